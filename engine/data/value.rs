@@ -1,0 +1,113 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Names an entity. Numbers are handed out in spawn order and never again, so a stale one is safe to hold and
+/// sorting entities gives the same order in every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Entity(pub u64);
+
+/// Values by key, in key order.
+pub type Table = BTreeMap<String, Value>;
+
+/// A tree of plain data: what a TOML file, a Lua argument and a saved component have in common.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    #[default]
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    Vector(Vec3),
+    Entity(Entity),
+    List(Vec<Value>),
+    Table(Table),
+}
+
+impl Value {
+    /// How deep lists and tables may nest. Readers enforce it, so that code over a value may recurse.
+    pub const MAX_DEPTH: usize = 64;
+
+    /// A table of the given entries.
+    pub fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+        Value::Table(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+    }
+
+    /// The entry of a table; `Nil` if there is none, or this is no table.
+    pub fn get(&self, key: &str) -> &Value {
+        self.as_table().and_then(|table| table.get(key)).unwrap_or(&Value::Nil)
+    }
+
+    pub fn as_table(&self) -> Option<&Table> {
+        match self {
+            Value::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Value::Nil)
+    }
+
+    /// Carries an edit from `old` to `new` into this value, key by key, wherever it still holds the old one.
+    pub fn follow_edit(&mut self, old: &Value, new: &Value) {
+        match (self, old, new) {
+            (Value::Table(mine), Value::Table(before), Value::Table(after)) => {
+                for key in after.keys().chain(before.keys().filter(|key| !after.contains_key(*key))) {
+                    let entry = mine.entry(key.clone()).or_default();
+                    entry.follow_edit(old.get(key), new.get(key));
+                    if entry.is_nil() && !after.contains_key(key) {
+                        mine.remove(key);
+                    }
+                }
+            }
+            (mine, ..) if mine == old => *mine = new.clone(),
+            _ => {}
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Value::Text(text.to_owned())
+    }
+}
+
+impl fmt::Display for Entity {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "entity {}", self.0)
+    }
+}
+
+/// Writes the value as one would in TOML, cut short where it is long: this is for messages.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 6;
+        fn some(items: impl ExactSizeIterator<Item = String>) -> String {
+            let rest = if items.len() > SHOWN { ", ..." } else { "" };
+            items.take(SHOWN).collect::<Vec<_>>().join(", ") + rest
+        }
+        match self {
+            Value::Nil => write!(out, "nothing"),
+            Value::Bool(flag) => write!(out, "{flag}"),
+            Value::Number(number) if number.abs() >= 1e15 => write!(out, "{number:e}"),
+            Value::Number(number) => write!(out, "{number}"),
+            Value::Text(text) if text.chars().count() > 80 => write!(out, "\"{text:.77}...\""),
+            Value::Text(text) => write!(out, "\"{text}\""),
+            Value::Vector(vector) => write!(out, "{vector}"),
+            Value::Entity(entity) => write!(out, "{entity}"),
+            Value::List(items) => write!(out, "[{}]", some(items.iter().map(Value::to_string))),
+            Value::Table(table) if table.is_empty() => write!(out, "{{}}"),
+            Value::Table(table) => write!(out, "{{ {} }}", some(table.iter().map(|(k, v)| format!("{k} = {v}")))),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::Found;
+use crate::data::{Invalid, Location, Problem, Value};
+
+/// The value that takes a key away from the file below, or from a prefab.
+pub const REMOVE: &str = "!remove";
+
+type KeyPath = Vec<String>;
+
+/// A TOML file, or several at one path merged, that remembers where each key was written.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub value: Value,
+    /// Bottom first.
+    layers: Vec<Arc<Layer>>,
+}
+
+#[derive(Debug)]
+struct Layer {
+    file: Location,
+    text: String,
+    /// The byte offset of each key and list item.
+    offsets: BTreeMap<KeyPath, usize>,
+}
+
+/// One key that a pack changed in the file below it.
+#[derive(Debug)]
+pub struct Change {
+    pub key: String,
+    pub old: Value,
+    pub new: Value,
+}
+
+impl Document {
+    pub fn parse(found: Found) -> Result<Document, Problem> {
+        let text = found.text()?;
+        let mut layer = Layer { file: found.location(0), text: text.clone(), offsets: BTreeMap::new() };
+        let table = DeTable::parse(&text).map_err(|error| {
+            let location = layer.location(error.span().map(|span| span.start));
+            let hint = if location.source.contains('\\') { "; write a path with /, or in 'single quotes'" } else { "" };
+            Problem::error(format!("{}{hint}", error.message().trim())).at(location)
+        })?;
+        let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
+        let value = layer.read(&root, &mut Vec::new())?;
+        Ok(Document { value, layers: vec![Arc::new(layer)] })
+    }
+
+    /// Merges a later pack's file into this one, key by key.
+    pub fn merge(&mut self, above: Document) {
+        merge_value(&mut self.value, above.value);
+        self.layers.extend(above.layers);
+    }
+
+    /// What merging `above` would change.
+    pub fn changes(&self, above: &Document) -> Vec<Change> {
+        fn compare(key: String, old: &Value, new: &Value, changes: &mut Vec<Change>) {
+            if let (Value::Table(_), Value::Table(entries)) = (old, new) {
+                for (name, value) in entries {
+                    let key = if key.is_empty() { name.clone() } else { format!("{key}.{name}") };
+                    compare(key, old.get(name), value, changes);
+                }
+            } else if old != new {
+                let new = if new.as_text() == Some(REMOVE) { Value::Nil } else { new.clone() };
+                changes.push(Change { key, old: old.clone(), new });
+            }
+        }
+        let mut changes = Vec::new();
+        compare(String::new(), &self.value, &above.value, &mut changes);
+        changes
+    }
+
+    /// Where the key at `path` was last written or, if it never was, the nearest key around it.
+    pub fn locate(&self, path: &[String]) -> Location {
+        let written = (1..=path.len()).rev().find_map(|length| {
+            self.layers.iter().rev().find_map(|layer| Some(layer.location(Some(*layer.offsets.get(&path[..length])?))))
+        });
+        written.unwrap_or_else(|| self.layers[self.layers.len() - 1].location(None))
+    }
+
+    /// Whether the key at `path` is written in this file.
+    pub fn has(&self, path: &[String]) -> bool {
+        self.layers.iter().any(|layer| layer.offsets.contains_key(path))
+    }
+
+    /// Sorts keys into the order in which they were first written.
+    pub fn rank(&self, path: &[String]) -> Option<(usize, usize)> {
+        self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, *layer.offsets.get(path)?)))
+    }
+
+    /// Gives a fault in this document's value its file and line.
+    pub fn blame(&self, fault: &Invalid) -> Problem {
+        Problem::error(fault).at(self.locate(&fault.path))
+    }
+}
+
+/// Tables merge key by key, and anything else replaces what was there.
+///
+/// [`REMOVE`] stays in place as a mark, since it may also be meant for a prefab further down.
+pub fn merge_value(below: &mut Value, above: Value) {
+    match (below, above) {
+        (Value::Table(table), Value::Table(entries)) => {
+            entries.into_iter().for_each(|(key, value)| merge_value(table.entry(key).or_default(), value));
+        }
+        (below, above) => *below = above,
+    }
+}
+
+impl Value {
+    /// Drops the keys that are marked for removal, once all merging is done.
+    pub(crate) fn drop_removed(&mut self) {
+        if let Value::Table(table) = self {
+            table.retain(|_, value| value.as_text() != Some(REMOVE));
+            table.values_mut().for_each(Value::drop_removed);
+        }
+    }
+}
+
+impl Layer {
+    fn location(&self, offset: Option<usize>) -> Location {
+        let Some(offset) = offset else { return self.file.clone() };
+        let line = self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        let source = self.text.lines().nth(line).unwrap_or_default().trim().to_owned();
+        Location { line: line as u32 + 1, source, ..self.file.clone() }
+    }
+
+    fn read(&mut self, item: &Spanned<DeValue>, path: &mut KeyPath) -> Result<Value, Problem> {
+        let refuse = |layer: &Layer, why: &str| Problem::error(why).at(layer.location(Some(item.span().start)));
+        if path.len() > Value::MAX_DEPTH {
+            return Err(refuse(self, &format!("tables and lists nest at most {} deep", Value::MAX_DEPTH)));
+        }
+        let mut entry = |layer: &mut Layer, key: String, offset: usize, item: &Spanned<DeValue>| {
+            path.push(key);
+            layer.offsets.insert(path.clone(), offset);
+            let value = layer.read(item, path);
+            path.pop();
+            value
+        };
+        let number = match item.get_ref() {
+            DeValue::String(text) => return Ok(Value::Text(text.replace("\r\n", "\n"))),
+            DeValue::Boolean(flag) => return Ok(Value::Bool(*flag)),
+            DeValue::Datetime(date) => return Ok(Value::Text(date.to_string())),
+            DeValue::Array(items) => {
+                let items = items.iter().zip(1..).map(|(item, n)| entry(self, n.to_string(), item.span().start, item));
+                return items.collect::<Result<_, _>>().map(Value::List);
+            }
+            DeValue::Table(table) => {
+                let entries = table.iter().map(|(key, item)| {
+                    Ok((key.get_ref().to_string(), entry(self, key.get_ref().to_string(), key.span().start, item)?))
+                });
+                return entries.collect::<Result<_, _>>().map(Value::Table);
+            }
+            DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64),
+            DeValue::Float(float) => float.as_str().parse().ok(),
+        };
+        number.map(Value::Number).ok_or_else(|| refuse(self, "this number does not fit in 64 bits"))
+    }
+}

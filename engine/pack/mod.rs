@@ -1,0 +1,12 @@
+//! Packs: folders and zips read into memory, put in order, and seen as one set of files. Only `disk` and `watch`
+//! touch the file system; everything else in the engine reads a [`Stack`], so nothing can reach outside a pack.
+
+mod document;
+mod file;
+mod manifest;
+mod stack;
+
+pub use document::{Change, Document, REMOVE, merge_value};
+pub use file::{File, Files, Sources, clean_path};
+pub use manifest::{Manifest, PACK_FORMAT};
+pub use stack::{Found, Pack, Stack};

@@ -1,0 +1,3 @@
+use super::Api;
+
+pub(super) fn bind(_api: &mut Api) {}

@@ -1,0 +1,4 @@
+//! Lua. This is the only folder that sees mlua.
+
+pub mod api;
+pub mod rewrite;

@@ -1,0 +1,1 @@
+//! Rewrites Lua source as it loads.

@@ -1,0 +1,179 @@
+//! The world: entities in a tree, with transforms and components, on hecs. Everything here is plain data, and
+//! whatever yields entities in a list yields them in spawn order.
+
+mod component;
+mod transform;
+mod tree;
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+
+use hecs::{Query, QueryBorrow};
+use rustc_hash::FxHashMap;
+
+pub use component::{Component, ComponentType, Tracking};
+pub use transform::{Pose, Rotation, Transform};
+pub use tree::Node;
+
+pub use crate::data::Entity;
+use crate::data::Invalid;
+use crate::registry::Registry;
+use transform::{Attitude, Position};
+
+/// The most entities that may be alive at once.
+pub const MAX_ENTITIES: usize = 2_000_000;
+
+#[derive(Default)]
+pub struct World {
+    /// Each hecs entity carries its [`Entity`] as a component, for queries to yield.
+    ecs: hecs::World,
+    slots: FxHashMap<Entity, hecs::Entity>,
+    /// The number of the newest entity.
+    spawned: u64,
+    names: BTreeMap<String, BTreeSet<Entity>>,
+    tags: BTreeMap<String, BTreeSet<Entity>>,
+    /// Carries the scene's own components: sky, gravity and the like.
+    scene: Option<Entity>,
+    /// Counts ticks, to tell what moved in this one.
+    stamp: u32,
+    logs: FxHashMap<TypeId, Log>,
+    /// Watched entities that moved, each with the component whose system moved it. Not yet in `logs`.
+    moves: Vec<(Entity, Option<TypeId>)>,
+    /// Entities whose position was set here while a script held a copy of it.
+    overwritten: Vec<Entity>,
+}
+
+/// What a tracked component's system has yet to hear of.
+#[derive(Default)]
+struct Log {
+    changed: Vec<Entity>,
+    moved: Vec<Entity>,
+}
+
+impl World {
+    /// A new entity with no parent and no components.
+    pub fn spawn(&mut self, transform: Transform) -> Result<Entity, Invalid> {
+        if self.slots.len() >= MAX_ENTITIES {
+            return Err(Invalid::new(format!("the world holds at most {MAX_ENTITIES} entities")));
+        }
+        self.spawned += 1;
+        let entity = Entity(self.spawned);
+        self.create(entity, transform);
+        Ok(entity)
+    }
+
+    fn create(&mut self, entity: Entity, transform: Transform) {
+        let slot = self.ecs.spawn((entity, Node::default(), Position::new(transform), Attitude::new(transform)));
+        self.slots.insert(entity, slot);
+    }
+
+    /// Removes an entity and all below it, and returns those that went.
+    pub(crate) fn despawn(&mut self, entity: Entity) -> Vec<Entity> {
+        let gone = self.subtree(entity);
+        self.detach(entity);
+        for &entity in &gone {
+            for tracked in Registry::get().components.iter().filter(|it| it.tracking != Tracking::None) {
+                tracked.remove(self, entity);
+            }
+            self.forget_names(entity);
+            if let Some(slot) = self.slots.remove(&entity) {
+                _ = self.ecs.despawn(slot);
+            }
+        }
+        gone
+    }
+
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.slots.contains_key(&entity)
+    }
+
+    /// How many entities are alive.
+    pub fn count(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn entities(&self) -> Vec<Entity> {
+        sorted(self.slots.keys().copied().collect())
+    }
+
+    pub fn get<T: hecs::Component>(&self, entity: Entity) -> Option<hecs::Ref<'_, T>> {
+        self.ecs.get::<&T>(*self.slots.get(&entity)?).ok()
+    }
+
+    /// For a system's own bookkeeping: the write is neither checked nor listed by [`World::take_changed`].
+    pub fn get_mut<T: hecs::Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        self.ecs.query_one_mut::<&mut T>(*self.slots.get(&entity)?).ok()
+    }
+
+    pub fn has<T: hecs::Component>(&self, entity: Entity) -> bool {
+        self.slots.get(&entity).is_some_and(|slot| self.ecs.satisfies::<&T>(*slot))
+    }
+
+    /// Adds or replaces a component. Does nothing to an entity that is gone.
+    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
+        if let Some(present) = self.get_mut::<T>(entity) {
+            *present = component;
+        } else if let Some(&slot) = self.slots.get(&entity) {
+            _ = self.ecs.insert_one(slot, component);
+            self.watch(entity, T::TRACKING);
+        }
+        self.note_change::<T>(entity);
+    }
+
+    pub fn remove<T: Component>(&mut self, entity: Entity) {
+        if self.has::<T>(entity) {
+            _ = self.ecs.remove_one::<T>(self.slots[&entity]);
+            self.note_change::<T>(entity);
+        }
+    }
+
+    fn note_change<T: Component>(&mut self, entity: Entity) {
+        if T::TRACKING != Tracking::None {
+            self.logs.entry(TypeId::of::<T>()).or_default().changed.push(entity);
+        }
+    }
+
+    /// A hecs query; ask for `&Entity` to learn whose components these are. The order is arbitrary, and differs
+    /// after a load: sort by entity before it can decide anything.
+    pub fn query<Q: Query>(&self) -> QueryBorrow<'_, Q> {
+        self.ecs.query()
+    }
+
+    /// As [`World::query`]. Writes are not listed by [`World::take_changed`].
+    pub fn query_mut<Q: Query>(&mut self) -> hecs::QueryMut<'_, Q> {
+        self.ecs.query_mut()
+    }
+
+    /// The entities whose `T` was added, set or removed, or that were despawned with one, since the last call.
+    /// A restored world lists all that have one. For the one system that owns `T`.
+    pub fn take_changed<T: Component>(&mut self) -> Vec<Entity> {
+        sorted(self.logs.get_mut(&TypeId::of::<T>()).map(|log| std::mem::take(&mut log.changed)).unwrap_or_default())
+    }
+
+    /// The entities with a `T` that moved since the last call, themselves or with an ancestor. Some may be gone.
+    pub fn take_moved<T: Component>(&mut self) -> Vec<Entity> {
+        self.spread_moves();
+        sorted(self.logs.get_mut(&TypeId::of::<T>()).map(|log| std::mem::take(&mut log.moved)).unwrap_or_default())
+    }
+
+    /// The entity that stands for the scene.
+    pub fn scene(&self) -> Option<Entity> {
+        self.scene
+    }
+
+    /// One of the scene's own components, or its defaults.
+    pub fn setting<T: Component>(&self) -> T {
+        self.scene.and_then(|scene| self.get::<T>(scene)).map_or_else(T::default, |setting| T::clone(&setting))
+    }
+
+    /// From here on, a move is drawn as one that takes this tick.
+    pub(crate) fn begin_tick(&mut self) {
+        self.stamp = self.stamp.wrapping_add(1);
+    }
+}
+
+fn sorted(mut entities: Vec<Entity>) -> Vec<Entity> {
+    entities.sort_unstable();
+    entities.dedup();
+    entities
+}
