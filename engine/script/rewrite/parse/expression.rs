@@ -1,0 +1,141 @@
+//! Expressions, from full_moon's tree to ours.
+
+use full_moon::ast::{self, BinOp, Expression, Field, FunctionArgs, Index, Prefix, Suffix, UnOp, Var};
+use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
+
+use super::super::Note;
+use super::super::tree::{Call, Expr, Group, Step};
+use super::{Parser, between, span};
+
+impl<'s> Parser<'s> {
+    pub(super) fn expressions<'a>(
+        &mut self,
+        list: impl IntoIterator<Item = &'a Expression>,
+    ) -> Result<Vec<Expr<'s>>, Note> {
+        list.into_iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    pub(super) fn expression(&mut self, expression: &Expression) -> Result<Expr<'s>, Note> {
+        match expression {
+            Expression::BinaryOperator { lhs, binop, rhs } => {
+                let logical = matches!(binop, BinOp::And(_) | BinOp::Or(_));
+                self.group(if logical { Group::AndOr } else { Group::Other }, [&**lhs, rhs])
+            }
+            Expression::UnaryOperator { unop, expression } => {
+                self.group(if matches!(unop, UnOp::Not(_)) { Group::Not } else { Group::Other }, [&**expression])
+            }
+            Expression::Parentheses { expression, .. } => self.group(Group::Parentheses, [&**expression]),
+            Expression::TypeAssertion { expression, .. } => self.group(Group::Cast, [&**expression]),
+            Expression::Function(it) => Ok(Expr::Function(self.function(it.attributes(), it.body(), false)?)),
+            Expression::FunctionCall(call) => self.chain(call.prefix(), call.suffixes()),
+            Expression::IfExpression(choice) => self.choice(choice),
+            Expression::InterpolatedString(text) if text.segments().next().is_none() => Ok(string(text.last_string())),
+            Expression::InterpolatedString(text) => self.group(Group::Other, text.expressions()),
+            Expression::TableConstructor(table) => self.table(table),
+            Expression::String(token) => Ok(string(token)),
+            Expression::Symbol(token) if token.is_symbol(Symbol::Ellipsis) => Ok(Expr::Name(self.name(token))),
+            Expression::Symbol(token) if token.is_symbol(Symbol::Nil) => Ok(Expr::Nil),
+            Expression::Symbol(_) | Expression::Number(_) => self.group(Group::Other, []),
+            Expression::Var(variable) => self.variable(variable),
+            other => Err(self.unsupported(other)),
+        }
+    }
+
+    pub(super) fn variable(&mut self, variable: &Var) -> Result<Expr<'s>, Note> {
+        match variable {
+            Var::Name(name) => Ok(Expr::Name(self.name(name))),
+            Var::Expression(chain) => self.chain(chain.prefix(), chain.suffixes()),
+            other => Err(self.unsupported(other)),
+        }
+    }
+
+    pub(super) fn chain<'a>(
+        &mut self,
+        prefix: &Prefix,
+        suffixes: impl Iterator<Item = &'a Suffix>,
+    ) -> Result<Expr<'s>, Note> {
+        let head = match prefix {
+            Prefix::Name(name) => Expr::Name(self.name(name)),
+            Prefix::Expression(expression) => self.expression(expression)?,
+            other => return Err(self.unsupported(other)),
+        };
+        let mut steps = Vec::new();
+        for suffix in suffixes {
+            steps.push(match suffix {
+                Suffix::Index(Index::Dot { dot, name }) => Step::Field { dot: span(dot).start, name: self.text(name) },
+                Suffix::Index(Index::Brackets { expression, .. }) => Step::Index(self.expression(expression)?),
+                Suffix::Call(ast::Call::AnonymousCall(arguments)) => self.call(None, arguments)?,
+                Suffix::Call(ast::Call::MethodCall(call)) => self.call(Some(self.text(call.name())), call.args())?,
+                Suffix::TypeInstantiation(_) => continue,
+                other => return Err(self.unsupported(other)),
+            });
+        }
+        Ok(Expr::Chain(Box::new(head), steps))
+    }
+
+    fn call(&mut self, method: Option<&'s str>, arguments: &FunctionArgs) -> Result<Step<'s>, Note> {
+        let (arguments, span) = match arguments {
+            FunctionArgs::Parentheses { parentheses, arguments } => {
+                let (opener, closer) = parentheses.tokens();
+                (self.expressions(arguments)?, between(opener, closer))
+            }
+            FunctionArgs::String(token) => (vec![string(token)], span(token)),
+            FunctionArgs::TableConstructor(table) => {
+                let (opener, closer) = table.braces().tokens();
+                (vec![self.table(table)?], span(opener).start..span(closer).end)
+            }
+            other => return Err(self.unsupported(other)),
+        };
+        Ok(Step::Call(Call { method, arguments, span }))
+    }
+
+    fn table(&mut self, table: &ast::TableConstructor) -> Result<Expr<'s>, Note> {
+        let mut parts = Vec::new();
+        for field in table.fields() {
+            match field {
+                Field::ExpressionKey { key, value, .. } => parts.extend([&**key, value]),
+                Field::NameKey { value, .. } => parts.push(value),
+                Field::NoKey(value) => parts.push(value),
+                other => return Err(self.unsupported(other)),
+            }
+        }
+        self.group(Group::Table, parts)
+    }
+
+    fn choice(&mut self, choice: &ast::luau::IfExpression) -> Result<Expr<'s>, Note> {
+        let more = choice.else_if_expressions().map_or(&[][..], Vec::as_slice);
+        if let Some(binding) = choice.binding().or(more.iter().find_map(|next| next.binding())) {
+            return Err(self.unsupported(binding));
+        }
+        let mut parts = vec![choice.condition(), choice.if_expression()];
+        parts.extend(more.iter().flat_map(|next| [next.condition(), next.expression()]));
+        parts.push(choice.else_expression());
+        self.group(Group::If, parts)
+    }
+
+    fn group<'a>(&mut self, group: Group, parts: impl IntoIterator<Item = &'a Expression>) -> Result<Expr<'s>, Note> {
+        Ok(Expr::Group(group, self.expressions(parts)?))
+    }
+}
+
+/// Literals matter only as names of things, so one with an escape that no name would have is not looked into.
+fn string(token: &TokenReference) -> Expr<'static> {
+    let opaque = Expr::Group(Group::Other, Vec::new());
+    let literal = match token.token_type() {
+        TokenType::StringLiteral { literal, .. } | TokenType::InterpolatedString { literal, .. } => literal,
+        _ => return opaque,
+    };
+    if token.token().to_string().starts_with('[') {
+        return Expr::String(literal.strip_prefix('\n').unwrap_or(literal).to_owned());
+    }
+    let mut text = String::new();
+    let mut letters = literal.chars();
+    while let Some(letter) = letters.next() {
+        match (letter == '\\').then(|| letters.next()) {
+            None => text.push(letter),
+            Some(Some(escaped @ ('\\' | '"' | '\''))) => text.push(escaped),
+            Some(_) => return opaque,
+        }
+    }
+    Expr::String(text)
+}
