@@ -32,6 +32,7 @@ pub fn emit(tree: &Tree) -> Result<(String, Vec<TaskInfo>), Note> {
         renamed: HashMap::new(),
         place: Place::File,
         tasks: Vec::new(),
+        namesakes: HashMap::new(),
         to_come: definitions.iter().filter(|definition| definition.is_task()).rev().collect(),
         frame_bytes: 0,
     };
@@ -57,6 +58,8 @@ pub struct Emitter<'t> {
     pub renamed: HashMap<LocalId, String>,
     pub place: Place,
     pub tasks: Vec<TaskInfo>,
+    /// How many tasks so far have each name.
+    pub namesakes: HashMap<String, usize>,
     /// The tasks not yet reached, the next one last.
     to_come: Vec<&'t Definition<'t>>,
     /// The length of the keys of all waits so far.

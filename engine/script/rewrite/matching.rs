@@ -125,7 +125,8 @@ enum Term<'w> {
     Whole(&'w str),
 }
 
-/// For each pair, from 0 to 1: the share of their terms that they have in common, times the rarity of the rarest.
+/// For each pair, from 0 to 1: the share of their terms that they have in common, scaled by the rarest of those.
+/// The scale is squared, so that several pairs of mere lookalikes do not outweigh one pair with a line of its own.
 fn likeness(feature: &Feature, old: &[Wait], new: &[Wait]) -> Vec<Vec<f64>> {
     let mut holders: BTreeMap<Term, [Vec<usize>; 2]> = BTreeMap::new();
     for (side, waits) in [old, new].into_iter().enumerate() {
@@ -153,7 +154,7 @@ fn likeness(feature: &Feature, old: &[Wait], new: &[Wait]) -> Vec<Vec<f64>> {
         pairs
             .iter()
             .zip(&new_sizes)
-            .map(|((sum, rarest), new_size)| 2.0 * sum / (old_size + new_size) * rarest)
+            .map(|((sum, rarest), new_size)| 2.0 * sum / (old_size + new_size) * rarest * rarest)
             .collect()
     };
     shared.iter().zip(&old_sizes).map(row).collect()

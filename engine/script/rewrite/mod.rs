@@ -9,7 +9,7 @@
 //! | `refuse(target, value)` | before `target.position` is given anything but a vector shorter than 1e9 |
 //! | `task(index, body, outer)` | when a task's definition runs; `index` counts [`Rewritten::tasks`] from 1 |
 //! | `start(task, self, ...)` | in place of a task's body, with what `task` returned and all the arguments |
-//! | `items(width, ...)` | by a generic `for` that waits: gives `width` values a round in one array, its length in `n` |
+//! | `items(width, ...)` | by a generic `for` that waits: gives `width` values a round in one array of length `n` |
 //!
 //! # A task's body
 //! `body(frame, at, values)` starts afresh when `at` is 0, with the packed arguments in `values`. Otherwise it goes
@@ -36,6 +36,8 @@ mod parse;
 mod references;
 mod splice;
 mod task;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod tree;
 

@@ -25,7 +25,7 @@ pub fn lint(tree: &Tree, origins: &Origins) -> Vec<Note> {
 fn changes(tree: &Tree, origins: &Origins, node: Node) -> Vec<Note> {
     let warn = |name: &Name, what: &str| {
         let message = format!(
-            "this changes the {what} `{}`, which is lost on a reload and left out of saves: keep it in a field of `self`",
+            "this changes the {what} `{}`, which a reload resets and saves leave out: keep it in a field of `self`",
             name.text
         );
         tree.tokens.note(name.span.start, message)

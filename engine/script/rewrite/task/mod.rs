@@ -66,13 +66,10 @@ pub fn define<'t>(emitter: &mut Emitter<'t>, definition: &Definition<'t>) -> Res
     let closing = format!("end return 0 end __tallow_defined[{index}] = __tallow_task({index}, {body}, {outer})");
     emitter.out.insert(function.body.span.end, &closing);
 
-    let written = definition.name();
-    let earlier = emitter.tasks.iter().filter(|task| task.name.split('#').next() == Some(&written)).count();
-    emitter.tasks.push(TaskInfo {
-        name: numbered(&written, earlier),
-        line: tree.tokens.line(statement.span.start),
-        waits,
-    });
+    let namesakes = emitter.namesakes.entry(definition.name()).or_default();
+    let name = numbered(&definition.name(), *namesakes);
+    *namesakes += 1;
+    emitter.tasks.push(TaskInfo { name, line: tree.tokens.line(statement.span.start), waits });
     Ok(())
 }
 

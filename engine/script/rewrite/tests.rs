@@ -1,0 +1,170 @@
+//! What needs Luau itself: that the new text compiles, and when it calls its helpers.
+
+#[path = "../../../tests/rewrite/generate.rs"]
+#[allow(dead_code, reason = "only the tasks of a program are used here")]
+mod generate;
+
+use mlua::Lua;
+
+use super::{lint, rewrite};
+use generate::Random;
+
+/// Runs a script with helpers that log their calls, and returns the log.
+fn log_of(source: &str) -> String {
+    let driver = r#"
+        local chunk, lines = ..., {}
+        function log(...)
+            table.insert(lines, string.format(string.rep("%*", select('#', ...)), ...))
+            return ...
+        end
+        local function iter(...) log("iter") return ... end
+        local function refuse(owner, value) log("refuse ", owner.name, " ", type(value)) end
+        local function task(index, body, outer) log("task ", index) return body end
+        local function start(body, self, ...) log("start ", self) return body({}, 0, table.pack(...)) end
+        chunk(iter, refuse, task, start)
+        return table.concat(lines, ", ")"#;
+    let lua = Lua::new();
+    let chunk = lua.load(rewrite(source).unwrap().text).into_function().unwrap();
+    lua.load(driver).call(chunk).unwrap()
+}
+
+#[test]
+fn bare_loops_go_through_the_helper() {
+    assert_eq!(log_of("for _ in pairs({}) do end for _ in ipairs {} do end"), "");
+    assert_eq!(log_of("for _, v in next, { 7 } -- comment\n do log(v) end"), "iter, 7");
+    assert_eq!(log_of("local pairs = pairs; for _ in pairs({}) do end"), "iter");
+    assert_eq!(log_of("log(`{(function() for _ in {} do end return 1 end)()}`)"), "iter, 1");
+}
+
+#[test]
+fn bad_positions_are_refused() {
+    let set = |value: &str| log_of(&format!("local type, e = 1, {{ name = 'e' }} e.position = {value}; (log)('set')"));
+    assert_eq!(set("vector.create(1e8, 0, 0)"), "set");
+    assert_eq!(set("3"), "refuse e number, set");
+    for bad in ["0 / 0", "math.huge", "-2e9"] {
+        assert_eq!(set(&format!("vector.create(0, {bad}, 0)")), "refuse e vector, set");
+    }
+}
+
+#[test]
+fn a_checked_position_is_worked_out_once() {
+    let source = "local all = { { name = 'e', position = 2 } }
+        all[log(1)].position *= log(3) + 1
+        local e = all[1]
+        e.position -= 2 - 1
+        log(e.position)";
+    assert_eq!(log_of(source), "1, 3, refuse e number, refuse e number, 7");
+}
+
+#[test]
+fn a_script_cannot_reach_the_helpers() {
+    assert_eq!(log_of("log(select('#', ...))"), "0");
+}
+
+#[test]
+fn a_task_sees_the_variables_that_it_was_written_with() {
+    let source = "local run = 'outer'
+        local run = function(self) log(run) wait() end
+        local function other(first, self) wait() end
+        run('me'); (other)(1, 2)";
+    assert_eq!(log_of(source), "task 1, task 2, start me, outer, start nil");
+}
+
+#[test]
+fn hundreds_of_tasks_fit_in_a_file() {
+    let source = format!("{} local M = {{}} {}", "local a ".repeat(190), "function M:run() wait() end ".repeat(300));
+    assert!(log_of(&source).ends_with("task 300"));
+}
+
+/// Syntax that the generator does not write.
+const UNUSUAL: &str = r#"--!strict
+export type Pair<T = number> = { read first: T, [string]: (T) -> ...T }
+const M = {}
+@native function M.move<T>(self: any, by: vector?, ...: T): (number, ...T)
+    type Inner = typeof(by)
+    const limit: number | "none" = 0x10
+    local unset: { number }, also; (trace)(1, unset)
+    self.position += wait "ping" --[==[ long
+    comment ]==] self.parts[1].position, also = wait { by }
+    self.parts[trace(2, "é\
+        ü")].position = wait(f<<number>>(...), [[
+    two lines]])
+    for key: string, value in self.parts, nil do (value :: any).position //= 2 wait() continue end
+    repeat local stop = `{limit}\{ {({ ... })[1]}` wait(stop) until trace(3, stop)
+    return(...)
+end
+return M
+"#;
+
+const FRAGMENTS: [&str; 24] = [
+    " wait() ",
+    " wait",
+    " end ",
+    " do ",
+    "(",
+    ")",
+    ";",
+    ",",
+    "\n",
+    "\r\n",
+    "--",
+    "--[[",
+    "`",
+    "\"",
+    "é",
+    "...",
+    " = ",
+    ".position",
+    " local a ",
+    " function() ",
+    " return ",
+    " continue ",
+    " :: any ",
+    " (a)() ",
+];
+
+fn mutate(source: &str, random: &mut Random) -> String {
+    let mut pieces: Vec<_> = source.split_inclusive(|letter: char| !letter.is_alphanumeric()).collect();
+    for _ in 0..random.below(3) {
+        let (at, other) = (random.below(pieces.len()), random.below(pieces.len()));
+        match random.below(5) {
+            0 => drop(pieces.remove(at)),
+            1 => pieces.swap(at, other),
+            _ => pieces.insert(at, random.pick(&FRAGMENTS)),
+        }
+    }
+    pieces.concat()
+}
+
+#[test]
+fn mutated_scripts_never_panic_and_keep_their_lines() {
+    let lua = Lua::new();
+    let compile = |text: &str| lua.load(text).into_function().map(drop);
+    let mut accepted = 0;
+    for seed in 0..600 {
+        let original = if seed % 20 == 0 { generate::program(seed).tasks } else { UNUSUAL.to_owned() };
+        let source = mutate(&original, &mut Random(seed));
+        let outcome = rewrite(&source);
+        let notes = lint(&[&source]).into_iter().map(|(_, note)| note).chain(outcome.clone().err());
+        let lines = source.split('\n').count();
+        for note in notes {
+            assert!(
+                !note.message.contains("could not be read") && note.line as usize <= lines,
+                "seed {seed}: {note:?}"
+            );
+        }
+        match (compile(&source), outcome) {
+            (Err(_), _) => {}
+            (Ok(()), Err(note)) => assert!(note.message.contains("`wait`"), "seed {seed}: {note:?}\n{source}"),
+            (Ok(()), Ok(new)) => {
+                compile(&new.text).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{}", new.text));
+                assert_eq!(new.text.split('\n').count(), lines, "seed {seed}");
+                for (old, new) in source.lines().zip(new.text.lines()).filter(|(old, _)| !old.contains("--")) {
+                    assert_eq!(old.matches("trace(").count(), new.matches("trace(").count(), "seed {seed}: {old}");
+                }
+                accepted += 1;
+            }
+        }
+    }
+    assert!(accepted > 200, "only {accepted} of the scripts were valid");
+}
