@@ -1,17 +1,35 @@
-//! Models.
+//! What things look like, without the GPU: shapes, materials, glTF models and their animation.
+//! It reads assets, and writes only the `animation` component and the transforms of attached entities.
+
+mod animation;
+mod asset;
+mod clip;
+pub(crate) mod geometry;
+mod gltf;
+mod material;
+mod mesh;
+mod shape;
+
+pub use animation::{Animation, Attach, Track};
+pub(crate) use animation::{node_matrices, step, sync};
+pub use asset::Model;
+pub(crate) use asset::{Map, ModelMaterial, Slot};
+pub(crate) use material::parameter;
+pub use material::{Alpha, Material, MaterialShader, Pattern, PatternKind};
+pub use mesh::{Mesh, Triangles};
+pub use shape::Shape;
 
 use crate::registry::Registry;
-use crate::simulation::State;
 
-/// Whatever this system derives from the world to be quick.
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_component::<Mesh>();
+    registry.add_component::<Animation>();
+    registry.add_component::<Attach>();
+    registry.add_asset::<Model>();
+    registry.add_asset::<Material>();
+    registry.add_asset::<MaterialShader>();
+}
+
+/// Poses are worked out on demand, so nothing is derived ahead.
 #[derive(Default)]
 pub struct Models {}
-
-pub(crate) fn declare(_registry: &mut Registry) {}
-
-/// Runs each tick, after signals are delivered.
-pub(crate) fn step(_state: &mut State) {}
-
-/// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene
-/// starts, a reload, a load or a rewind.
-pub(crate) fn sync(_state: &mut State) {}

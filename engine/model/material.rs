@@ -1,0 +1,159 @@
+//! Materials, and the GLSL that a pack may add to them.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+use crate::asset::{Asset, Loader, Ref};
+use crate::data::{Color, Data, Invalid, Location, Problem, Rule, Value};
+use crate::render::Image;
+use crate::{choice, record};
+
+choice! {
+    pub enum Alpha {
+        Opaque = "opaque",
+        /// Solid where alpha reaches `cutoff`, and absent elsewhere.
+        Cutout = "cutout",
+        Blend = "blend",
+        /// Adds its light to what is behind it.
+        Add = "add",
+    }
+}
+
+record! {
+    /// How a surface looks: a file in `materials/`.
+    pub struct Material {
+        /// Multiplies the texture.
+        color: Color = Color::WHITE,
+        texture: Option<Ref<Image>> = None,
+        /// A procedural texture, in place of `texture`.
+        pattern: Option<Pattern> = None,
+        /// With green pointing up the picture.
+        normal_map: Option<Ref<Image>> = None,
+        /// Scales the relief of the normal map or the pattern.
+        bump: f32 = 1.0 => -16.0..=16.0,
+        /// Light that the surface gives off. It lights nothing else.
+        emission: Color = Color::BLACK,
+        /// Multiplies `emission`. Above 1, it blooms.
+        emission_strength: f32 = 1.0 => 0.0..=1000.0,
+        /// Multiplies `emission`.
+        emission_map: Option<Ref<Image>> = None,
+        metal: f32 = 0.0 => 0.0..=1.0,
+        /// From a mirror's 0 to chalk's 1.
+        roughness: f32 = 0.7 => 0.0..=1.0,
+        /// Its blue multiplies `metal`, and its green `roughness`.
+        metal_roughness_map: Option<Ref<Image>> = None,
+        /// Its red multiplies the ambient light.
+        occlusion_map: Option<Ref<Image>> = None,
+        /// What the alpha of the colour and the texture does.
+        alpha: Alpha = Alpha::Opaque,
+        cutoff: f32 = 0.5 => 0.0..=1.0,
+        /// Shows its colour whatever the light.
+        unlit: bool = false,
+        two_sided: bool = false,
+        /// Shows the pixels of its pictures as sharp squares.
+        pixelated: bool = false,
+        /// How many times the pictures repeat across and down the mesh.
+        repeat: Vec2 = Vec2::ONE,
+        /// Lays the pictures over the world instead, once in this many metres, so that walls of any size line up.
+        tile: Option<f32> = None => Rule::Positive,
+        /// Pictures a second by which they slide across and down.
+        scroll: Vec2 = Vec2::ZERO,
+        /// A GLSL file that defines `surface`, `displace` or both.
+        shader: Option<Ref<MaterialShader>> = None,
+        /// Values for the shader's uniforms: numbers, lists of 2 to 4 numbers, and colours.
+        uniforms: BTreeMap<String, Value> = BTreeMap::new(),
+    }
+    verify = |material| {
+        if material.texture.is_some() && material.pattern.is_some() {
+            return Err(Invalid::new("a material has a `texture` or a `pattern`, not both").at("pattern"));
+        }
+        let mut uniforms = material.uniforms.iter();
+        uniforms.try_for_each(|(name, value)| parameter(value).map(drop).map_err(|fault| fault.at(name).at("uniforms")))
+    };
+}
+
+impl Asset for Material {
+    const KIND: &'static str = "material";
+    const FOLDER: &'static str = "materials";
+    const EXTENSIONS: &'static [&'static str] = &["toml"];
+
+    fn load(loader: &Loader) -> Result<Self, Problem> {
+        loader.record()
+    }
+}
+
+/// The one to four floats of a shader's uniform. A colour is three, in linear light.
+pub(crate) fn parameter(value: &Value) -> Result<Vec<f32>, Invalid> {
+    match value {
+        Value::Number(_) => f32::from_value(value).map(|number| vec![number]),
+        Value::Text(_) => Color::from_value(value).map(|color| color.linear().truncate().to_array().into()),
+        Value::List(items) if (2..=4).contains(&items.len()) => Vec::from_value(value),
+        _ => Err(Invalid::expected("a number, a list of 2 to 4 numbers, or a colour", value)),
+    }
+}
+
+choice! {
+    pub enum PatternKind {
+        Checker = "checker",
+        Noise = "noise",
+        /// From the top down.
+        Gradient = "gradient",
+        Bricks = "bricks",
+        /// Bricks whose rows are not staggered.
+        Tiles = "tiles",
+    }
+}
+
+record! {
+    /// A texture that the engine draws, with a relief to match. It repeats without a seam.
+    pub struct Pattern {
+        kind: PatternKind = PatternKind::Checker,
+        /// For bricks and tiles, the block and then the mortar.
+        colors: [Color; 2] = [Color::hex(0xd8d8d8), Color::hex(0x505050)],
+        /// Squares, blobs or blocks, across and down.
+        count: [u32; 2] = [4, 4] => 1..=128,
+        /// The width of the mortar, as a share of a row's height.
+        gap: f32 = 0.06 => 0.0..=0.5,
+        /// How mottled and rough it is.
+        grain: f32 = 0.0 => 0.0..=1.0,
+        /// Another number gives other noise.
+        seed: u16 = 0,
+        /// Pixels along each side.
+        resolution: u32 = 512 => 8..=2048,
+    }
+}
+
+/// A pack's own GLSL.
+pub struct MaterialShader {
+    pub(crate) source: String,
+    pub(crate) location: Location,
+    /// Whether it defines `surface`.
+    pub(crate) shades: bool,
+    /// Whether it defines `displace`.
+    pub(crate) displaces: bool,
+}
+
+impl Asset for MaterialShader {
+    const KIND: &'static str = "shader";
+    const EXTENSIONS: &'static [&'static str] = &["glsl"];
+
+    fn load(loader: &Loader) -> Result<Self, Problem> {
+        const MAX_BYTES: usize = 64 << 10;
+        let source = loader.file().text()?;
+        if source.len() > MAX_BYTES {
+            return Err(
+                loader.error(0, format!("a shader may have {} kB; this has {}", MAX_BYTES >> 10, source.len() >> 10))
+            );
+        }
+        let code = source.lines().flat_map(|line| line.split("//").next());
+        let words: Vec<&str> = code.flat_map(|line| line.split([' ', '\t', '('])).filter(|it| !it.is_empty()).collect();
+        let defines = |signature: [&str; 2]| words.windows(2).any(|pair| pair == signature);
+        let (shades, displaces) = (defines(["void", "surface"]), defines(["vec3", "displace"]));
+        if !shades && !displaces {
+            let hooks = "`void surface(inout Surface s)` or `vec3 displace(vec3 position, vec3 normal, vec2 uv)`";
+            return Err(loader.error(0, format!("a shader must define {hooks}")));
+        }
+        Ok(MaterialShader { source, location: loader.file().location(0), shades, displaces })
+    }
+}
