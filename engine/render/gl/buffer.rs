@@ -1,0 +1,121 @@
+//! Vertex buffers and the draw calls that read them.
+
+use bytemuck::Pod;
+use miniquad::gl::*;
+
+use super::Object;
+
+pub struct Buffer(Object);
+
+impl Default for Buffer {
+    fn default() -> Self {
+        Self(Object::generate(glGenBuffers, glDeleteBuffers))
+    }
+}
+
+impl Buffer {
+    /// A buffer that is written once.
+    pub fn constant<T: Pod>(items: &[T]) -> Self {
+        let buffer = Self::default();
+        buffer.upload(bytemuck::cast_slice(items), GL_STATIC_DRAW);
+        buffer
+    }
+
+    /// Replaces the contents. Draws already issued keep the old ones, so this never waits for the GPU.
+    pub fn fill<T: Pod>(&self, items: &[T]) {
+        self.upload(bytemuck::cast_slice(items), GL_STREAM_DRAW);
+    }
+
+    fn upload(&self, bytes: &[u8], usage: GLenum) {
+        unsafe {
+            glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
+            glBufferData(GL_ARRAY_BUFFER, bytes.len() as _, bytes.as_ptr().cast(), usage);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Primitive {
+    Points,
+    Lines,
+    Triangles,
+    TriangleStrip,
+}
+
+impl Primitive {
+    fn mode(self) -> GLenum {
+        match self {
+            Self::Points => GL_POINTS,
+            Self::Lines => GL_LINES,
+            Self::Triangles => GL_TRIANGLES,
+            Self::TriangleStrip => GL_TRIANGLE_STRIP,
+        }
+    }
+
+    /// How many triangles so many vertices make.
+    pub fn triangles(self, vertices: usize) -> usize {
+        match self {
+            Self::Points | Self::Lines => 0,
+            Self::Triangles => vertices / 3,
+            Self::TriangleStrip => vertices.saturating_sub(2),
+        }
+    }
+}
+
+/// Says where a shader's attributes come from. An empty one serves shaders that work from `gl_VertexID`.
+pub struct VertexArray(Object);
+
+impl Default for VertexArray {
+    fn default() -> Self {
+        Self(Object::generate(glGenVertexArrays, glDeleteVertexArrays))
+    }
+}
+
+impl VertexArray {
+    /// Reads one record a vertex. `floats` gives the width of each attribute, from `location` on.
+    pub fn per_vertex(&self, buffer: &Buffer, location: u32, floats: &[usize]) {
+        self.attach(buffer, location, floats, 0, 0);
+    }
+
+    /// Reads one record an instance, starting at record `first`: GL 3.3 has no base instance.
+    pub fn per_instance(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize) {
+        self.attach(buffer, location, floats, first, 1);
+    }
+
+    fn attach(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize, divisor: u32) {
+        let stride = floats.iter().sum::<usize>() * size_of::<f32>();
+        let mut offset = first * stride;
+        unsafe {
+            glBindVertexArray(self.0.id);
+            glBindBuffer(GL_ARRAY_BUFFER, buffer.0.id);
+            for (location, &width) in (location..).zip(floats) {
+                glEnableVertexAttribArray(location);
+                glVertexAttribPointer(location, width as _, GL_FLOAT, 0, stride as _, offset as *const _);
+                glVertexAttribDivisor(location, divisor);
+                offset += width * size_of::<f32>();
+            }
+        }
+    }
+
+    /// Sets the buffer of `u32` indices for [`Self::draw_indexed`].
+    pub fn indices(&self, buffer: &Buffer) {
+        unsafe {
+            glBindVertexArray(self.0.id);
+            glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer.0.id);
+        }
+    }
+
+    pub fn draw(&self, primitive: Primitive, vertices: usize, instances: usize) {
+        unsafe {
+            glBindVertexArray(self.0.id);
+            glDrawArraysInstanced(primitive.mode(), 0, vertices as _, instances as _);
+        }
+    }
+
+    pub fn draw_indexed(&self, primitive: Primitive, indices: usize, instances: usize) {
+        unsafe {
+            glBindVertexArray(self.0.id);
+            glDrawElementsInstanced(primitive.mode(), indices as _, GL_UNSIGNED_INT, std::ptr::null(), instances as _);
+        }
+    }
+}

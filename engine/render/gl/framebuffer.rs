@@ -1,0 +1,168 @@
+//! Places to draw into.
+
+use glam::{IVec2, UVec2, Vec4};
+use miniquad::gl::*;
+
+use super::{DrawState, Format, Object, Texture};
+
+const DEPTH_STENCIL_ATTACHMENT: GLenum = 0x821A;
+
+/// Pixels, counted from the bottom left corner.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Rect {
+    pub min: UVec2,
+    pub size: UVec2,
+}
+
+impl Rect {
+    pub fn whole(size: UVec2) -> Self {
+        Self { min: UVec2::ZERO, size }
+    }
+
+    fn corners(self) -> (IVec2, IVec2) {
+        (self.min.as_ivec2(), (self.min + self.size).as_ivec2())
+    }
+}
+
+pub struct Framebuffer {
+    /// `None` is the window.
+    object: Option<Object>,
+    /// Held only to keep it alive.
+    _storage: Vec<Object>,
+}
+
+impl Framebuffer {
+    pub fn window() -> Self {
+        Self { object: None, _storage: Vec::new() }
+    }
+
+    /// Draws into `textures`: at most one of depth, then at most one of colour.
+    pub fn new(textures: &[&Texture]) -> Self {
+        let framebuffer = Self::empty();
+        for texture in textures {
+            framebuffer.attach(texture, 0);
+        }
+        framebuffer
+    }
+
+    /// Colour, depth and stencil of its own, which are read by copying. Every GL 3.3 driver has four samples a pixel.
+    pub fn with_storage(size: UVec2, multisampled: bool) -> Self {
+        let samples = if multisampled { 4 } else { 0 };
+        let framebuffer = Self::empty();
+        let storage = [Format::Hdr, Format::DepthStencil].map(|format| {
+            let storage = Object::generate(glGenRenderbuffers, glDeleteRenderbuffers);
+            unsafe {
+                glBindRenderbuffer(GL_RENDERBUFFER, storage.id);
+                glRenderbufferStorageMultisample(
+                    GL_RENDERBUFFER,
+                    samples,
+                    format.describe().0,
+                    size.x as _,
+                    size.y as _,
+                );
+                glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment(format), GL_RENDERBUFFER, storage.id);
+            }
+            storage
+        });
+        Self { _storage: storage.into(), ..framebuffer }
+    }
+
+    /// Draws into `texture` from now on: into one layer of it, if it is an array.
+    pub fn attach(&self, texture: &Texture, layer: usize) {
+        let point = attachment(texture.format);
+        unsafe {
+            glBindFramebuffer(GL_FRAMEBUFFER, self.id());
+            if texture.target == GL_TEXTURE_2D_ARRAY {
+                glFramebufferTextureLayer(GL_FRAMEBUFFER, point, texture.object.id, 0, layer as _);
+            } else {
+                glFramebufferTexture2D(GL_FRAMEBUFFER, point, texture.target, texture.object.id, 0);
+            }
+            if point != GL_COLOR_ATTACHMENT0 {
+                // GL 3.3 calls a framebuffer incomplete while it names a colour buffer that it lacks.
+                glDrawBuffers(1, &GL_NONE);
+                glReadBuffer(GL_NONE);
+            } else {
+                glDrawBuffers(1, &point);
+            }
+        }
+    }
+
+    /// Sends draws and clears to `area`.
+    pub fn bind(&self, area: Rect) {
+        let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
+        unsafe {
+            glBindFramebuffer(GL_FRAMEBUFFER, self.id());
+            glViewport(min.x, min.y, size.x, size.y);
+            glEnable(GL_SCISSOR_TEST);
+            glScissor(min.x, min.y, size.x, size.y);
+        }
+    }
+
+    /// Binds `area` and fills it with a colour.
+    pub fn clear_color(&self, area: Rect, color: Vec4) {
+        unsafe { glClearColor(color.x, color.y, color.z, color.w) };
+        self.clear(area, GL_COLOR_BUFFER_BIT);
+    }
+
+    /// Binds `area` and empties its depth and stencil.
+    pub fn clear_depth(&self, area: Rect) {
+        self.clear(area, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    }
+
+    /// Binds `area` and empties its stencil.
+    pub fn clear_stencil(&self, area: Rect) {
+        self.clear(area, GL_STENCIL_BUFFER_BIT);
+    }
+
+    /// Copies `area` to the same place in `other`, averaging samples.
+    pub fn copy_color(&self, other: &Self, area: Rect) {
+        self.copy(other, area, GL_COLOR_BUFFER_BIT);
+    }
+
+    pub fn copy_depth(&self, other: &Self, area: Rect) {
+        self.copy(other, area, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    }
+
+    /// RGBA bytes, bottom row first.
+    pub fn read(&self, size: UVec2) -> Vec<u8> {
+        let mut pixels = vec![0u8; size.x as usize * size.y as usize * 4];
+        self.bind(Rect::whole(size));
+        unsafe { glReadPixels(0, 0, size.x as _, size.y as _, GL_RGBA, GL_UNSIGNED_BYTE, pixels.as_mut_ptr().cast()) };
+        pixels
+    }
+
+    fn empty() -> Self {
+        let object = Object::generate(glGenFramebuffers, glDeleteFramebuffers);
+        unsafe { glBindFramebuffer(GL_FRAMEBUFFER, object.id) };
+        Self { object: Some(object), _storage: Vec::new() }
+    }
+
+    fn id(&self) -> GLuint {
+        self.object.as_ref().map_or(0, |object| object.id)
+    }
+
+    fn clear(&self, area: Rect, buffers: GLbitfield) {
+        self.bind(area);
+        // Clearing obeys the write masks.
+        DrawState::OPAQUE.apply();
+        unsafe { glClear(buffers) };
+    }
+
+    fn copy(&self, other: &Self, area: Rect, buffers: GLbitfield) {
+        let (min, max) = area.corners();
+        other.bind(area);
+        unsafe {
+            glDisable(GL_SCISSOR_TEST);
+            glBindFramebuffer(GL_READ_FRAMEBUFFER, self.id());
+            glBlitFramebuffer(min.x, min.y, max.x, max.y, min.x, min.y, max.x, max.y, buffers, GL_NEAREST);
+        }
+    }
+}
+
+fn attachment(format: Format) -> GLenum {
+    match format {
+        Format::DepthStencil => DEPTH_STENCIL_ATTACHMENT,
+        Format::Shadow => GL_DEPTH_ATTACHMENT,
+        _ => GL_COLOR_ATTACHMENT0,
+    }
+}

@@ -1,0 +1,67 @@
+//! A GL context with no window and no display, through EGL's surfaceless platform.
+
+use std::sync::LazyLock;
+
+use khronos_egl as egl;
+
+const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
+
+type Library = egl::DynamicInstance<egl::EGL1_5>;
+
+/// Loaded once: miniquad keeps GL's functions in statics, which point into this library.
+static LIBRARY: LazyLock<Result<Library, String>> = LazyLock::new(|| {
+    let library = unsafe { Library::load_required() }.map_err(|error| error.to_string())?;
+    miniquad::gl::load_gl_funcs(|name| {
+        let function = library.get_proc_address(name)?;
+        Some(unsafe { std::mem::transmute::<extern "system" fn(), unsafe extern "C" fn()>(function) })
+    });
+    Ok(library)
+});
+
+pub struct Headless {
+    library: &'static Library,
+    display: egl::Display,
+    context: egl::Context,
+}
+
+impl Headless {
+    /// Makes a context, current on this thread.
+    pub fn new() -> Result<Self, String> {
+        let library = LIBRARY.as_ref().map_err(String::clone);
+        library.and_then(|library| Self::create(library).map_err(|error| error.to_string())).map_err(|cause| {
+            format!(
+                "cannot draw without a window: {cause}\n\
+                 This needs EGL and Mesa. On Debian or Ubuntu: sudo apt-get install libegl1 libgl1-mesa-dri"
+            )
+        })
+    }
+
+    fn create(library: &'static Library) -> Result<Self, egl::Error> {
+        let display =
+            unsafe { library.get_platform_display(PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]) }?;
+        library.initialize(display)?;
+        library.bind_api(egl::OPENGL_API)?;
+        let wanted = [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, egl::OPENGL_BIT, egl::NONE];
+        let config = library.choose_first_config(display, &wanted)?.ok_or(egl::Error::BadConfig)?;
+        let version = [egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 3, egl::NONE];
+        let context = library.create_context(display, config, None, &version)?;
+        let headless = Self { library, display, context };
+        library.make_current(display, None, None, Some(context))?;
+        Ok(headless)
+    }
+
+    /// Takes this thread back from any other context.
+    pub fn make_current(&self) {
+        self.library
+            .make_current(self.display, None, None, Some(self.context))
+            .expect("the context was current before");
+    }
+}
+
+impl Drop for Headless {
+    fn drop(&mut self) {
+        // The display is shared by every context in the process, so it is never terminated.
+        _ = self.library.make_current(self.display, None, None, None);
+        _ = self.library.destroy_context(self.display, self.context);
+    }
+}

@@ -1,0 +1,209 @@
+//! Textures: pictures, render targets and tables of data for shaders.
+
+use std::cell::Cell;
+
+use bytemuck::Pod;
+use glam::UVec2;
+use miniquad::gl::*;
+
+use super::Object;
+
+const SRGB8_ALPHA8: GLenum = 0x8C43;
+const DEPTH24_STENCIL8: GLenum = 0x88F0;
+const DEPTH_STENCIL: GLenum = 0x84F9;
+const UNSIGNED_INT_24_8: GLenum = 0x84FA;
+const TEXTURE_COMPARE_MODE: GLenum = 0x884C;
+const COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Four bytes of sRGB colour, which shaders read as linear.
+    Color,
+    /// Four bytes, read as they are.
+    Bytes,
+    Byte,
+    /// Four half floats.
+    Hdr,
+    /// Four floats.
+    Floats,
+    /// One `u32`.
+    Integer,
+    DepthStencil,
+    /// Depth, read through a comparison.
+    Shadow,
+}
+
+impl Format {
+    /// The internal format, then the layout, type and size in bytes of a texel as it is uploaded.
+    pub(super) fn describe(self) -> (GLenum, GLenum, GLenum, usize) {
+        match self {
+            Self::Color => (SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE, 4),
+            Self::Bytes => (GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4),
+            Self::Byte => (GL_R8, GL_RED, GL_UNSIGNED_BYTE, 1),
+            Self::Hdr => (GL_RGBA16F, GL_RGBA, GL_FLOAT, 16),
+            Self::Floats => (GL_RGBA32F, GL_RGBA, GL_FLOAT, 16),
+            Self::Integer => (GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, 4),
+            Self::DepthStencil => (DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8, 4),
+            Self::Shadow => (GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, 4),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Nearest,
+    Linear,
+    Mipmap,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Clamp,
+    Repeat,
+    Mirror,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    pub filter: Filter,
+    /// Across, then down.
+    pub wrap: [Wrap; 2],
+}
+
+impl Sampling {
+    pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2] };
+    pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 2] };
+    pub const TILED: Self = Self { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] };
+}
+
+pub struct Texture {
+    pub(super) object: Object,
+    pub(super) target: GLenum,
+    pub(super) format: Format,
+    sampling: Sampling,
+    size: Cell<UVec2>,
+}
+
+impl Texture {
+    /// The width of a texture that holds a table, as `table_texel` in `common.glsl` assumes.
+    const TABLE_WIDTH: usize = 1024;
+
+    /// A texture whose contents are yet to be drawn or written.
+    pub fn blank(size: UVec2, format: Format, sampling: Sampling) -> Self {
+        let texture = Self::create(GL_TEXTURE_2D, size, format, sampling);
+        texture.allocate(std::ptr::null());
+        texture
+    }
+
+    /// `texels` holds rows from v = 0 on, so a picture's top is at v = 0.
+    pub fn new(size: UVec2, format: Format, sampling: Sampling, texels: &[u8]) -> Self {
+        let texture = Self::blank(size, format, sampling);
+        texture.write(UVec2::ZERO, size, texels);
+        texture.update_mipmaps();
+        texture
+    }
+
+    /// A stack of `layers` blank textures.
+    pub fn array(size: UVec2, layers: usize, format: Format, sampling: Sampling) -> Self {
+        let texture = Self::create(GL_TEXTURE_2D_ARRAY, size, format, sampling);
+        let (internal, layout, kind, _) = format.describe();
+        let [width, height] = size.as_ivec2().to_array();
+        unsafe {
+            glTexImage3D(
+                texture.target,
+                0,
+                internal as _,
+                width,
+                height,
+                layers as _,
+                0,
+                layout,
+                kind,
+                std::ptr::null(),
+            );
+        }
+        texture
+    }
+
+    /// An empty table, for [`Self::fill_table`].
+    pub fn table(format: Format) -> Self {
+        Self::blank(UVec2::ONE, format, Sampling::NEAREST)
+    }
+
+    /// Replaces the contents with a list that shaders index, since GL 3.3 has no storage buffers.
+    pub fn fill_table<T: Pod>(&self, items: &[T]) {
+        let row = Self::TABLE_WIDTH * self.format.describe().3;
+        let mut bytes = bytemuck::cast_slice(items).to_vec();
+        let rows = bytes.len().div_ceil(row).max(1);
+        bytes.extend_from_slice(&vec![0; rows * row - bytes.len()]);
+        self.size.set(UVec2::new(Self::TABLE_WIDTH as u32, rows as u32));
+        self.allocate(bytes.as_ptr());
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.size.get()
+    }
+
+    pub fn write(&self, at: UVec2, size: UVec2, texels: &[u8]) {
+        let (_, layout, kind, bytes) = self.format.describe();
+        assert_eq!(texels.len(), size.x as usize * size.y as usize * bytes);
+        let (at, size) = (at.as_ivec2(), size.as_ivec2());
+        self.bind_to_edit();
+        unsafe {
+            glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+            glTexSubImage2D(self.target, 0, at.x, at.y, size.x, size.y, layout, kind, texels.as_ptr().cast());
+        }
+    }
+
+    /// Brings the smaller levels up to date, if the texture is sampled with any.
+    pub fn update_mipmaps(&self) {
+        if self.sampling.filter == Filter::Mipmap {
+            self.bind_to_edit();
+            unsafe { glGenerateMipmap(self.target) };
+        }
+    }
+
+    fn create(target: GLenum, size: UVec2, format: Format, sampling: Sampling) -> Self {
+        let object = Object::generate(glGenTextures, glDeleteTextures);
+        let texture = Self { object, target, format, sampling, size: Cell::new(size) };
+        let (shrink, grow) = match sampling.filter {
+            Filter::Nearest => (GL_NEAREST, GL_NEAREST),
+            Filter::Linear => (GL_LINEAR, GL_LINEAR),
+            Filter::Mipmap => (GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR),
+        };
+        let [across, down] = sampling.wrap.map(|wrap| match wrap {
+            Wrap::Clamp => GL_CLAMP_TO_EDGE,
+            Wrap::Repeat => GL_REPEAT,
+            Wrap::Mirror => GL_MIRRORED_REPEAT,
+        });
+        texture.bind_to_edit();
+        let set = |name, value: GLenum| unsafe { glTexParameteri(target, name, value as _) };
+        set(GL_TEXTURE_MIN_FILTER, shrink);
+        set(GL_TEXTURE_MAG_FILTER, grow);
+        set(GL_TEXTURE_WRAP_S, across);
+        set(GL_TEXTURE_WRAP_T, down);
+        if format == Format::Shadow {
+            set(TEXTURE_COMPARE_MODE, COMPARE_REF_TO_TEXTURE);
+        }
+        texture
+    }
+
+    fn allocate(&self, texels: *const u8) {
+        let (internal, layout, kind, _) = self.format.describe();
+        let size = self.size().as_ivec2();
+        self.bind_to_edit();
+        unsafe { glTexImage2D(self.target, 0, internal as _, size.x, size.y, 0, layout, kind, texels.cast()) };
+    }
+
+    /// Unit 0 is kept for editing, so that making a texture never disturbs what a program has bound.
+    fn bind_to_edit(&self) {
+        self.bind(0);
+    }
+
+    pub(super) fn bind(&self, unit: u32) {
+        unsafe {
+            glActiveTexture(GL_TEXTURE0 + unit);
+            glBindTexture(self.target, self.object.id);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Draws meshes: each run of items that share geometry and finish is one instanced call.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use glam::Vec3;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::finish::Finish;
+use super::gl::{Blend, Buffer, Cull, Depth, DrawState, Primitive, Program, VertexArray};
+use super::programs::{Shader, shader};
+use super::scene::{Instance, Item, Scene};
+use super::shadow::Hull;
+use super::stage::Stage;
+use crate::model::Shape;
+use crate::model::geometry::{Geometry, Topology};
+
+const MESH: Shader = shader!("mesh.glsl");
+
+pub(super) struct GpuMesh {
+    pub geometry: Geometry,
+    /// Of the geometry. Its address will not do, since a reloaded model may be given the same one.
+    pub fingerprint: u64,
+    /// Made when it first casts a stencil shadow.
+    pub hull: OnceCell<Hull>,
+    shape: Option<Shape>,
+    layout: VertexArray,
+    _buffers: [Buffer; 3],
+}
+
+impl GpuMesh {
+    pub fn new(geometry: Geometry, shape: Option<Shape>) -> GpuMesh {
+        let layout = VertexArray::default();
+        let buffers = [
+            Buffer::constant(&geometry.vertices),
+            Buffer::constant(&geometry.influences),
+            Buffer::constant(&geometry.indices),
+        ];
+        layout.per_vertex(&buffers[0], 0, &[3, 3, 2, 4]);
+        if !geometry.influences.is_empty() {
+            layout.per_vertex(&buffers[1], 4, &[4, 4]);
+        }
+        layout.indices(&buffers[2]);
+        let fingerprint =
+            xxh3_64(bytemuck::cast_slice(&geometry.vertices)) ^ xxh3_64(bytemuck::cast_slice(&geometry.indices));
+        GpuMesh { geometry, fingerprint, hull: OnceCell::new(), shape, layout, _buffers: buffers }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Color,
+    /// The depth that the camera sees.
+    Depth,
+    /// The depth that a light sees.
+    Shadow,
+}
+
+#[derive(Default)]
+pub(super) struct Meshes {
+    instances: Buffer,
+}
+
+impl Meshes {
+    /// Draws items in the order given, those next to each other that share a batch in one call.
+    pub fn draw(&self, stage: &mut Stage, scene: &Scene, items: &[&Item], purpose: Purpose) {
+        self.instances.fill(&items.iter().map(|item| item.instance).collect::<Vec<Instance>>());
+        let mut bound = None;
+        let mut first = 0;
+        for batch in items.chunk_by(|a, b| a.batch() == b.batch()) {
+            batch[0].mesh.layout.per_instance(&self.instances, 6, &[4; 5], first);
+            if batch[0].faded && purpose == Purpose::Color {
+                // Depth first, so that the far side and the insides of a fading thing stay hidden.
+                draw_batch(stage, scene, batch, Purpose::Depth, &mut bound);
+            }
+            draw_batch(stage, scene, batch, purpose, &mut bound);
+            first += batch.len();
+        }
+    }
+}
+
+/// `bound` is the program that already has this stage's uniforms and textures.
+fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpose, bound: &mut Option<Rc<Program>>) {
+    let (item, geometry) = (batch[0], &batch[0].mesh.geometry);
+    let finish = &scene.finishes[item.finish];
+    let defines = defines(stage, item, finish, purpose);
+    let all = stage.all_defines(&defines);
+    let code = finish.shader.as_ref().filter(|_| purpose == Purpose::Color || finish.shapes_shadows());
+    let custom = code.and_then(|code| stage.gpu.programs.custom(&MESH, all.clone(), code, &stage.frame.state.assets));
+    let program = custom.unwrap_or_else(|| stage.gpu.programs.get(&MESH, &all));
+    if !bound.as_ref().is_some_and(|bound| Rc::ptr_eq(bound, &program)) {
+        stage.bind(&program, defines.contains(&"LIT"));
+        program.texture("u_joints", &scene.joints);
+        *bound = Some(program.clone());
+    }
+    finish.bind(&program);
+    program.set("u_box_centre", Vec3::from(geometry.bounds.centre));
+    program.set("u_box_half", Vec3::from(geometry.bounds.half));
+
+    // A model may be open at the back, yet must stop light from there.
+    let two_sided = finish.material.two_sided || item.mesh.shape.map_or(purpose == Purpose::Shadow, Shape::is_flat);
+    let state = match purpose {
+        Purpose::Color if item.faded || finish.is_blended() => DrawState::blended(Blend::Over),
+        Purpose::Color => DrawState::OPAQUE,
+        Purpose::Shadow if stage.view.orthographic => {
+            DrawState { blend: Blend::Keep, depth: Depth::WriteClamped, ..DrawState::OPAQUE }
+        }
+        Purpose::Depth | Purpose::Shadow => DrawState { blend: Blend::Keep, ..DrawState::OPAQUE },
+    };
+    let cull = if two_sided { Cull::Nothing } else { Cull::Back };
+    DrawState { cull, mirrored: item.mirrored != stage.view.mirrored, ..state }.apply();
+    let primitive = match geometry.topology {
+        Topology::Points => Primitive::Points,
+        Topology::Lines => Primitive::Lines,
+        Topology::Triangles => Primitive::Triangles,
+    };
+    item.mesh.layout.draw_indexed(primitive, geometry.indices.len(), batch.len());
+    stage.count(geometry.triangles().len() * batch.len());
+}
+
+fn defines(stage: &Stage, item: &Item, finish: &Finish, purpose: Purpose) -> Vec<&'static str> {
+    let color = purpose == Purpose::Color;
+    let lit = color && !finish.material.unlit && item.mesh.geometry.topology == Topology::Triangles;
+    let mut defines = if color || finish.shapes_shadows() { finish.defines() } else { Vec::new() };
+    let wanted = [
+        ("SKINNED", !item.joints.is_empty()),
+        ("DEPTH_ONLY", !color),
+        ("FADED", color && item.faded),
+        ("LIT", lit),
+        ("NO_SHADOWS", lit && !item.receives),
+        ("NO_SELF_SHADOW", lit && !stage.settings.shadows.self_shadow),
+    ];
+    defines.extend(wanted.into_iter().filter_map(|(name, wanted)| wanted.then_some(name)));
+    defines
+}

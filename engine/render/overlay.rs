@@ -1,0 +1,46 @@
+//! What is drawn over the game: error screens, the console, the pointer.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::Image;
+use crate::data::Color;
+
+/// A list of things to draw, in order. Places and sizes are in logical pixels from the top left.
+#[derive(Default)]
+pub struct Overlay {
+    pub(super) shapes: Vec<Shape>,
+    pub(super) lines: Vec<(Vec3, Vec3, Color)>,
+}
+
+pub(super) enum Shape {
+    Rect { min: Vec2, size: Vec2, color: Color },
+    Text { at: Vec2, text: String, size: f32, color: Color },
+    Image { at: Vec2, size: Vec2, image: Arc<Image> },
+}
+
+impl Overlay {
+    /// The room that one character takes in text of this size.
+    pub fn cell(size: f32) -> Vec2 {
+        Vec2::new(0.6, 1.25) * size
+    }
+
+    pub fn rect(&mut self, min: Vec2, size: Vec2, color: Color) {
+        self.shapes.push(Shape::Rect { min, size, color });
+    }
+
+    /// Monospaced text, one [`Overlay::cell`] a character, with its top left corner `at`. It may have many lines.
+    pub fn text(&mut self, at: Vec2, text: &str, size: f32, color: Color) {
+        self.shapes.push(Shape::Text { at, text: text.to_owned(), size, color });
+    }
+
+    pub fn image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>) {
+        self.shapes.push(Shape::Image { at, size, image });
+    }
+
+    /// A line in the world, seen through everything.
+    pub fn line(&mut self, a: Vec3, b: Vec3, color: Color) {
+        self.lines.push((a, b, color));
+    }
+}

@@ -1,0 +1,199 @@
+//! Draws one view of a gathered scene: shadows, solid things, the sky, then all that is see-through from far to near.
+
+use glam::Vec4;
+
+use super::environment::Settings;
+use super::glow::{self, Coronas};
+use super::lighting::{Lamp, Lighting, Lit, Viewer};
+use super::meshes::{Meshes, Purpose};
+use super::quads::Quads;
+use super::scene::{Hand, Item, Scene};
+use super::shadow::{ShadowMaps, StencilShadows};
+use super::stage::{Gpu, Stage};
+use super::target::Target;
+use super::text::{Flat, Sign};
+use super::view::View;
+use super::{Camera, Frame, Pass, ShadowMethod, Sky, sky};
+use crate::data::Entity;
+
+/// The clipping planes, in metres, of what a camera holds.
+const HELD_DEPTHS: (f32, f32) = (0.01, 100.0);
+
+/// All that the views of one frame share.
+pub(super) struct Moment<'a> {
+    pub frame: &'a Frame<'a>,
+    pub settings: &'a Settings,
+    pub scene: &'a Scene,
+    pub signs: Vec<Sign>,
+    pub skies: Vec<Sky>,
+}
+
+/// A camera in one frame.
+pub(super) struct Shot {
+    /// `None` for the view of a scene that has no camera.
+    pub entity: Option<Entity>,
+    pub camera: Camera,
+    pub view: View,
+}
+
+#[derive(Default)]
+pub(super) struct Painter {
+    pub gpu: Gpu,
+    pub quads: Quads,
+    pub flat: Flat,
+    meshes: Meshes,
+    shadow_maps: ShadowMaps,
+    coronas: Coronas,
+}
+
+enum SeeThrough<'a> {
+    Mesh(&'a Item),
+    Quads(usize),
+    Sign(&'a Sign),
+    Haze(&'a Lamp),
+}
+
+impl Moment<'_> {
+    pub fn stage<'s>(&'s self, gpu: &'s mut Gpu, view: &'s View, pass: Pass) -> Stage<'s> {
+        Stage { frame: self.frame, settings: self.settings, gpu, view, pass, lighting: None, depth: None }
+    }
+}
+
+impl Painter {
+    /// Draws what a camera sees of the world. Returns its lighting, for what it holds.
+    pub fn draw_view(&mut self, moment: &Moment, shot: &Shot, viewer: &mut Viewer, target: &mut Target) -> Lighting {
+        let (view, scene) = (&shot.view, moment.scene);
+        let (solid, blended) = self.visible(moment, shot, view, None);
+        let mut lit = viewer.choose(&scene.lamps, view, moment.settings);
+        let lighting = self.light(moment, shot, &solid, &mut lit, viewer, target);
+        self.gpu.statistics.views += 1;
+        self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
+
+        let background = moment.settings.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
+        target.framebuffer.clear_color(view.area, background);
+        target.framebuffer.clear_depth(view.area);
+        let mut stage = Stage { lighting: Some(&lighting), ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
+        self.meshes.draw(&mut stage, scene, &solid, Purpose::Color);
+        let quads = self.quads.draw_opaque(&mut stage);
+
+        let (behind, over): (Vec<&Sky>, _) = moment.skies.iter().partition(|sky| sky.layer <= Some(shot.camera.layer));
+        behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
+
+        let mut see_through = see_through(moment, view, &blended, None);
+        see_through.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, SeeThrough::Quads(batch))));
+        let hazy = scene.lamps.iter().filter(|lamp| glow::shows_haze(lamp, view));
+        see_through.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), SeeThrough::Haze(lamp))));
+        let coronas = glow::coronas(&scene.lamps, view);
+        let reads_depth = see_through.iter().any(|(_, it)| matches!(it, SeeThrough::Quads(_) | SeeThrough::Haze(_)));
+        let depth = (reads_depth || !coronas.is_empty()).then(|| target.copy_depth(view.area));
+        self.draw_see_through(moment, (view, &lighting, depth), see_through, target, &lit);
+
+        let mut stage = Stage { depth, ..moment.stage(&mut self.gpu, view, Pass::Blended) };
+        if !coronas.is_empty() {
+            self.coronas.draw(&mut stage, &coronas);
+        }
+        over.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, true));
+        lighting
+    }
+
+    /// Draws what a camera holds, over all that is in its part of the target.
+    pub fn draw_hand(&mut self, moment: &Moment, shot: &Shot, hand: Hand, lighting: &Lighting, target: &Target) {
+        let view = shot.view.clipped(HELD_DEPTHS.0, HELD_DEPTHS.1);
+        let (solid, blended) = self.visible(moment, shot, &view, Some(hand));
+        target.framebuffer.clear_depth(view.area);
+        // Its shadows may since have been given to another view, and stencil shadows are those of what is behind it.
+        let lighting = lighting.without_shadows();
+        let mut stage = Stage { lighting: Some(&lighting), ..moment.stage(&mut self.gpu, &view, Pass::Opaque) };
+        self.meshes.draw(&mut stage, moment.scene, &solid, Purpose::Color);
+        self.draw_see_through(
+            moment,
+            (&view, &lighting, None),
+            see_through(moment, &view, &blended, Some(hand)),
+            target,
+            &[],
+        );
+    }
+
+    /// The solid items in view, in batches and within each from near to far, and then the see-through ones.
+    fn visible<'a>(
+        &mut self,
+        moment: &Moment<'a>,
+        shot: &Shot,
+        view: &View,
+        hand: Option<Hand>,
+    ) -> (Vec<&'a Item>, Vec<&'a Item>) {
+        let (scene, world) = (moment.scene, &moment.frame.state.world);
+        let hidden = |item: &Item| shot.camera.hides.iter().any(|tag| world.has_tag(item.entity, tag));
+        let mut items: Vec<&Item> = scene.items.iter().filter(|item| item.hand == hand && !hidden(item)).collect();
+        let count = items.len();
+        items.retain(|item| view.sees(item.bounds));
+        self.gpu.statistics.meshes += items.len();
+        self.gpu.statistics.culled += count - items.len();
+        let (blended, mut solid): (Vec<&Item>, _) =
+            items.iter().partition(|it| it.faded || scene.finishes[it.finish].is_blended());
+        // What is hidden behind something already drawn is not shaded. The bits of a positive float sort as it does.
+        let nearest = |item: &&Item| (item.bounds.distance_squared(view.eye)).to_bits();
+        let mut batches: Vec<&mut [&Item]> = solid.chunk_by_mut(|a, b| a.batch() == b.batch()).collect();
+        batches.iter_mut().for_each(|batch| batch.sort_by_cached_key(nearest));
+        batches.sort_by_cached_key(|batch| (nearest(&batch[0]), batch[0].entity));
+        (batches.iter().flat_map(|batch| batch.iter().copied()).collect(), blended)
+    }
+
+    fn light(
+        &mut self,
+        moment: &Moment,
+        shot: &Shot,
+        solid: &[&Item],
+        lit: &mut [Lit],
+        viewer: &Viewer,
+        target: &mut Target,
+    ) -> Lighting {
+        let count = lit.iter().filter(|it| it.shadow_weight > 0.0).count();
+        let mut stage = moment.stage(&mut self.gpu, &shot.view, Pass::Shadow);
+        let shadows = (count > 0).then(|| match moment.settings.shadows.method {
+            ShadowMethod::Stencil => {
+                let masks = target.stencil.take().filter(|masks| masks.holds(count));
+                let masks = masks.unwrap_or_else(|| StencilShadows::new(target.size(), count));
+                target.stencil.insert(masks).draw(&mut stage, moment.scene, &self.meshes, solid, &mut lit[..count])
+            }
+            _ => self.shadow_maps.draw(&mut stage, moment.scene, &self.meshes, &mut lit[..count], shot.entity),
+        });
+        viewer.light(lit, &shot.view, moment.settings, shadows)
+    }
+
+    fn draw_see_through(
+        &mut self,
+        moment: &Moment,
+        (view, lighting, depth): (&View, &Lighting, Option<&super::gl::Texture>),
+        mut things: Vec<(f32, SeeThrough)>,
+        target: &Target,
+        lit: &[Lit],
+    ) {
+        things.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut stage = Stage { lighting: Some(lighting), depth, ..moment.stage(&mut self.gpu, view, Pass::Blended) };
+        let mut meshes = Vec::new();
+        for (index, (_, thing)) in things.iter().enumerate() {
+            match *thing {
+                SeeThrough::Mesh(item) => meshes.push(item),
+                SeeThrough::Quads(batch) => self.quads.draw_blended(&mut stage, batch),
+                SeeThrough::Sign(sign) => self.flat.draw_sign(&mut stage, sign),
+                SeeThrough::Haze(lamp) => glow::draw_haze(&mut stage, &target.framebuffer, lamp, lit),
+            }
+            if !meshes.is_empty() && !matches!(things.get(index + 1), Some((_, SeeThrough::Mesh(_)))) {
+                self.meshes.draw(&mut stage, moment.scene, &std::mem::take(&mut meshes), Purpose::Color);
+            }
+        }
+    }
+}
+
+/// Meshes and signs, each with its depth.
+fn see_through<'a>(
+    moment: &'a Moment,
+    view: &View,
+    items: &[&'a Item],
+    hand: Option<Hand>,
+) -> Vec<(f32, SeeThrough<'a>)> {
+    let meshes = items.iter().map(|&item| (view.depth_of(item.bounds.centre.into()), SeeThrough::Mesh(item)));
+    let signs = moment.signs.iter().filter(|sign| sign.hand == hand);
+    meshes.chain(signs.map(|sign| (view.depth_of(sign.place.translation.into()), SeeThrough::Sign(sign)))).collect()
+}

@@ -1,0 +1,211 @@
+//! The renderer: which views a frame has, into what and in which order.
+
+use glam::{Affine3A, UVec2, Vec3};
+use image::RgbaImage;
+use rustc_hash::FxHashMap;
+
+use super::environment::Settings;
+use super::gl::{self, Format, Framebuffer, Headless, Rect};
+use super::lighting::Viewer;
+use super::painter::{Moment, Painter, Shot};
+use super::post::Post;
+use super::scene::{Hand, Places, Scene, Stock};
+use super::target::{Canvas, Target};
+use super::view::View;
+use super::{Camera, Frame, Pass, Statistics, camera, sky, text};
+use crate::data::{Entity, Problem};
+use crate::model::geometry::Bounds;
+use crate::world::Rotation;
+
+const MAX_VIEWS: usize = 16;
+
+/// Draws frames with OpenGL 3.3.
+pub struct Renderer {
+    painter: Painter,
+    stock: Stock,
+    post: Post,
+    /// By the camera that draws into it; `None` is the screen.
+    targets: FxHashMap<Option<Entity>, Target>,
+    viewers: FxHashMap<Option<Entity>, Viewer>,
+    /// Last, so that it outlives the objects made in it.
+    context: Option<Headless>,
+}
+
+impl Renderer {
+    /// The most pixels along either side of a frame. A larger one is drawn in its bottom left corner.
+    pub const MAX_SIDE: u32 = 8192;
+
+    /// Draws with the GL context that is current, which must stay so until the renderer is dropped.
+    #[expect(clippy::new_without_default, reason = "it needs a current context")]
+    pub fn new() -> Renderer {
+        Self::in_context(None)
+    }
+
+    /// Draws with no window and no display. The error says what to install.
+    pub fn headless() -> Result<Renderer, String> {
+        Ok(Self::in_context(Some(Headless::new()?)))
+    }
+
+    fn in_context(context: Option<Headless>) -> Renderer {
+        let (targets, viewers) = Default::default();
+        Renderer {
+            painter: Painter::default(),
+            stock: Stock::default(),
+            post: Post::default(),
+            targets,
+            viewers,
+            context,
+        }
+    }
+
+    /// Draws to the window.
+    pub fn draw(&mut self, frame: &Frame) {
+        self.context.iter().for_each(Headless::make_current);
+        self.draw_into(frame, &Framebuffer::window());
+    }
+
+    /// Draws to an image.
+    pub fn capture(&mut self, frame: &Frame) -> RgbaImage {
+        self.context.iter().for_each(Headless::make_current);
+        let size = drawn_size(frame);
+        let canvas = Canvas::new(size, Format::Bytes);
+        self.draw_into(frame, &canvas.framebuffer);
+        let pixels = canvas.framebuffer.read(size);
+        let upright = pixels.rchunks(size.x as usize * 4).collect::<Vec<_>>().concat();
+        RgbaImage::from_raw(size.x, size.y, upright).expect("every pixel was read")
+    }
+
+    /// What the last frame cost.
+    pub fn statistics(&self) -> Statistics {
+        self.painter.gpu.statistics.clone()
+    }
+
+    fn draw_into(&mut self, frame: &Frame, output: &Framebuffer) {
+        let size = drawn_size(frame);
+        let settings = Settings::of(&frame.state.world);
+        self.painter.gpu.statistics = Statistics::default();
+        self.painter.gpu.sweep();
+        self.painter.quads.prepare(frame);
+
+        let mut shots = shots(frame, size);
+        self.fit_targets(&shots, size, settings.quality.antialias);
+        let pictures =
+            self.targets.iter().filter_map(|(camera, it)| Some(((*camera)?, it.picture.texture.clone()))).collect();
+        let main = shots.iter().position(|shot| shot.target().is_none());
+        let places = Places::new(frame, |holder| {
+            let index = if holder.is_some() { shots.iter().position(|shot| shot.entity == holder) } else { main }?;
+            Some((index, shots[index].view.place()))
+        });
+        let scene = self.stock.gather(&places, &mut self.painter.gpu, &pictures);
+        if main.is_none() {
+            shots.extend(overview(&scene, size));
+        }
+        self.viewers.retain(|camera, _| shots.iter().any(|shot| shot.entity == *camera));
+
+        let (signs, skies) = (text::signs(frame, &places), sky::skies(&frame.state.world, &settings));
+        let moment = Moment { frame, settings: &settings, scene: &scene, signs, skies };
+        let hands: std::collections::BTreeSet<Hand> = places.hands().collect();
+        for target in shots.iter().filter_map(Shot::target).map(Some).chain([None]) {
+            self.draw_target(&moment, &shots, &hands, target);
+        }
+
+        let Painter { gpu, quads, flat, .. } = &mut self.painter;
+        self.post.draw(gpu, &self.targets[&None].picture.texture, &settings.hdr, output);
+        for shot in shots.iter().filter(|shot| shot.target().is_none()) {
+            output.bind(shot.view.area);
+            flat.draw_lines(&mut moment.stage(gpu, &shot.view, Pass::Screen));
+        }
+        let screen = View::of_screen(size, frame.dpi);
+        output.bind(screen.area);
+        quads.draw_screen(&mut moment.stage(gpu, &screen, Pass::Screen));
+        flat.draw_screen(&mut moment.stage(gpu, &screen, Pass::Screen));
+        gpu.statistics.gpu_objects = gl::live_objects();
+    }
+
+    /// Keeps a target for the screen and for each camera with a texture, and no others.
+    fn fit_targets(&mut self, shots: &[Shot], size: UVec2, antialias: bool) {
+        let textures = shots.iter().filter_map(|shot| Some((Some(shot.target()?), shot.view.area.size)));
+        let mut old = std::mem::take(&mut self.targets);
+        self.targets = textures
+            .chain([(None, size)])
+            .map(|(key, size)| (key, Target::fit(old.remove(&key), size, antialias)))
+            .collect();
+    }
+
+    /// Draws the views of one target, and what their cameras hold, in the order of their layers.
+    fn draw_target(
+        &mut self,
+        moment: &Moment,
+        shots: &[Shot],
+        hands: &std::collections::BTreeSet<Hand>,
+        key: Option<Entity>,
+    ) {
+        let target = self.targets.get_mut(&key).expect("every shot has its target");
+        let views = shots.iter().enumerate().map(|(index, shot)| (shot.camera.layer, None, index));
+        // What a camera holds cannot be under the camera's own view.
+        let held = hands.iter().map(|&hand| (hand.layer.max(shots[hand.camera].camera.layer), Some(hand), hand.camera));
+        let mut layers: Vec<_> = views.chain(held).filter(|(.., index)| shots[*index].target() == key).collect();
+        layers.sort();
+
+        let whole = Rect::whole(target.size());
+        if layers.first().is_none_or(|(.., index)| shots[*index].view.area != whole) {
+            target.framebuffer.clear_color(whole, glam::Vec4::W);
+        }
+        let mut lightings = FxHashMap::default();
+        for (_, hand, index) in layers {
+            let shot = &shots[index];
+            match hand {
+                Some(hand) => self.painter.draw_hand(moment, shot, hand, &lightings[&index], target),
+                None => {
+                    let viewer = self.viewers.entry(shot.entity).or_default();
+                    lightings.insert(index, self.painter.draw_view(moment, shot, viewer, target));
+                }
+            }
+        }
+        target.develop();
+    }
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        self.context.iter().for_each(Headless::make_current);
+    }
+}
+
+impl Shot {
+    /// The camera, if it draws into a texture of its own.
+    fn target(&self) -> Option<Entity> {
+        self.camera.texture_size.and(self.entity)
+    }
+}
+
+fn drawn_size(frame: &Frame) -> UVec2 {
+    frame.size.clamp(UVec2::ONE, UVec2::splat(Renderer::MAX_SIDE))
+}
+
+fn shots(frame: &Frame, size: UVec2) -> Vec<Shot> {
+    let cameras = camera::shown(&frame.state.world);
+    if cameras.len() > MAX_VIEWS {
+        frame.state.assets.report(Problem::error(format!("only {MAX_VIEWS} cameras can be drawn at once")));
+    }
+    let shot = |(entity, camera): (Entity, Camera)| {
+        let place = Some(camera::rigid(camera::drawn_pose(frame, entity))).filter(Affine3A::is_finite)?;
+        let (size, dpi) = camera.texture_size.map_or((size, frame.dpi), |size| (size.into(), 1.0));
+        Some(Shot { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
+    };
+    cameras.into_iter().take(MAX_VIEWS).filter_map(shot).collect()
+}
+
+/// The view of a scene that has no camera: all of its meshes, from the front and a little above.
+fn overview(scene: &Scene, size: UVec2) -> Option<Shot> {
+    let bounds = Bounds::union(scene.items.iter().map(|item| item.bounds));
+    let radius = if scene.items.is_empty() { 4.0 } else { bounds.half.length().clamp(0.01, 1e5) };
+    let camera = Camera { fov: 45.0, near: radius / 20.0, far: (radius * 10.0).max(1000.0), ..Camera::default() };
+    let turn = Rotation::Angles(Vec3::new(-20.0, 25.0, 0.0)).quat();
+    let eye = Vec3::from(bounds.centre) + turn * Vec3::Z * radius * 2.4;
+    Some(Shot {
+        entity: None,
+        view: View::of_camera(&camera, Affine3A::from_rotation_translation(turn, eye), size, 1.0)?,
+        camera,
+    })
+}

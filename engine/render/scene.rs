@@ -1,0 +1,306 @@
+//! Gathers what the world has to draw, once a frame, for all views and passes to share.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::cache::Cache;
+use super::finish::{Finish, Patterns};
+use super::gl::{Format, Texture};
+use super::lighting::Lamp;
+use super::meshes::GpuMesh;
+use super::stage::Gpu;
+use super::{Frame, ViewSpace};
+use crate::data::{Color, Entity};
+use crate::light::{Channel, Light, Shine};
+use crate::model::geometry::{Bounds, Geometry};
+use crate::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, node_matrices};
+
+/// Metres by which a shader may move a vertex without the mesh being culled too soon.
+const DISPLACEMENT: f32 = 1.0;
+
+/// As the `i_` attributes of `mesh.glsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Instance {
+    rows: [Vec4; 3],
+    tint: Vec4,
+    glow: Vec3,
+    first_joint: f32,
+}
+
+/// One shape, or one part of a model.
+pub(super) struct Item {
+    pub entity: Entity,
+    pub mesh: Rc<GpuMesh>,
+    /// An index into [`Scene::finishes`].
+    pub finish: usize,
+    pub instance: Instance,
+    pub transform: Affine3A,
+    pub joints: Vec<Affine3A>,
+    pub bounds: Bounds,
+    pub mirrored: bool,
+    /// Solid, but for its opacity.
+    pub faded: bool,
+    pub casts: bool,
+    pub receives: bool,
+    pub hand: Option<Hand>,
+}
+
+impl Item {
+    /// Items with the same key can be drawn in one call.
+    pub fn batch(&self) -> impl Ord + use<> {
+        (self.finish, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.joints.is_empty())
+    }
+}
+
+/// The entities that one camera holds in one layer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Hand {
+    pub layer: i32,
+    /// An index into the frame's cameras.
+    pub camera: usize,
+}
+
+/// Says where entities are drawn.
+pub(super) struct Places<'a> {
+    frame: &'a Frame<'a>,
+    held: FxHashMap<Entity, Option<(Hand, Affine3A)>>,
+}
+
+impl<'a> Places<'a> {
+    /// `holder` finds a camera among the frame's, and its place.
+    pub fn new(frame: &'a Frame<'a>, holder: impl Fn(Option<Entity>) -> Option<(usize, Affine3A)>) -> Self {
+        let world = &frame.state.world;
+        let mut spaces: Vec<_> =
+            world.query::<(&Entity, &ViewSpace)>().iter().map(|(top, it)| (*top, it.clone())).collect();
+        spaces.sort_by_key(|(top, _)| world.lineage(*top).count());
+        let mut held = FxHashMap::default();
+        for (top, space) in spaces {
+            let hand = holder(space.camera).map(|(camera, place)| (Hand { layer: space.layer, camera }, place));
+            held.extend(world.subtree(top).into_iter().map(|entity| (entity, hand)));
+        }
+        Places { frame, held }
+    }
+
+    /// `None` for an entity held by a camera that is not drawn, or one flung beyond what floats can hold.
+    pub fn of(&self, entity: Entity) -> Option<(Affine3A, Option<Hand>)> {
+        let own = self.frame.state.world.drawn_matrix(entity, self.frame.alpha);
+        let place = match self.held.get(&entity) {
+            Some(held) => held.map(|(hand, camera)| (camera * own, Some(hand))),
+            None => Some((own, None)),
+        };
+        place.filter(|(matrix, _)| matrix.is_finite())
+    }
+
+    pub fn hands(&self) -> impl Iterator<Item = Hand> {
+        self.held.values().flatten().map(|(hand, _)| *hand)
+    }
+}
+
+pub(super) struct Scene {
+    /// Those that can be drawn together are next to each other.
+    pub items: Vec<Item>,
+    pub finishes: Vec<Finish>,
+    pub lamps: Vec<Lamp>,
+    /// Three rows a joint.
+    pub joints: Rc<Texture>,
+}
+
+/// What lasts from one frame's scene to the next.
+pub(super) struct Stock {
+    shapes: FxHashMap<(Shape, u8), Rc<GpuMesh>>,
+    meshes: Cache<Geometry, (), GpuMesh>,
+    patterns: Patterns,
+    joints: Rc<Texture>,
+    /// For meshes that name no material: lit, and unlit for a camera's picture.
+    plain: [Arc<Material>; 2],
+}
+
+impl Default for Stock {
+    fn default() -> Self {
+        Stock {
+            shapes: FxHashMap::default(),
+            meshes: Cache::default(),
+            patterns: Cache::default(),
+            joints: Rc::new(Texture::table(Format::Floats)),
+            plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
+        }
+    }
+}
+
+impl Stock {
+    /// `pictures` holds the texture of each camera that draws into one.
+    pub fn gather(&mut self, places: &Places, gpu: &mut Gpu, pictures: &FxHashMap<Entity, Rc<Texture>>) -> Scene {
+        self.meshes.sweep();
+        self.patterns.sweep();
+        let (frame, world) = (places.frame, &places.frame.state.world);
+        let scene = Scene { items: Vec::new(), finishes: Vec::new(), lamps: Vec::new(), joints: self.joints.clone() };
+        let mut gatherer = Gatherer {
+            frame,
+            gpu,
+            pictures,
+            stock: self,
+            scene,
+            finishes: FxHashMap::default(),
+            joint_rows: Vec::new(),
+        };
+        for (&entity, light) in world.query::<(&Entity, &Light)>().iter() {
+            let shine = frame.state.lights.shine(entity, light);
+            gatherer
+                .scene
+                .lamps
+                .extend(places.of(entity).map(|(place, _)| Lamp::new((entity, 0), light, &shine, place, frame)));
+        }
+        for (&entity, mesh, light) in world.query::<(&Entity, &Mesh, Option<&Light>)>().iter() {
+            if let Some((place, hand)) = places.of(entity).filter(|_| mesh.visible && mesh.opacity > 0.0) {
+                let bulb = light.filter(|_| mesh.glow > 0.0).map(|light| frame.state.lights.shine(entity, light));
+                let glow =
+                    bulb.map_or(Vec3::ONE, |it| it.color().linear().truncate() * it[Channel::Brightness]) * mesh.glow;
+                gatherer.add(&Source { entity, mesh, place, hand, glow });
+            }
+        }
+        let Gatherer { mut scene, joint_rows, .. } = gatherer;
+        if !joint_rows.is_empty() {
+            scene.joints.fill_table(&joint_rows);
+        }
+        scene.items.sort_by_cached_key(|item| (item.batch(), item.entity));
+        scene.lamps.sort_by_key(|lamp| lamp.id);
+        scene
+    }
+}
+
+/// An entity with a mesh.
+struct Source<'a> {
+    entity: Entity,
+    mesh: &'a Mesh,
+    place: Affine3A,
+    hand: Option<Hand>,
+    glow: Vec3,
+}
+
+struct Gatherer<'a> {
+    frame: &'a Frame<'a>,
+    gpu: &'a mut Gpu,
+    pictures: &'a FxHashMap<Entity, Rc<Texture>>,
+    stock: &'a mut Stock,
+    scene: Scene,
+    /// By the material, or null for the placeholder, and the camera whose picture it shows.
+    finishes: FxHashMap<(*const Material, Option<Entity>), usize>,
+    joint_rows: Vec<Vec4>,
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, source: &Source) {
+        let mesh = source.mesh;
+        match mesh.model.as_ref().map(|name| self.frame.state.assets.get(name)) {
+            None => {
+                let finish = self.finish(mesh, None);
+                self.add_shape(source, mesh.shape, mesh.size, finish);
+            }
+            Some(Some(model)) => self.add_model(source, &model),
+            Some(None) => {
+                let finish = self.remember((std::ptr::null(), None), |this| Finish::placeholder(this.gpu));
+                self.add_shape(
+                    &Source { mesh: &Mesh { color: Color::WHITE, ..mesh.clone() }, ..*source },
+                    Shape::Box,
+                    Vec3::ONE,
+                    finish,
+                );
+            }
+        }
+    }
+
+    fn add_shape(&mut self, source: &Source, shape: Shape, size: Vec3, finish: usize) {
+        let proportion = shape.proportion(size);
+        let make = || Rc::new(GpuMesh::new(shape.geometry(proportion), Some(shape)));
+        let mesh = self.stock.shapes.entry((shape, proportion)).or_insert_with(make).clone();
+        // A size of 0 would leave no way to tell which side faces out.
+        self.add_item(source, mesh, finish, Affine3A::from_scale(size.max(Vec3::splat(1e-4))), Vec::new());
+    }
+
+    fn add_model(&mut self, source: &Source, model: &Model) {
+        let nodes = node_matrices(self.frame.state, source.entity, model, self.frame.alpha);
+        for part in &model.parts {
+            let mesh =
+                self.stock.meshes.get(&part.geometry, (), || GpuMesh::new(Geometry::clone(&part.geometry), None));
+            let finish = self.finish(source.mesh, Some(&part.material));
+            let (joints, transform) = model.pose_part(part, &nodes);
+            self.add_item(source, mesh, finish, transform, joints);
+        }
+        for ((node, light), number) in model.lights.iter().zip(1..) {
+            let place = source.place * nodes[*node];
+            self.scene.lamps.push(Lamp::new((source.entity, number), light, &Shine::steady(light), place, self.frame));
+        }
+    }
+
+    fn add_item(&mut self, source: &Source, mesh: Rc<GpuMesh>, finish: usize, within: Affine3A, joints: Vec<Affine3A>) {
+        let look = &self.scene.finishes[finish];
+        let transform = source.place * within;
+        let own = mesh.geometry.bounds;
+        let bent =
+            if joints.is_empty() { own } else { Bounds::union(joints.iter().map(|joint| own.transformed(joint))) };
+        let mut bounds = bent.transformed(&transform);
+        if look.shader.as_ref().is_some_and(|shader| shader.displaces) {
+            bounds.half += DISPLACEMENT;
+        }
+        let mut tint = source.mesh.color.linear();
+        tint.w *= source.mesh.opacity * if look.material.alpha == Alpha::Opaque { look.material.color.a } else { 1.0 };
+        let first_joint = (self.joint_rows.len() / 3) as f32;
+        self.joint_rows.extend(joints.iter().flat_map(rows));
+        let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
+        self.scene.items.push(Item {
+            entity: source.entity,
+            instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_joint },
+            mirrored: reflects(&transform) != joints.first().is_some_and(reflects),
+            faded: tint.w < 1.0 && !look.is_blended(),
+            casts: source.mesh.cast_shadows && source.hand.is_none() && !look.is_blended(),
+            receives: source.mesh.receive_shadows,
+            hand: source.hand,
+            mesh,
+            finish,
+            transform,
+            joints,
+            bounds,
+        });
+    }
+
+    /// `own` is the material of a model's part.
+    fn finish(&mut self, mesh: &Mesh, own: Option<&ModelMaterial>) -> usize {
+        let own = own.filter(|_| mesh.material.is_none());
+        let material = match (&mesh.material, own) {
+            (Some(name), _) => self.frame.state.assets.get(name),
+            (_, Some(own)) => Some(own.material.clone()),
+            _ => Some(self.stock.plain[usize::from(mesh.view.is_some())].clone()),
+        };
+        self.remember((material.as_ref().map_or(std::ptr::null(), Arc::as_ptr), mesh.view), |this| {
+            let mut finish = match (material, own) {
+                (None, _) => Finish::placeholder(this.gpu),
+                (_, Some(own)) => Finish::of_model(own, this.gpu),
+                (Some(material), _) => Finish::new(material, this.frame, this.gpu, &mut this.stock.patterns),
+            };
+            if let Some(camera) = mesh.view {
+                let missing = || this.gpu.texture(None, Format::Color, super::Sampling::TILED);
+                finish.show(this.pictures.get(&camera).cloned().unwrap_or_else(missing));
+            }
+            finish
+        })
+    }
+
+    fn remember(&mut self, key: (*const Material, Option<Entity>), make: impl FnOnce(&mut Self) -> Finish) -> usize {
+        if let Some(&index) = self.finishes.get(&key) {
+            return index;
+        }
+        let finish = make(self);
+        self.scene.finishes.push(finish);
+        *self.finishes.entry(key).or_insert(self.scene.finishes.len() - 1)
+    }
+}
+
+fn rows(matrix: &Affine3A) -> [Vec4; 3] {
+    let turned = Mat4::from(*matrix).transpose();
+    [turned.x_axis, turned.y_axis, turned.z_axis]
+}

@@ -1,0 +1,82 @@
+// Shadow lookups. Each returns how much light arrives, from 0 to 1.
+
+uniform vec3 u_shadow_color;
+uniform vec2 u_shadow_fade; // metres from the camera: start, end
+
+vec3 shadow_tint(float lit, float strength, vec3 position) {
+    float fade = smoothstep(u_shadow_fade.x, u_shadow_fade.y, distance(position, u_eye));
+    return mix(vec3(1.0), u_shadow_color, (1.0 - lit) * strength * (1.0 - fade));
+}
+
+#ifdef STENCIL_SHADOWS
+
+uniform sampler2DArray u_shadow_masks;
+
+float shadow_mask(float layer) {
+    return texelFetch(u_shadow_masks, ivec3(gl_FragCoord.xy, layer), 0).r;
+}
+
+float lamp_shadow(int lamp, vec3 position, vec3 normal) {
+    return shadow_mask(lamp_texel(lamp, 8).x);
+}
+
+#else
+
+uniform sampler2DArrayShadow u_shadow_maps;
+uniform float u_shadow_texel;   // 1 / resolution
+uniform float u_shadow_blur;    // radius in texels
+uniform float u_shadow_offset;  // texels
+uniform int u_shadow_taps;
+
+// `place` is u, v and depth. A negative layer is a map with nothing in it.
+float soft_shadow(vec3 place, float layer) {
+    const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+    vec2 spoke = vec2(u_shadow_blur * u_shadow_texel * inversesqrt(float(u_shadow_taps)), 0.0);
+    float lit = 0.0;
+    for (int tap = 0; tap < u_shadow_taps; tap++) {
+        lit += texture(u_shadow_maps, vec4(place.xy + spoke * sqrt(float(tap) + 0.5), layer, place.z));
+        spoke = GOLDEN_TURN * spoke;
+    }
+    return layer < 0.0 ? 1.0 : lit / float(u_shadow_taps);
+}
+
+// A surface would shadow itself wherever the blur reads a texel that lies uphill of it. Lifting the point off the
+// surface by just the height of that hill avoids it, and unlike a push towards the light keeps shadows at their feet.
+vec3 lifted(vec3 position, vec3 normal, vec3 to_light, float texel_size) {
+    float slope = length(cross(normal, to_light));
+    return position + (normal * slope * (u_shadow_blur + 1.5) + to_light * 0.5) * texel_size * u_shadow_offset;
+}
+
+// Where a point falls in a lamp's shadow maps: u, v, depth and layer.
+vec4 lamp_shadow_place(int lamp, vec3 from_lamp, vec4 lens) {
+    vec3 p = rotate(lamp_texel(lamp, 6), from_lamp);
+    int face = 0;
+    if (lens.w > 0.5) {
+        // The faces of `CUBE_FACES` in shadow/maps.rs.
+        vec3 size = abs(p);
+        if (size.z >= max(size.x, size.y)) {
+            face = p.z < 0.0 ? 0 : 1;
+            p = vec3(-sign(p.z) * p.x, p.y, -size.z);
+        } else if (size.x >= size.y) {
+            face = p.x < 0.0 ? 2 : 3;
+            p = vec3(sign(p.x) * p.z, p.y, -size.x);
+        } else {
+            face = p.y < 0.0 ? 4 : 5;
+            p = vec3(p.x, sign(p.y) * p.z, -size.y);
+        }
+    }
+    float depth = max(-p.z, lens.y);
+    vec2 uv = p.xy * lens.x / depth * 0.5 + 0.5;
+    return vec4(uv, lens.z * (depth - lens.y) / (depth * (lens.z - lens.y)), lamp_texel(lamp, 8 + face / 4)[face % 4]);
+}
+
+float lamp_shadow(int lamp, vec3 position, vec3 normal) {
+    vec3 origin = lamp_texel(lamp, 5).xyz;
+    vec4 lens = lamp_texel(lamp, 7); // 1 / tan of half the field, near, far, whether it is a cube
+    float reach = distance(origin, position);
+    position = lifted(position, normal, (origin - position) / reach, 2.0 * reach * u_shadow_texel / lens.x);
+    vec4 place = lamp_shadow_place(lamp, position - origin, lens);
+    return soft_shadow(place.xyz, place.w);
+}
+
+#endif

@@ -1,0 +1,189 @@
+//! Texture shadows. A map is drawn again only when its light, or something in it, has changed.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+use std::rc::Rc;
+
+use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Shadow, cascades, casters, cost};
+use crate::data::Entity;
+use crate::light::LightKind;
+use crate::render::gl::{Format, Framebuffer, Rect, Sampling, Texture};
+use crate::render::lighting::{Lamp, LampId, Lit};
+use crate::render::meshes::{Meshes, Purpose};
+use crate::render::scene::{Item, Scene};
+use crate::render::stage::Stage;
+use crate::render::view::{Lens, View};
+use crate::render::{Frame, Shadows};
+
+/// Metres from a point or spot light within which nothing casts a shadow.
+const NEAR: f32 = 0.05;
+
+/// The yaw and pitch of each face of a point light, as `lamp_shadow_place` in `shadows.glsl` has them.
+const CUBE_FACES: [(f32, f32); 6] =
+    [(0.0, 0.0), (PI, 0.0), (FRAC_PI_2, 0.0), (-FRAC_PI_2, 0.0), (0.0, -FRAC_PI_2), (0.0, FRAC_PI_2)];
+
+/// A light, its face or cascade, and for a sun the camera that the cascade is fitted to.
+type Owner = (LampId, usize, Option<Entity>);
+
+#[derive(Clone, Default)]
+struct Layer {
+    owner: Option<Owner>,
+    /// Of all that was drawn into it.
+    fingerprint: u64,
+    /// The last view that used it.
+    used: u64,
+}
+
+pub struct ShadowMaps {
+    texture: Option<Rc<Texture>>,
+    framebuffer: Framebuffer,
+    layers: Vec<Layer>,
+    /// Counts views.
+    clock: u64,
+}
+
+impl Default for ShadowMaps {
+    fn default() -> Self {
+        ShadowMaps { texture: None, framebuffer: Framebuffer::new(&[]), layers: Vec::new(), clock: 0 }
+    }
+}
+
+/// One map that a view needs.
+struct Face<'a> {
+    light: usize,
+    owner: Owner,
+    view: View,
+    casters: Vec<&'a Item>,
+}
+
+impl ShadowMaps {
+    /// Brings the shadows of `lit` up to date for the stage's view, which is that of `camera`.
+    pub fn draw(
+        &mut self,
+        stage: &mut Stage,
+        scene: &Scene,
+        meshes: &Meshes,
+        lit: &mut [Lit],
+        camera: Option<Entity>,
+    ) -> Rc<Texture> {
+        let settings = &stage.settings.shadows;
+        let mut faces = Vec::new();
+        for (light, lit) in lit.iter_mut().enumerate().filter(|(_, lit)| lit.lamp.brightness > 0.0) {
+            let sun = lit.lamp.kind == LightKind::Directional;
+            let near = casters(scene, lit.lamp);
+            for (index, view) in views(lit.lamp, stage.view, settings, &mut lit.shadow).into_iter().enumerate() {
+                let casters: Vec<&Item> =
+                    near.iter().copied().filter(|item| view.sees_or_precedes(item.bounds)).collect();
+                if !casters.is_empty() {
+                    faces.push(Face { light, owner: (lit.lamp.id, index, camera.filter(|_| sun)), view, casters });
+                }
+            }
+        }
+        let texture = self.reserve(&faces, settings);
+        for face in faces {
+            let layer = self.layer_for(face.owner);
+            lit[face.light].shadow.layers[face.owner.1] = layer as f32;
+            let fingerprint = fingerprint(&face, scene, stage.frame);
+            if std::mem::replace(&mut self.layers[layer].fingerprint, fingerprint) == fingerprint {
+                stage.gpu.statistics.shadow_maps_reused += 1;
+                continue;
+            }
+            stage.gpu.statistics.shadow_maps_drawn += 1;
+            self.framebuffer.attach(&texture, layer);
+            self.framebuffer.clear_depth(face.view.area);
+            meshes.draw(
+                &mut Stage { view: &face.view, gpu: stage.gpu, ..*stage },
+                scene,
+                &face.casters,
+                Purpose::Shadow,
+            );
+        }
+        texture
+    }
+
+    /// Makes room for `faces`, and keeps the layers that they already own from being given away.
+    fn reserve(&mut self, faces: &[Face], settings: &Shadows) -> Rc<Texture> {
+        // Room is kept for the view before too, so that two cameras do not take turns to evict each other.
+        let owned = |layer: &Layer| faces.iter().any(|face| Some(face.owner) == layer.owner);
+        let others =
+            self.layers.iter().filter(|layer| layer.owner.is_some() && layer.used == self.clock && !owned(layer));
+        let wanted = (faces.len() + others.count()).clamp(1, settings.textures).max(faces.len());
+        let size = UVec2::splat(settings.resolution);
+        let texture = match self.texture.take() {
+            Some(texture) if texture.size() == size && (wanted..=settings.textures).contains(&self.layers.len()) => {
+                texture
+            }
+            _ => {
+                self.layers = vec![Layer::default(); wanted.next_multiple_of(4).min(settings.textures).max(wanted)];
+                Rc::new(Texture::array(size, self.layers.len(), Format::Shadow, Sampling::LINEAR))
+            }
+        };
+        self.clock += 1;
+        for layer in self.layers.iter_mut().filter(|layer| owned(layer)) {
+            layer.used = self.clock;
+        }
+        self.texture.insert(texture).clone()
+    }
+
+    /// The owner's layer, or else the one that has gone unused the longest.
+    fn layer_for(&mut self, owner: Owner) -> usize {
+        let rank = |&index: &usize| (self.layers[index].owner != Some(owner), self.layers[index].used);
+        let index = (0..self.layers.len()).min_by_key(rank).expect("there is room for every face");
+        (self.layers[index].owner, self.layers[index].used) = (Some(owner), self.clock);
+        index
+    }
+}
+
+/// What each of a light's maps sees. Notes in `shadow` how to find a point in them.
+fn views(lamp: &Lamp, camera: &View, settings: &Shadows, shadow: &mut Shadow) -> Vec<View> {
+    let area = Rect::whole(UVec2::splat(settings.resolution));
+    let count = cost(lamp, settings);
+    if lamp.kind == LightKind::Directional {
+        shadow.axes = lamp.axes();
+        shadow.cascades[..count].copy_from_slice(&cascades::fit(camera, shadow.axes, count, settings));
+        let view = |cascade: &Vec4| {
+            let lens = Lens {
+                half: Vec2::splat(cascade.w),
+                orthographic: true,
+                mirrored: false,
+                near: -cascade.w,
+                far: cascade.w,
+            };
+            View::new(
+                Affine3A::from_quat(shadow.axes.inverse()) * Affine3A::from_translation(cascade.truncate()),
+                lens,
+                area,
+            )
+        };
+        return shadow.cascades[..count].iter().map(view).collect();
+    }
+    // A little wider than the light, so that the blur stays on the map.
+    let spare = 1.0 + 2.0 * (settings.softness + 2.0) / settings.resolution as f32;
+    let half = if count == 1 { lamp.outer.tan() * spare } else { spare };
+    // Rounded up, so that a range that pulses leaves the maps as they are.
+    let far = lamp.range.max(1.0).log2().ceil().exp2();
+    shadow.axes = if count == 1 { lamp.axes() } else { Quat::IDENTITY };
+    shadow.lens = Vec4::new(1.0 / half, NEAR, far, f32::from(count == 6));
+    let view = |&(yaw, pitch): &(f32, f32)| {
+        let turn = shadow.axes.inverse() * Quat::from_rotation_y(yaw) * Quat::from_axis_angle(Vec3::X, pitch);
+        let lens = Lens { half: Vec2::splat(half), orthographic: false, mirrored: false, near: NEAR, far };
+        View::new(Affine3A::from_rotation_translation(turn, lamp.origin), lens, area)
+    };
+    CUBE_FACES[..count].iter().map(view).collect()
+}
+
+fn fingerprint(face: &Face, scene: &Scene, frame: &Frame) -> u64 {
+    let caster = |item: &&Item| {
+        let finish = &scene.finishes[item.finish];
+        let shaping =
+            if finish.shapes_shadows() { finish.fingerprint(frame) } else { u64::from(finish.material.two_sided) };
+        let matrices = [&item.transform].into_iter().chain(&item.joints).map(Affine3A::to_cols_array);
+        matrices
+            .fold(item.mesh.fingerprint ^ shaping, |seed, matrix| xxh3_64_with_seed(bytemuck::bytes_of(&matrix), seed))
+    };
+    // Summed, since the order of the casters makes no difference to the map.
+    let casters = face.casters.iter().map(caster).fold(0, u64::wrapping_add);
+    xxh3_64_with_seed(bytemuck::bytes_of(&face.view.view_projection), casters)
+}
