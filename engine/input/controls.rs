@@ -3,6 +3,8 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::{Actions, Bindings, Change, Control, Input, InputMap};
+use crate::asset::Ref;
+use crate::render::Image;
 
 /// From this level up, a control or an action counts as held.
 pub(super) const HELD: f32 = 0.5;
@@ -57,7 +59,7 @@ crate::record! {
     /// A game's own pointer.
     pub struct Pointer {
         /// With none, no pointer shows.
-        image: Option<String> = None,
+        image: Option<Ref<Image>> = None,
         /// The pixel of the image that does the pointing, from its top left corner.
         hotspot: Vec2 = Vec2::ZERO,
         /// Logical pixels for each of the image's.

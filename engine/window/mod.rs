@@ -1,1 +1,52 @@
-//! The window.
+//! The window: it turns what the devices do into [`Event`]s, and asks a [`Host`] for frames. It knows nothing of the
+//! game loop.
+
+#[cfg(feature = "gamepad")]
+mod gamepad;
+mod host;
+mod keys;
+mod stage;
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+
+use glam::UVec2;
+use miniquad::conf::{Conf, Platform};
+
+pub use host::{Event, Host, Wishes, draw_pointer, pending_look};
+use stage::Stage;
+
+/// Opens a window of `size` pixels and runs `host` in it until it closes. Once in a process, on its main thread.
+pub fn open(title: &str, size: UVec2, host: impl Host + 'static) -> Result<(), String> {
+    let conf = Conf {
+        window_title: title.replace('\0', ""),
+        window_width: size.x as i32,
+        window_height: size.y as i32,
+        high_dpi: true,
+        icon: None,
+        platform: Platform { linux_wm_class: "tallow", ..Platform::default() },
+        ..Conf::default()
+    };
+
+    // Where there is no display or no OpenGL, miniquad panics. Until the window is up, a panic is taken for that.
+    let usual_hook = Rc::new(RefCell::new(Some(panic::take_hook())));
+    panic::set_hook(Box::new(|_| {}));
+    let restore_hook = move || usual_hook.take().map(panic::set_hook).is_some();
+    let restore_on_opening = restore_hook.clone();
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        miniquad::start(conf, move || {
+            restore_on_opening();
+            Box::new(Stage::new(host))
+        });
+    }));
+    let never_opened = restore_hook();
+    match outcome {
+        Ok(()) => Ok(()),
+        Err(cause) if never_opened => {
+            let cause = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+            Err(format!("cannot open a window: there is no display, or it has no OpenGL ({})", cause.unwrap_or("")))
+        }
+        Err(cause) => panic::resume_unwind(cause),
+    }
+}
