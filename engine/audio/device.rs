@@ -1,0 +1,41 @@
+use std::sync::{Arc, Mutex};
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{Device, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
+
+use super::{Mixer, lock};
+
+/// The system's default output, which plays `mixer` until the stream is dropped.
+pub(super) fn open(mixer: Arc<Mutex<Mixer>>) -> Result<Stream, String> {
+    let unusable = |error: cpal::Error| format!("no sound device can be used: {error}");
+    let device = cpal::default_host().default_output_device().ok_or("there is no sound device")?;
+    let config = device.default_output_config().map_err(unusable)?;
+    let stream = match config.sample_format() {
+        SampleFormat::I16 => build::<i16>(&device, config.into(), mixer),
+        SampleFormat::I32 => build::<i32>(&device, config.into(), mixer),
+        _ => build::<f32>(&device, config.into(), mixer),
+    };
+    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(unusable)
+}
+
+fn build<T: SizedSample + FromSample<f32>>(
+    device: &Device,
+    config: StreamConfig,
+    mixer: Arc<Mutex<Mixer>>,
+) -> Result<Stream, cpal::Error> {
+    let (rate, channels) = (config.sample_rate, usize::from(config.channels));
+    let mut mixed = Vec::new();
+    let fill = move |output: &mut [T], _: &_| {
+        mixed.resize(output.len() / channels, [0.0; 2]);
+        lock(&mixer).render(rate, &mut mixed);
+        output.fill(T::EQUILIBRIUM);
+        for (speakers, [left, right]) in output.chunks_exact_mut(channels).zip(mixed.iter().copied()) {
+            match speakers {
+                [first, second, ..] => (*first, *second) = (T::from_sample(left), T::from_sample(right)),
+                only => only.fill(T::from_sample((left + right) / 2.0)),
+            }
+        }
+    };
+    // A device that stumbles or is unplugged is no reason to stop the game.
+    device.build_output_stream(config, fill, |_| {}, None)
+}
