@@ -74,12 +74,13 @@ impl Painter {
         target.framebuffer.clear_depth(view.area);
         let mut stage = Stage { lighting: Some(&lighting), ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
         self.meshes.draw(&mut stage, scene, &solid, Purpose::Color);
-        let quads = self.quads.draw_opaque(&mut stage);
+        let mut see_through = see_through(moment, view, &blended, None);
+        let quads =
+            self.quads.draw_opaque(&mut stage, &see_through.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
 
         let (behind, over): (Vec<&Sky>, _) = moment.skies.iter().partition(|sky| sky.layer <= Some(shot.camera.layer));
         behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
 
-        let mut see_through = see_through(moment, view, &blended, None);
         see_through.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, SeeThrough::Quads(batch))));
         let hazy = scene.lamps.iter().filter(|lamp| glow::shows_haze(lamp, view));
         see_through.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), SeeThrough::Haze(lamp))));

@@ -202,7 +202,7 @@ fn overview(scene: &Scene, size: UVec2) -> Option<Shot> {
     let radius = if scene.items.is_empty() { 4.0 } else { bounds.half.length().clamp(0.01, 1e5) };
     let camera = Camera { fov: 45.0, near: radius / 20.0, far: (radius * 10.0).max(1000.0), ..Camera::default() };
     let turn = Rotation::Angles(Vec3::new(-20.0, 25.0, 0.0)).quat();
-    let eye = Vec3::from(bounds.centre) + turn * Vec3::Z * radius * 2.4;
+    let eye = Vec3::from(bounds.centre) + turn * Vec3::Z * radius * 2.7;
     Some(Shot {
         entity: None,
         view: View::of_camera(&camera, Affine3A::from_rotation_translation(turn, eye), size, 1.0)?,

@@ -31,6 +31,8 @@ pub(super) struct View {
     pub near: f32,
     pub far: f32,
     pub area: Rect,
+    /// The camera has `pixels_per_metre`.
+    pub pixel_exact: bool,
     /// Facing inwards. The near one is last.
     planes: [Vec4; 6],
 }
@@ -51,7 +53,22 @@ impl View {
         let at_eye = forward.dot(eye);
         let planes = [w + x, w - x, w + y, w - y, (-forward).extend(at_eye + far), forward.extend(-at_eye - near)];
         let (right, up) = (place.x_axis.into(), place.y_axis.into());
-        View { eye, right, up, forward, view, view_projection, half, orthographic, mirrored, near, far, area, planes }
+        View {
+            eye,
+            right,
+            up,
+            forward,
+            view,
+            view_projection,
+            half,
+            orthographic,
+            mirrored,
+            near,
+            far,
+            area,
+            pixel_exact: false,
+            planes,
+        }
     }
 
     /// What a camera at `place` sees, in its part of a picture of `size` pixels. `None` if that part is empty.
@@ -74,7 +91,8 @@ impl View {
             (false, _) => pixels / pixels.y * camera.half_field(),
         };
         let Camera { orthographic, mirrored, near, far, .. } = *camera;
-        Some(View::new(place, Lens { half, orthographic, mirrored, near, far }, area))
+        let pixel_exact = orthographic && camera.pixels_per_metre.is_some();
+        Some(View { pixel_exact, ..View::new(place, Lens { half, orthographic, mirrored, near, far }, area) })
     }
 
     /// Logical pixels from the top left.

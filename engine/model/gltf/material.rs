@@ -47,7 +47,9 @@ impl<'a> Materials<'a> {
             let (material, uv_set) = match index {
                 Some(index) => self.convert(self.document.get(index)?)?,
                 None => {
-                    (ModelMaterial { material: Arc::default(), maps: Vec::new(), uv_transform: Affine2::IDENTITY }, 0)
+                    // Bare geometry is as often wound one way as the other.
+                    let material = Arc::new(Material { two_sided: true, ..Material::default() });
+                    (ModelMaterial { material, maps: Vec::new(), uv_transform: Affine2::IDENTITY }, 0)
                 }
             };
             self.read.insert(key, (Arc::new(material), uv_set));

@@ -26,6 +26,19 @@ impl Buffer {
         self.upload(bytemuck::cast_slice(items), GL_STREAM_DRAW);
     }
 
+    /// Overwrites records from `first` on, which must lie within what was last filled.
+    pub fn write<T: Pod>(&self, first: usize, items: &[T]) {
+        unsafe {
+            glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
+            glBufferSubData(
+                GL_ARRAY_BUFFER,
+                (first * size_of::<T>()) as _,
+                size_of_val(items) as _,
+                items.as_ptr().cast(),
+            );
+        }
+    }
+
     fn upload(&self, bytes: &[u8], usage: GLenum) {
         unsafe {
             glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
@@ -74,23 +87,31 @@ impl Default for VertexArray {
 impl VertexArray {
     /// Reads one record a vertex. `floats` gives the width of each attribute, from `location` on.
     pub fn per_vertex(&self, buffer: &Buffer, location: u32, floats: &[usize]) {
-        self.attach(buffer, location, floats, 0, 0);
+        self.attach(buffer, location, floats, 0, 0, GL_FLOAT);
     }
 
     /// Reads one record an instance, starting at record `first`: GL 3.3 has no base instance.
     pub fn per_instance(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize) {
-        self.attach(buffer, location, floats, first, 1);
+        self.attach(buffer, location, floats, first, 1, GL_FLOAT);
     }
 
-    fn attach(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize, divisor: u32) {
-        let stride = floats.iter().sum::<usize>() * size_of::<f32>();
+    /// As `per_instance`, for records of `uvec`s. A shader gets floats out of them with `uintBitsToFloat`.
+    pub fn per_instance_bits(&self, buffer: &Buffer, location: u32, words: &[usize], first: usize) {
+        self.attach(buffer, location, words, first, 1, GL_UNSIGNED_INT);
+    }
+
+    fn attach(&self, buffer: &Buffer, location: u32, words: &[usize], first: usize, divisor: u32, kind: GLenum) {
+        let stride = words.iter().sum::<usize>() * size_of::<f32>();
         let mut offset = first * stride;
         unsafe {
             glBindVertexArray(self.0.id);
             glBindBuffer(GL_ARRAY_BUFFER, buffer.0.id);
-            for (location, &width) in (location..).zip(floats) {
+            for (location, &width) in (location..).zip(words) {
                 glEnableVertexAttribArray(location);
-                glVertexAttribPointer(location, width as _, GL_FLOAT, 0, stride as _, offset as *const _);
+                match kind {
+                    GL_FLOAT => glVertexAttribPointer(location, width as _, kind, 0, stride as _, offset as *const _),
+                    _ => glVertexAttribIPointer(location, width as _, kind, stride as _, offset as *const _),
+                }
                 glVertexAttribDivisor(location, divisor);
                 offset += width * size_of::<f32>();
             }

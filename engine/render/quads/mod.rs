@@ -11,7 +11,8 @@ impl Quads {
     pub fn prepare(&mut self, _frame: &Frame) {}
 
     /// For each view: draws what is solid or cut out, and returns how far in front of the camera each blended batch is.
-    pub fn draw_opaque(&mut self, _stage: &mut Stage) -> Vec<f32> {
+    /// `others` holds the depths of the blended meshes, in no order.
+    pub fn draw_opaque(&mut self, _stage: &mut Stage, _others: &[f32]) -> Vec<f32> {
         Vec::new()
     }
 
