@@ -1,37 +1,123 @@
-//! Rigid bodies.
+//! Rigid bodies, joints, triggers and characters, on rapier. Components say what should exist; [`sync`] carries
+//! their changes into the solver and [`step`] carries its results back. It writes transforms and its own components,
+//! and speaks to scripts through `state.events`. Its work is in proportion to what moved, not to what exists.
 
-use crate::data::{Invalid, Value};
+mod body;
+mod character;
+mod contact;
+mod debug;
+mod force;
+mod joint;
+mod layer;
+mod link;
+mod query;
+mod settings;
+mod shape;
+mod snapshot;
+mod solids;
+mod stepping;
+mod surface;
+mod trigger;
+mod walker;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Weak;
+
+use glam::Vec3;
+use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
+
+pub use body::{Axis, Body, BodyKind};
+pub use character::{Character, move_and_slide};
+pub use contact::Contact;
+pub(crate) use debug::draw_debug;
+pub use force::{Push, push};
+pub use joint::{Joint, JointKind, joint_position};
+pub(crate) use link::sync;
+pub use link::teleport;
+pub use query::{Entities, Filter, Hit, overlap, raycast, shape_cast};
+pub use settings::{FrictionModel, Precision, Settings};
+pub use shape::{BodyShape, Part, PartShape};
+pub(crate) use snapshot::{describe, exact, restore};
+pub use solids::Solids;
+pub(crate) use stepping::step;
+pub use surface::Surface;
+pub use trigger::Trigger;
+
+use crate::asset::Assets;
+use crate::data::{Entity, Invalid, Problem};
 use crate::registry::Registry;
-use crate::render::Overlay;
 use crate::simulation::State;
 
+/// Metres a second, along each axis.
+const MAX_SPEED: f32 = 1000.0;
+/// Metres from the origin, for any point that the solver is given.
+const MAX_REACH: f32 = 1e6;
+
 #[derive(Default)]
-pub struct Physics {}
+pub struct Physics {
+    solver: Solver,
 
-pub(crate) fn declare(_registry: &mut Registry) {}
-
-/// Takes in what changed in the world, and in the assets. Runs at the end of every tick and after a reload, so
-/// that nothing is pending when the simulation is saved.
-pub(crate) fn sync(_state: &mut State) {}
-
-/// Runs after the scripts' updates and before signals are delivered.
-pub(crate) fn step(_state: &mut State) {}
-
-/// What the components do not hold, in the engine's own terms. Saved and hashed.
-pub(crate) fn describe(_state: &State) -> Value {
-    Value::Nil
+    // Derived from components and assets, and made again after a restore.
+    settings: Settings,
+    surfaces: surface::Surfaces,
+    triggers: trigger::Triggers,
+    hulls: shape::Hulls,
+    /// Tells a reload from the assets that the shapes were made from.
+    assets: Weak<Assets>,
 }
 
-/// The solver's exact state, which only this build can read. Saved, but not hashed.
-pub(crate) fn exact(_state: &State) -> Vec<u8> {
-    Vec::new()
+/// Everything that a bit-for-bit restore needs.
+#[derive(Default, Serialize, Deserialize)]
+struct Solver {
+    rapier: PhysicsWorld,
+    links: BTreeMap<Entity, link::Link>,
+    /// Bodies that go when the next step begins. Rapier does not serialise all that a removal leaves pending.
+    doomed: Vec<RigidBodyHandle>,
+    /// Kinematic bodies and characters that moved since the last step. Their colliders are at the new place, for
+    /// queries to find; their bodies travel there in the next step, pushing what is in the way.
+    ahead: BTreeSet<Entity>,
+    /// Kinematic bodies with a velocity of their own.
+    cruising: BTreeSet<Entity>,
+    /// Those that are past the edge of the world.
+    outside: BTreeSet<Entity>,
+    /// Those of `outside` that scripts have yet to hear of.
+    just_left: Vec<Entity>,
+    forces: BTreeMap<Entity, force::Load>,
+    layers: layer::Layers,
+    contacts: contact::Contacts,
+    joints: joint::Joints,
 }
 
-/// Fills a default `state.physics` for a world that was just restored, in which every component is listed as
-/// changed. With `exact`, the simulation must go on bit for bit.
-pub(crate) fn restore(_state: &mut State, _described: &Value, _exact: Option<&[u8]>) -> Result<(), Invalid> {
-    Ok(())
+impl Physics {
+    /// Metres a second, each second.
+    pub fn gravity(&self) -> Vec3 {
+        self.settings.gravity
+    }
+
+    /// How many bodies the solver is working on.
+    pub fn awake_count(&self) -> usize {
+        self.solver.rapier.islands.num_active_bodies()
+    }
 }
 
-/// Draws colliders and contacts.
-pub(crate) fn draw_debug(_state: &State, _overlay: &mut Overlay) {}
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_component::<Settings>();
+    registry.add_component::<Body>();
+    registry.add_component::<Character>();
+    registry.add_component::<Joint>();
+    registry.add_component::<Trigger>();
+}
+
+/// Tells of a fault that only shows once a component meets the rest of the world.
+fn report(state: &State, entity: Entity, fault: &Invalid) {
+    state.assets.report(Problem::error(format!("{}: {fault}", state.world.describe(entity))));
+}
+
+/// Refuses a vector too long for the solver's arithmetic.
+fn within(limit: f32, name: &str, vector: Vec3) -> Result<Vec3, Invalid> {
+    crate::data::Rule::from(-limit..=limit)
+        .check(&crate::data::Value::Vector(vector))
+        .map_err(|fault| fault.at(name))?;
+    Ok(vector)
+}

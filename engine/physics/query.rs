@@ -1,0 +1,139 @@
+//! Casts and overlaps. Each sees every change made before it, in the same tick too.
+
+use glam::Vec3;
+use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::prelude::{Collider, ColliderHandle, Group, Pose, QueryFilter, QueryPipeline, SharedShape};
+
+use super::layer::MAX_LAYERS;
+use super::link::{Owner, Role};
+use super::{MAX_REACH, Part, solids, sync, within};
+use crate::data::{Data, Entity, Invalid, Kind, Rule, Value};
+use crate::record;
+use crate::simulation::State;
+
+/// One entity, or a list of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entities(pub Vec<Entity>);
+
+impl Data for Entities {
+    fn kind() -> Kind {
+        Kind::Either(vec![Kind::Entity, Vec::<Entity>::kind()])
+    }
+
+    fn to_value(&self) -> Value {
+        self.0.to_value()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Invalid> {
+        match value {
+            Value::Entity(entity) => Ok(Entities(vec![*entity])),
+            Value::List(_) | Value::Table(_) => Vec::from_value(value).map(Entities),
+            _ => Err(Invalid::expected("an entity or a list of entities", value)),
+        }
+    }
+}
+
+record! {
+    /// What a cast or overlap may find. It never finds a trigger.
+    pub struct Filter {
+        /// Passed through, with all below them.
+        ignore: Entities = Entities::default(),
+        /// The only layers that count. Without it, all.
+        layers: Option<Vec<String>> = None => Rule::AtMost(MAX_LAYERS),
+        /// Passable bodies count too.
+        passable: bool = false,
+    }
+}
+
+record! {
+    /// The first thing in a cast's way.
+    pub struct Hit {
+        entity: Entity = Entity(0),
+        /// On its surface, in the world.
+        point: Vec3 = Vec3::ZERO,
+        /// Out of its surface.
+        normal: Vec3 = Vec3::Y,
+        /// Metres that the ray or shape travelled.
+        distance: f32 = 0.0,
+        material: String = String::new(),
+    }
+}
+
+/// The first surface between two points. A ray passes out of whatever it starts in.
+pub fn raycast(state: &mut State, from: Vec3, to: Vec3, filter: &Filter) -> Result<Option<Hit>, Invalid> {
+    let Some((direction, length)) = course(from, to)? else { return Ok(None) };
+    Ok(search(state, filter, |state, queries| {
+        let (collider, distance, normal) = solids::first_surface(queries, from, direction, length)?;
+        Some(hit(state, collider, from + direction * distance, normal, distance))
+    }))
+}
+
+/// The first thing that a shape meets on its way. What it starts in counts only if it goes further in.
+pub fn shape_cast(
+    state: &mut State,
+    part: &Part,
+    from: Vec3,
+    to: Vec3,
+    filter: &Filter,
+) -> Result<Option<Hit>, Invalid> {
+    let Some((direction, length)) = course(from, to)? else { return Ok(None) };
+    let (pose, shape) = placed(part, from)?;
+    let options = ShapeCastOptions { max_time_of_impact: length, stop_at_penetration: false, ..Default::default() };
+    Ok(search(state, filter, |state, queries| {
+        let (handle, found) = queries.cast_shape(&pose, direction, &*shape, options)?;
+        let point = Some(found.witness1).filter(|point| point.is_finite()).unwrap_or(from);
+        Some(hit(
+            state,
+            &queries.colliders[handle],
+            point,
+            found.normal1.normalize_or(-direction),
+            found.time_of_impact,
+        ))
+    }))
+}
+
+/// Everything that a shape overlaps, oldest first.
+pub fn overlap(state: &mut State, part: &Part, position: Vec3, filter: &Filter) -> Result<Vec<Entity>, Invalid> {
+    let (pose, shape) = placed(part, within(MAX_REACH, "position", position)?)?;
+    let mut found: Vec<Entity> = search(state, filter, |_, queries| {
+        queries.intersect_shape(pose, &*shape).map(|(_, collider)| Owner::of(collider).entity).collect()
+    });
+    found.sort_unstable();
+    Ok(found)
+}
+
+/// The direction and length from one point to another, unless they are the same.
+fn course(from: Vec3, to: Vec3) -> Result<Option<(Vec3, f32)>, Invalid> {
+    let way = within(MAX_REACH, "to", to)? - within(MAX_REACH, "from", from)?;
+    Ok(way.try_normalize().map(|direction| (direction, way.length())))
+}
+
+fn placed(part: &Part, position: Vec3) -> Result<(Pose, SharedShape), Invalid> {
+    let (pose, shape) = part.build(Vec3::ONE).map_err(|fault| fault.at("shape"))?;
+    Ok((pose.append_translation(position), shape))
+}
+
+fn search<R>(state: &mut State, filter: &Filter, ask: impl FnOnce(&State, &QueryPipeline) -> R) -> R {
+    sync(state);
+    let (world, solver) = (&state.world, &state.physics.solver);
+    let layers = filter.layers.as_ref().map_or(Group::ALL, |names| solver.layers.mask(names));
+    let ignored = |entity| !filter.ignore.0.is_empty() && world.lineage(entity).any(|it| filter.ignore.0.contains(&it));
+    let counts = |_: ColliderHandle, collider: &Collider| {
+        let Owner { entity, role, .. } = Owner::of(collider);
+        (role != Role::Gone && (filter.passable || role != Role::Passable))
+            && collider.collision_groups().memberships.intersects(layers)
+            && !ignored(entity)
+    };
+    ask(state, &solver.rapier.query_pipeline_with_filter(QueryFilter::new().predicate(&counts)))
+}
+
+fn hit(state: &State, collider: &Collider, point: Vec3, normal: Vec3, distance: f32) -> Hit {
+    let owner = Owner::of(collider);
+    Hit {
+        entity: owner.entity,
+        point,
+        normal,
+        distance,
+        material: state.physics.surfaces.get(owner.material).name.clone(),
+    }
+}

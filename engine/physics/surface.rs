@@ -1,0 +1,236 @@
+//! Named materials, and what happens where two of them meet.
+//!
+//! Rapier's own rules give the default for a pair at rest. Anything else needs its contact hook, which stops it from
+//! reusing contacts, so a collider has the hook only while it moves or if its material is [`Material::special`].
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use rapier3d::prelude::{
+    ActiveHooks, Collider, ContactModificationContext, ModifiableContacts, ModifiableManifold, PhysicsHooks,
+};
+
+use super::Settings;
+use super::link::Owner;
+use crate::data::{Invalid, Value};
+use crate::record;
+
+pub(super) const DEFAULT: &str = "default";
+const MAX_MATERIALS: usize = 1024;
+/// Metres a second between two surfaces, above which they slide.
+pub(super) const SLIP_SPEED: f32 = 0.02;
+/// The share of its remaining depth that a soft surface gives up in one step.
+const YIELD: f32 = 0.35;
+
+/// Name, elasticity, static friction and kinetic friction. The first is the default.
+const BUILT_IN: [(&str, f32, f32, f32); 8] = [
+    (DEFAULT, 0.0, 0.6, 0.5),
+    ("stone", 0.0, 0.7, 0.6),
+    ("wood", 0.1, 0.5, 0.4),
+    ("metal", 0.15, 0.45, 0.35),
+    ("glass", 0.15, 0.4, 0.3),
+    ("plastic", 0.3, 0.4, 0.3),
+    ("rubber", 0.8, 1.1, 0.9),
+    ("ice", 0.0, 0.01, 0.003),
+];
+
+record! {
+    /// A material, or a pair of them. What is left out keeps its built-in or combined value.
+    pub struct Surface {
+        /// The share of its speed that a body keeps in a bounce. A pair has the greater of the two.
+        elasticity: Option<f32> = None => 0..=1,
+        /// Metres that the surface yields. A pair has the sum.
+        softness: Option<f32> = None => 0..=1,
+        /// Metres of gap kept between the surfaces. A pair has the sum.
+        thickness: Option<f32> = None => 0..=1,
+        /// Grip at rest. A pair has the geometric mean.
+        static_friction: Option<f32> = None => 0..=100,
+        /// Grip once sliding. A pair has the geometric mean.
+        kinetic_friction: Option<f32> = None => 0..=100,
+    }
+    verify = |surface| match (surface.static_friction, surface.kinetic_friction) {
+        (Some(at_rest), Some(sliding)) if sliding > at_rest => {
+            let allowed = format!("at most the static friction, {at_rest}");
+            Err(Invalid::new(format!("expected {allowed}, got {sliding}")).at("kinetic_friction"))
+        }
+        _ => Ok(()),
+    };
+}
+
+/// A [`Surface`] with nothing left out.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Feel {
+    pub elasticity: f32,
+    softness: f32,
+    thickness: f32,
+    pub static_friction: f32,
+    kinetic_friction: f32,
+}
+
+impl Feel {
+    fn with(self, given: &Surface) -> Feel {
+        let static_friction =
+            given.static_friction.unwrap_or(self.static_friction.max(given.kinetic_friction.unwrap_or(0.0)));
+        Feel {
+            elasticity: given.elasticity.unwrap_or(self.elasticity),
+            softness: given.softness.unwrap_or(self.softness),
+            thickness: given.thickness.unwrap_or(self.thickness),
+            static_friction,
+            kinetic_friction: given.kinetic_friction.unwrap_or(self.kinetic_friction.min(static_friction)),
+        }
+    }
+
+    fn against(self, other: Feel) -> Feel {
+        Feel {
+            elasticity: self.elasticity.max(other.elasticity),
+            softness: self.softness + other.softness,
+            thickness: self.thickness + other.thickness,
+            static_friction: (self.static_friction * other.static_friction).sqrt(),
+            kinetic_friction: (self.kinetic_friction * other.kinetic_friction).sqrt(),
+        }
+    }
+}
+
+pub(super) struct Material {
+    pub name: String,
+    pub feel: Feel,
+    /// Its share of the widest gap it may have to keep, and so how far off contacts must be found.
+    pub skin: f32,
+    /// Soft, or one of a pair.
+    pub special: bool,
+}
+
+/// A scene's materials, by number.
+pub(super) struct Surfaces {
+    materials: Vec<Material>,
+    /// The lower number first.
+    pairs: BTreeMap<(u16, u16), Feel>,
+}
+
+impl Default for Surfaces {
+    fn default() -> Self {
+        Surfaces::new(&Settings::default())
+    }
+}
+
+impl Surfaces {
+    pub fn new(settings: &Settings) -> Surfaces {
+        let material = |name: &str, feel: Feel| Material {
+            name: name.to_owned(),
+            feel,
+            skin: feel.thickness,
+            special: feel.softness > 0.0,
+        };
+        let materials = BUILT_IN.map(|(name, elasticity, static_friction, kinetic_friction)| {
+            material(name, Feel { elasticity, static_friction, kinetic_friction, ..Feel::default() })
+        });
+        let plain = materials[0].feel;
+        let mut surfaces = Surfaces { materials: materials.into(), pairs: BTreeMap::new() };
+        for (name, given) in &settings.materials {
+            match surfaces.position(name).map(|number| &mut surfaces.materials[usize::from(number)]) {
+                Some(known) => *known = material(&known.name, known.feel.with(given)),
+                None => surfaces.materials.push(material(name, plain.with(given))),
+            }
+        }
+        for (first, second, given) in pairs(settings) {
+            let (Some(first), Some(second)) = (surfaces.position(first), surfaces.position(second)) else { continue };
+            let feel = surfaces.between(first, second).with(given);
+            surfaces.pairs.insert((first.min(second), first.max(second)), feel);
+            for number in [first, second] {
+                let material = &mut surfaces.materials[usize::from(number)];
+                material.special = true;
+                material.skin = material.skin.max(given.thickness.unwrap_or(0.0) / 2.0);
+            }
+        }
+        surfaces
+    }
+
+    fn position(&self, name: &str) -> Option<u16> {
+        self.materials.iter().position(|material| material.name.eq_ignore_ascii_case(name)).map(|at| at as u16)
+    }
+
+    pub fn number(&self, name: &str) -> Result<u16, Invalid> {
+        let known = self.materials.iter().map(|material| &material.name);
+        self.position(name).ok_or_else(|| Invalid::unknown("material", name, known))
+    }
+
+    /// The default, for the number of a material that has just been removed.
+    pub fn get(&self, number: u16) -> &Material {
+        self.materials.get(usize::from(number)).unwrap_or(&self.materials[0])
+    }
+
+    fn between(&self, first: u16, second: u16) -> Feel {
+        let given = self.pairs.get(&(first.min(second), first.max(second))).copied();
+        given.unwrap_or_else(|| self.get(first).feel.against(self.get(second).feel))
+    }
+}
+
+fn pairs(settings: &Settings) -> impl Iterator<Item = (&str, &str, &Surface)> {
+    (settings.pairs.iter())
+        .flat_map(|(first, others)| others.iter().map(move |(second, given)| (first.as_str(), second.as_str(), given)))
+}
+
+pub(super) fn verify_names(settings: &Settings) -> Result<(), Invalid> {
+    if settings.materials.len() > MAX_MATERIALS {
+        let given = Value::Number(settings.materials.len() as f64);
+        return Err(Invalid::expected(format_args!("at most {MAX_MATERIALS} materials"), &given).at("materials"));
+    }
+    let surfaces = Surfaces::new(settings);
+    pairs(settings).try_for_each(|(first, second, _)| {
+        surfaces.number(first).map_err(|fault| fault.at(first).at("pairs"))?;
+        let here = |fault: Invalid| fault.at(second).at(first).at("pairs");
+        surfaces.number(second).map_err(here)?;
+        if first != second && settings.pairs.get(second).is_some_and(|others| others.contains_key(first)) {
+            return Err(here(Invalid::new(format!("this pair is also given as {second}.{first}; keep one"))));
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn hook(collider: &mut Collider, on: bool) {
+    collider.set_active_hooks(if on { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() });
+}
+
+pub(super) struct Hook<'a> {
+    pub surfaces: &'a Surfaces,
+    /// Seconds.
+    pub step_length: f32,
+    pub iterations: usize,
+}
+
+impl PhysicsHooks for Hook<'_> {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let ModifiableContacts::Rigid(manifold) = &mut context.contacts else { return };
+        let (Some(body1), Some(body2)) = (context.rigid_body1, context.rigid_body2) else { return };
+        let (body1, body2) = (&context.bodies[body1], &context.bodies[body2]);
+        let (first, second) = (&context.colliders[context.collider1], &context.colliders[context.collider2]);
+        let feel = self.surfaces.between(Owner::of(first).material, Owner::of(second).material);
+
+        let slips = |point: Vec3| {
+            let relative = body2.velocity_at_point(point) - body1.velocity_at_point(point);
+            relative.reject_from_normalized(*manifold.normal).length_squared() > SLIP_SPEED * SLIP_SPEED
+        };
+        let sliding = manifold.solver_contacts.iter().all(|contact| slips(contact.anchor1));
+        *manifold.friction = if sliding { feel.kinetic_friction } else { feel.static_friction };
+        *manifold.restitution = feel.elasticity;
+
+        let spare_skin = first.contact_skin() + second.contact_skin() - feel.thickness;
+        manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist += spare_skin);
+        if feel.softness > 0.0 {
+            self.soften(manifold, feel.softness);
+        }
+    }
+}
+
+impl Hook<'_> {
+    /// Rapier has no softness for one contact. The surface retreats instead, ever more slowly, to its full depth,
+    /// and so bears weight and grips all the way down.
+    fn soften(&self, manifold: &mut ModifiableManifold, softness: f32) {
+        for contact in manifold.solver_contacts.iter_mut() {
+            let depth_left = softness + contact.dist.min(0.0);
+            let retreat = depth_left.max(0.0) * YIELD;
+            contact.dist = contact.dist.max(0.0) + depth_left.min(retreat / self.iterations as f32);
+            contact.tangent_velocity = -*manifold.normal * (retreat / self.step_length);
+        }
+    }
+}
