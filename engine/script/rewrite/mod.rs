@@ -26,6 +26,9 @@
 //! At a wait, only the keys in [`Wait::keeps`] mean anything: others are left from blocks that have ended, and
 //! should not be saved. A key in `keeps` but not in [`Wait::needs`] is optional. It is there in case an edit starts to
 //! read it, and may be dropped when it is not plain data, after which it no longer counts as kept.
+//!
+//! Past its start, the body writes to the frame only as it parks. So after an error the frame is still that of the
+//! wait before, and the task can go on from there once mended.
 
 mod emit;
 mod lint;

@@ -13,13 +13,14 @@ use generate::Random;
 fn log_of(source: &str) -> String {
     let driver = r#"
         local chunk, lines = ..., {}
+        bodies = {}
         function log(...)
             table.insert(lines, string.format(string.rep("%*", select('#', ...)), ...))
             return ...
         end
         local function iter(...) log("iter") return ... end
         local function refuse(owner, value) log("refuse ", owner.name, " ", type(value)) end
-        local function task(index, body, outer) log("task ", index) return body end
+        local function task(index, body, outer) log("task ", index) bodies[index] = body return body end
         local function start(body, self, ...) log("start ", self) return body({}, 0, table.pack(...)) end
         chunk(iter, refuse, task, start)
         return table.concat(lines, ", ")"#;
@@ -68,6 +69,21 @@ fn a_task_sees_the_variables_that_it_was_written_with() {
         local function other(first, self) wait() end
         run('me'); (other)(1, 2)";
     assert_eq!(log_of(source), "task 1, task 2, start me, outer, start nil");
+}
+
+#[test]
+fn an_error_leaves_the_frame_as_it_was_at_the_wait_before() {
+    let source = "local broken = true
+        local function count()
+            for i = 1, 2 do local shown = i; log(i) wait() log('woke ', shown) end
+            for i = 10, 11 do local shown = i; assert(not broken) log(i) wait() end
+        end
+        local body, frame = bodies[1], {}
+        local at = body(frame, body(frame, 0, { n = 0 }))
+        log(pcall(body, frame, at) or 'failed')
+        broken = false
+        body(frame, at)";
+    assert_eq!(log_of(source), "task 1, 1, woke 1, 2, woke 2, failed, woke 2, 10");
 }
 
 #[test]

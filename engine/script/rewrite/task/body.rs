@@ -1,15 +1,12 @@
 //! Writes the statements of a task that wait, or that lie on the way to a wait.
-//!
-//! A local that is never reassigned is stored once, where it is declared, and loaded only where it is still read.
-//! Any other is stored and loaded at every wait in its scope.
 
 use std::collections::HashSet;
 
 use super::super::emit::Emitter;
 use super::super::tokens::Span;
-use super::super::tree::{Block, Branch, Call, For, Function, Kind, LocalId, Name, Statement, VARARGS};
+use super::super::tree::{Block, Branch, Call, For, Function, Kind, Local, LocalId, Name, Statement, VARARGS};
 use super::super::{Note, Wait, liveness, matching};
-use super::frame::Frame;
+use super::frame::{Frame, Holds};
 
 /// Every wait lists its keys, so a script within its own limit could otherwise grow a thousandfold.
 const MAX_FRAME_BYTES: usize = 2 << 20;
@@ -53,9 +50,15 @@ impl<'e, 't> Body<'e, 't> {
                 VARARGS => format!("__tallow_pack(__tallow_unpack(__tallow_values, {index}, __tallow_values.n))"),
                 _ => format!("__tallow_values[{index}]"),
             };
-            text += &format!("{} = {value}; ", self.emitter.name(local));
+            let (Local { name, reassigned, .. }, variable) =
+                (&self.emitter.tree.locals[local], self.emitter.name(local));
+            text += &format!("{variable} = {value}; ");
+            if *reassigned {
+                self.frame.add(name, variable, Holds::Local(local));
+            } else {
+                text += &self.frame.add(name, variable, Holds::Argument(local)).store();
+            }
         }
-        text += &self.enter(&function.parameters);
         self.insert(function.body.span.start, &format!("{text} end"));
     }
 
@@ -99,8 +102,7 @@ impl<'e, 't> Body<'e, 't> {
             };
             self.emitter.out.replace(head.clone(), &assignment);
             self.emitter.expressions(values)?;
-            let stores = self.enter(locals);
-            self.insert(statement.after, &stores);
+            self.enter(locals);
         }
         self.insert(last.after, "end");
         Ok(())
@@ -150,30 +152,34 @@ impl<'e, 't> Body<'e, 't> {
         self.block(&branch.body, keyword..branch.condition_span.end)
     }
 
-    /// Either kind becomes a numeric loop that starts from the index in the frame.
+    /// Either kind becomes a numeric loop, which starts from the stored index while seeking.
     fn for_loop(&mut self, each: &'t For<'t>) -> Result<(), Note> {
         let outer = self.frame.slots.len();
         let written: Vec<_> = each.locals.iter().map(|&local| self.emitter.tree.locals[local].name).collect();
-        let mut state = |part: &str| self.frame.add(format!("(for {}).{part}", written.join(", ")), None);
-        let (index, width) = (state("index"), each.locals.len());
-        let (setup, closer, range, values) = if each.numeric {
-            let range = format!("{index}, {}, {}", state("limit"), state("step"));
-            (format!("{range} ="), if each.values.len() == 2 { ", 1" } else { "" }, range, "__tallow_index".to_owned())
+        let variable = |part: &str| format!("__tallow_{part}_{}", each.locals[0]);
+        let parts: &[_] = if each.numeric { &["index", "limit", "step"] } else { &["index", "items"] };
+        let state = parts.iter().map(|part| variable(part)).collect::<Vec<_>>().join(", ");
+        let mut loads = String::new();
+        for part in parts {
+            let name = format!("(for {}).{part}", written.join(", "));
+            loads += &self.frame.add(&name, &variable(part), Holds::LoopState).load();
+        }
+        let (index, items, width) = (variable("index"), variable("items"), each.locals.len());
+        let (opener, closer, range, values) = if each.numeric {
+            (String::new(), if each.values.len() == 2 { ", 1" } else { "" }, state.clone(), index.clone())
         } else {
-            let items = state("items");
-            let values: Vec<_> = (0..width).map(|offset| format!("{items}[__tallow_index + {offset}]")).collect();
-            let setup = format!("{index}, {items} = 1, __tallow_items({width},");
-            (setup, ")", format!("{index}, {items}.n, {width}"), values.join(", "))
+            let values: Vec<_> = (0..width).map(|offset| format!("{items}[{index} + {offset}]")).collect();
+            (format!("1, __tallow_items({width},"), ")", format!("{index}, {items}.n, {width}"), values.join(", "))
         };
-        self.emitter.out.replace(each.head.clone(), &format!("if __tallow_at == 0 then {setup}"));
+        let setup = format!("do local {state}; if __tallow_at ~= 0 then {loads} else {state} = {opener}");
+        self.emitter.out.replace(each.head.clone(), &setup);
         self.emitter.expressions(&each.values)?;
-        let (declaration, names, stores) =
-            (self.declaration(&each.locals), self.names(&each.locals), self.enter(&each.locals));
-        let round = format!("{index} = __tallow_index; {declaration} {names} = {values}; {stores}");
-        self.emitter
-            .out
-            .replace(each.do_token.clone(), &format!("{closer} end for __tallow_index = {range} do {round}"));
+        let (declaration, names) = (self.declaration(&each.locals), self.names(&each.locals));
+        let head = format!("{closer} end for {index} = {range} do {declaration} {names} = {values};");
+        self.emitter.out.replace(each.do_token.clone(), &head);
+        self.enter(&each.locals);
         self.block(&each.body, each.head.start..each.do_token.start)?;
+        self.insert(each.body.span.end, "end");
         self.frame.slots.truncate(outer);
         Ok(())
     }
@@ -191,8 +197,9 @@ impl<'e, 't> Body<'e, 't> {
         };
         let (from, receive) = match &statement.kind {
             Kind::Local { locals, .. } => {
-                let (declaration, names, stores) = (self.declaration(locals), self.names(locals), self.enter(locals));
-                (start, format!("{declaration} {resume} {names} = {}; {stores}", results(locals.len())))
+                let (declaration, names) = (self.declaration(locals), self.names(locals));
+                self.enter(locals);
+                (start, format!("{declaration} {resume} {names} = {}", results(locals.len())))
             }
             Kind::Assign { targets, operator: Some(operator), .. } => {
                 self.insert(start, &resume);
@@ -226,20 +233,21 @@ impl<'e, 't> Body<'e, 't> {
         (wait.line, wait.bare) = (tree.tokens.line(word.span.start), call.arguments.is_empty());
         let (mut loads, mut stores) = (String::new(), String::new());
         for slot in &self.frame.slots {
-            let needed = slot.local.is_none_or(|local| self.live[statement.waits.start].contains(&local));
-            if let Some(id) = slot.local {
-                let (local, name, place) = (&tree.locals[id], self.emitter.name(id), slot.place());
+            let mut needed = true;
+            if let Holds::Local(id) | Holds::Argument(id) = slot.holds {
+                let local = &tree.locals[id];
+                needed = self.live[statement.waits.start].contains(&id);
                 match local.closure_at.filter(|&at| at < word.span.start) {
                     Some(at) if needed => return refuse(&closure_message(local.name, tree.tokens.line(at))),
                     Some(_) => continue,
                     None => {}
                 }
-                if needed || local.reassigned {
-                    loads += &format!("{name} = {place}; ");
-                }
-                if local.reassigned {
-                    stores += &format!("{place} = {name}; ");
-                }
+            }
+            match slot.holds {
+                Holds::Local(_) => (loads, stores) = (loads + &slot.load(), stores + &slot.store()),
+                Holds::Argument(_) if needed => loads += &slot.load(),
+                Holds::Argument(_) => {}
+                Holds::LoopState => stores += &slot.store(),
             }
             wait.keeps.push(slot.key.clone());
             wait.needs.extend(needed.then(|| slot.key.clone()));
@@ -267,17 +275,11 @@ impl<'e, 't> Body<'e, 't> {
         if typed.is_empty() { String::new() } else { format!("local {};", typed.join(", ")) }
     }
 
-    /// Gives the locals their slots, and returns the code that stores those which never change.
-    fn enter(&mut self, locals: &[LocalId]) -> String {
-        let mut stores = String::new();
+    /// Gives the locals their slots.
+    fn enter(&mut self, locals: &[LocalId]) {
         for &id in locals {
-            let local = &self.emitter.tree.locals[id];
-            let place = self.frame.add(local.name.to_owned(), Some(id));
-            if !local.reassigned && local.closure_at.is_none() {
-                stores += &format!("{place} = {}; ", self.emitter.name(id));
-            }
+            self.frame.add(self.emitter.tree.locals[id].name, self.emitter.name(id), Holds::Local(id));
         }
-        stores
     }
 
     fn names(&self, locals: &[LocalId]) -> String {

@@ -3,18 +3,32 @@
 use super::super::tree::LocalId;
 use super::numbered;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    /// Stored and loaded at every wait.
+    Local(LocalId),
+    /// A parameter that is never assigned: stored once, and loaded where it is still read.
+    Argument(LocalId),
+    /// Stored at every wait, and loaded at the head of its loop.
+    LoopState,
+}
+
 pub struct Slot {
     /// The key, without the number that tells it from those it shadows.
     name: String,
     pub key: String,
-    /// None for the state of a loop, which lives in the frame alone.
-    pub local: Option<LocalId>,
+    /// The variable of the new text that has the value while the task runs.
+    variable: String,
+    pub holds: Holds,
 }
 
 impl Slot {
-    /// The slot as a Lua expression.
-    pub fn place(&self) -> String {
-        format!("__tallow_frame[\"{}\"]", self.key)
+    pub fn load(&self) -> String {
+        format!("{} = __tallow_frame[\"{}\"]; ", self.variable, self.key)
+    }
+
+    pub fn store(&self) -> String {
+        format!("__tallow_frame[\"{}\"] = {}; ", self.key, self.variable)
     }
 }
 
@@ -25,12 +39,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Returns the new slot's place.
-    pub fn add(&mut self, name: String, local: Option<LocalId>) -> String {
-        let key = numbered(&name, self.slots.iter().filter(|slot| slot.name == name).count());
-        let slot = Slot { name, key, local };
-        let place = slot.place();
-        self.slots.push(slot);
-        place
+    pub fn add(&mut self, name: &str, variable: &str, holds: Holds) -> &Slot {
+        let key = numbered(name, self.slots.iter().filter(|slot| slot.name == name).count());
+        self.slots.push_mut(Slot { name: name.to_owned(), key, variable: variable.to_owned(), holds })
     }
 }

@@ -6,8 +6,9 @@
 //!
 //! ```text
 //! while self.on do         while at ~= 0 or (self.on) do
-//!     local n = count()        local n; if at == 0 then n = count() frame["n"] = n; end
-//!     wait(n)                  if at == 1 then at = 0; n = frame["n"]; ... elseif at == 0 then ... return 1, a, b end
+//!     local n = count()        local n; if at == 0 then n = count() end
+//!     wait(n)                  if at == 1 then at = 0; n = frame["n"]
+//!                              elseif at == 0 then local a, b = n; frame["n"] = n; return 1, a, b end
 //!     print(n)                 print(n)
 //! end                      end
 //! ```
