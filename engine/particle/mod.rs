@@ -1,20 +1,133 @@
-//! Particles: outside the simulation, which gives orders and never reads back.
+//! Particles: outside the simulation, which gives orders and never reads back. They only read [`State`], and have a
+//! random generator of their own, so nothing here can change a game's hash or reach a save.
 
+mod collision;
+mod columns;
+mod definition;
+mod emitter;
+mod frames;
+mod instances;
+mod launch;
+mod life;
+mod motion;
+mod orders;
+mod smoke;
+mod sources;
+mod swarm;
+mod values;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+pub use columns::Particle;
+pub use definition::{Behaviour, Child, Collision, ParticleSettings, ParticleType, Turn};
+pub use emitter::{Air, Emitter};
+pub use frames::Frames;
+pub use instances::Instances;
+pub use launch::Shape;
+pub(crate) use life::Life;
+pub use orders::{Cast, Command, Create};
+pub use swarm::Swarm;
+pub use values::{Curve, Range};
+pub(crate) use values::{MAX_KEYS, channels};
+
+use crate::asset::Ref;
+use crate::data::Entity;
 use crate::registry::Registry;
-use crate::simulation::State;
+use crate::simulation::{Random, State};
+use motion::Surroundings;
+use sources::Sources;
 
-/// An order from a script.
-pub enum Command {}
-
-#[derive(Default)]
-pub struct Particles {}
-
-impl Particles {
-    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`.
-    pub fn step(&mut self, _state: &State) {}
-
-    /// Drops all that is in flight: play jumped to another moment.
-    pub fn reset(&mut self) {}
+/// Every live particle.
+pub struct Particles {
+    swarms: IndexMap<Ref<ParticleType>, Swarm>,
+    /// The emitters that were on in the last tick.
+    flows: FxHashMap<Entity, emitter::Flow>,
+    random: Random,
+    /// The player's effects setting.
+    level: u32,
+    scene: Option<Entity>,
+    /// Play has just jumped here, so the emitters that are on had their bursts long ago.
+    resumed: bool,
 }
 
-pub(crate) fn declare(_registry: &mut Registry) {}
+impl Default for Particles {
+    fn default() -> Self {
+        let (swarms, flows, random) = Default::default();
+        Particles { swarms, flows, random, level: 200, scene: None, resumed: false }
+    }
+}
+
+impl Particles {
+    /// The highest effects setting.
+    pub const MAX_LEVEL: u32 = 300;
+
+    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`.
+    pub fn step(&mut self, state: &State) {
+        if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
+            self.swarms.values_mut().for_each(|swarm| swarm.retain(|owner| owner.is_some()));
+        }
+        let around = Surroundings {
+            dt: state.dt as f32,
+            time: (state.time() % 3600.0) as f32,
+            gravity: state.physics.gravity(),
+            air: state.world.setting(),
+            solids: Some(state.physics.solids()).filter(|solids| !solids.is_empty()),
+        };
+        self.swarms.retain(|name, swarm| {
+            let Some(kind) = state.assets.get(name) else { return false };
+            if !Arc::ptr_eq(&kind, &swarm.kind) {
+                swarm.follow_edit(kind);
+            }
+            swarm.advance(&state.world, &around);
+            true
+        });
+        let mut sources = Sources { particles: self, state, around: &around };
+        for order in &state.effects {
+            match order {
+                Command::Create(name, create) => sources.create(name, create),
+                Command::Cast(name, cast) => sources.cast(name, cast),
+                Command::Push(name, push) => {
+                    sources.particles.named(state, name).for_each(|swarm| swarm.change_each(|it| it.velocity += *push));
+                }
+                Command::Clear(name, whose) => sources.particles.named(state, name).for_each(|swarm| {
+                    swarm.retain(|owner| owner.map(|owner| owner.entity) != *whose);
+                    swarm.happenings.clear();
+                }),
+                Command::Level(level) => sources.particles.level = Self::MAX_LEVEL.min(*level),
+            }
+        }
+        sources.run_emitters();
+        sources.set_off_children();
+        self.resumed = false;
+    }
+
+    /// Drops all that is in flight: play jumped to another moment.
+    pub fn reset(&mut self) {
+        *self = Particles { level: self.level, resumed: true, ..Particles::default() };
+    }
+
+    /// The particles of a type, by the name under which it was first asked for.
+    pub fn swarm(&self, name: &str) -> Option<&Swarm> {
+        self.swarms.get(&Ref::new(name))
+    }
+
+    /// Each type that has live particles.
+    pub fn swarms(&self) -> impl Iterator<Item = &Swarm> {
+        self.swarms.values().filter(|swarm| swarm.count() > 0)
+    }
+
+    /// The swarm of one type, or with `None` all of them.
+    fn named(&mut self, state: &State, name: &Option<Ref<ParticleType>>) -> impl Iterator<Item = &mut Swarm> {
+        let wanted = name.as_ref().map(|name| state.assets.get(name).as_ref().map(Arc::as_ptr));
+        self.swarms.values_mut().filter(move |swarm| wanted.is_none_or(|kind| kind == Some(Arc::as_ptr(&swarm.kind))))
+    }
+}
+
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_asset::<ParticleType>();
+    registry.add_component::<Emitter>();
+    registry.add_component::<Air>();
+}

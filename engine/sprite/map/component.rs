@@ -1,0 +1,159 @@
+//! The `tilemap` component. It remembers what it spawned, so a load spawns nothing again and an edit only what is new.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::TileMap;
+use crate::asset::Ref;
+use crate::data::{Color, Data, Entity, Invalid, Problem, Rule, Value};
+use crate::physics::{Body, BodyKind};
+use crate::simulation::State;
+use crate::world::{Component, Tracking, Transform};
+
+crate::record! {
+    /// What a map object became.
+    pub struct Spawned {
+        /// It may have been despawned since.
+        entity: Option<Entity> = None,
+        /// Where the map had it.
+        position: Vec3 = Vec3::ZERO,
+    }
+}
+
+crate::record! {
+    /// What a map has put in the world.
+    pub struct Built {
+        /// The map's name.
+        map: String = String::new(),
+        /// Changes with its objects and with what is solid in it.
+        fingerprint: u32 = 0,
+        /// The child that has the body.
+        ground: Option<Entity> = None,
+        /// By their names in the map's file.
+        objects: BTreeMap<String, Spawned> = BTreeMap::new(),
+    }
+}
+
+crate::record! {
+    /// A tile map in the entity's XY plane, with its top left corner at the entity's position.
+    pub struct Tiles {
+        /// A file in `maps/`. Setting another despawns the objects of this one.
+        map: Option<Ref<TileMap>> = None,
+        /// Tints every layer.
+        color: Color = Color::WHITE,
+        /// The scene's lights shine on it.
+        lit: bool = false,
+        /// A hidden map is as solid as ever.
+        visible: bool = true,
+        /// The children that it made.
+        built: Built = Built::default() => Rule::State,
+    }
+}
+
+impl Component for Tiles {
+    const NAME: &'static str = "tilemap";
+    const TRACKING: Tracking = Tracking::Changes;
+}
+
+impl Tiles {
+    pub(crate) fn object_of(&self, entity: Entity, map: &TileMap) -> Option<Value> {
+        let (id, _) = self.built.objects.iter().find(|(_, spawned)| spawned.entity == Some(entity))?;
+        map.objects.iter().find(|object| object.id == *id).map(|object| object.about.clone())
+    }
+}
+
+/// How deep maps may nest through the prefabs of their objects.
+const MAX_NESTING: usize = 4;
+
+pub(in crate::sprite) fn sync(state: &mut State, reloaded: bool) {
+    let mut holders = state.world.take_changed::<Tiles>();
+    if reloaded {
+        holders = state.world.query::<hecs::With<&Entity, &Tiles>>().iter().copied().collect();
+        holders.sort_unstable();
+    }
+    while !holders.is_empty() {
+        holders.into_iter().for_each(|holder| build(state, holder));
+        holders = state.world.take_changed::<Tiles>();
+    }
+}
+
+fn build(state: &mut State, holder: Entity) {
+    let Some(tiles) = state.world.get_mut::<Tiles>(holder) else { return };
+    let (name, mut built) = (tiles.map.clone(), std::mem::take(&mut tiles.built));
+    let wanted = name.as_ref().map_or("", Ref::name);
+    if built.map != wanted {
+        let children = built.objects.values().filter_map(|spawned| spawned.entity).chain(built.ground);
+        children.for_each(|child| state.despawn(child));
+        built = Built::default();
+    }
+    let map = name.as_ref().and_then(|name| state.assets.get(name));
+    if let Some(map) = map.filter(|map| built.map != wanted || built.fingerprint != map.fingerprint) {
+        (built.map, built.fingerprint) = (wanted.to_owned(), map.fingerprint);
+        let mut faults = Vec::from_iter(lay_ground(state, holder, &map, &mut built.ground).err());
+        let around = state.world.lineage(holder).skip(1).filter_map(|it| state.world.get::<Tiles>(it));
+        let around: Vec<_> = around.map(|tiles| tiles.map.clone()).collect();
+        if around.len() >= MAX_NESTING || around.contains(&name) {
+            faults.push(Invalid::new(format!("a map may not hold itself, and maps nest at most {MAX_NESTING} deep")));
+        } else {
+            faults.extend(place_objects(state, holder, &map, &mut built.objects));
+        }
+        faults.into_iter().for_each(|fault| state.assets.report(Problem::error(fault).at(map.location.clone())));
+    }
+    if let Some(tiles) = state.world.get_mut::<Tiles>(holder) {
+        tiles.built = built;
+    }
+}
+
+fn lay_ground(state: &mut State, holder: Entity, map: &TileMap, ground: &mut Option<Entity>) -> Result<(), Invalid> {
+    if map.parts.is_empty() {
+        ground.take().into_iter().for_each(|ground| state.despawn(ground));
+        return Ok(());
+    }
+    let child = match *ground {
+        Some(child) => child,
+        None => {
+            let child = *ground.insert(state.world.spawn(Transform::default())?);
+            state.world.set_name(child, "ground".to_owned());
+            state.world.set_parent(child, Some(holder))?;
+            child
+        }
+    };
+    let body = state.world.get::<Body>(child).map(|body| Body::clone(&body));
+    let body = body.unwrap_or_else(|| Body { kind: BodyKind::Fixed, ..Body::default() });
+    state.world.insert(child, Body { parts: map.parts.clone(), ..body });
+    Ok(())
+}
+
+/// New objects are spawned and deleted ones despawned. One that was moved in the file moves, unless play has moved it.
+fn place_objects(
+    state: &mut State,
+    holder: Entity,
+    map: &TileMap,
+    spawned: &mut BTreeMap<String, Spawned>,
+) -> Vec<Invalid> {
+    let mut earlier = std::mem::take(spawned);
+    let mut faults = Vec::new();
+    for object in &map.objects {
+        let position = map.place_of(object);
+        let entity = match earlier.remove(&object.id) {
+            Some(Spawned { entity: Some(entity), position: was }) => {
+                let transform = state.world.transform(entity);
+                if transform.position == was && was != position {
+                    state.world.set_transform(entity, Transform { position, ..transform });
+                    state.world.skip_interpolation(entity);
+                }
+                Ok(entity)
+            }
+            _ => {
+                let mut keys = object.keys.clone();
+                keys.extend([("position".to_owned(), position.to_value()), ("parent".to_owned(), holder.to_value())]);
+                state.spawn(&Value::Table(keys))
+            }
+        };
+        let entity = entity.map_err(|fault| faults.push(Invalid::new(format!("object {}: {fault}", object.id)))).ok();
+        spawned.insert(object.id.clone(), Spawned { entity, position });
+    }
+    earlier.into_values().filter_map(|gone| gone.entity).for_each(|gone| state.despawn(gone));
+    faults
+}

@@ -1,0 +1,72 @@
+//! One of Tiled's files, in either syntax, and the files that it names.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::{format, xml};
+use crate::asset::Loader;
+use crate::data::{Invalid, Problem};
+use crate::pack::{Found, clean_path};
+use crate::render::Image;
+use crate::sprite::sheet::line_of;
+
+pub(super) struct Source<'a> {
+    pub loader: &'a Loader<'a>,
+    found: Found<'a>,
+    text: String,
+    pub tree: Json,
+}
+
+impl<'a> Source<'a> {
+    pub fn parse(loader: &'a Loader<'a>, found: Found<'a>) -> Result<Rc<Source<'a>>, Problem> {
+        let text = found.text()?;
+        let tree = match text.trim_start().starts_with('<') {
+            true => xml::parse(&text).map_err(|(offset, message)| {
+                (text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1, message)
+            }),
+            false => serde_json::from_str(&text).map_err(|error| (error.line(), error.to_string())),
+        };
+        let tree = tree.map_err(|(line, message)| Problem::error(message).at(found.location(line as u32)))?;
+        Ok(Rc::new(Source { loader, found, text, tree }))
+    }
+
+    pub fn path(&self) -> &str {
+        &self.found.file.path
+    }
+
+    /// An error about the `what` called `name`, at the line where that name first stands in quotes.
+    pub fn blame(&self, what: &str, name: &str, fault: impl std::fmt::Display) -> Problem {
+        let line = line_of(&self.text, &format!("\"{name}\""));
+        Problem::error(format!("{what} \"{name}\": {fault}")).at(self.found.location(line))
+    }
+
+    pub fn decode<T: for<'de> Deserialize<'de>>(&self, tree: &Json) -> Result<T, Problem> {
+        T::deserialize(tree).map_err(|error| {
+            let message = error.to_string();
+            let given = message.split(['"', '`']).nth(1).filter(|given| !given.is_empty());
+            Problem::error(&message).at(self.found.location(given.map_or(0, |given| line_of(&self.text, given))))
+        })
+    }
+
+    /// The file that this one names. A path that only the author's machine has is tried by its last part.
+    pub fn find(&self, named: &str) -> Result<Found<'a>, Problem> {
+        let folder = self.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+        let read = |name: &str| clean_path(folder, name).and_then(|path| self.loader.read(&path));
+        let bare = named.rsplit(['/', '\\']).next().unwrap_or(named);
+        read(named).or_else(|fault| read(bare).or(Err(fault))).map_err(|fault| self.blame("the file", named, fault))
+    }
+
+    /// Pixels of the colour `clear` become transparent.
+    pub fn image(&self, named: &str, clear: Option<&String>) -> Result<Arc<Image>, Problem> {
+        let blame = |fault: Invalid| self.blame("the image", named, fault);
+        let image: Arc<Image> = self.loader.asset(&self.find(named)?.file.path).map_err(blame)?;
+        let Some(clear) = clear.map(|text| format::color(text)).transpose().map_err(blame)? else { return Ok(image) };
+        let clear = [clear.r, clear.g, clear.b].map(|channel| (channel * 255.0).round() as u8);
+        let mut pixels = image.pixels.clone();
+        pixels.pixels_mut().filter(|pixel| pixel.0[..3] == clear).for_each(|pixel| pixel[3] = 0);
+        Ok(Arc::new(Image { pixels }))
+    }
+}
