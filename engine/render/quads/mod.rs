@@ -1,24 +1,121 @@
 //! Sprites, tile maps and particles, as instanced quads. The renderer calls these in the order they are written.
 
+mod maps;
+mod particles;
+mod sheets;
+mod sprites;
+
+use std::ops::Range;
+
 use super::Frame;
 use super::stage::Stage;
+use crate::sprite::Coat;
+use maps::{Maps, Strip};
+use particles::Cloud;
+use sheets::{Run, Sheets};
+use sprites::{Mirror, Sorted};
 
 #[derive(Default)]
-pub(super) struct Quads {}
+pub(super) struct Quads {
+    sheets: Sheets,
+    maps: Maps,
+    /// One for each batch of sprites.
+    mirrors: Vec<Mirror>,
+    blended: Sorted,
+    on_screen: Sorted,
+    /// One for each type that has particles.
+    clouds: Vec<Cloud>,
+    /// What the current view has yet to draw.
+    waiting: Vec<SeeThrough>,
+}
+
+enum SeeThrough {
+    Tiles(Strip),
+    /// Some of [`Quads::blended`], and the batch that they come from.
+    Sprites(usize, Range<usize>),
+    Particles(usize),
+}
 
 impl Quads {
     /// Once a frame, before any view.
-    pub fn prepare(&mut self, _frame: &Frame) {}
+    pub fn prepare(&mut self, frame: &Frame) {
+        self.waiting.clear();
+        self.sheets.sweep();
+        self.maps.sweep();
+        self.clouds.resize_with(frame.particles.swarms().count(), Cloud::default);
+        let batches = &frame.state.sprites.batches;
+        // A reload or a load makes the batches anew, maybe in another order.
+        if !self.mirrors.iter().map(|mirror| mirror.coat).eq(batches.iter().map(|batch| batch.coat)) {
+            self.mirrors = batches.iter().map(|batch| Mirror::new(batch.coat)).collect();
+            (self.blended.sorted_for, self.on_screen.sorted_for) = (None, None);
+        }
+        for (index, mirror) in self.mirrors.iter_mut().enumerate() {
+            match (mirror.follow(frame, index), mirror.coat) {
+                (true, Coat::Blended) => self.blended.sorted_for = None,
+                (true, Coat::Screen) => self.on_screen.sorted_for = None,
+                _ => {}
+            }
+        }
+    }
 
     /// For each view: draws what is solid or cut out, and returns how far in front of the camera each blended batch is.
     /// `others` holds the depths of the blended meshes, in no order.
-    pub fn draw_opaque(&mut self, _stage: &mut Stage, _others: &[f32]) -> Vec<f32> {
-        Vec::new()
+    pub fn draw_opaque(&mut self, stage: &mut Stage, others: &[f32]) -> Vec<f32> {
+        let (frame, view) = (stage.frame, stage.view);
+        let batches = &frame.state.sprites.batches;
+        let (solid, tiles): (Vec<_>, Vec<_>) =
+            self.maps.strips(frame, view).into_iter().partition(|it| it.coat == Coat::Solid);
+        solid.iter().for_each(|strip| self.sheets.draw(stage, strip.run()));
+        for (batch, mirror) in batches.iter().zip(&self.mirrors) {
+            if batch.coat == Coat::Solid && !batch.quads.is_empty() {
+                self.sheets.draw(stage, Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
+            }
+        }
+
+        let clouds = self.clouds.iter_mut().zip(frame.particles.swarms());
+        let clouds: Vec<f32> = clouds.map(|(cloud, swarm)| cloud.fill(stage, swarm)).collect();
+        let dividers: Vec<f32> =
+            tiles.iter().map(|strip| strip.depth).chain(others.iter().chain(&clouds).copied()).collect();
+        self.blended.sort(batches, &self.mirrors, Coat::Blended, view);
+        let sprites = self.blended.runs(view, &dividers).into_iter();
+
+        // At equal depths, this is their order from back to front.
+        let depths;
+        (depths, self.waiting) = (tiles.into_iter().map(|strip| (strip.depth, SeeThrough::Tiles(strip))))
+            .chain(sprites.map(|(depth, batch, quads)| (depth, SeeThrough::Sprites(batch, quads))))
+            .chain(clouds.into_iter().enumerate().map(|(index, depth)| (depth, SeeThrough::Particles(index))))
+            .unzip();
+        depths
     }
 
     /// Draws one of those batches. They come from far to near, among the blended meshes.
-    pub fn draw_blended(&mut self, _stage: &mut Stage, _batch: usize) {}
+    pub fn draw_blended(&mut self, stage: &mut Stage, batch: usize) {
+        let frame = stage.frame;
+        match &self.waiting[batch] {
+            SeeThrough::Tiles(strip) => self.sheets.draw(stage, strip.run()),
+            SeeThrough::Sprites(batch, quads) => {
+                let batch = &frame.state.sprites.batches[*batch];
+                self.sheets.draw(stage, Run::of_sprites(batch, &self.blended.buffer, quads.clone()));
+            }
+            SeeThrough::Particles(index) => {
+                if let Some(swarm) = frame.particles.swarms().nth(*index) {
+                    self.clouds[*index].draw(stage, &swarm.kind);
+                }
+            }
+        }
+    }
 
     /// Once a frame, on the finished picture and under its text.
-    pub fn draw_screen(&mut self, _stage: &mut Stage) {}
+    pub fn draw_screen(&mut self, stage: &mut Stage) {
+        let batches = &stage.frame.state.sprites.batches;
+        self.on_screen.sort(batches, &self.mirrors, Coat::Screen, stage.view);
+        for (_, batch, quads) in self.on_screen.runs(stage.view, &[]) {
+            self.sheets.draw(stage, Run::of_sprites(&batches[batch], &self.on_screen.buffer, quads));
+        }
+    }
+}
+
+/// The names of a shader's switches that are on.
+fn switched_on<'a>(switches: &[(&'a str, bool)]) -> Vec<&'a str> {
+    switches.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect()
 }
