@@ -144,6 +144,14 @@ pub(crate) fn node_matrices(state: &State, entity: Entity, model: &Model, alpha:
     }
 }
 
+/// The model of an entity's mesh.
+pub(crate) fn model_of(state: &State, entity: Entity) -> Result<Arc<Model>, Invalid> {
+    let name = state.world.get::<Mesh>(entity).and_then(|mesh| mesh.model.clone());
+    let name =
+        name.ok_or_else(|| Invalid::new(format!("{} has no `mesh` with a `model`", state.world.describe(entity))))?;
+    state.assets.get(&name).ok_or_else(|| Invalid::new(format!("the model \"{}\" did not load", name.name())))
+}
+
 pub(crate) fn step(state: &mut State) {
     let mut ended = Vec::new();
     for (&entity, mesh, animation) in state.world.query_mut::<(&Entity, &Mesh, &mut Animation)>() {
@@ -177,10 +185,8 @@ pub(crate) fn sync(state: &mut State) {
 }
 
 fn follow_bone(state: &mut State, entity: Entity, attach: &Attach) -> Result<(), Invalid> {
-    let wearer =
-        state.world.parent(entity).and_then(|parent| Some((parent, state.world.get::<Mesh>(parent)?.model.clone()?)));
-    let (parent, name) = wearer.ok_or_else(|| Invalid::new("the entity's parent must have a `mesh` with a `model`"))?;
-    let Some(model) = state.assets.get(&name) else { return Ok(()) };
+    let parent = state.world.parent(entity).ok_or_else(|| Invalid::new("the entity needs a `parent` with a model"))?;
+    let model = model_of(state, parent)?;
     let node = model.node(&attach.bone)?;
     let bone = node_matrices(state, parent, &model, 1.0)[node];
     let position = bone.transform_point3(attach.position);

@@ -11,7 +11,7 @@ mod mesh;
 mod shape;
 
 pub use animation::{Animation, Attach, Track};
-pub(crate) use animation::{node_matrices, step, sync};
+pub(crate) use animation::{model_of, node_matrices, step, sync};
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
 pub(crate) use material::parameter;

@@ -8,9 +8,11 @@ use rustc_hash::FxHashMap;
 
 /// A `V` for each asset `A` and variant `K`.
 pub(super) struct Cache<A, K, V> {
-    /// The `Weak` keeps the address from being given to another asset.
-    entries: FxHashMap<(*const A, K), (Weak<A>, Rc<V>)>,
+    entries: FxHashMap<(*const A, K), Entry<A, V>>,
 }
+
+/// The `Weak` keeps the address from being given to another asset.
+type Entry<A, V> = (Weak<A>, Rc<V>);
 
 impl<A, K, V> Default for Cache<A, K, V> {
     fn default() -> Self {

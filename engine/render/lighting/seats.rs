@@ -50,8 +50,9 @@ impl Seats {
         for (_, index) in ranking {
             let cost = claims[index].cost;
             let chosen = take(&mut left, cost);
+            let seated = held(index) || (chosen && take(&mut free, cost));
             let weight = match before[index] {
-                _ if !held(index) && !(chosen && take(&mut free, cost)) => 0.0,
+                _ if !seated => 0.0,
                 None => 1.0,
                 Some(seat) => (seat.weight + if chosen { 1.0 } else { -1.0 } / FADE_FRAMES).clamp(0.0, 1.0),
             };
