@@ -67,11 +67,8 @@ impl Component for Attach {
 }
 
 impl Animation {
-    /// Starts fading to `clip`, if it has been changed. A clip that is still fading out carries on from where it is.
-    fn follow_clip(&mut self) {
-        if self.playing.as_ref() == Some(&self.clip) {
-            return;
-        }
+    /// Starts fading to `clip`. A clip that is still fading out carries on from where it is.
+    fn change_clip(&mut self) {
         let Some(clip) = self.playing.replace(self.clip.clone()) else { return };
         let weight = 1.0 - self.fading.iter().map(|track| track.weight).sum::<f32>();
         let resumed = self.fading.extract_if(.., |track| track.clip == self.clip).last();
@@ -81,8 +78,13 @@ impl Animation {
 
     /// Returns whether the clip reached its end.
     fn advance(&mut self, model: &Model, dt: f32) -> bool {
-        self.follow_clip();
         let length = |clip: &str| model.clip(clip).map_or(0.0, |clip| clip.length);
+        if self.playing.as_ref() != Some(&self.clip) {
+            self.change_clip();
+            if self.speed < 0.0 && self.time == 0.0 {
+                self.time = length(&self.clip);
+            }
+        }
         let fading: f32 = self.fading.iter().map(|track| track.weight).sum();
         let kept = (1.0 - dt / self.blend / fading).max(0.0);
         for index in 0..self.fading.len() {

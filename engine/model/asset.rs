@@ -89,21 +89,21 @@ impl Model {
     }
 
     /// The names of its nodes, bones among them, parents first.
-    pub fn node_names(&self) -> impl Iterator<Item = &str> {
+    pub fn node_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.nodes.iter().map(|node| node.name.as_str())
     }
 
     /// The name of each clip, and its length in seconds.
-    pub fn clip_lengths(&self) -> impl Iterator<Item = (&str, f32)> {
+    pub fn clip_lengths(&self) -> impl Iterator<Item = (&str, f32)> + Clone {
         self.clips.iter().map(|clip| (clip.name.as_str(), clip.length))
     }
 
     pub(crate) fn node(&self, name: &str) -> Result<usize, Invalid> {
-        find("bone", name, self.node_names().collect())
+        find("bone", name, self.node_names())
     }
 
     pub(crate) fn clip(&self, name: &str) -> Result<&Clip, Invalid> {
-        find("clip", name, self.clip_lengths().map(|(name, _)| name).collect()).map(|index| &self.clips[index])
+        find("clip", name, self.clip_lengths().map(|(name, _)| name)).map(|index| &self.clips[index])
     }
 
     /// Turns placements relative to parents into matrices relative to the model.
@@ -127,8 +127,8 @@ impl Model {
 }
 
 /// The name as written, or failing that in another letter case.
-fn find(what: &str, name: &str, names: Vec<&str>) -> Result<usize, Invalid> {
-    let exact = names.iter().position(|known| *known == name);
-    let found = exact.or_else(|| names.iter().position(|known| known.eq_ignore_ascii_case(name)));
+fn find<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Invalid> {
+    let exact = names.clone().position(|known| known == name);
+    let found = exact.or_else(|| names.clone().position(|known| known.eq_ignore_ascii_case(name)));
     found.ok_or_else(|| Invalid::unknown(what, name, names))
 }

@@ -32,7 +32,7 @@ record! {
         /// Swaps left and right.
         mirrored: bool = false,
         /// Draws into a texture of this many pixels, for a mesh's `view`, and not on the screen.
-        texture_size: Option<[u32; 2]> = None => 1..=4096,
+        texture_size: Option<[u32; 2]> = None => 1..=2048,
         /// Meshes with any of these tags are left out of this view. They still cast shadows.
         hides: Vec<String> = Vec::new() => Rule::AtMost(32),
         /// Turns the drawn view by the mouse movement that the next tick will bring, so that it shows at once.
@@ -100,8 +100,17 @@ pub fn main_camera(state: &State) -> Option<Entity> {
     shown(&state.world).into_iter().find(|(_, camera)| camera.texture_size.is_none()).map(|(entity, _)| entity)
 }
 
-/// Where a camera is drawn from. One that hangs below a `mouse_look` camera turns with it.
-pub(super) fn drawn_pose(frame: &Frame, entity: Entity) -> Pose {
+/// Where a camera is drawn from. One in view space goes where the camera that holds it does.
+pub(super) fn drawn_place(frame: &Frame, entity: Entity) -> Affine3A {
+    let world = &frame.state.world;
+    let space = world.lineage(entity).find_map(|above| world.get::<ViewSpace>(above));
+    let holder = space.and_then(|space| space.camera.or_else(|| main_camera(frame.state))).filter(|&it| it != entity);
+    let own = rigid(looking_pose(frame, entity));
+    holder.map_or(own, |holder| rigid(looking_pose(frame, holder)) * own)
+}
+
+/// A camera's pose with the mouse's latest turn. One that hangs below a `mouse_look` camera turns with it.
+fn looking_pose(frame: &Frame, entity: Entity) -> Pose {
     let world = &frame.state.world;
     let pose = world.drawn_pose(entity, frame.alpha);
     let leader =

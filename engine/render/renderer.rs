@@ -189,7 +189,7 @@ fn shots(frame: &Frame, size: UVec2) -> Vec<Shot> {
         frame.state.assets.report(Problem::error(format!("only {MAX_VIEWS} cameras can be drawn at once")));
     }
     let shot = |(entity, camera): (Entity, Camera)| {
-        let place = Some(camera::rigid(camera::drawn_pose(frame, entity))).filter(Affine3A::is_finite)?;
+        let place = Some(camera::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
         let (size, dpi) = camera.texture_size.map_or((size, frame.dpi), |size| (size.into(), 1.0));
         Some(Shot { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
     };

@@ -4,17 +4,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::finish::{Finish, Patterns};
-use super::gl::{Format, Texture};
+use super::gl::{Format, Sampling, Texture};
 use super::lighting::Lamp;
 use super::meshes::GpuMesh;
 use super::stage::Gpu;
-use super::{Frame, ViewSpace};
-use crate::data::{Color, Entity};
+use super::{Camera, Frame, ViewSpace};
+use crate::data::{Color, Entity, Problem};
 use crate::light::{Channel, Light, Shine};
 use crate::model::geometry::{Bounds, Geometry};
 use crate::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, node_matrices};
@@ -116,6 +116,7 @@ pub(super) struct Stock {
     meshes: Cache<Geometry, (), GpuMesh>,
     patterns: Patterns,
     joints: Rc<Texture>,
+    black: Rc<Texture>,
     /// For meshes that name no material: lit, and unlit for a camera's picture.
     plain: [Arc<Material>; 2],
 }
@@ -127,6 +128,7 @@ impl Default for Stock {
             meshes: Cache::default(),
             patterns: Cache::default(),
             joints: Rc::new(Texture::table(Format::Floats)),
+            black: Rc::new(Texture::new(UVec2::ONE, Format::Color, Sampling::NEAREST, &[0, 0, 0, 255])),
             plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
         }
     }
@@ -283,11 +285,22 @@ impl Gatherer<'_> {
                 (Some(material), _) => Finish::new(material, this.frame, this.gpu, &mut this.stock.patterns),
             };
             if let Some(camera) = mesh.view {
-                let missing = || this.gpu.texture(None, Format::Color, super::Sampling::TILED);
-                finish.show(this.pictures.get(&camera).cloned().unwrap_or_else(missing));
+                finish.show(this.picture(camera));
             }
             finish
         })
+    }
+
+    /// What a camera has drawn: black while it is not active.
+    fn picture(&mut self, camera: Entity) -> Rc<Texture> {
+        let state = self.frame.state;
+        if state.world.get::<Camera>(camera).is_some_and(|camera| camera.texture_size.is_some()) {
+            return self.pictures.get(&camera).unwrap_or(&self.stock.black).clone();
+        }
+        let message =
+            format!("a mesh's `view` is {}, which has no `camera` with a `texture_size`", state.world.describe(camera));
+        state.assets.report(Problem::error(message));
+        self.gpu.texture(None, Format::Color, Sampling::TILED)
     }
 
     fn remember(&mut self, key: (*const Material, Option<Entity>), make: impl FnOnce(&mut Self) -> Finish) -> usize {

@@ -13,6 +13,8 @@ const DEPTH24_STENCIL8: GLenum = 0x88F0;
 const DEPTH_STENCIL: GLenum = 0x84F9;
 const UNSIGNED_INT_24_8: GLenum = 0x84FA;
 const TEXTURE_COMPARE_MODE: GLenum = 0x884C;
+const TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
+const RENDERER: GLenum = 0x1F01;
 const COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -182,6 +184,10 @@ impl Texture {
         set(GL_TEXTURE_MAG_FILTER, grow);
         set(GL_TEXTURE_WRAP_S, across);
         set(GL_TEXTURE_WRAP_T, down);
+        if sampling.filter == Filter::Mipmap && !is_software() {
+            // Keeps floors sharp into the distance. A driver that lacks it ignores the call.
+            set(TEXTURE_MAX_ANISOTROPY, 8);
+        }
         if format == Format::Shadow {
             set(TEXTURE_COMPARE_MODE, COMPARE_REF_TO_TEXTURE);
         }
@@ -206,4 +212,9 @@ impl Texture {
             glBindTexture(self.target, self.object.id);
         }
     }
+}
+
+/// Whether Mesa is drawing on the CPU, where anisotropic filtering costs more than all the rest of a frame.
+fn is_software() -> bool {
+    unsafe { std::ffi::CStr::from_ptr(glGetString(RENDERER).cast()) }.to_bytes().starts_with(b"llvmpipe")
 }

@@ -45,6 +45,6 @@ void main() {
     float rim = max(1.0 - reach, 0.0);
     vec2 off_axis = abs(v_corner);
     float rays = exp(-off_axis.y * 55.0) + 0.6 * exp(-off_axis.x * 55.0);
-    o_color = vec4(v_color * rim * rim * (0.02 / (0.012 + reach * reach) + 0.35 * rays * rim), 0.0);
+    o_color = vec4(v_color * rim * rim * (0.07 / (0.025 + reach * reach) + 0.9 * rays * rim), 0.0);
 }
 #endif

@@ -20,7 +20,8 @@ out vec4 o_color;
 
 void main() {
 #if defined(GLYPHS)
-    vec4 color = v_color * vec4(1.0, 1.0, 1.0, texture(u_texture, v_uv).r);
+    // Thin strokes would look fainter than they are.
+    vec4 color = v_color * vec4(1.0, 1.0, 1.0, pow(texture(u_texture, v_uv).r + 1e-6, 0.75));
 #elif defined(PICTURE)
     vec4 color = v_color * texture(u_texture, v_uv);
 #else
