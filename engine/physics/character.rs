@@ -15,6 +15,9 @@ use crate::record;
 use crate::simulation::State;
 use crate::world::{Component, Tracking};
 
+/// Metres a tick. Following the ground's last trembling would keep it from falling asleep.
+const TREMOR: f32 = 2e-5;
+
 record! {
     /// An upright capsule with its feet at the entity's position, moved by `move_and_slide`. It ignores the
     /// entity's scale and rotation.
@@ -187,7 +190,7 @@ fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Opt
     let then = solver.links.get(&entity)?.footing?;
     let now = *solver.rapier.colliders[solver.links.get(&ground)?.collider].position();
     let carried = now * then.inverse_transform_point(feet) - feet;
-    (now != then && carried.length() <= JUMP_SPEED * state.dt as f32).then_some(carried)
+    (now != then && (TREMOR..=JUMP_SPEED * state.dt as f32).contains(&carried.length())).then_some(carried)
 }
 
 /// Brings each dynamic body in the way up to the character's speed, as far as its strength goes.
@@ -201,10 +204,10 @@ fn push_obstacles(state: &mut State, character: &Character, velocity: Vec3, obst
         };
         let (rigid, other) = (&rapier.bodies[body], Owner::of(collider).entity);
         let needed = (velocity - rigid.velocity_at_point(touch.point)).dot(direction) * rigid.mass();
-        let impulse = needed.min(character.push_force * state.dt as f32);
-        if impulse > 0.0 && !pushed.contains(&other) {
+        let force = (needed / state.dt as f32).min(character.push_force);
+        if force > 0.0 && !pushed.contains(&other) {
             pushed.push(other);
-            force::apply(state, other, Push::Impulse(direction * impulse, None));
+            force::apply(state, other, Push::Force(direction * force, None));
         }
     }
 }

@@ -12,6 +12,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::force::give;
 use super::link::Owner;
 use super::{Body, Physics, Solver};
 use crate::data::{Data, Entity, Value};
@@ -133,12 +134,7 @@ fn measure(rapier: &PhysicsWorld, world: &World, pair: &ContactPair) -> Option<C
 
     // A blow that lands late in a step is finished in the next, so what is left of it is counted in now.
     let still_closing = (other_body.velocity_at_point(point) - own_body.velocity_at_point(point)).dot(normal).max(0.0);
-    let give = |collider: &Collider| {
-        let body = &rapier.bodies[collider.parent()?];
-        let (mass, lever) = (body.mass_properties(), (point - body.center_of_mass()).cross(normal));
-        Some(normal.dot(mass.effective_inv_mass * normal) + lever.dot(mass.effective_world_inv_inertia * lever))
-    };
-    let rest = still_closing / (give(own)? + give(other)?);
+    let rest = still_closing / (give(own_body, point, normal) + give(other_body, point, normal));
     let before = |collider: &Collider| {
         let rigid = &rapier.bodies[collider.parent()?];
         let Some(body) = world.get::<Body>(Owner::of(collider).entity).filter(|_| rigid.is_dynamic()) else {

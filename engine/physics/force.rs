@@ -1,6 +1,7 @@
 //! Forces and impulses from scripts.
 
 use glam::Vec3;
+use rapier3d::prelude::RigidBody;
 use serde::{Deserialize, Serialize};
 
 use super::body::{spin_of, velocity_of};
@@ -84,6 +85,12 @@ pub(super) fn apply(state: &mut State, entity: Entity, push: Push) {
     if rigid.is_moving() {
         super::surface::hook(&mut rapier.colliders[link.collider], true);
     }
+}
+
+/// The metres a second that a point of a body gains for each newton second applied there, along `direction`.
+pub(super) fn give(body: &RigidBody, point: Vec3, direction: Vec3) -> f32 {
+    let (mass, lever) = (body.mass_properties(), (point - body.center_of_mass()).cross(direction));
+    direction.dot(mass.effective_inv_mass * direction) + lever.dot(mass.effective_world_inv_inertia * lever)
 }
 
 pub(super) fn load(solver: &mut Solver) {

@@ -70,9 +70,9 @@ fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
             let pose = if done == steps { *to } else { from.lerp(to, done as f32 / steps as f32) };
             solver.rapier.bodies[*body].set_next_kinematic_position(pose);
         }
-        let iterations = solver.rapier.integration_parameters.num_solver_iterations;
-        let changes = contact::Changes::default();
-        solver.rapier.step_with_events(&Hook { surfaces, step_length, iterations }, &changes);
+        let (hook, changes) = (Hook::new(surfaces), contact::Changes::default());
+        solver.rapier.step_with_events(&hook, &changes);
+        hook.cushion(&mut solver.rapier.bodies, step_length);
         if !solver.rapier.islands.active_bodies().eq(awake.iter().copied()) {
             awake.extend(solver.rapier.islands.active_bodies());
             awake.sort_unstable_by_key(|body| body.into_raw_parts());

@@ -4,13 +4,15 @@
 //! reusing contacts, so a collider has the hook only while it moves or if its material is [`Material::special`].
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use glam::Vec3;
 use rapier3d::prelude::{
-    ActiveHooks, Collider, ContactModificationContext, ModifiableContacts, ModifiableManifold, PhysicsHooks,
+    ActiveHooks, Collider, ContactModificationContext, ModifiableContacts, PhysicsHooks, RigidBodyHandle, RigidBodySet,
 };
 
 use super::Settings;
+use super::force::give;
 use super::link::Owner;
 use crate::data::{Invalid, Value};
 use crate::record;
@@ -19,8 +21,11 @@ pub(super) const DEFAULT: &str = "default";
 const MAX_MATERIALS: usize = 1024;
 /// Metres a second between two surfaces, above which they slide.
 pub(super) const SLIP_SPEED: f32 = 0.02;
-/// The share of its remaining depth that a soft surface gives up in one step.
-const YIELD: f32 = 0.35;
+/// The most of a body's speed that a soft surface takes in one step.
+const MAX_BRAKING: f32 = 0.6;
+
+/// Metres: a gap that rounding will not close.
+const HAIR: f32 = 1e-3;
 
 /// Name, elasticity, static friction and kinetic friction. The first is the default.
 const BUILT_IN: [(&str, f32, f32, f32); 8] = [
@@ -192,17 +197,27 @@ pub(super) fn hook(collider: &mut Collider, on: bool) {
 }
 
 pub(super) struct Hook<'a> {
-    pub surfaces: &'a Surfaces,
-    /// Seconds.
-    pub step_length: f32,
-    pub iterations: usize,
+    surfaces: &'a Surfaces,
+    dents: Mutex<Vec<Dent>>,
+}
+
+/// A body on its way into a soft surface. Rapier has no softness for one contact, so the contact is put at the
+/// surface's full depth, and the body is slowed on the way there.
+struct Dent {
+    bodies: [RigidBodyHandle; 2],
+    point: Vec3,
+    /// From the first towards the second.
+    normal: Vec3,
+    /// Metres left to sink when the step began.
+    depth_left: f32,
 }
 
 impl PhysicsHooks for Hook<'_> {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let ModifiableContacts::Rigid(manifold) = &mut context.contacts else { return };
         let (Some(body1), Some(body2)) = (context.rigid_body1, context.rigid_body2) else { return };
-        let (body1, body2) = (&context.bodies[body1], &context.bodies[body2]);
+        let bodies = [body1, body2];
+        let [body1, body2] = bodies.map(|body| &context.bodies[body]);
         let (first, second) = (&context.colliders[context.collider1], &context.colliders[context.collider2]);
         let feel = self.surfaces.between(Owner::of(first).material, Owner::of(second).material);
 
@@ -214,23 +229,39 @@ impl PhysicsHooks for Hook<'_> {
         *manifold.friction = if sliding { feel.kinetic_friction } else { feel.static_friction };
         *manifold.restitution = feel.elasticity;
 
-        let spare_skin = first.contact_skin() + second.contact_skin() - feel.thickness;
-        manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist += spare_skin);
-        if feel.softness > 0.0 {
-            self.soften(manifold, feel.softness);
+        let spare = first.contact_skin() + second.contact_skin() - feel.thickness + feel.softness;
+        manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist += spare);
+        if body1.is_ccd_active() || body2.is_ccd_active() {
+            // Rapier leaves a swept body just inside what it hit, where contacts give: enough to pierce a thin plate.
+            manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist = contact.dist.max(HAIR));
+        }
+        let sinking = manifold.solver_contacts.iter().filter(|contact| (0.0..feel.softness).contains(&contact.dist));
+        let (count, sum, depth_left) = sinking.fold((0.0, Vec3::ZERO, f32::MAX), |(count, sum, least), contact| {
+            (count + 1.0, sum + contact.anchor1, least.min(contact.dist))
+        });
+        if count > 0.0 {
+            let dent = Dent { bodies, point: sum / count, normal: *manifold.normal, depth_left };
+            self.dents.lock().expect("no hook panics").push(dent);
         }
     }
 }
 
-impl Hook<'_> {
-    /// Rapier has no softness for one contact. The surface retreats instead, ever more slowly, to its full depth,
-    /// and so bears weight and grips all the way down.
-    fn soften(&self, manifold: &mut ModifiableManifold, softness: f32) {
-        for contact in manifold.solver_contacts.iter_mut() {
-            let depth_left = softness + contact.dist.min(0.0);
-            let retreat = depth_left.max(0.0) * YIELD;
-            contact.dist = contact.dist.max(0.0) + depth_left.min(retreat / self.iterations as f32);
-            contact.tangent_velocity = -*manifold.normal * (retreat / self.step_length);
+impl<'a> Hook<'a> {
+    pub fn new(surfaces: &'a Surfaces) -> Hook<'a> {
+        Hook { surfaces, dents: Mutex::default() }
+    }
+
+    /// After a step, brakes each sinking body evenly, so that it comes to rest at the full depth.
+    pub fn cushion(self, all: &mut RigidBodySet, step_length: f32) {
+        for Dent { bodies: [first, second], point, normal, depth_left } in self.dents.into_inner().unwrap_or_default() {
+            let closing = (all[first].velocity_at_point(point) - all[second].velocity_at_point(point)).dot(normal);
+            let travel = closing * step_length;
+            let braking = closing * (travel / (2.0 * (depth_left - travel))).min(MAX_BRAKING);
+            let impulse = normal * braking / (give(&all[first], point, normal) + give(&all[second], point, normal));
+            if closing > SLIP_SPEED && travel < depth_left && impulse.is_finite() {
+                all[first].apply_impulse_at_point(-impulse, point, false);
+                all[second].apply_impulse_at_point(impulse, point, false);
+            }
         }
     }
 }
