@@ -15,6 +15,7 @@ impl Registry {
     pub fn get() -> &'static Registry {
         static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
             let mut registry = Registry::default();
+            crate::content::declare(&mut registry);
             crate::input::declare(&mut registry);
             crate::physics::declare(&mut registry);
             crate::render::declare(&mut registry);

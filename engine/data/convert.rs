@@ -2,13 +2,18 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 
-use super::{Entity, Invalid, Kind, Value};
+use super::{Digest, Entity, Invalid, Kind, Value};
 
 /// A type that is plain data. `from_value(&x.to_value())` must give `x` back exactly: saves rely on it.
 pub trait Data: Sized {
     fn kind() -> Kind;
     fn to_value(&self) -> Value;
     fn from_value(value: &Value) -> Result<Self, Invalid>;
+
+    /// Adds this to a hash. Records do so without building their value.
+    fn digest(&self, digest: Digest) -> Digest {
+        digest.value(&self.to_value())
+    }
 }
 
 /// Implements [`Data`] from a kind, an encoding expression, and the patterns that decode.

@@ -2,6 +2,9 @@ use std::ops::{RangeFrom, RangeInclusive};
 
 use super::{Invalid, Value};
 
+/// Called on each name of an entity or asset; see [`Kind::inspect`].
+pub type Visit<'a> = dyn FnMut(&Kind, &mut Value) -> Result<(), Invalid> + 'a;
+
 /// What a type accepts.
 #[derive(Clone, Debug)]
 pub enum Kind {
@@ -131,11 +134,7 @@ impl Kind {
 
     /// Goes through a value that an author wrote, before it is decoded: calls `visit` on each entity and asset
     /// that it names, and refuses fields that are the engine's to set.
-    pub fn inspect(
-        &self,
-        value: &mut Value,
-        visit: &mut dyn FnMut(&Kind, &mut Value) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid> {
+    pub fn inspect(&self, value: &mut Value, visit: &mut Visit) -> Result<(), Invalid> {
         match (self, value) {
             (_, Value::Nil) => Ok(()),
             (Kind::Entity | Kind::Asset(_), value) => visit(self, value),

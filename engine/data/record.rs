@@ -116,6 +116,11 @@ macro_rules! record {
             fn from_value(value: &$crate::data::Value) -> Result<Self, $crate::data::Invalid> {
                 <Self as $crate::data::Record>::from_table(value)
             }
+
+            fn digest(&self, digest: $crate::data::Digest) -> $crate::data::Digest {
+                $(let digest = $crate::data::Data::digest(&self.$field, digest);)*
+                digest
+            }
         }
     };
 }

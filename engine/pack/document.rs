@@ -24,6 +24,7 @@ pub struct Document {
 struct Layer {
     file: Location,
     text: String,
+    value: Value,
     /// The byte offset of each key and list item.
     offsets: BTreeMap<KeyPath, usize>,
 }
@@ -39,21 +40,31 @@ pub struct Change {
 impl Document {
     pub fn parse(found: Found) -> Result<Document, Problem> {
         let text = found.text()?;
-        let mut layer = Layer { file: found.location(0), text: text.clone(), offsets: BTreeMap::new() };
+        let mut layer =
+            Layer { file: found.location(0), text: text.clone(), value: Value::Nil, offsets: BTreeMap::new() };
         let table = DeTable::parse(&text).map_err(|error| {
             let location = layer.location(error.span().map(|span| span.start));
             let hint = if location.source.contains('\\') { "; write a path with /, or in 'single quotes'" } else { "" };
             Problem::error(format!("{}{hint}", error.message().trim())).at(location)
         })?;
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let value = layer.read(&root, &mut Vec::new())?;
-        Ok(Document { value, layers: vec![Arc::new(layer)] })
+        layer.value = layer.read(&root, &mut Vec::new())?;
+        Ok(Document { value: layer.value.clone(), layers: vec![Arc::new(layer)] })
     }
 
     /// Merges a later pack's file into this one, key by key.
     pub fn merge(&mut self, above: Document) {
         merge_value(&mut self.value, above.value);
         self.layers.extend(above.layers);
+    }
+
+    /// This document without what some packs merged into it. The bottom file always stays.
+    pub(crate) fn without(&self, packs: &[String]) -> Document {
+        let mut document = Document { value: self.layers[0].value.clone(), layers: vec![self.layers[0].clone()] };
+        for layer in self.layers[1..].iter().filter(|layer| !packs.contains(&layer.file.pack)) {
+            document.merge(Document { value: layer.value.clone(), layers: vec![layer.clone()] });
+        }
+        document
     }
 
     /// What merging `above` would change.

@@ -25,6 +25,10 @@ crate::record! {
         start: String = "main".to_owned(),
         /// A game's ticks a second.
         tick_rate: u32 = 60 => 10..=480,
+        /// A game's limit on one behaviour's processor time in one tick, in seconds.
+        script_seconds: f64 = 1.0 => 0.05..=60.0,
+        /// A game's limit on one behaviour's memory, in megabytes.
+        script_megabytes: u32 = 128 => 4..=512,
         /// The packs that this one needs below it, each with the versions that will do: `{ harbour = ">=1.2" }`.
         depends: BTreeMap<String, VersionReq> = BTreeMap::new(),
         /// Folders in which to look for images, models and sounds that are named without one.

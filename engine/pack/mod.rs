@@ -1,12 +1,18 @@
 //! Packs: folders and zips read into memory, put in order, and seen as one set of files. Only `disk` and `watch`
 //! touch the file system; everything else in the engine reads a [`Stack`], so nothing can reach outside a pack.
 
+mod disk;
 mod document;
 mod file;
 mod manifest;
 mod stack;
+mod standard;
+mod watch;
 
+pub use disk::{Disk, Layout};
 pub use document::{Change, Document, REMOVE, merge_value};
 pub use file::{File, Files, Sources, clean_path};
 pub use manifest::{Manifest, PACK_FORMAT};
 pub use stack::{Found, Pack, Stack};
+pub use standard::{embedded_content, in_checkout};
+pub use watch::Watch;

@@ -1,7 +1,7 @@
 use std::any::TypeId;
 
 use super::{Entity, World};
-use crate::data::{Invalid, Kind, Record, RecordKind, Value};
+use crate::data::{Digest, Invalid, Kind, Record, RecordKind, Value, Visit};
 
 /// A [`record!`](crate::record) that entities can have. Declare it in its folder's `declare`, and it has TOML keys,
 /// Lua access, hot reload and a place in saves.
@@ -34,7 +34,7 @@ pub struct ComponentType {
     pub record: &'static RecordKind,
     pub(super) tracking: Tracking,
     pub(super) type_id: TypeId,
-    access: Box<dyn Access>,
+    pub(super) access: Box<dyn Stored>,
 }
 
 impl ComponentType {
@@ -60,13 +60,16 @@ impl std::ops::Deref for ComponentType {
 }
 
 /// One component's values on every entity that has it.
-pub trait Column {
+pub(super) trait Column {
     fn restore(&self, world: &mut World);
     fn values(&self) -> Vec<(Entity, Value)>;
+    fn weight(&self) -> usize;
 }
 
-/// Reaches a component through plain values. Implemented on the component's default.
+/// Reaches a component, the engine's or a game's, through plain values.
 pub trait Access: Send + Sync {
+    /// As [`Kind::inspect`].
+    fn inspect(&self, value: &mut Value, visit: &mut Visit) -> Result<(), Invalid>;
     /// Decodes a table and gives it back with every default filled in.
     fn complete(&self, value: &Value) -> Result<Value, Invalid>;
     fn has(&self, world: &World, entity: Entity) -> bool;
@@ -77,11 +80,20 @@ pub trait Access: Send + Sync {
     fn write_field(&self, world: &mut World, entity: Entity, key: &str, value: &Value) -> Result<(), Invalid>;
     fn remove(&self, world: &mut World, entity: Entity);
     fn owners(&self, world: &World) -> Vec<Entity>;
+}
+
+/// What snapshots need of one of the engine's components. Implemented, like [`Access`], on its default.
+pub(super) trait Stored: Access {
+    fn hash_column(&self, world: &World) -> u64;
     fn copy_column(&self, world: &World) -> Box<dyn Column>;
     fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Box<dyn Column>, Invalid>;
 }
 
 impl<T: Component> Access for T {
+    fn inspect(&self, value: &mut Value, visit: &mut Visit) -> Result<(), Invalid> {
+        T::kind().inspect(value, visit)
+    }
+
     fn complete(&self, value: &Value) -> Result<Value, Invalid> {
         T::from_value(value).map(|component| component.to_value())
     }
@@ -115,6 +127,14 @@ impl<T: Component> Access for T {
     fn owners(&self, world: &World) -> Vec<Entity> {
         super::sorted(world.query::<hecs::With<&Entity, &T>>().iter().copied().collect())
     }
+}
+
+impl<T: Component> Stored for T {
+    fn hash_column(&self, world: &World) -> u64 {
+        let name = Digest::default().bytes(T::NAME.as_bytes());
+        let mut owners = world.query::<(&Entity, &T)>();
+        owners.iter().fold(0, |sum, (entity, component)| sum.wrapping_add(component.digest(name.word(entity.0)).0))
+    }
 
     fn copy_column(&self, world: &World) -> Box<dyn Column> {
         let mut column: Vec<(Entity, T)> =
@@ -132,6 +152,10 @@ impl<T: Component> Access for T {
 impl<T: Component> Column for Vec<(Entity, T)> {
     fn restore(&self, world: &mut World) {
         self.iter().for_each(|(entity, component)| world.insert(*entity, component.clone()));
+    }
+
+    fn weight(&self) -> usize {
+        size_of_val(self.as_slice())
     }
 
     fn values(&self) -> Vec<(Entity, Value)> {

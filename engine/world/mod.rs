@@ -1,19 +1,28 @@
 //! The world: entities in a tree, with transforms and components, on hecs. Everything here is plain data, and
 //! whatever yields entities in a list yields them in spawn order.
 
+mod bulk;
 mod component;
+mod declared;
+mod image;
 mod transform;
 mod tree;
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use hecs::{Query, QueryBorrow};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-pub use component::{Component, ComponentType, Tracking};
-pub use transform::{Pose, Rotation, Transform};
-pub use tree::Node;
+pub(crate) use bulk::Slot;
+pub use component::{Access, Component, ComponentType, Tracking};
+pub(crate) use declared::{Cells, Rows};
+pub use declared::{Declaration, DeclaredField};
+pub(crate) use image::{Image, SavedWorld};
+pub use transform::{MAX_DISTANCE, Pose, Rotation, Transform};
+pub use tree::{MAX_DEPTH, Node};
 
 pub use crate::data::Entity;
 use crate::data::Invalid;
@@ -33,7 +42,7 @@ pub struct World {
     names: BTreeMap<String, BTreeSet<Entity>>,
     tags: BTreeMap<String, BTreeSet<Entity>>,
     /// Carries the scene's own components: sky, gravity and the like.
-    scene: Option<Entity>,
+    pub(crate) scene: Option<Entity>,
     /// Counts ticks, to tell what moved in this one.
     stamp: u32,
     logs: FxHashMap<TypeId, Log>,
@@ -41,6 +50,26 @@ pub struct World {
     moves: Vec<(Entity, Option<TypeId>)>,
     /// Entities whose position was set here while a script held a copy of it.
     overwritten: Vec<Entity>,
+    /// The components that games declare, by name.
+    pub(crate) declared: BTreeMap<String, Rows>,
+    /// What each placed scene and prefab copy was made from, by its root.
+    pub(crate) copies: BTreeMap<Entity, Arc<Origin>>,
+    /// Rises when an entity or one of the engine's components comes or goes.
+    pub(crate) structure_revision: u64,
+    /// Rises when any position is set.
+    pub(crate) position_revision: u64,
+}
+
+/// Marks an entity that a script is attached to.
+pub struct Scripted;
+
+/// Ties a placed scene or prefab copy to its file, so that an edit can find it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// "scenes/main" or "prefabs/crate".
+    pub source: String,
+    /// The entity made for each key of the file. One that play destroyed stays listed, so it is not made again.
+    pub members: BTreeMap<String, Entity>,
 }
 
 /// What a tracked component's system has yet to hear of.
@@ -65,13 +94,16 @@ impl World {
     fn create(&mut self, entity: Entity, transform: Transform) {
         let slot = self.ecs.spawn((entity, Node::default(), Position::new(transform), Attitude::new(transform)));
         self.slots.insert(entity, slot);
+        self.structure_revision += 1;
     }
 
-    /// Removes an entity and all below it, and returns those that went.
-    pub(crate) fn despawn(&mut self, entity: Entity) -> Vec<Entity> {
-        let gone = self.subtree(entity);
+    /// Removes an entity and all below it.
+    pub(crate) fn despawn(&mut self, entity: Entity) {
         self.detach(entity);
-        for &entity in &gone {
+        self.structure_revision += 1;
+        for entity in self.subtree(entity) {
+            self.declared.values_mut().for_each(|rows| rows.remove(entity));
+            self.copies.remove(&entity);
             for tracked in Registry::get().components.iter().filter(|it| it.tracking != Tracking::None) {
                 tracked.remove(self, entity);
             }
@@ -80,7 +112,14 @@ impl World {
                 _ = self.ecs.despawn(slot);
             }
         }
-        gone
+    }
+
+    pub(crate) fn set_scripted(&mut self, entity: Entity, scripted: bool) {
+        match self.slots.get(&entity) {
+            Some(&slot) if scripted => _ = self.ecs.insert_one(slot, Scripted),
+            Some(&slot) => _ = self.ecs.remove_one::<Scripted>(slot),
+            None => {}
+        }
     }
 
     pub fn contains(&self, entity: Entity) -> bool {
@@ -115,6 +154,7 @@ impl World {
             *present = component;
         } else if let Some(&slot) = self.slots.get(&entity) {
             _ = self.ecs.insert_one(slot, component);
+            self.structure_revision += 1;
             self.watch(entity, T::TRACKING);
         }
         self.note_change::<T>(entity);
@@ -123,6 +163,7 @@ impl World {
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         if self.has::<T>(entity) {
             _ = self.ecs.remove_one::<T>(self.slots[&entity]);
+            self.structure_revision += 1;
             self.note_change::<T>(entity);
         }
     }

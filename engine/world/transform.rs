@@ -9,6 +9,9 @@ use super::{Component, Entity, Tracking, World};
 use crate::data::{Data, Invalid, Kind, Value};
 use crate::registry::Registry;
 
+/// How far from its parent an entity may be, in metres.
+pub const MAX_DISTANCE: f32 = 1e9;
+
 /// Keeps the form that it was given in, so that angles read back as written and physics pays for no conversion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rotation {
@@ -130,7 +133,7 @@ pub(super) struct Position {
     pub now: Vec3,
     /// Where it was when the tick `moved_at` began.
     before: Vec3,
-    moved_at: u32,
+    pub moved_at: u32,
     /// The most that a component of this entity, or of one below it, has asked for. It never falls.
     pub watched: Tracking,
     /// A script holds the position as a plain field.
@@ -139,7 +142,7 @@ pub(super) struct Position {
 
 #[derive(Clone, Copy)]
 pub(super) struct Attitude {
-    now: (Rotation, Vec3),
+    pub now: (Rotation, Vec3),
     before: (Rotation, Vec3),
     moved_at: u32,
 }
@@ -193,6 +196,7 @@ impl World {
         if position.lent && position.now != transform.position {
             self.overwritten.push(entity);
         }
+        self.position_revision += 1;
         let mut tell = position.set(transform.position, self.stamp);
         if attitude.now != (transform.rotation, transform.scale) {
             if attitude.moved_at != self.stamp {
@@ -270,6 +274,9 @@ impl World {
         while let Some(entity) = next {
             if let Some(position) = self.get_mut::<Position>(entity) {
                 position.watched = position.watched.max(tracking);
+                if position.lent && tracking == Tracking::MovesAtOnce {
+                    self.overwritten.push(entity);
+                }
             }
             next = self.parent(entity);
         }

@@ -4,7 +4,7 @@ use super::{Entity, World};
 use crate::data::Invalid;
 
 /// How many ancestors an entity may have.
-const MAX_DEPTH: usize = 256;
+pub const MAX_DEPTH: usize = 256;
 
 /// An entity's place in the tree, and what it can be found by.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -104,7 +104,7 @@ impl World {
         self.relabel(entity, |node| node.tags = tags);
     }
 
-    fn relabel(&mut self, entity: Entity, change: impl FnOnce(&mut Node)) {
+    pub(super) fn relabel(&mut self, entity: Entity, change: impl FnOnce(&mut Node)) {
         self.forget_names(entity);
         let Some(node) = self.slots.get(&entity).and_then(|slot| self.ecs.query_one_mut::<&mut Node>(*slot).ok())
         else {

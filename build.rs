@@ -1,0 +1,25 @@
+//! Rebuilds when the embedded files change, and names the build for saves.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{env, fs};
+
+fn main() {
+    // A save's exact solver state can be read only by the same physics code on the same kind of machine.
+    let physics = ["engine/physics", "Cargo.lock"];
+    let mut hasher = DefaultHasher::new();
+    env::var("TARGET").unwrap_or_default().hash(&mut hasher);
+    physics.iter().for_each(|path| hash_files(Path::new(path), &mut hasher));
+    println!("cargo::rustc-env=TALLOW_BUILD={:016x}", hasher.finish());
+
+    for path in ["scripts", "content"].iter().chain(&physics) {
+        println!("cargo::rerun-if-changed={path}");
+    }
+}
+
+fn hash_files(path: &Path, hasher: &mut DefaultHasher) {
+    let mut inner: Vec<_> = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    inner.sort();
+    inner.iter().for_each(|path| hash_files(path, hasher));
+    fs::read(path).unwrap_or_default().hash(hasher);
+}

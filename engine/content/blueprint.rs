@@ -1,0 +1,233 @@
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::draft::Draft;
+use super::{Library, read_position};
+use crate::asset::Assets;
+use crate::data::{Data, Entity, Invalid, Kind, Problem, Table, Value, Visit};
+use crate::world::Rotation;
+
+/// An entity's keys, beside its components.
+pub(super) const KEYS: [&str; 11] = [
+    "name",
+    "position",
+    "rotation",
+    "look_at",
+    "scale",
+    "parent",
+    "tags",
+    "persistent",
+    "prefab",
+    "behaviours",
+    "entities",
+];
+
+/// Marks an entity number as an index into [`Blueprint::links`].
+const LINK: u64 = 1 << 63;
+
+/// A scene or prefab, flattened and checked, with every default filled in. Saves hold the ones in use, which is how
+/// a load tells an edit of the file from a change made by play.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Blueprint {
+    /// Each entity's path of names and its values, in the order written. The root comes first, with no path.
+    pub parts: Vec<(String, Table)>,
+    links: Vec<Link>,
+}
+
+/// What the name of an entity stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Link {
+    /// The part with this path, in the same copy.
+    Inside(String),
+    /// Whichever entity has this name when the copy is made.
+    Outside(String),
+}
+
+impl Blueprint {
+    /// Turns the links in a part's values into the entities that `find` gives.
+    pub(super) fn bind(&self, value: &mut Value, find: &dyn Fn(&Link) -> Option<Entity>) {
+        match value {
+            Value::Entity(Entity(number)) if *number >= LINK => {
+                *value = self.links.get((*number - LINK) as usize).and_then(find).to_value();
+            }
+            Value::List(items) => {
+                items.iter_mut().for_each(|item| self.bind(item, find));
+                items.retain(|item| !item.is_nil());
+            }
+            Value::Table(table) => table.values_mut().for_each(|item| self.bind(item, find)),
+            _ => {}
+        }
+    }
+}
+
+/// Checks an expanded draft. Whatever is at fault is left out of the result, and listed in `problems`.
+pub(super) struct Builder<'a> {
+    pub library: &'a Library,
+    pub assets: &'a Assets,
+    pub is_scene: bool,
+    pub problems: &'a mut Vec<Problem>,
+}
+
+type Drafts<'a> = indexmap::IndexMap<String, &'a Draft>;
+
+impl Builder<'_> {
+    pub fn build(&mut self, root: &Draft, name: &str) -> Blueprint {
+        let mut drafts = Drafts::new();
+        flatten(String::new(), root, &mut drafts);
+        let mut links = IndexSet::new();
+        let parts = drafts.keys().map(|key| (key.clone(), self.part(key, name, &drafts, &mut links))).collect();
+        let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
+        self.break_parent_loops(&mut blueprint, &drafts);
+        blueprint
+    }
+
+    fn part(&mut self, key: &str, root_name: &str, drafts: &Drafts, links: &mut IndexSet<Link>) -> Table {
+        let draft = drafts[key];
+        let mut link = |link: Link| Value::Entity(Entity(LINK + links.insert_full(link).0 as u64));
+        let parent = match outer(key) {
+            Some("") if self.is_scene => Value::Nil,
+            outer => outer.map_or(Value::Nil, |outer| link(Link::Inside(outer.to_owned()))),
+        };
+        let name = if key.is_empty() { root_name } else { key.rsplit('/').next().unwrap_or(key) };
+        let defaults = [
+            ("name", name.into()),
+            ("position", Vec3::ZERO.to_value()),
+            ("rotation", Vec3::ZERO.to_value()),
+            ("scale", Vec3::ONE.to_value()),
+            ("parent", parent),
+            ("tags", Value::List(Vec::new())),
+            ("persistent", Value::Bool(false)),
+        ];
+        let mut values: Table = defaults.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        let (assets, is_scene) = (self.assets, self.is_scene);
+        let mut visit = |kind: &Kind, value: &mut Value| match (kind, value.as_text()) {
+            (Kind::Entity, Some(name)) => resolve(name, key, drafts, is_scene).map(|found| *value = link(found)),
+            _ => assets.check_name(kind, value),
+        };
+        for (name, value) in draft.values.as_table().into_iter().flatten() {
+            match self.entry(name, value.clone(), key.is_empty() && is_scene, draft, &mut visit) {
+                Ok(value) => _ = values.insert(name.clone(), value),
+                Err(fault) => self.problems.push(draft.blame(fault.at(name))),
+            }
+        }
+        if let (Some(Value::Vector(target)), Value::Vector(from)) = (values.remove("look_at"), &values["position"]) {
+            values.insert("rotation".to_owned(), Rotation::facing(target - *from).unwrap_or(Rotation::NONE).to_value());
+        }
+        values
+    }
+
+    fn entry(
+        &mut self,
+        key: &str,
+        mut value: Value,
+        on_scene: bool,
+        draft: &Draft,
+        visit: &mut Visit,
+    ) -> Result<Value, Invalid> {
+        Ok(match key {
+            "behaviours" => self.behaviours(value, draft, visit)?,
+            _ if on_scene || !KEYS.contains(&key) => {
+                let component = self.library.component_for(key, on_scene).ok_or_else(|| {
+                    let own: &[&str] = if on_scene { &["entities", "behaviours"] } else { &KEYS };
+                    Invalid::unknown("key", key, own.iter().copied().chain(self.library.component_names(on_scene)))
+                })?;
+                component.inspect(&mut value, visit)?;
+                component.complete(&value)?
+            }
+            "name" => String::from_value(&value)?.to_value(),
+            "position" | "look_at" => read_position(&value)?.to_value(),
+            "rotation" => Rotation::from_value(&value)?.to_value(),
+            "scale" => f32::from_value(&value).map(Vec3::splat).or_else(|_| Vec3::from_value(&value))?.to_value(),
+            "persistent" => bool::from_value(&value)?.to_value(),
+            "tags" => {
+                Vec::from_iter(std::collections::BTreeSet::from_iter(Vec::<String>::from_value(&value)?)).to_value()
+            }
+            _ => {
+                visit(&Kind::Entity, &mut value)?;
+                Entity::from_value(&value)?.to_value()
+            }
+        })
+    }
+
+    fn behaviours(&mut self, value: Value, draft: &Draft, visit: &mut Visit) -> Result<Value, Invalid> {
+        let given: Table = match Vec::<String>::from_value(&value) {
+            Ok(names) => names.into_iter().map(|name| (name, Value::Table(Table::new()))).collect(),
+            Err(_) => BTreeMap::from_value(&value)?,
+        };
+        let mut attached = Table::new();
+        for (written, mut fields) in given {
+            // A script that is there but did not load has been reported; it attaches, and wakes once mended.
+            if let Some(name) = self.library.broken_scripts.get(&written.to_lowercase()) {
+                attached.insert(name.clone(), Value::Table(Table::new()));
+                continue;
+            }
+            let found = self.library.behaviour(&written);
+            match found.and_then(|(name, behaviour)| behaviour.conform(&mut fields, visit).map(|()| name)) {
+                Ok(name) => _ = attached.insert(name.clone(), fields),
+                Err(fault) => self.problems.push(draft.blame(fault.at(written).at("behaviours"))),
+            }
+        }
+        self.library.check_together(attached.keys())?;
+        for behaviour in attached.keys().filter_map(|name| self.library.behaviours.get(name)) {
+            let is_component = |name: &&String| !KEYS.contains(&name.as_str()) && !draft.values.get(name).is_nil();
+            if let Some(name) = behaviour.fields.keys().chain(&behaviour.members).find(is_component) {
+                let message = format!("{} declares `{name}`, which would hide this entity's {name}", behaviour.file);
+                return Err(Invalid::new(message));
+            }
+        }
+        Ok(Value::Table(attached))
+    }
+
+    fn break_parent_loops(&mut self, blueprint: &mut Blueprint, drafts: &Drafts) {
+        for index in 0..blueprint.parts.len() {
+            let parent_of = |part: &usize| match blueprint.parts[*part].1["parent"] {
+                Value::Entity(Entity(number)) if number >= LINK => match &blueprint.links[(number - LINK) as usize] {
+                    Link::Inside(key) => drafts.get_index_of(key),
+                    Link::Outside(_) => None,
+                },
+                _ => None,
+            };
+            if std::iter::successors(parent_of(&index), parent_of).nth(crate::world::MAX_DEPTH).is_some() {
+                let fault =
+                    Invalid::new(format!("parents form a loop, or a chain of over {}", crate::world::MAX_DEPTH));
+                self.problems.push(drafts[index].blame(fault.at("parent")));
+                blueprint.parts[index].1.insert("parent".to_owned(), Value::Nil);
+            }
+        }
+    }
+}
+
+fn flatten<'a>(key: String, draft: &'a Draft, drafts: &mut Drafts<'a>) {
+    drafts.insert(key.clone(), draft);
+    for (name, child) in draft.children.iter().filter_map(|(name, child)| Some((name, child.as_ref()?))) {
+        flatten(inner(&key, name), child, drafts);
+    }
+}
+
+/// The path of the part that this one is written inside.
+fn outer(key: &str) -> Option<&str> {
+    (!key.is_empty()).then(|| key.rsplit_once('/').map_or("", |(outer, _)| outer))
+}
+
+fn inner(key: &str, name: &str) -> String {
+    if key.is_empty() { name.to_owned() } else { format!("{key}/{name}") }
+}
+
+/// Looks for a name among a part's children, then its siblings, and so on outwards.
+fn resolve(name: &str, from: &str, drafts: &Drafts, is_scene: bool) -> Result<Link, Invalid> {
+    let scopes = || std::iter::successors(Some(from), |key| outer(key));
+    let inside = match name {
+        "." => Some(from.to_owned()),
+        ".." => outer(from).map(str::to_owned),
+        _ => scopes().map(|scope| inner(scope, name)).find(|key| drafts.contains_key(key)),
+    };
+    match (inside, name.strip_prefix('/')) {
+        (Some(key), _) => Ok(Link::Inside(key)),
+        (None, Some(name)) => Ok(Link::Outside(name.to_owned())),
+        (None, None) if !is_scene => Ok(Link::Outside(name.to_owned())),
+        (None, None) => Err(Invalid::unknown("entity", name, scopes().flat_map(|scope| drafts[scope].children.keys()))),
+    }
+}

@@ -1,0 +1,47 @@
+//! The files that come with the engine.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use super::{File, Files};
+
+static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
+static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
+
+/// A folder of the checkout that this program was built in, if it is run from there.
+pub fn in_checkout(folder: &str) -> Option<PathBuf> {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let inside = std::env::current_exe().is_ok_and(|program| program.starts_with(checkout));
+    Some(checkout.join(folder)).filter(|folder| inside && folder.is_dir())
+}
+
+/// The files under a folder of `content/`, as built into the program.
+pub fn embedded_content(folder: &str) -> Vec<File> {
+    CONTENT.get_dir(folder).map(files_under).unwrap_or_default()
+}
+
+pub(super) fn embedded_scripts() -> Vec<File> {
+    files_under(&SCRIPTS)
+}
+
+fn files_under(top: &Dir) -> Vec<File> {
+    let (mut files, mut folders) = (Vec::new(), vec![top]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        files.extend(folder.files().map(|file| {
+            let path = file.path().strip_prefix(top.path()).unwrap_or(file.path());
+            File::new(path.to_string_lossy().replace('\\', "/"), file.contents())
+        }));
+    }
+    files
+}
+
+/// The standard pack keeps its Lua at its root, where a game has it in `scripts/`.
+pub(super) fn as_standard(files: impl IntoIterator<Item = File>) -> Files {
+    let moved = files.into_iter().map(|file| match file.path.ends_with(".lua") && !file.path.contains('/') {
+        true => File { path: format!("scripts/{}", file.path), ..file },
+        false => file,
+    });
+    moved.map(|file| (file.path.to_lowercase(), file)).collect()
+}

@@ -1,0 +1,104 @@
+//! Tells when the packs on disk have changed, and sees through the ways in which editors save.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use notify::event::{AccessKind, AccessMode};
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::{Disk, Sources};
+use crate::data::Problem;
+
+/// How long a file that went missing or empty is taken to be in the middle of a save.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Watch {
+    disk: Disk,
+    watcher: RecommendedWatcher,
+    events: Receiver<notify::Result<notify::Event>>,
+    watched: BTreeSet<PathBuf>,
+    /// By place and path, since when a file has been missing or empty.
+    absent: BTreeMap<(String, String), Instant>,
+    /// Set until the first look, which catches what changed before the watch began.
+    stale: bool,
+    problems: Vec<Problem>,
+}
+
+impl Watch {
+    pub fn new(disk: Disk) -> Result<Watch, Problem> {
+        let (sender, events) = channel();
+        let watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
+        let (watched, absent, problems) = Default::default();
+        let mut watch = Watch { disk, watcher, events, watched, absent, stale: true, problems };
+        watch.follow_roots().map(|()| watch)
+    }
+
+    /// A zip is watched through its folder, since saving one replaces it.
+    fn follow_roots(&mut self) -> Result<(), Problem> {
+        self.watched.retain(|path| path.exists());
+        let mut roots = self.disk.roots();
+        roots.sort();
+        for root in roots {
+            if !root.ancestors().any(|above| self.watched.contains(above)) {
+                match root.parent().filter(|_| root.is_file()) {
+                    Some(folder) => self.watcher.watch(folder, RecursiveMode::NonRecursive),
+                    None => self.watcher.watch(&root, RecursiveMode::Recursive),
+                }
+                .map_err(cannot_watch)?;
+                self.watched.insert(root);
+            }
+        }
+        Ok(())
+    }
+
+    /// The packs as they now are, with the problems of reading them, if either differs from before.
+    pub fn poll(&mut self, current: &Sources) -> Option<(Sources, Vec<Problem>)> {
+        for event in self.events.try_iter().flatten() {
+            if !matches!(event.kind, EventKind::Access(kind) if kind != AccessKind::Close(AccessMode::Write)) {
+                event.paths.iter().for_each(|path| self.disk.forget(path));
+                self.stale = true;
+            }
+        }
+        let overdue = self.absent.values().any(|since| since.elapsed() >= GRACE);
+        if !std::mem::take(&mut self.stale) && !overdue {
+            return None;
+        }
+        let mut problems = Vec::from_iter(self.follow_roots().err());
+        let mut sources = self.disk.read(&mut problems);
+        self.hold_back(current, &mut sources, &problems);
+        let same_problems = std::mem::replace(&mut self.problems, problems.clone()) == problems;
+        (sources != *current || !same_problems).then_some((sources, problems))
+    }
+
+    /// Keeps the old text of a file that is missing or empty, for a while, and all of a pack that cannot be read.
+    /// A mod whose folder is gone goes at once.
+    fn hold_back(&mut self, current: &Sources, sources: &mut Sources, problems: &[Problem]) {
+        let mut earlier = std::mem::take(&mut self.absent);
+        for (place, files) in sources.0.clone() {
+            let before = current.0.get(&place).cloned().unwrap_or_default();
+            let emptied = files.iter().filter(|(path, file)| file.bytes.is_empty() && before.get(*path) != Some(file));
+            for path in emptied.map(|(path, _)| path).chain(before.keys().filter(|path| !files.contains_key(*path))) {
+                let key = (place.clone(), path.clone());
+                let since = earlier.remove(&key).unwrap_or_else(Instant::now);
+                if since.elapsed() < GRACE {
+                    match before.get(path) {
+                        Some(file) => sources.put(&place, file.clone()),
+                        None => sources.remove(&place, path),
+                    }
+                    self.absent.insert(key, since);
+                }
+            }
+        }
+        for (place, files) in &current.0 {
+            if problems.iter().any(|problem| problem.location.as_ref().is_some_and(|at| at.pack == *place)) {
+                sources.0.entry(place.clone()).or_insert_with(|| files.clone());
+            }
+        }
+    }
+}
+
+fn cannot_watch(error: notify::Error) -> Problem {
+    Problem::warning(format!("files cannot be watched, so edits will not reload: {error}"))
+}

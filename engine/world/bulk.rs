@@ -1,0 +1,74 @@
+//! Positions by the thousand, for scripts that keep their own copy of them between ticks.
+
+use glam::Vec3;
+
+use super::transform::{MAX_DISTANCE, Position};
+use super::{Entity, Tracking, World};
+
+/// An entity with its place in the ECS already looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub entity: Entity,
+    place: hecs::Entity,
+}
+
+/// After this many ticks without a move, a lent position is worth taking back.
+const IDLE_TICKS: u32 = 8;
+
+impl World {
+    pub(crate) fn slot(&self, entity: Entity) -> Option<Slot> {
+        Some(Slot { entity, place: *self.slots.get(&entity)? })
+    }
+
+    /// Marks a position as held by a script, unless some system must hear of its moves at once.
+    pub(crate) fn lend_position(&mut self, entity: Entity) -> Option<Slot> {
+        let position = self.get_mut::<Position>(entity)?;
+        if position.lent || position.watched == Tracking::MovesAtOnce {
+            return None;
+        }
+        position.lent = true;
+        self.slot(entity)
+    }
+
+    pub(crate) fn end_loan(&mut self, entity: Entity) {
+        if let Some(position) = self.get_mut::<Position>(entity) {
+            position.lent = false;
+        }
+    }
+
+    /// The entities whose lent position must be taken back, because the one here is newer.
+    pub(crate) fn take_overwritten(&mut self) -> Vec<Entity> {
+        std::mem::take(&mut self.overwritten)
+    }
+
+    pub(crate) fn read_positions(&mut self, slots: &[Slot]) -> Vec<Vec3> {
+        let mut view = self.ecs.view_mut::<&Position>();
+        slots.iter().map(|slot| view.get_mut(slot.place).map_or(Vec3::ZERO, |position| position.now)).collect()
+    }
+
+    /// Returns the entities whose new position was refused, then those whose loan has gone idle. `from_loans` says
+    /// that these values are the scripts' own copies.
+    pub(crate) fn write_positions(&mut self, slots: &[Slot], values: &[Vec3], from_loans: bool) -> [Vec<Entity>; 2] {
+        let (mut refused, mut idle) = (Vec::new(), Vec::new());
+        let (stamp, mut view) = (self.stamp, self.ecs.view_mut::<&mut Position>());
+        for (slot, &value) in slots.iter().zip(values) {
+            let Some(position) = view.get_mut(slot.place) else { continue };
+            if position.now == value {
+                if from_loans && stamp.wrapping_sub(position.moved_at) > IDLE_TICKS {
+                    idle.push(slot.entity);
+                }
+            } else if value.length_squared() < MAX_DISTANCE * MAX_DISTANCE {
+                if position.set(value, stamp) {
+                    self.moves.push((slot.entity, None));
+                }
+                if position.lent && !from_loans {
+                    self.overwritten.push(slot.entity);
+                }
+            } else {
+                refused.push(slot.entity);
+            }
+        }
+        self.position_revision += 1;
+        [refused, idle]
+    }
+}

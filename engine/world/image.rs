@@ -1,0 +1,208 @@
+//! The whole world as one value: to keep for rewinding, to write into a save, and to hash.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::component::Column;
+use super::transform::{Attitude, Position};
+use super::{Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Transform, World};
+use crate::data::{Data, Digest, Invalid, Value};
+use crate::registry::Registry;
+
+pub(crate) struct Image {
+    spawned: u64,
+    scene: Option<Entity>,
+    /// In no order.
+    entities: Vec<Row>,
+    /// One for each of the registry's components.
+    columns: Vec<Box<dyn Column>>,
+    declared: BTreeMap<String, Rows>,
+    copies: BTreeMap<Entity, Arc<Origin>>,
+}
+
+#[derive(Clone)]
+struct Row {
+    entity: Entity,
+    transform: Transform,
+    scripted: bool,
+    /// `None` for the default node. Its children are left out.
+    node: Option<Box<Node>>,
+}
+
+/// An [`Image`] with every component by name, which a later engine can read.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedWorld {
+    spawned: u64,
+    scene: Option<Entity>,
+    entities: Vec<SavedEntity>,
+    components: BTreeMap<String, Vec<(Entity, Value)>>,
+    /// Each with its declaration.
+    declared: BTreeMap<String, (Value, Vec<(Entity, Value)>)>,
+    copies: BTreeMap<Entity, Arc<Origin>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedEntity {
+    entity: Entity,
+    name: String,
+    tags: Vec<String>,
+    parent: Option<Entity>,
+    persistent: bool,
+    scripted: bool,
+    position: Value,
+    rotation: Value,
+    scale: Value,
+}
+
+impl World {
+    pub(crate) fn image(&self) -> Image {
+        let mut query = self.query::<(&Entity, &Position, &Attitude, &Node, hecs::Satisfies<&Scripted>)>();
+        let entities =
+            query.iter().map(|(entity, position, &Attitude { now: (rotation, scale), .. }, node, scripted)| {
+                let plain = node.name.is_empty() && node.tags.is_empty() && node.parent.is_none() && !node.persistent;
+                let node = (!plain).then(|| {
+                    Box::new(Node {
+                        name: node.name.clone(),
+                        tags: node.tags.clone(),
+                        children: Default::default(),
+                        ..*node
+                    })
+                });
+                Row {
+                    entity: *entity,
+                    transform: Transform { position: position.now, rotation, scale },
+                    scripted,
+                    node,
+                }
+            });
+        Image {
+            spawned: self.spawned,
+            scene: self.scene,
+            entities: entities.collect(),
+            columns: Registry::get().components.iter().map(|component| component.access.copy_column(self)).collect(),
+            declared: self.declared.clone(),
+            copies: self.copies.clone(),
+        }
+    }
+
+    /// The same for the same contents, whatever order the ECS holds them in.
+    pub(crate) fn hash(&self) -> u64 {
+        let mut query = self.query::<(&Entity, &Position, &Attitude, &Node)>();
+        let entities = query.iter().map(|(entity, position, attitude, node)| {
+            let placed = Digest(entity.0).vector(position.now).vector(attitude.now.1);
+            let turned = match attitude.now.0 {
+                Rotation::Angles(angles) => placed.vector(angles),
+                Rotation::Quat(quat) => placed.vector(quat.xyz()).number(quat.w.into()),
+            };
+            let labelled = node.tags.iter().chain([&node.name]).fold(turned, |it, label| it.bytes(label.as_bytes()));
+            labelled.word(node.parent.map_or(0, |parent| parent.0)).word(node.persistent.into()).0
+        });
+        let components = Registry::get().components.iter().map(|component| component.access.hash_column(self));
+        entities.chain(components).chain(self.declared.values().map(Rows::hash)).fold(self.spawned, u64::wrapping_add)
+    }
+}
+
+impl Image {
+    pub fn restore(&self) -> Result<World, Invalid> {
+        let (declared, copies) = (self.declared.clone(), self.copies.clone());
+        let mut world = World { spawned: self.spawned, scene: self.scene, declared, copies, ..World::default() };
+        for row in &self.entities {
+            if row.entity.0 > self.spawned || world.contains(row.entity) {
+                return Err(Invalid::new(format!("{} is listed twice, or was never spawned", row.entity)));
+            }
+            world.create(row.entity, row.transform);
+            if row.scripted {
+                world.set_scripted(row.entity, true);
+            }
+        }
+        for (entity, node) in self.entities.iter().filter_map(|row| Some((row.entity, row.node.as_deref()?))) {
+            world.relabel(entity, |new| {
+                (new.name, new.tags, new.persistent) = (node.name.clone(), node.tags.clone(), node.persistent);
+            });
+            world.set_parent(entity, node.parent)?;
+        }
+        self.columns.iter().for_each(|column| column.restore(&mut world));
+        Ok(world)
+    }
+
+    /// Roughly the memory that it holds, in bytes.
+    pub fn weight(&self) -> usize {
+        let nodes = self.entities.iter().filter(|row| row.node.is_some()).count() * (size_of::<Node>() + 48);
+        let cells: usize =
+            self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
+        let columns: usize = self.columns.iter().map(|column| column.weight()).sum();
+        size_of_val(&*self.entities) + nodes + cells + columns + self.copies.len() * 24
+    }
+
+    pub fn to_saved(&self) -> SavedWorld {
+        let entities = self.entities.iter().map(|row| {
+            let Node { name, tags, parent, persistent, .. } = row.node.as_deref().cloned().unwrap_or_default();
+            let Transform { position, rotation, scale } = row.transform;
+            let (position, rotation, scale) = (position.to_value(), rotation.to_value(), scale.to_value());
+            SavedEntity {
+                entity: row.entity,
+                name,
+                tags,
+                parent,
+                persistent,
+                scripted: row.scripted,
+                position,
+                rotation,
+                scale,
+            }
+        });
+        let components = Registry::get().components.iter().zip(&self.columns);
+        let components = components.map(|(component, column)| (component.name.to_owned(), column.values()));
+        let declared = self.declared.iter().map(|(name, rows)| {
+            let values = rows.entities.iter().filter_map(|entity| Some((*entity, rows.read(*entity)?)));
+            (name.clone(), (rows.declaration.written.clone(), values.collect()))
+        });
+        SavedWorld {
+            spawned: self.spawned,
+            scene: self.scene,
+            entities: entities.collect(),
+            components: components.filter(|(_, values)| !values.is_empty()).collect(),
+            declared: declared.collect(),
+            copies: self.copies.clone(),
+        }
+    }
+
+    pub fn from_saved(mut saved: SavedWorld) -> Result<Image, Invalid> {
+        if saved.entities.len() > MAX_ENTITIES || saved.spawned >= 1 << 52 {
+            return Err(Invalid::new(format!("it has over {MAX_ENTITIES} entities")));
+        }
+        let entities = saved.entities.into_iter().map(|it| {
+            let (position, scale) = (Vec3::from_value(&it.position)?, Vec3::from_value(&it.scale)?);
+            let transform = Transform { position, rotation: Rotation::from_value(&it.rotation)?, scale };
+            let node =
+                Node { name: it.name, tags: it.tags, parent: it.parent, persistent: it.persistent, ..Node::default() };
+            Ok(Row { entity: it.entity, transform, scripted: it.scripted, node: Some(Box::new(node)) })
+        });
+        let columns = Registry::get().components.iter().map(|component| {
+            let values = saved.components.remove(component.name).unwrap_or_default();
+            component.access.decode_column(&values).map_err(|fault| fault.at(component.name))
+        });
+        let columns = columns.collect::<Result<_, _>>()?;
+        if let Some(name) = saved.components.keys().next() {
+            return Err(Invalid::new(format!("it uses the component \"{name}\", which needs a newer Tallow")));
+        }
+        let declared = saved.declared.into_iter().map(|(name, (written, values))| {
+            let mut rows = Rows::new(Arc::new(Declaration::read(&name, &written)?));
+            for (entity, value) in values {
+                rows.write(entity, &super::Access::complete(&*rows.declaration, &value)?);
+            }
+            Ok((name, rows))
+        });
+        Ok(Image {
+            spawned: saved.spawned,
+            scene: saved.scene,
+            entities: entities.collect::<Result<_, Invalid>>()?,
+            columns,
+            declared: declared.collect::<Result<_, Invalid>>()?,
+            copies: saved.copies,
+        })
+    }
+}
