@@ -1,4 +1,230 @@
-//! Lua. This is the only folder that sees mlua.
+//! Lua. This is the only folder that sees mlua, and the rest of the engine sees it only as [`Scripts`].
+//!
+//! The scheduler is itself Lua (`runtime/`), so that a tick crosses the boundary a few times and not once an
+//! entity. Behaviours' fields and waiting tasks live in Lua tables; `graph` turns them into bytes and back.
 
 pub mod api;
+mod columns;
+mod faults;
+mod graph;
+mod host;
+mod limits;
+mod loans;
+mod modules;
+mod natives;
+mod properties;
 pub mod rewrite;
+mod sandbox;
+mod types;
+mod values;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
+
+pub use limits::Cost;
+pub(crate) use modules::{Code, Module};
+pub use types::type_definitions;
+
+use crate::asset::Assets;
+use crate::data::{Entity, Invalid, Problem, Value};
+use crate::simulation::{Event, State};
+use host::Host;
+
+pub(crate) struct Scripts {
+    // The watchdog points into the VM, so it must stop first.
+    _watchdog: limits::Watchdog,
+    host: Rc<Host>,
+    lua: Lua,
+}
+
+/// The tasks that a load had to cancel, by pack.
+pub(crate) struct Lost(Option<Table>);
+
+impl Scripts {
+    pub fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Problem> {
+        let broken = |error| Problem::error(format!("Lua did not start: {error}"));
+        let lua = Lua::new();
+        let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
+        sandbox::build(&lua, &host).map_err(broken)?;
+        Ok(Scripts { _watchdog: limits::Watchdog::start(&lua, &host), host, lua })
+    }
+
+    /// Authors' faults are dealt with inside the runtime. What gets out is reported, and the game goes on.
+    fn phase<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> Option<R> {
+        self.host.meter.wake();
+        let result = self
+            .host
+            .catch_up(&self.lua)
+            .and_then(|()| self.host.runtime().phases.get::<mlua::Function>(name)?.call(arguments));
+        self.host.meter.rest();
+        self.or_report(result)
+    }
+
+    fn or_report<R>(&self, result: mlua::Result<R>) -> Option<R> {
+        result.map_err(|error| self.host.report(Problem::error(faults::message_of(&error)))).ok()
+    }
+
+    /// Loads the scripts of these assets, beside the code that is running, which it leaves alone.
+    pub fn load(&self, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
+        self.host.meter.configure(assets.stack().game().map(|game| &game.manifest));
+        self.host.meter.wake();
+        let code = modules::load(&self.lua, &self.host, assets, previous, with_tests);
+        self.host.meter.rest();
+        Rc::new(code)
+    }
+
+    /// Makes this the running code. The state stays as it is until [`Scripts::follow_code`].
+    pub fn install(&self, code: &Rc<Code>) {
+        self.host.reported.borrow_mut().clear();
+        self.host.views.borrow_mut().clear();
+        self.or_report(properties::list_keys(&self.host));
+        let tables = self.or_report(code.tables(&self.lua));
+        tables.and_then(|tables| self.phase::<()>("install", tables));
+        self.host.code.replace(code.clone());
+    }
+
+    /// Brings fields and waiting tasks in line with the installed code, of which `changed` is new.
+    pub fn follow_code(&self, changed: &[String], loading: bool) -> Lost {
+        let assets = self.host.state.borrow().assets.clone();
+        let names = || assets.stack().packs().iter().map(|pack| pack.manifest.name.to_lowercase());
+        let arguments = self.lua.create_sequence_from(names()).and_then(|packs| {
+            names().try_for_each(|name| packs.set(name, true))?;
+            Ok((self.set_of(changed)?, packs, loading))
+        });
+        Lost(self.or_report(arguments).and_then(|arguments| self.phase("follow_code", arguments)))
+    }
+
+    fn set_of(&self, names: &[String]) -> mlua::Result<Table> {
+        self.lua.create_table_from(names.iter().map(|name| (name.as_str(), true)))
+    }
+
+    /// Calls `on_reload` on the behaviours whose code changed.
+    pub fn reloaded(&self, changed: &[String]) {
+        self.or_report(self.set_of(changed)).and_then(|changed| self.phase::<()>("reloaded", changed));
+    }
+
+    /// Calls a pack's `migrate`, if its version is not the save's or it lost tasks.
+    pub fn migrate(&self, pack: &str, saved_version: &str, upgraded: bool, lost: &Lost) {
+        let lost: Option<Table> = lost.0.as_ref().and_then(|lost| lost.get(pack).ok());
+        if upgraded || lost.is_some() {
+            self.phase::<()>("migrate", (pack, saved_version, lost));
+        }
+    }
+
+    pub fn set_clock(&self) {
+        let (tick, dt) = self.host.with(|state| (state.tick, state.dt));
+        self.phase::<()>("set_clock", (tick, dt));
+    }
+
+    /// Wakes the tasks that are due, and calls every `update`.
+    pub fn update(&self, failed_saves: &BTreeMap<String, String>) {
+        self.host.meter.begin_tick();
+        self.phase::<()>("update", failed_saves.clone());
+    }
+
+    /// Passes on what systems have to tell, and starts the scripts of whatever they spawned.
+    pub fn take_events(&self) {
+        let (events, orders) = self.host.with(|state| (std::mem::take(&mut state.events), state.orders.len()));
+        if events.is_empty() && orders == 0 {
+            return;
+        }
+        self.settle();
+        let entity = |entity: Option<Entity>| entity.map_or(Value::Nil, Value::Entity);
+        for event in events {
+            let (phase, values) = match event {
+                Event::Signal(it, data) => ("queue", vec![Value::Text(it.name), data, entity(it.to), entity(it.from)]),
+                Event::Call { entity, callback, arguments } => {
+                    ("call", [Value::Entity(entity), callback.into()].into_iter().chain(arguments).collect())
+                }
+            };
+            let values = values.iter().map(|value| values::to_lua(&self.lua, &self.host, value));
+            self.or_report(values.collect::<mlua::Result<mlua::MultiValue>>())
+                .and_then(|values| self.phase::<()>(phase, values));
+        }
+        self.settle();
+    }
+
+    pub fn settle(&self) {
+        self.phase::<()>("settle", ());
+    }
+
+    pub fn deliver_signals(&self) {
+        self.phase::<()>("deliver", ());
+    }
+
+    /// Writes the positions that scripts hold back into the world.
+    pub fn sync_positions(&self) {
+        self.or_report(self.host.catch_up(&self.lua));
+        if self.host.meter.take_ran() {
+            self.or_report(loans::sync(&self.lua, &self.host));
+        }
+    }
+
+    pub fn end_tick(&self) {
+        self.phase::<()>("end_tick", ());
+    }
+
+    /// Runs a line from the console, and returns its results or its error as text.
+    pub fn evaluate(&self, line: &str) -> Result<String, String> {
+        self.host.meter.begin_tick();
+        let chunk = modules::console_chunk(&self.lua, &self.host, line)?;
+        let shown: Option<mlua::Function> = self.phase("shown", chunk);
+        match self.phase::<(Option<Table>, Option<Table>)>("run", shown) {
+            Some((Some(fault), _)) => Err(fault.get("message").unwrap_or_default()),
+            Some((None, Some(results))) => Ok(results.get(1).unwrap_or_default()),
+            _ => Ok(String::new()),
+        }
+    }
+
+    /// Calls a function of a script's table with `entity` as `self`. A fault in it is reported. Returns the number
+    /// of its task, if it is one.
+    pub fn begin(&self, script: &str, function: &str, entity: Entity) -> Option<u64> {
+        let function = self.host.code.borrow().member(script, function);
+        let entity = self.or_report(values::to_lua(&self.lua, &self.host, &Value::Entity(entity)));
+        let (fault, results): (Option<Table>, Option<Table>) =
+            self.phase("run", (function, entity)).unwrap_or_default();
+        fault.and_then(|fault| self.or_report(faults::report(&self.host, &fault, None)));
+        results?.get::<Table>(1).ok().filter(Table::has_metatable)?.raw_get("id").ok()
+    }
+
+    pub fn is_waiting(&self, task: u64) -> bool {
+        self.phase("is_waiting", task).unwrap_or(false)
+    }
+
+    /// All that lives in Lua, as bytes, and why they are incomplete if they are.
+    pub fn snapshot(&self) -> (Vec<u8>, Option<String>) {
+        graph::encode(&self.lua, &self.host).unwrap_or_else(|error| (Vec::new(), Some(faults::message_of(&error))))
+    }
+
+    /// Replaces all that lives in Lua. The world must be the snapshot's already.
+    pub fn restore(&self, bytes: &[u8]) -> Result<(), Invalid> {
+        self.host.views.borrow_mut().clear();
+        self.host.reported.borrow_mut().clear();
+        let restored = self.host.loans.borrow_mut().forget().and_then(|()| graph::decode(&self.lua, &self.host, bytes));
+        self.set_clock();
+        restored.map_err(|error| Invalid::new(faults::message_of(&error)))
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.or_report(self.host.hash(&self.lua)).unwrap_or_default()
+    }
+
+    /// The lines printed since the last call.
+    pub fn take_output(&self) -> Vec<String> {
+        self.host.output.take()
+    }
+
+    /// Whether a script was stopped at a limit since the last call. When that happens depends on the machine.
+    pub fn take_overrun(&self) -> bool {
+        self.host.meter.take_overrun()
+    }
+
+    /// What each behaviour has cost of late.
+    pub fn costs(&self) -> Vec<Cost> {
+        let code = self.host.code.borrow();
+        self.host.meter.costs(&self.lua, |name| code.pack_of(name))
+    }
+}

@@ -9,6 +9,7 @@ mod particle;
 mod physics;
 mod render;
 mod sprite;
+mod world;
 
 use crate::data::{Data, Entity, Invalid, Kind, Value};
 use crate::simulation::State;
@@ -42,6 +43,7 @@ pub struct Binding {
 impl Api {
     pub fn whole() -> Api {
         let mut api = Api::default();
+        world::bind(&mut api);
         input::bind(&mut api);
         physics::bind(&mut api);
         render::bind(&mut api);

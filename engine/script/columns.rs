@@ -1,0 +1,290 @@
+//! `world.columns`: a script gets one plain list for each field of a crowd, and loops over them itself. The lists
+//! stay in Lua from tick to tick, and are filled again only when something else has written to their source.
+
+use glam::Vec3;
+use mlua::{Lua, Table};
+
+use super::host::{Host, refuse};
+use super::loans::{self, Scratch};
+use super::properties::{self, Reading};
+use super::values;
+use crate::data::{Data, Entity, Invalid, Value};
+use crate::simulation::State;
+use crate::world::{Cells, Slot};
+
+/// How many different sets of columns are remembered.
+const MAX_VIEWS: usize = 256;
+
+pub(super) struct View {
+    columns: Vec<Column>,
+    /// In spawn order.
+    slots: Vec<Slot>,
+    /// The [`View::membership`] that `slots` was worked out at.
+    members_at: Option<u64>,
+    scratch: Scratch,
+}
+
+struct Column {
+    path: String,
+    source: Source,
+    list: Table,
+    /// The source's revision while the list is known to match it.
+    matches: Option<u64>,
+    /// For a declared component, each entity's row.
+    rows: Vec<usize>,
+    /// For other sources, what the script was given, so that only its changes are written.
+    given: Vec<Value>,
+}
+
+enum Source {
+    Position,
+    /// A number or vector field of a declared component, by its column.
+    Dense(String, usize),
+    Entity,
+    Other,
+}
+
+impl Column {
+    fn new(lua: &Lua, state: &State, path: &str) -> mlua::Result<Column> {
+        let source = match path.split_once('.') {
+            None if path == "position" => Source::Position,
+            None if path == "entity" => Source::Entity,
+            None if ["rotation", "scale"].contains(&path) => Source::Other,
+            Some((name, field)) if state.library.components.contains_key(name) => {
+                let rows = &state.world.declared[name];
+                let column = rows.declaration.column(field).map_err(|fault| fault.at(name))?;
+                if let Cells::Values(_) = rows.columns[column] {
+                    Source::Other
+                } else {
+                    Source::Dense(name.to_owned(), column)
+                }
+            }
+            Some((name, _)) if state.library.component(name).is_some() => Source::Other,
+            _ => {
+                let allowed = "entity, position, rotation, scale, or a component's field such as \"light.brightness\"";
+                return Err(refuse(format!("world.columns: {}", Invalid::expected(allowed, &path.into()))));
+            }
+        };
+        Ok(Column {
+            path: path.to_owned(),
+            source,
+            list: lua.create_table()?,
+            matches: None,
+            rows: Vec::new(),
+            given: Vec::new(),
+        })
+    }
+
+    fn component(&self) -> Option<&str> {
+        self.path.split_once('.').map(|(name, _)| name)
+    }
+
+    fn revision(&self, state: &State) -> Option<u64> {
+        match &self.source {
+            Source::Position => Some(state.world.position_revision),
+            Source::Dense(name, _) => Some(state.world.declared[name].revision),
+            Source::Entity => Some(0),
+            Source::Other => None,
+        }
+    }
+
+    fn fill(&mut self, lua: &Lua, host: &Host, slots: &[Slot], scratch: &mut Scratch) -> mlua::Result<()> {
+        match &self.source {
+            Source::Position => {
+                let positions = host.with(|state| state.world.read_positions(slots));
+                return scratch.unpack(lua, host, "unpack_vectors", &self.list, &positions);
+            }
+            Source::Dense(name, column) => {
+                return match &host.state.borrow().world.declared[name].columns[*column] {
+                    Cells::Numbers(cells) => {
+                        scratch.unpack(lua, host, "unpack_numbers", &self.list, &gather(cells, &self.rows))
+                    }
+                    Cells::Vectors(cells) => {
+                        scratch.unpack(lua, host, "unpack_vectors", &self.list, &gather(cells, &self.rows))
+                    }
+                    Cells::Values(_) => Ok(()),
+                };
+            }
+            Source::Entity => self.given = slots.iter().map(|slot| slot.entity.to_value()).collect(),
+            Source::Other => {
+                let state = host.state.borrow();
+                let read = |slot: &Slot| match properties::get(&state, slot.entity, &self.path)? {
+                    Reading::Value(value) => Ok(value),
+                    Reading::Table => properties::settable_copy(&state, slot.entity, &self.path),
+                };
+                self.given = slots.iter().map(read).collect::<Result<_, _>>()?;
+            }
+        }
+        self.given
+            .iter()
+            .zip(1..)
+            .try_for_each(|(value, place)| self.list.raw_seti(place, values::to_lua(lua, host, value)?))
+    }
+
+    /// Writes the list to its source. Returns the first entity whose value was refused, and why.
+    fn write_back(
+        &mut self,
+        lua: &Lua,
+        host: &Host,
+        slots: &[Slot],
+        scratch: &mut Scratch,
+    ) -> mlua::Result<Option<(Entity, Invalid)>> {
+        let count = slots.len();
+        let refused = match &self.source {
+            Source::Entity => None,
+            Source::Position => {
+                let positions = scratch.pack::<Vec3>(lua, host, "pack_vectors", &self.list, count)?;
+                let [refused, _] = host.with(|state| state.world.write_positions(slots, &positions, false));
+                refused.first().copied()
+            }
+            Source::Dense(name, column) => {
+                let mut state = host.state.borrow_mut();
+                let Some(rows) = state.world.declared.get_mut(name) else { return Ok(None) };
+                let (low, high) = rows.declaration.fields[*column].bounds();
+                rows.revision += 1;
+                let place = match &mut rows.columns[*column] {
+                    Cells::Numbers(cells) => {
+                        let values = scratch.pack::<f64>(lua, host, "pack_numbers", &self.list, count)?;
+                        scatter(cells, &self.rows, &values, |number| (low..=high).contains(&number))
+                    }
+                    Cells::Vectors(cells) => {
+                        let (low, high) = (
+                            Vec3::splat(low.max(f32::MIN.into()) as f32),
+                            Vec3::splat(high.min(f32::MAX.into()) as f32),
+                        );
+                        let values = scratch.pack::<Vec3>(lua, host, "pack_vectors", &self.list, count)?;
+                        scatter(cells, &self.rows, &values, |vector| (vector.cmpge(low) & vector.cmple(high)).all())
+                    }
+                    Cells::Values(_) => None,
+                };
+                place.map(|place| slots[place].entity)
+            }
+            Source::Other => return self.write_singly(host, slots),
+        };
+        Ok(refused.map(|entity| {
+            (entity, Invalid::new("expected a finite value of the field's type and range").at(&self.path))
+        }))
+    }
+
+    fn write_singly(&self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, Invalid)>> {
+        let mut first = None;
+        for (place, &Slot { entity, .. }) in slots.iter().enumerate() {
+            let value = values::from_lua(host, &self.list.raw_get(place + 1)?, &mut Vec::new());
+            let mut state = host.state.borrow_mut();
+            let present = self
+                .component()
+                .and_then(|name| state.library.component(name))
+                .is_none_or(|it| it.has(&state.world, entity));
+            if present && state.world.contains(entity) && value.as_ref().ok() != self.given.get(place) {
+                let written = value.and_then(|value| properties::set(&mut state, entity, &self.path, value));
+                first = first.or(written.err().map(|fault| (entity, fault)));
+            }
+        }
+        Ok(first)
+    }
+}
+
+fn gather<T: Copy>(cells: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|row| cells[*row]).collect()
+}
+
+/// Returns the place of the first value that is not `allowed`.
+fn scatter<T: Copy>(cells: &mut [T], rows: &[usize], values: &[T], allowed: impl Fn(T) -> bool) -> Option<usize> {
+    let mut refused = None;
+    for (place, (row, value)) in rows.iter().zip(values).enumerate() {
+        match cells.get_mut(*row) {
+            Some(cell) if allowed(*value) => *cell = *value,
+            Some(_) => refused = refused.or(Some(place)),
+            None => {}
+        }
+    }
+    refused
+}
+
+impl View {
+    /// Changes whenever the set of entities may have.
+    fn membership(&self, state: &State) -> u64 {
+        let of = |name: &str| match state.library.components.contains_key(name) {
+            true => state.world.declared[name].membership,
+            false => state.world.structure_revision,
+        };
+        self.columns.iter().filter_map(Column::component).map(of).sum()
+    }
+
+    fn find_members(&mut self, state: &State) {
+        let names = self.columns.iter().filter_map(Column::component);
+        let components: Vec<_> = names.filter_map(|name| state.library.component(name)).collect();
+        let owners = components[0].owners(&state.world).into_iter();
+        let members = owners.filter(|entity| components[1..].iter().all(|it| it.has(&state.world, *entity)));
+        self.slots = members.filter_map(|entity| state.world.slot(entity)).collect();
+    }
+
+    /// An entity that has lost its row gets one past any column's end.
+    fn find_rows(&mut self, state: &State) {
+        for column in &mut self.columns {
+            if let Source::Dense(name, _) = &column.source {
+                let row_of = &state.world.declared[name].row_of;
+                column.rows =
+                    self.slots.iter().map(|slot| row_of.get(&slot.entity).copied().unwrap_or(usize::MAX)).collect();
+            }
+        }
+    }
+}
+
+/// Returns the view for [`close`], the number of entities, and the lists. While it is open the view is out of the
+/// host's keeping, so a body that fails, or opens the same columns again, leaves nothing half-written behind.
+pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(mlua::AnyUserData, usize, Vec<Table>)> {
+    host.require_play("world.columns")?;
+    if !paths.iter().any(|path| path.contains('.')) || paths.len() > 32 {
+        return Err(refuse(
+            "world.columns: name up to 32 columns, at least one a component's field such as \"agent.goal\"",
+        ));
+    }
+    loans::sync(lua, host)?;
+    let known = host.views.borrow_mut().remove(&paths);
+    let mut view = match known {
+        Some(view) => view,
+        None => {
+            let columns =
+                paths.iter().map(|path| Column::new(lua, &host.state.borrow(), path)).collect::<Result<_, _>>()?;
+            View { columns, slots: Vec::new(), members_at: None, scratch: Scratch::default() }
+        }
+    };
+    let membership = Some(view.membership(&host.state.borrow()));
+    if std::mem::replace(&mut view.members_at, membership) != membership {
+        view.find_members(&host.state.borrow());
+        view.find_rows(&host.state.borrow());
+        for column in &mut view.columns {
+            (column.list, column.matches) = (lua.create_table_with_capacity(view.slots.len(), 0)?, None);
+        }
+    }
+    for column in &mut view.columns {
+        if column.matches.is_none() || column.matches != column.revision(&host.state.borrow()) {
+            column.fill(lua, host, &view.slots, &mut view.scratch)?;
+        }
+    }
+    let (count, lists) = (view.slots.len(), view.columns.iter().map(|column| column.list.clone()).collect());
+    Ok((lua.create_any_userdata(view)?, count, lists))
+}
+
+pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Result<()> {
+    let mut view: View = view.take()?;
+    loans::sync(lua, host)?;
+    if view.members_at != Some(view.membership(&host.state.borrow())) {
+        view.find_rows(&host.state.borrow());
+    }
+    let mut refused = None;
+    for column in &mut view.columns {
+        refused = refused.or(column.write_back(lua, host, &view.slots, &mut view.scratch)?);
+    }
+    host.catch_up(lua)?;
+    if let Some((entity, fault)) = refused {
+        return Err(refuse(format!("{}: {fault}; the old value stays", host.describe(entity))));
+    }
+    view.columns.iter_mut().for_each(|column| column.matches = column.revision(&host.state.borrow()));
+    let mut views = host.views.borrow_mut();
+    if views.len() < MAX_VIEWS {
+        views.insert(view.columns.iter().map(|column| column.path.clone()).collect(), view);
+    }
+    Ok(())
+}

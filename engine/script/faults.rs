@@ -1,0 +1,151 @@
+//! A script's error as plain data: `{ message, pack, file, line, source, stack, module, limit }`. It is made where
+//! the error is raised, while the stack is still there, and becomes a [`Problem`] when the runtime reports it.
+
+use mlua::{Lua, Table, Value as LuaValue};
+
+use super::host::Host;
+use crate::data::{Location, Problem};
+
+/// The start of the chunk names of `runtime/`. An author's chunk is named `pack:file`.
+pub(super) const RUNTIME_CHUNK: &str = "<engine>";
+/// How many calls of a stack are shown.
+const SHOWN_CALLS: usize = 10;
+/// How many frames are looked at for them.
+const SEARCHED_FRAMES: usize = 60;
+
+struct Frame {
+    chunk: String,
+    line: u32,
+    function: Option<String>,
+}
+
+/// `None` past the end of the stack; `Some(None)` for a function that is not Lua.
+fn frame_at(lua: &Lua, level: usize) -> Option<Option<Frame>> {
+    lua.inspect_stack(level, |frame| {
+        let source = frame.source();
+        let chunk = source.source.filter(|_| source.what != "C")?.trim_start_matches('=').to_owned();
+        Some(Frame { chunk, line: frame.current_line()? as u32, function: frame.names().name.map(Into::into) })
+    })
+}
+
+pub(super) fn is_in_authors_code(lua: &Lua) -> bool {
+    let innermost = (0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten().next();
+    innermost.is_some_and(|frame| !frame.chunk.starts_with(RUNTIME_CHUNK))
+}
+
+pub(super) fn message_of(error: &mlua::Error) -> String {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => message_of(cause),
+        mlua::Error::BadArgument { cause, .. } => message_of(cause),
+        mlua::Error::FromLuaConversionError { from, to, .. } => {
+            format!("expected {}, got {from}", if to.contains("Vec") { "a list" } else { to })
+        }
+        mlua::Error::RuntimeError(text)
+        | mlua::Error::MemoryError(text)
+        | mlua::Error::SyntaxError { message: text, .. } => {
+            text.split("\nstack traceback:").next().unwrap_or_default().to_owned()
+        }
+        other => other.to_string(),
+    }
+}
+
+pub(super) fn text_of(error: &LuaValue) -> String {
+    match error {
+        LuaValue::Error(error) => message_of(error),
+        LuaValue::String(text) => text.to_string_lossy(),
+        LuaValue::Table(table) => table.raw_get("message").unwrap_or_else(|_| "a table was thrown".to_owned()),
+        other => other.to_string().unwrap_or_default(),
+    }
+}
+
+/// Splits Luau's `chunk:line: message`.
+pub(super) fn split_place(text: &str) -> Option<(&str, u32, &str)> {
+    let (place, message) = text.split_once(": ")?;
+    let (chunk, line) = place.rsplit_once(':')?;
+    Some((chunk, line.parse().ok()?, message))
+}
+
+/// The handler of every `xpcall` in the runtime.
+pub(super) fn capture(lua: &Lua, host: &Host, error: &LuaValue) -> mlua::Result<Table> {
+    match text_of(error) {
+        text if text == "not enough memory" => here(lua, host, &host.meter.memory_message(), Some("memory")),
+        text => here(lua, host, &text, None),
+    }
+}
+
+/// A fault at the innermost of the author's lines, or at the one that the message names.
+pub(super) fn here(lua: &Lua, host: &Host, text: &str, limit: Option<&str>) -> mlua::Result<Table> {
+    let frames = (0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten();
+    let mut frames: Vec<Frame> = frames.filter(|frame| !frame.chunk.starts_with(RUNTIME_CHUNK)).collect();
+    // A task's body runs inside a starter of the same name, which the author never wrote.
+    frames.dedup_by(|outer, inner| {
+        (&outer.chunk, &outer.function) == (&inner.chunk, &inner.function)
+            && (outer.line == inner.line || host.starts_task(&outer.chunk, outer.line))
+    });
+    let named = split_place(text).filter(|(chunk, ..)| chunk.starts_with(RUNTIME_CHUNK) || chunk.contains(':'));
+    let message: String = named.map_or(text, |(.., message)| message).chars().take(1000).collect();
+    let hint = match message.as_str() {
+        "attempt to modify a readonly table" => {
+            "; globals and what a script returns are frozen, so keep state in fields"
+        }
+        _ => "",
+    };
+    let fault = lua.create_table_from([("message", format!("{message}{hint}"))])?;
+    fault.set("limit", limit)?;
+    let calls =
+        frames.iter().take(SHOWN_CALLS).map(|frame| call_text(&frame.chunk, frame.line, frame.function.as_deref()));
+    fault.set("stack", lua.create_sequence_from(calls)?)?;
+    let named = named.filter(|(chunk, ..)| !chunk.starts_with(RUNTIME_CHUNK)).map(|(chunk, line, _)| (chunk, line));
+    if let Some((chunk, line)) = named.or(frames.first().map(|frame| (frame.chunk.as_str(), frame.line))) {
+        place(host, &fault, chunk, line)?;
+    }
+    Ok(fault)
+}
+
+/// A fault of a whole script.
+pub(super) fn of_script(lua: &Lua, host: &Host, name: &str, message: &str, limit: &str) -> mlua::Result<Table> {
+    let fault = lua.create_table_from([("message", message), ("limit", limit)])?;
+    fault.set("stack", lua.create_table()?)?;
+    let chunk = host.code.borrow().chunk_of(name);
+    chunk.map_or(Ok(()), |chunk| place(host, &fault, &chunk, 0)).map(|()| fault)
+}
+
+fn call_text(chunk: &str, line: u32, function: Option<&str>) -> String {
+    let (pack, file) = chunk.split_once(':').unwrap_or(("", chunk));
+    format!("[{pack}] {file}:{line}{}", function.map_or(String::new(), |name| format!(" in {name}")))
+}
+
+fn place(host: &Host, fault: &Table, chunk: &str, line: u32) -> mlua::Result<()> {
+    let Some(script) = host.script(chunk) else { return Ok(()) };
+    let Location { pack, file, line, source } = script.location(line);
+    [("pack", pack), ("file", file), ("source", source), ("module", script.name.clone())]
+        .into_iter()
+        .try_for_each(|(key, text)| fault.set(key, text))?;
+    fault.set("line", line)
+}
+
+/// Adds a wait to a fault's stack: the one that raised it, or one of a task that was waiting for the one that did.
+pub(super) fn place_wait(host: &Host, fault: &Table, code: Option<Table>, wait: Option<Table>) -> mlua::Result<()> {
+    let (Some(code), Some(wait)) = (code, wait) else { return Ok(()) };
+    let (Ok(chunk), Ok(line)) = (code.get::<String>("chunk"), wait.get::<u32>("line")) else { return Ok(()) };
+    fault.get::<Table>("stack")?.push(call_text(&chunk, line, Some(&code.get::<String>("name")?)))?;
+    if fault.contains_key("file")? { Ok(()) } else { place(host, fault, &chunk, line) }
+}
+
+pub(super) fn to_problem(fault: &Table) -> mlua::Result<Problem> {
+    let problem = Problem { stack: fault.get("stack")?, ..Problem::error(fault.get::<String>("message")?) };
+    let Some(file) = fault.get("file")? else { return Ok(problem) };
+    Ok(problem.at(Location { pack: fault.get("pack")?, file, line: fault.get("line")?, source: fault.get("source")? }))
+}
+
+/// Reports a fault, unless one at that line has been: a crowd fails as one. Returns whether it was new.
+pub(super) fn report(host: &Host, fault: &Table, stopped: Option<String>) -> mlua::Result<bool> {
+    let problem = to_problem(fault)?;
+    let place = problem.location.as_ref().map_or_else(|| problem.message.clone(), ToString::to_string);
+    if !host.reported.borrow_mut().insert(place) {
+        return Ok(false);
+    }
+    stopped.map_or(Ok(()), |stopped| fault.get::<Table>("stack")?.push(stopped))?;
+    host.report(to_problem(fault)?);
+    Ok(true)
+}

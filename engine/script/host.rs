@@ -1,0 +1,170 @@
+//! What the functions that Lua calls have in common.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use mlua::{Function, Lua, MultiValue, Table};
+
+use super::api::Binding;
+use super::columns::View;
+use super::limits::Meter;
+use super::loans::{self, Loans};
+use super::modules::{Code, Session};
+use super::{faults, graph, values};
+use crate::data::{Entity, Invalid, Problem, Value};
+use crate::simulation::{Order, State};
+
+pub(super) struct Host {
+    /// Never borrowed across a call into Lua.
+    pub state: Rc<RefCell<State>>,
+    pub runtime: OnceCell<Runtime>,
+    pub code: RefCell<Rc<Code>>,
+    /// Present while files load.
+    pub session: RefCell<Option<Session>>,
+    pub meter: Meter,
+    pub loans: RefCell<Loans>,
+    pub views: RefCell<BTreeMap<Vec<String>, View>>,
+    pub output: RefCell<Vec<String>>,
+    /// The places already reported since the last reload.
+    pub reported: RefCell<BTreeSet<String>>,
+    /// The set of names that every entity answers to in Rust: its properties and the components.
+    pub keys: Table,
+}
+
+/// The parts of `runtime/` that Rust calls.
+pub(super) struct Runtime {
+    pub phases: Table,
+    pub persist: Table,
+    pub behaviours: Table,
+    pub bulk: Table,
+    pub ids: Table,
+    pub living: Table,
+    pub entity_meta: Table,
+    pub tags: Table,
+    pub handle: Function,
+    pub capture: Function,
+    /// The globals that every script starts with.
+    pub globals: Table,
+    /// Those that the compiler must look up every time.
+    pub live_globals: Vec<String>,
+}
+
+pub(super) fn refuse(fault: impl ToString) -> mlua::Error {
+    mlua::Error::runtime(fault.to_string())
+}
+
+impl From<Invalid> for mlua::Error {
+    fn from(fault: Invalid) -> mlua::Error {
+        refuse(fault)
+    }
+}
+
+impl Host {
+    pub fn new(lua: &Lua, state: Rc<RefCell<State>>) -> mlua::Result<Host> {
+        Ok(Host {
+            state,
+            runtime: OnceCell::new(),
+            code: RefCell::default(),
+            session: RefCell::default(),
+            meter: Meter::default(),
+            loans: RefCell::new(Loans::new(lua)?),
+            views: RefCell::default(),
+            output: RefCell::default(),
+            reported: RefCell::default(),
+            keys: lua.create_table()?,
+        })
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        self.runtime.get().expect("the runtime is built before any script runs")
+    }
+
+    pub fn with<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
+        work(&mut self.state.borrow_mut())
+    }
+
+    pub fn report(&self, problem: Problem) {
+        self.state.borrow().assets.report(problem);
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.session.borrow().is_none()
+    }
+
+    /// A file's top level runs again at every reload, so it must not depend on the world or change it.
+    pub fn require_play(&self, what: &str) -> mlua::Result<()> {
+        let refusal =
+            || refuse(format!("{what} is not available while a file loads; use it in `start` or another callback"));
+        self.is_playing().then_some(()).ok_or_else(refusal)
+    }
+
+    pub fn call_binding(&self, lua: &Lua, binding: &Binding, arguments: MultiValue) -> mlua::Result<mlua::Value> {
+        self.require_play(binding.name)?;
+        let mut mentioned = Vec::new();
+        let mut given = Vec::with_capacity(arguments.len());
+        for ((name, kind), argument) in binding.parameters.iter().zip(&arguments) {
+            let value = values::from_lua(self, argument, &mut mentioned)
+                .and_then(|mut value| self.state.borrow().assets.inspect(kind, &mut value).map(|()| value));
+            given.push(value.map_err(|fault| refuse(format!("{}: {}", binding.name, fault.at(name))))?);
+        }
+        let result = self.act(lua, &mentioned, |state| (binding.call)(state, &given))?;
+        let result = result.map_err(|fault| match given.first() {
+            Some(Value::Entity(entity)) => refuse(format!("{} on {}: {fault}", binding.name, self.describe(*entity))),
+            _ => refuse(format!("{}: {fault}", binding.name)),
+        })?;
+        values::to_lua(lua, self, &result)
+    }
+
+    /// Works on the state on a script's behalf: first the world learns where scripts have put the `mentioned`
+    /// entities, and afterwards Lua learns what came of it.
+    pub fn act<R>(&self, lua: &Lua, mentioned: &[Entity], work: impl FnOnce(&mut State) -> R) -> mlua::Result<R> {
+        mentioned.iter().try_for_each(|entity| loans::pull(self, *entity))?;
+        let result = self.with(work);
+        self.catch_up(lua).map(|()| result)
+    }
+
+    pub fn describe(&self, entity: Entity) -> String {
+        self.state.borrow().world.describe(entity)
+    }
+
+    /// Tells Lua of what Rust has moved, spawned and despawned.
+    pub fn catch_up(&self, lua: &Lua) -> mlua::Result<()> {
+        let (overwritten, orders) =
+            self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.orders)));
+        overwritten.into_iter().try_for_each(|entity| loans::end(self, entity))?;
+        for order in orders {
+            if let Err(error) = self.carry_out(lua, order) {
+                self.report(Problem::error(faults::message_of(&error)));
+            }
+        }
+        Ok(())
+    }
+
+    fn carry_out(&self, lua: &Lua, order: Order) -> mlua::Result<()> {
+        let to_lua = |value: &Value| values::to_lua(lua, self, value);
+        match order {
+            Order::Despawned { entity, remains } => {
+                self.loans.borrow_mut().strike(entity)?;
+                self.runtime().phases.get::<Function>("despawned")?.call((entity.0, to_lua(&remains)?))
+            }
+            Order::Behaviours { entity, .. } if !self.state.borrow().world.contains(entity) => Ok(()),
+            Order::Behaviours { entity, old, new } => {
+                let table = |value: &Value| {
+                    if value.is_nil() { lua.create_table().map(mlua::Value::Table) } else { to_lua(value) }
+                };
+                self.runtime().behaviours.get::<Function>("edit")?.call((
+                    to_lua(&Value::Entity(entity))?,
+                    table(&old)?,
+                    table(&new)?,
+                ))
+            }
+        }
+    }
+
+    pub fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
+        loans::sync(lua, self)?;
+        let in_lua = graph::hash(lua, self)?;
+        Ok(self.state.borrow().digest().word(in_lua).0)
+    }
+}

@@ -1,0 +1,147 @@
+//! Positions on loan to Lua. Once a script sets an entity's position, the entity's table holds it as a plain field,
+//! which is many times quicker to read and write than one behind a metatable. The fields are copied back in bulk
+//! once a tick, and singly before Rust looks at one; so whether a position is on loan never changes an outcome.
+
+use glam::Vec3;
+use mlua::{Buffer, Function, Lua, Table, Value as LuaValue};
+use rustc_hash::FxHashMap;
+
+use super::host::Host;
+use super::values;
+use crate::data::{Entity, Problem};
+use crate::world::Slot;
+
+pub(super) struct Loans {
+    slots: Vec<Slot>,
+    index: FxHashMap<Entity, usize>,
+    /// The entities' tables, in the order of `slots`.
+    tables: Table,
+    scratch: Scratch,
+}
+
+/// A buffer for `runtime/bulk` that is kept from tick to tick.
+#[derive(Default)]
+pub(super) struct Scratch(Option<Buffer>);
+
+impl Scratch {
+    fn at_least(&mut self, lua: &Lua, bytes: usize) -> mlua::Result<Buffer> {
+        let buffer = self.0.take().filter(|buffer| buffer.len() >= bytes);
+        let buffer = buffer.map_or_else(|| lua.create_buffer_with_capacity(bytes + bytes / 4), Ok)?;
+        Ok(self.0.insert(buffer).clone())
+    }
+
+    /// Has one of the `pack_` loops write `count` values of a Lua list out.
+    pub fn pack<T: bytemuck::Pod>(
+        &mut self,
+        lua: &Lua,
+        host: &Host,
+        how: &str,
+        list: &Table,
+        count: usize,
+    ) -> mlua::Result<Vec<T>> {
+        let buffer = self.at_least(lua, count * size_of::<T>())?;
+        host.runtime().bulk.get::<Function>(how)?.call::<()>((list, count, &buffer))?;
+        let mut values = bytemuck::zeroed_vec(count);
+        std::io::Read::read_exact(&mut buffer.cursor(), bytemuck::cast_slice_mut(&mut values))?;
+        Ok(values)
+    }
+
+    /// Has one of the `unpack_` loops fill a Lua list.
+    pub fn unpack<T: bytemuck::Pod>(
+        &mut self,
+        lua: &Lua,
+        host: &Host,
+        how: &str,
+        list: &Table,
+        values: &[T],
+    ) -> mlua::Result<()> {
+        let buffer = self.at_least(lua, size_of_val(values))?;
+        buffer.write_bytes(0, bytemuck::cast_slice(values));
+        host.runtime().bulk.get::<Function>(how)?.call((list, values.len(), buffer))
+    }
+}
+
+impl Loans {
+    pub fn new(lua: &Lua) -> mlua::Result<Loans> {
+        Ok(Loans {
+            slots: Vec::new(),
+            index: FxHashMap::default(),
+            tables: lua.create_table()?,
+            scratch: Scratch::default(),
+        })
+    }
+
+    /// For when the world and all the tables have been replaced.
+    pub fn forget(&mut self) -> mlua::Result<()> {
+        self.slots.clear();
+        self.index.clear();
+        self.tables.clear()
+    }
+
+    /// Takes an entity off the list, and returns its table.
+    pub fn strike(&mut self, entity: Entity) -> mlua::Result<Option<Table>> {
+        let Some(index) = self.index.remove(&entity) else { return Ok(None) };
+        let (table, last) = (self.tables.raw_get(index + 1)?, self.tables.raw_pop::<Table>()?);
+        self.slots.swap_remove(index);
+        if let Some(moved) = self.slots.get(index) {
+            self.index.insert(moved.entity, index);
+            self.tables.raw_seti(index + 1, last)?;
+        }
+        Ok(table)
+    }
+}
+
+/// Lends the position that a script has just set, if the world allows it.
+pub(super) fn begin(host: &Host, entity: Entity, position: LuaValue) -> mlua::Result<()> {
+    let Some(slot) = host.with(|state| state.world.lend_position(entity)) else { return Ok(()) };
+    let (table, loans) = (values::handle(host, entity)?, &mut *host.loans.borrow_mut());
+    loans.index.insert(entity, loans.slots.len());
+    loans.slots.push(slot);
+    table.raw_set("position", position)?;
+    loans.tables.raw_push(table)
+}
+
+/// Drops Lua's copy, for the world's to count.
+pub(super) fn end(host: &Host, entity: Entity) -> mlua::Result<()> {
+    host.with(|state| state.world.end_loan(entity));
+    let table = host.loans.borrow_mut().strike(entity)?;
+    table.map_or(Ok(()), |table| table.raw_set("position", LuaValue::Nil))
+}
+
+/// Copies back the positions of an entity and its ancestors.
+pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
+    let (loans, world) = (host.loans.borrow(), &mut host.state.borrow_mut().world);
+    let mut next = Some(entity).filter(|_| !loans.slots.is_empty());
+    while let Some(entity) = next {
+        if let Some(&index) = loans.index.get(&entity)
+            && let LuaValue::Vector(at) = loans.tables.raw_get::<Table>(index + 1)?.raw_get("position")?
+        {
+            world.write_positions(&loans.slots[index..=index], &[Vec3::new(at.x(), at.y(), at.z())], true);
+        }
+        next = world.parent(entity);
+    }
+    Ok(())
+}
+
+/// Copies back every position.
+pub(super) fn sync(lua: &Lua, host: &Host) -> mlua::Result<()> {
+    let [refused, idle] = {
+        let Loans { slots, tables, scratch, .. } = &mut *host.loans.borrow_mut();
+        if slots.is_empty() {
+            return Ok(());
+        }
+        let positions = scratch.pack::<Vec3>(lua, host, "pack_positions", tables, slots.len())?;
+        host.with(|state| state.world.write_positions(slots, &positions, true))
+    };
+    // `entity.position = ...` is checked where it stands. This catches the other ways to write it.
+    if let Some(&entity) = refused.first() {
+        let scripts: String =
+            host.runtime().phases.get::<Function>("scripts_of")?.call(values::handle(host, entity)?)?;
+        let message = format!(
+            "position of {}{scripts}: expected a vector of finite numbers; the old one stays",
+            host.describe(entity)
+        );
+        host.report(Problem::error(message));
+    }
+    refused.into_iter().chain(idle).try_for_each(|entity| end(host, entity))
+}

@@ -1,0 +1,221 @@
+//! The functions that `runtime/` calls as `native.NAME`. No script sees them.
+
+use std::rc::Rc;
+
+use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value as LuaValue};
+
+use super::host::{Host, refuse};
+use super::properties::{self, Reading};
+use super::rewrite::{Wait, match_waits};
+use super::{columns, faults, loans, modules, values};
+use crate::data::{Color, Data, Entity, Invalid, Problem, Value};
+use crate::simulation::{Request, Signal, State};
+
+/// How many lines scripts may print in one tick.
+const MAX_LINES: usize = 100_000;
+/// How many saves may be asked for in one tick.
+const MAX_SAVES: usize = 16;
+
+pub(super) struct Natives<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Rc<Host>,
+    pub table: Table,
+}
+
+impl Natives<'_> {
+    pub fn add<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        name: &str,
+        call: impl Fn(&Lua, &Host, A) -> mlua::Result<R> + 'static,
+    ) -> mlua::Result<()> {
+        let host = self.host.clone();
+        self.table.set(name, self.lua.create_function(move |lua, arguments| call(lua, &host, arguments))?)
+    }
+}
+
+pub(super) fn create(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
+    let natives = Natives { lua, host, table: lua.create_table_from([("keys", &host.keys)])? };
+    add_entities(&natives)?;
+    add_world(&natives)?;
+    add_faults(&natives)?;
+    Ok(natives.table)
+}
+
+fn plain(host: &Host, value: &LuaValue) -> Result<Value, Invalid> {
+    values::from_lua(host, value, &mut Vec::new())
+}
+
+fn entity_in(host: &Host, table: Option<Table>) -> Option<Entity> {
+    values::entity_of(host, &table?)
+}
+
+fn add_entities(natives: &Natives) -> mlua::Result<()> {
+    natives.add("get", |lua, host, (id, path): (u64, mlua::BorrowedStr)| {
+        if properties::is_spatial(&path) {
+            loans::pull(host, Entity(id))?;
+        }
+        let reading = properties::get(&host.state.borrow(), Entity(id), &path);
+        match reading.map_err(|fault| refuse(format!("{}: {fault}", host.describe(Entity(id)))))? {
+            Reading::Table => Ok((LuaValue::Nil, true)),
+            Reading::Value(value) => {
+                let value = values::to_lua(lua, host, &value)?;
+                // A list is a copy, so changing it would silently change nothing.
+                value.as_table().filter(|list| !list.has_metatable()).inspect(|list| list.set_readonly(true));
+                Ok((value, false))
+            }
+        }
+    })?;
+    natives.add("set", |lua, host, (id, path, given): (u64, mlua::BorrowedStr, LuaValue)| {
+        let (entity, mut mentioned) = (Entity(id), Vec::from_iter(properties::is_spatial(&path).then_some(Entity(id))));
+        let value = values::from_lua(host, &given, &mut mentioned).map_err(|fault| fault.at(&*path));
+        let done = host.act(lua, &mentioned, |state| properties::set(state, entity, &path, value?))?;
+        done.map_err(|fault| refuse(format!("{}: {fault}", host.describe(entity))))?;
+        if &*path == "position" && given.type_name() == "vector" { loans::begin(host, entity, given) } else { Ok(()) }
+    })?;
+    natives.add("copy", |lua, host, view: LuaValue| values::to_lua(lua, host, &plain(host, &view)?))?;
+    natives.add("describe", |_, host, id: u64| Ok(host.describe(Entity(id))))?;
+    natives.add("despawn", |lua, host, table: LuaValue| {
+        let entity = entity_in(host, table.as_table().cloned())
+            .ok_or_else(|| refuse("call this with a colon, as in self:despawn()"))?;
+        let going = host.with(|state| (state.world.scene() != Some(entity)).then(|| state.world.subtree(entity)));
+        let going = going.ok_or_else(|| refuse("the scene cannot be despawned; use world.load_scene"))?;
+        host.act(lua, &going, |state| state.despawn(entity))
+    })?;
+    natives.add("set_scripted", |_, host, (id, scripted): (u64, bool)| {
+        host.with(|state| state.world.set_scripted(Entity(id), scripted));
+        Ok(())
+    })?;
+    natives.add("behaviour", |_, host, name: String| Ok(host.state.borrow().library.behaviour(&name)?.0.clone()))?;
+    natives.add("check_together", |_, host, (names, only_report): (Vec<String>, bool)| {
+        let fits = host.state.borrow().library.check_together(&names);
+        fits.or_else(|clash| only_report.then(|| host.report(Problem::error(&clash))).ok_or_else(|| refuse(clash)))
+    })?;
+    natives.add("color", |lua, host, text: String| {
+        values::to_lua(lua, host, &Color::from_value(&Value::Text(text))?.to_value())
+    })
+}
+
+fn add_world(natives: &Natives) -> mlua::Result<()> {
+    natives.add("is_playing", |_, host, ()| Ok(host.is_playing()))?;
+    natives.add("open_columns", columns::open)?;
+    natives.add("close_columns", columns::close)?;
+    natives.add("spawn_persistent", |_, host, ()| values::handle(host, host.with(State::spawn_persistent)?))?;
+    // A name in a query is a component if there is one, else a behaviour; "#name" is a tag.
+    natives.add("queried_behaviour", |_, host, name: String| {
+        host.require_play("world.query")?;
+        let library = host.state.borrow().library.clone();
+        if name.starts_with('#') || library.component(&name).is_some() {
+            return Ok(None);
+        }
+        let known = library
+            .component_names(false)
+            .chain(library.behaviours.keys().map(String::as_str).filter(|it| !it.contains('@')));
+        let unknown = |_| {
+            refuse(format!(
+                "world.query: {}; a tag is written \"#{name}\"",
+                Invalid::unknown("component or script", &name, known)
+            ))
+        };
+        library.behaviour(&name).map(|(name, _)| Some(name.clone())).map_err(unknown)
+    })?;
+    natives.add("query", |lua, host, names: Vec<String>| {
+        host.require_play("world.query")?;
+        let found = host.with(|state| {
+            let (world, component) = (&state.world, |name: &str| state.library.component(name));
+            let mut found = match names.first().map(|name| (name.strip_prefix('#'), component(name))) {
+                Some((Some(tag), _)) => world.tagged(tag).collect(),
+                Some((_, Some(component))) => component.owners(world),
+                _ => world.entities(),
+            };
+            for name in names.iter().skip(1) {
+                let (tag, component) = (name.trim_start_matches('#'), component(name));
+                found.retain(|entity| {
+                    component.map_or_else(|| world.has_tag(*entity, tag), |it| it.has(world, *entity))
+                });
+            }
+            found
+        });
+        values::to_lua(lua, host, &found.to_value())
+    })?;
+    natives.add("heard", |_, host, (name, to, from): (mlua::LuaString, Option<Table>, Option<Table>)| {
+        let signal = Signal { name: name.to_string_lossy(), to: entity_in(host, to), from: entity_in(host, from) };
+        host.with(|state| state.heard.push(signal));
+        Ok(())
+    })?;
+    natives.add("has_pack", |_, host, name: String| {
+        Ok(host.is_playing() && host.state.borrow().assets.stack().pack(&name).is_some())
+    })?;
+    natives.add("request_save", |_, host, slot: LuaValue| {
+        host.require_play("game.save")?;
+        let slot = Request::slot(&plain(host, &slot)?).map_err(|fault| refuse(format!("game.save: {fault}")))?;
+        host.with(|state| {
+            let number = state.requests.iter().filter(|request| matches!(request, Request::Save(_))).count() + 1;
+            let allowed = (number <= MAX_SAVES).then(|| state.requests.push(Request::Save(slot)));
+            allowed.map(|()| number).ok_or_else(|| refuse(format!("game.save: at most {MAX_SAVES} saves a tick")))
+        })
+    })?;
+    natives.add("print", |_, host, line: mlua::LuaString| {
+        let mut output = host.output.borrow_mut();
+        if output.len() < MAX_LINES {
+            output.push(line.to_string_lossy().chars().take(10_000).collect());
+        }
+        Ok(())
+    })
+}
+
+fn add_faults(natives: &Natives) -> mlua::Result<()> {
+    natives.add("account", |_, host, (name, renew): (String, bool)| Ok(host.meter.account(&name, renew)))?;
+    natives.add("enter", |lua, host, account: usize| {
+        host.meter.enter(lua, account);
+        Ok(())
+    })?;
+    natives.add("leave", |lua, host, fault: LuaValue| {
+        // With no memory or stack left, the handler itself fails, and leaves only a message.
+        let fault = match fault {
+            LuaValue::Nil => None,
+            LuaValue::Table(fault) => Some(fault),
+            other => Some(faults::capture(lua, host, &other)?),
+        };
+        host.meter.leave(lua, host, fault)
+    })?;
+    natives.add("collect", |lua, _, ()| lua.gc_collect())?;
+    natives.add("capture", |lua, host, error: LuaValue| faults::capture(lua, host, &error))?;
+    natives.add("caught", |lua, host, error: LuaValue| {
+        if faults::text_of(&error) == "not enough memory" {
+            host.meter.condemn(faults::capture(lua, host, &error)?);
+        }
+        match error {
+            _ if host.meter.is_condemned() => Err(refuse("stopped at a limit")),
+            LuaValue::Error(error) => lua.pack(faults::message_of(&error)),
+            other => Ok(other),
+        }
+    })?;
+    natives.add("message", |_, _, fault: Table| {
+        let Problem { location, message, .. } = faults::to_problem(&fault)?;
+        Ok(location.map_or(message.clone(), |at| format!("{}:{}:{}: {message}", at.pack, at.file, at.line)))
+    })?;
+    natives.add("place_wait", |_, host, (fault, code, wait): (Table, _, _)| {
+        faults::place_wait(host, &fault, code, wait)
+    })?;
+    natives.add("report", |_, host, (fault, behaviour, entity): (Table, Option<String>, Option<Table>)| {
+        let entity = entity_in(host, entity).filter(|_| !fault.contains_key("limit").unwrap_or(false));
+        let place = entity.map_or("every entity".to_owned(), |entity| host.describe(entity));
+        faults::report(host, &fault, behaviour.map(|name| format!("{name} on {place}, stopped until it is mended")))
+    })?;
+    natives.add("warn", |_, host, (message, code): (String, Option<Table>)| {
+        let place = code
+            .and_then(|code| Some(host.script(&code.get::<String>("chunk").ok()?)?.location(code.get("line").ok()?)));
+        host.report(Problem { location: place.map(Box::new), ..Problem::warning(message) });
+        Ok(())
+    })?;
+    // For each old wait: what it keeps and needs, and `at`, its number in the new code if it has one.
+    natives.add("match_waits", |lua, _, (old, new): (Option<String>, String)| {
+        let read = |text: &str| serde_json::from_str::<Vec<Wait>>(text).unwrap_or_default();
+        let old = read(&old.unwrap_or_default());
+        let matches = old.iter().zip(match_waits(&old, &read(&new))).map(|(wait, at)| {
+            let table = modules::wait_table(lua, wait)?;
+            table.set("at", at.map(|index| index + 1)).map(|()| table)
+        });
+        matches.collect::<mlua::Result<Vec<_>>>()
+    })
+}

@@ -1,0 +1,214 @@
+--!strict
+-- What the engine calls: the phases of a tick, and the taking in of new code.
+local native: any, core: any, entities: any, behaviours: any, tasks: any, order: any, persist: any, globals: any = ...
+
+local phases: any = {}
+local now: any = core.now
+local is_task: any = {}
+
+-- After this many rounds of starts that spawn and tasks that wake one another, the rest waits for the next phase.
+local MAX_ROUNDS = 64
+
+local function settle()
+    for _ = 1, MAX_ROUNDS do
+        local started = behaviours.start_new()
+        if not tasks.run_ready() and not started then
+            break
+        end
+    end
+    now.entity, now.group, now.task = false, false, false
+end
+phases.settle = settle
+
+function phases.set_clock(tick: number, dt: number)
+    now.tick, now.dt = tick, dt
+end
+
+-- A save went well unless `failures` has its slot. A loaded game has none, so it goes on as the saved one did.
+local function finish_saves(failures: any)
+    for _, save in core.state.saving or {} do
+        local why = failures[save.slot]
+        if why then
+            table.insert(core.state.signals, { name = "save_failed", data = { slot = save.slot, reason = why } })
+        end
+        if save.task.frame then
+            tasks.finish(save.task, table.pack(why == nil, why))
+        end
+    end
+    core.state.saving = nil
+end
+
+function phases.update(failures: any)
+    finish_saves(failures)
+    settle()
+    tasks.run_due()
+    settle()
+    behaviours.update(is_task)
+    settle()
+end
+
+function phases.despawned(id: number, remains: any)
+    local entity = entities.handle(id, true)
+    entities.classes[entity] = entities.classes[entity] or entities.NO_CLASS
+    behaviours.despawned(entity, remains)
+end
+
+function phases.scripts_of(entity: any): string
+    local names = entities.classes[entity].names
+    return if #names > 0 then `, which runs {table.concat(names, " and ")}` else ""
+end
+
+function phases.call(entity: any, callback: string, ...: any)
+    behaviours.call(entity, callback, ...)
+end
+
+function phases.queue(name: string, data: any, to: any, from: any)
+    table.insert(core.state.signals, { name = name, data = data, to = to, from = from })
+end
+
+function phases.deliver()
+    local signals = core.state.signals
+    if #signals == 0 then
+        return
+    end
+    core.state.signals = {}
+    for _, it in signals do
+        native.heard(it.name, it.to, it.from)
+        tasks.hear(it.name, it.data, it.to, it.from)
+        if it.to then
+            behaviours.call(it.to, "on_signal", it.name, it.data, it.from)
+        else
+            behaviours.broadcast("on_signal", nil, it.name, it.data, it.from)
+        end
+        settle()
+    end
+end
+
+function phases.end_tick()
+    behaviours.end_tick()
+    entities.forget_remains()
+    order.end_tick()
+    globals.close_coroutines()
+end
+
+function phases.install(modules: any, ranks: any, codes: any)
+    persist.note_waits()
+    is_task = {}
+    for _, code in codes do
+        is_task[code.outer] = true
+    end
+    behaviours.install(modules, ranks)
+    tasks.install(codes)
+end
+
+-- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
+-- key too. Returns the tasks that could not be kept.
+function phases.follow_code(changed: any, packs: any, loading: boolean): any
+    core.basis.faults = {}
+    local lost = persist.follow_code(packs, loading)
+    behaviours.follow_code(changed)
+    for _, pack in ipairs(packs) do
+        local entity = core.state.packs[pack]
+        if not entities.classes[entity] then
+            entity = native.spawn_persistent()
+            core.state.packs[pack] = entity
+        end
+        if behaviours.module(`main@{pack}`) then
+            behaviours.attach(entity, `main@{pack}`, {})
+        end
+    end
+    return lost
+end
+
+function phases.reloaded(changed: any)
+    behaviours.broadcast("on_reload", changed)
+    settle()
+end
+
+function phases.migrate(pack: string, version: string, lost: any)
+    behaviours.call(core.state.packs[pack], "migrate", version, lost or {})
+    settle()
+end
+
+-- Runs a function that belongs to no entity. Returns its fault, or nil and its packed results.
+function phases.run(body: any, entity: any): (any, any)
+    local results
+    now.entity, now.task = entity or false, false
+    local fault = core.guard(false, function()
+        results = table.pack(body(entity))
+    end)
+    settle()
+    return fault, results
+end
+
+function phases.is_waiting(id: number): boolean
+    return core.state.tasks[id] ~= nil
+end
+
+-- Writes a value out for the console.
+local function show(value: any, depth: number): string
+    local tag = type(value) == "table" and getmetatable(value)
+    if type(value) ~= "table" or (tag and tag ~= "part") then
+        return if type(value) == "vector" then `({value})` elseif value == nil then "nil" else core.describe(value)
+    elseif depth == 0 then
+        return "{...}"
+    end
+    local entries = {}
+    for key, item in order.pairs(value) do
+        local label = if key == #entries + 1 then "" else `{key} = `
+        table.insert(entries, if #entries < 40 then label .. show(item, depth - 1) else "...")
+        if #entries > 40 then
+            break
+        end
+    end
+    return if #entries == 0 then "{}" else `\{ {table.concat(entries, ", ")} }`
+end
+
+function phases.shown(body: any): any
+    return function(): ...any
+        local results: any = table.pack(body())
+        for index = 1, results.n do
+            results[index] = show(results[index], 3)
+        end
+        return table.concat(results, ", ", 1, results.n)
+    end
+end
+
+-- The arguments of a rewritten chunk. `codes` describes its tasks, and each that is defined gets its body.
+function phases.helpers(codes: { any }): ...any
+    local function define(index: number, body: any, outer: any): any
+        codes[index].body, codes[index].outer = body, outer
+        return codes[index]
+    end
+    return order.iter, entities.refuse, define, tasks.start, order.items
+end
+
+-- A script's own copy of another, to change. Its `fields` can be added to, or replaced: they are merged later.
+function phases.derive(base: any): any
+    core.expect(type(base) == "table", "extend", "a script that returns a table", base)
+    local derived = table.clone(base)
+    derived.fields, derived.shared = table.clone(base.fields or {}), base.shared and table.clone(base.shared)
+    return derived
+end
+
+-- Code holds no state, so all that a script returns is frozen.
+function phases.seal(module: any, base: any)
+    if base and type(module) == "table" and type(module.fields) == "table" and not table.isfrozen(module.fields) then
+        for name, default in base.fields or {} do
+            module.fields[name] = if module.fields[name] == nil then default else module.fields[name]
+        end
+    end
+    local pending, seen = { module }, {}
+    while #pending > 0 do
+        local value: any = table.remove(pending)
+        if type(value) == "table" and not seen[value] then
+            seen[value] = true
+            pcall(table.freeze, value)
+            for _, inner in next, value do
+                table.insert(pending, inner)
+            end
+        end
+    end
+end
+
+return phases

@@ -1,0 +1,449 @@
+--!strict
+-- Runs tasks. A waiting task is this table, and nothing else:
+--   code       which function: "pack:file:name", or a built-in such as "timer"
+--   at, frame  which of its waits, and its locals by name
+--   entity, behaviour   its owner
+--   handle     what its caller got: { id, done, cancelled, results, error }
+--   arguments  for starting it over
+-- and, as they apply: due (a tick), signal and from, awaited, waiters, values (to wake with), held, is_update.
+local native: any, core: any, entities: any, behaviours: any = ...
+
+local tasks: any = {}
+local now: any, classes: any = core.now, entities.classes
+
+local MAX_TASKS = 1_000_000
+
+-- Code by name: { body, waits = { { bare, line, keeps, needs } }, name, file, ... }.
+local codes: any = {}
+tasks.built_in = {}
+-- Worked out from the state: the tasks of each entity, and those that wait for each signal.
+local owned: any, listeners: any, count = {}, {}, 0
+
+local Handle: any = core.tag("task", { __index = {} })
+
+function Handle.__tostring(handle: any): string
+    return `task {handle.id}`
+end
+
+function tasks.new_handle(id: number): any
+    return setmetatable({ id = id, done = false }, Handle)
+end
+
+local function by_id(a: any, b: any): boolean
+    return a.handle.id < b.handle.id
+end
+
+local function in_order(set: any): { any }
+    local list = {}
+    for task in set or {} do
+        table.insert(list, task)
+    end
+    table.sort(list, by_id)
+    return list
+end
+
+local function enter(index: any, key: any, task: any)
+    index[key] = index[key] or {}
+    index[key][task] = true
+end
+
+local function strike(index: any, key: any, task: any)
+    if index[key] then
+        index[key][task] = nil
+        if next(index[key]) == nil then
+            index[key] = nil
+        end
+    end
+end
+
+local function list(task: any)
+    count += 1
+    core.state.tasks[task.handle.id] = task
+    if task.entity then
+        enter(owned, task.entity, task)
+    end
+    if task.signal then
+        enter(listeners, task.signal, task)
+    end
+end
+
+local function stop_waiting(task: any)
+    if task.signal then
+        strike(listeners, task.signal, task)
+    end
+    local waiters = task.awaited and task.awaited.waiters
+    if waiters then
+        table.remove(waiters, table.find(waiters, task))
+    end
+    task.due, task.signal, task.from, task.awaited = false, nil, nil, nil
+end
+
+-- Has a task go on, with `values` as the results of its wait, once the running phase is over.
+local function wake(task: any, values: any)
+    stop_waiting(task)
+    task.values = values or { n = 0 }
+    table.insert(core.state.ready, task)
+end
+
+-- What `wait(handle)` gives for a task that is over.
+local function outcome(handle: any, catching: boolean?): any
+    local results = handle.results or { n = 0 }
+    if not catching then
+        return results
+    elseif handle.error or handle.cancelled then
+        return table.pack(false, handle.error or "cancelled")
+    end
+    return table.pack(true, table.unpack(results, 1, results.n))
+end
+
+local function finish(task: any, results: any)
+    local handle = task.handle
+    stop_waiting(task)
+    handle.done, handle.results, task.frame, task.values, task.arguments = true, results, false, nil, false
+    if core.state.tasks[handle.id] then
+        count -= 1
+        core.state.tasks[handle.id] = nil
+        strike(owned, task.entity, task)
+    end
+    if task.is_update then
+        behaviours.set_flag(behaviours.group(task.behaviour), task.entity, core.BUSY, false)
+    end
+    while task.waiters and task.waiters[1] do
+        wake(task.waiters[1], outcome(handle, task.waiters[1].catching))
+    end
+end
+tasks.finish = finish
+
+-- Ends a task, and with it the one that it waits for, unless another waits for that too.
+local function cancel(first: any)
+    local task = first
+    while task and task.frame do
+        local awaited = task.awaited
+        task.handle.cancelled = true
+        finish(task, nil)
+        task = awaited and #awaited.waiters == 0 and awaited
+    end
+end
+tasks.cancel = cancel
+
+function tasks.cancel_awaited(task: any)
+    local awaited = task.awaited
+    stop_waiting(task)
+    cancel(awaited and #awaited.waiters == 0 and awaited)
+end
+
+function Handle.__index.cancel(handle: any)
+    core.expect(getmetatable(handle) == "task", "cancel", "a colon, as in handle:cancel()", handle)
+    cancel(core.state.tasks[handle.id])
+end
+
+-- How many ticks cover this many seconds. The slack keeps 0.1 s at 6 ticks whichever way it was rounded.
+function tasks.ticks_in(seconds: any, what: string): number
+    if type(seconds) == "table" and type(rawget(seconds, "ticks")) == "number" then
+        return math.max(1, math.floor(seconds.ticks))
+    end
+    core.expect(type(seconds) == "number" and seconds == seconds, what, "seconds, or ticks(n)", seconds)
+    return math.max(1, math.ceil(seconds / now.dt - 1e-4))
+end
+
+local function sleep(task: any, length: number)
+    if length < 2 ^ 50 then
+        local due, tick = core.state.due, now.tick + length
+        due[tick] = due[tick] or {}
+        table.insert(due[tick], task)
+        task.due = tick
+    end
+end
+
+local function check_options(options: any)
+    core.expect(type(options) == "table" and not getmetatable(options), "wait", "a table of options second", options)
+    for key, value in options do
+        core.expect(key == "from" or key == "timeout" or key == "catch", "wait", "from, timeout or catch", key)
+        core.expect(key ~= "from" or entities.ids[value], "wait: from", "an entity", value)
+    end
+end
+
+-- Parks a task on what its wait named. Returns the wait's results instead if that is over already.
+local function park(task: any, what: any, options: any): any
+    if options ~= nil then
+        check_options(options)
+    end
+    local timeout = options and options.timeout and tasks.ticks_in(options.timeout, "wait: timeout")
+    if type(what) == "string" then
+        task.signal, task.from = what, options and options.from
+        enter(listeners, what, task)
+    elseif type(what) == "table" and getmetatable(what) == "task" then
+        local awaited, catching = core.state.tasks[what.id], options and options.catch
+        if not awaited then
+            if what.error and not catching then
+                error(what.error, 0)
+            end
+            return outcome(what, catching)
+        end
+        local link = awaited
+        while link do
+            core.expect(link ~= task, "wait", "a task that is not waiting for this one", what)
+            link = link.awaited
+        end
+        task.awaited, task.catching, awaited.waiters = awaited, catching or nil, awaited.waiters or {}
+        table.insert(awaited.waiters, task)
+    elseif type(what) == "number" or (type(what) == "table" and rawget(what, "ticks")) then
+        timeout = tasks.ticks_in(what, "wait")
+    else
+        core.fail("wait: expected seconds, ticks(n), a signal's name or a task, got %s", core.describe(what))
+    end
+    if timeout then
+        sleep(task, timeout)
+    end
+    return nil
+end
+
+-- Acts on what a task's body returned, until the task is parked or over.
+local function settle(task: any, code: any, at: number, what: any, options: any)
+    while task.frame do
+        if at == 0 then
+            finish(task, what)
+            return
+        elseif code.waits[at].bare then
+            task.at = at
+            sleep(task, 1)
+            return
+        end
+        now.site = code.waits[at]
+        local results = park(task, what, options)
+        now.site, task.at = nil, at
+        if not results then
+            return
+        end
+        at, what, options = code.body(task.frame, at, results)
+    end
+end
+
+-- Runs a task to its first wait. If it fails before then, it fails in its caller like any function, and is forgotten.
+function tasks.start(code: any, self: any, ...: any): any
+    if not native.is_playing() then
+        core.fail("a task cannot start while its file loads; call it from `start`")
+    elseif count >= MAX_TASKS then
+        core.fail("at most %d tasks and timers can wait at once", MAX_TASKS)
+    end
+    local caller = now.task
+    local entity = if caller then caller.entity else now.entity
+    local behaviour = if caller then caller.behaviour else now.group and now.group.name
+    if self ~= nil and entities.ids[self] then
+        local class = classes[self] or entities.NO_CLASS
+        local named = table.find(class.names, code.module) and code.module
+        behaviour = class.owners[code.owner_of and code.owner_of(...) or code.outer] or named or (self == entity and behaviour)
+        entity = self
+    end
+    core.state.last_task += 1
+    local handle = tasks.new_handle(core.state.last_task)
+    local task: any = {
+        code = code.key,
+        at = 0,
+        frame = {},
+        due = false,
+        entity = entity or false,
+        behaviour = behaviour or false,
+        handle = handle,
+        arguments = table.pack(...),
+    }
+    now.task, now.resumed = task, caller and (core.state.tasks[caller.handle.id] or now.resumed)
+    settle(task, code, code.body(task.frame, 0, task.arguments))
+    now.task = caller
+    if task.frame then
+        list(task)
+        local group = behaviours.group(task.behaviour or nil)
+        if entity and not (classes[entity] and (not group or group.slots[entity])) then
+            cancel(task)
+        elseif group and behaviours.is_held(entity, group.name) then
+            task.held = true
+        end
+    end
+    return handle
+end
+
+-- Lists a task that the engine itself ends, such as a save being written.
+function tasks.pending(id: number, code: string): any
+    local handle = tasks.new_handle(id)
+    local task = { code = code, at = 0, frame = {}, due = false, entity = false, behaviour = false, handle = handle }
+    list(task)
+    return task
+end
+
+-- The task stays at the wait that it woke from, held like its owner, and runs on from there once mended. Those
+-- that wait for it are stopped too, unless one of them catches the error.
+local function fail(task: any, values: any, fault: any)
+    native.place_wait(fault, codes[task.code], now.site)
+    now.site = nil
+    local chain, top = { task }, task
+    while top.waiters and top.waiters[1] and not top.waiters[1].catching do
+        top = top.waiters[1]
+        table.insert(chain, top)
+        native.place_wait(fault, codes[top.code], codes[top.code] and codes[top.code].waits[top.at])
+    end
+    if top.waiters and top.waiters[1] and not fault.limit then
+        for index = #chain, 1, -1 do
+            chain[index].handle.error = native.message(fault)
+            finish(chain[index], nil)
+        end
+        return
+    end
+    if task.frame then
+        stop_waiting(task)
+        task.values, task.held = values or { n = 0 }, true
+    end
+    for _, stopped in chain do
+        behaviours.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
+    end
+end
+
+local function resume(task: any, values: any)
+    local code = codes[task.code]
+    settle(task, code, code.body(task.frame, task.at, if task.at == 0 then task.arguments else values))
+end
+
+-- Wakes what is ready. Returns whether there was any.
+function tasks.run_ready(): boolean
+    local ready = core.state.ready
+    if #ready == 0 then
+        return false
+    end
+    core.state.ready = {}
+    for _, task in ready do
+        local values = task.values
+        if values and not task.held then
+            now.task, task.values = task, nil
+            local fault = core.guard(behaviours.group(task.behaviour or nil), resume, task, values)
+            if fault then
+                fail(task, values, fault)
+            end
+        end
+    end
+    now.task = false
+    return true
+end
+
+-- The hot path: a run of tasks with one owner behaviour, most of which will wait one tick again.
+local function due_loop(bucket: { any }, from: number, behaviour: any, soon: { any })
+    local context, tick = now, now.tick
+    local key, code, body, waits
+    for index = from, #bucket do
+        local task = bucket[index]
+        if task.behaviour ~= behaviour then
+            context.slot = index - 1
+            return
+        elseif task.due == tick then
+            context.task, context.slot = task, index
+            if task.held or task.signal or task.awaited then
+                -- Held, or out of time: these go the slow way.
+                wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
+                continue
+            elseif task.code ~= key then
+                key = task.code
+                code = codes[key]
+                body, waits = code.body, code.waits
+            end
+            local at, what, options = body(task.frame, task.at, nil)
+            if at ~= 0 and waits[at].bare and task.frame then
+                task.at, task.due = at, tick + 1
+                soon[#soon + 1] = task
+            else
+                task.due = false
+                settle(task, code, at, what, options)
+            end
+        end
+    end
+    context.slot = #bucket
+end
+
+function tasks.run_due()
+    local due, tick = core.state.due, now.tick
+    local bucket = due[tick]
+    if not bucket then
+        return
+    end
+    local soon = due[tick + 1] or table.create(#bucket)
+    due[tick], due[tick + 1] = nil, soon
+    local from = 1
+    while from <= #bucket do
+        local behaviour = bucket[from].behaviour
+        now.slot, now.task = from, false
+        local fault = core.guard(behaviours.group(behaviour or nil), due_loop, bucket, from, behaviour, soon)
+        from = now.slot + 1
+        if fault and now.task then
+            fail(bucket[from - 1], nil, fault)
+        end
+    end
+    now.task = false
+    if #soon == 0 then
+        due[tick + 1] = nil
+    end
+end
+
+-- Wakes the tasks that wait for a signal. One sent to an entity reaches only that entity's tasks.
+function tasks.hear(name: string, data: any, to: any, from: any)
+    if listeners[name] then
+        for _, task in in_order(if to then owned[to] else listeners[name]) do
+            if task.signal == name and (not task.from or task.from == from) then
+                wake(task, table.pack(if data == nil then true else data, from))
+            end
+        end
+    end
+end
+
+function tasks.of(entity: any): { any }
+    return in_order(owned[entity])
+end
+
+function tasks.code(task: any): any
+    return codes[task.code]
+end
+
+local function set_held(task: any, held: boolean)
+    if task.held and not held and task.values then
+        table.insert(core.state.ready, task)
+    end
+    task.held = held or nil
+end
+
+function behaviours.on_hold(entity: any, name: string)
+    for _, task in if owned[entity] then in_order(owned[entity]) else {} do
+        if task.behaviour == name then
+            set_held(task, behaviours.is_held(entity, name) or not codes[task.code])
+        end
+    end
+end
+
+function behaviours.on_detach(entity: any, name: string?)
+    for _, task in if owned[entity] then in_order(owned[entity]) else {} do
+        if not name or task.behaviour == name then
+            cancel(task)
+        end
+    end
+end
+
+function behaviours.on_update_task(group: any, entity: any, handle: any)
+    local task = core.state.tasks[handle.id]
+    if task then
+        task.is_update, task.behaviour = true, group.name
+        behaviours.set_flag(group, entity, core.BUSY, true)
+    end
+end
+
+function tasks.install(new_codes: any)
+    codes = table.clone(new_codes)
+    for key, code in tasks.built_in do
+        codes[key] = code
+    end
+end
+
+function tasks.import()
+    owned, listeners, count = {}, {}, 0
+    for _, task in core.state.tasks do
+        list(task)
+    end
+end
+
+tasks.wake, tasks.set_held = wake, set_held
+
+return tasks

@@ -1,0 +1,152 @@
+//! Builds the runtime, and the globals that scripts get. Those are a list of what is allowed: nothing in it reaches
+//! a file, a process, the network or the clock.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use mlua::chunk::Compiler;
+use mlua::{Function, Lua, MultiValue, Table, Value as LuaValue};
+
+use super::api::{Api, Form};
+use super::faults::RUNTIME_CHUNK;
+use super::host::{Host, Runtime, refuse};
+use super::modules;
+use super::natives::{self, Natives};
+
+const STANDARD: [&str; 23] = [
+    "assert",
+    "error",
+    "getmetatable",
+    "setmetatable",
+    "ipairs",
+    "rawequal",
+    "rawget",
+    "rawset",
+    "rawlen",
+    "select",
+    "tonumber",
+    "tostring",
+    "type",
+    "typeof",
+    "unpack",
+    "_VERSION",
+    "math",
+    "string",
+    "table",
+    "bit32",
+    "utf8",
+    "buffer",
+    "vector",
+];
+
+pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+    lua.sandbox(true)?;
+    let native = natives::create(lua, host)?;
+    macro_rules! part {
+        ($name:literal $(, $uses:expr)*) => {
+            lua.load(include_str!(concat!("runtime/", $name, ".luau")))
+                .set_name(format!("={RUNTIME_CHUNK}{}", $name))
+                .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
+                .call::<Table>((&native, $(&$uses,)*))?
+        };
+    }
+    let core = part!("core");
+    let entities = part!("entities", core);
+    let order = part!("order", core, entities);
+    let behaviours = part!("behaviours", core, entities);
+    let tasks = part!("tasks", core, entities, behaviours);
+    part!("timers", core, entities, behaviours, tasks);
+    let persist = part!("persist", core, entities, behaviours, tasks);
+    let written = part!("globals", core, entities, behaviours, tasks, order);
+    let phases = part!("phases", core, entities, behaviours, tasks, order, persist, written);
+
+    let globals: Table = written.get("values")?;
+    add_standard(lua, host, &globals)?;
+    let mut live_globals = add_api(lua, host, &globals, &entities.get("methods")?)?;
+    // The compiler has short cuts for the standard ones, which would pass these by.
+    live_globals.extend(["pcall", "xpcall", "next"].map(String::from));
+    globals.for_each(|_: LuaValue, value: LuaValue| {
+        Ok(value.as_table().into_iter().for_each(|it| it.set_readonly(true)))
+    })?;
+    globals.set_readonly(true);
+
+    let runtime = Runtime {
+        bulk: part!("bulk"),
+        ids: entities.get("ids")?,
+        living: entities.get("living")?,
+        entity_meta: entities.get("meta")?,
+        handle: entities.get("handle")?,
+        tags: core.get("tags")?,
+        capture: native.get("capture")?,
+        phases,
+        persist,
+        behaviours,
+        globals,
+        live_globals,
+    };
+    host.runtime.set(runtime).map_err(|_| refuse("the runtime is built once"))
+}
+
+fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()> {
+    STANDARD.into_iter().try_for_each(|name| globals.set(name, lua.globals().get::<LuaValue>(name)?))?;
+    let own_copy = |name: &str| {
+        let copy = lua.create_table_from(globals.get::<Table>(name)?.pairs::<String, LuaValue>().flatten())?;
+        globals.set(name, &copy).map(|()| copy)
+    };
+    // It goes in Luau's own order.
+    own_copy("table")?.set("foreach", LuaValue::Nil)?;
+
+    let math = Natives { lua, host, table: own_copy("math")? };
+    math.add("random", |_, host, (first, second): (Option<f64>, Option<f64>)| {
+        host.require_play("math.random")?;
+        let fraction = host.with(|state| state.random.fraction());
+        let Some(high) = second.or(first).map(f64::trunc) else { return Ok(fraction) };
+        let low = first.filter(|_| second.is_some()).map_or(1.0, f64::trunc);
+        match low <= high && (high - low).is_finite() {
+            true => Ok(low + (fraction * (high - low + 1.0)).floor()),
+            false => Err(refuse(format!("math.random: there is no whole number from {low} to {high}"))),
+        }
+    })?;
+    math.add("randomseed", |_, host, seed: f64| {
+        host.require_play("math.randomseed")
+            .map(|()| host.with(|state| state.random = crate::simulation::Random::new(seed.to_bits())))
+    })?;
+
+    let top = Natives { lua, host, table: globals.clone() };
+    top.add("require", modules::require)?;
+    top.add("extend", modules::extend)?;
+    let game = Natives { lua, host, table: globals.get("game")? };
+    game.add("hash", |lua, host, ()| {
+        host.require_play("game.hash").and_then(|()| Ok(format!("{:016x}", host.hash(lua)?)))
+    })
+}
+
+/// Returns the names of the libraries that have properties.
+fn add_api(lua: &Lua, host: &Rc<Host>, globals: &Table, methods: &Table) -> mlua::Result<Vec<String>> {
+    let mut properties: BTreeMap<&str, BTreeMap<&str, Function>> = BTreeMap::new();
+    for binding in Api::whole().bindings {
+        let (form, name, host) = (binding.form, binding.name, host.clone());
+        let function =
+            lua.create_function(move |lua, arguments: MultiValue| host.call_binding(lua, &binding, arguments))?;
+        let Some((library, key)) = name.split_once('.') else {
+            methods.set(name, function)?;
+            continue;
+        };
+        if !globals.contains_key(library)? {
+            globals.set(library, lua.create_table()?)?;
+        }
+        match form {
+            Form::Property => _ = properties.entry(library).or_default().insert(key, function),
+            _ => globals.get::<Table>(library)?.set(key, function)?,
+        }
+    }
+    let names = properties.keys().map(|name| name.to_string()).collect();
+    for (library, readers) in properties {
+        let meta: Table = lua
+            .load("local readers = ... return { __metatable = false, __index = function(_, key) local read = readers[key] return read and read() end }")
+            .set_name(format!("={RUNTIME_CHUNK}properties"))
+            .call(readers)?;
+        globals.get::<Table>(library)?.set_metatable(Some(meta))?;
+    }
+    Ok(names)
+}

@@ -1,0 +1,97 @@
+//! Luau type definitions of the whole API, generated from the engine's declarations.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::api::{Api, Binding, Form};
+use super::properties::PROPERTIES;
+use crate::data::{Kind, RecordKind};
+use crate::registry::Registry;
+
+/// The part of the API that is written in Lua. `--entity` and `--NAME` mark where generated members go.
+const WRITTEN: &str = include_str!("api.d.luau");
+
+/// A value that the engine gives has one form and every field; one that it takes may have others, and leave out.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Given,
+    Taken,
+}
+
+#[derive(Default)]
+struct Types {
+    records: BTreeMap<String, String>,
+}
+
+impl Types {
+    fn of(&mut self, kind: &Kind, way: Way) -> String {
+        match kind {
+            Kind::Nothing => "()".to_owned(),
+            Kind::Bool => "boolean".to_owned(),
+            Kind::Number | Kind::Integer => "number".to_owned(),
+            Kind::Text | Kind::Asset(_) | Kind::Choice(_) => "string".to_owned(),
+            Kind::Vector => "vector".to_owned(),
+            Kind::Entity => "Entity".to_owned(),
+            Kind::Either(forms) if way == Way::Given && matches!(forms[0], Kind::Vector) => "vector".to_owned(),
+            Kind::Any | Kind::Color | Kind::Either(_) => "any".to_owned(),
+            Kind::Optional(inner) => format!("{}?", self.of(inner, way).trim_end_matches('?')),
+            Kind::List(inner) => format!("{{ {} }}", self.of(inner, way)),
+            Kind::Map(inner) => format!("{{ [string]: {} }}", self.of(inner, way)),
+            Kind::Record(record) => self.record(record(), way),
+        }
+    }
+
+    fn record(&mut self, record: &RecordKind, way: Way) -> String {
+        let name = format!("{}{}", record.name, if way == Way::Taken { "Options" } else { "" });
+        if self
+            .records
+            .insert(name.clone(), String::new())
+            .inspect(|known| _ = self.records.insert(name.clone(), known.clone()))
+            .is_none()
+        {
+            let mut text = format!("--- {}\nexport type {name} = {{\n", record.doc);
+            for field in &record.fields {
+                let of = self.of(&field.kind, way);
+                let of = if way == Way::Taken { format!("{}?", of.trim_end_matches('?')) } else { of };
+                _ = writeln!(text, "    --- {}\n    [\"{}\"]: {of},", field.doc, field.name);
+            }
+            self.records.insert(name.clone(), text + "}\n");
+        }
+        name
+    }
+
+    fn member(&mut self, name: &str, binding: &Binding) -> String {
+        let result = self.of(&binding.result, Way::Given);
+        let parameters = binding.parameters.iter().map(|(name, kind)| format!("{name}: {}", self.of(kind, Way::Taken)));
+        let of = match binding.form {
+            Form::Property => result,
+            _ => format!("({}) -> {result}", parameters.collect::<Vec<_>>().join(", ")),
+        };
+        format!("    --- {}\n    {name}: {of},\n", binding.doc)
+    }
+}
+
+/// The text of a `.d.luau` file, for editors and the type checker.
+pub fn type_definitions() -> String {
+    let mut types = Types::default();
+    let mut tables: BTreeMap<&str, String> = BTreeMap::new();
+    let entity = tables.entry("entity").or_default();
+    PROPERTIES.iter().for_each(|(name, of, doc)| _ = writeln!(entity, "    --- {doc}\n    {name}: {of},"));
+    // A script may set a component to nil or to part of a table, or hide it with a field, so these stay `any`.
+    for component in &Registry::get().components {
+        let of = types.record(component.record, Way::Given);
+        _ = writeln!(entity, "    --- {of}: {}\n    {}: any,", component.record.doc, component.name);
+    }
+    for binding in &Api::whole().bindings {
+        let (table, name) = binding.name.split_once('.').unwrap_or(("entity", binding.name));
+        tables.entry(table).or_default().push_str(&types.member(name, binding));
+    }
+    let mut text = WRITTEN.to_owned();
+    for (table, members) in tables {
+        match format!("    --{table}\n") {
+            mark if text.contains(&mark) => text = text.replace(&mark, &members),
+            _ => _ = write!(text, "\ndeclare {table}: {{\n{members}}}\n"),
+        }
+    }
+    types.records.values().fold(text, |text, record| text + "\n" + record)
+}
