@@ -2,15 +2,20 @@
 
 pub mod asset;
 pub mod audio;
+pub mod content;
 pub mod data;
+pub mod game;
 pub mod input;
 pub mod light;
 pub mod model;
 pub mod pack;
 pub mod particle;
 pub mod physics;
+pub mod play;
 pub mod registry;
 pub mod render;
+pub mod replay;
+pub mod save;
 pub mod script;
 pub mod simulation;
 pub mod sprite;

@@ -1,7 +1,207 @@
-//! The simulation: all that decides the next tick. It knows no window, GPU, clock or file.
+//! The simulation: all that decides the next tick. It knows no window, GPU, clock or file. Everything from outside
+//! enters as a [`Step`], so a first state and a list of steps give any later moment.
 
+mod loaded;
 mod random;
+mod snapshot;
 mod state;
 
+use std::cell::{Ref, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+pub use loaded::Loaded;
 pub use random::Random;
-pub use state::{Event, Signal, State};
+pub use snapshot::Snapshot;
+pub(crate) use snapshot::{SavedState, Versions};
+pub(crate) use state::Order;
+pub use state::{Event, Request, Signal, State};
+
+use crate::data::{Problem, Value};
+use crate::input::{self, Input};
+use crate::pack::Sources;
+use crate::script::{Cost, Scripts};
+use crate::{light, model, physics, sprite};
+
+/// How a game begins.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    /// In place of the game's `start`.
+    pub scene: Option<String>,
+    pub seed: u64,
+}
+
+/// What one tick hears from outside.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    pub input: Input,
+    /// The saves asked for in the tick before that could not be written, and why.
+    pub failed_saves: BTreeMap<String, String>,
+    /// Likewise a load.
+    pub failed_load: Option<(String, String)>,
+}
+
+#[derive(Clone)]
+pub enum Step {
+    Tick(Tick),
+    Reload(Rc<Loaded>),
+    /// A line of Lua.
+    Console(String),
+}
+
+pub struct Simulation {
+    state: Rc<RefCell<State>>,
+    /// Holds Lua values, so it goes before `scripts` does.
+    loaded: Rc<Loaded>,
+    pub(crate) scripts: Scripts,
+}
+
+impl Simulation {
+    /// Loads the packs, and makes nothing yet. `problems` are those of reading them.
+    pub fn new(sources: Sources, problems: Vec<Problem>, with_tests: bool) -> Result<Simulation, Problem> {
+        let state = Rc::new(RefCell::new(State::default()));
+        let scripts = Scripts::new(state.clone())?;
+        let nothing = Rc::new(Loaded::nothing(with_tests));
+        let mut simulation = Simulation { state, loaded: nothing.clone(), scripts };
+        let loaded = simulation.load(sources, problems, &nothing);
+        simulation.install(&loaded);
+        Ok(simulation)
+    }
+
+    /// Makes the packs' own entities and the first scene, and starts their scripts. This is tick 0.
+    pub fn start(&mut self, start: &Start) {
+        self.with(|state| state.random = Random::new(start.seed));
+        self.with(State::follow_library);
+        self.scripts.follow_code(&[], false);
+        let first = self.loaded.stack().game().map(|game| (game, start.scene.as_ref().unwrap_or(&game.manifest.start)));
+        if let Some((game, scene)) = first
+            && let Err(fault) = self.with(|state| state.change_scene(scene))
+        {
+            let problem = if start.scene.is_some() { Problem::error(fault) } else { game.blame(&fault.at("start")) };
+            self.loaded.assets.report(problem);
+        }
+        self.scripts.settle();
+        self.finish();
+    }
+
+    /// Returns what a console line gave.
+    pub fn apply(&mut self, step: &Step) -> Option<Result<String, String>> {
+        self.with(|state| {
+            state.heard.clear();
+            state.effects.clear();
+            state.sounds.clear();
+            state.requests.clear();
+        });
+        let mut answer = None;
+        match step {
+            Step::Tick(tick) => self.tick(tick),
+            Step::Reload(loaded) => self.reload(loaded),
+            Step::Console(line) => answer = Some(self.scripts.evaluate(line)),
+        }
+        self.finish();
+        answer
+    }
+
+    /// The order of a tick.
+    fn tick(&mut self, tick: &Tick) {
+        self.with(|state| {
+            state.tick += 1;
+            state.world.begin_tick();
+            input::step(state, &tick.input);
+            if let Some((slot, reason)) = &tick.failed_load {
+                let data = Value::table([("slot", slot.as_str().into()), ("reason", reason.as_str().into())]);
+                state.announce("load_failed", data);
+            }
+        });
+        self.scripts.set_clock();
+        self.scripts.take_events();
+        self.scripts.update(&tick.failed_saves);
+        self.with(physics::step);
+        self.scripts.take_events();
+        self.scripts.deliver_signals();
+        self.scripts.sync_positions();
+        self.with(|state| {
+            light::step(state);
+            model::step(state);
+            sprite::step(state);
+        });
+    }
+
+    fn reload(&mut self, loaded: &Rc<Loaded>) {
+        let changed = loaded.code.changed_since(&self.loaded.code);
+        self.install(loaded);
+        self.scripts.follow_code(&changed, false);
+        self.with(State::follow_library);
+        self.scripts.reloaded(&changed);
+    }
+
+    /// Leaves nothing half done, so that a snapshot has no queues of the engine's to keep.
+    fn finish(&mut self) {
+        // A script that a system's sync starts may give the systems more to do; a chain of those gets a few rounds.
+        for _ in 0..8 {
+            if let Some(source) = self.with(|state| state.next_scene.take()) {
+                self.with(|state| match state.change_scene(&source) {
+                    Ok(()) => state.announce("scene_loaded", state.scene_name().into()),
+                    Err(fault) => state.assets.report(Problem::error(fault)),
+                });
+            }
+            self.scripts.take_events();
+            self.scripts.sync_positions();
+            self.with(sync_systems);
+            if self.with(|state| state.events.is_empty() && state.orders.is_empty() && state.next_scene.is_none()) {
+                break;
+            }
+        }
+        self.scripts.end_tick();
+    }
+
+    /// Makes this the running content, and leaves the state as it is.
+    fn install(&mut self, loaded: &Rc<Loaded>) {
+        self.loaded = loaded.clone();
+        let rate = loaded.stack().game().map_or(60, |game| game.manifest.tick_rate);
+        self.with(|state| {
+            (state.assets, state.library, state.dt) =
+                (loaded.assets.clone(), loaded.library.clone(), 1.0 / f64::from(rate))
+        });
+        self.scripts.install(&loaded.code);
+        self.scripts.set_clock();
+    }
+
+    pub(crate) fn with<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
+        work(&mut self.state.borrow_mut())
+    }
+
+    pub fn state(&self) -> Ref<'_, State> {
+        self.state.borrow()
+    }
+
+    /// The content that is running.
+    pub fn loaded(&self) -> &Rc<Loaded> {
+        &self.loaded
+    }
+
+    /// The same for the same build, packs, seed and input.
+    pub fn hash(&self) -> u64 {
+        self.scripts.hash()
+    }
+
+    /// The lines that scripts printed since the last call.
+    pub fn take_output(&mut self) -> Vec<String> {
+        self.scripts.take_output()
+    }
+
+    /// The time and memory that each behaviour has taken of late.
+    pub fn costs(&self) -> Vec<Cost> {
+        self.scripts.costs()
+    }
+}
+
+/// Sprites go first: a tile map makes bodies and lights.
+fn sync_systems(state: &mut State) {
+    sprite::sync(state);
+    model::sync(state);
+    light::sync(state);
+    physics::sync(state);
+}

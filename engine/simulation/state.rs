@@ -1,10 +1,15 @@
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Random;
 use crate::asset::Assets;
-use crate::data::{Entity, Invalid, Value};
+use crate::content::{Blueprint, Library};
+use crate::data::{Data, Digest, Entity, Invalid, Value};
 use crate::world::World;
 use crate::{audio, input, light, model, particle, physics, sprite};
+
+const MAX_REQUESTS: usize = 1000;
 
 /// The part of the simulation that lives outside Lua: what systems and script bindings work on.
 #[derive(Default)]
@@ -17,8 +22,18 @@ pub struct State {
     pub world: World,
     pub controls: input::Controls,
     pub physics: physics::Physics,
+    /// The blueprint that the copies of each scene and prefab in play last followed.
+    pub(crate) baselines: BTreeMap<String, Arc<Blueprint>>,
+    /// By scene and key, the persistent entities that each scene has made.
+    pub(crate) travellers: BTreeMap<String, BTreeMap<String, Entity>>,
+    pub(crate) next_scene: Option<String>,
+    /// The version of each pack as of the last load or rewind; kept for those that are away.
+    pub(crate) versions: super::Versions,
+
     /// Replaced by a reload.
     pub assets: Rc<Assets>,
+    /// Replaced by a reload.
+    pub library: Rc<Library>,
 
     // Derived from the above and never saved: these start again from their defaults after a load or rewind.
     pub lights: light::Lights,
@@ -33,6 +48,32 @@ pub struct State {
     pub effects: Vec<particle::Command>,
     /// This tick's orders to the mixer. Nothing comes back.
     pub sounds: Vec<audio::Command>,
+    /// What scripts asked of the program around the simulation in this tick.
+    pub requests: Vec<Request>,
+    pub(crate) orders: Vec<Order>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Save(String),
+    Load(String),
+    Quit,
+    /// From a test, for the next tick.
+    Input(input::Input),
+}
+
+/// A change to the world that Lua's side has yet to follow.
+pub(crate) enum Order {
+    /// What a file says of an entity's behaviours went from `old` to `new`. For a new entity `old` is `Nil`.
+    Behaviours {
+        entity: Entity,
+        old: Value,
+        new: Value,
+    },
+    Despawned {
+        entity: Entity,
+        remains: Value,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,13 +99,39 @@ impl State {
         self.tick as f64 * self.dt
     }
 
-    /// Spawns a prefab by name, or a table with a scene entity's keys, as `world.spawn` does.
-    pub fn spawn(&mut self, _description: &Value) -> Result<Entity, Invalid> {
-        Err(Invalid::new("no prefabs are loaded"))
+    /// The name of the scene in play.
+    pub fn scene_name(&self) -> &str {
+        let origin = self.world.scene().and_then(|scene| self.world.copies.get(&scene));
+        origin.and_then(|origin| origin.source.strip_prefix("scenes/")).unwrap_or_default()
     }
 
-    /// Removes an entity and all below it.
-    pub fn despawn(&mut self, entity: Entity) {
-        self.world.despawn(entity);
+    /// Sends a signal of the engine's own to everyone.
+    pub(crate) fn announce(&mut self, name: &str, data: Value) {
+        self.events.push(Event::Signal(Signal { name: name.to_owned(), to: None, from: None }, data));
+    }
+
+    pub(crate) fn request(&mut self, request: Request) -> Result<(), Invalid> {
+        let room = self.requests.len() < MAX_REQUESTS;
+        room.then(|| self.requests.push(request)).ok_or_else(|| Invalid::new("called too often in one tick"))
+    }
+
+    /// Of all that is outside Lua and decides what happens next.
+    pub(crate) fn digest(&self) -> Digest {
+        let digest = Digest(self.tick).word(self.random.clone().bits()).word(self.world.hash());
+        self.controls.digest(digest).value(&physics::describe(self))
+    }
+}
+
+impl Request {
+    /// A slot's name is a file's name, so it is kept to what every system allows.
+    pub fn slot(given: &Value) -> Result<String, Invalid> {
+        let name = match given {
+            Value::Number(number) if number.fract() == 0.0 => number.to_string(),
+            other => other.as_text().unwrap_or_default().to_lowercase(),
+        };
+        let allowed = |c: char| c.is_alphanumeric() || "_- ".contains(c);
+        let fits = (1..=64).contains(&name.len()) && name.chars().all(allowed);
+        fits.then_some(name)
+            .ok_or_else(|| Invalid::expected("a slot of up to 64 letters, digits, spaces, _ and -", given))
     }
 }

@@ -1,1 +1,108 @@
-fn main() {}
+//! The `tallow` command.
+
+#[path = "../bench/mod.rs"]
+mod bench;
+#[path = "../import/mod.rs"]
+mod import;
+mod new;
+mod report;
+mod run;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use tallow::data::Problem;
+use tallow::pack::Layout;
+
+/// Whether all went well, or why the command could not do its work.
+type Done = Result<bool, Box<dyn Error>>;
+
+/// A game engine in which the world is data. With no command, it plays the demo.
+#[derive(Parser)]
+#[command(name = "tallow", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a game, reloading its files as they are saved
+    Run(run::Arguments),
+    /// Start a game or a mod in a new folder
+    New {
+        dir: PathBuf,
+        /// Make a mod instead of a game
+        #[arg(long = "mod")]
+        is_mod: bool,
+    },
+    /// Validate every file and reference, and list what each mod changes
+    Check(Packs),
+    /// Run the Lua tests and replays in a pack's tests folder
+    Test {
+        #[command(flatten)]
+        packs: Packs,
+        /// Run only the tests whose names contain this
+        #[arg(long, value_name = "TEXT", default_value = "")]
+        only: String,
+    },
+    /// Convert files of other engines into a pack
+    Import {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[arg(long, value_name = "PACK")]
+        into: PathBuf,
+    },
+    /// Time the benchmarks, or one of them, in median milliseconds a tick
+    Bench {
+        #[arg(value_parser = bench::names())]
+        name: Option<String>,
+    },
+    /// Print the Lua API as Luau type definitions
+    Types,
+}
+
+#[derive(Args, Default)]
+struct Packs {
+    /// The game's folder or zip [default: the current folder if it is a pack, else the demo]
+    #[arg(value_parser = existing)]
+    pack: Option<PathBuf>,
+    /// A mod to load, beside those in the game's mods folder
+    #[arg(long = "mod", value_name = "PACK", value_parser = existing)]
+    mods: Vec<PathBuf>,
+}
+
+impl Packs {
+    fn layout(&self) -> Layout {
+        let here = || PathBuf::from("pack.toml").is_file().then(|| PathBuf::from("."));
+        Layout { game: self.pack.clone().or_else(here), mods: self.mods.clone() }
+    }
+}
+
+/// A pack may be named by its `pack.toml` too.
+fn existing(text: &str) -> Result<PathBuf, String> {
+    let path = std::fs::canonicalize(text).map_err(|error| error.to_string())?;
+    let is_manifest = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("pack.toml"));
+    Ok(path.parent().filter(|_| is_manifest).unwrap_or(&path).to_owned())
+}
+
+fn main() -> ExitCode {
+    let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
+        Command::Run(arguments) => run::run(arguments),
+        Command::New { dir, is_mod } => new::create(&dir, is_mod),
+        Command::Check(packs) => report::check(&packs.layout()),
+        Command::Test { packs, only } => report::test(&packs.layout(), &only),
+        Command::Import { files, into } => import::run(&files, &into),
+        Command::Bench { name } => bench::run(name.as_deref()),
+        Command::Types => report::types(),
+    };
+    match done {
+        Ok(true) => return ExitCode::SUCCESS,
+        Ok(false) => {}
+        Err(error) if error.is::<Problem>() => eprintln!("{error}"),
+        Err(error) => eprintln!("error: {error}"),
+    }
+    ExitCode::FAILURE
+}

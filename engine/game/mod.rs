@@ -1,0 +1,271 @@
+//! A game being played: the simulation, and all around it that touches files, time or devices. Every step of the
+//! simulation goes through [`Game::apply`], which is where recording and the history sit.
+
+mod check;
+mod log;
+mod playback;
+mod rewind;
+mod saving;
+mod testing;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use check::{Checked, check};
+pub use log::{Entry, Log};
+pub use rewind::Timeline;
+pub use testing::{Outcome, run_tests};
+
+use crate::audio::Audio;
+use crate::data::Problem;
+use crate::input::Input;
+use crate::pack::{Disk, Layout, Sources, Watch};
+use crate::particle::Particles;
+use crate::replay::{History, Playback, Recorder};
+use crate::simulation::{Loaded, Request, Simulation, Start, Step, Tick};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub layout: Layout,
+    pub start: Start,
+    /// A slot to load in place of starting.
+    pub load: Option<String>,
+    /// In place of the game's folder under the user's data.
+    pub saves: Option<PathBuf>,
+    pub record: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
+    /// Reload files as they change.
+    pub watch: bool,
+    /// Keep the last minute for rewinding, and write a report of each script error.
+    pub history: bool,
+    /// Write printed lines to stdout and the log to stderr.
+    pub echo: bool,
+}
+
+pub struct Game {
+    pub particles: Particles,
+    pub audio: Audio,
+    pub log: Log,
+    timeline: Timeline,
+    /// The files as they are now. After a seek, the simulation may be running older ones.
+    latest: Rc<Loaded>,
+    history: Option<History>,
+    options: Options,
+    watch: Option<Watch>,
+    recorder: Option<Recorder>,
+    playback: Option<Playback>,
+    /// What the next tick will hear.
+    pending: Tick,
+    is_over: bool,
+    /// Last, since the others hold values of its Lua.
+    simulation: Simulation,
+}
+
+impl Game {
+    /// Reads the packs and starts the game. Faults in content do not fail this: they are in the log.
+    pub fn open(options: Options) -> Result<Game, Problem> {
+        let mut problems = Vec::new();
+        let mut disk = Disk::new(options.layout.clone());
+        let sources = disk.read(&mut problems);
+        let watch =
+            (options.watch && options.replay.is_none()).then(|| Watch::new(disk).map_err(|it| problems.push(it)).ok());
+        Game::with_sources(sources, problems, options, false).map(|game| Game { watch: watch.flatten(), ..game })
+    }
+
+    fn with_sources(
+        mut sources: Sources,
+        problems: Vec<Problem>,
+        mut options: Options,
+        with_tests: bool,
+    ) -> Result<Game, Problem> {
+        let playback = options.replay.as_deref().map(playback::read).transpose()?;
+        if let Some(playback) = &playback {
+            playback.first_sources(&mut sources);
+            options.start = playback.start.clone();
+        }
+        let simulation = Simulation::new(sources, problems, with_tests)?;
+        let latest = simulation.loaded().clone();
+        if latest.stack().game().is_none() {
+            return Err(latest
+                .assets
+                .problems(0)
+                .into_iter()
+                .next()
+                .unwrap_or_else(|| Problem::error("there is no game")));
+        }
+        let recorder = options.record.as_deref().map(|path| {
+            Recorder::create(path, &options.start, &latest.sources).map_err(|error| cannot("record to", path, error))
+        });
+        let mut game = Game {
+            particles: Particles::default(),
+            audio: Audio::default(),
+            log: Log::new(options.echo),
+            timeline: Timeline::default(),
+            latest,
+            history: None,
+            watch: None,
+            recorder: recorder.transpose()?,
+            playback,
+            pending: Tick::default(),
+            is_over: false,
+            simulation,
+            options,
+        };
+        game.log.follow(&game.latest.assets);
+        match game.options.load.clone() {
+            Some(slot) => game.load(&slot)?,
+            None if game.jump_to_first_state() => {}
+            None => {
+                game.simulation.start(&game.options.start);
+                game.history = game.options.history.then(|| History::new(&game.simulation));
+                game.follow_up();
+            }
+        }
+        Ok(game)
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// Whether a script has quit, or a replay has ended.
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+
+    pub fn name(&self) -> &str {
+        self.latest.stack().game().map_or("tallow", |game| &game.manifest.name)
+    }
+
+    /// Runs one tick with what the player did since the last, unless a replay or the timeline has its own input.
+    pub fn tick(&mut self, input: Input) {
+        if self.playback.is_some() && !self.history.as_ref().is_some_and(History::is_rewound) {
+            return self.play_recorded_tick();
+        }
+        let input = self.input_for_tick(input);
+        let mut tick = std::mem::take(&mut self.pending);
+        tick.input = tick.input.and(input);
+        self.apply(Step::Tick(tick));
+    }
+
+    /// Takes in the files that changed since the last call. Returns whether any had.
+    pub fn reload_changes(&mut self) -> bool {
+        let change = self.watch.as_mut().and_then(|watch| watch.poll(&self.latest.sources));
+        change.map(|(sources, problems)| self.reload(sources, problems)).is_some()
+    }
+
+    /// Plays on with other files. While the game is rewound, they wait until it resumes.
+    pub fn reload(&mut self, sources: Sources, problems: Vec<Problem>) {
+        let loaded = self.simulation.load(sources, problems, &self.latest);
+        self.log.tell_of_reload(&self.latest, &loaded);
+        self.latest = loaded.clone();
+        if self.history.as_ref().is_some_and(History::is_rewound) {
+            self.log.follow(&loaded.assets);
+        } else {
+            self.apply(Step::Reload(loaded));
+        }
+    }
+
+    /// Runs a line of Lua against the live world. Returns its values, or its error.
+    pub fn evaluate(&mut self, line: &str) -> Result<String, String> {
+        self.leave_the_past();
+        self.apply(Step::Console(line.to_owned())).unwrap_or(Ok(String::new()))
+    }
+
+    fn apply(&mut self, step: Step) -> Option<Result<String, String>> {
+        let answer = self.simulation.apply(&step);
+        let overrun = self.simulation.scripts.take_overrun();
+        self.record(|recorder, simulation| recorder.step(&step, || (!overrun).then(|| simulation.hash())));
+        let is_tick = matches!(step, Step::Tick(_));
+        self.history.iter_mut().for_each(|history| history.note(step.clone()));
+        self.tell();
+        if overrun {
+            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        }
+        if let Some(history) = &mut self.history
+            && history.keep_up(&self.simulation, overrun)
+            && let Some(why) = &history.newest().unsaveable
+        {
+            self.latest.assets.report(Problem::warning(format!("{why}; rewinding will lose it")));
+        }
+        self.present(is_tick);
+        self.serve_requests();
+        answer
+    }
+
+    /// For a change that was not a step: the start, or a load.
+    fn follow_up(&mut self) {
+        if self.simulation.scripts.take_overrun() {
+            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        }
+        self.tell();
+        self.present(true);
+        self.serve_requests();
+    }
+
+    fn present(&mut self, time_passed: bool) {
+        let state = self.simulation.state();
+        if time_passed || !state.effects.is_empty() {
+            self.particles.step(&state);
+        }
+        self.audio.step(&state);
+    }
+
+    /// Passes on what scripts printed and what went wrong.
+    pub fn tell(&mut self) {
+        self.simulation.take_output().into_iter().for_each(|line| self.log.print(line));
+        let in_play = self
+            .log
+            .follow(&self.latest.assets)
+            .into_iter()
+            .find(|problem| problem.is_error() && !problem.stack.is_empty());
+        in_play.into_iter().for_each(|problem| self.write_report(&problem));
+    }
+
+    fn serve_requests(&mut self) {
+        let requests = self.simulation.with(|state| std::mem::take(&mut state.requests));
+        // A replay has what came of saves and loads, and must not write over the player's own. Nor must a loop.
+        let is_repeat = self.playback.is_some() || self.timeline.is_repeating();
+        let (loads, others): (Vec<_>, Vec<_>) =
+            requests.into_iter().partition(|request| matches!(request, Request::Load(_)));
+        for request in others.into_iter().chain(loads.into_iter().next_back()) {
+            match request {
+                Request::Input(input) => self.pending.input = std::mem::take(&mut self.pending.input).and(input),
+                _ if is_repeat => {}
+                Request::Quit => self.is_over = true,
+                Request::Save(slot) => {
+                    if let Err(problem) = self.save(&slot) {
+                        self.pending.failed_saves.insert(slot, problem.message.clone());
+                        self.log.report(problem);
+                    }
+                }
+                Request::Load(slot) => {
+                    if let Err(problem) = self.load(&slot) {
+                        self.pending.failed_load = Some((slot, problem.message.clone()));
+                        self.log.report(problem);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A recording that cannot be written ends; the game does not.
+    fn record(&mut self, write: impl FnOnce(&mut Recorder, &Simulation) -> std::io::Result<()>) {
+        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| write(recorder, &self.simulation)) {
+            self.recorder = None;
+            self.log.report(Problem::error(format!("the recording ends here: {error}")));
+        }
+    }
+
+    /// Ends the recording, and logs what is left to log.
+    pub fn close(&mut self) {
+        self.tell();
+        if let Some(Err(error)) = self.recorder.take().map(Recorder::finish) {
+            self.log.report(Problem::error(format!("the recording is cut short: {error}")));
+        }
+    }
+}
+
+fn cannot(act: &str, path: &std::path::Path, why: impl std::fmt::Display) -> Problem {
+    Problem::error(format!("cannot {act} {}: {why}", path.display()))
+}

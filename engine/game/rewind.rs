@@ -1,0 +1,125 @@
+//! Pausing, seeking and looping.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::Game;
+use crate::data::Problem;
+use crate::input::{self, Change, Controls, Input};
+use crate::replay::History;
+use crate::simulation::Step;
+
+/// Where play stands in relation to its own past.
+#[derive(Default)]
+pub struct Timeline {
+    /// The tick that a loop goes back to, and the input of the ticks after it.
+    stretch: Option<(u64, VecDeque<Input>)>,
+    /// The input of a future that is being played again.
+    again: VecDeque<Input>,
+    /// What the player really holds, whatever the simulation was fed.
+    held: Controls,
+    /// Whether the simulation's idea of what is held may be another.
+    is_apart: bool,
+}
+
+impl Timeline {
+    /// The first and last tick of the stretch that is looping.
+    pub fn looping(&self) -> Option<(u64, u64)> {
+        self.stretch.as_ref().map(|(from, inputs)| (*from, from + inputs.len() as u64))
+    }
+
+    /// Whether ticks get recorded input in place of the player's.
+    pub fn is_repeating(&self) -> bool {
+        self.stretch.is_some() || !self.again.is_empty()
+    }
+
+    pub(super) fn start_afresh(&mut self) {
+        (self.stretch, self.again, self.is_apart) = (None, VecDeque::new(), true);
+    }
+}
+
+impl Game {
+    pub fn history(&self) -> Option<&History> {
+        self.history.as_ref()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    /// Shows the end of an earlier tick, or the nearest that the history has, under the code of that tick. Nothing
+    /// is lost until the next [`Game::tick`], which goes on from there.
+    pub fn seek(&mut self, tick: u64) {
+        self.timeline.stretch = None;
+        self.go_to(tick);
+    }
+
+    fn go_to(&mut self, tick: u64) {
+        let Some(history) = &mut self.history else { return };
+        let tick = tick.clamp(*history.range().start(), *history.range().end());
+        if let Err(fault) = history.seek(&mut self.simulation, tick) {
+            self.log.report(Problem::error(format!("cannot rewind: {fault}")));
+        }
+        // All this has been printed, asked for and heard once already.
+        self.simulation.take_output();
+        self.simulation.scripts.take_overrun();
+        self.simulation.with(|state| (state.requests, state.effects, state.sounds) = Default::default());
+        (self.pending, self.playback) = Default::default();
+        self.particles.reset();
+        self.audio.reset();
+    }
+
+    /// Plays the ticks after `from`, up to `to`, over and over with their recorded input and the newest files.
+    pub fn loop_between(&mut self, from: u64, to: u64) {
+        let Some(history) = &self.history else { return };
+        let from = from.max(*history.range().start());
+        self.timeline.stretch = Some((from, history.inputs(from, to))).filter(|(_, inputs)| !inputs.is_empty());
+        self.go_to(from);
+    }
+
+    /// Hands the game back to the player where it stands.
+    pub fn stop_repeating(&mut self) {
+        self.leave_the_past();
+        self.timeline.start_afresh();
+    }
+
+    /// If the game is rewound, makes this moment the newest: today's files apply as one reload, and of the future
+    /// only its input is kept.
+    pub(super) fn leave_the_past(&mut self) {
+        let Some(history) = self.history.as_mut().filter(|history| history.is_rewound()) else { return };
+        let now = self.simulation.state().tick;
+        let mut future = history.inputs(now, u64::MAX);
+        future.append(&mut self.timeline.again);
+        self.timeline.again = self.timeline.stretch.as_ref().map_or(future, |(_, inputs)| inputs.clone());
+        self.timeline.is_apart = true;
+        history.branch(now);
+        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        if !Rc::ptr_eq(self.simulation.loaded(), &self.latest) {
+            self.apply(Step::Reload(self.latest.clone()));
+        }
+    }
+
+    /// Recorded input goes on until it runs out or, outside a loop, until the player presses something.
+    pub(super) fn input_for_tick(&mut self, player: Input) -> Input {
+        if let Some((from, _)) = self.timeline.looping().filter(|(_, to)| self.simulation.state().tick >= *to) {
+            self.go_to(from);
+        }
+        self.leave_the_past();
+        let timeline = &mut self.timeline;
+        let before = timeline.is_apart.then(|| timeline.held.clone());
+        timeline.held.apply(&player);
+        if timeline.stretch.is_none()
+            && player.changes().iter().any(|change| matches!(change, Change::Press(_) | Change::Action(..)))
+        {
+            timeline.again.clear();
+        }
+        match (timeline.again.pop_front(), before) {
+            (Some(recorded), _) => recorded,
+            (None, Some(held)) => {
+                timeline.is_apart = false;
+                input::reconcile(&self.simulation.state().controls, &held).and(player)
+            }
+            (None, None) => player,
+        }
+    }
+}

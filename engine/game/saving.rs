@@ -1,0 +1,75 @@
+//! Save slots, and the reports that reproduce a script error.
+
+use std::path::PathBuf;
+
+use super::{Game, cannot};
+use crate::data::{Digest, Problem};
+use crate::replay::History;
+use crate::save;
+use crate::simulation::Request;
+
+impl Game {
+    fn saves_folder(&self) -> PathBuf {
+        self.options.saves.clone().unwrap_or_else(|| save::default_folder(self.name()))
+    }
+
+    fn slot_path(&self, slot: &str) -> Result<PathBuf, Problem> {
+        Request::slot(&slot.into()).map(|slot| save::slot_path(&self.saves_folder(), &slot)).map_err(Problem::error)
+    }
+
+    /// Writes the whole simulation to a slot. If that fails, the slot holds what it held.
+    pub fn save(&mut self, slot: &str) -> Result<(), Problem> {
+        let (path, snapshot) = (self.slot_path(slot)?, self.simulation.snapshot());
+        match &snapshot.unsaveable {
+            Some(why) => Err(cannot("save", &path, why)),
+            None => save::write(&path, self.name(), &snapshot.to_saved()).map_err(|error| cannot("save", &path, error)),
+        }
+    }
+
+    /// Goes on from a slot, with today's packs. If that fails, the running game is untouched.
+    pub fn load(&mut self, slot: &str) -> Result<(), Problem> {
+        let path = self.slot_path(slot)?;
+        let saved = save::read(&path, self.name()).map_err(|fault| cannot("load", &path, fault))?;
+        let away = saved.versions().keys().filter(|pack| self.latest.stack().pack(pack).is_none());
+        let away: Vec<String> = away.cloned().collect();
+        self.leave_the_past();
+        self.simulation.resume_saved(saved, false).map_err(|fault| cannot("load", &path, fault))?;
+        away.iter().for_each(|pack| {
+            self.log.note(format!("the save has data of the mod {pack}, which is kept for when it is back"))
+        });
+        self.timeline.start_afresh();
+        self.jumped();
+        Ok(())
+    }
+
+    /// Called when play goes on from a state that no step led to.
+    pub(super) fn jumped(&mut self) {
+        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        self.history = self.options.history.then(|| History::new(&self.simulation));
+        self.pending = Default::default();
+        self.particles.reset();
+        self.audio.reset();
+        self.follow_up();
+    }
+
+    pub(super) fn write_report(&mut self, problem: &Problem) {
+        let Some(history) = self.history.as_ref().filter(|history| self.playback.is_none() && !history.is_rewound())
+        else {
+            return;
+        };
+        // Named for the place, so that an error met again writes over its old report.
+        let place = problem.location.as_ref().map(ToString::to_string).unwrap_or_default();
+        let name = format!("error-{:08x}.replay", Digest::default().bytes(place.as_bytes()).0 as u32);
+        let path = self.saves_folder().join("reports").join(name);
+        let quoted = |path: &PathBuf| format!("'{}'", std::path::absolute(path).unwrap_or(path.clone()).display());
+        let game = self.options.layout.game.iter().map(|game| format!(" {}", quoted(game)));
+        let packs: String =
+            game.chain(self.options.layout.mods.iter().map(|it| format!(" --mod {}", quoted(it)))).collect();
+        match history.write_report(&path, &self.options.start, self.options.load.is_none()) {
+            Ok(()) => self
+                .log
+                .note(format!("to see this error again: tallow run{packs} --headless --replay {}", quoted(&path))),
+            Err(error) => self.log.note(cannot("write the report", &path, error).message),
+        }
+    }
+}

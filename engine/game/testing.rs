@@ -1,0 +1,97 @@
+//! A pack's own tests: each function of a file in `tests/`, and each replay there.
+
+use std::path::Path;
+
+use super::{Entry, Game, Options};
+use crate::data::Problem;
+use crate::input::Input;
+use crate::pack::{Disk, Layout, Sources};
+use crate::simulation::{Simulation, Start, State};
+
+/// How long a test may wait, in ticks.
+const MAX_TICKS: u64 = 36_000;
+
+pub struct Outcome {
+    pub name: String,
+    pub passed: bool,
+    /// All that it printed and logged.
+    pub log: Vec<Entry>,
+}
+
+/// Runs the tests whose names contain `filter`, each in a new game, and hands over each outcome as it is known.
+pub fn run_tests(layout: &Layout, filter: &str, mut tell: impl FnMut(Outcome)) -> Result<(), Problem> {
+    let mut problems = Vec::new();
+    let sources = Disk::new(layout.clone()).read(&mut problems);
+    let simulation = Simulation::new(sources.clone(), problems, true)?;
+    let loaded = simulation.loaded();
+    let problems = loaded.assets.problems(0);
+    if problems.iter().any(Problem::is_error) {
+        tell(Outcome {
+            name: "loading the packs".to_owned(),
+            passed: false,
+            log: problems.into_iter().map(Entry::Problem).collect(),
+        });
+        return Ok(());
+    }
+    let scratch = tempfile::tempdir().map_err(Problem::error)?;
+    let mut count = 0;
+    let mut options = |scene| {
+        count += 1;
+        Options {
+            start: Start { scene, seed: 0 },
+            saves: Some(scratch.path().join(count.to_string())),
+            ..Options::default()
+        }
+    };
+    for script in loaded.code.modules().map(|module| &module.script).filter(|script| script.name.starts_with("test@")) {
+        let (functions, scene) = loaded.code.functions(&script.name);
+        for function in functions {
+            let name = format!("[{}] {}: {function}", script.pack, script.file);
+            if name.contains(filter) {
+                tell(outcome(name, run_function(&sources, options(scene.clone()), &script.name, &function)));
+            }
+        }
+    }
+    for pack in loaded.stack().packs() {
+        for (_, file) in pack.files.iter().filter(|(path, _)| path.starts_with("tests/") && path.ends_with(".replay")) {
+            let name = format!("[{}] {}", pack.manifest.name, file.path);
+            if name.contains(filter) {
+                tell(outcome(name, run_replay(&sources, options(None), &scratch.path().join("replay"), &file.bytes)));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn outcome(name: String, played: Result<Game, Problem>) -> Outcome {
+    match played {
+        Ok(mut game) => Outcome { name, passed: game.log.errors() == 0, log: game.log.take() },
+        Err(problem) => Outcome { name, passed: false, log: vec![Entry::Problem(problem)] },
+    }
+}
+
+fn run_function(sources: &Sources, options: Options, script: &str, function: &str) -> Result<Game, Problem> {
+    let mut game = Game::with_sources(sources.clone(), Vec::new(), options, true)?;
+    let entity = game.simulation.with(State::spawn_persistent).map_err(Problem::error)?;
+    let task = game.simulation.scripts.begin(script, function, entity);
+    game.follow_up();
+    let mut ticks = 0..MAX_TICKS;
+    while game.log.errors() == 0 && task.is_some_and(|task| game.simulation.scripts.is_waiting(task)) {
+        if game.is_over() || ticks.next().is_none() {
+            game.log
+                .report(Problem::error(format!("the test was still waiting at tick {}", game.simulation.state().tick)));
+        }
+        game.tick(Input::default());
+    }
+    Ok(game)
+}
+
+fn run_replay(sources: &Sources, options: Options, path: &Path, bytes: &[u8]) -> Result<Game, Problem> {
+    std::fs::write(path, bytes).map_err(Problem::error)?;
+    let mut game =
+        Game::with_sources(sources.clone(), Vec::new(), Options { replay: Some(path.to_owned()), ..options }, false)?;
+    while !game.is_over() {
+        game.tick(Input::default());
+    }
+    Ok(game)
+}

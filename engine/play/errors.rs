@@ -1,0 +1,35 @@
+//! The errors that stand, over the top of the picture until they are mended.
+
+use glam::Vec2;
+
+use super::style::{self, CODE, DIM, ERROR, PADDING, PANEL, PLAIN};
+use crate::data::Problem;
+use crate::render::Overlay;
+
+/// The most of the screen's height that errors cover: the game goes on behind them.
+const SHARE: f32 = 0.55;
+
+pub fn draw(problems: &[Problem], overlay: &mut Overlay, screen: Vec2) {
+    let errors: Vec<&Problem> = problems.iter().filter(|problem| problem.is_error()).collect();
+    let (columns, rows) = (style::columns(screen.x - 4.0), ((screen.y * SHARE / style::cell().y) as usize).max(4));
+    let mut lines = Vec::new();
+    for (index, error) in errors.iter().enumerate() {
+        let place = error.location.as_ref().map_or("error".to_owned(), ToString::to_string);
+        let mut block = [style::wrap(&place, ERROR, columns), style::wrap(&error.message, PLAIN, columns)].concat();
+        if let Some(location) = error.location.as_ref().filter(|location| !location.source.is_empty()) {
+            block.extend(style::wrap(&format!("{:>5} | {:.200}", location.line, location.source), CODE, columns));
+        }
+        block.extend(error.stack.iter().flat_map(|call| style::wrap(&format!("      at {call}"), DIM, columns)));
+        if index > 0 && lines.len() + block.len() >= rows {
+            lines.push((format!("and {} more in the log", errors.len() - index), DIM));
+            break;
+        }
+        lines.extend((index > 0).then(|| (String::new(), DIM)).into_iter().chain(block.into_iter().take(rows)));
+    }
+    if !lines.is_empty() {
+        let height = lines.len() as f32 * style::cell().y + 2.0 * PADDING;
+        overlay.rect(Vec2::ZERO, Vec2::new(screen.x, height), PANEL);
+        overlay.rect(Vec2::ZERO, Vec2::new(4.0, height), ERROR);
+        style::write_lines(overlay, Vec2::new(4.0 + PADDING, PADDING), &lines);
+    }
+}

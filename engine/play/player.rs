@@ -1,0 +1,166 @@
+//! The frame loop, and the keys that the engine keeps for itself.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use glam::{UVec2, Vec2};
+
+use super::console::Console;
+use super::timeline::Scrubber;
+use super::{Clock, errors};
+use crate::game::Game;
+use crate::input::{Change, Control, Input};
+use crate::physics;
+use crate::render::{Frame, Overlay, Renderer};
+use crate::window::{self, Event, Host, Wishes};
+
+/// The slot of F5 and Shift+F5.
+const QUICK_SLOT: &str = "quick";
+
+struct Player {
+    game: Game,
+    clock: Clock,
+    /// What the player has done since the last tick.
+    input: Input,
+    console: Console,
+    scrubber: Scrubber,
+    shows_physics: bool,
+    shows_statistics: bool,
+    frame_seconds: f64,
+    ticks_left: u64,
+    went_well: Rc<Cell<bool>>,
+}
+
+/// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error.
+pub fn in_window(game: Game, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+    let manifest = game.simulation().loaded().stack().game().map(|game| game.manifest.clone()).unwrap_or_default();
+    let went_well = Rc::new(Cell::new(false));
+    let player = Player {
+        game,
+        clock: Clock::default(),
+        input: Input::default(),
+        console: Console::default(),
+        scrubber: Scrubber::default(),
+        shows_physics: false,
+        shows_statistics: false,
+        frame_seconds: 0.0,
+        ticks_left: ticks.unwrap_or(u64::MAX),
+        went_well: went_well.clone(),
+    };
+    window::open(&manifest.title.unwrap_or(manifest.name), size, player).map(|()| went_well.get())
+}
+
+impl Player {
+    fn press(&mut self, key: &str, shift: bool) {
+        let stride = if shift { (1.0 / self.game.simulation().state().dt).round() as i64 } else { 1 };
+        match key {
+            "backquote" => {
+                self.console.is_open = !self.console.is_open;
+                self.input.push(Change::FocusLost);
+            }
+            "f5" => {
+                self.scrubber.catch_up(&mut self.game);
+                match if shift { self.game.load(QUICK_SLOT) } else { self.game.save(QUICK_SLOT) } {
+                    Ok(()) => self
+                        .game
+                        .log
+                        .note(format!("{} the slot \"{QUICK_SLOT}\"", if shift { "loaded" } else { "saved" })),
+                    Err(problem) => self.game.log.report(problem),
+                }
+            }
+            "f6" => self.scrubber.toggle_pause(&mut self.game),
+            "f7" => self.scrubber.step(&mut self.game, -stride),
+            "f8" => self.scrubber.step(&mut self.game, stride),
+            "f9" => self.scrubber.mark(&mut self.game),
+            "f10" => self.shows_physics = !self.shows_physics,
+            "f11" => self.shows_statistics = !self.shows_statistics,
+            _ if self.console.is_open => self.console.press(key, &mut self.game),
+            _ => {}
+        }
+    }
+
+    /// While the console or the timeline has the devices, the game hears only of what is let go.
+    fn take(&mut self, change: Change) {
+        match change {
+            Change::Pointer(at) => self.scrubber.point(&self.game, at),
+            Change::Press(control) | Change::Release(control) if Control::named("mouse_left") == Some(control) => {
+                self.scrubber.click(&self.game, matches!(change, Change::Press(_)));
+            }
+            _ => {}
+        }
+        let is_action = matches!(change, Change::Press(_) | Change::Movement(_) | Change::Wheel(_));
+        if !(is_action && (self.console.is_open || self.scrubber.is_paused)) {
+            self.input.push(change);
+        }
+    }
+
+    fn advance(&mut self, seconds: f64) {
+        self.game.reload_changes();
+        self.scrubber.catch_up(&mut self.game);
+        let dt = self.game.simulation().state().dt;
+        self.clock.advance(if self.scrubber.is_paused { 0.0 } else { seconds }, dt);
+        while !self.scrubber.is_paused && self.ticks_left > 0 && !self.game.is_over() && self.clock.take_tick(dt) {
+            self.game.tick(std::mem::take(&mut self.input));
+            self.ticks_left -= 1;
+        }
+    }
+
+    fn overlay(&mut self, renderer: &Renderer, screen: Vec2) -> Overlay {
+        let (mut overlay, state) = (Overlay::default(), self.game.simulation().state());
+        if self.shows_physics {
+            physics::draw_debug(&state, &mut overlay);
+        }
+        if self.shows_statistics {
+            let rows = [
+                ("frame", format!("{:.1} ms", self.frame_seconds * 1e3)),
+                ("entities", state.world.count().to_string()),
+            ];
+            renderer.statistics().show(&mut overlay, screen.x, &rows);
+        }
+        self.scrubber.draw(&self.game, &mut overlay, screen);
+        match self.console.is_open {
+            true => self.console.draw(&self.game, &mut overlay, screen),
+            false => errors::draw(self.game.log.standing(), &mut overlay, screen),
+        }
+        window::draw_pointer(&state, &self.input, &mut overlay);
+        overlay
+    }
+}
+
+impl Host for Player {
+    fn event(&mut self, event: Event) {
+        match event {
+            Event::Input(change) => self.take(change),
+            Event::Text(character) if self.console.is_open => self.console.type_in(character),
+            Event::Text(_) => {}
+            Event::Key { name, shift, .. } => self.press(name, shift),
+        }
+    }
+
+    fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> Wishes {
+        self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
+        self.advance(seconds_since_last);
+        let overlay = self.overlay(renderer, size.as_vec2() / dpi);
+        let state = self.game.simulation().state();
+        let is_live = !self.scrubber.is_paused && !self.game.timeline().is_repeating();
+        let alpha = if self.scrubber.is_paused { 1.0 } else { self.clock.alpha(state.dt) };
+        let look = if is_live { window::pending_look(&state, &self.input) } else { Vec2::ZERO };
+        renderer.draw(&Frame {
+            state: &state,
+            particles: &self.game.particles,
+            alpha,
+            look,
+            overlay: &overlay,
+            size,
+            dpi,
+        });
+        let wishes = Wishes::of(&state.controls);
+        let capture_mouse = wishes.capture_mouse && is_live && !self.console.is_open;
+        Wishes { quit: self.game.is_over() || self.ticks_left == 0, capture_mouse, ..wishes }
+    }
+
+    fn closing(&mut self) {
+        self.game.close();
+        self.went_well.set(self.game.log.errors() == 0);
+    }
+}

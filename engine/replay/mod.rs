@@ -1,0 +1,9 @@
+//! Going over play again: [`History`] keeps the last minute in memory, and a replay file keeps a whole session.
+//! Both are a first state and the [`Step`](crate::simulation::Step)s that followed.
+
+mod file;
+mod history;
+
+pub use file::REPLAY_FORMAT;
+pub(crate) use file::{Playback, Record, Recorder};
+pub use history::History;

@@ -1,0 +1,66 @@
+use std::rc::Rc;
+
+use super::Simulation;
+use crate::asset::Assets;
+use crate::content::Library;
+use crate::data::{Digest, Problem};
+use crate::input::InputMap;
+use crate::pack::{File, Sources, Stack};
+use crate::registry::Registry;
+use crate::script::Code;
+
+/// One version of the packs, ready to run. It never changes, so a snapshot keeps the one that it ran under.
+pub struct Loaded {
+    pub sources: Sources,
+    pub assets: Rc<Assets>,
+    pub library: Rc<Library>,
+    pub(crate) code: Rc<Code>,
+    with_tests: bool,
+}
+
+impl Loaded {
+    pub(super) fn nothing(with_tests: bool) -> Loaded {
+        let (sources, assets, library, code) = Default::default();
+        Loaded { sources, assets, library, code, with_tests }
+    }
+
+    pub fn stack(&self) -> &Stack {
+        self.assets.stack()
+    }
+
+    /// Differs if any file does that could change play.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let files = self.stack().packs().iter().flat_map(|pack| pack.files.iter());
+        let in_play = files.filter(|(path, _)| !path.starts_with("tests/") && !path.ends_with(".replay"));
+        in_play.fold(Digest::default(), |digest, (path, file)| digest.bytes(path.as_bytes()).word(file.hash)).0
+    }
+
+    /// The files, with the text that really runs in place of each script that no longer loads.
+    pub(crate) fn running_sources(&self) -> Sources {
+        let mut sources = self.sources.clone();
+        for script in self.code.modules().map(|module| &module.script) {
+            let pack = self.stack().pack(&script.pack);
+            if let Some(pack) = pack.filter(|pack| pack.files[&script.file.to_lowercase()].hash != script.hash) {
+                sources.put(&pack.place, File::new(&script.file, script.text.as_bytes()));
+            }
+        }
+        sources
+    }
+}
+
+impl Simulation {
+    /// Loads another version of the packs for a [`Step::Reload`](super::Step::Reload), and changes nothing yet.
+    /// Whatever does not load is taken from `previous`. `problems` are those of reading the files.
+    pub fn load(&self, sources: Sources, mut problems: Vec<Problem>, previous: &Loaded) -> Rc<Loaded> {
+        let stack = Stack::new(&sources, Some(previous.stack()), &mut problems);
+        let assets = Rc::new(Assets::new(stack, Some(&previous.assets)));
+        problems.into_iter().for_each(|problem| assets.report(problem));
+        let code = self.scripts.load(&assets, previous.code.clone(), previous.with_tests);
+        let library = Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), &previous.library));
+        InputMap::of(&assets);
+        for of in Registry::get().assets.iter().filter(|of| !of.folder.is_empty()) {
+            assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
+        }
+        Rc::new(Loaded { sources, assets, library, code, with_tests: previous.with_tests })
+    }
+}

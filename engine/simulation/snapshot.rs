@@ -1,0 +1,160 @@
+//! A moment of the simulation as a value. Rewinding keeps [`Snapshot`]s; a save is one with its components written
+//! out by name, and loading it is a restore followed by a reload.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Loaded, Random, Simulation, State, sync_systems};
+use crate::content::Blueprint;
+use crate::data::{Data, Entity, Invalid, Value};
+use crate::input::Controls;
+use crate::physics;
+use crate::world::{Image, SavedWorld};
+
+/// Each pack's version, by lower-case name.
+pub(crate) type Versions = BTreeMap<String, String>;
+
+pub struct Snapshot {
+    world: Image,
+    rest: Rest,
+    loaded: Rc<Loaded>,
+    /// Names the first thing in Lua that is not plain data, and so is missing here.
+    pub unsaveable: Option<String>,
+}
+
+/// All of a snapshot but the world and the content.
+#[derive(Clone, Serialize, Deserialize)]
+struct Rest {
+    tick: u64,
+    random: Random,
+    controls: Value,
+    baselines: BTreeMap<String, Arc<Blueprint>>,
+    travellers: BTreeMap<String, BTreeMap<String, Entity>>,
+    next_scene: Option<String>,
+    /// The version that each pack's data is from, those that are away included.
+    versions: Versions,
+    lua: Vec<u8>,
+    physics: Value,
+    /// The solver's own state, and the build that can read it.
+    solver: (String, Vec<u8>),
+}
+
+/// The body of a save.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedState {
+    fingerprint: u64,
+    world: SavedWorld,
+    rest: Rest,
+}
+
+const BUILD: &str = env!("TALLOW_BUILD");
+
+impl Snapshot {
+    pub fn tick(&self) -> u64 {
+        self.rest.tick
+    }
+
+    pub(crate) fn loaded(&self) -> &Rc<Loaded> {
+        &self.loaded
+    }
+
+    /// Roughly the memory that it holds, in bytes.
+    pub fn weight(&self) -> usize {
+        self.world.weight() + self.rest.lua.len() + self.rest.solver.1.len()
+    }
+
+    pub(crate) fn to_saved(&self) -> SavedState {
+        SavedState { fingerprint: self.loaded.fingerprint(), world: self.world.to_saved(), rest: self.rest.clone() }
+    }
+}
+
+impl SavedState {
+    pub fn versions(&self) -> &Versions {
+        &self.rest.versions
+    }
+}
+
+impl Simulation {
+    pub fn snapshot(&self) -> Snapshot {
+        let (lua, unsaveable) = self.scripts.snapshot();
+        let state = self.state();
+        let mut versions = state.versions.clone();
+        versions.extend(self.loaded.versions());
+        let rest = Rest {
+            tick: state.tick,
+            random: state.random.clone(),
+            controls: state.controls.to_value(),
+            baselines: state.baselines.clone(),
+            travellers: state.travellers.clone(),
+            next_scene: state.next_scene.clone(),
+            versions,
+            lua,
+            physics: physics::describe(&state),
+            solver: (BUILD.to_owned(), physics::exact(&state)),
+        };
+        Snapshot { world: state.world.image(), rest, loaded: self.loaded.clone(), unsaveable }
+    }
+
+    /// Goes to a moment of this simulation, and to the code of that moment. After an error the state is unusable.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Invalid> {
+        if !Rc::ptr_eq(&self.loaded, &snapshot.loaded) {
+            self.install(&snapshot.loaded);
+        }
+        let rest = &snapshot.rest;
+        let mut state = State {
+            tick: rest.tick,
+            dt: self.state().dt,
+            random: rest.random.clone(),
+            world: snapshot.world.restore()?,
+            controls: Controls::from_value(&rest.controls)?,
+            baselines: rest.baselines.clone(),
+            travellers: rest.travellers.clone(),
+            next_scene: rest.next_scene.clone(),
+            versions: rest.versions.clone(),
+            assets: self.loaded.assets.clone(),
+            library: self.loaded.library.clone(),
+            ..State::default()
+        };
+        self.loaded.library.components.values().for_each(|declaration| state.world.declare(declaration));
+        physics::restore(&mut state, &rest.physics, (rest.solver.0 == BUILD).then_some(&rest.solver.1[..]))?;
+        sync_systems(&mut state);
+        self.state.replace(state);
+        self.scripts.restore(&rest.lua)
+    }
+
+    /// Goes to a saved moment under the running content. If that fails, the game stays as it was. Unless `as_is`,
+    /// the differences from the content that it was saved with are applied, as by a reload.
+    pub(crate) fn resume_saved(&mut self, saved: SavedState, as_is: bool) -> Result<(), Invalid> {
+        let SavedState { fingerprint, world, rest } = saved;
+        let snapshot =
+            Snapshot { world: Image::from_saved(world)?, rest, loaded: self.loaded.clone(), unsaveable: None };
+        let before = self.snapshot();
+        if let Err(fault) = self.restore(&snapshot) {
+            return self.restore(&before).and(Err(fault));
+        }
+        if !as_is && fingerprint != self.loaded.fingerprint() {
+            let scripts: Vec<String> = self.loaded.library.behaviours.keys().cloned().collect();
+            let lost = self.scripts.follow_code(&scripts, true);
+            self.with(State::follow_library);
+            self.scripts.settle();
+            for (pack, version) in self.loaded.versions() {
+                if let Some(saved) = snapshot.rest.versions.get(&pack) {
+                    self.scripts.migrate(&pack, saved, *saved != version, &lost);
+                }
+            }
+            self.finish();
+        }
+        Ok(())
+    }
+}
+
+impl Loaded {
+    /// In load order.
+    pub(crate) fn versions(&self) -> Vec<(String, String)> {
+        let manifests = self.stack().packs().iter().map(|pack| &pack.manifest);
+        manifests.map(|manifest| (manifest.name.to_lowercase(), manifest.version.to_string())).collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! What the tests share: a pack in a temporary folder, played in this process or by the real program.
+
+#![allow(dead_code, reason = "each test program uses a part of this")]
+
+mod process;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+#[allow(unused_imports, reason = "as above")]
+pub use process::{Display, Ran, Running};
+use tallow::game::{Entry, Game, Options};
+use tallow::input::Input;
+use tallow::pack::{Disk, Layout};
+
+/// A game's folder. It starts with a `pack.toml` and an empty `scenes/main.toml`.
+pub struct Pack {
+    scratch: tempfile::TempDir,
+}
+
+impl Pack {
+    pub fn new(files: &[(&str, &str)]) -> Pack {
+        let pack = Pack { scratch: tempfile::tempdir().unwrap() };
+        pack.write("pack.toml", "name = \"game\"\nversion = \"1.0.0\"\nformat = 1\n");
+        pack.write("scenes/main.toml", "# nothing\n");
+        files.iter().for_each(|(path, text)| pack.write(path, text));
+        pack
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.scratch.path().join("game")
+    }
+
+    /// A path outside the pack, which goes when the pack does.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.root().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    /// Replaces text in a file, where it must be.
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.root().join(path)).unwrap();
+        assert!(text.contains(old), "{path} has no {old:?}");
+        self.write(path, text.replace(old, new));
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { game: Some(self.root()), mods: Vec::new() }
+    }
+
+    pub fn options(&self) -> Options {
+        Options { layout: self.layout(), saves: Some(self.beside("saves")), history: true, ..Options::default() }
+    }
+
+    /// Starts the game in this process.
+    pub fn play(&self) -> Play {
+        Play::open(self.options())
+    }
+
+    /// The real program with a command (`"run"`), this pack, and more arguments.
+    pub fn command(&self, command: &str, arguments: &[&str]) -> Command {
+        let mut program = tallow();
+        program.arg(command).arg(self.root()).args(arguments).current_dir(self.scratch.path());
+        if command == "run" {
+            program.arg("--saves").arg(self.beside("saves"));
+        }
+        program
+    }
+
+    /// Runs the real program to its end.
+    pub fn tallow(&self, command: &str, arguments: &[&str]) -> Ran {
+        Ran::of(self.command(command, arguments))
+    }
+}
+
+/// The real program, with no display, and its data kept out of the user's folder.
+pub fn tallow() -> Command {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_tallow"));
+    program.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
+    program
+}
+
+/// A path in the repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A folder of real files from elsewhere, kept beside the repository. Without it, says so: the test is skipped.
+pub fn samples(folder: &str) -> Option<PathBuf> {
+    let path = Some(in_repository("../shared/samples").join(folder)).filter(|path| path.is_dir());
+    if path.is_none() {
+        eprintln!("skipped: this test needs the sample files in ../shared/samples/{folder}");
+    }
+    path
+}
+
+/// A game running in this process.
+pub struct Play {
+    pub game: Game,
+    layout: Layout,
+    printed: Vec<String>,
+    problems: Vec<String>,
+}
+
+impl Play {
+    pub fn open(options: Options) -> Play {
+        let layout = options.layout.clone();
+        let game = Game::open(options).unwrap_or_else(|problem| panic!("{problem}"));
+        Play { game, layout, printed: Vec::new(), problems: Vec::new() }
+    }
+
+    pub fn ticks(&mut self, count: u64) -> &mut Play {
+        (0..count).for_each(|_| self.game.tick(Input::default()));
+        self
+    }
+
+    /// Runs one tick with this input.
+    pub fn input(&mut self, input: Input) -> &mut Play {
+        self.game.tick(input);
+        self
+    }
+
+    /// Takes in the pack's files as they are now.
+    pub fn reload(&mut self) -> &mut Play {
+        let mut problems = Vec::new();
+        let sources = Disk::new(self.layout.clone()).read(&mut problems);
+        self.game.reload(sources, problems);
+        self
+    }
+
+    /// The values of a line of Lua, as the console shows them. It must not fail.
+    #[track_caller]
+    pub fn eval(&mut self, lua: &str) -> String {
+        match self.game.evaluate(lua) {
+            Ok(values) => values,
+            Err(error) => panic!("{lua}: {error}\n{}", self.problems().join("\n")),
+        }
+    }
+
+    #[track_caller]
+    pub fn number(&mut self, lua: &str) -> f64 {
+        let text = self.eval(lua);
+        text.parse().unwrap_or_else(|_| panic!("{lua} gave {text}"))
+    }
+
+    #[track_caller]
+    pub fn vector(&mut self, lua: &str) -> glam::Vec3 {
+        let text = self.eval(lua);
+        let numbers: Vec<f32> = text.trim_matches(['(', ')']).split(", ").filter_map(|n| n.parse().ok()).collect();
+        glam::Vec3::from_array(numbers.try_into().unwrap_or_else(|_| panic!("{lua} gave {text}")))
+    }
+
+    /// The error of a line of Lua, which must fail.
+    #[track_caller]
+    pub fn error_of(&mut self, lua: &str) -> String {
+        self.game.evaluate(lua).expect_err(lua)
+    }
+
+    fn read_log(&mut self) {
+        self.game.tell();
+        for entry in self.game.log.take() {
+            match entry {
+                Entry::Printed(line) => self.printed.push(line),
+                Entry::Problem(problem) => self.problems.push(problem.to_string()),
+                Entry::Note(_) => {}
+            }
+        }
+    }
+
+    /// The lines printed since the last call.
+    pub fn printed(&mut self) -> Vec<String> {
+        self.read_log();
+        std::mem::take(&mut self.printed)
+    }
+
+    /// The errors and warnings logged since the last call.
+    pub fn problems(&mut self) -> Vec<String> {
+        self.read_log();
+        std::mem::take(&mut self.problems)
+    }
+
+    /// Asserts that nothing has been logged as wrong.
+    #[track_caller]
+    pub fn clean(&mut self) -> &mut Play {
+        let problems = self.problems();
+        assert!(problems.is_empty(), "{}", problems.join("\n"));
+        self
+    }
+
+    /// Asserts that exactly one problem has been logged, and that it says all of this.
+    #[track_caller]
+    pub fn one_problem(&mut self, parts: &[&str]) -> &mut Play {
+        let problems = self.problems();
+        assert_eq!(problems.len(), 1, "{}", problems.join("\n"));
+        assert_says(&problems[0], parts);
+        self
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.game.simulation().hash()
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.game.simulation().state().tick
+    }
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "expected {part:?} in:\n{text}");
+    }
+}

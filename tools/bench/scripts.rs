@@ -1,0 +1,3 @@
+use super::Benchmark;
+
+pub const BENCHMARKS: &[Benchmark] = &[];
