@@ -112,6 +112,10 @@ impl Body {
         rigid.set_linear_damping(self.linear_damping);
         rigid.set_angular_damping(self.angular_damping);
         rigid.enable_ccd(self.continuous);
+        // Rapier holds a body to an eighth of a turn in a step, which is too slow for a wheel.
+        rigid.set_allow_fast_rotation(
+            self.parts.is_empty() && matches!(self.shape, BodyShape::Sphere | BodyShape::Cylinder),
+        );
 
         let gravity_scale = if self.wait_for_contact { 0.0 } else { self.gravity_scale };
         if rigid.gravity_scale() != gravity_scale {

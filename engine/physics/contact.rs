@@ -18,7 +18,7 @@ use super::{Body, Physics, Solver};
 use crate::data::{Data, Entity, Value};
 use crate::record;
 use crate::simulation::{Event, State};
-use crate::world::World;
+use crate::world::{Scripted, World};
 
 /// Metres of gap that count as touching.
 pub(super) const TOUCH: f32 = 0.01;
@@ -75,7 +75,7 @@ impl EventHandler for Changes {
 }
 
 pub(super) fn is_scripted(world: &World, entity: Entity) -> bool {
-    world.contains(entity)
+    world.has::<Scripted>(entity)
 }
 
 impl Contacts {

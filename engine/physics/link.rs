@@ -1,5 +1,6 @@
 //! From the world to the solver: each body and character is linked to one rapier body with one collider.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glam::{Quat, Vec3};
@@ -119,7 +120,7 @@ pub(super) fn forget_contacts(collider: &mut Collider) {
 }
 
 fn follow_moves(state: &mut State) {
-    let mut held = Vec::new();
+    let mut held = BTreeSet::new();
     loop {
         // Parents first, since a dynamic child asks how its ancestors moved.
         let mut moved = [state.world.take_moved::<Body>(), state.world.take_moved::<Character>()].concat();
@@ -131,7 +132,7 @@ fn follow_moves(state: &mut State) {
         for entity in moved {
             if holds_still(state, entity) {
                 super::stepping::drive(state, entity);
-                held.push(entity);
+                held.insert(entity);
             } else {
                 place(state, entity, false);
             }
@@ -239,6 +240,7 @@ pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
         state.world.get_mut::<Body>(entity).into_iter().for_each(|body| body.follow(rigid));
     } else {
         link.seat = None;
+        state.world.get_mut::<Body>(entity).into_iter().for_each(|body| body.sleeping = false);
     }
 }
 
@@ -286,7 +288,7 @@ impl Solver {
             .friction_combine_rule(CoefficientCombineRule::GeometricMean)
             .restitution_combine_rule(CoefficientCombineRule::Max)
             .active_events(ActiveEvents::COLLISION_EVENTS);
-        let (body, collider) = self.rapier.insert(rigid.sleeping(body.sleeping), collider);
+        let (body, collider) = self.rapier.insert(rigid, collider);
         self.joints.recheck();
         Link { body, collider, scale: Vec3::ONE, recipe: 0, print: 0, seat: None, footing: None }
     }
@@ -313,8 +315,9 @@ impl Physics {
         rigid.set_body_type(body.solver_type(self.settings.enabled), true);
         body.configure(rigid);
         // A body that was just set going must slide from its first step.
-        if material.special || rigid.is_moving() {
-            surface::hook(collider, true);
+        let hooked = material.special || rigid.is_moving();
+        if hooked || rigid.is_fixed() {
+            surface::hook(collider, hooked);
         }
         if rigid.body_type() == RigidBodyType::Dynamic {
             collider.set_mass(body.mass);

@@ -2,6 +2,7 @@
 //! their changes into the solver and [`step`] carries its results back. It writes transforms and its own components,
 //! and speaks to scripts through `state.events`. Its work is in proportion to what moved, not to what exists.
 
+mod bare;
 mod body;
 mod character;
 mod contact;
@@ -27,6 +28,8 @@ use glam::Vec3;
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 use serde::{Deserialize, Serialize};
 
+#[doc(hidden)]
+pub use bare::BareSolver;
 pub use body::{Axis, Body, BodyKind};
 pub use character::{Character, move_and_slide};
 pub use contact::Contact;
@@ -42,6 +45,7 @@ pub(crate) use snapshot::{describe, exact, restore};
 pub use solids::Solids;
 pub(crate) use stepping::step;
 pub use surface::Surface;
+pub(crate) use surface::check_materials;
 pub use trigger::Trigger;
 
 use crate::asset::Assets;
@@ -93,6 +97,11 @@ impl Physics {
     /// Metres a second, each second.
     pub fn gravity(&self) -> Vec3 {
         self.settings.gravity
+    }
+
+    /// Whether the scene asks for the debug view.
+    pub fn shows_debug(&self) -> bool {
+        self.settings.debug
     }
 
     /// How many bodies the solver is working on.

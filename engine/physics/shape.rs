@@ -17,7 +17,8 @@ use crate::world::Rotation;
 use crate::{choice, record};
 
 /// Metres, on each side.
-pub(super) const SIZES: RangeInclusive<f32> = 0.001..=100_000.0;
+pub(super) const SIZES: RangeInclusive<f64> = 0.001..=100_000.0;
+const MIN_SIDE: f32 = *SIZES.start() as f32;
 pub(super) const MAX_PARTS: usize = 65_536;
 const MAX_POINTS: usize = 1024;
 /// Steps round a round shape that is stretched, and so becomes a hull.
@@ -85,7 +86,7 @@ impl Part {
 
 fn checked(size: Vec3) -> Result<Vec3, Invalid> {
     // The margin forgives the rounding of a scale that passed through a rotation.
-    if size.to_array().iter().all(|side| (SIZES.start() * 0.99..=SIZES.end() * 1.01).contains(side)) {
+    if size.to_array().iter().all(|side| (SIZES.start() * 0.99..=SIZES.end() * 1.01).contains(&f64::from(*side))) {
         return Ok(size);
     }
     let (least, most) = SIZES.into_inner();
@@ -121,7 +122,7 @@ fn hull(points: &[Vec3]) -> Result<SharedShape, Invalid> {
     let flat =
         || Invalid::new("the shape is too flat to have a hull; give it depth, or use a \"box\" or a fixed \"mesh\"");
     let bounds = Aabb::from_points_ref(points);
-    if bounds.extents().min_element() < SIZES.start() * 0.99 {
+    if bounds.extents().min_element() < MIN_SIDE * 0.99 {
         return Err(flat());
     }
     let size = checked(bounds.extents())?;
@@ -141,7 +142,7 @@ fn hull(points: &[Vec3]) -> Result<SharedShape, Invalid> {
 fn triangle_mesh(points: Vec<Vec3>, corners: Vec<[u32; 3]>) -> Result<SharedShape, Invalid> {
     let has_area = |face: &[u32; 3]| {
         let [a, b, c] = face.map(|corner| points[corner as usize]);
-        (b - a).cross(c - a).length() > SIZES.start() * SIZES.start()
+        (b - a).cross(c - a).length() > MIN_SIDE * MIN_SIDE
     };
     let corners = corners.into_iter().filter(has_area).collect();
     let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DUPLICATE_TRIANGLES;

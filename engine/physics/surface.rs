@@ -11,11 +11,12 @@ use rapier3d::prelude::{
     ActiveHooks, Collider, ContactModificationContext, ModifiableContacts, PhysicsHooks, RigidBodyHandle, RigidBodySet,
 };
 
-use super::Settings;
 use super::force::give;
 use super::link::Owner;
-use crate::data::{Invalid, Value};
+use super::{Body, Character, Settings};
+use crate::data::{Data, Invalid, Table, Value};
 use crate::record;
+use crate::world::Component;
 
 pub(super) const DEFAULT: &str = "default";
 const MAX_MATERIALS: usize = 1024;
@@ -264,4 +265,24 @@ impl<'a> Hook<'a> {
             }
         }
     }
+}
+
+/// Finds the unknown materials among a scene's entities, the scene's own table first, and puts the default in their
+/// place. Returns each with the index of its entity.
+pub(crate) fn check_materials(entities: &mut [(String, Table)]) -> Vec<(usize, Invalid)> {
+    let settings = entities.first().and_then(|(_, scene)| Settings::from_value(scene.get(Settings::NAME)?).ok());
+    let surfaces = Surfaces::new(&settings.unwrap_or_default());
+    let mut faults = Vec::new();
+    for (index, (_, values)) in entities.iter_mut().enumerate() {
+        for key in [Body::NAME, Character::NAME] {
+            if let Some(Value::Table(component)) = values.get_mut(key)
+                && let Some(Value::Text(name)) = component.get_mut("material")
+                && let Err(fault) = surfaces.number(name)
+            {
+                faults.push((index, fault.at("material").at(key)));
+                *name = DEFAULT.to_owned();
+            }
+        }
+    }
+    faults
 }

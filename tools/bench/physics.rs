@@ -1,3 +1,51 @@
-use super::Benchmark;
+//! `boxes`: 4,000 boxes that settle in ten layers and never sleep. `sleepers`: 10,000 that do. Each prints the whole
+//! tick, and as `NAME_rapier` the bare solver's step on the same scene. The two take turns, so they share any noise.
 
-pub const BENCHMARKS: &[Benchmark] = &[];
+use std::fmt::Write;
+
+use glam::{Vec3, vec3};
+use tallow::input::Input;
+use tallow::physics::BareSolver;
+
+use super::{Benchmark, Ran, Workload, print, time};
+
+pub const BENCHMARKS: &[Benchmark] = &[("boxes", boxes), ("sleepers", sleepers)];
+
+const TICKS: usize = 300;
+const FLOOR: Vec3 = vec3(200.0, 2.0, 200.0);
+
+fn boxes() -> Ran {
+    let place = |index: u32| {
+        let layer = index / 400;
+        let across = (index % 20) as f32 * 1.2 + (layer % 2) as f32 * 0.3;
+        vec3(across, 0.6 + layer as f32 * 1.2, (index / 20 % 20) as f32 * 1.2)
+    };
+    compare("boxes", &(0..4000).map(place).collect::<Vec<_>>(), false)
+}
+
+fn sleepers() -> Ran {
+    let place = |index: u32| vec3((index % 100) as f32 * 1.5 - 75.0, 0.5, (index / 100) as f32 * 1.5 - 75.0);
+    compare("sleepers", &(0..10_000).map(place).collect::<Vec<_>>(), true)
+}
+
+fn compare(name: &str, places: &[Vec3], can_sleep: bool) -> Ran {
+    let mut scene =
+        format!("[entities]\nfloor = {{ position = [0, -1, 0], body = {{ kind = 'fixed', size = {FLOOR} }} }}\n");
+    for (index, place) in places.iter().enumerate() {
+        writeln!(scene, "box{index} = {{ position = {place}, body.can_sleep = {can_sleep} }}")?;
+    }
+    let mut workload = Workload::new(&[("scenes/main.toml", &scene)])?;
+    let mut bare = BareSolver::new(FLOOR, places, can_sleep);
+    let (mut whole, mut alone): (Vec<f64>, Vec<f64>) =
+        (0..TICKS).map(|_| (time(|| workload.game.tick(Input::default())), time(|| bare.step()))).unzip();
+    workload.check()?;
+    let awake = workload.game.simulation().state().physics.awake_count();
+    if awake != if can_sleep { 0 } else { places.len() } {
+        return Err(format!("{name} ended with {awake} bodies awake").into());
+    }
+    for (name, times) in [(name.to_owned(), &mut whole), (format!("{name}_rapier"), &mut alone)] {
+        times.sort_by(f64::total_cmp);
+        print(&name, times[TICKS / 2]);
+    }
+    Ok(())
+}
