@@ -1,0 +1,105 @@
+//! The `joint` component.
+
+use std::f32::consts::TAU;
+
+use crate::lab::{DT, G, Lab, near, near_point};
+
+fn travel(lab: &mut Lab, name: &str) -> f32 {
+    lab.number(&format!("{name}:joint_position()"))
+}
+
+/// The mean seconds between the upward crossings of zero.
+fn period(lab: &mut Lab, read: impl Fn(&Lab) -> f32) -> f32 {
+    let mut crossings = Vec::new();
+    for tick in 0..400 {
+        let before = read(lab);
+        lab.run(1);
+        if before < 0.0 && read(lab) >= 0.0 {
+            crossings.push(tick as f32 * DT);
+        }
+    }
+    (crossings[crossings.len() - 1] - crossings[0]) / (crossings.len() - 1) as f32
+}
+
+#[test]
+fn a_pendulum_keeps_the_textbook_period() {
+    for kind in ["hinge", "ball"] {
+        let mut lab = Lab::new(&format!(
+            "bob.body = {{ shape = 'sphere', size = [0.1, 0.1, 0.1], velocity = [0.4, 0, 0], can_sleep = false }}
+             bob.joint = {{ kind = '{kind}', anchor = [0, 1, 0], axis = [0, 0, 1] }}"
+        ));
+        near(period(&mut lab, |lab| lab.position("bob").x), TAU / G.sqrt(), 0.02);
+    }
+}
+
+#[test]
+fn a_spring_stretches_by_hooke_and_swings_at_its_own_period() {
+    let hang = |damping: f32| {
+        Lab::new(&format!(
+            "hook = {{ position = [0, 2, 0], body = {{ kind = 'fixed', size = [0.1, 0.1, 0.1] }} }}
+             weight.body = {{ mass = 2, can_sleep = false }}
+             weight.joint = {{ kind = 'spring', to = 'hook', stiffness = 50, damping = {damping} }}"
+        ))
+    };
+    let sag = 2.0 * G / 50.0;
+    near(period(&mut hang(0.0), |lab| lab.position("weight").y + sag), TAU * (2.0_f32 / 50.0).sqrt(), 0.02);
+    let mut lab = hang(20.0);
+    lab.run(240);
+    near(travel(&mut lab, "weight"), 2.0 + sag, 0.005);
+    lab.edit("stiffness", "length = 1, stiffness");
+    lab.run(240);
+    near(travel(&mut lab, "weight"), 1.0 + sag, 0.005);
+    lab.lua("weight.joint.limits = { 0, 1.1 }");
+    lab.run(240);
+    near(travel(&mut lab, "weight"), 1.1, 0.005);
+}
+
+#[test]
+fn a_fixed_joint_holds_until_it_or_the_other_body_goes() {
+    let scene = "wall = { rotation = [0, 30, 0], body = { kind = 'fixed' } }
+         sign = { position = [0.8, 0, 0], body = {}, joint = { to = 'wall' } }
+         lamp = { position = [0, 0, 5], body = {} }
+         hook = { parent = 'lamp', position = [0, 1, 0], joint = {} }";
+    let mut lab = Lab::new(scene);
+    lab.run(120);
+    near_point(lab.position("sign"), [0.8, 0.0, 0.0], 0.005);
+    near_point(lab.position("lamp"), [0.0, 0.0, 5.0], 0.005);
+    lab.lua("wall:despawn()");
+    lab.lua("hook:despawn()");
+    lab.run(60);
+    assert!(lab.position("sign").y < -4.0 && lab.position("lamp").y < -4.0);
+    lab.play.clean();
+}
+
+#[test]
+fn limits_stop_a_hinge_a_slider_and_a_ball() {
+    let mut lab = Lab::new(
+        "flap = { body = {}, joint = { kind = 'hinge', anchor = [-1, 0, 0], axis = [0, 0, 1], limits = [-30, 10] } }
+         drawer = { position = [0, 0, 3], body = {}, joint = { kind = 'slider', axis = [1, -1, 0], limits = [0, 2] } }
+         arm = { position = [0, 0, 6], body = {}, joint = { kind = 'ball', anchor = [-1, 0, 0], axis = [1, 0, 0], swing = 30 } }",
+    );
+    lab.run(180);
+    near(travel(&mut lab, "flap"), -30.0, 0.5);
+    near(travel(&mut lab, "drawer"), 2.0, 0.01);
+    near_point(lab.position("drawer"), [2_f32.sqrt(), -2_f32.sqrt(), 3.0], 0.01);
+    near(lab.position("arm").y, -0.5, 0.02);
+}
+
+#[test]
+fn motors_reach_their_speed_or_target_within_their_force() {
+    let mut lab = Lab::new(
+        "wheel = { body = { mass = 50 }, joint = { kind = 'hinge', motor_speed = 90 } }
+         ram = { position = [3, 0, 0], body = { mass = 50 }, joint = { kind = 'slider', motor_target = 2 } }
+         weak = { position = [6, 0, 0], body = {}, joint = { kind = 'slider', motor_speed = 50, motor_force = 12 } }",
+    );
+    lab.run(60);
+    near(travel(&mut lab, "wheel"), 90.0, 1.0);
+    near(travel(&mut lab, "ram"), 2.0, 0.01);
+    near(lab.velocity("weak").y, 12.0 - G, 0.01);
+
+    lab.lua("wheel.joint.motor_target = -45");
+    lab.run(90);
+    lab.lua("wheel:apply_angular_impulse(v(0, 20, 0))");
+    lab.run(30);
+    near(travel(&mut lab, "wheel"), -45.0, 0.5);
+}
