@@ -1,0 +1,94 @@
+--!strict
+-- Holds a camera behind its parent, the pivot, and brings it in ahead of whatever is in the way. The script that turns
+-- the pivot calls `swing` once a tick, afterwards.
+local CameraArm: Behaviour = {
+    fields = {
+        distance = 3.125, -- metres from the pivot, when nothing is in the way
+        min_distance = 0.125,
+        max_distance = 12.5,
+        zoom_factor = 1.15, -- of the distance, for each press or notch
+        rise = 10, -- degrees that the arm is above the line of sight
+        gap = 0.05, -- metres kept from an obstacle
+        return_speed = 1.5, -- m/s
+
+        -- Kept up by this script.
+        reach = -1, -- metres from the pivot now; below 0 while it is not out
+        last_pivot = vector.zero,
+    },
+}
+
+type Swing = {
+    ignore: Entity?, -- no obstacle, nor is anything below it
+    folded: boolean?, -- puts the camera at the pivot
+    by_mouse: boolean, -- whether the mouse is turning the pivot
+}
+
+-- A pivot that moved more metres than this in a tick was teleported.
+local LONGEST_MOVE = 2
+-- Metres of open space to look for around the camera, the most first.
+local ROOMS = { 2, 1, 0.5, 0.25, 0.1, 0.02 }
+
+-- The radius of a sphere around a camera that takes in the corners of its near plane.
+local function lens_radius(camera: any): number
+    local half_height = if camera.focal_length then 12 / camera.focal_length else math.tan(math.rad(camera.fov / 2))
+    local half_width = half_height * input.window_size.x / input.window_size.y
+    return camera.near * vector.magnitude(vector.create(half_width, half_height, 1))
+end
+
+local function turned(direction: vector, yaw: number): vector
+    local sin, cos = math.sin(math.rad(yaw)), math.cos(math.rad(yaw))
+    return vector.create(direction.x * cos + direction.z * sin, direction.y, direction.z * cos - direction.x * sin)
+end
+
+-- Returns the share of the wanted distance that is clear.
+function CameraArm:swing(dt: number, how: Swing): number
+    local pivot = self.parent
+    assert(pivot and self.camera, "camera_arm goes on a camera that has a parent")
+    if how.folded then
+        self.position, self.reach = vector.zero, -1
+        self.camera.look_limit = if how.by_mouse then 180 else 0
+        return 1
+    end
+    local zoomed = self:zoom()
+    local from = pivot.world_position
+    local along = pivot.up * math.sin(math.rad(self.rise)) - pivot.forward * math.cos(math.rad(self.rise))
+
+    -- Frames are drawn between the last tick and this one, so the arm must be clear at both.
+    local was_out = self.reach >= 0 and vector.magnitude(from - self.last_pivot) < LONGEST_MOVE
+    local last_from, last_along = if was_out then self.last_pivot else from, turned(along, -self.camera.steady_turn)
+    local clear = math.min(self:sweep(from, along, how.ignore), self:sweep(last_from, last_along, how.ignore))
+
+    self.reach = if was_out then math.min(clear, self.reach + self.return_speed * dt + math.max(zoomed, 0)) else clear
+    self.world_position, self.last_pivot = from + along * self.reach, from
+    local drift = vector.magnitude(from - last_from + (along - last_along) * self.reach)
+    self.camera.look_limit = if how.by_mouse then self:safe_turn(drift, how.ignore) else 0
+    return clear / self.distance
+end
+
+-- Returns the metres that the wanted distance grew by.
+function CameraArm:zoom(): number
+    local before = self.distance
+    local notches = (if input.pressed("zoom_out") then 1 else 0) - (if input.pressed("zoom_in") then 1 else 0)
+    self.distance = math.clamp(before * self.zoom_factor ^ notches, self.min_distance, self.max_distance)
+    return self.distance - before
+end
+
+-- How many metres of the arm are clear.
+function CameraArm:sweep(from: vector, along: vector, ignore: Entity?): number
+    local to = from + along * (self.distance + self.gap)
+    local hit = physics.sphere_cast(from, to, lens_radius(self.camera), { ignore = ignore })
+    return if hit then math.clamp(hit.distance - self.gap, 0, self.distance) else self.distance
+end
+
+-- The mouse turns the drawn view ahead of the next tick. This is how many degrees of that cannot reach a wall.
+function CameraArm:safe_turn(drift: number, ignore: Entity?): number
+    for _, room in ROOMS do
+        local size = vector.one * 2 * (lens_radius(self.camera) + drift + room)
+        if #physics.overlap({ shape = "sphere", size = size }, self.world_position, { ignore = ignore }) == 0 then
+            return math.min(math.deg(room / self.reach), 180)
+        end
+    end
+    return 0
+end
+
+return CameraArm

@@ -1,0 +1,38 @@
+--!strict
+-- Circles a point, or follows an entity, as the mouse drags. This is the pivot; see prefabs/orbit_camera.toml.
+local OrbitCamera: Behaviour = {
+    order = 100, -- after its target has moved
+    fields = {
+        target = field.entity, -- with none, it stays where it is
+        offset = vector.create(0, 1, 0), -- metres from the target
+        yaw = 0, -- degrees left
+        pitch = -25, -- degrees up
+        lowest_pitch = -85,
+        highest_pitch = 60,
+        stick_speed = 150, -- degrees a second
+        spin = 0, -- degrees a second that it turns by itself
+        eye = field.entity, -- the camera
+    },
+}
+
+function OrbitCamera:update(dt: number)
+    local target = if self.target and self.target.alive then self.target else nil
+    if target then
+        self.world_position = target.world_position + self.offset
+    end
+
+    local by_mouse = input.captured or input.held("drag")
+    local by_stick = input.vector("look_right", "look_left", "look_down", "look_up") * self.stick_speed
+    local steady = (by_stick + vector.create(self.spin, 0, 0)) * dt
+    local turn = steady + (if by_mouse then input.look else vector.zero)
+    self.yaw = (self.yaw + turn.x + 180) % 360 - 180
+    self.pitch = math.clamp(self.pitch + turn.y, self.lowest_pitch, self.highest_pitch)
+    self.rotation = vector.create(self.pitch, self.yaw, 0)
+
+    local eye = assert(self.eye, "orbit_camera needs an `eye`: a camera below it that has a camera_arm")
+    eye.camera.pitch_range = { self.lowest_pitch, self.highest_pitch }
+    eye.camera.steady_turn = steady.x
+    eye:swing(dt, { ignore = target, by_mouse = by_mouse })
+end
+
+return OrbitCamera

@@ -1,0 +1,59 @@
+--!strict
+-- The player's head: a child of the player, which tilts, and holds a camera on a `camera_arm` in first or third person.
+local PlayerCamera: Behaviour = {
+    order = 100, -- after the player has moved
+    fields = {
+        first_person = false,
+        pitch = -10, -- degrees up
+        lowest_pitch = -75,
+        highest_pitch = 80,
+        tilt_speed = 120, -- degrees a second, by keys or a stick
+        eye_height = 1.6, -- metres
+        bob_height = 0.02, -- metres up, and as many down
+        bob_settling = 10, -- how fast the bob dies away once the player stops, per second
+        fade_recovery = 0.48, -- opacity a second
+        eye = field.entity, -- the camera
+
+        -- Kept up by this script.
+        bob = 0,
+        stride = 0, -- walk cycles
+    },
+}
+
+function PlayerCamera:update(dt: number)
+    local player, eye = self.parent, self.eye
+    assert(player and eye, "player_camera goes on a child of the player, and its `eye` names a camera below it")
+    if input.pressed("first_person") or input.pressed("third_person") then
+        self.first_person = input.pressed("first_person")
+    end
+
+    local by_mouse = if input.captured then input.look.y else 0
+    local tilt = by_mouse + input.axis("look_down", "look_up") * self.tilt_speed * dt
+    self.pitch = math.clamp(self.pitch + tilt, self.lowest_pitch, self.highest_pitch)
+    self.rotation = vector.create(self.pitch, 0, 0)
+    self:follow_stride(player, dt)
+    self.position = vector.create(0, self.eye_height + (if self.first_person then self.bob else 0), 0)
+
+    eye.camera.pitch_range = { self.lowest_pitch, self.highest_pitch }
+    eye.camera.steady_turn = player.steady_turn or 0
+    local clear = eye:swing(dt, { ignore = player, folded = self.first_person, by_mouse = input.captured })
+
+    local mesh = player.mesh
+    if mesh then
+        mesh.visible = not self.first_person
+        mesh.opacity = math.min(clear, mesh.opacity + self.fade_recovery * dt)
+    end
+end
+
+function PlayerCamera:follow_stride(player: Entity, dt: number)
+    local animation, character = player.animation, player.character
+    if animation and animation.clip == player.walk_clip and character and character.grounded then
+        self.stride = (self.stride + math.abs(animation.speed) * dt) % 1
+        self.bob = self.bob_height * math.sin(self.stride * 2 * math.pi)
+    else
+        self.stride = 0
+        self.bob *= math.exp(-self.bob_settling * dt)
+    end
+end
+
+return PlayerCamera
