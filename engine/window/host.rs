@@ -9,6 +9,10 @@ pub trait Host {
     fn event(&mut self, event: Event);
     /// Draws one frame of `size` real pixels, of which `dpi` make a logical one.
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> Wishes;
+    /// The window's close button was pressed. With false, the window stays open.
+    fn may_close(&mut self) -> bool {
+        true
+    }
     /// Called once, after the last frame.
     fn closing(&mut self);
 }

@@ -177,6 +177,6 @@ impl<H: Host> EventHandler for Stage<H> {
     }
 
     fn quit_requested_event(&mut self) {
-        self.close();
+        if self.renderer.is_none() || self.host.may_close() { self.close() } else { window::cancel_quit() }
     }
 }
