@@ -43,6 +43,7 @@ pub(super) struct Runtime {
     pub entity_meta: Table,
     pub tags: Table,
     pub handle: Function,
+    pub xpcall: Function,
     pub capture: Function,
     /// The globals that every script starts with.
     pub globals: Table,

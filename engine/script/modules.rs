@@ -329,8 +329,7 @@ fn run(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<Module, Problem> {
             host.meter.begin_tick();
             host.meter.enter(lua, host.meter.account(&format!("{} as it loads", script.name), true));
         }
-        let xpcall: Function = lua.globals().get("xpcall")?;
-        let (ok, value): (bool, LuaValue) = xpcall.call((chunk, &host.runtime().capture, helpers))?;
+        let (ok, value): (bool, LuaValue) = host.runtime().xpcall.call((chunk, &host.runtime().capture, helpers))?;
         let fault = value.as_table().filter(|_| !ok).cloned();
         let fault = if outermost { host.meter.leave(lua, host, fault)? } else { fault };
         if let Some(fault) = fault {

@@ -40,13 +40,16 @@ const STANDARD: [&str; 23] = [
 ];
 
 pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
-    lua.sandbox(true)?;
+    // The runtime keeps Luau's own globals for itself.
+    let originals = lua.create_table_from(lua.globals().pairs::<String, LuaValue>().flatten())?;
+    originals.set_safeenv(true);
     let native = natives::create(lua, host)?;
     macro_rules! part {
         ($name:literal $(, $uses:expr)*) => {
             lua.load(include_str!(concat!("runtime/", $name, ".luau")))
                 .set_name(format!("={RUNTIME_CHUNK}{}", $name))
                 .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
+                .set_environment(originals.clone())
                 .call::<Table>((&native, $(&$uses,)*))?
         };
     }
@@ -65,13 +68,12 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let mut live_globals = add_api(lua, host, &globals, &entities.get("methods")?)?;
     // The compiler has short cuts for the standard ones, which would pass these by.
     live_globals.extend(["pcall", "xpcall", "next"].map(String::from));
-    globals.for_each(|_: LuaValue, value: LuaValue| {
-        Ok(value.as_table().into_iter().for_each(|it| it.set_readonly(true)))
-    })?;
-    globals.set_readonly(true);
+    let bulk = part!("bulk");
+    let globals = publish(lua, &globals)?;
 
     let runtime = Runtime {
-        bulk: part!("bulk"),
+        bulk,
+        xpcall: originals.get("xpcall")?,
         ids: entities.get("ids")?,
         living: entities.get("living")?,
         entity_meta: entities.get("meta")?,
@@ -85,6 +87,21 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         live_globals,
     };
     host.runtime.set(runtime).map_err(|_| refuse("the runtime is built once"))
+}
+
+/// Makes these the VM's only globals, for good. An environment that hid the others would not do: as Luau loads a
+/// chunk, it looks up the names in it among the VM's own globals.
+fn publish(lua: &Lua, allowed: &Table) -> mlua::Result<Table> {
+    let globals = lua.globals();
+    globals.clear()?;
+    for (name, value) in allowed.pairs::<String, LuaValue>().flatten() {
+        value.as_table().inspect(|library| library.set_readonly(true));
+        globals.set(name, value)?;
+    }
+    let of_types = [lua.type_metatable::<mlua::LuaString>(), lua.type_metatable::<mlua::Vector>()];
+    of_types.iter().flatten().chain([&globals]).for_each(|table| table.set_readonly(true));
+    globals.set_safeenv(true);
+    Ok(globals)
 }
 
 fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()> {
