@@ -81,6 +81,10 @@ impl Builder<'_> {
         let parts = drafts.keys().map(|key| (key.clone(), self.part(key, name, &drafts, &mut links))).collect();
         let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
         self.break_parent_loops(&mut blueprint, &drafts);
+        if self.is_scene {
+            let faults = crate::physics::check_materials(&mut blueprint.parts);
+            self.problems.extend(faults.into_iter().map(|(index, fault)| drafts[index].blame(fault)));
+        }
         blueprint
     }
 
@@ -103,15 +107,18 @@ impl Builder<'_> {
         ];
         let mut values: Table = defaults.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
         let (assets, is_scene) = (self.assets, self.is_scene);
-        let mut visit = |kind: &Kind, value: &mut Value| match (kind, value.as_text()) {
-            (Kind::Entity, Some(name)) => resolve(name, key, drafts, is_scene).map(|found| *value = link(found)),
-            _ => assets.check_name(kind, value),
-        };
         for (name, value) in draft.values.as_table().into_iter().flatten() {
-            match self.entry(name, value.clone(), key.is_empty() && is_scene, draft, &mut visit) {
-                Ok(value) => _ = values.insert(name.clone(), value),
-                Err(fault) => self.problems.push(draft.blame(fault.at(name))),
-            }
+            // A component that names a missing asset is reported and kept, so that it can show a placeholder.
+            let entry = [true, false].into_iter().find_map(|strictly| {
+                let mut visit = |kind: &Kind, value: &mut Value| match (kind, value.as_text()) {
+                    (Kind::Entity, Some(name)) => resolve(name, key, drafts, is_scene).map(|it| *value = link(it)),
+                    _ if strictly => assets.check_name(kind, value),
+                    _ => Ok(()),
+                };
+                let entry = self.entry(name, value.clone(), key.is_empty() && is_scene, draft, &mut visit);
+                entry.map_err(|fault| self.problems.extend(strictly.then(|| draft.blame(fault.at(name))))).ok()
+            });
+            values.extend(entry.map(|value| (name.clone(), value)));
         }
         if let (Some(Value::Vector(target)), Value::Vector(from)) = (values.remove("look_at"), &values["position"]) {
             values.insert("rotation".to_owned(), Rotation::facing(target - *from).unwrap_or(Rotation::NONE).to_value());

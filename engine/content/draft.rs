@@ -47,7 +47,9 @@ impl Draft {
             Value::Nil => return Ok(draft),
             Value::Table(children) => children,
             other => {
-                return Err(draft.blame(Invalid::expected("entities by name, as [entities.NAME]", other).at("entities")));
+                return Err(
+                    draft.blame(Invalid::expected("entities by name, as [entities.NAME]", other).at("entities"))
+                );
             }
         };
         let path_of = |name: &String| [&path[..], &["entities".to_owned(), name.clone()]].concat();

@@ -20,5 +20,8 @@ pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::Rgba
     let mut overlay = Overlay::default();
     errors::draw(game.log.standing(), &mut overlay, size.as_vec2());
     let (state, particles) = (&game.simulation().state(), &game.particles);
+    if state.physics.shows_debug() {
+        crate::physics::draw_debug(state, &mut overlay);
+    }
     renderer.capture(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 })
 }

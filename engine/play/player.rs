@@ -107,7 +107,7 @@ impl Player {
 
     fn overlay(&mut self, renderer: &Renderer, screen: Vec2) -> Overlay {
         let (mut overlay, state) = (Overlay::default(), self.game.simulation().state());
-        if self.shows_physics {
+        if self.shows_physics || state.physics.shows_debug() {
             physics::draw_debug(&state, &mut overlay);
         }
         if self.shows_statistics {

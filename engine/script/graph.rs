@@ -59,8 +59,6 @@ struct Walk<'a> {
     lua: *mut ffi::lua_State,
     entity_meta: Pointer,
     tags: &'a [(Pointer, String)],
-    /// The frame of a task in mid-run.
-    ignored: Pointer,
     seen: FxHashMap<Pointer, u64>,
     queued: c_int,
 }
@@ -70,18 +68,15 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn run<R: Default>(lua: &Lua, host: &Host, work: impl FnOnce(&mut Walk) -> R) -> mlua::Result<R> {
         let runtime = host.runtime();
-        let (state, basis, running): (Table, Table, Option<Table>) =
-            runtime.persist.get::<Function>("export")?.call(())?;
+        let (state, basis): (Table, Table) = runtime.persist.get::<Function>("export")?.call(())?;
         let tags: Vec<_> =
             runtime.tags.pairs::<String, Table>().flatten().map(|(name, meta)| (meta.to_pointer(), name)).collect();
-        let (entity_meta, ignored) =
-            (runtime.entity_meta.to_pointer(), running.map_or(std::ptr::null(), |it| it.to_pointer()));
+        let entity_meta = runtime.entity_meta.to_pointer();
         let mut result = R::default();
         unsafe {
             lua.exec_raw::<()>((&runtime.ids, &runtime.living, lua.create_table()?, state, basis), |lua| {
                 ffi::luaL_checkstack(lua, 8 + 2 * FROZEN_DEPTH as c_int, std::ptr::null());
-                result =
-                    work(&mut Walk { lua, entity_meta, tags: &tags, ignored, seen: FxHashMap::default(), queued: 0 });
+                result = work(&mut Walk { lua, entity_meta, tags: &tags, seen: FxHashMap::default(), queued: 0 });
                 ffi::lua_settop(lua, 0);
             })?;
         }
@@ -117,11 +112,7 @@ impl<'a> Walk<'a> {
                         self.tags.iter().find(|it| it.0 == meta).map(|it| &*it.1)
                     };
                     let (pointer, frozen) = (ffi::lua_topointer(lua, at), ffi::lua_getreadonly(lua, at) != 0);
-                    tag.filter(|_| pointer != self.ignored).map_or(Item::Unsaveable, |tag| Item::Table {
-                        pointer,
-                        tag,
-                        frozen,
-                    })
+                    tag.map_or(Item::Unsaveable, |tag| Item::Table { pointer, tag, frozen })
                 }
                 _ => Item::Unsaveable,
             }

@@ -15,7 +15,7 @@ local function tidy(task: any, wait: any)
 end
 
 -- Notes the waits of the code that tasks stand in, to match against whatever code they meet next.
-function persist.note_waits(running: any)
+function persist.note_waits()
     local waits = core.basis.waits
     local key, code
     for _, task in core.state.tasks do
@@ -23,19 +23,17 @@ function persist.note_waits(running: any)
             key, code = task.code, tasks.code(task)
             waits[task.code] = if code and code.described then code.described else waits[task.code]
         end
-        if code and code.has_spares and task.at > 0 and task ~= running then
+        if code and code.has_spares and task.at > 0 then
             tidy(task, code.waits[task.at])
         end
     end
 end
 
--- Returns the state, what it was built from, and the frame of a task that is in mid-run, which means nothing yet.
-function persist.export(): (any, any, any)
-    local now = core.now
-    local running = now.task and (core.state.tasks[now.task.handle.id] or now.resumed)
+-- Returns the state, and what it was built from.
+function persist.export(): (any, any)
     behaviours.export()
-    persist.note_waits(running)
-    return core.state, core.basis, running and running.frame or nil
+    persist.note_waits()
+    return core.state, core.basis
 end
 
 function persist.import(state: any, basis: any, alive: any, gone: any)

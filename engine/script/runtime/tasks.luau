@@ -204,14 +204,15 @@ local function settle(task: any, code: any, at: number, what: any, options: any)
         if at == 0 then
             finish(task, what)
             return
-        elseif code.waits[at].bare then
-            task.at = at
+        end
+        task.at = at
+        if code.waits[at].bare then
             sleep(task, 1)
             return
         end
         now.site = code.waits[at]
         local results = park(task, what, options)
-        now.site, task.at = nil, at
+        now.site = nil
         if not results then
             return
         end
@@ -247,7 +248,7 @@ function tasks.start(code: any, self: any, ...: any): any
         handle = handle,
         arguments = table.pack(...),
     }
-    now.task, now.resumed = task, caller and (core.state.tasks[caller.handle.id] or now.resumed)
+    now.task = task
     settle(task, code, code.body(task.frame, 0, task.arguments))
     now.task = caller
     if task.frame then
