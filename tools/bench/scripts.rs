@@ -1,3 +1,142 @@
-use super::Benchmark;
+//! Ten thousand agents that seek a goal, written in each of the ways that the engine offers, and in plain Rust.
 
-pub const BENCHMARKS: &[Benchmark] = &[];
+use std::error::Error;
+use std::hint::black_box;
+
+use glam::Vec3;
+use tallow::game::Options;
+use tallow::input::Input;
+
+use super::{Benchmark, Ran, Workload, median, print, time};
+
+pub const BENCHMARKS: &[Benchmark] = &[
+    ("swarm", swarm),
+    ("swarm_system", swarm_system),
+    ("swarm_rust", swarm_rust),
+    ("swarm_idle", swarm_idle),
+    ("swarm_tasks", swarm_tasks),
+    ("rewind", rewind),
+    ("reload", reload),
+];
+
+const AGENTS: u32 = 10_000;
+const IDLE: u32 = 100_000;
+const TICKS: usize = 600;
+
+const BEHAVIOUR: &str = include_str!("swarm/agent.lua");
+const TASK: &str = include_str!("swarm/task.lua");
+const SYSTEM: &str = include_str!("swarm/system.lua");
+
+/// An agent's first position and goal.
+fn agents() -> impl Iterator<Item = (Vec3, Vec3)> {
+    let flat = |x: u32, z: u32| Vec3::new(x as f32, 0.0, z as f32);
+    (0..AGENTS).map(move |i| (flat(i % 100, i / 100), flat(i * 7 % 50 + 2, i * 13 % 50 + 2)))
+}
+
+/// `key` is where an agent's fields go: a behaviour's or a component's.
+fn scene(key: &str, idle: u32) -> String {
+    let agents =
+        agents().zip(0..).map(|((at, goal), i)| format!("[entities.a{i}]\nposition = {at}\n{key}.goal = {goal}\n"));
+    agents
+        .chain((0..idle).map(|i| format!("[entities.i{i}]\nposition = [{i}, 0, 0]\nbehaviours.idle = {{}}\n")))
+        .collect()
+}
+
+fn behaviours(script: &str, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
+    let idler = "return { fields = { uses = 0 }, on_enter = function(self) self.uses += 1 end }";
+    let scene = scene("behaviours.agent", idle);
+    Workload::with(&[("scenes/main.toml", &scene), ("scripts/agent.lua", script), ("scripts/idle.lua", idler)], options)
+}
+
+fn swarm() -> Ran {
+    behaviours(BEHAVIOUR, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
+}
+
+/// The same, among 100,000 entities that have a behaviour with no `update`.
+fn swarm_idle() -> Ran {
+    behaviours(BEHAVIOUR, IDLE, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_idle", tick))
+}
+
+fn swarm_tasks() -> Ran {
+    behaviours(TASK, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_tasks", tick))
+}
+
+fn swarm_system() -> Ran {
+    let component = "[fields]\nvelocity = [0, 0, 0]\ngoal = [0, 0, 0]";
+    let files =
+        [("scenes/main.toml", &*scene("agent", 0)), ("scripts/main.lua", SYSTEM), ("components/agent.toml", component)];
+    Workload::new(&files)?.median_tick(TICKS).map(|tick| print("swarm_system", tick))
+}
+
+/// The loop alone, on hecs.
+fn swarm_rust() -> Ran {
+    struct Position(Vec3);
+    struct Velocity(Vec3);
+    struct Goal(Vec3);
+    let mut world = hecs::World::new();
+    world.extend(agents().map(|(at, goal)| (Position(at), Velocity(Vec3::ZERO), Goal(goal))));
+    let tick = median(TICKS, || {
+        let dt = black_box(1.0 / 60.0);
+        for (Position(position), Velocity(velocity), Goal(goal)) in
+            world.query_mut::<(&mut Position, &mut Velocity, &mut Goal)>()
+        {
+            let to_goal = *goal - *position;
+            let distance = to_goal.length();
+            if distance < 1.0 {
+                *goal = -*goal;
+            } else {
+                *velocity += (to_goal * (5.0 / distance) - *velocity) * (2.0 * dt);
+            }
+            *position += *velocity * dt;
+        }
+        black_box(&mut world);
+    });
+    print("swarm_rust", tick);
+    Ok(())
+}
+
+/// Over a minute of `swarm`: the mean tick without and with the history, the worst of seeks all over it, and its size.
+fn rewind() -> Ran {
+    const MINUTE: u64 = 3600;
+    let mut plain = behaviours(BEHAVIOUR, 0, Options::default())?;
+    let mut kept = behaviours(BEHAVIOUR, 0, Options { history: true, ..Options::default() })?;
+    let mut totals = [0.0; 2];
+    // In turns, so that both meet the same weather on the machine.
+    for _ in 0..MINUTE / 180 {
+        for (total, workload) in totals.iter_mut().zip([&mut plain, &mut kept]) {
+            *total += time(|| (0..180).for_each(|_| workload.game.tick(Input::default())));
+        }
+    }
+    print("rewind_mean_tick_without", totals[0] / MINUTE as f64);
+    print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
+    // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
+    let mut seeks: Vec<f64> =
+        (1..=MINUTE / 90).rev().map(|chapter| time(|| kept.game.seek(chapter * 90 - 1))).collect();
+    seeks.sort_by(f64::total_cmp);
+    print("rewind_seek_median", seeks[seeks.len() / 2]);
+    print("rewind_seek_worst", seeks[seeks.len() - 1]);
+    print("rewind_megabytes", kept.game.history().map_or(0, |history| history.weight()) as f64 / f64::from(1 << 20));
+    kept.check()
+}
+
+/// From saving a script of `swarm` to a tick that runs it, at 60 frames a second: the most frames, and the median
+/// time that the reload itself takes.
+fn reload() -> Ran {
+    let mut workload = behaviours(BEHAVIOUR, 0, Options { watch: true, ..Options::default() })?;
+    let (mut most_frames, mut costs) = (0.0f64, Vec::new());
+    for edit in 0..21 {
+        let script = BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
+        let saved = std::time::Instant::now();
+        std::fs::write(workload.folder.path().join("scripts/agent.lua"), script)?;
+        while workload.game.evaluate("require('agent').edit")? != edit.to_string() {
+            std::thread::sleep(std::time::Duration::from_secs_f64(1.0 / 60.0));
+            costs.push(time(|| _ = workload.game.reload_changes()));
+            workload.game.tick(Input::default());
+        }
+        most_frames = most_frames.max((saved.elapsed().as_secs_f64() * 60.0).ceil());
+    }
+    costs.sort_by(f64::total_cmp);
+    print("reload", costs[costs.len() / 2]);
+    print("reload_frames_worst", most_frames);
+    workload.check()
+}

@@ -1,0 +1,2 @@
+--!strict
+return { fields = { updates = 0 }, shared = { "updates" } }
