@@ -1,7 +1,7 @@
 //! Writes random programs twice over: as tasks, and as plain functions that yield in a coroutine.
 //!
-//! A program defines `Program:run()`, and takes `trace(...)` and `ticks` from its surroundings. As tasks, it expects
-//! the signal `ping` on every tick. As a coroutine, it yields once for each tick that passes, and is given that data.
+//! A program adds the method `run` to the table `Program`, and prints a trace. The coroutine yields once for each tick
+//! that the task would wait. Where the task waits for the signal `ping`, it yields that name and is given the data.
 
 /// SplitMix64, so that a seed means the same program on every machine.
 pub struct Random(pub u64);
@@ -27,7 +27,7 @@ pub struct Program {
 /// Few, so that they often shadow each other. The first two are also file-level locals.
 const NAMES: [&str; 5] = ["a", "b", "c", "type", "i"];
 
-const PRELUDE: &str = "local a, b = 100, 200
+const PRELUDE: &str = "local a, b, trace = 100, 200, print
 local function noisy(value) trace('evaluated', value) return value end
 local function several(...) return ... end
 ";
@@ -105,12 +105,12 @@ impl Writer {
             5 => self.declare(format!("local {name}, {other} = several({value},\n{own}, 7)"), &[name, other]),
             6 => format!("{own} {} {value}", self.random.pick(&["=", "+=", "-="])),
             7 => format!("box.n += {value}"),
-            8 => self.declare(format!("local {name} = «wait('ping')|coroutine.yield()»"), &[name]),
+            8 => self.declare(format!("local {name} = «wait('ping')|coroutine.yield('ping')»"), &[name]),
             9 => {
                 let target = self.random.pick(&[own, "box.n", "box[noisy('n')]"]);
-                format!("do local sent = «wait 'ping'|coroutine.yield()» {target} = sent end")
+                format!("do local sent = «wait 'ping'|coroutine.yield('ping')» {target} = sent end")
             }
-            10 => format!("{own} = «wait(\n'ping'\n) :: number|coroutine.yield()»"),
+            10 => format!("{own} = «wait(\n'ping'\n) :: number|coroutine.yield('ping')»"),
             11 if !self.callable.is_empty() => {
                 format!("do local p, q, r; p, q, r = {} trace('got', p, q, r) end", self.await_call())
             }

@@ -1,9 +1,12 @@
 //! The rewriting of scripts: what a wait keeps, what is refused, how waits are matched after an edit, and lint.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod frames;
 mod generate;
 mod limits;
 mod matching;
+mod oracle;
 mod warnings;
 
 use tallow::script::rewrite::{Note, Wait, rewrite};
