@@ -2,6 +2,7 @@
 
 #[path = "../bench/mod.rs"]
 mod bench;
+mod export;
 #[path = "../import/mod.rs"]
 mod import;
 mod new;
@@ -19,7 +20,8 @@ use tallow::pack::Layout;
 /// Whether all went well, or why the command could not do its work.
 type Done = Result<bool, Box<dyn Error>>;
 
-/// A game engine in which the world is data. With no command, it plays the demo.
+/// A game engine in which the world is data. With no command, it plays the game that it was exported with, the one in
+/// the current folder, or the demo.
 #[derive(Parser)]
 #[command(name = "tallow", version)]
 struct Cli {
@@ -55,6 +57,17 @@ enum Command {
         #[arg(long, value_name = "PACK")]
         into: PathBuf,
     },
+    /// Make a folder from which the game runs with nothing else installed
+    Export {
+        #[command(flatten)]
+        packs: Packs,
+        /// A new or empty folder, or that of an earlier export
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// A build of this version of Tallow for another system, to ship in place of this one
+        #[arg(long, value_name = "FILE", value_parser = existing)]
+        program: Option<PathBuf>,
+    },
     /// Time the benchmarks, or one of them, in median milliseconds a tick
     Bench {
         #[arg(value_parser = bench::names())]
@@ -66,7 +79,7 @@ enum Command {
 
 #[derive(Args, Default)]
 struct Packs {
-    /// The game's folder or zip [default: the current folder if it is a pack, else the demo]
+    /// The game's folder or zip [default: the exported game, else the current folder if it is a pack, else the demo]
     #[arg(value_parser = existing)]
     pack: Option<PathBuf>,
     /// A mod to load, beside those in the game's mods folder
@@ -77,7 +90,7 @@ struct Packs {
 impl Packs {
     fn layout(&self) -> Layout {
         let here = || PathBuf::from("pack.toml").is_file().then(|| PathBuf::from("."));
-        Layout { game: self.pack.clone().or_else(here), mods: self.mods.clone() }
+        Layout { game: self.pack.clone().or_else(export::game_beside_program).or_else(here), mods: self.mods.clone() }
     }
 }
 
@@ -95,6 +108,7 @@ fn main() -> ExitCode {
         Command::Check(packs) => report::check(&packs.layout()),
         Command::Test { packs, only } => report::test(&packs.layout(), &only),
         Command::Import { files, into } => import::run(&files, &into),
+        Command::Export { packs, out, program } => export::export(&packs.layout(), &out, program),
         Command::Bench { name } => bench::run(name.as_deref()),
         Command::Types => report::types(),
     };

@@ -1,0 +1,155 @@
+//! The player's side of a game: the settings file, and the answers to what scripts ask about saves and mods. All of
+//! it reaches the simulation as part of a [`Tick`](crate::simulation::Tick), so a replay has it.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{Game, Options, cannot, mods};
+use crate::data::{Data, Problem, Record, Value};
+use crate::pack::{Document, File, Found, Sources};
+use crate::save;
+use crate::settings::Settings;
+use crate::simulation::{Question, Request};
+
+const FILE: &str = "settings.toml";
+
+pub(super) struct Profile {
+    /// Every pack that was found, the mods that are off among them.
+    pub installed: Sources,
+    /// Of the saves, the reports and the settings.
+    pub folder: PathBuf,
+    settings: Settings,
+    /// The file could not be read, so it is set aside before a new one is written.
+    is_damaged: bool,
+    /// A replay runs with the mods that it was recorded with.
+    switches_mods: bool,
+    /// A mod was switched, and the reload is yet to come.
+    owes_reload: bool,
+}
+
+impl Profile {
+    pub fn read(options: &Options, sources: &Sources, problems: &mut Vec<Problem>) -> Profile {
+        let game = mods::manifest(sources, Sources::GAME).unwrap_or_default().name;
+        let folder = options.saves.clone().unwrap_or_else(|| save::default_folder(&game));
+        let read = read_settings(&folder.join(FILE));
+        let is_damaged = read.is_err();
+        let settings = read.map_err(|why| {
+            let path = folder.join(FILE);
+            problems.push(Problem::warning(format!("{}: {why}; the game's own settings apply", path.display())));
+        });
+        Profile {
+            installed: Sources::default(),
+            folder,
+            settings: Settings::default().and(&settings.unwrap_or_default()),
+            is_damaged,
+            switches_mods: options.replay.is_none(),
+            owes_reload: false,
+        }
+    }
+
+    /// Takes note of all the packs that there are, and returns those to play with.
+    pub fn choose(&mut self, installed: Sources) -> Sources {
+        (self.installed, self.owes_reload) = (installed, false);
+        match self.switches_mods {
+            true => mods::in_play(&self.installed, &self.settings.mods),
+            false => self.installed.clone(),
+        }
+    }
+
+    fn write(&mut self) -> io::Result<()> {
+        let path = self.folder.join(FILE);
+        if self.is_damaged {
+            fs::rename(&path, path.with_added_extension("damaged"))?;
+            self.is_damaged = false;
+        }
+        let text = to_toml(&self.settings.to_value()).and_then(|value| Some(value.as_table()?.to_string()));
+        save::write_atomically(&path, text.unwrap_or_default().as_bytes())
+    }
+}
+
+impl Game {
+    /// The player's settings outlast a load or a rewind, so the next tick hears them all again.
+    pub(super) fn resend_settings(&mut self) {
+        let settings = &self.profile.settings;
+        self.pending.settings.extend((*settings != Settings::default()).then(|| settings.to_value()));
+    }
+
+    pub(super) fn change_settings(&mut self, change: &Settings) {
+        let settings = self.profile.settings.clone().and(change);
+        if let Err(fault) = settings.verify() {
+            return self.log.report(Problem::error(format!("the settings are not changed: {fault}")));
+        }
+        self.pending.settings.push(Settings::default().and(change).to_value());
+        let before = std::mem::replace(&mut self.profile.settings, settings);
+        self.profile.owes_reload |= before.mods != self.profile.settings.mods;
+        if before != self.profile.settings
+            && let Err(error) = self.profile.write()
+        {
+            self.log.report(cannot("keep the settings in", &self.profile.folder.join(FILE), error));
+        }
+    }
+
+    pub(super) fn ask(&mut self, question: Question) {
+        if self.playback.is_none() && !self.questions.contains(&question) {
+            self.questions.push(question);
+        }
+    }
+
+    /// Just before a tick: switches mods, then answers, so that an answer tells of all that was asked for with it.
+    pub(super) fn serve_player(&mut self) {
+        if self.profile.owes_reload {
+            self.reload(self.profile.installed.clone(), Vec::new());
+        }
+        let Profile { installed, settings, folder, .. } = &self.profile;
+        for question in self.questions.drain(..) {
+            let (signal, data) = match question {
+                Question::Saves => ("saves_listed", list_saves(folder)),
+                Question::Mods => ("mods_listed", mods::list(installed, &settings.mods, self.latest.stack())),
+                Question::Settings => ("settings_read", settings.to_value()),
+            };
+            self.pending.answers.push((signal.to_owned(), data));
+        }
+    }
+}
+
+fn read_settings(path: &Path) -> Result<Settings, String> {
+    if !path.is_file() {
+        return Ok(Settings::default());
+    }
+    let file = File::new(FILE, fs::read(path).map_err(|error| error.to_string())?);
+    let document = Document::parse(Found { pack: "settings", file: &file });
+    let settings = document.and_then(|it| Settings::from_value(&it.value).map_err(|fault| it.blame(&fault)));
+    settings.map_err(|problem| match problem.location {
+        Some(at) if at.line > 0 => format!("line {}: {}", at.line, problem.message),
+        _ => problem.message,
+    })
+}
+
+/// `None` for what was never set.
+fn to_toml(value: &Value) -> Option<toml::Value> {
+    Some(match value {
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) if number.fract() == 0.0 => (*number as i64).into(),
+        Value::Number(number) => (*number).into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::List(items) => toml::Value::Array(items.iter().filter_map(to_toml).collect()),
+        Value::Table(table) if !table.is_empty() => {
+            toml::Value::Table(table.iter().filter_map(|(key, value)| Some((key.clone(), to_toml(value)?))).collect())
+        }
+        _ => return None,
+    })
+}
+
+/// The newest first.
+fn list_saves(folder: &Path) -> Value {
+    let describe = |entry: fs::DirEntry| {
+        let slot = Request::slot(&entry.path().file_stem()?.to_str()?.into()).ok()?;
+        let written = fs::metadata(save::slot_path(folder, &slot)).ok()?.modified().ok()?;
+        let is_save = entry.path().extension()?.eq_ignore_ascii_case("save");
+        is_save.then(|| (written.elapsed().unwrap_or_default(), slot))
+    };
+    let mut saves: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    saves.sort();
+    let saves = saves.iter().map(|(age, slot)| [("slot", slot.to_value()), ("age", age.as_secs().to_value())]);
+    Value::List(saves.map(Value::table).collect())
+}
