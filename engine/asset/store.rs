@@ -91,6 +91,12 @@ impl Assets {
         found.ok_or_else(|| Invalid::unknown(of.kind, name, self.names(of)))
     }
 
+    /// Every path that loading the asset at `path` looked at, whether or not a file is there.
+    pub(crate) fn inputs(&self, of: &AssetType, path: &str) -> Vec<String> {
+        let entry = self.entry(of, path);
+        entry.iter().flat_map(|entry| &entry.inputs).map(|(path, _)| path.clone()).collect()
+    }
+
     /// Checks a value that an author wrote: the assets it names must exist.
     pub fn inspect(&self, kind: &Kind, value: &mut Value) -> Result<(), Invalid> {
         kind.inspect(value, &mut |kind, value| self.check_name(kind, value))

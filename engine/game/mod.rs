@@ -2,6 +2,7 @@
 //! simulation goes through [`Game::apply`], which is where recording and the history sit.
 
 mod check;
+mod editing;
 mod log;
 mod playback;
 mod rewind;

@@ -58,6 +58,12 @@ impl Disk {
         packs.chain(zip_mods).filter_map(|path| path.canonicalize().ok()).collect()
     }
 
+    /// The game and the mods that are folders, and so can be written to, by their place in [`Sources`].
+    pub(crate) fn folders(&self) -> BTreeMap<String, PathBuf> {
+        let game = self.layout.game.clone().map(|game| (Sources::GAME.to_owned(), game));
+        game.into_iter().chain(self.mods()).filter(|(_, path)| path.is_dir()).collect()
+    }
+
     /// Reads this file again, even if its size and time are as they were.
     pub(super) fn forget(&mut self, path: &Path) {
         self.known.remove(path);

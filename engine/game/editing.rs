@@ -1,0 +1,41 @@
+//! What the editor needs of a game.
+
+use std::rc::Rc;
+
+use super::{Game, Options};
+use crate::data::Problem;
+use crate::pack::{Layout, Sources, Watch};
+use crate::simulation::{Loaded, Start};
+
+impl Game {
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.options.layout
+    }
+
+    /// The files as they are now, whatever the simulation is running.
+    pub(crate) fn latest(&self) -> &Rc<Loaded> {
+        &self.latest
+    }
+
+    /// From here on the caller follows the disk, so that it can lay unsaved edits over what it finds.
+    pub(crate) fn take_watch(&mut self) -> Option<Watch> {
+        self.watch.take()
+    }
+
+    /// Loads and checks other files without playing them. Only [`Game::restart`] may make the game go on.
+    pub(crate) fn load_aside(&mut self, sources: Sources, problems: Vec<Problem>) {
+        self.latest = self.simulation.load(sources, problems, &self.latest);
+        self.log.follow(&self.latest.assets);
+    }
+
+    /// Begins again in a scene, with the latest files. A recording or replay ends here.
+    pub(crate) fn restart(&mut self, scene: Option<String>) -> Result<(), Problem> {
+        let start = Start { scene, ..self.options.start.clone() };
+        let options = Options { start, load: None, record: None, replay: None, ..self.options.clone() };
+        let fresh = Game::with_sources(self.latest.sources.clone(), Vec::new(), options, false)?;
+        self.close();
+        self.audio = std::mem::replace(self, fresh).audio;
+        self.audio.reset();
+        Ok(())
+    }
+}
