@@ -1,4 +1,4 @@
-//! GPU objects made from assets, kept for as long as the asset lives.
+//! GPU objects made from assets, kept for as long as the asset lives and is drawn.
 
 use std::hash::Hash;
 use std::rc::Rc;
@@ -6,13 +6,20 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
+/// Frames after which an unused object goes. Its asset may outlive it by far: in an earlier scene, or in the history.
+const PATIENCE: u32 = 600;
+
 /// A `V` for each asset `A` and variant `K`.
 pub(super) struct Cache<A, K, V> {
     entries: FxHashMap<(*const A, K), Entry<A, V>>,
 }
 
-/// The `Weak` keeps the address from being given to another asset.
-type Entry<A, V> = (Weak<A>, Rc<V>);
+struct Entry<A, V> {
+    /// Also keeps the address from being given to another asset.
+    asset: Weak<A>,
+    value: Rc<V>,
+    idle_frames: u32,
+}
 
 impl<A, K, V> Default for Cache<A, K, V> {
     fn default() -> Self {
@@ -22,12 +29,17 @@ impl<A, K, V> Default for Cache<A, K, V> {
 
 impl<A, K: Hash + Eq, V> Cache<A, K, V> {
     pub fn get(&mut self, asset: &Arc<A>, variant: K, make: impl FnOnce() -> V) -> Rc<V> {
-        let entry = self.entries.entry((Arc::as_ptr(asset), variant));
-        entry.or_insert_with(|| (Arc::downgrade(asset), Rc::new(make()))).1.clone()
+        let new = || Entry { asset: Arc::downgrade(asset), value: Rc::new(make()), idle_frames: 0 };
+        let entry = self.entries.entry((Arc::as_ptr(asset), variant)).or_insert_with(new);
+        entry.idle_frames = 0;
+        entry.value.clone()
     }
 
-    /// Frees what was made from assets that are gone.
+    /// Frees what is no longer needed. Call it once a frame.
     pub fn sweep(&mut self) {
-        self.entries.retain(|_, (asset, _)| asset.strong_count() > 0);
+        self.entries.retain(|_, entry| {
+            entry.idle_frames += 1;
+            entry.asset.strong_count() > 0 && entry.idle_frames < PATIENCE
+        });
     }
 }

@@ -45,6 +45,10 @@ impl GpuMesh {
             xxh3_64(bytemuck::cast_slice(&geometry.vertices)) ^ xxh3_64(bytemuck::cast_slice(&geometry.indices));
         GpuMesh { geometry, fingerprint, hull: OnceCell::new(), shape, layout, _buffers: buffers }
     }
+
+    fn is_convex(&self) -> bool {
+        self.shape.is_some_and(|shape| shape != Shape::Torus)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,14 +71,18 @@ impl Meshes {
         self.instances.fill(&items.iter().map(|item| item.instance).collect::<Vec<Instance>>());
         let mut bound = None;
         let mut first = 0;
-        for batch in items.chunk_by(|a, b| a.batch() == b.batch()) {
-            batch[0].mesh.layout.per_instance(&self.instances, 6, &[4; 5], first);
-            if batch[0].faded && purpose == Purpose::Color {
-                // Depth first, so that the far side and the insides of a fading thing stay hidden.
-                draw_batch(stage, scene, batch, Purpose::Depth, &mut bound);
+        // A fading thing's depth goes first, so that its far side and its insides stay hidden.
+        let fading = |item: &Item| (purpose == Purpose::Color && item.faded && !item.mesh.is_convex()).then_some(item.entity);
+        for run in items.chunk_by(|a, b| fading(a) == fading(b)) {
+            for purpose in fading(run[0]).map(|_| Purpose::Depth).into_iter().chain([purpose]) {
+                let mut next = first;
+                for batch in run.chunk_by(|a, b| a.batch() == b.batch()) {
+                    batch[0].mesh.layout.per_instance(&self.instances, 6, &[4; 5], next);
+                    draw_batch(stage, scene, batch, purpose, &mut bound);
+                    next += batch.len();
+                }
             }
-            draw_batch(stage, scene, batch, purpose, &mut bound);
-            first += batch.len();
+            first += run.len();
         }
     }
 }

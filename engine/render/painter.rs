@@ -194,7 +194,7 @@ fn see_through<'a>(
     items: &[&'a Item],
     hand: Option<Hand>,
 ) -> Vec<(f32, SeeThrough<'a>)> {
-    let meshes = items.iter().map(|&item| (view.depth_of(item.bounds.centre.into()), SeeThrough::Mesh(item)));
+    let meshes = items.iter().map(|&item| (view.depth_of(item.centre), SeeThrough::Mesh(item)));
     let signs = moment.signs.iter().filter(|sign| sign.hand == hand);
     meshes.chain(signs.map(|sign| (view.depth_of(sign.place.translation.into()), SeeThrough::Sign(sign)))).collect()
 }

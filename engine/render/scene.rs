@@ -42,7 +42,9 @@ pub(super) struct Item {
     pub transform: Affine3A,
     pub joints: Vec<Affine3A>,
     pub bounds: Bounds,
-    pub mirrored: bool,
+    /// What it is sorted by when see-through. The parts of a fading model share it, and so stay together.
+pub centre: Vec3,
+pub mirrored: bool,
     /// Solid, but for its opacity.
     pub faded: bool,
     pub casts: bool,
@@ -253,12 +255,14 @@ impl Gatherer<'_> {
         tint.w *= source.mesh.opacity * if look.material.alpha == Alpha::Opaque { look.material.color.a } else { 1.0 };
         let first_joint = (self.joint_rows.len() / 3) as f32;
         self.joint_rows.extend(joints.iter().flat_map(rows));
-        let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
+        let faded = tint.w < 1.0 && !look.is_blended();
+let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
         self.scene.items.push(Item {
             entity: source.entity,
             instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_joint },
             mirrored: reflects(&transform) != joints.first().is_some_and(reflects),
-            faded: tint.w < 1.0 && !look.is_blended(),
+            centre: if faded { source.place.translation } else { bounds.centre }.into(),
+faded,
             casts: source.mesh.cast_shadows && source.hand.is_none() && !look.is_blended(),
             receives: source.mesh.receive_shadows,
             hand: source.hand,

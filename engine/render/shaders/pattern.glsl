@@ -28,6 +28,7 @@ float noise(vec2 uv, vec2 cells) {
         float high = mix(random(mod(cell + vec2(0, 1), cells)), random(mod(cell + 1.0, cells)), t.x);
         sum += weight * (mix(low, high, t.y) - 0.5);
         cells *= 2.0;
+        uv += 0.37;
     }
     return 0.5 + sum;
 }
@@ -39,7 +40,7 @@ vec3 pattern(vec2 uv) {
     vec2 cell = floor(uv * u_count);
     return vec3(mod(cell.x + cell.y, 2.0), 1.0 + grain, grain);
 #elif defined(NOISE)
-    float value = clamp(noise(uv, u_count) * 1.6 - 0.3, 0.0, 1.0);
+    float value = clamp(noise(uv, u_count) * 2.2 - 0.6, 0.0, 1.0);
     return vec3(value, 1.0 + grain, value + grain);
 #elif defined(GRADIENT)
     return vec3(uv.y, 1.0 + grain, grain);
