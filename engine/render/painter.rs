@@ -102,13 +102,11 @@ impl Painter {
         let view = shot.view.clipped(HELD_DEPTHS.0, HELD_DEPTHS.1);
         let (solid, blended) = self.visible(moment, shot, &view, Some(hand));
         target.framebuffer.clear_depth(view.area);
-        // Its shadows may since have been given to another view, and stencil shadows are those of what is behind it.
-        let lighting = lighting.without_shadows();
-        let mut stage = Stage { lighting: Some(&lighting), ..moment.stage(&mut self.gpu, &view, Pass::Opaque) };
+        let mut stage = Stage { lighting: Some(lighting), ..moment.stage(&mut self.gpu, &view, Pass::Opaque) };
         self.meshes.draw(&mut stage, moment.scene, &solid, Purpose::Color);
         self.draw_see_through(
             moment,
-            (&view, &lighting, None),
+            (&view, lighting, None),
             see_through(moment, &view, &blended, Some(hand)),
             target,
             &[],

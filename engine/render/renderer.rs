@@ -1,12 +1,14 @@
 //! The renderer: which views a frame has, into what and in which order.
 
-use glam::{Affine3A, UVec2, Vec3};
+use std::collections::BTreeSet;
+
+use glam::{Affine3A, UVec2, Vec3, Vec4};
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
 use super::environment::Settings;
 use super::gl::{self, Format, Framebuffer, Headless, Rect};
-use super::lighting::Viewer;
+use super::lighting::{Lighting, Viewer};
 use super::painter::{Moment, Painter, Shot};
 use super::post::Post;
 use super::scene::{Hand, Places, Scene, Stock};
@@ -104,7 +106,7 @@ impl Renderer {
 
         let (signs, skies) = (text::signs(frame, &places), sky::skies(&frame.state.world, &settings));
         let moment = Moment { frame, settings: &settings, scene: &scene, signs, skies };
-        let hands: std::collections::BTreeSet<Hand> = places.hands().collect();
+        let hands: BTreeSet<Hand> = places.hands().collect();
         for target in shots.iter().filter_map(Shot::target).map(Some).chain([None]) {
             self.draw_target(&moment, &shots, &hands, target);
         }
@@ -137,7 +139,7 @@ impl Renderer {
         &mut self,
         moment: &Moment,
         shots: &[Shot],
-        hands: &std::collections::BTreeSet<Hand>,
+        hands: &BTreeSet<Hand>,
         key: Option<Entity>,
     ) {
         let target = self.targets.get_mut(&key).expect("every shot has its target");
@@ -149,16 +151,21 @@ impl Renderer {
 
         let whole = Rect::whole(target.size());
         if layers.first().is_none_or(|(.., index)| shots[*index].view.area != whole) {
-            target.framebuffer.clear_color(whole, glam::Vec4::W);
+            target.framebuffer.clear_color(whole, Vec4::W);
         }
-        let mut lightings = FxHashMap::default();
+        let mut lightings: FxHashMap<usize, Lighting> = FxHashMap::default();
         for (_, hand, index) in layers {
             let shot = &shots[index];
             match hand {
                 Some(hand) => self.painter.draw_hand(moment, shot, hand, &lightings[&index], target),
                 None => {
-                    let viewer = self.viewers.entry(shot.entity).or_default();
-                    lightings.insert(index, self.painter.draw_view(moment, shot, viewer, target));
+                    // This view may draw over the shadow maps of earlier ones.
+                    lightings.values_mut().for_each(Lighting::drop_shadows);
+                    let mut lighting = self.painter.draw_view(moment, shot, self.viewers.entry(shot.entity).or_default(), target);
+                    if lighting.stencil {
+                        lighting.drop_shadows();
+                    }
+                    lightings.insert(index, lighting);
                 }
             }
         }

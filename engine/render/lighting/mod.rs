@@ -161,7 +161,6 @@ fn row(&Lit { lamp, weight, shadow_weight, ref shadow }: &Lit) -> Row {
 }
 
 /// The lights of one view, as shaders take them.
-#[derive(Clone)]
 pub(super) struct Lighting {
     plain_defines: Vec<String>,
     shadowed_defines: Vec<String>,
@@ -178,9 +177,9 @@ pub(super) struct Lighting {
 }
 
 impl Lighting {
-    pub fn without_shadows(&self) -> Lighting {
-        Lighting { shadowed_defines: self.plain_defines.clone(), shadows: None, ..self.clone() }
-    }
+    pub fn drop_shadows(&mut self) {
+(self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), None);
+}
 
     pub fn defines(&self, shadowed: bool) -> &[String] {
         if shadowed { &self.shadowed_defines } else { &self.plain_defines }

@@ -14,7 +14,7 @@ vec3 tone_map(vec3 color) {
     const float KNEE = 0.7;
     float brightness = max(peak(color), KNEE);
     float eased = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (brightness + 1.0 - 2.0 * KNEE);
-    return mix(vec3(eased), color * eased / brightness, 1.0 / (0.22 * (brightness - eased) + 1.0));
+    return mix(vec3(eased), color * eased / brightness, 1.0 / (0.22 * max(brightness - 1.0, 0.0) + 1.0));
 #elif defined(FILMIC)
     // Narkowicz's fit of the ACES curve.
     color *= 0.7;

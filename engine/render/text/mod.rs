@@ -59,7 +59,8 @@ record! {
         offset: Vec2 = Vec2::ZERO,
         /// The height of the type. Left out, it is 24 logical pixels or 0.3 metres.
         size: Option<f32> = None => Rule::Positive => 0.0..=1e4,
-        /// Lines longer than this many logical pixels or metres are broken between words.
+        /// Lines longer than this many logical pixels or metres are broken between words. Left out, lines on the
+        /// screen break at its edge.
         width: Option<f32> = None => Rule::Positive,
         color: Color = Color::WHITE,
         /// A TrueType or OpenType file. What it lacks comes from the built-in fonts.
