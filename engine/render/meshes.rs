@@ -72,7 +72,8 @@ impl Meshes {
         let mut bound = None;
         let mut first = 0;
         // A fading thing's depth goes first, so that its far side and its insides stay hidden.
-        let fading = |item: &Item| (purpose == Purpose::Color && item.faded && !item.mesh.is_convex()).then_some(item.entity);
+        let fading =
+            |item: &Item| (purpose == Purpose::Color && item.faded && !item.mesh.is_convex()).then_some(item.entity);
         for run in items.chunk_by(|a, b| fading(a) == fading(b)) {
             for purpose in fading(run[0]).map(|_| Purpose::Depth).into_iter().chain([purpose]) {
                 let mut next = first;

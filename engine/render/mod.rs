@@ -7,7 +7,7 @@ mod cache;
 mod camera;
 mod environment;
 mod finish;
-mod gl;
+pub(crate) mod gl;
 mod glow;
 mod image;
 mod lighting;

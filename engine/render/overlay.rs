@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::Image;
+use super::{Camera, Image};
 use crate::data::Color;
+use crate::world::Pose;
 
 /// A list of things to draw, in order. Places and sizes are in logical pixels from the top left.
 #[derive(Default)]
 pub struct Overlay {
     pub(super) shapes: Vec<Shape>,
     pub(super) lines: Vec<(Vec3, Vec3, Color)>,
+    /// The editor's camera. It takes the place of those that show on the screen, and of what they hold.
+    pub(crate) viewpoint: Option<(Camera, Pose)>,
 }
 
 pub(super) enum Shape {

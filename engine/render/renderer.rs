@@ -96,7 +96,7 @@ impl Renderer {
         let main = shots.iter().position(|shot| shot.target().is_none());
         let places = Places::new(frame, |holder| {
             let index = if holder.is_some() { shots.iter().position(|shot| shot.entity == holder) } else { main }?;
-            Some((index, shots[index].view.place()))
+            frame.overlay.viewpoint.is_none().then(|| (index, shots[index].view.place()))
         });
         let scene = self.stock.gather(&places, &mut self.painter.gpu, &pictures);
         if main.is_none() {
@@ -135,13 +135,7 @@ impl Renderer {
     }
 
     /// Draws the views of one target, and what their cameras hold, in the order of their layers.
-    fn draw_target(
-        &mut self,
-        moment: &Moment,
-        shots: &[Shot],
-        hands: &BTreeSet<Hand>,
-        key: Option<Entity>,
-    ) {
+    fn draw_target(&mut self, moment: &Moment, shots: &[Shot], hands: &BTreeSet<Hand>, key: Option<Entity>) {
         let target = self.targets.get_mut(&key).expect("every shot has its target");
         let views = shots.iter().enumerate().map(|(index, shot)| (shot.camera.layer, None, index));
         // What a camera holds cannot be under the camera's own view.
@@ -161,7 +155,8 @@ impl Renderer {
                 None => {
                     // This view may draw over the shadow maps of earlier ones.
                     lightings.values_mut().for_each(Lighting::drop_shadows);
-                    let mut lighting = self.painter.draw_view(moment, shot, self.viewers.entry(shot.entity).or_default(), target);
+                    let mut lighting =
+                        self.painter.draw_view(moment, shot, self.viewers.entry(shot.entity).or_default(), target);
                     if lighting.stencil {
                         lighting.drop_shadows();
                     }
@@ -200,7 +195,13 @@ fn shots(frame: &Frame, size: UVec2) -> Vec<Shot> {
         let (size, dpi) = camera.texture_size.map_or((size, frame.dpi), |size| (size.into(), 1.0));
         Some(Shot { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
     };
-    cameras.into_iter().take(MAX_VIEWS).filter_map(shot).collect()
+    let mut shots: Vec<Shot> = cameras.into_iter().take(MAX_VIEWS).filter_map(shot).collect();
+    if let Some((camera, pose)) = &frame.overlay.viewpoint {
+        shots.retain(|shot| shot.target().is_some());
+        let view = View::of_camera(camera, camera::rigid(*pose), size, frame.dpi);
+        shots.extend(view.map(|view| Shot { entity: None, view, camera: camera.clone() }));
+    }
+    shots
 }
 
 /// The view of a scene that has no camera: all of its meshes, from the front and a little above.

@@ -43,8 +43,8 @@ pub(super) struct Item {
     pub joints: Vec<Affine3A>,
     pub bounds: Bounds,
     /// What it is sorted by when see-through. The parts of a fading model share it, and so stay together.
-pub centre: Vec3,
-pub mirrored: bool,
+    pub centre: Vec3,
+    pub mirrored: bool,
     /// Solid, but for its opacity.
     pub faded: bool,
     pub casts: bool,
@@ -256,13 +256,13 @@ impl Gatherer<'_> {
         let first_joint = (self.joint_rows.len() / 3) as f32;
         self.joint_rows.extend(joints.iter().flat_map(rows));
         let faded = tint.w < 1.0 && !look.is_blended();
-let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
+        let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
         self.scene.items.push(Item {
             entity: source.entity,
             instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_joint },
             mirrored: reflects(&transform) != joints.first().is_some_and(reflects),
             centre: if faded { source.place.translation } else { bounds.centre }.into(),
-faded,
+            faded,
             casts: source.mesh.cast_shadows && source.hand.is_none() && !look.is_blended(),
             receives: source.mesh.receive_shadows,
             hand: source.hand,

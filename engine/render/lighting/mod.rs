@@ -178,8 +178,8 @@ pub(super) struct Lighting {
 
 impl Lighting {
     pub fn drop_shadows(&mut self) {
-(self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), None);
-}
+        (self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), None);
+    }
 
     pub fn defines(&self, shadowed: bool) -> &[String] {
         if shadowed { &self.shadowed_defines } else { &self.plain_defines }

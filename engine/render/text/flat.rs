@@ -87,7 +87,7 @@ impl Flat {
     pub fn draw_screen(&mut self, stage: &mut Stage) {
         let frame = stage.frame;
         for (_, mut text) in texts(frame, true) {
-text.width.get_or_insert(2.0 * stage.view.half.x - text.offset.x.abs());
+            text.width.get_or_insert(2.0 * stage.view.half.x - text.offset.x.abs());
             let corner = text.anchor.map_or(Vec2::ZERO, Anchor::share) * stage.view.half * 2.0;
             self.add_text(stage, &text, Affine3A::from_translation(corner.extend(0.0)), Anchor::TopLeft, 24.0);
         }
