@@ -1,0 +1,64 @@
+--!strict
+-- A round glass in front of the main camera that shows a second, narrower view. Its parts are in prefabs/lens.toml.
+
+local Lens: Behaviour = {
+    fields = {
+        -- Degrees that the whole view would span at the glass's magnification.
+        field = 20,
+        -- The glass's share of the view's height.
+        diameter = 0.6,
+        raised = false,
+        -- The action or key that raises it, and whether it stays up only while that is held.
+        action = "l",
+        hold = false,
+        raise_time = 0.25,
+        rest_position = vector.create(0.25, -0.6, 0),
+        rest_rotation = vector.create(0, 0, 25),
+        -- From 0 when lowered to 1 at the eye.
+        lift = 0,
+    },
+}
+
+-- The prefab's glass is this wide, and this far from the eye, in metres.
+local GLASS_WIDTH, GLASS_DISTANCE = 0.1, 0.2
+
+-- The tangent of half a camera's vertical field.
+local function half_field(camera: Entity): number
+    local focal_length = camera.camera.focal_length
+    return if focal_length then 12 / focal_length else math.tan(math.rad(camera.camera.fov) / 2)
+end
+
+function Lens:start()
+    self.lift = if self.raised then 1 else 0
+    self:hold_up()
+end
+
+function Lens:update(dt: number)
+    if self.hold and (input.pressed(self.action) or input.released(self.action)) then
+        self.raised = input.held(self.action)
+    elseif input.pressed(self.action) then
+        self.raised = not self.raised
+    end
+    local step = dt / math.max(self.raise_time, dt)
+    self.lift = math.clamp(self.lift + (if self.raised then step else -step), 0, 1)
+    self:hold_up()
+end
+
+function Lens:hold_up()
+    local eye = self.view_space.camera or render.main_camera()
+    local sight, body = self:find("sight"), self:find("body")
+    if not (eye and sight and body) then
+        return
+    end
+    -- The glass shows only its own share of the narrow field, so things grow by the ratio of the fields at any size.
+    sight.camera.fov = math.deg(2 * math.atan(math.tan(math.rad(self.field) / 2) * self.diameter))
+    sight.camera.active = self.lift > 0
+
+    -- Nearer or further, so that it covers the same share of any camera's view.
+    local reach = GLASS_WIDTH / (2 * half_field(eye) * self.diameter)
+    local lowered = 1 - self.lift * self.lift * (3 - 2 * self.lift)
+    body.position = vector.create(0, 0, GLASS_DISTANCE - reach) * (1 - lowered) + self.rest_position * lowered
+    body.rotation = self.rest_rotation * lowered
+end
+
+return Lens
