@@ -7,7 +7,7 @@ use super::navigate::{self, ACCEPT, CANCEL, held, pressed};
 use super::widget::Rows;
 use super::{Widget, WidgetKind};
 use crate::data::{Data, Entity, Value};
-use crate::input::{Controls, Input};
+use crate::input::{Change, Controls, Input};
 use crate::simulation::{Event, Signal, State};
 use crate::world::{Node, Scripted, World};
 
@@ -25,7 +25,7 @@ pub(crate) fn step(state: &mut State, input: &Input) {
     if let Some(focused) = layout.focused(&state.world) {
         set_focus(&mut state.world, focused.entity);
     }
-    point(state, &layout, input.pointer().is_some());
+    point(state, &layout, input);
     if let Some(menu) = layout.menu {
         steer(state, &layout, menu);
     }
@@ -58,7 +58,8 @@ fn work(state: &mut State, entity: Entity, change: impl FnOnce(&mut Widget, &Con
     }
 }
 
-fn point(state: &mut State, layout: &Layout, moved: bool) {
+fn point(state: &mut State, layout: &Layout, input: &Input) {
+    let moved = input.pointer().is_some();
     let pointer = layout.pointer(&state.controls);
     let under = pointer.and_then(|at| layout.under(at)).map(|placed| placed.entity);
     let (went_down, is_down) = (pressed(&state.controls, &CLICK), held(&state.controls, &CLICK));
@@ -73,7 +74,8 @@ fn point(state: &mut State, layout: &Layout, moved: bool) {
     if layout.menu.is_some() && (moved || went_down) {
         set_focus(&mut state.world, placed.entity);
     }
-    let is_click = gripped.is_some() && !is_down && gripped == under;
+    // The button is also let go when the window loses the focus, which is no click.
+    let is_click = gripped.is_some() && gripped == under && !is_down && !input.changes().contains(&Change::FocusLost);
     work(state, placed.entity, |widget, controls| match widget.kind {
         WidgetKind::Slider if gripped.is_some() => {
             let track = widget.track(placed.area);
