@@ -8,11 +8,14 @@ use wide::{f32x4, u32x4};
 use super::Swarm;
 use super::columns::{Block, Chunk, HELD, LANES, SEED_MASK, axes, splat};
 use super::life::Pace;
+use super::memory::{fetch_ahead, store_past_cache};
 use super::swarm::WORTH_THREADS;
 use crate::simulation::State;
 
 /// How far in front of or behind their owner particles are drawn, in metres.
 const OWNER_GAP: f32 = 0.005;
+/// About as many particles as a processor's last cache holds, with their instances.
+const FITS_CACHE: usize = 400_000;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -62,7 +65,8 @@ impl Instances {
         }
         // Last to first: the tick went first to last, so these are the chunks that are still in cache.
         work.reverse();
-        let write = |(chunk, shift, room)| write_chunk(chunk, &pace, 1.0 - alpha, shift, room);
+        let write =
+            |(chunk, shift, room)| write_chunk(chunk, &pace, 1.0 - alpha, shift, room, swarm.count > FITS_CACHE);
         if swarm.count >= WORTH_THREADS {
             work.into_par_iter().for_each(write);
         } else {
@@ -94,21 +98,28 @@ impl Instances {
     }
 }
 
-/// `lag` is how much of a tick to go back.
-fn write_chunk(chunk: &Chunk, pace: &Pace, lag: f32, shift: Vec3, room: &mut [Instance]) {
+/// `lag` is how much of a tick to go back. A `vast` swarm is one that the cache cannot hold.
+fn write_chunk(chunk: &Chunk, pace: &Pace, lag: f32, shift: Vec3, room: &mut [Instance], vast: bool) {
     let (lag, shift) = (f32x4::splat(lag), splat(shift));
-    let convert = |block: &Block| -> [Instance; LANES] {
-        let free: f32x4 = cast((block.traits & u32x4::splat(HELD)).simd_eq(u32x4::splat(0)));
-        let back = (lag.fast_min(block.age) * pace.seconds(block)) & free;
-        let [x, y, z] = axes(|axis| block.position[axis] - block.velocity[axis] * back + shift[axis]);
-        let places = f32x4::transpose([x, y, z, block.age - lag]);
-        let looks = [block.color.interleave_low(block.traits), block.color.interleave_high(block.traits)];
-        let (places, looks): ([[u64; 2]; LANES], [u64; LANES]) = (cast(places), cast(looks));
-        std::array::from_fn(|lane| cast([places[lane][0], places[lane][1], looks[lane]]))
-    };
     let (whole, tail) = room.as_chunks_mut::<LANES>();
-    whole.iter_mut().zip(&chunk.blocks).for_each(|(four, block)| *four = convert(block));
     if let Some(block) = chunk.blocks.get(whole.len()) {
-        tail.copy_from_slice(&convert(block)[..tail.len()]);
+        tail.copy_from_slice(&convert(block, pace, lag, &shift)[..tail.len()]);
     }
+    if vast {
+        store_past_cache(whole, &chunk.blocks, |block| convert(block, pace, lag, &shift));
+    } else {
+        whole.iter_mut().zip(&chunk.blocks).for_each(|(four, block)| *four = convert(block, pace, lag, &shift));
+    }
+}
+
+#[inline(always)]
+fn convert(block: &Block, pace: &Pace, lag: f32x4, shift: &[f32x4; 3]) -> [Instance; LANES] {
+    fetch_ahead(block);
+    let free: f32x4 = cast((block.traits & u32x4::splat(HELD)).simd_eq(u32x4::splat(0)));
+    let back = (lag.fast_min(block.age) * pace.seconds(block)) & free;
+    let [x, y, z] = axes(|axis| block.position[axis] - block.velocity[axis] * back + shift[axis]);
+    let places = f32x4::transpose([x, y, z, block.age - lag]);
+    let looks = [block.color.interleave_low(block.traits), block.color.interleave_high(block.traits)];
+    let (places, looks): ([[u64; 2]; LANES], [u64; LANES]) = (cast(places), cast(looks));
+    std::array::from_fn(|lane| cast([places[lane][0], places[lane][1], looks[lane]]))
 }

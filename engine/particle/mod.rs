@@ -9,6 +9,7 @@ mod frames;
 mod instances;
 mod launch;
 mod life;
+mod memory;
 mod motion;
 mod orders;
 mod smoke;

@@ -8,6 +8,7 @@ use wide::f32x4;
 use super::collision::{Contact, Solids, travel};
 use super::columns::{Block, Chunk, LANES, Particle, axes, splat};
 use super::life::{Life, Pace};
+use super::memory::fetch_ahead;
 use super::{Air, Behaviour, Collision, ParticleType, Turn, smoke};
 
 /// Keeps drag from slowing particles into the subnormal numbers, which processors handle a hundred times slower.
@@ -123,6 +124,7 @@ impl<'a> Motion<'a> {
         let (life, count) = (self.life, chunk.len());
 
         for (first, block) in (0..).step_by(LANES).zip(&mut chunk.blocks) {
+            fetch_ahead(block);
             let Block { position, velocity, .. } = *block;
             let lanes = LANES.min(count - first);
             let beyond = axes(|axis| position[axis].simd_lt(low[axis]) | position[axis].simd_gt(high[axis]));
