@@ -7,7 +7,8 @@ use glam::{UVec2, Vec2};
 use super::launch::{MAX_BURST, launching};
 use super::{Curve, Frames, Range};
 use crate::asset::{Asset, Loader, Ref};
-use crate::data::{Color, Invalid, Problem, Rule};
+use crate::data::{Color, Invalid, Problem, Rule, Value};
+use crate::pack::{Document, Sources};
 use crate::render::Image;
 use crate::sprite::{Filter, image_beside};
 
@@ -68,6 +69,8 @@ launching! {
 launching! {
     /// A `particles/NAME.toml`.
     pub struct ParticleSettings {
+        /// Takes no keys from the stock type of the same name.
+        standalone: bool = false,
         /// The picture, beside this file or from the pack's root. Without one, a soft dot.
         image: Option<String> = None,
         /// "linear" or "nearest".
@@ -173,13 +176,28 @@ impl Asset for ParticleType {
     const EXTENSIONS: &'static [&'static str] = &["toml"];
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
-        let document = loader.document()?;
+        let mut document = loader.document()?;
+        if *document.value.get("standalone") == Value::Bool(true) {
+            document.value = without_stock(&document, &document.value, &mut Vec::new());
+        }
         let settings: ParticleSettings = loader.decode(&document)?;
         let image = settings.image.as_ref().map(|name| image_beside(loader, name)).transpose();
         let image = image.map_err(|fault| document.blame(&fault.at("image")))?;
         let strip = settings.frames.lay_over(image.as_ref().map_or(UVec2::ONE, |image| image.size()));
         Ok(ParticleType { strip: strip.map_err(|fault| document.blame(&fault.at("frames")))?, settings, image })
     }
+}
+
+/// `value`, which stands at `path`, without the keys that only the standard pack wrote.
+fn without_stock(document: &Document, value: &Value, path: &mut Vec<String>) -> Value {
+    let Value::Table(table) = value else { return value.clone() };
+    let own = table.iter().filter_map(|(key, item)| {
+        path.push(key.clone());
+        let kept = (document.locate(path).pack != Sources::STANDARD).then(|| without_stock(document, item, path));
+        path.pop();
+        Some((key.clone(), kept?))
+    });
+    Value::Table(own.collect())
 }
 
 impl ParticleType {

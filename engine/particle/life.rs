@@ -67,5 +67,5 @@ impl Pace<'_> {
 }
 
 fn along(curve: &Curve<f32>, moments: f32x4) -> f32x4 {
-    f32x4::new(moments.to_array().map(|moment| curve.at(moment)))
+    f32x4::from(moments.to_array().map(|moment| curve.at(moment)))
 }

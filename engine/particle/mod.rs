@@ -50,6 +50,8 @@ pub struct Particles {
     /// The player's effects setting.
     level: u32,
     scene: Option<Entity>,
+    /// The tick that they have been moved through.
+    tick: Option<u64>,
     /// Play has just jumped here, so the emitters that are on had their bursts long ago.
     resumed: bool,
 }
@@ -57,7 +59,7 @@ pub struct Particles {
 impl Default for Particles {
     fn default() -> Self {
         let (swarms, flows, random) = Default::default();
-        Particles { swarms, flows, random, level: 200, scene: None, resumed: false }
+        Particles { swarms, flows, random, level: 200, scene: None, tick: None, resumed: false }
     }
 }
 
@@ -65,8 +67,10 @@ impl Particles {
     /// The highest effects setting.
     pub const MAX_LEVEL: u32 = 300;
 
-    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`.
+    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`. Called
+    /// again for the same tick, as after a line in the console, it obeys them and lets no time pass.
     pub fn step(&mut self, state: &State) {
+        let time_passed = self.tick.replace(state.tick) != Some(state.tick);
         if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
             self.swarms.values_mut().for_each(|swarm| swarm.retain(|owner| owner.is_some()));
         }
@@ -82,7 +86,9 @@ impl Particles {
             if !Arc::ptr_eq(&kind, &swarm.kind) {
                 swarm.follow_edit(kind);
             }
-            swarm.advance(&state.world, &around);
+            if time_passed {
+                swarm.advance(&state.world, &around);
+            }
             true
         });
         let mut sources = Sources { particles: self, state, around: &around };
@@ -100,9 +106,11 @@ impl Particles {
                 Command::Level(level) => sources.particles.level = Self::MAX_LEVEL.min(*level),
             }
         }
-        sources.run_emitters();
+        if time_passed {
+            sources.run_emitters();
+        }
         sources.set_off_children();
-        self.resumed = false;
+        self.resumed &= !time_passed;
     }
 
     /// Drops all that is in flight: play jumped to another moment.

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::collision::sweep;
-use super::columns::{Chunk, Particle, SEED_MASK, bytes_of};
+use super::columns::{Block, Chunk, Particle, SEED_MASK, bytes_of};
 use super::launch::{Launch, Nozzle};
 use super::life::Pace;
 use super::motion::{Carrier, Happening, Motion, Occasion, Surroundings};
@@ -61,7 +61,7 @@ impl Swarm {
 
     /// The memory that the columns take up.
     pub fn bytes(&self) -> usize {
-        self.chunks().map(|chunk| size_of::<Chunk>() + chunk.blocks.capacity() * size_of_val(&chunk.blocks[0])).sum()
+        self.chunks().map(|chunk| size_of::<Chunk>() + chunk.blocks.capacity() * size_of::<Block>()).sum()
     }
 
     fn chunks(&self) -> impl Iterator<Item = &Chunk> {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the images of the stock particle types, in scripts/particles, and the hint bubbles in scripts/sprites."""
+"""Makes the images of the stock particle types, in scripts/particles/stock, and the hint bubbles in scripts/sprites."""
 
 import random
 import struct
@@ -73,7 +73,7 @@ def flame(x, y, cell):
 
 def star(x, y, _cell):
     rays = sum(exp(-abs(a) * 22) * clamp(1 - abs(b)) ** 2 for a, b in ((x, y), (y, x)))
-    return 1, rays + exp(-hypot(x, y) ** 2 * 45) + 0.3 * exp(-hypot(x, y) * 4.5)
+    return 1, rays + exp(-hypot(x, y) ** 2 * 45) + 0.2 * clamp(0.85 - hypot(x, y)) ** 4
 
 
 def ring(x, y, _cell):
@@ -115,9 +115,9 @@ def hint(x, y):
     return PAPER
 
 
-cells("particles/puff.png", 64, 4, 2, puff)
-cells("particles/flame.png", 64, 4, 2, flame)
-cells("particles/star.png", 64, 1, 1, star)
-cells("particles/ring.png", 128, 1, 1, ring)
-cells("particles/flake.png", 16, 4, 1, flake)
+cells("particles/stock/puff.png", 64, 4, 2, puff)
+cells("particles/stock/flame.png", 64, 4, 2, flame)
+cells("particles/stock/star.png", 64, 1, 1, star)
+cells("particles/stock/ring.png", 128, 1, 1, ring)
+cells("particles/stock/flake.png", 16, 4, 1, flake)
 save("sprites/hints.png", 128, 32 * len(HINTS), hint)
