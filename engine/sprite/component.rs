@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use super::{FrameName, Sheet};
-use crate::asset::Ref;
-use crate::data::{Color, Data, Entity, Invalid, Kind, Rule, Value};
+use crate::asset::{Assets, Ref};
+use crate::data::{Color, Data, Entity, Invalid, Kind, Rule, Table, Value};
 use crate::simulation::Random;
 use crate::world::{Component, Tracking};
 
@@ -104,6 +104,19 @@ crate::record! {
 impl Component for Sprite {
     const NAME: &'static str = "sprite";
     const TRACKING: Tracking = Tracking::Moves;
+}
+
+/// Finds a clip or frame that an entity of a scene or prefab names and its sheet lacks, and takes that key away.
+pub(crate) fn check_names(assets: &Assets, entity: &mut Table) -> Result<(), Invalid> {
+    let Some(Value::Table(keys)) = entity.get_mut(Sprite::NAME) else { return Ok(()) };
+    let Some(sheet) = keys.get("sheet").and_then(|name| assets.named::<Sheet>(name.as_text()?)) else { return Ok(()) };
+    let clip = keys.get("clip").and_then(Value::as_text).and_then(|name| sheet.clip(name).err());
+    let frame = keys.get("frame").and_then(|name| sheet.frame(&FrameName::from_value(name).ok()?).err());
+    let Some((key, fault)) = clip.map(|fault| ("clip", fault)).or(frame.map(|fault| ("frame", fault))) else {
+        return Ok(());
+    };
+    keys.insert(key.to_owned(), Value::Nil);
+    Err(fault.at(key).at(Sprite::NAME))
 }
 
 /// A clip as a function of the tick.

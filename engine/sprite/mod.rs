@@ -14,8 +14,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use batch::{Batch, Coat, PAGE};
-pub(crate) use component::Showing;
 pub use component::{Clock, Placement, Sprite, StartTime};
+pub(crate) use component::{Showing, check_names};
 pub use map::{MapLayer, MapObject, TileMap, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
@@ -36,6 +36,8 @@ pub struct Sprites {
     pub(crate) moving: Vec<(Entity, usize)>,
     moved_at: u64,
     signalling: signals::Signalling,
+    /// What each tile map has spawned.
+    maps: FxHashMap<Entity, map::Built>,
     /// What all this was derived from.
     assets: Weak<Assets>,
     sheets: FxHashMap<Ref<Sheet>, Option<Arc<Sheet>>>,
@@ -65,7 +67,7 @@ pub(crate) fn sync(state: &mut State) {
     let mut changed = state.world.take_changed::<Sprite>();
     if reloaded {
         if sprites.is_stale(&state.assets) {
-            sprites = Sprites::default();
+            sprites = Sprites { maps: sprites.maps, ..Sprites::default() };
             changed = state.world.query::<hecs::With<&Entity, &Sprite>>().iter().copied().collect();
             changed.sort_unstable();
         }

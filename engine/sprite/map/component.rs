@@ -38,7 +38,7 @@ crate::record! {
 crate::record! {
     /// A tile map in the entity's XY plane, with its top left corner at the entity's position.
     pub struct Tiles {
-        /// A file in `maps/`. Setting another despawns the objects of this one.
+        /// A file in `maps/`. Setting another, or removing the component, despawns the objects of this one.
         map: Option<Ref<TileMap>> = None,
         /// Tints every layer.
         color: Color = Color::WHITE,
@@ -69,8 +69,9 @@ const MAX_NESTING: usize = 4;
 pub(in crate::sprite) fn sync(state: &mut State, reloaded: bool) {
     let mut holders = state.world.take_changed::<Tiles>();
     if reloaded {
-        holders = state.world.query::<hecs::With<&Entity, &Tiles>>().iter().copied().collect();
+        holders.extend(state.world.query::<hecs::With<&Entity, &Tiles>>().iter());
         holders.sort_unstable();
+        holders.dedup();
     }
     while !holders.is_empty() {
         holders.into_iter().for_each(|holder| build(state, holder));
@@ -79,8 +80,11 @@ pub(in crate::sprite) fn sync(state: &mut State, reloaded: bool) {
 }
 
 fn build(state: &mut State, holder: Entity) {
-    let Some(tiles) = state.world.get_mut::<Tiles>(holder) else { return };
-    let (name, mut built) = (tiles.map.clone(), std::mem::take(&mut tiles.built));
+    // A script that replaces or removes the whole component loses its record, of which this is a copy.
+    let known = state.sprites.maps.remove(&holder);
+    let tiles = state.world.get_mut::<Tiles>(holder).map(|tiles| (tiles.map.clone(), std::mem::take(&mut tiles.built)));
+    let (name, recorded) = tiles.unwrap_or_default();
+    let mut built = known.unwrap_or(recorded);
     let wanted = name.as_ref().map_or("", Ref::name);
     if built.map != wanted {
         let children = built.objects.values().filter_map(|spawned| spawned.entity).chain(built.ground);
@@ -101,7 +105,8 @@ fn build(state: &mut State, holder: Entity) {
         faults.into_iter().for_each(|fault| state.assets.report(Problem::error(fault).at(map.location.clone())));
     }
     if let Some(tiles) = state.world.get_mut::<Tiles>(holder) {
-        tiles.built = built;
+        tiles.built = built.clone();
+        state.sprites.maps.insert(holder, built);
     }
 }
 

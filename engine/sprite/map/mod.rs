@@ -13,7 +13,7 @@ use glam::{Affine2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 pub use component::Tiles;
-pub(super) use component::sync;
+pub(super) use component::{Built, sync};
 
 use super::{Quad, Sheet};
 use crate::asset::{Asset, Loader};

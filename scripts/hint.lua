@@ -1,0 +1,16 @@
+--!strict
+-- Shows its `sprite`, from the start of its clip, while anything is in its `trigger`.
+local Hint: Behaviour = {}
+
+function Hint:on_enter(_other: Entity)
+    if not self.sprite.visible and self.sprite.clip then
+        sprites.play(self, self.sprite.clip)
+    end
+    self.sprite.visible = true
+end
+
+function Hint:on_exit(_other: Entity)
+    self.sprite.visible = #self.trigger.occupants > 0
+end
+
+return Hint
