@@ -1,0 +1,66 @@
+//! Clonk's particle definitions: a `Particle.txt` with a `Graphics.png` beside it.
+
+mod ini;
+mod translate;
+
+use std::fs;
+use std::path::Path;
+
+use tallow::asset::{Asset, Assets};
+use tallow::data::Problem;
+use tallow::pack::File;
+use tallow::particle::ParticleType;
+use tallow::render::Image;
+
+use super::{Converted, Format, place, sibling};
+use ini::Section;
+
+pub(super) const FORMAT: Format =
+    Format { description: "a Clonk Particle.txt", claims: |name| name == "particle.txt", convert };
+
+const MAX_TEXT: u64 = 1 << 20;
+const MAX_IMAGE: u64 = 256 << 20;
+
+fn convert(path: &Path) -> Result<Converted, Problem> {
+    let bytes = read(path, MAX_TEXT)?;
+    // Clonk's own files are Windows-1252; those saved since are UTF-8.
+    let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let text = encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let mut section = Section::parse(path, &text)?;
+
+    let graphics = sibling(&path.with_file_name("Graphics.png"));
+    let graphics =
+        graphics.ok_or_else(|| Problem::error("there is no Graphics.png beside it").at(place(path, 0, "")))?;
+    let picture = read(&graphics, MAX_IMAGE)?;
+    let image = Image::decode(&picture).map_err(|message| Problem::error(message).at(place(&graphics, 0, "")))?;
+
+    let mut name = section.text("Name").to_owned();
+    if name.is_empty() {
+        let folder = fs::canonicalize(path).ok().and_then(|path| Some(path.parent()?.file_stem()?.to_owned()));
+        name = folder.map_or("particle".to_owned(), |folder| folder.to_string_lossy().into_owned());
+        section.warn("Name", format!("there is none, so it is called \"{name}\" after its folder"));
+    } else if name.chars().count() > 30 {
+        section.warn("Name", "Clonk's manual allows 30 characters");
+    }
+    let keys = translate::to_toml(&mut section, image.size())?;
+    let notes =
+        section.warnings.iter().map(|warning| format!("# Note: {}\n", warning.message.replace(char::is_control, " ")));
+    let notes: String = notes.collect();
+    let files = move |name: &str| {
+        let toml = format!("{}{notes}\nimage = \"{name}.png\"\n{keys}", translate::HEADER);
+        vec![
+            File::new(format!("particles/{name}.toml"), toml.into_bytes()),
+            File::new(format!("particles/{name}.png"), picture.clone()),
+        ]
+    };
+    let load = |assets: &Assets, name: &str| drop(assets.named::<ParticleType>(name));
+    Ok(Converted { load, folder: ParticleType::FOLDER, name, files: Box::new(files), warnings: section.warnings })
+}
+
+fn read(path: &Path, most: u64) -> Result<Vec<u8>, Problem> {
+    let bytes = match fs::metadata(path).map(|file| file.len()) {
+        Ok(size) if size > most => Err(format!("this has {size} bytes; the limit is {most}")),
+        _ => fs::read(path).map_err(|error| error.to_string()),
+    };
+    bytes.map_err(|message| Problem::error(message).at(place(path, 0, "")))
+}
