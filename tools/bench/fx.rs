@@ -1,3 +1,93 @@
-use super::Benchmark;
+//! Particles and sprites.
 
-pub const BENCHMARKS: &[Benchmark] = &[];
+use std::process::Command;
+
+use glam::{UVec2, Vec2, Vec3};
+use tallow::input::Input;
+use tallow::particle::Instances;
+use tallow::render::{Frame, Overlay, Pass, Renderer};
+
+use super::{Benchmark, Ran, Workload, median, print};
+
+pub const BENCHMARKS: &[Benchmark] = &[("particles", particles), ("grass", grass)];
+
+/// Two seconds of life on average, under gravity and drag, with curves for colour and size.
+const SPRAY: &str = "
+lifetime = [1.5, 2.5]
+max_count = 2000000
+speed = [2, 8]
+planar = true
+gravity = 1
+drag = 0.2
+color_over_life = ['#ffffff', '#ff800000']
+size_over_life = [1, 0.5]
+sorted = false";
+
+/// A whole tick and the filling of the instance buffer, with 200,000 particles alive and then with a million.
+fn particles() -> Ran {
+    for (name, alive) in [("particles", 200_000), ("particles_million", 1_000_000)] {
+        let scene = format!("entities.source.emitter = {{ type = 'spray', rate = {} }}", alive / 2);
+        let mut workload = Workload::new(&[("particles/spray.toml", SPRAY), ("scenes/main.toml", &scene)])?;
+        let mut instances = Instances::default();
+        let mut frame = || {
+            workload.game.tick(Input::default());
+            for swarm in workload.game.particles.swarms() {
+                instances.fill(swarm, &workload.game.simulation().state(), 0.5, Vec3::NEG_Z);
+            }
+        };
+        (0..240).for_each(|_| frame());
+        let milliseconds = median(300, frame);
+        workload.check()?;
+        let swarm = workload.game.particles.swarm("spray").filter(|swarm| swarm.count().abs_diff(alive) < alive / 100);
+        let swarm = swarm.ok_or_else(|| format!("{name} did not keep {alive} particles alive"))?;
+        print(name, milliseconds);
+        let bytes = (swarm.bytes() + instances.bytes()) as f64 / swarm.count() as f64;
+        eprintln!("{name}: {} alive, in {bytes:.1} bytes each with the instance buffer", swarm.count());
+    }
+    Ok(())
+}
+
+const FIELD: &str = "
+local Field = {}
+
+function Field:start()
+    for blade = 0, 99999 do
+        world.spawn({
+            position = vector.create(blade % 400 / 2 - 100, 0, -(blade // 400) / 2),
+            sprite = { sheet = 'hints', placement = 'upright', offset = 'random', speed = 1 + blade % 7 / 10 },
+        })
+    end
+end
+
+return Field";
+
+const MEADOW: &str = "
+background = {}
+entities.eye = { position = [0, 6, 10], camera = {} }";
+
+/// Makes Mesa's drivers take every call and draw nothing. Other drivers ignore it, and leave the work to their GPU.
+const NO_DRAWING: &str = "GALLIUM_NOOP";
+
+/// A whole tick and a whole frame of 100,000 animated sprites, up to the driver's door.
+fn grass() -> Ran {
+    // A software driver does the GPU's work inside the draw call. It reads its settings once, so this starts afresh.
+    if std::env::var_os(NO_DRAWING).is_none() {
+        let status = Command::new(std::env::current_exe()?).args(["bench", "grass"]).env(NO_DRAWING, "1").status()?;
+        return if status.success() { Ok(()) } else { Err("the grass benchmark failed".into()) };
+    }
+    let mut workload = Workload::new(&[("scripts/main.lua", FIELD), ("scenes/main.toml", MEADOW)])?;
+    let (mut renderer, overlay) = (Renderer::headless()?, Overlay::default());
+    let milliseconds = median(300, || {
+        workload.game.tick(Input::default());
+        let (state, particles) = (&workload.game.simulation().state(), &workload.game.particles);
+        let size = UVec2::new(1280, 720);
+        renderer.draw(&Frame { state, particles, alpha: 0.5, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 });
+    });
+    workload.check()?;
+    let statistics = renderer.statistics();
+    if statistics.draw_calls(Pass::Opaque) != 1 || statistics.triangles < 200_000 {
+        return Err(format!("the grass was not drawn whole in one call: {statistics:?}").into());
+    }
+    print("grass", milliseconds);
+    Ok(())
+}

@@ -1,0 +1,215 @@
+//! Imported types against Clonk's own rules, in Clonk's ticks and pixels.
+
+use std::rc::Rc;
+
+use glam::{Vec2, Vec3};
+use tallow::asset::{Assets, Ref};
+use tallow::data::Color;
+use tallow::pack::{Disk, Stack};
+use tallow::particle::{Command, Create, Particle, Particles, Range};
+use tallow::render::Camera;
+use tallow::simulation::State;
+use tallow::world::Transform;
+
+use crate::common::Pack;
+use crate::import::{STANDARD, define, import};
+use crate::lab::{Studio, assert_near, live, number_of, numbered};
+
+const TICK: f32 = 0.028;
+const METRE: f32 = 26.0;
+
+fn imported(keys: &str, phases: u32) -> Pack {
+    let pack = Pack::new(&[]);
+    import(&pack, &[define(&pack, "P", &format!("[Particle]\nName=p\n{keys}"), numbered(phases, 4))]).exits(0);
+    pack
+}
+
+/// A game's tick rate is a whole number, so this runs the particles alone to give them a tick of exactly 28 ms.
+struct Clonk {
+    state: State,
+    particles: Particles,
+}
+
+impl Clonk {
+    fn new(keys: &str, phases: u32) -> Clonk {
+        let sources = Disk::new(imported(keys, phases).layout()).read(&mut Vec::new());
+        let mut state = State::default();
+        (state.dt, state.assets) = (0.028, Rc::new(Assets::new(Stack::new(&sources, None, &mut Vec::new()), None)));
+        let eye = state.world.spawn(Transform { position: Vec3::Z * 10.0, ..Transform::default() }).unwrap();
+        state.world.insert(eye, Camera { orthographic: true, pixels_per_metre: Some(METRE), ..Camera::default() });
+        Clonk { state, particles: Particles::default() }
+    }
+
+    /// The velocity is in pixels a tick, with Y down.
+    fn create(&mut self, count: u32, velocity: Vec2, color: Option<Color>) {
+        let velocity = Vec3::new(velocity.x, -velocity.y, 0.0) / METRE / TICK;
+        let create = Create { count: Some(count), velocity, color: color.map(Range::only), ..Create::default() };
+        self.state.effects.push(Command::Create(Ref::new("p"), Box::new(create)));
+        self.tick();
+    }
+
+    fn tick(&mut self) {
+        self.state.tick += 1;
+        self.particles.step(&self.state);
+        self.state.effects.clear();
+    }
+
+    fn live(&self) -> Vec<Particle> {
+        self.particles.swarm("p").unwrap().particles().collect()
+    }
+}
+
+fn in_pixels(position: Vec3) -> Vec2 {
+    Vec2::new(position.x, -position.y) * METRE
+}
+
+/// Phases, Delay, Repeats, Reverse, FadeOutLen and FadeOutDelay, then the frame at each tick until the particle is gone.
+const WORKED_EXAMPLES: [([u32; 6], &str); 7] = [
+    ([3, 2, 1, 0, 0, 0], "001122"),
+    ([3, 1, 2, 0, 0, 0], "012012"),
+    ([4, 1, 3, 1, 0, 0], "0123210123"),
+    ([7, 3, 1, 0, 3, 3], "000111222333444555666"),
+    ([8, 1, 3, 1, 4, 4], "01232101234444555566667777"),
+    ([3, 2, 0, 0, 0, 0], "0"),
+    ([3, 1, 2, 1, 3, 1], "00122"),
+];
+
+fn animation([_, delay, repeats, reverse, ending, ending_delay]: [u32; 6]) -> String {
+    let timing = format!("Delay={delay}\nRepeats={repeats}\nReverse={reverse}");
+    format!("{STANDARD}Face=0,0,8,8\n{timing}\nFadeOutLen={ending}\nFadeOutDelay={ending_delay}")
+}
+
+#[test]
+fn frames_follow_the_worked_examples_tick_by_tick() {
+    let mut studio = Studio::new(16, 16);
+    for (keys, frames) in WORKED_EXAMPLES {
+        let mut clonk = Clonk::new(&animation(keys), keys[0]);
+        clonk.create(1, Vec2::ZERO, None);
+        let mut seen = String::new();
+        while !clonk.live().is_empty() {
+            let shot = studio.draw(&clonk.state, &clonk.particles, 1.0);
+            seen += &number_of(shot.at(0, 0)).unwrap().to_string();
+            clonk.tick();
+        }
+        assert_eq!(seen, frames, "{keys:?}");
+    }
+}
+
+#[test]
+fn frames_take_the_same_time_at_another_tick_rate() {
+    let (keys, frames) = WORKED_EXAMPLES[4];
+    let pack = imported(&animation(keys), keys[0]);
+    pack.write("pack.toml", "name = 'game'\ntick_rate = 250");
+    pack.write("scenes/main.toml", crate::lab::FLAT);
+    let (mut play, mut studio) = (pack.play(), Studio::new(16, 16));
+    play.eval("particles.create('p')");
+    for frame in frames.chars() {
+        assert_eq!(number_of(studio.shoot(&play).at(0, 0)), frame.to_digit(10));
+        assert_eq!(live(play.ticks(6), "p").len(), 1);
+        play.ticks(1);
+    }
+    assert!(live(&play, "p").is_empty());
+}
+
+#[test]
+fn with_no_delay_each_particle_keeps_one_of_the_main_frames() {
+    let mut clonk = Clonk::new(&format!("{STANDARD}Face=0,0,8,8\nFadeOutLen=2\nRepeats=1"), 5);
+    let (mut studio, mut seen) = (Studio::new(16, 16), std::collections::BTreeSet::new());
+    for _ in 0..30 {
+        clonk.state.effects.push(Command::Clear(None, None));
+        clonk.create(1, Vec2::ZERO, None);
+        let first = number_of(studio.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0));
+        (0..50).for_each(|_| clonk.tick());
+        assert_eq!(number_of(studio.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0)), first);
+        seen.extend(first);
+    }
+    assert_eq!(Vec::from_iter(seen), [0, 1, 2]);
+}
+
+#[test]
+fn gravity_and_drag_move_it_as_clonk_does_on_every_tick() {
+    for (gravity, drift) in [(100, 0), (50, 35), (-20, 420), (0, 820)] {
+        let mut clonk = Clonk::new(&format!("{STANDARD}GravityAcc={gravity}\nWindDrift={drift}"), 1);
+        let (mut position, mut velocity) = (Vec2::ZERO, Vec2::new(3.0, -4.0));
+        clonk.create(1, velocity, None);
+        for tick in 0..60 {
+            let got = in_pixels(clonk.live()[0].position);
+            assert!(got.distance(position) < 0.1, "{gravity}, {drift}, tick {tick}: {got} is not {position}");
+            let at_start = velocity;
+            position += velocity;
+            velocity.y += 0.2 * gravity as f32 / 100.0;
+            velocity -= at_start * (drift - 20).max(0) as f32 / 800.0;
+            clonk.tick();
+        }
+    }
+}
+
+#[test]
+fn wind_drift_takes_it_to_the_speed_of_the_wind() {
+    let pack = imported(&format!("{STANDARD}WindDrift=100"), 1);
+    let wind = 60.0 / 15.0 / METRE / TICK;
+    pack.write("scenes/main.toml", format!("particles.wind = [{wind}, 0, 0]"));
+    let mut play = pack.play();
+    play.eval("particles.create('p')");
+    // 42 ticks at 60 Hz are 25 of Clonk's, each of which closes a tenth of the gap.
+    assert_near(live(play.ticks(42), "p")[0].velocity.x, wind * (1.0 - 0.9f32.powi(25)), 1e-3);
+}
+
+#[test]
+fn alpha_fade_ends_it_on_the_tick_that_its_transparency_is_full() {
+    for (fade, transparency) in [(5u32, 0u32), (17, 0), (100, 0), (7, 100), (1, 0), (300, 0), (15, 105)] {
+        let mut clonk = Clonk::new(&format!("{STANDARD}AlphaFade={fade}"), 1);
+        clonk.create(1, Vec2::ZERO, Some(Color::WHITE.with_alpha(1.0 - transparency as f32 / 255.0)));
+        let mut ticks = 0;
+        while !clonk.live().is_empty() {
+            clonk.tick();
+            ticks += 1;
+        }
+        assert_eq!(ticks, (255 - transparency).div_ceil(fade), "AlphaFade={fade}");
+    }
+}
+
+#[test]
+fn smoke_thickens_pales_rises_and_swells_tick_by_tick() {
+    let keys = "InitFn=SmokeInit\nExecFn=SmokeExec\nDrawFn=Smoke\nFace=0,0,8,8\nMinLifetime=120\nMaxLifetime=121";
+    let mut clonk = Clonk::new(keys, 4);
+    clonk.create(1, Vec2::new(0.0, 9.0), None);
+    let (mut life, mut transparency, mut grey, mut half) = (120, 255, 0x4b, 4.0);
+    let mut speeds = std::collections::BTreeSet::new();
+    for tick in 1..120 {
+        clonk.tick();
+        life -= 1;
+        transparency = match tick {
+            ..7 => transparency - 16,
+            7 => 255 - life,
+            _ => transparency,
+        } + 1;
+        (grey, half) = (grey + 1, half * 1.01);
+        let puff = clonk.live()[0];
+        assert_eq!(puff.color, [grey, grey, grey, (255 - transparency) as u8], "tick {tick}");
+        assert_near(in_pixels(puff.position).y, -tick as f32, 0.01);
+        assert_near(puff.size() * METRE / 2.0, half, half * 0.02);
+        assert_eq!(puff.position.z, 0.0);
+        speeds.insert((puff.velocity.x * METRE * TICK * 10.0).round() as i32);
+    }
+    assert!(speeds.len() > 4 && speeds.iter().all(|tenths| tenths.abs() <= 20), "{speeds:?}");
+    clonk.tick();
+    assert!(clonk.live().is_empty());
+}
+
+#[test]
+fn thinning_starts_at_half_the_limit_and_follows_the_effects_level() {
+    let mut clonk = Clonk::new(&format!("{STANDARD}MaxCount=15000"), 1);
+    clonk.create(11_000, Vec2::ZERO, None);
+    assert_eq!(clonk.live().len(), 11_000);
+    // With half of the 22,000 free, the chance is a quarter.
+    clonk.create(2_000, Vec2::ZERO, None);
+    assert_near(clonk.live().len() as f32, 11_000.0 + 490.0, 70.0);
+
+    let mut clonk = Clonk::new(&format!("{STANDARD}MaxCount=150"), 1);
+    for (level, limit) in [(0, 20), (130, 150), (200, 220), (300, 320)] {
+        clonk.state.effects.extend([Command::Clear(None, None), Command::Level(level)]);
+        clonk.create(100_000, Vec2::ZERO, None);
+        assert_eq!(clonk.live().len(), limit);
+    }
+}

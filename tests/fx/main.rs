@@ -1,0 +1,16 @@
+//! Particles, sprites, tile maps and the importer, through the real engine.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod clonk;
+mod collision;
+mod emitters;
+mod import;
+mod lab;
+mod looks;
+mod orders;
+mod sheets;
+mod sprites;
+mod tiled;
+mod tilemaps;
