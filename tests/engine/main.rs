@@ -1,0 +1,16 @@
+//! Packs, reloading, script errors, saves, replays and rewinding, through the public API and the real program.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod command;
+mod errors;
+mod fixtures;
+mod layering;
+mod packs;
+mod reload;
+mod replay;
+mod rewind;
+mod saves;
+mod watching;
+mod window;
