@@ -4,6 +4,7 @@
 mod behaviour;
 mod blueprint;
 mod draft;
+mod follow;
 mod library;
 mod place;
 

@@ -1,17 +1,13 @@
-//! Makes entities from blueprints, and carries a blueprint's edits to the entities made from it.
+//! Spawns and despawns entities, changes the scene, and sets what every entity has.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::blueprint::{KEYS, Link};
 use super::{Blueprint, Prefab, Scene};
-use crate::data::{Data, Entity, Invalid, Problem, Table, Value};
+use crate::data::{Data, Entity, Invalid, Value};
 use crate::simulation::{Order, State};
 use crate::world::{MAX_DISTANCE, Node, Origin, Rotation, Transform};
-
-type Members = BTreeMap<String, Entity>;
 
 pub(crate) fn read_position(value: &Value) -> Result<Vec3, Invalid> {
     let position = Vec3::from_value(value)?;
@@ -32,15 +28,15 @@ impl State {
             }
             _ => return Err(Invalid::expected("a prefab's name, or a table of an entity's keys", description)),
         };
-        let mut members = Members::new();
-        if let Some(fault) = self.follow(&Blueprint::default(), &blueprint, &mut members).into_iter().next() {
-            members.values().for_each(|member| self.despawn(*member));
+        let mut copy = Origin::default();
+        if let Some(fault) = self.follow(&Blueprint::default(), &blueprint, &mut copy, false).into_iter().next() {
+            copy.members.values().for_each(|member| self.despawn(*member));
             return Err(fault);
         }
-        let root = members[""];
+        let root = copy.members[""];
         // What the table set counts as changed by play: edits reach the values that are still the prefab's.
         if let Some((source, blueprint)) = prefab {
-            self.remember(root, source, blueprint, members);
+            self.remember(root, source, blueprint, copy);
         }
         Ok(root)
     }
@@ -74,18 +70,18 @@ impl State {
         }
         going.into_iter().for_each(|entity| self.despawn(entity));
         // A persistent entity that came from this scene is not made a second time.
-        let mut members = Members::new();
+        let mut copy = Origin::default();
         let earlier = self.travellers.remove(&source).unwrap_or_default();
-        members.extend(earlier.into_iter().filter(|(_, entity)| self.world.contains(*entity)));
+        copy.members.extend(earlier.into_iter().filter(|(_, entity)| self.world.contains(*entity)));
         let mut kept = (*blueprint).clone();
-        kept.parts.retain(|(key, _)| members.contains_key(key));
-        let faults = self.follow(&kept, &blueprint, &mut members);
+        kept.parts.retain(|(key, _)| copy.members.contains_key(key));
+        let faults = self.follow(&kept, &blueprint, &mut copy, false);
         self.report_faults(&source, faults);
-        self.world.scene = members.get("").copied();
+        self.world.scene = copy.members.get("").copied();
         let persistent =
-            members.iter().filter(|(_, entity)| self.world.lineage(**entity).any(|it| self.node(it).persistent));
+            copy.members.iter().filter(|(_, entity)| self.world.lineage(**entity).any(|it| self.node(it).persistent));
         self.travellers.insert(source.clone(), persistent.map(|(key, entity)| (key.clone(), *entity)).collect());
-        self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, members);
+        self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);
         Ok(())
     }
 
@@ -112,121 +108,9 @@ impl State {
         .unwrap_or_default()
     }
 
-    fn remember(&mut self, root: Entity, source: String, blueprint: Arc<Blueprint>, members: Members) {
+    pub(super) fn remember(&mut self, root: Entity, source: String, blueprint: Arc<Blueprint>, copy: Origin) {
         self.baselines.insert(source.clone(), blueprint);
-        self.world.copies.insert(root, Arc::new(Origin { source, members }));
-    }
-
-    fn report_faults(&self, source: &str, faults: Vec<Invalid>) {
-        let file = self.assets.stack().versions(&format!("{source}.toml")).next_back();
-        for fault in faults {
-            self.assets.report(Problem { location: file.map(|file| file.location(0).into()), ..Problem::error(fault) });
-        }
-    }
-
-    /// Brings every scene and prefab copy in play from the blueprint it was made by to the library's.
-    pub(crate) fn follow_library(&mut self) {
-        let library = self.library.clone();
-        library.components.values().for_each(|declaration| self.world.declare(declaration));
-        for (source, old) in self.baselines.clone() {
-            let Some(new) = library.blueprints.get(&source).filter(|new| **new != old) else { continue };
-            let copies = self.world.copies.iter().filter(|(_, origin)| origin.source == source);
-            for (root, mut members) in copies.map(|(root, origin)| (*root, origin.members.clone())).collect::<Vec<_>>()
-            {
-                let faults = self.follow(&old, new, &mut members);
-                self.report_faults(&source, faults);
-                if self.world.contains(root) {
-                    self.remember(root, source.clone(), new.clone(), members);
-                }
-            }
-            self.baselines.insert(source, new.clone());
-        }
-    }
-
-    /// Takes one copy from `old` to `new`, and returns what could not be done. From an empty `old`, this makes it.
-    fn follow(&mut self, old: &Blueprint, new: &Blueprint, members: &mut Members) -> Vec<Invalid> {
-        let mut faults = Vec::new();
-        let mut before: BTreeMap<&str, Value> = BTreeMap::new();
-        for (key, values) in &old.parts {
-            before.insert(key, self.bound(old, values, members));
-        }
-        for (key, _) in new.parts.iter().filter(|(key, _)| !before.contains_key(key.as_str())) {
-            match self.world.spawn(Transform::default()) {
-                Ok(entity) => _ = members.insert(key.clone(), entity),
-                Err(fault) => return vec![fault],
-            }
-        }
-        let mut orphans = Vec::new();
-        for (key, values) in &new.parts {
-            let (earlier, after) = (before.remove(key.as_str()).unwrap_or_default(), self.bound(new, values, members));
-            let Some(&entity) = members.get(key).filter(|entity| self.world.contains(**entity)) else { continue };
-            if earlier.is_nil()
-                && !key.is_empty()
-                && matches!(after.get("parent"), Value::Entity(it) if !self.world.contains(*it))
-            {
-                // Added under an entity that play destroyed, so it shares that fate.
-                orphans.push(entity);
-            } else if earlier != after {
-                self.edit(entity, &earlier, &after, &mut faults);
-            }
-        }
-        let removed: Vec<Entity> = before.into_keys().filter_map(|key| members.remove(key)).collect();
-        removed.into_iter().chain(orphans).for_each(|entity| self.despawn(entity));
-        faults
-    }
-
-    fn bound(&self, blueprint: &Blueprint, values: &Table, members: &Members) -> Value {
-        let mut values = Value::Table(values.clone());
-        blueprint.bind(&mut values, &|link| match link {
-            Link::Inside(key) => members.get(key).copied(),
-            Link::Outside(name) => self.world.find(name),
-        });
-        values
-    }
-
-    /// Sets each value that differs between `old` and `new`, unless play changed it. A `Nil` old is a new entity.
-    fn edit(&mut self, entity: Entity, old: &Value, new: &Value, faults: &mut Vec<Invalid>) {
-        let keys = [old, new].into_iter().filter_map(Value::as_table).flat_map(Table::keys);
-        for key in std::collections::BTreeSet::from_iter(keys).into_iter().filter(|key| old.get(key) != new.get(key)) {
-            let done = match key.as_str() {
-                "behaviours" => {
-                    self.orders.push(Order::Behaviours {
-                        entity,
-                        old: old.get(key).clone(),
-                        new: new.get(key).clone(),
-                    });
-                    Ok(())
-                }
-                _ if !KEYS.contains(&key.as_str()) => self.edit_component(entity, key, old.get(key), new.get(key)),
-                _ if old.is_nil() || self.property(entity, key).as_ref() == Some(old.get(key)) => {
-                    self.set_property(entity, key, new.get(key)).map(|()| self.world.skip_interpolation(entity))
-                }
-                _ => Ok(()),
-            };
-            faults.extend(done.err().map(|fault| fault.at(key).at(self.world.describe(entity))));
-        }
-    }
-
-    fn edit_component(&mut self, entity: Entity, name: &str, old: &Value, new: &Value) -> Result<(), Invalid> {
-        let library = self.library.clone();
-        // A component whose mod is away stays as it is.
-        let Some(component) = library.component(name) else { return Ok(()) };
-        match component.read(&self.world, entity) {
-            _ if new.is_nil() => component.remove(&mut self.world, entity),
-            None if old.is_nil() => component.write(&mut self.world, entity, new)?,
-            None => {}
-            Some(mut value) => {
-                let known: Vec<String> = value.as_table().into_iter().flat_map(Table::keys).cloned().collect();
-                let defaults =
-                    old.is_nil().then(|| component.complete(&Value::Table(Table::new())).unwrap_or_default());
-                value.follow_edit(defaults.as_ref().unwrap_or(old), new);
-                if let Value::Table(table) = &mut value {
-                    table.retain(|key, _| known.contains(key));
-                }
-                component.write(&mut self.world, entity, &value)?;
-            }
-        }
-        Ok(())
+        self.world.copies.insert(root, Arc::new(Origin { source, ..copy }));
     }
 
     /// One of the values that every entity has and a file can set.

@@ -5,7 +5,8 @@ use glam::Vec3;
 use mlua::{Lua, Table};
 
 use super::host::{Host, refuse};
-use super::loans::{self, Scratch};
+use super::loans;
+use super::scratch::Scratch;
 use super::properties::{self, Reading};
 use super::values;
 use crate::data::{Data, Entity, Invalid, Value};
@@ -134,7 +135,7 @@ impl Column {
             Source::Entity => None,
             Source::Position => {
                 let positions = scratch.pack::<Vec3>(lua, host, "pack_vectors", &self.list, count)?;
-                let [refused, _] = host.with(|state| state.world.write_positions(slots, &positions, false));
+                let [refused, _] = host.with(|state| state.world.write_positions(slots, positions, false));
                 refused.first().copied()
             }
             Source::Dense(name, column) => {
@@ -145,7 +146,7 @@ impl Column {
                 let place = match &mut rows.columns[*column] {
                     Cells::Numbers(cells) => {
                         let values = scratch.pack::<f64>(lua, host, "pack_numbers", &self.list, count)?;
-                        scatter(cells, &self.rows, &values, |number| (low..=high).contains(&number))
+                        scatter(cells, &self.rows, values, |number| (low..=high).contains(&number))
                     }
                     Cells::Vectors(cells) => {
                         let (low, high) = (
@@ -153,7 +154,7 @@ impl Column {
                             Vec3::splat(high.min(f32::MAX.into()) as f32),
                         );
                         let values = scratch.pack::<Vec3>(lua, host, "pack_vectors", &self.list, count)?;
-                        scatter(cells, &self.rows, &values, |vector| (vector.cmpge(low) & vector.cmple(high)).all())
+                        scatter(cells, &self.rows, values, |vector| (vector.cmpge(low) & vector.cmple(high)).all())
                     }
                     Cells::Values(_) => None,
                 };

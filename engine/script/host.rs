@@ -149,6 +149,10 @@ impl Host {
                 self.loans.borrow_mut().strike(entity)?;
                 self.runtime().phases.get::<Function>("despawned")?.call((entity.0, to_lua(&remains)?))
             }
+            Order::Shelve(entity, on) if self.state.borrow().world.contains(entity) => {
+                self.runtime().behaviours.get::<Function>("shelve")?.call((values::handle(self, entity)?, on))
+            }
+            Order::Shelve(..) => Ok(()),
             Order::Behaviours { entity, .. } if !self.state.borrow().world.contains(entity) => Ok(()),
             Order::Behaviours { entity, old, new } => {
                 let table = |value: &Value| {

@@ -3,10 +3,11 @@
 //! once a tick, and singly before Rust looks at one; so whether a position is on loan never changes an outcome.
 
 use glam::Vec3;
-use mlua::{Buffer, Function, Lua, Table, Value as LuaValue};
+use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
 use super::host::Host;
+use super::scratch::Scratch;
 use super::values;
 use crate::data::{Entity, Problem};
 use crate::world::Slot;
@@ -17,48 +18,6 @@ pub(super) struct Loans {
     /// The entities' tables, in the order of `slots`.
     tables: Table,
     scratch: Scratch,
-}
-
-/// A buffer for `runtime/bulk` that is kept from tick to tick.
-#[derive(Default)]
-pub(super) struct Scratch(Option<Buffer>);
-
-impl Scratch {
-    fn at_least(&mut self, lua: &Lua, bytes: usize) -> mlua::Result<Buffer> {
-        let buffer = self.0.take().filter(|buffer| buffer.len() >= bytes);
-        let buffer = buffer.map_or_else(|| lua.create_buffer_with_capacity(bytes + bytes / 4), Ok)?;
-        Ok(self.0.insert(buffer).clone())
-    }
-
-    /// Has one of the `pack_` loops write `count` values of a Lua list out.
-    pub fn pack<T: bytemuck::Pod>(
-        &mut self,
-        lua: &Lua,
-        host: &Host,
-        how: &str,
-        list: &Table,
-        count: usize,
-    ) -> mlua::Result<Vec<T>> {
-        let buffer = self.at_least(lua, count * size_of::<T>())?;
-        host.runtime().bulk.get::<Function>(how)?.call::<()>((list, count, &buffer))?;
-        let mut values = bytemuck::zeroed_vec(count);
-        std::io::Read::read_exact(&mut buffer.cursor(), bytemuck::cast_slice_mut(&mut values))?;
-        Ok(values)
-    }
-
-    /// Has one of the `unpack_` loops fill a Lua list.
-    pub fn unpack<T: bytemuck::Pod>(
-        &mut self,
-        lua: &Lua,
-        host: &Host,
-        how: &str,
-        list: &Table,
-        values: &[T],
-    ) -> mlua::Result<()> {
-        let buffer = self.at_least(lua, size_of_val(values))?;
-        buffer.write_bytes(0, bytemuck::cast_slice(values));
-        host.runtime().bulk.get::<Function>(how)?.call((list, values.len(), buffer))
-    }
 }
 
 impl Loans {
@@ -131,7 +90,7 @@ pub(super) fn sync(lua: &Lua, host: &Host) -> mlua::Result<()> {
             return Ok(());
         }
         let positions = scratch.pack::<Vec3>(lua, host, "pack_positions", tables, slots.len())?;
-        host.with(|state| state.world.write_positions(slots, &positions, true))
+        host.with(|state| state.world.write_positions(slots, positions, true))
     };
     // `entity.position = ...` is checked where it stands. This catches the other ways to write it.
     if let Some(&entity) = refused.first() {

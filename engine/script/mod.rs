@@ -15,6 +15,7 @@ mod natives;
 mod properties;
 pub mod rewrite;
 mod sandbox;
+mod scratch;
 mod types;
 mod values;
 

@@ -358,6 +358,7 @@ fn task_table(lua: &Lua, script: &Script, task: &TaskInfo) -> mlua::Result<Table
     let texts = [("key", key), ("name", task.name.clone()), ("module", script.name.clone()), ("chunk", script.chunk())];
     let table = lua.create_table_from(texts.into_iter().chain([("described", described)]))?;
     table.set("line", task.line)?;
+    table.set("bare", Vec::from_iter(task.waits.iter().map(|wait| wait.bare)))?;
     let spare = |wait: &rewrite::Wait| wait.keeps != task.waits[0].keeps || wait.keeps.len() != wait.needs.len();
     table.set("has_spares", task.waits.iter().any(spare))?;
     table.set("waits", task.waits.iter().map(|wait| wait_table(lua, wait)).collect::<mlua::Result<Vec<_>>>()?)?;
@@ -367,7 +368,6 @@ fn task_table(lua: &Lua, script: &Script, task: &TaskInfo) -> mlua::Result<Table
 pub(super) fn wait_table(lua: &Lua, wait: &rewrite::Wait) -> mlua::Result<Table> {
     let set = |keys: &[String]| lua.create_table_from(keys.iter().map(|key| (key.as_str(), true)));
     let table = lua.create_table_from([("keeps", set(&wait.keeps)?), ("needs", set(&wait.needs)?)])?;
-    table.set("bare", wait.bare)?;
     table.set("line", wait.line).map(|()| table)
 }
 

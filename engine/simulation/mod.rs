@@ -73,7 +73,7 @@ impl Simulation {
     /// Makes the packs' own entities and the first scene, and starts their scripts. This is tick 0.
     pub fn start(&mut self, start: &Start) {
         self.with(|state| state.random = Random::new(start.seed));
-        self.with(State::follow_library);
+        self.with(|state| state.follow_library(false));
         self.scripts.follow_code(&[], false);
         let first = self.loaded.stack().game().map(|game| (game, start.scene.as_ref().unwrap_or(&game.manifest.start)));
         if let Some((game, scene)) = first
@@ -131,9 +131,10 @@ impl Simulation {
 
     fn reload(&mut self, loaded: &Rc<Loaded>) {
         let changed = loaded.code.changed_since(&self.loaded.code);
+        let mod_is_away = self.loaded.versions().iter().any(|(pack, _)| loaded.stack().pack(pack).is_none());
         self.install(loaded);
         self.scripts.follow_code(&changed, false);
-        self.with(State::follow_library);
+        self.with(|state| state.follow_library(mod_is_away));
         self.scripts.reloaded(&changed);
     }
 

@@ -64,6 +64,8 @@ pub enum Request {
 
 /// A change to the world that Lua's side has yet to follow.
 pub(crate) enum Order {
+    /// Holds all of an entity's behaviours, or lets them go on.
+    Shelve(Entity, bool),
     /// What a file says of an entity's behaviours went from `old` to `new`. For a new entity `old` is `Nil`.
     Behaviours {
         entity: Entity,

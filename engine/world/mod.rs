@@ -25,7 +25,7 @@ pub use transform::{MAX_DISTANCE, Pose, Rotation, Transform};
 pub use tree::{MAX_DEPTH, Node};
 
 pub use crate::data::Entity;
-use crate::data::Invalid;
+use crate::data::{Invalid, Value};
 use crate::registry::Registry;
 use transform::{Attitude, Position};
 
@@ -64,12 +64,23 @@ pub struct World {
 pub struct Scripted;
 
 /// Ties a placed scene or prefab copy to its file, so that an edit can find it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// "scenes/main" or "prefabs/crate".
     pub source: String,
     /// The entity made for each key of the file. One that play destroyed stays listed, so it is not made again.
     pub members: BTreeMap<String, Entity>,
+    /// The members that a mod brought which is now away.
+    pub shelved: BTreeMap<String, Shelved>,
+}
+
+/// An entity that is stripped of all that makes it part of the game, and keeps its fields, tasks and place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Shelved {
+    /// What its file last said of it.
+    pub written: Value,
+    /// Its name, tags and components.
+    pub taken: Value,
 }
 
 /// What a tracked component's system has yet to hear of.

@@ -111,7 +111,7 @@ fn rewind() -> Ran {
     print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
     // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
     let mut seeks: Vec<f64> =
-        (1..=MINUTE / 90).rev().map(|chapter| time(|| kept.game.seek(chapter * 90 - 1))).collect();
+        (1..=MINUTE / 60).rev().map(|chapter| time(|| kept.game.seek(chapter * 60 - 1))).collect();
     seeks.sort_by(f64::total_cmp);
     print("rewind_seek_median", seeks[seeks.len() / 2]);
     print("rewind_seek_worst", seeks[seeks.len() - 1]);
@@ -122,12 +122,13 @@ fn rewind() -> Ran {
 /// From saving a script of `swarm` to a tick that runs it, at 60 frames a second: the most frames, and the median
 /// time that the reload itself takes.
 fn reload() -> Ran {
-    let mut workload = behaviours(BEHAVIOUR, 0, Options { watch: true, ..Options::default() })?;
+    let edited = |edit: i32| BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
+    let mut workload = behaviours(&edited(-1), 0, Options { watch: true, ..Options::default() })?;
     let (mut most_frames, mut costs) = (0.0f64, Vec::new());
     for edit in 0..21 {
-        let script = BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
+        
         let saved = std::time::Instant::now();
-        std::fs::write(workload.folder.path().join("scripts/agent.lua"), script)?;
+        std::fs::write(workload.folder.path().join("scripts/agent.lua"), edited(edit))?;
         while workload.game.evaluate("require('agent').edit")? != edit.to_string() {
             std::thread::sleep(std::time::Duration::from_secs_f64(1.0 / 60.0));
             costs.push(time(|| _ = workload.game.reload_changes()));

@@ -76,13 +76,9 @@ end
 -- `members` has each entity in the order attached, with `false` where one left. `running` is the same, with
 -- `false` also for each that is not to be updated.
 local function index_members(group: any, members: { any })
-    local kept, running, slots = table.create(#members), table.create(#members), {}
-    for _, entity in members do
-        if entity then
-            table.insert(kept, entity)
-            table.insert(running, not group.flags[entity] and entity)
-            slots[entity] = #kept
-        end
+    local kept, running, slots = core.without_holes(members), table.create(#members), {}
+    for slot, entity in kept do
+        running[slot], slots[entity] = not group.flags[entity] and entity, slot
     end
     group.members, group.running, group.slots, group.holes = kept, running, slots, 0
 end
@@ -109,8 +105,11 @@ function behaviours.set_flag(group: any, entity: any, flag: number, on: boolean)
         local flags = if on then bit32.bor(before, flag) else bit32.band(before, bit32.bnot(flag))
         group.flags[entity] = if flags ~= 0 then flags else nil
         group.running[slot] = flags == 0 and entity
-        if flags ~= before and bit32.btest(flag, PAUSED + STOPPED) then
+        if flags ~= before and bit32.btest(flag, core.FROZEN) then
             behaviours.on_hold(entity, group.name)
+            if flags == NEW then
+                table.insert(core.state.starting, { entity, group.name })
+            end
         end
     end
 end
@@ -118,7 +117,7 @@ local set_flag = behaviours.set_flag
 
 function behaviours.is_held(entity: any, name: string?): boolean
     local group = name and groups[name]
-    return group ~= nil and bit32.btest(group.flags[entity] or 0, PAUSED + STOPPED)
+    return group ~= nil and bit32.btest(group.flags[entity] or 0, core.FROZEN)
 end
 
 local function default_of(declared: any): any
@@ -198,6 +197,12 @@ function behaviours.despawned(entity: any, remains: any)
     end
     behaviours.on_detach(entity, nil)
     entities.bury(entity, remains)
+end
+
+function behaviours.shelve(entity: any, on: boolean)
+    for _, name in classes[entity].names do
+        set_flag(groups[name], entity, core.SHELVED, on)
+    end
 end
 
 -- Reports a fault and stops the behaviour on that entity, or on all of them if it went over a limit.
@@ -407,10 +412,11 @@ function behaviours.follow_code(changed: any)
                 follow(entity, key, old[key], new[key])
             end
             if entity and group.flags[entity] and not group.limit then
-                set_flag(group, entity, STOPPED, false)
-                if bit32.btest(group.flags[entity] or 0, NEW) then
+                -- One that was attached while its script did not load has yet to start.
+                if group.flags[entity] == NEW then
                     table.insert(core.state.starting, { entity, group.name })
                 end
+                set_flag(group, entity, STOPPED, false)
             end
         end
     end
@@ -422,13 +428,7 @@ end
 function behaviours.export()
     local saved = {}
     for name, group in groups do
-        local members = group.members
-        if group.holes > 0 then
-            members = {}
-            for _, entity in group.members do
-                members[#members + 1] = entity or nil
-            end
-        end
+        local members = if group.holes > 0 then core.without_holes(group.members) else group.members
         saved[name] = { members = members, flags = group.flags, limit = group.limit }
     end
     core.state.groups = saved
@@ -523,9 +523,6 @@ function methods.resume(entity: any, name: string?)
     local group = own_group(entity, name, "resume")
     if group then
         set_flag(group, entity, PAUSED, false)
-        if bit32.btest(group.flags[entity] or 0, NEW) then
-            table.insert(core.state.starting, { entity, group.name })
-        end
     end
 end
 

@@ -4,25 +4,26 @@
 local bulk: any = {}
 
 -- Anything but a vector goes as NaN, which the engine refuses.
-local INVALID = vector.create(0 / 0, 0, 0)
-
-local function put(bytes: buffer, offset: number, value: vector)
-    buffer.writef32(bytes, offset, value.x)
-    buffer.writef32(bytes, offset + 4, value.y)
-    buffer.writef32(bytes, offset + 8, value.z)
+local function put(bytes: buffer, offset: number, value: any)
+    if type(value) == "vector" then
+        local checked: vector = value
+        buffer.writef32(bytes, offset, checked.x)
+        buffer.writef32(bytes, offset + 4, checked.y)
+        buffer.writef32(bytes, offset + 8, checked.z)
+    else
+        buffer.writef32(bytes, offset, 0 / 0)
+    end
 end
 
 function bulk.pack_positions(entities: { any }, count: number, bytes: buffer)
     for index = 1, count do
-        local value = rawget(entities[index], "position")
-        put(bytes, (index - 1) * 12, if type(value) == "vector" then value else INVALID)
+        put(bytes, (index - 1) * 12, entities[index].position)
     end
 end
 
 function bulk.pack_vectors(values: { any }, count: number, bytes: buffer)
     for index = 1, count do
-        local value = values[index]
-        put(bytes, (index - 1) * 12, if type(value) == "vector" then value else INVALID)
+        put(bytes, (index - 1) * 12, values[index])
     end
 end
 

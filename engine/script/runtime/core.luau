@@ -5,8 +5,10 @@ local native: any = ...
 local core: any = {}
 
 -- A behaviour on an entity runs only while it has none of these flags. BUSY holds back `update` alone.
-core.NEW, core.PAUSED, core.STOPPED, core.BUSY = 1, 2, 4, 8
-core.HELD = core.NEW + core.PAUSED + core.STOPPED
+core.NEW, core.PAUSED, core.STOPPED, core.BUSY, core.SHELVED = 1, 2, 4, 8, 16
+-- These hold its tasks too.
+core.FROZEN = core.PAUSED + core.STOPPED + core.SHELVED
+core.HELD = core.NEW + core.FROZEN
 
 -- All that is saved, beside the entities' own fields. Its shape is part of the save format.
 function core.empty_state(): any
@@ -28,7 +30,7 @@ core.state = core.empty_state()
 core.basis = { defaults = {}, waits = {}, faults = {} }
 
 -- Whose code is running: `task` if one is, else `entity` and `group`.
-local now: any = { tick = 0, dt = 1 / 60, entity = false, group = false, task = false }
+local now: any = { tick = 0, dt = 1 / 60, entity = false, group = false, task = false, slot = 0 }
 core.now = now
 
 -- Tables with one of these metatables are saved with the metatable's name.
@@ -59,6 +61,16 @@ function core.guard(group: any, body: (...any) -> (), ...: any): any
     native.enter(if group then group.account else 0)
     local ok: boolean, fault: any = xpcall(body :: any, native.capture, ...)
     return native.leave(if ok then nil else fault)
+end
+
+function core.without_holes(list: { any }): { any }
+    local kept = table.create(#list)
+    for _, item in list do
+        if item then
+            table.insert(kept, item)
+        end
+    end
+    return kept
 end
 
 function core.sorted_keys(map: any): { any }

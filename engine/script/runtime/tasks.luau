@@ -5,7 +5,8 @@
 --   entity, behaviour   its owner
 --   handle     what its caller got: { id, done, cancelled, results, error }
 --   arguments  for starting it over
--- and, as they apply: due (a tick), signal and from, awaited, waiters, values (to wake with), held, is_update.
+--   due        the tick at which it wakes, or false; negative if that takes more than calling it
+-- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_update.
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local tasks: any = {}
@@ -13,7 +14,7 @@ local now: any, classes: any = core.now, entities.classes
 
 local MAX_TASKS = 1_000_000
 
--- Code by name: { body, waits = { { bare, line, keeps, needs } }, name, file, ... }.
+-- Code by name: { body, bare = { boolean }, waits = { { line, keeps, needs } }, name, file, ... }.
 local codes: any = {}
 tasks.built_in = {}
 -- Worked out from the state: the tasks of each entity, and those that wait for each signal.
@@ -151,7 +152,7 @@ local function sleep(task: any, length: number)
         local due, tick = core.state.due, now.tick + length
         due[tick] = due[tick] or {}
         table.insert(due[tick], task)
-        task.due = tick
+        task.due = if task.signal or task.awaited or task.held then -tick else tick
     end
 end
 
@@ -206,7 +207,7 @@ local function settle(task: any, code: any, at: number, what: any, options: any)
             return
         end
         task.at = at
-        if code.waits[at].bare then
+        if code.bare[at] then
             sleep(task, 1)
             return
         end
@@ -257,7 +258,7 @@ function tasks.start(code: any, self: any, ...: any): any
         if entity and not (classes[entity] and (not group or group.slots[entity])) then
             cancel(task)
         elseif group and behaviours.is_held(entity, group.name) then
-            task.held = true
+            tasks.set_held(task, true)
         end
     end
     return handle
@@ -324,10 +325,11 @@ function tasks.run_ready(): boolean
     return true
 end
 
--- The hot path: a run of tasks with one owner behaviour, most of which will wait one tick again.
-local function due_loop(bucket: { any }, from: number, behaviour: any, soon: { any })
-    local context, tick = now, now.tick
-    local key, code, body, waits
+-- The hot path: a run of tasks with one owner behaviour. One that waits a tick again stays where it is in the list,
+-- which becomes the next tick's; any other leaves a hole. Reading a key that a table lacks is slow, so none is.
+local function due_loop(bucket: { any }, from: number, behaviour: any)
+    local context: any, tick: number = now, now.tick
+    local key: any, code: any, body: any, bare: any
     for index = from, #bucket do
         local task = bucket[index]
         if task.behaviour ~= behaviour then
@@ -335,50 +337,51 @@ local function due_loop(bucket: { any }, from: number, behaviour: any, soon: { a
             return
         elseif task.due == tick then
             context.task, context.slot = task, index
-            if task.held or task.signal or task.awaited then
-                -- Held, or out of time: these go the slow way.
-                wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
-                continue
-            elseif task.code ~= key then
+            if task.code ~= key then
                 key = task.code
                 code = codes[key]
-                body, waits = code.body, code.waits
+                body, bare = code.body, code.bare
             end
             local at, what, options = body(task.frame, task.at, nil)
-            if at ~= 0 and waits[at].bare and task.frame then
+            if bare[at] and task.due then
                 task.at, task.due = at, tick + 1
-                soon[#soon + 1] = task
-            else
-                task.due = false
-                settle(task, code, at, what, options)
+                continue
             end
+            task.due = false
+            settle(task, code, at, what, options)
+        elseif task.due == -tick then
+            wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
         end
+        bucket[index], context.has_holes = false, true
     end
     context.slot = #bucket
 end
 
 function tasks.run_due()
     local due, tick = core.state.due, now.tick
-    local bucket = due[tick]
+    local bucket: any = due[tick]
     if not bucket then
         return
     end
-    local soon = due[tick + 1] or table.create(#bucket)
-    due[tick], due[tick + 1] = nil, soon
+    due[tick], now.has_holes = nil, false
     local from = 1
     while from <= #bucket do
         local behaviour = bucket[from].behaviour
         now.slot, now.task = from, false
-        local fault = core.guard(behaviours.group(behaviour or nil), due_loop, bucket, from, behaviour, soon)
+        local fault = core.guard(behaviours.group(behaviour or nil), due_loop, bucket, from, behaviour)
         from = now.slot + 1
-        if fault and now.task then
+        if fault and now.task and bucket[from - 1] then
             fail(bucket[from - 1], nil, fault)
+            bucket[from - 1], now.has_holes = false, true
+        elseif fault then
+            behaviours.stop(behaviours.group(behaviour or nil), false, fault)
         end
     end
     now.task = false
-    if #soon == 0 then
-        due[tick + 1] = nil
-    end
+    local staying = if now.has_holes then core.without_holes(bucket) else bucket
+    local joining = due[tick + 1] or {}
+    table.move(joining, 1, #joining, #staying + 1, staying)
+    due[tick + 1] = if #staying > 0 then staying else nil
 end
 
 -- Wakes the tasks that wait for a signal. One sent to an entity reaches only that entity's tasks.
@@ -404,7 +407,7 @@ local function set_held(task: any, held: boolean)
     if task.held and not held and task.values then
         table.insert(core.state.ready, task)
     end
-    task.held = held or nil
+    task.held, task.due = held or nil, task.due and (if held then -math.abs(task.due) else task.due)
 end
 
 function behaviours.on_hold(entity: any, name: string)

@@ -5,7 +5,7 @@ local native: any, core: any, entities: any, _behaviours: any, tasks: any = ...
 local now: any, methods: any = core.now, entities.methods
 
 local function built_in(key: string, bare: boolean, body: any, owner_of: any): any
-    tasks.built_in[key] = { key = key, name = key, body = body, waits = { { bare = bare } }, owner_of = owner_of }
+    tasks.built_in[key] = { key = key, name = key, body = body, bare = { bare }, waits = { {} }, owner_of = owner_of }
     return tasks.built_in[key]
 end
 
