@@ -24,6 +24,7 @@ impl Registry {
             crate::sprite::declare(&mut registry);
             crate::particle::declare(&mut registry);
             crate::audio::declare(&mut registry);
+            crate::ui::declare(&mut registry);
             registry
         });
         &REGISTRY

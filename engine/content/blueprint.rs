@@ -81,6 +81,9 @@ impl Builder<'_> {
         let parts = drafts.keys().map(|key| (key.clone(), self.part(key, name, &drafts, &mut links))).collect();
         let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
         self.break_parent_loops(&mut blueprint, &drafts);
+        for ((_, values), draft) in blueprint.parts.iter_mut().zip(drafts.values()) {
+            self.problems.extend(crate::sprite::check_names(self.assets, values).err().map(|fault| draft.blame(fault)));
+        }
         if self.is_scene {
             let faults = crate::physics::check_materials(&mut blueprint.parts);
             self.problems.extend(faults.into_iter().map(|(index, fault)| drafts[index].blame(fault)));

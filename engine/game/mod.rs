@@ -4,7 +4,9 @@
 mod check;
 mod editing;
 mod log;
+mod mods;
 mod playback;
+mod profile;
 mod rewind;
 mod saving;
 mod testing;
@@ -23,7 +25,8 @@ use crate::input::Input;
 use crate::pack::{Disk, Layout, Sources, Watch};
 use crate::particle::Particles;
 use crate::replay::{History, Playback, Recorder};
-use crate::simulation::{Loaded, Request, Simulation, Start, Step, Tick};
+use crate::simulation::{Loaded, Question, Request, Simulation, Start, Step, Tick};
+use profile::Profile;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -57,6 +60,9 @@ pub struct Game {
     playback: Option<Playback>,
     /// What the next tick will hear.
     pending: Tick,
+    /// What the next tick will hear the answers to.
+    questions: Vec<Question>,
+    profile: Profile,
     is_over: bool,
     /// Last, since the others hold values of its Lua.
     simulation: Simulation,
@@ -75,7 +81,7 @@ impl Game {
 
     fn with_sources(
         mut sources: Sources,
-        problems: Vec<Problem>,
+        mut problems: Vec<Problem>,
         mut options: Options,
         with_tests: bool,
     ) -> Result<Game, Problem> {
@@ -84,7 +90,8 @@ impl Game {
             playback.first_sources(&mut sources);
             options.start = playback.start.clone();
         }
-        let simulation = Simulation::new(sources, problems, with_tests)?;
+        let mut profile = Profile::read(&options, &sources, &mut problems);
+        let simulation = Simulation::new(profile.choose(sources), problems, with_tests)?;
         let latest = simulation.loaded().clone();
         if latest.stack().game().is_none() {
             return Err(latest
@@ -108,11 +115,18 @@ impl Game {
             recorder: recorder.transpose()?,
             playback,
             pending: Tick::default(),
+            questions: Vec::new(),
+            profile,
             is_over: false,
             simulation,
             options,
         };
         game.log.follow(&game.latest.assets);
+        if game.profile.installed != game.latest.sources {
+            game.log.note("some mods are turned off in the player's settings");
+            game.record(|recorder, simulation| recorder.pin_packs(&simulation.loaded().sources));
+        }
+        game.resend_settings();
         match game.options.load.clone() {
             Some(slot) => game.load(&slot)?,
             None if game.jump_to_first_state() => {}
@@ -144,6 +158,7 @@ impl Game {
             return self.play_recorded_tick();
         }
         let input = self.input_for_tick(input);
+        self.serve_player();
         let mut tick = std::mem::take(&mut self.pending);
         tick.input = tick.input.and(input);
         self.apply(Step::Tick(tick));
@@ -151,13 +166,13 @@ impl Game {
 
     /// Takes in the files that changed since the last call. Returns whether any had.
     pub fn reload_changes(&mut self) -> bool {
-        let change = self.watch.as_mut().and_then(|watch| watch.poll(&self.latest.sources));
+        let change = self.watch.as_mut().and_then(|watch| watch.poll(&self.profile.installed));
         change.map(|(sources, problems)| self.reload(sources, problems)).is_some()
     }
 
     /// Plays on with other files. While the game is rewound, they wait until it resumes.
     pub fn reload(&mut self, sources: Sources, problems: Vec<Problem>) {
-        let loaded = self.simulation.load(sources, problems, &self.latest);
+        let loaded = self.simulation.load(self.profile.choose(sources), problems, &self.latest);
         self.log.tell_of_reload(&self.latest, &loaded);
         self.latest = loaded.clone();
         if self.history.as_ref().is_some_and(History::is_rewound) {
@@ -174,10 +189,11 @@ impl Game {
     }
 
     fn apply(&mut self, step: Step) -> Option<Result<String, String>> {
+        let clock = self.simulation.state().world_tick();
         let answer = self.simulation.apply(&step);
         let overrun = self.simulation.scripts.take_overrun();
         self.record(|recorder, simulation| recorder.step(&step, || (!overrun).then(|| simulation.hash())));
-        let is_tick = matches!(step, Step::Tick(_));
+        let time_passed = self.simulation.state().world_tick() != clock;
         self.history.iter_mut().for_each(|history| history.note(step.clone()));
         self.tell();
         if overrun {
@@ -189,7 +205,7 @@ impl Game {
         {
             self.latest.assets.report(Problem::warning(format!("{why}; rewinding will lose it")));
         }
-        self.present(is_tick);
+        self.present(time_passed);
         self.serve_requests();
         answer
     }
@@ -232,7 +248,9 @@ impl Game {
         for request in others.into_iter().chain(loads.into_iter().next_back()) {
             match request {
                 Request::Input(input) => self.pending.input = std::mem::take(&mut self.pending.input).and(input),
+                Request::Ask(question) => self.ask(question),
                 _ if is_repeat => {}
+                Request::Settings(change) => self.change_settings(&change),
                 Request::Quit => self.is_over = true,
                 Request::Save(slot) => {
                     if let Err(problem) = self.save(&slot) {

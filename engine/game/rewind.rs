@@ -65,6 +65,7 @@ impl Game {
         self.simulation.scripts.take_overrun();
         self.simulation.with(|state| (state.requests, state.effects, state.sounds) = Default::default());
         (self.pending, self.playback) = Default::default();
+        self.resend_settings();
         self.particles.reset();
         self.audio.reset();
     }

@@ -9,12 +9,8 @@ use crate::save;
 use crate::simulation::Request;
 
 impl Game {
-    fn saves_folder(&self) -> PathBuf {
-        self.options.saves.clone().unwrap_or_else(|| save::default_folder(self.name()))
-    }
-
     fn slot_path(&self, slot: &str) -> Result<PathBuf, Problem> {
-        Request::slot(&slot.into()).map(|slot| save::slot_path(&self.saves_folder(), &slot)).map_err(Problem::error)
+        Request::slot(&slot.into()).map(|slot| save::slot_path(&self.profile.folder, &slot)).map_err(Problem::error)
     }
 
     /// Writes the whole simulation to a slot. If that fails, the slot holds what it held.
@@ -47,6 +43,7 @@ impl Game {
         self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
         self.history = self.options.history.then(|| History::new(&self.simulation));
         self.pending = Default::default();
+        self.resend_settings();
         self.particles.reset();
         self.audio.reset();
         self.follow_up();
@@ -60,7 +57,7 @@ impl Game {
         // Named for the place, so that an error met again writes over its old report.
         let place = problem.location.as_ref().map(ToString::to_string).unwrap_or_default();
         let name = format!("error-{:08x}.replay", Digest::default().bytes(place.as_bytes()).0 as u32);
-        let path = self.saves_folder().join("reports").join(name);
+        let path = self.profile.folder.join("reports").join(name);
         let quoted = |path: &PathBuf| format!("'{}'", std::path::absolute(path).unwrap_or(path.clone()).display());
         let game = self.options.layout.game.iter().map(|game| format!(" {}", quoted(game)));
         let packs: String =

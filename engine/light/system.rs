@@ -34,8 +34,8 @@ pub fn shine(state: &State, entity: Entity) -> Option<Shine> {
     let light = state.world.get::<Light>(entity)?;
     let Some(script) = state.world.get::<ScriptedLight>(entity) else { return Some(Shine::steady(&light)) };
     let mut script = ScriptedLight::clone(&script);
-    script.settle(state.tick, seed(state, entity));
-    Some(Program::new(&light, &script, state.dt).at(state.tick))
+    script.settle(state.world_tick(), seed(state, entity));
+    Some(Program::new(&light, &script, state.dt).at(state.world_tick()))
 }
 
 /// Follows the game's seed without drawing from its generator, so that adding a lamp changes nothing else.
@@ -46,7 +46,7 @@ fn seed(state: &State, entity: Entity) -> u32 {
 /// Answers this tick's signals, and ends flickers.
 pub(crate) fn step(state: &mut State) {
     follow_changes(state);
-    let (tick, dt) = (state.tick, state.dt);
+    let (tick, dt) = (state.world_tick(), state.dt);
     for index in 0..state.heard.len() {
         let Signal { name, to, .. } = &state.heard[index];
         let names = [Some(name.as_str()), name.strip_suffix(":release")];
@@ -77,9 +77,10 @@ pub(crate) fn step(state: &mut State) {
 /// Works out every scripted light for the present tick.
 pub(crate) fn sync(state: &mut State) {
     follow_changes(state);
-    if state.lights.tick.replace(state.tick) != Some(state.tick) {
+    let tick = state.world_tick();
+    if state.lights.tick.replace(tick) != Some(tick) {
         for (program, shine) in state.lights.running.values_mut() {
-            *shine = program.at(state.tick);
+            *shine = program.at(tick);
         }
     }
 }
@@ -102,7 +103,7 @@ fn follow_changes(state: &mut State) {
 }
 
 fn rebuild(state: &mut State, entity: Entity) {
-    let (tick, seed) = (state.tick, seed(state, entity));
+    let (tick, seed) = (state.world_tick(), seed(state, entity));
     let flickers = state.world.get_mut::<ScriptedLight>(entity).is_some_and(|script| {
         script.settle(tick, seed);
         script.memory.as_ref().is_some_and(|memory| memory.flickering.is_some())

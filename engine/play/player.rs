@@ -143,7 +143,7 @@ impl Host for Player {
         let overlay = self.overlay(renderer, size.as_vec2() / dpi);
         let state = self.game.simulation().state();
         let is_live = !self.scrubber.is_paused && !self.game.timeline().is_repeating();
-        let alpha = if self.scrubber.is_paused { 1.0 } else { self.clock.alpha(state.dt) };
+        let alpha = if self.scrubber.is_paused || state.pause.is_on { 1.0 } else { self.clock.alpha(state.dt) };
         let look = if is_live { window::pending_look(&state, &self.input) } else { Vec2::ZERO };
         renderer.draw(&Frame {
             state: &state,

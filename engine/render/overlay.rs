@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{Camera, Image};
+use super::{Camera, Image, Text};
 use crate::data::Color;
 use crate::world::Pose;
 
@@ -20,7 +20,9 @@ pub struct Overlay {
 pub(super) enum Shape {
     Rect { min: Vec2, size: Vec2, color: Color },
     Text { at: Vec2, text: String, size: f32, color: Color },
-    Image { at: Vec2, size: Vec2, image: Arc<Image> },
+    Image { at: Vec2, size: Vec2, image: Arc<Image>, tint: Color },
+    Triangles(Vec<(Vec2, Color)>),
+    Words(Text),
 }
 
 impl Overlay {
@@ -39,7 +41,21 @@ impl Overlay {
     }
 
     pub fn image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>) {
-        self.shapes.push(Shape::Image { at, size, image });
+        self.tinted_image(at, size, image, Color::WHITE);
+    }
+
+    pub(crate) fn tinted_image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>, tint: Color) {
+        self.shapes.push(Shape::Image { at, size, image, tint });
+    }
+
+    /// Three corners each, with their colours.
+    pub(crate) fn triangles(&mut self, corners: Vec<(Vec2, Color)>) {
+        self.shapes.push(Shape::Triangles(corners));
+    }
+
+    /// Text in any font, with its anchor at its `offset`.
+    pub(crate) fn words(&mut self, text: Text) {
+        self.shapes.push(Shape::Words(text));
     }
 
     /// A line in the world, seen through everything.

@@ -93,6 +93,11 @@ impl Recorder {
         ))
     }
 
+    /// Makes the file play with these packs and no others.
+    pub fn pin_packs(&mut self, sources: &Sources) -> io::Result<()> {
+        self.push(Record::Pinned(sources.0.keys().map(|place| (place.clone(), Vec::new())).collect()))
+    }
+
     pub fn step(&mut self, step: &Step, hash: impl FnOnce() -> Option<u64>) -> io::Result<()> {
         match step {
             Step::Tick(tick) => self.push(Record::Tick(tick.clone(), hash())),

@@ -41,6 +41,7 @@ export type Behaviour = {
     fields: any,
     shared: any,
     order: any,
+    runs_in_pause: any,
     [string]: (self: Entity, ...any) -> ...any,
 }
 

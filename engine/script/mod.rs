@@ -116,14 +116,14 @@ impl Scripts {
     }
 
     pub fn set_clock(&self) {
-        let (tick, dt) = self.host.with(|state| (state.tick, state.dt));
+        let (tick, dt) = self.host.with(|state| (state.world_tick(), state.dt));
         self.phase::<()>("set_clock", (tick, dt));
     }
 
     /// Wakes the tasks that are due, and calls every `update`.
-    pub fn update(&self, failed_saves: &BTreeMap<String, String>) {
+    pub fn update(&self, failed_saves: &BTreeMap<String, String>, is_paused: bool) {
         self.host.meter.begin_tick();
-        self.phase::<()>("update", failed_saves.clone());
+        self.phase::<()>("update", (failed_saves.clone(), is_paused));
     }
 
     /// Passes on what systems have to tell, and starts the scripts of whatever they spawned.

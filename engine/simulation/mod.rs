@@ -17,13 +17,14 @@ pub use random::Random;
 pub use snapshot::Snapshot;
 pub(crate) use snapshot::{SavedState, Versions};
 pub(crate) use state::Order;
-pub use state::{Event, Request, Signal, State};
+pub use state::{Event, Pause, Question, Request, Signal, State};
 
-use crate::data::{Problem, Value};
+use crate::data::{Data, Problem, Value};
 use crate::input::{self, Input};
 use crate::pack::Sources;
 use crate::script::{Cost, Scripts};
-use crate::{light, model, physics, sprite};
+use crate::settings::Settings;
+use crate::{light, model, physics, sprite, ui};
 
 /// How a game begins.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,10 @@ pub struct Tick {
     pub failed_saves: BTreeMap<String, String>,
     /// Likewise a load.
     pub failed_load: Option<(String, String)>,
+    /// The player's [`Settings`], or changes to them, as tables.
+    pub settings: Vec<Value>,
+    /// The signals that answer [`Question`]s, each with its data.
+    pub answers: Vec<(String, Value)>,
 }
 
 #[derive(Clone)]
@@ -106,10 +111,15 @@ impl Simulation {
 
     /// The order of a tick.
     fn tick(&mut self, tick: &Tick) {
+        let is_paused = self.state().pause.is_on;
         self.with(|state| {
             state.tick += 1;
+            state.pause.ticks += u64::from(is_paused);
             state.world.begin_tick();
+            tick.settings.iter().flat_map(Settings::from_value).for_each(|settings| settings.apply(state));
             input::step(state, &tick.input);
+            ui::step(state, &tick.input);
+            tick.answers.iter().for_each(|(signal, data)| state.announce(signal, data.clone()));
             if let Some((slot, reason)) = &tick.failed_load {
                 let data = Value::table([("slot", slot.as_str().into()), ("reason", reason.as_str().into())]);
                 state.announce("load_failed", data);
@@ -117,15 +127,19 @@ impl Simulation {
         });
         self.scripts.set_clock();
         self.scripts.take_events();
-        self.scripts.update(&tick.failed_saves);
-        self.with(physics::step);
+        self.scripts.update(&tick.failed_saves, is_paused);
+        if !is_paused {
+            self.with(physics::step);
+        }
         self.scripts.take_events();
         self.scripts.deliver_signals();
         self.scripts.sync_positions();
         self.with(|state| {
             light::step(state);
-            model::step(state);
-            sprite::step(state);
+            if !is_paused {
+                model::step(state);
+                sprite::step(state);
+            }
         });
     }
 

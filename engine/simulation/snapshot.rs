@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Loaded, Random, Simulation, State, sync_systems};
+use super::{Loaded, Pause, Random, Simulation, State, sync_systems};
 use crate::content::Blueprint;
 use crate::data::{Data, Entity, Invalid, Value};
 use crate::input::Controls;
@@ -29,6 +29,7 @@ pub struct Snapshot {
 #[derive(Clone, Serialize, Deserialize)]
 struct Rest {
     tick: u64,
+    pause: Pause,
     random: Random,
     controls: Value,
     baselines: BTreeMap<String, Arc<Blueprint>>,
@@ -85,6 +86,7 @@ impl Simulation {
         versions.extend(self.loaded.versions());
         let rest = Rest {
             tick: state.tick,
+            pause: state.pause,
             random: state.random.clone(),
             controls: state.controls.to_value(),
             baselines: state.baselines.clone(),
@@ -106,6 +108,7 @@ impl Simulation {
         let rest = &snapshot.rest;
         let mut state = State {
             tick: rest.tick,
+            pause: rest.pause,
             dt: self.state().dt,
             random: rest.random.clone(),
             world: snapshot.world.restore()?,

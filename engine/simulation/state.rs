@@ -2,10 +2,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Random;
 use crate::asset::Assets;
 use crate::content::{Blueprint, Library};
 use crate::data::{Data, Digest, Entity, Invalid, Value};
+use crate::settings::Settings;
 use crate::world::World;
 use crate::{audio, input, light, model, particle, physics, sprite};
 
@@ -16,6 +19,7 @@ const MAX_REQUESTS: usize = 1000;
 pub struct State {
     /// The number of the running or last finished tick; 0 while the first scene starts.
     pub tick: u64,
+    pub pause: Pause,
     /// Seconds a tick.
     pub dt: f64,
     pub random: Random,
@@ -53,6 +57,14 @@ pub struct State {
     pub(crate) orders: Vec<Order>,
 }
 
+/// In a pause, ticks go on and the world's clock stands still.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pause {
+    pub is_on: bool,
+    /// How many ticks all pauses have taken.
+    pub ticks: u64,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Save(String),
@@ -60,6 +72,17 @@ pub enum Request {
     Quit,
     /// From a test, for the next tick.
     Input(input::Input),
+    /// A change to the player's settings.
+    Settings(Box<Settings>),
+    Ask(Question),
+}
+
+/// What a script wants to know of the player's files. A signal brings the answer in the next tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    Saves,
+    Mods,
+    Settings,
 }
 
 /// A change to the world that Lua's side has yet to follow.
@@ -96,9 +119,14 @@ pub enum Event {
 }
 
 impl State {
+    /// The clock of all that stops in a pause: the ticks in which the world ran.
+    pub fn world_tick(&self) -> u64 {
+        self.tick.saturating_sub(self.pause.ticks)
+    }
+
     /// Seconds of game time.
     pub fn time(&self) -> f64 {
-        self.tick as f64 * self.dt
+        self.world_tick() as f64 * self.dt
     }
 
     /// The name of the scene in play.
@@ -120,6 +148,8 @@ impl State {
     /// Of all that is outside Lua and decides what happens next.
     pub(crate) fn digest(&self) -> Digest {
         let digest = Digest(self.tick).word(self.random.clone().bits()).word(self.world.hash());
+        let Pause { is_on, ticks } = self.pause;
+        let digest = if is_on || ticks > 0 { digest.word(is_on.into()).word(ticks) } else { digest };
         self.controls.digest(digest).value(&physics::describe(self))
     }
 }

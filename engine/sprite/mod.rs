@@ -93,8 +93,9 @@ impl Sprites {
             self.batches[home].remove(entity);
         }
         self.signalling.remove(&entity);
+        let tick = state.world_tick();
         let Some(sprite) = state.world.get_mut::<Sprite>(entity) else { return };
-        sprite.wind_clock(state.tick, state.dt);
+        sprite.wind_clock(tick, state.dt);
         let sprite = sprite.clone();
         let Some(name) = &sprite.sheet else { return };
         let Some(sheet) = self.sheets.entry(name.clone()).or_insert_with(|| state.assets.get(name)).clone() else {

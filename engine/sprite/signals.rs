@@ -12,11 +12,12 @@ use crate::simulation::{Event, Signal, State};
 pub(super) type Signalling = BTreeMap<Entity, (Arc<Sheet>, Playback)>;
 
 pub(super) fn send(state: &mut State) {
-    let State { sprites, world, events, tick, .. } = state;
+    let tick = state.world_tick();
+    let State { sprites, world, events, .. } = state;
     for (&entity, (sheet, playback)) in sprites.signalling.iter().filter(|(_, (_, playback))| playback.rate > 0.0) {
         let clip = &sheet.clips[playback.clip];
-        let starts = playback.fresh && playback.since + 1 == *tick;
-        let (from, to) = (playback.time_at(tick.saturating_sub(1)), playback.time_at(*tick));
+        let starts = playback.fresh && playback.since + 1 == tick;
+        let (from, to) = (playback.time_at(tick.saturating_sub(1)), playback.time_at(tick));
         clip.signals_between(from, to, starts, |name, frame| {
             // A script may have set another clip, or despawned it, earlier in this tick.
             let plays_on = |sprite: &Sprite| {

@@ -258,6 +258,12 @@ fn edits_to_a_sheet_or_its_image_show_at_once_and_a_missing_clip_is_named() {
 }
 
 #[test]
+fn check_finds_a_clip_that_a_scene_names_and_its_sheet_lacks() {
+    let ran = with_clips("clips.run = {}", "clip = 'rnu'").tallow("check", &[]).exits(1);
+    assert_says(&(ran.stderr + &ran.stdout), &["scenes/main.toml:4", "did you mean \"run\""]);
+}
+
+#[test]
 fn a_hint_shows_while_the_player_is_near() {
     let player = "entities.player = { position = [9, -2, 0], tags = ['player'], body.kind = 'kinematic' }";
     let mut play = flat(&format!("entities.hint = {{ prefab = 'hint', sprite.clip = 'jump' }}\n{player}"), &[]).play();

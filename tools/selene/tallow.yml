@@ -10,12 +10,14 @@ globals:
   physics: { any: true }
   render: { any: true }
   require: { any: true }
+  settings: { any: true }
   signal: { any: true }
   sprites: { any: true }
   start: { any: true }
   test: { any: true }
   ticks: { any: true }
   tilemaps: { any: true }
+  ui: { any: true }
   wait: { any: true }
   world: { any: true }
   # Newer than selene's list.

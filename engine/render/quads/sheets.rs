@@ -59,7 +59,7 @@ impl Sheets {
         program.texture("u_image", &image);
         program.texture("u_table", table);
         program.set("u_first_frame", *first_frame);
-        let ticks = frame.state.tick as f64 - f64::from(1.0 - frame.alpha);
+        let ticks = frame.state.world_tick() as f64 - f64::from(1.0 - frame.alpha);
         program.set("u_now", if run.layer.is_some() { frame.time() } else { ticks } as f32);
         program.set("u_pixel_exact", stage.view.pixel_exact || on_screen && sheet.filter == Filter::Nearest);
         program.set("u_screen", stage.view.half * 2.0);

@@ -83,7 +83,7 @@ impl Flat {
         self.flush_letters(stage);
     }
 
-    /// Draws the `text` components that are on the screen, then the overlay.
+    /// Draws the `text` components that are on the screen, then the widgets, then the overlay.
     pub fn draw_screen(&mut self, stage: &mut Stage) {
         let frame = stage.frame;
         for (_, mut text) in texts(frame, true) {
@@ -93,10 +93,15 @@ impl Flat {
         }
         self.flush_letters(stage);
 
-        for run in frame.overlay.shapes.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
+        self.draw_shapes(stage, &crate::ui::paint(frame.state, stage.view.half * 2.0, frame.dpi));
+        self.draw_shapes(stage, frame.overlay);
+    }
+
+    fn draw_shapes(&mut self, stage: &mut Stage, overlay: &Overlay) {
+        for run in overlay.shapes.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
             run.iter().for_each(|shape| self.add_shape(stage, shape));
             match run[0] {
-                Shape::Text { .. } => self.flush_letters(stage),
+                Shape::Text { .. } | Shape::Words(_) => self.flush_letters(stage),
                 _ => self.batch.flush(stage, Primitive::Triangles, None),
             }
         }
@@ -129,9 +134,15 @@ impl Flat {
                     Ink { place: Affine3A::from_translation(at.extend(0.0)), size, color },
                 );
             }
-            Shape::Image { at, size, image } => {
+            Shape::Words(text) => self.add_text(stage, text, Affine3A::IDENTITY, Anchor::TopLeft, 24.0),
+            Shape::Triangles(corners) => self.batch.vertices.extend(corners.iter().map(|(at, color)| Vertex {
+                position: at.extend(0.0),
+                uv: Vec2::ZERO,
+                color: color.linear().into(),
+            })),
+            Shape::Image { at, size, image, tint } => {
                 let texture = stage.gpu.texture(Some(image), Format::Color, Sampling::LINEAR);
-                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, Vec4::ONE);
+                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.linear());
                 self.batch.flush(stage, Primitive::Triangles, Some(("PICTURE", &texture)));
             }
         }

@@ -25,7 +25,8 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn set(&self, text: &str) -> Vec<Letter<'a>> {
+    /// The letters of each line, and its width.
+    fn lines(&self, text: &str) -> Vec<(Vec<Letter<'a>>, f32)> {
         let mut lines: Vec<(Vec<Letter>, f32)> = Vec::new();
         for paragraph in text.lines() {
             let (mut line, mut pen, mut inked) = (Vec::new(), 0.0, 0.0);
@@ -41,6 +42,15 @@ impl<'a> Layout<'a> {
             }
             lines.push((line, inked));
         }
+        lines
+    }
+
+    pub fn measure(&self, text: &str) -> Vec2 {
+        self.lines(text).iter().fold(Vec2::ZERO, |size, (_, width)| Vec2::new(size.x.max(*width), size.y + LINE))
+    }
+
+    pub fn set(&self, text: &str) -> Vec<Letter<'a>> {
+        let lines = self.lines(text);
         let top = -self.anchor.y * lines.len() as f32 * LINE;
         let place = |((letters, width), row): ((Vec<Letter<'a>>, f32), u16)| {
             let start = Vec2::new(-self.anchor.x * width, top + f32::from(row) * LINE + BASELINE);

@@ -9,6 +9,7 @@ mod particle;
 mod physics;
 mod render;
 mod sprite;
+mod ui;
 mod world;
 
 use crate::data::{Data, Entity, Invalid, Kind, Value};
@@ -52,6 +53,7 @@ impl Api {
         sprite::bind(&mut api);
         particle::bind(&mut api);
         audio::bind(&mut api);
+        ui::bind(&mut api);
         api
     }
 

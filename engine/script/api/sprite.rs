@@ -28,9 +28,9 @@ pub(super) fn bind(api: &mut Api) {
         ["entity"],
         |state, (entity,): (Entity,)| {
             let (sprite, sheet) = sprite_of(state, entity)?;
-            Ok(match sprite.showing_now(&sheet, entity, state.tick, state.dt)? {
+            Ok(match sprite.showing_now(&sheet, entity, state.world_tick(), state.dt)? {
                 Showing::Frame(frame) => frame,
-                Showing::Clip(playback) => sheet.clips[playback.clip].frame_at(playback.time_at(state.tick)),
+                Showing::Clip(playback) => sheet.clips[playback.clip].frame_at(playback.time_at(state.world_tick())),
             })
         },
     );
@@ -40,9 +40,9 @@ pub(super) fn bind(api: &mut Api) {
         ["entity"],
         |state, (entity,): (Entity,)| {
             let (sprite, sheet) = sprite_of(state, entity)?;
-            Ok(match sprite.showing_now(&sheet, entity, state.tick, state.dt)? {
+            Ok(match sprite.showing_now(&sheet, entity, state.world_tick(), state.dt)? {
                 Showing::Frame(_) => false,
-                Showing::Clip(playback) => sheet.clips[playback.clip].is_over(playback.time_at(state.tick)),
+                Showing::Clip(playback) => sheet.clips[playback.clip].is_over(playback.time_at(state.world_tick())),
             })
         },
     );

@@ -78,8 +78,8 @@ fn retag(state: &mut State, entity: Entity, change: impl FnOnce(&mut Vec<String>
 }
 
 fn bind_game(api: &mut Api) {
-    api.property("game.tick", "The number of this tick, from 1. It is 0 while the first scene starts.", |state| {
-        state.tick
+    api.property("game.tick", "The number of this tick, from 1; 0 while the first scene starts. A pause holds it.", {
+        State::world_tick
     });
     api.property("game.time", "Seconds of game time.", State::time);
     api.property("game.dt", "Seconds a tick.", |state| state.dt);

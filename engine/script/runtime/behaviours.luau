@@ -13,7 +13,7 @@ local CALLBACKS: any = {}
 for _, name in { "start", "update", "on_signal", "on_enter", "on_exit", "on_contact", "on_reload", "migrate" } do
     CALLBACKS[name] = true
 end
-local DECLARATIONS: any = { fields = true, shared = true, order = true }
+local DECLARATIONS: any = { fields = true, shared = true, order = true, runs_in_pause = true }
 
 -- Stand-ins for a default that Lua cannot write: they tell scene files what the field holds.
 behaviours.field = table.freeze({
@@ -273,10 +273,10 @@ local function call_loop(group: any, from: number, last: number, callback: any, 
     end
 end
 
-function behaviours.update(is_task: any)
+function behaviours.update(is_task: any, in_pause: boolean)
     for _, group in ordered do
         local update = modules[group.name].update
-        if update and not group.limit then
+        if update and not group.limit and (not in_pause or modules[group.name].runs_in_pause) then
             each(group, if is_task[update] then waiting_update_loop else update_loop, update, now.dt)
         end
     end
@@ -462,6 +462,12 @@ function behaviours.declarations(module: any, an_entity: any): (any, { string },
     }
     core.expect(type(module.fields or {}) == "table", "fields", "a table of defaults", module.fields)
     core.expect(type(module.order or 0) == "number", "order", "a number", module.order)
+    core.expect(
+        type(module.runs_in_pause or false) == "boolean",
+        "runs_in_pause",
+        "true or false",
+        module.runs_in_pause
+    )
     for name, declared in module.fields or {} do
         core.expect(type(name) == "string", "fields", "names with their defaults, as { speed = 1 }", declared)
         local path, what = core.unsaveable(declared, {})
@@ -488,7 +494,10 @@ end
 -- The group of one of the entity's behaviours; with no name, of the one that is running.
 local function own_group(entity: any, name: string?, method: string): any
     entities.check(entity, method)
-    local group = if name then groups[native.behaviour(name)] elseif now.task then groups[now.task.behaviour] else now.group
+    local group = if name
+        then groups[native.behaviour(name)]
+        elseif now.task then groups[now.task.behaviour]
+        else now.group
     core.expect(name or (group and group.slots[entity]), method, "the name of a behaviour", name)
     return group and group.slots[entity] and group
 end

@@ -38,12 +38,15 @@ local function finish_saves(failures: any)
     core.state.saving = nil
 end
 
-function phases.update(failures: any)
+function phases.update(failures: any, in_pause: boolean)
     finish_saves(failures)
     settle()
+    if in_pause then
+        tasks.pass_paused_tick()
+    end
     tasks.run_due()
     settle()
-    behaviours.update(is_task)
+    behaviours.update(is_task, in_pause)
     settle()
 end
 

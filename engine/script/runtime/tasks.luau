@@ -5,8 +5,8 @@
 --   entity, behaviour   its owner
 --   handle     what its caller got: { id, done, cancelled, results, error }
 --   arguments  for starting it over
---   due        the tick at which it wakes, or false; negative if that takes more than calling it
--- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_update.
+--   due        the tick at which it wakes, or false; -1 less the tick if waking takes more than calling it
+-- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_update, runs_in_pause.
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local tasks: any = {}
@@ -147,12 +147,16 @@ function tasks.ticks_in(seconds: any, what: string): number
     return math.max(1, math.ceil(seconds / now.dt - 1e-4))
 end
 
+local function wakes_at(task: any): number
+    return math.max(task.due, -1 - task.due)
+end
+
 local function sleep(task: any, length: number)
     if length < 2 ^ 50 then
         local due, tick = core.state.due, now.tick + length
         due[tick] = due[tick] or {}
         table.insert(due[tick], task)
-        task.due = if task.signal or task.awaited or task.held then -tick else tick
+        task.due = if task.signal or task.awaited or task.held then -1 - tick else tick
     end
 end
 
@@ -221,6 +225,19 @@ local function settle(task: any, code: any, at: number, what: any, options: any)
     end
 end
 
+local function goes_on(behaviour: any): boolean
+    local module = behaviours.module(behaviour)
+    return module and module.runs_in_pause or false
+end
+
+-- A task that belongs to no behaviour, such as a tween of a widget, does as its starter does. A test never stops.
+local function runs_in_pause(task: any): boolean
+    if task.behaviour then
+        return goes_on(task.behaviour)
+    end
+    return task.runs_in_pause or string.find(task.code, ":test@", 1, true) ~= nil
+end
+
 -- Runs a task to its first wait. If it fails before then, it fails in its caller like any function, and is forgotten.
 function tasks.start(code: any, self: any, ...: any): any
     if not native.is_playing() then
@@ -234,7 +251,9 @@ function tasks.start(code: any, self: any, ...: any): any
     if self ~= nil and entities.ids[self] then
         local class = classes[self] or entities.NO_CLASS
         local named = table.find(class.names, code.module) and code.module
-        behaviour = class.owners[code.owner_of and code.owner_of(...) or code.outer] or named or (self == entity and behaviour)
+        behaviour = class.owners[code.owner_of and code.owner_of(...) or code.outer]
+            or named
+            or (self == entity and behaviour)
         entity = self
     end
     core.state.last_task += 1
@@ -249,6 +268,9 @@ function tasks.start(code: any, self: any, ...: any): any
         handle = handle,
         arguments = table.pack(...),
     }
+    if not behaviour then
+        task.runs_in_pause = (if caller then runs_in_pause(caller) else goes_on(now.group and now.group.name)) or nil
+    end
     now.task = task
     settle(task, code, code.body(task.frame, 0, task.arguments))
     now.task = caller
@@ -349,7 +371,7 @@ local function due_loop(bucket: { any }, from: number, behaviour: any)
             end
             task.due = false
             settle(task, code, at, what, options)
-        elseif task.due == -tick then
+        elseif task.due == -1 - tick then
             wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
         end
         bucket[index], context.has_holes = false, true
@@ -384,6 +406,24 @@ function tasks.run_due()
     due[tick + 1] = if #staying > 0 then staying else nil
 end
 
+-- The clock stands still in a pause, so the tasks that go on are moved a tick nearer to it instead.
+function tasks.pass_paused_tick()
+    local going, due = {}, core.state.due
+    for _, task in core.state.tasks do
+        going[task] = task.due and runs_in_pause(task) or nil
+    end
+    for _, task in in_order(going) do
+        local tick = wakes_at(task)
+        local bucket = due[tick]
+        table.remove(bucket, table.find(bucket, task))
+        due[tick] = if #bucket > 0 then bucket else nil
+        if task.code == "timer" then
+            task.frame.next -= 1
+        end
+        sleep(task, tick - 1 - now.tick)
+    end
+end
+
 -- Wakes the tasks that wait for a signal. One sent to an entity reaches only that entity's tasks.
 function tasks.hear(name: string, data: any, to: any, from: any)
     if listeners[name] then
@@ -407,7 +447,7 @@ local function set_held(task: any, held: boolean)
     if task.held and not held and task.values then
         table.insert(core.state.ready, task)
     end
-    task.held, task.due = held or nil, task.due and (if held then -math.abs(task.due) else task.due)
+    task.held, task.due = held or nil, task.due and (if held then -1 - wakes_at(task) else task.due)
 end
 
 function behaviours.on_hold(entity: any, name: string)
