@@ -7,6 +7,10 @@ use super::{Event, Host, Wishes, keys};
 use crate::input::{Change, Control};
 use crate::render::Renderer;
 
+/// How many times a captured mouse's every move is reported. miniquad listens to all of X11's devices, so it hears
+/// from the mouse, from the pointer that the mouse drives, and from the grab on that pointer.
+const RAW_REPORTS: f32 = if cfg!(target_os = "linux") { 3.0 } else { 1.0 };
+
 pub(super) struct Stage<H> {
     host: H,
     /// `None` once the window is closing: it must be dropped while the GL context lives.
@@ -72,6 +76,13 @@ impl<H: Host> Stage<H> {
         let now = Instant::now();
         self.next_frame = (self.next_frame + Duration::from_secs_f32(frames_a_second.recip())).max(now);
         std::thread::sleep(self.next_frame - now);
+    }
+
+    /// A grab fails, and says nothing, while the window is not yet shown or the window manager has the pointer.
+    fn renew_grab(&self) {
+        if self.grabbed && self.focused {
+            window::set_cursor_grab(true);
+        }
     }
 
     fn close(&mut self) {
@@ -152,11 +163,12 @@ impl<H: Host> EventHandler for Stage<H> {
 
     fn mouse_leave_event(&mut self) {
         self.pointer = None;
+        self.renew_grab();
     }
 
     fn raw_mouse_motion(&mut self, dx: f32, dy: f32) {
         if self.grabbed && self.focused {
-            self.send(Change::Movement(Vec2::new(dx, dy)));
+            self.send(Change::Movement(Vec2::new(dx, dy) / RAW_REPORTS));
         }
     }
 
@@ -174,6 +186,7 @@ impl<H: Host> EventHandler for Stage<H> {
 
     fn window_restored_event(&mut self) {
         self.focused = true;
+        self.renew_grab();
     }
 
     fn quit_requested_event(&mut self) {
