@@ -1,0 +1,11 @@
+//! Input, the window, audio, and the player and cameras of the standard pack.
+
+mod arm;
+mod audio;
+mod cameras;
+#[path = "../common/mod.rs"]
+mod common;
+mod input;
+mod player;
+mod stage;
+mod window;
