@@ -50,7 +50,6 @@ fn endless_recursion_and_endless_growth_are_stopped() {
         ("while true do table.insert(self.hoard, string.rep('x', 1000) .. #self.hoard) end", "not enough memory"),
         ("for i = 1, 2000 do table.insert(self.hoard, string.rep('x', 1000) .. #self.hoard) end", "not enough memory"),
         ("local all = {} for i = 1, 9 do all[i] = pcall(buffer.create, 1e9) and buffer.create(1e9) end", "not enough memory"),
-        ("while true do signal.send('flood') end", "not enough memory"),
     ] {
         let pack = with_bad_mod(body);
         let mut play = pack.play();

@@ -3,6 +3,7 @@
 use std::fs;
 
 use tallow::game::Options;
+use tallow::input::Input;
 
 use crate::common::{Pack, Play, Ran, Running, assert_says, in_repository, tallow};
 use crate::fixtures::{busy, with_script};
@@ -24,13 +25,10 @@ fn saved_at_any_tick_a_game_goes_on_with_the_same_hashes() {
     unbroken.clean();
     let mut other = pack.play();
     for tick in (0..100).rev() {
-        other.game.load(&tick.to_string()).unwrap();
-        let controls = other.eval("input.held('space')");
-        // A load lets go of what the player no longer holds, so the key is pressed again if it was down.
-        let held = if controls == "true" { tallow::input::Input::press("space") } else { tallow::input::Input::release("space") };
-        let first = other.input(held.and(crate::fixtures::busy_input(tick + 1))).hash();
-        let rest = other.play_to(tick + 20);
-        assert_eq!([&[first][..], &rest].concat(), hashes[tick as usize..][..20], "saved at {tick}");
+        // A load lets go of what the player no longer holds.
+        let was_down = (5..20).contains(&(tick % 47));
+        other.input(Input::set("space", f32::from(u8::from(was_down))).unwrap()).game.load(&tick.to_string()).unwrap();
+        assert_eq!(other.play_to(tick + 20), hashes[tick as usize..][..20], "saved at {tick}");
     }
 }
 

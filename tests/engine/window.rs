@@ -13,8 +13,8 @@ const WALKER: &str = "local T = { fields = { jumps = 0 } }
 /// Opens the console, runs a line, and returns what it printed after `said`.
 fn ask(display: &Display, game: &mut Running, lua: &str) -> String {
     display.xdotool(&["key", "grave"]);
-    display.xdotool(&["type", &format!("print('said' .. '!', {lua})\n")]);
-    display.xdotool(&["key", "Escape"]);
+    display.xdotool(&["type", &format!("print('said' .. '!', {lua})")]);
+    display.xdotool(&["key", "Return", "Escape"]);
     game.wait_for("said!").replace("said!\t", "")
 }
 

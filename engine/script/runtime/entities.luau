@@ -117,7 +117,7 @@ function entities.bury(entity: any, values: any)
     for key, value in next, entity do
         values[key] = value
     end
-    core.state.remains[entity] = { tick = core.now.tick, values = values, behaviours = table.clone(classes[entity].names) }
+    core.state.remains[entity] = { tick = core.now.tick, values = values, behaviours = classes[entity].names }
     table.clear(entity)
     local id = ids[entity]
     living[id], classes[entity], dead[id] = nil, nil, entity
