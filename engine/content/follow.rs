@@ -44,7 +44,8 @@ impl State {
             before.insert(key, self.bound(old, values, &copy.members));
         }
         for (key, _) in &new.parts {
-            if let (Some(Shelved { written, taken }), Some(&entity)) = (copy.shelved.remove(key), copy.members.get(key)) {
+            if let (Some(Shelved { written, taken }), Some(&entity)) = (copy.shelved.remove(key), copy.members.get(key))
+            {
                 self.edit(entity, &Value::Nil, &taken, &mut faults);
                 self.orders.push(Order::Shelve(entity, false));
                 before.insert(key, written);
@@ -57,7 +58,8 @@ impl State {
         }
         let mut going = Vec::new();
         for (key, values) in &new.parts {
-            let (earlier, after) = (before.remove(key.as_str()).unwrap_or_default(), self.bound(new, values, &copy.members));
+            let (earlier, after) =
+                (before.remove(key.as_str()).unwrap_or_default(), self.bound(new, values, &copy.members));
             let Some(&entity) = copy.members.get(key).filter(|entity| self.world.contains(**entity)) else { continue };
             let is_orphan = matches!(after.get("parent"), Value::Entity(parent) if !self.world.contains(*parent));
             if earlier.is_nil() && !key.is_empty() && is_orphan {
@@ -69,7 +71,9 @@ impl State {
         }
         for (key, written) in before {
             match copy.members.get(key) {
-                Some(&entity) if shelve => _ = copy.shelved.insert(key.to_owned(), Shelved { written, taken: self.strip(entity) }),
+                Some(&entity) if shelve => {
+                    _ = copy.shelved.insert(key.to_owned(), Shelved { written, taken: self.strip(entity) })
+                }
                 _ => going.extend(copy.members.remove(key)),
             }
         }
@@ -81,7 +85,9 @@ impl State {
     fn strip(&mut self, entity: Entity) -> Value {
         let labels = ["name", "tags"].map(|key| (key.to_owned(), self.property(entity, key).unwrap_or_default()));
         let (library, mut taken) = (self.library.clone(), Table::from(labels));
-        for (name, component) in library.component_names(false).filter_map(|name| Some((name, library.component(name)?))) {
+        for (name, component) in
+            library.component_names(false).filter_map(|name| Some((name, library.component(name)?)))
+        {
             taken.extend(component.read(&self.world, entity).map(|value| (name.to_owned(), value)));
             component.remove(&mut self.world, entity);
         }

@@ -6,8 +6,8 @@ use mlua::{Lua, Table};
 
 use super::host::{Host, refuse};
 use super::loans;
-use super::scratch::Scratch;
 use super::properties::{self, Reading};
+use super::scratch::Scratch;
 use super::values;
 use crate::data::{Data, Entity, Invalid, Value};
 use crate::simulation::State;

@@ -158,7 +158,7 @@ impl Host {
                 let table = |value: &Value| {
                     if value.is_nil() { lua.create_table().map(mlua::Value::Table) } else { to_lua(value) }
                 };
-                self.runtime().behaviours.get::<Function>("edit")?.call((
+                self.runtime().phases.get::<Function>("edit")?.call((
                     to_lua(&Value::Entity(entity))?,
                     table(&old)?,
                     table(&new)?,

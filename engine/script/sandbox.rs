@@ -57,11 +57,13 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let entities = part!("entities", core);
     let order = part!("order", core, entities);
     let behaviours = part!("behaviours", core, entities);
-    let tasks = part!("tasks", core, entities, behaviours);
+    let calls = part!("calls", core, entities, behaviours);
+    let edits = part!("edits", core, entities, behaviours);
+    let tasks = part!("tasks", core, entities, behaviours, calls);
     part!("timers", core, entities, behaviours, tasks);
     let persist = part!("persist", core, entities, behaviours, tasks);
     let written = part!("globals", core, entities, behaviours, tasks, order);
-    let phases = part!("phases", core, entities, behaviours, tasks, order, persist, written);
+    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, order, persist, written);
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;

@@ -21,7 +21,14 @@ impl Scratch {
     }
 
     /// Has one of the `pack_` loops write `count` values of a Lua list out.
-    pub fn pack<T: Pod>(&mut self, lua: &Lua, host: &Host, how: &str, list: &Table, count: usize) -> mlua::Result<&[T]> {
+    pub fn pack<T: Pod>(
+        &mut self,
+        lua: &Lua,
+        host: &Host,
+        how: &str,
+        list: &Table,
+        count: usize,
+    ) -> mlua::Result<&[T]> {
         let size = count * size_of::<T>();
         let buffer = self.at_least(lua, size)?;
         host.runtime().bulk.get::<Function>(how)?.call::<()>((list, count, &buffer))?;
@@ -32,7 +39,14 @@ impl Scratch {
     }
 
     /// Has one of the `unpack_` loops fill a Lua list.
-    pub fn unpack<T: Pod>(&mut self, lua: &Lua, host: &Host, how: &str, list: &Table, values: &[T]) -> mlua::Result<()> {
+    pub fn unpack<T: Pod>(
+        &mut self,
+        lua: &Lua,
+        host: &Host,
+        how: &str,
+        list: &Table,
+        values: &[T],
+    ) -> mlua::Result<()> {
         let buffer = self.at_least(lua, size_of_val(values))?;
         buffer.write_bytes(0, bytemuck::cast_slice(values));
         host.runtime().bulk.get::<Function>(how)?.call((list, values.len(), buffer))

@@ -35,7 +35,10 @@ fn away_from_its_checkout_the_program_draws_the_demo_with_no_display() {
     // By another process: a file that this one had open for writing could be busy when a test beside this forks.
     assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_tallow")).arg(&program).status().unwrap().success());
     let mut command = Command::new(program);
-    command.args(["run", "--screenshot", "demo.png", "--size", "320x180"]).current_dir(elsewhere.path()).env_remove("DISPLAY");
+    command
+        .args(["run", "--screenshot", "demo.png", "--size", "320x180"])
+        .current_dir(elsewhere.path())
+        .env_remove("DISPLAY");
     assert_eq!(Ran::of(command).exits(0).stderr, "");
     let picture = image::open(elsewhere.path().join("demo.png")).unwrap().into_rgb8();
     let lit_warmly = picture.pixels().filter(|pixel| pixel[0] > 120 && pixel[0] > pixel[2]).count();
@@ -61,7 +64,10 @@ fn the_exit_status_tells_errors_from_wrong_usage() {
     let pack = with_script("return { update = function() print(game.tick) end }");
     let ran = pack.tallow("run", &["--headless", "--ticks", "2"]).exits(0);
     assert_eq!((&*ran.stdout, &*ran.stderr), ("1\n2\n", ""));
-    assert_says(&pack.tallow("run", &["--headless", "--ticks", "1", "--scene", "mian"]).exits(1).stderr, &["did you mean \"main\""]);
+    assert_says(
+        &pack.tallow("run", &["--headless", "--ticks", "1", "--scene", "mian"]).exits(1).stderr,
+        &["did you mean \"main\""],
+    );
     assert_says(&pack.tallow("run", &[]).exits(1).stderr, &["no display", "--headless"]);
     for wrong in [&["--size", "0x0"][..], &["--ticks", "soon"], &["--mod", "nowhere"], &["--colour"]] {
         pack.tallow("run", wrong).exits(2);

@@ -11,7 +11,8 @@ fn with_bad_mod(body: &str) -> Pack {
     let pack = with_script("return { fields = { n = 0 }, update = function(self) self.n += 1 end }");
     pack.write("pack.toml", "name = 'game'\nscript_seconds = 0.3\nscript_megabytes = 8");
     pack.write("mods/bad/pack.toml", "name = 'bad'");
-    let script = format!("local Main = {{ fields = {{ hoard = {{}} }} }}\nfunction Main:update()\n{body}\nend\nreturn Main");
+    let script =
+        format!("local Main = {{ fields = {{ hoard = {{}} }} }}\nfunction Main:update()\n{body}\nend\nreturn Main");
     pack.write("mods/bad/scripts/main.lua", script);
     pack
 }
@@ -49,7 +50,10 @@ fn endless_recursion_and_endless_growth_are_stopped() {
         ("local t = {} while true do t[#t + 1] = { 1 } end", "not enough memory"),
         ("while true do table.insert(self.hoard, string.rep('x', 1000) .. #self.hoard) end", "not enough memory"),
         ("for i = 1, 2000 do table.insert(self.hoard, string.rep('x', 1000) .. #self.hoard) end", "not enough memory"),
-        ("local all = {} for i = 1, 9 do all[i] = pcall(buffer.create, 1e9) and buffer.create(1e9) end", "not enough memory"),
+        (
+            "local all = {} for i = 1, 9 do all[i] = pcall(buffer.create, 1e9) and buffer.create(1e9) end",
+            "not enough memory",
+        ),
     ] {
         let pack = with_bad_mod(body);
         let mut play = pack.play();
@@ -75,7 +79,8 @@ fn a_crowd_that_throws_is_reported_once_and_the_rest_of_it_goes_on() {
     let pack = with_script(THROWS);
     let mut play = pack.play();
     play.eval("for i = 1, 9 do world.spawn({ behaviours = { thing = { fails = i % 3 ~= 0 } } }) end");
-    let parts = ["[game] scripts/thing.lua:3: on purpose", "3 | assert(not", "thing.lua:3 in inner", "thing.lua:6 in update"];
+    let parts =
+        ["[game] scripts/thing.lua:3: on purpose", "3 | assert(not", "thing.lua:3 in inner", "thing.lua:6 in update"];
     play.ticks(10).one_problem(&parts);
     let counts = "local all = {} for i, e in world.query('thing') do all[i] = e.n end return all";
     assert_eq!(play.eval(counts), "{ 0, 0, 0, 10, 0, 0, 10, 0, 0, 10 }");
@@ -100,7 +105,10 @@ fn an_error_shows_on_screen_until_it_is_mended() {
 #[test]
 fn a_nan_is_refused_by_entity_field_and_line_and_the_old_value_stays() {
     for body in ["", "body = { kind = 'dynamic', gravity_scale = 0 }"] {
-        for field in ["position", "rotation", "scale", "body.velocity"].into_iter().filter(|it| *it != "body.velocity" || !body.is_empty()) {
+        for field in ["position", "rotation", "scale", "body.velocity"]
+            .into_iter()
+            .filter(|it| *it != "body.velocity" || !body.is_empty())
+        {
             let script = format!(
                 "return {{ update = function(self) self.position = vector.one if game.tick == 3 then\n\
                  self.{field} = vector.normalize(self.position - self.position) end end }}"
@@ -118,7 +126,9 @@ fn a_nan_is_refused_by_entity_field_and_line_and_the_old_value_stays() {
 
 #[test]
 fn a_nan_that_slips_past_the_assignment_is_caught_in_the_same_tick() {
-    let pack = with_script("return { update = function(self) self.position = vector.one self['position'] = vector.zero / 0 end }");
+    let pack = with_script(
+        "return { update = function(self) self.position = vector.one self['position'] = vector.zero / 0 end }",
+    );
     let mut play = pack.play();
     play.ticks(1).one_problem(&["position of \"thing\"", "which runs thing"]);
     assert_eq!(play.eval("world.find('thing').position"), "(1, 1, 1)");
@@ -185,10 +195,24 @@ fn no_argument_panics_any_function_of_the_api() {
     let pack = Pack::new(&[("pack.toml", "name = 'game'\nscript_seconds = 60")]);
     let mut play = pack.play();
     let bindings = tallow::script::api::Api::whole().bindings;
-    let written = ["world.query", "world.columns", "signal.send", "game.pack", "require", "pairs", "next", "ticks", "math.random"];
-    let methods = ["attach", "detach", "pause", "resume", "send", "after", "every", "tween", "cancel", "restart", "has_tag", "despawn"];
+    let written = [
+        "world.query",
+        "world.columns",
+        "signal.send",
+        "game.pack",
+        "require",
+        "pairs",
+        "next",
+        "ticks",
+        "math.random",
+    ];
+    let methods = [
+        "attach", "detach", "pause", "resume", "send", "after", "every", "tween", "cancel", "restart", "has_tag",
+        "despawn",
+    ];
     let names = bindings.iter().map(|binding| binding.name).chain(methods).filter(|name| *name != "game.quit");
-    let calls = names.map(|name| if name.contains('.') { format!("try({name})") } else { format!("try(world.scene.{name}, true)") });
+    let calls = names
+        .map(|name| if name.contains('.') { format!("try({name})") } else { format!("try(world.scene.{name}, true)") });
     for call in calls.chain(written.map(|name| format!("try({name})"))) {
         play.eval(&format!("{fuzz} {call}"));
         play.ticks(1);

@@ -34,7 +34,10 @@ fn mods_merge_key_by_key_and_check_says_who_changed_what() {
     assert_eq!(pack.play().clean().eval(lamp), "4, 5, {}");
     assert_eq!(pack.play().eval("world.find('rock'), world.find('moth') ~= nil"), "nil, true");
     let report = pack.tallow("check", &[]).exits(0).stdout;
-    assert_says(&report, &["game 1.0.0, bright 0.0.0, tidy 0.0.0", "bright adds entities.moth", "tidy removes entities.rock"]);
+    assert_says(
+        &report,
+        &["game 1.0.0, bright 0.0.0, tidy 0.0.0", "bright adds entities.moth", "tidy removes entities.rock"],
+    );
     assert_says(&report, &["tidy changes entities.lamp.light.brightness in scenes/main.toml: 3 (from bright) -> 4"]);
 }
 
@@ -55,12 +58,19 @@ fn two_mods_wrap_one_script_in_a_chain() {
 
 #[test]
 fn load_order_and_hash_do_not_depend_on_the_order_of_installing() {
-    let mods = [("alder", "depends.yew = '1'"), ("birch", "depends.alder = '*'"), ("cedar", ""), ("yew", ""), ("zelkova", "")];
-    let main = "return { start = function(self) print('NAME') end, update = function(self) self.roll = math.random() end }";
+    let mods =
+        [("alder", "depends.yew = '1'"), ("birch", "depends.alder = '*'"), ("cedar", ""), ("yew", ""), ("zelkova", "")];
+    let main =
+        "return { start = function(self) print('NAME') end, update = function(self) self.roll = math.random() end }";
     let played = [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], [2, 0, 4, 1, 3]].map(|order| {
         let pack = Pack::new(&[]);
         for (name, depends) in order.map(|index| mods[index]) {
-            add_mod(&pack, name, &format!("version = '1.2'\n{depends}"), &[("scripts/main.lua", &main.replace("NAME", name))]);
+            add_mod(
+                &pack,
+                name,
+                &format!("version = '1.2'\n{depends}"),
+                &[("scripts/main.lua", &main.replace("NAME", name))],
+            );
         }
         let mut play = pack.play();
         (play.ticks(100).clean().printed(), play.hash())
@@ -106,7 +116,8 @@ fn games_and_mods_can_be_zips_of_the_folder_or_of_its_contents() {
     let pack = Pack::new(&[]);
     let game = zipped(&[("My Game/pack.toml", b"name = 'zipped'"), ("My Game/scenes/main.toml", LAMP.as_bytes())]);
     fs::write(pack.root().join("game.zip"), game).unwrap();
-    let files: [(&str, &[u8]); 2] = [("pack.toml", b"name = 'far'"), ("scenes\\main.toml", b"entities.lamp.light.range = 9")];
+    let files: [(&str, &[u8]); 2] =
+        [("pack.toml", b"name = 'far'"), ("scenes\\main.toml", b"entities.lamp.light.range = 9")];
     pack.write("mods/far.ZIP", zipped(&files));
     let mut options = pack.options();
     options.layout.game = Some(pack.root().join("game.zip"));
@@ -137,14 +148,23 @@ fn a_link_out_of_the_pack_is_not_followed() {
     let pack = with_script("return {}");
     fs::write(pack.beside("secret.lua"), "return 'secret'").unwrap();
     std::os::unix::fs::symlink(pack.beside("secret.lua"), pack.root().join("scripts/link.lua")).unwrap();
-    assert_says(&pack.play().one_problem(&["scripts/link.lua", "inside the pack"]).error_of("require('link')"), &["unknown"]);
+    assert_says(
+        &pack.play().one_problem(&["scripts/link.lua", "inside the pack"]).error_of("require('link')"),
+        &["unknown"],
+    );
 }
 
 #[test]
 fn files_mean_the_same_however_they_were_saved_or_typed() {
     let scene = "[entities.a]\nprefab = 'props/lamp'\nposition = [1.0, 2.0, 3.0]\nlight.kind = 'spot'\n";
     let script = "return { fields = { note = [[a\nb]] } }\n";
-    let files = |scene: &str| [("scenes/main.toml", scene.to_owned()), ("prefabs/props/lamp.toml", "behaviours = ['tag']".into()), ("scripts/tag.lua", script.into())];
+    let files = |scene: &str| {
+        [
+            ("scenes/main.toml", scene.to_owned()),
+            ("prefabs/props/lamp.toml", "behaviours = ['tag']".into()),
+            ("scripts/tag.lua", script.into()),
+        ]
+    };
     let hash = |scene: &str, path: fn(&str) -> String, bytes: fn(&str) -> Vec<u8>| {
         let pack = Pack::new(&[]);
         fs::remove_dir_all(pack.root().join("scenes")).unwrap();
@@ -154,9 +174,22 @@ fn files_mean_the_same_however_they_were_saved_or_typed() {
     let plain: fn(&str) -> Vec<u8> = |text| text.into();
     let clean = hash(scene, str::to_owned, plain);
     assert_eq!(hash(scene, str::to_owned, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()), clean);
-    assert_eq!(hash(scene, str::to_owned, |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()), clean);
+    assert_eq!(
+        hash(scene, str::to_owned, |text| format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()),
+        clean
+    );
     assert_eq!(hash(scene, str::to_uppercase, plain), clean);
-    assert_eq!(hash(&scene.replace(".0", "").replace("spot", "Spot").replace("props/lamp", "Props\\Lamp"), str::to_owned, plain), clean);
+    assert_eq!(
+        hash(
+            &scene.replace(".0", "").replace("spot", "Spot").replace("props/lamp", "Props\\Lamp"),
+            str::to_owned,
+            plain
+        ),
+        clean
+    );
 }
 
 #[test]
@@ -177,7 +210,11 @@ fn check_names_the_file_the_line_what_was_given_and_what_is_allowed() {
         ("scripts/b.lua", "return { f = function()\nworld.spawn('nothing') end }", &[":2:", "unknown prefab"]),
         ("scripts/c.lua", "\nworld.find('x')", &[":2:", "not available while a file loads"]),
         ("scripts/d.lua", "local n = 0\nreturn { f = function() n += 1 end }", &[":2:", "warning"]),
-        ("scripts/e.lua", "local function t() wait() end\nlocal function u() t() wait() end", &[":2:", "warning", "start("]),
+        (
+            "scripts/e.lua",
+            "local function t() wait() end\nlocal function u() t() wait() end",
+            &[":2:", "warning", "start("],
+        ),
         ("scripts/f.lua", "return require('f')", &[":1:", "circle"]),
         ("prefab/x.toml", "", &["warning", "did you mean \"prefabs\"?"]),
     ];
@@ -193,7 +230,8 @@ fn check_names_the_file_the_line_what_was_given_and_what_is_allowed() {
 
 #[test]
 fn prefabs_that_multiply_without_end_are_refused() {
-    let pack = Pack::new(&[("prefabs/p0.toml", "tags = ['leaf']"), ("scenes/main.toml", "[entities.a]\nprefab = 'p2'")]);
+    let pack =
+        Pack::new(&[("prefabs/p0.toml", "tags = ['leaf']"), ("scenes/main.toml", "[entities.a]\nprefab = 'p2'")]);
     for level in 1..=2 {
         let copies: String = (0..500).map(|copy| format!("entities.c{copy}.prefab = 'p{}'\n", level - 1)).collect();
         pack.write(&format!("prefabs/p{level}.toml"), copies);

@@ -16,10 +16,15 @@ fn state_stays_new_fields_arrive_and_defaults_reach_those_who_kept_them() {
     let mut play = pack.play();
     play.ticks(10).eval("local it = world.find('played') it.speed = 9 it.stats.a = 7");
     play.printed();
-    pack.edit("scripts/t.lua", "speed = 1, stats = { a = 1, b = 1 }", "speed = 2, fresh = 'new', stats = { a = 2, b = 2 }");
+    pack.edit(
+        "scripts/t.lua",
+        "speed = 1, stats = { a = 1, b = 1 }",
+        "speed = 2, fresh = 'new', stats = { a = 2, b = 2 }",
+    );
     pack.edit("scripts/t.lua", "+= 1", "+= 100");
     assert_eq!(play.reload().ticks(1).clean().printed(), ["reloaded plain", "reloaded set", "reloaded played"]);
-    let mut of = |name: &str| play.eval(&format!("local e = world.find('{name}') return e.count, e.speed, e.fresh, e.stats"));
+    let mut of =
+        |name: &str| play.eval(&format!("local e = world.find('{name}') return e.count, e.speed, e.fresh, e.stats"));
     assert_eq!(of("plain"), "110, 2, \"new\", { a = 2, b = 2 }");
     assert_eq!(of("set"), "110, 5, \"new\", { a = 2, b = 2 }");
     assert_eq!(of("played"), "110, 9, \"new\", { a = 7, b = 2 }");
@@ -27,7 +32,11 @@ fn state_stays_new_fields_arrive_and_defaults_reach_those_who_kept_them() {
 
 #[test]
 fn a_scene_edit_spares_what_play_moved_changed_or_destroyed() {
-    let entity = |name: &str| format!("[entities.{name}]\nposition = [1, 0, 0]\nlight = {{ range = 5, brightness = 1 }}\nbehaviours.t.speed = 5\n");
+    let entity = |name: &str| {
+        format!(
+            "[entities.{name}]\nposition = [1, 0, 0]\nlight = {{ range = 5, brightness = 1 }}\nbehaviours.t.speed = 5\n"
+        )
+    };
     let scene = ["still", "moved", "destroyed"].map(entity).concat() + "[entities.cut]\n";
     let pack = Pack::new(&[("scenes/main.toml", &scene), ("scripts/t.lua", "return { fields = { speed = 1 } }")]);
     let mut play = pack.play();
@@ -35,10 +44,17 @@ fn a_scene_edit_spares_what_play_moved_changed_or_destroyed() {
     let edited = scene.replace("[1, 0", "[2, 0").replace("= 5", "= 8").replace("ness = 1", "ness = 3");
     pack.write("scenes/main.toml", edited.replace("[entities.cut]", "[entities.added]\nparent = 'moved'"));
     play.reload().clean();
-    let mut of = |name: &str| play.eval(&format!("local e = world.find('{name}') return e.position, e.light.range, e.light.brightness, e.speed"));
+    let mut of = |name: &str| {
+        play.eval(&format!(
+            "local e = world.find('{name}') return e.position, e.light.range, e.light.brightness, e.speed"
+        ))
+    };
     assert_eq!(of("still"), "(2, 0, 0), 8, 3, 8");
     assert_eq!(of("moved"), "(1, 1, 1), 6, 3, 6");
-    assert_eq!(play.eval("world.find('destroyed'), world.find('cut'), world.find('added').parent.name"), "nil, nil, \"moved\"");
+    assert_eq!(
+        play.eval("world.find('destroyed'), world.find('cut'), world.find('added').parent.name"),
+        "nil, nil, \"moved\""
+    );
 }
 
 #[test]
@@ -66,7 +82,10 @@ fn an_edited_component_declaration_keeps_its_values() {
 #[test]
 fn a_constant_two_requires_away_is_seen_on_the_first_tick() {
     let pack = with_script("local A = require('lib/a') return { update = function() print(A.value()) end }");
-    pack.write("scripts/lib/a.lua", "local VALUE = require('./b').VALUE return { value = function() return VALUE end }");
+    pack.write(
+        "scripts/lib/a.lua",
+        "local VALUE = require('./b').VALUE return { value = function() return VALUE end }",
+    );
     pack.write("scripts/lib/b.lua", "return { VALUE = 1 }");
     let mut play = pack.play();
     play.ticks(1);
@@ -176,9 +195,11 @@ fn a_task_that_cannot_go_on_starts_over_and_says_so() {
 
 #[test]
 fn tasks_wake_on_their_tick_when_a_wait_is_inserted_above() {
-    let script = |name: &str| format!("local T = {{}} function T:start()\nwait(2)\nprint('{name}', game.tick) end return T");
+    let script =
+        |name: &str| format!("local T = {{}} function T:start()\nwait(2)\nprint('{name}', game.tick) end return T");
     let scene = "[entities.a]\nbehaviours = ['a']\n[entities.b]\nbehaviours = ['b']";
-    let pack = Pack::new(&[("scenes/main.toml", scene), ("scripts/a.lua", &script("a")), ("scripts/b.lua", &script("b"))]);
+    let pack =
+        Pack::new(&[("scenes/main.toml", scene), ("scripts/a.lua", &script("a")), ("scripts/b.lua", &script("b"))]);
     let mut play = pack.play();
     play.ticks(60);
     pack.edit("scripts/a.lua", "wait(2)", "wait(5)\nprint('inserted')\nwait(2)");

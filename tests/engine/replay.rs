@@ -23,7 +23,10 @@ fn replayed(pack: &Pack) -> Play {
 #[test]
 fn the_same_seed_and_input_give_the_same_hash_in_two_processes() {
     let pack = busy();
-    pack.write("scripts/main.lua", "return { update = function() if game.tick == 200 then print(game.hash()) end end }");
+    pack.write(
+        "scripts/main.lua",
+        "return { update = function() if game.tick == 200 then print(game.hash()) end end }",
+    );
     let hash = |seed| pack.tallow("run", &["--headless", "--ticks", "200", "--seed", seed]).exits(0).stdout;
     assert_eq!(hash("7").trim().len(), 16);
     assert_eq!(hash("7"), hash("7"));
@@ -79,7 +82,10 @@ fn a_divergence_names_its_first_tick_and_fails_the_packs_tests() {
     pack.tallow("run", &["--headless", "--ticks", "100", "--record", "game/tests/walk.replay"]).exits(0);
     assert_says(&pack.tallow("test", &[]).exits(0).stdout, &["tests/walk.replay", "1 passed, 0 failed"]);
     pack.edit("scripts/thing.lua", "1000", "73");
-    assert_says(&pack.tallow("run", &["--headless", "--replay", "game/tests/walk.replay"]).exits(1).stderr, &["diverges at tick 73"]);
+    assert_says(
+        &pack.tallow("run", &["--headless", "--replay", "game/tests/walk.replay"]).exits(1).stderr,
+        &["diverges at tick 73"],
+    );
     assert_says(&pack.tallow("test", &[]).exits(1).stderr, &["diverges at tick 73"]);
 }
 

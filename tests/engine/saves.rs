@@ -41,7 +41,8 @@ fn a_new_process_goes_on_for_600_ticks_as_the_unbroken_one_did() {
     pack.write("scripts/main.lua", main);
     let unbroken = pack.tallow("run", &["--headless", "--ticks", "811", "--seed", "3"]).exits(0).stdout;
     for tick in [1, 37, 90, 211] {
-        let resumed = pack.tallow("run", &["--headless", "--ticks", "600", "--load", &tick.to_string()]).exits(0).stdout;
+        let resumed =
+            pack.tallow("run", &["--headless", "--ticks", "600", "--load", &tick.to_string()]).exits(0).stdout;
         assert_eq!(Vec::from_iter(resumed.lines()), Vec::from_iter(unbroken.lines().skip(tick).take(600)));
     }
 }
@@ -108,7 +109,8 @@ fn a_full_disk_is_told_to_the_script_and_spares_the_earlier_save() {
 
 #[test]
 fn killing_the_process_as_it_saves_never_loses_the_earlier_save() {
-    let script = "return { start = function(self) self.load = {} for i = 1, 40000 do self.load[i] = math.random() end end,
+    let script =
+        "return { start = function(self) self.load = {} for i = 1, 40000 do self.load[i] = math.random() end end,
         update = function() game.save('slot') print('tick', game.tick) end }";
     let pack = with_script(script);
     for round in 0..12 {
@@ -179,18 +181,23 @@ fn a_mod_can_be_added_removed_and_brought_back_between_saves() {
 
     add_pets(&pack, "1.0", PETS);
     let mut play = loaded(&pack, "1");
-    play.ticks(5).eval("world.find('thing').fur.length = 4 world.find('cat').lives = 2 world.find('cat').position = vector.one");
+    play.ticks(5)
+        .eval("world.find('thing').fur.length = 4 world.find('cat').lives = 2 world.find('cat').position = vector.one");
     assert_eq!(play.clean().printed(), ["start"]);
     play.game.save("2").unwrap();
 
     fs::rename(pack.root().join("mods"), pack.beside("mods")).unwrap();
     let mut play = loaded(&pack, "2");
-    assert_eq!(play.ticks(100).clean().eval("world.find('thing').n, world.find('thing').fur, world.find('cat')"), "115, nil, nil");
+    assert_eq!(
+        play.ticks(100).clean().eval("world.find('thing').n, world.find('thing').fur, world.find('cat')"),
+        "115, nil, nil"
+    );
     play.game.save("3").unwrap();
 
     fs::rename(pack.beside("mods"), pack.root().join("mods")).unwrap();
     let mut play = loaded(&pack, "3");
-    let kept = "game.pack('pets').treats, world.find('thing').fur.length, world.find('cat').lives, world.find('cat').position";
+    let kept =
+        "game.pack('pets').treats, world.find('thing').fur.length, world.find('cat').lives, world.find('cat').position";
     assert_eq!(play.eval(kept), "5, 4, 2, (1, 1, 1)");
     assert_eq!(play.ticks(1).clean().printed(), ["fed"]);
 }
@@ -221,14 +228,18 @@ fn saves_go_to_the_users_data_folder() {
 /// this is also the test of going on from the engine's own terms.
 #[test]
 fn a_save_of_format_1_opens_whole() {
-    let mut options = Options { load: Some("kept".to_owned()), saves: Some(in_repository("tests/format1")), ..Options::default() };
+    let mut options =
+        Options { load: Some("kept".to_owned()), saves: Some(in_repository("tests/format1")), ..Options::default() };
     options.layout.game = Some(in_repository("tests/format1"));
     let mut play = Play::open(options);
     assert_eq!(play.tick(), 45);
     let keeper = "local k = world.find('keeper') return k.notes, k.friend.name, k.purse.coins, k.light.range, k.tags";
     assert_eq!(play.eval(keeper), "{ \"begun\", at = (1, 2, 3) }, \"crate\", 7, 9, { \"awake\" }");
     assert!((play.number("world.find('crate').body.velocity.y") + 9.81 * 0.75).abs() < 0.2);
-    assert_eq!(play.ticks(200).clean().printed(), ["timer\t50", "verse 2 of dusk\t60", "verse 3 of dusk\t90", "landed"]);
+    assert_eq!(
+        play.ticks(200).clean().printed(),
+        ["timer\t50", "verse 2 of dusk\t60", "verse 3 of dusk\t90", "landed"]
+    );
     assert_eq!(play.eval("world.find('keeper').light.brightness"), "5");
     assert!((play.number("world.find('crate').position.y") - 0.5).abs() < 0.02);
 }

@@ -126,7 +126,6 @@ fn reload() -> Ran {
     let mut workload = behaviours(&edited(-1), 0, Options { watch: true, ..Options::default() })?;
     let (mut most_frames, mut costs) = (0.0f64, Vec::new());
     for edit in 0..21 {
-        
         let saved = std::time::Instant::now();
         std::fs::write(workload.folder.path().join("scripts/agent.lua"), edited(edit))?;
         while workload.game.evaluate("require('agent').edit")? != edit.to_string() {

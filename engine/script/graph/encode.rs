@@ -49,8 +49,6 @@ impl Walk<'_> {
         out.byte(END);
         (count, lossy)
     }
-
-
 }
 
 /// What cannot be saved is left out, and the first such thing is named.
@@ -76,4 +74,3 @@ pub fn encode(lua: &Lua, host: &Host) -> mlua::Result<(Vec<u8>, Option<String>)>
     let why = lossy.then(|| host.runtime().persist.get::<Function>("explain")?.call(())).transpose()?;
     Ok((bytes, why))
 }
-

@@ -32,4 +32,3 @@ const BUFFER: u8 = 8;
 /// Followed by whether it is frozen, its length as a list, and its tag.
 const TABLE: u8 = 9;
 const SEEN: u8 = 10;
-

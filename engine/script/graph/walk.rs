@@ -158,7 +158,4 @@ impl<'a> Walk<'a> {
             unsafe { ffi::lua_pop(self.lua, 1) };
         }
     }
-
-
 }
-

@@ -124,4 +124,3 @@ impl Code {
         Ok((lua.create_table_from(behaviours)?, ranks, tasks))
     }
 }
-

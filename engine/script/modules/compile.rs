@@ -71,7 +71,8 @@ pub(super) fn run(lua: &Lua, host: &Host, script: &Rc<Script>, last_good: Option
         Ok(Ok(Module { script: script.clone(), requires, calls, value, behaviour, tasks, needs }))
     };
     let module = load().map_err(|error: mlua::Error| at(Note { line: 0, message: faults::message_of(&error) }))??;
-    let needs_table = last_good.is_some_and(|old| old.behaviour.is_some()) || (script.name.contains('@') && !module.value.is_nil());
+    let needs_table =
+        last_good.is_some_and(|old| old.behaviour.is_some()) || (script.name.contains('@') && !module.value.is_nil());
     if needs_table && module.behaviour.is_none() {
         return Err(at(Note { line: 0, message: "this script must end by returning its table".to_owned() }));
     }

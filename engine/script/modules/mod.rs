@@ -161,8 +161,11 @@ fn version(lua: &Lua, host: &Host, key: &Key) -> Option<Rc<Module>> {
             };
             old.script.hash == script.hash && old.needs.iter().all(same)
         };
-        let module =
-            last_good.as_ref().filter(is_current).cloned().map_or_else(|| compile::run(lua, host, &script, last_good.as_deref()).map(Rc::new), Ok);
+        let module = last_good
+            .as_ref()
+            .filter(is_current)
+            .cloned()
+            .map_or_else(|| compile::run(lua, host, &script, last_good.as_deref()).map(Rc::new), Ok);
         host.session(|session| session.running.pop());
         module
     });
@@ -209,4 +212,3 @@ pub(super) fn extend(lua: &Lua, host: &Host, name: String) -> mlua::Result<(Tabl
     let base = fetch(lua, host, &name, true)?;
     Ok((host.runtime().phases.get::<Function>("derive")?.call(&base)?, base))
 }
-

@@ -1,12 +1,11 @@
 --!strict
--- Which behaviours are on which entities, and the loops that call them. A group is one behaviour with all the
--- entities that have it, so Lua is entered once a behaviour and phase, however many entities there are.
+-- Which behaviours are on which entities. A group is one behaviour with all the entities that have it; a class is
+-- one set of behaviours, with all their methods and fields.
 local native: any, core: any, entities: any = ...
 
 local behaviours: any = {}
 local now: any, classes: any, methods: any = core.now, entities.classes, entities.methods
 local NEW: number, PAUSED: number, STOPPED: number = core.NEW, core.PAUSED, core.STOPPED
-local HELD: number = core.HELD
 
 -- Each behaviour of an entity gets these calls, so two may both declare them.
 local CALLBACKS: any = {}
@@ -34,10 +33,12 @@ local class_cache: any = {}
 behaviours.on_hold = function(_entity: any, _name: string) end
 behaviours.on_detach = function(_entity: any, _name: string?) end
 
-local function comes_first(a: string, b: string): boolean
+function behaviours.comes_first(a: string, b: string): boolean
     local first, second = ranks[a] or math.huge, ranks[b] or math.huge
     return if first ~= second then first < second else a < b
 end
+
+local comes_first = behaviours.comes_first
 
 function entities.class_named(names: { string }): any
     local key = table.concat(names, "\n")
@@ -98,6 +99,10 @@ function behaviours.module(name: string?): any
     return name and modules[name]
 end
 
+function behaviours.ordered(): { any }
+    return ordered
+end
+
 function behaviours.set_flag(group: any, entity: any, flag: number, on: boolean)
     local slot = group.slots[entity]
     if slot then
@@ -125,7 +130,7 @@ local function default_of(declared: any): any
 end
 
 -- What a script's defaults are, as plain data.
-local function defaults_of(module: any): any
+function behaviours.defaults_of(module: any): any
     local defaults = {}
     for name, declared in module.fields or {} do
         defaults[name] = default_of(declared)
@@ -137,7 +142,7 @@ function behaviours.attach(entity: any, name: string, given: any)
     local group = groups[name]
     if not group then
         group = add_group(name, { members = {}, flags = {} })
-        core.basis.defaults[name] = modules[name] and defaults_of(modules[name]) or {}
+        core.basis.defaults[name] = modules[name] and behaviours.defaults_of(modules[name]) or {}
         sort_groups()
     end
     if group.slots[entity] then
@@ -205,181 +210,10 @@ function behaviours.shelve(entity: any, on: boolean)
     end
 end
 
--- Reports a fault and stops the behaviour on that entity, or on all of them if it went over a limit.
-function behaviours.stop(group: any, entity: any, fault: any)
-    local faults = core.basis.faults
-    if native.report(fault, group and group.name, entity or nil) and #faults < 100 then
-        table.insert(faults, fault)
-    end
-    if group and fault.limit then
-        group.limit = fault.module or group.name
-        for _, member in group.members do
-            if member then
-                set_flag(group, member, STOPPED, true)
-            end
-        end
-        if fault.limit == "memory" then
-            behaviours.on_memory_fault(group)
-        end
-    elseif group and entity then
-        set_flag(group, entity, STOPPED, true)
-    end
-end
-
--- Calls `loop(group, from, last, ...)` until it has been through all the members, going on after each that fails.
-local function each(group: any, loop: any, ...: any)
-    local from, last = 1, #group.members
-    while from <= last do
-        now.entity, now.task = false, false
-        local fault = core.guard(group, loop, group, from, last, ...)
-        if not fault then
-            return
-        end
-        local entity = now.entity
-        from = if fault.limit or not entity then last + 1 else now.slot + 1
-        behaviours.stop(group, entity, fault)
-    end
-end
-
-local function update_loop(group: any, from: number, last: number, update: any, dt: number)
-    local running, context = group.running, now
-    for slot = from, last do
-        local entity = running[slot]
-        if entity then
-            context.entity, context.slot = entity, slot
-            update(entity, dt)
-        end
-    end
-end
-
-local function waiting_update_loop(group: any, from: number, last: number, update: any, dt: number)
-    for slot = from, last do
-        local entity = group.running[slot]
-        if entity then
-            now.entity, now.slot = entity, slot
-            behaviours.on_update_task(group, entity, update(entity, dt))
-        end
-    end
-end
-
-local function call_loop(group: any, from: number, last: number, callback: any, a: any, b: any, c: any)
-    local members, flags = group.members, group.flags
-    for slot = from, last do
-        local entity = members[slot]
-        if entity and not bit32.btest(flags[entity] or 0, HELD) then
-            now.entity, now.slot = entity, slot
-            callback(entity, a, b, c)
-        end
-    end
-end
-
-function behaviours.update(is_task: any, in_pause: boolean)
-    for _, group in ordered do
-        local update = modules[group.name].update
-        if update and not group.limit and (not in_pause or modules[group.name].runs_in_pause) then
-            each(group, if is_task[update] then waiting_update_loop else update_loop, update, now.dt)
-        end
-    end
-end
-
--- Calls a callback on every entity, or only for the behaviours in the set `only`.
-function behaviours.broadcast(name: string, only: any, a: any, b: any, c: any)
-    for _, group in ordered do
-        local callback = modules[group.name][name]
-        if callback and (not only or only[group.name]) then
-            each(group, call_loop, callback, a, b, c)
-        end
-    end
-end
-
-local function call_one(group: any, entity: any, callback: any, ...: any): boolean
-    now.entity, now.task = entity, false
-    local fault = core.guard(group, callback, entity, ...)
-    if fault then
-        behaviours.stop(group, entity, fault)
-    end
-    return not fault
-end
-
--- Calls a callback on each behaviour of one entity.
-function behaviours.call(entity: any, name: string, ...: any)
-    for _, behaviour in (classes[entity] or entities.NO_CLASS).called do
-        local group, callback = groups[behaviour], modules[behaviour] and modules[behaviour][name]
-        if callback and group.slots[entity] and not bit32.btest(group.flags[entity] or 0, HELD) then
-            call_one(group, entity, callback, ...)
-        end
-    end
-end
-
--- Starts what was attached since the last call. Returns whether there was any.
-function behaviours.start_new(): boolean
-    local starting = core.state.starting
-    if #starting == 0 then
-        return false
-    end
-    core.state.starting = {}
-    for _, pair in starting do
-        local entity, group, module = pair[1], groups[pair[2]], modules[pair[2]]
-        if module and bit32.band(group.flags[entity] or 0, HELD) == NEW then
-            -- A start that fails has not happened: it runs again once the script is mended.
-            if not module.start or call_one(group, entity, module.start) then
-                set_flag(group, entity, NEW, false)
-            end
-        end
-    end
-    return true
-end
-
 function behaviours.end_tick()
     for _, group in groups do
         if group.holes * 4 > #group.members then
             index_members(group, group.members)
-        end
-    end
-end
-
--- Carries an edit of a field's default or scene value to an entity that still holds the old one.
-local function follow(holder: any, key: any, old: any, new: any)
-    local value = rawget(holder, key)
-    local keyed = type(value) == "table" and type(old) == "table" and type(new) == "table"
-    if core.equal(old, new) then
-        return
-    elseif core.equal(value, old) then
-        rawset(holder, key, core.copy(new))
-    elseif keyed and #old + #new == 0 and not getmetatable(value) and not table.isfrozen(value) then
-        for inner in old do
-            follow(value, inner, old[inner], new[inner])
-        end
-        for inner in new do
-            if old[inner] == nil then
-                follow(value, inner, nil, new[inner])
-            end
-        end
-    end
-end
-
-local function either(given: any, default: any): any
-    return if given == nil then default else given
-end
-
--- Applies a change in what a scene or prefab says of an entity's behaviours; with no `old`, all of it is new.
-function behaviours.edit(entity: any, old: any, new: any)
-    for _, name in core.sorted_keys(old) do
-        -- While a script's mod is away, its fields stay for when it is back.
-        if not new[name] and modules[name] then
-            behaviours.detach(entity, name)
-        end
-    end
-    local names = core.sorted_keys(new)
-    table.sort(names, comes_first)
-    for _, name in names do
-        if not old[name] then
-            behaviours.attach(entity, name, new[name])
-        elseif groups[name] and groups[name].slots[entity] then
-            local defaults = core.basis.defaults[name]
-            for key in classes[entity].fields do
-                follow(entity, key, either(old[name][key], defaults[key]), either(new[name][key], defaults[key]))
-            end
         end
     end
 end
@@ -393,33 +227,8 @@ function behaviours.install(new_modules: any, new_ranks: any)
     sort_groups()
 end
 
--- Brings the state in line with new code: edited defaults reach the entities, and what was stopped runs again.
-function behaviours.follow_code(changed: any)
-    for _, group in ordered do
-        local old, new = core.basis.defaults[group.name], defaults_of(modules[group.name])
-        core.basis.defaults[group.name] = new
-        local keys = table.clone(old)
-        for key, value in new do
-            keys[key] = value
-        end
-        -- Going over a limit stalls the game, so that is tried again only once the script itself is edited.
-        if group.limit and (changed[group.name] or changed[group.limit]) then
-            group.limit, group.account = nil, native.account(group.name, true)
-        end
-        local edited = not core.equal(old, new)
-        for _, entity in group.members do
-            for key in if entity and edited then keys else {} do
-                follow(entity, key, old[key], new[key])
-            end
-            if entity and group.flags[entity] and not group.limit then
-                -- One that was attached while its script did not load has yet to start.
-                if group.flags[entity] == NEW then
-                    table.insert(core.state.starting, { entity, group.name })
-                end
-                set_flag(group, entity, STOPPED, false)
-            end
-        end
-    end
+-- New code may declare a name that another behaviour of some entity has.
+function behaviours.report_clashes()
     for _, key in core.sorted_keys(class_cache) do
         native.check_together(class_cache[key].names, true)
     end
@@ -494,10 +303,8 @@ end
 -- The group of one of the entity's behaviours; with no name, of the one that is running.
 local function own_group(entity: any, name: string?, method: string): any
     entities.check(entity, method)
-    local group = if name
-        then groups[native.behaviour(name)]
-        elseif now.task then groups[now.task.behaviour]
-        else now.group
+    local running: any = if now.task then groups[(now.task :: any).behaviour] else now.group
+    local group: any = if name then groups[native.behaviour(name)] else running
     core.expect(name or (group and group.slots[entity]), method, "the name of a behaviour", name)
     return group and group.slots[entity] and group
 end

@@ -30,7 +30,8 @@ end
 function bulk.unpack_vectors(values: { any }, count: number, bytes: buffer)
     for index = 1, count do
         local at = (index - 1) * 12
-        values[index] = vector.create(buffer.readf32(bytes, at), buffer.readf32(bytes, at + 4), buffer.readf32(bytes, at + 8))
+        values[index] =
+            vector.create(buffer.readf32(bytes, at), buffer.readf32(bytes, at + 4), buffer.readf32(bytes, at + 8))
     end
 end
 

@@ -42,11 +42,14 @@ function core.tag(name: string, meta: any): any
 end
 
 function core.fail(message: string, ...: any): never
-    error(string.format(message, ...), 0)
+    error(string.format(message :: any, ...), 0)
 end
 
 function core.describe(value: any): string
-    return if type(value) == "string" then string.format("%q", value) elseif value == nil then "nothing" else tostring(value)
+    return if type(value) == "string"
+        then string.format("%q", value)
+        elseif value == nil then "nothing"
+        else tostring(value)
 end
 
 function core.expect(holds: any, what: string, allowed: string, given: any)

@@ -86,9 +86,14 @@ function Entity.__newindex(entity: any, key: any, value: any)
         rawset(entity, key, value)
     elseif native.keys[key] then
         native.set(ids[entity], key, value)
-    elseif class.members[key] ~= nil then
-        core.fail("cannot set %s of %s: that is a method or a constant; state goes in `fields`", key, tostring(entity))
     else
+        if class.members[key] ~= nil then
+            core.fail(
+                "cannot set %s of %s: that is a method or a constant; state goes in `fields`",
+                key,
+                tostring(entity)
+            )
+        end
         rawset(entity, key, value)
     end
 end

@@ -8,7 +8,7 @@ local globals: any = { pairs = order.pairs, next = order.next, field = behaviour
 local MAX_SIGNALS = 200_000
 
 local function running_entity(): any
-    return (if now.task then now.task.entity else now.entity) or nil
+    return (if now.task then (now.task :: any).entity else now.entity) or nil
 end
 
 local function send(name: string, data: any, to: any)
@@ -67,9 +67,12 @@ function globals.pcall(...: any): ...any
 end
 
 function globals.xpcall(body: any, handler: any, ...: any): ...any
-    return caught(now.task, xpcall(body, function(problem: any): any
-        return handler(native.caught(problem))
-    end, ...))
+    return caught(
+        now.task,
+        xpcall(body, function(problem: any): any
+            return handler(native.caught(problem))
+        end, ...)
+    )
 end
 
 -- A coroutine is no data, so each is closed when its tick ends.

@@ -12,7 +12,9 @@ local function precedes(a: any, b: any): boolean
     local kind = type(a)
     local rank, other = RANKS[kind], RANKS[type(b)]
     if not rank or not other or (rank == 3 and not ids[a]) or (other == 3 and not ids[b]) then
-        core.fail("this loop would have no repeatable order: keys must be numbers, strings, entities, booleans or vectors")
+        core.fail(
+            "this loop would have no repeatable order: keys must be numbers, strings, entities, booleans or vectors"
+        )
     elseif rank ~= other then
         return rank < other
     elseif kind == "table" then
@@ -20,7 +22,8 @@ local function precedes(a: any, b: any): boolean
     elseif kind == "boolean" then
         return b and not a
     elseif kind == "vector" then
-        return if a.x ~= b.x then a.x < b.x elseif a.y ~= b.y then a.y < b.y else a.z < b.z
+        local u: vector, v: vector = a, b
+        return if u.x ~= v.x then u.x < v.x elseif u.y ~= v.y then u.y < v.y else u.z < v.z
     end
     return a < b
 end
@@ -79,7 +82,7 @@ function order.next(map: any, key: any): (any, any)
     core.expect(type(map) == "table", "next", "a table", map)
     if key == nil and rawget(map, 1) ~= nil and is_array(map) then
         return 1, map[1]
-    elseif key == nil or walk.map ~= map or walk.keys[walk.at] ~= key then
+    elseif key == nil or walk.map ~= map or (walk :: any).keys[walk.at] ~= key then
         walk = { map = map, keys = if next(map) == nil then {} else keys_of(map), at = 0 }
         while key ~= nil and walk.at < #walk.keys and not precedes(key, walk.keys[walk.at + 1]) do
             walk.at += 1
@@ -119,7 +122,7 @@ function order.items(width: number, ...: any): any
     local step, state, control = order.iter(...)
     local meta: any = type(step) == "table" and getmetatable(step)
     if meta and meta.__iter then
-        step, state, control = meta.__iter(step)
+        step, state, control = (meta :: any).__iter(step)
     end
     local items: any = { n = 0 }
     while true do

@@ -76,19 +76,19 @@ end
 -- Why a task cannot go on in new code, or else the wait at which it does.
 local function rematch(task: any, old: any, code: any, matches: any): (string?, number?)
     if not code then
-        return "its function is gone, or no longer waits"
+        return "its function is gone, or no longer waits", nil
     elseif task.at == 0 then
         return nil, 0
     end
     matches[task.code] = matches[task.code] or native.match_waits(old, code.described)
-    local match = matches[task.code][task.at]
+    local match: { at: number, needs: any }? = matches[task.code][task.at]
     if not match or not match.at then
-        return "the wait that it stood at is gone"
+        return "the wait that it stood at is gone", nil
     end
     tidy(task, match)
     for _, key in core.sorted_keys(code.waits[match.at].needs) do
-        if not match.needs[key] and task.frame[key] == nil then
-            return `it now needs \`{key}\`, which has no value`
+        if not match.needs[key] and (task :: any).frame[key] == nil then
+            return `it now needs \`{key}\`, which has no value`, nil
         end
     end
     return nil, match.at
@@ -157,7 +157,7 @@ end
 -- go back to their defaults.
 function behaviours.on_memory_fault(group: any)
     for _, entity in group.members do
-        for key, value in next, entity or {} do
+        for key, value in next, (entity or {}) :: any do
             if weight(value, {}) >= 2 ^ 20 then
                 rawset(entity, key, core.copy(core.basis.defaults[group.name][key]))
                 native.warn(`the field {key} of {entity} was reset, to free its memory`)

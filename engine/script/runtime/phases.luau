@@ -1,6 +1,7 @@
 --!strict
 -- What the engine calls: the phases of a tick, and the taking in of new code.
-local native: any, core: any, entities: any, behaviours: any, tasks: any, order: any, persist: any, globals: any = ...
+local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
+local tasks: any, order: any, persist: any, globals: any = select(7, ...)
 
 local phases: any = {}
 local now: any = core.now
@@ -11,7 +12,7 @@ local MAX_ROUNDS = 64
 
 local function settle()
     for _ = 1, MAX_ROUNDS do
-        local started = behaviours.start_new()
+        local started = calls.start_new()
         if not tasks.run_ready() and not started then
             break
         end
@@ -46,9 +47,11 @@ function phases.update(failures: any, in_pause: boolean)
     end
     tasks.run_due()
     settle()
-    behaviours.update(is_task, in_pause)
+    calls.update(is_task, in_pause)
     settle()
 end
+
+phases.edit = edits.apply
 
 function phases.despawned(id: number, remains: any)
     local entity = entities.handle(id, true)
@@ -62,7 +65,7 @@ function phases.scripts_of(entity: any): string
 end
 
 function phases.call(entity: any, callback: string, ...: any)
-    behaviours.call(entity, callback, ...)
+    calls.call(entity, callback, ...)
 end
 
 function phases.queue(name: string, data: any, to: any, from: any)
@@ -79,9 +82,9 @@ function phases.deliver()
         native.heard(it.name, it.to, it.from)
         tasks.hear(it.name, it.data, it.to, it.from)
         if it.to then
-            behaviours.call(it.to, "on_signal", it.name, it.data, it.from)
+            calls.call(it.to, "on_signal", it.name, it.data, it.from)
         else
-            behaviours.broadcast("on_signal", nil, it.name, it.data, it.from)
+            calls.broadcast("on_signal", nil, it.name, it.data, it.from)
         end
         settle()
     end
@@ -109,7 +112,7 @@ end
 function phases.follow_code(changed: any, packs: any, loading: boolean): any
     core.basis.faults = {}
     local lost = persist.follow_code(packs, loading)
-    behaviours.follow_code(changed)
+    edits.follow_code(changed)
     for _, pack in ipairs(packs) do
         local entity = core.state.packs[pack]
         if not entities.classes[entity] then
@@ -124,12 +127,12 @@ function phases.follow_code(changed: any, packs: any, loading: boolean): any
 end
 
 function phases.reloaded(changed: any)
-    behaviours.broadcast("on_reload", changed)
+    calls.broadcast("on_reload", changed)
     settle()
 end
 
 function phases.migrate(pack: string, version: string, lost: any)
-    behaviours.call(core.state.packs[pack], "migrate", version, lost or {})
+    calls.call(core.state.packs[pack], "migrate", version, lost or {})
     settle()
 end
 
@@ -198,7 +201,8 @@ end
 function phases.seal(module: any, base: any)
     if base and type(module) == "table" and type(module.fields) == "table" and not table.isfrozen(module.fields) then
         for name, default in base.fields or {} do
-            module.fields[name] = if module.fields[name] == nil then default else module.fields[name]
+            local fields: any = module.fields
+            fields[name] = if fields[name] == nil then default else fields[name]
         end
     end
     local pending, seen = { module }, {}

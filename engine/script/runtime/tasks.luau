@@ -7,7 +7,7 @@
 --   arguments  for starting it over
 --   due        the tick at which it wakes, or false; -1 less the tick if waking takes more than calling it
 -- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_update, runs_in_pause.
-local native: any, core: any, entities: any, behaviours: any = ...
+local native: any, core: any, entities: any, behaviours: any, calls: any = ...
 
 local tasks: any = {}
 local now: any, classes: any = core.now, entities.classes
@@ -251,7 +251,7 @@ function tasks.start(code: any, self: any, ...: any): any
     if self ~= nil and entities.ids[self] then
         local class = classes[self] or entities.NO_CLASS
         local named = table.find(class.names, code.module) and code.module
-        behaviour = class.owners[code.owner_of and code.owner_of(...) or code.outer]
+        behaviour = class.owners[code.owner_of and (code.owner_of :: any)(...) or code.outer]
             or named
             or (self == entity and behaviour)
         entity = self
@@ -317,7 +317,7 @@ local function fail(task: any, values: any, fault: any)
         task.values, task.held = values or { n = 0 }, true
     end
     for _, stopped in chain do
-        behaviours.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
+        calls.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
     end
 end
 
@@ -396,7 +396,7 @@ function tasks.run_due()
             fail(bucket[from - 1], nil, fault)
             bucket[from - 1], now.has_holes = false, true
         elseif fault then
-            behaviours.stop(behaviours.group(behaviour or nil), false, fault)
+            calls.stop(behaviours.group(behaviour or nil), false, fault)
         end
     end
     now.task = false

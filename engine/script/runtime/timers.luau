@@ -35,7 +35,15 @@ local function set_timer(name: string, repeats: boolean): any
         local whole = tasks.ticks_in(seconds, name)
         local is_method = type(method) == "string" and type(entity[method]) == "function"
         core.expect(is_method, name, "the name of one of this entity's methods", method)
-        return tasks.start(timer, entity, entity, method, repeats, if type(seconds) == "number" then seconds / now.dt else whole, ...)
+        return tasks.start(
+            timer,
+            entity,
+            entity,
+            method,
+            repeats,
+            if type(seconds) == "number" then seconds / now.dt else whole,
+            ...
+        )
     end
 end
 methods.after, methods.every = set_timer("after", false), set_timer("every", true)
@@ -119,7 +127,7 @@ function methods.tween(entity: any, path: string, to: any, seconds: any, easing:
     end
     -- Two tweens of one value would fight, so the newer wins.
     for _, task in tasks.of(entity) do
-        if task.code == "tween" and task.frame and task.frame.path == path then
+        if task.code == "tween" and task.frame and (task.frame :: any).path == path then
             tasks.cancel(task)
         end
     end
@@ -131,7 +139,8 @@ function methods.cancel(entity: any, method: string)
     entities.check(entity, "cancel")
     core.expect(type(method) == "string", "cancel", "the name of a method", method)
     for _, task in tasks.of(entity) do
-        local name = task.frame and (if task.code == "timer" then task.frame.call[2] else string.match(task.code, "[^:.]*$"))
+        local name = task.frame
+            and (if task.code == "timer" then task.frame.call[2] else string.match(task.code :: any, "[^:.]*$"))
         if name == method then
             tasks.cancel(task)
         end

@@ -1,4 +1,4 @@
--- selene: allow(undefined_variable, unscoped_variables, unused_variable, incorrect_standard_library_use)
+--# selene: allow(global_usage, undefined_variable, unscoped_variables, unused_variable, incorrect_standard_library_use)
 local expect = require("expect")
 local Tests = {}
 

@@ -2,7 +2,8 @@
 local Keeper: Behaviour = { fields = { notes = {}, friend = field.entity } }
 
 function Keeper:start()
-    self.notes = { "begun", at = vector.create(1, 2, 3) }
+    self.notes = { "begun" }
+    self.notes.at = vector.create(1, 2, 3)
     self.purse.coins, self.light.range = 7, 9
     self:add_tag("awake")
     self:after(ticks(50), "say", "timer")

@@ -1,0 +1,136 @@
+--!strict
+-- The loops that call behaviours. Each goes over a whole group under one guard, and goes on after an entity that
+-- fails, so Lua is entered once a behaviour and phase, however many entities there are.
+local native: any, core: any, entities: any, behaviours: any = ...
+
+local calls: any = {}
+local group_of: any, module_of: any, set_flag: any = behaviours.group, behaviours.module, behaviours.set_flag
+local now: any, classes: any = core.now, entities.classes
+local NEW: number, STOPPED: number, HELD: number = core.NEW, core.STOPPED, core.HELD
+
+-- Reports a fault and stops the behaviour on that entity, or on all of them if it went over a limit.
+function calls.stop(group: any, entity: any, fault: any)
+    local faults = core.basis.faults
+    if native.report(fault, group and group.name, entity or nil) and #faults < 100 then
+        table.insert(faults, fault)
+    end
+    if group and fault.limit then
+        group.limit = fault.module or group.name
+        for _, member in group.members do
+            if member then
+                set_flag(group, member, STOPPED, true)
+            end
+        end
+        if fault.limit == "memory" then
+            behaviours.on_memory_fault(group)
+        end
+    elseif group and entity then
+        set_flag(group, entity, STOPPED, true)
+    end
+end
+
+-- Calls `loop(group, from, last, ...)` until it has been through all the members, going on after each that fails.
+local function each(group: any, loop: any, ...: any)
+    local from, last = 1, #group.members
+    while from <= last do
+        now.entity, now.task = false, false
+        local fault = core.guard(group, loop, group, from, last, ...)
+        if not fault then
+            return
+        end
+        local entity = now.entity
+        from = if fault.limit or not entity then last + 1 else now.slot + 1
+        calls.stop(group, entity, fault)
+    end
+end
+
+local function update_loop(group: any, from: number, last: number, update: any, dt: number)
+    local running, context = group.running, now
+    for slot = from, last do
+        local entity = running[slot]
+        if entity then
+            context.entity, context.slot = entity, slot
+            update(entity, dt)
+        end
+    end
+end
+
+local function waiting_update_loop(group: any, from: number, last: number, update: any, dt: number)
+    for slot = from, last do
+        local entity = group.running[slot]
+        if entity then
+            now.entity, now.slot = entity, slot
+            behaviours.on_update_task(group, entity, update(entity, dt))
+        end
+    end
+end
+
+local function call_loop(group: any, from: number, last: number, callback: any, a: any, b: any, c: any)
+    local members, flags = group.members, group.flags
+    for slot = from, last do
+        local entity = members[slot]
+        if entity and not bit32.btest(flags[entity] or 0, HELD) then
+            now.entity, now.slot = entity, slot
+            callback(entity, a, b, c)
+        end
+    end
+end
+
+function calls.update(is_task: any, in_pause: boolean)
+    for _, group in behaviours.ordered() do
+        local update = module_of(group.name).update
+        if update and not group.limit and (not in_pause or module_of(group.name).runs_in_pause) then
+            each(group, if is_task[update] then waiting_update_loop else update_loop, update, now.dt)
+        end
+    end
+end
+
+-- Calls a callback on every entity, or only for the behaviours in the set `only`.
+function calls.broadcast(name: string, only: any, a: any, b: any, c: any)
+    for _, group in behaviours.ordered() do
+        local callback = module_of(group.name)[name]
+        if callback and (not only or only[group.name]) then
+            each(group, call_loop, callback, a, b, c)
+        end
+    end
+end
+
+local function call_one(group: any, entity: any, callback: any, ...: any): boolean
+    now.entity, now.task = entity, false
+    local fault = core.guard(group, callback, entity, ...)
+    if fault then
+        calls.stop(group, entity, fault)
+    end
+    return not fault
+end
+
+-- Calls a callback on each behaviour of one entity.
+function calls.call(entity: any, name: string, ...: any)
+    for _, behaviour in (classes[entity] or entities.NO_CLASS).called do
+        local group, callback = group_of(behaviour), module_of(behaviour) and module_of(behaviour)[name]
+        if callback and group.slots[entity] and not bit32.btest(group.flags[entity] or 0, HELD) then
+            call_one(group, entity, callback, ...)
+        end
+    end
+end
+
+-- Starts what was attached since the last call. Returns whether there was any.
+function calls.start_new(): boolean
+    local starting = core.state.starting
+    if #starting == 0 then
+        return false
+    end
+    core.state.starting = {}
+    for _, pair in starting do
+        local entity, group, module = pair[1], group_of(pair[2]), module_of(pair[2])
+        if module and bit32.band(group.flags[entity] or 0, HELD) == NEW then
+            -- A start that fails has not happened: it runs again once the script is mended.
+            if not module.start or call_one(group, entity, module.start) then
+                set_flag(group, entity, NEW, false)
+            end
+        end
+    end
+    return true
+end
+
+return calls

@@ -1,0 +1,85 @@
+--!strict
+-- Carries edits of scripts' defaults, and of what files say of behaviours, to the entities in play.
+local native: any, core: any, entities: any, behaviours: any = ...
+
+local edits: any = {}
+local group_of: any, module_of: any, set_flag: any = behaviours.group, behaviours.module, behaviours.set_flag
+local classes: any, NEW: number, STOPPED: number = entities.classes, core.NEW, core.STOPPED
+
+-- Carries an edit of a field's default or scene value to an entity that still holds the old one.
+local function follow(holder: any, key: any, old: any, new: any)
+    local value = rawget(holder, key)
+    local keyed = type(value) == "table" and type(old) == "table" and type(new) == "table"
+    if core.equal(old, new) then
+        return
+    elseif core.equal(value, old) then
+        rawset(holder, key, core.copy(new))
+    elseif keyed and #old + #new == 0 and not getmetatable(value) and not table.isfrozen(value :: any) then
+        for inner in old do
+            follow(value, inner, old[inner], new[inner])
+        end
+        for inner in new do
+            if old[inner] == nil then
+                follow(value, inner, nil, new[inner])
+            end
+        end
+    end
+end
+
+local function either(given: any, default: any): any
+    return if given == nil then default else given
+end
+
+-- Applies a change in what a scene or prefab says of an entity's behaviours; with no `old`, all of it is new.
+function edits.apply(entity: any, old: any, new: any)
+    for _, name in core.sorted_keys(old) do
+        -- While a script's mod is away, its fields stay for when it is back.
+        if not new[name] and module_of(name) then
+            behaviours.detach(entity, name)
+        end
+    end
+    local names = core.sorted_keys(new)
+    table.sort(names, behaviours.comes_first)
+    for _, name in names do
+        if not old[name] then
+            behaviours.attach(entity, name, new[name])
+        elseif group_of(name) and group_of(name).slots[entity] then
+            local defaults = core.basis.defaults[name]
+            for key in classes[entity].fields do
+                follow(entity, key, either(old[name][key], defaults[key]), either(new[name][key], defaults[key]))
+            end
+        end
+    end
+end
+
+-- Brings the state in line with new code: edited defaults reach the entities, and what was stopped runs again.
+function edits.follow_code(changed: any)
+    for _, group in behaviours.ordered() do
+        local old, new = core.basis.defaults[group.name], behaviours.defaults_of(module_of(group.name))
+        core.basis.defaults[group.name] = new
+        local keys: any = table.clone(old)
+        for key, value in new do
+            keys[key] = value
+        end
+        -- Going over a limit stalls the game, so that is tried again only once the script itself is edited.
+        if group.limit and (changed[group.name] or changed[group.limit]) then
+            group.limit, group.account = nil, native.account(group.name, true)
+        end
+        local edited = not core.equal(old, new)
+        for _, entity in group.members do
+            for key in if entity and edited then keys else {} do
+                follow(entity, key, old[key], new[key])
+            end
+            if entity and group.flags[entity] and not group.limit then
+                -- One that was attached while its script did not load has yet to start.
+                if group.flags[entity] == NEW then
+                    table.insert(core.state.starting, { entity, group.name })
+                end
+                set_flag(group, entity, STOPPED, false)
+            end
+        end
+    end
+    behaviours.report_clashes()
+end
+
+return edits
