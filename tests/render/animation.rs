@@ -1,0 +1,130 @@
+//! Clips, blending and bones, on a small arm and on the standard character.
+
+use glam::{Vec3, vec3};
+use serde_json::json;
+
+use crate::gltf::Gltf;
+use crate::studio::{DARK, FRONT, Studio};
+
+/// A bone `tip` that `slide` moves 6 m along X in a second and `lift` holds 4 m up, with a square skinned to it.
+fn arm(animation: &str, more: &str) -> Studio {
+    let mut file = Gltf::with_square();
+    let (joints, weights) = (file.add("VEC4", &[0.0; 16]), file.add("VEC4", &[[1.0, 0.0, 0.0, 0.0]; 4].concat()));
+    file.json["meshes"][0]["primitives"][0]["attributes"]["JOINTS_0"] = joints.into();
+    file.json["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"] = weights.into();
+    file.json["nodes"] = json!([{ "mesh": 0, "skin": 0, "translation": [50, 0, 0] }, { "name": "tip" }]);
+    file.json["skins"] = json!([{ "joints": [1] }]);
+    let times = file.add("SCALAR", &[0.0, 1.0]);
+    let mut clip = |name: &str, interpolation: &str, values: &[f32]| {
+        let sampler = json!({ "input": times, "output": file.add("VEC3", values), "interpolation": interpolation });
+        json!({ "name": name, "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": 1, "path": "translation" } }] })
+    };
+    let slide = [0.0, 0.0, 0.0, 6.0, 0.0, 0.0];
+    let eased = [&[0.0; 12][..], &[6.0, 0.0, 0.0], &[0.0; 3]].concat();
+    let clips = [
+        clip("slide", "LINEAR", &slide),
+        clip("jump", "STEP", &slide),
+        clip("ease", "CUBICSPLINE", &eased),
+        clip("lift", "LINEAR", &[0.0, 4.0, 0.0].repeat(2)),
+    ];
+    file.json["animations"] = json!(clips);
+    let scene = format!(
+        "{FRONT}\narm = {{ mesh = {{ model = 'arm.gltf', glow = 1 }}, animation = {{ {animation} }} }}\n{more}"
+    );
+    Studio::with(DARK, &scene, [("arm.gltf", file.bytes())])
+}
+
+#[track_caller]
+fn assert_tip(studio: &mut Studio, tick: u64, expected: Vec3) {
+    studio.run_to(tick);
+    let Vec3 { x, y, z } = expected;
+    studio.lua(&format!(
+        "local tip = world.find('arm'):bone_position('tip')
+        assert(vector.magnitude(tip - vector.create({x}, {y}, {z})) < 0.01, `the tip is at {{tip}} in tick {tick}`)"
+    ));
+}
+
+#[test]
+fn speed_looping_and_interpolation() {
+    for (animation, tick, x) in [
+        ("clip = 'slide'", 30, 3.0),
+        ("clip = 'Slide', speed = 2", 10, 2.0),
+        ("clip = 'slide', speed = -1", 10, 5.0),
+        ("clip = 'slide', speed = -1, looping = false", 10, 5.0),
+        ("clip = 'slide', time = 0.5", 40, 1.0),
+        ("clip = 'slide', looping = false", 70, 6.0),
+        ("clip = 'jump'", 50, 0.0),
+        ("clip = 'ease'", 15, 0.9375),
+        ("", 15, 0.0),
+    ] {
+        assert_tip(&mut arm(animation, ""), tick, Vec3::X * x);
+    }
+}
+
+#[test]
+fn a_change_of_clip_fades_and_can_turn_back_halfway() {
+    let mut studio = arm("clip = 'slide', blend = 0.5", "");
+    studio.run_to(15);
+    studio.lua("world.find('arm').animation.clip = 'lift'");
+    assert_tip(&mut studio, 30, vec3(1.5, 2.0, 0.0));
+    studio.lua("world.find('arm').animation.clip = 'slide'");
+    assert_tip(&mut studio, 36, vec3(3.6 * 0.7, 4.0 * 0.3, 0.0));
+    assert_tip(&mut studio, 50, Vec3::X * 5.0);
+}
+
+#[test]
+fn two_clips_mix() {
+    assert_tip(&mut arm("clip = 'slide', mix = 'lift', mix_weight = 0.25", ""), 20, vec3(1.5, 1.0, 0.0));
+}
+
+#[test]
+fn the_end_of_a_clip_sends_its_signal_once_a_time() {
+    for (looping, key) in [(true, 3), (false, 1)] {
+        let mut studio = arm(&format!("clip = 'slide', speed = 6, looping = {looping}, end_signal = 'end'"), "");
+        studio.lua(
+            "world.find('arm').scripted_light = { signals = { ['end'] = 'next_key' }, keys = { {}, {}, {}, {} } }",
+        );
+        studio.run_to(35);
+        studio.lua(&format!("assert(world.find('arm').scripted_light.key == {key})"));
+    }
+}
+
+#[test]
+fn the_skin_and_what_is_attached_follow_the_bone_between_ticks_too() {
+    let lantern = "lantern = { parent = 'arm', attach = { bone = 'tip', position = [0, 3, 0] }, mesh = { glow = 1, size = [0.3, 0.3, 0.3] } }";
+    let mut studio = arm("clip = 'slide', speed = 20", lantern);
+    studio.run_to(2);
+    for (alpha, x) in [(1.0, 4.0), (0.25, 2.5)] {
+        studio.alpha = alpha;
+        let shot = studio.shoot();
+        let seen = |dx: f32, y: f32| shot.light_at(vec3(x + dx, y, 0.0)).x;
+        assert_eq!(
+            [seen(-1.2, 0.0), seen(-0.8, 0.0), seen(0.8, 0.0), seen(1.2, 0.0), seen(0.0, 3.0)],
+            [0.0, 1.0, 1.0, 0.0, 1.0]
+        );
+    }
+}
+
+#[test]
+fn an_unknown_clip_or_bone_is_named_with_those_there_are() {
+    let mut studio = arm("clip = 'slid'", "hat = { parent = 'arm', attach.bone = 'top' }");
+    studio.run(1);
+    studio.assert_problem(&["arm.gltf", "did you mean \"slide\""]);
+    studio.assert_problem(&["\"hat\"", "did you mean \"tip\""]);
+}
+
+#[test]
+fn the_character_walks_and_stands_on_the_ground() {
+    let mut studio =
+        Studio::new("", "man = { mesh.model = 'models/character.glb', animation = { clip = 'walk', blend = 0 } }");
+    let feet = "local man = world.find('man')
+        local left, right = man:bone_position('left_foot'), man:bone_position('right_foot')
+        assert(math.abs(math.min(left.y, right.y) - 0.09) < 0.03)";
+    studio.lua("local clips = world.find('man'):model_clips(); assert(clips.walk == 1 and clips.stand == 1)");
+    studio.run_to(15);
+    studio.lua(&format!("{feet}; assert(right.z < -0.3 and left.z > 0.3)"));
+    studio.run_to(45);
+    studio.lua(&format!("{feet}; assert(left.z < -0.3 and right.z > 0.3); man.animation.clip = 'stand'"));
+    studio.run(10);
+    studio.lua(&format!("{feet}; assert(math.abs(left.z - right.z) < 0.01)"));
+}

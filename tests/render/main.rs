@@ -1,0 +1,20 @@
+//! Lights, models and pictures, through the real engine. Pictures are small, and each test asserts what one means.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod animation;
+mod environment;
+mod gallery;
+mod gltf;
+mod keys;
+mod lighting;
+mod materials;
+mod meshes;
+mod samples;
+mod shadows;
+mod studio;
+mod switches;
+mod text;
+mod views;
+mod waves;
