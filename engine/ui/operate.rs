@@ -63,10 +63,13 @@ fn point(state: &mut State, layout: &Layout, input: &Input) {
     let pointer = layout.pointer(&state.controls);
     let under = pointer.and_then(|at| layout.under(at)).map(|placed| placed.entity);
     let (went_down, is_down) = (pressed(&state.controls, &CLICK), held(&state.controls, &CLICK));
+    let can_grip = pointer.and_then(|at| Some((at, layout.under(at)?))).is_some_and(|(at, placed)| {
+        state.world.get::<Widget>(placed.entity).is_some_and(|widget| widget.can_be_gripped(placed.area, at))
+    });
     let mut gripped = None;
     for (entity, widget) in state.world.query_mut::<(&Entity, &mut Widget)>() {
         widget.hovered = under == Some(*entity);
-        let has_click = if went_down { widget.hovered } else { widget.pressed };
+        let has_click = if went_down { widget.hovered && can_grip } else { widget.pressed };
         widget.pressed = has_click && is_down;
         gripped = gripped.max(has_click.then_some(*entity));
     }

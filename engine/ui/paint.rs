@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::layout::{Layout, SPACE, SWITCH};
 use super::operate::marked_row;
 use super::pen::Pen;
-use super::widget::Rows;
+use super::widget::{KNOB, Rows};
 use super::{Area, Widget, WidgetKind};
 use crate::data::Color;
 use crate::render::{Anchor, Overlay};
@@ -14,7 +14,6 @@ use crate::simulation::State;
 const CONTROL: Color = Color::hex(0x272c39).with_alpha(0.94);
 const WELL: Color = Color::hex(0x0c0e14).with_alpha(0.7);
 const GROOVE: Color = Color::WHITE.with_alpha(0.18);
-const KNOB: f32 = 18.0;
 
 /// The widgets as they look in a window of this many logical pixels.
 pub(crate) fn paint(state: &State, window: Vec2, dpi: f32) -> Overlay {

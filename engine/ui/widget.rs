@@ -15,6 +15,8 @@ const MAX_TEXT: usize = 4096;
 const MAX_ITEMS: usize = 10_000;
 /// Bounds every length, so that sums of them stay finite.
 const MAX_LENGTH: f32 = 1e5;
+/// The width of a slider's knob.
+pub(super) const KNOB: f32 = 18.0;
 
 choice! {
     pub enum WidgetKind {
@@ -174,13 +176,19 @@ impl Widget {
         ((stepped * 1e9).round() / 1e9).clamp(self.min, self.max)
     }
 
+    /// A click on a slider's text must not throw its value to one end.
+    pub(super) fn can_be_gripped(&self, area: Area, at: Vec2) -> bool {
+        let track = self.track(area);
+        self.kind != WidgetKind::Slider || (track.position.x - KNOB..track.end().x + KNOB).contains(&at.x)
+    }
+
     /// What a slider's knob moves along: the middle of it, between its text and its detail.
     pub(super) fn track(&self, area: Area) -> Area {
         let inner = area.inset(self.padding());
         let from = if self.text.is_empty() { 0.0 } else { 0.42 };
         let to = if self.detail.is_empty() { 1.0 } else { 0.86 };
         let size = Vec2::new((to - from) * inner.size.x, 6.0);
-        Area { position: inner.at(Vec2::new(from, 0.5)) - Vec2::Y * 3.0, size }.inset(Vec2::X * 9.0)
+        Area { position: inner.at(Vec2::new(from, 0.5)) - Vec2::Y * 3.0, size }.inset(Vec2::X * KNOB / 2.0)
     }
 }
 
