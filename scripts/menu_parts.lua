@@ -1,0 +1,85 @@
+--!strict
+-- The parts that menus are built of, in one look. Each is spawned below a parent, and returned.
+local theme = require("menu_theme")
+
+local Menu = {}
+
+-- Over the game's own widgets, whose order is 0 unless they say.
+local FRONT = 1000
+
+function Menu.add(parent: Entity, name: string, widget: any): Entity
+    return world.spawn({ name = name, parent = parent, widget = widget })
+end
+
+-- Dims the game and puts a titled card in the middle. Returns the whole, and the card to fill.
+function Menu.screen(owner: Entity, title: string, width: number): (Entity, Entity)
+    local screen = Menu.add(owner, "screen", {
+        menu = true,
+        fill = "both",
+        order = FRONT,
+        radius = 0,
+        color = theme.veil,
+        accent = theme.accent,
+        font = theme.font,
+    })
+    local card = Menu.add(screen, "card", {
+        anchor = "center",
+        size = { width, 0 },
+        flow = "column",
+        padding = { 32, 28 },
+        radius = 16,
+        shadow = 48,
+        color = theme.card,
+        border = theme.edge,
+    })
+    local heading = Menu.add(card, "heading", { flow = "column", gap = 6, size = { 0, 68 } })
+    Menu.add(heading, "title", { text = title, text_size = 36 })
+    Menu.add(heading, "rule", { size = { 56, 3 }, color = theme.accent })
+    return screen, card
+end
+
+function Menu.button(parent: Entity, name: string, text: string): Entity
+    return Menu.add(parent, name, { kind = "button", text = text, fill = "width" })
+end
+
+-- Buttons side by side, each given as { name, text }.
+function Menu.buttons(parent: Entity, ...: { string }): Entity
+    local row = Menu.add(parent, "buttons", { flow = "row", padding = { 0, 6 }, offset = { 0, 6 } })
+    for _, button in { ... } do
+        Menu.button(row, button[1], button[2])
+    end
+    return row
+end
+
+-- Small, faint text, with room for this many lines whatever it says.
+function Menu.note(parent: Entity, text: string, lines: number): Entity
+    local size = { 0, lines * 22.5 + 8 }
+    return Menu.add(
+        parent,
+        "note",
+        { text = text, text_size = 18, text_color = theme.faint, size = size, padding = { 2, 4 } }
+    )
+end
+
+-- A message at the foot of the window, in front of any menu.
+function Menu.notice(owner: Entity, text: string): Entity
+    return Menu.add(owner, "notice", {
+        text = text,
+        font = theme.font,
+        anchor = "bottom",
+        offset = { 0, -24 },
+        order = FRONT + 1,
+        padding = { 24, 10 },
+        radius = 24,
+        shadow = 16,
+        color = theme.card,
+        border = theme.edge,
+    })
+end
+
+-- "left_shift" becomes "Left shift".
+function Menu.words(name: string): string
+    return string.upper(string.sub(name, 1, 1)) .. string.gsub(string.sub(name, 2), "_", " ")
+end
+
+return Menu

@@ -1,0 +1,68 @@
+--!strict
+-- The pages of the pause menu, by name. A button that has a page's name leads to it, and one named "back" leads to
+-- the page's `back`. `build` fills the card, and `on` answers signals by their names.
+local Menu = require("menu_parts")
+
+local pages: any = {}
+
+for _, script in { require("pause_saves"), require("pause_settings") } do
+    for name, page in script do
+        pages[name] = page
+    end
+end
+
+pages.main = { title = "Paused", width = 400 }
+
+function pages.main.build(_menu: Entity, card: Entity)
+    Menu.button(card, "back", "Resume")
+    Menu.button(card, "save", "Save")
+    Menu.button(card, "load", "Load")
+    Menu.button(card, "settings", "Settings")
+    Menu.button(card, "controls", "Controls")
+    Menu.button(card, "mods", "Mods")
+    Menu.button(card, "quit", "Quit")
+end
+
+pages.quit = { title = "Quit the game?", width = 480, back = "main", on = {} }
+
+function pages.quit.build(_menu: Entity, card: Entity)
+    Menu.note(card, "What is not saved will be lost.", 1)
+    Menu.buttons(card, { "back", "Keep playing" }, { "confirm", "Quit" })
+end
+
+function pages.quit.on.clicked()
+    game.quit()
+end
+
+pages.mods = { title = "Mods", back = "main", on = {} }
+
+function pages.mods.build(_menu: Entity, card: Entity)
+    Menu.add(card, "list", { kind = "list", rows = 7 })
+    Menu.note(card, "", 2)
+    Menu.buttons(card, { "back", "Back" })
+    game.list_mods()
+end
+
+function pages.mods.on.changed(menu: Entity)
+    local screen = menu.screen
+    local mod = menu.memo.mods[screen:find("list").widget.selected]
+    screen:find("note").widget.text = if mod then mod.description else ""
+end
+
+function pages.mods.on.mods_listed(menu: Entity, mods: any)
+    local items = {}
+    for index, mod in mods do
+        items[index] = { text = mod.title, detail = mod.problem or mod.version, on = mod.on }
+    end
+    local list = menu.screen:find("list").widget
+    menu.memo.mods, list.items, list.text = mods, items, "To add a mod, put it in the game's mods folder."
+    pages.mods.on.changed(menu)
+end
+
+function pages.mods.on.chosen(menu: Entity, row: any)
+    local mod = menu.memo.mods[row.value]
+    settings.change({ mods = { [mod.name] = not mod.on } })
+    game.list_mods()
+end
+
+return pages

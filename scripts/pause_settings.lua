@@ -1,0 +1,121 @@
+--!strict
+-- The pause menu's pages for settings and key bindings.
+local Menu = require("menu_parts")
+
+local pages: any = {}
+
+local VOLUMES = { { "master", "Volume" }, { "music", "Music" }, { "effects", "Sounds" } }
+-- The effects setting, and the degrees of look for each pixel, that show as 100%.
+local USUAL_EFFECTS, USUAL_SENSITIVITY = 200, 0.12
+
+local function set_percent(slider: Entity, percent: number)
+    slider.widget.value, slider.widget.detail = percent, `{math.round(percent)}%`
+end
+
+local function add_slider(card: Entity, name: string, text: string, percent: number, min: number, max: number)
+    set_percent(Menu.add(card, name, { kind = "slider", text = text, min = min, max = max, step = 5 }), percent)
+end
+
+pages.settings = { title = "Settings", back = "main", on = {} }
+
+function pages.settings.build(_menu: Entity, card: Entity)
+    for _, volume in VOLUMES do
+        add_slider(card, volume[1], volume[2], audio.volume(volume[1]) * 100, 0, 100)
+    end
+    add_slider(card, "particles", "Visual effects", 100, 0, 150)
+    add_slider(card, "sensitivity", "Mouse speed", settings.look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
+    Menu.add(card, "invert_y", { kind = "toggle", text = "Invert looking up and down", on = settings.look.invert_y })
+    Menu.buttons(card, { "back", "Back" })
+    settings.read()
+end
+
+function pages.settings.on.settings_read(menu: Entity, chosen: any)
+    set_percent(menu.screen:find("particles"), (chosen.effects or USUAL_EFFECTS) / USUAL_EFFECTS * 100)
+end
+
+function pages.settings.on.changed(_menu: Entity, data: any, widget: Entity)
+    if data.name == "invert_y" then
+        settings.change({ invert_y = data.value })
+        return
+    end
+    set_percent(widget, data.value)
+    local share = data.value / 100
+    if data.name == "particles" then
+        settings.change({ effects = math.round(share * USUAL_EFFECTS) })
+    elseif data.name == "sensitivity" then
+        settings.change({ sensitivity = share * USUAL_SENSITIVITY })
+    else
+        settings.change({ volumes = { [data.name] = share } })
+    end
+end
+
+local function actions_of(menu: Entity): { string }
+    return if #menu.actions > 0 then menu.actions else input.actions()
+end
+
+local function is_on_pad(key: string): boolean
+    return (key:find("^pad_") or key:find("stick") or key:find("bumper") or key:find("trigger")) ~= nil
+end
+
+local function list_bindings(menu: Entity)
+    local items = {}
+    for index, action in actions_of(menu) do
+        local keys = {}
+        for _, key in input.bindings(action) do
+            table.insert(keys, (string.gsub(Menu.words(key), " %a$", string.upper)))
+        end
+        items[index] = { text = Menu.words(action), detail = if #keys > 0 then table.concat(keys, ", ") else "None" }
+    end
+    menu.screen:find("list").widget.items = items
+end
+
+pages.controls = { title = "Controls", width = 720, back = "main", on = { settings_read = list_bindings } }
+
+function pages.controls.build(menu: Entity, card: Entity)
+    local place = menu.memo.place or { selected = 1 }
+    local list = Menu.add(card, "list", { kind = "list", rows = 9, text_size = 20 })
+    Menu.note(card, "Choose an action to give it another key or button.", 1)
+    Menu.buttons(card, { "back", "Back" }, { "reset", "Reset all" })
+    list_bindings(menu)
+    list.widget.selected, list.widget.scroll = place.selected, place.scroll or 0
+end
+
+function pages.controls.on.chosen(menu: Entity, row: any, list: Entity)
+    menu.memo.place = { selected = row.value, scroll = list.widget.scroll }
+    menu.memo.action = actions_of(menu)[row.value]
+    menu:show("rebind")
+end
+
+function pages.controls.on.clicked(menu: Entity)
+    settings.change({ reset_bindings = actions_of(menu) })
+    settings.read()
+end
+
+pages.rebind = { title = "Press a key or button", width = 480, back = "controls" }
+
+function pages.rebind.build(menu: Entity, card: Entity)
+    Menu.add(card, "action", { text = `for “{Menu.words(menu.memo.action)}”` })
+    Menu.note(card, "Escape leaves it as it is.", 1)
+end
+
+-- A key takes the place of the action's keys, and a gamepad's button that of its buttons.
+function pages.rebind.update(menu: Entity)
+    local pressed = input.pressed_key
+    if not pressed then
+        return
+    end
+    local keys = { pressed }
+    for _, key in input.bindings(menu.memo.action) do
+        if is_on_pad(key) ~= is_on_pad(pressed) then
+            table.insert(keys, key)
+        end
+    end
+    local change: any = { bindings = { [menu.memo.action] = keys } }
+    -- This fails for a key that the engine keeps for itself, and the page waits for another.
+    if pcall(settings.change, change) then
+        settings.read()
+        menu:show("controls")
+    end
+end
+
+return pages
