@@ -3,11 +3,11 @@
 -- the pivot calls `swing` once a tick, afterwards.
 local CameraArm: Behaviour = {
     fields = {
-        distance = 3.125, -- metres from the pivot, when nothing is in the way
+        distance = 4, -- metres from the pivot, when nothing is in the way
         min_distance = 0.125,
         max_distance = 12.5,
         zoom_factor = 1.15, -- of the distance, for each press or notch
-        rise = 10, -- degrees that the arm is above the line of sight
+        rise = 5, -- degrees that the arm is above the line of sight
         gap = 0.05, -- metres kept from an obstacle
         return_speed = 1.5, -- m/s
 
@@ -30,7 +30,8 @@ local ROOMS = { 2, 1, 0.5, 0.25, 0.1, 0.02 }
 
 -- The radius of a sphere around a camera that takes in the corners of its near plane.
 local function lens_radius(camera: any): number
-    local half_height = if camera.focal_length then 12 / camera.focal_length else math.tan(math.rad(camera.fov / 2))
+    local focal_length: number? = camera.focal_length
+    local half_height = if focal_length then 12 / focal_length else math.tan(math.rad(camera.fov / 2))
     local half_width = half_height * input.window_size.x / input.window_size.y
     return camera.near * vector.magnitude(vector.create(half_width, half_height, 1))
 end

@@ -16,8 +16,8 @@ local OrbitCamera: Behaviour = {
 }
 
 function OrbitCamera:update(dt: number)
-    local target = if self.target and self.target.alive then self.target else nil
-    if target then
+    local target: Entity? = self.target
+    if target and target.alive then
         self.world_position = target.world_position + self.offset
     end
 

@@ -1,5 +1,5 @@
 --!strict
--- Frees the mouse, as a pointer with its own image, while Space is held. Add it to the player; Space then stops jumping.
+-- Frees the mouse, as a pointer with its own image, while Space is held. Space then stops jumping.
 local Pointer: Behaviour = {
     fields = {
         pointer_image = "images/pointer.png",

@@ -28,9 +28,10 @@ function SideCamera:update(dt: number)
         return
     end
     local at: vector, is_new = target.world_position, target ~= self.following
-    local focus = if is_new then at else vector.clamp(self.focus, at - self.slack, at + self.slack)
-    if not is_new and focus.x ~= self.focus.x then
-        self.side = math.sign(focus.x - self.focus.x)
+    local before: vector = if is_new then at else self.focus
+    local focus = vector.clamp(before, at - self.slack, at + self.slack)
+    if focus.x ~= before.x then
+        self.side = math.sign(focus.x - before.x)
     end
     self.following, self.focus = target, focus
 

@@ -31,8 +31,8 @@ fn draw(renderer: &mut Renderer, play: &Play, size: UVec2, alpha: f32, pending: 
 fn zoom_stays_between_0_125_and_12_5_metres() {
     let pack = on_floor(PLAYER);
     let mut play = settled(&pack);
-    assert_near(reach(&play), 3.125, 1e-3);
-    assert_near(reach(play.input(Change::Wheel(Vec2::NEG_Y).into())), 3.125 * 1.15, 1e-3);
+    assert_near(reach(&play), 4.0, 1e-3);
+    assert_near(reach(play.input(Change::Wheel(Vec2::NEG_Y).into())), 4.0 * 1.15, 1e-3);
     for (notch, limit) in [(Vec2::NEG_Y, 12.5), (Vec2::Y, 0.125)] {
         (0..40).for_each(|_| _ = play.input(Change::Wheel(notch).into()));
         assert_near(reach(&play), limit, 1e-3);
@@ -44,15 +44,15 @@ fn it_comes_in_at_once_and_returns_slowly_as_the_player_fades() {
     let pack = on_floor(&format!("{PLAYER}{}", block("wall", [50.0, 2.0, 1.0], [4.0, 4.0, 0.2], "")));
     let mut play = settled(&pack);
     // With the arm level, its length is the distance to the wall.
-    play.input(look(0.0, 20.0)).eval("world.find('wall'):teleport(vector.create(0, 2, 1))");
+    play.input(look(0.0, 15.0)).eval("world.find('wall'):teleport(vector.create(0, 2, 1))");
     let obstructed = 0.9 - LENS_RADIUS - 0.05;
     assert_near(reach(play.ticks(1)), obstructed, 2e-3);
-    assert_near(opacity(&play), obstructed / 3.125, 1e-3);
+    assert_near(opacity(&play), obstructed / 4.0, 1e-3);
 
     play.eval("world.find('wall'):despawn()");
     assert_near(reach(play.ticks(60)), obstructed + 1.5, 2e-3);
-    assert_near(opacity(&play), obstructed / 3.125 + 0.48, 1e-3);
-    assert_near(reach(play.ticks(60).clean()), 3.125, 1e-3);
+    assert_near(opacity(&play), obstructed / 4.0 + 0.48, 1e-3);
+    assert_near(reach(play.ticks(90).clean()), 4.0, 1e-3);
     assert_near(opacity(&play), 1.0, 0.0);
 }
 
