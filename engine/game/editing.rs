@@ -17,6 +17,11 @@ impl Game {
         &self.latest
     }
 
+    /// As [`Game::latest`] has them, with the mods that the player has switched off.
+    pub(crate) fn installed(&self) -> &Sources {
+        &self.profile.installed
+    }
+
     /// From here on the caller follows the disk, so that it can lay unsaved edits over what it finds.
     pub(crate) fn take_watch(&mut self) -> Option<Watch> {
         self.watch.take()
@@ -24,7 +29,7 @@ impl Game {
 
     /// Loads and checks other files without playing them. Only [`Game::restart`] may make the game go on.
     pub(crate) fn load_aside(&mut self, sources: Sources, problems: Vec<Problem>) {
-        self.latest = self.simulation.load(sources, problems, &self.latest);
+        self.latest = self.simulation.load(self.profile.choose(sources), problems, &self.latest);
         self.log.follow(&self.latest.assets);
     }
 
@@ -32,7 +37,7 @@ impl Game {
     pub(crate) fn restart(&mut self, scene: Option<String>) -> Result<(), Problem> {
         let start = Start { scene, ..self.options.start.clone() };
         let options = Options { start, load: None, record: None, replay: None, ..self.options.clone() };
-        let fresh = Game::with_sources(self.latest.sources.clone(), Vec::new(), options, false)?;
+        let fresh = Game::with_sources(self.installed().clone(), Vec::new(), options, false)?;
         self.close();
         self.audio = std::mem::replace(self, fresh).audio;
         self.audio.reset();

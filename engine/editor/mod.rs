@@ -1,0 +1,153 @@
+//! The editor: panels over the game's window. It changes nothing but the text of files (`files`), which a running
+//! game takes in as it would a saved file. While no game runs, it shows a `stage` of its own.
+
+mod desk;
+mod events;
+mod files;
+mod group;
+mod names;
+mod paint;
+mod panels;
+mod scene;
+mod stage;
+mod view;
+
+use egui::epaint::{ClippedShape, Shape};
+use glam::{UVec2, Vec2};
+
+use crate::game::Game;
+use crate::physics;
+use crate::render::{Frame, Overlay, Renderer};
+use crate::window::Event;
+use desk::{Desk, Mode};
+use events::Events;
+use paint::{Painter, Picture};
+use panels::Panels;
+
+/// egui lays a new menu out unseen in one pass, and learns where its items are in the next.
+const SETTLING_PASSES: usize = 2;
+
+pub struct Editor {
+    desk: Desk,
+    panels: Panels,
+    context: egui::Context,
+    events: Events,
+    /// Seconds for which the panels have been open.
+    time: f64,
+    shapes: Vec<ClippedShape>,
+    picture: Picture,
+    painter: Option<Painter>,
+}
+
+impl Editor {
+    /// Opens on the game's scene as its file has it. From here on the editor follows the game's files.
+    pub fn new(game: &mut Game) -> Editor {
+        let context = egui::Context::default();
+        panels::set_up(&context);
+        let (panels, events, shapes, picture) = Default::default();
+        Editor { desk: Desk::new(game), panels, context, events, time: 0.0, shapes, picture, painter: None }
+    }
+
+    /// If not, the game has the window.
+    pub fn is_open(&self) -> bool {
+        self.desk.mode != Mode::Playing
+    }
+
+    /// Pauses the game and shows it in the editor. One that is over gives way to the scene as its file has it.
+    pub fn open(&mut self, game: &mut Game) {
+        self.events.take(Event::Input(crate::input::Change::FocusLost));
+        self.desk.interrupt(game);
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        !self.desk.files.is_saved()
+    }
+
+    /// With unsaved edits this opens the editor and asks, and [`Editor::wants_to_quit`] gives the answer.
+    pub fn may_close(&mut self, game: &mut Game) -> bool {
+        if self.has_unsaved_edits() && !self.desk.is_quitting {
+            (!self.is_open()).then(|| self.open(game));
+            self.panels.ask_before_quitting();
+        }
+        self.desk.is_quitting || !self.has_unsaved_edits()
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.desk.is_quitting
+    }
+
+    pub fn event(&mut self, event: Event) {
+        let is_paste = matches!(event, Event::Key { name: "v", .. }) && self.events.modifiers().command;
+        match self.painter.as_ref().filter(|_| is_paste).and_then(Painter::clipboard) {
+            Some(text) => self.events.push(egui::Event::Paste(text)),
+            None => self.events.take(event),
+        }
+    }
+
+    /// Takes the place of [`Game::reload_changes`], and keeps the unsaved edits over what is on disk.
+    pub fn follow_files(&mut self, game: &mut Game) {
+        self.desk.files.follow_disk();
+        self.desk.load(game);
+    }
+
+    /// Lets time pass for what is on view.
+    pub fn advance(&mut self, game: &mut Game, seconds: f64) {
+        self.time += seconds;
+        self.follow_files(game);
+        self.desk.advance(game, seconds);
+    }
+
+    /// Answers the events so far and lays the panels out, for a window of `size` pixels. This needs no GPU.
+    pub fn lay_out(&mut self, game: &mut Game, size: UVec2, dpi: f32) {
+        while let Some(event) = self.events.next() {
+            let acts = matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
+            self.pass(game, Some(event), size, dpi);
+            (0..SETTLING_PASSES).filter(|_| acts).for_each(|_| self.pass(game, None, size, dpi));
+        }
+        self.pass(game, None, size, dpi);
+        self.picture.pieces = self.context.tessellate(self.shapes.clone(), dpi);
+    }
+
+    fn pass(&mut self, game: &mut Game, event: Option<(egui::Event, egui::Modifiers)>, size: UVec2, dpi: f32) {
+        let screen = size.as_vec2() / dpi;
+        let mut input = egui::RawInput {
+            screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(screen.x, screen.y))),
+            max_texture_side: Some(crate::render::Image::MAX_SIDE as usize),
+            time: Some(self.time),
+            modifiers: event.as_ref().map_or(self.events.modifiers(), |(_, modifiers)| *modifiers),
+            events: event.into_iter().map(|(event, _)| event).collect(),
+            ..egui::RawInput::default()
+        };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(dpi);
+        let output = self.context.run(input, |context| self.panels.show(context, &mut self.desk, game));
+        if !self.context.input(|input| input.pointer.any_down()) {
+            self.desk.files.end_step();
+        }
+        self.shapes = output.shapes;
+        self.picture.textures.append(output.textures_delta);
+        self.picture.platform.append(output.platform_output);
+    }
+
+    /// Each text that the panels show, with its middle in logical pixels, from the back to the front.
+    pub fn texts(&self) -> Vec<(String, Vec2)> {
+        let text = |clipped: &ClippedShape| {
+            let Shape::Text(text) = &clipped.shape else { return None };
+            let middle = text.galley.rect.center() + text.pos.to_vec2();
+            clipped.clip_rect.contains(middle).then(|| (text.galley.text().to_owned(), Vec2::new(middle.x, middle.y)))
+        };
+        self.shapes.iter().filter_map(text).collect()
+    }
+
+    /// Draws the view and the panels to the window. The editor must then be dropped before the window closes.
+    pub fn draw(&mut self, game: &Game, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+        self.desk.on_view(game, |state, particles| {
+            let mut overlay = Overlay::default();
+            overlay.viewpoint = Some(self.panels.viewpoint(&self.desk));
+            if self.desk.shows_bodies {
+                physics::draw_debug(state, &mut overlay);
+            }
+            renderer.draw(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
+        });
+        self.painter.get_or_insert_with(Painter::new).paint(std::mem::take(&mut self.picture), size, dpi);
+    }
+}

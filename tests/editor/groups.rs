@@ -1,0 +1,95 @@
+//! A group leaves one game as a pack and enters another.
+
+use crate::common::{Pack, assert_says};
+use crate::hands::{Hands, MAIN, read};
+
+const SCENE: &str = "[entities.beacon]
+position = [9, 0, 9]
+mesh = { material = 'stone' }
+body = { kind = 'fixed', material = 'stone' }
+behaviours.blink = {}
+
+[entities.bulb]
+parent = 'beacon'
+position = [0, 2, 0]
+emitter = { type = 'sparks' }
+
+[entities.other]
+mesh = { material = 'unused' }
+";
+const BLINK: &str = "local rate = require('rate')
+local Blink = {}
+function Blink:start() print('blinks', rate.value, world.spawn('moth').name) end
+return Blink";
+
+/// The game that it comes from, with the pack beside it.
+fn exported() -> Pack {
+    let pack = Pack::new(&[
+        (MAIN, SCENE),
+        ("materials/stone.toml", "# Rough.\ntexture = 'art/rock.png'\n"),
+        ("materials/unused.toml", "color = '#123'\n"),
+        ("scripts/blink.lua", BLINK),
+        ("scripts/rate.lua", "return { value = 3 }"),
+        ("prefabs/moth.toml", "tags = ['moth']\n"),
+        ("art/readme.txt", ""),
+    ]);
+    image::RgbaImage::new(2, 2).save(pack.root().join("art/rock.png")).unwrap();
+    let mut hands = Hands::on(&pack);
+    assert!(hands.select("beacon").click(&["mesh", "body", "Group resources"]).shows("art/rock.png"));
+    hands.click(&["Edit", "Export group…", "Export"]);
+    assert_says(&hands.log(), &["exported 7 files"]);
+    assert!(hands.click(&["Edit", "Export group…", "Export"]).shows("is already there"));
+    pack
+}
+
+fn import<'a>(from: &Pack, into: &Pack) -> Hands<'a> {
+    let mut hands = Hands::on(into);
+    hands.click(&["File", "Import group…"]).enter(from.beside("beacon").to_str().unwrap());
+    hands
+}
+
+#[test]
+fn a_group_takes_what_it_needs_and_works_in_an_empty_game() {
+    let (from, into) = (exported(), Pack::new(&[]));
+    import(&from, &into).save();
+    assert_eq!(read(&into, "materials/stone.toml"), read(&from, "materials/stone.toml"));
+    assert!(!into.root().join("materials/unused.toml").exists() && !into.root().join("particles").exists());
+    let mut play = into.play();
+    assert_eq!(play.clean().printed(), ["blinks\t3\tmoth"]);
+    assert_eq!(play.eval("world.find('bulb').parent.name"), "beacon");
+
+    import(&from, &into).save();
+    assert!(!into.root().join("prefabs/beacon_2.toml").exists(), "the same files are shared");
+    assert_eq!(into.play().clean().printed().len(), 2);
+}
+
+#[test]
+fn names_that_clash_change_and_what_used_them_follows() {
+    let own = [
+        ("scripts/rate.lua", "return { value = 100 }"),
+        ("scripts/blink.lua", BLINK),
+        ("prefabs/moth.toml", "tags = ['giant']\n"),
+        ("prefabs/beacon.toml", "light = {}\n"),
+        ("materials/stone.toml", "# Rough.\ntexture = 'art/rock.png'\n"),
+        ("art/readme.txt", ""),
+    ];
+    let (from, into) = (exported(), Pack::new(&own));
+    image::RgbaImage::new(4, 4).save(into.root().join("art/rock.png")).unwrap();
+    assert_says(&import(&from, &into).save().log(), &["scripts/rate.lua is taken; imported as scripts/rate_2.lua"]);
+    own.iter().for_each(|(path, text)| assert_eq!(read(&into, path), *text));
+    assert_eq!(read(&into, "materials/stone_2.toml"), "# Rough.\ntexture = 'art/rock_2.png'\n");
+    let mut play = into.play();
+    assert_eq!(play.clean().printed(), ["blinks\t3\tmoth_2"]);
+    assert_eq!(play.eval("world.find('beacon_2').mesh.material"), "stone_2");
+    assert_eq!(play.eval("world.find('beacon_2').body.material"), "stone");
+}
+
+#[test]
+fn an_import_is_one_step_to_undo_and_what_is_no_pack_is_refused() {
+    let (from, into) = (exported(), Pack::new(&[]));
+    let mut hands = import(&from, &into);
+    assert!(hands.editor.has_unsaved_edits());
+    assert!(!hands.press("ctrl+z").editor.has_unsaved_edits());
+    hands.click(&["File", "Import group…"]).enter(from.root().join("art").to_str().unwrap());
+    assert!(hands.shows("cannot import") && !hands.editor.has_unsaved_edits());
+}
