@@ -1,0 +1,13 @@
+//! `tallow import` of Ogre's files, through the real program.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod damage;
+mod materials;
+mod meshes;
+mod paths;
+mod pictures;
+mod samples;
+mod scenes;
+mod support;
