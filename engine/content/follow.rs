@@ -2,6 +2,7 @@
 //! older version, that is hot reload. A value follows the file only while it still holds the file's old one.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Blueprint;
 use super::blueprint::{KEYS, Link};
@@ -23,7 +24,10 @@ impl State {
         let library = self.library.clone();
         library.components.values().for_each(|declaration| self.world.declare(declaration));
         for (source, old) in self.baselines.clone() {
-            let Some(new) = library.blueprints.get(&source).filter(|new| **new != old) else { continue };
+            let Some(new) = library.blueprints.get(&source).filter(|new| !Arc::ptr_eq(new, &old) && **new != old)
+            else {
+                continue;
+            };
             let copies = self.world.copies.iter().filter(|(_, origin)| origin.source == source);
             for (root, mut copy) in copies.map(|(root, origin)| (*root, Origin::clone(origin))).collect::<Vec<_>>() {
                 let faults = self.follow(&old, new, &mut copy, mod_is_away);

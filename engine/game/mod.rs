@@ -13,6 +13,8 @@ mod testing;
 
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use check::{Checked, check};
 pub use log::{Entry, Log};
@@ -44,6 +46,8 @@ pub struct Options {
     pub history: bool,
     /// Write printed lines to stdout and the log to stderr.
     pub echo: bool,
+    /// Set from anywhere, such as a signal handler, to end the game in good order.
+    pub interrupted: Arc<AtomicBool>,
 }
 
 pub struct Game {
@@ -143,9 +147,9 @@ impl Game {
         &self.simulation
     }
 
-    /// Whether a script has quit, or a replay has ended.
+    /// Whether a script has quit, a replay has ended, or the player has interrupted it.
     pub fn is_over(&self) -> bool {
-        self.is_over
+        self.is_over || self.options.interrupted.load(Ordering::Relaxed)
     }
 
     pub fn name(&self) -> &str {

@@ -51,11 +51,12 @@ impl Disk {
         Disk { layout, known: BTreeMap::new() }
     }
 
-    /// The folders and zips under which a change matters.
+    /// The folders and zips under which a change matters. A folder of mods may be yet to come.
     pub(super) fn roots(&self) -> Vec<PathBuf> {
-        let zip_mods = self.layout.game.iter().filter(|game| game.is_file()).map(|_| self.mods_folder());
+        let is_apart = self.layout.game.as_ref().is_none_or(|game| game.is_file());
         let packs = self.mods().into_values().chain(self.layout.game.clone()).chain(in_checkout("scripts"));
-        packs.chain(zip_mods).filter_map(|path| path.canonicalize().ok()).collect()
+        let roots = packs.chain(is_apart.then(|| self.mods_folder()));
+        roots.filter_map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok()).collect()
     }
 
     /// The game and the mods that are folders, and so can be written to, by their place in [`Sources`].

@@ -18,7 +18,8 @@ pub struct Watch {
     disk: Disk,
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<notify::Event>>,
-    watched: BTreeSet<PathBuf>,
+    /// Each folder, and whether with all below it.
+    watched: BTreeSet<(PathBuf, bool)>,
     /// By place and path, since when a file has been missing or empty.
     absent: BTreeMap<(String, String), Instant>,
     /// Set until the first look, which catches what changed before the watch began.
@@ -35,19 +36,21 @@ impl Watch {
         watch.follow_roots().map(|()| watch)
     }
 
-    /// A zip is watched through its folder, since saving one replaces it.
+    /// A zip is watched through its folder, since saving one replaces it; so is a folder that is not there.
     fn follow_roots(&mut self) -> Result<(), Problem> {
-        self.watched.retain(|path| path.exists());
+        self.watched.retain(|(path, _)| path.exists());
         let mut roots = self.disk.roots();
         roots.sort();
         for root in roots {
-            if !root.ancestors().any(|above| self.watched.contains(above)) {
-                match root.parent().filter(|_| root.is_file()) {
-                    Some(folder) => self.watcher.watch(folder, RecursiveMode::NonRecursive),
-                    None => self.watcher.watch(&root, RecursiveMode::Recursive),
-                }
-                .map_err(cannot_watch)?;
-                self.watched.insert(root);
+            let whole = root.is_dir();
+            let Some(folder) = root.ancestors().find(|folder| folder.is_dir()) else { continue };
+            let covers = |(other, all): &(PathBuf, bool)| {
+                if *all { folder.starts_with(other) } else { !whole && folder == other }
+            };
+            if !self.watched.iter().any(covers) {
+                let mode = if whole { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+                self.watcher.watch(folder, mode).map_err(cannot_watch)?;
+                self.watched.insert((folder.to_owned(), whole));
             }
         }
         Ok(())
@@ -78,15 +81,20 @@ impl Watch {
         let mut earlier = std::mem::take(&mut self.absent);
         for (place, files) in sources.0.clone() {
             let before = current.0.get(&place).cloned().unwrap_or_default();
+            let restore = |sources: &mut Sources, path: &str| match before.get(path) {
+                Some(file) => sources.put(&place, file.clone()),
+                None => sources.remove(&place, path),
+            };
+            // A replay may be being recorded into the pack, and changes nothing in play.
+            for path in files.keys().filter(|path| path.ends_with(".replay")) {
+                restore(sources, path);
+            }
             let emptied = files.iter().filter(|(path, file)| file.bytes.is_empty() && before.get(*path) != Some(file));
             for path in emptied.map(|(path, _)| path).chain(before.keys().filter(|path| !files.contains_key(*path))) {
                 let key = (place.clone(), path.clone());
                 let since = earlier.remove(&key).unwrap_or_else(Instant::now);
                 if since.elapsed() < GRACE {
-                    match before.get(path) {
-                        Some(file) => sources.put(&place, file.clone()),
-                        None => sources.remove(&place, path),
-                    }
+                    restore(sources, path);
                     self.absent.insert(key, since);
                 }
             }

@@ -5,10 +5,9 @@ use glam::Vec3;
 use mlua::{Lua, Table};
 
 use super::host::{Host, refuse};
-use super::loans;
 use super::properties::{self, Reading};
-use super::scratch::Scratch;
 use super::values;
+use super::{cells, loans};
 use crate::data::{Data, Entity, Invalid, Value};
 use crate::simulation::State;
 use crate::world::{Cells, Slot};
@@ -22,7 +21,6 @@ pub(super) struct View {
     slots: Vec<Slot>,
     /// The [`View::membership`] that `slots` was worked out at.
     members_at: Option<u64>,
-    scratch: Scratch,
 }
 
 struct Column {
@@ -89,23 +87,16 @@ impl Column {
         }
     }
 
-    fn fill(&mut self, lua: &Lua, host: &Host, slots: &[Slot], scratch: &mut Scratch) -> mlua::Result<()> {
+    /// Makes the list anew.
+    fn fill(&mut self, lua: &Lua, host: &Host, slots: &[Slot]) -> mlua::Result<()> {
+        self.list = lua.create_table_with_capacity(slots.len(), 0)?;
         match &self.source {
-            Source::Position => {
-                let positions = host.with(|state| state.world.read_positions(slots));
-                return scratch.unpack(lua, host, "unpack_vectors", &self.list, &positions);
-            }
-            Source::Dense(name, column) => {
-                return match &host.state.borrow().world.declared[name].columns[*column] {
-                    Cells::Numbers(cells) => {
-                        scratch.unpack(lua, host, "unpack_numbers", &self.list, &gather(cells, &self.rows))
-                    }
-                    Cells::Vectors(cells) => {
-                        scratch.unpack(lua, host, "unpack_vectors", &self.list, &gather(cells, &self.rows))
-                    }
-                    Cells::Values(_) => Ok(()),
-                };
-            }
+            Source::Position => host.with(|state| cells::write(&self.list, state.world.read_positions(slots))),
+            Source::Dense(name, column) => match &host.state.borrow().world.declared[name].columns[*column] {
+                Cells::Numbers(all) => cells::write(&self.list, self.rows.iter().map(|row| all[*row])),
+                Cells::Vectors(all) => cells::write(&self.list, self.rows.iter().map(|row| all[*row])),
+                Cells::Values(_) => {}
+            },
             Source::Entity => self.given = slots.iter().map(|slot| slot.entity.to_value()).collect(),
             Source::Other => {
                 let state = host.state.borrow();
@@ -123,19 +114,15 @@ impl Column {
     }
 
     /// Writes the list to its source. Returns the first entity whose value was refused, and why.
-    fn write_back(
-        &mut self,
-        lua: &Lua,
-        host: &Host,
-        slots: &[Slot],
-        scratch: &mut Scratch,
-    ) -> mlua::Result<Option<(Entity, Invalid)>> {
+    fn write_back(&mut self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, Invalid)>> {
         let count = slots.len();
         let refused = match &self.source {
             Source::Entity => None,
             Source::Position => {
-                let positions = scratch.pack::<Vec3>(lua, host, "pack_vectors", &self.list, count)?;
-                let [refused, _] = host.with(|state| state.world.write_positions(slots, positions, false));
+                let write = |positions: cells::Items<Vec3>| {
+                    host.with(|state| state.world.write_positions(slots, positions, false))
+                };
+                let [refused, _] = cells::read(&self.list, count, write);
                 refused.first().copied()
             }
             Source::Dense(name, column) => {
@@ -144,17 +131,12 @@ impl Column {
                 let (low, high) = rows.declaration.fields[*column].bounds();
                 rows.revision += 1;
                 let place = match &mut rows.columns[*column] {
-                    Cells::Numbers(cells) => {
-                        let values = scratch.pack::<f64>(lua, host, "pack_numbers", &self.list, count)?;
-                        scatter(cells, &self.rows, values, |number| (low..=high).contains(&number))
+                    Cells::Numbers(all) => {
+                        scatter(&self.list, all, &self.rows, |number| (low..=high).contains(&number))
                     }
-                    Cells::Vectors(cells) => {
-                        let (low, high) = (
-                            Vec3::splat(low.max(f32::MIN.into()) as f32),
-                            Vec3::splat(high.min(f32::MAX.into()) as f32),
-                        );
-                        let values = scratch.pack::<Vec3>(lua, host, "pack_vectors", &self.list, count)?;
-                        scatter(cells, &self.rows, values, |vector| (vector.cmpge(low) & vector.cmple(high)).all())
+                    Cells::Vectors(all) => {
+                        let [low, high] = [low, high].map(|end| Vec3::splat((end as f32).clamp(f32::MIN, f32::MAX)));
+                        scatter(&self.list, all, &self.rows, |vector| (vector.cmpge(low) & vector.cmple(high)).all())
                     }
                     Cells::Values(_) => None,
                 };
@@ -185,21 +167,19 @@ impl Column {
     }
 }
 
-fn gather<T: Copy>(cells: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|row| cells[*row]).collect()
-}
-
-/// Returns the place of the first value that is not `allowed`.
-fn scatter<T: Copy>(cells: &mut [T], rows: &[usize], values: &[T], allowed: impl Fn(T) -> bool) -> Option<usize> {
-    let mut refused = None;
-    for (place, (row, value)) in rows.iter().zip(values).enumerate() {
-        match cells.get_mut(*row) {
-            Some(cell) if allowed(*value) => *cell = *value,
-            Some(_) => refused = refused.or(Some(place)),
-            None => {}
+/// Copies a list's items to their rows. Returns the place of the first that is not `allowed`.
+fn scatter<T: cells::Plain>(list: &Table, all: &mut [T], rows: &[usize], allowed: impl Fn(T) -> bool) -> Option<usize> {
+    cells::read(list, rows.len(), |values| {
+        let mut refused = None;
+        for (place, (row, value)) in rows.iter().zip(values).enumerate() {
+            match all.get_mut(*row) {
+                Some(cell) if allowed(value) => *cell = value,
+                Some(_) => refused = refused.or(Some(place)),
+                None => {}
+            }
         }
-    }
-    refused
+        refused
+    })
 }
 
 impl View {
@@ -248,21 +228,20 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
         None => {
             let columns =
                 paths.iter().map(|path| Column::new(lua, &host.state.borrow(), path)).collect::<Result<_, _>>()?;
-            View { columns, slots: Vec::new(), members_at: None, scratch: Scratch::default() }
+            View { columns, slots: Vec::new(), members_at: None }
         }
     };
     let membership = Some(view.membership(&host.state.borrow()));
     if std::mem::replace(&mut view.members_at, membership) != membership {
         view.find_members(&host.state.borrow());
         view.find_rows(&host.state.borrow());
-        for column in &mut view.columns {
-            (column.list, column.matches) = (lua.create_table_with_capacity(view.slots.len(), 0)?, None);
-        }
+        view.columns.iter_mut().for_each(|column| column.matches = None);
     }
     for column in &mut view.columns {
         if column.matches.is_none() || column.matches != column.revision(&host.state.borrow()) {
-            column.fill(lua, host, &view.slots, &mut view.scratch)?;
+            column.fill(lua, host, &view.slots)?;
         }
+        column.list.set_readonly(matches!(column.source, Source::Entity));
     }
     let (count, lists) = (view.slots.len(), view.columns.iter().map(|column| column.list.clone()).collect());
     Ok((lua.create_any_userdata(view)?, count, lists))
@@ -276,7 +255,9 @@ pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Re
     }
     let mut refused = None;
     for column in &mut view.columns {
-        refused = refused.or(column.write_back(lua, host, &view.slots, &mut view.scratch)?);
+        // A script that kept the list must not change it behind the world's back.
+        column.list.set_readonly(true);
+        refused = refused.or(column.write_back(host, &view.slots)?);
     }
     host.catch_up(lua)?;
     if let Some((entity, fault)) = refused {

@@ -25,7 +25,7 @@ pub(super) struct Host {
     pub meter: Meter,
     pub loans: RefCell<Loans>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
-    pub output: RefCell<Vec<String>>,
+    pub output: RefCell<String>,
     /// The places already reported since the last reload.
     pub reported: RefCell<BTreeSet<String>>,
     /// The set of names that every entity answers to in Rust: its properties and the components.
@@ -37,7 +37,6 @@ pub(super) struct Runtime {
     pub phases: Table,
     pub persist: Table,
     pub behaviours: Table,
-    pub bulk: Table,
     pub ids: Table,
     pub living: Table,
     pub entity_meta: Table,

@@ -7,8 +7,7 @@ use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
 use super::host::Host;
-use super::scratch::Scratch;
-use super::values;
+use super::{cells, values};
 use crate::data::{Entity, Problem};
 use crate::world::Slot;
 
@@ -17,7 +16,8 @@ pub(super) struct Loans {
     index: FxHashMap<Entity, usize>,
     /// The entities' tables, in the order of `slots`.
     tables: Table,
-    scratch: Scratch,
+    /// Their positions, as of the last copying back, and how many it has room for.
+    gathered: (Table, usize),
 }
 
 impl Loans {
@@ -26,7 +26,7 @@ impl Loans {
             slots: Vec::new(),
             index: FxHashMap::default(),
             tables: lua.create_table()?,
-            scratch: Scratch::default(),
+            gathered: (lua.create_table()?, 0),
         })
     }
 
@@ -75,7 +75,7 @@ pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
         if let Some(&index) = loans.index.get(&entity)
             && let LuaValue::Vector(at) = loans.tables.raw_get::<Table>(index + 1)?.raw_get("position")?
         {
-            world.write_positions(&loans.slots[index..=index], &[Vec3::new(at.x(), at.y(), at.z())], true);
+            world.write_positions(&loans.slots[index..=index], [Vec3::new(at.x(), at.y(), at.z())], true);
         }
         next = world.parent(entity);
     }
@@ -85,12 +85,17 @@ pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
 /// Copies back every position.
 pub(super) fn sync(lua: &Lua, host: &Host) -> mlua::Result<()> {
     let [refused, idle] = {
-        let Loans { slots, tables, scratch, .. } = &mut *host.loans.borrow_mut();
+        let Loans { slots, tables, gathered, .. } = &mut *host.loans.borrow_mut();
         if slots.is_empty() {
             return Ok(());
         }
-        let positions = scratch.pack::<Vec3>(lua, host, "pack_positions", tables, slots.len())?;
-        host.with(|state| state.world.write_positions(slots, positions, true))
+        if gathered.1 < slots.len() {
+            *gathered = (lua.create_table_with_capacity(slots.len() * 2, 0)?, slots.len() * 2);
+        }
+        host.runtime().phases.get::<Function>("gather_positions")?.call::<()>((&*tables, &gathered.0))?;
+        cells::read(&gathered.0, slots.len(), |positions| {
+            host.with(|state| state.world.write_positions(slots, positions, true))
+        })
     };
     // `entity.position = ...` is checked where it stands. This catches the other ways to write it.
     if let Some(&entity) = refused.first() {

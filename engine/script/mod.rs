@@ -4,6 +4,7 @@
 //! entity. Behaviours' fields and waiting tasks live in Lua tables; `graph` turns them into bytes and back.
 
 pub mod api;
+mod cells;
 mod columns;
 mod faults;
 mod graph;
@@ -15,7 +16,6 @@ mod natives;
 mod properties;
 pub mod rewrite;
 mod sandbox;
-mod scratch;
 mod types;
 mod values;
 
@@ -215,7 +215,7 @@ impl Scripts {
 
     /// The lines printed since the last call.
     pub fn take_output(&self) -> Vec<String> {
-        self.host.output.take()
+        self.host.output.take().split_terminator('\n').map(str::to_owned).collect()
     }
 
     /// Whether a script was stopped at a limit since the last call. When that happens depends on the machine.

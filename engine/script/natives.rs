@@ -11,8 +11,8 @@ use super::{columns, faults, loans, modules, values};
 use crate::data::{Color, Data, Entity, Invalid, Problem, Value};
 use crate::simulation::{Request, Signal, State};
 
-/// How many lines scripts may print in one tick.
-const MAX_LINES: usize = 100_000;
+/// How many bytes scripts may print in one tick.
+const MAX_OUTPUT: usize = 16 << 20;
 /// How many saves may be asked for in one tick.
 const MAX_SAVES: usize = 16;
 
@@ -45,6 +45,13 @@ fn plain(host: &Host, value: &LuaValue) -> Result<Value, Invalid> {
     values::from_lua(host, value, &mut Vec::new())
 }
 
+fn freeze(value: &LuaValue) {
+    if let Some(table) = value.as_table().filter(|table| !table.has_metatable()) {
+        table.set_readonly(true);
+        table.pairs::<LuaValue, LuaValue>().flatten().for_each(|(_, inner)| freeze(&inner));
+    }
+}
+
 fn entity_in(host: &Host, table: Option<Table>) -> Option<Entity> {
     values::entity_of(host, &table?)
 }
@@ -60,7 +67,7 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
             Reading::Value(value) => {
                 let value = values::to_lua(lua, host, &value)?;
                 // A list is a copy, so changing it would silently change nothing.
-                value.as_table().filter(|list| !list.has_metatable()).inspect(|list| list.set_readonly(true));
+                freeze(&value);
                 Ok((value, false))
             }
         }
@@ -150,14 +157,14 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
         let slot = Request::slot(&plain(host, &slot)?).map_err(|fault| refuse(format!("game.save: {fault}")))?;
         host.with(|state| {
             let number = state.requests.iter().filter(|request| matches!(request, Request::Save(_))).count() + 1;
-            let allowed = (number <= MAX_SAVES).then(|| state.requests.push(Request::Save(slot)));
-            allowed.map(|()| number).ok_or_else(|| refuse(format!("game.save: at most {MAX_SAVES} saves a tick")))
+            let allowed = (number <= MAX_SAVES).then(|| state.requests.push(Request::Save(slot.clone())));
+            allowed.map(|()| slot).ok_or_else(|| refuse(format!("game.save: at most {MAX_SAVES} saves a tick")))
         })
     })?;
     natives.add("print", |_, host, line: mlua::LuaString| {
         let mut output = host.output.borrow_mut();
-        if output.len() < MAX_LINES {
-            output.push(line.to_string_lossy().chars().take(10_000).collect());
+        if output.len() + line.as_bytes().len() < MAX_OUTPUT {
+            output.extend([&line.to_string_lossy(), "\n"]);
         }
         Ok(())
     })

@@ -70,11 +70,9 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let mut live_globals = add_api(lua, host, &globals, &entities.get("methods")?)?;
     // The compiler has short cuts for the standard ones, which would pass these by.
     live_globals.extend(["pcall", "xpcall", "next"].map(String::from));
-    let bulk = part!("bulk");
     let globals = publish(lua, &globals)?;
 
     let runtime = Runtime {
-        bulk,
         xpcall: originals.get("xpcall")?,
         ids: entities.get("ids")?,
         living: entities.get("living")?,

@@ -41,17 +41,22 @@ impl World {
         std::mem::take(&mut self.overwritten)
     }
 
-    pub(crate) fn read_positions(&mut self, slots: &[Slot]) -> Vec<Vec3> {
+    pub(crate) fn read_positions<'a>(&'a mut self, slots: &'a [Slot]) -> impl Iterator<Item = Vec3> {
         let mut view = self.ecs.view_mut::<&Position>();
-        slots.iter().map(|slot| view.get_mut(slot.place).map_or(Vec3::ZERO, |position| position.now)).collect()
+        slots.iter().map(move |slot| view.get_mut(slot.place).map_or(Vec3::ZERO, |position| position.now))
     }
 
     /// Returns the entities whose new position was refused, then those whose loan has gone idle. `from_loans` says
     /// that these values are the scripts' own copies.
-    pub(crate) fn write_positions(&mut self, slots: &[Slot], values: &[Vec3], from_loans: bool) -> [Vec<Entity>; 2] {
+    pub(crate) fn write_positions(
+        &mut self,
+        slots: &[Slot],
+        values: impl IntoIterator<Item = Vec3>,
+        from_loans: bool,
+    ) -> [Vec<Entity>; 2] {
         let (mut refused, mut idle) = (Vec::new(), Vec::new());
         let (stamp, mut view) = (self.stamp, self.ecs.view_mut::<&mut Position>());
-        for (slot, &value) in slots.iter().zip(values) {
+        for (slot, value) in slots.iter().zip(values) {
             let Some(position) = view.get_mut(slot.place) else { continue };
             if position.now == value {
                 if from_loans && stamp.wrapping_sub(position.moved_at) > IDLE_TICKS {

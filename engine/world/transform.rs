@@ -136,6 +136,8 @@ pub(super) struct Position {
     pub moved_at: u32,
     /// The most that a component of this entity, or of one below it, has asked for. It never falls.
     pub watched: Tracking,
+    /// How many times that was asked for. It never falls either.
+    watchers: u8,
     /// A script holds the position as a plain field.
     pub lent: bool,
 }
@@ -149,7 +151,7 @@ pub(super) struct Attitude {
 
 impl Position {
     pub(super) fn new(Transform { position, .. }: Transform) -> Position {
-        Position { now: position, before: position, moved_at: 0, watched: Tracking::None, lent: false }
+        Position { now: position, before: position, moved_at: 0, watched: Tracking::None, watchers: 0, lent: false }
     }
 
     /// Returns whether some system wants to hear of it.
@@ -205,7 +207,8 @@ impl World {
             attitude.now = (transform.rotation, transform.scale);
             tell = position.watched >= Tracking::Moves;
         }
-        if tell {
+        // A system that is the only one to watch an entity need not be told of its own move.
+        if tell && (by.is_none() || position.watchers > 1) {
             self.moves.push((entity, by));
         }
     }
@@ -254,9 +257,9 @@ impl World {
             Some(frame) => (frame.to_local(position), rotation.map(|it| (frame.rotation.inverse() * it).normalize())),
             None => (position, rotation),
         };
-        let own = self.transform(entity);
-        let transform = Transform { position, rotation: rotation.map_or(own.rotation, Rotation::Quat), ..own };
-        self.write_transform(entity, transform, Some(TypeId::of::<T>()));
+        let Some((own_rotation, scale)) = self.get_mut::<Attitude>(entity).map(|it| it.now) else { return };
+        let transform = Transform { position, rotation: rotation.map_or(own_rotation, Rotation::Quat), scale };
+        self.write_transform(entity, transform, (T::TRACKING >= Tracking::Moves).then(TypeId::of::<T>));
     }
 
     /// Makes this tick's move a jump: nothing is drawn, or emitted, along the way.
@@ -274,6 +277,7 @@ impl World {
         while let Some(entity) = next {
             if let Some(position) = self.get_mut::<Position>(entity) {
                 position.watched = position.watched.max(tracking);
+                position.watchers = position.watchers.saturating_add(1);
                 if position.lent && tracking == Tracking::MovesAtOnce {
                     self.overwritten.push(entity);
                 }

@@ -15,7 +15,7 @@ fn add_mod(pack: &Pack, name: &str, manifest: &str, files: &[(&str, &str)]) {
     files.iter().for_each(|(path, text)| pack.write(&format!("mods/{name}/{path}"), text));
 }
 
-fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (path, bytes) in files {
         zip.start_file(*path, SimpleFileOptions::default()).unwrap();

@@ -99,3 +99,58 @@ fn a_fix_that_is_saved_revives_a_script() {
     assert_eq!(game.finish(), Some(1), "there was an error, though it was mended");
     assert_eq!((game.count("revived"), game.count("error: ")), (1, 1));
 }
+
+#[test]
+fn an_edit_recorded_into_the_pack_itself_replays() {
+    let pack = with_script(&script("old"));
+    let mut game = Running::start(pack.command("run", &["--headless", "--record", "game/tests/session.replay"]));
+    game.wait_for("old at 70");
+    pack.write("scripts/thing.lua", script("new"));
+    (0..70).for_each(|_| _ = game.wait_for("new at"));
+    std::process::Command::new("kill").args(["-INT", &game.child.id().to_string()]).status().unwrap();
+    assert_eq!((game.finish(), game.count("reloaded")), (Some(0), 1));
+    let replayed = pack.tallow("run", &["--headless", "--replay", "game/tests/session.replay"]).exits(0).stdout;
+    assert_eq!(
+        Vec::from_iter(replayed.lines()),
+        Vec::from_iter(game.seen.iter().filter(|line| !line.starts_with("reloaded")))
+    );
+}
+
+#[test]
+fn a_zipped_game_takes_a_mod_from_a_folder_made_while_it_runs() {
+    let pack = Pack::new(&[]);
+    let main = b"return { start = function() print('started') end }";
+    let files: [(&str, &[u8]); 3] =
+        [("pack.toml", b"name = 'z'"), ("scenes/main.toml", b"#"), ("scripts/main.lua", main)];
+    pack.write("game.zip", crate::packs::zipped(&files));
+    let mut command = crate::common::tallow();
+    command.arg("run").arg(pack.root().join("game.zip")).arg("--headless");
+    let mut game = Running::start(command);
+    game.wait_for("started");
+    pack.write("mods/m/pack.toml", "name = 'm'");
+    pack.write("mods/m/scripts/main.lua", "return { start = function() print('modded') game.quit() end }");
+    game.finish();
+    assert_eq!(game.count("modded"), 1);
+}
+
+#[test]
+fn edited_images_and_particle_types_show_in_the_running_game() {
+    let scene = "background.color = '#000000'\n[entities.eye]\nposition = [0, 0, 3]\ncamera = {}\n\
+        [entities.card]\nposition = [-1, 0, 0]\nmesh.material = 'card'\n[entities.puff]\nposition = [1, 0, 0]\nemitter.type = 'puff'";
+    let puff = "color = '#ff0000'\nsize = 1.5\nspeed = 0\nrate = 60\nlifetime = 0.1";
+    let material = "texture = 'card.png'\nunlit = true";
+    let pack =
+        Pack::new(&[("scenes/main.toml", scene), ("materials/card.toml", material), ("particles/puff.toml", puff)]);
+    let paint =
+        |color| image::RgbImage::from_pixel(2, 2, image::Rgb(color)).save(pack.root().join("card.png")).unwrap();
+    paint([255, 0, 0]);
+    let (mut play, mut renderer) = (pack.play(), tallow::render::Renderer::headless().unwrap());
+    let mut strongest = |play: &mut crate::common::Play| {
+        let picture = tallow::play::capture(&play.ticks(20).clean().game, &mut renderer, glam::UVec2::new(64, 64));
+        [14, 50].map(|x| (0..3).max_by_key(|channel| picture[(x, 32)][*channel]).unwrap())
+    };
+    assert_eq!(strongest(&mut play), [0, 0]);
+    paint([0, 255, 0]);
+    pack.edit("particles/puff.toml", "ff0000", "00ff00");
+    assert_eq!(strongest(play.reload()), [1, 1]);
+}

@@ -1,10 +1,12 @@
 //! `tallow run`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Args;
 use glam::UVec2;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tallow::audio::Audio;
 use tallow::game::{Game, Options};
 use tallow::input::Input;
@@ -65,8 +67,24 @@ pub fn run(arguments: Arguments) -> Done {
     let ticks = ticks.or((screenshot.is_some() && replay.is_none()).then_some(SCREENSHOT_TICKS));
     let in_real_time = in_window || (ticks.is_none() && replay.is_none());
     let (layout, start) = (packs.layout(), Start { scene, seed: seed.unwrap_or(0) });
-    let options =
-        Options { layout, start, load, saves, record, replay, watch: in_real_time, history: true, echo: true };
+    // Ctrl+C ends the game in good order, so that a recording is whole. A second one ends it at once.
+    let interrupted = Arc::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&interrupted))?;
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    let options = Options {
+        layout,
+        start,
+        load,
+        saves,
+        record,
+        replay,
+        watch: in_real_time,
+        history: true,
+        echo: true,
+        interrupted,
+    };
     let (mut game, size) = (Game::open(options)?, size.unwrap_or(UVec2::new(1280, 720)));
     if in_window {
         match Audio::open() {

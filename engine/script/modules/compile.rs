@@ -54,7 +54,7 @@ pub(super) fn run(lua: &Lua, host: &Host, script: &Rc<Script>, last_good: Option
         let helpers: MultiValue = phase("helpers")?.call(tasks.clone())?;
         if outermost {
             host.meter.begin_tick();
-            host.meter.enter(lua, host.meter.account(&format!("{} as it loads", script.name), true));
+            host.meter.enter(lua, host.meter.account(&format!("{} as it loads", script.name), false));
         }
         let (ok, value): (bool, LuaValue) = host.runtime().xpcall.call((chunk, &host.runtime().capture, helpers))?;
         let fault = value.as_table().filter(|_| !ok).cloned();

@@ -49,7 +49,8 @@ function entities.class_named(names: { string }): any
             local name = class.called[index]
             for member, value in modules[name] or {} do
                 if not DECLARATIONS[member] then
-                    class.members[member], class.owners[member], class.owners[value] = value, name, name
+                    class.members[member], class.owners[member] = value, name
+                    class.owners[if type(value) == "function" then value else member] = name
                 end
             end
             for declared in modules[name] and modules[name].fields or {} do

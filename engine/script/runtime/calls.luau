@@ -12,6 +12,7 @@ local NEW: number, STOPPED: number, HELD: number = core.NEW, core.STOPPED, core.
 function calls.stop(group: any, entity: any, fault: any)
     local faults = core.basis.faults
     if native.report(fault, group and group.name, entity or nil) and #faults < 100 then
+        fault.behaviour = group and group.name
         table.insert(faults, fault)
     end
     if group and fault.limit then

@@ -67,7 +67,7 @@ function edits.follow_code(changed: any)
         end
         local edited = not core.equal(old, new)
         for _, entity in group.members do
-            for key in if entity and edited then keys else {} do
+            for key in (if entity and edited then keys else {}) :: any do
                 follow(entity, key, old[key], new[key])
             end
             if entity and group.flags[entity] and not group.limit then
@@ -79,6 +79,15 @@ function edits.follow_code(changed: any)
             end
         end
     end
+    local standing = {}
+    for _, fault in core.basis.faults do
+        local group: any = group_of(fault.behaviour)
+        if fault.limit and group and (group :: any).limit and module_of(fault.behaviour) then
+            native.report(fault)
+            table.insert(standing, fault)
+        end
+    end
+    core.basis.faults = standing
     behaviours.report_clashes()
 end
 

@@ -154,10 +154,10 @@ end
 
 -- The file is written when the tick is over. Its handle takes no task number, so that saving changes no hash.
 function globals.game.save(slot: any): any
-    local number = native.request_save(slot)
-    local id = -(now.tick * 64 + number)
+    local name = native.request_save(slot)
     core.state.saving = core.state.saving or {}
-    table.insert(core.state.saving, { slot = tostring(slot), task = tasks.pending(id, "save") })
+    local id = -(now.tick * 1024 + #core.state.saving + 1)
+    table.insert(core.state.saving, { slot = name, task = tasks.pending(id, "save") })
     return core.state.tasks[id].handle
 end
 

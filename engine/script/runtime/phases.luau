@@ -59,6 +59,13 @@ function phases.despawned(id: number, remains: any)
     behaviours.despawned(entity, remains)
 end
 
+-- Lists the positions that are on loan, for the engine to copy back in one go.
+function phases.gather_positions(lent: { any }, positions: { any })
+    for index, entity in ipairs(lent) do
+        positions[index] = entity.position
+    end
+end
+
 function phases.scripts_of(entity: any): string
     local names = entities.classes[entity].names
     return if #names > 0 then `, which runs {table.concat(names, " and ")}` else ""
@@ -110,7 +117,6 @@ end
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
 -- key too. Returns the tasks that could not be kept.
 function phases.follow_code(changed: any, packs: any, loading: boolean): any
-    core.basis.faults = {}
     local lost = persist.follow_code(packs, loading)
     edits.follow_code(changed)
     for _, pack in ipairs(packs) do

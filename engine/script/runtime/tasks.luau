@@ -358,15 +358,19 @@ local function due_loop(bucket: { any }, from: number, behaviour: any)
             context.slot = index - 1
             return
         elseif task.due == tick then
-            context.task, context.slot = task, index
+            context.task = task
             if task.code ~= key then
                 key = task.code
                 code = codes[key]
                 body, bare = code.body, code.bare
             end
-            local at, what, options = body(task.frame, task.at, nil)
+            local before: number = task.at
+            local at: number, what, options = body(task.frame, before, nil)
             if bare[at] and task.due then
-                task.at, task.due = at, tick + 1
+                task.due = tick + 1
+                if at ~= before then
+                    task.at = at
+                end
                 continue
             end
             task.due = false
@@ -389,12 +393,13 @@ function tasks.run_due()
     local from = 1
     while from <= #bucket do
         local behaviour = bucket[from].behaviour
-        now.slot, now.task = from, false
+        now.slot, now.task = false, false
         local fault = core.guard(behaviours.group(behaviour or nil), due_loop, bucket, from, behaviour)
-        from = now.slot + 1
-        if fault and now.task and bucket[from - 1] then
-            fail(bucket[from - 1], nil, fault)
-            bucket[from - 1], now.has_holes = false, true
+        local failed: any = not now.slot and table.find(bucket, now.task, from)
+        from = (now.slot or failed or from) + 1
+        if failed then
+            fail(bucket[failed], nil, fault)
+            bucket[failed], now.has_holes = false, true
         elseif fault then
             calls.stop(behaviours.group(behaviour or nil), false, fault)
         end
