@@ -4,6 +4,7 @@ pub mod asset;
 pub mod audio;
 pub mod content;
 pub mod data;
+pub mod editor;
 pub mod game;
 pub mod input;
 pub mod light;

@@ -10,7 +10,7 @@ mod timeline;
 use glam::{UVec2, Vec2};
 
 pub use clock::Clock;
-pub use player::in_window;
+pub use player::{in_editor, in_window};
 
 use crate::game::Game;
 use crate::render::{Frame, Overlay, Renderer};

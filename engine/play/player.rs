@@ -8,6 +8,7 @@ use glam::{UVec2, Vec2};
 use super::console::Console;
 use super::timeline::Scrubber;
 use super::{Clock, errors};
+use crate::editor::Editor;
 use crate::game::Game;
 use crate::input::{Change, Control, Input};
 use crate::physics;
@@ -19,6 +20,10 @@ const QUICK_SLOT: &str = "quick";
 
 struct Player {
     game: Game,
+    /// Made when it is first opened.
+    editor: Option<Editor>,
+    /// The window was opened for editing, so a game that ends goes back to the editor.
+    is_for_editing: bool,
     clock: Clock,
     /// What the player has done since the last tick.
     input: Input,
@@ -33,10 +38,22 @@ struct Player {
 
 /// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error.
 pub fn in_window(game: Game, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+    run(game, None, size, ticks)
+}
+
+/// Opens the editor on a game, until the window closes.
+pub fn in_editor(mut game: Game, size: UVec2) -> Result<(), String> {
+    let editor = Editor::new(&mut game);
+    run(game, Some(editor), size, None).map(drop)
+}
+
+fn run(game: Game, editor: Option<Editor>, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
     let manifest = game.simulation().loaded().stack().game().map(|game| game.manifest.clone()).unwrap_or_default();
     let went_well = Rc::new(Cell::new(false));
     let player = Player {
         game,
+        is_for_editing: editor.is_some(),
+        editor,
         clock: Clock::default(),
         input: Input::default(),
         console: Console::default(),
@@ -74,9 +91,17 @@ impl Player {
             "f9" => self.scrubber.mark(&mut self.game),
             "f10" => self.shows_physics = !self.shows_physics,
             "f11" => self.shows_statistics = !self.shows_statistics,
+            "f12" => self.open_editor(),
             _ if self.console.is_open => self.console.press(key, &mut self.game),
             _ => {}
         }
+    }
+
+    fn open_editor(&mut self) {
+        self.scrubber.catch_up(&mut self.game);
+        self.scrubber.is_paused = false;
+        self.input.push(Change::FocusLost);
+        self.editor.get_or_insert_with(|| Editor::new(&mut self.game)).open(&mut self.game);
     }
 
     /// While the console or the timeline has the devices, the game hears only of what is let go.
@@ -95,7 +120,10 @@ impl Player {
     }
 
     fn advance(&mut self, seconds: f64) {
-        self.game.reload_changes();
+        match &mut self.editor {
+            Some(editor) => editor.follow_files(&mut self.game),
+            None => _ = self.game.reload_changes(),
+        }
         self.scrubber.catch_up(&mut self.game);
         let dt = self.game.simulation().state().dt;
         self.clock.advance(if self.scrubber.is_paused { 0.0 } else { seconds }, dt);
@@ -129,6 +157,9 @@ impl Player {
 
 impl Host for Player {
     fn event(&mut self, event: Event) {
+        if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
+            return editor.event(event);
+        }
         match event {
             Event::Input(change) => self.take(change),
             Event::Text(character) if self.console.is_open => self.console.type_in(character),
@@ -139,7 +170,21 @@ impl Host for Player {
 
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> Wishes {
         self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
+        if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
+            editor.advance(&mut self.game, seconds_since_last);
+            editor.lay_out(&mut self.game, size, dpi);
+            editor.draw(&self.game, renderer, size, dpi);
+            if !editor.is_open() {
+                self.input = Input::default();
+                self.input.push(Change::FocusLost);
+                self.input.push(Change::WindowSize(size.as_vec2() / dpi));
+            }
+            return Wishes { quit: editor.wants_to_quit(), ..Wishes::default() };
+        }
         self.advance(seconds_since_last);
+        let has_edits = self.editor.as_ref().is_some_and(Editor::has_unsaved_edits);
+        let back_to_editor = self.game.is_over() && (self.is_for_editing || has_edits);
+        back_to_editor.then(|| self.open_editor());
         let overlay = self.overlay(renderer, size.as_vec2() / dpi);
         let state = self.game.simulation().state();
         let is_live = !self.scrubber.is_paused && !self.game.timeline().is_repeating();
@@ -156,10 +201,15 @@ impl Host for Player {
         });
         let wishes = Wishes::of(&state.controls);
         let capture_mouse = wishes.capture_mouse && is_live && !self.console.is_open;
-        Wishes { quit: self.game.is_over() || self.ticks_left == 0, capture_mouse, ..wishes }
+        Wishes { quit: self.game.is_over() && !back_to_editor || self.ticks_left == 0, capture_mouse, ..wishes }
+    }
+
+    fn may_close(&mut self) -> bool {
+        self.editor.as_mut().is_none_or(|editor| editor.may_close(&mut self.game))
     }
 
     fn closing(&mut self) {
+        self.editor = None;
         self.game.close();
         self.went_well.set(self.game.log.errors() == 0);
     }

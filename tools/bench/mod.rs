@@ -1,5 +1,6 @@
 //! `tallow bench`. Each benchmark prints one or more lines of `<name> <median ms per tick>`.
 
+mod editor;
 mod fx;
 mod physics;
 mod render;
@@ -18,7 +19,7 @@ type Ran = Result<(), Box<dyn Error>>;
 type Benchmark = (&'static str, fn() -> Ran);
 
 fn all() -> impl Iterator<Item = &'static Benchmark> {
-    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS].into_iter().flatten()
+    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, editor::BENCHMARKS].into_iter().flatten()
 }
 
 pub fn names() -> PossibleValuesParser {

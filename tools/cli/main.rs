@@ -2,6 +2,7 @@
 
 #[path = "../bench/mod.rs"]
 mod bench;
+mod edit;
 mod export;
 #[path = "../import/mod.rs"]
 mod import;
@@ -50,6 +51,8 @@ enum Command {
         #[arg(long, value_name = "TEXT", default_value = "")]
         only: String,
     },
+    /// Open a game in the editor; with --mod, edits go to the last mod named
+    Edit(edit::Arguments),
     /// Convert files of other engines into a pack
     Import {
         #[arg(required = true, value_name = "FILE")]
@@ -107,6 +110,7 @@ fn main() -> ExitCode {
         Command::New { dir, is_mod } => new::create(&dir, is_mod),
         Command::Check(packs) => report::check(&packs.layout()),
         Command::Test { packs, only } => report::test(&packs.layout(), &only),
+        Command::Edit(arguments) => edit::run(arguments),
         Command::Import { files, into } => import::run(&files, &into),
         Command::Export { packs, out, program } => export::export(&packs.layout(), &out, program),
         Command::Bench { name } => bench::run(name.as_deref()),

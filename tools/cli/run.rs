@@ -55,7 +55,7 @@ pub struct Arguments {
     size: Option<UVec2>,
 }
 
-fn size(text: &str) -> Result<UVec2, String> {
+pub fn size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Renderer::MAX_SIDE).contains(side));
     let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Renderer::MAX_SIDE))
