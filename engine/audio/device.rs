@@ -7,6 +7,8 @@ use super::{Mixer, lock};
 
 /// The system's default output, which plays `mixer` until the stream is dropped.
 pub(super) fn open(mixer: Arc<Mutex<Mixer>>) -> Result<Stream, String> {
+    #[cfg(target_os = "linux")]
+    quieten_alsa();
     let unusable = |error: cpal::Error| format!("no sound device can be used: {error}");
     let device = cpal::default_host().default_output_device().ok_or("there is no sound device")?;
     let config = device.default_output_config().map_err(unusable)?;
@@ -16,6 +18,20 @@ pub(super) fn open(mixer: Arc<Mutex<Mixer>>) -> Result<Stream, String> {
         _ => build::<f32>(&device, config.into(), mixer),
     };
     stream.and_then(|stream| stream.play().map(|()| stream)).map_err(unusable)
+}
+
+/// With no device, ALSA writes eight lines of its own to stderr, where the log has one to say.
+#[cfg(target_os = "linux")]
+fn quieten_alsa() {
+    use std::ffi::{c_char, c_int, c_void};
+
+    type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
+    unsafe extern "C" {
+        fn snd_lib_error_set_local(handler: Handler) -> Option<Handler>;
+    }
+    extern "C" fn ignore(_: *const c_char, _: c_int, _: *const c_char, _: c_int, _: *const c_char, _: *mut c_void) {}
+    // SAFETY: cpal links ALSA, this only stores the handler for this thread, and the handler reads no argument.
+    unsafe { snd_lib_error_set_local(ignore) };
 }
 
 fn build<T: SizedSample + FromSample<f32>>(
