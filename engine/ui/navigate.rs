@@ -1,10 +1,12 @@
 //! What the keyboard and gamepad mean in a menu. These are controls and not actions, so that no rebinding can lock
 //! a player out of the menu that would undo it.
 
+use std::collections::BTreeSet;
+
 use glam::Vec2;
 
 use super::layout::{Layout, Placed};
-use crate::input::Controls;
+use crate::input::{Change, Controls, Input};
 
 const DIRECTIONS: [(Vec2, [&str; 3]); 4] = [
     (Vec2::NEG_Y, ["up", "pad_up", "left_stick_up"]),
@@ -12,8 +14,9 @@ const DIRECTIONS: [(Vec2, [&str; 3]); 4] = [
     (Vec2::NEG_X, ["left", "pad_left", "left_stick_left"]),
     (Vec2::X, ["right", "pad_right", "left_stick_right"]),
 ];
-pub const ACCEPT: [&str; 4] = ["enter", "keypad_enter", "space", "pad_a"];
-pub const CANCEL: [&str; 2] = ["escape", "pad_b"];
+const SHIFT: [&str; 2] = ["left_shift", "right_shift"];
+/// From this level up, a stick counts as pushed.
+const HELD: f32 = 0.5;
 
 /// Seconds until a held direction repeats, and from one repeat to the next.
 const DELAY: f64 = 0.4;
@@ -24,20 +27,53 @@ pub fn pressed(controls: &Controls, names: &[&str]) -> bool {
 }
 
 pub fn held(controls: &Controls, names: &[&str]) -> bool {
-    names.iter().any(|name| controls.levels.get(*name).is_some_and(|level| *level >= 0.5))
+    names.iter().any(|name| controls.levels.get(*name).is_some_and(|level| *level >= HELD))
 }
 
-/// The direction that was pressed or repeats in this tick, right and down. One that was already held when the menu
-/// opened does not repeat.
-pub fn direction(controls: &Controls, held_ticks: &mut u32, dt: f64) -> Option<Vec2> {
-    if let Some((direction, _)) = DIRECTIONS.iter().find(|(_, names)| pressed(controls, names)) {
-        *held_ticks = 1;
-        return Some(*direction);
+#[derive(Clone, Copy)]
+pub enum Intent {
+    /// Right and down.
+    Move(Vec2),
+    Next {
+        backwards: bool,
+    },
+    Accept,
+    Cancel,
+}
+
+/// What this tick's presses mean, in their order: a slow frame puts several in one tick.
+pub fn intents(controls: &Controls, input: &Input) -> Vec<Intent> {
+    let (mut intents, mut down) = (Vec::new(), BTreeSet::new());
+    for change in input.changes() {
+        let (name, is_down) = match *change {
+            Change::Press(control) => (control.name(), true),
+            Change::Release(control) => (control.name(), false),
+            Change::Level(control, level) => (control.name(), level >= HELD),
+            _ => continue,
+        };
+        if !is_down {
+            down.remove(name);
+        } else if down.insert(name) && pressed(controls, &[name]) {
+            intents.extend(match name {
+                "enter" | "keypad_enter" | "space" | "pad_a" => Some(Intent::Accept),
+                "escape" | "pad_b" => Some(Intent::Cancel),
+                "tab" => Some(Intent::Next { backwards: held(controls, &SHIFT) || pressed(controls, &SHIFT) }),
+                _ => DIRECTIONS.iter().find(|(_, names)| names.contains(&name)).map(|(way, _)| Intent::Move(*way)),
+            });
+        }
     }
+    intents
+}
+
+/// A held direction, when it is due again. One that was already held when the menu opened does not repeat.
+pub fn repeat(controls: &Controls, held_ticks: &mut u32, dt: f64) -> Option<Intent> {
     let still_held = DIRECTIONS.iter().find(|(_, names)| *held_ticks > 0 && held(controls, names));
-    *held_ticks = still_held.map_or(0, |_| held_ticks.saturating_add(1));
+    *held_ticks = match DIRECTIONS.iter().any(|(_, names)| pressed(controls, names)) {
+        true => 1,
+        false => still_held.map_or(0, |_| held_ticks.saturating_add(1)),
+    };
     let past_delay = held_ticks.checked_sub((DELAY / dt).ceil() as u32)?;
-    still_held.filter(|_| past_delay.is_multiple_of((INTERVAL / dt).ceil() as u32)).map(|(direction, _)| *direction)
+    still_held.filter(|_| past_delay.is_multiple_of((INTERVAL / dt).ceil() as u32)).map(|(way, _)| Intent::Move(*way))
 }
 
 /// The nearest widget that lies in a direction. Up and down go round at the ends.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::layout::{Layout, Placed};
-use super::navigate::{self, ACCEPT, CANCEL, held, pressed};
+use super::navigate::{self, Intent, held, pressed};
 use super::widget::Rows;
 use super::{Widget, WidgetKind};
 use crate::data::{Data, Entity, Value};
@@ -27,7 +27,7 @@ pub(crate) fn step(state: &mut State, input: &Input) {
     }
     point(state, &layout, input);
     if let Some(menu) = layout.menu {
-        steer(state, &layout, menu);
+        steer(state, &layout, menu, input);
     }
 }
 
@@ -110,29 +110,26 @@ fn scroll(list: &mut Widget, placed: &Placed, notches: f32, grip: Option<Vec2>) 
     list.scroll = (first.round() as usize).min(count.saturating_sub(rows.room));
 }
 
-fn steer(state: &mut State, layout: &Layout, menu: Entity) {
-    let (dt, mut direction) = (state.dt, None);
-    work(state, menu, |widget, controls| {
-        direction = navigate::direction(controls, &mut widget.held_ticks, dt);
-        Vec::from_iter(pressed(controls, &CANCEL).then_some(("cancelled", Value::Nil)))
-    });
-    let Some(mut focused) = layout.focused(&state.world) else { return };
-    let mut next = None;
-    if pressed(&state.controls, &["tab"]) {
-        next = navigate::in_turn(layout, focused, held(&state.controls, &["left_shift", "right_shift"]));
-    } else if let Some(direction) = direction {
-        work(state, focused.entity, |widget, _| {
-            nudge(widget, focused, direction).unwrap_or_else(|| {
-                next = navigate::neighbour(layout, focused, direction);
-                Vec::new()
-            })
-        });
+/// Presses that follow an accept or a cancel are dropped: they were meant for whatever that brings up.
+fn steer(state: &mut State, layout: &Layout, menu: Entity, input: &Input) {
+    let held_ticks = state.world.get_mut::<Widget>(menu).map(|widget| &mut widget.held_ticks);
+    let repeat = held_ticks.and_then(|held_ticks| navigate::repeat(&state.controls, held_ticks, state.dt));
+    for intent in navigate::intents(&state.controls, input).into_iter().chain(repeat) {
+        let mut next = None;
+        match (intent, layout.focused(&state.world)) {
+            (Intent::Cancel, _) => return work(state, menu, |_, _| vec![("cancelled", Value::Nil)]),
+            (_, None) => {}
+            (Intent::Accept, Some(focused)) => return work(state, focused.entity, |widget, _| activate(widget)),
+            (Intent::Next { backwards }, Some(focused)) => next = navigate::in_turn(layout, focused, backwards),
+            (Intent::Move(direction), Some(focused)) => work(state, focused.entity, |widget, _| {
+                nudge(widget, focused, direction).unwrap_or_else(|| {
+                    next = navigate::neighbour(layout, focused, direction);
+                    Vec::new()
+                })
+            }),
+        }
+        next.inspect(|next| set_focus(&mut state.world, next.entity));
     }
-    if let Some(next) = next {
-        set_focus(&mut state.world, next.entity);
-        focused = next;
-    }
-    work(state, focused.entity, |widget, controls| if pressed(controls, &ACCEPT) { activate(widget) } else { vec![] });
 }
 
 /// `None` if the widget has no use for this direction, which then moves the focus.

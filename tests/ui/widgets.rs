@@ -52,6 +52,21 @@ fn the_keyboard_and_the_gamepad_do_the_same() {
 }
 
 #[test]
+fn the_presses_of_a_slow_frame_count_in_order_up_to_an_accept() {
+    let keys = ["down", "right", "right", "down", "enter", "down", "enter"];
+    let all = keys.iter().fold(Input::default(), |all, key| all.and(Input::press(key)).and(Input::release(key)));
+    assert_eq!(form().play().input(all).printed(), ["changed speed 0.1", "changed speed 0.2", "changed sound true"]);
+}
+
+#[test]
+fn a_stick_moves_the_focus_once_as_it_is_pushed_further() {
+    let mut play = form().play();
+    let push = |level| Input::set("left_stick_down", level).unwrap();
+    assert_eq!(focused(play.input(push(0.3))), "go");
+    assert_eq!(focused(play.input(push(0.6).and(push(0.8))).input(push(1.0))), "speed");
+}
+
+#[test]
 fn the_focus_goes_round_and_a_list_scrolls_to_its_mark() {
     let mut play = form().play();
     assert_eq!(focused(play.tap(&["up"])), "list");
