@@ -16,8 +16,6 @@ pub enum Blend {
     /// As `Over`, for colours that must escape tone mapping.
     OverExact,
     Add,
-    /// Multiplies by the colour, then adds the part of what is there that alpha leaves.
-    Multiply,
     /// Writes no colour.
     Keep,
 }
@@ -82,7 +80,6 @@ impl DrawState {
             Blend::Over => Some([GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA]),
             Blend::OverExact => Some([GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE_MINUS_SRC_ALPHA]),
             Blend::Add => Some([GL_ONE, GL_ONE, GL_ZERO, GL_ONE]),
-            Blend::Multiply => Some([GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE]),
         };
         switch(GL_BLEND, factors.is_some());
         switch(GL_DEPTH_TEST, self.depth != Depth::Ignore);
