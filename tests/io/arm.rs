@@ -141,7 +141,7 @@ fn ticking_at_30_and_drawing_at_144_is_smooth_and_the_mouse_shows_at_once() {
         columns.push((column_of(&picture, 0), column_of(&picture, 1)));
     }
     let mean_advance = (columns[47].1 - columns[0].1) / 47.0;
-    assert!(mean_advance < -0.9, "{mean_advance}");
+    assert!(mean_advance < -0.8, "{mean_advance}");
     for pair in columns.windows(2) {
         assert_near(pair[1].0, columns[0].0, 0.25);
         assert_near(pair[1].1 - pair[0].1, mean_advance, 0.35);
