@@ -129,7 +129,7 @@ fn measure(rapier: &PhysicsWorld, world: &World, pair: &ContactPair) -> Option<C
     let (point, normal) = blow(rapier, pair).or_else(|| {
         let reach = TOUCH + own.contact_skin() + other.contact_skin();
         let nearest = query::contact(own.position(), own.shape(), other.position(), other.shape(), reach).ok()??;
-        Some((nearest.point2, nearest.normal2))
+        (nearest.dist <= reach).then_some((nearest.point2, nearest.normal2))
     })?;
 
     // A blow that lands late in a step is finished in the next, so what is left of it is counted in now.

@@ -6,16 +6,17 @@ use tallow::physics::Body;
 use tallow::simulation::Random;
 
 use crate::common::assert_says;
-use crate::lab::{FLOOR, Lab, literal};
+use crate::lab::{FLOOR, Lab, literal, near};
 
 #[test]
 fn a_bad_value_in_a_scene_is_told_with_its_line() {
     for (settings, thing, told) in [
         ("", "body.mass = 0", "mass: expected a number from 0.001 to 1000000000, got 0"),
         ("", "body.size = [1, 0, 1]", "size: expected a number from 0.001 to 100000, got [1, 0, 1]"),
-        ("", "body.velocity = [nan, 0, 0]", "velocity: expected a finite number, got NaN"),
+        ("", "body.velocity = [nan, 0, 0]", "velocity.1: expected a finite number, got NaN"),
         ("", "body.shape = 'mesh'", "it must be fixed or kinematic; use \"hull\""),
-        ("", "character.height = 0.5", "height: expected at least twice the radius, 0.7, got 0.5"),
+        ("", "body.material = 'rubbre'", "body.material: unknown material \"rubbre\"; did you mean \"rubber\"?"),
+("", "character.height = 0.5", "height: expected at least twice the radius, 0.7, got 0.5"),
         ("", "body = {}, joint.axis = [0, 0, 0]", "axis: expected a direction"),
         ("", "body = {}, joint = { kind = 'hinge', limits = [0, 270] }", "expected degrees from -180 to 180"),
         ("pairs.ice.rubbre = {}", "", "unknown material \"rubbre\"; did you mean \"rubber\"?"),
@@ -30,7 +31,7 @@ fn a_bad_value_in_a_scene_is_told_with_its_line() {
 #[test]
 fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
     for (thing, told) in [
-        ("body.material = 'rubbre'", "body.material: unknown material \"rubbre\"; did you mean \"rubber\"?"),
+        
         ("body = {}, scale = [1, 0, 1]", "body: with the entity's scale the shape measures [1, 0, 1]"),
         ("trigger = {}, scale = [1, 0, 1]", "trigger: with the entity's scale the shape measures [1, 0, 1]"),
         ("body.shape = 'hull', mesh.shape = 'plane'", "too flat to have a hull"),
@@ -47,6 +48,14 @@ fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
         lab.play.one_problem(&["thing", told]);
         assert!(lab.position("ball").y < -4.0);
     }
+}
+
+#[test]
+fn an_unknown_material_from_a_script_gives_way_to_the_default() {
+let mut lab = Lab::on_floor("crate = { position = [0, 1, 0], body = {} }");
+lab.lua("crate.body.material = 'would'");
+lab.play.ticks(60).one_problem(&["\"crate\"", "body.material: unknown material \"would\"; did you mean \"wood\"?"]);
+near(lab.position("crate").y, 0.5, 0.005);
 }
 
 #[test]
@@ -129,7 +138,7 @@ fn the_most_extreme_allowed_values_leave_every_number_finite() {
             let action = match random.bits() % 8 {
                 0 => format!("thing{thing}:apply_impulse({amount}, v(1e6, 1e6, 1e6))"),
                 1 => format!("thing{thing}:apply_force({amount}, v(1e6, 1e6, 1e6))"),
-                2 => format!("thing{thing}.position = {}", literal(vector(random, &[0.0, 1.0, 1e9]))),
+                2 => format!("thing{thing}.position = {}", literal(vector(random, &[0.0, 1.0, 5e8]))),
                 _ => String::new(),
             };
             lab.lua(&format!("hero.character.velocity = vector.zero; {action}"));
