@@ -119,11 +119,15 @@ pub(super) fn forget_contacts(collider: &mut Collider) {
     collider.set_shape(collider.shared_shape().clone());
 }
 
+pub(super) fn take_moved(world: &mut World) -> Vec<Entity> {
+    [world.take_moved::<Body>(), world.take_moved::<Character>()].concat()
+}
+
 fn follow_moves(state: &mut State) {
     let mut held = BTreeSet::new();
     loop {
         // Parents first, since a dynamic child asks how its ancestors moved.
-        let mut moved = [state.world.take_moved::<Body>(), state.world.take_moved::<Character>()].concat();
+        let mut moved = take_moved(&mut state.world);
         moved.retain(|entity| !held.contains(entity));
         if moved.is_empty() {
             return;
@@ -158,7 +162,8 @@ pub fn teleport(state: &mut State, entity: Entity, position: Vec3, rotation: Opt
     });
     state.world.set_transform(entity, Transform { position: frame.to_local(position), rotation, ..own });
     state.world.skip_interpolation(entity);
-    for moved in [state.world.take_moved::<Body>(), state.world.take_moved::<Character>()].concat() {
+    // The entity itself too, in case a script has already set it on its way there.
+    for moved in take_moved(&mut state.world).into_iter().chain([entity]) {
         place(state, moved, true);
     }
     Ok(())
@@ -326,10 +331,12 @@ impl Physics {
             collider.set_density(0.0);
         }
         if body.cruises() {
-            cruising.insert(owner.entity)
+            cruising.insert(owner.entity);
         } else {
-            cruising.remove(&owner.entity)
-        };
+            cruising.remove(&owner.entity);
+        }
+        // Its kind decides whether triggers count it.
+        self.triggers.stir(link.collider);
         Ok(())
     }
 

@@ -1,7 +1,8 @@
 //! Casts and overlaps. Each sees every change made before it, in the same tick too.
 
 use glam::Vec3;
-use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::parry::query::{ShapeCastOptions, contact};
+use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::{Collider, ColliderHandle, Group, Pose, QueryFilter, QueryPipeline, SharedShape};
 
 use super::layer::MAX_LAYERS;
@@ -10,6 +11,12 @@ use super::{MAX_REACH, Part, solids, sync, within};
 use crate::data::{Data, Entity, Invalid, Kind, Rule, Value};
 use crate::record;
 use crate::simulation::State;
+
+const REFINEMENTS: usize = 3;
+/// Metres.
+const MAX_CORRECTION: f32 = 0.5;
+/// The sine of the shallowest angle at which a gap still says how far there is to go.
+const MIN_CLOSING: f32 = 0.05;
 
 /// One entity, or a list of them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -81,15 +88,27 @@ pub fn shape_cast(
     let options = ShapeCastOptions { max_time_of_impact: length, stop_at_penetration: false, ..Default::default() };
     Ok(search(state, filter, |state, queries| {
         let (handle, found) = queries.cast_shape(&pose, direction, &*shape, options)?;
+        let collider = &queries.colliders[handle];
         let point = Some(found.witness1).filter(|point| point.is_finite()).unwrap_or(from);
-        Some(hit(
-            state,
-            &queries.colliders[handle],
-            point,
-            found.normal1.normalize_or(-direction),
-            found.time_of_impact,
-        ))
+        let rough = hit(state, collider, point, found.normal1.normalize_or(-direction), found.time_of_impact);
+        let exact = refine(rough, collider, &*shape, pose, direction);
+        (exact.distance <= length).then_some(exact)
     }))
+}
+
+/// Against a large shape a sweep can be centimetres out. Measuring the gap at its answer, and closing that, is not.
+fn refine(mut hit: Hit, collider: &Collider, shape: &dyn Shape, start: Pose, direction: Vec3) -> Hit {
+    for _ in 0..REFINEMENTS {
+        let pose = start.append_translation(direction * hit.distance);
+        let nearest = contact(collider.position(), collider.shape(), &pose, shape, MAX_CORRECTION).ok().flatten();
+        let Some(nearest) = nearest.filter(|_| hit.distance > 0.0) else { break };
+        let closing = -nearest.normal1.dot(direction);
+        if closing > MIN_CLOSING && nearest.dist.abs() <= MAX_CORRECTION {
+            (hit.point, hit.normal) = (nearest.point1, nearest.normal1);
+            hit.distance = (hit.distance + nearest.dist / closing).max(0.0);
+        }
+    }
+    hit
 }
 
 /// Everything that a shape overlaps, oldest first.

@@ -67,8 +67,7 @@ fn resume(state: &mut State, bytes: &[u8]) -> Result<(), Invalid> {
     world.take_changed::<Settings>();
     world.take_changed::<Character>();
     world.take_changed::<Joint>();
-    world.take_moved::<Body>();
-    world.take_moved::<Character>();
+    link::take_moved(world);
     for entity in world.take_changed::<Body>() {
         let modelled =
             |body: hecs::Ref<Body>| matches!(body.shape, BodyShape::Hull | BodyShape::Mesh) && body.model.is_some();

@@ -7,7 +7,7 @@ use rapier3d::prelude::{Pose, RigidBodyHandle};
 
 use super::link::{self, Owner, seat_of};
 use super::surface::{self, Hook, SLIP_SPEED};
-use super::{Body, Character, Physics, Solver, character, contact, force, joint, report, sync, trigger};
+use super::{Body, Physics, Solver, character, contact, force, joint, report, sync, trigger};
 use crate::data::{Entity, Invalid, Value};
 use crate::simulation::{Event, Signal, State};
 
@@ -172,10 +172,9 @@ fn may_slide(velocity: Vec3, radians_a_second: Vec3) -> bool {
 
 /// Under a parent that the solver moved, a dynamic body keeps its own place in the world and any other goes along.
 fn carry_children(state: &mut State, mut bodies: Vec<Entity>) {
-    let take_moved = |state: &mut State| [state.world.take_moved::<Body>(), state.world.take_moved::<Character>()];
-    bodies.extend(take_moved(state).concat());
-    let roots: Vec<Entity> = bodies.iter().flat_map(|entity| state.world.subtree(*entity)).collect();
-    let mut bodies: Vec<_> = roots.into_iter().map(|entity| (state.world.lineage(entity).count(), entity)).collect();
+    bodies.extend(link::take_moved(&mut state.world));
+    let all_below = bodies.iter().flat_map(|entity| state.world.subtree(*entity));
+    let mut bodies: Vec<_> = all_below.map(|entity| (state.world.lineage(entity).count(), entity)).collect();
     bodies.sort_unstable();
     bodies.dedup();
     for (_, entity) in bodies {
@@ -186,7 +185,7 @@ fn carry_children(state: &mut State, mut bodies: Vec<Entity>) {
             None => {}
         }
     }
-    take_moved(state);
+    link::take_moved(&mut state.world);
 }
 
 /// Puts an entity where its body is.

@@ -16,7 +16,7 @@ fn a_bad_value_in_a_scene_is_told_with_its_line() {
         ("", "body.velocity = [nan, 0, 0]", "velocity.1: expected a finite number, got NaN"),
         ("", "body.shape = 'mesh'", "it must be fixed or kinematic; use \"hull\""),
         ("", "body.material = 'rubbre'", "body.material: unknown material \"rubbre\"; did you mean \"rubber\"?"),
-("", "character.height = 0.5", "height: expected at least twice the radius, 0.7, got 0.5"),
+        ("", "character.height = 0.5", "height: expected at least twice the radius, 0.7, got 0.5"),
         ("", "body = {}, joint.axis = [0, 0, 0]", "axis: expected a direction"),
         ("", "body = {}, joint = { kind = 'hinge', limits = [0, 270] }", "expected degrees from -180 to 180"),
         ("pairs.ice.rubbre = {}", "", "unknown material \"rubbre\"; did you mean \"rubber\"?"),
@@ -31,7 +31,6 @@ fn a_bad_value_in_a_scene_is_told_with_its_line() {
 #[test]
 fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
     for (thing, told) in [
-        
         ("body = {}, scale = [1, 0, 1]", "body: with the entity's scale the shape measures [1, 0, 1]"),
         ("trigger = {}, scale = [1, 0, 1]", "trigger: with the entity's scale the shape measures [1, 0, 1]"),
         ("body.shape = 'hull', mesh.shape = 'plane'", "too flat to have a hull"),
@@ -52,10 +51,10 @@ fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
 
 #[test]
 fn an_unknown_material_from_a_script_gives_way_to_the_default() {
-let mut lab = Lab::on_floor("crate = { position = [0, 1, 0], body = {} }");
-lab.lua("crate.body.material = 'would'");
-lab.play.ticks(60).one_problem(&["\"crate\"", "body.material: unknown material \"would\"; did you mean \"wood\"?"]);
-near(lab.position("crate").y, 0.5, 0.005);
+    let mut lab = Lab::on_floor("crate = { position = [0, 1, 0], body = {} }");
+    lab.lua("crate.body.material = 'would'");
+    lab.play.ticks(60).one_problem(&["\"crate\"", "body.material: unknown material \"would\"; did you mean \"wood\"?"]);
+    near(lab.position("crate").y, 0.5, 0.005);
 }
 
 #[test]

@@ -75,6 +75,21 @@ fn a_cast_shape_stops_short_by_its_size() {
 }
 
 #[test]
+fn a_sphere_cast_is_exact_on_a_vast_floor() {
+    let mut lab = Lab::new("floor = { position = [0, -0.5, 0], body = { kind = 'fixed', size = [1000, 1, 1000] } }");
+    let worst = lab.lua(
+        "local worst = 0
+        for degrees = 20, 80, 0.1 do
+            local sin, cos = math.sin(math.rad(degrees)), math.cos(math.rad(degrees))
+            local hit = physics.sphere_cast(v(3, 1.6, 7), v(3, 1.6, 7) + v(cos * 0.6, -sin, cos * 0.8) * 9, 0.15)
+            worst = math.max(worst, math.abs(hit.distance - 1.45 / sin))
+        end
+        return worst",
+    );
+    near(worst.parse().unwrap(), 0.0, 1e-3);
+}
+
+#[test]
 fn an_overlap_lists_bodies_oldest_first() {
     let mut lab = Lab::new(ROW);
     let beam = |height: f32| format!("physics.overlap({{ size = v(30, 0.1, 0.1) }}, v(0, {height}, 0))");

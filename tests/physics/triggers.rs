@@ -129,6 +129,16 @@ fn a_portal_touches_nothing_between_its_ends() {
 }
 
 #[test]
+fn a_body_that_becomes_fixed_leaves() {
+    let mut lab = zone("");
+    assert_eq!(send(&mut lab, "ann", Vec3::ZERO), ["zone on_enter ann"]);
+    lab.run(120);
+    lab.lua("ann.body.kind = 'fixed'");
+    lab.run(1);
+    assert_eq!(lab.heard(), ["zone on_exit ann"]);
+}
+
+#[test]
 fn a_reload_tells_only_what_it_changes() {
     let mut lab = zone("");
     assert_eq!(send(&mut lab, "ann", Vec3::X * 2.0), ["zone on_enter ann"]);
