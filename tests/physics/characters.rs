@@ -163,9 +163,10 @@ fn it_falls_off_a_cliff_without_being_pulled_round_the_edge() {
 
 #[test]
 fn a_lift_carries_it_whichever_moves_first() {
+    // It rests for the first tick, in which the character finds its ground.
     const LIFT: &str = "local Shuttle = {}
         function Shuttle:update(dt)
-            local height = 2 * dt * (150 - math.abs(game.tick % 300 - 150))
+            local height = 2 * dt * (150 - math.abs((game.tick - 1) % 300 - 150))
             self.position = vector.create(height / 2, height, 0)
         end
         return Shuttle";
@@ -180,7 +181,7 @@ fn a_lift_carries_it_whichever_moves_first() {
             lab.walk(Vec3::ZERO, 1);
             assert!(lab.get::<Character>("hero").grounded, "tick {tick}");
             near_point(lab.position("hero") - lab.position("lift"), [0.0, 0.1, 0.0], 0.002);
-            if tick % 300 == 150 {
+            if tick % 300 == 151 {
                 near(lab.position("hero").y, 5.1, 0.002);
             }
         }
