@@ -186,8 +186,12 @@ impl Game {
         }
     }
 
-    /// Runs a line of Lua against the live world. Returns its values, or its error.
+    /// Runs a line of Lua against the live world. Returns its values, or its error. In a rewound game, a line that
+    /// changes something makes that moment the newest.
     pub fn evaluate(&mut self, line: &str) -> Result<String, String> {
+        if let Some(answer) = self.look_at_the_past(line) {
+            return answer;
+        }
         self.leave_the_past();
         self.apply(Step::Console(line.to_owned())).unwrap_or(Ok(String::new()))
     }

@@ -84,6 +84,20 @@ impl Game {
         self.timeline.start_afresh();
     }
 
+    /// Runs a console line in a rewound game, if all that it does is look.
+    pub(super) fn look_at_the_past(&mut self, line: &str) -> Option<Result<String, String>> {
+        let history = self.history.as_mut().filter(|history| history.is_rewound())?;
+        let (now, hash) = (self.simulation.state().tick, self.simulation.hash());
+        let answer = self.simulation.apply(&Step::Console(line.to_owned()));
+        if self.simulation.hash() == hash && self.simulation.state().requests.is_empty() {
+            self.tell();
+            return answer;
+        }
+        history.distrust_cursor();
+        self.go_to(now);
+        None
+    }
+
     /// If the game is rewound, makes this moment the newest: today's files apply as one reload, and of the future
     /// only its input is kept.
     pub(super) fn leave_the_past(&mut self) {

@@ -128,6 +128,11 @@ impl History {
         Ok(())
     }
 
+    /// Makes the next seek start from a snapshot: the simulation has strayed from where the last one left it.
+    pub(crate) fn distrust_cursor(&mut self) {
+        self.cursor = None;
+    }
+
     /// Forgets what came after the moment last sought, for play to go on from there.
     pub(crate) fn branch(&mut self, tick: u64) {
         if let Some((index, done)) = self.cursor.take() {

@@ -84,3 +84,14 @@ fn a_marked_stretch_loops_with_its_input_while_the_author_edits() {
     play.game.stop_repeating();
     assert_eq!(play.ticks(5).input(tap()).clean().printed(), ["jump\t26\t6"]);
 }
+
+#[test]
+fn the_console_looks_at_the_past_freely_and_a_change_there_begins_a_new_future() {
+    let mut play = with_script(JUMPER).play();
+    play.ticks(9).input(tap()).ticks(20).game.seek(5);
+    assert_eq!(play.eval("world.find('thing').height"), "0");
+    assert_eq!(play.game.history().unwrap().range(), 0..=30);
+    play.eval("world.find('thing').height += 50");
+    assert_eq!(play.game.history().unwrap().range(), 0..=5);
+    assert_eq!(play.ticks(10).eval("world.find('thing').height"), "51");
+}

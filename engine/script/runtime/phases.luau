@@ -157,11 +157,24 @@ function phases.is_waiting(id: number): boolean
     return core.state.tasks[id] ~= nil
 end
 
+-- A vector's part in the fewest digits that stand for it.
+local function short(part: number): string
+    for digits = 6, 8 do
+        local text = string.format(`%.{digits}g`, part)
+        if vector.create(tonumber(text) or 0, 0, 0).x == part then
+            return text
+        end
+    end
+    return string.format("%.9g", part)
+end
+
 -- Writes a value out for the console.
 local function show(value: any, depth: number): string
     local tag = type(value) == "table" and getmetatable(value)
-    if type(value) ~= "table" or (tag and tag ~= "part") then
-        return if type(value) == "vector" then `({value})` elseif value == nil then "nil" else core.describe(value)
+    if type(value) == "vector" then
+        return `({short(value.x)}, {short(value.y)}, {short(value.z)})`
+    elseif type(value) ~= "table" or (tag and tag ~= "part") then
+        return if value == nil then "nil" else core.describe(value)
     elseif depth == 0 then
         return "{...}"
     end
