@@ -3,8 +3,9 @@
 local Hint: Behaviour = {}
 
 function Hint:on_enter(_other: Entity)
-    if not self.sprite.visible and self.sprite.clip then
-        sprites.play(self, self.sprite.clip)
+    local clip: string? = self.sprite.clip
+    if clip and not self.sprite.visible then
+        sprites.play(self, clip)
     end
     self.sprite.visible = true
 end

@@ -46,7 +46,7 @@ crate::record! {
     }
     verify = |air| match air.min.cmple(air.max).all() {
         true => Ok(()),
-        false => Err(Invalid::expected(format_args!("a corner at or below `max`, {}", air.max), &air.min.to_value()).at("min")),
+        false => Err(Invalid::expected("a corner at or below `max`", &air.min.to_value()).at("min")),
     };
 }
 

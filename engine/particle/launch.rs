@@ -50,7 +50,7 @@ macro_rules! launching {
                 size: Option<$crate::particle::Range<f32>> = None => 0.0..=1e4,
                 /// Tints the image.
                 color: Option<$crate::particle::Range<$crate::data::Color>> = None,
-                /// Multiplies size, speed, radius and extent.
+                /// Multiplies size, speed, radius and extent, also of the effects that their birth sets off.
                 scale: Option<f32> = None => 0.0..=1e3,
             }
             $($verify)*
@@ -58,8 +58,11 @@ macro_rules! launching {
 
         impl $name {
             pub(super) fn launch(&self) -> $crate::particle::launch::Launch {
-                let &$name { shape, radius, extent, direction, spread, planar, speed, inherit, size, color, scale, .. } = self;
-                $crate::particle::launch::Launch { shape, radius, extent, direction, spread, planar, speed, inherit, size, color, scale }
+                let &$name { shape, radius, extent, direction, spread, planar, .. } = self;
+                let &$name { speed, inherit, size, color, scale, .. } = self;
+                $crate::particle::launch::Launch {
+                    shape, radius, extent, direction, spread, planar, speed, inherit, size, color, scale,
+                }
             }
         }
     };
@@ -107,6 +110,7 @@ impl Launch {
             inherit: self.inherit.or(base.inherit).unwrap_or(0.0),
             size: scaled(self.size.or(base.size).unwrap_or(Range::only(0.2))),
             color: self.color.or(base.color),
+            scale,
         }
     }
 }
@@ -126,6 +130,7 @@ pub(super) struct Nozzle {
     pub inherit: f32,
     pub size: Range<f32>,
     pub color: Option<Range<Color>>,
+    pub scale: f32,
 }
 
 impl Nozzle {

@@ -101,7 +101,9 @@ impl Particles {
                 }
                 Command::Clear(name, whose) => sources.particles.named(state, name).for_each(|swarm| {
                     swarm.retain(|owner| owner.map(|owner| owner.entity) != *whose);
-                    swarm.happenings.clear();
+                    if whose.is_none() {
+                        swarm.happenings.clear();
+                    }
                 }),
                 Command::Level(level) => sources.particles.level = Self::MAX_LEVEL.min(*level),
             }

@@ -46,6 +46,14 @@ pub(super) struct Happening {
     pub velocity: Vec3,
     /// The normal of the surface that was hit.
     pub up: Vec3,
+    /// Multiplies the children's. A particle does not keep its own, so only a birth passes one on.
+    pub scale: f32,
+}
+
+impl Happening {
+    pub fn new(occasion: Occasion, position: Vec3, velocity: Vec3) -> Happening {
+        Happening { occasion, position, velocity, up: Vec3::Y, scale: 1.0 }
+    }
 }
 
 /// A type's settings, worked out for one tick.
@@ -107,7 +115,7 @@ impl<'a> Motion<'a> {
             if mourned && !self.kind.settings.on_death.is_empty() {
                 let Particle { position, velocity, .. } = chunk.get(index);
                 let (position, velocity) = (position + carrier.position, velocity + carrier.velocity);
-                fates.happenings.push(Happening { occasion: Occasion::Death, position, velocity, up: Vec3::Y });
+                fates.happenings.push(Happening::new(Occasion::Death, position, velocity));
             }
             chunk.remove(index);
         }
@@ -208,12 +216,7 @@ impl<'a> Motion<'a> {
             let dies = settings.collision == Collision::Die;
             if (is_impact || dies) && !settings.on_collision.is_empty() {
                 let velocity = particle.velocity + carrier.velocity;
-                fates.happenings.push(Happening {
-                    occasion: Occasion::Collision,
-                    position: point,
-                    velocity,
-                    up: normal,
-                });
+                fates.happenings.push(Happening { up: normal, ..Happening::new(Occasion::Collision, point, velocity) });
             }
             dies
         })

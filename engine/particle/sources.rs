@@ -158,7 +158,12 @@ impl Sources<'_> {
             };
             let Some(kind) = &self.state.assets.get(name) else { continue };
             let count = child.count.unwrap_or(kind.settings.count);
-            self.launch(Request { kind, name, launch: child.launch(), count, owner: None }, origin, |_| 0.0);
+            let scale = Some((child.scale.unwrap_or(1.0) * happening.scale).min(1e3));
+            self.launch(
+                Request { kind, name, launch: Launch { scale, ..child.launch() }, count, owner: None },
+                origin,
+                |_| 0.0,
+            );
         }
     }
 

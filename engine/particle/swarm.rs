@@ -135,8 +135,8 @@ impl Swarm {
                 (particle.velocity.y, particle.color[3]) = (0.0, 0);
             }
             if !kind.settings.on_birth.is_empty() {
-                let Particle { position, velocity, .. } = particle;
-                self.happenings.push(Happening { occasion: Occasion::Birth, position, velocity, up: Vec3::Y });
+                let birth = Happening::new(Occasion::Birth, particle.position, particle.velocity);
+                self.happenings.push(Happening { scale: nozzle.scale, ..birth });
             }
             let way = particle.velocity * (particle.age * pace);
             let probe = || particle.position - Vec3::Y * (kind.settings.probe * particle.size() / 2.0);

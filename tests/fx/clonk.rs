@@ -20,7 +20,7 @@ const METRE: f32 = 26.0;
 
 fn imported(keys: &str, phases: u32) -> Pack {
     let pack = Pack::new(&[]);
-    import(&pack, &[define(&pack, "P", &format!("[Particle]\nName=p\n{keys}"), numbered(phases, 4))]).exits(0);
+    import(&pack, &[define(&pack, "P", format!("[Particle]\nName=p\n{keys}"), numbered(phases, 4))]).exits(0);
     pack
 }
 

@@ -92,8 +92,8 @@ fn children_are_set_off_at_birth_impact_and_death() {
         ("particles/dead.toml", "count = 4"),
     ];
     let mut play = flat(wall, &files).play();
-    play.eval("particles.create('p', { velocity = vector.create(30, 0, 0) })");
-    assert_eq!(live(&play, "born").len(), 2);
+    play.eval("particles.create('p', { velocity = vector.create(30, 0, 0), scale = 5 })");
+    assert_eq!(live(&play, "born").iter().map(|it| it.size()).collect::<Vec<_>>(), [1.0; 2]);
     let hits = live(play.ticks(5), "hit");
     assert!(hits.len() == 3 && hits.iter().all(|it| it.velocity.distance(Vec3::NEG_X * 2.0) < 1e-3), "{hits:?}");
     assert_near(hits[0].position.x, 2.0, 0.05);

@@ -116,7 +116,10 @@ fn a_type_is_one_call_drawn_from_far_to_near_and_between_ticks() {
 fn a_swarm_too_large_for_the_cache_is_drawn_like_any_other() {
     let (mut play, mut studio) =
         (with_type(&format!("{SQUARE}max_count = 600000\nsorted = false"), ""), Studio::new(32, 32));
-    play.eval("for _ = 1, 5 do particles.create('p', { count = 41000, size = 0 }); particles.create('p', { count = 41000, size = 0 }) end");
+    play.eval(
+        "for _ = 1, 5 do particles.create('p', { count = 41000, size = 0 }); particles.create('p', \
+        { count = 41000, size = 0 }) end",
+    );
     play.eval("particles.create('p', { count = 9 })");
     assert_near(play.game.particles.swarm("p").unwrap().bytes() as f32 / 410_009.0, 36.0, 0.5);
     assert_eq!(studio.shoot(&play).quarters_at(0, 0), [RED, GREEN, BLUE, WHITE]);

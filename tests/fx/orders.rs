@@ -21,7 +21,10 @@ fn cast_scatters_in_a_square_and_picks_each_channel() {
 #[test]
 fn push_and_clear_go_by_type_and_owner() {
     let mut play = flat("entities.it = {}", &[("particles/p.toml", ""), ("particles/q.toml", "")]).play();
-    play.eval("for _, name in { 'p', 'q' } do particles.create(name); particles.create(name, { count = 2, owner = world.find('it') }) end");
+    play.eval(
+        "for _, name in { 'p', 'q' } do particles.create(name); particles.create(name, { count = 2, \
+        owner = world.find('it') }) end",
+    );
     play.eval("particles.push('P', vector.create(1, 0, 0)); particles.push(nil, vector.create(0, 2, 0))");
     assert!(live(&play, "p").iter().all(|it| it.velocity == Vec3::new(1.0, 2.0, 0.0)));
     assert!(live(&play, "q").iter().all(|it| it.velocity == Vec3::new(0.0, 2.0, 0.0)));
@@ -37,7 +40,8 @@ fn push_and_clear_go_by_type_and_owner() {
 
 #[test]
 fn the_effects_level_and_the_types_themselves_never_reach_the_hash_or_a_save() {
-    let script = "return { update = function(self) particles.cast('p', { count = 50 }); self.position = vector.create(math.random(), 0, 0) end }";
+    let script = "return { update = function(self) particles.cast('p', { count = 50 }); \
+        self.position = vector.create(math.random(), 0, 0) end }";
     let run = |level: u32, keys: &str| {
         let pack = flat(
             "entities.it.emitter = { type = 'p', burst = 9 }",

@@ -19,7 +19,8 @@ fn played(sheet: &Sheet, clip: &str) -> Vec<usize> {
 
 #[test]
 fn a_grid_keeps_its_margin_and_spacing_and_named_frames_follow_it() {
-    let text = "image = 'numbered.png'\ngrid = { size = [9, 10], margin = 1, spacing = 2 }\nframes = { z = [0, 0, 1, 2], a = [3, 4, 5, 6] }";
+    let text = "image = 'numbered.png'\ngrid = { size = [9, 10], margin = 1, spacing = 2 }\nframes = { z = [0, 0, \
+        1, 2], a = [3, 4, 5, 6] }";
     let sheet = sheet(flat("", &[("sprites/s.toml", text)]).play().clean(), "s");
     let corners: Vec<_> = sheet.frames.iter().map(|cell| cell.corner.to_array()).collect();
     assert_eq!(corners, [[1, 1], [12, 1], [23, 1], [1, 13], [12, 13], [23, 13], [0, 0], [3, 4]]);

@@ -87,7 +87,10 @@ fn a_crowd_is_one_draw_call_and_out_of_step() {
     let mut play = with_clips("clips.c = { fps = 10 }", "visible = false").play();
     let sprite =
         "{ sheet = 's', offset = 'random', placement = if n % 2 == 0 then 'upright' else 'world', lit = false }";
-    play.eval(&format!("for n = 0, 299 do world.spawn({{ name = `n{{n}}`, position = vector.create(n % 20 / 4, n // 20 / 4, 0), sprite = {sprite} }}) end"));
+    play.eval(&format!(
+        "for n = 0, 299 do world.spawn({{ name = `n{{n}}`, position = vector.create(n % 20 / 4, \
+        n // 20 / 4, 0), sprite = {sprite} }}) end"
+    ));
     let mut studio = Studio::new(320, 240);
     let shown =
         |shot: crate::lab::Shot| (0..300).map(|n| number_of(shot.at(n % 20 * 8, n / 20 * 8))).collect::<Vec<_>>();
@@ -140,7 +143,10 @@ fn it_lies_in_the_world_faces_the_camera_or_sits_on_the_screen() {
     let studio = &mut Studio::new(64, 64);
     let mut from_above = |sprite: &str| {
         let mut play = quartered(&format!("entities.it.sprite = {{ sheet = 'q', {sprite} }}"));
-        play.eval("local eye = world.find('eye'); eye.position = vector.create(5, 8.66, 0); eye.rotation = vector.create(-60, 90, 0)");
+        play.eval(
+            "local eye = world.find('eye'); eye.position = vector.create(5, 8.66, 0); \
+            eye.rotation = vector.create(-60, 90, 0)",
+        );
         studio.shoot(&play)
     };
     assert_eq!(from_above("").bounds(), [0; 4]);
@@ -183,7 +189,10 @@ fn a_neighbouring_frame_never_bleeds_in() {
         let mut play = pack.play();
         for step in 0..17 {
             let (zoom, shift) = (0.5 + 0.2 * step as f32, step as f32 * 0.37 / 32.0);
-            play.eval(&format!("local it = world.find('it'); it.scale = vector.one * {zoom}; it.position = vector.create({shift}, -{shift} / 3, 0)"));
+            play.eval(&format!(
+                "local it = world.find('it'); it.scale = vector.one * {zoom}; \
+                it.position = vector.create({shift}, -{shift} / 3, 0)"
+            ));
             let shot = studio.shoot(&play);
             assert!(shot.at(0, 0) == GREEN || shot.bounds()[2] >= 4);
             assert!(shot.0.pixels().all(|pixel| pixel[0] == 0), "{filter} at {zoom}");

@@ -19,7 +19,8 @@ const TILESET: &str = r#"<tileset name="tiles" tilewidth="8" tileheight="8">
 fn tmx(body: &str) -> String {
     let scale = r#"<properties><property name="pixels_per_metre" type="int" value="8"/></properties>"#;
     format!(
-        "<map orientation=\"orthogonal\" tilewidth=\"8\" tileheight=\"8\">{scale}\n<tileset firstgid=\"1\" source=\"tiles.tsx\"/>\n{body}\n</map>"
+        "<map orientation=\"orthogonal\" tilewidth=\"8\" tileheight=\"8\">{scale}\n\
+            <tileset firstgid=\"1\" source=\"tiles.tsx\"/>\n{body}\n</map>"
     )
 }
 
@@ -57,7 +58,8 @@ fn every_encoding_and_both_syntaxes_give_one_picture() {
         (
             "m.tmx",
             tmx(&layer(
-                r#"<data encoding="csv"><chunk x="0" y="0" width="1" height="2">1,5</chunk><chunk x="1" y="1" width="1" height="1">12</chunk></data>"#,
+                r#"<data encoding="csv"><chunk x="0" y="0" width="1" height="2">1,5</chunk>
+                <chunk x="1" y="1" width="1" height="1">12</chunk></data>"#,
             )),
         ),
         ("m.tmx", packed("", &bytes)),
@@ -95,13 +97,20 @@ fn all_eight_flips_turn_a_tile_as_tiled_does() {
 fn objects_become_prefabs_markers_and_ground() {
     let objects = r#"<group offsetx="8"><objectgroup name="things">
       <object id="1" name="front" type="lamp" x="8" y="8" width="8" height="16">
-       <properties><property name="light.range" type="float" value="3.5"/><property name="note" value="12"/></properties></object>
+       <properties><property name="light.range" type="float" value="3.5"/>
+        <property name="note" value="12"/></properties></object>
       <object id="2" type="start" x="0" y="40"><point/></object>
       <object id="3" template="lamp.tx" x="32" y="8"/>
-      <object id="4" x="64" y="32"><properties><property name="Solid" type="bool" value="true"/></properties><polygon points="0,0 16,-16 16,0"/></object>
+      <object id="4" x="64" y="32">
+       <properties><property name="Solid" type="bool" value="true"/></properties>
+       <polygon points="0,0 16,-16 16,0"/></object>
      </objectgroup></group>"#;
     let pack = with_map("m.tmx", &tmx(&(layer("<data encoding=\"csv\">0,0,1,2</data>") + objects)));
-    pack.write("maps/lamp.tx", r#"<template><tileset firstgid="1" source="tiles.tsx"/><object name="copy" class="lamp" gid="3" width="8" height="8"/></template>"#);
+    pack.write(
+        "maps/lamp.tx",
+        r#"<template><tileset firstgid="1" source="tiles.tsx"/>
+        <object name="copy" class="lamp" gid="3" width="8" height="8"/></template>"#,
+    );
     pack.write("prefabs/lamp.toml", "light = {}");
     pack.write("particles/p.toml", "gravity = 1\ncollision = 'block'");
     let mut play = pack.play();

@@ -16,7 +16,8 @@ const LEGEND: &str = "sheet = 'tiles'
 
 /// Its cells are a metre wide, and 8 pixels.
 fn level(layers: &str) -> Pack {
-    let tiles = "image = 'numbered.png'\ngrid.size = [8, 8]\npixels_per_metre = 8\nclips.water = { first = 4, count = 2, fps = 2 }";
+    let tiles = "image = 'numbered.png'\ngrid.size = [8, 8]\npixels_per_metre = 8\nclips.water = { first = 4, \
+        count = 2, fps = 2 }";
     let files = [
         ("sprites/tiles.toml", tiles),
         ("prefabs/coin.toml", "tags = ['coin']"),
@@ -79,7 +80,12 @@ fn bodies_and_particles_rest_on_what_is_solid() {
 }
 
 fn coins(play: &mut Play) -> String {
-    play.clean().eval("local xs = {}; for _, coin in world.query('#coin') do table.insert(xs, coin.position.x) end; return table.concat(xs, ' ')").replace('"', "")
+    play.clean()
+        .eval(
+            "local xs = {}; for _, coin in world.query('#coin') do table.insert(xs, coin.position.x) end; \
+        return table.concat(xs, ' ')",
+        )
+        .replace('"', "")
 }
 
 #[test]

@@ -22,6 +22,11 @@ struct Format {
 }
 
 const FORMATS: [Format; 1] = [clonk::FORMAT];
+/// What some file system refuses, or would take for part of a path.
+const UNSAFE_IN_NAMES: &str = "./\\:*?\"<>|";
+
+/// Gives an asset's files, by their paths in the pack, under the name that it ends up with.
+type Files = Box<dyn Fn(&str) -> Vec<File>>;
 
 /// One asset, not yet written.
 struct Converted {
@@ -31,8 +36,7 @@ struct Converted {
     folder: &'static str,
     /// What the source calls it.
     name: String,
-    /// Gives its files, by their paths in the pack, under the name that it ends up with.
-    files: Box<dyn Fn(&str) -> Vec<File>>,
+    files: Files,
     /// What could not be carried over.
     warnings: Vec<Problem>,
 }
@@ -101,7 +105,7 @@ fn name_apart(converted: &mut [(PathBuf, Converted)]) -> Vec<String> {
     let mut names = Vec::new();
     for (path, asset) in converted.iter_mut().rev() {
         let key = |name: &str| format!("{}/{}", asset.folder, name.to_lowercase());
-        let safe = asset.name.replace(|c: char| !c.is_alphanumeric() && !"_-".contains(c), "_");
+        let safe = asset.name.replace(|c: char| c.is_control() || UNSAFE_IN_NAMES.contains(c), "_");
         let mut name = safe.clone();
         for number in 2.. {
             if keepers.get(&key(&name)).is_none_or(|keeper| keeper == path) {
@@ -112,7 +116,7 @@ fn name_apart(converted: &mut [(PathBuf, Converted)]) -> Vec<String> {
         if name != asset.name {
             let why = match keepers.get(&key(&safe)) {
                 Some(keeper) => format!("{} has the same name", keeper.display()),
-                None => "a name has only letters, digits, _ and -".to_owned(),
+                None => format!("a name may have none of {UNSAFE_IN_NAMES}"),
             };
             let warning = Problem::warning(format!("\"{}\" is imported as \"{name}\": {why}", asset.name));
             asset.warnings.push(warning.at(place(path, 0, "")));

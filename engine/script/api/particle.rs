@@ -41,7 +41,7 @@ pub(super) fn bind(api: &mut Api) {
     );
     api.function(
         "particles.clear",
-        "Removes an owner's particles of a type, or with nil of every type. With no owner, removes those that have none.",
+        "Removes an owner's particles of a type, or with nil of every type. With no owner, the ownerless.",
         ["type", "owner"],
         |state, (name, owner): (Option<Type>, Option<Entity>)| order(state, Command::Clear(name, owner)),
     );

@@ -48,7 +48,7 @@ pub(super) fn bind(api: &mut Api) {
     );
     api.function(
         "tilemaps.tile_at",
-        "The tile at a point in the world, on one layer or the topmost that has one: its symbol, or Tiled's number for it.",
+        "The symbol or Tiled number of the tile at a point in the world, on one layer or the topmost that has one.",
         ["entity", "position", "layer"],
         |state, (entity, position, layer): (Entity, Vec3, Option<String>)| {
             map_of(state, entity)?.1.tile_at(state.world.pose(entity).to_local(position), layer.as_deref())

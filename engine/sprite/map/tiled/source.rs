@@ -45,6 +45,13 @@ impl<'a> Source<'a> {
 
     pub fn decode<T: for<'de> Deserialize<'de>>(&self, tree: &Json) -> Result<T, Problem> {
         T::deserialize(tree).map_err(|error| {
+            // Only the text knows lines. For XML, and for parts of a file, the value at fault is looked for in it.
+            if std::ptr::eq(tree, &self.tree)
+                && let Err(error) = serde_json::from_str::<T>(&self.text)
+                && error.is_data()
+            {
+                return Problem::error(&error).at(self.found.location(error.line() as u32));
+            }
             let message = error.to_string();
             let given = message.split(['"', '`']).nth(1).filter(|given| !given.is_empty());
             Problem::error(&message).at(self.found.location(given.map_or(0, |given| line_of(&self.text, given))))
