@@ -5,6 +5,9 @@ local Menu = require("menu_parts")
 
 local pages: any = {}
 
+-- About what two lines have room for.
+local DESCRIPTION_LETTERS = 125
+
 for _, script in { require("pause_saves"), require("pause_settings") } do
     for name, page in script do
         pages[name] = page
@@ -46,7 +49,9 @@ end
 function pages.mods.on.changed(menu: Entity)
     local screen = menu.screen
     local mod = menu.memo.mods[screen:find("list").widget.selected]
-    screen:find("note").widget.text = if mod then mod.description else ""
+    local text: string = if mod then (string.gsub(mod.description, "%s+", " ")) else ""
+    local cut = utf8.offset(text, DESCRIPTION_LETTERS)
+    screen:find("note").widget.text = if cut and cut < #text then `{string.sub(text, 1, cut - 1)}…` else text
 end
 
 function pages.mods.on.mods_listed(menu: Entity, mods: any)
@@ -57,6 +62,9 @@ function pages.mods.on.mods_listed(menu: Entity, mods: any)
     local list = menu.screen:find("list").widget
     menu.memo.mods, list.items, list.text = mods, items, "To add a mod, put it in the game's mods folder."
     pages.mods.on.changed(menu)
+    if #mods == 0 then
+        ui.focus(menu.screen:find("back"))
+    end
 end
 
 function pages.mods.on.chosen(menu: Entity, row: any)

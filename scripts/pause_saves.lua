@@ -67,6 +67,9 @@ function pages.load.on.saves_listed(menu: Entity, saves: any)
     end
     local list = menu.screen:find("list").widget
     menu.memo.saves, list.items, list.text = saves, items, "Nothing has been saved yet."
+    if #saves == 0 then
+        ui.focus(menu.screen:find("back"))
+    end
 end
 
 function pages.load.on.chosen(menu: Entity, row: any)
