@@ -2,6 +2,7 @@
 //! the result with the engine and writing it are done here, once for all formats.
 
 mod clonk;
+mod ogre;
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -18,10 +19,13 @@ struct Format {
     description: &'static str,
     /// Whether a file, by its lower-case name, is where a conversion starts.
     claims: fn(&str) -> bool,
-    convert: fn(&Path) -> Result<Converted, Problem>,
+    /// `None` for Ogre's files, which name each other and so are converted together.
+    convert: Option<Convert>,
 }
 
-const FORMATS: [Format; 1] = [clonk::FORMAT];
+type Convert = fn(&Path) -> Result<Converted, Problem>;
+
+const FORMATS: [Format; 2] = [clonk::FORMAT, ogre::FORMAT];
 /// What some file system refuses, or would take for part of a path.
 const UNSAFE_IN_NAMES: &str = "./\\:*?\"<>|";
 
@@ -45,10 +49,18 @@ struct Converted {
 pub fn run(files: &[PathBuf], into: &Path) -> Result<bool, Box<dyn Error>> {
     let mut errors = Vec::new();
     let mut converted = Vec::new();
+    let mut of_ogre = Vec::new();
     for given in files {
         for (path, format) in find(given).map_err(|error| errors.push(error)).unwrap_or_default() {
-            converted.extend((format.convert)(&path).map(|asset| (path, asset)).map_err(|error| errors.push(error)));
+            match format.convert.map(|convert| convert(&path)) {
+                Some(Ok(asset)) => converted.push((path, asset)),
+                Some(Err(error)) => errors.push(error),
+                None => of_ogre.push(path),
+            }
         }
+    }
+    if !of_ogre.is_empty() {
+        errors.extend(ogre::import(&of_ogre, files, into));
     }
     if !converted.is_empty() {
         found_pack(into).map_err(|error| format!("cannot make a pack at {}: {error}", into.display()))?;

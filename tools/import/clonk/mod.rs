@@ -16,7 +16,7 @@ use super::{Converted, Format, place, sibling};
 use ini::Section;
 
 pub(super) const FORMAT: Format =
-    Format { description: "a Clonk Particle.txt", claims: |name| name == "particle.txt", convert };
+    Format { description: "a Clonk Particle.txt", claims: |name| name == "particle.txt", convert: Some(convert) };
 
 const MAX_TEXT: u64 = 1 << 20;
 const MAX_IMAGE: u64 = 256 << 20;
