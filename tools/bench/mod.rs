@@ -19,7 +19,9 @@ type Ran = Result<(), Box<dyn Error>>;
 type Benchmark = (&'static str, fn() -> Ran);
 
 fn all() -> impl Iterator<Item = &'static Benchmark> {
-    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, editor::BENCHMARKS].into_iter().flatten()
+    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, editor::BENCHMARKS]
+        .into_iter()
+        .flatten()
 }
 
 pub fn names() -> PossibleValuesParser {

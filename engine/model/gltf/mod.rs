@@ -49,9 +49,9 @@ fn parse(loader: &Loader, bytes: &[u8]) -> Result<Root, String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(not_gltf)?;
     if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
-return Err(format!("it is not glTF 2: its asset.version is {}", json["asset"]["version"]));
-}
-let required = json["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        return Err(format!("it is not glTF 2: its asset.version is {}", json["asset"]["version"]));
+    }
+    let required = json["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if let Some(name) = required.into_iter().find(|name| !EXTENSIONS.contains(name)) {
         return Err(format!("it requires the extension {name}; export it without. Known: {}", EXTENSIONS.join(", ")));
     }

@@ -70,9 +70,10 @@ function edits.follow_code(changed: any)
             for key in (if entity and edited then keys else {}) :: any do
                 follow(entity, key, old[key], new[key])
             end
-            if entity and group.flags[entity] and not group.limit then
+            local flags: any = entity and group.flags[entity]
+            if flags and not group.limit then
                 -- One that was attached while its script did not load has yet to start.
-                if group.flags[entity] == NEW then
+                if flags == NEW then
                     table.insert(core.state.starting, { entity, group.name })
                 end
                 set_flag(group, entity, STOPPED, false)

@@ -160,7 +160,7 @@ end
 -- A vector's part in the fewest digits that stand for it.
 local function short(part: number): string
     for digits = 6, 8 do
-        local text = string.format(`%.{digits}g`, part)
+        local text = string.format(`%.{digits}g` :: any, part)
         if vector.create(tonumber(text) or 0, 0, 0).x == part then
             return text
         end

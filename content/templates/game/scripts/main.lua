@@ -3,7 +3,8 @@
 local Main: Behaviour = { fields = {} }
 
 function Main:start()
-    world.spawn("pause_menu")
+    local actions = { "move_forward", "move_back", "turn_left", "turn_right", "jump", "run", "use" }
+    world.spawn({ prefab = "pause_menu", behaviours = { pause_menu = { actions = actions } } })
 end
 
 return Main
