@@ -66,7 +66,7 @@ impl Events {
     }
 
     /// The next event, with the modifiers that were held when it came.
-    pub fn next(&mut self) -> Option<(egui::Event, Modifiers)> {
+    pub fn pop(&mut self) -> Option<(egui::Event, Modifiers)> {
         self.waiting.pop_front()
     }
 

@@ -66,7 +66,9 @@ impl Editor {
     /// With unsaved edits this opens the editor and asks, and [`Editor::wants_to_quit`] gives the answer.
     pub fn may_close(&mut self, game: &mut Game) -> bool {
         if self.has_unsaved_edits() && !self.desk.is_quitting {
-            (!self.is_open()).then(|| self.open(game));
+            if !self.is_open() {
+                self.open(game);
+            }
             self.panels.ask_before_quitting();
         }
         self.desk.is_quitting || !self.has_unsaved_edits()
@@ -99,13 +101,22 @@ impl Editor {
 
     /// Answers the events so far and lays the panels out, for a window of `size` pixels. This needs no GPU.
     pub fn lay_out(&mut self, game: &mut Game, size: UVec2, dpi: f32) {
-        while let Some(event) = self.events.next() {
+        if self.shapes.is_empty() {
+            self.settle(game, size, dpi);
+        }
+        while let Some(event) = self.events.pop() {
             let acts = matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
             self.pass(game, Some(event), size, dpi);
-            (0..SETTLING_PASSES).filter(|_| acts).for_each(|_| self.pass(game, None, size, dpi));
+            if acts {
+                self.settle(game, size, dpi);
+            }
         }
         self.pass(game, None, size, dpi);
         self.picture.pieces = self.context.tessellate(self.shapes.clone(), dpi);
+    }
+
+    fn settle(&mut self, game: &mut Game, size: UVec2, dpi: f32) {
+        (0..SETTLING_PASSES).for_each(|_| self.pass(game, None, size, dpi));
     }
 
     fn pass(&mut self, game: &mut Game, event: Option<(egui::Event, egui::Modifiers)>, size: UVec2, dpi: f32) {

@@ -106,6 +106,15 @@ fn a_click_in_the_view_picks_a_mesh_or_a_mark() {
 }
 
 #[test]
+fn a_click_picks_a_copy_of_a_prefab_whole_and_the_next_its_part() {
+    let scene = "[entities.eye]\nposition = [0, 0, 10]\ncamera = {}\n[entities.hut]\nprefab = 'hut'";
+    let pack = Pack::new(&[(MAIN, scene), ("prefabs/hut.toml", "[entities.wall]\nmesh.size = [8, 8, 1]")]);
+    let (mut hands, on_wall) = (Hands::on(&pack), MIDDLE - Vec2::splat(60.0));
+    assert!(hands.click_at(on_wall).shows("Add component") && !hands.shows("cast shadows"));
+    assert!(hands.click_at(on_wall).shows("cast shadows"));
+}
+
+#[test]
 fn the_gizmos_move_turn_and_scale_in_steps() {
     let moved = changes(YARD, |hands| {
         let handle = hands.select("crate").find("X");
@@ -172,11 +181,11 @@ fn behaviours_and_declared_components_have_rows_for_their_fields() {
 
 #[test]
 fn the_scene_has_settings_and_material_pairs() {
-    let scene = "[physics.pairs.rubber.ice]\nfriction = 0.2 # slips\n";
+    let scene = "[physics.pairs.rubber.ice]\nsoftness = 0.2 # gives\n";
     let changed = changes(scene, |hands| {
-        hands.set("friction", "0.4").click(&["physics", "Add setting", "fog"]).set("density", "0.5");
+        hands.set("softness", "0.4").click(&["physics", "Add setting", "fog"]).set("density", "0.5");
     });
-    assert_eq!(changed, ["-friction = 0.2 # slips", "+friction = 0.4 # slips", "+", "+[fog]", "+density = 0.5"]);
+    assert_eq!(changed, ["-softness = 0.2 # gives", "+softness = 0.4 # gives", "+", "+[fog]", "+density = 0.5"]);
 }
 
 #[test]

@@ -48,7 +48,8 @@ fn keys_and_entities_come_and_go_however_the_file_is_written() {
 fn an_item_of_a_list_changes_by_itself() {
     let lamp = "[entities.lamp]\nlight = {}\n";
     let inline = "scripted_light.keys = [\n  { brightness = 7 }, # bright\n  { brightness = 2 },\n]\n";
-    let headers = "[[entities.lamp.scripted_light.keys]]\nbrightness = 7 # bright\n";
+    let headers =
+        "[[entities.lamp.scripted_light.keys]]\nbrightness = 7 # bright\n[[entities.lamp.scripted_light.keys]]\n";
     for keys in [inline, headers] {
         let changed = changes(&format!("{lamp}{keys}"), |hands| {
             hands.select("lamp").click(&["light"]).scroll_to("7").click(&["7"]).enter("4");

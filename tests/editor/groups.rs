@@ -35,7 +35,7 @@ fn exported() -> Pack {
     ]);
     image::RgbaImage::new(2, 2).save(pack.root().join("art/rock.png")).unwrap();
     let mut hands = Hands::on(&pack);
-    assert!(hands.select("beacon").click(&["mesh", "body", "Group resources"]).shows("art/rock.png"));
+    assert!(hands.select("beacon").click(&["body", "mesh", "Group resources"]).shows("art/rock.png"));
     hands.click(&["Edit", "Export group…", "Export"]);
     assert_says(&hands.log(), &["exported 7 files"]);
     assert!(hands.click(&["Edit", "Export group…", "Export"]).shows("is already there"));
@@ -56,7 +56,7 @@ fn a_group_takes_what_it_needs_and_works_in_an_empty_game() {
     assert!(!into.root().join("materials/unused.toml").exists() && !into.root().join("particles").exists());
     let mut play = into.play();
     assert_eq!(play.clean().printed(), ["blinks\t3\tmoth"]);
-    assert_eq!(play.eval("world.find('bulb').parent.name"), "beacon");
+    assert_eq!(play.eval("world.find('bulb').parent.name"), "\"beacon\"");
 
     import(&from, &into).save();
     assert!(!into.root().join("prefabs/beacon_2.toml").exists(), "the same files are shared");
@@ -80,8 +80,8 @@ fn names_that_clash_change_and_what_used_them_follows() {
     assert_eq!(read(&into, "materials/stone_2.toml"), "# Rough.\ntexture = 'art/rock_2.png'\n");
     let mut play = into.play();
     assert_eq!(play.clean().printed(), ["blinks\t3\tmoth_2"]);
-    assert_eq!(play.eval("world.find('beacon_2').mesh.material"), "stone_2");
-    assert_eq!(play.eval("world.find('beacon_2').body.material"), "stone");
+    assert_eq!(play.eval("world.find('beacon_2').mesh.material"), "\"stone_2\"");
+    assert_eq!(play.eval("world.find('beacon_2').body.material"), "\"stone\"");
 }
 
 #[test]

@@ -124,8 +124,10 @@ impl Hands<'_> {
                 break;
             }
             self.send([Event::Input(Change::Wheel(Vec2::NEG_Y))], &["click", "5"]);
+            // Scrolling glides to its end.
+            (0..12).for_each(|_| _ = self.wait(0.1));
         }
-        (0..30).fold(self, |hands, _| hands.wait(0.1))
+        self
     }
 
     /// Clicks what the inspector has beside a label: a row's only widget, or the last of them.

@@ -36,9 +36,9 @@ fn a_light_is_added_moved_coloured_undone_redone_and_saved_and_only_its_lines_di
     assert_eq!(saved(&mut hands), lines("[0, 2, -6.25]", plain));
     let handle = hands.find("X");
     hands.drag(handle, handle + Vec2::X * 100.0).set("color", "#ff4020").press("ctrl+z");
-    assert_eq!(saved(&mut hands), lines("[3.75, 2, -6.25]", plain));
+    assert_eq!(saved(&mut hands), lines("[4, 2, -6.25]", plain));
     hands.press("ctrl+y");
-    assert_eq!(saved(&mut hands), lines("[3.75, 2, -6.25]", red));
+    assert_eq!(saved(&mut hands), lines("[4, 2, -6.25]", red));
     assert!(read(&pack, MAIN).starts_with(SCENE));
 
     hands.press("ctrl+q");

@@ -79,8 +79,12 @@ impl Files {
     }
 
     fn below(&self, file: &str) -> Value {
-        // Each pack's manifest is its own.
-        let lower = self.order.iter().take_while(|place| **place != self.place && file != "pack.toml");
+        // Each pack's manifest is its own, as is a particle type that says so.
+        let says_so = |own: Rc<Value>| *own.get("standalone") == Value::Bool(true);
+        if file == "pack.toml" || file.starts_with("particles/") && self.parsed(&self.place, file).is_ok_and(says_so) {
+            return Value::Nil;
+        }
+        let lower = self.order.iter().take_while(|place| **place != self.place);
         lower.filter_map(|place| self.parsed(place, file).ok()).fold(Value::Nil, |below, above| over(below, &above))
     }
 

@@ -25,7 +25,9 @@ pub fn show(ui: &mut Ui, opened: &Opened, desk: &mut Desk, game: &mut Game) {
     }
     ui.add(egui::Label::new(egui::RichText::new(&path).heading()).truncate());
     let packs: Vec<&str> = assets.stack().versions(&path).map(|found| found.pack).collect();
-    (!kind.is_empty()).then(|| ui.label(theme::dim(format!("A {kind} of {}", packs.join(", then ")))));
+    if !kind.is_empty() {
+        ui.label(theme::dim(format!("Packs that have it: {}", packs.join(", "))));
+    }
     if !["", ParticleType::KIND, Material::KIND].contains(&kind) {
         return;
     }

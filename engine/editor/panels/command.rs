@@ -69,7 +69,7 @@ fn bearer(kind: &str, name: &str) -> Option<Value> {
         "material" => "{ mesh = { shape = 'sphere', material = NAME } }",
         "particle type" => "{ emitter = { type = NAME } }",
         "sprite sheet" => "{ sprite = { sheet = NAME } }",
-        "tile map" => "{ tiles = { map = NAME } }",
+        "tile map" => "{ tilemap = { map = NAME } }",
         _ => return None,
     };
     spelling::parse(&keys.replace("NAME", &spelling::inline(&name.into()))).ok()
@@ -157,7 +157,9 @@ impl Panels {
             put(entity, &path_of("editor's sun"), spelling::parse(sun).unwrap_or_default());
         }
         desk.open(game, Opened::Asset(of, name.to_owned()), entity);
-        desk.preview.is_some().then(|| self.view.frame_selection(desk, game));
+        if desk.preview.is_some() {
+            self.view.frame_selection(desk, game);
+        }
     }
 
     fn new_file(&mut self, folder: &'static str, name: &str, desk: &mut Desk, game: &mut Game) {

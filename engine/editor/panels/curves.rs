@@ -1,6 +1,6 @@
 //! A particle type's curves over its life.
 
-use egui::{Align2, DragValue, FontId, Mesh, Pos2, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
+use egui::{Align2, DragValue, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
 
 use super::theme::{self, ACCENT, DIM, RAISED, TEXT, WELL};
 use super::widgets;
@@ -15,11 +15,15 @@ pub fn show(ui: &mut Ui, settings: &ParticleSettings, file: &mut Value) {
     for (name, curve) in KEYS.into_iter().zip([&settings.size_over_life, &settings.speed_over_life]) {
         let mut keys = curve.keys().to_vec();
         ui.push_id(name, |ui| numbers(ui, name, &mut keys));
-        (keys != curve.keys()).then(|| set(file, name, written(&keys, spelling::number)));
+        if keys != curve.keys() {
+            set(file, name, written(&keys, spelling::number));
+        }
     }
     let mut keys = settings.color_over_life.keys().to_vec();
     colors(ui, &mut keys);
-    (keys != settings.color_over_life.keys()).then(|| set(file, KEYS[2], written(&keys, spelling::hex)));
+    if keys != settings.color_over_life.keys() {
+        set(file, KEYS[2], written(&keys, spelling::hex));
+    }
 }
 
 fn written<T: Copy>(keys: &[(f32, T)], spell: fn(T) -> Value) -> Value {
@@ -75,7 +79,9 @@ fn numbers(ui: &mut Ui, name: &str, keys: &mut Vec<(f32, f32)>) {
         let point = ui.interact(grip, response.id.with(index), Sense::CLICK | Sense::DRAG);
         let is_lit = point.hovered() || point.dragged();
         painter.circle_filled(grip.center(), if is_lit { 5.0 } else { 3.5 }, TEXT);
-        is_lit.then(|| reading = format!("{} at {}", keys[index].1, keys[index].0));
+        if is_lit {
+            reading = format!("{} at {}", keys[index].1, keys[index].0);
+        }
         if let Some((moment, value)) = point.interact_pointer_pos().filter(|_| point.dragged()).map(key_at) {
             let (earliest, latest) = room(keys, index);
             keys[index] = (moment.clamp(earliest, latest), value);
@@ -94,14 +100,10 @@ fn numbers(ui: &mut Ui, name: &str, keys: &mut Vec<(f32, f32)>) {
 fn colors(ui: &mut Ui, keys: &mut Vec<(f32, Color)>) {
     ui.label("color over life");
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 24.0), Sense::CLICK);
-    let (bar, mut mesh) = (response.rect, Mesh::default());
-    for (index, (moment, color)) in (0..).zip(whole_life(keys)) {
-        let x = lerp(bar.x_range(), moment);
-        [bar.top(), bar.bottom()].into_iter().for_each(|y| mesh.colored_vertex(pos2(x, y), theme::color(color)));
-        (index > 0).then(|| mesh.indices.extend([0, 1, 2, 1, 2, 3].map(|corner| 2 * index - 2 + corner)));
-    }
+    let bar = response.rect;
+    let stops = whole_life(keys).into_iter().map(|(moment, color)| (lerp(bar.x_range(), moment), color));
     painter.rect_filled(bar, 0.0, WELL);
-    painter.add(mesh);
+    painter.add(widgets::gradient(bar, stops));
     let response = response.on_hover_text("Click to add a colour");
     if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked() && keys.len() < MAX_KEYS) {
         let moment = ((at.x - bar.left()) / bar.width() * 100.0).round().clamp(0.0, 100.0) / 100.0;
@@ -114,7 +116,9 @@ fn colors(ui: &mut Ui, keys: &mut Vec<(f32, Color)>) {
         ui.push_id(index, |ui| {
             ui.horizontal(|ui| {
                 let removes = ui.add_enabled(keys.len() > 1, egui::Button::new(theme::dim("✖")).frame(false)).clicked();
-                removes.then(|| removed = Some(index));
+                if removes {
+                    removed = Some(index);
+                }
                 let (moment, color) = &mut keys[index];
                 let drag = DragValue::new(moment).speed(0.01).range(earliest..=latest).update_while_editing(false);
                 ui.add_sized([56.0, theme::ROW_HEIGHT], drag);

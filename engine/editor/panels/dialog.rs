@@ -56,7 +56,7 @@ impl Dialog {
                 let buttons = ["Save and quit", "Quit without saving", "Cancel"];
                 let answer =
                     ask(context, "Unsaved edits", desk, &buttons, |ui| _ = ui.label("Save them before quitting?"));
-                desk.is_quitting = answer == Some(1) || answer == Some(0) && desk.save(game);
+                desk.is_quitting |= answer == Some(1) || answer == Some(0) && desk.save(game);
                 return answer != Some(2) && !is_pressed(Key::Escape);
             }
             Dialog::Export(path) => {

@@ -2,8 +2,8 @@
 
 use egui::{Button, Label, Rect, RichText, ScrollArea, Sense, Stroke, Ui, lerp, vec2};
 
-use super::Command;
 use super::theme::{self, ACCENT, AXES, DIM, ERROR, RAISED, ROW_HEIGHT, TEXT, WELL};
+use super::{Command, widgets};
 use crate::editor::desk::{Desk, Mode, Opened};
 use crate::game::{Entry, Game};
 use crate::registry::Registry;
@@ -31,7 +31,7 @@ impl Drawer {
     fn resources(&mut self, ui: &mut Ui, desk: &mut Desk, game: &Game, commands: &mut Vec<Command>) {
         if self.resources.1 != desk.generation {
             let kinds = Registry::get().assets.iter().filter(|of| of.kind != "input map");
-            let named = kinds.map(|of| (of.kind, desk.stage.state.assets.names(of)));
+            let named = kinds.map(|of| (of.kind, widgets::asset_names(&desk.stage.state.assets, of)));
             self.resources = (named.filter(|(_, names)| !names.is_empty()).collect(), desk.generation);
         }
         ui.horizontal_wrapped(|ui| {
@@ -39,7 +39,9 @@ impl Drawer {
                 ui.selectable_value(&mut self.kind, index, format!("{kind}s"));
             }
             let folders = ui.button("Resource folders").on_hover_text("The `resources` of pack.toml");
-            folders.clicked().then(|| desk.open(game, Opened::Manifest, None));
+            if folders.clicked() {
+                desk.open(game, Opened::Manifest, None);
+            }
         });
         let Some((kind, names)) = self.resources.0.get(self.kind) else { return };
         let columns = ((ui.available_width() / 175.0) as usize).max(1);
@@ -78,7 +80,9 @@ fn log(ui: &mut Ui, game: &Game) {
                 };
                 let first = RichText::new(text.lines().next().unwrap_or_default()).monospace().color(color);
                 let line = ui.add(Label::new(first).truncate());
-                text.contains('\n').then(|| line.on_hover_text(RichText::new(text).monospace()));
+                if text.contains('\n') {
+                    line.on_hover_text(RichText::new(text).monospace());
+                }
             }
         });
     });
@@ -96,7 +100,9 @@ fn timeline(ui: &mut Ui, desk: &mut Desk, game: &mut Game) {
     let mut wanted = ui.button("⏴").on_hover_text("A tick back").clicked().then(|| now.saturating_sub(1));
     if ui.button("⏵").on_hover_text("A tick on").clicked() {
         wanted = Some(now + 1);
-        (now >= last).then(|| game.tick(crate::input::Input::default()));
+        if now >= last {
+            game.tick(crate::input::Input::default());
+        }
     }
     let (response, painter) =
         ui.allocate_painter(vec2((ui.available_width() - 140.0).max(40.0), ROW_HEIGHT), Sense::CLICK | Sense::DRAG);

@@ -144,14 +144,17 @@ impl Form<'_> {
             (Kind::Entity, _) => widgets::picker(ui, &text, self.entities).map(Value::Text),
             (Kind::Asset(kind), _) => {
                 let of = Registry::get().assets.iter().find(|of| of.kind == *kind);
-                widgets::picker(ui, &text, || of.map(|of| self.assets.names(of)).unwrap_or_default()).map(Value::Text)
+                widgets::picker(ui, &text, || of.map(|of| widgets::asset_names(self.assets, of)).unwrap_or_default())
+                    .map(Value::Text)
             }
             (Kind::Text, Value::Text(_) | Value::Nil) => {
                 widgets::text_field(ui, ui.id().with("text"), value.as_text().unwrap_or_default(), "none")
                     .map(Value::Text)
             }
             (Kind::List(inner), Value::List(items)) if is_listed(inner, items) => {
-                ui.button("Add").clicked().then(|| items.push(blank(Entry { kind: inner, ..entry })));
+                if ui.button("Add").clicked() {
+                    items.push(blank(Entry { kind: inner, ..entry }));
+                }
                 None
             }
             (Kind::List(inner), Value::Nil) if !is_listed(inner, &[]) => return as_text(ui, value, "[1, 2, …]"),

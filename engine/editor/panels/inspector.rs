@@ -68,6 +68,9 @@ impl Inspector {
             if !on_scene {
                 placement(ui, &form, inherited, &mut edited);
             }
+            if !shown.get("scripted_light").is_nil() {
+                light::preview(ui, desk, game);
+            }
             for name in library
                 .component_names(on_scene)
                 .collect::<BTreeSet<_>>()
@@ -75,7 +78,6 @@ impl Inspector {
                 .filter(|it| !shown.get(it).is_nil())
             {
                 section(ui, name, &mut edited, |ui, value| {
-                    (name == "scripted_light").then(|| light::preview(ui, desk, game));
                     component(ui, &form, &library, name, inherited.get(name), value);
                 });
             }
@@ -188,7 +190,9 @@ fn component(ui: &mut Ui, form: &Form, library: &Library, name: &str, inherited:
         // Decoding fills in the defaults of what is in lists too. It wants entities, where a file has their names.
         let mut decodable = value.clone();
         _ = component.inspect(&mut decodable, &mut |kind, name| {
-            matches!(kind, Kind::Entity).then(|| *name = Value::Entity(Entity(1)));
+            if matches!(kind, Kind::Entity) {
+                *name = Value::Entity(Entity(1));
+            }
             Ok(())
         });
         let default = component.complete(&decodable).or_else(|_| component.complete(&Value::Table(Table::new())));

@@ -1,8 +1,9 @@
 //! A scripted light's wave as it runs, and buttons that send it its signals.
 
-use egui::{Align2, FontId, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
+use egui::{Align2, FontId, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
 
 use super::theme::{self, ACCENT, AXES, DIM, TEXT, WELL};
+use super::widgets;
 use crate::data::Data;
 use crate::editor::desk::{Desk, Mode};
 use crate::editor::files::spelling;
@@ -18,7 +19,7 @@ pub fn preview(ui: &mut Ui, desk: &mut Desk, game: &mut Game) {
     let (state, entity) = (&mut desk.stage.state, desk.members.entity(&desk.selection));
     let script = entity.and_then(|entity| state.world.get::<ScriptedLight>(entity)).map(|it| ScriptedLight::clone(&it));
     let Some((entity, script)) = entity.zip(script).filter(|(entity, _)| light::shine(state, *entity).is_some()) else {
-        ui.label(theme::dim("This drives a light: add one."));
+        ui.label(theme::dim("A scripted light drives a light: add one."));
         return;
     };
     let seconds = script.period.abs().max(script.type_period.unwrap_or(0.0));
@@ -63,14 +64,9 @@ fn plot(ui: &mut Ui, samples: &[Shine], passed: f32, seconds: f32) {
     let x = |sample: usize| lerp(graph.x_range(), sample as f32 / (samples.len() - 1) as f32);
     let peak = |channel| samples.iter().map(|shine| shine[channel]).fold(1e-6, f32::max);
     let brightest = peak(Channel::Brightness);
-    for (index, shine) in samples[..samples.len() - 1].iter().enumerate() {
-        let color = theme::color(shine.color().with_alpha(shine[Channel::Brightness] / brightest));
-        painter.add(egui::epaint::RectShape::filled(
-            Rect::from_x_y_ranges(x(index)..=x(index + 1), band.y_range()),
-            0.0,
-            color,
-        ));
-    }
+    let stop =
+        |(index, shine): (usize, &Shine)| (x(index), shine.color().with_alpha(shine[Channel::Brightness] / brightest));
+    painter.add(widgets::gradient(band, samples.iter().enumerate().map(stop)));
     let varying =
         OTHERS.into_iter().filter(|channel| samples.iter().any(|shine| shine[*channel] != samples[0][*channel]));
     let mut legend = response.rect.left_top() + vec2(6.0, 3.0);

@@ -114,11 +114,14 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, view: &mut View, commands: &mut Vec<Co
         ui.menu_button("Add", |ui| add_menu(ui, desk, commands));
         ui.menu_button("View", |ui| {
             ui.checkbox(&mut desk.shows_bodies, "Bodies and triggers");
+            ui.checkbox(&mut view.shows_grid, "Grid");
             ui.checkbox(&mut view.eye.orthographic, "Orthographic");
             for (name, pitch, yaw) in
                 [("From the front", 0.0, 0.0), ("From the side", 0.0, 90.0), ("From above", -90.0, 0.0)]
             {
-                ui.button(name).clicked().then(|| view.eye.angles = glam::Vec2::new(pitch, yaw));
+                if ui.button(name).clicked() {
+                    view.eye.angles = glam::Vec2::new(pitch, yaw);
+                }
             }
         });
         ui.separator();

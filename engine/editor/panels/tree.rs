@@ -11,6 +11,8 @@ use crate::editor::names;
 use crate::world::Node;
 
 const INDENT: f32 = 14.0;
+/// In a scene of more entities, those that have others written inside them begin folded.
+const MAX_UNFOLDED: usize = 40;
 
 struct Row {
     key: String,
@@ -20,6 +22,8 @@ struct Row {
 
 #[derive(Default)]
 pub struct Tree {
+    /// The scene or prefab that is listed.
+    source: String,
     filter: String,
     folded: BTreeSet<String>,
     rows: Vec<Row>,
@@ -68,6 +72,12 @@ impl Tree {
     }
 
     pub fn show(&mut self, ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
+        if self.source != desk.source {
+            let outers = desk.members.iter().filter_map(|(key, _)| names::outer(key)).map(str::to_owned);
+            let is_large = desk.members.iter().count() > MAX_UNFOLDED;
+            *self =
+                Tree { source: desk.source.clone(), folded: outers.filter(|_| is_large).collect(), ..Tree::default() };
+        }
         let filter = ui.add(TextEdit::singleline(&mut self.filter).hint_text("Find").desired_width(f32::INFINITY));
         if filter.changed() || self.listed != Some(desk.generation) {
             self.list(desk);
@@ -119,7 +129,9 @@ impl Tree {
                 self.listed = None;
             }
         }
-        (!key.is_empty()).then(|| response.dnd_set_drag_payload(key.clone()));
+        if !key.is_empty() {
+            response.dnd_set_drag_payload(key.clone());
+        }
         if response.dnd_hover_payload::<String>().is_some_and(|dragged| *dragged != *key) {
             painter.rect_stroke(rect, 4.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
         }
@@ -129,6 +141,8 @@ impl Tree {
             commands.push(Command::Select(key.clone()));
             commands.extend(response.double_clicked().then_some(Command::Frame));
         }
-        (!key.is_empty()).then(|| response.context_menu(|ui| super::toolbar::entity_menu(ui, commands)));
+        if !key.is_empty() {
+            response.context_menu(|ui| super::toolbar::entity_menu(ui, commands));
+        }
     }
 }

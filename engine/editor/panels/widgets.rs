@@ -3,6 +3,7 @@
 use egui::{Align, Label, Layout, Response, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 
 use super::theme::{self, ROW_HEIGHT};
+use crate::asset::{AssetType, Assets};
 use crate::data::{Color, Data, Value};
 use crate::editor::files::spelling;
 
@@ -50,6 +51,11 @@ pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
     typed.or(picked.then_some(Color { r, g, b, a }))
 }
 
+/// Each name once, though a sheet and its image may share one.
+pub fn asset_names(assets: &Assets, of: &AssetType) -> Vec<String> {
+    Vec::from_iter(std::collections::BTreeSet::from_iter(assets.names(of)))
+}
+
 /// The inside of a menu: names to choose from, with a filter if there are many. Only those in view are laid out.
 pub fn choose(ui: &mut Ui, names: &[String]) -> Option<String> {
     ui.set_min_width(190.0);
@@ -60,7 +66,9 @@ pub fn choose(ui: &mut Ui, names: &[String]) -> Option<String> {
     }
     let wanted = filter.to_lowercase();
     let shown: Vec<&String> = names.iter().filter(|name| name.to_lowercase().contains(&wanted)).collect();
-    shown.is_empty().then(|| ui.label(theme::dim("There are none")));
+    if shown.is_empty() {
+        ui.label(theme::dim("There are none"));
+    }
     let list = ScrollArea::vertical().max_height(300.0).show_rows(ui, ROW_HEIGHT, shown.len(), |ui, rows| {
         shown[rows].iter().filter(|name| ui.button(name.as_str()).clicked()).last().map(|name| (*name).clone())
     });
@@ -97,4 +105,18 @@ pub fn select_all(context: &egui::Context, id: egui::Id, text: &str) {
     state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
     state.store(context, id);
     context.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// A bar that blends from each colour to the next. Each comes with its x.
+pub fn gradient(bar: egui::Rect, stops: impl Iterator<Item = (f32, Color)>) -> egui::Mesh {
+    let mut mesh = egui::Mesh::default();
+    for (index, (x, color)) in (0..).zip(stops) {
+        for y in [bar.top(), bar.bottom()] {
+            mesh.colored_vertex(egui::pos2(x, y), theme::color(color));
+        }
+        if index > 0 {
+            mesh.indices.extend([0, 1, 2, 1, 2, 3].map(|corner| 2 * index - 2 + corner));
+        }
+    }
+    mesh
 }

@@ -54,7 +54,7 @@ impl Eye {
     }
 
     pub fn frame(&mut self, centre: Vec3, radius: f32) {
-        (self.focus, self.distance) = (centre, (radius * 2.4).clamp(2.0, 1e5));
+        (self.focus, self.distance) = (centre, if radius > 0.0 { (radius * 2.4).clamp(1.0, 1e5) } else { 5.0 });
     }
 
     /// For a view that fills `area` of the window.

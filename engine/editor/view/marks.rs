@@ -10,24 +10,45 @@ use crate::editor::panels::theme::{self, ACCENT};
 use crate::editor::stage::Members;
 use crate::light::{Light, LightKind};
 use crate::model::Mesh;
-use crate::render::Camera;
+use crate::render::{Camera, Text};
 use crate::sprite::Sprite;
-use crate::world::{Pose, World};
+use crate::world::{Node, Pose, World};
 
 /// Only the nearest are marked, so that a large scene costs no more than a small one and stays legible.
 const MAX_MARKS: usize = 48;
 pub const RADIUS: f32 = 11.0;
 
+/// Not if it can be seen, or is only a group of other things.
+fn needs_mark(world: &World, entity: Entity) -> bool {
+    let is_seen = world.has::<Mesh>(entity) || world.has::<Sprite>(entity) || world.has::<Text>(entity);
+    let is_group = world.get::<Node>(entity).is_some_and(|node| !node.children.is_empty());
+    let acts = world.has::<Light>(entity) || world.has::<Camera>(entity);
+    Some(entity) != world.scene() && !is_seen && (acts || !is_group)
+}
+
 /// The keys of the entities in view that need a mark, the farthest first.
 pub fn choose(world: &World, members: &Members, sight: &Sight, area: egui::Rect) -> Vec<String> {
-    let unseen = members.iter().filter(|(_, entity)| {
-        Some(*entity) != world.scene() && !world.has::<Mesh>(*entity) && !world.has::<Sprite>(*entity)
-    });
+    let unseen = members.iter().filter(|(_, entity)| needs_mark(world, *entity));
     let placed = unseen.map(|(key, entity)| (key, world.pose(entity).position));
     let in_view = placed.filter(|(_, position)| sight.place(*position).is_some_and(|at| area.contains(at)));
     let mut marks: Vec<_> = in_view.map(|(key, position)| (position.distance(sight.pose.position), key)).collect();
     marks.sort_by(|a, b| a.0.total_cmp(&b.0));
     marks.into_iter().take(MAX_MARKS).rev().map(|(_, key)| key.to_owned()).collect()
+}
+
+/// Lines a metre apart about a point, on the ground or, for a view from the front, on the XY plane.
+pub fn draw_grid(painter: &Painter, sight: &Sight, about: Vec3) {
+    const REACH: i8 = 10;
+    let [u, v] = if sight.forward().z.abs() > 0.999 { [Vec3::X, Vec3::Y] } else { [Vec3::X, Vec3::Z] };
+    let (middle, reach) = (about.round() * (u + v), f32::from(REACH));
+    for step in (-REACH..=REACH).map(f32::from) {
+        for (across, along) in [(u, v), (v, u)] {
+            let centre = middle + across * step;
+            let opacity = if centre.dot(across) == 0.0 { 0.4 } else { 0.14 * (1.2 - step.abs() / reach) };
+            let stroke = Stroke::new(1.0, theme::TEXT.gamma_multiply(opacity));
+            sight.line(painter, centre - along * reach, centre + along * reach, stroke);
+        }
+    }
 }
 
 pub fn draw_mark(painter: &Painter, world: &World, entity: Entity, at: Pos2) {

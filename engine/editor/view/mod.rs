@@ -33,6 +33,8 @@ struct Drag {
 pub struct View {
     pub settings: gizmo::Settings,
     pub eye: Eye,
+    /// On at first in a scene with next to nothing in it.
+    pub shows_grid: bool,
     /// For an asset that is shown by itself.
     preview_eye: Eye,
     /// The scene or prefab that `eye` was set up for.
@@ -50,8 +52,26 @@ impl Default for View {
     fn default() -> View {
         let (settings, eye, preview_eye, source, drag, marks, extents) = Default::default();
         let area = Rect::from_min_size(Pos2::ZERO, [1.0; 2].into());
-        View { settings, eye, preview_eye, source, area, window: area, drag, marks, extents, time: 0.0 }
+        View {
+            settings,
+            eye,
+            shows_grid: false,
+            preview_eye,
+            source,
+            area,
+            window: area,
+            drag,
+            marks,
+            extents,
+            time: 0.0,
+        }
     }
+}
+
+/// A click selects a prefab's copy as a whole, and each further click goes one level into it.
+fn next_level(picked: &str, selection: &str) -> String {
+    let shared = picked.split('/').zip(selection.split('/')).take_while(|(a, b)| a == b).count();
+    picked.split('/').take(shared + 1).collect::<Vec<_>>().join("/")
 }
 
 impl View {
@@ -88,13 +108,19 @@ impl View {
             self.source.clone_from(&desk.source);
             let of_camera = desk.on_view(game, |state, _| Eye::of_camera(state));
             self.eye = of_camera.unwrap_or_default();
-            of_camera.is_none().then(|| self.frame_selection(desk, game));
+            self.shows_grid = desk.members.iter().count() <= 2;
+            if of_camera.is_none() {
+                self.frame_selection(desk, game);
+            }
         }
         if desk.preview.is_some() {
             return self.preview_eye.steer(&response, true, seconds);
         }
         self.eye.steer(&response, self.drag.is_none(), seconds);
         let Some(sight) = self.eye.sight(self.area, self.window) else { return };
+        if self.shows_grid {
+            marks::draw_grid(ui.painter(), &sight, self.eye.focus);
+        }
         let was_dragging = self.drag.is_some();
         self.follow_drag(ui, &sight, desk, game);
         let clicked = response.interact_pointer_pos().filter(|_| response.clicked() && !was_dragging);
@@ -103,7 +129,9 @@ impl View {
             let marks = self.draw_marks(ui, &sight, state, &members, desk.generation);
             let marked = clicked.and_then(|at| marks.into_iter().rfind(|(_, mark)| mark.distance(at) < marks::RADIUS));
             self.offer_gizmo(ui, &response, &sight, state, &members, &desk.selection);
-            marked.map(|(key, _)| key).or_else(|| Some(self.pick(state, &members, sight.ray(clicked?))))
+            marked
+                .map(|(key, _)| key)
+                .or_else(|| Some(next_level(&self.pick(state, &members, sight.ray(clicked?)), &desk.selection)))
         });
         picked.into_iter().for_each(|key| desk.select(&key));
     }
