@@ -112,7 +112,8 @@ impl Scene<'_> {
             }
         });
         named.map_or(Ok(()), Err)?;
-        gone.keys().try_for_each(|top| self.edit(top, |entity| *entity = Value::Nil))
+        self.files
+            .edit_each(&self.file, gone.keys().map(|top| (path_of(top), |entity: &mut Value| *entity = Value::Nil)))
     }
 
     /// Returns the copy's key.
@@ -202,14 +203,16 @@ impl Scene<'_> {
             self.files.repeat(&self.file, &path_of(from), &path_of(to), keep)?;
         }
         let library = &self.state.library;
-        renames.into_iter().try_for_each(|(key, renames)| {
-            self.edit(&key, |entity| {
+        let changes = renames.iter().map(|(key, renames)| {
+            let change = move |entity: &mut Value| {
                 names::of_entity(library, entity, &mut |kind, name| {
                     if let (Kind::Entity, Some(renamed)) = (kind, renames.get(name)) {
                         name.clone_from(renamed);
                     }
                 });
-            })
-        })
+            };
+            (path_of(key), change)
+        });
+        self.files.edit_each(&self.file, changes)
     }
 }

@@ -2,12 +2,13 @@
 
 use std::error::Error;
 
+use cpu_time::ThreadTime;
 use glam::{UVec2, Vec2};
 use tallow::editor::Editor;
 use tallow::input::{Change, Control};
 use tallow::window::Event;
 
-use super::{Benchmark, Ran, Workload, median, print, time};
+use super::{Benchmark, Ran, Workload, print};
 
 pub const BENCHMARKS: &[Benchmark] = &[("editor", panels)];
 
@@ -64,16 +65,23 @@ impl Sitting {
     }
 }
 
+/// In milliseconds. A ratio of times by the clock would hang on which of two frames was interrupted.
+fn processor_time(work: impl FnOnce()) -> f64 {
+    let start = ThreadTime::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
 fn panels() -> Ran {
     let mut sittings = [(100, Sitting::new(100)?, Vec::new()), (10_000, Sitting::new(10_000)?, Vec::new())];
     // By turns, so that whatever else the machine does falls on both alike.
     for _ in 0..301 {
-        sittings.iter_mut().for_each(|(_, sitting, times)| times.push(time(|| sitting.frame())));
+        sittings.iter_mut().for_each(|(_, sitting, times)| times.push(processor_time(|| sitting.frame())));
     }
     for (entities, sitting, times) in &mut sittings {
         times.sort_by(f64::total_cmp);
         print(&format!("editor_panels_{entities}"), times[times.len() / 2]);
-        print(&format!("editor_duplicate_{entities}"), median(3, || sitting.duplicate()));
+        print(&format!("editor_duplicate_{entities}"), processor_time(|| sitting.duplicate()));
         sitting.workload.check()?;
     }
     Ok(())

@@ -133,18 +133,29 @@ impl Files {
 
     /// Changes the table at `path`, and writes to the edited pack what differs from what it inherits.
     pub fn edit(&mut self, file: &str, path: &[String], change: impl FnOnce(&mut Value)) -> Result<(), Refusal> {
-        let Layered { inherited, shown } = self.layered(file, path)?;
-        let mut wanted = shown.clone();
-        change(&mut wanted);
-        if wanted == shown {
-            return Ok(());
+        self.edit_each(file, [(path.to_vec(), change)])
+    }
+
+    /// As [`Files::edit`] for several tables, with one rewriting of the file.
+    pub fn edit_each(
+        &mut self,
+        file: &str,
+        changes: impl IntoIterator<Item = (Path, impl FnOnce(&mut Value))>,
+    ) -> Result<(), Refusal> {
+        let before = self.parsed(&self.place, file)?;
+        let mut root = Value::clone(&before);
+        for (path, change) in changes {
+            let Layered { inherited, shown } = self.layered(file, &path)?;
+            let mut wanted = shown.clone();
+            change(&mut wanted);
+            if wanted != shown {
+                let mut own = at(&root, &path).clone();
+                record(&mut own, &inherited, &shown, &wanted);
+                put(&mut root, &path, own);
+                self.drop_empty(file, &mut root, &path)?;
+            }
         }
-        let mut root = Value::clone(&*self.parsed(&self.place, file)?);
-        let mut own = at(&root, path).clone();
-        record(&mut own, &inherited, &shown, &wanted);
-        put(&mut root, path, own);
-        self.drop_empty(file, &mut root, path)?;
-        self.rewrite(file, root, |_| None)
+        if root == *before { Ok(()) } else { self.rewrite(file, root, |_| None) }
     }
 
     /// Drops the tables on the way to `path` that no longer say anything.

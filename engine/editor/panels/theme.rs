@@ -70,18 +70,20 @@ pub fn dim(text: impl Into<String>) -> egui::RichText {
 
 /// Stands for what an entity mainly is.
 pub fn icon(world: &World, entity: Entity) -> &'static str {
-    let kinds = [
-        (world.has::<Light>(entity), "💡"),
-        (world.has::<Camera>(entity), "🎥"),
-        (world.has::<Emitter>(entity), "🔥"),
-        (world.has::<Sound>(entity), "🔊"),
-        (world.has::<Character>(entity), "🏃"),
-        (world.has::<Sprite>(entity) || world.has::<Tiles>(entity), "🖼"),
-        (world.has::<Mesh>(entity), "📦"),
-        (world.has::<Text>(entity), "💬"),
-        (world.has::<Trigger>(entity), "⚡"),
-        (world.has::<Joint>(entity), "🔗"),
-        (world.has::<Body>(entity), "⬜"),
+    type Has = fn(&World, Entity) -> bool;
+    let kinds: [(Has, &str); 12] = [
+        (World::has::<Light>, "💡"),
+        (World::has::<Camera>, "🎥"),
+        (World::has::<Emitter>, "🔥"),
+        (World::has::<Sound>, "🔊"),
+        (World::has::<Character>, "🏃"),
+        (World::has::<Sprite>, "🖼"),
+        (World::has::<Tiles>, "🖼"),
+        (World::has::<Mesh>, "📦"),
+        (World::has::<Text>, "💬"),
+        (World::has::<Trigger>, "⚡"),
+        (World::has::<Joint>, "🔗"),
+        (World::has::<Body>, "⬜"),
     ];
-    kinds.into_iter().find(|(has, _)| *has).map_or("○", |(_, icon)| icon)
+    kinds.into_iter().find(|(has, _)| has(world, entity)).map_or("○", |(_, icon)| icon)
 }
