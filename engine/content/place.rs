@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Blueprint, Prefab, Scene};
-use crate::data::{Data, Entity, Invalid, Value};
+use crate::data::{Data, Entity, Invalid, Table, Value};
 use crate::simulation::{Order, State};
 use crate::world::{MAX_DISTANCE, Node, Origin, Rotation, Transform};
+
+const PLACING: [&str; 3] = ["position", "rotation", "scale"];
 
 pub(crate) fn read_position(value: &Value) -> Result<Vec3, Invalid> {
     let position = Vec3::from_value(value)?;
@@ -20,7 +22,11 @@ impl State {
     pub fn spawn(&mut self, description: &Value) -> Result<Entity, Invalid> {
         let prefab = description.as_text().or(description.get("prefab").as_text());
         let prefab = prefab.map(|name| self.library.blueprint::<Prefab>(&self.assets, name)).transpose()?;
+        // Most tables only say where a prefab goes, and need no blueprint of their own.
+        let only_places = |table: &Table| table.keys().all(|key| key == "prefab" || PLACING.contains(&key.as_str()));
+        let placing = description.as_table().filter(|table| prefab.is_some() && only_places(table));
         let blueprint = match (&prefab, description) {
+            (Some((_, blueprint)), _) if placing.is_some() => blueprint.clone(),
             (Some((_, blueprint)), Value::Text(_)) => blueprint.clone(),
             (_, Value::Table(_)) => {
                 let name = prefab.as_ref().and_then(|(source, _)| source.rsplit('/').next()).unwrap_or_default();
@@ -29,7 +35,14 @@ impl State {
             _ => return Err(Invalid::expected("a prefab's name, or a table of an entity's keys", description)),
         };
         let mut copy = Origin::default();
-        if let Some(fault) = self.follow(&Blueprint::default(), &blueprint, &mut copy, false).into_iter().next() {
+        let mut faults = self.follow(&Blueprint::default(), &blueprint, &mut copy, false);
+        if let (Some(table), Some(&root)) = (placing, copy.members.get("")) {
+            for (key, value) in table.iter().filter(|(key, _)| *key != "prefab") {
+                faults.extend(self.set_property(root, key, value).err().map(|fault| fault.at(key)));
+            }
+            self.world.skip_interpolation(root);
+        }
+        if let Some(fault) = faults.into_iter().next() {
             copy.members.values().for_each(|member| self.despawn(*member));
             return Err(fault);
         }

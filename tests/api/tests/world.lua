@@ -155,6 +155,7 @@ function Tests.a_refused_spawn_leaves_nothing_behind()
     local before = world.count
     expect.fails('did you mean "post"', world.spawn, "posts")
     expect.fails("entities.a.light.range", world.spawn, { entities = { a = { light = { range = "x" } } } })
+    expect.fails("position: expected", world.spawn, { prefab = "post", position = "here" })
     local looped = {}
     looped.entities = { inner = looped }
     expect.fails("may not hold themselves", world.spawn, looped)
