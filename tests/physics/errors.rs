@@ -118,7 +118,7 @@ fn extreme_thing(random: &mut Random, number: u32) -> String {
          mesh = {{ shape = '{mesh}', size = {size} }}, trigger = {{ shape = 'cone', size = {size} }}, behaviours.ear = {{}}, \
          body = {{ kind = '{kind}', shape = '{shape}', size = {size}, mass = {mass}, material = '{material}', \
          velocity = {velocity}, angular_velocity = {spin}, continuous = {} }} }}\n",
-        number % 2 == 0
+        number.is_multiple_of(2)
     )
 }
 
