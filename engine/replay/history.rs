@@ -12,7 +12,7 @@ use crate::simulation::{Simulation, Snapshot, Start, Step};
 
 const SECONDS_KEPT: f64 = 60.0;
 /// A seek costs a restore and up to this many ticks; a snapshot's cost is spread over as many.
-const TICKS_A_CHAPTER: u64 = 60;
+const TICKS_A_CHAPTER: u64 = 75;
 /// Past this, the oldest snapshots are thinned out, and seeking there gets slower.
 const MAX_BYTES: usize = 200 << 20;
 

@@ -1,7 +1,7 @@
 //! `world.columns`: a script gets one plain list for each field of a crowd, and loops over them itself. The lists
 //! stay in Lua from tick to tick, and are filled again only when something else has written to their source.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use mlua::{Lua, Table};
 
 use super::host::{Host, refuse};
@@ -135,8 +135,10 @@ impl Column {
                         scatter(&self.list, all, &self.rows, |number| (low..=high).contains(&number))
                     }
                     Cells::Vectors(all) => {
-                        let [low, high] = [low, high].map(|end| Vec3::splat((end as f32).clamp(f32::MIN, f32::MAX)));
-                        scatter(&self.list, all, &self.rows, |vector| (vector.cmpge(low) & vector.cmple(high)).all())
+                        let [low, high] = [low, high].map(|end| Vec3A::splat((end as f32).clamp(f32::MIN, f32::MAX)));
+                        scatter(&self.list, all, &self.rows, |vector| {
+                            (Vec3A::from(vector).cmpge(low) & Vec3A::from(vector).cmple(high)).all()
+                        })
                     }
                     Cells::Values(_) => None,
                 };

@@ -111,7 +111,7 @@ fn rewind() -> Ran {
     print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
     // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
     let mut seeks: Vec<f64> =
-        (1..=MINUTE / 60).rev().map(|chapter| time(|| kept.game.seek(chapter * 60 - 1))).collect();
+        (1..=MINUTE / 75).rev().map(|chapter| time(|| kept.game.seek(chapter * 75 - 1))).collect();
     seeks.sort_by(f64::total_cmp);
     print("rewind_seek_median", seeks[seeks.len() / 2]);
     print("rewind_seek_worst", seeks[seeks.len() - 1]);
@@ -119,24 +119,25 @@ fn rewind() -> Ran {
     kept.check()
 }
 
-/// From saving a script of `swarm` to a tick that runs it, at 60 frames a second: the most frames, and the median
-/// time that the reload itself takes.
+/// From saving a script of `swarm` to a tick that runs it, at 60 frames a second: the most frames, and the time
+/// that the reload itself takes in its frame.
 fn reload() -> Ran {
     let edited = |edit: i32| BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
     let mut workload = behaviours(&edited(-1), 0, Options { watch: true, ..Options::default() })?;
     let (mut most_frames, mut costs) = (0.0f64, Vec::new());
     for edit in 0..21 {
-        let saved = std::time::Instant::now();
+        let before = costs.len();
         std::fs::write(workload.folder.path().join("scripts/agent.lua"), edited(edit))?;
         while workload.game.evaluate("require('agent').edit")? != edit.to_string() {
             std::thread::sleep(std::time::Duration::from_secs_f64(1.0 / 60.0));
             costs.push(time(|| _ = workload.game.reload_changes()));
             workload.game.tick(Input::default());
         }
-        most_frames = most_frames.max((saved.elapsed().as_secs_f64() * 60.0).ceil());
+        most_frames = most_frames.max((costs.len() - before) as f64);
     }
     costs.sort_by(f64::total_cmp);
     print("reload", costs[costs.len() / 2]);
+    print("reload_worst", costs[costs.len() - 1]);
     print("reload_frames_worst", most_frames);
     workload.check()
 }
