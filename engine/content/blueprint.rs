@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
+use super::place::read_scale;
 use super::{Library, read_position};
 use crate::asset::Assets;
 use crate::data::{Data, Entity, Invalid, Kind, Problem, Table, Value, Visit};
@@ -150,7 +151,7 @@ impl Builder<'_> {
             "name" => String::from_value(&value)?.to_value(),
             "position" | "look_at" => read_position(&value)?.to_value(),
             "rotation" => Rotation::from_value(&value)?.to_value(),
-            "scale" => f32::from_value(&value).map(Vec3::splat).or_else(|_| Vec3::from_value(&value))?.to_value(),
+            "scale" => read_scale(&value)?.to_value(),
             "persistent" => bool::from_value(&value)?.to_value(),
             "tags" => {
                 Vec::from_iter(std::collections::BTreeSet::from_iter(Vec::<String>::from_value(&value)?)).to_value()

@@ -17,6 +17,11 @@ pub(crate) fn read_position(value: &Value) -> Result<Vec3, Invalid> {
     near.then_some(position).ok_or_else(|| Invalid::expected(format_args!("a point within {MAX_DISTANCE:e} m"), value))
 }
 
+/// One number stands for all three.
+pub(super) fn read_scale(value: &Value) -> Result<Vec3, Invalid> {
+    f32::from_value(value).map(Vec3::splat).or_else(|_| Vec3::from_value(value))
+}
+
 impl State {
     /// Spawns a prefab by name, or a table with the keys of a scene's entity.
     pub fn spawn(&mut self, description: &Value) -> Result<Entity, Invalid> {
@@ -26,8 +31,7 @@ impl State {
         let only_places = |table: &Table| table.keys().all(|key| key == "prefab" || PLACING.contains(&key.as_str()));
         let placing = description.as_table().filter(|table| prefab.is_some() && only_places(table));
         let blueprint = match (&prefab, description) {
-            (Some((_, blueprint)), _) if placing.is_some() => blueprint.clone(),
-            (Some((_, blueprint)), Value::Text(_)) => blueprint.clone(),
+            (Some((_, blueprint)), _) if placing.is_some() || description.as_text().is_some() => blueprint.clone(),
             (_, Value::Table(_)) => {
                 let name = prefab.as_ref().and_then(|(source, _)| source.rsplit('/').next()).unwrap_or_default();
                 Arc::new(self.library.build_table(&self.assets, description, name)?)
@@ -111,14 +115,7 @@ impl State {
     }
 
     fn node(&self, entity: Entity) -> Node {
-        let node = self.world.get::<Node>(entity);
-        node.map(|node| Node {
-            name: node.name.clone(),
-            tags: node.tags.clone(),
-            children: Default::default(),
-            ..*node
-        })
-        .unwrap_or_default()
+        self.world.get::<Node>(entity).map(|node| node.without_children()).unwrap_or_default()
     }
 
     pub(super) fn remember(&mut self, root: Entity, source: String, blueprint: Arc<Blueprint>, copy: Origin) {
@@ -146,10 +143,7 @@ impl State {
         match key {
             "position" => world.set_transform(entity, Transform { position: read_position(value)?, ..own }),
             "rotation" => world.set_transform(entity, Transform { rotation: Rotation::from_value(value)?, ..own }),
-            "scale" => {
-                let scale = f32::from_value(value).map(Vec3::splat).or_else(|_| Vec3::from_value(value))?;
-                world.set_transform(entity, Transform { scale, ..own });
-            }
+            "scale" => world.set_transform(entity, Transform { scale: read_scale(value)?, ..own }),
             "parent" => world.set_parent(entity, Option::from_value(value)?)?,
             "name" => world.set_name(entity, String::from_value(value)?),
             "tags" => world.set_tags(entity, Vec::from_value(value)?),

@@ -63,14 +63,7 @@ impl World {
         let entities =
             query.iter().map(|(entity, position, &Attitude { now: (rotation, scale), .. }, node, scripted)| {
                 let plain = node.name.is_empty() && node.tags.is_empty() && node.parent.is_none() && !node.persistent;
-                let node = (!plain).then(|| {
-                    Box::new(Node {
-                        name: node.name.clone(),
-                        tags: node.tags.clone(),
-                        children: Default::default(),
-                        ..*node
-                    })
-                });
+                let node = (!plain).then(|| Box::new(node.without_children()));
                 Row {
                     entity: *entity,
                     transform: Transform { position: position.now, rotation, scale },

@@ -18,6 +18,13 @@ pub struct Node {
     pub persistent: bool,
 }
 
+impl Node {
+    /// A copy that costs the same however many children it has.
+    pub(crate) fn without_children(&self) -> Node {
+        Node { name: self.name.clone(), tags: self.tags.clone(), children: BTreeSet::new(), ..*self }
+    }
+}
+
 impl World {
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
         self.get::<Node>(entity)?.parent
