@@ -17,7 +17,7 @@ pub fn create(folder: &Path, is_mod: bool) -> Done {
     let name = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
     let name = if name == "standard" { "my_standard" } else { &name };
-    for file in embedded_content(if is_mod { "templates/mod" } else { "templates/game" }) {
+    for file in embedded_content(if is_mod { "templates/mod" } else { "templates/3d" }) {
         let path = folder.join(&file.path);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         match file.path.as_str() {
