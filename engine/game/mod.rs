@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use check::{Checked, check};
 pub use log::{Entry, Log};
 pub use rewind::Timeline;
-pub use testing::{Outcome, run_tests};
+pub use testing::{Outcome, TestOptions, run_tests};
 
 use crate::audio::Audio;
 use crate::data::Problem;
@@ -200,7 +200,9 @@ impl Game {
         let clock = self.simulation.state().world_tick();
         let answer = self.simulation.apply(&step);
         let overrun = self.simulation.scripts.take_overrun();
-        self.record(|recorder, simulation| recorder.step(&step, || (!overrun).then(|| simulation.hash())));
+        // A replay has no test running in it, so its states are not those of the test that it was recorded from.
+        let repeats = !overrun && !self.latest.with_tests;
+        self.record(|recorder, simulation| recorder.step(&step, || repeats.then(|| simulation.hash())));
         let time_passed = self.simulation.state().world_tick() != clock;
         self.history.iter_mut().for_each(|history| history.note(step.clone()));
         self.tell();

@@ -1,6 +1,6 @@
 //! A pack's own tests: each function of a file in `tests/`, and each replay there.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Entry, Game, Options};
 use crate::data::Problem;
@@ -18,8 +18,17 @@ pub struct Outcome {
     pub log: Vec<Entry>,
 }
 
-/// Runs the tests whose names contain `filter`, each in a new game, and hands over each outcome as it is known.
-pub fn run_tests(layout: &Layout, filter: &str, mut tell: impl FnMut(Outcome)) -> Result<(), Problem> {
+/// Which tests to run, and how.
+#[derive(Clone, Debug, Default)]
+pub struct TestOptions {
+    /// Only those whose names contain this.
+    pub only: String,
+    /// Writes the input of the one Lua test that is chosen here, as a replay.
+    pub record: Option<PathBuf>,
+}
+
+/// Runs each test in a new game, and hands over each outcome as it is known.
+pub fn run_tests(layout: &Layout, how: &TestOptions, mut tell: impl FnMut(Outcome)) -> Result<(), Problem> {
     let mut problems = Vec::new();
     let sources = Disk::new(layout.clone()).read(&mut problems);
     let simulation = Simulation::new(sources.clone(), problems, true)?;
@@ -43,19 +52,28 @@ pub fn run_tests(layout: &Layout, filter: &str, mut tell: impl FnMut(Outcome)) -
             ..Options::default()
         }
     };
+    let mut chosen = Vec::new();
     for script in loaded.code.modules().map(|module| &module.script).filter(|script| script.name.starts_with("test@")) {
         let (functions, scene) = loaded.code.functions(&script.name);
         for function in functions {
             let name = format!("[{}] {}: {function}", script.pack, script.file);
-            if name.contains(filter) {
-                tell(outcome(name, run_function(&sources, options(scene.clone()), &script.name, &function)));
+            if name.contains(&how.only) {
+                chosen.push((name, &script.name, function, scene.clone()));
             }
         }
+    }
+    if how.record.is_some() && chosen.len() != 1 {
+        let count = chosen.len();
+        return Err(Problem::error(format!("one Lua test can be recorded, and {count} are chosen; pick with --only")));
+    }
+    for (name, script, function, scene) in chosen {
+        let options = Options { record: how.record.clone(), ..options(scene) };
+        tell(outcome(name, run_function(&sources, options, script, &function)));
     }
     for pack in loaded.stack().packs() {
         for (_, file) in pack.files.iter().filter(|(path, _)| path.starts_with("tests/") && path.ends_with(".replay")) {
             let name = format!("[{}] {}", pack.manifest.name, file.path);
-            if name.contains(filter) {
+            if name.contains(&how.only) {
                 tell(outcome(name, run_replay(&sources, options(None), &scratch.path().join("replay"), &file.bytes)));
             }
         }
@@ -83,6 +101,7 @@ fn run_function(sources: &Sources, options: Options, script: &str, function: &st
         }
         game.tick(Input::default());
     }
+    game.close();
     Ok(game)
 }
 

@@ -15,7 +15,7 @@ pub struct Loaded {
     pub assets: Rc<Assets>,
     pub library: Rc<Library>,
     pub(crate) code: Rc<Code>,
-    with_tests: bool,
+    pub(crate) with_tests: bool,
 }
 
 impl Loaded {

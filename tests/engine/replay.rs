@@ -106,3 +106,17 @@ fn a_damaged_replay_is_an_error_and_never_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_lua_test_is_recorded_as_input_that_plays_with_any_mods() {
+    let pack = with_script("return { update = function() if input.pressed('jump') then print(game.tick) end end }");
+    pack.write(
+        "tests/some.lua",
+        "local T = {}\nfunction T.idles() end\nfunction T.jumps() wait(ticks(4)) test.press('jump') wait(1) end\nreturn T",
+    );
+    assert_says(&pack.tallow("test", &["--record", "run.replay"]).exits(1).stderr, &["2 are chosen", "--only"]);
+    assert_says(&pack.tallow("test", &["--only", "jumps", "--record", "run.replay"]).exits(0).stdout, &["5\n"]);
+    pack.write("mods/more/pack.toml", "name = 'more'");
+    pack.write("mods/more/scenes/main.toml", "entities.more = {}");
+    assert_eq!(replayed(&pack).clean().printed(), ["5"]);
+}

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use tallow::data::Problem;
+use tallow::game::TestOptions;
 use tallow::pack::Layout;
 
 /// Whether all went well, or why the command could not do its work.
@@ -50,6 +51,9 @@ enum Command {
         /// Run only the tests whose names contain this
         #[arg(long, value_name = "TEXT", default_value = "")]
         only: String,
+        /// Write the input of one Lua test as a replay, which plays with any mods
+        #[arg(long, value_name = "FILE")]
+        record: Option<PathBuf>,
     },
     /// Open a game in the editor; with --mod, edits go to the last mod named
     Edit(edit::Arguments),
@@ -109,7 +113,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments),
         Command::New { dir, is_mod } => new::create(&dir, is_mod),
         Command::Check(packs) => report::check(&packs.layout()),
-        Command::Test { packs, only } => report::test(&packs.layout(), &only),
+        Command::Test { packs, only, record } => report::test(&packs.layout(), &TestOptions { only, record }),
         Command::Edit(arguments) => edit::run(arguments),
         Command::Import { files, into } => import::run(&files, &into),
         Command::Export { packs, out, program } => export::export(&packs.layout(), &out, program),

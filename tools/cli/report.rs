@@ -18,9 +18,9 @@ pub fn check(layout: &Layout) -> Done {
     Ok(errors == 0)
 }
 
-pub fn test(layout: &Layout, only: &str) -> Done {
+pub fn test(layout: &Layout, options: &game::TestOptions) -> Done {
     let (mut passed, mut failed) = (0, 0);
-    game::run_tests(layout, only, |outcome| {
+    game::run_tests(layout, options, |outcome| {
         *(if outcome.passed { &mut passed } else { &mut failed }) += 1;
         _ = writeln!(stdout(), "{} {}", if outcome.passed { "ok    " } else { "FAILED" }, outcome.name);
         for entry in outcome.log {
