@@ -152,8 +152,9 @@ impl Scripts {
         self.phase::<()>("settle", ());
     }
 
-    pub fn deliver_signals(&self) {
-        self.phase::<()>("deliver", ());
+    /// Delivers the signals, and calls every `late_update`.
+    pub fn after_physics(&self, is_paused: bool) {
+        self.phase::<()>("after_physics", is_paused);
     }
 
     /// Writes the positions that scripts hold back into the world.

@@ -132,7 +132,7 @@ impl Simulation {
             self.with(physics::step);
         }
         self.scripts.take_events();
-        self.scripts.deliver_signals();
+        self.scripts.after_physics(is_paused);
         self.scripts.sync_positions();
         self.with(|state| {
             light::step(state);

@@ -108,3 +108,36 @@ fn a_trigger_teleports_or_changes_the_scene() {
     assert_eq!(lab.state().scene_name(), "cellar");
     lab.play.clean();
 }
+
+#[test]
+fn late_update_sees_this_ticks_physics_and_signals_even_while_update_waits() {
+    let shadow = r#"
+local Shadow = { fields = { heard = 0 } }
+function Shadow:update()
+    self:send("hello")
+    wait(100)
+end
+function Shadow:on_signal() self.heard = game.tick end
+function Shadow:late_update(dt)
+    self.position = world.find("ball").position
+    print(`{game.tick} {self.heard} {math.round(1 / dt)}`)
+end
+return Shadow"#;
+    let entities = "ball = { body = { velocity = [6, 0, 0] } }\nshadow = { behaviours = ['shadow'] }";
+    let mut lab = Lab::with_scripts("", entities, &[("scripts/shadow.lua", shadow)]);
+    lab.run(2);
+    assert_eq!(lab.heard(), ["1 1 60", "2 1 60"]);
+    near(lab.position("ball").x, 0.2, 1e-5);
+    assert_eq!(lab.position("shadow"), lab.position("ball"));
+
+    lab.lua("game.pause()");
+    lab.run(2);
+    lab.lua("game.resume(); shadow:pause('shadow')");
+    lab.run(2);
+    assert_eq!(lab.heard(), [""; 0]);
+
+    lab.lua("shadow:resume('shadow')");
+    lab.pack.edit("scripts/shadow.lua", "Shadow:late_update", "Shadow:unused");
+    lab.play.reload().ticks(1);
+    assert_eq!(lab.heard(), [""; 0]);
+}

@@ -8,10 +8,17 @@ local now: any, classes: any, methods: any = core.now, entities.classes, entitie
 local NEW: number, PAUSED: number, STOPPED: number = core.NEW, core.PAUSED, core.STOPPED
 
 -- Each behaviour of an entity gets these calls, so two may both declare them.
-local CALLBACKS: any = {}
-for _, name in { "start", "update", "on_signal", "on_enter", "on_exit", "on_contact", "on_reload", "migrate" } do
-    CALLBACKS[name] = true
-end
+local CALLBACKS: any = {
+    start = true,
+    update = true,
+    late_update = true,
+    on_signal = true,
+    on_enter = true,
+    on_exit = true,
+    on_contact = true,
+    on_reload = true,
+    migrate = true,
+}
 local DECLARATIONS: any = { fields = true, shared = true, order = true, runs_in_pause = true }
 
 -- Stand-ins for a default that Lua cannot write: they tell scene files what the field holds.
@@ -27,6 +34,8 @@ local modules: any, ranks: any = {}, {}
 local groups: any = {}
 -- The groups that have code, in the order in which they are called.
 local ordered: { any } = {}
+-- Those of them that have a `late_update`.
+local late: { any } = {}
 local class_cache: any = {}
 
 -- Set by the tasks, which follow their owner.
@@ -73,6 +82,12 @@ local function sort_groups()
     table.sort(ordered, function(a: any, b: any): boolean
         return comes_first(a.name, b.name)
     end)
+    late = {}
+    for _, group in ordered do
+        if modules[group.name].late_update then
+            table.insert(late, group)
+        end
+    end
 end
 
 -- `members` has each entity in the order attached, with `false` where one left. `running` is the same, with
@@ -102,6 +117,10 @@ end
 
 function behaviours.ordered(): { any }
     return ordered
+end
+
+function behaviours.late(): { any }
+    return late
 end
 
 function behaviours.set_flag(group: any, entity: any, flag: number, on: boolean)

@@ -86,6 +86,15 @@ function calls.update(is_task: any, in_pause: boolean)
     end
 end
 
+function calls.late_update(in_pause: boolean)
+    for _, group in behaviours.late() do
+        local module = module_of(group.name)
+        if not group.limit and (not in_pause or module.runs_in_pause) then
+            each(group, call_loop, module.late_update, now.dt)
+        end
+    end
+end
+
 -- Calls a callback on every entity, or only for the behaviours in the set `only`.
 function calls.broadcast(name: string, only: any, a: any, b: any, c: any)
     for _, group in behaviours.ordered() do

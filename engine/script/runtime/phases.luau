@@ -79,7 +79,7 @@ function phases.queue(name: string, data: any, to: any, from: any)
     table.insert(core.state.signals, { name = name, data = data, to = to, from = from })
 end
 
-function phases.deliver()
+local function deliver_signals()
     local signals = core.state.signals
     if #signals == 0 then
         return
@@ -93,6 +93,14 @@ function phases.deliver()
         else
             calls.broadcast("on_signal", nil, it.name, it.data, it.from)
         end
+        settle()
+    end
+end
+
+function phases.after_physics(in_pause: boolean)
+    deliver_signals()
+    if #behaviours.late() > 0 then
+        calls.late_update(in_pause)
         settle()
     end
 end
