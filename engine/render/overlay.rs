@@ -20,7 +20,7 @@ pub struct Overlay {
 pub(super) enum Shape {
     Rect { min: Vec2, size: Vec2, color: Color },
     Text { at: Vec2, text: String, size: f32, color: Color },
-    Image { at: Vec2, size: Vec2, image: Arc<Image>, tint: Color },
+    Image { at: Vec2, size: Vec2, image: Arc<Image>, tint: Color, pixelated: bool },
     Triangles(Vec<(Vec2, Color)>),
     Words(Text),
 }
@@ -41,11 +41,11 @@ impl Overlay {
     }
 
     pub fn image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>) {
-        self.tinted_image(at, size, image, Color::WHITE);
+        self.tinted_image(at, size, image, Color::WHITE, false);
     }
 
-    pub(crate) fn tinted_image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>, tint: Color) {
-        self.shapes.push(Shape::Image { at, size, image, tint });
+    pub(crate) fn tinted_image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>, tint: Color, pixelated: bool) {
+        self.shapes.push(Shape::Image { at, size, image, tint, pixelated });
     }
 
     /// Three corners each, with their colours.

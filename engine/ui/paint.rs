@@ -41,7 +41,7 @@ fn background(pen: &mut Pen, widget: &Widget, area: Area, is_lit: bool) {
         pen.shadow(area, widget.radius, widget.shadow);
     }
     widget.color.or(usual).inspect(|color| pen.fill(area, widget.radius, *color));
-    widget.image.as_ref().inspect(|image| pen.picture(area, image));
+    widget.image.as_ref().inspect(|image| pen.picture(area, image, widget.pixelated));
     widget.border.inspect(|color| pen.outline(area, widget.radius, 1.0, *color));
     // A list lights a row instead. One with nothing to show yet would flash while its items are on their way.
     if is_lit && (widget.kind != WidgetKind::List || (widget.items.is_empty() && !widget.text.is_empty())) {

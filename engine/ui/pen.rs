@@ -74,10 +74,10 @@ impl Pen<'_> {
         self.overlay.triangles(corners.collect());
     }
 
-    pub fn picture(&mut self, area: Area, name: &Ref<Image>) {
+    pub fn picture(&mut self, area: Area, name: &Ref<Image>, pixelated: bool) {
         let image = self.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
         let area = self.on_screen(area);
-        self.overlay.tinted_image(area.position, area.size, image, self.ink(Color::WHITE));
+        self.overlay.tinted_image(area.position, area.size, image, self.ink(Color::WHITE), pixelated);
     }
 
     /// Broken into lines that fit the area.

@@ -105,6 +105,8 @@ record! {
         shadow: f32 = 0.0 => 0.0..=1000.0,
         /// Stretched over its background.
         image: Option<Ref<Image>> = None,
+        /// Keeps the image's pixels square, where they would be blended.
+        pixelated: bool = false,
         /// Multiplies its own and its children's.
         opacity: f32 = 1.0 => 0.0..=1.0,
 

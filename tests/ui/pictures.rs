@@ -44,3 +44,18 @@ fn the_picture_stands_still_in_a_pause() {
     play.eval("game.resume()");
     assert!(picture(play.ticks(3), &mut renderer) != paused);
 }
+
+#[test]
+fn a_pixelated_image_keeps_its_edges() {
+    let scene = "[entities]\neye.camera = {}\nicon.widget = { image = 'two.png', size = [400, 0] }";
+    let pack = Pack::new(&[("scenes/main.toml", scene)]);
+    RgbaImage::from_fn(2, 1, |x, _| Rgba([255 * x as u8, 0, 0, 255])).save(pack.root().join("two.png")).unwrap();
+    let (mut play, mut renderer) = (pack.play(), Renderer::headless().unwrap());
+    let mut reds = |play: &mut Play| {
+        let picture = picture(play, &mut renderer);
+        [98, 102].map(|x| picture.get_pixel(x, 50)[0])
+    };
+    assert!(reds(&mut play).iter().all(|red| (100..240).contains(red)));
+    play.eval("world.find('icon').widget.pixelated = true");
+    assert_eq!(reds(&mut play), [0, 255]);
+}

@@ -140,8 +140,9 @@ impl Flat {
                 uv: Vec2::ZERO,
                 color: color.linear().into(),
             })),
-            Shape::Image { at, size, image, tint } => {
-                let texture = stage.gpu.texture(Some(image), Format::Color, Sampling::LINEAR);
+            Shape::Image { at, size, image, tint, pixelated } => {
+                let sampling = if *pixelated { Sampling::NEAREST } else { Sampling::LINEAR };
+                let texture = stage.gpu.texture(Some(image), Format::Color, sampling);
                 self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.linear());
                 self.batch.flush(stage, Primitive::Triangles, Some(("PICTURE", &texture)));
             }
