@@ -75,6 +75,8 @@ record! {
         ignores: Vec<String> = Vec::new() => Rule::AtMost(MAX_LAYERS),
         /// Touches nothing, and casts miss it unless they ask. Triggers still notice it.
         passable: bool = false,
+        /// Characters pass through it from below and from the sides, and stand on top. To all else it is solid.
+        one_way: bool = false,
         sleeping: bool = false => Rule::State,
     }
     verify = |body| match (body.kind, body.shape) {

@@ -48,6 +48,7 @@ pub(super) struct Owner {
     pub entity: Entity,
     pub material: u16,
     pub role: Role,
+    pub one_way: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,11 +64,14 @@ impl Owner {
     pub fn of(collider: &Collider) -> Owner {
         let bits = collider.user_data;
         let role = [Role::Gone, Role::Solid, Role::Passable, Role::Character][(bits >> 80) as usize & 3];
-        Owner { entity: Entity(bits as u64), material: (bits >> 64) as u16, role }
+        Owner { entity: Entity(bits as u64), material: (bits >> 64) as u16, role, one_way: bits >> 82 & 1 == 1 }
     }
 
     fn bits(self) -> u128 {
-        u128::from(self.entity.0) | u128::from(self.material) << 64 | (self.role as u128) << 80
+        u128::from(self.entity.0)
+            | u128::from(self.material) << 64
+            | (self.role as u128) << 80
+            | u128::from(self.one_way) << 82
     }
 }
 
@@ -232,7 +236,7 @@ pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
         0
     });
     let built = fit_shape(state, entity, &body, (pose, scale), reloaded)
-        .and_then(|link| state.physics.configure(link, &body, Owner { entity, material, role }));
+        .and_then(|link| state.physics.configure(link, &body, Owner { entity, material, role, one_way: body.one_way }));
     if let Err(fault) = built {
         report(state, entity, &fault.at(key));
         return state.physics.unlink(entity);
@@ -360,7 +364,8 @@ impl Physics {
     pub(super) fn unlink(&mut self, entity: Entity) {
         let solver = &mut self.solver;
         let Some(link) = solver.links.remove(&entity) else { return };
-        solver.rapier.colliders[link.collider].user_data = Owner { entity, material: 0, role: Role::Gone }.bits();
+        solver.rapier.colliders[link.collider].user_data =
+            Owner { entity, material: 0, role: Role::Gone, one_way: false }.bits();
         solver.doomed.push(link.body);
         solver.ahead.remove(&entity);
         solver.cruising.remove(&entity);

@@ -8,6 +8,7 @@ use rapier3d::parry::shape::{Segment, Shape};
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryPipeline, Ray};
 
 use super::Character;
+use super::link::Owner;
 
 /// Metres of overlap, or of gap under the feet, that count as none.
 const SLACK: f32 = 2e-4;
@@ -232,7 +233,9 @@ impl<'a> Walker<'a> {
             let clearance = self.radius + if dynamic { CLEARANCE } else { 0.0 };
             let mut feel = |pose: Pose, shape: &dyn Shape| {
                 if let Some((point, normal, distance)) = self.nearest(&at, &pose, shape, clearance + reach) {
-                    touches.push(Touch { collider: handle, point, normal, gap: distance - clearance, dynamic });
+                    let touch = Touch { collider: handle, point, normal, gap: distance - clearance, dynamic };
+                    touches
+                        .extend((!Owner::of(collider).one_way || self.comes_from_above(touch, feet)).then_some(touch));
                 }
             };
             let pose = *collider.position();
@@ -245,6 +248,11 @@ impl<'a> Walker<'a> {
             }
         }
         touches
+    }
+
+    /// Whether a touch at `feet` is on top of something that the capsule is all but clear of where it now is.
+    fn comes_from_above(&self, touch: Touch, feet: Vec3) -> bool {
+        touch.normal.y >= self.min_upness && touch.gap + (self.feet - feet).dot(touch.normal) >= -self.radius / 4.0
     }
 
     fn is_dynamic(&self, collider: &Collider) -> bool {

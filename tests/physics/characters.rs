@@ -245,3 +245,27 @@ fn wedged_between_steep_slopes_it_is_grounded() {
     let hero = lab.get::<Character>("hero");
     assert!(hero.grounded && hero.velocity == Vec3::ZERO, "{hero:?}");
 }
+
+#[test]
+fn a_one_way_ledge_is_passed_from_below_and_aside_and_bears_from_above() {
+    for thickness in [0.05, 1.0] {
+        let top = 1.2;
+        let ledge = format!(
+            "ledge = {{ position = [3, {}, 0], body = {{ kind = 'fixed', size = [2, {thickness}, 2], one_way = true }} }}",
+            top - thickness / 2.0
+        );
+        let mut lab = course(&ledge);
+        lab.walk(Vec3::X * 3.0, 60);
+        near_point(lab.position("hero"), [3.0, 0.0, 0.0], 1e-3);
+        for (jump, lands_at) in [(4.0, 0.0), (6.0, top), (30.0, top)] {
+            lab.lua(&format!("hero.character.velocity = v(0, {jump}, 0)"));
+            lab.walk(Vec3::ZERO, if jump < 10.0 { 90 } else { 400 });
+            near(lab.position("hero").y, lands_at, 0.01);
+            assert!(lab.get::<Character>("hero").grounded);
+        }
+        lab.walk(Vec3::X * 3.0, 15);
+        near_point(lab.position("hero"), [3.75, top, 0.0], 0.01);
+        lab.walk(Vec3::X * 3.0, 45);
+        near(lab.position("hero").y, 0.0, 0.01);
+    }
+}
