@@ -134,3 +134,29 @@ fn a_map_that_holds_itself_is_refused() {
     pack.write("prefabs/coin.toml", "tilemap.map = 'm'");
     pack.play().one_problem(&["maps/m.toml", "may not hold itself"]);
 }
+
+#[test]
+fn edges_follow_the_neighbours() {
+    let map = "sheet = 'small'\nlayers.main.rows = ['', '.#', '##/#']\n\
+        [legend]\n'#' = { frame = 1, edges = true, joins = '/' }\n'/' = { frame = 0 }";
+    let sheet = "image = 'wide.png'\ngrid.size = [8, 8]\npixels_per_metre = 8";
+    let pack = flat("entities.level.tilemap.map = 'm'", &[("sprites/small.toml", sheet), ("maps/m.toml", map)]);
+    let shades = image::RgbaImage::from_fn(8 * 17, 8, |x, _| image::Rgba([(x / 8) as u8 * 15, 0, 0, 255]));
+    shades.save(pack.root().join("wide.png")).unwrap();
+    let mut play = pack.play();
+    let shot = Studio::new(256, 256).shoot(play.clean());
+    let sides = [(1, 1), (0, 2), (1, 2), (3, 2)].map(|(x, y)| (shot.at(x * 32 + 16, -y * 32 - 16)[0] + 7) / 15 - 1);
+    assert_eq!(sides, [1 + 2 + 8, 1, 0, 1]);
+    assert_eq!(play.eval("tilemaps.size(world.find('level'))"), "(4, 3, 0)");
+    pack.edit("maps/m.toml", "frame = 1", "frame = 2");
+    play.reload().one_problem(&["m.toml:4", "edges", "the first of 16; the sheet has 17"]);
+}
+
+#[test]
+fn each_row_of_one_way_tiles_is_a_ledge() {
+    let mut play = level("'=' = { frame = 0, one_way = true }\n[layers.main]\nrows = ['==', '==', '##']").play();
+    let body = |name: &str| format!("local body = world.find('level/{name}').body; return #body.parts, body.one_way");
+    assert_eq!([play.clean().eval(&body("ledges")), play.eval(&body("ground"))], ["2, true", "1, false"]);
+    play.eval("world.find('level').tilemap = nil");
+    assert_eq!(play.eval("#world.query('body')"), "0");
+}

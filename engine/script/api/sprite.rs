@@ -55,6 +55,15 @@ pub(super) fn bind(api: &mut Api) {
         },
     );
     api.function(
+        "tilemaps.size",
+        "How many metres an entity's map reaches to the right of it and down from it.",
+        ["entity"],
+        |state, (entity,): (Entity,)| {
+            let (_, map) = map_of(state, entity)?;
+            Ok((map.size / map.pixels_per_metre).extend(0.0) * state.world.pose(entity).scale)
+        },
+    );
+    api.function(
         "tilemaps.object",
         "The `class`, `size` and `properties` of the map object that an entity was spawned for, or nil.",
         ["entity"],

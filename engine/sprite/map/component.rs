@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::TileMap;
 use crate::asset::Ref;
 use crate::data::{Color, Data, Entity, Invalid, Problem, Rule, Value};
-use crate::physics::{Body, BodyKind};
+use crate::physics::{Body, BodyKind, Part};
 use crate::simulation::State;
 use crate::world::{Component, Tracking, Transform};
 
@@ -30,6 +30,8 @@ crate::record! {
         fingerprint: u32 = 0,
         /// The child that has the body.
         ground: Option<Entity> = None,
+        /// The child that has the one-way body.
+        ledges: Option<Entity> = None,
         /// By their names in the map's file.
         objects: BTreeMap<String, Spawned> = BTreeMap::new(),
     }
@@ -87,14 +89,16 @@ fn build(state: &mut State, holder: Entity) {
     let mut built = known.unwrap_or(recorded);
     let wanted = name.as_ref().map_or("", Ref::name);
     if built.map != wanted {
-        let children = built.objects.values().filter_map(|spawned| spawned.entity).chain(built.ground);
+        let children =
+            built.objects.values().filter_map(|spawned| spawned.entity).chain(built.ground).chain(built.ledges);
         children.for_each(|child| state.despawn(child));
         built = Built::default();
     }
     let map = name.as_ref().and_then(|name| state.assets.get(name));
     if let Some(map) = map.filter(|map| built.map != wanted || built.fingerprint != map.fingerprint) {
         (built.map, built.fingerprint) = (wanted.to_owned(), map.fingerprint);
-        let mut faults = Vec::from_iter(lay_ground(state, holder, &map, &mut built.ground).err());
+        let mut faults = Vec::from_iter(lay_ground(state, holder, &map.parts, false, &mut built.ground).err());
+        faults.extend(lay_ground(state, holder, &map.ledges, true, &mut built.ledges).err());
         let around = state.world.lineage(holder).skip(1).filter_map(|it| state.world.get::<Tiles>(it));
         let around: Vec<_> = around.map(|tiles| tiles.map.clone()).collect();
         if around.len() >= MAX_NESTING || around.contains(&name) {
@@ -110,8 +114,14 @@ fn build(state: &mut State, holder: Entity) {
     }
 }
 
-fn lay_ground(state: &mut State, holder: Entity, map: &TileMap, ground: &mut Option<Entity>) -> Result<(), Invalid> {
-    if map.parts.is_empty() {
+fn lay_ground(
+    state: &mut State,
+    holder: Entity,
+    parts: &[Part],
+    one_way: bool,
+    ground: &mut Option<Entity>,
+) -> Result<(), Invalid> {
+    if parts.is_empty() {
         ground.take().into_iter().for_each(|ground| state.despawn(ground));
         return Ok(());
     }
@@ -119,14 +129,14 @@ fn lay_ground(state: &mut State, holder: Entity, map: &TileMap, ground: &mut Opt
         Some(child) => child,
         None => {
             let child = *ground.insert(state.world.spawn(Transform::default())?);
-            state.world.set_name(child, "ground".to_owned());
+            state.world.set_name(child, if one_way { "ledges" } else { "ground" }.to_owned());
             state.world.set_parent(child, Some(holder))?;
             child
         }
     };
     let body = state.world.get::<Body>(child).map(|body| Body::clone(&body));
-    let body = body.unwrap_or_else(|| Body { kind: BodyKind::Fixed, ..Body::default() });
-    state.world.insert(child, Body { parts: map.parts.clone(), ..body });
+    let body = body.unwrap_or_else(|| Body { kind: BodyKind::Fixed, one_way, ..Body::default() });
+    state.world.insert(child, Body { parts: parts.to_vec(), ..body });
     Ok(())
 }
 

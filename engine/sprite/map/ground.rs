@@ -1,5 +1,6 @@
 //! What is solid in a map, as the parts of one fixed body.
 
+use std::cmp::Ordering;
 use std::f32::consts::TAU;
 
 use glam::{Affine2, Vec2, Vec3};
@@ -97,10 +98,7 @@ impl Ground {
         Ok(())
     }
 
-    /// Neighbouring rectangles become one, so that a floor has no seams to catch on.
-    pub fn into_parts(mut self, pixels_per_metre: f32) -> Result<Vec<Part>, Invalid> {
-        self.join_along(0);
-        self.join_along(1);
+    pub fn into_parts(self, pixels_per_metre: f32) -> Result<Vec<Part>, Invalid> {
         let rectangles = self.rectangles.into_iter().map(|[min, max]| Outline::Rectangle(min, max));
         let parts: Vec<_> = rectangles.chain(self.others).filter_map(|it| part(&it, pixels_per_metre)).collect();
         let reach = |part: &Part| part.position.abs().max(part.size).max_element();
@@ -110,16 +108,13 @@ impl Ground {
         if parts.len() > MAX_PARTS { Err(too_many()) } else { Ok(parts) }
     }
 
-    fn join_along(&mut self, axis: usize) {
+    /// Neighbouring rectangles become one, so that a floor has no seams to catch on.
+    pub fn joined_along(mut self, axis: usize) -> Ground {
         let band = |[min, max]: &[Vec2; 2]| (min[1 - axis], max[1 - axis]);
         let key = |it: &[Vec2; 2]| [band(it).0, band(it).1, it[0][axis]];
-        self.rectangles.sort_by(|a, b| {
-            key(a)
-                .iter()
-                .zip(&key(b))
-                .map(|(a, b)| a.total_cmp(b))
-                .fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
-        });
+        let order =
+            |a: [f32; 3], b: [f32; 3]| (0..3).map(|at| a[at].total_cmp(&b[at])).fold(Ordering::Equal, Ordering::then);
+        self.rectangles.sort_by(|a, b| order(key(a), key(b)));
         self.rectangles.dedup_by(|next, kept| {
             let joins = band(next) == band(kept) && next[0][axis] <= kept[1][axis];
             if joins {
@@ -127,6 +122,7 @@ impl Ground {
             }
             joins
         });
+        self
     }
 }
 

@@ -35,11 +35,15 @@ pub struct TileMap {
     pub objects: Vec<MapObject>,
     /// A cell's sides in pixels.
     pub cell: Vec2,
+    /// Pixels across and down.
+    pub(crate) size: Vec2,
     pub pixels_per_metre: f32,
     /// The camera's place, in pixels, from which layers with parallax line up with the rest.
     pub(crate) parallax_origin: Vec2,
     parts: Vec<Part>,
-    /// Of `objects` and `parts`, the same in every run.
+    /// The parts that are solid only from above.
+    ledges: Vec<Part>,
+    /// Of `objects` and all the parts, the same in every run.
     fingerprint: u32,
     location: Location,
 }
@@ -82,10 +86,14 @@ impl Asset for TileMap {
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         let is_toml = loader.file().file.path.to_lowercase().ends_with(".toml");
-        let Draft { mut map, ground, .. } = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
-        map.parts = ground.into_parts(map.pixels_per_metre).map_err(|fault| loader.error(0, fault))?;
+        let Draft { mut map, ground, ledges, .. } = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
+        let blame = |fault| loader.error(0, fault);
+        map.parts = ground.joined_along(0).joined_along(1).into_parts(map.pixels_per_metre).map_err(blame)?;
+        // Each row of ledges keeps a top of its own.
+        map.ledges = ledges.joined_along(0).into_parts(map.pixels_per_metre).map_err(blame)?;
         let places: Vec<_> = map.objects.iter().map(|object| (&object.id, map.place_of(object))).collect();
-        map.fingerprint = xxhash_rust::xxh3::xxh3_64(format!("{places:?}{:?}", map.parts).as_bytes()) as u32;
+        map.fingerprint =
+            xxhash_rust::xxh3::xxh3_64(format!("{places:?}{:?}{:?}", map.parts, map.ledges).as_bytes()) as u32;
         Ok(map)
     }
 }
@@ -172,15 +180,31 @@ impl Flips {
 struct Draft {
     map: TileMap,
     ground: Ground,
+    ledges: Ground,
     tiles: usize,
 }
 
 impl Draft {
     fn new(loader: &Loader, cell: Vec2, pixels_per_metre: f32) -> Draft {
-        let (layers, objects, parts, parallax_origin, fingerprint) = Default::default();
+        let (layers, objects, size, parts, ledges, parallax_origin, fingerprint) = Default::default();
         let location = loader.file().location(0);
-        let map = TileMap { layers, objects, cell, pixels_per_metre, parallax_origin, parts, fingerprint, location };
-        Draft { map, ground: Ground::default(), tiles: 0 }
+        let map = TileMap {
+            layers,
+            objects,
+            cell,
+            size,
+            pixels_per_metre,
+            parallax_origin,
+            parts,
+            ledges,
+            fingerprint,
+            location,
+        };
+        Draft { map, ground: Ground::default(), ledges: Ground::default(), tiles: 0 }
+    }
+
+    fn ground(&mut self, one_way: bool) -> &mut Ground {
+        if one_way { &mut self.ledges } else { &mut self.ground }
     }
 
     fn begin_layer(&mut self, layer: MapLayer) -> Result<(), Invalid> {

@@ -33,6 +33,11 @@ crate::record! {
         frame: Option<FrameName> = None,
         /// A clip of the sheet, for an animated tile.
         clip: Option<String> = None,
+        /// Shows one of the 16 frames from `frame` on, by which sides are open: 1 is added for the top, 2 for the
+        /// right, 4 for the bottom and 8 for the left. A side is closed by the same symbol, or by the layer's end.
+        edges: bool = false,
+        /// Other symbols that close a side.
+        joins: String = String::new(),
         /// Mirrors it left to right.
         flip_x: bool = false,
         /// Mirrors it top to bottom.
@@ -43,6 +48,8 @@ crate::record! {
         solid: bool = false,
         /// The corners of its solid part, from [0, 0] at the top left to [1, 1] at the bottom right.
         outline: Vec<Vec2> = Vec::new() => -100.0..=100.0,
+        /// It is solid, but characters pass through it from below and from the sides.
+        one_way: bool = false,
         /// An entity to spawn in the middle of the cell: a prefab's name, or a table with a scene entity's keys.
         spawn: Value = Value::Nil,
     }
@@ -71,8 +78,11 @@ crate::record! {
 /// A [`Symbol`], checked against the sheet.
 struct Meaning {
     picture: Option<Picture>,
+    /// If it has `edges`, the symbols that close a side.
+    joins: Option<String>,
     flips: Flips,
     outlines: Vec<Outline>,
+    one_way: bool,
     spawn: Option<Table>,
 }
 
@@ -85,7 +95,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
     let mut legend = BTreeMap::new();
     for (key, symbol) in &file.legend {
         let character = key.parse::<char>().map_err(|_| Invalid::expected("a key of one character", &key.to_value()));
-        let entry = character.and_then(|character| Ok((character, symbol.meaning(loader, &sheet)?)));
+        let entry = character.and_then(|character| Ok((character, symbol.meaning(character, loader, &sheet)?)));
         legend.extend([entry.map_err(|fault| document.blame(&fault.at(key).at("legend")))?]);
     }
     let mut draft = Draft::new(loader, cell, sheet.pixels_per_metre);
@@ -96,12 +106,17 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
 }
 
 impl Symbol {
-    fn meaning(&self, loader: &Loader, sheet: &Arc<Sheet>) -> Result<Meaning, Invalid> {
+    fn meaning(&self, character: char, loader: &Loader, sheet: &Arc<Sheet>) -> Result<Meaning, Invalid> {
         let clip = self.clip.as_ref().map(|name| sheet.clip(name)).transpose().map_err(|fault| fault.at("clip"))?;
         let frame = self.frame.as_ref().map(|name| sheet.frame(name)).transpose().map_err(|fault| fault.at("frame"))?;
         let frame = clip.map(|clip| sheet.clips[clip].steps[0].0).or(frame);
+        if self.edges && (clip.is_some() || frame.is_none_or(|first| first + 16 > sheet.frames.len())) {
+            let count = sheet.frames.len();
+            let message = format!("this needs no `clip`, and a `frame` that is the first of 16; the sheet has {count}");
+            return Err(Invalid::new(message).at("edges"));
+        }
         let outlines = match self.outline.len() {
-            0 => Vec::from_iter(self.solid.then_some(Outline::WHOLE)),
+            0 => Vec::from_iter((self.solid || self.one_way).then_some(Outline::WHOLE)),
             1 | 2 => return Err(Invalid::expected("three corners or more", &self.outline.to_value()).at("outline")),
             _ => Outline::polygon(self.outline.clone()).map_err(|fault| fault.at("outline"))?,
         };
@@ -119,8 +134,10 @@ impl Symbol {
         }
         Ok(Meaning {
             picture: frame.map(|frame| Picture { sheet: sheet.clone(), frame, clip }),
+            joins: self.edges.then(|| format!("{character}{}", self.joins)),
             flips: Flips { x: self.flip_x, y: self.flip_y, diagonal: self.flip_diagonal },
             outlines,
+            one_way: self.one_way,
             spawn,
         })
     }
@@ -134,16 +151,24 @@ impl LayerEntry {
             Value::Text(text) => text.lines().map(str::to_owned).collect(),
             rows => Vec::<String>::from_value(rows).map_err(|fault| fault.at("rows"))?,
         };
+        let rows: Vec<Vec<char>> = rows.iter().map(|row| row.chars().collect()).collect();
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        if parallax == Vec2::ONE {
+            draft.map.size = draft.map.size.max(Vec2::new(width as f32, rows.len() as f32) * draft.map.cell);
+        }
         // Objects are told apart by their count, not their cell, so that one which an edit moves stays the same one.
         let mut counts: BTreeMap<char, usize> = BTreeMap::new();
         for (row, y) in rows.iter().zip(0..) {
-            for (character, x) in row.chars().zip(0..).filter(|(it, _)| legend.contains_key(it) || !" .".contains(*it))
+            for (character, x) in
+                row.iter().copied().zip(0..).filter(|(it, _)| legend.contains_key(it) || !" .".contains(*it))
             {
                 let meaning = legend.get(&character).ok_or_else(|| {
                     let fault = Invalid::unknown("symbol", &character.to_string(), legend.keys().map(char::to_string));
                     Invalid::new(format!("row {}, column {}: {fault}", y + 1, x + 1)).at("rows")
                 })?;
-                let foot = self.lay(IVec2::new(x, y), character, meaning, draft)?;
+                let cell = IVec2::new(x, y);
+                let edges = meaning.joins.as_ref().map_or(0, |joins| open_sides(&rows, width, cell, joins));
+                let foot = self.lay(cell, character, meaning, edges, draft)?;
                 if let Some(keys) = &meaning.spawn {
                     let count = counts.entry(character).and_modify(|count| *count += 1).or_insert(1);
                     let size = draft.map.cell / draft.map.pixels_per_metre;
@@ -159,22 +184,41 @@ impl LayerEntry {
     }
 
     /// Returns the cell's bottom left corner.
-    fn lay(&self, cell: IVec2, character: char, meaning: &Meaning, draft: &mut Draft) -> Result<Vec2, Invalid> {
+    fn lay(
+        &self,
+        cell: IVec2,
+        character: char,
+        meaning: &Meaning,
+        edges: usize,
+        draft: &mut Draft,
+    ) -> Result<Vec2, Invalid> {
         let foot = draft.foot_of(cell);
         let place = meaning.flips.place(foot, meaning.picture.as_ref().map_or(draft.map.cell, Picture::size));
         if meaning.picture.is_some() || meaning.spawn.is_none() {
             draft.layer().cells.insert(cell, character.into());
         }
         if let Some(picture) = &meaning.picture {
-            draft.draw(picture, place, false)?;
+            draft.draw(&Picture { frame: picture.frame + edges, ..picture.clone() }, place, false)?;
         }
+        let ground = draft.ground(meaning.one_way);
         match self.solid {
             Some(false) => {}
             Some(true) if meaning.outlines.is_empty() && meaning.picture.is_some() => {
-                draft.ground.add(&[Outline::WHOLE], place)?
+                ground.add(&[Outline::WHOLE], place)?
             }
-            _ => draft.ground.add(&meaning.outlines, place)?,
+            _ => ground.add(&meaning.outlines, place)?,
         }
         Ok(foot)
     }
+}
+
+/// A bit for each side of a cell, clockwise from the top, whose neighbour is none of `joins`. A short row ends in
+/// empty cells, since editors strip the spaces that would have stood for them.
+fn open_sides(rows: &[Vec<char>], width: usize, cell: IVec2, joins: &str) -> usize {
+    let is_open = |at: IVec2| match rows.get(at.y as usize).filter(|_| (0..width as i32).contains(&at.x)) {
+        Some(row) => !joins.contains(*row.get(at.x as usize).unwrap_or(&' ')),
+        None => false,
+    };
+    let sides = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X].into_iter().enumerate();
+    sides.map(|(bit, side)| usize::from(is_open(cell + side)) << bit).sum()
 }

@@ -59,6 +59,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
     let scale = scale.and_then(|scale| Rule::Between(1e-3, 1e6).check(&scale.to_value()).map(|()| scale));
     let mut draft =
         Draft::new(loader, cell, scale.map_err(|fault| source.blame("the property", "pixels_per_metre", fault))?);
+    draft.map.size = Vec2::new(map.width, map.height) * cell;
     draft.map.parallax_origin = Vec2::new(map.parallaxoriginx, map.parallaxoriginy);
 
     let (files, external) = Default::default();
@@ -135,16 +136,19 @@ impl<'a> Reader<'a> {
 
         // A layer that slides past the others is scenery, whatever shapes its tiles have.
         let solid = solid.or((self.draft.layer().parallax != Vec2::ONE).then_some(false));
+        let one_way = layer.properties.get("one_way")?.unwrap_or(false);
         for (cell, gid) in filled {
             let (set, tile) = tile_in(&self.tilesets, gid)?;
             let size = if set.fitted { self.draft.map.cell } else { tile.picture.size() };
             let place = flips_of(gid).place(self.draft.foot_of(cell) + set.offset, size);
             self.draft.layer().cells.insert(cell, gid & NUMBER);
             self.draft.draw(&tile.picture, place, size != self.draft.map.cell || set.offset != Vec2::ZERO)?;
-            match solid {
+            let one_way = tile.properties.get("one_way")?.unwrap_or(one_way);
+            let ground = self.draft.ground(one_way);
+            match solid.or(one_way.then_some(true)) {
                 Some(false) => {}
-                Some(true) if tile.outlines.is_empty() => self.draft.ground.add(&[Outline::WHOLE], place)?,
-                _ => self.draft.ground.add(&tile.outlines, place)?,
+                Some(true) if tile.outlines.is_empty() => ground.add(&[Outline::WHOLE], place)?,
+                _ => ground.add(&tile.outlines, place)?,
             }
         }
         Ok(())
@@ -154,7 +158,7 @@ impl<'a> Reader<'a> {
     fn add_image(&mut self, layer: &Layer, picture: Picture) -> Result<(), Invalid> {
         const BEYOND: f32 = 4096.0;
         let (size, offset) = (picture.size(), self.draft.layer().offset);
-        let extent = Vec2::new(self.map.width, self.map.height) * self.draft.map.cell;
+        let extent = self.draft.map.size;
         let (first, last) =
             (((-BEYOND - offset) / size).floor().as_ivec2(), ((extent + BEYOND - offset) / size).as_ivec2());
         for y in if layer.repeaty { first.y..=last.y } else { 0..=0 } {
