@@ -21,6 +21,7 @@ crate::record! {
         volumes: BTreeMap<String, f32> = BTreeMap::new(),
         /// Degrees of look for each pixel that the mouse moves.
         sensitivity: Option<f32> = None => 0.0..=100.0,
+        /// Whether pushing the mouse away looks down.
         invert_y: Option<bool> = None,
         /// The keys and buttons of each action.
         bindings: BTreeMap<String, Bindings> = BTreeMap::new(),

@@ -4,12 +4,12 @@
 local CameraArm: Behaviour = {
     fields = {
         distance = 4, -- metres from the pivot, when nothing is in the way
-        min_distance = 0.125,
-        max_distance = 12.5,
+        min_distance = 0.125, -- the nearest that zooming brings it
+        max_distance = 12.5, -- the furthest
         zoom_factor = 1.15, -- of the distance, for each press or notch
         rise = 5, -- degrees that the arm is above the line of sight
         gap = 0.05, -- metres kept from an obstacle
-        return_speed = 1.5, -- m/s
+        return_speed = 1.5, -- m/s at which it goes back out
 
         -- Kept up by this script.
         reach = -1, -- metres from the pivot now; below 0 while it is not out

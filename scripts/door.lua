@@ -7,7 +7,7 @@ local Door: Behaviour = {
         swing = 0, -- degrees about Y, round the entity's origin
         duration = 1, -- seconds to open or close
         close_after = 1, -- seconds from the last release; below 0, it stays open
-        locked = false,
+        locked = false, -- keeps it shut
 
         -- Kept up by this script.
         holds = 0,

@@ -3,10 +3,10 @@
 local FreeCamera: Behaviour = {
     fields = {
         speed = 6, -- m/s
-        run_factor = 4,
+        run_factor = 4, -- what running multiplies `speed` by
         response = 12, -- how fast it gets up to speed, per second
         stick_speed = 150, -- degrees a second
-        steepest_pitch = 89,
+        steepest_pitch = 89, -- degrees up or down
 
         -- Kept up by this script.
         flying = vector.zero, -- m/s

@@ -7,15 +7,16 @@ local Lens: Behaviour = {
         field = 20,
         -- The glass's share of the view's height.
         diameter = 0.6,
-        raised = false,
-        -- The action or key that raises it, and whether it stays up only while that is held.
+        raised = false, -- whether it is at the eye
+        -- The action or key that raises it.
         action = "l",
-        hold = false,
-        raise_time = 0.25,
-        rest_position = vector.create(0.25, -0.6, 0),
-        rest_rotation = vector.create(0, 0, 25),
-        -- From 0 when lowered to 1 at the eye.
-        lift = 0,
+        hold = false, -- it stays up only while that is held
+        raise_time = 0.25, -- seconds
+        rest_position = vector.create(0.25, -0.6, 0), -- where it is when lowered
+        rest_rotation = vector.create(0, 0, 25), -- how it is turned when lowered
+
+        -- Kept up by this script.
+        lift = 0, -- from 0 when lowered to 1 at the eye
     },
 }
 

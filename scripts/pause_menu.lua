@@ -8,12 +8,13 @@ local PauseMenu: Behaviour = {
     order = -1000,
     runs_in_pause = true,
     fields = {
-        keys = { "escape", "pad_start" },
+        keys = { "escape", "pad_start" }, -- what opens it
         -- How many slots there are to save in.
         slots = 6,
         -- The actions that a player can rebind; with none, all.
         actions = {},
 
+        -- Kept up by this script.
         -- The name of the page that shows, or "" while the menu is closed.
         page = "",
         screen = field.entity,

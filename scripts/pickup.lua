@@ -2,8 +2,8 @@
 -- Turns on the spot until something enters its `trigger`, then sends "picked_up" with { item, amount, by }.
 local Pickup: Behaviour = {
     fields = {
-        item = "coin",
-        amount = 1,
+        item = "coin", -- what it is
+        amount = 1, -- how many of them
         pickup_sound = "sounds/pickup.wav", -- "" for none
         spin = 120, -- degrees a second
         respawn_after = 0, -- seconds; with 0 it is gone for good

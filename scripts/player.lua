@@ -3,21 +3,21 @@
 local Player: Behaviour = {
     fields = {
         speed = 4, -- m/s
-        run_factor = 2,
+        run_factor = 2, -- what running multiplies `speed` by
         acceleration = 50, -- m/s², on the ground
-        air_acceleration = 15,
+        air_acceleration = 15, -- m/s², in the air
         turn_speed = 90, -- degrees a second, by keys
         stick_speed = 180, -- degrees a second, by a stick pushed all the way
         jump_height = 1.1, -- metres; 0 for no jumping
         jump_grace = 0.1, -- seconds that a jump may come after a ledge, or before a landing
-        walk_clip = "walk",
+        walk_clip = "walk", -- the model's clip for walking and running
         walk_rate = 1.6, -- times its authored speed
-        run_rate_factor = 1.5,
-        stand_clip = "stand",
-        stand_rate = 0.32,
+        run_rate_factor = 1.5, -- what running multiplies `walk_rate` by
+        stand_clip = "stand", -- its clip for standing
+        stand_rate = 0.32, -- times its authored speed
         step_sound = "sounds/footstep.wav", -- "" for none
-        step_volume = 0.5,
-        step_length = 1.25, -- metres
+        step_volume = 0.5, -- 1 is as recorded
+        step_length = 1.25, -- metres really travelled on the ground between footsteps
 
         -- Kept up by this script.
         walking = vector.zero, -- the velocity that the legs are trying for

@@ -3,15 +3,15 @@
 local PlayerCamera: Behaviour = {
     order = 100, -- after the player has moved
     fields = {
-        first_person = false,
+        first_person = false, -- at eye height, with the model hidden
         pitch = -10, -- degrees up
-        lowest_pitch = -75,
-        highest_pitch = 80,
+        lowest_pitch = -75, -- degrees
+        highest_pitch = 80, -- degrees
         tilt_speed = 120, -- degrees a second, by keys or a stick
         eye_height = 1.6, -- metres
-        bob_height = 0.02, -- metres up, and as many down
+        bob_height = 0.02, -- metres up, and as many down, once a walk cycle in first person
         bob_settling = 10, -- how fast the bob dies away once the player stops, per second
-        fade_recovery = 0.48, -- opacity a second
+        fade_recovery = 0.48, -- opacity a second that the player regains once the camera has room
         eye = field.entity, -- the camera
 
         -- Kept up by this script.

@@ -2,7 +2,7 @@
 -- Frees the mouse, as a pointer with its own image, while Space is held. Space then stops jumping.
 local Pointer: Behaviour = {
     fields = {
-        pointer_image = "images/pointer.png",
+        pointer_image = "images/pointer.png", -- what the pointer looks like
         hotspot = vector.create(2, 2, 0), -- the pixel that points
 
         -- Kept up by this script.

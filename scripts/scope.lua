@@ -5,7 +5,7 @@ local Scope: Behaviour = {
     fields = {
         -- Degrees, widest first.
         zoom_fields = { 20, 12, 6, 3 },
-        zoom_step = 2,
+        zoom_step = 2, -- the one of them in use, from 1
         -- After t seconds, exp(-zoom_speed * t) of a change of field is still to come.
         zoom_speed = 14,
     },

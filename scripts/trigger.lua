@@ -3,10 +3,10 @@
 local Trigger: Behaviour = {
     fields = {
         targets = field.entities, -- each is sent `message`, and "MESSAGE:release" when the visitor leaves
-        message = "activate",
-        enter_sound = "",
+        message = "activate", -- the name of that signal
+        enter_sound = "", -- played at each entry
         teleport_to = field.entity, -- the visitor is put where this entity is
-        next_scene = "",
+        next_scene = "", -- loaded at the first entry
     },
 }
 

@@ -13,7 +13,7 @@ pub use loader::Loader;
 pub use reference::Ref;
 pub use store::Assets;
 
-use crate::data::Problem;
+use crate::data::{Kind, Problem};
 
 /// Something made from a pack's files.
 pub trait Asset: Any + Send + Sync + Sized {
@@ -24,6 +24,8 @@ pub trait Asset: Any + Send + Sync + Sized {
     const FOLDER: &'static str = "";
     /// In lower case.
     const EXTENSIONS: &'static [&'static str];
+    /// The record that its TOML file is, for the reference and the schemas.
+    const KEYS: Option<fn() -> Kind> = None;
 
     fn load(loader: &Loader) -> Result<Self, Problem>;
 }
@@ -36,13 +38,14 @@ pub struct AssetType {
     pub kind: &'static str,
     pub folder: &'static str,
     pub extensions: &'static [&'static str],
+    pub keys: Option<fn() -> Kind>,
     load: fn(&Loader) -> Result<Shared, Problem>,
 }
 
 impl AssetType {
     pub fn of<T: Asset>() -> AssetType {
         let load = |loader: &Loader| T::load(loader).map(|asset| Arc::new(asset) as Shared);
-        AssetType { kind: T::KIND, folder: T::FOLDER, extensions: T::EXTENSIONS, load }
+        AssetType { kind: T::KIND, folder: T::FOLDER, extensions: T::EXTENSIONS, keys: T::KEYS, load }
     }
 
     /// The name of the asset in the file at `path`, if that is one of this type.

@@ -47,6 +47,7 @@ crate::record! {
         volume: f32 = 1.0 => 0.0..=10.0,
         /// 2 is an octave up, and twice as fast.
         pitch: f32 = 1.0 => 0.01..=16.0,
+        /// The volume control that it is under.
         group: Group = Group::Effects,
         /// Whether it comes from the entity. If not, it sounds the same everywhere, as music does.
         positional: bool = true,
@@ -69,6 +70,7 @@ crate::record! {
         volume: f32 = 1.0 => 0.0..=10.0,
         /// 2 is an octave up, and twice as fast.
         pitch: f32 = 1.0 => 0.01..=16.0,
+        /// The volume control that it is under.
         group: Group = Group::Effects,
         /// Where in the world it comes from. With none, it sounds the same everywhere.
         position: Option<Vec3> = None,

@@ -12,7 +12,7 @@ use crate::data::{Data, Entity, Invalid, Kind, Problem, Table, Value, Visit};
 use crate::world::Rotation;
 
 /// An entity's keys, beside its components.
-pub(super) const KEYS: [&str; 11] = [
+pub(crate) const KEYS: [&str; 11] = [
     "name",
     "position",
     "rotation",

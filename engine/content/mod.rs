@@ -9,15 +9,15 @@ mod library;
 mod place;
 
 pub use behaviour::Behaviour;
-pub(crate) use blueprint::Blueprint;
+pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS};
 pub use library::Library;
 pub(crate) use place::read_position;
 
 use crate::asset::{Asset, Loader};
-use crate::data::{Invalid, Problem};
+use crate::data::{Data, Invalid, Kind, Problem};
 use crate::pack::Document;
 use crate::registry::Registry;
-use crate::world::Declaration;
+use crate::world::{Declaration, DeclarationFile};
 
 /// `scenes/NAME.toml`, as written.
 pub struct Scene(Document);
@@ -49,6 +49,7 @@ impl Asset for Declaration {
     const KIND: &'static str = "component";
     const FOLDER: &'static str = "components";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
+    const KEYS: Option<fn() -> Kind> = Some(DeclarationFile::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         let path = loader.file().file.path.to_lowercase();

@@ -47,7 +47,7 @@ data!(f32, Kind::Number, "a finite number", |n| Value::Number(widen(*n)),
 data!(Vec3, Kind::Vector, "three finite numbers, as [x, y, z] or a vector", |vector| Value::Vector(*vector),
     Value::Vector(vector) if vector.is_finite() => *vector,
     list @ Value::List(items) if items.len() == 3 => <[f32; 3]>::from_value(list)?.into());
-data!(Vec2, Kind::Either(vec![Kind::Vector, Vec::<f32>::kind()]), "two finite numbers, as [x, y] or a vector",
+data!(Vec2, Kind::Either(vec![Kind::Vector, <[f32; 2]>::kind()]), "two finite numbers, as [x, y] or a vector",
     |vector| Value::Vector(vector.extend(0.0)),
     Value::Vector(vector) if vector.is_finite() => vector.truncate(),
     list @ Value::List(items) if items.len() == 2 => <[f32; 2]>::from_value(list)?.into());
@@ -109,7 +109,7 @@ impl<T: Data> Data for Option<T> {
 
 impl<T: Data> Data for Vec<T> {
     fn kind() -> Kind {
-        Kind::List(Box::new(T::kind()))
+        Kind::List(Box::new(T::kind()), None)
     }
     fn to_value(&self) -> Value {
         Value::List(self.iter().map(T::to_value).collect())
@@ -128,7 +128,7 @@ impl<T: Data> Data for Vec<T> {
 
 impl<T: Data, const N: usize> Data for [T; N] {
     fn kind() -> Kind {
-        Vec::<T>::kind()
+        Kind::List(Box::new(T::kind()), Some(N))
     }
     fn to_value(&self) -> Value {
         Value::List(self.iter().map(T::to_value).collect())

@@ -1,9 +1,32 @@
 //! Types by example. A behaviour's fields and a game's components have no Rust type: their default says what
 //! they hold.
 
+use std::mem::discriminant;
+
 use glam::Vec3;
 
 use super::{Color, Data, Invalid, Kind, Value, Visit};
+
+impl Kind {
+    /// The kind of a field that is given by an example.
+    pub fn like(example: &Value) -> Kind {
+        match example {
+            Value::Bool(_) => Kind::Bool,
+            Value::Number(_) => Kind::Number,
+            Value::Text(_) => Kind::Text,
+            Value::Vector(_) => Kind::Either(vec![Kind::Vector, Kind::Color]),
+            Value::Entity(_) => Kind::Entity,
+            Value::List(items) if !items.is_empty() => Kind::List(Box::new(Kind::like(first_of_alike(items))), None),
+            _ => Kind::Any,
+        }
+    }
+}
+
+/// What a list's items are examples of: `Nil`, for anything, unless they are all of one type.
+fn first_of_alike(items: &[Value]) -> &Value {
+    let first = items.first().unwrap_or(&Value::Nil);
+    if items.iter().all(|item| discriminant(item) == discriminant(first)) { first } else { &Value::Nil }
+}
 
 impl Value {
     /// Makes what an author wrote into the type of `example`: `[1, 2, 3]` or `"#ff8000"` into a vector where the
@@ -22,9 +45,7 @@ impl Value {
             (Value::Entity(_), Value::Text(_) | Value::Entity(_)) => visit(&Kind::Entity, self),
             (Value::Entity(_), _) => Err(Invalid::expected("an entity", self)),
             (Value::List(examples), Value::List(items)) => {
-                let alike =
-                    examples.iter().all(|it| std::mem::discriminant(it) == std::mem::discriminant(&examples[0]));
-                let example = examples.first().filter(|_| alike).unwrap_or(&Value::Nil);
+                let example = first_of_alike(examples);
                 (items.iter_mut().zip(1..)).try_for_each(|(item, n)| item.conform(example, visit).map_err(|e| e.at(n)))
             }
             (Value::Table(_), Value::Table(table)) => table

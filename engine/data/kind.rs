@@ -22,9 +22,10 @@ pub enum Kind {
     Entity,
     /// The name of an asset of this [`Asset::KIND`](crate::asset::Asset::KIND).
     Asset(&'static str),
-    Choice(&'static [&'static str]),
+    Choice(&'static [Word]),
     Optional(Box<Kind>),
-    List(Box<Kind>),
+    /// With a length, of exactly so many.
+    List(Box<Kind>, Option<usize>),
     /// Values of one kind under any keys.
     Map(Box<Kind>),
     /// Behind a function, so that a record may contain itself.
@@ -33,11 +34,21 @@ pub enum Kind {
     Either(Vec<Kind>),
 }
 
+/// One of the words of a [`Kind::Choice`].
+#[derive(Debug)]
+pub struct Word {
+    pub text: &'static str,
+    /// Empty where the word says it all.
+    pub doc: &'static str,
+}
+
 #[derive(Debug)]
 pub struct RecordKind {
     pub name: &'static str,
     pub doc: &'static str,
     pub fields: Vec<Field>,
+    /// A table of every field's default.
+    pub defaults: fn() -> Value,
 }
 
 #[derive(Debug)]
@@ -142,7 +153,7 @@ impl Kind {
             (Kind::Either(forms), value) => {
                 forms.iter().find(|form| form.has_shape_of(value)).map_or(Ok(()), |form| form.inspect(value, visit))
             }
-            (Kind::List(inner), Value::List(items)) => (items.iter_mut().zip(1..))
+            (Kind::List(inner, _), Value::List(items)) => (items.iter_mut().zip(1..))
                 .try_for_each(|(item, place)| inner.inspect(item, visit).map_err(|fault| fault.at(place))),
             (Kind::Map(inner), Value::Table(table)) => {
                 table.iter_mut().try_for_each(|(key, item)| inner.inspect(item, visit).map_err(|fault| fault.at(key)))
@@ -160,10 +171,10 @@ impl Kind {
 
     fn has_shape_of(&self, value: &Value) -> bool {
         match (self, value) {
-            (Kind::Choice(names), Value::Text(text)) => names.iter().any(|name| name.eq_ignore_ascii_case(text)),
+            (Kind::Choice(words), Value::Text(text)) => words.iter().any(|word| word.text.eq_ignore_ascii_case(text)),
             (Kind::Color, Value::Text(text)) => text.starts_with('#'),
             (Kind::Text | Kind::Entity | Kind::Asset(_), Value::Text(_)) => true,
-            (Kind::List(_), Value::List(_)) | (Kind::Map(_) | Kind::Record(_), Value::Table(_)) => true,
+            (Kind::List(..), Value::List(_)) | (Kind::Map(_) | Kind::Record(_), Value::Table(_)) => true,
             (Kind::Optional(inner), _) => inner.has_shape_of(value),
             (Kind::Either(forms), _) => forms.iter().any(|form| form.has_shape_of(value)),
             _ => false,

@@ -18,7 +18,7 @@ pub use color::Color;
 pub use convert::Data;
 pub use digest::Digest;
 pub use invalid::{Invalid, one_of};
-pub use kind::{Field, Kind, RecordKind, Rule, Visit};
+pub use kind::{Field, Kind, RecordKind, Rule, Visit, Word};
 pub use problem::{Location, Problem, Severity};
 pub use record::Record;
 pub use value::{Entity, Table, Value};

@@ -19,7 +19,8 @@ pub trait Record: Data + Default + Clone + Send + Sync + 'static {
 }
 
 /// Declares a component, a TOML asset or a table of options: each field with its doc, default and
-/// [`Rule`](crate::data::Rule)s.
+/// [`Rule`](crate::data::Rule)s. A field that is decoded later names a function for the forms that it takes:
+/// `rows: Value as rows_kind = Value::Nil`.
 ///
 /// ```
 /// use tallow::data::{Data, Invalid, Rule, Value};
@@ -47,7 +48,10 @@ macro_rules! record {
         $(#[doc = $doc:literal])*
         $(#[derive($($derive:path),+)])?
         $visibility:vis struct $name:ident {
-            $($(#[doc = $field_doc:literal])* $field:ident: $type:ty = $default:expr $(=> $rule:expr)*),* $(,)?
+            $(
+                $(#[doc = $field_doc:literal])*
+                $field:ident: $type:ty $(as $kind:path)? = $default:expr $(=> $rule:expr)*
+            ),* $(,)?
         }
         $(verify = $verify:expr;)?
     ) => {
@@ -72,9 +76,10 @@ macro_rules! record {
                     fields: vec![$($crate::data::Field {
                         name: $crate::key_of!($field),
                         doc: concat!($($field_doc),*).trim(),
-                        kind: <$type as $crate::data::Data>::kind(),
+                        kind: [$($kind,)? <$type as $crate::data::Data>::kind][0](),
                         rules: vec![$($crate::data::Rule::from($rule)),*],
                     }),*],
+                    defaults: || $crate::data::Data::to_value(&$name::default()),
                 })
             }
 
@@ -154,17 +159,19 @@ macro_rules! key_of {
 macro_rules! choice {
     (
         $(#[$attribute:meta])*
-        $visibility:vis enum $name:ident { $($(#[$variant_attribute:meta])* $variant:ident = $word:literal),+ $(,)? }
+        $visibility:vis enum $name:ident { $($(#[doc = $doc:literal])* $variant:ident = $word:literal),+ $(,)? }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $(#[$attribute])*
         $visibility enum $name {
-            $($(#[$variant_attribute])* $variant,)+
+            $($(#[doc = $doc])* $variant,)+
         }
 
         impl $crate::data::Data for $name {
             fn kind() -> $crate::data::Kind {
-                $crate::data::Kind::Choice(&[$($word),+])
+                const WORDS: &[$crate::data::Word] =
+                    &[$($crate::data::Word { text: $word, doc: concat!($($doc),*).trim_ascii() }),+];
+                $crate::data::Kind::Choice(WORDS)
             }
 
             fn to_value(&self) -> $crate::data::Value {

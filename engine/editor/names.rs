@@ -11,19 +11,6 @@ pub const COMPONENT: &str = "component";
 /// Called with [`Kind::Entity`] or a [`Kind::Asset`], and a name that it may change.
 pub type Visit<'a> = dyn FnMut(&Kind, &mut String) + 'a;
 
-/// The kind of a behaviour's or a declared component's field, which is given by an example.
-pub fn kind_of(example: &Value) -> Kind {
-    match example {
-        Value::Bool(_) => Kind::Bool,
-        Value::Number(_) => Kind::Number,
-        Value::Text(_) => Kind::Text,
-        Value::Vector(_) => Kind::Either(vec![Kind::Vector, Kind::Color]),
-        Value::Entity(_) => Kind::Entity,
-        Value::List(items) if !items.is_empty() => Kind::List(Box::new(kind_of(&items[0]))),
-        _ => Kind::Any,
-    }
-}
-
 pub fn of_kind(kind: &Kind, value: &mut Value, visit: &mut Visit) {
     // What is at fault has been reported by the game.
     _ = kind.inspect(value, &mut |kind, value| {
@@ -63,7 +50,7 @@ pub fn of_tree(library: &Library, key: &str, entity: &mut Value, visit: &mut dyn
 
 fn of_behaviours(library: &Library, behaviours: &mut Value, visit: &mut Visit) {
     let Value::Table(table) = behaviours else {
-        return of_kind(&Kind::List(Box::new(Kind::Asset(SCRIPT))), behaviours, visit);
+        return of_kind(&Kind::List(Box::new(Kind::Asset(SCRIPT)), None), behaviours, visit);
     };
     for (mut name, mut fields) in std::mem::take(table) {
         let declared = library.behaviour(&name).ok();
@@ -75,7 +62,7 @@ fn of_behaviours(library: &Library, behaviours: &mut Value, visit: &mut Visit) {
 
 fn of_fields<'a>(fields: &mut Value, visit: &mut Visit, example: impl Fn(&str) -> Option<&'a Value>) {
     if let Value::Table(fields) = fields {
-        fields.iter_mut().for_each(|(name, value)| of_kind(&example(name).map_or(Kind::Any, kind_of), value, visit));
+        fields.iter_mut().for_each(|(name, value)| of_kind(&example(name).map_or(Kind::Any, Kind::like), value, visit));
     }
 }
 

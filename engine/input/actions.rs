@@ -6,13 +6,13 @@ use glam::Vec2;
 use super::controls::HELD;
 use super::{Bindings, Control, Controls, Edges};
 use crate::asset::{Asset, Assets, Loader};
-use crate::data::{Invalid, Problem};
+use crate::data::{Data, Invalid, Kind, Problem};
 
 /// The most actions in `input.toml`, and the most that scripts may bind.
 const MAX_ACTIONS: usize = 1000;
 
 crate::record! {
-    /// `input.toml`, merged over all packs.
+    /// The keys of each action, and how the mouse and sticks feel: `input.toml`, merged over all packs.
     pub struct InputMap {
         /// The keys and buttons of each action.
         actions: BTreeMap<String, Bindings> = BTreeMap::new(),
@@ -32,6 +32,7 @@ crate::record! {
 impl Asset for InputMap {
     const KIND: &'static str = "input map";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
+    const KEYS: Option<fn() -> Kind> = Some(InputMap::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         loader.record()

@@ -12,16 +12,27 @@ record! {
         time: Option<f32> = None => 0.0..=1.0,
         /// The t at which it starts to blend into the next. Left out, it does so at once.
         hold_until: Option<f32> = None => 0.0..=1.0,
+        /// In place of the light's.
         brightness: Option<f32> = None => 0.0..=1e5,
+        /// From red at 0, through green at 1/3 and blue at 2/3.
         hue: Option<f32> = None => 0.0..=1.0,
+        /// From white at 0 to the pure hue at 1.
         saturation: Option<f32> = None => 0.0..=1.0,
+        /// In place of the light's.
         range: Option<f32> = None => 0.0..=1e4,
+        /// In place of the light's.
         volume_brightness: Option<f32> = None => 0.0..=100.0,
+        /// In place of the light's.
         volume_fog: Option<f32> = None => 0.0..=1.0,
+        /// In place of the light's.
         volume_radius: Option<f32> = None => 0.0..=1e4,
+        /// In place of the light's.
         corona_size: Option<f32> = None => 0.0..=1e4,
+        /// In place of the scripted light's.
         r#type: Option<LightType> = None,
+        /// In place of the scripted light's.
         effect: Option<Effect> = None,
+        /// With false, the corona is hidden.
         corona: bool = true,
     }
 }

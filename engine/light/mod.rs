@@ -33,7 +33,9 @@ choice! {
 record! {
     /// Lights the scene.
     pub struct Light {
+        /// The shape of its light. Aim a spot or a sun with `look_at`.
         kind: LightKind = LightKind::Point,
+        /// The colour that it shines in.
         color: Color = Color::WHITE,
         /// The colour of its highlights, if not `color`.
         specular: Option<Color> = None,
@@ -49,14 +51,15 @@ record! {
         inner_angle: Option<f32> = None => 0.0..=180.0,
         /// The degrees across the whole beam.
         outer_angle: f32 = 60.0 => Rule::Positive => 0.0..=180.0,
+        /// It casts shadows, as the scene's `shadows` says.
         shadows: bool = false,
         /// The radius in metres of a sphere of haze round the light. A spot light lights only its beam.
         volume_radius: f32 = 0.0 => 0.0..=1e4,
-        /// How brightly the haze glows.
+        /// How brightly the haze glows, in the light's colour and times its brightness.
         volume_brightness: f32 = 0.5 => 0.0..=100.0,
         /// How much the haze hides what is behind it.
         volume_fog: f32 = 0.0 => 0.0..=1.0,
-        /// The width in metres of a halo, which fades as the light is hidden.
+        /// The width in metres of a halo, which fades as the light is hidden. A sun's is as if 10 m away.
         corona_size: f32 = 0.0 => 0.0..=1e4,
     }
     verify = |light| match light {

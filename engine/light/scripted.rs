@@ -66,9 +66,11 @@ record! {
         waves: Vec<Wave> = Vec::new() => Rule::AtMost(16),
         /// Added to the hue that a wave or key gives.
         hue_start: f32 = 0.0 => -1.0..=1.0,
+        /// Multiplies brightness, on top of waves and keys.
         r#type: LightType = LightType::Steady,
         /// The period of the `type`, if not `period`.
         type_period: Option<f32> = None => 0.001..,
+        /// Moves or patterns the light.
         effect: Effect = Effect::None,
         /// Signals that it listens to, each with what it does: `{ hall = "toggle" }`.
         signals: BTreeMap<String, Action> = BTreeMap::new(),
@@ -80,6 +82,7 @@ record! {
         off_value: f32 = 0.0 => 0.0..=1e5,
         /// Hides the corona while off.
         switch_corona: bool = false,
+        /// Looks that it goes through, by time or by signal: none, or two or more.
         keys: Vec<Key> = Vec::new() => Rule::AtMost(1024),
         /// The triggered key that shows, from 1. With none, the light's own values show until the first signal.
         key: Option<usize> = None => 1..,

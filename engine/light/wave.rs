@@ -23,23 +23,29 @@ choice! {
 record! {
     /// A value that changes as t runs from 0 to 1, once a period.
     pub struct Wave {
+        /// How its value follows from t.
         shape: WaveShape = WaveShape::Sine,
-        /// Where two waves drive one channel, they are summed.
+        /// The channels that it drives. Where two waves drive one, they are summed.
         drives: Vec<Channel> = vec![Channel::Brightness] => Rule::AtMost(8),
         /// What the wave's 0 and 1 stand for: [2, 8] makes a range swing between 2 and 8 metres.
         scale: [f32; 2] = [0.0, 1.0] => -1e5..=1e5,
         /// Left out, it is 0.5 for a sine and 0 for a sawtooth.
         offset: Option<f32> = None => -1e5..=1e5,
+        /// Of a sine.
         amplitude: f32 = 0.5 => -1e5..=1e5,
-        /// Cycles a period.
+        /// A sine's cycles a period.
         frequency: f32 = 1.0 => -1e4..=1e4,
-        /// Degrees.
+        /// A sine's, in degrees.
         phase: f32 = 0.0 => -1e5..=1e5,
+        /// Of a sawtooth.
         slope: f32 = 1.0 => -1e5..=1e5,
+        /// The high value of a square or random wave.
         on: f32 = 1.0 => -1e5..=1e5,
+        /// The low value of a square or random wave.
         off: f32 = 0.0 => -1e5..=1e5,
-        /// Rising values of t.
+        /// The rising values of t at which an advanced square changes.
         switches: Vec<f32> = Vec::new() => 0.0..=1.0 => Rule::AtMost(8),
+        /// The chance that a random wave is `off`.
         probability: f32 = 0.5 => 0.0..=1.0,
         /// Of a constant wave.
         value: f32 = 1.0 => -1e5..=1e5,

@@ -19,10 +19,11 @@ record! {
         clip: String = String::new(),
         /// 1 is as authored; below 0 plays backwards.
         speed: f32 = 1.0 => -1000.0..=1000.0,
+        /// If not, it stops on its last pose.
         looping: bool = true,
         /// Seconds that a change of clip takes.
         blend: f32 = 0.2 => 0.0..,
-        /// Seconds into the clip.
+        /// Seconds into the clip. A change of clip resets it.
         time: f32 = 0.0 => 0.0..,
         /// A second clip, kept in step with the first: a run to mix with a walk.
         mix: Option<String> = None,
@@ -50,6 +51,7 @@ record! {
     /// Keeps the entity on a bone, or any other node, of its parent's model. On a camera's node, the entity's
     /// `camera` takes that camera's field of view and clipping planes.
     pub struct Attach {
+        /// The node's name.
         bone: String = String::new(),
         /// In the bone's space.
         position: Vec3 = Vec3::ZERO,

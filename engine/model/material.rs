@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use crate::asset::{Asset, Loader, Ref};
-use crate::data::{Color, Data, Invalid, Location, Problem, Rule, Value};
+use crate::data::{Color, Data, Invalid, Kind, Location, Problem, Rule, Value};
 use crate::render::Image;
 use crate::{choice, record};
 
@@ -21,10 +21,11 @@ choice! {
 }
 
 record! {
-    /// How a surface looks: a file in `materials/`.
+    /// How a surface looks.
     pub struct Material {
         /// Multiplies the texture.
         color: Color = Color::WHITE,
+        /// A PNG or JPEG picture.
         texture: Option<Ref<Image>> = None,
         /// A procedural texture, in place of `texture`.
         pattern: Option<Pattern> = None,
@@ -38,6 +39,7 @@ record! {
         emission_strength: f32 = 1.0 => 0.0..=1000.0,
         /// Multiplies `emission`.
         emission_map: Option<Ref<Image>> = None,
+        /// 1 for a metal, and 0 for anything else.
         metal: f32 = 0.0 => 0.0..=1.0,
         /// From a mirror's 0 to chalk's 1.
         roughness: f32 = 0.7 => 0.0..=1.0,
@@ -45,11 +47,13 @@ record! {
         metal_roughness_map: Option<Ref<Image>> = None,
         /// Its red multiplies the ambient light.
         occlusion_map: Option<Ref<Image>> = None,
-        /// What the alpha of the colour and the texture does.
+        /// What the alpha of the colour and the texture does. With "blend" or "add" it casts no shadow.
         alpha: Alpha = Alpha::Opaque,
+        /// The alpha from which a cutout is solid.
         cutoff: f32 = 0.5 => 0.0..=1.0,
         /// Shows its colour whatever the light.
         unlit: bool = false,
+        /// Its back is drawn too.
         two_sided: bool = false,
         /// Shows the pixels of its pictures as sharp squares.
         pixelated: bool = false,
@@ -77,6 +81,7 @@ impl Asset for Material {
     const KIND: &'static str = "material";
     const FOLDER: &'static str = "materials";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
+    const KEYS: Option<fn() -> Kind> = Some(Material::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         loader.record()
@@ -108,6 +113,7 @@ choice! {
 record! {
     /// A texture that the engine draws, with a relief to match. It repeats without a seam.
     pub struct Pattern {
+        /// What it shows.
         kind: PatternKind = PatternKind::Checker,
         /// For bricks and tiles, the block and then the mortar.
         colors: [Color; 2] = [Color::hex(0xd8d8d8), Color::hex(0x505050)],

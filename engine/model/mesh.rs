@@ -25,10 +25,13 @@ record! {
         /// Gives off its own colour, times this. If the entity has a light, that light's present colour and
         /// brightness count too, which makes a bulb.
         glow: f32 = 0.0 => 0.0..=1000.0,
-        /// Below 1, the whole thing fades.
+        /// Below 1, the whole thing fades, without showing its insides.
         opacity: f32 = 1.0 => 0.0..=1.0,
+        /// Whether it is drawn.
         visible: bool = true,
+        /// Whether it shadows other things.
         cast_shadows: bool = true,
+        /// Whether shadows fall on it.
         receive_shadows: bool = true,
         /// A camera with a `texture_size`, whose picture takes the place of the material's texture.
         view: Option<Entity> = None,

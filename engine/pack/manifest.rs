@@ -9,13 +9,13 @@ use crate::data::{Data, Invalid, Kind, Value};
 pub const PACK_FORMAT: u32 = 1;
 
 crate::record! {
-    /// A pack's `pack.toml`.
+    /// What makes a folder a game or a mod.
     pub struct Manifest {
         /// What other packs and saves call this one: letters, digits, `_` and `-`. Required.
         name: String = String::new(),
-        /// The pack's own version, such as "1.2.0".
+        /// The pack's own version, in quotes: "1.2.0", or "1.2" for the same.
         version: Version = Version::new(0, 0, 0),
-        /// The pack format that it is written in.
+        /// The pack format that it is written in. One newer than the engine's is refused.
         format: u32 = 1 => 1..,
         /// The name shown to players, where it differs from `name`.
         title: Option<String> = None,

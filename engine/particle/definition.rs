@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2};
 use super::launch::{MAX_BURST, launching};
 use super::{Curve, Frames, Range};
 use crate::asset::{Asset, Loader, Ref};
-use crate::data::{Color, Invalid, Problem, Rule, Value};
+use crate::data::{Color, Data, Invalid, Kind, Problem, Rule, Value};
 use crate::pack::{Document, Sources};
 use crate::render::Image;
 use crate::sprite::{Filter, image_beside};
@@ -46,9 +46,11 @@ crate::choice! {
         Reverse = "reverse",
         /// Reverses only its vertical speed, losing no energy.
         BounceY = "bounce_y",
+        /// Loses all of its velocity.
         Stop = "stop",
         /// Waits at the surface, keeping its velocity.
         Block = "block",
+        /// Ends.
         Die = "die",
     }
 }
@@ -67,17 +69,17 @@ launching! {
 }
 
 launching! {
-    /// A `particles/NAME.toml`.
+    /// A particle type. Its launch keys, from `shape` on, are what emitters and `particles.create` fall back on.
     pub struct ParticleSettings {
         /// Takes no keys from the stock type of the same name.
         standalone: bool = false,
         /// The picture, beside this file or from the pack's root. Without one, a soft dot.
         image: Option<String> = None,
-        /// "linear" or "nearest".
+        /// How the image is enlarged.
         filter: Filter = Filter::Linear,
         /// The image's cells, and how they play.
         frames: Frames = Frames::default(),
-        /// "standard" or "smoke".
+        /// The rules that they move by.
         behaviour: Behaviour = Behaviour::Standard,
         /// The limit on live particles at effects level 130. Past half of the limit, new ones are thinned out.
         max_count: u32 = 2000 => 0..=2_000_000,
@@ -100,12 +102,12 @@ launching! {
         turbulence: f32 = 0.0 => 0.0..=1e4,
         /// The width of an eddy, in metres.
         eddy_size: f32 = 1.0 => 0.01..=1e4,
-        /// Multiplies how far their velocity takes them.
+        /// A curve that multiplies how far their velocity takes them.
         speed_over_life: Curve<f32> = Curve::flat(1.0) => 0.0..=1e3,
         /// They move with the entity that owns or emits them.
         attach: bool = false,
 
-        /// "none", "bounce", "reverse", "bounce_y", "stop", "block" or "die".
+        /// What they do on meeting a body.
         collision: Collision = Collision::None,
         /// How far below the centre they touch, in half widths.
         probe: f32 = 0.0 => -1e3..=1e3,
@@ -116,7 +118,7 @@ launching! {
         /// Nothing is drawn above this height, and those that rise past it end unless their frames are playing.
         ceiling: Option<f32> = None,
 
-        /// "upright", "velocity", "pointing" or "tumble".
+        /// Which way their top points, before `angle` and `spin`.
         rotation: Turn = Turn::Upright,
         /// Degrees clockwise at the start.
         angle: Range<f32> = Range::only(0.0) => -360.0..=360.0,
@@ -128,9 +130,9 @@ launching! {
         stretch: f32 = 0.0 => 0.0..=10.0,
         /// They lie level, as ripples do, instead of facing the camera.
         level: bool = false,
-        /// Multiplies their size.
+        /// A curve that multiplies their size.
         size_over_life: Curve<f32> = Curve::flat(1.0) => 0.0..=1e3,
-        /// Multiplies their colour.
+        /// A curve that multiplies their colour.
         color_over_life: Curve<Color> = Curve::flat(Color::WHITE),
         /// Multiplies their light; above 1, they glow.
         brightness: f32 = 1.0 => 0.0..=1e3,
@@ -140,7 +142,7 @@ launching! {
         lit: bool = false,
         /// They fade out within so many metres of what is behind them, which hides the edge where they cross it.
         soft: f32 = 0.0 => 0.0..=1e3,
-        /// Draws them from far to near. Additive ones need no order.
+        /// Draws them from far to near. Turn it off for additive, small or very many ones.
         sorted: bool = true,
         /// How much of the camera's travel along X and Y passes them by; 0 pins them to the screen.
         parallax: Vec2 = Vec2::ONE => -1e3..=1e3,
@@ -174,6 +176,7 @@ impl Asset for ParticleType {
     const KIND: &'static str = "particle type";
     const FOLDER: &'static str = "particles";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
+    const KEYS: Option<fn() -> Kind> = Some(ParticleSettings::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         let mut document = loader.document()?;

@@ -30,25 +30,26 @@ macro_rules! launching {
             $(#[doc = $doc])*
             pub struct $name {
                 $($fields)*
-                /// Where particles start: "point", "cone", "sphere" or "box".
+                /// Where particles start; a point unless given.
                 shape: Option<$crate::particle::Shape> = None,
-                /// Of a sphere, or of a cone's base, in metres.
+                /// Of a sphere (0.5 unless given) or of a cone's base (0), in metres.
                 radius: Option<f32> = None => 0.0..=1e4,
-                /// The sides of a box, in metres.
+                /// The sides of a box, in metres; 1 unless given.
                 extent: Option<glam::Vec3> = None => 0.0..=1e4,
-                /// The way they fly; up unless given.
+                /// The way they fly; up unless given. It turns with an emitter's entity.
                 direction: Option<glam::Vec3> = None,
-                /// How many degrees they may stray from `direction`; 180 is every way.
+                /// How many degrees they may stray from `direction`; 180 is every way. Unless given, 25 for a cone, 180
+                /// for a point or sphere with no `direction`, and otherwise 0.
                 spread: Option<f32> = None => 0.0..=180.0,
                 /// Keeps them in the XY plane, for a 2D game.
                 planar: Option<bool> = None,
-                /// Metres a second at the start.
+                /// Metres a second at the start; 0 unless given.
                 speed: Option<$crate::particle::Range<f32>> = None => -1e4..=1e4,
-                /// The share of their source's velocity that they take along.
+                /// The share of their source's velocity that they take along; 0 unless given.
                 inherit: Option<f32> = None => -10.0..=10.0,
-                /// Width in metres.
+                /// Width in metres; 0.2 unless given.
                 size: Option<$crate::particle::Range<f32>> = None => 0.0..=1e4,
-                /// Tints the image.
+                /// Tints the image. Of two colours, each particle picks one between.
                 color: Option<$crate::particle::Range<$crate::data::Color>> = None,
                 /// Multiplies size, speed, radius and extent, also of the effects that their birth sets off.
                 scale: Option<f32> = None => 0.0..=1e3,

@@ -54,7 +54,7 @@ impl<T: Mix> Range<T> {
 
 impl<T: Mix> Data for Range<T> {
     fn kind() -> Kind {
-        Kind::Either(vec![T::kind(), Vec::<T>::kind()])
+        Kind::Either(vec![T::kind(), <[T; 2]>::kind()])
     }
 
     fn to_value(&self) -> Value {
@@ -104,7 +104,7 @@ impl<T: Mix> Curve<T> {
 
 impl<T: Mix> Data for Curve<T> {
     fn kind() -> Kind {
-        Vec::<Value>::kind()
+        Kind::List(Box::new(Kind::Either(vec![T::kind(), <[Value; 2]>::kind()])), None)
     }
 
     fn to_value(&self) -> Value {

@@ -33,7 +33,9 @@ choice! {
 record! {
     /// Makes an entity solid.
     pub struct Body {
+        /// How it moves.
         kind: BodyKind = BodyKind::Dynamic,
+        /// Round shapes stand on Y, and may be stretched. A "mesh" cannot be dynamic.
         shape: BodyShape = BodyShape::Box,
         /// The shape's width, height and depth in metres, before the entity's scale.
         size: Vec3 = Vec3::ONE => SIZES,
@@ -59,7 +61,7 @@ record! {
         gravity_scale: f32 = 1.0 => -1000..=1000,
         /// However fast it goes, it passes through no moving body. Fixed bodies always stop it.
         continuous: bool = false,
-        /// At rest it stops being simulated, until disturbed.
+        /// After half a second at rest it stops being simulated, until disturbed.
         can_sleep: bool = true,
         /// Hangs where it is until something strikes or pushes it, which turns this off.
         wait_for_contact: bool = false,
@@ -67,7 +69,7 @@ record! {
         lock_position: Vec<Axis> = Vec::new() => Rule::AtMost(3),
         /// The world's axes that it cannot turn about.
         lock_rotation: Vec<Axis> = Vec::new() => Rule::AtMost(3),
-        /// Any name.
+        /// Any name. Two things touch only if each allows the other's layer.
         layer: String = layer::DEFAULT.to_owned(),
         /// The only layers that it touches. Without it, all.
         collides_with: Option<Vec<String>> = None => Rule::AtMost(MAX_LAYERS),
@@ -77,6 +79,7 @@ record! {
         passable: bool = false,
         /// Characters pass through it from below and from the sides, and stand on top. To all else it is solid.
         one_way: bool = false,
+        /// Whether it is at rest and not simulated.
         sleeping: bool = false => Rule::State,
     }
     verify = |body| match (body.kind, body.shape) {

@@ -34,7 +34,7 @@ record! {
         push_force: f32 = 500.0 => 0.0..=1e9,
         /// What it is made of, to the bodies that strike it.
         material: String = surface::DEFAULT.to_owned(),
-        /// Any name.
+        /// Any name. Two things touch only if each allows the other's layer.
         layer: String = layer::DEFAULT.to_owned(),
         /// The only layers that it touches. Without it, all.
         collides_with: Option<Vec<String>> = None => Rule::AtMost(MAX_LAYERS),
@@ -42,9 +42,11 @@ record! {
         ignores: Vec<String> = Vec::new() => Rule::AtMost(MAX_LAYERS),
         /// What the last `move_and_slide` returned, for the next to start from.
         velocity: Vec3 = Vec3::ZERO => -MAX_SPEED..=MAX_SPEED,
+        /// Whether it stands on something.
         grounded: bool = false => Rule::State,
         /// What it stands on.
         ground: Option<Entity> = None => Rule::State,
+        /// Out of the surface that it stands on.
         ground_normal: Vec3 = Vec3::Y => Rule::State,
         /// The fixed and kinematic bodies and the characters that it touches, oldest first.
         touching: Vec<Entity> = Vec::new() => Rule::State,

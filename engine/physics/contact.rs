@@ -34,7 +34,9 @@ record! {
         impulse: f32 = 0.0,
         /// Metres a second at which the two were closing.
         speed: f32 = 0.0,
+        /// Of this entity's surface.
         material: String = String::new(),
+        /// Of the other's.
         other_material: String = String::new(),
     }
 }

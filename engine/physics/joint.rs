@@ -27,8 +27,9 @@ record! {
     /// Ties the entity's body, or that of its nearest ancestor with one, to another. The two are at rest as they
     /// stand when it is made. Amounts are in degrees for a hinge or ball, and in metres for a slider or spring.
     pub struct Joint {
+        /// The way in which the body is left free to move.
         kind: JointKind = JointKind::Fixed,
-        /// The other body. Without it, the world.
+        /// The other body. Without it, the world. The joint lets go when that entity is despawned.
         to: Option<Entity> = None,
         /// Where it holds this body, in the entity's own space.
         anchor: Vec3 = Vec3::ZERO => -MAX_REACH..=MAX_REACH,
@@ -36,13 +37,13 @@ record! {
         to_anchor: Option<Vec3> = None => -MAX_REACH..=MAX_REACH,
         /// What it turns about or slides along, in the entity's own space.
         axis: Vec3 = Vec3::Y => -MAX_REACH..=MAX_REACH,
-        /// The least and most that it may turn, slide or, for a spring, measure.
+        /// The least and most that it may turn or slide. A spring keeps only to the most, like a rope.
         limits: Option<[f32; 2]> = None => -MAX_REACH..=MAX_REACH,
         /// Degrees that a ball may lean, about each of the other two axes.
         swing: Option<f32> = None => 0..=180,
-        /// Drives it at this much a second.
+        /// Drives it at this much a second. Not for a spring.
         motor_speed: Option<f32> = None => -100_000..=100_000,
-        /// Drives it to here, and holds it.
+        /// Drives it to here, and holds it, in place of `motor_speed`.
         motor_target: Option<f32> = None => -MAX_REACH..=MAX_REACH,
         /// The most that the motor gives, in newtons or newton metres.
         motor_force: f32 = 10_000.0 => 0.0..=1e12,

@@ -55,6 +55,7 @@ record! {
 record! {
     /// The first thing in a cast's way.
     pub struct Hit {
+        /// The body or character.
         entity: Entity = Entity(0),
         /// On its surface, in the world.
         point: Vec3 = Vec3::ZERO,
@@ -62,6 +63,7 @@ record! {
         normal: Vec3 = Vec3::Y,
         /// Metres that the ray or shape travelled.
         distance: f32 = 0.0,
+        /// Of its surface.
         material: String = String::new(),
     }
 }

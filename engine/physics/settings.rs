@@ -38,10 +38,12 @@ record! {
         rate: Option<f32> = None => 1..=2000,
         /// The world is a box of this size about the origin. A body that leaves it stops, and "left_world" is sent.
         size: Vec3 = Vec3::splat(10_000.0) => Rule::Positive => 0.0..=MAX_REACH,
-        /// Trades time for firmer stacks and joints.
+        /// Trades time for firmer stacks and joints: 2, 4 or 12 solver passes a step. "exact" also finds every contact
+        /// afresh.
         precision: Precision = Precision::Normal,
         /// Solver passes in each step, in place of those of `precision`.
         iterations: Option<u32> = None => 1..=64,
+        /// With "coulomb" a spinning puck slides further, and a step is slower.
         friction_model: FrictionModel = FrictionModel::Simple,
         /// New materials, and changes to the built-in ones, by name.
         materials: BTreeMap<String, Surface> = BTreeMap::new(),

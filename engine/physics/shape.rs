@@ -51,11 +51,13 @@ choice! {
 record! {
     /// A simple shape: one of a body's several, or the one that a query uses.
     pub struct Part {
+        /// Round ones stand on Y.
         shape: PartShape = PartShape::Box,
         /// Width, height and depth in metres.
         size: Vec3 = Vec3::ONE => SIZES,
         /// Where its centre is.
         position: Vec3 = Vec3::ZERO => -MAX_REACH..=MAX_REACH,
+        /// Degrees of pitch, yaw and roll, or a quaternion.
         rotation: Rotation = Rotation::NONE,
         /// The corners of a convex hull, in place of `shape` and `size`.
         points: Vec<Vec3> = Vec::new() => Rule::AtMost(MAX_POINTS) => -MAX_REACH..=MAX_REACH,

@@ -21,6 +21,7 @@ const MAX_STIRRED: usize = 128;
 record! {
     /// A volume that notices bodies and characters: its entity's scripts get `on_enter(other)` and `on_exit(other)`.
     pub struct Trigger {
+        /// Round ones stand on Y.
         shape: PartShape = PartShape::Box,
         /// Width, height and depth in metres, before the entity's scale.
         size: Vec3 = Vec3::ONE => SIZES,

@@ -15,15 +15,17 @@ record! {
         fov: f32 = 60.0 => 0.01..=179.0,
         /// Millimetres, for a sensor 24 mm high. It takes the place of `fov`.
         focal_length: Option<f32> = None => 0.2..=1e5,
-        /// Metres.
+        /// Metres within which nothing is drawn.
         near: f32 = 0.1 => 1e-4..=1e6,
-        /// Metres.
+        /// Metres beyond which nothing is drawn.
         far: f32 = 1000.0 => 1e-3..=1e7,
+        /// Things look the same size at any distance.
         orthographic: bool = false,
         /// The metres from the bottom of an orthographic view to its top.
         height: f32 = 10.0 => 1e-3..=1e7,
         /// Takes the place of `height`, and keeps the view on whole pixels, for pixel art.
         pixels_per_metre: Option<f32> = None => 1e-3..=1e5,
+        /// Whether its view is drawn.
         active: bool = true,
         /// Views are drawn from the lowest layer up, and within a layer from the oldest entity on.
         layer: i32 = 0,

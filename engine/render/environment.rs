@@ -13,6 +13,7 @@ record! {
         color: Color = Color::WHITE,
         /// The light from below, if not `color`.
         ground: Option<Color> = None,
+        /// Multiplies both.
         brightness: f32 = 1.0 => 0.0..=1000.0,
     }
 }
@@ -20,6 +21,7 @@ record! {
 record! {
     /// What shows where there is nothing else.
     pub struct Background {
+        /// In a scene with no `background`, the fog's colour shows.
         color: Color = Color::BLACK,
     }
 }
@@ -38,13 +40,15 @@ choice! {
 record! {
     /// Hides what is far from the camera.
     pub struct Fog {
+        /// How it thickens with the distance d.
         kind: FogKind = FogKind::Exponential,
+        /// What things fade to.
         color: Color = Color::hex(0x8c96a5),
-        /// Metres.
+        /// Metres at which linear fog begins.
         start: f32 = 10.0 => 0.0..,
-        /// Metres.
+        /// Metres at which linear fog hides all.
         end: f32 = 100.0 => 0.0..,
-        /// Per metre.
+        /// Per metre, for the other kinds.
         density: f32 = 0.02 => 0.0..=100.0,
     }
     verify = |fog| match fog.kind != FogKind::Linear || fog.start < fog.end {
@@ -77,6 +81,7 @@ choice! {
 record! {
     /// How the lights that have `shadows` cast them.
     pub struct Shadows {
+        /// How they are drawn.
         method: ShadowMethod = ShadowMethod::Texture,
         /// Multiplies a light where it is shadowed.
         color: Color = Color::BLACK,
@@ -89,7 +94,7 @@ record! {
         /// The most shadow textures in a view. A spot light takes one, a point light six and a sun `cascades`;
         /// with stencil shadows, each takes one. The lights that matter most get them.
         textures: usize = 24 => 1..=96,
-        /// Pixels along the side of each.
+        /// Pixels along the side of each. This and the keys below but `offset` are for "texture" alone.
         resolution: u32 = 1024 => 64..=4096,
         /// How many textures a sun spreads over `distance`.
         cascades: usize = 3 => 1..=4,
@@ -97,7 +102,7 @@ record! {
         softness: f32 = 1.5 => 0.0..=8.0,
         /// Scales the gap that keeps a surface out of its own shadow. Less brings stripes; more loosens shadows.
         offset: f32 = 1.0 => 0.0..=100.0,
-        /// Whether a mesh shadows itself.
+        /// When off, nothing within a mesh's own bounding box shadows it.
         self_shadow: bool = true,
         /// [x, y, z, d] of a plane, x·X + y·Y + z·Z + d = 0, on which a sun concentrates its resolution.
         plane: Option<[f32; 4]> = None,
@@ -134,6 +139,7 @@ record! {
         enabled: bool = true,
         /// Multiplies all light.
         exposure: f32 = 1.0 => Rule::Positive => 0.0..=1000.0,
+        /// How light is fitted to the screen's range.
         tone_map: ToneMap = ToneMap::Neutral,
         /// The strength of the glow round bright things.
         bloom: f32 = 0.5 => 0.0..=10.0,

@@ -30,17 +30,23 @@ choice! {
 record! {
     /// What is infinitely far away.
     pub struct Sky {
+        /// What it is made of.
         kind: SkyKind = SkyKind::Gradient,
+        /// A dome's or plane's picture, or a box's strip of six.
         image: Option<Ref<Image>> = None,
         /// West, north, east, south, down and up, which is also the order of a strip. North is -Z.
         images: Option<[Ref<Image>; 6]> = None,
         /// Multiplies the sky. Its alpha lets what is behind show through.
         color: Color = Color::WHITE,
+        /// Multiplies the sky.
         brightness: f32 = 1.0 => 0.0..=1000.0,
         /// Degrees about Y.
         turn: f32 = 0.0,
+        /// A gradient's colour overhead.
         top: Color = Color::hex(0x16233f),
+        /// A gradient's colour at the horizon.
         horizon: Color = Color::hex(0x7a7f96),
+        /// A gradient's colour underfoot.
         bottom: Color = Color::hex(0x1c1d24),
         /// The brightness of a gradient's stars.
         stars: f32 = 0.0 => 0.0..=100.0,

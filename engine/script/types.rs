@@ -35,7 +35,7 @@ impl Types {
             Kind::Either(forms) if way == Way::Given && matches!(forms[0], Kind::Vector) => "vector".to_owned(),
             Kind::Any | Kind::Color | Kind::Either(_) => "any".to_owned(),
             Kind::Optional(inner) => format!("{}?", self.of(inner, way).trim_end_matches('?')),
-            Kind::List(inner) => format!("{{ {} }}", self.of(inner, way)),
+            Kind::List(inner, _) => format!("{{ {} }}", self.of(inner, way)),
             Kind::Map(inner) => format!("{{ [string]: {} }}", self.of(inner, way)),
             Kind::Record(record) => self.record(record(), way),
         }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{FrameName, Sheet};
 use crate::asset::{Assets, Ref};
-use crate::data::{Color, Data, Entity, Invalid, Kind, Rule, Table, Value};
+use crate::data::{Color, Data, Entity, Invalid, Kind, Rule, Table, Value, Word};
 use crate::simulation::Random;
 use crate::world::{Component, Tracking};
 
@@ -31,7 +31,7 @@ pub enum StartTime {
 
 impl Data for StartTime {
     fn kind() -> Kind {
-        Kind::Either(vec![Kind::Number, Kind::Choice(&["random"])])
+        Kind::Either(vec![Kind::Number, Kind::Choice(&[Word { text: "random", doc: "" }])])
     }
 
     fn to_value(&self) -> Value {
@@ -68,7 +68,7 @@ crate::record! {
 crate::record! {
     /// A picture from a sheet, still or animated.
     pub struct Sprite {
-        /// A file in `sprites/`.
+        /// "hero" is `sprites/hero.toml`, `.json` or `.png`, in that order. A bare image is one frame.
         sheet: Option<Ref<Sheet>> = None,
         /// The clip to play; the sheet's first unless given. Setting another starts it from its beginning.
         clip: Option<String> = None,
@@ -76,9 +76,9 @@ crate::record! {
         frame: Option<FrameName> = None,
         /// How fast the clip plays; 0 pauses it.
         speed: f32 = 1.0 => 0.0..=1000.0,
-        /// Seconds into the clip at which it starts, or "random".
+        /// Seconds into the clip at which it starts, or "random", so that a crowd does not march in step.
         offset: StartTime = StartTime::Seconds(0.0) => 0.0..=1e5,
-        /// "world", "billboard", "upright" or "screen".
+        /// Where it is drawn.
         placement: Placement = Placement::World,
         /// On the screen, the point that the position counts from: [0, 0] is top left and [1, 1] bottom right.
         anchor: Vec2 = Vec2::ZERO => -10.0..=10.0,

@@ -27,6 +27,7 @@ crate::record! {
     pub struct Area {
         /// Of its top left corner.
         position: Vec2 = Vec2::ZERO,
+        /// Its width and height.
         size: Vec2 = Vec2::ZERO,
     }
 }

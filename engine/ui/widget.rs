@@ -48,6 +48,7 @@ choice! {
 record! {
     /// A row of a list.
     pub struct Item {
+        /// At the left.
         text: String = String::new() => Rule::AtMost(MAX_TEXT),
         /// Fainter, at the right.
         detail: String = String::new() => Rule::AtMost(MAX_TEXT),
@@ -59,16 +60,17 @@ record! {
 record! {
     /// A piece of the interface. Its lengths are in units of which the window has at least 960 by 720.
     pub struct Widget {
+        /// What it shows, and how it is worked.
         kind: WidgetKind = WidgetKind::Panel,
         /// The point of it that is put at the same point of its parent widget, or of the window.
         anchor: Anchor = Anchor::TopLeft,
         /// Right and down from there.
         offset: Vec2 = Vec2::ZERO => -MAX_LENGTH..=MAX_LENGTH,
-        /// A side of 0 fits what it holds.
+        /// A side of 0 fits what it holds. An image with one side given keeps its shape.
         size: Vec2 = Vec2::ZERO => 0.0..=MAX_LENGTH,
-        /// The sides that take all the room that its parent has left.
+        /// The sides that take the parent's room or, along a flow, an equal share of what is left.
         fill: Fill = Fill::None,
-        /// Puts its children one after another.
+        /// Puts its children one after another. Those of a column span it, unless they have a width or an image.
         flow: Flow = Flow::None,
         /// Between those children.
         gap: f32 = 8.0 => 0.0..=MAX_LENGTH,
@@ -76,12 +78,14 @@ record! {
         padding: Option<Vec2> = None => 0.0..=MAX_LENGTH,
         /// Higher comes later in a flow, and is in front. Equals go by age.
         order: i32 = 0,
+        /// A hidden widget takes no room.
         visible: bool = true,
         /// When off, it and all in it are faint and take no input.
         enabled: bool = true,
         /// The front menu takes the keyboard and gamepad, and nothing outside it takes the pointer.
         menu: bool = false,
 
+        /// What it says. A list shows it while it has no items.
         text: String = String::new() => Rule::AtMost(MAX_TEXT),
         /// Fainter, at the right of a button or slider.
         detail: String = String::new() => Rule::AtMost(MAX_TEXT),
@@ -114,7 +118,9 @@ record! {
         on: bool = false,
         /// A slider's or bar's. One outside `min` to `max` shows as the nearer end.
         value: f64 = 0.0,
+        /// The `value` at the left end.
         min: f64 = 0.0 => -1e12..=1e12,
+        /// The `value` at the right end.
         max: f64 = 1.0 => -1e12..=1e12,
         /// A slider moves by this much. With 0 it drags freely, and a key moves it a twentieth of the way.
         step: f64 = 0.0 => 0.0..=1e12,

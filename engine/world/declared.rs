@@ -8,7 +8,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::{Access, Entity, World};
-use crate::data::{Data, Digest, Invalid, Rule, Value, Visit};
+use crate::data::{Data, Digest, Invalid, Kind, Rule, Value, Visit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Declaration {
@@ -33,18 +33,30 @@ crate::choice! {
 }
 
 crate::record! {
+    /// A field with more than a default.
     struct LongField {
+        /// What it starts as, which also gives its type.
         default: Value = Value::Nil,
+        /// For a field that no default can describe.
         kind: Option<FieldKind> = None,
+        /// The least that its numbers may be.
         min: Option<f64> = None,
+        /// The most that they may be.
         max: Option<f64> = None,
     }
 }
 
 crate::record! {
-    struct DeclarationFile {
-        fields: BTreeMap<String, Value> = BTreeMap::new(),
+    /// A component of the game's own, named as its file is.
+    pub(crate) struct DeclarationFile {
+        /// Each field's default, which gives its type (three numbers make a vector), or a table.
+        fields: BTreeMap<String, Value> as fields_kind = BTreeMap::new(),
     }
+}
+
+fn fields_kind() -> Kind {
+    let forms = vec![Kind::Bool, Kind::Number, Kind::Text, Vec::<Value>::kind(), LongField::kind()];
+    Kind::Map(Box::new(Kind::Either(forms)))
 }
 
 impl DeclaredField {

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use bulk::Slot;
 pub use component::{Access, Component, ComponentType, Tracking};
-pub(crate) use declared::{Cells, Rows};
+pub(crate) use declared::{Cells, DeclarationFile, Rows};
 pub use declared::{Declaration, DeclaredField};
 pub(crate) use image::{Image, SavedWorld};
 pub use transform::{MAX_DISTANCE, Pose, Rotation, Transform};

@@ -53,7 +53,7 @@ impl Rotation {
 
 impl Data for Rotation {
     fn kind() -> Kind {
-        Kind::Either(vec![Kind::Vector, Vec::<f32>::kind()])
+        Kind::Either(vec![Kind::Vector, <[f32; 4]>::kind()])
     }
 
     fn to_value(&self) -> Value {

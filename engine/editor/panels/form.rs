@@ -53,9 +53,9 @@ fn form_of<'a>(kind: &'a Kind, value: &Value) -> &'a Kind {
         (Kind::Number | Kind::Integer, Value::Number(_)) | (Kind::Bool, Value::Bool(_)) => true,
         (Kind::Vector, _) => Vec3::from_value(value).is_ok(),
         (Kind::Color, _) => Color::from_value(value).is_ok(),
-        (Kind::Choice(words), Value::Text(text)) => words.iter().any(|word| word.eq_ignore_ascii_case(text)),
+        (Kind::Choice(words), Value::Text(text)) => words.iter().any(|word| word.text.eq_ignore_ascii_case(text)),
         (Kind::Text | Kind::Entity | Kind::Asset(_), Value::Text(_)) => true,
-        (Kind::List(_), Value::List(_)) | (Kind::Map(_) | Kind::Record(_), Value::Table(_)) => true,
+        (Kind::List(..), Value::List(_)) | (Kind::Map(_) | Kind::Record(_), Value::Table(_)) => true,
         _ => false,
     };
     match kind {
@@ -73,8 +73,8 @@ fn blank(entry: Entry) -> Value {
         Kind::Number | Kind::Integer | Kind::Any => Value::Number(1.0f64.clamp(low, high.max(low))),
         Kind::Vector => spelling::vector(Vec3::splat(0.0f64.clamp(low, high.max(low)) as f32)),
         Kind::Color => spelling::hex(Color::WHITE),
-        Kind::Choice(words) => words[0].into(),
-        Kind::List(_) => Value::List(Vec::new()),
+        Kind::Choice(words) => words[0].text.into(),
+        Kind::List(..) => Value::List(Vec::new()),
         Kind::Map(_) | Kind::Record(_) => Value::Table(Table::new()),
         _ => "".into(),
     }
@@ -139,7 +139,7 @@ impl Form<'_> {
         let text = value.as_text().unwrap_or("none").to_owned();
         let new = match (entry.kind, &mut *value) {
             (Kind::Choice(words), _) => {
-                widgets::picker(ui, &text, || words.iter().map(|word| (*word).to_owned()).collect()).map(Value::Text)
+                widgets::picker(ui, &text, || words.iter().map(|word| word.text.to_owned()).collect()).map(Value::Text)
             }
             (Kind::Entity, _) => widgets::picker(ui, &text, self.entities).map(Value::Text),
             (Kind::Asset(kind), _) => {
@@ -151,13 +151,13 @@ impl Form<'_> {
                 widgets::text_field(ui, ui.id().with("text"), value.as_text().unwrap_or_default(), "none")
                     .map(Value::Text)
             }
-            (Kind::List(inner), Value::List(items)) if is_listed(inner, items) => {
+            (Kind::List(inner, _), Value::List(items)) if is_listed(inner, items) => {
                 if ui.button("Add").clicked() {
                     items.push(blank(Entry { kind: inner, ..entry }));
                 }
                 None
             }
-            (Kind::List(inner), Value::Nil) if !is_listed(inner, &[]) => return as_text(ui, value, "[1, 2, …]"),
+            (Kind::List(inner, _), Value::Nil) if !is_listed(inner, &[]) => return as_text(ui, value, "[1, 2, …]"),
             (Kind::Any, Value::Nil) => return as_text(ui, value, "none"),
             (_, Value::Nil) => ui.button(theme::dim("Set")).clicked().then(|| blank(entry)),
             (Kind::Bool, Value::Bool(flag)) => {
@@ -165,7 +165,7 @@ impl Form<'_> {
                 None
             }
             (Kind::Number | Kind::Integer, Value::Number(_)) => return numbers(ui, entry, std::slice::from_mut(value)),
-            (Kind::Vector | Kind::List(_), Value::List(items))
+            (Kind::Vector | Kind::List(..), Value::List(items))
                 if (1..=4).contains(&items.len()) && items.iter().all(|item| matches!(item, Value::Number(_))) =>
             {
                 return numbers(ui, entry, items);
@@ -201,7 +201,7 @@ impl Form<'_> {
                     }
                 });
             }
-            (Kind::List(kind), Value::List(items)) if !items.is_empty() && is_listed(kind, items) => {
+            (Kind::List(kind, _), Value::List(items)) if !items.is_empty() && is_listed(kind, items) => {
                 ui.indent("items", |ui| {
                     for (index, item) in items.iter_mut().enumerate() {
                         let complete = if let Value::List(all) = entry.default { all.get(index) } else { None };
@@ -219,14 +219,15 @@ impl Form<'_> {
 /// Whether a list has a row for each item. Numbers share one, and what has no kind is text.
 fn is_listed(kind: &Kind, items: &[Value]) -> bool {
     let is_plain =
-        matches!(kind, Kind::Number | Kind::Integer | Kind::Any | Kind::Entity | Kind::Asset(_) | Kind::List(_));
-    items.len() <= MAX_ITEMS && !is_plain
+        matches!(kind, Kind::Number | Kind::Integer | Kind::Any | Kind::Entity | Kind::Asset(_) | Kind::List(..));
+    let is_curve = matches!(kind, Kind::Either(forms) if matches!(forms[..], [_, Kind::List(..)]));
+    items.len() <= MAX_ITEMS && !is_plain && !is_curve
 }
 
 fn numbers(ui: &mut Ui, entry: Entry, items: &mut [Value]) {
     let (low, high) = entry.bounds();
     let is_whole = match entry.kind {
-        Kind::List(inner) => matches!(**inner, Kind::Integer),
+        Kind::List(inner, _) => matches!(**inner, Kind::Integer),
         kind => matches!(kind, Kind::Integer),
     };
     ui.spacing_mut().item_spacing.x = 3.0;

@@ -13,7 +13,7 @@ use crate::data::{Data, Entity, Kind, Rule, Table, Value};
 use crate::editor::desk::{Desk, Mode};
 use crate::editor::files::{Layered, Refusal};
 use crate::editor::group;
-use crate::editor::names::{self, kind_of};
+use crate::editor::names;
 use crate::editor::scene::{Scene, path_of, set};
 use crate::game::Game;
 use crate::model::Mesh;
@@ -182,7 +182,7 @@ fn section(ui: &mut Ui, name: &str, table: &mut Value, body: impl FnOnce(&mut Ui
 fn component(ui: &mut Ui, form: &Form, library: &Library, name: &str, inherited: &Value, value: &mut Value) {
     if let Some(declared) = library.components.get(name) {
         for field in &declared.fields {
-            let (kind, rules): (_, Vec<Rule>) = (kind_of(&field.example), field.range.into_iter().collect());
+            let (kind, rules): (_, Vec<Rule>) = (Kind::like(&field.example), field.range.into_iter().collect());
             let (inherited, default) = (inherited.get(&field.name), &field.default);
             form.key(ui, Entry { rules: &rules, inherited, default, ..Entry::new(&field.name, &kind) }, value);
         }
@@ -218,7 +218,7 @@ fn behaviours(ui: &mut Ui, form: &Form, library: &Library, inherited: &Value, en
                 Ok((_, behaviour)) => {
                     ui.label(theme::dim(&behaviour.file).small());
                     for (field, default) in &behaviour.fields {
-                        let (kind, inherited) = (kind_of(default), inherited.get(name).get(field));
+                        let (kind, inherited) = (Kind::like(default), inherited.get(name).get(field));
                         form.key(ui, Entry { inherited, default, ..Entry::new(field, &kind) }, fields);
                     }
                 }

@@ -50,7 +50,9 @@ impl Anchor {
 record! {
     /// Words on the screen or in the world. They are not lit.
     pub struct Text {
+        /// What it says.
         text: String = String::new() => Rule::AtMost(16_384),
+        /// Where it is drawn.
         place: TextPlace = TextPlace::Screen,
         /// The part of the text that is put at the same part of the screen, or at the entity; lines are aligned to
         /// match. Left out, it is the top left on the screen and the center in the world.
@@ -62,14 +64,17 @@ record! {
         /// Lines longer than this many logical pixels or metres are broken between words. Left out, lines on the
         /// screen break at its edge.
         width: Option<f32> = None => Rule::Positive,
+        /// Of the letters.
         color: Color = Color::WHITE,
         /// A TrueType or OpenType file. What it lacks comes from the built-in fonts.
         font: Option<Ref<Font>> = None,
+        /// Uses the built-in font of fixed width.
         monospace: bool = false,
         /// A dark edge below, to stand out from any background.
         shadow: bool = true,
         /// On the screen, higher layers are in front.
         layer: i32 = 0,
+        /// Whether it is drawn.
         visible: bool = true,
     }
 }

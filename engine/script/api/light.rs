@@ -8,12 +8,19 @@ record! {
     struct LightValues {
         /// Before `power`.
         brightness: f32 = 0.0,
+        /// From 0 to 1.
         hue: f32 = 0.0,
+        /// From 0 to 1.
         saturation: f32 = 0.0,
+        /// Of that hue and saturation.
         color: Color = Color::WHITE,
+        /// Metres.
         range: f32 = 0.0,
+        /// How brightly its haze glows.
         volume_brightness: f32 = 0.0,
+        /// How much its haze hides.
         volume_fog: f32 = 0.0,
+        /// Metres.
         volume_radius: f32 = 0.0,
         /// 0 while the corona is switched off.
         corona_size: f32 = 0.0,

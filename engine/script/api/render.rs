@@ -9,6 +9,7 @@ use crate::simulation::State;
 record! {
     /// A line of sight.
     struct Sight {
+        /// Where it starts, in the world.
         origin: Vec3 = Vec3::ZERO,
         /// One metre long.
         direction: Vec3 = Vec3::NEG_Z,

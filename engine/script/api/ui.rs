@@ -64,7 +64,9 @@ fn bind_player(api: &mut Api) {
 crate::record! {
     /// How the mouse turns the view.
     struct Look {
+        /// Degrees for each pixel.
         sensitivity: f32 = 0.0,
+        /// Whether pushing the mouse away looks down.
         invert_y: bool = false,
     }
 }

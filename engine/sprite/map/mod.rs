@@ -17,7 +17,7 @@ pub(super) use component::{Built, sync};
 
 use super::{Quad, Sheet};
 use crate::asset::{Asset, Loader};
-use crate::data::{Color, Invalid, Location, Problem, Table, Value};
+use crate::data::{Color, Data, Invalid, Kind, Location, Problem, Table, Value};
 use crate::physics::Part;
 use ground::Ground;
 
@@ -83,6 +83,7 @@ impl Asset for TileMap {
     const KIND: &'static str = "tile map";
     const FOLDER: &'static str = "maps";
     const EXTENSIONS: &'static [&'static str] = &["toml", "tmx", "tmj", "json"];
+    const KEYS: Option<fn() -> Kind> = Some(written::MapFile::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         let is_toml = loader.file().file.path.to_lowercase().ends_with(".toml");

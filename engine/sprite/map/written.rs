@@ -8,13 +8,13 @@ use glam::{IVec2, Vec2};
 use super::ground::Outline;
 use super::{Draft, Flips, MapLayer, Picture, is_prefab};
 use crate::asset::{Loader, Ref};
-use crate::data::{Color, Data, Invalid, Problem, Table, Value};
+use crate::data::{Color, Data, Invalid, Kind, Problem, Table, Value};
 use crate::sprite::sheet::as_written;
 use crate::sprite::{FrameName, Sheet};
 
 crate::record! {
-    /// A `maps/NAME.toml`.
-    struct MapFile {
+    /// A tile map, drawn in characters.
+    pub(super) struct MapFile {
         /// The sprite sheet that has the tiles. Required.
         sheet: Option<Ref<Sheet>> = None,
         /// A cell's width and height in pixels; those of the sheet's first frame unless given.
@@ -28,7 +28,7 @@ crate::record! {
 
 crate::record! {
     /// What one character of a map stands for.
-    struct Symbol {
+    pub(super) struct Symbol {
         /// A frame of the sheet, by name or number.
         frame: Option<FrameName> = None,
         /// A clip of the sheet, for an animated tile.
@@ -51,15 +51,15 @@ crate::record! {
         /// It is solid, but characters pass through it from below and from the sides.
         one_way: bool = false,
         /// An entity to spawn in the middle of the cell: a prefab's name, or a table with a scene entity's keys.
-        spawn: Value = Value::Nil,
+        spawn: Value as spawn_kind = Value::Nil,
     }
 }
 
 crate::record! {
     /// One layer of a map.
-    struct LayerEntry {
+    pub(super) struct LayerEntry {
         /// One character a cell: a text of several lines, or a list of texts.
-        rows: Value = Value::Nil,
+        rows: Value as rows_kind = Value::Nil,
         /// Metres in front of the map's entity. Unless given, layers lie behind it, a centimetre apart.
         z: Option<f32> = None => -1e5..=1e5,
         /// Pixels to the right and down.
@@ -73,6 +73,14 @@ crate::record! {
         /// With true all of its tiles are solid, and with false none; otherwise the legend says.
         solid: Option<bool> = None,
     }
+}
+
+fn spawn_kind() -> Kind {
+    Kind::Either(vec![Kind::Text, Table::kind()])
+}
+
+fn rows_kind() -> Kind {
+    Kind::Either(vec![Kind::Text, Vec::<String>::kind()])
 }
 
 /// A [`Symbol`], checked against the sheet.

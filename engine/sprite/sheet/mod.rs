@@ -87,6 +87,7 @@ impl Asset for Sheet {
     const KIND: &'static str = "sprite sheet";
     const FOLDER: &'static str = "sprites";
     const EXTENSIONS: &'static [&'static str] = &["toml", "json", "png", "jpg", "jpeg"];
+    const KEYS: Option<fn() -> Kind> = Some(written::SheetFile::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         let path = &loader.file().file.path;

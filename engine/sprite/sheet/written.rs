@@ -6,31 +6,33 @@ use glam::{UVec2, Vec2};
 
 use super::{Alpha, Cell, Clip, Direction, Filter, FrameName, Grid, MAX_FRAMES, Sheet, Step, exported, image_beside};
 use crate::asset::Loader;
-use crate::data::{Data, Invalid, Problem, Record, Rule, Value};
+use crate::data::{Data, Invalid, Kind, Problem, Record, Rule, Value};
 use crate::pack::Document;
 
 const DEFAULT_FPS: f64 = 12.0;
 
 crate::record! {
-    /// A `sprites/NAME.toml`.
-    struct SheetFile {
+    /// A sprite sheet: an image, its frames and its clips.
+    pub(super) struct SheetFile {
         /// The picture, beside this file or from the pack's root.
         image: Option<String> = None,
         /// An Aseprite or TexturePacker JSON file beside this one, whose frames and clips this builds on.
         atlas: Option<String> = None,
         /// Cuts the image into equal cells.
         grid: Option<Grid> = None,
-        /// Named rectangles: [x, y, width, height], or a table.
-        frames: BTreeMap<String, Value> = BTreeMap::new(),
+        /// Named rectangles, as [x, y, width, height] or a table. They are numbered after the grid's cells.
+        frames: BTreeMap<String, Value> as frames_kind = BTreeMap::new(),
         /// The first is the one that a sprite plays unless it says.
         clips: BTreeMap<String, ClipEntry> = BTreeMap::new(),
         /// How large a pixel is in the world.
         pixels_per_metre: f32 = super::PIXELS_PER_METRE => 1e-3..=1e6,
-        /// The point of each frame that is at the entity's position: [0, 0] is top left, [1, 1] bottom right.
+        /// The point of each frame that is at the entity's position: [0, 0] is top left, [1, 1] bottom right. Unless
+        /// given, the middle.
         pivot: Option<Vec2> = None => -100.0..=100.0,
-        /// "nearest" or "linear".
+        /// How the image is enlarged. With neither does a neighbouring frame bleed in.
         filter: Filter = Filter::Nearest,
-        /// "cutout", "blend" or "add". Unless given, "blend" if any pixel is partly see-through.
+        /// What the image's opacity means. Unless given, "blend" if any pixel is partly see-through, and otherwise
+        /// "cutout".
         alpha: Option<Alpha> = None,
     }
 }
@@ -53,24 +55,24 @@ crate::record! {
 
 crate::record! {
     /// A clip: `count` frames from `first`, or a list of `frames`, or the step curves `u` and `v`.
-    struct ClipEntry {
+    pub(super) struct ClipEntry {
         /// The frame that `count`, `u` and `v` count from.
         first: Option<FrameName> = None,
         /// How many frames in a row.
         count: Option<u32> = None => 1..=MAX_FRAMES as u32,
-        /// Frames a second, for those that have no time of their own.
+        /// Frames a second, for those that have no time of their own; 12 unless given.
         fps: Option<f64> = None => 1e-4..=1000.0,
         /// Names, numbers, or tables with `frame`, `time` and `signal`.
-        frames: Option<Vec<Value>> = None => Rule::AtMost(MAX_FRAMES),
+        frames: Option<Vec<Value>> as steps_kind = None => Rule::AtMost(MAX_FRAMES),
         /// [second, columns] pairs: from each second on, so many cells to the right of `first`.
         u: Vec<[f64; 2]> = Vec::new() => Rule::AtMost(4096),
         /// [second, rows] pairs: from each second on, so many cells below `first`.
         v: Vec<[f64; 2]> = Vec::new() => Rule::AtMost(4096),
         /// The second at which `u` and `v` end; a frame after their last step unless given.
         length: Option<f64> = None => 1e-3..=1e6,
-        /// "forward", "reverse", "ping_pong" or "ping_pong_reverse".
+        /// The order of its frames; forward unless given.
         direction: Option<Direction> = None,
-        /// If not, it plays once and stays on its last frame.
+        /// With false, it plays once (there and back, for a ping-pong) and stays on its last frame.
         r#loop: Option<bool> = None,
         /// So many passes, of which each direction is one, and then it stays on its last frame.
         repeats: Option<u32> = None => 1..=MAX_FRAMES as u32,
@@ -101,6 +103,14 @@ crate::record! {
         /// Sent to the entity when this frame comes up.
         signal: Option<String> = None,
     }
+}
+
+fn frames_kind() -> Kind {
+    Kind::Map(Box::new(Kind::Either(vec![<[u32; 4]>::kind(), FrameEntry::kind()])))
+}
+
+fn steps_kind() -> Kind {
+    Kind::List(Box::new(Kind::Either(vec![FrameName::kind(), StepEntry::kind()])), None)
 }
 
 pub(super) fn load(loader: &Loader) -> Result<Sheet, Problem> {
