@@ -10,6 +10,10 @@ local SideCamera: Behaviour = {
         response = 5, -- how fast it catches up, per second; 0 keeps up exactly
         lowest = vector.one * -1e6, -- the corners of the box that the camera stays in
         highest = vector.one * 1e6,
+        inside = field.entity, -- an entity with a `tilemap`, whose edges the view keeps within
+        -- For pixel art, that of its sheets. Each of its pixels then covers a whole number of the window's, chosen so
+        -- that about the camera's `height` shows.
+        pixels_per_metre = 0,
 
         -- Kept up by this script.
         following = field.entity,
@@ -18,11 +22,21 @@ local SideCamera: Behaviour = {
     },
 }
 
+local function size_of(map: Entity): vector
+    local width = 0
+    local ground = map:find("ground")
+    for _, part in if ground then ground.body.parts else {} do
+        width = math.max(width, part.position.x + part.size.x / 2)
+    end
+    return vector.create(width, map.position.y, 0)
+end
+
 function SideCamera:start()
     self:update(0)
 end
 
 function SideCamera:update(dt: number)
+    self:fit_window()
     local target = self.target or world.query("#player")[1]
     if not target or not target.alive then
         return
@@ -36,13 +50,35 @@ function SideCamera:update(dt: number)
     self.following, self.focus = target, focus
 
     local ahead = vector.create(self.side * self.look_ahead, 0, 0)
-    local goal = vector.clamp(focus + self.offset + ahead, self.lowest, self.highest)
+    local goal: vector = self:keep_in_bounds(focus + self.offset + ahead)
     if is_new then
         self:teleport(goal)
     else
         local share = if self.response > 0 then 1 - math.exp(-self.response * dt) else 1
         self.world_position += (goal - self.world_position) * share
     end
+end
+
+function SideCamera:fit_window()
+    local art: number = self.pixels_per_metre
+    if art > 0 then
+        local zoom = math.round(input.window_size.y / (self.camera.height * art))
+        self.camera.pixels_per_metre = art * math.max(zoom, 1)
+    end
+end
+
+function SideCamera:keep_in_bounds(goal: vector): vector
+    local map = self.inside
+    if map and map.alive then
+        local window, size = input.window_size, size_of(map)
+        local view: vector = window / (self.camera.pixels_per_metre or window.y / self.camera.height)
+        -- In a view larger than the map, there is no room to move.
+        local room = vector.max(size - view, vector.zero) / 2
+        local middle: vector = map.world_position + vector.create(size.x, -size.y, 0) / 2
+        local within = vector.clamp(goal, middle - room, middle + room)
+        goal = vector.create(within.x, within.y, goal.z)
+    end
+    return vector.clamp(goal, self.lowest, self.highest)
 end
 
 return SideCamera
