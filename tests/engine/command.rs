@@ -52,7 +52,7 @@ fn new_makes_a_game_and_a_mod_that_work_and_overwrites_nothing() {
     run(&["new", "My Game"]).exits(0);
     run(&["new", "My Game/mods/extra", "--mod"]).exits(0);
     assert_says(&run(&["check", "My Game"]).exits(0).stdout, &["my_game 0.1.0, extra 0.1.0", "warnings: 0"]);
-    assert_says(&run(&["test", "My Game"]).exits(0).stdout, &["1 passed"]);
+    assert_says(&run(&["test", "My Game"]).exits(0).stdout, &["2 passed"]);
     assert_says(&run(&["run", "My Game", "--headless", "--ticks", "60"]).exits(0).stdout, &["mod"]);
     fs::write(folder.path().join("My Game/pack.toml"), "mine").unwrap();
     run(&["new", "My Game"]).exits(1);

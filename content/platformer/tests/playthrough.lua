@@ -184,7 +184,7 @@ function Tests.from_the_title_to_the_ending()
     wait(cliffs())
     wait("beacon_lit")
     wait(0.5)
-    assert(game.pack("platformer").ended)
+    assert(game.pack("platformer").ended, "the beacon is lit, but the game has not ended")
 end
 
 return Tests
