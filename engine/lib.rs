@@ -13,6 +13,7 @@ pub mod pack;
 pub mod particle;
 pub mod physics;
 pub mod play;
+pub mod reference;
 pub mod registry;
 pub mod render;
 pub mod replay;

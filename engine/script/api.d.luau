@@ -2,16 +2,20 @@
 
 --- What a call of a task, a timer or a tween gives.
 export type Task = {
+    --- Whether it has ended, in any way.
     done: boolean,
+    --- True if it was cancelled.
     cancelled: boolean?,
     --- Ends it, and the task that it waits for.
     cancel: (self: Task) -> (),
 }
 
+--- A thing in the world. In a behaviour's methods it is `self`.
 export type Entity = {
     --entity
     --- Removes it and all below it, at once.
     despawn: (self: Entity) -> (),
+    --- Whether it has that tag.
     has_tag: (self: Entity, tag: string) -> boolean,
     --- Sends a signal to this entity alone.
     send: (self: Entity, name: string, data: any?) -> (),
@@ -21,13 +25,16 @@ export type Entity = {
     detach: (self: Entity, behaviour: string?) -> (),
     --- Holds a behaviour's callbacks, tasks and timers.
     pause: (self: Entity, behaviour: string?) -> (),
+    --- Lets a paused behaviour go on.
     resume: (self: Entity, behaviour: string?) -> (),
+    --- Whether that behaviour is attached.
     has_behaviour: (self: Entity, behaviour: string) -> boolean,
     --- Calls a method once, after seconds or ticks(n).
     after: (self: Entity, seconds: any, method: string, ...any) -> Task,
     --- Calls a method again and again.
     every: (self: Entity, seconds: any, method: string, ...any) -> Task,
-    --- Moves a number or vector, such as "position" or "light.brightness", to a value over time.
+    --- Moves a number or vector, such as "position" or "light.brightness", to a value over time. The easing is
+    --- "linear", or one of quad, cubic, sine, expo, back, elastic and bounce with _in, _out or _in_out.
     tween: (self: Entity, path: string, to: any, seconds: any, easing: string?) -> Task,
     --- Ends this entity's running calls of a method, and its timers for it.
     cancel: (self: Entity, method: string) -> (),
@@ -38,11 +45,35 @@ export type Entity = {
 
 --- Annotate a script's table with this, and `self` in its methods is an Entity.
 export type Behaviour = {
+    --- Its fields by name, each with its default.
     fields: any,
+    --- A list of the names that it may have in common with another behaviour of its entity.
     shared: any,
+    --- Behaviours with a lower number are called first; 0 unless given.
     order: any,
+    --- With true, its `update`, waits, timers and tweens go on while the game is paused.
     runs_in_pause: any,
     [string]: (self: Entity, ...any) -> ...any,
+}
+
+--- The methods that the engine calls on each behaviour that has them. Any of them may wait.
+export type Callbacks = {
+    --- Once in the entity's life, after the phase that attached it; not again on a reload or load.
+    start: (self: Entity) -> (),
+    --- Every tick, unless its last call is still waiting. `dt` is in seconds.
+    update: (self: Entity, dt: number) -> (),
+    --- For each signal to its entity, or to everyone.
+    on_signal: (self: Entity, name: string, data: any, sender: Entity?) -> (),
+    --- Something has entered its entity's `trigger`.
+    on_enter: (self: Entity, other: Entity) -> (),
+    --- Something has left that trigger, or was despawned in it.
+    on_exit: (self: Entity, other: Entity) -> (),
+    --- Its entity's body or character has begun to touch another.
+    on_contact: (self: Entity, other: Entity, contact: Contact) -> (),
+    --- This script, or one that it requires, was edited.
+    on_reload: (self: Entity) -> (),
+    --- In `main.lua`, after loading a save of another version of the pack, or one in which tasks were lost.
+    migrate: (self: Entity, from: string, lost: { any }) -> (),
 }
 
 declare world: {
@@ -69,13 +100,25 @@ declare signal: {
 }
 
 --- Defaults for fields that start with no value, or empty.
-declare field: { entity: any, entities: any, vectors: any, any: any }
+declare field: {
+    --- An entity, which a scene gives by name. It starts as nil.
+    entity: any,
+    --- A list of entities.
+    entities: any,
+    --- A list of vectors.
+    vectors: any,
+    --- Any plain data. It starts as nil.
+    any: any,
+}
 
+--- What a script returns, from the topmost pack that has it: "ai/patrol" is `scripts/ai/patrol.lua`.
 declare function require(name: string): any
 --- A changeable copy of a script, and the script itself. In a file of the same name, the one in the pack below.
 declare function extend(name: string): (any, any)
---- In a named function: waits a tick, seconds, ticks(n), for a signal by name, or for a task.
+--- In a named function: waits a tick, seconds, ticks(n), for a signal by name, or for a task. The options are
+--- `from` and `timeout` for a signal, and `catch` for a task.
 declare function wait(what: any?, options: any?): ...any
+--- A time in ticks, for wherever seconds are asked for.
 declare function ticks(count: number): any
 --- Says that a task is meant to run beside the one that calls it.
 declare function start(task: any): Task

@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use super::api::{Api, Binding, Form};
 use super::properties::PROPERTIES;
-use crate::data::{Kind, RecordKind};
+use crate::data::{Data, Kind, RecordKind};
+use crate::physics::Contact;
 use crate::registry::Registry;
 
 /// The part of the API that is written in Lua. `--entity` and `--NAME` mark where generated members go.
@@ -42,13 +43,13 @@ impl Types {
     }
 
     fn record(&mut self, record: &RecordKind, way: Way) -> String {
-        let name = format!("{}{}", record.name, if way == Way::Taken { "Options" } else { "" });
-        if self
-            .records
-            .insert(name.clone(), String::new())
-            .inspect(|known| _ = self.records.insert(name.clone(), known.clone()))
-            .is_none()
-        {
+        let name = match way {
+            Way::Given => record.name.to_owned(),
+            Way::Taken => format!("{}Options", record.name.trim_end_matches("Options")),
+        };
+        if !self.records.contains_key(&name) {
+            // Holds the place, since a record may contain itself.
+            self.records.insert(name.clone(), String::new());
             let mut text = format!("--- {}\nexport type {name} = {{\n", record.doc);
             for field in &record.fields {
                 let of = self.of(&field.kind, way);
@@ -86,6 +87,7 @@ pub fn type_definitions() -> String {
         let (table, name) = binding.name.split_once('.').unwrap_or(("entity", binding.name));
         tables.entry(table).or_default().push_str(&types.member(name, binding));
     }
+    types.of(&Contact::kind(), Way::Given);
     let mut text = WRITTEN.to_owned();
     for (table, members) in tables {
         match format!("    --{table}\n") {

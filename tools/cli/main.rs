@@ -9,6 +9,7 @@ mod import;
 mod new;
 mod report;
 mod run;
+mod setup;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -38,10 +39,15 @@ enum Command {
     /// Start a game or a mod in a new folder
     New {
         dir: PathBuf,
+        /// Make a 2D game instead of a 3D one
+        #[arg(long = "2d")]
+        is_2d: bool,
         /// Make a mod instead of a game
-        #[arg(long = "mod")]
+        #[arg(long = "mod", conflicts_with = "is_2d")]
         is_mod: bool,
     },
+    /// Write or renew what a text editor needs to complete a pack's Lua and TOML; with --mod, in the last mod named
+    Setup(Packs),
     /// Validate every file and reference, and list what each mod changes
     Check(Packs),
     /// Run the Lua tests and replays in a pack's tests folder
@@ -82,6 +88,8 @@ enum Command {
     },
     /// Print the Lua API as Luau type definitions
     Types,
+    /// Write the reference pages, the JSON Schemas and the type definitions into a folder
+    Reference { dir: PathBuf },
 }
 
 #[derive(Args, Default)]
@@ -111,7 +119,10 @@ fn existing(text: &str) -> Result<PathBuf, String> {
 fn main() -> ExitCode {
     let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
         Command::Run(arguments) => run::run(arguments),
-        Command::New { dir, is_mod } => new::create(&dir, is_mod),
+        Command::New { dir, is_mod: true, .. } => new::create(&dir, new::Template::Mod),
+        Command::New { dir, is_2d: true, .. } => new::create(&dir, new::Template::Game2d),
+        Command::New { dir, .. } => new::create(&dir, new::Template::Game3d),
+        Command::Setup(packs) => setup::run(&packs.layout()),
         Command::Check(packs) => report::check(&packs.layout()),
         Command::Test { packs, only, record } => report::test(&packs.layout(), &TestOptions { only, record }),
         Command::Edit(arguments) => edit::run(arguments),
@@ -119,6 +130,7 @@ fn main() -> ExitCode {
         Command::Export { packs, out, program } => export::export(&packs.layout(), &out, program),
         Command::Bench { name } => bench::run(name.as_deref()),
         Command::Types => report::types(),
+        Command::Reference { dir } => setup::write_reference(&dir),
     };
     match done {
         Ok(true) => return ExitCode::SUCCESS,
