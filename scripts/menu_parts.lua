@@ -7,6 +7,7 @@ local Menu = {}
 -- Over the game's own widgets, whose order is 0 unless they say.
 local FRONT = 1000
 
+-- Any widget, from a table of its keys.
 function Menu.add(parent: Entity, name: string, widget: any): Entity
     return world.spawn({ name = name, parent = parent, widget = widget })
 end
@@ -38,6 +39,7 @@ function Menu.screen(owner: Entity, title: string, width: number): (Entity, Enti
     return screen, card
 end
 
+-- A button, whose "clicked" signal has this name.
 function Menu.button(parent: Entity, name: string, text: string): Entity
     return Menu.add(parent, name, { kind = "button", text = text, fill = "width" })
 end

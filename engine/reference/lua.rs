@@ -1,7 +1,7 @@
 //! The page on the Lua API. The type definitions list all of it; what is bound in Rust has more exact kinds there.
 
 use super::definitions::{self, Group, Member};
-use super::page::{Book, Page};
+use super::page::{Book, Page, Way};
 use super::words;
 use crate::data::{Data, Kind, RecordKind};
 use crate::pack::File;
@@ -27,7 +27,7 @@ pub fn page(book: &mut Book) -> File {
     }
     page.heading(2, "Tables");
     page.paragraph("Those that functions take may leave out any key.");
-    page.noun(&Contact::kind(), &record_title);
+    page.noun(&Contact::kind(), Way::Read, &record_title);
     page.describe_owed(3);
     page.finish()
 }
@@ -55,7 +55,8 @@ fn row(page: &mut Page, api: &Api, group: &Group, member: &Member) -> [String; 4
     let binding = api.bindings.iter().find(|it| it.name == name.strip_prefix("entity:").unwrap_or(&name));
     let (mut names, mut takes) = (Vec::new(), Vec::new());
     for (place, (name, of)) in member.parameters.iter().flatten().enumerate().filter(|(_, (name, _))| name != "self") {
-        let noun = binding.map_or_else(|| luau_noun(of), |binding| noun(page, &binding.parameters[place].1));
+        let noun =
+            binding.map_or_else(|| luau_noun(of), |binding| noun(page, &binding.parameters[place].1, Way::Written));
         names.push(format!("{name}{}", if of.ends_with('?') { "?" } else { "" }));
         takes.push(format!("`{name}`: {noun}"));
     }
@@ -65,15 +66,15 @@ fn row(page: &mut Page, api: &Api, group: &Group, member: &Member) -> [String; 4
 
 fn gives(page: &mut Page, member: &Member, binding: Option<&Binding>) -> String {
     let noun = match binding {
-        Some(binding) if member.gives != "vector" => noun(page, &binding.result),
+        Some(binding) if member.gives != "vector" => noun(page, &binding.result, Way::Read),
         _ => luau_noun(&member.gives),
     };
     if member.gives.ends_with('?') { format!("{noun} or nil") } else { noun }
 }
 
-fn noun(page: &mut Page, kind: &Kind) -> String {
+fn noun(page: &mut Page, kind: &Kind, way: Way) -> String {
     match words::range(kind, &[]) {
-        words if words.is_empty() => page.noun(kind, &record_title),
+        words if words.is_empty() => page.noun(kind, way, &record_title),
         words => words,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use super::words;
-use crate::data::{Field, Kind, RecordKind};
+use crate::data::{Field, Kind, RecordKind, Value};
 use crate::pack::File;
 
 /// Where each record is described, so that one which is used in several places stands once.
@@ -24,7 +24,14 @@ pub struct Page<'a> {
     file: &'static str,
     text: String,
     /// The records that are linked to and not yet described.
-    owed: VecDeque<(String, &'static RecordKind)>,
+    owed: VecDeque<(String, &'static RecordKind, Way)>,
+}
+
+/// Whether authors write a record or only read it, in which case its defaults mean nothing to them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    Written,
+    Read,
 }
 
 impl Book {
@@ -69,11 +76,11 @@ impl Page<'_> {
     }
 
     /// What a kind is called. A record that stands nowhere yet is owed a section, which `title` names.
-    pub fn noun(&mut self, kind: &Kind, title: &dyn Fn(&RecordKind) -> String) -> String {
+    pub fn noun(&mut self, kind: &Kind, way: Way, title: &dyn Fn(&RecordKind) -> String) -> String {
         words::noun(kind, &mut |record| {
             let known = self.book.places.iter().position(|place| std::ptr::eq(place.record, record));
             let index = known.unwrap_or_else(|| {
-                self.owed.push_back((title(record), record));
+                self.owed.push_back((title(record), record, way));
                 self.book.places.push(Place { record, page: self.file, title: title(record) });
                 self.book.places.len() - 1
             });
@@ -85,24 +92,24 @@ impl Page<'_> {
     /// A section on a record, and one below it for each record within that stands nowhere yet.
     pub fn record(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind) {
         self.book.places.push(Place { record, page: self.file, title: title.to_owned() });
-        self.section(level, title, path, record);
+        self.section(level, title, path, record, Way::Written);
         self.describe_owed(level + 1);
     }
 
     pub fn describe_owed(&mut self, level: usize) {
-        while let Some((title, record)) = self.owed.pop_front() {
-            self.section(level, &title, title.trim_matches('`'), record);
+        while let Some((title, record, way)) = self.owed.pop_front() {
+            self.section(level, &title, title.trim_matches('`'), record, way);
         }
     }
 
-    fn section(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind) {
+    fn section(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind, way: Way) {
         self.heading(level, title);
         self.paragraph(record.doc);
-        self.keys(path, record, record.fields.iter());
+        let defaults = if way == Way::Written { (record.defaults)() } else { Value::Nil };
+        self.keys(path, &defaults, record.fields.iter());
     }
 
-    pub fn keys<'a>(&mut self, path: &str, record: &RecordKind, fields: impl Iterator<Item = &'a Field>) {
-        let defaults = (record.defaults)();
+    pub fn keys<'a>(&mut self, path: &str, defaults: &Value, fields: impl Iterator<Item = &'a Field>) {
         let rows = fields.map(|field| {
             let Field { name, doc, kind, rules } = field;
             let meaning = words::meaning(doc, kind).join("<br>");
@@ -110,7 +117,7 @@ impl Page<'_> {
                 // The tables within are the engine's own notes, and no promise.
                 true => [words::noun(kind, &mut |_| "table".to_owned()), String::new(), "read-only".to_owned()],
                 false => [
-                    self.noun(kind, &|_| format!("`{path}.{name}`")),
+                    self.noun(kind, Way::Written, &|_| format!("`{path}.{name}`")),
                     words::default(defaults.get(name), kind),
                     words::range(kind, rules),
                 ],

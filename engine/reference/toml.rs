@@ -2,7 +2,7 @@
 
 use super::file_kinds::{EntityKeys, FileKind, Keys, entity_keys};
 use super::page::Book;
-use crate::data::Record;
+use crate::data::{Data, Record};
 use crate::pack::File;
 use crate::registry::Registry;
 
@@ -13,7 +13,7 @@ pub fn components(book: &mut Book) -> File {
 
     page.heading(2, "An entity's keys");
     page.paragraph(EntityKeys::describe().doc);
-    page.keys("entity", EntityKeys::describe(), entity_keys());
+    page.keys("entity", &EntityKeys::default().to_value(), entity_keys());
     for (title, of_scene) in [("An entity's components", false), ("A scene's components", true)] {
         let components = || all.iter().filter(|component| component.of_scene == of_scene);
         page.heading(2, title);

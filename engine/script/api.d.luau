@@ -51,7 +51,7 @@ export type Behaviour = {
     shared: any,
     --- Behaviours with a lower number are called first; 0 unless given.
     order: any,
-    --- With true, its `update`, waits, timers and tweens go on while the game is paused.
+    --- With true, its `update`, `late_update`, waits, timers and tweens go on while the game is paused.
     runs_in_pause: any,
     [string]: (self: Entity, ...any) -> ...any,
 }
@@ -62,6 +62,8 @@ export type Callbacks = {
     start: (self: Entity) -> (),
     --- Every tick, unless its last call is still waiting. `dt` is in seconds.
     update: (self: Entity, dt: number) -> (),
+    --- Every tick, after physics and signals: the place to follow a body, as a camera does.
+    late_update: (self: Entity, dt: number) -> (),
     --- For each signal to its entity, or to everyone.
     on_signal: (self: Entity, name: string, data: any, sender: Entity?) -> (),
     --- Something has entered its entity's `trigger`.

@@ -1,0 +1,10 @@
+//! The manual against the program: its examples run, its links lead somewhere, and its reference is up to date.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod examples;
+mod links;
+mod pages;
+mod reference;
+mod schemas;
