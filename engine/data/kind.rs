@@ -86,21 +86,22 @@ impl<N: Into<f64>> From<RangeFrom<N>> for Rule {
 
 impl Rule {
     pub fn check(self, value: &Value) -> Result<(), Invalid> {
-        let allowed =
-            match self {
-                Rule::Between(low, high)
-                    if !all_numbers(value, &|n| (low as f32..=high as f32).contains(&(n as f32))) =>
-                {
-                    if high.is_finite() { format!("a number from {low} to {high}") } else { format!("{low} or more") }
+        let allowed = match self {
+            Rule::Between(low, high) if !all_numbers(value, &|n| (low as f32..=high as f32).contains(&(n as f32))) => {
+                match (low.is_finite(), high.is_finite()) {
+                    (true, true) => format!("a number from {low} to {high}"),
+                    (true, false) => format!("{low} or more"),
+                    (false, _) => format!("{high} or less"),
                 }
-                Rule::Positive if !all_numbers(value, &|n| n as f32 > 0.0) => "a number above 0".to_owned(),
-                Rule::AtMost(most) => match value {
-                    Value::List(items) if items.len() > most => format!("at most {most} items"),
-                    Value::Text(text) if text.len() > most => format!("at most {most} bytes of text"),
-                    _ => return Ok(()),
-                },
+            }
+            Rule::Positive if !all_numbers(value, &|n| n as f32 > 0.0) => "a number above 0".to_owned(),
+            Rule::AtMost(most) => match value {
+                Value::List(items) if items.len() > most => format!("at most {most} items"),
+                Value::Text(text) if text.len() > most => format!("at most {most} bytes of text"),
                 _ => return Ok(()),
-            };
+            },
+            _ => return Ok(()),
+        };
         Err(Invalid::expected(allowed, value))
     }
 }

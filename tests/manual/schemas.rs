@@ -47,7 +47,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("input", "actions = { jump = ['j'], use = 'u', run = '!remove' }", &["action.jump = 'j'", "invert_y = 1"]),
     (
         "scenes/",
-        "fog = '!remove'\nsky.more = [{ more = [{ stars = 1 }] }]\nentities.a = '!remove'\n\
+        "fog = '!remove'\nsky.more = [{ stars = 1 }]\nentities.a = '!remove'\n\
          entities.b = { scale = 2, rotation = [0, 0, 0, 1], health.points = 5, behaviours = ['door'] }\n\
          entities.c.light = { kind = '!remove', color = '!remove', range = '!remove', specular = [1, 1, 0, 1] }",
         &[
