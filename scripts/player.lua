@@ -8,6 +8,7 @@ local Player: Behaviour = {
         air_acceleration = 15, -- m/s², in the air
         turn_speed = 90, -- degrees a second, by keys
         stick_speed = 180, -- degrees a second, by a stick pushed all the way
+        look_scale = 1, -- multiplies all turning and tilting: less than 1 steadies the aim through a scope
         jump_height = 1.1, -- metres; 0 for no jumping
         jump_grace = 0.1, -- seconds that a jump may come after a ledge, or before a landing
         walk_clip = "walk", -- the model's clip for walking and running
@@ -45,8 +46,8 @@ end
 
 function Player:turn(dt: number)
     local by_keys = input.axis("turn_right", "turn_left") * self.turn_speed
-    self.steady_turn = (by_keys + input.axis("look_right", "look_left") * self.stick_speed) * dt
-    local by_mouse = if input.captured then input.look.x else 0
+    self.steady_turn = (by_keys + input.axis("look_right", "look_left") * self.stick_speed) * self.look_scale * dt
+    local by_mouse = if input.captured then input.look.x * self.look_scale else 0
     self.rotation = vector.create(0, (self.rotation.y + self.steady_turn + by_mouse + 180) % 360 - 180, 0)
 end
 

@@ -9,6 +9,7 @@ local PlayerCamera: Behaviour = {
         highest_pitch = 80, -- degrees
         tilt_speed = 120, -- degrees a second, by keys or a stick
         eye_height = 1.6, -- metres
+        shoulder = 0, -- metres to the right that the view is in third person, where there is room
         bob_height = 0.02, -- metres up, and as many down, once a walk cycle in first person
         bob_settling = 10, -- how fast the bob dies away once the player stops, per second
         fade_recovery = 0.48, -- opacity a second that the player regains once the camera has room
@@ -20,6 +21,9 @@ local PlayerCamera: Behaviour = {
     },
 }
 
+-- Metres kept between a leaning head and a wall.
+local HEAD_ROOM = 0.3
+
 function PlayerCamera:update(dt: number)
     local player, eye = self.parent, self.eye
     assert(player and eye, "player_camera goes on a child of the player, and its `eye` names a camera below it")
@@ -28,21 +32,36 @@ function PlayerCamera:update(dt: number)
     end
 
     local by_mouse = if input.captured then input.look.y else 0
-    local tilt = by_mouse + input.axis("look_down", "look_up") * self.tilt_speed * dt
+    local look_scale: number = player.look_scale or 1
+    local tilt = (by_mouse + input.axis("look_down", "look_up") * self.tilt_speed * dt) * look_scale
     self.pitch = math.clamp(self.pitch + tilt, self.lowest_pitch, self.highest_pitch)
     self.rotation = vector.create(self.pitch, 0, 0)
     self:follow_stride(player, dt)
-    self.position = vector.create(0, self.eye_height + (if self.first_person then self.bob else 0), 0)
+    self.position = if self.first_person
+        then vector.create(0, self.eye_height + self.bob, 0)
+        else vector.create(self:lean(player), self.eye_height, 0)
 
     eye.camera.pitch_range = { self.lowest_pitch, self.highest_pitch }
     eye.camera.steady_turn = player.steady_turn or 0
-    local clear = eye:swing(dt, { ignore = player, folded = self.first_person, by_mouse = input.captured })
+    -- The renderer turns the view ahead of the tick at full scale, which would overshoot a scaled turn.
+    local ahead = input.captured and look_scale == 1
+    local clear = eye:swing(dt, { ignore = player, folded = self.first_person, by_mouse = ahead })
 
     local mesh = player.mesh
     if mesh then
         mesh.visible = not self.first_person
         mesh.opacity = math.min(clear, mesh.opacity + self.fade_recovery * dt)
     end
+end
+
+-- How much of `shoulder` is clear.
+function PlayerCamera:lean(player: Entity): number
+    if self.shoulder == 0 then
+        return 0
+    end
+    local neck = player.world_position + vector.create(0, self.eye_height, 0)
+    local hit = physics.sphere_cast(neck, neck + player.right * self.shoulder, HEAD_ROOM, { ignore = player })
+    return if hit then hit.distance * math.sign(self.shoulder) else self.shoulder
 end
 
 function PlayerCamera:follow_stride(player: Entity, dt: number)
