@@ -225,7 +225,7 @@ fn a_wrong_or_idle_example_is_found() {
         ("```toml\n[entities.a]\n```", "open the block with its file's path"),
         ("```luau\nprint(1)\n```", "a block is lua"),
         ("```toml\n# scenes/main.toml (add)\n[entities.a]\nlihgt = {}\n```", "lihgt"),
-        ("```toml\n# content/gallery/pack.toml\nname = 'other'\n```", "no longer the text"),
+        ("```toml\n# content/showcase/pack.toml\nname = 'other'\n```", "no longer the text"),
         ("```lua\n-- tests/a.lua\nreturn { fails = function() error('oh no') end }\n```", "oh no"),
         (script, "never runs"),
         (&attached, "scripts/a.lua:3"),

@@ -2,13 +2,15 @@
 
 use tallow::game::Options;
 use tallow::pack::Layout;
+use tallow::simulation::Start;
 
 use crate::common::{Play, Ran, in_repository, tallow};
 
 #[test]
 fn each_pad_switches_its_rooms_light() {
-    let layout = Layout { game: Some(in_repository("content/gallery")), mods: Vec::new() };
-    let mut play = Play::open(Options { layout, ..Options::default() });
+    let layout = Layout { game: Some(in_repository("content/showcase")), mods: Vec::new() };
+    let start = Start { scene: Some("gallery".to_owned()), seed: 0 };
+    let mut play = Play::open(Options { layout, start, ..Options::default() });
     for (room, pad, light, key, expected) in [
         ("sine", "switch", "orb", "on", "false"),
         ("double_sine", "switch", "spring", "on", "false"),
@@ -34,8 +36,8 @@ fn the_program_takes_a_screenshot_with_no_display() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("shot.png");
     let mut command = tallow();
-    command.arg("run").arg(in_repository("content/gallery"));
-    command.args(["--ticks", "5", "--size", "160x90", "--screenshot"]).arg(&path);
+    command.arg("run").arg(in_repository("content/showcase"));
+    command.args(["--scene", "gallery", "--ticks", "5", "--size", "160x90", "--screenshot"]).arg(&path);
     Ran::of(command).exits(0);
     let image = image::open(path).unwrap().into_rgb8();
     let warm = image.pixels().filter(|pixel| pixel[0] > 120 && pixel[0] > pixel[2]).count();

@@ -190,7 +190,7 @@ class Glb:
         self.data += packed + bytes(-len(packed) % 4)
         accessor = {"bufferView": len(self.views) - 1, "count": len(rows), **extra}
         accessor["componentType"] = {"B": 5121, "H": 5123, "f": 5126}[code]
-        accessor["type"] = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}[width]
+        accessor["type"] = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}[width]
         if code == "f" and width in (1, 3):
             accessor |= {
                 name: [end(values[axis::width]) for axis in range(width)] for name, end in (("min", min), ("max", max))

@@ -115,9 +115,10 @@ def hint(x, y):
     return PAPER
 
 
-cells("particles/stock/puff.png", 64, 4, 2, puff)
-cells("particles/stock/flame.png", 64, 4, 2, flame)
-cells("particles/stock/star.png", 64, 1, 1, star)
-cells("particles/stock/ring.png", 128, 1, 1, ring)
-cells("particles/stock/flake.png", 16, 4, 1, flake)
-save("sprites/hints.png", 128, 32 * len(HINTS), hint)
+if __name__ == "__main__":
+    cells("particles/stock/puff.png", 64, 4, 2, puff)
+    cells("particles/stock/flame.png", 64, 4, 2, flame)
+    cells("particles/stock/star.png", 64, 1, 1, star)
+    cells("particles/stock/ring.png", 128, 1, 1, ring)
+    cells("particles/stock/flake.png", 16, 4, 1, flake)
+    save("sprites/hints.png", 128, 32 * len(HINTS), hint)
