@@ -44,6 +44,8 @@ pub struct Options {
     pub watch: bool,
     /// Keep the last minute for rewinding, and write a report of each script error.
     pub history: bool,
+    /// The game came with the program, so its `developer_keys` counts.
+    pub is_exported: bool,
     /// Write printed lines to stdout and the log to stderr.
     pub echo: bool,
     /// Set from anywhere, such as a signal handler, to end the game in good order.
@@ -154,6 +156,10 @@ impl Game {
 
     pub fn name(&self) -> &str {
         self.latest.stack().game().map_or("tallow", |game| &game.manifest.name)
+    }
+
+    pub(crate) fn has_developer_keys(&self) -> bool {
+        !self.options.is_exported || self.latest.stack().game().is_some_and(|game| game.manifest.developer_keys)
     }
 
     /// Runs one tick with what the player did since the last, unless a replay or the timeline has its own input.

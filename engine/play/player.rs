@@ -163,8 +163,8 @@ impl Host for Player {
         match event {
             Event::Input(change) => self.take(change),
             Event::Text(character) if self.console.is_open => self.console.type_in(character),
-            Event::Text(_) => {}
-            Event::Key { name, shift, .. } => self.press(name, shift),
+            Event::Key { name, shift, .. } if self.game.has_developer_keys() => self.press(name, shift),
+            Event::Text(_) | Event::Key { .. } => {}
         }
     }
 

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::{Pack, Ran, assert_says};
+use crate::common::{Display, Pack, Ran, assert_says, in_repository};
 
 const MAIN: &str = "local Main = {}
 function Main:start() print(require('greeting').text, world.find('menu').page == '') end
@@ -75,4 +75,40 @@ fn a_broken_game_and_a_folder_that_is_in_use_are_refused() {
     pack.write("scripts/greeting.lua", "return {");
     assert_says(&export_small(&pack, "out").exits(1).stderr, &["scripts/greeting.lua", "nothing is exported"]);
     assert!(!pack.beside("out").exists() && !pack.root().join("build").exists());
+}
+
+#[test]
+fn an_export_has_a_notice_for_each_library_and_font_in_the_program() {
+    let pack = game();
+    export_small(&pack, "out").exits(0);
+    let notices = fs::read_to_string(pack.beside("out/THIRD-PARTY.txt")).unwrap();
+    assert_says(&notices, &["Roblox Corporation", "UBUNTU FONT LICENCE", "SIL OPEN FONT LICENSE", "the font Hack"]);
+
+    let mut tree = Command::new(env!("CARGO"));
+    tree.args(["tree", "--frozen", "--edges=normal,no-proc-macro", "--prefix=none"]).current_dir(in_repository(""));
+    let tree = Ran::of(tree).exits(0).stdout;
+    let libraries: Vec<_> = tree.lines().skip(1).filter_map(|line| line.split(" (").next()).collect();
+    assert!(libraries.len() > 50, "{tree}");
+    for library in libraries {
+        assert!(notices.contains(&format!("\n{library} (")), "{library} is missing: run tools/generate/notices.py");
+    }
+}
+
+#[test]
+fn a_game_can_turn_the_developer_keys_off_in_its_export_alone() {
+    let (pack, display) = (game(), Display::start());
+    pack.write("pack.toml", "name = 'harbour'\ndeveloper_keys = false");
+    let quitter = "return { update = function()
+        if game.tick == 2 then print('under way') elseif input.pressed('jump') then game.quit() end
+    end }";
+    pack.write("scripts/main.lua", quitter);
+    pack.tallow("export", &["--out", "out"]).exits(0);
+    for (named, keys, saves) in [(&[][..], &["F5", "F6", "grave", "F12"][..], 0), (&["game.zip"], &["F5"], 1)] {
+        let mut program = Command::new(pack.beside("out/harbour"));
+        program.arg("run").args(named).args(["--size", "160x120", "--saves", "saves"]).current_dir(pack.beside("out"));
+        let mut game = display.open(program);
+        game.wait_for("under way");
+        display.xdotool(&[&["key"], keys, &["space"]].concat());
+        assert_eq!((game.finish(), game.count("saved the slot")), (Some(0), saves));
+    }
 }

@@ -41,6 +41,7 @@ pub fn export(layout: &Layout, out: &Path, program: Option<PathBuf>) -> Done {
     write(&out.join(GAME_ZIP), |draft| write_zip(draft, &game.files))?;
     write(&out.join(&name), |draft| fs::copy(&program, draft).map(drop))?;
     write(&out.join("LICENSE-tallow.txt"), |draft| fs::write(draft, include_str!("../../LICENSE")))?;
+    write(&out.join("THIRD-PARTY.txt"), |draft| fs::write(draft, include_str!("../../THIRD-PARTY.txt")))?;
     fs::create_dir_all(out.join(MODS))?;
     for pack in stack.packs().iter().filter(|pack| ![Sources::STANDARD, Sources::GAME].contains(&pack.place.as_str())) {
         write(&out.join(MODS).join(format!("{}.zip", pack.manifest.name)), |draft| write_zip(draft, &pack.files))?;

@@ -82,6 +82,7 @@ pub fn run(arguments: Arguments) -> Done {
         replay,
         watch: in_real_time,
         history: true,
+        is_exported: packs.pack.is_none() && crate::export::game_beside_program().is_some(),
         echo: true,
         interrupted,
     };
