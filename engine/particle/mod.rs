@@ -68,9 +68,9 @@ impl Particles {
     pub const MAX_LEVEL: u32 = 300;
 
     /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`. Called
-    /// again for the same tick, as after a line in the console, it obeys them and lets no time pass.
+    /// again for the same tick, as in a pause or after a line in the console, it obeys them and lets no time pass.
     pub fn step(&mut self, state: &State) {
-        let time_passed = self.tick.replace(state.tick) != Some(state.tick);
+        let time_passed = self.tick.replace(state.world_tick()) != Some(state.world_tick());
         if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
             self.swarms.values_mut().for_each(|swarm| swarm.retain(|owner| owner.is_some()));
         }

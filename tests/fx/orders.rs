@@ -98,9 +98,31 @@ fn bad_calls_are_script_errors() {
 }
 
 #[test]
+fn a_despawned_owner_gets_none() {
+    let mut play = with_type("", "");
+    play.eval("local it = world.spawn({}); it:despawn(); particles.create('p', { owner = it })");
+    assert!(live(play.clean(), "p").is_empty());
+}
+
+#[test]
 fn a_change_of_scene_clears_them() {
     let mut play = flat("", &[("particles/p.toml", ""), ("scenes/other.toml", "# empty")]).play();
     play.eval("particles.create('p')");
     play.eval("world.load_scene('other')");
     assert!(live(play.ticks(1), "p").is_empty());
+}
+
+#[test]
+fn an_order_in_a_pause_is_obeyed_and_lets_no_time_pass() {
+    let mut play = with_type("gravity = 1", "");
+    let make = "particles.create('p', { velocity = vector.create(6, 0, 0) })";
+    play.eval(make);
+    play.ticks(5).eval("game.pause()");
+    let before = live(&play, "p")[0].position;
+    for _ in 0..3 {
+        play.ticks(2).eval(make);
+    }
+    assert_eq!((live(&play, "p").len(), live(&play, "p")[0].position), (4, before));
+    play.eval("game.resume()");
+    assert_near(live(play.ticks(1), "p")[0].position.x, before.x + 0.1, 1e-4);
 }
