@@ -63,11 +63,12 @@ impl<'a> Solids<'a> {
         first.map(|(_, point, normal)| (point, normal))
     }
 
-    /// Whether a point is inside a fixed body.
+    /// Whether a point is inside a fixed body. A triangle mesh has no inside.
     pub fn contains(&self, point: Vec3) -> bool {
         let near = self.tree.leaves(|node| node.aabb().contains_local_point(point));
         near.filter_map(|leaf| self.solid(leaf)).any(|collider| {
             collider.parent().is_some_and(|body| self.bodies[body].is_fixed())
+                && collider.shape().as_trimesh().is_none()
                 && collider.shape().contains_point(collider.position(), point)
         })
     }

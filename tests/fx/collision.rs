@@ -67,6 +67,11 @@ fn inside_a_fixed_body_there_is_no_wind_and_no_way_through() {
     let speeds: Vec<_> = live(play.ticks(120), "p").iter().map(|it| it.velocity.x.round()).collect();
     assert_eq!(speeds, [0.0, 5.0]);
 
+    let hollow = "particles.wind = [5, 0, 0]\nentities.hall = { mesh.size = [99, 9, 9], body = { kind = 'fixed', shape = 'mesh' } }";
+    let mut play = with_type("wind_drag = 5", hollow);
+    play.eval("particles.create('p')");
+    assert_near(live(play.ticks(120), "p")[0].velocity.x, 5.0, 0.01);
+
     let mut play = with_type("collision = 'die'\nspeed = 1", scene);
     play.eval("particles.create('p', { count = 10 })");
     assert!(live(play.ticks(1), "p").is_empty());
