@@ -21,7 +21,9 @@ pub(crate) fn step(state: &mut State) {
     let removed = state.physics.solver.remove_doomed();
     joint::bind(state);
     if removed || !state.physics.solver.links.is_empty() {
+        trigger::note_journeys(state);
         let moved = solve(state);
+        trigger::note_flights(state, &moved);
         write_back(state, &moved);
     }
     character::settle_all(state);

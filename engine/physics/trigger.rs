@@ -1,19 +1,20 @@
 //! Trigger volumes. They are no part of the solver: who is inside follows from where things are when the step ends,
-//! and is worked out again only for a volume near which something stirred.
+//! and is worked out again only for a volume near which something stirred. What moved fast is looked for on its way too.
 
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::prelude::{Aabb, ColliderHandle, Pose, SharedShape};
+use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Pose, RigidBodyHandle, SharedShape};
 
-use super::link::{Owner, Role};
+use super::link::{JUMP_SPEED, Owner, Role};
 use super::shape::SIZES;
-use super::{Body, BodyKind, MAX_REACH, Part, PartShape, report, within};
+use super::{Body, BodyKind, MAX_REACH, Part, PartShape, Physics, report, within};
 use crate::data::{Entity, Invalid, Rule, Value};
 use crate::record;
 use crate::simulation::{Event, Signal, State};
-use crate::world::{Component, Tracking};
+use crate::world::{Component, Tracking, World};
 
 /// With more bodies stirring than this, asking each volume is quicker than asking each body.
 const MAX_STIRRED: usize = 128;
@@ -41,7 +42,7 @@ record! {
         enabled: bool = true,
         /// Those that entered and have not left, oldest entity first.
         occupants: Vec<Entity> = Vec::new() => Rule::State,
-        /// The tick at which the delay is over.
+        /// The `game.tick` at which the delay is over.
         ready_at: u64 = 0 => Rule::State,
     }
 }
@@ -72,6 +73,8 @@ pub(super) struct Triggers {
     /// The colliders that moved since the last update.
     stirred: Vec<ColliderHandle>,
     all_stirred: bool,
+    /// The colliders that went so far in this tick that they may have crossed a volume, and by how much.
+    flights: Vec<(ColliderHandle, Vec3)>,
 }
 
 impl Triggers {
@@ -85,6 +88,37 @@ impl Triggers {
     pub fn stir_all(&mut self) {
         self.all_stirred = true;
     }
+
+    fn note_flight(&mut self, handle: ColliderHandle, collider: &Collider, way: Vec3) {
+        if way.length() > collider.shape().ccd_thickness() {
+            self.flights.push((handle, way));
+        }
+    }
+}
+
+/// Before the solver runs: the way that each kinematic body and character is about to go.
+pub(super) fn note_journeys(state: &mut State) {
+    let Physics { solver, triggers, .. } = &mut state.physics;
+    if triggers.volumes.is_empty() {
+        return;
+    }
+    for link in solver.ahead.iter().filter_map(|entity| solver.links.get(entity)) {
+        let (rigid, collider) = (&solver.rapier.bodies[link.body], &solver.rapier.colliders[link.collider]);
+        let from = rigid.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
+        triggers.note_flight(link.collider, collider, collider.translation() - from.translation);
+    }
+}
+
+/// After it has run, while the world still has them where they were: the way that each dynamic body went.
+pub(super) fn note_flights(state: &mut State, awake: &[RigidBodyHandle]) {
+    let Physics { solver, triggers, .. } = &mut state.physics;
+    if triggers.volumes.is_empty() {
+        return;
+    }
+    for rigid in awake.iter().map(|body| &solver.rapier.bodies[*body]).filter(|rigid| rigid.is_dynamic()) {
+        let (handle, from) = (rigid.colliders()[0], state.world.pose(Entity(rigid.user_data as u64)).position);
+        triggers.note_flight(handle, &solver.rapier.colliders[handle], rigid.translation() - from);
+    }
 }
 
 pub(super) fn sync(state: &mut State, reloaded: bool) {
@@ -96,8 +130,7 @@ pub(super) fn sync(state: &mut State, reloaded: bool) {
     for entity in changed {
         let old = state.physics.triggers.volumes.remove(&entity);
         let Some(trigger) = state.world.get::<Trigger>(entity) else { continue };
-        let part = Part { shape: trigger.shape, size: trigger.size, position: trigger.offset, ..Part::default() };
-        match Volume::new(part, state.world.pose(entity), old) {
+        match Volume::new(&trigger, state.world.pose(entity), old) {
             Ok(volume) => _ = state.physics.triggers.volumes.insert(entity, volume),
             Err(fault) => report(state, entity, &fault.at("trigger")),
         }
@@ -105,7 +138,8 @@ pub(super) fn sync(state: &mut State, reloaded: bool) {
 }
 
 impl Volume {
-    fn new(part: Part, at: crate::world::Pose, old: Option<Volume>) -> Result<Volume, Invalid> {
+    pub fn new(trigger: &Trigger, at: crate::world::Pose, old: Option<Volume>) -> Result<Volume, Invalid> {
+        let part = Part { shape: trigger.shape, size: trigger.size, position: trigger.offset, ..Part::default() };
         let made_from = (part, at.scale);
         let reusable = old.filter(|old| old.made_from == made_from).map(|old| (old.offset, old.shape));
         let (offset, shape) = reusable.map_or_else(|| made_from.0.build(at.scale), Ok)?;
@@ -113,30 +147,47 @@ impl Volume {
         let bounds = shape.compute_aabb(&pose);
         Ok(Volume { pose, shape, bounds, made_from, offset, inside: Vec::new(), stale: true, watchful: false })
     }
+
+    /// Whether a collider ran into it on the `way` that brought it to where it is.
+    fn was_met(&self, collider: &Collider, way: Vec3) -> bool {
+        let (start, options) =
+            (collider.position().append_translation(-way), ShapeCastOptions::with_max_time_of_impact(1.0));
+        let swept = collider.shape().compute_swept_aabb(&start, collider.position());
+        let cast = || cast_shapes(&start, way, collider.shape(), &self.pose, Vec3::ZERO, &*self.shape, options);
+        swept.intersects(&self.bounds) && cast().ok().flatten().is_some_and(|hit| hit.time_of_impact > 0.0)
+    }
 }
 
 pub(super) fn update(state: &mut State) {
-    let State { physics, world, events, tick, dt, .. } = state;
-    let (rapier, Triggers { volumes, stirred, all_stirred }) = (&physics.solver.rapier, &mut physics.triggers);
+    let tick = state.world_tick();
+    let State { physics, world, events, dt, .. } = state;
+    let (rapier, Triggers { volumes, stirred, all_stirred, flights }) = (&physics.solver.rapier, &mut physics.triggers);
     let everywhere = std::mem::take(all_stirred);
     let stirred = stirred.drain(..).filter(|_| !everywhere && !volumes.is_empty());
     let stirred = stirred.filter_map(|handle| rapier.colliders.get(handle));
     let stirred: Vec<_> = stirred.map(|collider| (Owner::of(collider).entity, collider.compute_aabb())).collect();
+    let flights = flights.drain(..).filter_map(|(handle, way)| Some((rapier.colliders.get(handle)?, way)));
+    let flights: Vec<_> = flights.collect();
 
     for (&entity, volume) in volumes {
         let concerns = |(other, bounds): &(Entity, Aabb)| {
             volume.bounds.intersects(bounds) || volume.inside.binary_search(other).is_ok()
         };
-        if volume.stale || everywhere || stirred.iter().any(concerns) {
+        let own_way = if flights.is_empty() { Vec3::ZERO } else { way_of(world, entity, *dt as f32) };
+        let met = flights.iter().filter(|(collider, way)| volume.was_met(collider, *way - own_way));
+        let met: Vec<&Collider> = met.map(|(collider, _)| *collider).collect();
+        if volume.stale || everywhere || !met.is_empty() || stirred.iter().any(concerns) {
             let counts = |owner: &Owner| {
                 let fixed = world.get::<Body>(owner.entity).is_some_and(|body| body.kind == BodyKind::Fixed);
                 owner.role != Role::Gone && !fixed && !world.lineage(entity).any(|own| own == owner.entity)
             };
+            // One that crossed it is inside for this tick alone.
+            volume.stale = !met.is_empty();
             let queries = rapier.query_pipeline();
-            let found = queries.intersect_shape(volume.pose, &*volume.shape).map(|(_, collider)| Owner::of(collider));
-            volume.inside = found.filter(counts).map(|owner| owner.entity).collect();
+            let found = queries.intersect_shape(volume.pose, &*volume.shape).map(|(_, collider)| collider);
+            volume.inside = found.chain(met).map(Owner::of).filter(counts).map(|owner| owner.entity).collect();
             volume.inside.sort_unstable();
-            volume.stale = false;
+            volume.inside.dedup();
         } else if !volume.watchful {
             continue;
         }
@@ -145,7 +196,7 @@ pub(super) fn update(state: &mut State) {
         let wanted = |other: &Entity| tag.as_ref().is_none_or(|tag| world.has_tag(*other, tag));
         let wanted: Vec<Entity> = volume.inside.iter().copied().filter(wanted).collect();
         let Some(trigger) = world.get_mut::<Trigger>(entity) else { continue };
-        for (other, entered) in trigger.admit(&wanted, *tick, *dt) {
+        for (other, entered) in trigger.admit(&wanted, tick, *dt) {
             let callback = if entered { "on_enter" } else { "on_exit" };
             events.push(Event::Call { entity, callback, arguments: vec![Value::Entity(other)] });
             if let Some(name) = &trigger.signal {
@@ -153,8 +204,14 @@ pub(super) fn update(state: &mut State) {
                 events.push(Event::Signal(Signal { name, to: None, from: Some(entity) }, Value::Entity(other)));
             }
         }
-        volume.watchful = !volume.inside.is_empty() && (tag.is_some() || trigger.ready_at > *tick);
+        volume.watchful = !volume.inside.is_empty() && (tag.is_some() || trigger.ready_at > tick);
     }
+}
+
+/// How far a trigger went in this tick, unless it jumped. What rides along with it crosses nothing.
+fn way_of(world: &World, entity: Entity, dt: f32) -> Vec3 {
+    let way = world.pose(entity).position - world.drawn_pose(entity, 0.0).position;
+    if way.length() <= JUMP_SPEED * dt { way } else { Vec3::ZERO }
 }
 
 impl Trigger {

@@ -149,3 +149,58 @@ fn a_reload_tells_only_what_it_changes() {
     lab.run(2);
     assert_eq!(lab.heard(), ["zone on_exit ann"]);
 }
+
+const GATE: &str = "gate = { position = [5, 0, 0], trigger.size = [0.02, 4, 4], behaviours.ear = {} }";
+
+#[test]
+fn whatever_crosses_within_one_tick_enters_and_leaves_in_the_next() {
+    let ball = "shape = 'sphere', size = [0.1, 0.1, 0.1], gravity_scale = 0";
+    for (thing, start) in [
+        (format!("body = {{ {ball} }}"), "it.body.velocity = v(900, 0, 0)"),
+        (format!("position = [4, 0, 0], body = {{ {ball}, kind = 'kinematic' }}"), "it.body.velocity = v(110, 0, 0)"),
+        ("position = [4.2, 0, 0], character = {}".to_owned(), "it:move_and_slide(v(100, 0, 0))"),
+    ] {
+        let mut lab = Lab::new(&format!("{GATE}\nit = {{ {thing} }}"));
+        lab.lua(start);
+        lab.run(1);
+        assert!(lab.position("it").x > 5.5);
+        assert_eq!(lab.heard(), ["gate on_enter it"], "{thing}");
+        lab.play.game.save("slot").unwrap();
+        for _ in 0..2 {
+            lab.run(1);
+            assert_eq!(lab.heard(), ["gate on_exit it"], "{thing}");
+            lab.run(5);
+            assert_eq!(lab.heard(), NOTHING);
+            lab.play.game.load("slot").unwrap();
+        }
+    }
+}
+
+#[test]
+fn what_jumps_past_misses_or_rides_along_crosses_nothing() {
+    let ball = "shape = 'sphere', size = [0.1, 0.1, 0.1], gravity_scale = 0";
+    let mut lab = Lab::new(&format!(
+        "{GATE}
+         wide = {{ position = [0, 2.2, 0], body = {{ {ball}, velocity = [900, 0, 0] }} }}
+         put.body = {{ {ball} }}
+         train = {{ position = [0, 0, 20], body = {{ kind = 'kinematic', velocity = [100, 0, 0] }} }}
+         door = {{ parent = 'train', position = [0, 3, 0], trigger.size = [0.02, 1, 1], behaviours.ear = {{}} }}
+         rider = {{ position = [0.5, 3, 20], body = {{ {ball}, velocity = [100, 0, 0] }} }}"
+    ));
+    lab.lua("put.position = v(6, 0, 0)");
+    lab.run(5);
+    assert_eq!(lab.heard(), NOTHING);
+}
+
+#[test]
+fn a_delay_stands_still_in_a_pause() {
+    let mut lab = zone("delay = 1");
+    assert_eq!(send(&mut lab, "ann", Vec3::ZERO), ["zone on_enter ann"]);
+    lab.lua("game.pause(); bob.position = v(0, 0, 0)");
+    lab.run(100);
+    lab.lua("game.resume()");
+    lab.run(59);
+    assert_eq!(lab.heard(), NOTHING);
+    lab.run(1);
+    assert_eq!(lab.heard(), ["zone on_enter bob"]);
+}
