@@ -30,7 +30,7 @@ pub trait Asset: Any + Send + Sync + Sized {
     fn load(loader: &Loader) -> Result<Self, Problem>;
 }
 
-type Shared = Arc<dyn Any + Send + Sync>;
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
 /// An [`Asset`] type, for code that knows it only by its kind.
 #[derive(Clone, Copy)]

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
+use super::library::Inputs;
 use super::place::read_scale;
 use super::{Library, read_position};
-use crate::asset::Assets;
 use crate::data::{Data, Entity, Invalid, Kind, Problem, Table, Value, Visit};
 use crate::world::Rotation;
 
@@ -48,12 +48,47 @@ pub(super) enum Link {
 }
 
 impl Blueprint {
+    /// Whether a part of this blueprint is sure to come to the same as one of another, in any copy.
+    pub(super) fn says_the_same(&self, own: &Table, other: &Blueprint, theirs: &Table) -> bool {
+        own.len() == theirs.len()
+            && own
+                .iter()
+                .zip(theirs)
+                .all(|((key, own), (their_key, theirs))| key == their_key && self.means_the_same(own, other, theirs))
+    }
+
+    fn means_the_same(&self, own: &Value, other: &Blueprint, theirs: &Value) -> bool {
+        match (own, theirs) {
+            (Value::Table(own), Value::Table(theirs)) => self.says_the_same(own, other, theirs),
+            (Value::List(own), Value::List(theirs)) => {
+                own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| self.means_the_same(a, other, b))
+            }
+            _ => match (self.link(own), other.link(theirs)) {
+                (None, None) => own == theirs,
+                (own, theirs) => own == theirs && matches!(own, Some(Link::Inside(_))),
+            },
+        }
+    }
+
+    pub(super) fn looks_outside(&self) -> bool {
+        self.links.iter().any(|link| matches!(link, Link::Outside(_)))
+    }
+
+    fn link(&self, value: &Value) -> Option<&Link> {
+        let Value::Entity(Entity(number)) = value else { return None };
+        self.links.get(number.checked_sub(LINK)? as usize)
+    }
+
+    /// The same, with only some of its parts.
+    pub(super) fn only(&self, keep: impl Fn(&str) -> bool) -> Blueprint {
+        let parts: Vec<_> = self.parts.iter().filter(|(key, _)| keep(key)).cloned().collect();
+        Blueprint { links: if parts.is_empty() { Vec::new() } else { self.links.clone() }, parts }
+    }
+
     /// Turns the links in a part's values into the entities that `find` gives.
     pub(super) fn bind(&self, value: &mut Value, find: &dyn Fn(&Link) -> Option<Entity>) {
         match value {
-            Value::Entity(Entity(number)) if *number >= LINK => {
-                *value = self.links.get((*number - LINK) as usize).and_then(find).to_value();
-            }
+            Value::Entity(Entity(number)) if *number >= LINK => *value = self.link(value).and_then(find).to_value(),
             Value::List(items) => {
                 items.iter_mut().for_each(|item| self.bind(item, find));
                 items.retain(|item| !item.is_nil());
@@ -67,7 +102,7 @@ impl Blueprint {
 /// Checks an expanded draft. Whatever is at fault is left out of the result, and listed in `problems`.
 pub(super) struct Builder<'a> {
     pub library: &'a Library,
-    pub assets: &'a Assets,
+    pub inputs: &'a Inputs<'a>,
     pub is_scene: bool,
     pub problems: &'a mut Vec<Problem>,
 }
@@ -83,7 +118,8 @@ impl Builder<'_> {
         let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
         self.break_parent_loops(&mut blueprint, &drafts);
         for ((_, values), draft) in blueprint.parts.iter_mut().zip(drafts.values()) {
-            self.problems.extend(crate::sprite::check_names(self.assets, values).err().map(|fault| draft.blame(fault)));
+            let named = crate::sprite::check_names(values, |sheet| self.inputs.named(sheet));
+            self.problems.extend(named.err().map(|fault| draft.blame(fault)));
         }
         if self.is_scene {
             let faults = crate::physics::check_materials(&mut blueprint.parts);
@@ -110,7 +146,7 @@ impl Builder<'_> {
             ("persistent", Value::Bool(false)),
         ];
         let mut values: Table = defaults.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        let (assets, is_scene) = (self.assets, self.is_scene);
+        let (assets, is_scene) = (self.inputs.assets, self.is_scene);
         for (name, value) in draft.values.as_table().into_iter().flatten() {
             // A component that names a missing asset is reported and kept, so that it can show a placeholder.
             let entry = [true, false].into_iter().find_map(|strictly| {
@@ -177,7 +213,10 @@ impl Builder<'_> {
             }
             let found = self.library.behaviour(&written);
             match found.and_then(|(name, behaviour)| behaviour.conform(&mut fields, visit).map(|()| name)) {
-                Ok(name) => _ = attached.insert(name.clone(), fields),
+                Ok(name) => {
+                    self.inputs.note_behaviour(name);
+                    attached.insert(name.clone(), fields);
+                }
                 Err(fault) => self.problems.push(draft.blame(fault.at(written).at("behaviours"))),
             }
         }
@@ -194,12 +233,9 @@ impl Builder<'_> {
 
     fn break_parent_loops(&mut self, blueprint: &mut Blueprint, drafts: &Drafts) {
         for index in 0..blueprint.parts.len() {
-            let parent_of = |part: &usize| match blueprint.parts[*part].1["parent"] {
-                Value::Entity(Entity(number)) if number >= LINK => match &blueprint.links[(number - LINK) as usize] {
-                    Link::Inside(key) => drafts.get_index_of(key),
-                    Link::Outside(_) => None,
-                },
-                _ => None,
+            let parent_of = |part: &usize| match blueprint.link(&blueprint.parts[*part].1["parent"])? {
+                Link::Inside(key) => drafts.get_index_of(key),
+                Link::Outside(_) => None,
             };
             if std::iter::successors(parent_of(&index), parent_of).nth(crate::world::MAX_DEPTH).is_some() {
                 let fault =

@@ -1,6 +1,6 @@
 //! An entity as written, with its prefabs merged in but nothing checked yet.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -13,7 +13,7 @@ const MAX_NESTING: usize = 32;
 const MAX_PARTS: usize = 200_000;
 
 /// Finds a prefab's file, and gives its lower-case name with it.
-pub(super) type Prefabs<'a> = dyn Fn(&str) -> Result<(String, Rc<Document>), Invalid> + 'a;
+pub(super) type Prefabs<'a> = dyn Fn(&str) -> Result<(String, Arc<Document>), Invalid> + 'a;
 
 #[derive(Clone, Default)]
 pub(super) struct Draft {
@@ -22,13 +22,13 @@ pub(super) struct Draft {
     /// In the order written. `None` for one that is marked for removal.
     pub children: IndexMap<String, Option<Draft>>,
     /// Each place that has a say in this entity, the prefab's first.
-    written: Vec<(Rc<Document>, Vec<String>)>,
+    written: Vec<(Arc<Document>, Vec<String>)>,
     /// For a table from a script, its keys' path within that table.
     path: Vec<String>,
 }
 
 impl Draft {
-    pub fn of_file(document: &Rc<Document>) -> Result<Draft, Problem> {
+    pub fn of_file(document: &Arc<Document>) -> Result<Draft, Problem> {
         Draft::read(&document.value, Some(document), Vec::new())
     }
 
@@ -36,7 +36,7 @@ impl Draft {
         Draft::read(table, None, Vec::new())
     }
 
-    fn read(value: &Value, document: Option<&Rc<Document>>, path: Vec<String>) -> Result<Draft, Problem> {
+    fn read(value: &Value, document: Option<&Arc<Document>>, path: Vec<String>) -> Result<Draft, Problem> {
         let written = Vec::from_iter(document.map(|document| (document.clone(), path.clone())));
         let mut draft = Draft { written, path: path.clone(), ..Draft::default() };
         let table =

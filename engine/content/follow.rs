@@ -4,11 +4,47 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Blueprint;
 use super::blueprint::{KEYS, Link};
 use crate::data::{Entity, Invalid, Problem, Table, Value};
 use crate::simulation::{Order, State};
 use crate::world::{Origin, Shelved, Transform};
+
+/// The way from one blueprint to another, and the parts of each that it concerns.
+pub(super) struct Edit<'a> {
+    old: &'a Blueprint,
+    new: &'a Blueprint,
+    before: Vec<&'a (String, Table)>,
+    after: Vec<&'a (String, Table)>,
+}
+
+impl<'a> Edit<'a> {
+    /// Of every part.
+    pub fn whole(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
+        Edit { old, new, before: old.parts.iter().collect(), after: new.parts.iter().collect() }
+    }
+
+    /// Of the parts that differ.
+    fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
+        let mut before: FxHashMap<&str, _> = old.parts.iter().map(|part| (part.0.as_str(), part)).collect();
+        let differs = |(key, values): &&(String, Table)| {
+            let is_same = before.get(key.as_str()).is_some_and(|(_, was)| old.says_the_same(was, new, values));
+            if is_same {
+                before.remove(key.as_str());
+            }
+            !is_same
+        };
+        let after = new.parts.iter().filter(differs).collect();
+        Edit {
+            old,
+            new,
+            before: old.parts.iter().filter(|(key, _)| before.contains_key(key.as_str())).collect(),
+            after,
+        }
+    }
+}
 
 impl State {
     pub(super) fn report_faults(&self, source: &str, faults: Vec<Invalid>) {
@@ -28,9 +64,10 @@ impl State {
             else {
                 continue;
             };
+            let edit = Edit::between(&old, new);
             let copies = self.world.copies.iter().filter(|(_, origin)| origin.source == source);
             for (root, mut copy) in copies.map(|(root, origin)| (*root, Origin::clone(origin))).collect::<Vec<_>>() {
-                let faults = self.follow(&old, new, &mut copy, mod_is_away);
+                let faults = self.follow(&edit, &mut copy, mod_is_away);
                 self.report_faults(&source, faults);
                 if self.world.contains(root) {
                     self.remember(root, source.clone(), new.clone(), copy);
@@ -41,13 +78,13 @@ impl State {
     }
 
     /// Returns what could not be done.
-    pub(super) fn follow(&mut self, old: &Blueprint, new: &Blueprint, copy: &mut Origin, shelve: bool) -> Vec<Invalid> {
-        let mut faults = Vec::new();
+    pub(super) fn follow(&mut self, edit: &Edit, copy: &mut Origin, shelve: bool) -> Vec<Invalid> {
+        let (&Edit { old, new, .. }, mut faults) = (edit, Vec::new());
         let mut before: BTreeMap<&str, Value> = BTreeMap::new();
-        for (key, values) in &old.parts {
+        for (key, values) in &edit.before {
             before.insert(key, self.bound(old, values, &copy.members));
         }
-        for (key, _) in &new.parts {
+        for (key, _) in &edit.after {
             if let (Some(Shelved { written, taken }), Some(&entity)) = (copy.shelved.remove(key), copy.members.get(key))
             {
                 self.edit(entity, &Value::Nil, &taken, &mut faults);
@@ -60,8 +97,14 @@ impl State {
                 }
             }
         }
+        // Names come first, so that "/name" finds what is written further down.
+        let looks_outside = new.looks_outside();
+        for (key, values) in edit.after.iter().filter(|(key, _)| looks_outside && !before.contains_key(&**key)) {
+            let name = values.get("name").and_then(Value::as_text).unwrap_or_default();
+            self.world.set_name(copy.members[key], name.to_owned());
+        }
         let mut going = Vec::new();
-        for (key, values) in &new.parts {
+        for (key, values) in &edit.after {
             let (earlier, after) =
                 (before.remove(key.as_str()).unwrap_or_default(), self.bound(new, values, &copy.members));
             let Some(&entity) = copy.members.get(key).filter(|entity| self.world.contains(**entity)) else { continue };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::blueprint::Builder;
 use super::draft::Draft;
 use super::{Behaviour, Blueprint, Prefab, Scene};
-use crate::asset::{Asset, AssetType, Assets};
+use crate::asset::{Asset, AssetType, Assets, Shared};
 use crate::data::{Digest, Invalid, Problem, Value};
 use crate::pack::{Document, Sources};
 use crate::registry::Registry;
@@ -21,16 +21,49 @@ pub struct Library {
     pub(super) broken_scripts: BTreeSet<String>,
     /// By "scenes/NAME" or "prefabs/NAME".
     pub(crate) blueprints: BTreeMap<String, Arc<Blueprint>>,
-    /// Of the files that blueprints depend on.
+    /// Of the files that every blueprint depends on.
     fingerprint: u64,
+    /// By the same keys as `blueprints`, and also for those that could not be built.
+    bases: BTreeMap<String, Rc<Basis>>,
+}
+
+/// What one blueprint was built from, and what was wrong with that.
+#[derive(Default)]
+struct Basis {
+    /// Its own file, the prefabs in it, and the sprite sheets that it was checked against.
+    assets: BTreeMap<(&'static str, String), (AssetType, Option<Shared>)>,
+    behaviours: BTreeSet<String>,
     problems: Vec<Problem>,
-    /// The messages of the faults that the blueprints here were built in spite of.
+    /// The messages of the faults that it was built in spite of.
     tolerated: BTreeSet<String>,
 }
 
+/// Gives out assets to the building of one blueprint, and notes which.
+pub(super) struct Inputs<'a> {
+    pub assets: &'a Assets,
+    basis: RefCell<Basis>,
+}
+
+impl<'a> Inputs<'a> {
+    fn new(assets: &'a Assets) -> Inputs<'a> {
+        Inputs { assets, basis: RefCell::default() }
+    }
+
+    pub fn named<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
+        let asset = self.assets.named::<T>(name);
+        let noted = (AssetType::of::<T>(), asset.clone().map(|asset| asset as Shared));
+        self.basis.borrow_mut().assets.insert((T::KIND, name.to_owned()), noted);
+        asset
+    }
+
+    pub fn note_behaviour(&self, name: &str) {
+        self.basis.borrow_mut().behaviours.insert(name.to_owned());
+    }
+}
+
 impl Library {
-    /// A scene or prefab with a fault keeps its blueprint from `previous`. With none there, it does without the mod
-    /// at fault, or failing that without the keys at fault.
+    /// Only what an edit concerns is built again. A scene or prefab with a fault keeps its blueprint from `previous`.
+    /// With none there, it does without the mod at fault, or failing that without the keys at fault.
     pub(crate) fn new(
         assets: &Assets,
         behaviours: BTreeMap<String, Behaviour>,
@@ -41,48 +74,71 @@ impl Library {
         let components = declared.filter_map(|name| Some((name.clone(), assets.named(&name)?))).collect();
         let mut library =
             Library { components, behaviours, broken_scripts, fingerprint: fingerprint(assets), ..Library::default() };
-        if (library.fingerprint, &library.behaviours, &library.broken_scripts)
-            == (previous.fingerprint, &previous.behaviours, &previous.broken_scripts)
-        {
-            library = previous.clone();
-        } else {
-            for of in [AssetType::of::<Prefab>(), AssetType::of::<Scene>()] {
-                assets.names(&of).iter().for_each(|name| library.add(assets, of.folder, name, previous));
+        for of in [AssetType::of::<Prefab>(), AssetType::of::<Scene>()] {
+            for name in assets.names(&of) {
+                let source = format!("{}/{name}", of.folder);
+                let (blueprint, basis) = match previous.bases.get(&source) {
+                    Some(basis) if library.still_has(basis, assets, previous) => {
+                        (previous.blueprints.get(&source).cloned(), basis.clone())
+                    }
+                    _ => library.build_somehow(assets, of.folder, &name, previous),
+                };
+                basis.problems.iter().for_each(|problem| assets.report(problem.clone()));
+                library.blueprints.extend(blueprint.map(|blueprint| (source.clone(), blueprint)));
+                library.bases.insert(source, basis);
             }
         }
-        library.problems.iter().for_each(|problem| assets.report(problem.clone()));
         library
     }
 
-    fn add(&mut self, assets: &Assets, folder: &str, name: &str, previous: &Library) {
-        let source = format!("{folder}/{name}");
+    /// Whether all that a blueprint of `previous` was built from is as it was.
+    fn still_has(&self, basis: &Basis, assets: &Assets, previous: &Library) -> bool {
+        let address = |asset: &Option<Shared>| asset.as_ref().map(|asset| Arc::as_ptr(asset).addr());
+        let same_scripts = match basis.problems.is_empty() {
+            true => basis.behaviours.iter().all(|name| self.behaviours.get(name) == previous.behaviours.get(name)),
+            false => self.behaviours == previous.behaviours,
+        };
+        same_scripts
+            && (self.fingerprint, &self.broken_scripts) == (previous.fingerprint, &previous.broken_scripts)
+            && basis.assets.iter().all(|((_, name), (of, was))| address(&assets.load(of, name)) == address(was))
+    }
+
+    fn build_somehow(
+        &self,
+        assets: &Assets,
+        folder: &str,
+        name: &str,
+        previous: &Library,
+    ) -> (Option<Arc<Blueprint>>, Rc<Basis>) {
+        let (inputs, earlier) = (Inputs::new(assets), previous.blueprints.get(&format!("{folder}/{name}")));
         let mut without: Vec<String> = Vec::new();
         let blueprint = loop {
             let mut problems = Vec::new();
-            let built = self.build_file(assets, folder, name, &without, &mut problems).map(Arc::new);
+            let built = self.build_file(&inputs, folder, name, &without, &mut problems).map(Arc::new);
             let is_mod = |pack: &String| {
                 assets.stack().pack(pack).is_some_and(|it| ![Sources::GAME, Sources::STANDARD].contains(&&*it.place))
             };
             let packs = problems.iter().filter_map(|problem| Some(problem.location.as_ref()?.pack.clone()));
             let culprit = packs.filter(is_mod).find(|pack| !without.contains(pack));
             // A fault that was there from the start must not hold back later edits to the rest of the file.
-            let (old, new): (Vec<_>, Vec<_>) =
-                problems.iter().map(|it| it.message.clone()).partition(|it| previous.tolerated.contains(it));
-            let last_good = previous.blueprints.get(&source).filter(|_| !new.is_empty());
-            self.tolerated.extend(old.into_iter().chain(new.into_iter().filter(|_| last_good.is_none())));
-            self.problems.extend(problems);
+            let was_tolerated = |message: &String| previous.bases.values().any(|it| it.tolerated.contains(message));
+            let (old, new): (Vec<_>, Vec<_>) = problems.iter().map(|it| it.message.clone()).partition(was_tolerated);
+            let last_good = earlier.filter(|_| !new.is_empty());
+            let basis = &mut *inputs.basis.borrow_mut();
+            basis.tolerated.extend(old.into_iter().chain(new.into_iter().filter(|_| last_good.is_none())));
+            basis.problems.extend(problems);
             match (last_good, culprit) {
                 (Some(last_good), _) => break Some(last_good.clone()),
                 (None, Some(pack)) => without.push(pack),
-                (None, None) => break built.or_else(|| previous.blueprints.get(&source).cloned()),
+                (None, None) => break built.or_else(|| earlier.cloned()),
             }
         };
-        self.blueprints.extend(blueprint.map(|blueprint| (source, blueprint)));
+        (blueprint, Rc::new(inputs.basis.into_inner()))
     }
 
     fn build_file(
         &self,
-        assets: &Assets,
+        inputs: &Inputs,
         folder: &str,
         name: &str,
         without: &[String],
@@ -90,17 +146,17 @@ impl Library {
     ) -> Option<Blueprint> {
         let is_scene = folder == Scene::FOLDER;
         let document = match is_scene {
-            true => assets.named::<Scene>(name)?.0.without(without),
-            false => assets.named::<Prefab>(name)?.0.without(without),
+            true => inputs.named::<Scene>(name)?.0.clone(),
+            false => inputs.named::<Prefab>(name)?.0.clone(),
         };
-        let draft = Draft::of_file(&Rc::new(document)).map_err(|problem| problems.push(problem)).ok()?;
+        let draft = Draft::of_file(&leaving_out(without, document)).map_err(|problem| problems.push(problem)).ok()?;
         let root_name = if is_scene { "" } else { name.rsplit('/').next().unwrap_or(name) };
-        self.build(assets, draft, root_name, is_scene, without, problems)
+        self.build(inputs, draft, root_name, is_scene, without, problems)
     }
 
     fn build(
         &self,
-        assets: &Assets,
+        inputs: &Inputs,
         mut draft: Draft,
         name: &str,
         is_scene: bool,
@@ -109,22 +165,23 @@ impl Library {
     ) -> Option<Blueprint> {
         let documents = RefCell::new(BTreeMap::new());
         let prefabs = |name: &str| {
-            let source = source_of::<Prefab>(assets, name)?;
+            let source = source_of::<Prefab>(inputs.assets, name)?;
             let prefab =
-                assets.named::<Prefab>(name).ok_or_else(|| Invalid::new(format!("\"{name}\" did not load")))?;
+                inputs.named::<Prefab>(name).ok_or_else(|| Invalid::new(format!("\"{name}\" did not load")))?;
             let document =
-                documents.borrow_mut().entry(source).or_insert_with(|| Rc::new(prefab.0.without(without))).clone();
-            Ok::<(String, Rc<Document>), Invalid>((name.to_lowercase(), document))
+                documents.borrow_mut().entry(source).or_insert_with(|| leaving_out(without, prefab.0.clone())).clone();
+            Ok::<(String, Arc<Document>), Invalid>((name.to_lowercase(), document))
         };
         draft.expand(&prefabs, problems).map_err(|problem| problems.push(problem)).ok()?;
-        Some(Builder { library: self, assets, is_scene, problems }.build(&draft, name))
+        Some(Builder { library: self, inputs, is_scene, problems }.build(&draft, name))
     }
 
     /// The blueprint of a table that a script gave, in which nothing may be at fault.
     pub(super) fn build_table(&self, assets: &Assets, table: &Value, name: &str) -> Result<Blueprint, Invalid> {
         let mut problems = Vec::new();
         let draft = Draft::of_table(table).map_err(|problem| problems.push(problem));
-        let built = draft.ok().and_then(|draft| self.build(assets, draft, name, false, &[], &mut problems));
+        let built =
+            draft.ok().and_then(|draft| self.build(&Inputs::new(assets), draft, name, false, &[], &mut problems));
         match problems.into_iter().next() {
             Some(problem) => Err(Invalid::new(problem.message)),
             None => Ok(built.unwrap_or_default()),
@@ -162,11 +219,16 @@ fn source_of<T: Asset>(assets: &Assets, name: &str) -> Result<String, Invalid> {
     assets.find(&AssetType::of::<T>(), name).map(|path| path.trim_end_matches(".toml").to_owned())
 }
 
-/// Blueprints depend on the text of TOML files, and on which other files exist.
+fn leaving_out(mods: &[String], document: Arc<Document>) -> Arc<Document> {
+    if mods.is_empty() { document } else { Arc::new(document.without(mods)) }
+}
+
+/// Every blueprint depends on which files exist, on the folders that manifests name, and on the games' components.
 fn fingerprint(assets: &Assets) -> u64 {
     let files = assets.stack().packs().iter().flat_map(|pack| pack.files.iter());
     let digest = files.fold(Digest(1), |digest, (path, file)| {
-        digest.bytes(path.as_bytes()).word(if path.ends_with(".toml") { file.hash } else { 0 })
+        let matters = path == "pack.toml" || path.starts_with("components/");
+        digest.bytes(path.as_bytes()).word(if matters { file.hash } else { 0 })
     });
     digest.0
 }

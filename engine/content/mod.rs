@@ -7,11 +7,15 @@ mod draft;
 mod follow;
 mod library;
 mod place;
+mod trial;
 
 pub use behaviour::Behaviour;
 pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS};
 pub use library::Library;
 pub(crate) use place::read_position;
+pub(crate) use trial::try_placing;
+
+use std::sync::Arc;
 
 use crate::asset::{Asset, Loader};
 use crate::data::{Data, Invalid, Kind, Problem};
@@ -20,10 +24,10 @@ use crate::registry::Registry;
 use crate::world::{Declaration, DeclarationFile};
 
 /// `scenes/NAME.toml`, as written.
-pub struct Scene(Document);
+pub struct Scene(Arc<Document>);
 
 /// `prefabs/NAME.toml`, as written.
-pub struct Prefab(Document);
+pub struct Prefab(Arc<Document>);
 
 impl Asset for Scene {
     const KIND: &'static str = "scene";
@@ -31,7 +35,7 @@ impl Asset for Scene {
     const EXTENSIONS: &'static [&'static str] = &["toml"];
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
-        loader.merged().map(Scene)
+        loader.merged().map(Arc::new).map(Scene)
     }
 }
 
@@ -41,7 +45,7 @@ impl Asset for Prefab {
     const EXTENSIONS: &'static [&'static str] = &["toml"];
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
-        loader.merged().map(Prefab)
+        loader.merged().map(Arc::new).map(Prefab)
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::follow::Edit;
 use super::{Blueprint, Prefab, Scene};
 use crate::data::{Data, Entity, Invalid, Table, Value};
 use crate::simulation::{Order, State};
@@ -39,7 +40,7 @@ impl State {
             _ => return Err(Invalid::expected("a prefab's name, or a table of an entity's keys", description)),
         };
         let mut copy = Origin::default();
-        let mut faults = self.follow(&Blueprint::default(), &blueprint, &mut copy, false);
+        let mut faults = self.follow(&Edit::whole(&Blueprint::default(), &blueprint), &mut copy, false);
         if let (Some(table), Some(&root)) = (placing, copy.members.get("")) {
             for (key, value) in table.iter().filter(|(key, _)| *key != "prefab") {
                 faults.extend(self.set_property(root, key, value).err().map(|fault| fault.at(key)));
@@ -90,15 +91,15 @@ impl State {
         let mut copy = Origin::default();
         let earlier = self.travellers.remove(&source).unwrap_or_default();
         copy.members.extend(earlier.into_iter().filter(|(_, entity)| self.world.contains(*entity)));
-        let mut kept = (*blueprint).clone();
-        kept.parts.retain(|(key, _)| copy.members.contains_key(key));
-        let faults = self.follow(&kept, &blueprint, &mut copy, false);
+        let kept = blueprint.only(|key| copy.members.contains_key(key));
+        let faults = self.follow(&Edit::whole(&kept, &blueprint), &mut copy, false);
         self.report_faults(&source, faults);
         self.world.scene = copy.members.get("").copied();
         let persistent =
             copy.members.iter().filter(|(_, entity)| self.world.lineage(**entity).any(|it| self.node(it).persistent));
         self.travellers.insert(source.clone(), persistent.map(|(key, entity)| (key.clone(), *entity)).collect());
         self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);
+        crate::sprite::lay_out_maps(self);
         Ok(())
     }
 

@@ -34,6 +34,7 @@ pub fn check(layout: &Layout) -> Result<Checked, Problem> {
     }
     check_scripts(loaded);
     check_stray_files(loaded);
+    crate::content::try_placing(assets, &loaded.library);
     let packs =
         loaded.stack().packs().iter().map(|pack| (pack.manifest.name.clone(), pack.manifest.version.to_string()));
     Ok(Checked { packs: packs.collect(), changes: changes(loaded), problems: assets.problems(0) })

@@ -113,6 +113,16 @@ impl Joint {
         Err(Invalid::expected(allowed, &given).at(key))
     }
 
+    /// The entities whose bodies it ties, when it is on `entity`: its own, and the other if that is not the world.
+    pub(super) fn bodies(&self, world: &World, entity: Entity) -> Result<(Entity, Option<Entity>), Invalid> {
+        let body = carrier(world, entity)?;
+        let to = self.to.map(|to| carrier(world, to)).transpose().map_err(|fault| fault.at("to"))?;
+        if to == Some(body) {
+            return Err(Invalid::new("a body cannot be joined to itself").at("to"));
+        }
+        Ok((body, to))
+    }
+
     /// The one way in which limits and motors act, and the solver's units for each of the author's.
     fn freedom(&self) -> (JointAxis, f32) {
         match self.kind {
@@ -196,11 +206,7 @@ fn plan(
         joints.rests.remove(&entity);
         return Ok(None);
     };
-    let body = carrier(world, entity)?;
-    let to = joint.to.map(|to| carrier(world, to)).transpose().map_err(|fault| fault.at("to"))?;
-    if to == Some(body) {
-        return Err(Invalid::new("a body cannot be joined to itself").at("to"));
-    }
+    let (body, to) = joint.bodies(world, entity)?;
     let other = match to {
         Some(to) => links.get(&to).map(|link| link.body),
         None => Some(*joints.ground.get_or_insert_with(|| rapier.bodies.insert(RigidBodyBuilder::fixed()))),

@@ -216,7 +216,7 @@ pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
     let character = state.world.get::<Character>(entity).map(|character| Character::clone(&character));
     let body = state.world.get::<Body>(entity).map(|body| Body::clone(&body));
     if character.is_some() && body.is_some() {
-        report(state, entity, &Invalid::new("a `character` is solid by itself; remove its `body`"));
+        report(state, entity, &both_solid());
     }
     let (key, role, body) = match (character, body) {
         (Some(character), _) => ("character", Role::Character, character.into_body()),
@@ -251,6 +251,10 @@ pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
         link.seat = None;
         state.world.get_mut::<Body>(entity).into_iter().for_each(|body| body.sleeping = false);
     }
+}
+
+pub(super) fn both_solid() -> Invalid {
+    Invalid::new("a `character` is solid by itself; remove its `body`")
 }
 
 /// The entity's link, made if need be, with the shape that its body describes.

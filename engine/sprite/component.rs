@@ -1,9 +1,11 @@
 //! The `sprite` component, and the clock by which its clip plays.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
 use super::{FrameName, Sheet};
-use crate::asset::{Assets, Ref};
+use crate::asset::Ref;
 use crate::data::{Color, Data, Entity, Invalid, Kind, Rule, Table, Value, Word};
 use crate::simulation::Random;
 use crate::world::{Component, Tracking};
@@ -107,9 +109,9 @@ impl Component for Sprite {
 }
 
 /// Finds a clip or frame that an entity of a scene or prefab names and its sheet lacks, and takes that key away.
-pub(crate) fn check_names(assets: &Assets, entity: &mut Table) -> Result<(), Invalid> {
+pub(crate) fn check_names(entity: &mut Table, sheets: impl Fn(&str) -> Option<Arc<Sheet>>) -> Result<(), Invalid> {
     let Some(Value::Table(keys)) = entity.get_mut(Sprite::NAME) else { return Ok(()) };
-    let Some(sheet) = keys.get("sheet").and_then(|name| assets.named::<Sheet>(name.as_text()?)) else { return Ok(()) };
+    let Some(sheet) = keys.get("sheet").and_then(|name| sheets(name.as_text()?)) else { return Ok(()) };
     let clip = keys.get("clip").and_then(Value::as_text).and_then(|name| sheet.clip(name).err());
     let frame = keys.get("frame").and_then(|name| sheet.frame(&FrameName::from_value(name).ok()?).err());
     let Some((key, fault)) = clip.map(|fault| ("clip", fault)).or(frame.map(|fault| ("frame", fault))) else {

@@ -57,6 +57,11 @@ pub(crate) fn step(state: &mut State) {
     signals::send(state);
 }
 
+/// Makes the ground and objects of the maps just placed, so that they are there when a scene's scripts start.
+pub(crate) fn lay_out_maps(state: &mut State) {
+    map::sync(state, false);
+}
+
 /// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene
 /// starts, a reload, a load or a rewind.
 pub(crate) fn sync(state: &mut State) {

@@ -4,6 +4,7 @@
 mod common;
 
 mod command;
+mod content;
 mod errors;
 mod fixtures;
 mod layering;

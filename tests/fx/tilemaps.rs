@@ -160,3 +160,30 @@ fn each_row_of_one_way_tiles_is_a_ledge() {
     play.eval("world.find('level').tilemap = nil");
     assert_eq!(play.eval("#world.query('body')"), "0");
 }
+
+#[test]
+fn a_scenes_objects_are_there_when_its_scripts_start() {
+    let pack = level("[layers.main]\nrows = 'cc'");
+    let counter = "return {
+        start = function() print(#world.query('#coin')) world.load_scene('main') end,
+        on_signal = function(_, name) print(name, #world.query('#coin')) end,
+    }";
+    pack.write("scripts/main.lua", counter);
+    assert_eq!(pack.play().ticks(1).clean().printed(), ["2", "scene_loaded\t2"]);
+}
+
+#[test]
+fn a_map_borrows_another_maps_legend_and_follows_its_edits() {
+    let pack = level("");
+    pack.write("maps/common.toml", LEGEND);
+    pack.write(
+        "maps/m.toml",
+        "sheet = 'tiles'\nlegend_from = 'common'\nlegend.'#'.spawn = 'coin'\nlayers.a.rows = 'c#~'",
+    );
+    let mut play = pack.play();
+    assert_eq!(coins(&mut play), "0.5 1.5");
+    pack.edit("maps/common.toml", "clip = 'water'", "spawn = 'coin'");
+    assert_eq!(coins(play.reload()), "0.5 1.5 2.5");
+    pack.edit("maps/m.toml", "'common'", "'m'");
+    play.reload().one_problem(&["m.toml:2", "made from itself"]);
+}

@@ -5,7 +5,7 @@ use tallow::data::{Data, Value};
 use tallow::physics::Body;
 use tallow::simulation::Random;
 
-use crate::common::assert_says;
+use crate::common::{Pack, assert_says};
 use crate::lab::{FLOOR, Lab, literal, near};
 
 #[test]
@@ -46,7 +46,19 @@ fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
         lab.run(60);
         lab.play.one_problem(&["thing", told]);
         assert!(lab.position("ball").y < -4.0);
+        let checked = tallow::game::check(&lab.pack.layout()).unwrap().problems;
+        assert_eq!(checked.len(), 1, "{checked:?}");
+        assert_says(&checked[0].to_string(), &["scenes/main.toml:4", "entities.thing", told]);
     }
+}
+
+#[test]
+fn check_finds_a_prefabs_flat_shape_and_leaves_its_joint_and_material_to_the_scene() {
+    let chain = "joint.to = 'hook'\n[entities.link]\nbody.material = 'tar'\nscale = [1, 0, 1]";
+    let pack = Pack::new(&[("prefabs/chain.toml", chain)]);
+    let checked = tallow::game::check(&pack.layout()).unwrap().problems;
+    assert_eq!(checked.len(), 1, "{checked:?}");
+    assert_says(&checked[0].to_string(), &["prefabs/chain.toml:3", "entities.link.body: with the entity's scale"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod ground;
 mod tiled;
 mod written;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine2, IVec2, Vec2, Vec3};
@@ -29,6 +30,7 @@ const MAX_OBJECTS: usize = 100_000;
 const LAYER_GAP: f32 = 0.01;
 
 /// Layers of tiles, what is solid among them, and objects to spawn.
+#[derive(Default)]
 pub struct TileMap {
     /// Bottom first.
     pub layers: Vec<MapLayer>,
@@ -40,6 +42,8 @@ pub struct TileMap {
     pub pixels_per_metre: f32,
     /// The camera's place, in pixels, from which layers with parallax line up with the rest.
     pub(crate) parallax_origin: Vec2,
+    /// For other maps to borrow.
+    legend: BTreeMap<String, written::Symbol>,
     parts: Vec<Part>,
     /// The parts that are solid only from above.
     ledges: Vec<Part>,
@@ -187,20 +191,7 @@ struct Draft {
 
 impl Draft {
     fn new(loader: &Loader, cell: Vec2, pixels_per_metre: f32) -> Draft {
-        let (layers, objects, size, parts, ledges, parallax_origin, fingerprint) = Default::default();
-        let location = loader.file().location(0);
-        let map = TileMap {
-            layers,
-            objects,
-            cell,
-            size,
-            pixels_per_metre,
-            parallax_origin,
-            parts,
-            ledges,
-            fingerprint,
-            location,
-        };
+        let map = TileMap { cell, pixels_per_metre, location: loader.file().location(0), ..TileMap::default() };
         Draft { map, ground: Ground::default(), ledges: Ground::default(), tiles: 0 }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 
 use super::ground::Outline;
-use super::{Draft, Flips, MapLayer, Picture, is_prefab};
+use super::{Draft, Flips, MapLayer, Picture, TileMap, is_prefab};
 use crate::asset::{Loader, Ref};
 use crate::data::{Color, Data, Invalid, Kind, Problem, Table, Value};
 use crate::sprite::sheet::as_written;
@@ -21,6 +21,8 @@ crate::record! {
         cell: Option<[u32; 2]> = None => 1..=65_536,
         /// What each symbol stands for. A space and a full stop are empty unless they are listed.
         legend: BTreeMap<String, Symbol> = BTreeMap::new(),
+        /// Another TOML map, whose symbols this one has too unless it lists them itself.
+        legend_from: Option<Ref<TileMap>> = None,
         /// Bottom first.
         layers: BTreeMap<String, LayerEntry> = BTreeMap::new(),
     }
@@ -96,7 +98,12 @@ struct Meaning {
 
 pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
     let document = loader.document()?;
-    let file: MapFile = loader.decode(&document)?;
+    let mut file: MapFile = loader.decode(&document)?;
+    if let Some(name) = &file.legend_from {
+        let other: Arc<TileMap> =
+            loader.asset(name.name()).map_err(|fault| document.blame(&fault.at("legend_from")))?;
+        file.legend = other.legend.clone().into_iter().chain(file.legend).collect();
+    }
     let name = file.sheet.as_ref().ok_or_else(|| loader.error(0, "a map needs a `sheet` that has its tiles"))?;
     let sheet: Arc<Sheet> = loader.asset(name.name()).map_err(|fault| document.blame(&fault.at("sheet")))?;
     let cell = file.cell.map_or(sheet.frames[0].size, Into::into).as_vec2();
@@ -110,6 +117,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
     for (name, layer) in as_written(&document, "layers", &file.layers) {
         layer.add(name, &legend, &mut draft).map_err(|fault| document.blame(&fault.at(name).at("layers")))?;
     }
+    draft.map.legend = file.legend;
     Ok(draft)
 }
 
