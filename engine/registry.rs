@@ -16,7 +16,6 @@ impl Registry {
         static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
             let mut registry = Registry::default();
             crate::content::declare(&mut registry);
-            crate::input::declare(&mut registry);
             crate::physics::declare(&mut registry);
             crate::render::declare(&mut registry);
             crate::light::declare(&mut registry);

@@ -29,6 +29,7 @@ crate::record! {
     };
 }
 
+/// Not in the registry: it is one file, where a listed type would claim every TOML file as its own.
 impl Asset for InputMap {
     const KIND: &'static str = "input map";
     const EXTENSIONS: &'static [&'static str] = &["toml"];

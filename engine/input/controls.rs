@@ -7,7 +7,7 @@ use crate::asset::Ref;
 use crate::render::Image;
 
 /// From this level up, a control or an action counts as held.
-pub(super) const HELD: f32 = 0.5;
+pub(crate) const HELD: f32 = 0.5;
 /// Bounds the pixels and notches in a damaged replay, so that sums stay finite.
 const FARTHEST: Vec2 = Vec2::splat(1e6);
 

@@ -12,14 +12,11 @@ pub(crate) use actions::Actions;
 pub use actions::InputMap;
 pub use change::{Change, Input};
 pub use control::{Bindings, Control};
+pub(crate) use controls::HELD;
 pub use controls::{Controls, Edges, Pointer};
 
 use crate::data::Problem;
-use crate::registry::Registry;
 use crate::simulation::State;
-
-/// [`InputMap`] is not listed: it is one file, where a listed type would claim every TOML file as its own.
-pub(crate) fn declare(_registry: &mut Registry) {}
 
 /// The first thing in a tick.
 pub(crate) fn step(state: &mut State, input: &Input) {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use glam::Vec2;
 
 use super::layout::{Layout, Placed};
-use crate::input::{Change, Controls, Input};
+use crate::input::{Change, Controls, HELD, Input};
 
 const DIRECTIONS: [(Vec2, [&str; 3]); 4] = [
     (Vec2::NEG_Y, ["up", "pad_up", "left_stick_up"]),
@@ -15,8 +15,6 @@ const DIRECTIONS: [(Vec2, [&str; 3]); 4] = [
     (Vec2::X, ["right", "pad_right", "left_stick_right"]),
 ];
 const SHIFT: [&str; 2] = ["left_shift", "right_shift"];
-/// From this level up, a stick counts as pushed.
-const HELD: f32 = 0.5;
 
 /// Seconds until a held direction repeats, and from one repeat to the next.
 const DELAY: f64 = 0.4;
