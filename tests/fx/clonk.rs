@@ -13,7 +13,7 @@ use tallow::world::Transform;
 
 use crate::common::Pack;
 use crate::import::{STANDARD, define, import};
-use crate::lab::{Studio, assert_near, live, number_of, numbered};
+use crate::lab::{BLUE, FLAT, GREEN, RED, Studio, assert_near, live, number_of, numbered, png};
 
 const TICK: f32 = 0.028;
 const METRE: f32 = 26.0;
@@ -100,7 +100,7 @@ fn frames_take_the_same_time_at_another_tick_rate() {
     let (keys, frames) = WORKED_EXAMPLES[4];
     let pack = imported(&animation(keys), keys[0]);
     pack.write("pack.toml", "name = 'game'\ntick_rate = 250");
-    pack.write("scenes/main.toml", crate::lab::FLAT);
+    pack.write("scenes/main.toml", FLAT);
     let (mut play, mut studio) = (pack.play(), Studio::new(16, 16));
     play.eval("particles.create('p')");
     for frame in frames.chars() {
@@ -195,6 +195,105 @@ fn smoke_thickens_pales_rises_and_swells_tick_by_tick() {
     assert!(speeds.len() > 4 && speeds.iter().all(|tenths| tenths.abs() <= 20), "{speeds:?}");
     clonk.tick();
     assert!(clonk.live().is_empty());
+}
+
+fn smoke(least: u32, most: u32) -> String {
+    format!(
+        "InitFn=SmokeInit\nExecFn=SmokeExec\nDrawFn=Smoke\nFace=0,0,8,8\nMinLifetime={least}\nMaxLifetime={most}\nMaxCount=9000"
+    )
+}
+
+#[test]
+fn each_puff_picks_its_life_and_keeps_a_colour_that_it_is_given() {
+    let mut clonk = Clonk::new(&smoke(40, 80), 4);
+    clonk.create(1000, Vec2::ZERO, Some(Color::hex(0x102030)));
+    assert_eq!(clonk.live()[0].color, [0x10, 0x20, 0x30, 0]);
+    let mut after = |ticks| {
+        (0..ticks).for_each(|_| clonk.tick());
+        clonk.live().len()
+    };
+    assert_eq!(after(39), 1000);
+    assert_near(after(20) as f32, 500.0, 60.0);
+    assert_eq!(after(20), 0);
+}
+
+#[test]
+fn a_short_lived_puff_never_shows() {
+    for (life, ticks) in [(0, 1), (16, 16)] {
+        let mut clonk = Clonk::new(&smoke(life, life + 1), 4);
+        clonk.create(1, Vec2::ZERO, None);
+        for _ in 0..ticks {
+            assert_eq!(clonk.live()[0].color[3], 0);
+            clonk.tick();
+        }
+        assert!(clonk.live().is_empty());
+    }
+}
+
+#[test]
+fn puffs_pick_among_16_cells_and_seldom_the_last() {
+    let pack = imported(&smoke(250, 251), 4);
+    pack.write(
+        "particles/p.png",
+        png(32, 32, |x, y| if (x / 8, y / 8) == (3, 3) { RED } else { [GREEN, BLUE][y as usize / 24] }),
+    );
+    pack.write("scenes/main.toml", FLAT);
+    let mut play = pack.play();
+    let row = "position = vector.create(n % 30 / 2 - 7, n // 30 / 2 - 7, 0), size = 0.1, color = '#ffffff'";
+    play.eval(&format!("for n = 0, 899 do particles.create('p', {{ {row} }}) end"));
+    let shot = Studio::new(512, 512).shoot(play.ticks(8).clean());
+    let [last, upper, lowest] =
+        [0, 1, 2].map(|channel| shot.0.pixels().filter(|pixel| pixel[channel] > 0).count() as f32);
+    assert_near(lowest / upper, 3.0 / 12.0, 0.07);
+    assert!(last / upper < 0.01, "{last} of {upper}");
+}
+
+#[test]
+fn smoke_leans_with_the_wind_up_to_two_pixels_a_tick() {
+    for (wind, lean) in [(40.0, 1.0), (-100.0, -2.0)] {
+        let pack = imported(&smoke(120, 121), 4);
+        pack.write("scenes/main.toml", format!("particles.wind = [{}, 0, 0]", wind / 15.0 / METRE / TICK));
+        let mut play = pack.play();
+        play.eval("particles.create('p', { count = 1000 })");
+        let speeds = live(play.ticks(4), "p").into_iter().map(|puff| puff.velocity.x * METRE * TICK);
+        assert_near(speeds.sum::<f32>() / 1000.0, lean, 0.12);
+    }
+}
+
+#[test]
+fn smoke_sinks_from_what_is_above_it_and_shrinks_inside_it() {
+    let pack = imported(&smoke(120, 121), 4);
+    pack.write(
+        "scenes/main.toml",
+        "entities.roof = { position = [0, 5, 0], body = { kind = 'fixed', size = [99, 10, 99] } }",
+    );
+    let mut play = pack.play();
+    play.eval("for _, y in { -0.1, 5 } do particles.create('p', { position = vector.create(0, y, 0), size = 1 }) end");
+    let [below, inside] = live(play.ticks(2), "p")[..] else { panic!("two puffs") };
+    assert_near(below.velocity.y * METRE * TICK, -0.4, 1e-3);
+    assert_eq!(inside.velocity.y, 0.0);
+    assert_near(inside.size(), (1.0 - 4.0 / METRE) * 1.01, 0.005);
+}
+
+#[test]
+fn an_attached_particle_starts_white_and_feels_the_air_at_its_owners_speed() {
+    let pack = imported(&format!("{STANDARD}Attach=1\nWindDrift=420"), 1);
+    pack.write("scenes/main.toml", "entities.cart.body = { kind = 'kinematic', velocity = [3, 0, 0] }");
+    let mut play = pack.play();
+    play.eval("particles.create('p', { owner = world.find('cart') })");
+    assert_eq!(live(&play, "p")[0].color, [255; 4]);
+    assert_near(live(play.ticks(60).clean(), "p")[0].velocity.x, -3.0, 0.01);
+}
+
+#[test]
+fn a_fade_may_end_it_before_its_frames_do() {
+    let mut clonk = Clonk::new(&format!("{}\nAlphaFade=100", animation([3, 5, 1, 0, 0, 0])), 3);
+    clonk.create(1, Vec2::ZERO, None);
+    let counts = [(); 3].map(|()| {
+        clonk.tick();
+        clonk.live().len()
+    });
+    assert_eq!(counts, [1, 1, 0]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `tallow import`, as the real program.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -134,6 +135,87 @@ fn a_tree_imports_all_that_it_can_and_overwrites_nothing() {
         assert_eq!(fs::read_dir(pack.root().join("particles")).unwrap().count(), 7);
     }
     assert_says(&import(&pack, &[pack.root()]).exits(1).stderr, &["nothing to import here"]);
+}
+
+fn standard(keys: &str) -> ParticleSettings {
+    settings(&import_text(format!("[Particle]\nName=p\n{STANDARD}{keys}")).0)
+}
+
+#[test]
+fn what_is_left_out_or_has_no_digits_takes_its_default() {
+    let got = standard("");
+    assert_eq!((got.max_count, got.collision, got.rotation), (256, Collision::None, Turn::Upright));
+    assert_eq!((got.gravity, got.wind_drag, got.fade, got.probe, got.ceiling), (0.0, 0.0, 0.0, 0.0, None));
+    assert_eq!((got.additive, got.attach, got.parallax.to_array()), (false, false, [1.0; 2]));
+    assert_eq!((got.frames.cell, got.frames.count, got.frames.time), (Some([0, 0, 32, 24]), Some(1), 0.0));
+    assert_eq!(standard("MaxCount=many\nGravityAcc=\"50\"\nFace=5,5\nParallaxity=100"), got);
+    assert_eq!(standard("Parallaxity=50").parallax.to_array(), [0.5, 1.0]);
+    assert_eq!(standard("GravityAcc=-0x32 ;rises").gravity, -0.5);
+}
+
+#[test]
+fn what_does_nothing_in_clonk_does_nothing_here() {
+    let idle = "WindDrift=20\nCollisionFn=Die\nVertexY=50\nMinLifetime=5\nMaxLifetime=9\nAlphaFade=-3\n\
+        Repeats=2\nReverse=1\nFadeOutDelay=4";
+    assert_eq!(standard(idle), standard(""));
+    assert_eq!(standard("Face=0,0,8,8,-5,-5"), standard("Face=0,0,8,8"));
+    let smoke = |keys: &str| {
+        let own = "InitFn=SmokeInit\nExecFn=SmokeExec\nDrawFn=Smoke\nFace=0,0,8,4\nMaxCount=9\nParallaxity=50,50";
+        settings(&import_text(format!("[Particle]\nName=p\n{own}\n{keys}")).0)
+    };
+    let got = smoke("GravityAcc=100\nAdditive=1\nRByV=1\nVertexCount=1\nAlphaFade=9\nDelay=2\nAttach=1\nYOff=9");
+    assert_eq!(got, smoke(""));
+    assert_eq!((got.max_count, got.parallax.x, got.aspect, got.rotation), (9, 0.5, Some(1.0), Turn::Upright));
+}
+
+#[test]
+fn each_function_and_rotation_has_its_counterpart() {
+    for (function, collision, mode, turn) in [
+        ("", Collision::Block, 0, Turn::Upright),
+        ("CollisionFn=Bounce", Collision::Reverse, 1, Turn::Velocity),
+        ("CollisionFn=Stop", Collision::Stop, 2, Turn::Pointing),
+        ("CollisionFn=Die", Collision::Die, 3, Turn::Tumble),
+    ] {
+        let got = standard(&format!("VertexCount=2\nRByV={mode}\n{function}"));
+        assert_eq!((got.collision, got.rotation), (collision, turn));
+    }
+}
+
+#[test]
+fn frames_are_the_whole_cells_of_the_first_row() {
+    let count = |face: &str| standard(&format!("Face={face}")).frames.count;
+    assert_eq!([count("0,0,8,8"), count("0,0,10,8"), count("0,0,1,1")], [Some(4), Some(3), Some(32)]);
+    assert_eq!(standard("Face=0,0,8,8\nDelay=3\nFadeOutLen=1").frames.fade_out_time, Some(0.028));
+}
+
+#[test]
+fn letter_case_counts_and_a_name_is_the_rest_of_its_line() {
+    for (old, new, said) in [
+        ("[Particle]", "[particle]", "no [Particle] section"),
+        ("StdInit", "stdinit", "InitFn: unknown function"),
+        ("StdExec", "Exec", "ExecFn: unknown function"),
+        ("=Std\n", "=\"Std\"\n", "DrawFn: unknown function"),
+        ("InitFn", "initfn", "InitFn: this key is required"),
+        ("DrawFn", "#DrawFn", "DrawFn: this key is required"),
+    ] {
+        assert_says(&import_text(EVERY_KEY.replace(old, new)).1.exits(1).stderr, &[said]);
+    }
+    for (name, said) in [("p ;soot", "all of this is the name"), (&"p".repeat(31), "allows 30 characters")] {
+        let (_, ran) = import_text(EVERY_KEY.replace("Name=p", &format!("Name=  {name}")));
+        assert_says(&ran.exits(0).stderr, &[said]);
+    }
+}
+
+#[test]
+fn a_definition_needs_its_picture_and_brings_nothing_else_from_its_folder() {
+    let pack = Pack::new(&[]);
+    let folder = define(&pack, "Other", EVERY_KEY, numbered(4, 3));
+    fs::write(folder.join("DefCore.txt"), "[DefCore]\nid=ROCK").unwrap();
+    import(&pack, std::slice::from_ref(&folder)).exits(0);
+    let made = fs::read_dir(pack.root().join("particles")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(BTreeSet::from_iter(made), ["p.png".into(), "p.toml".into()].into());
+    fs::remove_file(folder.join("Graphics.png")).unwrap();
+    assert_says(&import(&pack, &[folder]).exits(1).stderr, &["no Graphics.png"]);
 }
 
 /// Uses the sample files.

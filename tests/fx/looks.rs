@@ -89,9 +89,11 @@ fn owned_particles_are_in_front_of_or_behind_their_owner() {
     let pack = flat("entities.it.sprite.sheet = 'blue'", &[("particles/p.toml", SQUARE)]);
     pack.write("sprites/blue.png", png(32, 32, |_, _| BLUE));
     let (mut play, mut studio) = (pack.play(), Studio::new(32, 32));
-    for (behind, seen) in [(true, BLUE), (false, WHITE)] {
-        play.eval(&format!("particles.create('p', {{ owner = world.find('it'), behind = {behind} }})"));
-        assert_eq!(studio.shoot(&play).at(4, -4), seen);
+    for (call, behind, seen) in
+        [("create", true, BLUE), ("create", false, WHITE), ("cast", true, BLUE), ("cast", false, WHITE)]
+    {
+        play.eval(&format!("local it = world.find('it'); particles.clear(nil, it); particles.{call}('p', {{ owner = it, behind = {behind} }})"));
+        assert_eq!(studio.shoot(&play).at(4, -4), seen, "{call}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `sprite` component: how it plays, where it is drawn, and what it sends.
 
 use tallow::render::Pass;
+use tallow::sprite::Sprite;
 
 use crate::common::{Pack, Play, assert_says};
 use crate::lab::{BLACK, BLUE, CLEAR, GREEN, RED, Studio, WHITE, assert_color, flat, number_of, png, quarters};
@@ -136,6 +137,27 @@ fn it_moves_turns_scales_flips_and_tints() {
     let mut play = quartered("entities.cart = { behaviours.mover = {}, entities.it.sprite.sheet = 'q' }");
     play.ticks(1);
     assert_eq!([0.5, 0.0, 1.0].map(|alpha| studio.between_ticks(&play, alpha).bounds()[0]), [32, 24, 40]);
+}
+
+#[test]
+fn a_lamp_shows_on_a_lit_sprite_alone() {
+    let studio = &mut Studio::new(32, 32);
+    let lamp = "ambient.brightness = 0\nentities.lamp = { position = [0, 0, 1], light.color = '#00ff00' }";
+    let [unlit, lit] = [false, true].map(|lit| {
+        studio.shoot(&quartered(&format!("{lamp}\nentities.it.sprite = {{ sheet = 'q', lit = {lit} }}"))).at(4, -4)
+    });
+    assert!(unlit == WHITE && lit[1] > 100 && lit[0] < 60, "{unlit:?} {lit:?}");
+}
+
+#[test]
+fn a_clip_plays_with_no_write_to_its_sprite() {
+    let (mut play, studio) = (with_clips("clips.c = { fps = 60 }", "").play(), &mut Studio::new(16, 16));
+    let sprite = |play: &Play| {
+        let world = &play.game.simulation().state().world;
+        Sprite::clone(&world.get::<Sprite>(world.find("it").unwrap()).unwrap())
+    };
+    let before = sprite(&play);
+    assert_eq!((frames(studio, &mut play, 4, 1).as_str(), sprite(&play)), ("0123", before));
 }
 
 #[test]
