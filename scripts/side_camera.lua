@@ -1,7 +1,6 @@
 --!strict
 -- Follows an entity from the side, looking along -Z. See prefabs/side_camera.toml.
 local SideCamera: Behaviour = {
-    order = 100, -- after its target has moved
     fields = {
         target = field.entity, -- with none, the first entity that is tagged "player"
         offset = vector.create(0, 1.5, 12), -- metres from the target
@@ -22,20 +21,11 @@ local SideCamera: Behaviour = {
     },
 }
 
-local function size_of(map: Entity): vector
-    local width = 0
-    local ground = map:find("ground")
-    for _, part in if ground then ground.body.parts else {} do
-        width = math.max(width, part.position.x + part.size.x / 2)
-    end
-    return vector.create(width, map.position.y, 0)
-end
-
 function SideCamera:start()
-    self:update(0)
+    self:late_update(0)
 end
 
-function SideCamera:update(dt: number)
+function SideCamera:late_update(dt: number)
     self:fit_window()
     local target = self.target or world.query("#player")[1]
     if not target or not target.alive then
@@ -70,7 +60,7 @@ end
 function SideCamera:keep_in_bounds(goal: vector): vector
     local map = self.inside
     if map and map.alive then
-        local window, size = input.window_size, size_of(map)
+        local window, size = input.window_size, tilemaps.size(map)
         local view: vector = window / (self.camera.pixels_per_metre or window.y / self.camera.height)
         -- In a view larger than the map, there is no room to move.
         local room = vector.max(size - view, vector.zero) / 2

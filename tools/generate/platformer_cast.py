@@ -152,4 +152,4 @@ if __name__ == "__main__":
     halo().save(f"{PACK}/sprites/halo.png")
     beam().save(f"{PACK}/sprites/beam.png")
     grid([*map(puff, range(5)), *map(twinkle, range(5))], 5).save(f"{PACK}/particles/specks.png")
-    Picture(11, 11).paste(spark(0), -6, -10).scaled(12).save(f"{PACK}/images/spark.png")
+    Picture(11, 11).paste(spark(0), -6, -10).save(f"{PACK}/images/spark.png")

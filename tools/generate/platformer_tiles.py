@@ -11,6 +11,7 @@ from platformer_cast import COLORS, PACK
 MEADOW = ["#4a2c3f", "#5e3843", "#74464a", "#96604f"], ["#2f6b54", "#4b9a52", "#86c456", "#cbe873"]
 CAVE = ["#2b2a4a", "#3a3a5e", "#4a4d74", "#666e96"], ["#24566a", "#2f8587", "#4fbfa0", "#a0f0c4"]
 CLIFF = ["#262645", "#333558", "#42476d", "#5d6690"], ["#23505c", "#2f7566", "#4d9f74", "#9bd49a"]
+LEAVES = ["#2c4f52", "#356b52", "#4f9150", "#8fbb58"]
 STONE = ["#3d3858", "#5b5678", "#7f7a9c", "#aaa5c0"]
 PEBBLES = [(3, 2), (11, 4), (6, 9), (14, 12), (1, 13)]
 FRINGE = [4, 5, 6, 5, 4, 4, 5, 7, 6, 4, 3, 4, 5, 6, 5, 4]
@@ -87,6 +88,11 @@ def fence():
     return picture.stamp(6, 5, ".l. " + "lbB " * 10, COLORS)
 
 
+def plank():
+    picture = Picture(16, 16).box(0, 0, 16, 6, INK).box(0, 1, 15, 4, COLORS["b"]).box(0, 1, 15, 1, COLORS["l"])
+    return picture.box(0, 4, 15, 1, COLORS["B"]).dot(2, 2, COLORS["B"]).dot(12, 2, COLORS["B"])
+
+
 def sign():
     board = "llllllllll.. bbbbbbWbbbl. bbWWWWWWbbbb bbbbbbWbbbB. BBBBBBBBBB.. " + "....bB...... " * 7
     return Picture(16, 16).stamp(2, 4, board, COLORS).outline()
@@ -106,16 +112,16 @@ def foliage(picture, clumps, leaves):
     return picture
 
 
-def tree(leaves):
+def tree():
     picture = Picture(64, 80)
     for y in range(36, 80):
         half, middle = 3 + max(y - 70, 0) ** 2 / 22, 32 + 1.5 * sin(y / 8)
         picture.box(middle - half, y, half * 2, 1, "#4a2c3f").box(middle, y, half - 1, 1, "#6e4034")
-    return foliage(picture, [(32, 18, 14), (17, 30, 12), (47, 30, 12), (25, 41, 10), (41, 42, 9), (33, 31, 10)], leaves)
+    return foliage(picture, [(32, 18, 14), (17, 30, 12), (47, 30, 12), (25, 41, 10), (41, 42, 9), (33, 31, 10)], LEAVES)
 
 
-def bush(leaves):
-    return foliage(Picture(64, 80), [(17, 73, 9), (8, 78, 6), (26, 78, 6)], leaves)
+def bush():
+    return foliage(Picture(64, 80), [(17, 73, 9), (8, 78, 6), (26, 78, 6)], LEAVES)
 
 
 def doorway():
@@ -154,10 +160,9 @@ def tiles():
     frames += [water(frame, is_surface) for is_surface in (True, False) for frame in range(8)]
     frames += [plant(frame, MEADOW[1], bloom) for bloom in (None, "#ffe3ec") for frame in range(4)]
     frames += [plant(frame, CLIFF[1], "#b9a8ff") for frame in range(4)] + [*map(crystal, range(4))]
-    frames += [thorns(), stalactite(), fence(), sign()]
+    frames += [thorns(), stalactite(), fence(), sign(), plank()]
     sheet = Picture(256, 224).paste(grid(frames, 16))
-    leaves = ["#2c4f52", "#356b52", "#4f9150", "#8fbb58"]
-    sheet.paste(grid([tree(leaves), bush(leaves), doorway()], 3), 0, 96)
+    sheet.paste(grid([tree(), bush(), doorway()], 3), 0, 96)
     return sheet.paste(lighthouse(), 192, 96)
 
 

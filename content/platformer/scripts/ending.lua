@@ -1,5 +1,5 @@
 --!strict
--- The last scene, from top to bottom: Wick lights the beacon.
+-- The last scene: Wick lights the beacon.
 local Ending: Behaviour = { fields = { wick = field.entity, beacon = field.entity, tally = field.entity } }
 
 function Ending:start()
@@ -20,6 +20,12 @@ function Ending:start()
     wait(self.tally:tween("widget.opacity", 1, 0.8))
     wait(0.5)
     self.tally:find("prompt"):attach("prompt")
+end
+
+-- Beams that turn look longer and shorter.
+function Ending:update()
+    local beams = self.beacon:find("beams") :: Entity
+    beams.scale = vector.create(0.15 + math.abs(math.cos(game.time * 0.7)), 1, 1)
 end
 
 return Ending

@@ -16,11 +16,13 @@ function Main:start()
     local actions = { "move_left", "move_right", "jump" }
     world.spawn({ prefab = "pause_menu", behaviours = { pause_menu = { actions = actions, slots = 3 } } })
     self.hud = world.spawn("hud")
-    start(self:open_scene())
+    self.hud:fade(0)
 end
 
 function Main:on_signal(name: string)
-    if name == "spark_taken" then
+    if name == "spark_placed" then
+        self.sparks_in_all += 1
+    elseif name == "spark_taken" then
         self.sparks += 1
     elseif name == "went_out" then
         self.mishaps += 1
@@ -37,14 +39,9 @@ function Main:go_on()
     wait(self.hud:fade(1))
     world.load_scene(NEXT_SCENE[world.scene_name])
     wait("scene_loaded")
-    wait(self:open_scene())
-end
-
-function Main:open_scene()
     if world.scene_name == "title" then
         self.sparks, self.sparks_in_all, self.mishaps, self.ended = 0, 0, 0, false
     end
-    self.sparks_in_all += #world.query("spark")
     wait(self.hud:fade(0))
 end
 
