@@ -22,7 +22,7 @@ enum Example<'a> {
         is_added: bool,
     },
     Console,
-    /// A whole file of an example mod, which is played on the showcase.
+    /// Lines from a file of an example mod, which is played on the showcase.
     Shipped(&'a str),
     /// Commands, which `links` checks, or a diagram or output.
     NoCode,
@@ -147,7 +147,8 @@ fn supply_assets(pack: &Pack, file: &Path, text: &str) {
 }
 
 fn follow(page: &Page) -> Result<(), String> {
-    let is_tutorial = page.name == TUTORIAL;
+    // These two have their reader start with `tallow new`.
+    let is_tutorial = [TUTORIAL, "README.md"].contains(&page.name.as_str());
     let mut reader = None;
     let start = || Reader::new(if is_tutorial { "content/templates/3d" } else { "tests/manual/stage" });
     for (line, part) in &page.parts {
@@ -167,7 +168,7 @@ fn follow(page: &Page) -> Result<(), String> {
                 Example::File { path, is_added } => {
                     let reader = reader.get_or_insert_with(start);
                     reader.write(path, is_added, text)?;
-                    // The tutorial must need nothing that it does not give, and be sound after every block.
+                    // A tutorial must need nothing that it does not give, and be sound after every block.
                     if is_tutorial {
                         reader.save()?
                     } else {
@@ -184,7 +185,8 @@ fn follow(page: &Page) -> Result<(), String> {
 
 fn is_as_shipped(path: &str, text: &str) -> Result<(), String> {
     let file = fs::read_to_string(in_repository(path)).map_err(|error| format!("{path}: {error}"))?;
-    none((!text.lines().skip(1).eq(file.lines())).then(|| format!("this is no longer the text of {path}")))
+    let (_, quoted) = text.split_once('\n').unwrap_or_default();
+    none((!file.contains(quoted)).then(|| format!("this is no longer the text of {path}")))
 }
 
 #[test]
