@@ -13,6 +13,8 @@ local PauseMenu: Behaviour = {
         slots = 6,
         -- The actions that a player can rebind; with none, all.
         actions = {},
+        -- Whether the settings have the speed and direction of looking by mouse.
+        mouse_look = true,
 
         -- Kept up by this script.
         -- The name of the page that shows, or "" while the menu is closed.

@@ -18,13 +18,16 @@ end
 
 pages.settings = { title = "Settings", back = "main", on = {} }
 
-function pages.settings.build(_menu: Entity, card: Entity)
+function pages.settings.build(menu: Entity, card: Entity)
     for _, volume in VOLUMES do
         add_slider(card, volume[1], volume[2], audio.volume(volume[1]) * 100, 0, 100)
     end
     add_slider(card, "particles", "Visual effects", 100, 0, 150)
-    add_slider(card, "sensitivity", "Mouse speed", settings.look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
-    Menu.add(card, "invert_y", { kind = "toggle", text = "Invert looking up and down", on = settings.look.invert_y })
+    if menu.mouse_look then
+        local look = settings.look
+        add_slider(card, "sensitivity", "Mouse speed", look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
+        Menu.add(card, "invert_y", { kind = "toggle", text = "Invert looking up and down", on = look.invert_y })
+    end
     Menu.buttons(card, { "back", "Back" })
     settings.read()
 end
