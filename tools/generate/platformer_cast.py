@@ -116,7 +116,7 @@ def raft():
 
 
 def halo():
-    ramp = ["#ffb04a38", "#ff9a3c24", "#ff8a3014", "#ff803008", None]
+    ramp = ["#ffc04030", "#ffb8381c", "#ffb0300e", "#ffa83006", None]
     return Picture(64, 64).fill(lambda x, y: dither(ramp, hypot(x - 31.5, y - 31.5) / 34, x, y, 0.3))
 
 

@@ -13,8 +13,8 @@ local Main: Behaviour = {
 }
 
 function Main:start()
-    local actions = { "move_left", "move_right", "jump" }
-    world.spawn({ prefab = "pause_menu", behaviours = { pause_menu = { actions = actions, slots = 3 } } })
+    local menu = { actions = { "move_left", "move_right", "jump" }, slots = 3, mouse_look = false }
+    world.spawn({ prefab = "pause_menu", behaviours = { pause_menu = menu } })
     self.hud = world.spawn("hud")
     self.hud:fade(0)
 end
