@@ -74,7 +74,11 @@ impl Assets {
 
     pub(crate) fn load(&self, of: &AssetType, name: &str) -> Option<Shared> {
         let entry = self.find(of, name).and_then(|path| self.entry(of, &path)).map_err(|fault| {
-            self.report(Problem::error(fault));
+            // The file that gives this name may have been blamed already, with its line.
+            let problem = Problem::error(fault);
+            if !self.problems.borrow().iter().any(|told| told.message.ends_with(&problem.message)) {
+                self.report(problem);
+            }
         });
         let last_good = || self.candidates(of, name).ok()?.into_iter().find_map(|p| self.inherited.get(&(of.kind, p)));
         entry.ok().or_else(|| last_good().cloned())?.asset.clone()

@@ -190,7 +190,11 @@ pub(crate) fn sync(state: &mut State) {
 
 fn follow_bone(state: &mut State, entity: Entity, attach: &Attach) -> Result<(), Invalid> {
     let parent = state.world.parent(entity).ok_or_else(|| Invalid::new("the entity needs a `parent` with a model"))?;
-    let model = model_of(state, parent)?;
+    let model = match model_of(state, parent) {
+        // A model that does not load has a problem of its own.
+        Err(_) if state.world.get::<Mesh>(parent).is_some_and(|mesh| mesh.model.is_some()) => return Ok(()),
+        model => model?,
+    };
     let node = model.node(&attach.bone)?;
     let bone = node_matrices(state, parent, &model, 1.0)[node];
     let position = bone.transform_point3(attach.position);

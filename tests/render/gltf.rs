@@ -149,10 +149,13 @@ fn a_broken_model_is_a_placeholder_and_the_cause_is_named() {
 }
 
 #[test]
-fn a_missing_model_is_a_placeholder_and_is_named() {
-    let mut studio = Studio::new(DARK, &format!("{FRONT}\nit.mesh.model = 'absent.glb'"));
+fn a_missing_model_is_a_placeholder_and_is_named_once() {
+    let hat = "hat = { parent = 'it', attach.bone = 'head' }";
+    let mut studio =
+        Studio::new(DARK, &format!("{FRONT}\nit = {{ mesh.model = 'absent.glb', animation = {{}} }}\n{hat}"));
+    studio.run(2);
     assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30);
-    studio.assert_problem(&["scenes/main.toml", "absent.glb"]);
+    studio.play.one_problem(&["scenes/main.toml", "absent.glb"]);
 }
 
 proptest! {
