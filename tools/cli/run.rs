@@ -9,7 +9,7 @@ use glam::UVec2;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tallow::audio::Audio;
 use tallow::game::{Game, Options};
-use tallow::input::Input;
+use tallow::input::{Change, Input};
 use tallow::play::{self, Clock};
 use tallow::render::Renderer;
 use tallow::simulation::Start;
@@ -66,6 +66,7 @@ pub fn run(arguments: Arguments) -> Done {
     let in_window = !headless && screenshot.is_none();
     let ticks = ticks.or((screenshot.is_some() && replay.is_none()).then_some(SCREENSHOT_TICKS));
     let in_real_time = in_window || (ticks.is_none() && replay.is_none());
+    let tells_size = size.is_some() && replay.is_none();
     let (layout, start) = (packs.layout(), Start { scene, seed: seed.unwrap_or(0) });
     // Ctrl+C ends the game in good order, so that a recording is whole. A second one ends it at once.
     let interrupted = Arc::default();
@@ -96,6 +97,8 @@ pub fn run(arguments: Arguments) -> Done {
             .map_err(|why| format!("{why}; --headless and --screenshot need none"))?);
     }
     let (mut left, mut clock, mut last) = (0..ticks.unwrap_or(u64::MAX), Clock::default(), Instant::now());
+    // Scripts fit their cameras and widgets to the picture as they would to a window.
+    let mut window = Some(Change::WindowSize(size.as_vec2())).filter(|_| tells_size);
     while !game.is_over() && !left.is_empty() {
         let dt = game.simulation().state().dt;
         if in_real_time && !clock.take_tick(dt) {
@@ -104,7 +107,7 @@ pub fn run(arguments: Arguments) -> Done {
             continue;
         }
         game.reload_changes();
-        game.tick(Input::default());
+        game.tick(window.take().map(Input::from).unwrap_or_default());
         left.next();
     }
     let pictured = screenshot.map_or(Ok(()), |path| write_screenshot(&game, &path, size));
