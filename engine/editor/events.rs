@@ -21,11 +21,14 @@ impl Events {
         match event {
             Event::Text(character) => self.push(egui::Event::Text(character.to_string())),
             Event::Key { name, shift, ctrl } => {
+                // Its release may have been dropped while the clipboard was read.
+                self.held.retain(|name| ctrl || !name.ends_with("_ctrl"));
                 let held = self.modifiers();
                 let modifiers = Modifiers { shift, ctrl, command: ctrl || held.command, ..held };
                 match key(name) {
                     Some(Key::C) if modifiers.command => self.push(egui::Event::Copy),
                     Some(Key::X) if modifiers.command => self.push(egui::Event::Cut),
+                    Some(Key::V) if modifiers.command => self.push(egui::Event::Paste(String::new())),
                     Some(key) => self.push(key_event(key, true, modifiers)),
                     None => {}
                 }
@@ -61,8 +64,13 @@ impl Events {
         self.push(key_event(key, false, self.modifiers()));
     }
 
-    pub fn push(&mut self, event: egui::Event) {
+    fn push(&mut self, event: egui::Event) {
         self.waiting.push_back((event, self.modifiers()));
+    }
+
+    /// A paste waits with no text, which whoever takes it fills in.
+    pub fn has_paste(&self) -> bool {
+        self.waiting.iter().any(|(event, _)| matches!(event, egui::Event::Paste(_)))
     }
 
     /// The next event, with the modifiers that were held when it came.

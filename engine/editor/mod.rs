@@ -79,11 +79,7 @@ impl Editor {
     }
 
     pub fn event(&mut self, event: Event) {
-        let is_paste = matches!(event, Event::Key { name: "v", .. }) && self.events.modifiers().command;
-        match self.painter.as_ref().filter(|_| is_paste).and_then(Painter::clipboard) {
-            Some(text) => self.events.push(egui::Event::Paste(text)),
-            None => self.events.take(event),
-        }
+        self.events.take(event);
     }
 
     /// Takes the place of [`Game::reload_changes`], and keeps the unsaved edits over what is on disk.
@@ -104,7 +100,12 @@ impl Editor {
         if self.shapes.is_empty() {
             self.settle(game, size, dpi);
         }
-        while let Some(event) = self.events.pop() {
+        // On X11, reading the clipboard drops the window's waiting events, so it is read when there are fewest.
+        let clipboard = self.painter.as_ref().filter(|_| self.events.has_paste()).and_then(Painter::clipboard);
+        while let Some(mut event) = self.events.pop() {
+            if let egui::Event::Paste(text) = &mut event.0 {
+                *text = self.picture.copied().or(clipboard.as_deref()).unwrap_or_default().to_owned();
+            }
             let acts = matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
             self.pass(game, Some(event), size, dpi);
             if acts {

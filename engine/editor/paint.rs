@@ -19,6 +19,16 @@ pub struct Picture {
     pub platform: PlatformOutput,
 }
 
+impl Picture {
+    /// What is to go to the clipboard.
+    pub fn copied(&self) -> Option<&str> {
+        self.platform.commands.iter().rev().find_map(|command| match command {
+            OutputCommand::CopyText(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+}
+
 /// Must be dropped while the window's GL context lives.
 pub struct Painter {
     program: Program,
@@ -60,7 +70,8 @@ impl Painter {
             self.layout.draw_indexed(Primitive::Triangles, mesh.indices.len(), 1);
         }
         picture.textures.free.iter().for_each(|id| _ = self.textures.remove(id));
-        self.serve(picture.platform);
+        picture.copied().into_iter().for_each(window::clipboard_set);
+        self.show_cursor(picture.platform.cursor_icon);
     }
 
     fn upload(&mut self, id: TextureId, change: &ImageDelta) {
@@ -78,13 +89,8 @@ impl Painter {
         }
     }
 
-    fn serve(&mut self, platform: PlatformOutput) {
-        for command in platform.commands {
-            if let OutputCommand::CopyText(text) = command {
-                window::clipboard_set(&text);
-            }
-        }
-        if std::mem::replace(&mut self.cursor, platform.cursor_icon) != self.cursor {
+    fn show_cursor(&mut self, cursor: CursorIcon) {
+        if std::mem::replace(&mut self.cursor, cursor) != cursor {
             use CursorIcon::*;
             window::set_mouse_cursor(match self.cursor {
                 Text => miniquad::CursorIcon::Text,

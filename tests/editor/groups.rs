@@ -1,5 +1,11 @@
 //! A group leaves one game as a pack and enters another.
 
+use std::io::Write;
+
+use tallow::pack::{Disk, Layout, Sources};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
 use crate::common::{Pack, assert_says};
 use crate::hands::{Hands, MAIN, read};
 
@@ -61,6 +67,31 @@ fn a_group_takes_what_it_needs_and_works_in_an_empty_game() {
     import(&from, &into).save();
     assert!(!into.root().join("prefabs/beacon_2.toml").exists(), "the same files are shared");
     assert_eq!(into.play().clean().printed().len(), 2);
+}
+
+#[test]
+fn a_zip_of_a_group_is_imported_as_its_folder_is() {
+    let from = exported();
+    let layout = Layout { game: Some(from.beside("beacon")), mods: Vec::new() };
+    let files = Disk::new(layout).read(&mut Vec::new()).0.remove(Sources::GAME).unwrap();
+    // People zip the folder as often as what is in it.
+    for top in ["", "beacon/"] {
+        let (into, path) = (Pack::new(&[]), from.beside("beacon.zip"));
+        let mut zip = ZipWriter::new(std::fs::File::create(&path).unwrap());
+        for file in files.values() {
+            zip.start_file(format!("{top}{}", file.path), SimpleFileOptions::default()).unwrap();
+            zip.write_all(&file.bytes).unwrap();
+        }
+        zip.finish().unwrap();
+        Hands::on(&into).click(&["File", "Import group…"]).enter(&format!("\"{}\"", path.display())).save();
+        assert_eq!(into.play().clean().printed(), ["blinks\t3\tmoth"]);
+        assert_eq!(read(&into, "materials/stone.toml"), read(&from, "materials/stone.toml"));
+    }
+    let into = Pack::new(&[]);
+    std::fs::write(from.beside("beacon.zip"), "PK and no more").unwrap();
+    let mut hands = Hands::on(&into);
+    hands.click(&["File", "Import group…"]).enter(from.beside("beacon.zip").to_str().unwrap());
+    assert!(hands.shows("cannot import") && !hands.editor.has_unsaved_edits());
 }
 
 #[test]

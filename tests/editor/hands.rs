@@ -55,6 +55,15 @@ impl Hands<'_> {
         self.send([Event::Input(change)], &[if is_down { "mousedown" } else { "mouseup" }, "1"])
     }
 
+    /// Holds down a key or a button, or lets it go. A real window is not told.
+    pub fn hold(&mut self, name: &'static str, is_down: bool) -> &mut Self {
+        if is_down && !name.starts_with("mouse") {
+            self.editor.event(Event::Key { name, shift: false, ctrl: false });
+        }
+        self.editor.event(Event::Input(Change::level(Control::named(name).unwrap(), is_down.into())));
+        self.wait(0.0)
+    }
+
     /// Long enough after the last not to make a double click.
     pub fn click_at(&mut self, at: Vec2) -> &mut Self {
         self.wait(0.7).point(at).button(true).button(false)

@@ -1,8 +1,10 @@
 //! The editor, worked by mouse and keys as a person would, and judged by the files that it saves.
 
+mod clipboard;
 #[path = "../common/mod.rs"]
 mod common;
 mod entities;
+mod eye;
 mod files;
 mod groups;
 mod hands;
