@@ -46,7 +46,7 @@ impl Console {
             "end" => self.cursor = self.line.len(),
             "up" => self.recall(self.entered.len().min(self.recalled + 1)),
             "down" => self.recall(self.recalled.saturating_sub(1)),
-            "page_up" => self.scrolled = game.log.entries().len().min(self.scrolled + PAGE),
+            "page_up" => self.scrolled += PAGE,
             "page_down" => self.scrolled = self.scrolled.saturating_sub(PAGE),
             _ => {}
         }
@@ -72,7 +72,14 @@ impl Console {
         self.recall(0);
     }
 
-    pub fn draw(&self, game: &Game, overlay: &mut Overlay, screen: Vec2) {
+    /// The rows in view, from the top down. Scrolling stops with the oldest at the top.
+    fn page<T>(&mut self, newest_first: impl Iterator<Item = T>, rows: usize) -> Vec<T> {
+        let reached: Vec<T> = newest_first.take(self.scrolled + rows).collect();
+        self.scrolled = reached.len().saturating_sub(rows);
+        reached.into_iter().skip(self.scrolled).rev().collect()
+    }
+
+    pub fn draw(&mut self, game: &Game, overlay: &mut Overlay, screen: Vec2) {
         let cell = style::cell();
         let rows = ((screen.y * 0.55 / cell.y) as usize).max(3);
         let height = rows as f32 * cell.y + 2.0 * PADDING;
@@ -100,8 +107,7 @@ impl Console {
             };
             lines.into_iter().rev()
         });
-        let mut lines: Vec<Line> = newest_first.skip(self.scrolled).take(rows - 1).collect();
-        lines.reverse();
+        let mut lines = self.page(newest_first, rows - 1);
         let first = self.cursor.saturating_sub(columns - 3);
         lines.push((format!("> {}", self.line[first..].iter().take(columns - 2).collect::<String>()), CODE));
         style::write_lines(overlay, Vec2::new(PADDING, height - PADDING - lines.len() as f32 * cell.y), &lines);
@@ -126,4 +132,16 @@ fn cost_lines(mut costs: Vec<Cost>) -> Vec<Line> {
         lines.extend(costs.iter().map(|it| (row(&format!("  {}", it.behaviour), it.milliseconds, it.bytes), PLAIN)));
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Console;
+
+    #[test]
+    fn scrolling_reaches_the_oldest_row_and_goes_no_further() {
+        let page = |scrolled, lines| Console { scrolled, ..Console::default() }.page((0..lines).rev(), 3);
+        assert_eq!([page(0, 20), page(8, 20), page(99, 20)], [[17, 18, 19], [9, 10, 11], [0, 1, 2]]);
+        assert_eq!(page(8, 2), [0, 1]);
+    }
 }
