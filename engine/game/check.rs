@@ -33,6 +33,7 @@ pub fn check(layout: &Layout) -> Result<Checked, Problem> {
         assets.report(game.blame(&fault.at("start")));
     }
     check_scripts(loaded);
+    crate::render::check_shaders(assets);
     check_stray_files(loaded);
     crate::content::try_placing(assets, &loaded.library);
     let packs =

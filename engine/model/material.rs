@@ -1,11 +1,12 @@
-//! Materials, and the GLSL that a pack may add to them.
+//! Materials.
 
 use std::collections::BTreeMap;
 
 use glam::Vec2;
 
+use super::MaterialShader;
 use crate::asset::{Asset, Loader, Ref};
-use crate::data::{Color, Data, Invalid, Kind, Location, Problem, Rule, Value};
+use crate::data::{Color, Data, Invalid, Kind, Problem, Rule, Severity, Value};
 use crate::render::Image;
 use crate::{choice, record};
 
@@ -84,8 +85,28 @@ impl Asset for Material {
     const KEYS: Option<fn() -> Kind> = Some(Material::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
-        loader.record()
+        let document = loader.document()?;
+        let mut material: Material = loader.decode(&document)?;
+        // A shader that does not load has a problem of its own.
+        if let Some(shader) = material.shader.as_ref().and_then(|name| loader.asset(name.name()).ok()) {
+            material.uniforms.retain(|name, value| {
+                let Some((severity, fault)) = misfit(&shader, name, value) else { return true };
+                loader.report(Problem { severity, ..document.blame(&fault.at(name).at("uniforms")) });
+                false
+            });
+        }
+        Ok(material)
     }
+}
+
+/// Why a value cannot go to a shader's uniform. A driver would pass over it without a word.
+fn misfit(shader: &MaterialShader, name: &str, value: &Value) -> Option<(Severity, Invalid)> {
+    let Some(declared) = shader.uniforms.get(name) else {
+        return Some((Severity::Warning, Invalid::unknown("uniform", name, shader.uniforms.keys())));
+    };
+    let given = ["float", "vec2", "vec3", "vec4"][parameter(value).ok()?.len() - 1];
+    let message = || format!("this is a `{given}`, and {} declares it `{declared}`", shader.location.file);
+    (given != declared).then(|| (Severity::Error, Invalid::new(message())))
 }
 
 /// The one to four floats of a shader's uniform. A colour is three, in linear light.
@@ -127,39 +148,5 @@ record! {
         seed: u16 = 0,
         /// Pixels along each side.
         resolution: u32 = 512 => 8..=2048,
-    }
-}
-
-/// A pack's own GLSL.
-pub struct MaterialShader {
-    pub(crate) source: String,
-    pub(crate) location: Location,
-    /// Whether it defines `surface`.
-    pub(crate) shades: bool,
-    /// Whether it defines `displace`.
-    pub(crate) displaces: bool,
-}
-
-impl Asset for MaterialShader {
-    const KIND: &'static str = "shader";
-    const EXTENSIONS: &'static [&'static str] = &["glsl"];
-
-    fn load(loader: &Loader) -> Result<Self, Problem> {
-        const MAX_BYTES: usize = 64 << 10;
-        let source = loader.file().text()?;
-        if source.len() > MAX_BYTES {
-            return Err(
-                loader.error(0, format!("a shader may have {} kB; this has {}", MAX_BYTES >> 10, source.len() >> 10))
-            );
-        }
-        let code = source.lines().flat_map(|line| line.split("//").next());
-        let words: Vec<&str> = code.flat_map(|line| line.split([' ', '\t', '('])).filter(|it| !it.is_empty()).collect();
-        let defines = |signature: [&str; 2]| words.windows(2).any(|pair| pair == signature);
-        let (shades, displaces) = (defines(["void", "surface"]), defines(["vec3", "displace"]));
-        if !shades && !displaces {
-            let hooks = "`void surface(inout Surface s)` or `vec3 displace(vec3 position, vec3 normal, vec2 uv)`";
-            return Err(loader.error(0, format!("a shader must define {hooks}")));
-        }
-        Ok(MaterialShader { source, location: loader.file().location(0), shades, displaces })
     }
 }

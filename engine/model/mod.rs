@@ -8,6 +8,7 @@ pub(crate) mod geometry;
 mod gltf;
 mod material;
 mod mesh;
+mod shader;
 mod shape;
 
 pub use animation::{Animation, Attach, Track};
@@ -15,8 +16,9 @@ pub(crate) use animation::{model_of, node_matrices, step, sync};
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
 pub(crate) use material::parameter;
-pub use material::{Alpha, Material, MaterialShader, Pattern, PatternKind};
+pub use material::{Alpha, Material, Pattern, PatternKind};
 pub use mesh::{Mesh, Triangles};
+pub use shader::MaterialShader;
 pub use shape::Shape;
 
 use crate::registry::Registry;
@@ -29,7 +31,3 @@ pub(crate) fn declare(registry: &mut Registry) {
     registry.add_asset::<Material>();
     registry.add_asset::<MaterialShader>();
 }
-
-/// Poses are worked out on demand, so nothing is derived ahead.
-#[derive(Default)]
-pub struct Models {}

@@ -55,14 +55,16 @@ impl Finish {
                 maps.push((slot, patterns.get(&material, slot == Slot::Normal, || draw(pattern, slot, sampling, gpu))));
             }
         }
+        let shader = material.shader.as_ref().and_then(|name| assets.get(name));
+        if shader.as_ref().is_some_and(|it| it.source.contains("u_texture"))
+            && maps.iter().all(|it| it.0 != Slot::Color)
+        {
+            // A sampler that is given nothing reads whichever texture was made last.
+            maps.push((Slot::Color, gpu.flat([255; 4])));
+        }
         let scale = material.repeat / material.tile.unwrap_or(1.0);
         let shift = (material.scroll.as_dvec2() * frame.time()).fract().as_vec2();
-        Finish {
-            shader: material.shader.as_ref().and_then(|name| assets.get(name)),
-            uv_transform: Affine2::from_scale_angle_translation(scale, 0.0, -shift),
-            material,
-            maps,
-        }
+        Finish { shader, uv_transform: Affine2::from_scale_angle_translation(scale, 0.0, -shift), material, maps }
     }
 
     pub fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> Finish {
@@ -104,7 +106,8 @@ impl Finish {
 
     /// Changes whenever the shadows that it shapes may have.
     pub fn fingerprint(&self, frame: &Frame) -> u64 {
-        let moving = self.shader.is_some() || self.material.scroll != Vec2::ZERO;
+        let moving =
+            self.shader.as_ref().is_some_and(|it| it.source.contains("u_time")) || self.material.scroll != Vec2::ZERO;
         let own = Arc::as_ptr(&self.material) as u64 ^ if moving { frame.time().to_bits() } else { 0 };
         self.maps.iter().fold(own, |print, (_, texture)| print.rotate_left(13) ^ Rc::as_ptr(texture) as u64)
     }

@@ -63,7 +63,9 @@ pub(super) fn coronas(lamps: &[Lamp], view: &View) -> Vec<[Vec4; 2]> {
         };
         // A spot light dazzles those it points at, and barely shows from behind.
         let aim = lamp.cone().dot((view.eye - place).normalize_or(Vec3::Y).extend(1.0)).clamp(0.15, 1.0);
-        (size > 0.0 && view.sees_sphere(place, 0.0)).then(|| [place.extend(size), (lamp.color * aim).extend(BULB)])
+        // The part that `corona.glsl` looks for is a fifth as wide, and fades as it leaves the view.
+        let in_view = view.depth_of(place) > view.near && view.sees_sphere(place, size * 0.1);
+        (size > 0.0 && in_view).then(|| [place.extend(size), (lamp.color * aim).extend(BULB)])
     };
     lamps.iter().filter_map(corona).collect()
 }

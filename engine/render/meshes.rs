@@ -15,7 +15,7 @@ use super::stage::Stage;
 use crate::model::Shape;
 use crate::model::geometry::{Geometry, Topology};
 
-const MESH: Shader = shader!("mesh.glsl");
+pub(super) const MESH: Shader = shader!("mesh.glsl");
 
 pub(super) struct GpuMesh {
     pub geometry: Geometry,
@@ -95,7 +95,8 @@ fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpos
     let defines = defines(stage, item, finish, purpose);
     let all = stage.all_defines(&defines);
     let code = finish.shader.as_ref().filter(|_| purpose == Purpose::Color || finish.shapes_shadows());
-    let custom = code.and_then(|code| stage.gpu.programs.custom(&MESH, all.clone(), code, &stage.frame.state.assets));
+    let assets = &stage.frame.state.assets;
+    let custom = code.and_then(|code| stage.gpu.programs.custom(&MESH, all.clone(), &finish.material, code, assets));
     let program = custom.unwrap_or_else(|| stage.gpu.programs.get(&MESH, &all));
     if !bound.as_ref().is_some_and(|bound| Rc::ptr_eq(bound, &program)) {
         stage.bind(&program, defines.contains(&"LIT"));

@@ -5,6 +5,7 @@
 
 mod cache;
 mod camera;
+mod check;
 mod environment;
 mod finish;
 pub(crate) mod gl;
@@ -32,6 +33,7 @@ use glam::{UVec2, Vec2};
 
 pub use self::image::Image;
 pub use camera::{Camera, ViewSpace, main_camera};
+pub(crate) use check::check_shaders;
 pub use environment::{Ambient, Background, Fog, FogKind, Hdr, Quality, ShadowMethod, Shadows, ToneMap};
 pub(crate) use gl::{Filter, Sampling, Wrap};
 pub use overlay::Overlay;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::gl::Program;
 use crate::asset::Assets;
 use crate::data::{Location, Problem};
-use crate::model::MaterialShader;
+use crate::model::{Material, MaterialShader};
 
 /// One file holds both halves of a shader, under `#ifdef VERTEX` and `#ifdef FRAGMENT`. `varying` is the output of
 /// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in one of [`INCLUDES`].
@@ -52,9 +52,13 @@ pub(super) struct Programs {
 struct Custom {
     /// The newest version that compiled, and its variants.
     good: Option<Arc<MaterialShader>>,
-    variants: FxHashMap<Vec<String>, Option<Rc<Program>>>,
+    variants: FxHashMap<Variant, Option<Rc<Program>>>,
     bad: Option<(Arc<MaterialShader>, Problem)>,
 }
+
+/// The defines, and the names of the uniforms that a material sets. A program keeps its uniforms between draws, so
+/// only materials that set the same ones can share it: the others stay as the shader declares them.
+type Variant = (Vec<String>, Vec<String>);
 
 impl Programs {
     pub fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
@@ -70,31 +74,33 @@ impl Programs {
         &mut self,
         shader: &Shader,
         defines: Vec<String>,
+        material: &Material,
         code: &Arc<MaterialShader>,
         assets: &Assets,
     ) -> Option<Rc<Program>> {
         let custom = self.custom.entry(code.location.file.to_lowercase()).or_default();
+        let variant: Variant = (defines, material.uniforms.keys().cloned().collect());
         let is_code = |other: &Arc<MaterialShader>| Arc::ptr_eq(other, code);
         if !custom.good.iter().chain(custom.bad.iter().map(|(bad, _)| bad)).any(is_code) {
-            match build(shader, &defines, Some(code)) {
+            match build(shader, &variant.0, Some(code)) {
                 Ok(program) => {
-                    let variants = [(defines.clone(), Some(Rc::new(program)))].into_iter().collect();
+                    let variants = [(variant.clone(), Some(Rc::new(program)))].into_iter().collect();
                     *custom = Custom { good: Some(code.clone()), variants, bad: None };
                 }
                 Err(log) => custom.bad = Some((code.clone(), blame(code, &log))),
             }
         }
-        if let Some((_, problem)) = &custom.bad {
+        let program = custom.good.as_ref().and_then(|good| {
+            let make = |(defines, _): &Variant| {
+                let built = build(shader, defines, Some(good));
+                built.map_err(|log| custom.bad = Some((good.clone(), blame(good, &log)))).ok().map(Rc::new)
+            };
+            custom.variants.entry(variant).or_insert_with_key(make).clone()
+        });
+        if let Some((_, problem)) = custom.bad.as_ref().filter(|(bad, _)| is_code(bad)) {
             assets.report(problem.clone());
         }
-        let good = custom.good.as_ref()?;
-        let variant = custom.variants.entry(defines).or_insert_with_key(|defines| {
-            build(shader, defines, Some(good))
-                .map_err(|log| custom.bad = Some((good.clone(), blame(good, &log))))
-                .ok()
-                .map(Rc::new)
-        });
-        variant.clone()
+        program
     }
 }
 
@@ -107,7 +113,8 @@ fn build(shader: &Shader, defines: &[String], code: Option<&MaterialShader>) -> 
         expand(COMMON.source, &mut text);
         expand(shader.source, &mut text);
         text.extend(code.map(|code| format!("#line {}\n{}\n", PACK_LINES + 1, code.source)));
-        text
+        // Some drivers refuse any other character, even in a comment.
+        text.replace(|c: char| !c.is_ascii(), "?")
     };
     Program::new(
         &half("VERTEX", "out", "DISPLACE", code.filter(|code| code.displaces)),
@@ -127,11 +134,33 @@ fn expand(source: &str, text: &mut String) {
 
 /// The first error in a driver's log, at its line in the pack's file.
 fn blame(code: &MaterialShader, log: &str) -> Problem {
+    let (line, cause) = first_error(log);
+    let source = line.checked_sub(1).and_then(|index| code.source.lines().nth(index as usize)).unwrap_or_default();
+    let location = Location { line, source: source.trim().to_owned(), ..code.location.clone() };
+    Problem::error(format!("the shader does not compile: {cause}")).at(location)
+}
+
+/// The line of the pack's code, or 0, and the cause. Drivers agree only that the second number is the line.
+fn first_error(log: &str) -> (u32, &str) {
     let error = log.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or(log);
     let numbers = error.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u32>().ok());
     let line = numbers.take(2).find_map(|number| number.checked_sub(PACK_LINES)).unwrap_or(0);
-    let source = line.checked_sub(1).and_then(|index| code.source.lines().nth(index as usize)).unwrap_or_default();
-    let cause = error.split_once("error").map_or(error, |(_, cause)| cause).trim_start_matches([':', ' ']);
-    let location = Location { line, source: source.trim().to_owned(), ..code.location.clone() };
-    Problem::error(format!("the shader does not compile: {cause}")).at(location)
+    let after_line = error.split_once(&(PACK_LINES + line).to_string()).map_or(error, |(_, rest)| rest);
+    let cause = after_line.trim_start_matches(|c: char| c.is_ascii_digit() || "(): ".contains(c));
+    (line, cause.trim_start_matches("error").trim_start_matches([':', ' ']))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_makers_log_gives_its_line_and_cause() {
+        for (log, expected) in [
+            ("0:100004(23): error: `shear' undeclared\n", (4, "`shear' undeclared")),
+            ("0(100004) : error C1008: undefined variable\n", (4, "C1008: undefined variable")),
+            ("WARNING: 0:9: unused\nERROR: 0:100012: 'shear' : undeclared\n", (12, "'shear' : undeclared")),
+            ("error: unresolved reference to function `wave'\n", (0, "unresolved reference to function `wave'")),
+        ] {
+            assert_eq!(super::first_error(log), expected);
+        }
+    }
 }

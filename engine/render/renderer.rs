@@ -38,9 +38,8 @@ impl Renderer {
     pub const MAX_SIDE: u32 = 8192;
 
     /// Draws with the GL context that is current, which must stay so until the renderer is dropped.
-    #[expect(clippy::new_without_default, reason = "it needs a current context")]
-    pub fn new() -> Renderer {
-        Self::in_context(None)
+    pub(crate) fn in_window() -> Result<Renderer, String> {
+        gl::check_version().map(|()| Self::in_context(None))
     }
 
     /// Draws with no window and no display. The error says what to install.
@@ -73,6 +72,9 @@ impl Renderer {
         let canvas = Canvas::new(size, Format::Bytes);
         self.draw_into(frame, &canvas.framebuffer);
         let pixels = canvas.framebuffer.read(size);
+        if let Some(code) = gl::take_error() {
+            frame.state.assets.report(Problem::warning(format!("the driver refused a call, with GL error {code:#x}")));
+        }
         let upright = pixels.rchunks(size.x as usize * 4).collect::<Vec<_>>().concat();
         RgbaImage::from_raw(size.x, size.y, upright).expect("every pixel was read")
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
@@ -118,7 +118,6 @@ pub(super) struct Stock {
     meshes: Cache<Geometry, (), GpuMesh>,
     patterns: Patterns,
     joints: Rc<Texture>,
-    black: Rc<Texture>,
     /// For meshes that name no material: lit, and unlit for a camera's picture.
     plain: [Arc<Material>; 2],
 }
@@ -130,7 +129,6 @@ impl Default for Stock {
             meshes: Cache::default(),
             patterns: Cache::default(),
             joints: Rc::new(Texture::table(Format::Floats)),
-            black: Rc::new(Texture::new(UVec2::ONE, Format::Color, Sampling::NEAREST, &[0, 0, 0, 255])),
             plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
         }
     }
@@ -299,7 +297,7 @@ impl Gatherer<'_> {
     fn picture(&mut self, camera: Entity) -> Rc<Texture> {
         let state = self.frame.state;
         if state.world.get::<Camera>(camera).is_some_and(|camera| camera.texture_size.is_some()) {
-            return self.pictures.get(&camera).unwrap_or(&self.stock.black).clone();
+            return self.pictures.get(&camera).cloned().unwrap_or_else(|| self.gpu.flat([0, 0, 0, 255]));
         }
         let message =
             format!("a mesh's `view` is {}, which has no `camera` with a `texture_size`", state.world.describe(camera));

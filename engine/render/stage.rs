@@ -3,7 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
+use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::environment::Settings;
@@ -19,6 +20,7 @@ pub(super) struct Gpu {
     pub statistics: Statistics,
     textures: Cache<Image, (Format, Sampling), Texture>,
     placeholder: Option<Rc<Texture>>,
+    flats: FxHashMap<[u8; 4], Rc<Texture>>,
     no_vertices: VertexArray,
 }
 
@@ -33,6 +35,12 @@ impl Gpu {
                 .get_or_insert_with(|| Rc::new(upload(&Image::placeholder(), Format::Color, checks)))
                 .clone(),
         }
+    }
+
+    /// A texture of one colour.
+    pub fn flat(&mut self, color: [u8; 4]) -> Rc<Texture> {
+        let make = || Rc::new(Texture::new(UVec2::ONE, Format::Color, Sampling::NEAREST, &color));
+        self.flats.entry(color).or_insert_with(make).clone()
     }
 
     /// Runs the bound program, which includes `screen.glsl`, over the whole of the bound area.

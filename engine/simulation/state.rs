@@ -10,7 +10,7 @@ use crate::content::{Blueprint, Library};
 use crate::data::{Data, Digest, Entity, Invalid, Value};
 use crate::settings::Settings;
 use crate::world::World;
-use crate::{audio, input, light, model, particle, physics, sprite};
+use crate::{audio, input, light, particle, physics, sprite};
 
 const MAX_REQUESTS: usize = 1000;
 
@@ -41,7 +41,6 @@ pub struct State {
 
     // Derived from the above and never saved: these start again from their defaults after a load or rewind.
     pub lights: light::Lights,
-    pub models: model::Models,
     pub sprites: sprite::Sprites,
 
     /// The signals delivered in this tick, for the systems that run after delivery.

@@ -17,6 +17,8 @@ use miniquad::conf::{Conf, Platform};
 pub use host::{Event, Host, Wishes, draw_pointer, pending_look};
 use stage::Stage;
 
+use crate::render::Renderer;
+
 /// Opens a window of `size` pixels and runs `host` in it until it closes. Once in a process, on its main thread.
 pub fn open(title: &str, size: UVec2, host: impl Host + 'static) -> Result<(), String> {
     let conf = Conf {
@@ -34,15 +36,18 @@ pub fn open(title: &str, size: UVec2, host: impl Host + 'static) -> Result<(), S
     panic::set_hook(Box::new(|_| {}));
     let restore_hook = move || usual_hook.take().map(panic::set_hook).is_some();
     let restore_on_opening = restore_hook.clone();
+    let refusal = Rc::new(RefCell::new(None));
+    let refusal_on_opening = refusal.clone();
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         miniquad::start(conf, move || {
             restore_on_opening();
-            Box::new(Stage::new(host))
+            let renderer = Renderer::in_window().map_err(|why| refusal_on_opening.replace(Some(why)));
+            Box::new(Stage::new(host, renderer.ok()))
         });
     }));
     let never_opened = restore_hook();
     match outcome {
-        Ok(()) => Ok(()),
+        Ok(()) => refusal.take().map_or(Ok(()), Err),
         Err(cause) if never_opened => {
             let cause = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
             Err(format!("cannot open a window: there is no display, or it has no OpenGL ({})", cause.unwrap_or("")))

@@ -31,10 +31,14 @@ pub(super) struct Stage<H> {
 }
 
 impl<H: Host> Stage<H> {
-    pub fn new(host: H) -> Stage<H> {
+    /// With no renderer, the window closes at once.
+    pub fn new(host: H, renderer: Option<Renderer>) -> Stage<H> {
+        if renderer.is_none() {
+            window::order_quit();
+        }
         Stage {
             host,
-            renderer: Some(Renderer::new()),
+            renderer,
             #[cfg(feature = "gamepad")]
             gamepads: super::gamepad::Gamepads::open(),
             down: Vec::new(),

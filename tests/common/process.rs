@@ -101,6 +101,11 @@ impl Display {
         Display { server, name: format!(":{number}") }
     }
 
+    /// For the `DISPLAY` of a program whose window may never show.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Starts a program on this display, and gives its window the keyboard.
     pub fn open(&self, mut command: Command) -> Running {
         command.env("DISPLAY", &self.name);

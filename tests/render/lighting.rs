@@ -188,6 +188,27 @@ fn a_corona_fades_as_its_light_is_hidden() {
 }
 
 #[test]
+fn a_corona_fades_as_its_light_leaves_the_view() {
+    // The view ends at x = 6.45.
+    let halo = |x: f32| {
+        let lamp = format!("lamp = {{ position = [{x}, 0, 0], light = {{ corona_size = 8, brightness = 0 }} }}");
+        Studio::new(DARK, &format!("{OVERHEAD}\n{lamp}")).shoot().light_at(vec3(x - 1.2, 0.0, 1.2)).x
+    };
+    let [whole, inside, outside, gone] = [5.0, 6.3, 6.6, 7.4].map(halo);
+    assert!(whole > inside && inside > outside && outside > whole / 5.0, "{whole}, {inside}, {outside}");
+    assert_eq!(gone, 0.0);
+}
+
+#[test]
+fn light_that_adds_up_past_what_a_pixel_holds_stays_white() {
+    let flare = |index| format!("flare{index}.mesh = {{ shape = 'plane', material = 'flare', glow = 1000 }}\n");
+    let scene = format!("{OVERHEAD}\n{}", (0..80).map(flare).collect::<String>());
+    let shot = Studio::with("", &scene, [("materials/flare.toml", b"alpha = 'add'".to_vec())]).shoot();
+    shot.assert_light(Vec3::ZERO, Vec3::ONE);
+    assert_eq!(shot.count(|pixel| pixel == [0; 3]), 0);
+}
+
+#[test]
 fn a_volume_glows_and_hides_from_outside_and_inside() {
     let seen = |height: f32, light: &str| {
         let eye = format!("eye = {{ position = [0, {height}, 0], rotation = [-90, 0, 0], camera.fov = 90 }}");

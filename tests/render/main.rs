@@ -12,6 +12,7 @@ mod lighting;
 mod materials;
 mod meshes;
 mod samples;
+mod shaders;
 mod shadows;
 mod studio;
 mod switches;

@@ -1,8 +1,8 @@
-//! Materials, their pictures and their shaders.
+//! Materials and their pictures.
 
 use glam::{Vec3, vec3};
 
-use crate::studio::{DARK, FRONT, Studio, assert_near, png};
+use crate::studio::{DARK, FRONT, Studio, png};
 
 const SUN: &str = "sun.light = { kind = 'directional', specular = '#000' }";
 const WALL: &str = "wall.mesh = { shape = 'quad', size = [8, 8, 0], material = 'it' }";
@@ -11,7 +11,7 @@ const BEHIND: &str = "behind = { position = [0, 0, -1], mesh = { shape = 'quad',
 const QUARTERS: [Vec3; 4] = [vec3(-2.0, 2.0, 0.0), vec3(2.0, 2.0, 0.0), vec3(-2.0, -2.0, 0.0), vec3(2.0, -2.0, 0.0)];
 
 /// A square wall in `material`, lit head on, with a blue one behind it.
-fn wall(material: &str, files: &[(&str, Vec<u8>)]) -> Studio {
+pub fn wall(material: &str, files: &[(&str, Vec<u8>)]) -> Studio {
     let files = files.iter().cloned().chain([("materials/it.toml", material.as_bytes().to_vec())]);
     Studio::with(DARK, &[FRONT, SUN, WALL, BEHIND].join("\n"), files)
 }
@@ -124,6 +124,15 @@ fn a_cut_out_casts_the_shadow_of_its_shape() {
 }
 
 #[test]
+fn with_stencil_shadows_a_cut_out_casts_the_shadow_of_its_triangles() {
+    let mut studio = wall("texture = 'quarters.png'\nalpha = 'cutout'", &[quarters()]);
+    studio.lua("world.find('sun').light.shadows = true; world.scene.shadows = { method = 'stencil' }");
+    let shot = studio.shoot();
+    shot.assert_light(QUARTERS[3], Vec3::ZERO);
+    shot.assert_light(Vec3::X * 4.3, Vec3::Z);
+}
+
+#[test]
 fn materials_and_images_reload_and_leave_nothing_behind() {
     let mut studio = wall("texture = 'flat.png'", &[("flat.png", png(2, 2, |_, _| [255; 4]))]);
     let objects = studio.shoot().statistics.gpu_objects;
@@ -135,47 +144,6 @@ fn materials_and_images_reload_and_leave_nothing_behind() {
     let shot = studio.shoot();
     shot.assert_light(Vec3::ZERO, Vec3::Z * 0.5);
     assert_eq!(shot.statistics.gpu_objects, objects);
-}
-
-fn shaded(code: &str) -> Studio {
-    wall("shader = 'paint.glsl'\nuniforms = { paint = '#0f0', share = 0.5 }", &[("paint.glsl", code.into())])
-}
-
-const PAINT: &str =
-    "uniform vec3 paint;\nuniform float share;\nvoid surface(inout Surface s) {\n    s.color = paint * share;\n}";
-
-#[test]
-fn a_shader_that_does_not_compile_keeps_the_last_good_one() {
-    let mut studio = shaded(&format!("\u{feff}// é\r\n{}", PAINT.replace('\n', "\r\n")));
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
-
-    studio.write("paint.glsl", PAINT.replace("* share", "* shear"));
-    // Another light needs another variant, which must also come from the last good text.
-    studio.lua("world.spawn({ position = vector.create(3, 3, 0.2), light = { range = 0.5 } })");
-    studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
-    studio.assert_problem(&["paint.glsl:4", "shear"]);
-
-    studio.write("paint.glsl", PAINT.replace("* share", ""));
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::Y);
-}
-
-#[test]
-fn a_shader_that_never_compiled_leaves_the_plain_material() {
-    let mut studio = shaded("void surface(inout Surface s) {\n\n  s.color = = 1.0;\n}");
-    studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::ONE);
-    studio.assert_problem(&["paint.glsl:3", "does not compile"]);
-    let mut studio = shaded("void main() {}");
-    studio.shoot_anyway();
-    studio.assert_problem(&["paint.glsl", "must define `void surface"]);
-}
-
-#[test]
-fn a_shader_moves_vertices_with_time() {
-    let mut studio =
-        shaded("vec3 displace(vec3 position, vec3 normal, vec2 uv) { return position + vec3(u_time, 0, 0); }");
-    assert_near(studio.shoot().light_at(Vec3::X * 4.3).x, 0.0, 0.01);
-    studio.run(30);
-    assert_near(studio.shoot().light_at(Vec3::X * 4.3).x, 1.0, 0.01);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec3};
 use tallow::input::Input;
 use tallow::render::Pass;
 
-use crate::common::{Display, Pack};
+use crate::common::{Display, Pack, Ran};
 use crate::studio::{DARK, FRONT, Picture, Studio, assert_near};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -222,4 +222,23 @@ fn lua_goes_between_the_world_and_the_screen() {
         assert(vector.magnitude(sight.origin + sight.direction * math.sqrt(125) - vector.create(0, 5, 0)) < 0.001)
         assert(eye:to_screen(vector.create(0, 0, 11)) == nil)",
     );
+}
+
+#[test]
+fn a_driver_that_is_too_old_is_named_and_nothing_panics() {
+    let (pack, display) = (Pack::new(&[]), Display::start());
+    let mut command = pack.command("run", &[]);
+    command
+        .env("DISPLAY", display.name())
+        .env("MESA_GL_VERSION_OVERRIDE", "2.1")
+        .env("MESA_GLSL_VERSION_OVERRIDE", "120");
+    let ran = Ran::of(command).exits(1);
+    assert!(ran.stderr.contains("needs OpenGL 3.3") && !ran.stderr.contains("panicked"), "{}", ran.stderr);
+}
+
+#[test]
+fn scripts_see_the_size_of_a_screenshot_as_the_windows() {
+    let pack = Pack::new(&[("scripts/main.lua", "return { update = function() print(input.window_size) end }")]);
+    let ran = pack.tallow("run", &["--screenshot", "it.png", "--size", "96x54", "--ticks", "2"]).exits(0);
+    assert_eq!(ran.stdout, "96, 54, 0\n".repeat(2));
 }

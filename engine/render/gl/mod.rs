@@ -20,7 +20,7 @@ pub use program::Program;
 pub use state::{Blend, Cull, Depth, DrawState, Stencil};
 pub use texture::{Filter, Format, Sampling, Texture, Wrap};
 
-use miniquad::gl::{GLsizei, GLuint};
+use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glGetError, glGetString};
 
 thread_local! {
     static LIVE: Cell<usize> = const { Cell::new(0) };
@@ -29,6 +29,29 @@ thread_local! {
 /// How many GL objects this thread holds.
 pub fn live_objects() -> usize {
     LIVE.get()
+}
+
+/// The code of a call that the driver refused since this was last asked. Asking waits for the driver.
+pub fn take_error() -> Option<u32> {
+    Some(unsafe { glGetError() }).filter(|&code| code != GL_NO_ERROR)
+}
+
+/// What the driver calls the device.
+fn device() -> String {
+    const RENDERER: u32 = 0x1F01;
+    unsafe { std::ffi::CStr::from_ptr(glGetString(RENDERER).cast()) }.to_string_lossy().into_owned()
+}
+
+/// Whether Mesa is drawing on the CPU.
+pub fn is_software() -> bool {
+    device().starts_with("llvmpipe")
+}
+
+/// Tries a shader, since drivers may give the version that the window asked for and not the one that they have.
+pub fn check_version() -> Result<(), String> {
+    let half = |body: &str| format!("#version 330 core\nvoid main() {{ {body} }}");
+    let program = Program::new(&half("gl_Position = vec4(0.0);"), &half(""));
+    program.map(drop).map_err(|_| format!("drawing needs OpenGL 3.3, which the driver of {} lacks", device()))
 }
 
 /// The name of a GL object, with the function that deletes it.

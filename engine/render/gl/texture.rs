@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::UVec2;
 use miniquad::gl::*;
 
-use super::Object;
+use super::{Object, is_software};
 
 const SRGB8_ALPHA8: GLenum = 0x8C43;
 const DEPTH24_STENCIL8: GLenum = 0x88F0;
@@ -14,7 +14,6 @@ const DEPTH_STENCIL: GLenum = 0x84F9;
 const UNSIGNED_INT_24_8: GLenum = 0x84FA;
 const TEXTURE_COMPARE_MODE: GLenum = 0x884C;
 const TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
-const RENDERER: GLenum = 0x1F01;
 const COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -185,7 +184,7 @@ impl Texture {
         set(GL_TEXTURE_WRAP_S, across);
         set(GL_TEXTURE_WRAP_T, down);
         if sampling.filter == Filter::Mipmap && !is_software() {
-            // Keeps floors sharp into the distance. A driver that lacks it ignores the call.
+            // Keeps floors sharp into the distance. On the CPU it costs more than all the rest of a frame.
             set(TEXTURE_MAX_ANISOTROPY, 8);
         }
         if format == Format::Shadow {
@@ -212,9 +211,4 @@ impl Texture {
             glBindTexture(self.target, self.object.id);
         }
     }
-}
-
-/// Whether Mesa is drawing on the CPU, where anisotropic filtering costs more than all the rest of a frame.
-fn is_software() -> bool {
-    unsafe { std::ffi::CStr::from_ptr(glGetString(RENDERER).cast()) }.to_bytes().starts_with(b"llvmpipe")
 }

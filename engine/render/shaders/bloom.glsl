@@ -10,6 +10,7 @@ uniform float u_threshold;
 vec3 tap(float x, float y) {
     vec4 color = texture(u_source, v_uv + vec2(x, y) * u_step);
 #ifdef BRIGHT_PARTS
+    color = min(color, MOST_LIGHT);
     float brightness = peak(color.rgb);
     float excess = max(brightness - u_threshold, 0.0);
     // Compressed, so that one very bright pixel does not sparkle as it moves.

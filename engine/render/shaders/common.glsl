@@ -1,6 +1,8 @@
 // What every shader knows of the view being drawn. Positions are in the world, in metres.
 
 const float PI = 3.14159265;
+// Light that adds up past this is infinite in a half float, and would turn black in tone mapping.
+const float MOST_LIGHT = 60000.0;
 
 uniform mat4 u_view;
 uniform mat4 u_view_projection;

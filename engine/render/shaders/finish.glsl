@@ -26,7 +26,7 @@ vec3 tone_map(vec3 color) {
 
 void main() {
     vec4 scene = texelFetch(u_scene, ivec2(gl_FragCoord.xy), 0);
-    vec3 light = max(scene.rgb, 0.0);
+    vec3 light = clamp(scene.rgb, 0.0, MOST_LIGHT);
 #ifdef BLOOM
     light += texture(u_bloom, v_uv).rgb * u_bloom_strength;
 #endif

@@ -60,7 +60,7 @@ float caustics(vec3 position) {
     float net = 0.0;
     for (int ripple = 0; ripple < 3; ripple++) {
         p += 0.55 * sin(p.yx * 1.3 + u_time * vec2(1.1, 0.8) + float(ripple) * 2.1);
-        net += pow(1.0 - abs(sin(p.x) + sin(p.y)) * 0.5, 9.0);
+        net += pow(max(1.0 - abs(sin(p.x) + sin(p.y)) * 0.5, 0.0), 9.0);
         p = mat2(0.8, 0.6, -0.6, 0.8) * p * 1.15;
     }
     return 0.35 + 0.75 * net * net;

@@ -11,8 +11,9 @@ uniform float u_grain;
 uniform float u_seed;
 uniform float u_texel;
 
-float random(vec2 cell) {
-    uvec2 bits = uvec2(ivec2(cell) + 4096) * uvec2(1597334673u, 3812015801u);
+// It repeats after `cells`. That is worked out in whole numbers, since a GPU's `mod(6.0, 6.0)` may be 6.
+float random(vec2 cell, vec2 cells) {
+    uvec2 bits = (uvec2(cell) % uvec2(cells) + 4096u) * uvec2(1597334673u, 3812015801u);
     uint mixed = (bits.x ^ bits.y) + uint(u_seed) * 2654435769u;
     mixed = (mixed ^ (mixed >> 16)) * 2246822519u;
     mixed = (mixed ^ (mixed >> 13)) * 3266489917u;
@@ -24,8 +25,8 @@ float noise(vec2 uv, vec2 cells) {
     for (float weight = 0.5; weight > 0.02; weight *= 0.5) {
         vec2 cell = floor(uv * cells);
         vec2 t = smoothstep(0.0, 1.0, fract(uv * cells));
-        float low = mix(random(mod(cell, cells)), random(mod(cell + vec2(1, 0), cells)), t.x);
-        float high = mix(random(mod(cell + vec2(0, 1), cells)), random(mod(cell + 1.0, cells)), t.x);
+        float low = mix(random(cell, cells), random(cell + vec2(1, 0), cells), t.x);
+        float high = mix(random(cell + vec2(0, 1), cells), random(cell + 1.0, cells), t.x);
         sum += weight * (mix(low, high, t.y) - 0.5);
         cells *= 2.0;
         uv += 0.37;
@@ -53,7 +54,7 @@ vec3 pattern(vec2 uv) {
     vec2 inset = (0.5 - abs(fract(place) - 0.5)) * vec2(u_count.y / u_count.x, 1.0);
     float edge = min(inset.x, inset.y) + grain * 0.06;
     float block = smoothstep(u_gap * 0.35, u_gap * 0.65 + 1e-4, edge);
-    float shade = (random(mod(floor(place), u_count)) - 0.5) * u_grain * block;
+    float shade = (random(floor(place), u_count) - 0.5) * u_grain * block;
     return vec3(1.0 - block, 1.0 + grain * 1.5 + shade, smoothstep(u_gap * 0.2, u_gap * 1.2 + 1e-4, edge) + grain * 1.5);
 #endif
 }
