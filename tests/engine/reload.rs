@@ -120,6 +120,8 @@ fn a_byte_order_mark_changes_neither_loading_nor_line_numbers() {
     assert_eq!(play.ticks(1).clean().printed(), ["one"]);
     pack.edit("mods/m/scripts/helper.lua", "print", "error");
     play.reload().ticks(1).one_problem(&["[m] scripts/helper.lua:2: one"]);
+    pack.edit("mods/m/scripts/main.lua", "helper.run", "function() error('two') end");
+    play.reload().ticks(1).one_problem(&["[m] scripts/main.lua:2: two"]);
 }
 
 #[test]

@@ -14,10 +14,13 @@ pub const FLOOR: &str = r#"floor = { position = [0, -0.5, 0], body = { kind = "f
 
 /// Prints what happens to its entity, and keeps the last contact.
 const EAR: &str = r#"
-local Ear = { fields = { contact = field.any } }
+local Ear = { fields = { contact = field.any, left = field.any } }
 local function name(entity) return if entity.alive then entity.name else "gone" end
 function Ear:on_enter(other) print(`{self.name} on_enter {name(other)}`) end
-function Ear:on_exit(other) print(`{self.name} on_exit {name(other)}`) end
+function Ear:on_exit(other)
+    print(`{self.name} on_exit {name(other)}`)
+    self.left = other
+end
 function Ear:on_contact(other, contact)
     print(`{self.name} on_contact {name(other)}`)
     self.contact = contact

@@ -33,9 +33,10 @@ fn a_despawned_occupant_makes_exactly_one_exit() {
     );
     lab.run(120);
     assert_eq!(lab.heard(), ["zone on_enter a", "zone on_enter b", "zone on_enter c"]);
-    lab.lua("b:despawn()");
+    let id = lab.lua("local id = b.id; b:despawn(); return id");
     lab.run(60);
     assert_eq!(lab.heard(), ["zone on_exit gone"]);
+    assert_eq!(lab.lua("return zone.left.id"), id);
     assert_eq!(lab.lua("local all = zone.trigger.occupants; return #all == 2 and all[1] == a and all[2] == c"), "true");
 }
 

@@ -78,3 +78,16 @@ fn timed_keys_answer_triggers() {
     assert_eq!(studio.shine()[Brightness], 0.0);
     assert_near(studio.shine()[Range], 2.0, 1e-3);
 }
+
+#[test]
+fn a_key_sets_any_channel_and_a_light_may_have_hundreds() {
+    let all = [Brightness, Hue, Saturation, Range, VolumeBrightness, VolumeFog, VolumeRadius, CoronaSize];
+    let last = "{ brightness = 0.1, hue = 0.2, saturation = 0.3, range = 0.4, \
+                volume_brightness = 0.5, volume_fog = 0.6, volume_radius = 0.7, corona_size = 0.8 }";
+    let mut studio =
+        Studio::lamp(&format!("key = 299\nsignals.go = 'next_key'\nkeys = [{}{last}]", "{}, ".repeat(299)));
+    studio.send("go");
+    for (channel, tenths) in all.into_iter().zip(1u8..) {
+        assert_near(studio.shine()[channel], f32::from(tenths) / 10.0, 1e-5);
+    }
+}

@@ -226,6 +226,19 @@ fn a_volume_glows_and_hides_from_outside_and_inside() {
 }
 
 #[test]
+fn a_spot_lights_haze_fills_its_beam_and_shows_the_shaft_of_a_shadow() {
+    for outer_angle in [70, 150] {
+        let light = format!("{{ kind = 'spot', outer_angle = {outer_angle}, volume_radius = 9, shadows = true }}");
+        let lamp = format!("lamp = {{ position = [0, 4, 0], rotation = [-90, 0, 0], light = {light} }}");
+        let slab = "slab = { position = [-2.2, 2, 0], mesh.size = [4, 0.1, 30] }";
+        let shot = Studio::new(DARK, &format!("{}\n{lamp}\n{slab}", crate::studio::FRONT)).shoot();
+        let glow = |x: f32, y: f32| shot.light_at(vec3(x, y, 0.0)).x;
+        assert!(glow(0.0, 3.0) > glow(0.5, 0.0) && glow(1.0, 0.0) > 0.01, "{} {}", glow(0.0, 3.0), glow(1.0, 0.0));
+        assert_eq!([glow(0.0, 4.5), glow(4.0, 3.5), glow(-1.2, 0.0)], [0.0; 3], "above, beside and in the shadow");
+    }
+}
+
+#[test]
 fn a_searchlight_sweeps_round_once_a_period() {
     let lamp = "lamp = { position = [0, 1, 0], rotation = [-20, 0, 0], light.brightness = 4, scripted_light = { effect = 'searchlight', period = 2 } }";
     let mut studio = lit_floor("", lamp);
@@ -257,5 +270,29 @@ fn a_scripted_light_drives_the_picture_and_its_bulb() {
         shot.assert_light(Vec3::ZERO, color * 0.5);
         assert!(shot.light_at(Vec3::X).normalize().abs_diff_eq(color, 0.01));
         studio.run(20);
+    }
+}
+
+#[test]
+fn driven_range_haze_and_corona_reach_the_picture() {
+    for (channel, own, driven) in [
+        ("range", "range = 1", 5),
+        ("volume_radius", "range = 1", 4),
+        ("volume_brightness", "range = 1, volume_radius = 4, volume_brightness = 0", 2),
+        ("volume_fog", "volume_radius = 4, volume_brightness = 0", 1),
+        ("corona_size", "range = 1", 9),
+    ] {
+        let wave = format!("{{ shape = 'constant', value = {driven}, drives = {{ '{channel}' }} }}");
+        let mut studio = lit_floor("", &format!("lamp = {{ position = [0, 1, 0], light = {{ {own} }} }}"));
+        let plain = studio.shoot();
+        studio.lua(&format!("world.find('lamp').scripted_light = {{ waves = {{ {wave} }} }}"));
+        studio.run(1);
+        let by_wave = studio.shoot();
+        studio.lua(&format!(
+            "local lamp = world.find('lamp'); lamp.scripted_light = nil; lamp.light.{channel} = {driven}"
+        ));
+        studio.run(1);
+        assert!(by_wave.differences(&plain) > 300, "{channel}");
+        assert_eq!(by_wave.differences(&studio.shoot()), 0, "{channel}");
     }
 }

@@ -131,3 +131,36 @@ fn an_edit_keeps_a_light_switched_and_in_step() {
     assert!(!studio.is_on());
     assert_near(studio.shine()[Range], 2.0, 1e-3);
 }
+
+#[test]
+fn a_constant_wave_with_a_signal_is_a_switched_light() {
+    let mut studio = Studio::lamp("on = false\nsignals.go = 'toggle'\nwaves = [{ shape = 'constant', value = 5 }]");
+    for brightness in [0.0, 5.0, 0.0] {
+        assert_eq!(series(&mut studio, Brightness, 70), [brightness; 70]);
+        studio.send("go");
+    }
+}
+
+#[test]
+fn a_flicker_has_its_own_period_and_probability() {
+    let flicker = "flicker_time = 100\nflicker_period = 0.1\nflicker_probability = 0.2";
+    let mut studio = Studio::lamp(&format!("on = false\nsignals.go = 'turn_on'\nperiod = 7\n{flicker}"));
+    studio.send("go");
+    let values = series(&mut studio, Brightness, 3000);
+    assert!(values.chunks(6).all(|roll| roll == [0.0; 6] || roll == [2.0; 6]));
+    assert_near(values.iter().filter(|&&value| value == 0.0).count() as f32 / 3000.0, 0.2, 0.05);
+}
+
+#[test]
+fn a_body_that_walks_through_a_trigger_toggles_a_light_once() {
+    let mut studio = Studio::new(
+        "",
+        "lamp = { light = {}, scripted_light.signals.hall = 'toggle' }
+        hall = { trigger = { size = [4, 4, 4], signal = 'hall' } }
+        walker = { position = [-5, 0, 0], body = { kind = 'kinematic', velocity = [5, 0, 0] } }",
+    );
+    let mut values = series(&mut studio, Brightness, 150);
+    values.dedup();
+    assert_eq!(values, [1.0, 0.0]);
+    studio.lua("assert(world.find('walker').position.x > 5)");
+}
