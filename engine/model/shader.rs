@@ -15,6 +15,8 @@ pub struct MaterialShader {
     pub(crate) shades: bool,
     /// Whether it defines `displace`.
     pub(crate) displaces: bool,
+    /// Whether it cuts holes by itself.
+    pub(crate) discards: bool,
     /// The type of each uniform that it declares.
     pub(super) uniforms: BTreeMap<String, String>,
 }
@@ -39,7 +41,8 @@ impl Asset for MaterialShader {
             return Err(loader.error(0, format!("a shader must define {hooks}")));
         }
         let uniforms = code.split(';').flat_map(declared_uniforms).collect();
-        Ok(MaterialShader { source, location: loader.file().location(0), shades, displaces, uniforms })
+        let discards = all.contains(&"discard");
+        Ok(MaterialShader { source, location: loader.file().location(0), shades, displaces, discards, uniforms })
     }
 }
 

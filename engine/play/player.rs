@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2};
 
 use super::console::Console;
 use super::timeline::Scrubber;
-use super::{Clock, errors};
+use super::{Clock, errors, style};
 use crate::editor::Editor;
 use crate::game::Game;
 use crate::input::{Change, Control, Input};
@@ -31,6 +31,8 @@ struct Player {
     scrubber: Scrubber,
     shows_physics: bool,
     shows_statistics: bool,
+    /// Shown in the first frame, since the next may take seconds to compile its shaders.
+    title: Option<String>,
     frame_seconds: f64,
     ticks_left: u64,
     went_well: Rc<Cell<bool>>,
@@ -49,7 +51,7 @@ pub fn in_editor(mut game: Game, size: UVec2) -> Result<(), String> {
 
 fn run(game: Game, editor: Option<Editor>, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
     let manifest = game.simulation().loaded().stack().game().map(|game| game.manifest.clone()).unwrap_or_default();
-    let went_well = Rc::new(Cell::new(false));
+    let (title, went_well) = (manifest.title.unwrap_or(manifest.name), Rc::new(Cell::new(false)));
     let player = Player {
         game,
         is_for_editing: editor.is_some(),
@@ -60,11 +62,12 @@ fn run(game: Game, editor: Option<Editor>, size: UVec2, ticks: Option<u64>) -> R
         scrubber: Scrubber::default(),
         shows_physics: false,
         shows_statistics: false,
+        title: Some(title.clone()),
         frame_seconds: 0.0,
         ticks_left: ticks.unwrap_or(u64::MAX),
         went_well: went_well.clone(),
     };
-    window::open(&manifest.title.unwrap_or(manifest.name), size, player).map(|()| went_well.get())
+    window::open(&title, size, player).map(|()| went_well.get())
 }
 
 impl Player {
@@ -133,6 +136,14 @@ impl Player {
         }
     }
 
+    fn draw_title(&self, title: &str, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+        let (mut overlay, text) = (Overlay::default(), format!("Loading {title}…"));
+        let extent = style::cell() * Vec2::new(text.chars().count() as f32, 1.0);
+        overlay.text((size.as_vec2() / dpi - extent) / 2.0, &text, style::TEXT_SIZE, style::DIM);
+        let (state, particles) = (&*self.game.simulation().state(), &self.game.particles);
+        renderer.draw_overlay(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
+    }
+
     fn overlay(&mut self, renderer: &Renderer, screen: Vec2) -> Overlay {
         let (mut overlay, state) = (Overlay::default(), self.game.simulation().state());
         if self.shows_physics || state.physics.shows_debug() {
@@ -169,6 +180,10 @@ impl Host for Player {
     }
 
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> Wishes {
+        if let Some(title) = self.title.take() {
+            self.draw_title(&title, renderer, size, dpi);
+            return Wishes::default();
+        }
         self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
         if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
             editor.advance(&mut self.game, seconds_since_last);

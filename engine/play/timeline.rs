@@ -111,7 +111,7 @@ impl Scrubber {
         let behind = (last - now.min(last)) as f64 * game.simulation().state().dt;
         overlay.text(
             Vec2::new(PADDING, top + 7.0),
-            &format!("{status}   tick {now}   -{behind:.2} s"),
+            &format!("{status}   tick {now}   {behind:.2} s back"),
             style::TEXT_SIZE,
             ACCENT,
         );

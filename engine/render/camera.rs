@@ -80,6 +80,10 @@ impl Camera {
         self.focal_length.map_or_else(|| (self.fov.to_radians() / 2.0).tan(), |length| 12.0 / length)
     }
 
+    pub(super) fn is_pixel_exact(&self) -> bool {
+        self.orthographic && self.pixels_per_metre.is_some()
+    }
+
     fn fills_window(&self) -> bool {
         self.texture_size.is_none() && self.viewport == [0.0, 0.0, 1.0, 1.0]
     }

@@ -24,7 +24,7 @@ pub(crate) fn check_shaders(assets: &Assets) {
     };
     let mut programs = Programs::default();
     for code in &shaders {
-        for variant in [LIT].into_iter().chain(code.displaces.then_some(SHADOW)) {
+        for variant in [LIT].into_iter().chain((code.displaces || code.discards).then_some(SHADOW)) {
             let defines = variant.iter().map(|define| (*define).to_owned()).collect();
             programs.custom(&MESH, defines, &Material::default(), code, assets);
         }

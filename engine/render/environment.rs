@@ -153,6 +153,10 @@ record! {
     pub struct Quality {
         /// Smooths edges, with four samples a pixel.
         antialias: bool = true,
+        /// The share of the window's width and height that the scene is drawn at. Text and widgets stay sharp.
+        resolution: f32 = 1.0 => 0.1..=1.0,
+        /// In a window with no GPU, gives up antialiasing, and as much resolution as keeps the frame rate up.
+        adapt: bool = true,
         /// The most point and spot lights in a view. Those that matter least fade out.
         max_lights: usize = 512 => 0..=2048,
     }

@@ -101,7 +101,8 @@ impl Finish {
 
     /// Whether the shadow of a mesh depends on this finish, and not only on its triangles.
     pub fn shapes_shadows(&self) -> bool {
-        self.material.alpha == Alpha::Cutout || self.shader.as_ref().is_some_and(|shader| shader.displaces)
+        self.material.alpha == Alpha::Cutout
+            || self.shader.as_ref().is_some_and(|shader| shader.displaces || shader.discards)
     }
 
     /// Changes whenever the shadows that it shapes may have.

@@ -111,11 +111,9 @@ fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpos
     let two_sided = finish.material.two_sided || item.mesh.shape.map_or(purpose == Purpose::Shadow, Shape::is_flat);
     let state = match purpose {
         Purpose::Color if item.faded || finish.is_blended() => DrawState::blended(Blend::Over),
-        Purpose::Color => DrawState::OPAQUE,
-        Purpose::Shadow if stage.view.orthographic => {
-            DrawState { blend: Blend::Keep, depth: Depth::WriteClamped, ..DrawState::OPAQUE }
-        }
-        Purpose::Depth | Purpose::Shadow => DrawState { blend: Blend::Keep, ..DrawState::OPAQUE },
+        Purpose::Color => stage.solid(),
+        Purpose::Shadow if stage.view.orthographic => DrawState { depth: Depth::WriteClamped, ..DrawState::DEPTH_ONLY },
+        Purpose::Depth | Purpose::Shadow => DrawState::DEPTH_ONLY,
     };
     let cull = if two_sided { Cull::Nothing } else { Cull::Back };
     DrawState { cull, mirrored: item.mirrored != stage.view.mirrored, ..state }.apply();

@@ -10,6 +10,7 @@ mod environment;
 mod finish;
 pub(crate) mod gl;
 mod glow;
+mod governor;
 mod image;
 mod lighting;
 mod meshes;

@@ -3,6 +3,7 @@
 use glam::Vec4;
 
 use super::environment::Settings;
+use super::gl::{self, Texture};
 use super::glow::{self, Coronas};
 use super::lighting::{Lamp, Lighting, Lit, Viewer};
 use super::meshes::{Meshes, Purpose};
@@ -55,7 +56,7 @@ enum SeeThrough<'a> {
 
 impl Moment<'_> {
     pub fn stage<'s>(&'s self, gpu: &'s mut Gpu, view: &'s View, pass: Pass) -> Stage<'s> {
-        Stage { frame: self.frame, settings: self.settings, gpu, view, pass, lighting: None, depth: None }
+        Stage::new(self.frame, self.settings, gpu, view, pass)
     }
 }
 
@@ -72,11 +73,18 @@ impl Painter {
         let background = moment.settings.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
         target.framebuffer.clear_color(view.area, background);
         target.framebuffer.clear_depth(view.area);
-        let mut stage = Stage { lighting: Some(&lighting), ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
+        let after_depth = wants_depth_pass(&lighting, &solid, view);
+        if after_depth {
+            let mut stage = moment.stage(&mut self.gpu, view, Pass::Depth);
+            self.meshes.draw(&mut stage, scene, &solid, Purpose::Depth);
+            self.quads.draw_solid(&mut stage);
+        }
+        let mut stage =
+            Stage { lighting: Some(&lighting), after_depth, ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
         self.meshes.draw(&mut stage, scene, &solid, Purpose::Color);
+        self.quads.draw_solid(&mut stage);
         let mut see_through = see_through(moment, view, &blended, None);
-        let quads =
-            self.quads.draw_opaque(&mut stage, &see_through.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
+        let quads = self.quads.sort_blended(&stage, &see_through.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
 
         let (behind, over): (Vec<&Sky>, _) = moment.skies.iter().partition(|sky| sky.layer <= Some(shot.camera.layer));
         behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
@@ -163,7 +171,7 @@ impl Painter {
     fn draw_see_through(
         &mut self,
         moment: &Moment,
-        (view, lighting, depth): (&View, &Lighting, Option<&super::gl::Texture>),
+        (view, lighting, depth): (&View, &Lighting, Option<&Texture>),
         mut things: Vec<(f32, SeeThrough)>,
         target: &Target,
         lit: &[Lit],
@@ -183,6 +191,12 @@ impl Painter {
             }
         }
     }
+}
+
+/// On the CPU, lighting a pixel costs about as much as placing a triangle a second time.
+fn wants_depth_pass(lighting: &Lighting, solid: &[&Item], view: &View) -> bool {
+    let triangles: usize = solid.iter().map(|item| item.mesh.geometry.triangles().len()).sum();
+    lighting.is_dear() && triangles < view.area.size.element_product() as usize / 2 && gl::is_software()
 }
 
 /// Meshes and signs, each with its depth.

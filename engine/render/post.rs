@@ -38,6 +38,16 @@ impl Post {
         gpu.fill(Pass::Post);
     }
 
+    /// Fills `size` pixels of `output` with a smaller picture that is finished.
+    pub fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, size: UVec2) {
+        let program = gpu.programs.get(&shader!("stretch.glsl"), &[""; 0]);
+        program.bind();
+        program.texture("u_picture", picture);
+        output.bind(Rect::whole(size));
+        DrawState::flat(Blend::Replace).apply();
+        gpu.fill(Pass::Post);
+    }
+
     /// Leaves the sum of all the blurs in the first of the chain.
     fn bloom(&mut self, gpu: &mut Gpu, scene: &Texture, threshold: f32) {
         let first = (scene.size() / 4).max(UVec2::ONE);

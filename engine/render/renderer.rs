@@ -1,6 +1,7 @@
 //! The renderer: which views a frame has, into what and in which order.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use glam::{Affine3A, UVec2, Vec3, Vec4};
 use image::RgbaImage;
@@ -8,10 +9,12 @@ use rustc_hash::FxHashMap;
 
 use super::environment::Settings;
 use super::gl::{self, Format, Framebuffer, Headless, Rect};
+use super::governor::Governor;
 use super::lighting::{Lighting, Viewer};
 use super::painter::{Moment, Painter, Shot};
 use super::post::Post;
 use super::scene::{Hand, Places, Scene, Stock};
+use super::stage::Stage;
 use super::target::{Canvas, Target};
 use super::view::View;
 use super::{Camera, Frame, Pass, Statistics, camera, sky, text};
@@ -29,6 +32,9 @@ pub struct Renderer {
     /// By the camera that draws into it; `None` is the screen.
     targets: FxHashMap<Option<Entity>, Target>,
     viewers: FxHashMap<Option<Entity>, Viewer>,
+    /// The finished picture, while it is smaller than the frame.
+    reduced: Option<Canvas>,
+    governor: Governor,
     /// Last, so that it outlives the objects made in it.
     context: Option<Headless>,
 }
@@ -48,13 +54,15 @@ impl Renderer {
     }
 
     fn in_context(context: Option<Headless>) -> Renderer {
-        let (targets, viewers) = Default::default();
+        let (targets, viewers, reduced, governor) = Default::default();
         Renderer {
             painter: Painter::default(),
             stock: Stock::default(),
             post: Post::default(),
             targets,
             viewers,
+            reduced,
+            governor,
             context,
         }
     }
@@ -62,7 +70,28 @@ impl Renderer {
     /// Draws to the window.
     pub fn draw(&mut self, frame: &Frame) {
         self.context.iter().for_each(Headless::make_current);
-        self.draw_into(frame, &Framebuffer::window());
+        let mut settings = Settings::of(&frame.state.world);
+        if !(settings.quality.adapt && gl::is_software()) {
+            return self.draw_into(frame, &settings, &Framebuffer::window());
+        }
+        let (rows, start) = (drawn_size(frame).y as f32 * settings.quality.resolution, Instant::now());
+        let share = self.governor.share(rows);
+        settings.quality.antialias = false;
+        settings.quality.resolution *= share;
+        if share < 0.7 && settings.shadows.resolution > 512 {
+            settings.shadows.resolution /= 2;
+        }
+        self.draw_into(frame, &settings, &Framebuffer::window());
+        gl::finish();
+        self.governor.note(rows, start.elapsed());
+    }
+
+    /// Draws only the overlay to the window, on black. It needs next to no shaders, so it shows at once.
+    pub(crate) fn draw_overlay(&mut self, frame: &Frame) {
+        let (view, settings) = (&View::of_screen(drawn_size(frame), frame.dpi), &Settings::of(&frame.state.world));
+        let Painter { gpu, flat, .. } = &mut self.painter;
+        Framebuffer::window().clear_color(view.area, Vec4::W);
+        flat.draw_shapes(&mut Stage::new(frame, settings, gpu, view, Pass::Screen), frame.overlay);
     }
 
     /// Draws to an image.
@@ -70,7 +99,7 @@ impl Renderer {
         self.context.iter().for_each(Headless::make_current);
         let size = drawn_size(frame);
         let canvas = Canvas::new(size, Format::Bytes);
-        self.draw_into(frame, &canvas.framebuffer);
+        self.draw_into(frame, &Settings::of(&frame.state.world), &canvas.framebuffer);
         let pixels = canvas.framebuffer.read(size);
         if let Some(code) = gl::take_error() {
             frame.state.assets.report(Problem::warning(format!("the driver refused a call, with GL error {code:#x}")));
@@ -84,9 +113,8 @@ impl Renderer {
         self.painter.gpu.statistics.clone()
     }
 
-    fn draw_into(&mut self, frame: &Frame, output: &Framebuffer) {
-        let size = drawn_size(frame);
-        let settings = Settings::of(&frame.state.world);
+    fn draw_into(&mut self, frame: &Frame, settings: &Settings, output: &Framebuffer) {
+        let size = scene_size(frame, settings.quality.resolution);
         self.painter.gpu.statistics = Statistics::default();
         self.painter.gpu.sweep();
         self.painter.quads.prepare(frame);
@@ -106,24 +134,38 @@ impl Renderer {
         }
         self.viewers.retain(|camera, _| shots.iter().any(|shot| shot.entity == *camera));
 
-        let (signs, skies) = (text::signs(frame, &places), sky::skies(&frame.state.world, &settings));
-        let moment = Moment { frame, settings: &settings, scene: &scene, signs, skies };
+        let (signs, skies) = (text::signs(frame, &places), sky::skies(&frame.state.world, settings));
+        let moment = Moment { frame, settings, scene: &scene, signs, skies };
         let hands: BTreeSet<Hand> = places.hands().collect();
         for target in shots.iter().filter_map(Shot::target).map(Some).chain([None]) {
             self.draw_target(&moment, &shots, &hands, target);
         }
 
+        self.present(&moment, &shots, output);
+    }
+
+    /// Turns the screen's target into the finished picture, and puts over it what is drawn at the frame's full size.
+    fn present(&mut self, moment: &Moment, shots: &[Shot], output: &Framebuffer) {
+        let (picture, size) = (&self.targets[&None].picture.texture, drawn_size(moment.frame));
+        let kept = self.reduced.take().filter(|canvas| canvas.texture.size() == picture.size());
+        self.reduced =
+            (picture.size() != size).then(|| kept.unwrap_or_else(|| Canvas::new(picture.size(), Format::Bytes)));
+        let finished = self.reduced.as_ref().map_or(output, |canvas| &canvas.framebuffer);
+
         let Painter { gpu, quads, flat, .. } = &mut self.painter;
-        self.post.draw(gpu, &self.targets[&None].picture.texture, &settings.hdr, output);
+        self.post.draw(gpu, picture, &moment.settings.hdr, finished);
         for shot in shots.iter().filter(|shot| shot.target().is_none()) {
-            output.bind(shot.view.area);
+            finished.bind(shot.view.area);
             flat.draw_lines(&mut moment.stage(gpu, &shot.view, Pass::Screen));
         }
-        let screen = View::of_screen(size, frame.dpi);
+        if let Some(reduced) = &self.reduced {
+            Post::stretch(gpu, &reduced.texture, output, size);
+        }
+        let screen = View::of_screen(size, moment.frame.dpi);
         output.bind(screen.area);
         quads.draw_screen(&mut moment.stage(gpu, &screen, Pass::Screen));
         flat.draw_screen(&mut moment.stage(gpu, &screen, Pass::Screen));
-        gpu.statistics.gpu_objects = gl::live_objects();
+        (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
     }
 
     /// Keeps a target for the screen and for each camera with a texture, and no others.
@@ -185,6 +227,13 @@ impl Shot {
 
 fn drawn_size(frame: &Frame) -> UVec2 {
     frame.size.clamp(UVec2::ONE, UVec2::splat(Renderer::MAX_SIDE))
+}
+
+/// The pixels that the scene is drawn in. Pixel art keeps them all, since its camera counts on each.
+fn scene_size(frame: &Frame, resolution: f32) -> UVec2 {
+    let is_exact = |camera: &Camera| camera.is_pixel_exact() && camera.texture_size.is_none();
+    let keeps_all = camera::shown(&frame.state.world).iter().any(|(_, camera)| is_exact(camera));
+    (drawn_size(frame).as_vec2() * if keeps_all { 1.0 } else { resolution }).round().as_uvec2().max(UVec2::ONE)
 }
 
 fn shots(frame: &Frame, size: UVec2) -> Vec<Shot> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::environment::Settings;
-use super::gl::{Filter, Format, Primitive, Program, Sampling, Texture, VertexArray};
+use super::gl::{DrawState, Filter, Format, Primitive, Program, Sampling, Texture, VertexArray};
 use super::lighting::Lighting;
 use super::programs::{Programs, Shader};
 use super::view::View;
@@ -65,9 +65,15 @@ pub(super) struct Stage<'a> {
     pub lighting: Option<&'a Lighting>,
     /// The depth of the solid scene, in the blended pass.
     pub depth: Option<&'a Texture>,
+    /// A [`Pass::Depth`] has gone before.
+    pub after_depth: bool,
 }
 
-impl Stage<'_> {
+impl<'a> Stage<'a> {
+    pub fn new(frame: &'a Frame, settings: &'a Settings, gpu: &'a mut Gpu, view: &'a View, pass: Pass) -> Stage<'a> {
+        Stage { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false }
+    }
+
     /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes
     /// `lighting.glsl` must have `LIT` among its `defines`.
     pub fn program(&mut self, shader: &Shader, defines: &[&str]) -> Rc<Program> {
@@ -105,6 +111,15 @@ impl Stage<'_> {
         }
         if let Some(lighting) = self.lighting.filter(|_| lit) {
             lighting.bind(program, self.settings);
+        }
+    }
+
+    /// For what is solid and was, or is being, drawn in a [`Pass::Depth`] if the view has one.
+    pub fn solid(&self) -> DrawState {
+        match self.pass {
+            Pass::Depth => DrawState::DEPTH_ONLY,
+            _ if self.after_depth => DrawState::NEAREST_ONLY,
+            _ => DrawState::OPAQUE,
         }
     }
 

@@ -1,6 +1,6 @@
 //! What the last frame cost.
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::Overlay;
 use crate::data::Color;
@@ -9,6 +9,8 @@ use crate::data::Color;
 pub enum Pass {
     /// Shadow maps, or the depth and volumes of stencil shadows.
     Shadow,
+    /// Where the CPU draws: the depth of solid things, ahead of their colour, so that nothing hidden is lit.
+    Depth,
     Opaque,
     Sky,
     /// All that is see-through, with lights' volumes and coronas.
@@ -20,7 +22,8 @@ pub enum Pass {
 }
 
 impl Pass {
-    pub const ALL: [Pass; 6] = [Pass::Shadow, Pass::Opaque, Pass::Sky, Pass::Blended, Pass::Post, Pass::Screen];
+    pub const ALL: [Pass; 7] =
+        [Pass::Shadow, Pass::Depth, Pass::Opaque, Pass::Sky, Pass::Blended, Pass::Post, Pass::Screen];
 }
 
 /// Sums over every view of one frame.
@@ -28,6 +31,8 @@ impl Pass {
 #[non_exhaustive]
 pub struct Statistics {
     draw_calls: [usize; Pass::ALL.len()],
+    /// Of the scene's picture, before it is stretched over the window.
+    pub pixels: UVec2,
     pub triangles: usize,
     pub views: usize,
     /// Meshes and parts of models in view.
@@ -71,6 +76,7 @@ impl Statistics {
         let by_pass =
             Pass::ALL.map(|pass| line(&format!("  {pass:?}").to_lowercase(), &self.draw_calls(pass).to_string()));
         let lines: Vec<String> = (rows.iter().map(|(name, value)| line(name, value)))
+            .chain([line("pixels", &format!("{}x{}", self.pixels.x, self.pixels.y))])
             .chain(counts.map(|(name, count)| line(name, &count.to_string())))
             .chain(by_pass)
             .collect();

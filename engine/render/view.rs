@@ -91,7 +91,7 @@ impl View {
             (false, _) => pixels / pixels.y * camera.half_field(),
         };
         let Camera { orthographic, mirrored, near, far, .. } = *camera;
-        let pixel_exact = orthographic && camera.pixels_per_metre.is_some();
+        let pixel_exact = camera.is_pixel_exact();
         Some(View { pixel_exact, ..View::new(place, Lens { half, orthographic, mirrored, near, far }, area) })
     }
 

@@ -11,6 +11,7 @@ mod keys;
 mod lighting;
 mod materials;
 mod meshes;
+mod quality;
 mod samples;
 mod shaders;
 mod shadows;

@@ -105,7 +105,7 @@ fn timeline(ui: &mut Ui, desk: &mut Desk, game: &mut Game) {
         }
     }
     let (response, painter) =
-        ui.allocate_painter(vec2((ui.available_width() - 140.0).max(40.0), ROW_HEIGHT), Sense::CLICK | Sense::DRAG);
+        ui.allocate_painter(vec2((ui.available_width() - 160.0).max(40.0), ROW_HEIGHT), Sense::CLICK | Sense::DRAG);
     let (bar, span) = (response.rect.shrink2(vec2(6.0, 6.0)), (last - first).max(1) as f32);
     let x = |tick: u64| lerp(bar.x_range(), tick.saturating_sub(first) as f32 / span);
     painter.rect_filled(bar, 4.0, RAISED);
@@ -118,7 +118,7 @@ fn timeline(ui: &mut Ui, desk: &mut Desk, game: &mut Game) {
         wanted = Some(first + (((at.x - bar.left()) / bar.width()).clamp(0.0, 1.0) * span).round() as u64);
     }
     ui.label(format!("tick {now}"));
-    ui.label(theme::dim(format!("-{:.2} s", last.saturating_sub(now) as f64 * game.simulation().state().dt)));
+    ui.label(theme::dim(format!("{:.2} s back", last.saturating_sub(now) as f64 * game.simulation().state().dt)));
     if let Some(tick) = wanted {
         desk.mode = Mode::Paused;
         if tick != game.simulation().state().tick {

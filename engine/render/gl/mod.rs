@@ -20,7 +20,7 @@ pub use program::Program;
 pub use state::{Blend, Cull, Depth, DrawState, Stencil};
 pub use texture::{Filter, Format, Sampling, Texture, Wrap};
 
-use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glGetError, glGetString};
+use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetString};
 
 thread_local! {
     static LIVE: Cell<usize> = const { Cell::new(0) };
@@ -34,6 +34,11 @@ pub fn live_objects() -> usize {
 /// The code of a call that the driver refused since this was last asked. Asking waits for the driver.
 pub fn take_error() -> Option<u32> {
     Some(unsafe { glGetError() }).filter(|&code| code != GL_NO_ERROR)
+}
+
+/// Waits until all has been drawn.
+pub fn finish() {
+    unsafe { glFinish() };
 }
 
 /// What the driver calls the device.

@@ -24,6 +24,8 @@ pub enum Blend {
 pub enum Depth {
     Ignore,
     Test,
+    /// Draws only what an earlier pass found to be nearest.
+    Match,
     Write,
     /// Writes depth, and flattens what lies outside the near and far planes onto them.
     WriteClamped,
@@ -64,6 +66,11 @@ impl DrawState {
         stencil: Stencil::Ignore,
     };
 
+    /// Only the depth of what is solid.
+    pub const DEPTH_ONLY: Self = Self { blend: Blend::Keep, ..Self::OPAQUE };
+    /// Solid, where that pass left its depth.
+    pub const NEAREST_ONLY: Self = Self { depth: Depth::Match, ..Self::OPAQUE };
+
     /// Hidden by solid things, and hiding nothing.
     pub const fn blended(blend: Blend) -> Self {
         Self { blend, depth: Depth::Test, ..Self::OPAQUE }
@@ -94,7 +101,11 @@ impl DrawState {
             }
             glColorMask(color, color, color, color);
             glDepthMask(u8::from(matches!(self.depth, Depth::Write | Depth::WriteClamped)));
-            glDepthFunc(if self.stencil == Stencil::CountVolumes { GL_LESS } else { GL_LEQUAL });
+            glDepthFunc(match self.depth {
+                Depth::Match => GL_EQUAL,
+                _ if self.stencil == Stencil::CountVolumes => GL_LESS,
+                _ => GL_LEQUAL,
+            });
             glFrontFace(if self.mirrored { GL_CW } else { GL_CCW });
             match self.stencil {
                 Stencil::Ignore => {}

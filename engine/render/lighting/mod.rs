@@ -110,6 +110,7 @@ impl Viewer {
             named(shadowed(&suns) > 0, &format!("SHADOWED_SUNS {}", shadowed(&suns))),
             named(shadowed(&local) > 0, "SHADOWED_LAMPS"),
             named(stencil && shadows.is_some(), "STENCIL_SHADOWS"),
+            named(!stencil && shadows.is_some(), &format!("SHADOW_TAPS {}", taps(settings.shadows.softness))),
         ];
 
         let shining: Vec<&Lit> = local.into_iter().filter(|it| it.lamp.brightness > 0.0).collect();
@@ -139,6 +140,11 @@ impl Viewer {
             shadows,
         }
     }
+}
+
+/// Half of the lookups that blur the edge of a shadow. Fewer than three lie to one side of the point.
+fn taps(softness: f32) -> u32 {
+    if softness < 0.5 { 1 } else { (softness.powi(2) * 1.25).ceil().clamp(3.0, 24.0) as u32 }
 }
 
 fn wants_shadows(lamp: &Lamp, view: &View, shadows: &Shadows) -> bool {
@@ -181,6 +187,11 @@ impl Lighting {
         (self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), None);
     }
 
+    /// Whether shading a pixel costs several times what finding its depth does.
+    pub fn is_dear(&self) -> bool {
+        self.shadows.is_some() || !self.rows.is_empty()
+    }
+
     pub fn defines(&self, shadowed: bool) -> &[String] {
         if shadowed { &self.shadowed_defines } else { &self.plain_defines }
     }
@@ -203,6 +214,5 @@ impl Lighting {
         program.set("u_shadow_texel", 1.0 / shadows.resolution as f32);
         program.set("u_shadow_blur", shadows.softness);
         program.set("u_shadow_offset", shadows.offset);
-        program.set("u_shadow_taps", (shadows.softness.powi(2) * 2.5).ceil().clamp(1.0, 48.0) as i32);
     }
 }

@@ -7,8 +7,8 @@ mod sprites;
 
 use std::ops::Range;
 
-use super::Frame;
 use super::stage::Stage;
+use super::{Frame, Pass};
 use crate::sprite::Coat;
 use maps::{Maps, Strip};
 use particles::Cloud;
@@ -58,20 +58,25 @@ impl Quads {
         }
     }
 
-    /// For each view: draws what is solid or cut out, and returns how far in front of the camera each blended batch is.
-    /// `others` holds the depths of the blended meshes, in no order.
-    pub fn draw_opaque(&mut self, stage: &mut Stage, others: &[f32]) -> Vec<f32> {
-        let (frame, view) = (stage.frame, stage.view);
-        let batches = &frame.state.sprites.batches;
-        let (solid, tiles): (Vec<_>, Vec<_>) =
-            self.maps.strips(frame, view).into_iter().partition(|it| it.coat == Coat::Solid);
-        solid.iter().for_each(|strip| self.sheets.draw(stage, strip.run()));
-        for (batch, mirror) in batches.iter().zip(&self.mirrors) {
-            if batch.coat == Coat::Solid && !batch.quads.is_empty() {
-                self.sheets.draw(stage, Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
+    /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
+    pub fn draw_solid(&mut self, stage: &mut Stage) {
+        let strips = self.maps.strips(stage.frame, stage.view);
+        let batches = stage.frame.state.sprites.batches.iter().zip(&self.mirrors);
+        let sprites = batches.map(|(batch, mirror)| Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
+        for run in strips.iter().map(Strip::run).chain(sprites) {
+            if run.coat == Coat::Solid && !run.quads.is_empty() && (run.lit || stage.pass != Pass::Depth) {
+                self.sheets.draw(stage, run);
             }
         }
+    }
 
+    /// Then finds the blended batches, and returns how far in front of the camera each is. `others` holds the depths
+    /// of the blended meshes, in no order.
+    pub fn sort_blended(&mut self, stage: &Stage, others: &[f32]) -> Vec<f32> {
+        let (frame, view) = (stage.frame, stage.view);
+        let batches = &frame.state.sprites.batches;
+        let mut tiles = self.maps.strips(frame, view);
+        tiles.retain(|strip| strip.coat != Coat::Solid);
         let clouds = self.clouds.iter_mut().zip(frame.particles.swarms());
         let clouds: Vec<f32> = clouds.map(|(cloud, swarm)| cloud.fill(stage, swarm)).collect();
         let dividers: Vec<f32> =

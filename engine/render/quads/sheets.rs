@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec4};
 
+use crate::render::Pass;
 use crate::render::cache::Cache;
 use crate::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Sampling, Texture, VertexArray};
 use crate::render::programs::Shader;
@@ -51,7 +52,7 @@ impl Sheets {
             ("NEAREST", sheet.filter == Filter::Nearest),
             ("CUTOUT", sheet.alpha == Alpha::Cutout),
             ("ADDITIVE", sheet.alpha == Alpha::Add),
-            ("LIT", run.lit && !on_screen),
+            ("LIT", run.lit && !on_screen && stage.pass != Pass::Depth),
         ];
         let image = stage.gpu.texture(Some(&sheet.image), Format::Color, Sampling::NEAREST);
         let (table, first_frame) = &*self.tables.get(sheet, (), || table_of(sheet));
@@ -73,6 +74,7 @@ impl Sheets {
             _ => Blend::OverExact,
         };
         match run.coat {
+            Coat::Solid if run.lit => stage.solid().apply(),
             Coat::Solid => DrawState::OPAQUE.apply(),
             Coat::Blended => DrawState::blended(blend).apply(),
             Coat::Screen => DrawState::flat(blend).apply(),

@@ -15,6 +15,9 @@ layout(location = 3) in vec4 a_color;
 layout(location = 4) in vec4 a_manner; // seconds of the clip a tick, lift, placement, lit
 layout(location = 5) in vec2 a_follow;
 
+// The depth pass and the lit pass must agree to the last bit.
+invariant gl_Position;
+
 uniform sampler2D u_table;
 uniform int u_first_frame;
 uniform float u_now; // in ticks for sprites, and in seconds for tiles

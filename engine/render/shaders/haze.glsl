@@ -21,6 +21,41 @@ float chord(float h2, float t) {
     return t * (h2 * h2 - t2 * (2.0 / 3.0 * h2 - 0.2 * t2));
 }
 
+#ifdef BEAM
+// The part of a stretch of the ray that lies within the cone. Seen from the light, that is an arc about one angle.
+vec2 within_cone(vec3 nearest, vec3 ray, vec2 stretch) {
+    float miss = max(length(nearest), 1e-4);
+    vec2 axis = vec2(dot(u_cone.xyz, nearest) / miss + 1e-9, dot(u_cone.xyz, ray));
+    float reach = acos(clamp(-u_cone.w / max(length(axis), 1e-6), 0.0, 1.0));
+    vec2 ends = tan(clamp(atan(axis.y, axis.x) + vec2(-reach, reach), -1.57075, 1.57075)) * miss;
+    return clamp(ends, stretch.x, stretch.y);
+}
+
+// The light gathered along a stretch of the ray.
+float beam(vec3 nearest, vec3 ray, vec2 stretch, float core) {
+    // Steps of equal angle as seen from the light crowd together where the beam is narrow and bright.
+    vec2 angles = atan(within_cone(nearest, ray, stretch) / core);
+    float sweep = angles.y - angles.x, steps = clamp(ceil(sweep * 24.0), 1.0, 12.0);
+#ifdef SHADOWED
+    vec4 axes = lamp_texel(u_lamp, 6), lens = lamp_texel(u_lamp, 7);
+    vec4 first_layers = lamp_texel(u_lamp, 8), last_layers = lamp_texel(u_lamp, 9);
+#endif
+    float glow = 0.0, taken = min(dither(gl_FragCoord.xy), 0.999);
+    do {
+        vec3 p = nearest + ray * core * tan(angles.x + sweep * taken / steps);
+        float reach = max(length(p), 1e-4);
+        float lit = cone_falloff(u_cone, p / reach) * max(1.0 - reach * reach, 0.0) * (0.15 + reach);
+#ifdef SHADOWED
+        vec4 place = lamp_shadow_place(rotate(axes, p * u_sphere.w), lens);
+        float layer = (place.w < 4.0 ? first_layers : last_layers)[int(place.w) & 3];
+        lit *= layer < 0.0 ? 1.0 : texture(u_shadow_maps, vec4(place.xy, layer, place.z));
+#endif
+        glow += lit;
+    } while (++taken < steps);
+    return glow * sweep / core / steps * 0.6;
+}
+#endif
+
 void main() {
     vec2 screen = mix(u_area.xy, u_area.zw, v_uv);
     vec3 start = point_at_depth(screen, u_clip.x);
@@ -44,25 +79,7 @@ void main() {
     float glow = mix(density, h2 * h2 * (atan(to / core) - atan(from / core)) / core * 0.025, 0.7);
 
 #ifdef BEAM
-    // Steps of equal angle as seen from the light crowd together where the beam is narrow and bright.
-    const int STEPS = 24;
-    float first = atan(from / core), sweep = atan(to / core) - first;
-    float offset = dither(gl_FragCoord.xy);
-    glow = 0.0;
-#ifdef SHADOWED
-    vec4 lens = lamp_texel(u_lamp, 7);
-#endif
-    for (int index = 0; index < STEPS; index++) {
-        vec3 p = nearest + ray * core * tan(first + sweep * (float(index) + offset) / float(STEPS));
-        float reach = max(length(p), 1e-4);
-        float lit = cone_falloff(u_cone, p / reach) * max(1.0 - reach * reach, 0.0) * (0.15 + reach);
-#ifdef SHADOWED
-        vec4 place = lamp_shadow_place(u_lamp, p * u_sphere.w, lens);
-        lit *= place.w < 0.0 ? 1.0 : texture(u_shadow_maps, place.xywz);
-#endif
-        glow += lit;
-    }
-    glow *= sweep / core / float(STEPS) * 0.6;
+    glow = beam(nearest, ray, vec2(from, to), core);
 #endif
 
     float clear = 1.0 - fog_amount(u_sphere.xyz + u_sphere.w * (nearest + ray * from));

@@ -1,5 +1,5 @@
 // Lights a surface, in a fragment shader. The renderer defines SUNS, SHADOWED_SUNS, LAMPS, SHADOWED_LAMPS,
-// STENCIL_SHADOWS and SHIMMER to fit the view, so that a scene pays only for what it uses.
+// STENCIL_SHADOWS, SHADOW_TAPS and SHIMMER to fit the view, so that a scene pays only for what it uses.
 
 #ifndef SHADOWED_SUNS
 #define SHADOWED_SUNS 0
@@ -137,13 +137,18 @@ void add_lamps(inout Shading s) {
     int entry = cluster_entry(cluster * 2);
     int plain = cluster_entry(cluster * 2 + 1);
     int end = cluster_entry(cluster * 2 + 2);
+    // Where the CPU draws, a loop that tests at its top runs its body once more than it needs to.
 #ifdef SHADOWED_LAMPS
-    for (; entry < plain; entry++) {
-        add_lamp(s, cluster_entry(entry), true);
+    if (entry < plain) {
+        do {
+            add_lamp(s, cluster_entry(entry), true);
+        } while (++entry < plain);
     }
 #endif
-    for (; entry < end; entry++) {
-        add_lamp(s, cluster_entry(entry), false);
+    if (entry < end) {
+        do {
+            add_lamp(s, cluster_entry(entry), false);
+        } while (++entry < end);
     }
 }
 #endif

@@ -22,22 +22,34 @@ float lamp_shadow(int lamp, vec3 position, vec3 normal) {
 
 #else
 
+#ifndef SHADOW_TAPS
+#define SHADOW_TAPS 1
+#endif
+
 uniform sampler2DArrayShadow u_shadow_maps;
 uniform float u_shadow_texel;   // 1 / resolution
 uniform float u_shadow_blur;    // radius in texels
 uniform float u_shadow_offset;  // texels
-uniform int u_shadow_taps;
 
 // `place` is u, v and depth. A negative layer is a map with nothing in it.
+// SHADOW_TAPS are spread over the blur. Only at an edge are as many taken again, on the opposite sides.
 float soft_shadow(vec3 place, float layer) {
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
-    vec2 spoke = vec2(u_shadow_blur * u_shadow_texel * inversesqrt(float(u_shadow_taps)), 0.0);
-    float lit = 0.0;
-    for (int tap = 0; tap < u_shadow_taps; tap++) {
-        lit += texture(u_shadow_maps, vec4(place.xy + spoke * sqrt(float(tap) + 0.5), layer, place.z));
-        spoke = GOLDEN_TURN * spoke;
-    }
-    return layer < 0.0 ? 1.0 : lit / float(u_shadow_taps);
+    float radius = u_shadow_blur * u_shadow_texel, lit = 0.0, share = 1.0;
+    bool again = true;
+    do {
+        vec2 spoke = vec2(inversesqrt(float(SHADOW_TAPS)), 0.0);
+        float sum = 0.0;
+        for (int tap = 0; tap < SHADOW_TAPS; tap++) {
+            sum += texture(u_shadow_maps, vec4(place.xy + spoke * sqrt(float(tap) + 0.5) * radius, layer, place.z));
+            spoke = GOLDEN_TURN * spoke;
+        }
+        lit = mix(lit, sum / float(SHADOW_TAPS), share);
+        share = again && layer >= 0.0 ? min(4.0 * min(lit, 1.0 - lit), 0.5) : 0.0;
+        again = false;
+        radius = -radius;
+    } while (share > 1e-3);
+    return layer < 0.0 ? 1.0 : lit;
 }
 
 // A surface would shadow itself wherever the blur reads a texel that lies uphill of it. Lifting the point off the
@@ -47,9 +59,8 @@ vec3 lifted(vec3 position, vec3 normal, vec3 to_light, float texel_size) {
     return position + (normal * slope * (u_shadow_blur + 1.5) + to_light * 0.5) * texel_size * u_shadow_offset;
 }
 
-// Where a point falls in a lamp's shadow maps: u, v, depth and layer.
-vec4 lamp_shadow_place(int lamp, vec3 from_lamp, vec4 lens) {
-    vec3 p = rotate(lamp_texel(lamp, 6), from_lamp);
+// Where a point in a lamp's own axes falls in its shadow maps: u, v, depth and face.
+vec4 lamp_shadow_place(vec3 p, vec4 lens) {
     int face = 0;
     if (lens.w > 0.5) {
         // The faces of `CUBE_FACES` in shadow/maps.rs.
@@ -67,7 +78,7 @@ vec4 lamp_shadow_place(int lamp, vec3 from_lamp, vec4 lens) {
     }
     float depth = max(-p.z, lens.y);
     vec2 uv = p.xy * lens.x / depth * 0.5 + 0.5;
-    return vec4(uv, lens.z * (depth - lens.y) / (depth * (lens.z - lens.y)), lamp_texel(lamp, 8 + face / 4)[face % 4]);
+    return vec4(uv, lens.z * (depth - lens.y) / (depth * (lens.z - lens.y)), face);
 }
 
 float lamp_shadow(int lamp, vec3 position, vec3 normal) {
@@ -75,8 +86,9 @@ float lamp_shadow(int lamp, vec3 position, vec3 normal) {
     vec4 lens = lamp_texel(lamp, 7); // 1 / tan of half the field, near, far, whether it is a cube
     float reach = distance(origin, position);
     position = lifted(position, normal, (origin - position) / reach, 2.0 * reach * u_shadow_texel / lens.x);
-    vec4 place = lamp_shadow_place(lamp, position - origin, lens);
-    return soft_shadow(place.xyz, place.w);
+    vec4 place = lamp_shadow_place(rotate(lamp_texel(lamp, 6), position - origin), lens);
+    int face = int(place.w);
+    return soft_shadow(place.xyz, lamp_texel(lamp, 8 + (face >> 2))[face & 3]);
 }
 
 #endif

@@ -97,7 +97,7 @@ impl Flat {
         self.draw_shapes(stage, frame.overlay);
     }
 
-    fn draw_shapes(&mut self, stage: &mut Stage, overlay: &Overlay) {
+    pub fn draw_shapes(&mut self, stage: &mut Stage, overlay: &Overlay) {
         for run in overlay.shapes.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
             run.iter().for_each(|shape| self.add_shape(stage, shape));
             match run[0] {
