@@ -45,6 +45,13 @@ function Lens:update(dt: number)
     self:hold_up()
 end
 
+-- The button may have been let go while the game was paused.
+function Lens:on_signal(name: string)
+    if name == "menu_closed" and self.hold then
+        self.raised = input.held(self.action)
+    end
+end
+
 function Lens:hold_up()
     local eye = self.view_space.camera or render.main_camera()
     local sight, body = self:find("sight"), self:find("body")

@@ -11,6 +11,8 @@ local Player: Behaviour = {
         look_scale = 1, -- multiplies all turning and tilting: less than 1 steadies the aim through a scope
         jump_height = 1.1, -- metres; 0 for no jumping
         jump_grace = 0.1, -- seconds that a jump may come after a ledge, or before a landing
+        figure = field.entity, -- a child that has the mesh and animation, and turns to face the way that it walks
+        figure_response = 14, -- how fast it does so, per second
         walk_clip = "walk", -- the model's clip for walking and running
         walk_rate = 1.6, -- times its authored speed
         run_rate_factor = 1.5, -- what running multiplies `walk_rate` by
@@ -23,6 +25,7 @@ local Player: Behaviour = {
         -- Kept up by this script.
         walking = vector.zero, -- the velocity that the legs are trying for
         steady_turn = 0, -- this tick's degrees of turn that were not the mouse's
+        heading = field.any, -- the yaw that the figure is turning to, in the world
         since_step = 0, -- metres
         steps = 0,
         may_jump_for = -1, -- seconds; below 0, not at all
@@ -31,6 +34,7 @@ local Player: Behaviour = {
 }
 
 function Player:update(dt: number)
+    local yaw_before = self.rotation.y
     self:turn(dt)
     local steer = input.vector("strafe_left", "strafe_right", "move_back", "move_forward")
     local running = input.held("run")
@@ -38,7 +42,10 @@ function Player:update(dt: number)
     self:accelerate((self.right * steer.x + self.forward * steer.y) * speed, dt)
 
     local went = self:move_and_slide(self.walking + vector.create(0, self:rise(dt), 0))
-    self:animate(vector.magnitude(steer) * (if steer.y < 0 then -1 else 1), running)
+    self:animate(vector.magnitude(steer) * (if steer.y < 0 and not self.figure then -1 else 1), running)
+    if self.figure then
+        self:turn_figure(steer, yaw_before, dt)
+    end
     if self.character.grounded then
         self:count_steps(vector.magnitude(went) * dt)
     end
@@ -49,6 +56,17 @@ function Player:turn(dt: number)
     self.steady_turn = (by_keys + input.axis("look_right", "look_left") * self.stick_speed) * self.look_scale * dt
     local by_mouse = if input.captured then input.look.x * self.look_scale else 0
     self.rotation = vector.create(0, (self.rotation.y + self.steady_turn + by_mouse + 180) % 360 - 180, 0)
+end
+
+-- At rest the figure keeps its heading, so the camera can go round it.
+function Player:turn_figure(steer: vector, yaw_before: number, dt: number)
+    local yaw = yaw_before + self.figure.rotation.y
+    if steer ~= vector.zero then
+        self.heading = self.rotation.y + math.deg(math.atan2(-steer.x, steer.y))
+    end
+    local to_go = ((self.heading or yaw) - yaw + 180) % 360 - 180
+    yaw += to_go * (1 - math.exp(-self.figure_response * dt))
+    self.figure.rotation = vector.create(0, (yaw - self.rotation.y + 180) % 360 - 180, 0)
 end
 
 function Player:accelerate(wanted: vector, dt: number)
@@ -72,7 +90,7 @@ end
 
 -- `pace` is the share of full speed, below 0 when backing up.
 function Player:animate(pace: number, running: boolean)
-    local animation = self.animation
+    local animation = (self.figure or self).animation
     if animation and pace ~= 0 then
         animation.clip = self.walk_clip
         animation.speed = pace * self.walk_rate * (if running then self.run_rate_factor else 1)

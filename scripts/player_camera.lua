@@ -47,7 +47,7 @@ function PlayerCamera:update(dt: number)
     local ahead = input.captured and look_scale == 1
     local clear = eye:swing(dt, { ignore = player, folded = self.first_person, by_mouse = ahead })
 
-    local mesh = player.mesh
+    local mesh = (player.figure or player).mesh
     if mesh then
         mesh.visible = not self.first_person
         mesh.opacity = math.min(clear, mesh.opacity + self.fade_recovery * dt)
@@ -65,7 +65,7 @@ function PlayerCamera:lean(player: Entity): number
 end
 
 function PlayerCamera:follow_stride(player: Entity, dt: number)
-    local animation, character = player.animation, player.character
+    local animation, character = (player.figure or player).animation, player.character
     if animation and animation.clip == player.walk_clip and character and character.grounded then
         self.stride = (self.stride + math.abs(animation.speed) * dt) % 1
         self.bob = self.bob_height * math.sin(self.stride * 2 * math.pi)
