@@ -2,25 +2,18 @@
 """Makes the images of the stock particle types, in scripts/particles/stock, and the hint bubbles in scripts/sprites."""
 
 import random
-import struct
-import zlib
 from math import atan2, cos, exp, floor, hypot, sin, tau
-from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+from files import ROOT, png, write
+
+SCRIPTS = ROOT / "scripts"
 SEEDED = random.Random(7)
 LATTICE = [[SEEDED.random() for _ in range(64)] for _ in range(64)]
 
 
 def save(path, width, height, pixel):
     """`pixel(x, y)` gives red, green, blue and opacity from 0 to 1."""
-    rows = (b"\0" + bytes(round(255 * clamp(c)) for x in range(width) for c in pixel(x, y)) for y in range(height))
-    chunks = [(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)), (b"IDAT", zlib.compress(b"".join(rows), 9))]
-    framed = (
-        struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
-        for name, body in chunks + [(b"IEND", b"")]
-    )
-    (SCRIPTS / path).write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    write(SCRIPTS / path, png(width, height, lambda x, y: [round(255 * clamp(c)) for c in pixel(x, y)]))
 
 
 def cells(path, side, columns, rows, shape):

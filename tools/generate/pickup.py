@@ -2,11 +2,9 @@
 """Makes the pickup's chime: two bell notes, a fourth apart."""
 
 import math
-import struct
-import wave
-from pathlib import Path
 
-RATE = 22050
+from files import RATE, wav, write
+
 SECONDS = 0.4
 NOTES = [(0.0, 988), (0.07, 1319)]  # when it starts, and its hertz
 
@@ -20,6 +18,4 @@ def sample(time):
     return 0.3 * sum(bell(time - start, hertz) for start, hertz in NOTES if time >= start)
 
 
-with wave.open(str(Path(__file__).resolve().parents[2] / "scripts/sounds/pickup.wav"), "wb") as out:
-    out.setparams((1, 2, RATE, 0, "NONE", ""))
-    out.writeframes(b"".join(struct.pack("<h", round(32767 * sample(n / RATE))) for n in range(int(RATE * SECONDS))))
+write("scripts/sounds/pickup.wav", wav([(sample(n / RATE),) for n in range(int(RATE * SECONDS))]))

@@ -1,31 +1,10 @@
 #!/usr/bin/env python3
 """Makes the player's footstep and pointer, and the Ogg file that the audio tests decode (this needs oggenc)."""
 
-import io
 import math
 import random
-import struct
-import subprocess
-import wave
-import zlib
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-RATE = 22050
-
-
-def write(path, data):
-    (ROOT / path).parent.mkdir(parents=True, exist_ok=True)
-    (ROOT / path).write_bytes(data)
-
-
-def wav(frames):
-    """Each frame has one sample a channel, from -1 to 1."""
-    out = io.BytesIO()
-    with wave.open(out, "wb") as file:
-        file.setparams((len(frames[0]), 2, RATE, 0, "NONE", ""))
-        file.writeframes(b"".join(struct.pack("<h", round(sample * 32767)) for frame in frames for sample in frame))
-    return out.getvalue()
+from files import RATE, ogg, png, wav, write
 
 
 def footstep():
@@ -45,8 +24,7 @@ def footstep():
 def tones():
     """Half a second of 440 Hz on the left and 880 Hz on the right, at half of full scale."""
     frames = [[0.5 * math.sin(math.tau * hertz * index / RATE) for hertz in (440, 880)] for index in range(RATE // 2)]
-    encode = ["oggenc", "--quiet", "--serial", "1", "--quality", "4", "-"]
-    return subprocess.run(encode, input=wav(frames), stdout=subprocess.PIPE, check=True).stdout
+    return ogg(frames, 4)
 
 
 def pointer():
@@ -69,12 +47,7 @@ def pointer():
         gold = (255, 217, 130) if x >= y else (226, 164, 70)
         return bytes([round(dark + (light - dark) * fill) for dark, light in zip((40, 26, 16), gold)] + [round(255 * opacity)])
 
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    rows = b"".join(b"\0" + b"".join(pixel(x, y) for x in range(size)) for y in range(size))
-    header = struct.pack(">IIBBBBB", size, size, 8, 6, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    return png(size, size, pixel)
 
 
 write("scripts/sounds/footstep.wav", footstep())
