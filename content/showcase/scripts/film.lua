@@ -1,6 +1,7 @@
 --!strict
 -- The camera of the title screen and the cutscenes, and what is drawn over it.
-local Film: Behaviour = { fields = { top_bar = field.entity, bottom_bar = field.entity, curtain = field.entity } }
+local Film: Behaviour =
+    { fields = { top_bar = field.entity, bottom_bar = field.entity, curtain = field.entity, rain = field.entity } }
 
 type Shot = { seconds: number, from: vector, to: vector, at_first: vector, at_last: vector }
 
@@ -25,6 +26,7 @@ function Film:show(cutscene: Task)
     until cutscene.done or input.pressed("skip")
     cutscene:cancel()
     self:cancel("track")
+    self.rain.emitter.emitting = false
     self:set_bars(0)
     self:flash("#02030a", 0.6)
 end

@@ -31,7 +31,7 @@ function Lamp:kindle()
     signal.send("kindled", self)
 end
 
--- Only its looks: the title screen shows every lamp burning.
+-- Only its looks: the title screen shows lamps burning that are not lit.
 function Lamp:show_fire(burning: boolean)
     local flame = self.flame
     flame.emitter = if burning
@@ -40,6 +40,11 @@ function Lamp:show_fire(burning: boolean)
     flame.sound = if burning then { clip = "sounds/fire", group = "ambience", volume = 0.5, range = 12 } else nil
     flame.light.brightness = if burning then self.brightness else 0
     flame.light.corona_size = if burning then self.halo else 0
+end
+
+-- So that an edit of `show_fire`, or a mod that wraps it, shows on the fires that are burning.
+function Lamp:on_reload()
+    self:show_fire(self.flame.light.brightness > 0)
 end
 
 return Lamp

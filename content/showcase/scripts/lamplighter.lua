@@ -60,6 +60,7 @@ function Lamplighter:throw()
     local hit = physics.raycast(chest, far, { ignore = self })
     local spark = { lamp = self.target, destination = if hit then hit.point else far }
     world.spawn({ prefab = "spark", position = self.lantern.world_position, behaviours = { spark = spark } })
+    self.heading = self.rotation.y
     self:play_sound("sounds/throw", { pitch = 0.9 + math.random() * 0.2 })
 end
 
@@ -75,7 +76,7 @@ function Lamplighter:set_free(is_free: boolean)
         self:pause("player")
         head:pause("player_camera")
         self:animate(0, false)
-        self.mesh.visible, self.mesh.opacity = true, 1
+        self.figure.mesh.visible, self.figure.mesh.opacity = true, 1
         if self:has_behaviour("mouse_capture") then
             self:detach("mouse_capture")
         end

@@ -5,8 +5,10 @@ local Meadow: Behaviour = { fields = { clumps = 620, centre = vector.zero, radii
 local GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 local ABOVE = vector.create(0, 10, 0)
 
+-- Metres east or west of the stepping stones, which wind from one bridge to the other.
 local function off_path(place: vector): number
-    return math.abs(place.x + 5 * math.sin(2 * math.pi * (place.z + 56) / 44))
+    local along = math.pi * (place.z + 56) / 44
+    return math.abs(place.x - 6.5 * math.sin(2 * along) * math.sin(along))
 end
 
 function Meadow:start()
@@ -15,7 +17,7 @@ function Meadow:start()
         local outwards = vector.create(math.cos(angle), 0, math.sin(angle)) * math.sqrt(index / self.clumps)
         local place: vector = self.centre + outwards * self.radii
         local hit = physics.raycast(place + ABOVE, place - ABOVE)
-        if hit and hit.entity == self and off_path(place) > 1.7 then
+        if hit and hit.entity == self and off_path(place) > 1.5 then
             local tall = 1 + 0.3 * math.sin(place.x * 0.5) * math.cos(place.z * 0.4)
             local turn = vector.create(0, math.deg(angle) % 360, 0)
             world.spawn({

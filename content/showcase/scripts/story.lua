@@ -57,7 +57,7 @@ end
 function Story:show_title()
     self:hand_over(false)
     for _, lamp in world.query("lamp") do
-        lamp:show_fire(true)
+        lamp:show_fire(not lamp:has_tag("beacon"))
     end
     self.film:restart("track", shots.title)
     local card = world.spawn({ prefab = "card", behaviours = { "title" } })
@@ -67,6 +67,7 @@ end
 
 function Story:opening()
     self.film:restart("track", shots.storm)
+    self.film.rain.emitter.emitting = true
     wait(2.2)
     self.film:lightning()
     for _, is_on in { false, true, false, true, false } do
@@ -78,6 +79,7 @@ function Story:opening()
     self.film:restart("track", shots.lost_ship)
     audio.play("sounds/horn", { volume = 0.7 })
     wait(3.6)
+    self.film.rain.emitter.emitting = false
     wait(self.film:restart("track", shots.lamplighter))
 end
 
@@ -106,11 +108,11 @@ function Story:show_ending(seconds: number)
     self.film:restart("track", shots.welcome)
     input.capture(false)
     world.spawn({ prefab = "card", behaviours = { ending = { seconds = seconds } } })
-    self:every(0.7, "firework")
+    self:every(0.55, "firework")
 end
 
 function Story:firework()
-    local place = self.berth + vector.create(math.random(-18, 30), math.random(15, 27), math.random(-45, -25))
+    local place = self.berth + vector.create(math.random(-32, 22), math.random(17, 28), math.random(-22, -8))
     particles.create("firework", { position = place, color = FIREWORKS[math.random(#FIREWORKS)] })
     audio.play("sounds/firework", { volume = 0.25, pitch = 0.8 + math.random() * 0.4 })
 end

@@ -12,11 +12,11 @@ function Title:start()
     card.button(self, "quit", "Quit")
     input.capture(false)
 
-    resume.widget.enabled = false
+    resume.widget.visible = false
     game.list_saves()
     local saves = wait("saves_listed")
     if saves[1] then
-        self.latest, resume.widget.enabled = saves[1].slot, true
+        self.latest, resume.widget.visible = saves[1].slot, true
         ui.focus(resume)
     end
 end

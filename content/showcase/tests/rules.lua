@@ -34,7 +34,7 @@ end
 function Tests.the_opening_puts_the_lights_out_and_hands_over_by_itself()
     wait(0.1)
     assert(world.find("beams").light.brightness > 0, "the lighthouse is dark on the title screen")
-    expect.equal(world.find("continue").widget.enabled, false)
+    expect.equal(world.find("continue").widget.visible, false)
     wait(tap("enter"))
     local freed = wait("hero_freed", { timeout = 15 })
     expect.equal(freed, true)

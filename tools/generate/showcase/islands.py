@@ -17,7 +17,8 @@ LIGHTHOUSE, CLIMB = (39, UPLAND, -113), 18
 
 
 def path_x(z):
-    return -5 * sin(tau * (z + 56) / 44)
+    along = (z + 56) / 44
+    return 6.5 * sin(tau * along) * sin(tau / 2 * along)
 
 
 def height(x, z):
@@ -58,7 +59,8 @@ def meadow():
         z = -58.4 - step * 0.8
         x = path_x(z) + (step % 2 - 0.5) * 0.7
         corners = [(x + dx, z + dz) for dx, _, dz in circle(SEEDED.uniform(0.42, 0.56), 0, 6, SEEDED.random())]
-        rock.face([(px, height(px, pz) + 0.06, pz) for px, pz in corners], dim((1, 1, 1), SEEDED.uniform(0.7, 1)))
+        slab = [[(px, height(px, pz) + up, pz) for px, pz in corners] for up in (-0.1, 0.07)]
+        trim.loft(slab, [dim(STONE, 0.1), dim(STONE, SEEDED.uniform(0.3, 0.5))])
 
     for x, z in BRAZIERS:
         print(f"a brazier at [{x}, {height(x, z):.2f}, {z}]")
@@ -120,6 +122,9 @@ def lookout():
     parapets = [((8.6, 20), (-108.4, -108)), ((8.6, 20), (-118, -117.6))]
     for xs, zs in parapets + [((19.6, 20), (-111.4, -108.4)), ((19.6, 20), (-117.6, -114.6))]:
         wall(xs, (UPLAND, UPLAND + 0.7), zs)
+    for z in (-114.7, -111.3):
+        trim.beam((19.8, UPLAND, z), (19.8, UPLAND + 3.9, z), 0.24, OAK)
+    trim.box((19.7, 19.9), (UPLAND + 3.2, UPLAND + 3.8), (-115.1, -110.9), OAK)
     for x, z in ((-9, -105), (-10, -112), (-9, -120), (9, -104), (13, -107), (18, -107.5), (14, -119), (3, -124), (-5, -103)):
         boulder(x, SEA_LEVEL - 1, z, SEEDED.uniform(2, 2.8), SEEDED.uniform(3.5, 4.8))
     for x, z, tall in BEACONS:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from character import Glb, cross, minus
+from files import ROOT, write
 
-CONTENT = Path(__file__).resolve().parents[3] / "content"
+CONTENT = ROOT / "content"
 PACK = CONTENT / "showcase"
 WHITE = (1, 1, 1)
 
@@ -112,16 +113,16 @@ class Mesh:
         for start, end in zip(points, points[1:]):
             self.beam(start, end, width, color, sides)
 
-    def save(self, name, pack=PACK, heights=False):
-        """With `heights`, each corner's uv.y is its height, for a shader to bend it by."""
+    def save(self, name, **extras):
+        """Each of `extras` is a glTF attribute, as a function of a corner's place. With no NORMAL it is shaded flat."""
         glb = Glb()
         colors = [[round(min(channel, 1) * 65535) for channel in (*color, 1)] for _, color in self.corners]
         attributes = {
             "POSITION": glb.add([point for point, _ in self.corners]),
             "COLOR_0": glb.add(colors, "H", normalized=True),
         }
-        if heights:
-            attributes["TEXCOORD_0"] = glb.add([(0, max(point[1], 0)) for point, _ in self.corners])
+        for attribute, value_at in extras.items():
+            attributes[attribute] = glb.add([value_at(*point) for point, _ in self.corners])
         primitive = {"attributes": attributes, "indices": glb.add([[i] for i in self.indices], "H"), "material": 0}
         document = {
             "asset": {"version": "2.0", "generator": "tools/generate/showcase"},
@@ -131,6 +132,4 @@ class Mesh:
             "meshes": [{"primitives": [primitive]}],
             "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.6}}],
         }
-        path = pack / "models" / f"{name}.glb"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(glb.file(document))
+        write(PACK / "models" / f"{name}.glb", glb.file(document))

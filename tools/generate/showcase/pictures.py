@@ -131,7 +131,6 @@ def sheet(path, clips, columns):
     def pixel(x, y):
         return cells[x // width + y // height * columns].pixels.get((x % width, y % height), (*AMBER, 0))
 
-    path.parent.mkdir(parents=True, exist_ok=True)
     save(path, width * columns, height * rows, pixel)
 
 
@@ -155,10 +154,9 @@ def clouds():
     def pixel(x, y):
         depth = sum(noise(x, y, 4 << octave) / 1.8**octave for octave in range(5)) / 2.13
         # The moon shines through a cloud's thin edge.
-        light = 1 - 0.62 * smooth(0.5, 0.7, depth)
-        return light, light, light, smooth(0.44, 0.64, depth)
+        light = 1 - 0.62 * smooth(0.44, 0.68, depth)
+        return light, light, light, smooth(0.36, 0.58, depth)
 
-    (PACK / "images").mkdir(exist_ok=True)
     save(PACK / "images/clouds.png", side, side, pixel)
 
 

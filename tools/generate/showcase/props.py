@@ -3,7 +3,7 @@
 import random
 from math import cos, sin, sqrt, tau
 
-from kit import Mesh, at, circle, dim, mix, rgb
+from kit import Mesh, at, circle, dim, mix, rgb, unit
 from layers import IRON, OAK, ROPE
 
 BRASS, CANVAS = rgb(0xC89848), rgb(0xE8DCC0)
@@ -115,6 +115,16 @@ def lantern(mesh):
         mesh.beam((x, -0.3, z), (x, -0.11, z), 0.01, BRASS, 3)
 
 
+def fireplace(mesh):
+    """Open towards -X, with a flue."""
+    brick = rgb(0x98604C)
+    for side in (-1, 1):
+        mesh.box((-0.3, 0.9), (0, 1.7), (side * 0.95, side * 1.3), brick, dim(brick, 0.4))
+    mesh.box((-0.45, 0.95), (1.7, 1.9), (-1.45, 1.45), OAK)
+    with at(0.3):
+        mesh.lathe([(1, 1.9), (0.3, 2.8), (0.3, 8)], rgb(0xB87848))
+
+
 def spyglass(mesh):
     with at(0.45, roll=90):
         steps = [(0.045, 0), (0.045, 0.25), (0.065, 0.25), (0.065, 0.5), (0.085, 0.5), (0.085, 0.8), (0.105, 0.8), (0.105, 0.9)]
@@ -131,7 +141,29 @@ def grass():
         with at(reach * cos(angle), -0.08, reach * sin(angle), seeded.uniform(0, 360)):
             root = dim(rgb(0xA8D890), 0.1)
             mesh.face([(-half, 0, 0), (half, 0, 0), (seeded.uniform(-0.1, 0.1), tall, seeded.uniform(0, 0.3))], [root, root, tip])
-    mesh.save("grass", heights=True)
+    mesh.save("grass", TEXCOORD_0=lambda x, y, z: (0, max(y, 0)))
+
+
+def beams():
+    """Two cones of light along X. They are drawn by adding, so where they are black they have faded out."""
+    mesh, lengths = Mesh(), (0, 4, 12, 30, 60, 110)
+    for roll in (90, -90):
+        with at(roll=roll):
+            fade = [dim((1, 1, 1), (1 - length / 110) ** 1.5 / (1 + length / 9)) for length in lengths]
+            mesh.lathe([(0.9 + length * 0.085, length) for length in lengths], fade, 16, caps=False)
+    mesh.save("beams", NORMAL=lambda x, y, z: unit((0, y, z)))
+
+
+def ice_blocks():
+    """Stacks along the ice house's walls."""
+    mesh, seeded = Mesh(), random.Random(8)
+    stacks = [(-7.4, -8.4, 4), (-6.25, -8.4, 2), (-5.1, -8.4, 1), (-7.4, -7.25, 3), (-7.4, -6.1, 1), (-7.4, 0.4, 2)]
+    for x, z, count in stacks + [(7.4, -8.4, 3), (6.25, -8.4, 2), (7.4, -7.25, 2), (7.4, -4.6, 1), (7.4, 5, 2)]:
+        for level in range(count):
+            with at(x, level * 0.8, z, seeded.uniform(-12, 12)):
+                rings = [circle(radius, y, 4, 0.5) for radius, y in ((0.72, 0), (0.78, 0.07), (0.78, 0.72), (0.7, 0.8))]
+                mesh.loft(rings, [(0.6,) * 3, (0.7,) * 3, (1, 1, 1), (1, 1, 1)])
+    mesh.save("ice_blocks")
 
 
 def arc(x, y, radius, first, last, steps=8):
@@ -167,22 +199,24 @@ def lettering(word, step, size):
     ]
 
 
-def neon(name, strokes):
+def neon(name, strokes, width=0.05):
     mesh = Mesh()
     for stroke in strokes:
-        mesh.line([(x, y, 0) for x, y in stroke], 0.04)
+        mesh.line([(x, y, 0) for x, y in stroke], width)
     mesh.save(f"neon/{name}")
 
 
 def build():
-    for model in (street_lamp, brazier, torch, portcullis, drawbridge, boat, ship, ship_windows, lantern, spyglass):
+    for model in (street_lamp, brazier, torch, portcullis, drawbridge, boat, ship, ship_windows, lantern, fireplace, spyglass):
         mesh = Mesh()
         model(mesh)
         mesh.save(model.__name__)
     grass()
+    beams()
+    ice_blocks()
     neon("hotel", lettering("HO EL", (0, -1.3), 0.48))
     neon("hotel_t", lettering("T", (0, 0), 0.48))
-    neon("ice", lettering("ICE", (0.95, 0), 1.1))
+    neon("ice", lettering("ICE", (0.95, 0), 1.1), 0.09)
     neon("ale", lettering("ALE", (0.9, 0), 0.5))
     back = arc(-0.15, -0.45, 0.75, 0.4, 0.1)
     fish = back + [(0.8, -0.3), (0.8, 0.3)] + [(x, -y) for x, y in back[::-1]]

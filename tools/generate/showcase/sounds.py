@@ -2,13 +2,13 @@
 """Makes the showcase's ambience, effects and music (this needs oggenc). A sound is a list of samples."""
 
 import random
-import struct
-import subprocess
 from math import exp, sin, tau
 
 from kit import CONTENT, PACK
 
-RATE = 22050
+import files
+from files import RATE
+
 SEEDED = random.Random(2)
 
 
@@ -186,11 +186,8 @@ def gate():
 
 
 def write(name, sound, peak, pack=PACK):
-    scale = peak * 32767 / max(map(abs, sound))
-    path = pack / "sounds" / f"{name}.ogg"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    encode = ["oggenc", "--quiet", "--raw", "--raw-chan=1", f"--raw-rate={RATE}", "--serial=1", "--quality=2", "-o", path, "-"]
-    subprocess.run(encode, input=struct.pack(f"<{len(sound)}h", *(round(sample * scale) for sample in sound)), check=True)
+    scale = peak / max(map(abs, sound))
+    files.write(pack / "sounds" / f"{name}.ogg", files.ogg([(sample * scale,) for sample in sound], 2))
 
 
 def main():

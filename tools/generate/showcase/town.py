@@ -1,6 +1,6 @@
 """The quay, the alley and the town gate. The street is at y = 0 and runs north along -Z."""
 
-from math import atan2, degrees, hypot
+from math import atan2, copysign, degrees, hypot
 
 from kit import at, dim, mix, rgb
 from layers import IRON, OAK, ROPE, SEEDED, STONE, barrel, crate, footbridge, hanging, wall
@@ -76,7 +76,7 @@ def house(width, floors, number, sides=()):
         with at(0, 0, -DEPTH / 2, yaw):
             for floor in range(floors):
                 storey(across, GROUND_FLOOR + floor * FLOOR, out, None)
-            window(0, 1.2, out)
+            window(0, 1.2, out, chance=0.8)
 
     door = half * (0.55 if number % 2 else -0.55)
     trim.panel(door, 0, 0.02, 1.35, 2.35, OAK)
@@ -132,6 +132,12 @@ def gatehouse():
     footbridge(0, (-58, -50))
 
 
+def signboard(x, y, z, width, height):
+    """What a neon sign hangs on. It stands out from the nearer wall, just behind the tube."""
+    trim.box((x - width / 2, x + width / 2), (y - height / 2, y + height / 2), (z - 0.14, z - 0.08), rgb(0x0C0C14))
+    trim.beam((copysign(3, x), y + height / 2, z - 0.11), (x - copysign(width / 2, x), y + height / 2, z - 0.11), 0.06, IRON)
+
+
 def build():
     quay((-3, 6), (-18, 14))
     quay((-3, 6), (-26, -20.2))
@@ -157,11 +163,15 @@ def build():
 
     gatehouse()
     jetty()
+    for x in (4.7, 8.3):
+        window(x, 1.1, -26, chance=1)
+    for sign in ((-1.7, 3.9, -5, 1.85, 0.95), (-1.8, 3.7, -11.5, 1.55, 0.8), (-2, 4.3, -30, 0.65, 3.3), (1.9, 3.7, -38, 1.35, 1.6)):
+        signboard(*sign)
     bollards(5.7, [13.5, 10.3, 7.1, 3.9, 0.7, -2.5])
     bollards(5.7, [-5.5, -8.5, -11.5, -14.5, -17.5])
     for z, skew in ((-28, -1.5), (-34.5, 2), (-39, -2.5), (-44.5, 1)):
         festoon((-2.7, 5.4, z), (2.7, 5.2, z + skew))
-    for z in (1, -11.5):
+    for z in (-6.6, -12.5):
         trim.beam((5.8, 0, z - 2.6), (5.8, 5, z - 2.6), 0.13, OAK, 6)
         festoon((-2.7, 5.4, z), (5.8, 4.9, z - 2.6))
     for x, z in ((-2.4, 0.4), (-2.5, -0.5), (-1.7, -0.1), (4.9, -9.6), (-2.4, -27), (2.4, -40.6), (2.45, -41.5), (5, -25.3)):

@@ -9,7 +9,7 @@ function Tests.a_lamp_still_lights_and_now_changes_colour()
     expect.equal(lamp.flame.emitter.type, "carnival_fire")
 
     local hue = lamp.flame:light_values().hue
-    wait(lamp.colour_period / 4)
+    wait(lamp.flame.scripted_light.period / 4)
     expect.near((lamp.flame:light_values().hue - hue) % 1, 0.25, 0.02)
 end
 

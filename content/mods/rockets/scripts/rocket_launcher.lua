@@ -1,7 +1,8 @@
 --!strict
--- A child of the hero, which fires a rocket the way that they look.
+-- Fires a rocket the way that the hero looks.
 local Launcher: Behaviour = {
     fields = {
+        hero = field.entity,
         hint = field.entity, -- shows the key until it has been pressed
         speed = 22, -- m/s
         reload_seconds = 0.6,
@@ -10,7 +11,7 @@ local Launcher: Behaviour = {
 }
 
 function Launcher:update()
-    local hero = assert(self.parent)
+    local hero = self.hero
     self.hint.sprite.visible = hero.is_free and self.launched == 0
     if hero.is_free and input.pressed("launch_rocket") then
         local head = assert(hero:find("head"))
