@@ -57,3 +57,16 @@ fn the_side_camera_has_slack_looks_ahead_and_keeps_to_its_box() {
     play.eval("world.find('runner'):despawn()");
     play.ticks(2).clean();
 }
+
+#[test]
+fn the_orbit_and_side_cameras_keep_up_with_a_body_in_the_same_tick() {
+    let pack = on_floor(
+        "[entities.ball]\nposition = [0, 50, 0]\ntags = ['player']\nbody.velocity = [30, 0, 0]\n\
+         [entities.orbit]\nprefab = 'orbit_camera'\nbehaviours.orbit_camera.target = 'ball'\n\
+         [entities.side]\nprefab = 'side_camera'\n\
+         behaviours.side_camera = { slack = [0, 0, 0], look_ahead = 0, response = 0, offset = [0, 0, 12] }",
+    );
+    let play = settled(&pack);
+    assert_at(place(&play, "orbit") - place(&play, "ball"), [0.0, 1.0, 0.0], 1e-3);
+    assert_at(place(&play, "side") - place(&play, "ball"), [0.0, 0.0, 12.0], 1e-3);
+}
