@@ -1,7 +1,7 @@
 --!strict
 -- Circles a point, or follows an entity, as the mouse drags. This is the pivot; see prefabs/orbit_camera.toml.
 local OrbitCamera: Behaviour = {
-    order = 100, -- after its target has moved
+    order = 100, -- after whatever else moves its target late
     fields = {
         target = field.entity, -- with none, it stays where it is
         offset = vector.create(0, 1, 0), -- metres from the target
@@ -15,7 +15,7 @@ local OrbitCamera: Behaviour = {
     },
 }
 
-function OrbitCamera:update(dt: number)
+function OrbitCamera:late_update(dt: number)
     local target: Entity? = self.target
     if target and target.alive then
         self.world_position = target.world_position + self.offset
