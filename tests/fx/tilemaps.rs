@@ -114,6 +114,19 @@ fn objects_spawn_once_whatever_is_saved_loaded_or_edited() {
 }
 
 #[test]
+fn objects_typed_in_or_taken_out_leave_the_others_as_they_were() {
+    let pack = level("[layers.main]\nrows = ['', '....c.c.c']");
+    let mut play = pack.play();
+    play.eval("world.query('#coin')[1]:despawn(); world.query('#coin')[2].name = 'last'");
+    pack.edit("maps/m.toml", "''", "'cc'");
+    assert_eq!(coins(play.reload()), "6.5 8.5 0.5 1.5");
+    pack.edit("maps/m.toml", "c.c.c", "c...c");
+    assert_eq!(coins(play.reload()), "8.5 0.5 1.5");
+    pack.edit("maps/m.toml", "['cc', '....c...c']", "['cc.c', '....c']");
+    assert_eq!(play.reload().vector("world.find('last').position").truncate().to_array(), [3.5, -0.5]);
+}
+
+#[test]
 fn a_bad_map_says_where_and_the_last_good_one_stays() {
     let pack = level("[layers.main]\nrows = 'c'");
     let mut play = pack.play();

@@ -1,8 +1,9 @@
 //! The `tilemap` component. It remembers what it spawned, so a load spawns nothing again and an edit only what is new.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::TileMap;
 use crate::asset::Ref;
@@ -147,11 +148,11 @@ fn place_objects(
     map: &TileMap,
     spawned: &mut BTreeMap<String, Spawned>,
 ) -> Vec<Invalid> {
-    let mut earlier = std::mem::take(spawned);
+    let (earlier, deleted) = pair_up(map, std::mem::take(spawned));
     let mut faults = Vec::new();
-    for object in &map.objects {
+    for (object, earlier) in map.objects.iter().zip(earlier) {
         let position = map.place_of(object);
-        let entity = match earlier.remove(&object.id) {
+        let entity = match earlier {
             Some(Spawned { entity: Some(entity), position: was }) => {
                 let transform = state.world.transform(entity);
                 if transform.position == was && was != position {
@@ -169,6 +170,33 @@ fn place_objects(
         let entity = entity.map_err(|fault| faults.push(Invalid::new(format!("object {}: {fault}", object.id)))).ok();
         spawned.insert(object.id.clone(), Spawned { entity, position });
     }
-    earlier.into_values().filter_map(|gone| gone.entity).for_each(|gone| state.despawn(gone));
+    deleted.into_iter().filter_map(|gone| gone.entity).for_each(|gone| state.despawn(gone));
     faults
+}
+
+/// What each of a map's objects was before an edit, and those that are no more. Of one kind, those that lie where
+/// they did are the same; the rest pair up in order, as moved.
+fn pair_up(map: &TileMap, earlier: BTreeMap<String, Spawned>) -> (Vec<Option<Spawned>>, Vec<Spawned>) {
+    let spot = |position: Vec3| [position.x, position.y].map(f32::to_bits);
+    let places = map.objects.iter().map(|object| (kind_and_count(&object.id).0, spot(map.place_of(object))));
+    let mut vacant: FxHashMap<_, usize> = places.zip(0..).collect();
+    let mut earlier = Vec::from_iter(earlier.iter().map(|(id, spawned)| (kind_and_count(id), spawned.clone())));
+    earlier.sort_by_key(|(id, _)| *id);
+
+    let (mut paired, mut moved) = (vec![None; map.objects.len()], BTreeMap::<_, VecDeque<_>>::new());
+    for ((kind, _), spawned) in earlier {
+        match vacant.remove(&(kind, spot(spawned.position))) {
+            Some(index) => paired[index] = Some(spawned),
+            None => moved.entry(kind).or_default().push_back(spawned),
+        }
+    }
+    for (object, earlier) in map.objects.iter().zip(&mut paired).filter(|(_, earlier)| earlier.is_none()) {
+        *earlier = moved.get_mut(kind_and_count(&object.id).0).and_then(VecDeque::pop_front);
+    }
+    (paired, moved.into_values().flatten().collect())
+}
+
+/// A TOML map's objects are "LAYER/SYMBOL/COUNT". Each of Tiled's has a lasting number, so it is a kind of its own.
+fn kind_and_count(id: &str) -> (&str, usize) {
+    id.rsplit_once('/').map_or((id, 0), |(kind, count)| (kind, count.parse().unwrap_or(0)))
 }

@@ -72,7 +72,7 @@ pub struct MapLayer {
 /// An entity that a map spawns.
 #[derive(Debug)]
 pub struct MapObject {
-    /// Tells it from the others, across edits of the map.
+    /// Tells it from the others: Tiled's number, or its layer, symbol and count.
     id: String,
     layer: usize,
     /// Pixels.

@@ -172,7 +172,6 @@ impl LayerEntry {
         if parallax == Vec2::ONE {
             draft.map.size = draft.map.size.max(Vec2::new(width as f32, rows.len() as f32) * draft.map.cell);
         }
-        // Objects are told apart by their count, not their cell, so that one which an edit moves stays the same one.
         let mut counts: BTreeMap<char, usize> = BTreeMap::new();
         for (row, y) in rows.iter().zip(0..) {
             for (character, x) in
