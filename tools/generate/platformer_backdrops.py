@@ -80,7 +80,9 @@ def with_disc(plain, x, y, radius, ramp):
 def dusk():
     plain = sky(["#3b3270", "#55407f", "#7c4d8c", "#ab5c8f", "#d9738a", "#f2957f", "#fbb97d", "#ffd894"], 40)
     sunny = with_disc(plain, 222, 122, 19, ["#fff6cf", "#ffe2a0", "#ffcf8c"])
-    far = land(layer(), skyline(8, 143, {2: 10, 5: 9, 11: 3, 23: 1}, peak), ["#a5638f", "#b86f90", "#cf8290"], "#e89a94")
+    far = land(
+        layer(), skyline(8, 143, {2: 10, 5: 9, 11: 3, 23: 1}, peak), ["#a5638f", "#b86f90", "#cf8290"], "#e89a94"
+    )
     clouds(far, [(10, 52, 26), (130, 74, 18), (215, 44, 22), (255, 88, 13)], "#c9709a", "#f7a596")
     hills, woods = skyline(3, 160, {2: 6, 3: 5, 7: 1}), skyline(6, 178, {1: 4, 4: 4})
     middle = pines(land(layer(), hills, ["#74508a", "#82578c", "#94608e"]), hills, 1, 44, 15, "#74508a")
@@ -105,7 +107,11 @@ def cavern(seed, gap, color, rim):
 
 def cave():
     plain = sky(["#141a33", "#182542", "#1c3350", "#20435c", "#245268", "#20435c"], 0)
-    ranges = [cavern(1, 44, "#1b3450", "#27566c"), cavern(5, 62, "#172642", "#20435c"), cavern(9, 80, "#121a32", "#1b3450")]
+    ranges = [
+        cavern(1, 44, "#1b3450", "#27566c"),
+        cavern(5, 62, "#172642", "#20435c"),
+        cavern(9, 80, "#121a32", "#1b3450"),
+    ]
     return [plain, plain, *ranges]
 
 
@@ -121,7 +127,13 @@ def night():
         length = dice.randint(4, 10 + (y - 156) // 3)
         moonlit.box(84 - length / 2 + dice.randint(-5, 5), y, length, 1, "#c6d4e4" if y < 178 else "#7f9cc4")
     far = clouds(layer(), [(20, 92, 24), (150, 50, 20), (225, 104, 17)], "#2c3c72", "#4f689c")
-    return [plain, moonlit, far, stacks([(60, 26, 16), (215, 36, 24)], 164, "#23335f"), stacks([(30, 13, 52), (52, 9, 26), (200, 17, 40)], 206, "#1a2248")]
+    return [
+        plain,
+        moonlit,
+        far,
+        stacks([(60, 26, 16), (215, 36, 24)], 164, "#23335f"),
+        stacks([(30, 13, 52), (52, 9, 26), (200, 17, 40)], 206, "#1a2248"),
+    ]
 
 
 def stacks(rocks, shore, color):

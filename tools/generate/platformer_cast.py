@@ -67,7 +67,10 @@ def snail(frame):
 
 
 def moth(frame):
-    wings = ["WWa..... WvWWa... WWWWWa.. .aWWWa.. ..iaaa.. ...ii...", "........ .WWWa... WvWWWa.. WWWWWa.. .iaaaa.. ..iii..."]
+    wings = [
+        "WWa..... WvWWa... WWWWWa.. .aWWWa.. ..iaaa.. ...ii...",
+        "........ .WWWa... WvWWWa.. WWWWWa.. .iaaaa.. ..iii...",
+    ]
     wings += ["........ ........ ...aaa.. .WWWWa.. WvWWaa.. WWai.... .a......", wings[1]]
     picture = Picture(24, 24).stamp(4, 11, wings[frame], COLORS)
     for (x, y), color in list(picture.dots.items()):

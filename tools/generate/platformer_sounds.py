@@ -37,7 +37,7 @@ def hiss(seconds, brightness, decay=5):
 
 
 def mix(parts, peak, loop=None):
-    """Each part is its starting second, its strength and its samples. In a loop of so many seconds, tails wrap round."""
+    """Each part is its starting second, its strength and its samples. In a `loop` of seconds, tails wrap round."""
     count = int(loop * RATE) if loop else max(int(start * RATE) + len(samples) for start, _, samples in parts)
     total = [0.0] * count
     for start, strength, samples in parts:
@@ -62,7 +62,9 @@ def tune(beat, voice, melody, chords):
     for bar, chord in enumerate(chords.split("|")):
         bass, *above = map(hertz, chord.split())
         parts.append((bar * 3 * beat, 0.7, tone(BASS, bass, 2.8 * beat)))
-        parts += [((bar * 3 + step) * beat, 0.2, tone(REED, pitch, beat, decay=5)) for step in (1, 2) for pitch in above]
+        parts += [
+            ((bar * 3 + step) * beat, 0.2, tone(REED, pitch, beat, decay=5)) for step in (1, 2) for pitch in above
+        ]
     return ogg(mix(parts, 0.6, len(notes) * beat), 1)
 
 
@@ -85,7 +87,13 @@ if __name__ == "__main__":
     melody = """E5 - G5 | C6 - B5 | A5 - E5 | A5 - - | F5 - A5 | C6 B5 A5 | G5 - D5 | G5 - -
         | E5 - G5 | C6 - D6 | E6 - C6 | A5 - - | F5 A5 C6 | B5 G5 D6 | C6 - - | - G4 C5"""
     c, am, f, g, em = "C3 E4 G4", "A2 C4 E4", "F2 C4 F4", "G2 B3 D4", "E2 B3 E4"
-    write(f"{PACK}/music/dusk.ogg", tune(0.34, FLUTE, melody, "|".join([c, c, am, am, f, f, g, g, c, c, am, am, f, g, c, c])))
+    write(
+        f"{PACK}/music/dusk.ogg",
+        tune(0.34, FLUTE, melody, "|".join([c, c, am, am, f, f, g, g, c, c, am, am, f, g, c, c])),
+    )
     melody = """A5 - - | E5 - A5 | C6 - - | A5 - - | G5 - C6 | E6 - D6 | B5 - - | - - -
         | A5 - C6 | E6 - - | F6 - E6 | C6 - A5 | B5 - G5 | E5 - G5 | A5 - - | - - -"""
-    write(f"{PACK}/music/night.ogg", tune(0.42, BELL, melody, "|".join([am, am, f, f, c, c, g, g, am, am, f, f, em, em, am, am])))
+    write(
+        f"{PACK}/music/night.ogg",
+        tune(0.42, BELL, melody, "|".join([am, am, f, f, c, c, g, g, am, am, f, f, em, em, am, am])),
+    )

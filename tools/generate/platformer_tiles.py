@@ -108,7 +108,9 @@ def foliage(picture, clumps, leaves):
             picture.oval(*middle, reach, reach * 0.85, color)
             for turn in range(12):
                 angle = tau * (turn + rustle.random()) / 12
-                picture.oval(middle[0] + reach * sin(angle + tau / 4), middle[1] + 0.85 * reach * sin(angle), 2, 1.5, color)
+                picture.oval(
+                    middle[0] + reach * sin(angle + tau / 4), middle[1] + 0.85 * reach * sin(angle), 2, 1.5, color
+                )
     return picture
 
 
@@ -131,7 +133,9 @@ def doorway():
     for joint in range(1, 10):
         for reach in range(8):
             angle = tau * joint / 20
-            picture.dot(23.5 + (12 + reach * 0.85) * sin(angle + tau / 4), 80 - (28 + reach * 0.95) * sin(angle), STONE[0])
+            picture.dot(
+                23.5 + (12 + reach * 0.85) * sin(angle + tau / 4), 80 - (28 + reach * 0.95) * sin(angle), STONE[0]
+            )
     return foliage(picture.outline(), [(16, 50, 4), (22, 46, 4), (6, 78, 4), (42, 78, 4)], MEADOW[1][:3])
 
 

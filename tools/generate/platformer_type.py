@@ -49,7 +49,9 @@ def font():
     letters = [None, *sorted([" ", *GLYPHS])]
     shapes, count = [*map(glyph, letters)], len(letters)
     size, top, bottom = (ABOVE + BELOW) * PIXEL, ABOVE * PIXEL, -BELOW * PIXEL
-    codes = b"".join(struct.pack(">3I", ord(letter), ord(letter), index) for index, letter in enumerate(letters) if letter)
+    codes = b"".join(
+        struct.pack(">3I", ord(letter), ord(letter), index) for index, letter in enumerate(letters) if letter
+    )
     tables = {
         b"cmap": struct.pack(">4HI2H3I", 0, 1, 3, 10, 12, 12, 0, 16 + len(codes), 0, count - 1) + codes,
         b"glyf": b"".join(shapes),

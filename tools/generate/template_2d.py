@@ -21,7 +21,9 @@ def fox(legs, bob):
 
 def backdrop():
     plain = sky(["#4a90e0", "#5aa4ec", "#72baf4", "#90d0f8", "#b4e4fa", "#d8f4fa"], 0)
-    far = land(layer(), skyline(8, 138, {2: 10, 5: 9, 11: 3, 23: 1}, peak), ["#8cb4e0", "#9cc4e6", "#b0d6ea"], "#eaf8ff")
+    far = land(
+        layer(), skyline(8, 138, {2: 10, 5: 9, 11: 3, 23: 1}, peak), ["#8cb4e0", "#9cc4e6", "#b0d6ea"], "#eaf8ff"
+    )
     clouds(far, [(10, 56, 26), (130, 76, 18), (215, 48, 22)], "#ffffff", "#d0e8fa")
     hills = skyline(3, 160, {2: 6, 3: 5, 7: 1})
     return [plain, far, pines(land(layer(), hills, ["#62a8a4", "#72b4a4", "#84c0a4"]), hills, 1, 36, 24, "#62a8a4")]

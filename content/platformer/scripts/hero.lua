@@ -40,6 +40,8 @@ function Hero:mind_hazards()
     local tile = tilemaps.tile_at(world.find("level") :: Entity, self.world_position + WAIST, "main")
     if HAZARDS[tile] then
         particles.create(HAZARDS[tile], { position = self.world_position + WAIST, count = 12 })
+    end
+    if HAZARDS[tile] or self.world_position.y < 0 then -- below the map
         self:go_out()
     end
 end
