@@ -1,8 +1,10 @@
 --!strict
--- Sends out one puck after another while the hero is near, until its hearth is lit. So the puzzle resets itself.
+-- Sends out one puck after another while the hero is near, until its goal is met. So the puzzle resets itself.
+local goals = require("goals")
+
 local Chute: Behaviour = {
     fields = {
-        hearth = field.entity,
+        goal = "",
         speed = 8, -- m/s
         rest = 0.4, -- seconds from one puck's end to the next
     },
@@ -10,7 +12,7 @@ local Chute: Behaviour = {
 
 function Chute:update()
     local hero = assert(world.find("hero"))
-    if self.hearth.lit or vector.magnitude(hero.position - self.world_position) > 24 then
+    if vector.magnitude(hero.position - self.world_position) > 24 or goals.is_met(self.goal) then
         wait(0.25)
         return
     end

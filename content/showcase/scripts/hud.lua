@@ -5,7 +5,7 @@ local goals = require("goals")
 local Hud: Behaviour = { fields = { tally = field.entity, heading = field.entity, saved = field.entity, goal = "" } }
 
 -- Each lamp of a goal rings a note higher up this scale, in semitones.
-local SCALE = { 0, 3, 7, 12 }
+local SCALE = { 0, 3, 5, 7, 12 }
 
 function Hud:on_signal(name: string, data: any)
     if name == "chapter" then

@@ -11,7 +11,8 @@ float cracks(vec2 p) {
 void surface(inout Surface s) {
     vec3 eye = towards_eye(s.position);
     vec2 p = s.position.xz + s.position.y, down = eye.xz / (abs(eye.y) + 0.6);
-    float frost = 0.5 + 0.5 * sin(p.x * 0.8 + 2.0 * sin(p.y * 0.7));
-    s.color *= 0.35 + 0.2 * frost + 0.5 * cracks(p);
-    s.emission += depths * (0.3 + 0.7 * cracks(p - down * 0.15) + 0.5 * cracks(p.yx * 1.7 - down.yx));
+    float frost = 0.5 + 0.5 * sin(p.x * 0.8 + 2.0 * sin(p.y * 0.7) + 0.4 * sin(p.x * 5.0) * sin(p.y * 4.0));
+    s.color *= 0.25 + 0.55 * frost * frost + 0.7 * cracks(p);
+    s.roughness += 0.15 * frost;
+    s.emission += depths * (0.22 + 0.7 * cracks(p - down * 0.15) + 0.5 * cracks(p.yx * 1.7 - down.yx));
 }

@@ -11,7 +11,7 @@ vec2 rings(vec2 p) {
     vec2 away = fract(p) - 0.5;
     float age = fract(u_time * 1.1 + fract(sin(dot(floor(p), vec2(12.99, 78.23))) * 437.58));
     float behind = length(away) - age * 0.45;
-    return away * sin(behind * 55.0) * smoothstep(0.1, 0.0, abs(behind)) * (1.0 - age);
+    return away * sin(behind * 55.0) * (1.0 - smoothstep(0.0, 0.1, abs(behind))) * (1.0 - age);
 }
 
 void surface(inout Surface s) {

@@ -72,30 +72,98 @@ local function skip(stage)
     wait(0.1)
 end
 
-local function town()
-    wait(run_to(2.6, 2))
+local function wait_until(what, is_done, ...)
+    local deadline = game.time + 20
+    while not is_done(...) do
+        assert(game.time < deadline, `still waiting for {what}`)
+        wait()
+    end
+end
+
+local function is_docked(barge)
+    return barge.position.x < 19.7
+end
+
+local function is_aimed_at(lamp)
+    return world.find("hero").target == lamp
+end
+
+local function is_lit(lamp)
+    return lamp.lit
+end
+
+local function is_dead(wire)
+    return not wire.is_live
+end
+
+local function is_live(wire)
+    return wire.is_live
+end
+
+local function quay()
+    wait(run_to(2.2, 2))
     wait(throw_at("quay_lamp"))
-    wait(run_to(0.5, -10))
-    wait(throw_at("canal_lamp"))
-    wait(run_to(0.5, -17))
+    wait(run_to(4, -3.8))
+    wait(run_to(11, -3.8))
+    wait(throw_at("jetty_lamp"))
+    wait(run_to(17.3, -3.8))
+    wait(stand(0.1))
+    local barge = world.find("barge")
+    wait(wait_until("the barge", is_docked, barge))
+    wait(run_to(19.6, -3.8))
+    wait(stand(0.1))
+    wait(wait_until("the outer lamp", is_aimed_at, world.find("outer_lamp")))
+    wait(throw_at("outer_lamp"))
+    wait(wait_until("the jetty", is_docked, barge))
+    wait(run_to(3.5, -3.8))
+
+    wait(run_to(2.5, -12))
+    wait(run_to(4, -14.2))
+    wait(stand(0.1))
+    wait(wait_until("the lamp on the mast", is_aimed_at, world.find("mast_lamp")))
+    wait(throw_at("mast_lamp"))
+    wait(run_to(1, -14))
+    wait(stand(1))
+    wait(run_to(1, -17.3))
     wait(tap("jump"))
-    wait(run_to(0.5, -27))
+    wait(run_to(1, -21.5))
+    wait(throw_at("canal_lamp"))
+    wait(run_to(0, -24.5))
+    wait(pass("alley_gate"))
+end
+
+local function alley()
+    wait(run_to(0, -28))
     wait(throw_at("alley_lamp"))
-    wait(run_to(0, -36))
+    wait(run_to(0, -34.4))
+    wait(stand(0.1))
+    wait(wait_until("the current", is_live, world.find("live_wire")))
+    wait(wait_until("a break in the current", is_dead, world.find("live_wire")))
+    wait(run_to(0, -42))
     wait(throw_at("gate_lamp"))
-    wait(run_to(0, -44))
+    wait(run_to(0, -46))
     wait(pass("town_gate"))
 end
 
+local function catch(name)
+    local hero, stray = world.find("hero"), world.find(name)
+    local deadline = game.time + 20
+    test.press("move_forward")
+    while stray.alive do
+        assert(game.time < deadline, `{name} gets away`)
+        face(stray.position - hero.position)
+        wait()
+    end
+end
+
 local function meadow()
-    wait(run_to(0, -59))
-    wait(run_to(-7, -67))
-    wait(throw_at("west_brazier"))
-    wait(run_to(6.5, -76))
-    wait(throw_at("east_brazier"))
-    wait(run_to(-2, -87))
-    wait(throw_at("north_brazier"))
-    wait(run_to(0, -96))
+    wait(run_to(0, -60))
+    wait(catch("west_stray"))
+    wait(catch("east_stray"))
+    wait(catch("north_stray"))
+    wait(run_to(0, -93))
+    wait(run_to(0, -101))
+    wait(pass("way_in"))
 end
 
 local function ice_house()
@@ -104,8 +172,10 @@ local function ice_house()
     test.release("run")
     wait(run_to(1.5, -113.6))
     wait(turn_fender(1))
-    wait(run_to(-1.9, -114.5))
-    wait(turn_fender(2))
+    wait(run_to(-2.3, -113.3))
+    wait(turn_fender(1))
+    wait(wait_until("the south hearth", is_lit, world.find("south_hearth")))
+    wait(turn_fender(1))
     wait(run_to(-2, -117.8))
     wait(turn_fender(2))
     -- Round behind the crate, and shove it to the wall.
@@ -124,7 +194,7 @@ local function lookout()
     wait(stand(0.2))
     test.press("aim")
     wait(0.2)
-    for _, name in { "near_beacon", "middle_beacon", "far_beacon" } do
+    for _, name in { "near_beacon", "middle_beacon", "far_beacon", "buoy", "north_beacon" } do
         local beacon = world.find(name)
         face(beacon.flame.world_position - world.find("hero/head").world_position, true)
         wait(ticks(3))
@@ -140,9 +210,12 @@ local function lighthouse()
     local tower = world.find("lighthouse").position
     wait(run_to(19, -113))
     wait(run_to(32, -113))
-    for degrees = 0, 570, 30 do
+    for degrees = 0, 570, 10 do
         local angle = math.rad(degrees)
         wait(run_to(tower.x - 4.5 * math.cos(angle), tower.z + 4.5 * math.sin(angle)))
+        if table.find({ 140, 300, 430 }, degrees) then
+            wait(tap("jump"))
+        end
     end
     wait(stand(0.1))
     wait(throw_at("great_lamp"))
@@ -153,7 +226,8 @@ function Tests.the_game_can_be_played_to_its_ending()
     wait(tap("enter"))
     wait(skip("opening"))
     test.press("run")
-    wait(town())
+    wait(quay())
+    wait(alley())
     wait(meadow())
     wait(ice_house())
     wait(lookout())

@@ -89,16 +89,39 @@ end
 
 function Tests.a_fall_into_the_canal_leads_back_to_its_side()
     local hero = wait(begin())
-    hero:teleport(vector.create(2.6, 0, -13))
+    hero:teleport(vector.create(2.6, 0, -11))
     wait(0.1)
     hero:teleport(vector.create(2.6, 0, -19.1))
     wait(1.2)
     expect.near(hero.position, world.find("canal_side").world_position, 0.05)
 end
 
+function Tests.the_live_puddle_sends_the_hero_back_and_the_dead_one_does_not()
+    local hero = wait(begin())
+    local wire = world.find("live_wire")
+    hero:teleport(world.find("alley/start").world_position)
+    wait(0.1)
+    hero:teleport(wire.world_position)
+    wait(0.5)
+    expect.equal(wire.is_live, false)
+    expect.near(hero.position, wire.world_position, 0.05)
+    wait(wire.dead_seconds)
+    expect.near(hero.position, world.find("alley/start").world_position, 0.05)
+end
+
+function Tests.the_lamp_on_the_mast_is_out_of_reach_without_the_tyre()
+    local hero = wait(begin())
+    hero:teleport(vector.create(5.2, 0, -16))
+    wait(tap("jump"))
+    for _ = 1, 50 do
+        assert(hero.target ~= world.find("mast_lamp"), "a jump reaches it")
+        wait()
+    end
+end
+
 function Tests.a_gate_waits_for_the_last_of_its_lamps()
     local gate = world.find("town_gate")
-    for _, name in { "quay_lamp", "canal_lamp", "alley_lamp", "jetty_lamp", "gate_lamp" } do
+    for _, name in { "quay_lamp", "alley_lamp", "gate_lamp" } do
         expect.equal(gate.is_open, false)
         world.find(name):kindle()
         wait(0.1)
@@ -113,7 +136,7 @@ function Tests.a_puck_that_goes_astray_breaks_and_another_follows()
     expect.equal(#world.query("puck"), 0)
     wait(0.6)
     expect.equal(#world.query("puck"), 1)
-    expect.equal(world.find("ice_house/hearth").lit, false)
+    expect.equal(world.find("north_hearth").lit, false)
 end
 
 function Tests.the_crate_stops_the_puck_until_it_is_moved()
@@ -123,10 +146,10 @@ function Tests.the_crate_stops_the_puck_until_it_is_moved()
     end
     hero:teleport(world.find("ice_house/start").world_position)
     wait("puck_gone", { timeout = 6 })
-    expect.equal(world.find("ice_house/hearth").lit, false)
+    expect.equal(world.find("north_hearth").lit, false)
     world.find("ice_house/crate").position = vector.create(0, 0.55, -8)
     local kindled = wait("kindled", { timeout = 6 })
-    expect.equal(kindled, world.find("ice_house/hearth"))
+    expect.equal(kindled, world.find("north_hearth"))
 end
 
 function Tests.a_crate_that_is_wedged_in_the_way_goes_home()

@@ -14,6 +14,8 @@ UPLAND = 3
 BRAZIERS = [(-13, -70), (13, -77), (-8, -90)]
 BEACONS = [(36, -56, 5), (62, -70, 8), (92, -84, 4)]
 LIGHTHOUSE, CLIMB = (39, UPLAND, -113), 18
+# Degrees round the tower at which steps are missing.
+GAPS = (150, 310, 440)
 
 
 def path_x(z):
@@ -152,14 +154,22 @@ def stairs():
     def level(angle):
         return CLIMB * min((angle - first) / (last - first), 1)
 
-    for angle in range(first, end, 6):
-        top = level(angle + 3)
-        corners = [(inner, angle), (outer, angle), (outer, angle + 6.5), (inner, angle + 6.5)]
-        trim.loft([[around(*corner, y) for corner in corners] for y in (top - 0.2, top)], [OAK, rgb(0x907458)])
-    for angle in range(first, end, 10):
+    def unbroken(step):
+        return [angle for angle in range(first, end, step) if not any(gap <= angle < gap + 20 for gap in GAPS)]
+
+    for angle in unbroken(5):
+        top = level(angle + 2.5)
+        corners = [(inner, angle), (outer, angle), (outer, angle + 5.4), (inner, angle + 5.4)]
+        trim.loft([[around(*corner, y) for corner in corners] for y in (top - 0.2, top)], [OAK, rgb(0xB89870)])
+    for gap in GAPS:
+        # The last step before a gap is marked, since from below the stairs look whole.
+        corners = [(inner, gap - 5.2), (outer, gap - 5.2), (outer, gap + 0.5), (inner, gap + 0.5)]
+        top = level(gap - 2.5) + 0.02
+        windows.loft([[around(*corner, y) for corner in corners] for y in (top - 0.12, top)], rgb(0xC88030))
+    for angle in unbroken(10):
         corners = [(inner, angle), (outer, angle), (outer, angle + 10), (inner, angle + 10)]
         solid.face([around(radius, turn, level(turn)) for radius, turn in corners])
-    for angle in range(first + 60, end + 1, 30):
+    for angle in unbroken(30)[2:]:
         trim.beam(around(inner, angle, level(angle) - 2.2), around(outer - 0.3, angle, level(angle) - 0.25), 0.16, OAK)
     railing([around(outer, angle, level(angle)) for angle in range(first + 15, end + 1, 15)] + [around(3.3, end, CLIMB)])
     railing([around(3.3, angle, CLIMB) for angle in range(end, last + 341, 20)])

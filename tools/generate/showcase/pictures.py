@@ -85,12 +85,13 @@ def jump(cell, frame):
 
 
 def run(cell, frame):
-    cell.key(62, 54, frame, half_width=38, half_height=20)
+    cell.key(50, 54, frame, half_width=32, half_height=20)
     outline = [(0, -12), (12, 1), (5, 1), (5, 11), (-5, 11), (-5, 1), (-12, 1), (0, -12)]
-    cell.stroke([(62 + x, 54 + 3 * frame + y) for x, y in outline], NIGHT, 3)
-    for step in range(3):
-        x = 118 + step * 17
-        cell.stroke([(x, 42), (x + 13, 56), (x, 70)], AMBER if frame or step == 0 else SLATE, 5)
+    cell.stroke([(50 + x, 54 + 3 * frame + y) for x, y in outline], NIGHT, 3)
+    for step in range(2):
+        x = 96 + step * 16
+        cell.stroke([(x, 42), (x + 13, 56), (x, 70)], PAPER if frame or step == 0 else SLATE, 5)
+    cell.flame(158 - 8 * frame, 66, 28)
 
 
 def throw(cell, frame):
@@ -110,6 +111,15 @@ def scope(cell, frame):
     radius = 36 if frame else 16
     cell.stroke(arc(132, 56, radius, 0, 1, 32), PAPER, 4)
     cell.flame(132, 56 + (2, 5, 10)[frame], (6, 14, 32)[frame])
+
+
+def bounce(cell, frame):
+    cell.box(74, 90 + 2 * (frame == 0), 34, 7 - 2 * (frame == 0), 5, (0.9, 0.25, 0.17))
+    y = (62, 42, 26)[frame]
+    cell.box(74, y - 8, 6, 6, 6, PAPER)
+    cell.stroke([(64, y + 20), (74, y + 10), (84, y + 20), (74, y + 10), (74, y), (62, y + 4), (74, y), (87, y - 3)], PAPER, 4)
+    cell.stroke([(138, 96), (138, 48)], SLATE, 5)
+    cell.flame(138, 36, 24 if frame == 2 else 10)
 
 
 def rocket(cell, frame):
@@ -161,7 +171,7 @@ def clouds():
 
 
 if __name__ == "__main__":
-    sheet(PACK / "sprites/lessons.png", [(move, 4), (jump, 2), (run, 2), (throw, 2), (use, 2), (scope, 3)], 4)
+    sheet(PACK / "sprites/lessons.png", [(move, 4), (jump, 2), (run, 2), (throw, 2), (use, 2), (scope, 3), (bounce, 3)], 4)
     sheet(CONTENT / "mods/rockets/sprites/rocket_lesson.png", [(rocket, 2)], 2)
     ring()
     clouds()

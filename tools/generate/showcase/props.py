@@ -85,6 +85,17 @@ def boat(mesh):
         mesh.box((-0.85, 0.85), (0.5, 0.56), (z - 0.18, z + 0.18), OAK)
 
 
+def barge(mesh):
+    """Its deck is at y = 0."""
+    for board in range(6):
+        mesh.box((board * 0.5 - 1.5, board * 0.5 - 1.03), (-0.15, 0), (-1.4, 1.4), dim(rgb(0xA88860), 0.6 + board * 3 % 5 / 10))
+    for z in (-0.8, 0.8):
+        mesh.beam((-1.4, -1.2, z), (1.4, -1.2, z), 1.1, rgb(0x2F7078), 8)
+        for x in (-1.1, 1.1):
+            mesh.beam((x, -0.8, z), (x, -0.15, z), 0.16, OAK)
+    mesh.beam((0, 0, -1.25), (0, 1.8, -1.25), 0.07, OAK)
+
+
 def ship(mesh):
     hull(mesh, 20, 5.6, 2.2, rgb(0x503020))
     mesh.box((-1.8, 1.8), (1, 3.8), (5.2, 9.2), rgb(0x70452C))
@@ -207,7 +218,7 @@ def neon(name, strokes, width=0.05):
 
 
 def build():
-    for model in (street_lamp, brazier, torch, portcullis, drawbridge, boat, ship, ship_windows, lantern, fireplace, spyglass):
+    for model in (street_lamp, brazier, torch, portcullis, drawbridge, boat, barge, ship, ship_windows, lantern, fireplace, spyglass):
         mesh = Mesh()
         model(mesh)
         mesh.save(model.__name__)

@@ -119,6 +119,9 @@ def jetty():
     for x in (8.5, 11.6, 14.7, 17.8):
         for z in (-5.3, -2.7):
             trim.beam((x, -3, z), (x, SEEDED.uniform(0.4, 0.8), z), 0.24, OAK, 6)
+    # The outer lamp's pile.
+    with at(38, 0, -4):
+        masonry.lathe([(1.2, -3), (0.8, 0)], [dim(STONE, 0.1), STONE])
 
 
 def gatehouse():
@@ -162,6 +165,8 @@ def build():
         house(9, 1, 12, sides=(-90,))
 
     gatehouse()
+    trim.box((-3, 3), (3.6, 4.1), (-26.1, -26.05), OAK)
+    trim.line(hanging((2.6, 3.2, -38), (1.2, 0.1, -37.6), 0.9, 6), 0.05, IRON)
     jetty()
     for x in (4.7, 8.3):
         window(x, 1.1, -26, chance=1)
@@ -172,7 +177,7 @@ def build():
     for z, skew in ((-28, -1.5), (-34.5, 2), (-39, -2.5), (-44.5, 1)):
         festoon((-2.7, 5.4, z), (2.7, 5.2, z + skew))
     for z in (-6.6, -12.5):
-        trim.beam((5.8, 0, z - 2.6), (5.8, 5, z - 2.6), 0.13, OAK, 6)
+        trim.beam((5.8, 0, z - 2.6), (5.8, 5, z - 2.6), 0.2, OAK, 6)
         festoon((-2.7, 5.4, z), (5.8, 4.9, z - 2.6))
     for x, z in ((-2.4, 0.4), (-2.5, -0.5), (-1.7, -0.1), (4.9, -9.6), (-2.4, -27), (2.4, -40.6), (2.45, -41.5), (5, -25.3)):
         barrel(x, 0, z)

@@ -25,9 +25,9 @@ function Tests.nothing_is_fired_on_the_title_screen()
 end
 
 function Tests.a_burst_lights_the_lamps_near_it()
-    wait(fire_north_from(vector.create(0, 0, -13)))
-    expect.equal(world.find("alley_lamp").lit, true)
-    expect.equal(world.find("gate_lamp").lit, false)
+    wait(fire_north_from(vector.create(0, 0, -27)))
+    expect.equal(world.find("gate_lamp").lit, true)
+    expect.equal(world.find("alley_lamp").lit, false)
 end
 
 function Tests.a_burst_throws_the_crate()
