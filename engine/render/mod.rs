@@ -14,6 +14,7 @@ mod governor;
 mod image;
 mod lighting;
 mod meshes;
+mod occlusion;
 mod overlay;
 mod painter;
 mod post;

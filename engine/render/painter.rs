@@ -7,6 +7,7 @@ use super::gl::{self, Texture};
 use super::glow::{self, Coronas};
 use super::lighting::{Lamp, Lighting, Lit, Viewer};
 use super::meshes::{Meshes, Purpose};
+use super::occlusion::{Horizon, walls_and_details};
 use super::quads::Quads;
 use super::scene::{Hand, Item, Scene};
 use super::shadow::{ShadowMaps, StencilShadows};
@@ -19,6 +20,9 @@ use crate::data::Entity;
 
 /// The clipping planes, in metres, of what a camera holds.
 const HELD_DEPTHS: (f32, f32) = (0.01, 100.0);
+
+/// Fewer triangles than this are drawn sooner than the depth is read back.
+const WORTH_HIDING: usize = 4000;
 
 /// All that the views of one frame share.
 pub(super) struct Moment<'a> {
@@ -73,16 +77,8 @@ impl Painter {
         let background = moment.settings.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
         target.framebuffer.clear_color(view.area, background);
         target.framebuffer.clear_depth(view.area);
-        let after_depth = wants_depth_pass(&lighting, &solid, view);
-        if after_depth {
-            let mut stage = moment.stage(&mut self.gpu, view, Pass::Depth);
-            self.meshes.draw(&mut stage, scene, &solid, Purpose::Depth);
-            self.quads.draw_solid(&mut stage);
-        }
-        let mut stage =
-            Stage { lighting: Some(&lighting), after_depth, ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
-        self.meshes.draw(&mut stage, scene, &solid, Purpose::Color);
-        self.quads.draw_solid(&mut stage);
+        self.draw_solid(moment, view, &lighting, solid, target);
+        let mut stage = moment.stage(&mut self.gpu, view, Pass::Sky);
         let mut see_through = see_through(moment, view, &blended, None);
         let quads = self.quads.sort_blended(&stage, &see_through.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
 
@@ -103,6 +99,27 @@ impl Painter {
         }
         over.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, true));
         lighting
+    }
+
+    fn draw_solid(&mut self, moment: &Moment, view: &View, lighting: &Lighting, solid: Vec<&Item>, target: &Target) {
+        let after_depth = lighting.is_dear() && gl::is_software();
+        let (walls, mut details) = if after_depth { walls_and_details(&solid, view) } else { (Vec::new(), solid) };
+        if after_depth {
+            let mut stage = moment.stage(&mut self.gpu, view, Pass::Depth);
+            self.meshes.draw(&mut stage, moment.scene, &walls, Purpose::Depth);
+            self.quads.draw_solid(&mut stage);
+        }
+        if !walls.is_empty() && details.iter().map(|item| item.triangles()).sum::<usize>() > WORTH_HIDING {
+            let (horizon, count) = (Horizon::new(&target.read_depth(view.area), view.area.size), details.len());
+            details.retain(|item| !horizon.hides(item, view));
+            self.gpu.statistics.meshes -= count - details.len();
+            self.gpu.statistics.culled += count - details.len();
+        }
+        let mut stage = Stage { lighting: Some(lighting), ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
+        self.meshes.draw(&mut stage, moment.scene, &details, Purpose::Color);
+        stage.after_depth = after_depth;
+        self.meshes.draw(&mut stage, moment.scene, &walls, Purpose::Color);
+        self.quads.draw_solid(&mut stage);
     }
 
     /// Draws what a camera holds, over all that is in its part of the target.
@@ -191,12 +208,6 @@ impl Painter {
             }
         }
     }
-}
-
-/// On the CPU, lighting a pixel costs about as much as placing a triangle a second time.
-fn wants_depth_pass(lighting: &Lighting, solid: &[&Item], view: &View) -> bool {
-    let triangles: usize = solid.iter().map(|item| item.mesh.geometry.triangles().len()).sum();
-    lighting.is_dear() && triangles < view.area.size.element_product() as usize / 2 && gl::is_software()
 }
 
 /// Meshes and signs, each with its depth.

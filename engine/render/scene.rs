@@ -53,6 +53,10 @@ pub(super) struct Item {
 }
 
 impl Item {
+    pub fn triangles(&self) -> usize {
+        self.mesh.geometry.triangles().len()
+    }
+
     /// Items with the same key can be drawn in one call.
     pub fn batch(&self) -> impl Ord + use<> {
         (self.finish, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.joints.is_empty())

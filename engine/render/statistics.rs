@@ -9,7 +9,7 @@ use crate::data::Color;
 pub enum Pass {
     /// Shadow maps, or the depth and volumes of stencil shadows.
     Shadow,
-    /// Where the CPU draws: the depth of solid things, ahead of their colour, so that nothing hidden is lit.
+    /// Where the CPU draws: the depth of large, solid things, ahead of their colour, so that nothing hidden is lit.
     Depth,
     Opaque,
     Sky,
@@ -37,7 +37,7 @@ pub struct Statistics {
     pub views: usize,
     /// Meshes and parts of models in view.
     pub meshes: usize,
-    /// Those left out because they were not.
+    /// Those left out because they were not, or were found to be hidden.
     pub culled: usize,
     /// Lights that lit a view.
     pub lights: usize,

@@ -53,10 +53,21 @@ impl Target {
 
     /// A copy of the depth so far, which shaders can read while they draw.
     pub fn copy_depth(&self, area: Rect) -> &Texture {
+        &self.depth_canvas(area).texture
+    }
+
+    /// The depth so far, from 0 to 1, bottom row first. This waits for all that has been drawn.
+    pub fn read_depth(&self, area: Rect) -> Vec<f32> {
+        let depths = self.depth_canvas(area).framebuffer.read_depth(area);
+        self.framebuffer.bind(area);
+        depths
+    }
+
+    fn depth_canvas(&self, area: Rect) -> &Canvas {
         let depth = self.depth.get_or_init(|| Canvas::new(self.size(), Format::DepthStencil));
         self.framebuffer.copy_depth(&depth.framebuffer, area);
         self.framebuffer.bind(area);
-        &depth.texture
+        depth
     }
 
     pub fn develop(&self) {

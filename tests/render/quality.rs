@@ -63,6 +63,28 @@ fn a_depth_pass_leaves_open_the_holes_of_cut_outs_shaders_and_sprites() {
 }
 
 #[test]
+fn meshes_behind_a_wall_are_left_out_and_one_that_peeps_past_it_is_not() {
+    let ball = |index: u8| {
+        let place = Vec3::new(f32::from(index % 3) - 1.0, f32::from(index / 3) - 1.0, -3.0);
+        format!("ball{index} = {{ position = {place}, mesh = {{ shape = 'sphere', color = '#f00', glow = 1 }} }}\n")
+    };
+    let scene = format!(
+        "{FRONT}\n{LAMP}\nwall.mesh = {{ size = [8, 8, 1], color = '#00f' }}\n{}",
+        (0..9).map(ball).collect::<String>()
+    );
+    for antialias in ["antialias = false", "antialias = true"] {
+        let mut studio = Studio::new(&DARK.replace("antialias = false", antialias), &scene);
+        let shot = studio.shoot();
+        let has_depth_pass = shot.statistics.draw_calls(Pass::Depth) > 0;
+        assert_eq!(shot.statistics.culled, if has_depth_pass { 9 } else { 0 });
+        for place in [Vec3::new(3.7, 0.0, -3.0), Vec3::new(0.0, -3.7, -3.0), Vec3::new(2.0, 2.0, 0.2)] {
+            studio.lua(&format!("world.find('ball0').position = vector.create({}, {}, {})", place.x, place.y, place.z));
+            assert!(studio.shoot().count(|[red, ..]| red > 200) >= 4, "{place}");
+        }
+    }
+}
+
+#[test]
 fn a_window_with_no_gpu_gives_up_antialiasing_unless_told_not_to_adapt() {
     for (adapt, is_smooth) in [(true, false), (false, true)] {
         let scene = format!(

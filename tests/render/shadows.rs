@@ -246,3 +246,20 @@ fn a_suns_shadow_keeps_still_as_the_camera_moves() {
     }
     assert!((1..10).contains(&drawn), "drawn {drawn} times");
 }
+
+#[test]
+fn what_keeps_still_is_not_drawn_again_for_what_moves_beside_it() {
+    let ball = |index: u8| format!("ball{index} = {{ position = [-3, 2, {}], mesh.shape = 'sphere' }}\n", index - 2);
+    let scene = [OVERHEAD, SLAB, &light("directional", vec3(-4.0, 4.0, 0.0)), &(2..6).map(ball).collect::<String>()];
+    let (mut running, mut moves) = (studio("cascades = 1", &scene), String::new());
+    let whole = running.shoot().statistics.triangles;
+    for (entity, is_saved) in [("slab", false), ("slab", true), ("ball2", false), ("ball2", true), ("slab", false)] {
+        let step = format!("world.find('{entity}').position -= vector.create(0, 0, 0.7);");
+        running.lua(&step);
+        moves += &step;
+        let (shot, mut afresh) = (running.shoot(), studio("cascades = 1", &scene));
+        afresh.lua(&moves);
+        assert_eq!(shot.differences(&afresh.shoot()), 0, "{moves}");
+        assert_eq!(shot.statistics.triangles + 2500 < whole, is_saved, "{moves}");
+    }
+}

@@ -131,6 +131,15 @@ impl Framebuffer {
         pixels
     }
 
+    /// From 0 to 1, bottom row first.
+    pub fn read_depth(&self, area: Rect) -> Vec<f32> {
+        let mut depths = vec![0f32; area.size.x as usize * area.size.y as usize];
+        let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
+        self.bind(area);
+        unsafe { glReadPixels(min.x, min.y, size.x, size.y, GL_DEPTH_COMPONENT, GL_FLOAT, depths.as_mut_ptr().cast()) };
+        depths
+    }
+
     fn empty() -> Self {
         let object = Object::generate(glGenFramebuffers, glDeleteFramebuffers);
         unsafe { glBindFramebuffer(GL_FRAMEBUFFER, object.id) };

@@ -1,10 +1,11 @@
-//! Texture shadows. A map is drawn again only when its light, or something in it, has changed.
+//! Texture shadows. A map is drawn again only when its light, or something in it, has changed. While a few things
+//! move among many that keep still, those are kept in a backdrop, and only the few are drawn over a copy of it.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::rc::Rc;
 
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Shadow, cascades, casters, cost};
 use crate::data::Entity;
@@ -14,6 +15,7 @@ use crate::render::lighting::{Lamp, LampId, Lit};
 use crate::render::meshes::{Meshes, Purpose};
 use crate::render::scene::{Item, Scene};
 use crate::render::stage::Stage;
+use crate::render::target::Canvas;
 use crate::render::view::{Lens, View};
 use crate::render::{Frame, Shadows};
 
@@ -27,11 +29,16 @@ const CUBE_FACES: [(f32, f32); 6] =
 /// A light, its face or cascade, and for a sun the camera that the cascade is fitted to.
 type Owner = (LampId, usize, Option<Entity>);
 
-#[derive(Clone, Default)]
+/// Fewer triangles than this are drawn again sooner than a backdrop is copied.
+const WORTH_KEEPING: usize = 2000;
+
+#[derive(Default)]
 struct Layer {
     owner: Option<Owner>,
-    /// Of all that was drawn into it.
-    fingerprint: u64,
+    /// The fingerprint of each caster that was drawn into it, in order of value.
+    drawn: Vec<u64>,
+    /// A map of only some casters, and their fingerprints.
+    backdrop: Option<(Canvas, Vec<u64>)>,
     /// The last view that used it.
     used: u64,
 }
@@ -85,20 +92,9 @@ impl ShadowMaps {
         for face in faces {
             let layer = self.layer_for(face.owner);
             lit[face.light].shadow.layers[face.owner.1] = layer as f32;
-            let fingerprint = fingerprint(&face, scene, stage.frame);
-            if std::mem::replace(&mut self.layers[layer].fingerprint, fingerprint) == fingerprint {
-                stage.gpu.statistics.shadow_maps_reused += 1;
-                continue;
-            }
-            stage.gpu.statistics.shadow_maps_drawn += 1;
             self.framebuffer.attach(&texture, layer);
-            self.framebuffer.clear_depth(face.view.area);
-            meshes.draw(
-                &mut Stage { view: &face.view, gpu: stage.gpu, ..*stage },
-                scene,
-                &face.casters,
-                Purpose::Shadow,
-            );
+            let stage = &mut Stage { view: &face.view, gpu: stage.gpu, ..*stage };
+            self.layers[layer].update(stage, scene, meshes, &face.casters, &self.framebuffer);
         }
         texture
     }
@@ -116,7 +112,8 @@ impl ShadowMaps {
                 texture
             }
             _ => {
-                self.layers = vec![Layer::default(); wanted.next_multiple_of(4).min(settings.textures).max(wanted)];
+                let count = wanted.next_multiple_of(4).min(settings.textures).max(wanted);
+                self.layers = std::iter::repeat_with(Layer::default).take(count).collect();
                 Rc::new(Texture::array(size, self.layers.len(), Format::Shadow, Sampling::LINEAR))
             }
         };
@@ -133,6 +130,44 @@ impl ShadowMaps {
         let index = (0..self.layers.len()).min_by_key(rank).expect("there is room for every face");
         (self.layers[index].owner, self.layers[index].used) = (Some(owner), self.clock);
         index
+    }
+}
+
+impl Layer {
+    /// `map` is the framebuffer that draws into this layer.
+    fn update(&mut self, stage: &mut Stage, scene: &Scene, meshes: &Meshes, casters: &[&Item], map: &Framebuffer) {
+        let (view, frame) = (stage.view, stage.frame);
+        let seen = xxh3_64(bytemuck::bytes_of(&view.view_projection));
+        let prints: Vec<u64> = casters.iter().map(|item| fingerprint(item, seen, scene, frame)).collect();
+        let mut sorted = prints.clone();
+        sorted.sort_unstable();
+        let before = std::mem::replace(&mut self.drawn, sorted);
+        if before == self.drawn {
+            stage.gpu.statistics.shadow_maps_reused += 1;
+            return;
+        }
+        stage.gpu.statistics.shadow_maps_drawn += 1;
+
+        let is_still = |print: &u64| before.binary_search(print).is_ok();
+        let those = |still: bool| -> Vec<&Item> {
+            casters.iter().zip(&prints).filter(|(_, print)| is_still(print) == still).map(|(item, _)| *item).collect()
+        };
+        let still = those(true);
+        if still.iter().map(|item| item.triangles()).sum::<usize>() < WORTH_KEEPING {
+            map.clear_depth(view.area);
+            return meshes.draw(stage, scene, casters, Purpose::Shadow);
+        }
+        let (backdrop, kept) =
+            self.backdrop.get_or_insert_with(|| (Canvas::new(view.area.size, Format::Shadow), Vec::new()));
+        let wanted: Vec<u64> = self.drawn.iter().copied().filter(is_still).collect();
+        if *kept != wanted {
+            *kept = wanted;
+            backdrop.framebuffer.clear_depth(view.area);
+            meshes.draw(stage, scene, &still, Purpose::Shadow);
+        }
+        backdrop.framebuffer.copy_depth(map, view.area);
+        map.bind(view.area);
+        meshes.draw(stage, scene, &those(false), Purpose::Shadow);
     }
 }
 
@@ -174,16 +209,13 @@ fn views(lamp: &Lamp, camera: &View, settings: &Shadows, shadow: &mut Shadow) ->
     CUBE_FACES[..count].iter().map(view).collect()
 }
 
-fn fingerprint(face: &Face, scene: &Scene, frame: &Frame) -> u64 {
-    let caster = |item: &&Item| {
-        let finish = &scene.finishes[item.finish];
-        let shaping =
-            if finish.shapes_shadows() { finish.fingerprint(frame) } else { u64::from(finish.material.two_sided) };
-        let matrices = [&item.transform].into_iter().chain(&item.joints).map(Affine3A::to_cols_array);
-        matrices
-            .fold(item.mesh.fingerprint ^ shaping, |seed, matrix| xxh3_64_with_seed(bytemuck::bytes_of(&matrix), seed))
-    };
-    // Summed, since the order of the casters makes no difference to the map.
-    let casters = face.casters.iter().map(caster).fold(0, u64::wrapping_add);
-    xxh3_64_with_seed(bytemuck::bytes_of(&face.view.view_projection), casters)
+/// Of what a caster puts into a map. `seen` is the fingerprint of the map's view.
+fn fingerprint(item: &Item, seen: u64, scene: &Scene, frame: &Frame) -> u64 {
+    let finish = &scene.finishes[item.finish];
+    let shaping =
+        if finish.shapes_shadows() { finish.fingerprint(frame) } else { u64::from(finish.material.two_sided) };
+    let matrices = [&item.transform].into_iter().chain(&item.joints).map(Affine3A::to_cols_array);
+    matrices.fold(seen ^ item.mesh.fingerprint ^ shaping, |seed, matrix| {
+        xxh3_64_with_seed(bytemuck::bytes_of(&matrix), seed)
+    })
 }
