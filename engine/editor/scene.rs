@@ -199,9 +199,8 @@ impl Scene<'_> {
                 }
             }
         });
-        for (from, to) in moves {
-            self.files.repeat(&self.file, &path_of(from), &path_of(to), keep)?;
-        }
+        let paths: Vec<_> = moves.iter().map(|(from, to)| (path_of(from), path_of(to))).collect();
+        self.files.repeat(&self.file, &paths, keep)?;
         let library = &self.state.library;
         let changes = renames.iter().map(|(key, renames)| {
             let change = move |entity: &mut Value| {

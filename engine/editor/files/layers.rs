@@ -181,19 +181,24 @@ impl Files {
         Ok(over(self.lower(file, path)?, at(&*self.parsed(&self.place, file)?, path)))
     }
 
-    /// Writes the entity at `from` again at `to`, as its author wrote it, and with `keep` false takes it from there.
-    pub fn repeat(&mut self, file: &str, from: &[String], to: &[String], keep: bool) -> Result<(), Refusal> {
+    /// Writes the entity at each first path again at the second, as its author wrote it, and with `keep` false takes
+    /// it from there. None may be written inside another.
+    pub fn repeat(&mut self, file: &str, moves: &[(Path, Path)], keep: bool) -> Result<(), Refusal> {
         let mut root = Value::clone(&*self.parsed(&self.place, file)?);
-        let lower = self.lower(file, from)?;
-        put(&mut root, to, self.as_written(file, from)?);
-        if !keep {
-            put(&mut root, from, if lower.is_nil() { Value::Nil } else { REMOVE.into() });
-            self.drop_empty(file, &mut root, from)?;
+        for (from, to) in moves {
+            put(&mut root, to, self.as_written(file, from)?);
+            if !keep {
+                put(&mut root, from, if self.lower(file, from)?.is_nil() { Value::Nil } else { REMOVE.into() });
+                self.drop_empty(file, &mut root, from)?;
+            }
         }
-        self.rewrite(file, root, |text| if keep { text.copy(from, to) } else { text.relocate(from, to) })
+        self.rewrite(file, root, |text| match keep {
+            true => text.copy(moves),
+            false => moves.iter().try_for_each(|(from, to)| text.relocate(from, to)),
+        })
     }
 
-    /// Makes the edited pack's file hold `new`. `shortcut` may get there in a way that keeps more of the text.
+    /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, in a way that keeps more of the text.
     pub fn rewrite(
         &mut self,
         path: &str,
@@ -229,12 +234,15 @@ fn rewritten(
 ) -> Result<File, Refusal> {
     let text = Found { pack: "", file }.text().map_err(|it| mend_first(&it))?;
     let holds_new = |text: &Text| Some(encoded_as(file, &text.0)).filter(|it| value_of(it).is_ok_and(|it| it == *new));
-    let (mut short, mut spliced) = (Text(text.clone()), Text(text));
+    let splice = |mut text: Text, old: &Value| text.change(&[], old, new).and_then(|()| holds_new(&text));
+    let by_shortcut = |mut text: Text| {
+        let written = shortcut(&mut text).map(|()| encoded_as(file, &text.0))?;
+        let value = value_of(&written).ok()?;
+        if value == *new { Some(written) } else { splice(text, &value) }
+    };
     let empty = Value::Table(Table::new());
-    (shortcut(&mut short).and_then(|()| holds_new(&short)))
-        .or_else(|| {
-            spliced.change(&[], if old.is_nil() { &empty } else { old }, new).and_then(|()| holds_new(&spliced))
-        })
+    by_shortcut(Text(text.clone()))
+        .or_else(|| splice(Text(text), if old.is_nil() { &empty } else { old }))
         .ok_or_else(|| format!("this change does not fit the way {} is written; make it in a text editor", file.path))
 }
 

@@ -1,8 +1,9 @@
 //! Changes a TOML text by splicing, so that comments, order, spelling and line endings stay as they were.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::outline::{Block, Pair, common, is_item, item, join, line_end, line_start, outline};
+use super::outline::{Block, Pair, Path, common, is_item, item, join, line_end, line_start, outline};
 use super::spelling::{self, inline, keys};
 use crate::data::Value;
 
@@ -13,11 +14,31 @@ pub struct Text(pub String);
 impl Text {
     /// Takes what is written at `path` from `old` to `new`. `None` if a step gave something that is not TOML.
     pub fn change(&mut self, path: &[String], old: &Value, new: &Value) -> Option<()> {
+        let mut values = BTreeMap::new();
+        self.reshape(path, old, new, &mut values)?;
+        if !values.is_empty() {
+            let pairs = outline(&self.0)?.into_iter().flat_map(|block| block.pairs);
+            let splice = |Pair { path, value, .. }| {
+                values.get(&path).map(|new| (value.clone(), spelling::like(&self.0[value], new)))
+            };
+            self.apply(pairs.filter_map(splice).collect());
+        }
+        Some(())
+    }
+
+    /// Each step reads the whole text, so plain values that only take another's place are left in `values` for one.
+    fn reshape<'a>(
+        &mut self,
+        path: &[String],
+        old: &Value,
+        new: &'a Value,
+        values: &mut BTreeMap<Path, &'a Value>,
+    ) -> Option<()> {
         match (old, new) {
             _ if old == new => Some(()),
             (Value::Table(before), Value::Table(_)) => {
                 for (key, value) in spelling::entries(new).into_iter().filter(|(key, value)| old.get(key) != *value) {
-                    self.change(&join(path, key), old.get(key), value)?;
+                    self.reshape(&join(path, key), old.get(key), value, values)?;
                 }
                 before.keys().filter(|key| new.get(key).is_nil()).try_for_each(|key| self.remove(&join(path, key)))?;
                 // A table that only dotted keys or deeper headers made has gone with the last of them.
@@ -26,7 +47,7 @@ impl Text {
             }
             (Value::List(before), Value::List(after)) if before.len() == after.len() => (before.iter().zip(after))
                 .enumerate()
-                .try_for_each(|(index, (old, new))| self.change(&join(path, &item(index)), old, new)),
+                .try_for_each(|(index, (old, new))| self.reshape(&join(path, &item(index)), old, new, values)),
             (Value::List(before), Value::List(after)) if self.pair(path)?.is_some() => {
                 let same = before.iter().zip(after).take_while(|(old, new)| old == new).count();
                 match after.len().checked_sub(before.len()) {
@@ -36,7 +57,11 @@ impl Text {
                 }
             }
             (Value::Nil, _) => self.insert(path, new),
-            _ => self.replace(path, new),
+            (Value::Table(_) | Value::List(_), _) => self.replace(path, new),
+            _ => {
+                values.insert(path.to_vec(), new);
+                Some(())
+            }
         }
     }
 
@@ -57,17 +82,22 @@ impl Text {
         Some(())
     }
 
-    /// Writes the sections at and below `from` again as `to`. `None` if it has no header.
-    pub fn copy(&mut self, from: &[String], to: &[String]) -> Option<()> {
+    /// Writes the sections at and below each first path again as the second. One with no header is left out.
+    pub fn copy(&mut self, copies: &[(Path, Path)]) -> Option<()> {
         let mut blocks = outline(&self.0)?;
-        blocks.retain(|block| !block.inline && block.path.starts_with(from));
+        blocks.retain(|block| !block.inline && copies.iter().any(|(from, _)| block.path.starts_with(from)));
         blocks.sort_by_key(|block| block.span.start);
-        let section = |block: &Block| {
-            let body = self.0[block.span.end..line_end(&self.0, block.end())].replace("\r\n", "\n");
-            format!("\n{}{}\n", header_under(block, from, to), body.trim_end())
+        let copy = |(from, to): &(Path, Path)| {
+            let mut own = blocks.iter().filter(|block| block.path.starts_with(from));
+            let section = |block: &Block| {
+                let body = self.0[block.span.end..line_end(&self.0, block.end())].replace("\r\n", "\n");
+                format!("\n{}{}\n", header_under(block, from, to), body.trim_end())
+            };
+            let lines: String = own.clone().map(section).collect();
+            Some((line_end(&self.0, own.next_back()?.end()), lines))
         };
-        let copy: String = blocks.iter().map(section).collect();
-        self.add_lines(line_end(&self.0, blocks.last()?.end()), &copy);
+        let additions: BTreeMap<usize, String> = copies.iter().filter_map(copy).collect();
+        additions.iter().rev().for_each(|(at, lines)| self.add_lines(*at, lines));
         Some(())
     }
 
