@@ -198,7 +198,8 @@ impl Files {
         })
     }
 
-    /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, in a way that keeps more of the text.
+    /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, and keep more of
+    /// the text.
     pub fn rewrite(
         &mut self,
         path: &str,
