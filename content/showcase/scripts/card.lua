@@ -1,20 +1,22 @@
 --!strict
--- Fills in a copy of prefabs/card.toml.
-local card = {}
+-- What the title screen and the ending share: fading in, and the buttons of prefabs/card.toml.
+local Card: Behaviour = { fields = {} }
 
-function card.write(root: Entity, heading: string, line: string)
-    assert(root:find("heading")).widget.text = heading
-    assert(root:find("line")).widget.text = line
-    root:tween("widget.opacity", 1, 0.8, "sine_out")
+function Card:start()
+    input.capture(false)
+    self:tween("widget.opacity", 1, 0.8, "sine_out")
 end
 
-function card.button(root: Entity, name: string, text: string): Entity
-    local look = { kind = "button", text = text, size = { 180, 46 }, radius = 23, color = "#0a1020c0" }
-    return world.spawn({ name = name, parent = root:find("buttons"), widget = look })
+function Card:on_signal(name: string, button: any)
+    if name ~= "clicked" then
+        return
+    end
+    audio.play("sounds/knock", { group = "interface", volume = 0.5, pitch = 1.6 })
+    if button.name == "gallery" then
+        assert(game.pack("showcase")):visit_gallery()
+    elseif button.name == "quit" then
+        game.quit()
+    end
 end
 
-function card.has(root: Entity, button: Entity?): boolean
-    return button ~= nil and button.parent == root:find("buttons")
-end
-
-return card
+return Card

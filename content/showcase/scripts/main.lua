@@ -17,7 +17,7 @@ end
 
 function Main:visit_gallery()
     -- Only a game under way is worth coming back to.
-    self.has_bookmark = world.find("story").stage == "playing"
+    self.has_bookmark = assert(world.find("story")).stage == "playing"
     if self.has_bookmark then
         game.save(self.bookmark)
         -- The save holds this very task. The game that writes it gets an answer here, and one that loads it does not.

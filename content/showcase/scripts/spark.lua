@@ -10,8 +10,9 @@ local Spark: Behaviour = {
 }
 
 function Spark:start()
+    local lamp: Entity? = self.lamp
     local from = self.position
-    local way: vector = (if self.lamp then self.lamp.flame.world_position else self.destination) - from
+    local way: vector = (if lamp then lamp.flame.world_position else self.destination) - from
     local length = vector.magnitude(way)
     local steps = math.ceil((0.15 + length / self.speed) / game.dt)
     for step = 1, steps do
@@ -20,8 +21,8 @@ function Spark:start()
         wait()
     end
 
-    if self.lamp then
-        self.lamp:kindle()
+    if lamp then
+        lamp:kindle()
     else
         particles.create("sparks", { position = self.position + vector.create(0, 0.1, 0), count = 25 })
         audio.play("sounds/fizzle", { position = self.position })

@@ -60,7 +60,7 @@ function Story:show_title()
         lamp:show_fire(not lamp:has_tag("beacon"))
     end
     self.film:restart("track", shots.title)
-    local card = world.spawn({ prefab = "card", behaviours = { "title" } })
+    local card = world.spawn("title")
     wait("begun")
     card:despawn()
 end
@@ -106,8 +106,7 @@ function Story:show_ending(seconds: number)
     self.ship:look_at(self.berth)
     self.ship:tween("position", self.berth, 14, "sine_out")
     self.film:restart("track", shots.welcome)
-    input.capture(false)
-    world.spawn({ prefab = "card", behaviours = { ending = { seconds = seconds } } })
+    world.spawn({ prefab = "ending", behaviours = { ending = { seconds = seconds } } })
     self:every(0.55, "firework")
 end
 

@@ -87,6 +87,18 @@ function Tests.from_the_title_screen_the_gallery_leads_back_to_it()
     expect.equal(world.find("story").stage, "title")
 end
 
+function Tests.the_finale_plays_to_the_ending_and_that_leads_to_a_new_game()
+    wait(begin())
+    world.find("great_lamp"):kindle()
+    wait(13)
+    expect.equal(game.pack("showcase").ended, true)
+    assert(world.find("beams").mesh.visible, "the lighthouse is dark")
+    wait(tap("enter"))
+    expect.equal(world.find("story").stage, "title")
+    expect.equal(world.find("great_lamp").lit, false)
+    expect.equal(game.pack("showcase").ended, false)
+end
+
 function Tests.a_fall_into_the_canal_leads_back_to_its_side()
     local hero = wait(begin())
     hero:teleport(vector.create(2.6, 0, -11))
