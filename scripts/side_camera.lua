@@ -7,8 +7,8 @@ local SideCamera: Behaviour = {
         slack = vector.create(0.75, 1.5, 0), -- metres each way that the target moves before the camera does
         look_ahead = 1.5, -- metres shown in the direction that it last scrolled
         response = 5, -- how fast it catches up, per second; 0 keeps up exactly
-        lowest = vector.one * -1e6, -- the corners of the box that the camera stays in
-        highest = vector.one * 1e6,
+        lowest = vector.one * -1e6, -- the low corner of the box that the camera stays in
+        highest = vector.one * 1e6, -- its high corner
         inside = field.entity, -- an entity with a `tilemap`, whose edges the view keeps within
         -- For pixel art, that of its sheets. Each of its pixels then covers a whole number of the window's, chosen so
         -- that about the camera's `height` shows.

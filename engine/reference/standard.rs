@@ -46,8 +46,9 @@ fn behaviour(page: &mut Page, module: &Module, loaded: &Loaded) {
     let (state, settable): (Vec<_>, Vec<_>) =
         scripts::fields(module, behaviour).into_iter().partition(|it| it.is_state);
     let rows = settable.into_iter().map(|field| {
-        let noun =
-            words::noun(&field.kind, &mut |_| String::new()).replace("s or colours", "s").replace(" or colour", "");
+        // Any vector field also takes a colour, which is seldom what it is for.
+        let noun = words::noun(&field.kind, &mut |_| String::new());
+        let noun = noun.split(" or ").next().unwrap_or_default().to_owned();
         [format!("`{}`", field.name), noun, words::default(&field.default, &field.kind), field.doc]
     });
     page.table(["field", "type", "default", "meaning"], rows);

@@ -24,7 +24,7 @@ use tallow::pack::Layout;
 type Done = Result<bool, Box<dyn Error>>;
 
 /// A game engine in which the world is data. With no command, it plays the game that it was exported with, the one in
-/// the current folder, or the demo.
+/// the current folder, or the showcase.
 #[derive(Parser)]
 #[command(name = "tallow", version)]
 struct Cli {
@@ -94,7 +94,7 @@ enum Command {
 
 #[derive(Args, Default)]
 struct Packs {
-    /// The game's folder or zip [default: the exported game, else the current folder if it is a pack, else the demo]
+    /// The game's folder or zip [default: the exported game, else the current folder if it is a pack, else the showcase]
     #[arg(value_parser = existing)]
     pack: Option<PathBuf>,
     /// A mod to load, beside those in the game's mods folder
