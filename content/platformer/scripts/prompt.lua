@@ -3,7 +3,7 @@
 local Prompt: Behaviour = { fields = {} }
 
 function Prompt:update()
-    self.widget.opacity = if game.time % 1.2 < 0.8 then 1 else 0.4
+    self.widget.text_color = if game.time % 1 < 0.5 then "#fffaea" else "#ffd24a"
     if input.pressed("jump") then
         signal.send("level_done")
         self:despawn()

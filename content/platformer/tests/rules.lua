@@ -62,4 +62,23 @@ function Tests.the_menu_stops_the_world()
     expect.equal({ game.paused, snail.position }, { true, place })
 end
 
+function Tests.the_view_has_whole_pixels_and_stays_inside_the_map()
+    local eye = wait(first("side_camera"))
+    -- At 1280x720 it is 20 m by 11.25 m, and the hero starts near the bottom left corner.
+    expect.equal(eye.camera.pixels_per_metre, 4 * 16)
+    expect.near(eye.world_position, vector.create(10, 5.625, 12))
+end
+
+function Tests.the_ending_leads_back_to_a_fresh_title()
+    local main = game.pack("platformer")
+    world.load_scene("ending")
+    wait("beacon_lit")
+    wait(2)
+    expect.equal(main.ended, true)
+    test.press("jump")
+    wait("scene_loaded")
+    wait(0.1)
+    expect.equal({ world.scene_name, main.ended, main.sparks_in_all }, { "title", false, 0 })
+end
+
 return Tests
