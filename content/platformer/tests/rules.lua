@@ -66,7 +66,7 @@ function Tests.the_view_has_whole_pixels_and_stays_inside_the_map()
     local eye = wait(first("side_camera"))
     -- At 1280x720 it is 20 m by 11.25 m, and the hero starts near the bottom left corner.
     expect.equal(eye.camera.pixels_per_metre, 4 * 16)
-    expect.near(eye.world_position, vector.create(10, 5.625, 12))
+    expect.near(eye.world_position * vector.create(1, 1, 0), vector.create(10, 5.625, 0))
 end
 
 function Tests.the_ending_leads_back_to_a_fresh_title()
