@@ -90,7 +90,11 @@ impl Code {
         let Some(table) = self.top.get(name).and_then(|module| module.value.as_table()) else {
             return Default::default();
         };
-        let mut functions: Vec<(String, Function)> = table.pairs().flatten().collect();
+        // A typed `pairs` would end at the first entry of another type.
+        let named = |(name, value): (LuaValue, LuaValue)| {
+            Some((name.as_string()?.to_string_lossy(), value.as_function()?.clone()))
+        };
+        let mut functions: Vec<(String, Function)> = table.pairs().flatten().filter_map(named).collect();
         functions.sort_by_key(|(name, function)| (function.info().line_defined, name.clone()));
         (functions.into_iter().map(|(name, _)| name).collect(), table.raw_get("scene").ok())
     }
