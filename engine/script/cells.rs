@@ -1,4 +1,4 @@
-//! Reads and writes a Lua list of numbers or vectors in place.
+//! Reads and writes a Lua list of numbers or vectors in place, and reads one field of each table in a list.
 //!
 //! Through Luau's C interface, or a buffer and a Lua loop, each value costs more than a column system's whole work on
 //! it. So this one file knows how Luau lays out a table and a value (`lobject.h`). `Cargo.toml` pins Luau's sources
@@ -6,20 +6,34 @@
 
 use std::ffi::c_void;
 
-use glam::Vec3;
-use mlua::{Table, ffi};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3A, Vec4, Vec4Swizzles};
+use mlua::{Lua, Table, ffi};
 
 /// The start of Luau's `LuaTable`.
 #[repr(C)]
 struct Header {
-    flags: [u8; 8],
+    flags: [u8; 6],
+    /// The logarithm of how many `nodes` there are.
+    node_bits: u8,
+    node_mask: u8,
     capacity: i32,
     boundary: i32,
     metatable: *const c_void,
     array: *mut Cell,
+    nodes: *const Node,
+}
+
+/// Luau's `LuaNode`: an entry of a table that is not in its array.
+#[repr(C)]
+struct Node {
+    value: Cell,
+    /// Its tag is in the lowest four bits of `tag`.
+    key: Cell,
 }
 
 /// Luau's `TValue`. Only numbers and vectors are ever written, and the collector need not hear of those.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(8))]
 pub(super) struct Cell {
     words: [u32; 3],
@@ -28,21 +42,30 @@ pub(super) struct Cell {
 
 const NIL: Cell = Cell { words: [0; 3], tag: ffi::LUA_TNIL };
 
+impl Cell {
+    /// The address of a string or a table.
+    fn address(&self) -> usize {
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<usize>()])
+    }
+}
+
 /// A number or a vector. Anything else reads as NaN, which the engine refuses.
 pub(super) trait Plain: Copy {
     fn read(cell: &Cell) -> Self;
     fn cell(self) -> Cell;
 }
 
-impl Plain for Vec3 {
+impl Plain for Vec3A {
     #[inline]
-    fn read(cell: &Cell) -> Vec3 {
-        if cell.tag == ffi::LUA_TVECTOR { bytemuck::cast(cell.words) } else { Vec3::NAN }
+    fn read(cell: &Cell) -> Vec3A {
+        // The tag would be a subnormal number, which is slow to reckon with even in the lane that is ignored.
+        let whole = Vec4::from_array(bytemuck::cast(*cell));
+        if cell.tag == ffi::LUA_TVECTOR { Vec3A::from_vec4(whole.xyzz()) } else { Vec3A::NAN }
     }
 
     #[inline]
     fn cell(self) -> Cell {
-        Cell { words: bytemuck::cast(self), tag: ffi::LUA_TVECTOR }
+        Cell { words: bytemuck::cast(self.to_array()), tag: ffi::LUA_TVECTOR }
     }
 }
 
@@ -99,19 +122,74 @@ impl<T: Plain> Iterator for Items<'_, T> {
     }
 }
 
+/// The name of a field, as the one item of a list: mlua tells only where a text's letters are, not where it is.
+pub(super) struct Key(Table);
+
+impl Key {
+    pub fn new(lua: &Lua, name: &str) -> mlua::Result<Key> {
+        lua.create_sequence_from([name]).map(Key)
+    }
+}
+
+/// Hands `work` the raw field `key` of each of the first `count` tables in a list. It must not call into Lua.
+pub(super) fn read_fields<R>(tables: &Table, count: usize, key: &Key, work: impl FnOnce(Fields) -> R) -> R {
+    let key = with_cells(&key.0, |cells| cells[0].address());
+    with_cells(tables, |cells| work(Fields { tables: cells[..count].iter(), key, last_found: 0 }))
+}
+
+pub(super) struct Fields<'a> {
+    tables: std::slice::Iter<'a, Cell>,
+    /// Luau keeps each text once, so its address tells it from all others.
+    key: usize,
+    /// Tables that were filled alike have it in the same node.
+    last_found: usize,
+}
+
+impl Iterator for Fields<'_> {
+    type Item = Vec3A;
+
+    #[inline]
+    fn next(&mut self) -> Option<Vec3A> {
+        let table = self.tables.next()?;
+        assert_eq!(table.tag, ffi::LUA_TTABLE);
+        // SAFETY: the list keeps the table alive, no Lua runs meanwhile, and even an empty table has one node.
+        let nodes = unsafe {
+            let header = &*std::ptr::with_exposed_provenance::<Header>(table.address());
+            std::slice::from_raw_parts(header.nodes, 1 << header.node_bits)
+        };
+        let is_it = |node: &Node| node.key.address() == self.key && node.key.tag & 15 == ffi::LUA_TSTRING;
+        if !nodes.get(self.last_found).is_some_and(is_it) {
+            self.last_found = nodes.iter().position(is_it).unwrap_or(usize::MAX);
+        }
+        Some(Vec3A::read(nodes.get(self.last_found).map_or(&NIL, |node| &node.value)))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn luau_lays_out_its_lists_as_this_file_says() {
-        let lua = mlua::Lua::new();
+        let lua = Lua::new();
         let list: Table = lua.load("return { vector.create(1, 2, 3), 0.1, 'text' }").eval().unwrap();
-        assert_eq!(read(&list, 1, |items| Vec::<Vec3>::from_iter(items)), [Vec3::new(1.0, 2.0, 3.0)]);
+        assert_eq!(read(&list, 1, |items| Vec::<Vec3A>::from_iter(items)), [Vec3A::new(1.0, 2.0, 3.0)]);
         assert_eq!(format!("{:?}", read(&list, 4, |items| Vec::<f64>::from_iter(items))), "[NaN, 0.1, NaN, NaN]");
-        write(&list, [Vec3::X, Vec3::Y].into_iter());
+        write(&list, [Vec3A::X, Vec3A::Y].into_iter());
         write(&list, [0.25].into_iter());
         let shown: String = lua.load("local t = ... return `{t[1]} {t[2]} {t[3]}`").call(list).unwrap();
         assert_eq!(shown, "0.25 0, 1, 0 text");
+    }
+
+    #[test]
+    fn luau_lays_out_its_fields_as_this_file_says() {
+        let lua = Lua::new();
+        let chunk = "local wide, emptied = {}, { at = vector.one }
+            for key = 1, 600 do wide[`{key}`] = key end
+            wide.at, emptied.at = vector.create(4, 5, 6), nil
+            return { { at = vector.create(1, 2, 3) }, wide, {}, { at = 7 }, emptied, { at = vector.zero, b = 1 } }";
+        let (tables, key): (Table, _) = (lua.load(chunk).eval().unwrap(), Key::new(&lua, "at").unwrap());
+        let found = read_fields(&tables, 6, &key, |fields| Vec::from_iter(fields.map(|it| it.element_sum())));
+        assert_eq!(format!("{found:?}"), "[6.0, 15.0, NaN, NaN, NaN, 0.0]");
     }
 }

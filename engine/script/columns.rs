@@ -1,7 +1,7 @@
 //! `world.columns`: a script gets one plain list for each field of a crowd, and loops over them itself. The lists
 //! stay in Lua from tick to tick, and are filled again only when something else has written to their source.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 use mlua::{Lua, Table};
 
 use super::host::{Host, refuse};
@@ -94,7 +94,7 @@ impl Column {
             Source::Position => host.with(|state| cells::write(&self.list, state.world.read_positions(slots))),
             Source::Dense(name, column) => match &host.state.borrow().world.declared[name].columns[*column] {
                 Cells::Numbers(all) => cells::write(&self.list, self.rows.iter().map(|row| all[*row])),
-                Cells::Vectors(all) => cells::write(&self.list, self.rows.iter().map(|row| all[*row])),
+                Cells::Vectors(all) => cells::write(&self.list, self.rows.iter().map(|row| Vec3A::from(all[*row]))),
                 Cells::Values(_) => {}
             },
             Source::Entity => self.given = slots.iter().map(|slot| slot.entity.to_value()).collect(),
@@ -119,7 +119,7 @@ impl Column {
         let refused = match &self.source {
             Source::Entity => None,
             Source::Position => {
-                let write = |positions: cells::Items<Vec3>| {
+                let write = |positions: cells::Items<Vec3A>| {
                     host.with(|state| state.world.write_positions(slots, positions, false))
                 };
                 let [refused, _] = cells::read(&self.list, count, write);
@@ -132,12 +132,12 @@ impl Column {
                 rows.revision += 1;
                 let place = match &mut rows.columns[*column] {
                     Cells::Numbers(all) => {
-                        scatter(&self.list, all, &self.rows, |number| (low..=high).contains(&number))
+                        scatter(&self.list, all, &self.rows, |number: f64| (low..=high).contains(&number))
                     }
                     Cells::Vectors(all) => {
                         let [low, high] = [low, high].map(|end| Vec3A::splat((end as f32).clamp(f32::MIN, f32::MAX)));
-                        scatter(&self.list, all, &self.rows, |vector| {
-                            (Vec3A::from(vector).cmpge(low) & Vec3A::from(vector).cmple(high)).all()
+                        scatter(&self.list, all, &self.rows, |vector: Vec3A| {
+                            (vector.cmpge(low) & vector.cmple(high)).all()
                         })
                     }
                     Cells::Values(_) => None,
@@ -170,12 +170,17 @@ impl Column {
 }
 
 /// Copies a list's items to their rows. Returns the place of the first that is not `allowed`.
-fn scatter<T: cells::Plain>(list: &Table, all: &mut [T], rows: &[usize], allowed: impl Fn(T) -> bool) -> Option<usize> {
+fn scatter<T: cells::Plain, Kept: From<T>>(
+    list: &Table,
+    all: &mut [Kept],
+    rows: &[usize],
+    allowed: impl Fn(T) -> bool,
+) -> Option<usize> {
     cells::read(list, rows.len(), |values| {
         let mut refused = None;
         for (place, (row, value)) in rows.iter().zip(values).enumerate() {
             match all.get_mut(*row) {
-                Some(cell) if allowed(value) => *cell = value,
+                Some(cell) if allowed(value) => *cell = value.into(),
                 Some(_) => refused = refused.or(Some(place)),
                 None => {}
             }
@@ -223,7 +228,7 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
             "world.columns: name up to 32 columns, at least one a component's field such as \"agent.goal\"",
         ));
     }
-    loans::sync(lua, host)?;
+    loans::sync(host)?;
     let known = host.views.borrow_mut().remove(&paths);
     let mut view = match known {
         Some(view) => view,
@@ -251,7 +256,7 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
 
 pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Result<()> {
     let mut view: View = view.take()?;
-    loans::sync(lua, host)?;
+    loans::sync(host)?;
     if view.members_at != Some(view.membership(&host.state.borrow())) {
         view.find_rows(&host.state.borrow());
     }

@@ -167,7 +167,7 @@ impl Host {
     }
 
     pub fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
-        loans::sync(lua, self)?;
+        loans::sync(self)?;
         let in_lua = graph::hash(lua, self)?;
         Ok(self.state.borrow().digest().word(in_lua).0)
     }

@@ -2,7 +2,7 @@
 //! which is many times quicker to read and write than one behind a metatable. The fields are copied back in bulk
 //! once a tick, and singly before Rust looks at one; so whether a position is on loan never changes an outcome.
 
-use glam::Vec3;
+use glam::Vec3A;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
@@ -16,8 +16,7 @@ pub(super) struct Loans {
     index: FxHashMap<Entity, usize>,
     /// The entities' tables, in the order of `slots`.
     tables: Table,
-    /// Their positions, as of the last copying back, and how many it has room for.
-    gathered: (Table, usize),
+    key: cells::Key,
 }
 
 impl Loans {
@@ -26,7 +25,7 @@ impl Loans {
             slots: Vec::new(),
             index: FxHashMap::default(),
             tables: lua.create_table()?,
-            gathered: (lua.create_table()?, 0),
+            key: cells::Key::new(lua, "position")?,
         })
     }
 
@@ -75,7 +74,7 @@ pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
         if let Some(&index) = loans.index.get(&entity)
             && let LuaValue::Vector(at) = loans.tables.raw_get::<Table>(index + 1)?.raw_get("position")?
         {
-            world.write_positions(&loans.slots[index..=index], [Vec3::new(at.x(), at.y(), at.z())], true);
+            world.write_positions(&loans.slots[index..=index], [Vec3A::new(at.x(), at.y(), at.z())], true);
         }
         next = world.parent(entity);
     }
@@ -83,17 +82,13 @@ pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
 }
 
 /// Copies back every position.
-pub(super) fn sync(lua: &Lua, host: &Host) -> mlua::Result<()> {
+pub(super) fn sync(host: &Host) -> mlua::Result<()> {
     let [refused, idle] = {
-        let Loans { slots, tables, gathered, .. } = &mut *host.loans.borrow_mut();
+        let Loans { slots, tables, key, .. } = &*host.loans.borrow();
         if slots.is_empty() {
             return Ok(());
         }
-        if gathered.1 < slots.len() {
-            *gathered = (lua.create_table_with_capacity(slots.len() * 2, 0)?, slots.len() * 2);
-        }
-        host.runtime().phases.get::<Function>("gather_positions")?.call::<()>((&*tables, &gathered.0))?;
-        cells::read(&gathered.0, slots.len(), |positions| {
+        cells::read_fields(tables, slots.len(), key, |positions| {
             host.with(|state| state.world.write_positions(slots, positions, true))
         })
     };

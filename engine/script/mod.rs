@@ -161,7 +161,7 @@ impl Scripts {
     pub fn sync_positions(&self) {
         self.or_report(self.host.catch_up(&self.lua));
         if self.host.meter.take_ran() {
-            self.or_report(loans::sync(&self.lua, &self.host));
+            self.or_report(loans::sync(&self.host));
         }
     }
 

@@ -59,11 +59,12 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let behaviours = part!("behaviours", core, entities);
     let calls = part!("calls", core, entities, behaviours);
     let edits = part!("edits", core, entities, behaviours);
-    let tasks = part!("tasks", core, entities, behaviours, calls);
+    let tasks = part!("tasks", core, entities, behaviours);
+    let waking = part!("waking", core, behaviours, calls, tasks);
     part!("timers", core, entities, behaviours, tasks);
     let persist = part!("persist", core, entities, behaviours, tasks);
     let written = part!("globals", core, entities, behaviours, tasks, order);
-    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, order, persist, written);
+    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, written);
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;

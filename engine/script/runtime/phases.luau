@@ -1,7 +1,7 @@
 --!strict
 -- What the engine calls: the phases of a tick, and the taking in of new code.
 local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
-local tasks: any, order: any, persist: any, globals: any = select(7, ...)
+local tasks: any, waking: any, order: any, persist: any, globals: any = select(7, ...)
 
 local phases: any = {}
 local now: any = core.now
@@ -13,7 +13,7 @@ local MAX_ROUNDS = 64
 local function settle()
     for _ = 1, MAX_ROUNDS do
         local started = calls.start_new()
-        if not tasks.run_ready() and not started then
+        if not waking.run_ready() and not started then
             break
         end
     end
@@ -43,9 +43,9 @@ function phases.update(failures: any, in_pause: boolean)
     finish_saves(failures)
     settle()
     if in_pause then
-        tasks.pass_paused_tick()
+        waking.pass_paused_tick()
     end
-    tasks.run_due()
+    waking.run_due()
     settle()
     calls.update(is_task, in_pause)
     settle()
@@ -57,13 +57,6 @@ function phases.despawned(id: number, remains: any)
     local entity = entities.handle(id, true)
     entities.classes[entity] = entities.classes[entity] or entities.NO_CLASS
     behaviours.despawned(entity, remains)
-end
-
--- Lists the positions that are on loan, for the engine to copy back in one go.
-function phases.gather_positions(lent: { any }, positions: { any })
-    for index, entity in ipairs(lent) do
-        positions[index] = entity.position
-    end
 end
 
 function phases.scripts_of(entity: any): string

@@ -1,0 +1,143 @@
+--!strict
+-- Runs the waiting tasks whose time has come, and deals with those that fail.
+local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
+
+local waking: any = {}
+local now: any, code_of: any, settle: any, wake: any = core.now, tasks.code, tasks.settle, tasks.wake
+
+-- The task stays at the wait that it woke from, held like its owner, and runs on from there once mended. Those
+-- that wait for it are stopped too, unless one of them catches the error.
+local function fail(task: any, values: any, fault: any)
+    native.place_wait(fault, code_of(task), now.site)
+    now.site = nil
+    local chain, top = { task }, task
+    while top.waiters and top.waiters[1] and not top.waiters[1].catching do
+        top = top.waiters[1]
+        table.insert(chain, top)
+        native.place_wait(fault, code_of(top), code_of(top) and code_of(top).waits[top.at])
+    end
+    if top.waiters and top.waiters[1] and not fault.limit then
+        for index = #chain, 1, -1 do
+            chain[index].handle.error = native.message(fault)
+            tasks.finish(chain[index], nil)
+        end
+        return
+    end
+    if task.frame then
+        tasks.stop_waiting(task)
+        task.values, task.held = values or { n = 0 }, true
+    end
+    for _, stopped in chain do
+        calls.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
+    end
+end
+
+local function resume(task: any, values: any)
+    local code = code_of(task)
+    settle(task, code, code.body(task.frame, task.at, if task.at == 0 then task.arguments else values))
+end
+
+-- Wakes what is ready. Returns whether there was any.
+function waking.run_ready(): boolean
+    local ready = core.state.ready
+    if #ready == 0 then
+        return false
+    end
+    core.state.ready = {}
+    for _, task in ready do
+        local values = task.values
+        if values and not task.held then
+            now.task, task.values = task, nil
+            local fault = core.guard(behaviours.group(task.behaviour or nil), resume, task, values)
+            if fault then
+                fail(task, values, fault)
+            end
+        end
+    end
+    now.task = false
+    return true
+end
+
+-- The hot path: a run of tasks with one owner behaviour. One that waits a tick again stays where it is in the list,
+-- which becomes the next tick's; any other leaves a hole. Reading a key that a table lacks is slow, so none is.
+local function due_loop(bucket: { any }, from: number, behaviour: any)
+    local context: any, tick: number = now, now.tick
+    local key: any, code: any, body: any, bare: any
+    for index = from, #bucket do
+        local task = bucket[index]
+        if task.behaviour ~= behaviour then
+            context.slot = index - 1
+            return
+        elseif task.due == tick then
+            context.task = task
+            if task.code ~= key then
+                key = task.code
+                code = code_of(task)
+                body, bare = code.body, code.bare
+            end
+            local before: number = task.at
+            local at: number, what, options = body(task.frame, before, nil)
+            if bare[at] and task.due then
+                task.due = tick + 1
+                if at ~= before then
+                    task.at = at
+                end
+                continue
+            end
+            task.due = false
+            settle(task, code, at, what, options)
+        elseif task.due == -1 - tick then
+            wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
+        end
+        bucket[index], context.has_holes = false, true
+    end
+    context.slot = #bucket
+end
+
+function waking.run_due()
+    local due, tick = core.state.due, now.tick
+    local bucket: any = due[tick]
+    if not bucket then
+        return
+    end
+    due[tick], now.has_holes = nil, false
+    local from = 1
+    while from <= #bucket do
+        local behaviour = bucket[from].behaviour
+        now.slot, now.task = false, false
+        local fault = core.guard(behaviours.group(behaviour or nil), due_loop, bucket, from, behaviour)
+        local failed: any = not now.slot and table.find(bucket, now.task, from)
+        from = (now.slot or failed or from) + 1
+        if failed then
+            fail(bucket[failed], nil, fault)
+            bucket[failed], now.has_holes = false, true
+        elseif fault then
+            calls.stop(behaviours.group(behaviour or nil), false, fault)
+        end
+    end
+    now.task = false
+    local staying = if now.has_holes then core.without_holes(bucket) else bucket
+    local joining = due[tick + 1] or {}
+    table.move(joining, 1, #joining, #staying + 1, staying)
+    due[tick + 1] = if #staying > 0 then staying else nil
+end
+
+-- The clock stands still in a pause, so the tasks that go on are moved a tick nearer to it instead.
+function waking.pass_paused_tick()
+    local going, due = {}, core.state.due
+    for _, task in core.state.tasks do
+        going[task] = task.due and tasks.runs_in_pause(task) or nil
+    end
+    for _, task in tasks.in_order(going) do
+        local tick = tasks.wakes_at(task)
+        local bucket = due[tick]
+        table.remove(bucket, table.find(bucket, task))
+        due[tick] = if #bucket > 0 then bucket else nil
+        if task.code == "timer" then
+            task.frame.next -= 1
+        end
+        tasks.sleep(task, tick - 1 - now.tick)
+    end
+end
+
+return waking
