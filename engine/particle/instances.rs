@@ -1,15 +1,15 @@
 //! The instance buffer: what the GPU needs of each particle. Curves, frames and angles are left to the shader.
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable, cast, try_cast_slice_mut};
 use glam::Vec3;
 use rayon::prelude::*;
-use wide::{f32x4, u32x4};
+use wide::{f32x4, u32x4, u64x2};
 
 use super::Swarm;
 use super::columns::{Block, Chunk, HELD, LANES, SEED_MASK, axes, splat};
 use super::life::Pace;
 use super::memory::{fetch_ahead, store_past_cache};
-use super::swarm::WORTH_THREADS;
+use super::threads::{WORTH_THREADS, Way, share_out};
 use crate::simulation::State;
 
 /// How far in front of or behind their owner particles are drawn, in metres.
@@ -44,8 +44,10 @@ impl Instances {
         self.list.resize(swarm.count, Instance::zeroed());
         self.headings.clear();
 
-        let mut rest = self.list.as_mut_slice();
-        let mut work = Vec::new();
+        // Whole blocks go first and the chunks' odd ends after them, so that each block's place is aligned.
+        let in_blocks = swarm.chunks().map(|chunk| chunk.len() / LANES * LANES).sum();
+        let (mut blocks, mut ends) = self.list.split_at_mut(in_blocks);
+        let (mut work, mut end_headings) = (Vec::new(), Vec::new());
         for (owner, group) in &swarm.groups {
             let (mut shift, mut carried) = (Vec3::ZERO, Vec3::ZERO);
             if let Some(owner) = owner {
@@ -57,21 +59,20 @@ impl Instances {
                 }
             }
             for chunk in &group.chunks {
-                work.extend(rest.split_off_mut(..chunk.len()).map(|room| (chunk, shift, room)));
+                let whole = chunk.len() / LANES * LANES;
+                let room = blocks.split_off_mut(..whole).zip(ends.split_off_mut(..chunk.len() - whole));
+                work.extend(room.map(|room| (chunk, shift, room)));
                 if swarm.kind.is_aimed() {
-                    self.headings.extend((0..chunk.len()).map(|index| chunk.get(index).velocity + carried));
+                    let heading = |index| chunk.get(index).velocity + carried;
+                    self.headings.extend((0..whole).map(heading));
+                    end_headings.extend((whole..chunk.len()).map(heading));
                 }
             }
         }
-        // Last to first: the tick went first to last, so these are the chunks that are still in cache.
-        work.reverse();
-        let write =
-            |(chunk, shift, room)| write_chunk(chunk, &pace, 1.0 - alpha, shift, room, swarm.count > FITS_CACHE);
-        if swarm.count >= WORTH_THREADS {
-            work.into_par_iter().for_each(write);
-        } else {
-            work.into_iter().for_each(write);
-        }
+        self.headings.extend(end_headings);
+        share_out(&mut work, Way::Backwards, swarm.count >= WORTH_THREADS, |(chunk, shift, room)| {
+            write_chunk(chunk, &pace, 1.0 - alpha, *shift, room, swarm.count > FITS_CACHE)
+        });
         if settings.sorted && !settings.additive {
             self.sort(forward);
         }
@@ -98,28 +99,34 @@ impl Instances {
     }
 }
 
+/// The places of a chunk's whole blocks, and of the particles left over.
+type Room<'a> = (&'a mut [Instance], &'a mut [Instance]);
+/// The instances of one block.
+type Four = [f32x4; 6];
+
 /// `lag` is how much of a tick to go back. A `vast` swarm is one that the cache cannot hold.
-fn write_chunk(chunk: &Chunk, pace: &Pace, lag: f32, shift: Vec3, room: &mut [Instance], vast: bool) {
+fn write_chunk(chunk: &Chunk, pace: &Pace, lag: f32, shift: Vec3, (whole, end): &mut Room, vast: bool) {
     let (lag, shift) = (f32x4::splat(lag), splat(shift));
-    let (whole, tail) = room.as_chunks_mut::<LANES>();
-    if let Some(block) = chunk.blocks.get(whole.len()) {
-        tail.copy_from_slice(&convert(block, pace, lag, &shift)[..tail.len()]);
+    let instances = |block| -> [Instance; LANES] { cast(convert(block, pace, lag, &shift)) };
+    if let Some(block) = chunk.blocks.get(whole.len() / LANES) {
+        end.copy_from_slice(&instances(block)[..end.len()]);
     }
-    if vast {
-        store_past_cache(whole, &chunk.blocks, |block| convert(block, pace, lag, &shift));
-    } else {
-        whole.iter_mut().zip(&chunk.blocks).for_each(|(four, block)| *four = convert(block, pace, lag, &shift));
+    match try_cast_slice_mut(whole) {
+        Ok(aligned) if vast => store_past_cache(aligned, &chunk.blocks, |block| convert(block, pace, lag, &shift)),
+        _ => whole.as_chunks_mut().0.iter_mut().zip(&chunk.blocks).for_each(|(four, block)| *four = instances(block)),
     }
 }
 
 #[inline(always)]
-fn convert(block: &Block, pace: &Pace, lag: f32x4, shift: &[f32x4; 3]) -> [Instance; LANES] {
+fn convert(block: &Block, pace: &Pace, lag: f32x4, shift: &[f32x4; 3]) -> Four {
     fetch_ahead(block);
     let free: f32x4 = cast((block.traits & u32x4::splat(HELD)).simd_eq(u32x4::splat(0)));
     let back = (lag.fast_min(block.age) * pace.seconds(block)) & free;
     let [x, y, z] = axes(|axis| block.position[axis] - block.velocity[axis] * back + shift[axis]);
     let places = f32x4::transpose([x, y, z, block.age - lag]);
     let looks = [block.color.interleave_low(block.traits), block.color.interleave_high(block.traits)];
-    let (places, looks): ([[u64; 2]; LANES], [u64; LANES]) = (cast(places), cast(looks));
-    std::array::from_fn(|lane| cast([places[lane][0], places[lane][1], looks[lane]]))
+    let ([a, b, c, d], [ab, cd]): ([u64x2; LANES], [u64x2; 2]) = (cast(places), cast(looks));
+    let first_halves = |x: u64x2, y: u64x2| u64x2::from([x.as_array()[0], y.as_array()[0]]);
+    let second_halves = |x: u64x2, y: u64x2| u64x2::from([x.as_array()[1], y.as_array()[1]]);
+    cast([a, first_halves(ab, b), second_halves(b, ab), c, first_halves(cd, d), second_halves(d, cd)])
 }

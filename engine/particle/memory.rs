@@ -2,9 +2,9 @@
 
 #[cfg(target_arch = "x86_64")]
 mod hints {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch, _mm_sfence, _mm_stream_si64};
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch, _mm_sfence, _mm_stream_ps};
 
-    use bytemuck::Pod;
+    use wide::f32x4;
 
     /// Bytes.
     const AHEAD: usize = 2048;
@@ -21,15 +21,17 @@ mod hints {
     }
 
     /// Writes without first reading what was there, as an ordinary store to memory outside the cache has to.
+    /// Sixteen bytes at a time: eight at a time are no quicker than ordinary stores.
     #[inline(always)]
-    pub fn store_past_cache<S, T: Pod>(room: &mut [T], sources: &[S], make: impl Fn(&S) -> T) {
-        const { assert!(size_of::<T>().is_multiple_of(8)) };
-        for (slot, source) in room.iter_mut().zip(sources) {
-            for (index, word) in bytemuck::bytes_of(&make(source)).as_chunks().0.iter().enumerate() {
-                // SAFETY: the word lies within `slot`, any bytes are a valid `T`, and this store needs no alignment.
-                unsafe {
-                    _mm_stream_si64(std::ptr::from_mut(slot).cast::<i64>().add(index), i64::from_ne_bytes(*word))
-                };
+    pub fn store_past_cache<S, const N: usize>(
+        room: &mut [[f32x4; N]],
+        sources: &[S],
+        make: impl Fn(&S) -> [f32x4; N],
+    ) {
+        for (slots, source) in room.iter_mut().zip(sources) {
+            for (slot, words) in slots.iter_mut().zip(make(source)) {
+                // SAFETY: `slot` is sixteen bytes, aligned to as many.
+                unsafe { _mm_stream_ps(std::ptr::from_mut(slot).cast(), bytemuck::cast(words)) };
             }
         }
         // SAFETY: every x86-64 processor has it. It must come before anything reads what was streamed.

@@ -15,6 +15,7 @@ mod orders;
 mod smoke;
 mod sources;
 mod swarm;
+mod threads;
 mod values;
 
 use std::sync::Arc;

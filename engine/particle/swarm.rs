@@ -4,20 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::collision::sweep;
 use super::columns::{Block, Chunk, Particle, SEED_MASK, bytes_of};
 use super::launch::{Launch, Nozzle};
 use super::life::Pace;
 use super::motion::{Carrier, Happening, Motion, Occasion, Surroundings};
+use super::threads::{WORTH_THREADS, Way, share_out};
 use super::{Behaviour, Collision, ParticleType, smoke};
 use crate::data::{Color, Entity};
 use crate::simulation::Random;
 use crate::world::World;
-
-/// Below so many particles, waking other threads costs more than it saves.
-pub(super) const WORTH_THREADS: usize = 16_384;
 
 /// The entity that particles vanish with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +61,7 @@ impl Swarm {
         self.chunks().map(|chunk| size_of::<Chunk>() + chunk.blocks.capacity() * size_of::<Block>()).sum()
     }
 
-    fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+    pub(super) fn chunks(&self) -> impl Iterator<Item = &Chunk> {
         self.groups.values().flat_map(|group| &group.chunks)
     }
 
@@ -99,14 +96,13 @@ impl Swarm {
         let mut work = Vec::new();
         for (owner, group) in &mut self.groups {
             let carrier = group.carrier(*owner, &self.kind, world, around.dt);
-            work.extend(group.chunks.iter_mut().map(|chunk| (chunk, carrier)));
+            work.extend(group.chunks.iter_mut().map(|chunk| (chunk, carrier, Vec::new())));
         }
-        let advance = |(chunk, carrier)| motion.advance(chunk, carrier);
-        if self.count >= WORTH_THREADS / if motion.is_costly() { 16 } else { 1 } {
-            self.happenings.par_extend(work.into_par_iter().flat_map_iter(advance));
-        } else {
-            self.happenings.extend(work.into_iter().flat_map(advance));
-        }
+        let on_threads = self.count >= WORTH_THREADS / if motion.is_costly() { 16 } else { 1 };
+        share_out(&mut work, Way::Forwards, on_threads, |(chunk, carrier, happenings)| {
+            *happenings = motion.advance(chunk, *carrier)
+        });
+        self.happenings.extend(work.into_iter().flat_map(|(.., happenings)| happenings));
         self.retain(|owner| owner.is_none_or(|owner| world.contains(owner.entity)));
     }
 
