@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{Pose, RigidBodyHandle};
+use rapier3d::prelude::{Pose, RigidBody, RigidBodyHandle};
 
 use super::link::{self, Owner, seat_of};
 use super::surface::{self, Hook, SLIP_SPEED};
@@ -131,38 +131,38 @@ fn recover_failures(state: &mut State) {
 }
 
 fn write_back(state: &mut State, awake: &[RigidBodyHandle]) {
-    let State { physics, world, .. } = state;
-    let (mut waiting, mut children, mut strays) = (Vec::new(), Vec::new(), Vec::new());
-    for &handle in awake {
-        let Physics { solver: Solver { rapier, .. }, settings, surfaces, triggers, .. } = physics;
-        let rigid = &rapier.bodies[handle];
-        let (entity, collider_handle) = (Entity(rigid.user_data as u64), rigid.colliders()[0]);
-        if !rigid.is_enabled() {
-            continue;
-        }
-        let mut sliding = may_slide(rigid.linvel(), rigid.angvel());
-        if let Some(body) = world.get_mut::<Body>(entity).filter(|_| rigid.is_dynamic()) {
-            // The hook stays for one step at rest, in which it sets the static friction again.
-            sliding |= may_slide(body.velocity, body.angular_velocity.map(f32::to_radians));
-            body.follow(rigid);
-            if body.wait_for_contact {
-                waiting.push(entity);
-            }
-            match world.parent(entity) {
-                Some(_) => children.push(entity),
-                None => world.drive::<Body>(entity, rigid.translation(), Some(*rigid.rotation())),
-            }
-            if !settings.holds(rigid.translation()) {
-                strays.push(entity);
-            }
-        }
-        triggers.stir(collider_handle);
-        let collider = &rapier.colliders[collider_handle];
+    let State { physics: Physics { solver: Solver { rapier, .. }, settings, surfaces, triggers, .. }, world, .. } =
+        state;
+    let mut heed = |rigid: &RigidBody, was_sliding: bool| {
+        let (handle, sliding) = (rigid.colliders()[0], was_sliding || may_slide(rigid.linvel(), rigid.angvel()));
+        triggers.stir(handle);
+        let collider = &rapier.colliders[handle];
         let hooked = sliding || surfaces.get(Owner::of(collider).material).special;
         if hooked == collider.active_hooks().is_empty() {
-            surface::hook(&mut rapier.colliders[collider_handle], hooked);
+            surface::hook(&mut rapier.colliders[handle], hooked);
         }
-    }
+    };
+    let (mut waiting, mut strays, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let enabled = awake.iter().map(|handle| &rapier.bodies[*handle]).filter(|rigid| rigid.is_enabled());
+    let places = enabled.filter_map(|rigid| {
+        if !rigid.is_dynamic() {
+            others.push(rigid);
+            return None;
+        }
+        Some((Entity(rigid.user_data as u64), rigid.translation(), *rigid.rotation(), rigid))
+    });
+    let children = world.drive_roots(places, |entity, body: &mut Body, rigid| {
+        // The hook stays for one step at rest, in which it sets the static friction again.
+        heed(rigid, may_slide(body.velocity, body.angular_velocity.map(f32::to_radians)));
+        body.follow(rigid);
+        if body.wait_for_contact {
+            waiting.push(entity);
+        }
+        if !settings.holds(rigid.translation()) {
+            strays.push(entity);
+        }
+    });
+    others.into_iter().for_each(|rigid| heed(rigid, false));
     carry_children(state, children);
     waiting.into_iter().for_each(|entity| release_if_struck(state, entity));
     strays.into_iter().for_each(|entity| state.physics.leave_world(entity));

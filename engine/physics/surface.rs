@@ -254,7 +254,10 @@ impl<'a> Hook<'a> {
 
     /// After a step, brakes each sinking body evenly, so that it comes to rest at the full depth.
     pub fn cushion(self, all: &mut RigidBodySet, step_length: f32) {
-        for Dent { bodies: [first, second], point, normal, depth_left } in self.dents.into_inner().unwrap_or_default() {
+        let mut dents = self.dents.into_inner().unwrap_or_default();
+        // Threads found them in any order. One pair's come from one thread, and keep theirs.
+        dents.sort_by_key(|dent| dent.bodies.map(|body| body.into_raw_parts()));
+        for Dent { bodies: [first, second], point, normal, depth_left } in dents {
             let closing = (all[first].velocity_at_point(point) - all[second].velocity_at_point(point)).dot(normal);
             let travel = closing * step_length;
             let braking = closing * (travel / (2.0 * (depth_left - travel))).min(MAX_BRAKING);

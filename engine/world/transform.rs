@@ -164,11 +164,29 @@ impl Position {
         self.now = position;
         tell
     }
+
+    /// A system that is the only one to watch an entity need not be told of its own move.
+    pub(super) fn has_several_watchers(&self) -> bool {
+        self.watchers > 1
+    }
 }
 
 impl Attitude {
     pub(super) fn new(Transform { rotation, scale, .. }: Transform) -> Attitude {
         Attitude { now: (rotation, scale), before: (rotation, scale), moved_at: 0 }
+    }
+
+    /// Returns whether that is a change.
+    #[inline]
+    pub(super) fn set(&mut self, attitude: (Rotation, Vec3), stamp: u32) -> bool {
+        let changes = self.now != attitude;
+        if changes {
+            if self.moved_at != stamp {
+                (self.before, self.moved_at) = (self.now, stamp);
+            }
+            self.now = attitude;
+        }
+        changes
     }
 }
 
@@ -199,16 +217,9 @@ impl World {
             self.overwritten.push(entity);
         }
         self.position_revision += 1;
-        let mut tell = position.set(transform.position, self.stamp);
-        if attitude.now != (transform.rotation, transform.scale) {
-            if attitude.moved_at != self.stamp {
-                (attitude.before, attitude.moved_at) = (attitude.now, self.stamp);
-            }
-            attitude.now = (transform.rotation, transform.scale);
-            tell = position.watched >= Tracking::Moves;
-        }
-        // A system that is the only one to watch an entity need not be told of its own move.
-        if tell && (by.is_none() || position.watchers > 1) {
+        let turned = attitude.set((transform.rotation, transform.scale), self.stamp);
+        let tell = position.set(transform.position, self.stamp) || (turned && position.watched >= Tracking::Moves);
+        if tell && (by.is_none() || position.has_several_watchers()) {
             self.moves.push((entity, by));
         }
     }

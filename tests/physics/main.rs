@@ -13,4 +13,5 @@ mod materials;
 mod queries;
 mod saving;
 mod settings;
+mod threads;
 mod triggers;
