@@ -1,5 +1,6 @@
 //! Particles and sprites.
 
+use std::error::Error;
 use std::process::Command;
 
 use glam::{UVec2, Vec2, Vec3};
@@ -7,9 +8,9 @@ use tallow::input::Input;
 use tallow::particle::Instances;
 use tallow::render::{Frame, Overlay, Pass, Renderer};
 
-use super::{Benchmark, Ran, Workload, median, print};
+use super::{Benchmark, Ran, Workload, median, middle, print, time};
 
-pub const BENCHMARKS: &[Benchmark] = &[("particles", particles), ("grass", grass)];
+pub const BENCHMARKS: &[Benchmark] = &[("particles_million", particles_million), ("grass", grass)];
 
 /// Two seconds of life on average, under gravity and drag, with curves for colour and size.
 const SPRAY: &str = "
@@ -23,28 +24,65 @@ color_over_life = ['#ffffff', '#ff800000']
 size_over_life = [1, 0.5]
 sorted = false";
 
-/// A whole tick and the filling of the instance buffer, with 200,000 particles alive and then with a million.
-fn particles() -> Ran {
-    for (name, alive) in [("particles", 200_000), ("particles_million", 1_000_000)] {
+const PARTICLES: usize = 200_000;
+
+/// A fountain that keeps so many particles alive.
+struct Fountain {
+    workload: Workload,
+    instances: Instances,
+    alive: usize,
+}
+
+impl Fountain {
+    fn new(alive: usize) -> Result<Fountain, Box<dyn Error>> {
         let scene = format!("entities.source.emitter = {{ type = 'spray', rate = {} }}", alive / 2);
         let mut workload = Workload::new(&[("particles/spray.toml", SPRAY), ("scenes/main.toml", &scene)])?;
-        let mut instances = Instances::default();
+        workload.game.evaluate("particles.set_level(300)")?;
+        let mut fountain = Fountain { workload, instances: Instances::default(), alive };
+        fountain.frames(240);
+        Ok(fountain)
+    }
+
+    /// The time of each: a whole tick, and the filling of the instance buffer.
+    fn frames(&mut self, count: usize) -> Vec<f64> {
+        let Fountain { workload: Workload { game, .. }, instances, .. } = self;
         let mut frame = || {
-            workload.game.tick(Input::default());
-            for swarm in workload.game.particles.swarms() {
-                instances.fill(swarm, &workload.game.simulation().state(), 0.5, Vec3::NEG_Z);
+            game.tick(Input::default());
+            for swarm in game.particles.swarms() {
+                instances.fill(swarm, &game.simulation().state(), 0.5, Vec3::NEG_Z);
             }
         };
-        (0..240).for_each(|_| frame());
-        let milliseconds = median(300, frame);
-        workload.check()?;
-        let swarm = workload.game.particles.swarm("spray").filter(|swarm| swarm.count().abs_diff(alive) < alive / 100);
-        let swarm = swarm.ok_or_else(|| format!("{name} did not keep {alive} particles alive"))?;
-        print(name, milliseconds);
-        let bytes = (swarm.bytes() + instances.bytes()) as f64 / swarm.count() as f64;
-        eprintln!("{name}: {} alive, in {bytes:.1} bytes each with the instance buffer", swarm.count());
+        (0..count).map(|_| time(&mut frame)).collect()
     }
-    Ok(())
+
+    fn report(&self, name: &str, frames: Vec<f64>) -> Ran {
+        self.workload.check()?;
+        let alive = self.alive;
+        let swarm = self.workload.game.particles.swarm("spray").filter(|it| it.count().abs_diff(alive) < alive / 100);
+        let swarm = swarm.ok_or_else(|| format!("{name} did not keep {alive} particles alive"))?;
+        print(name, middle(frames));
+        let bytes = (swarm.bytes() + self.instances.bytes()) as f64 / swarm.count() as f64;
+        eprintln!("{name}: {} alive, in {bytes:.1} bytes each with the instance buffer", swarm.count());
+        Ok(())
+    }
+}
+
+pub fn particles(times: u32) -> Ran {
+    let mut fountain = Fountain::new(PARTICLES * times as usize)?;
+    let frames = fountain.frames(300);
+    fountain.report("particles", frames)
+}
+
+/// A million, and a fifth of that. They take turns, to share any noise, and each turn starts by warming the cache.
+fn particles_million() -> Ran {
+    let mut fountains = [(Fountain::new(5 * PARTICLES)?, Vec::new()), (Fountain::new(PARTICLES)?, Vec::new())];
+    for _ in 0..10 {
+        for (fountain, frames) in &mut fountains {
+            frames.extend(&fountain.frames(40)[10..]);
+        }
+    }
+    let mut named = fountains.into_iter().zip(["particles_million", "particles_million_fifth"]);
+    named.try_for_each(|((fountain, frames), name)| fountain.report(name, frames))
 }
 
 const FIELD: &str = "

@@ -10,6 +10,7 @@ use std::error::Error;
 use std::fs;
 use std::time::Instant;
 
+use clap::Args;
 use clap::builder::PossibleValuesParser;
 use tallow::game::{Game, Options};
 use tallow::input::Input;
@@ -18,18 +19,34 @@ use tallow::pack::Layout;
 type Ran = Result<(), Box<dyn Error>>;
 type Benchmark = (&'static str, fn() -> Ran);
 
-fn all() -> impl Iterator<Item = &'static Benchmark> {
+/// Those that other engines are raced with. Each takes how many times its usual size to be.
+const RACED: [(&str, fn(u32) -> Ran); 4] = [
+    ("swarm", scripts::swarm),
+    ("swarm_system", scripts::swarm_system),
+    ("particles", fx::particles),
+    ("boxes", physics::boxes),
+];
+
+fn others() -> impl Iterator<Item = &'static Benchmark> {
     [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, editor::BENCHMARKS]
         .into_iter()
         .flatten()
 }
 
-pub fn names() -> PossibleValuesParser {
-    PossibleValuesParser::new(all().map(|(name, _)| *name))
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(value_parser = PossibleValuesParser::new(RACED.map(|it| it.0).into_iter().chain(others().map(|it| it.0))))]
+    name: Option<String>,
+    /// Make swarm, swarm_system, particles and boxes so many times as large
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = 1..=10)]
+    times: i64,
 }
 
-pub fn run(only: Option<&str>) -> crate::Done {
-    all().filter(|(name, _)| only.is_none_or(|only| only == *name)).try_for_each(|(_, run)| run()).map(|()| true)
+pub fn run(Arguments { name, times }: Arguments) -> crate::Done {
+    let is_chosen = |it: &str| name.as_ref().is_none_or(|name| name == it);
+    RACED.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
+    others().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run())?;
+    Ok(true)
 }
 
 fn print(name: &str, milliseconds: f64) {
@@ -45,9 +62,12 @@ fn time(work: impl FnOnce()) -> f64 {
 
 /// The median time of `rounds` calls, in milliseconds.
 fn median(rounds: usize, mut work: impl FnMut()) -> f64 {
-    let mut times: Vec<f64> = (0..rounds).map(|_| time(&mut work)).collect();
+    middle((0..rounds).map(|_| time(&mut work)).collect())
+}
+
+fn middle(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
-    times[rounds / 2]
+    times[times.len() / 2]
 }
 
 /// A game made of these files, in a folder that lasts as long as this does.

@@ -7,20 +7,27 @@ use glam::{Vec3, vec3};
 use tallow::input::Input;
 use tallow::physics::BareSolver;
 
-use super::{Benchmark, Ran, Workload, print, time};
+use super::{Benchmark, Ran, Workload, middle, print, time};
 
-pub const BENCHMARKS: &[Benchmark] = &[("boxes", boxes), ("sleepers", sleepers)];
+pub const BENCHMARKS: &[Benchmark] = &[("sleepers", sleepers), ("few_boxes", few_boxes)];
 
 const TICKS: usize = 300;
 const FLOOR: Vec3 = vec3(200.0, 2.0, 200.0);
 
-fn boxes() -> Ran {
+pub fn boxes(times: u32) -> Ran {
+    let in_layer = 400 * times;
+    let in_row = in_layer.isqrt();
     let place = |index: u32| {
-        let layer = index / 400;
-        let across = (index % 20) as f32 * 1.2 + (layer % 2) as f32 * 0.3;
-        vec3(across, 0.6 + layer as f32 * 1.2, (index / 20 % 20) as f32 * 1.2)
+        let (layer, spot) = (index / in_layer, index % in_layer);
+        let across = (spot % in_row) as f32 * 1.2 + (layer % 2) as f32 * 0.3;
+        vec3(across, 0.6 + layer as f32 * 1.2, (spot / in_row) as f32 * 1.2)
     };
-    compare("boxes", &(0..4000).map(place).collect::<Vec<_>>(), false)
+    compare("boxes", &(0..10 * in_layer).map(place).collect::<Vec<_>>(), false)
+}
+
+/// What a tick costs before there is much to do.
+fn few_boxes() -> Ran {
+    compare("few_boxes", &(0..10).map(|index| vec3(index as f32 * 1.5, 0.5, 0.0)).collect::<Vec<_>>(), false)
 }
 
 fn sleepers() -> Ran {
@@ -36,16 +43,14 @@ fn compare(name: &str, places: &[Vec3], can_sleep: bool) -> Ran {
     }
     let mut workload = Workload::new(&[("scenes/main.toml", &scene)])?;
     let mut bare = BareSolver::new(FLOOR, places, can_sleep);
-    let (mut whole, mut alone): (Vec<f64>, Vec<f64>) =
+    let (whole, alone): (Vec<f64>, Vec<f64>) =
         (0..TICKS).map(|_| (time(|| workload.game.tick(Input::default())), time(|| bare.step()))).unzip();
     workload.check()?;
     let awake = workload.game.simulation().state().physics.awake_count();
     if awake != if can_sleep { 0 } else { places.len() } {
         return Err(format!("{name} ended with {awake} bodies awake").into());
     }
-    for (name, times) in [(name.to_owned(), &mut whole), (format!("{name}_rapier"), &mut alone)] {
-        times.sort_by(f64::total_cmp);
-        print(&name, times[TICKS / 2]);
-    }
+    print(name, middle(whole));
+    print(&format!("{name}_rapier"), middle(alone));
     Ok(())
 }

@@ -10,8 +10,6 @@ use tallow::input::Input;
 use super::{Benchmark, Ran, Workload, median, print, time};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    ("swarm", swarm),
-    ("swarm_system", swarm_system),
     ("swarm_rust", swarm_rust),
     ("swarm_idle", swarm_idle),
     ("swarm_tasks", swarm_tasks),
@@ -28,43 +26,47 @@ const TASK: &str = include_str!("swarm/task.lua");
 const SYSTEM: &str = include_str!("swarm/system.lua");
 
 /// An agent's first position and goal.
-fn agents() -> impl Iterator<Item = (Vec3, Vec3)> {
+fn agents(times: u32) -> impl Iterator<Item = (Vec3, Vec3)> {
     let flat = |x: u32, z: u32| Vec3::new(x as f32, 0.0, z as f32);
-    (0..AGENTS).map(move |i| (flat(i % 100, i / 100), flat(i * 7 % 50 + 2, i * 13 % 50 + 2)))
+    (0..AGENTS * times).map(move |i| (flat(i % 100, i / 100), flat(i * 7 % 50 + 2, i * 13 % 50 + 2)))
 }
 
 /// `key` is where an agent's fields go: a behaviour's or a component's.
-fn scene(key: &str, idle: u32) -> String {
-    let agents =
-        agents().zip(0..).map(|((at, goal), i)| format!("[entities.a{i}]\nposition = {at}\n{key}.goal = {goal}\n"));
+fn scene(key: &str, times: u32, idle: u32) -> String {
+    let agents = agents(times)
+        .zip(0..)
+        .map(|((at, goal), i)| format!("[entities.a{i}]\nposition = {at}\n{key}.goal = {goal}\n"));
     agents
         .chain((0..idle).map(|i| format!("[entities.i{i}]\nposition = [{i}, 0, 0]\nbehaviours.idle = {{}}\n")))
         .collect()
 }
 
-fn behaviours(script: &str, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
+fn behaviours(script: &str, times: u32, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
     let idler = "return { fields = { uses = 0 }, on_enter = function(self) self.uses += 1 end }";
-    let scene = scene("behaviours.agent", idle);
+    let scene = scene("behaviours.agent", times, idle);
     Workload::with(&[("scenes/main.toml", &scene), ("scripts/agent.lua", script), ("scripts/idle.lua", idler)], options)
 }
 
-fn swarm() -> Ran {
-    behaviours(BEHAVIOUR, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
+pub fn swarm(times: u32) -> Ran {
+    behaviours(BEHAVIOUR, times, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
 }
 
 /// The same, among 100,000 entities that have a behaviour with no `update`.
 fn swarm_idle() -> Ran {
-    behaviours(BEHAVIOUR, IDLE, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_idle", tick))
+    behaviours(BEHAVIOUR, 1, IDLE, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_idle", tick))
 }
 
 fn swarm_tasks() -> Ran {
-    behaviours(TASK, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_tasks", tick))
+    behaviours(TASK, 1, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_tasks", tick))
 }
 
-fn swarm_system() -> Ran {
+pub fn swarm_system(times: u32) -> Ran {
     let component = "[fields]\nvelocity = [0, 0, 0]\ngoal = [0, 0, 0]";
-    let files =
-        [("scenes/main.toml", &*scene("agent", 0)), ("scripts/main.lua", SYSTEM), ("components/agent.toml", component)];
+    let files = [
+        ("scenes/main.toml", &*scene("agent", times, 0)),
+        ("scripts/main.lua", SYSTEM),
+        ("components/agent.toml", component),
+    ];
     Workload::new(&files)?.median_tick(TICKS).map(|tick| print("swarm_system", tick))
 }
 
@@ -74,7 +76,7 @@ fn swarm_rust() -> Ran {
     struct Velocity(Vec3);
     struct Goal(Vec3);
     let mut world = hecs::World::new();
-    world.extend(agents().map(|(at, goal)| (Position(at), Velocity(Vec3::ZERO), Goal(goal))));
+    world.extend(agents(1).map(|(at, goal)| (Position(at), Velocity(Vec3::ZERO), Goal(goal))));
     let tick = median(TICKS, || {
         let dt = black_box(1.0 / 60.0);
         for (Position(position), Velocity(velocity), Goal(goal)) in
@@ -98,8 +100,8 @@ fn swarm_rust() -> Ran {
 /// Over a minute of `swarm`: the mean tick without and with the history, the worst of seeks all over it, and its size.
 fn rewind() -> Ran {
     const MINUTE: u64 = 3600;
-    let mut plain = behaviours(BEHAVIOUR, 0, Options::default())?;
-    let mut kept = behaviours(BEHAVIOUR, 0, Options { history: true, ..Options::default() })?;
+    let mut plain = behaviours(BEHAVIOUR, 1, 0, Options::default())?;
+    let mut kept = behaviours(BEHAVIOUR, 1, 0, Options { history: true, ..Options::default() })?;
     let mut totals = [0.0; 2];
     // In turns, so that both meet the same weather on the machine.
     for _ in 0..MINUTE / 180 {
@@ -123,7 +125,7 @@ fn rewind() -> Ran {
 /// that the reload itself takes in its frame.
 fn reload() -> Ran {
     let edited = |edit: i32| BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
-    let mut workload = behaviours(&edited(-1), 0, Options { watch: true, ..Options::default() })?;
+    let mut workload = behaviours(&edited(-1), 1, 0, Options { watch: true, ..Options::default() })?;
     let (mut most_frames, mut costs) = (0.0f64, Vec::new());
     for edit in 0..21 {
         let before = costs.len();

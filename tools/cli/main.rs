@@ -20,6 +20,10 @@ use tallow::data::Problem;
 use tallow::game::TestOptions;
 use tallow::pack::Layout;
 
+/// It takes memory from the system in huge pages, without which a large swarm waits on the page tables.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Whether all went well, or why the command could not do its work.
 type Done = Result<bool, Box<dyn Error>>;
 
@@ -82,10 +86,7 @@ enum Command {
         program: Option<PathBuf>,
     },
     /// Time the benchmarks, or one of them, in median milliseconds a tick
-    Bench {
-        #[arg(value_parser = bench::names())]
-        name: Option<String>,
-    },
+    Bench(bench::Arguments),
     /// Print the Lua API as Luau type definitions
     Types,
     /// Write the reference pages, the JSON Schemas and the type definitions into a folder
@@ -128,7 +129,7 @@ fn main() -> ExitCode {
         Command::Edit(arguments) => edit::run(arguments),
         Command::Import { files, into } => import::run(&files, &into),
         Command::Export { packs, out, program } => export::export(&packs.layout(), &out, program),
-        Command::Bench { name } => bench::run(name.as_deref()),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Types => report::types(),
         Command::Reference { dir } => setup::write_reference(&dir),
     };
