@@ -47,7 +47,7 @@ struct Reading<'a> {
 
 impl Disk {
     pub fn new(mut layout: Layout) -> Disk {
-        layout.game = layout.game.or_else(|| in_checkout("content/demo"));
+        layout.game = layout.game.or_else(|| in_checkout("content/showcase"));
         Disk { layout, known: BTreeMap::new() }
     }
 
@@ -109,7 +109,7 @@ impl Disk {
         }
         let standard = as_standard(packs.remove(Sources::STANDARD).unwrap_or_else(embedded_scripts));
         if self.layout.game.is_none() {
-            packs.insert(Sources::GAME.to_owned(), embedded_content("demo"));
+            packs.insert(Sources::GAME.to_owned(), embedded_content("showcase"));
         }
         let mut sources = Sources([(Sources::STANDARD.to_owned(), Arc::new(standard))].into());
         for (place, files) in packs.into_iter().filter(|(place, files)| place == Sources::GAME || !files.is_empty()) {

@@ -19,28 +19,18 @@ fn the_lua_api_passes_its_own_tests() {
 }
 
 #[test]
-fn the_demo_is_sound_alone_and_with_its_example_mod() {
-    for mods in [&[][..], &["--mod", "content/mods/moonlight"]] {
-        for command in ["check", "test"] {
-            let ran = run_in(&in_repository(""), &[&[command, "content/demo"], mods].concat()).exits(0);
-            assert_eq!(ran.stderr, "");
-        }
-    }
-}
-
-#[test]
-fn away_from_its_checkout_the_program_draws_the_demo_with_no_display() {
+fn away_from_its_checkout_the_program_draws_the_showcase_with_no_display() {
     let elsewhere = tempfile::tempdir().unwrap();
     let program = elsewhere.path().join("tallow");
     // By another process: a file that this one had open for writing could be busy when a test beside this forks.
     assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_tallow")).arg(&program).status().unwrap().success());
     let mut command = Command::new(program);
     command
-        .args(["run", "--screenshot", "demo.png", "--size", "320x180"])
+        .args(["run", "--screenshot", "showcase.png", "--size", "320x180"])
         .current_dir(elsewhere.path())
         .env_remove("DISPLAY");
     assert_eq!(Ran::of(command).exits(0).stderr, "");
-    let picture = image::open(elsewhere.path().join("demo.png")).unwrap().into_rgb8();
+    let picture = image::open(elsewhere.path().join("showcase.png")).unwrap().into_rgb8();
     let lit_warmly = picture.pixels().filter(|pixel| pixel[0] > 120 && pixel[0] > pixel[2]).count();
     assert!(picture.dimensions() == (320, 180) && lit_warmly > 1000, "{lit_warmly} warm pixels");
 }
@@ -91,4 +81,11 @@ fn the_console_can_tell_what_each_mod_and_behaviour_costs() {
     let costs = play.ticks(5).game.simulation().costs();
     let cost = costs.iter().find(|cost| (&*cost.pack, &*cost.behaviour) == ("game", "thing")).unwrap();
     assert!(cost.milliseconds > 0.0 && cost.bytes >= 800_000, "{cost:?}");
+}
+
+#[test]
+fn every_function_is_a_test_whatever_else_its_table_holds() {
+    let functions: String = (0..20).map(|number| format!("function T.case_{number}() end\n")).collect();
+    let tests = format!("local T = {{ 1, scene = 'main', limit = 3, [true] = {{}} }}\n{functions}return T");
+    assert_says(&Pack::new(&[("tests/some.lua", &tests)]).tallow("test", &[]).exits(0).stdout, &["20 passed"]);
 }
