@@ -17,23 +17,32 @@ local Lamplighter: Behaviour = {
 local CHEST = vector.create(0, 1.4, 0)
 local LEVEL = vector.create(1, 0, 1)
 
+function Lamplighter:start()
+    -- Looking through all the lamps is not needed in every tick.
+    self:every(0.1, "aim")
+end
+
 function Lamplighter:update()
-    self.target = if self.is_free and not self.is_aiming then self:pick_lamp() else nil
-    self.ring.sprite.visible = self.target ~= nil
     if self.target then
         self.ring:teleport(self.target.flame.world_position)
         self.ring.scale = vector.one * (1 + 0.08 * math.sin(game.time * 6))
     end
     if self.is_free and not self.is_aiming and input.pressed("fire") then
+        self:aim()
         self:throw()
     end
+end
+
+function Lamplighter:aim()
+    self.target = if self.is_free and not self.is_aiming then self:pick_lamp() else nil
+    self.ring.sprite.visible = self.target ~= nil
 end
 
 function Lamplighter:pick_lamp(): Entity?
     local chest: vector = self.position + CHEST
     local best: Entity?, nearest = nil, math.huge
     for _, lamp in world.query("lamp") do
-        if lamp.lit then
+        if lamp.lit or lamp.reach == 0 then
             continue
         end
         local way: vector = lamp.flame.world_position - chest

@@ -1,6 +1,16 @@
 --!strict
 -- Sows clumps of grass over its own body, in the spiral of a sunflower's seeds, but not on the path.
-local Meadow: Behaviour = { fields = { clumps = 620, centre = vector.zero, radii = vector.create(24, 0, 21) } }
+local Meadow: Behaviour = {
+    fields = {
+        clumps = 620,
+        centre = vector.zero,
+        radii = vector.create(24, 0, 21),
+        seen_from = 58, -- metres from the centre
+
+        -- Kept up by this script.
+        is_shown = true,
+    },
+}
 
 local GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 local ABOVE = vector.create(0, 10, 0)
@@ -28,6 +38,18 @@ function Meadow:start()
             })
         end
     end
+end
+
+-- The grass is most of the level's triangles, so it is drawn only from near by.
+function Meadow:update()
+    local is_near = vector.magnitude(assert(render.main_camera()).world_position - self.centre) < self.seen_from
+    if is_near ~= self.is_shown then
+        self.is_shown = is_near
+        for _, clump in world.query("#grass") do
+            clump.mesh.visible = is_near
+        end
+    end
+    wait(0.1)
 end
 
 return Meadow

@@ -13,12 +13,18 @@ local Stray: Behaviour = {
 }
 
 local ABOVE = vector.create(0, 6, 0)
+-- While the hero is more metres away than this, it rests.
+local UNSEEN_FROM = 50
 
 function Stray:start()
     self.centre = self.position
 end
 
 function Stray:update()
+    if vector.magnitude(assert(world.find("hero")).position - self.centre) > UNSEEN_FROM then
+        wait(0.5)
+        return
+    end
     local angle = 2 * math.pi * game.time / self.period
     local place: vector = self.centre + vector.create(math.sin(angle), 0, math.sin(2 * angle)) * self.span
     local ground = physics.raycast(place + ABOVE, place - ABOVE, { layers = { "turf" } })

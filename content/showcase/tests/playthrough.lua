@@ -41,9 +41,9 @@ end
 local function throw_at(name)
     local hero, lamp = world.find("hero"), world.find(name)
     face(lamp.world_position - hero.position)
-    wait(ticks(3))
-    expect.equal(hero.target, lamp)
+    wait(ticks(2))
     wait(tap("fire"))
+    expect.equal(hero.target, lamp)
 end
 
 local function pass(gate_name)
