@@ -5,7 +5,7 @@ local Stray: Behaviour = {
         home = field.entity, -- the lamp that it goes back to
         span = vector.create(8, 0, 4), -- metres that it goes to either side
         period = 9, -- seconds a lap
-        hover = 1, -- metres above the ground
+        hover = 1.2, -- metres above the ground
 
         -- Kept up by this script.
         centre = vector.zero,

@@ -65,7 +65,6 @@ def meadow():
         trim.loft(slab, [dim(STONE, 0.1), dim(STONE, SEEDED.uniform(0.3, 0.5))])
 
     for x, z in BRAZIERS:
-        print(f"a brazier at [{x}, {height(x, z):.2f}, {z}]")
         for step in range(3):
             angle = radians((step - 1) * 55 + (100 if x > 0 else 255))
             px, pz, tall = x + 2.8 * sin(angle), z + 2.8 * cos(angle), SEEDED.uniform(2.6, 3.8)
@@ -127,7 +126,17 @@ def lookout():
     for z in (-114.7, -111.3):
         trim.beam((19.8, UPLAND, z), (19.8, UPLAND + 3.9, z), 0.24, OAK)
     trim.box((19.7, 19.9), (UPLAND + 3.2, UPLAND + 3.8), (-115.1, -110.9), OAK)
-    for x, z in ((-9, -105), (-10, -112), (-9, -120), (9, -104), (13, -107), (18, -107.5), (14, -119), (3, -124), (-5, -103)):
+    for x, z in (
+        (-9, -105),
+        (-10, -112),
+        (-9, -120),
+        (9, -104),
+        (13, -107),
+        (18, -107.5),
+        (14, -119),
+        (3, -124),
+        (-5, -103),
+    ):
         boulder(x, SEA_LEVEL - 1, z, SEEDED.uniform(2, 2.8), SEEDED.uniform(3.5, 4.8))
     for x, z, tall in BEACONS:
         boulder(x, SEA_LEVEL - 1, z, 3.2, tall - SEA_LEVEL + 1, 0.4)
@@ -171,7 +180,9 @@ def stairs():
         solid.face([around(radius, turn, level(turn)) for radius, turn in corners])
     for angle in unbroken(30)[2:]:
         trim.beam(around(inner, angle, level(angle) - 2.2), around(outer - 0.3, angle, level(angle) - 0.25), 0.16, OAK)
-    railing([around(outer, angle, level(angle)) for angle in range(first + 15, end + 1, 15)] + [around(3.3, end, CLIMB)])
+    railing(
+        [around(outer, angle, level(angle)) for angle in range(first + 15, end + 1, 15)] + [around(3.3, end, CLIMB)]
+    )
     railing([around(3.3, angle, CLIMB) for angle in range(end, last + 341, 20)])
 
 
@@ -197,12 +208,21 @@ def lighthouse():
         solid.lathe([(1.5, 0), (1.4, 0.9)], sides=8)
         for x, _, z in circle(1.45, 0, 6):
             trim.beam((x, 0.6, z), (x, 3.6, z), 0.1, IRON)
-        trim.lathe([(2.3, 3.5), (1.5, 4.4), (0.4, 5.2), (0.12, 5.5), (0.25, 5.8), (0.04, 6.1), (0, 7.5)], dim(red, 0.7), 12)
+        trim.lathe(
+            [(2.3, 3.5), (1.5, 4.4), (0.4, 5.2), (0.12, 5.5), (0.25, 5.8), (0.04, 6.1), (0, 7.5)], dim(red, 0.7), 12
+        )
 
 
 def horizon():
     """Far hills, and stacks in the sea."""
-    hills = [(-70, 10, 55, 26), (-85, -60, 55, 36), (-75, -150, 45, 24), (-30, -250, 70, 30), (190, -260, 45, 14), (-20, 75, 50, 24)]
+    hills = [
+        (-70, 10, 55, 26),
+        (-85, -60, 55, 36),
+        (-75, -150, 45, 24),
+        (-30, -250, 70, 30),
+        (190, -260, 45, 14),
+        (-20, 75, 50, 24),
+    ]
     for x, z, radius, tall in hills:
         boulder(x, SEA_LEVEL - 4, z, radius, tall, 0.2, 11, 0.3)
     for x, z, radius, tall in ((58, -128, 5, 12), (66, -135, 3.5, 7), (74, -139, 2.5, 4), (22, -140, 4, 9)):

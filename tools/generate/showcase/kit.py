@@ -76,7 +76,9 @@ class Mesh:
     def panel(self, x, y, z, width, height, color, top=None):
         """A rectangle that faces +Z, with the middle of its foot at the point."""
         left, right, top = x - width / 2, x + width / 2, top or color
-        self.face([(left, y, z), (right, y, z), (right, y + height, z), (left, y + height, z)], [color, color, top, top])
+        self.face(
+            [(left, y, z), (right, y, z), (right, y + height, z), (left, y + height, z)], [color, color, top, top]
+        )
 
     def loft(self, rings, colors=WHITE, caps=True):
         """Skins rings of as many points each, in one colour or a list of one for each ring."""

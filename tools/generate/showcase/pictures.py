@@ -41,10 +41,14 @@ class Cell:
         for (ax, ay), (bx, by) in zip(points, points[1:]):
 
             def distance(px, py):
-                along = clamp(((px - ax) * (bx - ax) + (py - ay) * (by - ay)) / ((bx - ax) ** 2 + (by - ay) ** 2 + 1e-9))
+                along = clamp(
+                    ((px - ax) * (bx - ax) + (py - ay) * (by - ay)) / ((bx - ax) ** 2 + (by - ay) ** 2 + 1e-9)
+                )
                 return hypot(px - ax - (bx - ax) * along, py - ay - (by - ay) * along) - width / 2
 
-            self.paint(distance, color, (ax + bx) / 2, (ay + by) / 2, abs(bx - ax) / 2 + width, abs(by - ay) / 2 + width)
+            self.paint(
+                distance, color, (ax + bx) / 2, (ay + by) / 2, abs(bx - ax) / 2 + width, abs(by - ay) / 2 + width
+            )
 
     def arrow(self, points, color=AMBER):
         (ax, ay), (bx, by) = points[-2:]
@@ -56,7 +60,14 @@ class Cell:
         self.box(x, y + 4, half_width, half_height, 6, SLATE)
         self.box(x, y + 3 * down, half_width, half_height, 6, AMBER if down else PAPER)
         for points in LETTERS.get(letter, []):
-            self.stroke([(x + (px - 0.3) * half_height * 1.1, y + 3 * down - (py - 0.5) * half_height * 1.1) for px, py in points], NIGHT, 3)
+            self.stroke(
+                [
+                    (x + (px - 0.3) * half_height * 1.1, y + 3 * down - (py - 0.5) * half_height * 1.1)
+                    for px, py in points
+                ],
+                NIGHT,
+                3,
+            )
 
     def mouse(self, x, y, *down):
         """`down` has -1 for the left button, and 1 for the right."""
@@ -117,7 +128,9 @@ def bounce(cell, frame):
     cell.box(74, 90 + 2 * (frame == 0), 34, 7 - 2 * (frame == 0), 5, (0.9, 0.25, 0.17))
     y = (62, 42, 26)[frame]
     cell.box(74, y - 8, 6, 6, 6, PAPER)
-    cell.stroke([(64, y + 20), (74, y + 10), (84, y + 20), (74, y + 10), (74, y), (62, y + 4), (74, y), (87, y - 3)], PAPER, 4)
+    cell.stroke(
+        [(64, y + 20), (74, y + 10), (84, y + 20), (74, y + 10), (74, y), (62, y + 4), (74, y), (87, y - 3)], PAPER, 4
+    )
     cell.stroke([(138, 96), (138, 48)], SLATE, 5)
     cell.flame(138, 36, 24 if frame == 2 else 10)
 
@@ -171,7 +184,9 @@ def clouds():
 
 
 if __name__ == "__main__":
-    sheet(PACK / "sprites/lessons.png", [(move, 4), (jump, 2), (run, 2), (throw, 2), (use, 2), (scope, 3), (bounce, 3)], 4)
+    sheet(
+        PACK / "sprites/lessons.png", [(move, 4), (jump, 2), (run, 2), (throw, 2), (use, 2), (scope, 3), (bounce, 3)], 4
+    )
     sheet(CONTENT / "mods/rockets/sprites/rocket_lesson.png", [(rocket, 2)], 2)
     ring()
     clouds()

@@ -43,7 +43,12 @@ def portcullis(mesh):
 def drawbridge(mesh):
     """Lowered, it reaches along -X from its hinge."""
     for board in range(20):
-        mesh.box((-board * 0.49, -board * 0.49 - 0.46), (-0.12, 0.02), (-1.5, 1.5), dim(rgb(0x907458), 0.6 + board * 7 % 5 / 10))
+        mesh.box(
+            (-board * 0.49, -board * 0.49 - 0.46),
+            (-0.12, 0.02),
+            (-1.5, 1.5),
+            dim(rgb(0x907458), 0.6 + board * 7 % 5 / 10),
+        )
     for z in (-1.45, 1.45):
         mesh.box((0, -9.8), (-0.3, 0.12), (z - 0.1, z + 0.1), OAK)
         mesh.beam((-0.3, 0.9, z), (-9.3, 0.9, z), 0.05, ROPE)
@@ -56,7 +61,10 @@ def hull(mesh, length, beam, depth, paint):
     stations = [(-0.5, 0.02, 1.5), (-0.36, 0.6, 1.2), (-0.12, 1, 1), (0.25, 0.95, 1), (0.5, 0.6, 1.25)]
 
     def outline(out, up, reach):
-        side = [(wide * beam / 2 * out, depth * (sheer * up if up > 0 else up), along * length * reach) for along, wide, sheer in stations]
+        side = [
+            (wide * beam / 2 * out, depth * (sheer * up if up > 0 else up), along * length * reach)
+            for along, wide, sheer in stations
+        ]
         return side[::-1] + [(-x, y, z) for x, y, z in side]
 
     mesh.loft([outline(0.4, -0.4, 0.8), outline(0.92, 0.4, 0.94), outline(1, 0.8, 0.99)], paint, caps=False)
@@ -88,7 +96,12 @@ def boat(mesh):
 def barge(mesh):
     """Its deck is at y = 0."""
     for board in range(6):
-        mesh.box((board * 0.5 - 1.5, board * 0.5 - 1.03), (-0.15, 0), (-1.4, 1.4), dim(rgb(0xA88860), 0.6 + board * 3 % 5 / 10))
+        mesh.box(
+            (board * 0.5 - 1.5, board * 0.5 - 1.03),
+            (-0.15, 0),
+            (-1.4, 1.4),
+            dim(rgb(0xA88860), 0.6 + board * 3 % 5 / 10),
+        )
     for z in (-0.8, 0.8):
         mesh.beam((-1.4, -1.2, z), (1.4, -1.2, z), 1.1, rgb(0x2F7078), 8)
         for x in (-1.1, 1.1):
@@ -138,7 +151,16 @@ def fireplace(mesh):
 
 def spyglass(mesh):
     with at(0.45, roll=90):
-        steps = [(0.045, 0), (0.045, 0.25), (0.065, 0.25), (0.065, 0.5), (0.085, 0.5), (0.085, 0.8), (0.105, 0.8), (0.105, 0.9)]
+        steps = [
+            (0.045, 0),
+            (0.045, 0.25),
+            (0.065, 0.25),
+            (0.065, 0.5),
+            (0.085, 0.5),
+            (0.085, 0.8),
+            (0.105, 0.8),
+            (0.105, 0.9),
+        ]
         mesh.lathe(steps, [BRASS] * 4 + [rgb(0x803020)] * 2 + [BRASS] * 2, 10)
 
 
@@ -151,7 +173,10 @@ def grass():
         tip = mix(rgb(0xA8D890), rgb(0xF0E8A8), seeded.random() ** 2)
         with at(reach * cos(angle), -0.08, reach * sin(angle), seeded.uniform(0, 360)):
             root = dim(rgb(0xA8D890), 0.1)
-            mesh.face([(-half, 0, 0), (half, 0, 0), (seeded.uniform(-0.1, 0.1), tall, seeded.uniform(0, 0.3))], [root, root, tip])
+            mesh.face(
+                [(-half, 0, 0), (half, 0, 0), (seeded.uniform(-0.1, 0.1), tall, seeded.uniform(0, 0.3))],
+                [root, root, tip],
+            )
     mesh.save("grass", TEXCOORD_0=lambda x, y, z: (0, max(y, 0)))
 
 
@@ -218,7 +243,20 @@ def neon(name, strokes, width=0.05):
 
 
 def build():
-    for model in (street_lamp, brazier, torch, portcullis, drawbridge, boat, barge, ship, ship_windows, lantern, fireplace, spyglass):
+    for model in (
+        street_lamp,
+        brazier,
+        torch,
+        portcullis,
+        drawbridge,
+        boat,
+        barge,
+        ship,
+        ship_windows,
+        lantern,
+        fireplace,
+        spyglass,
+    ):
         mesh = Mesh()
         model(mesh)
         mesh.save(model.__name__)
@@ -233,4 +271,8 @@ def build():
     fish = back + [(0.8, -0.3), (0.8, 0.3)] + [(x, -y) for x, y in back[::-1]]
     neon("fish", [fish, arc(-0.48, 0.04, 0.035, 0, 1, 4), arc(-0.5, 0, 0.27, -0.13, 0.13, 3)])
     flukes = [[(side * 0.56, -0.38), (side * 0.46, -0.2), (side * 0.28, -0.3)] for side in (-1, 1)]
-    neon("anchor", [arc(0, 0.58, 0.12, 0, 1), [(0, 0.46), (0, -0.6)], [(-0.25, 0.3), (0.25, 0.3)], arc(0, -0.13, 0.47, 0.53, 0.97)] + flukes)
+    neon(
+        "anchor",
+        [arc(0, 0.58, 0.12, 0, 1), [(0, 0.46), (0, -0.6)], [(-0.25, 0.3), (0.25, 0.3)], arc(0, -0.13, 0.47, 0.53, 0.97)]
+        + flukes,
+    )

@@ -94,7 +94,9 @@ def pitch(note):
 
 def bell(note, decay=0.7):
     hertz = pitch(note)
-    return mixed((0, 1, ping(hertz, decay)), (0, 0.3, ping(hertz * 2, decay / 2)), (0, 0.12, ping(hertz * 4.02, decay / 6)))
+    return mixed(
+        (0, 1, ping(hertz, decay)), (0, 0.3, ping(hertz * 2, decay / 2)), (0, 0.12, ping(hertz * 4.02, decay / 6))
+    )
 
 
 def pad(note, seconds):
@@ -139,7 +141,9 @@ def rain():
 
 def sea():
     wash = shaped(bed(12, 500, 2200), lambda t: (0.5 + 0.5 * sin(tau * (t / 6 - 0.15))) ** 3)
-    return looped(mixed((0, 1, shaped(bed(12, 50, 350), lambda t: 0.65 + 0.35 * sin(tau * t / 6))), (0, 0.45, wash)), 12)
+    return looped(
+        mixed((0, 1, shaped(bed(12, 50, 350), lambda t: 0.65 + 0.35 * sin(tau * t / 6))), (0, 0.45, wash)), 12
+    )
 
 
 def crickets():
@@ -201,18 +205,39 @@ def main():
     write("kindle", echoed(mixed((0, 1.6, struck(noise(1, 80, 900), 0.22, 0.05)), (0.05, 0.5, bell(74, 0.45))), 1), 0.7)
     write("fizzle", struck(noise(0.4, 2500, 8000), 0.08), 0.3)
     write("zap", shaped(struck(noise(0.35, 1200, 7000), 0.1), lambda t: t * 100 % 1), 0.6)
-    write("chime", echoed(mixed(*((step * 0.09, 1, bell(note, 0.3)) for step, note in enumerate((69, 74, 81)))), 1), 0.45)
-    write("boing", struck(tone(0.5, lambda t: 130 + 260 * t + 35 * sin(t * 130), ((1, 1), (2, 0.4), (3, 0.15))), 0.12), 0.7)
+    write(
+        "chime", echoed(mixed(*((step * 0.09, 1, bell(note, 0.3)) for step, note in enumerate((69, 74, 81)))), 1), 0.45
+    )
+    write(
+        "boing",
+        struck(tone(0.5, lambda t: 130 + 260 * t + 35 * sin(t * 130), ((1, 1), (2, 0.4), (3, 0.15))), 0.12),
+        0.7,
+    )
     write("knock", echoed(knock(170), 0.6), 0.7)
     write("ratchet", mixed(*((step * 0.07, 1, knock(420 + step * 25)) for step in range(5))), 0.5)
     write("shatter", echoed(mixed(*scattered(26, 0.25, lambda: ping(SEEDED.uniform(2000, 6000), 0.025))), 0.8), 0.5)
     bubbles = scattered(14, 0.7, lambda: ping(SEEDED.uniform(300, 900), 0.025, 12))
     write("splash", mixed((0, 2.5, struck(noise(1, 300, 3500), 0.2, 0.02)), *bubbles), 0.7)
     write("flare", mixed((0, 1, boom(0.5)), (0.03, 0.5, struck(noise(1, 1500, 5000), 0.25, 0.05))), 0.7)
-    write("firework", echoed(mixed((0, 2.5, boom(1.2)), *((0.3 + start, *rest) for start, *rest in scattered(30, 0.9, lambda: ping(2600, 0.002)))), 1.2), 0.7)
+    write(
+        "firework",
+        echoed(
+            mixed(
+                (0, 2.5, boom(1.2)),
+                *((0.3 + start, *rest) for start, *rest in scattered(30, 0.9, lambda: ping(2600, 0.002))),
+            ),
+            1.2,
+        ),
+        0.7,
+    )
 
     whistle = struck(tone(1, lambda t: 900 + 1500 * t), 0.4, 0.1)
-    write("rocket", mixed((0, 0.35, whistle), (0, 1, struck(noise(1, 400, 4000), 0.3, 0.02))), 0.6, CONTENT / "mods/rockets")
+    write(
+        "rocket",
+        mixed((0, 0.35, whistle), (0, 1, struck(noise(1, 400, 4000), 0.3, 0.02))),
+        0.6,
+        CONTENT / "mods/rockets",
+    )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from math import atan2, copysign, degrees, hypot
 
 from kit import at, dim, mix, rgb
 from layers import IRON, OAK, ROPE, SEEDED, STONE, barrel, crate, footbridge, hanging, wall
-from layers import cobbles, masonry, planks, plaster, slates, solid, trim, windows
+from layers import cobbles, masonry, plaster, slates, solid, trim, windows
 
 WASHES = [rgb(code) for code in (0xE8D8B8, 0xC87860, 0x88AAB8, 0xE0B870, 0xD8D0C8, 0x90A888, 0xC898A0)]
 PAINTS = [rgb(code) for code in (0x2F6068, 0x7A3028, 0x304870, 0x486038)]
@@ -138,7 +138,9 @@ def gatehouse():
 def signboard(x, y, z, width, height):
     """What a neon sign hangs on. It stands out from the nearer wall, just behind the tube."""
     trim.box((x - width / 2, x + width / 2), (y - height / 2, y + height / 2), (z - 0.14, z - 0.08), rgb(0x0C0C14))
-    trim.beam((copysign(3, x), y + height / 2, z - 0.11), (x - copysign(width / 2, x), y + height / 2, z - 0.11), 0.06, IRON)
+    trim.beam(
+        (copysign(3, x), y + height / 2, z - 0.11), (x - copysign(width / 2, x), y + height / 2, z - 0.11), 0.06, IRON
+    )
 
 
 def build():
@@ -151,14 +153,18 @@ def build():
     for board in range(6):
         for edge, way in ((-17.2, -1), (-21, 1)):
             x, reach = board * 0.42 - 0.6, SEEDED.uniform(0.8, 1.15)
-            trim.box((x, x + 0.38), (-0.05, 0.04), (edge, edge + way * reach), dim(rgb(0x9A7C58), SEEDED.uniform(0.6, 1)))
+            trim.box(
+                (x, x + 0.38), (-0.05, 0.04), (edge, edge + way * reach), dim(rgb(0x9A7C58), SEEDED.uniform(0.6, 1))
+            )
 
     west = [(14, 6, 1), (8, 7, 2), (1, 6, 1), (-5, 6.5, 2), (-11.5, 6.5, 1), (-20.2, 7, 2), (-27.2, 7, 1)]
     west += [(-34.2, 6.8, 2), (-41, 7, 1)]
     for number, (z, width, floors) in enumerate(west):
         with at(-3, 0, z - width / 2, 90):
             house(width, floors, number, sides=(-90,) if floors == 2 else ())
-    for number, (z, width, floors, sides) in enumerate([(-26, 7, 1, (90, 180)), (-33, 8, 2, (90, 180)), (-41, 7, 1, (180,))]):
+    for number, (z, width, floors, sides) in enumerate(
+        [(-26, 7, 1, (90, 180)), (-33, 8, 2, (90, 180)), (-41, 7, 1, (180,))]
+    ):
         with at(3, 0, z - width / 2, -90):
             house(width, floors, number + 9, sides)
     with at(1.5, 0, 14, 180):
@@ -170,7 +176,12 @@ def build():
     jetty()
     for x in (4.7, 8.3):
         window(x, 1.1, -26, chance=1)
-    for sign in ((-1.7, 3.9, -5, 1.85, 0.95), (-1.8, 3.7, -11.5, 1.55, 0.8), (-2, 4.3, -30, 0.65, 3.3), (1.9, 3.7, -38, 1.35, 1.6)):
+    for sign in (
+        (-1.7, 3.9, -5, 1.85, 0.95),
+        (-1.8, 3.7, -11.5, 1.55, 0.8),
+        (-2, 4.3, -30, 0.65, 3.3),
+        (1.9, 3.7, -38, 1.35, 1.6),
+    ):
         signboard(*sign)
     bollards(5.7, [13.5, 10.3, 7.1, 3.9, 0.7, -2.5])
     bollards(5.7, [-5.5, -8.5, -11.5, -14.5, -17.5])
@@ -179,7 +190,16 @@ def build():
     for z in (-6.6, -12.5):
         trim.beam((5.8, 0, z - 2.6), (5.8, 5, z - 2.6), 0.2, OAK, 6)
         festoon((-2.7, 5.4, z), (5.8, 4.9, z - 2.6))
-    for x, z in ((-2.4, 0.4), (-2.5, -0.5), (-1.7, -0.1), (4.9, -9.6), (-2.4, -27), (2.4, -40.6), (2.45, -41.5), (5, -25.3)):
+    for x, z in (
+        (-2.4, 0.4),
+        (-2.5, -0.5),
+        (-1.7, -0.1),
+        (4.9, -9.6),
+        (-2.4, -27),
+        (2.4, -40.6),
+        (2.45, -41.5),
+        (5, -25.3),
+    ):
         barrel(x, 0, z)
     for place in ((4.7, 0, -11, 1.1, 10), (4.8, 1.1, -11, 0.7, 35), (-2.3, 0, -12, 1, 5), (-2.3, 0, -34.4, 1.1, -8)):
         crate(*place)
