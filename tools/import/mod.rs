@@ -3,6 +3,7 @@
 
 mod clonk;
 mod ogre;
+mod source;
 
 use std::collections::BTreeMap;
 use std::error::Error;

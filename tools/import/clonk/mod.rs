@@ -12,26 +12,23 @@ use tallow::pack::File;
 use tallow::particle::ParticleType;
 use tallow::render::Image;
 
-use super::{Converted, Format, place, sibling};
+use super::{Converted, Format, place, sibling, source};
 use ini::Section;
 
 pub(super) const FORMAT: Format =
     Format { description: "a Clonk Particle.txt", claims: |name| name == "particle.txt", convert: Some(convert) };
 
-const MAX_TEXT: u64 = 1 << 20;
-const MAX_IMAGE: u64 = 256 << 20;
+const MAX_TEXT_MEGABYTES: u64 = 1;
+const MAX_IMAGE_MEGABYTES: u64 = 256;
 
 fn convert(path: &Path) -> Result<Converted, Problem> {
-    let bytes = read(path, MAX_TEXT)?;
-    // Clonk's own files are Windows-1252; those saved since are UTF-8.
-    let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    let text = encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let text = source::text(&read(path, MAX_TEXT_MEGABYTES)?);
     let mut section = Section::parse(path, &text)?;
 
     let graphics = sibling(&path.with_file_name("Graphics.png"));
     let graphics =
         graphics.ok_or_else(|| Problem::error("there is no Graphics.png beside it").at(place(path, 0, "")))?;
-    let picture = read(&graphics, MAX_IMAGE)?;
+    let picture = read(&graphics, MAX_IMAGE_MEGABYTES)?;
     let image = Image::decode(&picture).map_err(|message| Problem::error(message).at(place(&graphics, 0, "")))?;
 
     let mut name = section.text("Name").to_owned();
@@ -59,10 +56,6 @@ fn convert(path: &Path) -> Result<Converted, Problem> {
     Ok(Converted { load, folder: ParticleType::FOLDER, name, files: Box::new(files), warnings: section.warnings })
 }
 
-fn read(path: &Path, most: u64) -> Result<Vec<u8>, Problem> {
-    let bytes = match fs::metadata(path).map(|file| file.len()) {
-        Ok(size) if size > most => Err(format!("this has {size} bytes; the limit is {most}")),
-        _ => fs::read(path).map_err(|error| error.to_string()),
-    };
-    bytes.map_err(|message| Problem::error(message).at(place(path, 0, "")))
+fn read(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, Problem> {
+    source::read(path, most_megabytes).map_err(|message| Problem::error(message).at(place(path, 0, "")))
 }

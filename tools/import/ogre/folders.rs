@@ -7,9 +7,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Notes;
+use crate::import::source;
 
 const MAX_ENTRIES: usize = 200_000;
-const MAX_BYTES: u64 = 128 << 20;
+const MAX_MEGABYTES: u64 = 128;
 
 pub struct Folders {
     /// With links resolved: each folder searched, and each file that the command named.
@@ -64,23 +65,15 @@ impl Folders {
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        let unreadable = |error| format!("cannot read this: {error}");
-        let real = fs::canonicalize(path).map_err(unreadable)?;
+        let real = fs::canonicalize(path).map_err(|error| format!("cannot read this: {error}"))?;
         if !self.allowed.iter().any(|allowed| real.starts_with(allowed)) {
             return Err("this is a link that leads outside the folder being imported; put the file itself here".into());
         }
-        match fs::metadata(&real).map_err(unreadable)? {
-            file if !file.is_file() => Err("this is not a plain file".into()),
-            file if file.len() > MAX_BYTES => {
-                Err(format!("this has {} MB; the limit is {}", file.len().div_ceil(1 << 20), MAX_BYTES >> 20))
-            }
-            _ => fs::read(real).map_err(unreadable),
-        }
+        source::read(&real, MAX_MEGABYTES)
     }
 
-    /// With every line ending as `\n`.
     pub fn read_text(&self, path: &Path) -> Result<String, String> {
-        Ok(decode(&self.read(path)?).replace("\r\n", "\n").replace('\r', "\n"))
+        Ok(source::text(&self.read(path)?))
     }
 }
 
@@ -93,14 +86,8 @@ pub fn distance(from: &Path, to: &Path) -> impl Ord + use<> {
     (Reverse(from.iter().zip(to).take_while(|(a, b)| a == b).count()), to.iter().count())
 }
 
-/// Exporters on Windows wrote names in its code page.
-pub fn decode(bytes: &[u8]) -> String {
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    encoding.decode(bytes).0.into_owned()
-}
-
 pub fn file_name(path: &Path) -> String {
-    decode(path.file_name().unwrap_or_default().as_encoded_bytes())
+    source::decode(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
 /// A name without the folders of the machine that it was exported on.

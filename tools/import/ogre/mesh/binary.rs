@@ -5,7 +5,8 @@ use glam::Vec4Swizzles;
 
 use super::components::{Components, unsigned};
 use super::{MAX_UV_SETS, Mesh, Submesh, Topology, Vertices, check_size};
-use crate::import::ogre::{counted, folders};
+use crate::import::ogre::counted;
+use crate::import::source;
 
 const VERSIONS: [&str; 4] = ["v1.40", "v1.41", "v1.8", "v1.100"];
 const MAX_ELEMENTS: usize = 32;
@@ -63,7 +64,7 @@ impl<'a> Stream<'a> {
 
     fn text(&mut self) -> Result<String, String> {
         let length = self.rest.iter().position(|&byte| byte == b'\n').ok_or("a name has no end")?;
-        Ok(folders::decode(self.take(length + 1, 1)?).trim().to_owned())
+        Ok(source::decode(self.take(length + 1, 1)?).trim().to_owned())
     }
 
     fn indices(&mut self, count: usize, wide: bool) -> Result<Vec<u32>, String> {
