@@ -43,8 +43,11 @@ impl Invalid {
 
 impl fmt::Display for Invalid {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if !self.path.is_empty() {
-            write!(out, "{}: ", self.path.join("."))?;
+        // Keys may be anything, and must not crowd out the cause.
+        match self.path.join(".") {
+            path if path.is_empty() => {}
+            path if path.chars().count() > 200 => write!(out, "{path:.197}...: ")?,
+            path => write!(out, "{path}: ")?,
         }
         out.write_str(&self.message)
     }

@@ -4,6 +4,8 @@ use std::fmt;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::Invalid;
+
 /// Names an entity. Numbers are handed out in spawn order and never again, so a stale one is safe to hold and
 /// sorting entities gives the same order in every run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -58,8 +60,27 @@ impl Value {
         matches!(self, Value::Nil)
     }
 
+    fn inner(&self) -> impl Iterator<Item = &Value> {
+        let items = if let Value::List(items) = self { &items[..] } else { &[] };
+        items.iter().chain(self.as_table().into_iter().flat_map(Table::values))
+    }
+
+    /// How many values it is made of, itself included.
+    pub(crate) fn count(&self) -> usize {
+        1 + self.inner().map(Value::count).sum::<usize>()
+    }
+
+    /// Refuses a value that would go past [`Value::MAX_DEPTH`] inside so many tables.
+    pub(crate) fn check_depth(&self, around: usize) -> Result<(), Invalid> {
+        let own = usize::from(matches!(self, Value::List(_) | Value::Table(_)));
+        match around + own > Value::MAX_DEPTH {
+            true => Err(Invalid::new(format!("tables nest at most {} deep", Value::MAX_DEPTH))),
+            false => self.inner().try_for_each(|inner| inner.check_depth(around + 1)),
+        }
+    }
+
     /// Carries an edit from `old` to `new` into this value, key by key, wherever it still holds the old one.
-    pub fn follow_edit(&mut self, old: &Value, new: &Value) {
+    pub(crate) fn follow_edit(&mut self, old: &Value, new: &Value) {
         match (self, old, new) {
             (Value::Table(mine), Value::Table(before), Value::Table(after)) => {
                 for key in after.keys().chain(before.keys().filter(|key| !after.contains_key(*key))) {

@@ -119,6 +119,7 @@ fn set_component(state: &mut State, entity: Entity, path: &str, value: Value) ->
     let component = library.component_for(keys[0], world.scene() == Some(entity)).ok_or_else(|| {
         Invalid::new("the scene's components are set on `world.scene`, and all others on its entities").at(keys[0])
     })?;
+    value.check_depth(keys.len() - 1).map_err(|fault| fault.at(path))?;
     // The value is checked in the place it would have in a file, and then taken out again.
     let mut wrapped = keys[1..].iter().rev().fold(value, |inner, key| Value::table([(*key, inner)]));
     let mut check_names = |kind: &Kind, value: &mut Value| assets.check_name(kind, value);

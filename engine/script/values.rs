@@ -72,13 +72,13 @@ impl Conversion<'_> {
                     Value::MAX_DEPTH
                 )));
             }
-            LuaValue::Table(table) if table.has_metatable() => self.object(table)?,
+            LuaValue::Table(table) if table.has_metatable() => self.object(table, depth)?,
             LuaValue::Table(table) => self.table(table, depth)?,
             other => return Err(Invalid::new(format!("expected plain data, got a {}", other.type_name()))),
         })
     }
 
-    fn object(&mut self, table: &Table) -> Result<Value, Invalid> {
+    fn object(&mut self, table: &Table, depth: usize) -> Result<Value, Invalid> {
         if let Some(entity) = entity_of(self.host, table) {
             self.mentioned.push(entity);
             return Ok(Value::Entity(entity));
@@ -87,7 +87,12 @@ impl Conversion<'_> {
         let viewed =
             table.raw_get::<Table>(1).ok().filter(|_| is_view).and_then(|entity| entity_of(self.host, &entity));
         match (viewed, table.raw_get::<String>(2)) {
-            (Some(entity), Ok(path)) => properties::settable_copy(&self.host.state.borrow(), entity, &path),
+            (Some(entity), Ok(path)) => {
+                // Or a value that is set to a table with itself in it would grow each time.
+                let copy = properties::settable_copy(&self.host.state.borrow(), entity, &path)?;
+                self.left = self.left.saturating_sub(copy.count());
+                copy.check_depth(depth).map(|()| copy)
+            }
             _ => Err(Invalid::new("expected plain data, got a table with a metatable")),
         }
     }
