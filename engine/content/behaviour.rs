@@ -34,8 +34,14 @@ impl Behaviour {
 impl Library {
     /// The behaviour's name as the engine keeps it, and what it declares.
     pub(crate) fn behaviour(&self, name: &str) -> Result<(&String, &Behaviour), Invalid> {
-        (self.behaviours.get_key_value(&name.to_lowercase().replace('\\', "/")))
-            .ok_or_else(|| Invalid::unknown("script", name, self.behaviours.keys().filter(|name| !name.contains('@'))))
+        let key = name.to_lowercase().replace('\\', "/");
+        self.behaviours.get_key_value(&key).ok_or_else(|| match &key {
+            key if self.tableless_scripts.contains(key) => {
+                Invalid::new(format!("the script \"{name}\" must end by returning its table, to be a behaviour"))
+            }
+            key if self.broken_scripts.contains(key) => Invalid::new(format!("the script \"{name}\" did not load")),
+            _ => Invalid::unknown("script", name, self.behaviours.keys().filter(|name| !name.contains('@'))),
+        })
     }
 
     /// Whether these behaviours can be on one entity.

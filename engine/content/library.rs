@@ -19,6 +19,8 @@ pub struct Library {
     pub behaviours: BTreeMap<String, Behaviour>,
     /// Scripts that exist and have never loaded.
     pub(super) broken_scripts: BTreeSet<String>,
+    /// Scripts that load, and return no table.
+    pub(super) tableless_scripts: BTreeSet<String>,
     /// By "scenes/NAME" or "prefabs/NAME".
     pub(crate) blueprints: BTreeMap<String, Arc<Blueprint>>,
     /// Of the files that every blueprint depends on.
@@ -68,12 +70,19 @@ impl Library {
         assets: &Assets,
         behaviours: BTreeMap<String, Behaviour>,
         broken_scripts: BTreeSet<String>,
+        tableless_scripts: BTreeSet<String>,
         previous: &Library,
     ) -> Library {
         let declared = assets.names(&AssetType::of::<Declaration>()).into_iter();
         let components = declared.filter_map(|name| Some((name.clone(), assets.named(&name)?))).collect();
-        let mut library =
-            Library { components, behaviours, broken_scripts, fingerprint: fingerprint(assets), ..Library::default() };
+        let mut library = Library {
+            components,
+            behaviours,
+            broken_scripts,
+            tableless_scripts,
+            fingerprint: fingerprint(assets),
+            ..Library::default()
+        };
         for of in [AssetType::of::<Prefab>(), AssetType::of::<Scene>()] {
             for name in assets.names(&of) {
                 let source = format!("{}/{name}", of.folder);
@@ -96,7 +105,7 @@ impl Library {
         let address = |asset: &Option<Shared>| asset.as_ref().map(|asset| Arc::as_ptr(asset).addr());
         let same_scripts = match basis.problems.is_empty() {
             true => basis.behaviours.iter().all(|name| self.behaviours.get(name) == previous.behaviours.get(name)),
-            false => self.behaviours == previous.behaviours,
+            false => (&self.behaviours, &self.tableless_scripts) == (&previous.behaviours, &previous.tableless_scripts),
         };
         same_scripts
             && (self.fingerprint, &self.broken_scripts) == (previous.fingerprint, &previous.broken_scripts)

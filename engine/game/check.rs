@@ -30,7 +30,7 @@ pub fn check(layout: &Layout) -> Result<Checked, Problem> {
     if let Some(game) = loaded.stack().game()
         && let Err(fault) = assets.check_name(&Kind::Asset("scene"), &game.manifest.start.as_str().into())
     {
-        assets.report(game.blame(&fault.at("start")));
+        assets.report(game.blame_start(fault));
     }
     check_scripts(loaded);
     crate::render::check_shaders(assets);

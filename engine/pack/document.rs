@@ -8,7 +8,7 @@ use super::Found;
 use crate::data::{Invalid, Location, Problem, Value};
 
 /// The value that takes a key away from the file below, or from a prefab.
-pub const REMOVE: &str = "!remove";
+pub(crate) const REMOVE: &str = "!remove";
 
 type KeyPath = Vec<String>;
 
@@ -31,7 +31,7 @@ struct Layer {
 
 /// One key that a pack changed in the file below it.
 #[derive(Debug)]
-pub struct Change {
+pub(crate) struct Change {
     pub key: String,
     pub old: Value,
     pub new: Value,
@@ -68,7 +68,7 @@ impl Document {
     }
 
     /// What merging `above` would change.
-    pub fn changes(&self, above: &Document) -> Vec<Change> {
+    pub(crate) fn changes(&self, above: &Document) -> Vec<Change> {
         fn compare(key: String, old: &Value, new: &Value, changes: &mut Vec<Change>) {
             if let (Value::Table(_), Value::Table(entries)) = (old, new) {
                 for (name, value) in entries {
@@ -99,7 +99,7 @@ impl Document {
     }
 
     /// Sorts keys into the order in which they were first written.
-    pub fn rank(&self, path: &[String]) -> Option<(usize, usize)> {
+    pub(crate) fn rank(&self, path: &[String]) -> Option<(usize, usize)> {
         self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, *layer.offsets.get(path)?)))
     }
 
@@ -112,7 +112,7 @@ impl Document {
 /// Tables merge key by key, and anything else replaces what was there.
 ///
 /// [`REMOVE`] stays in place as a mark, since it may also be meant for a prefab further down.
-pub fn merge_value(below: &mut Value, above: Value) {
+pub(crate) fn merge_value(below: &mut Value, above: Value) {
     match (below, above) {
         (Value::Table(table), Value::Table(entries)) => {
             entries.into_iter().for_each(|(key, value)| merge_value(table.entry(key).or_default(), value));

@@ -6,7 +6,7 @@ use super::clean_path;
 use crate::data::{Data, Invalid, Kind, Value};
 
 /// The newest pack format that this build reads.
-pub const PACK_FORMAT: u32 = 1;
+pub(crate) const PACK_FORMAT: u32 = 1;
 
 crate::record! {
     /// What makes a folder a game or a mod.

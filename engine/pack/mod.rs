@@ -10,9 +10,11 @@ mod standard;
 mod watch;
 
 pub use disk::{Disk, Layout};
-pub use document::{Change, Document, REMOVE, merge_value};
+pub use document::Document;
+pub(crate) use document::{REMOVE, merge_value};
 pub use file::{File, Files, Sources, clean_path};
-pub use manifest::{Manifest, PACK_FORMAT};
+pub use manifest::Manifest;
+pub(crate) use manifest::PACK_FORMAT;
 pub use stack::{Found, Pack, Stack};
-pub use standard::{embedded_content, in_checkout};
+pub use standard::embedded_content;
 pub use watch::Watch;

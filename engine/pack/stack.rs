@@ -133,6 +133,16 @@ impl Pack {
         Found { pack: &self.manifest.name, file }
     }
 
+    /// Says why a game cannot start. One that has no first scene, and names none, may be a mod given as a game.
+    pub(crate) fn blame_start(&self, fault: Invalid) -> Problem {
+        if self.manifest.start != "main" || self.files.contains_key("scenes/main.toml") {
+            return self.blame(&fault.at("start"));
+        }
+        let advice =
+            "to start in another scene, set `start`; if this is a mod, give its game and `--mod` with this folder";
+        self.blame(&Invalid::new(format!("there is no scenes/main.toml; {advice}")))
+    }
+
     /// Gives a fault in this pack's manifest its line.
     pub fn blame(&self, fault: &Invalid) -> Problem {
         let document = self.files.get("pack.toml").and_then(|file| Document::parse(self.found(file)).ok());

@@ -10,7 +10,7 @@ static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
 
 /// A folder of the checkout that this program was built in, if it is run from there.
-pub fn in_checkout(folder: &str) -> Option<PathBuf> {
+pub(super) fn in_checkout(folder: &str) -> Option<PathBuf> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
     let inside = std::env::current_exe().is_ok_and(|program| program.starts_with(checkout));
     Some(checkout.join(folder)).filter(|folder| inside && folder.is_dir())

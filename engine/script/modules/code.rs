@@ -74,6 +74,11 @@ impl Code {
         self.top.iter().filter_map(|(name, module)| Some((name.clone(), module.behaviour.clone()?))).collect()
     }
 
+    /// The scripts that load and return no table, and so are no behaviours.
+    pub fn tableless(&self) -> BTreeSet<String> {
+        self.top.iter().filter(|(_, module)| module.behaviour.is_none()).map(|(name, _)| name.clone()).collect()
+    }
+
     /// The names whose code is not the same as in `earlier`.
     pub fn changed_since(&self, earlier: &Code) -> Vec<String> {
         let changed =
