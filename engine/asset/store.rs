@@ -47,9 +47,15 @@ pub struct Assets {
 
 impl Assets {
     pub fn new(stack: Stack, previous: Option<&Assets>) -> Assets {
-        let mut inherited = previous.map(|previous| previous.inherited.clone()).unwrap_or_default();
-        inherited.extend(previous.map(|previous| previous.loaded.borrow().clone()).unwrap_or_default());
-        Assets { stack, inherited, ..Assets::default() }
+        Assets { stack, inherited: previous.map(Assets::bequest).unwrap_or_default(), ..Assets::default() }
+    }
+
+    /// An asset whose file is gone is passed on only for as long as something asks for it.
+    fn bequest(&self) -> FxHashMap<Key, Rc<Entry>> {
+        let mut entries = self.inherited.clone();
+        entries.retain(|(_, path), _| self.stack.versions(path).next().is_some());
+        entries.extend(self.loaded.borrow().clone());
+        entries
     }
 
     pub fn stack(&self) -> &Stack {
@@ -80,8 +86,14 @@ impl Assets {
                 self.report(problem);
             }
         });
-        let last_good = || self.candidates(of, name).ok()?.into_iter().find_map(|p| self.inherited.get(&(of.kind, p)));
-        entry.ok().or_else(|| last_good().cloned())?.asset.clone()
+        entry.ok().or_else(|| self.stand_in(of, name))?.asset.clone()
+    }
+
+    /// The last good version of an asset whose file is gone.
+    fn stand_in(&self, of: &AssetType, name: &str) -> Option<Rc<Entry>> {
+        let mut keys = self.candidates(of, name).ok()?.into_iter().map(|path| (of.kind, path));
+        let (key, entry) = keys.find_map(|key| self.inherited.get_key_value(&key))?;
+        Some(self.loaded.borrow_mut().entry(key.clone()).or_insert_with(|| entry.clone()).clone())
     }
 
     /// The name of every asset of a type, in order.
