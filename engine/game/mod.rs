@@ -210,7 +210,9 @@ impl Game {
         let repeats = !overrun && !self.latest.with_tests;
         self.record(|recorder, simulation| recorder.step(&step, || repeats.then(|| simulation.hash())));
         let time_passed = self.simulation.state().world_tick() != clock;
-        self.history.iter_mut().for_each(|history| history.note(step.clone()));
+        if let Some(history) = &mut self.history {
+            history.note(step);
+        }
         self.tell();
         if overrun {
             self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
@@ -282,6 +284,7 @@ impl Game {
                 }
             }
         }
+        self.keep_settings();
     }
 
     /// A recording that cannot be written ends; the game does not.

@@ -25,6 +25,8 @@ pub(super) struct Profile {
     switches_mods: bool,
     /// A mod was switched, and the reload is yet to come.
     owes_reload: bool,
+    /// The settings changed, and the file is yet to be written.
+    owes_write: bool,
 }
 
 impl Profile {
@@ -44,6 +46,7 @@ impl Profile {
             is_damaged,
             switches_mods: options.replay.is_none(),
             owes_reload: false,
+            owes_write: false,
         }
     }
 
@@ -82,7 +85,12 @@ impl Game {
         self.pending.settings.push(Settings::default().and(change).to_value());
         let before = std::mem::replace(&mut self.profile.settings, settings);
         self.profile.owes_reload |= before.mods != self.profile.settings.mods;
-        if before != self.profile.settings
+        self.profile.owes_write |= before != self.profile.settings;
+    }
+
+    /// Once a tick at most, however many changes it had: each write waits for the disk.
+    pub(super) fn keep_settings(&mut self) {
+        if std::mem::take(&mut self.profile.owes_write)
             && let Err(error) = self.profile.write()
         {
             self.log.report(cannot("keep the settings in", &self.profile.folder.join(FILE), error));

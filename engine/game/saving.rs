@@ -46,7 +46,22 @@ impl Game {
         self.resend_settings();
         self.particles.reset();
         self.audio.reset();
+        self.refuse_loads();
         self.follow_up();
+    }
+
+    /// A `start` or `migrate` that a load has called would ask again after the next load, without end.
+    fn refuse_loads(&mut self) {
+        for request in self.simulation.with(|state| std::mem::take(&mut state.requests)) {
+            match request {
+                Request::Load(slot) => {
+                    let why = format!("cannot load \"{slot}\": this was asked for in the course of a load");
+                    self.log.report(Problem::warning(&why));
+                    self.pending.failed_load = Some((slot, why));
+                }
+                other => self.simulation.with(|state| state.requests.push(other)),
+            }
+        }
     }
 
     pub(super) fn write_report(&mut self, problem: &Problem) {

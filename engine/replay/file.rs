@@ -14,7 +14,7 @@ use crate::save;
 use crate::simulation::{Loaded, SavedState, Snapshot, Start, Step, Tick};
 
 /// The format that this build writes, and the newest that it reads.
-pub const REPLAY_FORMAT: u32 = 1;
+const REPLAY_FORMAT: u32 = 1;
 const MAGIC: &[u8; 8] = b"TALLOWRP";
 const BLOCK_RECORDS: usize = 60;
 
@@ -143,14 +143,14 @@ impl Playback {
     /// A damaged file gives the records before the damage, with no [`Record::End`].
     pub fn read(path: &Path) -> Result<Playback, Invalid> {
         let (format, bytes) = save::read_file(path, MAGIC, "replay", REPLAY_FORMAT)?;
-        let mut rest = &bytes[..];
+        let (mut rest, mut room) = (&bytes[..], save::MAX_BYTES);
         let blocks = std::iter::from_fn(|| {
             let (length, after) = rest.split_first_chunk()?;
             let (checksum, after) = after.split_first_chunk()?;
             let (body, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
             rest = after;
             (u64::from_le_bytes(*checksum) == save::checksum(format, body))
-                .then(|| save::unpack::<Vec<Record>>(body).ok())?
+                .then(|| save::unpack::<Vec<Record>>(body, &mut room))?
         });
         let mut records: VecDeque<Record> = blocks.flatten().collect();
         match records.pop_front() {

@@ -87,7 +87,8 @@ impl History {
     /// Notes a step that the simulation has just taken.
     pub(crate) fn note(&mut self, step: Step) {
         self.end += u64::from(matches!(step, Step::Tick(_)));
-        self.chapters.back_mut().into_iter().for_each(|chapter| chapter.steps.push(step.clone()));
+        let newest = self.chapters.len() - 1;
+        self.chapters[newest].steps.push(step);
     }
 
     /// Takes a snapshot if one is due, or if the last step cannot be repeated exactly. Returns whether it did.

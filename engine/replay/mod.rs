@@ -4,6 +4,5 @@
 mod file;
 mod history;
 
-pub use file::REPLAY_FORMAT;
 pub(crate) use file::{Playback, Record, Recorder};
 pub use history::History;

@@ -22,13 +22,13 @@ use crate::data::Invalid;
 use crate::simulation::SavedState;
 
 /// The format that this build writes, and the newest that it reads.
-pub const SAVE_FORMAT: u32 = 1;
+const SAVE_FORMAT: u32 = 1;
 const MAGIC: &[u8; 8] = b"TALLOWSV";
 /// The largest save or replay, packed or unpacked.
 pub(crate) const MAX_BYTES: usize = 1 << 30;
 
 /// Where a game keeps its saves unless told otherwise.
-pub fn default_folder(game: &str) -> PathBuf {
+pub(crate) fn default_folder(game: &str) -> PathBuf {
     dirs::data_dir().unwrap_or_default().join("tallow").join(game.to_lowercase())
 }
 
@@ -42,12 +42,12 @@ pub(crate) fn pack(value: &impl Serialize) -> io::Result<Vec<u8>> {
     fits.then(|| lz4_flex::compress_prepend_size(&plain)).ok_or_else(|| io::Error::other("the state is over 1 GB"))
 }
 
-pub(crate) fn unpack<T: DeserializeOwned>(packed: &[u8]) -> Result<T, Invalid> {
-    let damaged = |_| Invalid::new("it is damaged: its contents cannot be read");
-    let (size, block) = lz4_flex::block::uncompressed_size(packed).map_err(|_| damaged(()))?;
+/// `room` is how many more bytes the file may unpack to.
+pub(crate) fn unpack<T: DeserializeOwned>(packed: &[u8], room: &mut usize) -> Option<T> {
+    let (size, block) = lz4_flex::block::uncompressed_size(packed).ok()?;
     // LZ4 packs at most 255 to 1, so a larger claim is refused before any memory is taken.
-    let plain = (size <= MAX_BYTES.min(block.len() * 256)).then(|| lz4_flex::decompress(block, size).ok()).flatten();
-    postcard::from_bytes(&plain.ok_or(()).map_err(damaged)?).map_err(|_| damaged(()))
+    *room = room.checked_sub(size).filter(|_| size <= block.len() * 256)?;
+    postcard::from_bytes(&lz4_flex::decompress(block, size).ok()?).ok()
 }
 
 pub(crate) fn checksum(format: u32, body: &[u8]) -> u64 {
@@ -72,14 +72,16 @@ pub(crate) fn read_file(path: &Path, magic: &[u8; 8], what: &str, newest: u32) -
     }
 }
 
-/// Writes beside the file and renames, so that whatever happens meanwhile, an earlier file stays whole.
+/// Writes beside the file and renames, so that whatever happens meanwhile, an earlier file stays whole. The new
+/// one has its permissions.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // One fixed name, so that what a killed process leaves is written over by the next save.
     let draft = path.with_added_extension("part");
     let written = fs::File::create(&draft).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+    let inherit = |()| fs::metadata(path).map_or(Ok(()), |earlier| fs::set_permissions(&draft, earlier.permissions()));
+    written.and_then(inherit).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 pub(crate) fn write(path: &Path, game: &str, state: &SavedState) -> io::Result<()> {
@@ -95,7 +97,8 @@ pub(crate) fn read(path: &Path, game: &str) -> Result<SavedState, Invalid> {
     let whole = rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == checksum(format, body));
     let (_, body) =
         whole.ok_or_else(|| Invalid::new("it is damaged: cut short or changed, so its checksum is wrong"))?;
-    let (saved_by, state): (String, SavedState) = unpack(body)?;
+    let (saved_by, state): (String, SavedState) =
+        unpack(body, &mut { MAX_BYTES }).ok_or_else(|| Invalid::new("it is damaged: its contents cannot be read"))?;
     match saved_by.to_lowercase() == game.to_lowercase() {
         true => Ok(state),
         false => Err(Invalid::new(format!("it is a save of \"{saved_by}\", not of \"{game}\""))),

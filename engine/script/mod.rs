@@ -93,7 +93,8 @@ impl Scripts {
         let names = || assets.stack().packs().iter().map(|pack| pack.manifest.name.to_lowercase());
         let arguments = self.lua.create_sequence_from(names()).and_then(|packs| {
             names().try_for_each(|name| packs.set(name, true))?;
-            Ok((self.set_of(changed)?, packs, loading))
+            let broken = Vec::from_iter(self.host.code.borrow().broken.iter().cloned());
+            Ok((self.set_of(changed)?, packs, loading, self.set_of(&broken)?))
         });
         Lost(self.or_report(arguments).and_then(|arguments| self.phase("follow_code", arguments)))
     }
@@ -202,10 +203,15 @@ impl Scripts {
     }
 
     /// Replaces all that lives in Lua. The world must be the snapshot's already.
-    pub fn restore(&self, bytes: &[u8]) -> Result<(), Invalid> {
+    pub fn restore(&self, bytes: &[u8], is_from_file: bool) -> Result<(), Invalid> {
         self.host.views.borrow_mut().clear();
         self.host.reported.borrow_mut().clear();
-        let restored = self.host.loans.borrow_mut().forget().and_then(|()| graph::decode(&self.lua, &self.host, bytes));
+        let restored = self
+            .host
+            .loans
+            .borrow_mut()
+            .forget()
+            .and_then(|()| graph::decode(&self.lua, &self.host, bytes, is_from_file));
         self.set_clock();
         restored.map_err(|error| Invalid::new(faults::message_of(&error)))
     }
@@ -222,6 +228,11 @@ impl Scripts {
     /// Whether a script was stopped at a limit since the last call. When that happens depends on the machine.
     pub fn take_overrun(&self) -> bool {
         self.host.meter.take_overrun()
+    }
+
+    /// The size of Lua's heap, with the garbage in it.
+    pub fn bytes(&self) -> usize {
+        self.lua.used_memory()
     }
 
     /// What each behaviour has cost of late.

@@ -62,7 +62,8 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let tasks = part!("tasks", core, entities, behaviours);
     let waking = part!("waking", core, behaviours, calls, tasks);
     part!("timers", core, entities, behaviours, tasks);
-    let persist = part!("persist", core, entities, behaviours, tasks);
+    let verify = part!("verify", core, entities);
+    let persist = part!("persist", core, entities, behaviours, tasks, verify);
     let written = part!("globals", core, entities, behaviours, tasks, order);
     let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, written);
 

@@ -28,20 +28,28 @@ impl Loaded {
         self.assets.stack()
     }
 
-    /// Differs if any file does that could change play.
+    /// Differs if any file does that could change play, or the text that runs in place of one that does not load.
     pub(super) fn fingerprint(&self) -> u64 {
         let files = self.stack().packs().iter().flat_map(|pack| pack.files.iter());
         let in_play = files.filter(|(path, _)| !path.starts_with("tests/") && !path.ends_with(".replay"));
-        in_play.fold(Digest::default(), |digest, (path, file)| digest.bytes(path.as_bytes()).word(file.hash)).0
+        let files =
+            in_play.fold(Digest::default(), |digest, (path, file)| digest.bytes(path.as_bytes()).word(file.hash));
+        let running =
+            self.code.modules().map(|module| &module.script).filter(|script| !script.name.starts_with("test@"));
+        running.fold(files, |digest, script| digest.word(script.hash)).0
     }
 
     /// The files, with the text that really runs in place of each script that no longer loads.
     pub(crate) fn running_sources(&self) -> Sources {
         let mut sources = self.sources.clone();
         for script in self.code.modules().map(|module| &module.script) {
-            let pack = self.stack().pack(&script.pack);
-            if let Some(pack) = pack.filter(|pack| pack.files[&script.file.to_lowercase()].hash != script.hash) {
-                sources.put(&pack.place, File::new(&script.file, script.text.as_bytes()));
+            let Some(pack) = self.stack().pack(&script.pack) else { continue };
+            // The file may have gone from one extension to the other since.
+            let path = script.file.to_lowercase();
+            let stem = path.trim_end_matches('u');
+            let file = pack.files.get(stem).or(pack.files.get(&format!("{stem}u")));
+            if let Some(file) = file.filter(|file| file.hash != script.hash) {
+                sources.put(&pack.place, File::new(&file.path, script.text.as_bytes()));
             }
         }
         sources
@@ -56,7 +64,8 @@ impl Simulation {
         let assets = Rc::new(Assets::new(stack, Some(&previous.assets)));
         problems.into_iter().for_each(|problem| assets.report(problem));
         let code = self.scripts.load(&assets, previous.code.clone(), previous.with_tests);
-        let library = Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), &previous.library));
+        let library =
+            Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), code.tableless(), &previous.library));
         InputMap::of(&assets);
         for of in Registry::get().assets.iter().filter(|of| !of.folder.is_empty()) {
             assets.names(of).iter().for_each(|name| _ = assets.load(of, name));

@@ -84,7 +84,7 @@ impl Simulation {
         if let Some((game, scene)) = first
             && let Err(fault) = self.with(|state| state.change_scene(scene))
         {
-            let problem = if start.scene.is_some() { Problem::error(fault) } else { game.blame(&fault.at("start")) };
+            let problem = if start.scene.is_some() { Problem::error(fault) } else { game.blame_start(fault) };
             self.loaded.assets.report(problem);
         }
         self.scripts.settle();
@@ -205,6 +205,11 @@ impl Simulation {
     /// The lines that scripts printed since the last call.
     pub fn take_output(&mut self) -> Vec<String> {
         self.scripts.take_output()
+    }
+
+    /// The size of Lua's heap, with the garbage in it.
+    pub fn script_bytes(&self) -> usize {
+        self.scripts.bytes()
     }
 
     /// The time and memory that each behaviour has taken of late.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Loaded, Pause, Random, Simulation, State, sync_systems};
 use crate::content::Blueprint;
-use crate::data::{Data, Entity, Invalid, Value};
+use crate::data::{Data, Digest, Entity, Invalid, Value};
 use crate::input::Controls;
 use crate::physics;
 use crate::world::{Image, SavedWorld};
@@ -23,6 +23,8 @@ pub struct Snapshot {
     loaded: Rc<Loaded>,
     /// Names the first thing in Lua that is not plain data, and so is missing here.
     pub unsaveable: Option<String>,
+    /// So it may hold anything.
+    is_from_file: bool,
 }
 
 /// All of a snapshot but the world and the content.
@@ -39,7 +41,7 @@ struct Rest {
     versions: Versions,
     lua: Vec<u8>,
     physics: Value,
-    /// The solver's own state, and the build that can read it.
+    /// The solver's own state, after its [`SavedState::seal`]. Outside a save, that is empty where it did not hold.
     solver: (String, Vec<u8>),
 }
 
@@ -52,6 +54,8 @@ pub(crate) struct SavedState {
 }
 
 const BUILD: &str = env!("TALLOW_BUILD");
+/// Lua counts ticks too, and its numbers must stay whole. This is two thousand years.
+const MAX_TICK: u64 = 1 << 42;
 
 impl Snapshot {
     pub fn tick(&self) -> u64 {
@@ -68,13 +72,26 @@ impl Snapshot {
     }
 
     pub(crate) fn to_saved(&self) -> SavedState {
-        SavedState { fingerprint: self.loaded.fingerprint(), world: self.world.to_saved(), rest: self.rest.clone() }
+        let mut saved = SavedState {
+            fingerprint: self.loaded.fingerprint(),
+            world: self.world.to_saved(),
+            rest: self.rest.clone(),
+        };
+        saved.rest.solver.0 = saved.seal();
+        saved
     }
 }
 
 impl SavedState {
     pub fn versions(&self) -> &Versions {
         &self.rest.versions
+    }
+
+    /// Names this build, the solver's state and the world that goes with it. Rapier checks nothing of what it reads,
+    /// so it gets only what was written together. If a save was edited, its bodies are made afresh.
+    fn seal(&self) -> String {
+        let world = postcard::to_stdvec(&(&self.world, &self.rest.physics)).unwrap_or_default();
+        format!("{BUILD} {:016x}", Digest::default().bytes(&world).bytes(&self.rest.solver.1).0)
     }
 }
 
@@ -97,7 +114,7 @@ impl Simulation {
             physics: physics::describe(&state),
             solver: (BUILD.to_owned(), physics::exact(&state)),
         };
-        Snapshot { world: state.world.image(), rest, loaded: self.loaded.clone(), unsaveable }
+        Snapshot { world: state.world.image(), rest, loaded: self.loaded.clone(), unsaveable, is_from_file: false }
     }
 
     /// Goes to a moment of this simulation, and to the code of that moment. After an error the state is unusable.
@@ -122,18 +139,25 @@ impl Simulation {
             ..State::default()
         };
         self.loaded.library.components.values().for_each(|declaration| state.world.declare(declaration));
-        physics::restore(&mut state, &rest.physics, (rest.solver.0 == BUILD).then_some(&rest.solver.1[..]))?;
+        physics::restore(&mut state, &rest.physics, (!rest.solver.0.is_empty()).then_some(&rest.solver.1[..]))?;
         sync_systems(&mut state);
         self.state.replace(state);
-        self.scripts.restore(&rest.lua)
+        self.scripts.restore(&rest.lua, snapshot.is_from_file)
     }
 
     /// Goes to a saved moment under the running content. If that fails, the game stays as it was. Unless `as_is`,
     /// the differences from the content that it was saved with are applied, as by a reload.
     pub(crate) fn resume_saved(&mut self, saved: SavedState, as_is: bool) -> Result<(), Invalid> {
-        let SavedState { fingerprint, world, rest } = saved;
-        let snapshot =
-            Snapshot { world: Image::from_saved(world)?, rest, loaded: self.loaded.clone(), unsaveable: None };
+        let seal = saved.seal();
+        let SavedState { fingerprint, world, mut rest } = saved;
+        if rest.tick >= MAX_TICK || rest.pause.ticks > rest.tick {
+            return Err(Invalid::new("it is damaged in its count of ticks"));
+        }
+        if rest.solver.0 != seal {
+            rest.solver = Default::default();
+        }
+        let (world, loaded) = (Image::from_saved(world)?, self.loaded.clone());
+        let snapshot = Snapshot { world, rest, loaded, unsaveable: None, is_from_file: true };
         let before = self.snapshot();
         if let Err(fault) = self.restore(&snapshot) {
             return self.restore(&before).and(Err(fault));

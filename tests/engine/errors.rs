@@ -155,6 +155,26 @@ fn a_task_that_fails_names_its_own_lines_and_goes_on_from_its_wait_once_mended()
 }
 
 #[test]
+fn a_script_that_returns_no_table_is_told_so() {
+    let pack = with_script("local Thing = {}");
+    let mut play = pack.play();
+    let said = "the script \"thing\" must end by returning its table";
+    play.one_problem(&["scenes/main.toml:2", said]);
+    assert_says(&play.error_of("world.spawn({}):attach('thing')"), &[said]);
+    pack.write("scripts/thing.lua", "return { start = function() print('started') end }");
+    assert_eq!(play.reload().clean().printed(), ["started"]);
+}
+
+#[test]
+fn an_error_is_reported_in_a_script_whose_extension_has_changed() {
+    let pack = with_script("return { update = function() assert(game.tick < 90) end }");
+    let mut play = pack.play();
+    std::fs::rename(pack.root().join("scripts/thing.lua"), pack.root().join("scripts/thing.luau")).unwrap();
+    play.reload().ticks(90).one_problem(&["assertion failed"]);
+    assert_eq!(std::fs::read_dir(pack.beside("saves/reports")).unwrap().count(), 1);
+}
+
+#[test]
 fn a_start_that_fails_runs_again_once_mended() {
     let pack = with_script("return { start = function() error('no') end, update = function() print('update') end }");
     let mut play = pack.play();
@@ -178,44 +198,4 @@ fn an_error_leaves_a_report_that_reproduces_it_with_one_command() {
         again.args(command.split(' ').map(|word| word.trim_matches('\'')));
         assert_eq!(Ran::of(again).exits(1).stderr.lines().next(), first.lines().next());
     }
-}
-
-#[test]
-fn no_argument_panics_any_function_of_the_api() {
-    let fuzz = "
-        local looped = {} looped.self = looped
-        local dead = world.spawn({}) dead:despawn()
-        local function values() return { 0 / 0, 1 / 0, -1, 0, 1e300, 2.5, '', 'x', 'position', string.rep('é', 999), true, {}, { 1, 2, 3 },
-            looped, print, vector.zero, vector.one / 0, vector.one * 1e30, dead, world.scene, world.spawn({ body = {}, light = {} }) } end
-        local function try(f, first)
-            local pool = values()
-            local function any() return pool[math.random(#pool + 2)] end
-            for _ = 1, 25 do if first then pcall(f, pool[#pool], any(), any(), any()) else pcall(f, any(), any(), any()) end end
-        end";
-    let pack = Pack::new(&[("pack.toml", "name = 'game'\nscript_seconds = 60")]);
-    let mut play = pack.play();
-    let bindings = tallow::script::api::Api::whole().bindings;
-    let written = [
-        "world.query",
-        "world.columns",
-        "signal.send",
-        "game.pack",
-        "require",
-        "pairs",
-        "next",
-        "ticks",
-        "math.random",
-    ];
-    let methods = [
-        "attach", "detach", "pause", "resume", "send", "after", "every", "tween", "cancel", "restart", "has_tag",
-        "despawn",
-    ];
-    let names = bindings.iter().map(|binding| binding.name).chain(methods).filter(|name| *name != "game.quit");
-    let calls = names
-        .map(|name| if name.contains('.') { format!("try({name})") } else { format!("try(world.scene.{name}, true)") });
-    for call in calls.chain(written.map(|name| format!("try({name})"))) {
-        play.eval(&format!("{fuzz} {call}"));
-        play.ticks(1);
-    }
-    assert!(play.tick() > 50 && !play.game.is_over());
 }

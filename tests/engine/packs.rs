@@ -155,6 +155,38 @@ fn a_link_out_of_the_pack_is_not_followed() {
 }
 
 #[test]
+fn a_mod_that_is_given_as_a_game_is_told_how_to_name_its_game() {
+    let pack = Pack::new(&[]);
+    fs::remove_dir_all(pack.root().join("scenes")).unwrap();
+    assert_says(&pack.tallow("check", &[]).exits(1).stderr, &["there is no scenes/main.toml", "--mod"]);
+    pack.play().one_problem(&["there is no scenes/main.toml", "--mod"]);
+}
+
+#[test]
+fn what_a_mod_changes_in_the_settings_outlasts_it() {
+    let main = "return { start = function() for level = 1, 300 do settings.change({ effects = level }) end end }";
+    let pack = Pack::new(&[("mods/menu/pack.toml", "name = 'menu'"), ("mods/menu/scripts/main.lua", main)]);
+    pack.play().clean();
+    fs::remove_dir_all(pack.root().join("mods")).unwrap();
+    pack.write("scripts/main.lua", "return { on_signal = function(_, _, chosen) print(chosen.effects) end }");
+    let mut play = pack.play();
+    play.eval("settings.read()");
+    assert_eq!(play.ticks(1).clean().printed(), ["300"]);
+}
+
+#[test]
+fn resource_folders_are_searched_after_the_root() {
+    let pack = Pack::new(&[("pack.toml", "name = 'game'\nresources = ['Art/rocks']"), ("art/rocks/notes.txt", "")]);
+    for (path, width) in [("art/rocks/flint.png", 1), ("art/rocks/slate.png", 2), ("slate.png", 3), ("art/far.png", 4)]
+    {
+        image::RgbaImage::new(width, 1).save(pack.root().join(path)).unwrap();
+    }
+    let assets = pack.play().clean().game.simulation().loaded().assets.clone();
+    let width = |name| assets.named::<tallow::render::Image>(name).map(|image| image.size().x);
+    assert_eq!(["flint.png", "slate", "far.png"].map(width), [Some(1), Some(3), None]);
+}
+
+#[test]
 fn files_mean_the_same_however_they_were_saved_or_typed() {
     let scene = "[entities.a]\nprefab = 'props/lamp'\nposition = [1.0, 2.0, 3.0]\nlight.kind = 'spot'\n";
     let script = "return { fields = { note = [[a\nb]] } }\n";

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::Pack;
+use crate::common::{Pack, Play};
 use crate::fixtures::with_script;
 
 #[test]
@@ -145,6 +145,16 @@ fn a_file_that_does_not_load_leaves_the_last_good_one_running() {
         pack.write(path, good);
         assert_eq!(play.reload().clean().game.log.standing(), []);
     }
+}
+
+#[test]
+fn an_asset_whose_file_is_gone_is_kept_only_while_it_is_asked_for() {
+    let pack = Pack::new(&[("materials/used.toml", "metal = 1"), ("materials/idle.toml", "metal = 1")]);
+    let mut play = pack.play();
+    let material = |play: &Play, name| play.game.simulation().loaded().assets.named::<tallow::model::Material>(name);
+    fs::remove_dir_all(pack.root().join("materials")).unwrap();
+    (0..3).for_each(|_| assert!(material(play.reload(), "used").is_some()));
+    assert!(material(&play, "idle").is_none());
 }
 
 #[test]

@@ -215,6 +215,42 @@ fn an_upgraded_pack_migrates_and_is_told_of_the_tasks_it_lost() {
     assert_eq!(loaded(&pack, "2").printed(), [""; 0]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_written_again_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let pack = Pack::new(&[]);
+    let (mut play, path) = (pack.play(), pack.beside("saves/slot.save"));
+    play.game.save("slot").unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    play.ticks(1).game.save("slot").unwrap();
+    assert_eq!((fs::metadata(&path).unwrap().permissions().mode() & 0o777, loaded(&pack, "slot").tick()), (0o600, 1));
+}
+
+#[test]
+fn a_script_that_a_load_starts_cannot_load_again() {
+    let pack = Pack::new(&[]);
+    pack.play().ticks(5).game.save("auto").unwrap();
+    let main = "return { start = function() game.load('auto') end, on_signal = function(_, name) print(name) end }";
+    pack.write("scripts/main.lua", main);
+    let mut play = pack.play();
+    assert_eq!(play.one_problem(&["in the course of a load"]).ticks(1).printed(), ["load_failed"]);
+    assert_eq!(play.tick(), 6);
+}
+
+#[test]
+fn a_save_made_while_a_script_was_broken_waits_for_it_to_be_mended() {
+    let script = "local T = {} function T:start() wait(ticks(5)) print('woke') end return T";
+    let pack = with_script(script);
+    let mut play = pack.play();
+    pack.write("scripts/thing.lua", "broken");
+    play.reload().game.save("slot").unwrap();
+    let mut play = loaded(&pack, "slot");
+    play.ticks(10).one_problem(&["scripts/thing.lua:1"]);
+    pack.write("scripts/thing.lua", script);
+    assert_eq!(play.reload().ticks(1).clean().printed(), ["woke"]);
+}
+
 #[test]
 fn saves_go_to_the_users_data_folder() {
     let pack = with_script("return { start = function() game.save('Slot 1') end }");

@@ -1,6 +1,6 @@
 use std::ffi::c_int;
 
-use mlua::{Function, Lua, Table, ffi};
+use mlua::{Function, Lua, ffi};
 
 use super::{BUFFER, END, ENTITY, FALSE, NUMBER, SEEN, TABLE, TEXT, TRUE, VECTOR, WHOLE};
 use crate::data::{Entity, Invalid, Reader};
@@ -12,6 +12,8 @@ struct Build<'a> {
     input: Reader<'a>,
     is_alive: &'a dyn Fn(Entity) -> bool,
     seen: c_int,
+    /// How many more items lists may be given room for. Each takes two bytes at least, whatever lengths are claimed.
+    room: u64,
     /// The tables that are yet to be filled: each one's number, and whether to freeze it then.
     queue: Vec<(c_int, bool)>,
 }
@@ -60,7 +62,9 @@ impl Build<'_> {
                     .map(|it| ffi::lua_newbuffer(lua, it.len()).cast::<u8>().copy_from(it.as_ptr(), it.len()))?,
                 TABLE => {
                     let (frozen, length, tag) = (self.input.byte()? != 0, self.input.whole()?, self.input.bytes()?);
-                    ffi::lua_createtable(lua, length.min(self.input.0.len() as u64 / 2).min(1 << 24) as c_int, 0);
+                    let length = length.min(self.room).min(1 << 24);
+                    self.room -= length;
+                    ffi::lua_createtable(lua, length as c_int, 0);
                     if !tag.is_empty() {
                         ffi::lua_pushlstring_(lua, tag.as_ptr().cast(), tag.len());
                         if ffi::lua_rawget(lua, Self::TAGS) != ffi::LUA_TTABLE {
@@ -116,7 +120,7 @@ impl Build<'_> {
     }
 }
 
-pub fn decode(lua: &Lua, host: &Host, bytes: &[u8]) -> mlua::Result<()> {
+pub fn decode(lua: &Lua, host: &Host, bytes: &[u8], is_from_file: bool) -> mlua::Result<()> {
     let runtime = host.runtime();
     let (alive, gone) = (lua.create_table()?, lua.create_table()?);
     let mut outcome = Ok(());
@@ -126,11 +130,14 @@ pub fn decode(lua: &Lua, host: &Host, bytes: &[u8]) -> mlua::Result<()> {
         unsafe {
             lua.exec_raw((&runtime.entity_meta, &runtime.tags, lua.create_table()?, &alive, &gone), |lua| {
                 ffi::luaL_checkstack(lua, 10, std::ptr::null());
-                outcome = Build { lua, input: Reader(bytes), is_alive: &is_alive, seen: 0, queue: Vec::new() }.all();
+                let room = bytes.len() as u64 / 2;
+                outcome =
+                    Build { lua, input: Reader(bytes), is_alive: &is_alive, seen: 0, room, queue: Vec::new() }.all();
             })?
         }
     };
     outcome?;
-    let (state, basis): (Table, Table) = lua.unpack_multi(roots.into_iter().skip(Build::GONE as usize).collect())?;
-    runtime.persist.get::<Function>("import")?.call((state, basis, alive, gone))
+    let (state, basis): (mlua::Value, mlua::Value) =
+        lua.unpack_multi(roots.into_iter().skip(Build::GONE as usize).collect())?;
+    runtime.persist.get::<Function>("import")?.call((state, basis, alive, gone, is_from_file))
 }

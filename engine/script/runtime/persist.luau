@@ -1,6 +1,6 @@
 --!strict
 -- Hands the state over for a snapshot and takes it back, and moves waiting tasks onto edited code.
-local native: any, core: any, entities: any, behaviours: any, tasks: any = ...
+local native: any, core: any, entities: any, behaviours: any, tasks: any, verify: any = ...
 
 local persist: any = {}
 
@@ -23,8 +23,9 @@ function persist.note_waits()
             key, code = task.code, tasks.code(task)
             waits[task.code] = if code and code.described then code.described else waits[task.code]
         end
-        if code and code.has_spares and task.at > 0 then
-            tidy(task, code.waits[task.at])
+        local wait: any = code and code.has_spares and (code :: any).waits[task.at]
+        if wait then
+            tidy(task, wait)
         end
     end
 end
@@ -36,9 +37,12 @@ function persist.export(): (any, any)
     return core.state, core.basis
 end
 
-function persist.import(state: any, basis: any, alive: any, gone: any)
-    core.state, core.basis = state, basis
+function persist.import(state: any, basis: any, alive: any, gone: any, is_from_file: boolean)
     entities.adopt(alive, gone)
+    if is_from_file then
+        verify.state(state, basis)
+    end
+    core.state, core.basis = state, basis
     behaviours.import()
     tasks.import()
     for _, fault in basis.faults do
@@ -96,13 +100,13 @@ end
 
 -- Moves each waiting task to the same wait in the code just installed. One that has none starts over in live
 -- play, and is cancelled when a save is being loaded. Returns the cancelled ones, by pack.
-function persist.follow_code(packs: any, loading: boolean): any
+function persist.follow_code(packs: any, loading: boolean, broken: any): any
     local waits, matches, lost = core.basis.waits, {}, {}
     for _, id in core.sorted_keys(core.state.tasks) do
         local task = core.state.tasks[id]
-        local pack = task and string.match(task.code, "^([^:]*):")
+        local pack, script = string.match(task and task.code or "", "^([^:]*):([^:]*)")
         local code = task and tasks.code(task)
-        if pack and (packs[pack] or code) and waits[task.code] ~= (code and code.described) then
+        if pack and (code or packs[pack] and not broken[script]) and waits[task.code] ~= (code and code.described) then
             local why, at = rematch(task, waits[task.code], code, matches)
             local name = string.match(task.code, "^[^:]*:[^:]*:(.*)")
             if not why then
@@ -119,7 +123,7 @@ function persist.follow_code(packs: any, loading: boolean): any
                 tasks.cancel(task)
             end
         end
-        -- While its mod is away, a task stays as it is.
+        -- While its mod is away or its script does not load, a task stays as it is.
         if task and task.frame then
             tasks.set_held(task, (pack and not code) or behaviours.is_held(task.entity, task.behaviour or nil))
         end

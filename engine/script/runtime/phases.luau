@@ -117,8 +117,8 @@ end
 
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
 -- key too. Returns the tasks that could not be kept.
-function phases.follow_code(changed: any, packs: any, loading: boolean): any
-    local lost = persist.follow_code(packs, loading)
+function phases.follow_code(changed: any, packs: any, loading: boolean, broken: any): any
+    local lost = persist.follow_code(packs, loading, broken)
     edits.follow_code(changed)
     for _, pack in ipairs(packs) do
         local entity = core.state.packs[pack]

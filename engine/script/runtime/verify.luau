@@ -1,0 +1,170 @@
+--!strict
+-- Holds a state that came from a file to the shape that the rest of the runtime relies on. No limit stops the runtime
+-- itself, so a ring of tasks would hang it, and a wrong type would fail it on every tick.
+local _native: any, core: any, entities: any = ...
+
+local function need(holds: any, what: string)
+    if not holds then
+        core.fail("it is damaged in its scripts' %s", what)
+    end
+end
+
+local function is_whole(value: any, least: number): boolean
+    return type(value) == "number" and value >= least and value < 2 ^ 53 and value % 1 == 0
+end
+
+local function is_name(value: any): boolean
+    return type(value) == "string"
+end
+
+local function is_entity(value: any): boolean
+    return entities.ids[value] ~= nil
+end
+
+local function is_plain(value: any): boolean
+    return type(value) == "table" and not getmetatable(value)
+end
+
+local function is_list(value: any, fits: (any) -> any): boolean
+    if not is_plain(value) then
+        return false
+    end
+    local count = 0
+    for _, item in value do
+        count += 1
+        if value[count] == nil or not fits(item) then
+            return false
+        end
+    end
+    return true
+end
+
+local function is_packed(value: any): boolean
+    return is_plain(value) and is_whole(value.n, 0)
+end
+
+-- Returns whether it is new to the set.
+local function mark(set: any, value: any): boolean
+    local is_new = not set[value]
+    set[value] = set[value] or true
+    return is_new
+end
+
+-- Whether it is a table that the runtime may write to, and that plays no other part.
+local function claim(seen: any, value: any): boolean
+    return is_plain(value) and not table.isfrozen(value) and mark(seen, value)
+end
+
+local function verify_groups(seen: any, state: any, basis: any)
+    for name, group in state.groups do
+        need(is_name(name) and claim(seen, group) and claim(seen, group.flags), "behaviours")
+        local members: any = {}
+        local is_whole_group = is_list(group.members, function(entity: any): boolean
+            return entities.classes[entity] and mark(members, entity)
+        end)
+        need(is_whole_group and is_plain(basis.defaults[name]), "behaviours")
+        for entity, flags in group.flags do
+            need(members[entity] and is_whole(flags, 0), "behaviours")
+        end
+    end
+    local function is_start(pair: any): boolean
+        return is_plain(pair) and is_entity(pair[1]) and state.groups[pair[2]] ~= nil
+    end
+    need(is_list(state.starting, is_start), "behaviours")
+end
+
+-- One that is over may still be in a queue, with no frame.
+local function is_task(seen: any, state: any, task: any): boolean
+    if seen[task] == "task" then
+        return true
+    elseif not (claim(seen, task) and is_name(task.code) and is_whole(task.at, 0)) then
+        return false
+    end
+    seen[task] = "task"
+    local handle: any = task.handle
+    if getmetatable(handle) ~= "task" or table.isfrozen(handle) then
+        return false
+    elseif not task.frame then
+        return not (task.due or task.values or task.awaited)
+    end
+    return claim(seen, task.frame)
+        and state.tasks[handle.id] == task
+        and (task.due == false or type(task.due) == "number" and task.due == task.due)
+        and (task.entity == false or entities.classes[task.entity] ~= nil)
+        and (task.behaviour == false or is_name(task.behaviour))
+        and (task.signal == nil or is_name(task.signal))
+        and (not task.values or is_packed(task.values))
+        and (not task.is_update or state.groups[task.behaviour] ~= nil)
+        and (task.waiters == nil or claim(seen, task.waiters))
+end
+
+local function verify_tasks(seen: any, state: any)
+    local function fits(task: any): boolean
+        return is_task(seen, state, task)
+    end
+    for id, task in state.tasks do
+        need(is_whole(id, -2 ^ 53) and id <= state.last_task and is_plain(task) and task.frame, "tasks")
+        need(getmetatable(task.handle) == "task" and not table.isfrozen(task.handle), "tasks")
+        -- Scripts hold the handle, and one that wrote to it must not cost the player the save.
+        task.handle.id = id
+    end
+    for _, task in state.tasks do
+        need(fits(task), "tasks")
+    end
+    for tick, bucket in state.due do
+        need(is_whole(tick, 0) and claim(seen, bucket) and is_list(bucket, fits), "tasks")
+    end
+    local function is_save(save: any): boolean
+        return is_plain(save) and is_name(save.slot) and fits(save.task)
+    end
+    need(is_list(state.ready, fits), "tasks")
+    need(state.saving == nil or claim(seen, state.saving) and is_list(state.saving, is_save), "tasks")
+
+    -- Going down from those that wait for none must reach every task, and each once.
+    local reached: { any }, is_reached: any = {}, {}
+    for _, task in state.tasks do
+        if not task.awaited then
+            table.insert(reached, task)
+        end
+    end
+    for _, task in ipairs(reached) do
+        is_reached[task] = true
+        local function is_waiter(waiter: any): boolean
+            table.insert(reached, waiter)
+            return fits(waiter) and waiter.awaited == task and mark(is_reached, waiter)
+        end
+        need(is_list(task.waiters or {}, is_waiter), "tasks")
+    end
+    for _, task in state.tasks do
+        need(is_reached[task], "tasks")
+    end
+end
+
+local function is_signal(it: any): boolean
+    return is_plain(it) and is_name(it.name) and (not it.to or is_entity(it.to)) and (not it.from or is_entity(it.from))
+end
+
+local function verify(state: any, basis: any)
+    local seen: any = {}
+    need(claim(seen, state) and claim(seen, basis) and is_whole(state.last_task, 0), "state")
+    for key, empty in core.empty_state() do
+        need(type(empty) ~= "table" or claim(seen, state[key]), "state")
+    end
+    need(claim(seen, basis.defaults) and claim(seen, basis.waits) and claim(seen, basis.faults), "state")
+    verify_groups(seen, state, basis)
+    verify_tasks(seen, state)
+    need(is_list(state.signals, is_signal), "signals")
+    for entity, it in state.remains do
+        need(is_entity(entity) and is_plain(it) and is_whole(it.tick, 0) and is_plain(it.values), "despawned entities")
+        need(is_list(it.behaviours, is_name), "despawned entities")
+    end
+    for name, entity in state.packs do
+        need(is_name(name) and is_entity(entity), "packs")
+    end
+    for key, described in basis.waits do
+        need(is_name(key) and is_name(described), "tasks")
+    end
+    need(is_list(basis.faults, is_plain), "errors")
+end
+
+return { state = verify }
