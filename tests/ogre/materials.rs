@@ -162,3 +162,99 @@ fn textures_are_drawn_upright_scaled_and_turned_as_ogre_draws_them() {
         assert_eq!(seen.map(|pixel| pixel.map(|channel| if channel > 128 { 255 } else { 0 })), *expected, "{lines}");
     }
 }
+
+#[test]
+fn what_the_engine_cannot_do_gets_the_nearest_and_a_warning() {
+    let textured = "texture = 'textures/solid.png'";
+    let cases = [
+        (
+            "scene_blend modulate",
+            "color = [1, 1, 1, 0.5]\nalpha = 'blend'",
+            "scene_blend modulate; it is half see-through",
+        ),
+        (
+            "scene_blend dest_colour zero",
+            "color = [1, 1, 1, 0.5]\nalpha = 'blend'",
+            "scene_blend dest_colour zero; it is half",
+        ),
+        ("scene_blend colour_blend", "alpha = 'add'", "scene_blend colour_blend; it is added"),
+        ("cull_hardware anticlockwise", "two_sided = true", "the culling of front faces"),
+        ("alpha_rejection less 9", "", "alpha_rejection less 9"),
+        ("depth_check off", "", "depth_check off"),
+        ("depth_write off", "", "depth_write off"),
+        ("ambient 1 0 0", "", "an ambient colour other than the diffuse one"),
+        ("emissive vertexcolour", "", "emissive vertexcolour"),
+        (
+            "texture_unit { texture solid.png\ncolour_op alpha_blend }",
+            textured,
+            "colour_op alpha_blend; the texture multiplies",
+        ),
+        ("texture_unit { texture solid.png\nenv_map spherical }", "", "the reflection \"solid.png\""),
+        ("} } technique { pass { diffuse 0 0 0", "", "a further technique"),
+        ("rtshader_system { a { } }\nhlms Pbs { }\nwobble 3", "", "the rtshader_system block"),
+    ];
+    let job = with_pictures(&[]);
+    cases
+        .iter()
+        .enumerate()
+        .for_each(|(n, case)| job.write(&format!("{n}.material"), material(&format!("m{n}"), case.0)));
+    let stderr = job.import("from").exits(0).stderr;
+    for (number, (_, keys, warning)) in cases.iter().enumerate() {
+        job.assert_toml(&format!("materials/m{number}.toml"), &format!("roughness = 1\n{keys}"));
+        assert_says(&stderr, &[&format!("left out: {warning}")]);
+    }
+}
+
+#[test]
+fn long_forms_mean_what_short_ones_do() {
+    let unit = |lines: &str| format!("texture_unit {{ texture haze.png\n{lines} }}");
+    let pairs = [
+        (
+            "scene_blend alpha_blend\ndepth_write off".to_owned(),
+            "scene_blend src_alpha one_minus_src_alpha\ndepth_write off".to_owned(),
+        ),
+        ("scene_blend add".to_owned(), "scene_blend one one".to_owned()),
+        (
+            String::new(),
+            "scene_blend one zero\nalpha_rejection always_pass\ncull_hardware clockwise\nlighting on".to_owned(),
+        ),
+        ("specular 1 1 1 30".to_owned(), "specular vertexcolour 30".to_owned()),
+        (unit("filtering none"), unit("filtering point point none")),
+        (unit(""), unit("filtering anisotropic\ntex_address_mode wrap\ncolour_op_ex modulate src_texture src_current")),
+        (unit("colour_op replace"), unit("colour_op_ex source1 src_texture src_current")),
+    ];
+    let both = |(n, (short, long)): (usize, &(String, String))| {
+        material(&format!("a/{n}"), short) + &material(&format!("b/{n}"), long)
+    };
+    let job = with_pictures(&[("a.material", &pairs.iter().enumerate().map(both).collect::<String>())]);
+    assert_eq!(job.import("from").exits(0).stderr, "");
+    for (n, (_, long)) in pairs.iter().enumerate() {
+        assert_eq!(job.toml(&format!("materials/a_{n}.toml")), job.toml(&format!("materials/b_{n}.toml")), "{long}");
+    }
+}
+
+#[test]
+fn a_model_keeps_how_its_texture_wraps() {
+    use gltf::texture::WrappingMode::{ClampToEdge, MirroredRepeat, Repeat};
+    let modes = [("wrap", Repeat), ("clamp", ClampToEdge), ("mirror", MirroredRepeat), ("border", ClampToEdge)];
+    let script = modes
+        .map(|(mode, _)| material(mode, &format!("texture_unit {{ texture solid.png\ntex_address_mode {mode} }}")));
+    let job = with_pictures(&[("a.material", &script.concat()), ("a.mesh.xml", &quad(&modes.map(|(mode, _)| mode)))]);
+    job.import("from").exits(0);
+    for (primitive, (_, expected)) in job.model("a").primitives().iter().zip(modes) {
+        let texture = primitive.material().pbr_metallic_roughness().base_color_texture().unwrap().texture();
+        assert_eq!([texture.sampler().wrap_s(), texture.sampler().wrap_t()], [expected; 2]);
+    }
+}
+
+#[test]
+fn one_name_can_be_imported_and_base_white_needs_no_script() {
+    let job = Job::new(&[
+        ("a.material", &material("Paint", "diffuse 1 0 0\nambient 1 0 0")),
+        ("far/b.material", &material("Paint", "diffuse 0 1 0\nambient 0 1 0")),
+        ("c.material", "import Paint from b.material\nmaterial Heir : Paint {}\nmaterial Plain : BaseWhite {}"),
+    ]);
+    assert_eq!(job.import("from/c.material").exits(0).stderr, "");
+    job.assert_toml("materials/Heir.toml", "color = [0, 1, 0]\nroughness = 1");
+    job.assert_toml("materials/Plain.toml", "roughness = 1");
+}

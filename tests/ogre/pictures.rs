@@ -1,12 +1,9 @@
 use crate::common::assert_says;
-use crate::support::{Job, dds, material, tga};
+use crate::support::{Job, dds, tga};
 
 fn import(files: &[(&str, Vec<u8>)]) -> Job {
     let job = Job::new(&[]);
-    for (name, bytes) in files {
-        job.write(name, bytes);
-        job.write(&format!("{name}.material"), material(name, &format!("texture_unit {{ texture {name} }}")));
-    }
+    files.iter().for_each(|(name, bytes)| job.add(name, bytes));
     job
 }
 

@@ -158,3 +158,95 @@ fn a_scene_that_the_engine_would_refuse_is_not_written() {
     assert_says(&job.import("from").exits(1).stderr, &["far.scene", "scenes/far.toml is not written"]);
     assert!(!job.path("pack").exists());
 }
+
+#[test]
+fn a_light_has_ogres_defaults_and_both_dialects_spellings() {
+    let body = "<light name='bare'/><light name='spot' type='spot' powerScale='2'><colourSpecular r='0.5' g='0' b='0'/>
+        <lightAttenuation range='5' quadratic='0.5'/></light>";
+    let expected = "hdr.enabled = false
+        [entities.bare.light]\nkind = 'point'\ncolor = [1, 1, 1]\nspecular = [0, 0, 0]\nrange = 10000\nattenuation = [1, 0, 0]
+        [entities.spot.light]\nkind = 'spot'\ncolor = [1, 1, 1]\nspecular = [0.5, 0, 0]\npower = 2
+        range = 10\nattenuation = [1, 0, 0.5]\ninner_angle = 30\nouter_angle = 40";
+    import("", body).0.assert_toml("scenes/a.toml", expected);
+    let turned = "<nodes><node><light name='l' type='spot'><rotation angleY='1.5708'/></light></node></nodes>";
+    assert_faces(&import(OGREMAX, turned).1, "l", Vec3::X);
+}
+
+#[test]
+fn a_target_turns_the_direction_that_it_names() {
+    let body = "<nodes><node name='goal'><position x='5' y='0' z='0'/></node>
+        <node name='n'><trackTarget nodeName='goal'><localDirection x='0' y='1' z='0'/></trackTarget></node></nodes>";
+    assert!((pose(&import("", body).1, "n").rotation * Vec3::Y).abs_diff_eq(Vec3::X, 1e-3));
+}
+
+#[test]
+fn a_plane_repeats_its_picture() {
+    let (job, _) = import("", "<nodes><node><plane width='1' height='1' uTile='3' vTile='2'/></node></nodes>");
+    assert_eq!(job.model("a").floats(gltf::Semantic::TexCoords(0)), [0.0, 1.0, 3.0, 1.0, 3.0, -1.0, 0.0, -1.0]);
+}
+
+#[test]
+fn each_dialect_has_its_own_words_for_fog() {
+    for (dialect, fog, expected) in [
+        ("", "mode='linear' start='5' end='9'", "fog = { kind = 'linear', color = [1, 1, 1], start = 5, end = 9 }"),
+        (OGREMAX, "mode='exp' expDensity='0.5'", "fog = { kind = 'exponential', color = [1, 1, 1], density = 0.5 }"),
+        ("", "mode='none' density='0.5'", ""),
+    ] {
+        let (job, _) = import(dialect, &format!("<environment><fog {fog}/></environment>"));
+        job.assert_toml("scenes/a.toml", &format!("hdr.enabled = false\n{expected}"));
+    }
+}
+
+#[test]
+fn skies_are_switched_turned_and_named_in_every_way() {
+    let faces = ["nx", "pz", "px", "nz", "ny", "py"].map(|face| format!("s_{face}.png"));
+    let [left, front, right, back, down, up] = &faces;
+    let script = material("Stem", "texture_unit { texture s.png cubic }")
+        + &material(
+            "Six",
+            &format!("texture_unit {{ cubic_texture {front} {back} {left} {right} {up} {down} separateUV }}"),
+        )
+        + &material("Clouds", "texture_unit { texture s_py.png }");
+    let cube = format!("kind = 'box', images = {:?}", faces.each_ref().map(|face| format!("textures/{face}")));
+    let clouds = |kind: &str| format!("sky = {{ kind = '{kind}', image = 'textures/s_py.png', tiling = 2 }}");
+    let cases = [
+        ("", "<skyBox material='Stem'/>", format!("sky = {{ {cube} }}")),
+        (
+            "",
+            "<skyBox material='Six' distance='9'><rotation angleY='90'/></skyBox>",
+            format!("sky = {{ {cube}, turn = 90 }}"),
+        ),
+        ("", "<skyPlane material='Clouds' planeY='-1' bow='1'/>", clouds("plane")),
+        ("", "<skyDome material='Clouds'/>", String::new()),
+        (OGREMAX, "<skyDome material='Clouds' curvature='9'/>", clouds("dome")),
+        (OGREMAX, "<skyDome material='Clouds' enable='false'/>", String::new()),
+    ];
+    let job = Job::new(&[("a.material", &script)]);
+    faces.iter().for_each(|face| job.write(face, png(1, &[[9; 4]])));
+    for (number, (dialect, sky, _)) in cases.iter().enumerate() {
+        job.write(&format!("{number}.scene"), format!("<scene {dialect}><environment>{sky}</environment></scene>"));
+    }
+    assert_says(
+        &job.import("from").exits(0).stderr,
+        &["planeY of <skyPlane>", "bow of <skyPlane>", "curvature of <skyDome>"],
+    );
+    for (number, (.., expected)) in cases.iter().enumerate() {
+        job.assert_toml(&format!("scenes/{number}.toml"), &format!("hdr.enabled = false\n{expected}"));
+    }
+}
+
+#[test]
+fn what_describes_the_scene_changes_nothing_and_is_listed() {
+    let scene = "<scene formatVersion='1.1' unitsPerMeter='40'><externals><item/></externals>
+        <nodes><node name='n'><position x='40' y='0' z='0'/><camera aspectRatio='2'/>
+            <light type='spot'><lightRange falloff='2'/></light>
+            <userData><property name='a' type='int' data='1'/></userData></node>
+        <node name='m'><userData>any text</userData></node></nodes>
+        <environment><colourBackground r='0' g='0' b='1'/></environment></scene>";
+    let job = Job::new(&[("a.scene", scene)]);
+    let expected =
+        ["40 units to a metre", "<externals>", "aspectRatio of <camera>", "falloff of 2", "<userData> (in 2 places)"];
+    assert_says(&job.import("from").exits(0).stderr, &expected);
+    assert_eq!(pose(&job.play(), "n").position, Vec3::X * 40.0);
+    assert!(job.toml("scenes/a.toml").contains_key("background"));
+}

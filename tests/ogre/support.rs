@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use glam::Vec3;
 use image::{Rgba, RgbaImage};
@@ -38,6 +39,22 @@ impl Job {
         let path = self.path("from").join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
+    }
+
+    /// As [`Job::write`], and a picture gets a material that names it.
+    pub fn add(&self, name: &str, bytes: &[u8]) {
+        self.write(name, bytes);
+        if [".dds", ".tga", ".png", ".gif"].iter().any(|ending| name.ends_with(ending)) {
+            self.write(&format!("{name}.material"), material(name, &format!("texture_unit {{ texture {name} }}")));
+        }
+    }
+
+    /// Imports all of `from/` with a gigabyte of memory and a minute of processor time at most.
+    pub fn import_within_limits(&self) -> Ran {
+        let mut command = Command::new("sh");
+        let line = "ulimit -d 1000000 && ulimit -t 60 && exec \"$0\" import from --into pack";
+        command.args(["-c", line, env!("CARGO_BIN_EXE_tallow")]).current_dir(self.path(""));
+        Ran::of(command)
     }
 
     pub fn tallow(&self, arguments: &[&str]) -> Ran {
@@ -213,6 +230,19 @@ impl Binary {
     pub fn quad(self, material: &str) -> Binary {
         let start = self.submesh(material, &[0, 1, 2, 0, 2, 3]).geometry(4, 32, &[[2, 1, 0], [2, 4, 12], [1, 7, 24]]);
         CORNERS.iter().fold(start, |file, (position, uv)| file.floats(position).floats(&[0.0, 0.0, 1.0]).floats(uv))
+    }
+
+    /// Three levels of detail. The last is a mesh of its own, in the one version that can mix the two sorts.
+    pub fn levels(self, version: &str, submeshes: usize) -> Binary {
+        let file = self.chunk(0x8000);
+        let file = if version == "v1.40" { file } else { file.text("distance") }.shorts(&[3]);
+        if version == "v1.100" {
+            let part = |file: Binary, _| file.longs(&[3, 0, u32::MAX]).flag(true).longs(&[3, 0, 1, 2]);
+            (0..submeshes).fold(file.chunk(0x8120).floats(&[9.0]), part).chunk(0x8110).floats(&[99.0]).text("far.mesh")
+        } else {
+            let part = |file: Binary, _| file.chunk(0x8120).longs(&[3]).flag(false).shorts(&[0, 1, 2]);
+            (0..2).fold(file.flag(false), |file, _| (0..submeshes).fold(file.chunk(0x8100).floats(&[9.0]), part))
+        }
     }
 
     pub fn end(self) -> Vec<u8> {

@@ -190,7 +190,11 @@ fn without_self_shadowing_a_mesh_still_shadows_others() {
 
 #[test]
 fn meshes_opt_out_and_a_bulb_does_not_block_its_own_light() {
-    for change in ["world.find('slab').mesh.cast_shadows = false", "world.find('floor').mesh.receive_shadows = false"] {
+    for change in [
+        "world.find('slab').mesh.cast_shadows = false",
+        "world.find('floor').mesh.receive_shadows = false",
+        "world.find('lamp').light.shadows = false",
+    ] {
         let mut studio = slab_in_sun("");
         studio.lua(change);
         assert_near(share(&studio.shoot(), 2.0, 0.0), 1.0, 0.02);
