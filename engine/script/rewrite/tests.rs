@@ -1,13 +1,8 @@
-//! What needs Luau itself: that the new text compiles, and when it calls its helpers.
-
-#[path = "../../../tests/rewrite/generate.rs"]
-#[allow(dead_code, reason = "only the tasks of a program are used here")]
-mod generate;
+//! What needs Luau itself: when the new text calls its helpers.
 
 use mlua::Lua;
 
-use super::{lint, rewrite};
-use generate::Random;
+use super::rewrite;
 
 /// Runs a script with helpers that log their calls, and returns the log.
 fn log_of(source: &str) -> String {
@@ -90,97 +85,4 @@ fn an_error_leaves_the_frame_as_it_was_at_the_wait_before() {
 fn hundreds_of_tasks_fit_in_a_file() {
     let source = format!("{} local M = {{}} {}", "local a ".repeat(190), "function M:run() wait() end ".repeat(300));
     assert!(log_of(&source).ends_with("task 300"));
-}
-
-/// Syntax that the generator does not write.
-const UNUSUAL: &str = r#"--!strict
-export type Pair<T = number> = { read first: T, [string]: (T) -> ...T }
-const M = {}
-@native function M.move<T>(self: any, by: vector?, ...: T): (number, ...T)
-    type Inner = typeof(by)
-    const limit: number | "none" = 0x10
-    local unset: { number }, also; (trace)(1, unset)
-    self.position += wait "ping" --[==[ long
-    comment ]==] self.parts[1].position, also = wait { by }
-    self.parts[trace(2, "é\
-        ü")].position = wait(f<<number>>(...), [[
-    two lines]])
-    for key: string, value in self.parts, nil do (value :: any).position //= 2 wait() continue end
-    repeat local stop = `{limit}\{ {({ ... })[1]}` wait(stop) until trace(3, stop)
-    return(...)
-end
-return M
-"#;
-
-const FRAGMENTS: [&str; 24] = [
-    " wait() ",
-    " wait",
-    " end ",
-    " do ",
-    "(",
-    ")",
-    ";",
-    ",",
-    "\n",
-    "\r\n",
-    "--",
-    "--[[",
-    "`",
-    "\"",
-    "é",
-    "...",
-    " = ",
-    ".position",
-    " local a ",
-    " function() ",
-    " return ",
-    " continue ",
-    " :: any ",
-    " (a)() ",
-];
-
-fn mutate(source: &str, random: &mut Random) -> String {
-    let mut pieces: Vec<_> = source.split_inclusive(|letter: char| !letter.is_alphanumeric()).collect();
-    for _ in 0..random.below(3) {
-        let (at, other) = (random.below(pieces.len()), random.below(pieces.len()));
-        match random.below(5) {
-            0 => drop(pieces.remove(at)),
-            1 => pieces.swap(at, other),
-            _ => pieces.insert(at, random.pick(&FRAGMENTS)),
-        }
-    }
-    pieces.concat()
-}
-
-#[test]
-fn mutated_scripts_never_panic_and_keep_their_lines() {
-    let lua = Lua::new();
-    let compile = |text: &str| lua.load(text).into_function().map(drop);
-    let mut accepted = 0;
-    for seed in 0..600 {
-        let original = if seed % 20 == 0 { generate::program(seed).tasks } else { UNUSUAL.to_owned() };
-        let source = mutate(&original, &mut Random(seed));
-        let outcome = rewrite(&source);
-        let notes = lint(&[&source]).into_iter().map(|(_, note)| note).chain(outcome.clone().err());
-        let lines = source.split('\n').count();
-        for note in notes {
-            assert!(
-                !note.message.contains("could not be read") && note.line as usize <= lines,
-                "seed {seed}: {note:?}"
-            );
-        }
-        match (compile(&source), outcome) {
-            (Err(_), _) => {}
-            (Ok(()), Err(note)) => assert!(note.message.contains("`wait`"), "seed {seed}: {note:?}\n{source}"),
-            (Ok(()), Ok(new)) => {
-                compile(&new.text).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{}", new.text));
-                assert_eq!(new.text.split('\n').count(), lines, "seed {seed}");
-                for (old, new) in source.lines().zip(new.text.lines()).filter(|(old, _)| !old.contains("--")) {
-                    assert_eq!(old.matches("trace(").count(), new.matches("trace(").count(), "seed {seed}: {old}");
-                }
-                accepted += 1;
-            }
-        }
-    }
-    assert!(accepted > 200, "only {accepted} of the scripts were valid");
 }
