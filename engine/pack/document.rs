@@ -10,8 +10,6 @@ use crate::data::{Invalid, Location, Problem, Value};
 /// The value that takes a key away from the file below, or from a prefab.
 pub(crate) const REMOVE: &str = "!remove";
 
-type KeyPath = Vec<String>;
-
 /// A TOML file, or several at one path merged, that remembers where each key was written.
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -25,9 +23,12 @@ struct Layer {
     file: Location,
     text: String,
     value: Value,
-    /// The byte offset of each key and list item.
-    offsets: BTreeMap<KeyPath, usize>,
+    places: Places,
 }
+
+/// The byte offset of each key of a table or item of a list, and the places within it.
+#[derive(Debug, Default)]
+struct Places(BTreeMap<String, (usize, Places)>);
 
 /// One key that a pack changed in the file below it.
 #[derive(Debug)]
@@ -41,14 +42,14 @@ impl Document {
     pub fn parse(found: Found) -> Result<Document, Problem> {
         let text = found.text()?;
         let mut layer =
-            Layer { file: found.location(0), text: text.clone(), value: Value::Nil, offsets: BTreeMap::new() };
+            Layer { file: found.location(0), text: text.clone(), value: Value::Nil, places: Places::default() };
         let table = DeTable::parse(&text).map_err(|error| {
             let location = layer.location(error.span().map(|span| span.start));
             let hint = if location.source.contains('\\') { "; write a path with /, or in 'single quotes'" } else { "" };
             Problem::error(format!("{}{hint}", error.message().trim())).at(location)
         })?;
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        layer.value = layer.read(&root, &mut Vec::new())?;
+        (layer.value, layer.places) = layer.read(&root, 0)?;
         Ok(Document { value: layer.value.clone(), layers: vec![Arc::new(layer)] })
     }
 
@@ -88,19 +89,19 @@ impl Document {
     /// Where the key at `path` was last written or, if it never was, the nearest key around it.
     pub fn locate(&self, path: &[String]) -> Location {
         let written = (1..=path.len()).rev().find_map(|length| {
-            self.layers.iter().rev().find_map(|layer| Some(layer.location(Some(*layer.offsets.get(&path[..length])?))))
+            self.layers.iter().rev().find_map(|layer| Some(layer.location(Some(layer.offset(&path[..length])?))))
         });
         written.unwrap_or_else(|| self.layers[self.layers.len() - 1].location(None))
     }
 
     /// Whether the key at `path` is written in this file.
     pub fn has(&self, path: &[String]) -> bool {
-        self.layers.iter().any(|layer| layer.offsets.contains_key(path))
+        self.layers.iter().any(|layer| layer.offset(path).is_some())
     }
 
     /// Sorts keys into the order in which they were first written.
     pub(crate) fn rank(&self, path: &[String]) -> Option<(usize, usize)> {
-        self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, *layer.offsets.get(path)?)))
+        self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, layer.offset(path)?)))
     }
 
     /// Gives a fault in this document's value its file and line.
@@ -139,35 +140,43 @@ impl Layer {
         Location { line: line as u32 + 1, source, ..self.file.clone() }
     }
 
-    fn read(&mut self, item: &Spanned<DeValue>, path: &mut KeyPath) -> Result<Value, Problem> {
-        let refuse = |layer: &Layer, why: &str| Problem::error(why).at(layer.location(Some(item.span().start)));
-        if path.len() > Value::MAX_DEPTH {
-            return Err(refuse(self, &format!("tables and lists nest at most {} deep", Value::MAX_DEPTH)));
+    fn offset(&self, path: &[String]) -> Option<usize> {
+        let (last, outer) = path.split_last()?;
+        let places = outer.iter().try_fold(&self.places, |places, key| Some(&places.0.get(key)?.1))?;
+        Some(places.0.get(last)?.0)
+    }
+
+    fn read(&self, item: &Spanned<DeValue>, depth: usize) -> Result<(Value, Places), Problem> {
+        let refuse = |why: &str| Problem::error(why).at(self.location(Some(item.span().start)));
+        if depth > Value::MAX_DEPTH {
+            return Err(refuse(&format!("tables and lists nest at most {} deep", Value::MAX_DEPTH)));
         }
-        let mut entry = |layer: &mut Layer, key: String, offset: usize, item: &Spanned<DeValue>| {
-            path.push(key);
-            layer.offsets.insert(path.clone(), offset);
-            let value = layer.read(item, path);
-            path.pop();
-            value
+        let mut places = Places::default();
+        let mut entry = |key: String, offset: usize, item: &Spanned<DeValue>| {
+            let (value, within) = self.read(item, depth + 1)?;
+            places.0.insert(key, (offset, within));
+            Ok(value)
         };
-        let number = match item.get_ref() {
-            DeValue::String(text) => return Ok(Value::Text(text.replace("\r\n", "\n"))),
-            DeValue::Boolean(flag) => return Ok(Value::Bool(*flag)),
-            DeValue::Datetime(date) => return Ok(Value::Text(date.to_string())),
+        let number = |number: Option<f64>| number.ok_or_else(|| refuse("this number does not fit in 64 bits"));
+        let value = match item.get_ref() {
+            DeValue::String(text) => Value::Text(text.replace("\r\n", "\n")),
+            DeValue::Boolean(flag) => Value::Bool(*flag),
+            DeValue::Datetime(date) => Value::Text(date.to_string()),
             DeValue::Array(items) => {
-                let items = items.iter().zip(1..).map(|(item, n)| entry(self, n.to_string(), item.span().start, item));
-                return items.collect::<Result<_, _>>().map(Value::List);
+                let items = items.iter().zip(1..).map(|(item, n)| entry(n.to_string(), item.span().start, item));
+                Value::List(items.collect::<Result<_, Problem>>()?)
             }
             DeValue::Table(table) => {
                 let entries = table.iter().map(|(key, item)| {
-                    Ok((key.get_ref().to_string(), entry(self, key.get_ref().to_string(), key.span().start, item)?))
+                    Ok((key.get_ref().to_string(), entry(key.get_ref().to_string(), key.span().start, item)?))
                 });
-                return entries.collect::<Result<_, _>>().map(Value::Table);
+                Value::Table(entries.collect::<Result<_, Problem>>()?)
             }
-            DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64),
-            DeValue::Float(float) => float.as_str().parse().ok(),
+            DeValue::Integer(whole) => {
+                Value::Number(number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64))?)
+            }
+            DeValue::Float(float) => Value::Number(number(float.as_str().parse().ok())?),
         };
-        number.map(Value::Number).ok_or_else(|| refuse(self, "this number does not fit in 64 bits"))
+        Ok((value, places))
     }
 }
