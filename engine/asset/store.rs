@@ -21,6 +21,8 @@ type Key = (&'static str, String);
 pub(super) struct Entry {
     /// `None` if it never loaded.
     asset: Option<Shared>,
+    /// The topmost that had its file.
+    pack: String,
     /// Each path it was made from, with the fingerprint that the path had.
     pub(super) inputs: Vec<(String, u64)>,
     problems: Vec<Problem>,
@@ -79,14 +81,23 @@ impl Assets {
     }
 
     pub(crate) fn load(&self, of: &AssetType, name: &str) -> Option<Shared> {
-        let entry = self.find(of, name).and_then(|path| self.entry(of, &path)).map_err(|fault| {
-            // The file that gives this name may have been blamed already, with its line.
-            let problem = Problem::error(fault);
-            if !self.problems.borrow().iter().any(|told| told.message.ends_with(&problem.message)) {
-                self.report(problem);
+        let fault = match self.find(of, name).and_then(|path| self.entry(of, &path)) {
+            Ok(entry) => return entry.asset.clone(),
+            Err(fault) => fault,
+        };
+        let stand_in = self.stand_in(of, name);
+        // Play may have spread a mod's assets anywhere, and taking it out is no mistake.
+        let problem = match stand_in.as_ref().filter(|entry| self.stack.pack(&entry.pack).is_none()) {
+            Some(gone) => {
+                Problem::warning(format!("the {} \"{name}\" is in use, but its mod {} has gone", of.kind, gone.pack))
             }
-        });
-        entry.ok().or_else(|| self.stand_in(of, name))?.asset.clone()
+            None => Problem::error(fault),
+        };
+        // The file that gives this name may have been blamed already, with its line.
+        if !self.problems.borrow().iter().any(|told| told.message.ends_with(&problem.message)) {
+            self.report(problem);
+        }
+        stand_in?.asset.clone()
     }
 
     /// The last good version of an asset whose file is gone.
@@ -98,7 +109,8 @@ impl Assets {
 
     /// The name of every asset of a type, in order.
     pub fn names(&self, of: &AssetType) -> Vec<String> {
-        self.stack.paths().into_iter().filter_map(|path| of.name_of(path)).map(str::to_owned).collect()
+        let names: IndexSet<&str> = self.stack.paths().into_iter().filter_map(|path| of.name_of(path)).collect();
+        names.into_iter().map(str::to_owned).collect()
     }
 
     /// The lower-case path of the file that `name` stands for.
@@ -198,7 +210,8 @@ impl Assets {
             }
         };
         let inputs = loader.looked_at.take().into_iter().map(|path| (path.clone(), self.fingerprint(&path))).collect();
-        Entry { asset, inputs, problems: loader.problems.take() }
+        let pack = self.stack.versions(path).next_back().map(|found| found.pack.to_owned()).unwrap_or_default();
+        Entry { asset, pack, inputs, problems: loader.problems.take() }
     }
 
     fn fingerprint(&self, path: &str) -> u64 {

@@ -104,6 +104,8 @@ impl Disk {
             let mut reading = Reading { place: &place, bytes: 0, files: Vec::new(), problems };
             match path.canonicalize().and_then(|root| self.walk(&root, &root, &mut known, &mut reading)) {
                 Ok(()) => _ = packs.insert(place.clone(), reading.files),
+                // A mod may be deleted between the listing and the look.
+                Err(error) if error.kind() == io::ErrorKind::NotFound && place.starts_with("mods/") => {}
                 Err(error) => reading.refuse(&name_of(&path), error),
             }
         }

@@ -158,6 +158,16 @@ fn an_asset_whose_file_is_gone_is_kept_only_while_it_is_asked_for() {
 }
 
 #[test]
+fn an_asset_that_outlives_its_mod_is_a_warning() {
+    let pack =
+        Pack::new(&[("mods/fair/pack.toml", "name = 'fair'"), ("mods/fair/particles/confetti.toml", "rate = 9")]);
+    let mut play = pack.play();
+    play.eval("world.spawn({ emitter = { type = 'confetti' } })");
+    fs::remove_dir_all(pack.root().join("mods")).unwrap();
+    play.ticks(1).reload().ticks(1).one_problem(&["warning", "\"confetti\" is in use, but its mod fair has gone"]);
+}
+
+#[test]
 fn a_mod_comes_and_goes_and_its_data_waits_for_it() {
     let pack = Pack::new(&[("scenes/main.toml", "[entities.lamp]\nlight.range = 5")]);
     let mut play = pack.play();
