@@ -133,9 +133,27 @@ impl Host {
         let (overwritten, orders) =
             self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.orders)));
         overwritten.into_iter().try_for_each(|entity| loans::end(self, entity))?;
+        self.make_tables(lua, &orders)?;
         for order in orders {
             if let Err(error) = self.carry_out(lua, order) {
                 self.report(Problem::error(faults::message_of(&error)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the tables of entities that are getting their behaviours, whole and one after another. Among the garbage
+    /// of attaching they would lie scattered, and a tick over a crowd would wait on memory for each.
+    fn make_tables(&self, lua: &Lua, orders: &[Order]) -> mlua::Result<()> {
+        for order in orders {
+            let Order::Behaviours { entity, old: Value::Nil, new: Value::Table(behaviours) } = order else { continue };
+            let fields = self.with(|state| {
+                let declared = behaviours.keys().filter_map(|name| state.library.behaviours.get(name));
+                state.world.contains(*entity).then(|| declared.map(|it| it.fields.len()).sum::<usize>())
+            });
+            if let Some(fields) = fields {
+                // One more for the position, should it be lent.
+                self.runtime().handle.call::<()>((entity.0, true, lua.create_table_with_capacity(0, fields + 1)?))?;
             }
         }
         Ok(())

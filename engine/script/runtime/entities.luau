@@ -102,11 +102,11 @@ function Entity.__tostring(entity: any): string
     return if classes[entity] then native.describe(ids[entity]) else `entity {ids[entity]} (despawned)`
 end
 
--- The one table of the entity with this number.
-function entities.handle(id: number, alive: boolean): any
+-- The one table of the entity with this number. If it has none yet, that is `empty`, or else a new one.
+function entities.handle(id: number, alive: boolean, empty: any?): any
     local entity = living[id] or dead[id]
     if not entity then
-        entity = setmetatable({}, Entity)
+        entity = setmetatable(empty or {}, Entity)
         ids[entity] = id
         if alive then
             living[id], classes[entity] = entity, NO_CLASS
