@@ -2,6 +2,7 @@
 
 pub mod asset;
 pub mod audio;
+mod cache;
 pub mod content;
 pub mod data;
 pub mod editor;

@@ -8,8 +8,8 @@ use wide::{f32x4, u32x4, u64x2};
 use super::Swarm;
 use super::columns::{Block, Chunk, HELD, LANES, SEED_MASK, axes, splat};
 use super::life::Pace;
-use super::memory::{fetch_ahead, store_past_cache};
 use super::threads::{WORTH_THREADS, Way, share_out};
+use crate::cache::{fetch_ahead, store_past_cache};
 use crate::simulation::State;
 
 /// How far in front of or behind their owner particles are drawn, in metres.

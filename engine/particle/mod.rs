@@ -9,7 +9,6 @@ mod frames;
 mod instances;
 mod launch;
 mod life;
-mod memory;
 mod motion;
 mod orders;
 mod smoke;

@@ -8,8 +8,8 @@ use wide::f32x4;
 use super::collision::{Contact, Solids, travel};
 use super::columns::{Block, Chunk, LANES, Particle, axes, splat};
 use super::life::{Life, Pace};
-use super::memory::fetch_ahead;
 use super::{Air, Behaviour, Collision, ParticleType, Turn, smoke};
+use crate::cache::fetch_ahead;
 
 /// Keeps drag from slowing particles into the subnormal numbers, which processors handle a hundred times slower.
 const NEVER_QUITE_STILL: f32 = 1e-20;

@@ -10,6 +10,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3A, Vec4, Vec4Swizzles};
 use mlua::{Lua, Table, ffi};
 
+use crate::cache::fetch;
+
+/// How many tables ahead to ask for, in a crowd that the cache cannot hold.
+const AHEAD: usize = 16;
+
 /// The start of Luau's `LuaTable`.
 #[repr(C)]
 struct Header {
@@ -145,18 +150,31 @@ pub(super) struct Fields<'a> {
     last_found: usize,
 }
 
+impl<'a> Fields<'a> {
+    /// The entries of the table so many places on in the list.
+    #[inline]
+    fn nodes(&self, ahead: usize) -> Option<&'a [Node]> {
+        let table = self.tables.as_slice().get(ahead)?;
+        assert_eq!(table.tag, ffi::LUA_TTABLE);
+        // SAFETY: the list keeps the table alive, no Lua runs meanwhile, and even an empty table has one node.
+        unsafe {
+            let header = &*std::ptr::with_exposed_provenance::<Header>(table.address());
+            Some(std::slice::from_raw_parts(header.nodes, 1 << header.node_bits))
+        }
+    }
+}
+
 impl Iterator for Fields<'_> {
     type Item = Vec3A;
 
     #[inline]
     fn next(&mut self) -> Option<Vec3A> {
-        let table = self.tables.next()?;
-        assert_eq!(table.tag, ffi::LUA_TTABLE);
-        // SAFETY: the list keeps the table alive, no Lua runs meanwhile, and even an empty table has one node.
-        let nodes = unsafe {
-            let header = &*std::ptr::with_exposed_provenance::<Header>(table.address());
-            std::slice::from_raw_parts(header.nodes, 1 << header.node_bits)
-        };
+        if let (Some(later), Some(soon)) = (self.tables.as_slice().get(2 * AHEAD), self.nodes(AHEAD)) {
+            fetch(std::ptr::without_provenance::<Header>(later.address()));
+            fetch(soon.as_ptr().wrapping_add(self.last_found));
+        }
+        let nodes = self.nodes(0)?;
+        self.tables.next();
         let is_it = |node: &Node| node.key.address() == self.key && node.key.tag & 15 == ffi::LUA_TSTRING;
         if !nodes.get(self.last_found).is_some_and(is_it) {
             self.last_found = nodes.iter().position(is_it).unwrap_or(usize::MAX);

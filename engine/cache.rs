@@ -1,4 +1,4 @@
-//! Hints for swarms too large for the cache, whose cost is that of moving their bytes. They change no result.
+//! Hints for crowds and swarms too large for the cache, whose cost is that of moving their bytes. They change no result.
 
 #[cfg(target_arch = "x86_64")]
 mod hints {
@@ -10,13 +10,18 @@ mod hints {
     const AHEAD: usize = 2048;
     const CACHE_LINE: usize = 64;
 
+    /// Asks for what will be read soon.
+    #[inline(always)]
+    pub fn fetch<T>(address: *const T) {
+        // SAFETY: a prefetch reads nothing, and is sound for any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
+    }
+
     /// Asks for what a loop over `T`s will reach soon. The processor's own prefetcher stops at the end of each page.
     #[inline(always)]
     pub fn fetch_ahead<T>(current: &T) {
         for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
-            let address = std::ptr::from_ref(current).cast::<i8>().wrapping_add(AHEAD + line * CACHE_LINE);
-            // SAFETY: a prefetch reads nothing, and is sound for any address.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+            fetch(std::ptr::from_ref(current).wrapping_byte_add(AHEAD + line * CACHE_LINE));
         }
     }
 
@@ -41,6 +46,8 @@ mod hints {
 
 #[cfg(not(target_arch = "x86_64"))]
 mod hints {
+    pub fn fetch<T>(_address: *const T) {}
+
     pub fn fetch_ahead<T>(_current: &T) {}
 
     pub fn store_past_cache<S, T>(room: &mut [T], sources: &[S], make: impl Fn(&S) -> T) {
@@ -48,4 +55,4 @@ mod hints {
     }
 }
 
-pub(super) use hints::{fetch_ahead, store_past_cache};
+pub(crate) use hints::{fetch, fetch_ahead, store_past_cache};
