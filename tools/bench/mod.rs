@@ -18,9 +18,11 @@ use tallow::pack::Layout;
 
 type Ran = Result<(), Box<dyn Error>>;
 type Benchmark = (&'static str, fn() -> Ran);
+/// One that takes how many times its usual size to be.
+type Scalable = (&'static str, fn(u32) -> Ran);
 
-/// Those that other engines are raced with. Each takes how many times its usual size to be.
-const RACED: [(&str, fn(u32) -> Ran); 4] = [
+/// Those that other engines are raced with.
+const RACED: [Scalable; 4] = [
     ("swarm", scripts::swarm),
     ("swarm_system", scripts::swarm_system),
     ("particles", fx::particles),
