@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Library, Prefab, Scene};
 use crate::asset::Assets;
-use crate::data::{Entity, Invalid, Problem};
+use crate::data::{Entity, Invalid, Problem, Severity};
 use crate::pack::Document;
 use crate::simulation::State;
 use crate::{physics, sprite};
@@ -24,7 +24,10 @@ pub(crate) fn try_placing(assets: &Rc<Assets>, library: &Rc<Library>) {
         }
         sprite::lay_out_maps(&mut state);
         for (entity, fault) in physics::faults(&state) {
-            assets.report(blame(&state, source, &document, entity, fault));
+            // A script may yet give a joint its bodies.
+            let is_certain = fault.path.first().is_none_or(|key| key != "joint");
+            let severity = if is_certain { Severity::Error } else { Severity::Warning };
+            assets.report(Problem { severity, ..blame(&state, source, &document, entity, fault) });
         }
     }
 }

@@ -49,6 +49,7 @@ fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
         let checked = tallow::game::check(&lab.pack.layout()).unwrap().problems;
         assert_eq!(checked.len(), 1, "{checked:?}");
         assert_says(&checked[0].to_string(), &["scenes/main.toml:4", "entities.thing", told]);
+        assert_eq!(checked[0].is_error(), !thing.contains("joint"), "a script may yet give a joint its bodies");
     }
 }
 
