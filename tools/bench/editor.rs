@@ -8,7 +8,7 @@ use tallow::editor::Editor;
 use tallow::input::{Change, Control};
 use tallow::window::Event;
 
-use super::{Benchmark, Ran, Workload, print};
+use super::{Benchmark, Ran, Workload, middle, print};
 
 pub const BENCHMARKS: &[Benchmark] = &[("editor", panels)];
 
@@ -78,9 +78,8 @@ fn panels() -> Ran {
     for _ in 0..301 {
         sittings.iter_mut().for_each(|(_, sitting, times)| times.push(processor_time(|| sitting.frame())));
     }
-    for (entities, sitting, times) in &mut sittings {
-        times.sort_by(f64::total_cmp);
-        print(&format!("editor_panels_{entities}"), times[times.len() / 2]);
+    for (entities, mut sitting, times) in sittings {
+        print(&format!("editor_panels_{entities}"), middle(times));
         print(&format!("editor_duplicate_{entities}"), processor_time(|| sitting.duplicate()));
         sitting.workload.check()?;
     }

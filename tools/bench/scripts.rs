@@ -7,7 +7,7 @@ use glam::Vec3;
 use tallow::game::Options;
 use tallow::input::Input;
 
-use super::{Benchmark, Ran, Workload, median, print, time};
+use super::{Benchmark, Ran, Workload, median, middle, print, time};
 
 pub const BENCHMARKS: &[Benchmark] = &[
     ("swarm_rust", swarm_rust),
@@ -97,6 +97,12 @@ fn swarm_rust() -> Ran {
     Ok(())
 }
 
+fn print_median_and_worst([median, worst]: [&str; 2], times: Vec<f64>) {
+    let most = times.iter().copied().fold(0.0, f64::max);
+    print(median, middle(times));
+    print(worst, most);
+}
+
 /// Over a minute of `swarm`: the mean tick without and with the history, the worst of seeks all over it, and its size.
 fn rewind() -> Ran {
     const MINUTE: u64 = 3600;
@@ -112,11 +118,8 @@ fn rewind() -> Ran {
     print("rewind_mean_tick_without", totals[0] / MINUTE as f64);
     print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
     // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
-    let mut seeks: Vec<f64> =
-        (1..=MINUTE / 75).rev().map(|chapter| time(|| kept.game.seek(chapter * 75 - 1))).collect();
-    seeks.sort_by(f64::total_cmp);
-    print("rewind_seek_median", seeks[seeks.len() / 2]);
-    print("rewind_seek_worst", seeks[seeks.len() - 1]);
+    let seeks: Vec<f64> = (1..=MINUTE / 75).rev().map(|chapter| time(|| kept.game.seek(chapter * 75 - 1))).collect();
+    print_median_and_worst(["rewind_seek_median", "rewind_seek_worst"], seeks);
     print("rewind_megabytes", kept.game.history().map_or(0, |history| history.weight()) as f64 / f64::from(1 << 20));
     kept.check()
 }
@@ -137,9 +140,7 @@ fn reload() -> Ran {
         }
         most_frames = most_frames.max((costs.len() - before) as f64);
     }
-    costs.sort_by(f64::total_cmp);
-    print("reload", costs[costs.len() / 2]);
-    print("reload_worst", costs[costs.len() - 1]);
+    print_median_and_worst(["reload", "reload_worst"], costs);
     print("reload_frames_worst", most_frames);
     workload.check()
 }
