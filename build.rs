@@ -1,10 +1,13 @@
-//! Rebuilds when the embedded files change, and names the build for saves.
+//! Compiles the way into Luau, rebuilds when the embedded files change, and names the build for saves.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs};
 
 fn main() {
+    let shim = "engine/script/vm/shim.cpp";
+    cc::Build::new().cpp(true).std("c++17").file(shim).compile("tallow_luau");
+
     // A save's exact solver state can be read only by the same physics code on the same kind of machine.
     let physics = ["engine/physics", "Cargo.lock"];
     let mut hasher = DefaultHasher::new();
@@ -12,7 +15,7 @@ fn main() {
     physics.iter().for_each(|path| hash_files(Path::new(path), &mut hasher));
     println!("cargo::rustc-env=TALLOW_BUILD={:016x}", hasher.finish());
 
-    for path in ["scripts", "content"].iter().chain(&physics) {
+    for path in ["scripts", "content", shim].iter().chain(&physics) {
         println!("cargo::rerun-if-changed={path}");
     }
 }

@@ -208,6 +208,7 @@ impl Builder<'_> {
         for (written, mut fields) in given {
             // A script that is there but did not load has been reported; it attaches, and wakes once mended.
             if let Some(name) = self.library.broken_scripts.get(&written.to_lowercase()) {
+                self.inputs.note_behaviour(name);
                 attached.insert(name.clone(), Value::Table(Table::new()));
                 continue;
             }

@@ -100,6 +100,11 @@ impl Library {
         library
     }
 
+    /// Whether some scene or prefab has this behaviour.
+    pub(crate) fn attaches(&self, name: &str) -> bool {
+        self.bases.values().any(|basis| basis.behaviours.contains(name))
+    }
+
     /// Whether all that a blueprint of `previous` was built from is as it was.
     fn still_has(&self, basis: &Basis, assets: &Assets, previous: &Library) -> bool {
         let address = |asset: &Option<Shared>| asset.as_ref().map(|asset| Arc::as_ptr(asset).addr());

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Entity, Invalid, Value};
 
 #[derive(Default)]
-pub(crate) struct Writer(pub Vec<u8>);
+struct Writer(Vec<u8>);
 
 impl Writer {
     #[inline]

@@ -13,7 +13,7 @@ mod problem;
 mod record;
 mod value;
 
-pub(crate) use binary::{Reader, Writer};
+pub(crate) use binary::Reader;
 pub use color::Color;
 pub use convert::Data;
 pub use digest::Digest;

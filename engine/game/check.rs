@@ -46,14 +46,15 @@ fn check_scripts(loaded: &Loaded) {
     let modules: Vec<_> = loaded.code.modules().collect();
     for module in &modules {
         let report = |line: u32, fault: Invalid| assets.report(Problem::error(fault).at(module.script.location(line)));
-        for (name, line) in module.requires.iter().filter(|(name, _)| !name.starts_with('.') && !loaded.code.has(name))
+        // The top level has run, so this is in a function. Libraries ask there for others that they can do without.
+        for (name, line) in
+            module.source.outline.requires.iter().filter(|(name, _)| !loaded.code.has(name, &module.script))
         {
-            report(
-                *line,
-                Invalid::unknown("script", name, loaded.library.behaviours.keys().filter(|name| !name.contains('@'))),
-            );
+            let fault =
+                Invalid::unknown("script", name, loaded.library.behaviours.keys().filter(|name| !name.contains('@')));
+            assets.report(Problem::warning(fault).at(module.script.location(*line)));
         }
-        for call in &module.calls {
+        for call in &module.source.outline.calls {
             let binding = api.bindings.iter().find(|binding| binding.name == call.callee);
             let kind = match binding.and_then(|binding| binding.parameters.first()) {
                 _ if call.callee == "world.spawn" => &Kind::Asset("prefab"),

@@ -217,11 +217,8 @@ impl Game {
         if overrun {
             self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
         }
-        if let Some(history) = &mut self.history
-            && history.keep_up(&self.simulation, overrun)
-            && let Some(why) = &history.newest().unsaveable
-        {
-            self.latest.assets.report(Problem::warning(format!("{why}; rewinding will lose it")));
+        if let Some(history) = &mut self.history {
+            history.keep_up(&self.simulation, overrun);
         }
         self.present(time_passed);
         self.serve_requests();

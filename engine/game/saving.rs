@@ -16,10 +16,8 @@ impl Game {
     /// Writes the whole simulation to a slot. If that fails, the slot holds what it held.
     pub fn save(&mut self, slot: &str) -> Result<(), Problem> {
         let (path, snapshot) = (self.slot_path(slot)?, self.simulation.snapshot());
-        match &snapshot.unsaveable {
-            Some(why) => Err(cannot("save", &path, why)),
-            None => save::write(&path, self.name(), &snapshot.to_saved()).map_err(|error| cannot("save", &path, error)),
-        }
+        let written = snapshot.to_saved().and_then(|saved| save::write(&path, self.name(), &saved));
+        written.map_err(|error| cannot("save", &path, error))
     }
 
     /// Goes on from a slot, with today's packs. If that fails, the running game is untouched.

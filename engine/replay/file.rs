@@ -14,7 +14,7 @@ use crate::save;
 use crate::simulation::{Loaded, SavedState, Snapshot, Start, Step, Tick};
 
 /// The format that this build writes, and the newest that it reads.
-const REPLAY_FORMAT: u32 = 1;
+const REPLAY_FORMAT: u32 = 2;
 const MAGIC: &[u8; 8] = b"TALLOWRP";
 const BLOCK_RECORDS: usize = 60;
 
@@ -115,7 +115,7 @@ impl Recorder {
         if snapshot.loaded().sources != self.sources {
             self.reload(&snapshot.loaded().sources)?;
         }
-        self.push(Record::State(Box::new(snapshot.to_saved())))
+        self.push(Record::State(Box::new(snapshot.to_saved()?)))
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -91,10 +91,10 @@ impl History {
         self.chapters[newest].steps.push(step);
     }
 
-    /// Takes a snapshot if one is due, or if the last step cannot be repeated exactly. Returns whether it did.
-    pub(crate) fn keep_up(&mut self, simulation: &Simulation, follows_jump: bool) -> bool {
+    /// Takes a snapshot if one is due, or if the last step cannot be repeated exactly.
+    pub(crate) fn keep_up(&mut self, simulation: &Simulation, follows_jump: bool) {
         if !follows_jump && self.end < self.newest().tick() + TICKS_A_CHAPTER {
-            return false;
+            return;
         }
         self.chapters.push_back(Chapter { snapshot: simulation.snapshot(), steps: Vec::new(), follows_jump });
         let oldest = self.end.saturating_sub((SECONDS_KEPT / simulation.state().dt).round() as u64);
@@ -109,7 +109,6 @@ impl History {
                 self.chapters[index - 1].steps.extend(removed.steps);
             }
         }
-        true
     }
 
     /// Takes the simulation to the end of a tick within [`History::range`].

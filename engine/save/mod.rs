@@ -9,6 +9,8 @@
 //!
 //! Postcard writes no field names, so any change to a type inside `SavedState` needs a new format, with the old
 //! types kept to migrate from. Components are not such types: they are written as tables of named fields.
+//!
+//! Formats 1 and 2 differ only in the bytes of Lua's state, which tell their own format: see `script/graph`.
 
 use std::fs;
 use std::io::{self, Read, Write};
@@ -22,7 +24,7 @@ use crate::data::Invalid;
 use crate::simulation::SavedState;
 
 /// The format that this build writes, and the newest that it reads.
-const SAVE_FORMAT: u32 = 1;
+const SAVE_FORMAT: u32 = 2;
 const MAGIC: &[u8; 8] = b"TALLOWSV";
 /// The largest save or replay, packed or unpacked.
 pub(crate) const MAX_BYTES: usize = 1 << 30;

@@ -6,8 +6,8 @@ use mlua::{Lua, Table};
 
 use super::host::{Host, refuse};
 use super::properties::{self, Reading};
-use super::values;
-use super::{cells, loans};
+use super::vm::cells;
+use super::{loans, values};
 use crate::data::{Data, Entity, Invalid, Value};
 use crate::simulation::State;
 use crate::world::{Cells, Slot};
@@ -119,9 +119,8 @@ impl Column {
         let refused = match &self.source {
             Source::Entity => None,
             Source::Position => {
-                let write = |positions: cells::Items<Vec3A>| {
-                    host.with(|state| state.world.write_positions(slots, positions, false))
-                };
+                let world = &mut host.state.borrow_mut().world;
+                let write = |positions: cells::Items<Vec3A>| world.write_positions(slots, positions, false);
                 let [refused, _] = cells::read(&self.list, count, write);
                 refused.first().copied()
             }
@@ -170,11 +169,11 @@ impl Column {
 }
 
 /// Copies a list's items to their rows. Returns the place of the first that is not `allowed`.
-fn scatter<T: cells::Plain, Kept: From<T>>(
+fn scatter<T: cells::Plain, Kept: From<T> + Send>(
     list: &Table,
     all: &mut [Kept],
     rows: &[usize],
-    allowed: impl Fn(T) -> bool,
+    allowed: impl Fn(T) -> bool + Sync,
 ) -> Option<usize> {
     cells::read(list, rows.len(), |values| {
         let mut refused = None;

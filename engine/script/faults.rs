@@ -3,7 +3,8 @@
 
 use mlua::{Lua, Table, Value as LuaValue};
 
-use super::host::Host;
+use super::host::{Host, refuse};
+use super::vm::{self, Value};
 use crate::data::{Location, Problem};
 
 /// The start of the chunk names of `runtime/`. An author's chunk is named `pack:file`.
@@ -13,7 +14,7 @@ const SHOWN_CALLS: usize = 10;
 /// How many frames are looked at for them.
 const SEARCHED_FRAMES: usize = 60;
 
-struct Frame {
+pub(super) struct Frame {
     chunk: String,
     line: u32,
     function: Option<String>,
@@ -28,9 +29,46 @@ fn frame_at(lua: &Lua, level: usize) -> Option<Option<Frame>> {
     })
 }
 
+/// Luau's only long work in C is matching a pattern, which the runtime never does on its own behalf.
 pub(super) fn is_in_authors_code(lua: &Lua) -> bool {
-    let innermost = (0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten().next();
-    innermost.is_some_and(|frame| !frame.chunk.starts_with(RUNTIME_CHUNK))
+    frame_at(lua, 0).flatten().is_none_or(|frame| !frame.chunk.starts_with(RUNTIME_CHUNK))
+}
+
+/// The innermost of the author's chunks that is running.
+pub(super) fn calling_chunk(lua: &Lua) -> Option<String> {
+    let chunks = (0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten().map(|frame| frame.chunk);
+    chunks.into_iter().find(|chunk| !chunk.starts_with(RUNTIME_CHUNK))
+}
+
+fn frames_of(lua: &Lua, thread: &LuaValue) -> mlua::Result<Vec<Frame>> {
+    let calls = vm::with_heap(lua, thread, |call| {
+        Ok(if let Value::Thread(thread) = call.argument(0) { thread.trace(SEARCHED_FRAMES) } else { Vec::new() })
+    })?;
+    let frames = calls.into_iter().map(|(chunk, line, function)| Frame {
+        chunk: chunk.trim_start_matches('=').to_owned(),
+        line,
+        function,
+    });
+    Ok(frames.collect())
+}
+
+/// Every error passes this before a script sees it: as it ends a thread, and with nil as it is caught. The engine's own
+/// reach a script as text, like any other, and one for going over a limit cannot be caught.
+pub(super) fn hook(lua: &Lua, host: &Host, (error, thread): (LuaValue, LuaValue)) -> mlua::Result<LuaValue> {
+    if !thread.is_nil() && host.trace.borrow().len() < SEARCHED_FRAMES {
+        let frames = frames_of(lua, &thread)?;
+        host.trace.borrow_mut().extend(frames);
+    } else if thread.is_nil() {
+        if matches!(&error, LuaValue::String(_) | LuaValue::Error(_)) && text_of(&error) == "not enough memory" {
+            host.meter.condemn(capture(lua, host, &error)?);
+        }
+        host.trace.take();
+    }
+    match error {
+        _ if thread.is_nil() && host.meter.is_condemned() => Err(refuse("stopped at a limit")),
+        LuaValue::Error(error) => lua.pack(message_of(&error)),
+        other => Ok(other),
+    }
 }
 
 pub(super) fn message_of(error: &mlua::Error) -> String {
@@ -54,6 +92,9 @@ pub(super) fn text_of(error: &LuaValue) -> String {
         LuaValue::Error(error) => message_of(error),
         LuaValue::String(text) => text.to_string_lossy(),
         LuaValue::Table(table) => table.raw_get("message").unwrap_or_else(|_| "a table was thrown".to_owned()),
+        LuaValue::Function(_) | LuaValue::Thread(_) | LuaValue::Buffer(_) => {
+            format!("a {} was thrown", error.type_name())
+        }
         other => other.to_string().unwrap_or_default(),
     }
 }
@@ -75,9 +116,10 @@ pub(super) fn capture(lua: &Lua, host: &Host, error: &LuaValue) -> mlua::Result<
 
 /// A fault at the innermost of the author's lines, or at the one that the message names.
 pub(super) fn here(lua: &Lua, host: &Host, text: &str, limit: Option<&str>) -> mlua::Result<Table> {
-    let frames = (0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten();
+    let frames =
+        host.trace.take().into_iter().chain((0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten());
     let mut frames: Vec<Frame> = frames.filter(|frame| !frame.chunk.starts_with(RUNTIME_CHUNK)).collect();
-    // A task's body runs inside a starter of the same name, which the author never wrote.
+    // A task's function is there twice: in its caller, where it starts its thread, and on that thread.
     frames.dedup_by(|outer, inner| {
         (&outer.chunk, &outer.function) == (&inner.chunk, &inner.function)
             && (outer.line == inner.line || host.starts_task(&outer.chunk, outer.line))
@@ -85,9 +127,7 @@ pub(super) fn here(lua: &Lua, host: &Host, text: &str, limit: Option<&str>) -> m
     let named = split_place(text).filter(|(chunk, ..)| chunk.starts_with(RUNTIME_CHUNK) || chunk.contains(':'));
     let message: String = named.map_or(text, |(.., message)| message).chars().take(1000).collect();
     let hint = match message.as_str() {
-        "attempt to modify a readonly table" => {
-            "; globals and what a script returns are frozen, so keep state in fields"
-        }
+        "attempt to modify a readonly table" => "; the engine's own tables and a component's lists are read-only",
         _ => "",
     };
     let fault = lua.create_table_from([("message", format!("{message}{hint}"))])?;
@@ -124,12 +164,15 @@ fn place(host: &Host, fault: &Table, chunk: &str, line: u32) -> mlua::Result<()>
     fault.set("line", line)
 }
 
-/// Adds a wait to a fault's stack: the one that raised it, or one of a task that was waiting for the one that did.
-pub(super) fn place_wait(host: &Host, fault: &Table, code: Option<Table>, wait: Option<Table>) -> mlua::Result<()> {
-    let (Some(code), Some(wait)) = (code, wait) else { return Ok(()) };
-    let (Ok(chunk), Ok(line)) = (code.get::<String>("chunk"), wait.get::<u32>("line")) else { return Ok(()) };
-    fault.get::<Table>("stack")?.push(call_text(&chunk, line, Some(&code.get::<String>("name")?)))?;
-    if fault.contains_key("file")? { Ok(()) } else { place(host, fault, &chunk, line) }
+/// Adds to a fault's stack the calls of a task that was waiting for the one that failed.
+pub(super) fn add_calls(lua: &Lua, host: &Host, (fault, thread): (Table, LuaValue)) -> mlua::Result<()> {
+    for Frame { chunk, line, function } in frames_of(lua, &thread)?.iter().take(SHOWN_CALLS) {
+        fault.get::<Table>("stack")?.push(call_text(chunk, *line, function.as_deref()))?;
+        if !fault.contains_key("file")? {
+            place(host, &fault, chunk, *line)?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn to_problem(fault: &Table) -> mlua::Result<Problem> {

@@ -7,10 +7,12 @@ use std::rc::Rc;
 use mlua::{Function, Lua, MultiValue, Table};
 
 use super::api::Binding;
+use super::builtins::Builtins;
 use super::columns::View;
 use super::limits::Meter;
 use super::loans::{self, Loans};
-use super::modules::{Code, Session};
+use super::modules::{Attempt, Code};
+use super::source::Sources;
 use super::{faults, graph, values};
 use crate::data::{Entity, Invalid, Problem, Value};
 use crate::simulation::{Order, State};
@@ -21,7 +23,15 @@ pub(super) struct Host {
     pub runtime: OnceCell<Runtime>,
     pub code: RefCell<Rc<Code>>,
     /// Present while files load.
-    pub session: RefCell<Option<Session>>,
+    pub attempt: RefCell<Option<Attempt>>,
+    pub sources: RefCell<Sources>,
+    /// The numbers that tables and functions go by as keys: see `order`.
+    pub numbers: Table,
+    /// Definitions that the running code lacks, and a list of what stands in for them.
+    pub shelf: RefCell<graph::Shelf>,
+    pub shelved: Table,
+    /// The calls of the coroutines that the error now on its way has ended.
+    pub trace: RefCell<Vec<faults::Frame>>,
     pub meter: Meter,
     pub loans: RefCell<Loans>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
@@ -37,6 +47,8 @@ pub(super) struct Runtime {
     pub phases: Table,
     pub persist: Table,
     pub behaviours: Table,
+    pub loading: Table,
+    pub builtins: Builtins,
     pub ids: Table,
     pub living: Table,
     pub entity_meta: Table,
@@ -44,9 +56,7 @@ pub(super) struct Runtime {
     pub handle: Function,
     pub xpcall: Function,
     pub capture: Function,
-    /// The globals that every script starts with.
-    pub globals: Table,
-    /// Those that the compiler must look up every time.
+    /// The globals that the compiler must look up every time.
     pub live_globals: Vec<String>,
 }
 
@@ -66,7 +76,12 @@ impl Host {
             state,
             runtime: OnceCell::new(),
             code: RefCell::default(),
-            session: RefCell::default(),
+            attempt: RefCell::default(),
+            sources: RefCell::new(Sources::new(lua)?),
+            numbers: lua.create_table_with_capacity(2, 0)?,
+            shelf: RefCell::default(),
+            shelved: lua.create_table()?,
+            trace: RefCell::default(),
             meter: Meter::default(),
             loans: RefCell::new(Loans::new(lua)?),
             views: RefCell::default(),
@@ -89,7 +104,7 @@ impl Host {
     }
 
     pub fn is_playing(&self) -> bool {
-        self.session.borrow().is_none()
+        self.attempt.borrow().is_none()
     }
 
     /// A file's top level runs again at every reload, so it must not depend on the world or change it.
@@ -186,7 +201,7 @@ impl Host {
 
     pub fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
         loans::sync(self)?;
-        let in_lua = graph::hash(lua, self)?;
+        let in_lua = self.capture(lua)?.hash(&self.code.borrow().definitions);
         Ok(self.state.borrow().digest().word(in_lua).0)
     }
 }

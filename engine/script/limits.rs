@@ -113,6 +113,7 @@ impl Meter {
 
     pub fn rest(&self) {
         self.in_lua.store(false, Relaxed);
+        self.verdict.take();
     }
 
     pub fn enter(&self, lua: &Lua, account: usize) {
@@ -170,10 +171,12 @@ impl Meter {
     fn sample(&self, lua: &Lua) -> Option<(&'static str, String)> {
         let (now, (seconds, bytes)) = (ThreadTime::now(), self.limits.get());
         let since = self.last_sample.replace(Some(now)).map_or(Duration::ZERO, |last| now.duration_since(last));
-        let (account, _) = self.running.get()?;
+        // No author's code should run outside an account, but if a forged save has some do so, it is stopped too.
+        let account = self.running.get().map_or(0, |(account, _)| account);
         let mut accounts = self.accounts.try_borrow_mut().ok()?;
         let sampled = &mut accounts.get_mut(account)?.sampled;
-        *sampled += since;
+        *sampled +=
+            if self.running.get().is_some() || faults::is_in_authors_code(lua) { since } else { Duration::ZERO };
         if sampled.as_secs_f64() > seconds {
             return Some(("time", format!("over the script budget of {seconds} s a tick; is this an endless loop?")));
         }

@@ -7,7 +7,8 @@ use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
 use super::host::Host;
-use super::{cells, values};
+use super::values;
+use super::vm::cells;
 use crate::data::{Entity, Problem};
 use crate::world::Slot;
 
@@ -66,6 +67,11 @@ pub(super) fn end(host: &Host, entity: Entity) -> mlua::Result<()> {
     table.map_or(Ok(()), |table| table.raw_set("position", LuaValue::Nil))
 }
 
+pub(super) fn end_all(host: &Host) -> mlua::Result<()> {
+    let lent = Vec::from_iter(host.loans.borrow().slots.iter().rev().map(|slot| slot.entity));
+    lent.into_iter().try_for_each(|entity| end(host, entity))
+}
+
 /// Copies back the positions of an entity and its ancestors.
 pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
     let (loans, world) = (host.loans.borrow(), &mut host.state.borrow_mut().world);
@@ -88,9 +94,8 @@ pub(super) fn sync(host: &Host) -> mlua::Result<()> {
         if slots.is_empty() {
             return Ok(());
         }
-        cells::read_fields(tables, slots.len(), key, |positions| {
-            host.with(|state| state.world.write_positions(slots, positions, true))
-        })
+        let world = &mut host.state.borrow_mut().world;
+        cells::read_fields(tables, slots.len(), key, |positions| world.write_positions(slots, positions, true))
     };
     // `entity.position = ...` is checked where it stands. This catches the other ways to write it.
     if let Some(&entity) = refused.first() {

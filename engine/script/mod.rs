@@ -1,10 +1,10 @@
 //! Lua. This is the only folder that sees mlua, and the rest of the engine sees it only as [`Scripts`].
 //!
 //! The scheduler is itself Lua (`runtime/`), so that a tick crosses the boundary a few times and not once an
-//! entity. Behaviours' fields and waiting tasks live in Lua tables; `graph` turns them into bytes and back.
+//! entity. All that scripts make lives in Lua as they made it; `graph` turns it into plain data and back, through `vm`.
 
 pub mod api;
-mod cells;
+mod builtins;
 mod columns;
 mod faults;
 mod graph;
@@ -13,11 +13,15 @@ mod limits;
 mod loans;
 mod modules;
 mod natives;
+mod order;
 mod properties;
 pub mod rewrite;
 mod sandbox;
+mod source;
+mod state;
 mod types;
 mod values;
+mod vm;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -27,12 +31,16 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
 
 pub use limits::Cost;
 pub(crate) use modules::{Code, Module};
+pub(crate) use state::Snapshot;
 pub use types::type_definitions;
 
 use crate::asset::Assets;
 use crate::data::{Entity, Invalid, Problem, Value};
 use crate::simulation::{Event, State};
 use host::Host;
+
+/// How often the entries of weak tables go.
+const SWEEP_TICKS: u64 = 60;
 
 pub(crate) struct Scripts {
     // The watchdog points into the VM, so it must stop first.
@@ -74,7 +82,7 @@ impl Scripts {
         self.host.meter.wake();
         let code = modules::load(&self.lua, &self.host, assets, previous, with_tests);
         self.host.meter.rest();
-        Rc::new(code)
+        code
     }
 
     /// Makes this the running code. The state stays as it is until [`Scripts::follow_code`].
@@ -167,7 +175,11 @@ impl Scripts {
     }
 
     pub fn end_tick(&self) {
-        self.phase::<()>("end_tick", ());
+        let (is_asked, tick) = (self.phase("end_tick", ()).unwrap_or(false), self.host.state.borrow().tick);
+        let of_weak = (is_asked || tick % SWEEP_TICKS == 0) && self.host.code.borrow().definitions.mentions_weak_mode();
+        if of_weak || self.host.sources.borrow().has_grown() {
+            self.or_report(self.host.sweep(&self.lua, of_weak));
+        }
     }
 
     /// Runs a line from the console, and returns its results or its error as text.
@@ -190,30 +202,32 @@ impl Scripts {
         let (fault, results): (Option<Table>, Option<Table>) =
             self.phase("run", (function, entity)).unwrap_or_default();
         fault.and_then(|fault| self.or_report(faults::report(&self.host, &fault, None)));
-        results?.get::<Table>(1).ok().filter(Table::has_metatable)?.raw_get("id").ok()
+        results?.raw_get::<Table>(1).ok().filter(Table::has_metatable)?.raw_get("id").ok()
     }
 
     pub fn is_waiting(&self, task: u64) -> bool {
         self.phase("is_waiting", task).unwrap_or(false)
     }
 
-    /// All that lives in Lua, as bytes, and why they are incomplete if they are.
-    pub fn snapshot(&self) -> (Vec<u8>, Option<String>) {
-        graph::encode(&self.lua, &self.host).unwrap_or_else(|error| (Vec::new(), Some(faults::message_of(&error))))
+    pub fn snapshot(&self) -> Snapshot {
+        self.host.snapshot(&self.lua).unwrap_or_else(|error| Snapshot::Failed(faults::message_of(&error)))
     }
 
-    /// Replaces all that lives in Lua. The world must be the snapshot's already.
-    pub fn restore(&self, bytes: &[u8], is_from_file: bool) -> Result<(), Invalid> {
+    /// Replaces all that lives in Lua. The world must be the snapshot's already. If the snapshot was taken under
+    /// `earlier` code, it follows the installed code. Returns whether tasks need [`Scripts::follow_code`].
+    pub fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, Invalid> {
         self.host.views.borrow_mut().clear();
         self.host.reported.borrow_mut().clear();
-        let restored = self
-            .host
-            .loans
-            .borrow_mut()
-            .forget()
-            .and_then(|()| graph::decode(&self.lua, &self.host, bytes, is_from_file));
+        let forgotten = self.host.loans.borrow_mut().forget();
+        let restored = forgotten.and_then(|()| self.host.restore(&self.lua, snapshot, earlier));
         self.set_clock();
         restored.map_err(|error| Invalid::new(faults::message_of(&error)))
+    }
+
+    /// A snapshot to restore in the world as it is.
+    pub fn hand_over(&self) -> Snapshot {
+        self.or_report(loans::end_all(&self.host));
+        self.snapshot()
     }
 
     pub fn hash(&self) -> u64 {

@@ -6,8 +6,9 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
 use super::host::{Host, refuse};
 use super::properties::{self, Reading};
-use super::rewrite::{Wait, match_waits};
-use super::{columns, faults, loans, modules, values};
+use super::rewrite::{Chunk, Note};
+use super::state::EXTRA;
+use super::{columns, faults, graph, loans, modules, source, values, vm};
 use crate::data::{Color, Data, Entity, Invalid, Problem, Value};
 use crate::simulation::{Request, Signal, State};
 
@@ -15,6 +16,8 @@ use crate::simulation::{Request, Signal, State};
 const MAX_OUTPUT: usize = 16 << 20;
 /// How many saves may be asked for in one tick.
 const MAX_SAVES: usize = 16;
+/// From this many bytes on, a value of a script that is over its memory is reset.
+const HEAVY: usize = 1 << 20;
 
 pub(super) struct Natives<'a> {
     pub lua: &'a Lua,
@@ -38,6 +41,8 @@ pub(super) fn create(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     add_entities(&natives)?;
     add_world(&natives)?;
     add_faults(&natives)?;
+    add_code(&natives)?;
+    add_state(&natives)?;
     Ok(natives.table)
 }
 
@@ -163,8 +168,9 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("print", |_, host, line: mlua::LuaString| {
         let mut output = host.output.borrow_mut();
-        if output.len() + line.as_bytes().len() < MAX_OUTPUT {
-            output.extend([&line.to_string_lossy(), "\n"]);
+        let is_repeat = host.attempt.borrow().as_ref().is_some_and(modules::Attempt::is_repeat);
+        if !is_repeat && output.len() + line.as_bytes().len() < MAX_OUTPUT {
+            output.push_str(&line.to_string_lossy());
         }
         Ok(())
     })
@@ -187,42 +193,92 @@ fn add_faults(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("collect", |lua, _, ()| lua.gc_collect())?;
     natives.add("capture", |lua, host, error: LuaValue| faults::capture(lua, host, &error))?;
-    natives.add("caught", |lua, host, error: LuaValue| {
-        if faults::text_of(&error) == "not enough memory" {
-            host.meter.condemn(faults::capture(lua, host, &error)?);
-        }
-        match error {
-            _ if host.meter.is_condemned() => Err(refuse("stopped at a limit")),
-            LuaValue::Error(error) => lua.pack(faults::message_of(&error)),
-            other => Ok(other),
-        }
-    })?;
     natives.add("message", |_, _, fault: Table| {
         let Problem { location, message, .. } = faults::to_problem(&fault)?;
         Ok(location.map_or(message.clone(), |at| format!("{}:{}:{}: {message}", at.pack, at.file, at.line)))
     })?;
-    natives.add("place_wait", |_, host, (fault, code, wait): (Table, _, _)| {
-        faults::place_wait(host, &fault, code, wait)
-    })?;
+    natives.add("add_calls", faults::add_calls)?;
     natives.add("report", |_, host, (fault, behaviour, entity): (Table, Option<String>, Option<Table>)| {
         let entity = entity_in(host, entity).filter(|_| !fault.contains_key("limit").unwrap_or(false));
         let place = entity.map_or("every entity".to_owned(), |entity| host.describe(entity));
         faults::report(host, &fault, behaviour.map(|name| format!("{name} on {place}, stopped until it is mended")))
     })?;
-    natives.add("warn", |_, host, (message, code): (String, Option<Table>)| {
-        let place = code
-            .and_then(|code| Some(host.script(&code.get::<String>("chunk").ok()?)?.location(code.get("line").ok()?)));
+    natives.add("warn", |_, host, (message, chunk, line): (String, Option<String>, Option<u32>)| {
+        let place = chunk.and_then(|chunk| Some(host.script(&chunk)?.location(line?)));
         host.report(Problem { location: place.map(Box::new), ..Problem::warning(message) });
         Ok(())
+    })
+}
+
+fn add_code(natives: &Natives) -> mlua::Result<()> {
+    natives.add("require", modules::require)?;
+    natives.add("scope", |_, host, scope: LuaValue| {
+        host.attempt.borrow_mut().as_mut().into_iter().for_each(|attempt| attempt.set_scope(scope.clone()));
+        Ok(())
     })?;
-    // For each old wait: what it keeps and needs, and `at`, its number in the new code if it has one.
-    natives.add("match_waits", |lua, _, (old, new): (Option<String>, String)| {
-        let read = |text: &str| serde_json::from_str::<Vec<Wait>>(text).unwrap_or_default();
-        let old = read(&old.unwrap_or_default());
-        let matches = old.iter().zip(match_waits(&old, &read(&new))).map(|(wait, at)| {
-            let table = modules::wait_table(lua, wait)?;
-            table.set("at", at.map(|index| index + 1)).map(|()| table)
-        });
-        matches.collect::<mlua::Result<Vec<_>>>()
+    natives.add(
+        "load",
+        |lua, host, (text, name, globals, is_foreign): (mlua::LuaString, mlua::LuaString, Table, bool)| {
+            let Ok(text) = text.to_str() else { return Ok((None, Some("load takes only text, in UTF-8".to_owned()))) };
+            let name = String::from_iter(
+                name.to_string_lossy().chars().filter(|it| it.is_alphanumeric() || "_./-".contains(*it)).take(60),
+            );
+            let (chunk, kind) = (format!("load:{name}"), if is_foreign { Chunk::Foreign } else { Chunk::Text });
+            Ok(match modules::text_chunk(lua, host, chunk.clone(), text.to_owned(), kind, &globals) {
+                Ok(function) => (Some(function), None),
+                Err(Note { line, message }) => (None, Some(format!("{chunk}:{line}: {message}"))),
+            })
+        },
+    )?;
+    // Its name as a task, and whether its first parameter is `self`.
+    natives.add("describe_function", |lua, host, function: LuaValue| {
+        let sources = &host.sources.borrow().known;
+        vm::with_heap(lua, function, |call| {
+            let located = call.argument(0).function().and_then(|function| source::locate(sources, function));
+            Ok(located.map_or((None, false), |(source, place)| {
+                let function = &source.outline.functions[place];
+                (function.task.as_ref().map(|name| format!("{}:{name}", source.text.key)), function.takes_self)
+            }))
+        })
+    })
+}
+
+fn add_state(natives: &Natives) -> mlua::Result<()> {
+    natives.add("reaches_any", |lua, host, tables: (Table, Table)| {
+        host.with_state(lua, tables, |context, roots, call| {
+            graph::reaches_any(context, roots, call.argument(EXTRA), call.table(EXTRA + 1)?)
+        })
+    })?;
+    natives.add("is_heavy", |lua, host, value: LuaValue| {
+        host.with_state(lua, value, |context, roots, call| {
+            Ok(graph::weight(context, roots, &[call.argument(EXTRA)], HEAVY)? >= HEAVY)
+        })
+    })?;
+    natives.add("reset_heavy_definitions", |lua, host, (behaviour, script): (String, Option<String>)| {
+        let is_own = |key: &str| {
+            key.split_once(':').is_some_and(|(_, name)| name == behaviour || Some(name) == script.as_deref())
+        };
+        let count = host.with_state(lua, (), |context, roots, _| {
+            let is_heavy = |held: &[_]| graph::weight(context, roots, held, HEAVY).is_ok_and(|weight| weight >= HEAVY);
+            graph::reset(context, roots, |key, held| key.is_none_or(is_own) && is_heavy(held))
+        })?;
+        if count > 0 {
+            host.report(Problem::warning(format!(
+                "{count} of the variables of {behaviour} were reset, to free their memory"
+            )));
+        }
+        Ok(())
+    })?;
+    natives.add("revive_task", |lua, host, (code, waits, at, frame): (String, String, usize, Table)| {
+        let made = lua.create_table()?;
+        let outcome = host.with_state(lua, (frame, &made), |context, roots, call| {
+            match graph::revive_task(context, roots, (&code, &waits, at), call.table(EXTRA)?)? {
+                Ok(values) => (0..2)
+                    .try_for_each(|place| call.table(EXTRA + 1)?.set_item(call.heap, place, values[place]))
+                    .map(Ok),
+                Err(why) => Ok(Err(why)),
+            }
+        })?;
+        Ok((made.raw_get::<LuaValue>(1)?, outcome.map_or_else(|why| lua.pack(why), |()| made.raw_get(2))?))
     })
 }

@@ -8,12 +8,13 @@ use mlua::chunk::Compiler;
 use mlua::{Function, Lua, MultiValue, Table, Value as LuaValue};
 
 use super::api::{Api, Form};
+use super::builtins::Builtins;
 use super::faults::RUNTIME_CHUNK;
 use super::host::{Host, Runtime, refuse};
-use super::modules;
 use super::natives::{self, Natives};
+use super::{faults, modules, order, vm};
 
-const STANDARD: [&str; 23] = [
+const STANDARD: [&str; 21] = [
     "assert",
     "error",
     "getmetatable",
@@ -21,11 +22,9 @@ const STANDARD: [&str; 23] = [
     "ipairs",
     "rawequal",
     "rawget",
-    "rawset",
     "rawlen",
     "select",
     "tonumber",
-    "tostring",
     "type",
     "typeof",
     "unpack",
@@ -44,6 +43,11 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let originals = lua.create_table_from(lua.globals().pairs::<String, LuaValue>().flatten())?;
     originals.set_safeenv(true);
     let native = natives::create(lua, host)?;
+    // No script can name it, so none can have the collector empty a table.
+    let weak = format!("__mode{:016x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0));
+    vm::hide_weak_mode(lua, &weak)?;
+    host.numbers.set_metatable(Some(lua.create_table_from([(&*weak, "k")])?))?;
+    native.set("WEAK", weak)?;
     macro_rules! part {
         ($name:literal $(, $uses:expr)*) => {
             lua.load(include_str!(concat!("runtime/", $name, ".luau")))
@@ -55,24 +59,32 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     }
     let core = part!("core");
     let entities = part!("entities", core);
+    order::add_natives(lua, &native, [&host.numbers, &entities.get("ids")?, &entities.get("meta")?])?;
+    let hook = Natives { lua, host, table: lua.create_table()? };
+    hook.add("hook", faults::hook)?;
+    vm::calls::create(lua, hook.table.get("hook")?, core.get("tostring")?)?
+        .for_each(|name: String, it: Function| native.set(name, it))?;
+    originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
     let order = part!("order", core, entities);
+    let loading = part!("loading", core);
+    let system = part!("system", core);
     let behaviours = part!("behaviours", core, entities);
     let calls = part!("calls", core, entities, behaviours);
     let edits = part!("edits", core, entities, behaviours);
     let tasks = part!("tasks", core, entities, behaviours);
     let waking = part!("waking", core, behaviours, calls, tasks);
     part!("timers", core, entities, behaviours, tasks);
-    let verify = part!("verify", core, entities);
+    let verify = part!("verify", core, entities, tasks);
     let persist = part!("persist", core, entities, behaviours, tasks, verify);
-    let written = part!("globals", core, entities, behaviours, tasks, order);
-    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, written);
+    let written = part!("globals", core, entities, behaviours, tasks, order, loading, system);
+    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading);
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;
-    let mut live_globals = add_api(lua, host, &globals, &entities.get("methods")?)?;
-    // The compiler has short cuts for the standard ones, which would pass these by.
-    live_globals.extend(["pcall", "xpcall", "next"].map(String::from));
+    let live_globals = add_api(lua, host, &globals, &entities.get("methods")?)?;
     let globals = publish(lua, &globals)?;
+    loading.get::<Function>("publish")?.call::<()>(&globals)?;
+    let builtins = Builtins::new(lua, [&globals, &written.get("builtins")?], &host.numbers)?;
 
     let runtime = Runtime {
         xpcall: originals.get("xpcall")?,
@@ -85,7 +97,8 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         phases,
         persist,
         behaviours,
-        globals,
+        loading,
+        builtins,
         live_globals,
     };
     host.runtime.set(runtime).map_err(|_| refuse("the runtime is built once"))
@@ -132,7 +145,6 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
     })?;
 
     let top = Natives { lua, host, table: globals.clone() };
-    top.add("require", modules::require)?;
     top.add("extend", modules::extend)?;
     let game = Natives { lua, host, table: globals.get("game")? };
     game.add("hash", |lua, host, ()| {

@@ -83,7 +83,7 @@ impl Conversion<'_> {
             self.mentioned.push(entity);
             return Ok(Value::Entity(entity));
         }
-        let is_view = table.metatable() == self.host.runtime().tags.raw_get("part").ok();
+        let is_view = table.metatable() == self.host.runtime().tags.raw_get("(tag part)").ok();
         let viewed =
             table.raw_get::<Table>(1).ok().filter(|_| is_view).and_then(|entity| entity_of(self.host, &entity));
         match (viewed, table.raw_get::<String>(2)) {

@@ -66,6 +66,7 @@ impl Simulation {
         let code = self.scripts.load(&assets, previous.code.clone(), previous.with_tests);
         let library =
             Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), code.tableless(), &previous.library));
+        code.problems(|name| library.attaches(name)).for_each(|problem| assets.report(problem));
         InputMap::of(&assets);
         for of in Registry::get().assets.iter().filter(|of| !of.folder.is_empty()) {
             assets.names(of).iter().for_each(|name| _ = assets.load(of, name));

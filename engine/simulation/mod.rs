@@ -146,7 +146,17 @@ impl Simulation {
     fn reload(&mut self, loaded: &Rc<Loaded>) {
         let changed = loaded.code.changed_since(&self.loaded.code);
         let mod_is_away = self.loaded.versions().iter().any(|(pack, _)| loaded.stack().pack(pack).is_none());
+        let previous = self.loaded.clone();
+        let state = (!Rc::ptr_eq(&previous.code, &loaded.code)).then(|| self.scripts.hand_over());
         self.install(loaded);
+        if let Some(state) = &state
+            && let Err(fault) = self.scripts.restore(state, Some(&previous.code))
+        {
+            loaded.assets.report(Problem::error(format!("the game goes on without this edit: {fault}")));
+            self.install(&previous);
+            _ = self.scripts.restore(state, None);
+            return;
+        }
         self.scripts.follow_code(&changed, false);
         self.with(|state| state.follow_library(mod_is_away));
         self.scripts.reloaded(&changed);

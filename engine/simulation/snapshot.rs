@@ -11,8 +11,8 @@ use super::{Loaded, Pause, Random, Simulation, State, sync_systems};
 use crate::content::Blueprint;
 use crate::data::{Data, Digest, Entity, Invalid, Value};
 use crate::input::Controls;
-use crate::physics;
 use crate::world::{Image, SavedWorld};
+use crate::{physics, script};
 
 /// Each pack's version, by lower-case name.
 pub(crate) type Versions = BTreeMap<String, String>;
@@ -21,8 +21,7 @@ pub struct Snapshot {
     world: Image,
     rest: Rest,
     loaded: Rc<Loaded>,
-    /// Names the first thing in Lua that is not plain data, and so is missing here.
-    pub unsaveable: Option<String>,
+    lua: script::Snapshot,
     /// So it may hold anything.
     is_from_file: bool,
 }
@@ -39,6 +38,7 @@ struct Rest {
     next_scene: Option<String>,
     /// The version that each pack's data is from, those that are away included.
     versions: Versions,
+    /// Empty outside a save.
     lua: Vec<u8>,
     physics: Value,
     /// The solver's own state, after its [`SavedState::seal`]. Outside a save, that is empty where it did not hold.
@@ -68,17 +68,20 @@ impl Snapshot {
 
     /// Roughly the memory that it holds, in bytes.
     pub fn weight(&self) -> usize {
-        self.world.weight() + self.rest.lua.len() + self.rest.solver.1.len()
+        self.world.weight() + self.lua.weight() + self.rest.solver.1.len()
     }
 
-    pub(crate) fn to_saved(&self) -> SavedState {
+    pub(crate) fn to_saved(&self) -> std::io::Result<SavedState> {
         let mut saved = SavedState {
             fingerprint: self.loaded.fingerprint(),
             world: self.world.to_saved(),
-            rest: self.rest.clone(),
+            rest: Rest {
+                lua: self.lua.to_bytes(&self.loaded.code).map_err(std::io::Error::other)?,
+                ..self.rest.clone()
+            },
         };
         saved.rest.solver.0 = saved.seal();
-        saved
+        Ok(saved)
     }
 }
 
@@ -97,7 +100,7 @@ impl SavedState {
 
 impl Simulation {
     pub fn snapshot(&self) -> Snapshot {
-        let (lua, unsaveable) = self.scripts.snapshot();
+        let lua = self.scripts.snapshot();
         let state = self.state();
         let mut versions = state.versions.clone();
         versions.extend(self.loaded.versions());
@@ -110,15 +113,20 @@ impl Simulation {
             travellers: state.travellers.clone(),
             next_scene: state.next_scene.clone(),
             versions,
-            lua,
+            lua: Vec::new(),
             physics: physics::describe(&state),
             solver: (BUILD.to_owned(), physics::exact(&state)),
         };
-        Snapshot { world: state.world.image(), rest, loaded: self.loaded.clone(), unsaveable, is_from_file: false }
+        Snapshot { world: state.world.image(), rest, loaded: self.loaded.clone(), lua, is_from_file: false }
     }
 
     /// Goes to a moment of this simulation, and to the code of that moment. After an error the state is unusable.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Invalid> {
+        self.put_back(snapshot).map(drop)
+    }
+
+    /// Returns whether some task has yet to be brought in line with the code.
+    fn put_back(&mut self, snapshot: &Snapshot) -> Result<bool, Invalid> {
         if !Rc::ptr_eq(&self.loaded, &snapshot.loaded) {
             self.install(&snapshot.loaded);
         }
@@ -142,7 +150,7 @@ impl Simulation {
         physics::restore(&mut state, &rest.physics, (!rest.solver.0.is_empty()).then_some(&rest.solver.1[..]))?;
         sync_systems(&mut state);
         self.state.replace(state);
-        self.scripts.restore(&rest.lua, snapshot.is_from_file)
+        self.scripts.restore(&snapshot.lua, None)
     }
 
     /// Goes to a saved moment under the running content. If that fails, the game stays as it was. Unless `as_is`,
@@ -157,12 +165,14 @@ impl Simulation {
             rest.solver = Default::default();
         }
         let (world, loaded) = (Image::from_saved(world)?, self.loaded.clone());
-        let snapshot = Snapshot { world, rest, loaded, unsaveable: None, is_from_file: true };
+        let lua = script::Snapshot::File(std::mem::take(&mut rest.lua));
+        let snapshot = Snapshot { world, rest, loaded, lua, is_from_file: true };
         let before = self.snapshot();
-        if let Err(fault) = self.restore(&snapshot) {
-            return self.restore(&before).and(Err(fault));
-        }
-        if !as_is && fingerprint != self.loaded.fingerprint() {
+        let has_stale_tasks = match self.put_back(&snapshot) {
+            Ok(has_stale_tasks) => has_stale_tasks,
+            Err(fault) => return self.restore(&before).and(Err(fault)),
+        };
+        if has_stale_tasks || (!as_is && fingerprint != self.loaded.fingerprint()) {
             let scripts: Vec<String> = self.loaded.library.behaviours.keys().cloned().collect();
             let lost = self.scripts.follow_code(&scripts, true);
             let mod_is_away = snapshot.rest.versions.keys().any(|pack| self.loaded.stack().pack(pack).is_none());

@@ -1,104 +1,116 @@
-//! The hash counts tables by their contents, not by which of them are one and the same: a field that was given a
-//! script's constant shares it until a load, and has a copy of it after.
+//! A graph's hash. It depends neither on addresses, nor on where a table keeps its entries.
 
-use std::ops::Range;
+use rustc_hash::FxHashMap;
 
-use mlua::Lua;
-
-use super::walk::{Item, ROOTS, Walk};
+use super::{Definitions, Frame, Graph, Item, Node, Status, Thread};
 use crate::data::Digest;
-use crate::script::host::Host;
 
-/// The graph as numbers. Tables are numbered as the walk meets them.
-#[derive(Default)]
-struct Outline {
-    /// Each entry that holds a table: the hash of its key, and the table's number.
-    edges: Vec<(u64, usize)>,
-    tables: Vec<Node>,
-}
-
-#[derive(Clone)]
-struct Node {
-    /// Over its entries, so that their order does not count.
-    sum: u64,
-    /// Those of [`Outline::edges`] that are not yet in the sum.
-    edges: Range<usize>,
-    is_entered: bool,
-}
-
-impl Outline {
-    /// Reads the table on top of the stack.
-    fn read(&mut self, walk: &mut Walk, of_entity: bool) -> Node {
-        let (mut sum, first) = (0u64, self.edges.len());
-        walk.entries(of_entity, |walk, key, value| {
-            let entry = digest(digest(Digest::default(), key), value).0;
-            match value {
-                Item::Unsaveable => {}
-                // Such keys all hash alike, so their values could not be put in order.
-                Item::Table { pointer, .. } if !matches!(key, Item::Table { .. }) => {
-                    let number = walk.recall(pointer).unwrap_or_else(|| {
-                        walk.enqueue(-1);
-                        walk.seen.len() as u64 - 1
-                    });
-                    self.edges.push((entry, number as usize));
-                }
-                _ => sum = sum.wrapping_add(entry),
-            }
-        });
-        self.edges[first..].sort_unstable();
-        Node { sum, edges: first..self.edges.len(), is_entered: false }
-    }
-
-    /// Adds to a table's sum those of all below it, depth first. Where a cycle closes, the sum so far stands in.
-    fn total(&mut self, top: usize) -> u64 {
-        let mut path = vec![top];
-        while let Some(&at) = path.last() {
-            self.tables[at].is_entered = true;
-            match self.tables[at].edges.clone().next().map(|edge| self.edges[edge]) {
-                Some((_, inner)) if !self.tables[inner].is_entered => path.push(inner),
-                Some((key, inner)) => {
-                    let entry = Digest(key).word(self.tables[inner].sum).0;
-                    self.tables[at].sum = self.tables[at].sum.wrapping_add(entry);
-                    self.tables[at].edges.start += 1;
-                }
-                None => _ = path.pop(),
-            }
-        }
-        self.tables[top].sum
-    }
-}
-
+/// All nodes count alike here.
 #[inline]
-fn digest(digest: Digest, item: Item) -> Digest {
+pub fn plain_digest(graph: &Graph, digest: Digest, item: Item) -> Digest {
     match item {
+        Item::Nil => digest.word(0),
         Item::Bool(flag) => digest.word(1).word(flag.into()),
         Item::Number(number) => digest.word(2).number(number),
-        Item::Vector(vector) => digest.word(3).vector(vector),
+        Item::Vector(vector) => digest.word(3).vector(vector.into()),
         Item::Entity(id) => digest.word(4).word(id),
-        Item::Text(bytes) => digest.word(5).bytes(bytes),
-        Item::Buffer(bytes) => digest.word(6).bytes(bytes),
-        Item::Table { .. } | Item::Unsaveable => digest.word(7),
+        Item::Text(_) => digest.word(5).bytes(graph.text(item).unwrap_or_default()),
+        Item::Cursor(place) => digest.word(6).word(place.into()),
+        Item::Node(_) => digest.word(7),
     }
 }
 
-pub fn hash(lua: &Lua, host: &Host) -> mlua::Result<u64> {
-    let (mut outline, mut entities) = (Outline::default(), Vec::new());
-    Walk::run(lua, host, |walk| {
-        // The second root is no part of the hash.
-        if let Item::Table { pointer, .. } = walk.item(ROOTS[0]) {
-            walk.recall(pointer);
-            walk.enqueue(ROOTS[0]);
+/// Meets the nodes in an order that depends on the graph's shape alone, and knows each by its turn.
+struct Walk<'g> {
+    graph: &'g Graph,
+    definitions: &'g Definitions,
+    numbers: FxHashMap<u32, u64>,
+    turns: Vec<u32>,
+    queue: Vec<u32>,
+    /// The entries of one table that hold a node.
+    edges: Vec<(u64, Item, Item)>,
+}
+
+impl Walk<'_> {
+    fn item(&mut self, digest: Digest, item: Item) -> Digest {
+        let Item::Node(place) = item else { return plain_digest(self.graph, digest, item) };
+        if self.turns[place as usize] == 0 {
+            self.queue.push(place);
+            self.turns[place as usize] = self.queue.len() as u32;
         }
-        walk.entities(|walk, id| entities.push((id, outline.read(walk, true))));
-        walk.drain(|walk| {
-            let node = outline.read(walk, false);
-            outline.tables.push(node);
-        });
-    })?;
-    let with_fields = entities.into_iter().filter(|(_, node)| node.sum != 0 || !node.edges.is_empty());
-    let fields = with_fields.fold(Digest::default(), |digest, (id, node)| {
-        outline.tables.push(node);
-        digest.word(id).word(outline.total(outline.tables.len() - 1))
-    });
-    Ok(fields.word(outline.total(0)).0)
+        digest.word(7).word(self.turns[place as usize].into())
+    }
+
+    /// What tells a node from all others wherever it is met, if anything does.
+    fn name(&self, place: u32) -> Digest {
+        match &self.graph.nodes[place as usize] {
+            Node::Definition(index, _) => Digest(self.definitions.places[*index as usize].digest),
+            Node::Builtin(name) => Digest::default().bytes(name.as_bytes()),
+            _ => Digest::default(),
+        }
+        .word(self.numbers.get(&place).copied().unwrap_or_default())
+    }
+
+    fn entries(&mut self, digest: Digest, entries: impl Iterator<Item = (Item, Item)>) -> Digest {
+        let (mut sum, mut edges) = (0u64, std::mem::take(&mut self.edges));
+        for (key, value) in entries {
+            let named =
+                key.node().map_or_else(|| plain_digest(self.graph, Digest::default(), key), |key| self.name(key));
+            match key.node().or(value.node()) {
+                Some(_) => edges.push((named.0, key, value)),
+                None => sum = sum.wrapping_add(plain_digest(self.graph, named, value).0),
+            }
+        }
+        edges.sort_unstable_by_key(|(named, ..)| *named);
+        let mut digest = digest.word(sum);
+        for (_, key, value) in edges.drain(..) {
+            digest = self.item(digest, key);
+            digest = self.item(digest, value);
+        }
+        self.edges = edges;
+        digest
+    }
+
+    fn node(&mut self, digest: Digest, node: &Node) -> Digest {
+        let mut digest = match node {
+            Node::Table(table) => {
+                let digest = self.item(digest.word(table.is_frozen.into()), table.metatable);
+                return self.entries(digest, table.entries());
+            }
+            Node::Definition(_, Some(changed)) => return self.node(digest, changed),
+            Node::Buffer(bytes) => digest.bytes(bytes),
+            Node::Closure(closure) => digest
+                .bytes(self.graph.sources[closure.source as usize].text.key.as_bytes())
+                .word(closure.function.into()),
+            Node::Thread(Thread { status: Status::Suspended(frames), .. }) => frames
+                .iter()
+                .fold(digest, |digest, it| digest.word(if let Frame::Lua(call) = it { call.pc.into() } else { 0 })),
+            Node::Matches(.., offset) => digest.word((*offset).into()),
+            _ => digest,
+        };
+        node.for_each(&mut |item| digest = self.item(digest, item));
+        digest.word(node.kind().map_or(0, |kind| kind as u64))
+    }
+}
+
+impl Graph {
+    /// The second root and the shelf are what the state was built from, and no part of the hash.
+    pub fn hash(&self, definitions: &Definitions) -> u64 {
+        let (numbers, turns) = (self.numbers.iter().copied().collect(), vec![0; self.nodes.len()]);
+        let mut walk = Walk { graph: self, definitions, numbers, turns, queue: Vec::new(), edges: Vec::new() };
+        let mut digest = walk.item(Digest(self.last_number), self.roots[0]);
+        for (id, fields) in &self.entities {
+            digest = walk.entries(digest.word(*id), fields.iter().copied());
+        }
+        let is_changed = |place: &u32| matches!(self.nodes[*place as usize], Node::Definition(_, Some(_)));
+        let mut changed = Vec::from_iter((0..self.nodes.len() as u32).filter(is_changed));
+        changed.sort_unstable_by_key(|place| walk.name(*place).0);
+        changed.into_iter().for_each(|place| digest = walk.item(digest, Item::Node(place)));
+        let mut turn = 0;
+        while let Some(&place) = walk.queue.get(turn) {
+            digest = walk.node(digest.word(walk.name(place).0), &self.nodes[place as usize]);
+            turn += 1;
+        }
+        digest.0
+    }
 }

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
-use super::normal_name;
+use super::names::normal_name;
 use crate::content::Behaviour;
-use crate::data::Location;
-use crate::script::rewrite::LiteralCall;
+use crate::data::{Location, Problem};
+use crate::script::graph::Definitions;
+use crate::script::rewrite::Chunk;
+use crate::script::source::{Source, SourceText};
 
 pub(crate) struct Script {
     /// In lower case: "door" for `scripts/door.lua`, "main@PACK" for a pack's `main.lua`, "test@door" for a test.
@@ -28,41 +31,79 @@ impl Script {
         let source = line.checked_sub(1).and_then(|index| self.text.lines().nth(index as usize)).unwrap_or_default();
         Location { pack: self.pack.clone(), file: self.file.clone(), line, source: source.trim().to_owned() }
     }
+
+    pub(super) fn key(&self) -> Key {
+        (self.name.clone(), self.pack.clone())
+    }
+
+    pub(super) fn source_text(&self) -> SourceText {
+        let key = format!("{}:{}", self.pack.to_lowercase(), self.name);
+        SourceText { key, chunk: self.chunk(), kind: Chunk::File, text: self.text.clone() }
+    }
+
+    /// What its top level gets as `...`: "ai.patrol" for `scripts/ai/patrol.lua`, and "ai" for `scripts/ai/init.lua`.
+    pub(super) fn module_name(&self) -> String {
+        let path = self.file.split_once('/').map_or(&*self.file, |(_, path)| path);
+        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+        stem.rsplit_once('/')
+            .filter(|(_, last)| last.eq_ignore_ascii_case("init"))
+            .map_or(stem, |it| it.0)
+            .replace('/', ".")
+    }
 }
 
 pub(crate) struct Module {
     pub script: Rc<Script>,
-    pub requires: Vec<(String, u32)>,
-    pub calls: Vec<LiteralCall>,
+    pub source: Arc<Source>,
     pub(super) value: LuaValue,
-    pub(super) behaviour: Option<Behaviour>,
-    /// Each of its tasks, as `runtime/tasks` takes it.
-    pub(super) tasks: Vec<Table>,
-    /// What it asked for while it loaded, and got.
-    pub(super) needs: Vec<(Request, Rc<Module>)>,
+    /// The scripts that it asked for while it loaded, each with whether it is the one of its name in a pack below.
+    pub(super) needs: Vec<(Rc<Module>, bool)>,
+    /// Of its text and of theirs.
+    pub(super) digest: u64,
 }
 
 impl Module {
     /// Whether it wraps the script of its own name in a pack below.
     pub fn extends_own_name(&self) -> bool {
-        self.needs.iter().any(|((_, below), _)| below.is_some())
+        self.needs.iter().any(|(_, is_below)| *is_below)
     }
 }
 
-/// A script's name and, for `extend`, the pack below which to look.
-pub(super) type Request = (String, Option<String>);
 /// A script's name and its pack.
 pub(super) type Key = (String, String);
+
+/// What a script's table declares, for scenes and for `runtime/behaviours`.
+pub(super) type Declared = (Behaviour, Table);
+
+/// What is wrong with a script that nothing is known to use.
+pub(super) struct Latent {
+    pub name: String,
+    pub problem: Problem,
+    /// Whether it only cannot be a behaviour, which is no fault in a library.
+    pub is_silent: bool,
+}
 
 /// One loaded version of every script.
 #[derive(Default)]
 pub(crate) struct Code {
     pub(super) all: BTreeMap<Key, Rc<Module>>,
     pub(super) top: BTreeMap<String, Rc<Module>>,
+    pub(super) declared: BTreeMap<Key, Declared>,
     /// The scripts of which no version has loaded.
     pub broken: BTreeSet<String>,
+    /// Those whose top level runs only once something requires them in play.
+    pub(super) dormant: BTreeMap<String, (Rc<Script>, Arc<Source>)>,
     /// The packs' own scripts, in load order.
     pub(super) mains: Vec<String>,
+    pub(in crate::script) definitions: Arc<Definitions>,
+    /// The definitions themselves, as a list.
+    pub(in crate::script) objects: Option<Table>,
+    /// `_G`.
+    pub(super) shared: Option<Table>,
+    /// Of all the files that it was loaded from, whether or not they loaded.
+    pub(super) files: u64,
+    pub(super) problems: Vec<Problem>,
+    pub(super) latent: Vec<Latent>,
 }
 
 impl Code {
@@ -70,24 +111,49 @@ impl Code {
         self.all.values().map(|module| &**module)
     }
 
+    fn declared(&self) -> impl Iterator<Item = (&String, &Module, &Declared)> {
+        self.top.iter().filter_map(|(name, module)| Some((name, &**module, self.declared.get(&module.script.key())?)))
+    }
+
     pub fn behaviours(&self) -> BTreeMap<String, Behaviour> {
-        self.top.iter().filter_map(|(name, module)| Some((name.clone(), module.behaviour.clone()?))).collect()
+        self.declared().map(|(name, _, (behaviour, _))| (name.clone(), behaviour.clone())).collect()
     }
 
     /// The scripts that load and return no table, and so are no behaviours.
     pub fn tableless(&self) -> BTreeSet<String> {
-        self.top.iter().filter(|(_, module)| module.behaviour.is_none()).map(|(name, _)| name.clone()).collect()
+        self.top.iter().filter(|(_, module)| !module.value.is_table()).map(|(name, _)| name.clone()).collect()
     }
 
-    /// The names whose code is not the same as in `earlier`.
+    /// All that is wrong with the scripts. Of one that is not used, by a scene either, that is at most a warning.
+    pub fn problems(&self, is_attached: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
+        let latent = self.latent.iter().filter_map(move |Latent { name, problem, is_silent }| {
+            let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
+            let is_named = || self.modules().any(|module| quoted.iter().any(|it| module.script.text.contains(it)));
+            match is_attached(name) || (!is_silent && is_named()) {
+                true => Some(problem.clone()),
+                false => (!is_silent).then(|| Problem {
+                    location: problem.location.clone(),
+                    ..Problem::warning(format!("{}; nothing uses this file", problem.message))
+                }),
+            }
+        });
+        self.problems.iter().cloned().chain(latent)
+    }
+
+    /// The names whose code, or that of a script which they require, is not the same as in `earlier`.
     pub fn changed_since(&self, earlier: &Code) -> Vec<String> {
         let changed =
-            self.top.iter().filter(|(name, new)| !earlier.top.get(*name).is_some_and(|old| Rc::ptr_eq(old, new)));
+            self.top.iter().filter(|(name, new)| earlier.top.get(*name).is_none_or(|old| old.digest != new.digest));
         changed.map(|(name, _)| name.clone()).collect()
     }
 
-    pub fn has(&self, typed: &str) -> bool {
-        normal_name("", typed).is_ok_and(|name| self.top.contains_key(&name) || self.broken.contains(&name))
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.top.contains_key(name) || self.broken.contains(name) || self.dormant.contains_key(name)
+    }
+
+    /// Whether `require(typed)` in this script finds one.
+    pub fn has(&self, typed: &str, from: &Script) -> bool {
+        normal_name(&from.name, typed, |name| self.knows(name)).is_ok_and(|name| self.knows(&name))
     }
 
     /// The functions of a script's table, in the order written, and its `scene` if it names one.
@@ -116,20 +182,18 @@ impl Code {
         self.top.get(name).map(|module| module.script.chunk())
     }
 
-    /// The behaviours, their places in the order of calls, and the tasks.
-    pub fn tables(&self, lua: &Lua) -> mlua::Result<(Table, Table, Table)> {
-        let mut behaviours: Vec<_> =
-            self.top.iter().filter_map(|(name, it)| Some((name.as_str(), it.value.as_table()?))).collect();
-        let order = |table: &Table| table.raw_get::<f64>("order").unwrap_or(0.0);
+    /// The behaviours' tables, what they declare, their places in the order of calls, and `_G`.
+    pub fn tables(&self, lua: &Lua) -> mlua::Result<(Table, Table, Table, Option<Table>)> {
+        let mut behaviours =
+            Vec::from_iter(self.declared().map(|(name, it, (_, declared))| (name.as_str(), &it.value, declared)));
+        let order = |declared: &Table| declared.raw_get::<f64>("order").unwrap_or(0.0);
         let pack = |name: &str| self.mains.iter().position(|main| main == name).unwrap_or(usize::MAX);
-        behaviours.sort_by(|a, b| order(a.1).total_cmp(&order(b.1)).then(pack(a.0).cmp(&pack(b.0))));
-        let ranks = lua.create_table_from(behaviours.iter().map(|(name, _)| *name).zip(1..))?;
-        let tasks = lua.create_table()?;
-        for task in self.all.values().flat_map(|module| &module.tasks) {
-            if task.contains_key("body")? {
-                tasks.set(task.get::<LuaValue>("key")?, task)?;
-            }
-        }
-        Ok((lua.create_table_from(behaviours)?, ranks, tasks))
+        behaviours.sort_by(|a, b| order(a.2).total_cmp(&order(b.2)).then(pack(a.0).cmp(&pack(b.0))));
+        Ok((
+            lua.create_table_from(behaviours.iter().map(|(name, module, _)| (*name, *module)))?,
+            lua.create_table_from(behaviours.iter().map(|(name, _, declared)| (*name, *declared)))?,
+            lua.create_table_from(behaviours.iter().map(|(name, ..)| *name).zip(1..))?,
+            self.shared.clone(),
+        ))
     }
 }

@@ -1,214 +1,297 @@
-//! Loads scripts. A reload runs again only the files that changed and those that require them; a file that does
-//! not load keeps its last good version or, with none, gives way to the one in the pack below.
+//! Loads scripts. When any has changed, every top level runs again from nothing, beside the code that is running. So
+//! what they build depends on the files alone, and what one registers in another is there once.
+//!
+//! A file that does not load keeps its last good text or, with none, gives way to the one in the pack below.
 
+mod attempt;
 mod code;
-mod compile;
+mod names;
+mod run;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
+pub(super) use attempt::Attempt;
+use attempt::{Cause, Failure, Plan};
 pub(crate) use code::{Code, Module};
-use code::{Key, Request, Script};
-pub(super) use compile::{console_chunk, wait_table};
+use code::{Declared, Key, Latent, Script};
+pub(super) use run::{console_chunk, text_chunk};
 
 use super::host::{Host, refuse};
+use super::{faults, order, source};
 use crate::asset::Assets;
-use crate::data::{Invalid, Problem};
-use crate::pack::{Found, Stack, clean_path};
-
-/// How many files may be waiting on one another's `require`.
-const MAX_NESTING: usize = 32;
-
-/// A load in progress.
-pub(super) struct Session {
-    stack: Stack,
-    previous: Rc<Code>,
-    /// Each script's packs and files, bottom first.
-    files: BTreeMap<String, Vec<(String, String)>>,
-    done: BTreeMap<Key, Option<Rc<Module>>>,
-    running: Vec<Running>,
-    problems: Vec<Problem>,
-}
-
-struct Running {
-    script: Rc<Script>,
-    needs: Vec<(Request, Rc<Module>)>,
-    /// What it extends.
-    base: LuaValue,
-}
+use crate::data::{Digest, Invalid, Problem};
 
 impl Host {
-    fn session<R>(&self, work: impl FnOnce(&mut Session) -> R) -> R {
-        work(self.session.borrow_mut().as_mut().expect("files load within a session"))
-    }
-
-    fn module_of(&self, chunk: &str) -> Option<Rc<Module>> {
-        let is_it = |module: &&Rc<Module>| module.script.chunk() == chunk;
-        let loaded =
-            self.session.borrow().as_ref().and_then(|session| session.done.values().flatten().find(is_it).cloned());
-        loaded.or_else(|| self.code.borrow().all.values().find(is_it).cloned())
+    fn loading<R>(&self, work: impl FnOnce(&mut Attempt) -> R) -> R {
+        work(self.attempt.borrow_mut().as_mut().expect("files load within an attempt"))
     }
 
     pub fn script(&self, chunk: &str) -> Option<Rc<Script>> {
-        let session = self.session.borrow();
-        let running = session.iter().flat_map(|session| &session.running).find(|it| it.script.chunk() == chunk);
-        running.map(|it| it.script.clone()).or_else(|| Some(self.module_of(chunk)?.script.clone()))
+        let (loading, code) = (self.attempt.borrow().as_ref().and_then(|it| it.script(chunk)), self.code.borrow());
+        let mut loaded = code.all.values().map(|module| &module.script).chain(code.dormant.values().map(|it| &it.0));
+        loading.or_else(|| loaded.find(|script| script.chunk() == chunk).cloned())
     }
 
     pub fn starts_task(&self, chunk: &str, line: u32) -> bool {
-        self.module_of(chunk)
-            .is_some_and(|module| module.tasks.iter().any(|task| task.get::<u32>("line").ok() == Some(line)))
+        let sources = self.sources.borrow();
+        let mut functions =
+            sources.known.values().filter(|it| it.text.chunk == chunk).flat_map(|it| &it.outline.functions);
+        functions.any(|function| function.task.is_some() && function.line == line)
+    }
+
+    fn new_globals(&self) -> mlua::Result<Table> {
+        self.runtime().loading.get::<Function>("new_globals")?.call(())
     }
 }
 
-pub(super) fn load(lua: &Lua, host: &Host, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Code {
-    let mut files: BTreeMap<String, Vec<(String, String)>> = BTreeMap::new();
-    let mut code = Code::default();
-    for pack in assets.stack().packs() {
-        let pack_name = &pack.manifest.name;
-        code.mains.push(format!("main@{}", pack_name.to_lowercase()));
-        for (path, file) in pack.files.iter() {
-            let name =
-                match path.strip_suffix(".lua").or(path.strip_suffix(".luau")).and_then(|stem| stem.split_once('/')) {
-                    Some(("scripts", "main")) => format!("main@{}", pack_name.to_lowercase()),
-                    Some(("scripts", name)) => name.to_owned(),
-                    Some(("tests", name)) if with_tests => format!("test@{}/{name}", pack_name.to_lowercase()),
-                    _ => continue,
-                };
-            let versions = files.entry(name).or_default();
-            match versions.last() {
-                Some((other, twin)) if other == pack_name => {
-                    assets.report(
-                        Problem::error(format!("{twin} has the same name; keep one")).at(pack.found(file).location(0)),
-                    );
+pub(super) fn load(lua: &Lua, host: &Host, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
+    let (mut load, files) = Load::new(assets, previous.clone(), with_tests);
+    if files == previous.files {
+        return previous;
+    }
+    let code = load.run(lua, host);
+    host.attempt.take();
+    let in_play =
+        host.runtime().loading.get::<Function>("use").and_then(|it| it.call::<()>(host.code.borrow().shared.clone()));
+    match in_play.and_then(|()| host.numbers.raw_set(order::LOAD_COUNT + 1, LuaValue::Nil)).and(code) {
+        Ok(code) => Rc::new(Code { files, ..code }),
+        Err(error) => {
+            assets.report(Problem::error(format!("the scripts did not load: {}", faults::message_of(&error))));
+            previous
+        }
+    }
+}
+
+/// The search for texts that load together.
+struct Load {
+    plan: Plan,
+    previous: Rc<Code>,
+    problems: Vec<Problem>,
+}
+
+impl Load {
+    /// Also gives a digest of all that the outcome depends on.
+    fn new(assets: &Assets, previous: Rc<Code>, with_tests: bool) -> (Load, u64) {
+        let limits = assets.stack().game().map(|game| (game.manifest.script_seconds, game.manifest.script_megabytes));
+        let (mut load, mut digest) =
+            (Load { plan: Plan::default(), previous, problems: Vec::new() }, Digest::default());
+        digest = digest.bytes(format!("{limits:?}").as_bytes());
+        for pack in assets.stack().packs() {
+            let (pack_name, lower) = (&pack.manifest.name, pack.manifest.name.to_lowercase());
+            load.plan.mains.push(format!("main@{lower}"));
+            digest = digest.bytes(pack_name.as_bytes());
+            for (path, file) in pack.files.iter() {
+                let name =
+                    match path.strip_suffix(".lua").or(path.strip_suffix(".luau")).and_then(|it| it.split_once('/')) {
+                        Some(("scripts", "main")) => format!("main@{lower}"),
+                        Some(("scripts", name)) => name.to_owned(),
+                        Some(("tests", name)) if with_tests => format!("test@{lower}/{name}"),
+                        _ => continue,
+                    };
+                digest = digest.bytes(file.path.as_bytes()).word(file.hash);
+                let (found, versions) = (pack.found(file), load.plan.scripts.entry(name.clone()).or_default());
+                if let Some(twin) = versions.last().filter(|other| other.pack == *pack_name) {
+                    let message = format!("{} has the same name; keep one", twin.file);
+                    load.problems.push(Problem::error(message).at(found.location(0)));
+                    continue;
                 }
-                _ => versions.push((pack_name.clone(), path.clone())),
+                let text = found.text().map_err(|problem| load.problems.push(problem));
+                let (is_text, text) = (text.is_ok(), text.unwrap_or_default());
+                let script =
+                    Rc::new(Script { name, text, pack: pack_name.clone(), file: file.path.clone(), hash: file.hash });
+                versions.push(script.clone());
+                if !is_text && !load.pin(&script.key()) {
+                    load.plan.refused.insert(script.key());
+                }
+            }
+        }
+        (load, digest.0)
+    }
+
+    fn run(&mut self, lua: &Lua, host: &Host) -> mlua::Result<Code> {
+        let printed = host.output.borrow().len();
+        loop {
+            host.output.borrow_mut().truncate(printed);
+            let attempt = Attempt::run(lua, host, &self.plan, &self.previous)?;
+            // Declarations are read last, as one top level may add to the fields of another.
+            host.attempt.replace(Some(attempt));
+            let modules = host.loading(|attempt| Vec::from_iter(attempt.done.values().flatten().cloned()));
+            let declared = Vec::from_iter(modules.iter().map(|module| self.declare(lua, host, module)));
+            let mut attempt = host.attempt.take().ok_or_else(|| refuse("files load one attempt at a time"))?;
+            let mut all = BTreeMap::new();
+            for (module, declared) in modules.iter().zip(declared) {
+                match declared {
+                    Ok(declared) => all.extend(declared.map(|declared| (module.script.key(), declared))),
+                    Err(problem) => attempt.failures.push(Failure::new(&module.script, problem, Cause::Declarations)),
+                }
+            }
+            if !self.revise(&attempt) {
+                return self.finish(lua, host, attempt, all);
             }
         }
     }
-    let (done, running, problems) = Default::default();
-    host.session.replace(Some(Session {
-        stack: assets.stack().clone(),
-        previous,
-        files: files.clone(),
-        done,
-        running,
-        problems,
-    }));
-    for (name, versions) in files {
-        let loaded: Vec<_> =
-            versions.iter().filter_map(|(pack, _)| version(lua, host, &(name.clone(), pack.clone()))).collect();
-        match loaded.last() {
-            Some(top) => _ = code.top.insert(name.clone(), top.clone()),
-            None => _ = code.broken.insert(name.clone()),
-        }
-        code.all.extend(loaded.into_iter().map(|module| ((name.clone(), module.script.pack.clone()), module)));
-    }
-    host.session.take().into_iter().flat_map(|session| session.problems).for_each(|problem| assets.report(problem));
-    code
-}
 
-/// The topmost version of a script that loads.
-fn resolve(lua: &Lua, host: &Host, (name, below): &Request) -> Result<Rc<Module>, Invalid> {
-    let versions = host.session(|session| {
-        let known = || session.files.keys().filter(|name| !name.contains('@'));
-        session.files.get(name).cloned().ok_or_else(|| Invalid::unknown("script", name, known()))
-    })?;
-    let end = versions.iter().position(|(pack, _)| Some(pack) == below.as_ref()).unwrap_or(versions.len());
-    for (pack, _) in versions[..end].iter().rev() {
-        let circle = host.session(|session| {
-            let from = session.running.iter().position(|it| (&it.script.name, &it.script.pack) == (name, pack));
-            let from = from.or((session.running.len() >= MAX_NESTING).then_some(0))?;
-            Some(session.running[from..].iter().map(|it| it.script.name.as_str()).collect::<Vec<_>>().join(" -> "))
-        });
-        if let Some(circle) = circle {
-            return Err(Invalid::new(format!(
-                "scripts require one another in a circle, or over {MAX_NESTING} deep: {circle} -> {name}"
-            )));
-        }
-        if let Some(module) = version(lua, host, &(name.clone(), pack.clone())) {
-            return Ok(module);
+    fn declare(&self, lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Problem> {
+        let (declared, script) = (run::declarations(lua, host, module)?, &module.script);
+        let needs_table =
+            self.previous.declared.contains_key(&script.key()) || (script.name.contains('@') && !module.value.is_nil());
+        match declared {
+            None if needs_table => {
+                Err(Problem::error("this script must end by returning its table").at(script.location(0)))
+            }
+            declared => Ok(declared),
         }
     }
-    Err(Invalid::new(if end == 0 {
-        format!("no pack below this one has \"{name}\"")
-    } else {
-        format!("\"{name}\" did not load")
-    }))
-}
 
-/// One pack's version of a script: as it was if nothing that it is made from changed, else loaded anew.
-fn version(lua: &Lua, host: &Host, key: &Key) -> Option<Rc<Module>> {
-    if let Some(done) = host.session(|session| session.done.get(key).cloned()) {
-        return done;
+    /// Has a script run with its last good text, if that is another. Returns whether it is.
+    fn pin(&mut self, key: &Key) -> bool {
+        let Some(good) = self.previous.all.get(key).map(|module| module.script.clone()) else { return false };
+        let versions = self.plan.scripts.entry(key.0.clone()).or_default();
+        match versions.iter_mut().find(|script| script.pack == key.1) {
+            Some(script) => std::mem::replace(script, good.clone()).hash != good.hash,
+            None => {
+                versions.insert(0, good);
+                self.plan.dormant.insert(key.clone())
+            }
+        }
     }
-    let last_good = host.session(|session| session.previous.all.get(key).cloned());
-    let script = host.session(|session| {
-        let (_, path) = session.files[&key.0].iter().find(|(pack, _)| *pack == key.1)?;
-        let found: Found = session.stack.versions(path).find(|found| found.pack == key.1)?;
-        let (name, pack, file, hash) = (key.0.clone(), key.1.clone(), found.file.path.clone(), found.file.hash);
-        Some(found.text().map(|text| Rc::new(Script { name, text, pack, file, hash })))
-    })?;
-    let module = script.and_then(|script| {
-        host.session(|session| {
-            session.running.push(Running { script: script.clone(), needs: Vec::new(), base: LuaValue::Nil })
-        });
-        let is_current = |old: &&Rc<Module>| {
-            let same = |(request, got): &(Request, Rc<Module>)| {
-                resolve(lua, host, request).is_ok_and(|now| Rc::ptr_eq(&now, got))
-            };
-            old.script.hash == script.hash && old.needs.iter().all(same)
+
+    /// Changes the plan so that less will fail. Returns whether there is reason to run it again.
+    fn revise(&mut self, attempt: &Attempt) -> bool {
+        let previous = self.previous.clone();
+        let was_good = |failure: &&Failure| match failure.cause {
+            Cause::Declarations => previous.declared.contains_key(&failure.script.key()),
+            _ => previous.all.contains_key(&failure.script.key()),
         };
-        let module = last_good
-            .as_ref()
-            .filter(is_current)
-            .cloned()
-            .map_or_else(|| compile::run(lua, host, &script, last_good.as_deref()).map(Rc::new), Ok);
-        host.session(|session| session.running.pop());
-        module
-    });
-    host.session(|session| {
-        let module = module.map_err(|problem| session.problems.push(problem)).ok().or(last_good);
-        session.done.insert(key.clone(), module.clone());
-        module
-    })
+        let needed = |failure: &Failure| {
+            let (mut keys, mut pending) = (BTreeSet::new(), Vec::from_iter(previous.all.get(&failure.script.key())));
+            while let Some(module) = pending.pop() {
+                pending.extend(module.needs.iter().map(|(need, _)| need).filter(|need| keys.insert(need.script.key())));
+            }
+            Vec::from_iter(keys)
+        };
+        let all_present = Vec::from_iter(self.plan.scripts.values().flatten().map(|script| script.key()));
+        // To blame are first a script's own text, then those that it requires, and last any that shares its globals.
+        let rounds: [&dyn Fn(&Failure) -> Vec<Key>; 4] = [
+            &|failure| Vec::from_iter((!failure.is_inherited).then(|| failure.script.key())),
+            &|failure| vec![failure.script.key()],
+            &needed,
+            &|_| all_present.clone(),
+        ];
+        let mut is_revised = false;
+        for suspects in rounds {
+            for failure in attempt.failures.iter().filter(was_good) {
+                if suspects(failure).iter().filter(|key| self.pin(key)).count() > 0 {
+                    let causes =
+                        attempt.failures.iter().filter(|it| failure.is_inherited && !was_good(it) && it.was_required);
+                    self.problems.extend(causes.chain([failure]).map(|failure| failure.problem.clone()));
+                    is_revised = true;
+                }
+            }
+            if is_revised {
+                break;
+            }
+        }
+        // What went over a limit got as far as this machine let it, so all that it did must go.
+        for failure in attempt.failures.iter().filter(|it| it.cause == Cause::Limit && !(is_revised && was_good(it))) {
+            self.plan.refused.insert(failure.script.key());
+            self.problems.push(failure.problem.clone());
+        }
+        self.plan.dormant.extend(attempt.intruders.iter().cloned());
+        is_revised || !attempt.intruders.is_empty() || attempt.failures.iter().any(|it| it.cause == Cause::Limit)
+    }
+
+    fn finish(
+        &mut self,
+        lua: &Lua,
+        host: &Host,
+        attempt: Attempt,
+        declared: BTreeMap<Key, Declared>,
+    ) -> mlua::Result<Code> {
+        let all =
+            BTreeMap::from_iter(attempt.done.iter().filter_map(|(key, module)| Some((key.clone(), module.clone()?))));
+        let (mains, shared, problems) =
+            (self.plan.mains.clone(), Some(attempt.shared.clone()), std::mem::take(&mut self.problems));
+        let dormant = attempt::dormant(lua, host, &self.plan, &attempt);
+        let mut code = Code { all, declared, dormant, mains, shared, problems, ..Code::default() };
+        let mut unfit = BTreeSet::new();
+        for Failure { script, problem, cause, was_required, is_in_use, .. } in &attempt.failures {
+            let is_library = || {
+                let names = |module: &Module, typed: &str| {
+                    names::normal_name(&module.script.name, typed, |it| it == script.name)
+                };
+                let asks = |module: &Module| {
+                    module.needs.iter().any(|(need, _)| need.script.name == script.name)
+                        || module
+                            .source
+                            .outline
+                            .requires
+                            .iter()
+                            .any(|(it, _)| names(module, it).is_ok_and(|it| it == script.name))
+                };
+                code.modules().any(asks)
+            };
+            let is_silent = *cause == Cause::Declarations && is_library();
+            let is_error = match cause {
+                _ if script.name.contains('@') => true,
+                Cause::Syntax => *was_required && *is_in_use,
+                Cause::Declarations => !is_silent && !attempt::is_in_folder(&script.name),
+                Cause::Error | Cause::Limit => *is_in_use,
+            };
+            match is_error {
+                true => code.problems.push(problem.clone()),
+                false => code.latent.push(Latent { name: script.name.clone(), problem: problem.clone(), is_silent }),
+            }
+            unfit.extend((*cause == Cause::Declarations).then(|| script.key()));
+        }
+        for (name, versions) in &self.plan.scripts {
+            let loaded = || versions.iter().rev().filter_map(|script| code.all.get(&script.key()));
+            let fit = loaded().find(|module| !unfit.contains(&module.script.key()));
+            if fit.is_none() && !code.dormant.contains_key(name) {
+                code.broken.insert(name.clone());
+            }
+            code.top.extend(fit.or(loaded().next()).cloned().map(|module| (name.clone(), module)));
+        }
+        let (definitions, objects) = attempt.definitions(lua, host, &code)?;
+        Ok(Code { definitions: Arc::new(definitions), objects: Some(objects), ..code })
+    }
 }
 
-/// "./door", "AI\Patrol.lua" and "ai.patrol" are all names that people write.
-fn normal_name(folder: &str, typed: &str) -> Result<String, Invalid> {
-    let name = clean_path(if typed.starts_with('.') { folder } else { "" }, typed)?.to_lowercase();
-    let name = name.strip_suffix(".lua").or(name.strip_suffix(".luau")).unwrap_or(&name);
-    Ok(name.strip_prefix("scripts/").unwrap_or(name).replace('.', "/"))
-}
-
-fn fetch(lua: &Lua, host: &Host, typed: &str, extending: bool) -> mlua::Result<LuaValue> {
-    let Some(script) = host.session.borrow().as_ref().and_then(|it| Some(it.running.last()?.script.clone())) else {
-        let (name, code) = (normal_name("", typed)?, host.code.borrow());
-        let unknown = || Invalid::unknown("script", typed, code.top.keys().filter(|name| !name.contains('@')));
-        return Ok(code.top.get(&name).ok_or_else(unknown)?.value.clone());
-    };
-    let name =
-        normal_name(script.name.rsplit_once('/').filter(|_| !script.name.contains('@')).map_or("", |it| it.0), typed)?;
-    let request = (name.clone(), (extending && name == script.name).then(|| script.pack.clone()));
-    let module = resolve(lua, host, &request)?;
-    host.session(|session| {
-        let running = session.running.last_mut()?;
-        running.needs.push((request, module.clone()));
-        extending.then(|| running.base = module.value.clone())
-    });
-    Ok(module.value.clone())
-}
-
-pub(super) fn require(lua: &Lua, host: &Host, name: String) -> mlua::Result<LuaValue> {
-    fetch(lua, host, &name, false)
+/// Gives a script's value; or nil, its chunk and its module's name, if its top level has yet to run. `library` is
+/// the engine's of that name, which any script goes before.
+pub(super) fn require(
+    lua: &Lua,
+    host: &Host,
+    (typed, library): (String, Option<Table>),
+) -> mlua::Result<(LuaValue, Option<Function>, Option<String>)> {
+    let or_library =
+        |value: Option<LuaValue>| (value.or(library.clone().map(LuaValue::Table)).unwrap_or_default(), None, None);
+    if !host.is_playing() {
+        return attempt::fetch(lua, host, &typed, false, library.is_some()).map(or_library);
+    }
+    let (code, caller) = (host.code.borrow().clone(), faults::calling_chunk(lua).and_then(|chunk| host.script(&chunk)));
+    let name = names::normal_name(caller.as_ref().map_or("", |script| &script.name), &typed, |name| code.knows(name))?;
+    match (code.top.get(&name), code.dormant.get(&name)) {
+        (Some(module), _) => Ok(or_library(Some(module.value.clone()))),
+        (_, Some((script, source))) => Ok((
+            LuaValue::Nil,
+            Some(source::instantiate(lua, host, source, &host.new_globals()?)?),
+            Some(script.module_name()),
+        )),
+        _ if code.broken.contains(&name) => Err(refuse(format!("\"{name}\" did not load"))),
+        _ if library.is_some() => Ok(or_library(None)),
+        _ => Err(Invalid::unknown("script", &typed, code.top.keys().filter(|name| !name.contains('@'))).into()),
+    }
 }
 
 pub(super) fn extend(lua: &Lua, host: &Host, name: String) -> mlua::Result<(Table, LuaValue)> {
     if host.is_playing() {
         return Err(refuse("extend belongs at the top of a file"));
     }
-    let base = fetch(lua, host, &name, true)?;
-    Ok((host.runtime().phases.get::<Function>("derive")?.call(&base)?, base))
+    let base = attempt::fetch(lua, host, &name, true, false)?.unwrap_or_default();
+    Ok((host.runtime().loading.get::<Function>("derive")?.call(&base)?, base))
 }

@@ -1,13 +1,29 @@
-//! Finds, after an edit, the wait that a parked task should go on from.
+//! Finds, after an edit, the wait or the anonymous function that stands for an earlier one, by its [`Context`].
 //!
-//! Each old wait is scored against each new one by the words they share, rare words counting for more, and the two
+//! Each old one is scored against each new one by the words they share, rare words counting for more, and the two
 //! lists are aligned in order as a diff would. A pair stands only if every alignment without it is clearly worse.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Wait;
-use super::task::MAX_WAITS;
+use serde::Deserialize;
+
 use super::tokens::{Span, Tokens};
+
+/// Matching takes time by the square of their number.
+pub const MAX_MATCHED: usize = 1000;
+
+/// A few words of the source each, without punctuation or comments. Saves of format 1 hold these.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Context {
+    /// The statement that waits, or the function.
+    pub statement: String,
+    /// The end of the code since the one before.
+    pub before: String,
+    /// The start of the code up to the next.
+    pub after: String,
+    /// The heads of the blocks around it.
+    pub within: String,
+}
 
 const MAX_WORDS: usize = 24;
 const MAX_WORD_BYTES: usize = 32;
@@ -19,7 +35,7 @@ const MARGIN: f64 = 0.1;
 const EMPTY_WEIGHT: f64 = 0.25;
 
 struct Feature {
-    text: fn(&Wait) -> &str,
+    text: fn(&Context) -> &str,
     weight: f64,
     /// Whether it is near enough to the wait to pick it out alone.
     near: bool,
@@ -33,28 +49,19 @@ const FEATURES: [Feature; 4] = [
     Feature { text: |wait| &wait.within, weight: 1.5, near: false },
 ];
 
-/// A wait with only the words of its statement and of the blocks around it filled in.
-pub(super) fn describe(tokens: &Tokens, statement: &Span, within: &[Span]) -> Wait {
-    Wait {
-        line: 0,
-        bare: false,
-        keeps: Vec::new(),
-        needs: Vec::new(),
-        statement: first_words(tokens.words(statement.clone())),
-        before: String::new(),
-        after: String::new(),
-        within: last_words(within.iter().flat_map(|head| tokens.words(head.clone()))),
-    }
-}
-
-/// Fills in the words between the waits of one function.
-pub(super) fn describe_neighbours(tokens: &Tokens, body: &Span, statements: &[Span], waits: &mut [Wait]) {
-    for (index, wait) in waits.iter_mut().enumerate() {
-        let from = statements[..index].last().map_or(body.start, |previous| previous.end);
-        let to = statements.get(index + 1).map_or(body.end, |next| next.start);
-        wait.before = last_words(tokens.words(from..statements[index].start));
-        wait.after = first_words(tokens.words(statements[index].end..to));
-    }
+/// Describes the waits, or the functions, of one body. Each is its span and the heads of the blocks around it.
+pub(super) fn describe(tokens: &Tokens, body: &Span, places: &[(Span, Vec<Span>)]) -> Vec<Context> {
+    let contexts = places.iter().enumerate().map(|(index, (own, within))| {
+        let from = places[..index].last().map_or(body.start, |(previous, _)| previous.end);
+        let to = places.get(index + 1).map_or(body.end, |(next, _)| next.start);
+        Context {
+            statement: first_words(tokens.words(own.clone())),
+            before: last_words(tokens.words(from..own.start)),
+            after: first_words(tokens.words(own.end..to)),
+            within: last_words(within.iter().flat_map(|head| tokens.words(head.clone()))),
+        }
+    });
+    contexts.collect()
 }
 
 fn first_words<'s>(words: impl Iterator<Item = &'s str>) -> String {
@@ -65,13 +72,14 @@ fn last_words<'s>(words: impl DoubleEndedIterator<Item = &'s str>) -> String {
     first_words(words.rev().take(MAX_WORDS).collect::<Vec<_>>().into_iter().rev())
 }
 
-/// For each old wait, its index among the new ones: None if it is gone, or if it could as well be one as another.
-pub fn match_waits(old: &[Wait], new: &[Wait]) -> Vec<Option<usize>> {
-    let same = |(old, new)| FEATURES.iter().all(|feature| (feature.text)(old) == (feature.text)(new));
+/// For each old one, its index among the new ones: None if it is gone, or if it could as well be one as another.
+pub fn match_contexts(old: &[&Context], new: &[&Context]) -> Vec<Option<usize>> {
+    let same =
+        |(old, new): (&&Context, &&Context)| FEATURES.iter().all(|feature| (feature.text)(old) == (feature.text)(new));
     if old.len() == new.len() && old.iter().zip(new).all(same) {
         return (0..old.len()).map(Some).collect();
     }
-    if old.len().max(new.len()) > MAX_WAITS {
+    if old.len().max(new.len()) > MAX_MATCHED {
         return vec![None; old.len()];
     }
     let (rows, columns, scores) = (old.len(), new.len(), scores(old, new));
@@ -101,15 +109,15 @@ fn best_totals(rows: usize, columns: usize, score: impl Fn(usize, usize) -> f64)
 }
 
 /// Zero for a pair that has neither one feature the same nor two alike: position alone is no reason to match.
-fn scores(old: &[Wait], new: &[Wait]) -> Vec<Vec<f64>> {
+fn scores(old: &[&Context], new: &[&Context]) -> Vec<Vec<f64>> {
     let likenesses = FEATURES.each_ref().map(|feature| likeness(feature, old, new));
     let score = |row: usize, column: usize| {
         let (mut total, mut signs) = (0.0, 0);
         for (feature, likeness) in FEATURES.iter().zip(&likenesses) {
-            let (text, likeness) = ((feature.text)(&old[row]), likeness[row][column]);
+            let (text, likeness) = ((feature.text)(old[row]), likeness[row][column]);
             total += likeness * feature.weight * if text.is_empty() { EMPTY_WEIGHT } else { 1.0 };
             signs += match (feature.near, text.is_empty()) {
-                (true, false) if text == (feature.text)(&new[column]) => 2,
+                (true, false) if text == (feature.text)(new[column]) => 2,
                 (false, true) => 0,
                 _ => usize::from(likeness > 0.0),
             };
@@ -127,10 +135,10 @@ enum Term<'w> {
 
 /// For each pair, from 0 to 1: the share of their terms that they have in common, scaled by the rarest of those.
 /// The scale is squared, so that several pairs of mere lookalikes do not outweigh one pair with a line of its own.
-fn likeness(feature: &Feature, old: &[Wait], new: &[Wait]) -> Vec<Vec<f64>> {
+fn likeness(feature: &Feature, old: &[&Context], new: &[&Context]) -> Vec<Vec<f64>> {
     let mut holders: BTreeMap<Term, [Vec<usize>; 2]> = BTreeMap::new();
     for (side, waits) in [old, new].into_iter().enumerate() {
-        for (index, text) in waits.iter().map(feature.text).enumerate() {
+        for (index, text) in waits.iter().copied().map(feature.text).enumerate() {
             let words = text.split_whitespace().take(MAX_WORDS).filter(|&word| word != "wait").map(Term::Word);
             for term in words.chain([Term::Whole(text)]).collect::<BTreeSet<_>>() {
                 holders.entry(term).or_default()[side].push(index);

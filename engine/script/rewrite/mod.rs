@@ -1,54 +1,37 @@
-//! Rewrites a script's text before Luau compiles it, so that loops have an order, positions are checked and a
-//! waiting task is data. Text in, text out, with every line where it was; nothing here knows the rest of the engine.
+//! Rewrites a script's text before Luau compiles it, and outlines its functions so that state can follow them into
+//! edited text. Text in, text out, with every line where it was; nothing here knows the rest of the engine.
 //!
-//! The rewritten chunk takes five helpers as its arguments, which the script itself cannot see:
+//! The new text only adds calls of these globals, which the script itself cannot name:
 //!
-//! | helper | called |
+//! | `__tallow_`… | called |
 //! |---|---|
-//! | `iter(...)` | around the list of a generic `for`, unless that is one call of `pairs` or `ipairs` |
-//! | `refuse(target, value)` | before `target.position` is given anything but a vector shorter than 1e9 |
-//! | `task(index, body, outer)` | when a task's definition runs; `index` counts [`Rewritten::tasks`] from 1 |
-//! | `start(task, self, ...)` | in place of a task's body, with what `task` returned and all the arguments |
-//! | `items(width, ...)` | by a generic `for` that waits: gives `width` values a round in one array of length `n` |
+//! | `iter(...)` | around the list of a generic `for`, unless that is one call of `ipairs` |
+//! | `key(key)` | with what may be a table or a function, before it is used as a key; gives it back |
+//! | `any(table)` | for a `next` that is asked only whether the table is empty |
+//! | `store(table, key, value)` | for a store in a file that walks tables by `next`; true if it has done the store |
+//! | `position(target, value)` | before `target.position` is given what may not be a vector shorter than 1e9 |
+//! | `start(name, self, ...)` | first thing in a task, with its arguments; gives a handle, or nil in the task's thread |
+//! | `wait(mark, ...)`, `pcall`, `xpcall` | for a wait, and a `pcall` around one; `mark` is its place in the outline |
+//! | `scope(closure)` | as the file ends, with a closure that has its file-level locals |
 //!
-//! # A task's body
-//! `body(frame, at, values)` starts afresh when `at` is 0, with the packed arguments in `values`. Otherwise it goes
-//! on after wait number `at`, with that wait's packed results or nil. It returns `n, a, b` to park at wait `n` with
-//! those arguments, or `0, results` (packed, or nil) when it is done. All its state is in `frame`:
-//!
-//! | key | holds |
-//! |---|---|
-//! | `x`, `x#2` | the local `x`, and a second `x` that shadows it |
-//! | `...` | the extra arguments, packed |
-//! | `(for i).index`, `.limit`, `.step` | a numeric loop |
-//! | `(for k, v).items`, `.index` | a generic loop |
-//!
-//! At a wait, only the keys in [`Wait::keeps`] mean anything: others are left from blocks that have ended, and
-//! should not be saved. A key in `keeps` but not in [`Wait::needs`] is optional. It is there in case an edit starts to
-//! read it, and may be dropped when it is not plain data, after which it no longer counts as kept.
-//!
-//! Past its start, the body writes to the frame only as it parks. So after an error the frame is still that of the
-//! wait before, and the task can go on from there once mended.
+//! A mark is written `if __tallow_never then { LOCALS } else 3`, which makes machine code store the locals that the
+//! rest of the function does not read, for an edit that starts to read them.
 
 mod emit;
 mod lint;
-mod liveness;
 mod matching;
 mod nesting;
+mod outline;
 mod parse;
 mod references;
 mod splice;
-mod task;
-#[cfg(test)]
-mod tests;
 mod tokens;
 mod tree;
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
-pub use matching::match_waits;
+pub use matching::{Context, match_contexts};
+pub use outline::{Function, Literal, Outline, Variable, Wait, match_variables};
 use tokens::Tokens;
 
 /// An error or a warning about one line of a script.
@@ -60,17 +43,14 @@ pub struct Note {
     pub message: String,
 }
 
-/// A script as Luau should compile it, and what was found in it.
-#[derive(Clone, Debug)]
-pub struct Rewritten {
-    /// The new source.
-    pub text: String,
-    /// The file's tasks, in the order written.
-    pub tasks: Vec<TaskInfo>,
-    /// The name and line of each literal `require("name")` and `extend("name")`.
-    pub requires: Vec<(String, u32)>,
-    /// Each call of the form `global.name("literal", ...)`.
-    pub calls: Vec<LiteralCall>,
+/// How a text is run.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Chunk {
+    File,
+    /// A line of the console, or what `load` was given.
+    Text,
+    /// What `load` was given along with globals of its own, among which no name is surely the engine's.
+    Foreign,
 }
 
 /// A call that may name a file or an entity, such as `world.spawn("crate")`.
@@ -84,48 +64,19 @@ pub struct LiteralCall {
     pub line: u32,
 }
 
-/// A named function that waits.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TaskInfo {
-    /// As written: `Door:open`, `M.run` or `helper`. A second task of the same name is `helper#2`.
-    pub name: String,
-    /// The line on which the definition starts.
-    pub line: u32,
-    /// In the order written.
-    pub waits: Vec<Wait>,
-}
-
-/// One `wait` of a task. Saves hold these, so the meaning of a field must never change.
-///
-/// The last four fields are for [`match_waits`]. Each is a few words of the source, without punctuation or comments.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wait {
-    /// The line of the word `wait`.
-    pub line: u32,
-    /// Whether it is written `wait()`, which tells it from a wait for a value that turned out nil.
-    pub bare: bool,
-    /// The keys of the frame that are valid here.
-    pub keeps: Vec<String>,
-    /// Those of `keeps` that the rest of the task can read.
-    pub needs: Vec<String>,
-    /// The statement that waits.
-    pub statement: String,
-    /// The end of the code since the wait before.
-    pub before: String,
-    /// The start of the code up to the next wait.
-    pub after: String,
-    /// The heads of the blocks around it.
-    pub within: String,
-}
-
-/// Rewrites one script, or says why it cannot be run.
-pub fn rewrite(source: &str) -> Result<Rewritten, Note> {
+/// Gives the text for Luau and its outline, or says why it cannot be run. Its tasks' names start with `prefix`.
+pub fn rewrite(source: &str, chunk: Chunk, prefix: &str) -> Result<(String, Outline), Note> {
     on_deep_stack(|| {
         let source = with_line_feeds(source);
-        let tree = parse::parse(&source)?;
-        let (text, tasks) = emit::emit(&tree)?;
-        let (requires, calls) = references::find(&tree);
-        Ok(Rewritten { text, tasks, requires, calls })
+        let mut tree = parse::parse(&source)?;
+        if chunk == Chunk::Foreign {
+            tree.assigned.extend(["wait", "next", "ipairs", "pcall", "xpcall", "type", "vector"]);
+        }
+        let (text, mut outline) = emit::emit(&tree, chunk, prefix)?;
+        (outline.requires, outline.calls) = references::find(&tree);
+        outline.aliases =
+            tree.aliases.iter().filter(|(_, is_alias)| **is_alias).map(|(name, _)| (*name).to_owned()).collect();
+        Ok((text, outline))
     })
 }
 

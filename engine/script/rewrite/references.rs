@@ -1,7 +1,7 @@
 //! Finds the names that a script spells out in calls, so that they can be checked without running it.
 
-use super::LiteralCall;
 use super::tree::{Call, Expr, Name, Node, Step, Tree};
+use super::{Literal, LiteralCall};
 
 /// The arguments of `require` and `extend` with their lines, and the calls of `global.name`.
 pub fn find(tree: &Tree) -> (Vec<(String, u32)>, Vec<LiteralCall>) {
@@ -26,6 +26,6 @@ pub fn find(tree: &Tree) -> (Vec<(String, u32)>, Vec<LiteralCall>) {
 
 fn literal(step: &Step) -> Option<String> {
     let Step::Call(Call { method: None, arguments, .. }) = step else { return None };
-    let Expr::String(text) = arguments.first()? else { return None };
+    let Expr::Literal(Literal::Text(text)) = arguments.first()? else { return None };
     Some(text.clone())
 }

@@ -2,7 +2,7 @@
 
 use super::tokens::Span;
 
-/// Changes come in the order of the source, at the edges of tokens, and have no line breaks.
+/// Changes come in the order of the source, at the edges of tokens, and add no line breaks.
 pub struct Splice<'s> {
     source: &'s str,
     copied: usize,
@@ -10,8 +10,8 @@ pub struct Splice<'s> {
 }
 
 impl<'s> Splice<'s> {
-    pub fn new(source: &'s str, from: usize) -> Self {
-        Splice { source, copied: from, text: String::new() }
+    pub fn new(source: &'s str) -> Self {
+        Splice { source, copied: 0, text: String::new() }
     }
 
     pub fn insert(&mut self, at: usize, text: &str) {
@@ -22,6 +22,15 @@ impl<'s> Splice<'s> {
         self.text.extend([&self.source[self.copied..span.start], " ", text, " "]);
         self.copied = span.end;
         self.text.extend(self.source[span].matches('\n'));
+    }
+
+    /// Takes back all that was written since `mark` was [`Splice::mark`].
+    pub fn take_since(&mut self, mark: usize) -> String {
+        self.text.split_off(mark)
+    }
+
+    pub fn mark(&self) -> usize {
+        self.text.len()
     }
 
     pub fn finish(self) -> String {

@@ -1,9 +1,11 @@
 //! Where each token of a script lies, without comments and white space.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult, TokenKind};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::Note;
 use super::nesting::Nesting;
@@ -71,10 +73,19 @@ impl<'s> Tokens<'s> {
         self.within(0..at).last().map_or(0, |(span, _)| span.end)
     }
 
-    /// The tokens of `span` on one line, or nothing if a string among them has several.
-    pub fn one_line(&self, span: Span) -> String {
-        let texts: Vec<_> = self.texts(span).map(|(text, _)| text).collect();
-        if texts.iter().any(|text| text.contains('\n')) { String::new() } else { texts.join(" ") }
+    /// The tokens of `span` with nothing between them.
+    pub fn joined(&self, span: Span) -> String {
+        self.texts(span).map(|(text, _)| text).take(16).collect()
+    }
+
+    /// A hash of the tokens of `span`, but for those that start at one of `skipped`.
+    pub fn digest(&self, span: Span, skipped: &HashSet<usize>) -> u64 {
+        let mut hasher = Xxh3::new();
+        for (token, _) in self.within(span) {
+            hasher.update(if skipped.contains(&token.start) { b"" } else { self.source[token.clone()].as_bytes() });
+            hasher.update(b" ");
+        }
+        hasher.digest()
     }
 
     /// The names, keywords and numbers of `span`, and the words of its strings.
@@ -91,6 +102,6 @@ impl<'s> Tokens<'s> {
 
     fn within(&self, span: Span) -> &[(Span, TokenKind)] {
         let index = |at: usize| self.tokens.partition_point(|(token, _)| token.start < at);
-        &self.tokens[index(span.start)..index(span.end)]
+        &self.tokens[index(span.start)..index(span.end.max(span.start))]
     }
 }

@@ -1,7 +1,8 @@
 //! A script's syntax, cut down to what rewriting and linting ask about, with each name tied to its declaration.
 
-use std::ops::Range;
+use std::collections::{HashMap, HashSet};
 
+use super::Literal;
 use super::tokens::{Span, Tokens};
 
 /// An index into [`Tree::locals`].
@@ -14,40 +15,51 @@ pub struct Tree<'s> {
     pub tokens: Tokens<'s>,
     pub locals: Vec<Local<'s>>,
     pub body: Block<'s>,
+    /// Where the name of a local stands, to declare or to use it.
+    pub local_names: HashSet<usize>,
+    /// The globals that it assigns anywhere.
+    pub assigned: HashSet<&'s str>,
+    /// For each name that its top level gives a value, whether it only ever gives it one that exists already.
+    pub aliases: HashMap<&'s str, bool>,
 }
 
 pub struct Local<'s> {
     pub name: &'s str,
-    /// Such as `: number`, or empty.
-    pub annotation: String,
     /// How many functions it is inside.
     pub depth: usize,
     pub reassigned: bool,
-    /// Where it is first given a closure, or a table that holds one.
-    pub closure_at: Option<usize>,
+    /// Its `local` statement; empty for a parameter or a loop's variable.
+    pub declaration: Span,
+    /// Its place in the list that declares it.
+    pub position: usize,
+    pub initial: Initial<'s>,
+}
+
+/// What is known of a local's first value.
+#[derive(PartialEq)]
+pub enum Initial<'s> {
+    Parameter,
+    /// That of a numeric `for`.
+    Counter,
+    Literal(Literal),
+    Global(&'s str),
+    Unknown,
 }
 
 pub struct Block<'s> {
     /// From the end of the token that opens it to the start of the one that closes it.
     pub span: Span,
     pub statements: Vec<Statement<'s>>,
-    /// Its waits, counted from 0 in their function.
-    pub waits: Range<usize>,
 }
 
 pub struct Statement<'s> {
     pub span: Span,
-    /// The end, with any semicolon.
-    pub after: usize,
-    /// Its waits, counted from 0 in their function.
-    pub waits: Range<usize>,
     pub kind: Kind<'s>,
 }
 
 pub enum Kind<'s> {
-    /// `head` is `local a, b =`, `local a` or, if `named`, `local function f`.
+    /// `named` is for `local function f`.
     Local {
-        head: Span,
         locals: Vec<LocalId>,
         values: Vec<Expr<'s>>,
         named: bool,
@@ -95,12 +107,13 @@ pub struct For<'s> {
 
 pub enum Expr<'s> {
     Name(Name<'s>),
-    Nil,
-    String(String),
+    Literal(Literal),
     Function(Function<'s>),
     /// Such as `a.b[c]:d(e)`.
     Chain(Box<Expr<'s>>, Vec<Step<'s>>),
     Group(Group, Vec<Expr<'s>>),
+    /// The `[key]` of a table's constructor, with the span between the brackets.
+    Key(Span, Box<Expr<'s>>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,7 +125,10 @@ pub enum Group {
     /// Conditions and values in turn, then the value of `else`.
     If,
     Table,
-    Other,
+    Equality,
+    Arithmetic,
+    /// It gives a number, a string or a boolean, but for a very odd metamethod.
+    Plain,
 }
 
 pub struct Name<'s> {
@@ -124,7 +140,7 @@ pub struct Name<'s> {
 
 pub enum Step<'s> {
     Field { dot: usize, name: &'s str },
-    Index(Expr<'s>),
+    Index { open: usize, close: usize, key: Expr<'s> },
     Call(Call<'s>),
 }
 
@@ -133,23 +149,22 @@ pub struct Call<'s> {
     pub arguments: Vec<Expr<'s>>,
     /// The arguments, without parentheses.
     pub span: Span,
+    /// Past the closing parenthesis.
+    pub end: usize,
 }
 
 pub struct Function<'s> {
-    /// Such as `@native`.
-    pub attributes: String,
-    /// Whether it is declared with a colon.
-    pub method: bool,
+    /// What it is assigned to, as `Door:open`, or given to, as `self:after(`; else empty.
+    pub label: String,
+    /// From its parameters to its `end`.
+    pub span: Span,
     /// With a method's `self`, and [`VARARGS`].
     pub parameters: Vec<LocalId>,
-    /// All that is declared in it, at any depth.
-    pub locals: Range<LocalId>,
     pub body: Block<'s>,
 }
 
 /// A function that the file names once, as it loads.
 pub struct Definition<'t> {
-    pub statement: &'t Statement<'t>,
     /// `["Door", "open"]` for `Door:open`.
     pub path: Vec<&'t str>,
     /// What the path starts from, unless that is a global.
@@ -158,19 +173,8 @@ pub struct Definition<'t> {
 }
 
 impl Definition<'_> {
-    pub fn is_task(&self) -> bool {
-        !self.function.body.waits.is_empty()
-    }
-
     pub fn last_name(&self) -> &str {
         self.path[self.path.len() - 1]
-    }
-
-    pub fn name(&self) -> String {
-        match &self.path[..] {
-            [table @ .., method] if self.function.method => format!("{}:{method}", table.join(".")),
-            path => path.join("."),
-        }
     }
 }
 
@@ -198,7 +202,43 @@ impl Tree<'_> {
             _ => return None,
         };
         let [Expr::Function(function)] = &values[..] else { return None };
-        Some(Definition { statement, path, root, function })
+        Some(Definition { path, root, function })
+    }
+
+    /// The engine's global that a name surely stands for, itself or as in `local next = next`.
+    pub fn engine_global<'n>(&'n self, name: &Name<'n>) -> Option<&'n str> {
+        let global = match name.local.map(|local| &self.locals[local]) {
+            None => name.text,
+            Some(Local { initial: Initial::Global(global), reassigned: false, .. }) => global,
+            Some(_) => return None,
+        };
+        (!self.assigned.contains(global)).then_some(global)
+    }
+
+    /// The engine's global that an expression starts by calling, and that call.
+    pub fn engine_call<'t>(&'t self, expression: &'t Expr<'t>) -> Option<(&'t str, &'t Call<'t>)> {
+        let (name, [Step::Call(call @ Call { method: None, .. }), ..]) = expression.rooted()? else { return None };
+        Some((self.engine_global(name)?, call))
+    }
+
+    /// The function of `pcall(function() ... end)`, which is part of the task around it.
+    pub fn protected<'t>(&'t self, expression: &'t Expr<'t>) -> Option<&'t Function<'t>> {
+        match self.engine_call(expression)? {
+            ("pcall" | "xpcall", call) if let [Expr::Function(function), ..] = &call.arguments[..] => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Whether `wait` is written in it, and not in some function inside it that is a task of its own.
+    pub fn waits(&self, function: &Function) -> bool {
+        let mut waits = false;
+        function.body.walk(&mut |node| {
+            let Node::Expr(expression) = node else { return !waits };
+            waits |= matches!(expression, Expr::Name(name) if self.engine_global(name) == Some("wait"))
+                || self.protected(expression).is_some_and(|inner| self.waits(inner));
+            !waits && !matches!(expression, Expr::Function(_))
+        });
+        waits
     }
 }
 
@@ -206,34 +246,6 @@ impl Tree<'_> {
 pub fn path<'s>(root: &Name<'s>, steps: &[Step<'s>]) -> Option<Vec<&'s str>> {
     let fields = steps.iter().map(|step| if let Step::Field { name, .. } = step { Some(*name) } else { None });
     [Some(root.text)].into_iter().chain(fields).collect()
-}
-
-impl<'s> Kind<'s> {
-    /// The word `wait` and its call, if this statement is one of the forms that may wait.
-    pub fn wait(&self) -> Option<(&Name<'s>, &Call<'s>)> {
-        let (values, single) = match self {
-            Kind::Call(call) => (std::slice::from_ref(call), false),
-            Kind::Return(values) => (&values[..], false),
-            Kind::Local { locals, values, .. } => (&values[..], locals.len() == 1),
-            Kind::Assign { targets, values, .. } => (&values[..], targets.len() == 1),
-            _ => return None,
-        };
-        let value = match values {
-            [Expr::Group(Group::Cast, inner)] if single => &inner[0],
-            [value] => value,
-            _ => return None,
-        };
-        match value.rooted()? {
-            (name, [Step::Call(call @ Call { method: None, .. })]) if name.is_global("wait") => Some((name, call)),
-            _ => None,
-        }
-    }
-}
-
-impl Name<'_> {
-    pub fn is_global(&self, name: &str) -> bool {
-        self.local.is_none() && self.text == name
-    }
 }
 
 impl<'s> Expr<'s> {
@@ -256,12 +268,10 @@ impl<'s> Expr<'s> {
         }
     }
 
-    pub fn holds_closure(&self) -> bool {
-        match self {
-            Expr::Function(_) => true,
-            Expr::Group(Group::Not | Group::Other, _) => false,
-            Expr::Group(_, parts) => parts.iter().any(Expr::holds_closure),
-            _ => false,
+    /// Names it, if it is a function.
+    pub fn label(&mut self, label: impl FnOnce() -> String) {
+        if let Expr::Function(function) = self {
+            function.label = label();
         }
     }
 }
@@ -290,16 +300,6 @@ impl<'t> Node<'t> {
         }
     }
 
-    /// Visits every name inside, in nested functions too.
-    pub fn names(self, visit: &mut impl FnMut(&'t Name<'t>)) {
-        self.walk(&mut |node| {
-            if let Node::Expr(Expr::Name(name)) = node {
-                visit(name);
-            }
-            true
-        });
-    }
-
     /// In the order written.
     pub fn children(self) -> Vec<Node<'t>> {
         let list = |values: &'t [Expr<'t>]| values.iter().map(Node::Expr);
@@ -322,13 +322,14 @@ impl<'t> Node<'t> {
             Node::Expr(Expr::Chain(head, steps)) => {
                 let inside = |step: &'t Step<'t>| match step {
                     Step::Field { .. } => list(&[]),
-                    Step::Index(key) => list(std::slice::from_ref(key)),
+                    Step::Index { key, .. } => list(std::slice::from_ref(key)),
                     Step::Call(call) => list(&call.arguments),
                 };
                 [Node::Expr(head)].into_iter().chain(steps.iter().flat_map(inside)).collect()
             }
             Node::Expr(Expr::Group(_, parts)) => list(parts).collect(),
-            Node::Expr(Expr::Name(_) | Expr::Nil | Expr::String(_)) => Vec::new(),
+            Node::Expr(Expr::Key(_, key)) => vec![Node::Expr(key)],
+            Node::Expr(Expr::Name(_) | Expr::Literal(_)) => Vec::new(),
         }
     }
 }

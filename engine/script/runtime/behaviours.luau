@@ -7,20 +7,6 @@ local behaviours: any = {}
 local now: any, classes: any, methods: any = core.now, entities.classes, entities.methods
 local NEW: number, PAUSED: number, STOPPED: number = core.NEW, core.PAUSED, core.STOPPED
 
--- Each behaviour of an entity gets these calls, so two may both declare them.
-local CALLBACKS: any = {
-    start = true,
-    update = true,
-    late_update = true,
-    on_signal = true,
-    on_enter = true,
-    on_exit = true,
-    on_contact = true,
-    on_reload = true,
-    migrate = true,
-}
-local DECLARATIONS: any = { fields = true, shared = true, order = true, runs_in_pause = true }
-
 -- Stand-ins for a default that Lua cannot write: they tell scene files what the field holds.
 behaviours.field = table.freeze({
     entity = table.freeze({}),
@@ -30,12 +16,11 @@ behaviours.field = table.freeze({
 })
 local field: any = behaviours.field
 
-local modules: any, ranks: any = {}, {}
+-- By name: each script's table, what that declared as its file loaded, and its place in the order of calls.
+local modules: any, declared: any, ranks: any = {}, {}, {}
 local groups: any = {}
 -- The groups that have code, in the order in which they are called.
 local ordered: { any } = {}
--- Those of them that have a `late_update`.
-local late: { any } = {}
 local class_cache: any = {}
 
 -- Set by the tasks, which follow their owner.
@@ -52,25 +37,18 @@ local comes_first = behaviours.comes_first
 function entities.class_named(names: { string }): any
     local key = table.concat(names, "\n")
     if not class_cache[key] then
-        local class: any = { names = names, called = table.clone(names), members = {}, fields = {}, owners = {} }
+        local class: any = { names = table.clone(names), called = table.clone(names), modules = {}, fields = {} }
         table.sort(class.called, comes_first)
-        for index = #names, 1, -1 do
-            local name = class.called[index]
-            for member, value in modules[name] or {} do
-                if not DECLARATIONS[member] then
-                    class.members[member], class.owners[member] = value, name
-                    class.owners[if type(value) == "function" then value else member] = name
-                end
-            end
-            for declared in modules[name] and modules[name].fields or {} do
-                class.fields[declared] = true
+        for index, name in class.called do
+            class.modules[index] = modules[name] or false
+            for field_name in declared[name] and declared[name].fields or {} do
+                class.fields[field_name] = true
             end
         end
         class_cache[key] = class
     end
     return class_cache[key]
 end
-entities.NO_CLASS.called, entities.NO_CLASS.owners = {}, {}
 
 local function sort_groups()
     ordered = {}
@@ -82,12 +60,6 @@ local function sort_groups()
     table.sort(ordered, function(a: any, b: any): boolean
         return comes_first(a.name, b.name)
     end)
-    late = {}
-    for _, group in ordered do
-        if modules[group.name].late_update then
-            table.insert(late, group)
-        end
-    end
 end
 
 -- `members` has each entity in the order attached, with `false` where one left. `running` is the same, with
@@ -119,8 +91,13 @@ function behaviours.ordered(): { any }
     return ordered
 end
 
-function behaviours.late(): { any }
-    return late
+-- One of a behaviour's callbacks as it is now, if it has that one.
+function behaviours.callback(name: string, key: string): any
+    return modules[name] and core.member(modules[name], key)
+end
+
+function behaviours.runs_in_pause(name: any): boolean
+    return declared[name] ~= nil and declared[name].runs_in_pause
 end
 
 function behaviours.set_flag(group: any, entity: any, flag: number, on: boolean)
@@ -145,15 +122,11 @@ function behaviours.is_held(entity: any, name: string?): boolean
     return group ~= nil and bit32.btest(group.flags[entity] or 0, core.FROZEN)
 end
 
-local function default_of(declared: any): any
-    return if declared == field.entity or declared == field.any then nil else core.copy(declared)
-end
-
--- What a script's defaults are, as plain data.
-function behaviours.defaults_of(module: any): any
+-- A copy of a script's defaults.
+function behaviours.defaults_of(name: string): any
     local defaults = {}
-    for name, declared in module.fields or {} do
-        defaults[name] = default_of(declared)
+    for key, default in declared[name] and declared[name].defaults or {} do
+        defaults[key] = core.copy(default)
     end
     return defaults
 end
@@ -162,7 +135,7 @@ function behaviours.attach(entity: any, name: string, given: any)
     local group = groups[name]
     if not group then
         group = add_group(name, { members = {}, flags = {} })
-        core.basis.defaults[name] = modules[name] and behaviours.defaults_of(modules[name]) or {}
+        core.basis.defaults[name] = behaviours.defaults_of(name)
         sort_groups()
     end
     if group.slots[entity] then
@@ -183,7 +156,7 @@ function behaviours.attach(entity: any, name: string, given: any)
             rawset(entity, key, core.copy(default))
         end
     end
-    for key, value in given do
+    for key, value in next, given do
         rawset(entity, key, value)
     end
     table.insert(group.members, entity)
@@ -239,8 +212,8 @@ function behaviours.end_tick()
 end
 
 -- Takes new code, and leaves the state as it is.
-function behaviours.install(new_modules: any, new_ranks: any)
-    modules, ranks, class_cache = new_modules, new_ranks, {}
+function behaviours.install(new_modules: any, new_declared: any, new_ranks: any)
+    modules, declared, ranks, class_cache = new_modules, new_declared, new_ranks, {}
     for entity, class in classes do
         classes[entity] = entities.class_named(class.names)
     end
@@ -281,38 +254,36 @@ function behaviours.import()
     sort_groups()
 end
 
--- What a script declares, for scenes and prefabs to be checked against. Returns examples, members, shared names.
-function behaviours.declarations(module: any, an_entity: any): (any, { string }, any)
+-- What a script declares. Returns that for `install`; then, for scenes and prefabs to be checked against, an example
+-- of each field, its other names, and the shared ones.
+function behaviours.declarations(module: any, an_entity: any): (any, any, { string }, any)
     local examples, members = {}, {}
     local stand_ins: any = {
         [field.entity] = an_entity,
         [field.entities] = { an_entity },
         [field.vectors] = { vector.zero },
     }
-    core.expect(type(module.fields or {}) == "table", "fields", "a table of defaults", module.fields)
-    core.expect(type(module.order or 0) == "number", "order", "a number", module.order)
-    core.expect(
-        type(module.runs_in_pause or false) == "boolean",
-        "runs_in_pause",
-        "true or false",
-        module.runs_in_pause
-    )
-    for name, declared in module.fields or {} do
-        core.expect(type(name) == "string", "fields", "names with their defaults, as { speed = 1 }", declared)
-        local path, what = core.unsaveable(declared, {})
-        if path then
-            core.fail("fields.%s%s is %s, but a field holds only plain data", name, path, what)
-        end
-        examples[name] = if declared == field.any then {} else { stand_ins[declared] or declared }
+    local fields, order = core.member(module, "fields") or {}, core.member(module, "order") or 0
+    local runs_in_pause = core.member(module, "runs_in_pause") or false
+    core.expect(type(fields) == "table", "fields", "a table of defaults", fields)
+    core.expect(type(order) == "number", "order", "a number", order)
+    core.expect(type(runs_in_pause) == "boolean", "runs_in_pause", "true or false", runs_in_pause)
+    local own: any = { fields = {}, defaults = {}, order = order, runs_in_pause = runs_in_pause }
+    for name, default in next, fields do
+        core.expect(type(name) == "string", "fields", "names with their defaults, as { speed = 1 }", default)
+        local is_any = rawequal(default, field.any)
+        own.fields[name] = true
+        own.defaults[name] = if is_any or rawequal(default, field.entity) then nil else core.copy(default)
+        examples[name] = if is_any then {} else { stand_ins[default] or default }
     end
-    for name, value in module do
-        if CALLBACKS[name] then
+    for name, value in next, module do
+        if entities.CALLBACKS[name] then
             core.expect(type(value) == "function", name, "a function", value)
-        elseif type(name) == "string" and not DECLARATIONS[name] then
+        elseif type(name) == "string" and not entities.DECLARATIONS[name] and string.sub(name, 1, 2) ~= "__" then
             table.insert(members, name)
         end
     end
-    return examples, members, module.shared or {}
+    return own, examples, members, core.member(module, "shared") or {}
 end
 
 -- The entities that have a behaviour, in the order attached.
@@ -333,8 +304,8 @@ function methods.attach(entity: any, name: string, given: any?)
     entities.check(entity, "attach")
     local known = native.behaviour(name)
     core.expect(type(given or {}) == "table", "attach", "a table of fields", given)
-    for key in given or {} do
-        if (modules[known].fields or {})[key] == nil then
+    for key in next, given or {} do
+        if not declared[known].fields[key] then
             core.fail("attach: %s has no field %s", known, core.describe(key))
         end
     end

@@ -4,7 +4,7 @@
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local calls: any = {}
-local group_of: any, module_of: any, set_flag: any = behaviours.group, behaviours.module, behaviours.set_flag
+local group_of: any, callback_of: any, set_flag: any = behaviours.group, behaviours.callback, behaviours.set_flag
 local now: any, classes: any = core.now, entities.classes
 local NEW: number, STOPPED: number, HELD: number = core.NEW, core.STOPPED, core.HELD
 
@@ -23,7 +23,7 @@ function calls.stop(group: any, entity: any, fault: any)
             end
         end
         if fault.limit == "memory" then
-            behaviours.on_memory_fault(group)
+            behaviours.on_memory_fault(group, fault.module)
         end
     elseif group and entity then
         set_flag(group, entity, STOPPED, true)
@@ -56,16 +56,6 @@ local function update_loop(group: any, from: number, last: number, update: any, 
     end
 end
 
-local function waiting_update_loop(group: any, from: number, last: number, update: any, dt: number)
-    for slot = from, last do
-        local entity = group.running[slot]
-        if entity then
-            now.entity, now.slot = entity, slot
-            behaviours.on_update_task(group, entity, update(entity, dt))
-        end
-    end
-end
-
 local function call_loop(group: any, from: number, last: number, callback: any, a: any, b: any, c: any)
     local members, flags = group.members, group.flags
     for slot = from, last do
@@ -77,28 +67,34 @@ local function call_loop(group: any, from: number, last: number, callback: any, 
     end
 end
 
-function calls.update(is_task: any, in_pause: boolean)
+function calls.update(in_pause: boolean)
     for _, group in behaviours.ordered() do
-        local update = module_of(group.name).update
-        if update and not group.limit and (not in_pause or module_of(group.name).runs_in_pause) then
-            each(group, if is_task[update] then waiting_update_loop else update_loop, update, now.dt)
+        local update = callback_of(group.name, "update")
+        if update and not group.limit and (not in_pause or behaviours.runs_in_pause(group.name)) then
+            now.update = update
+            each(group, update_loop, update, now.dt)
+            now.update = false
         end
     end
 end
 
-function calls.late_update(in_pause: boolean)
-    for _, group in behaviours.late() do
-        local module = module_of(group.name)
-        if not group.limit and (not in_pause or module.runs_in_pause) then
-            each(group, call_loop, module.late_update, now.dt)
+-- Returns whether any behaviour has one.
+function calls.late_update(in_pause: boolean): boolean
+    local has_any = false
+    for _, group in behaviours.ordered() do
+        local callback = callback_of(group.name, "late_update")
+        has_any = has_any or callback ~= nil
+        if callback and not group.limit and (not in_pause or behaviours.runs_in_pause(group.name)) then
+            each(group, call_loop, callback, now.dt)
         end
     end
+    return has_any
 end
 
 -- Calls a callback on every entity, or only for the behaviours in the set `only`.
 function calls.broadcast(name: string, only: any, a: any, b: any, c: any)
     for _, group in behaviours.ordered() do
-        local callback = module_of(group.name)[name]
+        local callback = callback_of(group.name, name)
         if callback and (not only or only[group.name]) then
             each(group, call_loop, callback, a, b, c)
         end
@@ -117,7 +113,7 @@ end
 -- Calls a callback on each behaviour of one entity.
 function calls.call(entity: any, name: string, ...: any)
     for _, behaviour in (classes[entity] or entities.NO_CLASS).called do
-        local group, callback = group_of(behaviour), module_of(behaviour) and module_of(behaviour)[name]
+        local group, callback = group_of(behaviour), callback_of(behaviour, name)
         if callback and group.slots[entity] and not bit32.btest(group.flags[entity] or 0, HELD) then
             call_one(group, entity, callback, ...)
         end
@@ -132,10 +128,10 @@ function calls.start_new(): boolean
     end
     core.state.starting = {}
     for _, pair in starting do
-        local entity, group, module = pair[1], group_of(pair[2]), module_of(pair[2])
-        if module and bit32.band(group.flags[entity] or 0, HELD) == NEW then
+        local entity, group, start = pair[1], group_of(pair[2]), callback_of(pair[2], "start")
+        if behaviours.module(pair[2]) and bit32.band(group.flags[entity] or 0, HELD) == NEW then
             -- A start that fails has not happened: it runs again once the script is mended.
-            if not module.start or call_one(group, entity, module.start) then
+            if not start or call_one(group, entity, start) then
                 set_flag(group, entity, NEW, false)
             end
         end

@@ -22,6 +22,7 @@ function core.empty_state(): any
         ready = {}, -- tasks that wake as soon as the running phase is over
         remains = {}, -- despawned entity -> what can still be read of it
         packs = {}, -- pack name -> its own entity
+        -- and, as they apply: saving, wants_sweep
     }
 end
 core.state = core.empty_state()
@@ -31,13 +32,15 @@ core.basis = { defaults = {}, waits = {}, faults = {} }
 
 -- Whose code is running: `task` if one is, else `entity` and `group`.
 local now: any = { tick = 0, dt = 1 / 60, entity = false, group = false, task = false, slot = 0 }
+-- The `update` that is being called; whether a task's thread is about to enter its function; what its wait last gave.
+now.update, now.entering, now.values = false, false, false
 core.now = now
 
--- Tables with one of these metatables are saved with the metatable's name.
+-- The engine's own metatables, by the names that saves know them by.
 core.tags = {}
 function core.tag(name: string, meta: any): any
     meta.__metatable = name
-    core.tags[name] = meta
+    core.tags[`(tag {name})`] = meta
     return meta
 end
 
@@ -45,17 +48,38 @@ function core.fail(message: string, ...: any): never
     error(string.format(message :: any, ...), 0)
 end
 
+-- Luau's own would show an address.
+function core.tostring(value: any): string
+    local kind = type(value)
+    local number = kind ~= "string" and kind ~= "number" and native.shown_number(value)
+    return if number then string.format("%s: %d", kind, number) else tostring(value)
+end
+
 function core.describe(value: any): string
     return if type(value) == "string"
         then string.format("%q", value)
         elseif value == nil then "nothing"
-        else tostring(value)
+        else core.tostring(value)
 end
 
 function core.expect(holds: any, what: string, allowed: string, given: any)
     if not holds then
         core.fail("%s: expected %s, got %s", what, allowed, core.describe(given))
     end
+end
+
+-- A field of a script's table or of the tables that it inherits from. It runs none of an author's metamethods.
+function core.member(module: any, key: any): any
+    local from = module
+    for _ = 1, 16 do
+        local value: any, metatable: any = rawget(from, key), nil
+        metatable = value == nil and getmetatable(from)
+        from = type(metatable) == "table" and rawget(metatable, "__index")
+        if type(from) ~= "table" then
+            return value
+        end
+    end
+    return nil
 end
 
 -- Runs `body` on a group's account of time and memory. Returns a fault, or nil if all went well.
@@ -78,70 +102,65 @@ end
 
 function core.sorted_keys(map: any): { any }
     local keys = {}
-    for key in map do
+    for key in next, map do
         table.insert(keys, key)
     end
     table.sort(keys)
     return keys
 end
 
--- Copies tables all the way down, keeping what they share. Entities and other tagged tables are not copied.
+-- Whether each holder of a table gets its own copy. Classes do not, nor do entities and the like.
+local function is_copied(value: any): boolean
+    if type(value) ~= "table" or type(getmetatable(value) or {}) ~= "table" then
+        return false
+    end
+    for key in next, value do
+        if type(key) == "string" and string.sub(key, 1, 2) == "__" then
+            return false
+        end
+    end
+    return true
+end
+core.is_copied = is_copied
+
+-- Copies tables and objects all the way down, keeping what they share.
 function core.copy(value: any, copies: any?): any
-    if type(value) ~= "table" or getmetatable(value) then
+    if not is_copied(value) then
         return value
     end
     local seen: any = copies or {}
     if not seen[value] then
         local copy = {}
         seen[value] = copy
-        for key, item in value :: any do
+        for key, item in next, value do
             copy[key] = core.copy(item, seen)
         end
+        setmetatable(copy, getmetatable(value))
     end
     return seen[value]
 end
 
-function core.equal(a: any, b: any, depth: number?): boolean
-    local level = depth or 0
-    if a == b or type(a) ~= "table" or type(b) ~= "table" or getmetatable(a) or getmetatable(b) or level > 64 then
-        return a == b
+-- Whether one could be a copy of the other.
+function core.equal(a: any, b: any, compared: any?): boolean
+    if rawequal(a, b) or not (is_copied(a) and is_copied(b) and rawequal(getmetatable(a), getmetatable(b))) then
+        return rawequal(a, b)
     end
-    for key, item in a :: any do
-        if not core.equal(item, b[key], level + 1) then
+    local seen: any = compared or {}
+    if seen[a] then
+        return rawequal(seen[a], b)
+    end
+    seen[a] = b
+    for key, item in next, a do
+        if not core.equal(item, rawget(b, key), seen) then
             return false
         end
     end
-    for key in b :: any do
-        if a[key] == nil then
+    for key in next, b do
+        if rawget(a, key) == nil then
             return false
         end
     end
     return true
-end
-
--- Finds something under `value` that cannot be saved. Returns the keys that lead to it, and what it is.
-function core.unsaveable(value: any, seen: any): (string?, string?)
-    local values: { any }, paths: { string } = { value }, { "" }
-    local at = 1
-    while at <= #values do
-        local item, path = values[at], paths[at]
-        local kind, tag = type(item), type(item) == "table" and getmetatable(item)
-        if kind == "function" or kind == "thread" or kind == "userdata" then
-            return path, if kind == "thread" then "a coroutine" else `a {kind}`
-        elseif tag and tag ~= "entity" and not core.tags[tag] then
-            return path, "a table with a metatable"
-        elseif kind == "table" and tag ~= "entity" and not seen[item] then
-            seen[item] = true
-            for key, inner in next, item do
-                local step = if type(key) == "string" then `.{key}` else `[{if type(key) == "table" then "?" else key}]`
-                table.move({ key, inner }, 1, 2, #values + 1, values)
-                table.insert(paths, path)
-                table.insert(paths, if #path < 200 then path .. step else path)
-            end
-        end
-        at += 1
-    end
-    return nil, nil
 end
 
 return core

@@ -7,20 +7,20 @@ local group_of: any, module_of: any, set_flag: any = behaviours.group, behaviour
 local classes: any, NEW: number, STOPPED: number = entities.classes, core.NEW, core.STOPPED
 
 -- Carries an edit of a field's default or scene value to an entity that still holds the old one.
-local function follow(holder: any, key: any, old: any, new: any)
+local function follow(holder: any, key: any, old: any, new: any, depth: number?)
     local value = rawget(holder, key)
     local keyed = type(value) == "table" and type(old) == "table" and type(new) == "table"
     if core.equal(old, new) then
         return
     elseif core.equal(value, old) then
         rawset(holder, key, core.copy(new))
-    elseif keyed and #old + #new == 0 and not getmetatable(value) and not table.isfrozen(value :: any) then
-        for inner in old do
-            follow(value, inner, old[inner], new[inner])
-        end
-        for inner in new do
-            if old[inner] == nil then
-                follow(value, inner, nil, new[inner])
+    elseif keyed and rawlen(old) + rawlen(new) == 0 and core.is_copied(value) and not table.isfrozen(value :: any) then
+        -- A default can hold itself.
+        for _, from in if (depth or 0) < 8 then { old, new } else {} do
+            for inner in next, from do
+                if rawequal(from, old) or rawget(old, inner) == nil then
+                    follow(value, inner, rawget(old, inner), rawget(new, inner), (depth or 0) + 1)
+                end
             end
         end
     end
@@ -55,7 +55,7 @@ end
 -- Brings the state in line with new code: edited defaults reach the entities, and what was stopped runs again.
 function edits.follow_code(changed: any)
     for _, group in behaviours.ordered() do
-        local old, new = core.basis.defaults[group.name], behaviours.defaults_of(module_of(group.name))
+        local old, new = core.basis.defaults[group.name], behaviours.defaults_of(group.name)
         core.basis.defaults[group.name] = new
         local keys: any = table.clone(old)
         for key, value in new do

@@ -4,13 +4,13 @@ local native: any, core: any = ...
 
 local entities: any = {}
 
-local ids: any = setmetatable({}, { __mode = "k" })
+local ids: any = setmetatable({}, { [native.WEAK] = "k" })
 local living: any = {}
 -- While a script holds a despawned entity's table, that table is the one to hand out for it.
-local dead: any = setmetatable({}, { __mode = "v" })
+local dead: any = setmetatable({}, { [native.WEAK] = "v" })
 -- Entity -> the methods and fields of the behaviours that it has.
 local classes: any = {}
-local NO_CLASS: any = { names = {}, members = {}, fields = {} }
+local NO_CLASS: any = { names = {}, called = {}, modules = {}, fields = {} }
 -- The engine's own methods, which give way to a behaviour's.
 local methods: any = {}
 
@@ -47,6 +47,36 @@ function entities.contents(part: any): any
     return native.copy(part)
 end
 
+-- What a script's table says of the behaviour, and its entities do not have.
+local DECLARATIONS: any = { fields = true, shared = true, order = true, runs_in_pause = true }
+-- Each behaviour of an entity gets these calls, so two may both declare them.
+local CALLBACKS: any = {
+    start = true,
+    update = true,
+    late_update = true,
+    on_signal = true,
+    on_enter = true,
+    on_exit = true,
+    on_contact = true,
+    on_reload = true,
+    migrate = true,
+}
+entities.DECLARATIONS, entities.CALLBACKS = DECLARATIONS, CALLBACKS
+
+local member: any = core.member
+
+-- A method or constant of the first of a class's behaviours that has it, and that one's place in `called`.
+local function member_of(class: any, key: any): (any, number?)
+    for index, module in class.modules do
+        local value = module and member(module, key)
+        if module and value ~= nil and not DECLARATIONS[key] then
+            return value, index
+        end
+    end
+    return nil, nil
+end
+entities.member_of = member_of
+
 local Entity: any = { __metatable = "entity" }
 entities.meta = Entity
 
@@ -59,7 +89,7 @@ local function index_dead(entity: any, key: any): any
     elseif remains and remains.values[key] ~= nil then
         return remains.values[key]
     end
-    return remains and entities.class_named(remains.behaviours).members[key] or methods[key]
+    return remains and member_of(entities.class_named(remains.behaviours), key) or methods[key]
 end
 
 function Entity.__index(entity: any, key: any): any
@@ -67,9 +97,9 @@ function Entity.__index(entity: any, key: any): any
     if not class then
         return index_dead(entity, key)
     end
-    local member = class.members[key]
-    if member ~= nil or class.fields[key] then
-        return member
+    local value = member_of(class, key)
+    if value ~= nil or class.fields[key] then
+        return value
     elseif key == "alive" then
         return true
     end
@@ -79,21 +109,16 @@ end
 function Entity.__newindex(entity: any, key: any, value: any)
     local class = classes[entity]
     if not class then
-        core.fail("cannot set %s: %s; test `alive` first", tostring(key), tostring(entity))
+        core.fail("cannot set %s: %s; test `alive` first", core.tostring(key), tostring(entity))
     elseif type(key) ~= "string" then
         core.fail("an entity's fields have names; %s is not one", core.describe(key))
     elseif class.fields[key] then
         rawset(entity, key, value)
     elseif native.keys[key] then
         native.set(ids[entity], key, value)
+    elseif CALLBACKS[key] and member_of(class, key) ~= nil then
+        core.fail("cannot set %s of %s: the engine calls the script's own, and would ignore this", key, tostring(entity))
     else
-        if class.members[key] ~= nil then
-            core.fail(
-                "cannot set %s of %s: that is a method or a constant; state goes in `fields`",
-                key,
-                tostring(entity)
-            )
-        end
         rawset(entity, key, value)
     end
 end
@@ -122,7 +147,8 @@ function entities.bury(entity: any, values: any)
     for key, value in next, entity do
         values[key] = value
     end
-    core.state.remains[entity] = { tick = core.now.tick, values = values, behaviours = classes[entity].names }
+    local names = table.clone(classes[entity].names)
+    core.state.remains[entity] = { tick = core.now.tick, values = values, behaviours = names }
     table.clear(entity)
     local id = ids[entity]
     living[id], classes[entity], dead[id] = nil, nil, entity
@@ -151,9 +177,9 @@ function entities.adopt(alive: any, gone: any)
     end
 end
 
--- Rewritten scripts call this before they set any `position` to something that cannot be one.
-function entities.refuse(target: any, value: any)
-    if ids[target] and classes[target] then
+-- Rewritten scripts call this before they set any `position` to something that may not be one.
+function entities.check_position(target: any, value: any)
+    if classes[target] and not (type(value) == "vector" and vector.dot(value, value) < 1e18) then
         native.set(ids[target], "position", value)
         core.fail("position of %s: expected a vector, got %s", tostring(target), core.describe(value))
     end

@@ -1,9 +1,37 @@
 --!strict
 -- The globals that are written in Lua, and the standard ones that must behave differently here.
 local native: any, core: any, entities: any, behaviours: any, tasks: any, order: any = ...
+local loading: any, system: any = select(7, ...)
 
 local now: any, methods: any = core.now, entities.methods
-local globals: any = { pairs = order.pairs, next = order.next, field = behaviours.field }
+local globals: any = {
+    pairs = order.pairs,
+    next = native.next,
+    tostring = core.tostring,
+    pcall = native.pcall,
+    xpcall = native.xpcall,
+    wait = native.wait,
+    require = loading.require,
+    load = loading.load,
+    loadstring = loading.loadstring,
+    collectgarbage = system.collectgarbage,
+    os = system.os,
+    io = system.io,
+    debug = system.debug,
+    field = behaviours.field,
+    -- See `rewrite/mod.rs`.
+    __tallow_iter = order.iter,
+    __tallow_key = native.key,
+    __tallow_any = native.any,
+    __tallow_store = native.store,
+    __tallow_position = entities.check_position,
+    __tallow_start = tasks.start,
+    __tallow_wait = native.marked_wait,
+    __tallow_pcall = native.marked_pcall,
+    __tallow_xpcall = native.marked_xpcall,
+    __tallow_scope = native.scope,
+    __tallow_never = false,
+}
 
 local MAX_SIGNALS = 200_000
 
@@ -36,81 +64,29 @@ function globals.ticks(count: number): any
     return { ticks = count }
 end
 
-function globals.start(handle: any): any
+function globals.start(handle: any, ...: any): any
+    if type(handle) == "function" then
+        return (native.call_unyielding(handle, ...))
+    end
     core.expect(type(handle) == "table" and getmetatable(handle) == "task", "start", "a call of a task", handle)
     return handle
-end
-
-function globals.wait()
-    core.fail("wait works only in a named function of a script file")
 end
 
 function globals.print(...: any)
     local words: any = table.pack(...)
     for index = 1, words.n do
-        words[index] = tostring(words[index])
+        words[index] = core.tostring(words[index])
     end
-    native.print(table.concat(words, "\t", 1, words.n))
+    native.print(table.concat(words, "\t", 1, words.n) .. "\n")
 end
 
--- The engine's own errors reach a script as text, like any other. One for going over a limit cannot be caught.
-local function caught(task: any, ok: boolean, ...: any): ...any
-    if ok then
-        return true, ...
-    end
-    now.task, now.site = task, nil
-    return false, native.caught((...))
+function globals.rawset(map: any, key: any, value: any): any
+    return rawset(map, (native.key(key)), value)
 end
 
-function globals.pcall(...: any): ...any
-    return caught(now.task, pcall(...))
-end
-
-function globals.xpcall(body: any, handler: any, ...: any): ...any
-    return caught(
-        now.task,
-        xpcall(body, function(problem: any): any
-            return handler(native.caught(problem))
-        end, ...)
-    )
-end
-
--- A coroutine is no data, so each is closed when its tick ends.
-local threads: any = setmetatable({}, { __mode = "k" })
 globals.coroutine = table.clone(coroutine)
-
-function globals.coroutine.create(body: any): thread
-    local thread = coroutine.create(body)
-    threads[thread] = true
-    return thread
-end
-
-function globals.coroutine.resume(thread: thread, ...: any): ...any
-    if type(thread) == "thread" and not threads[thread] then
-        return false, "a coroutine cannot outlive its tick; use a task, a named function that calls wait"
-    end
-    return caught(now.task, coroutine.resume(thread, ...))
-end
-
-local function rethrow(ok: boolean, ...: any): ...any
-    if not ok then
-        error((...), 0)
-    end
-    return ...
-end
-
-function globals.coroutine.wrap(body: any): any
-    local thread = globals.coroutine.create(body)
-    return function(...: any): ...any
-        return rethrow(globals.coroutine.resume(thread, ...))
-    end
-end
-
-local function close_coroutines()
-    for thread in threads do
-        coroutine.close(thread)
-        threads[thread] = nil
-    end
+for _, name in { "resume", "wrap", "yield", "running", "isyieldable" } do
+    globals.coroutine[name] = native[name]
 end
 
 globals.world = {}
@@ -141,7 +117,7 @@ end
 function globals.world.columns(names: { string }, body: (number, ...any) -> ())
     core.expect(type(body) == "function", "world.columns", "a function second", body)
     local view, count, columns = native.open_columns(names)
-    body(count, table.unpack(columns))
+    native.call_unyielding(body, count, table.unpack(columns))
     native.close_columns(view)
 end
 
@@ -161,4 +137,21 @@ function globals.game.save(slot: any): any
     return core.state.tasks[id].handle
 end
 
-return { values = globals, close_coroutines = close_coroutines }
+-- What stands in for a function of which a save has no copy.
+local Missing: any = {}
+
+function Missing.__call()
+    core.fail("this function is no longer in its script")
+end
+
+-- What else of the engine's state can hold, by the names that saves know it by.
+local builtins: any = table.clone(loading.builtins)
+for name, metatable in core.tags do
+    builtins[name] = metatable
+end
+builtins["(entity)"], builtins["(missing function)"] = methods, Missing
+builtins["(next in order)"], builtins["(next of copy)"] = order.step, order.next_of_copy
+builtins["(next of list)"], builtins["(next of codes)"] = (ipairs({})), (utf8.codes(""))
+builtins["(string)"], builtins["(vector)"] = getmetatable("" :: any), getmetatable(vector.zero :: any)
+
+return { values = globals, builtins = builtins }

@@ -1,11 +1,10 @@
 --!strict
 -- What the engine calls: the phases of a tick, and the taking in of new code.
 local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
-local tasks: any, waking: any, order: any, persist: any, globals: any = select(7, ...)
+local tasks: any, waking: any, order: any, persist: any, loading: any = select(7, ...)
 
 local phases: any = {}
 local now: any = core.now
-local is_task: any = {}
 
 -- After this many rounds of starts that spawn and tasks that wake one another, the rest waits for the next phase.
 local MAX_ROUNDS = 64
@@ -47,7 +46,7 @@ function phases.update(failures: any, in_pause: boolean)
     end
     waking.run_due()
     settle()
-    calls.update(is_task, in_pause)
+    calls.update(in_pause)
     settle()
 end
 
@@ -92,33 +91,30 @@ end
 
 function phases.after_physics(in_pause: boolean)
     deliver_signals()
-    if #behaviours.late() > 0 then
-        calls.late_update(in_pause)
+    if calls.late_update(in_pause) then
         settle()
     end
 end
 
-function phases.end_tick()
+-- Returns whether a script has asked for its weak tables to be swept.
+function phases.end_tick(): boolean
     behaviours.end_tick()
     entities.forget_remains()
-    order.end_tick()
-    globals.close_coroutines()
+    native.forget_walks()
+    local wants_sweep = core.state.wants_sweep == true
+    core.state.wants_sweep = nil
+    return wants_sweep
 end
 
-function phases.install(modules: any, ranks: any, codes: any)
-    persist.note_waits()
-    is_task = {}
-    for _, code in codes do
-        is_task[code.outer] = true
-    end
-    behaviours.install(modules, ranks)
-    tasks.install(codes)
+function phases.install(modules: any, declared: any, ranks: any, shared: any)
+    loading.use(shared)
+    behaviours.install(modules, declared, ranks)
 end
 
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
 -- key too. Returns the tasks that could not be kept.
-function phases.follow_code(changed: any, packs: any, loading: boolean, broken: any): any
-    local lost = persist.follow_code(packs, loading, broken)
+function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: any): any
+    local lost = persist.follow_code(packs, is_load, broken)
     edits.follow_code(changed)
     for _, pack in ipairs(packs) do
         local entity = core.state.packs[pack]
@@ -171,17 +167,22 @@ end
 
 -- Writes a value out for the console.
 local function show(value: any, depth: number): string
-    local tag = type(value) == "table" and getmetatable(value)
+    local metatable = type(value) == "table" and getmetatable(value)
+    local tag = if type(metatable) == "table" then rawget(metatable, "__tostring") else metatable
     if type(value) == "vector" then
         return `({short(value.x)}, {short(value.y)}, {short(value.z)})`
+    elseif type(value) == "function" or type(value) == "thread" or type(value) == "buffer" then
+        -- To show its number would give it one, and a look must change nothing.
+        return type(value)
     elseif type(value) ~= "table" or (tag and tag ~= "part") then
         return if value == nil then "nil" else core.describe(value)
     elseif depth == 0 then
         return "{...}"
     end
     local entries = {}
-    for key, item in order.pairs(value) do
-        local label = if key == #entries + 1 then "" else `{key} = `
+    for key, item in order.iter(order.pairs(value)) do
+        local name = if type(key) == "string" then key else show(key, 0)
+        local label = if key == #entries + 1 then "" else `{name} = `
         table.insert(entries, if #entries < 40 then label .. show(item, depth - 1) else "...")
         if #entries > 40 then
             break
@@ -197,44 +198,6 @@ function phases.shown(body: any): any
             results[index] = show(results[index], 3)
         end
         return table.concat(results, ", ", 1, results.n)
-    end
-end
-
--- The arguments of a rewritten chunk. `codes` describes its tasks, and each that is defined gets its body.
-function phases.helpers(codes: { any }): ...any
-    local function define(index: number, body: any, outer: any): any
-        codes[index].body, codes[index].outer = body, outer
-        return codes[index]
-    end
-    return order.iter, entities.refuse, define, tasks.start, order.items
-end
-
--- A script's own copy of another, to change. Its `fields` can be added to, or replaced: they are merged later.
-function phases.derive(base: any): any
-    core.expect(type(base) == "table", "extend", "a script that returns a table", base)
-    local derived = table.clone(base)
-    derived.fields, derived.shared = table.clone(base.fields or {}), base.shared and table.clone(base.shared)
-    return derived
-end
-
--- Code holds no state, so all that a script returns is frozen.
-function phases.seal(module: any, base: any)
-    if base and type(module) == "table" and type(module.fields) == "table" and not table.isfrozen(module.fields) then
-        for name, default in base.fields or {} do
-            local fields: any = module.fields
-            fields[name] = if fields[name] == nil then default else fields[name]
-        end
-    end
-    local pending, seen = { module }, {}
-    while #pending > 0 do
-        local value: any = table.remove(pending)
-        if type(value) == "table" and not seen[value] then
-            seen[value] = true
-            pcall(table.freeze, value)
-            for _, inner in next, value do
-                table.insert(pending, inner)
-            end
-        end
     end
 end
 

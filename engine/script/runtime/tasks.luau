@@ -1,12 +1,14 @@
 --!strict
 -- Starts, parks and ends tasks; `waking` runs those whose time has come. A waiting task is this table, and nothing else:
 --   code       which function: "pack:file:name", or a built-in such as "timer"
---   at, frame  which of its waits, and its locals by name
+--   frame      its thread, or a built-in's table; false once it is over
+--   at         0 until it has first waited
 --   entity, behaviour   its owner
 --   handle     what its caller got: { id, done, cancelled, results, error }
---   arguments  for starting it over
+--   body, arguments     for starting it over
 --   due        the tick at which it wakes, or false; -1 less the tick if waking takes more than calling it
--- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_update, runs_in_pause.
+-- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_away, is_update,
+-- runs_in_pause.
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local tasks: any = {}
@@ -14,9 +16,14 @@ local now: any, classes: any = core.now, entities.classes
 
 local MAX_TASKS = 1_000_000
 
--- Code by name: { body, bare = { boolean }, waits = { { line, keeps, needs } }, name, file, ... }.
-local codes: any = {}
-tasks.built_in = {}
+-- What running a task gives first, as in `vm/calls.rs`. Its error, its packed results or its wait's arguments follow.
+local FAILED, FINISHED, WAITS_A_TICK = -1, 0, 1
+tasks.FINISHED, tasks.WAITS_A_TICK, tasks.WAITS = FINISHED, WAITS_A_TICK, 2
+local resume: any = native.resume_task
+
+-- The engine's own tasks by name. Each takes its table and, the first time, its packed arguments.
+local built_in: any = {}
+tasks.built_in = built_in
 -- Worked out from the state: the tasks of each entity, and those that wait for each signal.
 local owned: any, listeners: any, count = {}, {}, 0
 
@@ -101,6 +108,7 @@ local function finish(task: any, results: any)
     local handle = task.handle
     stop_waiting(task)
     handle.done, handle.results, task.frame, task.values, task.arguments = true, results, false, nil, false
+    task.body = nil
     if core.state.tasks[handle.id] then
         count -= 1
         core.state.tasks[handle.id] = nil
@@ -135,13 +143,13 @@ end
 
 function Handle.__index.cancel(handle: any)
     core.expect(getmetatable(handle) == "task", "cancel", "a colon, as in handle:cancel()", handle)
-    cancel(core.state.tasks[handle.id])
+    cancel(core.state.tasks[rawget(handle, "id")])
 end
 
 -- How many ticks cover this many seconds. The slack keeps 0.1 s at 6 ticks whichever way it was rounded.
 function tasks.ticks_in(seconds: any, what: string): number
     if type(seconds) == "table" and type(rawget(seconds, "ticks")) == "number" then
-        return math.max(1, math.floor(seconds.ticks))
+        return math.max(1, math.floor(rawget(seconds, "ticks") :: any))
     end
     core.expect(type(seconds) == "number" and seconds == seconds, what, "seconds, or ticks(n)", seconds)
     return math.max(1, math.ceil(seconds / now.dt - 1e-4))
@@ -162,7 +170,7 @@ end
 
 local function check_options(options: any)
     core.expect(type(options) == "table" and not getmetatable(options), "wait", "a table of options second", options)
-    for key, value in options do
+    for key, value in next, options do
         core.expect(key == "from" or key == "timeout" or key == "catch", "wait", "from, timeout or catch", key)
         core.expect(key ~= "from" or entities.ids[value], "wait: from", "an entity", value)
     end
@@ -203,78 +211,117 @@ local function park(task: any, what: any, options: any): any
     return nil
 end
 
--- Acts on what a task's body returned, until the task is parked or over.
-local function settle(task: any, code: any, at: number, what: any, options: any)
-    while task.frame do
-        if at == 0 then
-            finish(task, what)
-            return
-        end
-        task.at = at
-        if code.bare[at] then
-            sleep(task, 1)
-            return
-        end
-        now.site = code.waits[at]
-        local results = park(task, what, options)
-        now.site = nil
-        if not results then
-            return
-        end
-        at, what, options = code.body(task.frame, at, results)
+-- Runs a task to its next wait. `values` are the packed results of its last.
+local function advance(task: any, values: any): (number, any, any)
+    local frame, is_first = task.frame, task.at == 0
+    if type(frame) == "table" then
+        return built_in[task.code](frame, is_first and task.arguments)
     end
+    local given = if is_first then task.arguments else values
+    now.entering = is_first
+    local step, what, options = resume(frame, table.unpack(given, 1, given.n))
+    now.entering = false
+    return step, what, options
 end
 
-local function goes_on(behaviour: any): boolean
-    local module = behaviours.module(behaviour)
-    return module and module.runs_in_pause or false
+-- Acts on what running a task gave, until it is parked or over. Returns whether it failed, and its error.
+local function settle(task: any, step: number, what: any, options: any): (boolean, any)
+    while task.frame and step ~= FAILED do
+        if step == FINISHED then
+            finish(task, what)
+            break
+        end
+        task.at = 1
+        if step == WAITS_A_TICK then
+            sleep(task, 1)
+            break
+        end
+        local is_valid, results = pcall(park, task, what, options)
+        if not is_valid and type(task.frame) ~= "thread" then
+            return true, results
+        elseif not is_valid then
+            step, what, options = native.throw_in_task(task.frame, results)
+        elseif results then
+            step, what, options = advance(task, results)
+        else
+            break
+        end
+        now.values = step == FAILED and (is_valid and results or { n = 0 })
+    end
+    return step == FAILED, what
 end
 
 -- A task that belongs to no behaviour, such as a tween of a widget, does as its starter does. A test never stops.
 local function runs_in_pause(task: any): boolean
     if task.behaviour then
-        return goes_on(task.behaviour)
+        return behaviours.runs_in_pause(task.behaviour)
     end
     return task.runs_in_pause or string.find(task.code, ":test@", 1, true) ~= nil
 end
 
+-- Which of a class's behaviours has this method: the one that has it under `name`, or is called `script`, or has it.
+local function owner_of(class: any, method: any, name: any, script: string?): string?
+    local member, index = entities.member_of(class, name)
+    if index and (method == nil or rawequal(member, method)) then
+        return class.called[index]
+    elseif script and table.find(class.names, script) then
+        return script
+    end
+    for place, module in if method then class.modules else {} do
+        for _, value in next, module or {} do
+            if rawequal(value, method) then
+                return class.called[place]
+            end
+        end
+    end
+    return nil
+end
+
+-- The script and the last word of each task's name.
+local parts: { [string]: { string } } = {}
+
 -- Runs a task to its first wait. If it fails before then, it fails in its caller like any function, and is forgotten.
-function tasks.start(code: any, self: any, ...: any): any
+-- `body` is its function, or for a built-in the name of the method that it is for.
+function tasks.begin(code: string, body: any, self: any, ...: any): any
     if not native.is_playing() then
         core.fail("a task cannot start while its file loads; call it from `start`")
     elseif count >= MAX_TASKS then
         core.fail("at most %d tasks and timers can wait at once", MAX_TASKS)
     end
-    local caller = now.task
+    parts[code] = parts[code] or { string.match(code, "^[^:]*:([^:]*):.-([^:.]*)$") :: any }
+    local caller, is_script, script, name = now.task, not built_in[code], parts[code][1], parts[code][2]
     local entity = if caller then caller.entity else now.entity
     local behaviour = if caller then caller.behaviour else now.group and now.group.name
-    if self ~= nil and entities.ids[self] then
+    -- A plain `update` can call the waiting one that it wraps.
+    local is_update = now.update and not caller and (body == now.update or (name == "update" and rawequal(self, entity)))
+    if not is_update and self ~= nil and entities.ids[self] then
         local class = classes[self] or entities.NO_CLASS
-        local named = table.find(class.names, code.module) and code.module
-        behaviour = class.owners[code.owner_of and (code.owner_of :: any)(...) or code.outer]
-            or named
-            or (self == entity and behaviour)
-        entity = self
+        local owner = if is_script then owner_of(class, body, name, script) else owner_of(class, nil, body)
+        entity, behaviour = self, owner or (self == entity and behaviour)
     end
     core.state.last_task += 1
     local handle = tasks.new_handle(core.state.last_task)
     local task: any = {
-        code = code.key,
+        code = code,
         at = 0,
-        frame = {},
+        frame = if is_script then native.new_task(body) else {},
         due = false,
         entity = entity or false,
         behaviour = behaviour or false,
         handle = handle,
         arguments = table.pack(...),
     }
+    task.body = if is_script then body else nil
     if not behaviour then
-        task.runs_in_pause = (if caller then runs_in_pause(caller) else goes_on(now.group and now.group.name)) or nil
+        local group = now.group and now.group.name
+        task.runs_in_pause = (if caller then runs_in_pause(caller) else behaviours.runs_in_pause(group)) or nil
     end
     now.task = task
-    settle(task, code, code.body(task.frame, 0, task.arguments))
-    now.task = caller
-    if task.frame then
+    local has_failed, problem = settle(task, advance(task, nil))
+    now.task, now.values = caller, false
+    if has_failed then
+        error(problem, 0)
+    elseif task.frame then
         list(task)
         local group = behaviours.group(task.behaviour or nil)
         if entity and not (classes[entity] and (not group or group.slots[entity])) then
@@ -282,8 +329,21 @@ function tasks.start(code: any, self: any, ...: any): any
         elseif group and behaviours.is_held(entity, group.name) then
             tasks.set_held(task, true)
         end
+        if is_update and task.frame then
+            task.is_update = true
+            behaviours.set_flag(group, entity, core.BUSY, true)
+        end
     end
     return handle
+end
+
+-- Every function that waits calls this first. It gives the task's handle, or nothing on the task's own thread.
+function tasks.start(code: string, self: any, ...: any): any
+    if now.entering then
+        now.entering = false
+        return nil
+    end
+    return tasks.begin(code, debug.info(2, "f"), self, ...)
 end
 
 -- Lists a task that the engine itself ends, such as a save being written.
@@ -309,10 +369,6 @@ function tasks.of(entity: any): { any }
     return in_order(owned[entity])
 end
 
-function tasks.code(task: any): any
-    return codes[task.code]
-end
-
 local function set_held(task: any, held: boolean)
     if task.held and not held and task.values then
         table.insert(core.state.ready, task)
@@ -323,7 +379,7 @@ end
 function behaviours.on_hold(entity: any, name: string)
     for _, task in if owned[entity] then in_order(owned[entity]) else {} do
         if task.behaviour == name then
-            set_held(task, behaviours.is_held(entity, name) or not codes[task.code])
+            set_held(task, behaviours.is_held(entity, name) or task.is_away)
         end
     end
 end
@@ -336,29 +392,14 @@ function behaviours.on_detach(entity: any, name: string?)
     end
 end
 
-function behaviours.on_update_task(group: any, entity: any, handle: any)
-    local task = core.state.tasks[handle.id]
-    if task then
-        task.is_update, task.behaviour = true, group.name
-        behaviours.set_flag(group, entity, core.BUSY, true)
-    end
-end
-
-function tasks.install(new_codes: any)
-    codes = table.clone(new_codes)
-    for key, code in tasks.built_in do
-        codes[key] = code
-    end
-end
-
 function tasks.import()
-    owned, listeners, count = {}, {}, 0
+    owned, listeners, count, parts = {}, {}, 0, {}
     for _, task in core.state.tasks do
         list(task)
     end
 end
 
-tasks.wake, tasks.set_held, tasks.settle, tasks.sleep = wake, set_held, settle, sleep
+tasks.wake, tasks.set_held, tasks.advance, tasks.settle, tasks.sleep = wake, set_held, advance, settle, sleep
 tasks.stop_waiting, tasks.wakes_at, tasks.runs_in_pause, tasks.in_order =
     stop_waiting, wakes_at, runs_in_pause, in_order
 

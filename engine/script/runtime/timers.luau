@@ -3,47 +3,41 @@
 local native: any, core: any, entities: any, _behaviours: any, tasks: any = ...
 
 local now: any, methods: any = core.now, entities.methods
+local FINISHED: number, WAITS_A_TICK: number, WAITS: number = tasks.FINISHED, tasks.WAITS_A_TICK, tasks.WAITS
 
-local function built_in(key: string, bare: boolean, body: any, owner_of: any): any
-    tasks.built_in[key] = { key = key, name = key, body = body, bare = { bare }, waits = { {} }, owner_of = owner_of }
-    return tasks.built_in[key]
-end
-
--- Its arguments are the entity, the method, whether it repeats, the period in ticks, and the method's own.
-local timer = built_in("timer", false, function(frame: any, at: number, given: any): (number, any)
-    if at == 0 then
+-- Its arguments are the entity, a method's name or a function, whether it repeats, the period in ticks, and the call's.
+function tasks.built_in.timer(frame: any, given: any): (number, any)
+    if given then
         frame.call, frame.next = given, now.tick + given[4]
     else
         local call = frame.call
-        local method = call[1][call[2]]
-        core.expect(type(method) == "function", `the timer for {call[2]}`, "a method of that name", method)
-        method(call[1], table.unpack(call, 5, call.n))
+        if type(call[2]) == "string" then
+            local method = call[1][call[2]]
+            core.expect(type(method) == "function", `the timer for {call[2]}`, "a method of that name", method)
+            method(call[1], table.unpack(call, 5, call.n))
+        else
+            call[2](table.unpack(call, 5, call.n))
+        end
         if not call[3] then
-            return 0, nil
+            return FINISHED, nil
         end
         -- The period need not be whole ticks; keeping the fraction keeps the rate true.
         frame.next = math.max(frame.next + call[4], now.tick + 1)
     end
-    return 1, { ticks = math.ceil(frame.next - now.tick - 1e-4) }
-end, function(_entity: any, method: string): string
-    return method
-end)
+    return WAITS, { ticks = math.ceil(frame.next - now.tick - 1e-4) }
+end
 
 local function set_timer(name: string, repeats: boolean): any
-    return function(entity: any, seconds: any, method: string, ...: any): any
+    return function(entity: any, seconds: any, callee: any, ...: any): any
         entities.check(entity, name)
         local whole = tasks.ticks_in(seconds, name)
-        local is_method = type(method) == "string" and type(entity[method]) == "function"
-        core.expect(is_method, name, "the name of one of this entity's methods", method)
-        return tasks.start(
-            timer,
-            entity,
-            entity,
-            method,
-            repeats,
-            if type(seconds) == "number" then seconds / now.dt else whole,
-            ...
-        )
+        local period = if type(seconds) == "number" then seconds / now.dt else whole
+        if type(callee) == "function" and (select("#", ...) == 0 or select(2, native.describe_function(callee))) then
+            return tasks.begin("timer", nil, entity, entity, callee, repeats, period, entity, ...)
+        end
+        local is_callable = type(if type(callee) == "string" then entity[callee] else callee) == "function"
+        core.expect(is_callable, name, "a function, or the name of one of this entity's methods", callee)
+        return tasks.begin("timer", callee, entity, entity, callee, repeats, period, ...)
     end
 end
 methods.after, methods.every = set_timer("after", false), set_timer("every", true)
@@ -98,21 +92,21 @@ local function holder_of(entity: any, path: string): (any, string)
     return holder, keys[#keys]
 end
 
-local tween = built_in("tween", true, function(frame: any, at: number, given: any): (number, any)
-    if at == 0 then
+function tasks.built_in.tween(frame: any, given: any): (number, any)
+    if given then
         frame.entity, frame.path, frame.from, frame.to, frame.length, frame.easing = table.unpack(given, 1, 6)
         frame.ticks = 0
-        return 1, nil
+        return WAITS_A_TICK, nil
     end
     frame.ticks += 1
     local holder, key = holder_of(frame.entity, frame.path)
     if frame.ticks >= frame.length then
         holder[key] = frame.to
-        return 0, nil
+        return FINISHED, nil
     end
     holder[key] = frame.from + (frame.to - frame.from) * EASINGS[frame.easing](frame.ticks / frame.length)
-    return 1, nil
-end)
+    return WAITS_A_TICK, nil
+end
 
 function methods.tween(entity: any, path: string, to: any, seconds: any, easing: string?): any
     entities.check(entity, "tween")
@@ -131,7 +125,7 @@ function methods.tween(entity: any, path: string, to: any, seconds: any, easing:
             tasks.cancel(task)
         end
     end
-    return tasks.start(tween, entity, entity, path, from, goal, length, easing or "linear")
+    return tasks.begin("tween", nil, entity, entity, path, from, goal, length, easing or "linear")
 end
 
 -- Ends the entity's running calls of a method, and its timers for it.
@@ -150,7 +144,7 @@ end
 function methods.restart(entity: any, method: string, ...: any): any
     methods.cancel(entity, method)
     core.expect(type(entity[method]) == "function", "restart", "the name of one of this entity's methods", method)
-    return entity[method](entity, ...)
+    return native.call_unyielding(entity[method], entity, ...)
 end
 
 return {}

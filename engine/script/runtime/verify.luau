@@ -1,7 +1,7 @@
 --!strict
 -- Holds a state that came from a file to the shape that the rest of the runtime relies on. No limit stops the runtime
 -- itself, so a ring of tasks would hang it, and a wrong type would fail it on every tick.
-local _native: any, core: any, entities: any = ...
+local native: any, core: any, entities: any, tasks: any = ...
 
 local function need(holds: any, what: string)
     if not holds then
@@ -21,12 +21,28 @@ local function is_entity(value: any): boolean
     return entities.ids[value] ~= nil
 end
 
+local function is_entity_or_none(value: any): boolean
+    return not value or is_entity(value)
+end
+
 local function is_plain(value: any): boolean
     return type(value) == "table" and not getmetatable(value)
 end
 
-local function is_list(value: any, fits: (any) -> any): boolean
-    if not is_plain(value) then
+-- Returns whether it is new to the set.
+local function mark(set: any, value: any): boolean
+    local is_new = not set[value]
+    set[value] = set[value] or true
+    return is_new
+end
+
+-- Whether it is a table that the runtime may write to, and that plays no other part.
+local function claim(seen: any, value: any): boolean
+    return is_plain(value) and not table.isfrozen(value) and mark(seen, value)
+end
+
+local function is_list(seen: any, value: any, fits: (any) -> any): boolean
+    if not claim(seen, value) then
         return false
     end
     local count = 0
@@ -43,34 +59,22 @@ local function is_packed(value: any): boolean
     return is_plain(value) and is_whole(value.n, 0)
 end
 
--- Returns whether it is new to the set.
-local function mark(set: any, value: any): boolean
-    local is_new = not set[value]
-    set[value] = set[value] or true
-    return is_new
-end
-
--- Whether it is a table that the runtime may write to, and that plays no other part.
-local function claim(seen: any, value: any): boolean
-    return is_plain(value) and not table.isfrozen(value) and mark(seen, value)
-end
-
 local function verify_groups(seen: any, state: any, basis: any)
     for name, group in state.groups do
         need(is_name(name) and claim(seen, group) and claim(seen, group.flags), "behaviours")
         local members: any = {}
-        local is_whole_group = is_list(group.members, function(entity: any): boolean
+        local is_whole_group = is_list(seen, group.members, function(entity: any): boolean
             return entities.classes[entity] and mark(members, entity)
         end)
-        need(is_whole_group and is_plain(basis.defaults[name]), "behaviours")
+        need(is_whole_group and claim(seen, basis.defaults[name]), "behaviours")
         for entity, flags in group.flags do
             need(members[entity] and is_whole(flags, 0), "behaviours")
         end
     end
     local function is_start(pair: any): boolean
-        return is_plain(pair) and is_entity(pair[1]) and state.groups[pair[2]] ~= nil
+        return claim(seen, pair) and is_entity(pair[1]) and state.groups[pair[2]] ~= nil
     end
-    need(is_list(state.starting, is_start), "behaviours")
+    need(is_list(seen, state.starting, is_start), "behaviours")
 end
 
 -- One that is over may still be in a queue, with no frame.
@@ -87,7 +91,8 @@ local function is_task(seen: any, state: any, task: any): boolean
     elseif not task.frame then
         return not (task.due or task.values or task.awaited)
     end
-    return claim(seen, task.frame)
+    local is_script = type(task.frame) == "thread" and type(task.body) == "function" and not tasks.built_in[task.code]
+    return (is_script and is_packed(task.arguments) or claim(seen, task.frame))
         and state.tasks[handle.id] == task
         and (task.due == false or type(task.due) == "number" and task.due == task.due)
         and (task.entity == false or entities.classes[task.entity] ~= nil)
@@ -95,7 +100,6 @@ local function is_task(seen: any, state: any, task: any): boolean
         and (task.signal == nil or is_name(task.signal))
         and (not task.values or is_packed(task.values))
         and (not task.is_update or state.groups[task.behaviour] ~= nil)
-        and (task.waiters == nil or claim(seen, task.waiters))
 end
 
 local function verify_tasks(seen: any, state: any)
@@ -112,13 +116,13 @@ local function verify_tasks(seen: any, state: any)
         need(fits(task), "tasks")
     end
     for tick, bucket in state.due do
-        need(is_whole(tick, 0) and claim(seen, bucket) and is_list(bucket, fits), "tasks")
+        need(is_whole(tick, 0) and is_list(seen, bucket, fits), "tasks")
     end
     local function is_save(save: any): boolean
-        return is_plain(save) and is_name(save.slot) and fits(save.task)
+        return claim(seen, save) and is_name(save.slot) and fits(save.task)
     end
-    need(is_list(state.ready, fits), "tasks")
-    need(state.saving == nil or claim(seen, state.saving) and is_list(state.saving, is_save), "tasks")
+    need(is_list(seen, state.ready, fits), "tasks")
+    need(state.saving == nil or is_list(seen, state.saving, is_save), "tasks")
 
     -- Going down from those that wait for none must reach every task, and each once.
     local reached: { any }, is_reached: any = {}, {}
@@ -133,30 +137,44 @@ local function verify_tasks(seen: any, state: any)
             table.insert(reached, waiter)
             return fits(waiter) and waiter.awaited == task and mark(is_reached, waiter)
         end
-        need(is_list(task.waiters or {}, is_waiter), "tasks")
+        need(is_list(seen, task.waiters or {}, is_waiter), "tasks")
     end
     for _, task in state.tasks do
         need(is_reached[task], "tasks")
     end
 end
 
-local function is_signal(it: any): boolean
-    return is_plain(it) and is_name(it.name) and (not it.to or is_entity(it.to)) and (not it.from or is_entity(it.from))
+-- A save can bring code of its own, which must not get hold of the tables that were just checked.
+local function verify_privacy(seen: any)
+    local held = {}
+    for own in seen do
+        for key, value in own do
+            for _, it in { key, value } do
+                held[#held + 1] = if not seen[it] then it else nil
+            end
+        end
+    end
+    need(not native.reaches_any(held, seen), "state")
 end
 
 local function verify(state: any, basis: any)
     local seen: any = {}
     need(claim(seen, state) and claim(seen, basis) and is_whole(state.last_task, 0), "state")
-    for key, empty in core.empty_state() do
-        need(type(empty) ~= "table" or claim(seen, state[key]), "state")
+    for _, key in { "groups", "tasks", "due", "remains", "packs" } do
+        need(claim(seen, state[key]), "state")
     end
-    need(claim(seen, basis.defaults) and claim(seen, basis.waits) and claim(seen, basis.faults), "state")
+    need(claim(seen, basis.defaults) and claim(seen, basis.waits), "state")
     verify_groups(seen, state, basis)
     verify_tasks(seen, state)
-    need(is_list(state.signals, is_signal), "signals")
+    local function is_signal(it: any): boolean
+        return claim(seen, it) and is_name(it.name) and is_entity_or_none(it.to) and is_entity_or_none(it.from)
+    end
+    need(is_list(seen, state.signals, is_signal), "signals")
     for entity, it in state.remains do
-        need(is_entity(entity) and is_plain(it) and is_whole(it.tick, 0) and is_plain(it.values), "despawned entities")
-        need(is_list(it.behaviours, is_name), "despawned entities")
+        need(is_entity(entity) and claim(seen, it) and is_whole(it.tick, 0), "despawned entities")
+        -- Format 1 has one list for all that had the same behaviours.
+        it.behaviours = is_plain(it.behaviours) and table.clone(it.behaviours)
+        need(claim(seen, it.values) and is_list(seen, it.behaviours, is_name), "despawned entities")
     end
     for name, entity in state.packs do
         need(is_name(name) and is_entity(entity), "packs")
@@ -164,7 +182,11 @@ local function verify(state: any, basis: any)
     for key, described in basis.waits do
         need(is_name(key) and is_name(described), "tasks")
     end
-    need(is_list(basis.faults, is_plain), "errors")
+    local function is_fault(fault: any): boolean
+        return claim(seen, fault)
+    end
+    need(is_list(seen, basis.faults, is_fault), "errors")
+    verify_privacy(seen)
 end
 
 return { state = verify }

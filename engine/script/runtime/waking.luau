@@ -3,18 +3,19 @@
 local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
 
 local waking: any = {}
-local now: any, code_of: any, settle: any, wake: any = core.now, tasks.code, tasks.settle, tasks.wake
+local now: any, advance: any, settle: any, wake: any = core.now, tasks.advance, tasks.settle, tasks.wake
+local resume_thread: any, built_in: any, WAITS_A_TICK: number = native.resume_task, tasks.built_in, tasks.WAITS_A_TICK
 
 -- The task stays at the wait that it woke from, held like its owner, and runs on from there once mended. Those
 -- that wait for it are stopped too, unless one of them catches the error.
 local function fail(task: any, values: any, fault: any)
-    native.place_wait(fault, code_of(task), now.site)
-    now.site = nil
+    local given = now.values or values or { n = 0 }
+    now.values = false
     local chain, top = { task }, task
     while top.waiters and top.waiters[1] and not top.waiters[1].catching do
         top = top.waiters[1]
         table.insert(chain, top)
-        native.place_wait(fault, code_of(top), code_of(top) and code_of(top).waits[top.at])
+        native.add_calls(fault, top.frame)
     end
     if top.waiters and top.waiters[1] and not fault.limit then
         for index = #chain, 1, -1 do
@@ -25,16 +26,22 @@ local function fail(task: any, values: any, fault: any)
     end
     if task.frame then
         tasks.stop_waiting(task)
-        task.values, task.held = values or { n = 0 }, true
+        task.values, task.held = given, true
     end
     for _, stopped in chain do
         calls.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
     end
 end
 
+local function settle_or_fail(task: any, step: number, what: any, options: any)
+    local has_failed, problem = settle(task, step, what, options)
+    if has_failed then
+        error(problem, 0)
+    end
+end
+
 local function resume(task: any, values: any)
-    local code = code_of(task)
-    settle(task, code, code.body(task.frame, task.at, if task.at == 0 then task.arguments else values))
+    settle_or_fail(task, advance(task, values))
 end
 
 -- Wakes what is ready. Returns whether there was any.
@@ -62,7 +69,6 @@ end
 -- which becomes the next tick's; any other leaves a hole. Reading a key that a table lacks is slow, so none is.
 local function due_loop(bucket: { any }, from: number, behaviour: any)
     local context: any, tick: number = now, now.tick
-    local key: any, code: any, body: any, bare: any
     for index = from, #bucket do
         local task = bucket[index]
         if task.behaviour ~= behaviour then
@@ -70,22 +76,18 @@ local function due_loop(bucket: { any }, from: number, behaviour: any)
             return
         elseif task.due == tick then
             context.task = task
-            if task.code ~= key then
-                key = task.code
-                code = code_of(task)
-                body, bare = code.body, code.bare
+            local frame, step, what, options = task.frame, 0, nil, nil
+            if type(frame) == "thread" then
+                step, what, options = resume_thread(frame)
+            else
+                step, what, options = built_in[task.code](frame)
             end
-            local before: number = task.at
-            local at: number, what, options = body(task.frame, before, nil)
-            if bare[at] and task.due then
+            if step == WAITS_A_TICK and task.due then
                 task.due = tick + 1
-                if at ~= before then
-                    task.at = at
-                end
                 continue
             end
             task.due = false
-            settle(task, code, at, what, options)
+            settle_or_fail(task, step, what, options)
         elseif task.due == -1 - tick then
             wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
         end

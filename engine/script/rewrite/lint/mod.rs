@@ -1,19 +1,17 @@
 //! Warnings about scripts that run, but not as their author means. Where in doubt, there is no warning.
 
-mod state;
 mod tasks;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use super::Note;
-use super::tree::{Expr, Kind, LocalId, Name, Node, Tree};
+use super::tree::{Expr, Group, Kind, LocalId, Name, Node, Tree};
 
 pub fn lint(files: &[(usize, Tree)]) -> Vec<(usize, Note)> {
     let known = tasks::Known::gather(files.iter().map(|(_, tree)| tree));
     let mut warnings = Vec::new();
     for (file, tree) in files {
-        let origins = origins(tree);
-        let mut notes = [state::lint(tree, &origins), tasks::lint(tree, &origins, &known)].concat();
+        let mut notes = tasks::lint(tree, &modules(tree), &known);
         notes.sort_by_key(|note| note.line);
         notes.dedup();
         warnings.extend(notes.into_iter().map(|note| (*file, note)));
@@ -28,18 +26,9 @@ fn variable<'t>(name: &Name<'t>) -> Variable<'t> {
     (name.local, name.text)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Origin {
-    Table,
-    /// Another script's table.
-    Module,
-}
-
-type Origins<'t> = HashMap<Variable<'t>, Origin>;
-
-/// The variables that are surely given a table as the file loads. Others may hold entities, which are in the world.
-fn origins<'t>(tree: &'t Tree) -> Origins<'t> {
-    let mut origins = HashMap::new();
+/// The variables that are surely given another script's table as the file loads.
+fn modules<'t>(tree: &'t Tree) -> HashSet<Variable<'t>> {
+    let mut modules = HashSet::new();
     tree.body.walk(&mut |node| {
         let Node::Statement(statement) = node else { return false };
         let (variables, values): (Vec<_>, _) = match &statement.kind {
@@ -54,23 +43,16 @@ fn origins<'t>(tree: &'t Tree) -> Origins<'t> {
         };
         for (index, variable) in variables.into_iter().enumerate() {
             // `extend` gives two modules.
-            let spare = || values.last().and_then(origin).filter(|&last| last == Origin::Module);
-            origins.extend(variable.zip(values.get(index).map_or_else(spare, origin)));
+            modules.extend(variable.filter(|_| values.get(index).or(values.last()).is_some_and(is_module)));
         }
         false
     });
-    origins
+    modules
 }
 
-fn origin(value: &Expr) -> Option<Origin> {
-    use super::tree::Group::{Cast, Parentheses, Table};
+fn is_module(value: &Expr) -> bool {
     match value {
-        Expr::Group(Table, _) => Some(Origin::Table),
-        Expr::Group(Cast | Parentheses, inner) => origin(&inner[0]),
-        _ => match value.global_call()?.0.as_str() {
-            "require" | "extend" => Some(Origin::Module),
-            "setmetatable" | "table.create" | "table.clone" | "table.pack" => Some(Origin::Table),
-            _ => None,
-        },
+        Expr::Group(Group::Cast | Group::Parentheses, inner) => is_module(&inner[0]),
+        _ => value.global_call().is_some_and(|(callee, _)| callee == "require" || callee == "extend"),
     }
 }

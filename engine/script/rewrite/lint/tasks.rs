@@ -1,11 +1,11 @@
 //! Finds task calls whose handle is mistaken for a result, or dropped by mistake.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::super::Note;
 use super::super::tree::{Expr, Group, Kind, LocalId, Node, Step, Tree, path};
-use super::{Origin, Origins, variable};
+use super::super::{Literal, Note};
+use super::{Variable, variable};
 
 /// A method of one of these names may be a string's, whatever the scripts define.
 const STRING_METHODS: [&str; 14] = [
@@ -19,8 +19,11 @@ pub struct Known(HashMap<String, bool>);
 
 impl Known {
     pub fn gather<'t>(trees: impl IntoIterator<Item = &'t Tree<'t>>) -> Self {
-        let members = trees.into_iter().flat_map(Tree::definitions).filter(|definition| definition.path.len() > 1);
-        Known(unanimous(members.map(|definition| (definition.last_name().to_owned(), definition.is_task()))))
+        let votes = |tree: &'t Tree<'t>| {
+            let members = tree.definitions().into_iter().filter(|definition| definition.path.len() > 1);
+            members.map(move |definition| (definition.last_name().to_owned(), tree.waits(definition.function)))
+        };
+        Known(unanimous(trees.into_iter().flat_map(votes)))
     }
 }
 
@@ -32,15 +35,15 @@ fn unanimous<K: Eq + Hash>(votes: impl Iterator<Item = (K, bool)>) -> HashMap<K,
     verdicts
 }
 
-pub fn lint<'t>(tree: &'t Tree<'t>, origins: &'t Origins<'t>, everywhere: &'t Known) -> Vec<Note> {
+pub fn lint<'t>(tree: &'t Tree<'t>, modules: &'t HashSet<Variable<'t>>, everywhere: &'t Known) -> Vec<Note> {
     let definitions = tree.definitions();
-    let exact = unanimous(definitions.iter().map(|it| ((it.root, it.path.clone()), it.is_task())));
-    let mut lint = Lint { tree, origins, exact, here: Known::gather([tree]), everywhere, notes: Vec::new() };
+    let exact = unanimous(definitions.iter().map(|it| ((it.root, it.path.clone()), tree.waits(it.function))));
+    let mut lint = Lint { tree, modules, exact, here: Known::gather([tree]), everywhere, notes: Vec::new() };
     tree.body.walk(&mut |node| {
         lint.node(node);
         true
     });
-    for task in definitions.iter().filter(|definition| definition.is_task()) {
+    for task in definitions.iter().filter(|definition| tree.waits(definition.function)) {
         task.function.body.walk(&mut |node| {
             let Node::Statement(statement) = node else { return false };
             if let Kind::Call(call) = &statement.kind {
@@ -58,7 +61,7 @@ pub fn lint<'t>(tree: &'t Tree<'t>, origins: &'t Origins<'t>, everywhere: &'t Kn
 
 struct Lint<'t> {
     tree: &'t Tree<'t>,
-    origins: &'t Origins<'t>,
+    modules: &'t HashSet<Variable<'t>>,
     /// Whether each function of this file is a task, by its whole path.
     exact: HashMap<(Option<LocalId>, Vec<&'t str>), bool>,
     here: Known,
@@ -73,19 +76,20 @@ impl<'t> Lint<'t> {
                 Kind::If { branches, .. } => branches.iter().for_each(|branch| self.condition(&branch.condition)),
                 Kind::While(branch) => self.condition(&branch.condition),
                 Kind::Repeat { until, .. } => self.condition(until),
-                kind if let Some((word, call)) = kind.wait()
-                    && let [Expr::Nil, ..] = call.arguments[..] =>
-                {
-                    let message = "`wait(nil)` is an error: write `wait()` to wait for the next tick";
-                    self.notes.push(self.tree.tokens.note(word.span.start, message));
-                }
                 _ => {}
             },
             Node::Expr(Expr::Group(Group::If, parts)) => {
                 parts.chunks_exact(2).for_each(|pair| self.condition(&pair[0]))
             }
             Node::Expr(Expr::Group(Group::Not | Group::AndOr, parts)) => self.condition(&parts[0]),
-            Node::Expr(_) => {}
+            Node::Expr(expression) => {
+                if let Some(("wait", call)) = self.tree.engine_call(expression)
+                    && let [Expr::Literal(Literal::Nil), ..] = call.arguments[..]
+                {
+                    let message = "`wait(nil)` is an error: write `wait()` to wait for the next tick";
+                    self.notes.push(self.tree.tokens.note(call.span.start, message));
+                }
+            }
         }
     }
 
@@ -121,7 +125,7 @@ impl<'t> Lint<'t> {
             Some(exact)
         } else if member_of_root && root.text == "self" {
             self.here.0.get(name).or(everywhere)
-        } else if member_of_root && self.origins.get(&variable(root)) == Some(&Origin::Module) {
+        } else if member_of_root && self.modules.contains(&variable(root)) {
             everywhere
         } else {
             everywhere.filter(|_| last.method.is_some() && !STRING_METHODS.contains(&name))

@@ -3,9 +3,9 @@
 use full_moon::ast::{self, BinOp, Expression, Field, FunctionArgs, Index, Prefix, Suffix, UnOp, Var};
 use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
-use super::super::Note;
 use super::super::tree::{Call, Expr, Group, Step};
-use super::{Parser, between, span};
+use super::super::{Literal, Note};
+use super::{Parser, between, span, start};
 
 impl<'s> Parser<'s> {
     pub(super) fn expressions<'a>(
@@ -18,24 +18,38 @@ impl<'s> Parser<'s> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Result<Expr<'s>, Note> {
         match expression {
             Expression::BinaryOperator { lhs, binop, rhs } => {
-                let logical = matches!(binop, BinOp::And(_) | BinOp::Or(_));
-                self.group(if logical { Group::AndOr } else { Group::Other }, [&**lhs, rhs])
+                let group = match binop {
+                    BinOp::And(_) | BinOp::Or(_) => Group::AndOr,
+                    BinOp::TwoEqual(_) | BinOp::TildeEqual(_) => Group::Equality,
+                    BinOp::TwoDots(_) => Group::Plain,
+                    _ => Group::Arithmetic,
+                };
+                self.group(group, [&**lhs, rhs])
             }
             Expression::UnaryOperator { unop, expression } => {
-                self.group(if matches!(unop, UnOp::Not(_)) { Group::Not } else { Group::Other }, [&**expression])
+                let group = match unop {
+                    UnOp::Not(_) => Group::Not,
+                    UnOp::Hash(_) => Group::Plain,
+                    _ => Group::Arithmetic,
+                };
+                self.group(group, [&**expression])
             }
             Expression::Parentheses { expression, .. } => self.group(Group::Parentheses, [&**expression]),
             Expression::TypeAssertion { expression, .. } => self.group(Group::Cast, [&**expression]),
-            Expression::Function(it) => Ok(Expr::Function(self.function(it.attributes(), it.body(), false)?)),
+            Expression::Function(it) => Ok(Expr::Function(self.function(it.body(), false)?)),
             Expression::FunctionCall(call) => self.chain(call.prefix(), call.suffixes()),
             Expression::IfExpression(choice) => self.choice(choice),
             Expression::InterpolatedString(text) if text.segments().next().is_none() => Ok(string(text.last_string())),
-            Expression::InterpolatedString(text) => self.group(Group::Other, text.expressions()),
+            Expression::InterpolatedString(text) => self.group(Group::Plain, text.expressions()),
             Expression::TableConstructor(table) => self.table(table),
             Expression::String(token) => Ok(string(token)),
             Expression::Symbol(token) if token.is_symbol(Symbol::Ellipsis) => Ok(Expr::Name(self.name(token))),
-            Expression::Symbol(token) if token.is_symbol(Symbol::Nil) => Ok(Expr::Nil),
-            Expression::Symbol(_) | Expression::Number(_) => self.group(Group::Other, []),
+            Expression::Symbol(token) if token.is_symbol(Symbol::Nil) => Ok(Expr::Literal(Literal::Nil)),
+            Expression::Symbol(token) => Ok(Expr::Literal(Literal::Bool(token.is_symbol(Symbol::True)))),
+            Expression::Number(token) => match self.text(token).parse() {
+                Ok(number) => Ok(Expr::Literal(Literal::Number(number))),
+                Err(_) => self.group(Group::Plain, []),
+            },
             Expression::Var(variable) => self.variable(variable),
             other => Err(self.unsupported(other)),
         }
@@ -63,9 +77,14 @@ impl<'s> Parser<'s> {
         for suffix in suffixes {
             steps.push(match suffix {
                 Suffix::Index(Index::Dot { dot, name }) => Step::Field { dot: span(dot).start, name: self.text(name) },
-                Suffix::Index(Index::Brackets { expression, .. }) => Step::Index(self.expression(expression)?),
-                Suffix::Call(ast::Call::AnonymousCall(arguments)) => self.call(None, arguments)?,
-                Suffix::Call(ast::Call::MethodCall(call)) => self.call(Some(self.text(call.name())), call.args())?,
+                Suffix::Index(Index::Brackets { brackets, expression }) => {
+                    let (open, close) = (span(brackets.tokens().0).start, span(brackets.tokens().1).start);
+                    Step::Index { open, close, key: self.expression(expression)? }
+                }
+                Suffix::Call(ast::Call::AnonymousCall(arguments)) => self.call(start(prefix), None, arguments)?,
+                Suffix::Call(ast::Call::MethodCall(call)) => {
+                    self.call(start(prefix), Some(self.text(call.name())), call.args())?
+                }
                 Suffix::TypeInstantiation(_) => continue,
                 other => return Err(self.unsupported(other)),
             });
@@ -73,8 +92,9 @@ impl<'s> Parser<'s> {
         Ok(Expr::Chain(Box::new(head), steps))
     }
 
-    fn call(&mut self, method: Option<&'s str>, arguments: &FunctionArgs) -> Result<Step<'s>, Note> {
-        let (arguments, span) = match arguments {
+    fn call(&mut self, callee: usize, method: Option<&'s str>, arguments: &FunctionArgs) -> Result<Step<'s>, Note> {
+        let closer = usize::from(matches!(arguments, FunctionArgs::Parentheses { .. }));
+        let (mut arguments, span) = match arguments {
             FunctionArgs::Parentheses { parentheses, arguments } => {
                 let (opener, closer) = parentheses.tokens();
                 (self.expressions(arguments)?, between(opener, closer))
@@ -86,20 +106,31 @@ impl<'s> Parser<'s> {
             }
             other => return Err(self.unsupported(other)),
         };
-        Ok(Step::Call(Call { method, arguments, span }))
+        arguments
+            .iter_mut()
+            .for_each(|argument| argument.label(|| self.tokens.joined(callee..span.start - closer) + "("));
+        Ok(Step::Call(Call { method, arguments, end: span.end + closer, span }))
     }
 
     fn table(&mut self, table: &ast::TableConstructor) -> Result<Expr<'s>, Note> {
         let mut parts = Vec::new();
         for field in table.fields() {
             match field {
-                Field::ExpressionKey { key, value, .. } => parts.extend([&**key, value]),
-                Field::NameKey { value, .. } => parts.push(value),
-                Field::NoKey(value) => parts.push(value),
+                Field::ExpressionKey { brackets, key, value, .. } => {
+                    let inside = between(brackets.tokens().0, brackets.tokens().1);
+                    parts.push(Expr::Key(inside.clone(), Box::new(self.expression(key)?)));
+                    parts.push_mut(self.expression(value)?).label(|| format!("[{}]", self.tokens.joined(inside)));
+                }
+                Field::NameKey { key, value, .. } => {
+                    let value = parts.push_mut(self.expression(value)?);
+                    value.label(|| self.text(key).to_owned());
+                    self.bind(self.text(key), value);
+                }
+                Field::NoKey(value) => parts.push(self.expression(value)?),
                 other => return Err(self.unsupported(other)),
             }
         }
-        self.group(Group::Table, parts)
+        Ok(Expr::Group(Group::Table, parts))
     }
 
     fn choice(&mut self, choice: &ast::luau::IfExpression) -> Result<Expr<'s>, Note> {
@@ -120,13 +151,13 @@ impl<'s> Parser<'s> {
 
 /// Literals matter only as names of things, so one with an escape that no name would have is not looked into.
 fn string(token: &TokenReference) -> Expr<'static> {
-    let opaque = Expr::Group(Group::Other, Vec::new());
+    let opaque = Expr::Group(Group::Plain, Vec::new());
     let literal = match token.token_type() {
         TokenType::StringLiteral { literal, .. } | TokenType::InterpolatedString { literal, .. } => literal,
         _ => return opaque,
     };
     if token.token().to_string().starts_with('[') {
-        return Expr::String(literal.strip_prefix('\n').unwrap_or(literal).to_owned());
+        return Expr::Literal(Literal::Text(literal.strip_prefix('\n').unwrap_or(literal).to_owned()));
     }
     let mut text = String::new();
     let mut letters = literal.chars();
@@ -137,5 +168,5 @@ fn string(token: &TokenReference) -> Expr<'static> {
             Some(_) => return opaque,
         }
     }
-    Expr::String(text)
+    Expr::Literal(Literal::Text(text))
 }

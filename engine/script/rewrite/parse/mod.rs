@@ -5,7 +5,7 @@
 mod expression;
 mod statement;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use full_moon::LuaVersion;
 use full_moon::ast::{self, punctuated::Punctuated};
@@ -14,7 +14,7 @@ use full_moon::tokenizer::TokenReference;
 
 use super::Note;
 use super::tokens::{Span, Tokens};
-use super::tree::{Block, Function, Kind, Local, LocalId, Name, Statement, Tree};
+use super::tree::{Block, Expr, Function, Initial, Kind, Local, LocalId, Name, Statement, Step, Tree};
 
 /// Luau's limit, and one for `...`.
 const MAX_LOCALS: usize = 201;
@@ -28,9 +28,11 @@ pub fn parse(source: &str) -> Result<Tree<'_>, Note> {
         };
         tokens.note(at.bytes(), format!("syntax error: {}", errors[0].error_message().replace('\n', " ")))
     })?;
-    let mut parser = Parser { tokens, locals: Vec::new(), visible: HashMap::new(), function: FunctionState::default() };
+    let (locals, visible, function, local_names, assigned, aliases) = Default::default();
+    let mut parser = Parser { tokens, locals, visible, function, local_names, assigned, aliases };
     let body = parser.block(ast.nodes(), 0..source.len())?;
-    Ok(Tree { tokens: parser.tokens, locals: parser.locals, body })
+    let Parser { tokens, locals, local_names, assigned, aliases, .. } = parser;
+    Ok(Tree { tokens, locals, body, local_names, assigned, aliases })
 }
 
 struct Parser<'s> {
@@ -39,13 +41,15 @@ struct Parser<'s> {
     /// The locals in scope under each name, innermost last.
     visible: HashMap<&'s str, Vec<LocalId>>,
     function: FunctionState,
+    local_names: HashSet<usize>,
+    assigned: HashSet<&'s str>,
+    aliases: HashMap<&'s str, bool>,
 }
 
 #[derive(Default)]
 struct FunctionState {
     depth: usize,
     scope: Vec<LocalId>,
-    waits: usize,
 }
 
 fn span(token: &TokenReference) -> Span {
@@ -65,35 +69,36 @@ impl<'s> Parser<'s> {
         &self.tokens.source[span(token)]
     }
 
-    fn name(&self, token: &TokenReference) -> Name<'s> {
-        let text = self.text(token);
-        Name { text, span: span(token), local: self.visible.get(text).and_then(|locals| locals.last().copied()) }
+    fn name(&mut self, token: &TokenReference) -> Name<'s> {
+        let (text, span) = (self.text(token), span(token));
+        let local = self.visible.get(text).and_then(|locals| locals.last().copied());
+        self.local_names.extend(local.map(|_| span.start));
+        Name { text, span, local }
     }
 
-    /// `annotation` is whatever follows the name in its list.
-    fn declare(&mut self, name: &'s str, annotation: Span) -> Result<LocalId, Note> {
+    fn declare(&mut self, name: &'s str, at: usize, position: usize) -> Result<LocalId, Note> {
         if self.function.scope.len() == MAX_LOCALS {
-            return Err(self.tokens.note(annotation.start, "a function can have 200 locals at most: use a table"));
+            return Err(self.tokens.note(at, "a function can have 200 locals at most: use a table"));
         }
-        // Annotations get moved, and an expression in one may not be valid elsewhere.
-        let annotation = Some(self.tokens.one_line(annotation)).filter(|text| !text.contains("typeof"));
-        let (local, annotation, depth) = (self.locals.len(), annotation.unwrap_or_default(), self.function.depth);
-        self.locals.push(Local { name, annotation, depth, reassigned: false, closure_at: None });
+        let (local, depth, initial) = (self.locals.len(), self.function.depth, Initial::Unknown);
+        self.locals.push(Local { name, depth, reassigned: false, declaration: 0..0, position, initial });
+        self.local_names.insert(at);
         self.visible.entry(name).or_default().push(local);
         self.function.scope.push(local);
         Ok(local)
     }
 
-    /// Declares a list of names that stops at `end`.
-    fn declare_all<T: Node>(&mut self, names: &Punctuated<T>, end: usize) -> Result<Vec<LocalId>, Note> {
-        let mut locals = Vec::new();
-        for pair in names.pairs() {
-            let end = pair.punctuation().map_or(end, |comma| span(comma).start);
-            if let Some(name) = pair.value().tokens().next() {
-                locals.push(self.declare(self.text(name), span(name).end..end)?);
-            }
+    /// Notes that a variable or a key of this name is given this value.
+    fn bind(&mut self, name: &'s str, value: &Expr) {
+        let is_alias = value.rooted().is_some_and(|(_, steps)| !matches!(steps.last(), Some(Step::Call(_))));
+        if self.function.depth == 0 {
+            *self.aliases.entry(name).or_insert(true) &= is_alias;
         }
-        Ok(locals)
+    }
+
+    fn declare_all<T: Node>(&mut self, names: &Punctuated<T>) -> Result<Vec<LocalId>, Note> {
+        let names = names.iter().filter_map(|name| name.tokens().next()).enumerate();
+        names.map(|(position, name)| self.declare(self.text(name), span(name).start, position)).collect()
     }
 
     fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T, Note>) -> Result<T, Note> {
@@ -111,7 +116,6 @@ impl<'s> Parser<'s> {
 
     /// Leaves the block's locals in scope.
     fn open_block(&mut self, block: &ast::Block, inside: Span) -> Result<Block<'s>, Note> {
-        let first_wait = self.function.waits;
         let starts: Vec<_> = block.stmts().map(start).chain(block.last_stmt().map(start)).chain([inside.end]).collect();
         let mut statements = Vec::new();
         for (statement, semicolon) in block.stmts_with_semicolon() {
@@ -122,7 +126,7 @@ impl<'s> Parser<'s> {
             let room = starts[statements.len()]..inside.end;
             statements.push(self.statement(room, semicolon, |parser, _| parser.last_kind(last))?);
         }
-        Ok(Block { span: inside, statements, waits: first_wait..self.function.waits })
+        Ok(Block { span: inside, statements })
     }
 
     /// `room` reaches to whatever follows the statement.
@@ -132,32 +136,26 @@ impl<'s> Parser<'s> {
         semicolon: &Option<TokenReference>,
         kind: impl FnOnce(&mut Self, Span) -> Result<Kind<'s>, Note>,
     ) -> Result<Statement<'s>, Note> {
-        let first_wait = self.function.waits;
         let end = self.tokens.end_before(semicolon.as_ref().map_or(room.end, |semicolon| span(semicolon).start));
         let kind = kind(self, room.start..end)?;
-        self.function.waits += usize::from(kind.wait().is_some());
-        let (after, waits) = (self.tokens.end_before(room.end), first_wait..self.function.waits);
-        Ok(Statement { span: room.start..end, after, waits, kind })
+        Ok(Statement { span: room.start..end, kind })
     }
 
-    fn function<'a>(
-        &mut self,
-        attributes: impl Iterator<Item = &'a ast::luau::LuauAttribute>,
-        function: &ast::FunctionBody,
-        method: bool,
-    ) -> Result<Function<'s>, Note> {
-        let attributes = attributes.map(|attribute| format!("@{} ", self.text(attribute.name()))).collect();
+    fn function(&mut self, function: &ast::FunctionBody, method: bool) -> Result<Function<'s>, Note> {
         let inner = FunctionState { depth: self.function.depth + 1, ..FunctionState::default() };
         let outer = std::mem::replace(&mut self.function, inner);
         let function = self.scoped(|parser| {
-            let first_local = parser.locals.len();
-            let mut parameters = if method { vec![parser.declare("self", 0..0)?] } else { Vec::new() };
-            let closer = span(function.parameters_parentheses().tokens().1);
-            parameters.extend(parser.declare_all(function.parameters(), closer.start)?);
-            let (block, end) = (function.block(), span(function.end_token()).start);
-            let first = block.stmts().next().map(start).or(block.last_stmt().map(start)).unwrap_or(end);
-            let body = parser.block(block, parser.tokens.end_before(first)..end)?;
-            Ok(Function { attributes, method, parameters, locals: first_local..parser.locals.len(), body })
+            let (block, end) = (function.block(), span(function.end_token()));
+            let whole = span(function.parameters_parentheses().tokens().0).start..end.end;
+            let mut parameters = if method { vec![parser.declare("self", whole.start, 0)?] } else { Vec::new() };
+            parameters.extend(parser.declare_all(function.parameters())?);
+            for (position, parameter) in parameters.iter().enumerate() {
+                let local = &mut parser.locals[*parameter];
+                (local.position, local.initial) = (position, Initial::Parameter);
+            }
+            let first = block.stmts().next().map(start).or(block.last_stmt().map(start)).unwrap_or(end.start);
+            let body = parser.block(block, parser.tokens.end_before(first)..end.start)?;
+            Ok(Function { label: String::new(), span: whole, parameters, body })
         });
         self.function = outer;
         function

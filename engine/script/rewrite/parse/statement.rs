@@ -1,24 +1,27 @@
 //! Statements, from full_moon's tree to ours.
 
-use full_moon::ast::{self, LastStmt, Stmt, luau::LuauAttribute, punctuated::Punctuated};
+use full_moon::ast::{self, LastStmt, Stmt, punctuated::Punctuated};
 use full_moon::tokenizer::TokenReference;
 
-use super::super::Note;
 use super::super::tokens::Span;
-use super::super::tree::{Branch, Expr, For, Kind, LocalId, Name, Step};
+use super::super::tree::{Branch, Expr, For, Initial, Kind, Name, Step};
+use super::super::{Literal, Note};
 use super::{Parser, between, span};
 
 impl<'s> Parser<'s> {
     pub(super) fn kind(&mut self, statement: &Stmt, whole: Span) -> Result<Kind<'s>, Note> {
         match statement {
-            Stmt::LocalAssignment(it) => self.local(whole, it.names(), it.equal_token(), it.expressions()),
-            Stmt::ConstAssignment(it) => self.local(whole, it.names(), it.equal_token(), it.expressions()),
-            Stmt::LocalFunction(it) => self.local_function(it.attributes(), it.local_token(), it.name(), it.body()),
-            Stmt::ConstFunction(it) => self.local_function(it.attributes(), it.const_token(), it.name(), it.body()),
+            Stmt::LocalAssignment(it) => self.local(whole, it.names(), it.expressions()),
+            Stmt::ConstAssignment(it) => self.local(whole, it.names(), it.expressions()),
+            Stmt::LocalFunction(it) => self.local_function(whole, it.name(), it.body()),
+            Stmt::ConstFunction(it) => self.local_function(whole, it.name(), it.body()),
             Stmt::FunctionDeclaration(it) => self.function_declaration(it),
             Stmt::Assignment(it) => {
                 let targets = it.variables().iter().map(|target| self.variable(target)).collect::<Result<_, _>>()?;
-                let values = self.expressions(it.expressions())?;
+                let mut values = self.expressions(it.expressions())?;
+                if let [value] = &mut values[..] {
+                    value.label(|| self.tokens.joined(whole.start..span(it.equal_token()).start));
+                }
                 Ok(self.assign(targets, Some(span(it.equal_token())), values))
             }
             Stmt::CompoundAssignment(it) => {
@@ -39,14 +42,15 @@ impl<'s> Parser<'s> {
             Stmt::NumericFor(it) => self.scoped(|parser| {
                 let values = parser.expressions([it.start(), it.end()].into_iter().chain(it.step()))?;
                 let name = it.index_variable();
-                let locals = vec![parser.declare(parser.text(name), between(name, it.equal_token()))?];
+                let locals = vec![parser.declare(parser.text(name), span(name).start, 0)?];
+                parser.locals[locals[0]].initial = Initial::Counter;
                 let body = parser.block(it.block(), between(it.do_token(), it.end_token()))?;
                 let head = whole.start..span(it.equal_token()).end;
                 Ok(Kind::For(For { numeric: true, head, locals, values, do_token: span(it.do_token()), body }))
             }),
             Stmt::GenericFor(it) => self.scoped(|parser| {
                 let values = parser.expressions(it.expressions())?;
-                let locals = parser.declare_all(it.names(), span(it.in_token()).start)?;
+                let locals = parser.declare_all(it.names())?;
                 let body = parser.block(it.block(), between(it.do_token(), it.end_token()))?;
                 let head = whole.start..span(it.in_token()).end;
                 Ok(Kind::For(For { numeric: false, head, locals, values, do_token: span(it.do_token()), body }))
@@ -72,57 +76,67 @@ impl<'s> Parser<'s> {
         &mut self,
         whole: Span,
         names: &Punctuated<TokenReference>,
-        equals: Option<&TokenReference>,
         values: &Punctuated<ast::Expression>,
     ) -> Result<Kind<'s>, Note> {
-        let values = self.expressions(values)?;
-        let equals = equals.map_or(whole.end..whole.end, span);
-        let locals = self.declare_all(names, equals.start)?;
-        for (&local, value) in locals.iter().zip(&values) {
-            self.give(local, value, whole.start);
+        let mut values = self.expressions(values)?;
+        let (locals, is_blank) = (self.declare_all(names)?, values.is_empty());
+        for (position, &local) in locals.iter().enumerate() {
+            values.get(position).into_iter().for_each(|value| self.bind(self.locals[local].name, value));
+            let local = &mut self.locals[local];
+            local.declaration = whole.clone();
+            local.initial = match values.get(position) {
+                Some(Expr::Literal(literal)) => Initial::Literal(literal.clone()),
+                Some(Expr::Name(Name { text, local: None, .. })) => Initial::Global(text),
+                None if is_blank => Initial::Literal(Literal::Nil),
+                _ => Initial::Unknown,
+            };
+            values.get_mut(position).into_iter().for_each(|value| value.label(|| local.name.to_owned()));
         }
-        Ok(Kind::Local { head: whole.start..equals.end, locals, values, named: false })
+        Ok(Kind::Local { locals, values, named: false })
     }
 
-    fn local_function<'a>(
+    fn local_function(
         &mut self,
-        attributes: impl Iterator<Item = &'a LuauAttribute>,
-        keyword: &TokenReference,
+        whole: Span,
         name: &TokenReference,
         body: &ast::FunctionBody,
     ) -> Result<Kind<'s>, Note> {
-        let head = span(keyword).start..span(name).end;
-        let local = self.declare(self.text(name), head.end..head.end)?;
-        let function = Expr::Function(self.function(attributes, body, false)?);
-        self.give(local, &function, head.start);
-        Ok(Kind::Local { head, locals: vec![local], values: vec![function], named: true })
+        let local = self.declare(self.text(name), span(name).start, 0)?;
+        self.locals[local].declaration = whole;
+        let mut function = Expr::Function(self.function(body, false)?);
+        function.label(|| self.text(name).to_owned());
+        Ok(Kind::Local { locals: vec![local], values: vec![function], named: true })
     }
 
     fn function_declaration(&mut self, declaration: &ast::FunctionDeclaration) -> Result<Kind<'s>, Note> {
-        let method = declaration.name().method_name();
+        let (keyword, method) = (declaration.function_token(), declaration.name().method_name());
         let mut names = declaration.name().names().iter().chain(method);
-        let root = Expr::Name(self.name(names.next().ok_or_else(|| self.unsupported(declaration))?));
+        let root = names.next().ok_or_else(|| self.unsupported(declaration))?;
+        let root = Expr::Name(self.name(root));
         let field = |name| Step::Field { dot: self.tokens.end_before(span(name).start) - 1, name: self.text(name) };
         let fields: Vec<_> = names.map(field).collect();
         let target = if fields.is_empty() { root } else { Expr::Chain(Box::new(root), fields) };
-        let function = self.function(declaration.attributes(), declaration.body(), method.is_some())?;
+        let mut function = self.function(declaration.body(), method.is_some())?;
+        let name_end =
+            span(method.into_iter().chain(declaration.name().names().iter().last()).next().unwrap_or(keyword));
+        function.label = self.tokens.joined(span(keyword).end..name_end.end);
         Ok(self.assign(vec![target], None, vec![Expr::Function(function)]))
     }
 
     fn assign(&mut self, targets: Vec<Expr<'s>>, operator: Option<Span>, values: Vec<Expr<'s>>) -> Kind<'s> {
-        for (index, target) in targets.iter().enumerate() {
-            if let Expr::Name(Name { local: Some(local), span, .. }) = target {
-                self.locals[*local].reassigned = true;
-                self.give(*local, values.get(index).unwrap_or(&Expr::Nil), span.start);
+        for (target, value) in targets.iter().zip(&values) {
+            if let Some((Name { text: name, .. }, []) | (_, [.., Step::Field { name, .. }])) = target.rooted() {
+                self.bind(name, value);
+            }
+        }
+        for target in &targets {
+            match target {
+                Expr::Name(Name { local: Some(local), .. }) => self.locals[*local].reassigned = true,
+                Expr::Name(global) => _ = self.assigned.insert(global.text),
+                _ => {}
             }
         }
         Kind::Assign { targets, operator, values }
-    }
-
-    fn give(&mut self, local: LocalId, value: &Expr, at: usize) {
-        if value.holds_closure() {
-            self.locals[local].closure_at.get_or_insert(at);
-        }
     }
 
     fn branches(&mut self, statement: &ast::If) -> Result<Kind<'s>, Note> {

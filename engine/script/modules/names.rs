@@ -1,0 +1,19 @@
+//! Which script a `require` means.
+
+use crate::data::Invalid;
+use crate::pack::clean_path;
+
+/// "./door", "AI\Patrol.lua" and "ai.patrol" are all names that people write, and "ai" finds `ai/init.lua`. A name
+/// that is not at the top of `scripts/` is looked for in the folders around the script `from`, so that a library can
+/// lie anywhere.
+pub fn normal_name(from: &str, typed: &str, exists: impl Fn(&str) -> bool) -> Result<String, Invalid> {
+    let folder = from.rsplit_once('/').filter(|_| !from.contains('@')).map_or("", |(folder, _)| folder);
+    let name = clean_path(if typed.starts_with('.') { folder } else { "" }, typed)?.to_lowercase();
+    let name = name.strip_suffix(".lua").or(name.strip_suffix(".luau")).unwrap_or(&name);
+    let name = name.strip_prefix("scripts/").unwrap_or(name).replace('.', "/");
+    let around =
+        from.match_indices('/').map(|(end, _)| &from[..=end]).filter(|_| !folder.is_empty() && !typed.starts_with('.'));
+    let mut places =
+        [""].into_iter().chain(around).flat_map(|folder| ["", "/init"].map(|end| format!("{folder}{name}{end}")));
+    Ok(places.find(|place| exists(place)).unwrap_or_else(|| name.clone()))
+}

@@ -1,0 +1,115 @@
+//! Runs one script's top level, and reads what it declares.
+
+use std::rc::Rc;
+
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Table, Value as LuaValue};
+
+use super::attempt::{Cause, Failure, Ran};
+use super::code::{Declared, Module, Script};
+use crate::content::Behaviour;
+use crate::data::{Data, Digest, Entity, Problem, Value};
+use crate::script::host::Host;
+use crate::script::rewrite::{Chunk, Note};
+use crate::script::source::{self, SourceText};
+use crate::script::{faults, values};
+
+/// Calls a function on the script's account of time and memory, or on that of the one which requires it.
+fn guarded<R: FromLuaMulti>(
+    lua: &Lua,
+    host: &Host,
+    script: &Script,
+    body: Function,
+    arguments: impl IntoLuaMulti,
+) -> Result<R, (Problem, Cause)> {
+    let outermost = host.meter.is_idle();
+    let call = || {
+        if outermost {
+            host.meter.begin_tick();
+            host.meter.enter(lua, host.meter.account(&format!("{} as it loads", script.name), false));
+        }
+        let (ok, results): (bool, MultiValue) =
+            host.runtime().xpcall.call((body, &host.runtime().capture, arguments))?;
+        // With no memory or stack left, the handler itself fails, and leaves only a message.
+        let fault = results
+            .front()
+            .filter(|_| !ok)
+            .map(|it| it.as_table().cloned().map_or_else(|| faults::capture(lua, host, it), Ok));
+        let fault = fault.transpose()?;
+        match if outermost { host.meter.leave(lua, host, fault)? } else { fault } {
+            Some(fault) => {
+                let is_over = fault.contains_key("limit")? || host.meter.is_condemned();
+                Ok(Err((faults::to_problem(&fault)?, if is_over { Cause::Limit } else { Cause::Error })))
+            }
+            None => lua.unpack_multi(results).map(Ok),
+        }
+    };
+    let result =
+        call().unwrap_or_else(|error: mlua::Error| Err((Problem::error(faults::message_of(&error)), Cause::Error)));
+    result.map_err(|(problem, cause)| {
+        (if problem.location.is_some() { problem } else { problem.at(script.location(0)) }, cause)
+    })
+}
+
+/// The script must be the newest of those that are running.
+pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<Ran, Failure> {
+    let fail = |(problem, cause)| Failure::new(script, problem, cause);
+    let at = |Note { line, message }| fail((Problem::error(message).at(script.location(line)), Cause::Syntax));
+    let broken = |error| at(Note { line: 0, message: faults::message_of(&error) });
+    let source = source::compile(lua, host, &script.source_text()).map_err(at)?;
+    let helper = |name: &str| host.runtime().loading.get::<Function>(name).map_err(broken);
+    let globals: Table =
+        helper("new_globals")?.call((&*script.pack, source.outline.defines.clone())).map_err(broken)?;
+    let chunk = source::instantiate(lua, host, &source, &globals).map_err(broken)?;
+    let value: LuaValue = guarded(lua, host, script, chunk, script.module_name()).map_err(fail)?;
+    let (needs, base, scope) = host.loading(|attempt| attempt.take_running());
+    if base.is_table() {
+        guarded::<()>(lua, host, script, helper("inherit_fields")?, (&value, base)).map_err(fail)?;
+    }
+    let digest = needs.iter().fold(Digest(script.hash), |digest, (need, _)| digest.word(need.digest)).0;
+    Ok(Ran { module: Rc::new(Module { script: script.clone(), source, value, needs, digest }), globals, scope })
+}
+
+/// `None` for a script that returns no table.
+pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Problem> {
+    let (Some(table), script) = (module.value.as_table(), &module.script) else { return Ok(None) };
+    let broken = |message: String| Problem::error(message).at(script.location(0));
+    let prepared =
+        host.runtime().behaviours.get("declarations").and_then(|it| Ok((it, values::handle(host, Entity(0))?)));
+    let (declare, an_entity) = prepared.map_err(|error| broken(faults::message_of(&error)))?;
+    let (declared, examples, members, shared): (Table, Table, Vec<mlua::LuaString>, LuaValue) =
+        guarded(lua, host, script, declare, (table, an_entity)).map_err(|(problem, _)| problem)?;
+    // A default that no file could write, such as an object, says nothing of the type.
+    let example = |boxed: Table| values::from_lua(host, &boxed.raw_get(1).ok()?, &mut Vec::new()).ok();
+    let fields =
+        examples.pairs::<String, Table>().flatten().map(|(name, boxed)| (name, example(boxed).unwrap_or_default()));
+    let shared =
+        values::from_lua(host, &shared, &mut Vec::new()).and_then(|names: Value| Vec::<String>::from_value(&names));
+    let behaviour = Behaviour {
+        file: script.location(0).to_string(),
+        fields: fields.collect(),
+        members: members.iter().map(|name| name.to_string_lossy()).collect(),
+        shared: shared.map_err(|fault| broken(fault.at("shared").to_string()))?.into_iter().collect(),
+    };
+    Ok(Some((behaviour, declared)))
+}
+
+/// Compiles text that is in no file. It is called `chunk` in errors.
+pub fn text_chunk(
+    lua: &Lua,
+    host: &Host,
+    chunk: String,
+    text: String,
+    kind: Chunk,
+    globals: &Table,
+) -> Result<Function, Note> {
+    let source = source::compile(lua, host, &SourceText { key: ":".to_owned(), chunk, kind, text })?;
+    source::instantiate(lua, host, &source, globals)
+        .map_err(|error| Note { line: 0, message: faults::message_of(&error) })
+}
+
+/// A line of the console, as an expression if it is one.
+pub fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<Function, String> {
+    let globals: Table = host.new_globals().map_err(|error| faults::message_of(&error))?;
+    let compile = |text: String| text_chunk(lua, host, "console:line".to_owned(), text, Chunk::Text, &globals);
+    compile(format!("return {line}")).or_else(|_| compile(line.to_owned())).map_err(|note| note.message)
+}

@@ -1,0 +1,166 @@
+//! All that lives in Lua, taken out and put back: for the history, a save, a reload and the hash.
+
+use std::sync::Arc;
+
+use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Value as LuaValue};
+
+use super::graph::{self, Context, Copies, Graph, Portable, Roots, Stale};
+use super::host::Host;
+use super::modules::Code;
+use super::source::{self, Source};
+use super::vm::{self, Misfit, Value};
+use crate::data::{Entity, Problem};
+
+/// The place of a session's first argument of its own.
+pub const EXTRA: usize = Roots::COUNT;
+
+/// Lua's state at one moment.
+pub(crate) enum Snapshot {
+    /// A [`Graph`] in postcard, which is a quarter of its size. It means something only under the code of its time.
+    Own(Vec<u8>, Vec<Arc<Source>>),
+    /// A [`Portable`] from a file, which may hold anything.
+    File(Vec<u8>),
+    /// Why it could not be taken.
+    Failed(String),
+}
+
+impl Snapshot {
+    pub fn weight(&self) -> usize {
+        if let Snapshot::Own(bytes, _) | Snapshot::File(bytes) = self { bytes.len() } else { 0 }
+    }
+
+    fn graph(&self) -> mlua::Result<Graph> {
+        match self {
+            Snapshot::Own(bytes, sources) => {
+                Ok(Graph { sources: sources.clone(), ..postcard::from_bytes(bytes).map_err(mlua::Error::runtime)? })
+            }
+            Snapshot::File(_) => Err(mlua::Error::runtime("it has not been restored")),
+            Snapshot::Failed(why) => Err(mlua::Error::runtime(why)),
+        }
+    }
+
+    /// For a save. `code` is that of its time.
+    pub fn to_bytes(&self, code: &Code) -> Result<Vec<u8>, String> {
+        let graph = self.graph().map_err(|error| super::faults::message_of(&error))?;
+        Ok(Portable::new(graph, &code.definitions, Copies::Small).to_bytes())
+    }
+}
+
+impl Host {
+    /// A session over the running code's state, with further arguments from [`EXTRA`] on.
+    pub fn with_state<R>(
+        &self,
+        lua: &Lua,
+        extra: impl IntoLuaMulti,
+        work: impl for<'h> FnOnce(Context, Roots<'h>, vm::Call<'h>) -> Result<R, Misfit> + Send,
+    ) -> mlua::Result<R> {
+        let code = self.code.borrow().clone();
+        self.with_definitions(lua, (&code.definitions, code.objects.as_ref().unwrap_or(&self.shelved)), extra, work)
+    }
+
+    /// Likewise with other definitions, and the list of their objects.
+    pub fn with_definitions<R>(
+        &self,
+        lua: &Lua,
+        (definitions, objects): (&graph::Definitions, &Table),
+        extra: impl IntoLuaMulti,
+        work: impl for<'h> FnOnce(Context, Roots<'h>, vm::Call<'h>) -> Result<R, Misfit> + Send,
+    ) -> mlua::Result<R> {
+        let (runtime, sources, shelf) = (self.runtime(), self.sources.borrow(), self.shelf.borrow());
+        let context =
+            Context { sources: &sources.known, builtins: &runtime.builtins.names, definitions, shelf: &shelf };
+        let (ids, living, builtins) = (&runtime.ids, &runtime.living, &runtime.builtins.by_name);
+        let roots = (
+            ids,
+            living,
+            &runtime.entity_meta,
+            &self.numbers,
+            builtins,
+            &sources.chunks,
+            &self.shelved,
+            objects,
+            extra,
+        );
+        vm::with_heap(lua, roots, move |call| work(context, Roots::of(call)?, call))
+    }
+
+    fn exported(&self) -> mlua::Result<MultiValue> {
+        self.runtime().persist.get::<Function>("export")?.call(())
+    }
+
+    pub fn capture(&self, lua: &Lua) -> mlua::Result<Graph> {
+        self.with_state(lua, self.exported()?, |context, roots, call| {
+            Ok(graph::capture(context, roots, &[call.argument(EXTRA), call.argument(EXTRA + 1)])?.graph)
+        })
+    }
+
+    pub fn snapshot(&self, lua: &Lua) -> mlua::Result<Snapshot> {
+        let graph = self.capture(lua)?;
+        let mut bytes = postcard::to_stdvec(&graph).map_err(mlua::Error::runtime)?;
+        bytes.shrink_to_fit();
+        Ok(Snapshot::Own(bytes, graph.sources))
+    }
+
+    /// Lets go of the texts that no state needs and, if asked, of the weak entries. No script may be running.
+    pub fn sweep(&self, lua: &Lua, of_weak: bool) -> mlua::Result<()> {
+        let _held = self.with_state(lua, self.exported()?, |context, roots, call| {
+            let capture = graph::capture(context, roots, &[call.argument(EXTRA), call.argument(EXTRA + 1)])?;
+            if of_weak { graph::sweep(&capture, roots) } else { Ok(()) }.map(|()| capture.graph)
+        })?;
+        self.sources.borrow_mut().prune()
+    }
+
+    /// Replaces all that lives in Lua. `earlier` is the code that the snapshot was taken under, for a reload. Returns
+    /// whether some task must be brought in line with the code.
+    pub fn restore(&self, lua: &Lua, snapshot: &Snapshot, earlier: Option<&Code>) -> mlua::Result<bool> {
+        let definitions = self.code.borrow().definitions.clone();
+        let import = |it: Portable| graph::import(&it, &definitions, &|text| source::compile(lua, self, text).ok());
+        let (from, (graph, stale)) = match (snapshot, earlier) {
+            (Snapshot::File(bytes), _) => ("file", import(Portable::from_bytes(bytes)?)?),
+            (_, Some(code)) => ("reload", import(Portable::new(snapshot.graph()?, &code.definitions, Copies::All))?),
+            (_, None) => ("history", (snapshot.graph()?, Vec::new())),
+        };
+        let [alive, gone, made] = [(); 3].map(|()| lua.create_table());
+        let (alive, gone, made) = (alive?, gone?, made?);
+        let wanted = Vec::from_iter(graph.roots.iter().take(2).copied().chain(stale.iter().filter_map(|it| it.task)));
+        {
+            let world = &self.state.borrow().world;
+            self.with_state(lua, (&alive, &gone, &made), |context, roots, call| {
+                let entities = [call.table(EXTRA)?, call.table(EXTRA + 1)?];
+                let values = graph::build(context, roots, &graph, entities, &|id| world.contains(Entity(id)), &wanted)?;
+                let made = call.table(EXTRA + 2)?;
+                values
+                    .into_iter()
+                    .enumerate()
+                    .try_for_each(|(place, value): (_, Value)| made.set_item(call.heap, place, value))
+            })?;
+        }
+        self.shelf.replace(graph.shelf);
+        self.sources.borrow_mut().prune()?;
+        let (state, basis): (LuaValue, LuaValue) = (made.raw_get(1)?, made.raw_get(2)?);
+        let stale = self.stale_threads(lua, &stale, &made)?;
+        self.runtime().persist.get::<Function>("import")?.call((state, basis, alive, gone, from, stale))
+    }
+
+    /// Warns of the closures and coroutines, and gives the rest to the scheduler. Its threads follow the roots in `made`.
+    fn stale_threads(&self, lua: &Lua, stale: &[Stale], made: &Table) -> mlua::Result<Table> {
+        let (threads, mut place) = (lua.create_table()?, 2);
+        for Stale { task, why, function: (source, function), has_match } in stale {
+            let (chunk, function) = (source.text.chunk.as_str(), &source.outline.functions[*function]);
+            if task.is_none() {
+                let what =
+                    if *has_match { "a function made in play keeps its old code" } else { "a coroutine has ended" };
+                let location = self.script(chunk).map(|script| Box::new(script.location(function.line)));
+                self.report(Problem { location, ..Problem::warning(format!("{what}: {why}")) });
+                continue;
+            }
+            let told = lua.create_table_from([("why", why.as_str()), ("chunk", chunk)])?;
+            told.set("line", if *has_match { function.line } else { 0 })?;
+            told.set("has_match", *has_match)?;
+            told.set("still_waits", *has_match && function.task.is_some())?;
+            place += 1;
+            threads.raw_set(made.raw_get::<LuaValue>(place)?, told)?;
+        }
+        Ok(threads)
+    }
+}

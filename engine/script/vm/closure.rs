@@ -1,0 +1,260 @@
+//! Functions, and the variables that they share.
+
+use std::marker::PhantomData;
+
+use mlua::ffi;
+
+use super::heap::{Session, Text, require};
+use super::layout::{self, CellLinks, Header, RawCell, RawClosure, RawPrototype, RawThread, RawValue};
+use super::{Bytecode, Heap, Misfit, Table, Thread, Value, calls};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Function<'h>(pub(super) *mut RawClosure, pub(super) Session<'h>);
+
+/// The compiled code that all closures of one function have in common.
+#[derive(Clone, Copy)]
+pub struct Prototype<'h>(pub(super) *mut RawPrototype, Session<'h>);
+
+/// A variable that some closure can assign.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Cell<'h>(pub(super) *mut RawCell, pub(super) Session<'h>);
+
+/// The functions written in C that a script can make, and that have state.
+#[derive(Clone, Copy)]
+pub enum Native<'h> {
+    /// From `string.gmatch`.
+    Matches { text: Text<'h>, pattern: Text<'h>, offset: u32 },
+    /// From `coroutine.wrap`.
+    Wrapped(Thread<'h>),
+}
+
+impl<'h> Function<'h> {
+    #[inline]
+    pub fn prototype(self) -> Option<Prototype<'h>> {
+        // SAFETY: `is_c` tells which body it has.
+        unsafe { ((*self.0).is_c == 0).then(|| Prototype((*self.0).body.lua.prototype, PhantomData)) }
+    }
+
+    /// Tells a function written in C from those with other code.
+    pub fn c_identity(self) -> Option<usize> {
+        // SAFETY: as above.
+        unsafe { ((*self.0).is_c != 0).then(|| (*self.0).body.c.function.map_or(0, |function| function as usize)) }
+    }
+
+    pub fn globals(self) -> Table<'h> {
+        // SAFETY: every closure has them.
+        Table(unsafe { (*self.0).globals }, PhantomData)
+    }
+
+    #[inline]
+    fn slots(self) -> (*mut RawValue, usize) {
+        // SAFETY: the upvalues follow whichever body it has.
+        unsafe {
+            let start = match (*self.0).is_c {
+                0 => &raw mut (*self.0).body.lua.upvalues,
+                _ => &raw mut (*self.0).body.c.upvalues,
+            };
+            (start.cast(), (*self.0).upvalue_count.into())
+        }
+    }
+
+    /// Each is a [`Value::Cell`], unless nothing can assign it.
+    #[inline]
+    pub fn upvalues(self) -> impl ExactSizeIterator<Item = Value<'h>> {
+        let (start, count) = self.slots();
+        // SAFETY: it has that many, for as long as it lives.
+        (0..count).map(move |index| unsafe { Value::read(*start.add(index)) })
+    }
+
+    /// For a closure from [`Heap::closure`].
+    pub fn set_upvalues(self, heap: Heap<'h>, code: &Bytecode, values: &[Value<'h>]) -> Result<(), Misfit> {
+        require(self.prototype().is_some_and(|prototype| code.is_of(prototype)), "a function")?;
+        let fits = |(value, it): (&Value, &super::bytecode::Upvalue)| {
+            if it.is_cell { matches!(value, Value::Cell(_)) } else { value.plain().is_ok() }
+        };
+        require(values.len() == code.upvalues().len() && values.iter().zip(code.upvalues()).all(fits), "an upvalue")?;
+        self.store(heap, values);
+        Ok(())
+    }
+
+    fn store(self, heap: Heap<'h>, values: &[Value<'h>]) {
+        let (start, count) = self.slots();
+        for (index, value) in values.iter().take(count).enumerate() {
+            // SAFETY: it has that many, and the collector is told.
+            unsafe {
+                *start.add(index) = value.raw();
+                heap.barrier(self.0.cast(), value.raw());
+            }
+        }
+    }
+
+    pub fn native(self) -> Option<Native<'h>> {
+        let code = self.c_identity()?;
+        match Vec::from_iter(self.upvalues())[..] {
+            [Value::Text(text), Value::Text(pattern), Value::Number(offset)] if code == calls::matcher() as usize => {
+                Some(Native::Matches { text, pattern, offset: offset as u32 })
+            }
+            [Value::Thread(thread)] if code == calls::WRAPPED as usize => Some(Native::Wrapped(thread)),
+            _ => None,
+        }
+    }
+
+    /// Changes the state of a [`Native`], but not its kind.
+    pub fn set_native(self, heap: Heap<'h>, native: Native<'h>) -> Result<(), Misfit> {
+        let (code, upvalues) = native.parts()?;
+        require(self.c_identity() == Some(code as usize), "a function").map(|()| self.store(heap, &upvalues))
+    }
+}
+
+impl<'h> Native<'h> {
+    fn parts(self) -> Result<(ffi::lua_CFunction, Vec<Value<'h>>), Misfit> {
+        Ok(match self {
+            Native::Matches { text, pattern, offset } => {
+                require(offset as usize <= text.bytes().len() + 1, "a search")?;
+                (calls::matcher(), vec![Value::Text(text), Value::Text(pattern), Value::Number(offset.into())])
+            }
+            Native::Wrapped(thread) => (calls::WRAPPED, vec![Value::Thread(thread)]),
+        })
+    }
+}
+
+impl<'h> Prototype<'h> {
+    /// Its place among the functions of its chunk, in the order in which they end.
+    #[inline]
+    pub fn index(self) -> usize {
+        // SAFETY: it is alive for the session.
+        unsafe { (*self.0).index as usize }
+    }
+
+    /// A number that its host has given it, or 0.
+    #[inline]
+    pub fn label(self) -> usize {
+        // SAFETY: as above.
+        unsafe { (*self.0).user_data }
+    }
+
+    pub fn set_label(self, label: usize) {
+        // SAFETY: Luau leaves this word to its host.
+        unsafe { (*self.0).user_data = label }
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Prototype<'h>> {
+        // SAFETY: a prototype keeps its children, and the list never changes.
+        let children: &'h [_] = unsafe { layout::slice((*self.0).children, (*self.0).child_count) };
+        children.iter().map(|child| Prototype(*child, PhantomData))
+    }
+
+    /// It, and all the functions that are written inside it.
+    pub fn family(self) -> Vec<Prototype<'h>> {
+        let (mut family, mut next) = (vec![self], 0);
+        while let Some(&member) = family.get(next) {
+            family.extend(member.children());
+            next += 1;
+        }
+        family
+    }
+}
+
+impl<'h> Cell<'h> {
+    #[inline]
+    pub fn get(self) -> Value<'h> {
+        // SAFETY: `place` is the cell's own value, or a slot of a thread that has not been freed.
+        unsafe { Value::read(*(*self.0).place) }
+    }
+
+    pub(super) fn is_open(self) -> bool {
+        // SAFETY: it is alive for the session.
+        unsafe { (*self.0).place != &raw mut (*self.0).own.value }
+    }
+
+    pub fn set(self, heap: Heap<'h>, value: Value<'h>) -> Result<(), Misfit> {
+        let raw = value.plain()?;
+        // SAFETY: as for `get`. An open cell is a named local, which may hold anything. The collector is told.
+        unsafe {
+            *(*self.0).place = raw;
+            heap.barrier(self.0.cast(), raw);
+        }
+        Ok(())
+    }
+
+    /// Makes a closed cell stand for a slot of a thread's stack, and keep no value of its own.
+    ///
+    /// # Safety
+    /// The slot must be above the thread's other open cells, and its function must close it before it ends.
+    pub(super) unsafe fn open(self, heap: Heap<'h>, thread: *mut RawThread, slot: *mut RawValue) {
+        // SAFETY: this is what `luaF_findupval` does to a new cell, which it puts after the head of the ring. The
+        // collector wants no open cell black, and looks at the gray ones again.
+        unsafe {
+            let head = (*layout::tallow_open_upvalue(heap.0, (*heap.0).top)).own.links.previous;
+            *(*heap.0).top = RawValue::NIL;
+            layout::tallow_close_upvalues(heap.0, (*heap.0).top);
+            let next = (*head).own.links.next;
+            (*self.0).own.links = CellLinks { previous: head, next, below: (*thread).open_cells };
+            ((*head).own.links.next, (*next).own.links.previous, (*thread).open_cells) = (self.0, self.0, self.0);
+            (*self.0).place = slot;
+            (*self.0).header.marks &= !Header::BLACK;
+        }
+    }
+}
+
+impl<'h> Heap<'h> {
+    /// One that holds nil.
+    pub fn cell(self) -> Cell<'h> {
+        // SAFETY: Luau keeps spare slots above a stack's top, and has no cell open there.
+        unsafe {
+            let slot = (*self.0).top;
+            *slot = RawValue::NIL;
+            let cell = layout::tallow_open_upvalue(self.0, slot);
+            layout::tallow_close_upvalues(self.0, slot);
+            Cell(cell, PhantomData)
+        }
+    }
+
+    /// Its upvalues are nil until they are set.
+    pub fn closure(
+        self,
+        prototype: Prototype<'h>,
+        code: &Bytecode,
+        globals: Table<'h>,
+    ) -> Result<Function<'h>, Misfit> {
+        require(code.is_of(prototype), "a function")?;
+        // SAFETY: it gets as many upvalues as its code uses, and a cell wherever that assigns one.
+        let closure =
+            unsafe { layout::tallow_new_closure(self.0, code.upvalues().len() as i32, globals.0, prototype.0) };
+        let blank = |it: &super::bytecode::Upvalue| if it.is_cell { Value::Cell(self.cell()) } else { Value::Nil };
+        let function = Function(closure, PhantomData);
+        function.store(self, &Vec::from_iter(code.upvalues().iter().map(blank)));
+        Ok(function)
+    }
+
+    pub fn native(self, native: Native<'h>) -> Result<Function<'h>, Misfit> {
+        native.parts().map(|(code, upvalues)| self.c_closure(code, &upvalues))
+    }
+
+    pub(super) fn c_closure(self, code: ffi::lua_CFunction, upvalues: &[Value<'h>]) -> Function<'h> {
+        // SAFETY: all of it is filled in before the collector can look.
+        let function = unsafe {
+            let closure = layout::tallow_new_c_closure(self.0, upvalues.len() as i32, (*self.0).globals);
+            (*closure).body.c.function = Some(code);
+            Function(closure, PhantomData)
+        };
+        function.store(self, upvalues);
+        function
+    }
+
+    /// Anything, a cell too, in a form that a table can hold.
+    pub fn boxed(self, value: Value<'h>) -> Value<'h> {
+        if let Value::Cell(_) = value { Value::Function(self.c_closure(calls::BOX, &[value])) } else { value }
+    }
+}
+
+impl<'h> Value<'h> {
+    /// Undoes [`Heap::boxed`].
+    #[inline]
+    pub fn unboxed(self) -> Value<'h> {
+        match self {
+            Value::Function(it) if it.c_identity() == Some(calls::BOX as usize) => it.upvalues().next().unwrap_or(self),
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! Luau's structures, as `lobject.h` and `lstate.h` have them, and the functions of `shim.cpp`.
+
+use std::ffi::{c_int, c_void};
+
+use bytemuck::{Pod, Zeroable};
+use mlua::ffi;
+
+/// The tag of a [`RawCell`], which comes after those that `lua.h` makes public.
+pub const CELL_TAG: i32 = 16;
+/// The tag of the light userdata that counts the rounds of a loop over a table.
+pub const CURSOR_TAG: u32 = 128;
+
+/// The interpreter returns to its caller in C when this call ends.
+pub const CALL_RETURNS: u32 = 1;
+/// This call catches errors.
+pub const CALL_HANDLES: u32 = 2;
+/// This call yielded inside the iterator of a `for`.
+pub const CALL_IN_ITERATOR: u32 = 8;
+
+/// `TValue`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(8))]
+pub struct RawValue {
+    pub words: [u32; 3],
+    pub tag: i32,
+}
+
+impl RawValue {
+    pub const NIL: RawValue = RawValue { words: [0; 3], tag: ffi::LUA_TNIL };
+
+    #[inline]
+    pub fn of<T>(pointer: *mut T, tag: i32) -> RawValue {
+        let mut value = RawValue { tag, ..RawValue::NIL };
+        let address = pointer.expose_provenance().to_ne_bytes();
+        bytemuck::bytes_of_mut(&mut value)[..address.len()].copy_from_slice(&address);
+        value
+    }
+
+    #[inline]
+    pub fn address(&self) -> usize {
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<usize>()])
+    }
+
+    #[inline]
+    pub fn pointer<T>(&self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.address())
+    }
+}
+
+/// The start of everything that the collector owns.
+#[repr(C)]
+pub struct Header {
+    pub tag: u8,
+    pub marks: u8,
+    pub category: u8,
+}
+
+impl Header {
+    pub const WHITE: u8 = 3;
+    pub const BLACK: u8 = 4;
+}
+
+/// `TString`.
+#[repr(C)]
+pub struct RawText {
+    header: Header,
+    atom: i16,
+    next: *mut RawText,
+    hash: u32,
+    pub length: u32,
+    pub bytes: [u8; 0],
+}
+
+/// `LuauBuffer`.
+#[repr(C)]
+pub struct RawBuffer {
+    header: Header,
+    pub length: u32,
+    pub bytes: [u64; 0],
+}
+
+/// `LuaTable`.
+#[repr(C)]
+pub struct RawTable {
+    pub header: Header,
+    /// A bit for each metamethod that it is known to lack. Every store that may add a key clears them all.
+    pub absent_methods: u8,
+    pub frozen: u8,
+    pub safe_environment: u8,
+    /// The logarithm of how many `nodes` there are.
+    pub node_bits: u8,
+    node_mask: u8,
+    pub capacity: i32,
+    boundary: i32,
+    pub metatable: *mut RawTable,
+    pub array: *mut RawValue,
+    pub nodes: *mut RawNode,
+    pub gray_link: *mut Header,
+}
+
+/// `LuaNode`: an entry of a table that is not in its array.
+#[repr(C)]
+pub struct RawNode {
+    pub value: RawValue,
+    /// Its tag is in the lowest four bits of `tag`.
+    pub key: RawValue,
+}
+
+/// The start of `Proto`.
+#[repr(C)]
+pub struct RawPrototype {
+    header: Header,
+    pub upvalue_count: u8,
+    pub parameter_count: u8,
+    pub is_variadic: u8,
+    pub register_count: u8,
+    flags: u8,
+    pub constants: *mut RawValue,
+    pub code: *const u32,
+    pub children: *mut *mut RawPrototype,
+    entry_and_line_data: [usize; 5],
+    pub locals: *mut RawLocal,
+    pub upvalue_names: *mut *mut RawText,
+    names_and_type_data: [usize; 4],
+    pub user_data: usize,
+    gray_link: *mut Header,
+    pub code_length: i32,
+    pub child_count: i32,
+    pub local_count: i32,
+    pub upvalue_name_count: i32,
+    pub constant_count: i32,
+    line_data_sizes: [i32; 2],
+    line: i32,
+    /// Its place among the functions of its chunk, in the order in which they end.
+    pub index: i32,
+    type_data_size: i32,
+    feedback: usize,
+    feedback_size: u32,
+    /// No other function of the VM has had this.
+    pub serial: u32,
+}
+
+/// `LocVar`.
+#[repr(C)]
+pub struct RawLocal {
+    pub name: *mut RawText,
+    pub start: i32,
+    pub end: i32,
+    pub register: u8,
+}
+
+/// `UpVal`: a variable that closures share. While it is open, its value is in a thread's stack.
+#[repr(C)]
+pub struct RawCell {
+    pub header: Header,
+    marked_open: u8,
+    pub place: *mut RawValue,
+    pub own: CellBody,
+}
+
+#[repr(C)]
+pub union CellBody {
+    pub value: RawValue,
+    pub links: CellLinks,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CellLinks {
+    /// In the ring of all open cells.
+    pub previous: *mut RawCell,
+    pub next: *mut RawCell,
+    /// The thread's next open cell, down its stack.
+    pub below: *mut RawCell,
+}
+
+/// `Closure`.
+#[repr(C)]
+pub struct RawClosure {
+    pub header: Header,
+    pub is_c: u8,
+    pub upvalue_count: u8,
+    stack_size: u8,
+    preload: u8,
+    gray_link: *mut Header,
+    pub globals: *mut RawTable,
+    pub body: ClosureBody,
+}
+
+#[repr(C)]
+pub union ClosureBody {
+    pub c: CBody,
+    pub lua: LuaBody,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CBody {
+    pub function: Option<ffi::lua_CFunction>,
+    pub continuation: Option<ffi::lua_Continuation>,
+    name: *mut RawText,
+    pub upvalues: [RawValue; 0],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct LuaBody {
+    pub prototype: *mut RawPrototype,
+    pub upvalues: [RawValue; 0],
+}
+
+/// `CallInfo`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RawCall {
+    pub base: *mut RawValue,
+    pub function: *mut RawValue,
+    pub top: *mut RawValue,
+    pub prototype: *mut RawPrototype,
+    pub place: CallPlace,
+    pub results: c_int,
+    pub flags: u32,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub union CallPlace {
+    /// In Lua, the instruction to go on from.
+    pub next: *const u32,
+    /// In C, the argument that handles errors, or 0.
+    pub handler: c_int,
+}
+
+/// `lua_State`.
+#[repr(C)]
+pub struct RawThread {
+    pub header: Header,
+    pub status: u8,
+    /// Of the memory that it takes from now on.
+    pub category: u8,
+    pub is_active: bool,
+    single_step: bool,
+    pub top: *mut RawValue,
+    pub base: *mut RawValue,
+    pub global: *mut c_void,
+    pub call: *mut RawCall,
+    pub stack_last: *mut RawValue,
+    pub stack: *mut RawValue,
+    last_call: *mut RawCall,
+    pub first_call: *mut RawCall,
+    stack_size: c_int,
+    pub call_capacity: c_int,
+    pub c_depth: u16,
+    base_c_depth: u16,
+    cached_slot: c_int,
+    pub globals: *mut RawTable,
+    pub open_cells: *mut RawCell,
+    pub gray_link: *mut Header,
+    method_name: *mut RawText,
+    finalizers: *mut RawTable,
+    /// Luau leaves this word to its host.
+    pub is_task: usize,
+}
+
+unsafe extern "C-unwind" {
+    pub fn tallow_new_table(state: *mut RawThread, array: c_int, hash: c_int) -> *mut RawTable;
+    pub fn tallow_table_get(table: *mut RawTable, key: *const RawValue) -> *const RawValue;
+    pub fn tallow_table_slot(state: *mut RawThread, table: *mut RawTable, key: *const RawValue) -> *mut RawValue;
+    pub fn tallow_clear_table(table: *mut RawTable);
+    pub fn tallow_new_string(state: *mut RawThread, bytes: *const u8, length: usize) -> *mut RawText;
+    pub fn tallow_new_buffer(state: *mut RawThread, length: usize) -> *mut RawBuffer;
+    pub fn tallow_new_thread(state: *mut RawThread) -> *mut RawThread;
+    pub fn tallow_new_closure(
+        state: *mut RawThread,
+        upvalues: c_int,
+        globals: *mut RawTable,
+        prototype: *mut RawPrototype,
+    ) -> *mut RawClosure;
+    pub fn tallow_new_c_closure(state: *mut RawThread, upvalues: c_int, globals: *mut RawTable) -> *mut RawClosure;
+    pub fn tallow_open_upvalue(state: *mut RawThread, slot: *mut RawValue) -> *mut RawCell;
+    pub fn tallow_close_upvalues(state: *mut RawThread, from: *mut RawValue);
+    pub fn tallow_resize_calls(state: *mut RawThread, capacity: c_int);
+    pub fn tallow_grow_stack(state: *mut RawThread, more: c_int);
+    pub fn tallow_barrier(state: *mut RawThread, holder: *mut Header, held: *mut Header);
+    pub fn tallow_barrier_back(state: *mut RawThread, holder: *mut Header, gray_link: *mut *mut Header);
+}
+
+/// A C array, which may be null when it is empty.
+///
+/// # Safety
+/// It must have `length` items, which stay as they are for `'a`.
+pub unsafe fn slice<'a, T>(start: *const T, length: i32) -> &'a [T] {
+    // SAFETY: the caller's.
+    if length > 0 { unsafe { std::slice::from_raw_parts(start, length as usize) } } else { &[] }
+}

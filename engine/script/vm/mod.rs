@@ -1,0 +1,33 @@
+//! The only code that touches Luau's memory or its C interface. All that it hands out is safe to use.
+//!
+//! Luau has no interface for making a closure of a given function, for sharing a variable between closures, or for
+//! rebuilding a suspended coroutine, and its interface to tables costs more than a snapshot can afford. So `layout`
+//! mirrors its structures. `Cargo.toml` pins Luau's sources for that reason, and `tests` holds the layout.
+//!
+//! # Why this is sound
+//! A [`Value`] is a bare pointer, which only the collector can make dangle. Values exist only within a *session*
+//! ([`with_heap`], or a call of a [`function`]), which their lifetime `'h` stands for. Nothing here runs Lua or the
+//! collector in a session, and the session's own code cannot either: it must be `Send`, and no handle of mlua is.
+//! Whatever is written is first held to what Luau's interpreter takes for granted, or refused with a [`Misfit`].
+#![deny(clippy::undocumented_unsafe_blocks)]
+
+mod bytecode;
+pub mod calls;
+pub mod cells;
+mod closure;
+mod heap;
+mod layout;
+mod session;
+mod site;
+mod table;
+#[cfg(test)]
+mod tests;
+mod thread;
+
+pub use bytecode::Bytecode;
+pub use closure::{Cell, Function, Native, Prototype};
+pub use heap::{Heap, Misfit, Value};
+pub use session::{Call, function, hide_weak_mode, with_heap};
+pub use site::Site;
+pub use table::Table;
+pub use thread::{Frame, LuaFrame, Status, Thread};
