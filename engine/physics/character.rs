@@ -8,6 +8,7 @@ use super::contact::{self, Contact, TOUCH};
 use super::force::{self, Push};
 use super::layer::{self, MAX_LAYERS};
 use super::link::{self, JUMP_SPEED, Owner, Role};
+use super::recovery::contain;
 use super::walker::{Touch, Walker};
 use super::{Body, BodyKind, BodyShape, MAX_SPEED, Solver, surface, sync, within};
 use crate::data::{Data, Entity, Invalid, Rule};
@@ -89,7 +90,7 @@ pub fn move_and_slide(state: &mut State, entity: Entity, velocity: Vec3) -> Resu
         return Err(Invalid::new(format!("{} has no `character` to move", state.world.describe(entity))));
     }
     sync(state);
-    Ok(advance(state, entity, Some(velocity)).unwrap_or(Vec3::ZERO))
+    Ok(contain(state, |state| advance(state, entity, Some(velocity))).unwrap_or(Vec3::ZERO))
 }
 
 /// After a step: lifts carry their riders, and doors push whoever is in the way.

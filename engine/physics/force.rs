@@ -5,6 +5,7 @@ use rapier3d::prelude::RigidBody;
 use serde::{Deserialize, Serialize};
 
 use super::body::{spin_of, velocity_of};
+use super::recovery::contain;
 use super::{Body, BodyKind, MAX_REACH, Solver, sync, within};
 use crate::data::{Entity, Invalid};
 use crate::record;
@@ -49,7 +50,7 @@ pub fn push(state: &mut State, entity: Entity, push: Push) -> Result<(), Invalid
     let kind = kind.ok_or_else(|| Invalid::new(format!("{} has no body to push", state.world.describe(entity))))?;
     if kind == BodyKind::Dynamic && amount != Vec3::ZERO {
         sync(state);
-        apply(state, entity, push);
+        contain(state, |state| apply(state, entity, push));
     }
     Ok(())
 }

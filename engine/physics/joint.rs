@@ -84,7 +84,7 @@ pub(super) struct Joints {
     /// Bodies came or went, so a joint may have lost or found one.
     recheck: bool,
     /// The fixed body that stands for the world.
-    ground: Option<RigidBodyHandle>,
+    pub ground: Option<RigidBodyHandle>,
 }
 
 impl Joints {

@@ -12,6 +12,10 @@ pub(super) const MAX_LAYERS: usize = 32;
 pub(super) struct Layers(Vec<String>);
 
 impl Layers {
+    pub fn is_within_limit(&self) -> bool {
+        self.0.len() <= MAX_LAYERS
+    }
+
     /// `only` left out stands for every layer.
     pub fn groups(&mut self, own: &str, only: Option<&[String]>, not: &[String]) -> Result<InteractionGroups, Invalid> {
         let own = self.claim(own).map_err(|fault| fault.at("layer"))?;

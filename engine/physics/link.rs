@@ -10,6 +10,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::recovery::contain;
 use super::shape::Figure;
 use super::surface::{self, Surfaces};
 use super::{Body, Character, Joint, MAX_REACH, Physics, Settings, Solver, report, trigger, within};
@@ -78,6 +79,10 @@ impl Owner {
 /// Takes in what changed in the world, and in the assets. Runs before each query and step, at the end of every tick
 /// and after a reload, so that nothing is pending when the simulation is saved.
 pub(crate) fn sync(state: &mut State) {
+    contain(state, take_changes);
+}
+
+fn take_changes(state: &mut State) {
     let reloaded = state.physics.assets.as_ptr() != Rc::as_ptr(&state.assets);
     let recheck_all = adopt_settings(state) || reloaded;
     if reloaded {
@@ -167,9 +172,8 @@ pub fn teleport(state: &mut State, entity: Entity, position: Vec3, rotation: Opt
     state.world.set_transform(entity, Transform { position: frame.to_local(position), rotation, ..own });
     state.world.skip_interpolation(entity);
     // The entity itself too, in case a script has already set it on its way there.
-    for moved in take_moved(&mut state.world).into_iter().chain([entity]) {
-        place(state, moved, true);
-    }
+    let moved = take_moved(&mut state.world).into_iter().chain([entity]);
+    contain(state, |state| moved.for_each(|moved| place(state, moved, true)));
     Ok(())
 }
 
@@ -266,7 +270,7 @@ fn fit_shape(
     reloaded: bool,
 ) -> Result<Link, Invalid> {
     let recipe = Figure::recipe(body);
-    let known = state.physics.solver.links.get(&entity).copied();
+    let mut known = state.physics.solver.links.get(&entity).copied();
     let unchanged = known.filter(|link| link.recipe == recipe && same_scale(link.scale, scale));
     if let Some(link) = unchanged.filter(|_| !reloaded) {
         return Ok(link);
@@ -279,6 +283,13 @@ fn fit_shape(
     }
     let physics = &mut state.physics;
     let (offset, shape) = figure.build(&mut physics.hulls)?;
+    // Rapier would keep the contacts of parts or triangles that are gone, and then lose track of them in its solver.
+    let was_composite =
+        |link: Link| physics.solver.rapier.colliders[link.collider].shape().as_composite_shape().is_some();
+    if known.is_some_and(was_composite) && shape.as_composite_shape().is_none() {
+        physics.unlink(entity);
+        known = None;
+    }
     let link = known.unwrap_or_else(|| physics.solver.create(entity, body, pose, physics.settings.enabled));
     let link = Link { scale, recipe, print, ..link };
     physics.solver.links.insert(entity, link);

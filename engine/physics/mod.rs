@@ -13,6 +13,7 @@ mod joint;
 mod layer;
 mod link;
 mod query;
+mod recovery;
 mod settings;
 mod shape;
 mod snapshot;
@@ -20,6 +21,7 @@ mod solids;
 mod stepping;
 mod surface;
 mod trigger;
+mod verify;
 mod walker;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -54,6 +56,7 @@ use crate::asset::Assets;
 use crate::data::{Entity, Invalid, Problem};
 use crate::registry::Registry;
 use crate::simulation::State;
+use crate::world::World;
 
 /// Metres a second, along each axis.
 const MAX_SPEED: f32 = 1000.0;
@@ -71,6 +74,8 @@ pub struct Physics {
     hulls: shape::Hulls,
     /// Tells a reload from the assets that the shapes were made from.
     assets: Weak<Assets>,
+    /// A call of [`recovery::contain`] is under way.
+    is_contained: bool,
 }
 
 /// Everything that a bit-for-bit restore needs.
@@ -96,6 +101,12 @@ struct Solver {
 }
 
 impl Physics {
+    /// Takes a world's settings, for a solver that is empty or already agrees with them.
+    fn adopt(&mut self, world: &World) {
+        self.settings = world.setting();
+        self.surfaces = surface::Surfaces::new(&self.settings);
+    }
+
     /// Metres a second, each second.
     pub fn gravity(&self) -> Vec3 {
         self.settings.gravity

@@ -7,6 +7,7 @@ use rapier3d::prelude::{Collider, ColliderHandle, Group, Pose, QueryFilter, Quer
 
 use super::layer::MAX_LAYERS;
 use super::link::{Owner, Role};
+use super::recovery::contain;
 use super::{MAX_REACH, Part, solids, sync, within};
 use crate::data::{Data, Entity, Invalid, Kind, Rule, Value};
 use crate::record;
@@ -134,8 +135,12 @@ fn placed(part: &Part, position: Vec3) -> Result<(Pose, SharedShape), Invalid> {
     Ok((pose.append_translation(position), shape))
 }
 
-fn search<R>(state: &mut State, filter: &Filter, ask: impl FnOnce(&State, &QueryPipeline) -> R) -> R {
+fn search<R: Default>(state: &mut State, filter: &Filter, ask: impl FnOnce(&State, &QueryPipeline) -> R) -> R {
     sync(state);
+    contain(state, |state| ask_filtered(state, filter, ask))
+}
+
+fn ask_filtered<R>(state: &State, filter: &Filter, ask: impl FnOnce(&State, &QueryPipeline) -> R) -> R {
     let (world, solver) = (&state.world, &state.physics.solver);
     let layers = filter.layers.as_ref().map_or(Group::ALL, |names| solver.layers.mask(names));
     let ignored = |entity| !filter.ignore.0.is_empty() && world.lineage(entity).any(|it| filter.ignore.0.contains(&it));

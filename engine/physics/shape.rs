@@ -28,6 +28,8 @@ const HULL_GRID: f32 = 4096.0;
 /// The least share of its bounding box that a hull must fill.
 const MIN_FULLNESS: f32 = 1e-3;
 const MAX_CACHED_HULLS: usize = 256;
+pub(super) const MESH_FLAGS: TriMeshFlags =
+    TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED.union(TriMeshFlags::DELETE_DUPLICATE_TRIANGLES);
 
 choice! {
     pub enum BodyShape {
@@ -147,8 +149,7 @@ fn triangle_mesh(points: Vec<Vec3>, corners: Vec<[u32; 3]>) -> Result<SharedShap
         (b - a).cross(c - a).length() > MIN_SIDE * MIN_SIDE
     };
     let corners = corners.into_iter().filter(has_area).collect();
-    let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DUPLICATE_TRIANGLES;
-    SharedShape::trimesh_with_flags(points, corners, flags)
+    SharedShape::trimesh_with_flags(points, corners, MESH_FLAGS)
         .map_err(|_| Invalid::new("with the entity's scale the mesh has no triangle larger than a square millimetre"))
 }
 

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use super::contact::Pair;
 use super::force::Load;
 use super::joint::Rest;
-use super::surface::Surfaces;
-use super::{Body, BodyShape, Character, Joint, Settings, link, sync, trigger};
-use crate::data::{Data, Entity, Invalid, Value};
+use super::recovery::contain;
+use super::{Body, BodyShape, Character, Joint, Settings, Solver, link, sync, trigger, verify};
+use crate::data::{Data, Entity, Invalid, Problem, Value};
 use crate::record;
 use crate::simulation::State;
 
 record! {
-    struct Described {
+    pub(super) struct Described {
         /// The pairs whose `on_contact` has been called.
         touching: Vec<Pair> = Vec::new(),
         /// The entities for which "left_world" has been sent.
@@ -23,22 +23,26 @@ record! {
 }
 
 record! {
-    struct PendingLoad {
+    pub(super) struct PendingLoad {
         entity: Entity = Entity(0),
         load: Load = Load::default(),
     }
 }
 
+impl Described {
+    pub(super) fn of(solver: &Solver) -> Described {
+        Described {
+            touching: solver.contacts.touching.iter().copied().collect(),
+            outside: solver.outside.iter().copied().filter(|entity| !solver.just_left.contains(entity)).collect(),
+            forces: solver.forces.iter().map(|(&entity, &load)| PendingLoad { entity, load }).collect(),
+            joints: solver.joints.rests.values().copied().collect(),
+        }
+    }
+}
+
 /// What the components do not hold, in the engine's own terms. Saved and hashed.
 pub(crate) fn describe(state: &State) -> Value {
-    let solver = &state.physics.solver;
-    let described = Described {
-        touching: solver.contacts.touching.iter().copied().collect(),
-        outside: solver.outside.iter().copied().filter(|entity| !solver.just_left.contains(entity)).collect(),
-        forces: solver.forces.iter().map(|(&entity, &load)| PendingLoad { entity, load }).collect(),
-        joints: solver.joints.rests.values().copied().collect(),
-    };
-    described.to_value()
+    Described::of(&state.physics.solver).to_value()
 }
 
 /// The solver's exact state, which only this build can read. Saved, but not hashed.
@@ -47,20 +51,39 @@ pub(crate) fn exact(state: &State) -> Vec<u8> {
 }
 
 /// Fills a default `state.physics` for a world that was just restored, in which every component is listed as
-/// changed. With `exact`, the simulation goes on bit for bit.
-pub(crate) fn restore(state: &mut State, described: &Value, exact: Option<&[u8]>) -> Result<(), Invalid> {
-    match exact {
-        Some(bytes) => resume(state, bytes),
-        None => rebuild(state, Option::<Described>::from_value(described)?.unwrap_or_default()),
+/// changed. With `exact`, the simulation goes on bit for bit, unless it is from a file and fails its checks.
+pub(crate) fn restore(
+    state: &mut State,
+    described: &Value,
+    exact: Option<&[u8]>,
+    is_from_file: bool,
+) -> Result<(), Invalid> {
+    if let Some(bytes) = exact.filter(|_| !is_from_file) {
+        let solver = postcard::from_bytes(bytes);
+        resume(state, solver.map_err(|cause| Invalid::new(format!("the saved physics is damaged: {cause}")))?);
+        return Ok(());
     }
+    let checked = Option::<Described>::from_value(described)?.unwrap_or_default();
+    // The description has been held to its ranges, so a solver that agrees with it is within them too.
+    let agrees = |solver| if Described::of(&solver).to_value() == *described { Ok(solver) } else { Err("description") };
+    match exact.map(|bytes| verify::read(bytes, &state.world).and_then(agrees)) {
+        Some(Ok(solver)) => {
+            contain(state, |state| resume(state, solver));
+            return Ok(());
+        }
+        Some(Err(part)) => state.assets.report(Problem::warning(format!(
+            "the saved physics fails the check of its {part}, so its bodies were made afresh"
+        ))),
+        None => {}
+    }
+    rebuild(state, checked);
+    Ok(())
 }
 
-fn resume(state: &mut State, bytes: &[u8]) -> Result<(), Invalid> {
+fn resume(state: &mut State, solver: Solver) {
     let State { physics, world, assets, .. } = state;
-    physics.solver =
-        postcard::from_bytes(bytes).map_err(|cause| Invalid::new(format!("the saved physics is damaged: {cause}")))?;
-    physics.settings = world.setting();
-    physics.surfaces = Surfaces::new(&physics.settings);
+    physics.solver = solver;
+    physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
 
     // The solver already agrees with these, and even a write that changes nothing would reorder its work.
@@ -76,10 +99,11 @@ fn resume(state: &mut State, bytes: &[u8]) -> Result<(), Invalid> {
         }
     }
     trigger::sync(state, true);
-    Ok(())
 }
 
-fn rebuild(state: &mut State, described: Described) -> Result<(), Invalid> {
+/// Fills a default `state.physics` from the components. It knows of no assets, so the sync visits every one.
+pub(super) fn rebuild(state: &mut State, described: Described) {
+    state.physics.adopt(&state.world);
     let solver = &mut state.physics.solver;
     solver.contacts.touching = described.touching.into_iter().collect();
     solver.contacts.unconfirmed = true;
@@ -87,5 +111,4 @@ fn rebuild(state: &mut State, described: Described) -> Result<(), Invalid> {
     solver.forces = described.forces.into_iter().map(|pending| (pending.entity, pending.load)).collect();
     solver.joints.rests = described.joints.into_iter().map(|rest| (rest.joint, rest)).collect();
     sync(state);
-    Ok(())
 }

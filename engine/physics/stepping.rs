@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 use rapier3d::prelude::{Pose, RigidBody, RigidBodyHandle};
 
 use super::link::{self, Owner, seat_of};
+use super::recovery::contain;
 use super::surface::{self, Hook, SLIP_SPEED};
 use super::{Body, Physics, Solver, character, contact, force, joint, report, sync, trigger};
 use crate::data::{Entity, Invalid, Value};
@@ -16,6 +17,10 @@ const RELEASE_SPEED: f32 = 0.1;
 
 /// Runs after the scripts' updates and before signals are delivered.
 pub(crate) fn step(state: &mut State) {
+    contain(state, advance);
+}
+
+fn advance(state: &mut State) {
     sync(state);
     cruise(state);
     let removed = state.physics.solver.remove_doomed();

@@ -139,7 +139,12 @@ impl Simulation {
             ..State::default()
         };
         self.loaded.library.components.values().for_each(|declaration| state.world.declare(declaration));
-        physics::restore(&mut state, &rest.physics, (!rest.solver.0.is_empty()).then_some(&rest.solver.1[..]))?;
+        physics::restore(
+            &mut state,
+            &rest.physics,
+            (!rest.solver.0.is_empty()).then_some(&rest.solver.1[..]),
+            snapshot.is_from_file,
+        )?;
         sync_systems(&mut state);
         self.state.replace(state);
         self.scripts.restore(&rest.lua, snapshot.is_from_file)

@@ -29,4 +29,5 @@ mod mutate;
 mod replays;
 mod rewriter;
 mod saves;
+mod solver;
 mod stage;
