@@ -9,7 +9,7 @@ use crate::particle::{Command, Particles};
 use crate::simulation::State;
 
 /// The most actions, and the most mods, that settings may name.
-const MAX_ENTRIES: usize = 1000;
+pub(crate) const MAX_ENTRIES: usize = 1000;
 const MAX_NAME: usize = 200;
 
 crate::record! {

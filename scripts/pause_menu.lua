@@ -23,8 +23,6 @@ local PauseMenu: Behaviour = {
         notice = field.entity,
         -- What pages keep while the menu is open.
         memo = {},
-        -- The slot that is being written.
-        saving = "",
         was_captured = false,
         was_paused = false,
     },
@@ -58,7 +56,7 @@ end
 
 function PauseMenu:open()
     if self.page == "" then
-        self.was_captured, self.was_paused, self.saving = input.captured, game.paused, ""
+        self.was_captured, self.was_paused = input.captured, game.paused
         input.capture(false)
         game.pause()
         self:show("main")
@@ -105,10 +103,10 @@ end
 -- The menu closes first, so that the save is of the game and not of the menu.
 function PauseMenu:save(slot: string)
     self:close()
-    self.saving = slot
-    game.save(slot)
-    -- The game that wrote the save gets an answer to this, and one that loads it does not.
-    game.list_saves()
+    local is_saved, _, is_loaded = wait(game.save(slot))
+    if is_saved and not is_loaded then
+        self:tell(`Saved in {slot}`)
+    end
 end
 
 function PauseMenu:tell(text: string)
@@ -134,10 +132,7 @@ end
 
 function PauseMenu:on_signal(name: string, data: any, from: Entity?)
     local page: any = pages[self.page]
-    if name == "saves_listed" and self.saving ~= "" then
-        self:tell(`Saved in {self.saving}`)
-        self.saving = ""
-    elseif name == "save_failed" or name == "load_failed" then
+    if name == "save_failed" or name == "load_failed" then
         self:tell(`Could not {if name == "save_failed" then "save in" else "load"} {data.slot}`)
     elseif not page or (from and not is_on_screen(self, from)) then
         return

@@ -7,13 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::{Asset, AssetType, Loader, Ref, Shared};
 use crate::data::{Invalid, Kind, Problem, Value};
-use crate::pack::{Stack, clean_path};
+use crate::pack::{Stack, clean_path, path_key};
 use crate::registry::Registry;
 
 /// How many assets may be waiting on one another to load.
 const MAX_NESTING: usize = 16;
 /// How many different problems are kept.
 const MAX_PROBLEMS: usize = 1000;
+/// How many bytes of a problem's message are kept, since a script can throw any text.
+const MAX_MESSAGE: usize = 16 << 10;
 
 /// An asset's kind and its lower-case path.
 type Key = (&'static str, String);
@@ -139,7 +141,8 @@ impl Assets {
     }
 
     /// Tells the author of a problem. It stands until the next reload; reporting it again meanwhile does nothing.
-    pub fn report(&self, problem: Problem) {
+    pub fn report(&self, mut problem: Problem) {
+        crate::data::shorten(&mut problem.message, MAX_MESSAGE);
         let mut problems = self.problems.borrow_mut();
         if problems.len() < MAX_PROBLEMS {
             problems.insert(problem);
@@ -158,7 +161,7 @@ impl Assets {
 
     /// The paths that `name` may stand for, the first choice first.
     pub(super) fn candidates(&self, of: &AssetType, name: &str) -> Result<Vec<String>, Invalid> {
-        let name = clean_path("", name)?.to_lowercase();
+        let name = path_key(&clean_path("", name)?);
         let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| of.extensions.contains(&extension));
         let files = match has_extension {
             true => vec![name],
@@ -168,7 +171,7 @@ impl Assets {
         let folders = [of.folder, ""].into_iter().chain(resources.map(String::as_str));
         let paths = folders
             .flat_map(|folder| files.iter().filter_map(move |file| clean_path("", &format!("./{folder}/{file}")).ok()));
-        Ok(paths.map(|path| path.to_lowercase()).filter(|path| of.name_of(path).is_some()).collect())
+        Ok(paths.map(|path| path_key(&path)).filter(|path| of.name_of(path).is_some()).collect())
     }
 
     pub(super) fn entry(&self, of: &AssetType, path: &str) -> Result<Rc<Entry>, Invalid> {

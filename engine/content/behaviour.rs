@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Library;
 use crate::data::{Invalid, Table, Value, Visit};
+use crate::pack::path_key;
 
 /// Names that no behaviour may declare. Any other of the engine's gives way to a behaviour's, so that a new
 /// component or method in a later engine breaks no game.
@@ -34,7 +35,7 @@ impl Behaviour {
 impl Library {
     /// The behaviour's name as the engine keeps it, and what it declares.
     pub(crate) fn behaviour(&self, name: &str) -> Result<(&String, &Behaviour), Invalid> {
-        let key = name.to_lowercase().replace('\\', "/");
+        let key = path_key(name).replace('\\', "/");
         self.behaviours.get_key_value(&key).ok_or_else(|| match &key {
             key if self.tableless_scripts.contains(key) => {
                 Invalid::new(format!("the script \"{name}\" must end by returning its table, to be a behaviour"))

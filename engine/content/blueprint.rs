@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::draft::Draft;
 use super::library::Inputs;
 use super::place::read_scale;
-use super::{Library, read_position};
+use super::{Behaviour, Library, read_position};
 use crate::data::{Data, Entity, Invalid, Kind, Problem, Table, Value, Visit};
+use crate::pack::{Sources, path_key};
 use crate::world::Rotation;
 
 /// An entity's keys, beside its components.
@@ -207,11 +208,14 @@ impl Builder<'_> {
         let mut attached = Table::new();
         for (written, mut fields) in given {
             // A script that is there but did not load has been reported; it attaches, and wakes once mended.
-            if let Some(name) = self.library.broken_scripts.get(&written.to_lowercase()) {
+            if let Some(name) = self.library.broken_scripts.get(&path_key(&written)) {
                 attached.insert(name.clone(), Value::Table(Table::new()));
                 continue;
             }
             let found = self.library.behaviour(&written);
+            if let Ok((_, behaviour)) = found {
+                drop_standard_fields(behaviour, &written, &mut fields, draft, visit);
+            }
             match found.and_then(|(name, behaviour)| behaviour.conform(&mut fields, visit).map(|()| name)) {
                 Ok(name) => {
                     self.inputs.note_behaviour(name);
@@ -247,6 +251,15 @@ impl Builder<'_> {
     }
 }
 
+/// A standard prefab sets fields of the standard script. A game's own script of that name takes those that fit it.
+fn drop_standard_fields(behaviour: &Behaviour, name: &str, fields: &mut Value, draft: &Draft, visit: &mut Visit) {
+    let Value::Table(fields) = fields else { return };
+    fields.retain(|key, value| {
+        draft.pack_of(&["behaviours", name, key]) != Some(Sources::STANDARD)
+            || behaviour.conform(&mut Value::table([(key.as_str(), value.clone())]), visit).is_ok()
+    });
+}
+
 fn flatten<'a>(key: String, draft: &'a Draft, drafts: &mut Drafts<'a>) {
     drafts.insert(key.clone(), draft);
     for (name, child) in draft.children.iter().filter_map(|(name, child)| Some((name, child.as_ref()?))) {
@@ -255,7 +268,7 @@ fn flatten<'a>(key: String, draft: &'a Draft, drafts: &mut Drafts<'a>) {
 }
 
 /// The path of the part that this one is written inside.
-fn outer(key: &str) -> Option<&str> {
+pub(super) fn outer(key: &str) -> Option<&str> {
     (!key.is_empty()).then(|| key.rsplit_once('/').map_or("", |(outer, _)| outer))
 }
 

@@ -130,6 +130,13 @@ impl Draft {
         table.remove("prefab").filter(|name| name.as_text() != Some(REMOVE))
     }
 
+    /// The pack that last wrote one of this entity's keys.
+    pub fn pack_of(&self, key: &[&str]) -> Option<&str> {
+        let key = || key.iter().map(|part| (*part).to_owned());
+        let mut writers = self.written.iter().rev();
+        writers.find_map(|(document, path)| document.pack_of(&Vec::from_iter(path.iter().cloned().chain(key()))))
+    }
+
     /// Gives a fault under one of this entity's keys the file and line that last wrote that key.
     pub fn blame(&self, fault: Invalid) -> Problem {
         let writer = (0..=fault.path.len()).rev().find_map(|length| {

@@ -75,6 +75,7 @@ impl State {
             }
             self.baselines.insert(source, new.clone());
         }
+        crate::sprite::lay_out_maps(self);
     }
 
     /// Returns what could not be done.

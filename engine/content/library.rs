@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::{Behaviour, Blueprint, Prefab, Scene};
 use crate::asset::{Asset, AssetType, Assets, Shared};
 use crate::data::{Digest, Invalid, Problem, Value};
-use crate::pack::{Document, Sources};
+use crate::pack::{Document, Sources, path_key};
 use crate::registry::Registry;
 use crate::world::{Access, Declaration};
 
@@ -38,6 +38,13 @@ struct Basis {
     problems: Vec<Problem>,
     /// The messages of the faults that it was built in spite of.
     tolerated: BTreeSet<String>,
+}
+
+impl Basis {
+    fn is_unusable_standard(&self, assets: &Assets, source: &str) -> bool {
+        !self.problems.is_empty()
+            && assets.stack().versions(&format!("{source}.toml")).all(|found| found.pack == Sources::STANDARD)
+    }
 }
 
 /// Gives out assets to the building of one blueprint, and notes which.
@@ -92,8 +99,11 @@ impl Library {
                     }
                     _ => library.build_somehow(assets, of.folder, &name, previous),
                 };
-                basis.problems.iter().for_each(|problem| assets.report(problem.clone()));
-                library.blueprints.extend(blueprint.map(|blueprint| (source.clone(), blueprint)));
+                // A game's own scripts and components may not suit a standard prefab, which matters only if it is used.
+                if !basis.is_unusable_standard(assets, &source) {
+                    basis.problems.iter().for_each(|problem| assets.report(problem.clone()));
+                    library.blueprints.extend(blueprint.map(|blueprint| (source.clone(), blueprint)));
+                }
                 library.bases.insert(source, basis);
             }
         }
@@ -179,7 +189,7 @@ impl Library {
                 inputs.named::<Prefab>(name).ok_or_else(|| Invalid::new(format!("\"{name}\" did not load")))?;
             let document =
                 documents.borrow_mut().entry(source).or_insert_with(|| leaving_out(without, prefab.0.clone())).clone();
-            Ok::<(String, Arc<Document>), Invalid>((name.to_lowercase(), document))
+            Ok::<(String, Arc<Document>), Invalid>((path_key(name), document))
         };
         draft.expand(&prefabs, problems).map_err(|problem| problems.push(problem)).ok()?;
         Some(Builder { library: self, inputs, is_scene, problems }.build(&draft, name))
@@ -197,12 +207,21 @@ impl Library {
         }
     }
 
+    /// As [`Library::build_table`], without the keys that are at fault.
+    pub(super) fn build_table_leniently(&self, assets: &Assets, table: &Value, name: &str) -> Option<Blueprint> {
+        self.build(&Inputs::new(assets), Draft::of_table(table).ok()?, name, false, &[], &mut Vec::new())
+    }
+
     /// The blueprint of a scene or prefab, and its key in [`Library::blueprints`].
     pub(crate) fn blueprint<T: Asset>(&self, assets: &Assets, name: &str) -> Result<(String, Arc<Blueprint>), Invalid> {
         let plain = format!("{}/{name}", T::FOLDER);
         let source = if self.blueprints.contains_key(&plain) { plain } else { source_of::<T>(assets, name)? };
-        let blueprint = self.blueprints.get(&source).cloned();
-        Ok((source, blueprint.ok_or_else(|| Invalid::new(format!("the {} \"{name}\" did not load", T::KIND)))?))
+        let blueprint = self.blueprints.get(&source).cloned().ok_or_else(|| {
+            let unreported = self.bases.get(&source).filter(|basis| basis.is_unusable_standard(assets, &source));
+            let why = unreported.map(|basis| format!(": {}", basis.problems[0].message)).unwrap_or_default();
+            Invalid::new(format!("the {} \"{name}\" did not load{why}", T::KIND))
+        })?;
+        Ok((source, blueprint))
     }
 
     /// A component by name. A game's own comes before the engine's, so that a later engine breaks no game.

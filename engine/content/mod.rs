@@ -6,12 +6,15 @@ mod blueprint;
 mod draft;
 mod follow;
 mod library;
+mod persistent;
 mod place;
+mod table_edit;
 mod trial;
 
 pub use behaviour::Behaviour;
 pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS};
 pub use library::Library;
+pub(crate) use persistent::PersistentRoots;
 pub(crate) use place::read_position;
 pub(crate) use trial::try_placing;
 
@@ -19,7 +22,7 @@ use std::sync::Arc;
 
 use crate::asset::{Asset, Loader};
 use crate::data::{Data, Invalid, Kind, Problem};
-use crate::pack::Document;
+use crate::pack::{Document, path_key};
 use crate::registry::Registry;
 use crate::world::{Declaration, DeclarationFile};
 
@@ -56,7 +59,7 @@ impl Asset for Declaration {
     const KEYS: Option<fn() -> Kind> = Some(DeclarationFile::kind);
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
-        let path = loader.file().file.path.to_lowercase();
+        let path = path_key(&loader.file().file.path);
         let name = &path["components/".len()..path.len() - ".toml".len()];
         let document = loader.document()?;
         let declaration = match name {

@@ -79,25 +79,22 @@ impl State {
     /// Removes all that is not persistent, and places a scene.
     pub(crate) fn change_scene(&mut self, name: &str) -> Result<(), Invalid> {
         let (source, blueprint) = self.library.blueprint::<Scene>(&self.assets, name)?;
-        let stays = |entity: &Entity| self.world.lineage(*entity).any(|it| self.node(it).persistent);
+        let stays = |entity: &Entity| self.outlives_scenes(*entity);
         let (staying, going): (Vec<_>, Vec<_>) = self.world.entities().into_iter().partition(stays);
         for &entity in &staying {
             if self.world.parent(entity).is_some_and(|parent| going.binary_search(&parent).is_ok()) {
                 self.reparent_in_place(entity, None)?;
             }
         }
+        self.note_persistent_members();
         going.into_iter().for_each(|entity| self.despawn(entity));
-        // A persistent entity that came from this scene is not made a second time.
-        let mut copy = Origin::default();
-        let earlier = self.travellers.remove(&source).unwrap_or_default();
-        copy.members.extend(earlier.into_iter().filter(|(_, entity)| self.world.contains(*entity)));
+        // The press that ended the last scene is not news to this one.
+        self.controls.begin_tick();
+        let mut copy = Origin { members: self.members_in_play(&source, &blueprint), ..Origin::default() };
         let kept = blueprint.only(|key| copy.members.contains_key(key));
         let faults = self.follow(&Edit::whole(&kept, &blueprint), &mut copy, false);
         self.report_faults(&source, faults);
         self.world.scene = copy.members.get("").copied();
-        let persistent =
-            copy.members.iter().filter(|(_, entity)| self.world.lineage(**entity).any(|it| self.node(it).persistent));
-        self.travellers.insert(source.clone(), persistent.map(|(key, entity)| (key.clone(), *entity)).collect());
         self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);
         crate::sprite::lay_out_maps(self);
         Ok(())
@@ -115,7 +112,7 @@ impl State {
         Ok(())
     }
 
-    fn node(&self, entity: Entity) -> Node {
+    pub(super) fn node(&self, entity: Entity) -> Node {
         self.world.get::<Node>(entity).map(|node| node.without_children()).unwrap_or_default()
     }
 

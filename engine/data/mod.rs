@@ -19,6 +19,7 @@ pub use convert::Data;
 pub use digest::Digest;
 pub use invalid::{Invalid, one_of};
 pub use kind::{Field, Kind, RecordKind, Rule, Visit, Word};
+pub(crate) use problem::shorten;
 pub use problem::{Location, Problem, Severity};
 pub use record::Record;
 pub use value::{Entity, Table, Value};

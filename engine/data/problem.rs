@@ -47,6 +47,13 @@ impl Problem {
     }
 }
 
+/// Cuts a text that a script made down to about `bytes`, and frees the rest.
+pub(crate) fn shorten(text: &mut String, bytes: usize) {
+    if text.len() > bytes {
+        *text = format!("{}…", &text[..text.floor_char_boundary(bytes)]);
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "[{}] {}", self.pack, self.file)?;

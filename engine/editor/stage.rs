@@ -100,6 +100,7 @@ impl Stage {
 
     fn settle(&mut self) {
         let state = &mut self.state;
+        sprite::lay_out_maps(state);
         sprite::sync(state);
         model::sync(state);
         light::sync(state);

@@ -8,6 +8,10 @@ use crate::simulation::Loaded;
 
 /// How many entries are kept for the console.
 const KEPT: usize = 10_000;
+/// How many bytes of text are kept in all, and of one entry. Stdout and stderr get the whole of each.
+const KEPT_BYTES: usize = 16 << 20;
+const ENTRY_BYTES: usize = 64 << 10;
+const NOTICE_SECONDS: f64 = 6.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
@@ -18,10 +22,31 @@ pub enum Entry {
     Problem(Problem),
 }
 
+impl Entry {
+    fn text(&mut self) -> &mut String {
+        match self {
+            Entry::Printed(text) | Entry::Note(text) | Entry::Problem(Problem { message: text, .. }) => text,
+        }
+    }
+}
+
+/// A message that shows over the picture for a few seconds of play.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_failure: bool,
+    seconds_left: f64,
+}
+
 /// What scripts printed and the engine said, and the problems that stand.
 #[derive(Default)]
 pub struct Log {
     entries: VecDeque<Entry>,
+    /// The length of the entries' texts.
+    bytes: usize,
+    notice: Option<Notice>,
+    /// The game is in a player's hands, so its source shows nowhere.
+    pub(crate) is_for_players: bool,
     echo: bool,
     errors: usize,
     /// Whose problems are being followed, those seen so far, and those of the assets before.
@@ -42,6 +67,7 @@ impl Log {
 
     /// Empties the list of entries.
     pub fn take(&mut self) -> Vec<Entry> {
+        self.bytes = 0;
         std::mem::take(&mut self.entries).into()
     }
 
@@ -59,16 +85,48 @@ impl Log {
         self.push(Entry::Note(text.into()));
     }
 
-    pub fn report(&mut self, problem: Problem) {
+    pub fn report(&mut self, mut problem: Problem) {
         self.errors += usize::from(problem.is_error());
+        if let Some(location) = problem.location.as_mut().filter(|_| self.is_for_players) {
+            location.source.clear();
+        }
         self.push(Entry::Problem(problem));
+    }
+
+    /// Reports a failure that the player has to know of, such as a save that was not written.
+    pub fn alert(&mut self, problem: Problem) {
+        self.show(problem.message.clone(), true);
+        self.report(problem);
+    }
+
+    /// Notes that what the player asked for is done.
+    pub fn confirm(&mut self, text: String) {
+        self.show(text.clone(), false);
+        self.note(text);
+    }
+
+    /// The message to show now, if any.
+    pub fn notice(&self) -> Option<&Notice> {
+        self.notice.as_ref()
+    }
+
+    fn show(&mut self, text: String, is_failure: bool) {
+        let seconds_left = if is_failure { NOTICE_SECONDS } else { NOTICE_SECONDS / 3.0 };
+        self.notice = Some(Notice { text, is_failure, seconds_left });
+    }
+
+    pub(super) fn pass_time(&mut self, seconds: f64) {
+        self.notice.take_if(|notice| {
+            notice.seconds_left -= seconds;
+            notice.seconds_left <= 0.0
+        });
     }
 
     pub(super) fn print(&mut self, line: String) {
         self.push(Entry::Printed(line));
     }
 
-    fn push(&mut self, entry: Entry) {
+    fn push(&mut self, mut entry: Entry) {
         // A closed pipe must not end the game, as it would with `println!`.
         _ = match &entry {
             _ if !self.echo => Ok(()),
@@ -76,8 +134,12 @@ impl Log {
             Entry::Note(text) => writeln!(stderr(), "{text}"),
             Entry::Problem(problem) => stderr().write_all(format!("{problem}\n").as_bytes()),
         };
-        if self.entries.len() >= KEPT {
-            self.entries.pop_front();
+        crate::data::shorten(entry.text(), ENTRY_BYTES);
+        self.bytes += entry.text().len();
+        while (self.entries.len() >= KEPT || self.bytes > KEPT_BYTES)
+            && let Some(mut oldest) = self.entries.pop_front()
+        {
+            self.bytes -= oldest.text().len();
         }
         self.entries.push_back(entry);
     }
@@ -92,6 +154,17 @@ impl Log {
         self.standing.extend(found.iter().cloned());
         found.retain(|problem| !self.earlier.contains(problem));
         found.iter().for_each(|problem| self.report(problem.clone()));
+        if let Some(error) = found.iter().find(|problem| self.is_for_players && problem.is_error()) {
+            let pack = error.location.as_ref().and_then(|location| assets.stack().pack(&location.pack));
+            let culprit = match pack.filter(|pack| pack.place.starts_with("mods/")).map(|pack| &pack.manifest) {
+                Some(manifest) => format!("the mod {}", manifest.title.as_ref().unwrap_or(&manifest.name)),
+                None => "the game".to_owned(),
+            };
+            // A failed save matters more.
+            if self.notice.as_ref().is_none_or(|notice| !notice.is_failure) {
+                self.show(format!("Something went wrong in {culprit}."), true);
+            }
+        }
         found
     }
 

@@ -9,6 +9,7 @@ mod playback;
 mod profile;
 mod rewind;
 mod saving;
+mod settings_file;
 mod testing;
 
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use check::{Checked, check};
-pub use log::{Entry, Log};
+pub use log::{Entry, Log, Notice};
 pub use rewind::Timeline;
 pub use testing::{Outcome, TestOptions, run_tests};
 
@@ -127,6 +128,7 @@ impl Game {
             simulation,
             options,
         };
+        game.log.is_for_players = !game.has_developer_keys();
         game.log.follow(&game.latest.assets);
         if game.profile.installed != game.latest.sources {
             game.log.note("some mods are turned off in the player's settings");
@@ -169,6 +171,7 @@ impl Game {
         }
         let input = self.input_for_tick(input);
         self.serve_player();
+        self.log.pass_time(self.simulation.state().dt);
         let mut tick = std::mem::take(&mut self.pending);
         tick.input = tick.input.and(input);
         self.apply(Step::Tick(tick));
@@ -259,7 +262,8 @@ impl Game {
 
     fn serve_requests(&mut self) {
         let requests = self.simulation.with(|state| std::mem::take(&mut state.requests));
-        // A replay has what came of saves and loads, and must not write over the player's own. Nor must a loop.
+        // A replay has what came of saves and loads, and must not write over the player's own. Recorded input after
+        // a rewind does write its saves, since scripts are told that they are on disk.
         let is_repeat = self.playback.is_some() || self.timeline.is_repeating();
         let (loads, others): (Vec<_>, Vec<_>) =
             requests.into_iter().partition(|request| matches!(request, Request::Load(_)));
@@ -267,15 +271,11 @@ impl Game {
             match request {
                 Request::Input(input) => self.pending.input = std::mem::take(&mut self.pending.input).and(input),
                 Request::Ask(question) => self.ask(question),
+                Request::Save(slot) if self.playback.is_none() => self.save_for_script(slot),
                 _ if is_repeat => {}
                 Request::Settings(change) => self.change_settings(&change),
                 Request::Quit => self.is_over = true,
-                Request::Save(slot) => {
-                    if let Err(problem) = self.save(&slot) {
-                        self.pending.failed_saves.insert(slot, problem.message.clone());
-                        self.log.report(problem);
-                    }
-                }
+                Request::Save(_) => {}
                 Request::Load(slot) => {
                     if let Err(problem) = self.load(&slot) {
                         self.pending.failed_load = Some((slot, problem.message.clone()));
@@ -291,13 +291,23 @@ impl Game {
     fn record(&mut self, write: impl FnOnce(&mut Recorder, &Simulation) -> std::io::Result<()>) {
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| write(recorder, &self.simulation)) {
             self.recorder = None;
-            self.log.report(Problem::error(format!("the recording ends here: {error}")));
+            self.log.alert(Problem::error(format!("the recording ends here: {error}")));
+        }
+    }
+
+    /// Gives up the recording of a run that failed, if it would take the place of an earlier one.
+    fn spare_earlier_recording(&mut self) {
+        if self.recorder.take_if(|recorder| recorder.replaces_another()).is_some() {
+            self.log.note("this run failed, so the earlier recording is kept");
         }
     }
 
     /// Ends the recording, and logs what is left to log.
     pub fn close(&mut self) {
         self.tell();
+        if self.simulation.state().world.scene().is_none() {
+            self.spare_earlier_recording();
+        }
         if let Some(Err(error)) = self.recorder.take().map(Recorder::finish) {
             self.log.report(Problem::error(format!("the recording is cut short: {error}")));
         }

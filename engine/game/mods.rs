@@ -72,5 +72,12 @@ pub(super) fn list(installed: &Sources, switches: &BTreeMap<String, bool>, runni
             ("problem", problem.to_value()),
         ])
     };
-    Value::List(survey(installed, switches).into_iter().map(describe).collect())
+    let mut mods = survey(installed, switches);
+    let versions: Vec<_> =
+        mods.iter().map(|it| (it.manifest.name.to_lowercase(), it.manifest.version.clone())).collect();
+    // Of several versions of a mod, only the newest is ever in play.
+    mods.retain(|Installed { manifest, .. }| {
+        !versions.iter().any(|(name, version)| *name == manifest.name.to_lowercase() && *version > manifest.version)
+    });
+    Value::List(mods.into_iter().map(describe).collect())
 }

@@ -68,7 +68,10 @@ impl Game {
     fn end_playback(&mut self, fault: Option<String>) {
         (self.playback, self.is_over) = (None, true);
         match fault {
-            Some(message) => self.log.report(Problem::error(message)),
+            Some(message) => {
+                self.log.report(Problem::error(message));
+                self.spare_earlier_recording();
+            }
             None => self.log.note(format!("the replay ends at tick {}", self.simulation.state().tick)),
         }
     }

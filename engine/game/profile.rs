@@ -4,14 +4,16 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{Game, Options, cannot, mods};
+use super::{Game, Options, cannot, mods, settings_file};
 use crate::data::{Data, Problem, Record, Value};
-use crate::pack::{Document, File, Found, Sources};
+use crate::pack::Sources;
 use crate::save;
 use crate::settings::Settings;
 use crate::simulation::{Question, Request};
 
 const FILE: &str = "settings.toml";
+/// A file of nonsense has a fault on every line.
+const MAX_WARNINGS: usize = 20;
 
 pub(super) struct Profile {
     /// Every pack that was found, the mods that are off among them.
@@ -19,7 +21,7 @@ pub(super) struct Profile {
     /// Of the saves, the reports and the settings.
     pub folder: PathBuf,
     settings: Settings,
-    /// The file could not be read, so it is set aside before a new one is written.
+    /// Some of the file could not be read, so it is set aside before a new one is written.
     is_damaged: bool,
     /// A replay runs with the mods that it was recorded with.
     switches_mods: bool,
@@ -33,16 +35,15 @@ impl Profile {
     pub fn read(options: &Options, sources: &Sources, problems: &mut Vec<Problem>) -> Profile {
         let game = mods::manifest(sources, Sources::GAME).unwrap_or_default().name;
         let folder = options.saves.clone().unwrap_or_else(|| save::default_folder(&game));
-        let read = read_settings(&folder.join(FILE));
-        let is_damaged = read.is_err();
-        let settings = read.map_err(|why| {
-            let path = folder.join(FILE);
-            problems.push(Problem::warning(format!("{}: {why}; the game's own settings apply", path.display())));
-        });
+        let path = folder.join(FILE);
+        let (settings, faults) = settings_file::read(&path);
+        let is_damaged = !faults.is_empty();
+        let warn = |fault| Problem::warning(format!("{}: {fault}; this is ignored", path.display()));
+        problems.extend(faults.iter().take(MAX_WARNINGS).map(warn));
         Profile {
             installed: Sources::default(),
             folder,
-            settings: Settings::default().and(&settings.unwrap_or_default()),
+            settings: Settings::default().and(&settings),
             is_damaged,
             switches_mods: options.replay.is_none(),
             owes_reload: false,
@@ -61,12 +62,13 @@ impl Profile {
 
     fn write(&mut self) -> io::Result<()> {
         let path = self.folder.join(FILE);
-        if self.is_damaged {
-            fs::rename(&path, path.with_added_extension("damaged"))?;
-            self.is_damaged = false;
+        // A copy leaves the good keys in place, should the new file fail. One that cannot be read can only be moved.
+        if self.is_damaged && path.exists() {
+            let aside = path.with_added_extension("damaged");
+            fs::copy(&path, &aside).map(drop).or_else(|_| fs::rename(&path, &aside))?;
         }
-        let text = to_toml(&self.settings.to_value()).and_then(|value| Some(value.as_table()?.to_string()));
-        save::write_atomically(&path, text.unwrap_or_default().as_bytes())
+        self.is_damaged = false;
+        save::write_atomically(&path, settings_file::text_of(&self.settings).as_bytes())
     }
 }
 
@@ -93,7 +95,7 @@ impl Game {
         if std::mem::take(&mut self.profile.owes_write)
             && let Err(error) = self.profile.write()
         {
-            self.log.report(cannot("keep the settings in", &self.profile.folder.join(FILE), error));
+            self.log.alert(cannot("keep the settings in", &self.profile.folder.join(FILE), error));
         }
     }
 
@@ -118,34 +120,6 @@ impl Game {
             self.pending.answers.push((signal.to_owned(), data));
         }
     }
-}
-
-fn read_settings(path: &Path) -> Result<Settings, String> {
-    if !path.is_file() {
-        return Ok(Settings::default());
-    }
-    let file = File::new(FILE, fs::read(path).map_err(|error| error.to_string())?);
-    let document = Document::parse(Found { pack: "settings", file: &file });
-    let settings = document.and_then(|it| Settings::from_value(&it.value).map_err(|fault| it.blame(&fault)));
-    settings.map_err(|problem| match problem.location {
-        Some(at) if at.line > 0 => format!("line {}: {}", at.line, problem.message),
-        _ => problem.message,
-    })
-}
-
-/// `None` for what was never set.
-fn to_toml(value: &Value) -> Option<toml::Value> {
-    Some(match value {
-        Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) if number.fract() == 0.0 => (*number as i64).into(),
-        Value::Number(number) => (*number).into(),
-        Value::Text(text) => text.as_str().into(),
-        Value::List(items) => toml::Value::Array(items.iter().filter_map(to_toml).collect()),
-        Value::Table(table) if !table.is_empty() => {
-            toml::Value::Table(table.iter().filter_map(|(key, value)| Some((key.clone(), to_toml(value)?))).collect())
-        }
-        _ => return None,
-    })
 }
 
 /// The newest first.

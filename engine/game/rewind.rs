@@ -1,6 +1,6 @@
 //! Pausing, seeking and looping.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::Game;
@@ -20,6 +20,8 @@ pub struct Timeline {
     held: Controls,
     /// Whether the simulation's idea of what is held may be another.
     is_apart: bool,
+    /// What came of the saves that were asked for in each tick, for play that goes on from exactly there.
+    pub(super) failed_saves: BTreeMap<u64, BTreeMap<String, String>>,
 }
 
 impl Timeline {
@@ -65,9 +67,19 @@ impl Game {
         self.simulation.scripts.take_overrun();
         self.simulation.with(|state| (state.requests, state.effects, state.sounds) = Default::default());
         (self.pending, self.playback) = Default::default();
+        self.pending.failed_saves = self.timeline.failed_saves.get(&tick).cloned().unwrap_or_default();
         self.resend_settings();
         self.particles.reset();
         self.audio.reset();
+    }
+
+    /// Adds to the [`failed_saves`](crate::simulation::Tick::failed_saves) of the next tick, each time it is played.
+    pub(super) fn answer_save(&mut self, slot: String, why: String) {
+        self.pending.failed_saves.insert(slot, why);
+        let now = self.simulation.state().tick;
+        let oldest = self.history.as_ref().map_or(now, |history| *history.range().start());
+        self.timeline.failed_saves.retain(|tick, _| *tick >= oldest);
+        self.timeline.failed_saves.insert(now, self.pending.failed_saves.clone());
     }
 
     /// Plays the ticks after `from`, up to `to`, over and over with their recorded input and the newest files.
@@ -107,6 +119,7 @@ impl Game {
         future.append(&mut self.timeline.again);
         self.timeline.again = self.timeline.stretch.as_ref().map_or(future, |(_, inputs)| inputs.clone());
         self.timeline.is_apart = true;
+        self.timeline.failed_saves.retain(|tick, _| *tick <= now);
         history.branch(now);
         self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
         if !Rc::ptr_eq(self.simulation.loaded(), &self.latest) {

@@ -6,7 +6,7 @@ use super::{Game, cannot};
 use crate::data::{Digest, Problem};
 use crate::replay::History;
 use crate::save;
-use crate::simulation::Request;
+use crate::simulation::{Request, Tick};
 
 impl Game {
     fn slot_path(&self, slot: &str) -> Result<PathBuf, Problem> {
@@ -22,6 +22,13 @@ impl Game {
         }
     }
 
+    pub(super) fn save_for_script(&mut self, slot: String) {
+        if let Err(problem) = self.save(&slot) {
+            self.answer_save(slot, problem.message.clone());
+            self.log.alert(problem);
+        }
+    }
+
     /// Goes on from a slot, with today's packs. If that fails, the running game is untouched.
     pub fn load(&mut self, slot: &str) -> Result<(), Problem> {
         let path = self.slot_path(slot)?;
@@ -34,7 +41,9 @@ impl Game {
             self.log.note(format!("the save has data of the mod {pack}, which is kept for when it is back"))
         });
         self.timeline.start_afresh();
+        self.timeline.failed_saves.clear();
         self.jumped();
+        self.answer_save(Tick::LOADED.to_owned(), String::new());
         Ok(())
     }
 

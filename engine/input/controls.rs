@@ -87,7 +87,8 @@ impl Controls {
         self.levels.get(control.name()).copied().unwrap_or(0.0)
     }
 
-    pub(super) fn begin_tick(&mut self) {
+    /// Forgets what went down, came up and moved, and keeps what is held.
+    pub(crate) fn begin_tick(&mut self) {
         (self.control_edges, self.action_edges) = Default::default();
         (self.movement, self.wheel) = (Vec2::ZERO, Vec2::ZERO);
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::standard::{as_standard, embedded_content, embedded_scripts, in_checkout};
-use super::{File, Files, Sources, clean_path};
+use super::{File, Files, Sources, clean_path, path_key};
 use crate::data::{Location, Problem};
 use crate::registry::Registry;
 
@@ -187,9 +187,17 @@ fn index(place: &str, files: Vec<File>, sources: &mut Sources, problems: &mut Ve
             }
             _ => (place.to_owned(), file),
         };
-        match sources.0.get(&place).and_then(|files| files.get(&file.path.to_lowercase())) {
+        if has_stray_extension(&file.path) {
+            let location = Location { pack: place, file: file.path, ..Location::default() };
+            problems.push(Problem::warning("this is not read; take .txt off the end of its name").at(location));
+            continue;
+        }
+        match sources.0.get(&place).and_then(|files| files.get(&path_key(&file.path))) {
             Some(twin) => {
-                let message = format!("this and {} differ only in letter case; rename one", twin.path);
+                let message = format!(
+                    "this and {} differ only in letter case, or in how an accent is stored; rename one",
+                    twin.path
+                );
                 problems.push(Problem::error(message).at(Location {
                     pack: place,
                     file: file.path,
@@ -217,7 +225,13 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 fn is_wanted(path: &str) -> bool {
     let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
     let mut known = Registry::get().assets.iter().flat_map(|of| of.extensions).chain(&OTHER_EXTENSIONS);
-    known.any(|known| *known == extension) && !path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX")
+    (known.any(|known| *known == extension) || has_stray_extension(path))
+        && !path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX")
+}
+
+/// Notepad adds `.txt` to a new file's name, and Windows hides it.
+fn has_stray_extension(path: &str) -> bool {
+    [".lua.txt", ".luau.txt", ".toml.txt"].iter().any(|end| path.to_lowercase().ends_with(end))
 }
 
 fn check_size(bytes: u64, files: usize) -> io::Result<()> {
@@ -249,7 +263,9 @@ fn read_zip(path: &Path) -> io::Result<Vec<File>> {
     check_size(0, zip.len())?;
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
-        let name = clean_path("", &entry.name()?).map_err(io::Error::other)?;
+        // The zips of macOS have UTF-8 names without the flag that says so.
+        let name = str::from_utf8(entry.name_raw()).map_or_else(|_| entry.name(), |name| Ok(name.into()))?;
+        let name = clean_path("", &name).map_err(io::Error::other)?;
         if entry.is_file() && is_wanted(&name) {
             total = total.saturating_add(entry.size());
             wanted.push((index, name, entry.size()));

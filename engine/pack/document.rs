@@ -5,6 +5,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Found;
+use super::merge::{Level, behaviours_as_table, merge_value};
 use crate::data::{Invalid, Location, Problem, Value};
 
 /// The value that takes a key away from the file below, or from a prefab.
@@ -70,11 +71,14 @@ impl Document {
 
     /// What merging `above` would change.
     pub(crate) fn changes(&self, above: &Document) -> Vec<Change> {
-        fn compare(key: String, old: &Value, new: &Value, changes: &mut Vec<Change>) {
+        fn compare(key: String, level: Level, old: &Value, new: &Value, changes: &mut Vec<Change>) {
+            let as_table = |value| behaviours_as_table(value).filter(|_| level == Level::Behaviours);
+            let (old_table, new_table) = (as_table(old), as_table(new));
+            let (old, new) = (old_table.as_ref().unwrap_or(old), new_table.as_ref().unwrap_or(new));
             if let (Value::Table(_), Value::Table(entries)) = (old, new) {
                 for (name, value) in entries {
                     let key = if key.is_empty() { name.clone() } else { format!("{key}.{name}") };
-                    compare(key, old.get(name), value, changes);
+                    compare(key, level.within(name), old.get(name), value, changes);
                 }
             } else if old != new {
                 let new = if new.as_text() == Some(REMOVE) { Value::Nil } else { new.clone() };
@@ -82,7 +86,7 @@ impl Document {
             }
         }
         let mut changes = Vec::new();
-        compare(String::new(), &self.value, &above.value, &mut changes);
+        compare(String::new(), Level::Entity, &self.value, &above.value, &mut changes);
         changes
     }
 
@@ -99,6 +103,11 @@ impl Document {
         self.layers.iter().any(|layer| layer.offset(path).is_some())
     }
 
+    /// The pack that last wrote the key at `path`.
+    pub(crate) fn pack_of(&self, path: &[String]) -> Option<&str> {
+        self.layers.iter().rev().find(|layer| layer.offset(path).is_some()).map(|layer| layer.file.pack.as_str())
+    }
+
     /// Sorts keys into the order in which they were first written.
     pub(crate) fn rank(&self, path: &[String]) -> Option<(usize, usize)> {
         self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, layer.offset(path)?)))
@@ -107,18 +116,6 @@ impl Document {
     /// Gives a fault in this document's value its file and line.
     pub fn blame(&self, fault: &Invalid) -> Problem {
         Problem::error(fault).at(self.locate(&fault.path))
-    }
-}
-
-/// Tables merge key by key, and anything else replaces what was there.
-///
-/// [`REMOVE`] stays in place as a mark, since it may also be meant for a prefab further down.
-pub(crate) fn merge_value(below: &mut Value, above: Value) {
-    match (below, above) {
-        (Value::Table(table), Value::Table(entries)) => {
-            entries.into_iter().for_each(|(key, value)| merge_value(table.entry(key).or_default(), value));
-        }
-        (below, above) => *below = above,
     }
 }
 
@@ -153,7 +150,14 @@ impl Layer {
         }
         let mut places = Places::default();
         let mut entry = |key: String, offset: usize, item: &Spanned<DeValue>| {
-            let (value, within) = self.read(item, depth + 1)?;
+            let (value, mut within) = self.read(item, depth + 1)?;
+            // A fault in a listed behaviour goes by its name, as one in a table does.
+            if let (DeValue::Array(items), "behaviours") = (item.get_ref(), key.as_str()) {
+                let named = |item: &Spanned<DeValue>| {
+                    Some((item.get_ref().as_str()?.to_owned(), (item.span().start, Places::default())))
+                };
+                within.0.extend(items.iter().filter_map(named));
+            }
             places.0.insert(key, (offset, within));
             Ok(value)
         };

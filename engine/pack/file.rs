@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::data::{Invalid, Value};
 
@@ -27,7 +28,7 @@ impl PartialEq for File {
     }
 }
 
-/// A pack's files by lower-case path: a pack made on Windows must mean the same on Linux.
+/// A pack's files by their [`path_key`].
 pub type Files = BTreeMap<String, File>;
 
 /// The files of every pack in play, not yet put in order, by where each pack was found: [`Sources::STANDARD`],
@@ -41,18 +42,28 @@ impl Sources {
 
     /// Adds or replaces a file.
     pub fn put(&mut self, place: &str, file: File) {
-        Arc::make_mut(self.0.entry(place.to_owned()).or_default()).insert(file.path.to_lowercase(), file);
+        Arc::make_mut(self.0.entry(place.to_owned()).or_default()).insert(path_key(&file.path), file);
     }
 
     /// Removes a file, and with its last file the pack.
     pub fn remove(&mut self, place: &str, path: &str) {
         if let Some(files) = self.0.get_mut(place) {
-            Arc::make_mut(files).remove(&path.to_lowercase());
+            Arc::make_mut(files).remove(&path_key(path));
             if files.is_empty() {
                 self.0.remove(place);
             }
         }
     }
+}
+
+/// What a path is looked up by: in lower case, and with its accents composed. A pack made on Windows, which ignores
+/// case, or on macOS, which may store `ü` as two characters, must mean the same on Linux.
+pub fn path_key(path: &str) -> String {
+    composed(path.to_lowercase())
+}
+
+fn composed(text: String) -> String {
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 /// Turns a path as someone typed it, relative to the folder `base`, into a path from the pack's root.
@@ -69,5 +80,5 @@ pub fn clean_path(base: &str, typed: &str) -> Result<String, Invalid> {
             _ => parts.push(part),
         }
     }
-    Ok(parts.join("/"))
+    Ok(composed(parts.join("/")))
 }

@@ -29,8 +29,9 @@ crate::record! {
         script_seconds: f64 = 1.0 => 0.05..=60.0,
         /// A game's limit on one behaviour's memory, in megabytes.
         script_megabytes: u32 = 128 => 4..=512,
-        /// Whether the engine's keys (the console, quick save, rewinding, the editor) work once a game is exported.
-        developer_keys: bool = true,
+        /// Whether the engine's keys (the console, quick save, rewinding, the editor) work once a game is exported,
+        /// and its errors show with their source.
+        developer_keys: bool = false,
         /// The packs that this one needs below it, each with the versions that will do: `{ harbour = ">=1.2" }`.
         depends: BTreeMap<String, VersionReq> = BTreeMap::new(),
         /// Folders in which to look for images, models and sounds that are named without one.

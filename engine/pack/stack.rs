@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Document, File, Files, Manifest, Sources};
-use crate::data::{Invalid, Location, Problem};
+use super::{Document, File, Files, Manifest, Sources, path_key};
+use crate::data::{Invalid, Location, Problem, Severity};
 
 /// The largest text file, in bytes.
 const MAX_TEXT: usize = 32 << 20;
@@ -67,7 +67,13 @@ impl Stack {
             let Some(manifest) = manifest.ok().or_else(last_good) else { continue };
             let pack = Pack { place: place.clone(), manifest, files: files.clone() };
             let name = pack.manifest.name.to_lowercase();
-            if let Some(twin) = stack.pack(&name).or(mods.get(&name)) {
+            if let Some(other) = mods.get_mut(&name).filter(|other| other.manifest.version != pack.manifest.version) {
+                let older =
+                    if other.manifest.version < pack.manifest.version { std::mem::replace(other, pack) } else { pack };
+                let message = format!("{} is left out: {} is a newer version of it", older.place, other.place);
+                let problem = older.blame(&Invalid::new(message).at("version"));
+                problems.push(Problem { severity: Severity::Warning, ..problem });
+            } else if let Some(twin) = stack.pack(&name).or(mods.get(&name)) {
                 let message = format!("{place} is left out: {} is also named \"{name}\"", twin.place);
                 problems.push(pack.blame(&Invalid::new(message).at("name")));
             } else if base.contains(&place.as_str()) {
@@ -118,7 +124,7 @@ impl Stack {
 
     /// Every pack's file at `path`, bottom first.
     pub fn versions<'a>(&'a self, path: &str) -> impl DoubleEndedIterator<Item = Found<'a>> + use<'a> {
-        let key = path.to_lowercase();
+        let key = path_key(path);
         self.packs.iter().filter_map(move |pack| Some(pack.found(pack.files.get(&key)?)))
     }
 

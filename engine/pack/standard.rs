@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::{File, Files};
+use super::{File, Files, path_key};
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
@@ -43,5 +43,5 @@ pub(super) fn as_standard(files: impl IntoIterator<Item = File>) -> Files {
         true => File { path: format!("scripts/{}", file.path), ..file },
         false => file,
     });
-    moved.map(|file| (file.path.to_lowercase(), file)).collect()
+    moved.map(|file| (path_key(&file.path), file)).collect()
 }

@@ -1,15 +1,34 @@
-//! The errors that stand, over the top of the picture until they are mended.
+//! The errors that stand, over the top of the picture until they are mended, and the log's notice at its bottom.
 
 use glam::Vec2;
 
 use super::style::{self, CODE, DIM, ERROR, PADDING, PANEL, PLAIN};
 use crate::data::Problem;
+use crate::game::{Log, Notice};
 use crate::render::Overlay;
 
 /// The most of the screen's height that errors cover: the game goes on behind them.
 const SHARE: f32 = 0.55;
 
-pub fn draw(problems: &[Problem], overlay: &mut Overlay, screen: Vec2) {
+pub fn draw(log: &Log, overlay: &mut Overlay, screen: Vec2) {
+    if !log.is_for_players {
+        draw_errors(log.standing(), overlay, screen);
+    }
+    if let Some(notice) = log.notice() {
+        draw_notice(notice, overlay, screen);
+    }
+}
+
+fn draw_notice(notice: &Notice, overlay: &mut Overlay, screen: Vec2) {
+    let lines = style::wrap(&format!("{:.400}", notice.text), PLAIN, style::columns(screen.x - 4.0));
+    let height = lines.len() as f32 * style::cell().y + 2.0 * PADDING;
+    let corner = Vec2::new(0.0, screen.y - height);
+    overlay.rect(corner, Vec2::new(screen.x, height), PANEL);
+    overlay.rect(corner, Vec2::new(4.0, height), if notice.is_failure { ERROR } else { DIM });
+    style::write_lines(overlay, corner + Vec2::new(4.0 + PADDING, PADDING), &lines);
+}
+
+fn draw_errors(problems: &[Problem], overlay: &mut Overlay, screen: Vec2) {
     let errors: Vec<&Problem> = problems.iter().filter(|problem| problem.is_error()).collect();
     let (columns, rows) = (style::columns(screen.x - 4.0), ((screen.y * SHARE / style::cell().y) as usize).max(4));
     let mut lines = Vec::new();

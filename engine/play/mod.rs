@@ -18,7 +18,7 @@ use crate::render::{Frame, Overlay, Renderer};
 /// The game's last tick as a picture, with the errors that stand, as a window would show it.
 pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::RgbaImage {
     let mut overlay = Overlay::default();
-    errors::draw(game.log.standing(), &mut overlay, size.as_vec2());
+    errors::draw(&game.log, &mut overlay, size.as_vec2());
     let (state, particles) = (&game.simulation().state(), &game.particles);
     if state.physics.shows_debug() {
         crate::physics::draw_debug(state, &mut overlay);

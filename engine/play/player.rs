@@ -84,8 +84,8 @@ impl Player {
                     Ok(()) => self
                         .game
                         .log
-                        .note(format!("{} the slot \"{QUICK_SLOT}\"", if shift { "loaded" } else { "saved" })),
-                    Err(problem) => self.game.log.report(problem),
+                        .confirm(format!("{} the slot \"{QUICK_SLOT}\"", if shift { "loaded" } else { "saved" })),
+                    Err(problem) => self.game.log.alert(problem),
                 }
             }
             "f6" => self.scrubber.toggle_pause(&mut self.game),
@@ -159,7 +159,7 @@ impl Player {
         self.scrubber.draw(&self.game, &mut overlay, screen);
         match self.console.is_open {
             true => self.console.draw(&self.game, &mut overlay, screen),
-            false => errors::draw(self.game.log.standing(), &mut overlay, screen),
+            false => errors::draw(&self.game.log, &mut overlay, screen),
         }
         window::draw_pointer(&state, &self.input, &mut overlay);
         overlay

@@ -2,17 +2,29 @@
 
 use glam::{Vec3, Vec4};
 
+use super::budget::Overdraw;
 use super::gl::{Blend, Buffer, DrawState, Framebuffer, Primitive, Rect, VertexArray};
 use super::lighting::{Lamp, Lit};
 use super::programs::shader;
 use super::stage::Stage;
 use super::view::View;
+use crate::asset::Assets;
 use crate::light::{Channel, LightKind};
 
 /// Metres behind a surface at which a light still shows its corona, so that its own bulb does not hide it.
 const BULB: f32 = 0.3;
 
-pub(super) fn shows_haze(lamp: &Lamp, view: &View) -> bool {
+/// The lights whose haze is drawn in a view.
+pub(super) fn hazy<'a>(lamps: &'a [Lamp], view: &View, assets: &Assets) -> Vec<&'a Lamp> {
+    let mut overdraw = Overdraw::of_haze(view);
+    let is_drawn =
+        |lamp: &&Lamp| shows_haze(lamp, view) && overdraw.admits(lamp.origin, lamp.shine[Channel::VolumeRadius]);
+    let hazy = lamps.iter().filter(is_drawn).collect();
+    overdraw.report("volume_radius", assets);
+    hazy
+}
+
+fn shows_haze(lamp: &Lamp, view: &View) -> bool {
     let radius = lamp.shine[Channel::VolumeRadius];
     let thick = lamp.shine[Channel::VolumeFog] + lamp.brightness * lamp.shine[Channel::VolumeBrightness] > 0.0;
     thick && radius > 0.0 && lamp.kind != LightKind::Directional && view.sees_sphere(lamp.origin, radius)
@@ -54,7 +66,8 @@ pub(super) fn draw_haze(stage: &mut Stage, target: &Framebuffer, lamp: &Lamp, li
 }
 
 /// The place and width, then the colour and allowance, of each corona in view.
-pub(super) fn coronas(lamps: &[Lamp], view: &View) -> Vec<[Vec4; 2]> {
+pub(super) fn coronas(lamps: &[Lamp], view: &View, assets: &Assets) -> Vec<[Vec4; 2]> {
+    let mut overdraw = Overdraw::of_coronas(view);
     let corona = |lamp: &Lamp| {
         let (place, size) = match (lamp.kind, lamp.shine[Channel::CoronaSize]) {
             // A sun's is as large as one ten metres away.
@@ -65,9 +78,12 @@ pub(super) fn coronas(lamps: &[Lamp], view: &View) -> Vec<[Vec4; 2]> {
         let aim = lamp.cone().dot((view.eye - place).normalize_or(Vec3::Y).extend(1.0)).clamp(0.15, 1.0);
         // The part that `corona.glsl` looks for is a fifth as wide, and fades as it leaves the view.
         let in_view = view.depth_of(place) > view.near && view.sees_sphere(place, size * 0.1);
-        (size > 0.0 && in_view).then(|| [place.extend(size), (lamp.color * aim).extend(BULB)])
+        (size > 0.0 && in_view && overdraw.admits(place, size / 2.0))
+            .then(|| [place.extend(size), (lamp.color * aim).extend(BULB)])
     };
-    lamps.iter().filter_map(corona).collect()
+    let coronas = lamps.iter().filter_map(corona).collect();
+    overdraw.report("corona_size", assets);
+    coronas
 }
 
 #[derive(Default)]

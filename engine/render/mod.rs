@@ -3,6 +3,7 @@
 //! A frame gathers the world's meshes and lights once (`scene`), draws each camera's view of them in linear light
 //! (`painter`), then blooms and tone maps the result (`post`) and puts text and the overlay on top.
 
+mod budget;
 mod cache;
 mod camera;
 mod check;

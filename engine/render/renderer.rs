@@ -17,12 +17,10 @@ use super::scene::{Hand, Places, Scene, Stock};
 use super::stage::Stage;
 use super::target::{Canvas, Target};
 use super::view::View;
-use super::{Camera, Frame, Pass, Statistics, camera, sky, text};
+use super::{Camera, Frame, Pass, Statistics, budget, camera, sky, text};
 use crate::data::{Entity, Problem};
 use crate::model::geometry::Bounds;
 use crate::world::Rotation;
-
-const MAX_VIEWS: usize = 16;
 
 /// Draws frames with OpenGL 3.3.
 pub struct Renderer {
@@ -237,16 +235,12 @@ fn scene_size(frame: &Frame, resolution: f32) -> UVec2 {
 }
 
 fn shots(frame: &Frame, size: UVec2) -> Vec<Shot> {
-    let cameras = camera::shown(&frame.state.world);
-    if cameras.len() > MAX_VIEWS {
-        frame.state.assets.report(Problem::error(format!("only {MAX_VIEWS} cameras can be drawn at once")));
-    }
     let shot = |(entity, camera): (Entity, Camera)| {
         let place = Some(camera::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
         let (size, dpi) = camera.texture_size.map_or((size, frame.dpi), |size| (size.into(), 1.0));
         Some(Shot { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
     };
-    let mut shots: Vec<Shot> = cameras.into_iter().take(MAX_VIEWS).filter_map(shot).collect();
+    let mut shots: Vec<Shot> = budget::cameras(frame.state).into_iter().filter_map(shot).collect();
     if let Some((camera, pose)) = &frame.overlay.viewpoint {
         shots.retain(|shot| shot.target().is_some());
         let view = View::of_camera(camera, camera::rigid(*pose), size, frame.dpi);

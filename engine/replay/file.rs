@@ -2,12 +2,12 @@
 //! 8, and a list of [`Record`]s packed as a save is. Blocks are written as play goes on, so a crash loses little.
 
 use std::collections::VecDeque;
-use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::output::Output;
 use crate::data::Invalid;
 use crate::pack::{File, Sources};
 use crate::save;
@@ -69,7 +69,7 @@ impl Edit {
 }
 
 pub(crate) struct Recorder {
-    file: fs::File,
+    file: Output,
     block: Vec<Record>,
     /// As a player of the records so far has them.
     sources: Sources,
@@ -77,9 +77,8 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn create(path: &Path, start: &Start, sources: &Sources) -> io::Result<Recorder> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let mut file = fs::File::create(path)?;
-        file.write_all(&[&MAGIC[..], &REPLAY_FORMAT.to_le_bytes()].concat())?;
+        let mut file = Output::create(path, MAGIC)?;
+        file.write(&[&MAGIC[..], &REPLAY_FORMAT.to_le_bytes()].concat())?;
         Ok(Recorder { file, block: vec![Record::Start(start.clone())], sources: sources.clone() })
     }
 
@@ -119,18 +118,25 @@ impl Recorder {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.push(Record::End)
+        self.push(Record::End)?;
+        self.file.finish()
+    }
+
+    /// Whether finishing takes the place of an earlier recording, which dropping this would leave as it is.
+    pub fn replaces_another(&self) -> bool {
+        self.file.replaces_another()
     }
 
     fn push(&mut self, record: Record) -> io::Result<()> {
         let is_tick = matches!(record, Record::Tick(..));
+        self.file.has_ticks |= is_tick;
         self.block.push(record);
         if is_tick && self.block.len() < BLOCK_RECORDS {
             return Ok(());
         }
         let body = save::pack(&std::mem::take(&mut self.block))?;
         let checksum = save::checksum(REPLAY_FORMAT, &body);
-        self.file.write_all(&[&(body.len() as u32).to_le_bytes()[..], &checksum.to_le_bytes(), &body].concat())
+        self.file.write(&[&(body.len() as u32).to_le_bytes()[..], &checksum.to_le_bytes(), &body].concat())
     }
 }
 

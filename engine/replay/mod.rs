@@ -3,6 +3,7 @@
 
 mod file;
 mod history;
+mod output;
 
 pub(crate) use file::{Playback, Record, Recorder};
 pub use history::History;

@@ -81,7 +81,10 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_added_extension("part");
     let written = fs::File::create(&draft).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
     let inherit = |()| fs::metadata(path).map_or(Ok(()), |earlier| fs::set_permissions(&draft, earlier.permissions()));
-    written.and_then(inherit).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+    written.and_then(inherit).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))?;
+    // The new name outlasts a power cut only once its folder is on disk. Not every system can open a folder.
+    _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
 }
 
 pub(crate) fn write(path: &Path, game: &str, state: &SavedState) -> io::Result<()> {

@@ -90,7 +90,7 @@ declare game: {
     --game
     --- A hash of the whole simulation, as 16 hexadecimal digits.
     hash: () -> string,
-    --- Saves when this tick is over. Waiting for the result gives true, or false and why.
+    --- Saves when this tick is over. Waiting for the result gives true, or false and why; once that save is loaded, true, nil and true.
     save: (slot: string | number) -> Task,
     --- A pack's own entity, if the pack is there.
     pack: (name: string) -> Entity?,

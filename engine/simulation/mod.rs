@@ -38,7 +38,7 @@ pub struct Start {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tick {
     pub input: Input,
-    /// The saves asked for in the tick before that could not be written, and why.
+    /// The saves asked for in the tick before that could not be written, and why. See also [`Tick::LOADED`].
     pub failed_saves: BTreeMap<String, String>,
     /// Likewise a load.
     pub failed_load: Option<(String, String)>,
@@ -46,6 +46,12 @@ pub struct Tick {
     pub settings: Vec<Value>,
     /// The signals that answer [`Question`]s, each with its data.
     pub answers: Vec<(String, Value)>,
+}
+
+impl Tick {
+    /// Among the `failed_saves` of the first tick after a load, since this game did not write the saves that scripts
+    /// are waiting for. No slot has this name.
+    pub(crate) const LOADED: &str = "";
 }
 
 #[derive(Clone)]
@@ -164,6 +170,7 @@ impl Simulation {
             }
             self.scripts.take_events();
             self.scripts.sync_positions();
+            self.with(sprite::lay_out_maps);
             self.with(sync_systems);
             if self.with(|state| state.events.is_empty() && state.orders.is_empty() && state.next_scene.is_none()) {
                 break;
@@ -218,7 +225,7 @@ impl Simulation {
     }
 }
 
-/// Sprites go first: a tile map makes bodies and lights.
+/// This spawns and despawns nothing, so it can run while Lua's state is yet to be restored.
 fn sync_systems(state: &mut State) {
     sprite::sync(state);
     model::sync(state);

@@ -36,8 +36,7 @@ pub struct Sprites {
     pub(crate) moving: Vec<(Entity, usize)>,
     moved_at: u64,
     signalling: signals::Signalling,
-    /// What each tile map has spawned.
-    maps: FxHashMap<Entity, map::Built>,
+    maps: map::Maps,
     /// What all this was derived from.
     assets: Weak<Assets>,
     sheets: FxHashMap<Ref<Sheet>, Option<Arc<Sheet>>>,
@@ -57,16 +56,18 @@ pub(crate) fn step(state: &mut State) {
     signals::send(state);
 }
 
-/// Makes the ground and objects of the maps just placed, so that they are there when a scene's scripts start.
+/// Makes the ground and objects of the maps that were just placed, and follows the edits of the others.
 pub(crate) fn lay_out_maps(state: &mut State) {
-    map::sync(state, false);
+    map::sync(state);
 }
 
 /// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene
 /// starts, a reload, a load or a rewind.
 pub(crate) fn sync(state: &mut State) {
     let reloaded = state.sprites.assets.as_ptr() != Rc::as_ptr(&state.assets);
-    map::sync(state, reloaded);
+    if reloaded {
+        map::adopt(state);
+    }
 
     let mut sprites = std::mem::take(&mut state.sprites);
     let mut changed = state.world.take_changed::<Sprite>();

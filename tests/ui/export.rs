@@ -95,9 +95,8 @@ fn an_export_has_a_notice_for_each_library_and_font_in_the_program() {
 }
 
 #[test]
-fn a_game_can_turn_the_developer_keys_off_in_its_export_alone() {
+fn the_developer_keys_are_off_in_an_export_alone() {
     let (pack, display) = (game(), Display::start());
-    pack.write("pack.toml", "name = 'harbour'\ndeveloper_keys = false");
     let quitter = "return { update = function()
         if game.tick == 2 then print('under way') elseif input.pressed('jump') then game.quit() end
     end }";

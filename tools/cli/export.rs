@@ -1,18 +1,30 @@
 //! `tallow export`: a folder with this program and the packed game, which the program plays when it finds it there.
 
 use std::error::Error;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use tallow::game;
-use tallow::pack::{Disk, Files, Layout, Sources, Stack};
+use tallow::pack::{Disk, Document, File, Files, Found, Layout, Pack, Sources, Stack};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::Done;
 
 const GAME_ZIP: &str = "game.zip";
 const MODS: &str = "mods";
+const LICENCE: &str = "LICENSE-tallow.txt";
+/// Begins the name of the folder that files are written in, which an export that was killed leaves behind.
+const DRAFTS: &str = ".tallow-export";
+/// The most bytes that are read of an earlier export's `pack.toml`.
+const MAX_MANIFEST: u64 = 1 << 20;
+
+/// What one file of an export holds.
+enum Content<'a> {
+    Copy(&'a Path),
+    Text(&'a str),
+    Zip(&'a Pack),
+}
 
 /// The game that this program was exported with, if it was.
 pub fn game_beside_program() -> Option<PathBuf> {
@@ -22,7 +34,7 @@ pub fn game_beside_program() -> Option<PathBuf> {
 
 /// `program` stands in for this one: a build of Tallow for another system.
 pub fn export(layout: &Layout, out: &Path, program: Option<PathBuf>) -> Done {
-    check_folder(layout, out)?;
+    check_outside_packs(layout, out)?;
     let problems = game::check(layout)?.problems;
     problems.iter().for_each(|problem| eprintln!("{problem}"));
     if problems.iter().any(|problem| problem.is_error()) {
@@ -38,20 +50,24 @@ pub fn export(layout: &Layout, out: &Path, program: Option<PathBuf>) -> Done {
         name => name.to_owned(),
     };
 
-    write(&out.join(GAME_ZIP), |draft| write_zip(draft, &game.files))?;
-    write(&out.join(&name), |draft| fs::copy(&program, draft).map(drop))?;
-    write(&out.join("LICENSE-tallow.txt"), |draft| fs::write(draft, include_str!("../../LICENSE")))?;
-    write(&out.join("THIRD-PARTY.txt"), |draft| fs::write(draft, include_str!("../../THIRD-PARTY.txt")))?;
-    fs::create_dir_all(out.join(MODS))?;
-    for pack in stack.packs().iter().filter(|pack| ![Sources::STANDARD, Sources::GAME].contains(&pack.place.as_str())) {
-        write(&out.join(MODS).join(format!("{}.zip", pack.manifest.name)), |draft| write_zip(draft, &pack.files))?;
-    }
+    let is_mod = |pack: &&Pack| ![Sources::STANDARD, Sources::GAME].contains(&pack.place.as_str());
+    let mods = stack.packs().iter().filter(is_mod).map(|pack| (format!("{MODS}/{}.zip", pack.manifest.name), pack));
+    // The program goes first: on Windows it cannot be replaced while it runs, and then nothing else is either.
+    let mut files = vec![
+        (name.clone(), Content::Copy(&program)),
+        (LICENCE.to_owned(), Content::Text(include_str!("../../LICENSE"))),
+        ("THIRD-PARTY.txt".to_owned(), Content::Text(include_str!("../../THIRD-PARTY.txt"))),
+        (GAME_ZIP.to_owned(), Content::Zip(game)),
+    ];
+    files.extend(mods.map(|(path, pack)| (path, Content::Zip(pack))));
+    check_ownership(out, game, &files)?;
+    write_all(out, &files)?;
     println!("exported {} {}; play it with {}", game.manifest.name, game.manifest.version, out.join(name).display());
     Ok(true)
 }
 
-/// Only an earlier export is written over. Inside the game, an export would be read as a part of it.
-fn check_folder(layout: &Layout, out: &Path) -> Result<(), Box<dyn Error>> {
+/// Inside the game, an export would be read as a part of it.
+fn check_outside_packs(layout: &Layout, out: &Path) -> Result<(), Box<dyn Error>> {
     let absolute = std::path::absolute(out)?;
     let nearest = absolute.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
     let mut packs = layout.game.iter().chain(&layout.mods).filter_map(|pack| pack.canonicalize().ok());
@@ -60,21 +76,69 @@ fn check_folder(layout: &Layout, out: &Path) -> Result<(), Box<dyn Error>> {
             format!("{} is inside the pack {}; export to a folder outside it", out.display(), pack.display()).into()
         );
     }
-    let has_files = fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some());
-    if has_files && !out.join(GAME_ZIP).is_file() {
-        return Err(format!("{} has other files in it; export to a new or empty folder", out.display()).into());
+    Ok(())
+}
+
+/// Only what an earlier export of the same game wrote may be written over.
+fn check_ownership(out: &Path, game: &Pack, files: &[(String, Content)]) -> Result<(), String> {
+    let mut entries = fs::read_dir(out).into_iter().flatten().flatten();
+    if !entries.any(|entry| !entry.file_name().to_string_lossy().starts_with(DRAFTS)) {
+        return Ok(());
+    }
+    let advice = "export to a new or empty folder";
+    let is_named = |pack: &Pack, name: &str| name.to_lowercase() == pack.manifest.name.to_lowercase();
+    match exported_name(&out.join(GAME_ZIP)).filter(|_| out.join(LICENCE).is_file()) {
+        None => return Err(format!("{} has other files in it; {advice}", out.display())),
+        Some(name) if !is_named(game, &name) => {
+            return Err(format!("{} holds an export of another game, {name}; {advice}", out.display()));
+        }
+        Some(_) => {}
+    }
+    for (path, content) in files.iter().map(|(path, content)| (out.join(path), content)) {
+        let is_own = || match content {
+            Content::Zip(pack) => exported_name(&path).is_some_and(|name| is_named(pack, &name)),
+            _ => path.is_file(),
+        };
+        if path.exists() && !is_own() {
+            return Err(format!("{} is in the way, and no export wrote it; move it, or {advice}", path.display()));
+        }
     }
     Ok(())
 }
 
-/// Fills a draft and renames it, so that a failure leaves the earlier file, and a game that is running plays on.
-fn write(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), String> {
-    let draft = path.with_added_extension("part");
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fill(&draft));
-    written.and_then(|()| fs::rename(&draft, path)).map_err(|error| {
-        _ = fs::remove_file(&draft);
-        format!("cannot write {}: {error}", path.display())
-    })
+/// The name of the pack in a zip that [`write_zip`] wrote. One that a person made has dates.
+fn exported_name(path: &Path) -> Option<String> {
+    let mut zip = zip::ZipArchive::new(io::BufReader::new(fs::File::open(path).ok()?)).ok()?;
+    let mut indices = 0..zip.len();
+    let is_manifest = |index: &usize| {
+        zip.by_index_raw(*index).is_ok_and(|entry| entry.name().is_ok_and(|it| it.eq_ignore_ascii_case("pack.toml")))
+    };
+    let index = indices.find(is_manifest)?;
+    let entry = zip.by_index(index).ok().filter(|entry| entry.last_modified() == Some(zip::DateTime::default()))?;
+    let mut bytes = Vec::new();
+    entry.take(MAX_MANIFEST).read_to_end(&mut bytes).ok()?;
+    let manifest = Document::parse(Found { pack: "", file: &File::new("pack.toml", bytes) }).ok()?;
+    manifest.value.get("name").as_text().map(str::to_owned)
+}
+
+/// Writes every file before it renames any into place, so that a failure leaves the earlier export whole, and a game
+/// that is running plays on.
+fn write_all(out: &Path, files: &[(String, Content)]) -> Result<(), String> {
+    let cannot = |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());
+    let drafts = fs::create_dir_all(out).and_then(|()| tempfile::Builder::new().prefix(DRAFTS).tempdir_in(out));
+    let drafts = drafts.map_err(|error| cannot(out, error))?;
+    let draft = |index: usize| drafts.path().join(index.to_string());
+    for (index, (path, content)) in files.iter().enumerate() {
+        let written = match content {
+            Content::Copy(source) => fs::copy(source, draft(index)).map(drop),
+            Content::Text(text) => fs::write(draft(index), text),
+            Content::Zip(pack) => write_zip(&draft(index), &pack.files),
+        };
+        written.map_err(|error| cannot(&out.join(path), error))?;
+    }
+    fs::create_dir_all(out.join(MODS)).map_err(|error| cannot(&out.join(MODS), error))?;
+    let mut places = files.iter().map(|(path, _)| out.join(path)).enumerate();
+    places.try_for_each(|(index, path)| fs::rename(draft(index), &path).map_err(|error| cannot(&path, error)))
 }
 
 /// The same files give the same bytes: the entries are in order, and have no dates.

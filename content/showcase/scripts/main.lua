@@ -19,11 +19,8 @@ function Main:visit_gallery()
     -- Only a game under way is worth coming back to.
     self.has_bookmark = assert(world.find("story")).stage == "playing"
     if self.has_bookmark then
-        game.save(self.bookmark)
-        -- The save holds this very task. The game that writes it gets an answer here, and one that loads it does not.
-        game.list_saves()
-        local is_writer = wait("saves_listed", { timeout = 0.1 })
-        if not is_writer then
+        local is_saved, _, is_loaded = wait(game.save(self.bookmark))
+        if is_loaded or not is_saved then
             return
         end
     end

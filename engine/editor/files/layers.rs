@@ -6,7 +6,7 @@ use super::outline::{Path, join};
 use super::text::Text;
 use super::{Files, Refusal};
 use crate::data::{Table, Value};
-use crate::pack::{Document, File, Found, REMOVE, merge_value};
+use crate::pack::{Document, File, Found, REMOVE, behaviours_as_table, merge_value, path_key};
 
 /// Prefabs that name prefabs are followed so far; the engine reports a loop.
 const MAX_CHAIN: usize = 32;
@@ -55,7 +55,8 @@ fn record(own: &mut Value, inherited: &Value, old: &Value, new: &Value) {
         Value::Nil => *own = REMOVE.into(),
         Value::Table(after) => {
             let old = if old.as_table().is_some() { old } else { inherited };
-            let mut table = own.as_table().cloned().unwrap_or_default();
+            let listed = behaviours_as_table(own);
+            let mut table = listed.as_ref().unwrap_or(own).as_table().cloned().unwrap_or_default();
             for key in after.keys().chain(old.as_table().into_iter().flat_map(Table::keys)) {
                 record(table.entry(key.clone()).or_default(), inherited.get(key), old.get(key), new.get(key));
             }
@@ -69,7 +70,7 @@ fn record(own: &mut Value, inherited: &Value, old: &Value, new: &Value) {
 impl Files {
     fn parsed(&self, place: &str, path: &str) -> Result<Rc<Value>, Refusal> {
         let Some(file) = self.file(place, path) else { return Ok(Rc::default()) };
-        let key = (place.to_owned(), path.to_lowercase());
+        let key = (place.to_owned(), path_key(path));
         if let Some((_, value)) = self.values.borrow().get(&key).filter(|(hash, _)| *hash == file.hash) {
             return Ok(value.clone());
         }
@@ -124,6 +125,9 @@ impl Files {
         let mut shown = over(inherited.clone(), at(&*self.parsed(&self.place, file)?, path));
         for value in [&mut inherited, &mut shown] {
             value.drop_removed();
+            if let Some(table) = behaviours_as_table(value.get("behaviours")) {
+                put(value, &["behaviours".to_owned()], table);
+            }
             if value.as_table().is_none() {
                 *value = Value::Nil;
             }
@@ -211,7 +215,7 @@ impl Files {
         let old = self.file(&place, path).cloned().unwrap_or_else(|| File::new(path, []));
         let written = rewritten(&old, &*self.parsed(&place, path)?, &new, shortcut)?;
         let is_needless = written.bytes.is_empty() && !self.below(path).is_nil() && !self.is_on_disk(path);
-        self.values.borrow_mut().insert((place, path.to_lowercase()), (written.hash, Rc::new(new)));
+        self.values.borrow_mut().insert((place, path_key(path)), (written.hash, Rc::new(new)));
         self.put(path, Some(written).filter(|_| !is_needless));
         Ok(())
     }

@@ -111,11 +111,11 @@ impl Files {
     }
 
     fn key(&self, path: &str) -> Key {
-        (self.place.clone(), path.to_lowercase())
+        (self.place.clone(), crate::pack::path_key(path))
     }
 
     fn file(&self, place: &str, path: &str) -> Option<&File> {
-        self.current.0.get(place)?.get(&path.to_lowercase())
+        self.current.0.get(place)?.get(&crate::pack::path_key(path))
     }
 
     fn is_on_disk(&self, path: &str) -> bool {

@@ -145,7 +145,31 @@ function globals.world.columns(names: { string }, body: (number, ...any) -> ())
     native.close_columns(view)
 end
 
-globals.game = {}
+-- A loaded game must not repeat the quit that followed its save. `after_load` is no part of the state: it has the
+-- tasks that waited for the save, the tick of the load, and whether this is the first tick since.
+local after_load: any = { tasks = {} }
+local QUIT_SECONDS = 5
+
+local function repeats_quit(): boolean
+    local task: any = now.task
+    while task and not after_load.tasks[task.handle.id] do
+        task = task.waiters and task.waiters[1]
+    end
+    local is_soon = task and (now.tick - after_load.tick) * now.dt <= QUIT_SECONDS
+    return (after_load.is_first or is_soon) and not globals.input.pressed_key
+end
+
+-- The engine's own functions are bound later, so `quit` is wrapped as it arrives.
+globals.game = setmetatable({}, {
+    __newindex = function(game: any, name: string, bound: any)
+        local function quit()
+            if not repeats_quit() then
+                bound()
+            end
+        end
+        rawset(game, name, if name == "quit" then quit else bound)
+    end,
+})
 
 function globals.game.pack(name: string): any
     core.expect(type(name) == "string", "game.pack", "a pack's name", name)
@@ -161,4 +185,4 @@ function globals.game.save(slot: any): any
     return core.state.tasks[id].handle
 end
 
-return { values = globals, close_coroutines = close_coroutines }
+return { values = globals, close_coroutines = close_coroutines, after_load = after_load }

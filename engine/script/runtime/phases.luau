@@ -25,15 +25,27 @@ function phases.set_clock(tick: number, dt: number)
     now.tick, now.dt = tick, dt
 end
 
--- A save went well unless `failures` has its slot. A loaded game has none, so it goes on as the saved one did.
+-- A save went well unless `failures` has its slot. The slot "" stands for a load, after which the game goes on as the
+-- saved one did.
 local function finish_saves(failures: any)
+    local after_load, is_loaded = globals.after_load, failures[""] ~= nil
+    after_load.is_first = false
+    if is_loaded then
+        after_load.tasks, after_load.tick = {}, now.tick
+    end
     for _, save in core.state.saving or {} do
         local why = failures[save.slot]
         if why then
             table.insert(core.state.signals, { name = "save_failed", data = { slot = save.slot, reason = why } })
         end
+        local waiting = is_loaded and table.clone(save.task.waiters or {}) or {}
+        for _, task in ipairs(waiting) do
+            after_load.tasks[task.handle.id], after_load.is_first = true, true
+            table.move(task.waiters or {}, 1, #(task.waiters or {}), #waiting + 1, waiting)
+        end
         if save.task.frame then
-            tasks.finish(save.task, table.pack(why == nil, why))
+            local results: any = if is_loaded and not why then table.pack(true, nil, true) else nil
+            tasks.finish(save.task, results or table.pack(why == nil, why))
         end
     end
     core.state.saving = nil

@@ -1,12 +1,14 @@
 //! The `tilemap` component. It remembers what it spawned, so a load spawns nothing again and an edit only what is new.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::rc::{Rc, Weak};
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::TileMap;
-use crate::asset::Ref;
+use crate::asset::{Assets, Ref};
+use crate::content::PersistentRoots;
 use crate::data::{Color, Data, Entity, Invalid, Problem, Rule, Value};
 use crate::physics::{Body, BodyKind, Part};
 use crate::simulation::State;
@@ -19,6 +21,8 @@ crate::record! {
         entity: Option<Entity> = None,
         /// Where the map had it.
         position: Vec3 = Vec3::ZERO,
+        /// The keys that the map gave it. An older save has none.
+        keys: Value = Value::Nil,
     }
 }
 
@@ -29,6 +33,8 @@ crate::record! {
         map: String = String::new(),
         /// Changes with its objects and with what is solid in it.
         fingerprint: u32 = 0,
+        /// Changes with its objects' keys.
+        keys_fingerprint: u32 = 0,
         /// The child that has the body.
         ground: Option<Entity> = None,
         /// The child that has the one-way body.
@@ -69,7 +75,25 @@ impl Tiles {
 /// How deep maps may nest through the prefabs of their objects.
 const MAX_NESTING: usize = 4;
 
-pub(in crate::sprite) fn sync(state: &mut State, reloaded: bool) {
+/// What the maps in play have spawned.
+#[derive(Default)]
+pub(in crate::sprite) struct Maps {
+    /// A script that replaces or removes a whole component loses its record, of which this is a copy.
+    built: FxHashMap<Entity, Built>,
+    /// The files that the maps last followed.
+    assets: Weak<Assets>,
+}
+
+/// Copies the records of a world that was just restored. Its maps follow their files once Lua is restored too.
+pub(in crate::sprite) fn adopt(state: &mut State) {
+    for (holder, tiles) in state.world.query::<(&Entity, &Tiles)>().iter() {
+        state.sprites.maps.built.entry(*holder).or_insert_with(|| tiles.built.clone());
+    }
+}
+
+pub(in crate::sprite) fn sync(state: &mut State) {
+    let followed = std::mem::replace(&mut state.sprites.maps.assets, Rc::downgrade(&state.assets));
+    let reloaded = followed.as_ptr() != Rc::as_ptr(&state.assets);
     let mut holders = state.world.take_changed::<Tiles>();
     if reloaded {
         holders.extend(state.world.query::<hecs::With<&Entity, &Tiles>>().iter());
@@ -83,8 +107,7 @@ pub(in crate::sprite) fn sync(state: &mut State, reloaded: bool) {
 }
 
 fn build(state: &mut State, holder: Entity) {
-    // A script that replaces or removes the whole component loses its record, of which this is a copy.
-    let known = state.sprites.maps.remove(&holder);
+    let known = state.sprites.maps.built.remove(&holder);
     let tiles = state.world.get_mut::<Tiles>(holder).map(|tiles| (tiles.map.clone(), std::mem::take(&mut tiles.built)));
     let (name, recorded) = tiles.unwrap_or_default();
     let mut built = known.unwrap_or(recorded);
@@ -96,10 +119,15 @@ fn build(state: &mut State, holder: Entity) {
         built = Built::default();
     }
     let map = name.as_ref().and_then(|name| state.assets.get(name));
-    if let Some(map) = map.filter(|map| built.map != wanted || built.fingerprint != map.fingerprint) {
-        (built.map, built.fingerprint) = (wanted.to_owned(), map.fingerprint);
-        let mut faults = Vec::from_iter(lay_ground(state, holder, &map.parts, false, &mut built.ground).err());
-        faults.extend(lay_ground(state, holder, &map.ledges, true, &mut built.ledges).err());
+    let is_laid = map.as_ref().is_some_and(|map| built.map == wanted && built.fingerprint == map.fingerprint);
+    if let Some(map) = map.filter(|map| !is_laid || built.keys_fingerprint != map.keys_fingerprint) {
+        (built.map, built.fingerprint, built.keys_fingerprint) =
+            (wanted.to_owned(), map.fingerprint, map.keys_fingerprint);
+        let mut faults = Vec::new();
+        if !is_laid {
+            faults.extend(lay_ground(state, holder, &map.parts, false, &mut built.ground).err());
+            faults.extend(lay_ground(state, holder, &map.ledges, true, &mut built.ledges).err());
+        }
         let around = state.world.lineage(holder).skip(1).filter_map(|it| state.world.get::<Tiles>(it));
         let around: Vec<_> = around.map(|tiles| tiles.map.clone()).collect();
         if around.len() >= MAX_NESTING || around.contains(&name) {
@@ -111,7 +139,7 @@ fn build(state: &mut State, holder: Entity) {
     }
     if let Some(tiles) = state.world.get_mut::<Tiles>(holder) {
         tiles.built = built.clone();
-        state.sprites.maps.insert(holder, built);
+        state.sprites.maps.built.insert(holder, built);
     }
 }
 
@@ -141,7 +169,8 @@ fn lay_ground(
     Ok(())
 }
 
-/// New objects are spawned and deleted ones despawned. One that was moved in the file moves, unless play has moved it.
+/// New objects are spawned and deleted ones despawned. One that was moved or edited in the file follows, where play has
+/// not changed it.
 fn place_objects(
     state: &mut State,
     holder: Entity,
@@ -149,26 +178,38 @@ fn place_objects(
     spawned: &mut BTreeMap<String, Spawned>,
 ) -> Vec<Invalid> {
     let (earlier, deleted) = pair_up(map, std::mem::take(spawned));
-    let mut faults = Vec::new();
+    let taken = earlier.iter().flatten().chain(&deleted).filter_map(|spawned| spawned.entity).collect();
+    let (mut faults, mut roots) = (Vec::new(), None);
     for (object, earlier) in map.objects.iter().zip(earlier) {
-        let position = map.place_of(object);
+        let (position, mut keys) = (map.place_of(object), Value::Table(object.keys.clone()));
+        let mut blame = |fault| faults.push(Invalid::new(format!("object {}: {fault}", object.id)));
+        let placed = |keys: &Value| {
+            let mut keys = keys.as_table().cloned().unwrap_or_default();
+            keys.extend([("position".to_owned(), position.to_value()), ("parent".to_owned(), holder.to_value())]);
+            Value::Table(keys)
+        };
         let entity = match earlier {
-            Some(Spawned { entity: Some(entity), position: was }) => {
+            Some(Spawned { entity: Some(entity), position: was, keys: old }) => {
                 let transform = state.world.transform(entity);
                 if transform.position == was && was != position {
                     state.world.set_transform(entity, Transform { position, ..transform });
                     state.world.skip_interpolation(entity);
                 }
-                Ok(entity)
+                let is_edited = !old.is_nil() && old != keys && state.world.contains(entity);
+                if is_edited && let Err(fault) = state.follow_table_edit(entity, &placed(&old), &placed(&keys)) {
+                    blame(fault);
+                    keys = old;
+                }
+                Some(entity)
             }
             _ => {
-                let mut keys = object.keys.clone();
-                keys.extend([("position".to_owned(), position.to_value()), ("parent".to_owned(), holder.to_value())]);
-                state.spawn(&Value::Table(keys))
+                let name = state.persistent_name(&object.keys);
+                let in_play =
+                    name.and_then(|name| roots.get_or_insert_with(|| PersistentRoots::new(state, &taken)).take(&name));
+                in_play.or_else(|| state.spawn(&placed(&keys)).map_err(blame).ok())
             }
         };
-        let entity = entity.map_err(|fault| faults.push(Invalid::new(format!("object {}: {fault}", object.id)))).ok();
-        spawned.insert(object.id.clone(), Spawned { entity, position });
+        spawned.insert(object.id.clone(), Spawned { entity, position, keys });
     }
     deleted.into_iter().filter_map(|gone| gone.entity).for_each(|gone| state.despawn(gone));
     faults

@@ -14,11 +14,11 @@ use glam::{Affine2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 pub use component::Tiles;
-pub(super) use component::{Built, sync};
+pub(super) use component::{Maps, adopt, sync};
 
 use super::{Quad, Sheet};
 use crate::asset::{Asset, Loader};
-use crate::data::{Color, Data, Invalid, Kind, Location, Problem, Table, Value};
+use crate::data::{Color, Data, Digest, Invalid, Kind, Location, Problem, Table, Value};
 use crate::physics::Part;
 use ground::Ground;
 
@@ -49,6 +49,8 @@ pub struct TileMap {
     ledges: Vec<Part>,
     /// Of `objects` and all the parts, the same in every run.
     fingerprint: u32,
+    /// Of the keys of `objects`.
+    keys_fingerprint: u32,
     location: Location,
 }
 
@@ -99,6 +101,10 @@ impl Asset for TileMap {
         let places: Vec<_> = map.objects.iter().map(|object| (&object.id, map.place_of(object))).collect();
         map.fingerprint =
             xxhash_rust::xxh3::xxh3_64(format!("{places:?}{:?}{:?}", map.parts, map.ledges).as_bytes()) as u32;
+        let keys = map.objects.iter().flat_map(|object| object.keys.iter().map(move |entry| (&object.id, entry)));
+        let digest =
+            keys.fold(Digest(1), |it, (id, (key, value))| it.bytes(id.as_bytes()).bytes(key.as_bytes()).value(value));
+        map.keys_fingerprint = digest.0 as u32;
         Ok(map)
     }
 }
