@@ -6,7 +6,7 @@ use super::{Game, cannot};
 use crate::data::{Digest, Problem};
 use crate::replay::History;
 use crate::save;
-use crate::simulation::Request;
+use crate::simulation::{Request, Tick};
 
 impl Game {
     fn slot_path(&self, slot: &str) -> Result<PathBuf, Problem> {
@@ -18,6 +18,13 @@ impl Game {
         let (path, snapshot) = (self.slot_path(slot)?, self.simulation.snapshot());
         let written = snapshot.to_saved().and_then(|saved| save::write(&path, self.name(), &saved));
         written.map_err(|error| cannot("save", &path, error))
+    }
+
+    pub(super) fn save_for_script(&mut self, slot: String) {
+        if let Err(problem) = self.save(&slot) {
+            self.answer_save(slot, problem.message.clone());
+            self.log.alert(problem);
+        }
     }
 
     /// Goes on from a slot, with today's packs. If that fails, the running game is untouched.
@@ -32,7 +39,9 @@ impl Game {
             self.log.note(format!("the save has data of the mod {pack}, which is kept for when it is back"))
         });
         self.timeline.start_afresh();
+        self.timeline.failed_saves.clear();
         self.jumped();
+        self.answer_save(Tick::LOADED.to_owned(), String::new());
         Ok(())
     }
 

@@ -45,7 +45,7 @@ impl Loaded {
         for script in self.code.modules().map(|module| &module.script) {
             let Some(pack) = self.stack().pack(&script.pack) else { continue };
             // The file may have gone from one extension to the other since.
-            let path = script.file.to_lowercase();
+            let path = crate::pack::path_key(&script.file);
             let stem = path.trim_end_matches('u');
             let file = pack.files.get(stem).or(pack.files.get(&format!("{stem}u")));
             if let Some(file) = file.filter(|file| file.hash != script.hash) {

@@ -1,14 +1,14 @@
 //! Which script a `require` means.
 
 use crate::data::Invalid;
-use crate::pack::clean_path;
+use crate::pack::{clean_path, path_key};
 
 /// "./door", "AI\Patrol.lua" and "ai.patrol" are all names that people write, and "ai" finds `ai/init.lua`. A name
 /// that is not at the top of `scripts/` is looked for in the folders around the script `from`, so that a library can
 /// lie anywhere.
 pub fn normal_name(from: &str, typed: &str, exists: impl Fn(&str) -> bool) -> Result<String, Invalid> {
     let folder = from.rsplit_once('/').filter(|_| !from.contains('@')).map_or("", |(folder, _)| folder);
-    let name = clean_path(if typed.starts_with('.') { folder } else { "" }, typed)?.to_lowercase();
+    let name = path_key(&clean_path(if typed.starts_with('.') { folder } else { "" }, typed)?);
     let name = name.strip_suffix(".lua").or(name.strip_suffix(".luau")).unwrap_or(&name);
     let name = name.strip_prefix("scripts/").unwrap_or(name).replace('.', "/");
     let around =
