@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Library;
-use crate::data::{Invalid, Table, Value, Visit};
+use crate::data::{Invalid, Problem, Table, Value, Visit};
 use crate::pack::path_key;
 
 /// Names that no behaviour may declare. Any other of the engine's gives way to a behaviour's, so that a new
@@ -13,6 +13,7 @@ pub(super) const RESERVED: [&str; 5] = ["position", "rotation", "scale", "parent
 pub struct Behaviour {
     /// "[pack] scripts/door.lua".
     pub file: String,
+    pub pack: String,
     /// A value of each field's type.
     pub fields: Table,
     /// Its methods and constants, without the callbacks.
@@ -45,9 +46,13 @@ impl Library {
         })
     }
 
-    /// Whether these behaviours can be on one entity.
-    pub(crate) fn check_together<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Result<(), Invalid> {
-        let mut declared: BTreeMap<&str, &Behaviour> = BTreeMap::new();
+    /// Whether these behaviours can be on one entity. Authors of two packs cannot know each other's names, so one that
+    /// both have picked is shared, with a warning.
+    pub(crate) fn check_together<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> Result<Vec<Problem>, Invalid> {
+        let (mut declared, mut warnings) = (BTreeMap::<&str, &Behaviour>::new(), Vec::new());
         for behaviour in names.into_iter().filter_map(|name| self.behaviours.get(name)) {
             for name in behaviour.fields.keys().chain(&behaviour.members) {
                 let file = &behaviour.file;
@@ -56,7 +61,15 @@ impl Library {
                         format!("{file} declares `{name}`, which every entity has")
                     }
                     Some(other) if other.file == *file => format!("{file} declares `{name}` as a field and a method"),
-                    Some(other) if !other.shared.contains(name) && !behaviour.shared.contains(name) => format!(
+                    Some(other) if other.shared.contains(name) || behaviour.shared.contains(name) => continue,
+                    Some(other) if other.pack != behaviour.pack => {
+                        let advice = format!("rename one, or write `shared = {{ \"{name}\" }}` in either");
+                        let message =
+                            format!("{} and {file} both declare `{name}`, so they share it; {advice}", other.file);
+                        warnings.push(Problem::warning(message));
+                        continue;
+                    }
+                    Some(other) => format!(
                         "{} and {file} both declare `{name}`; rename one, or write `shared = {{ \"{name}\" }}` in either",
                         other.file
                     ),
@@ -65,6 +78,6 @@ impl Library {
                 return Err(Invalid::new(message));
             }
         }
-        Ok(())
+        Ok(warnings)
     }
 }

@@ -225,7 +225,7 @@ impl Builder<'_> {
                 Err(fault) => self.problems.push(draft.blame(fault.at(written).at("behaviours"))),
             }
         }
-        self.library.check_together(attached.keys())?;
+        self.library.check_together(attached.keys())?.into_iter().for_each(|doubt| self.inputs.assets.report(doubt));
         for behaviour in attached.keys().filter_map(|name| self.library.behaviours.get(name)) {
             let is_component = |name: &&String| !KEYS.contains(&name.as_str()) && !draft.values.get(name).is_nil();
             if let Some(name) = behaviour.fields.keys().chain(&behaviour.members).find(is_component) {

@@ -114,6 +114,9 @@ fn changes(loaded: &Loaded) -> Vec<String> {
                 (&module.script.pack, &module.script.file) == (name, &file.path) && module.extends_own_name()
             };
             match below.last() {
+                None if loaded.code.modules().any(|module| extends(&module)) => {
+                    lines.push(format!("{name} wraps {} of the game", file.path))
+                }
                 None => lines.push(format!("{name} adds {}", file.path)),
                 Some(_) if path.ends_with(".toml") => {
                     let mut documents = below.iter().filter_map(|found| Document::parse(*found).ok());

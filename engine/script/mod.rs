@@ -111,9 +111,16 @@ impl Scripts {
         self.lua.create_table_from(names.iter().map(|name| (name.as_str(), true)))
     }
 
-    /// Calls `on_reload` on the behaviours whose code changed.
-    pub fn reloaded(&self, changed: &[String]) {
-        self.or_report(self.set_of(changed)).and_then(|changed| self.phase::<()>("reloaded", changed));
+    /// Calls `on_reload` on the behaviours whose code has changed, or comes from one of `new_packs`. A game that is
+    /// starting has `None`.
+    pub fn reloaded(&self, new_packs: Option<&[String]>) {
+        let packs = self.or_report(new_packs.map(|packs| self.set_of(packs)).transpose());
+        packs.and_then(|packs| self.phase::<()>("reloaded", packs));
+    }
+
+    /// Lets the behaviours that were set aside for failing run again.
+    pub fn revive(&self) {
+        self.phase::<()>("revive", ());
     }
 
     /// Calls a pack's `migrate`, if its version is not the save's or it lost tasks.

@@ -100,6 +100,7 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
     natives.add("behaviour", |_, host, name: String| Ok(host.state.borrow().library.behaviour(&name)?.0.clone()))?;
     natives.add("check_together", |_, host, (names, only_report): (Vec<String>, bool)| {
         let fits = host.state.borrow().library.check_together(&names);
+        let fits = fits.map(|doubts| doubts.into_iter().for_each(|doubt| host.report(doubt)));
         fits.or_else(|clash| only_report.then(|| host.report(Problem::error(&clash))).ok_or_else(|| refuse(clash)))
     })?;
     natives.add("color", |lua, host, text: String| {
@@ -200,8 +201,9 @@ fn add_faults(natives: &Natives) -> mlua::Result<()> {
     natives.add("add_calls", faults::add_calls)?;
     natives.add("report", |_, host, (fault, behaviour, entity): (Table, Option<String>, Option<Table>)| {
         let entity = entity_in(host, entity).filter(|_| !fault.contains_key("limit").unwrap_or(false));
+        let outcome = if fault.contains_key("limit")? { ", stopped until it is edited" } else { "" };
         let place = entity.map_or("every entity".to_owned(), |entity| host.describe(entity));
-        faults::report(host, &fault, behaviour.map(|name| format!("{name} on {place}, stopped until it is mended")))
+        faults::report(host, &fault, behaviour.map(|name| format!("{name} on {place}{outcome}")))
     })?;
     natives.add("warn", |_, host, (message, chunk, line): (String, Option<String>, Option<u32>)| {
         let place = chunk.and_then(|chunk| Some(host.script(&chunk)?.location(line?)));

@@ -69,15 +69,18 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let loading = part!("loading", core);
     let system = part!("system", core);
     let behaviours = part!("behaviours", core, entities);
-    let calls = part!("calls", core, entities, behaviours);
+    let failures = part!("failures", core, entities, behaviours);
+    let calls = part!("calls", core, entities, behaviours, failures);
     let edits = part!("edits", core, entities, behaviours);
     let tasks = part!("tasks", core, entities, behaviours);
-    let waking = part!("waking", core, behaviours, calls, tasks);
+    let waking = part!("waking", core, behaviours, calls, tasks, failures);
     part!("timers", core, entities, behaviours, tasks);
     let verify = part!("verify", core, entities, tasks);
-    let persist = part!("persist", core, entities, behaviours, tasks, verify);
+    let persist = part!("persist", core, entities, behaviours, tasks, verify, failures);
     let written = part!("globals", core, entities, behaviours, tasks, order, loading, system);
-    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written);
+    let phases = part!(
+        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, failures
+    );
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;

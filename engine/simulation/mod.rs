@@ -93,7 +93,7 @@ impl Simulation {
             let problem = if start.scene.is_some() { Problem::error(fault) } else { game.blame_start(fault) };
             self.loaded.assets.report(problem);
         }
-        self.scripts.settle();
+        self.scripts.reloaded(None);
         self.finish();
     }
 
@@ -165,7 +165,7 @@ impl Simulation {
         }
         self.scripts.follow_code(&changed, false);
         self.with(|state| state.follow_library(mod_is_away));
-        self.scripts.reloaded(&changed);
+        self.scripts.reloaded(Some(&[]));
     }
 
     /// Leaves nothing half done, so that a snapshot has no queues of the engine's to keep.

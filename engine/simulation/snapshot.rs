@@ -183,12 +183,17 @@ impl Simulation {
             let mod_is_away = snapshot.rest.versions.keys().any(|pack| self.loaded.stack().pack(pack).is_none());
             self.with(|state| state.follow_library(mod_is_away));
             self.scripts.settle();
+            let packs = self.loaded.versions().into_iter().map(|(pack, _)| pack);
+            self.scripts
+                .reloaded(Some(&Vec::from_iter(packs.filter(|pack| !snapshot.rest.versions.contains_key(pack)))));
             for (pack, version) in self.loaded.versions() {
                 if let Some(saved) = snapshot.rest.versions.get(&pack) {
                     self.scripts.migrate(&pack, saved, *saved != version, &lost);
                 }
             }
             self.finish();
+        } else if !as_is {
+            self.scripts.revive();
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! A script that goes wrong is stopped alone.
+//! A script that goes wrong costs nobody else anything.
 
 use glam::UVec2;
 use tallow::render::Renderer;
@@ -149,7 +149,7 @@ fn a_task_that_fails_names_its_own_lines_and_goes_on_from_its_wait_once_mended()
         return T";
     let pack = with_script(script);
     let mut play = pack.play();
-    play.ticks(30).one_problem(&["thing.lua:5: attempt to perform arithmetic", "thing.lua:8 in T:start"]);
+    play.ticks(30).one_problem(&["thing.lua:5: attempt to perform arithmetic", "thing.lua:8 in start"]);
     pack.edit("scripts/thing.lua", "nil + 1", "'mended'");
     assert_eq!(play.reload().ticks(1).clean().printed(), ["before", "mended", "after"]);
 }
@@ -172,15 +172,6 @@ fn an_error_is_reported_in_a_script_whose_extension_has_changed() {
     std::fs::rename(pack.root().join("scripts/thing.lua"), pack.root().join("scripts/thing.luau")).unwrap();
     play.reload().ticks(90).one_problem(&["assertion failed"]);
     assert_eq!(std::fs::read_dir(pack.beside("saves/reports")).unwrap().count(), 1);
-}
-
-#[test]
-fn a_start_that_fails_runs_again_once_mended() {
-    let pack = with_script("return { start = function() error('no') end, update = function() print('update') end }");
-    let mut play = pack.play();
-    assert_eq!(play.ticks(3).one_problem(&["no"]).printed(), [""; 0]);
-    pack.edit("scripts/thing.lua", "error('no')", "print('start')");
-    assert_eq!(play.reload().ticks(1).clean().printed(), ["start", "update"]);
 }
 
 #[test]

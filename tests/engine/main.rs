@@ -7,6 +7,7 @@ mod command;
 mod content;
 mod errors;
 mod exporting;
+mod failures;
 mod file_names;
 mod fixtures;
 mod floods;

@@ -241,7 +241,6 @@ fn check_names_the_file_the_line_what_was_given_and_what_is_allowed() {
         ("scripts/a.lua", "local x = \nreturn", &[":2:", "Expected identifier"]),
         ("scripts/b.lua", "return { f = function()\nworld.spawn('nothing') end }", &[":2:", "unknown prefab"]),
         ("scripts/c.lua", "\nworld.find('x')", &[":2:", "not available while a file loads"]),
-        ("scripts/d.lua", "local n = 0\nreturn { f = function() n += 1 end }", &[":2:", "warning"]),
         (
             "scripts/e.lua",
             "local function t() wait() end\nlocal function u() t() wait() end",

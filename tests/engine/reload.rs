@@ -209,7 +209,7 @@ fn a_task_that_cannot_go_on_starts_over_and_says_so() {
     let pack = with_script(CUTSCENE);
     let mut play = pack.play();
     play.ticks(150).printed();
-    pack.edit("scripts/thing.lua", "local hero = 'Ada'", "local hero, foe = 'Ada', 'Bo'");
+    pack.edit("scripts/thing.lua", "local hero = 'Ada'", "local hero, foe = 'Ada', tostring('Bo')");
     pack.edit("scripts/thing.lua", "'five'", "foe");
     play.reload().one_problem(&["warning", "T:start", "starts over", "`foe`"]);
     assert_eq!(play.ticks(300).clean().printed(), ["one", "two", "three", "four, Ada", "Bo"]);

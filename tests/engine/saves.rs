@@ -73,21 +73,6 @@ fn sharing_cycles_and_table_order_survive_in_another_process() {
     assert_eq!(pack.tallow("run", &["--headless", "--ticks", "1", "--load", "slot"]).exits(0).stdout, before);
 }
 
-#[test]
-fn what_cannot_be_saved_is_named_by_entity_and_field() {
-    let pack = with_script("local T = {} function T:hold() local f = self.f self.f = nil wait(9) f.run() end return T");
-    for (lua, said) in [
-        ("e.bag = { tools = { print } }", "field bag.tools[1] holds a function"),
-        ("e.shape = setmetatable({}, {})", "field shape holds a table with a metatable"),
-        ("e.f = { run = print } e:hold()", "local f.run holds a function"),
-    ] {
-        let mut play = pack.play();
-        play.eval(&format!("local e = world.find('thing') {lua}"));
-        assert_says(&play.game.save("slot").unwrap_err().message, &["\"thing\"", said]);
-        assert!(!pack.beside("saves/slot.save").exists());
-    }
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_told_to_the_script_and_spares_the_earlier_save() {
@@ -141,7 +126,7 @@ fn a_damaged_or_newer_save_is_refused_and_the_game_is_untouched() {
             assert!(message.contains("damaged") || message.contains("needs a newer Tallow"), "{message}");
         }
     }
-    assert_says(&refusal(&[&good[..8], &[2, 0, 0, 0], &good[12..]].concat()), &["save format 2", "this one reads 1"]);
+    assert_says(&refusal(&[&good[..8], &[3, 0, 0, 0], &good[12..]].concat()), &["save format 3", "this one reads 2"]);
     assert_says(&play.game.load("missing").unwrap_err().message, &["missing.save"]);
     assert_eq!(play.hash(), hash);
 

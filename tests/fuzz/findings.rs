@@ -6,15 +6,16 @@ use tallow::data::Value;
 use tallow::game::Options;
 
 use crate::common::{Play, assert_says};
-use crate::graph::{Graph, Item};
+use crate::graph::{Graph, Item, Node};
 use crate::layout::{self, Record, State};
 use crate::stage::{self, Stage};
 
 /// Gives the first table that has `key` another value for it, made from that table's own place.
-fn set_in_lua(state: &mut State, key: &str, value: impl Fn(usize) -> Item) {
+fn set_in_lua(state: &mut State, key: &str, value: impl Fn(&mut Graph, u32) -> Item) {
     let mut graph = Graph::read(&state.lua);
     let table = graph.with_key(key);
-    graph.tables[table].entries.push((Item::text(key), value(table)));
+    let entry = (graph.text(key), value(&mut graph, table));
+    graph.table(table).others.push(entry);
     state.lua = graph.write();
 }
 
@@ -25,7 +26,8 @@ fn a_save_with_a_wrong_type_in_the_schedulers_state_is_refused() {
     for key in
         ["groups", "members", "starting", "signals", "remains", "tasks", "handle", "frame", "waiters", "defaults"]
     {
-        let refusal = stage.load_changed(|state| set_in_lua(state, key, |_| Item::text("wrong"))).expect_err(key);
+        let refusal =
+            stage.load_changed(|state| set_in_lua(state, key, |graph, _| graph.text("wrong"))).expect_err(key);
         assert_says(&refusal, &["it is damaged in its scripts'"]);
     }
     assert_eq!(stage.play.clean().hash(), hash);
@@ -35,7 +37,7 @@ fn a_save_with_a_wrong_type_in_the_schedulers_state_is_refused() {
 fn a_save_whose_tasks_wait_in_a_ring_or_for_strangers_is_refused() {
     let mut stage = Stage::new();
     for key in ["awaited", "waiters"] {
-        let refusal = stage.load_changed(|state| set_in_lua(state, key, Item::Table)).expect_err(key);
+        let refusal = stage.load_changed(|state| set_in_lua(state, key, |_, own| Item::Node(own))).expect_err(key);
         assert_says(&refusal, &["it is damaged in its scripts' tasks"]);
     }
 }
@@ -70,20 +72,74 @@ fn a_save_whose_clock_would_overflow_is_refused() {
 }
 
 #[test]
-fn lists_in_a_save_get_no_more_room_than_its_bytes_could_fill() {
+fn a_save_cannot_hand_a_script_the_schedulers_tables_or_a_name_that_it_lacks() {
     let mut stage = Stage::new();
-    let claim = |state: &mut State| {
+    let refusal =
+        stage.load_changed(|state| set_in_lua(state, "bytes", |graph, _| Item::Node(graph.with_key("handle"))));
+    assert_says(&refusal.unwrap_err(), &["it is damaged in its scripts' state"]);
+    for name in ["getfenv", "os.execute", "native.set", "(globals).__index"] {
+        let builtin = |graph: &mut Graph, _| {
+            graph.nodes.push(Node::Builtin(name.to_owned()));
+            Item::Node(graph.nodes.len() as u32 - 1)
+        };
+        assert_says(
+            &stage.load_changed(|state| set_in_lua(state, "bytes", builtin)).unwrap_err(),
+            &["a name of the engine's"],
+        );
+    }
+}
+
+#[test]
+fn code_that_a_save_brings_is_text_and_stays_within_the_budget() {
+    let mut stage = Stage::new();
+    let mut with_code = |chunk: &str, old: &str, new: &str| {
+        stage.load_changed(|state| {
+            let mut graph = Graph::read(&state.lua);
+            let source = graph.sources.iter_mut().find(|source| source.key.ends_with(":actor")).unwrap();
+            (source.key, source.chunk, source.text) = (":".to_owned(), chunk.to_owned(), source.text.replace(old, new));
+            state.lua = graph.write();
+        })
+    };
+    assert_says(&with_code("forged:a", "--!strict", "\u{6}\u{3}").unwrap_err(), &["a function's text"]);
+    assert_says(&with_code("<engine>core", "", "").unwrap_err(), &["a function's text"]);
+    with_code("forged:a", "self:move_and_slide(goal)", "while goal do end").unwrap();
+    stage.play.ticks(2).one_problem(&["script budget"]);
+}
+
+#[test]
+fn a_task_outlives_another_compiler_and_a_coroutine_says_that_it_has_not() {
+    let mut stage = Stage::new();
+    let recompiled = |state: &mut State| {
         let mut graph = Graph::read(&state.lua);
-        let (notes, first) = (graph.with_key("bytes"), graph.tables.len());
-        for index in first..first + 2000 {
-            graph.tables.push_mut(Default::default()).length = 1 << 24;
-            graph.tables[notes].entries.push((Item::number(index as f64), Item::Table(index)));
-        }
+        graph.sources.iter_mut().flat_map(|it| it.functions.values_mut()).for_each(|function| function.0 ^= 1);
         state.lua = graph.write();
     };
-    let before = stage.play.game.simulation().script_bytes();
-    stage.load_changed(claim).unwrap();
-    assert!(stage.play.game.simulation().script_bytes() < before + (8 << 20));
+    stage.load_changed(recompiled).unwrap();
+    stage.play.one_problem(&["warning", "a coroutine has ended", "another"]);
+    assert_eq!(
+        stage
+            .play
+            .ticks(40)
+            .eval("world.query('actor')[1].notes.task.done, world.query('actor')[1].notes.task.cancelled"),
+        "true, nil"
+    );
+}
+
+#[test]
+fn a_changed_save_of_format_1_is_refused_or_plays_on() {
+    let (folder, kept) = (tempfile::tempdir().unwrap(), crate::common::in_repository("tests/format1"));
+    let (game, original) = layout::read_save(&fs::read(kept.join("kept.save")).unwrap());
+    let mut options = stage::options(&folder);
+    options.layout.game = Some(kept);
+    let (mut play, mut loaded) = (Play::open(options), 0);
+    for seed in 0..300 {
+        let (mut state, mut random) = (original.clone(), crate::generate::Random(seed));
+        state.lua[random.below(original.lua.len())] = random.below(12) as u8;
+        fs::write(folder.path().join("given.save"), layout::save_of(&layout::encode(&(&game, state)))).unwrap();
+        loaded += usize::from(play.game.load("given").is_ok());
+        stage::assert_runtime_is_sound(&mut play.ticks(20).game);
+    }
+    assert!((10..290).contains(&loaded), "{loaded} were loaded");
 }
 
 #[test]

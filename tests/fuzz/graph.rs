@@ -1,214 +1,247 @@
-//! The Lua part of a save, taken apart so that any entry of any table can be changed and the rest still read.
+//! The Lua part of a save, written out again so that any value in it can be changed and the rest still read.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 use crate::generate::Random;
-use crate::mutate::NUMBERS;
+use crate::mutate::{COUNTS, NUMBERS};
 
-#[derive(Clone, Debug, PartialEq)]
+const MAGIC: [u8; 2] = [0, 255];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Item {
-    /// A flag, number, vector or entity, as it is written.
-    Plain(Vec<u8>),
-    /// A text or buffer: its form, and its bytes.
-    Bytes(u8, Vec<u8>),
-    /// By its place in [`Graph::tables`].
-    Table(usize),
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Vector([f32; 3]),
+    Entity(u64),
+    Text(u32),
+    Node(u32),
+    Cursor(u32),
 }
 
 type Entries = Vec<(Item, Item)>;
 
-#[derive(Default)]
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Node {
+    Table(Table),
+    Buffer(Vec<u8>),
+    /// Its source and function, its globals and its upvalues.
+    Closure([u32; 2], Item, Vec<Item>),
+    Cell(Item),
+    Thread(bool, Status),
+    Matches(Item, Item, u32),
+    Wrapped(Item),
+    Builtin(String),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Table {
+    metatable: Item,
     is_frozen: bool,
-    pub length: u64,
-    tag: Vec<u8>,
-    pub entries: Entries,
+    array: Vec<Item>,
+    pub others: Entries,
 }
 
-#[derive(Default)]
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Status {
+    New(Item),
+    Suspended(Vec<Frame>),
+    Finished,
+    Failed(Item),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Frame {
+    Lua { function: Item, pc: u32, registers: Vec<Item>, varargs: Vec<Item>, cells: Vec<(u8, Item)> },
+    Protected(Item),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Step {
+    File(String, Vec<(String, u64)>),
+    Shared,
+    Module,
+    Globals,
+    Local(String),
+    Field(Vec<u8>),
+    Key(Item),
+    Member([u32; 3], [u64; 2]),
+    Metatable,
+    Upvalue(String, u64),
+    Inside(u32),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Slot {
+    Variable(u8),
+    Loop(u8, bool, u8),
+    Temporary(u8),
+}
+
+/// The digest of its code, its upvalues, and its waits with their slots.
+#[derive(Serialize, Deserialize)]
+pub struct Function(pub u64, Vec<String>, BTreeMap<u32, (u32, Vec<(Slot, u8, u8)>)>);
+
+#[derive(Serialize, Deserialize)]
+pub struct Source {
+    pub key: String,
+    pub chunk: String,
+    kind: u32,
+    pub text: String,
+    was_current: bool,
+    pub functions: BTreeMap<u32, Function>,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Graph {
+    texts: Vec<Vec<u8>>,
+    pub nodes: Vec<Node>,
     entities: Vec<(u64, Entries)>,
-    pub tables: Vec<Table>,
-    /// The second follows it.
-    first_root: usize,
+    roots: Vec<Item>,
+    numbers: Vec<(u32, u64)>,
+    last_number: u64,
+    names: Vec<(Option<u32>, Step)>,
+    /// Each one's name and kind, its copy and baseline, and its length.
+    shelf: Vec<([u32; 2], [Item; 2], u32)>,
+    pub sources: Vec<Source>,
 }
 
-const END: u8 = 0;
-const NUMBER: u8 = 3;
-const WHOLE: u8 = 4;
-const VECTOR: u8 = 5;
-const ENTITY: u8 = 6;
-const TEXT: u8 = 7;
-const BUFFER: u8 = 8;
-const TABLE: u8 = 9;
-const SEEN: u8 = 10;
-
-/// Postcard writes whole numbers and lists of bytes as the graph does.
-fn written(value: &(impl serde::Serialize + ?Sized)) -> Vec<u8> {
-    postcard::to_stdvec(value).unwrap()
-}
-
-impl Item {
-    pub fn text(text: &str) -> Item {
-        Item::Bytes(TEXT, text.into())
-    }
-
-    pub fn number(number: f64) -> Item {
-        Item::Plain(written(&(NUMBER, number)))
-    }
-}
-
-struct Reader<'a> {
-    rest: &'a [u8],
-    seen: Vec<Item>,
-    graph: Graph,
-}
-
-impl Reader<'_> {
-    fn take<T: serde::de::DeserializeOwned>(&mut self) -> T {
-        let (value, rest) = postcard::take_from_bytes(self.rest).unwrap();
-        self.rest = rest;
-        value
-    }
-
-    fn item(&mut self) -> Option<Item> {
-        let form = self.take();
-        let item = match form {
-            END => return None,
-            SEEN => return Some(self.take()).map(|number: usize| self.seen[number].clone()),
-            NUMBER => return Some(Item::number(self.take())),
-            WHOLE | ENTITY => return Some(Item::Plain(written(&(form, self.take::<u64>())))),
-            VECTOR => return Some(Item::Plain(written(&(form, self.take::<[f32; 3]>())))),
-            TEXT | BUFFER => Item::Bytes(form, self.take()),
-            TABLE => {
-                let (is_frozen, length, tag) = self.take();
-                self.graph.tables.push(Table { is_frozen, length, tag, entries: Vec::new() });
-                Item::Table(self.graph.tables.len() - 1)
+impl Node {
+    fn items(&mut self) -> Vec<&mut Item> {
+        match self {
+            Node::Table(Table { metatable, array, others, .. }) => array
+                .iter_mut()
+                .chain(others.iter_mut().flat_map(|(key, value)| [key, value]))
+                .chain([metatable])
+                .collect(),
+            Node::Closure(_, globals, upvalues) => upvalues.iter_mut().chain([globals]).collect(),
+            Node::Cell(item) | Node::Wrapped(item) | Node::Thread(_, Status::New(item) | Status::Failed(item)) => {
+                vec![item]
             }
-            _ => return Some(Item::Plain(vec![form])),
-        };
-        self.seen.push(item.clone());
-        Some(item)
-    }
-
-    fn entries(&mut self) -> Entries {
-        std::iter::from_fn(|| self.item().map(|key| (key, self.item().unwrap()))).collect()
-    }
-}
-
-#[derive(Default)]
-struct Writer {
-    bytes: Vec<u8>,
-    /// `None` for a text or buffer, which is written out each time.
-    seen: Vec<Option<usize>>,
-}
-
-impl Writer {
-    fn item(&mut self, graph: &Graph, item: &Item) {
-        let bytes = match item {
-            Item::Plain(bytes) => bytes.clone(),
-            Item::Bytes(form, bytes) => {
-                self.seen.push(None);
-                written(&(form, bytes))
-            }
-            Item::Table(index) if let Some(at) = self.seen.iter().position(|seen| *seen == Some(*index)) => {
-                written(&(SEEN, at))
-            }
-            Item::Table(index) => {
-                self.seen.push(Some(*index));
-                let Table { is_frozen, length, tag, .. } = &graph.tables[*index];
-                written(&(TABLE, is_frozen, length, tag))
-            }
-        };
-        self.bytes.extend(bytes);
-    }
-
-    fn entries(&mut self, graph: &Graph, entries: &Entries) {
-        entries.iter().flat_map(|(key, value)| [key, value]).for_each(|item| self.item(graph, item));
-        self.bytes.push(END);
+            Node::Matches(text, pattern, _) => vec![text, pattern],
+            Node::Thread(_, Status::Suspended(frames)) => Vec::from_iter(frames.iter_mut().flat_map(|frame| {
+                match frame {
+                    Frame::Lua { function, registers, varargs, cells, .. } => registers
+                        .iter_mut()
+                        .chain(varargs)
+                        .chain(cells.iter_mut().map(|it| &mut it.1))
+                        .chain([function])
+                        .collect(),
+                    Frame::Protected(handler) => vec![handler],
+                }
+            })),
+            _ => Vec::new(),
+        }
     }
 }
 
 impl Graph {
     pub fn read(bytes: &[u8]) -> Graph {
-        let mut reader = Reader { rest: bytes, seen: Vec::new(), graph: Graph::default() };
-        while let id @ 1.. = reader.take() {
-            reader.take::<u8>();
-            let entries = reader.entries();
-            reader.graph.entities.push((id, entries));
-        }
-        let first_root = reader.graph.tables.len();
-        reader.item().and(reader.item()).unwrap();
-        let mut next = 0;
-        while next < reader.graph.tables.len() {
-            reader.graph.tables[next].entries = reader.entries();
-            next += 1;
-        }
-        Graph { first_root, ..reader.graph }
+        postcard::from_bytes(bytes.strip_prefix(&MAGIC).unwrap()).unwrap()
     }
 
     pub fn write(&self) -> Vec<u8> {
-        let mut writer = Writer::default();
-        for (id, entries) in &self.entities {
-            writer.bytes.extend(written(&(id, 0u8)));
-            writer.entries(self, entries);
-        }
-        writer.bytes.push(0);
-        (self.first_root..self.first_root + 2).for_each(|root| writer.item(self, &Item::Table(root)));
-        let mut next = 0;
-        while let Some(&seen) = writer.seen.get(next) {
-            seen.into_iter().for_each(|index| writer.entries(self, &self.tables[index].entries));
-            next += 1;
-        }
-        writer.bytes
+        postcard::to_extend(self, MAGIC.to_vec()).unwrap()
+    }
+
+    pub fn text(&mut self, text: &str) -> Item {
+        self.texts.push(text.into());
+        Item::Text(self.texts.len() as u32 - 1)
+    }
+
+    pub fn table(&mut self, place: u32) -> &mut Table {
+        let Node::Table(table) = &mut self.nodes[place as usize] else { panic!("node {place} is no table") };
+        table
     }
 
     /// The place of the first table that has this key.
-    pub fn with_key(&self, key: &str) -> usize {
-        self.tables.iter().position(|table| table.entries.iter().any(|(other, _)| *other == Item::text(key))).unwrap()
+    pub fn with_key(&self, key: &str) -> u32 {
+        let is_it =
+            |(other, _): &(Item, Item)| matches!(other, Item::Text(it) if self.texts[*it as usize] == key.as_bytes());
+        self.nodes.iter().position(|node| matches!(node, Node::Table(table) if table.others.iter().any(is_it))).unwrap()
+            as u32
+    }
+
+    fn any_item(&mut self, random: &mut Random) -> Item {
+        match random.below(9) {
+            0 => Item::Number(random.pick(&NUMBERS)),
+            1 => Item::Entity(random.entity().0),
+            2 => self.text(&random.word()),
+            3 => random.pick(&[
+                Item::Nil,
+                Item::Bool(false),
+                Item::Cursor(1),
+                Item::Cursor(u32::MAX),
+                Item::Text(u32::MAX),
+            ]),
+            4 => Item::Text(random.below(self.texts.len()) as u32),
+            _ => Item::Node(random.below(self.nodes.len() + 1) as u32),
+        }
+    }
+
+    fn mutate_frames(&mut self, random: &mut Random, item: Item) -> Option<()> {
+        let suspended = self
+            .nodes
+            .iter_mut()
+            .filter_map(|it| if let Node::Thread(_, Status::Suspended(it)) = it { Some(it) } else { None });
+        let frames = random.choose(suspended)?;
+        match (random.below(6), random.choose(frames.iter_mut())?) {
+            (0, Frame::Lua { pc, .. }) => *pc = random.below(120) as u32,
+            (1, Frame::Lua { cells, .. }) => {
+                cells.push((random.below(12) as u8, cells.first().map_or(item, |it| it.1)))
+            }
+            (2, Frame::Lua { varargs, .. }) => varargs.push(item),
+            (3 | 4, Frame::Lua { registers, .. }) => *random.choose(registers)? = item,
+            _ => random.disorder(frames),
+        }
+        Some(())
+    }
+
+    fn mutate_shelf(&mut self, random: &mut Random, item: Item) -> Option<()> {
+        let (steps, count) = (Vec::from_iter(self.names.iter().map(|(_, step)| step.clone())), self.names.len());
+        let ((numbers, copies, length), name) = (random.choose(&mut self.shelf)?, random.choose(&mut self.names)?);
+        match random.below(6) {
+            0 => *random.choose(numbers)? = random.below(count + 1) as u32,
+            1 => *random.choose(copies)? = item,
+            2 => *length = random.pick(&COUNTS) as u32,
+            3 => name.0 = Some(random.below(count + 1) as u32),
+            4 => {
+                name.1 =
+                    random.pick(&[Step::Metatable, Step::Globals, Step::Inside(0), Step::Member([0, 0, 1], [0; 2])])
+            }
+            _ => name.1 = random.pick(&steps),
+        }
+        Some(())
     }
 
     /// Returns what it changed.
     pub fn mutate(&mut self, random: &mut Random) -> String {
-        let all: Entries = self.tables.iter().flat_map(|table| table.entries.clone()).collect();
-        let (some_key, some_value) = random.pick(&all);
-        let index = random.below(self.tables.len());
-        let lists = self.entities.iter_mut().map(|(_, entries)| entries);
-        let lists = lists.chain(self.tables.iter_mut().map(|table| &mut table.entries));
-        let form = random.below(12);
-        if form == 0 {
-            let table = &mut self.tables[index];
-            (table.is_frozen, table.length) = (random.one_in(2), random.pick(&crate::mutate::COUNTS));
-            table.tag = random.pick(&["", "task", "part"]).into();
-            return format!("table {index} made frozen, long or tagged");
-        } else if form <= 2 {
-            let entries = random.choose(lists).unwrap();
-            if form == 1 {
-                random.disorder(entries)
-            } else {
-                entries.push((some_key, some_value))
-            }
-            return format!("entries now {}", Vec::from_iter(entries.iter().map(|(key, _)| key.to_string())).join(" "));
-        }
-        let (key, value) = random.choose(lists.flatten()).unwrap();
-        // What the same key holds elsewhere has the right shape, and so gets furthest.
-        let alike: Entries = all.into_iter().filter(|(other, _)| other == key).collect();
+        let (item, place, form) = (self.any_item(random), random.below(self.nodes.len()), random.below(14));
         match form {
-            3 => *key = some_key,
-            4 => *value = some_value,
-            5 | 6 => *value = Item::number(random.pick(&NUMBERS)),
-            7 => *value = Item::Plain(written(&(ENTITY, random.entity()))),
-            8 => *value = Item::text(&random.word()),
-            9..=10 if !alike.is_empty() => *value = random.pick(&alike).1,
-            _ => *value = Item::Table(index),
+            0..=2 => _ = self.mutate_frames(random, item),
+            3 | 4 => _ = self.mutate_shelf(random, item),
+            5 => self.nodes[place] = random.pick(&self.nodes),
+            6 => match &mut self.nodes[place] {
+                Node::Table(table) if random.one_in(2) => table.is_frozen = true,
+                Node::Table(table) => random.disorder(&mut table.others),
+                Node::Closure([_, function], ..) => *function = random.below(12) as u32,
+                Node::Thread(is_task, _) => *is_task ^= true,
+                Node::Matches(.., offset) => *offset = random.pick(&COUNTS) as u32,
+                _ => self.numbers.push((place as u32, random.pick(&COUNTS))),
+            },
+            7 => random
+                .choose(&mut self.sources)
+                .into_iter()
+                .for_each(|it| it.text = random.mutate_text(&it.text, &["wait()", "1"])),
+            _ => {
+                let fields = self.entities.iter_mut().flat_map(|(_, fields)| fields).map(|(_, value)| value);
+                *random
+                    .choose(self.nodes.iter_mut().flat_map(Node::items).chain(fields).chain(&mut self.roots))
+                    .unwrap() = item;
+            }
         }
-        format!("{key} = {value}")
-    }
-}
-
-impl std::fmt::Display for Item {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Item::Bytes(_, bytes) => write!(out, "{}", bytes.escape_ascii()),
-            other => write!(out, "{other:?}"),
-        }
+        format!("change {form}, with {item:?} and node {place}")
     }
 }

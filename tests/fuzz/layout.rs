@@ -1,9 +1,9 @@
-//! Format 1 of saves and replays, written out again so that a file can be changed beneath its compression and checksum.
+//! Format 2 of saves and replays, written out again so that a file can be changed beneath its compression and checksum.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tallow::data::{Entity, Table, Value};
+use tallow::data::{Digest, Entity, Table, Value};
 use tallow::pack::File;
 use tallow::simulation::{Start, Tick};
 use xxhash_rust::xxh3::xxh3_64;
@@ -31,6 +31,16 @@ pub struct State {
     pub lua: Vec<u8>,
     pub physics: Value,
     pub solver: (String, Vec<u8>),
+}
+
+impl State {
+    /// Gives the solver the seal that a forger would work out for it.
+    pub fn seal_solver(&mut self) {
+        let State { spawned, scene, entities, components, declared, copies, physics, .. } = &*self;
+        let world = encode(&(spawned, scene, entities, components, declared, copies, physics));
+        let digest = Digest::default().bytes(&world).bytes(&self.solver.1);
+        self.solver.0 = format!("{} {:016x}", env!("TALLOW_BUILD"), digest.0);
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,7 +80,7 @@ pub enum Record {
     End,
 }
 
-const FORMAT: [u8; 4] = 1u32.to_le_bytes();
+const FORMAT: [u8; 4] = 2u32.to_le_bytes();
 const HEADER_BYTES: usize = 12;
 
 /// The checksum, then the compressed bytes.

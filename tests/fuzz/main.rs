@@ -9,7 +9,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-#[path = "../rewrite/generate.rs"]
+#[path = "../lua/generate.rs"]
 #[allow(dead_code, reason = "only the tasks of a program are used here")]
 mod generate;
 #[path = "../common/heap.rs"]

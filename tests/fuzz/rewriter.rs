@@ -1,7 +1,7 @@
 //! Scripts with a few words changed. Whatever Luau accepts is rewritten to something that it accepts, line for line.
 
 use mlua::Lua;
-use tallow::script::rewrite::{TaskInfo, lint, match_waits, rewrite};
+use tallow::script::rewrite::{Chunk, Note, Outline, lint, match_contexts};
 
 use crate::cases::{self, Case};
 use crate::generate;
@@ -65,10 +65,16 @@ fn original(case: &mut Case) -> String {
     }
 }
 
-/// However a task was edited, its waits keep their order.
-fn assert_matches_in_order(old: &[TaskInfo], new: &[TaskInfo]) {
-    for (old, new) in old.iter().zip(new) {
-        let found = match_waits(&old.waits, &new.waits);
+fn rewrite(source: &str) -> Result<(String, Outline), Note> {
+    tallow::script::rewrite::rewrite(source, Chunk::File, "game:main")
+}
+
+/// However a function was edited, its waits keep their order.
+fn assert_matches_in_order(old: &Outline, new: &Outline) {
+    for (old, found) in old.functions.iter().zip(old.match_functions(new)) {
+        let Some(new) = found.map(|place| &new.functions[place]) else { continue };
+        let [before, after] = [old, new].map(|it| Vec::from_iter(it.waits.iter().map(|wait| &wait.context)));
+        let found = match_contexts(&before, &after);
         assert_eq!(found.len(), old.waits.len());
         assert!(found.iter().flatten().chain([&new.waits.len()]).is_sorted_by(|a, b| a < b), "{found:?}");
     }
@@ -98,13 +104,13 @@ fn a_changed_script_is_refused_or_keeps_its_lines() {
                 assert!(note.message.contains("`wait`"), "{note:?}");
                 case.count("refused", 1);
             }
-            (Ok(()), Ok(new)) => {
-                compile(&new.text).unwrap_or_else(|error| panic!("{error}\n{}", new.text));
-                assert_eq!(new.text.split('\n').count(), lines);
-                for (old, new) in source.lines().zip(new.text.lines()).filter(|(old, _)| !old.contains("--")) {
+            (Ok(()), Ok((text, outline))) => {
+                compile(&text).unwrap_or_else(|error| panic!("{error}\n{}", text));
+                assert_eq!(text.split('\n').count(), lines);
+                for (old, new) in source.lines().zip(text.lines()).filter(|(old, _)| !old.contains("--")) {
                     assert_eq!(old.matches("trace(").count(), new.matches("trace(").count(), "{old}");
                 }
-                assert_matches_in_order(&rewrite(&original).unwrap().tasks, &new.tasks);
+                assert_matches_in_order(&rewrite(&original).unwrap().1, &outline);
                 case.count("rewritten", 1);
             }
         }

@@ -5,7 +5,6 @@ use std::fs;
 use postcard::ser_flavors::Flavor;
 use rapier3d::prelude::PhysicsWorld;
 use serde::Serialize;
-use tallow::data::Digest;
 use tallow::game::Options;
 use tallow::pack::Layout;
 
@@ -86,10 +85,7 @@ fn read(pack: &Pack, play: &mut Play) -> (String, State) {
 
 /// Loads a state under the seal that a forger would work out for it.
 fn load(pack: &Pack, play: &mut Play, game: &str, mut state: State) {
-    let State { spawned, scene, entities, components, declared, copies, physics, .. } = &state;
-    let world = layout::encode(&(spawned, scene, entities, components, declared, copies, physics));
-    let digest = Digest::default().bytes(&world).bytes(&state.solver.1);
-    state.solver.0 = format!("{} {:016x}", env!("TALLOW_BUILD"), digest.0);
+    state.seal_solver();
     let file = layout::save_of(&layout::encode(&(game, state)));
     fs::write(tallow::save::slot_path(&pack.beside("saves"), "forged"), file).unwrap();
     play.game.load("forged").unwrap();

@@ -52,17 +52,16 @@ impl Stage {
         self.load(&layout::save_of(&layout::encode(&(game, state))))
     }
 
-    /// Whatever the game has come to, it can be saved and loaded as it is, unless Lua holds what is not data.
+    /// Whatever the game has come to, it can be saved and loaded as it is.
     #[track_caller]
     pub fn assert_saves_and_loads(&mut self) {
         let hash = self.play.hash();
-        match self.play.game.save("slot") {
-            Err(refusal) => assert!(refusal.message.contains("plain data"), "{refusal}"),
-            Ok(()) => {
-                self.play.game.load("slot").unwrap();
-                assert_eq!(self.play.hash(), hash, "the load changed the state");
-            }
-        }
+        self.play.game.save("slot").and_then(|()| self.play.game.load("slot")).unwrap();
+        // A load also gives a fresh start to scripts that have been failing.
+        let fresh = self.play.hash();
+        assert!(fresh == hash || self.play.game.log.errors() > 0, "the load changed the state");
+        self.play.game.save("slot").and_then(|()| self.play.game.load("slot")).unwrap();
+        assert_eq!(self.play.hash(), fresh, "the second load changed the state");
         assert_runtime_is_sound(&mut self.play.ticks(1).game);
     }
 }

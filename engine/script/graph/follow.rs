@@ -157,7 +157,7 @@ impl<'i> Import<'i> {
                 stale = Some(Stale { task: Some(thread), why, function, has_match });
             }
             let Ok(call) = self.follow_call(call, closure, &own, &own, false)? else {
-                let why = "it is lost, as it was saved by a Luau that compiled it otherwise".to_owned();
+                let why = "it was saved by another version of Luau, which compiled it otherwise".to_owned();
                 self.following.stale.push(Stale {
                     task: is_task.then_some(thread),
                     why,

@@ -287,6 +287,7 @@ pub(super) fn fetch(
     let script = script.ok_or_else(|| refuse("require belongs in a script's own code"))?;
     let exists = |name: &str| host.loading(|attempt| attempt.plan.scripts.contains_key(name));
     let name = normal_name(&script.name, typed, exists)?;
+    let name = if extending && name == "main" && script.name.starts_with("main@") { script.name.clone() } else { name };
     if may_lack && !exists(&name) {
         return Ok(None);
     }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
-use super::names::normal_name;
+use super::names::{LIBRARIES, normal_name};
 use crate::content::Behaviour;
 use crate::data::{Location, Problem};
 use crate::script::graph::Definitions;
 use crate::script::rewrite::Chunk;
 use crate::script::source::{Source, SourceText};
 
+#[derive(Clone)]
 pub(crate) struct Script {
     /// In lower case: "door" for `scripts/door.lua`, "main@PACK" for a pack's `main.lua`, "test@door" for a test.
     pub name: String,
@@ -153,7 +154,8 @@ impl Code {
 
     /// Whether `require(typed)` in this script finds one.
     pub fn has(&self, typed: &str, from: &Script) -> bool {
-        normal_name(&from.name, typed, |name| self.knows(name)).is_ok_and(|name| self.knows(&name))
+        let is_special = |name: &str| LIBRARIES.contains(&name) || (name == "main" && from.name.starts_with("main@"));
+        normal_name(&from.name, typed, |name| self.knows(name)).is_ok_and(|name| self.knows(&name) || is_special(&name))
     }
 
     /// The functions of a script's table, in the order written, and its `scene` if it names one.
@@ -182,10 +184,11 @@ impl Code {
         self.top.get(name).map(|module| module.script.chunk())
     }
 
-    /// The behaviours' tables, what they declare, their places in the order of calls, and `_G`.
-    pub fn tables(&self, lua: &Lua) -> mlua::Result<(Table, Table, Table, Option<Table>)> {
+    /// The behaviours' tables, what they declare, their places in the order of calls, all scripts' versions, and `_G`.
+    pub fn tables(&self, lua: &Lua) -> mlua::Result<(Table, Table, Table, Table, Option<Table>)> {
         let mut behaviours =
             Vec::from_iter(self.declared().map(|(name, it, (_, declared))| (name.as_str(), &it.value, declared)));
+        let version = |it: &Module| format!("{} {:016x}", it.script.pack.to_lowercase(), it.digest);
         let order = |declared: &Table| declared.raw_get::<f64>("order").unwrap_or(0.0);
         let pack = |name: &str| self.mains.iter().position(|main| main == name).unwrap_or(usize::MAX);
         behaviours.sort_by(|a, b| order(a.2).total_cmp(&order(b.2)).then(pack(a.0).cmp(&pack(b.0))));
@@ -193,6 +196,7 @@ impl Code {
             lua.create_table_from(behaviours.iter().map(|(name, module, _)| (*name, *module)))?,
             lua.create_table_from(behaviours.iter().map(|(name, _, declared)| (*name, *declared)))?,
             lua.create_table_from(behaviours.iter().map(|(name, ..)| *name).zip(1..))?,
+            lua.create_table_from(self.top.iter().map(|(name, module)| (name.as_str(), version(module))))?,
             self.shared.clone(),
         ))
     }

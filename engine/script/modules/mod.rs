@@ -69,6 +69,7 @@ pub(super) fn load(lua: &Lua, host: &Host, assets: &Assets, previous: Rc<Code>, 
 /// The search for texts that load together.
 struct Load {
     plan: Plan,
+    game_main: String,
     previous: Rc<Code>,
     problems: Vec<Problem>,
 }
@@ -77,8 +78,10 @@ impl Load {
     /// Also gives a digest of all that the outcome depends on.
     fn new(assets: &Assets, previous: Rc<Code>, with_tests: bool) -> (Load, u64) {
         let limits = assets.stack().game().map(|game| (game.manifest.script_seconds, game.manifest.script_megabytes));
+        let game_main =
+            assets.stack().game().map_or(String::new(), |game| format!("main@{}", game.manifest.name.to_lowercase()));
         let (mut load, mut digest) =
-            (Load { plan: Plan::default(), previous, problems: Vec::new() }, Digest::default());
+            (Load { plan: Plan::default(), game_main, previous, problems: Vec::new() }, Digest::default());
         digest = digest.bytes(format!("{limits:?}").as_bytes());
         for pack in assets.stack().packs() {
             let (pack_name, lower) = (&pack.manifest.name, pack.manifest.name.to_lowercase());
@@ -114,6 +117,7 @@ impl Load {
 
     fn run(&mut self, lua: &Lua, host: &Host) -> mlua::Result<Code> {
         let printed = host.output.borrow().len();
+        self.stack_mains(lua, host);
         loop {
             host.output.borrow_mut().truncate(printed);
             let attempt = Attempt::run(lua, host, &self.plan, &self.previous)?;
@@ -131,6 +135,22 @@ impl Load {
             }
             if !self.revise(&attempt) {
                 return self.finish(lua, host, attempt, all);
+            }
+        }
+    }
+
+    /// A mod's `main.lua` that extends "main" is a version of the game's, and runs in its place on the game's entity.
+    fn stack_mains(&mut self, lua: &Lua, host: &Host) {
+        for own in self.plan.mains.iter().skip_while(|name| **name != self.game_main).skip(1) {
+            let Some([script]) = self.plan.scripts.get(own).map(Vec::as_slice) else { continue };
+            let extends = match source::compile(lua, host, &script.source_text()) {
+                Ok(source) => source.outline.requires.iter().any(|(name, _)| name.eq_ignore_ascii_case("main")),
+                Err(_) => self.previous.all.contains_key(&(self.game_main.clone(), script.pack.clone())),
+            };
+            if extends {
+                let version = Rc::new(Script { name: self.game_main.clone(), ..Script::clone(script) });
+                self.plan.scripts.remove(own);
+                self.plan.scripts.entry(self.game_main.clone()).or_default().push(version);
             }
         }
     }
@@ -261,13 +281,14 @@ impl Load {
     }
 }
 
-/// Gives a script's value; or nil, its chunk and its module's name, if its top level has yet to run. `library` is
-/// the engine's of that name, which any script goes before.
+/// Gives a script's value; or nil, its chunk and its module's name, if its top level has yet to run.
 pub(super) fn require(
     lua: &Lua,
     host: &Host,
-    (typed, library): (String, Option<Table>),
+    typed: String,
 ) -> mlua::Result<(LuaValue, Option<Function>, Option<String>)> {
+    let library: Option<Table> =
+        if names::LIBRARIES.contains(&&*typed) { lua.globals().raw_get(&*typed)? } else { None };
     let or_library =
         |value: Option<LuaValue>| (value.or(library.clone().map(LuaValue::Table)).unwrap_or_default(), None, None);
     if !host.is_playing() {

@@ -3,6 +3,10 @@
 use crate::data::Invalid;
 use crate::pack::{clean_path, path_key};
 
+/// The engine's own that `require` gives, unless a script has the name.
+pub const LIBRARIES: [&str; 11] =
+    ["bit32", "buffer", "coroutine", "debug", "io", "math", "os", "string", "table", "utf8", "vector"];
+
 /// "./door", "AI\Patrol.lua" and "ai.patrol" are all names that people write, and "ai" finds `ai/init.lua`. A name
 /// that is not at the top of `scripts/` is looked for in the folders around the script `from`, so that a library can
 /// lie anywhere.

@@ -86,6 +86,7 @@ pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Op
         values::from_lua(host, &shared, &mut Vec::new()).and_then(|names: Value| Vec::<String>::from_value(&names));
     let behaviour = Behaviour {
         file: script.location(0).to_string(),
+        pack: script.pack.clone(),
         fields: fields.collect(),
         members: members.iter().map(|name| name.to_string_lossy()).collect(),
         shared: shared.map_err(|fault| broken(fault.at("shared").to_string()))?.into_iter().collect(),

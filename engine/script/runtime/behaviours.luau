@@ -18,6 +18,7 @@ local field: any = behaviours.field
 
 -- By name: each script's table, what that declared as its file loaded, and its place in the order of calls.
 local modules: any, declared: any, ranks: any = {}, {}, {}
+local versions: { [any]: string } = {}
 local groups: any = {}
 -- The groups that have code, in the order in which they are called.
 local ordered: { any } = {}
@@ -94,6 +95,22 @@ end
 -- One of a behaviour's callbacks as it is now, if it has that one.
 function behaviours.callback(name: string, key: string): any
     return modules[name] and core.member(modules[name], key)
+end
+
+-- Changes when a script does, or one that it requires.
+function behaviours.version(name: any): string
+    return versions[name] or ""
+end
+
+-- The scripts whose code is not what it was at the last call, which may have been before a save. A save of format 1
+-- does not say, so there they are those of `new_packs`.
+function behaviours.take_edited(new_packs: any): any
+    local edited, earlier = {}, core.basis.versions
+    for name, version in versions do
+        edited[name] = (if earlier then earlier[name] ~= version else new_packs[string.match(version, "^%S*")]) or nil
+    end
+    core.basis.versions = table.clone(versions)
+    return edited
 end
 
 function behaviours.runs_in_pause(name: any): boolean
@@ -212,8 +229,8 @@ function behaviours.end_tick()
 end
 
 -- Takes new code, and leaves the state as it is.
-function behaviours.install(new_modules: any, new_declared: any, new_ranks: any)
-    modules, declared, ranks, class_cache = new_modules, new_declared, new_ranks, {}
+function behaviours.install(new_modules: any, new_declared: any, new_ranks: any, new_versions: any)
+    modules, declared, ranks, versions, class_cache = new_modules, new_declared, new_ranks, new_versions, {}
     for entity, class in classes do
         classes[entity] = entities.class_named(class.names)
     end

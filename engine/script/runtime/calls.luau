@@ -1,14 +1,14 @@
 --!strict
 -- The loops that call behaviours. Each goes over a whole group under one guard, and goes on after an entity that
 -- fails, so Lua is entered once a behaviour and phase, however many entities there are.
-local native: any, core: any, entities: any, behaviours: any = ...
+local native: any, core: any, entities: any, behaviours: any, failures: any = ...
 
 local calls: any = {}
 local group_of: any, callback_of: any, set_flag: any = behaviours.group, behaviours.callback, behaviours.set_flag
 local now: any, classes: any = core.now, entities.classes
 local NEW: number, STOPPED: number, HELD: number = core.NEW, core.STOPPED, core.HELD
 
--- Reports a fault and stops the behaviour on that entity, or on all of them if it went over a limit.
+-- Reports a fault and counts it against the behaviour on that entity, or stops it on all if it went over a limit.
 function calls.stop(group: any, entity: any, fault: any)
     local faults = core.basis.faults
     if native.report(fault, group and group.name, entity or nil) and #faults < 100 then
@@ -26,7 +26,7 @@ function calls.stop(group: any, entity: any, fault: any)
             behaviours.on_memory_fault(group, fault.module)
         end
     elseif group and entity then
-        set_flag(group, entity, STOPPED, true)
+        failures.count(group, entity, fault)
     end
 end
 
@@ -101,13 +101,14 @@ function calls.broadcast(name: string, only: any, a: any, b: any, c: any)
     end
 end
 
-local function call_one(group: any, entity: any, callback: any, ...: any): boolean
+-- Returns its fault, if it fails.
+local function call_one(group: any, entity: any, callback: any, ...: any): any
     now.entity, now.task = entity, false
     local fault = core.guard(group, callback, entity, ...)
     if fault then
         calls.stop(group, entity, fault)
     end
-    return not fault
+    return fault
 end
 
 -- Calls a callback on each behaviour of one entity.
@@ -130,9 +131,13 @@ function calls.start_new(): boolean
     for _, pair in starting do
         local entity, group, start = pair[1], group_of(pair[2]), callback_of(pair[2], "start")
         if behaviours.module(pair[2]) and bit32.band(group.flags[entity] or 0, HELD) == NEW then
-            -- A start that fails has not happened: it runs again once the script is mended.
-            if not start or call_one(group, entity, start) then
+            local fault = start and call_one(group, entity, start)
+            -- One that went over a limit has not happened, and runs again when the behaviour does.
+            if not (fault and fault.limit) then
                 set_flag(group, entity, NEW, false)
+            end
+            if fault and not fault.limit then
+                failures.note_start(group, entity, fault)
             end
         end
     end

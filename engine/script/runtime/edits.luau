@@ -3,8 +3,8 @@
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local edits: any = {}
-local group_of: any, module_of: any, set_flag: any = behaviours.group, behaviours.module, behaviours.set_flag
-local classes: any, NEW: number, STOPPED: number = entities.classes, core.NEW, core.STOPPED
+local group_of: any, module_of: any = behaviours.group, behaviours.module
+local classes: any, NEW: number = entities.classes, core.NEW
 
 -- Carries an edit of a field's default or scene value to an entity that still holds the old one.
 local function follow(holder: any, key: any, old: any, new: any, depth: number?)
@@ -52,7 +52,7 @@ function edits.apply(entity: any, old: any, new: any)
     end
 end
 
--- Brings the state in line with new code: edited defaults reach the entities, and what was stopped runs again.
+-- Brings the state in line with new code: edited defaults reach the entities.
 function edits.follow_code(changed: any)
     for _, group in behaviours.ordered() do
         local old, new = core.basis.defaults[group.name], behaviours.defaults_of(group.name)
@@ -76,7 +76,6 @@ function edits.follow_code(changed: any)
                 if flags == NEW then
                     table.insert(core.state.starting, { entity, group.name })
                 end
-                set_flag(group, entity, STOPPED, false)
             end
         end
     end

@@ -9,7 +9,6 @@ local loading: any = {}
 local call: any = native.call_unyielding
 
 local MAX_TEXT = 2 ^ 20
-local LIBRARIES = { "bit32", "buffer", "coroutine", "debug", "io", "math", "os", "string", "table", "utf8", "vector" }
 
 local engine: any = {}
 local to_shared: any = {}
@@ -101,7 +100,7 @@ function loading.require(name: string): any
     local value, loader, own_name = rawget(loaded, name), rawget(of_package("preload"), name), name
     if value == nil and loader == nil then
         -- In play, this gives the chunk of a script whose top level has yet to run.
-        value, loader, own_name = native.require(name, table.find(LIBRARIES, name) and engine[name])
+        value, loader, own_name = native.require(name)
     end
     if value == nil and loader ~= nil then
         value = rawget(loaded, own_name)

@@ -1,6 +1,6 @@
 --!strict
 -- Hands the state over for a snapshot and takes it back, and deals with the tasks that could not follow edited code.
-local native: any, core: any, entities: any, behaviours: any, tasks: any, verify: any = ...
+local native: any, core: any, entities: any, behaviours: any, tasks: any, verify: any, failures: any = ...
 
 local persist: any = {}
 
@@ -28,7 +28,10 @@ function persist.import(state: any, basis: any, alive: any, gone: any, from: str
     behaviours.import()
     tasks.import()
     for _, fault in if from == "reload" then {} else basis.faults do
-        native.report(fault)
+        -- An error that cost only its call is past, for a player who has loaded.
+        if from == "history" or fault.limit or fault.holds_task then
+            native.report(fault)
+        end
     end
     return next(stale) ~= nil or next(basis.waits) ~= nil
 end
@@ -88,7 +91,8 @@ function persist.follow_code(packs: any, loading: boolean, broken: any): any
         -- While its mod is away or its script does not load, a task stays as it is.
         if task and task.frame then
             task.is_away, waits[task.code] = is_away or nil, is_of_format_1(task) and core.basis.waits[task.code] or nil
-            tasks.set_held(task, is_away or behaviours.is_held(task.entity, task.behaviour or nil))
+            task.failure = task.failure and not failures.is_edited(task.behaviour, task.failure) and task.failure or nil
+            tasks.set_held(task, is_away or task.failure or behaviours.is_held(task.entity, task.behaviour or nil))
         end
     end
     stale, core.basis.waits = {}, waits

@@ -1,7 +1,7 @@
 --!strict
 -- What the engine calls: the phases of a tick, and the taking in of new code.
 local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
-local tasks: any, waking: any, order: any, persist: any, loading: any, globals: any = select(7, ...)
+local tasks: any, waking: any, order: any, persist: any, loading: any, globals: any, failures: any = select(7, ...)
 
 local phases: any = {}
 local now: any = core.now
@@ -112,15 +112,16 @@ end
 function phases.end_tick(): boolean
     behaviours.end_tick()
     entities.forget_remains()
+    failures.end_tick()
     native.forget_walks()
     local wants_sweep = core.state.wants_sweep == true
     core.state.wants_sweep = nil
     return wants_sweep
 end
 
-function phases.install(modules: any, declared: any, ranks: any, shared: any)
+function phases.install(modules: any, declared: any, ranks: any, versions: any, shared: any)
     loading.use(shared)
-    behaviours.install(modules, declared, ranks)
+    behaviours.install(modules, declared, ranks, versions)
 end
 
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
@@ -128,6 +129,7 @@ end
 function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: any): any
     local lost = persist.follow_code(packs, is_load, broken)
     edits.follow_code(changed)
+    failures.revive()
     for _, pack in ipairs(packs) do
         local entity = core.state.packs[pack]
         if not entities.classes[entity] then
@@ -141,10 +143,16 @@ function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: 
     return lost
 end
 
-function phases.reloaded(changed: any)
-    calls.broadcast("on_reload", changed)
+-- `new_packs` is the set of those that the state has not met, or nil at the start of a game.
+function phases.reloaded(new_packs: any)
+    local edited = behaviours.take_edited(new_packs or {})
+    if new_packs then
+        calls.broadcast("on_reload", edited)
+    end
     settle()
 end
+
+phases.revive = failures.revive
 
 function phases.migrate(pack: string, version: string, lost: any)
     calls.call(core.state.packs[pack], "migrate", version, lost or {})

@@ -61,8 +61,12 @@ function system.debug.getmetatable(value: any): any
 end
 
 function system.debug.setmetatable(value: any, metatable: any): any
-    return setmetatable(value, metatable)
+    return if type(value) == "table" then setmetatable(value, metatable) else value
 end
+
+-- No hook is ever set.
+function system.debug.gethook() end
+system.debug.sethook = system.debug.gethook
 
 -- How much memory is in use differs between machines, so a script is not told.
 function system.collectgarbage(option: string?): number

@@ -8,7 +8,7 @@
 --   body, arguments     for starting it over
 --   due        the tick at which it wakes, or false; -1 less the tick if waking takes more than calling it
 -- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_away, is_update,
--- runs_in_pause.
+-- runs_in_pause, failure (the code that it failed in).
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local tasks: any = {}
@@ -35,6 +35,14 @@ end
 
 function tasks.new_handle(id: number): any
     return setmetatable({ id = id, done = false }, Handle)
+end
+
+-- Gives a task's handle back, and nothing for any other value.
+function tasks.only_handle(value: any): ...any
+    if type(value) == "table" and getmetatable(value) == "task" then
+        return value
+    end
+    return
 end
 
 local function by_id(a: any, b: any): boolean
@@ -288,7 +296,7 @@ function tasks.begin(code: string, body: any, self: any, ...: any): any
     elseif count >= MAX_TASKS then
         core.fail("at most %d tasks and timers can wait at once", MAX_TASKS)
     end
-    parts[code] = parts[code] or { string.match(code, "^[^:]*:([^:]*):.-([^:.]*)$") :: any }
+    parts[code] = parts[code] or { (string.match :: any)(code, "^[^:]*:([^:]*):.-([^:.]*)$") }
     local caller, is_script, script, name = now.task, not built_in[code], parts[code][1], parts[code][2]
     local entity = if caller then caller.entity else now.entity
     local behaviour = if caller then caller.behaviour else now.group and now.group.name
@@ -373,13 +381,13 @@ local function set_held(task: any, held: boolean)
     if task.held and not held and task.values then
         table.insert(core.state.ready, task)
     end
-    task.held, task.due = held or nil, task.due and (if held then -1 - wakes_at(task) else task.due)
+    task.held, task.due = if held then true else nil, task.due and (if held then -1 - wakes_at(task) else task.due)
 end
 
 function behaviours.on_hold(entity: any, name: string)
     for _, task in if owned[entity] then in_order(owned[entity]) else {} do
         if task.behaviour == name then
-            set_held(task, behaviours.is_held(entity, name) or task.is_away)
+            set_held(task, behaviours.is_held(entity, name) or task.is_away or task.failure ~= nil)
         end
     end
 end

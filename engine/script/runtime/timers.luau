@@ -5,10 +5,16 @@ local native: any, core: any, entities: any, _behaviours: any, tasks: any = ...
 local now: any, methods: any = core.now, entities.methods
 local FINISHED: number, WAITS_A_TICK: number, WAITS: number = tasks.FINISHED, tasks.WAITS_A_TICK, tasks.WAITS
 
+-- The period need not be whole ticks; keeping the fraction keeps the rate true.
+function tasks.next_round(frame: any): (number, any)
+    frame.next = math.max(frame.next + frame.call[4], now.tick + 1)
+    return WAITS, { ticks = math.ceil(frame.next - now.tick - 1e-4) }
+end
+
 -- Its arguments are the entity, a method's name or a function, whether it repeats, the period in ticks, and the call's.
 function tasks.built_in.timer(frame: any, given: any): (number, any)
     if given then
-        frame.call, frame.next = given, now.tick + given[4]
+        frame.call, frame.next = given, now.tick
     else
         local call = frame.call
         if type(call[2]) == "string" then
@@ -21,10 +27,8 @@ function tasks.built_in.timer(frame: any, given: any): (number, any)
         if not call[3] then
             return FINISHED, nil
         end
-        -- The period need not be whole ticks; keeping the fraction keeps the rate true.
-        frame.next = math.max(frame.next + call[4], now.tick + 1)
     end
-    return WAITS, { ticks = math.ceil(frame.next - now.tick - 1e-4) }
+    return tasks.next_round(frame)
 end
 
 local function set_timer(name: string, repeats: boolean): any

@@ -77,6 +77,30 @@ local function verify_groups(seen: any, state: any, basis: any)
     need(is_list(seen, state.starting, is_start), "behaviours")
 end
 
+local function is_failure(seen: any, failure: any): boolean
+    return claim(seen, failure) and is_name(failure.version)
+end
+
+local function is_timer(frame: any): boolean
+    return is_packed(frame.call) and type(frame.next) == "number" and type(frame.call[4]) == "number"
+end
+
+local function verify_failures(seen: any, state: any, basis: any)
+    need(state.failing == nil or claim(seen, state.failing), "errors")
+    for _, streak in state.failing or {} do
+        need(claim(seen, streak) and is_whole(streak.ticks, 0), "errors")
+    end
+    local function is_unstarted(it: any): boolean
+        return claim(seen, it) and is_entity(it.entity) and is_name(it.name) and is_failure(seen, it.failure)
+    end
+    need(state.unstarted == nil or is_list(seen, state.unstarted, is_unstarted), "errors")
+    need(basis.versions == nil or claim(seen, basis.versions), "state")
+    local function is_fault(fault: any): boolean
+        return claim(seen, fault)
+    end
+    need(is_list(seen, basis.faults, is_fault), "errors")
+end
+
 -- One that is over may still be in a queue, with no frame.
 local function is_task(seen: any, state: any, task: any): boolean
     if seen[task] == "task" then
@@ -97,6 +121,8 @@ local function is_task(seen: any, state: any, task: any): boolean
         and (task.due == false or type(task.due) == "number" and task.due == task.due)
         and (task.entity == false or entities.classes[task.entity] ~= nil)
         and (task.behaviour == false or is_name(task.behaviour))
+        and (task.failure == nil or is_failure(seen, task.failure))
+        and (task.code ~= "timer" or is_timer(task.frame))
         and (task.signal == nil or is_name(task.signal))
         and (not task.values or is_packed(task.values))
         and (not task.is_update or state.groups[task.behaviour] ~= nil)
@@ -182,10 +208,7 @@ local function verify(state: any, basis: any)
     for key, described in basis.waits do
         need(is_name(key) and is_name(described), "tasks")
     end
-    local function is_fault(fault: any): boolean
-        return claim(seen, fault)
-    end
-    need(is_list(seen, basis.faults, is_fault), "errors")
+    verify_failures(seen, state, basis)
     verify_privacy(seen)
 end
 

@@ -1,35 +1,49 @@
 --!strict
 -- Runs the waiting tasks whose time has come, and deals with those that fail.
-local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
+local native: any, core: any, behaviours: any, calls: any, tasks: any, failures: any = ...
 
 local waking: any = {}
 local now: any, advance: any, settle: any, wake: any = core.now, tasks.advance, tasks.settle, tasks.wake
 local resume_thread: any, built_in: any, WAITS_A_TICK: number = native.resume_task, tasks.built_in, tasks.WAITS_A_TICK
 
--- The task stays at the wait that it woke from, held like its owner, and runs on from there once mended. Those
--- that wait for it are stopped too, unless one of them catches the error.
+local function pack_of(task: any): string?
+    return string.match(task.code, "^([^:]*):")
+end
+
+-- The task stays at the wait that it woke from, and runs on from there once its code is edited; those that wait for it
+-- go on waiting. It ends instead if one of them catches the error, is an `update`, or is another pack's.
 local function fail(task: any, values: any, fault: any)
     local given = now.values or values or { n = 0 }
     now.values = false
     local chain, top = { task }, task
-    while top.waiters and top.waiters[1] and not top.waiters[1].catching do
+    local function is_part(waiter: any): boolean
+        return waiter and not waiter.catching and (pack_of(top) or pack_of(waiter)) == pack_of(waiter)
+    end
+    while top.waiters and is_part(top.waiters[1]) do
         top = top.waiters[1]
         table.insert(chain, top)
         native.add_calls(fault, top.frame)
     end
-    if top.waiters and top.waiters[1] and not fault.limit then
+    local outer, is_over = top.waiters and top.waiters[1], fault.limit ~= nil
+    if is_over or not (outer and outer.catching) then
+        for _, stopped in if is_over then chain else { task } do
+            calls.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
+        end
+    end
+    if not task.frame then
+        return
+    elseif not is_over and task.code == "timer" and task.frame.call[3] then
+        tasks.stop_waiting(task)
+        settle(task, tasks.next_round(task.frame))
+    elseif not is_over and (outer or top.is_update or task.code == "tween") then
         for index = #chain, 1, -1 do
             chain[index].handle.error = native.message(fault)
             tasks.finish(chain[index], nil)
         end
-        return
-    end
-    if task.frame then
+    else
         tasks.stop_waiting(task)
-        task.values, task.held = given, true
-    end
-    for _, stopped in chain do
-        calls.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
+        fault.holds_task = true
+        task.values, task.held, task.failure = given, true, not is_over and failures.of(task.behaviour, fault) or nil
     end
 end
 

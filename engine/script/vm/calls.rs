@@ -50,7 +50,7 @@ pub(super) fn matcher() -> lua_CFunction {
 pub fn create(lua: &Lua, hook: Function, tostring: Function) -> mlua::Result<Table> {
     lua.set_named_registry_value(&HOOK.to_string_lossy(), hook)?;
     let protected = Some(AFTER_PROTECTED);
-    let functions: [(&str, &'static CStr, lua_CFunction, _); 15] = [
+    let functions: [(&str, &'static CStr, lua_CFunction, _); 16] = [
         ("pcall", c"pcall", pcall, protected),
         ("xpcall", c"xpcall", xpcall, protected),
         ("marked_pcall", c"pcall", marked_pcall, protected),
@@ -63,6 +63,7 @@ pub fn create(lua: &Lua, hook: Function, tostring: Function) -> mlua::Result<Tab
         ("isyieldable", c"isyieldable", is_yieldable, None),
         ("wait", c"wait", wait, None),
         ("marked_wait", c"wait", marked_wait, None),
+        ("marked_wait_for", c"wait", marked_wait_for, None),
         ("new_task", c"new_task", new_task, None),
         ("resume_task", c"resume_task", resume_task, None),
         ("throw_in_task", c"throw_in_task", throw_in_task, None),
@@ -129,7 +130,9 @@ c_functions! {
     }
 
     fn xpcall(state) {
-        ffi::luaL_checktype(state, 2, ffi::LUA_TFUNCTION);
+        if ffi::lua_type(state, 2) != ffi::LUA_TFUNCTION {
+            raise(state, "xpcall: expected a function second");
+        }
         ffi::lua_pushvalue(state, 2);
         ffi::lua_remove(state, 2);
         ffi::lua_pushcclosurek(state, HANDLER, std::ptr::null(), 1, None);
@@ -297,6 +300,12 @@ c_functions! {
         ffi::lua_settop(state, ffi::lua_gettop(state).min(3));
         ffi::lua_remove(state, 1);
         wait(state)
+    }
+
+    /// For a wait that is written with arguments. If they come to nothing, that is an error and not a tick.
+    fn marked_wait_for(state) {
+        ffi::lua_settop(state, ffi::lua_gettop(state).max(2));
+        marked_wait(state)
     }
 
     fn new_task(state) {

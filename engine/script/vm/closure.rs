@@ -185,9 +185,7 @@ impl<'h> Cell<'h> {
         // SAFETY: this is what `luaF_findupval` does to a new cell, which it puts after the head of the ring. The
         // collector wants no open cell black, and looks at the gray ones again.
         unsafe {
-            let head = (*layout::tallow_open_upvalue(heap.0, (*heap.0).top)).own.links.previous;
-            *(*heap.0).top = RawValue::NIL;
-            layout::tallow_close_upvalues(heap.0, (*heap.0).top);
+            let (_, head) = heap.new_cell();
             let next = (*head).own.links.next;
             (*self.0).own.links = CellLinks { previous: head, next, below: (*thread).open_cells };
             ((*head).own.links.next, (*next).own.links.previous, (*thread).open_cells) = (self.0, self.0, self.0);
@@ -200,13 +198,22 @@ impl<'h> Cell<'h> {
 impl<'h> Heap<'h> {
     /// One that holds nil.
     pub fn cell(self) -> Cell<'h> {
+        Cell(self.new_cell().0, PhantomData)
+    }
+
+    /// Luau makes cells only open, and only on a running thread. Also gives the head of the ring of open cells.
+    fn new_cell(self) -> (*mut RawCell, *mut RawCell) {
         // SAFETY: Luau keeps spare slots above a stack's top, and has no cell open there.
         unsafe {
-            let slot = (*self.0).top;
+            let (thread, slot) = (self.0, (*self.0).top);
+            self.barrier_back(thread.cast(), &raw mut (*thread).gray_link);
+            let was_active = std::mem::replace(&mut (*thread).is_active, true);
             *slot = RawValue::NIL;
-            let cell = layout::tallow_open_upvalue(self.0, slot);
-            layout::tallow_close_upvalues(self.0, slot);
-            Cell(cell, PhantomData)
+            let cell = layout::tallow_open_upvalue(thread, slot);
+            let head = (*cell).own.links.previous;
+            layout::tallow_close_upvalues(thread, slot);
+            (*thread).is_active = was_active;
+            (cell, head)
         }
     }
 

@@ -74,12 +74,15 @@ where
     where
         F: for<'h> Fn(Call<'h>) -> Result<[Value<'h>; 2], String>,
     {
-        // SAFETY: the first upvalue is the body. A C function has room for its two results.
+        // SAFETY: the first upvalue is the body. A C function has room for its two results, and the
+        // collector is told of them.
         unsafe {
             let body = &*ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast::<F>();
             let thread = state.cast::<RawThread>();
-            match body(Call { heap: Heap(thread, PhantomData) }) {
+            let heap = Heap(thread, PhantomData);
+            match body(Call { heap }) {
                 Ok(results) => {
+                    heap.barrier_back(thread.cast(), &raw mut (*thread).gray_link);
                     (*thread).top.cast::<[RawValue; 2]>().write(results.map(|it| it.plain().unwrap_or(RawValue::NIL)));
                     (*thread).top = (*thread).top.add(2);
                     2

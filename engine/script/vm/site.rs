@@ -11,7 +11,7 @@ use super::bytecode::{BY_REFERENCE, Instruction, Op};
 
 /// The globals whose calls can be found again in compiled code, by the whole number that is their first argument.
 /// Whatever that argument reads is kept while the call lasts.
-pub const MARKED_CALLS: [&str; 3] = ["__tallow_wait", "__tallow_pcall", "__tallow_xpcall"];
+pub const MARKED_CALLS: [&str; 4] = ["__tallow_wait", "__tallow_wait_for", "__tallow_pcall", "__tallow_xpcall"];
 
 /// A set of registers.
 #[derive(Clone, Copy, Default, PartialEq)]

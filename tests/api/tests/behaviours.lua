@@ -98,7 +98,7 @@ function Tests.timers_keep_their_rate_and_can_be_cancelled()
     wait(0.5)
     expect.equal(#it.heard, 41)
     expect.equal(it.heard[table.find(names(it), "once")].tick, began + 6)
-    expect.fails("one of this entity's methods", it.after, it, 1, function() end)
+    expect.fails("one of this entity's methods", it.after, it, 1, "nonsense")
 end
 
 return Tests

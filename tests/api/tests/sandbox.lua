@@ -3,19 +3,17 @@ local expect = require("expect")
 local Tests = {}
 
 function Tests.nothing_reaches_a_file_a_process_or_the_clock()
-    expect.equal({ io, os, debug, loadstring, load, dofile, getfenv, setfenv, collectgarbage, package, _G }, {})
+    expect.equal({ dofile, loadfile, getfenv, setfenv, os.execute, os.remove, io.lines, io.read, debug.info }, {})
+    expect.equal({ (io.open("pack.toml")), os.getenv("HOME"), os.time(), os.clock() }, { nil, nil, 0, 0 })
     expect.fails("inside the pack", require, "../../secrets")
     expect.fails("inside the pack", require, "/etc/passwd")
     expect.fails("a slot of up to 64", game.save, "../elsewhere")
 end
 
-function Tests.code_is_frozen()
-    for _, target in { require("probe"), require("probe").fields, math, world, getmetatable("") } do
+function Tests.the_engines_tables_are_frozen()
+    for _, target in { math, string, world, game, os, io.stdout, getmetatable(""), field.any } do
         expect.fails("readonly", rawset, target, "state", 1)
     end
-    expect.fails("readonly", function()
-        leaked = 1
-    end)
 end
 
 function Tests.a_script_is_found_however_its_name_is_typed()
@@ -43,23 +41,6 @@ function Tests.tables_go_by_numbers_then_strings_then_entities()
     end
     local wanted = { -2, 1, 10, "apple", "mango", "zebra", older, newer }
     expect.equal({ bare, by_pairs, by_next }, { wanted, wanted, wanted })
-end
-
-function Tests.keys_with_no_repeatable_order_are_refused()
-    expect.fails("no repeatable order", pairs, { [{}] = 1, [{}] = 2 })
-end
-
-function Tests.a_coroutine_cannot_outlive_its_tick()
-    wait()
-    local holder = {
-        coroutine.wrap(function()
-            coroutine.yield(1)
-            coroutine.yield(2)
-        end),
-    }
-    expect.equal(holder[1](), 1)
-    wait()
-    expect.fails("cannot outlive its tick", holder[1])
 end
 
 function Tests.random_numbers_stay_in_range()

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use super::super::matching::{self, MAX_MATCHED};
 use super::super::tokens::Span;
-use super::super::tree::{self, Call, Expr, LocalId, Name, VARARGS};
+use super::super::tree::{self, Call, Expr, Kind, LocalId, Name, Node, Step, VARARGS};
 use super::super::{Chunk, Function, Note, Wait};
 use super::Emitter;
 
 /// Every wait lists its locals, so a script within its own limit could otherwise grow a hundredfold.
-const MAX_KEPT: usize = 400_000;
+const MAX_KEPT: usize = 2 << 20;
 
 /// A function that is being written.
 pub struct Open {
@@ -22,11 +22,25 @@ pub struct Open {
     pub upvalues: BTreeSet<LocalId>,
     /// The heads of the blocks that are open.
     pub within: Vec<Span>,
+    /// The name of the method that it wraps, if it does not wait itself.
+    wrapped: Option<String>,
     /// The statement, or the head of one, that is being written.
     pub statement: Span,
     /// Where its waits and its functions are, as [`matching::describe`] takes them.
     waits: Vec<(Span, Vec<Span>)>,
     children: Vec<(Span, Vec<Span>)>,
+}
+
+fn method_name<'f>(function: &'f tree::Function) -> &'f str {
+    function.label.rsplit([':', '.']).next().unwrap_or_default()
+}
+
+fn calls_namesake(call: &Expr, method: &str) -> bool {
+    let Some((_, [.., Step::Field { name, .. }, Step::Call(Call { method: None, arguments, .. })])) = call.rooted()
+    else {
+        return false;
+    };
+    *name == method && matches!(arguments.first(), Some(Expr::Name(Name { text: "self", .. })))
 }
 
 impl<'t> Emitter<'t> {
@@ -37,6 +51,7 @@ impl<'t> Emitter<'t> {
         self.outline.functions.push(function);
         self.open.push(Open {
             index,
+            wrapped: None,
             scope,
             unmentioned_from: usize::MAX,
             upvalues,
@@ -78,6 +93,7 @@ impl<'t> Emitter<'t> {
                 format!("do local __tallow_task = {start} if __tallow_task then return __tallow_task end end");
             self.out.insert(function.body.span.start, &opening);
         }
+        let is_plain = may_be_task && task.is_none();
         let parent = self.current();
         parent.children.push((function.span.clone(), parent.within.clone()));
         let parent = parent.index;
@@ -97,9 +113,42 @@ impl<'t> Emitter<'t> {
             ..Function::default()
         };
         self.enter_function(outlined, &function.parameters);
+        if is_plain && self.wraps(function) {
+            self.current().wrapped = Some(method_name(function).to_owned());
+            self.out.insert(function.body.span.start, "local __tallow_wrapped;");
+        }
         self.statements(&function.body)?;
+        if !matches!(function.body.statements.last().map(|last| &last.kind), Some(Kind::Return(_))) {
+            self.pass_on_handle(tree.tokens.end_before(function.body.span.end));
+        }
         self.leave_function(&function.body.span);
         Ok(())
+    }
+
+    fn wraps(&self, function: &tree::Function) -> bool {
+        let mut wraps = false;
+        function.body.walk(&mut |node| {
+            let Node::Statement(statement) = node else { return false };
+            wraps |= matches!(&statement.kind, Kind::Call(call) if calls_namesake(call, method_name(function)));
+            true
+        });
+        wraps
+    }
+
+    /// Writes a call whose results are dropped. A method that calls the one it wraps, as `base.fade(self)` in `fade`,
+    /// and gives nothing itself, gives that one's task, so that its callers can still wait for it.
+    pub(super) fn call_statement(&mut self, start: usize, call: &'t Expr<'t>) -> Result<(), Note> {
+        if self.current().wrapped.as_ref().is_some_and(|name| calls_namesake(call, name)) {
+            self.out.insert(start, "__tallow_wrapped =");
+        }
+        self.expressions(std::slice::from_ref(call))
+    }
+
+    /// Goes where the function that is being written ends with no results.
+    pub(super) fn pass_on_handle(&mut self, at: usize) {
+        if self.current().wrapped.is_some() {
+            self.out.insert(at, "if __tallow_wrapped then return __tallow_handle(__tallow_wrapped) end");
+        }
     }
 
     fn task_name(&self, function: &tree::Function) -> String {
@@ -120,7 +169,7 @@ impl<'t> Emitter<'t> {
     pub(super) fn marked_call(&mut self, name: &Name, global: &str, call: &'t Call<'t>) -> Result<(), Note> {
         let (tree, open) = (self.tree, &self.open[self.open.len() - 1]);
         let refuse = |message: &str| Err(tree.tokens.note(name.span.start, message));
-        self.kept += open.scope.len();
+        self.kept += open.scope.iter().map(|local| tree.locals[*local].name.len() + 2).sum::<usize>();
         if self.open.len() == 1 {
             return refuse(
                 "`wait` cannot run while the file loads: move it into a function, such as `function Door:start()`",
@@ -148,6 +197,7 @@ impl<'t> Emitter<'t> {
         let own = open.statement.start..protected.map_or(open.statement.end, |function| function.span.start);
         open.waits.push((own, open.within.clone()));
         let comma = if call.arguments.is_empty() { "" } else { "," };
+        let global = if global == "wait" && !call.arguments.is_empty() { "wait_for" } else { global };
         let opening = format!("__tallow_{global}(if __tallow_never then {{ {locals} }} else {mark}{comma}");
         self.out.replace(name.span.start..call.span.start, &opening);
         protected.map_or(Ok(()), |function| self.function(function, false))?;

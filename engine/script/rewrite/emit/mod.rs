@@ -91,7 +91,7 @@ struct Emitter<'t> {
     /// How many functions of the new text have ended.
     compiled: usize,
     task_names: HashMap<usize, String>,
-    /// How many locals all the waits so far have in scope.
+    /// The length of the lists of locals of all the waits so far.
     kept: usize,
     walks_by_next: bool,
     /// Whether to tell the runtime of each store, so that `next` need not sort a table again.
@@ -181,10 +181,12 @@ impl<'t> Emitter<'t> {
             Kind::Assign { targets, operator, values } => {
                 self.assignment(statement, targets, operator.as_ref(), values)?
             }
-            Kind::Call(call) => self.expression(call, Use::Value)?,
+            Kind::Call(call) => self.call_statement(start, call)?,
             Kind::Return(values) => {
                 if self.open.len() == 1 {
                     self.hand_over_scope(start);
+                } else if values.is_empty() {
+                    self.pass_on_handle(start);
                 }
                 self.expressions(values)?;
             }

@@ -23,7 +23,8 @@ impl<'t> Emitter<'t> {
         self.out.insert(start, "");
         let mark = self.out.mark();
         let mut tail = self.targets(start, targets, operator)?;
-        if self.assigns_after_wait(targets, values) {
+        // Targets that are moved must take no lines with them.
+        if !self.tree.tokens.source[start..operator.end].contains('\n') && self.assigns_after_wait(targets, values) {
             let results = Vec::from_iter((0..targets.len()).map(|index| format!("__tallow_result{index}"))).join(", ");
             self.out.insert(operator.end, &results);
             tail = format!("; {} {tail} end", self.out.take_since(mark));

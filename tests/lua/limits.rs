@@ -1,8 +1,8 @@
 //! No script can overflow the stack or grow without bound, and long ordinary scripts are still accepted.
 
-use tallow::script::rewrite::{check_limits, lint, rewrite};
+use tallow::script::rewrite::{check_limits, lint};
 
-use crate::assert_refused;
+use crate::{assert_refused, rewrite};
 
 /// A start, a part that repeats, the middle, and a part that repeats as often.
 const SHAPES: [[&str; 4]; 24] = [
@@ -82,6 +82,7 @@ fn sizes_are_limited() {
     assert_refused(&" ".repeat(2 << 20), 1, "the limit is 1048576");
     assert_refused(&"local a ".repeat(300), 1, "200 locals");
     assert_refused(&format!("function f() {} end", "wait() ".repeat(1001)), 1, "1000 waits at most");
+    let crowded = format!("function f() {} {} end ", "local a ".repeat(150), "wait() ".repeat(1000)).repeat(5);
     let long_name = format!("function f({}) {} end", "a".repeat(100_000), "wait() ".repeat(1000));
-    assert_refused(&long_name, 1, "too many locals across too many waits");
+    [crowded, long_name].iter().for_each(|it| assert_refused(it, 1, "too many locals across too many waits"));
 }

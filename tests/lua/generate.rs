@@ -2,6 +2,7 @@
 //!
 //! A program adds the method `run` to the table `Program`, and prints a trace. The coroutine yields once for each tick
 //! that the task would wait. Where the task waits for the signal `ping`, it yields that name and is given the data.
+//! Lines that start with `~` show what only the engine defines, such as the order of keys.
 
 /// SplitMix64, so that a seed means the same program on every machine.
 pub struct Random(pub u64);
@@ -30,7 +31,48 @@ const NAMES: [&str; 5] = ["a", "b", "c", "type", "i"];
 const PRELUDE: &str = "local a, b, trace = 100, 200, print
 local function noisy(value) trace('evaluated', value) return value end
 local function several(...) return ... end
+local Vec, Tagged = unpack(require('classes'))
+local IDLE, CHASE = { speed = 0 }, { speed = 3 }
+local count, bag, set, callbacks = 0, { state = IDLE, at = Vec.new(0) }, {}, {}
+local weak = setmetatable({}, { __mode = 'k' })
+local locked = setmetatable({}, { __iter = function() return ipairs({ 4, 5 }) end, __metatable = false })
+total = 0
+local function counter(n) return function(by) n += by return n end, function() return n end end
+local function dive(depth, ...)
+    if depth > 0 then return (dive(depth - 1, depth, ...)) + 1 end
+    for _, ok in { 1, 2 } do pcall(function(...) coroutine.yield(select('#', ...) + ok) error('x') end, ...) end
+    xpcall(function() coroutine.yield(0) error('late', 0) end, function(why) trace(why) end)
+    for word in string.gmatch('a bb ccc', '%a+') do coroutine.yield(#word) end
+    return 0
+end
+local function numbers(from)
+    return coroutine.wrap(function()
+        local sum, peek = from, nil
+        bag.peek = function() return sum end
+        while true do
+            for item in function(_, last) coroutine.yield(-1) return not last and 1 or nil end do sum += item end
+            sum += dive(2) + #{ sum, coroutine.yield(sum) or 1, 3 }
+        end
+    end)
+end
+local ticker = numbers(1)
 ";
+
+/// `scripts/classes.lua`, which the programs require.
+pub const CLASSES: &str = "local Vec = {}
+Vec.__index = Vec
+local made = 0
+function Vec.new(x) made += 1 return setmetatable({ x = x }, Vec) end
+function Vec.__add(a, b) return Vec.new((a.x + b.x) % 11) end
+function Vec.__eq(a, b) return a.x == b.x end
+function Vec.__lt(a, b) return a.x < b.x end
+function Vec.__len(it) return it.x end
+function Vec.__call(it, by) return it.x * by end
+function Vec.__concat(a, b) return `{a}{b}` end
+function Vec.__tostring(it) return `<{it.x} of {made}>` end
+local Tagged = setmetatable({ __add = Vec.__add, __tostring = Vec.__tostring }, Vec)
+Tagged.__index = Tagged
+return { Vec, Tagged }";
 
 pub fn program(seed: u64) -> Program {
     let mut writer = Writer { random: Random(seed), scope: Vec::new(), callable: Vec::new(), looping: false, marks: 0 };
@@ -98,6 +140,9 @@ impl Writer {
     fn statement(&mut self, depth: usize) -> String {
         let (name, other) = (self.random.pick(&NAMES), self.random.pick(&NAMES));
         let (own, value, condition) = (self.random.pick(&self.scope), self.number(), self.condition());
+        if self.random.below(3) == 0 {
+            return self.ordinary(own, &value);
+        }
         match self.random.below(if depth == 0 { 15 } else { 25 }) {
             0 => self.trace(),
             1..=3 => self.pause(),
@@ -141,6 +186,35 @@ impl Writer {
                 let body = self.block(depth, &[], true);
                 format!("local n = 0 repeat n += 1 local done = n >= 2 do{body}end {} until noisy(done)", self.pause())
             }
+        }
+    }
+
+    /// A statement with objects, closures, coroutines or a wait within an expression.
+    fn ordinary(&mut self, own: &str, value: &str) -> String {
+        const PING: &str = "«wait('ping')|coroutine.yield('ping')»";
+        let pause = self.pause();
+        match self.random.below(18) {
+            0 => format!("bag.at += Vec.new({value}) trace(tostring(bag.at), #bag.at, bag.at(2), bag.at < Vec.new(5))"),
+            1 => format!("bag.at = setmetatable({{ x = {value} }}, Tagged) + bag.at trace(bag.at .. '!')"),
+            2 => "bag.state = if bag.state == IDLE then CHASE else IDLE trace(bag.state.speed)".to_owned(),
+            3 => format!("count += {value} total += 1 CHASE.speed += 1 trace(count, total, _G.total, CHASE.speed)"),
+            4 => format!("do local add, get = counter({value}) add(1) {pause} add(2) trace(get()) bag.get = get end"),
+            5 => format!("table.insert(callbacks, function() {own} += 1 return {own} end)"),
+            6 => "for index = math.max(1, #callbacks - 2), #callbacks do trace(callbacks[index]()) end".to_owned(),
+            7 => format!("set[{}] = {value}", self.random.pick(&["{}", "function() return box end", "IDLE", "noisy"])),
+            8 => "do local sum, order = 0, '~' for key, it in set do sum += it order ..= `{key} ` end trace(sum) trace(order) end"
+                .to_owned(),
+            9 => "do local key = next(set) trace('~', key) trace(key ~= nil) end".to_owned(),
+            10 => "trace(ticker(), ticker(1), bag.peek())".to_owned(),
+            11 => format!("bag.own = bag.own or numbers({value}) trace(bag.own(), bag.own(), bag.peek())"),
+            12 => format!("trace(noisy({own}) + {PING}, #{{ 1, {PING}, {value} }}, `a{{{PING}}}`)"),
+            13 => format!("if {PING} % 2 == 0 or {PING} then trace(pcall(function() {pause} error('e', 0) end)) end"),
+            14 => format!("trace(«wait|several»((function(by) {pause} {own} += by return {own} end)(2)), {own} + 0)"),
+            15 => format!("for _, it in locked do {pause} trace(it) end"),
+            16 => format!("do local list = {{ 1 }} for at, it in list do list[2] = 9 {pause} trace(at, it) end end"),
+            _ => "weak[{}], weak[box] = 1, 2 collectgarbage('collect') trace(weak[box]) \
+                  do local n = 0 for _ in weak do n += 1 end trace('~', n) end"
+                .to_owned(),
         }
     }
 

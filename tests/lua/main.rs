@@ -1,19 +1,29 @@
-//! The rewriting of scripts: what a wait keeps, what is refused, how waits are matched after an edit, and lint.
+//! Ordinary Lua: what the rewriter makes of it, and how its state survives saves, rewinding and edits.
 
 #[path = "../common/mod.rs"]
 mod common;
-mod frames;
+mod disturb;
+mod edits;
 mod generate;
+mod libraries;
 mod limits;
+mod loading;
 mod matching;
 mod oracle;
+mod order;
+mod outline;
+mod state;
 mod warnings;
 
-use tallow::script::rewrite::{Note, Wait, rewrite};
+use tallow::script::rewrite::{Chunk, Note, Outline, Wait};
+
+fn rewrite(source: &str) -> Result<(String, Outline), Note> {
+    tallow::script::rewrite::rewrite(source, Chunk::File, "game:door")
+}
 
 /// The waits of a method with this body, which starts on line 2.
 fn waits(body: &str) -> Vec<Wait> {
-    rewrite(&format!("function Door:open()\n{body}\nend")).unwrap().tasks.remove(0).waits
+    rewrite(&format!("function Door:open()\n{body}\nend")).unwrap().1.functions.remove(1).waits
 }
 
 #[track_caller]

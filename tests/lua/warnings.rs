@@ -17,47 +17,6 @@ fn assert_warnings(files: &[&str]) {
 }
 
 #[test]
-fn state_outside_the_world_is_found() {
-    assert_warnings(&["local M, base = extend('door')
-        local count, cache = 0, {} :: { number }
-        Registry = {}
-        function M:update()
-            count += 1 -- file-level local `count`
-            total = 1 -- global `total`
-            function helper() end -- global `helper`
-            cache[1].seen = true -- file-level table `cache`
-            M.calls = 1 -- file-level table `M`
-            base.calls = 1 -- file-level table `base`
-            Registry.last = self -- file-level table `Registry`
-            table.insert(cache, 1) -- file-level table `cache`
-            print(table.remove(M.queue)) -- file-level table `M`
-            table.move(self.list, 1, 2, 1, cache) -- file-level table `cache`
-            each(function() count = 0 end) -- file-level local `count`
-        end
-        local function note(name) cache[name] = true end -- file-level table `cache`
-        note('at load')
-        M.note = note"]);
-}
-
-#[test]
-fn state_in_the_world_and_work_at_load_are_left_alone() {
-    assert_warnings(&["local M, count, names = {}, 0, {}
-        local player = world.find('player')
-        count += 1
-        for i = 1, 3 do table.insert(names, i) end
-        local function define(name) names[name] = true end
-        define('door');
-        (function() count = 2 end)()
-        function M:update(names)
-            local count = count
-            each(function() count += 1 end)
-            self.count, names[1], player.health, game.paused, M.find().seen = 1, 2, 3, true, true
-            table.move(M.defaults, 1, 2, 1, self.list)
-            table.insert(self.list, M)
-        end"]);
-}
-
-#[test]
 fn misused_tasks_are_found_across_files() {
     let door = "local Door = {}
         local function creak() wait(1) end

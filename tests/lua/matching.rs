@@ -1,9 +1,14 @@
 //! Which wait a parked task goes on from after an edit.
 
-use tallow::script::rewrite::match_waits;
+use tallow::script::rewrite::{Wait, match_contexts};
 
 use crate::generate::Random;
 use crate::waits;
+
+fn match_waits(old: &[Wait], new: &[Wait]) -> Vec<Option<usize>> {
+    let [old, new] = [old, new].map(|waits| Vec::from_iter(waits.iter().map(|wait| &wait.context)));
+    match_contexts(&old, &new)
+}
 
 /// `expected` has a digit for each old wait, or `-` where it has no match.
 #[track_caller]
