@@ -29,10 +29,10 @@ export type Entity = {
     resume: (self: Entity, behaviour: string?) -> (),
     --- Whether that behaviour is attached.
     has_behaviour: (self: Entity, behaviour: string) -> boolean,
-    --- Calls a method once, after seconds or ticks(n).
-    after: (self: Entity, seconds: any, method: string, ...any) -> Task,
-    --- Calls a method again and again.
-    every: (self: Entity, seconds: any, method: string, ...any) -> Task,
+    --- Calls a method by its name, or a function, once, after seconds or ticks(n).
+    after: (self: Entity, seconds: any, method: any, ...any) -> Task,
+    --- Calls a method or a function again and again.
+    every: (self: Entity, seconds: any, method: any, ...any) -> Task,
     --- Moves a number or vector, such as "position" or "light.brightness", to a value over time. The easing is
     --- "linear", or one of quad, cubic, sine, expo, back, elastic and bounce with _in, _out or _in_out.
     tween: (self: Entity, path: string, to: any, seconds: any, easing: string?) -> Task,
@@ -72,7 +72,7 @@ export type Callbacks = {
     on_exit: (self: Entity, other: Entity) -> (),
     --- Its entity's body or character has begun to touch another.
     on_contact: (self: Entity, other: Entity, contact: Contact) -> (),
-    --- This script, or one that it requires, was edited.
+    --- This script, or one that it requires, was edited, or differs from that of the save just loaded.
     on_reload: (self: Entity) -> (),
     --- In `main.lua`, after loading a save of another version of the pack, or one in which tasks were lost.
     migrate: (self: Entity, from: string, lost: { any }) -> (),
@@ -109,7 +109,7 @@ declare field: {
     entities: any,
     --- A list of vectors.
     vectors: any,
-    --- Any plain data. It starts as nil.
+    --- Any value. It starts as nil.
     any: any,
 }
 
@@ -117,10 +117,14 @@ declare field: {
 declare function require(name: string): any
 --- A changeable copy of a script, and the script itself. In a file of the same name, the one in the pack below.
 declare function extend(name: string): (any, any)
---- In a named function: waits a tick, seconds, ticks(n), for a signal by name, or for a task. The options are
+--- Makes its function a task, and waits a tick, seconds, ticks(n), for a signal by name, or for a task. The options are
 --- `from` and `timeout` for a signal, and `catch` for a task.
 declare function wait(what: any?, options: any?): ...any
 --- A time in ticks, for wherever seconds are asked for.
 declare function ticks(count: number): any
---- Says that a task is meant to run beside the one that calls it.
-declare function start(task: any): Task
+--- Says that a task is meant to run beside the one that calls it. Given a function, calls it first.
+declare function start(task: any, ...: any): Task
+--- Compiles text, and gives a function, or nil and why. `globals` takes the place of the script's own.
+declare function load(text: any, name: string?, mode: string?, globals: any?): (any, string?)
+--- Has the entries of weak tables go when this tick ends. Gives 0.
+declare function collectgarbage(option: string?): number

@@ -6,6 +6,7 @@ globals:
   field: { any: true }
   game: { any: true }
   input: { any: true }
+  load: { any: true }
   particles: { any: true }
   physics: { any: true }
   render: { any: true }

@@ -16,7 +16,7 @@ local now: any, classes: any = core.now, entities.classes
 
 local MAX_TASKS = 1_000_000
 
--- What running a task gives first, as in `vm/calls.rs`. Its error, its packed results or its wait's arguments follow.
+-- What running a task gives first, as in `vm/tasks.rs`. Its error, its packed results or its wait's arguments follow.
 local FAILED, FINISHED, WAITS_A_TICK = -1, 0, 1
 tasks.FINISHED, tasks.WAITS_A_TICK, tasks.WAITS = FINISHED, WAITS_A_TICK, 2
 local resume: any = native.resume_task

@@ -4,7 +4,7 @@ local native: any, core: any, behaviours: any, calls: any, tasks: any, failures:
 
 local waking: any = {}
 local now: any, advance: any, settle: any, wake: any = core.now, tasks.advance, tasks.settle, tasks.wake
-local resume_thread: any, built_in: any, WAITS_A_TICK: number = native.resume_task, tasks.built_in, tasks.WAITS_A_TICK
+local resume_thread: any, built_in: any, WAITS_A_TICK: number = native.resume_due, tasks.built_in, tasks.WAITS_A_TICK
 
 local function pack_of(task: any): string?
     return string.match(task.code, "^([^:]*):")
@@ -83,8 +83,11 @@ end
 -- which becomes the next tick's; any other leaves a hole. Reading a key that a table lacks is slow, so none is.
 local function due_loop(bucket: { any }, from: number, behaviour: any)
     local context: any, tick: number = now, now.tick
+    -- The threads of tasks further on, for the engine to fetch ahead.
+    local soon: any, later: any, far: any
     for index = from, #bucket do
-        local task = bucket[index]
+        local task, ahead = bucket[index], bucket[index + 3]
+        soon, later, far = later, far, ahead and ahead.frame
         if task.behaviour ~= behaviour then
             context.slot = index - 1
             return
@@ -92,7 +95,7 @@ local function due_loop(bucket: { any }, from: number, behaviour: any)
             context.task = task
             local frame, step, what, options = task.frame, 0, nil, nil
             if type(frame) == "thread" then
-                step, what, options = resume_thread(frame)
+                step, what, options = resume_thread(frame, soon, later, far)
             else
                 step, what, options = built_in[task.code](frame)
             end

@@ -1,30 +1,20 @@
-//! The functions that run other Lua: `pcall`, coroutines, and the resuming of tasks.
+//! The functions that run other Lua: `pcall` and coroutines.
 //!
 //! They are written in C's terms so that a suspended coroutine holds no call of the engine's but a `pcall`, and so that
 //! every error passes the engine's hook before a script sees it.
 
-use std::cell::Cell;
 use std::ffi::{CStr, c_int};
-use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use mlua::ffi::{self, lua_CFunction, lua_State};
 use mlua::{Function, Lua, Table};
 
-use super::layout::{self, CELL_TAG, RawCall, RawThread, RawValue};
-use super::{Heap, Thread};
+use super::layout::{self, RawThread};
+use super::tasks;
 
 /// In the registry: `hook(error, thread)` gives the error as scripts are to see it. `thread` has just died of it, or
 /// is nil where the error is being caught.
 const HOOK: &CStr = c"error hook";
-/// How many tasks may be starting one another. Each takes about a kilobyte of the C stack.
-const MAX_TASK_DEPTH: u32 = 1000;
-
-/// What resuming a task gives first.
-const FAILED: c_int = -1;
-const FINISHED: c_int = 0;
-const WAITS_A_TICK: c_int = 1;
-const WAITS: c_int = 2;
 
 // Statics, because functions are told apart by their addresses, and a constant could get a copy of its own.
 pub(super) static BOX: lua_CFunction = nothing;
@@ -32,8 +22,6 @@ pub(super) static WRAPPED: lua_CFunction = wrapped;
 pub(super) static HANDLER: lua_CFunction = handle_error;
 pub(super) static AFTER_PROTECTED: ffi::lua_Continuation = after_protected;
 static MATCHER: OnceLock<lua_CFunction> = OnceLock::new();
-
-thread_local!(static TASK_DEPTH: Cell<u32> = const { Cell::new(0) });
 
 /// The code of what `string.gmatch` gives.
 pub(super) fn matcher() -> lua_CFunction {
@@ -50,7 +38,7 @@ pub(super) fn matcher() -> lua_CFunction {
 pub fn create(lua: &Lua, hook: Function, tostring: Function) -> mlua::Result<Table> {
     lua.set_named_registry_value(&HOOK.to_string_lossy(), hook)?;
     let protected = Some(AFTER_PROTECTED);
-    let functions: [(&str, &'static CStr, lua_CFunction, _); 16] = [
+    let functions: [(&str, &'static CStr, lua_CFunction, _); 17] = [
         ("pcall", c"pcall", pcall, protected),
         ("xpcall", c"xpcall", xpcall, protected),
         ("marked_pcall", c"pcall", marked_pcall, protected),
@@ -61,12 +49,13 @@ pub fn create(lua: &Lua, hook: Function, tostring: Function) -> mlua::Result<Tab
         ("yield", c"yield", yield_, None),
         ("running", c"running", running, None),
         ("isyieldable", c"isyieldable", is_yieldable, None),
-        ("wait", c"wait", wait, None),
-        ("marked_wait", c"wait", marked_wait, None),
-        ("marked_wait_for", c"wait", marked_wait_for, None),
-        ("new_task", c"new_task", new_task, None),
-        ("resume_task", c"resume_task", resume_task, None),
-        ("throw_in_task", c"throw_in_task", throw_in_task, None),
+        ("wait", c"wait", tasks::wait, None),
+        ("marked_wait", c"wait", tasks::marked_wait, None),
+        ("marked_wait_for", c"wait", tasks::marked_wait_for, None),
+        ("new_task", c"new_task", tasks::new_task, None),
+        ("resume_task", c"resume_task", tasks::resume_task, None),
+        ("resume_due", c"resume_task", tasks::resume_due, None),
+        ("throw_in_task", c"throw_in_task", tasks::throw_in_task, None),
     ];
     let table = lua.create_table()?;
     for (key, name, function, continuation) in functions {
@@ -102,12 +91,13 @@ pub(super) unsafe fn raise(state: *mut lua_State, message: &str) -> ! {
 macro_rules! c_functions {
     ($($(#[$doc:meta])* fn $name:ident($state:ident $(, $more:ident: $type:ty)*) $body:block)*) => {$(
         $(#[$doc])*
-        unsafe extern "C-unwind" fn $name($state: *mut lua_State $(, $more: $type)*) -> c_int {
+        pub(super) unsafe extern "C-unwind" fn $name($state: *mut lua_State $(, $more: $type)*) -> c_int {
             // SAFETY: see the macro.
             unsafe { $body }
         }
     )*};
 }
+pub(super) use c_functions;
 
 c_functions! {
     fn nothing(state) {
@@ -220,6 +210,12 @@ c_functions! {
         ffi::lua_xmove(state, thread, count.abs());
         (*thread.cast::<RawThread>()).category = (*state.cast::<RawThread>()).category;
         let status = if count < 0 { ffi::lua_resumeerror(thread, state) } else { ffi::lua_resume_(thread, state, count) };
+        take_results(state, status)
+    }
+
+    /// The rest of that, once the thread has been resumed with this outcome.
+    fn take_results(state, status: c_int) {
+        let thread = ffi::lua_tothread(state, 1);
         if status == ffi::LUA_OK || status == ffi::LUA_YIELD {
             let results = ffi::lua_gettop(thread);
             if ffi::lua_checkstack(state, results + 4) == 0 {
@@ -286,176 +282,5 @@ c_functions! {
     fn is_yieldable(state) {
         ffi::lua_pushboolean(state, (ffi::lua_isyieldable(state) != 0 && is_task(state) == 0).into());
         1
-    }
-
-    fn wait(state) {
-        if is_task(state) == 0 || ffi::lua_isyieldable(state) == 0 {
-            raise(state, "`wait` is not in a task here: write its name in the function that is to wait");
-        }
-        ffi::lua_yield(state, ffi::lua_gettop(state).min(2))
-    }
-
-    fn marked_wait(state) {
-        ffi::luaL_checkany(state, 1);
-        ffi::lua_settop(state, ffi::lua_gettop(state).min(3));
-        ffi::lua_remove(state, 1);
-        wait(state)
-    }
-
-    /// For a wait that is written with arguments. If they come to nothing, that is an error and not a tick.
-    fn marked_wait_for(state) {
-        ffi::lua_settop(state, ffi::lua_gettop(state).max(2));
-        marked_wait(state)
-    }
-
-    fn new_task(state) {
-        ffi::luaL_checktype(state, 1, ffi::LUA_TFUNCTION);
-        let thread = ffi::lua_newthread(state);
-        (*thread.cast::<RawThread>()).is_task = 1;
-        ffi::lua_xpush(state, thread, 1);
-        1
-    }
-
-    /// Takes the task's thread and the results of its wait. Gives one of the numbers above, and then the arguments
-    /// of its next wait, its packed results or its error.
-    fn resume_task(state) {
-        step_task(state, ffi::lua_gettop(state) - 1)
-    }
-
-    /// Likewise, but its wait fails with the second argument.
-    fn throw_in_task(state) {
-        ffi::lua_settop(state, 2);
-        step_task(state, -1)
-    }
-
-    fn step_task(state, count: c_int) {
-        ffi::luaL_checktype(state, 1, ffi::LUA_TTHREAD);
-        let (caller, thread) = (state.cast::<RawThread>(), ffi::lua_tothread(state, 1));
-        if TASK_DEPTH.get() >= MAX_TASK_DEPTH || ffi::lua_costatus(state, thread) != ffi::LUA_COSUS {
-            ffi::lua_pushinteger_(state, FAILED);
-            ffi::lua_pushstring_(state, c"stack overflow: tasks start one another over 1000 deep".as_ptr());
-            return 2;
-        }
-        let checkpoint = Checkpoint::take(state, thread.cast());
-        ffi::lua_rawcheckstack(state, count.abs());
-        (2..count.abs() + 2).for_each(|at| ffi::lua_pushvalue(state, at));
-        let results = {
-            let _depth = Nested::enter(caller);
-            run_thread(state, count)
-        };
-        let step = match (results, ffi::lua_status(thread)) {
-            (-1, _) => {
-                checkpoint.restore(caller, thread.cast());
-                FAILED
-            }
-            (0, ffi::LUA_YIELD) => WAITS_A_TICK,
-            (_, ffi::LUA_YIELD) => WAITS,
-            (0, _) => FINISHED,
-            _ => {
-                ffi::lua_createtable(state, results, 1);
-                ffi::lua_insert(state, -results - 1);
-                (1..=results).rev().for_each(|place| ffi::lua_rawseti_(state, -place - 1, place));
-                ffi::lua_pushinteger_(state, results);
-                ffi::lua_rawsetfield(state, -2, c"n".as_ptr());
-                FINISHED
-            }
-        };
-        let given = if step == WAITS { results } else { results.abs().min(1) };
-        ffi::lua_pushinteger_(state, step);
-        ffi::lua_insert(state, -given - 1);
-        given + 1
-    }
-}
-
-/// Counts a task that runs within another against a limit of its own, as Luau's on C calls is only 200.
-struct Nested(*mut RawThread);
-
-impl Nested {
-    /// # Safety
-    /// `caller` must be running a C function, for as long as this lasts.
-    unsafe fn enter(caller: *mut RawThread) -> Nested {
-        TASK_DEPTH.set(TASK_DEPTH.get() + 1);
-        // SAFETY: the caller's. A running thread has been entered from C, so its count is at least 1.
-        unsafe { (*caller).c_depth -= 1 };
-        Nested(caller)
-    }
-}
-
-impl Drop for Nested {
-    fn drop(&mut self) {
-        TASK_DEPTH.set(TASK_DEPTH.get() - 1);
-        // SAFETY: as for `enter`.
-        unsafe { (*self.0).c_depth += 1 };
-    }
-}
-
-/// A task as it stood at its wait, to go back to if it fails. Its values are kept on its resumer's stack.
-struct Checkpoint {
-    /// Where the task's stack was then.
-    stack: *mut RawValue,
-    calls: Vec<RawCall>,
-    status: u8,
-    base: usize,
-    top: usize,
-    /// The slots of its open cells, top first. The cells follow its values.
-    open: Vec<usize>,
-    /// From the start of the resumer's stack.
-    copied_to: usize,
-}
-
-impl Checkpoint {
-    /// # Safety
-    /// `state` must be running a C function, and `thread` must be suspended or new.
-    unsafe fn take(state: *mut lua_State, thread: *mut RawThread) -> Checkpoint {
-        // SAFETY: room is made first. The collector goes through a running thread's stack without being told.
-        unsafe {
-            let (caller, task) = (state.cast::<RawThread>(), &*thread);
-            let offset = |slot: *mut RawValue| slot.offset_from(task.stack) as usize;
-            let is_some = |cell: &*mut layout::RawCell| !cell.is_null();
-            let cells = || {
-                let below = move |cell: &*mut layout::RawCell| Some((**cell).own.links.below).filter(is_some);
-                std::iter::successors(Some(task.open_cells).filter(is_some), below)
-            };
-            let (top, open) = (offset(task.top), Vec::from_iter(cells().map(|cell| offset((*cell).place))));
-            ffi::lua_rawcheckstack(state, (top + open.len()) as c_int + 8);
-            let copied_to = (*caller).top.offset_from((*caller).stack) as usize;
-            (*caller).top.copy_from_nonoverlapping(task.stack, top);
-            (*caller).top = (*caller).top.add(top);
-            for cell in cells() {
-                *(*caller).top = RawValue::of(cell, CELL_TAG);
-                (*caller).top = (*caller).top.add(1);
-            }
-            let calls = layout::slice(task.first_call, task.call.offset_from(task.first_call) as i32 + 1).to_vec();
-            Checkpoint { stack: task.stack, calls, status: task.status, base: offset(task.base), top, open, copied_to }
-        }
-    }
-
-    /// # Safety
-    /// It must be given the threads that it was taken with, within the same call.
-    unsafe fn restore(self, caller: *mut RawThread, thread: *mut RawThread) {
-        const NATIVE_CODE: u32 = 4;
-        let heap = Heap(caller, PhantomData);
-        if Thread(thread, PhantomData).finish(heap).is_err() {
-            return;
-        }
-        let offset = |slot: *mut RawValue| (slot.addr() - self.stack.addr()) / size_of::<RawValue>();
-        // SAFETY: room is made first, and then the thread is exactly as it was, in a stack that may have moved.
-        unsafe {
-            let extent = self.calls.iter().map(|call| offset(call.top)).fold(self.top, usize::max);
-            layout::tallow_grow_stack(thread, extent as c_int);
-            layout::tallow_resize_calls(thread, self.calls.len() as c_int + 8);
-            let (stack, copy) = ((*thread).stack, (*caller).stack.add(self.copied_to));
-            stack.copy_from_nonoverlapping(copy, self.top);
-            for (index, call) in self.calls.iter().enumerate() {
-                let [base, function, top] = [call.base, call.function, call.top].map(|slot| stack.add(offset(slot)));
-                (*thread).call = (*thread).first_call.add(index);
-                *(*thread).call = RawCall { base, function, top, flags: call.flags & !NATIVE_CODE, ..*call };
-            }
-            for (index, slot) in self.open.iter().enumerate().rev() {
-                super::Cell((*copy.add(self.top + index)).pointer(), PhantomData).open(heap, thread, stack.add(*slot));
-            }
-            ((*thread).base, (*thread).top, (*thread).status) =
-                (stack.add(self.base), stack.add(self.top), self.status);
-        }
     }
 }

@@ -20,6 +20,7 @@ mod layout;
 mod session;
 mod site;
 mod table;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod thread;
