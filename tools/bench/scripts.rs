@@ -15,6 +15,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     ("swarm_tasks", swarm_tasks),
     ("rewind", rewind),
     ("reload", reload),
+    ("constants", constants),
 ];
 
 const AGENTS: u32 = 10_000;
@@ -143,4 +144,23 @@ fn reload() -> Ran {
     print_median_and_worst(["reload", "reload_worst"], costs);
     print("reload_frames_worst", most_frames);
     workload.check()
+}
+
+/// What a module with a constant table of 100,000 entries adds to a save, in bytes and in time.
+fn constants() -> Ran {
+    let save = |entries: usize| -> Result<(f64, f64), Box<dyn Error>> {
+        let saves = tempfile::tempdir()?;
+        let data = format!("return {{ {} }}", (0..entries).map(|entry| format!("{entry},")).collect::<String>());
+        let main = "local data = require('data') return { start = function(self) self.data = data end }";
+        let options = Options { saves: Some(saves.path().to_owned()), ..Options::default() };
+        let mut workload = Workload::with(&[("scripts/data.lua", &data), ("scripts/main.lua", main)], options)?;
+        workload.median_tick(1)?;
+        workload.game.save("slot")?;
+        let milliseconds = median(21, || _ = workload.game.save("slot"));
+        Ok((std::fs::metadata(saves.path().join("slot.save"))?.len() as f64, milliseconds))
+    };
+    let (small, large) = (save(1)?, save(100_000)?);
+    print("constants_save_bytes", large.0 - small.0);
+    print("constants_save", large.1 - small.1);
+    Ok(())
 }
