@@ -71,6 +71,10 @@ impl Blueprint {
         }
     }
 
+    pub(super) fn part(&self, key: &str) -> Option<&Table> {
+        self.parts.iter().find(|part| part.0 == key).map(|part| &part.1)
+    }
+
     pub(super) fn looks_outside(&self) -> bool {
         self.links.iter().any(|link| matches!(link, Link::Outside(_)))
     }

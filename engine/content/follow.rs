@@ -1,16 +1,16 @@
 //! Takes a placed scene or prefab copy from one blueprint to another: from an empty one, that makes it, and from an
-//! older version, that is hot reload. A value follows the file only while it still holds the file's old one.
+//! older version, that is hot reload. A member that leaves the file is shelved, and comes back with its key.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Blueprint;
-use super::blueprint::{KEYS, Link};
+use super::blueprint::Link;
+use super::{Blueprint, FileChange};
 use crate::data::{Entity, Invalid, Problem, Table, Value};
-use crate::simulation::{Order, State};
-use crate::world::{Origin, Shelved, Transform};
+use crate::simulation::State;
+use crate::world::{Origin, Transform};
 
 /// The way from one blueprint to another, and the parts of each that it concerns.
 pub(super) struct Edit<'a> {
@@ -27,7 +27,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Of the parts that differ.
-    fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
+    pub fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
         let mut before: FxHashMap<&str, _> = old.parts.iter().map(|part| (part.0.as_str(), part)).collect();
         let differs = |(key, values): &&(String, Table)| {
             let is_same = before.get(key.as_str()).is_some_and(|(_, was)| old.says_the_same(was, new, values));
@@ -44,6 +44,13 @@ impl<'a> Edit<'a> {
             after,
         }
     }
+
+    /// Of those of its parts whose keys pass a test.
+    pub fn only(mut self, keep: impl Fn(&str) -> bool) -> Edit<'a> {
+        self.before.retain(|(key, _)| keep(key));
+        self.after.retain(|(key, _)| keep(key));
+        self
+    }
 }
 
 impl State {
@@ -54,50 +61,58 @@ impl State {
         }
     }
 
-    /// Brings every copy in play to the library's blueprint. If a mod has just gone away, the entities that go
-    /// with it are shelved for its return.
-    pub(crate) fn follow_library(&mut self, mod_is_away: bool) {
-        let library = self.library.clone();
+    /// Brings every copy in play to the library's blueprint. What leaves the files is shelved, and if `is_lasting`, it
+    /// is never forgotten.
+    pub(crate) fn follow_library(&mut self, is_lasting: bool) {
+        let (library, baselines) = (self.library.clone(), self.baselines.clone());
+        self.file_change = Some(if is_lasting { FileChange::Lasting } else { FileChange::LiveEdit });
         library.components.values().for_each(|declaration| self.world.declare(declaration));
-        for (source, old) in self.baselines.clone() {
-            let Some(new) = library.blueprints.get(&source).filter(|new| !Arc::ptr_eq(new, &old) && **new != old)
-            else {
+        for (source, old) in &baselines {
+            let Some(new) = library.blueprints.get(source).filter(|new| !Arc::ptr_eq(new, old) && *new != old) else {
                 continue;
             };
-            let edit = Edit::between(&old, new);
-            let copies = self.world.copies.iter().filter(|(_, origin)| origin.source == source);
+            let edit = Edit::between(old, new);
+            let copies = self.world.copies.iter().filter(|(_, origin)| origin.source == *source);
             for (root, mut copy) in copies.map(|(root, origin)| (*root, Origin::clone(origin))).collect::<Vec<_>>() {
-                let faults = self.follow(&edit, &mut copy, mod_is_away);
-                self.report_faults(&source, faults);
+                let faults = self.follow(&edit, &mut copy, Some(root));
+                self.report_faults(source, faults);
                 if self.world.contains(root) {
                     self.remember(root, source.clone(), new.clone(), copy);
                 }
             }
-            self.baselines.insert(source, new.clone());
+            self.baselines.insert(source.clone(), new.clone());
         }
+        self.follow_travellers(&baselines);
         crate::sprite::lay_out_maps(self);
+        self.world.replaced.clear();
+        self.file_change = None;
     }
 
-    /// Returns what could not be done.
-    pub(super) fn follow(&mut self, edit: &Edit, copy: &mut Origin, shelve: bool) -> Vec<Invalid> {
+    /// `root` is that of the copy, unless it is being placed. Returns what could not be done.
+    pub(super) fn follow(&mut self, edit: &Edit, copy: &mut Origin, root: Option<Entity>) -> Vec<Invalid> {
         let (&Edit { old, new, .. }, mut faults) = (edit, Vec::new());
         let mut before: BTreeMap<&str, Value> = BTreeMap::new();
         for (key, values) in &edit.before {
-            before.insert(key, self.bound(old, values, &copy.members));
+            before.insert(key, self.bound(old, values, &copy.members, root.is_some()));
         }
-        for (key, _) in &edit.after {
-            if let (Some(Shelved { written, taken }), Some(&entity)) = (copy.shelved.remove(key), copy.members.get(key))
-            {
-                self.edit(entity, &Value::Nil, &taken, &mut faults);
-                self.orders.push(Order::Shelve(entity, false));
-                before.insert(key, written);
+        // These are the members that may have to go out of play, or come back.
+        let mut marked = Vec::new();
+        for (key, values) in &edit.after {
+            if let Some(&entity) = copy.members.get(key) {
+                let written = self.mark_present(entity).inspect(|_| marked.push(entity)).filter(|it| !it.is_nil());
+                before
+                    .entry(key)
+                    .or_insert_with(|| written.unwrap_or_else(|| self.bound(new, values, &copy.members, true)));
             } else if !before.contains_key(key.as_str()) {
+                root.into_iter().for_each(|root| self.note_addition(root));
                 match self.world.spawn(Transform::default()) {
                     Ok(entity) => _ = copy.members.insert(key.clone(), entity),
                     Err(fault) => return vec![fault],
                 }
+                marked.extend(root.map(|_| copy.members[key]));
             }
         }
+        self.update_shelved(&marked);
         // Names come first, so that "/name" finds what is written further down.
         let looks_outside = new.looks_outside();
         for (key, values) in edit.after.iter().filter(|(key, _)| looks_outside && !before.contains_key(&**key)) {
@@ -106,8 +121,8 @@ impl State {
         }
         let mut going = Vec::new();
         for (key, values) in &edit.after {
-            let (earlier, after) =
-                (before.remove(key.as_str()).unwrap_or_default(), self.bound(new, values, &copy.members));
+            let earlier = before.remove(key.as_str()).unwrap_or_default();
+            let after = self.bound(new, values, &copy.members, root.is_some());
             let Some(&entity) = copy.members.get(key).filter(|entity| self.world.contains(**entity)) else { continue };
             let is_orphan = matches!(after.get("parent"), Value::Entity(parent) if !self.world.contains(*parent));
             if earlier.is_nil() && !key.is_empty() && is_orphan {
@@ -115,87 +130,44 @@ impl State {
                 going.push(entity);
             } else if earlier != after {
                 self.edit(entity, &earlier, &after, &mut faults);
-            }
-        }
-        for (key, written) in before {
-            match copy.members.get(key) {
-                Some(&entity) if shelve => {
-                    _ = copy.shelved.insert(key.to_owned(), Shelved { written, taken: self.strip(entity) })
-                }
-                _ => going.extend(copy.members.remove(key)),
+                marked.extend((root.is_some() && earlier.get("parent") != after.get("parent")).then_some(entity));
             }
         }
         going.into_iter().for_each(|entity| self.despawn(entity));
+        let has_removals = !before.is_empty();
+        for (key, written) in before {
+            let member = if self.world.has_shelf { copy.members.get(key).copied() } else { copy.members.remove(key) };
+            member.into_iter().for_each(|entity| self.mark_absent(entity, written.clone()));
+            marked.extend(member);
+        }
+        self.update_shelved(&marked);
+        if let Some(root) = root.filter(|_| has_removals) {
+            let keys = BTreeSet::from_iter(new.parts.iter().map(|(key, _)| key));
+            let gone = copy.members.iter().filter(|(key, _)| !keys.contains(key));
+            let forgotten = self.forget_old(root, gone.map(|(_, entity)| *entity));
+            copy.members.retain(|_, entity| !forgotten.contains(entity));
+        }
         faults
     }
 
-    /// Takes an entity's name, tags and components away, and holds its behaviours.
-    fn strip(&mut self, entity: Entity) -> Value {
-        let labels = ["name", "tags"].map(|key| (key.to_owned(), self.property(entity, key).unwrap_or_default()));
-        let (library, mut taken) = (self.library.clone(), Table::from(labels));
-        for (name, component) in
-            library.component_names(false).filter_map(|name| Some((name, library.component(name)?)))
-        {
-            taken.extend(component.read(&self.world, entity).map(|value| (name.to_owned(), value)));
-            component.remove(&mut self.world, entity);
-        }
-        self.world.set_name(entity, String::new());
-        self.world.set_tags(entity, Vec::new());
-        self.orders.push(Order::Shelve(entity, true));
-        Value::Table(taken)
-    }
-
-    fn bound(&self, blueprint: &Blueprint, values: &Table, members: &BTreeMap<String, Entity>) -> Value {
+    /// A part's values with its links bound. In an edit, a name still stands for an entity that is out of play, or a
+    /// reference to it would be lost.
+    pub(super) fn bound(
+        &self,
+        blueprint: &Blueprint,
+        values: &Table,
+        members: &BTreeMap<String, Entity>,
+        is_edit: bool,
+    ) -> Value {
+        let shelved = |path: &str| {
+            let is_named = |name: &str| name == path || Some(name) == path.rsplit('/').next();
+            self.world.shelved_entities().find(|(_, name)| is_named(name)).map(|(entity, _)| entity)
+        };
         let mut values = Value::Table(values.clone());
         blueprint.bind(&mut values, &|link| match link {
             Link::Inside(key) => members.get(key).copied(),
-            Link::Outside(name) => self.world.find(name),
+            Link::Outside(name) => self.world.find(name).or_else(|| is_edit.then(|| shelved(name))?),
         });
         values
-    }
-
-    /// Sets each value that differs between `old` and `new`, unless play changed it. A `Nil` old is a new entity.
-    fn edit(&mut self, entity: Entity, old: &Value, new: &Value, faults: &mut Vec<Invalid>) {
-        let keys = [old, new].into_iter().filter_map(Value::as_table).flat_map(Table::keys);
-        for key in std::collections::BTreeSet::from_iter(keys).into_iter().filter(|key| old.get(key) != new.get(key)) {
-            let done = match key.as_str() {
-                "behaviours" => {
-                    self.orders.push(Order::Behaviours {
-                        entity,
-                        old: old.get(key).clone(),
-                        new: new.get(key).clone(),
-                    });
-                    Ok(())
-                }
-                _ if !KEYS.contains(&key.as_str()) => self.edit_component(entity, key, old.get(key), new.get(key)),
-                _ if old.is_nil() || self.property(entity, key).as_ref() == Some(old.get(key)) => {
-                    self.set_property(entity, key, new.get(key)).map(|()| self.world.skip_interpolation(entity))
-                }
-                _ => Ok(()),
-            };
-            faults.extend(done.err().map(|fault| fault.at(key).at(self.world.describe(entity))));
-        }
-    }
-
-    fn edit_component(&mut self, entity: Entity, name: &str, old: &Value, new: &Value) -> Result<(), Invalid> {
-        let library = self.library.clone();
-        // A component whose mod is away stays as it is.
-        let Some(component) = library.component(name) else { return Ok(()) };
-        match component.read(&self.world, entity) {
-            _ if new.is_nil() => component.remove(&mut self.world, entity),
-            None if old.is_nil() => component.write(&mut self.world, entity, new)?,
-            None => {}
-            Some(mut value) => {
-                let known: Vec<String> = value.as_table().into_iter().flat_map(Table::keys).cloned().collect();
-                let defaults =
-                    old.is_nil().then(|| component.complete(&Value::Table(Table::new())).unwrap_or_default());
-                value.follow_edit(defaults.as_ref().unwrap_or(old), new);
-                if let Value::Table(table) = &mut value {
-                    table.retain(|key, _| known.contains(key));
-                }
-                component.write(&mut self.world, entity, &value)?;
-            }
-        }
-        Ok(())
     }
 }

@@ -4,11 +4,14 @@
 mod behaviour;
 mod blueprint;
 mod draft;
+mod entity_edit;
 mod follow;
 mod library;
 mod persistent;
 mod place;
+mod shelving;
 mod table_edit;
+mod travellers;
 mod trial;
 
 pub use behaviour::Behaviour;
@@ -16,6 +19,7 @@ pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS};
 pub use library::Library;
 pub(crate) use persistent::PersistentRoots;
 pub(crate) use place::read_position;
+pub(crate) use shelving::FileChange;
 pub(crate) use trial::try_placing;
 
 use std::sync::Arc;

@@ -20,6 +20,13 @@ impl PersistentRoots {
         for (entity, name) in BTreeMap::from_iter(roots.map(|(entity, node)| (*entity, node.name.clone()))) {
             by_name.entry(name).or_default().push_back(entity);
         }
+        // One that is out of play because its file lost it comes back where a file has it again.
+        for (entity, name) in state.world.shelved_entities().filter(|(entity, _)| !taken.contains(entity)) {
+            let node = state.node(entity);
+            if node.persistent && node.parent.is_none() && !name.is_empty() {
+                by_name.entry(name.to_owned()).or_default().push_back(entity);
+            }
+        }
         PersistentRoots(by_name)
     }
 
@@ -73,6 +80,20 @@ impl State {
             members.extend(found.map(|entity| (key.clone(), entity)));
         }
         members
+    }
+
+    /// The persistent members that a scene's file has lost, with what play destroyed below them. They stay listed
+    /// when the scene is placed again, so that they come back as they were.
+    pub(super) fn absent_members(&self, source: &str, blueprint: &Blueprint) -> BTreeMap<String, Entity> {
+        let mut absent = BTreeMap::new();
+        for (key, &entity) in self.travellers.get(source).into_iter().flatten() {
+            let is_absent = match self.world.contains(entity) {
+                true => self.is_absent(entity),
+                false => outer(key).is_some_and(|outer| absent.contains_key(outer)),
+            };
+            absent.extend((is_absent && blueprint.part(key).is_none()).then(|| (key.clone(), entity)));
+        }
+        absent
     }
 
     /// The name of the entity that these keys describe, if it is persistent.

@@ -40,7 +40,7 @@ impl State {
             _ => return Err(Invalid::expected("a prefab's name, or a table of an entity's keys", description)),
         };
         let mut copy = Origin::default();
-        let mut faults = self.follow(&Edit::whole(&Blueprint::default(), &blueprint), &mut copy, false);
+        let mut faults = self.follow(&Edit::whole(&Blueprint::default(), &blueprint), &mut copy, None);
         if let (Some(table), Some(&root)) = (placing, copy.members.get("")) {
             for (key, value) in table.iter().filter(|(key, _)| *key != "prefab") {
                 faults.extend(self.set_property(root, key, value).err().map(|fault| fault.at(key)));
@@ -80,7 +80,10 @@ impl State {
     pub(crate) fn change_scene(&mut self, name: &str) -> Result<(), Invalid> {
         let (source, blueprint) = self.library.blueprint::<Scene>(&self.assets, name)?;
         let stays = |entity: &Entity| self.outlives_scenes(*entity);
-        let (staying, going): (Vec<_>, Vec<_>) = self.world.entities().into_iter().partition(stays);
+        let mut all = self.world.entities();
+        all.extend(self.world.shelved_entities().map(|(entity, _)| entity));
+        all.sort_unstable();
+        let (staying, going): (Vec<_>, Vec<_>) = all.into_iter().partition(stays);
         for &entity in &staying {
             if self.world.parent(entity).is_some_and(|parent| going.binary_search(&parent).is_ok()) {
                 self.reparent_in_place(entity, None)?;
@@ -92,7 +95,8 @@ impl State {
         self.controls.begin_tick();
         let mut copy = Origin { members: self.members_in_play(&source, &blueprint), ..Origin::default() };
         let kept = blueprint.only(|key| copy.members.contains_key(key));
-        let faults = self.follow(&Edit::whole(&kept, &blueprint), &mut copy, false);
+        copy.members.extend(self.absent_members(&source, &blueprint));
+        let faults = self.follow(&Edit::whole(&kept, &blueprint), &mut copy, None);
         self.report_faults(&source, faults);
         self.world.scene = copy.members.get("").copied();
         self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);

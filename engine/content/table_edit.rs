@@ -28,9 +28,13 @@ impl State {
             let member = if key.is_empty() { Some(entity) } else { self.world.find_below(entity, key) };
             copy.members.extend(member.filter(|_| !copy.members.contains_key(key)).map(|it| (key.clone(), it)));
         }
-        let faults = self.follow(&Edit::whole(&before, &after), &mut copy, false);
+        let faults = self.follow(&Edit::whole(&before, &after), &mut copy, Some(entity));
         match new_prefab {
             Some((source, blueprint)) => self.remember(entity, source, blueprint, copy),
+            // A member on the shelf has no name to be found by.
+            None if copy.members.len() > 1 => {
+                self.world.copies.insert(entity, Arc::new(Origin { source: String::new(), ..copy }));
+            }
             None => _ = self.world.copies.remove(&entity),
         }
         faults.into_iter().next().map_or(Ok(()), Err)

@@ -78,23 +78,6 @@ impl Value {
             false => self.inner().try_for_each(|inner| inner.check_depth(around + 1)),
         }
     }
-
-    /// Carries an edit from `old` to `new` into this value, key by key, wherever it still holds the old one.
-    pub(crate) fn follow_edit(&mut self, old: &Value, new: &Value) {
-        match (self, old, new) {
-            (Value::Table(mine), Value::Table(before), Value::Table(after)) => {
-                for key in after.keys().chain(before.keys().filter(|key| !after.contains_key(*key))) {
-                    let entry = mine.entry(key.clone()).or_default();
-                    entry.follow_edit(old.get(key), new.get(key));
-                    if entry.is_nil() && !after.contains_key(key) {
-                        mine.remove(key);
-                    }
-                }
-            }
-            (mine, ..) if mine == old => *mine = new.clone(),
-            _ => {}
-        }
-    }
 }
 
 impl From<&str> for Value {

@@ -73,6 +73,7 @@ impl Simulation {
     /// Loads the packs, and makes nothing yet. `problems` are those of reading them.
     pub fn new(sources: Sources, problems: Vec<Problem>, with_tests: bool) -> Result<Simulation, Problem> {
         let state = Rc::new(RefCell::new(State::default()));
+        state.borrow_mut().world.has_shelf = true;
         let scripts = Scripts::new(state.clone())?;
         let nothing = Rc::new(Loaded::nothing(with_tests));
         let mut simulation = Simulation { state, loaded: nothing.clone(), scripts };

@@ -180,8 +180,7 @@ impl Simulation {
         if has_stale_tasks || (!as_is && fingerprint != self.loaded.fingerprint()) {
             let scripts: Vec<String> = self.loaded.library.behaviours.keys().cloned().collect();
             let lost = self.scripts.follow_code(&scripts, true);
-            let mod_is_away = snapshot.rest.versions.keys().any(|pack| self.loaded.stack().pack(pack).is_none());
-            self.with(|state| state.follow_library(mod_is_away));
+            self.with(|state| state.follow_library(true));
             self.scripts.settle();
             for (pack, version) in self.loaded.versions() {
                 if let Some(saved) = snapshot.rest.versions.get(&pack) {

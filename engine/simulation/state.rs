@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Random;
 use crate::asset::Assets;
-use crate::content::{Blueprint, Library};
+use crate::content::{Blueprint, FileChange, Library};
 use crate::data::{Data, Digest, Entity, Invalid, Value};
 use crate::settings::Settings;
 use crate::world::World;
@@ -33,6 +33,9 @@ pub struct State {
     pub(crate) next_scene: Option<String>,
     /// The version of each pack as of the last load or rewind; kept for those that are away.
     pub(crate) versions: super::Versions,
+
+    /// Present while the world follows other files.
+    pub(crate) file_change: Option<FileChange>,
 
     /// Replaced by a reload.
     pub assets: Rc<Assets>,
@@ -86,7 +89,7 @@ pub enum Question {
 
 /// A change to the world that Lua's side has yet to follow.
 pub(crate) enum Order {
-    /// Holds all of an entity's behaviours, or lets them go on.
+    /// An entity has gone out of play, or has come back.
     Shelve(Entity, bool),
     /// What a file says of an entity's behaviours went from `old` to `new`. For a new entity `old` is `Nil`.
     Behaviours {

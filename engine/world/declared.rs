@@ -197,39 +197,11 @@ impl Rows {
         self.membership += 1;
     }
 
-    /// The rows under an edited declaration. A value that still was the default, or no longer fits, becomes the
-    /// new default.
-    fn redeclared(&self, declaration: Arc<Declaration>) -> Rows {
-        let mut rows = Rows::new(declaration.clone());
-        for (row, entity) in self.entities.iter().enumerate() {
-            let values = declaration.fields.iter().map(|field| {
-                let kept = self.declaration.column(&field.name).ok().and_then(|column| {
-                    let value = self.columns[column].get(row);
-                    field.accept(&value).ok().filter(|_| value != self.declaration.fields[column].default)
-                });
-                (field.name.as_str(), kept.unwrap_or_else(|| field.default.clone()))
-            });
-            rows.write(*entity, &Value::table(values));
-        }
-        rows
-    }
-
     pub(super) fn hash(&self) -> u64 {
         let name = Digest::default().bytes(self.declaration.name.as_bytes());
         self.entities.iter().enumerate().fold(0, |sum: u64, (row, entity)| {
             sum.wrapping_add(self.columns.iter().fold(name.word(entity.0), |it, cells| it.value(&cells.get(row))).0)
         })
-    }
-}
-
-impl World {
-    pub(crate) fn declare(&mut self, declaration: &Arc<Declaration>) {
-        let rows = match self.declared.get(&declaration.name) {
-            Some(rows) if rows.declaration == *declaration => return,
-            Some(rows) => rows.redeclared(declaration.clone()),
-            None => Rows::new(declaration.clone()),
-        };
-        self.declared.insert(declaration.name.clone(), rows);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The whole world as one value: to keep for rewinding, to write into a save, and to hash.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::component::Column;
 use super::transform::{Attitude, Position};
-use super::{Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Transform, World};
+use super::{Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Shelf, Transform, World};
 use crate::data::{Data, Digest, Invalid, Value};
 use crate::registry::Registry;
+
+/// A save holds the shelves as a component of this name, which no real one can have.
+const SHELVES: &str = "(shelf)";
 
 pub(crate) struct Image {
     spawned: u64,
@@ -21,6 +24,7 @@ pub(crate) struct Image {
     columns: Vec<Box<dyn Column>>,
     declared: BTreeMap<String, Rows>,
     copies: BTreeMap<Entity, Arc<Origin>>,
+    shelves: BTreeMap<Entity, Arc<Shelf>>,
 }
 
 #[derive(Clone)]
@@ -77,6 +81,7 @@ impl World {
             entities: entities.collect(),
             columns: Registry::get().components.iter().map(|component| component.access.copy_column(self)).collect(),
             declared: self.declared.clone(),
+            shelves: self.shelves.clone(),
             copies: self.copies.clone(),
         }
     }
@@ -102,6 +107,7 @@ impl Image {
     pub fn restore(&self) -> Result<World, Invalid> {
         let (declared, copies) = (self.declared.clone(), self.copies.clone());
         let mut world = World { spawned: self.spawned, scene: self.scene, declared, copies, ..World::default() };
+        world.has_shelf = true;
         for row in &self.entities {
             if row.entity.0 > self.spawned || world.contains(row.entity) {
                 return Err(Invalid::new(format!("{} is listed twice, or was never spawned", row.entity)));
@@ -110,6 +116,13 @@ impl Image {
             if row.scripted {
                 world.set_scripted(row.entity, true);
             }
+        }
+        for (&entity, shelf) in &self.shelves {
+            if !world.contains(entity) {
+                return Err(Invalid::new(format!("{entity} has a shelf, but is not in the world")));
+            }
+            world.shelved.extend(shelf.taken.as_ref().map(|_| entity));
+            world.shelves.insert(entity, shelf.clone());
         }
         for (entity, node) in self.entities.iter().filter_map(|row| Some((row.entity, row.node.as_deref()?))) {
             world.relabel(entity, |new| {
@@ -127,7 +140,7 @@ impl Image {
         let cells: usize =
             self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
         let columns: usize = self.columns.iter().map(|column| column.weight()).sum();
-        size_of_val(&*self.entities) + nodes + cells + columns + self.copies.len() * 24
+        size_of_val(&*self.entities) + nodes + cells + columns + (self.copies.len() + self.shelves.len()) * 24
     }
 
     pub fn to_saved(&self) -> SavedWorld {
@@ -149,6 +162,8 @@ impl Image {
         });
         let components = Registry::get().components.iter().zip(&self.columns);
         let components = components.map(|(component, column)| (component.name.to_owned(), column.values()));
+        let shelves = self.shelves.iter().map(|(entity, shelf)| (*entity, without_defaults(shelf)));
+        let components = components.chain([(SHELVES.to_owned(), shelves.collect())]);
         let declared = self.declared.iter().map(|(name, rows)| {
             let values = rows.entities.iter().filter_map(|entity| Some((*entity, rows.read(*entity)?)));
             (name.clone(), (rows.declaration.written.clone(), values.collect()))
@@ -167,6 +182,7 @@ impl Image {
         if saved.entities.len() > MAX_ENTITIES || saved.spawned >= 1 << 52 {
             return Err(Invalid::new(format!("it has over {MAX_ENTITIES} entities")));
         }
+        let shelves = saved.take_shelves()?;
         let entities = saved.entities.into_iter().map(|it| {
             let (position, scale) = (Vec3::from_value(&it.position)?, Vec3::from_value(&it.scale)?);
             let transform = Transform { position, rotation: Rotation::from_value(&it.rotation)?, scale };
@@ -196,6 +212,34 @@ impl Image {
             columns,
             declared: declared.collect::<Result<_, Invalid>>()?,
             copies: saved.copies,
+            shelves,
         })
     }
+}
+
+impl SavedWorld {
+    fn take_shelves(&mut self) -> Result<BTreeMap<Entity, Arc<Shelf>>, Invalid> {
+        let mut shelves = BTreeMap::new();
+        for copy in self.copies.values_mut().filter(|copy| !copy.shelved.is_empty()).map(Arc::make_mut) {
+            let living = BTreeSet::from_iter(self.entities.iter().map(|it| it.entity));
+            for (key, (written, taken)) in std::mem::take(&mut copy.shelved) {
+                let shelf = Shelf::of_format_1(written, &taken, |name| self.declared.contains_key(name));
+                shelves
+                    .extend(copy.members.get(&key).filter(|it| living.contains(it)).map(|it| (*it, Arc::new(shelf))));
+            }
+        }
+        for (entity, value) in self.components.remove(SHELVES).unwrap_or_default() {
+            shelves.insert(entity, Arc::new(Shelf::from_value(&value).map_err(|fault| fault.at(entity).at(SHELVES))?));
+        }
+        Ok(shelves)
+    }
+}
+
+/// Most shelves hold one thing, and a save may have one for every entity.
+fn without_defaults(shelf: &Shelf) -> Value {
+    let (mut value, defaults) = (shelf.to_value(), Shelf::default().to_value());
+    if let Value::Table(table) = &mut value {
+        table.retain(|key, value| value != defaults.get(key));
+    }
+    value
 }

@@ -5,6 +5,8 @@ mod bulk;
 mod component;
 mod declared;
 mod image;
+mod redeclare;
+mod shelf;
 mod transform;
 mod tree;
 
@@ -21,6 +23,7 @@ pub use component::{Access, Component, ComponentType, Tracking};
 pub(crate) use declared::{Cells, DeclarationFile, Rows};
 pub use declared::{Declaration, DeclaredField};
 pub(crate) use image::{Image, SavedWorld};
+pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
 pub use transform::{MAX_DISTANCE, Pose, Rotation, Transform};
 pub use tree::{MAX_DEPTH, Node};
 
@@ -52,6 +55,15 @@ pub struct World {
     overwritten: Vec<Entity>,
     /// The components that games declare, by name.
     pub(crate) declared: BTreeMap<String, Rows>,
+    /// The declarations that edits have replaced, until scenes and prefabs have followed those edits.
+    pub(crate) replaced: BTreeMap<String, Arc<Declaration>>,
+    /// Whether what leaves the files is kept. A world that must be just as its files say, as in the editor, keeps none.
+    pub(crate) has_shelf: bool,
+    shelves: BTreeMap<Entity, Arc<Shelf>>,
+    /// The entities that are out of play.
+    shelved: BTreeSet<Entity>,
+    /// Each of those that has a parent, after that parent, whose node does not list it.
+    shelved_children: BTreeSet<(Entity, Entity)>,
     /// What each placed scene and prefab copy was made from, by its root.
     pub(crate) copies: BTreeMap<Entity, Arc<Origin>>,
     /// Rises when an entity or one of the engine's components comes or goes.
@@ -68,19 +80,12 @@ pub struct Scripted;
 pub(crate) struct Origin {
     /// "scenes/main" or "prefabs/crate".
     pub source: String,
-    /// The entity made for each key of the file. One that play destroyed stays listed, so it is not made again.
+    /// The entity made for each key that the file has or had. One that play destroyed stays listed, so it is not made
+    /// again.
     pub members: BTreeMap<String, Entity>,
-    /// The members that a mod brought which is now away.
-    pub shelved: BTreeMap<String, Shelved>,
-}
-
-/// An entity that is stripped of all that makes it part of the game, and keeps its fields, tasks and place.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Shelved {
-    /// What its file last said of it.
-    pub written: Value,
-    /// Its name, tags and components.
-    pub taken: Value,
+    /// Only saves of format 1 fill this: the members whose mod was away, each with what its file last said of it, and
+    /// with its name, tags and components.
+    pub shelved: BTreeMap<String, (Value, Value)>,
 }
 
 /// What a tracked component's system has yet to hear of.
@@ -115,6 +120,10 @@ impl World {
         for entity in self.subtree(entity) {
             self.declared.values_mut().for_each(|rows| rows.remove(entity));
             self.copies.remove(&entity);
+            self.shelves.remove(&entity);
+            if self.shelved.remove(&entity) {
+                _ = self.parent(entity).map(|parent| self.shelved_children.remove(&(parent, entity)));
+            }
             for tracked in Registry::get().components.iter().filter(|it| it.tracking != Tracking::None) {
                 tracked.remove(self, entity);
             }
@@ -137,13 +146,19 @@ impl World {
         self.slots.contains_key(&entity)
     }
 
-    /// How many entities are alive.
+    /// How many entities are in play.
     pub fn count(&self) -> usize {
-        self.slots.len()
+        self.slots.len() - self.shelved.len()
     }
 
+    /// The entities in play.
     pub fn entities(&self) -> Vec<Entity> {
-        sorted(self.slots.keys().copied().collect())
+        sorted(self.slots.keys().copied().filter(|entity| !self.is_shelved(*entity)).collect())
+    }
+
+    /// The number of the newest entity.
+    pub(crate) fn newest(&self) -> u64 {
+        self.spawned
     }
 
     pub fn get<T: hecs::Component>(&self, entity: Entity) -> Option<hecs::Ref<'_, T>> {

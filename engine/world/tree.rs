@@ -40,7 +40,9 @@ impl World {
         let mut found = Vec::from_iter(self.contains(entity).then_some(entity));
         let mut next = 0;
         while let Some(node) = found.get(next).and_then(|entity| self.get::<Node>(*entity)) {
+            let parent = found[next];
             found.extend(&node.children);
+            found.extend(self.shelved_children.range((parent, Entity(0))..=(parent, Entity(u64::MAX))).map(|it| it.1));
             next += 1;
         }
         found
@@ -63,15 +65,24 @@ impl World {
         self.detach(entity);
         let Some(node) = self.get_mut::<Node>(entity) else { return Ok(()) };
         node.parent = parent;
-        if let Some(node) = parent.and_then(|parent| self.get_mut::<Node>(parent)) {
-            node.children.insert(entity);
-        }
+        self.attach(entity, parent);
         self.reparented(entity);
         Ok(())
     }
 
+    /// Lists an entity among the children of its parent.
+    pub(super) fn attach(&mut self, entity: Entity, parent: Option<Entity>) {
+        if self.is_shelved(entity) {
+            self.shelved_children.extend(parent.map(|parent| (parent, entity)));
+        } else if let Some(node) = parent.and_then(|parent| self.get_mut::<Node>(parent)) {
+            node.children.insert(entity);
+        }
+    }
+
     pub(super) fn detach(&mut self, entity: Entity) {
-        if let Some(node) = self.parent(entity).and_then(|parent| self.get_mut::<Node>(parent)) {
+        let Some(parent) = self.parent(entity) else { return };
+        self.shelved_children.remove(&(parent, entity));
+        if let Some(node) = self.get_mut::<Node>(parent) {
             node.children.remove(&entity);
         }
     }

@@ -24,5 +24,7 @@ mod save_results;
 mod saves;
 mod scene_changes;
 mod settings;
+mod shelf;
+mod shelf_round_trips;
 mod watching;
 mod window;

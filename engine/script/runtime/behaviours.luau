@@ -23,8 +23,18 @@ local groups: any = {}
 local ordered: { any } = {}
 local class_cache: any = {}
 
+-- What edits of the files have taken from each entity is in `core.basis.shelf`:
+--   behaviours   a list of { name, given, fields }, oldest first, for those that have left the entity's file. Such a
+--                one stays in its group, with its tasks held, but is no part of the entity's class.
+--   overruled    the set of behaviours that play attached before the file did, or detached before the file did
+--   diverged     by path, { written, played, left } for each value that play had changed when an edit came
+-- By behaviour and entity, `core.basis.given` has the names of the fields that a file sets, each between line feeds.
+core.basis.shelf, core.basis.given = {}, {}
+-- One entity keeps this many, so that renaming a script over and over fills no memory.
+local MAX_SHELVED = 64
+
 -- Set by the tasks, which follow their owner.
-behaviours.on_hold = function(_entity: any, _name: string) end
+behaviours.on_hold = function(_entity: any, _name: string | false) end
 behaviours.on_detach = function(_entity: any, _name: string?) end
 
 function behaviours.comes_first(a: string, b: string): boolean
@@ -33,6 +43,31 @@ function behaviours.comes_first(a: string, b: string): boolean
 end
 
 local comes_first = behaviours.comes_first
+
+function behaviours.shelf_of(entity: any): any
+    local shelves = core.basis.shelf
+    shelves[entity] = shelves[entity] or { behaviours = {}, overruled = {}, diverged = {} }
+    return shelves[entity]
+end
+
+-- The record of a behaviour that has left an entity's file, and its place on the shelf.
+local function shelved(entity: any, name: string): (any, number?)
+    local shelf = core.basis.shelf[entity]
+    if shelf then
+        for place, it in shelf.behaviours do
+            if it.name == name then
+                return it, place
+            end
+        end
+    end
+    return nil, nil
+end
+behaviours.shelved = shelved
+
+-- An entity that is out of play says that it is not alive, as a despawned one does.
+local function is_out_of_play(entity: any): boolean
+    return rawget(entity, "alive") == false
+end
 
 function entities.class_named(names: { string }): any
     local key = table.concat(names, "\n")
@@ -119,7 +154,10 @@ local set_flag = behaviours.set_flag
 
 function behaviours.is_held(entity: any, name: string?): boolean
     local group = name and groups[name]
-    return group ~= nil and bit32.btest(group.flags[entity] or 0, core.FROZEN)
+    if not group then
+        return type(entity) == "table" and is_out_of_play(entity)
+    end
+    return not modules[group.name] or bit32.btest(group.flags[entity] or 0, core.FROZEN)
 end
 
 -- A copy of a script's defaults.
@@ -131,16 +169,7 @@ function behaviours.defaults_of(name: string): any
     return defaults
 end
 
-function behaviours.attach(entity: any, name: string, given: any)
-    local group = groups[name]
-    if not group then
-        group = add_group(name, { members = {}, flags = {} })
-        core.basis.defaults[name] = behaviours.defaults_of(name)
-        sort_groups()
-    end
-    if group.slots[entity] then
-        return
-    end
+local function join_class(entity: any, name: string)
     local names = table.clone(classes[entity].names)
     table.insert(names, name)
     table.sort(names)
@@ -151,6 +180,46 @@ function behaviours.attach(entity: any, name: string, given: any)
     if #names == 1 then
         native.set_scripted(entities.ids[entity], true)
     end
+end
+
+local function leave_class(entity: any, name: string)
+    local names = table.clone(classes[entity].names)
+    table.remove(names, table.find(names, name))
+    classes[entity] = entities.class_named(names)
+    native.set_scripted(entities.ids[entity], #names > 0)
+end
+
+-- Gives an entity a behaviour back from its shelf, with the fields that it had.
+function behaviours.unshelve(entity: any, name: string)
+    local it, place = shelved(entity, name)
+    local shared = classes[entity].fields
+    join_class(entity, name)
+    table.remove(core.basis.shelf[entity].behaviours, place)
+    for key, value in next, it.fields do
+        if not shared[key] then
+            rawset(entity, key, value)
+        end
+    end
+    set_flag(groups[name], entity, core.SHELVED, is_out_of_play(entity))
+end
+
+function behaviours.attach(entity: any, name: string, given: any)
+    local group = groups[name]
+    if not group then
+        group = add_group(name, { members = {}, flags = {} })
+        core.basis.defaults[name] = behaviours.defaults_of(name)
+        sort_groups()
+    end
+    if group.slots[entity] then
+        if shelved(entity, name) then
+            behaviours.unshelve(entity, name)
+            for key, value in next, given do
+                rawset(entity, key, value)
+            end
+        end
+        return
+    end
+    join_class(entity, name)
     for key, default in core.basis.defaults[name] do
         if rawget(entity, key) == nil and given[key] == nil then
             rawset(entity, key, core.copy(default))
@@ -163,24 +232,27 @@ function behaviours.attach(entity: any, name: string, given: any)
     table.insert(group.running, false)
     group.slots[entity], group.flags[entity] = #group.members, if group.limit then NEW + STOPPED else NEW
     table.insert(core.state.starting, { entity, name })
+    if is_out_of_play(entity) then
+        set_flag(group, entity, core.SHELVED, true)
+    end
 end
 
 local function leave(entity: any, group: any)
     local slot = group.slots[entity]
     group.members[slot], group.running[slot], group.slots[entity], group.flags[entity] = false, false, nil, nil
     group.holes += 1
+    local given = core.basis.given[group.name]
+    if given then
+        given[entity] = nil
+    end
 end
 
 function behaviours.detach(entity: any, name: string)
     local before = classes[entity]
-    local at = table.find(before.names, name)
-    if at then
+    if table.find(before.names, name) then
         leave(entity, groups[name])
         behaviours.on_detach(entity, name)
-        local names = table.clone(before.names)
-        table.remove(names, at)
-        classes[entity] = entities.class_named(names)
-        native.set_scripted(entities.ids[entity], #names > 0)
+        leave_class(entity, name)
         for key in before.fields do
             if not classes[entity].fields[key] then
                 rawset(entity, key, nil)
@@ -189,7 +261,40 @@ function behaviours.detach(entity: any, name: string)
     end
 end
 
+-- Takes a behaviour that has left an entity's file to the shelf. `given` is what the file last said of it.
+function behaviours.put_on_shelf(entity: any, name: string, given: any)
+    leave_class(entity, name)
+    set_flag(groups[name], entity, core.SHELVED, true)
+    -- Its script may be gone too, and then only the defaults and the file tell which fields were its own.
+    local fields = {}
+    for _, keys in { declared[name] and declared[name].fields or {}, core.basis.defaults[name], given } do
+        for key in next, keys do
+            fields[key] = rawget(entity, key)
+        end
+    end
+    for key in fields do
+        if not classes[entity].fields[key] then
+            rawset(entity, key, nil)
+        end
+    end
+    local list = behaviours.shelf_of(entity).behaviours
+    table.insert(list, { name = name, given = given, fields = fields })
+    if #list > MAX_SHELVED then
+        -- The first is the one that was played before the edits began.
+        local forgotten: any = table.remove(list, 2)
+        leave(entity, groups[forgotten.name])
+        behaviours.on_detach(entity, forgotten.name)
+    end
+end
+
 function behaviours.despawned(entity: any, remains: any)
+    local shelf = core.basis.shelf[entity]
+    if shelf then
+        for _, it in shelf.behaviours do
+            leave(entity, groups[it.name])
+        end
+        core.basis.shelf[entity] = nil
+    end
     for _, name in classes[entity].names do
         leave(entity, groups[name])
     end
@@ -197,7 +302,11 @@ function behaviours.despawned(entity: any, remains: any)
     entities.bury(entity, remains)
 end
 
+-- Holds all that an entity does while it is out of play, or lets it go on.
 function behaviours.shelve(entity: any, on: boolean)
+    rawset(entity, "alive", if on then false else nil)
+    -- These are its tasks that belong to no behaviour, such as tweens.
+    behaviours.on_hold(entity, false)
     for _, name in classes[entity].names do
         set_flag(groups[name], entity, core.SHELVED, on)
     end
@@ -238,11 +347,14 @@ end
 
 function behaviours.import()
     groups = {}
+    core.basis.shelf, core.basis.given = core.basis.shelf or {}, core.basis.given or {}
     for _, name in core.sorted_keys(core.state.groups) do
         local joined: any = {}
         for _, entity in add_group(name, core.state.groups[name]).members do
             local class = classes[entity]
-            if not joined[class] then
+            if shelved(entity, name) then
+                continue
+            elseif not joined[class] then
                 local names = table.clone(class.names)
                 table.insert(names, name)
                 joined[class] = entities.class_named(names)
@@ -286,9 +398,17 @@ function behaviours.declarations(module: any, an_entity: any): (any, any, { stri
     return own, examples, members, core.member(module, "shared") or {}
 end
 
--- The entities that have a behaviour, in the order attached.
+-- The entities in play that have a behaviour, in the order attached, with `false` in the place of any other.
 function behaviours.members(name: string): { any }
-    return if groups[name] then groups[name].members else {}
+    local group = groups[name]
+    local members = if group then group.members else {}
+    for entity, flags in if group then group.flags else {} do
+        if bit32.btest(flags, core.SHELVED) then
+            members = if members == group.members then table.clone(members) else members
+            members[group.slots[entity]] = false
+        end
+    end
+    return members
 end
 
 -- The group of one of the entity's behaviours; with no name, of the one that is running.

@@ -77,6 +77,32 @@ local function verify_groups(seen: any, state: any, basis: any)
     need(is_list(seen, state.starting, is_start), "behaviours")
 end
 
+-- A save of an earlier release has neither of these tables.
+local function verify_shelves(seen: any, state: any, basis: any)
+    need(basis.shelf == nil or claim(seen, basis.shelf), "shelves")
+    for entity, shelf in basis.shelf or {} do
+        need(entities.classes[entity] and claim(seen, shelf), "shelves")
+        local names: any = {}
+        local function is_shelved(it: any): boolean
+            local group = claim(seen, it) and is_name(it.name) and mark(names, it.name) and state.groups[it.name]
+            local flags = group and group.flags[entity]
+            return flags and bit32.btest(flags, core.SHELVED) and claim(seen, it.fields) and claim(seen, it.given)
+        end
+        need(is_list(seen, shelf.behaviours, is_shelved), "shelves")
+        need(claim(seen, shelf.overruled) and claim(seen, shelf.diverged), "shelves")
+        for _, noted in shelf.diverged do
+            need(claim(seen, noted), "shelves")
+        end
+    end
+    need(basis.given == nil or claim(seen, basis.given), "shelves")
+    for _, given in basis.given or {} do
+        need(claim(seen, given), "shelves")
+        for _, names in given do
+            need(is_name(names), "shelves")
+        end
+    end
+end
+
 -- One that is over may still be in a queue, with no frame.
 local function is_task(seen: any, state: any, task: any): boolean
     if seen[task] == "task" then
@@ -165,6 +191,7 @@ local function verify(state: any, basis: any)
     end
     need(claim(seen, basis.defaults) and claim(seen, basis.waits), "state")
     verify_groups(seen, state, basis)
+    verify_shelves(seen, state, basis)
     verify_tasks(seen, state)
     local function is_signal(it: any): boolean
         return claim(seen, it) and is_name(it.name) and is_entity_or_none(it.to) and is_entity_or_none(it.from)

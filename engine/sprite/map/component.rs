@@ -1,14 +1,14 @@
 //! The `tilemap` component. It remembers what it spawned, so a load spawns nothing again and an edit only what is new.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::TileMap;
+use super::objects::{Object, ShelvedMap, bring_back, place_objects};
 use crate::asset::{Assets, Ref};
-use crate::content::PersistentRoots;
 use crate::data::{Color, Data, Entity, Invalid, Problem, Rule, Value};
 use crate::physics::{Body, BodyKind, Part};
 use crate::simulation::State;
@@ -74,6 +74,8 @@ impl Tiles {
 
 /// How deep maps may nest through the prefabs of their objects.
 const MAX_NESTING: usize = 4;
+/// How many maps' objects one entity keeps on its shelf.
+const MAX_SHELVED_MAPS: usize = 16;
 
 /// What the maps in play have spawned.
 #[derive(Default)]
@@ -108,19 +110,31 @@ pub(in crate::sprite) fn sync(state: &mut State) {
 
 fn build(state: &mut State, holder: Entity) {
     let known = state.sprites.maps.built.remove(&holder);
+    if state.world.is_shelved(holder) {
+        // Its record is on the shelf with its component.
+        return;
+    }
     let tiles = state.world.get_mut::<Tiles>(holder).map(|tiles| (tiles.map.clone(), std::mem::take(&mut tiles.built)));
     let (name, recorded) = tiles.unwrap_or_default();
     let mut built = known.unwrap_or(recorded);
     let wanted = name.as_ref().map_or("", Ref::name);
     if built.map != wanted {
-        let children =
-            built.objects.values().filter_map(|spawned| spawned.entity).chain(built.ground).chain(built.ledges);
-        children.for_each(|child| state.despawn(child));
-        built = Built::default();
+        put_away(state, holder, std::mem::take(&mut built));
+    }
+    let mut shelf = take_shelf(state, holder, wanted);
+    if shelf.is_whole && state.file_change.is_some() {
+        let (ground, ledges) = (shelf.ground.take(), shelf.ledges.take());
+        (built, shelf.is_whole) = (Built { map: wanted.to_owned(), ground, ledges, ..Built::default() }, false);
+    } else if shelf.is_whole {
+        shelf.entities().for_each(|entity| state.forget(entity));
+        (built, shelf) = (Built::default(), ShelvedMap::default());
     }
     let map = name.as_ref().and_then(|name| state.assets.get(name));
     let is_laid = map.as_ref().is_some_and(|map| built.map == wanted && built.fingerprint == map.fingerprint);
     if let Some(map) = map.filter(|map| !is_laid || built.keys_fingerprint != map.keys_fingerprint) {
+        if built.map == wanted {
+            state.note_addition(holder);
+        }
         (built.map, built.fingerprint, built.keys_fingerprint) =
             (wanted.to_owned(), map.fingerprint, map.keys_fingerprint);
         let mut faults = Vec::new();
@@ -133,13 +147,55 @@ fn build(state: &mut State, holder: Entity) {
         if around.len() >= MAX_NESTING || around.contains(&name) {
             faults.push(Invalid::new(format!("a map may not hold itself, and maps nest at most {MAX_NESTING} deep")));
         } else {
-            faults.extend(place_objects(state, holder, &map, &mut built.objects));
+            faults.extend(place_objects(state, holder, &map, &mut built.objects, &mut shelf));
         }
         faults.into_iter().for_each(|fault| state.assets.report(Problem::error(fault).at(map.location.clone())));
     }
+    keep_shelf(state, holder, wanted, shelf);
     if let Some(tiles) = state.world.get_mut::<Tiles>(holder) {
         tiles.built = built.clone();
         state.sprites.maps.built.insert(holder, built);
+    }
+}
+
+/// Takes all that a map made out of the world: for good if play has changed the map, and to the shelf if a file has.
+fn put_away(state: &mut State, holder: Entity, built: Built) {
+    let mut shelf = take_shelf(state, holder, &built.map);
+    let grounds = Vec::from_iter(built.ground.into_iter().chain(built.ledges));
+    if state.file_change.is_none() || !state.world.has_shelf {
+        let objects = built.objects.values().filter_map(|spawned| spawned.entity);
+        objects.chain(grounds).chain(shelf.entities()).for_each(|child| state.despawn(child));
+    } else if !built.map.is_empty() {
+        let objects = shelf.add(state, built.objects.into_iter().map(|(id, spawned)| Object { id, spawned }));
+        grounds.iter().for_each(|ground| state.mark_absent(*ground, Value::Nil));
+        state.update_shelved(&[objects, grounds].concat());
+        let shelf = ShelvedMap { is_whole: true, ground: built.ground, ledges: built.ledges, ..shelf };
+        keep_shelf(state, holder, &built.map, shelf);
+    }
+}
+
+fn with_shelved_maps<R>(state: &mut State, holder: Entity, work: impl FnOnce(&mut Vec<ShelvedMap>) -> R) -> R {
+    state.world.with_shelf(holder, |shelf| {
+        let mut maps = Vec::<ShelvedMap>::from_value(&shelf.maps).unwrap_or_default();
+        let result = work(&mut maps);
+        shelf.maps = if maps.is_empty() { Value::Nil } else { maps.to_value() };
+        result
+    })
+}
+
+fn take_shelf(state: &mut State, holder: Entity, map: &str) -> ShelvedMap {
+    with_shelved_maps(state, holder, |maps| maps.iter().position(|it| it.map == map).map(|index| maps.remove(index)))
+        .unwrap_or_default()
+}
+
+fn keep_shelf(state: &mut State, holder: Entity, map: &str, shelf: ShelvedMap) {
+    if shelf.is_whole || !shelf.objects.is_empty() || !shelf.homes.is_empty() {
+        let forgotten = with_shelved_maps(state, holder, |maps| {
+            maps.push(ShelvedMap { map: map.to_owned(), ..shelf });
+            // The first is the one that was played before the edits began.
+            (maps.len() > MAX_SHELVED_MAPS).then(|| maps.remove(1))
+        });
+        forgotten.iter().flat_map(ShelvedMap::entities).for_each(|entity| state.forget(entity));
     }
 }
 
@@ -151,7 +207,10 @@ fn lay_ground(
     ground: &mut Option<Entity>,
 ) -> Result<(), Invalid> {
     if parts.is_empty() {
-        ground.take().into_iter().for_each(|ground| state.despawn(ground));
+        if let Some(child) = if state.world.has_shelf { *ground } else { ground.take() } {
+            state.mark_absent(child, Value::Nil);
+            state.update_shelved(&[child]);
+        }
         return Ok(());
     }
     let child = match *ground {
@@ -163,81 +222,9 @@ fn lay_ground(
             child
         }
     };
+    bring_back(state, child);
     let body = state.world.get::<Body>(child).map(|body| Body::clone(&body));
     let body = body.unwrap_or_else(|| Body { kind: BodyKind::Fixed, one_way, ..Body::default() });
     state.world.insert(child, Body { parts: parts.to_vec(), ..body });
     Ok(())
-}
-
-/// New objects are spawned and deleted ones despawned. One that was moved or edited in the file follows, where play has
-/// not changed it.
-fn place_objects(
-    state: &mut State,
-    holder: Entity,
-    map: &TileMap,
-    spawned: &mut BTreeMap<String, Spawned>,
-) -> Vec<Invalid> {
-    let (earlier, deleted) = pair_up(map, std::mem::take(spawned));
-    let taken = earlier.iter().flatten().chain(&deleted).filter_map(|spawned| spawned.entity).collect();
-    let (mut faults, mut roots) = (Vec::new(), None);
-    for (object, earlier) in map.objects.iter().zip(earlier) {
-        let (position, mut keys) = (map.place_of(object), Value::Table(object.keys.clone()));
-        let mut blame = |fault| faults.push(Invalid::new(format!("object {}: {fault}", object.id)));
-        let placed = |keys: &Value| {
-            let mut keys = keys.as_table().cloned().unwrap_or_default();
-            keys.extend([("position".to_owned(), position.to_value()), ("parent".to_owned(), holder.to_value())]);
-            Value::Table(keys)
-        };
-        let entity = match earlier {
-            Some(Spawned { entity: Some(entity), position: was, keys: old }) => {
-                let transform = state.world.transform(entity);
-                if transform.position == was && was != position {
-                    state.world.set_transform(entity, Transform { position, ..transform });
-                    state.world.skip_interpolation(entity);
-                }
-                let is_edited = !old.is_nil() && old != keys && state.world.contains(entity);
-                if is_edited && let Err(fault) = state.follow_table_edit(entity, &placed(&old), &placed(&keys)) {
-                    blame(fault);
-                    keys = old;
-                }
-                Some(entity)
-            }
-            _ => {
-                let name = state.persistent_name(&object.keys);
-                let in_play =
-                    name.and_then(|name| roots.get_or_insert_with(|| PersistentRoots::new(state, &taken)).take(&name));
-                in_play.or_else(|| state.spawn(&placed(&keys)).map_err(blame).ok())
-            }
-        };
-        spawned.insert(object.id.clone(), Spawned { entity, position, keys });
-    }
-    deleted.into_iter().filter_map(|gone| gone.entity).for_each(|gone| state.despawn(gone));
-    faults
-}
-
-/// What each of a map's objects was before an edit, and those that are no more. Of one kind, those that lie where
-/// they did are the same; the rest pair up in order, as moved.
-fn pair_up(map: &TileMap, earlier: BTreeMap<String, Spawned>) -> (Vec<Option<Spawned>>, Vec<Spawned>) {
-    let spot = |position: Vec3| [position.x, position.y].map(f32::to_bits);
-    let places = map.objects.iter().map(|object| (kind_and_count(&object.id).0, spot(map.place_of(object))));
-    let mut vacant: FxHashMap<_, usize> = places.zip(0..).collect();
-    let mut earlier = Vec::from_iter(earlier.iter().map(|(id, spawned)| (kind_and_count(id), spawned.clone())));
-    earlier.sort_by_key(|(id, _)| *id);
-
-    let (mut paired, mut moved) = (vec![None; map.objects.len()], BTreeMap::<_, VecDeque<_>>::new());
-    for ((kind, _), spawned) in earlier {
-        match vacant.remove(&(kind, spot(spawned.position))) {
-            Some(index) => paired[index] = Some(spawned),
-            None => moved.entry(kind).or_default().push_back(spawned),
-        }
-    }
-    for (object, earlier) in map.objects.iter().zip(&mut paired).filter(|(_, earlier)| earlier.is_none()) {
-        *earlier = moved.get_mut(kind_and_count(&object.id).0).and_then(VecDeque::pop_front);
-    }
-    (paired, moved.into_values().flatten().collect())
-}
-
-/// A TOML map's objects are "LAYER/SYMBOL/COUNT". Each of Tiled's has a lasting number, so it is a kind of its own.
-fn kind_and_count(id: &str) -> (&str, usize) {
-    id.rsplit_once('/').map_or((id, 0), |(kind, count)| (kind, count.parse().unwrap_or(0)))
 }

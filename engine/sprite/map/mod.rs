@@ -4,6 +4,7 @@
 
 mod component;
 mod ground;
+mod objects;
 mod tiled;
 mod written;
 
