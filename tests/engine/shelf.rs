@@ -267,6 +267,24 @@ fn a_mods_persistent_state_outlives_changes_of_scene_while_it_is_off() {
 }
 
 #[test]
+fn a_mods_persistent_map_object_outlives_a_change_of_scene_while_it_is_off() {
+    let pack = level("legend.L.spawn = 'lamp'\nlayers.main.rows = 'L'");
+    let pet = "legend.P.spawn = { name = 'pet', persistent = true, behaviours = ['purse'] }\nlayers.pets.rows = 'P'";
+    let files = [("pack.toml", "name = 'm'"), ("maps/level.toml", pet), PURSE];
+    files.iter().for_each(|(path, text)| pack.write(&format!("mods/m/{path}"), text));
+    pack.write("scenes/cave.toml", "");
+    let mut play = pack.play();
+    play.eval("world.find('pet').gold = 9");
+    fs::rename(pack.root().join("mods"), pack.beside("mods")).unwrap();
+    play.reload().eval("world.load_scene('cave')");
+    assert_eq!(play.reload().eval("world.find('pet')"), "nil");
+    fs::rename(pack.beside("mods"), pack.root().join("mods")).unwrap();
+    let mut play = reopened(&pack, &mut play);
+    assert_eq!(play.eval("world.load_scene('main') return world.find('pet').gold"), "9");
+    assert_eq!(play.clean().eval("world.find('pet').gold, #world.query('purse')"), "9, 1");
+}
+
+#[test]
 fn repeated_edits_fill_no_memory_and_spare_what_was_played() {
     let scene = |name: &str| format!("entities.{name} = {{ light = {{}}, behaviours = ['purse'] }}");
     let pack = Pack::new(&[(SCENE, &scene("first")), PURSE]);

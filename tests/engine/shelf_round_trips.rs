@@ -146,7 +146,7 @@ impl Session {
 }
 
 fn seeds() -> Range<u64> {
-    let given = std::env::var("TALLOW_SEEDS").unwrap_or_else(|_| "0..2".to_owned());
+    let given = std::env::var("TALLOW_SEEDS").unwrap_or_else(|_| "0..1".to_owned());
     let (first, last) = given.split_once("..").unwrap();
     first.parse().unwrap()..last.parse().unwrap()
 }

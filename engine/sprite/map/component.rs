@@ -7,7 +7,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::TileMap;
-use super::objects::{Object, ShelvedMap, bring_back, place_objects};
+use super::objects::{Object, ShelvedMap, bring_back, bring_back_persistent, place_objects};
 use crate::asset::{Assets, Ref};
 use crate::data::{Color, Data, Entity, Invalid, Problem, Rule, Value};
 use crate::physics::{Body, BodyKind, Part};
@@ -106,6 +106,9 @@ pub(in crate::sprite) fn sync(state: &mut State) {
         holders.into_iter().for_each(|holder| build(state, holder));
         holders = state.world.take_changed::<Tiles>();
     }
+    if state.file_change.is_some() {
+        bring_back_persistent(state);
+    }
 }
 
 fn build(state: &mut State, holder: Entity) {
@@ -127,7 +130,7 @@ fn build(state: &mut State, holder: Entity) {
         (built, shelf.is_whole) = (Built { map: wanted.to_owned(), ground, ledges, ..Built::default() }, false);
     } else if shelf.is_whole {
         shelf.entities().for_each(|entity| state.forget(entity));
-        (built, shelf) = (Built::default(), ShelvedMap::default());
+        (built, shelf) = (Built::default(), ShelvedMap { map: shelf.map, ..ShelvedMap::default() });
     }
     let map = name.as_ref().and_then(|name| state.assets.get(name));
     let is_laid = map.as_ref().is_some_and(|map| built.map == wanted && built.fingerprint == map.fingerprint);
@@ -151,7 +154,7 @@ fn build(state: &mut State, holder: Entity) {
         }
         faults.into_iter().for_each(|fault| state.assets.report(Problem::error(fault).at(map.location.clone())));
     }
-    keep_shelf(state, holder, wanted, shelf);
+    keep_shelf(state, holder, shelf);
     if let Some(tiles) = state.world.get_mut::<Tiles>(holder) {
         tiles.built = built.clone();
         state.sprites.maps.built.insert(holder, built);
@@ -166,11 +169,11 @@ fn put_away(state: &mut State, holder: Entity, built: Built) {
         let objects = built.objects.values().filter_map(|spawned| spawned.entity);
         objects.chain(grounds).chain(shelf.entities()).for_each(|child| state.despawn(child));
     } else if !built.map.is_empty() {
+        (shelf.is_whole, shelf.ground, shelf.ledges) = (true, built.ground, built.ledges);
         let objects = shelf.add(state, built.objects.into_iter().map(|(id, spawned)| Object { id, spawned }));
         grounds.iter().for_each(|ground| state.mark_absent(*ground, Value::Nil));
         state.update_shelved(&[objects, grounds].concat());
-        let shelf = ShelvedMap { is_whole: true, ground: built.ground, ledges: built.ledges, ..shelf };
-        keep_shelf(state, holder, &built.map, shelf);
+        keep_shelf(state, holder, shelf);
     }
 }
 
@@ -185,13 +188,13 @@ fn with_shelved_maps<R>(state: &mut State, holder: Entity, work: impl FnOnce(&mu
 
 fn take_shelf(state: &mut State, holder: Entity, map: &str) -> ShelvedMap {
     with_shelved_maps(state, holder, |maps| maps.iter().position(|it| it.map == map).map(|index| maps.remove(index)))
-        .unwrap_or_default()
+        .unwrap_or_else(|| ShelvedMap { map: map.to_owned(), ..ShelvedMap::default() })
 }
 
-fn keep_shelf(state: &mut State, holder: Entity, map: &str, shelf: ShelvedMap) {
+fn keep_shelf(state: &mut State, holder: Entity, shelf: ShelvedMap) {
     if shelf.is_whole || !shelf.objects.is_empty() || !shelf.homes.is_empty() {
         let forgotten = with_shelved_maps(state, holder, |maps| {
-            maps.push(ShelvedMap { map: map.to_owned(), ..shelf });
+            maps.push(shelf);
             // The first is the one that was played before the edits began.
             (maps.len() > MAX_SHELVED_MAPS).then(|| maps.remove(1))
         });

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::TileMap;
 use super::component::Spawned;
+use crate::asset::AssetType;
 use crate::content::PersistentRoots;
 use crate::data::{Data, Entity, Invalid, Value};
 use crate::simulation::State;
@@ -33,11 +34,13 @@ crate::record! {
 }
 
 impl ShelvedMap {
-    /// Marks these objects as absent. Returns their entities.
+    /// Marks these objects as absent. Returns their entities. Each notes its map, since a persistent one outlives
+    /// this record.
     pub fn add(&mut self, state: &mut State, objects: impl IntoIterator<Item = Object>) -> Vec<Entity> {
         let objects = Vec::from_iter(objects.into_iter().filter(|object| object.spawned.entity.is_some()));
         let entities = Vec::from_iter(objects.iter().filter_map(|object| object.spawned.entity));
-        entities.iter().for_each(|entity| state.mark_absent(*entity, Value::Nil));
+        let written = if self.is_whole { Value::Nil } else { Value::table([("map", self.map.to_value())]) };
+        entities.iter().for_each(|entity| state.mark_absent(*entity, written.clone()));
         self.objects.extend(objects.into_iter().filter(|_| state.world.has_shelf));
         entities
     }
@@ -102,6 +105,20 @@ pub(super) fn place_objects(
     shelf.objects.retain(|object| object.spawned.entity.is_some_and(|entity| !forgotten.contains(&entity)));
     forgotten.iter().for_each(|entity| _ = shelf.homes.remove(&entity.0.to_string()));
     faults
+}
+
+/// Brings back the persistent objects that have outlived their map's entity on the shelf, if the map has them again.
+pub(super) fn bring_back_persistent(state: &mut State) {
+    let is_back = |(entity, name): &(Entity, &str)| {
+        let map = state.world.shelf(*entity).and_then(|shelf| shelf.written.get("map").as_text());
+        let exists = |map: &&str| state.assets.find(&AssetType::of::<TileMap>(), map).is_ok();
+        let map = map.filter(|_| state.world.parent(*entity).is_none()).filter(exists);
+        map.and_then(|map| state.assets.named::<TileMap>(map)).is_some_and(|map| {
+            map.objects.iter().any(|object| state.persistent_name(&object.keys).as_deref() == Some(*name))
+        })
+    };
+    let back = Vec::from_iter(state.world.shelved_entities().filter(is_back).map(|(entity, _)| entity));
+    back.into_iter().for_each(|entity| bring_back(state, entity));
 }
 
 pub(super) fn bring_back(state: &mut State, entity: Entity) {
