@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use super::blueprint::KEYS;
 use crate::data::{Entity, Invalid, Table, Value};
 use crate::simulation::{Order, State};
-use crate::world::{Access, Declaration, Divergence, Shelf, ShelvedComponent};
+use crate::sprite::Sprite;
+use crate::world::{Access, Component, Declaration, Divergence, Shelf, ShelvedComponent};
 
 impl State {
     /// Sets each value that differs between `old` and `new`, unless play changed it. A `Nil` old is a new entity.
@@ -86,7 +87,9 @@ impl State {
                 (old, new) = declared_keys(shelf, declaration, replaced.as_deref(), &old, &new);
             }
             let known = BTreeSet::from_iter(value.as_table().into_iter().flat_map(Table::keys).cloned());
+            let sprite = (name == Sprite::NAME && declaration.is_none()).then(|| value.clone());
             shelf.follow_keys(name, &mut value, &old, &new);
+            sprite.into_iter().for_each(|before| keep_sprite_clock(shelf, &before, &mut value));
             if let Value::Table(table) = &mut value {
                 table.retain(|key, _| known.contains(key));
             }
@@ -97,6 +100,26 @@ impl State {
             None => component.remove(&mut self.world, entity),
         }
         Ok(())
+    }
+}
+
+/// Another clip, frame or speed sets a sprite's clock anew, so the clock waits on the shelf for the edit to be undone.
+fn keep_sprite_clock(shelf: &mut Shelf, before: &Value, after: &mut Value) {
+    const PATH: &str = "sprite.clock";
+    let timing = |sprite: &Value| Value::List(["clip", "frame", "speed"].map(|key| sprite.get(key).clone()).into());
+    let (old, new) = (timing(before), timing(after));
+    if old == new {
+        return;
+    }
+    match (shelf.take(PATH).filter(|it| it.left == old), after) {
+        (Some(it), Value::Table(keys)) if it.written == new => _ = keys.insert("clock".to_owned(), it.played),
+        (Some(it), _) => shelf.put(Divergence { left: new, ..it }),
+        (None, _) => shelf.put(Divergence {
+            path: PATH.to_owned(),
+            written: old,
+            played: before.get("clock").clone(),
+            left: new,
+        }),
     }
 }
 

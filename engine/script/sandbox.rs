@@ -77,8 +77,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let verify = part!("verify", core, entities, tasks);
     let persist = part!("persist", core, entities, behaviours, tasks, verify);
     let written = part!("globals", core, entities, behaviours, tasks, order, loading, system);
-    let phases =
-        part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written);
+    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written);
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;

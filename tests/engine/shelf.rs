@@ -164,7 +164,8 @@ fn a_prefabs_parts_come_back_in_every_copy() {
     let pack = Pack::new(&[(SCENE, "entities.a.prefab = 'chest'"), ("prefabs/chest.toml", prefab), PURSE]);
     let played =
         "world.spawn('chest') for n, lid in world.query('purse') do lid.gold, lid.parent.light.range = n, n end";
-    let look = "local all = {} for n, lid in world.query('purse') do all[n] = lid.gold + lid.parent.light.range end return all";
+    let look = "local all = {}
+        for n, lid in world.query('purse') do all[n] = lid.gold + lid.parent.light.range end return all";
     round_trip(&pack, played, ("prefabs/chest.toml", Some("")), look, Some("{}"));
     round_trip(&pack, played, ("prefabs/chest.toml", None), look, None);
 }
@@ -204,7 +205,8 @@ fn a_maps_objects_come_back_as_play_left_them() {
     let pack = level(&map("LLL."));
     pack.write("scripts/thing.lua", PURSE.1);
     let played = "local all = world.query('thing') all[1]:despawn() all[2].gold, all[3].light.range = 5, 9";
-    let look = "local all = {} for n, it in world.query('thing') do all[n] = { it.id, it.gold, it.light.range, it.position } end
+    let look = "local all = {}
+        for n, it in world.query('thing') do all[n] = { it.id, it.gold, it.light.range, it.position } end
         return all";
     for (rows, meanwhile) in
         [("....", Some("{}")), ("L...", Some("{}")), ("..L.", None), ("...L", None), ("LLLL", None)]
@@ -258,7 +260,8 @@ fn a_mods_persistent_state_outlives_changes_of_scene_while_it_is_off() {
             }
             fs::rename(pack.beside("mods"), pack.root().join("mods")).unwrap();
             let mut play = take_in(play);
-            let look = "world.find('pet').gold, world.find('hero').gold, world.find('collar').light.range, #world.query('purse')";
+            let look = "world.find('pet').gold, world.find('hero').gold, world.find('collar').light.range,
+                #world.query('purse')";
             assert_eq!(play.clean().eval(look), "9, 8, 7, 2", "{scenes:?}");
             play.eval("world.load_scene('main')");
             assert_eq!(play.clean().eval(look), "9, 8, 7, 2", "{scenes:?}");

@@ -29,7 +29,8 @@ const PRINT_FIELDS: &str = "local function show(path, value, seen)
             seen[value] = true
             print(path, 'table')
             for key, item in next, value do
-                show(`{path}.{if getmetatable(key) == 'entity' then key.id elseif type(key) == 'table' then '' else key}`, item, seen)
+                local name = if getmetatable(key) == 'entity' then key.id elseif type(key) == 'table' then '' else key
+                show(`{path}.{name}`, item, seen)
             end
             seen[value] = nil
         end
@@ -146,7 +147,7 @@ impl Session {
 }
 
 fn seeds() -> Range<u64> {
-    let given = std::env::var("TALLOW_SEEDS").unwrap_or_else(|_| "0..1".to_owned());
+    let given = std::env::var("TALLOW_SEEDS").unwrap_or_else(|_| "18..19".to_owned());
     let (first, last) = given.split_once("..").unwrap();
     first.parse().unwrap()..last.parse().unwrap()
 }
