@@ -3,8 +3,8 @@
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local edits: any = {}
-local group_of: any, module_of: any, set_flag: any = behaviours.group, behaviours.module, behaviours.set_flag
-local classes: any, NEW: number, STOPPED: number = entities.classes, core.NEW, core.STOPPED
+local group_of: any, module_of: any = behaviours.group, behaviours.module
+local classes: any, NEW: number = entities.classes, core.NEW
 
 -- What a value becomes when its file goes from `old` to `new`. A value that play has changed is noted on the shelf, or
 -- a file that says the same as play for a while would take it along when it is put back.
@@ -163,7 +163,7 @@ local function follow_defaults(group: any)
     end
 end
 
--- Brings the state in line with new code: edited defaults reach the entities, and what was stopped runs again.
+-- Brings the state in line with new code: edited defaults reach the entities.
 function edits.follow_code(changed: any)
     for _, group in behaviours.ordered() do
         follow_defaults(group)
@@ -178,7 +178,6 @@ function edits.follow_code(changed: any)
                 if flags == NEW then
                     table.insert(core.state.starting, { entity, group.name })
                 end
-                set_flag(group, entity, STOPPED, false)
             end
         end
     end
