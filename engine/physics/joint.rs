@@ -203,9 +203,15 @@ fn plan(
 ) -> Result<Option<(RigidBodyHandle, RigidBodyHandle, GenericJoint)>, Invalid> {
     let (world, Solver { rapier, links, joints, .. }) = (&state.world, &mut state.physics.solver);
     let Some(joint) = world.get::<Joint>(entity).filter(|joint| joint.to.is_none_or(|to| world.contains(to))) else {
-        joints.rests.remove(&entity);
+        // A joint that the files have taken away comes back with the rest that it had.
+        if !world.is_shelved(entity) && !world.shelf(entity).is_some_and(|it| it.components.contains_key("joint")) {
+            joints.rests.remove(&entity);
+        }
         return Ok(None);
     };
+    if joint.to.is_some_and(|to| world.is_shelved(to)) {
+        return Ok(None);
+    }
     let (body, to) = joint.bodies(world, entity)?;
     let other = match to {
         Some(to) => links.get(&to).map(|link| link.body),

@@ -305,3 +305,30 @@ fn repeated_edits_fill_no_memory_and_spare_what_was_played() {
     pack.write(SCENE, scene("first"));
     assert_eq!(play.reload().eval("world.find('first').gold"), "500");
 }
+
+#[test]
+fn a_joint_comes_back_with_the_rest_that_it_had() {
+    let post = "[entities.post]\nposition = [0, 5, 0]\nbody = { type = 'kinematic' }\n";
+    let door = "[entities.door]\nposition = [2, 5, 0]\nbody = { gravity_scale = 0 }\ncollider = {}\n";
+    let joint = "joint = { kind = 'hinge', to = 'post', axis = [0, 1, 0] }\n";
+    let pack = Pack::new(&[(SCENE, &format!("{post}{door}{joint}"))]);
+    let played = "world.find('door').rotation = vector.create(0, 40, 0)";
+    let look = "math.round(world.find('door'):joint_position())";
+    assert_eq!(pack.play().ticks(1).clean().eval(&format!("{played} return {look}")), "40");
+    for left in [format!("{post}{door}"), post.to_owned(), String::new()] {
+        round_trip(&pack, played, (SCENE, Some(&left)), look, None);
+    }
+}
+
+#[test]
+fn a_deleted_script_keeps_its_waiting_update_for_its_return() {
+    let script = "return { fields = { begun = 0 }, update = function(self) self.begun += 1 wait(100) end }";
+    let pack = Pack::new(&[(SCENE, "[entities.a]\nbehaviours.idler = {}"), ("scripts/idler.lua", script)]);
+    let mut play = pack.play();
+    play.ticks(2).clean();
+    fs::remove_file(pack.root().join("scripts/idler.lua")).unwrap();
+    let mut play = reopened(&pack, &mut play);
+    play.ticks(2).problems();
+    pack.write("scripts/idler.lua", script);
+    assert_eq!(reopened(&pack, &mut play).ticks(3).clean().eval("world.find('a').begun"), "1");
+}

@@ -76,7 +76,8 @@ function persist.follow_code(packs: any, loading: boolean, broken: any): any
     for _, id in core.sorted_keys(core.state.tasks) do
         local task = core.state.tasks[id]
         local pack, script, name = string.match(task and task.code or "", "^([^:]*):([^:]*):(.*)")
-        local is_away = pack and pack ~= "" and (not packs[pack] or broken[script])
+        local is_deleted = task and task.behaviour and not behaviours.module(task.behaviour)
+        local is_away = pack and pack ~= "" and (not packs[pack] or broken[script] or is_deleted)
         if pack and name and not is_away then
             local why = if is_of_format_1(task) then revive(task) else stale[task.frame]
             local arguments = task.arguments
@@ -88,7 +89,7 @@ function persist.follow_code(packs: any, loading: boolean, broken: any): any
                 task.code = codes[task.body]
             end
         end
-        -- While its mod is away or its script does not load, a task stays as it is.
+        -- While its mod is away, or its script is gone or does not load, a task stays as it is.
         if task and task.frame then
             task.is_away, waits[task.code] = is_away or nil, is_of_format_1(task) and core.basis.waits[task.code] or nil
             task.failure = task.failure and not failures.is_edited(task.behaviour, task.failure) and task.failure or nil
