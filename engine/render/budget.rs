@@ -1,11 +1,10 @@
-//! Bounds what a frame spends on cameras, haze and coronas, however many a script makes. The oldest entities are
-//! served first, so it is a latecomer that goes short and not the scene.
+//! Bounds what a frame spends on cameras, haze and coronas, however many a script makes. The game's entities
+//! are served before those that mods spawned, and the oldest first, so it is a latecomer that goes short and not the scene.
 
 use glam::{Vec2, Vec3};
 
 use super::view::View;
 use super::{Camera, camera};
-use crate::asset::Assets;
 use crate::data::{Entity, Problem};
 use crate::simulation::State;
 
@@ -15,12 +14,19 @@ const MAX_TEXTURE_PIXELS: u32 = 6 << 20;
 /// No texture is reduced below this many pixels.
 const MIN_TEXTURE_PIXELS: u32 = 256 * 256;
 
+/// Names an entity, and the mod that spawned it.
+fn describe(state: &State, entity: Entity) -> String {
+    let owner = state.world.owner(entity).map(|pack| format!(" of the mod {pack}"));
+    state.world.describe(entity) + &owner.unwrap_or_default()
+}
+
 /// The cameras to draw, in the order of drawing, with textures that fit the budget.
 pub(super) fn cameras(state: &State) -> Vec<(Entity, Camera)> {
     let mut cameras = camera::shown(&state.world);
-    cameras.sort_by_key(|(entity, camera)| (camera.texture_size.is_some(), *entity));
+    cameras
+        .sort_by_key(|(entity, camera)| (camera.texture_size.is_some(), state.world.owner(*entity).is_some(), *entity));
     if let Some((first, _)) = cameras.get(MAX_VIEWS) {
-        let first = state.world.describe(*first);
+        let first = describe(state, *first);
         let message = format!("only {MAX_VIEWS} cameras can be drawn at once; {first} and those after it are not");
         state.assets.report(Problem::error(message));
         cameras.truncate(MAX_VIEWS);
@@ -36,7 +42,7 @@ pub(super) fn cameras(state: &State) -> Vec<(Entity, Camera)> {
             oldest_reduced = Some(*entity);
         }
     }
-    if let Some(first) = oldest_reduced.map(|entity| state.world.describe(entity)) {
+    if let Some(first) = oldest_reduced.map(|entity| describe(state, entity)) {
         state.assets.report(Problem::warning(format!(
             "cameras' textures may have {MAX_TEXTURE_PIXELS} pixels in all; those of {first} and after are reduced"
         )));
@@ -51,35 +57,36 @@ pub(super) struct Overdraw<'a> {
     left: f32,
     /// What the smallest one is charged, since it costs something besides its pixels.
     least: f32,
-    is_exceeded: bool,
+    first_refused: Option<Entity>,
 }
 
 impl<'a> Overdraw<'a> {
     /// Each haze is a draw call, and its pixels are costly.
     pub fn of_haze(view: &'a View) -> Overdraw<'a> {
-        Overdraw { view, left: 48.0, least: 48.0 / 1024.0, is_exceeded: false }
+        Overdraw { view, left: 48.0, least: 48.0 / 1024.0, first_refused: None }
     }
 
     pub fn of_coronas(view: &'a View) -> Overdraw<'a> {
-        Overdraw { view, left: 128.0, least: 128.0 / 16384.0, is_exceeded: false }
+        Overdraw { view, left: 128.0, least: 128.0 / 16384.0, first_refused: None }
     }
 
     /// Charges for a glow the size of this sphere, and returns whether there was room for it.
-    pub fn admits(&mut self, centre: Vec3, radius: f32) -> bool {
+    pub fn admits(&mut self, light: Entity, centre: Vec3, radius: f32) -> bool {
         let depth = self.view.depth_of(centre);
         let (low, high) = self.view.cover(centre, radius, [depth - radius, depth + radius]);
         let share = ((high - low).max(Vec2::ZERO).element_product() / 4.0).max(self.least);
         let fits = share <= self.left;
         self.left -= if fits { share } else { 0.0 };
-        self.is_exceeded |= !fits;
+        self.first_refused = self.first_refused.or((!fits).then_some(light));
         fits
     }
 
     /// `key` is the light's key that asks for this glow.
-    pub fn report(&self, key: &str, assets: &Assets) {
-        if self.is_exceeded {
-            assets.report(Problem::warning(format!(
-                "too many lights in view have a {key}; the newest are drawn without"
+    pub fn report(&self, key: &str, state: &State) {
+        if let Some(light) = self.first_refused {
+            let whose = state.world.owner(light).map(|pack| format!(" of the mod {pack}")).unwrap_or_default();
+            state.assets.report(Problem::warning(format!(
+                "too many lights in view have a {key}; the newest{whose} are drawn without"
             )));
         }
     }

@@ -8,19 +8,26 @@ use super::lighting::{Lamp, Lit};
 use super::programs::shader;
 use super::stage::Stage;
 use super::view::View;
-use crate::asset::Assets;
 use crate::light::{Channel, LightKind};
+use crate::simulation::State;
 
 /// Metres behind a surface at which a light still shows its corona, so that its own bulb does not hide it.
 const BULB: f32 = 0.3;
 
+/// The game's lights come before those that mods spawned, so a mod cannot use up the budget for glows.
+fn in_turn<'a>(lamps: &'a [Lamp], state: &State) -> impl Iterator<Item = &'a Lamp> + use<'a> {
+    let (own, of_mods): (Vec<_>, Vec<_>) = lamps.iter().partition(|lamp| state.world.owner(lamp.id.0).is_none());
+    own.into_iter().chain(of_mods)
+}
+
 /// The lights whose haze is drawn in a view.
-pub(super) fn hazy<'a>(lamps: &'a [Lamp], view: &View, assets: &Assets) -> Vec<&'a Lamp> {
+pub(super) fn hazy<'a>(lamps: &'a [Lamp], view: &View, state: &State) -> Vec<&'a Lamp> {
     let mut overdraw = Overdraw::of_haze(view);
-    let is_drawn =
-        |lamp: &&Lamp| shows_haze(lamp, view) && overdraw.admits(lamp.origin, lamp.shine[Channel::VolumeRadius]);
-    let hazy = lamps.iter().filter(is_drawn).collect();
-    overdraw.report("volume_radius", assets);
+    let is_drawn = |lamp: &&Lamp| {
+        shows_haze(lamp, view) && overdraw.admits(lamp.id.0, lamp.origin, lamp.shine[Channel::VolumeRadius])
+    };
+    let hazy = in_turn(lamps, state).filter(is_drawn).collect();
+    overdraw.report("volume_radius", state);
     hazy
 }
 
@@ -66,7 +73,7 @@ pub(super) fn draw_haze(stage: &mut Stage, target: &Framebuffer, lamp: &Lamp, li
 }
 
 /// The place and width, then the colour and allowance, of each corona in view.
-pub(super) fn coronas(lamps: &[Lamp], view: &View, assets: &Assets) -> Vec<[Vec4; 2]> {
+pub(super) fn coronas(lamps: &[Lamp], view: &View, state: &State) -> Vec<[Vec4; 2]> {
     let mut overdraw = Overdraw::of_coronas(view);
     let corona = |lamp: &Lamp| {
         let (place, size) = match (lamp.kind, lamp.shine[Channel::CoronaSize]) {
@@ -78,11 +85,11 @@ pub(super) fn coronas(lamps: &[Lamp], view: &View, assets: &Assets) -> Vec<[Vec4
         let aim = lamp.cone().dot((view.eye - place).normalize_or(Vec3::Y).extend(1.0)).clamp(0.15, 1.0);
         // The part that `corona.glsl` looks for is a fifth as wide, and fades as it leaves the view.
         let in_view = view.depth_of(place) > view.near && view.sees_sphere(place, size * 0.1);
-        (size > 0.0 && in_view && overdraw.admits(place, size / 2.0))
+        (size > 0.0 && in_view && overdraw.admits(lamp.id.0, place, size / 2.0))
             .then(|| [place.extend(size), (lamp.color * aim).extend(BULB)])
     };
-    let coronas = lamps.iter().filter_map(corona).collect();
-    overdraw.report("corona_size", assets);
+    let coronas = in_turn(lamps, state).filter_map(corona).collect();
+    overdraw.report("corona_size", state);
     coronas
 }
 

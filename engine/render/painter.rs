@@ -86,9 +86,9 @@ impl Painter {
         behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
 
         see_through.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, SeeThrough::Quads(batch))));
-        let hazy = glow::hazy(&scene.lamps, view, &moment.frame.state.assets).into_iter();
+        let hazy = glow::hazy(&scene.lamps, view, moment.frame.state).into_iter();
         see_through.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), SeeThrough::Haze(lamp))));
-        let coronas = glow::coronas(&scene.lamps, view, &moment.frame.state.assets);
+        let coronas = glow::coronas(&scene.lamps, view, moment.frame.state);
         let reads_depth = see_through.iter().any(|(_, it)| matches!(it, SeeThrough::Quads(_) | SeeThrough::Haze(_)));
         let depth = (reads_depth || !coronas.is_empty()).then(|| target.copy_depth(view.area));
         self.draw_see_through(moment, (view, &lighting, depth), see_through, target, &lit);

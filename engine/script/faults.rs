@@ -1,5 +1,6 @@
-//! A script's error as plain data: `{ message, pack, file, line, source, stack, module, limit }`. It is made where
-//! the error is raised, while the stack is still there, and becomes a [`Problem`] when the runtime reports it.
+//! A script's error as plain data: `{ message, pack, file, line, source, stack, module, limit }`, and what
+//! `accounts` adds. It is made where the error is raised, while the stack is still there, and becomes a [`Problem`] when
+//! the runtime reports it.
 
 use mlua::{Lua, Table, Value as LuaValue};
 
@@ -34,10 +35,15 @@ pub(super) fn is_in_authors_code(lua: &Lua) -> bool {
     frame_at(lua, 0).flatten().is_none_or(|frame| !frame.chunk.starts_with(RUNTIME_CHUNK))
 }
 
-/// The innermost of the author's chunks that is running.
-pub(super) fn calling_chunk(lua: &Lua) -> Option<String> {
+/// The author's chunks that are running, innermost first.
+pub(super) fn running_chunks(lua: &Lua) -> impl Iterator<Item = String> {
     let chunks = (0..SEARCHED_FRAMES).map_while(|level| frame_at(lua, level)).flatten().map(|frame| frame.chunk);
-    chunks.into_iter().find(|chunk| !chunk.starts_with(RUNTIME_CHUNK))
+    chunks.filter(|chunk| !chunk.starts_with(RUNTIME_CHUNK))
+}
+
+/// The innermost of them.
+pub(super) fn calling_chunk(lua: &Lua) -> Option<String> {
+    running_chunks(lua).next()
 }
 
 fn frames_of(lua: &Lua, thread: &LuaValue) -> mlua::Result<Vec<Frame>> {

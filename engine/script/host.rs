@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use mlua::{Function, Lua, MultiValue, Table};
 
+use super::accounts::{self, Accounts};
 use super::api::Binding;
 use super::builtins::Builtins;
 use super::columns::View;
@@ -33,6 +34,7 @@ pub(super) struct Host {
     /// The calls of the coroutines that the error now on its way has ended.
     pub trace: RefCell<Vec<faults::Frame>>,
     pub meter: Meter,
+    pub accounts: Accounts,
     pub loans: RefCell<Loans>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
     pub output: RefCell<String>,
@@ -45,6 +47,8 @@ pub(super) struct Host {
 /// The parts of `runtime/` that Rust calls.
 pub(super) struct Runtime {
     pub phases: Table,
+    /// Whose code is running.
+    pub now: Table,
     pub persist: Table,
     pub behaviours: Table,
     pub loading: Table,
@@ -83,6 +87,7 @@ impl Host {
             shelved: lua.create_table()?,
             trace: RefCell::default(),
             meter: Meter::default(),
+            accounts: Accounts::default(),
             loans: RefCell::new(Loans::new(lua)?),
             views: RefCell::default(),
             output: RefCell::default(),
@@ -123,7 +128,19 @@ impl Host {
                 .and_then(|mut value| self.state.borrow().assets.inspect(kind, &mut value).map(|()| value));
             given.push(value.map_err(|fault| refuse(format!("{}: {}", binding.name, fault.at(name))))?);
         }
+        let queues = self.accounts.has_mods().then(|| accounts::queue_lengths(self));
+        if queues.is_some() && !accounts::may_call(lua, self, binding.name, &given)? {
+            return Ok(mlua::Value::Nil);
+        }
+        let newest = self.state.borrow().world.newest();
         let result = self.act(lua, &mentioned, |state| (binding.call)(state, &given))?;
+        if self.state.borrow().world.newest() > newest {
+            accounts::charge_spawn(lua, self, newest)?;
+        }
+        if let (Some(queues), Ok(result)) = (queues, &result) {
+            accounts::charge_queues(lua, self, queues)?;
+            accounts::note_result(lua, self, binding.name, result);
+        }
         let result = result.map_err(|fault| match given.first() {
             Some(Value::Entity(entity)) => refuse(format!("{} on {}: {fault}", binding.name, self.describe(*entity))),
             _ => refuse(format!("{}: {fault}", binding.name)),

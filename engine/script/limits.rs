@@ -5,6 +5,7 @@
 //! sleeping laptop stops no script.
 
 use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use mlua::{Lua, Table, VmState, ffi};
 
+use super::accounts::{self, Cause, Payer};
 use super::faults;
 use super::host::{Host, refuse};
 use crate::pack::Manifest;
@@ -22,6 +24,12 @@ use crate::pack::Manifest;
 const SAMPLE_PERIOD: Duration = Duration::from_millis(4);
 /// For all scripts together. It stops one huge allocation, which no sample would see in time.
 const TOTAL_MEMORY: usize = 1536 << 20;
+/// Luau counts memory in 256 categories. The game's accounts take turns with those from 1 to this.
+const GAME_CATEGORIES: usize = 160;
+/// Once mods have taken this many of the rest, a mod's further accounts share a category that it has.
+const SPARE_MOD_CATEGORIES: usize = 32;
+/// A mod may take one part in this many of the time limit in every tick. What it takes beyond that adds up.
+const STEADY_SHARE: f64 = 10.0;
 
 /// What one behaviour costs.
 #[derive(Clone, Debug)]
@@ -36,6 +44,11 @@ pub struct Cost {
 #[derive(Default)]
 struct Account {
     name: String,
+    /// The mod that it belongs to, or `None` for the game.
+    pack: Option<Arc<str>>,
+    category: u8,
+    /// It is for a script's top level, whose time is no part of any tick.
+    is_loading: bool,
     /// Sampled, in this tick.
     sampled: Duration,
     /// By the clock, in this tick.
@@ -43,11 +56,25 @@ struct Account {
     average: f64,
 }
 
+#[derive(Clone, Copy)]
+struct Running {
+    /// The behaviour's own account, and the one that pays.
+    own: usize,
+    billed: usize,
+    since: Instant,
+    /// What was on the paying account then.
+    bytes: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Meter {
     /// The first is for code that belongs to no behaviour.
     accounts: RefCell<Vec<Account>>,
-    running: Cell<Option<(usize, Instant)>>,
+    running: Cell<Option<Running>>,
+    /// The account for what others do in answer to the signal that is being delivered, if a mod caused that.
+    sender: Cell<Option<usize>>,
+    /// The time that each mod has taken beyond its steady share.
+    debts: RefCell<BTreeMap<Arc<str>, Duration>>,
     last_sample: Cell<Option<ThreadTime>>,
     /// Seconds and bytes.
     limits: Cell<(f64, usize)>,
@@ -58,19 +85,27 @@ pub(super) struct Meter {
     in_lua: Arc<AtomicBool>,
 }
 
-/// Luau counts memory in 256 categories. Past that many accounts, some share one.
-fn category(account: usize) -> i32 {
-    if account == 0 { 0 } else { 1 + (account as i32 - 1) % 255 }
+/// No two packs share a category, so none is stopped for another's memory.
+fn next_category(accounts: &[Account], pack: Option<&Arc<str>>) -> u8 {
+    let of_mods = || accounts.iter().filter(|account| account.pack.is_some());
+    if pack.is_none() {
+        return (1 + (accounts.len() - 1 - of_mods().count()) % GAME_CATEGORIES) as u8;
+    }
+    let taken = BTreeSet::from_iter(of_mods().map(|account| account.category)).len();
+    match of_mods().find(|account| account.pack.as_ref() == pack) {
+        Some(sibling) if taken >= SPARE_MOD_CATEGORIES => sibling.category,
+        _ => (GAME_CATEGORIES + 1 + taken % (255 - GAME_CATEGORIES)) as u8,
+    }
 }
 
-fn bytes_of(lua: &Lua, account: usize) -> usize {
+fn bytes_in(lua: &Lua, category: u8) -> usize {
     // SAFETY: reads a counter of a live VM.
-    lua.exec_raw_lua(|raw| unsafe { ffi::lua_totalbytes(raw.state(), category(account)) })
+    lua.exec_raw_lua(|raw| unsafe { ffi::lua_totalbytes(raw.state(), category.into()) })
 }
 
-fn bill_memory_to(lua: &Lua, account: usize) {
+fn bill_memory_to(lua: &Lua, category: u8) {
     // SAFETY: sets a field of a live VM to a valid category.
-    lua.exec_raw_lua(|raw| unsafe { ffi::lua_setmemcat(raw.state(), category(account)) });
+    lua.exec_raw_lua(|raw| unsafe { ffi::lua_setmemcat(raw.state(), category.into()) });
 }
 
 impl Meter {
@@ -79,19 +114,83 @@ impl Meter {
         self.limits.set((game.script_seconds, (game.script_megabytes as usize) << 20));
     }
 
-    /// A renewed account starts with no memory on it: what the old one holds belongs to code that is replaced.
-    pub fn account(&self, name: &str, renew: bool) -> usize {
+    /// `pack` is the mod that the behaviour belongs to.
+    pub fn account(&self, name: &str, pack: Option<Arc<str>>) -> usize {
         let mut accounts = self.accounts.borrow_mut();
         if accounts.is_empty() {
             accounts.push(Account::default());
         }
-        match accounts.iter().position(|account| account.name == name) {
-            Some(known) if !renew => return known,
-            Some(known) => accounts[known].name.clear(),
-            None => {}
-        }
-        accounts.push(Account { name: name.to_owned(), ..Account::default() });
-        accounts.len() - 1
+        accounts.iter().position(|account| account.name == name && account.pack == pack).unwrap_or_else(|| {
+            let category = next_category(&accounts, pack.as_ref());
+            accounts.push(Account { name: name.to_owned(), pack, category, ..Account::default() });
+            accounts.len() - 1
+        })
+    }
+
+    /// The tables that a top level makes stay on this account as play fills them.
+    pub fn loading_account(&self, script: &str, pack: Option<Arc<str>>) -> usize {
+        let account = self.account(&format!("{script} as it loads"), pack);
+        self.accounts.borrow_mut()[account].is_loading = true;
+        account
+    }
+
+    /// Has what is made next counted on this account or, with `None`, on the running one again.
+    pub fn bill_memory(&self, lua: &Lua, account: Option<usize>) {
+        bill_memory_to(lua, self.category(account.or(self.running.get().map(|it| it.billed)).unwrap_or(0)));
+    }
+
+    /// What the runtime made for itself or rebuilt, and what has been added to that.
+    pub fn unbilled_bytes(&self, lua: &Lua) -> usize {
+        bytes_in(lua, 0)
+    }
+
+    pub fn name_of(&self, account: usize) -> String {
+        self.accounts.borrow().get(account).map(|account| account.name.clone()).unwrap_or_default()
+    }
+
+    pub fn mod_of(&self, account: usize) -> Option<Arc<str>> {
+        self.accounts.borrow().get(account)?.pack.clone()
+    }
+
+    fn category(&self, account: usize) -> u8 {
+        self.accounts.borrow().get(account).map_or(0, |account| account.category)
+    }
+
+    /// The mod, or else the behaviour, whose memory is counted in this category.
+    pub fn holder_of(&self, category: u8) -> Option<String> {
+        let accounts = self.accounts.borrow();
+        let account = accounts.iter().skip(1).find(|account| account.category == category)?;
+        Some(account.pack.as_deref().unwrap_or(&account.name).to_owned())
+    }
+
+    pub fn bytes_of_mod(&self, lua: &Lua, pack: &str) -> usize {
+        let accounts = self.accounts.borrow();
+        let own = accounts.iter().filter(|account| account.pack.as_deref() == Some(pack));
+        BTreeSet::from_iter(own.map(|account| account.category)).into_iter().map(|it| bytes_in(lua, it)).sum()
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.limits.get().1
+    }
+
+    pub fn set_sender(&self, pack: Option<Arc<str>>) {
+        self.sender.set(pack.map(|pack| self.account("(signals)", Some(pack))));
+    }
+
+    pub fn running_account(&self) -> usize {
+        self.running.get().map_or(0, |running| running.own)
+    }
+
+    /// The mod whose account the running code is on.
+    pub fn payer(&self) -> Option<Payer> {
+        let Running { own, billed, .. } = self.running.get()?;
+        Some(Payer { pack: self.mod_of(billed)?, cause: if own == billed { Cause::Code } else { Cause::Signal } })
+    }
+
+    /// Once the culprit is stopped, the time that it took must not count against what runs after it.
+    pub fn forgive_time(&self, pack: Option<&str>, account: usize) {
+        pack.and_then(|pack| self.debts.borrow_mut().remove(pack));
+        self.accounts.borrow_mut().get_mut(account).into_iter().for_each(|account| account.sampled = Duration::ZERO);
     }
 
     pub fn begin_tick(&self) {
@@ -99,6 +198,8 @@ impl Meter {
             account.average += (account.spent.as_secs_f64() * 1e3 - account.average) / 30.0;
             (account.sampled, account.spent) = Default::default();
         }
+        let share = Duration::from_secs_f64(self.limits.get().0 / STEADY_SHARE);
+        self.debts.borrow_mut().values_mut().for_each(|debt| *debt = debt.saturating_sub(share));
     }
 
     /// Called as Rust enters Lua.
@@ -116,33 +217,42 @@ impl Meter {
         self.verdict.take();
     }
 
-    pub fn enter(&self, lua: &Lua, account: usize) {
+    pub fn enter(&self, lua: &Lua, own: usize) {
+        let billed = self.sender.get().filter(|_| self.mod_of(own).is_none()).unwrap_or(own);
+        let category = self.category(billed);
         self.ran.set(true);
-        self.running.set(Some((account, Instant::now())));
-        bill_memory_to(lua, account);
+        self.running.set(Some(Running { own, billed, since: Instant::now(), bytes: bytes_in(lua, category) }));
+        bill_memory_to(lua, category);
     }
 
     /// Returns the fault to stop the code for: going over a limit comes before any that it ended with.
     pub fn leave(&self, lua: &Lua, host: &Host, fault: Option<Table>) -> mlua::Result<Option<Table>> {
-        let Some((account, since)) = self.running.take() else { return Ok(fault) };
+        let payer = self.payer();
+        let Some(Running { billed, since, bytes, .. }) = self.running.take() else { return Ok(fault) };
         bill_memory_to(lua, 0);
-        let name = self.accounts.borrow_mut().get_mut(account).map(|account| {
-            account.spent += since.elapsed();
-            account.name.len()
-        });
-        let mut fault = self.verdict.take().or(fault);
-        if fault.is_none() && account > 0 && name.is_some() && bytes_of(lua, account) > self.limits.get().1 {
+        self.accounts.borrow_mut().get_mut(billed).into_iter().for_each(|account| account.spent += since.elapsed());
+        let (mut fault, category) = (self.verdict.take().or(fault), self.category(billed));
+        // Of the behaviours that share a category, one that has added nothing to it is not at fault.
+        if fault.is_none() && category > 0 && bytes_in(lua, category) > self.memory_limit().max(bytes) {
             // Much of that may be garbage.
             lua.gc_collect()?;
-            if bytes_of(lua, account) > self.limits.get().1 {
-                let script = self.accounts.borrow()[account].name.clone();
-                fault = Some(faults::of_script(lua, host, &script, &self.memory_message(), "memory")?);
+            if bytes_in(lua, category) > self.memory_limit() {
+                fault = Some(faults::of_script(lua, host, &self.name_of(billed), &self.memory_message(), "memory")?);
             }
         }
-        if fault.as_ref().is_some_and(|fault| fault.contains_key("limit").unwrap_or(false)) {
-            self.overrun.set(true);
+        let Some(fault) = fault else { return Ok(None) };
+        // The other limits are counts, which a replay meets at the same moment.
+        if matches!(fault.get::<Option<String>>("limit")?.as_deref(), Some("time" | "memory")) {
+            self.note_overrun();
+            if let Some(payer) = payer.filter(|_| !fault.contains_key("culprit").unwrap_or(false)) {
+                accounts::blame(host, &fault, &payer)?;
+            }
         }
-        Ok(fault)
+        Ok(Some(fault))
+    }
+
+    pub fn note_overrun(&self) {
+        self.overrun.set(true);
     }
 
     pub fn memory_message(&self) -> String {
@@ -172,28 +282,35 @@ impl Meter {
         let (now, (seconds, bytes)) = (ThreadTime::now(), self.limits.get());
         let since = self.last_sample.replace(Some(now)).map_or(Duration::ZERO, |last| now.duration_since(last));
         // No author's code should run outside an account, but if a forged save has some do so, it is stopped too.
-        let account = self.running.get().map_or(0, |(account, _)| account);
+        let billed = self.running.get().map_or(0, |running| running.billed);
         let mut accounts = self.accounts.try_borrow_mut().ok()?;
-        let sampled = &mut accounts.get_mut(account)?.sampled;
+        let (account, mut debts) = (accounts.get_mut(billed)?, self.debts.try_borrow_mut().ok()?);
+        let pack = account.pack.as_ref().filter(|_| !account.is_loading);
+        let sampled = match pack {
+            Some(pack) => debts.entry(pack.clone()).or_default(),
+            None => &mut account.sampled,
+        };
         *sampled +=
             if self.running.get().is_some() || faults::is_in_authors_code(lua) { since } else { Duration::ZERO };
         if sampled.as_secs_f64() > seconds {
-            return Some(("time", format!("over the script budget of {seconds} s a tick; is this an endless loop?")));
+            let steady = pack.map(|_| format!(", or of {:.3} s in every tick", seconds / STEADY_SHARE));
+            let budget = format!("over the script budget of {seconds} s a tick{}", steady.unwrap_or_default());
+            return Some(("time", format!("{budget}; is this an endless loop?")));
         }
         // The collector lets garbage grow as large as all that is live, and cannot be run from here.
-        let own = bytes_of(lua, account);
-        (account > 0 && own > 2 * bytes + lua.used_memory().saturating_sub(own))
+        let own = bytes_in(lua, account.category);
+        (billed > 0 && own > 2 * bytes + lua.used_memory().saturating_sub(own))
             .then(|| ("memory", self.memory_message()))
     }
 
     pub fn costs(&self, lua: &Lua, pack_of: impl Fn(&str) -> Option<String>) -> Vec<Cost> {
         let accounts = self.accounts.borrow();
-        let costs = accounts.iter().enumerate().filter_map(|(index, Account { name, average, .. })| {
+        let costs = accounts.iter().filter_map(|Account { name, average, category, .. }| {
             Some(Cost {
                 pack: pack_of(name)?,
                 behaviour: name.clone(),
                 milliseconds: *average,
-                bytes: bytes_of(lua, index),
+                bytes: bytes_in(lua, *category),
             })
         });
         costs.collect()
@@ -225,7 +342,12 @@ impl Watchdog {
                 return Ok(VmState::Continue);
             }
             if let Some((limit, message)) = over {
-                host.meter.condemn(faults::here(lua, &host, &message, Some(limit))?);
+                let fault = faults::here(lua, &host, &message, Some(limit))?;
+                // The entity that happens to be running is one of many, and says little of the cause.
+                if let Some(payer) = accounts::payer(lua, &host).filter(|payer| payer.cause != Cause::Entity) {
+                    accounts::blame(&host, &fault, &payer)?;
+                }
+                host.meter.condemn(fault);
             }
             Err(refuse("stopped at a limit"))
         });

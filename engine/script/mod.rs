@@ -3,6 +3,7 @@
 //! The scheduler is itself Lua (`runtime/`), so that a tick crosses the boundary a few times and not once an
 //! entity. All that scripts make lives in Lua as they made it; `graph` turns it into plain data and back, through `vm`.
 
+mod accounts;
 pub mod api;
 mod builtins;
 mod columns;
@@ -80,13 +81,16 @@ impl Scripts {
     pub fn load(&self, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
         self.host.meter.configure(assets.stack().game().map(|game| &game.manifest));
         self.host.meter.wake();
+        self.host.accounts.follow_packs(assets.stack());
         let code = modules::load(&self.lua, &self.host, assets, previous, with_tests);
+        self.host.accounts.follow_packs(self.host.state.borrow().assets.stack());
         self.host.meter.rest();
         code
     }
 
     /// Makes this the running code. The state stays as it is until [`Scripts::follow_code`].
     pub fn install(&self, code: &Rc<Code>) {
+        self.host.accounts.follow_packs(self.host.state.borrow().assets.stack());
         self.host.reported.borrow_mut().clear();
         self.host.views.borrow_mut().clear();
         self.or_report(properties::list_keys(&self.host));
@@ -174,7 +178,15 @@ impl Scripts {
         }
     }
 
+    /// Stops the packs that have overspent, and removes their excess before a system has to work on it.
+    pub fn audit(&self) {
+        for fault in self.or_report(accounts::audit(&self.lua, &self.host)).unwrap_or_default() {
+            self.phase::<()>("overspent", fault);
+        }
+    }
+
     pub fn end_tick(&self) {
+        self.host.accounts.end_step();
         let (is_asked, tick) = (self.phase("end_tick", ()).unwrap_or(false), self.host.state.borrow().tick);
         let of_weak = (is_asked || tick % SWEEP_TICKS == 0) && self.host.code.borrow().definitions.mentions_weak_mode();
         if of_weak || self.host.sources.borrow().has_grown() {
@@ -218,6 +230,7 @@ impl Scripts {
     pub fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, Invalid> {
         self.host.views.borrow_mut().clear();
         self.host.reported.borrow_mut().clear();
+        self.host.accounts.note_restore();
         let forgotten = self.host.loans.borrow_mut().forget();
         let restored = forgotten.and_then(|()| self.host.restore(&self.lua, snapshot, earlier));
         self.set_clock();

@@ -8,7 +8,7 @@ use super::host::{Host, refuse};
 use super::properties::{self, Reading};
 use super::rewrite::{Chunk, Note};
 use super::state::EXTRA;
-use super::{columns, faults, graph, loans, modules, source, values, vm};
+use super::{accounts, columns, faults, graph, loans, modules, source, values, vm};
 use crate::data::{Color, Data, Entity, Invalid, Problem, Value};
 use crate::simulation::{Request, Signal, State};
 
@@ -16,8 +16,6 @@ use crate::simulation::{Request, Signal, State};
 const MAX_OUTPUT: usize = 16 << 20;
 /// How many saves may be asked for in one tick.
 const MAX_SAVES: usize = 16;
-/// From this many bytes on, a value of a script that is over its memory is reset.
-const HEAVY: usize = 1 << 20;
 
 pub(super) struct Natives<'a> {
     pub lua: &'a Lua,
@@ -43,6 +41,7 @@ pub(super) fn create(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     add_faults(&natives)?;
     add_code(&natives)?;
     add_state(&natives)?;
+    accounts::add_natives(&natives)?;
     Ok(natives.table)
 }
 
@@ -177,7 +176,6 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
 }
 
 fn add_faults(natives: &Natives) -> mlua::Result<()> {
-    natives.add("account", |_, host, (name, renew): (String, bool)| Ok(host.meter.account(&name, renew)))?;
     natives.add("enter", |lua, host, account: usize| {
         host.meter.enter(lua, account);
         Ok(())
@@ -248,26 +246,6 @@ fn add_state(natives: &Natives) -> mlua::Result<()> {
         host.with_state(lua, tables, |context, roots, call| {
             graph::reaches_any(context, roots, call.argument(EXTRA), call.table(EXTRA + 1)?)
         })
-    })?;
-    natives.add("is_heavy", |lua, host, value: LuaValue| {
-        host.with_state(lua, value, |context, roots, call| {
-            Ok(graph::weight(context, roots, &[call.argument(EXTRA)], HEAVY)? >= HEAVY)
-        })
-    })?;
-    natives.add("reset_heavy_definitions", |lua, host, (behaviour, script): (String, Option<String>)| {
-        let is_own = |key: &str| {
-            key.split_once(':').is_some_and(|(_, name)| name == behaviour || Some(name) == script.as_deref())
-        };
-        let count = host.with_state(lua, (), |context, roots, _| {
-            let is_heavy = |held: &[_]| graph::weight(context, roots, held, HEAVY).is_ok_and(|weight| weight >= HEAVY);
-            graph::reset(context, roots, |key, held| key.is_none_or(is_own) && is_heavy(held))
-        })?;
-        if count > 0 {
-            host.report(Problem::warning(format!(
-                "{count} of the variables of {behaviour} were reset, to free their memory"
-            )));
-        }
-        Ok(())
     })?;
     natives.add("revive_task", |lua, host, (code, waits, at, frame): (String, String, usize, Table)| {
         let made = lua.create_table()?;

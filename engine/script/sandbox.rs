@@ -67,17 +67,24 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
     let order = part!("order", core, entities);
     let loading = part!("loading", core);
-    let system = part!("system", core);
     let behaviours = part!("behaviours", core, entities);
     let calls = part!("calls", core, entities, behaviours);
+    let accounts = part!("accounts", core, behaviours, calls);
+    let system = part!("system", core, accounts);
     let edits = part!("edits", core, entities, behaviours);
     let tasks = part!("tasks", core, entities, behaviours);
     let waking = part!("waking", core, behaviours, calls, tasks);
     part!("timers", core, entities, behaviours, tasks);
+    let queues = part!("queues", core, tasks);
+    let holdings = part!("holdings", core, entities, tasks, loading);
+    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings);
     let verify = part!("verify", core, entities, tasks);
     let persist = part!("persist", core, entities, behaviours, tasks, verify);
-    let written = part!("globals", core, entities, behaviours, tasks, order, loading, system);
-    let phases = part!("phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written);
+    let written = part!("globals", core, entities, behaviours, tasks, order, loading, system, accounts);
+    let phases = part!(
+        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, accounts,
+        stopping, queues
+    );
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;
@@ -94,6 +101,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         handle: entities.get("handle")?,
         tags: core.get("tags")?,
         capture: native.get("capture")?,
+        now: core.get("now")?,
         phases,
         persist,
         behaviours,

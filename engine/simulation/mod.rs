@@ -134,6 +134,7 @@ impl Simulation {
         self.scripts.set_clock();
         self.scripts.take_events();
         self.scripts.update(&tick.failed_saves, is_paused);
+        self.scripts.audit();
         if !is_paused {
             self.with(physics::step);
         }
@@ -180,6 +181,7 @@ impl Simulation {
             }
             self.scripts.take_events();
             self.scripts.sync_positions();
+            self.scripts.audit();
             self.with(sprite::lay_out_maps);
             self.with(sync_systems);
             if self.with(|state| state.events.is_empty() && state.orders.is_empty() && state.next_scene.is_none()) {

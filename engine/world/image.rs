@@ -12,6 +12,9 @@ use super::{Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scr
 use crate::data::{Data, Digest, Invalid, Value};
 use crate::registry::Registry;
 
+/// A save has the entities' owners among its components, under a name that no component can have.
+const OWNERS: &str = "(owner)";
+
 pub(crate) struct Image {
     spawned: u64,
     scene: Option<Entity>,
@@ -21,6 +24,7 @@ pub(crate) struct Image {
     columns: Vec<Box<dyn Column>>,
     declared: BTreeMap<String, Rows>,
     copies: BTreeMap<Entity, Arc<Origin>>,
+    owners: Vec<(Entity, Arc<str>)>,
 }
 
 #[derive(Clone)]
@@ -78,6 +82,7 @@ impl World {
             columns: Registry::get().components.iter().map(|component| component.access.copy_column(self)).collect(),
             declared: self.declared.clone(),
             copies: self.copies.clone(),
+            owners: self.owners(),
         }
     }
 
@@ -94,7 +99,8 @@ impl World {
             labelled.word(node.parent.map_or(0, |parent| parent.0)).word(node.persistent.into()).0
         });
         let components = Registry::get().components.iter().map(|component| component.access.hash_column(self));
-        entities.chain(components).chain(self.declared.values().map(Rows::hash)).fold(self.spawned, u64::wrapping_add)
+        let declared = self.declared.values().map(Rows::hash);
+        entities.chain(components).chain(declared).chain([self.hash_owners()]).fold(self.spawned, u64::wrapping_add)
     }
 }
 
@@ -117,6 +123,7 @@ impl Image {
             });
             world.set_parent(entity, node.parent)?;
         }
+        self.owners.iter().for_each(|(entity, pack)| world.set_owner(*entity, pack));
         self.columns.iter().for_each(|column| column.restore(&mut world));
         Ok(world)
     }
@@ -127,7 +134,7 @@ impl Image {
         let cells: usize =
             self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
         let columns: usize = self.columns.iter().map(|column| column.weight()).sum();
-        size_of_val(&*self.entities) + nodes + cells + columns + self.copies.len() * 24
+        size_of_val(&*self.entities) + nodes + cells + columns + (self.copies.len() + self.owners.len()) * 24
     }
 
     pub fn to_saved(&self) -> SavedWorld {
@@ -149,6 +156,8 @@ impl Image {
         });
         let components = Registry::get().components.iter().zip(&self.columns);
         let components = components.map(|(component, column)| (component.name.to_owned(), column.values()));
+        let owners = self.owners.iter().map(|(entity, pack)| (*entity, Value::from(&**pack)));
+        let components = components.chain([(OWNERS.to_owned(), owners.collect())]);
         let declared = self.declared.iter().map(|(name, rows)| {
             let values = rows.entities.iter().filter_map(|entity| Some((*entity, rows.read(*entity)?)));
             (name.clone(), (rows.declaration.written.clone(), values.collect()))
@@ -179,6 +188,8 @@ impl Image {
             component.access.decode_column(&values).map_err(|fault| fault.at(component.name))
         });
         let columns = columns.collect::<Result<_, _>>()?;
+        let owners = saved.components.remove(OWNERS).unwrap_or_default();
+        let owners = owners.iter().filter_map(|(entity, pack)| Some((*entity, pack.as_text()?.into()))).collect();
         if let Some(name) = saved.components.keys().next() {
             return Err(Invalid::new(format!("it uses the component \"{name}\", which needs a newer Tallow")));
         }
@@ -196,6 +207,7 @@ impl Image {
             columns,
             declared: declared.collect::<Result<_, Invalid>>()?,
             copies: saved.copies,
+            owners,
         })
     }
 }

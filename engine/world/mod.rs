@@ -5,6 +5,7 @@ mod bulk;
 mod component;
 mod declared;
 mod image;
+mod owners;
 mod transform;
 mod tree;
 
@@ -54,6 +55,7 @@ pub struct World {
     pub(crate) declared: BTreeMap<String, Rows>,
     /// What each placed scene and prefab copy was made from, by its root.
     pub(crate) copies: BTreeMap<Entity, Arc<Origin>>,
+    owned: owners::Counts,
     /// Rises when an entity or one of the engine's components comes or goes.
     pub(crate) structure_revision: u64,
     /// Rises when any position is set.
@@ -119,6 +121,7 @@ impl World {
                 tracked.remove(self, entity);
             }
             self.forget_names(entity);
+            self.forget_owner(entity);
             if let Some(slot) = self.slots.remove(&entity) {
                 _ = self.ecs.despawn(slot);
             }

@@ -4,7 +4,9 @@
 mod common;
 
 mod command;
+mod consent;
 mod content;
+mod costs;
 mod errors;
 mod exporting;
 mod file_names;

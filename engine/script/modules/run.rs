@@ -25,7 +25,7 @@ fn guarded<R: FromLuaMulti>(
     let call = || {
         if outermost {
             host.meter.begin_tick();
-            host.meter.enter(lua, host.meter.account(&format!("{} as it loads", script.name), false));
+            host.meter.enter(lua, host.meter.loading_account(&script.name, host.accounts.mod_named(&script.pack)));
         }
         let (ok, results): (bool, MultiValue) =
             host.runtime().xpcall.call((body, &host.runtime().capture, arguments))?;

@@ -153,7 +153,7 @@ function behaviours.attach(entity: any, name: string, given: any)
     end
     for key, default in core.basis.defaults[name] do
         if rawget(entity, key) == nil and given[key] == nil then
-            rawset(entity, key, core.copy(default))
+            rawset(entity, key, core.copy_for(group, default))
         end
     end
     for key, value in next, given do

@@ -8,24 +8,18 @@ local group_of: any, callback_of: any, set_flag: any = behaviours.group, behavio
 local now: any, classes: any = core.now, entities.classes
 local NEW: number, STOPPED: number, HELD: number = core.NEW, core.STOPPED, core.HELD
 
--- Reports a fault and stops the behaviour on that entity, or on all of them if it went over a limit.
+-- Reports a fault and stops the behaviour on that entity. `stopping` deals with one that went over a limit.
 function calls.stop(group: any, entity: any, fault: any)
+    if fault.limit then
+        calls.stop_at_limit(group or nil, fault)
+        return
+    end
     local faults = core.basis.faults
     if native.report(fault, group and group.name, entity or nil) and #faults < 100 then
         fault.behaviour = group and group.name
         table.insert(faults, fault)
     end
-    if group and fault.limit then
-        group.limit = fault.module or group.name
-        for _, member in group.members do
-            if member then
-                set_flag(group, member, STOPPED, true)
-            end
-        end
-        if fault.limit == "memory" then
-            behaviours.on_memory_fault(group, fault.module)
-        end
-    elseif group and entity then
+    if group and entity then
         set_flag(group, entity, STOPPED, true)
     end
 end
@@ -40,8 +34,8 @@ local function each(group: any, loop: any, ...: any)
             return
         end
         local entity = now.entity
-        from = if fault.limit or not entity then last + 1 else now.slot + 1
         calls.stop(group, entity, fault)
+        from = if not entity or (fault.limit and fault.cause ~= "entity") then last + 1 else now.slot + 1
     end
 end
 

@@ -22,7 +22,7 @@ function core.empty_state(): any
         ready = {}, -- tasks that wake as soon as the running phase is over
         remains = {}, -- despawned entity -> what can still be read of it
         packs = {}, -- pack name -> its own entity
-        -- and, as they apply: saving, wants_sweep
+        -- and, as they apply: saving, wants_sweep, printed (mod -> bytes over its allowance), stale_due
     }
 end
 core.state = core.empty_state()
@@ -138,6 +138,17 @@ function core.copy(value: any, copies: any?): any
         setmetatable(copy, getmetatable(value))
     end
     return seen[value]
+end
+
+-- Luau bills a table's growth to whoever made it, so a mod's behaviour pays for the copies of its own defaults.
+function core.copy_for(group: any, value: any): any
+    if type(value) ~= "table" or not native.mod_of(group.account) then
+        return core.copy(value)
+    end
+    native.bill_memory(group.account)
+    local copy = core.copy(value)
+    native.bill_memory(nil)
+    return copy
 end
 
 -- Whether one could be a copy of the other.

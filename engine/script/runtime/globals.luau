@@ -1,7 +1,7 @@
 --!strict
 -- The globals that are written in Lua, and the standard ones that must behave differently here.
 local native: any, core: any, entities: any, behaviours: any, tasks: any, order: any = ...
-local loading: any, system: any = select(7, ...)
+local loading: any, system: any, accounts: any = select(7, ...)
 
 local now: any, methods: any = core.now, entities.methods
 local globals: any = {
@@ -33,8 +33,6 @@ local globals: any = {
     __tallow_never = false,
 }
 
-local MAX_SIGNALS = 200_000
-
 local function running_entity(): any
     return (if now.task then (now.task :: any).entity else now.entity) or nil
 end
@@ -42,10 +40,7 @@ end
 local function send(name: string, data: any, to: any)
     core.expect(type(name) == "string", "send", "a signal's name", name)
     core.expect(native.is_playing(), "send", "a call from a callback, not one while the file loads", name)
-    if #core.state.signals >= MAX_SIGNALS then
-        core.fail("at most %d signals can be sent in a tick", MAX_SIGNALS)
-    end
-    table.insert(core.state.signals, { name = name, data = data, to = to, from = running_entity() })
+    accounts.send({ name = name, data = data, to = to, from = running_entity() })
 end
 
 globals.signal = {
@@ -77,7 +72,7 @@ function globals.print(...: any)
     for index = 1, words.n do
         words[index] = core.tostring(words[index])
     end
-    native.print(table.concat(words, "\t", 1, words.n) .. "\n")
+    accounts.print(table.concat(words, "\t", 1, words.n) .. "\n")
 end
 
 function globals.rawset(map: any, key: any, value: any): any

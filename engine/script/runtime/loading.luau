@@ -64,6 +64,10 @@ function loading.use(globals: any)
     shared, to_shared.__index, files, definers = globals, globals, {}, {}
 end
 
+function loading.shared(): any
+    return shared
+end
+
 -- Makes a new `_G`, for every top level to run in again.
 function loading.begin(): any
     local globals: any = {}

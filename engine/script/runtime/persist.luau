@@ -95,24 +95,4 @@ function persist.follow_code(packs: any, loading: boolean, broken: any): any
     return lost
 end
 
--- A behaviour that went over its memory would keep it, and stall every snapshot: its fields of a megabyte or more
--- go back to their defaults, and so do such variables of its script.
-function behaviours.on_memory_fault(group: any, script: string?)
-    for _, entity in group.members do
-        for key, value in next, (entity or {}) :: any do
-            if native.is_heavy(value) then
-                rawset(entity, key, core.copy(core.basis.defaults[group.name][key]))
-                native.warn(`the field {key} of {entity} was reset, to free its memory`)
-            end
-        end
-        for _, task in tasks.of(entity) do
-            if task.behaviour == group.name and native.is_heavy(task.frame) then
-                tasks.cancel(task)
-            end
-        end
-    end
-    native.reset_heavy_definitions(group.name, script)
-    native.collect()
-end
-
 return persist

@@ -2,6 +2,7 @@
 -- What the engine calls: the phases of a tick, and the taking in of new code.
 local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
 local tasks: any, waking: any, order: any, persist: any, loading: any, globals: any = select(7, ...)
+local accounts: any, stopping: any, queues: any = select(13, ...)
 
 local phases: any = {}
 local now: any = core.now
@@ -51,6 +52,7 @@ local function finish_saves(failures: any)
 end
 
 function phases.update(failures: any, in_pause: boolean)
+    accounts.begin_tick()
     finish_saves(failures)
     settle()
     if in_pause then
@@ -80,26 +82,48 @@ function phases.call(entity: any, callback: string, ...: any)
 end
 
 function phases.queue(name: string, data: any, to: any, from: any)
-    table.insert(core.state.signals, { name = name, data = data, to = to, from = from })
+    accounts.send_for_engine({ name = name, data = data, to = to, from = from })
+end
+
+local function deliver(it: any)
+    native.heard(it.name, it.to, it.from)
+    tasks.hear(it.name, it.data, it.to, it.from)
+    if it.to then
+        calls.call(it.to, "on_signal", it.name, it.data, it.from)
+    else
+        calls.broadcast("on_signal", nil, it.name, it.data, it.from)
+    end
+    settle()
 end
 
 local function deliver_signals()
-    local signals = core.state.signals
-    if #signals == 0 then
+    if #core.state.signals == 0 then
         return
     end
-    core.state.signals = {}
+    accounts.audit_signals()
+    local signals, silenced = core.state.signals, {}
+    core.state.signals, stopping.silenced = {}, silenced
     for _, it in signals do
-        native.heard(it.name, it.to, it.from)
-        tasks.hear(it.name, it.data, it.to, it.from)
-        if it.to then
-            calls.call(it.to, "on_signal", it.name, it.data, it.from)
-        else
-            calls.broadcast("on_signal", nil, it.name, it.data, it.from)
+        if not (it.pack or it.asked) then
+            deliver(it)
+        elseif not silenced[it.pack] then
+            accounts.begin_signal(it)
+            deliver(it)
+            accounts.begin_signal(nil)
+            local fault = it.pack and native.check_counts(it.pack)
+            if fault then
+                calls.stop_at_limit(nil, fault)
+            end
         end
-        settle()
     end
 end
+
+-- A fault that was found outside any call. It names its behaviour if it is the game's.
+function phases.overspent(fault: any)
+    calls.stop_at_limit(behaviours.group(fault.behaviour), fault)
+end
+
+phases.weigh = stopping.weigh
 
 function phases.after_physics(in_pause: boolean)
     deliver_signals()
@@ -112,6 +136,7 @@ end
 function phases.end_tick(): boolean
     behaviours.end_tick()
     entities.forget_remains()
+    queues.clear_stale()
     native.forget_walks()
     local wants_sweep = core.state.wants_sweep == true
     core.state.wants_sweep = nil

@@ -1,6 +1,6 @@
 --!strict
 -- As much of `os`, `io` and `debug` as libraries count on. Nothing here reaches a file, a process or the real clock.
-local native: any, core: any = ...
+local native: any, core: any, accounts: any = ...
 
 local now: any = core.now
 local system: any = { os = { difftime = os.difftime }, io = {}, debug = {} }
@@ -25,7 +25,7 @@ end
 local output: any = {}
 
 function system.io.write(...: any): any
-    native.print(table.concat({ ... }))
+    accounts.print(table.concat({ ... }))
     return output
 end
 

@@ -8,7 +8,7 @@
 --   body, arguments     for starting it over
 --   due        the tick at which it wakes, or false; -1 less the tick if waking takes more than calling it
 -- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_away, is_update,
--- runs_in_pause.
+-- runs_in_pause, pack (the mod that started it, if it belongs to no behaviour).
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local tasks: any = {}
@@ -76,6 +76,9 @@ local function list(task: any)
 end
 
 local function stop_waiting(task: any)
+    if task.due and math.abs(task.due) > now.tick + 2 then
+        core.state.stale_due = (core.state.stale_due or 0) + 1
+    end
     if task.signal then
         strike(listeners, task.signal, task)
     end
@@ -314,6 +317,7 @@ function tasks.begin(code: string, body: any, self: any, ...: any): any
     task.body = if is_script then body else nil
     if not behaviour then
         local group = now.group and now.group.name
+        task.pack = if caller and caller.pack then caller.pack elseif group then native.mod_of(now.group.account) else nil
         task.runs_in_pause = (if caller then runs_in_pause(caller) else behaviours.runs_in_pause(group)) or nil
     end
     now.task = task
@@ -363,6 +367,10 @@ function tasks.hear(name: string, data: any, to: any, from: any)
             end
         end
     end
+end
+
+function tasks.count(): number
+    return count
 end
 
 function tasks.of(entity: any): { any }

@@ -167,8 +167,14 @@ local function verify(state: any, basis: any)
     verify_groups(seen, state, basis)
     verify_tasks(seen, state)
     local function is_signal(it: any): boolean
-        return claim(seen, it) and is_name(it.name) and is_entity_or_none(it.to) and is_entity_or_none(it.from)
+        local is_addressed = claim(seen, it) and is_entity_or_none(it.to) and is_entity_or_none(it.from)
+        return is_addressed and is_name(it.name) and (it.pack == nil or is_name(it.pack))
     end
+    need(state.printed == nil or claim(seen, state.printed), "accounts")
+    for pack, bytes in state.printed or {} do
+        need(is_name(pack) and is_whole(bytes, 0), "accounts")
+    end
+    need(state.stale_due == nil or is_whole(state.stale_due, 0), "tasks")
     need(is_list(seen, state.signals, is_signal), "signals")
     for entity, it in state.remains do
         need(is_entity(entity) and claim(seen, it) and is_whole(it.tick, 0), "despawned entities")

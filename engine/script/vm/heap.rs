@@ -109,6 +109,13 @@ impl<'h> Value<'h> {
         has_one.then(|| self.raw().address())
     }
 
+    /// The category of memory that it is counted in, if it takes any.
+    pub fn category(self) -> Option<u8> {
+        let raw = self.raw();
+        // SAFETY: values with these tags point to a header.
+        (raw.tag >= ffi::LUA_TSTRING).then(|| unsafe { (*raw.pointer::<Header>()).category })
+    }
+
     /// The same for two values just if Luau has the same bits for them.
     #[inline]
     pub fn bits(self) -> [u32; 4] {

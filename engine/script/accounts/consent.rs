@@ -1,0 +1,59 @@
+//! A mod changes what the player has chosen only in answer to the player.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use mlua::Lua;
+
+use super::{Cause, payer};
+use crate::data::{Problem, Value};
+use crate::script::host::{Host, refuse};
+
+/// The bindings that change the player's settings, or override them for the session.
+const GUARDED: [&str; 5] =
+    ["settings.change", "audio.set_volume", "particles.set_level", "input.set_look", "input.reset_bindings"];
+/// The bindings by which a script learns of a press.
+const PRESSES: [&str; 3] = ["input.pressed", "input.released", "input.pressed_key"];
+
+#[derive(Default)]
+pub(super) struct Consent {
+    /// The signal that is being delivered came of the player's working a widget.
+    pub is_answering_widget: Cell<bool>,
+    /// The mods that have asked about a press in this tick, and were told of one.
+    heard_press: RefCell<BTreeSet<Arc<str>>>,
+}
+
+impl Consent {
+    pub fn end_step(&self) {
+        self.heard_press.take();
+    }
+}
+
+pub fn note_result(lua: &Lua, host: &Host, binding: &str, result: &Value) {
+    if matches!(result, Value::Bool(true) | Value::Text(_)) && PRESSES.contains(&binding) {
+        let pack = payer(lua, host).map(|payer| payer.pack);
+        host.accounts.consent.heard_press.borrow_mut().extend(pack);
+    }
+}
+
+/// A mod's own call is refused with an error. One that it only caused is left out, so that the caller goes on.
+pub fn may_call(lua: &Lua, host: &Host, binding: &str, arguments: &[Value]) -> mlua::Result<bool> {
+    let Some(payer) = GUARDED.contains(&binding).then(|| payer(lua, host)).flatten() else { return Ok(true) };
+    let consent = &host.accounts.consent;
+    let mods = arguments.first().and_then(|change| change.get("mods").as_table());
+    let switches_others = mods.is_some_and(|mods| mods.keys().any(|name| name.to_lowercase() != *payer.pack));
+    if consent.is_answering_widget.get() || (!switches_others && consent.heard_press.borrow().contains(&payer.pack)) {
+        return Ok(true);
+    }
+    let rule = match switches_others {
+        true => "turn other mods on or off only in answer to a widget's signal",
+        false => "change the player's settings only in answer to a widget's signal or a press",
+    };
+    let message = format!("{binding}: the mod {} may {rule}", payer.pack);
+    if payer.cause == Cause::Code {
+        return Err(refuse(message));
+    }
+    host.report(Problem::warning(message));
+    Ok(false)
+}

@@ -1,0 +1,65 @@
+//! What `runtime/accounts` and `runtime/stopping` call.
+
+use mlua::{Table, Value as LuaValue};
+
+use super::{Cause, Payer, blame, condemn, entities, memory, mod_of_behaviour, payer, verdict};
+use crate::script::natives::Natives;
+use crate::script::state::EXTRA;
+use crate::script::{graph, values, vm};
+
+pub fn add_natives(natives: &Natives) -> mlua::Result<()> {
+    add_charges(natives)?;
+    add_removal(natives)
+}
+
+fn add_charges(natives: &Natives) -> mlua::Result<()> {
+    natives.add("account", |_, host, name: String| Ok(host.meter.account(&name, mod_of_behaviour(host, &name))))?;
+    natives.add("mod_of", |_, host, account: usize| Ok(host.meter.mod_of(account).map(|pack| pack.to_string())))?;
+    natives.add("bill_memory", |lua, host, account: Option<usize>| {
+        host.meter.bill_memory(lua, account);
+        Ok(())
+    })?;
+    // The mod that pays, if one does, and whether its own code is running.
+    natives.add("payer", |lua, host, ()| {
+        Ok(payer(lua, host).map_or((None, false), |it| (Some(it.pack.to_string()), it.cause == Cause::Code)))
+    })?;
+    natives.add("set_signal", |_, host, (pack, is_from_widget): (Option<String>, bool)| {
+        host.meter.set_sender(pack.and_then(|pack| host.accounts.mod_named(&pack)));
+        host.accounts.consent.is_answering_widget.set(is_from_widget);
+        Ok(())
+    })?;
+    natives.add("condemn", |lua, host, (limit, message): (String, String)| {
+        payer(lua, host).map_or(Ok(()), |payer| condemn(lua, host, &payer, &limit, &message))
+    })?;
+    natives.add("verdict", |lua, host, (pack, limit, message): (String, String, String)| {
+        verdict(lua, host, &pack.into(), "", &limit, &message)
+    })?;
+    natives.add("check_counts", |lua, host, pack: String| entities::check_counts(lua, host, &pack.into()))
+}
+
+fn add_removal(natives: &Natives) -> mlua::Result<()> {
+    natives.add("remove_excess", |lua, host, (pack, account, limit): (Option<String>, usize, String)| {
+        host.meter.forgive_time(pack.as_deref(), account);
+        entities::remove_excess(lua, host, pack.as_deref(), account, &limit)
+    })?;
+    natives.add("blame_crowd", |lua, host, (fault, members): (Table, Vec<Table>)| {
+        let members = Vec::from_iter(members.iter().filter_map(|member| values::entity_of(host, member)));
+        let pack = entities::remove_crowd(lua, host, &members)?;
+        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Entity }))
+    })?;
+    natives.add("memory_limit", |_, host, ()| Ok(host.meter.memory_limit()))?;
+    natives.add("weigh", |lua, host, value: LuaValue| {
+        let enough = host.meter.memory_limit() + 1;
+        host.with_state(lua, value, |context, roots, call| {
+            graph::weight(context, roots, &[call.argument(EXTRA)], enough)
+        })
+    })?;
+    // The mod, or else the behaviour, that was charged when a value was made.
+    natives.add("maker", |lua, host, value: LuaValue| {
+        let category = vm::with_heap(lua, value, |call| Ok(call.argument(0).category()))?;
+        Ok(category.and_then(|category| host.meter.holder_of(category)))
+    })?;
+    natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {
+        memory::reset_definitions(lua, host, pack.as_deref(), &scripts)
+    })
+}

@@ -1,0 +1,113 @@
+--!strict
+-- Finds the memory that a mod or one of the game's behaviours holds, and frees it once that is stopped: it would
+-- otherwise stall every snapshot. A `holder` is the mod's name or else the behaviour's, and `own` is the set of the
+-- names of its behaviours.
+local native: any, core: any, entities: any, tasks: any, loading: any = ...
+
+local holdings: any = {}
+
+-- With more waiting tasks than this, the tasks themselves are the leak.
+local MANY_TASKS = 10_000
+local HAS_WEIGHT: { [string]: boolean } = { table = true, string = true, buffer = true, thread = true, ["function"] = true }
+
+-- A field of an entity, a global or a task. `behaviour` is the one that declares the field.
+type Holding = { bytes: number, place: number, map: any, key: any, behaviour: string?, task: any }
+
+-- Whether a field is the holder's alone, and which of its behaviours declares it.
+local function owns_field(holder: string, own: any, entity: any, key: any, value: any): (boolean, string?)
+    local class = entities.classes[entity]
+    local declarer: string?, is_all_own: boolean = nil, #class.names > 0
+    for _, name in class.names do
+        local declares = class.fields[key] and entities.class_named({ name }).fields[key]
+        if declares and not own[name] then
+            return false, nil
+        end
+        declarer, is_all_own = if declares then name else declarer, is_all_own and own[name] == true
+    end
+    if declarer then
+        return true, declarer
+    end
+    local maker = native.maker(value)
+    return maker == holder or (is_all_own and not maker), nil
+end
+
+local function tasks_of(holder: string, own: any): { any }
+    local found = {}
+    for _, task in core.state.tasks do
+        found[task] = own[task.behaviour] or task.pack == holder or nil
+    end
+    return tasks.in_order(found)
+end
+
+-- Returns them with the heaviest first, and their bytes in all.
+local function find(holder: string, own: any): ({ Holding }, number)
+    local found: { Holding }, total: number, seen: any = {}, 0, {}
+    local function add(value: any, holding: any)
+        if not seen[value] then
+            seen[value], holding.bytes, holding.place = true, native.weigh(value), #found
+            total += holding.bytes
+            table.insert(found, holding)
+        end
+    end
+    for entity in entities.classes do
+        for key, value in next, entity do
+            if HAS_WEIGHT[type(value)] then
+                local is_own, behaviour = owns_field(holder, own, entity, key, value)
+                if is_own then
+                    add(value, { map = entity, key = key, behaviour = behaviour })
+                end
+            end
+        end
+    end
+    local shared = loading.shared()
+    for key, value in next, shared do
+        if type(key) == "string" and native.maker(value) == holder and not table.isfrozen(shared) then
+            add(value, { map = shared, key = key })
+        end
+    end
+    for _, task in tasks_of(holder, own) do
+        add(task.frame, { task = task })
+    end
+    table.sort(found, function(a: Holding, b: Holding): boolean
+        return if a.bytes ~= b.bytes then a.bytes > b.bytes else a.place < b.place
+    end)
+    return found, total
+end
+
+function holdings.weigh(holder: string, own: any): number
+    return (select(2, find(holder, own)))
+end
+
+-- Resets the heaviest of what it holds, until little is left. `pack` is given for a mod.
+function holdings.free(holder: string, own: any, pack: string?, script: string?)
+    local waiting = tasks_of(holder, own)
+    for _, task in if #waiting > MANY_TASKS then waiting else {} do
+        tasks.cancel(task)
+    end
+    local found, total = find(holder, own)
+    local enough: number, count: number = native.memory_limit() / 8, 0
+    for _, it in found do
+        if total <= enough then
+            break
+        end
+        total -= it.bytes
+        if it.task then
+            tasks.cancel(it.task)
+            continue
+        end
+        local default: any = if it.behaviour then core.basis.defaults[it.behaviour][it.key] else nil
+        rawset(it.map, it.key, core.copy(default))
+        count += 1
+        if count <= 3 then
+            local what = if entities.ids[it.map] then `field {it.key} of {it.map}` else `global {it.key}`
+            native.warn(`the {what} was reset, to free its memory`)
+        end
+    end
+    local variables = native.reset_definitions(pack, { holder, script }) + math.max(0, count - 3)
+    if variables > 0 then
+        native.warn(`{variables} of the variables of {holder} were reset, to free their memory`)
+    end
+    native.collect()
+end
+
+return holdings

@@ -1,0 +1,89 @@
+--!strict
+-- Carries out the verdict on whoever went over a limit: all of a mod, or one of the game's behaviours. It stays stopped
+-- until the script that the fault names is edited.
+local native: any, core: any, behaviours: any, calls: any, tasks: any, accounts: any, holdings: any = ...
+
+local stopping: any = {}
+
+-- The mods that have been stopped since the queue of signals was taken, whose signals in it are not delivered.
+stopping.silenced = {}
+
+-- The set of the names of a mod's own behaviours.
+local function behaviours_of(pack: string): { [string]: boolean }
+    local own = {}
+    for _, group in behaviours.ordered() do
+        own[group.name] = native.mod_of(group.account) == pack or nil
+    end
+    return own
+end
+
+local function stop_group(group: any, script: string?)
+    group.limit = group.limit or script or group.name
+    for _, member in group.members do
+        if member then
+            behaviours.set_flag(group, member, core.STOPPED, true)
+        end
+    end
+end
+
+local function report(fault: any, stopped: string?, behaviour: string?)
+    local faults = core.basis.faults
+    if native.report(fault, stopped) and #faults < 100 then
+        fault.behaviour = behaviour
+        table.insert(faults, fault)
+    end
+end
+
+local function stop_mod(pack: string, running: any, fault: any)
+    local own = behaviours_of(pack)
+    local names = core.sorted_keys(own)
+    -- Another pack's behaviour that has the mod's code in it would overspend again in every tick.
+    if running and not own[running.name] and fault.cause == "code" then
+        table.insert(names, running.name)
+    end
+    fault.message ..= `; the mod {pack} is stopped`
+    report(fault, `the mod {pack}`, names[1])
+    for _, name in names do
+        stop_group(behaviours.group(name), fault.module)
+    end
+    -- Its timers and tweens on other packs' entities belong to no behaviour that could hold them.
+    local strays = {}
+    for _, task in core.state.tasks do
+        strays[task] = task.pack == pack or nil
+    end
+    for _, task in tasks.in_order(strays) do
+        tasks.cancel(task)
+    end
+    stopping.silenced[pack] = true
+    accounts.drop_signals(pack, fault.limit == "signals" or fault.cause == "signal")
+    native.remove_excess(pack, if running then running.account else 0, fault.limit)
+    if fault.limit == "memory" then
+        holdings.free(pack, own, pack)
+    end
+end
+
+-- `group` is the one that was running, if any was.
+function calls.stop_at_limit(group: any, fault: any)
+    if group and not fault.culprit and fault.limit ~= "contacts" then
+        native.blame_crowd(fault, core.without_holes(group.members))
+    end
+    if fault.culprit then
+        stop_mod(fault.culprit, group, fault)
+        return
+    end
+    report(fault, group and group.name, group and group.name)
+    if group then
+        stop_group(group, fault.module)
+    end
+    native.remove_excess(nil, if group then group.account else 0, fault.limit)
+    if group and fault.limit == "memory" then
+        holdings.free(group.name, { [group.name] = true }, nil, fault.module)
+    end
+end
+
+-- Roughly the bytes in a mod's fields and tasks.
+function stopping.weigh(pack: string): number
+    return holdings.weigh(pack, behaviours_of(pack))
+end
+
+return stopping
