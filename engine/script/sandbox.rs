@@ -77,13 +77,14 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     part!("timers", core, entities, behaviours, tasks);
     let queues = part!("queues", core, tasks);
     let holdings = part!("holdings", core, entities, tasks, loading);
-    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings);
+    let extensions = part!("extensions", core, behaviours, tasks);
+    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions);
     let verify = part!("verify", core, entities, tasks);
-    let persist = part!("persist", core, entities, behaviours, tasks, verify);
+    let persist = part!("persist", core, entities, behaviours, tasks, verify, extensions);
     let written = part!("globals", core, entities, behaviours, tasks, order, loading, system, accounts);
     let phases = part!(
         "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, accounts,
-        stopping, queues
+        stopping, queues, extensions
     );
 
     let globals: Table = written.get("values")?;

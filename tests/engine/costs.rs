@@ -182,15 +182,27 @@ fn a_leak_is_freed_and_the_games_fields_stay() {
 }
 
 #[test]
-fn a_leak_in_a_script_that_extends_the_games_spares_its_fields() {
-    let pack = with_mod(&updating(""));
-    let guard = "local Guard = extend('guard') Guard.fields.frames = {}
-        function Guard:update() table.insert(self.frames, table.create(200000, 0)) end return Guard";
-    pack.write("mods/oops/scripts/guard.lua", guard);
-    let mut play = pack.play();
-    play.eval(EXPLORE);
-    assert_says(&play.ticks(10).problems().join("\n"), &["[Oops] scripts/guard.lua", "not enough memory"]);
-    assert_eq!(play.eval(EXPLORED), "65536, 99999, 99999");
+fn a_behaviour_that_a_stopped_mod_extends_goes_on_without_it() {
+    for (body, why) in [
+        ("table.insert(self.frames, table.create(200000, 0))", "not enough memory"),
+        ("while true do signal.send('firework') end", "too many signals"),
+    ] {
+        let pack = with_mod(&updating(""));
+        let guard = format!(
+            "local Guard, base = extend('guard') Guard.fields.frames = {{}}
+            function Guard:update() base.update(self) {body} end return Guard"
+        );
+        pack.write("mods/oops/scripts/guard.lua", guard);
+        let mut play = pack.play();
+        play.eval(EXPLORE);
+        assert_stopped_alone(play.ticks(10), why);
+        assert_eq!(play.eval(EXPLORED), "65536, 99999, 99999");
+        play.eval("game.save('s')");
+        let mut loaded = Play::open(tallow::game::Options { load: Some("s".into()), ..pack.options() });
+        assert_stopped_alone(loaded.ticks(10), why);
+        pack.edit("mods/oops/scripts/guard.lua", body, "print('mended')");
+        assert_eq!(play.reload().ticks(1).clean().printed(), ["mended"]);
+    }
 }
 
 #[test]

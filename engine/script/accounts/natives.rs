@@ -47,6 +47,14 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         let pack = entities::remove_crowd(lua, host, &members)?;
         pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Entity }))
     })?;
+    natives
+        .add("extended_by", |lua, host, pack: String| lua.create_table_from(host.code.borrow().extended_by(&pack)))?;
+    natives.add("blame", |_, host, (fault, pack): (Table, String)| {
+        let pack = host.accounts.mod_named(&pack);
+        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Code }))
+    })?;
+    natives
+        .add("pack_of", |_, host, name: String| Ok(host.code.borrow().pack_of(&name).map(|it| it.to_lowercase())))?;
     natives.add("memory_limit", |_, host, ()| Ok(host.meter.memory_limit()))?;
     natives.add("weigh", |lua, host, value: LuaValue| {
         let enough = host.meter.memory_limit() + 1;

@@ -178,6 +178,13 @@ impl Code {
         self.top.get(name).map(|module| module.script.pack.clone())
     }
 
+    /// The tables that a pack's scripts extend under their own names.
+    pub fn extended_by(&self, pack: &str) -> Vec<(String, Table)> {
+        let own = self.modules().filter(|it| it.script.pack.to_lowercase() == pack && !it.script.name.contains('@'));
+        let bases = own.filter_map(|module| module.needs.iter().find(|(_, is_below)| *is_below));
+        bases.filter_map(|(base, _)| Some((base.script.name.clone(), base.value.as_table()?.clone()))).collect()
+    }
+
     pub fn chunk_of(&self, name: &str) -> Option<String> {
         self.top.get(name).map(|module| module.script.chunk())
     }

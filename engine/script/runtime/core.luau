@@ -22,7 +22,7 @@ function core.empty_state(): any
         ready = {}, -- tasks that wake as soon as the running phase is over
         remains = {}, -- despawned entity -> what can still be read of it
         packs = {}, -- pack name -> its own entity
-        -- and, as they apply: saving, wants_sweep, printed (mod -> bytes over its allowance), stale_due
+        -- and, as they apply: saving, wants_sweep, printed (mod -> bytes over its allowance), withdrawn, stale_due
     }
 end
 core.state = core.empty_state()

@@ -78,6 +78,12 @@ function holdings.weigh(holder: string, own: any): number
     return (select(2, find(holder, own)))
 end
 
+-- The name of the heaviest field, if the heaviest thing is one.
+function holdings.heaviest_field(holder: string, own: any): any
+    local heaviest: Holding? = (find(holder, own))[1]
+    return heaviest and heaviest.key
+end
+
 -- Resets the heaviest of what it holds, until little is left. `pack` is given for a mod.
 function holdings.free(holder: string, own: any, pack: string?, script: string?)
     local waiting = tasks_of(holder, own)
@@ -85,9 +91,10 @@ function holdings.free(holder: string, own: any, pack: string?, script: string?)
         tasks.cancel(task)
     end
     local found, total = find(holder, own)
-    local enough: number, count: number = native.memory_limit() / 8, 0
+    local limit: number, count: number = native.memory_limit(), 0
     for _, it in found do
-        if total <= enough then
+        -- What is far lighter than the leak is likely to be honest data.
+        if total <= limit / 8 or (total <= limit / 2 and it.bytes < found[1].bytes / 4) then
             break
         end
         total -= it.bytes

@@ -1,6 +1,6 @@
 --!strict
 -- Hands the state over for a snapshot and takes it back, and deals with the tasks that could not follow edited code.
-local native: any, core: any, entities: any, behaviours: any, tasks: any, verify: any = ...
+local native: any, core: any, entities: any, behaviours: any, tasks: any, verify: any, extensions: any = ...
 
 local persist: any = {}
 
@@ -27,6 +27,7 @@ function persist.import(state: any, basis: any, alive: any, gone: any, from: str
     core.state, core.basis, stale = state, basis, stale_threads
     behaviours.import()
     tasks.import()
+    extensions.follow_state()
     for _, fault in if from == "reload" then {} else basis.faults do
         native.report(fault)
     end

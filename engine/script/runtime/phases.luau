@@ -2,7 +2,7 @@
 -- What the engine calls: the phases of a tick, and the taking in of new code.
 local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
 local tasks: any, waking: any, order: any, persist: any, loading: any, globals: any = select(7, ...)
-local accounts: any, stopping: any, queues: any = select(13, ...)
+local accounts: any, stopping: any, queues: any, extensions: any = select(13, ...)
 
 local phases: any = {}
 local now: any = core.now
@@ -145,12 +145,13 @@ end
 
 function phases.install(modules: any, declared: any, ranks: any, shared: any)
     loading.use(shared)
-    behaviours.install(modules, declared, ranks)
+    extensions.install(modules, declared, ranks)
 end
 
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
 -- key too. Returns the tasks that could not be kept.
 function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: any): any
+    extensions.follow_code(changed)
     local lost = persist.follow_code(packs, is_load, broken)
     edits.follow_code(changed)
     for _, pack in ipairs(packs) do

@@ -1,7 +1,8 @@
 --!strict
 -- Carries out the verdict on whoever went over a limit: all of a mod, or one of the game's behaviours. It stays stopped
 -- until the script that the fault names is edited.
-local native: any, core: any, behaviours: any, calls: any, tasks: any, accounts: any, holdings: any = ...
+local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
+local accounts: any, holdings: any, extensions: any = select(6, ...)
 
 local stopping: any = {}
 
@@ -37,8 +38,9 @@ end
 local function stop_mod(pack: string, running: any, fault: any)
     local own = behaviours_of(pack)
     local names = core.sorted_keys(own)
-    -- Another pack's behaviour that has the mod's code in it would overspend again in every tick.
-    if running and not own[running.name] and fault.cause == "code" then
+    local is_extended = extensions.withdraw(pack, fault.module or `main@{pack}`)[running and running.name] ~= nil
+    -- Any other behaviour that has the mod's code in it would overspend again in every tick.
+    if running and not own[running.name] and not is_extended and fault.cause == "code" then
         table.insert(names, running.name)
     end
     fault.message ..= `; the mod {pack} is stopped`
@@ -59,13 +61,41 @@ local function stop_mod(pack: string, running: any, fault: any)
     native.remove_excess(pack, if running then running.account else 0, fault.limit)
     if fault.limit == "memory" then
         holdings.free(pack, own, pack)
+        if is_extended then
+            holdings.free(running.name, { [running.name] = true })
+        end
+    end
+end
+
+-- Finds the mod, if any, that made one of the game's behaviours overspend: by spawning most of its entities, or by
+-- extending it and filling something that the game's script does not declare.
+local function trace_cause(group: any, fault: any)
+    local members = core.without_holes(group.members)
+    native.blame_crowd(fault, members)
+    if fault.culprit then
+        -- Their fields would stay readable for a tick, and on the behaviour's account.
+        for _, member in members do
+            local remains = core.state.remains[member]
+            if remains then
+                remains.values = {}
+            end
+        end
+        return
+    end
+    local pack = fault.limit == "memory" and native.pack_of(group.name)
+    local base = pack and not (core.state.withdrawn or {})[pack] and native.extended_by(pack)[group.name]
+    if base then
+        local fields, key = core.member(base, "fields"), holdings.heaviest_field(group.name, { [group.name] = true })
+        if key == nil or type(fields) ~= "table" or rawget(fields, key) == nil then
+            native.blame(fault, pack)
+        end
     end
 end
 
 -- `group` is the one that was running, if any was.
 function calls.stop_at_limit(group: any, fault: any)
     if group and not fault.culprit and fault.limit ~= "contacts" then
-        native.blame_crowd(fault, core.without_holes(group.members))
+        trace_cause(group, fault)
     end
     if fault.culprit then
         stop_mod(fault.culprit, group, fault)

@@ -174,6 +174,10 @@ local function verify(state: any, basis: any)
     for pack, bytes in state.printed or {} do
         need(is_name(pack) and is_whole(bytes, 0), "accounts")
     end
+    need(state.withdrawn == nil or claim(seen, state.withdrawn), "accounts")
+    for pack, script in state.withdrawn or {} do
+        need(is_name(pack) and is_name(script), "accounts")
+    end
     need(state.stale_due == nil or is_whole(state.stale_due, 0), "tasks")
     need(is_list(seen, state.signals, is_signal), "signals")
     for entity, it in state.remains do

@@ -1,0 +1,69 @@
+--!strict
+-- While a mod is stopped, each behaviour that it extends runs as it would without the mod. `state.withdrawn` has those
+-- mods, each with the script whose editing lets it try again.
+local native: any, core: any, behaviours: any, tasks: any = ...
+
+local extensions: any = {}
+
+-- The arguments of `behaviours.install`, as the files give them, and whether others are installed now.
+local installed: any, is_altered: boolean = nil, false
+
+function extensions.install(...: any)
+    installed, is_altered = table.pack(...), false
+    behaviours.install(...)
+end
+
+-- Makes the running code agree with the state.
+function extensions.follow_state()
+    local withdrawn = core.state.withdrawn
+    if not (withdrawn or is_altered) then
+        return
+    end
+    local modules = table.clone(installed[1])
+    for _, pack in core.sorted_keys(withdrawn or {}) do
+        for name, base in native.extended_by(pack) do
+            modules[name] = modules[name] and base
+        end
+    end
+    is_altered = withdrawn ~= nil
+    behaviours.install(modules, table.unpack(installed, 2, installed.n))
+end
+
+function extensions.follow_code(changed: any)
+    local withdrawn = core.state.withdrawn
+    if withdrawn then
+        for pack, script in withdrawn do
+            withdrawn[pack] = if changed[script] then nil else script
+        end
+        core.state.withdrawn = if next(withdrawn) then withdrawn else nil
+        extensions.follow_state()
+    end
+end
+
+-- Returns the tables that take the place of the mod's, by behaviour.
+function extensions.withdraw(pack: string, script: string): any
+    local bases = native.extended_by(pack)
+    if next(bases) == nil then
+        return bases
+    end
+    core.state.withdrawn = core.state.withdrawn or {}
+    core.state.withdrawn[pack] = core.state.withdrawn[pack] or script
+    extensions.follow_state()
+    for _, name in core.sorted_keys(bases) do
+        local group = behaviours.group(name)
+        for _, entity in core.without_holes(behaviours.members(name)) do
+            -- The mod's `start` or task may be what was cut short, and the behaviour must not wait for it.
+            if group.flags[entity] == core.NEW then
+                table.insert(core.state.starting, { entity, name })
+            end
+            for _, task in tasks.of(entity) do
+                if task.held and task.behaviour == name and string.match(task.code, "^[^:]*") == pack then
+                    tasks.cancel(task)
+                end
+            end
+        end
+    end
+    return bases
+end
+
+return extensions
