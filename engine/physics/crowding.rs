@@ -24,7 +24,7 @@ pub(crate) fn contacts_exceed(state: &mut State, bodies: &[Entity], limit: usize
         let sample = bodies.iter().skip(state.tick as usize % stride).step_by(stride);
         let estimate = stride * sample.map(|body| solver.older_neighbours(*body)).sum::<usize>();
         let mut total = 0;
-        estimate > limit / 2
+        estimate > limit
             && bodies.iter().rev().any(|body| {
                 total += solver.older_neighbours(*body);
                 total > limit

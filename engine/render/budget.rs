@@ -1,5 +1,5 @@
 //! Bounds what a frame spends on cameras, haze and coronas, however many a script makes. The game's entities
-//! are served before those that mods spawned, and the oldest first, so it is a latecomer that goes short and not the scene.
+//! are served before those that mods spawned, and the oldest first, so it is a latecomer that goes short.
 
 use glam::{Vec2, Vec3};
 

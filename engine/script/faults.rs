@@ -1,6 +1,6 @@
 //! A script's error as plain data: `{ message, pack, file, line, source, stack, module, limit }`, and what
-//! `accounts` adds. It is made where the error is raised, while the stack is still there, and becomes a [`Problem`] when
-//! the runtime reports it.
+//! `accounts` adds. It is made where the error is raised, while the stack is still there, and becomes a [`Problem`]
+//! when the runtime reports it.
 
 use mlua::{Lua, Table, Value as LuaValue};
 

@@ -76,7 +76,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let waking = part!("waking", core, behaviours, calls, tasks);
     part!("timers", core, entities, behaviours, tasks);
     let queues = part!("queues", core, tasks);
-    let holdings = part!("holdings", core, entities, tasks, loading);
+    let holdings = part!("holdings", core, entities, tasks, loading, queues);
     let extensions = part!("extensions", core, behaviours, tasks);
     let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions);
     let verify = part!("verify", core, entities, tasks);

@@ -206,6 +206,17 @@ fn a_behaviour_that_a_stopped_mod_extends_goes_on_without_it() {
 }
 
 #[test]
+fn endless_timers_on_the_games_entity_are_cancelled() {
+    for callee in ["print", "'update'"] {
+        let pack =
+            with_mod(&updating(&format!("local it = world.find('first') while true do it:after(9, {callee}) end")));
+        let mut play = pack.play();
+        assert_stopped_alone(play.ticks(2), "not enough memory");
+        assert!(play.game.simulation().snapshot().weight() < 200_000);
+    }
+}
+
+#[test]
 fn reloads_do_not_hide_a_leak() {
     let pack = with_mod(&updating("table.insert(self.hoard, buffer.create(3e6))"));
     let mut play = pack.play();

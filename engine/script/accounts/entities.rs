@@ -25,7 +25,7 @@ const MAX_TEXTURE_PIXELS: usize = 24 << 20;
 /// A box in a tight stack touches 26 others, and is charged for half of them.
 const CONTACTS_PER_BODY: usize = 16;
 /// On top of those, for a mod's bodies, and for the bodies that the game spawns at one time.
-const MOD_CONTACTS: usize = 50_000;
+const MOD_CONTACTS: usize = 20_000;
 const GAME_CONTACTS: usize = 500_000;
 /// This many entities are no flood, so a stopped pack keeps as many of what it had too much of.
 const FEW: usize = 100;
@@ -38,7 +38,9 @@ type Excess = (&'static str, String);
 /// The limits that are cheap enough to check at each spawn.
 fn excess_of_counts(world: &World, pack: &str) -> Option<Excess> {
     fn has_over<Q: hecs::Query>(world: &World, pack: &str, limit: usize) -> bool {
-        world.count_owned(pack).min(world.count_all_owned::<Q>()) > limit && world.owned_by::<Q>(pack).len() > limit
+        world.count_owned(pack) > limit
+            && world.count_all_owned::<Q>() > limit
+            && world.owned_by::<Q>(pack).len() > limit
     }
     let (limit, most) = if world.count_owned(pack) > MAX_ENTITIES {
         ("entities", MAX_ENTITIES)

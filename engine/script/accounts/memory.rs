@@ -1,6 +1,6 @@
 //! The memory that a mod holds as a whole. Luau counts what is allocated as a script runs, but a load, a rewind or a
-//! reload rebuilds the state on no one's account. So whenever the heap has grown enough to hide a leak, what the mod can
-//! reach is weighed too.
+//! reload rebuilds the state on no one's account. So whenever the heap has grown enough to hide a leak, what the mod
+//! can reach is weighed too.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

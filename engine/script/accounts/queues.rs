@@ -1,4 +1,4 @@
-//! The engine's queues of one tick are shared, and refuse whoever comes once they are full. A mod may fill half of each.
+//! The engine's queues of one tick refuse whoever comes once they are full, so a mod may fill only half of each.
 
 use mlua::Lua;
 

@@ -121,9 +121,9 @@ function accounts.print(text: string)
         printed[pack] = (printed[pack] or 0) + #text + LINE_COST
         if printed[pack] > MAX_TEXT then
             printed[pack] = MAX_TEXT
-            local message = `too much log text: a mod may print {TEXT_A_TICK // 1024} kB a tick, and {MAX_TEXT // 2 ^ 20} MB more`
             if is_own_code then
-                native.condemn("text", message)
+                local allowed = `{TEXT_A_TICK // 2 ^ 10} kB a tick, and {MAX_TEXT // 2 ^ 20} MB more`
+                native.condemn("text", `too much log text: a mod may print {allowed}`)
             end
             return
         end

@@ -2,13 +2,13 @@
 -- Finds the memory that a mod or one of the game's behaviours holds, and frees it once that is stopped: it would
 -- otherwise stall every snapshot. A `holder` is the mod's name or else the behaviour's, and `own` is the set of the
 -- names of its behaviours.
-local native: any, core: any, entities: any, tasks: any, loading: any = ...
+local native: any, core: any, entities: any, tasks: any, loading: any, queues: any = ...
 
 local holdings: any = {}
 
 -- With more waiting tasks than this, the tasks themselves are the leak.
 local MANY_TASKS = 10_000
-local HAS_WEIGHT: { [string]: boolean } = { table = true, string = true, buffer = true, thread = true, ["function"] = true }
+local IS_WEIGHTLESS: { [string]: boolean } = { boolean = true, number = true, vector = true }
 
 -- A field of an entity, a global or a task. `behaviour` is the one that declares the field.
 type Holding = { bytes: number, place: number, map: any, key: any, behaviour: string?, task: any }
@@ -51,7 +51,7 @@ local function find(holder: string, own: any): ({ Holding }, number)
     end
     for entity in entities.classes do
         for key, value in next, entity do
-            if HAS_WEIGHT[type(value)] then
+            if not IS_WEIGHTLESS[type(value)] then
                 local is_own, behaviour = owns_field(holder, own, entity, key, value)
                 if is_own then
                     add(value, { map = entity, key = key, behaviour = behaviour })
@@ -114,6 +114,7 @@ function holdings.free(holder: string, own: any, pack: string?, script: string?)
     if variables > 0 then
         native.warn(`{variables} of the variables of {holder} were reset, to free their memory`)
     end
+    queues.clear_stale()
     native.collect()
 end
 

@@ -8,7 +8,7 @@ local queues: any = {}
 -- So few entries are not worth a pass over all the lists.
 local LEAST_STALE = 1024
 
--- No task may be running. The count is saved, so that a loaded game clears them in the same tick.
+-- The count is saved, so that a loaded game clears them in the same tick.
 function queues.clear_stale()
     local state = core.state
     if (state.stale_due or 0) < LEAST_STALE + tasks.count() then

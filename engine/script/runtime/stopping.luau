@@ -43,7 +43,7 @@ local function stop_mod(pack: string, running: any, fault: any)
     if running and not own[running.name] and not is_extended and fault.cause == "code" then
         table.insert(names, running.name)
     end
-    fault.message ..= `; the mod {pack} is stopped`
+    fault.message = `the mod {pack} is stopped: {fault.message}`
     report(fault, `the mod {pack}`, names[1])
     for _, name in names do
         stop_group(behaviours.group(name), fault.module)
@@ -51,7 +51,7 @@ local function stop_mod(pack: string, running: any, fault: any)
     -- Its timers and tweens on other packs' entities belong to no behaviour that could hold them.
     local strays = {}
     for _, task in core.state.tasks do
-        strays[task] = task.pack == pack or nil
+        strays[task] = (task.pack == pack and not task.behaviour) or nil
     end
     for _, task in tasks.in_order(strays) do
         tasks.cancel(task)

@@ -8,7 +8,7 @@
 --   body, arguments     for starting it over
 --   due        the tick at which it wakes, or false; -1 less the tick if waking takes more than calling it
 -- and, as they apply: signal and from, awaited, waiters, values (to wake with), held, is_away, is_update,
--- runs_in_pause, pack (the mod that started it, if it belongs to no behaviour).
+-- runs_in_pause, pack (the mod that started it, if it belongs to another behaviour or to none).
 local native: any, core: any, entities: any, behaviours: any = ...
 
 local tasks: any = {}
@@ -315,9 +315,11 @@ function tasks.begin(code: string, body: any, self: any, ...: any): any
         arguments = table.pack(...),
     }
     task.body = if is_script then body else nil
+    if now.group and now.group.name ~= behaviour then
+        task.pack = native.mod_of(now.group.account)
+    end
     if not behaviour then
         local group = now.group and now.group.name
-        task.pack = if caller and caller.pack then caller.pack elseif group then native.mod_of(now.group.account) else nil
         task.runs_in_pause = (if caller then runs_in_pause(caller) else behaviours.runs_in_pause(group)) or nil
     end
     now.task = task
