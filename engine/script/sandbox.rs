@@ -68,23 +68,24 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let order = part!("order", core, entities);
     let loading = part!("loading", core);
     let behaviours = part!("behaviours", core, entities);
-    let calls = part!("calls", core, entities, behaviours);
+    let failures = part!("failures", core, entities, behaviours);
+    let calls = part!("calls", core, entities, behaviours, failures);
     let accounts = part!("accounts", core, behaviours, calls);
     let system = part!("system", core, accounts);
     let edits = part!("edits", core, entities, behaviours);
     let tasks = part!("tasks", core, entities, behaviours);
-    let waking = part!("waking", core, behaviours, calls, tasks);
+    let waking = part!("waking", core, behaviours, calls, tasks, failures);
     part!("timers", core, entities, behaviours, tasks);
     let queues = part!("queues", core, tasks);
     let holdings = part!("holdings", core, entities, tasks, loading, queues);
     let extensions = part!("extensions", core, behaviours, tasks);
     let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions);
     let verify = part!("verify", core, entities, tasks);
-    let persist = part!("persist", core, entities, behaviours, tasks, verify, extensions);
+    let persist = part!("persist", core, entities, behaviours, tasks, verify, failures, extensions);
     let written = part!("globals", core, entities, behaviours, tasks, order, loading, system, accounts);
     let phases = part!(
-        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, accounts,
-        stopping, queues, extensions
+        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, failures,
+        accounts, stopping, queues, extensions
     );
 
     let globals: Table = written.get("values")?;

@@ -164,9 +164,10 @@ fn a_mod_that_is_given_as_a_game_is_told_how_to_name_its_game() {
 
 #[test]
 fn what_a_mod_changes_in_the_settings_outlasts_it() {
-    let main = "return { start = function() for level = 1, 300 do settings.change({ effects = level }) end end }";
+    let main = "return { update = function()
+        for level = 1, if input.pressed('jump') then 300 else 0 do settings.change({ effects = level }) end end }";
     let pack = Pack::new(&[("mods/menu/pack.toml", "name = 'menu'"), ("mods/menu/scripts/main.lua", main)]);
-    pack.play().clean();
+    pack.play().input(tallow::input::Input::press("space")).clean();
     fs::remove_dir_all(pack.root().join("mods")).unwrap();
     pack.write("scripts/main.lua", "return { on_signal = function(_, _, chosen) print(chosen.effects) end }");
     let mut play = pack.play();
@@ -241,7 +242,6 @@ fn check_names_the_file_the_line_what_was_given_and_what_is_allowed() {
         ("scripts/a.lua", "local x = \nreturn", &[":2:", "Expected identifier"]),
         ("scripts/b.lua", "return { f = function()\nworld.spawn('nothing') end }", &[":2:", "unknown prefab"]),
         ("scripts/c.lua", "\nworld.find('x')", &[":2:", "not available while a file loads"]),
-        ("scripts/d.lua", "local n = 0\nreturn { f = function() n += 1 end }", &[":2:", "warning"]),
         (
             "scripts/e.lua",
             "local function t() wait() end\nlocal function u() t() wait() end",

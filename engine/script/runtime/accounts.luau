@@ -113,6 +113,7 @@ function accounts.begin_signal(signal: any)
     native.set_signal(signal and signal.pack, asked ~= nil)
 end
 
+-- `state.printed` has the bytes by which each mod is over its allowance.
 function accounts.print(text: string)
     local pack: string?, is_own_code: boolean = native.payer()
     if pack then

@@ -1,8 +1,8 @@
 --!strict
 -- What the engine calls: the phases of a tick, and the taking in of new code.
 local native: any, core: any, entities: any, behaviours: any, calls: any, edits: any = ...
-local tasks: any, waking: any, order: any, persist: any, loading: any, globals: any = select(7, ...)
-local accounts: any, stopping: any, queues: any, extensions: any = select(13, ...)
+local tasks: any, waking: any, order: any, persist: any, loading: any, globals: any, failures: any = select(7, ...)
+local accounts: any, stopping: any, queues: any, extensions: any = select(14, ...)
 
 local phases: any = {}
 local now: any = core.now
@@ -137,15 +137,16 @@ function phases.end_tick(): boolean
     behaviours.end_tick()
     entities.forget_remains()
     queues.clear_stale()
+    failures.end_tick()
     native.forget_walks()
     local wants_sweep = core.state.wants_sweep == true
     core.state.wants_sweep = nil
     return wants_sweep
 end
 
-function phases.install(modules: any, declared: any, ranks: any, shared: any)
+function phases.install(modules: any, declared: any, ranks: any, versions: any, shared: any)
     loading.use(shared)
-    extensions.install(modules, declared, ranks)
+    extensions.install(modules, declared, ranks, versions)
 end
 
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
@@ -154,6 +155,7 @@ function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: 
     extensions.follow_code(changed)
     local lost = persist.follow_code(packs, is_load, broken)
     edits.follow_code(changed)
+    failures.revive()
     for _, pack in ipairs(packs) do
         local entity = core.state.packs[pack]
         if not entities.classes[entity] then
@@ -167,10 +169,16 @@ function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: 
     return lost
 end
 
-function phases.reloaded(changed: any)
-    calls.broadcast("on_reload", changed)
+-- `new_packs` is the set of those that the state has not met, or nil at the start of a game.
+function phases.reloaded(new_packs: any)
+    local edited = behaviours.take_edited(new_packs or {})
+    if new_packs then
+        calls.broadcast("on_reload", edited)
+    end
     settle()
 end
+
+phases.revive = failures.revive
 
 function phases.migrate(pack: string, version: string, lost: any)
     calls.call(core.state.packs[pack], "migrate", version, lost or {})
