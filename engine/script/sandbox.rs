@@ -54,7 +54,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
                 .set_name(format!("={RUNTIME_CHUNK}{}", $name))
                 .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
                 .set_environment(originals.clone())
-                .call::<Table>((&native, $(&$uses,)*))?
+                .call::<Table>(mlua::Variadic::from_iter([&native, $(&$uses,)*]))?
         };
     }
     let core = part!("core");
