@@ -54,7 +54,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
                 .set_name(format!("={RUNTIME_CHUNK}{}", $name))
                 .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
                 .set_environment(originals.clone())
-                .call::<Table>((&native, $(&$uses,)*))?
+                .call::<Table>(mlua::Variadic::from_iter([&native, $(&$uses,)*]))?
         };
     }
     let core = part!("core");
@@ -67,19 +67,25 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
     let order = part!("order", core, entities);
     let loading = part!("loading", core);
-    let system = part!("system", core);
     let behaviours = part!("behaviours", core, entities);
     let failures = part!("failures", core, entities, behaviours);
     let calls = part!("calls", core, entities, behaviours, failures);
+    let accounts = part!("accounts", core, behaviours, calls);
+    let system = part!("system", core, accounts);
     let edits = part!("edits", core, entities, behaviours);
     let tasks = part!("tasks", core, entities, behaviours);
     let waking = part!("waking", core, behaviours, calls, tasks, failures);
     part!("timers", core, entities, behaviours, tasks);
+    let queues = part!("queues", core, tasks);
+    let holdings = part!("holdings", core, entities, tasks, loading, queues);
+    let extensions = part!("extensions", core, behaviours, tasks);
+    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions);
     let verify = part!("verify", core, entities, tasks);
-    let persist = part!("persist", core, entities, behaviours, tasks, verify, failures);
-    let written = part!("globals", core, entities, behaviours, tasks, order, loading, system);
+    let persist = part!("persist", core, entities, behaviours, tasks, verify, failures, extensions);
+    let written = part!("globals", core, entities, behaviours, tasks, order, loading, system, accounts);
     let phases = part!(
-        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, failures
+        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, failures,
+        accounts, stopping, queues, extensions
     );
 
     let globals: Table = written.get("values")?;
@@ -97,6 +103,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         handle: entities.get("handle")?,
         tags: core.get("tags")?,
         capture: native.get("capture")?,
+        now: core.get("now")?,
         phases,
         persist,
         behaviours,

@@ -14,6 +14,8 @@ use crate::registry::Registry;
 
 /// A save holds the shelves as a component of this name, which no real one can have.
 const SHELVES: &str = "(shelf)";
+/// A save has the entities' owners among its components, under a name that no component can have.
+const OWNERS: &str = "(owner)";
 
 pub(crate) struct Image {
     spawned: u64,
@@ -25,6 +27,7 @@ pub(crate) struct Image {
     declared: BTreeMap<String, Rows>,
     copies: BTreeMap<Entity, Arc<Origin>>,
     shelves: BTreeMap<Entity, Arc<Shelf>>,
+    owners: Vec<(Entity, Arc<str>)>,
 }
 
 #[derive(Clone)]
@@ -83,6 +86,7 @@ impl World {
             declared: self.declared.clone(),
             shelves: self.shelves.clone(),
             copies: self.copies.clone(),
+            owners: self.owners(),
         }
     }
 
@@ -99,7 +103,8 @@ impl World {
             labelled.word(node.parent.map_or(0, |parent| parent.0)).word(node.persistent.into()).0
         });
         let components = Registry::get().components.iter().map(|component| component.access.hash_column(self));
-        entities.chain(components).chain(self.declared.values().map(Rows::hash)).fold(self.spawned, u64::wrapping_add)
+        let declared = self.declared.values().map(Rows::hash);
+        entities.chain(components).chain(declared).chain([self.hash_owners()]).fold(self.spawned, u64::wrapping_add)
     }
 }
 
@@ -130,6 +135,7 @@ impl Image {
             });
             world.set_parent(entity, node.parent)?;
         }
+        self.owners.iter().for_each(|(entity, pack)| world.set_owner(*entity, pack));
         self.columns.iter().for_each(|column| column.restore(&mut world));
         Ok(world)
     }
@@ -140,7 +146,8 @@ impl Image {
         let cells: usize =
             self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
         let columns: usize = self.columns.iter().map(|column| column.weight()).sum();
-        size_of_val(&*self.entities) + nodes + cells + columns + (self.copies.len() + self.shelves.len()) * 24
+        let notes = self.copies.len() + self.shelves.len() + self.owners.len();
+        size_of_val(&*self.entities) + nodes + cells + columns + notes * 24
     }
 
     pub fn to_saved(&self) -> SavedWorld {
@@ -164,6 +171,8 @@ impl Image {
         let components = components.map(|(component, column)| (component.name.to_owned(), column.values()));
         let shelves = self.shelves.iter().map(|(entity, shelf)| (*entity, without_defaults(shelf)));
         let components = components.chain([(SHELVES.to_owned(), shelves.collect())]);
+        let owners = self.owners.iter().map(|(entity, pack)| (*entity, Value::from(&**pack)));
+        let components = components.chain([(OWNERS.to_owned(), owners.collect())]);
         let declared = self.declared.iter().map(|(name, rows)| {
             let values = rows.entities.iter().filter_map(|entity| Some((*entity, rows.read(*entity)?)));
             (name.clone(), (rows.declaration.written.clone(), values.collect()))
@@ -195,6 +204,8 @@ impl Image {
             component.access.decode_column(&values).map_err(|fault| fault.at(component.name))
         });
         let columns = columns.collect::<Result<_, _>>()?;
+        let owners = saved.components.remove(OWNERS).unwrap_or_default();
+        let owners = owners.iter().filter_map(|(entity, pack)| Some((*entity, pack.as_text()?.into()))).collect();
         if let Some(name) = saved.components.keys().next() {
             return Err(Invalid::new(format!("it uses the component \"{name}\", which needs a newer Tallow")));
         }
@@ -213,6 +224,7 @@ impl Image {
             declared: declared.collect::<Result<_, Invalid>>()?,
             copies: saved.copies,
             shelves,
+            owners,
         })
     }
 }

@@ -5,6 +5,7 @@ mod bulk;
 mod component;
 mod declared;
 mod image;
+mod owners;
 mod redeclare;
 mod shelf;
 mod transform;
@@ -66,6 +67,7 @@ pub struct World {
     shelved_children: BTreeSet<(Entity, Entity)>,
     /// What each placed scene and prefab copy was made from, by its root.
     pub(crate) copies: BTreeMap<Entity, Arc<Origin>>,
+    owned: owners::Counts,
     /// Rises when an entity or one of the engine's components comes or goes.
     pub(crate) structure_revision: u64,
     /// Rises when any position is set.
@@ -128,6 +130,7 @@ impl World {
                 tracked.remove(self, entity);
             }
             self.forget_names(entity);
+            self.forget_owner(entity);
             if let Some(slot) = self.slots.remove(&entity) {
                 _ = self.ecs.despawn(slot);
             }

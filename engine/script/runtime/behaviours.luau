@@ -239,7 +239,7 @@ function behaviours.attach(entity: any, name: string, given: any)
     join_class(entity, name)
     for key, default in core.basis.defaults[name] do
         if rawget(entity, key) == nil and given[key] == nil then
-            rawset(entity, key, core.copy(default))
+            rawset(entity, key, core.copy_for(group, default))
         end
     end
     for key, value in next, given do

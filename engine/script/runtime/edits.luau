@@ -169,7 +169,7 @@ function edits.follow_code(changed: any)
         follow_defaults(group)
         -- Going over a limit stalls the game, so that is tried again only once the script itself is edited.
         if group.limit and (changed[group.name] or changed[group.limit]) then
-            group.limit, group.account = nil, native.account(group.name, true)
+            group.limit, group.account = nil, native.account(group.name)
         end
         for _, entity in group.members do
             local flags: any = entity and group.flags[entity]

@@ -1,6 +1,7 @@
 --!strict
 -- Hands the state over for a snapshot and takes it back, and deals with the tasks that could not follow edited code.
 local native: any, core: any, entities: any, behaviours: any, tasks: any, verify: any, failures: any = ...
+local extensions: any = select(8, ...)
 
 local persist: any = {}
 
@@ -27,6 +28,7 @@ function persist.import(state: any, basis: any, alive: any, gone: any, from: str
     core.state, core.basis, stale = state, basis, stale_threads
     behaviours.import()
     tasks.import()
+    extensions.follow_state()
     for _, fault in if from == "reload" then {} else basis.faults do
         -- An error that cost only its call is past, for a player who has loaded.
         if from == "history" or fault.limit or fault.holds_task then
@@ -98,26 +100,6 @@ function persist.follow_code(packs: any, loading: boolean, broken: any): any
     end
     stale, core.basis.waits = {}, waits
     return lost
-end
-
--- A behaviour that went over its memory would keep it, and stall every snapshot: its fields of a megabyte or more
--- go back to their defaults, and so do such variables of its script.
-function behaviours.on_memory_fault(group: any, script: string?)
-    for _, entity in group.members do
-        for key, value in next, (entity or {}) :: any do
-            if native.is_heavy(value) then
-                rawset(entity, key, core.copy(core.basis.defaults[group.name][key]))
-                native.warn(`the field {key} of {entity} was reset, to free its memory`)
-            end
-        end
-        for _, task in tasks.of(entity) do
-            if task.behaviour == group.name and native.is_heavy(task.frame) then
-                tasks.cancel(task)
-            end
-        end
-    end
-    native.reset_heavy_definitions(group.name, script)
-    native.collect()
 end
 
 return persist

@@ -1,0 +1,119 @@
+--!strict
+-- Carries out the verdict on whoever went over a limit: all of a mod, or one of the game's behaviours. It stays stopped
+-- until the script that the fault names is edited.
+local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
+local accounts: any, holdings: any, extensions: any = select(6, ...)
+
+local stopping: any = {}
+
+-- The mods that have been stopped since the queue of signals was taken, whose signals in it are not delivered.
+stopping.silenced = {}
+
+-- The set of the names of a mod's own behaviours.
+local function behaviours_of(pack: string): { [string]: boolean }
+    local own = {}
+    for _, group in behaviours.ordered() do
+        own[group.name] = native.mod_of(group.account) == pack or nil
+    end
+    return own
+end
+
+local function stop_group(group: any, script: string?)
+    group.limit = group.limit or script or group.name
+    for _, member in group.members do
+        if member then
+            behaviours.set_flag(group, member, core.STOPPED, true)
+        end
+    end
+end
+
+local function report(fault: any, stopped: string?, behaviour: string?)
+    local faults = core.basis.faults
+    if native.report(fault, stopped) and #faults < 100 then
+        fault.behaviour = behaviour
+        table.insert(faults, fault)
+    end
+end
+
+local function stop_mod(pack: string, running: any, fault: any)
+    local own = behaviours_of(pack)
+    local names = core.sorted_keys(own)
+    local is_extended = extensions.withdraw(pack, fault.module or `main@{pack}`)[running and running.name] ~= nil
+    -- Any other behaviour that has the mod's code in it would overspend again in every tick.
+    if running and not own[running.name] and not is_extended and fault.cause == "code" then
+        table.insert(names, running.name)
+    end
+    fault.message = `the mod {pack} is stopped: {fault.message}`
+    report(fault, `the mod {pack}`, names[1])
+    for _, name in names do
+        stop_group(behaviours.group(name), fault.module)
+    end
+    -- Its timers and tweens on other packs' entities belong to no behaviour that could hold them.
+    local strays = {}
+    for _, task in core.state.tasks do
+        strays[task] = (task.pack == pack and not task.behaviour) or nil
+    end
+    for _, task in tasks.in_order(strays) do
+        tasks.cancel(task)
+    end
+    stopping.silenced[pack] = true
+    accounts.drop_signals(pack, fault.limit == "signals" or fault.cause == "signal")
+    native.remove_excess(pack, if running then running.account else 0, fault.limit)
+    if fault.limit == "memory" then
+        holdings.free(pack, own, pack)
+        if is_extended then
+            holdings.free(running.name, { [running.name] = true })
+        end
+    end
+end
+
+-- Finds the mod, if any, that made one of the game's behaviours overspend: by spawning most of its entities, or by
+-- extending it and filling something that the game's script does not declare.
+local function trace_cause(group: any, fault: any)
+    local members = core.without_holes(group.members)
+    native.blame_crowd(fault, members)
+    if fault.culprit then
+        -- Their fields would stay readable for a tick, and on the behaviour's account.
+        for _, member in members do
+            local remains = core.state.remains[member]
+            if remains then
+                remains.values = {}
+            end
+        end
+        return
+    end
+    local pack = fault.limit == "memory" and native.pack_of(group.name)
+    local base = pack and not (core.state.withdrawn or {})[pack] and native.extended_by(pack)[group.name]
+    if base then
+        local fields, key = core.member(base, "fields"), holdings.heaviest_field(group.name, { [group.name] = true })
+        if key == nil or type(fields) ~= "table" or rawget(fields, key) == nil then
+            native.blame(fault, pack)
+        end
+    end
+end
+
+-- `group` is the one that was running, if any was.
+function calls.stop_at_limit(group: any, fault: any)
+    if group and not fault.culprit and fault.limit ~= "contacts" then
+        trace_cause(group, fault)
+    end
+    if fault.culprit then
+        stop_mod(fault.culprit, group, fault)
+        return
+    end
+    report(fault, group and group.name, group and group.name)
+    if group then
+        stop_group(group, fault.module)
+    end
+    native.remove_excess(nil, if group then group.account else 0, fault.limit)
+    if group and fault.limit == "memory" then
+        holdings.free(group.name, { [group.name] = true }, nil, fault.module)
+    end
+end
+
+-- Roughly the bytes in a mod's fields and tasks.
+function stopping.weigh(pack: string): number
+    return holdings.weigh(pack, behaviours_of(pack))
+end
+
+return stopping
