@@ -112,12 +112,14 @@ function Entity.__newindex(entity: any, key: any, value: any)
         core.fail("cannot set %s: %s; test `alive` first", core.tostring(key), tostring(entity))
     elseif type(key) ~= "string" then
         core.fail("an entity's fields have names; %s is not one", core.describe(key))
-    elseif class.fields[key] then
-        rawset(entity, key, value)
-    elseif native.keys[key] then
+    elseif not class.fields[key] and native.keys[key] then
         native.set(ids[entity], key, value)
-    elseif CALLBACKS[key] and member_of(class, key) ~= nil then
-        core.fail("cannot set %s of %s: the engine calls the script's own, and would ignore this", key, tostring(entity))
+    elseif not class.fields[key] and CALLBACKS[key] and member_of(class, key) ~= nil then
+        core.fail(
+            "cannot set %s of %s: the engine calls the script's own, and would ignore this",
+            key,
+            tostring(entity)
+        )
     else
         rawset(entity, key, value)
     end

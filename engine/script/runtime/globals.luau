@@ -173,6 +173,8 @@ end
 builtins["(entity)"], builtins["(missing function)"] = methods, Missing
 builtins["(next in order)"], builtins["(next of copy)"] = order.step, order.next_of_copy
 builtins["(next of list)"], builtins["(next of codes)"] = (ipairs({})), (utf8.codes(""))
-builtins["(string)"], builtins["(vector)"] = getmetatable("" :: any), getmetatable(vector.zero :: any)
+for _, sample: any in { "", vector.zero } :: { any } do
+    builtins[`({type(sample)})`] = getmetatable(sample)
+end
 
 return { values = globals, builtins = builtins, after_load = after_load }

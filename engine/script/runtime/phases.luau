@@ -25,16 +25,16 @@ function phases.set_clock(tick: number, dt: number)
     now.tick, now.dt = tick, dt
 end
 
--- A save went well unless `failures` has its slot. The slot "" stands for a load, after which the game goes on as the
+-- A save went well unless `unsaved` has its slot. The slot "" stands for a load, after which the game goes on as the
 -- saved one did.
-local function finish_saves(failures: any)
-    local after_load, is_loaded = globals.after_load, failures[""] ~= nil
+local function finish_saves(unsaved: any)
+    local after_load, is_loaded = globals.after_load, unsaved[""] ~= nil
     after_load.is_first = false
     if is_loaded then
         after_load.tasks, after_load.tick = {}, now.tick
     end
     for _, save in core.state.saving or {} do
-        local why = failures[save.slot]
+        local why = unsaved[save.slot]
         if why then
             table.insert(core.state.signals, { name = "save_failed", data = { slot = save.slot, reason = why } })
         end
@@ -51,9 +51,9 @@ local function finish_saves(failures: any)
     core.state.saving = nil
 end
 
-function phases.update(failures: any, in_pause: boolean)
+function phases.update(unsaved: any, in_pause: boolean)
     accounts.begin_tick()
-    finish_saves(failures)
+    finish_saves(unsaved)
     settle()
     if in_pause then
         waking.pass_paused_tick()

@@ -304,7 +304,9 @@ function tasks.begin(code: string, body: any, self: any, ...: any): any
     local entity = if caller then caller.entity else now.entity
     local behaviour = if caller then caller.behaviour else now.group and now.group.name
     -- A plain `update` can call the waiting one that it wraps.
-    local is_update = now.update and not caller and (body == now.update or (name == "update" and rawequal(self, entity)))
+    local is_update = now.update
+        and not caller
+        and (body == now.update or (name == "update" and rawequal(self, entity)))
     if not is_update and self ~= nil and entities.ids[self] then
         local class = classes[self] or entities.NO_CLASS
         local owner = if is_script then owner_of(class, body, name, script) else owner_of(class, nil, body)
