@@ -14,11 +14,6 @@ pub(crate) struct Owner(pub Arc<str>);
 pub(super) type Counts = BTreeMap<Arc<str>, usize>;
 
 impl World {
-    /// The number of the newest entity, alive or not.
-    pub(crate) fn newest(&self) -> u64 {
-        self.spawned
-    }
-
     pub(crate) fn owner(&self, entity: Entity) -> Option<Arc<str>> {
         self.get::<Owner>(entity).map(|owner| owner.0.clone())
     }
