@@ -66,8 +66,10 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         .for_each(|name: String, it: Function| native.set(name, it))?;
     originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
     let order = part!("order", core, entities);
-    let loading = part!("loading", core);
+    let loading = part!("loading", core, entities);
     let behaviours = part!("behaviours", core, entities);
+    part!("declarations", core, entities, behaviours);
+    part!("attaching", core, entities, behaviours);
     let failures = part!("failures", core, entities, behaviours);
     let calls = part!("calls", core, entities, behaviours, failures);
     let accounts = part!("accounts", core, behaviours, calls);
@@ -150,8 +152,11 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
         }
     })?;
     math.add("randomseed", |_, host, seed: f64| {
-        host.require_play("math.randomseed")
-            .map(|()| host.with(|state| state.random = crate::simulation::Random::new(seed.to_bits())))
+        // A top level runs again at every reload, and must leave the game's numbers as they are.
+        if host.is_playing() {
+            host.with(|state| state.random = crate::simulation::Random::new(seed.to_bits()));
+        }
+        Ok(())
     })?;
 
     let top = Natives { lua, host, table: globals.clone() };

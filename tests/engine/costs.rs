@@ -282,3 +282,25 @@ fn cancelled_timers_take_no_memory() {
     assert_eq!(play.ticks(400).clean().printed(), ["on time"]);
     assert!(play.game.simulation().snapshot().weight() < 200_000);
 }
+
+#[test]
+fn a_leak_into_the_games_own_table_is_taken_out_of_it() {
+    let pack = with_mod(&updating("table.insert(require('bag').items, string.rep('x', 2 ^ 20) .. self.n)"));
+    pack.write("scripts/bag.lua", "return { items = { 'key' } }");
+    let mut play = pack.play();
+    play.ticks(5).eval("table.insert(require('bag').items, 'map')");
+    assert_stopped_alone(play.ticks(20), "memory");
+    assert_eq!(play.eval("table.concat(require('bag').items, ' ')"), "key map");
+}
+
+#[test]
+fn a_leak_in_a_listener_that_the_game_calls_is_the_mods() {
+    let pack = with_mod(
+        "local seen = {}
+        table.insert(require('listeners'), function() table.insert(seen, string.rep('x', 2 ^ 20) .. #seen) end)
+        return { fields = { n = 0 } }",
+    );
+    pack.write("scripts/listeners.lua", "return {}");
+    pack.edit("scripts/guard.lua", "self.steps += 1", "self.steps += 1 for _, it in require('listeners') do it() end");
+    assert_stopped_alone(pack.play().ticks(20), "memory");
+}

@@ -9,6 +9,7 @@ mod content;
 mod costs;
 mod errors;
 mod exporting;
+mod extensions;
 mod failures;
 mod file_names;
 mod fixtures;

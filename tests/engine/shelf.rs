@@ -308,8 +308,8 @@ fn repeated_edits_fill_no_memory_and_spare_what_was_played() {
 
 #[test]
 fn a_joint_comes_back_with_the_rest_that_it_had() {
-    let post = "[entities.post]\nposition = [0, 5, 0]\nbody = { type = 'kinematic' }\n";
-    let door = "[entities.door]\nposition = [2, 5, 0]\nbody = { gravity_scale = 0 }\ncollider = {}\n";
+    let post = "[entities.post]\nposition = [0, 5, 0]\nbody = { kind = 'kinematic' }\n";
+    let door = "[entities.door]\nposition = [2, 5, 0]\nbody = { gravity_scale = 0 }\n";
     let joint = "joint = { kind = 'hinge', to = 'post', axis = [0, 1, 0] }\n";
     let pack = Pack::new(&[(SCENE, &format!("{post}{door}{joint}"))]);
     let played = "world.find('door').rotation = vector.create(0, 40, 0)";

@@ -82,7 +82,8 @@ enum Slot {
 
 /// The digest of its code, its upvalues, and its waits with their slots.
 #[derive(Serialize, Deserialize)]
-pub struct Function(pub u64, Vec<String>, BTreeMap<u32, (u32, Vec<(Slot, u8, u8)>)>);
+pub struct Function(pub u64, Vec<String>, BTreeMap<u32, Wait>);
+type Wait = (u32, Vec<(Slot, u8, u8)>);
 
 #[derive(Serialize, Deserialize)]
 pub struct Source {

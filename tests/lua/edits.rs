@@ -219,3 +219,30 @@ fn a_task_of_format_1_goes_on_after_a_local_is_renamed() {
     let mut play = Play::open(Options { load: Some("kept".to_owned()), saves: Some(pack.root()), ..pack.options() });
     assert_says(&play.ticks(50).clean().printed().join("\n"), &["verse 2 of dusk\t60", "verse 3 of dusk\t90"]);
 }
+
+#[test]
+fn a_list_that_play_has_rearranged_gains_what_an_edit_adds() {
+    let text = "local timers = {}
+        local function add(name) table.insert(timers, { name = name, call = function() return name end, 1, 2, 3 }) end
+        --[[first]] add('a') add('b') add('c') --[[last]]
+        local function take(at) timers[at] = timers[#timers] table.remove(timers) end
+        function Main:start() PLAY end
+        function Main:update()
+            local names = {}
+            for at = 1, #timers do names[at] = timers[at].call() end
+            table.sort(names) print(table.concat(names))
+        end";
+    for (play, expected) in [("take(1) add('p')", "bcnp"), ("take(1)", "bcn"), ("take(3) take(1) add('p')", "bnp")] {
+        for place in ["--[[first]]", "--[[last]]"] {
+            assert_edit(&text.replace("PLAY", play), &[(place, "add('n')")], expected);
+        }
+    }
+}
+
+#[test]
+fn a_long_list_that_play_has_shortened_gets_no_hole_from_an_edit() {
+    let text = "local deck = {} for card = 1, 2000 do deck[card] = card end
+        function Main:start() table.remove(deck) end
+        function Main:update() print(#deck, deck[1999], deck[2000]) end";
+    assert_edit(text, &[("1, 2000", "1, 2001")], "2000\t1999\t2001");
+}

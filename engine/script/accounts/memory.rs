@@ -10,6 +10,7 @@ use mlua::{Function, Lua, Table};
 use super::verdict;
 use crate::script::graph;
 use crate::script::host::Host;
+use crate::script::vm::Value;
 
 pub(super) fn audit_mod(lua: &Lua, host: &Host, pack: &Arc<str>) -> mlua::Result<Option<Table>> {
     let (thresholds, limit) = (&host.accounts.memory, host.meter.memory_limit());
@@ -57,4 +58,30 @@ pub(super) fn reset_definitions(lua: &Lua, host: &Host, pack: Option<&str>, scri
             least(key).is_some_and(|least| graph::weight(context, roots, held, least).is_ok_and(|it| it >= least))
         })
     })
+}
+
+/// Takes what a stopped mod has piled up in other packs' tables out of them. Returns how many tables that was.
+pub(super) fn prune(lua: &Lua, host: &Host, pack: &str) -> mlua::Result<usize> {
+    let limit = host.meter.memory_limit();
+    if host.meter.bytes_of_mod(lua, pack) <= limit / 2 {
+        return Ok(0);
+    }
+    let is_own = Vec::from_iter((0..=u8::MAX).map(|it| host.meter.holder_of(it).is_some_and(|it| it == pack)));
+    host.with_state(lua, (), |context, roots, _| {
+        let is_definition = |value: Value| context.definitions.has(value);
+        let is_made =
+            |value: Value| value.category().is_some_and(|it| is_own[usize::from(it)]) && !is_definition(value);
+        graph::prune(context, roots, &graph::capture(context, roots, &[])?, limit / 8, is_made)
+    })
+}
+
+/// The mod whose own variables and fields hold over half of the limit. They fill on a game behaviour's account when that
+/// calls the mod's functions.
+pub(super) fn find_hoarder(lua: &Lua, host: &Host) -> mlua::Result<Option<Arc<str>>> {
+    for pack in Vec::from_iter(host.accounts.mods.borrow().iter().cloned()) {
+        if weigh(lua, host, &pack)? > host.meter.bytes_of_mod(lua, &pack) + host.meter.memory_limit() / 2 {
+            return Ok(Some(pack));
+        }
+    }
+    Ok(None)
 }

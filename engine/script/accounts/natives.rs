@@ -67,6 +67,11 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         let category = vm::with_heap(lua, value, |call| Ok(call.argument(0).category()))?;
         Ok(category.and_then(|category| host.meter.holder_of(category)))
     })?;
+    natives.add("prune", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
+    natives.add("blame_hoarder", |lua, host, fault: Table| {
+        let pack = memory::find_hoarder(lua, host)?;
+        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Entity }))
+    })?;
     natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {
         memory::reset_definitions(lua, host, pack.as_deref(), &scripts)
     })

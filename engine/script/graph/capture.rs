@@ -61,8 +61,11 @@ pub struct Capture<'c, 'h> {
     /// The nodes that are yet to be read.
     pending: Vec<u32>,
     /// The cells of each call, by thread and depth. Only those that some closure reaches are kept.
-    open_cells: Vec<(usize, usize, Vec<(u8, vm::Cell<'h>)>)>,
+    open_cells: Vec<(usize, usize, Cells<'h>)>,
 }
+
+/// By register.
+type Cells<'h> = Vec<(u8, vm::Cell<'h>)>;
 
 /// The entities' fields, what play has changed in the definitions, the shelf, and all that these and `roots` reach.
 pub fn capture<'c, 'h>(context: Context<'c>, roots: Roots<'h>, of: &[Value<'h>]) -> Result<Capture<'c, 'h>, Misfit> {

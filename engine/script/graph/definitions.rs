@@ -165,6 +165,10 @@ impl Definitions {
         self.by_identity.get(&identity).copied()
     }
 
+    pub fn has(&self, value: Value) -> bool {
+        value.identity().is_some_and(|identity| self.by_identity.contains_key(&identity))
+    }
+
     pub(super) fn file(&self, key: &str) -> Option<&File> {
         self.files.iter().find(|file| file.source.text.key == key)
     }

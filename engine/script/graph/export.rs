@@ -20,6 +20,7 @@ const MAGIC: [u8; 2] = [0, 255];
 
 /// For [`Copies::Small`]: the most entries of a table, and of all that is below one of them; the longest text.
 const SMALL_TABLE: usize = 256;
+const MERGED_LIST: usize = 1024;
 const SMALL_ENTRY: usize = 24;
 const SMALL_TEXT: usize = 64 << 10;
 
@@ -248,11 +249,16 @@ impl Export<'_> {
         let mut changes = indexmap::IndexMap::<Item, Item>::from_iter(changed.iter().flat_map(Table::entries));
         let is_small = is_near && original.entries().nth(SMALL_TABLE).is_none();
         let (mut baseline, mut now) = (Table { is_frozen: original.is_frozen, ..Table::default() }, Table::default());
+        // To merge a list that play has rearranged with an edit of it takes all of its items.
+        let length = original.list().len();
+        let is_item = |key: Item| key.index().is_some_and(|index| index < length);
+        let is_rearranged = length <= MERGED_LIST && changes.keys().copied().any(is_item);
         if self.copies == Copies::All || is_small || changed.is_some() {
             for (key, value) in original.entries() {
                 let change = self.known(key).and_then(|key| changes.swap_remove(&key));
                 let is_method = self.definitions.graph.text(key).is_some_and(|key| key.starts_with(b"__"));
-                if change.is_some() || self.copies == Copies::All || (is_small && (is_method || self.is_light(value))) {
+                let is_needed = change.is_some() || (is_rearranged && is_item(key));
+                if is_needed || self.copies == Copies::All || (is_small && (is_method || self.is_light(value))) {
                     let (key, value) = (self.lift(key), self.lift(value));
                     baseline.add(key, value);
                     now.add(key, change.unwrap_or(value));

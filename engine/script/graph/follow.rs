@@ -29,13 +29,16 @@ pub struct Stale {
 /// A source, and a place in its outline.
 pub type Code = (Arc<Source>, usize);
 
+type Matches = Vec<Option<usize>>;
+type Planned = Result<Rc<Move>, String>;
+
 /// What is worked out once for all the closures and calls of a function.
 pub struct Following<'f> {
     compile: Compile<'f>,
     /// For each of the portable sources: itself, and each function's match in the script as it is now.
-    sources: Vec<Option<(Arc<Source>, Vec<Option<usize>>)>>,
+    sources: Vec<Option<(Arc<Source>, Matches)>>,
     /// By source, function and `pc`, and the `id` of the source to go on in.
-    moves: FxHashMap<(u32, u32, u32, usize), Result<Rc<Move>, String>>,
+    moves: FxHashMap<(u32, u32, u32, usize), Planned>,
     pub stale: Vec<Stale>,
 }
 

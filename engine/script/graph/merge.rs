@@ -2,7 +2,7 @@
 //! has changed stays, and all else is the new file's.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::import::Import;
 use super::{Item, Table};
@@ -39,7 +39,7 @@ impl Import<'_> {
         })
     }
 
-    /// Where both have added to a list or taken from it, its keys mean nothing: the file's items are replaced by its
+    /// Where a list's items have come, gone or moved, its keys mean nothing: the file's items are replaced by its
     /// new ones, and those that play has added come after them.
     fn merge_list(
         &mut self,
@@ -55,7 +55,8 @@ impl Import<'_> {
         let has_hole = (played..length).take(1 << 26).any(|index| is_there(&index));
         let is_whole = was.list().len() == length;
         let is_appended = places.all(|index| index >= length);
-        if played == length || has_hole || (!is_whole && (!is_appended || new.len() == length)) {
+        let is_untouched = played == length && is_appended;
+        if is_untouched || has_hole || (!is_whole && (new.len() == length || (!is_appended && played >= length))) {
             return Ok(());
         }
         let new = Vec::from_iter(new.iter().map(|item| self.lift(*item)));
@@ -63,10 +64,18 @@ impl Import<'_> {
             |changed: &IndexMap<Item, Item>| Vec::from_iter((length..played).map(|it| changed[&Item::place(it)]));
         let merged = if is_appended {
             [new.clone(), added(changed)].concat()
-        } else {
+        } else if is_whole {
             let old = self.items(was.list())?;
             let live = (0..played).map(|index| changed.get(&Item::place(index)).copied().unwrap_or_else(|| old[index]));
-            replace_items(&old, Vec::from_iter(live), &new)
+            let live = Vec::from_iter(live);
+            if played == length && !has_moved(&old, &live) && !has_moved(&old, &new) {
+                return Ok(());
+            }
+            replace_items(&old, live, &new)
+        } else {
+            // Too long to have been kept whole, so the edit is taken to be at its end.
+            let live = (0..played).filter_map(|index| changed.get(&Item::place(index)).or(new.get(index)));
+            live.chain(new.iter().skip(length)).copied().collect()
         };
         changed.retain(|key, _| key.index().is_none_or(|index| index >= played.max(length)));
         for index in 0..merged.len().max(new.len()) {
@@ -76,6 +85,12 @@ impl Import<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether an object of `old` has another place in `later`.
+fn has_moved(old: &[Item], later: &[Item]) -> bool {
+    let objects = FxHashSet::from_iter(old.iter().filter(|item| item.node().is_some()));
+    later.iter().enumerate().any(|(index, item)| old.get(index) != Some(item) && objects.contains(item))
 }
 
 /// `live` without the items that `new` has dropped from `old`, and with those that it has gained.

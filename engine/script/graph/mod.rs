@@ -25,6 +25,7 @@ mod hash;
 mod import;
 mod merge;
 mod names;
+mod prune;
 mod slots;
 mod weak;
 
@@ -40,6 +41,7 @@ pub(super) use export::{Copies, Portable};
 pub(super) use follow::Stale;
 pub(super) use format1::revive_task;
 pub(super) use import::import;
+pub(super) use prune::prune;
 pub(super) use weak::sweep;
 
 use super::source::Source;

@@ -125,7 +125,8 @@ impl Attempt {
             let fingerprint =
                 || crate::script::vm::with_heap(lua, &owned, |call| Ok(Owners::fingerprint(call.table(0)?, count)));
             let (before, module) = (fingerprint()?, version(lua, host, script));
-            if !module.as_deref().is_some_and(looks_like_behaviour) && fingerprint()? != before {
+            let is_meant = |it: &Module| looks_like_behaviour(it) || it.needs.iter().any(|(_, is_below)| *is_below);
+            if !module.as_deref().is_some_and(is_meant) && fingerprint()? != before {
                 host.loading(|attempt| attempt.intruders.push(script.key()));
             }
         }
@@ -160,6 +161,12 @@ impl Attempt {
     pub(super) fn take_running(&mut self) -> (Vec<(Rc<Module>, bool)>, LuaValue, LuaValue) {
         let take = |it: &mut Running| (std::mem::take(&mut it.needs), it.base.clone(), it.scope.clone());
         self.running.last_mut().map(take).unwrap_or_default()
+    }
+
+    /// Whether some lower pack's version of a script has returned a table.
+    pub(super) fn replaces_table(&self, script: &Script) -> bool {
+        let below = self.plan.scripts.get(&script.name).into_iter().flatten().take_while(|it| it.pack != script.pack);
+        below.filter_map(|it| self.done.get(&it.key())?.as_ref()).any(|module| module.value.is_table())
     }
 
     pub fn set_scope(&mut self, scope: LuaValue) {

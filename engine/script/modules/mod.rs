@@ -196,7 +196,8 @@ impl Load {
         };
         let all_present = Vec::from_iter(self.plan.scripts.values().flatten().map(|script| script.key()));
         // To blame are first a script's own text, then those that it requires, and last any that shares its globals.
-        let rounds: [&dyn Fn(&Failure) -> Vec<Key>; 4] = [
+        type Round<'r> = &'r dyn Fn(&Failure) -> Vec<Key>;
+        let rounds: [Round; 4] = [
             &|failure| Vec::from_iter((!failure.is_inherited).then(|| failure.script.key())),
             &|failure| vec![failure.script.key()],
             &needed,
@@ -314,5 +315,5 @@ pub(super) fn extend(lua: &Lua, host: &Host, name: String) -> mlua::Result<(Tabl
         return Err(refuse("extend belongs at the top of a file"));
     }
     let base = attempt::fetch(lua, host, &name, true, false)?.unwrap_or_default();
-    Ok((host.runtime().loading.get::<Function>("derive")?.call(&base)?, base))
+    host.runtime().loading.get::<Function>("derive")?.call(base)
 }

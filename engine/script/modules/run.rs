@@ -62,6 +62,11 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<R
     let chunk = source::instantiate(lua, host, &source, &globals).map_err(broken)?;
     let value: LuaValue = guarded(lua, host, script, chunk, script.module_name()).map_err(fail)?;
     let (needs, base, scope) = host.loading(|attempt| attempt.take_running());
+    let replaces_table = || host.loading(|attempt| attempt.replaces_table(script));
+    if value.is_nil() && host.accounts.mod_named(&script.pack).is_some() && replaces_table() {
+        let problem = Problem::error("it must end by returning a table, as the script that it replaces does");
+        return Err(fail((problem.at(script.location(script.text.lines().count() as u32)), Cause::Error)));
+    }
     if base.is_table() {
         guarded::<()>(lua, host, script, helper("inherit_fields")?, (&value, base)).map_err(fail)?;
     }

@@ -92,8 +92,8 @@ impl Outline {
         for (index, parent) in self.functions.iter().enumerate() {
             let Some(counterpart) = matches[index] else { continue };
             let (mut olds, mut news) = (parent.children.clone(), new.functions[counterpart].children.clone());
-            let rounds: [fn(&Function) -> (&str, u64); 3] =
-                [|it| (&it.label, it.digest), |it| (&it.label, 0), |it| ("", it.digest)];
+            type Round = fn(&Function) -> (&str, u64);
+            let rounds: [Round; 3] = [|it| (&it.label, it.digest), |it| (&it.label, 0), |it| ("", it.digest)];
             for key in rounds {
                 let keys =
                     [(self, &olds), (new, &news)].map(|(of, all)| all.iter().map(move |it| key(&of.functions[*it])));

@@ -59,7 +59,7 @@ function accounts.send(signal: any)
 end
 
 function accounts.send_for_engine(signal: any)
-    if signal.from and WIDGET_SIGNALS[signal.name] and signal.from.widget then
+    if signal.from and WIDGET_SIGNALS[signal.name :: any] and signal.from.widget then
         signal.asked = 2
     end
     table.insert(core.state.signals, signal)

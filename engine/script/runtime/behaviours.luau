@@ -4,17 +4,8 @@
 local native: any, core: any, entities: any = ...
 
 local behaviours: any = {}
-local now: any, classes: any, methods: any = core.now, entities.classes, entities.methods
-local NEW: number, PAUSED: number, STOPPED: number = core.NEW, core.PAUSED, core.STOPPED
-
--- Stand-ins for a default that Lua cannot write: they tell scene files what the field holds.
-behaviours.field = table.freeze({
-    entity = table.freeze({}),
-    entities = table.freeze({}),
-    vectors = table.freeze({}),
-    any = table.freeze({}),
-})
-local field: any = behaviours.field
+local classes: any = entities.classes
+local NEW: number, STOPPED: number = core.NEW, core.STOPPED
 
 -- By name: each script's table, what that declared as its file loaded, and its place in the order of calls.
 local modules: any, declared: any, ranks: any = {}, {}, {}
@@ -146,6 +137,10 @@ function behaviours.take_edited(new_packs: any): any
     end
     core.basis.versions = table.clone(versions)
     return edited
+end
+
+function behaviours.has_field(name: string, key: any): boolean
+    return declared[name].fields[key] ~= nil
 end
 
 function behaviours.runs_in_pause(name: any): boolean
@@ -383,38 +378,6 @@ function behaviours.import()
     sort_groups()
 end
 
--- What a script declares. Returns that for `install`; then, for scenes and prefabs to be checked against, an example
--- of each field, its other names, and the shared ones.
-function behaviours.declarations(module: any, an_entity: any): (any, any, { string }, any)
-    local examples, members = {}, {}
-    local stand_ins: any = {
-        [field.entity] = an_entity,
-        [field.entities] = { an_entity },
-        [field.vectors] = { vector.zero },
-    }
-    local fields, order = core.member(module, "fields") or {}, core.member(module, "order") or 0
-    local runs_in_pause = core.member(module, "runs_in_pause") or false
-    core.expect(type(fields) == "table", "fields", "a table of defaults", fields)
-    core.expect(type(order) == "number", "order", "a number", order)
-    core.expect(type(runs_in_pause) == "boolean", "runs_in_pause", "true or false", runs_in_pause)
-    local own: any = { fields = {}, defaults = {}, order = order, runs_in_pause = runs_in_pause }
-    for name, default in next, fields do
-        core.expect(type(name) == "string", "fields", "names with their defaults, as { speed = 1 }", default)
-        local is_any = rawequal(default, field.any)
-        own.fields[name] = true
-        own.defaults[name] = if is_any or rawequal(default, field.entity) then nil else core.copy(default)
-        examples[name] = if is_any then {} else { stand_ins[default] or default }
-    end
-    for name, value in next, module do
-        if entities.CALLBACKS[name] then
-            core.expect(type(value) == "function", name, "a function", value)
-        elseif type(name) == "string" and not entities.DECLARATIONS[name] and string.sub(name, 1, 2) ~= "__" then
-            table.insert(members, name)
-        end
-    end
-    return own, examples, members, core.member(module, "shared") or {}
-end
-
 -- The entities in play that have a behaviour, in the order attached, with `false` in the place of any other.
 function behaviours.members(name: string): { any }
     local group = groups[name]
@@ -426,53 +389,6 @@ function behaviours.members(name: string): { any }
         end
     end
     return members
-end
-
--- The group of one of the entity's behaviours; with no name, of the one that is running.
-local function own_group(entity: any, name: string?, method: string): any
-    entities.check(entity, method)
-    local running: any = if now.task then groups[(now.task :: any).behaviour] else now.group
-    local group: any = if name then groups[native.behaviour(name)] else running
-    core.expect(name or (group and group.slots[entity]), method, "the name of a behaviour", name)
-    return group and group.slots[entity] and group
-end
-
-function methods.attach(entity: any, name: string, given: any?)
-    entities.check(entity, "attach")
-    local known = native.behaviour(name)
-    core.expect(type(given or {}) == "table", "attach", "a table of fields", given)
-    for key in next, given or {} do
-        if not declared[known].fields[key] then
-            core.fail("attach: %s has no field %s", known, core.describe(key))
-        end
-    end
-    behaviours.attach(entity, known, given or {})
-end
-
-function methods.detach(entity: any, name: string?)
-    local group = own_group(entity, name, "detach")
-    if group then
-        behaviours.detach(entity, group.name)
-    end
-end
-
-function methods.pause(entity: any, name: string?)
-    local group = own_group(entity, name, "pause")
-    if group then
-        set_flag(group, entity, PAUSED, true)
-    end
-end
-
-function methods.resume(entity: any, name: string?)
-    local group = own_group(entity, name, "resume")
-    if group then
-        set_flag(group, entity, PAUSED, false)
-    end
-end
-
-function methods.has_behaviour(entity: any, name: string): boolean
-    core.expect(type(name) == "string", "has_behaviour", "a script's name", name)
-    return table.find((classes[entity] or entities.NO_CLASS).names, string.lower(name)) ~= nil
 end
 
 return behaviours

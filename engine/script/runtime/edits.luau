@@ -39,7 +39,7 @@ local function follow(entity: any, holder: any, key: any, old: any, new: any, ou
         and core.is_copied(old)
         and core.is_copied(new)
         and rawlen(old) + rawlen(new) == 0
-        and not table.isfrozen(value)
+        and not table.isfrozen(value :: any)
         and (rawequal(getmetatable(old), getmetatable(new)) or not core.equal(value, old))
     -- A default can hold itself.
     if not is_keyed or (depth or 0) >= 8 then

@@ -57,7 +57,7 @@ function extensions.withdraw(pack: string, script: string): any
                 table.insert(core.state.starting, { entity, name })
             end
             for _, task in tasks.of(entity) do
-                if task.held and task.behaviour == name and string.match(task.code, "^[^:]*") == pack then
+                if task.held and task.behaviour == name and string.match(task.code :: any, "^[^:]*") == pack then
                     tasks.cancel(task)
                 end
             end

@@ -20,7 +20,8 @@ end
 
 -- Notes the code that a fault was in.
 function failures.of(behaviour: string | false, fault: any): Failure
-    return { script = fault.module or false, version = version_of(behaviour, fault.module or false) }
+    local script: any = fault.module or false
+    return { script = script, version = version_of(behaviour, script) }
 end
 
 function failures.is_edited(behaviour: string | false, failure: Failure): boolean
@@ -33,7 +34,7 @@ local failing_now = 0
 function failures.count(group: any, entity: any, fault: any)
     core.state.failing = core.state.failing or {}
     local key = `{entities.ids[entity]} {group.name}`
-    local streak = core.state.failing[key] or { ticks = 0, last = -1 }
+    local streak: any = core.state.failing[key] or { ticks = 0, last = -1 }
     core.state.failing[key] = streak
     if streak.last ~= now.tick then
         streak.ticks, streak.last = streak.ticks + 1, now.tick

@@ -128,7 +128,7 @@ local function repeats_quit(): boolean
     while task and not after_load.tasks[task.handle.id] do
         task = task.waiters and task.waiters[1]
     end
-    local is_soon = task and (now.tick - after_load.tick) * now.dt <= QUIT_SECONDS
+    local is_soon = task ~= nil and task ~= false and (now.tick - after_load.tick) * now.dt <= QUIT_SECONDS
     return (after_load.is_first or is_soon) and not globals.input.pressed_key
 end
 

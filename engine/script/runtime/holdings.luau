@@ -46,11 +46,11 @@ local function find(holder: string, own: any): ({ Holding }, number)
         if not seen[value] then
             seen[value], holding.bytes, holding.place = true, native.weigh(value), #found
             total += holding.bytes
-            table.insert(found, holding)
+            found[#found + 1] = holding
         end
     end
     for entity in entities.classes do
-        for key, value in next, entity do
+        for key, value in next, entity :: any do
             if not IS_WEIGHTLESS[type(value)] then
                 local is_own, behaviour = owns_field(holder, own, entity, key, value)
                 if is_own then
@@ -116,6 +116,10 @@ function holdings.free(holder: string, own: any, pack: string?, script: string?)
     end
     queues.clear_stale()
     native.collect()
+    if pack and native.prune(pack) > 0 then
+        native.warn(`what {pack} had piled up in other packs' tables was taken out, to free its memory`)
+        native.collect()
+    end
 end
 
 return holdings

@@ -3,7 +3,7 @@
 --
 -- A script looks a global up among its own, then the engine's, then in `_G`, and assigns it in `_G`. It has one of its
 -- own where it assigns one of the engine's names, or where the top levels of two files define the same name.
-local native: any, core: any = ...
+local native: any, core: any, entities: any = ...
 
 local loading: any = {}
 local call: any = native.call_unyielding
@@ -48,13 +48,13 @@ function Foreign.__newindex(own: any, name: any, value: any)
     (rawget(own, 1) :: any)[name] = value
 end
 
-loading.builtins = { ["(globals)"] = table.freeze(Globals), ["(foreign globals)"] = table.freeze(Foreign) }
+loading.builtins = { ["(globals)"] = table.freeze(Globals :: {}), ["(foreign globals)"] = table.freeze(Foreign :: {}) }
 
 function loading.publish(globals: any)
     for name, value in next, globals do
         engine[name] = value
     end
-    table.freeze(setmetatable(engine, to_shared))
+    table.freeze((setmetatable(engine, to_shared) :: any) :: {})
     to_shared.__metatable = "globals"
 end
 
@@ -118,11 +118,11 @@ function loading.require(name: string): any
 end
 
 local function read_all(reader: any): string
-    local pieces, length = {}, 0
+    local pieces: { string }, length = {}, 0
     repeat
-        local piece = call(reader) or ""
+        local piece: any = call(reader) or ""
         core.expect(type(piece) == "string", "load", "a function that gives text", piece)
-        table.insert(pieces, piece)
+        pieces[#pieces + 1] = piece
         length += #piece
     until piece == "" or length > MAX_TEXT
     return table.concat(pieces)
@@ -141,19 +141,34 @@ function loading.loadstring(text: string, name: string?): (any, string?)
     return loading.load(text, name)
 end
 
--- A script's own copy of another, to change. Its `fields` can be added to, or replaced: they are merged later.
-function loading.derive(base: any): any
+local function is_behaviour(module: any): boolean
+    for key in next, entities.CALLBACKS do
+        if rawget(module, key) ~= nil then
+            return true
+        end
+    end
+    return rawget(module, "fields") ~= nil
+end
+
+-- Returns the table to change, and the one to call. A library is changed in place, since its own functions and objects
+-- hold it. A behaviour is copied, so that it can run without the mod. The copy's `fields` can be added to, or replaced:
+-- they are merged later.
+function loading.derive(base: any): (any, any)
     core.expect(type(base) == "table", "extend", "a script that returns a table", base)
     local derived = table.clone(base)
+    if not is_behaviour(base) and not table.isfrozen(base) then
+        return base, derived
+    end
     derived.fields, derived.shared = table.clone(base.fields or {}), base.shared and table.clone(base.shared)
-    return derived
+    return derived, base
 end
 
 -- Gives a script that extends another the fields of that one which it lacks.
 function loading.inherit_fields(module: any, base: any)
-    local fields = type(module) == "table" and rawget(module, "fields")
-    if type(fields) == "table" and not table.isfrozen(fields) then
-        for name, default in next, rawget(base, "fields") or {} do
+    local found = type(module) == "table" and rawget(module, "fields")
+    if type(found) == "table" and not table.isfrozen(found) then
+        local fields: { [any]: any } = found :: any
+        for name, default in next, (rawget(base, "fields") or {}) :: any do
             rawset(fields, name, if rawget(fields, name) == nil then default else rawget(fields, name))
         end
     end

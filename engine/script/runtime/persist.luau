@@ -75,6 +75,10 @@ end
 -- Brings the waiting tasks in line with the code just installed. Returns those that were cancelled, by pack.
 function persist.follow_code(packs: any, loading: boolean, broken: any): any
     local lost, codes, waits = {}, {}, {}
+    tasks.is_a_pack_away = false
+    for pack in core.state.packs do
+        tasks.is_a_pack_away = tasks.is_a_pack_away or not packs[pack]
+    end
     for _, id in core.sorted_keys(core.state.tasks) do
         local task = core.state.tasks[id]
         local pack, script, name = string.match(task and task.code or "", "^([^:]*):([^:]*):(.*)")

@@ -38,7 +38,7 @@ local function finish_saves(unsaved: any)
         if why then
             table.insert(core.state.signals, { name = "save_failed", data = { slot = save.slot, reason = why } })
         end
-        local waiting = is_loaded and table.clone(save.task.waiters or {}) or {}
+        local waiting: { any } = if is_loaded then table.clone((save.task.waiters or {}) :: any) else {}
         for _, task in ipairs(waiting) do
             after_load.tasks[task.handle.id], after_load.is_first = true, true
             table.move(task.waiters or {}, 1, #(task.waiters or {}), #waiting + 1, waiting)

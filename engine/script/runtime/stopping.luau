@@ -11,7 +11,7 @@ stopping.silenced = {}
 
 -- The set of the names of a mod's own behaviours.
 local function behaviours_of(pack: string): { [string]: boolean }
-    local own = {}
+    local own: any = {}
     for _, group in behaviours.ordered() do
         own[group.name] = native.mod_of(group.account) == pack or nil
     end
@@ -67,8 +67,8 @@ local function stop_mod(pack: string, running: any, fault: any)
     end
 end
 
--- Finds the mod, if any, that made one of the game's behaviours overspend: by spawning most of its entities, or by
--- extending it and filling something that the game's script does not declare.
+-- Finds the mod, if any, that made one of the game's behaviours overspend: by spawning most of its entities, by
+-- extending it and filling something that the game's script does not declare, or by filling its own variables when called.
 local function trace_cause(group: any, fault: any)
     local members = core.without_holes(group.members)
     native.blame_crowd(fault, members)
@@ -89,6 +89,9 @@ local function trace_cause(group: any, fault: any)
         if key == nil or type(fields) ~= "table" or rawget(fields, key) == nil then
             native.blame(fault, pack)
         end
+    end
+    if fault.limit == "memory" and not fault.culprit then
+        native.blame_hoarder(fault)
     end
 end
 

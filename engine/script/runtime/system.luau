@@ -14,8 +14,8 @@ function system.os.time(date: any): number
 end
 
 function system.os.date(format: string?, time: number?): any
-    local in_utc = string.gsub(format or "%c", "^!*", "!", 1)
-    return os.date(in_utc, time or system.os.time())
+    local in_utc: any = string.gsub(format or "%c", "^!*", "!", 1)
+    return (os.date :: any)(in_utc, time or system.os.time())
 end
 
 function system.os.getenv(): string?
@@ -35,7 +35,7 @@ end
 
 function output.flush() end
 
-system.io.stdout, system.io.stderr, system.io.flush = table.freeze(output), output, output.flush
+system.io.stdout, system.io.stderr, system.io.flush = table.freeze(output :: {}), output, output.flush
 
 function system.io.type(file: any): string?
     return if rawequal(file, output) then "file" else nil

@@ -326,7 +326,7 @@ function tasks.begin(code: string, body: any, self: any, ...: any): any
     }
     task.body = if is_script then body else nil
     if now.group and now.group.name ~= behaviour then
-        task.pack = native.mod_of(now.group.account)
+        task.pack = native.mod_of((now.group :: any).account)
     end
     if not behaviour then
         local group = now.group and now.group.name

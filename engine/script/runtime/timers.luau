@@ -19,6 +19,10 @@ function tasks.built_in.timer(frame: any, given: any): (number, any)
         local call = frame.call
         if type(call[2]) == "string" then
             local method = call[1][call[2]]
+            if method == nil and tasks.is_a_pack_away then
+                -- The method may be that pack's, and come back with it.
+                return tasks.next_round(frame)
+            end
             core.expect(type(method) == "function", `the timer for {call[2]}`, "a method of that name", method)
             method(call[1], table.unpack(call, 5, call.n))
         else

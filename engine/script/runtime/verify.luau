@@ -83,7 +83,7 @@ local function verify_shelves(seen: any, state: any, basis: any)
     for entity, shelf in basis.shelf or {} do
         need(entities.classes[entity] and claim(seen, shelf), "shelves")
         local names: any = {}
-        local function is_shelved(it: any): boolean
+        local function is_shelved(it: any): boolean?
             local group = claim(seen, it) and is_name(it.name) and mark(names, it.name) and state.groups[it.name]
             local flags = group and group.flags[entity]
             return flags and bit32.btest(flags, core.SHELVED) and claim(seen, it.fields) and claim(seen, it.given)

@@ -16,7 +16,7 @@ local function fail(task: any, values: any, fault: any)
     local given = now.values or values or { n = 0 }
     now.values = false
     local chain, top = { task }, task
-    local function is_part(waiter: any): boolean
+    local function is_part(waiter: any): boolean?
         return waiter and not waiter.catching and (pack_of(top) or pack_of(waiter)) == pack_of(waiter)
     end
     while top.waiters and is_part(top.waiters[1]) do
