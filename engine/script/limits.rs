@@ -31,6 +31,9 @@ const SPARE_MOD_CATEGORIES: usize = 32;
 /// A mod may take one part in this many of the time limit in every tick. What it takes beyond that adds up.
 const STEADY_SHARE: f64 = 10.0;
 
+/// The least growth of memory between two samples that says anything of its cause.
+const SPURT: usize = 256 << 10;
+
 /// What one behaviour costs.
 #[derive(Clone, Debug)]
 pub struct Cost {
@@ -54,6 +57,8 @@ struct Account {
     /// By the clock, in this tick.
     spent: Duration,
     average: f64,
+    /// The spurts of memory that samples have seen on it, by the mod whose function was running.
+    spurts: BTreeMap<Option<Arc<str>>, usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +81,8 @@ pub(super) struct Meter {
     /// The time that each mod has taken beyond its steady share.
     debts: RefCell<BTreeMap<Arc<str>, Duration>>,
     last_sample: Cell<Option<ThreadTime>>,
+    /// What was on the paying account at the last sample, or else as the call began.
+    last_bytes: Cell<usize>,
     /// Seconds and bytes.
     limits: Cell<(f64, usize)>,
     /// The fault of the running code, once it is over a limit. It stands until that code has returned.
@@ -221,7 +228,8 @@ impl Meter {
         let billed = self.sender.get().filter(|_| self.mod_of(own).is_none()).unwrap_or(own);
         let category = self.category(billed);
         self.ran.set(true);
-        self.running.set(Some(Running { own, billed, since: Instant::now(), bytes: bytes_in(lua, category) }));
+        self.last_bytes.set(bytes_in(lua, category));
+        self.running.set(Some(Running { own, billed, since: Instant::now(), bytes: self.last_bytes.get() }));
         bill_memory_to(lua, category);
     }
 
@@ -275,6 +283,24 @@ impl Meter {
 
     pub fn take_overrun(&self) -> bool {
         self.overrun.take()
+    }
+
+    /// A mod's function that the game calls allocates on the game's account, so samples note who is running as it fills.
+    fn sample_growth(&self, lua: &Lua, host: &Host) -> Option<()> {
+        let billed = self.running.get().filter(|_| host.accounts.has_mods())?.billed;
+        let bytes =
+            bytes_in(lua, self.accounts.try_borrow().ok()?.get(billed).filter(|it| it.pack.is_none())?.category);
+        let growth = bytes.checked_sub(self.last_bytes.replace(bytes)).filter(|growth| *growth >= SPURT)?;
+        let pack = accounts::payer(lua, host).filter(|payer| payer.cause == Cause::Code).map(|payer| payer.pack);
+        *self.accounts.try_borrow_mut().ok()?[billed].spurts.entry(pack).or_default() += growth;
+        Some(())
+    }
+
+    /// The mod that was running for most of an account's spurts.
+    pub fn take_suspect(&self, account: usize) -> Option<Arc<str>> {
+        let spurts = std::mem::take(&mut self.accounts.borrow_mut().get_mut(account)?.spurts);
+        let total: usize = spurts.values().sum();
+        spurts.into_iter().find(|(_, bytes)| *bytes > total / 2)?.0
     }
 
     /// Takes a sample. Returns the limit that the running code is over, with a message.
@@ -334,6 +360,7 @@ impl Watchdog {
         lua.set_interrupt(move |lua| {
             let over = if host.meter.is_condemned() { None } else { host.meter.sample(lua) };
             if over.is_none() && !host.meter.is_condemned() {
+                host.meter.sample_growth(lua, &host);
                 interrupt.store(std::ptr::null_mut(), Relaxed);
                 return Ok(VmState::Continue);
             }

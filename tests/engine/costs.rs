@@ -290,7 +290,7 @@ fn a_leak_into_the_games_own_table_is_taken_out_of_it() {
     let mut play = pack.play();
     play.ticks(5).eval("table.insert(require('bag').items, 'map')");
     assert_stopped_alone(play.ticks(20), "memory");
-    assert_eq!(play.eval("table.concat(require('bag').items, ' ')"), "key map");
+    assert_eq!(play.eval("table.concat(require('bag').items, ' ')"), "\"key map\"");
 }
 
 #[test]
@@ -303,4 +303,23 @@ fn a_leak_in_a_listener_that_the_game_calls_is_the_mods() {
     pack.write("scripts/listeners.lua", "return {}");
     pack.edit("scripts/guard.lua", "self.steps += 1", "self.steps += 1 for _, it in require('listeners') do it() end");
     assert_stopped_alone(pack.play().ticks(20), "memory");
+}
+
+#[test]
+fn a_listener_that_hangs_is_withheld_until_it_is_mended() {
+    let pack = with_mod(
+        "local function listen() while true do end end
+        table.insert(require('listeners'), listen)
+        return { fields = { n = 0 }, start = function() table.insert(require('listeners'), function() listen() end) end }",
+    );
+    pack.write("pack.toml", "name = 'game'\nscript_seconds = 0.2");
+    pack.write("scripts/listeners.lua", "return {}");
+    pack.edit("scripts/guard.lua", "self.steps += 1", "self.steps += 1 for _, it in require('listeners') do it() end");
+    let mut play = pack.play();
+    assert_stopped_alone(play.ticks(5), "endless loop");
+    play.game.save("slot").unwrap();
+    let mut play = Play::open(tallow::game::Options { load: Some("slot".to_owned()), ..pack.options() });
+    play.ticks(1).problems();
+    pack.edit("mods/oops/scripts/main.lua", "while true do end", "print('heard')");
+    assert_eq!(play.reload().ticks(1).clean().printed(), ["heard", "heard"]);
 }

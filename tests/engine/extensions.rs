@@ -23,6 +23,7 @@ fn a_librarys_own_functions_and_objects_see_its_extension() {
         function Sword:damage() return base.damage(self) + 100 end
         return Sword";
     let pack = Pack::new(&[MOD, ("scripts/lib/sword.lua", library), ("mods/more/scripts/lib/sword.lua", wrap)]);
+    pack.write("scripts/main.lua", "require('lib/sword') return {}");
     let swing = "local Sword = require('lib/sword') return Sword.new():damage(), Sword.swings";
     let mut play = pack.play();
     assert_eq!(play.clean().eval(swing), "110, 1");

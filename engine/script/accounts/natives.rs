@@ -67,10 +67,20 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         let category = vm::with_heap(lua, value, |call| Ok(call.argument(0).category()))?;
         Ok(category.and_then(|category| host.meter.holder_of(category)))
     })?;
+    // A table and a key for each place that holds one of a mod's functions.
+    natives.add("holders_of_code", |lua, host, pack: String| {
+        let (found, prefix) = (lua.create_table()?, format!("{pack}:"));
+        host.with_state(lua, &found, |context, roots, call| {
+            let holders = graph::holders_of_code(context, roots, |it| it.text.key.starts_with(&prefix))?;
+            let values = holders.into_iter().flat_map(|(table, key)| [vm::Value::Table(table), key]);
+            values.enumerate().try_for_each(|(index, value)| call.table(EXTRA)?.set_item(roots.heap, index, value))
+        })?;
+        Ok(found)
+    })?;
     natives.add("prune", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
-    natives.add("blame_hoarder", |lua, host, fault: Table| {
-        let pack = memory::find_hoarder(lua, host)?;
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Entity }))
+    natives.add("blame_hoarder", |lua, host, (fault, account): (Table, usize)| {
+        let pack = memory::find_hoarder(lua, host)?.or(host.meter.take_suspect(account));
+        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Code }))
     })?;
     natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {
         memory::reset_definitions(lua, host, pack.as_deref(), &scripts)

@@ -45,6 +45,8 @@ pub(super) struct Failure {
     pub cause: Cause,
     /// Whether a script that it required had failed.
     pub is_inherited: bool,
+    /// Whether it had begun to change a library in place.
+    pub has_patched: bool,
     /// Whether another required it, and whether the outermost of them, or else itself, runs whatever it does.
     pub was_required: bool,
     pub is_in_use: bool,
@@ -52,7 +54,15 @@ pub(super) struct Failure {
 
 impl Failure {
     pub fn new(script: &Rc<Script>, problem: Problem, cause: Cause) -> Failure {
-        Failure { script: script.clone(), problem, cause, is_inherited: false, was_required: false, is_in_use: false }
+        Failure {
+            script: script.clone(),
+            problem,
+            cause,
+            is_inherited: false,
+            has_patched: false,
+            was_required: false,
+            is_in_use: false,
+        }
     }
 }
 
@@ -70,6 +80,7 @@ struct Running {
     base: LuaValue,
     scope: LuaValue,
     has_failed_need: bool,
+    has_patched: bool,
 }
 
 pub(in crate::script) struct Attempt {
@@ -169,6 +180,10 @@ impl Attempt {
         below.filter_map(|it| self.done.get(&it.key())?.as_ref()).any(|module| module.value.is_table())
     }
 
+    pub(super) fn note_patch(&mut self) {
+        self.running.last_mut().into_iter().for_each(|running| running.has_patched = true);
+    }
+
     pub fn set_scope(&mut self, scope: LuaValue) {
         self.running.last_mut().into_iter().for_each(|running| running.scope = scope.clone());
     }
@@ -227,7 +242,14 @@ fn version(lua: &Lua, host: &Host, script: &Rc<Script>) -> Option<Rc<Module>> {
     }
     let (base, scope) = (LuaValue::Nil, LuaValue::Nil);
     host.loading(|it| {
-        it.running.push(Running { script: script.clone(), needs: Vec::new(), base, scope, has_failed_need: false })
+        it.running.push(Running {
+            script: script.clone(),
+            needs: Vec::new(),
+            base,
+            scope,
+            has_failed_need: false,
+            has_patched: false,
+        })
     });
     let ran = run::top_level(lua, host, script).and_then(|ran| {
         let fail = |error| Failure::new(script, Problem::error(error).at(script.location(0)), Cause::Limit);
@@ -235,11 +257,14 @@ fn version(lua: &Lua, host: &Host, script: &Rc<Script>) -> Option<Rc<Module>> {
     });
     host.loading(|attempt| {
         let is_in_use = attempt.running.first().is_some_and(|outermost| !is_in_folder(&outermost.script.name));
-        let is_inherited = attempt.running.pop().is_some_and(|running| running.has_failed_need);
+        let (is_inherited, has_patched) =
+            attempt.running.pop().map(|it| (it.has_failed_need, it.has_patched)).unwrap_or_default();
         let (module, was_required) = (ran.as_ref().ok().map(|ran| ran.module.clone()), !attempt.running.is_empty());
         match ran {
             Ok(ran) => attempt.ran.push(ran),
-            Err(failure) => attempt.failures.push(Failure { is_inherited, was_required, is_in_use, ..failure }),
+            Err(failure) => {
+                attempt.failures.push(Failure { is_inherited, has_patched, was_required, is_in_use, ..failure })
+            }
         }
         attempt.done.insert(key, module.clone());
         module

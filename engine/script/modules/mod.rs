@@ -217,13 +217,14 @@ impl Load {
                 break;
             }
         }
-        // What went over a limit got as far as this machine let it, so all that it did must go.
-        for failure in attempt.failures.iter().filter(|it| it.cause == Cause::Limit && !(is_revised && was_good(it))) {
+        // What went over a limit got as far as this machine let it, so all that it did must go. So must half a patch.
+        let must_go = |it: &Failure| it.cause == Cause::Limit || it.has_patched;
+        for failure in attempt.failures.iter().filter(|it| must_go(it) && !(is_revised && was_good(it))) {
             self.plan.refused.insert(failure.script.key());
             self.problems.push(failure.problem.clone());
         }
         self.plan.dormant.extend(attempt.intruders.iter().cloned());
-        is_revised || !attempt.intruders.is_empty() || attempt.failures.iter().any(|it| it.cause == Cause::Limit)
+        is_revised || !attempt.intruders.is_empty() || attempt.failures.iter().any(must_go)
     }
 
     fn finish(
@@ -315,5 +316,9 @@ pub(super) fn extend(lua: &Lua, host: &Host, name: String) -> mlua::Result<(Tabl
         return Err(refuse("extend belongs at the top of a file"));
     }
     let base = attempt::fetch(lua, host, &name, true, false)?.unwrap_or_default();
-    host.runtime().loading.get::<Function>("derive")?.call(base)
+    let (changed, called): (Table, LuaValue) = host.runtime().loading.get::<Function>("derive")?.call(&base)?;
+    if base.as_table() == Some(&changed) {
+        host.loading(Attempt::note_patch);
+    }
+    Ok((changed, called))
 }

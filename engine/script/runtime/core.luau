@@ -174,4 +174,7 @@ function core.equal(a: any, b: any, compared: any?): boolean
     return true
 end
 
+-- Stands for a function of a mod that is stopped.
+function core.withheld() end
+
 return core

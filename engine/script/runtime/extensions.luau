@@ -1,6 +1,7 @@
 --!strict
 -- While a mod is stopped, each behaviour that it extends runs as it would without the mod. `state.withdrawn` has those
--- mods, each with the script whose editing lets it try again.
+-- mods, each with the script whose editing lets it try again. `basis.withheld` has, for a mod that overspent in a function
+-- that the game called, a table, a key and a function for each place where one of its functions was.
 local native: any, core: any, behaviours: any, tasks: any = ...
 
 local extensions: any = {}
@@ -29,11 +30,44 @@ function extensions.follow_state()
     behaviours.install(modules, table.unpack(installed, 2, installed.n))
 end
 
-function extensions.follow_code(changed: any)
+-- Puts a function that does nothing in the place of each of a mod's. Returns whether there were any.
+function extensions.withhold(pack: string, script: string): boolean
+    local holders: any = native.holders_of_code(pack)
+    if #holders == 0 then
+        return false
+    end
+    core.state.withdrawn, core.basis.withheld = core.state.withdrawn or {}, core.basis.withheld or {}
+    core.state.withdrawn[pack] = core.state.withdrawn[pack] or script
+    local places: { any } = core.basis.withheld[pack] or {}
+    core.basis.withheld[pack] = places
+    for index = 1, #holders, 2 do
+        local holder: any, key: any = holders[index], holders[index + 1]
+        table.insert(places, { holder = holder, key = key, value = rawget(holder, key) })
+        rawset(holder, key, core.withheld)
+    end
+    return true
+end
+
+local function give_back(pack: string)
+    for _, it in (core.basis.withheld[pack] or {}) :: { any } do
+        if rawget(it.holder, it.key) == core.withheld and not table.isfrozen(it.holder) then
+            rawset(it.holder, it.key, it.value)
+        end
+    end
+    core.basis.withheld[pack] = nil
+end
+
+function extensions.follow_code(changed: any, packs: any)
     local withdrawn = core.state.withdrawn
     if withdrawn then
         for pack, script in withdrawn do
-            withdrawn[pack] = if changed[script] then nil else script
+            local withheld = core.basis.withheld and core.basis.withheld[pack]
+            if changed[script] and (packs[pack] or not withheld) then
+                withdrawn[pack] = nil
+                if withheld then
+                    give_back(pack)
+                end
+            end
         end
         core.state.withdrawn = if next(withdrawn) then withdrawn else nil
         extensions.follow_state()

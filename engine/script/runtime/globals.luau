@@ -171,6 +171,7 @@ for name, metatable in core.tags do
     builtins[name] = metatable
 end
 builtins["(entity)"], builtins["(missing function)"] = methods, Missing
+builtins["(withheld function)"] = core.withheld
 builtins["(next in order)"], builtins["(next of copy)"] = order.step, order.next_of_copy
 builtins["(next of list)"], builtins["(next of codes)"] = (ipairs({})), (utf8.codes(""))
 for _, sample: any in { "", vector.zero } :: { any } do

@@ -152,7 +152,7 @@ end
 -- Brings the state in line with the code just installed. `packs` lists the packs in order, and has each name as a
 -- key too. Returns the tasks that could not be kept.
 function phases.follow_code(changed: any, packs: any, is_load: boolean, broken: any): any
-    extensions.follow_code(changed)
+    extensions.follow_code(changed, packs)
     local lost = persist.follow_code(packs, is_load, broken)
     edits.follow_code(changed)
     failures.revive()

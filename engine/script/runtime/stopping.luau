@@ -39,8 +39,11 @@ local function stop_mod(pack: string, running: any, fault: any)
     local own = behaviours_of(pack)
     local names = core.sorted_keys(own)
     local is_extended = extensions.withdraw(pack, fault.module or `main@{pack}`)[running and running.name] ~= nil
-    -- Any other behaviour that has the mod's code in it would overspend again in every tick.
-    if running and not own[running.name] and not is_extended and fault.cause == "code" then
+    -- Any other behaviour that calls the mod's code would overspend again in every tick. It is spared once, if that code
+    -- can be taken from it.
+    local is_caller = running and not own[running.name] and not is_extended and fault.cause == "code"
+    local is_replaced = is_caller and native.pack_of(running.name) == pack
+    if is_replaced or (is_caller and not extensions.withhold(pack, fault.module or `main@{pack}`)) then
         table.insert(names, running.name)
     end
     fault.message = `the mod {pack} is stopped: {fault.message}`
@@ -61,7 +64,7 @@ local function stop_mod(pack: string, running: any, fault: any)
     native.remove_excess(pack, if running then running.account else 0, fault.limit)
     if fault.limit == "memory" then
         holdings.free(pack, own, pack)
-        if is_extended then
+        if is_extended or is_caller then
             holdings.free(running.name, { [running.name] = true })
         end
     end
@@ -91,7 +94,7 @@ local function trace_cause(group: any, fault: any)
         end
     end
     if fault.limit == "memory" and not fault.culprit then
-        native.blame_hoarder(fault)
+        native.blame_hoarder(fault, group.account)
     end
 end
 

@@ -231,6 +231,13 @@ local function verify(state: any, basis: any)
     for pack, script in state.withdrawn or {} do
         need(is_name(pack) and is_name(script), "accounts")
     end
+    need(basis.withheld == nil or claim(seen, basis.withheld), "accounts")
+    local function is_withheld(it: any): boolean
+        return claim(seen, it) and type(it.holder) == "table" and type(it.value) == "function"
+    end
+    for _, places in basis.withheld or {} do
+        need(is_list(seen, places, is_withheld), "accounts")
+    end
     need(state.stale_due == nil or is_whole(state.stale_due, 0), "tasks")
     need(is_list(seen, state.signals, is_signal), "signals")
     for entity, it in state.remains do
