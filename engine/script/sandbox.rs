@@ -80,8 +80,8 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     part!("timers", core, entities, behaviours, tasks);
     let queues = part!("queues", core, tasks);
     let holdings = part!("holdings", core, entities, tasks, loading, queues);
-    let extensions = part!("extensions", core, behaviours, tasks);
-    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions);
+    let extensions = part!("extensions", core, behaviours, tasks, loading);
+    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions, failures);
     let verify = part!("verify", core, entities, tasks);
     let persist = part!("persist", core, entities, behaviours, tasks, verify, failures, extensions);
     let written = part!("globals", core, entities, behaviours, tasks, order, loading, system, accounts);

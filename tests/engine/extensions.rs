@@ -4,7 +4,7 @@ use std::fs;
 
 use tallow::game::Options;
 
-use crate::common::{Pack, Play};
+use crate::common::{Pack, Play, assert_says};
 
 const MOD: (&str, &str) = ("mods/more/pack.toml", "name = 'more'");
 const HERO: [(&str, &str); 2] = [
@@ -56,4 +56,34 @@ fn a_timer_for_a_mods_method_waits_while_the_mod_is_away() {
     load().ticks(20).clean().game.save("slot").unwrap();
     fs::rename(pack.beside("away"), pack.root().join("mods")).unwrap();
     assert_eq!(load().ticks(20).clean().printed(), ["healed"]);
+}
+
+#[test]
+fn the_game_goes_on_without_a_mod_that_fails_in_it_on_every_tick() {
+    let hero = "local rules = require('rules')
+        return { fields = { n = 0 }, update = function(self)
+            for _, listen in rules.listeners do listen() end
+            self.n += rules.step()
+        end }";
+    let mods = [
+        ("hero", "local Hero, base = extend('hero') function Hero:update() FAULT base.update(self) end return Hero"),
+        (
+            "rules",
+            "local rules, base = extend('rules') function rules.step() FAULT return base.step() end return rules",
+        ),
+        ("main", "table.insert(require('rules').listeners, function() FAULT end)"),
+    ];
+    for (script, text) in mods {
+        let path = format!("mods/more/scripts/{script}.lua");
+        let pack =
+            Pack::new(&[MOD, HERO[0], ("scripts/hero.lua", hero), (&path, &text.replace("FAULT", "error('oops')"))]);
+        pack.write("scripts/rules.lua", "return { listeners = {}, step = function() return 1 end }");
+        let mut play = pack.play();
+        let problems = play.ticks(130).problems().join("\n");
+        assert_says(&problems, &["oops", "the mod more fails in hero on every tick"]);
+        assert_eq!(play.eval("world.find('hero').n"), "10", "{script}");
+        pack.edit(&path, "error('oops')", "print('mended')");
+        assert_eq!(play.reload().ticks(1).clean().printed(), ["mended"], "{script}");
+        assert_eq!(play.eval("world.find('hero').n"), "11", "{script}");
+    }
 }

@@ -15,6 +15,8 @@ pub fn add_natives(natives: &Natives) -> mlua::Result<()> {
 fn add_charges(natives: &Natives) -> mlua::Result<()> {
     natives.add("account", |_, host, name: String| Ok(host.meter.account(&name, mod_of_behaviour(host, &name))))?;
     natives.add("mod_of", |_, host, account: usize| Ok(host.meter.mod_of(account).map(|pack| pack.to_string())))?;
+    natives
+        .add("mod_named", |_, host, name: String| Ok(host.accounts.mod_named(&name).map(|pack| pack.to_string())))?;
     natives.add("bill_memory", |lua, host, account: Option<usize>| {
         host.meter.bill_memory(lua, account);
         Ok(())

@@ -2,7 +2,7 @@
 -- While a mod is stopped, each behaviour that it extends runs as it would without the mod. `state.withdrawn` has those
 -- mods, each with the script whose editing lets it try again. `basis.withheld` has, for a mod that overspent in a function
 -- that the game called, a table, a key and a function for each place where one of its functions was.
-local native: any, core: any, behaviours: any, tasks: any = ...
+local native: any, core: any, behaviours: any, tasks: any, loading: any = ...
 
 local extensions: any = {}
 
@@ -30,7 +30,8 @@ function extensions.follow_state()
     behaviours.install(modules, table.unpack(installed, 2, installed.n))
 end
 
--- Puts a function that does nothing in the place of each of a mod's. Returns whether there were any.
+-- Puts what it had replaced, or else a function that does nothing, in the place of each function of a mod's.
+-- Returns whether there were any.
 function extensions.withhold(pack: string, script: string): boolean
     local holders: any = native.holders_of_code(pack)
     if #holders == 0 then
@@ -42,15 +43,16 @@ function extensions.withhold(pack: string, script: string): boolean
     core.basis.withheld[pack] = places
     for index = 1, #holders, 2 do
         local holder: any, key: any = holders[index], holders[index + 1]
-        table.insert(places, { holder = holder, key = key, value = rawget(holder, key) })
-        rawset(holder, key, core.withheld)
+        local stand_in = loading.unpatched(holder, key) or core.withheld
+        table.insert(places, { holder = holder, key = key, value = rawget(holder, key), stand_in = stand_in })
+        rawset(holder, key, stand_in)
     end
     return true
 end
 
 local function give_back(pack: string)
     for _, it in (core.basis.withheld[pack] or {}) :: { any } do
-        if rawget(it.holder, it.key) == core.withheld and not table.isfrozen(it.holder) then
+        if rawget(it.holder, it.key) == it.stand_in and not table.isfrozen(it.holder) then
             rawset(it.holder, it.key, it.value)
         end
     end

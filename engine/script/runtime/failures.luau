@@ -31,6 +31,11 @@ end
 -- `state.failing` has, for each entity and behaviour, how many ticks in a row it has failed on, and the last of them.
 local failing_now = 0
 
+-- Set by `stopping`. Returns whether a mod was at fault, and the behaviour can go on without it.
+function failures.set_mod_aside(_group: any, _fault: any): boolean
+    return false
+end
+
 function failures.count(group: any, entity: any, fault: any)
     core.state.failing = core.state.failing or {}
     local key = `{entities.ids[entity]} {group.name}`
@@ -41,6 +46,10 @@ function failures.count(group: any, entity: any, fault: any)
         failing_now += 1
     end
     if streak.ticks >= (if failing_now > CROWD then MAX_CROWD_TICKS else MAX_TICKS) and group.slots[entity] then
+        if failures.set_mod_aside(group, fault) then
+            core.state.failing = nil
+            return
+        end
         core.state.failing[key] = nil
         behaviours.set_flag(group, entity, core.STOPPED, true)
         native.warn(`{group.name} fails on every tick, so it is stopped until a file changes or a game is loaded`)

@@ -58,9 +58,21 @@ function loading.publish(globals: any)
     to_shared.__metatable = "globals"
 end
 
+-- By `_G` and library: a copy of that from before each `extend`, the newest first.
+local patched: any = {}
+-- The `_G` that top levels last ran in, which is yet to be installed or thrown away.
+local newest: any = nil
+
+local function share(globals: any)
+    shared, to_shared.__index, files, definers = globals, globals, {}, {}
+end
+
 -- Makes this the `_G` of all scripts.
 function loading.use(globals: any)
-    shared, to_shared.__index, files, definers = globals, globals, {}, {}
+    share(globals)
+    for key in patched do
+        patched[key] = if key == globals or key == newest then patched[key] else nil
+    end
 end
 
 function loading.shared(): any
@@ -75,7 +87,8 @@ function loading.begin(): any
     end
     globals._G = globals
     globals.package = { config = "/\n;\n?\n!\n-\n", path = "", cpath = "", loaded = {}, preload = {} }
-    loading.use(globals)
+    share(globals)
+    newest = globals
     return globals
 end
 
@@ -157,10 +170,22 @@ function loading.derive(base: any): (any, any)
     core.expect(type(base) == "table", "extend", "a script that returns a table", base)
     local derived = table.clone(base)
     if not is_behaviour(base) and not table.isfrozen(base) then
+        patched[shared] = patched[shared] or {}
+        patched[shared][base] = { table.clone(base), table.unpack(patched[shared][base] or {}) }
         return base, derived
     end
     derived.fields, derived.shared = table.clone(base.fields or {}), base.shared and table.clone(base.shared)
     return derived, base
+end
+
+-- The function that a library had under this key before it was extended with the present one, if it had any.
+function loading.unpatched(library: any, key: any): any
+    for _, earlier: any in (patched[shared] and patched[shared][library] or {}) :: { any } do
+        if not rawequal(rawget(earlier, key), rawget(library, key)) then
+            return if type(rawget(earlier, key)) == "function" then rawget(earlier, key) else nil
+        end
+    end
+    return nil
 end
 
 -- Gives a script that extends another the fields of that one which it lacks.

@@ -2,7 +2,7 @@
 -- Carries out the verdict on whoever went over a limit: all of a mod, or one of the game's behaviours. It stays stopped
 -- until the script that the fault names is edited.
 local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
-local accounts: any, holdings: any, extensions: any = select(6, ...)
+local accounts: any, holdings: any, extensions: any, failures: any = select(6, ...)
 
 local stopping: any = {}
 
@@ -115,6 +115,21 @@ function calls.stop_at_limit(group: any, fault: any)
     if group and fault.limit == "memory" then
         holdings.free(group.name, { [group.name] = true }, nil, fault.module)
     end
+end
+
+function failures.set_mod_aside(group: any, fault: any): boolean
+    local pack = fault.pack and native.mod_named(fault.pack)
+    if not pack or native.mod_of(group.account) == pack then
+        return false
+    end
+    local script, is_withdrawn = fault.module or `main@{pack}`, (core.state.withdrawn or {})[pack] ~= nil
+    if native.extended_by(pack)[group.name] and not is_withdrawn then
+        extensions.withdraw(pack, script)
+    elseif (native.pack_of(group.name) == pack and not is_withdrawn) or not extensions.withhold(pack, script) then
+        return false
+    end
+    native.warn(`the mod {pack} fails in {group.name} on every tick, so that goes on without it until it is edited`)
+    return true
 end
 
 -- Roughly the bytes in a mod's fields and tasks.

@@ -233,7 +233,8 @@ local function verify(state: any, basis: any)
     end
     need(basis.withheld == nil or claim(seen, basis.withheld), "accounts")
     local function is_withheld(it: any): boolean
-        return claim(seen, it) and type(it.holder) == "table" and type(it.value) == "function"
+        local has_functions = claim(seen, it) and type(it.value) == "function" and type(it.stand_in) == "function"
+        return has_functions and type(it.holder) == "table"
     end
     for _, places in basis.withheld or {} do
         need(is_list(seen, places, is_withheld), "accounts")
