@@ -211,7 +211,7 @@ fn endless_timers_on_the_games_entity_are_cancelled() {
         let pack =
             with_mod(&updating(&format!("local it = world.find('first') while true do it:after(9, {callee}) end")));
         let mut play = pack.play();
-        assert_stopped_alone(play.ticks(2), "not enough memory");
+        assert_stopped_alone(play.ticks(2), "too many tasks");
         assert!(play.game.simulation().snapshot().weight() < 200_000);
     }
 }
@@ -322,4 +322,17 @@ fn a_listener_that_hangs_is_withheld_until_it_is_mended() {
     play.ticks(1).problems();
     pack.edit("mods/oops/scripts/main.lua", "while true do end", "print('heard')");
     assert_eq!(play.reload().ticks(1).clean().printed(), ["heard", "heard"]);
+}
+
+#[test]
+fn a_flood_of_timers_is_stopped_and_cancelled() {
+    let on_the_guard = "for i = 1, 10000 do world.find('first'):every(1, print) end";
+    let doubling = "local function more() self:every(0.01, more) end more()";
+    for body in [on_the_guard, doubling] {
+        let pack = with_mod(&updating(body));
+        pack.edit("pack.toml", "= 16", "= 128");
+        let mut play = pack.play();
+        assert_stopped_alone(play.ticks(20), "too many tasks");
+        assert!(play.ticks(60).clean().printed().is_empty());
+    }
 }

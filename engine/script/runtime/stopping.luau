@@ -62,7 +62,7 @@ local function stop_mod(pack: string, running: any, fault: any)
     stopping.silenced[pack] = true
     accounts.drop_signals(pack, fault.limit == "signals" or fault.cause == "signal")
     native.remove_excess(pack, if running then running.account else 0, fault.limit)
-    if fault.limit == "memory" then
+    if fault.limit == "memory" or fault.limit == "tasks" then
         holdings.free(pack, own, pack)
         if is_extended or is_caller then
             holdings.free(running.name, { [running.name] = true })

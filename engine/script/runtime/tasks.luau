@@ -15,6 +15,8 @@ local tasks: any = {}
 local now: any, classes: any = core.now, entities.classes
 
 local MAX_TASKS = 1_000_000
+-- A mod may have one for each entity, and this many more. They are counted once in so many starts.
+local MAX_MOD_TASKS, STARTS_A_COUNT = 20_000, 4096
 
 -- What running a task gives first, as in `vm/tasks.rs`. Its error, its packed results or its wait's arguments follow.
 local FAILED, FINISHED, WAITS_A_TICK = -1, 0, 1
@@ -291,6 +293,22 @@ end
 -- The script and the last word of each task's name.
 local parts: { [string]: { string } } = {}
 
+local function check_share()
+    local pack = native.payer()
+    local is_own: any, has_one: any, spare = {}, {}, 0
+    for _, group in behaviours.ordered() do
+        is_own[group.name] = native.mod_of(group.account) == pack
+    end
+    for _, task: any in (if pack then core.state.tasks else {}) :: any do
+        if is_own[task.behaviour] or task.pack == pack then
+            spare, has_one[task.entity] = spare + (if has_one[task.entity] then 1 else 0), true
+        end
+    end
+    if spare > MAX_MOD_TASKS then
+        native.condemn("tasks", `too many tasks and timers: a mod may have one an entity, and {MAX_MOD_TASKS} more`)
+    end
+end
+
 -- Runs a task to its first wait. If it fails before then, it fails in its caller like any function, and is forgotten.
 -- `body` is its function, or for a built-in the name of the method that it is for.
 function tasks.begin(code: string, body: any, self: any, ...: any): any
@@ -298,6 +316,8 @@ function tasks.begin(code: string, body: any, self: any, ...: any): any
         core.fail("a task cannot start while its file loads; call it from `start`")
     elseif count >= MAX_TASKS then
         core.fail("at most %d tasks and timers can wait at once", MAX_TASKS)
+    elseif count > MAX_MOD_TASKS and (core.state.last_task + 1) % STARTS_A_COUNT == 0 then
+        check_share()
     end
     parts[code] = parts[code] or { (string.match :: any)(code, "^[^:]*:([^:]*):.-([^:.]*)$") }
     local caller, is_script, script, name = now.task, not built_in[code], parts[code][1], parts[code][2]
