@@ -336,3 +336,21 @@ fn a_flood_of_timers_is_stopped_and_cancelled() {
         assert!(play.ticks(60).clean().printed().is_empty());
     }
 }
+
+#[test]
+fn a_field_that_a_mods_listener_fills_keeps_what_the_game_put_there() {
+    let pack = with_mod(
+        "table.insert(require('listeners'), function(bag)
+            for i = 1, 200 do table.insert(bag, string.rep('x', 2 ^ 16) .. #bag) end
+        end)
+        return { fields = { n = 0 } }",
+    );
+    pack.write("scripts/listeners.lua", "return {}");
+    pack.edit("pack.toml", "= 16", "= 128");
+    pack.edit("scripts/guard.lua", "explored = {}", "explored = { 'map', key = 'gold' }");
+    let calls = "self.steps += 1 for _, it in require('listeners') do it(self.explored) end";
+    pack.edit("scripts/guard.lua", "self.steps += 1", calls);
+    let mut play = pack.play();
+    assert_stopped_alone(play.ticks(15), "memory");
+    assert_eq!(play.eval("local it = world.find('first').explored return #it, it[1], it.key"), r#"1, "map", "gold""#);
+}

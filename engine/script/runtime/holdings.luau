@@ -8,6 +8,8 @@ local holdings: any = {}
 
 -- With more waiting tasks than this, the tasks themselves are the leak.
 local MANY_TASKS = 10_000
+-- What a table that is trimmed keeps: so many entries, of under so many bytes.
+local KEPT_ENTRIES, LIGHT_ENTRY = 4096, 4096
 local IS_WEIGHTLESS: { [string]: boolean } = { boolean = true, number = true, vector = true }
 
 -- A field of an entity, a global or a task. `behaviour` is the one that declares the field.
@@ -84,8 +86,37 @@ function holdings.heaviest_field(holder: string, own: any): any
     return heaviest and heaviest.key
 end
 
--- Resets the heaviest of what it holds, until little is left. `pack` is given for a mod.
-function holdings.free(holder: string, own: any, pack: string?, script: string?)
+-- Leaves a table its light entries, and of a list the oldest. Returns whether it is a table that can be trimmed.
+local function trim(map: any, depth: number): boolean
+    local is_table: boolean = type(map) == "table" and not entities.ids[map] and not table.isfrozen(map :: any)
+    if not is_table or depth == 0 then
+        return false
+    end
+    local length: number, items: { any }, others: any, count: number = rawlen(map), {}, {}, 0
+    local function stays(value: any): boolean
+        count += 1
+        return count <= KEPT_ENTRIES and (native.weigh(value) < LIGHT_ENTRY)
+    end
+    for index = 1, math.min(length, KEPT_ENTRIES) do
+        items[#items + 1] = if stays(rawget(map, index)) then rawget(map, index) else nil
+    end
+    count = 0
+    for key, value in next, map :: any do
+        if not (type(key) == "number" and key >= 1 and key <= length) then
+            others[key] = if stays(value) or (count <= KEPT_ENTRIES and trim(value, depth - 1)) then value else nil
+        end
+    end
+    table.clear(map)
+    table.move(items, 1, #items, 1, map)
+    for key, value in others do
+        rawset(map, key, value)
+    end
+    return true
+end
+
+-- Resets the heaviest of what it holds, until little is left. `pack` is given for a mod. If the holder `is_victim` of a
+-- mod's function, its tables are only trimmed.
+function holdings.free(holder: string, own: any, pack: string?, script: string?, is_victim: boolean?)
     local waiting = tasks_of(holder, own)
     for _, task in if #waiting > MANY_TASKS then waiting else {} do
         tasks.cancel(task)
@@ -100,6 +131,9 @@ function holdings.free(holder: string, own: any, pack: string?, script: string?)
         total -= it.bytes
         if it.task then
             tasks.cancel(it.task)
+            continue
+        elseif is_victim and trim(rawget(it.map, it.key), 3) and native.weigh(rawget(it.map, it.key)) < limit / 4 then
+            native.warn(`the heavy entries of {it.key} were taken out, to free their memory`)
             continue
         end
         local default: any = if it.behaviour then core.basis.defaults[it.behaviour][it.key] else nil

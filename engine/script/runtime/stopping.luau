@@ -65,7 +65,7 @@ local function stop_mod(pack: string, running: any, fault: any)
     if fault.limit == "memory" or fault.limit == "tasks" then
         holdings.free(pack, own, pack)
         if is_extended or is_caller then
-            holdings.free(running.name, { [running.name] = true })
+            holdings.free(running.name, { [running.name] = true }, nil, nil, is_caller)
         end
     end
 end
