@@ -167,15 +167,7 @@ fn describe_sources(graph: &Graph, definitions: &Definitions) -> Vec<PortableSou
 impl Export<'_> {
     /// An item of the definitions' graph, in this one.
     fn lift(&mut self, item: Item) -> Item {
-        let from = &self.definitions.graph;
-        match item {
-            Item::Text(_) => self.to.text(from.text(item).unwrap_or_default()),
-            Item::Node(index) => *self.nodes.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
-                builtin @ Node::Builtin(_) => self.to.graph.push(builtin.clone()),
-                _ => self.to.graph.push(Node::Definition(index, None)),
-            }),
-            _ => item,
-        }
+        self.to.lift(&self.definitions.graph, &mut self.nodes, item)
     }
 
     fn lift_node(&mut self, node: &Node) -> Node {

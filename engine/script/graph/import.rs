@@ -104,15 +104,7 @@ impl<'i> Import<'i> {
 
     /// An item of the definitions' graph, in the new one.
     pub fn lift(&mut self, item: Item) -> Item {
-        let from = &self.definitions.graph;
-        match item {
-            Item::Text(_) => self.to.text(from.text(item).unwrap_or_default()),
-            Item::Node(index) => *self.defined.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
-                builtin @ Node::Builtin(_) => self.to.graph.push(builtin.clone()),
-                _ => self.to.graph.push(Node::Definition(index, None)),
-            }),
-            _ => item,
-        }
+        self.to.lift(&self.definitions.graph, &mut self.defined, item)
     }
 
     /// `item` is what it becomes.

@@ -347,6 +347,18 @@ struct Growing {
 }
 
 impl Growing {
+    /// An item of the definitions' graph, in this one. `lifted` has what each of their nodes has become.
+    fn lift(&mut self, from: &Graph, lifted: &mut rustc_hash::FxHashMap<u32, Item>, item: Item) -> Item {
+        match item {
+            Item::Text(_) => self.text(from.text(item).unwrap_or_default()),
+            Item::Node(index) => *lifted.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
+                builtin @ Node::Builtin(_) => self.graph.push(builtin.clone()),
+                _ => self.graph.push(Node::Definition(index, None)),
+            }),
+            _ => item,
+        }
+    }
+
     fn new(graph: Graph) -> Growing {
         Growing { texts: graph.texts.iter().cloned().zip(0..).collect(), graph }
     }

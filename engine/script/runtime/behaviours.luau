@@ -118,6 +118,15 @@ function behaviours.ordered(): { any }
     return ordered
 end
 
+-- The set of the names of a mod's own behaviours.
+function behaviours.of_mod(pack: string): { [string]: boolean }
+    local own: any = {}
+    for _, group in ordered do
+        own[group.name] = native.mod_of(group.account) == pack or nil
+    end
+    return own
+end
+
 -- One of a behaviour's callbacks as it is now, if it has that one.
 function behaviours.callback(name: string, key: string): any
     return modules[name] and core.member(modules[name], key)

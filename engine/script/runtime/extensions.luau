@@ -30,6 +30,11 @@ function extensions.follow_state()
     behaviours.install(modules, table.unpack(installed, 2, installed.n))
 end
 
+local function note_withdrawn(pack: string, script: string)
+    core.state.withdrawn = core.state.withdrawn or {}
+    core.state.withdrawn[pack] = core.state.withdrawn[pack] or script
+end
+
 -- Puts what it had replaced, or else a function that does nothing, in the place of each function of a mod's.
 -- Returns whether there were any.
 function extensions.withhold(pack: string, script: string): boolean
@@ -37,8 +42,8 @@ function extensions.withhold(pack: string, script: string): boolean
     if #holders == 0 then
         return false
     end
-    core.state.withdrawn, core.basis.withheld = core.state.withdrawn or {}, core.basis.withheld or {}
-    core.state.withdrawn[pack] = core.state.withdrawn[pack] or script
+    note_withdrawn(pack, script)
+    core.basis.withheld = core.basis.withheld or {}
     local places: { any } = core.basis.withheld[pack] or {}
     core.basis.withheld[pack] = places
     for index = 1, #holders, 2 do
@@ -82,8 +87,7 @@ function extensions.withdraw(pack: string, script: string): any
     if next(bases) == nil then
         return bases
     end
-    core.state.withdrawn = core.state.withdrawn or {}
-    core.state.withdrawn[pack] = core.state.withdrawn[pack] or script
+    note_withdrawn(pack, script)
     extensions.follow_state()
     for _, name in core.sorted_keys(bases) do
         local group = behaviours.group(name)

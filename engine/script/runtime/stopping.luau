@@ -9,15 +9,6 @@ local stopping: any = {}
 -- The mods that have been stopped since the queue of signals was taken, whose signals in it are not delivered.
 stopping.silenced = {}
 
--- The set of the names of a mod's own behaviours.
-local function behaviours_of(pack: string): { [string]: boolean }
-    local own: any = {}
-    for _, group in behaviours.ordered() do
-        own[group.name] = native.mod_of(group.account) == pack or nil
-    end
-    return own
-end
-
 local function stop_group(group: any, script: string?)
     group.limit = group.limit or script or group.name
     for _, member in group.members do
@@ -36,7 +27,7 @@ local function report(fault: any, stopped: string?, behaviour: string?)
 end
 
 local function stop_mod(pack: string, running: any, fault: any)
-    local own = behaviours_of(pack)
+    local own = behaviours.of_mod(pack)
     local names = core.sorted_keys(own)
     local is_extended = extensions.withdraw(pack, fault.module or `main@{pack}`)[running and running.name] ~= nil
     -- Any other behaviour that calls the mod's code would overspend again in every tick. It is spared once, if that code
@@ -134,7 +125,7 @@ end
 
 -- Roughly the bytes in a mod's fields and tasks.
 function stopping.weigh(pack: string): number
-    return holdings.weigh(pack, behaviours_of(pack))
+    return holdings.weigh(pack, behaviours.of_mod(pack))
 end
 
 return stopping

@@ -295,11 +295,11 @@ local parts: { [string]: { string } } = {}
 
 local function check_share()
     local pack = native.payer()
-    local is_own: any, has_one: any, spare = {}, {}, 0
-    for _, group in behaviours.ordered() do
-        is_own[group.name] = native.mod_of(group.account) == pack
+    if not pack then
+        return
     end
-    for _, task: any in (if pack then core.state.tasks else {}) :: any do
+    local is_own: any, has_one: any, spare = behaviours.of_mod(pack), {}, 0
+    for _, task: any in core.state.tasks do
         if is_own[task.behaviour] or task.pack == pack then
             spare, has_one[task.entity] = spare + (if has_one[task.entity] then 1 else 0), true
         end
