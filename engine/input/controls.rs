@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::{Actions, Bindings, Change, Control, Input, InputMap};
 use crate::asset::Ref;
+use crate::data::{Data, Digest};
 use crate::render::Image;
 
 /// From this level up, a control or an action counts as held.
@@ -12,8 +13,7 @@ pub(crate) const HELD: f32 = 0.5;
 const FARTHEST: Vec2 = Vec2::splat(1e6);
 
 crate::record! {
-    /// What is held, what was rebound, and what scripts asked of the window and the mixer. Saved and hashed through its
-    /// value.
+    /// What is held, what was rebound, and what scripts asked of the window and the mixer. All of it is saved.
     pub struct Controls {
         /// The level of each key, button and stick direction that is not at rest.
         levels: BTreeMap<String, f32> = BTreeMap::new(),
@@ -81,6 +81,14 @@ impl Controls {
     pub fn apply(&mut self, input: &Input) {
         self.begin_tick();
         input.changes().iter().for_each(|change| self.take(change, |_| {}));
+    }
+
+    /// Leaves out the player's preferences, and the keys behind each action, which depend on the bindings. Two players
+    /// who do the same thing then have the same hash.
+    pub(crate) fn hash(&self, digest: Digest) -> Digest {
+        let digest = self.action_edges.digest(self.held_actions.digest(digest));
+        let digest = [self.movement, self.wheel, self.pointer, self.window_size].digest(digest);
+        self.pointer_look.digest(self.captured.digest(digest))
     }
 
     pub(super) fn level(&self, control: Control) -> f32 {

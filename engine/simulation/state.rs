@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Random;
 use crate::asset::Assets;
 use crate::content::{Blueprint, FileChange, Library};
-use crate::data::{Data, Digest, Entity, Invalid, Value};
+use crate::data::{Digest, Entity, Invalid, Value};
 use crate::settings::Settings;
 use crate::world::World;
 use crate::{audio, input, light, particle, physics, sprite};
@@ -152,7 +152,7 @@ impl State {
         let digest = Digest(self.tick).word(self.random.clone().bits()).word(self.world.hash());
         let Pause { is_on, ticks } = self.pause;
         let digest = if is_on || ticks > 0 { digest.word(is_on.into()).word(ticks) } else { digest };
-        self.controls.digest(digest).value(&physics::describe(self))
+        self.controls.hash(digest).value(&physics::describe(self))
     }
 }
 

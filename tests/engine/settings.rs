@@ -1,6 +1,8 @@
-//! A damaged `settings.toml`.
+//! The player's settings: a damaged `settings.toml`, and their place outside the hash.
 
 use std::fs;
+
+use tallow::input::Input;
 
 use crate::common::Pack;
 
@@ -51,4 +53,28 @@ fn one_bad_line_costs_that_line_alone() {
 fn a_header_without_its_bracket_keeps_its_keys() {
     let pack = game(GOOD.join("\n").replace("[mods]", "[mods").as_bytes());
     assert_eq!(pack.play().ticks(2).one_problem(&["line 8"]).printed(), ["true\t0.5\tk"]);
+}
+
+#[test]
+fn players_with_other_volumes_keys_and_frame_caps_have_the_same_hash() {
+    let main = "return { fields = { jumps = 0 }, update = function(self) if input.pressed('jump') then self.jumps += 1 end end }";
+    let [usual, other] = [(); 2].map(|()| Pack::new(&[("scripts/main.lua", main)]));
+    fs::create_dir(other.beside("saves")).unwrap();
+    fs::write(other.beside("saves/settings.toml"), "[volumes]\nmusic = 0.25\n[bindings]\njump = ['k']").unwrap();
+    let (mut usual, mut other) = (usual.play(), other.play());
+    other.eval("input.set_frame_cap(144)");
+    assert_eq!(usual.ticks(1).hash(), other.ticks(1).hash());
+    assert_eq!(other.eval("audio.volume('music'), input.frame_cap"), "0.25\t144");
+    assert_eq!(usual.input(Input::press("space")).hash(), other.input(Input::press("k")).hash());
+    assert_ne!(usual.input(Input::release("space")).hash(), other.ticks(1).hash());
+}
+
+#[test]
+fn a_binding_made_in_the_console_of_a_rewound_game_is_part_of_its_history() {
+    let pack = Pack::new(&[]);
+    let mut play = pack.play();
+    play.ticks(20).game.seek(10);
+    play.eval("input.bind('jump', { 'k' })");
+    play.ticks(5).game.seek(12);
+    assert_eq!(play.eval("input.bindings('jump')[1]"), "\"k\"");
 }
