@@ -8,9 +8,9 @@ use super::host::{Host, refuse};
 use super::properties::{self, Reading};
 use super::vm::cells;
 use super::{loans, values};
-use crate::data::{Data, Entity, Invalid, Value};
-use crate::simulation::State;
-use crate::world::{Cells, Slot};
+use crate::core::data::{Data, DataError, Entity, Value};
+use crate::core::state::State;
+use crate::core::world::{Cells, Slot};
 
 /// How many different sets of columns are remembered.
 const MAX_VIEWS: usize = 256;
@@ -51,7 +51,7 @@ impl Column {
             None if ["rotation", "scale"].contains(&path) => Source::Other,
             Some((name, field)) if state.library.components.contains_key(name) => {
                 let rows = &state.world.declared[name];
-                let column = rows.declaration.column(field).map_err(|fault| fault.at(name))?;
+                let column = rows.declaration.column(field).map_err(|error| error.at(name))?;
                 if let Cells::Values(_) = rows.columns[column] {
                     Source::Other
                 } else {
@@ -61,7 +61,7 @@ impl Column {
             Some((name, _)) if state.library.component(name).is_some() => Source::Other,
             _ => {
                 let allowed = "entity, position, rotation, scale, or a component's field such as \"light.brightness\"";
-                return Err(refuse(format!("world.columns: {}", Invalid::expected(allowed, &path.into()))));
+                return Err(refuse(format!("world.columns: {}", DataError::expected(allowed, &path.into()))));
             }
         };
         Ok(Column {
@@ -114,7 +114,7 @@ impl Column {
     }
 
     /// Writes the list to its source. Returns the first entity whose value was refused, and why.
-    fn write_back(&mut self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, Invalid)>> {
+    fn write_back(&mut self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, DataError)>> {
         let count = slots.len();
         let refused = match &self.source {
             Source::Entity => None,
@@ -146,11 +146,11 @@ impl Column {
             Source::Other => return self.write_singly(host, slots),
         };
         Ok(refused.map(|entity| {
-            (entity, Invalid::new("expected a finite value of the field's type and range").at(&self.path))
+            (entity, DataError::new("expected a finite value of the field's type and range").at(&self.path))
         }))
     }
 
-    fn write_singly(&self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, Invalid)>> {
+    fn write_singly(&self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, DataError)>> {
         let mut first = None;
         for (place, &Slot { entity, .. }) in slots.iter().enumerate() {
             let value = values::from_lua(host, &self.list.raw_get(place + 1)?, &mut Vec::new());
@@ -161,7 +161,7 @@ impl Column {
                 .is_none_or(|it| it.has(&state.world, entity));
             if present && state.world.contains(entity) && value.as_ref().ok() != self.given.get(place) {
                 let written = value.and_then(|value| properties::set(&mut state, entity, &self.path, value));
-                first = first.or(written.err().map(|fault| (entity, fault)));
+                first = first.or(written.err().map(|error| (entity, error)));
             }
         }
         Ok(first)
@@ -266,8 +266,8 @@ pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Re
         refused = refused.or(column.write_back(host, &view.slots)?);
     }
     host.catch_up(lua)?;
-    if let Some((entity, fault)) = refused {
-        return Err(refuse(format!("{}: {fault}; the old value stays", host.describe(entity))));
+    if let Some((entity, error)) = refused {
+        return Err(refuse(format!("{}: {error}; the old value stays", host.describe(entity))));
     }
     view.columns.iter_mut().for_each(|column| column.matches = column.revision(&host.state.borrow()));
     let mut views = host.views.borrow_mut();

@@ -7,16 +7,15 @@ use std::rc::Rc;
 use mlua::{Function, Lua, MultiValue, Table};
 
 use super::accounts::{self, Accounts};
-use super::api::Binding;
 use super::builtins::Builtins;
 use super::columns::View;
 use super::limits::Meter;
 use super::loans::{self, Loans};
 use super::modules::{Attempt, Code};
 use super::source::Sources;
-use super::{faults, graph, values};
-use crate::data::{Entity, Invalid, Problem, Value};
-use crate::simulation::{Order, State};
+use super::{errors, graph, values};
+use crate::core::data::{DataError, Diagnostic, Entity, Value};
+use crate::core::state::{Binding, ScriptCommand, State};
 
 pub(super) struct Host {
     /// Never borrowed across a call into Lua.
@@ -32,7 +31,7 @@ pub(super) struct Host {
     pub shelf: RefCell<graph::Shelf>,
     pub shelved: Table,
     /// The calls of the coroutines that the error now on its way has ended.
-    pub trace: RefCell<Vec<faults::Frame>>,
+    pub trace: RefCell<Vec<errors::Frame>>,
     pub meter: Meter,
     pub accounts: Accounts,
     pub loans: RefCell<Loans>,
@@ -64,13 +63,13 @@ pub(super) struct Runtime {
     pub live_globals: Vec<String>,
 }
 
-pub(super) fn refuse(fault: impl ToString) -> mlua::Error {
-    mlua::Error::runtime(fault.to_string())
+pub(super) fn refuse(error: impl ToString) -> mlua::Error {
+    mlua::Error::runtime(error.to_string())
 }
 
-impl From<Invalid> for mlua::Error {
-    fn from(fault: Invalid) -> mlua::Error {
-        refuse(fault)
+impl From<DataError> for mlua::Error {
+    fn from(error: DataError) -> mlua::Error {
+        refuse(error)
     }
 }
 
@@ -104,8 +103,8 @@ impl Host {
         work(&mut self.state.borrow_mut())
     }
 
-    pub fn report(&self, problem: Problem) {
-        self.state.borrow().assets.report(problem);
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.state.borrow().assets.report(diagnostic);
     }
 
     pub fn is_playing(&self) -> bool {
@@ -126,7 +125,7 @@ impl Host {
         for ((name, kind), argument) in binding.parameters.iter().zip(&arguments) {
             let value = values::from_lua(self, argument, &mut mentioned)
                 .and_then(|mut value| self.state.borrow().assets.inspect(kind, &mut value).map(|()| value));
-            given.push(value.map_err(|fault| refuse(format!("{}: {}", binding.name, fault.at(name))))?);
+            given.push(value.map_err(|error| refuse(format!("{}: {}", binding.name, error.at(name))))?);
         }
         let queues = self.accounts.has_mods().then(|| accounts::queue_lengths(self));
         if queues.is_some() && !accounts::may_call(lua, self, binding.name, &given)? {
@@ -141,9 +140,9 @@ impl Host {
             accounts::charge_queues(lua, self, queues)?;
             accounts::note_result(lua, self, binding.name, result);
         }
-        let result = result.map_err(|fault| match given.first() {
-            Some(Value::Entity(entity)) => refuse(format!("{} on {}: {fault}", binding.name, self.describe(*entity))),
-            _ => refuse(format!("{}: {fault}", binding.name)),
+        let result = result.map_err(|error| match given.first() {
+            Some(Value::Entity(entity)) => refuse(format!("{} on {}: {error}", binding.name, self.describe(*entity))),
+            _ => refuse(format!("{}: {error}", binding.name)),
         })?;
         values::to_lua(lua, self, &result)
     }
@@ -162,13 +161,13 @@ impl Host {
 
     /// Tells Lua of what Rust has moved, spawned and despawned.
     pub fn catch_up(&self, lua: &Lua) -> mlua::Result<()> {
-        let (overwritten, orders) =
-            self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.orders)));
+        let (overwritten, script_commands) =
+            self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.script_commands)));
         overwritten.into_iter().try_for_each(|entity| loans::end(self, entity))?;
-        self.make_tables(lua, &orders)?;
-        for order in orders {
+        self.make_tables(lua, &script_commands)?;
+        for order in script_commands {
             if let Err(error) = self.carry_out(lua, order) {
-                self.report(Problem::error(faults::message_of(&error)));
+                self.report(Diagnostic::error(errors::message_of(&error)));
             }
         }
         Ok(())
@@ -176,9 +175,11 @@ impl Host {
 
     /// Makes the tables of entities that are getting their behaviours, whole and one after another. Among the garbage
     /// of attaching they would lie scattered, and a tick over a crowd would wait on memory for each.
-    fn make_tables(&self, lua: &Lua, orders: &[Order]) -> mlua::Result<()> {
-        for order in orders {
-            let Order::Behaviours { entity, old: Value::Nil, new: Value::Table(behaviours) } = order else { continue };
+    fn make_tables(&self, lua: &Lua, script_commands: &[ScriptCommand]) -> mlua::Result<()> {
+        for order in script_commands {
+            let ScriptCommand::Behaviours { entity, old: Value::Nil, new: Value::Table(behaviours) } = order else {
+                continue;
+            };
             let fields = self.with(|state| {
                 let declared = behaviours.keys().filter_map(|name| state.library.behaviours.get(name));
                 state.world.contains(*entity).then(|| declared.map(|it| it.fields.len()).sum::<usize>())
@@ -191,19 +192,19 @@ impl Host {
         Ok(())
     }
 
-    fn carry_out(&self, lua: &Lua, order: Order) -> mlua::Result<()> {
+    fn carry_out(&self, lua: &Lua, order: ScriptCommand) -> mlua::Result<()> {
         let to_lua = |value: &Value| values::to_lua(lua, self, value);
         match order {
-            Order::Despawned { entity, remains } => {
+            ScriptCommand::Despawned { entity, remains } => {
                 self.loans.borrow_mut().strike(entity)?;
                 self.runtime().phases.get::<Function>("despawned")?.call((entity.0, to_lua(&remains)?))
             }
-            Order::Shelve(entity, on) if self.state.borrow().world.contains(entity) => {
+            ScriptCommand::Shelve(entity, on) if self.state.borrow().world.contains(entity) => {
                 self.runtime().behaviours.get::<Function>("shelve")?.call((values::handle(self, entity)?, on))
             }
-            Order::Shelve(..) => Ok(()),
-            Order::Behaviours { entity, .. } if !self.state.borrow().world.contains(entity) => Ok(()),
-            Order::Behaviours { entity, old, new } => {
+            ScriptCommand::Shelve(..) => Ok(()),
+            ScriptCommand::Behaviours { entity, .. } if !self.state.borrow().world.contains(entity) => Ok(()),
+            ScriptCommand::Behaviours { entity, old, new } => {
                 let table = |value: &Value| {
                     if value.is_nil() { lua.create_table().map(mlua::Value::Table) } else { to_lua(value) }
                 };

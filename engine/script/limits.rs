@@ -17,9 +17,9 @@ use cpu_time::ThreadTime;
 use mlua::{Lua, Table, VmState, ffi};
 
 use super::accounts::{self, Cause, Payer};
-use super::faults;
+use super::errors;
 use super::host::{Host, refuse};
-use crate::pack::Manifest;
+use crate::core::pack::Manifest;
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(4);
 /// For all scripts together. It stops one huge allocation, which no sample would see in time.
@@ -85,7 +85,7 @@ pub(super) struct Meter {
     last_bytes: Cell<usize>,
     /// Seconds and bytes.
     limits: Cell<(f64, usize)>,
-    /// The fault of the running code, once it is over a limit. It stands until that code has returned.
+    /// The error of the running code, once it is over a limit. It stands until that code has returned.
     verdict: RefCell<Option<Table>>,
     overrun: Cell<bool>,
     ran: Cell<bool>,
@@ -233,30 +233,30 @@ impl Meter {
         bill_memory_to(lua, category);
     }
 
-    /// Returns the fault to stop the code for: going over a limit comes before any that it ended with.
-    pub fn leave(&self, lua: &Lua, host: &Host, fault: Option<Table>) -> mlua::Result<Option<Table>> {
+    /// Returns the error to stop the code for: going over a limit comes before any that it ended with.
+    pub fn leave(&self, lua: &Lua, host: &Host, error: Option<Table>) -> mlua::Result<Option<Table>> {
         let payer = self.payer();
-        let Some(Running { billed, since, bytes, .. }) = self.running.take() else { return Ok(fault) };
+        let Some(Running { billed, since, bytes, .. }) = self.running.take() else { return Ok(error) };
         bill_memory_to(lua, 0);
         self.accounts.borrow_mut().get_mut(billed).into_iter().for_each(|account| account.spent += since.elapsed());
-        let (mut fault, category) = (self.verdict.take().or(fault), self.category(billed));
+        let (mut error, category) = (self.verdict.take().or(error), self.category(billed));
         // Of the behaviours that share a category, one that has added nothing to it is not at fault.
-        if fault.is_none() && category > 0 && bytes_in(lua, category) > self.memory_limit().max(bytes) {
+        if error.is_none() && category > 0 && bytes_in(lua, category) > self.memory_limit().max(bytes) {
             // Much of that may be garbage.
             lua.gc_collect()?;
             if bytes_in(lua, category) > self.memory_limit() {
-                fault = Some(faults::of_script(lua, host, &self.name_of(billed), &self.memory_message(), "memory")?);
+                error = Some(errors::of_script(lua, host, &self.name_of(billed), &self.memory_message(), "memory")?);
             }
         }
-        let Some(fault) = fault else { return Ok(None) };
+        let Some(error) = error else { return Ok(None) };
         // The other limits are counts, which a replay meets at the same moment.
-        if matches!(fault.get::<Option<String>>("limit")?.as_deref(), Some("time" | "memory")) {
+        if matches!(error.get::<Option<String>>("limit")?.as_deref(), Some("time" | "memory")) {
             self.note_overrun();
-            if let Some(payer) = payer.filter(|_| !fault.contains_key("culprit").unwrap_or(false)) {
-                accounts::blame(host, &fault, &payer)?;
+            if let Some(payer) = payer.filter(|_| !error.contains_key("culprit").unwrap_or(false)) {
+                accounts::blame(host, &error, &payer)?;
             }
         }
-        Ok(Some(fault))
+        Ok(Some(error))
     }
 
     pub fn note_overrun(&self) {
@@ -267,9 +267,9 @@ impl Meter {
         format!("not enough memory: a script may hold {} MB", self.limits.get().1 >> 20)
     }
 
-    /// Makes a fault final: no `pcall` can catch it.
-    pub fn condemn(&self, fault: Table) {
-        self.verdict.borrow_mut().get_or_insert(fault);
+    /// Makes an error final: no `pcall` can catch it.
+    pub fn condemn(&self, error: Table) {
+        self.verdict.borrow_mut().get_or_insert(error);
     }
 
     pub fn is_condemned(&self) -> bool {
@@ -285,7 +285,8 @@ impl Meter {
         self.overrun.take()
     }
 
-    /// A mod's function that the game calls allocates on the game's account, so samples note who is running as it fills.
+    /// A mod's function that the game calls allocates on the game's account, so samples note who is running as it
+    /// fills.
     fn sample_growth(&self, lua: &Lua, host: &Host) -> Option<()> {
         let billed = self.running.get().filter(|_| host.accounts.has_mods())?.billed;
         let bytes =
@@ -317,7 +318,7 @@ impl Meter {
             None => &mut account.sampled,
         };
         *sampled +=
-            if self.running.get().is_some() || faults::is_in_authors_code(lua) { since } else { Duration::ZERO };
+            if self.running.get().is_some() || errors::is_in_authors_code(lua) { since } else { Duration::ZERO };
         if sampled.as_secs_f64() > seconds {
             let steady = pack.map(|_| format!(", or of {:.3} s in every tick", seconds / STEADY_SHARE));
             let budget = format!("over the script budget of {seconds} s a tick{}", steady.unwrap_or_default());
@@ -365,16 +366,16 @@ impl Watchdog {
                 return Ok(VmState::Continue);
             }
             // The runtime must not be left halfway through its own bookkeeping: this fires again in a moment.
-            if !faults::is_in_authors_code(lua) {
+            if !errors::is_in_authors_code(lua) {
                 return Ok(VmState::Continue);
             }
             if let Some((limit, message)) = over {
-                let fault = faults::here(lua, &host, &message, Some(limit))?;
+                let error = errors::here(lua, &host, &message, Some(limit))?;
                 // The entity that happens to be running is one of many, and says little of the cause.
                 if let Some(payer) = accounts::payer(lua, &host).filter(|payer| payer.cause != Cause::Entity) {
-                    accounts::blame(&host, &fault, &payer)?;
+                    accounts::blame(&host, &error, &payer)?;
                 }
-                host.meter.condemn(fault);
+                host.meter.condemn(error);
             }
             Err(refuse("stopped at a limit"))
         });

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::host::Host;
 use super::values;
 use super::vm::cells;
-use crate::data::{Entity, Problem};
-use crate::world::Slot;
+use crate::core::data::{Diagnostic, Entity};
+use crate::core::world::Slot;
 
 pub(super) struct Loans {
     slots: Vec<Slot>,
@@ -105,7 +105,7 @@ pub(super) fn sync(host: &Host) -> mlua::Result<()> {
             "position of {}{scripts}: expected a vector of finite numbers; the old one stays",
             host.describe(entity)
         );
-        host.report(Problem::error(message));
+        host.report(Diagnostic::error(message));
     }
     refused.into_iter().chain(idle).try_for_each(|entity| end(host, entity))
 }

@@ -7,7 +7,7 @@ mod accounts;
 pub mod api;
 mod builtins;
 mod columns;
-mod faults;
+mod errors;
 mod graph;
 mod host;
 mod limits;
@@ -35,9 +35,9 @@ pub(crate) use modules::{Code, Module};
 pub(crate) use state::Snapshot;
 pub use types::type_definitions;
 
-use crate::asset::Assets;
-use crate::data::{Entity, Invalid, Problem, Value};
-use crate::simulation::{Event, State};
+use crate::core::asset::Assets;
+use crate::core::data::{DataError, Diagnostic, Entity, Value};
+use crate::core::state::{Event, State};
 use host::Host;
 
 /// How often the entries of weak tables go.
@@ -51,18 +51,18 @@ pub(crate) struct Scripts {
 }
 
 /// The tasks that a load had to cancel, by pack.
-pub(crate) struct Lost(Option<Table>);
+pub(crate) struct CancelledTasks(Option<Table>);
 
 impl Scripts {
-    pub fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Problem> {
-        let broken = |error| Problem::error(format!("Lua did not start: {error}"));
+    pub fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Diagnostic> {
+        let broken = |error| Diagnostic::error(format!("Lua did not start: {error}"));
         let lua = Lua::new();
         let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
         sandbox::build(&lua, &host).map_err(broken)?;
         Ok(Scripts { _watchdog: limits::Watchdog::start(&lua, &host), host, lua })
     }
 
-    /// Authors' faults are dealt with inside the runtime. What gets out is reported, and the game goes on.
+    /// Authors' errors are dealt with inside the runtime. What gets out is reported, and the game goes on.
     fn phase<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> Option<R> {
         self.host.meter.wake();
         let result = self
@@ -74,7 +74,7 @@ impl Scripts {
     }
 
     fn or_report<R>(&self, result: mlua::Result<R>) -> Option<R> {
-        result.map_err(|error| self.host.report(Problem::error(faults::message_of(&error)))).ok()
+        result.map_err(|error| self.host.report(Diagnostic::error(errors::message_of(&error)))).ok()
     }
 
     /// Loads the scripts of these assets, beside the code that is running, which it leaves alone.
@@ -100,7 +100,7 @@ impl Scripts {
     }
 
     /// Brings fields and waiting tasks in line with the installed code, of which `changed` is new.
-    pub fn follow_code(&self, changed: &[String], loading: bool) -> Lost {
+    pub fn follow_code(&self, changed: &[String], loading: bool) -> CancelledTasks {
         let assets = self.host.state.borrow().assets.clone();
         let names = || assets.stack().packs().iter().map(|pack| pack.manifest.name.to_lowercase());
         let arguments = self.lua.create_sequence_from(names()).and_then(|packs| {
@@ -108,7 +108,7 @@ impl Scripts {
             let broken = Vec::from_iter(self.host.code.borrow().broken.iter().cloned());
             Ok((self.set_of(changed)?, packs, loading, self.set_of(&broken)?))
         });
-        Lost(self.or_report(arguments).and_then(|arguments| self.phase("follow_code", arguments)))
+        CancelledTasks(self.or_report(arguments).and_then(|arguments| self.phase("follow_code", arguments)))
     }
 
     fn set_of(&self, names: &[String]) -> mlua::Result<Table> {
@@ -128,7 +128,7 @@ impl Scripts {
     }
 
     /// Calls a pack's `migrate`, if its version is not the save's or it lost tasks.
-    pub fn migrate(&self, pack: &str, saved_version: &str, upgraded: bool, lost: &Lost) {
+    pub fn migrate(&self, pack: &str, saved_version: &str, upgraded: bool, lost: &CancelledTasks) {
         let lost: Option<Table> = lost.0.as_ref().and_then(|lost| lost.get(pack).ok());
         if upgraded || lost.is_some() {
             self.phase::<()>("migrate", (pack, saved_version, lost));
@@ -148,8 +148,9 @@ impl Scripts {
 
     /// Passes on what systems have to tell, and starts the scripts of whatever they spawned.
     pub fn take_events(&self) {
-        let (events, orders) = self.host.with(|state| (std::mem::take(&mut state.events), state.orders.len()));
-        if events.is_empty() && orders == 0 {
+        let (events, script_commands) =
+            self.host.with(|state| (std::mem::take(&mut state.events), state.script_commands.len()));
+        if events.is_empty() && script_commands == 0 {
             return;
         }
         self.settle();
@@ -187,8 +188,8 @@ impl Scripts {
 
     /// Stops the packs that have overspent, and removes their excess before a system has to work on it.
     pub fn audit(&self) {
-        for fault in self.or_report(accounts::audit(&self.lua, &self.host)).unwrap_or_default() {
-            self.phase::<()>("overspent", fault);
+        for error in self.or_report(accounts::audit(&self.lua, &self.host)).unwrap_or_default() {
+            self.phase::<()>("overspent", error);
         }
     }
 
@@ -207,20 +208,20 @@ impl Scripts {
         let chunk = modules::console_chunk(&self.lua, &self.host, line)?;
         let shown: Option<mlua::Function> = self.phase("shown", chunk);
         match self.phase::<(Option<Table>, Option<Table>)>("run", shown) {
-            Some((Some(fault), _)) => Err(fault.get("message").unwrap_or_default()),
+            Some((Some(error), _)) => Err(error.get("message").unwrap_or_default()),
             Some((None, Some(results))) => Ok(results.get(1).unwrap_or_default()),
             _ => Ok(String::new()),
         }
     }
 
-    /// Calls a function of a script's table with `entity` as `self`. A fault in it is reported. Returns the number
+    /// Calls a function of a script's table with `entity` as `self`. An error in it is reported. Returns the number
     /// of its task, if it is one.
     pub fn begin(&self, script: &str, function: &str, entity: Entity) -> Option<u64> {
         let function = self.host.code.borrow().member(script, function);
         let entity = self.or_report(values::to_lua(&self.lua, &self.host, &Value::Entity(entity)));
-        let (fault, results): (Option<Table>, Option<Table>) =
+        let (error, results): (Option<Table>, Option<Table>) =
             self.phase("run", (function, entity)).unwrap_or_default();
-        fault.and_then(|fault| self.or_report(faults::report(&self.host, &fault, None)));
+        error.and_then(|error| self.or_report(errors::report(&self.host, &error, None)));
         results?.raw_get::<Table>(1).ok().filter(Table::has_metatable)?.raw_get("id").ok()
     }
 
@@ -229,23 +230,23 @@ impl Scripts {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        self.host.snapshot(&self.lua).unwrap_or_else(|error| Snapshot::Failed(faults::message_of(&error)))
+        self.host.snapshot(&self.lua).unwrap_or_else(|error| Snapshot::Failed(errors::message_of(&error)))
     }
 
     /// Replaces all that lives in Lua. The world must be the snapshot's already. If the snapshot was taken under
     /// `earlier` code, it follows the installed code. Returns whether tasks need [`Scripts::follow_code`].
-    pub fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, Invalid> {
+    pub fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, DataError> {
         self.host.views.borrow_mut().clear();
         self.host.reported.borrow_mut().clear();
         self.host.accounts.note_restore();
         let forgotten = self.host.loans.borrow_mut().forget();
         let restored = forgotten.and_then(|()| self.host.restore(&self.lua, snapshot, earlier));
         self.set_clock();
-        restored.map_err(|error| Invalid::new(faults::message_of(&error)))
+        restored.map_err(|error| DataError::new(errors::message_of(&error)))
     }
 
     /// A snapshot to restore in the world as it is.
-    pub fn hand_over(&self) -> Snapshot {
+    pub fn snapshot_for_reload(&self) -> Snapshot {
         self.or_report(loans::end_all(&self.host));
         self.snapshot()
     }

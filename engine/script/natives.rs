@@ -6,11 +6,11 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
 use super::host::{Host, refuse};
 use super::properties::{self, Reading};
-use super::rewrite::{Chunk, Note};
+use super::rewrite::{Chunk, LineDiagnostic};
 use super::state::EXTRA;
-use super::{accounts, columns, faults, graph, loans, modules, source, values, vm};
-use crate::data::{Color, Data, Entity, Invalid, Problem, Value};
-use crate::simulation::{Request, Signal, State};
+use super::{accounts, columns, errors, graph, loans, modules, source, values, vm};
+use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Value};
+use crate::core::state::{Request, Signal, State};
 
 /// How many bytes scripts may print in one tick.
 const MAX_OUTPUT: usize = 16 << 20;
@@ -38,14 +38,14 @@ pub(super) fn create(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     let natives = Natives { lua, host, table: lua.create_table_from([("keys", &host.keys)])? };
     add_entities(&natives)?;
     add_world(&natives)?;
-    add_faults(&natives)?;
+    add_errors(&natives)?;
     add_code(&natives)?;
     add_state(&natives)?;
     accounts::add_natives(&natives)?;
     Ok(natives.table)
 }
 
-fn plain(host: &Host, value: &LuaValue) -> Result<Value, Invalid> {
+fn plain(host: &Host, value: &LuaValue) -> Result<Value, DataError> {
     values::from_lua(host, value, &mut Vec::new())
 }
 
@@ -66,7 +66,7 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
             loans::pull(host, Entity(id))?;
         }
         let reading = properties::get(&host.state.borrow(), Entity(id), &path);
-        match reading.map_err(|fault| refuse(format!("{}: {fault}", host.describe(Entity(id)))))? {
+        match reading.map_err(|error| refuse(format!("{}: {error}", host.describe(Entity(id)))))? {
             Reading::Table => Ok((LuaValue::Nil, true)),
             Reading::Value(value) => {
                 let value = values::to_lua(lua, host, &value)?;
@@ -78,9 +78,9 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("set", |lua, host, (id, path, given): (u64, mlua::BorrowedStr, LuaValue)| {
         let (entity, mut mentioned) = (Entity(id), Vec::from_iter(properties::is_spatial(&path).then_some(Entity(id))));
-        let value = values::from_lua(host, &given, &mut mentioned).map_err(|fault| fault.at(&*path));
+        let value = values::from_lua(host, &given, &mut mentioned).map_err(|error| error.at(&*path));
         let done = host.act(lua, &mentioned, |state| properties::set(state, entity, &path, value?))?;
-        done.map_err(|fault| refuse(format!("{}: {fault}", host.describe(entity))))?;
+        done.map_err(|error| refuse(format!("{}: {error}", host.describe(entity))))?;
         if &*path == "position" && given.type_name() == "vector" { loans::begin(host, entity, given) } else { Ok(()) }
     })?;
     natives.add("copy", |lua, host, view: LuaValue| values::to_lua(lua, host, &plain(host, &view)?))?;
@@ -100,7 +100,7 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
     natives.add("check_together", |_, host, (names, only_report): (Vec<String>, bool)| {
         let fits = host.state.borrow().library.check_together(&names);
         let fits = fits.map(|doubts| doubts.into_iter().for_each(|doubt| host.report(doubt)));
-        fits.or_else(|clash| only_report.then(|| host.report(Problem::error(&clash))).ok_or_else(|| refuse(clash)))
+        fits.or_else(|clash| only_report.then(|| host.report(Diagnostic::error(&clash))).ok_or_else(|| refuse(clash)))
     })?;
     natives.add("color", |lua, host, text: String| {
         values::to_lua(lua, host, &Color::from_value(&Value::Text(text))?.to_value())
@@ -125,7 +125,7 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
         let unknown = |_| {
             refuse(format!(
                 "world.query: {}; a tag is written \"#{name}\"",
-                Invalid::unknown("component or script", &name, known)
+                DataError::unknown("component or script", &name, known)
             ))
         };
         library.behaviour(&name).map(|(name, _)| Some(name.clone())).map_err(unknown)
@@ -159,7 +159,7 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("request_save", |_, host, slot: LuaValue| {
         host.require_play("game.save")?;
-        let slot = Request::slot(&plain(host, &slot)?).map_err(|fault| refuse(format!("game.save: {fault}")))?;
+        let slot = Request::slot(&plain(host, &slot)?).map_err(|error| refuse(format!("game.save: {error}")))?;
         host.with(|state| {
             let number = state.requests.iter().filter(|request| matches!(request, Request::Save(_))).count() + 1;
             let allowed = (number <= MAX_SAVES).then(|| state.requests.push(Request::Save(slot.clone())));
@@ -176,36 +176,36 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     })
 }
 
-fn add_faults(natives: &Natives) -> mlua::Result<()> {
+fn add_errors(natives: &Natives) -> mlua::Result<()> {
     natives.add("enter", |lua, host, account: usize| {
         host.meter.enter(lua, account);
         Ok(())
     })?;
-    natives.add("leave", |lua, host, fault: LuaValue| {
+    natives.add("leave", |lua, host, error: LuaValue| {
         // With no memory or stack left, the handler itself fails, and leaves only a message.
-        let fault = match fault {
+        let error = match error {
             LuaValue::Nil => None,
-            LuaValue::Table(fault) => Some(fault),
-            other => Some(faults::capture(lua, host, &other)?),
+            LuaValue::Table(error) => Some(error),
+            other => Some(errors::capture(lua, host, &other)?),
         };
-        host.meter.leave(lua, host, fault)
+        host.meter.leave(lua, host, error)
     })?;
     natives.add("collect", |lua, _, ()| lua.gc_collect())?;
-    natives.add("capture", |lua, host, error: LuaValue| faults::capture(lua, host, &error))?;
-    natives.add("message", |_, _, fault: Table| {
-        let Problem { location, message, .. } = faults::to_problem(&fault)?;
+    natives.add("capture", |lua, host, error: LuaValue| errors::capture(lua, host, &error))?;
+    natives.add("message", |_, _, error: Table| {
+        let Diagnostic { location, message, .. } = errors::to_diagnostic(&error)?;
         Ok(location.map_or(message.clone(), |at| format!("{}:{}:{}: {message}", at.pack, at.file, at.line)))
     })?;
-    natives.add("add_calls", faults::add_calls)?;
-    natives.add("report", |_, host, (fault, behaviour, entity): (Table, Option<String>, Option<Table>)| {
-        let entity = entity_in(host, entity).filter(|_| !fault.contains_key("limit").unwrap_or(false));
-        let outcome = if fault.contains_key("limit")? { ", stopped until it is edited" } else { "" };
+    natives.add("add_calls", errors::add_calls)?;
+    natives.add("report", |_, host, (error, behaviour, entity): (Table, Option<String>, Option<Table>)| {
+        let entity = entity_in(host, entity).filter(|_| !error.contains_key("limit").unwrap_or(false));
+        let outcome = if error.contains_key("limit")? { ", stopped until it is edited" } else { "" };
         let place = entity.map_or("every entity".to_owned(), |entity| host.describe(entity));
-        faults::report(host, &fault, behaviour.map(|name| format!("{name} on {place}{outcome}")))
+        errors::report(host, &error, behaviour.map(|name| format!("{name} on {place}{outcome}")))
     })?;
     natives.add("warn", |_, host, (message, chunk, line): (String, Option<String>, Option<u32>)| {
         let place = chunk.and_then(|chunk| Some(host.script(&chunk)?.location(line?)));
-        host.report(Problem { location: place.map(Box::new), ..Problem::warning(message) });
+        host.report(Diagnostic { location: place.map(Box::new), ..Diagnostic::warning(message) });
         Ok(())
     })
 }
@@ -226,7 +226,7 @@ fn add_code(natives: &Natives) -> mlua::Result<()> {
             let (chunk, kind) = (format!("load:{name}"), if is_foreign { Chunk::Foreign } else { Chunk::Text });
             Ok(match modules::text_chunk(lua, host, chunk.clone(), text.to_owned(), kind, &globals) {
                 Ok(function) => (Some(function), None),
-                Err(Note { line, message }) => (None, Some(format!("{chunk}:{line}: {message}"))),
+                Err(LineDiagnostic { line, message }) => (None, Some(format!("{chunk}:{line}: {message}"))),
             })
         },
     )?;

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use mlua::Lua;
 
-use super::vm::{self, Call, Heap, Misfit, Table, Value};
+use super::vm::{self, Call, Heap, LayoutError, Table, Value};
 
 /// The places of the two counts in the table of numbers. That of loading is nil in play.
 pub const PLAY_COUNT: usize = 0;
@@ -105,7 +105,7 @@ impl<'h> Order<'h> {
     }
 
     /// The table itself if Luau's own loop goes over it in order, or else the state of `step` in `order.luau`.
-    fn sorted(self, table: Table<'h>) -> Result<Value<'h>, Misfit> {
+    fn sorted(self, table: Table<'h>) -> Result<Value<'h>, LayoutError> {
         let is_list = table.array().skip_while(|item| !item.is_nil()).all(Value::is_nil);
         if is_list && table.others().next().is_none() && !self.is_entity(table) && !self.has_own_loop(table) {
             return Ok(Value::Table(table));
@@ -146,7 +146,7 @@ impl Walks {
         self.all.iter().position(|walk| walk.table == identity && walk.capacity == table.capacity())
     }
 
-    fn begin<'h>(&mut self, order: Order<'h>, table: Table<'h>) -> Result<(), Misfit> {
+    fn begin<'h>(&mut self, order: Order<'h>, table: Table<'h>) -> Result<(), LayoutError> {
         let identity = Value::Table(table).identity().unwrap_or_default();
         let walk = Walk { table: identity, capacity: table.capacity(), looks: 0, sorted: None, held: 0 };
         let place = self.all.iter().position(|walk| walk.table == identity).unwrap_or_else(|| {
@@ -167,7 +167,7 @@ impl Walks {
         order: Order<'h>,
         table: Table<'h>,
         after: Option<&Key<'h>>,
-    ) -> Result<Option<Value<'h>>, Misfit> {
+    ) -> Result<Option<Value<'h>>, LayoutError> {
         let keys = || order.other_keys(table).map(|key| (order.key(key), key));
         let place = self.find(table);
         let Some((place, walk)) =
@@ -192,8 +192,8 @@ impl Walks {
                 Value::Table(order.heap().list(values.into_iter())?),
             )?;
         }
-        let held = order.walked().item(2 * place + 1).table().ok_or(Misfit("a walk"))?;
-        let sorted: &BTreeMap<Key<'h>, usize> = walk.sorted.as_ref().ok_or(Misfit("a walk"))?;
+        let held = order.walked().item(2 * place + 1).table().ok_or(LayoutError("a walk"))?;
+        let sorted: &BTreeMap<Key<'h>, usize> = walk.sorted.as_ref().ok_or(LayoutError("a walk"))?;
         let later = sorted.range((after.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
         Ok(later.map(|(_, place)| held.item(*place)).find(|key| !table.get(*key).is_nil()))
     }
@@ -213,7 +213,7 @@ impl Walks {
     }
 
     /// Does a store to a table that is remembered, and returns whether it has.
-    fn store<'h>(&mut self, order: Order<'h>) -> Result<bool, Misfit> {
+    fn store<'h>(&mut self, order: Order<'h>) -> Result<bool, LayoutError> {
         let (heap, [owner, key, value]) = (order.heap(), [0, 1, 2].map(|index| order.0.argument(index)));
         let numbered = key.identity().map(|_| order.key(key));
         let Some((table, place)) = owner.table().and_then(|table| Some((table, self.find(table)?))) else {
@@ -245,7 +245,7 @@ impl Walks {
     }
 }
 
-fn misfit(Misfit(what): Misfit) -> String {
+fn misfit(LayoutError(what): LayoutError) -> String {
     format!("this is not {what}")
 }
 

@@ -3,11 +3,10 @@
 use glam::Vec3;
 
 use super::host::Host;
-use crate::content::read_position;
-use crate::data::{Data, Entity, Invalid, Kind, Value};
-use crate::registry::Registry;
-use crate::simulation::State;
-use crate::world::{Node, Rotation, Transform};
+use crate::core::data::{Data, DataError, Entity, Kind, Value};
+use crate::core::placement::read_position;
+use crate::core::state::{Registry, State};
+use crate::core::world::{Node, Rotation, Transform};
 
 /// What every entity has: name, Luau type, and what it is.
 pub(super) const PROPERTIES: [(&str, &str, &str); 15] = [
@@ -46,7 +45,7 @@ pub(super) enum Reading {
     Table,
 }
 
-pub(super) fn get(state: &State, entity: Entity, path: &str) -> Result<Reading, Invalid> {
+pub(super) fn get(state: &State, entity: Entity, path: &str) -> Result<Reading, DataError> {
     let world = &state.world;
     let axis = |axis: Vec3| (world.pose(entity).rotation * axis).to_value();
     let mut keys = path.split('.');
@@ -75,20 +74,20 @@ pub(super) fn get(state: &State, entity: Entity, path: &str) -> Result<Reading, 
 }
 
 /// What a view shows, without the fields that are the engine's to set.
-pub(super) fn settable_copy(state: &State, entity: Entity, path: &str) -> Result<Value, Invalid> {
+pub(super) fn settable_copy(state: &State, entity: Entity, path: &str) -> Result<Value, DataError> {
     let mut keys = path.split('.');
     let name = keys.next().unwrap_or_default();
     let whole = state.library.component(name).and_then(|component| component.read(&state.world, entity));
-    let mut whole = whole.ok_or_else(|| Invalid::new(format!("{} has no {name}", state.world.describe(entity))))?;
+    let mut whole = whole.ok_or_else(|| DataError::new(format!("{} has no {name}", state.world.describe(entity))))?;
     if let (Value::Table(fields), Some(component)) = (&mut whole, Registry::get().component(name)) {
         fields.retain(|key, _| !component.record.field(key).is_ok_and(|field| field.is_state()));
     }
     Ok(keys.fold(&whole, Value::get).clone())
 }
 
-pub(super) fn set(state: &mut State, entity: Entity, path: &str, value: Value) -> Result<(), Invalid> {
+pub(super) fn set(state: &mut State, entity: Entity, path: &str, value: Value) -> Result<(), DataError> {
     if !state.world.contains(entity) {
-        return Err(Invalid::new("it was despawned; test `alive` first").at(path));
+        return Err(DataError::new("it was despawned; test `alive` first").at(path));
     }
     let done = match path {
         "parent" => Option::from_value(&value).and_then(|parent| state.reparent_in_place(entity, parent)),
@@ -101,7 +100,7 @@ pub(super) fn set(state: &mut State, entity: Entity, path: &str, value: Value) -
         }
         _ => return set_component(state, entity, path, value),
     };
-    done.map_err(|fault| fault.at(path))
+    done.map_err(|error| error.at(path))
 }
 
 pub(super) fn turn_in_world(state: &mut State, entity: Entity, rotation: Rotation) {
@@ -113,29 +112,29 @@ pub(super) fn turn_in_world(state: &mut State, entity: Entity, rotation: Rotatio
     world.set_transform(entity, Transform { rotation, ..world.transform(entity) });
 }
 
-fn set_component(state: &mut State, entity: Entity, path: &str, value: Value) -> Result<(), Invalid> {
+fn set_component(state: &mut State, entity: Entity, path: &str, value: Value) -> Result<(), DataError> {
     let keys: Vec<&str> = path.split('.').collect();
     let (library, assets, world) = (state.library.clone(), &state.assets, &mut state.world);
     let component = library.component_for(keys[0], world.scene() == Some(entity)).ok_or_else(|| {
-        Invalid::new("the scene's components are set on `world.scene`, and all others on its entities").at(keys[0])
+        DataError::new("the scene's components are set on `world.scene`, and all others on its entities").at(keys[0])
     })?;
-    value.check_depth(keys.len() - 1).map_err(|fault| fault.at(path))?;
+    value.check_depth(keys.len() - 1).map_err(|error| error.at(path))?;
     // The value is checked in the place it would have in a file, and then taken out again.
     let mut wrapped = keys[1..].iter().rev().fold(value, |inner, key| Value::table([(*key, inner)]));
     let mut check_names = |kind: &Kind, value: &mut Value| assets.check_name(kind, value);
-    component.inspect(&mut wrapped, &mut check_names).map_err(|fault| fault.at(keys[0]))?;
+    component.inspect(&mut wrapped, &mut check_names).map_err(|error| error.at(keys[0]))?;
     let done = match (&keys[1..], wrapped) {
         ([], Value::Nil) => {
             component.remove(world, entity);
             Ok(())
         }
         ([], table @ Value::Table(_)) => component.write(world, entity, &table),
-        ([], other) => Err(Invalid::expected(
+        ([], other) => Err(DataError::expected(
             "a table for this component (to use the name for a field, list it in `fields`)",
             &other,
         )),
         ([field, inner @ ..], wrapped) => match component.read_field(world, entity, field) {
-            None => Err(Invalid::new("the entity no longer has this component")),
+            None => Err(DataError::new("the entity no longer has this component")),
             Some(current) => current.and_then(|mut current| {
                 let new = keys[1..].iter().fold(&wrapped, |value, key| value.get(key)).clone();
                 put(&mut current, inner, new);
@@ -143,7 +142,7 @@ fn set_component(state: &mut State, entity: Entity, path: &str, value: Value) ->
             }),
         },
     };
-    done.map_err(|fault| fault.at(keys[0]))
+    done.map_err(|error| error.at(keys[0]))
 }
 
 fn put(target: &mut Value, keys: &[&str], value: Value) {

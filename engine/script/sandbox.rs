@@ -7,12 +7,12 @@ use std::rc::Rc;
 use mlua::chunk::Compiler;
 use mlua::{Function, Lua, MultiValue, Table, Value as LuaValue};
 
-use super::api::{Api, Form};
 use super::builtins::Builtins;
-use super::faults::RUNTIME_CHUNK;
+use super::errors::{self, RUNTIME_CHUNK};
 use super::host::{Host, Runtime, refuse};
 use super::natives::{self, Natives};
-use super::{faults, modules, order, vm};
+use super::{modules, order, vm};
+use crate::core::state::{Api, Form};
 
 const STANDARD: [&str; 21] = [
     "assert",
@@ -61,7 +61,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let entities = part!("entities", core);
     order::add_natives(lua, &native, [&host.numbers, &entities.get("ids")?, &entities.get("meta")?])?;
     let hook = Natives { lua, host, table: lua.create_table()? };
-    hook.add("hook", faults::hook)?;
+    hook.add("hook", errors::hook)?;
     vm::calls::create(lua, hook.table.get("hook")?, core.get("tostring")?)?
         .for_each(|name: String, it: Function| native.set(name, it))?;
     originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
@@ -154,7 +154,7 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
     math.add("randomseed", |_, host, seed: f64| {
         // A top level runs again at every reload, and must leave the game's numbers as they are.
         if host.is_playing() {
-            host.with(|state| state.random = crate::simulation::Random::new(seed.to_bits()));
+            host.with(|state| state.random = crate::core::random::Random::new(seed.to_bits()));
         }
         Ok(())
     })?;

@@ -7,10 +7,10 @@ use mlua::{Lua, Table};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::faults::{self, RUNTIME_CHUNK};
+use super::errors::{self, RUNTIME_CHUNK};
 use super::host::Host;
-use super::rewrite::{self, Chunk, Note, Outline};
-use super::vm::{self, Bytecode, Function, Misfit, Value};
+use super::rewrite::{self, Chunk, LineDiagnostic, Outline};
+use super::vm::{self, Bytecode, Function, LayoutError, Value};
 
 /// All that a [`Source`] is compiled from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,8 +38,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn code(&self, function: usize) -> Result<&Bytecode, Misfit> {
-        self.code.get(function).and_then(Option::as_ref).ok_or(Misfit("a function"))
+    pub fn code(&self, function: usize) -> Result<&Bytecode, LayoutError> {
+        self.code.get(function).and_then(Option::as_ref).ok_or(LayoutError("a function"))
     }
 
     /// The names of the upvalues of a closure that `__tallow_scope` was given.
@@ -100,21 +100,24 @@ fn compiler(host: &Host) -> Compiler {
         .set_disabled_builtins(["tostring", "rawset"])
 }
 
-fn note_of(error: mlua::Error) -> Note {
-    let text = faults::message_of(&error);
+fn note_of(error: mlua::Error) -> LineDiagnostic {
+    let text = errors::message_of(&error);
     let placed =
         text.split_once(": ").and_then(|(place, message)| Some((place.rsplit(':').next()?.parse().ok()?, message)));
-    placed.map_or(Note { line: 0, message: text.clone() }, |(line, message)| Note { line, message: message.to_owned() })
+    placed.map_or(LineDiagnostic { line: 0, message: text.clone() }, |(line, message)| LineDiagnostic {
+        line,
+        message: message.to_owned(),
+    })
 }
 
 /// Compiles a text, and only ever as text: Luau does not check bytecode.
-pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<Source>, Note> {
-    let hash = crate::data::Digest::default().bytes(text.chunk.as_bytes()).bytes(text.text.as_bytes()).0;
+pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<Source>, LineDiagnostic> {
+    let hash = crate::core::data::Digest::default().bytes(text.chunk.as_bytes()).bytes(text.text.as_bytes()).0;
     let known = |sources: &Sources| sources.known.get(sources.by_hash.get(&hash)?).cloned();
     if let Some(source) = known(&host.sources.borrow()).filter(|source| source.text == *text) {
         return Ok(source);
     } else if text.chunk.starts_with(RUNTIME_CHUNK) {
-        return Err(Note { line: 0, message: "that name is the engine's".to_owned() });
+        return Err(LineDiagnostic { line: 0, message: "that name is the engine's".to_owned() });
     }
     rewrite::check_limits(&text.text)?;
     // Luau's own parser goes first, for its messages.
@@ -128,7 +131,7 @@ pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<S
     sources.last_id += 1;
     let id = sources.last_id;
     let compiled = vm::with_heap(lua, &chunk, |call| {
-        let chunk = call.argument(0).function().and_then(Function::prototype).ok_or(Misfit("a function"))?;
+        let chunk = call.argument(0).function().and_then(Function::prototype).ok_or(LayoutError("a function"))?;
         chunk.family().iter().for_each(|prototype| prototype.set_label(id));
         Ok(Bytecode::of_chunk(chunk))
     });
@@ -156,7 +159,7 @@ pub(super) fn instantiate(lua: &Lua, host: &Host, source: &Source, globals: &Tab
         if source.text.kind != Chunk::Foreign {
             call.table(1)?.trust_as_globals();
         }
-        let closure = call.heap.closure(chunk.ok_or(Misfit("a function"))?, source.code(0)?, call.table(1)?)?;
+        let closure = call.heap.closure(chunk.ok_or(LayoutError("a function"))?, source.code(0)?, call.table(1)?)?;
         call.table(2)?.set_item(call.heap, 0, Value::Function(closure))
     })?;
     made.raw_get(1)

@@ -8,8 +8,8 @@ use super::graph::{self, Context, Copies, Graph, Portable, Roots, Stale};
 use super::host::Host;
 use super::modules::Code;
 use super::source::{self, Source};
-use super::vm::{self, Misfit, Value};
-use crate::data::{Entity, Problem};
+use super::vm::{self, LayoutError, Value};
+use crate::core::data::{Diagnostic, Entity};
 
 /// The place of a session's first argument of its own.
 pub const EXTRA: usize = Roots::COUNT;
@@ -41,7 +41,7 @@ impl Snapshot {
 
     /// For a save. `code` is that of its time.
     pub fn to_bytes(&self, code: &Code) -> Result<Vec<u8>, String> {
-        let graph = self.graph().map_err(|error| super::faults::message_of(&error))?;
+        let graph = self.graph().map_err(|error| super::errors::message_of(&error))?;
         Ok(Portable::new(graph, &code.definitions, Copies::Small).to_bytes())
     }
 }
@@ -52,7 +52,7 @@ impl Host {
         &self,
         lua: &Lua,
         extra: impl IntoLuaMulti,
-        work: impl for<'h> FnOnce(Context, Roots<'h>, vm::Call<'h>) -> Result<R, Misfit> + Send,
+        work: impl for<'h> FnOnce(Context, Roots<'h>, vm::Call<'h>) -> Result<R, LayoutError> + Send,
     ) -> mlua::Result<R> {
         let code = self.code.borrow().clone();
         self.with_definitions(lua, (&code.definitions, code.objects.as_ref().unwrap_or(&self.shelved)), extra, work)
@@ -64,7 +64,7 @@ impl Host {
         lua: &Lua,
         (definitions, objects): (&graph::Definitions, &Table),
         extra: impl IntoLuaMulti,
-        work: impl for<'h> FnOnce(Context, Roots<'h>, vm::Call<'h>) -> Result<R, Misfit> + Send,
+        work: impl for<'h> FnOnce(Context, Roots<'h>, vm::Call<'h>) -> Result<R, LayoutError> + Send,
     ) -> mlua::Result<R> {
         let (runtime, sources, shelf) = (self.runtime(), self.sources.borrow(), self.shelf.borrow());
         let context =
@@ -142,7 +142,8 @@ impl Host {
         self.runtime().persist.get::<Function>("import")?.call((state, basis, alive, gone, from, stale))
     }
 
-    /// Warns of the closures and coroutines, and gives the rest to the scheduler. Its threads follow the roots in `made`.
+    /// Warns of the closures and coroutines, and gives the rest to the scheduler. Its threads follow the roots in
+    /// `made`.
     fn stale_threads(&self, lua: &Lua, stale: &[Stale], made: &Table) -> mlua::Result<Table> {
         let (threads, mut place) = (lua.create_table()?, 2);
         for Stale { task, why, function: (source, function), has_match } in stale {
@@ -151,7 +152,7 @@ impl Host {
                 let what =
                     if *has_match { "a function made in play keeps its old code" } else { "a coroutine has ended" };
                 let location = self.script(chunk).map(|script| Box::new(script.location(function.line)));
-                self.report(Problem { location, ..Problem::warning(format!("{what}: {why}")) });
+                self.report(Diagnostic { location, ..Diagnostic::warning(format!("{what}: {why}")) });
                 continue;
             }
             let told = lua.create_table_from([("why", why.as_str()), ("chunk", chunk)])?;

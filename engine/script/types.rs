@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::api::{Api, Binding, Form};
 use super::properties::PROPERTIES;
-use crate::data::{Data, Kind, RecordKind};
-use crate::physics::Contact;
-use crate::registry::Registry;
+use crate::core::data::{Data, Kind, RecordKind};
+use crate::core::state::{Api, Binding, Form, Registry};
+use crate::systems::physics::Contact;
 
 /// The part of the API that is written in Lua. `--entity` and `--NAME` mark where generated members go.
 const WRITTEN: &str = include_str!("api.d.luau");

@@ -5,7 +5,7 @@ use mlua::{Lua, Table, Value as LuaValue};
 
 use super::host::Host;
 use super::properties;
-use crate::data::{Entity, Invalid, Value};
+use crate::core::data::{DataError, Entity, Value};
 
 /// The most values that one argument may hold. It also bounds a table that holds another many times over.
 const MAX_ITEMS: usize = 2_000_000;
@@ -42,7 +42,7 @@ pub(super) fn entity_of(host: &Host, table: &Table) -> Option<Entity> {
 }
 
 /// Adds each entity that the value holds to `mentioned`.
-pub(super) fn from_lua(host: &Host, value: &LuaValue, mentioned: &mut Vec<Entity>) -> Result<Value, Invalid> {
+pub(super) fn from_lua(host: &Host, value: &LuaValue, mentioned: &mut Vec<Entity>) -> Result<Value, DataError> {
     Conversion { host, mentioned, left: MAX_ITEMS }.value(value, 0)
 }
 
@@ -53,9 +53,9 @@ struct Conversion<'a> {
 }
 
 impl Conversion<'_> {
-    fn value(&mut self, value: &LuaValue, depth: usize) -> Result<Value, Invalid> {
+    fn value(&mut self, value: &LuaValue, depth: usize) -> Result<Value, DataError> {
         self.left =
-            self.left.checked_sub(1).ok_or_else(|| Invalid::new(format!("at most {MAX_ITEMS} values fit here")))?;
+            self.left.checked_sub(1).ok_or_else(|| DataError::new(format!("at most {MAX_ITEMS} values fit here")))?;
         Ok(match value {
             LuaValue::Nil => Value::Nil,
             LuaValue::Boolean(flag) => Value::Bool(*flag),
@@ -67,18 +67,18 @@ impl Conversion<'_> {
                 Value::Text(text.to_string_lossy())
             }
             LuaValue::Table(_) if depth >= Value::MAX_DEPTH => {
-                return Err(Invalid::new(format!(
+                return Err(DataError::new(format!(
                     "tables nest at most {} deep, and may not hold themselves",
                     Value::MAX_DEPTH
                 )));
             }
             LuaValue::Table(table) if table.has_metatable() => self.object(table, depth)?,
             LuaValue::Table(table) => self.table(table, depth)?,
-            other => return Err(Invalid::new(format!("expected plain data, got a {}", other.type_name()))),
+            other => return Err(DataError::new(format!("expected plain data, got a {}", other.type_name()))),
         })
     }
 
-    fn object(&mut self, table: &Table, depth: usize) -> Result<Value, Invalid> {
+    fn object(&mut self, table: &Table, depth: usize) -> Result<Value, DataError> {
         if let Some(entity) = entity_of(self.host, table) {
             self.mentioned.push(entity);
             return Ok(Value::Entity(entity));
@@ -93,15 +93,15 @@ impl Conversion<'_> {
                 self.left = self.left.saturating_sub(copy.count());
                 copy.check_depth(depth).map(|()| copy)
             }
-            _ => Err(Invalid::new("expected plain data, got a table with a metatable")),
+            _ => Err(DataError::new("expected plain data, got a table with a metatable")),
         }
     }
 
-    fn table(&mut self, table: &Table, depth: usize) -> Result<Value, Invalid> {
+    fn table(&mut self, table: &Table, depth: usize) -> Result<Value, DataError> {
         let mut entries: Vec<(LuaValue, LuaValue)> = table.pairs().flatten().take(self.left + 1).collect();
         entries.sort_by_key(|(key, _)| (key.as_integer(), key.as_string().map(|key| key.as_bytes().to_vec())));
         // Only the outer few keys are named: the rest of a very deep path helps nobody.
-        let under = |fault: Invalid, key: &dyn ToString| if depth < 8 { fault.at(key.to_string()) } else { fault };
+        let under = |error: DataError, key: &dyn ToString| if depth < 8 { error.at(key.to_string()) } else { error };
         if !entries.is_empty() && entries.iter().zip(1..).all(|((key, _), place)| key.as_integer() == Some(place)) {
             let items =
                 entries.iter().zip(1..).map(|((_, item), n)| self.value(item, depth + 1).map_err(|e| under(e, &n)));
@@ -110,9 +110,9 @@ impl Conversion<'_> {
         let entries = entries.iter().map(|(key, item)| {
             let key = key
                 .as_string()
-                .ok_or_else(|| Invalid::new("expected a list without gaps, or a table with names as keys"))?;
+                .ok_or_else(|| DataError::new("expected a list without gaps, or a table with names as keys"))?;
             let key = key.to_string_lossy();
-            self.value(item, depth + 1).map_err(|fault| under(fault, &key)).map(|item| (key, item))
+            self.value(item, depth + 1).map_err(|error| under(error, &key)).map(|item| (key, item))
         });
         entries.collect::<Result<_, _>>().map(Value::Table)
     }

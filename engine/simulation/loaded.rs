@@ -1,16 +1,16 @@
 use std::rc::Rc;
 
 use super::Simulation;
-use crate::asset::Assets;
-use crate::content::Library;
-use crate::data::{Digest, Problem};
-use crate::input::InputMap;
-use crate::pack::{File, Sources, Stack};
-use crate::registry::Registry;
+use crate::core::asset::Assets;
+use crate::core::content::Library;
+use crate::core::data::{Diagnostic, Digest};
+use crate::core::pack::{File, Sources, Stack};
+use crate::core::state::Registry;
 use crate::script::Code;
+use crate::systems::input::InputMap;
 
 /// One version of the packs, ready to run. It never changes, so a snapshot keeps the one that it ran under.
-pub struct Loaded {
+pub struct LoadedPacks {
     pub sources: Sources,
     pub assets: Rc<Assets>,
     pub library: Rc<Library>,
@@ -18,10 +18,10 @@ pub struct Loaded {
     pub(crate) with_tests: bool,
 }
 
-impl Loaded {
-    pub(super) fn nothing(with_tests: bool) -> Loaded {
+impl LoadedPacks {
+    pub(super) fn nothing(with_tests: bool) -> LoadedPacks {
         let (sources, assets, library, code) = Default::default();
-        Loaded { sources, assets, library, code, with_tests }
+        LoadedPacks { sources, assets, library, code, with_tests }
     }
 
     pub fn stack(&self) -> &Stack {
@@ -45,7 +45,7 @@ impl Loaded {
         for script in self.code.modules().map(|module| &module.script) {
             let Some(pack) = self.stack().pack(&script.pack) else { continue };
             // The file may have gone from one extension to the other since.
-            let path = crate::pack::path_key(&script.file);
+            let path = crate::core::pack::path_key(&script.file);
             let stem = path.trim_end_matches('u');
             let file = pack.files.get(stem).or(pack.files.get(&format!("{stem}u")));
             if let Some(file) = file.filter(|file| file.hash != script.hash) {
@@ -58,19 +58,19 @@ impl Loaded {
 
 impl Simulation {
     /// Loads another version of the packs for a [`Step::Reload`](super::Step::Reload), and changes nothing yet.
-    /// Whatever does not load is taken from `previous`. `problems` are those of reading the files.
-    pub fn load(&self, sources: Sources, mut problems: Vec<Problem>, previous: &Loaded) -> Rc<Loaded> {
-        let stack = Stack::new(&sources, Some(previous.stack()), &mut problems);
+    /// Whatever does not load is taken from `previous`. `diagnostics` are those of reading the files.
+    pub fn load(&self, sources: Sources, mut diagnostics: Vec<Diagnostic>, previous: &LoadedPacks) -> Rc<LoadedPacks> {
+        let stack = Stack::new(&sources, Some(previous.stack()), &mut diagnostics);
         let assets = Rc::new(Assets::new(stack, Some(&previous.assets)));
-        problems.into_iter().for_each(|problem| assets.report(problem));
+        diagnostics.into_iter().for_each(|diagnostic| assets.report(diagnostic));
         let code = self.scripts.load(&assets, previous.code.clone(), previous.with_tests);
         let library =
             Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), code.tableless(), &previous.library));
-        code.problems(|name| library.attaches(name)).for_each(|problem| assets.report(problem));
+        code.diagnostics(|name| library.attaches(name)).for_each(|diagnostic| assets.report(diagnostic));
         InputMap::of(&assets);
         for of in Registry::get().assets.iter().filter(|of| !of.folder.is_empty()) {
             assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
         }
-        Rc::new(Loaded { sources, assets, library, code, with_tests: previous.with_tests })
+        Rc::new(LoadedPacks { sources, assets, library, code, with_tests: previous.with_tests })
     }
 }

@@ -12,19 +12,19 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use loaded::Loaded;
+pub use loaded::LoadedPacks;
 pub use random::Random;
 pub use snapshot::Snapshot;
 pub(crate) use snapshot::{SavedState, Versions};
-pub(crate) use state::Order;
+pub(crate) use state::ScriptCommand;
 pub use state::{Event, Pause, Question, Request, Signal, State};
 
-use crate::data::{Data, Problem, Value};
-use crate::input::{self, Input};
-use crate::pack::Sources;
+use crate::app::settings::Settings;
+use crate::core::data::{Data, Diagnostic, Value};
+use crate::core::input::Input;
+use crate::core::pack::Sources;
 use crate::script::{Cost, Scripts};
-use crate::settings::Settings;
-use crate::{light, model, physics, sprite, ui};
+use crate::systems::{input, light, model, physics, sprite, ui};
 
 /// How a game begins.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl Tick {
 #[derive(Clone)]
 pub enum Step {
     Tick(Tick),
-    Reload(Rc<Loaded>),
+    Reload(Rc<LoadedPacks>),
     /// A line of Lua.
     Console(String),
 }
@@ -65,19 +65,19 @@ pub enum Step {
 pub struct Simulation {
     state: Rc<RefCell<State>>,
     /// Holds Lua values, so it goes before `scripts` does.
-    loaded: Rc<Loaded>,
+    loaded: Rc<LoadedPacks>,
     pub(crate) scripts: Scripts,
 }
 
 impl Simulation {
-    /// Loads the packs, and makes nothing yet. `problems` are those of reading them.
-    pub fn new(sources: Sources, problems: Vec<Problem>, with_tests: bool) -> Result<Simulation, Problem> {
+    /// Loads the packs, and makes nothing yet. `diagnostics` are those of reading them.
+    pub fn new(sources: Sources, diagnostics: Vec<Diagnostic>, with_tests: bool) -> Result<Simulation, Diagnostic> {
         let state = Rc::new(RefCell::new(State::default()));
         state.borrow_mut().world.has_shelf = true;
         let scripts = Scripts::new(state.clone())?;
-        let nothing = Rc::new(Loaded::nothing(with_tests));
+        let nothing = Rc::new(LoadedPacks::nothing(with_tests));
         let mut simulation = Simulation { state, loaded: nothing.clone(), scripts };
-        let loaded = simulation.load(sources, problems, &nothing);
+        let loaded = simulation.load(sources, diagnostics, &nothing);
         simulation.install(&loaded);
         Ok(simulation)
     }
@@ -89,10 +89,10 @@ impl Simulation {
         self.scripts.follow_code(&[], false);
         let first = self.loaded.stack().game().map(|game| (game, start.scene.as_ref().unwrap_or(&game.manifest.start)));
         if let Some((game, scene)) = first
-            && let Err(fault) = self.with(|state| state.change_scene(scene))
+            && let Err(error) = self.with(|state| state.change_scene(scene))
         {
-            let problem = if start.scene.is_some() { Problem::error(fault) } else { game.blame_start(fault) };
-            self.loaded.assets.report(problem);
+            let diagnostic = if start.scene.is_some() { Diagnostic::error(error) } else { game.blame_start(error) };
+            self.loaded.assets.report(diagnostic);
         }
         self.scripts.reloaded(None);
         self.finish();
@@ -101,7 +101,7 @@ impl Simulation {
     /// Returns what a console line gave.
     pub fn apply(&mut self, step: &Step) -> Option<Result<String, String>> {
         self.with(|state| {
-            state.heard.clear();
+            state.delivered.clear();
             state.effects.clear();
             state.sounds.clear();
             state.requests.clear();
@@ -126,10 +126,10 @@ impl Simulation {
             tick.settings.iter().flat_map(Settings::from_value).for_each(|settings| settings.apply(state));
             input::step(state, &tick.input);
             ui::step(state, &tick.input);
-            tick.answers.iter().for_each(|(signal, data)| state.announce(signal, data.clone()));
+            tick.answers.iter().for_each(|(signal, data)| state.broadcast(signal, data.clone()));
             if let Some((slot, reason)) = &tick.failed_load {
                 let data = Value::table([("slot", slot.as_str().into()), ("reason", reason.as_str().into())]);
-                state.announce("load_failed", data);
+                state.broadcast("load_failed", data);
             }
         });
         self.scripts.set_clock();
@@ -151,16 +151,16 @@ impl Simulation {
         });
     }
 
-    fn reload(&mut self, loaded: &Rc<Loaded>) {
+    fn reload(&mut self, loaded: &Rc<LoadedPacks>) {
         let changed = loaded.code.changed_since(&self.loaded.code);
         let mod_is_away = self.loaded.versions().iter().any(|(pack, _)| loaded.stack().pack(pack).is_none());
         let previous = self.loaded.clone();
-        let state = (!Rc::ptr_eq(&previous.code, &loaded.code)).then(|| self.scripts.hand_over());
+        let state = (!Rc::ptr_eq(&previous.code, &loaded.code)).then(|| self.scripts.snapshot_for_reload());
         self.install(loaded);
         if let Some(state) = &state
-            && let Err(fault) = self.scripts.restore(state, Some(&previous.code))
+            && let Err(error) = self.scripts.restore(state, Some(&previous.code))
         {
-            loaded.assets.report(Problem::error(format!("the game goes on without this edit: {fault}")));
+            loaded.assets.report(Diagnostic::error(format!("the game goes on without this edit: {error}")));
             self.install(&previous);
             _ = self.scripts.restore(state, None);
             return;
@@ -176,8 +176,8 @@ impl Simulation {
         for _ in 0..8 {
             if let Some(source) = self.with(|state| state.next_scene.take()) {
                 self.with(|state| match state.change_scene(&source) {
-                    Ok(()) => state.announce("scene_loaded", state.scene_name().into()),
-                    Err(fault) => state.assets.report(Problem::error(fault)),
+                    Ok(()) => state.broadcast("scene_loaded", state.scene_name().into()),
+                    Err(error) => state.assets.report(Diagnostic::error(error)),
                 });
             }
             self.scripts.take_events();
@@ -185,7 +185,9 @@ impl Simulation {
             self.scripts.audit();
             self.with(sprite::lay_out_maps);
             self.with(sync_systems);
-            if self.with(|state| state.events.is_empty() && state.orders.is_empty() && state.next_scene.is_none()) {
+            if self
+                .with(|state| state.events.is_empty() && state.script_commands.is_empty() && state.next_scene.is_none())
+            {
                 break;
             }
         }
@@ -193,7 +195,7 @@ impl Simulation {
     }
 
     /// Makes this the running content, and leaves the state as it is.
-    fn install(&mut self, loaded: &Rc<Loaded>) {
+    fn install(&mut self, loaded: &Rc<LoadedPacks>) {
         self.loaded = loaded.clone();
         let rate = loaded.stack().game().map_or(60, |game| game.manifest.tick_rate);
         self.with(|state| {
@@ -213,7 +215,7 @@ impl Simulation {
     }
 
     /// The content that is running.
-    pub fn loaded(&self) -> &Rc<Loaded> {
+    pub fn loaded(&self) -> &Rc<LoadedPacks> {
         &self.loaded
     }
 

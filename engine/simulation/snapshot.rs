@@ -7,20 +7,23 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Loaded, Pause, Random, Simulation, State, sync_systems};
-use crate::content::Blueprint;
-use crate::data::{Data, Digest, Entity, Invalid, Value};
-use crate::input::Controls;
-use crate::world::{Image, SavedWorld};
-use crate::{physics, script};
+use super::{LoadedPacks, Simulation, sync_systems};
+use crate::core::content::Blueprint;
+use crate::core::data::{Data, DataError, Digest, Entity, Value};
+use crate::core::random::Random;
+use crate::core::state::{Pause, State};
+use crate::core::world::{SavedWorld, WorldSnapshot};
+use crate::script;
+use crate::systems::input::Controls;
+use crate::systems::physics;
 
 /// Each pack's version, by lower-case name.
 pub(crate) type Versions = BTreeMap<String, String>;
 
 pub struct Snapshot {
-    world: Image,
+    world: WorldSnapshot,
     rest: Rest,
-    loaded: Rc<Loaded>,
+    loaded: Rc<LoadedPacks>,
     lua: script::Snapshot,
     /// So it may hold anything.
     is_from_file: bool,
@@ -34,7 +37,7 @@ struct Rest {
     random: Random,
     controls: Value,
     baselines: BTreeMap<String, Arc<Blueprint>>,
-    travellers: BTreeMap<String, BTreeMap<String, Entity>>,
+    persistent_members: BTreeMap<String, BTreeMap<String, Entity>>,
     next_scene: Option<String>,
     /// The version that each pack's data is from, those that are away included.
     versions: Versions,
@@ -62,7 +65,7 @@ impl Snapshot {
         self.rest.tick
     }
 
-    pub(crate) fn loaded(&self) -> &Rc<Loaded> {
+    pub(crate) fn loaded(&self) -> &Rc<LoadedPacks> {
         &self.loaded
     }
 
@@ -110,23 +113,23 @@ impl Simulation {
             random: state.random.clone(),
             controls: state.controls.to_value(),
             baselines: state.baselines.clone(),
-            travellers: state.travellers.clone(),
+            persistent_members: state.persistent_members.clone(),
             next_scene: state.next_scene.clone(),
             versions,
             lua: Vec::new(),
             physics: physics::describe(&state),
             solver: (BUILD.to_owned(), physics::exact(&state)),
         };
-        Snapshot { world: state.world.image(), rest, loaded: self.loaded.clone(), lua, is_from_file: false }
+        Snapshot { world: state.world.snapshot(), rest, loaded: self.loaded.clone(), lua, is_from_file: false }
     }
 
     /// Goes to a moment of this simulation, and to the code of that moment. After an error the state is unusable.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Invalid> {
-        self.put_back(snapshot).map(drop)
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), DataError> {
+        self.restore_snapshot(snapshot).map(drop)
     }
 
     /// Returns whether some task has yet to be brought in line with the code.
-    fn put_back(&mut self, snapshot: &Snapshot) -> Result<bool, Invalid> {
+    fn restore_snapshot(&mut self, snapshot: &Snapshot) -> Result<bool, DataError> {
         if !Rc::ptr_eq(&self.loaded, &snapshot.loaded) {
             self.install(&snapshot.loaded);
         }
@@ -139,7 +142,7 @@ impl Simulation {
             world: snapshot.world.restore()?,
             controls: Controls::from_value(&rest.controls)?,
             baselines: rest.baselines.clone(),
-            travellers: rest.travellers.clone(),
+            persistent_members: rest.persistent_members.clone(),
             next_scene: rest.next_scene.clone(),
             versions: rest.versions.clone(),
             assets: self.loaded.assets.clone(),
@@ -160,22 +163,22 @@ impl Simulation {
 
     /// Goes to a saved moment under the running content. If that fails, the game stays as it was. Unless `as_is`,
     /// the differences from the content that it was saved with are applied, as by a reload.
-    pub(crate) fn resume_saved(&mut self, saved: SavedState, as_is: bool) -> Result<(), Invalid> {
+    pub(crate) fn resume_saved(&mut self, saved: SavedState, as_is: bool) -> Result<(), DataError> {
         let seal = saved.seal();
         let SavedState { fingerprint, world, mut rest } = saved;
         if rest.tick >= MAX_TICK || rest.pause.ticks > rest.tick {
-            return Err(Invalid::new("it is damaged in its count of ticks"));
+            return Err(DataError::new("it is damaged in its count of ticks"));
         }
         if rest.solver.0 != seal {
             rest.solver = Default::default();
         }
-        let (world, loaded) = (Image::from_saved(world)?, self.loaded.clone());
+        let (world, loaded) = (WorldSnapshot::from_saved(world)?, self.loaded.clone());
         let lua = script::Snapshot::File(std::mem::take(&mut rest.lua));
         let snapshot = Snapshot { world, rest, loaded, lua, is_from_file: true };
         let before = self.snapshot();
-        let has_stale_tasks = match self.put_back(&snapshot) {
+        let has_stale_tasks = match self.restore_snapshot(&snapshot) {
             Ok(has_stale_tasks) => has_stale_tasks,
-            Err(fault) => return self.restore(&before).and(Err(fault)),
+            Err(error) => return self.restore(&before).and(Err(error)),
         };
         if has_stale_tasks || (!as_is && fingerprint != self.loaded.fingerprint()) {
             let scripts: Vec<String> = self.loaded.library.behaviours.keys().cloned().collect();
@@ -198,7 +201,7 @@ impl Simulation {
     }
 }
 
-impl Loaded {
+impl LoadedPacks {
     /// In load order.
     pub(crate) fn versions(&self) -> Vec<(String, String)> {
         let manifests = self.stack().packs().iter().map(|pack| &pack.manifest);

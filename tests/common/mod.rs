@@ -10,9 +10,9 @@ use std::process::Command;
 
 #[allow(unused_imports, reason = "as above")]
 pub use process::{Display, Ran, Running};
-use tallow::game::{Entry, Game, Options};
+use tallow::game::{Entry, Game, Layout, Options};
 use tallow::input::Input;
-use tallow::pack::{Disk, Layout};
+use tallow::internal::pack::Disk;
 
 /// A game's folder. It starts with a `pack.toml` and an empty `scenes/main.toml`.
 pub struct Pack {
@@ -105,14 +105,14 @@ pub struct Play {
     pub game: Game,
     layout: Layout,
     printed: Vec<String>,
-    problems: Vec<String>,
+    diagnostics: Vec<String>,
 }
 
 impl Play {
     pub fn open(options: Options) -> Play {
         let layout = options.layout.clone();
-        let game = Game::open(options).unwrap_or_else(|problem| panic!("{problem}"));
-        Play { game, layout, printed: Vec::new(), problems: Vec::new() }
+        let game = Game::open(options).unwrap_or_else(|diagnostic| panic!("{diagnostic}"));
+        Play { game, layout, printed: Vec::new(), diagnostics: Vec::new() }
     }
 
     pub fn ticks(&mut self, count: u64) -> &mut Play {
@@ -128,9 +128,9 @@ impl Play {
 
     /// Takes in the pack's files as they are now.
     pub fn reload(&mut self) -> &mut Play {
-        let mut problems = Vec::new();
-        let sources = Disk::new(self.layout.clone()).read(&mut problems);
-        self.game.reload(sources, problems);
+        let mut diagnostics = Vec::new();
+        let sources = Disk::new(self.layout.clone()).read(&mut diagnostics);
+        self.game.reload(sources, diagnostics);
         self
     }
 
@@ -139,7 +139,7 @@ impl Play {
     pub fn eval(&mut self, lua: &str) -> String {
         match self.game.evaluate(lua) {
             Ok(values) => values,
-            Err(error) => panic!("{lua}: {error}\n{}", self.problems().join("\n")),
+            Err(error) => panic!("{lua}: {error}\n{}", self.diagnostics().join("\n")),
         }
     }
 
@@ -163,11 +163,11 @@ impl Play {
     }
 
     fn read_log(&mut self) {
-        self.game.tell();
+        self.game.flush_log();
         for entry in self.game.log.take() {
             match entry {
                 Entry::Printed(line) => self.printed.push(line),
-                Entry::Problem(problem) => self.problems.push(problem.to_string()),
+                Entry::Diagnostic(diagnostic) => self.diagnostics.push(diagnostic.to_string()),
                 Entry::Note(_) => {}
             }
         }
@@ -180,25 +180,25 @@ impl Play {
     }
 
     /// The errors and warnings logged since the last call.
-    pub fn problems(&mut self) -> Vec<String> {
+    pub fn diagnostics(&mut self) -> Vec<String> {
         self.read_log();
-        std::mem::take(&mut self.problems)
+        std::mem::take(&mut self.diagnostics)
     }
 
     /// Asserts that nothing has been logged as wrong.
     #[track_caller]
     pub fn clean(&mut self) -> &mut Play {
-        let problems = self.problems();
-        assert!(problems.is_empty(), "{}", problems.join("\n"));
+        let diagnostics = self.diagnostics();
+        assert!(diagnostics.is_empty(), "{}", diagnostics.join("\n"));
         self
     }
 
     /// Asserts that exactly one problem has been logged, and that it says all of this.
     #[track_caller]
-    pub fn one_problem(&mut self, parts: &[&str]) -> &mut Play {
-        let problems = self.problems();
-        assert_eq!(problems.len(), 1, "{}", problems.join("\n"));
-        assert_says(&problems[0], parts);
+    pub fn one_diagnostic(&mut self, parts: &[&str]) -> &mut Play {
+        let diagnostics = self.diagnostics();
+        assert_eq!(diagnostics.len(), 1, "{}", diagnostics.join("\n"));
+        assert_says(&diagnostics[0], parts);
         self
     }
 

@@ -1,7 +1,7 @@
 //! Cutting, copying and pasting text.
 
 use crate::common::{Display, Pack};
-use crate::hands::{Hands, MAIN, changes, read};
+use crate::editor::hands::{Hands, MAIN, changes, read};
 
 const TWO_LIGHTS: &str = "[entities.a]\nlight.color = '#ff4020'\n\n[entities.b]\nlight.color = '#000000'\n";
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::common::{Pack, assert_says};
-use crate::hands::{Hands, MAIN, changes, diff, read};
+use crate::editor::hands::{Hands, MAIN, changes, diff, read};
 
 const YARD: &str = "[entities.eye]
 position = [0, 0, 10]
@@ -192,12 +192,12 @@ fn the_scene_has_settings_and_material_pairs() {
 fn every_component_can_be_added_shown_and_removed() {
     let pack = Pack::new(&[(MAIN, "[entities.thing]\n")]);
     let mut hands = Hands::on(&pack);
-    for component in &tallow::registry::Registry::get().components {
+    for component in &tallow::Registry::get().components {
         match component.of_scene {
             true => hands.select("main").click(&["Add setting"]),
             false => hands.select("thing").click(&["Add component"]),
         };
-        component.name.chars().for_each(|letter| hands.editor.event(tallow::window::Event::Text(letter)));
+        component.name.chars().for_each(|letter| hands.editor.event(tallow::internal::window::Event::Text(letter)));
         hands.wait(0.0).click(&[component.name]);
         assert!(hands.editor.has_unsaved_edits(), "{}", component.name);
         assert!(!hands.click(&["✖"]).editor.has_unsaved_edits(), "{}", component.name);

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::common::Pack;
-use crate::hands::Hands;
+use crate::editor::hands::Hands;
 
 const IN_THE_VIEW: Vec2 = Vec2::new(600.0, 300.0);
 

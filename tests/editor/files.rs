@@ -3,7 +3,7 @@
 use tallow::game::Options;
 
 use crate::common::{Pack, assert_says};
-use crate::hands::{Hands, MAIN, changes, diff, read};
+use crate::editor::hands::{Hands, MAIN, changes, diff, read};
 
 const LAMP: &str =
     "# A lamp.\n[entities.lamp]\nlight = { range = 8.0 }  # far\n\n[entities.post]\nposition = [1, 0, 0]\n";
@@ -108,7 +108,7 @@ fn a_change_on_disk_shows_at_once_and_undo_does_not_take_it_back() {
 fn a_file_that_is_not_toml_is_left_alone() {
     let pack = Pack::new(&[(MAIN, "[entities.lamp\n")]);
     let mut hands = Hands::on(&pack);
-    assert!(hands.click(&["Add", "Box"]).shows("mend that in a text editor first"));
+    assert!(hands.click(&["Add", "Box"]).shows("fix that in a text editor first"));
     assert!(!hands.editor.has_unsaved_edits());
 }
 

@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
-use tallow::pack::{Disk, Layout, Sources};
+use tallow::game::Layout;
+use tallow::internal::pack::{Disk, Sources};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::common::{Pack, assert_says};
-use crate::hands::{Hands, MAIN, read};
+use crate::editor::hands::{Hands, MAIN, read};
 
 const SCENE: &str = "[entities.beacon]
 position = [9, 0, 9]

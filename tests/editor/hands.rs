@@ -1,10 +1,10 @@
 //! A person at the editor. Things are found by the text that the panels show.
 
 use glam::{UVec2, Vec2};
-use tallow::editor::Editor;
 use tallow::game::{Entry, Game, Options};
 use tallow::input::{Change, Control};
-use tallow::window::Event;
+use tallow::internal::editor::Editor;
+use tallow::internal::window::Event;
 
 use crate::common::{Display, Pack};
 
@@ -151,7 +151,7 @@ impl Hands<'_> {
         self.open_field(label).enter(typed)
     }
 
-    /// Saves, and asserts that the game finds no fault with the files.
+    /// Saves, and asserts that the game finds no error with the files.
     #[track_caller]
     pub fn save(&mut self) -> &mut Self {
         self.press("ctrl+s");
@@ -163,7 +163,7 @@ impl Hands<'_> {
     pub fn log(&self) -> String {
         let line = |entry: &Entry| match entry {
             Entry::Printed(text) | Entry::Note(text) => format!("{text}\n"),
-            Entry::Problem(problem) => format!("{problem}\n"),
+            Entry::Diagnostic(diagnostic) => format!("{diagnostic}\n"),
         };
         self.game.log.entries().iter().map(line).collect()
     }

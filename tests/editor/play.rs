@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::common::Pack;
-use crate::hands::{Hands, MAIN, read};
+use crate::editor::hands::{Hands, MAIN, read};
 
 const SCENE: &str = "[entities.ball]\nposition = [0, 50, 0]\nbody = { mass = 2 }\n";
 

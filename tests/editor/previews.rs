@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::common::{Pack, assert_says};
-use crate::hands::{Hands, MAIN, diff, read};
+use crate::editor::hands::{Hands, MAIN, diff, read};
 
 #[test]
 fn a_scripted_light_is_plotted_and_triggered_without_an_edit() {
@@ -47,7 +47,7 @@ fn the_wizard_makes_clips_from_a_first_cell_a_count_and_a_speed() {
         ],
     );
     let play = pack.play();
-    let sheet = play.game.simulation().state().assets.named::<tallow::sprite::Sheet>("hero").unwrap();
+    let sheet = play.game.simulation().state().assets.named::<tallow::internal::sprite::Sheet>("hero").unwrap();
     assert_eq!(Vec::from_iter(sheet.clips[0].steps.iter().map(|step| step.0)), [2, 3, 4, 5, 6]);
 }
 

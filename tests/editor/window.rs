@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::common::{Display, Pack};
-use crate::hands::{Hands, MAIN, diff, read};
+use crate::editor::hands::{Hands, MAIN, diff, read};
 
 const SCENE: &str = "# The yard. Mind the step.
 

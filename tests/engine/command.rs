@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::common::{Pack, Ran, assert_says, in_repository, tallow};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 fn run_in(folder: &Path, arguments: &[&str]) -> Ran {
     let mut command = tallow();

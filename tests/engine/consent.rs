@@ -26,7 +26,7 @@ fn a_mod_cannot_change_settings_unasked_even_while_the_player_presses_keys() {
     ] {
         let pack = with_mod(&format!("return {{ update = function() {call} end }}"));
         let mut play = pack.play();
-        play.input(Input::press("space")).ticks(2).one_problem(&["[pushy] scripts/main.lua", "only in answer to"]);
+        play.input(Input::press("space")).ticks(2).one_diagnostic(&["[pushy] scripts/main.lua", "only in answer to"]);
         assert_eq!((settings(&pack), play.eval("audio.volume('master')")), (String::new(), "1".to_owned()));
     }
 }
@@ -37,7 +37,7 @@ fn a_forged_click_changes_nothing_and_does_not_stop_the_game() {
     let menu = "return { on_signal = function() settings.change({ effects = 0 }) print('went on') end }";
     pack.write("scripts/main.lua", menu);
     let mut play = pack.play();
-    assert_eq!(play.ticks(2).one_problem(&["warning", "the mod pushy"]).printed(), ["went on"]);
+    assert_eq!(play.ticks(2).one_diagnostic(&["warning", "the mod pushy"]).printed(), ["went on"]);
     assert_eq!(settings(&pack), "");
 }
 

@@ -31,8 +31,11 @@ fn a_scene_is_checked_again_after_an_edit_of_anything_that_it_is_made_from() {
         ("components/fuel.toml", "left", "rest"),
     ] {
         pack.edit(file, old, new);
-        let problems = play.clean().reload().problems();
-        assert!(problems.iter().any(|it| it.contains("scenes/main.toml:") && it.contains(old)), "{file}: {problems:?}");
+        let diagnostics = play.clean().reload().diagnostics();
+        assert!(
+            diagnostics.iter().any(|it| it.contains("scenes/main.toml:") && it.contains(old)),
+            "{file}: {diagnostics:?}"
+        );
         pack.edit(file, new, old);
         assert_eq!(play.reload().game.log.standing().len(), 0);
     }
@@ -41,10 +44,10 @@ fn a_scene_is_checked_again_after_an_edit_of_anything_that_it_is_made_from() {
 }
 
 #[test]
-fn a_fault_still_stands_after_an_edit_elsewhere() {
+fn an_error_still_stands_after_an_edit_elsewhere() {
     let pack = Pack::new(&[("scenes/main.toml", "entities.it.light.rang = 1"), ("prefabs/other.toml", "scale = 1")]);
     let mut play = pack.play();
-    play.one_problem(&["rang"]);
+    play.one_diagnostic(&["rang"]);
     pack.edit("prefabs/other.toml", "1", "2");
     assert_eq!(play.reload().clean().game.log.standing().len(), 1);
     pack.write("scenes/main.toml", "entities.it.light.rang = 1\nentities.new = {}");

@@ -36,7 +36,7 @@ fn updating(body: &str) -> String {
 /// Asserts that the one error is the mod's, that the mod runs no more, and that the game has missed no tick.
 #[track_caller]
 fn assert_stopped_alone(play: &mut Play, why: &str) {
-    let errors: Vec<String> = play.problems().into_iter().filter(|it| it.starts_with("error")).collect();
+    let errors: Vec<String> = play.diagnostics().into_iter().filter(|it| it.starts_with("error")).collect();
     assert_eq!(errors.len(), 1, "{errors:?}");
     assert_says(&errors[0], &["[Oops]", "the mod oops is stopped", why]);
     let updates = play.eval("game.pack('oops').n");
@@ -52,8 +52,8 @@ fn an_endless_spawner_is_stopped_and_only_its_flood_goes() {
     let count = play.ticks(1).number("world.count");
     assert_stopped_alone(play.ticks(1), "too many bodies");
     assert_eq!(play.number("world.count"), count);
-    pack.edit("mods/oops/scripts/main.lua", "while true do world.spawn('crate') end", "print('mended')");
-    assert_eq!(play.reload().ticks(1).clean().printed(), ["mended"]);
+    pack.edit("mods/oops/scripts/main.lua", "while true do world.spawn('crate') end", "print('fixed')");
+    assert_eq!(play.reload().ticks(1).clean().printed(), ["fixed"]);
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_heap_that_the_game_spawns_stops_only_that_behaviour() {
     let pack = with_mod(&updating(""));
     pack.write("scripts/main.lua", updating("for i = 1, 1500 do world.spawn('crate') end"));
     let mut play = pack.play();
-    play.ticks(3).one_problem(&["[game] scripts/main.lua", "too many contacts"]);
+    play.ticks(3).one_diagnostic(&["[game] scripts/main.lua", "too many contacts"]);
     assert_eq!(play.eval("#world.query('body'), world.find('first').steps, game.pack('oops').n"), "0, 3, 3");
 }
 
@@ -200,8 +200,8 @@ fn a_behaviour_that_a_stopped_mod_extends_goes_on_without_it() {
         play.eval("game.save('s')");
         let mut loaded = Play::open(tallow::game::Options { load: Some("s".into()), ..pack.options() });
         assert_stopped_alone(loaded.ticks(10), why);
-        pack.edit("mods/oops/scripts/guard.lua", body, "print('mended')");
-        assert_eq!(play.reload().ticks(1).clean().printed(), ["mended"]);
+        pack.edit("mods/oops/scripts/guard.lua", body, "print('fixed')");
+        assert_eq!(play.reload().ticks(1).clean().printed(), ["fixed"]);
     }
 }
 
@@ -266,8 +266,8 @@ fn the_renderers_budget_names_the_mod_that_goes_short() {
     let pack = with_mod(&updating(spawn));
     let mut play = pack.play();
     play.ticks(1).eval("world.spawn({ camera = {} }), world.spawn({ camera = { texture_size = { 8, 8 } } })");
-    tallow::play::capture(&play.game, &mut Renderer::headless().unwrap(), UVec2::new(32, 24));
-    play.one_problem(&["only 16 cameras", "of the mod oops"]);
+    tallow::game::capture(&play.game, &mut Renderer::headless().unwrap(), UVec2::new(32, 24));
+    play.one_diagnostic(&["only 16 cameras", "of the mod oops"]);
 }
 
 #[test]
@@ -306,7 +306,7 @@ fn a_leak_in_a_listener_that_the_game_calls_is_the_mods() {
 }
 
 #[test]
-fn a_listener_that_hangs_is_withheld_until_it_is_mended() {
+fn a_listener_that_hangs_is_withheld_until_it_is_fixed() {
     let pack = with_mod(
         "local function listen() while true do end end
         table.insert(require('listeners'), listen)
@@ -319,7 +319,7 @@ fn a_listener_that_hangs_is_withheld_until_it_is_mended() {
     assert_stopped_alone(play.ticks(5), "endless loop");
     play.game.save("slot").unwrap();
     let mut play = Play::open(tallow::game::Options { load: Some("slot".to_owned()), ..pack.options() });
-    play.ticks(1).problems();
+    play.ticks(1).diagnostics();
     pack.edit("mods/oops/scripts/main.lua", "while true do end", "print('heard')");
     assert_eq!(play.reload().ticks(1).clean().printed(), ["heard", "heard"]);
 }

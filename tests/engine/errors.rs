@@ -4,7 +4,7 @@ use glam::UVec2;
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play, Ran, assert_says, tallow};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 /// A game that counts its ticks, with a mod whose `update` has this body on line 3.
 fn with_bad_mod(body: &str) -> Pack {
@@ -19,8 +19,8 @@ fn with_bad_mod(body: &str) -> Pack {
 
 fn assert_survives_and_revives(pack: &Pack, play: &mut Play, body: &str) {
     assert_eq!(play.ticks(5).clean().eval("world.find('thing').n == game.tick"), "true", "{body}");
-    pack.edit("mods/bad/scripts/main.lua", body, "print('mended')");
-    assert_eq!(play.reload().ticks(1).clean().printed(), ["mended"], "{body}");
+    pack.edit("mods/bad/scripts/main.lua", body, "print('fixed')");
+    assert_eq!(play.reload().ticks(1).clean().printed(), ["fixed"], "{body}");
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn an_endless_loop_is_stopped_wherever_it_hides() {
     ] {
         let pack = with_bad_mod(body);
         let mut play = pack.play();
-        play.ticks(1).one_problem(&["[bad] scripts/main.lua:3", "script budget of 0.3 s", body]);
+        play.ticks(1).one_diagnostic(&["[bad] scripts/main.lua:3", "script budget of 0.3 s", body]);
         assert_survives_and_revives(&pack, &mut play, body);
     }
 }
@@ -57,7 +57,8 @@ fn endless_recursion_and_endless_growth_are_stopped() {
     ] {
         let pack = with_bad_mod(body);
         let mut play = pack.play();
-        let errors: Vec<String> = play.ticks(8).problems().into_iter().filter(|it| it.starts_with("error")).collect();
+        let errors: Vec<String> =
+            play.ticks(8).diagnostics().into_iter().filter(|it| it.starts_with("error")).collect();
         assert_eq!(errors.len(), 1, "{body}: {errors:?}");
         assert_says(&errors[0], &["[bad] scripts/main.lua", why]);
         assert_survives_and_revives(&pack, &mut play, body);
@@ -81,7 +82,7 @@ fn a_crowd_that_throws_is_reported_once_and_the_rest_of_it_goes_on() {
     play.eval("for i = 1, 9 do world.spawn({ behaviours = { thing = { fails = i % 3 ~= 0 } } }) end");
     let parts =
         ["[game] scripts/thing.lua:3: on purpose", "3 | assert(not", "thing.lua:3 in inner", "thing.lua:6 in update"];
-    play.ticks(10).one_problem(&parts);
+    play.ticks(10).one_diagnostic(&parts);
     let counts = "local all = {} for i, e in world.query('thing') do all[i] = e.n end return all";
     assert_eq!(play.eval(counts), "{ 0, 0, 0, 10, 0, 0, 10, 0, 0, 10 }");
     pack.edit("scripts/thing.lua", "not self.fails", "true");
@@ -89,11 +90,11 @@ fn a_crowd_that_throws_is_reported_once_and_the_rest_of_it_goes_on() {
 }
 
 #[test]
-fn an_error_shows_on_screen_until_it_is_mended() {
+fn an_error_shows_on_screen_until_it_is_fixed() {
     let pack = with_script(THROWS);
     let (mut play, mut renderer) = (pack.play(), Renderer::headless().unwrap());
     let mut red_pixels = |play: &Play| {
-        let picture = tallow::play::capture(&play.game, &mut renderer, UVec2::new(320, 180));
+        let picture = tallow::game::capture(&play.game, &mut renderer, UVec2::new(320, 180));
         picture.pixels().filter(|pixel| pixel[0] > 200 && pixel[1] < 130).count()
     };
     assert_eq!(red_pixels(&play), 0);
@@ -118,7 +119,7 @@ fn a_nan_is_refused_by_entity_field_and_line_and_the_old_value_stays() {
             let mut play = pack.play();
             let read = format!("world.find('enemy').{field}");
             let before = play.ticks(2).vector(&read);
-            play.ticks(5).one_problem(&["scripts/chase.lua:2", "\"enemy\"", field, "NaN"]);
+            play.ticks(5).one_diagnostic(&["scripts/chase.lua:2", "\"enemy\"", field, "NaN"]);
             assert_eq!(play.vector(&read), before);
         }
     }
@@ -130,12 +131,12 @@ fn a_nan_that_slips_past_the_assignment_is_caught_in_the_same_tick() {
         "return { update = function(self) self.position = vector.one self['position'] = vector.zero / 0 end }",
     );
     let mut play = pack.play();
-    play.ticks(1).one_problem(&["position of \"thing\"", "which runs thing"]);
+    play.ticks(1).one_diagnostic(&["position of \"thing\"", "which runs thing"]);
     assert_eq!(play.eval("world.find('thing').position"), "(1, 1, 1)");
 }
 
 #[test]
-fn a_task_that_fails_names_its_own_lines_and_goes_on_from_its_wait_once_mended() {
+fn a_task_that_fails_names_its_own_lines_and_goes_on_from_its_wait_once_fixed() {
     let script = "local T = {}
         function T:inner()
             print('before')
@@ -149,9 +150,9 @@ fn a_task_that_fails_names_its_own_lines_and_goes_on_from_its_wait_once_mended()
         return T";
     let pack = with_script(script);
     let mut play = pack.play();
-    play.ticks(30).one_problem(&["thing.lua:5: attempt to perform arithmetic", "thing.lua:8 in start"]);
-    pack.edit("scripts/thing.lua", "nil + 1", "'mended'");
-    assert_eq!(play.reload().ticks(1).clean().printed(), ["before", "mended", "after"]);
+    play.ticks(30).one_diagnostic(&["thing.lua:5: attempt to perform arithmetic", "thing.lua:8 in start"]);
+    pack.edit("scripts/thing.lua", "nil + 1", "'fixed'");
+    assert_eq!(play.reload().ticks(1).clean().printed(), ["before", "fixed", "after"]);
 }
 
 #[test]
@@ -159,7 +160,7 @@ fn a_script_that_returns_no_table_is_told_so() {
     let pack = with_script("local Thing = {}");
     let mut play = pack.play();
     let said = "the script \"thing\" must end by returning its table";
-    play.one_problem(&["scenes/main.toml:2", said]);
+    play.one_diagnostic(&["scenes/main.toml:2", said]);
     assert_says(&play.error_of("world.spawn({}):attach('thing')"), &[said]);
     pack.write("scripts/thing.lua", "return { start = function() print('started') end }");
     assert_eq!(play.reload().clean().printed(), ["started"]);
@@ -170,7 +171,7 @@ fn an_error_is_reported_in_a_script_whose_extension_has_changed() {
     let pack = with_script("return { update = function() assert(game.tick < 90) end }");
     let mut play = pack.play();
     std::fs::rename(pack.root().join("scripts/thing.lua"), pack.root().join("scripts/thing.luau")).unwrap();
-    play.reload().ticks(90).one_problem(&["assertion failed"]);
+    play.reload().ticks(90).one_diagnostic(&["assertion failed"]);
     assert_eq!(std::fs::read_dir(pack.beside("saves/reports")).unwrap().count(), 1);
 }
 

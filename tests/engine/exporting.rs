@@ -8,7 +8,7 @@ use tallow::game::Options;
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play, Ran, assert_says};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 /// With a stand-in for the program, which is large.
 fn export(pack: &Pack) -> Ran {
@@ -68,12 +68,12 @@ fn players_see_no_source_unless_the_pack_has_developer_keys() {
         pack.write("pack.toml", manifest);
         let mut play = Play::open(Options { is_exported: true, ..pack.options() });
         let mut top = |play: &mut Play| {
-            let picture = tallow::play::capture(&play.game, &mut renderer, UVec2::new(320, 180));
+            let picture = tallow::game::capture(&play.game, &mut renderer, UVec2::new(320, 180));
             picture.into_raw()[..320 * 4 * 90].to_vec()
         };
         let before = top(play.ticks(1));
         assert_eq!(top(play.ticks(2)) != before, shows_source);
-        assert_eq!(play.problems().concat().contains("secret"), shows_source);
+        assert_eq!(play.diagnostics().concat().contains("secret"), shows_source);
         let notice = play.game.log.notice().map(|notice| notice.text.as_str());
         assert_eq!(notice, (!shows_source).then_some("Something went wrong in the game."));
         assert_eq!(fs::read_dir(pack.beside("saves/reports")).unwrap().count(), 1);

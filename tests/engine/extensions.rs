@@ -30,7 +30,7 @@ fn a_librarys_own_functions_and_objects_see_its_extension() {
     play.game.save("slot").unwrap();
     pack.edit("mods/more/scripts/lib/sword.lua", "return Sword", "error('halfway')");
     let mut play = Play::open(Options { load: Some("slot".to_owned()), ..pack.options() });
-    assert_eq!(play.one_problem(&["halfway"]).eval(swing), "1, 2");
+    assert_eq!(play.one_diagnostic(&["halfway"]).eval(swing), "1, 2");
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_mods_script_that_returns_nothing_leaves_the_games_in_place() {
     for text in ["local Hero = extend('hero')", ""] {
         let pack = Pack::new(&[MOD, HERO[0], HERO[1], ("mods/more/scripts/hero.lua", text)]);
         let mut play = pack.play();
-        play.ticks(3).one_problem(&["[more] scripts/hero.lua", "must end by returning a table"]);
+        play.ticks(3).one_diagnostic(&["[more] scripts/hero.lua", "must end by returning a table"]);
         assert_eq!(play.eval("world.find('hero').n"), "3");
     }
 }
@@ -79,11 +79,11 @@ fn the_game_goes_on_without_a_mod_that_fails_in_it_on_every_tick() {
             Pack::new(&[MOD, HERO[0], ("scripts/hero.lua", hero), (&path, &text.replace("FAULT", "error('oops')"))]);
         pack.write("scripts/rules.lua", "return { listeners = {}, step = function() return 1 end }");
         let mut play = pack.play();
-        let problems = play.ticks(130).problems().join("\n");
-        assert_says(&problems, &["oops", "the mod more fails in hero on every tick"]);
+        let diagnostics = play.ticks(130).diagnostics().join("\n");
+        assert_says(&diagnostics, &["oops", "the mod more fails in hero on every tick"]);
         assert_eq!(play.eval("world.find('hero').n"), "10", "{script}");
-        pack.edit(&path, "error('oops')", "print('mended')");
-        assert_eq!(play.reload().ticks(1).clean().printed(), ["mended"], "{script}");
+        pack.edit(&path, "error('oops')", "print('fixed')");
+        assert_eq!(play.reload().ticks(1).clean().printed(), ["fixed"], "{script}");
         assert_eq!(play.eval("world.find('hero').n"), "11", "{script}");
     }
 }

@@ -3,7 +3,7 @@
 use tallow::game::Options;
 
 use crate::common::{Pack, Play, in_repository};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 const THING: &str = "scripts/thing.lua";
 
@@ -23,7 +23,7 @@ fn the_next_tick_and_the_next_event_call_the_script_again() {
     );
     let mut play = pack.play();
     play.eval("signal.send('a') signal.send('b')");
-    assert_eq!(play.ticks(50).problems().len(), 3);
+    assert_eq!(play.ticks(50).diagnostics().len(), 3);
     play.game.save("slot").unwrap();
     let counts = "local it = world.find('thing') return it.steps, it.heard, it.rings";
     assert_eq!(loaded(&pack).ticks(10).clean().eval(counts), "60, 2, 6");
@@ -32,7 +32,7 @@ fn the_next_tick_and_the_next_event_call_the_script_again() {
 #[test]
 fn an_update_that_fails_after_a_wait_is_called_again() {
     let pack = with_script("return { update = function() wait() print(game.tick) assert(game.tick > 2) end }");
-    assert_eq!(pack.play().ticks(3).one_problem(&["assertion failed"]).printed(), ["2", "3"]);
+    assert_eq!(pack.play().ticks(3).one_diagnostic(&["assertion failed"]).printed(), ["2", "3"]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn one_that_keeps_failing_is_set_aside_until_a_file_changes_or_a_game_is_loaded(
     pack.write("scripts/main.lua", main);
     let (mut play, calls) = (pack.play(), "world.find('thing').n");
     assert_eq!(play.ticks(130).printed(), ["script_stopped\tthing\tthing\tgame:scripts/thing.lua:1: always"]);
-    assert_eq!((play.problems().len(), play.eval(calls).as_str()), (2, "120"));
+    assert_eq!((play.diagnostics().len(), play.eval(calls).as_str()), (2, "120"));
     play.game.save("slot").unwrap();
     assert_eq!(loaded(&pack).ticks(3).eval(calls), "123");
     pack.write("scripts/other.lua", "return {}");
@@ -61,14 +61,14 @@ fn a_failed_start_or_task_runs_again_only_once_its_own_code_is_edited() {
     );
     let mut play = pack.play();
     assert_eq!(
-        (play.ticks(2).printed(), play.problems().len()),
+        (play.ticks(2).printed(), play.diagnostics().len()),
         (["start", "paid", "update"].map(String::from).to_vec(), 2)
     );
     pack.write("scripts/other.lua", "return {}");
     play.reload().game.save("slot").unwrap();
     assert_eq!([play.ticks(2).printed(), loaded(&pack).ticks(2).printed()], [[""; 0]; 2]);
-    pack.edit(THING, "error(", "print('mended', ");
-    assert_eq!(play.reload().clean().printed(), ["start", "mended\tstart", "paid", "mended\tquest"]);
+    pack.edit(THING, "error(", "print('fixed', ");
+    assert_eq!(play.reload().clean().printed(), ["start", "fixed\tstart", "paid", "fixed\tquest"]);
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_failed_task_has_its_locals_as_they_were_at_its_wait() {
         end }",
     );
     let mut play = pack.play();
-    play.ticks(3).one_problem(&["here"]);
+    play.ticks(3).one_diagnostic(&["here"]);
     pack.edit(THING, "error('here')", "");
     assert_eq!(play.reload().ticks(1).clean().printed(), ["1\t101", "2\t203"]);
 }
@@ -96,7 +96,7 @@ fn the_game_goes_on_when_a_mods_task_that_it_waits_for_fails() {
         "mods/m/scripts/thing.lua",
         "local T = extend('thing') function T:fade() wait() error('oops') end return T",
     );
-    assert_eq!(pack.play().ticks(2).one_problem(&["[m] scripts/thing.lua:1: oops"]).printed(), ["on"]);
+    assert_eq!(pack.play().ticks(2).one_diagnostic(&["[m] scripts/thing.lua:1: oops"]).printed(), ["on"]);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn two_mods_that_pick_the_same_field_name_leave_the_hero_whole() {
         (Some(in_repository("content/platformer")), mods.iter().map(Pack::root).collect());
     options.start.scene = Some("meadow".to_owned());
     let mut play = Play::open(options);
-    play.ticks(1).one_problem(&["warning", "[dash]", "[glide]", "`cooldown`"]);
+    play.ticks(1).one_diagnostic(&["warning", "[dash]", "[glide]", "`cooldown`"]);
     assert_eq!(play.eval("#world.query('legs', 'hero', 'dash', 'glide')"), "1");
 }
 

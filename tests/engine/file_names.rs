@@ -46,5 +46,5 @@ fn the_newest_version_of_a_mod_plays_whatever_its_folder_is_called() {
 #[test]
 fn a_script_that_notepad_saved_as_text_is_warned_of() {
     let pack = Pack::new(&[("scripts/main.lua.txt", "return {}"), ("notes.txt", "")]);
-    pack.play().one_problem(&["warning", "scripts/main.lua.txt"]);
+    pack.play().one_diagnostic(&["warning", "scripts/main.lua.txt"]);
 }

@@ -1,7 +1,6 @@
 //! The games that come with the engine, and the showcase's example mods.
 
-use tallow::game::Options;
-use tallow::pack::Layout;
+use tallow::game::{Layout, Options};
 
 use crate::common::{Play, Ran, assert_says, in_repository, tallow};
 

@@ -41,7 +41,7 @@ fn an_edited_key_reaches_the_objects_that_play_has_not_changed() {
         assert_eq!(play.clean().eval(line), "2, 7, 9, 1, 5, 6");
     }
     pack.edit("maps/level.toml", "range = 7", "range = 'far'");
-    play.reload().problems();
+    play.reload().diagnostics();
     pack.edit("maps/level.toml", "range = 'far'", "range = 8");
     assert_eq!(play.reload().clean().eval(line), "2, 8, 9, 1, 5, 6");
 }

@@ -70,5 +70,5 @@ fn a_standard_prefab_runs_the_games_own_script_or_says_why_not() {
     assert_eq!(play.clean().eval("world.find('gate').open, world.spawn('door').open"), "true, false");
     assert_says(&play.error_of("world.spawn('lift')"), &["scripts/lift.lua", "`body`"]);
     pack.write("scenes/main.toml", "entities.gate = { prefab = 'door', behaviours.door.slide = [0, 1, 0] }");
-    pack.play().one_problem(&["[game] scenes/main.toml", "slide"]);
+    pack.play().one_diagnostic(&["[game] scenes/main.toml", "slide"]);
 }

@@ -6,7 +6,7 @@ use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 const LAMP: &str = "[entities.lamp]\ntags = ['old']\nlight = { brightness = 2, range = 5 }\n\n[entities.rock]\n";
 
@@ -90,7 +90,7 @@ fn a_mod_with_unmet_needs_is_left_out_and_told_why() {
     ] {
         let pack = Pack::new(&[]);
         add_mod(&pack, "needy", manifest, &[("scenes/main.toml", "[entities.extra]")]);
-        assert_eq!(pack.play().one_problem(&[why]).eval("world.find('extra')"), "nil");
+        assert_eq!(pack.play().one_diagnostic(&[why]).eval("world.find('extra')"), "nil");
     }
 }
 
@@ -106,7 +106,7 @@ fn a_mod_that_is_broken_from_the_start_leaves_the_game_as_it_was() {
         pack.write("scenes/main.toml", format!("{LAMP}behaviours = ['thing']"));
         add_mod(&pack, "broken", "", &[(path, text)]);
         let mut play = pack.play();
-        play.one_problem(&[&format!("[broken] {path}:1")]);
+        play.one_diagnostic(&[&format!("[broken] {path}:1")]);
         assert_eq!(play.eval("world.find('lamp').light.range, world.find('rock').works"), "5, true");
     }
 }
@@ -138,7 +138,7 @@ fn a_zip_that_leads_outside_or_inflates_too_far_is_refused() {
     ] {
         let pack = Pack::new(&[("scenes/main.toml", LAMP)]);
         pack.write("mods/bad.zip", zip);
-        assert_eq!(pack.play().one_problem(&["bad.zip", why]).eval("world.find('lamp').light.range"), "5");
+        assert_eq!(pack.play().one_diagnostic(&["bad.zip", why]).eval("world.find('lamp').light.range"), "5");
     }
 }
 
@@ -149,7 +149,7 @@ fn a_link_out_of_the_pack_is_not_followed() {
     fs::write(pack.beside("secret.lua"), "return 'secret'").unwrap();
     std::os::unix::fs::symlink(pack.beside("secret.lua"), pack.root().join("scripts/link.lua")).unwrap();
     assert_says(
-        &pack.play().one_problem(&["scripts/link.lua", "inside the pack"]).error_of("require('link')"),
+        &pack.play().one_diagnostic(&["scripts/link.lua", "inside the pack"]).error_of("require('link')"),
         &["unknown"],
     );
 }
@@ -159,7 +159,7 @@ fn a_mod_that_is_given_as_a_game_is_told_how_to_name_its_game() {
     let pack = Pack::new(&[]);
     fs::remove_dir_all(pack.root().join("scenes")).unwrap();
     assert_says(&pack.tallow("check", &[]).exits(1).stderr, &["there is no scenes/main.toml", "--mod"]);
-    pack.play().one_problem(&["there is no scenes/main.toml", "--mod"]);
+    pack.play().one_diagnostic(&["there is no scenes/main.toml", "--mod"]);
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn resource_folders_are_searched_after_the_root() {
         image::RgbaImage::new(width, 1).save(pack.root().join(path)).unwrap();
     }
     let assets = pack.play().clean().game.simulation().loaded().assets.clone();
-    let width = |name| assets.named::<tallow::render::Image>(name).map(|image| image.size().x);
+    let width = |name| assets.named::<tallow::asset::Image>(name).map(|image| image.size().x);
     assert_eq!(["flint.png", "slate", "far.png"].map(width), [Some(1), Some(3), None]);
 }
 
@@ -268,5 +268,5 @@ fn prefabs_that_multiply_without_end_are_refused() {
         let copies: String = (0..500).map(|copy| format!("entities.c{copy}.prefab = 'p{}'\n", level - 1)).collect();
         pack.write(&format!("prefabs/p{level}.toml"), copies);
     }
-    assert_says(&pack.play().problems()[0], &["at most 200000 entities"]);
+    assert_says(&pack.play().diagnostics()[0], &["at most 200000 entities"]);
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::common::{Pack, Play};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 #[test]
 fn state_stays_new_fields_arrive_and_defaults_reach_those_who_kept_them() {
@@ -119,9 +119,9 @@ fn a_byte_order_mark_changes_neither_loading_nor_line_numbers() {
     let mut play = pack.play();
     assert_eq!(play.ticks(1).clean().printed(), ["one"]);
     pack.edit("mods/m/scripts/helper.lua", "print", "error");
-    play.reload().ticks(1).one_problem(&["[m] scripts/helper.lua:2: one"]);
+    play.reload().ticks(1).one_diagnostic(&["[m] scripts/helper.lua:2: one"]);
     pack.edit("mods/m/scripts/main.lua", "helper.run", "function() error('two') end");
-    play.reload().ticks(1).one_problem(&["[m] scripts/main.lua:2: two"]);
+    play.reload().ticks(1).one_diagnostic(&["[m] scripts/main.lua:2: two"]);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_file_that_does_not_load_leaves_the_last_good_one_running() {
     ] {
         let good = fs::read(pack.root().join(path)).unwrap();
         pack.write(path, broken);
-        assert_eq!(play.reload().ticks(2).one_problem(&[path]).printed(), ["good", "good"], "{broken}");
+        assert_eq!(play.reload().ticks(2).one_diagnostic(&[path]).printed(), ["good", "good"], "{broken}");
         assert_eq!(play.eval("world.spawn('lamp').light.range"), "5");
         pack.write(path, good);
         assert_eq!(play.reload().clean().game.log.standing(), []);
@@ -151,7 +151,8 @@ fn a_file_that_does_not_load_leaves_the_last_good_one_running() {
 fn an_asset_whose_file_is_gone_is_kept_only_while_it_is_asked_for() {
     let pack = Pack::new(&[("materials/used.toml", "metal = 1"), ("materials/idle.toml", "metal = 1")]);
     let mut play = pack.play();
-    let material = |play: &Play, name| play.game.simulation().loaded().assets.named::<tallow::model::Material>(name);
+    let material =
+        |play: &Play, name| play.game.simulation().loaded().assets.named::<tallow::internal::model::Material>(name);
     fs::remove_dir_all(pack.root().join("materials")).unwrap();
     (0..3).for_each(|_| assert!(material(play.reload(), "used").is_some()));
     assert!(material(&play, "idle").is_none());
@@ -164,7 +165,7 @@ fn an_asset_that_outlives_its_mod_is_a_warning() {
     let mut play = pack.play();
     play.eval("world.spawn({ emitter = { type = 'confetti' } })");
     fs::remove_dir_all(pack.root().join("mods")).unwrap();
-    play.ticks(1).reload().ticks(1).one_problem(&["warning", "\"confetti\" is in use, but its mod fair has gone"]);
+    play.ticks(1).reload().ticks(1).one_diagnostic(&["warning", "\"confetti\" is in use, but its mod fair has gone"]);
 }
 
 #[test]
@@ -211,7 +212,7 @@ fn a_task_that_cannot_go_on_starts_over_and_says_so() {
     play.ticks(150).printed();
     pack.edit("scripts/thing.lua", "local hero = 'Ada'", "local hero, foe = 'Ada', tostring('Bo')");
     pack.edit("scripts/thing.lua", "'five'", "foe");
-    play.reload().one_problem(&["warning", "T:start", "starts over", "`foe`"]);
+    play.reload().one_diagnostic(&["warning", "T:start", "starts over", "`foe`"]);
     assert_eq!(play.ticks(300).clean().printed(), ["one", "two", "three", "four, Ada", "Bo"]);
 }
 

@@ -6,7 +6,7 @@ use tallow::game::{Game, Options};
 use tallow::input::Input;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::fixtures::{busy, with_script};
+use crate::engine::fixtures::{busy, with_script};
 
 fn recording(pack: &Pack) -> Play {
     Play::open(Options { record: Some(pack.beside("run.replay")), ..pack.options() })
@@ -69,7 +69,7 @@ fn a_script_stopped_at_its_budget_replays_exactly() {
     pack.write("pack.toml", "name = 'game'\nscript_seconds = 0.05");
     let mut play = recording(&pack);
     play.ticks(20).game.close();
-    assert_eq!(replayed(&pack).one_problem(&["script budget"]).hash(), play.hash());
+    assert_eq!(replayed(&pack).one_diagnostic(&["script budget"]).hash(), play.hash());
     let end = play.hash();
     play.game.seek(3);
     play.game.seek(20);
@@ -101,7 +101,8 @@ fn a_damaged_replay_is_an_error_and_never_a_panic() {
         for bytes in [&good[..at], &flipped] {
             fs::write(pack.beside("run.replay"), bytes).unwrap();
             let opened = Game::open(Options { replay: Some(pack.beside("run.replay")), ..pack.options() });
-            let message = opened.map_or_else(|problem| problem.message, |_| replayed(&pack).problems().concat());
+            let message =
+                opened.map_or_else(|diagnostic| diagnostic.message, |_| replayed(&pack).diagnostics().concat());
             assert!(message.contains("damaged") || message.contains("newer"), "{at}: {message}");
         }
     }

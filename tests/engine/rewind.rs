@@ -2,7 +2,7 @@
 
 use tallow::input::Input;
 
-use crate::fixtures::{busy, with_script};
+use crate::engine::fixtures::{busy, with_script};
 
 #[test]
 fn every_seek_lands_on_the_hash_that_play_had() {

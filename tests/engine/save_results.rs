@@ -8,7 +8,7 @@ use tallow::input::Input;
 use tallow::render::Renderer;
 
 use crate::common::{Display, Pack, Play, assert_says};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 const CHECKPOINT: &str = "local T = { fields = { slot = 'first' } }
     function T:update() if game.tick == 10 then self:save() end end
@@ -60,7 +60,7 @@ fn a_failed_save_shows_over_the_picture_for_a_while() {
     let (pack, mut renderer) = (with_script(CHECKPOINT), Renderer::headless().unwrap());
     block_saves(&pack);
     let mut play = pack.play();
-    let mut picture = |play: &mut Play| tallow::play::capture(&play.game, &mut renderer, UVec2::new(320, 180));
+    let mut picture = |play: &mut Play| tallow::game::capture(&play.game, &mut renderer, UVec2::new(320, 180));
     let before = picture(play.ticks(9));
     assert!(picture(play.ticks(2)) != before);
     assert_says(&play.game.log.notice().unwrap().text, &["cannot save", "first.save"]);

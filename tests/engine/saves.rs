@@ -6,7 +6,7 @@ use tallow::game::Options;
 use tallow::input::Input;
 
 use crate::common::{Pack, Play, Ran, Running, assert_says, in_repository, tallow};
-use crate::fixtures::{busy, with_script};
+use crate::engine::fixtures::{busy, with_script};
 
 fn loaded(pack: &Pack, slot: &str) -> Play {
     Play::open(Options { load: Some(slot.to_owned()), ..pack.options() })
@@ -87,7 +87,7 @@ fn a_full_disk_is_told_to_the_script_and_spares_the_earlier_save() {
     // A save is written here first, and writing to this device always finds it full.
     std::os::unix::fs::symlink("/dev/full", pack.beside("saves/slot.save.part")).unwrap();
     play.eval("world.find('thing'):save()");
-    let printed = play.ticks(1).one_problem(&["cannot save", "No space left"]).printed();
+    let printed = play.ticks(1).one_diagnostic(&["cannot save", "No space left"]).printed();
     assert_says(&printed.join("\n"), &["false\tcannot save", "No space left", "save_failed\tslot"]);
     assert_eq!(loaded(&pack, "slot").eval("world.find('thing').n"), "3");
 }
@@ -142,7 +142,7 @@ fn a_script_loads_a_slot_and_hears_when_it_cannot() {
     play.ticks(5).eval("game.load(1)");
     assert_eq!(play.tick(), 5);
     play.eval("game.load(2)");
-    assert_eq!(play.ticks(1).one_problem(&["2.save"]).printed(), ["load_failed\t2"]);
+    assert_eq!(play.ticks(1).one_diagnostic(&["2.save"]).printed(), ["load_failed\t2"]);
 }
 
 fn add_pets(pack: &Pack, version: &str, script: &str) {
@@ -194,7 +194,10 @@ fn an_upgraded_pack_migrates_and_is_told_of_the_tasks_it_lost() {
     pack.play().ticks(10).game.save("1").unwrap();
     add_pets(&pack, "2.0", &PETS.replace("wait(1)", ""));
     let mut play = loaded(&pack, "1");
-    assert_eq!(play.one_problem(&["warning", "Main:start", "is cancelled"]).printed(), ["migrate\t1.0.0\tMain:start"]);
+    assert_eq!(
+        play.one_diagnostic(&["warning", "Main:start", "is cancelled"]).printed(),
+        ["migrate\t1.0.0\tMain:start"]
+    );
     assert_eq!(play.eval("game.pack('pets').snacks"), "10");
     play.game.save("2").unwrap();
     assert_eq!(loaded(&pack, "2").printed(), [""; 0]);
@@ -219,19 +222,19 @@ fn a_script_that_a_load_starts_cannot_load_again() {
     let main = "return { start = function() game.load('auto') end, on_signal = function(_, name) print(name) end }";
     pack.write("scripts/main.lua", main);
     let mut play = pack.play();
-    assert_eq!(play.one_problem(&["in the course of a load"]).ticks(1).printed(), ["load_failed"]);
+    assert_eq!(play.one_diagnostic(&["in the course of a load"]).ticks(1).printed(), ["load_failed"]);
     assert_eq!(play.tick(), 6);
 }
 
 #[test]
-fn a_save_made_while_a_script_was_broken_waits_for_it_to_be_mended() {
+fn a_save_made_while_a_script_was_broken_waits_for_it_to_be_fixed() {
     let script = "local T = {} function T:start() wait(ticks(5)) print('woke') end return T";
     let pack = with_script(script);
     let mut play = pack.play();
     pack.write("scripts/thing.lua", "broken");
     play.reload().game.save("slot").unwrap();
     let mut play = loaded(&pack, "slot");
-    play.ticks(10).one_problem(&["scripts/thing.lua:1"]);
+    play.ticks(10).one_diagnostic(&["scripts/thing.lua:1"]);
     pack.write("scripts/thing.lua", script);
     assert_eq!(play.reload().ticks(1).clean().printed(), ["woke"]);
 }

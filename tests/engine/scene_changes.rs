@@ -77,7 +77,7 @@ fn what_a_script_made_persistent_is_not_made_again_by_its_own_scene() {
 
 #[test]
 fn a_persistent_object_of_several_maps_is_made_once() {
-    let pack = crate::map_edits::level("legend.H.spawn = 'hero'\nlayers.main.rows = 'H'");
+    let pack = crate::engine::map_edits::level("legend.H.spawn = 'hero'\nlayers.main.rows = 'H'");
     pack.write("prefabs/hero.toml", HERO);
     pack.write("scenes/second.toml", "entities.level.tilemap.map = 'level'");
     let mut play = pack.play();

@@ -43,7 +43,7 @@ fn one_bad_line_costs_that_line_alone() {
         let mut play = pack.play();
         let shown = String::from_utf8_lossy(bad);
         assert_eq!(play.ticks(2).printed(), ["true\t0.5\tk"], "{shown}");
-        play.one_problem(&["warning", "settings.toml", "line "]).eval("settings.change({ effects = 50 })");
+        play.one_diagnostic(&["warning", "settings.toml", "line "]).eval("settings.change({ effects = 50 })");
         assert_eq!(fs::read(pack.beside("saves/settings.toml.damaged")).unwrap(), text);
         assert_eq!(pack.play().ticks(2).clean().printed(), ["true\t0.5\tk"], "{shown}");
     }
@@ -52,7 +52,7 @@ fn one_bad_line_costs_that_line_alone() {
 #[test]
 fn a_header_without_its_bracket_keeps_its_keys() {
     let pack = game(GOOD.join("\n").replace("[mods]", "[mods").as_bytes());
-    assert_eq!(pack.play().ticks(2).one_problem(&["line 8"]).printed(), ["true\t0.5\tk"]);
+    assert_eq!(pack.play().ticks(2).one_diagnostic(&["line 8"]).printed(), ["true\t0.5\tk"]);
 }
 
 #[test]

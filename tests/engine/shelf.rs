@@ -5,7 +5,7 @@ use std::fs;
 use tallow::game::Options;
 
 use crate::common::{Pack, Play};
-use crate::map_edits::level;
+use crate::engine::map_edits::level;
 
 const PURSE: (&str, &str) = ("scripts/purse.lua", "return { fields = { gold = 0, open = false } }");
 const SCENE: &str = "scenes/main.toml";
@@ -37,7 +37,7 @@ fn round_trip(pack: &Pack, played: &str, (path, text): (&str, Option<&str>), loo
         if let Some(meanwhile) = meanwhile {
             assert_eq!(play.ticks(2).clean().eval(look), meanwhile, "with loads {loads:?}");
         }
-        play.problems();
+        play.diagnostics();
         pack.write(path, &good);
         take_in(&mut play, loads[1]);
         assert_eq!(play.clean().eval(look), before, "with loads {loads:?}");
@@ -193,7 +193,7 @@ fn tasks_timers_and_tweens_wait_on_the_shelf() {
             pack.write(path, if path == SCENE { scene } else { script });
             let mut printed = play.reload().ticks(5).printed();
             printed.sort();
-            assert_eq!(printed, ["rang", "updated", "woke"], "{path} {without:?} {:?}", play.problems());
+            assert_eq!(printed, ["rang", "updated", "woke"], "{path} {without:?} {:?}", play.diagnostics());
             assert_eq!(play.eval("world.find('a').position"), "(1, 1, 1)");
         }
     }
@@ -328,7 +328,7 @@ fn a_deleted_script_keeps_its_waiting_update_for_its_return() {
     play.ticks(2).clean();
     fs::remove_file(pack.root().join("scripts/idler.lua")).unwrap();
     let mut play = reopened(&pack, &mut play);
-    play.ticks(2).problems();
+    play.ticks(2).diagnostics();
     pack.write("scripts/idler.lua", script);
     assert_eq!(reopened(&pack, &mut play).ticks(3).clean().eval("world.find('a').begun"), "1");
 }

@@ -9,9 +9,8 @@ use std::path::Path;
 
 use tallow::game::Options;
 use tallow::input::Input;
-use tallow::registry::Registry;
-use tallow::simulation::Random;
 use tallow::world::Node;
+use tallow::{Random, Registry};
 
 use crate::common::{Pack, Play, in_repository};
 

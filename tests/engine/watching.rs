@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::common::{Pack, Running};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 fn script(version: &str) -> String {
     format!(
@@ -96,7 +96,7 @@ fn a_fix_that_is_saved_revives_a_script() {
     let mut game = run(&pack);
     game.wait_for("scripts/thing.lua:1: oops");
     pack.write("scripts/thing.lua", "return { update = function() print('revived') game.quit() end }");
-    assert_eq!(game.finish(), Some(1), "there was an error, though it was mended");
+    assert_eq!(game.finish(), Some(1), "there was an error, though it was fixed");
     assert_eq!((game.count("revived"), game.count("error: ")), (1, 1));
 }
 
@@ -122,7 +122,7 @@ fn a_zipped_game_takes_a_mod_from_a_folder_made_while_it_runs() {
     let main = b"return { start = function() print('started') end }";
     let files: [(&str, &[u8]); 3] =
         [("pack.toml", b"name = 'z'"), ("scenes/main.toml", b"#"), ("scripts/main.lua", main)];
-    pack.write("game.zip", crate::packs::zipped(&files));
+    pack.write("game.zip", crate::engine::packs::zipped(&files));
     let mut command = crate::common::tallow();
     command.arg("run").arg(pack.root().join("game.zip")).arg("--headless");
     let mut game = Running::start(command);
@@ -146,7 +146,7 @@ fn edited_images_and_particle_types_show_in_the_running_game() {
     paint([255, 0, 0]);
     let (mut play, mut renderer) = (pack.play(), tallow::render::Renderer::headless().unwrap());
     let mut strongest = |play: &mut crate::common::Play| {
-        let picture = tallow::play::capture(&play.ticks(20).clean().game, &mut renderer, glam::UVec2::new(64, 64));
+        let picture = tallow::game::capture(&play.ticks(20).clean().game, &mut renderer, glam::UVec2::new(64, 64));
         [14, 50].map(|x| (0..3).max_by_key(|channel| picture[(x, 32)][*channel]).unwrap())
     };
     assert_eq!(strongest(&mut play), [0, 0]);

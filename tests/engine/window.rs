@@ -1,7 +1,7 @@
 //! The real program in a real window, with real key presses.
 
 use crate::common::{Display, Running};
-use crate::fixtures::with_script;
+use crate::engine::fixtures::with_script;
 
 const WALKER: &str = "local T = { fields = { jumps = 0 } }
     function T:update()

@@ -1,11 +1,11 @@
 //! Every function, property and component field that the engine declares, given what it does not expect.
 
 use glam::UVec2;
+use tallow::Registry;
 use tallow::data::{Data, Field, Kind, Rule};
-use tallow::registry::Registry;
+use tallow::internal::script::api::{Api, Form};
+use tallow::internal::script::type_definitions;
 use tallow::render::Renderer;
-use tallow::script::api::{Api, Form};
-use tallow::script::type_definitions;
 
 use crate::arguments::Arguments;
 use crate::cases::{self, Case};
@@ -180,7 +180,7 @@ fn no_argument_harms_the_game() {
             other.into_iter().chain([index]).for_each(|index| attempt(stage, &targets[index % targets.len()], case));
         }
         case.note("drawing, mixing, saving and loading");
-        tallow::play::capture(&stage.play.game, renderer, UVec2::new(32, 24));
+        tallow::game::capture(&stage.play.game, renderer, UVec2::new(32, 24));
         let mut sound = [[0.0; 2]; 64];
         stage.play.game.audio.render(48_000, &mut sound);
         assert!(sound.as_flattened().iter().all(|sample| sample.abs() <= 1.0), "{sound:?}");

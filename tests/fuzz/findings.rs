@@ -1,4 +1,4 @@
-//! Faults of the kinds that the targets look for, each as the smallest case that shows it.
+//! Errors of the kinds that the targets look for, each as the smallest case that shows it.
 
 use std::fs;
 
@@ -103,7 +103,7 @@ fn code_that_a_save_brings_is_text_and_stays_within_the_budget() {
     assert_says(&with_code("forged:a", "--!strict", "\u{6}\u{3}").unwrap_err(), &["a function's text"]);
     assert_says(&with_code("<engine>core", "", "").unwrap_err(), &["a function's text"]);
     with_code("forged:a", "self:move_and_slide(goal)", "while goal do end").unwrap();
-    stage.play.ticks(2).one_problem(&["script budget"]);
+    stage.play.ticks(2).one_diagnostic(&["script budget"]);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_task_outlives_another_compiler_and_a_coroutine_says_that_it_has_not() {
         state.lua = graph.write();
     };
     stage.load_changed(recompiled).unwrap();
-    stage.play.one_problem(&["warning", "a coroutine has ended", "another"]);
+    stage.play.one_diagnostic(&["warning", "a coroutine has ended", "another"]);
     assert_eq!(
         stage
             .play
@@ -151,7 +151,7 @@ fn a_replay_unpacks_to_a_gigabyte_at_most() {
     fs::write(&path, [layout::replay_header(), start, block(&[], 16 << 20).repeat(64), end].concat()).unwrap();
     Play::open(Options { replay: Some(path), ..stage::options(&folder) })
         .ticks(1)
-        .one_problem(&["damaged or cut short"]);
+        .one_diagnostic(&["damaged or cut short"]);
 }
 
 #[test]

@@ -11,9 +11,8 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::{env, fs};
 
-use tallow::game::{Entry, Game, Options};
+use tallow::game::{Entry, Game, Layout, Options};
 use tallow::input::Input;
-use tallow::pack::Layout;
 
 const LUA: u8 = 0;
 const SOLVER: u8 = 1;
@@ -61,7 +60,10 @@ impl Target {
         (0..3).for_each(|_| self.game.tick(Input::default()));
         self.game.simulation().hash();
         for entry in self.game.log.take() {
-            assert!(!matches!(&entry, Entry::Problem(problem) if problem.message.contains("<engine>")), "{entry:?}");
+            assert!(
+                !matches!(&entry, Entry::Diagnostic(diagnostic) if diagnostic.message.contains("<engine>")),
+                "{entry:?}"
+            );
         }
         Some(())
     }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tallow::data::{Digest, Entity, Table, Value};
-use tallow::pack::File;
-use tallow::simulation::{Start, Tick};
+use tallow::game::Start;
+use tallow::internal::pack::File;
+use tallow::internal::simulation::Tick;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub type Column = Vec<(Entity, Value)>;
@@ -25,7 +26,7 @@ pub struct State {
     pub random: u64,
     pub controls: Value,
     pub baselines: BTreeMap<String, Blueprint>,
-    pub travellers: BTreeMap<String, Members>,
+    pub persistent_members: BTreeMap<String, Members>,
     pub next_scene: Option<String>,
     pub versions: BTreeMap<String, String>,
     pub lua: Vec<u8>,

@@ -6,9 +6,9 @@ use std::fs;
 use tallow::data::{Data, Value};
 use tallow::game::{Game, Options};
 use tallow::input::{Change, Input};
-use tallow::pack::{File, Sources};
-use tallow::settings::Settings;
-use tallow::simulation::Tick;
+use tallow::internal::pack::{File, Sources};
+use tallow::internal::settings::Settings;
+use tallow::internal::simulation::Tick;
 
 use crate::cases;
 use crate::common::Play;
@@ -114,8 +114,8 @@ fn a_changed_replay_is_refused_or_plays_to_an_end() {
         fs::write(&path, [layout::replay_header(), layout::block_of(&plain)].concat()).unwrap();
         let mut game = match Game::open(Options { replay: Some(path), ..stage::options(folder) }) {
             Ok(game) => game,
-            Err(problem) => {
-                assert!(problem.message.contains(' '), "{problem}");
+            Err(diagnostic) => {
+                assert!(diagnostic.message.contains(' '), "{diagnostic}");
                 return case.count("refused", 1);
             }
         };

@@ -1,7 +1,7 @@
 //! Scripts with a few words changed. Whatever Luau accepts is rewritten to something that it accepts, line for line.
 
 use mlua::Lua;
-use tallow::script::rewrite::{Chunk, Note, Outline, lint, match_contexts};
+use tallow::internal::script::rewrite::{Chunk, LineDiagnostic, Outline, lint, match_contexts};
 
 use crate::cases::{self, Case};
 use crate::generate;
@@ -65,8 +65,8 @@ fn original(case: &mut Case) -> String {
     }
 }
 
-fn rewrite(source: &str) -> Result<(String, Outline), Note> {
-    tallow::script::rewrite::rewrite(source, Chunk::File, "game:main")
+fn rewrite(source: &str) -> Result<(String, Outline), LineDiagnostic> {
+    tallow::internal::script::rewrite::rewrite(source, Chunk::File, "game:main")
 }
 
 /// However a function was edited, its waits keep their order.

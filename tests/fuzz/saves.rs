@@ -56,7 +56,7 @@ fn mutate_copies(random: &mut Random, state: &mut State) {
         1 => _ = copy.members.remove(&key),
         2 => _ = copy.members.insert(key, entity),
         3 => _ = copy.shelved.insert(key, [Value::Nil, Value::table([(&*word, Value::Entity(entity))])]),
-        _ => _ = state.travellers.entry("scenes/main".to_owned()).or_default().insert(key, entity),
+        _ => _ = state.persistent_members.entry("scenes/main".to_owned()).or_default().insert(key, entity),
     }
 }
 

@@ -5,8 +5,7 @@ use std::fs;
 use postcard::ser_flavors::Flavor;
 use rapier3d::prelude::PhysicsWorld;
 use serde::Serialize;
-use tallow::game::Options;
-use tallow::pack::Layout;
+use tallow::game::{Layout, Options};
 
 use crate::cases::{self, Case};
 use crate::common::{Pack, Play, in_repository};
@@ -80,14 +79,14 @@ fn yard() -> Pack {
 
 fn read(pack: &Pack, play: &mut Play) -> (String, State) {
     play.game.save("slot").unwrap();
-    layout::read_save(&fs::read(tallow::save::slot_path(&pack.beside("saves"), "slot")).unwrap())
+    layout::read_save(&fs::read(tallow::internal::save::slot_path(&pack.beside("saves"), "slot")).unwrap())
 }
 
 /// Loads a state under the seal that a forger would work out for it.
 fn load(pack: &Pack, play: &mut Play, game: &str, mut state: State) {
     state.seal_solver();
     let file = layout::save_of(&layout::encode(&(game, state)));
-    fs::write(tallow::save::slot_path(&pack.beside("saves"), "forged"), file).unwrap();
+    fs::write(tallow::internal::save::slot_path(&pack.beside("saves"), "forged"), file).unwrap();
     play.game.load("forged").unwrap();
 }
 
@@ -186,8 +185,8 @@ fn a_forged_solver_is_dropped_or_plays_on() {
         let is_kept = read(pack, play).1.solver.1 == forged;
         case.count(if is_kept { "kept" } else { "dropped" }, 1);
 
-        let problems = play.ticks(if is_kept { 12 } else { 1 }).problems();
-        assert!(!problems.iter().any(|problem| problem.contains("physics failed")), "{problems:?}");
+        let diagnostics = play.ticks(if is_kept { 12 } else { 1 }).diagnostics();
+        assert!(!diagnostics.iter().any(|diagnostic| diagnostic.contains("physics failed")), "{diagnostics:?}");
         play.game.save("slot").unwrap();
         play.game.load("slot").unwrap();
     });
@@ -205,7 +204,7 @@ fn assert_loads_change_nothing([mut first, mut second]: [Play; 2], ticks: u64, e
 #[test]
 fn an_honest_solver_is_kept() {
     cases::run("honest-solver", 1, &[], yard, |pack, case| {
-        let start = tallow::simulation::Start { seed: case.seed, ..Default::default() };
+        let start = tallow::game::Start { seed: case.seed, ..Default::default() };
         let open = |_| Play::open(Options { start: start.clone(), ..pack.options() });
         assert_loads_change_nothing([0, 1].map(open), 320, 5);
     });

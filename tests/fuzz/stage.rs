@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use tallow::game::{Entry, Game, Options};
-use tallow::pack::Layout;
+use tallow::game::{Entry, Game, Layout, Options};
 
 use crate::common::{Play, in_repository};
 use crate::layout::{self, State};
@@ -42,7 +41,7 @@ impl Stage {
 
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), String> {
         fs::write(self.folder.path().join("given.save"), bytes).unwrap();
-        self.play.game.load("given").map_err(|problem| problem.message)
+        self.play.game.load("given").map_err(|diagnostic| diagnostic.message)
     }
 
     /// Loads the start with a change, and the right checksum.
@@ -70,6 +69,9 @@ impl Stage {
 #[track_caller]
 pub fn assert_runtime_is_sound(game: &mut Game) {
     for entry in game.log.take() {
-        assert!(!matches!(&entry, Entry::Problem(problem) if problem.message.contains("<engine>")), "{entry:?}");
+        assert!(
+            !matches!(&entry, Entry::Diagnostic(diagnostic) if diagnostic.message.contains("<engine>")),
+            "{entry:?}"
+        );
     }
 }

@@ -3,17 +3,17 @@
 use std::rc::Rc;
 
 use glam::{Vec2, Vec3};
+use tallow::State;
 use tallow::asset::{Assets, Ref};
+use tallow::camera::Camera;
 use tallow::data::Color;
-use tallow::pack::{Disk, Stack};
-use tallow::particle::{Command, Create, Particle, Particles, Range};
-use tallow::render::Camera;
-use tallow::simulation::State;
+use tallow::internal::pack::{Disk, Stack};
+use tallow::internal::particle::{Command, Create, Particle, Particles, Range};
 use tallow::world::Transform;
 
 use crate::common::Pack;
-use crate::import::{STANDARD, define, import};
-use crate::lab::{BLUE, FLAT, GREEN, RED, Studio, assert_near, live, number_of, numbered, png};
+use crate::fx::import::{STANDARD, define, import};
+use crate::fx::lab::{BLUE, FLAT, GREEN, RED, Studio, assert_near, live, number_of, numbered, png};
 
 const TICK: f32 = 0.028;
 const METRE: f32 = 26.0;
@@ -55,7 +55,7 @@ impl Clonk {
     }
 
     fn live(&self) -> Vec<Particle> {
-        self.particles.swarm("p").unwrap().particles().collect()
+        self.particles.pool("p").unwrap().particles().collect()
     }
 }
 
@@ -63,7 +63,8 @@ fn in_pixels(position: Vec3) -> Vec2 {
     Vec2::new(position.x, -position.y) * METRE
 }
 
-/// Phases, Delay, Repeats, Reverse, FadeOutLen and FadeOutDelay, then the frame at each tick until the particle is gone.
+/// Phases, Delay, Repeats, Reverse, FadeOutLen and FadeOutDelay, then the frame at each tick until the particle is
+/// gone.
 const WORKED_EXAMPLES: [([u32; 6], &str); 7] = [
     ([3, 2, 1, 0, 0, 0], "001122"),
     ([3, 1, 2, 0, 0, 0], "012012"),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lab::{assert_near, flat, live, with_type};
+use crate::fx::lab::{assert_near, flat, live, with_type};
 
 /// Its top face is at 0.
 const FLOOR: &str =

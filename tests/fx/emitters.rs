@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lab::{assert_near, flat, live, with_type};
+use crate::fx::lab::{assert_near, flat, live, with_type};
 
 const MOVER: &str = "return { update = function(self, dt) self.position += vector.create(60 * dt, 0, 0) end }";
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use tallow::particle::{Collision, ParticleSettings, ParticleType, Turn};
+use tallow::internal::particle::{Collision, ParticleSettings, ParticleType, Turn};
 
 use crate::common::{Pack, Ran, assert_says, samples, tallow};
-use crate::lab::{FLAT, Studio, live, numbered};
+use crate::fx::lab::{FLAT, Studio, live, numbered};
 
 pub const STANDARD: &str = "InitFn=StdInit\nExecFn=StdExec\nDrawFn=Std\n";
 

@@ -4,9 +4,10 @@ use std::io::Cursor;
 
 use glam::{UVec2, Vec2};
 use image::{ImageFormat, Rgba, RgbaImage};
-use tallow::particle::{Particle, Particles};
-use tallow::render::{Frame, Overlay, Pass, Renderer};
-use tallow::simulation::State;
+use tallow::State;
+use tallow::internal::particle::{Particle, Particles};
+use tallow::internal::render::{Frame, Overlay, Pass};
+use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
 
@@ -63,7 +64,7 @@ pub fn with_type(keys: &str, scene: &str) -> Play {
 }
 
 pub fn live(play: &Play, name: &str) -> Vec<Particle> {
-    play.game.particles.swarm(name).map_or(Vec::new(), |swarm| swarm.particles().collect())
+    play.game.particles.pool(name).map_or(Vec::new(), |pool| pool.particles().collect())
 }
 
 pub struct Studio {

@@ -1,9 +1,9 @@
 //! How particles are drawn.
 
-use tallow::render::Pass;
+use tallow::internal::render::Pass;
 
 use crate::common::Pack;
-use crate::lab::{BLACK, BLUE, GREEN, RED, Shot, Studio, WHITE, assert_color, assert_near, flat, png, with_type};
+use crate::fx::lab::{BLACK, BLUE, GREEN, RED, Shot, Studio, WHITE, assert_color, assert_near, flat, png, with_type};
 
 const SQUARE: &str = "image = 'quarters.png'\nfilter = 'nearest'\nsize = 0.5\n";
 
@@ -123,7 +123,7 @@ fn a_swarm_too_large_for_the_cache_is_drawn_like_any_other() {
         { count = 41000, size = 0 }) end",
     );
     play.eval("particles.create('p', { count = 9 })");
-    assert_near(play.game.particles.swarm("p").unwrap().bytes() as f32 / 410_009.0, 36.0, 0.5);
+    assert_near(play.game.particles.pool("p").unwrap().bytes() as f32 / 410_009.0, 36.0, 0.5);
     assert_eq!(studio.shoot(&play).quarters_at(0, 0), [RED, GREEN, BLUE, WHITE]);
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::common::assert_says;
-use crate::lab::{assert_near, flat, live, with_type};
+use crate::fx::lab::{assert_near, flat, live, with_type};
 
 #[test]
 fn cast_scatters_in_a_square_and_picks_each_channel() {
@@ -82,7 +82,7 @@ fn an_edit_changes_the_particles_in_flight_and_a_bad_one_changes_nothing() {
         ("gravity = 0\non_death = [{ type = 'smok' }]", "did you mean \"smoke\""),
     ] {
         pack.write("particles/p.toml", keys);
-        play.reload().ticks(1).one_problem(&["particles/p.toml:2", said]);
+        play.reload().ticks(1).one_diagnostic(&["particles/p.toml:2", said]);
     }
     assert_near(live(&play, "p")[0].velocity.y, -9.81 * 37.0 / 60.0, 0.01);
     assert!(live(play.ticks(23), "p").is_empty());

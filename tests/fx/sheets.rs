@@ -4,10 +4,10 @@ use std::fs;
 use std::sync::Arc;
 
 use image::{GenericImageView, RgbaImage, imageops};
-use tallow::sprite::{FrameName, Sheet};
+use tallow::internal::sprite::{FrameName, Sheet};
 
 use crate::common::{Play, samples};
-use crate::lab::{BLACK, Studio, assert_color, flat};
+use crate::fx::lab::{BLACK, Studio, assert_color, flat};
 
 fn sheet(play: &Play, name: &str) -> Arc<Sheet> {
     play.game.simulation().state().assets.named(name).unwrap()
@@ -45,7 +45,7 @@ fn a_bad_sheet_gets_its_line_and_the_last_good_one_stays() {
         ("clips.c = { count = 2, signals = { 2 = 'x' } }", "from 0 to 1"),
     ] {
         pack.write("sprites/s.toml", format!("image = 'numbered.png'\ngrid.size = [8, 8]\n{line}"));
-        play.reload().one_problem(&["sprites/s.toml:3", said]);
+        play.reload().one_diagnostic(&["sprites/s.toml:3", said]);
         assert_eq!(sheet(&play, "s").frames.len(), 12);
     }
 }
@@ -61,7 +61,7 @@ const EXPORT: &str = r#"{ "frames": {
 fn an_export_keeps_its_order_and_toml_builds_on_it() {
     let more = "atlas = 's.json'\nclips.swing = { loop = true }\nclips.extra.frames = ['a', 'z']";
     let pack = flat("", &[("sprites/s.json", &format!("\u{feff}{EXPORT}")), ("sprites/more.toml", more)]);
-    pack.write("sprites/hero.png", crate::lab::numbered(3, 1));
+    pack.write("sprites/hero.png", crate::fx::lab::numbered(3, 1));
     let mut play = pack.play();
     let (plain, more) = (sheet(play.clean(), "s"), sheet(&play, "more"));
     assert_eq!((played(&plain, "swing"), plain.clips[0].looping), (vec![0, 1, 2, 1, 0, 1, 2], false));
@@ -75,7 +75,7 @@ fn an_export_keeps_its_order_and_toml_builds_on_it() {
         ("Hero.PNG", "other.png", "s.json:5: \"image\": neither \"other.png\" nor \"s.png\""),
     ] {
         pack.write("sprites/s.json", EXPORT.replace(old, new));
-        play.reload().one_problem(&[said]);
+        play.reload().one_diagnostic(&[said]);
     }
 }
 

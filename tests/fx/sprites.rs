@@ -1,10 +1,10 @@
 //! The `sprite` component: how it plays, where it is drawn, and what it sends.
 
-use tallow::render::Pass;
-use tallow::sprite::Sprite;
+use tallow::internal::render::Pass;
+use tallow::internal::sprite::Sprite;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::lab::{BLACK, BLUE, CLEAR, GREEN, RED, Studio, WHITE, assert_color, flat, number_of, png, quarters};
+use crate::fx::lab::{BLACK, BLUE, CLEAR, GREEN, RED, Studio, WHITE, assert_color, flat, number_of, png, quarters};
 
 const GRID: &str = "image = 'numbered.png'\ngrid.size = [8, 8]\n";
 
@@ -94,7 +94,7 @@ fn a_crowd_is_one_draw_call_and_out_of_step() {
     ));
     let mut studio = Studio::new(320, 240);
     let shown =
-        |shot: crate::lab::Shot| (0..300).map(|n| number_of(shot.at(n % 20 * 8, n / 20 * 8))).collect::<Vec<_>>();
+        |shot: crate::fx::lab::Shot| (0..300).map(|n| number_of(shot.at(n % 20 * 8, n / 20 * 8))).collect::<Vec<_>>();
     let before = shown(studio.shoot(&play));
     assert_eq!(studio.draw_calls(Pass::Opaque), 1);
     assert_eq!(before.iter().flatten().collect::<std::collections::BTreeSet<_>>().len(), 12);
@@ -284,7 +284,7 @@ fn edits_to_a_sheet_or_its_image_show_at_once_and_a_missing_clip_is_named() {
     pack.write("numbered.png", png(32, 24, |_, _| GREEN));
     assert_eq!(studio.shoot(play.reload().clean()).at(0, 0), GREEN);
     play.eval("world.find('it').sprite.clip = 'run'");
-    play.one_problem(&["sprites/s.toml", "\"it\"", "unknown clip \"run\"", "allowed: c"]);
+    play.one_diagnostic(&["sprites/s.toml", "\"it\"", "unknown clip \"run\"", "allowed: c"]);
     assert_says(&play.error_of("sprites.play(world.find('it'), 'run')"), &["unknown clip"]);
 }
 

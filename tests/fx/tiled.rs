@@ -5,10 +5,10 @@ use std::io::Write;
 use std::sync::Arc;
 
 use base64::Engine;
-use tallow::sprite::TileMap;
+use tallow::internal::sprite::TileMap;
 
 use crate::common::{Pack, Play, samples};
-use crate::lab::{BLUE, GREEN, RED, Studio, WHITE, assert_near, flat, live, number_of};
+use crate::fx::lab::{BLUE, GREEN, RED, Studio, WHITE, assert_near, flat, live, number_of};
 
 const TILESET: &str = r#"<tileset name="tiles" tilewidth="8" tileheight="8">
  <image source="..\numbered.png"/>
@@ -152,7 +152,7 @@ fn a_bad_map_gets_its_file_line_and_cause() {
         (csv("").replace("</layer>", "</layers>"), "m.tmx:3: "),
         (tmx(&"<group>".repeat(10_000)), "nest at most 64 deep"),
     ] {
-        with_map("m.tmx", &text).play().one_problem(&[said]);
+        with_map("m.tmx", &text).play().one_diagnostic(&[said]);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Tile maps in TOML, and what the `tilemap` component puts in the world.
 
-use tallow::render::Pass;
+use tallow::internal::render::Pass;
 
 use crate::common::{Pack, Play};
-use crate::lab::{BLUE, GREEN, RED, Studio, WHITE, assert_near, flat, live, number_of};
+use crate::fx::lab::{BLUE, GREEN, RED, Studio, WHITE, assert_near, flat, live, number_of};
 
 const LEGEND: &str = "sheet = 'tiles'
 [legend]
@@ -137,7 +137,7 @@ fn a_bad_map_says_where_and_the_last_good_one_stays() {
         ("'x' = { spawn = 'ghost' }", "m.toml:8: legend.x.spawn: no pack has prefabs/ghost.toml"),
     ] {
         pack.write("maps/m.toml", format!("{LEGEND}{lines}"));
-        assert_eq!(coins(play.reload().one_problem(&[said])), "0.5");
+        assert_eq!(coins(play.reload().one_diagnostic(&[said])), "0.5");
     }
 }
 
@@ -145,7 +145,7 @@ fn a_bad_map_says_where_and_the_last_good_one_stays() {
 fn a_map_that_holds_itself_is_refused() {
     let pack = level("[layers.main]\nrows = 'cc'");
     pack.write("prefabs/coin.toml", "tilemap.map = 'm'");
-    pack.play().one_problem(&["maps/m.toml", "may not hold itself"]);
+    pack.play().one_diagnostic(&["maps/m.toml", "may not hold itself"]);
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn edges_follow_the_neighbours() {
     assert_eq!(sides, [1 + 2 + 8, 1, 0, 1]);
     assert_eq!(play.eval("tilemaps.size(world.find('level'))"), "(4, 3, 0)");
     pack.edit("maps/m.toml", "frame = 1", "frame = 2");
-    play.reload().one_problem(&["m.toml:4", "edges", "the first of 16; the sheet has 17"]);
+    play.reload().one_diagnostic(&["m.toml:4", "edges", "the first of 16; the sheet has 17"]);
 }
 
 #[test]
@@ -198,5 +198,5 @@ fn a_map_borrows_another_maps_legend_and_follows_its_edits() {
     pack.edit("maps/common.toml", "clip = 'water'", "spawn = 'coin'");
     assert_eq!(coins(play.reload()), "0.5 1.5 2.5");
     pack.edit("maps/m.toml", "'common'", "'m'");
-    play.reload().one_problem(&["m.toml:2", "made from itself"]);
+    play.reload().one_diagnostic(&["m.toml:2", "made from itself"]);
 }

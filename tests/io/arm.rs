@@ -3,12 +3,13 @@
 use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use tallow::input::{Change, Input};
-use tallow::model::Mesh;
-use tallow::render::{Frame, Overlay, Renderer};
-use tallow::window::pending_look;
+use tallow::internal::model::Mesh;
+use tallow::internal::render::{Frame, Overlay};
+use tallow::internal::window::pending_look;
+use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
-use crate::stage::*;
+use crate::io::stage::*;
 
 /// Of the sphere around the standard camera's near plane.
 const LENS_RADIUS: f32 = 0.1545;

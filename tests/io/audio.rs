@@ -2,10 +2,10 @@ use std::f32::consts::TAU;
 use std::io::Cursor;
 
 use hound::{SampleFormat, WavSpec, WavWriter};
-use tallow::audio::MAX_VOICES;
+use tallow::internal::audio::MAX_VOICES;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::stage::assert_near;
+use crate::io::stage::assert_near;
 
 const RATE: u32 = 48_000;
 const TONES: &[u8] = include_bytes!("tones.ogg");
@@ -178,7 +178,7 @@ fn a_playing_loop_reloads_and_a_broken_file_leaves_the_last_good_one() {
     pack.write("tone.wav", wav(MONO, (0..80).map(|n| 0.5 * (TAU * 300.0 * n as f32 / 8000.0).sin())));
     assert_near(amplitude(&listen(play.reload().clean(), 0.4), 0, 300.0), 0.5, 0.01);
     pack.write("tone.wav", "RIFF");
-    play.reload().ticks(1).one_problem(&["tone.wav", "not a whole WAV"]);
+    play.reload().ticks(1).one_diagnostic(&["tone.wav", "not a whole WAV"]);
     assert_near(amplitude(&listen(&mut play, 0.4), 0, 300.0), 0.5, 0.01);
 }
 
@@ -215,7 +215,7 @@ fn files_that_cannot_play_are_refused_with_the_reason() {
     ] {
         let pack = studio("[entities.hum]\nsound = { clip = 'bad.wav' }");
         pack.write("bad.wav", bytes);
-        pack.play().ticks(2).one_problem(&["bad.wav", says]);
+        pack.play().ticks(2).one_diagnostic(&["bad.wav", says]);
     }
 }
 

@@ -3,7 +3,7 @@
 use tallow::input::Input;
 
 use crate::common::Play;
-use crate::stage::*;
+use crate::io::stage::*;
 
 fn move_to(play: &mut Play, name: &str, [x, y, z]: [f32; 3]) {
     play.eval(&format!("world.find('{name}').position = vector.create({x}, {y}, {z})"));

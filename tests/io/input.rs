@@ -1,9 +1,9 @@
 use glam::Vec2;
 use tallow::input::{Change, Control, Input};
-use tallow::window::{Wishes, pending_look};
+use tallow::internal::window::{WindowRequests, pending_look};
 
 use crate::common::{Pack, Play, assert_says};
-use crate::stage::{assert_at, assert_near, tap};
+use crate::io::stage::{assert_at, assert_near, tap};
 
 fn edges(play: &mut Play, action: &str) -> String {
     play.eval(&format!("input.held('{action}'), input.pressed('{action}'), input.released('{action}')"))
@@ -79,7 +79,7 @@ fn the_file_merges_over_the_stack_and_reloads() {
     pack.edit("input.toml", "'J'", "'k'");
     assert_eq!(edges(play.reload().ticks(1), "jump"), "false, false, true");
     pack.edit("input.toml", "'k'", "'spcae'");
-    play.reload().ticks(1).one_problem(&["input.toml:2", "did you mean \"space\""]);
+    play.reload().ticks(1).one_diagnostic(&["input.toml:2", "did you mean \"space\""]);
     assert_eq!(keys(&mut play, "jump"), "k");
 }
 
@@ -129,7 +129,7 @@ fn mistakes_are_named() {
     ] {
         assert_says(&play.error_of(lua), &[says]);
     }
-    play.input(Input::press("jmup")).one_problem(&["did you mean \"jump\""]);
+    play.input(Input::press("jmup")).one_diagnostic(&["did you mean \"jump\""]);
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn the_mouse_looks_by_the_sensitivity_in_a_tick_and_ahead_of_one() {
 fn the_frame_cap_is_60_until_a_script_sets_it() {
     let pack = Pack::new(&[]);
     let mut play = pack.play();
-    let cap = |play: &Play| Wishes::of(&play.game.simulation().state().controls).frame_cap;
+    let cap = |play: &Play| WindowRequests::of(&play.game.simulation().state().controls).frame_cap;
     assert_near(cap(&play), 60.0, 0.0);
     play.eval("input.set_frame_cap(144)");
     assert_near(cap(&play), 144.0, 0.0);

@@ -1,9 +1,9 @@
 use tallow::input::Input;
-use tallow::model::{Animation, Mesh};
-use tallow::window::Wishes;
+use tallow::internal::model::{Animation, Mesh};
+use tallow::internal::window::WindowRequests;
 
 use crate::common::Play;
-use crate::stage::*;
+use crate::io::stage::*;
 
 fn animation(play: &Play) -> Animation {
     component(play, "hero")
@@ -162,7 +162,7 @@ fn in_first_person_the_eye_bobs_2_centimetres_once_a_cycle_and_the_model_is_hidd
 fn escape_frees_the_mouse_and_a_click_takes_it_back() {
     let pack = on_floor(PLAYER);
     let mut play = settled(&pack);
-    let captured = |play: &Play| Wishes::of(&play.game.simulation().state().controls).capture_mouse;
+    let captured = |play: &Play| WindowRequests::of(&play.game.simulation().state().controls).capture_mouse;
     assert!(captured(&play));
     assert!(!captured(play.input(tap("escape"))));
     assert_near(heading(play.input(look(40.0, 0.0)), "hero").0, 0.0, 0.0);
@@ -173,13 +173,13 @@ fn escape_frees_the_mouse_and_a_click_takes_it_back() {
 fn the_pointer_shows_while_space_is_held() {
     let pack = on_floor(&format!("{PLAYER}behaviours.pointer = {{}}"));
     let mut play = settled(&pack);
-    let wishes = |play: &Play| {
-        let wishes = Wishes::of(&play.game.simulation().state().controls);
-        (wishes.capture_mouse, wishes.hide_pointer)
+    let requests = |play: &Play| {
+        let requests = WindowRequests::of(&play.game.simulation().state().controls);
+        (requests.capture_mouse, requests.hide_pointer)
     };
-    assert_eq!(wishes(play.input(Input::press("space")).input(tap("mouse_left")).ticks(10)), (false, true));
+    assert_eq!(requests(play.input(Input::press("space")).input(tap("mouse_left")).ticks(10)), (false, true));
     assert_near(place(&play, "hero").y, 0.0, 0.03);
-    assert_eq!(wishes(play.input(Input::release("space")).clean()), (true, false));
+    assert_eq!(requests(play.input(Input::release("space")).clean()), (true, false));
 }
 
 #[test]

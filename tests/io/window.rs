@@ -1,7 +1,7 @@
 //! The real program in a real window, with key and mouse events from the X server.
 
 use crate::common::{Display, Pack, Running, assert_says};
-use crate::stage::{PLAYER, on_floor};
+use crate::io::stage::{PLAYER, on_floor};
 
 /// Prints what changes, and at each press of P, where things stand.
 const WATCH: &str = r#"

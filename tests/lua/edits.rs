@@ -3,7 +3,7 @@
 use tallow::game::Options;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::disturb::with_main;
+use crate::lua::disturb::with_main;
 
 const MAIN: &str = "scripts/main.lua";
 
@@ -113,7 +113,7 @@ fn code_with_no_match_goes_on_as_it_was() {
 fn a_closure_that_needs_a_variable_it_did_not_keep_says_so() {
     let pack = with_main("function Main:start() local word = tostring(1) self.f = function() print('old') end end");
     for mut play in edited(&pack, 1, || pack.edit(MAIN, "'old'", "word")) {
-        play.one_problem(&["warning", "main.lua:2", "keeps its old code", "`word`"]).eval("game.pack('game').f()");
+        play.one_diagnostic(&["warning", "main.lua:2", "keeps its old code", "`word`"]).eval("game.pack('game').f()");
         assert_eq!(play.printed(), ["old"]);
     }
 }
@@ -160,8 +160,8 @@ fn a_task_with_no_match_starts_over_live_and_goes_on_in_its_old_code_after_a_loa
         pack.edit(MAIN, "print('start') wait(ticks(3)) print('old')", "local a = tostring(1) wait(ticks(3)) print(a)")
     };
     let [mut live, mut loaded] = edited(&pack, 1, edit);
-    assert_eq!(live.one_problem(&["Main:start", "starts over", "`a`"]).ticks(3).printed(), ["1"]);
-    assert_eq!(loaded.one_problem(&["Main:start", "goes on in its old code", "`a`"]).ticks(3).printed(), ["old"]);
+    assert_eq!(live.one_diagnostic(&["Main:start", "starts over", "`a`"]).ticks(3).printed(), ["1"]);
+    assert_eq!(loaded.one_diagnostic(&["Main:start", "goes on in its old code", "`a`"]).ticks(3).printed(), ["old"]);
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn an_edit_that_breaks_a_script_which_requires_it_is_held_back() {
     pack.write("scripts/config.lua", "return { size = 1 }");
     let mut play = pack.play();
     pack.write("scripts/config.lua", "return { width = 2 }");
-    assert_eq!(play.reload().one_problem(&["main.lua:2", "arithmetic"]).ticks(1).printed(), ["1"]);
+    assert_eq!(play.reload().one_diagnostic(&["main.lua:2", "arithmetic"]).ticks(1).printed(), ["1"]);
     pack.edit(MAIN, ".size", ".width");
     assert_eq!(play.reload().clean().ticks(1).printed(), ["2"]);
 }

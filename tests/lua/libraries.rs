@@ -6,7 +6,7 @@ use std::process::Command;
 use tallow::game::Options;
 
 use crate::common::Play;
-use crate::disturb::with_main;
+use crate::lua::disturb::with_main;
 
 const FOLDER: &str = "/usr/share/lua/5.1";
 const LIBRARIES: [&str; 8] =
@@ -59,7 +59,7 @@ fn popular_libraries_load_unchanged_and_their_objects_survive() {
         ];
         // Some of Penlight's files need libraries written in C.
         let errors =
-            Vec::from_iter(play.ticks(1).problems().into_iter().filter(|it| !it.contains("nothing uses this file")));
+            Vec::from_iter(play.ticks(1).diagnostics().into_iter().filter(|it| !it.contains("nothing uses this file")));
         assert_eq!((errors, play.printed()), (Vec::new(), expected.map(String::from).to_vec()));
     }
 }

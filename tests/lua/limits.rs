@@ -1,8 +1,8 @@
 //! No script can overflow the stack or grow without bound, and long ordinary scripts are still accepted.
 
-use tallow::script::rewrite::{check_limits, lint};
+use tallow::internal::script::rewrite::{check_limits, lint};
 
-use crate::{assert_refused, rewrite};
+use crate::lua::{assert_refused, rewrite};
 
 /// A start, a part that repeats, the middle, and a part that repeats as often.
 const SHAPES: [[&str; 4]; 24] = [

@@ -1,7 +1,7 @@
 //! What libraries count on as they load: `require`, `...`, globals and `load`.
 
 use crate::common::{Pack, assert_says};
-use crate::disturb::{assert_survives, with_main};
+use crate::lua::disturb::{assert_survives, with_main};
 
 #[test]
 fn a_module_knows_its_name_and_a_folder_its_init() {
@@ -117,6 +117,6 @@ fn no_lua_runs_outside_the_time_budget() {
         let mut play = pack.play();
         play.ticks(2).game.save("slot").and_then(|()| play.game.load("slot")).unwrap();
         pack.edit("scripts/lib.lua", "{}", "{ edited = true }");
-        assert_eq!(!play.reload().ticks(1).problems().is_empty(), is_stopped, "{script}");
+        assert_eq!(!play.reload().ticks(1).diagnostics().is_empty(), is_stopped, "{script}");
     }
 }

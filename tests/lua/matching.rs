@@ -1,9 +1,9 @@
 //! Which wait a parked task goes on from after an edit.
 
-use tallow::script::rewrite::{Wait, match_contexts};
+use tallow::internal::script::rewrite::{Wait, match_contexts};
 
-use crate::generate::Random;
-use crate::waits;
+use crate::lua::generate::Random;
+use crate::lua::waits;
 
 fn match_waits(old: &[Wait], new: &[Wait]) -> Vec<Option<usize>> {
     let [old, new] = [old, new].map(|waits| Vec::from_iter(waits.iter().map(|wait| &wait.context)));

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use mlua::Lua;
 
 use crate::common::Pack;
-use crate::disturb::{Disturbance, Run, assert_undisturbed};
-use crate::generate::{CLASSES, program};
+use crate::lua::disturb::{Disturbance, Run, assert_undisturbed};
+use crate::lua::generate::{CLASSES, program};
 
 /// A few programs run far longer than the rest, and only repeat themselves.
 const MAX_TICKS: usize = 24;

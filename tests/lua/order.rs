@@ -1,6 +1,6 @@
 //! The order of keys, and `next`.
 
-use crate::disturb::{assert_survives, with_main};
+use crate::lua::disturb::{assert_survives, with_main};
 
 #[test]
 fn tables_and_functions_as_keys_go_in_the_order_in_which_they_became_keys() {

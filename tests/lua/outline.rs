@@ -1,8 +1,8 @@
 //! What rewriting reports about a script, and the scripts it refuses.
 
-use tallow::script::rewrite::{Context, LiteralCall};
+use tallow::internal::script::rewrite::{Context, LiteralCall};
 
-use crate::{assert_refused, rewrite, waits};
+use crate::lua::{assert_refused, rewrite, waits};
 
 #[test]
 fn every_function_that_waits_is_a_task() {

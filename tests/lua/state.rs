@@ -5,7 +5,7 @@ use std::fs;
 use tallow::game::Options;
 
 use crate::common::{Pack, Play, Ran, in_repository, tallow};
-use crate::disturb::{Disturbance, assert_survives, assert_undisturbed, with_main};
+use crate::lua::disturb::{Disturbance, assert_survives, assert_undisturbed, with_main};
 
 #[test]
 fn constant_tables_keep_their_identity_and_files_keep_their_locals() {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use tallow::game::{self, Entry};
-use tallow::pack::Layout;
+use tallow::game::{Entry, Layout};
+use tallow::internal::game;
 
 use crate::common::{Pack, Play, assert_says, in_repository};
-use crate::pages::{Page, Part, files_under};
-use crate::schemas;
+use crate::manual::pages::{Page, Part, files_under};
+use crate::manual::schemas;
 
 const TUTORIAL: &str = "docs/tutorial.md";
 /// How long each step is played for.
@@ -95,41 +95,42 @@ impl Reader {
     fn play_on(&mut self) -> Result<(), String> {
         let game = &mut self.play.game;
         self.unused.retain(|name| game.evaluate(&format!("#world.query('{name}') > 0")).as_deref() != Ok("true"));
-        none(self.play.ticks(TICKS).problems())
+        none(self.play.ticks(TICKS).diagnostics())
     }
 
     /// What the page has made must also be a sound game from its start.
     fn finish(&mut self) -> Result<(), String> {
         self.save()?;
         none(self.unused.iter().map(|name| format!("no entity gets the behaviour `{name}`, so it never runs")))?;
-        none(self.pack.play().ticks(TICKS).problems())?;
+        none(self.pack.play().ticks(TICKS).diagnostics())?;
         check_and_test(&self.pack.layout())?;
         if self.pack.root().join("shaders").is_dir() {
             let drawn = self.pack.tallow("run", &["--headless", "--screenshot", "shot.png", "--size", "64x36"]);
             none((drawn.status != Some(0)).then_some(drawn.stderr))?;
         }
-        none(schemas::faults_in(&self.pack))
+        none(schemas::errors_in(&self.pack))
     }
 }
 
-fn none(faults: impl IntoIterator<Item = String>) -> Result<(), String> {
-    let faults = Vec::from_iter(faults);
-    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+fn none(errors: impl IntoIterator<Item = String>) -> Result<(), String> {
+    let errors = Vec::from_iter(errors);
+    if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
 }
 
 fn check(layout: &Layout) -> Result<Vec<String>, String> {
-    let checked = game::check(layout).map_err(|problem| problem.to_string())?;
-    none(checked.problems.iter().map(ToString::to_string)).map(|()| checked.changes)
+    let checked = game::check(layout).map_err(|diagnostic| diagnostic.to_string())?;
+    none(checked.diagnostics.iter().map(ToString::to_string)).map(|()| checked.changes)
 }
 
 fn check_and_test(layout: &Layout) -> Result<(), String> {
     check(layout)?;
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     let ran = game::run_tests(layout, &game::TestOptions::default(), |outcome| {
-        let problems = outcome.log.iter().filter_map(|it| if let Entry::Problem(it) = it { Some(it) } else { None });
-        faults.extend(problems.map(|problem| format!("{}: {problem}", outcome.name)));
+        let diagnostics =
+            outcome.log.iter().filter_map(|it| if let Entry::Diagnostic(it) = it { Some(it) } else { None });
+        errors.extend(diagnostics.map(|diagnostic| format!("{}: {diagnostic}", outcome.name)));
     });
-    ran.map_err(|problem| problem.to_string()).and(none(faults))
+    ran.map_err(|diagnostic| diagnostic.to_string()).and(none(errors))
 }
 
 /// Stands in for each picture, sound and model that a file names, as a reader would have their own.
@@ -178,9 +179,9 @@ fn follow(page: &Page) -> Result<(), String> {
                 }
             }),
         };
-        done.map_err(|fault| format!("{}, by line {line}: {fault}", page.name))?;
+        done.map_err(|error| format!("{}, by line {line}: {error}", page.name))?;
     }
-    reader.as_mut().map_or(Ok(()), Reader::finish).map_err(|fault| format!("{}, at its end: {fault}", page.name))
+    reader.as_mut().map_or(Ok(()), Reader::finish).map_err(|error| format!("{}, at its end: {error}", page.name))
 }
 
 fn is_as_shipped(path: &str, text: &str) -> Result<(), String> {
@@ -193,13 +194,13 @@ fn is_as_shipped(path: &str, text: &str) -> Result<(), String> {
 fn the_tutorial_can_be_followed_in_a_running_game() {
     let page = Page::read(&in_repository(TUTORIAL));
     assert!(page.blocks().any(|(_, _, text)| text.starts_with("-- tests/")), "it should end with a test");
-    follow(&page).unwrap_or_else(|fault| panic!("{fault}"));
+    follow(&page).unwrap_or_else(|error| panic!("{error}"));
 }
 
 #[test]
 fn every_other_example_runs() {
-    let faults = Page::all().into_iter().filter(|page| page.name != TUTORIAL).filter_map(|page| follow(&page).err());
-    none(faults).unwrap_or_else(|faults| panic!("{faults}"));
+    let errors = Page::all().into_iter().filter(|page| page.name != TUTORIAL).filter_map(|page| follow(&page).err());
+    none(errors).unwrap_or_else(|errors| panic!("{errors}"));
 }
 
 #[test]
@@ -212,7 +213,7 @@ fn the_mods_of_the_modding_guide_play_and_are_reported_as_it_shows() {
     let mods = BTreeSet::from_iter(shipped.map(|name| in_repository("content/mods").join(name)));
     assert_eq!(mods.len(), 3);
     let layout = Layout { game: Some(in_repository("content/showcase")), mods: mods.into_iter().collect() };
-    let changes = check(&layout).unwrap_or_else(|faults| panic!("{faults}"));
+    let changes = check(&layout).unwrap_or_else(|errors| panic!("{errors}"));
     for (_, _, output) in page.blocks().filter(|(_, language, _)| *language == "text") {
         assert_says(&changes.join("\n"), &output.lines().collect::<Vec<_>>());
     }

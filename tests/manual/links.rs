@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::common::{Ran, in_repository, tallow};
-use crate::pages::{Page, Part};
+use crate::manual::pages::{Page, Part};
 
 fn links(page: &Page) -> Vec<(usize, &str)> {
     let prose = page.parts.iter().filter_map(|(line, part)| match part {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::common::{Pack, Ran, assert_says, in_repository, tallow};
-use crate::pages::files_under;
+use crate::manual::pages::files_under;
 
 fn validate(folder: &Path, arguments: &[&str]) -> Vec<String> {
     // Debian's own Python, since another on the path would not have Debian's packages.
@@ -18,7 +18,7 @@ fn validate(folder: &Path, arguments: &[&str]) -> Vec<String> {
 }
 
 /// Sets the pack up for an editor, and validates it.
-pub fn faults_in(pack: &Pack) -> Vec<String> {
+pub fn errors_in(pack: &Pack) -> Vec<String> {
     pack.tallow("setup", &[]).exits(0);
     validate(&pack.root(), &[])
 }
@@ -37,7 +37,7 @@ fn every_toml_file_of_the_standard_pack_the_games_and_the_mods_is_valid() {
                 pack.write(&format!("{to}{}", file.strip_prefix(&from).unwrap().display()), fs::read(file).unwrap());
             }
         }
-        assert_eq!(faults_in(&pack), [""; 0], "in {}", root.display());
+        assert_eq!(errors_in(&pack), [""; 0], "in {}", root.display());
     }
 }
 
@@ -92,7 +92,7 @@ fn the_schemas_and_the_engine_refuse_the_same_misspelt_keys_and_wrong_values() {
     let mut refused = Vec::new();
     for (place, good, bad) in CASES {
         for (number, text) in [good].into_iter().chain(*bad).enumerate() {
-            // Each is a mod of its own, so that one file's fault hides no other.
+            // Each is a mod of its own, so that one file's error hides no other.
             let name = format!("{}_{number}", place.trim_end_matches('/'));
             let file = format!("{place}{}.toml", if place.ends_with('/') { name.as_str() } else { "" });
             pack.write(&format!("mods/{name}/pack.toml"), format!("name = '{name}'"));
@@ -100,7 +100,7 @@ fn the_schemas_and_the_engine_refuse_the_same_misspelt_keys_and_wrong_values() {
             refused.push((name, text, number > 0));
         }
     }
-    let (by_schema, by_engine) = (faults_in(&pack).join("\n"), pack.tallow("check", &[]).stderr);
+    let (by_schema, by_engine) = (errors_in(&pack).join("\n"), pack.tallow("check", &[]).stderr);
     for (name, text, is_bad) in refused {
         assert_eq!(by_schema.contains(&format!("/{name}/")), is_bad, "{text}\nby the schemas:\n{by_schema}");
         assert_eq!(by_engine.contains(&format!("{name}]")), is_bad, "{text}\nby the engine:\n{by_engine}");
@@ -142,7 +142,7 @@ fn setup_renews_its_own_files_and_leaves_the_authors() {
     pack.write("components/fuel.toml", "fields.litres = 1");
     pack.write("scripts/engine.lua", "return { fields = { power = 1 } }");
     pack.write("prefabs/car.toml", "fuel.litres = 2\nbehaviours.engine = { power = 2, added_since = 1 }");
-    assert_eq!(faults_in(&pack), [""; 0]);
+    assert_eq!(errors_in(&pack), [""; 0]);
 
     pack.write(".taplo.toml", "# mine");
     assert_says(&pack.tallow("setup", &[]).stdout, &[".taplo.toml is your own", "[[rule]]"]);
@@ -153,7 +153,7 @@ fn setup_renews_its_own_files_and_leaves_the_authors() {
 fn setup_tells_a_mod_that_is_kept_apart_of_its_game() {
     let game = Pack::new(&[("components/fuel.toml", "fields.litres = 1")]);
     let apart = Pack::new(&[("pack.toml", "name = 'apart'"), ("prefabs/car.toml", "fuel.litres = 2")]);
-    assert_eq!(faults_in(&apart).len(), 1);
+    assert_eq!(errors_in(&apart).len(), 1);
     game.tallow("setup", &["--mod", apart.root().to_str().unwrap()]).exits(0);
     assert_eq!(validate(&apart.root(), &[]), [""; 0]);
     assert!(!game.root().join(".tallow").exists());

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::common::assert_says;
-use crate::support::{Binary, Job, dds, material, quad, tga};
+use crate::ogre::support::{Binary, Job, dds, material, quad, tga};
 
 fn originals() -> Vec<(&'static str, Vec<u8>)> {
     let levels = |file: Binary| file.chunk(0x8000).text("d").shorts(&[2]).chunk(0x8120).longs(&[0, 3, 0, 1]);

@@ -1,5 +1,5 @@
 use crate::common::assert_says;
-use crate::support::{Job, material, png, quad};
+use crate::ogre::support::{Job, material, png, quad};
 
 fn with_pictures(files: &[(&str, &str)]) -> Job {
     let job = Job::new(files);
@@ -105,7 +105,7 @@ fn a_script_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn what_is_left_out_is_listed_and_faults_have_lines() {
+fn what_is_left_out_is_listed_and_errors_have_lines() {
     let lossy =
         "polygon_mode wireframe\nfragment_program_ref Glow { }\ntexture_unit { texture gone.png }\nshading gouraud";
     let job = Job::new(&[
@@ -170,7 +170,7 @@ fn what_the_engine_cannot_do_gets_the_nearest_and_a_warning() {
         (
             "scene_blend modulate",
             "color = [1, 1, 1, 0.5]\nalpha = 'blend'",
-            "scene_blend modulate; it is half see-through",
+            "scene_blend modulate; it is half transparent",
         ),
         (
             "scene_blend dest_colour zero",

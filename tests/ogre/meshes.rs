@@ -2,7 +2,7 @@ use gltf::Semantic;
 use gltf::mesh::Mode;
 
 use crate::common::assert_says;
-use crate::support::{Binary, CORNERS, Job, material, png, quad};
+use crate::ogre::support::{Binary, CORNERS, Job, material, png, quad};
 
 #[test]
 fn every_version_and_byte_order_gives_the_mesh_that_xml_does() {
@@ -70,7 +70,7 @@ fn submeshes_take_only_the_shared_vertices_that_they_use() {
 }
 
 #[test]
-fn faults_are_named() {
+fn errors_are_named() {
     let job = Job::new(&[
         ("index.mesh.xml", &quad(&["A"]).replace("v3=\"3\"", "v3=\"4\"")),
         ("comma.mesh.xml", &quad(&["A"]).replace("x=\"-1\"", "x=\"-1,5\"")),

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::common::assert_says;
-use crate::support::{Job, material, png, quad};
+use crate::ogre::support::{Job, material, png, quad};
 
 fn textured(name: &str, texture: &str) -> String {
     material(name, &format!("texture_unit {{ texture \"{texture}\" }}"))

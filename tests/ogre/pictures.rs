@@ -1,5 +1,5 @@
 use crate::common::assert_says;
-use crate::support::{Job, dds, tga};
+use crate::ogre::support::{Job, dds, tga};
 
 fn import(files: &[(&str, Vec<u8>)]) -> Job {
     let job = Job::new(&[]);

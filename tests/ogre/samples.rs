@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use crate::common::{Ran, assert_says, samples};
-use crate::support::Job;
+use crate::ogre::support::Job;
 
 fn import(case: &str) -> Option<(Job, Ran)> {
     let (folder, job) = (samples("ogre")?.join(case), Job::new(&[]));

@@ -2,7 +2,7 @@ use glam::Vec3;
 use tallow::world::Pose;
 
 use crate::common::{Play, assert_says};
-use crate::support::{Job, material, png, quad};
+use crate::ogre::support::{Job, material, png, quad};
 
 const OGREMAX: &str = r#"ogreMaxVersion="2.6""#;
 

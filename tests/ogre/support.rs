@@ -7,8 +7,7 @@ use std::process::Command;
 
 use glam::Vec3;
 use image::{Rgba, RgbaImage};
-use tallow::game::Options;
-use tallow::pack::Layout;
+use tallow::game::{Layout, Options};
 
 use crate::common::{Play, Ran, tallow};
 

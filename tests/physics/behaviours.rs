@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lab::{Lab, near, near_point};
+use crate::physics::lab::{Lab, near, near_point};
 
 const HERO: &str = "hero = { character = {}, tags = ['player'] }";
 const FORWARD: Vec3 = Vec3::new(0.0, 0.0, -2.0);
@@ -83,7 +83,7 @@ fn a_pickup_is_taken_once_by_the_player_and_may_come_back() {
          heart = {{ prefab = 'pickup', position = [0, 1, -3], behaviours.pickup = {{ item = 'heart', amount = 5, respawn_after = 2 }} }}
          untaken = {{ prefab = 'pickup', position = [5, 1, 0] }}
          crate = {{ position = [5, 0.5, 0], body = {{}} }}",
-        crate::lab::FLOOR
+        crate::physics::lab::FLOOR
     );
     let mut lab = Lab::with_scripts("", &entities, &[("scripts/purse.lua", purse)]);
     lab.walk(FORWARD, 90);

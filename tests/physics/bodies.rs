@@ -2,7 +2,7 @@
 
 use tallow::physics::Body;
 
-use crate::lab::{G, Lab, near, near_point};
+use crate::physics::lab::{G, Lab, near, near_point};
 
 const WEIGHTLESS: &str = "gravity = [0, 0, 0]";
 

@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 use tallow::physics::Character;
 
-use crate::lab::{DT, G, Lab, near, near_point};
+use crate::physics::lab::{DT, G, Lab, near, near_point};
 
 const SPEEDS: [f32; 2] = [1.0, 6.0];
 /// The same box as a plain shape and as triangles.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lab::{G, Lab, near, near_point};
+use crate::physics::lab::{G, Lab, near, near_point};
 
 #[test]
 fn both_sides_hear_of_a_landing_once_with_its_momentum() {

@@ -1,12 +1,12 @@
 //! Bad values get a clear error, and no value breaks the solver.
 
 use glam::Vec3;
+use tallow::Random;
 use tallow::data::{Data, Value};
 use tallow::physics::Body;
-use tallow::simulation::Random;
 
 use crate::common::{Pack, assert_says};
-use crate::lab::{FLOOR, Lab, literal, near};
+use crate::physics::lab::{FLOOR, Lab, literal, near};
 
 #[test]
 fn a_bad_value_in_a_scene_is_told_with_its_line() {
@@ -24,12 +24,15 @@ fn a_bad_value_in_a_scene_is_told_with_its_line() {
         ("materials.tar = { static_friction = 1, kinetic_friction = 2 }", "", "at most the static friction, 1, got 2"),
     ] {
         let place = if settings.is_empty() { "scenes/main.toml:4" } else { "scenes/main.toml:2" };
-        Lab::with_scripts(settings, &format!("thing = {{ {thing} }}"), &[]).play.ticks(2).one_problem(&[place, told]);
+        Lab::with_scripts(settings, &format!("thing = {{ {thing} }}"), &[])
+            .play
+            .ticks(2)
+            .one_diagnostic(&[place, told]);
     }
 }
 
 #[test]
-fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
+fn errors_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
     for (thing, told) in [
         ("body = {}, scale = [1, 0, 1]", "body: with the entity's scale the shape measures [1, 0, 1]"),
         ("trigger = {}, scale = [1, 0, 1]", "trigger: with the entity's scale the shape measures [1, 0, 1]"),
@@ -44,9 +47,9 @@ fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
         let entities = format!("thing = {{ {thing} }}\nball = {{ position = [9, 0, 0], body = {{}} }}");
         let mut lab = Lab::with_scripts("", &entities, &[]);
         lab.run(60);
-        lab.play.one_problem(&["thing", told]);
+        lab.play.one_diagnostic(&["thing", told]);
         assert!(lab.position("ball").y < -4.0);
-        let checked = tallow::game::check(&lab.pack.layout()).unwrap().problems;
+        let checked = tallow::internal::game::check(&lab.pack.layout()).unwrap().diagnostics;
         assert_eq!(checked.len(), 1, "{checked:?}");
         assert_says(&checked[0].to_string(), &["scenes/main.toml:4", "entities.thing", told]);
         assert_eq!(checked[0].is_error(), !thing.contains("joint"), "a script may yet give a joint its bodies");
@@ -57,7 +60,7 @@ fn faults_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
 fn check_finds_a_prefabs_flat_shape_and_leaves_its_joint_and_material_to_the_scene() {
     let chain = "joint.to = 'hook'\n[entities.link]\nbody.material = 'tar'\nscale = [1, 0, 1]";
     let pack = Pack::new(&[("prefabs/chain.toml", chain)]);
-    let checked = tallow::game::check(&pack.layout()).unwrap().problems;
+    let checked = tallow::internal::game::check(&pack.layout()).unwrap().diagnostics;
     assert_eq!(checked.len(), 1, "{checked:?}");
     assert_says(&checked[0].to_string(), &["prefabs/chain.toml:3", "entities.link.body: with the entity's scale"]);
 }
@@ -66,7 +69,9 @@ fn check_finds_a_prefabs_flat_shape_and_leaves_its_joint_and_material_to_the_sce
 fn an_unknown_material_from_a_script_gives_way_to_the_default() {
     let mut lab = Lab::on_floor("crate = { position = [0, 1, 0], body = {} }");
     lab.lua("crate.body.material = 'would'");
-    lab.play.ticks(60).one_problem(&["\"crate\"", "body.material: unknown material \"would\"; did you mean \"wood\"?"]);
+    lab.play
+        .ticks(60)
+        .one_diagnostic(&["\"crate\"", "body.material: unknown material \"would\"; did you mean \"wood\"?"]);
     near(lab.position("crate").y, 0.5, 0.005);
 }
 
@@ -74,7 +79,7 @@ fn an_unknown_material_from_a_script_gives_way_to_the_default() {
 fn a_thirty_third_layer_is_refused() {
     let bodies = (0..33).map(|at| format!("thing{at:02}.body = {{ kind = 'fixed', layer = 'layer{at}' }}\n"));
     let mut lab = Lab::with_scripts("", &bodies.collect::<String>(), &[]);
-    lab.play.one_problem(&["body.layer: no room for \"layer32\": a game has at most 32 layers"]);
+    lab.play.one_diagnostic(&["body.layer: no room for \"layer32\": a game has at most 32 layers"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::lab::{DT, G, Lab, near, near_point};
+use crate::physics::lab::{DT, G, Lab, near, near_point};
 
 fn travel(lab: &mut Lab, name: &str) -> f32 {
     lab.number(&format!("{name}:joint_position()"))

@@ -1,9 +1,9 @@
 //! A scene written in a few lines, played by the engine and driven from Lua.
 
 use glam::Vec3;
+use tallow::State;
 use tallow::data::Entity;
 use tallow::physics::Body;
-use tallow::simulation::State;
 use tallow::world::Component;
 
 use crate::common::{Pack, Play};

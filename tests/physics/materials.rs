@@ -1,6 +1,6 @@
 //! Contact settings, against the textbook.
 
-use crate::lab::{DT, G, Lab, near};
+use crate::physics::lab::{DT, G, Lab, near};
 
 /// A ball of "a" with its underside `height` above a floor of "b".
 fn drop(settings: &str, height: f32) -> Lab {

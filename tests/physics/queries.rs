@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lab::{Lab, near, near_point};
+use crate::physics::lab::{Lab, near, near_point};
 
 const ROW: &str = "
     zone = { position = [2, 0, 0], trigger = {} }

@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use tallow::physics::Body;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::lab::{FLOOR, Lab, near, near_point};
+use crate::physics::lab::{FLOOR, Lab, near, near_point};
 
 /// Something of everything, about to fall over.
 fn yard() -> Lab {
@@ -81,7 +81,7 @@ fn a_rewind_replays_to_the_same_state() {
 /// Saves, changes the save's mark of the build that wrote it, and loads that.
 fn load_as_another_build(lab: &mut Lab) {
     lab.play.game.save("old").unwrap();
-    let path = tallow::save::slot_path(&lab.pack.beside("saves"), "old");
+    let path = tallow::internal::save::slot_path(&lab.pack.beside("saves"), "old");
     let file = std::fs::read(&path).unwrap();
     let (magic_and_format, build) = (&file[..12], env!("TALLOW_BUILD").as_bytes());
     let mut plain = lz4_flex::decompress_size_prepended(&file[20..]).unwrap();

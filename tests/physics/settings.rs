@@ -2,7 +2,7 @@
 
 use tallow::physics::Body;
 
-use crate::lab::{FLOOR, G, Lab, near, near_point};
+use crate::physics::lab::{FLOOR, G, Lab, near, near_point};
 
 const BALL: &str = r#"ball.body = { shape = "sphere" }"#;
 

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use crate::lab::{FLOOR, Lab, literal};
+use crate::physics::lab::{FLOOR, Lab, literal};
 
 const AWAY: Vec3 = vec3(0.0, 0.0, 30.0);
 const NOTHING: [&str; 0] = [];

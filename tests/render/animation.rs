@@ -3,8 +3,8 @@
 use glam::{Vec3, vec3};
 use serde_json::json;
 
-use crate::gltf::Gltf;
-use crate::studio::{DARK, FRONT, Studio};
+use crate::render::gltf::Gltf;
+use crate::render::studio::{DARK, FRONT, Studio};
 
 /// A bone `tip` that `slide` moves 6 m along X in a second and `lift` holds 4 m up, with a square skinned to it.
 fn arm(animation: &str, more: &str) -> Studio {
@@ -109,8 +109,8 @@ fn the_skin_and_what_is_attached_follow_the_bone_between_ticks_too() {
 fn an_unknown_clip_or_bone_is_named_with_those_there_are() {
     let mut studio = arm("clip = 'slid'", "hat = { parent = 'arm', attach.bone = 'top' }");
     studio.run(1);
-    studio.assert_problem(&["arm.gltf", "did you mean \"slide\""]);
-    studio.assert_problem(&["\"hat\"", "did you mean \"tip\""]);
+    studio.assert_diagnostic(&["arm.gltf", "did you mean \"slide\""]);
+    studio.assert_diagnostic(&["\"hat\"", "did you mean \"tip\""]);
 }
 
 #[test]

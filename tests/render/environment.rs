@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use crate::studio::{DARK, FRONT, Studio, assert_near, png};
+use crate::render::studio::{DARK, FRONT, Studio, assert_near, png};
 
 #[test]
 fn a_scene_with_no_settings_and_no_camera_shows_its_meshes() {

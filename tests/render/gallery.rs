@@ -1,8 +1,6 @@
 //! The gallery, as it ships.
 
-use tallow::game::Options;
-use tallow::pack::Layout;
-use tallow::simulation::Start;
+use tallow::game::{Layout, Options, Start};
 
 use crate::common::{Play, Ran, in_repository, tallow};
 

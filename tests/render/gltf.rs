@@ -5,9 +5,9 @@ use glam::{Vec3, vec3};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tallow::asset::Assets;
-use tallow::pack::{File, Sources, Stack};
+use tallow::internal::pack::{File, Sources, Stack};
 
-use crate::studio::{DARK, FRONT, Studio, assert_near};
+use crate::render::studio::{DARK, FRONT, Studio, assert_near};
 
 /// A file being put together. Every accessor holds floats in a buffer of its own.
 pub struct Gltf {
@@ -144,7 +144,7 @@ fn a_broken_model_is_a_placeholder_and_the_cause_is_named() {
         *file.json.pointer_mut(path).unwrap() = value;
         let mut studio = file.studio(FRONT);
         assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30, "{complaint}");
-        studio.assert_problem(&["it.gltf", complaint]);
+        studio.assert_diagnostic(&["it.gltf", complaint]);
     }
 }
 
@@ -155,7 +155,7 @@ fn a_missing_model_is_a_placeholder_and_is_named_once() {
         Studio::new(DARK, &format!("{FRONT}\nit = {{ mesh.model = 'absent.glb', animation = {{}} }}\n{hat}"));
     studio.run(2);
     assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30);
-    studio.play.one_problem(&["scenes/main.toml", "absent.glb"]);
+    studio.play.one_diagnostic(&["scenes/main.toml", "absent.glb"]);
 }
 
 proptest! {
@@ -174,12 +174,12 @@ proptest! {
         sources.put(Sources::GAME, File::new("pack.toml", *b"name = 'game'"));
         sources.put(Sources::GAME, File::new("it.glb", bytes));
         let assets = Assets::new(Stack::new(&sources, None, &mut Vec::new()), None);
-        match assets.named::<tallow::model::Model>("it.glb") {
+        match assets.named::<tallow::internal::model::Model>("it.glb") {
             Some(model) => {
                 let mesh = model.triangles();
                 prop_assert!(mesh.corners.as_flattened().iter().all(|&corner| (corner as usize) < mesh.positions.len()));
             }
-            None => prop_assert!(assets.problems(0)[0].to_string().contains("it.glb")),
+            None => prop_assert!(assets.diagnostics(0)[0].to_string().contains("it.glb")),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Triggered and timed keys.
 
-use tallow::light::Channel::*;
-use tallow::light::Effect;
+use tallow::internal::light::Channel::*;
+use tallow::internal::light::Effect;
 
-use crate::studio::{Studio, assert_near};
-use crate::waves::follows;
+use crate::render::studio::{Studio, assert_near};
+use crate::render::waves::follows;
 
 const FIVE: &str = "signals.go = 'next_key'
 keys = [{ brightness = 10 }, { brightness = 20 }, { brightness = 30 }, { brightness = 40 }, { brightness = 50 }]";
@@ -12,7 +12,7 @@ keys = [{ brightness = 10 }, { brightness = 20 }, { brightness = 30 }, { brightn
 fn stepped(script: &str, steps: usize) -> Vec<f32> {
     let mut studio = Studio::lamp(script);
     let step = |_| {
-        let before = studio.shine()[Brightness];
+        let before = studio.light_state()[Brightness];
         studio.send("go");
         studio.send("go:release");
         before
@@ -34,11 +34,11 @@ fn without_a_start_key_the_static_values_show_once() {
 fn a_key_carries_type_effect_and_corona() {
     let keys = "keys = [{ type = 'pulse', effect = 'searchlight', corona = false }, { range = 3 }]";
     let mut studio = Studio::lamp(&format!("key = 1\nsignals.go = 'next_key'\n{keys}"));
-    let first = studio.shine();
+    let first = studio.light_state();
     assert_near(first[Brightness], 1.2, 1e-3);
     assert_eq!((first.effect, first[CoronaSize], first[Range]), (Effect::Searchlight, 0.0, 8.0));
     studio.send("go");
-    let second = studio.shine();
+    let second = studio.light_state();
     assert_eq!((second[Brightness], second.effect, second[CoronaSize], second[Range]), (2.0, Effect::None, 1.5, 3.0));
 }
 
@@ -75,8 +75,8 @@ fn timed_keys_answer_triggers() {
     let mut studio = Studio::lamp("signals.go = 'toggle'\nkeys = [{ time = 0, range = 1 }, { time = 0.5, range = 3 }]");
     studio.send("go");
     studio.run_to(15);
-    assert_eq!(studio.shine()[Brightness], 0.0);
-    assert_near(studio.shine()[Range], 2.0, 1e-3);
+    assert_eq!(studio.light_state()[Brightness], 0.0);
+    assert_near(studio.light_state()[Range], 2.0, 1e-3);
 }
 
 #[test]
@@ -88,6 +88,6 @@ fn a_key_sets_any_channel_and_a_light_may_have_hundreds() {
         Studio::lamp(&format!("key = 299\nsignals.go = 'next_key'\nkeys = [{}{last}]", "{}, ".repeat(299)));
     studio.send("go");
     for (channel, tenths) in all.into_iter().zip(1u8..) {
-        assert_near(studio.shine()[channel], f32::from(tenths) / 10.0, 1e-5);
+        assert_near(studio.light_state()[channel], f32::from(tenths) / 10.0, 1e-5);
     }
 }

@@ -1,9 +1,9 @@
 //! What lights do to a picture.
 
 use glam::{Vec3, vec3};
-use tallow::render::Pass;
+use tallow::internal::render::Pass;
 
-use crate::studio::{DARK, FLOOR, OVERHEAD, Studio, assert_near};
+use crate::render::studio::{DARK, FLOOR, OVERHEAD, Studio, assert_near};
 
 fn lit_floor(settings: &str, lights: &str) -> Studio {
     Studio::new(&format!("{DARK}\n{settings}"), &format!("{FLOOR}\n{OVERHEAD}\n{lights}"))
@@ -45,7 +45,7 @@ fn lights_add_in_linear_colour() {
 fn ambient_light_has_a_sky_and_a_ground() {
     let scene = "ball = { mesh = { shape = 'sphere', size = [8, 8, 8], material = 'matte' } }";
     let settings = DARK.replace("brightness = 0", "color = '#ff0000', ground = '#0000ff', brightness = 0.8");
-    let shot = Studio::new(&settings, &format!("{scene}\n{}", crate::studio::FRONT)).shoot();
+    let shot = Studio::new(&settings, &format!("{scene}\n{}", crate::render::studio::FRONT)).shoot();
     shot.assert_light(Vec3::ZERO, vec3(0.4, 0.0, 0.4));
     shot.assert_light(vec3(0.0, 2.0, 0.0), vec3(0.6, 0.0, 0.2));
 }
@@ -69,7 +69,7 @@ fn highlights_take_the_specular_colour() {
         DARK,
         &format!(
             "{sun}\n{}\nball.mesh = {{ shape = 'sphere', size = [8, 8, 8], material = 'gloss' }}",
-            crate::studio::FRONT
+            crate::render::studio::FRONT
         ),
     );
     studio.write("materials/gloss.toml", "roughness = 0.3");
@@ -231,7 +231,7 @@ fn a_spot_lights_haze_fills_its_beam_and_shows_the_shaft_of_a_shadow() {
         let light = format!("{{ kind = 'spot', outer_angle = {outer_angle}, volume_radius = 9, shadows = true }}");
         let lamp = format!("lamp = {{ position = [0, 4, 0], rotation = [-90, 0, 0], light = {light} }}");
         let slab = "slab = { position = [-2.2, 2, 0], mesh.size = [4, 0.1, 30] }";
-        let shot = Studio::new(DARK, &format!("{}\n{lamp}\n{slab}", crate::studio::FRONT)).shoot();
+        let shot = Studio::new(DARK, &format!("{}\n{lamp}\n{slab}", crate::render::studio::FRONT)).shoot();
         let glow = |x: f32, y: f32| shot.light_at(vec3(x, y, 0.0)).x;
         assert!(glow(0.0, 3.0) > glow(0.5, 0.0) && glow(1.0, 0.0) > 0.01, "{} {}", glow(0.0, 3.0), glow(1.0, 0.0));
         assert_eq!([glow(0.0, 4.5), glow(4.0, 3.5), glow(-1.2, 0.0)], [0.0; 3], "above, beside and in the shadow");

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use crate::studio::{DARK, FRONT, Studio, png};
+use crate::render::studio::{DARK, FRONT, Studio, png};
 
 const SUN: &str = "sun.light = { kind = 'directional', specular = '#000' }";
 const WALL: &str = "wall.mesh = { shape = 'quad', size = [8, 8, 0], material = 'it' }";
@@ -156,7 +156,7 @@ fn a_broken_or_huge_image_shows_as_a_placeholder_and_is_named() {
     ] {
         let mut studio = wall("texture = 'bad.png'", &[("bad.png", bytes)]);
         assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 2500);
-        studio.assert_problem(&["bad.png", complaint]);
+        studio.assert_diagnostic(&["bad.png", complaint]);
     }
 }
 
@@ -164,5 +164,5 @@ fn a_broken_or_huge_image_shows_as_a_placeholder_and_is_named() {
 fn a_missing_image_shows_as_a_placeholder_and_is_named() {
     let mut studio = wall("texture = 'absent.png'", &[]);
     assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 2500);
-    studio.assert_problem(&["materials/it.toml:1", "absent.png"]);
+    studio.assert_diagnostic(&["materials/it.toml:1", "absent.png"]);
 }

@@ -3,11 +3,11 @@
 use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
-use tallow::model::Shape;
-use tallow::render::Pass;
+use tallow::internal::model::Shape;
+use tallow::internal::render::Pass;
 
-use crate::gltf::Gltf;
-use crate::studio::{DARK, FRONT, Studio, assert_near};
+use crate::render::gltf::Gltf;
+use crate::render::studio::{DARK, FRONT, Studio, assert_near};
 
 #[test]
 fn solid_shapes_fill_their_size_and_face_outwards() {
@@ -29,7 +29,7 @@ fn solid_shapes_fill_their_size_and_face_outwards() {
 }
 
 #[test]
-fn see_through_meshes_blend_from_far_to_near_and_hide_their_insides() {
+fn transparent_meshes_blend_from_far_to_near_and_hide_their_insides() {
     let pane = |name: &str, z: f32, color: &str| {
         format!("{name} = {{ position = [0, 0, {z}], mesh = {{ color = '{color}', glow = 1, opacity = 0.5 }} }}")
     };

@@ -1,10 +1,10 @@
 //! What is traded for speed, and what is saved without a trade.
 
 use glam::{UVec2, Vec3};
-use tallow::render::Pass;
+use tallow::internal::render::Pass;
 
 use crate::common::{Display, Pack};
-use crate::studio::{DARK, FRONT, Studio, png};
+use crate::render::studio::{DARK, FRONT, Studio, png};
 
 const LAMP: &str =
     "lamp = { position = [0, 0, 6], light = { range = 90, attenuation = [1, 0, 0], specular = '#000' } }";

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use tallow::model::Model;
+use tallow::internal::model::Model;
 
 use crate::common::samples;
-use crate::studio::{Picture, Studio, assert_near};
+use crate::render::studio::{Picture, Studio, assert_near};
 
 /// A scene with the model alone, under even white light on black.
 fn sample(case: &str, keys: &str) -> Option<(Studio, String)> {

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::common::{Pack, Ran, assert_says};
-use crate::materials::wall;
-use crate::studio::{DARK, FRONT, Studio, assert_near, png};
+use crate::render::materials::wall;
+use crate::render::studio::{DARK, FRONT, Studio, assert_near, png};
 
 fn shaded(code: &str) -> Studio {
     wall("shader = 'paint.glsl'\nuniforms = { paint = '#0f0', share = 0.5 }", &[("paint.glsl", code.into())])
@@ -22,7 +22,7 @@ fn a_shader_that_does_not_compile_keeps_the_last_good_one() {
     // Another light needs another variant, which must also come from the last good text.
     studio.lua("world.spawn({ position = vector.create(3, 3, 0.2), light = { range = 0.5 } })");
     studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
-    studio.assert_problem(&["paint.glsl:4", "shear"]);
+    studio.assert_diagnostic(&["paint.glsl:4", "shear"]);
 
     studio.write("paint.glsl", PAINT.replace("* share", ""));
     studio.shoot().assert_light(Vec3::ZERO, Vec3::Y);
@@ -32,10 +32,10 @@ fn a_shader_that_does_not_compile_keeps_the_last_good_one() {
 fn a_shader_that_never_compiled_leaves_the_plain_material() {
     let mut studio = shaded("void surface(inout Surface s) {\n\n  s.color = = 1.0;\n}");
     studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::ONE);
-    studio.assert_problem(&["paint.glsl:3", "does not compile"]);
+    studio.assert_diagnostic(&["paint.glsl:3", "does not compile"]);
     let mut studio = shaded("void main() {}");
     studio.shoot_anyway();
-    studio.assert_problem(&["paint.glsl", "must define `void surface"]);
+    studio.assert_diagnostic(&["paint.glsl", "must define `void surface"]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_uniform_that_the_shader_lacks_or_declares_otherwise_is_named() {
     ] {
         studio.write("materials/it.toml", material(uniforms));
         studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::X * 0.5);
-        studio.assert_problem(&["materials/it.toml:2", complaint]);
+        studio.assert_diagnostic(&["materials/it.toml:2", complaint]);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Shadows, by both methods.
 
 use glam::{Vec3, vec3};
-use tallow::render::Pass;
+use tallow::internal::render::Pass;
 
-use crate::studio::{DARK, FLOOR, OVERHEAD, Picture, Studio, assert_near};
+use crate::render::studio::{DARK, FLOOR, OVERHEAD, Picture, Studio, assert_near};
 
 const METHODS: [&str; 2] = ["method = 'texture'", "method = 'stencil'"];
 const KINDS: [&str; 3] = ["directional", "spot", "point"];

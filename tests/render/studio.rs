@@ -4,11 +4,13 @@ use std::cell::Ref;
 
 use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
+use tallow::State;
+use tallow::camera::{Camera, Projection, main_camera};
 use tallow::data::Color;
 use tallow::game::Options;
-use tallow::light::{ScriptedLight, Shine, shine};
-use tallow::render::{Camera, Frame, Overlay, Projection, Renderer, Statistics, main_camera};
-use tallow::simulation::State;
+use tallow::internal::light::{LightState, ScriptedLight, light_state};
+use tallow::internal::render::{Frame, Overlay, Statistics};
+use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
 
@@ -63,9 +65,9 @@ impl Studio {
         self.play.game.simulation().state()
     }
 
-    pub fn shine(&self) -> Shine {
+    pub fn light_state(&self) -> LightState {
         let state = self.state();
-        shine(&state, state.world.find("lamp").unwrap()).unwrap()
+        light_state(&state, state.world.find("lamp").unwrap()).unwrap()
     }
 
     pub fn is_on(&self) -> bool {
@@ -102,7 +104,7 @@ impl Studio {
     #[track_caller]
     pub fn shoot(&mut self) -> Picture {
         let picture = self.shoot_anyway();
-        self.play.game.tell();
+        self.play.game.flush_log();
         assert_eq!(self.play.game.log.standing(), []);
         picture
     }
@@ -118,10 +120,13 @@ impl Studio {
 
     /// Asserts that one of the problems that stand says all of this.
     #[track_caller]
-    pub fn assert_problem(&mut self, parts: &[&str]) {
-        self.play.game.tell();
-        let problems: Vec<String> = self.play.game.log.standing().iter().map(ToString::to_string).collect();
-        assert!(problems.iter().any(|it| parts.iter().all(|part| it.contains(part))), "no {parts:?} in {problems:#?}");
+    pub fn assert_diagnostic(&mut self, parts: &[&str]) {
+        self.play.game.flush_log();
+        let diagnostics: Vec<String> = self.play.game.log.standing().iter().map(ToString::to_string).collect();
+        assert!(
+            diagnostics.iter().any(|it| parts.iter().all(|part| it.contains(part))),
+            "no {parts:?} in {diagnostics:#?}"
+        );
     }
 }
 

@@ -1,14 +1,14 @@
 //! What signals do to scripted lights.
 
-use tallow::light::Channel::*;
+use tallow::internal::light::Channel::*;
 
-use crate::studio::{Studio, assert_near};
-use crate::waves::{follows, series};
+use crate::render::studio::{Studio, assert_near};
+use crate::render::waves::{follows, series};
 
 /// Whether the light is on at the start and after each step of `walk`: `i` for someone in, `o` for someone out.
 fn states(script: &str, walk: &str) -> String {
     let mut studio = Studio::lamp(script);
-    let state = |studio: &Studio| if studio.shine().lit { '1' } else { '0' };
+    let state = |studio: &Studio| if studio.light_state().lit { '1' } else { '0' };
     let mut states = String::from(state(&studio));
     for step in walk.chars() {
         studio.send(if step == 'i' { "go" } else { "go:release" });
@@ -93,7 +93,7 @@ fn a_trigger_holds_a_light_on_until_the_last_body_leaves() {
     for (body, x, lit) in [("a", 1, true), ("b", -1, true), ("a", 10, true), ("b", -10, false)] {
         studio.lua(&format!("world.find('{body}').position = vector.create({x}, 0, 0)"));
         studio.run(3);
-        assert_eq!(studio.shine().lit, lit, "with {body} at {x}");
+        assert_eq!(studio.light_state().lit, lit, "with {body} at {x}");
     }
 }
 
@@ -129,7 +129,7 @@ fn an_edit_keeps_a_light_switched_and_in_step() {
     studio.run_to(30);
     studio.write("scenes/main.toml", scene(4));
     assert!(!studio.is_on());
-    assert_near(studio.shine()[Range], 2.0, 1e-3);
+    assert_near(studio.light_state()[Range], 2.0, 1e-3);
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use glam::{Vec2, Vec3};
 use tallow::data::Color;
-use tallow::render::Overlay;
+use tallow::internal::render::Overlay;
 
-use crate::studio::{DARK, FRONT, Picture, Studio, assert_near};
+use crate::render::studio::{DARK, FRONT, Picture, Studio, assert_near};
 
 fn on_screen(keys: &str) -> Studio {
     Studio::new(DARK, &format!("words.text = {{ {keys} }}"))

@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3, vec3};
 use tallow::input::Input;
-use tallow::render::Pass;
+use tallow::internal::render::Pass;
 
 use crate::common::{Display, Pack, Ran};
-use crate::studio::{DARK, FRONT, Picture, Studio, assert_near};
+use crate::render::studio::{DARK, FRONT, Picture, Studio, assert_near};
 
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
@@ -91,7 +91,7 @@ fn a_camera_draws_into_a_meshs_texture_and_hides_by_tag() {
     assert_eq!(seen(studio.shoot()), [Vec3::ZERO; 2]);
     studio.lua("world.find('watch').camera = nil");
     studio.shoot_anyway();
-    studio.assert_problem(&["\"watch\"", "texture_size"]);
+    studio.assert_diagnostic(&["\"watch\"", "texture_size"]);
 }
 
 #[test]

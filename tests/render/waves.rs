@@ -1,8 +1,8 @@
 //! Waves, types and effects against values worked out by hand. There are 60 ticks a second.
 
-use tallow::light::Channel::{self, *};
+use tallow::internal::light::Channel::{self, *};
 
-use crate::studio::{Studio, assert_near};
+use crate::render::studio::{Studio, assert_near};
 
 /// Asserts a channel of a scripted light at each of the rising ticks.
 #[track_caller]
@@ -10,7 +10,7 @@ pub fn follows(script: &str, channel: Channel, expected: &[(u64, f32)]) {
     let mut studio = Studio::lamp(script);
     for &(tick, value) in expected {
         studio.run_to(tick);
-        let got = studio.shine()[channel];
+        let got = studio.light_state()[channel];
         assert!((got - value).abs() < 1e-3, "{channel:?} is {got} at tick {tick}, not {value}, with {script}");
     }
 }
@@ -18,7 +18,7 @@ pub fn follows(script: &str, channel: Channel, expected: &[(u64, f32)]) {
 /// A channel at each of the first ticks.
 pub fn series(studio: &mut Studio, channel: Channel, ticks: usize) -> Vec<f32> {
     let next = |_| {
-        let value = studio.shine()[channel];
+        let value = studio.light_state()[channel];
         studio.run(1);
         value
     };
@@ -84,10 +84,11 @@ fn a_driven_channel_ignores_its_static_value_and_the_others_keep_theirs() {
     let names = "brightness hue saturation range volume_brightness volume_fog volume_radius corona_size";
     let own = [2.0, 1.0 / 3.0, 1.0, 8.0, 0.5, 0.1, 3.0, 1.5];
     for (driven, name) in all.into_iter().zip(names.split(' ')) {
-        let shine =
-            Studio::lamp(&format!("waves = [{{ shape = 'constant', value = 0.7, drives = ['{name}'] }}]")).shine();
+        let light_state =
+            Studio::lamp(&format!("waves = [{{ shape = 'constant', value = 0.7, drives = ['{name}'] }}]"))
+                .light_state();
         for (channel, own) in all.into_iter().zip(own) {
-            assert_near(shine[channel], if channel == driven { 0.7 } else { own }, 1e-5);
+            assert_near(light_state[channel], if channel == driven { 0.7 } else { own }, 1e-5);
         }
     }
 }
@@ -167,6 +168,6 @@ fn mistakes_are_named() {
         ("keys = [{}, {}]\nkey = 3", "there is no key 3"),
         ("signals.go = 'next_key'", "needs `keys`"),
     ] {
-        Studio::lamp(script).assert_problem(&["scenes/main.toml", complaint]);
+        Studio::lamp(script).assert_diagnostic(&["scenes/main.toml", complaint]);
     }
 }

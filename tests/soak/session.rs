@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 use tallow::game::Options;
-use tallow::pack::Disk;
-use tallow::render::{Frame, Overlay, Renderer};
+use tallow::internal::pack::Disk;
+use tallow::internal::render::{Frame, Overlay};
+use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
 use crate::files::{self, Subject};
@@ -150,7 +151,7 @@ impl Session {
         let (heard, expected) = (sound[199][0], files::level(self.versions[&Subject::Sound]));
         assert!((heard - expected).abs() < 0.01, "{heard} is heard and not {expected} after {when}");
 
-        game.tell();
+        game.flush_log();
         let subject_at = |pack: &str, file: &str| match pack {
             "guest" => Some(Subject::Mod),
             _ => Subject::ALL.into_iter().find(|subject| subject.path() == file),
@@ -160,7 +161,7 @@ impl Session {
         let expected = self.broken.iter().copied().map(Some).collect();
         assert_eq!(BTreeSet::from_iter(at_fault), expected, "after {when}: {standing:#?}");
         // As a window shows it, with the errors on top.
-        tallow::play::capture(game, &mut self.renderer, size);
+        tallow::game::capture(game, &mut self.renderer, size);
         game.log.take();
     }
 

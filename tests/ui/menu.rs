@@ -4,7 +4,7 @@ use tallow::game::Options;
 use tallow::input::Input;
 
 use crate::common::{Display, Pack, Play, assert_says};
-use crate::hands::Hands;
+use crate::ui::hands::Hands;
 
 const SCENE: &str = r#"[entities]
 menu.prefab = "pause_menu"
@@ -78,7 +78,7 @@ fn a_damaged_save_is_told_of_and_the_menu_stays() {
     fs::create_dir(pack.beside("saves")).unwrap();
     fs::write(pack.beside("saves/old.save"), "nonsense").unwrap();
     let mut play = pack.play();
-    play.tap(&["escape"]).click("load").tap(&["enter"]).one_problem(&["old.save"]);
+    play.tap(&["escape"]).click("load").tap(&["enter"]).one_diagnostic(&["old.save"]);
     assert_eq!(play.eval("world.find('notice').widget.text"), "\"Could not load old\"");
     assert_eq!(page(&mut play), "load");
 }
@@ -176,7 +176,7 @@ fn a_damaged_settings_file_is_named_and_kept() {
     let text = "\u{feff}effects = 100\r\n[volumes]\r\nmaster = 11\r\n";
     fs::write(pack.beside("saves/settings.toml"), text).unwrap();
     let mut play = pack.play();
-    play.one_problem(&["settings.toml", "line 3", "from 0 to 1"]).eval("settings.change({ effects = 50 })");
+    play.one_diagnostic(&["settings.toml", "line 3", "from 0 to 1"]).eval("settings.change({ effects = 50 })");
     assert_eq!(fs::read_to_string(pack.beside("saves/settings.toml.damaged")).unwrap(), text);
     pack.play().clean();
     assert_says(&play.error_of("settings.change({ volumes = { musik = 1 } })"), &["music"]);

@@ -1,6 +1,6 @@
 use glam::UVec2;
 use image::{Rgba, RgbaImage};
-use tallow::play::capture;
+use tallow::game::capture;
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};

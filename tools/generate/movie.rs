@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use glam::{UVec2, Vec2};
 use image::{GenericImage, RgbaImage};
 use tallow::data::Color;
-use tallow::game::{Game, Options};
+use tallow::game::{Game, Layout, Options};
 use tallow::input::Input;
-use tallow::pack::{Layout, embedded_content};
-use tallow::render::{Frame, Overlay, Renderer};
+use tallow::internal::pack::embedded_content;
+use tallow::internal::render::{Frame, Overlay};
+use tallow::render::Renderer;
 
 type Done<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -178,7 +179,7 @@ impl Set {
     }
 
     fn errors(&self) -> usize {
-        self.game.log.standing().iter().filter(|problem| problem.is_error()).count()
+        self.game.log.standing().iter().filter(|diagnostic| diagnostic.is_error()).count()
     }
 
     fn expect_errors(&self, count: usize) -> Done {
@@ -189,7 +190,7 @@ impl Set {
         for _ in 0..frames {
             self.ticks(TICKS_A_FRAME);
             let mut picture = RgbaImage::new(VIEW.x, VIEW.y + PANEL.y);
-            picture.copy_from(&tallow::play::capture(&self.game, &mut self.renderer, VIEW), 0, 0)?;
+            picture.copy_from(&tallow::game::capture(&self.game, &mut self.renderer, VIEW), 0, 0)?;
             let (overlay, state) = (&self.panel(), &self.blank.0.simulation().state());
             let particles = &self.blank.0.particles;
             let frame = Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay, size: PANEL, dpi: 1.0 };

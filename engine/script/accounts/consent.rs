@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mlua::Lua;
 
 use super::{Cause, payer};
-use crate::data::{Problem, Value};
+use crate::core::data::{Diagnostic, Value};
 use crate::script::host::{Host, refuse};
 
 /// The bindings that change the player's settings, or override them for the session.
@@ -54,6 +54,6 @@ pub fn may_call(lua: &Lua, host: &Host, binding: &str, arguments: &[Value]) -> m
     if payer.cause == Cause::Code {
         return Err(refuse(message));
     }
-    host.report(Problem::warning(message));
+    host.report(Diagnostic::warning(message));
     Ok(false)
 }

@@ -7,14 +7,14 @@ use hecs::Or;
 use mlua::{Lua, Table};
 
 use super::{Cause, condemn, payer, verdict};
-use crate::data::Entity;
-use crate::light::Light;
-use crate::physics::{self, Body, Character, Trigger};
-use crate::render::Camera;
-use crate::script::faults;
+use crate::core::data::Entity;
+use crate::core::state::State;
+use crate::core::world::World;
+use crate::script::errors;
 use crate::script::host::Host;
-use crate::simulation::State;
-use crate::world::World;
+use crate::systems::camera::Camera;
+use crate::systems::light::Light;
+use crate::systems::physics::{self, Body, Character, Trigger};
 
 const MAX_ENTITIES: usize = 150_000;
 const MAX_BODIES: usize = 20_000;
@@ -129,8 +129,8 @@ pub(super) fn audit_game(lua: &Lua, host: &Host) -> mlua::Result<Option<Table>> 
     });
     let Some(((limit, message), account)) = found else { return Ok(None) };
     let name = host.meter.name_of(account);
-    let fault = faults::of_script(lua, host, &name, &message, limit)?;
-    fault.set("behaviour", name).map(|()| Some(fault))
+    let error = errors::of_script(lua, host, &name, &message, limit)?;
+    error.set("behaviour", name).map(|()| Some(error))
 }
 
 /// Removes the flood that a mod, or else one of the game's accounts, spawned in this step. Of what a mod had too

@@ -75,8 +75,8 @@ pub(super) fn prune(lua: &Lua, host: &Host, pack: &str) -> mlua::Result<usize> {
     })
 }
 
-/// The mod whose own variables and fields hold over half of the limit. They fill on a game behaviour's account when that
-/// calls the mod's functions.
+/// The mod whose own variables and fields hold over half of the limit. They fill on a game behaviour's account when
+/// that calls the mod's functions.
 pub(super) fn find_hoarder(lua: &Lua, host: &Host) -> mlua::Result<Option<Arc<str>>> {
     for pack in Vec::from_iter(host.accounts.mods.borrow().iter().cloned()) {
         if weigh(lua, host, &pack)? > host.meter.bytes_of_mod(lua, &pack) + host.meter.memory_limit() / 2 {

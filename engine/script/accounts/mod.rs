@@ -1,7 +1,7 @@
 //! Charges each cost to the pack that caused it. The game and the standard pack count as one, which has the engine's
 //! own limits. A mod has a smaller share, so that it is stopped before the game runs short.
 //!
-//! [`payer`] says who is charged. Whatever is overspent, the verdict is a fault with a `limit` and, for a mod, a
+//! [`payer`] says who is charged. Whatever is overspent, the verdict is an error with a `limit` and, for a mod, a
 //! `culprit`; `runtime/stopping` carries it out.
 //!
 //! | cost | counted in |
@@ -27,10 +27,10 @@ pub(super) use entities::charge_spawn;
 pub(super) use natives::add_natives;
 pub(super) use queues::{charge_queues, queue_lengths};
 
-use super::faults;
+use super::errors;
 use super::host::{Host, refuse};
-use crate::data::Entity;
-use crate::pack::{Sources, Stack};
+use crate::core::data::Entity;
+use crate::core::pack::{Sources, Stack};
 
 #[derive(Default)]
 pub(super) struct Accounts {
@@ -105,7 +105,7 @@ pub(super) fn payer(lua: &Lua, host: &Host) -> Option<Payer> {
         return None;
     }
     let (mut called, mut is_wrapped) = (Vec::new(), false);
-    for chunk in faults::running_chunks(lua) {
+    for chunk in errors::running_chunks(lua) {
         let Some((pack, file)) = chunk.split_once(':').filter(|(_, file)| !file.starts_with("tests/")) else {
             continue;
         };
@@ -129,42 +129,42 @@ fn running_entity(host: &Host) -> Option<Entity> {
     super::values::entity_of(host, &entity)
 }
 
-/// Makes a fault a mod's. If its line is another pack's, the mod's own main script or manifest takes its place.
-pub(super) fn blame(host: &Host, fault: &Table, payer: &Payer) -> mlua::Result<()> {
+/// Makes an error a mod's. If its line is another pack's, the mod's own main script or manifest takes its place.
+pub(super) fn blame(host: &Host, error: &Table, payer: &Payer) -> mlua::Result<()> {
     let cause = match payer.cause {
         Cause::Code => "code",
         Cause::Signal => "signal",
         Cause::Entity => "entity",
     };
-    fault.set("culprit", &*payer.pack)?;
-    fault.set("cause", cause)?;
-    if fault.get::<Option<String>>("pack")?.is_some_and(|pack| pack.to_lowercase() == *payer.pack) {
+    error.set("culprit", &*payer.pack)?;
+    error.set("cause", cause)?;
+    if error.get::<Option<String>>("pack")?.is_some_and(|pack| pack.to_lowercase() == *payer.pack) {
         return Ok(());
     }
     let main = format!("main@{}", payer.pack);
     let chunk = host.code.borrow().chunk_of(&main).unwrap_or_else(|| format!("{}:pack.toml", payer.pack));
     let (pack, file) = chunk.split_once(':').unwrap_or_default();
     for (key, text) in [("pack", pack), ("file", file), ("source", ""), ("module", &main)] {
-        fault.set(key, text)?;
+        error.set(key, text)?;
     }
-    fault.set("line", 0)
+    error.set("line", 0)
 }
 
-/// Ends the running call with a fault that no `pcall` can catch.
+/// Ends the running call with an error that no `pcall` can catch.
 fn condemn(lua: &Lua, host: &Host, payer: &Payer, limit: &str, message: &str) -> mlua::Result<()> {
-    let fault = faults::here(lua, host, message, Some(limit))?;
-    blame(host, &fault, payer)?;
-    host.meter.condemn(fault);
+    let error = errors::here(lua, host, message, Some(limit))?;
+    blame(host, &error, payer)?;
+    host.meter.condemn(error);
     Err(refuse("stopped at a limit"))
 }
 
-/// A fault of a mod that is found while none of its code runs. It points to `script`, if that is the mod's.
+/// An error of a mod that is found while none of its code runs. It points to `script`, if that is the mod's.
 fn verdict(lua: &Lua, host: &Host, pack: &Arc<str>, script: &str, limit: &str, message: &str) -> mlua::Result<Table> {
-    let fault = faults::of_script(lua, host, script, message, limit)?;
-    blame(host, &fault, &Payer { pack: pack.clone(), cause: Cause::Code }).map(|()| fault)
+    let error = errors::of_script(lua, host, script, message, limit)?;
+    blame(host, &error, &Payer { pack: pack.clone(), cause: Cause::Code }).map(|()| error)
 }
 
-/// The faults of all that has been overspent outside any one call.
+/// The errors of all that has been overspent outside any one call.
 pub(super) fn audit(lua: &Lua, host: &Host) -> mlua::Result<Vec<Table>> {
     let mut found = Vec::from_iter(entities::audit_game(lua, host)?);
     let mods = Vec::from_iter(host.accounts.mods.borrow().iter().cloned());

@@ -44,16 +44,16 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         host.meter.forgive_time(pack.as_deref(), account);
         entities::remove_excess(lua, host, pack.as_deref(), account, &limit)
     })?;
-    natives.add("blame_crowd", |lua, host, (fault, members): (Table, Vec<Table>)| {
+    natives.add("blame_crowd", |lua, host, (error, members): (Table, Vec<Table>)| {
         let members = Vec::from_iter(members.iter().filter_map(|member| values::entity_of(host, member)));
         let pack = entities::remove_crowd(lua, host, &members)?;
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Entity }))
+        pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Entity }))
     })?;
     natives
         .add("extended_by", |lua, host, pack: String| lua.create_table_from(host.code.borrow().extended_by(&pack)))?;
-    natives.add("blame", |_, host, (fault, pack): (Table, String)| {
+    natives.add("blame", |_, host, (error, pack): (Table, String)| {
         let pack = host.accounts.mod_named(&pack);
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Code }))
+        pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Code }))
     })?;
     natives
         .add("pack_of", |_, host, name: String| Ok(host.code.borrow().pack_of(&name).map(|it| it.to_lowercase())))?;
@@ -80,9 +80,9 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         Ok(found)
     })?;
     natives.add("prune", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
-    natives.add("blame_hoarder", |lua, host, (fault, account): (Table, usize)| {
+    natives.add("blame_hoarder", |lua, host, (error, account): (Table, usize)| {
         let pack = memory::find_hoarder(lua, host)?.or(host.meter.take_suspect(account));
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Code }))
+        pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Code }))
     })?;
     natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {
         memory::reset_definitions(lua, host, pack.as_deref(), &scripts)

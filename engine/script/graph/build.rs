@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Frame, Graph, Item, Node, Roots, Status, Thread};
+use super::{Context, Frame, Graph, GraphNode, Item, Roots, Status, Thread};
 use crate::script::order::PLAY_COUNT;
 use crate::script::source;
-use crate::script::vm::{self, Function, Misfit, Native, Prototype, Value};
+use crate::script::vm::{self, Function, LayoutError, Native, Prototype, Value};
 
 struct Build<'b, 'h> {
     context: Context<'b>,
@@ -26,7 +26,7 @@ pub fn reset<'h>(
     context: Context,
     roots: Roots<'h>,
     chosen: impl Fn(Option<&str>, &[Value<'h>]) -> bool,
-) -> Result<usize, Misfit> {
+) -> Result<usize, LayoutError> {
     let (definitions, graph) = (context.definitions, &context.definitions.graph);
     let changed = Vec::from_iter((0..definitions.len()).filter(|index| {
         definitions.changes(roots, *index).is_some_and(|changes| {
@@ -61,7 +61,7 @@ pub fn build<'h>(
     entities: [vm::Table<'h>; 2],
     is_alive: &dyn Fn(u64) -> bool,
     wanted: &[Item],
-) -> Result<Vec<Value<'h>>, Misfit> {
+) -> Result<Vec<Value<'h>>, LayoutError> {
     reset(context, roots, |_, _| true)?;
     let (heap, (objects, prototypes)) = (roots.heap, Default::default());
     let texts = graph.texts.iter().map(|text| heap.text(text)).collect();
@@ -75,7 +75,7 @@ pub fn build<'h>(
         }
     }
     let filled = build.objects.iter().zip(&graph.nodes).filter_map(|(object, node)| match node {
-        Node::Definition(_, changed) => Some((*object, changed.as_deref()?)),
+        GraphNode::Definition(_, changed) => Some((*object, changed.as_deref()?)),
         _ => Some((*object, node)),
     });
     build.fill_all(&Vec::from_iter(filled))?;
@@ -92,7 +92,7 @@ pub fn build<'h>(
 }
 
 impl<'h> Build<'_, 'h> {
-    fn entity(&self, id: u64, size: usize) -> Result<vm::Table<'h>, Misfit> {
+    fn entity(&self, id: u64, size: usize) -> Result<vm::Table<'h>, LayoutError> {
         let (heap, key) = (self.roots.heap, Value::Number(id as f64));
         let known = self.entities[0].get(key).table().or_else(|| self.entities[1].get(key).table());
         known.map(Ok).unwrap_or_else(|| {
@@ -103,7 +103,7 @@ impl<'h> Build<'_, 'h> {
     }
 
     #[inline]
-    fn value(&self, item: Item) -> Result<Value<'h>, Misfit> {
+    fn value(&self, item: Item) -> Result<Value<'h>, LayoutError> {
         match item {
             Item::Nil => Ok(Value::Nil),
             Item::Bool(flag) => Ok(Value::Bool(flag)),
@@ -111,76 +111,76 @@ impl<'h> Build<'_, 'h> {
             Item::Vector(vector) => Ok(Value::Vector(vector)),
             Item::Cursor(place) => Ok(Value::Cursor(place)),
             Item::Entity(id) => self.entity(id, 0).map(Value::Table),
-            Item::Text(place) => self.texts.get(place as usize).copied().ok_or(Misfit("a text")),
-            Item::Node(place) => self.objects.get(place as usize).copied().ok_or(Misfit("a reference")),
+            Item::Text(place) => self.texts.get(place as usize).copied().ok_or(LayoutError("a text")),
+            Item::GraphNode(place) => self.objects.get(place as usize).copied().ok_or(LayoutError("a reference")),
         }
     }
 
-    fn values(&self, items: &[Item]) -> Result<Vec<Value<'h>>, Misfit> {
+    fn values(&self, items: &[Item]) -> Result<Vec<Value<'h>>, LayoutError> {
         items.iter().map(|item| self.value(*item)).collect()
     }
 
-    fn function(&self, item: Item) -> Result<Function<'h>, Misfit> {
-        self.value(item)?.function().ok_or(Misfit("a function"))
+    fn function(&self, item: Item) -> Result<Function<'h>, LayoutError> {
+        self.value(item)?.function().ok_or(LayoutError("a function"))
     }
 
-    fn allocate(&self, node: &Node) -> Result<Value<'h>, Misfit> {
+    fn allocate(&self, node: &GraphNode) -> Result<Value<'h>, LayoutError> {
         let (heap, definitions) = (self.roots.heap, self.context.definitions);
         Ok(match node {
-            Node::Table(table) => Value::Table(heap.table(table.array.len(), table.others.len())),
-            Node::Buffer(bytes) => heap.buffer(bytes.len())?,
-            Node::Cell(_) => Value::Cell(heap.cell()),
-            Node::Thread(_) => Value::Thread(heap.thread()),
-            Node::Builtin(name) => {
+            GraphNode::Table(table) => Value::Table(heap.table(table.array.len(), table.others.len())),
+            GraphNode::Buffer(bytes) => heap.buffer(bytes.len())?,
+            GraphNode::Cell(_) => Value::Cell(heap.cell()),
+            GraphNode::Thread(_) => Value::Thread(heap.thread()),
+            GraphNode::Builtin(name) => {
                 let builtin = self.roots.builtins.get(heap.text(name.as_bytes()));
-                builtin.identity().map(|_| builtin).ok_or(Misfit("a name of the engine's"))?
+                builtin.identity().map(|_| builtin).ok_or(LayoutError("a name of the engine's"))?
             }
-            Node::Definition(index, _) => definitions.object(self.roots, *index as usize),
-            Node::Closure(_) | Node::Matches(..) | Node::Wrapped(_) => Value::Nil,
+            GraphNode::Definition(index, _) => definitions.object(self.roots, *index as usize),
+            GraphNode::Closure(_) | GraphNode::Matches(..) | GraphNode::Wrapped(_) => Value::Nil,
         })
     }
 
     /// These need their globals or their thread first.
-    fn allocate_function(&mut self, node: &Node) -> Result<Option<Function<'h>>, Misfit> {
-        let Node::Closure(closure) = node else {
+    fn allocate_function(&mut self, node: &GraphNode) -> Result<Option<Function<'h>>, LayoutError> {
+        let GraphNode::Closure(closure) = node else {
             return self.native(node)?.map(|native| self.roots.heap.native(native)).transpose();
         };
-        let source = self.graph.sources.get(closure.source as usize).ok_or(Misfit("a function's text"))?;
+        let source = self.graph.sources.get(closure.source as usize).ok_or(LayoutError("a function's text"))?;
         let code = source.code(closure.function as usize)?;
         let family = self.prototypes.entry(source.id).or_insert_with(|| {
             let chunk = self.roots.chunks.get(Value::Number(source.id as f64)).function().and_then(Function::prototype);
             chunk.iter().flat_map(|chunk| chunk.family()).map(|prototype| (prototype.index(), prototype)).collect()
         });
-        let prototype = *family.get(&code.index()).ok_or(Misfit("a function"))?;
+        let prototype = *family.get(&code.index()).ok_or(LayoutError("a function"))?;
         let globals = closure.globals.node().and_then(|_| self.value(closure.globals).ok()?.table());
-        let globals = globals.ok_or(Misfit("a function's globals"))?;
+        let globals = globals.ok_or(LayoutError("a function's globals"))?;
         if source.text.kind != crate::script::rewrite::Chunk::Foreign {
             globals.trust_as_globals();
         }
         self.roots.heap.closure(prototype, code, globals).map(Some)
     }
 
-    fn native(&self, node: &Node) -> Result<Option<Native<'h>>, Misfit> {
+    fn native(&self, node: &GraphNode) -> Result<Option<Native<'h>>, LayoutError> {
         match node {
-            Node::Matches(text, pattern, offset) => match (self.value(*text)?, self.value(*pattern)?) {
+            GraphNode::Matches(text, pattern, offset) => match (self.value(*text)?, self.value(*pattern)?) {
                 (Value::Text(text), Value::Text(pattern)) => {
                     Ok(Some(Native::Matches { text, pattern, offset: *offset }))
                 }
-                _ => Err(Misfit("a search")),
+                _ => Err(LayoutError("a search")),
             },
-            Node::Wrapped(thread) => match self.value(*thread)? {
+            GraphNode::Wrapped(thread) => match self.value(*thread)? {
                 Value::Thread(thread) => Ok(Some(Native::Wrapped(thread))),
-                _ => Err(Misfit("a coroutine")),
+                _ => Err(LayoutError("a coroutine")),
             },
             _ => Ok(None),
         }
     }
 
     /// A thread's cells are closed while they are filled, and then opened again.
-    fn fill_all(&self, all: &[(Value<'h>, &Node)]) -> Result<(), Misfit> {
+    fn fill_all(&self, all: &[(Value<'h>, &GraphNode)]) -> Result<(), LayoutError> {
         let threads = || {
             all.iter().filter_map(|it| {
-                if let (Value::Thread(to), Node::Thread(from)) = it { Some((*to, from)) } else { None }
+                if let (Value::Thread(to), GraphNode::Thread(from)) = it { Some((*to, from)) } else { None }
             })
         };
         threads().try_for_each(|(thread, _)| thread.finish(self.roots.heap))?;
@@ -188,10 +188,10 @@ impl<'h> Build<'_, 'h> {
         threads().try_for_each(|(thread, from)| self.fill_thread(thread, from))
     }
 
-    fn fill(&self, object: Value<'h>, node: &Node) -> Result<(), Misfit> {
+    fn fill(&self, object: Value<'h>, node: &GraphNode) -> Result<(), LayoutError> {
         let heap = self.roots.heap;
         match (object, node) {
-            (Value::Table(table), Node::Table(from)) => {
+            (Value::Table(table), GraphNode::Table(from)) => {
                 for (index, item) in from.array.iter().enumerate() {
                     table.set_item(heap, index, self.value(*item)?)?;
                 }
@@ -201,19 +201,19 @@ impl<'h> Build<'_, 'h> {
                 let metatable = self.value(from.metatable)?;
                 table.set_metatable(heap, metatable.table());
                 table.set_frozen(from.is_frozen);
-                (metatable.is_nil() || metatable.table().is_some()).then_some(()).ok_or(Misfit("a metatable"))
+                (metatable.is_nil() || metatable.table().is_some()).then_some(()).ok_or(LayoutError("a metatable"))
             }
-            (Value::Buffer(buffer), Node::Buffer(bytes)) => buffer.fill(bytes),
-            (Value::Cell(cell), Node::Cell(item)) => cell.set(heap, self.value(*item)?),
-            (Value::Function(function), Node::Closure(from)) => {
-                let code = self.code_of(function).ok_or(Misfit("a function"))?;
+            (Value::Buffer(buffer), GraphNode::Buffer(bytes)) => buffer.fill(bytes),
+            (Value::Cell(cell), GraphNode::Cell(item)) => cell.set(heap, self.value(*item)?),
+            (Value::Function(function), GraphNode::Closure(from)) => {
+                let code = self.code_of(function).ok_or(LayoutError("a function"))?;
                 function.set_upvalues(heap, code, &self.values(&from.upvalues)?)
             }
-            (Value::Function(function), Node::Matches(..) | Node::Wrapped(_)) => {
+            (Value::Function(function), GraphNode::Matches(..) | GraphNode::Wrapped(_)) => {
                 self.native(node)?.map_or(Ok(()), |native| function.set_native(heap, native))
             }
-            (Value::Thread(_), Node::Thread(_)) | (_, Node::Builtin(_)) => Ok(()),
-            _ => Err(Misfit("a definition")),
+            (Value::Thread(_), GraphNode::Thread(_)) | (_, GraphNode::Builtin(_)) => Ok(()),
+            _ => Err(LayoutError("a definition")),
         }
     }
 
@@ -221,7 +221,7 @@ impl<'h> Build<'_, 'h> {
         source::locate(self.context.sources, function).and_then(|(source, place)| source.code(place).ok())
     }
 
-    fn fill_thread(&self, thread: vm::Thread<'h>, from: &Thread) -> Result<(), Misfit> {
+    fn fill_thread(&self, thread: vm::Thread<'h>, from: &Thread) -> Result<(), LayoutError> {
         let status = match &from.status {
             Status::New(body) => vm::Status::New(self.function(*body)?),
             Status::Suspended(frames) => {
@@ -234,7 +234,7 @@ impl<'h> Build<'_, 'h> {
         thread.set_status(self.roots.heap, &status, |function| self.code_of(function))
     }
 
-    fn frame(&self, frame: &Frame) -> Result<vm::Frame<'h>, Misfit> {
+    fn frame(&self, frame: &Frame) -> Result<vm::Frame<'h>, LayoutError> {
         let call = match frame {
             Frame::Protected(Item::Nil) => return Ok(vm::Frame::Protected(None)),
             Frame::Protected(handler) => return Ok(vm::Frame::Protected(Some(self.function(*handler)?))),
@@ -242,26 +242,26 @@ impl<'h> Build<'_, 'h> {
         };
         let function = self.function(call.function)?;
         let site = self.code_of(function).and_then(|code| code.site(call.pc));
-        let site = site.filter(|site| site.kept.len() == call.registers.len()).ok_or(Misfit("a call's place"))?;
+        let site = site.filter(|site| site.kept.len() == call.registers.len()).ok_or(LayoutError("a call's place"))?;
         let mut registers = vec![Value::Nil; site.kept.last().map_or(0, |last| usize::from(*last) + 1)];
         for (register, item) in site.kept.iter().zip(&call.registers) {
             registers[usize::from(*register)] = self.value(*item)?;
         }
         let cells = call.cells.iter().map(|(register, cell)| match self.value(*cell)? {
             Value::Cell(cell) => Ok((*register, cell)),
-            _ => Err(Misfit("a shared variable")),
+            _ => Err(LayoutError("a shared variable")),
         });
         let (varargs, cells) = (self.values(&call.varargs)?, cells.collect::<Result<_, _>>()?);
         Ok(vm::Frame::Lua(vm::LuaFrame { function, pc: call.pc, registers, varargs, cells }))
     }
 
     /// Replaces the numbers that play has given. A definition that got one as its file loaded keeps that.
-    fn numbers(&self) -> Result<(), Misfit> {
+    fn numbers(&self) -> Result<(), LayoutError> {
         let Roots { heap, numbers, .. } = self.roots;
         let of_play = numbers.others().filter(|(_, number)| number.number().is_some_and(|it| it % 2.0 == 0.0));
         Vec::from_iter(of_play).into_iter().try_for_each(|(object, _)| numbers.set(heap, object, Value::Nil))?;
         for (place, number) in &self.graph.numbers {
-            let object = self.value(Item::Node(*place))?;
+            let object = self.value(Item::GraphNode(*place))?;
             if numbers.get(object).is_nil() {
                 numbers.set(heap, object, Value::Number(*number as f64))?;
             }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Closure, Definitions, Entries, Frame, Graph, Item, Node, Shelf, Status, Table, Thread};
+use super::{Call, Closure, Definitions, Entries, Frame, Graph, GraphNode, Item, Shelf, Status, Table, Thread};
 use crate::script::order::PLAY_COUNT;
 use crate::script::source::{self, SourceMap};
-use crate::script::vm::{self, Heap, Misfit, Native, Value};
+use crate::script::vm::{self, Heap, LayoutError, Native, Value};
 
 /// What the engine knows of the VM, outside it.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub struct Roots<'h> {
 impl<'h> Roots<'h> {
     pub const COUNT: usize = 8;
 
-    pub fn of(call: vm::Call<'h>) -> Result<Roots<'h>, Misfit> {
+    pub fn of(call: vm::Call<'h>) -> Result<Roots<'h>, LayoutError> {
         let [ids, living, entity_meta, numbers, builtins, chunks, shelved, definitions] =
             std::array::from_fn(|index| call.table(index));
         let (ids, living, entity_meta, numbers) = (ids?, living?, entity_meta?, numbers?);
@@ -68,7 +68,11 @@ pub struct Capture<'c, 'h> {
 type Cells<'h> = Vec<(u8, vm::Cell<'h>)>;
 
 /// The entities' fields, what play has changed in the definitions, the shelf, and all that these and `roots` reach.
-pub fn capture<'c, 'h>(context: Context<'c>, roots: Roots<'h>, of: &[Value<'h>]) -> Result<Capture<'c, 'h>, Misfit> {
+pub fn capture<'c, 'h>(
+    context: Context<'c>,
+    roots: Roots<'h>,
+    of: &[Value<'h>],
+) -> Result<Capture<'c, 'h>, LayoutError> {
     let mut capture = Capture::new(context, roots);
     let mut living =
         Vec::from_iter(roots.living.entries().filter_map(|(id, it)| Some((id.number()? as u64, it.table()?))));
@@ -86,8 +90,8 @@ pub fn capture<'c, 'h>(context: Context<'c>, roots: Roots<'h>, of: &[Value<'h>])
             Value::Table(table) => capture.table(table, Vec::new(), changes.into_iter()),
             _ => capture.read(object)?,
         };
-        let place = capture.item(object).node().ok_or(Misfit("a definition"))?;
-        capture.graph.nodes[place as usize] = Node::Definition(index as u32, Some(Box::new(changed)));
+        let place = capture.item(object).node().ok_or(LayoutError("a definition"))?;
+        capture.graph.nodes[place as usize] = GraphNode::Definition(index as u32, Some(Box::new(changed)));
     }
     capture.graph.shelf = context.shelf.clone();
     for place in 0..context.shelf.entries.len() {
@@ -103,12 +107,17 @@ pub fn reaches_any<'h>(
     roots: Roots<'h>,
     values: Value<'h>,
     set: vm::Table<'h>,
-) -> Result<bool, Misfit> {
+) -> Result<bool, LayoutError> {
     Ok(capture(context, roots, &[values])?.objects.iter().any(|object| !set.get(*object).is_nil()))
 }
 
 /// Roughly the bytes that these values hold, without entities and definitions. It stops counting at `enough`.
-pub fn weight<'h>(context: Context, roots: Roots<'h>, values: &[Value<'h>], enough: usize) -> Result<usize, Misfit> {
+pub fn weight<'h>(
+    context: Context,
+    roots: Roots<'h>,
+    values: &[Value<'h>],
+    enough: usize,
+) -> Result<usize, LayoutError> {
     let mut capture = Capture::new(context, roots);
     let (mut total, mut texts) = (16 * capture.items(values.iter().copied()).len(), 0);
     loop {
@@ -118,7 +127,7 @@ pub fn weight<'h>(context: Context, roots: Roots<'h>, values: &[Value<'h>], enou
         match capture.objects[place as usize] {
             Value::Table(table) if 16 * table.capacity() >= enough => total += enough,
             object => match capture.read(object)? {
-                Node::Buffer(bytes) => total += bytes.len(),
+                GraphNode::Buffer(bytes) => total += bytes.len(),
                 node => node.for_each(&mut |_| total += 16),
             },
         }
@@ -132,7 +141,7 @@ impl<'c, 'h> Capture<'c, 'h> {
     }
 
     /// Reads all that has been met so far, and all that `roots` reach.
-    pub fn finish(mut self, roots: &[Value<'h>]) -> Result<Self, Misfit> {
+    pub fn finish(mut self, roots: &[Value<'h>]) -> Result<Self, LayoutError> {
         self.graph.roots = roots.iter().map(|root| self.item(*root)).collect();
         while let Some(place) = self.pending.pop() {
             self.graph.nodes[place as usize] = self.read(self.objects[place as usize])?;
@@ -165,10 +174,10 @@ impl<'c, 'h> Capture<'c, 'h> {
             };
             let cells = Vec::from_iter(cells.into_iter().filter_map(met));
             let node = match &mut self.graph.nodes[self.places[&thread] as usize] {
-                Node::Definition(_, Some(changed)) => changed,
+                GraphNode::Definition(_, Some(changed)) => changed,
                 node => node,
             };
-            if let Node::Thread(Thread { status: Status::Suspended(frames), .. }) = node
+            if let GraphNode::Thread(Thread { status: Status::Suspended(frames), .. }) = node
                 && let Frame::Lua(call) = &mut frames[depth]
             {
                 call.cells = cells;
@@ -192,7 +201,7 @@ impl<'c, 'h> Capture<'c, 'h> {
             Value::Table(table) if table.metatable() == Some(self.roots.entity_meta) => {
                 Item::Entity(self.roots.ids.get(value).number().unwrap_or_default() as u64)
             }
-            _ => Item::Node(self.place(value)),
+            _ => Item::GraphNode(self.place(value)),
         }
     }
 
@@ -201,11 +210,11 @@ impl<'c, 'h> Capture<'c, 'h> {
         *self.places.entry(identity).or_insert_with(|| {
             let place = self.objects.len() as u32;
             let node = match (self.context.definitions.index_of(identity), self.context.builtins.get(&identity)) {
-                (Some(index), _) => Node::Definition(index, None),
-                (_, Some(name)) => Node::Builtin(name.clone()),
+                (Some(index), _) => GraphNode::Definition(index, None),
+                (_, Some(name)) => GraphNode::Builtin(name.clone()),
                 _ => {
                     self.pending.push(place);
-                    Node::Cell(Item::Nil)
+                    GraphNode::Cell(Item::Nil)
                 }
             };
             self.graph.nodes.push(node);
@@ -227,42 +236,44 @@ impl<'c, 'h> Capture<'c, 'h> {
         table: vm::Table<'h>,
         array: Vec<Item>,
         others: impl Iterator<Item = (Value<'h>, Value<'h>)>,
-    ) -> Node {
+    ) -> GraphNode {
         let metatable = self.item(table.metatable().map_or(Value::Nil, Value::Table));
-        Node::Table(Table { metatable, is_frozen: table.is_frozen(), array, others: self.entries(others) })
+        GraphNode::Table(Table { metatable, is_frozen: table.is_frozen(), array, others: self.entries(others) })
     }
 
-    fn read(&mut self, object: Value<'h>) -> Result<Node, Misfit> {
+    fn read(&mut self, object: Value<'h>) -> Result<GraphNode, LayoutError> {
         Ok(match object {
             Value::Table(table) => {
                 let array = self.items(table.array());
                 self.table(table, array, table.others())
             }
-            Value::Buffer(buffer) => Node::Buffer(buffer.to_vec()),
-            Value::Cell(cell) => Node::Cell(self.item(cell.get())),
-            Value::Thread(thread) => Node::Thread(Thread { is_task: thread.is_task(), status: self.status(thread)? }),
+            Value::Buffer(buffer) => GraphNode::Buffer(buffer.to_vec()),
+            Value::Cell(cell) => GraphNode::Cell(self.item(cell.get())),
+            Value::Thread(thread) => {
+                GraphNode::Thread(Thread { is_task: thread.is_task(), status: self.status(thread)? })
+            }
             Value::Function(function) => match (source::locate(self.context.sources, function), function.native()) {
-                (Some((source, place)), _) => Node::Closure(Closure {
+                (Some((source, place)), _) => GraphNode::Closure(Closure {
                     source: self.graph.source_place(source),
                     function: place as u32,
                     globals: self.item(Value::Table(function.globals())),
                     upvalues: self.items(function.upvalues()),
                 }),
                 (_, Some(Native::Matches { text, pattern, offset })) => {
-                    Node::Matches(self.item(Value::Text(text)), self.item(Value::Text(pattern)), offset)
+                    GraphNode::Matches(self.item(Value::Text(text)), self.item(Value::Text(pattern)), offset)
                 }
-                (_, Some(Native::Wrapped(thread))) => Node::Wrapped(self.item(Value::Thread(thread))),
+                (_, Some(Native::Wrapped(thread))) => GraphNode::Wrapped(self.item(Value::Thread(thread))),
                 // `utf8.codes` makes its function anew each time.
                 _ => {
                     let name = function.c_identity().and_then(|code| self.context.builtins.get(&code));
-                    Node::Builtin(name.ok_or(Misfit("a function of the engine's"))?.clone())
+                    GraphNode::Builtin(name.ok_or(LayoutError("a function of the engine's"))?.clone())
                 }
             },
-            _ => return Err(Misfit("a value")),
+            _ => return Err(LayoutError("a value")),
         })
     }
 
-    fn status(&mut self, thread: vm::Thread<'h>) -> Result<Status, Misfit> {
+    fn status(&mut self, thread: vm::Thread<'h>) -> Result<Status, LayoutError> {
         let frames = match thread.status() {
             vm::Status::Suspended(frames) => frames,
             vm::Status::New(body) => return Ok(Status::New(self.item(Value::Function(body)))),
@@ -275,8 +286,9 @@ impl<'c, 'h> Capture<'c, 'h> {
                 Ok(Frame::Protected(self.item(handler.map_or(Value::Nil, Value::Function))))
             }
             vm::Frame::Lua(frame) => {
-                let (source, place) = source::locate(self.context.sources, frame.function).ok_or(Misfit("a call"))?;
-                let site = source.code(place)?.site(frame.pc).ok_or(Misfit("a call's place"))?;
+                let (source, place) =
+                    source::locate(self.context.sources, frame.function).ok_or(LayoutError("a call"))?;
+                let site = source.code(place)?.site(frame.pc).ok_or(LayoutError("a call's place"))?;
                 if !frame.cells.is_empty() {
                     self.open_cells.push((Value::Thread(thread).identity().unwrap_or_default(), depth, frame.cells));
                 }

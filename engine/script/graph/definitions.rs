@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::capture::Capture;
 use super::names::{self, Place};
-use super::{Context, Graph, Item, Node, Roots};
-use crate::data::Digest;
+use super::{Context, Graph, GraphNode, Item, Roots};
+use crate::core::data::Digest;
 use crate::script::source::Source;
-use crate::script::vm::{self, Misfit, Native, Value};
+use crate::script::vm::{self, LayoutError, Native, Value};
 
 #[derive(Default)]
 pub struct Definitions {
@@ -67,7 +67,7 @@ impl Owners {
         held: vm::Table<'h>,
         file: Option<(u32, ScopeOf<'h>)>,
         shared: vm::Table<'h>,
-    ) -> Result<(), Misfit> {
+    ) -> Result<(), LayoutError> {
         let own =
             file.map(|(place, scope)| (place, Vec::from_iter(scope.locals().chain(scope.0[..2].iter().copied()))));
         let globals = shared.entries().map(|(_, value)| value).chain([Value::Table(shared)]).collect();
@@ -136,7 +136,7 @@ impl Definitions {
         shared: vm::Table<'h>,
         owners: &Owners,
         sources: BTreeMap<String, Arc<Source>>,
-    ) -> Result<Definitions, Misfit> {
+    ) -> Result<Definitions, LayoutError> {
         let mut capture = Capture::new(context, roots);
         let files = Vec::from_iter(files.iter().map(|(source, scope)| {
             let names = source.scope_names(scope.0[2]);
@@ -148,7 +148,8 @@ impl Definitions {
             roots.definitions.set_item(roots.heap, place, roots.heap.boxed(*value))?;
         }
         let identities = || objects.iter().map(|object| object.identity().unwrap_or_default());
-        let own = identities().zip(0..).filter(|(_, index)| !matches!(graph.nodes[*index as usize], Node::Builtin(_)));
+        let own =
+            identities().zip(0..).filter(|(_, index)| !matches!(graph.nodes[*index as usize], GraphNode::Builtin(_)));
         let (by_identity, shared) = (own.collect(), graph.roots[0]);
         let mut definitions = Definitions { graph, by_identity, places: Vec::new(), files, shared, sources };
         let owners = Vec::from_iter(identities().map(|identity| owners.by_identity.get(&identity).copied()));
@@ -191,7 +192,7 @@ impl Definitions {
             Item::Number(number) => Value::Number(number),
             Item::Vector(vector) => Value::Vector(vector),
             Item::Text(place) => roots.definitions.item(self.len() + place as usize),
-            Item::Node(place) => self.object(roots, place as usize),
+            Item::GraphNode(place) => self.object(roots, place as usize),
             // No top level can reach an entity.
             Item::Nil | Item::Entity(_) | Item::Cursor(_) => Value::Nil,
         }
@@ -201,16 +202,16 @@ impl Definitions {
     pub(super) fn changes<'h>(&self, roots: Roots<'h>, index: usize) -> Option<Vec<(Value<'h>, Value<'h>)>> {
         let value = |item| self.value(roots, item);
         let is_same = match (&self.graph.nodes[index], self.object(roots, index)) {
-            (Node::Table(was), Value::Table(table)) => {
+            (GraphNode::Table(was), Value::Table(table)) => {
                 let changes = table_changes(table, || was.entries().map(|(key, item)| (value(key), value(item))));
                 let metatable = table.metatable().map_or(Value::Nil, Value::Table);
                 let is_same =
                     changes.is_empty() && value(was.metatable).is(metatable) && was.is_frozen == table.is_frozen();
                 return (!is_same).then_some(changes);
             }
-            (Node::Cell(was), Value::Cell(cell)) => value(*was).is(cell.get()),
-            (Node::Buffer(was), Value::Buffer(buffer)) => *was == buffer.to_vec(),
-            (node, _) => !matches!(node, Node::Thread(_) | Node::Matches(..)),
+            (GraphNode::Cell(was), Value::Cell(cell)) => value(*was).is(cell.get()),
+            (GraphNode::Buffer(was), Value::Buffer(buffer)) => *was == buffer.to_vec(),
+            (node, _) => !matches!(node, GraphNode::Thread(_) | GraphNode::Matches(..)),
         };
         (!is_same).then(Vec::new)
     }

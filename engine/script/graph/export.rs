@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::names::{Lookup, Name, Step};
 use super::slots::{self, Slot};
-use super::{Closure, Definitions, Frame, Graph, Growing, Item, Kind, Node, Shelved, Status, Table, Thread, format1};
+use super::{
+    Closure, Definitions, Frame, Graph, GraphNode, Growing, Item, Kind, Shelved, Status, Table, Thread, format1,
+};
 use crate::script::source::SourceText;
-use crate::script::vm::Misfit;
+use crate::script::vm::LayoutError;
 
 /// The metatable of what stands in for a function of which there is no copy.
 pub const MISSING_FUNCTION: &str = "(missing function)";
@@ -85,7 +87,7 @@ struct Export<'d> {
 impl Portable {
     pub fn new(graph: Graph, definitions: &Definitions, copies: Copies) -> Portable {
         let defined = (0..).zip(&graph.nodes).filter_map(|(place, node)| match node {
-            Node::Definition(index, _) => Some((*index, Item::Node(place))),
+            GraphNode::Definition(index, _) => Some((*index, Item::GraphNode(place))),
             _ => None,
         });
         let nodes = FxHashMap::from_iter(defined);
@@ -96,9 +98,9 @@ impl Portable {
         // Shelving one definition adds those that its copy holds.
         let mut place = 0;
         while let Some(node) = export.to.graph.nodes.get_mut(place) {
-            if let Node::Definition(index, changed) = node {
+            if let GraphNode::Definition(index, changed) = node {
                 let (index, changed) = (*index, changed.take());
-                export.shelve(Item::Node(place as u32), index, changed.map(|changed| *changed));
+                export.shelve(Item::GraphNode(place as u32), index, changed.map(|changed| *changed));
             }
             place += 1;
         }
@@ -114,21 +116,21 @@ impl Portable {
     }
 
     /// Reads either format.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Portable, Misfit> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Portable, LayoutError> {
         match bytes.strip_prefix(&MAGIC) {
-            Some(bytes) => postcard::from_bytes(bytes).map_err(|_| Misfit("its bytes")),
+            Some(bytes) => postcard::from_bytes(bytes).map_err(|_| LayoutError("its bytes")),
             None => format1::read(bytes)
                 .map(|graph| Portable { graph, sources: Vec::new() })
-                .map_err(|_| Misfit("its bytes")),
+                .map_err(|_| LayoutError("its bytes")),
         }
     }
 }
 
 fn calls(graph: &Graph) -> impl Iterator<Item = &super::Call> {
     let nodes =
-        graph.nodes.iter().map(|node| if let Node::Definition(_, Some(changed)) = node { changed } else { node });
+        graph.nodes.iter().map(|node| if let GraphNode::Definition(_, Some(changed)) = node { changed } else { node });
     let frames = nodes.flat_map(|node| match node {
-        Node::Thread(Thread { status: Status::Suspended(frames), .. }) => &frames[..],
+        GraphNode::Thread(Thread { status: Status::Suspended(frames), .. }) => &frames[..],
         _ => &[],
     });
     frames.filter_map(|frame| if let Frame::Lua(call) = frame { Some(call) } else { None })
@@ -144,7 +146,7 @@ fn describe_sources(graph: &Graph, definitions: &Definitions) -> Vec<PortableSou
     for (node, pc) in
         closures.chain(calls(graph).filter_map(|call| Some((graph.node(call.function).ok()?, Some(call.pc)))))
     {
-        let Node::Closure(Closure { source: place, function, .. }) = node else { continue };
+        let GraphNode::Closure(Closure { source: place, function, .. }) = node else { continue };
         let source = &graph.sources[*place as usize];
         let Ok(code) = source.code(*function as usize) else { continue };
         let described = described[*place as usize].functions.entry(*function).or_insert_with(|| PortableFunction {
@@ -170,9 +172,9 @@ impl Export<'_> {
         self.to.lift(&self.definitions.graph, &mut self.nodes, item)
     }
 
-    fn lift_node(&mut self, node: &Node) -> Node {
+    fn lift_node(&mut self, node: &GraphNode) -> GraphNode {
         let Ok(mut lifted) = node.map(|item| Ok::<_, Infallible>(self.lift(item)));
-        if let Node::Closure(closure) = &mut lifted {
+        if let GraphNode::Closure(closure) = &mut lifted {
             closure.source = self.to.graph.source_place(&self.definitions.graph.sources[closure.source as usize]);
         }
         lifted
@@ -198,34 +200,34 @@ impl Export<'_> {
         self.names[&index]
     }
 
-    fn shelve(&mut self, item: Item, index: u32, changed: Option<Node>) {
+    fn shelve(&mut self, item: Item, index: u32, changed: Option<GraphNode>) {
         let from = &self.definitions.graph;
         let original = &from.nodes[index as usize];
         let is_near = self.near.contains(&self.definitions.places[index as usize].file);
         let is_copied = |size: usize| self.copies == Copies::All || (is_near && size <= SMALL_TEXT);
         let (node, baseline) = match (original, changed) {
-            (Node::Table(table), changed) => self.copy_table(table, is_near, changed),
-            (Node::Cell(_), changed) => {
+            (GraphNode::Table(table), changed) => self.copy_table(table, is_near, changed),
+            (GraphNode::Cell(_), changed) => {
                 let baseline = self.lift_node(original);
                 (changed.unwrap_or(baseline.clone()), Some(baseline))
             }
             (_, Some(changed)) => (changed, None),
-            (Node::Buffer(bytes), None) => {
-                let copy = Node::Buffer(if is_copied(64 * bytes.len()) { bytes.clone() } else { Vec::new() });
+            (GraphNode::Buffer(bytes), None) => {
+                let copy = GraphNode::Buffer(if is_copied(64 * bytes.len()) { bytes.clone() } else { Vec::new() });
                 (copy.clone(), Some(copy))
             }
-            (Node::Closure(it), None)
+            (GraphNode::Closure(it), None)
                 if !is_copied(from.sources[it.source as usize].text.text.len()) && !self.called.contains(&item) =>
             {
-                let metatable = self.to.graph.push(Node::Builtin(MISSING_FUNCTION.to_owned()));
-                (Node::Table(Table { metatable, ..Table::default() }), None)
+                let metatable = self.to.graph.push(GraphNode::Builtin(MISSING_FUNCTION.to_owned()));
+                (GraphNode::Table(Table { metatable, ..Table::default() }), None)
             }
             (_, None) => (self.lift_node(original), None),
         };
         let (name, graph) = (self.name(index), &mut self.to.graph);
         graph.nodes[item.node().unwrap_or_default() as usize] = node;
         let baseline = baseline.map_or(Item::Nil, |baseline| graph.push(baseline));
-        let length = if let Node::Table(table) = original { table.list().len() as u32 } else { 0 };
+        let length = if let GraphNode::Table(table) = original { table.list().len() as u32 } else { 0 };
         graph.shelf.entries.push(Shelved {
             name,
             kind: original.kind().unwrap_or(Kind::Table),
@@ -236,8 +238,13 @@ impl Export<'_> {
     }
 
     /// The table as it is, and as it was. Both lack the same entries, and none that has changed.
-    fn copy_table(&mut self, original: &Table, is_near: bool, changed: Option<Node>) -> (Node, Option<Node>) {
-        let changed = if let Some(Node::Table(changed)) = changed { Some(changed) } else { None };
+    fn copy_table(
+        &mut self,
+        original: &Table,
+        is_near: bool,
+        changed: Option<GraphNode>,
+    ) -> (GraphNode, Option<GraphNode>) {
+        let changed = if let Some(GraphNode::Table(changed)) = changed { Some(changed) } else { None };
         let mut changes = indexmap::IndexMap::<Item, Item>::from_iter(changed.iter().flat_map(Table::entries));
         let is_small = is_near && original.entries().nth(SMALL_TABLE).is_none();
         let (mut baseline, mut now) = (Table { is_frozen: original.is_frozen, ..Table::default() }, Table::default());
@@ -261,14 +268,14 @@ impl Export<'_> {
         baseline.metatable = self.lift(original.metatable);
         (now.metatable, now.is_frozen) =
             changed.map_or((baseline.metatable, baseline.is_frozen), |it| (it.metatable, it.is_frozen));
-        (Node::Table(now), Some(Node::Table(baseline)))
+        (GraphNode::Table(now), Some(GraphNode::Table(baseline)))
     }
 
     /// As [`Export::lift`], if the graph has it already.
     fn known(&self, item: Item) -> Option<Item> {
         match item {
             Item::Text(_) => self.to.texts.get(self.definitions.graph.text(item)?).copied().map(Item::Text),
-            Item::Node(index) => self.nodes.get(&index).copied(),
+            Item::GraphNode(index) => self.nodes.get(&index).copied(),
             _ => Some(item),
         }
     }

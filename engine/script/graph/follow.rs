@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::export::{PortableFunction, PortableWait};
 use super::import::{Compile, Import};
 use super::slots::{self, Earlier, Filling, Move};
-use super::{Call, Closure, Frame, Item, Node, Portable, Status};
+use super::{Call, Closure, Frame, GraphNode, Item, Portable, Status};
 use crate::script::rewrite::{Chunk, Literal, match_variables};
 use crate::script::source::Source;
-use crate::script::vm::Misfit;
+use crate::script::vm::LayoutError;
 
 /// The most text that a save may have the engine compile.
 const MAX_TEXT: usize = 64 << 20;
@@ -43,21 +43,22 @@ pub struct Following<'f> {
 }
 
 impl<'f> Following<'f> {
-    pub fn new(from: &Portable, compile: Compile<'f>) -> Result<Following<'f>, Misfit> {
+    pub fn new(from: &Portable, compile: Compile<'f>) -> Result<Following<'f>, LayoutError> {
         let fits = from.sources.iter().map(|source| source.text.text.len() + 1024).sum::<usize>() <= MAX_TEXT;
-        let sources = fits.then(|| vec![None; from.sources.len()]).ok_or(Misfit("its code, which is over 64 MB"))?;
+        let sources =
+            fits.then(|| vec![None; from.sources.len()]).ok_or(LayoutError("its code, which is over 64 MB"))?;
         Ok(Following { compile, sources, moves: FxHashMap::default(), stale: Vec::new() })
     }
 }
 
 impl<'i> Import<'i> {
     /// A closure's own code, and its match in the script as it is now.
-    fn codes(&mut self, closure: &Closure) -> Result<(Code, Option<Code>), Misfit> {
-        let text = &self.from.sources.get(closure.source as usize).ok_or(Misfit("a function's text"))?.text;
+    fn codes(&mut self, closure: &Closure) -> Result<(Code, Option<Code>), LayoutError> {
+        let text = &self.from.sources.get(closure.source as usize).ok_or(LayoutError("a function's text"))?.text;
         let current = self.definitions.sources.get(&text.key).filter(|_| text.kind == Chunk::File);
         let known = &mut self.following.sources[closure.source as usize];
         if known.is_none() {
-            let own = (self.following.compile)(text).ok_or(Misfit("a function's text"))?;
+            let own = (self.following.compile)(text).ok_or(LayoutError("a function's text"))?;
             let matches = match current {
                 Some(current) if Arc::ptr_eq(current, &own) => (0..own.outline.functions.len()).map(Some).collect(),
                 Some(current) => own.outline.match_functions(&current.outline),
@@ -66,18 +67,18 @@ impl<'i> Import<'i> {
             *known = Some((own, matches));
         }
         let ((own, matches), function) =
-            (known.as_ref().ok_or(Misfit("a function's text"))?, closure.function as usize);
+            (known.as_ref().ok_or(LayoutError("a function's text"))?, closure.function as usize);
         own.code(function)?;
         let matched =
             current.zip(matches.get(function).copied().flatten()).filter(|(source, it)| source.code(*it).is_ok());
         Ok(((own.clone(), function), matched.map(|(source, function)| (source.clone(), function))))
     }
 
-    fn described(&self, closure: &Closure) -> Result<&'i PortableFunction, Misfit> {
-        self.from.sources[closure.source as usize].functions.get(&closure.function).ok_or(Misfit("a function"))
+    fn described(&self, closure: &Closure) -> Result<&'i PortableFunction, LayoutError> {
+        self.from.sources[closure.source as usize].functions.get(&closure.function).ok_or(LayoutError("a function"))
     }
 
-    pub fn follow_closure(&mut self, closure: &Closure) -> Result<Closure, Misfit> {
+    pub fn follow_closure(&mut self, closure: &Closure) -> Result<Closure, LayoutError> {
         let (own, matched) = self.codes(closure)?;
         if let Some(matched) = matched {
             match self.rebind(closure, &own, &matched, true)? {
@@ -88,7 +89,7 @@ impl<'i> Import<'i> {
                 Err(_) => {}
             }
         }
-        self.rebind(closure, &own, &own, false)?.map_err(|_| Misfit("an upvalue"))
+        self.rebind(closure, &own, &own, false)?.map_err(|_| LayoutError("an upvalue"))
     }
 
     /// The closure with the code `to`, or why it cannot have that. If `is_current`, the file's locals are today's.
@@ -98,7 +99,7 @@ impl<'i> Import<'i> {
         own: &Code,
         to: &Code,
         is_current: bool,
-    ) -> Result<Result<Closure, String>, Misfit> {
+    ) -> Result<Result<Closure, String>, LayoutError> {
         let (described, (source, function)) = (self.described(closure)?, to);
         let [before, after] =
             [own, to].map(|(it, function)| it.outline.identify(&it.outline.functions[*function].upvalues));
@@ -117,9 +118,9 @@ impl<'i> Import<'i> {
             upvalues.push(match (of_file, earlier.and_then(|place| closure.upvalues.get(place))) {
                 (Some(local), _) => self.lift(*local),
                 (_, Some(item)) => match (self.from.graph.node(*item), upvalue.is_cell) {
-                    (Ok(Node::Cell(value)), false) => self.item(*value)?,
-                    (Ok(Node::Cell(_)), true) | (_, false) => self.item(*item)?,
-                    (_, true) => self.item(*item).map(|value| self.to.graph.push(Node::Cell(value)))?,
+                    (Ok(GraphNode::Cell(value)), false) => self.item(*value)?,
+                    (Ok(GraphNode::Cell(_)), true) | (_, false) => self.item(*item)?,
+                    (_, true) => self.item(*item).map(|value| self.to.graph.push(GraphNode::Cell(value)))?,
                 },
                 _ if !upvalue.is_used => Item::Nil,
                 _ => return Ok(Err(format!("it now needs `{}`, which it did not keep", upvalue.name))),
@@ -130,7 +131,7 @@ impl<'i> Import<'i> {
     }
 
     /// `thread` is the node that these are the calls of.
-    pub fn follow_frames(&mut self, frames: &[Frame], is_task: bool, thread: Item) -> Result<Status, Misfit> {
+    pub fn follow_frames(&mut self, frames: &[Frame], is_task: bool, thread: Item) -> Result<Status, LayoutError> {
         let (mut followed, mut stale) = (Vec::new(), None);
         for frame in frames {
             let call = match frame {
@@ -140,7 +141,9 @@ impl<'i> Import<'i> {
                     continue;
                 }
             };
-            let Node::Closure(closure) = self.from.graph.node(call.function)? else { return Err(Misfit("a call")) };
+            let GraphNode::Closure(closure) = self.from.graph.node(call.function)? else {
+                return Err(LayoutError("a call"));
+            };
             let (own, matched) = self.codes(closure)?;
             let moved = match &matched {
                 Some(matched) => self.follow_call(call, closure, &own, matched, true)?,
@@ -183,7 +186,7 @@ impl<'i> Import<'i> {
         own: &Code,
         to: &Code,
         is_current: bool,
-    ) -> Result<Result<Call, String>, Misfit> {
+    ) -> Result<Result<Call, String>, LayoutError> {
         let described = self.described(closure)?;
         let [before, after] = [own, to].map(|(source, function)| source.outline.functions[*function].digest);
         let mut moved = if before == after && described.digest == to.0.code(to.1)?.digest() {
@@ -215,18 +218,19 @@ impl<'i> Import<'i> {
         };
         // The closure that the call has is as a rule also held elsewhere, and becomes the same there.
         let is_same = match self.shelved.get(&call.function) {
-            Some((_, Some(index))) => matches!(&self.definitions.graph.nodes[*index as usize], Node::Closure(it)
+            Some((_, Some(index))) => matches!(&self.definitions.graph.nodes[*index as usize], GraphNode::Closure(it)
                 if it.function as usize == to.1 && Arc::ptr_eq(&self.definitions.graph.sources[it.source as usize], &to.0)),
             _ => is_current || self.codes(closure)?.1.is_none(),
         };
-        moved.function = if is_same { self.item(call.function)? } else { self.to.graph.push(Node::Closure(rebound)) };
+        moved.function =
+            if is_same { self.item(call.function)? } else { self.to.graph.push(GraphNode::Closure(rebound)) };
         if to.0.outline.functions[to.1].is_variadic {
             moved.varargs = self.items(&call.varargs)?;
         }
         Ok(Ok(moved))
     }
 
-    fn move_call(&mut self, call: &Call, wait: &PortableWait, plan: &Move) -> Result<Call, Misfit> {
+    fn move_call(&mut self, call: &Call, wait: &PortableWait, plan: &Move) -> Result<Call, LayoutError> {
         let (mut registers, mut cells) = (Vec::new(), Vec::new());
         for (register, filling) in plan.site.kept.iter().zip(&plan.registers) {
             registers.push(match filling {
@@ -234,7 +238,7 @@ impl<'i> Import<'i> {
                     let (_, kept_at, was) = wait.slots[*place];
                     let cell = call.cells.iter().find(|(of, _)| *of == was).filter(|_| plan.site.shared.has(*register));
                     cells.extend(cell.map(|(_, cell)| self.item(*cell)).transpose()?.map(|cell| (*register, cell)));
-                    self.item(*call.registers.get(usize::from(kept_at)).ok_or(Misfit("a call's registers"))?)?
+                    self.item(*call.registers.get(usize::from(kept_at)).ok_or(LayoutError("a call's registers"))?)?
                 }
                 Filling::Literal(Literal::Nil) => Item::Nil,
                 Filling::Literal(Literal::Bool(flag)) => Item::Bool(*flag),

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::slots::{self, Earlier, Filling, Slot};
-use super::{Context, Entries, Graph, Item, Node, Roots, Table};
-use crate::data::{Invalid, Reader};
+use super::{Context, Entries, Graph, GraphNode, Item, Roots, Table};
+use crate::core::data::{DataError, Reader};
 use crate::script::rewrite::{self, Literal};
-use crate::script::vm::{self, Misfit, Value};
+use crate::script::vm::{self, LayoutError, Value};
 
 const END: u8 = 0;
 const FALSE: u8 = 1;
@@ -34,7 +34,7 @@ struct Decoder<'b> {
     tables: Vec<usize>,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Graph, Invalid> {
+pub fn read(bytes: &[u8]) -> Result<Graph, DataError> {
     let mut decoder = Decoder { input: Reader(bytes), graph: Graph::default(), seen: Vec::new(), tables: Vec::new() };
     while let id @ 1.. = decoder.input.whole()? {
         let fields = decoder.input.byte().and_then(|_| decoder.entries())?;
@@ -44,7 +44,7 @@ pub fn read(bytes: &[u8]) -> Result<Graph, Invalid> {
     let mut next = 0;
     while let Some(&place) = decoder.tables.get(next) {
         let entries = decoder.entries()?;
-        if let Node::Table(table) = &mut decoder.graph.nodes[place] {
+        if let GraphNode::Table(table) = &mut decoder.graph.nodes[place] {
             entries.into_iter().for_each(|(key, value)| table.add(key, value));
         }
         next += 1;
@@ -53,14 +53,14 @@ pub fn read(bytes: &[u8]) -> Result<Graph, Invalid> {
 }
 
 impl Decoder<'_> {
-    fn value(&mut self) -> Result<Item, Invalid> {
+    fn value(&mut self) -> Result<Item, DataError> {
         self.item()?.ok_or_else(Reader::malformed)
     }
 
-    fn entries(&mut self) -> Result<Entries, Invalid> {
+    fn entries(&mut self) -> Result<Entries, DataError> {
         let mut entries = Vec::new();
         while let Some(key) = self.item()? {
-            if let Item::Node(place) = key {
+            if let Item::GraphNode(place) = key {
                 self.graph.last_number += 2;
                 self.graph.numbers.push((place, self.graph.last_number));
             }
@@ -70,7 +70,7 @@ impl Decoder<'_> {
     }
 
     /// `None` at an `END`.
-    fn item(&mut self) -> Result<Option<Item>, Invalid> {
+    fn item(&mut self) -> Result<Option<Item>, DataError> {
         let (form, Decoder { input, graph, seen, tables }) = (self.input.byte()?, self);
         let item = match form {
             END => return Ok(None),
@@ -83,14 +83,14 @@ impl Decoder<'_> {
                 graph.texts.push(input.bytes()?.to_vec());
                 Item::Text(graph.texts.len() as u32 - 1)
             }
-            BUFFER => graph.push(Node::Buffer(input.bytes()?.to_vec())),
+            BUFFER => graph.push(GraphNode::Buffer(input.bytes()?.to_vec())),
             TABLE => {
                 let (is_frozen, _length, tag) =
                     (input.byte()? != 0, input.whole()?, String::from_utf8_lossy(input.bytes()?));
                 let metatable =
-                    if tag.is_empty() { Item::Nil } else { graph.push(Node::Builtin(format!("(tag {tag})"))) };
+                    if tag.is_empty() { Item::Nil } else { graph.push(GraphNode::Builtin(format!("(tag {tag})"))) };
                 tables.push(graph.nodes.len());
-                graph.push(Node::Table(Table { metatable, is_frozen, ..Table::default() }))
+                graph.push(GraphNode::Table(Table { metatable, is_frozen, ..Table::default() }))
             }
             SEEN => *seen.get(input.whole()? as usize).ok_or_else(Reader::malformed)?,
             _ => return Err(Reader::malformed()),
@@ -117,10 +117,10 @@ pub fn revive_task<'h>(
     roots: Roots<'h>,
     (code, described, at): (&str, &str, usize),
     frame: vm::Table<'h>,
-) -> Result<Result<[Value<'h>; 2], String>, Misfit> {
+) -> Result<Result<[Value<'h>; 2], String>, LayoutError> {
     let (heap, graph) = (roots.heap, &context.definitions.graph);
     let found = graph.nodes.iter().enumerate().find_map(|(index, node)| {
-        let Node::Closure(closure) = node else { return None };
+        let GraphNode::Closure(closure) = node else { return None };
         let (source, function) = (&graph.sources[closure.source as usize], closure.function as usize);
         let name = code.strip_prefix(&source.text.key)?.strip_prefix(':')?;
         let body = context.definitions.object(roots, index).function()?;
@@ -164,7 +164,7 @@ fn earlier<'w, 'h>(
     waits: &'w [Wait],
     index: usize,
     frame: vm::Table<'h>,
-) -> Result<(Earlier<'w>, Vec<Value<'h>>, Vec<Value<'h>>), Misfit> {
+) -> Result<(Earlier<'w>, Vec<Value<'h>>, Vec<Value<'h>>), LayoutError> {
     let (heap, (mut variables, mut places, mut values)) = (roots.heap, <(Vec<_>, FxHashMap<_, _>, Vec<_>)>::default());
     let field = |table: vm::Table<'h>, key: &str| table.get(heap.text(key.as_bytes()));
     let unnumbered = |key: &'w str| key.split('#').next().unwrap_or(key);

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Definitions, Frame, Graph, Item, Node, Status, Thread};
-use crate::data::Digest;
+use super::{Definitions, Frame, Graph, GraphNode, Item, Status, Thread};
+use crate::core::data::Digest;
 
 /// All nodes count alike here.
 #[inline]
@@ -16,7 +16,7 @@ pub fn plain_digest(graph: &Graph, digest: Digest, item: Item) -> Digest {
         Item::Entity(id) => digest.word(4).word(id),
         Item::Text(_) => digest.word(5).bytes(graph.text(item).unwrap_or_default()),
         Item::Cursor(place) => digest.word(6).word(place.into()),
-        Item::Node(_) => digest.word(7),
+        Item::GraphNode(_) => digest.word(7),
     }
 }
 
@@ -33,7 +33,7 @@ struct Walk<'g> {
 
 impl Walk<'_> {
     fn item(&mut self, digest: Digest, item: Item) -> Digest {
-        let Item::Node(place) = item else { return plain_digest(self.graph, digest, item) };
+        let Item::GraphNode(place) = item else { return plain_digest(self.graph, digest, item) };
         if self.turns[place as usize] == 0 {
             self.queue.push(place);
             self.turns[place as usize] = self.queue.len() as u32;
@@ -44,8 +44,8 @@ impl Walk<'_> {
     /// What tells a node from all others wherever it is met, if anything does.
     fn name(&self, place: u32) -> Digest {
         match &self.graph.nodes[place as usize] {
-            Node::Definition(index, _) => Digest(self.definitions.places[*index as usize].digest),
-            Node::Builtin(name) => Digest::default().bytes(name.as_bytes()),
+            GraphNode::Definition(index, _) => Digest(self.definitions.places[*index as usize].digest),
+            GraphNode::Builtin(name) => Digest::default().bytes(name.as_bytes()),
             _ => Digest::default(),
         }
         .word(self.numbers.get(&place).copied().unwrap_or_default())
@@ -71,21 +71,21 @@ impl Walk<'_> {
         digest
     }
 
-    fn node(&mut self, digest: Digest, node: &Node) -> Digest {
+    fn node(&mut self, digest: Digest, node: &GraphNode) -> Digest {
         let mut digest = match node {
-            Node::Table(table) => {
+            GraphNode::Table(table) => {
                 let digest = self.item(digest.word(table.is_frozen.into()), table.metatable);
                 return self.entries(digest, table.entries());
             }
-            Node::Definition(_, Some(changed)) => return self.node(digest, changed),
-            Node::Buffer(bytes) => digest.bytes(bytes),
-            Node::Closure(closure) => digest
+            GraphNode::Definition(_, Some(changed)) => return self.node(digest, changed),
+            GraphNode::Buffer(bytes) => digest.bytes(bytes),
+            GraphNode::Closure(closure) => digest
                 .bytes(self.graph.sources[closure.source as usize].text.key.as_bytes())
                 .word(closure.function.into()),
-            Node::Thread(Thread { status: Status::Suspended(frames), .. }) => frames
+            GraphNode::Thread(Thread { status: Status::Suspended(frames), .. }) => frames
                 .iter()
                 .fold(digest, |digest, it| digest.word(if let Frame::Lua(call) = it { call.pc.into() } else { 0 })),
-            Node::Matches(.., offset) => digest.word((*offset).into()),
+            GraphNode::Matches(.., offset) => digest.word((*offset).into()),
             _ => digest,
         };
         node.for_each(&mut |item| digest = self.item(digest, item));
@@ -102,10 +102,10 @@ impl Graph {
         for (id, fields) in &self.entities {
             digest = walk.entries(digest.word(*id), fields.iter().copied());
         }
-        let is_changed = |place: &u32| matches!(self.nodes[*place as usize], Node::Definition(_, Some(_)));
+        let is_changed = |place: &u32| matches!(self.nodes[*place as usize], GraphNode::Definition(_, Some(_)));
         let mut changed = Vec::from_iter((0..self.nodes.len() as u32).filter(is_changed));
         changed.sort_unstable_by_key(|place| walk.name(*place).0);
-        changed.into_iter().for_each(|place| digest = walk.item(digest, Item::Node(place)));
+        changed.into_iter().for_each(|place| digest = walk.item(digest, Item::GraphNode(place)));
         let mut turn = 0;
         while let Some(&place) = walk.queue.get(turn) {
             digest = walk.node(digest.word(walk.name(place).0), &self.nodes[place as usize]);

@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 use super::capture::capture;
 use super::{Context, Roots};
 use crate::script::source::{self, Source};
-use crate::script::vm::{Misfit, Table, Value};
+use crate::script::vm::{LayoutError, Table, Value};
 
 /// Each table and key that has a function of a `chosen` source as its value.
 pub fn holders_of_code<'h>(
     context: Context,
     roots: Roots<'h>,
     chosen: impl Fn(&Source) -> bool,
-) -> Result<Vec<(Table<'h>, Value<'h>)>, Misfit> {
+) -> Result<Vec<(Table<'h>, Value<'h>)>, LayoutError> {
     let is_chosen = |value: Value| {
         value.function().and_then(|it| source::locate(context.sources, it)).is_some_and(|(source, _)| chosen(source))
     };

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::follow::{Following, Stale};
 use super::names::{Found, Lookup, Name, Step};
-use super::{Definitions, Graph, Growing, Item, Kind, Node, Portable, Shelved, Status, Thread};
+use super::{Definitions, Graph, GraphNode, Growing, Item, Kind, Portable, Shelved, Status, Thread};
 use crate::script::source::{Source, SourceText};
-use crate::script::vm::Misfit;
+use crate::script::vm::LayoutError;
 
 pub type Compile<'c> = &'c dyn Fn(&SourceText) -> Option<Arc<Source>>;
 
@@ -31,13 +31,17 @@ pub struct Import<'i> {
 }
 
 /// Also gives the tasks that could not follow their code, and warnings.
-pub fn import(from: &Portable, definitions: &Definitions, compile: Compile) -> Result<(Graph, Vec<Stale>), Misfit> {
+pub fn import(
+    from: &Portable,
+    definitions: &Definitions,
+    compile: Compile,
+) -> Result<(Graph, Vec<Stale>), LayoutError> {
     let (old, mut lookup) = (&from.graph, Lookup::new(definitions));
     let found = lookup.resolve(&old.shelf.names);
     let shelved = old.shelf.entries.iter().map(|entry| {
         let fits = |index: &u32| match (old.node(entry.node), &definitions.graph.nodes[*index as usize], entry.baseline)
         {
-            (Ok(Node::Buffer(changed)), Node::Buffer(new), Item::Nil) => changed.len() == new.len(),
+            (Ok(GraphNode::Buffer(changed)), GraphNode::Buffer(new), Item::Nil) => changed.len() == new.len(),
             _ => true,
         };
         (
@@ -64,14 +68,14 @@ pub fn import(from: &Portable, definitions: &Definitions, compile: Compile) -> R
             if let Some(index) = import.shelved[&entry.node].1 {
                 let changed = import.changes(entry, item, index)?;
                 import.to.graph.nodes[item.node().unwrap_or_default() as usize] =
-                    Node::Definition(index, Some(Box::new(changed)));
+                    GraphNode::Definition(index, Some(Box::new(changed)));
             }
         }
     }
     while let Some((old_place, place)) = import.pending.pop() {
-        import.to.graph.nodes[place as usize] = import.copy(&old.nodes[old_place as usize], Item::Node(place))?;
-        if let Some((entry, _)) = import.shelved.get(&Item::Node(old_place)) {
-            import.keep_on_shelf(entry, Item::Node(place))?;
+        import.to.graph.nodes[place as usize] = import.copy(&old.nodes[old_place as usize], Item::GraphNode(place))?;
+        if let Some((entry, _)) = import.shelved.get(&Item::GraphNode(old_place)) {
+            import.keep_on_shelf(entry, Item::GraphNode(place))?;
         }
     }
     import.numbers()?;
@@ -79,26 +83,26 @@ pub fn import(from: &Portable, definitions: &Definitions, compile: Compile) -> R
 }
 
 impl<'i> Import<'i> {
-    pub fn item(&mut self, item: Item) -> Result<Item, Misfit> {
-        let Item::Node(old_place) = item else {
+    pub fn item(&mut self, item: Item) -> Result<Item, LayoutError> {
+        let Item::GraphNode(old_place) = item else {
             let Item::Text(_) = item else { return Ok(item) };
-            return Ok(self.to.text(self.from.graph.text(item).ok_or(Misfit("a text"))?));
+            return Ok(self.to.text(self.from.graph.text(item).ok_or(LayoutError("a text"))?));
         };
-        if let Some(known) = *self.nodes.get(old_place as usize).ok_or(Misfit("a reference"))? {
+        if let Some(known) = *self.nodes.get(old_place as usize).ok_or(LayoutError("a reference"))? {
             return Ok(known);
         }
         let new = match self.shelved.get(&item) {
-            Some((_, Some(index))) => self.lift(Item::Node(*index)),
+            Some((_, Some(index))) => self.lift(Item::GraphNode(*index)),
             _ => {
                 self.pending.push((old_place, self.to.graph.nodes.len() as u32));
-                self.to.graph.push(Node::Cell(Item::Nil))
+                self.to.graph.push(GraphNode::Cell(Item::Nil))
             }
         };
         self.nodes[old_place as usize] = Some(new);
         Ok(new)
     }
 
-    pub fn items(&mut self, items: &[Item]) -> Result<Vec<Item>, Misfit> {
+    pub fn items(&mut self, items: &[Item]) -> Result<Vec<Item>, LayoutError> {
         items.iter().map(|item| self.item(*item)).collect()
     }
 
@@ -108,44 +112,44 @@ impl<'i> Import<'i> {
     }
 
     /// `item` is what it becomes.
-    fn copy(&mut self, node: &Node, item: Item) -> Result<Node, Misfit> {
+    fn copy(&mut self, node: &GraphNode, item: Item) -> Result<GraphNode, LayoutError> {
         match node {
-            Node::Closure(closure) => self.follow_closure(closure).map(Node::Closure),
-            Node::Thread(Thread { is_task, status: Status::Suspended(frames) }) => {
-                Ok(Node::Thread(Thread { is_task: *is_task, status: self.follow_frames(frames, *is_task, item)? }))
+            GraphNode::Closure(closure) => self.follow_closure(closure).map(GraphNode::Closure),
+            GraphNode::Thread(Thread { is_task, status: Status::Suspended(frames) }) => {
+                Ok(GraphNode::Thread(Thread { is_task: *is_task, status: self.follow_frames(frames, *is_task, item)? }))
             }
-            Node::Definition(..) => Err(Misfit("a definition")),
+            GraphNode::Definition(..) => Err(LayoutError("a definition")),
             _ => node.map(|item| self.item(item)),
         }
     }
 
-    fn has_changed(&self, entry: &Shelved) -> Result<bool, Misfit> {
+    fn has_changed(&self, entry: &Shelved) -> Result<bool, LayoutError> {
         let old = &self.from.graph;
         Ok(match (old.node(entry.node)?, entry.baseline) {
             (_, Item::Nil) => !matches!(entry.kind, Kind::Function | Kind::Wrapped),
-            (Node::Table(now), baseline) => old.table(baseline).is_none_or(|was| super::merge::differ(was, now)),
+            (GraphNode::Table(now), baseline) => old.table(baseline).is_none_or(|was| super::merge::differ(was, now)),
             (node, baseline) => node != old.node(baseline)?,
         })
     }
 
     /// What play has made of a shelved definition, as changes to the one that it is found to be.
-    fn changes(&mut self, entry: &Shelved, item: Item, index: u32) -> Result<Node, Misfit> {
+    fn changes(&mut self, entry: &Shelved, item: Item, index: u32) -> Result<GraphNode, LayoutError> {
         let (old, new) = (&self.from.graph, &self.definitions.graph.nodes[index as usize]);
         match (old.table(entry.baseline), old.node(entry.node)?, new) {
-            (Some(was), Node::Table(now), Node::Table(new)) => {
-                self.merge(was, entry.length as usize, now, new).map(Node::Table)
+            (Some(was), GraphNode::Table(now), GraphNode::Table(new)) => {
+                self.merge(was, entry.length as usize, now, new).map(GraphNode::Table)
             }
             (_, node, _) if node.kind() == new.kind() && entry.kind != Kind::Table => self.copy(node, item),
-            _ => Err(Misfit("a definition")),
+            _ => Err(LayoutError("a definition")),
         }
     }
 
-    fn keep_on_shelf(&mut self, entry: &Shelved, node: Item) -> Result<(), Misfit> {
+    fn keep_on_shelf(&mut self, entry: &Shelved, node: Item) -> Result<(), LayoutError> {
         let names = &self.from.graph.shelf.names;
         let earlier = |place: &u32| names.get(*place as usize)?.parent.filter(|parent| parent < place);
         let way = std::iter::successors(Some(entry.name), earlier).take_while(|place| !self.names.contains_key(place));
         for place in Vec::from_iter(way).into_iter().rev() {
-            let mut step = names.get(place as usize).ok_or(Misfit("a name"))?.step.clone();
+            let mut step = names.get(place as usize).ok_or(LayoutError("a name"))?.step.clone();
             // Its file has been seen without it, so a local that comes later is no new name for it.
             if let (Step::File(_, locals), Some(_)) = (&mut step, &self.found[place as usize]) {
                 locals.clear();
@@ -159,19 +163,19 @@ impl<'i> Import<'i> {
     }
 
     /// A stand-in cannot keep a number that was given as files loaded, since the new code gives those again.
-    fn numbers(&mut self) -> Result<(), Misfit> {
+    fn numbers(&mut self) -> Result<(), LayoutError> {
         let old = &self.from.graph;
         let is_count = |number: u64| number < 1 << 52;
         self.to.graph.last_number =
-            Some(old.last_number).filter(|it| is_count(*it) && it % 2 == 0).ok_or(Misfit("a count"))?;
+            Some(old.last_number).filter(|it| is_count(*it) && it % 2 == 0).ok_or(LayoutError("a count"))?;
         for (place, number) in old.numbers.iter().filter(|(_, number)| is_count(*number)) {
-            let is_defined = matches!(self.shelved.get(&Item::Node(*place)), Some((_, Some(_))));
+            let is_defined = matches!(self.shelved.get(&Item::GraphNode(*place)), Some((_, Some(_))));
             let item = if is_defined {
-                Some(self.item(Item::Node(*place))?)
+                Some(self.item(Item::GraphNode(*place))?)
             } else {
                 self.nodes.get(*place as usize).copied().flatten()
             };
-            let (Some(Item::Node(place)), graph) = (item, &mut self.to.graph) else { continue };
+            let (Some(Item::GraphNode(place)), graph) = (item, &mut self.to.graph) else { continue };
             if number % 2 == 0 {
                 graph.numbers.push((place, *number));
             } else if !is_defined {

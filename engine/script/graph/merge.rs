@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::import::Import;
 use super::{Item, Table};
-use crate::script::vm::Misfit;
+use crate::script::vm::LayoutError;
 
 /// The entries of `now` that are not as in `was`, with nil for those that have gone.
 fn changes(was: &Table, now: &Table) -> IndexMap<Item, Item> {
@@ -23,7 +23,7 @@ pub fn differ(was: &Table, now: &Table) -> bool {
 impl Import<'_> {
     /// Gives the changes to make to `new`. `was` and `now` may both lack entries that play has not changed, so `length`
     /// is how long `was` really was as a list.
-    pub fn merge(&mut self, was: &Table, length: usize, now: &Table, new: &Table) -> Result<Table, Misfit> {
+    pub fn merge(&mut self, was: &Table, length: usize, now: &Table, new: &Table) -> Result<Table, LayoutError> {
         let changed = changes(was, now).into_iter().map(|(key, value)| Ok((self.item(key)?, self.item(value)?)));
         let mut changed = changed.collect::<Result<IndexMap<_, _>, _>>()?;
         self.merge_list(was, length, new.list(), &mut changed)?;
@@ -47,7 +47,7 @@ impl Import<'_> {
         length: usize,
         new: &[Item],
         changed: &mut IndexMap<Item, Item>,
-    ) -> Result<(), Misfit> {
+    ) -> Result<(), LayoutError> {
         let is_there = |index: &usize| changed.get(&Item::place(*index)).map_or(*index < length, |it| *it != Item::Nil);
         // No list is longer than its keys that are known, in a save that is whole.
         let played = (0..=length.min(1 << 26) + changed.len()).take_while(is_there).count();

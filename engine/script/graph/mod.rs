@@ -47,7 +47,7 @@ pub(super) use prune::prune;
 pub(super) use weak::sweep;
 
 use super::source::Source;
-use super::vm::Misfit;
+use super::vm::LayoutError;
 use names::Name;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ pub enum Item {
     /// A place in [`Graph::texts`].
     Text(u32),
     /// A place in [`Graph::nodes`].
-    Node(u32),
+    GraphNode(u32),
     /// How far a loop over a list has got.
     Cursor(u32),
 }
@@ -69,7 +69,7 @@ pub enum Item {
 pub type Entries = Vec<(Item, Item)>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Node {
+pub enum GraphNode {
     Table(Table),
     Buffer(Vec<u8>),
     Closure(Closure),
@@ -83,7 +83,7 @@ pub enum Node {
     /// One of the engine's functions or tables, by name.
     Builtin(String),
     /// With what play has made of it, if anything. For a table, that has only the keys that have changed.
-    Definition(u32, Option<Box<Node>>),
+    Definition(u32, Option<Box<GraphNode>>),
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -172,7 +172,7 @@ pub enum Kind {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Graph {
     pub texts: Vec<Vec<u8>>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<GraphNode>,
     /// The living entities that have fields, in spawn order.
     pub entities: Vec<(u64, Entries)>,
     /// The scheduler's state, and what that was built from.
@@ -194,13 +194,13 @@ impl Item {
             Item::Vector([x, y, z]) => (3, u64::from(x.to_bits()) << 32 | u64::from(y.to_bits()), z.to_bits()),
             Item::Entity(id) => (4, id, 0),
             Item::Text(place) => (5, 0, place),
-            Item::Node(place) => (6, 0, place),
+            Item::GraphNode(place) => (6, 0, place),
             Item::Cursor(place) => (7, 0, place),
         }
     }
 
     fn node(self) -> Option<u32> {
-        if let Item::Node(place) = self { Some(place) } else { None }
+        if let Item::GraphNode(place) = self { Some(place) } else { None }
     }
 
     /// The key of a list's item, which counts from 1.
@@ -241,31 +241,31 @@ impl Table {
     }
 }
 
-impl Node {
+impl GraphNode {
     fn kind(&self) -> Option<Kind> {
         Some(match self {
-            Node::Table(_) => Kind::Table,
-            Node::Buffer(_) => Kind::Buffer,
-            Node::Closure(_) | Node::Builtin(_) => Kind::Function,
-            Node::Cell(_) => Kind::Cell,
-            Node::Thread(_) => Kind::Thread,
-            Node::Matches(..) => Kind::Matches,
-            Node::Wrapped(_) => Kind::Wrapped,
-            Node::Definition(..) => return None,
+            GraphNode::Table(_) => Kind::Table,
+            GraphNode::Buffer(_) => Kind::Buffer,
+            GraphNode::Closure(_) | GraphNode::Builtin(_) => Kind::Function,
+            GraphNode::Cell(_) => Kind::Cell,
+            GraphNode::Thread(_) => Kind::Thread,
+            GraphNode::Matches(..) => Kind::Matches,
+            GraphNode::Wrapped(_) => Kind::Wrapped,
+            GraphNode::Definition(..) => return None,
         })
     }
 
     /// Visits all that it holds, in a fixed order. A call's cells are left out: they are reached from closures.
     fn for_each(&self, visit: &mut impl FnMut(Item)) {
         match self {
-            Node::Table(Table { metatable, array, others, .. }) => {
+            GraphNode::Table(Table { metatable, array, others, .. }) => {
                 [metatable].into_iter().chain(array).for_each(|item| visit(*item));
                 others.iter().flat_map(|(key, value)| [key, value]).for_each(|item| visit(*item));
             }
-            Node::Closure(it) => [&it.globals].into_iter().chain(&it.upvalues).for_each(|item| visit(*item)),
-            Node::Cell(item) | Node::Wrapped(item) => visit(*item),
-            Node::Thread(Thread { status: Status::New(item) | Status::Failed(item), .. }) => visit(*item),
-            Node::Thread(Thread { status: Status::Suspended(frames), .. }) => {
+            GraphNode::Closure(it) => [&it.globals].into_iter().chain(&it.upvalues).for_each(|item| visit(*item)),
+            GraphNode::Cell(item) | GraphNode::Wrapped(item) => visit(*item),
+            GraphNode::Thread(Thread { status: Status::New(item) | Status::Failed(item), .. }) => visit(*item),
+            GraphNode::Thread(Thread { status: Status::Suspended(frames), .. }) => {
                 for frame in frames {
                     match frame {
                         Frame::Lua(call) => {
@@ -279,55 +279,57 @@ impl Node {
                     }
                 }
             }
-            Node::Matches(text, pattern, _) => [text, pattern].into_iter().for_each(|item| visit(*item)),
-            Node::Definition(_, Some(changed)) => changed.for_each(visit),
-            Node::Thread(_) | Node::Buffer(_) | Node::Builtin(_) | Node::Definition(_, None) => {}
+            GraphNode::Matches(text, pattern, _) => [text, pattern].into_iter().for_each(|item| visit(*item)),
+            GraphNode::Definition(_, Some(changed)) => changed.for_each(visit),
+            GraphNode::Thread(_) | GraphNode::Buffer(_) | GraphNode::Builtin(_) | GraphNode::Definition(_, None) => {}
         }
     }
 
     /// The same with other items. Closures and threads also hold places in code, which it leaves as they are.
-    fn map<E>(&self, mut to: impl FnMut(Item) -> Result<Item, E>) -> Result<Node, E> {
+    fn map<E>(&self, mut to: impl FnMut(Item) -> Result<Item, E>) -> Result<GraphNode, E> {
         let mut all = |items: &[Item]| items.iter().map(|item| to(*item)).collect::<Result<Vec<_>, E>>();
         Ok(match self {
-            Node::Table(Table { metatable, is_frozen, array, others }) => {
+            GraphNode::Table(Table { metatable, is_frozen, array, others }) => {
                 let (metatable, array) = (all(&[*metatable])?[0], all(array)?);
                 let others =
                     others.iter().map(|(key, value)| Ok((to(*key)?, to(*value)?))).collect::<Result<_, E>>()?;
-                Node::Table(Table { metatable, is_frozen: *is_frozen, array, others })
+                GraphNode::Table(Table { metatable, is_frozen: *is_frozen, array, others })
             }
-            Node::Closure(it) => {
-                Node::Closure(Closure { upvalues: all(&it.upvalues)?, globals: to(it.globals)?, ..*it })
+            GraphNode::Closure(it) => {
+                GraphNode::Closure(Closure { upvalues: all(&it.upvalues)?, globals: to(it.globals)?, ..*it })
             }
-            Node::Cell(item) => Node::Cell(to(*item)?),
-            Node::Wrapped(item) => Node::Wrapped(to(*item)?),
-            Node::Matches(text, pattern, offset) => Node::Matches(to(*text)?, to(*pattern)?, *offset),
-            Node::Thread(Thread { is_task, status: Status::New(body) }) => {
-                Node::Thread(Thread { is_task: *is_task, status: Status::New(to(*body)?) })
+            GraphNode::Cell(item) => GraphNode::Cell(to(*item)?),
+            GraphNode::Wrapped(item) => GraphNode::Wrapped(to(*item)?),
+            GraphNode::Matches(text, pattern, offset) => GraphNode::Matches(to(*text)?, to(*pattern)?, *offset),
+            GraphNode::Thread(Thread { is_task, status: Status::New(body) }) => {
+                GraphNode::Thread(Thread { is_task: *is_task, status: Status::New(to(*body)?) })
             }
-            Node::Thread(Thread { is_task, status: Status::Failed(error) }) => {
-                Node::Thread(Thread { is_task: *is_task, status: Status::Failed(to(*error)?) })
+            GraphNode::Thread(Thread { is_task, status: Status::Failed(error) }) => {
+                GraphNode::Thread(Thread { is_task: *is_task, status: Status::Failed(to(*error)?) })
             }
-            Node::Thread(_) | Node::Buffer(_) | Node::Builtin(_) | Node::Definition(..) => self.clone(),
+            GraphNode::Thread(_) | GraphNode::Buffer(_) | GraphNode::Builtin(_) | GraphNode::Definition(..) => {
+                self.clone()
+            }
         })
     }
 }
 
 impl Graph {
-    fn node(&self, item: Item) -> Result<&Node, Misfit> {
-        item.node().and_then(|place| self.nodes.get(place as usize)).ok_or(Misfit("a reference"))
+    fn node(&self, item: Item) -> Result<&GraphNode, LayoutError> {
+        item.node().and_then(|place| self.nodes.get(place as usize)).ok_or(LayoutError("a reference"))
     }
 
     fn table(&self, item: Item) -> Option<&Table> {
-        if let Ok(Node::Table(table)) = self.node(item) { Some(table) } else { None }
+        if let Ok(GraphNode::Table(table)) = self.node(item) { Some(table) } else { None }
     }
 
     fn text(&self, item: Item) -> Option<&[u8]> {
         if let Item::Text(place) = item { self.texts.get(place as usize).map(Vec::as_slice) } else { None }
     }
 
-    fn push(&mut self, node: Node) -> Item {
+    fn push(&mut self, node: GraphNode) -> Item {
         self.nodes.push(node);
-        Item::Node(self.nodes.len() as u32 - 1)
+        Item::GraphNode(self.nodes.len() as u32 - 1)
     }
 
     fn source_place(&mut self, source: &Arc<Source>) -> u32 {
@@ -351,9 +353,9 @@ impl Growing {
     fn lift(&mut self, from: &Graph, lifted: &mut rustc_hash::FxHashMap<u32, Item>, item: Item) -> Item {
         match item {
             Item::Text(_) => self.text(from.text(item).unwrap_or_default()),
-            Item::Node(index) => *lifted.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
-                builtin @ Node::Builtin(_) => self.graph.push(builtin.clone()),
-                _ => self.graph.push(Node::Definition(index, None)),
+            Item::GraphNode(index) => *lifted.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
+                builtin @ GraphNode::Builtin(_) => self.graph.push(builtin.clone()),
+                _ => self.graph.push(GraphNode::Definition(index, None)),
             }),
             _ => item,
         }

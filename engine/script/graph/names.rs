@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::definitions::{File, Owners};
 use super::hash::plain_digest;
-use super::{Definitions, Graph, Item, Kind, Node, Table};
-use crate::data::Digest;
+use super::{Definitions, Graph, GraphNode, Item, Kind, Table};
+use crate::core::data::Digest;
 use crate::script::rewrite::{Outline, match_variables};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub enum Step {
     Metatable,
     /// By name and origin.
     Upvalue(String, u64),
-    /// What a cell or a thread holds, by its place in [`Node::for_each`].
+    /// What a cell or a thread holds, by its place in [`GraphNode::for_each`].
     Inside(u32),
 }
 
@@ -169,14 +169,14 @@ impl<'d> Lookup<'d> {
         }
         let mut entries = Vec::from_iter(table.others.iter().filter_map(|(key, value)| Some((key.node()?, *value))));
         let name =
-            |key: u32| if let Node::Builtin(name) = &self.graph.nodes[key as usize] { name.as_str() } else { "" };
+            |key: u32| if let GraphNode::Builtin(name) = &self.graph.nodes[key as usize] { name.as_str() } else { "" };
         entries.sort_by_key(|(key, _)| (self.numbers.get(key), name(*key)));
-        entries.into_iter().map(|(key, value)| if of == Series::Keys { Item::Node(key) } else { value }).collect()
+        entries.into_iter().map(|(key, value)| if of == Series::Keys { Item::GraphNode(key) } else { value }).collect()
     }
 
     /// The names and origins of a closure's upvalues.
-    fn upvalues(&self, node: &Node) -> Vec<(&'d str, u64, Item)> {
-        let Node::Closure(closure) = node else { return Vec::new() };
+    fn upvalues(&self, node: &GraphNode) -> Vec<(&'d str, u64, Item)> {
+        let GraphNode::Closure(closure) = node else { return Vec::new() };
         let source = &self.graph.sources[closure.source as usize];
         let known = source.outline.identify(&source.outline.functions[closure.function as usize].upvalues);
         let upvalues = source.code(closure.function as usize).into_iter().flat_map(|code| code.upvalues());
@@ -188,7 +188,7 @@ impl<'d> Lookup<'d> {
     fn steps_from(&mut self, index: u32, outline: Option<&Outline>) -> Vec<(Item, u64, Step)> {
         let mut steps = Vec::new();
         match &self.graph.nodes[index as usize] {
-            Node::Table(table) => {
+            GraphNode::Table(table) => {
                 let length = table.list().len();
                 let listed = |key: Item| key.index().is_some_and(|index| index < length);
                 let plain = table.entries().filter(|(key, value)| value.node().is_some() && key.node().is_none());
@@ -211,7 +211,7 @@ impl<'d> Lookup<'d> {
                 }
                 steps.push((table.metatable, INDIRECT, Step::Metatable));
             }
-            node @ Node::Closure(closure) => {
+            node @ GraphNode::Closure(closure) => {
                 steps.push((closure.globals, INDIRECT, Step::Globals));
                 steps.extend(
                     self.upvalues(node)
@@ -227,7 +227,7 @@ impl<'d> Lookup<'d> {
     /// Digests of what a member holds, and of what it is called: its `name` or `id`, or its function's label.
     fn marks(&self, member: Item) -> [u64; 2] {
         let function = |item: Item| {
-            let Ok(Node::Closure(closure)) = self.graph.node(item) else { return None };
+            let Ok(GraphNode::Closure(closure)) = self.graph.node(item) else { return None };
             let source = &self.graph.sources[closure.source as usize];
             let (function, file) = (
                 &source.outline.functions[closure.function as usize],
@@ -238,7 +238,7 @@ impl<'d> Lookup<'d> {
         let digest =
             |item: Item| function(item).map_or_else(|| plain_digest(self.graph, Digest::default(), item).0, |it| it[0]);
         match self.graph.node(member) {
-            Ok(Node::Table(table)) => table.entries().fold([0u64; 2], |[all, called], (key, value)| {
+            Ok(GraphNode::Table(table)) => table.entries().fold([0u64; 2], |[all, called], (key, value)| {
                 let entry = Digest(digest(key)).word(digest(value)).0;
                 let label = if matches!(self.graph.text(key), Some(b"name" | b"id")) {
                     entry
@@ -247,7 +247,7 @@ impl<'d> Lookup<'d> {
                 };
                 [all.wrapping_add(entry), called.wrapping_add(label)]
             }),
-            Ok(Node::Closure(closure)) => {
+            Ok(GraphNode::Closure(closure)) => {
                 let [all, called] = function(member).unwrap_or_default();
                 [closure.upvalues.iter().fold(Digest(all), |all, item| all.word(digest(*item))).0, called]
             }
@@ -257,7 +257,7 @@ impl<'d> Lookup<'d> {
 
     fn series(&mut self, table: u32, of: Series) -> &MarkedSeries {
         if !self.series.contains_key(&(table, of)) {
-            let members = self.graph.table(Item::Node(table)).map_or(Vec::new(), |table| self.members(table, of));
+            let members = self.graph.table(Item::GraphNode(table)).map_or(Vec::new(), |table| self.members(table, of));
             let members = Vec::from_iter(members.into_iter().map(|member| (member, self.marks(member))));
             let holders = [0, 1].map(|kind| {
                 let mut holders = FxHashMap::from_iter([(0, None)]);
@@ -287,7 +287,7 @@ impl<'d> Lookup<'d> {
 
     /// The value, if this is a cell. An edit can make a local a cell, or cease to.
     fn held(&self, item: Item) -> Item {
-        if let Ok(Node::Cell(value)) = self.graph.node(item) { *value } else { item }
+        if let Ok(GraphNode::Cell(value)) = self.graph.node(item) { *value } else { item }
     }
 
     /// Where each of these names leads.
@@ -316,7 +316,7 @@ impl<'d> Lookup<'d> {
     pub fn definition(&self, found: Option<&Found>, kind: Kind) -> Option<u32> {
         let Some(Found::Item(item)) = found else { return None };
         let item = if kind == Kind::Cell { *item } else { self.held(*item) };
-        let node = self.graph.node(item).ok().filter(|node| !matches!(node, Node::Builtin(_)))?;
+        let node = self.graph.node(item).ok().filter(|node| !matches!(node, GraphNode::Builtin(_)))?;
         item.node().filter(|_| node.kind() == Some(kind))
     }
 
@@ -324,23 +324,23 @@ impl<'d> Lookup<'d> {
         let (graph, held) = (self.graph, self.held(from));
         let (index, node) = (held.node()?, graph.node(held).ok()?);
         match (node, step) {
-            (Node::Thread(_) | Node::Wrapped(_), Step::Inside(place)) if held == from => {
+            (GraphNode::Thread(_) | GraphNode::Wrapped(_), Step::Inside(place)) if held == from => {
                 let mut items = Vec::new();
                 node.for_each(&mut |item| items.push(item));
                 items.get(*place as usize).copied()
             }
             (_, Step::Inside(_)) => Some(held),
-            (Node::Table(table), Step::Metatable) => Some(table.metatable),
-            (Node::Table(table), Step::Field(name)) => {
+            (GraphNode::Table(table), Step::Metatable) => Some(table.metatable),
+            (GraphNode::Table(table), Step::Field(name)) => {
                 let fields =
                     || table.others.iter().filter_map(|(key, value)| Some((graph.text(*key)?, *value))).collect();
                 self.fields.entry(index).or_insert_with(fields).get(name.as_slice()).copied()
             }
-            (Node::Table(_), Step::Key(Item::Text(_) | Item::Node(_))) => None,
-            (Node::Table(table), Step::Key(key)) => {
+            (GraphNode::Table(_), Step::Key(Item::Text(_) | Item::GraphNode(_))) => None,
+            (GraphNode::Table(table), Step::Key(key)) => {
                 self.keys.entry(index).or_insert_with(|| table.entries().collect()).get(key).copied()
             }
-            (Node::Table(_), Step::Member(member)) => {
+            (GraphNode::Table(_), Step::Member(member)) => {
                 let series = self.series(index, member.of);
                 let in_place = series.members.get(member.index as usize);
                 let by_mark = [0, 1].into_iter().find_map(|kind| match in_place {
@@ -351,8 +351,8 @@ impl<'d> Lookup<'d> {
                 let may_be_edited = series.members.len() == member.length as usize || member.marks == [0; 2];
                 by_mark.or(in_place.filter(|_| may_be_edited).map(|(item, _)| *item))
             }
-            (Node::Closure(closure), Step::Globals) => Some(closure.globals),
-            (Node::Closure(_), Step::Upvalue(name, origin)) => {
+            (GraphNode::Closure(closure), Step::Globals) => Some(closure.globals),
+            (GraphNode::Closure(_), Step::Upvalue(name, origin)) => {
                 let upvalues = self.upvalues(node);
                 let alike = Vec::from_iter(upvalues.iter().filter(|it| it.1 == *origin));
                 upvalues

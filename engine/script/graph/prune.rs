@@ -2,7 +2,7 @@
 
 use super::capture::{Capture, weight};
 use super::{Context, Roots};
-use crate::script::vm::{Misfit, Value};
+use crate::script::vm::{LayoutError, Value};
 
 /// Takes the entries whose values are `chosen` out of each table where they weigh `least` together. A list closes up.
 /// Returns how many tables that was.
@@ -12,7 +12,7 @@ pub fn prune<'h>(
     capture: &Capture<'_, 'h>,
     least: usize,
     chosen: impl Fn(Value<'h>) -> bool,
-) -> Result<usize, Misfit> {
+) -> Result<usize, LayoutError> {
     let mut count = 0;
     for table in capture.objects.iter().filter(|it| !chosen(**it)).filter_map(|object| object.table()) {
         let (keys, values): (Vec<_>, Vec<_>) = table.entries().filter(|(_, value)| chosen(*value)).unzip();

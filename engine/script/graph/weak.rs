@@ -3,15 +3,16 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::capture::Capture;
-use super::{Item, Node, Roots};
-use crate::script::vm::{Misfit, Value};
+use super::{GraphNode, Item, Roots};
+use crate::script::vm::{LayoutError, Value};
 
 /// Takes out each entry whose weak key or value nothing else reaches. A weak key's value is reached only
 /// if the key is, so a second sweep would find nothing more.
-pub fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(), Misfit> {
+pub fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(), LayoutError> {
     let (graph, heap) = (&capture.graph, roots.heap);
-    let is_definition = |place: &u32| matches!(graph.nodes[*place as usize], Node::Definition(..) | Node::Builtin(_));
-    let mut pending = Vec::from_iter((0..graph.nodes.len() as u32).filter(is_definition).map(Item::Node));
+    let is_definition =
+        |place: &u32| matches!(graph.nodes[*place as usize], GraphNode::Definition(..) | GraphNode::Builtin(_));
+    let mut pending = Vec::from_iter((0..graph.nodes.len() as u32).filter(is_definition).map(Item::GraphNode));
     pending.extend(graph.entities.iter().flat_map(|(_, fields)| fields).flat_map(|(key, value)| [*key, *value]));
     pending
         .extend(graph.shelf.entries.iter().flat_map(|entry| [entry.node, entry.baseline]).chain(graph.roots.clone()));
@@ -20,15 +21,18 @@ pub fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(), Misf
     let is_living = |id: u64| !roots.living.get(Value::Number(id as f64)).is_nil();
     while let Some(item) = pending.pop() {
         pending.extend(waiting.remove(&item).unwrap_or_default());
-        let is_new = matches!(item, Item::Node(_) | Item::Entity(_)) && reached.insert(item);
+        let is_new = matches!(item, Item::GraphNode(_) | Item::Entity(_)) && reached.insert(item);
         let Some(place) = item.node().filter(|_| is_new).map(|place| place as usize) else { continue };
-        let node =
-            if let Node::Definition(_, Some(changed)) = &graph.nodes[place] { changed } else { &graph.nodes[place] };
+        let node = if let GraphNode::Definition(_, Some(changed)) = &graph.nodes[place] {
+            changed
+        } else {
+            &graph.nodes[place]
+        };
         match (node, capture.objects[place].table().map(|table| (table, table.metafield(heap, "__mode")))) {
-            (Node::Table(table), Some((live, Value::Text(mode)))) => {
+            (GraphNode::Table(table), Some((live, Value::Text(mode)))) => {
                 let is_weak = [b'k', b'v'].map(|letter| mode.bytes().contains(&letter));
                 for (key, value) in table.entries() {
-                    let can_go = matches!(key, Item::Node(_)) || matches!(key, Item::Entity(id) if !is_living(id));
+                    let can_go = matches!(key, Item::GraphNode(_)) || matches!(key, Item::Entity(id) if !is_living(id));
                     match is_weak {
                         [true, true] => {}
                         [true, false] if can_go && !reached.contains(&key) => {
@@ -45,7 +49,7 @@ pub fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(), Misf
             _ => node.for_each(&mut |item| pending.push(item)),
         }
     }
-    let lost = (0..).zip(&capture.objects).filter(|(place, _)| !reached.contains(&Item::Node(*place)));
+    let lost = (0..).zip(&capture.objects).filter(|(place, _)| !reached.contains(&Item::GraphNode(*place)));
     let lost = FxHashSet::from_iter(lost.filter_map(|(_, object)| object.identity()));
     let is_lost = |value: Value<'h>| match value.table().and_then(|_| roots.ids.get(value).number()) {
         Some(id) => !is_living(id as u64) && !reached.contains(&Item::Entity(id as u64)),

@@ -8,7 +8,7 @@ use mlua::{Function, Lua, Table, Value as LuaValue};
 use super::code::{Code, Key, Module, Script};
 use super::names::normal_name;
 use super::run;
-use crate::data::{Invalid, Problem};
+use crate::core::data::{DataError, Diagnostic};
 use crate::script::graph::{Definitions, Owners, ScopeOf};
 use crate::script::host::{Host, refuse};
 use crate::script::state::EXTRA;
@@ -41,7 +41,7 @@ pub(super) enum Cause {
 
 pub(super) struct Failure {
     pub script: Rc<Script>,
-    pub problem: Problem,
+    pub diagnostic: Diagnostic,
     pub cause: Cause,
     /// Whether a script that it required had failed.
     pub is_inherited: bool,
@@ -53,10 +53,10 @@ pub(super) struct Failure {
 }
 
 impl Failure {
-    pub fn new(script: &Rc<Script>, problem: Problem, cause: Cause) -> Failure {
+    pub fn new(script: &Rc<Script>, diagnostic: Diagnostic, cause: Cause) -> Failure {
         Failure {
             script: script.clone(),
-            problem,
+            diagnostic,
             cause,
             is_inherited: false,
             has_patched: false,
@@ -252,7 +252,7 @@ fn version(lua: &Lua, host: &Host, script: &Rc<Script>) -> Option<Rc<Module>> {
         })
     });
     let ran = run::top_level(lua, host, script).and_then(|ran| {
-        let fail = |error| Failure::new(script, Problem::error(error).at(script.location(0)), Cause::Limit);
+        let fail = |error| Failure::new(script, Diagnostic::error(error).at(script.location(0)), Cause::Limit);
         claim(lua, host, Some(&ran)).map(|()| ran).map_err(fail)
     });
     host.loading(|attempt| {
@@ -272,10 +272,10 @@ fn version(lua: &Lua, host: &Host, script: &Rc<Script>) -> Option<Rc<Module>> {
 }
 
 /// The topmost version of a script that loads, or with `below` the topmost under that pack's.
-fn resolve(lua: &Lua, host: &Host, name: &str, below: Option<&str>) -> Result<Rc<Module>, Invalid> {
+fn resolve(lua: &Lua, host: &Host, name: &str, below: Option<&str>) -> Result<Rc<Module>, DataError> {
     let versions = host.loading(|attempt| {
         let known = || attempt.plan.scripts.keys().filter(|name| !name.contains('@'));
-        attempt.plan.scripts.get(name).cloned().ok_or_else(|| Invalid::unknown("script", name, known()))
+        attempt.plan.scripts.get(name).cloned().ok_or_else(|| DataError::unknown("script", name, known()))
     })?;
     let end = versions.iter().position(|script| Some(&*script.pack) == below).unwrap_or(versions.len());
     for script in versions[..end].iter().rev() {
@@ -285,7 +285,7 @@ fn resolve(lua: &Lua, host: &Host, name: &str, below: Option<&str>) -> Result<Rc
             Some(attempt.running[from..].iter().map(|it| it.script.name.as_str()).collect::<Vec<_>>().join(" -> "))
         });
         if let Some(circle) = circle {
-            return Err(Invalid::new(format!(
+            return Err(DataError::new(format!(
                 "scripts require one another in a circle, or over {MAX_NESTING} deep: {circle} -> {name}"
             )));
         }
@@ -300,7 +300,7 @@ fn resolve(lua: &Lua, host: &Host, name: &str, below: Option<&str>) -> Result<Rc
             }
         });
     }
-    Err(Invalid::new(if end == 0 {
+    Err(DataError::new(if end == 0 {
         format!("no pack below this one has \"{name}\"")
     } else {
         format!("\"{name}\" did not load")

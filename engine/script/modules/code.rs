@@ -7,8 +7,8 @@ use std::sync::Arc;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
 use super::names::{LIBRARIES, normal_name};
-use crate::content::Behaviour;
-use crate::data::{Location, Problem};
+use crate::core::content::Behaviour;
+use crate::core::data::{Diagnostic, Location};
 use crate::script::graph::Definitions;
 use crate::script::rewrite::Chunk;
 use crate::script::source::{Source, SourceText};
@@ -79,8 +79,8 @@ pub(super) type Declared = (Behaviour, Table);
 /// What is wrong with a script that nothing is known to use.
 pub(super) struct Latent {
     pub name: String,
-    pub problem: Problem,
-    /// Whether it only cannot be a behaviour, which is no fault in a library.
+    pub diagnostic: Diagnostic,
+    /// Whether it only cannot be a behaviour, which is no error in a library.
     pub is_silent: bool,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Code {
     pub(super) shared: Option<Table>,
     /// Of all the files that it was loaded from, whether or not they loaded.
     pub(super) files: u64,
-    pub(super) problems: Vec<Problem>,
+    pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) latent: Vec<Latent>,
 }
 
@@ -126,19 +126,19 @@ impl Code {
     }
 
     /// All that is wrong with the scripts. Of one that is not used, by a scene either, that is at most a warning.
-    pub fn problems(&self, is_attached: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
-        let latent = self.latent.iter().filter_map(move |Latent { name, problem, is_silent }| {
+    pub fn diagnostics(&self, is_attached: impl Fn(&str) -> bool) -> impl Iterator<Item = Diagnostic> {
+        let latent = self.latent.iter().filter_map(move |Latent { name, diagnostic, is_silent }| {
             let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
             let is_named = || self.modules().any(|module| quoted.iter().any(|it| module.script.text.contains(it)));
             match is_attached(name) || (!is_silent && is_named()) {
-                true => Some(problem.clone()),
-                false => (!is_silent).then(|| Problem {
-                    location: problem.location.clone(),
-                    ..Problem::warning(format!("{}; nothing uses this file", problem.message))
+                true => Some(diagnostic.clone()),
+                false => (!is_silent).then(|| Diagnostic {
+                    location: diagnostic.location.clone(),
+                    ..Diagnostic::warning(format!("{}; nothing uses this file", diagnostic.message))
                 }),
             }
         });
-        self.problems.iter().cloned().chain(latent)
+        self.diagnostics.iter().cloned().chain(latent)
     }
 
     /// The names whose code, or that of a script which they require, is not the same as in `earlier`.

@@ -21,9 +21,9 @@ use code::{Declared, Key, Latent, Script};
 pub(super) use run::{console_chunk, text_chunk};
 
 use super::host::{Host, refuse};
-use super::{faults, order, source};
-use crate::asset::Assets;
-use crate::data::{Digest, Invalid, Problem};
+use super::{errors, order, source};
+use crate::core::asset::Assets;
+use crate::core::data::{DataError, Diagnostic, Digest};
 
 impl Host {
     fn loading<R>(&self, work: impl FnOnce(&mut Attempt) -> R) -> R {
@@ -60,7 +60,7 @@ pub(super) fn load(lua: &Lua, host: &Host, assets: &Assets, previous: Rc<Code>, 
     match in_play.and_then(|()| host.numbers.raw_set(order::LOAD_COUNT + 1, LuaValue::Nil)).and(code) {
         Ok(code) => Rc::new(Code { files, ..code }),
         Err(error) => {
-            assets.report(Problem::error(format!("the scripts did not load: {}", faults::message_of(&error))));
+            assets.report(Diagnostic::error(format!("the scripts did not load: {}", errors::message_of(&error))));
             previous
         }
     }
@@ -71,7 +71,7 @@ struct Load {
     plan: Plan,
     game_main: String,
     previous: Rc<Code>,
-    problems: Vec<Problem>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Load {
@@ -81,7 +81,7 @@ impl Load {
         let game_main =
             assets.stack().game().map_or(String::new(), |game| format!("main@{}", game.manifest.name.to_lowercase()));
         let (mut load, mut digest) =
-            (Load { plan: Plan::default(), game_main, previous, problems: Vec::new() }, Digest::default());
+            (Load { plan: Plan::default(), game_main, previous, diagnostics: Vec::new() }, Digest::default());
         digest = digest.bytes(format!("{limits:?}").as_bytes());
         for pack in assets.stack().packs() {
             let (pack_name, lower) = (&pack.manifest.name, pack.manifest.name.to_lowercase());
@@ -99,10 +99,10 @@ impl Load {
                 let (found, versions) = (pack.found(file), load.plan.scripts.entry(name.clone()).or_default());
                 if let Some(twin) = versions.last().filter(|other| other.pack == *pack_name) {
                     let message = format!("{} has the same name; keep one", twin.file);
-                    load.problems.push(Problem::error(message).at(found.location(0)));
+                    load.diagnostics.push(Diagnostic::error(message).at(found.location(0)));
                     continue;
                 }
-                let text = found.text().map_err(|problem| load.problems.push(problem));
+                let text = found.text().map_err(|diagnostic| load.diagnostics.push(diagnostic));
                 let (is_text, text) = (text.is_ok(), text.unwrap_or_default());
                 let script =
                     Rc::new(Script { name, text, pack: pack_name.clone(), file: file.path.clone(), hash: file.hash });
@@ -130,7 +130,9 @@ impl Load {
             for (module, declared) in modules.iter().zip(declared) {
                 match declared {
                     Ok(declared) => all.extend(declared.map(|declared| (module.script.key(), declared))),
-                    Err(problem) => attempt.failures.push(Failure::new(&module.script, problem, Cause::Declarations)),
+                    Err(diagnostic) => {
+                        attempt.failures.push(Failure::new(&module.script, diagnostic, Cause::Declarations))
+                    }
                 }
             }
             if !self.revise(&attempt) {
@@ -155,13 +157,13 @@ impl Load {
         }
     }
 
-    fn declare(&self, lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Problem> {
+    fn declare(&self, lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Diagnostic> {
         let (declared, script) = (run::declarations(lua, host, module)?, &module.script);
         let needs_table =
             self.previous.declared.contains_key(&script.key()) || (script.name.contains('@') && !module.value.is_nil());
         match declared {
             None if needs_table => {
-                Err(Problem::error("this script must end by returning its table").at(script.location(0)))
+                Err(Diagnostic::error("this script must end by returning its table").at(script.location(0)))
             }
             declared => Ok(declared),
         }
@@ -209,7 +211,7 @@ impl Load {
                 if suspects(failure).iter().filter(|key| self.pin(key)).count() > 0 {
                     let causes =
                         attempt.failures.iter().filter(|it| failure.is_inherited && !was_good(it) && it.was_required);
-                    self.problems.extend(causes.chain([failure]).map(|failure| failure.problem.clone()));
+                    self.diagnostics.extend(causes.chain([failure]).map(|failure| failure.diagnostic.clone()));
                     is_revised = true;
                 }
             }
@@ -221,7 +223,7 @@ impl Load {
         let must_go = |it: &Failure| it.cause == Cause::Limit || it.has_patched;
         for failure in attempt.failures.iter().filter(|it| must_go(it) && !(is_revised && was_good(it))) {
             self.plan.refused.insert(failure.script.key());
-            self.problems.push(failure.problem.clone());
+            self.diagnostics.push(failure.diagnostic.clone());
         }
         self.plan.dormant.extend(attempt.intruders.iter().cloned());
         is_revised || !attempt.intruders.is_empty() || attempt.failures.iter().any(must_go)
@@ -236,12 +238,12 @@ impl Load {
     ) -> mlua::Result<Code> {
         let all =
             BTreeMap::from_iter(attempt.done.iter().filter_map(|(key, module)| Some((key.clone(), module.clone()?))));
-        let (mains, shared, problems) =
-            (self.plan.mains.clone(), Some(attempt.shared.clone()), std::mem::take(&mut self.problems));
+        let (mains, shared, diagnostics) =
+            (self.plan.mains.clone(), Some(attempt.shared.clone()), std::mem::take(&mut self.diagnostics));
         let dormant = attempt::dormant(lua, host, &self.plan, &attempt);
-        let mut code = Code { all, declared, dormant, mains, shared, problems, ..Code::default() };
+        let mut code = Code { all, declared, dormant, mains, shared, diagnostics, ..Code::default() };
         let mut unfit = BTreeSet::new();
-        for Failure { script, problem, cause, was_required, is_in_use, .. } in &attempt.failures {
+        for Failure { script, diagnostic, cause, was_required, is_in_use, .. } in &attempt.failures {
             let is_library = || {
                 let names = |module: &Module, typed: &str| {
                     names::normal_name(&module.script.name, typed, |it| it == script.name)
@@ -265,8 +267,10 @@ impl Load {
                 Cause::Error | Cause::Limit => *is_in_use,
             };
             match is_error {
-                true => code.problems.push(problem.clone()),
-                false => code.latent.push(Latent { name: script.name.clone(), problem: problem.clone(), is_silent }),
+                true => code.diagnostics.push(diagnostic.clone()),
+                false => {
+                    code.latent.push(Latent { name: script.name.clone(), diagnostic: diagnostic.clone(), is_silent })
+                }
             }
             unfit.extend((*cause == Cause::Declarations).then(|| script.key()));
         }
@@ -296,7 +300,7 @@ pub(super) fn require(
     if !host.is_playing() {
         return attempt::fetch(lua, host, &typed, false, library.is_some()).map(or_library);
     }
-    let (code, caller) = (host.code.borrow().clone(), faults::calling_chunk(lua).and_then(|chunk| host.script(&chunk)));
+    let (code, caller) = (host.code.borrow().clone(), errors::calling_chunk(lua).and_then(|chunk| host.script(&chunk)));
     let name = names::normal_name(caller.as_ref().map_or("", |script| &script.name), &typed, |name| code.knows(name))?;
     match (code.top.get(&name), code.dormant.get(&name)) {
         (Some(module), _) => Ok(or_library(Some(module.value.clone()))),
@@ -307,7 +311,7 @@ pub(super) fn require(
         )),
         _ if code.broken.contains(&name) => Err(refuse(format!("\"{name}\" did not load"))),
         _ if library.is_some() => Ok(or_library(None)),
-        _ => Err(Invalid::unknown("script", &typed, code.top.keys().filter(|name| !name.contains('@'))).into()),
+        _ => Err(DataError::unknown("script", &typed, code.top.keys().filter(|name| !name.contains('@'))).into()),
     }
 }
 

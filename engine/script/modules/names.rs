@@ -1,7 +1,7 @@
 //! Which script a `require` means.
 
-use crate::data::Invalid;
-use crate::pack::{clean_path, path_key};
+use crate::core::data::DataError;
+use crate::core::pack::{clean_path, path_key};
 
 /// The engine's own that `require` gives, unless a script has the name.
 pub const LIBRARIES: [&str; 11] =
@@ -10,7 +10,7 @@ pub const LIBRARIES: [&str; 11] =
 /// "./door", "AI\Patrol.lua" and "ai.patrol" are all names that people write, and "ai" finds `ai/init.lua`. A name
 /// that is not at the top of `scripts/` is looked for in the folders around the script `from`, so that a library can
 /// lie anywhere.
-pub fn normal_name(from: &str, typed: &str, exists: impl Fn(&str) -> bool) -> Result<String, Invalid> {
+pub fn normal_name(from: &str, typed: &str, exists: impl Fn(&str) -> bool) -> Result<String, DataError> {
     let folder = from.rsplit_once('/').filter(|_| !from.contains('@')).map_or("", |(folder, _)| folder);
     let name = path_key(&clean_path(if typed.starts_with('.') { folder } else { "" }, typed)?);
     let name = name.strip_suffix(".lua").or(name.strip_suffix(".luau")).unwrap_or(&name);

@@ -6,12 +6,12 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Table, Value a
 
 use super::attempt::{Cause, Failure, Ran};
 use super::code::{Declared, Module, Script};
-use crate::content::Behaviour;
-use crate::data::{Data, Digest, Entity, Problem, Value};
+use crate::core::content::Behaviour;
+use crate::core::data::{Data, Diagnostic, Digest, Entity, Value};
 use crate::script::host::Host;
-use crate::script::rewrite::{Chunk, Note};
+use crate::script::rewrite::{Chunk, LineDiagnostic};
 use crate::script::source::{self, SourceText};
-use crate::script::{faults, values};
+use crate::script::{errors, values};
 
 /// Calls a function on the script's account of time and memory, or on that of the one which requires it.
 fn guarded<R: FromLuaMulti>(
@@ -20,7 +20,7 @@ fn guarded<R: FromLuaMulti>(
     script: &Script,
     body: Function,
     arguments: impl IntoLuaMulti,
-) -> Result<R, (Problem, Cause)> {
+) -> Result<R, (Diagnostic, Cause)> {
     let outermost = host.meter.is_idle();
     let call = || {
         if outermost {
@@ -30,31 +30,32 @@ fn guarded<R: FromLuaMulti>(
         let (ok, results): (bool, MultiValue) =
             host.runtime().xpcall.call((body, &host.runtime().capture, arguments))?;
         // With no memory or stack left, the handler itself fails, and leaves only a message.
-        let fault = results
+        let error = results
             .front()
             .filter(|_| !ok)
-            .map(|it| it.as_table().cloned().map_or_else(|| faults::capture(lua, host, it), Ok));
-        let fault = fault.transpose()?;
-        match if outermost { host.meter.leave(lua, host, fault)? } else { fault } {
-            Some(fault) => {
-                let is_over = fault.contains_key("limit")? || host.meter.is_condemned();
-                Ok(Err((faults::to_problem(&fault)?, if is_over { Cause::Limit } else { Cause::Error })))
+            .map(|it| it.as_table().cloned().map_or_else(|| errors::capture(lua, host, it), Ok));
+        let error = error.transpose()?;
+        match if outermost { host.meter.leave(lua, host, error)? } else { error } {
+            Some(error) => {
+                let is_over = error.contains_key("limit")? || host.meter.is_condemned();
+                Ok(Err((errors::to_diagnostic(&error)?, if is_over { Cause::Limit } else { Cause::Error })))
             }
             None => lua.unpack_multi(results).map(Ok),
         }
     };
     let result =
-        call().unwrap_or_else(|error: mlua::Error| Err((Problem::error(faults::message_of(&error)), Cause::Error)));
-    result.map_err(|(problem, cause)| {
-        (if problem.location.is_some() { problem } else { problem.at(script.location(0)) }, cause)
+        call().unwrap_or_else(|error: mlua::Error| Err((Diagnostic::error(errors::message_of(&error)), Cause::Error)));
+    result.map_err(|(diagnostic, cause)| {
+        (if diagnostic.location.is_some() { diagnostic } else { diagnostic.at(script.location(0)) }, cause)
     })
 }
 
 /// The script must be the newest of those that are running.
 pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<Ran, Failure> {
-    let fail = |(problem, cause)| Failure::new(script, problem, cause);
-    let at = |Note { line, message }| fail((Problem::error(message).at(script.location(line)), Cause::Syntax));
-    let broken = |error| at(Note { line: 0, message: faults::message_of(&error) });
+    let fail = |(diagnostic, cause)| Failure::new(script, diagnostic, cause);
+    let at =
+        |LineDiagnostic { line, message }| fail((Diagnostic::error(message).at(script.location(line)), Cause::Syntax));
+    let broken = |error| at(LineDiagnostic { line: 0, message: errors::message_of(&error) });
     let source = source::compile(lua, host, &script.source_text()).map_err(at)?;
     let helper = |name: &str| host.runtime().loading.get::<Function>(name).map_err(broken);
     let globals: Table =
@@ -64,8 +65,8 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<R
     let (needs, base, scope) = host.loading(|attempt| attempt.take_running());
     let replaces_table = || host.loading(|attempt| attempt.replaces_table(script));
     if value.is_nil() && host.accounts.mod_named(&script.pack).is_some() && replaces_table() {
-        let problem = Problem::error("it must end by returning a table, as the script that it replaces does");
-        return Err(fail((problem.at(script.location(script.text.lines().count() as u32)), Cause::Error)));
+        let diagnostic = Diagnostic::error("it must end by returning a table, as the script that it replaces does");
+        return Err(fail((diagnostic.at(script.location(script.text.lines().count() as u32)), Cause::Error)));
     }
     if base.is_table() {
         guarded::<()>(lua, host, script, helper("inherit_fields")?, (&value, base)).map_err(fail)?;
@@ -75,14 +76,14 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<R
 }
 
 /// `None` for a script that returns no table.
-pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Problem> {
+pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Diagnostic> {
     let (Some(table), script) = (module.value.as_table(), &module.script) else { return Ok(None) };
-    let broken = |message: String| Problem::error(message).at(script.location(0));
+    let broken = |message: String| Diagnostic::error(message).at(script.location(0));
     let prepared =
         host.runtime().behaviours.get("declarations").and_then(|it| Ok((it, values::handle(host, Entity(0))?)));
-    let (declare, an_entity) = prepared.map_err(|error| broken(faults::message_of(&error)))?;
+    let (declare, an_entity) = prepared.map_err(|error| broken(errors::message_of(&error)))?;
     let (declared, examples, members, shared): (Table, Table, Vec<mlua::LuaString>, LuaValue) =
-        guarded(lua, host, script, declare, (table, an_entity)).map_err(|(problem, _)| problem)?;
+        guarded(lua, host, script, declare, (table, an_entity)).map_err(|(diagnostic, _)| diagnostic)?;
     // A default that no file could write, such as an object, says nothing of the type.
     let example = |boxed: Table| values::from_lua(host, &boxed.raw_get(1).ok()?, &mut Vec::new()).ok();
     let fields =
@@ -94,7 +95,7 @@ pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Op
         pack: script.pack.clone(),
         fields: fields.collect(),
         members: members.iter().map(|name| name.to_string_lossy()).collect(),
-        shared: shared.map_err(|fault| broken(fault.at("shared").to_string()))?.into_iter().collect(),
+        shared: shared.map_err(|error| broken(error.at("shared").to_string()))?.into_iter().collect(),
     };
     Ok(Some((behaviour, declared)))
 }
@@ -107,15 +108,15 @@ pub fn text_chunk(
     text: String,
     kind: Chunk,
     globals: &Table,
-) -> Result<Function, Note> {
+) -> Result<Function, LineDiagnostic> {
     let source = source::compile(lua, host, &SourceText { key: ":".to_owned(), chunk, kind, text })?;
     source::instantiate(lua, host, &source, globals)
-        .map_err(|error| Note { line: 0, message: faults::message_of(&error) })
+        .map_err(|error| LineDiagnostic { line: 0, message: errors::message_of(&error) })
 }
 
 /// A line of the console, as an expression if it is one.
 pub fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<Function, String> {
-    let globals: Table = host.new_globals().map_err(|error| faults::message_of(&error))?;
+    let globals: Table = host.new_globals().map_err(|error| errors::message_of(&error))?;
     let compile = |text: String| text_chunk(lua, host, "console:line".to_owned(), text, Chunk::Text, &globals);
     compile(format!("return {line}")).or_else(|_| compile(line.to_owned())).map_err(|note| note.message)
 }

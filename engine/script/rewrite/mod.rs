@@ -37,7 +37,7 @@ use tokens::Tokens;
 
 /// An error or a warning about one line of a script.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Note {
+pub struct LineDiagnostic {
     /// Counted from 1.
     pub line: u32,
     /// What is wrong, and how to write it instead.
@@ -66,7 +66,7 @@ pub struct LiteralCall {
 }
 
 /// Gives the text for Luau and its outline, or says why it cannot be run. Its tasks' names start with `prefix`.
-pub fn rewrite(source: &str, chunk: Chunk, prefix: &str) -> Result<(String, Outline), Note> {
+pub fn rewrite(source: &str, chunk: Chunk, prefix: &str) -> Result<(String, Outline), LineDiagnostic> {
     on_deep_stack(|| {
         let source = with_line_feeds(source);
         let mut tree = parse::parse(&source)?;
@@ -83,12 +83,12 @@ pub fn rewrite(source: &str, chunk: Chunk, prefix: &str) -> Result<(String, Outl
 
 /// Refuses a script that is too long or too deeply nested. [`rewrite`] does so too; call this before any other
 /// parser sees the text, Luau's included.
-pub fn check_limits(source: &str) -> Result<(), Note> {
+pub fn check_limits(source: &str) -> Result<(), LineDiagnostic> {
     Tokens::read(&with_line_feeds(source)).map(drop)
 }
 
 /// Warnings about all the scripts of a game, each with the index of its file. A file that does not parse has none.
-pub fn lint(files: &[&str]) -> Vec<(usize, Note)> {
+pub fn lint(files: &[&str]) -> Vec<(usize, LineDiagnostic)> {
     let warnings = on_deep_stack(|| {
         let sources: Vec<_> = files.iter().map(|source| with_line_feeds(source)).collect();
         let parsed = sources.iter().enumerate().filter_map(|(file, source)| Some((file, parse::parse(source).ok()?)));
@@ -103,8 +103,8 @@ fn with_line_feeds(source: &str) -> Cow<'_, str> {
 }
 
 /// Parsing recurses, and the caller's stack may be small. Only the pages that get used cost memory.
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Note> + Send) -> Result<T, Note> {
-    let failure = |cause: &str| Note { line: 1, message: format!("the script could not be read: {cause}") };
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, LineDiagnostic> + Send) -> Result<T, LineDiagnostic> {
+    let failure = |cause: &str| LineDiagnostic { line: 1, message: format!("the script could not be read: {cause}") };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| failure(&error.to_string()))?;

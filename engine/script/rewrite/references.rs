@@ -1,13 +1,13 @@
 //! Finds the names that a script spells out in calls, so that they can be checked without running it.
 
-use super::tree::{Call, Expr, Name, Node, Step, Tree};
+use super::tree::{Call, Expr, Name, Step, SyntaxNode, Tree};
 use super::{Literal, LiteralCall};
 
 /// The arguments of `require` and `extend` with their lines, and the calls of `global.name`.
 pub fn find(tree: &Tree) -> (Vec<(String, u32)>, Vec<LiteralCall>) {
     let (mut requires, mut calls) = (Vec::new(), Vec::new());
     tree.body.walk(&mut |node| {
-        let Node::Expr(expression) = node else { return true };
+        let SyntaxNode::Expr(expression) = node else { return true };
         let Some((root @ Name { local: None, .. }, steps)) = expression.rooted() else { return true };
         let line = tree.tokens.line(root.span.start);
         match steps {

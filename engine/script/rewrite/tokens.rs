@@ -7,7 +7,7 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult, TokenKind};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Note;
+use super::LineDiagnostic;
 use super::nesting::Nesting;
 
 /// Bytes of the source.
@@ -26,10 +26,10 @@ pub struct Tokens<'s> {
 
 impl<'s> Tokens<'s> {
     /// Also refuses whatever would be unsafe to parse.
-    pub fn read(source: &'s str) -> Result<Self, Note> {
+    pub fn read(source: &'s str) -> Result<Self, LineDiagnostic> {
         if source.len() > MAX_BYTES {
             let message = format!("the script is {} bytes long, and the limit is {MAX_BYTES}: split it", source.len());
-            return Err(Note { line: 1, message });
+            return Err(LineDiagnostic { line: 1, message });
         }
         let line_feeds = source.match_indices('\n').map(|(at, _)| at).collect();
         let mut all = Tokens { source, tokens: Vec::new(), line_feeds };
@@ -64,8 +64,8 @@ impl<'s> Tokens<'s> {
         self.line_feeds.partition_point(|&line_feed| line_feed < at) as u32 + 1
     }
 
-    pub fn note(&self, at: usize, message: impl Into<String>) -> Note {
-        Note { line: self.line(at), message: message.into() }
+    pub fn note(&self, at: usize, message: impl Into<String>) -> LineDiagnostic {
+        LineDiagnostic { line: self.line(at), message: message.into() }
     }
 
     /// The end of the last token that starts before `at`.

@@ -183,7 +183,7 @@ impl Tree<'_> {
     pub fn definitions(&self) -> Vec<Definition<'_>> {
         let mut found = Vec::new();
         self.body.walk(&mut |node| {
-            let Node::Statement(statement) = node else { return false };
+            let SyntaxNode::Statement(statement) = node else { return false };
             found.extend(self.definition(statement));
             matches!(statement.kind, Kind::Do(_) | Kind::If { .. })
         });
@@ -233,7 +233,7 @@ impl Tree<'_> {
     pub fn waits(&self, function: &Function) -> bool {
         let mut waits = false;
         function.body.walk(&mut |node| {
-            let Node::Expr(expression) = node else { return !waits };
+            let SyntaxNode::Expr(expression) = node else { return !waits };
             waits |= matches!(expression, Expr::Name(name) if self.engine_global(name) == Some("wait"))
                 || self.protected(expression).is_some_and(|inner| self.waits(inner));
             !waits && !matches!(expression, Expr::Function(_))
@@ -277,59 +277,60 @@ impl<'s> Expr<'s> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Node<'t> {
+pub enum SyntaxNode<'t> {
     Statement(&'t Statement<'t>),
     Expr(&'t Expr<'t>),
 }
 
 impl<'t> Block<'t> {
-    pub fn walk(&'t self, visit: &mut impl FnMut(Node<'t>) -> bool) {
+    pub fn walk(&'t self, visit: &mut impl FnMut(SyntaxNode<'t>) -> bool) {
         self.nodes().for_each(|node| node.walk(visit));
     }
 
-    fn nodes(&'t self) -> impl Iterator<Item = Node<'t>> {
-        self.statements.iter().map(Node::Statement)
+    fn nodes(&'t self) -> impl Iterator<Item = SyntaxNode<'t>> {
+        self.statements.iter().map(SyntaxNode::Statement)
     }
 }
 
-impl<'t> Node<'t> {
+impl<'t> SyntaxNode<'t> {
     /// Visits this node and, wherever `visit` returns true, the nodes inside.
-    pub fn walk(self, visit: &mut impl FnMut(Node<'t>) -> bool) {
+    pub fn walk(self, visit: &mut impl FnMut(SyntaxNode<'t>) -> bool) {
         if visit(self) {
             self.children().into_iter().for_each(|child| child.walk(visit));
         }
     }
 
     /// In the order written.
-    pub fn children(self) -> Vec<Node<'t>> {
-        let list = |values: &'t [Expr<'t>]| values.iter().map(Node::Expr);
-        let branch = |branch: &'t Branch<'t>| [Node::Expr(&branch.condition)].into_iter().chain(branch.body.nodes());
+    pub fn children(self) -> Vec<SyntaxNode<'t>> {
+        let list = |values: &'t [Expr<'t>]| values.iter().map(SyntaxNode::Expr);
+        let branch =
+            |branch: &'t Branch<'t>| [SyntaxNode::Expr(&branch.condition)].into_iter().chain(branch.body.nodes());
         match self {
-            Node::Statement(statement) => match &statement.kind {
+            SyntaxNode::Statement(statement) => match &statement.kind {
                 Kind::Local { values, .. } | Kind::Return(values) => list(values).collect(),
                 Kind::Assign { targets, values, .. } => list(targets).chain(list(values)).collect(),
-                Kind::Call(call) => vec![Node::Expr(call)],
+                Kind::Call(call) => vec![SyntaxNode::Expr(call)],
                 Kind::Do(body) => body.nodes().collect(),
                 Kind::If { branches, otherwise } => {
                     branches.iter().flat_map(branch).chain(otherwise.iter().flat_map(Block::nodes)).collect()
                 }
                 Kind::While(only) => branch(only).collect(),
-                Kind::Repeat { body, until } => body.nodes().chain([Node::Expr(until)]).collect(),
+                Kind::Repeat { body, until } => body.nodes().chain([SyntaxNode::Expr(until)]).collect(),
                 Kind::For(each) => list(&each.values).chain(each.body.nodes()).collect(),
                 Kind::Break | Kind::Continue | Kind::Type => Vec::new(),
             },
-            Node::Expr(Expr::Function(function)) => function.body.nodes().collect(),
-            Node::Expr(Expr::Chain(head, steps)) => {
+            SyntaxNode::Expr(Expr::Function(function)) => function.body.nodes().collect(),
+            SyntaxNode::Expr(Expr::Chain(head, steps)) => {
                 let inside = |step: &'t Step<'t>| match step {
                     Step::Field { .. } => list(&[]),
                     Step::Index { key, .. } => list(std::slice::from_ref(key)),
                     Step::Call(call) => list(&call.arguments),
                 };
-                [Node::Expr(head)].into_iter().chain(steps.iter().flat_map(inside)).collect()
+                [SyntaxNode::Expr(head)].into_iter().chain(steps.iter().flat_map(inside)).collect()
             }
-            Node::Expr(Expr::Group(_, parts)) => list(parts).collect(),
-            Node::Expr(Expr::Key(_, key)) => vec![Node::Expr(key)],
-            Node::Expr(Expr::Name(_) | Expr::Literal(_)) => Vec::new(),
+            SyntaxNode::Expr(Expr::Group(_, parts)) => list(parts).collect(),
+            SyntaxNode::Expr(Expr::Key(_, key)) => vec![SyntaxNode::Expr(key)],
+            SyntaxNode::Expr(Expr::Name(_) | Expr::Literal(_)) => Vec::new(),
         }
     }
 }

@@ -7,7 +7,7 @@ use glam::{Vec3A, Vec4, Vec4Swizzles};
 use mlua::{Lua, Table, ffi};
 
 use super::layout::{RawNode, RawTable, RawValue};
-use crate::cache::fetch;
+use crate::core::prefetch::fetch;
 
 /// How many tables ahead to ask for, in a crowd that the cache cannot hold.
 const AHEAD: usize = 16;

@@ -6,7 +6,7 @@ use mlua::ffi;
 
 use super::heap::{Session, Text, require};
 use super::layout::{self, CellLinks, Header, RawCell, RawClosure, RawPrototype, RawThread, RawValue};
-use super::{Bytecode, Heap, Misfit, Table, Thread, Value, calls};
+use super::{Bytecode, Heap, LayoutError, Table, Thread, Value, calls};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Function<'h>(pub(super) *mut RawClosure, pub(super) Session<'h>);
@@ -67,7 +67,7 @@ impl<'h> Function<'h> {
     }
 
     /// For a closure from [`Heap::closure`].
-    pub fn set_upvalues(self, heap: Heap<'h>, code: &Bytecode, values: &[Value<'h>]) -> Result<(), Misfit> {
+    pub fn set_upvalues(self, heap: Heap<'h>, code: &Bytecode, values: &[Value<'h>]) -> Result<(), LayoutError> {
         require(self.prototype().is_some_and(|prototype| code.is_of(prototype)), "a function")?;
         let fits = |(value, it): (&Value, &super::bytecode::Upvalue)| {
             if it.is_cell { matches!(value, Value::Cell(_)) } else { value.plain().is_ok() }
@@ -100,14 +100,14 @@ impl<'h> Function<'h> {
     }
 
     /// Changes the state of a [`Native`], but not its kind.
-    pub fn set_native(self, heap: Heap<'h>, native: Native<'h>) -> Result<(), Misfit> {
+    pub fn set_native(self, heap: Heap<'h>, native: Native<'h>) -> Result<(), LayoutError> {
         let (code, upvalues) = native.parts()?;
         require(self.c_identity() == Some(code as usize), "a function").map(|()| self.store(heap, &upvalues))
     }
 }
 
 impl<'h> Native<'h> {
-    fn parts(self) -> Result<(ffi::lua_CFunction, Vec<Value<'h>>), Misfit> {
+    fn parts(self) -> Result<(ffi::lua_CFunction, Vec<Value<'h>>), LayoutError> {
         Ok(match self {
             Native::Matches { text, pattern, offset } => {
                 require(offset as usize <= text.bytes().len() + 1, "a search")?;
@@ -167,7 +167,7 @@ impl<'h> Cell<'h> {
         unsafe { (*self.0).place != &raw mut (*self.0).own.value }
     }
 
-    pub fn set(self, heap: Heap<'h>, value: Value<'h>) -> Result<(), Misfit> {
+    pub fn set(self, heap: Heap<'h>, value: Value<'h>) -> Result<(), LayoutError> {
         let raw = value.plain()?;
         // SAFETY: as for `get`. An open cell is a named local, which may hold anything. The collector is told.
         unsafe {
@@ -223,7 +223,7 @@ impl<'h> Heap<'h> {
         prototype: Prototype<'h>,
         code: &Bytecode,
         globals: Table<'h>,
-    ) -> Result<Function<'h>, Misfit> {
+    ) -> Result<Function<'h>, LayoutError> {
         require(code.is_of(prototype), "a function")?;
         // SAFETY: it gets as many upvalues as its code uses, and a cell wherever that assigns one.
         let closure =
@@ -234,7 +234,7 @@ impl<'h> Heap<'h> {
         Ok(function)
     }
 
-    pub fn native(self, native: Native<'h>) -> Result<Function<'h>, Misfit> {
+    pub fn native(self, native: Native<'h>) -> Result<Function<'h>, LayoutError> {
         native.parts().map(|(code, upvalues)| self.c_closure(code, &upvalues))
     }
 

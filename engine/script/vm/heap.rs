@@ -15,10 +15,10 @@ pub(super) type Session<'h> = PhantomData<fn(&'h ()) -> &'h ()>;
 
 /// Says what was refused, because Luau could not have held it there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Misfit(pub &'static str);
+pub struct LayoutError(pub &'static str);
 
-pub(super) fn require(holds: bool, what: &'static str) -> Result<(), Misfit> {
-    if holds { Ok(()) } else { Err(Misfit(what)) }
+pub(super) fn require(holds: bool, what: &'static str) -> Result<(), LayoutError> {
+    if holds { Ok(()) } else { Err(LayoutError(what)) }
 }
 
 /// Leave to make and change values. Running out of memory raises Luau's error, which ends the session.
@@ -97,7 +97,7 @@ impl<'h> Value<'h> {
 
     /// As a script could hold it.
     #[inline]
-    pub(super) fn plain(self) -> Result<RawValue, Misfit> {
+    pub(super) fn plain(self) -> Result<RawValue, LayoutError> {
         require(!matches!(self, Value::Cell(_) | Value::Cursor(_)), "a value").map(|()| self.raw())
     }
 
@@ -171,7 +171,7 @@ impl Buffer<'_> {
         unsafe { layout::slice((&raw const (*self.0).bytes).cast(), (*self.0).length as i32).to_vec() }
     }
 
-    pub fn fill(self, bytes: &[u8]) -> Result<(), Misfit> {
+    pub fn fill(self, bytes: &[u8]) -> Result<(), LayoutError> {
         // SAFETY: as above; the lengths agree, and no slice of a buffer is ever lent.
         unsafe {
             require(bytes.len() == (*self.0).length as usize, "a buffer")?;
@@ -187,7 +187,7 @@ impl<'h> Heap<'h> {
         Value::Text(Text(unsafe { layout::tallow_new_string(self.0, bytes.as_ptr(), bytes.len()) }, PhantomData))
     }
 
-    pub fn buffer(self, length: usize) -> Result<Value<'h>, Misfit> {
+    pub fn buffer(self, length: usize) -> Result<Value<'h>, LayoutError> {
         require(length <= MAX_BYTES, "a buffer")?;
         // SAFETY: the state is that of the session.
         Ok(Value::Buffer(Buffer(unsafe { layout::tallow_new_buffer(self.0, length) }, PhantomData)))

@@ -8,7 +8,7 @@
 //! A [`Value`] is a bare pointer, which only the collector can make dangle. Values exist only within a *session*
 //! ([`with_heap`], or a call of a [`function`]), which their lifetime `'h` stands for. Nothing here runs Lua or the
 //! collector in a session, and the session's own code cannot either: it must be `Send`, and no handle of mlua is.
-//! Whatever is written is first held to what Luau's interpreter takes for granted, or refused with a [`Misfit`].
+//! Whatever is written is first held to what Luau's interpreter takes for granted, or refused with a [`LayoutError`].
 #![deny(clippy::undocumented_unsafe_blocks)]
 
 mod bytecode;
@@ -27,7 +27,7 @@ mod thread;
 
 pub use bytecode::Bytecode;
 pub use closure::{Cell, Function, Native, Prototype};
-pub use heap::{Heap, Misfit, Value};
+pub use heap::{Heap, LayoutError, Value};
 pub use session::{Call, function, hide_weak_mode, with_heap};
 pub use site::Site;
 pub use table::Table;

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use mlua::{IntoLuaMulti, Lua, ffi};
 
 use super::layout::{RawThread, RawValue};
-use super::{Function, Heap, Misfit, Table, Value};
+use super::{Function, Heap, LayoutError, Table, Value};
 
 /// The arguments of a session.
 #[derive(Clone, Copy)]
@@ -29,8 +29,8 @@ impl<'h> Call<'h> {
         }
     }
 
-    pub fn table(self, index: usize) -> Result<Table<'h>, Misfit> {
-        self.argument(index).table().ok_or(Misfit("a table"))
+    pub fn table(self, index: usize) -> Result<Table<'h>, LayoutError> {
+        self.argument(index).table().ok_or(LayoutError("a table"))
     }
 
     /// One of the tables that the [`function`] was made with.
@@ -42,8 +42,8 @@ impl<'h> Call<'h> {
     }
 }
 
-impl From<Misfit> for mlua::Error {
-    fn from(Misfit(what): Misfit) -> mlua::Error {
+impl From<LayoutError> for mlua::Error {
+    fn from(LayoutError(what): LayoutError) -> mlua::Error {
         mlua::Error::runtime(format!("it is damaged in its scripts' state, at {what}"))
     }
 }
@@ -52,7 +52,7 @@ impl From<Misfit> for mlua::Error {
 pub fn with_heap<R>(
     lua: &Lua,
     arguments: impl IntoLuaMulti,
-    work: impl for<'h> FnOnce(Call<'h>) -> Result<R, Misfit> + Send,
+    work: impl for<'h> FnOnce(Call<'h>) -> Result<R, LayoutError> + Send,
 ) -> mlua::Result<R> {
     let mut result = None;
     // SAFETY: see the top of `mod.rs`. Luau's errors are C++ exceptions, which run Rust's destructors as they pass.

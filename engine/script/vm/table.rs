@@ -6,7 +6,7 @@ use mlua::ffi;
 
 use super::heap::{Session, require};
 use super::layout::{self, RawTable, RawValue};
-use super::{Heap, Misfit, Value};
+use super::{Heap, LayoutError, Value};
 
 /// Luau's limit on either part of a table.
 const MAX_ENTRIES: usize = 1 << 26;
@@ -24,7 +24,7 @@ impl<'h> Heap<'h> {
         Table(unsafe { layout::tallow_new_table(self.0, items, others) }, PhantomData)
     }
 
-    pub fn list(self, items: impl ExactSizeIterator<Item = Value<'h>>) -> Result<Table<'h>, Misfit> {
+    pub fn list(self, items: impl ExactSizeIterator<Item = Value<'h>>) -> Result<Table<'h>, LayoutError> {
         let list = self.table(items.len(), 0);
         items.enumerate().try_for_each(|(index, item)| list.set_item(self, index, item)).map(|()| list)
     }
@@ -87,7 +87,7 @@ impl<'h> Table<'h> {
     }
 
     /// Works on a frozen table too.
-    pub fn set(self, heap: Heap<'h>, key: Value<'h>, value: Value<'h>) -> Result<(), Misfit> {
+    pub fn set(self, heap: Heap<'h>, key: Value<'h>, value: Value<'h>) -> Result<(), LayoutError> {
         let is_nan = matches!(key, Value::Number(it) if it.is_nan())
             || matches!(key, Value::Vector(it) if it.iter().any(|part| part.is_nan()));
         let (raw_key, raw_value) = (key.plain()?, value.plain()?);
@@ -104,7 +104,7 @@ impl<'h> Table<'h> {
 
     /// Sets the key `index + 1`.
     #[inline]
-    pub fn set_item(self, heap: Heap<'h>, index: usize, value: Value<'h>) -> Result<(), Misfit> {
+    pub fn set_item(self, heap: Heap<'h>, index: usize, value: Value<'h>) -> Result<(), LayoutError> {
         if index >= self.capacity() {
             return self.set(heap, Value::Number(index as f64 + 1.0), value);
         }

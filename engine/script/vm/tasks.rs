@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::calls::{c_functions, is_task, raise, run_thread, take_results};
 use super::layout::{self, CELL_TAG, RawCall, RawTable, RawThread, RawValue};
 use super::{Heap, Thread, Value};
-use crate::cache::fetch;
+use crate::core::prefetch::fetch;
 
 /// How many tasks may be starting one another. Each takes about a kilobyte of the C stack.
 const MAX_TASK_DEPTH: u32 = 1000;

@@ -5,7 +5,7 @@ use mlua::chunk::Compiler;
 use mlua::{Function, Lua, Table};
 
 use super::cells::{Key, read, read_fields, write};
-use super::{Bytecode, Frame, Misfit, Status, Value, hide_weak_mode, with_heap};
+use super::{Bytecode, Frame, LayoutError, Status, Value, hide_weak_mode, with_heap};
 
 #[test]
 fn luau_lays_out_its_lists_as_this_folder_says() {
@@ -45,10 +45,10 @@ fn resumed(forge: impl for<'h> FnOnce(&mut super::LuaFrame<'h>) + Send) -> mlua:
     let thread = lua.create_thread(body)?;
     thread.resume::<()>(())?;
     with_heap(&lua, &thread, |call| {
-        let Value::Thread(thread) = call.argument(0) else { return Err(Misfit("a thread")) };
+        let Value::Thread(thread) = call.argument(0) else { return Err(LayoutError("a thread")) };
         let mut status = thread.status();
-        let Status::Suspended(frames) = &mut status else { return Err(Misfit("a suspended thread")) };
-        let [Frame::Lua(frame)] = &mut frames[..] else { return Err(Misfit("one call")) };
+        let Status::Suspended(frames) = &mut status else { return Err(LayoutError("a suspended thread")) };
+        let [Frame::Lua(frame)] = &mut frames[..] else { return Err(LayoutError("one call")) };
         forge(frame);
         thread.set_status(call.heap, &status, |_| Some(&code))
     })?;

@@ -8,7 +8,7 @@ use mlua::ffi;
 
 use super::heap::{Session, require};
 use super::layout::{self, CALL_HANDLES, CALL_IN_ITERATOR, CALL_RETURNS, CallPlace, RawCall, RawThread, RawValue};
-use super::{Bytecode, Cell, Function, Heap, Misfit, Site, Value, calls};
+use super::{Bytecode, Cell, Function, Heap, LayoutError, Site, Value, calls};
 
 /// Luau's limit on calls within one another.
 const MAX_FRAMES: usize = 20_000;
@@ -134,7 +134,7 @@ impl<'h> Thread<'h> {
     }
 
     /// Ends whatever it was doing, so that closures keep their variables to themselves.
-    pub fn finish(self, heap: Heap<'h>) -> Result<(), Misfit> {
+    pub fn finish(self, heap: Heap<'h>) -> Result<(), LayoutError> {
         require(!self.is_active(), "a running coroutine")?;
         // SAFETY: it is not running. The barrier covers all that is then written to its stack in this session.
         unsafe {
@@ -151,7 +151,7 @@ impl<'h> Thread<'h> {
         heap: Heap<'h>,
         status: &Status<'h>,
         code_of: impl Fn(Function<'h>) -> Option<&'c Bytecode>,
-    ) -> Result<(), Misfit> {
+    ) -> Result<(), LayoutError> {
         self.finish(heap)?;
         let (code, only) = match status {
             Status::Suspended(frames) => return self.suspend(heap, frames, code_of),
@@ -172,7 +172,7 @@ impl<'h> Thread<'h> {
         heap: Heap<'h>,
         frames: &[Frame<'h>],
         code_of: impl Fn(Function<'h>) -> Option<&'c Bytecode>,
-    ) -> Result<(), Misfit> {
+    ) -> Result<(), LayoutError> {
         require(frames.len() < MAX_FRAMES, "a coroutine's depth")?;
         let (mut sites, mut slots, mut cells) = (Vec::new(), 2 * C_SLOTS, rustc_hash::FxHashSet::default());
         for frame in frames {
@@ -263,10 +263,10 @@ impl LuaFrame<'_> {
     }
 
     /// Holds it to all that the interpreter does not check for itself.
-    fn check(&self, code: Option<&Bytecode>) -> Result<Arc<Site>, Misfit> {
-        let (prototype, code) = self.function.prototype().zip(code).ok_or(Misfit("a call's function"))?;
+    fn check(&self, code: Option<&Bytecode>) -> Result<Arc<Site>, LayoutError> {
+        let (prototype, code) = self.function.prototype().zip(code).ok_or(LayoutError("a call's function"))?;
         require(code.is_of(prototype), "a call's function")?;
-        let site = code.site(self.pc).ok_or(Misfit("a call's place"))?;
+        let site = code.site(self.pc).ok_or(LayoutError("a call's place"))?;
         // SAFETY: the prototype is alive for the session.
         let is_variadic = unsafe { (*prototype.0).is_variadic != 0 };
         let are_plain = self.varargs.iter().all(|value| value.plain().is_ok());

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::super::matching::{self, MAX_MATCHED};
 use super::super::tokens::Span;
-use super::super::tree::{self, Call, Expr, Kind, LocalId, Name, Node, Step, VARARGS};
-use super::super::{Chunk, Function, Note, Wait};
+use super::super::tree::{self, Call, Expr, Kind, LocalId, Name, Step, SyntaxNode, VARARGS};
+use super::super::{Chunk, Function, LineDiagnostic, Wait};
 use super::Emitter;
 
 /// Every wait lists its locals, so a script within its own limit could otherwise grow a hundredfold.
@@ -79,7 +79,11 @@ impl<'t> Emitter<'t> {
     }
 
     /// Unless `may_be_task`, its waits are those of the task that calls it.
-    pub(super) fn function(&mut self, function: &'t tree::Function<'t>, may_be_task: bool) -> Result<(), Note> {
+    pub(super) fn function(
+        &mut self,
+        function: &'t tree::Function<'t>,
+        may_be_task: bool,
+    ) -> Result<(), LineDiagnostic> {
         let (tree, index) = (self.tree, self.outline.functions.len());
         let takes_self = function.parameters.first().is_some_and(|first| tree.locals[*first].name == "self");
         let task = (may_be_task && tree.waits(function)).then(|| self.task_name(function));
@@ -128,7 +132,7 @@ impl<'t> Emitter<'t> {
     fn wraps(&self, function: &tree::Function) -> bool {
         let mut wraps = false;
         function.body.walk(&mut |node| {
-            let Node::Statement(statement) = node else { return false };
+            let SyntaxNode::Statement(statement) = node else { return false };
             wraps |= matches!(&statement.kind, Kind::Call(call) if calls_namesake(call, method_name(function)));
             true
         });
@@ -137,7 +141,7 @@ impl<'t> Emitter<'t> {
 
     /// Writes a call whose results are dropped. A method that calls the one it wraps, as `base.fade(self)` in `fade`,
     /// and gives nothing itself, gives that one's task, so that its callers can still wait for it.
-    pub(super) fn call_statement(&mut self, start: usize, call: &'t Expr<'t>) -> Result<(), Note> {
+    pub(super) fn call_statement(&mut self, start: usize, call: &'t Expr<'t>) -> Result<(), LineDiagnostic> {
         if self.current().wrapped.as_ref().is_some_and(|name| calls_namesake(call, name)) {
             self.out.insert(start, "__tallow_wrapped =");
         }
@@ -166,7 +170,7 @@ impl<'t> Emitter<'t> {
     }
 
     /// Writes a call of `wait`, or of a `pcall` or `xpcall` whose function waits.
-    pub(super) fn marked_call(&mut self, name: &Name, global: &str, call: &'t Call<'t>) -> Result<(), Note> {
+    pub(super) fn marked_call(&mut self, name: &Name, global: &str, call: &'t Call<'t>) -> Result<(), LineDiagnostic> {
         let (tree, open) = (self.tree, &self.open[self.open.len() - 1]);
         let refuse = |message: &str| Err(tree.tokens.note(name.span.start, message));
         self.kept += open.scope.iter().map(|local| tree.locals[*local].name.len() + 2).sum::<usize>();

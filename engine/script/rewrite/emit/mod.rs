@@ -7,12 +7,12 @@ use std::collections::HashMap;
 
 use super::splice::Splice;
 use super::tokens::Span;
-use super::tree::{Block, Expr, Group, Initial, Kind, LocalId, Name, Node, Statement, Step, Tree};
-use super::{Chunk, Literal, Note, Outline, Variable};
-use crate::data::Digest;
+use super::tree::{Block, Expr, Group, Initial, Kind, LocalId, Name, Statement, Step, SyntaxNode, Tree};
+use super::{Chunk, LineDiagnostic, Literal, Outline, Variable};
+use crate::core::data::Digest;
 use functions::Open;
 
-pub fn emit(tree: &Tree, chunk: Chunk, prefix: &str) -> Result<(String, Outline), Note> {
+pub fn emit(tree: &Tree, chunk: Chunk, prefix: &str) -> Result<(String, Outline), LineDiagnostic> {
     let pass = |reports_stores| {
         let mut emitter = Emitter {
             tree,
@@ -99,7 +99,7 @@ struct Emitter<'t> {
 }
 
 impl<'t> Emitter<'t> {
-    fn file(&mut self) -> Result<(), Note> {
+    fn file(&mut self) -> Result<(), LineDiagnostic> {
         // A comment such as `--!optimize 2` counts only before the first token. Inlining would merge functions.
         self.out.insert(0, "do end");
         let body = &self.tree.body;
@@ -134,7 +134,7 @@ impl<'t> Emitter<'t> {
         self.open.last_mut().expect("the file is always open")
     }
 
-    fn statements(&mut self, block: &'t Block<'t>) -> Result<(), Note> {
+    fn statements(&mut self, block: &'t Block<'t>) -> Result<(), LineDiagnostic> {
         block.statements.iter().try_for_each(|statement| self.statement(statement))
     }
 
@@ -145,7 +145,7 @@ impl<'t> Emitter<'t> {
         head: Span,
         locals: &[LocalId],
         until: Option<(&'t Expr<'t>, Span)>,
-    ) -> Result<(), Note> {
+    ) -> Result<(), LineDiagnostic> {
         let outer = self.current().scope.len();
         self.current().scope.extend(locals);
         self.current().within.push(head);
@@ -161,12 +161,12 @@ impl<'t> Emitter<'t> {
         Ok(())
     }
 
-    fn condition(&mut self, condition: &'t Expr<'t>, span: Span) -> Result<(), Note> {
+    fn condition(&mut self, condition: &'t Expr<'t>, span: Span) -> Result<(), LineDiagnostic> {
         self.current().statement = span;
         self.expression(condition, Use::Test)
     }
 
-    fn statement(&mut self, statement: &'t Statement<'t>) -> Result<(), Note> {
+    fn statement(&mut self, statement: &'t Statement<'t>) -> Result<(), LineDiagnostic> {
         let start = statement.span.start;
         self.current().statement = statement.span.clone();
         match &statement.kind {
@@ -228,11 +228,11 @@ impl<'t> Emitter<'t> {
         self.tree.engine_call(expression).filter(|_| is_whole).map(|(global, _)| global)
     }
 
-    fn expressions(&mut self, expressions: &'t [Expr<'t>]) -> Result<(), Note> {
+    fn expressions(&mut self, expressions: &'t [Expr<'t>]) -> Result<(), LineDiagnostic> {
         expressions.iter().try_for_each(|expression| self.expression(expression, Use::Value))
     }
 
-    fn expression(&mut self, expression: &'t Expr<'t>, how: Use) -> Result<(), Note> {
+    fn expression(&mut self, expression: &'t Expr<'t>, how: Use) -> Result<(), LineDiagnostic> {
         match expression {
             Expr::Name(name) => self.mention(name),
             Expr::Literal(_) => {}
@@ -266,7 +266,7 @@ impl<'t> Emitter<'t> {
         Ok(())
     }
 
-    fn steps(&mut self, steps: &'t [Step<'t>]) -> Result<(), Note> {
+    fn steps(&mut self, steps: &'t [Step<'t>]) -> Result<(), LineDiagnostic> {
         steps.iter().try_for_each(|step| match step {
             Step::Field { .. } => Ok(()),
             Step::Index { key, .. } => self.expression(key, Use::Value),
@@ -284,9 +284,9 @@ impl<'t> Emitter<'t> {
 fn has<'t>(expressions: &'t [Expr<'t>], is_it: impl Fn(&Expr) -> bool) -> bool {
     let mut found = false;
     for expression in expressions {
-        Node::Expr(expression).walk(&mut |node| {
-            found |= matches!(node, Node::Expr(part) if is_it(part));
-            !matches!(node, Node::Expr(Expr::Function(_)))
+        SyntaxNode::Expr(expression).walk(&mut |node| {
+            found |= matches!(node, SyntaxNode::Expr(part) if is_it(part));
+            !matches!(node, SyntaxNode::Expr(Expr::Function(_)))
         });
     }
     found

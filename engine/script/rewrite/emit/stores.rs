@@ -3,7 +3,7 @@
 //! Luau works out a target's table, then its key, then the value, but reads the function's own locals last. So those
 //! stay where they are, and all else is put in new locals in that order.
 
-use super::super::Note;
+use super::super::LineDiagnostic;
 use super::super::tokens::Span;
 use super::super::tree::{Expr, Group, Initial, Name, Statement, Step};
 use super::{Emitter, Use, has};
@@ -15,7 +15,7 @@ impl<'t> Emitter<'t> {
         targets: &'t [Expr<'t>],
         operator: Option<&Span>,
         values: &'t [Expr<'t>],
-    ) -> Result<(), Note> {
+    ) -> Result<(), LineDiagnostic> {
         self.note_definitions(targets, operator, values);
         let (Some(operator), Span { start, end }) = (operator, statement.span.clone()) else {
             return self.expressions(targets).and_then(|()| self.expressions(values));
@@ -86,7 +86,7 @@ impl<'t> Emitter<'t> {
     }
 
     /// Writes a key that stands between brackets.
-    pub(super) fn numbered_key(&mut self, inside: Span, key: &'t Expr<'t>) -> Result<(), Note> {
+    pub(super) fn numbered_key(&mut self, inside: Span, key: &'t Expr<'t>) -> Result<(), LineDiagnostic> {
         let (opening, closing) = if self.is_plain(key) { ("", "") } else { ("(__tallow_key((", ")))") };
         self.out.insert(inside.start, opening);
         self.expression(key, Use::Value)?;
@@ -95,7 +95,7 @@ impl<'t> Emitter<'t> {
     }
 
     /// Writes an assignment as far as its operator, and returns what must follow its values.
-    fn targets(&mut self, start: usize, targets: &'t [Expr<'t>], operator: &Span) -> Result<String, Note> {
+    fn targets(&mut self, start: usize, targets: &'t [Expr<'t>], operator: &Span) -> Result<String, LineDiagnostic> {
         if let [Expr::Chain(head, steps)] = targets {
             match &steps[..] {
                 [path @ .., Step::Field { dot, name: "position" }] => {
@@ -138,7 +138,13 @@ impl<'t> Emitter<'t> {
     }
 
     /// Opens a block, and writes all of a target up to its last step at `end`. Returns the local that has that table.
-    fn owner(&mut self, start: usize, head: &'t Expr<'t>, path: &'t [Step<'t>], end: usize) -> Result<String, Note> {
+    fn owner(
+        &mut self,
+        start: usize,
+        head: &'t Expr<'t>,
+        path: &'t [Step<'t>],
+        end: usize,
+    ) -> Result<String, LineDiagnostic> {
         if let (Some(name), []) = (self.own_local(head), path) {
             self.out.replace(start..end, "do");
             return Ok(name.to_owned());
@@ -171,7 +177,7 @@ impl<'t> Emitter<'t> {
         brackets: Span,
         key: &'t Expr<'t>,
         reported: Option<&Span>,
-    ) -> Result<String, Note> {
+    ) -> Result<String, LineDiagnostic> {
         let name = self.own_local(key).unwrap_or("__tallow_index");
         let mut rest = brackets.clone();
         if self.own_local(key).is_none() {

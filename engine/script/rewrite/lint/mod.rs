@@ -4,10 +4,10 @@ mod tasks;
 
 use std::collections::HashSet;
 
-use super::Note;
-use super::tree::{Expr, Group, Kind, LocalId, Name, Node, Tree};
+use super::LineDiagnostic;
+use super::tree::{Expr, Group, Kind, LocalId, Name, SyntaxNode, Tree};
 
-pub fn lint(files: &[(usize, Tree)]) -> Vec<(usize, Note)> {
+pub fn lint(files: &[(usize, Tree)]) -> Vec<(usize, LineDiagnostic)> {
     let known = tasks::Known::gather(files.iter().map(|(_, tree)| tree));
     let mut warnings = Vec::new();
     for (file, tree) in files {
@@ -30,7 +30,7 @@ fn variable<'t>(name: &Name<'t>) -> Variable<'t> {
 fn modules<'t>(tree: &'t Tree) -> HashSet<Variable<'t>> {
     let mut modules = HashSet::new();
     tree.body.walk(&mut |node| {
-        let Node::Statement(statement) = node else { return false };
+        let SyntaxNode::Statement(statement) = node else { return false };
         let (variables, values): (Vec<_>, _) = match &statement.kind {
             Kind::Local { locals, values, .. } => {
                 (locals.iter().map(|&local| Some((Some(local), tree.locals[local].name))).collect(), values)

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::super::tree::{Expr, Group, Kind, LocalId, Node, Step, Tree, path};
-use super::super::{Literal, Note};
+use super::super::tree::{Expr, Group, Kind, LocalId, Step, SyntaxNode, Tree, path};
+use super::super::{LineDiagnostic, Literal};
 use super::{Variable, variable};
 
 /// A method of one of these names may be a string's, whatever the scripts define.
@@ -35,7 +35,7 @@ fn unanimous<K: Eq + Hash>(votes: impl Iterator<Item = (K, bool)>) -> HashMap<K,
     verdicts
 }
 
-pub fn lint<'t>(tree: &'t Tree<'t>, modules: &'t HashSet<Variable<'t>>, everywhere: &'t Known) -> Vec<Note> {
+pub fn lint<'t>(tree: &'t Tree<'t>, modules: &'t HashSet<Variable<'t>>, everywhere: &'t Known) -> Vec<LineDiagnostic> {
     let definitions = tree.definitions();
     let exact = unanimous(definitions.iter().map(|it| ((it.root, it.path.clone()), tree.waits(it.function))));
     let mut lint = Lint { tree, modules, exact, here: Known::gather([tree]), everywhere, notes: Vec::new() };
@@ -45,7 +45,7 @@ pub fn lint<'t>(tree: &'t Tree<'t>, modules: &'t HashSet<Variable<'t>>, everywhe
     });
     for task in definitions.iter().filter(|definition| tree.waits(definition.function)) {
         task.function.body.walk(&mut |node| {
-            let Node::Statement(statement) = node else { return false };
+            let SyntaxNode::Statement(statement) = node else { return false };
             if let Kind::Call(call) = &statement.kind {
                 lint.warn(
                     call,
@@ -66,23 +66,23 @@ struct Lint<'t> {
     exact: HashMap<(Option<LocalId>, Vec<&'t str>), bool>,
     here: Known,
     everywhere: &'t Known,
-    notes: Vec<Note>,
+    notes: Vec<LineDiagnostic>,
 }
 
 impl<'t> Lint<'t> {
-    fn node(&mut self, node: Node<'t>) {
+    fn node(&mut self, node: SyntaxNode<'t>) {
         match node {
-            Node::Statement(statement) => match &statement.kind {
+            SyntaxNode::Statement(statement) => match &statement.kind {
                 Kind::If { branches, .. } => branches.iter().for_each(|branch| self.condition(&branch.condition)),
                 Kind::While(branch) => self.condition(&branch.condition),
                 Kind::Repeat { until, .. } => self.condition(until),
                 _ => {}
             },
-            Node::Expr(Expr::Group(Group::If, parts)) => {
+            SyntaxNode::Expr(Expr::Group(Group::If, parts)) => {
                 parts.chunks_exact(2).for_each(|pair| self.condition(&pair[0]))
             }
-            Node::Expr(Expr::Group(Group::Not | Group::AndOr, parts)) => self.condition(&parts[0]),
-            Node::Expr(expression) => {
+            SyntaxNode::Expr(Expr::Group(Group::Not | Group::AndOr, parts)) => self.condition(&parts[0]),
+            SyntaxNode::Expr(expression) => {
                 if let Some(("wait", call)) = self.tree.engine_call(expression)
                     && let [Expr::Literal(Literal::Nil), ..] = call.arguments[..]
                 {

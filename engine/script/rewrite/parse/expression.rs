@@ -4,18 +4,18 @@ use full_moon::ast::{self, BinOp, Expression, Field, FunctionArgs, Index, Prefix
 use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
 use super::super::tree::{Call, Expr, Group, Step};
-use super::super::{Literal, Note};
+use super::super::{LineDiagnostic, Literal};
 use super::{Parser, between, span, start};
 
 impl<'s> Parser<'s> {
     pub(super) fn expressions<'a>(
         &mut self,
         list: impl IntoIterator<Item = &'a Expression>,
-    ) -> Result<Vec<Expr<'s>>, Note> {
+    ) -> Result<Vec<Expr<'s>>, LineDiagnostic> {
         list.into_iter().map(|expression| self.expression(expression)).collect()
     }
 
-    pub(super) fn expression(&mut self, expression: &Expression) -> Result<Expr<'s>, Note> {
+    pub(super) fn expression(&mut self, expression: &Expression) -> Result<Expr<'s>, LineDiagnostic> {
         match expression {
             Expression::BinaryOperator { lhs, binop, rhs } => {
                 let group = match binop {
@@ -55,7 +55,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    pub(super) fn variable(&mut self, variable: &Var) -> Result<Expr<'s>, Note> {
+    pub(super) fn variable(&mut self, variable: &Var) -> Result<Expr<'s>, LineDiagnostic> {
         match variable {
             Var::Name(name) => Ok(Expr::Name(self.name(name))),
             Var::Expression(chain) => self.chain(chain.prefix(), chain.suffixes()),
@@ -67,7 +67,7 @@ impl<'s> Parser<'s> {
         &mut self,
         prefix: &Prefix,
         suffixes: impl Iterator<Item = &'a Suffix>,
-    ) -> Result<Expr<'s>, Note> {
+    ) -> Result<Expr<'s>, LineDiagnostic> {
         let head = match prefix {
             Prefix::Name(name) => Expr::Name(self.name(name)),
             Prefix::Expression(expression) => self.expression(expression)?,
@@ -92,7 +92,12 @@ impl<'s> Parser<'s> {
         Ok(Expr::Chain(Box::new(head), steps))
     }
 
-    fn call(&mut self, callee: usize, method: Option<&'s str>, arguments: &FunctionArgs) -> Result<Step<'s>, Note> {
+    fn call(
+        &mut self,
+        callee: usize,
+        method: Option<&'s str>,
+        arguments: &FunctionArgs,
+    ) -> Result<Step<'s>, LineDiagnostic> {
         let closer = usize::from(matches!(arguments, FunctionArgs::Parentheses { .. }));
         let (mut arguments, span) = match arguments {
             FunctionArgs::Parentheses { parentheses, arguments } => {
@@ -112,7 +117,7 @@ impl<'s> Parser<'s> {
         Ok(Step::Call(Call { method, arguments, end: span.end + closer, span }))
     }
 
-    fn table(&mut self, table: &ast::TableConstructor) -> Result<Expr<'s>, Note> {
+    fn table(&mut self, table: &ast::TableConstructor) -> Result<Expr<'s>, LineDiagnostic> {
         let mut parts = Vec::new();
         for field in table.fields() {
             match field {
@@ -133,7 +138,7 @@ impl<'s> Parser<'s> {
         Ok(Expr::Group(Group::Table, parts))
     }
 
-    fn choice(&mut self, choice: &ast::luau::IfExpression) -> Result<Expr<'s>, Note> {
+    fn choice(&mut self, choice: &ast::luau::IfExpression) -> Result<Expr<'s>, LineDiagnostic> {
         let more = choice.else_if_expressions().map_or(&[][..], Vec::as_slice);
         if let Some(binding) = choice.binding().or(more.iter().find_map(|next| next.binding())) {
             return Err(self.unsupported(binding));
@@ -144,7 +149,11 @@ impl<'s> Parser<'s> {
         self.group(Group::If, parts)
     }
 
-    fn group<'a>(&mut self, group: Group, parts: impl IntoIterator<Item = &'a Expression>) -> Result<Expr<'s>, Note> {
+    fn group<'a>(
+        &mut self,
+        group: Group,
+        parts: impl IntoIterator<Item = &'a Expression>,
+    ) -> Result<Expr<'s>, LineDiagnostic> {
         Ok(Expr::Group(group, self.expressions(parts)?))
     }
 }

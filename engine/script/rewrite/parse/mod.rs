@@ -9,17 +9,17 @@ use std::collections::{HashMap, HashSet};
 
 use full_moon::LuaVersion;
 use full_moon::ast::{self, punctuated::Punctuated};
-use full_moon::node::Node;
+use full_moon::node::SyntaxNode;
 use full_moon::tokenizer::TokenReference;
 
-use super::Note;
+use super::LineDiagnostic;
 use super::tokens::{Span, Tokens};
 use super::tree::{Block, Expr, Function, Initial, Kind, Local, LocalId, Name, Statement, Step, Tree};
 
 /// Luau's limit, and one for `...`.
 const MAX_LOCALS: usize = 201;
 
-pub fn parse(source: &str) -> Result<Tree<'_>, Note> {
+pub fn parse(source: &str) -> Result<Tree<'_>, LineDiagnostic> {
     let tokens = Tokens::read(source)?;
     let ast = full_moon::parse_fallible(source, LuaVersion::luau()).into_result().map_err(|errors| {
         let at = match &errors[0] {
@@ -60,7 +60,7 @@ fn between(opener: &TokenReference, closer: &TokenReference) -> Span {
     span(opener).end..span(closer).start
 }
 
-fn start(node: &impl Node) -> usize {
+fn start(node: &impl SyntaxNode) -> usize {
     node.tokens().next().map_or(0, |token| span(token).start)
 }
 
@@ -76,7 +76,7 @@ impl<'s> Parser<'s> {
         Name { text, span, local }
     }
 
-    fn declare(&mut self, name: &'s str, at: usize, position: usize) -> Result<LocalId, Note> {
+    fn declare(&mut self, name: &'s str, at: usize, position: usize) -> Result<LocalId, LineDiagnostic> {
         if self.function.scope.len() == MAX_LOCALS {
             return Err(self.tokens.note(at, "a function can have 200 locals at most: use a table"));
         }
@@ -96,12 +96,12 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn declare_all<T: Node>(&mut self, names: &Punctuated<T>) -> Result<Vec<LocalId>, Note> {
+    fn declare_all<T: SyntaxNode>(&mut self, names: &Punctuated<T>) -> Result<Vec<LocalId>, LineDiagnostic> {
         let names = names.iter().filter_map(|name| name.tokens().next()).enumerate();
         names.map(|(position, name)| self.declare(self.text(name), span(name).start, position)).collect()
     }
 
-    fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T, Note>) -> Result<T, Note> {
+    fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T, LineDiagnostic>) -> Result<T, LineDiagnostic> {
         let outer = self.function.scope.len();
         let result = inside(self)?;
         for local in self.function.scope.drain(outer..) {
@@ -110,12 +110,12 @@ impl<'s> Parser<'s> {
         Ok(result)
     }
 
-    fn block(&mut self, block: &ast::Block, span: Span) -> Result<Block<'s>, Note> {
+    fn block(&mut self, block: &ast::Block, span: Span) -> Result<Block<'s>, LineDiagnostic> {
         self.scoped(|parser| parser.open_block(block, span))
     }
 
     /// Leaves the block's locals in scope.
-    fn open_block(&mut self, block: &ast::Block, inside: Span) -> Result<Block<'s>, Note> {
+    fn open_block(&mut self, block: &ast::Block, inside: Span) -> Result<Block<'s>, LineDiagnostic> {
         let starts: Vec<_> = block.stmts().map(start).chain(block.last_stmt().map(start)).chain([inside.end]).collect();
         let mut statements = Vec::new();
         for (statement, semicolon) in block.stmts_with_semicolon() {
@@ -134,14 +134,14 @@ impl<'s> Parser<'s> {
         &mut self,
         room: Span,
         semicolon: &Option<TokenReference>,
-        kind: impl FnOnce(&mut Self, Span) -> Result<Kind<'s>, Note>,
-    ) -> Result<Statement<'s>, Note> {
+        kind: impl FnOnce(&mut Self, Span) -> Result<Kind<'s>, LineDiagnostic>,
+    ) -> Result<Statement<'s>, LineDiagnostic> {
         let end = self.tokens.end_before(semicolon.as_ref().map_or(room.end, |semicolon| span(semicolon).start));
         let kind = kind(self, room.start..end)?;
         Ok(Statement { span: room.start..end, kind })
     }
 
-    fn function(&mut self, function: &ast::FunctionBody, method: bool) -> Result<Function<'s>, Note> {
+    fn function(&mut self, function: &ast::FunctionBody, method: bool) -> Result<Function<'s>, LineDiagnostic> {
         let inner = FunctionState { depth: self.function.depth + 1, ..FunctionState::default() };
         let outer = std::mem::replace(&mut self.function, inner);
         let function = self.scoped(|parser| {
@@ -161,7 +161,7 @@ impl<'s> Parser<'s> {
         function
     }
 
-    fn unsupported(&self, node: &impl Node) -> Note {
+    fn unsupported(&self, node: &impl SyntaxNode) -> LineDiagnostic {
         self.tokens.note(start(node), "syntax error: this form is not part of Luau")
     }
 }

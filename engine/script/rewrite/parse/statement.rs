@@ -5,11 +5,11 @@ use full_moon::tokenizer::TokenReference;
 
 use super::super::tokens::Span;
 use super::super::tree::{Branch, Expr, For, Initial, Kind, Name, Step};
-use super::super::{Literal, Note};
+use super::super::{LineDiagnostic, Literal};
 use super::{Parser, between, span};
 
 impl<'s> Parser<'s> {
-    pub(super) fn kind(&mut self, statement: &Stmt, whole: Span) -> Result<Kind<'s>, Note> {
+    pub(super) fn kind(&mut self, statement: &Stmt, whole: Span) -> Result<Kind<'s>, LineDiagnostic> {
         match statement {
             Stmt::LocalAssignment(it) => self.local(whole, it.names(), it.expressions()),
             Stmt::ConstAssignment(it) => self.local(whole, it.names(), it.expressions()),
@@ -63,7 +63,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    pub(super) fn last_kind(&mut self, statement: &LastStmt) -> Result<Kind<'s>, Note> {
+    pub(super) fn last_kind(&mut self, statement: &LastStmt) -> Result<Kind<'s>, LineDiagnostic> {
         match statement {
             LastStmt::Break(_) => Ok(Kind::Break),
             LastStmt::Continue(_) => Ok(Kind::Continue),
@@ -77,7 +77,7 @@ impl<'s> Parser<'s> {
         whole: Span,
         names: &Punctuated<TokenReference>,
         values: &Punctuated<ast::Expression>,
-    ) -> Result<Kind<'s>, Note> {
+    ) -> Result<Kind<'s>, LineDiagnostic> {
         let mut values = self.expressions(values)?;
         let (locals, is_blank) = (self.declare_all(names)?, values.is_empty());
         for (position, &local) in locals.iter().enumerate() {
@@ -100,7 +100,7 @@ impl<'s> Parser<'s> {
         whole: Span,
         name: &TokenReference,
         body: &ast::FunctionBody,
-    ) -> Result<Kind<'s>, Note> {
+    ) -> Result<Kind<'s>, LineDiagnostic> {
         let local = self.declare(self.text(name), span(name).start, 0)?;
         self.locals[local].declaration = whole;
         let mut function = Expr::Function(self.function(body, false)?);
@@ -108,7 +108,7 @@ impl<'s> Parser<'s> {
         Ok(Kind::Local { locals: vec![local], values: vec![function], named: true })
     }
 
-    fn function_declaration(&mut self, declaration: &ast::FunctionDeclaration) -> Result<Kind<'s>, Note> {
+    fn function_declaration(&mut self, declaration: &ast::FunctionDeclaration) -> Result<Kind<'s>, LineDiagnostic> {
         let (keyword, method) = (declaration.function_token(), declaration.name().method_name());
         let mut names = declaration.name().names().iter().chain(method);
         let root = names.next().ok_or_else(|| self.unsupported(declaration))?;
@@ -139,7 +139,7 @@ impl<'s> Parser<'s> {
         Kind::Assign { targets, operator, values }
     }
 
-    fn branches(&mut self, statement: &ast::If) -> Result<Kind<'s>, Note> {
+    fn branches(&mut self, statement: &ast::If) -> Result<Kind<'s>, LineDiagnostic> {
         let more = statement.else_if().map_or(&[][..], Vec::as_slice);
         if let Some(binding) = statement.binding().or(more.iter().find_map(ast::ElseIf::binding)) {
             return Err(self.unsupported(binding));
@@ -162,7 +162,7 @@ impl<'s> Parser<'s> {
         [first, second, third]: [&TokenReference; 3],
         condition: &ast::Expression,
         body: &ast::Block,
-    ) -> Result<Branch<'s>, Note> {
+    ) -> Result<Branch<'s>, LineDiagnostic> {
         let condition = self.expression(condition)?;
         let body = self.block(body, between(second, third))?;
         Ok(Branch { condition, condition_span: between(first, second), body })

@@ -1,0 +1,46 @@
+//! What the editor needs of a game.
+
+use std::rc::Rc;
+
+use super::{Game, Options};
+use crate::core::data::Diagnostic;
+use crate::core::pack::{Layout, Sources, Watch};
+use crate::simulation::{LoadedPacks, Start};
+
+impl Game {
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.options.layout
+    }
+
+    /// The files as they are now, whatever the simulation is running.
+    pub(crate) fn latest(&self) -> &Rc<LoadedPacks> {
+        &self.latest
+    }
+
+    /// As [`Game::latest`] has them, with the mods that the player has switched off.
+    pub(crate) fn installed(&self) -> &Sources {
+        &self.profile.installed
+    }
+
+    /// From here on the caller follows the disk, so that it can lay unsaved edits over what it finds.
+    pub(crate) fn take_watch(&mut self) -> Option<Watch> {
+        self.watch.take()
+    }
+
+    /// Loads and checks other files without playing them. Only [`Game::restart`] may make the game go on.
+    pub(crate) fn load_aside(&mut self, sources: Sources, diagnostics: Vec<Diagnostic>) {
+        self.latest = self.simulation.load(self.profile.choose(sources), diagnostics, &self.latest);
+        self.log.follow(&self.latest.assets);
+    }
+
+    /// Begins again in a scene, with the latest files. A recording or replay ends here.
+    pub(crate) fn restart(&mut self, scene: Option<String>) -> Result<(), Diagnostic> {
+        let start = Start { scene, ..self.options.start.clone() };
+        let options = Options { start, load: None, record: None, replay: None, ..self.options.clone() };
+        let fresh = Game::with_sources(self.installed().clone(), Vec::new(), options, false)?;
+        self.close();
+        self.audio = std::mem::replace(self, fresh).audio;
+        self.audio.reset();
+        Ok(())
+    }
+}

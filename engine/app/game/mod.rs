@@ -1,0 +1,317 @@
+//! A game being played: the simulation, and all around it that touches files, time or devices. Every step of the
+//! simulation goes through [`Game::apply`], which is where recording and the history sit.
+
+mod check;
+mod editing;
+mod log;
+mod mods;
+mod playback;
+mod profile;
+mod rewind;
+mod saving;
+mod settings_file;
+mod testing;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use check::{CheckReport, check};
+pub use log::{Entry, Log, Notice};
+pub use rewind::Timeline;
+pub use testing::{Outcome, TestOptions, run_tests};
+
+use crate::app::replay::{History, Playback, Recorder};
+use crate::core::data::Diagnostic;
+use crate::core::input::Input;
+use crate::core::pack::{Disk, Layout, Sources, Watch};
+use crate::core::state::{Question, Request, Tick};
+use crate::present::audio::Audio;
+use crate::present::particle::Particles;
+use crate::simulation::{LoadedPacks, Simulation, Start, Step};
+use profile::Profile;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub layout: Layout,
+    pub start: Start,
+    /// A slot to load in place of starting.
+    pub load: Option<String>,
+    /// In place of the game's folder under the user's data.
+    pub saves: Option<PathBuf>,
+    pub record: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
+    /// Reload files as they change.
+    pub watch: bool,
+    /// Keep the last minute for rewinding, and write a report of each script error.
+    pub history: bool,
+    /// The game came with the program, so its `developer_keys` counts.
+    pub is_exported: bool,
+    /// Write printed lines to stdout and the log to stderr.
+    pub echo: bool,
+    /// Set from anywhere, such as a signal handler, to end the game in good order.
+    pub interrupted: Arc<AtomicBool>,
+}
+
+pub struct Game {
+    pub particles: Particles,
+    pub audio: Audio,
+    pub log: Log,
+    timeline: Timeline,
+    /// The files as they are now. After a seek, the simulation may be running older ones.
+    latest: Rc<LoadedPacks>,
+    history: Option<History>,
+    options: Options,
+    watch: Option<Watch>,
+    recorder: Option<Recorder>,
+    playback: Option<Playback>,
+    /// What the next tick will hear.
+    pending: Tick,
+    /// What the next tick will hear the answers to.
+    questions: Vec<Question>,
+    profile: Profile,
+    is_over: bool,
+    /// Last, since the others hold values of its Lua.
+    simulation: Simulation,
+}
+
+impl Game {
+    /// Reads the packs and starts the game. Errors in content do not fail this: they are in the log.
+    pub fn open(options: Options) -> Result<Game, Diagnostic> {
+        let mut diagnostics = Vec::new();
+        let mut disk = Disk::new(options.layout.clone());
+        let sources = disk.read(&mut diagnostics);
+        let watch = (options.watch && options.replay.is_none())
+            .then(|| Watch::new(disk).map_err(|it| diagnostics.push(it)).ok());
+        Game::with_sources(sources, diagnostics, options, false).map(|game| Game { watch: watch.flatten(), ..game })
+    }
+
+    fn with_sources(
+        mut sources: Sources,
+        mut diagnostics: Vec<Diagnostic>,
+        mut options: Options,
+        with_tests: bool,
+    ) -> Result<Game, Diagnostic> {
+        let playback = options.replay.as_deref().map(playback::read).transpose()?;
+        if let Some(playback) = &playback {
+            playback.first_sources(&mut sources);
+            options.start = playback.start.clone();
+        }
+        let mut profile = Profile::read(&options, &sources, &mut diagnostics);
+        let simulation = Simulation::new(profile.choose(sources), diagnostics, with_tests)?;
+        let latest = simulation.loaded().clone();
+        if latest.stack().game().is_none() {
+            return Err(latest
+                .assets
+                .diagnostics(0)
+                .into_iter()
+                .next()
+                .unwrap_or_else(|| Diagnostic::error("there is no game")));
+        }
+        let recorder = options.record.as_deref().map(|path| {
+            Recorder::create(path, &options.start, &latest.sources).map_err(|error| cannot("record to", path, error))
+        });
+        let mut game = Game {
+            particles: Particles::default(),
+            audio: Audio::default(),
+            log: Log::new(options.echo),
+            timeline: Timeline::default(),
+            latest,
+            history: None,
+            watch: None,
+            recorder: recorder.transpose()?,
+            playback,
+            pending: Tick::default(),
+            questions: Vec::new(),
+            profile,
+            is_over: false,
+            simulation,
+            options,
+        };
+        game.log.is_for_players = !game.has_developer_keys();
+        game.log.follow(&game.latest.assets);
+        if game.profile.installed != game.latest.sources {
+            game.log.note("some mods are turned off in the player's settings");
+            game.record(|recorder, simulation| recorder.pin_packs(&simulation.loaded().sources));
+        }
+        game.resend_settings();
+        match game.options.load.clone() {
+            Some(slot) => game.load(&slot)?,
+            None if game.jump_to_first_state() => {}
+            None => {
+                game.simulation.start(&game.options.start);
+                game.history = game.options.history.then(|| History::new(&game.simulation));
+                game.after_jump();
+            }
+        }
+        Ok(game)
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// Whether a script has quit, a replay has ended, or the player has interrupted it.
+    pub fn is_over(&self) -> bool {
+        self.is_over || self.options.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn name(&self) -> &str {
+        self.latest.stack().game().map_or("tallow", |game| &game.manifest.name)
+    }
+
+    pub(crate) fn has_developer_keys(&self) -> bool {
+        !self.options.is_exported || self.latest.stack().game().is_some_and(|game| game.manifest.developer_keys)
+    }
+
+    /// Runs one tick with what the player did since the last, unless a replay or the timeline has its own input.
+    pub fn tick(&mut self, input: Input) {
+        if self.playback.is_some() && !self.history.as_ref().is_some_and(History::is_rewound) {
+            return self.play_recorded_tick();
+        }
+        let input = self.input_for_tick(input);
+        self.answer_questions();
+        self.log.pass_time(self.simulation.state().dt);
+        let mut tick = std::mem::take(&mut self.pending);
+        tick.input = tick.input.and(input);
+        self.apply(Step::Tick(tick));
+    }
+
+    /// Takes in the files that changed since the last call. Returns whether any had.
+    pub fn reload_changes(&mut self) -> bool {
+        let change = self.watch.as_mut().and_then(|watch| watch.poll(&self.profile.installed));
+        change.map(|(sources, diagnostics)| self.reload(sources, diagnostics)).is_some()
+    }
+
+    /// Plays on with other files. While the game is rewound, they wait until it resumes.
+    pub fn reload(&mut self, sources: Sources, diagnostics: Vec<Diagnostic>) {
+        let loaded = self.simulation.load(self.profile.choose(sources), diagnostics, &self.latest);
+        self.log.log_reload(&self.latest, &loaded);
+        self.latest = loaded.clone();
+        if self.history.as_ref().is_some_and(History::is_rewound) {
+            self.log.follow(&loaded.assets);
+        } else {
+            self.apply(Step::Reload(loaded));
+        }
+    }
+
+    /// Runs a line of Lua against the live world. Returns its values, or its error. In a rewound game, a line that
+    /// changes something makes that moment the newest.
+    pub fn evaluate(&mut self, line: &str) -> Result<String, String> {
+        if let Some(answer) = self.evaluate_read_only(line) {
+            return answer;
+        }
+        self.branch_history();
+        self.apply(Step::Console(line.to_owned())).unwrap_or(Ok(String::new()))
+    }
+
+    fn apply(&mut self, step: Step) -> Option<Result<String, String>> {
+        let clock = self.simulation.state().world_tick();
+        let answer = self.simulation.apply(&step);
+        let overrun = self.simulation.scripts.take_overrun();
+        // A replay has no test running in it, so its states are not those of the test that it was recorded from.
+        let repeats = !overrun && !self.latest.with_tests;
+        self.record(|recorder, simulation| recorder.step(&step, || repeats.then(|| simulation.hash())));
+        let time_passed = self.simulation.state().world_tick() != clock;
+        if let Some(history) = &mut self.history {
+            history.note(step);
+        }
+        self.flush_log();
+        if overrun {
+            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        }
+        if let Some(history) = &mut self.history {
+            history.snapshot_if_due(&self.simulation, overrun);
+        }
+        self.present(time_passed);
+        self.serve_requests();
+        answer
+    }
+
+    /// For a change that was not a step: the start, or a load.
+    fn after_jump(&mut self) {
+        if self.simulation.scripts.take_overrun() {
+            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        }
+        self.flush_log();
+        self.present(true);
+        self.serve_requests();
+    }
+
+    fn present(&mut self, time_passed: bool) {
+        let state = self.simulation.state();
+        if time_passed || !state.effects.is_empty() {
+            self.particles.step(&state);
+        }
+        self.audio.step(&state);
+    }
+
+    /// Passes on what scripts printed and what went wrong.
+    pub fn flush_log(&mut self) {
+        self.simulation.take_output().into_iter().for_each(|line| self.log.print(line));
+        let in_play = self
+            .log
+            .follow(&self.latest.assets)
+            .into_iter()
+            .find(|diagnostic| diagnostic.is_error() && !diagnostic.stack.is_empty());
+        in_play.into_iter().for_each(|diagnostic| self.write_report(&diagnostic));
+    }
+
+    fn serve_requests(&mut self) {
+        let requests = self.simulation.with(|state| std::mem::take(&mut state.requests));
+        // A replay has what came of saves and loads, and must not write over the player's own. Recorded input after
+        // a rewind does write its saves, since scripts are told that they are on disk.
+        let is_repeat = self.playback.is_some() || self.timeline.is_repeating();
+        let (loads, others): (Vec<_>, Vec<_>) =
+            requests.into_iter().partition(|request| matches!(request, Request::Load(_)));
+        for request in others.into_iter().chain(loads.into_iter().next_back()) {
+            match request {
+                Request::Input(input) => self.pending.input = std::mem::take(&mut self.pending.input).and(input),
+                Request::Ask(question) => self.ask(question),
+                Request::Save(slot) if self.playback.is_none() => self.save_for_script(slot),
+                _ if is_repeat => {}
+                Request::Settings(change) => self.change_settings(&change),
+                Request::Quit => self.is_over = true,
+                Request::Save(_) => {}
+                Request::Load(slot) => {
+                    if let Err(diagnostic) = self.load(&slot) {
+                        self.pending.failed_load = Some((slot, diagnostic.message.clone()));
+                        self.log.report(diagnostic);
+                    }
+                }
+            }
+        }
+        self.keep_settings();
+    }
+
+    /// A recording that cannot be written ends; the game does not.
+    fn record(&mut self, write: impl FnOnce(&mut Recorder, &Simulation) -> std::io::Result<()>) {
+        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| write(recorder, &self.simulation)) {
+            self.recorder = None;
+            self.log.alert(Diagnostic::error(format!("the recording ends here: {error}")));
+        }
+    }
+
+    /// Gives up the recording of a run that failed, if it would take the place of an earlier one.
+    fn spare_earlier_recording(&mut self) {
+        if self.recorder.take_if(|recorder| recorder.replaces_another()).is_some() {
+            self.log.note("this run failed, so the earlier recording is kept");
+        }
+    }
+
+    /// Ends the recording, and logs what is left to log.
+    pub fn close(&mut self) {
+        self.flush_log();
+        if self.simulation.state().world.scene().is_none() {
+            self.spare_earlier_recording();
+        }
+        if let Some(Err(error)) = self.recorder.take().map(Recorder::finish) {
+            self.log.report(Diagnostic::error(format!("the recording is cut short: {error}")));
+        }
+    }
+}
+
+fn cannot(act: &str, path: &std::path::Path, why: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot {act} {}: {why}", path.display()))
+}

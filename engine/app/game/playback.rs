@@ -1,0 +1,78 @@
+//! Plays a replay file.
+
+use std::path::Path;
+
+use super::{Game, cannot};
+use crate::app::replay::{Playback, Record};
+use crate::core::data::Diagnostic;
+use crate::simulation::{SavedState, Step};
+
+pub(super) fn read(path: &Path) -> Result<Playback, Diagnostic> {
+    Playback::read(path).map_err(|error| cannot("replay", path, error))
+}
+
+impl Game {
+    fn next_record_if(&mut self, wanted: impl Fn(&Record) -> bool) -> Option<Record> {
+        self.playback.as_mut()?.records.pop_front_if(|record| wanted(record))
+    }
+
+    /// A recording that began with a load has no start to run.
+    pub(super) fn jump_to_first_state(&mut self) -> bool {
+        self.next_record_if(|record| matches!(record, Record::Pinned(_)));
+        let Some(Record::State(state)) = self.next_record_if(|record| matches!(record, Record::State(_))) else {
+            return false;
+        };
+        self.jump_to(*state);
+        true
+    }
+
+    fn jump_to(&mut self, state: SavedState) {
+        match self.simulation.resume_saved(state, true) {
+            Ok(()) => self.jumped(),
+            Err(error) => self.end_playback(Some(format!("the replay is damaged: {error}"))),
+        }
+    }
+
+    /// Plays up to the next tick, and whatever stands between that and the one after.
+    pub(super) fn play_recorded_tick(&mut self) {
+        let mut ticked = false;
+        while let Some(record) = self.next_record_if(|record| !ticked || !matches!(record, Record::Tick(..))) {
+            match record {
+                Record::Tick(tick, hash) => {
+                    ticked = true;
+                    self.apply(Step::Tick(tick));
+                    if hash.is_some_and(|hash| hash != self.simulation.hash()) {
+                        let tick = self.simulation.state().tick;
+                        return self.end_playback(Some(format!(
+                            "the replay diverges at tick {tick}: the state is not the recorded one"
+                        )));
+                    }
+                }
+                Record::Reload(edits) => {
+                    let mut sources = self.latest.sources.clone();
+                    edits.iter().for_each(|edit| edit.apply(&mut sources));
+                    self.reload(sources, Vec::new());
+                }
+                Record::Console(line) => _ = self.apply(Step::Console(line)),
+                Record::State(state) => self.jump_to(*state),
+                Record::Start(_) | Record::Pinned(_) => {}
+                Record::End => return self.end_playback(None),
+            }
+        }
+        if self.playback.as_ref().is_some_and(|playback| playback.records.is_empty()) {
+            let tick = self.simulation.state().tick;
+            self.end_playback(Some(format!("the replay is damaged or cut short after tick {tick}")));
+        }
+    }
+
+    fn end_playback(&mut self, error: Option<String>) {
+        (self.playback, self.is_over) = (None, true);
+        match error {
+            Some(message) => {
+                self.log.report(Diagnostic::error(message));
+                self.spare_earlier_recording();
+            }
+            None => self.log.note(format!("the replay ends at tick {}", self.simulation.state().tick)),
+        }
+    }
+}

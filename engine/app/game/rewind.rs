@@ -1,0 +1,154 @@
+//! Pausing, seeking and looping.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use super::Game;
+use crate::app::replay::History;
+use crate::core::data::Diagnostic;
+use crate::core::input::{Change, Input};
+use crate::simulation::Step;
+use crate::systems::input::{self, Controls};
+
+/// Where play stands in relation to its own past.
+#[derive(Default)]
+pub struct Timeline {
+    /// The tick that a loop goes back to, and the input of the ticks after it.
+    stretch: Option<(u64, VecDeque<Input>)>,
+    /// The input of a future that is being played again.
+    again: VecDeque<Input>,
+    /// What the player really holds, whatever the simulation was fed.
+    held: Controls,
+    /// Whether the simulation's idea of what is held may be another.
+    is_apart: bool,
+    /// What came of the saves that were asked for in each tick, for play that goes on from exactly there.
+    pub(super) failed_saves: BTreeMap<u64, BTreeMap<String, String>>,
+}
+
+impl Timeline {
+    /// The first and last tick of the stretch that is looping.
+    pub fn looping(&self) -> Option<(u64, u64)> {
+        self.stretch.as_ref().map(|(from, inputs)| (*from, from + inputs.len() as u64))
+    }
+
+    /// Whether ticks get recorded input in place of the player's.
+    pub fn is_repeating(&self) -> bool {
+        self.stretch.is_some() || !self.again.is_empty()
+    }
+
+    pub(super) fn start_afresh(&mut self) {
+        (self.stretch, self.again, self.is_apart) = (None, VecDeque::new(), true);
+    }
+}
+
+impl Game {
+    pub fn history(&self) -> Option<&History> {
+        self.history.as_ref()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    /// Shows the end of an earlier tick, or the nearest that the history has, under the code of that tick. Nothing
+    /// is lost until the next [`Game::tick`], which goes on from there.
+    pub fn seek(&mut self, tick: u64) {
+        self.timeline.stretch = None;
+        self.go_to(tick);
+    }
+
+    fn go_to(&mut self, tick: u64) {
+        let Some(history) = &mut self.history else { return };
+        let tick = tick.clamp(*history.range().start(), *history.range().end());
+        if let Err(error) = history.seek(&mut self.simulation, tick) {
+            self.log.report(Diagnostic::error(format!("cannot rewind: {error}")));
+        }
+        // All this has been printed, asked for and heard once already.
+        self.simulation.take_output();
+        self.simulation.scripts.take_overrun();
+        self.simulation.with(|state| (state.requests, state.effects, state.sounds) = Default::default());
+        (self.pending, self.playback) = Default::default();
+        self.pending.failed_saves = self.timeline.failed_saves.get(&tick).cloned().unwrap_or_default();
+        self.resend_settings();
+        self.particles.reset();
+        self.audio.reset();
+    }
+
+    /// Adds to the [`failed_saves`](crate::core::state::Tick::failed_saves) of the next tick, each time it is played.
+    pub(super) fn answer_save(&mut self, slot: String, why: String) {
+        self.pending.failed_saves.insert(slot, why);
+        let now = self.simulation.state().tick;
+        let oldest = self.history.as_ref().map_or(now, |history| *history.range().start());
+        self.timeline.failed_saves.retain(|tick, _| *tick >= oldest);
+        self.timeline.failed_saves.insert(now, self.pending.failed_saves.clone());
+    }
+
+    /// Plays the ticks after `from`, up to `to`, over and over with their recorded input and the newest files.
+    pub fn loop_between(&mut self, from: u64, to: u64) {
+        let Some(history) = &self.history else { return };
+        let from = from.max(*history.range().start());
+        self.timeline.stretch = Some((from, history.inputs(from, to))).filter(|(_, inputs)| !inputs.is_empty());
+        self.go_to(from);
+    }
+
+    /// Hands the game back to the player where it stands.
+    pub fn stop_repeating(&mut self) {
+        self.branch_history();
+        self.timeline.start_afresh();
+    }
+
+    /// Runs a console line in a rewound game, if all that it does is look.
+    pub(super) fn evaluate_read_only(&mut self, line: &str) -> Option<Result<String, String>> {
+        let history = self.history.as_mut().filter(|history| history.is_rewound())?;
+        let (now, hash) = (self.simulation.state().tick, self.simulation.hash());
+        let answer = self.simulation.apply(&Step::Console(line.to_owned()));
+        if self.simulation.hash() == hash && self.simulation.state().requests.is_empty() {
+            self.flush_log();
+            return answer;
+        }
+        history.invalidate_cursor();
+        self.go_to(now);
+        None
+    }
+
+    /// If the game is rewound, makes this moment the newest: today's files apply as one reload, and of the future
+    /// only its input is kept.
+    pub(super) fn branch_history(&mut self) {
+        let Some(history) = self.history.as_mut().filter(|history| history.is_rewound()) else { return };
+        let now = self.simulation.state().tick;
+        let mut future = history.inputs(now, u64::MAX);
+        future.append(&mut self.timeline.again);
+        self.timeline.again = self.timeline.stretch.as_ref().map_or(future, |(_, inputs)| inputs.clone());
+        self.timeline.is_apart = true;
+        self.timeline.failed_saves.retain(|tick, _| *tick <= now);
+        history.branch(now);
+        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        if !Rc::ptr_eq(self.simulation.loaded(), &self.latest) {
+            self.apply(Step::Reload(self.latest.clone()));
+        }
+    }
+
+    /// Recorded input goes on until it runs out or, outside a loop, until the player presses something.
+    pub(super) fn input_for_tick(&mut self, player: Input) -> Input {
+        if let Some((from, _)) = self.timeline.looping().filter(|(_, to)| self.simulation.state().tick >= *to) {
+            self.go_to(from);
+        }
+        self.branch_history();
+        let timeline = &mut self.timeline;
+        let before = timeline.is_apart.then(|| timeline.held.clone());
+        timeline.held.apply(&player);
+        if timeline.stretch.is_none()
+            && player.changes().iter().any(|change| matches!(change, Change::Press(_) | Change::Action(..)))
+        {
+            timeline.again.clear();
+        }
+        match (timeline.again.pop_front(), before) {
+            (Some(recorded), _) => recorded,
+            (None, Some(held)) => {
+                timeline.is_apart = false;
+                input::reconcile(&self.simulation.state().controls, &held).and(player)
+            }
+            (None, None) => player,
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The errors that stand, over the top of the picture until they are fixed, and the log's notice at its bottom.
+
+use glam::Vec2;
+
+use super::style::{self, CODE, DIM, ERROR, PADDING, PANEL, PLAIN};
+use crate::app::game::{Log, Notice};
+use crate::core::data::Diagnostic;
+use crate::systems::overlay::Overlay;
+
+/// The most of the screen's height that errors cover: the game goes on behind them.
+const SHARE: f32 = 0.55;
+
+pub fn draw(log: &Log, overlay: &mut Overlay, screen: Vec2) {
+    if !log.is_for_players {
+        draw_errors(log.standing(), overlay, screen);
+    }
+    if let Some(notice) = log.notice() {
+        draw_notice(notice, overlay, screen);
+    }
+}
+
+fn draw_notice(notice: &Notice, overlay: &mut Overlay, screen: Vec2) {
+    let lines = style::wrap(&format!("{:.400}", notice.text), PLAIN, style::columns(screen.x - 4.0));
+    let height = lines.len() as f32 * style::cell().y + 2.0 * PADDING;
+    let corner = Vec2::new(0.0, screen.y - height);
+    overlay.rect(corner, Vec2::new(screen.x, height), PANEL);
+    overlay.rect(corner, Vec2::new(4.0, height), if notice.is_failure { ERROR } else { DIM });
+    style::write_lines(overlay, corner + Vec2::new(4.0 + PADDING, PADDING), &lines);
+}
+
+fn draw_errors(diagnostics: &[Diagnostic], overlay: &mut Overlay, screen: Vec2) {
+    let errors: Vec<&Diagnostic> = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).collect();
+    let (columns, rows) = (style::columns(screen.x - 4.0), ((screen.y * SHARE / style::cell().y) as usize).max(4));
+    let mut lines = Vec::new();
+    for (index, error) in errors.iter().enumerate() {
+        let place = error.location.as_ref().map_or("error".to_owned(), ToString::to_string);
+        let mut block = [style::wrap(&place, ERROR, columns), style::wrap(&error.message, PLAIN, columns)].concat();
+        if let Some(location) = error.location.as_ref().filter(|location| !location.source.is_empty()) {
+            block.extend(style::wrap(&format!("{:>5} | {:.200}", location.line, location.source), CODE, columns));
+        }
+        block.extend(error.stack.iter().flat_map(|call| style::wrap(&format!("      at {call}"), DIM, columns)));
+        if index > 0 && lines.len() + block.len() >= rows {
+            lines.push((format!("and {} more in the log", errors.len() - index), DIM));
+            break;
+        }
+        lines.extend((index > 0).then(|| (String::new(), DIM)).into_iter().chain(block.into_iter().take(rows)));
+    }
+    if !lines.is_empty() {
+        let height = lines.len() as f32 * style::cell().y + 2.0 * PADDING;
+        overlay.rect(Vec2::ZERO, Vec2::new(screen.x, height), PANEL);
+        overlay.rect(Vec2::ZERO, Vec2::new(4.0, height), ERROR);
+        style::write_lines(overlay, Vec2::new(4.0 + PADDING, PADDING), &lines);
+    }
+}

@@ -1,0 +1,236 @@
+//! The frame loop, and the keys that the engine keeps for itself.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use glam::{UVec2, Vec2};
+
+use super::console::Console;
+use super::timeline::Scrubber;
+use super::{Clock, errors, style};
+use crate::app::game::Game;
+use crate::app::window::{self, Event, Host, WindowRequests};
+use crate::core::input::{Change, Control, Input};
+use crate::present::render::{Frame, Renderer};
+use crate::systems::overlay::Overlay;
+use crate::systems::physics;
+use crate::tools::editor::Editor;
+
+/// The slot of F5 and Shift+F5.
+const QUICK_SLOT: &str = "quick";
+
+struct Player {
+    game: Game,
+    /// Made when it is first opened.
+    editor: Option<Editor>,
+    /// The window was opened for editing, so a game that ends goes back to the editor.
+    is_for_editing: bool,
+    clock: Clock,
+    /// What the player has done since the last tick.
+    input: Input,
+    console: Console,
+    scrubber: Scrubber,
+    shows_physics: bool,
+    shows_statistics: bool,
+    /// Shown in the first frame, since the next may take seconds to compile its shaders.
+    title: Option<String>,
+    frame_seconds: f64,
+    ticks_left: u64,
+    went_well: Rc<Cell<bool>>,
+}
+
+/// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error.
+pub fn in_window(game: Game, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+    run(game, None, size, ticks)
+}
+
+/// Opens the editor on a game, until the window closes.
+pub fn in_editor(mut game: Game, size: UVec2) -> Result<(), String> {
+    let editor = Editor::new(&mut game);
+    run(game, Some(editor), size, None).map(drop)
+}
+
+fn run(game: Game, editor: Option<Editor>, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+    let manifest = game.simulation().loaded().stack().game().map(|game| game.manifest.clone()).unwrap_or_default();
+    let (title, went_well) = (manifest.title.unwrap_or(manifest.name), Rc::new(Cell::new(false)));
+    let player = Player {
+        game,
+        is_for_editing: editor.is_some(),
+        editor,
+        clock: Clock::default(),
+        input: Input::default(),
+        console: Console::default(),
+        scrubber: Scrubber::default(),
+        shows_physics: false,
+        shows_statistics: false,
+        title: Some(title.clone()),
+        frame_seconds: 0.0,
+        ticks_left: ticks.unwrap_or(u64::MAX),
+        went_well: went_well.clone(),
+    };
+    window::open(&title, size, player).map(|()| went_well.get())
+}
+
+impl Player {
+    fn press(&mut self, key: &str, shift: bool) {
+        let stride = if shift { (1.0 / self.game.simulation().state().dt).round() as i64 } else { 1 };
+        match key {
+            "backquote" => {
+                self.console.is_open = !self.console.is_open;
+                self.input.push(Change::FocusLost);
+            }
+            "f5" => {
+                self.scrubber.catch_up(&mut self.game);
+                match if shift { self.game.load(QUICK_SLOT) } else { self.game.save(QUICK_SLOT) } {
+                    Ok(()) => self
+                        .game
+                        .log
+                        .confirm(format!("{} the slot \"{QUICK_SLOT}\"", if shift { "loaded" } else { "saved" })),
+                    Err(diagnostic) => self.game.log.alert(diagnostic),
+                }
+            }
+            "f6" => self.scrubber.toggle_pause(&mut self.game),
+            "f7" => self.scrubber.step(&mut self.game, -stride),
+            "f8" => self.scrubber.step(&mut self.game, stride),
+            "f9" => self.scrubber.mark(&mut self.game),
+            "f10" => self.shows_physics = !self.shows_physics,
+            "f11" => self.shows_statistics = !self.shows_statistics,
+            "f12" => self.open_editor(),
+            _ if self.console.is_open => self.console.press(key, &mut self.game),
+            _ => {}
+        }
+    }
+
+    fn open_editor(&mut self) {
+        self.scrubber.catch_up(&mut self.game);
+        self.scrubber.is_paused = false;
+        self.input.push(Change::FocusLost);
+        self.editor.get_or_insert_with(|| Editor::new(&mut self.game)).open(&mut self.game);
+    }
+
+    /// While the console or the timeline has the devices, the game hears only of what is let go.
+    fn take(&mut self, change: Change) {
+        match change {
+            Change::Pointer(at) => self.scrubber.point(&self.game, at),
+            Change::Press(control) | Change::Release(control) if Control::named("mouse_left") == Some(control) => {
+                self.scrubber.click(&self.game, matches!(change, Change::Press(_)));
+            }
+            _ => {}
+        }
+        let is_action = matches!(change, Change::Press(_) | Change::Movement(_) | Change::Wheel(_));
+        if !(is_action && (self.console.is_open || self.scrubber.is_paused)) {
+            self.input.push(change);
+        }
+    }
+
+    fn advance(&mut self, seconds: f64) {
+        match &mut self.editor {
+            Some(editor) => editor.follow_files(&mut self.game),
+            None => _ = self.game.reload_changes(),
+        }
+        self.scrubber.catch_up(&mut self.game);
+        let dt = self.game.simulation().state().dt;
+        self.clock.advance(if self.scrubber.is_paused { 0.0 } else { seconds }, dt);
+        while !self.scrubber.is_paused && self.ticks_left > 0 && !self.game.is_over() && self.clock.take_tick(dt) {
+            self.game.tick(std::mem::take(&mut self.input));
+            self.ticks_left -= 1;
+        }
+    }
+
+    fn draw_title(&self, title: &str, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+        let (mut overlay, text) = (Overlay::default(), format!("Loading {title}…"));
+        let extent = style::cell() * Vec2::new(text.chars().count() as f32, 1.0);
+        overlay.text((size.as_vec2() / dpi - extent) / 2.0, &text, style::TEXT_SIZE, style::DIM);
+        let (state, particles) = (&*self.game.simulation().state(), &self.game.particles);
+        renderer.draw_overlay(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
+    }
+
+    fn overlay(&mut self, renderer: &Renderer, screen: Vec2) -> Overlay {
+        let (mut overlay, state) = (Overlay::default(), self.game.simulation().state());
+        if self.shows_physics || state.physics.shows_debug() {
+            physics::draw_debug(&state, &mut overlay);
+        }
+        if self.shows_statistics {
+            let rows = [
+                ("frame", format!("{:.1} ms", self.frame_seconds * 1e3)),
+                ("entities", state.world.count().to_string()),
+            ];
+            renderer.statistics().show(&mut overlay, screen.x, &rows);
+        }
+        self.scrubber.draw(&self.game, &mut overlay, screen);
+        match self.console.is_open {
+            true => self.console.draw(&self.game, &mut overlay, screen),
+            false => errors::draw(&self.game.log, &mut overlay, screen),
+        }
+        window::draw_pointer(&state, &self.input, &mut overlay);
+        overlay
+    }
+}
+
+impl Host for Player {
+    fn event(&mut self, event: Event) {
+        if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
+            return editor.event(event);
+        }
+        match event {
+            Event::Input(change) => self.take(change),
+            Event::Text(character) if self.console.is_open => self.console.type_in(character),
+            Event::Key { name, shift, .. } if self.game.has_developer_keys() => self.press(name, shift),
+            Event::Text(_) | Event::Key { .. } => {}
+        }
+    }
+
+    fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests {
+        if let Some(title) = self.title.take() {
+            self.draw_title(&title, renderer, size, dpi);
+            return WindowRequests::default();
+        }
+        self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
+        if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
+            editor.advance(&mut self.game, seconds_since_last);
+            editor.lay_out(&mut self.game, size, dpi);
+            editor.draw(&self.game, renderer, size, dpi);
+            if !editor.is_open() {
+                self.input = Input::default();
+                self.input.push(Change::FocusLost);
+                self.input.push(Change::WindowSize(size.as_vec2() / dpi));
+            }
+            return WindowRequests { quit: editor.wants_to_quit(), ..WindowRequests::default() };
+        }
+        self.advance(seconds_since_last);
+        let has_edits = self.editor.as_ref().is_some_and(Editor::has_unsaved_edits);
+        let back_to_editor = self.game.is_over() && (self.is_for_editing || has_edits);
+        back_to_editor.then(|| self.open_editor());
+        let overlay = self.overlay(renderer, size.as_vec2() / dpi);
+        let state = self.game.simulation().state();
+        let is_live = !self.scrubber.is_paused && !self.game.timeline().is_repeating();
+        let alpha = if self.scrubber.is_paused || state.pause.is_on { 1.0 } else { self.clock.alpha(state.dt) };
+        let look = if is_live { window::pending_look(&state, &self.input) } else { Vec2::ZERO };
+        renderer.draw(&Frame {
+            state: &state,
+            particles: &self.game.particles,
+            alpha,
+            look,
+            overlay: &overlay,
+            size,
+            dpi,
+        });
+        let requests = WindowRequests::of(&state.controls);
+        let capture_mouse = requests.capture_mouse && is_live && !self.console.is_open;
+        WindowRequests {
+            quit: self.game.is_over() && !back_to_editor || self.ticks_left == 0,
+            capture_mouse,
+            ..requests
+        }
+    }
+
+    fn may_close(&mut self) -> bool {
+        self.editor.as_mut().is_none_or(|editor| editor.may_close(&mut self.game))
+    }
+
+    fn closing(&mut self) {
+        self.editor = None;
+        self.game.close();
+        self.went_well.set(self.game.log.errors() == 0);
+    }
+}

@@ -1,0 +1,185 @@
+//! Replay files: `TALLOWRP`, the format in 4 bytes, then blocks. A block is its length in 4 bytes, its checksum in
+//! 8, and a list of [`Record`]s packed as a save is. Blocks are written as play goes on, so a crash loses little.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::output::Output;
+use crate::app::save;
+use crate::core::data::DataError;
+use crate::core::pack::{File, Sources};
+use crate::core::state::Tick;
+use crate::simulation::{LoadedPacks, SavedState, Snapshot, Start, Step};
+
+/// The format that this build writes, and the newest that it reads.
+const REPLAY_FORMAT: u32 = 2;
+const MAGIC: &[u8; 8] = b"TALLOWRP";
+const BLOCK_RECORDS: usize = 60;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Record {
+    /// Always the first.
+    Start(Start),
+    /// These are the only packs to play with, and these the texts of their files. An error report has one.
+    Pinned(Vec<(String, Vec<File>)>),
+    /// With the hash after it.
+    Tick(Tick, Option<u64>),
+    Reload(Vec<Edit>),
+    Console(String),
+    /// Play went on from here: after a load, a rewind, or a script stopped at a limit, which no two runs do alike.
+    State(Box<SavedState>),
+    End,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Edit {
+    place: String,
+    before: Option<File>,
+    after: Option<File>,
+}
+
+impl Edit {
+    fn between(before: &Sources, after: &Sources) -> Vec<Edit> {
+        let file = |sources: &Sources, place: &String, path: &String| sources.0.get(place)?.get(path).cloned();
+        let paths = [before, after].into_iter().flat_map(|sources| &sources.0);
+        let paths = std::collections::BTreeSet::from_iter(
+            paths.flat_map(|(place, files)| files.keys().map(move |path| (place, path))),
+        );
+        let edits = paths.into_iter().filter(|(_, path)| !path.ends_with(".replay")).map(|(place, path)| Edit {
+            place: place.clone(),
+            before: file(before, place, path),
+            after: file(after, place, path),
+        });
+        edits.filter(|edit| edit.before != edit.after).collect()
+    }
+
+    fn change(&self, sources: &mut Sources, from: &Option<File>, to: &Option<File>) {
+        match (from, to) {
+            (_, Some(file)) => sources.put(&self.place, file.clone()),
+            (Some(file), None) => sources.remove(&self.place, &file.path),
+            (None, None) => {}
+        }
+    }
+
+    pub fn apply(&self, sources: &mut Sources) {
+        self.change(sources, &self.before, &self.after);
+    }
+}
+
+pub(crate) struct Recorder {
+    file: Output,
+    block: Vec<Record>,
+    /// As a player of the records so far has them.
+    sources: Sources,
+}
+
+impl Recorder {
+    pub fn create(path: &Path, start: &Start, sources: &Sources) -> io::Result<Recorder> {
+        let mut file = Output::create(path, MAGIC)?;
+        file.write(&[&MAGIC[..], &REPLAY_FORMAT.to_le_bytes()].concat())?;
+        Ok(Recorder { file, block: vec![Record::Start(start.clone())], sources: sources.clone() })
+    }
+
+    /// Makes the file play with these packs' scripts and TOML, whatever is on disk by then.
+    pub fn pin(&mut self, loaded: &LoadedPacks) -> io::Result<()> {
+        let is_text =
+            |file: &&File| [".toml", ".lua", ".luau"].iter().any(|end| file.path.to_lowercase().ends_with(end));
+        let packs = loaded.running_sources().0.into_iter();
+        self.push(Record::Pinned(
+            packs.map(|(place, files)| (place, files.values().filter(is_text).cloned().collect())).collect(),
+        ))
+    }
+
+    /// Makes the file play with these packs and no others.
+    pub fn pin_packs(&mut self, sources: &Sources) -> io::Result<()> {
+        self.push(Record::Pinned(sources.0.keys().map(|place| (place.clone(), Vec::new())).collect()))
+    }
+
+    pub fn step(&mut self, step: &Step, hash: impl FnOnce() -> Option<u64>) -> io::Result<()> {
+        match step {
+            Step::Tick(tick) => self.push(Record::Tick(tick.clone(), hash())),
+            Step::Console(line) => self.push(Record::Console(line.clone())),
+            Step::Reload(loaded) => self.reload(&loaded.sources),
+        }
+    }
+
+    fn reload(&mut self, sources: &Sources) -> io::Result<()> {
+        let edits = Edit::between(&std::mem::replace(&mut self.sources, sources.clone()), sources);
+        self.push(Record::Reload(edits))
+    }
+
+    pub fn jump(&mut self, snapshot: &Snapshot) -> io::Result<()> {
+        if snapshot.loaded().sources != self.sources {
+            self.reload(&snapshot.loaded().sources)?;
+        }
+        self.push(Record::State(Box::new(snapshot.to_saved()?)))
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.push(Record::End)?;
+        self.file.finish()
+    }
+
+    /// Whether finishing takes the place of an earlier recording, which dropping this would leave as it is.
+    pub fn replaces_another(&self) -> bool {
+        self.file.replaces_another()
+    }
+
+    fn push(&mut self, record: Record) -> io::Result<()> {
+        let is_tick = matches!(record, Record::Tick(..));
+        self.file.has_ticks |= is_tick;
+        self.block.push(record);
+        if is_tick && self.block.len() < BLOCK_RECORDS {
+            return Ok(());
+        }
+        let body = save::pack(&std::mem::take(&mut self.block))?;
+        let checksum = save::checksum(REPLAY_FORMAT, &body);
+        self.file.write(&[&(body.len() as u32).to_le_bytes()[..], &checksum.to_le_bytes(), &body].concat())
+    }
+}
+
+pub(crate) struct Playback {
+    pub start: Start,
+    pub records: VecDeque<Record>,
+}
+
+impl Playback {
+    /// A damaged file gives the records before the damage, with no [`Record::End`].
+    pub fn read(path: &Path) -> Result<Playback, DataError> {
+        let (format, bytes) = save::read_file(path, MAGIC, "replay", REPLAY_FORMAT)?;
+        let (mut rest, mut room) = (&bytes[..], save::MAX_BYTES);
+        let blocks = std::iter::from_fn(|| {
+            let (length, after) = rest.split_first_chunk()?;
+            let (checksum, after) = after.split_first_chunk()?;
+            let (body, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+            rest = after;
+            (u64::from_le_bytes(*checksum) == save::checksum(format, body))
+                .then(|| save::unpack::<Vec<Record>>(body, &mut room))?
+        });
+        let mut records: VecDeque<Record> = blocks.flatten().collect();
+        match records.pop_front() {
+            Some(Record::Start(start)) => Ok(Playback { start, records }),
+            _ => Err(DataError::new("it is damaged: cut short or changed before its first tick")),
+        }
+    }
+
+    /// Takes today's files back to those that the recording began with, as far as it knows them: it has the
+    /// earlier text of every file that was edited while it ran.
+    pub fn first_sources(&self, sources: &mut Sources) {
+        for record in self.records.iter().rev() {
+            match record {
+                Record::Reload(edits) => edits.iter().for_each(|edit| edit.change(sources, &edit.after, &edit.before)),
+                Record::Pinned(packs) => {
+                    sources.0.retain(|place, _| packs.iter().any(|(pinned, _)| pinned == place));
+                    packs
+                        .iter()
+                        .for_each(|(place, files)| files.iter().for_each(|file| sources.put(place, file.clone())));
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The last minute of play, as a snapshot every so often and the steps between.
+
+use std::collections::VecDeque;
+use std::io;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::Recorder;
+use crate::core::data::DataError;
+use crate::core::input::Input;
+use crate::simulation::{Simulation, Snapshot, Start, Step};
+
+const SECONDS_KEPT: f64 = 60.0;
+/// A seek costs a restore and up to this many ticks; a snapshot's cost is spread over as many.
+const TICKS_A_KEYFRAME: u64 = 75;
+/// Past this, the oldest snapshots are thinned out, and seeking there gets slower.
+const MAX_BYTES: usize = 200 << 20;
+
+struct Keyframe {
+    snapshot: Snapshot,
+    steps: Vec<Step>,
+    /// The steps before it do not lead here exactly, so this snapshot cannot be spared.
+    follows_jump: bool,
+}
+
+pub struct History {
+    /// Never empty.
+    keyframes: VecDeque<Keyframe>,
+    /// The newest tick.
+    end: u64,
+    /// After a seek: the chapter, and how many of its steps the simulation is past.
+    cursor: Option<(usize, usize)>,
+}
+
+impl History {
+    pub(crate) fn new(simulation: &Simulation) -> History {
+        let snapshot = simulation.snapshot();
+        History {
+            end: snapshot.tick(),
+            keyframes: [Keyframe { snapshot, steps: Vec::new(), follows_jump: true }].into(),
+            cursor: None,
+        }
+    }
+
+    /// The ticks that can be sought.
+    pub fn range(&self) -> RangeInclusive<u64> {
+        self.keyframes[0].snapshot.tick()..=self.end
+    }
+
+    /// Roughly the memory that it holds, in bytes.
+    pub fn weight(&self) -> usize {
+        self.keyframes.iter().map(|keyframe| keyframe.snapshot.weight() + size_of_val(&*keyframe.steps)).sum()
+    }
+
+    /// Whether the simulation stands at an earlier moment.
+    pub fn is_rewound(&self) -> bool {
+        self.cursor.is_some()
+    }
+
+    pub(crate) fn newest(&self) -> &Snapshot {
+        &self.keyframes[self.keyframes.len() - 1].snapshot
+    }
+
+    /// The ticks at which files were reloaded.
+    pub fn reloads(&self) -> Vec<u64> {
+        self.dated_steps().filter(|(_, step)| matches!(step, Step::Reload(_))).map(|(tick, _)| tick).collect()
+    }
+
+    /// Each step with the tick that the simulation is at after it.
+    fn dated_steps(&self) -> impl Iterator<Item = (u64, &Step)> {
+        self.keyframes.iter().flat_map(|keyframe| {
+            keyframe.steps.iter().scan(keyframe.snapshot.tick(), |tick, step| {
+                *tick += u64::from(matches!(step, Step::Tick(_)));
+                Some((*tick, step))
+            })
+        })
+    }
+
+    /// The input of the ticks after `from`, up to and including `to`.
+    pub(crate) fn inputs(&self, from: u64, to: u64) -> VecDeque<Input> {
+        let steps = self.dated_steps().filter(|(tick, _)| (from + 1..=to).contains(tick));
+        steps
+            .filter_map(|(_, step)| if let Step::Tick(tick) = step { Some(tick.input.clone()) } else { None })
+            .collect()
+    }
+
+    /// Notes a step that the simulation has just taken.
+    pub(crate) fn note(&mut self, step: Step) {
+        self.end += u64::from(matches!(step, Step::Tick(_)));
+        let newest = self.keyframes.len() - 1;
+        self.keyframes[newest].steps.push(step);
+    }
+
+    /// Takes a snapshot if one is due, or if the last step cannot be repeated exactly.
+    pub(crate) fn snapshot_if_due(&mut self, simulation: &Simulation, follows_jump: bool) {
+        if !follows_jump && self.end < self.newest().tick() + TICKS_A_KEYFRAME {
+            return;
+        }
+        self.keyframes.push_back(Keyframe { snapshot: simulation.snapshot(), steps: Vec::new(), follows_jump });
+        let oldest = self.end.saturating_sub((SECONDS_KEPT / simulation.state().dt).round() as u64);
+        while self.keyframes.get(1).is_some_and(|second| second.snapshot.tick() <= oldest) {
+            self.keyframes.pop_front();
+        }
+        while self.weight() > MAX_BYTES && self.keyframes.len() > 1 {
+            let spare = (1..self.keyframes.len() - 1).filter(|index| !self.keyframes[*index].follows_jump);
+            let index =
+                spare.min_by_key(|index| self.keyframes[index - 1].steps.len() + self.keyframes[*index].steps.len());
+            if let (Some(removed), Some(index)) = (self.keyframes.remove(index.unwrap_or(0)), index) {
+                self.keyframes[index - 1].steps.extend(removed.steps);
+            }
+        }
+    }
+
+    /// Takes the simulation to the end of a tick within [`History::range`].
+    pub(crate) fn seek(&mut self, simulation: &mut Simulation, tick: u64) -> Result<(), DataError> {
+        let index = self.keyframes.iter().rposition(|keyframe| keyframe.snapshot.tick() <= tick).unwrap_or(0);
+        let keyframe = &self.keyframes[index];
+        let mut done = match self.cursor {
+            Some((at, done)) if at == index && simulation.state().tick <= tick => done,
+            _ => simulation.restore(&keyframe.snapshot).map(|()| 0)?,
+        };
+        // What came between the newest tick and now belongs to it, so that going back there loses nothing.
+        while let Some(step) = keyframe.steps.get(done).filter(|_| simulation.state().tick < tick || tick >= self.end) {
+            simulation.apply(step);
+            done += 1;
+        }
+        self.cursor = Some((index, done));
+        Ok(())
+    }
+
+    /// Makes the next seek start from a snapshot: the simulation has strayed from where the last one left it.
+    pub(crate) fn invalidate_cursor(&mut self) {
+        self.cursor = None;
+    }
+
+    /// Forgets what came after the moment last sought, for play to go on from there.
+    pub(crate) fn branch(&mut self, tick: u64) {
+        if let Some((index, done)) = self.cursor.take() {
+            self.keyframes.truncate(index + 1);
+            self.keyframes[index].steps.truncate(done);
+            self.end = tick;
+        }
+    }
+
+    /// Writes the newest chapter as a replay that brings its own scripts. `start` stands for a snapshot of tick 0.
+    pub(crate) fn write_report(&self, path: &Path, start: &Start, from_start: bool) -> io::Result<()> {
+        let keyframe = &self.keyframes[self.keyframes.len() - 1];
+        let loaded = keyframe.snapshot.loaded();
+        let mut recorder = Recorder::create(path, start, &loaded.sources)?;
+        recorder.pin(loaded)?;
+        if !from_start || self.keyframes.len() > 1 || keyframe.snapshot.tick() > 0 {
+            recorder.jump(&keyframe.snapshot)?;
+        }
+        keyframe.steps.iter().try_for_each(|step| recorder.step(step, || None))?;
+        recorder.finish()
+    }
+}

@@ -1,0 +1,79 @@
+//! What a player has chosen. The game around the simulation keeps it in a file, and hands it in with a tick.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::core::data::{Data, DataError, Rule};
+use crate::core::input::Bindings;
+use crate::core::state::State;
+use crate::present::audio::Group;
+use crate::present::particle::{Command, Particles};
+
+/// The most actions, and the most mods, that settings may name.
+pub(crate) const MAX_ENTRIES: usize = 1000;
+const MAX_NAME: usize = 200;
+
+crate::record! {
+    /// A player's choices, or a change to them. What is left out is up to the game.
+    pub struct Settings {
+        /// How many particles there may be; 200 is as the game was made.
+        effects: Option<u32> = None => 0..=Particles::MAX_LEVEL,
+        /// By group, from 0 to 1.
+        volumes: BTreeMap<String, f32> = BTreeMap::new(),
+        /// Degrees of look for each pixel that the mouse moves.
+        sensitivity: Option<f32> = None => 0.0..=100.0,
+        /// Whether pushing the mouse away looks down.
+        invert_y: Option<bool> = None,
+        /// The keys and buttons of each action.
+        bindings: BTreeMap<String, Bindings> = BTreeMap::new(),
+        /// The actions that go back to what `input.toml` says.
+        reset_bindings: Vec<String> = Vec::new(),
+        /// Whether each mod is on. One that is not named is.
+        mods: BTreeMap<String, bool> = BTreeMap::new(),
+    }
+    verify = |settings| {
+        for (group, volume) in &settings.volumes {
+            let fits = Group::from_value(&group.to_value()).and(Rule::from(0.0..=1.0).check(&volume.to_value()));
+            fits.map_err(|error| error.at(group).at("volumes"))?;
+        }
+        check_names("bindings", settings.bindings.keys())?;
+        check_names("reset_bindings", settings.reset_bindings.iter())?;
+        check_names("mods", settings.mods.keys())
+    };
+}
+
+fn check_names<'a>(key: &str, mut names: impl ExactSizeIterator<Item = &'a String>) -> Result<(), DataError> {
+    match names.len() <= MAX_ENTRIES && names.all(|name| name.len() <= MAX_NAME) {
+        true => Ok(()),
+        false => Err(DataError::new(format!("there may be {MAX_ENTRIES} names of up to {MAX_NAME} bytes")).at(key)),
+    }
+}
+
+impl Settings {
+    /// These, with a later change.
+    #[must_use]
+    pub(crate) fn and(mut self, change: &Settings) -> Settings {
+        self.effects = change.effects.or(self.effects);
+        self.sensitivity = change.sensitivity.or(self.sensitivity);
+        self.invert_y = change.invert_y.or(self.invert_y);
+        self.volumes.extend(change.volumes.iter().map(|(group, volume)| (group.to_lowercase(), *volume)));
+        self.mods.extend(change.mods.iter().map(|(name, is_on)| (name.to_lowercase(), *is_on)));
+        self.bindings.retain(|action, _| !change.reset_bindings.contains(action));
+        self.bindings.extend(change.bindings.clone());
+        // A reset is remembered, since an older save still has the binding that it undid.
+        let reset = BTreeSet::from_iter(self.reset_bindings.iter().chain(&change.reset_bindings));
+        self.reset_bindings =
+            reset.into_iter().filter(|action| !self.bindings.contains_key(*action)).cloned().collect();
+        self
+    }
+
+    /// Mods are not for the simulation to switch: they come and go by a reload.
+    pub(crate) fn apply(&self, state: &mut State) {
+        state.effects.extend(self.effects.map(Command::Level));
+        let controls = &mut state.controls;
+        controls.volumes.extend(self.volumes.clone());
+        controls.sensitivity = self.sensitivity.or(controls.sensitivity);
+        controls.invert_y = self.invert_y.or(controls.invert_y);
+        controls.rebound.retain(|action, _| !self.reset_bindings.contains(action));
+        controls.rebound.extend(self.bindings.clone());
+    }
+}

@@ -1,0 +1,69 @@
+use glam::{UVec2, Vec2};
+
+use crate::core::input::{Change, Input};
+use crate::core::state::State;
+use crate::present::render::Renderer;
+use crate::systems::input::Controls;
+use crate::systems::overlay::Overlay;
+
+/// What runs in the window.
+pub trait Host {
+    fn event(&mut self, event: Event);
+    /// Draws one frame of `size` real pixels, of which `dpi` make a logical one.
+    fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests;
+    /// The window's close button was pressed. With false, the window stays open.
+    fn may_close(&mut self) -> bool {
+        true
+    }
+    /// Called once, after the last frame.
+    fn closing(&mut self);
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// For the game: [`Input::push`] it. The keys that the engine keeps for itself never come this way.
+    Input(Change),
+    /// A typed character. Never a control character or the backquote.
+    Text(char),
+    /// A key going down or repeating, by the name that `input.toml` uses: "f5", "enter", "left", "backquote".
+    Key { name: &'static str, shift: bool, ctrl: bool },
+}
+
+/// What the window should do after a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct WindowRequests {
+    pub quit: bool,
+    /// Hide the pointer and keep it in the window, for as long as that has the focus.
+    pub capture_mouse: bool,
+    /// Hide the system's pointer, because [`draw_pointer`] draws another.
+    pub hide_pointer: bool,
+    /// The most frames a second. With 0, the display sets the pace.
+    pub frame_cap: f32,
+}
+
+impl WindowRequests {
+    /// What the scripts asked for.
+    pub fn of(controls: &Controls) -> WindowRequests {
+        WindowRequests {
+            quit: false,
+            capture_mouse: controls.captured,
+            hide_pointer: controls.pointer_look.is_some(),
+            frame_cap: controls.frame_cap,
+        }
+    }
+}
+
+/// Draws the game's own pointer, if it has one that shows. `pending` is the input that no tick has taken yet.
+pub fn draw_pointer(state: &State, pending: &Input, overlay: &mut Overlay) {
+    let Some(pointer) = state.controls.pointer_look.as_ref().filter(|_| !state.controls.captured) else { return };
+    let Some(image) = pointer.image.as_ref().and_then(|image| state.assets.get(image)) else { return };
+    let size = image.size().as_vec2() * pointer.scale;
+    let at = pending.pointer().unwrap_or(state.controls.pointer);
+    overlay.image(at - pointer.hotspot * pointer.scale, size, image);
+}
+
+/// The degrees of mouse look in the input that no tick has taken yet:
+/// [`Frame::look`](crate::present::render::Frame::look).
+pub fn pending_look(state: &State, pending: &Input) -> Vec2 {
+    crate::systems::input::look(state, pending.movement())
+}

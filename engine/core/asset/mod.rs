@@ -1,0 +1,56 @@
+//! Assets: pack files decoded on first use and shared as `Arc`s. A reload makes a new [`Assets`], which hands out
+//! the same `Arc` for whatever did not change and the last good one for whatever no longer loads, so a cache
+//! elsewhere (GPU objects, say) only has to compare pointers.
+
+mod loader;
+mod reference;
+mod store;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub use loader::Loader;
+pub use reference::Ref;
+pub use store::Assets;
+
+use crate::core::data::{Diagnostic, Kind};
+
+/// Something made from a pack's files.
+pub trait Asset: Any + Send + Sync + Sized {
+    /// What messages call it: "image", "particle type".
+    const KIND: &'static str;
+    /// With a folder, `"fire"` names `folder/fire.toml`, and all of the folder loads at the start. Without one,
+    /// the name is a path from the pack's root or from one of its resource folders.
+    const FOLDER: &'static str = "";
+    /// In lower case.
+    const EXTENSIONS: &'static [&'static str];
+    /// The record that its TOML file is, for the reference and the schemas.
+    const KEYS: Option<fn() -> Kind> = None;
+
+    fn load(loader: &Loader) -> Result<Self, Diagnostic>;
+}
+
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
+
+/// An [`Asset`] type, for code that knows it only by its kind.
+#[derive(Clone, Copy)]
+pub struct AssetType {
+    pub kind: &'static str,
+    pub folder: &'static str,
+    pub extensions: &'static [&'static str],
+    pub keys: Option<fn() -> Kind>,
+    load: fn(&Loader) -> Result<Shared, Diagnostic>,
+}
+
+impl AssetType {
+    pub fn of<T: Asset>() -> AssetType {
+        let load = |loader: &Loader| T::load(loader).map(|asset| Arc::new(asset) as Shared);
+        AssetType { kind: T::KIND, folder: T::FOLDER, extensions: T::EXTENSIONS, keys: T::KEYS, load }
+    }
+
+    /// The name of the asset in the file at `path`, if that is one of this type.
+    pub fn name_of<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| self.extensions.contains(extension))?;
+        if self.folder.is_empty() { Some(path) } else { stem.strip_prefix(self.folder)?.strip_prefix('/') }
+    }
+}

@@ -1,0 +1,86 @@
+//! Scenes and prefabs: from their files to checked [`Blueprint`]s, from those to entities, and from an edited
+//! blueprint to the entities already in play. Behaviours appear here only as names and plain values.
+
+mod behaviour;
+mod blueprint;
+mod draft;
+mod entity_edit;
+mod follow;
+mod library;
+mod persistent;
+mod persistent_members;
+mod place;
+mod shelving;
+mod table_edit;
+mod trial;
+
+pub use behaviour::Behaviour;
+pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS};
+pub use library::Library;
+pub(crate) use persistent::PersistentRoots;
+pub(crate) use place::read_position;
+pub(crate) use shelving::FileChange;
+pub(crate) use trial::try_placing;
+
+use std::sync::Arc;
+
+use crate::core::asset::{Asset, Loader};
+use crate::core::data::{Data, DataError, Diagnostic, Kind};
+use crate::core::pack::{Document, path_key};
+use crate::core::state::Registry;
+use crate::core::world::{Declaration, DeclarationFile};
+
+/// `scenes/NAME.toml`, as written.
+pub struct Scene(Arc<Document>);
+
+/// `prefabs/NAME.toml`, as written.
+pub struct Prefab(Arc<Document>);
+
+impl Asset for Scene {
+    const KIND: &'static str = "scene";
+    const FOLDER: &'static str = "scenes";
+    const EXTENSIONS: &'static [&'static str] = &["toml"];
+
+    fn load(loader: &Loader) -> Result<Self, Diagnostic> {
+        loader.merged().map(Arc::new).map(Scene)
+    }
+}
+
+impl Asset for Prefab {
+    const KIND: &'static str = "prefab";
+    const FOLDER: &'static str = "prefabs";
+    const EXTENSIONS: &'static [&'static str] = &["toml"];
+
+    fn load(loader: &Loader) -> Result<Self, Diagnostic> {
+        loader.merged().map(Arc::new).map(Prefab)
+    }
+}
+
+impl Asset for Declaration {
+    const KIND: &'static str = "component";
+    const FOLDER: &'static str = "components";
+    const EXTENSIONS: &'static [&'static str] = &["toml"];
+    const KEYS: Option<fn() -> Kind> = Some(DeclarationFile::kind);
+
+    fn load(loader: &Loader) -> Result<Self, Diagnostic> {
+        let path = path_key(&loader.file().file.path);
+        let name = &path["components/".len()..path.len() - ".toml".len()];
+        let document = loader.document()?;
+        let declaration = match name {
+            _ if blueprint::KEYS.contains(&name) || behaviour::RESERVED.contains(&name) => {
+                Err(DataError::new(format!("every entity has \"{name}\"; give the file another name")))
+            }
+            _ if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {
+                Err(DataError::expected("a file name of letters, digits and _", &name.into()))
+            }
+            _ => Declaration::read(name, &document.value),
+        };
+        declaration.map_err(|error| document.blame(&error))
+    }
+}
+
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_asset::<Scene>();
+    registry.add_asset::<Prefab>();
+    registry.add_asset::<Declaration>();
+}

@@ -1,0 +1,115 @@
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::{Bindings, Control};
+use crate::core::data::{DataError, Rule, Value};
+
+/// One thing that the player did. Replays number the variants, so new ones go at the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Change {
+    Press(Control),
+    Release(Control),
+    /// How far a stick or trigger is pushed, from 0 to 1.
+    Level(Control, f32),
+    /// How far the mouse moved, right and down: in logical pixels or, while it is captured, its own counts.
+    Movement(Vec2),
+    /// Notches, right and up.
+    Wheel(Vec2),
+    /// Logical pixels from the window's top left corner.
+    Pointer(Vec2),
+    /// In logical pixels.
+    WindowSize(Vec2),
+    /// Lets go of everything.
+    FocusLost,
+    /// Drives an action by name, whatever it is bound to. No device does this; tests do.
+    Action(String, f32),
+}
+
+impl Change {
+    /// The shortest way to say that a control is at `level`.
+    pub fn level(control: Control, level: f32) -> Change {
+        match level {
+            ..=0.0 => Change::Release(control),
+            1.0.. => Change::Press(control),
+            _ => Change::Level(control, level),
+        }
+    }
+}
+
+/// All that the player did since the last tick, in order. This is what a replay records, with postcard.
+///
+/// ```
+/// use tallow::input::Input;
+///
+/// let tap_while_walking = Input::press("w").and(Input::press("jump")).and(Input::release("jump"));
+/// assert_eq!(tap_while_walking.changes().len(), 3);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Input(Vec<Change>);
+
+impl Input {
+    /// Presses the key or button of that name or, if there is none, the action. It stays held until released.
+    pub fn press(name: &str) -> Input {
+        Input::named(name, 1.0)
+    }
+
+    pub fn release(name: &str) -> Input {
+        Input::named(name, 0.0)
+    }
+
+    /// As [`Input::press`], to a level from 0 to 1. The tick that takes it reports a name that stands for nothing.
+    pub fn set(name: &str, level: f32) -> Result<Input, DataError> {
+        Rule::from(0.0..=1.0).check(&Value::Number(level.into())).map(|()| Input::named(name, level))
+    }
+
+    fn named(name: &str, level: f32) -> Input {
+        match Bindings::typed(name) {
+            Some(bindings) => Change::level(bindings.0[0], level).into(),
+            None => Change::Action(name.to_owned(), level).into(),
+        }
+    }
+
+    /// Moves the mouse, right and down.
+    pub fn mouse(movement: Vec2) -> Input {
+        Change::Movement(movement).into()
+    }
+
+    /// This, and then `later`.
+    #[must_use]
+    pub fn and(mut self, later: Input) -> Input {
+        later.0.into_iter().for_each(|change| self.push(change));
+        self
+    }
+
+    /// Adds a change. A mouse reports up to thousands of times a second, and takes the room of one report.
+    pub fn push(&mut self, change: Change) {
+        let kind = std::mem::discriminant(&change);
+        match (self.0.iter_mut().find(|earlier| std::mem::discriminant(*earlier) == kind), change) {
+            (Some(Change::Movement(sum)), Change::Movement(more)) => *sum += more,
+            (Some(earlier), change @ (Change::Pointer(_) | Change::WindowSize(_))) => *earlier = change,
+            (_, change) => self.0.push(change),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        &self.0
+    }
+
+    pub(crate) fn movement(&self) -> Vec2 {
+        self.0.iter().filter_map(|change| if let Change::Movement(by) = change { Some(*by) } else { None }).sum()
+    }
+
+    pub(crate) fn pointer(&self) -> Option<Vec2> {
+        self.0.iter().rev().find_map(|change| if let Change::Pointer(at) = change { Some(*at) } else { None })
+    }
+}
+
+impl From<Change> for Input {
+    fn from(change: Change) -> Input {
+        Input(vec![change])
+    }
+}

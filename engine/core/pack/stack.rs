@@ -1,0 +1,168 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Document, File, Files, Manifest, Sources, path_key};
+use crate::core::data::{DataError, Diagnostic, Location, Severity};
+
+/// The largest text file, in bytes.
+const MAX_TEXT: usize = 32 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Pack {
+    /// Its key in [`Sources`].
+    pub place: String,
+    pub manifest: Manifest,
+    pub files: Arc<Files>,
+}
+
+/// A file together with the name of the pack that has it.
+#[derive(Clone, Copy, Debug)]
+pub struct Found<'a> {
+    pub pack: &'a str,
+    pub file: &'a File,
+}
+
+impl Found<'_> {
+    /// UTF-8, or UTF-16 with a byte order mark.
+    pub fn text(&self) -> Result<String, Diagnostic> {
+        if self.file.bytes.len() > MAX_TEXT {
+            let message =
+                format!("a text file may have {} MB; this has {}", MAX_TEXT >> 20, self.file.bytes.len() >> 20);
+            return Err(Diagnostic::error(message).at(self.location(0)));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.file.bytes);
+        if malformed {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0);
+            return Err(
+                Diagnostic::error("this is not UTF-8; save the file as UTF-8").at(self.location(line as u32 + 1))
+            );
+        }
+        Ok(text.into_owned())
+    }
+
+    /// A line of this file, from 1, or with 0 the whole of it.
+    pub fn location(&self, line: u32) -> Location {
+        let source = line.checked_sub(1).and_then(|index| {
+            Some(encoding_rs::UTF_8.decode(&self.file.bytes).0.lines().nth(index as usize)?.trim().to_owned())
+        });
+        Location { pack: self.pack.to_owned(), file: self.file.path.clone(), line, source: source.unwrap_or_default() }
+    }
+}
+
+/// The packs in load order: the standard library, the game, then mods by dependency and by name.
+#[derive(Clone, Debug, Default)]
+pub struct Stack {
+    packs: Vec<Pack>,
+}
+
+impl Stack {
+    /// Puts the packs in order. One that cannot be used is left out with a problem that says why, unless only its
+    /// `pack.toml` is at fault and `previous` has a good one.
+    pub fn new(sources: &Sources, previous: Option<&Stack>, diagnostics: &mut Vec<Diagnostic>) -> Stack {
+        let mut stack = Stack::default();
+        let mut mods: BTreeMap<String, Pack> = BTreeMap::new();
+        let base = [Sources::STANDARD, Sources::GAME];
+        let base_first = base.into_iter().filter_map(|place| sources.0.get_key_value(place));
+        for (place, files) in base_first.chain(sources.0.iter().filter(|(place, _)| !base.contains(&place.as_str()))) {
+            let last_good = || Some(previous?.packs.iter().find(|pack| pack.place == *place)?.manifest.clone());
+            let manifest = read_manifest(place, files).map_err(|diagnostic| diagnostics.push(diagnostic));
+            let Some(manifest) = manifest.ok().or_else(last_good) else { continue };
+            let pack = Pack { place: place.clone(), manifest, files: files.clone() };
+            let name = pack.manifest.name.to_lowercase();
+            if let Some(other) = mods.get_mut(&name).filter(|other| other.manifest.version != pack.manifest.version) {
+                let older =
+                    if other.manifest.version < pack.manifest.version { std::mem::replace(other, pack) } else { pack };
+                let message = format!("{} is left out: {} is a newer version of it", older.place, other.place);
+                let diagnostic = older.blame(&DataError::new(message).at("version"));
+                diagnostics.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+            } else if let Some(twin) = stack.pack(&name).or(mods.get(&name)) {
+                let message = format!("{place} is left out: {} is also named \"{name}\"", twin.place);
+                diagnostics.push(pack.blame(&DataError::new(message).at("name")));
+            } else if base.contains(&place.as_str()) {
+                stack.packs.push(pack);
+            } else {
+                mods.insert(name, pack);
+            }
+        }
+        while let Some(ready) = mods.iter().find(|(_, pack)| stack.unmet(pack).is_none()).map(|(name, _)| name.clone())
+        {
+            stack.packs.extend(mods.remove(&ready));
+        }
+        for pack in stack.game().into_iter().chain(mods.values()) {
+            let Some(name) = stack.unmet(pack) else { continue };
+            let wanted = &pack.manifest.depends[name];
+            let why = match (stack.pack(name), mods.get(&name.to_lowercase())) {
+                (Some(other), _) => format!("version {} is installed", other.manifest.version),
+                (None, Some(_)) => "it is left out itself, or the two depend on each other".to_owned(),
+                (None, None) => "it is not installed".to_owned(),
+            };
+            let fate = if pack.place == Sources::GAME { "" } else { "; this mod is left out" };
+            diagnostics.push(
+                pack.blame(&DataError::new(format!("needs {name} {wanted}, but {why}{fate}")).at(name).at("depends")),
+            );
+        }
+        stack
+    }
+
+    fn unmet<'a>(&self, pack: &'a Pack) -> Option<&'a String> {
+        let mut depends = pack.manifest.depends.iter();
+        let unmet =
+            depends.find(|(name, wanted)| !self.pack(name).is_some_and(|it| wanted.matches(&it.manifest.version)));
+        unmet.map(|(name, _)| name)
+    }
+
+    /// Bottom first.
+    pub fn packs(&self) -> &[Pack] {
+        &self.packs
+    }
+
+    pub fn pack(&self, name: &str) -> Option<&Pack> {
+        self.packs.iter().find(|pack| pack.manifest.name.to_lowercase() == name.to_lowercase())
+    }
+
+    pub fn game(&self) -> Option<&Pack> {
+        self.packs.iter().find(|pack| pack.place == Sources::GAME)
+    }
+
+    /// Every pack's file at `path`, bottom first.
+    pub fn versions<'a>(&'a self, path: &str) -> impl DoubleEndedIterator<Item = Found<'a>> + use<'a> {
+        let key = path_key(path);
+        self.packs.iter().filter_map(move |pack| Some(pack.found(pack.files.get(&key)?)))
+    }
+
+    /// The lower-case path of every file in any pack.
+    pub fn paths(&self) -> BTreeSet<&str> {
+        self.packs.iter().flat_map(|pack| pack.files.keys().map(String::as_str)).collect()
+    }
+}
+
+impl Pack {
+    pub fn found<'a>(&'a self, file: &'a File) -> Found<'a> {
+        Found { pack: &self.manifest.name, file }
+    }
+
+    /// Says why a game cannot start. One that has no first scene, and names none, may be a mod given as a game.
+    pub(crate) fn blame_start(&self, error: DataError) -> Diagnostic {
+        if self.manifest.start != "main" || self.files.contains_key("scenes/main.toml") {
+            return self.blame(&error.at("start"));
+        }
+        let advice =
+            "to start in another scene, set `start`; if this is a mod, give its game and `--mod` with this folder";
+        self.blame(&DataError::new(format!("there is no scenes/main.toml; {advice}")))
+    }
+
+    /// Gives an error in this pack's manifest its line.
+    pub fn blame(&self, error: &DataError) -> Diagnostic {
+        let document = self.files.get("pack.toml").and_then(|file| Document::parse(self.found(file)).ok());
+        document.map_or_else(|| Diagnostic::error(error), |document| document.blame(error))
+    }
+}
+
+fn read_manifest(place: &str, files: &Files) -> Result<Manifest, Diagnostic> {
+    let file = files.get("pack.toml").ok_or_else(|| {
+        let location = Location { pack: place.to_owned(), file: "pack.toml".to_owned(), ..Location::default() };
+        Diagnostic::error("a pack needs this file, with at least `name = \"...\"`").at(location)
+    })?;
+    let document = Document::parse(Found { pack: place, file })?;
+    Manifest::read(&document.value).map_err(|error| document.blame(&error))
+}

@@ -1,0 +1,166 @@
+//! Carries an edit of what a file says of one entity into that entity. A value follows the file only while it still
+//! holds the file's old one, and a component that leaves the file waits on the entity's shelf.
+
+use std::collections::BTreeSet;
+
+use crate::core::content::blueprint::KEYS;
+use crate::core::data::{DataError, Entity, Table, Value};
+use crate::core::state::{ScriptCommand, State};
+use crate::core::world::{Access, Component, Declaration, Divergence, Shelf, ShelvedComponent};
+use crate::systems::sprite::Sprite;
+
+impl State {
+    /// Sets each value that differs between `old` and `new`, unless play changed it. A `Nil` old is a new entity.
+    pub(super) fn edit(&mut self, entity: Entity, old: &Value, new: &Value, errors: &mut Vec<DataError>) {
+        // An entity that is out of play follows its prefab too, or it would come back out of date.
+        let is_shelved = self.world.is_shelved(entity);
+        if is_shelved {
+            self.world.unshelve(entity);
+        }
+        let keys = [old, new].into_iter().filter_map(Value::as_table).flat_map(Table::keys);
+        for key in BTreeSet::from_iter(keys).into_iter().filter(|key| old.get(key) != new.get(key)) {
+            let (before, after) = (old.get(key), new.get(key));
+            let done = match key.as_str() {
+                "behaviours" => {
+                    self.script_commands.push(ScriptCommand::Behaviours {
+                        entity,
+                        old: before.clone(),
+                        new: after.clone(),
+                    });
+                    Ok(())
+                }
+                _ if !KEYS.contains(&key.as_str()) => self.edit_component(entity, key, before, after),
+                _ if old.is_nil() => {
+                    self.set_property(entity, key, after).map(|()| self.world.skip_interpolation(entity))
+                }
+                _ => self.edit_property(entity, key, before, after),
+            };
+            errors.extend(done.err().map(|error| error.at(key).at(self.world.describe(entity))));
+        }
+        if is_shelved {
+            self.world.shelve(entity);
+        }
+    }
+
+    pub(crate) fn edit_property(
+        &mut self,
+        entity: Entity,
+        key: &str,
+        old: &Value,
+        new: &Value,
+    ) -> Result<(), DataError> {
+        let Some(value) = self.property(entity, key) else { return Ok(()) };
+        let followed = self.world.with_shelf(entity, |shelf| shelf.follow(key, &value, old, new));
+        if followed != value {
+            self.set_property(entity, key, &followed)?;
+            self.world.skip_interpolation(entity);
+        }
+        Ok(())
+    }
+
+    fn edit_component(&mut self, entity: Entity, name: &str, old: &Value, new: &Value) -> Result<(), DataError> {
+        // The world keeps the last declaration of a component whose file has gone.
+        let library = self.library.clone();
+        let is_declared = library.components.contains_key(name) || library.component(name).is_none();
+        let declaration = self.world.declared.get(name).filter(|_| is_declared).map(|rows| rows.declaration.clone());
+        let declared = declaration.as_deref().map(|declaration| declaration as &dyn Access);
+        let Some(component) = declared.or(library.component(name)) else { return Ok(()) };
+        let present = component.read(&self.world, entity);
+        if old.is_nil() && present.is_none() && self.world.shelf(entity).is_none() {
+            return component.write(&mut self.world, entity, new);
+        }
+        let defaults = || component.complete(&Value::Table(Table::new())).unwrap_or_default();
+        let replaced = self.world.replaced.get(name).cloned();
+        let value = self.world.with_shelf(entity, |shelf| {
+            let (mut value, mut old, mut new) = (present, old.clone(), new.clone());
+            if new.is_nil() {
+                let Some(index) = shelf.own_components.iter().position(|own| own == name) else {
+                    let shelved = ShelvedComponent { written: old, value: value.unwrap_or_default() };
+                    shelf.components.insert(name.to_owned(), shelved);
+                    return None;
+                };
+                shelf.own_components.remove(index);
+                new = defaults();
+            } else if old.is_nil() {
+                match shelf.components.remove(name) {
+                    Some(shelved) if shelved.value.is_nil() => old = shelved.written,
+                    Some(shelved) => (old, value) = (shelved.written, Some(shelved.value)),
+                    None if value.is_none() => return Some(new),
+                    None => {
+                        shelf.own_components.push(name.to_owned());
+                        old = defaults();
+                    }
+                }
+            }
+            let mut value = value?;
+            if let Some(declaration) = &declaration {
+                (old, new) = declared_keys(shelf, declaration, replaced.as_deref(), &old, &new);
+            }
+            let known = BTreeSet::from_iter(value.as_table().into_iter().flat_map(Table::keys).cloned());
+            let sprite = (name == Sprite::NAME && declaration.is_none()).then(|| value.clone());
+            shelf.follow_keys(name, &mut value, &old, &new);
+            sprite.into_iter().for_each(|before| keep_sprite_clock(shelf, &before, &mut value));
+            if let Value::Table(table) = &mut value {
+                table.retain(|key, _| known.contains(key));
+            }
+            Some(value)
+        });
+        match value {
+            Some(value) => component.write(&mut self.world, entity, &value)?,
+            None => component.remove(&mut self.world, entity),
+        }
+        Ok(())
+    }
+}
+
+/// Another clip, frame or speed sets a sprite's clock anew, so the clock waits on the shelf for the edit to be undone.
+fn keep_sprite_clock(shelf: &mut Shelf, before: &Value, after: &mut Value) {
+    const PATH: &str = "sprite.clock";
+    let timing = |sprite: &Value| Value::List(["clip", "frame", "speed"].map(|key| sprite.get(key).clone()).into());
+    let (old, new) = (timing(before), timing(after));
+    if old == new {
+        return;
+    }
+    match (shelf.take(PATH).filter(|it| it.left == old), after) {
+        (Some(it), Value::Table(keys)) if it.written == new => _ = keys.insert("clock".to_owned(), it.played),
+        (Some(it), _) => shelf.put(Divergence { left: new, ..it }),
+        (None, _) => shelf.put(Divergence {
+            path: PATH.to_owned(),
+            written: old,
+            played: before.get("clock").clone(),
+            left: new,
+        }),
+    }
+}
+
+/// The two sides of an edit of a game's own component, with only the fields that it has now. Blueprints have every
+/// default filled in, so this leaves out the changes that the edit of the `replaced` declaration has already made.
+fn declared_keys(
+    shelf: &mut Shelf,
+    declaration: &Declaration,
+    replaced: Option<&Declaration>,
+    old: &Value,
+    new: &Value,
+) -> (Value, Value) {
+    let path = |key: &str| format!("{}.{key} (written)", declaration.name);
+    let was_default =
+        |key: &str, value: &Value| replaced.and_then(|it| it.field(key)).is_some_and(|it| it.default == *value);
+    let entry = |values: &Value, key: &str| values.as_table().and_then(|table| table.get(key)).cloned();
+    let (mut before, mut after) = (Table::new(), Table::new());
+    for field in &declaration.fields {
+        let Some(now) = entry(new, &field.name) else { continue };
+        let earlier = match entry(old, &field.name) {
+            Some(value) => Some(value).filter(|value| *value == now || !was_default(&field.name, value)),
+            None => shelf.take(&path(&field.name)).map(|it| it.written),
+        };
+        let earlier = earlier.filter(|value| field.accept(value).is_ok());
+        before.insert(field.name.clone(), earlier.unwrap_or_else(|| field.default.clone()));
+        after.insert(field.name.clone(), now);
+    }
+    for (key, value) in old.as_table().into_iter().flatten() {
+        if entry(new, key).is_none() && !was_default(key, value) {
+            shelf.put(Divergence { path: path(key), written: value.clone(), ..Divergence::default() });
+        }
+    }
+    (Value::Table(before), Value::Table(after))
+}

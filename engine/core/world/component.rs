@@ -1,0 +1,164 @@
+use std::any::TypeId;
+
+use super::{Entity, World};
+use crate::core::data::{DataError, Digest, Kind, Record, RecordKind, Value, Visit};
+
+/// A [`record!`](crate::record) that entities can have. Declare it in its folder's `declare`, and it has TOML keys,
+/// Lua access, hot reload and a place in saves.
+pub trait Component: Record {
+    /// Its key in a scene file and on `self`.
+    const NAME: &'static str;
+    /// Belongs to the scene as a whole: a top-level table of its file, and `world.scene.NAME` in Lua.
+    const OF_SCENE: bool = false;
+    const TRACKING: Tracking = Tracking::None;
+}
+
+/// What the world tells a component's system. The system must take these lists every tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tracking {
+    #[default]
+    None,
+    /// [`World::take_changed`].
+    Changes,
+    /// Also [`World::take_moved`], complete once the scripts of a phase have all run.
+    Moves,
+    /// Also [`World::take_moved`], complete at any moment. Scripts pay more to move such an entity.
+    MovesAtOnce,
+}
+
+/// A [`Component`] type, for code that knows it only by name.
+pub struct ComponentType {
+    pub name: &'static str,
+    pub of_scene: bool,
+    pub kind: Kind,
+    pub record: &'static RecordKind,
+    pub(super) tracking: Tracking,
+    pub(super) type_id: TypeId,
+    pub(super) access: Box<dyn Stored>,
+}
+
+impl ComponentType {
+    pub fn of<T: Component>() -> ComponentType {
+        ComponentType {
+            name: T::NAME,
+            of_scene: T::OF_SCENE,
+            kind: T::kind(),
+            record: T::describe(),
+            tracking: T::TRACKING,
+            type_id: TypeId::of::<T>(),
+            access: Box::new(T::default()),
+        }
+    }
+}
+
+impl std::ops::Deref for ComponentType {
+    type Target = dyn Access;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.access
+    }
+}
+
+/// One component's values on every entity that has it.
+pub(super) trait Column {
+    fn restore(&self, world: &mut World);
+    fn values(&self) -> Vec<(Entity, Value)>;
+    fn weight(&self) -> usize;
+}
+
+/// Reaches a component, the engine's or a game's, through plain values.
+pub trait Access: Send + Sync {
+    /// As [`Kind::inspect`].
+    fn inspect(&self, value: &mut Value, visit: &mut Visit) -> Result<(), DataError>;
+    /// Decodes a table and gives it back with every default filled in.
+    fn complete(&self, value: &Value) -> Result<Value, DataError>;
+    fn has(&self, world: &World, entity: Entity) -> bool;
+    fn read(&self, world: &World, entity: Entity) -> Option<Value>;
+    fn read_field(&self, world: &World, entity: Entity, key: &str) -> Option<Result<Value, DataError>>;
+    fn write(&self, world: &mut World, entity: Entity, value: &Value) -> Result<(), DataError>;
+    /// A refused value leaves the component as it was.
+    fn write_field(&self, world: &mut World, entity: Entity, key: &str, value: &Value) -> Result<(), DataError>;
+    fn remove(&self, world: &mut World, entity: Entity);
+    fn owners(&self, world: &World) -> Vec<Entity>;
+}
+
+/// What snapshots need of one of the engine's components. Implemented, like [`Access`], on its default.
+pub(super) trait Stored: Access {
+    fn hash_column(&self, world: &World) -> u64;
+    fn copy_column(&self, world: &World) -> Box<dyn Column>;
+    fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Box<dyn Column>, DataError>;
+}
+
+impl<T: Component> Access for T {
+    fn inspect(&self, value: &mut Value, visit: &mut Visit) -> Result<(), DataError> {
+        T::kind().inspect(value, visit)
+    }
+
+    fn complete(&self, value: &Value) -> Result<Value, DataError> {
+        T::from_value(value).map(|component| component.to_value())
+    }
+
+    fn has(&self, world: &World, entity: Entity) -> bool {
+        world.has::<T>(entity)
+    }
+
+    fn read(&self, world: &World, entity: Entity) -> Option<Value> {
+        world.get::<T>(entity).map(|component| component.to_value())
+    }
+
+    fn read_field(&self, world: &World, entity: Entity, key: &str) -> Option<Result<Value, DataError>> {
+        world.get::<T>(entity).map(|component| component.field(key))
+    }
+
+    fn write(&self, world: &mut World, entity: Entity, value: &Value) -> Result<(), DataError> {
+        T::from_value(value).map(|component| world.insert(entity, component))
+    }
+
+    fn write_field(&self, world: &mut World, entity: Entity, key: &str, value: &Value) -> Result<(), DataError> {
+        let mut component = world.get::<T>(entity).map_or_else(T::default, |component| T::clone(&component));
+        component.set_field(key, value)?;
+        component.verify().map(|()| world.insert(entity, component))
+    }
+
+    fn remove(&self, world: &mut World, entity: Entity) {
+        world.remove::<T>(entity);
+    }
+
+    fn owners(&self, world: &World) -> Vec<Entity> {
+        super::sorted(world.query::<hecs::With<&Entity, &T>>().iter().copied().collect())
+    }
+}
+
+impl<T: Component> Stored for T {
+    fn hash_column(&self, world: &World) -> u64 {
+        let name = Digest::default().bytes(T::NAME.as_bytes());
+        let mut owners = world.query::<(&Entity, &T)>();
+        owners.iter().fold(0, |sum, (entity, component)| sum.wrapping_add(component.digest(name.word(entity.0)).0))
+    }
+
+    fn copy_column(&self, world: &World) -> Box<dyn Column> {
+        let mut column: Vec<(Entity, T)> =
+            world.query::<(&Entity, &T)>().iter().map(|(e, c)| (*e, c.clone())).collect();
+        column.sort_unstable_by_key(|(entity, _)| *entity);
+        Box::new(column)
+    }
+
+    fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Box<dyn Column>, DataError> {
+        let decode = |(entity, value): &(Entity, Value)| Ok((*entity, T::from_value(value).map_err(|e| e.at(entity))?));
+        Ok(Box::new(values.iter().map(decode).collect::<Result<Vec<_>, DataError>>()?))
+    }
+}
+
+impl<T: Component> Column for Vec<(Entity, T)> {
+    fn restore(&self, world: &mut World) {
+        self.iter().for_each(|(entity, component)| world.insert(*entity, component.clone()));
+    }
+
+    fn weight(&self) -> usize {
+        size_of_val(self.as_slice())
+    }
+
+    fn values(&self) -> Vec<(Entity, Value)> {
+        self.iter().map(|(entity, component)| (*entity, component.to_value())).collect()
+    }
+}

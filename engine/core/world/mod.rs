@@ -1,0 +1,249 @@
+//! The world: entities in a tree, with transforms and components, on hecs. Everything here is plain data, and
+//! whatever yields entities in a list yields them in spawn order.
+
+mod bulk;
+mod component;
+mod declared;
+mod owners;
+mod redeclare;
+mod shelf;
+mod snapshot;
+mod transform;
+mod tree;
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use hecs::{Query, QueryBorrow};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use bulk::Slot;
+pub use component::{Access, Component, ComponentType, Tracking};
+pub(crate) use declared::{Cells, DeclarationFile, Rows};
+pub use declared::{Declaration, DeclaredField};
+pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
+pub(crate) use snapshot::{SavedWorld, WorldSnapshot};
+pub use transform::{MAX_DISTANCE, Pose, Rotation, Transform};
+pub use tree::{MAX_DEPTH, Node};
+
+pub use crate::core::data::Entity;
+use crate::core::data::{DataError, Value};
+use crate::core::state::Registry;
+use transform::{Position, RotationScale};
+
+/// The most entities that may be alive at once.
+pub const MAX_ENTITIES: usize = 2_000_000;
+
+#[derive(Default)]
+pub struct World {
+    /// Each hecs entity carries its [`Entity`] as a component, for queries to yield.
+    ecs: hecs::World,
+    slots: FxHashMap<Entity, hecs::Entity>,
+    /// The number of the newest entity.
+    spawned: u64,
+    names: BTreeMap<String, BTreeSet<Entity>>,
+    tags: BTreeMap<String, BTreeSet<Entity>>,
+    /// Carries the scene's own components: sky, gravity and the like.
+    pub(crate) scene: Option<Entity>,
+    /// Counts ticks, to tell what moved in this one.
+    stamp: u32,
+    logs: FxHashMap<TypeId, ChangeLog>,
+    /// Watched entities that moved, each with the component whose system moved it. Not yet in `logs`.
+    moves: Vec<(Entity, Option<TypeId>)>,
+    /// Entities whose position was set here while a script held a copy of it.
+    overwritten: Vec<Entity>,
+    /// The components that games declare, by name.
+    pub(crate) declared: BTreeMap<String, Rows>,
+    /// The declarations that edits have replaced, until scenes and prefabs have followed those edits.
+    pub(crate) replaced: BTreeMap<String, Arc<Declaration>>,
+    /// Whether what leaves the files is kept. A world that must be just as its files say, as in the editor, keeps none.
+    pub(crate) has_shelf: bool,
+    shelves: BTreeMap<Entity, Arc<Shelf>>,
+    /// The entities that are out of play.
+    shelved: BTreeSet<Entity>,
+    /// Each of those that has a parent, after that parent, whose node does not list it.
+    shelved_children: BTreeSet<(Entity, Entity)>,
+    /// What each placed scene and prefab copy was made from, by its root.
+    pub(crate) copies: BTreeMap<Entity, Arc<Origin>>,
+    owned: owners::Counts,
+    /// Rises when an entity or one of the engine's components comes or goes.
+    pub(crate) structure_revision: u64,
+    /// Rises when any position is set.
+    pub(crate) position_revision: u64,
+}
+
+/// Marks an entity that a script is attached to.
+pub struct Scripted;
+
+/// Ties a placed scene or prefab copy to its file, so that an edit can find it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// "scenes/main" or "prefabs/crate".
+    pub source: String,
+    /// The entity made for each key that the file has or had. One that play destroyed stays listed, so it is not made
+    /// again.
+    pub members: BTreeMap<String, Entity>,
+    /// Only saves of format 1 fill this: the members whose mod was away, each with what its file last said of it, and
+    /// with its name, tags and components.
+    pub shelved: BTreeMap<String, (Value, Value)>,
+}
+
+/// What a tracked component's system has yet to hear of.
+#[derive(Default)]
+struct ChangeLog {
+    changed: Vec<Entity>,
+    moved: Vec<Entity>,
+}
+
+impl World {
+    /// A new entity with no parent and no components.
+    pub fn spawn(&mut self, transform: Transform) -> Result<Entity, DataError> {
+        if self.slots.len() >= MAX_ENTITIES {
+            return Err(DataError::new(format!("the world holds at most {MAX_ENTITIES} entities")));
+        }
+        self.spawned += 1;
+        let entity = Entity(self.spawned);
+        self.create(entity, transform);
+        Ok(entity)
+    }
+
+    fn create(&mut self, entity: Entity, transform: Transform) {
+        let slot = self.ecs.spawn((entity, Node::default(), Position::new(transform), RotationScale::new(transform)));
+        self.slots.insert(entity, slot);
+        self.structure_revision += 1;
+    }
+
+    /// Removes an entity and all below it.
+    pub(crate) fn despawn(&mut self, entity: Entity) {
+        self.detach(entity);
+        self.structure_revision += 1;
+        for entity in self.subtree(entity) {
+            self.declared.values_mut().for_each(|rows| rows.remove(entity));
+            self.copies.remove(&entity);
+            self.shelves.remove(&entity);
+            if self.shelved.remove(&entity) {
+                _ = self.parent(entity).map(|parent| self.shelved_children.remove(&(parent, entity)));
+            }
+            for tracked in Registry::get().components.iter().filter(|it| it.tracking != Tracking::None) {
+                tracked.remove(self, entity);
+            }
+            self.forget_names(entity);
+            self.forget_owner(entity);
+            if let Some(slot) = self.slots.remove(&entity) {
+                _ = self.ecs.despawn(slot);
+            }
+        }
+    }
+
+    pub(crate) fn set_scripted(&mut self, entity: Entity, scripted: bool) {
+        match self.slots.get(&entity) {
+            Some(&slot) if scripted => _ = self.ecs.insert_one(slot, Scripted),
+            Some(&slot) => _ = self.ecs.remove_one::<Scripted>(slot),
+            None => {}
+        }
+    }
+
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.slots.contains_key(&entity)
+    }
+
+    /// How many entities are in play.
+    pub fn count(&self) -> usize {
+        self.slots.len() - self.shelved.len()
+    }
+
+    /// The entities in play.
+    pub fn entities(&self) -> Vec<Entity> {
+        sorted(self.slots.keys().copied().filter(|entity| !self.is_shelved(*entity)).collect())
+    }
+
+    /// The number of the newest entity.
+    pub(crate) fn newest(&self) -> u64 {
+        self.spawned
+    }
+
+    pub fn get<T: hecs::Component>(&self, entity: Entity) -> Option<hecs::Ref<'_, T>> {
+        self.ecs.get::<&T>(*self.slots.get(&entity)?).ok()
+    }
+
+    /// For a system's own bookkeeping: the write is neither checked nor listed by [`World::take_changed`].
+    pub fn get_mut<T: hecs::Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        self.ecs.query_one_mut::<&mut T>(*self.slots.get(&entity)?).ok()
+    }
+
+    pub fn has<T: hecs::Component>(&self, entity: Entity) -> bool {
+        self.slots.get(&entity).is_some_and(|slot| self.ecs.satisfies::<&T>(*slot))
+    }
+
+    /// Adds or replaces a component. Does nothing to an entity that is gone.
+    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
+        if let Some(present) = self.get_mut::<T>(entity) {
+            *present = component;
+        } else if let Some(&slot) = self.slots.get(&entity) {
+            _ = self.ecs.insert_one(slot, component);
+            self.structure_revision += 1;
+            self.watch(entity, T::TRACKING);
+        }
+        self.note_change::<T>(entity);
+    }
+
+    pub fn remove<T: Component>(&mut self, entity: Entity) {
+        if self.has::<T>(entity) {
+            _ = self.ecs.remove_one::<T>(self.slots[&entity]);
+            self.structure_revision += 1;
+            self.note_change::<T>(entity);
+        }
+    }
+
+    fn note_change<T: Component>(&mut self, entity: Entity) {
+        if T::TRACKING != Tracking::None {
+            self.logs.entry(TypeId::of::<T>()).or_default().changed.push(entity);
+        }
+    }
+
+    /// A hecs query; ask for `&Entity` to learn whose components these are. The order is arbitrary, and differs
+    /// after a load: sort by entity before it can decide anything.
+    pub fn query<Q: Query>(&self) -> QueryBorrow<'_, Q> {
+        self.ecs.query()
+    }
+
+    /// As [`World::query`]. Writes are not listed by [`World::take_changed`].
+    pub fn query_mut<Q: Query>(&mut self) -> hecs::QueryMut<'_, Q> {
+        self.ecs.query_mut()
+    }
+
+    /// The entities whose `T` was added, set or removed, or that were despawned with one, since the last call.
+    /// A restored world lists all that have one. For the one system that owns `T`.
+    pub fn take_changed<T: Component>(&mut self) -> Vec<Entity> {
+        sorted(self.logs.get_mut(&TypeId::of::<T>()).map(|log| std::mem::take(&mut log.changed)).unwrap_or_default())
+    }
+
+    /// The entities with a `T` that moved since the last call, themselves or with an ancestor. Some may be gone.
+    pub fn take_moved<T: Component>(&mut self) -> Vec<Entity> {
+        self.spread_moves();
+        sorted(self.logs.get_mut(&TypeId::of::<T>()).map(|log| std::mem::take(&mut log.moved)).unwrap_or_default())
+    }
+
+    /// The entity that stands for the scene.
+    pub fn scene(&self) -> Option<Entity> {
+        self.scene
+    }
+
+    /// One of the scene's own components, or its defaults.
+    pub fn setting<T: Component>(&self) -> T {
+        self.scene.and_then(|scene| self.get::<T>(scene)).map_or_else(T::default, |setting| T::clone(&setting))
+    }
+
+    /// From here on, a move is drawn as one that takes this tick.
+    pub(crate) fn begin_tick(&mut self) {
+        self.stamp = self.stamp.wrapping_add(1);
+    }
+}
+
+fn sorted(mut entities: Vec<Entity>) -> Vec<Entity> {
+    entities.sort_unstable();
+    entities.dedup();
+    entities
+}

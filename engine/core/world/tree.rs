@@ -1,0 +1,158 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Entity, World};
+use crate::core::data::DataError;
+
+/// How many ancestors an entity may have.
+pub const MAX_DEPTH: usize = 256;
+
+/// An entity's place in the tree, and what it can be found by.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// Empty for none. Names need not be unique.
+    pub name: String,
+    pub tags: Vec<String>,
+    pub parent: Option<Entity>,
+    pub children: BTreeSet<Entity>,
+    /// Stays, with all below it, when the scene changes.
+    pub persistent: bool,
+}
+
+impl Node {
+    /// A copy that costs the same however many children it has.
+    pub(crate) fn without_children(&self) -> Node {
+        Node { name: self.name.clone(), tags: self.tags.clone(), children: BTreeSet::new(), ..*self }
+    }
+}
+
+impl World {
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.get::<Node>(entity)?.parent
+    }
+
+    /// The entity, its parent, and so on to the root.
+    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(Some(entity), |entity| self.parent(*entity))
+    }
+
+    /// The entity and all below it, parents before their children. Empty if it is gone.
+    pub fn subtree(&self, entity: Entity) -> Vec<Entity> {
+        let mut found = Vec::from_iter(self.contains(entity).then_some(entity));
+        let mut next = 0;
+        while let Some(node) = found.get(next).and_then(|entity| self.get::<Node>(*entity)) {
+            let parent = found[next];
+            found.extend(&node.children);
+            found.extend(self.shelved_children.range((parent, Entity(0))..=(parent, Entity(u64::MAX))).map(|it| it.1));
+            next += 1;
+        }
+        found
+    }
+
+    /// Moves an entity in the tree. Its own transform stays as it is, and is now relative to the new parent.
+    pub fn set_parent(&mut self, entity: Entity, parent: Option<Entity>) -> Result<(), DataError> {
+        if let Some(parent) = parent {
+            if !self.contains(parent) {
+                return Err(DataError::new(format!("{parent} was despawned, and cannot be a parent")));
+            }
+            if self.lineage(parent).any(|above| above == entity) {
+                return Err(DataError::new(format!("{} cannot be its own ancestor", self.describe(entity))));
+            }
+            let deepest = self.subtree(entity).pop().unwrap_or(entity);
+            if self.lineage(deepest).take_while(|it| *it != entity).count() + self.lineage(parent).count() > MAX_DEPTH {
+                return Err(DataError::new(format!("the tree is at most {MAX_DEPTH} entities deep")));
+            }
+        }
+        self.detach(entity);
+        let Some(node) = self.get_mut::<Node>(entity) else { return Ok(()) };
+        node.parent = parent;
+        self.attach(entity, parent);
+        self.reparented(entity);
+        Ok(())
+    }
+
+    /// Lists an entity among the children of its parent.
+    pub(super) fn attach(&mut self, entity: Entity, parent: Option<Entity>) {
+        if self.is_shelved(entity) {
+            self.shelved_children.extend(parent.map(|parent| (parent, entity)));
+        } else if let Some(node) = parent.and_then(|parent| self.get_mut::<Node>(parent)) {
+            node.children.insert(entity);
+        }
+    }
+
+    pub(super) fn detach(&mut self, entity: Entity) {
+        let Some(parent) = self.parent(entity) else { return };
+        self.shelved_children.remove(&(parent, entity));
+        if let Some(node) = self.get_mut::<Node>(parent) {
+            node.children.remove(&entity);
+        }
+    }
+
+    /// The oldest entity of that name. `"lamp/bulb"` is the nearest `bulb` below `lamp`.
+    pub fn find(&self, path: &str) -> Option<Entity> {
+        if let Some(named) = self.names.get(path) {
+            return named.first().copied();
+        }
+        let (first, rest) = path.split_once('/')?;
+        self.names.get(first)?.iter().find_map(|top| self.find_below(*top, rest))
+    }
+
+    /// The nearest entity of that name, or path of names, below `top`.
+    pub fn find_below(&self, top: Entity, path: &str) -> Option<Entity> {
+        path.split('/').try_fold(top, |top, name| {
+            let named = self.names.get(name)?;
+            self.subtree(top).into_iter().skip(1).find(|entity| named.contains(entity))
+        })
+    }
+
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Entity> + use<'_> {
+        self.tags.get(tag).into_iter().flatten().copied()
+    }
+
+    pub fn has_tag(&self, entity: Entity, tag: &str) -> bool {
+        self.tags.get(tag).is_some_and(|tagged| tagged.contains(&entity))
+    }
+
+    pub fn set_name(&mut self, entity: Entity, name: String) {
+        self.relabel(entity, |node| node.name = name);
+    }
+
+    pub fn set_tags(&mut self, entity: Entity, mut tags: Vec<String>) {
+        tags.sort();
+        tags.dedup();
+        self.relabel(entity, |node| node.tags = tags);
+    }
+
+    pub(super) fn relabel(&mut self, entity: Entity, change: impl FnOnce(&mut Node)) {
+        self.forget_names(entity);
+        let Some(node) = self.slots.get(&entity).and_then(|slot| self.ecs.query_one_mut::<&mut Node>(*slot).ok())
+        else {
+            return;
+        };
+        change(node);
+        if !node.name.is_empty() {
+            self.names.entry(node.name.clone()).or_default().insert(entity);
+        }
+        for tag in &node.tags {
+            self.tags.entry(tag.clone()).or_default().insert(entity);
+        }
+    }
+
+    pub(super) fn forget_names(&mut self, entity: Entity) {
+        let Some(node) = self.slots.get(&entity).and_then(|slot| self.ecs.get::<&Node>(*slot).ok()) else { return };
+        let forget = |index: &mut BTreeMap<String, BTreeSet<Entity>>, label: &str| {
+            if index.get_mut(label).is_some_and(|entities| entities.remove(&entity) && entities.is_empty()) {
+                index.remove(label);
+            }
+        };
+        forget(&mut self.names, &node.name);
+        node.tags.iter().for_each(|tag| forget(&mut self.tags, tag));
+    }
+
+    /// How messages refer to an entity.
+    pub fn describe(&self, entity: Entity) -> String {
+        match self.get::<Node>(entity).filter(|node| !node.name.is_empty()) {
+            Some(node) => format!("\"{}\" ({entity})", node.name),
+            None => entity.to_string(),
+        }
+    }
+}

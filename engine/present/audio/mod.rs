@@ -1,0 +1,143 @@
+//! Audio: outside the simulation, which gives orders and never reads back. [`Audio::step`] works out from the world
+//! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
+
+mod clip;
+#[cfg(feature = "sound")]
+mod device;
+mod mixer;
+mod sound;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use clip::Clip;
+pub use mixer::MAX_VOICES;
+use mixer::{Mixer, Voice, VoiceId};
+pub use sound::{Group, PlayOptions, Sound};
+
+use crate::core::asset::Ref;
+use crate::core::data::Entity;
+use crate::core::state::{Registry, State};
+use crate::core::world::Pose;
+
+/// An order from a script.
+pub enum Command {
+    /// Plays a clip once, from `source` for as long as that lives.
+    Play { clip: Ref<Clip>, options: PlayOptions, source: Option<Entity> },
+    /// Ends what [`Command::Play`] began: of one clip, or of all.
+    Stop(Option<Ref<Clip>>),
+}
+
+/// The default opens no device; what it would play comes from [`Audio::render`].
+#[derive(Default)]
+pub struct Audio {
+    mixer: Arc<Mutex<Mixer>>,
+    /// The clips that are playing once, by their number.
+    one_shots: BTreeMap<u64, OneShot>,
+    one_shots_played: u64,
+    #[cfg(feature = "sound")]
+    _stream: Option<cpal::Stream>,
+}
+
+struct OneShot {
+    clip: Arc<Clip>,
+    options: PlayOptions,
+    source: Option<Entity>,
+}
+
+impl Audio {
+    /// Plays through the system's sound device, or says why it cannot.
+    #[cfg(feature = "sound")]
+    pub fn open() -> Result<Audio, String> {
+        let audio = Audio::default();
+        Ok(Audio { _stream: Some(device::open(audio.mixer.clone())?), ..audio })
+    }
+
+    /// Plays through the system's sound device, or says why it cannot.
+    #[cfg(not(feature = "sound"))]
+    pub fn open() -> Result<Audio, String> {
+        Err("this build has no sound output; build with `--features sound`".to_owned())
+    }
+
+    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`.
+    pub fn step(&mut self, state: &State) {
+        for id in lock(&self.mixer).take_ended() {
+            if let VoiceId::OneShot(number) = id {
+                self.one_shots.remove(&number);
+            }
+        }
+        state.sounds.iter().for_each(|command| self.execute(state, command));
+
+        // Clips load before the mixer is locked: the device's thread must never wait for a file to decode.
+        let listener =
+            crate::systems::camera::main_camera(state).map_or(Pose::IDENTITY, |camera| state.world.pose(camera));
+        let mut voices = loops(state, &listener);
+        for (number, one_shot) in &mut self.one_shots {
+            if let Some(source) = one_shot.source.filter(|source| state.world.contains(*source)) {
+                one_shot.options.position = Some(state.world.pose(source).position);
+            }
+            voices.push(voice(VoiceId::OneShot(*number), one_shot.clip.clone(), &one_shot.options, state, &listener));
+        }
+        let left_out = lock(&self.mixer).play(voices);
+        self.one_shots.retain(|number, _| !left_out.contains(&VoiceId::OneShot(*number)));
+    }
+
+    fn execute(&mut self, state: &State, command: &Command) {
+        match command {
+            Command::Play { clip, options, source } => {
+                if let Some(clip) = state.assets.get(clip) {
+                    self.one_shots_played += 1;
+                    self.one_shots
+                        .insert(self.one_shots_played, OneShot { clip, options: options.clone(), source: *source });
+                }
+            }
+            Command::Stop(None) => self.one_shots.clear(),
+            Command::Stop(Some(clip)) => {
+                if let Some(clip) = state.assets.get(clip) {
+                    self.one_shots.retain(|_, one_shot| one_shot.clip.path != clip.path);
+                }
+            }
+        }
+    }
+
+    /// Drops all that is in flight: play jumped to another moment.
+    pub fn reset(&mut self) {
+        self.one_shots.clear();
+        lock(&self.mixer).play(Vec::new());
+    }
+
+    /// Fills `frames` with the next left and right samples, at `rate` frames a second.
+    pub fn render(&mut self, rate: u32, frames: &mut [[f32; 2]]) {
+        lock(&self.mixer).render(rate, frames);
+    }
+}
+
+fn lock(mixer: &Mutex<Mixer>) -> MutexGuard<'_, Mixer> {
+    mixer.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
+    let mut sounds = state.world.query::<(&Entity, &Sound)>();
+    let playing = sounds.iter().filter(|(_, sound)| sound.playing).filter_map(|(entity, sound)| {
+        let clip = state.assets.get(sound.clip.as_ref()?)?;
+        let options = sound.heard_from(state.world.pose(*entity).position);
+        Some(voice(VoiceId::Loop(*entity), clip, &options, state, listener))
+    });
+    playing.collect()
+}
+
+fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, listener: &Pose) -> Voice {
+    let volume = options.volume * options.group.gain(&state.controls);
+    Voice {
+        id,
+        clip,
+        gains: options.in_each_ear(listener) * volume,
+        pitch: options.pitch,
+        mono: options.position.is_some(),
+    }
+}
+
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_asset::<Clip>();
+    registry.add_component::<Sound>();
+}

@@ -1,0 +1,144 @@
+//! Particles: outside the simulation, which gives orders and never reads back. They only read [`State`], and have a
+//! random generator of their own, so nothing here can change a game's hash or reach a save.
+
+mod collision;
+mod columns;
+mod commands;
+mod definition;
+mod emitter;
+mod frames;
+mod instances;
+mod launch;
+mod life;
+mod motion;
+mod pool;
+mod smoke;
+mod sources;
+mod threads;
+mod values;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+pub use columns::Particle;
+pub use commands::{Cast, Command, Create};
+pub use definition::{Behaviour, Child, Collision, ParticleSettings, ParticleType, Turn};
+pub use emitter::{Air, Emitter};
+pub use frames::Frames;
+pub use instances::Instances;
+pub use launch::Shape;
+pub(crate) use life::Life;
+pub use pool::ParticlePool;
+pub use values::{Curve, Range};
+pub(crate) use values::{MAX_KEYS, channels};
+
+use crate::core::asset::Ref;
+use crate::core::data::Entity;
+use crate::core::random::Random;
+use crate::core::state::{Registry, State};
+use motion::Surroundings;
+use sources::Sources;
+
+/// Every live particle.
+pub struct Particles {
+    pools: IndexMap<Ref<ParticleType>, ParticlePool>,
+    /// The emitters that were on in the last tick.
+    flows: FxHashMap<Entity, emitter::Flow>,
+    random: Random,
+    /// The player's effects setting.
+    level: u32,
+    scene: Option<Entity>,
+    /// The tick that they have been moved through.
+    tick: Option<u64>,
+    /// Play has just jumped here, so the emitters that are on had their bursts long ago.
+    resumed: bool,
+}
+
+impl Default for Particles {
+    fn default() -> Self {
+        let (pools, flows, random) = Default::default();
+        Particles { pools, flows, random, level: 200, scene: None, tick: None, resumed: false }
+    }
+}
+
+impl Particles {
+    /// The highest effects setting.
+    pub const MAX_LEVEL: u32 = 300;
+
+    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`. Called
+    /// again for the same tick, as in a pause or after a line in the console, it obeys them and lets no time pass.
+    pub fn step(&mut self, state: &State) {
+        let time_passed = self.tick.replace(state.world_tick()) != Some(state.world_tick());
+        if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
+            self.pools.values_mut().for_each(|pool| pool.retain(|owner| owner.is_some()));
+        }
+        let around = Surroundings {
+            dt: state.dt as f32,
+            time: (state.time() % 3600.0) as f32,
+            gravity: state.physics.gravity(),
+            air: state.world.setting(),
+            solids: Some(state.physics.solids()).filter(|solids| !solids.is_empty()),
+        };
+        self.pools.retain(|name, pool| {
+            let Some(kind) = state.assets.get(name) else { return false };
+            if !Arc::ptr_eq(&kind, &pool.kind) {
+                pool.follow_edit(kind);
+            }
+            if time_passed {
+                pool.advance(&state.world, &around);
+            }
+            true
+        });
+        let mut sources = Sources { particles: self, state, around: &around };
+        for order in &state.effects {
+            match order {
+                Command::Create(name, create) => sources.create(name, create),
+                Command::Cast(name, cast) => sources.cast(name, cast),
+                Command::Push(name, push) => {
+                    sources.particles.named(state, name).for_each(|pool| pool.change_each(|it| it.velocity += *push));
+                }
+                Command::Clear(name, whose) => sources.particles.named(state, name).for_each(|pool| {
+                    pool.retain(|owner| owner.map(|owner| owner.entity) != *whose);
+                    if whose.is_none() {
+                        pool.events.clear();
+                    }
+                }),
+                Command::Level(level) => sources.particles.level = Self::MAX_LEVEL.min(*level),
+            }
+        }
+        if time_passed {
+            sources.run_emitters();
+        }
+        sources.set_off_children();
+        self.resumed &= !time_passed;
+    }
+
+    /// Drops all that is in flight: play jumped to another moment.
+    pub fn reset(&mut self) {
+        *self = Particles { level: self.level, resumed: true, ..Particles::default() };
+    }
+
+    /// The particles of a type, by the name under which it was first asked for.
+    pub fn pool(&self, name: &str) -> Option<&ParticlePool> {
+        self.pools.get(&Ref::new(name))
+    }
+
+    /// Each type that has live particles.
+    pub fn pools(&self) -> impl Iterator<Item = &ParticlePool> {
+        self.pools.values().filter(|pool| pool.count() > 0)
+    }
+
+    /// The swarm of one type, or with `None` all of them.
+    fn named(&mut self, state: &State, name: &Option<Ref<ParticleType>>) -> impl Iterator<Item = &mut ParticlePool> {
+        let wanted = name.as_ref().map(|name| state.assets.get(name).as_ref().map(Arc::as_ptr));
+        self.pools.values_mut().filter(move |pool| wanted.is_none_or(|kind| kind == Some(Arc::as_ptr(&pool.kind))))
+    }
+}
+
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_asset::<ParticleType>();
+    registry.add_component::<Emitter>();
+    registry.add_component::<Air>();
+}

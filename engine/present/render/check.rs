@@ -1,0 +1,32 @@
+//! Compiles the packs' GLSL without drawing anything.
+
+use super::gl::Headless;
+use super::meshes::MESH;
+use super::programs::Programs;
+use crate::core::asset::{AssetType, Assets};
+use crate::core::data::Diagnostic;
+use crate::systems::model::{Material, MaterialShader};
+
+/// The variant with the most of the engine's code, and so of its names, and the one for shadow maps with the least.
+const LIT: &[&str] = &["LIT", "SUNS 1", "SHADOWED_SUNS 1", "LAMPS", "SHADOWED_LAMPS", "SHIMMER"];
+const SHADOW: &[&str] = &["DEPTH_ONLY"];
+
+/// Reports each shader that does not compile. It leaves no GL context current on this thread.
+pub(crate) fn check_shaders(assets: &Assets) {
+    let names = assets.names(&AssetType::of::<MaterialShader>());
+    let shaders: Vec<_> = names.iter().filter_map(|name| assets.named::<MaterialShader>(name)).collect();
+    if shaders.is_empty() {
+        return;
+    }
+    let _context = match Headless::new() {
+        Ok(context) => context,
+        Err(why) => return assets.report(Diagnostic::warning(format!("shaders were not compiled: {why}"))),
+    };
+    let mut programs = Programs::default();
+    for code in &shaders {
+        for variant in [LIT].into_iter().chain((code.displaces || code.discards).then_some(SHADOW)) {
+            let defines = variant.iter().map(|define| (*define).to_owned()).collect();
+            programs.custom(&MESH, defines, &Material::default(), code, assets);
+        }
+    }
+}

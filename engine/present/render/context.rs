@@ -1,0 +1,137 @@
+//! What a pass draws with: the view, and the programs and textures that all passes share.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::cache::Cache;
+use super::gl::{DrawState, Format, Primitive, Program, Texture, VertexArray};
+use super::lighting::Lighting;
+use super::programs::{Programs, Shader};
+use super::{Frame, Pass, Statistics};
+use crate::systems::camera::View;
+use crate::systems::environment::Environment;
+use crate::systems::image::{Filter, Image, Sampling};
+
+#[derive(Default)]
+pub(super) struct Gpu {
+    pub programs: Programs,
+    pub statistics: Statistics,
+    textures: Cache<Image, (Format, Sampling), Texture>,
+    placeholder: Option<Rc<Texture>>,
+    flats: FxHashMap<[u8; 4], Rc<Texture>>,
+    no_vertices: VertexArray,
+}
+
+impl Gpu {
+    /// The image's texture, or with `None` (it is missing or broken) the placeholder.
+    pub fn texture(&mut self, image: Option<&Arc<Image>>, format: Format, sampling: Sampling) -> Rc<Texture> {
+        let upload = |image: &Image, format, sampling| Texture::new(image.size(), format, sampling, &image.pixels);
+        let checks = Sampling { filter: Filter::Nearest, ..Sampling::TILED };
+        match image {
+            Some(image) => self.textures.get(image, (format, sampling), || upload(image, format, sampling)),
+            None => (self.placeholder)
+                .get_or_insert_with(|| Rc::new(upload(&Image::placeholder(), Format::Color, checks)))
+                .clone(),
+        }
+    }
+
+    /// A texture of one colour.
+    pub fn flat(&mut self, color: [u8; 4]) -> Rc<Texture> {
+        let make = || Rc::new(Texture::new(UVec2::ONE, Format::Color, Sampling::NEAREST, &color));
+        self.flats.entry(color).or_insert_with(make).clone()
+    }
+
+    /// Runs the bound program, which includes `screen.glsl`, over the whole of the bound area.
+    pub fn fill(&mut self, pass: Pass) {
+        self.no_vertices.draw(Primitive::TriangleStrip, 4, 1);
+        self.statistics.count(pass, 2);
+    }
+
+    pub fn sweep(&mut self) {
+        self.textures.sweep();
+    }
+}
+
+/// One pass over one view. Its framebuffer is bound.
+pub(super) struct DrawContext<'a> {
+    pub frame: &'a Frame<'a>,
+    pub settings: &'a Environment,
+    pub gpu: &'a mut Gpu,
+    /// On the screen, a view of logical pixels from the top left.
+    pub view: &'a View,
+    pub pass: Pass,
+    pub lighting: Option<&'a Lighting>,
+    /// The depth of the solid scene, in the blended pass.
+    pub depth: Option<&'a Texture>,
+    /// A [`Pass::Depth`] has gone before.
+    pub after_depth: bool,
+}
+
+impl<'a> DrawContext<'a> {
+    pub fn new(
+        frame: &'a Frame,
+        settings: &'a Environment,
+        gpu: &'a mut Gpu,
+        view: &'a View,
+        pass: Pass,
+    ) -> DrawContext<'a> {
+        DrawContext { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false }
+    }
+
+    /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes
+    /// `lighting.glsl` must have `LIT` among its `defines`.
+    pub fn program(&mut self, shader: &Shader, defines: &[&str]) -> Rc<Program> {
+        let program = self.gpu.programs.get(shader, &self.all_defines(defines));
+        self.bind(&program, defines.contains(&"LIT"));
+        program
+    }
+
+    /// Adds the defines that fit the view's lights. `NO_SHADOWS` among the given ones leaves shadows out.
+    pub fn all_defines(&self, defines: &[&str]) -> Vec<String> {
+        let of_lights = self.lighting.filter(|_| defines.contains(&"LIT")).map(|lighting| {
+            lighting.defines(!defines.contains(&"NO_SHADOWS") && (self.pass == Pass::Opaque || !lighting.stencil))
+        });
+        defines.iter().map(|define| define.to_string()).chain(of_lights.into_iter().flatten().cloned()).collect()
+    }
+
+    pub fn bind(&self, program: &Program, lit: bool) {
+        let (view, fog) = (self.view, &self.settings.fog);
+        program.bind();
+        program.set("u_view", view.view);
+        program.set("u_view_projection", view.view_projection);
+        program.set("u_inverse_view_projection", view.view_projection.as_dmat4().inverse().as_mat4());
+        program.set("u_eye", view.eye);
+        program.set("u_right", view.right);
+        program.set("u_up", view.up);
+        program.set("u_forward", view.forward);
+        program.set("u_orthographic", view.orthographic);
+        program.set("u_clip", Vec2::new(view.near, view.far));
+        program.set("u_viewport", Vec4::from((view.area.min.as_vec2(), view.area.size.as_vec2())));
+        program.set("u_time", self.frame.time() as f32);
+        program.set("u_fog", fog.as_ref().map_or(Vec4::ZERO, |fog| fog.coefficients()));
+        program.set("u_fog_color", fog.as_ref().map_or(Vec4::ZERO, |fog| fog.color.linear()).truncate());
+        if let Some(depth) = self.depth {
+            program.texture("u_scene_depth", depth);
+        }
+        if let Some(lighting) = self.lighting.filter(|_| lit) {
+            lighting.bind(program, self.settings);
+        }
+    }
+
+    /// For what is solid and was, or is being, drawn in a [`Pass::Depth`] if the view has one.
+    pub fn solid(&self) -> DrawState {
+        match self.pass {
+            Pass::Depth => DrawState::DEPTH_ONLY,
+            _ if self.after_depth => DrawState::NEAREST_ONLY,
+            _ => DrawState::OPAQUE,
+        }
+    }
+
+    /// Enters one draw call in the statistics.
+    pub fn count(&mut self, triangles: usize) {
+        self.gpu.statistics.count(self.pass, triangles);
+    }
+}

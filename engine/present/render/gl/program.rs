@@ -1,0 +1,120 @@
+//! Compiled shaders and their uniforms.
+
+use std::cell::RefCell;
+use std::ffi::CString;
+
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use miniquad::gl::*;
+use rustc_hash::FxHashMap;
+
+use super::{Object, Texture};
+
+pub struct Program {
+    object: Object,
+    locations: RefCell<FxHashMap<String, GLint>>,
+    /// The location of the sampler on each texture unit, from unit 1 on.
+    samplers: RefCell<Vec<GLint>>,
+}
+
+impl Program {
+    /// Compiles and links. The error is the driver's log.
+    pub fn new(vertex: &str, fragment: &str) -> Result<Self, String> {
+        let stages = [compile(GL_VERTEX_SHADER, vertex)?, compile(GL_FRAGMENT_SHADER, fragment)?];
+        let object = Object::adopt(unsafe { glCreateProgram() }, |_, id| unsafe { glDeleteProgram(*id) });
+        let mut linked = 0;
+        unsafe {
+            for context in &stages {
+                glAttachShader(object.id, context.id);
+            }
+            glLinkProgram(object.id);
+            glGetProgramiv(object.id, GL_LINK_STATUS, &mut linked);
+        }
+        if linked == 0 {
+            return Err(log(&object, glGetProgramInfoLog));
+        }
+        Ok(Self { object, locations: RefCell::default(), samplers: RefCell::default() })
+    }
+
+    /// Makes this the program that draws, and that `set` and `texture` act on.
+    pub fn bind(&self) {
+        unsafe { glUseProgram(self.object.id) };
+    }
+
+    /// A name that the shader lacks or never reads is ignored.
+    pub fn set(&self, name: &str, value: impl Uniform) {
+        if let Some(location) = self.location(name) {
+            value.upload(location);
+        }
+    }
+
+    /// Texture units are shared between programs, so bind a program's textures again each time it is bound.
+    pub fn texture(&self, name: &str, texture: &Texture) {
+        let Some(location) = self.location(name) else { return };
+        let mut samplers = self.samplers.borrow_mut();
+        let index = samplers.iter().position(|&known| known == location).unwrap_or_else(|| {
+            samplers.push(location);
+            (samplers.len() as i32).upload(location);
+            samplers.len() - 1
+        });
+        texture.bind(index as u32 + 1);
+    }
+
+    fn location(&self, name: &str) -> Option<GLint> {
+        let mut locations = self.locations.borrow_mut();
+        let location = match locations.get(name) {
+            Some(&location) => location,
+            None => {
+                let location = unsafe { glGetUniformLocation(self.object.id, CString::new(name).ok()?.as_ptr()) };
+                *locations.entry(name.to_owned()).or_insert(location)
+            }
+        };
+        (location >= 0).then_some(location)
+    }
+}
+
+fn compile(context: GLenum, source: &str) -> Result<Object, String> {
+    let shader = Object::adopt(unsafe { glCreateShader(context) }, |_, id| unsafe { glDeleteShader(*id) });
+    let mut compiled = 0;
+    unsafe {
+        glShaderSource(shader.id, 1, &source.as_ptr().cast(), &(source.len() as GLint));
+        glCompileShader(shader.id);
+        glGetShaderiv(shader.id, GL_COMPILE_STATUS, &mut compiled);
+    }
+    if compiled == 0 { Err(log(&shader, glGetShaderInfoLog)) } else { Ok(shader) }
+}
+
+fn log(object: &Object, read: unsafe fn(GLuint, GLsizei, *mut GLsizei, *mut GLchar)) -> String {
+    let mut text = [0u8; 4096];
+    let mut length = 0;
+    unsafe { read(object.id, text.len() as _, &mut length, text.as_mut_ptr().cast()) };
+    String::from_utf8_lossy(&text[..length as usize]).into_owned()
+}
+
+/// A value that a shader's uniform can hold.
+pub trait Uniform {
+    fn upload(self, location: GLint);
+}
+
+macro_rules! uniforms {
+    ($($type:ty => |$location:ident, $value:ident| $call:expr;)*) => {$(
+        impl Uniform for $type {
+            fn upload(self, $location: GLint) {
+                let $value = self;
+                unsafe { $call }
+            }
+        }
+    )*};
+}
+
+uniforms! {
+    bool => |at, value| glUniform1i(at, value.into());
+    i32 => |at, value| glUniform1i(at, value);
+    f32 => |at, value| glUniform1f(at, value);
+    Vec2 => |at, value| glUniform2f(at, value.x, value.y);
+    Vec3 => |at, value| glUniform3f(at, value.x, value.y, value.z);
+    Vec4 => |at, value| glUniform4f(at, value.x, value.y, value.z, value.w);
+    Mat3 => |at, value| glUniformMatrix3fv(at, 1, 0, value.to_cols_array().as_ptr());
+    Mat4 => |at, value| glUniformMatrix4fv(at, 1, 0, value.to_cols_array().as_ptr());
+    &[Vec4] => |at, values| glUniform4fv(at, values.len() as _, values.as_ptr().cast());
+    &[Mat4] => |at, values| glUniformMatrix4fv(at, values.len() as _, 0, values.as_ptr().cast());
+}

@@ -1,0 +1,171 @@
+//! A material made ready to draw with: its pictures found and on the GPU.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{Affine2, Mat3, UVec2, Vec2, Vec3, Vec4};
+
+use super::cache::Cache;
+use super::context::Gpu;
+use super::gl::{Blend, DrawState, Format, Framebuffer, Program, Texture};
+use super::programs::shader;
+use super::{Frame, Pass};
+use crate::systems::camera::Rect;
+use crate::systems::image::{Filter, Sampling};
+use crate::systems::model::{Alpha, Material, MaterialShader, ModelMaterial, Pattern, Slot, parameter};
+
+pub(super) struct GpuMaterial {
+    pub material: Arc<Material>,
+    pub shader: Option<Arc<MaterialShader>>,
+    maps: Vec<(Slot, Rc<Texture>)>,
+    uv_transform: Affine2,
+}
+
+/// Procedural textures, by material and by whether it is the normal map.
+pub(super) type Patterns = Cache<Material, bool, Texture>;
+
+/// The define, the uniform and the format of a slot.
+fn describe(slot: Slot) -> (&'static str, &'static str, Format) {
+    match slot {
+        Slot::Color => ("TEXTURE", "u_texture", Format::Color),
+        Slot::Emission => ("EMISSION_MAP", "u_emission_map", Format::Color),
+        Slot::Normal => ("NORMAL_MAP", "u_normal_map", Format::Bytes),
+        Slot::MetalRoughness => ("METAL_ROUGHNESS_MAP", "u_metal_roughness_map", Format::Bytes),
+        Slot::Occlusion => ("OCCLUSION_MAP", "u_occlusion_map", Format::Bytes),
+    }
+}
+
+impl GpuMaterial {
+    pub fn new(material: Arc<Material>, frame: &Frame, gpu: &mut Gpu, patterns: &mut Patterns) -> GpuMaterial {
+        let assets = &frame.state.assets;
+        let sampling =
+            Sampling { filter: if material.pixelated { Filter::Nearest } else { Filter::Mipmap }, ..Sampling::TILED };
+        let named = [
+            (Slot::Color, &material.texture),
+            (Slot::Normal, &material.normal_map),
+            (Slot::Emission, &material.emission_map),
+            (Slot::MetalRoughness, &material.metal_roughness_map),
+            (Slot::Occlusion, &material.occlusion_map),
+        ];
+        let texture = |(slot, name): (Slot, &Option<_>)| {
+            Some((slot, gpu.texture(assets.get(name.as_ref()?).as_ref(), describe(slot).2, sampling)))
+        };
+        let mut maps: Vec<_> = named.into_iter().filter_map(texture).collect();
+        if let Some(pattern) = &material.pattern {
+            let flat = material.bump == 0.0 || material.unlit || material.normal_map.is_some();
+            for slot in [Slot::Color].into_iter().chain((!flat).then_some(Slot::Normal)) {
+                maps.push((slot, patterns.get(&material, slot == Slot::Normal, || draw(pattern, slot, sampling, gpu))));
+            }
+        }
+        let shader = material.shader.as_ref().and_then(|name| assets.get(name));
+        if shader.as_ref().is_some_and(|it| it.source.contains("u_texture"))
+            && maps.iter().all(|it| it.0 != Slot::Color)
+        {
+            // A sampler that is given nothing reads whichever texture was made last.
+            maps.push((Slot::Color, gpu.flat([255; 4])));
+        }
+        let scale = material.repeat / material.tile.unwrap_or(1.0);
+        let shift = (material.scroll.as_dvec2() * frame.time()).fract().as_vec2();
+        GpuMaterial { shader, uv_transform: Affine2::from_scale_angle_translation(scale, 0.0, -shift), material, maps }
+    }
+
+    pub fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> GpuMaterial {
+        let maps = source
+            .maps
+            .iter()
+            .map(|map| (map.slot, gpu.texture(map.image.as_ref(), describe(map.slot).2, map.sampling)));
+        GpuMaterial {
+            material: source.material.clone(),
+            shader: None,
+            maps: maps.collect(),
+            uv_transform: source.uv_transform,
+        }
+    }
+
+    /// What shows in place of a model or material that is missing or broken.
+    pub fn placeholder(gpu: &mut Gpu) -> GpuMaterial {
+        let material = Arc::new(Material { unlit: true, ..Material::default() });
+        let maps = vec![(Slot::Color, gpu.texture(None, Format::Color, Sampling::TILED))];
+        GpuMaterial { material, shader: None, maps, uv_transform: Affine2::IDENTITY }
+    }
+
+    /// Shows a camera's picture, which has its bottom row first, in place of the texture.
+    pub fn show(&mut self, picture: Rc<Texture>) {
+        self.maps.retain(|(slot, _)| *slot != Slot::Color);
+        self.maps.push((Slot::Color, picture));
+        self.uv_transform =
+            Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y) * self.uv_transform;
+    }
+
+    pub fn is_blended(&self) -> bool {
+        matches!(self.material.alpha, Alpha::Blend | Alpha::Add)
+    }
+
+    /// Whether the shadow of a mesh depends on this finish, and not only on its triangles.
+    pub fn shapes_shadows(&self) -> bool {
+        self.material.alpha == Alpha::Cutout
+            || self.shader.as_ref().is_some_and(|shader| shader.displaces || shader.discards)
+    }
+
+    /// Changes whenever the shadows that it shapes may have.
+    pub fn fingerprint(&self, frame: &Frame) -> u64 {
+        let moving =
+            self.shader.as_ref().is_some_and(|it| it.source.contains("u_time")) || self.material.scroll != Vec2::ZERO;
+        let own = Arc::as_ptr(&self.material) as u64 ^ if moving { frame.time().to_bits() } else { 0 };
+        self.maps.iter().fold(own, |print, (_, texture)| print.rotate_left(13) ^ Rc::as_ptr(texture) as u64)
+    }
+
+    pub fn defines(&self) -> Vec<&'static str> {
+        let alpha = match self.material.alpha {
+            Alpha::Opaque => None,
+            Alpha::Cutout => Some("CUTOUT"),
+            Alpha::Blend => Some("BLENDED"),
+            Alpha::Add => Some("ADDITIVE"),
+        };
+        let maps = self.maps.iter().map(|(slot, _)| describe(*slot).0);
+        maps.chain(alpha).chain(self.material.tile.map(|_| "WORLD_UV")).collect()
+    }
+
+    pub fn bind(&self, program: &Program) {
+        let material = &self.material;
+        program.set("u_color", material.color.linear());
+        program.set("u_emission", material.emission.linear().truncate() * material.emission_strength);
+        program.set("u_metal_roughness", Vec2::new(material.metal, material.roughness));
+        program.set("u_cutoff", material.cutoff);
+        program.set("u_normal_strength", material.bump);
+        program.set("u_uv_transform", Mat3::from(self.uv_transform));
+        for (slot, texture) in &self.maps {
+            program.texture(describe(*slot).1, texture);
+        }
+        for (name, value) in &material.uniforms {
+            match parameter(value).unwrap_or_default().as_slice() {
+                &[x] => program.set(name, x),
+                &[x, y] => program.set(name, Vec2::new(x, y)),
+                &[x, y, z] => program.set(name, Vec3::new(x, y, z)),
+                four => program.set(name, Vec4::from_slice(four)),
+            }
+        }
+    }
+}
+
+fn draw(pattern: &Pattern, slot: Slot, sampling: Sampling, gpu: &mut Gpu) -> Texture {
+    let size = UVec2::splat(pattern.resolution);
+    let texture = Texture::blank(size, describe(slot).2, sampling);
+    let framebuffer = Framebuffer::new(&[&texture]);
+    framebuffer.bind(Rect::whole(size));
+    let kind = format!("{:?}", pattern.kind).to_uppercase();
+    let defines: Vec<&str> = [kind.as_str()].into_iter().chain((slot == Slot::Normal).then_some("NORMALS")).collect();
+    let program = gpu.programs.get(&shader!("pattern.glsl"), &defines);
+    program.bind();
+    program.set("u_first", pattern.colors[0].linear().truncate());
+    program.set("u_second", pattern.colors[1].linear().truncate());
+    program.set("u_count", UVec2::from(pattern.count).as_vec2());
+    program.set("u_gap", pattern.gap);
+    program.set("u_grain", pattern.grain);
+    program.set("u_seed", f32::from(pattern.seed));
+    program.set("u_texel", 1.0 / pattern.resolution as f32);
+    DrawState::flat(Blend::Replace).apply();
+    gpu.fill(Pass::Post);
+    texture.update_mipmaps();
+    texture
+}

@@ -1,0 +1,217 @@
+//! Chooses the lights of a view and hands them to `lighting.glsl`.
+
+mod clusters;
+mod lamp;
+mod slots;
+
+use std::rc::Rc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec2, Vec3, Vec4};
+
+pub(super) use lamp::{Lamp, LampId};
+
+use super::gl::{Format, Program, Texture};
+use super::shadow::{self, Shadow};
+use crate::systems::camera::View;
+use crate::systems::environment::{Environment, ShadowMethod, Shadows};
+use crate::systems::light::LightKind;
+use clusters::Clusters;
+use slots::{Claim, LightSlots};
+
+const MAX_SUNS: usize = 4;
+
+/// A light that is in a view.
+pub(super) struct Lit<'a> {
+    pub lamp: &'a Lamp,
+    /// Below 1 while it fades in or out of the budget.
+    pub weight: f32,
+    /// The same for its shadows.
+    pub shadow_weight: f32,
+    pub shadow: Shadow,
+}
+
+/// One point or spot light in the table that `lamp_texel` reads.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Row {
+    position_range: Vec4,
+    diffuse_shimmer: Vec4,
+    specular_shadow: Vec4,
+    attenuation: Vec4,
+    cone: Vec4,
+    origin: Vec4,
+    axes: Vec4,
+    lens: Vec4,
+    layers: [f32; 8],
+}
+
+/// What one camera remembers of its lights.
+pub(super) struct ViewLights {
+    lights: LightSlots,
+    shadows: LightSlots,
+    table: Rc<Texture>,
+    clusters: Rc<Texture>,
+}
+
+impl Default for ViewLights {
+    fn default() -> Self {
+        let (table, clusters) = (Rc::new(Texture::table(Format::Floats)), Rc::new(Texture::table(Format::Integer)));
+        ViewLights { lights: LightSlots::default(), shadows: LightSlots::default(), table, clusters }
+    }
+}
+
+impl ViewLights {
+    /// The lights that count in a view, those with shadows first. Their shadows are yet to be drawn.
+    pub fn choose<'a>(&mut self, lamps: &'a [Lamp], view: &View, settings: &Environment) -> Vec<Lit<'a>> {
+        let claim = |lamp: &Lamp, cost| {
+            let near = lamp.range.powi(2) / (lamp.position.distance_squared(view.eye) + lamp.range.powi(2) / 4.0);
+            let prominence = if lamp.kind == LightKind::Directional { 1e6 } else { near };
+            Claim { id: lamp.id, brightness: lamp.brightness * lamp.color.max_element(), prominence, cost }
+        };
+        let (mut suns, mut local): (Vec<&Lamp>, Vec<&Lamp>) =
+            lamps.iter().partition(|it| it.kind == LightKind::Directional);
+        suns.sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
+        suns.truncate(MAX_SUNS);
+        suns.sort_by_key(|sun| sun.id);
+        local.retain(|lamp| lamp.range > 0.0 && view.sees_sphere(lamp.sphere().0, lamp.sphere().1));
+        let budget = settings.quality.max_lights;
+        let weights =
+            self.lights.share(&local.iter().map(|lamp| claim(lamp, 1)).collect::<Vec<_>>(), budget, budget * 2);
+        let in_slots = local.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0);
+        let mut lit: Vec<Lit> = (suns.into_iter().map(|sun| (sun, 1.0)).chain(in_slots))
+            .map(|(lamp, weight)| Lit { lamp, weight, shadow_weight: 0.0, shadow: Shadow::default() })
+            .collect();
+
+        let shadows = &settings.shadows;
+        let mut casting: Vec<&mut Lit> = lit.iter_mut().filter(|it| wants_shadows(it.lamp, view, shadows)).collect();
+        let claims: Vec<Claim> = casting.iter().map(|it| claim(it.lamp, shadow::cost(it.lamp, shadows))).collect();
+        for (lit, weight) in casting.iter_mut().zip(self.shadows.share(&claims, shadows.textures, shadows.textures)) {
+            lit.shadow_weight = weight;
+        }
+        lit.sort_by_key(|it| it.shadow_weight == 0.0);
+        lit
+    }
+
+    /// `shadows` is the texture that holds the shadows of `lit`, if any has them.
+    pub fn light(&self, lit: &[Lit], view: &View, settings: &Environment, shadows: Option<Rc<Texture>>) -> Lighting {
+        // A dark light stays on the list, since dropping it would swap shaders in the middle of a blink.
+        let (suns, local): (Vec<&Lit>, Vec<&Lit>) = lit.iter().partition(|it| it.lamp.kind == LightKind::Directional);
+        let shadowed = |lights: &[&Lit]| lights.iter().filter(|it| it.shadow_weight > 0.0).count();
+        let stencil = settings.shadows.method == ShadowMethod::Stencil;
+        let named = |wanted: bool, name: &str| wanted.then(|| name.to_owned());
+        let shimmer = named(lit.iter().any(|it| it.lamp.shimmer() > 0.0), "SHIMMER");
+        let plain: Vec<String> = [Some(format!("SUNS {}", suns.len())), named(!local.is_empty(), "LAMPS"), shimmer]
+            .into_iter()
+            .flatten()
+            .collect();
+        let of_shadows = [
+            named(shadowed(&suns) > 0, &format!("SHADOWED_SUNS {}", shadowed(&suns))),
+            named(shadowed(&local) > 0, "SHADOWED_LAMPS"),
+            named(stencil && shadows.is_some(), "STENCIL_SHADOWS"),
+            named(!stencil && shadows.is_some(), &format!("SHADOW_TAPS {}", taps(settings.shadows.softness))),
+        ];
+
+        let shining: Vec<&Lit> = local.into_iter().filter(|it| it.lamp.brightness > 0.0).collect();
+        let clusters =
+            Clusters::new(view, &shining.iter().map(|it| it.lamp.sphere()).collect::<Vec<_>>(), shadowed(&shining));
+        self.clusters.fill_table(&clusters.entries);
+        self.table.fill_table(&shining.iter().map(|lit| row(lit)).collect::<Vec<Row>>());
+
+        let column = |read: &dyn Fn(&Lit) -> Vec4| suns.iter().map(|sun| read(sun)).collect::<Vec<Vec4>>();
+        Lighting {
+            shadowed_defines: plain.iter().cloned().chain(of_shadows.into_iter().flatten()).collect(),
+            plain_defines: plain,
+            stencil,
+            rows: shining.iter().map(|it| it.lamp.id).collect(),
+            suns: [
+                ("u_sun_direction", column(&|sun| (-sun.lamp.direction).extend(sun.lamp.shimmer()))),
+                ("u_sun_diffuse", column(&|sun| row(sun).diffuse_shimmer)),
+                ("u_sun_specular", column(&|sun| row(sun).specular_shadow)),
+                ("u_sun_rotation", column(&|sun| sun.shadow.axes.into())),
+                ("u_sun_layers", column(&|sun| Vec4::from_slice(&sun.shadow.layers))),
+                ("u_sun_cascades", suns.iter().flat_map(|sun| sun.shadow.cascades).collect()),
+            ],
+            table: self.table.clone(),
+            clusters: self.clusters.clone(),
+            grid: clusters.grid,
+            slicing: clusters.slicing,
+            shadows,
+        }
+    }
+}
+
+/// Half of the lookups that blur the edge of a shadow. Fewer than three lie to one side of the point.
+fn taps(softness: f32) -> u32 {
+    if softness < 0.5 { 1 } else { (softness.powi(2) * 1.25).ceil().clamp(3.0, 24.0) as u32 }
+}
+
+fn wants_shadows(lamp: &Lamp, view: &View, shadows: &Shadows) -> bool {
+    let near = lamp.kind == LightKind::Directional || lamp.origin.distance(view.eye) - lamp.range < shadows.distance;
+    lamp.shadows && shadows.method != ShadowMethod::None && near
+}
+
+fn row(&Lit { lamp, weight, shadow_weight, ref shadow }: &Lit) -> Row {
+    Row {
+        position_range: lamp.position.extend(lamp.range),
+        diffuse_shimmer: (lamp.color * lamp.brightness * weight).extend(lamp.shimmer()),
+        specular_shadow: (lamp.specular * lamp.brightness * weight).extend(shadow_weight),
+        attenuation: lamp.attenuation.extend(0.0),
+        cone: lamp.cone(),
+        origin: lamp.origin.extend(0.0),
+        axes: shadow.axes.into(),
+        lens: shadow.lens,
+        layers: shadow.layers,
+    }
+}
+
+/// The lights of one view, as shaders take them.
+pub(super) struct Lighting {
+    plain_defines: Vec<String>,
+    shadowed_defines: Vec<String>,
+    /// Stencil shadows hold only for the surfaces that they were worked out against.
+    pub stencil: bool,
+    /// The light in each row of the table.
+    pub rows: Vec<LampId>,
+    suns: [(&'static str, Vec<Vec4>); 6],
+    table: Rc<Texture>,
+    clusters: Rc<Texture>,
+    grid: UVec3,
+    slicing: Vec2,
+    shadows: Option<Rc<Texture>>,
+}
+
+impl Lighting {
+    pub fn drop_shadows(&mut self) {
+        (self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), None);
+    }
+
+    /// Whether shading a pixel costs several times what finding its depth does.
+    pub fn is_expensive(&self) -> bool {
+        self.shadows.is_some() || !self.rows.is_empty()
+    }
+
+    pub fn defines(&self, shadowed: bool) -> &[String] {
+        if shadowed { &self.shadowed_defines } else { &self.plain_defines }
+    }
+
+    pub fn bind(&self, program: &Program, Environment { ambient, shadows, .. }: &Environment) {
+        let light = |color: crate::core::data::Color| -> Vec3 { color.linear().truncate() * ambient.brightness };
+        program.set("u_ambient_sky", light(ambient.color));
+        program.set("u_ambient_ground", light(ambient.ground.unwrap_or(ambient.color)));
+        for (name, values) in &self.suns {
+            program.set(name, values.as_slice());
+        }
+        program.texture("u_lamps", &self.table);
+        program.texture("u_clusters", &self.clusters);
+        program.set("u_cluster_grid", self.grid.as_vec3());
+        program.set("u_cluster_slicing", self.slicing);
+        let Some(texture) = &self.shadows else { return };
+        program.texture(if self.stencil { "u_shadow_masks" } else { "u_shadow_maps" }, texture);
+        program.set("u_shadow_color", shadows.color.linear().truncate());
+        program.set("u_shadow_fade", Vec2::new(shadows.fade_start, shadows.fade_end + 1e-4) * shadows.distance);
+        program.set("u_shadow_texel", 1.0 / shadows.resolution as f32);
+        program.set("u_shadow_blur", shadows.softness);
+        program.set("u_shadow_offset", shadows.offset);
+    }
+}

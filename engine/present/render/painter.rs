@@ -1,0 +1,267 @@
+//! Draws one view of a gathered scene: shadows, solid things, the sky, then all that is transparent from far to near.
+
+use glam::Vec4;
+
+use super::context::{DrawContext, Gpu};
+use super::gl::{self, Texture};
+use super::glow::{self, Coronas};
+use super::lighting::{Lamp, Lighting, Lit, ViewLights};
+use super::meshes::{Meshes, Purpose};
+use super::occlusion::{OcclusionBuffer, walls_and_details};
+use super::quads::Quads;
+use super::scene::{Item, Scene, ViewSpaceLayer};
+use super::shadow::{ShadowMaps, StencilShadows};
+use super::target::Target;
+use super::text::{TextRenderer, WorldText};
+use super::{Frame, Pass, sky};
+use crate::core::data::Entity;
+use crate::systems::camera::{Camera, View};
+use crate::systems::environment::{Environment, ShadowMethod, Sky};
+
+/// The clipping planes, in metres, of what a camera holds.
+const HELD_DEPTHS: (f32, f32) = (0.01, 100.0);
+
+/// Fewer triangles than this are drawn sooner than the depth is read back.
+const WORTH_HIDING: usize = 4000;
+
+/// All that the views of one frame share.
+pub(super) struct FrameData<'a> {
+    pub frame: &'a Frame<'a>,
+    pub settings: &'a Environment,
+    pub scene: &'a Scene,
+    pub world_texts: Vec<WorldText>,
+    pub skies: Vec<Sky>,
+}
+
+/// A camera in one frame.
+pub(super) struct CameraView {
+    /// `None` for the view of a scene that has no camera.
+    pub entity: Option<Entity>,
+    pub camera: Camera,
+    pub view: View,
+}
+
+#[derive(Default)]
+pub(super) struct ViewRenderer {
+    pub gpu: Gpu,
+    pub quads: Quads,
+    pub flat: TextRenderer,
+    meshes: Meshes,
+    shadow_maps: ShadowMaps,
+    coronas: Coronas,
+}
+
+enum Transparent<'a> {
+    Mesh(&'a Item),
+    Quads(usize),
+    WorldText(&'a WorldText),
+    Haze(&'a Lamp),
+}
+
+impl FrameData<'_> {
+    pub fn context<'s>(&'s self, gpu: &'s mut Gpu, view: &'s View, pass: Pass) -> DrawContext<'s> {
+        DrawContext::new(self.frame, self.settings, gpu, view, pass)
+    }
+}
+
+impl ViewRenderer {
+    /// Draws what a camera sees of the world. Returns its lighting, for what it holds.
+    pub fn draw_view(
+        &mut self,
+        frame_data: &FrameData,
+        camera_view: &CameraView,
+        viewer: &mut ViewLights,
+        target: &mut Target,
+    ) -> Lighting {
+        let (view, scene) = (&camera_view.view, frame_data.scene);
+        let (solid, blended) = self.visible(frame_data, camera_view, view, None);
+        let mut lit = viewer.choose(&scene.lamps, view, frame_data.settings);
+        let lighting = self.light(frame_data, camera_view, &solid, &mut lit, viewer, target);
+        self.gpu.statistics.views += 1;
+        self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
+
+        let background = frame_data.settings.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
+        target.framebuffer.clear_color(view.area, background);
+        target.framebuffer.clear_depth(view.area);
+        self.draw_solid(frame_data, view, &lighting, solid, target);
+        let mut context = frame_data.context(&mut self.gpu, view, Pass::Sky);
+        let mut transparent = transparent(frame_data, view, &blended, None);
+        let quads = self.quads.sort_blended(&context, &transparent.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
+
+        let (behind, over): (Vec<&Sky>, _) =
+            frame_data.skies.iter().partition(|sky| sky.layer <= Some(camera_view.camera.layer));
+        behind.into_iter().for_each(|layer| sky::draw(&mut context, layer, &scene.lamps, false));
+
+        transparent.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, Transparent::Quads(batch))));
+        let hazy = glow::hazy(&scene.lamps, view, frame_data.frame.state).into_iter();
+        transparent.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), Transparent::Haze(lamp))));
+        let coronas = glow::coronas(&scene.lamps, view, frame_data.frame.state);
+        let reads_depth = transparent.iter().any(|(_, it)| matches!(it, Transparent::Quads(_) | Transparent::Haze(_)));
+        let depth = (reads_depth || !coronas.is_empty()).then(|| target.copy_depth(view.area));
+        self.draw_transparent(frame_data, (view, &lighting, depth), transparent, target, &lit);
+
+        let mut context = DrawContext { depth, ..frame_data.context(&mut self.gpu, view, Pass::Blended) };
+        if !coronas.is_empty() {
+            self.coronas.draw(&mut context, &coronas);
+        }
+        over.into_iter().for_each(|layer| sky::draw(&mut context, layer, &scene.lamps, true));
+        lighting
+    }
+
+    fn draw_solid(
+        &mut self,
+        frame_data: &FrameData,
+        view: &View,
+        lighting: &Lighting,
+        solid: Vec<&Item>,
+        target: &Target,
+    ) {
+        let after_depth = lighting.is_expensive() && gl::is_software();
+        let (walls, mut details) = if after_depth { walls_and_details(&solid, view) } else { (Vec::new(), solid) };
+        if after_depth {
+            let mut context = frame_data.context(&mut self.gpu, view, Pass::Depth);
+            self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Depth);
+            self.quads.draw_solid(&mut context);
+        }
+        if !walls.is_empty() && details.iter().map(|item| item.triangles()).sum::<usize>() > WORTH_HIDING {
+            let (occlusion, count) =
+                (OcclusionBuffer::new(&target.read_depth(view.area), view.area.size), details.len());
+            details.retain(|item| !occlusion.hides(item, view));
+            self.gpu.statistics.meshes -= count - details.len();
+            self.gpu.statistics.culled += count - details.len();
+        }
+        let mut context =
+            DrawContext { lighting: Some(lighting), ..frame_data.context(&mut self.gpu, view, Pass::Opaque) };
+        self.meshes.draw(&mut context, frame_data.scene, &details, Purpose::Color);
+        context.after_depth = after_depth;
+        self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Color);
+        self.quads.draw_solid(&mut context);
+    }
+
+    /// Draws what a camera holds, over all that is in its part of the target.
+    pub fn draw_view_layer(
+        &mut self,
+        frame_data: &FrameData,
+        camera_view: &CameraView,
+        view_layer: ViewSpaceLayer,
+        lighting: &Lighting,
+        target: &Target,
+    ) {
+        let view = camera_view.view.clipped(HELD_DEPTHS.0, HELD_DEPTHS.1);
+        let (solid, blended) = self.visible(frame_data, camera_view, &view, Some(view_layer));
+        target.framebuffer.clear_depth(view.area);
+        let mut context =
+            DrawContext { lighting: Some(lighting), ..frame_data.context(&mut self.gpu, &view, Pass::Opaque) };
+        self.meshes.draw(&mut context, frame_data.scene, &solid, Purpose::Color);
+        self.draw_transparent(
+            frame_data,
+            (&view, lighting, None),
+            transparent(frame_data, &view, &blended, Some(view_layer)),
+            target,
+            &[],
+        );
+    }
+
+    /// The solid items in view, in batches and within each from near to far, and then the transparent ones.
+    fn visible<'a>(
+        &mut self,
+        frame_data: &FrameData<'a>,
+        camera_view: &CameraView,
+        view: &View,
+        view_layer: Option<ViewSpaceLayer>,
+    ) -> (Vec<&'a Item>, Vec<&'a Item>) {
+        let (scene, world) = (frame_data.scene, &frame_data.frame.state.world);
+        let hidden = |item: &Item| camera_view.camera.hides.iter().any(|tag| world.has_tag(item.entity, tag));
+        let mut items: Vec<&Item> =
+            scene.items.iter().filter(|item| item.view_layer == view_layer && !hidden(item)).collect();
+        let count = items.len();
+        items.retain(|item| view.sees(item.bounds));
+        self.gpu.statistics.meshes += items.len();
+        self.gpu.statistics.culled += count - items.len();
+        let (blended, mut solid): (Vec<&Item>, _) =
+            items.iter().partition(|it| it.faded || scene.gpu_materials[it.gpu_material].is_blended());
+        // What is hidden behind something already drawn is not shaded. The bits of a positive float sort as it does.
+        let nearest = |item: &&Item| (item.bounds.distance_squared(view.eye)).to_bits();
+        let mut batches: Vec<&mut [&Item]> = solid.chunk_by_mut(|a, b| a.batch() == b.batch()).collect();
+        batches.iter_mut().for_each(|batch| batch.sort_by_cached_key(nearest));
+        batches.sort_by_cached_key(|batch| (nearest(&batch[0]), batch[0].entity));
+        (batches.iter().flat_map(|batch| batch.iter().copied()).collect(), blended)
+    }
+
+    fn light(
+        &mut self,
+        frame_data: &FrameData,
+        camera_view: &CameraView,
+        solid: &[&Item],
+        lit: &mut [Lit],
+        viewer: &ViewLights,
+        target: &mut Target,
+    ) -> Lighting {
+        let count = lit.iter().filter(|it| it.shadow_weight > 0.0).count();
+        let mut context = frame_data.context(&mut self.gpu, &camera_view.view, Pass::Shadow);
+        let shadows = (count > 0).then(|| match frame_data.settings.shadows.method {
+            ShadowMethod::Stencil => {
+                let masks = target.stencil.take().filter(|masks| masks.holds(count));
+                let masks = masks.unwrap_or_else(|| StencilShadows::new(target.size(), count));
+                target.stencil.insert(masks).draw(
+                    &mut context,
+                    frame_data.scene,
+                    &self.meshes,
+                    solid,
+                    &mut lit[..count],
+                )
+            }
+            _ => self.shadow_maps.draw(
+                &mut context,
+                frame_data.scene,
+                &self.meshes,
+                &mut lit[..count],
+                camera_view.entity,
+            ),
+        });
+        viewer.light(lit, &camera_view.view, frame_data.settings, shadows)
+    }
+
+    fn draw_transparent(
+        &mut self,
+        frame_data: &FrameData,
+        (view, lighting, depth): (&View, &Lighting, Option<&Texture>),
+        mut things: Vec<(f32, Transparent)>,
+        target: &Target,
+        lit: &[Lit],
+    ) {
+        things.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut context =
+            DrawContext { lighting: Some(lighting), depth, ..frame_data.context(&mut self.gpu, view, Pass::Blended) };
+        let mut meshes = Vec::new();
+        for (index, (_, thing)) in things.iter().enumerate() {
+            match *thing {
+                Transparent::Mesh(item) => meshes.push(item),
+                Transparent::Quads(batch) => self.quads.draw_blended(&mut context, batch),
+                Transparent::WorldText(world_text) => self.flat.draw_world_text(&mut context, world_text),
+                Transparent::Haze(lamp) => glow::draw_haze(&mut context, &target.framebuffer, lamp, lit),
+            }
+            if !meshes.is_empty() && !matches!(things.get(index + 1), Some((_, Transparent::Mesh(_)))) {
+                self.meshes.draw(&mut context, frame_data.scene, &std::mem::take(&mut meshes), Purpose::Color);
+            }
+        }
+    }
+}
+
+/// Meshes and signs, each with its depth.
+fn transparent<'a>(
+    frame_data: &'a FrameData,
+    view: &View,
+    items: &[&'a Item],
+    view_layer: Option<ViewSpaceLayer>,
+) -> Vec<(f32, Transparent<'a>)> {
+    let meshes = items.iter().map(|&item| (view.depth_of(item.centre), Transparent::Mesh(item)));
+    let world_texts = frame_data.world_texts.iter().filter(|world_text| world_text.view_layer == view_layer);
+    meshes
+        .chain(
+            world_texts.map(|world_text| {
+                (view.depth_of(world_text.place.translation.into()), Transparent::WorldText(world_text))
+            }),
+        )
+        .collect()
+}

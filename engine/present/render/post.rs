@@ -1,0 +1,79 @@
+//! Bloom and tone mapping.
+
+use glam::{UVec2, Vec2};
+
+use super::Pass;
+use super::context::Gpu;
+use super::gl::{Blend, DrawState, Format, Framebuffer, Texture};
+use super::programs::shader;
+use super::target::Canvas;
+use crate::systems::camera::Rect;
+use crate::systems::environment::Hdr;
+
+/// The bloom's widest blur is about this many pixels high, whatever the size of the picture.
+const SMALLEST: u32 = 8;
+
+#[derive(Default)]
+pub(super) struct Post {
+    /// A quarter of the picture's size, then each half the last.
+    chain: Vec<Canvas>,
+}
+
+impl Post {
+    pub fn draw(&mut self, gpu: &mut Gpu, scene: &Texture, hdr: &Hdr, output: &Framebuffer) {
+        let blooms = hdr.enabled && hdr.bloom > 0.0;
+        if blooms {
+            self.bloom(gpu, scene, hdr.bloom_threshold / hdr.exposure);
+        }
+        let curve = if hdr.enabled { format!("{:?}", hdr.tone_map).to_uppercase() } else { "NONE".to_owned() };
+        let defines: Vec<&str> = [curve.as_str()].into_iter().chain(blooms.then_some("BLOOM")).collect();
+        let program = gpu.programs.get(&shader!("finish.glsl"), &defines);
+        program.bind();
+        program.texture("u_scene", scene);
+        program.set("u_exposure", if hdr.enabled { hdr.exposure } else { 1.0 });
+        if blooms {
+            program.texture("u_bloom", &self.chain[0].texture);
+            program.set("u_bloom_strength", hdr.bloom * 2.0 / self.chain.len() as f32);
+        }
+        output.bind(Rect::whole(scene.size()));
+        DrawState::flat(Blend::Replace).apply();
+        gpu.fill(Pass::Post);
+    }
+
+    /// Fills `size` pixels of `output` with a smaller picture that is finished.
+    pub fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, size: UVec2) {
+        let program = gpu.programs.get(&shader!("stretch.glsl"), &[""; 0]);
+        program.bind();
+        program.texture("u_picture", picture);
+        output.bind(Rect::whole(size));
+        DrawState::flat(Blend::Replace).apply();
+        gpu.fill(Pass::Post);
+    }
+
+    /// Leaves the sum of all the blurs in the first of the chain.
+    fn bloom(&mut self, gpu: &mut Gpu, scene: &Texture, threshold: f32) {
+        let first = (scene.size() / 4).max(UVec2::ONE);
+        if self.chain.first().is_none_or(|canvas| canvas.texture.size() != first) {
+            let sizes =
+                std::iter::successors(Some(first), |size| Some(size / 2).filter(|it| it.min_element() >= SMALLEST));
+            self.chain = sizes.map(|size| Canvas::new(size, Format::Hdr)).collect();
+        }
+        let mut pass = |defines: &[&str], source: &Texture, into: &Canvas, reach: f32, blend| {
+            let program = gpu.programs.get(&shader!("bloom.glsl"), defines);
+            program.bind();
+            program.texture("u_source", source);
+            program.set("u_step", Vec2::splat(reach) / source.size().as_vec2());
+            program.set("u_threshold", threshold);
+            into.framebuffer.bind(into.area());
+            DrawState::flat(blend).apply();
+            gpu.fill(Pass::Post);
+        };
+        pass(&["BRIGHT_PARTS"], scene, &self.chain[0], 1.0, Blend::Replace);
+        for pair in self.chain.windows(2) {
+            pass(&[], &pair[0].texture, &pair[1], 0.9, Blend::Replace);
+        }
+        for pair in self.chain.windows(2).rev() {
+            pass(&[], &pair[1].texture, &pair[0], 0.6, Blend::Add);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Compiles shaders on first use, in as many variants as are asked for.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::gl::Program;
+use crate::core::asset::Assets;
+use crate::core::data::{Diagnostic, Location};
+use crate::systems::model::{Material, MaterialShader};
+
+/// One file holds both halves of a shader, under `#ifdef VERTEX` and `#ifdef FRAGMENT`. `varying` is the output of
+/// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in one of [`INCLUDES`].
+pub(super) struct Shader {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+macro_rules! shader {
+    ($name:literal) => {
+        $crate::render::programs::Shader {
+            name: $name,
+            source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/engine/present/render/shaders/", $name)),
+        }
+    };
+}
+pub(super) use shader;
+
+const COMMON: Shader = shader!("common.glsl");
+const INCLUDES: [Shader; 7] = [
+    shader!("depth.glsl"),
+    shader!("fog.glsl"),
+    shader!("lamps.glsl"),
+    shader!("lighting.glsl"),
+    shader!("screen.glsl"),
+    shader!("shadows.glsl"),
+    shader!("surface.glsl"),
+];
+
+/// A pack's code is numbered from here, which tells its lines from the engine's in any driver's log.
+const PACK_LINES: u32 = 100_000;
+
+#[derive(Default)]
+pub(super) struct Programs {
+    built_in: FxHashMap<(&'static str, Vec<String>), Rc<Program>>,
+    /// By the lower-case path of the pack's file.
+    custom: FxHashMap<String, Custom>,
+}
+
+#[derive(Default)]
+struct Custom {
+    /// The newest version that compiled, and its variants.
+    good: Option<Arc<MaterialShader>>,
+    variants: FxHashMap<Variant, Option<Rc<Program>>>,
+    bad: Option<(Arc<MaterialShader>, Diagnostic)>,
+}
+
+/// The defines, and the names of the uniforms that a material sets. A program keeps its uniforms between draws, so
+/// only materials that set the same ones can share it: the others stay as the shader declares them.
+type Variant = (Vec<String>, Vec<String>);
+
+impl Programs {
+    pub fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
+        let key = (shader.name, defines.iter().map(ToString::to_string).collect());
+        let program = self.built_in.entry(key).or_insert_with_key(|(name, defines)| {
+            Rc::new(build(shader, defines, None).unwrap_or_else(|log| panic!("the driver refuses {name}: {log}")))
+        });
+        program.clone()
+    }
+
+    /// `shader` with a pack's code, or with the last version of that code that compiled.
+    pub fn custom(
+        &mut self,
+        shader: &Shader,
+        defines: Vec<String>,
+        material: &Material,
+        code: &Arc<MaterialShader>,
+        assets: &Assets,
+    ) -> Option<Rc<Program>> {
+        let custom = self.custom.entry(code.location.file.to_lowercase()).or_default();
+        let variant: Variant = (defines, material.uniforms.keys().cloned().collect());
+        let is_code = |other: &Arc<MaterialShader>| Arc::ptr_eq(other, code);
+        if !custom.good.iter().chain(custom.bad.iter().map(|(bad, _)| bad)).any(is_code) {
+            match build(shader, &variant.0, Some(code)) {
+                Ok(program) => {
+                    let variants = [(variant.clone(), Some(Rc::new(program)))].into_iter().collect();
+                    *custom = Custom { good: Some(code.clone()), variants, bad: None };
+                }
+                Err(log) => custom.bad = Some((code.clone(), blame(code, &log))),
+            }
+        }
+        let program = custom.good.as_ref().and_then(|good| {
+            let make = |(defines, _): &Variant| {
+                let built = build(shader, defines, Some(good));
+                built.map_err(|log| custom.bad = Some((good.clone(), blame(good, &log)))).ok().map(Rc::new)
+            };
+            custom.variants.entry(variant).or_insert_with_key(make).clone()
+        });
+        if let Some((_, diagnostic)) = custom.bad.as_ref().filter(|(bad, _)| is_code(bad)) {
+            assets.report(diagnostic.clone());
+        }
+        program
+    }
+}
+
+fn build(shader: &Shader, defines: &[String], code: Option<&MaterialShader>) -> Result<Program, String> {
+    let half = |context: &str, varying: &str, hook: &str, code: Option<&MaterialShader>| {
+        let mut text = format!("#version 330 core\n#define {context}\n#define varying {varying}\n");
+        text.extend(
+            defines.iter().map(String::as_str).chain(code.map(|_| hook)).map(|name| format!("#define {name}\n")),
+        );
+        expand(COMMON.source, &mut text);
+        expand(shader.source, &mut text);
+        text.extend(code.map(|code| format!("#line {}\n{}\n", PACK_LINES + 1, code.source)));
+        // Some drivers refuse any other character, even in a comment.
+        text.replace(|c: char| !c.is_ascii(), "?")
+    };
+    Program::new(
+        &half("VERTEX", "out", "DISPLACE", code.filter(|code| code.displaces)),
+        &half("FRAGMENT", "in", "SURFACE", code.filter(|code| code.shades)),
+    )
+}
+
+fn expand(source: &str, text: &mut String) {
+    for line in source.lines() {
+        let name = line.strip_prefix("#include ").map(|name| name.trim_matches('"'));
+        match INCLUDES.iter().find(|include| Some(include.name) == name) {
+            Some(include) => expand(include.source, text),
+            None => text.extend([line, "\n"]),
+        }
+    }
+}
+
+/// The first error in a driver's log, at its line in the pack's file.
+fn blame(code: &MaterialShader, log: &str) -> Diagnostic {
+    let (line, cause) = first_error(log);
+    let source = line.checked_sub(1).and_then(|index| code.source.lines().nth(index as usize)).unwrap_or_default();
+    let location = Location { line, source: source.trim().to_owned(), ..code.location.clone() };
+    Diagnostic::error(format!("the shader does not compile: {cause}")).at(location)
+}
+
+/// The line of the pack's code, or 0, and the cause. Drivers agree only that the second number is the line.
+fn first_error(log: &str) -> (u32, &str) {
+    let error = log.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or(log);
+    let numbers = error.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u32>().ok());
+    let line = numbers.take(2).find_map(|number| number.checked_sub(PACK_LINES)).unwrap_or(0);
+    let after_line = error.split_once(&(PACK_LINES + line).to_string()).map_or(error, |(_, rest)| rest);
+    let cause = after_line.trim_start_matches(|c: char| c.is_ascii_digit() || "(): ".contains(c));
+    (line, cause.trim_start_matches("error").trim_start_matches([':', ' ']))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_makers_log_gives_its_line_and_cause() {
+        for (log, expected) in [
+            ("0:100004(23): error: `shear' undeclared\n", (4, "`shear' undeclared")),
+            ("0(100004) : error C1008: undefined variable\n", (4, "C1008: undefined variable")),
+            ("WARNING: 0:9: unused\nERROR: 0:100012: 'shear' : undeclared\n", (12, "'shear' : undeclared")),
+            ("error: unresolved reference to function `wave'\n", (0, "unresolved reference to function `wave'")),
+        ] {
+            assert_eq!(super::first_error(log), expected);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Sprites, tile maps and particles, as instanced quads. The renderer calls these in the order they are written.
+
+mod maps;
+mod particles;
+mod sheets;
+mod sprites;
+
+use std::ops::Range;
+
+use super::context::DrawContext;
+use super::{Frame, Pass};
+use crate::systems::sprite::DrawStyle;
+use maps::{Maps, Strip};
+use particles::PoolBuffers;
+use sheets::{Run, Sheets};
+use sprites::{Mirror, Sorted};
+
+#[derive(Default)]
+pub(super) struct Quads {
+    sheets: Sheets,
+    maps: Maps,
+    /// One for each batch of sprites.
+    mirrors: Vec<Mirror>,
+    blended: Sorted,
+    on_screen: Sorted,
+    /// One for each type that has particles.
+    clouds: Vec<PoolBuffers>,
+    /// What the current view has yet to draw.
+    waiting: Vec<Transparent>,
+}
+
+enum Transparent {
+    Tiles(Strip),
+    /// Some of [`Quads::blended`], and the batch that they come from.
+    Sprites(usize, Range<usize>),
+    Particles(usize),
+}
+
+impl Quads {
+    /// Once a frame, before any view.
+    pub fn prepare(&mut self, frame: &Frame) {
+        self.waiting.clear();
+        self.sheets.sweep();
+        self.maps.sweep();
+        self.clouds.resize_with(frame.particles.pools().count(), PoolBuffers::default);
+        let batches = &frame.state.sprites.batches;
+        // A reload or a load makes the batches anew, maybe in another order.
+        if !self.mirrors.iter().map(|mirror| mirror.draw_style).eq(batches.iter().map(|batch| batch.draw_style)) {
+            self.mirrors = batches.iter().map(|batch| Mirror::new(batch.draw_style)).collect();
+            (self.blended.sorted_for, self.on_screen.sorted_for) = (None, None);
+        }
+        for (index, mirror) in self.mirrors.iter_mut().enumerate() {
+            match (mirror.follow(frame, index), mirror.draw_style) {
+                (true, DrawStyle::Blended) => self.blended.sorted_for = None,
+                (true, DrawStyle::Screen) => self.on_screen.sorted_for = None,
+                _ => {}
+            }
+        }
+    }
+
+    /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
+    pub fn draw_solid(&mut self, context: &mut DrawContext) {
+        let strips = self.maps.strips(context.frame, context.view);
+        let batches = context.frame.state.sprites.batches.iter().zip(&self.mirrors);
+        let sprites = batches.map(|(batch, mirror)| Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
+        for run in strips.iter().map(Strip::run).chain(sprites) {
+            if run.draw_style == DrawStyle::Solid && !run.quads.is_empty() && (run.lit || context.pass != Pass::Depth) {
+                self.sheets.draw(context, run);
+            }
+        }
+    }
+
+    /// Then finds the blended batches, and returns how far in front of the camera each is. `others` holds the depths
+    /// of the blended meshes, in no order.
+    pub fn sort_blended(&mut self, context: &DrawContext, others: &[f32]) -> Vec<f32> {
+        let (frame, view) = (context.frame, context.view);
+        let batches = &frame.state.sprites.batches;
+        let mut tiles = self.maps.strips(frame, view);
+        tiles.retain(|strip| strip.draw_style != DrawStyle::Solid);
+        let clouds = self.clouds.iter_mut().zip(frame.particles.pools());
+        let clouds: Vec<f32> = clouds.map(|(buffers, pool)| buffers.fill(context, pool)).collect();
+        let dividers: Vec<f32> =
+            tiles.iter().map(|strip| strip.depth).chain(others.iter().chain(&clouds).copied()).collect();
+        self.blended.sort(batches, &self.mirrors, DrawStyle::Blended, view);
+        let sprites = self.blended.runs(view, &dividers).into_iter();
+
+        // At equal depths, this is their order from back to front.
+        let depths;
+        (depths, self.waiting) = (tiles.into_iter().map(|strip| (strip.depth, Transparent::Tiles(strip))))
+            .chain(sprites.map(|(depth, batch, quads)| (depth, Transparent::Sprites(batch, quads))))
+            .chain(clouds.into_iter().enumerate().map(|(index, depth)| (depth, Transparent::Particles(index))))
+            .unzip();
+        depths
+    }
+
+    /// Draws one of those batches. They come from far to near, among the blended meshes.
+    pub fn draw_blended(&mut self, context: &mut DrawContext, batch: usize) {
+        let frame = context.frame;
+        match &self.waiting[batch] {
+            Transparent::Tiles(strip) => self.sheets.draw(context, strip.run()),
+            Transparent::Sprites(batch, quads) => {
+                let batch = &frame.state.sprites.batches[*batch];
+                self.sheets.draw(context, Run::of_sprites(batch, &self.blended.buffer, quads.clone()));
+            }
+            Transparent::Particles(index) => {
+                if let Some(pool) = frame.particles.pools().nth(*index) {
+                    self.clouds[*index].draw(context, &pool.kind);
+                }
+            }
+        }
+    }
+
+    /// Once a frame, on the finished picture and under its text.
+    pub fn draw_screen(&mut self, context: &mut DrawContext) {
+        let batches = &context.frame.state.sprites.batches;
+        self.on_screen.sort(batches, &self.mirrors, DrawStyle::Screen, context.view);
+        for (_, batch, quads) in self.on_screen.runs(context.view, &[]) {
+            self.sheets.draw(context, Run::of_sprites(&batches[batch], &self.on_screen.buffer, quads));
+        }
+    }
+}
+
+/// The names of a shader's switches that are on.
+fn switched_on<'a>(switches: &[(&'a str, bool)]) -> Vec<&'a str> {
+    switches.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect()
+}

@@ -1,0 +1,104 @@
+//! Draws particles: one call a type.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::present::particle::{Behaviour, Instances, Life, MAX_KEYS, ParticlePool, ParticleType, Turn, channels};
+use crate::present::render::context::DrawContext;
+use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Program, VertexArray};
+use crate::present::render::programs::Shader;
+use crate::systems::image::Sampling;
+use crate::systems::sprite::Filter;
+
+const SHADER: Shader =
+    Shader { name: "particles.glsl", source: concat!(include_str!("cell.glsl"), include_str!("particles.glsl")) };
+
+/// The buffers of one type.
+#[derive(Default)]
+pub(super) struct PoolBuffers {
+    instances: Instances,
+    list: Buffer,
+    headings: Buffer,
+    /// For types that are drawn without their headings, and for those drawn with them.
+    vertices: [VertexArray; 2],
+}
+
+impl PoolBuffers {
+    /// Takes in a swarm for this view, and returns how far in front of the camera its middle is.
+    pub fn fill(&mut self, context: &DrawContext, pool: &ParticlePool) -> f32 {
+        const SAMPLES: usize = 64;
+        self.instances.fill(pool, context.frame.state, context.frame.alpha, context.view.forward);
+        let sampled = self.instances.list.iter().step_by(pool.count().div_ceil(SAMPLES));
+        let count = sampled.len() as f32;
+        let shared = (1.0 - pool.kind.settings.parallax) * context.view.eye.truncate();
+        context.view.depth_of(sampled.map(|it| it.position).sum::<Vec3>() / count + shared.extend(0.0))
+    }
+
+    pub fn draw(&self, context: &mut DrawContext, kind: &ParticleType) {
+        let settings = &kind.settings;
+        let keys = format!("KEYS {MAX_KEYS}");
+        let switches = [
+            (keys.as_str(), true),
+            ("DOT", kind.image.is_none()),
+            ("NEAREST", settings.filter == Filter::Nearest),
+            ("SMOKE", settings.behaviour == Behaviour::Smoke),
+            ("AIMED", kind.is_aimed()),
+            ("TUMBLE", settings.rotation == Turn::Tumble),
+            ("LEVEL", settings.level),
+            ("ADDITIVE", settings.additive),
+            ("SOFT", settings.soft > 0.0),
+            ("LIT", settings.lit),
+        ];
+        let image = kind.image.as_ref().map(|image| context.gpu.texture(Some(image), Format::Color, Sampling::NEAREST));
+        let program = context.program(&SHADER, &super::switched_on(&switches));
+        image.iter().for_each(|image| program.texture("u_image", image));
+        describe(&program, kind, context.frame.state.dt as f32);
+        let blend = match settings.additive {
+            true => Blend::Add,
+            false if settings.lit || settings.brightness > 1.0 => Blend::Over,
+            false => Blend::OverExact,
+        };
+        DrawState::blended(blend).apply();
+
+        let vertices = &self.vertices[usize::from(kind.is_aimed())];
+        self.list.fill(&self.instances.list);
+        vertices.per_instance_bits(&self.list, 0, &[4, 2], 0);
+        if kind.is_aimed() {
+            self.headings.fill(&self.instances.headings);
+            vertices.per_instance(&self.headings, 2, &[3], 0);
+        }
+        vertices.draw(Primitive::TriangleStrip, 4, self.instances.list.len());
+        context.count(2 * self.instances.list.len());
+    }
+}
+
+fn describe(program: &Program, kind: &ParticleType, dt: f32) {
+    let (settings, strip, life) = (&kind.settings, &kind.strip, Life::of(kind, dt));
+    let number = |flag: bool| f32::from(u8::from(flag));
+    let cell = strip.cell.as_vec2();
+    let fade = if settings.behaviour == Behaviour::Smoke { 0.0 } else { settings.fade };
+    let main_end = strip.main_end.unwrap_or(f32::MAX);
+    program.set("u_dt", dt);
+    program.set("u_cell", Vec4::from((strip.corner.as_vec2(), cell)));
+    program.set("u_life", Vec4::new(life.least, life.span, life.unfaded, life.per_opacity));
+    program
+        .set("u_strip", Vec4::new(strip.columns as f32, strip.count as f32, strip.main as f32, number(strip.reverse)));
+    program.set("u_timing", Vec4::new(strip.time, main_end, strip.ending_time, number(settings.frames.over_life)));
+    program.set("u_turning", Vec4::new(settings.angle.low, settings.angle.high, settings.spin.low, settings.spin.high));
+    let aspect = settings.aspect.unwrap_or(cell.y / cell.x);
+    program.set("u_shape", Vec4::new(aspect, settings.stretch, fade, settings.brightness));
+    program.set("u_follow", Vec2::ONE - settings.parallax);
+    program.set("u_ceiling", settings.ceiling.unwrap_or(f32::MAX));
+    program.set("u_softness", settings.soft);
+
+    // The shorter curve repeats its last key.
+    let (colors, sizes) = (settings.color_over_life.keys(), settings.size_over_life.keys());
+    let keys = (0..colors.len().max(sizes.len())).map(|key| {
+        let ((color_time, color), (size_time, size)) =
+            (colors[key.min(colors.len() - 1)], sizes[key.min(sizes.len() - 1)]);
+        (channels(color), Vec4::new(color_time, size_time, size, 0.0))
+    });
+    let (color_keys, curve_keys): (Vec<_>, Vec<_>) = keys.unzip();
+    program.set("u_color_keys", color_keys.as_slice());
+    program.set("u_curve_keys", curve_keys.as_slice());
+    program.set("u_keys", color_keys.len() as i32);
+}

@@ -1,0 +1,123 @@
+//! Keeps the world's sprites on the GPU. A frame in which none changed or moved uploads and sorts nothing.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::present::render::Frame;
+use crate::present::render::gl::Buffer;
+use crate::systems::camera::View;
+use crate::systems::sprite::{Batch, DrawStyle, PAGE, Quad, Sprite};
+
+/// A batch as it is drawn: with the sprites that are moving on their way.
+pub(super) struct GpuBatch {
+    pub draw_style: DrawStyle,
+    quads: Vec<Quad>,
+    /// Of each page that is as the batch has it; 0 for the others.
+    revisions: Vec<u64>,
+    /// The pages that changed in this frame.
+    changed: Vec<usize>,
+    /// Holds a solid batch, and has room for `room` quads.
+    pub buffer: Buffer,
+    room: usize,
+}
+
+impl GpuBatch {
+    pub fn new(draw_style: DrawStyle) -> GpuBatch {
+        let (quads, revisions, changed, buffer) = Default::default();
+        GpuBatch { draw_style, quads, revisions, changed, buffer, room: 0 }
+    }
+
+    /// Returns whether anything changed.
+    pub fn follow(&mut self, frame: &Frame, index: usize) -> bool {
+        let (world, sprites) = (&frame.state.world, &frame.state.sprites);
+        let batch = &sprites.batches[index];
+        let resized = self.quads.len() != batch.quads.len();
+        self.quads.resize(batch.quads.len(), Quad::default());
+        self.revisions.resize(batch.revisions.len(), 0);
+        self.changed.clear();
+        for (page, revision) in batch.revisions.iter().enumerate() {
+            if std::mem::replace(&mut self.revisions[page], *revision) != *revision {
+                self.quads[slots(page, batch)].copy_from_slice(&batch.quads[slots(page, batch)]);
+                self.changed.push(page);
+            }
+        }
+        for (entity, _) in sprites.moving.iter().filter(|(_, home)| *home == index && frame.alpha < 1.0) {
+            let (Ok(slot), Some(sprite)) = (batch.owners.binary_search(entity), world.get::<Sprite>(*entity)) else {
+                continue;
+            };
+            self.quads[slot].place(&sprite, &batch.sheet, world, *entity, frame.alpha);
+            if std::mem::take(&mut self.revisions[slot / PAGE]) != 0 {
+                self.changed.push(slot / PAGE);
+            }
+        }
+        self.changed.sort_unstable();
+        self.changed.dedup();
+        if self.draw_style == DrawStyle::Solid {
+            self.upload(batch);
+        }
+        resized || !self.changed.is_empty()
+    }
+
+    fn upload(&mut self, batch: &Batch) {
+        if self.quads.len() > self.room || self.changed.len() * 2 > self.revisions.len() {
+            self.buffer.fill(&self.quads);
+            self.room = self.quads.len();
+        } else {
+            self.changed.iter().for_each(|&page| self.buffer.write(page * PAGE, &self.quads[slots(page, batch)]));
+        }
+    }
+}
+
+fn slots(page: usize, batch: &Batch) -> Range<usize> {
+    page * PAGE..batch.quads.len().min((page + 1) * PAGE)
+}
+
+/// The blended sprites of every sheet, or those on the screen, in one order from back to front.
+#[derive(Default)]
+pub(super) struct Sorted {
+    pub buffer: Buffer,
+    /// How far along the camera's axis each lies, from the world's origin. Moving the camera keeps their order.
+    reaches: Vec<f32>,
+    /// Each stretch that comes from one batch.
+    runs: Vec<(usize, Range<usize>)>,
+    /// The camera's direction that they were sorted for. `None` once a sprite has changed.
+    pub sorted_for: Option<Vec3>,
+}
+
+impl Sorted {
+    pub fn sort(&mut self, batches: &[Batch], gpu_batches: &[GpuBatch], draw_style: DrawStyle, view: &View) {
+        if self.sorted_for.replace(view.forward) == Some(view.forward) {
+            return;
+        }
+        let mut order = Vec::new();
+        for (index, batch) in batches.iter().enumerate().filter(|(_, batch)| batch.draw_style == draw_style) {
+            let shown = gpu_batches[index].quads.iter().zip(&batch.owners).filter(|(quad, _)| !quad.is_blank());
+            let along = |quad: &Quad| {
+                if draw_style == DrawStyle::Screen { 0.0 } else { quad.seen_from(view.eye).dot(view.forward) }
+            };
+            order.extend(shown.map(|(quad, owner)| (along(quad) - quad.lift + 0.0, *owner, index, quad)));
+        }
+        order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        self.buffer.fill(&order.iter().map(|(.., quad)| **quad).collect::<Vec<_>>());
+        self.reaches = order.iter().map(|(reach, ..)| *reach).collect();
+        self.runs.clear();
+        for run in order.chunk_by(|a, b| a.2 == b.2) {
+            let start = self.runs.last().map_or(0, |(_, before)| before.end);
+            self.runs.push((run[0].2, start..start + run.len()));
+        }
+    }
+
+    /// The draw calls, each with its depth and batch. A sheet's sprites are parted only where something else that is
+    /// transparent, at one of the depths `others`, lies between them.
+    pub fn runs(&self, view: &View, others: &[f32]) -> Vec<(f32, usize, Range<usize>)> {
+        let depth = |reach: f32| reach - view.eye.dot(view.forward);
+        let cut_at = |other: &f32| self.reaches.partition_point(|reach| depth(*reach) >= *other);
+        let mut cuts: Vec<usize> = others.iter().map(cut_at).chain(self.runs.iter().map(|(_, run)| run.end)).collect();
+        cuts.push(0);
+        cuts.sort_unstable();
+        cuts.dedup();
+        let batch_at = |slot: usize| self.runs[self.runs.partition_point(|(_, run)| run.end <= slot)].0;
+        cuts.windows(2).map(|cut| (depth(self.reaches[cut[0]]), batch_at(cut[0]), cut[0]..cut[1])).collect()
+    }
+}

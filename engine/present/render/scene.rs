@@ -1,0 +1,352 @@
+//! Gathers what the world has to draw, once a frame, for all views and passes to share.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::Frame;
+use super::cache::Cache;
+use super::context::Gpu;
+use super::gl::{Format, Texture};
+use super::gpu_material::{GpuMaterial, Patterns};
+use super::lighting::Lamp;
+use super::meshes::GpuMesh;
+use crate::core::bounds::Bounds;
+use crate::core::data::{Color, Diagnostic, Entity};
+use crate::systems::camera::{Camera, ViewSpace};
+use crate::systems::image::Sampling;
+use crate::systems::light::{Channel, Light, LightState};
+use crate::systems::model::geometry::Geometry;
+use crate::systems::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, node_matrices};
+
+/// Metres by which a shader may move a vertex without the mesh being culled too soon.
+const DISPLACEMENT: f32 = 1.0;
+
+/// As the `i_` attributes of `mesh.glsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Instance {
+    rows: [Vec4; 3],
+    tint: Vec4,
+    glow: Vec3,
+    first_joint: f32,
+}
+
+/// One shape, or one part of a model.
+pub(super) struct Item {
+    pub entity: Entity,
+    pub mesh: Rc<GpuMesh>,
+    /// An index into [`Scene::gpu_materials`].
+    pub gpu_material: usize,
+    pub instance: Instance,
+    pub transform: Affine3A,
+    pub joints: Vec<Affine3A>,
+    pub bounds: Bounds,
+    /// What it is sorted by when transparent. The parts of a fading model share it, and so stay together.
+    pub centre: Vec3,
+    pub mirrored: bool,
+    /// Solid, but for its opacity.
+    pub faded: bool,
+    pub casts: bool,
+    pub receives: bool,
+    pub view_layer: Option<ViewSpaceLayer>,
+}
+
+impl Item {
+    pub fn triangles(&self) -> usize {
+        self.mesh.geometry.triangles().len()
+    }
+
+    /// Items with the same key can be drawn in one call.
+    pub fn batch(&self) -> impl Ord + use<> {
+        (self.gpu_material, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.joints.is_empty())
+    }
+}
+
+/// The entities that one camera holds in one layer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ViewSpaceLayer {
+    pub layer: i32,
+    /// An index into the frame's cameras.
+    pub camera: usize,
+}
+
+/// Says where entities are drawn.
+pub(super) struct DrawTransforms<'a> {
+    frame: &'a Frame<'a>,
+    held: FxHashMap<Entity, Option<(ViewSpaceLayer, Affine3A)>>,
+}
+
+impl<'a> DrawTransforms<'a> {
+    /// `holder` finds a camera among the frame's, and its place.
+    pub fn new(frame: &'a Frame<'a>, holder: impl Fn(Option<Entity>) -> Option<(usize, Affine3A)>) -> Self {
+        let world = &frame.state.world;
+        let mut spaces: Vec<_> =
+            world.query::<(&Entity, &ViewSpace)>().iter().map(|(top, it)| (*top, it.clone())).collect();
+        spaces.sort_by_key(|(top, _)| world.lineage(*top).count());
+        let mut held = FxHashMap::default();
+        for (top, space) in spaces {
+            let view_layer =
+                holder(space.camera).map(|(camera, place)| (ViewSpaceLayer { layer: space.layer, camera }, place));
+            held.extend(world.subtree(top).into_iter().map(|entity| (entity, view_layer)));
+        }
+        DrawTransforms { frame, held }
+    }
+
+    /// `None` for an entity held by a camera that is not drawn, or one flung beyond what floats can hold.
+    pub fn of(&self, entity: Entity) -> Option<(Affine3A, Option<ViewSpaceLayer>)> {
+        let own = self.frame.state.world.drawn_matrix(entity, self.frame.alpha);
+        let place = match self.held.get(&entity) {
+            Some(held) => held.map(|(view_layer, camera)| (camera * own, Some(view_layer))),
+            None => Some((own, None)),
+        };
+        place.filter(|(matrix, _)| matrix.is_finite())
+    }
+
+    pub fn view_layers(&self) -> impl Iterator<Item = ViewSpaceLayer> {
+        self.held.values().flatten().map(|(view_layer, _)| *view_layer)
+    }
+}
+
+pub(super) struct Scene {
+    /// Those that can be drawn together are next to each other.
+    pub items: Vec<Item>,
+    pub gpu_materials: Vec<GpuMaterial>,
+    pub lamps: Vec<Lamp>,
+    /// Three rows a joint.
+    pub joints: Rc<Texture>,
+}
+
+/// What lasts from one frame's scene to the next.
+pub(super) struct SceneCache {
+    shapes: FxHashMap<(Shape, u8), Rc<GpuMesh>>,
+    meshes: Cache<Geometry, (), GpuMesh>,
+    patterns: Patterns,
+    joints: Rc<Texture>,
+    /// For meshes that name no material: lit, and unlit for a camera's picture.
+    plain: [Arc<Material>; 2],
+}
+
+impl Default for SceneCache {
+    fn default() -> Self {
+        SceneCache {
+            shapes: FxHashMap::default(),
+            meshes: Cache::default(),
+            patterns: Cache::default(),
+            joints: Rc::new(Texture::table(Format::Floats)),
+            plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
+        }
+    }
+}
+
+impl SceneCache {
+    /// `pictures` holds the texture of each camera that draws into one.
+    pub fn gather(
+        &mut self,
+        places: &DrawTransforms,
+        gpu: &mut Gpu,
+        pictures: &FxHashMap<Entity, Rc<Texture>>,
+    ) -> Scene {
+        self.meshes.sweep();
+        self.patterns.sweep();
+        let (frame, world) = (places.frame, &places.frame.state.world);
+        let scene =
+            Scene { items: Vec::new(), gpu_materials: Vec::new(), lamps: Vec::new(), joints: self.joints.clone() };
+        let mut gatherer = Gatherer {
+            frame,
+            gpu,
+            pictures,
+            scene_cache: self,
+            scene,
+            gpu_materials: FxHashMap::default(),
+            joint_rows: Vec::new(),
+        };
+        for (&entity, light) in world.query::<(&Entity, &Light)>().iter() {
+            let light_state = frame.state.lights.light_state(entity, light);
+            gatherer
+                .scene
+                .lamps
+                .extend(places.of(entity).map(|(place, _)| Lamp::new((entity, 0), light, &light_state, place, frame)));
+        }
+        for (&entity, mesh, light) in world.query::<(&Entity, &Mesh, Option<&Light>)>().iter() {
+            if let Some((place, view_layer)) = places.of(entity).filter(|_| mesh.visible && mesh.opacity > 0.0) {
+                let bulb = light.filter(|_| mesh.glow > 0.0).map(|light| frame.state.lights.light_state(entity, light));
+                let glow =
+                    bulb.map_or(Vec3::ONE, |it| it.color().linear().truncate() * it[Channel::Brightness]) * mesh.glow;
+                gatherer.add(&Source { entity, mesh, place, view_layer, glow });
+            }
+        }
+        let Gatherer { mut scene, joint_rows, .. } = gatherer;
+        if !joint_rows.is_empty() {
+            scene.joints.fill_table(&joint_rows);
+        }
+        scene.items.sort_by_cached_key(|item| (item.batch(), item.entity));
+        scene.lamps.sort_by_key(|lamp| lamp.id);
+        scene
+    }
+}
+
+/// An entity with a mesh.
+struct Source<'a> {
+    entity: Entity,
+    mesh: &'a Mesh,
+    place: Affine3A,
+    view_layer: Option<ViewSpaceLayer>,
+    glow: Vec3,
+}
+
+struct Gatherer<'a> {
+    frame: &'a Frame<'a>,
+    gpu: &'a mut Gpu,
+    pictures: &'a FxHashMap<Entity, Rc<Texture>>,
+    scene_cache: &'a mut SceneCache,
+    scene: Scene,
+    /// By the material, or null for the placeholder, and the camera whose picture it shows.
+    gpu_materials: FxHashMap<(*const Material, Option<Entity>), usize>,
+    joint_rows: Vec<Vec4>,
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, source: &Source) {
+        let mesh = source.mesh;
+        match mesh.model.as_ref().map(|name| self.frame.state.assets.get(name)) {
+            None => {
+                let gpu_material = self.gpu_material(mesh, None);
+                self.add_shape(source, mesh.shape, mesh.size, gpu_material);
+            }
+            Some(Some(model)) => self.add_model(source, &model),
+            Some(None) => {
+                let gpu_material = self.remember((std::ptr::null(), None), |this| GpuMaterial::placeholder(this.gpu));
+                self.add_shape(
+                    &Source { mesh: &Mesh { color: Color::WHITE, ..mesh.clone() }, ..*source },
+                    Shape::Box,
+                    Vec3::ONE,
+                    gpu_material,
+                );
+            }
+        }
+    }
+
+    fn add_shape(&mut self, source: &Source, shape: Shape, size: Vec3, gpu_material: usize) {
+        let proportion = shape.proportion(size);
+        let make = || Rc::new(GpuMesh::new(shape.geometry(proportion), Some(shape)));
+        let mesh = self.scene_cache.shapes.entry((shape, proportion)).or_insert_with(make).clone();
+        // A size of 0 would leave no way to tell which side faces out.
+        self.add_item(source, mesh, gpu_material, Affine3A::from_scale(size.max(Vec3::splat(1e-4))), Vec::new());
+    }
+
+    fn add_model(&mut self, source: &Source, model: &Model) {
+        let nodes = node_matrices(self.frame.state, source.entity, model, self.frame.alpha);
+        for part in &model.parts {
+            let mesh =
+                self.scene_cache.meshes.get(&part.geometry, (), || GpuMesh::new(Geometry::clone(&part.geometry), None));
+            let gpu_material = self.gpu_material(source.mesh, Some(&part.material));
+            let (joints, transform) = model.pose_part(part, &nodes);
+            self.add_item(source, mesh, gpu_material, transform, joints);
+        }
+        for ((node, light), number) in model.lights.iter().zip(1..) {
+            let place = source.place * nodes[*node];
+            self.scene.lamps.push(Lamp::new(
+                (source.entity, number),
+                light,
+                &LightState::steady(light),
+                place,
+                self.frame,
+            ));
+        }
+    }
+
+    fn add_item(
+        &mut self,
+        source: &Source,
+        mesh: Rc<GpuMesh>,
+        gpu_material: usize,
+        within: Affine3A,
+        joints: Vec<Affine3A>,
+    ) {
+        let look = &self.scene.gpu_materials[gpu_material];
+        let transform = source.place * within;
+        let own = mesh.geometry.bounds;
+        let bent =
+            if joints.is_empty() { own } else { Bounds::union(joints.iter().map(|joint| own.transformed(joint))) };
+        let mut bounds = bent.transformed(&transform);
+        if look.shader.as_ref().is_some_and(|shader| shader.displaces) {
+            bounds.half += DISPLACEMENT;
+        }
+        let mut tint = source.mesh.color.linear();
+        tint.w *= source.mesh.opacity * if look.material.alpha == Alpha::Opaque { look.material.color.a } else { 1.0 };
+        let first_joint = (self.joint_rows.len() / 3) as f32;
+        self.joint_rows.extend(joints.iter().flat_map(rows));
+        let faded = tint.w < 1.0 && !look.is_blended();
+        let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
+        self.scene.items.push(Item {
+            entity: source.entity,
+            instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_joint },
+            mirrored: reflects(&transform) != joints.first().is_some_and(reflects),
+            centre: if faded { source.place.translation } else { bounds.centre }.into(),
+            faded,
+            casts: source.mesh.cast_shadows && source.view_layer.is_none() && !look.is_blended(),
+            receives: source.mesh.receive_shadows,
+            view_layer: source.view_layer,
+            mesh,
+            gpu_material,
+            transform,
+            joints,
+            bounds,
+        });
+    }
+
+    /// `own` is the material of a model's part.
+    fn gpu_material(&mut self, mesh: &Mesh, own: Option<&ModelMaterial>) -> usize {
+        let own = own.filter(|_| mesh.material.is_none());
+        let material = match (&mesh.material, own) {
+            (Some(name), _) => self.frame.state.assets.get(name),
+            (_, Some(own)) => Some(own.material.clone()),
+            _ => Some(self.scene_cache.plain[usize::from(mesh.view.is_some())].clone()),
+        };
+        self.remember((material.as_ref().map_or(std::ptr::null(), Arc::as_ptr), mesh.view), |this| {
+            let mut gpu_material = match (material, own) {
+                (None, _) => GpuMaterial::placeholder(this.gpu),
+                (_, Some(own)) => GpuMaterial::of_model(own, this.gpu),
+                (Some(material), _) => GpuMaterial::new(material, this.frame, this.gpu, &mut this.scene_cache.patterns),
+            };
+            if let Some(camera) = mesh.view {
+                gpu_material.show(this.picture(camera));
+            }
+            gpu_material
+        })
+    }
+
+    /// What a camera has drawn: black while it is not active.
+    fn picture(&mut self, camera: Entity) -> Rc<Texture> {
+        let state = self.frame.state;
+        if state.world.get::<Camera>(camera).is_some_and(|camera| camera.texture_size.is_some()) {
+            return self.pictures.get(&camera).cloned().unwrap_or_else(|| self.gpu.flat([0, 0, 0, 255]));
+        }
+        let message =
+            format!("a mesh's `view` is {}, which has no `camera` with a `texture_size`", state.world.describe(camera));
+        state.assets.report(Diagnostic::error(message));
+        self.gpu.texture(None, Format::Color, Sampling::TILED)
+    }
+
+    fn remember(
+        &mut self,
+        key: (*const Material, Option<Entity>),
+        make: impl FnOnce(&mut Self) -> GpuMaterial,
+    ) -> usize {
+        if let Some(&index) = self.gpu_materials.get(&key) {
+            return index;
+        }
+        let gpu_material = make(self);
+        self.scene.gpu_materials.push(gpu_material);
+        *self.gpu_materials.entry(key).or_insert(self.scene.gpu_materials.len() - 1)
+    }
+}
+
+fn rows(matrix: &Affine3A) -> [Vec4; 3] {
+    let turned = Mat4::from(*matrix).transpose();
+    [turned.x_axis, turned.y_axis, turned.z_axis]
+}

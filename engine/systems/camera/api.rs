@@ -1,0 +1,42 @@
+use glam::{Vec2, Vec3};
+
+use crate::core::data::{DataError, Entity};
+use crate::core::state::{Api, State};
+use crate::present::render;
+use crate::record;
+use crate::systems::camera::{Camera, Projection};
+
+record! {
+    /// A line of sight.
+    struct Sight {
+        /// Where it starts, in the world.
+        origin: Vec3 = Vec3::ZERO,
+        /// One metre long.
+        direction: Vec3 = Vec3::NEG_Z,
+    }
+}
+
+pub(super) fn bind(api: &mut Api) {
+    api.function("render.main_camera", "The first camera that shows on the screen.", [], |state, ()| {
+        Ok(render::main_camera(state))
+    });
+    api.method(
+        "to_screen",
+        "Where a camera shows a point: x and y in logical pixels, z in metres ahead. Nil for a point behind it.",
+        ["point"],
+        |state, entity, (point,): (Vec3,)| Ok(projection(state, entity)?.to_screen(point)),
+    );
+    api.method("screen_ray", "A camera's line of sight through a place such as `input.pointer`.", ["place"], {
+        |state, entity, (place,): (Vec2,)| {
+            let (origin, direction) = projection(state, entity)?.ray(place);
+            Ok(Sight { origin, direction })
+        }
+    });
+}
+
+fn projection(state: &State, entity: Entity) -> Result<Projection, DataError> {
+    let error = |lack: &str| DataError::new(format!("{} has {lack}", state.world.describe(entity)));
+    let camera = state.world.get::<Camera>(entity).ok_or_else(|| error("no `camera`"))?;
+    Projection::new(&camera, state.world.pose(entity), state.controls.window_size.as_uvec2())
+        .ok_or_else(|| error("an empty viewport"))
+}

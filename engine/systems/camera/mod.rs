@@ -1,0 +1,145 @@
+//! Cameras, and entities that are held in front of them.
+
+use glam::{Affine3A, Quat, Vec2};
+
+use crate::core::data::{DataError, Entity, Rule};
+use crate::core::state::State;
+use crate::core::world::{Component, Pose, World};
+use crate::present::render::Frame;
+use crate::record;
+
+record! {
+    /// A view of the scene, along the entity's -Z.
+    pub struct Camera {
+        /// Degrees from the bottom of the view to its top.
+        fov: f32 = 60.0 => 0.01..=179.0,
+        /// Millimetres, for a sensor 24 mm high. It takes the place of `fov`.
+        focal_length: Option<f32> = None => 0.2..=1e5,
+        /// Metres within which nothing is drawn.
+        near: f32 = 0.1 => 1e-4..=1e6,
+        /// Metres beyond which nothing is drawn.
+        far: f32 = 1000.0 => 1e-3..=1e7,
+        /// Things look the same size at any distance.
+        orthographic: bool = false,
+        /// The metres from the bottom of an orthographic view to its top.
+        height: f32 = 10.0 => 1e-3..=1e7,
+        /// Takes the place of `height`, and keeps the view on whole pixels, for pixel art.
+        pixels_per_metre: Option<f32> = None => 1e-3..=1e5,
+        /// Whether its view is drawn.
+        active: bool = true,
+        /// Views are drawn from the lowest layer up, and within a layer from the oldest entity on.
+        layer: i32 = 0,
+        /// [left, top, width, height] as shares of the window.
+        viewport: [f32; 4] = [0.0, 0.0, 1.0, 1.0] => 0.0..=1.0,
+        /// Swaps left and right.
+        mirrored: bool = false,
+        /// Draws into a texture of this many pixels, for a mesh's `view`, and not on the screen.
+        texture_size: Option<[u32; 2]> = None => 1..=2048,
+        /// Meshes with any of these tags are left out of this view. They still cast shadows.
+        hides: Vec<String> = Vec::new() => Rule::AtMost(32),
+        /// Turns the drawn view by the mouse movement that the next tick will bring, so that it shows at once.
+        mouse_look: bool = false,
+        /// What `mouse_look` swings the camera about.
+        pivot: Option<Entity> = None,
+        /// The degrees of pitch that `mouse_look` stays within.
+        pitch_range: [f32; 2] = [-89.0, 89.0] => -90.0..=90.0,
+        /// The most degrees that `mouse_look` turns ahead of the script.
+        look_limit: f32 = 180.0 => 0.0..,
+        /// With `mouse_look`: the degrees of yaw in the last tick that did not come from the mouse, to be drawn as
+        /// a smooth turn.
+        steady_turn: f32 = 0.0,
+    }
+    verify = |camera| match camera.near < camera.far {
+        true => Ok(()),
+        false => Err(DataError::new(format!("{} must be beyond the `near` of {}", camera.far, camera.near)).at("far")),
+    };
+}
+
+record! {
+    /// Holds an entity, and all below it, in front of a camera: its position is relative to the camera, and it is
+    /// drawn over the scene, so it never sinks into a wall.
+    pub struct ViewSpace {
+        /// Left out, the main camera.
+        camera: Option<Entity> = None,
+        /// Its place among views and other such entities, which are drawn from the lowest layer up.
+        layer: i32 = 1,
+    }
+}
+
+impl Component for Camera {
+    const NAME: &'static str = "camera";
+}
+
+impl Component for ViewSpace {
+    const NAME: &'static str = "view_space";
+}
+
+impl Camera {
+    /// The tangent of half the vertical field of view.
+    pub fn half_field(&self) -> f32 {
+        self.focal_length.map_or_else(|| (self.fov.to_radians() / 2.0).tan(), |length| 12.0 / length)
+    }
+
+    pub(super) fn is_pixel_exact(&self) -> bool {
+        self.orthographic && self.pixels_per_metre.is_some()
+    }
+
+    fn fills_window(&self) -> bool {
+        self.texture_size.is_none() && self.viewport == [0.0, 0.0, 1.0, 1.0]
+    }
+}
+
+/// The cameras that have anything to show, in the order of drawing.
+pub(super) fn shown(world: &World) -> Vec<(Entity, Camera)> {
+    let mut query = world.query::<(&Entity, &Camera)>();
+    let mut cameras: Vec<_> =
+        query.iter().filter(|(_, it)| it.active).map(|(entity, it)| (*entity, it.clone())).collect();
+    cameras.sort_by_key(|(entity, camera)| (camera.layer, *entity));
+    let covered = cameras.iter().rposition(|(_, camera)| camera.fills_window()).unwrap_or(0);
+    let kept =
+        cameras.into_iter().enumerate().filter(|(place, (_, it))| *place >= covered || it.texture_size.is_some());
+    kept.map(|(_, camera)| camera).collect()
+}
+
+/// The first camera that shows on the screen.
+pub fn main_camera(state: &State) -> Option<Entity> {
+    shown(&state.world).into_iter().find(|(_, camera)| camera.texture_size.is_none()).map(|(entity, _)| entity)
+}
+
+/// Where a camera is drawn from. One in view space goes where the camera that holds it does.
+pub(super) fn drawn_place(frame: &Frame, entity: Entity) -> Affine3A {
+    let world = &frame.state.world;
+    let space = world.lineage(entity).find_map(|above| world.get::<ViewSpace>(above));
+    let holder = space.and_then(|space| space.camera.or_else(|| main_camera(frame.state))).filter(|&it| it != entity);
+    let own = rigid(looking_pose(frame, entity));
+    holder.map_or(own, |holder| rigid(looking_pose(frame, holder)) * own)
+}
+
+/// A camera's pose with the mouse's latest turn. One that hangs below a `mouse_look` camera turns with it.
+fn looking_pose(frame: &Frame, entity: Entity) -> Pose {
+    let world = &frame.state.world;
+    let pose = world.drawn_pose(entity, frame.alpha);
+    let leader =
+        world.lineage(entity).find_map(|above| Some((above, world.get::<Camera>(above).filter(|it| it.mouse_look)?)));
+    let Some((leader, camera)) = leader else { return pose };
+    let (plain, latest) = (world.drawn_pose(leader, frame.alpha), world.pose(leader));
+
+    let look = frame.look.clamp_length_max(camera.look_limit) - Vec2::X * camera.steady_turn * (1.0 - frame.alpha);
+    let ahead = latest.rotation * glam::Vec3::NEG_Z;
+    let pitch = ahead.y.clamp(-1.0, 1.0).asin().to_degrees();
+    let [lowest, highest] = camera.pitch_range;
+    let tilt = (pitch + look.y).clamp(lowest.min(pitch), highest.max(pitch)) - pitch;
+    let level = ahead.cross(glam::Vec3::Y).normalize_or(latest.rotation * glam::Vec3::X);
+    let turn = Quat::from_rotation_y(look.x.to_radians()) * Quat::from_axis_angle(level, tilt.to_radians());
+    let position = camera.pivot.filter(|&pivot| world.contains(pivot)).map_or(plain.position, |pivot| {
+        world.drawn_pose(pivot, frame.alpha).position + turn * (latest.position - world.pose(pivot).position)
+    });
+
+    let change = turn * latest.rotation * plain.rotation.inverse();
+    Pose { position: position + change * (pose.position - plain.position), rotation: change * pose.rotation, ..pose }
+}
+
+/// A pose as a matrix that neither scales nor skews.
+pub(super) fn rigid(pose: Pose) -> Affine3A {
+    Affine3A::from_rotation_translation(pose.rotation.normalize(), pose.position)
+}

@@ -1,0 +1,139 @@
+use glam::Vec2;
+
+use crate::core::data::{Data, DataError, Record, Value};
+use crate::core::input::Bindings;
+use crate::core::state::{Api, State};
+use crate::systems::input::{self, Actions, InputMap, Pointer};
+
+pub(super) fn bind(api: &mut Api) {
+    bind_actions(api);
+    bind_rebinding(api);
+    bind_mouse(api);
+    bind_window(api);
+}
+
+fn ask<R>(state: &State, question: impl FnOnce(&Actions) -> R) -> R {
+    question(&Actions::new(&InputMap::of(&state.assets), &state.controls))
+}
+
+fn bind_actions(api: &mut Api) {
+    api.function("input.held", "Whether an action, or a key by its name, is down.", ["action"], {
+        |state, (action,): (String,)| ask(state, |actions| actions.held(&action))
+    });
+    api.function("input.pressed", "Whether it went down in this tick, even if it is up again.", ["action"], {
+        |state, (action,): (String,)| ask(state, |actions| actions.pressed(&action))
+    });
+    api.function("input.released", "Whether it came up in this tick.", ["action"], {
+        |state, (action,): (String,)| ask(state, |actions| actions.released(&action))
+    });
+    api.function("input.value", "How far it is pushed, from 0 to 1.", ["action"], {
+        |state, (action,): (String,)| ask(state, |actions| actions.value(&action))
+    });
+    api.function("input.axis", "One action's value less another's, from -1 to 1.", ["negative", "positive"], {
+        |state, (negative, positive): (String, String)| axis(state, &negative, &positive)
+    });
+    api.function(
+        "input.vector",
+        "Two axes as the x and y of a vector that is no longer than 1.",
+        ["left", "right", "down", "up"],
+        |state, (left, right, down, up): (String, String, String, String)| {
+            Ok(Vec2::new(axis(state, &left, &right)?, axis(state, &down, &up)?).clamp_length_max(1.0).extend(0.0))
+        },
+    );
+}
+
+fn axis(state: &State, negative: &str, positive: &str) -> Result<f32, DataError> {
+    ask(state, |actions| Ok(actions.value(positive)? - actions.value(negative)?))
+}
+
+fn bind_rebinding(api: &mut Api) {
+    api.function(
+        "input.bind",
+        "Gives an action these keys and buttons in place of those it had. It need not be in input.toml.",
+        ["action", "keys"],
+        |state, (action, keys): (String, Bindings)| rebind(state, action, keys),
+    );
+    api.function(
+        "input.unbind",
+        "Takes these keys and buttons from an action or, with none given, all of them.",
+        ["action", "keys"],
+        |state, (action, keys): (String, Option<Bindings>)| {
+            let mut left = ask(state, |actions| actions.check(&action).cloned())?;
+            left.0.retain(|control| keys.as_ref().is_some_and(|keys| !keys.0.contains(control)));
+            rebind(state, action, left)
+        },
+    );
+    api.function("input.reset_bindings", "Undoes every `bind` and `unbind`.", [], |state, ()| {
+        state.controls.rebound.clear();
+        Ok(())
+    });
+    api.function("input.bindings", "The names of an action's keys and buttons.", ["action"], {
+        |state, (action,): (String,)| ask(state, |actions| actions.check(&action).map(Bindings::names))
+    });
+    api.function("input.actions", "The name of every action, in order.", [], |state, ()| {
+        Ok(ask(state, |actions| actions.names().into_iter().cloned().collect::<Vec<_>>()))
+    });
+    api.property("input.pressed_key", "The name of the first key or button that went down in this tick.", |state| {
+        state.controls.control_edges.pressed.first().cloned()
+    });
+}
+
+fn rebind(state: &mut State, action: String, keys: Bindings) -> Result<(), DataError> {
+    ask(state, |actions| actions.check_room(&action))?;
+    state.controls.rebound.insert(action, keys);
+    Ok(())
+}
+
+fn bind_mouse(api: &mut Api) {
+    api.property("input.look", "Degrees that the mouse turned the view in this tick: x left, y up.", |state| {
+        input::look(state, state.controls.movement).extend(0.0)
+    });
+    api.property("input.movement", "Pixels that the mouse moved in this tick: x right, y down.", |state| {
+        state.controls.movement.extend(0.0)
+    });
+    api.property("input.wheel", "Notches that the wheel turned up in this tick.", |state| state.controls.wheel.y);
+    api.property("input.pointer", "Where the pointer is, in logical pixels from the top left corner.", |state| {
+        state.controls.pointer.extend(0.0)
+    });
+    api.function(
+        "input.set_look",
+        "Sets the degrees of look for each pixel, and whether up is down. What is left out is as in input.toml.",
+        ["sensitivity", "invert_y"],
+        |state, (sensitivity, invert_y): (Option<f32>, Option<bool>)| {
+            state.controls.set_field("sensitivity", &sensitivity.to_value())?;
+            state.controls.invert_y = invert_y;
+            Ok(())
+        },
+    );
+}
+
+fn bind_window(api: &mut Api) {
+    api.property("input.window_size", "The window's width and height, in logical pixels.", |state| {
+        state.controls.window_size.extend(0.0)
+    });
+    api.property("input.captured", "Whether the mouse is captured.", |state| state.controls.captured);
+    api.function("input.capture", "Hides the pointer and keeps it in the window, or lets it go.", ["captured"], {
+        |state, (captured,): (bool,)| {
+            state.controls.captured = captured;
+            Ok(())
+        }
+    });
+    api.function("input.set_pointer", "Draws the pointer with an image or, with nil, as the system does.", ["look"], {
+        |state, (look,): (Option<Pointer>,)| {
+            state.controls.pointer_look = look;
+            Ok(())
+        }
+    });
+    api.property("input.frame_cap", "The most frames drawn in a second; 0 for no cap.", |state| {
+        state.controls.frame_cap
+    });
+    api.function("input.set_frame_cap", "Draws at most this many frames a second; 0 for no cap.", ["frames"], {
+        |state, (frames,): (f32,)| {
+            if frames != 0.0 && !(1.0..=1000.0).contains(&frames) {
+                return Err(DataError::expected("0, or a number from 1 to 1000", &Value::Number(frames.into())));
+            }
+            state.controls.frame_cap = frames;
+            Ok(())
+        }
+    });
+}

@@ -1,0 +1,159 @@
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+use super::{Actions, InputMap};
+use crate::core::asset::Ref;
+use crate::core::data::{Data, Digest};
+use crate::core::input::{Bindings, Change, Control, Input};
+use crate::systems::image::Image;
+
+/// From this level up, a control or an action counts as held.
+pub(crate) const HELD: f32 = 0.5;
+/// Bounds the pixels and notches in a damaged replay, so that sums stay finite.
+const FARTHEST: Vec2 = Vec2::splat(1e6);
+
+crate::record! {
+    /// What is held, what was rebound, and what scripts asked of the window and the mixer. All of it is saved.
+    pub struct Controls {
+        /// The level of each key, button and stick direction that is not at rest.
+        levels: BTreeMap<String, f32> = BTreeMap::new(),
+        /// The level of each action that a test drives by name.
+        driven: BTreeMap<String, f32> = BTreeMap::new(),
+        /// The actions that are held, in order.
+        held_actions: Vec<String> = Vec::new(),
+        control_edges: Edges = Edges::default(),
+        action_edges: Edges = Edges::default(),
+        /// How far the mouse moved in this tick, right and down.
+        movement: Vec2 = Vec2::ZERO,
+        /// The notches that the wheel turned in this tick, right and up.
+        wheel: Vec2 = Vec2::ZERO,
+        /// Logical pixels from the window's top left corner.
+        pointer: Vec2 = Vec2::ZERO,
+        /// In logical pixels.
+        window_size: Vec2 = Vec2::new(1280.0, 720.0),
+        /// What scripts bound, in place of what `input.toml` says.
+        rebound: BTreeMap<String, Bindings> = BTreeMap::new(),
+        /// In place of `input.toml`'s.
+        sensitivity: Option<f32> = None => 0.0..=100.0,
+        /// In place of `input.toml`'s.
+        invert_y: Option<bool> = None,
+        captured: bool = false,
+        /// In place of the system's pointer.
+        pointer_look: Option<Pointer> = None,
+        /// The most frames a second, or 0 for no cap.
+        frame_cap: f32 = 60.0 => 0.0..=1000.0,
+        /// The volume of each group of sounds that a script has set.
+        volumes: BTreeMap<String, f32> = BTreeMap::new(),
+    }
+}
+
+crate::record! {
+    /// The names that went down, and those that came up, in one tick, in the order that they first did.
+    pub struct Edges {
+        pressed: Vec<String> = Vec::new(),
+        released: Vec<String> = Vec::new(),
+    }
+}
+
+crate::record! {
+    /// A game's own pointer.
+    pub struct Pointer {
+        /// With none, no pointer shows.
+        image: Option<Ref<Image>> = None,
+        /// The pixel of the image that does the pointing, from its top left corner.
+        hotspot: Vec2 = Vec2::ZERO,
+        /// Logical pixels for each of the image's.
+        scale: f32 = 1.0 => 0.01..=100.0,
+    }
+}
+
+impl Edges {
+    fn note(&mut self, name: &str, down: bool) {
+        let names = if down { &mut self.pressed } else { &mut self.released };
+        if !names.iter().any(|noted| noted == name) {
+            names.push(name.to_owned());
+        }
+    }
+}
+
+impl Controls {
+    /// Follows the devices with no regard to actions: for a copy outside the simulation that knows what is really held.
+    pub fn apply(&mut self, input: &Input) {
+        self.begin_tick();
+        input.changes().iter().for_each(|change| self.take(change, |_| {}));
+    }
+
+    /// Leaves out the player's preferences, and the keys behind each action, which depend on the bindings. Two players
+    /// who do the same thing then have the same hash.
+    pub(crate) fn hash(&self, digest: Digest) -> Digest {
+        let digest = self.action_edges.digest(self.held_actions.digest(digest));
+        let digest = [self.movement, self.wheel, self.pointer, self.window_size].digest(digest);
+        self.pointer_look.digest(self.captured.digest(digest))
+    }
+
+    pub(super) fn level(&self, control: Control) -> f32 {
+        self.levels.get(control.name()).copied().unwrap_or(0.0)
+    }
+
+    /// Forgets what went down, came up and moved, and keeps what is held.
+    pub(crate) fn begin_tick(&mut self) {
+        (self.control_edges, self.action_edges) = Default::default();
+        (self.movement, self.wheel) = (Vec2::ZERO, Vec2::ZERO);
+    }
+
+    /// Calls `after` whenever a level has changed, so that a press is seen though its release follows at once.
+    pub(super) fn take(&mut self, change: &Change, after: impl Fn(&mut Controls)) {
+        let bounded = |pixels: Vec2| if pixels.is_finite() { pixels.clamp(-FARTHEST, FARTHEST) } else { Vec2::ZERO };
+        match *change {
+            Change::Press(control) => self.set_level(control, 1.0),
+            Change::Release(control) => self.set_level(control, 0.0),
+            Change::Level(control, level) => self.set_level(control, level),
+            Change::Action(ref name, level) => store(&mut self.driven, name, level),
+            Change::Movement(by) => return self.movement += bounded(by),
+            Change::Pointer(at) => return self.pointer = bounded(at),
+            Change::WindowSize(size) => return self.window_size = bounded(size).max(Vec2::ONE),
+            Change::Wheel(by) => {
+                self.wheel += bounded(by);
+                if by.y != 0.0 {
+                    let notch = if by.y > 0.0 { Control::WHEEL_UP } else { Control::WHEEL_DOWN };
+                    self.set_level(notch, 1.0);
+                    after(self);
+                    self.set_level(notch, 0.0);
+                }
+            }
+            Change::FocusLost => {
+                Control::all().for_each(|control| self.set_level(control, 0.0));
+                self.driven.clear();
+            }
+        }
+        after(self);
+    }
+
+    fn set_level(&mut self, control: Control, level: f32) {
+        if control.name().is_empty() {
+            return;
+        }
+        if (level >= HELD) != (self.level(control) >= HELD) {
+            self.control_edges.note(control.name(), level >= HELD);
+        }
+        store(&mut self.levels, control.name(), level);
+    }
+
+    /// Works out which actions are held, and notes those for which that is news.
+    pub(super) fn follow_actions(&mut self, map: &InputMap) {
+        let held = Actions::new(map, self).all_held();
+        let before = std::mem::take(&mut self.held_actions);
+        held.iter().filter(|name| !before.contains(name)).for_each(|name| self.action_edges.note(name, true));
+        before.iter().filter(|name| !held.contains(name)).for_each(|name| self.action_edges.note(name, false));
+        self.held_actions = held;
+    }
+}
+
+fn store(levels: &mut BTreeMap<String, f32>, name: &str, level: f32) {
+    if level > 0.0 {
+        levels.insert(name.to_owned(), level.min(1.0));
+    } else {
+        levels.remove(name);
+    }
+}

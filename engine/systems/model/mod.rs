@@ -1,0 +1,33 @@
+//! What things look like, without the GPU: shapes, materials, glTF models and their animation.
+//! It reads assets, and writes only the `animation` component and the transforms of attached entities.
+
+mod animation;
+mod asset;
+mod clip;
+pub(crate) mod geometry;
+mod gltf;
+mod material;
+mod mesh;
+mod shader;
+mod shape;
+
+pub use animation::{Animation, Attach, Track};
+pub(crate) use animation::{model_of, node_matrices, step, sync};
+pub use asset::Model;
+pub(crate) use asset::{Map, ModelMaterial, Slot};
+pub(crate) use material::parameter;
+pub use material::{Alpha, Material, Pattern, PatternKind};
+pub use mesh::{Mesh, Triangles};
+pub use shader::MaterialShader;
+pub use shape::Shape;
+
+use crate::core::state::Registry;
+
+pub(crate) fn declare(registry: &mut Registry) {
+    registry.add_component::<Mesh>();
+    registry.add_component::<Animation>();
+    registry.add_component::<Attach>();
+    registry.add_asset::<Model>();
+    registry.add_asset::<Material>();
+    registry.add_asset::<MaterialShader>();
+}

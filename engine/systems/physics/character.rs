@@ -1,0 +1,246 @@
+//! The `character` component: an upright capsule that goes where scripts send it, as far as the world allows.
+//! Gravity, jumping and speed are the script's business.
+
+use glam::Vec3;
+use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
+
+use super::contact::{self, Contact, TOUCH};
+use super::force::{self, Push};
+use super::layer::{self, MAX_LAYERS};
+use super::link::{self, JUMP_SPEED, Owner, Role};
+use super::recovery::contain;
+use super::walker::{Touch, Walker};
+use super::{Body, BodyKind, BodyShape, MAX_SPEED, Solver, surface, sync, within};
+use crate::core::data::{Data, DataError, Entity, Rule};
+use crate::core::state::State;
+use crate::core::world::{Component, Tracking};
+use crate::record;
+
+/// Metres a tick. Following the ground's last trembling would keep it from falling asleep.
+const TREMOR: f32 = 2e-5;
+
+record! {
+    /// An upright capsule with its feet at the entity's position, moved by `move_and_slide`. It ignores the
+    /// entity's scale and rotation.
+    pub struct Character {
+        /// Metres.
+        radius: f32 = 0.35 => 0.02..=100.0,
+        /// Metres, from the feet to the top of the head.
+        height: f32 = 1.8 => 0.04..=1000.0,
+        /// The highest step, in metres, that it walks up or keeps to the ground going down.
+        step_height: f32 = 0.3 => 0..=100,
+        /// The steepest slope, in degrees, that it stands on.
+        max_slope: f32 = 45.0 => 0..=85,
+        /// The most newtons with which it pushes a dynamic body.
+        push_force: f32 = 500.0 => 0.0..=1e9,
+        /// What it is made of, to the bodies that strike it.
+        material: String = surface::DEFAULT.to_owned(),
+        /// Any name. Two things touch only if each allows the other's layer.
+        layer: String = layer::DEFAULT.to_owned(),
+        /// The only layers that it touches. Without it, all.
+        collides_with: Option<Vec<String>> = None => Rule::AtMost(MAX_LAYERS),
+        /// Layers that it passes through.
+        ignores: Vec<String> = Vec::new() => Rule::AtMost(MAX_LAYERS),
+        /// What the last `move_and_slide` returned, for the next to start from.
+        velocity: Vec3 = Vec3::ZERO => -MAX_SPEED..=MAX_SPEED,
+        /// Whether it stands on something.
+        grounded: bool = false => Rule::State,
+        /// What it stands on.
+        ground: Option<Entity> = None => Rule::State,
+        /// Out of the surface that it stands on.
+        ground_normal: Vec3 = Vec3::Y => Rule::State,
+        /// The fixed and kinematic bodies and the characters that it touches, oldest first.
+        touching: Vec<Entity> = Vec::new() => Rule::State,
+    }
+    verify = |character| match character.height >= 2.0 * character.radius {
+        true => Ok(()),
+        false => {
+            let allowed = format!("at least twice the radius, {}", 2.0 * character.radius);
+            Err(DataError::expected(allowed, &character.height.to_value()).at("height"))
+        }
+    };
+}
+
+impl Component for Character {
+    const NAME: &'static str = "character";
+    const TRACKING: Tracking = Tracking::MovesAtOnce;
+}
+
+impl Character {
+    /// What it is to everything else.
+    pub(super) fn into_body(self) -> Body {
+        Body {
+            kind: BodyKind::Kinematic,
+            shape: BodyShape::Capsule,
+            size: Vec3::new(2.0 * self.radius, self.height, 2.0 * self.radius),
+            offset: Vec3::Y * self.height / 2.0,
+            material: self.material,
+            layer: self.layer,
+            collides_with: self.collides_with,
+            ignores: self.ignores,
+            ..Body::default()
+        }
+    }
+}
+
+/// Moves a character for one tick at `velocity`, and returns the velocity that it really had.
+pub fn move_and_slide(state: &mut State, entity: Entity, velocity: Vec3) -> Result<Vec3, DataError> {
+    within(MAX_SPEED, "velocity", velocity)?;
+    if !state.world.has::<Character>(entity) {
+        return Err(DataError::new(format!("{} has no `character` to move", state.world.describe(entity))));
+    }
+    sync(state);
+    Ok(contain(state, |state| advance(state, entity, Some(velocity))).unwrap_or(Vec3::ZERO))
+}
+
+/// After a step: lifts carry their riders, and doors push whoever is in the way.
+pub(super) fn settle_all(state: &mut State) {
+    let mut characters: Vec<Entity> = state.world.query::<hecs::With<&Entity, &Character>>().iter().copied().collect();
+    characters.sort_unstable();
+    for entity in characters {
+        sync(state);
+        advance(state, entity, None);
+    }
+}
+
+/// Where a move ended.
+struct Outcome {
+    feet: Vec3,
+    velocity: Vec3,
+    grounded: bool,
+    ground: Option<Touch>,
+    obstacles: Vec<Touch>,
+    touches: Vec<Touch>,
+}
+
+/// `None` for a character that is not being simulated.
+fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<Vec3> {
+    let mut character = Character::clone(&*state.world.get::<Character>(entity)?);
+    let start = state.world.pose(entity).position;
+    let outcome = travel(state, entity, &character, start, velocity)?;
+    if outcome.feet != start {
+        state.world.drive::<Character>(entity, outcome.feet, None);
+        link::place(state, entity, false);
+    }
+    let wanted = velocity.unwrap_or(character.velocity);
+    if velocity.is_some() {
+        push_obstacles(state, &character, wanted, &outcome.obstacles);
+    }
+    character.touching = send_new_contacts(state, entity, &character, wanted, &outcome.touches);
+
+    let Solver { rapier, links, .. } = &mut state.physics.solver;
+    let ground = outcome.ground.map(|touch| &rapier.colliders[touch.collider]);
+    character.velocity = outcome.velocity.clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED));
+    character.grounded = outcome.grounded;
+    character.ground = ground.map(|collider| Owner::of(collider).entity);
+    character.ground_normal = outcome.ground.map_or(Vec3::Y, |touch| touch.normal);
+    if let Some(link) = links.get_mut(&entity) {
+        link.footing = ground.map(|collider| *collider.position());
+    }
+    let velocity = character.velocity;
+    *state.world.get_mut::<Character>(entity)? = character;
+    Some(velocity)
+}
+
+fn travel(
+    state: &State,
+    entity: Entity,
+    character: &Character,
+    start: Vec3,
+    velocity: Option<Vec3>,
+) -> Option<Outcome> {
+    let (solver, dt) = (&state.physics.solver, state.dt as f32);
+    let groups = solver.rapier.colliders[solver.links.get(&entity)?.collider].collision_groups();
+    let blocks = |_: ColliderHandle, collider: &Collider| {
+        let other = Owner::of(collider);
+        other.role != Role::Gone && !state.world.lineage(other.entity).any(|above| above == entity)
+    };
+    let queries = solver.rapier.query_pipeline_with_filter(QueryFilter::new().groups(groups).predicate(&blocks));
+
+    let carried = ride(state, entity, character, start).unwrap_or_default();
+    let mut went = velocity.unwrap_or(character.velocity);
+    let mut walker = Walker::new(queries, character, start + carried);
+    walker.settle(character.grounded, went.y > 0.0);
+    // Caught between two steep slopes, it has no one ground and yet cannot fall.
+    let mut wedged = character.grounded && character.ground.is_none();
+    if let Some(velocity) = velocity {
+        let way = velocity.with_y(0.0) * dt;
+        let walked = walker.walk(way);
+        if walked != way {
+            went = (walked / dt).with_y(velocity.y);
+        }
+        let stopped = walker.ground.is_some() || walker.rise(velocity.y * dt);
+        wedged = stopped && velocity.y < 0.0;
+        if stopped {
+            went.y = 0.0;
+        }
+    }
+    Some(Outcome {
+        feet: walker.feet,
+        velocity: went,
+        grounded: walker.ground.is_some() || wedged,
+        ground: walker.ground.map(|support| support.touch),
+        touches: walker.touches(walker.feet, TOUCH),
+        obstacles: walker.obstacles,
+    })
+}
+
+/// How far the ground has taken the spot under a character's feet since it last stood there.
+fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Option<Vec3> {
+    let solver = &state.physics.solver;
+    // Under its own ancestor, the tree has already moved it.
+    let ground = character.ground.filter(|ground| !state.world.lineage(entity).any(|above| above == *ground))?;
+    let then = solver.links.get(&entity)?.footing?;
+    let now = *solver.rapier.colliders[solver.links.get(&ground)?.collider].position();
+    let carried = now * then.inverse_transform_point(feet) - feet;
+    (now != then && (TREMOR..=JUMP_SPEED * state.dt as f32).contains(&carried.length())).then_some(carried)
+}
+
+/// Brings each dynamic body in the way up to the character's speed, as far as its strength goes.
+fn push_obstacles(state: &mut State, character: &Character, velocity: Vec3, obstacles: &[Touch]) {
+    let mut pushed = Vec::new();
+    for touch in obstacles.iter().filter(|touch| touch.dynamic) {
+        let rapier = &state.physics.solver.rapier;
+        let collider = &rapier.colliders[touch.collider];
+        let (Some(body), Some(direction)) = (collider.parent(), (-touch.normal).with_y(0.0).try_normalize()) else {
+            continue;
+        };
+        let (rigid, other) = (&rapier.bodies[body], Owner::of(collider).entity);
+        let needed = (velocity - rigid.velocity_at_point(touch.point)).dot(direction) * rigid.mass();
+        let force = (needed / state.dt as f32).min(character.push_force);
+        if force > 0.0 && !pushed.contains(&other) {
+            pushed.push(other);
+            force::apply(state, other, Push::Force(direction * force, None));
+        }
+    }
+}
+
+/// Calls `on_contact` for what it newly touches, and returns all of them. The solver tells of dynamic bodies.
+fn send_new_contacts(
+    state: &mut State,
+    entity: Entity,
+    character: &Character,
+    velocity: Vec3,
+    touches: &[Touch],
+) -> Vec<Entity> {
+    let State { physics, world, events, .. } = state;
+    let mut touching = Vec::new();
+    for touch in touches.iter().filter(|touch| !touch.dynamic) {
+        let other = Owner::of(&physics.solver.rapier.colliders[touch.collider]);
+        let Err(place) = touching.binary_search(&other.entity) else { continue };
+        touching.insert(place, other.entity);
+        let told = world.get::<Character>(other.entity).is_some_and(|other| other.touching.contains(&entity));
+        if !told && !character.touching.contains(&other.entity) {
+            let contact = Contact {
+                point: touch.point,
+                normal: touch.normal,
+                impulse: 0.0,
+                speed: (-velocity.dot(touch.normal)).max(0.0),
+                material: character.material.clone(),
+                other_material: physics.surfaces.get(other.material).name.clone(),
+            };
+            contact::announce(world, events, entity, other.entity, contact);
+        }
+    }
+    touching
+}

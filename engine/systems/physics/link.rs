@@ -1,0 +1,407 @@
+//! From the world to the solver: each body and character is linked to one rapier body with one collider.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use glam::{Quat, Vec3};
+use rapier3d::prelude::{
+    ActiveEvents, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, Group, InteractionGroups, Pose,
+    RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
+};
+use serde::{Deserialize, Serialize};
+
+use super::recovery::contain;
+use super::shape::ShapeDescription;
+use super::surface::{self, Surfaces};
+use super::{Body, Character, Joint, MAX_REACH, Physics, PhysicsSettings, Solver, report, trigger, within};
+use crate::core::data::{DataError, Entity};
+use crate::core::state::State;
+use crate::core::world::{Rotation, Transform, World};
+
+/// Metres a second. What is put further in one tick has jumped: it pushes and carries nothing on the way.
+pub(super) const JUMP_SPEED: f32 = 120.0;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Link {
+    pub body: RigidBodyHandle,
+    pub collider: ColliderHandle,
+    /// The scale, [`ShapeDescription::recipe`] and [`ShapeDescription::print`] of the collider's shape.
+    scale: Vec3,
+    recipe: u64,
+    print: u64,
+    /// For a dynamic body with a parent: its own transform as last seen, to tell who moved.
+    pub parent_pose: Option<ParentPose>,
+    /// For a character: where its ground was when it last stood on it.
+    pub footing: Option<Pose>,
+}
+
+pub(super) type ParentPose = (Entity, Vec3, Quat);
+
+pub(super) fn parent_pose_of(world: &World, entity: Entity) -> Option<ParentPose> {
+    let parent = world.parent(entity)?;
+    let own = world.transform(entity);
+    Some((parent, own.position, own.rotation.quat()))
+}
+
+/// What a collider's user data holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Owner {
+    pub entity: Entity,
+    pub material: u16,
+    pub role: Role,
+    pub one_way: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// Waiting to be removed.
+    Gone,
+    Solid,
+    Passable,
+    Character,
+}
+
+impl Owner {
+    pub fn of(collider: &Collider) -> Owner {
+        let bits = collider.user_data;
+        let role = [Role::Gone, Role::Solid, Role::Passable, Role::Character][(bits >> 80) as usize & 3];
+        Owner { entity: Entity(bits as u64), material: (bits >> 64) as u16, role, one_way: bits >> 82 & 1 == 1 }
+    }
+
+    fn bits(self) -> u128 {
+        u128::from(self.entity.0)
+            | u128::from(self.material) << 64
+            | (self.role as u128) << 80
+            | u128::from(self.one_way) << 82
+    }
+}
+
+/// Takes in what changed in the world, and in the assets. Runs before each query and step, at the end of every tick
+/// and after a reload, so that nothing is pending when the simulation is saved.
+pub(crate) fn sync(state: &mut State) {
+    contain(state, take_changes);
+}
+
+fn take_changes(state: &mut State) {
+    let reloaded = state.physics.assets.as_ptr() != Rc::as_ptr(&state.assets);
+    let recheck_all = adopt_settings(state) || reloaded;
+    if reloaded {
+        state.physics.assets = Rc::downgrade(&state.assets);
+    }
+    let mut changed = [state.world.take_changed::<Body>(), state.world.take_changed::<Character>()].concat();
+    if recheck_all {
+        changed.extend(state.world.query::<hecs::With<&Entity, hecs::Or<&Body, &Character>>>().iter());
+        changed.sort_unstable();
+        state.physics.solver.joints.recheck();
+    }
+    changed.dedup();
+    for entity in changed {
+        refresh(state, entity, reloaded);
+    }
+    follow_moves(state);
+
+    let joints = state.world.take_changed::<Joint>();
+    state.physics.solver.joints.note_changes(joints);
+    trigger::sync(state, reloaded);
+}
+
+/// Returns whether the change concerns each body.
+fn adopt_settings(state: &mut State) -> bool {
+    if state.world.take_changed::<PhysicsSettings>().is_empty() {
+        return false;
+    }
+    let Physics { solver, settings, surfaces, .. } = &mut state.physics;
+    let old = std::mem::replace(settings, state.world.setting());
+    let new_surfaces = (&old.materials, &old.pairs) != (&settings.materials, &settings.pairs);
+    if new_surfaces {
+        *surfaces = Surfaces::new(settings);
+        solver.links.values().for_each(|link| forget_contacts(&mut solver.rapier.colliders[link.collider]));
+    }
+    if old.gravity != settings.gravity {
+        solver.rapier.wake_up_all(true);
+    }
+    new_surfaces || (old.enabled, old.size) != (settings.enabled, settings.size)
+}
+
+/// Rapier keeps a resting contact's friction until a shape changes, so this counts as that. It also wakes the pair.
+pub(super) fn forget_contacts(collider: &mut Collider) {
+    collider.set_shape(collider.shared_shape().clone());
+}
+
+pub(super) fn take_moved(world: &mut World) -> Vec<Entity> {
+    [world.take_moved::<Body>(), world.take_moved::<Character>()].concat()
+}
+
+fn follow_moves(state: &mut State) {
+    let mut held = BTreeSet::new();
+    loop {
+        // Parents first, since a dynamic child asks how its ancestors moved.
+        let mut moved = take_moved(&mut state.world);
+        moved.retain(|entity| !held.contains(entity));
+        if moved.is_empty() {
+            return;
+        }
+        moved.sort_by_cached_key(|entity| state.world.lineage(*entity).count());
+        for entity in moved {
+            if holds_still(state, entity) {
+                super::stepping::drive(state, entity);
+                held.insert(entity);
+            } else {
+                place(state, entity, false);
+            }
+        }
+    }
+}
+
+/// A dynamic body whose parent is a moving body is carried by friction, if at all, and not by the tree as well.
+fn holds_still(state: &State, entity: Entity) -> bool {
+    let solver = &state.physics.solver;
+    solver
+        .links
+        .get(&entity)
+        .is_some_and(|link| link.parent_pose.is_some() && link.parent_pose == parent_pose_of(&state.world, entity))
+        && state.world.lineage(entity).skip(1).any(|above| solver.ahead.contains(&above))
+}
+
+/// Puts an entity at a place in the world at once: nothing is drawn, struck or carried on the way.
+pub fn teleport(
+    state: &mut State,
+    entity: Entity,
+    position: Vec3,
+    rotation: Option<Rotation>,
+) -> Result<(), DataError> {
+    within(MAX_REACH, "position", position)?;
+    sync(state);
+    let (frame, own) = (state.world.frame_of(entity), state.world.transform(entity));
+    let rotation = rotation.map_or(own.rotation, |rotation| match frame.rotation {
+        turned if turned == Quat::IDENTITY => rotation,
+        turned => Rotation::Quat((turned.inverse() * rotation.quat()).normalize()),
+    });
+    state.world.set_transform(entity, Transform { position: frame.to_local(position), rotation, ..own });
+    state.world.skip_interpolation(entity);
+    // The entity itself too, in case a script has already set it on its way there.
+    let moved = take_moved(&mut state.world).into_iter().chain([entity]);
+    contain(state, |state| moved.for_each(|moved| place(state, moved, true)));
+    Ok(())
+}
+
+/// The entity's place in the world as the solver takes it, and its scale. A character stays upright and unscaled.
+pub(super) fn pose_of(world: &World, entity: Entity) -> (Pose, Vec3) {
+    let pose = world.pose(entity);
+    match world.has::<Character>(entity) {
+        true => (Pose::from_translation(pose.position), Vec3::ONE),
+        false => (Pose::from_parts(pose.position, pose.rotation.normalize()), pose.scale),
+    }
+}
+
+/// A scale that passes through a turning parent wavers in its last digits, which must not rebuild the shape.
+fn same_scale(first: Vec3, second: Vec3) -> bool {
+    (first - second).abs().cmple(first.abs() * 1e-4).all()
+}
+
+/// Moves an entity's body to where the entity now is.
+pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
+    let (pose, scale) = pose_of(&state.world, entity);
+    let fits = |link: &Link| same_scale(link.scale, scale) && state.physics.settings.holds(pose.translation);
+    if !state.physics.solver.links.get(&entity).is_some_and(fits) {
+        refresh(state, entity, false);
+    }
+    let solver = &mut state.physics.solver;
+    let Some(link) = solver.links.get_mut(&entity) else { return };
+    let rigid = &mut solver.rapier.bodies[link.body];
+    link.parent_pose = parent_pose_of(&state.world, entity).filter(|_| rigid.is_dynamic());
+    let jump = jump || rigid.translation().distance(pose.translation) > JUMP_SPEED * state.dt as f32;
+    if rigid.is_kinematic() && !jump {
+        solver.ahead.insert(entity);
+    } else {
+        rigid.set_position(pose, true);
+        solver.ahead.remove(&entity);
+        link.footing = None;
+    }
+    let collider = link.collider;
+    state.physics.show(collider, pose);
+}
+
+/// Makes the solver agree with an entity's components, but for the place of a body that it already has.
+pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
+    let (pose, scale) = pose_of(&state.world, entity);
+    let character = state.world.get::<Character>(entity).map(|character| Character::clone(&character));
+    let body = state.world.get::<Body>(entity).map(|body| Body::clone(&body));
+    if character.is_some() && body.is_some() {
+        report(state, entity, &both_solid());
+    }
+    let (key, role, body) = match (character, body) {
+        (Some(character), _) => ("character", Role::Character, character.into_body()),
+        (None, Some(body)) => ("body", if body.passable { Role::Passable } else { Role::Solid }, body),
+        (None, None) => {
+            state.physics.solver.outside.remove(&entity);
+            return state.physics.unlink(entity);
+        }
+    };
+    if !state.physics.settings.holds(pose.translation) {
+        return state.physics.leave_world(entity);
+    }
+    state.physics.solver.outside.remove(&entity);
+
+    let material = state.physics.surfaces.number(&body.material).unwrap_or_else(|error| {
+        report(state, entity, &error.at("material").at(key));
+        0
+    });
+    let built = fit_shape(state, entity, &body, (pose, scale), reloaded)
+        .and_then(|link| state.physics.configure(link, &body, Owner { entity, material, role, one_way: body.one_way }));
+    if let Err(error) = built {
+        report(state, entity, &error.at(key));
+        return state.physics.unlink(entity);
+    }
+    let solver = &mut state.physics.solver;
+    let Some(link) = solver.links.get_mut(&entity) else { return };
+    let rigid = &solver.rapier.bodies[link.body];
+    if rigid.is_dynamic() {
+        link.parent_pose = link.parent_pose.or_else(|| parent_pose_of(&state.world, entity));
+        state.world.get_mut::<Body>(entity).into_iter().for_each(|body| body.follow(rigid));
+    } else {
+        link.parent_pose = None;
+        state.world.get_mut::<Body>(entity).into_iter().for_each(|body| body.sleeping = false);
+    }
+}
+
+pub(super) fn both_solid() -> DataError {
+    DataError::new("a `character` is solid by itself; remove its `body`")
+}
+
+/// The entity's link, made if need be, with the shape that its body describes.
+fn fit_shape(
+    state: &mut State,
+    entity: Entity,
+    body: &Body,
+    (pose, scale): (Pose, Vec3),
+    reloaded: bool,
+) -> Result<Link, DataError> {
+    let recipe = ShapeDescription::recipe(body);
+    let mut known = state.physics.solver.links.get(&entity).copied();
+    let unchanged = known.filter(|link| link.recipe == recipe && same_scale(link.scale, scale));
+    if let Some(link) = unchanged.filter(|_| !reloaded) {
+        return Ok(link);
+    }
+    let scale = unchanged.map_or(scale, |link| link.scale);
+    let description = ShapeDescription::new(state, entity, body, scale)?;
+    let print = description.print();
+    if let Some(link) = unchanged.filter(|link| link.print == print) {
+        return Ok(link);
+    }
+    let physics = &mut state.physics;
+    let (offset, shape) = description.build(&mut physics.hulls)?;
+    // Rapier would keep the contacts of parts or triangles that are gone, and then lose track of them in its solver.
+    let was_composite =
+        |link: Link| physics.solver.rapier.colliders[link.collider].shape().as_composite_shape().is_some();
+    if known.is_some_and(was_composite) && shape.as_composite_shape().is_none() {
+        physics.unlink(entity);
+        known = None;
+    }
+    let link = known.unwrap_or_else(|| physics.solver.create(entity, body, pose, physics.settings.enabled));
+    let link = Link { scale, recipe, print, ..link };
+    physics.solver.links.insert(entity, link);
+
+    let rapier = &mut physics.solver.rapier;
+    let collider = &mut rapier.colliders[link.collider];
+    let shown_at = *collider.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY).inverse();
+    collider.set_shape(shape);
+    collider.set_position_wrt_parent(offset);
+    physics.show(link.collider, if known.is_some() { shown_at } else { pose });
+    Ok(link)
+}
+
+impl Solver {
+    /// A body whose shape and settings are yet to be given.
+    fn create(&mut self, entity: Entity, body: &Body, pose: Pose, enabled: bool) -> Link {
+        let rigid = RigidBodyBuilder::new(body.solver_type(enabled)).pose(pose).user_data(entity.0.into());
+        let collider = ColliderBuilder::new(SharedShape::ball(1.0))
+            .density(0.0)
+            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .active_events(ActiveEvents::COLLISION_EVENTS);
+        let (body, collider) = self.rapier.insert(rigid, collider);
+        self.joints.recheck();
+        Link { body, collider, scale: Vec3::ONE, recipe: 0, print: 0, parent_pose: None, footing: None }
+    }
+}
+
+impl Physics {
+    fn configure(&mut self, link: Link, body: &Body, owner: Owner) -> Result<(), DataError> {
+        let Solver { rapier, layers, self_moving, .. } = &mut self.solver;
+        let mut groups = layers.groups(&body.layer, body.collides_with.as_deref(), &body.ignores)?;
+        if owner.role == Role::Passable {
+            groups = InteractionGroups { filter: Group::NONE, ..groups };
+        }
+        let (collider, rigid) = (&mut rapier.colliders[link.collider], &mut rapier.bodies[link.body]);
+        if Owner::of(collider) != owner {
+            forget_contacts(collider);
+        }
+        let material = self.surfaces.get(owner.material);
+        collider.user_data = owner.bits();
+        collider.set_collision_groups(groups);
+        collider.set_friction(material.properties.static_friction);
+        collider.set_restitution(material.properties.elasticity);
+        collider.set_contact_skin(material.skin);
+
+        rigid.set_body_type(body.solver_type(self.settings.enabled), true);
+        body.configure(rigid);
+        // A body that was just set going must slide from its first step.
+        let hooked = material.special || rigid.is_moving();
+        if hooked || rigid.is_fixed() {
+            surface::hook(collider, hooked);
+        }
+        if rigid.body_type() == RigidBodyType::Dynamic {
+            collider.set_mass(body.mass);
+            rigid.recompute_mass_properties_from_colliders(&rapier.colliders);
+        } else {
+            collider.set_density(0.0);
+        }
+        if body.moves_itself() {
+            self_moving.insert(owner.entity);
+        } else {
+            self_moving.remove(&owner.entity);
+        }
+        // Its kind decides whether triggers count it.
+        self.triggers.mark_dirty(link.collider);
+        Ok(())
+    }
+
+    /// Lets queries and triggers find a collider with its body at `pose`, without waiting for a step.
+    fn show(&mut self, handle: ColliderHandle, pose: Pose) {
+        let rapier = &mut self.solver.rapier;
+        let collider = &mut rapier.colliders[handle];
+        collider.set_position(pose * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY));
+        let bounds = collider.compute_broad_phase_aabb(&rapier.integration_parameters, &rapier.bodies);
+        rapier.broad_phase.set_aabb(&rapier.integration_parameters, handle, bounds);
+        self.triggers.mark_dirty(handle);
+    }
+
+    pub(super) fn leave_world(&mut self, entity: Entity) {
+        self.unlink(entity);
+        if self.solver.outside.insert(entity) {
+            self.solver.just_left.push(entity);
+        }
+    }
+
+    pub(super) fn unlink(&mut self, entity: Entity) {
+        let solver = &mut self.solver;
+        let Some(link) = solver.links.remove(&entity) else { return };
+        solver.rapier.colliders[link.collider].user_data =
+            Owner { entity, material: 0, role: Role::Gone, one_way: false }.bits();
+        solver.to_remove.push(link.body);
+        solver.ahead.remove(&entity);
+        solver.self_moving.remove(&entity);
+        solver.forces.remove(&entity);
+        solver.joints.recheck();
+        self.triggers.mark_all_dirty();
+    }
+}
+
+/// Whether a body's model is no longer the one that its shape was made from.
+pub(super) fn model_changed(state: &State, entity: Entity) -> bool {
+    let (Some(link), Some(body)) = (state.physics.solver.links.get(&entity), state.world.get::<Body>(entity)) else {
+        return false;
+    };
+    ShapeDescription::new(state, entity, &body, link.scale).is_ok_and(|description| description.print() != link.print)
+}

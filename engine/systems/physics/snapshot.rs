@@ -1,0 +1,115 @@
+//! Saving. [`describe`] is small, hashed and lasting; [`exact`] is the whole solver, for this build alone.
+
+use std::rc::Rc;
+
+use super::contact::Pair;
+use super::force::Load;
+use super::joint::Rest;
+use super::recovery::contain;
+use super::{Body, BodyShape, Character, Joint, PhysicsSettings, Solver, link, sync, trigger, verify};
+use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
+use crate::core::state::State;
+use crate::record;
+
+record! {
+    pub(super) struct SavedPhysics {
+        /// The pairs whose `on_contact` has been called.
+        touching: Vec<Pair> = Vec::new(),
+        /// The entities for which "left_world" has been sent.
+        outside: Vec<Entity> = Vec::new(),
+        forces: Vec<PendingLoad> = Vec::new(),
+        joints: Vec<Rest> = Vec::new(),
+    }
+}
+
+record! {
+    pub(super) struct PendingLoad {
+        entity: Entity = Entity(0),
+        load: Load = Load::default(),
+    }
+}
+
+impl SavedPhysics {
+    pub(super) fn of(solver: &Solver) -> SavedPhysics {
+        SavedPhysics {
+            touching: solver.contacts.touching.iter().copied().collect(),
+            outside: solver.outside.iter().copied().filter(|entity| !solver.just_left.contains(entity)).collect(),
+            forces: solver.forces.iter().map(|(&entity, &load)| PendingLoad { entity, load }).collect(),
+            joints: solver.joints.rests.values().copied().collect(),
+        }
+    }
+}
+
+/// What the components do not hold, in the engine's own terms. Saved and hashed.
+pub(crate) fn describe(state: &State) -> Value {
+    SavedPhysics::of(&state.physics.solver).to_value()
+}
+
+/// The solver's exact state, which only this build can read. Saved, but not hashed.
+pub(crate) fn exact(state: &State) -> Vec<u8> {
+    postcard::to_stdvec(&state.physics.solver).expect("the solver holds only plain data and built-in shapes")
+}
+
+/// Fills a default `state.physics` for a world that was just restored, in which every component is listed as
+/// changed. With `exact`, the simulation goes on bit for bit, unless it is from a file and fails its checks.
+pub(crate) fn restore(
+    state: &mut State,
+    described: &Value,
+    exact: Option<&[u8]>,
+    is_from_file: bool,
+) -> Result<(), DataError> {
+    if let Some(bytes) = exact.filter(|_| !is_from_file) {
+        let solver = postcard::from_bytes(bytes);
+        resume(state, solver.map_err(|cause| DataError::new(format!("the saved physics is damaged: {cause}")))?);
+        return Ok(());
+    }
+    let checked = Option::<SavedPhysics>::from_value(described)?.unwrap_or_default();
+    // The description has been held to its ranges, so a solver that agrees with it is within them too.
+    let agrees =
+        |solver| if SavedPhysics::of(&solver).to_value() == *described { Ok(solver) } else { Err("description") };
+    match exact.map(|bytes| verify::read(bytes, &state.world).and_then(agrees)) {
+        Some(Ok(solver)) => {
+            contain(state, |state| resume(state, solver));
+            return Ok(());
+        }
+        Some(Err(part)) => state.assets.report(Diagnostic::warning(format!(
+            "the saved physics fails the check of its {part}, so its bodies were made afresh"
+        ))),
+        None => {}
+    }
+    rebuild(state, checked);
+    Ok(())
+}
+
+fn resume(state: &mut State, solver: Solver) {
+    let State { physics, world, assets, .. } = state;
+    physics.solver = solver;
+    physics.adopt(world);
+    physics.assets = Rc::downgrade(assets);
+
+    // The solver already agrees with these, and even a write that changes nothing would reorder its work.
+    world.take_changed::<PhysicsSettings>();
+    world.take_changed::<Character>();
+    world.take_changed::<Joint>();
+    link::take_moved(world);
+    for entity in world.take_changed::<Body>() {
+        let modelled =
+            |body: hecs::Ref<Body>| matches!(body.shape, BodyShape::Hull | BodyShape::Mesh) && body.model.is_some();
+        if state.world.get::<Body>(entity).is_some_and(modelled) && link::model_changed(state, entity) {
+            link::refresh(state, entity, true);
+        }
+    }
+    trigger::sync(state, true);
+}
+
+/// Fills a default `state.physics` from the components. It knows of no assets, so the sync visits every one.
+pub(super) fn rebuild(state: &mut State, described: SavedPhysics) {
+    state.physics.adopt(&state.world);
+    let solver = &mut state.physics.solver;
+    solver.contacts.touching = described.touching.into_iter().collect();
+    solver.contacts.unconfirmed = true;
+    solver.outside = described.outside.into_iter().collect();
+    solver.forces = described.forces.into_iter().map(|pending| (pending.entity, pending.load)).collect();
+    solver.joints.rests = described.joints.into_iter().map(|rest| (rest.joint, rest)).collect();
+    sync(state);
+}

@@ -1,0 +1,236 @@
+//! Trigger volumes. They are no part of the solver: who is inside follows from where things are when the step ends, and
+//! is worked out again only for a volume near which something stirred. What moved fast is looked for on its way too.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Pose, RigidBodyHandle, SharedShape};
+
+use super::link::{JUMP_SPEED, Owner, Role};
+use super::shape::SIZES;
+use super::{Body, BodyKind, MAX_REACH, Part, PartShape, Physics, report, within};
+use crate::core::data::{DataError, Entity, Rule, Value};
+use crate::core::state::{Event, Signal, State};
+use crate::core::world::{Component, Tracking, World};
+use crate::record;
+
+/// With more bodies stirring than this, asking each volume is quicker than asking each body.
+const MAX_STIRRED: usize = 128;
+
+record! {
+    /// A volume that notices bodies and characters: its entity's scripts get `on_enter(other)` and `on_exit(other)`.
+    pub struct Trigger {
+        /// Round ones stand on Y.
+        shape: PartShape = PartShape::Box,
+        /// Width, height and depth in metres, before the entity's scale.
+        size: Vec3 = Vec3::ONE => SIZES,
+        /// The shape's centre, in the entity's own space.
+        offset: Vec3 = Vec3::ZERO => -MAX_REACH..=MAX_REACH,
+        /// Only entities with this tag count.
+        tag: Option<String> = None,
+        /// Sent to everyone for each that enters, and as "NAME:release" for each that leaves, with it as the data.
+        signal: Option<String> = None,
+        /// The first to enter makes it `spent`.
+        once: bool = false,
+        /// Lets no one else in. Clear it to arm the trigger again.
+        spent: bool = false,
+        /// Seconds after one entry before the next. Whoever is inside by then enters then.
+        delay: f32 = 0.0 => 0..=1_000_000,
+        /// While false it is empty: turning it off is an exit for everyone.
+        enabled: bool = true,
+        /// Those that entered and have not left, oldest entity first.
+        occupants: Vec<Entity> = Vec::new() => Rule::State,
+        /// The `game.tick` at which the delay is over.
+        ready_at: u64 = 0 => Rule::State,
+    }
+}
+
+impl Component for Trigger {
+    const NAME: &'static str = "trigger";
+    const TRACKING: Tracking = Tracking::MovesAtOnce;
+}
+
+pub(super) struct Volume {
+    pub pose: Pose,
+    pub shape: SharedShape,
+    bounds: Aabb,
+    /// What the shape was made from, and its place on the entity.
+    made_from: (Part, Vec3),
+    offset: Pose,
+    /// Who overlaps it, let in or not, in order.
+    inside: Vec<Entity>,
+    /// `inside` must be found again.
+    stale: bool,
+    /// Someone inside may enter or leave without moving, through a tag or the end of a delay.
+    watchful: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Triggers {
+    pub volumes: BTreeMap<Entity, Volume>,
+    /// The colliders that moved since the last update.
+    dirty: Vec<ColliderHandle>,
+    all_stirred: bool,
+    /// The colliders that went so far in this tick that they may have crossed a volume, and by how much.
+    flights: Vec<(ColliderHandle, Vec3)>,
+}
+
+impl Triggers {
+    pub fn mark_dirty(&mut self, collider: ColliderHandle) {
+        match self.dirty.len() < MAX_STIRRED {
+            true => self.dirty.push(collider),
+            false => self.mark_all_dirty(),
+        }
+    }
+
+    pub fn mark_all_dirty(&mut self) {
+        self.all_stirred = true;
+    }
+
+    fn note_sweep(&mut self, handle: ColliderHandle, collider: &Collider, way: Vec3) {
+        if way.length() > collider.shape().ccd_thickness() {
+            self.flights.push((handle, way));
+        }
+    }
+}
+
+/// Before the solver runs: the way that each kinematic body and character is about to go.
+pub(super) fn note_kinematic_moves(state: &mut State) {
+    let Physics { solver, triggers, .. } = &mut state.physics;
+    if triggers.volumes.is_empty() {
+        return;
+    }
+    for link in solver.ahead.iter().filter_map(|entity| solver.links.get(entity)) {
+        let (rigid, collider) = (&solver.rapier.bodies[link.body], &solver.rapier.colliders[link.collider]);
+        let from = rigid.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
+        triggers.note_sweep(link.collider, collider, collider.translation() - from.translation);
+    }
+}
+
+/// After it has run, while the world still has them where they were: the way that each dynamic body went.
+pub(super) fn note_sweeps(state: &mut State, awake: &[RigidBodyHandle]) {
+    let Physics { solver, triggers, .. } = &mut state.physics;
+    if triggers.volumes.is_empty() {
+        return;
+    }
+    for rigid in awake.iter().map(|body| &solver.rapier.bodies[*body]).filter(|rigid| rigid.is_dynamic()) {
+        let (handle, from) = (rigid.colliders()[0], state.world.pose(Entity(rigid.user_data as u64)).position);
+        triggers.note_sweep(handle, &solver.rapier.colliders[handle], rigid.translation() - from);
+    }
+}
+
+pub(super) fn sync(state: &mut State, reloaded: bool) {
+    let mut changed = [state.world.take_changed::<Trigger>(), state.world.take_moved::<Trigger>()].concat();
+    if reloaded {
+        changed = state.world.query::<hecs::With<&Entity, &Trigger>>().iter().copied().chain(changed).collect();
+        changed.sort_unstable();
+    }
+    for entity in changed {
+        let old = state.physics.triggers.volumes.remove(&entity);
+        let Some(trigger) = state.world.get::<Trigger>(entity) else { continue };
+        match Volume::new(&trigger, state.world.pose(entity), old) {
+            Ok(volume) => _ = state.physics.triggers.volumes.insert(entity, volume),
+            Err(error) => report(state, entity, &error.at("trigger")),
+        }
+    }
+}
+
+impl Volume {
+    pub fn new(trigger: &Trigger, at: crate::core::world::Pose, old: Option<Volume>) -> Result<Volume, DataError> {
+        let part = Part { shape: trigger.shape, size: trigger.size, position: trigger.offset, ..Part::default() };
+        let made_from = (part, at.scale);
+        let reusable = old.filter(|old| old.made_from == made_from).map(|old| (old.offset, old.shape));
+        let (offset, shape) = reusable.map_or_else(|| made_from.0.build(at.scale), Ok)?;
+        let pose = Pose::from_parts(within(MAX_REACH, "position", at.position)?, at.rotation.normalize()) * offset;
+        let bounds = shape.compute_aabb(&pose);
+        Ok(Volume { pose, shape, bounds, made_from, offset, inside: Vec::new(), stale: true, watchful: false })
+    }
+
+    /// Whether a collider ran into it on the `way` that brought it to where it is.
+    fn was_met(&self, collider: &Collider, way: Vec3) -> bool {
+        let (start, options) =
+            (collider.position().append_translation(-way), ShapeCastOptions::with_max_time_of_impact(1.0));
+        let swept = collider.shape().compute_swept_aabb(&start, collider.position());
+        let cast = || cast_shapes(&start, way, collider.shape(), &self.pose, Vec3::ZERO, &*self.shape, options);
+        swept.intersects(&self.bounds) && cast().ok().flatten().is_some_and(|hit| hit.time_of_impact > 0.0)
+    }
+}
+
+pub(super) fn update(state: &mut State) {
+    let tick = state.world_tick();
+    let State { physics, world, events, dt, .. } = state;
+    let (rapier, Triggers { volumes, dirty, all_stirred, flights }) = (&physics.solver.rapier, &mut physics.triggers);
+    let everywhere = std::mem::take(all_stirred);
+    let dirty = dirty.drain(..).filter(|_| !everywhere && !volumes.is_empty());
+    let dirty = dirty.filter_map(|handle| rapier.colliders.get(handle));
+    let dirty: Vec<_> = dirty.map(|collider| (Owner::of(collider).entity, collider.compute_aabb())).collect();
+    let flights = flights.drain(..).filter_map(|(handle, way)| Some((rapier.colliders.get(handle)?, way)));
+    let flights: Vec<_> = flights.collect();
+
+    for (&entity, volume) in volumes {
+        let concerns = |(other, bounds): &(Entity, Aabb)| {
+            volume.bounds.intersects(bounds) || volume.inside.binary_search(other).is_ok()
+        };
+        let own_way = if flights.is_empty() { Vec3::ZERO } else { way_of(world, entity, *dt as f32) };
+        let met = flights.iter().filter(|(collider, way)| volume.was_met(collider, *way - own_way));
+        let met: Vec<&Collider> = met.map(|(collider, _)| *collider).collect();
+        if volume.stale || everywhere || !met.is_empty() || dirty.iter().any(concerns) {
+            let counts = |owner: &Owner| {
+                let fixed = world.get::<Body>(owner.entity).is_some_and(|body| body.kind == BodyKind::Fixed);
+                owner.role != Role::Gone && !fixed && !world.lineage(entity).any(|own| own == owner.entity)
+            };
+            // One that crossed it is inside for this tick alone.
+            volume.stale = !met.is_empty();
+            let queries = rapier.query_pipeline();
+            let found = queries.intersect_shape(volume.pose, &*volume.shape).map(|(_, collider)| collider);
+            volume.inside = found.chain(met).map(Owner::of).filter(counts).map(|owner| owner.entity).collect();
+            volume.inside.sort_unstable();
+            volume.inside.dedup();
+        } else if !volume.watchful {
+            continue;
+        }
+
+        let Some(tag) = world.get::<Trigger>(entity).map(|trigger| trigger.tag.clone()) else { continue };
+        let wanted = |other: &Entity| tag.as_ref().is_none_or(|tag| world.has_tag(*other, tag));
+        let wanted: Vec<Entity> = volume.inside.iter().copied().filter(wanted).collect();
+        let Some(trigger) = world.get_mut::<Trigger>(entity) else { continue };
+        for (other, entered) in trigger.admit(&wanted, tick, *dt) {
+            let callback = if entered { "on_enter" } else { "on_exit" };
+            events.push(Event::Call { entity, callback, arguments: vec![Value::Entity(other)] });
+            if let Some(name) = &trigger.signal {
+                let name = if entered { name.clone() } else { format!("{name}:release") };
+                events.push(Event::Signal(Signal { name, to: None, from: Some(entity) }, Value::Entity(other)));
+            }
+        }
+        volume.watchful = !volume.inside.is_empty() && (tag.is_some() || trigger.ready_at > tick);
+    }
+}
+
+/// How far a trigger went in this tick, unless it jumped. What rides along with it crosses nothing.
+fn way_of(world: &World, entity: Entity, dt: f32) -> Vec3 {
+    let way = world.pose(entity).position - world.drawn_pose(entity, 0.0).position;
+    if way.length() <= JUMP_SPEED * dt { way } else { Vec3::ZERO }
+}
+
+impl Trigger {
+    /// Brings `occupants` up to date. Returns who left (`false`) and then who entered (`true`).
+    fn admit(&mut self, inside: &[Entity], tick: u64, dt: f64) -> Vec<(Entity, bool)> {
+        let inside = if self.enabled { inside } else { &[] };
+        let left = self.occupants.extract_if(.., |occupant| inside.binary_search(occupant).is_err());
+        let mut changes: Vec<_> = left.map(|occupant| (occupant, false)).collect();
+        for &other in inside {
+            if let Err(place) = self.occupants.binary_search(&other)
+                && !self.spent
+                && tick >= self.ready_at
+            {
+                self.occupants.insert(place, other);
+                self.spent = self.once;
+                self.ready_at = tick + (f64::from(self.delay) / dt).round() as u64;
+                changes.push((other, true));
+            }
+        }
+        changes
+    }
+}

@@ -1,0 +1,106 @@
+//! The sprites of one sheet, kept ready for the GPU.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Alpha, Placement, Quad, Sheet, Sprite};
+use crate::core::data::Entity;
+
+/// How many quads share a revision, and so go to the GPU together.
+pub(crate) const PAGE: usize = 128;
+
+/// When and how a sprite is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum DrawStyle {
+    /// With depth, in any order.
+    Solid,
+    /// From far to near.
+    Blended,
+    Screen,
+}
+
+impl DrawStyle {
+    pub(super) fn of(sprite: &Sprite, sheet: &Sheet) -> DrawStyle {
+        match sprite.placement {
+            Placement::Screen => DrawStyle::Screen,
+            _ if sheet.alpha == Alpha::Cutout && sprite.color.a == 1.0 => DrawStyle::Solid,
+            _ => DrawStyle::Blended,
+        }
+    }
+}
+
+pub(crate) struct Batch {
+    pub sheet: Arc<Sheet>,
+    pub draw_style: DrawStyle,
+    /// In spawn order, so that which of two is on top never depends on their history. One that left is blank.
+    pub quads: Vec<Quad>,
+    pub owners: Vec<Entity>,
+    /// For each page, a number that no other contents of any batch ever had. It decides nothing in the game.
+    pub revisions: Vec<u64>,
+    /// Some sprite in it is, or lately was, lit.
+    pub lit: bool,
+    blanks: usize,
+    /// Those that belong in the middle.
+    latecomers: Vec<(Entity, Quad)>,
+}
+
+fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(1);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Batch {
+    pub(super) fn new(sheet: Arc<Sheet>, draw_style: DrawStyle) -> Batch {
+        let (quads, owners, revisions, latecomers) = Default::default();
+        Batch { sheet, draw_style, quads, owners, revisions, lit: false, blanks: 0, latecomers }
+    }
+
+    /// [`Batch::settle`] must follow.
+    pub(super) fn put(&mut self, entity: Entity, quad: Quad) {
+        self.lit |= quad.is_lit();
+        match self.owners.binary_search(&entity) {
+            Ok(slot) => {
+                self.quads[slot] = quad;
+                self.blanks = self.blanks.saturating_sub(1);
+                self.touch(slot);
+            }
+            Err(slot) if slot == self.owners.len() => {
+                self.owners.push(entity);
+                self.quads.push(quad);
+                self.touch(slot);
+            }
+            Err(_) => self.latecomers.push((entity, quad)),
+        }
+    }
+
+    pub(super) fn change(&mut self, entity: Entity, change: impl FnOnce(&mut Quad, &Sheet)) {
+        if let Ok(slot) = self.owners.binary_search(&entity) {
+            change(&mut self.quads[slot], &self.sheet);
+            self.touch(slot);
+        }
+    }
+
+    pub(super) fn remove(&mut self, entity: Entity) {
+        self.change(entity, |quad, _| *quad = Quad::default());
+        self.blanks += 1;
+    }
+
+    /// Sorts the latecomers in, and closes the gaps once they are many.
+    pub(super) fn settle(&mut self) {
+        if self.latecomers.is_empty() && self.blanks * 4 <= self.quads.len() {
+            return;
+        }
+        let present = self.owners.drain(..).zip(self.quads.drain(..)).filter(|(_, quad)| !quad.is_blank());
+        let mut all: Vec<_> = present.chain(self.latecomers.drain(..)).collect();
+        all.sort_by_key(|(entity, _)| *entity);
+        (self.owners, self.quads) = all.into_iter().unzip();
+        self.revisions = self.quads.chunks(PAGE).map(|_| next_revision()).collect();
+        self.lit = self.quads.iter().any(Quad::is_lit);
+        self.blanks = 0;
+    }
+
+    fn touch(&mut self, slot: usize) {
+        self.revisions.resize(self.quads.len().div_ceil(PAGE), 0);
+        self.revisions[slot / PAGE] = next_revision();
+    }
+}

@@ -1,0 +1,178 @@
+//! A Tiled tileset, as sprite sheets and what else it says of each tile.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Affine2, UVec2, Vec2};
+use serde_json::Value as Json;
+
+use super::format::{self, Properties};
+use super::objects::{outlines_of, place_of};
+use super::source::Source;
+use crate::core::data::{Data, DataError, Diagnostic, Value};
+use crate::systems::sprite::map::Picture;
+use crate::systems::sprite::map::ground::Outline;
+use crate::systems::sprite::sheet::{Direction, Grid, Step};
+use crate::systems::sprite::{Cell, Clip, Sheet};
+
+pub(super) struct Tile {
+    pub picture: Picture,
+    /// In a square of side 1.
+    pub outlines: Vec<Outline>,
+    pub class: String,
+    pub properties: Properties,
+}
+
+pub(super) struct Tileset {
+    pub tiles: BTreeMap<u32, Tile>,
+    /// Pixels by which its tiles are drawn off their cells.
+    pub offset: Vec2,
+    /// The point of a tile object that its position names, in a square of side 1.
+    pub alignment: Vec2,
+    /// Its tiles are drawn at the size of the map's cells.
+    pub fitted: bool,
+}
+
+/// Each tile's sheet and frame, by its number.
+type Frames = BTreeMap<u32, (usize, usize)>;
+
+impl Tileset {
+    /// `tree` is the whole of `source`, or a part of a map.
+    pub fn read(source: &Source, tree: &Json) -> Result<Tileset, Diagnostic> {
+        let set: format::Tileset = source.decode(tree)?;
+        let blame = |error: DataError| source.blame("the tileset", &set.name, error);
+        let (mut sheets, frames) = cut(source, &set)?;
+        let mut clips = BTreeMap::new();
+        for tile in set.tiles.iter().filter(|tile| !tile.animation.is_empty()) {
+            let clip = animate(tile, &frames, &mut sheets, source);
+            clips.insert(tile.id as u32, clip.map_err(|error| blame(error.at(format_args!("tile {}", tile.id))))?);
+        }
+        let sheets: Vec<_> = sheets.into_iter().map(Arc::new).collect();
+        let plain = |(&id, &(sheet, frame)): (&u32, &(usize, usize))| {
+            let (sheet, frame, clip) = clips.get(&id).copied().unwrap_or((sheet, frame, None));
+            let picture = Picture { sheet: sheets[sheet].clone(), frame, clip };
+            (id, Tile { picture, outlines: Vec::new(), class: String::new(), properties: Properties::default() })
+        };
+        let mut tiles: BTreeMap<_, _> = frames.iter().map(plain).collect();
+        for entry in &set.tiles {
+            if let Some(tile) = tiles.get_mut(&(entry.id as u32)) {
+                tile.describe(entry).map_err(|error| blame(error.at(format_args!("tile {}", entry.id))))?;
+            }
+        }
+        let alignment = match set.objectalignment.as_str() {
+            "" | "unspecified" => Vec2::Y,
+            named => {
+                let side = |low, high| {
+                    if named.contains(low) {
+                        0.0
+                    } else if named.contains(high) {
+                        1.0
+                    } else {
+                        0.5
+                    }
+                };
+                Vec2::new(side("left", "right"), side("top", "bottom"))
+            }
+        };
+        Ok(Tileset { tiles, offset: set.tileoffset.into(), alignment, fitted: set.tilerendersize == "grid" })
+    }
+}
+
+impl Tile {
+    fn describe(&mut self, entry: &format::Tile) -> Result<(), DataError> {
+        let to_square = Affine2::from_scale(self.picture.size().recip());
+        for shape in &entry.objectgroup.objects {
+            self.outlines.extend(outlines_of(shape)?.iter().map(|outline| outline.moved(to_square * place_of(shape))));
+        }
+        match entry.properties.get("solid")? {
+            Some(true) if self.outlines.is_empty() => self.outlines.push(Outline::WHOLE),
+            Some(false) => self.outlines.clear(),
+            _ => {}
+        }
+        self.class = if entry.class.is_empty() { &entry.r#type } else { &entry.class }.clone();
+        self.properties = entry.properties.clone();
+        Ok(())
+    }
+}
+
+/// One sheet for a grid, or one for each image of a collection.
+fn cut(source: &Source, set: &format::Tileset) -> Result<(Vec<Sheet>, Frames), Diagnostic> {
+    let blame = |error: DataError| source.blame("the tileset", &set.name, error);
+    if let Some(image) = &set.image {
+        let mut sheet = Sheet::new(source.loader, source.image(image, set.transparentcolor.as_ref())?);
+        let size = [set.tilewidth, set.tileheight].to_value();
+        let grid =
+            Value::table([("size", size), ("margin", set.margin.to_value()), ("spacing", set.spacing.to_value())]);
+        let grid = Grid::from_value(&grid).map_err(blame)?;
+        sheet.frames.extend(grid.cells(grid.fit(sheet.image.size()).map_err(blame)?));
+        let frames = (0..sheet.frames.len()).map(|frame| (frame as u32, (0, frame))).collect();
+        return Ok((vec![sheet], frames));
+    }
+    let (mut sheets, mut frames, mut by_name) = (Vec::new(), Frames::new(), BTreeMap::new());
+    for tile in &set.tiles {
+        let Some(name) = &tile.image else { continue };
+        let index = *by_name.entry(name).or_insert(sheets.len());
+        if index == sheets.len() {
+            sheets.push(Sheet::new(source.loader, source.image(name, None)?));
+        }
+        let whole = sheets[index].image.size();
+        let size = UVec2::new(tile.width.map_or(whole.x, |it| it as u32), tile.height.map_or(whole.y, |it| it as u32));
+        let frame = sheets[index].add_frame(None, Cell::at(Vec2::new(tile.x, tile.y).as_uvec2(), size));
+        frames
+            .insert(tile.id as u32, (index, frame.map_err(|error| blame(error.at(format_args!("tile {}", tile.id))))?));
+    }
+    Ok((sheets, frames))
+}
+
+/// Returns the sheet, first frame and clip of an animated tile.
+fn animate(
+    tile: &format::Tile,
+    frames: &Frames,
+    sheets: &mut Vec<Sheet>,
+    source: &Source,
+) -> Result<(usize, usize, Option<usize>), DataError> {
+    let find = |frame: &format::AnimationFrame| {
+        let found = frames.get(&(frame.tileid as u32)).copied();
+        found.ok_or_else(|| {
+            DataError::new(format!("its animation shows tile {}, which the tileset lacks", frame.tileid))
+        })
+    };
+    let mut shown = tile.animation.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+    if shown.iter().any(|(sheet, _)| *sheet != shown[0].0) {
+        sheets.push(side_by_side(&shown, sheets, source)?);
+        shown = (0..shown.len()).map(|frame| (sheets.len() - 1, frame)).collect();
+    }
+    let step = |(&(_, frame), listed): (&(usize, usize), &format::AnimationFrame)| Step {
+        frame,
+        seconds: listed.duration.min(1e9) / 1e3,
+        signal: None,
+    };
+    let steps = shown.iter().zip(&tile.animation).map(step).collect();
+    let (sheet, frame) = shown[0];
+    let clip = sheets[sheet].add_clip(Clip::new(&tile.id.to_string(), steps, Direction::Forward, None, None)?)?;
+    Ok((sheet, frame, Some(clip)))
+}
+
+/// Copies frames from several images into one, since a clip plays within a sheet.
+fn side_by_side(shown: &[(usize, usize)], sheets: &[Sheet], source: &Source) -> Result<Sheet, DataError> {
+    use crate::systems::image::Image;
+    use image::imageops::{crop_imm, replace};
+
+    let pitch = shown.iter().map(|&(sheet, frame)| sheets[sheet].frames[frame].size).fold(UVec2::ONE, UVec2::max);
+    let columns = (Image::MAX_SIDE / pitch.x).min(shown.len() as u32);
+    let size = UVec2::new(columns, (shown.len() as u32).div_ceil(columns)).saturating_mul(pitch);
+    if size.y > Image::MAX_SIDE {
+        return Err(DataError::new(format!("its animation's frames must fit in {0} by {0} pixels", Image::MAX_SIDE)));
+    }
+    let (mut pixels, mut cells) = (image::RgbaImage::new(size.x, size.y), Vec::new());
+    for (&(sheet, frame), index) in shown.iter().zip(0..) {
+        let Cell { corner, size, .. } = sheets[sheet].frames[frame];
+        let at = UVec2::new(index % columns, index / columns) * pitch;
+        let picture = crop_imm(&sheets[sheet].image.pixels, corner.x, corner.y, size.x, size.y);
+        replace(&mut pixels, &*picture, at.x.into(), at.y.into());
+        cells.push(Cell::at(at, size));
+    }
+    let mut sheet = Sheet::new(source.loader, Arc::new(Image { pixels }));
+    sheet.frames = cells;
+    Ok(sheet)
+}

@@ -1,0 +1,121 @@
+//! Turns Tiled's XML into the tree that its JSON would be. A map in one syntax may name tilesets and templates in the
+//! other, so there is one reader for both.
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+use serde_json::{Map, Value, json};
+
+type Element = Map<String, Value>;
+
+const MAX_DEPTH: usize = 64;
+/// The attributes that stay text even when they look like numbers.
+const TEXTS: [&str; 9] = ["name", "type", "class", "source", "template", "value", "trans", "tintcolor", "propertytype"];
+
+/// The error has the offset of the error in bytes.
+pub(super) fn parse(text: &str) -> Result<Value, (usize, String)> {
+    let mut reader = Reader::from_str(text);
+    reader.expand_empty_elements(true);
+    read(&mut reader).map_err(|error| (reader.buffer_position(), error.to_string()))
+}
+
+fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>> {
+    let mut open: Vec<(String, Element, String)> = Vec::new();
+    loop {
+        match reader.read_event()? {
+            Event::Start(_) if open.len() >= MAX_DEPTH => {
+                return Err(format!("elements nest at most {MAX_DEPTH} deep").into());
+            }
+            Event::Start(tag) => {
+                open.push((String::from_utf8_lossy(tag.name().0).into(), attributes(&tag)?, String::new()))
+            }
+            Event::Text(text) => {
+                if let Some((.., content)) = open.last_mut() {
+                    content.push_str(&text.unescape()?);
+                }
+            }
+            Event::CData(text) => open.iter_mut().rev().take(1).for_each(|it| it.2 += &String::from_utf8_lossy(&text)),
+            Event::End(_) => {
+                let (name, mut element, content) = open.pop().ok_or("this closes nothing")?;
+                let Some((parent_name, parent, _)) = open.last_mut() else {
+                    element.insert("type".to_owned(), name.into());
+                    return Ok(element.into());
+                };
+                adopt(parent, parent_name, &name, element, content)?;
+            }
+            Event::Eof => return Err("the file ends before all of its elements do".into()),
+            _ => {}
+        }
+    }
+}
+
+fn attributes(tag: &BytesStart) -> Result<Element, Box<dyn std::error::Error>> {
+    let mut element = Element::new();
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute?;
+        let (key, text) = (String::from_utf8_lossy(attribute.key.0).into_owned(), attribute.unescape_value()?);
+        let value = match key.as_str() {
+            "visible" | "repeatx" | "repeaty" => (!matches!(text.trim(), "0" | "false")).into(),
+            key if TEXTS.contains(&key) => text.into(),
+            _ => text.trim().parse::<f64>().ok().filter(|n| n.is_finite()).map_or_else(|| text.into(), Value::from),
+        };
+        element.insert(key, value);
+    }
+    Ok(element)
+}
+
+/// Puts a finished element where the JSON form has it.
+fn adopt(
+    parent: &mut Element,
+    parent_name: &str,
+    name: &str,
+    mut child: Element,
+    content: String,
+) -> Result<(), String> {
+    let mut append = |key: &str, item: Value| {
+        if let Value::Array(items) = parent.entry(key).or_insert(json!([])) {
+            items.push(item);
+        }
+    };
+    match (parent_name, name) {
+        ("map", "tileset") => append("tilesets", child.into()),
+        ("map" | "group", "layer" | "objectgroup" | "imagelayer" | "group") => {
+            child.insert("type".to_owned(), if name == "layer" { "tilelayer" } else { name }.into());
+            append("layers", child.into());
+        }
+        ("objectgroup", "object") => append("objects", child.into()),
+        ("tileset", "tile") => append("tiles", child.into()),
+        ("animation", "frame") => append("animation", child.into()),
+        ("data" | "chunk", "tile") => append("data", child.remove("gid").unwrap_or(json!(0))),
+        ("data", "chunk") => {
+            child.entry("data").or_insert(content.into());
+            append("chunks", child.into());
+        }
+        ("layer", "data") => {
+            child.entry("data").or_insert(content.into());
+            parent.extend(child);
+        }
+        (_, "property" | "item") => {
+            let members = child.remove("properties").filter(|_| !child.contains_key("value"));
+            child.entry("value").or_insert(members.unwrap_or(content.into()));
+            append("properties", child.into());
+        }
+        (_, "properties" | "animation") => parent.extend(child),
+        (_, "image") => {
+            parent.extend(child.remove("source").map(|source| ("image".to_owned(), source)));
+            parent.extend(child.remove("trans").map(|color| ("transparentcolor".to_owned(), color)));
+        }
+        (_, "ellipse" | "point") => _ = parent.insert(name.to_owned(), true.into()),
+        (_, "polygon" | "polyline") => {
+            let listed = child.get("points").and_then(Value::as_str).unwrap_or_default().split_whitespace();
+            let point = |pair: &str| {
+                let (x, y) = pair.split_once(',')?;
+                Some(json!({ "x": x.parse::<f64>().ok()?, "y": y.parse::<f64>().ok()? }))
+            };
+            let points: Option<Vec<_>> = listed.map(point).collect();
+            parent.insert(name.to_owned(), points.ok_or("expected points such as \"0,0 16,8\"")?.into());
+        }
+        (_, "tileset" | "object" | "objectgroup" | "tileoffset") => _ = parent.insert(name.to_owned(), child.into()),
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! Draws rounded boxes, pictures and text, given in units, into an overlay.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::Vec2;
+
+use super::Area;
+use super::layout::{Style, wrap_width};
+use crate::core::asset::{Assets, Ref};
+use crate::core::data::Color;
+use crate::systems::image::Image;
+use crate::systems::overlay::Overlay;
+use crate::systems::text::{Anchor, Text};
+
+/// The straight pieces in a corner.
+const PIECES: usize = 8;
+
+pub(super) struct Pen<'a> {
+    pub overlay: &'a mut Overlay,
+    pub assets: &'a Assets,
+    pub style: &'a Style,
+    /// Logical pixels to a unit.
+    pub scale: f32,
+    /// Pixels to a logical pixel.
+    pub dpi: f32,
+}
+
+impl Pen<'_> {
+    fn ink(&self, color: Color) -> Color {
+        color.with_alpha(color.a * self.style.opacity * if self.style.is_enabled { 1.0 } else { 0.4 })
+    }
+
+    /// In logical pixels, with its edges between pixels so that they are sharp.
+    fn on_screen(&self, area: Area) -> Area {
+        let [position, end] = [area.position, area.end()].map(|at| (at * self.scale * self.dpi).round() / self.dpi);
+        Area { position, size: end - position }
+    }
+
+    pub fn fill(&mut self, area: Area, radius: f32, color: Color) {
+        let half = 0.5 / self.dpi;
+        self.bands(area, radius, color, &[(f32::NEG_INFINITY, 1.0), (-half, 1.0), (half, 0.0)]);
+    }
+
+    /// A line just inside the edge.
+    pub fn outline(&mut self, area: Area, radius: f32, width: f32, color: Color) {
+        let (half, width) = (0.5 / self.dpi, (width * self.scale * self.dpi).round().max(1.0) / self.dpi);
+        self.bands(area, radius, color, &[(-width - half, 0.0), (half - width, 1.0), (-half, 1.0), (half, 0.0)]);
+    }
+
+    pub fn shadow(&mut self, area: Area, radius: f32, spread: f32) {
+        let fade = (0..=6).map(|ring| ring as f32 / 6.0).map(|way| (way * spread * self.scale, (1.0 - way).powi(3)));
+        self.bands(area, radius, Color::BLACK.with_alpha(0.45), &fade.collect::<Vec<_>>());
+    }
+
+    /// Joins outlines of a rounded box, each some logical pixels outside its edge and with an opacity of its own.
+    fn bands(&mut self, area: Area, radius: f32, color: Color, outlines: &[(f32, f32)]) {
+        let (area, color) = (self.on_screen(area), self.ink(color));
+        let deepest = area.size.min_element() / 2.0;
+        if deepest <= 0.0 || color.a <= 0.0 {
+            return;
+        }
+        let radius = (radius * self.scale).min(deepest);
+        let point = |&(outside, opacity): &(f32, f32), index: usize| {
+            let (corner, piece) = (index / (PIECES + 1) % 4, index % (PIECES + 1));
+            let outside = outside.max(-deepest);
+            let own_radius = (radius + outside).max(0.0);
+            let centers = area.inset(Vec2::splat(own_radius - outside));
+            let center = centers.at([Vec2::ONE, Vec2::Y, Vec2::ZERO, Vec2::X][corner]);
+            let angle = (corner as f32 + piece as f32 / PIECES as f32) * FRAC_PI_2;
+            (center + Vec2::from_angle(angle) * own_radius, color.with_alpha(color.a * opacity))
+        };
+        let quads = outlines.windows(2).flat_map(|pair| (0..4 * (PIECES + 1)).map(move |index| (pair, index)));
+        let corners = quads.flat_map(|(pair, index)| {
+            [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(|(outline, next)| point(&pair[outline], index + next))
+        });
+        self.overlay.triangles(corners.collect());
+    }
+
+    pub fn picture(&mut self, area: Area, name: &Ref<Image>, pixelated: bool) {
+        let image = self.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
+        let area = self.on_screen(area);
+        self.overlay.tinted_image(area.position, area.size, image, self.ink(Color::WHITE), pixelated);
+    }
+
+    /// Broken into lines that fit the area.
+    pub fn paragraph(&mut self, area: Area, text: &str, align: Anchor, color: Color, shadow: bool) {
+        if text.is_empty() {
+            return;
+        }
+        self.overlay.words(Text {
+            text: text.to_owned(),
+            anchor: Some(align),
+            offset: area.at(align.share()) * self.scale,
+            size: Some(self.style.text_size * self.scale),
+            width: Some(wrap_width(area.size.x) * self.scale),
+            color: self.ink(color),
+            font: self.style.font.clone(),
+            shadow,
+            ..Text::default()
+        });
+    }
+
+    /// Cut short where it is wider than the area. Returns its width.
+    pub fn line(&mut self, area: Area, text: &str, align: Anchor, color: Color) -> f32 {
+        let width = |text: &str| self.style.measure(self.assets, text, None).x;
+        let mut text = text.to_owned();
+        if width(&text) > wrap_width(area.size.x) {
+            let cut = |end: usize| format!("{}…", text[..end].trim_end());
+            let ends: Vec<usize> = text.char_indices().map(|(index, _)| index).collect();
+            let fitting = ends.partition_point(|end| width(&cut(*end)) <= area.size.x);
+            text = ends[..fitting].last().map_or(String::new(), |end| cut(*end));
+        }
+        let width = width(&text);
+        self.paragraph(area, &text, align, color, false);
+        width
+    }
+}

@@ -1,0 +1,239 @@
+//! The `widget` component, and where the parts of each kind lie.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::Area;
+use crate::core::asset::Ref;
+use crate::core::data::{Color, DataError, Rule};
+use crate::core::world::Component;
+use crate::systems::image::Image;
+use crate::systems::text::{Anchor, Font};
+use crate::{choice, record};
+
+const MAX_TEXT: usize = 4096;
+const MAX_ITEMS: usize = 10_000;
+/// Bounds every length, so that sums of them stay finite.
+const MAX_LENGTH: f32 = 1e5;
+/// The width of a slider's knob.
+pub(super) const KNOB: f32 = 18.0;
+
+choice! {
+    pub enum WidgetKind {
+        /// Shows text, a colour or an image, and holds other widgets.
+        Panel = "panel",
+        Button = "button",
+        Toggle = "toggle",
+        Slider = "slider",
+        List = "list",
+        /// Shows `value`, and takes no input.
+        Bar = "bar",
+    }
+}
+
+impl WidgetKind {
+    pub(super) fn takes_input(self) -> bool {
+        !matches!(self, WidgetKind::Panel | WidgetKind::Bar)
+    }
+}
+
+choice! {
+    pub enum Flow { None = "none", Row = "row", Column = "column" }
+}
+
+choice! {
+    pub enum Fill { None = "none", Width = "width", Height = "height", Both = "both" }
+}
+
+record! {
+    /// A row of a list.
+    pub struct Item {
+        /// At the left.
+        text: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// Fainter, at the right.
+        detail: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// Shows a switch, which choosing the row turns.
+        on: Option<bool> = None,
+    }
+}
+
+record! {
+    /// A piece of the interface. Its lengths are in units of which the window has at least 960 by 720.
+    pub struct Widget {
+        /// What it shows, and how it is worked.
+        kind: WidgetKind = WidgetKind::Panel,
+        /// The point of it that is put at the same point of its parent widget, or of the window.
+        anchor: Anchor = Anchor::TopLeft,
+        /// Right and down from there.
+        offset: Vec2 = Vec2::ZERO => -MAX_LENGTH..=MAX_LENGTH,
+        /// A side of 0 fits what it holds. An image with one side given keeps its shape.
+        size: Vec2 = Vec2::ZERO => 0.0..=MAX_LENGTH,
+        /// The sides that take the parent's room or, along a flow, an equal share of what is left.
+        fill: Fill = Fill::None,
+        /// Puts its children one after another. Those of a column span it, unless they have a width or an image.
+        flow: Flow = Flow::None,
+        /// Between those children.
+        gap: f32 = 8.0 => 0.0..=MAX_LENGTH,
+        /// Inside its left and right edges, and its top and bottom. Left out, its kind decides.
+        padding: Option<Vec2> = None => 0.0..=MAX_LENGTH,
+        /// Higher comes later in a flow, and is in front. Equals go by age.
+        order: i32 = 0,
+        /// A hidden widget takes no room.
+        visible: bool = true,
+        /// When off, it and all in it are faint and take no input.
+        enabled: bool = true,
+        /// The front menu takes the keyboard and gamepad, and nothing outside it takes the pointer.
+        menu: bool = false,
+
+        /// What it says. A list shows it while it has no items.
+        text: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// Fainter, at the right of a button or slider.
+        detail: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// Where a panel's or button's text lies. Left out, it is a panel's top left and a button's center.
+        align: Option<Anchor> = None,
+        /// The height of the type. Left out, it is the parent's, or 22.
+        text_size: Option<f32> = None => 1.0..=1000.0,
+        /// Left out, it is the parent's.
+        text_color: Option<Color> = None,
+        /// A TrueType or OpenType file. Left out, it is the parent's.
+        font: Option<Ref<Font>> = None,
+        /// Marks the focus, and what is on or filled. Left out, it is the parent's.
+        accent: Option<Color> = None,
+        /// Its background. Left out, a panel has none.
+        color: Option<Color> = None,
+        /// A thin line round it.
+        border: Option<Color> = None,
+        /// Of its corners.
+        radius: f32 = 8.0 => 0.0..=MAX_LENGTH,
+        /// How far a soft shadow spreads round it.
+        shadow: f32 = 0.0 => 0.0..=1000.0,
+        /// Stretched over its background.
+        image: Option<Ref<Image>> = None,
+        /// Keeps the image's pixels square, where they would be blended.
+        pixelated: bool = false,
+        /// Multiplies its own and its children's.
+        opacity: f32 = 1.0 => 0.0..=1.0,
+
+        /// A toggle's state.
+        on: bool = false,
+        /// A slider's or bar's. One outside `min` to `max` shows as the nearer end.
+        value: f64 = 0.0,
+        /// The `value` at the left end.
+        min: f64 = 0.0 => -1e12..=1e12,
+        /// The `value` at the right end.
+        max: f64 = 1.0 => -1e12..=1e12,
+        /// A slider moves by this much. With 0 it drags freely, and a key moves it a twentieth of the way.
+        step: f64 = 0.0 => 0.0..=1e12,
+        /// A list's rows.
+        items: Vec<Item> = Vec::new() => Rule::AtMost(MAX_ITEMS),
+        /// The row of a list that is marked, from 1.
+        selected: usize = 1 => 1..=MAX_ITEMS as u32,
+        /// How many of a list's rows are above those that show.
+        scroll: usize = 0 => 0..=MAX_ITEMS as u32,
+        /// How many rows a list is high, unless `size` says.
+        rows: usize = 6 => 1..=1000,
+
+        /// Whether the pointer is on it.
+        hovered: bool = false => Rule::State,
+        /// Whether a click that began on it is still held.
+        pressed: bool = false => Rule::State,
+        /// Whether it has, or last had, its menu's keyboard and gamepad.
+        focused: bool = false => Rule::State,
+        /// For how many ticks a direction has been held in this menu.
+        held_ticks: u32 = 0 => Rule::State,
+    }
+    verify = |widget| match widget.min < widget.max {
+        true => Ok(()),
+        false => Err(DataError::new(format!("{} must be above the `min` of {}", widget.max, widget.min)).at("max")),
+    };
+}
+
+impl Component for Widget {
+    const NAME: &'static str = "widget";
+}
+
+impl Widget {
+    pub(super) fn padding(&self) -> Vec2 {
+        self.padding.unwrap_or(match self.kind {
+            WidgetKind::Panel | WidgetKind::Bar => Vec2::ZERO,
+            WidgetKind::List => Vec2::splat(6.0),
+            _ => Vec2::new(18.0, 10.0),
+        })
+    }
+
+    /// `axis` is 0 across and 1 down.
+    pub(super) fn fills(&self, axis: usize) -> bool {
+        self.fill == Fill::Both || self.fill == [Fill::Width, Fill::Height][axis]
+    }
+
+    pub(super) fn flows_along(&self, axis: usize) -> bool {
+        self.flow == [Flow::Row, Flow::Column][axis]
+    }
+
+    /// How far `value` is from `min` to `max`, from 0 to 1.
+    pub(super) fn share(&self) -> f32 {
+        ((self.value - self.min) / (self.max - self.min)).clamp(0.0, 1.0) as f32
+    }
+
+    /// The nearest value that a slider can rest at. Three steps of 0.1 give 0.3, and no more digits.
+    pub(super) fn snap(&self, value: f64) -> f64 {
+        let stepped = match self.step {
+            step if step > 1e-9 && value < self.max => self.min + ((value - self.min) / step).round() * step,
+            _ => value,
+        };
+        ((stepped * 1e9).round() / 1e9).clamp(self.min, self.max)
+    }
+
+    /// A click on a slider's text must not throw its value to one end.
+    pub(super) fn can_be_gripped(&self, area: Area, at: Vec2) -> bool {
+        let track = self.track(area);
+        self.kind != WidgetKind::Slider || (track.position.x - KNOB..track.end().x + KNOB).contains(&at.x)
+    }
+
+    /// What a slider's knob moves along: the middle of it, between its text and its detail.
+    pub(super) fn track(&self, area: Area) -> Area {
+        let inner = area.inset(self.padding());
+        let from = if self.text.is_empty() { 0.0 } else { 0.42 };
+        let to = if self.detail.is_empty() { 1.0 } else { 0.86 };
+        let size = Vec2::new((to - from) * inner.size.x, 6.0);
+        Area { position: inner.at(Vec2::new(from, 0.5)) - Vec2::Y * 3.0, size }.inset(Vec2::X * KNOB / 2.0)
+    }
+}
+
+/// A list's rows. It scrolls by whole ones, so none is ever cut.
+pub(super) struct Rows {
+    inner: Area,
+    height: f32,
+    /// How many have room.
+    pub room: usize,
+    /// The indices of those that show.
+    pub shown: Range<usize>,
+}
+
+impl Rows {
+    /// The width that is kept for the scroll bar, when there is one.
+    const GUTTER: f32 = 14.0;
+
+    pub fn height(text_size: f32) -> f32 {
+        text_size * 2.0
+    }
+
+    pub fn of(list: &Widget, area: Area, text_size: f32) -> Rows {
+        let (inner, height) = (area.inset(list.padding()), Rows::height(text_size));
+        let room = ((inner.size.y / height + 0.01) as usize).max(1);
+        let first = list.scroll.min(list.items.len().saturating_sub(room));
+        Rows { inner, height, room, shown: first..list.items.len().min(first + room) }
+    }
+
+    /// Where the scroll bar's thumb may be, if not all of `count` rows show.
+    pub fn gutter(&self, count: usize) -> Option<Area> {
+        (count > self.room).then(|| self.inner.align(Vec2::new(Rows::GUTTER, self.inner.size.y), Vec2::X))
+    }
+
+    pub fn area(&self, index: usize, count: usize) -> Area {
+        let width = self.inner.size.x - self.gutter(count).map_or(0.0, |gutter| gutter.size.x);
+        let down = (index - self.shown.start) as f32 * self.height;
+        Area { position: self.inner.position + Vec2::Y * down, size: Vec2::new(width, self.height) }
+    }
+}

@@ -1,0 +1,87 @@
+//! A frame of the editor's panels, laid out and made into triangles, in a small scene and a large one.
+
+use std::error::Error;
+
+use cpu_time::ThreadTime;
+use glam::{UVec2, Vec2};
+
+use super::{Benchmark, Ran, Workload, middle, print};
+use crate::app::window::Event;
+use crate::core::input::{Change, Control};
+use crate::tools::editor::Editor;
+
+pub const BENCHMARKS: &[Benchmark] = &[("editor", panels)];
+
+const WINDOW: UVec2 = UVec2::new(1280, 720);
+
+/// Lights, each with nine boxes below it, on a square about the camera's aim.
+fn scene(entities: usize) -> String {
+    let side = (entities as f32 / 10.0).sqrt().ceil() as usize;
+    let entity = |index: usize| match (index / 10, index % 10) {
+        (lamp, 0) => {
+            let [x, z] = [lamp % side, lamp / side].map(|place| (place as f32 - side as f32 / 2.0) * 4.0);
+            format!("[entities.lamp_{lamp}]\nposition = [{x}, 2, {z}]\nlight = {{ range = 3 }}\n")
+        }
+        (lamp, place) => {
+            let (x, z) = (place % 3, place / 3);
+            format!("[entities.box_{index}]\nparent = \"lamp_{lamp}\"\nposition = [{x}, -2, {z}]\nmesh = {{}}\n")
+        }
+    };
+    (0..entities).map(entity).chain(["[entities.eye]\nposition = [0, 8, 16]\ncamera = {}\n".to_owned()]).collect()
+}
+
+struct EditorRun {
+    editor: Editor,
+    workload: Workload,
+}
+
+impl EditorRun {
+    /// With a light selected, so that the inspector and the gizmo are at work too.
+    fn new(entities: usize) -> Result<EditorRun, Box<dyn Error>> {
+        let mut workload = Workload::new(&[("scenes/main.toml", &scene(entities))])?;
+        let mut sitting = EditorRun { editor: Editor::new(&mut workload.game), workload };
+        (0..3).for_each(|_| sitting.frame());
+        let (row, button) = (sitting.find("lamp_1")?, Control::named("mouse_left").ok_or("there is no left button")?);
+        for change in [Change::Pointer(row), Change::Press(button), Change::Release(button)] {
+            sitting.editor.event(Event::Input(change));
+        }
+        sitting.frame();
+        sitting.find("brightness").map(|_| sitting)
+    }
+
+    fn find(&self, text: &str) -> Result<Vec2, Box<dyn Error>> {
+        let found = self.editor.texts().into_iter().find(|(shown, _)| shown == text);
+        Ok(found.ok_or_else(|| format!("the panels do not show \"{text}\""))?.1)
+    }
+
+    fn frame(&mut self) {
+        self.editor.lay_out(&mut self.workload.game, WINDOW, 1.0);
+    }
+
+    /// From the key to the frame that shows its result: the file is rewritten and loaded again.
+    fn duplicate(&mut self) {
+        self.editor.event(Event::Key { name: "d", shift: false, ctrl: true });
+        self.frame();
+    }
+}
+
+/// In milliseconds. A ratio of times by the clock would hang on which of two frames was interrupted.
+fn processor_time(work: impl FnOnce()) -> f64 {
+    let start = ThreadTime::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+fn panels() -> Ran {
+    let mut sittings = [(100, EditorRun::new(100)?, Vec::new()), (10_000, EditorRun::new(10_000)?, Vec::new())];
+    // By turns, so that whatever else the machine does falls on both alike.
+    for _ in 0..301 {
+        sittings.iter_mut().for_each(|(_, sitting, times)| times.push(processor_time(|| sitting.frame())));
+    }
+    for (entities, mut sitting, times) in sittings {
+        print(&format!("editor_panels_{entities}"), middle(times));
+        print(&format!("editor_duplicate_{entities}"), processor_time(|| sitting.duplicate()));
+        sitting.workload.check()?;
+    }
+    Ok(())
+}

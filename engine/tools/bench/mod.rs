@@ -1,0 +1,116 @@
+//! `tallow bench`. Each benchmark prints one or more lines of `<name> <median ms per tick>`.
+
+mod editor;
+mod fx;
+mod physics;
+mod render;
+mod scripts;
+
+use std::error::Error;
+use std::fs;
+use std::time::Instant;
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+
+use crate::app::game::{Game, Options};
+use crate::core::input::Input;
+use crate::core::pack::Layout;
+
+type Ran = Result<(), Box<dyn Error>>;
+type Benchmark = (&'static str, fn() -> Ran);
+/// One that takes how many times its usual size to be.
+type Scalable = (&'static str, fn(u32) -> Ran);
+
+/// Those that other engines are raced with.
+const RACED: [Scalable; 4] = [
+    ("swarm", scripts::swarm),
+    ("swarm_system", scripts::swarm_system),
+    ("particles", fx::particles),
+    ("boxes", physics::boxes),
+];
+
+fn others() -> impl Iterator<Item = &'static Benchmark> {
+    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, editor::BENCHMARKS]
+        .into_iter()
+        .flatten()
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(value_parser = PossibleValuesParser::new(RACED.map(|it| it.0).into_iter().chain(others().map(|it| it.0))))]
+    name: Option<String>,
+    /// Make swarm, swarm_system, particles and boxes so many times as large
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = 1..=10)]
+    times: i64,
+}
+
+pub fn run(Arguments { name, times }: Arguments) -> crate::tools::cli::CommandResult {
+    let is_chosen = |it: &str| name.as_ref().is_none_or(|name| name == it);
+    RACED.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
+    others().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run())?;
+    Ok(true)
+}
+
+fn print(name: &str, milliseconds: f64) {
+    println!("{name} {milliseconds:.3}");
+}
+
+/// The time of one call, in milliseconds.
+fn time(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+/// The median time of `rounds` calls, in milliseconds.
+fn median(rounds: usize, mut work: impl FnMut()) -> f64 {
+    middle((0..rounds).map(|_| time(&mut work)).collect())
+}
+
+fn middle(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// A game made of these files, in a folder that lasts as long as this does.
+struct Workload {
+    game: Game,
+    folder: tempfile::TempDir,
+}
+
+impl Workload {
+    fn new(files: &[(&str, &str)]) -> Result<Workload, Box<dyn Error>> {
+        Workload::with(files, Options::default())
+    }
+
+    fn with(files: &[(&str, &str)], options: Options) -> Result<Workload, Box<dyn Error>> {
+        let folder = tempfile::tempdir()?;
+        for (path, text) in
+            [("pack.toml", "name = 'bench'\nscript_seconds = 60"), ("scenes/main.toml", "")].iter().chain(files)
+        {
+            let path = folder.path().join(path);
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(path, text)?;
+        }
+        let layout = Layout { game: Some(folder.path().to_owned()), mods: Vec::new() };
+        let workload = Workload { game: Game::open(Options { layout, ..options })?, folder };
+        workload.check().map(|()| workload)
+    }
+
+    /// A workload that has failed is quick, and means nothing.
+    fn check(&self) -> Ran {
+        self.game
+            .log
+            .standing()
+            .iter()
+            .find(|diagnostic| diagnostic.is_error())
+            .map_or(Ok(()), |diagnostic| Err(diagnostic.clone().into()))
+    }
+
+    /// The median time of a whole tick.
+    fn median_tick(&mut self, ticks: usize) -> Result<f64, Box<dyn Error>> {
+        let milliseconds = median(ticks, || self.game.tick(Input::default()));
+        self.check().map(|()| milliseconds)
+    }
+}

@@ -1,0 +1,166 @@
+//! Ten thousand agents that seek a goal, written in each of the ways that the engine offers, and in plain Rust.
+
+use std::error::Error;
+use std::hint::black_box;
+
+use glam::Vec3;
+
+use super::{Benchmark, Ran, Workload, median, middle, print, time};
+use crate::app::game::Options;
+use crate::core::input::Input;
+
+pub const BENCHMARKS: &[Benchmark] = &[
+    ("swarm_rust", swarm_rust),
+    ("swarm_idle", swarm_idle),
+    ("swarm_tasks", swarm_tasks),
+    ("rewind", rewind),
+    ("reload", reload),
+    ("constants", constants),
+];
+
+const AGENTS: u32 = 10_000;
+const IDLE: u32 = 100_000;
+const TICKS: usize = 600;
+
+const BEHAVIOUR: &str = include_str!("swarm/agent.lua");
+const TASK: &str = include_str!("swarm/task.lua");
+const SYSTEM: &str = include_str!("swarm/system.lua");
+
+/// An agent's first position and goal.
+fn agents(times: u32) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let flat = |x: u32, z: u32| Vec3::new(x as f32, 0.0, z as f32);
+    (0..AGENTS * times).map(move |i| (flat(i % 100, i / 100), flat(i * 7 % 50 + 2, i * 13 % 50 + 2)))
+}
+
+/// `key` is where an agent's fields go: a behaviour's or a component's.
+fn scene(key: &str, times: u32, idle: u32) -> String {
+    let agents = agents(times)
+        .zip(0..)
+        .map(|((at, goal), i)| format!("[entities.a{i}]\nposition = {at}\n{key}.goal = {goal}\n"));
+    agents
+        .chain((0..idle).map(|i| format!("[entities.i{i}]\nposition = [{i}, 0, 0]\nbehaviours.idle = {{}}\n")))
+        .collect()
+}
+
+fn behaviours(script: &str, times: u32, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
+    let idler = "return { fields = { uses = 0 }, on_enter = function(self) self.uses += 1 end }";
+    let scene = scene("behaviours.agent", times, idle);
+    Workload::with(&[("scenes/main.toml", &scene), ("scripts/agent.lua", script), ("scripts/idle.lua", idler)], options)
+}
+
+pub fn swarm(times: u32) -> Ran {
+    behaviours(BEHAVIOUR, times, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
+}
+
+/// The same, among 100,000 entities that have a behaviour with no `update`.
+fn swarm_idle() -> Ran {
+    behaviours(BEHAVIOUR, 1, IDLE, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_idle", tick))
+}
+
+fn swarm_tasks() -> Ran {
+    behaviours(TASK, 1, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_tasks", tick))
+}
+
+pub fn swarm_system(times: u32) -> Ran {
+    let component = "[fields]\nvelocity = [0, 0, 0]\ngoal = [0, 0, 0]";
+    let files = [
+        ("scenes/main.toml", &*scene("agent", times, 0)),
+        ("scripts/main.lua", SYSTEM),
+        ("components/agent.toml", component),
+    ];
+    Workload::new(&files)?.median_tick(TICKS).map(|tick| print("swarm_system", tick))
+}
+
+/// The loop alone, on hecs.
+fn swarm_rust() -> Ran {
+    struct Position(Vec3);
+    struct Velocity(Vec3);
+    struct Goal(Vec3);
+    let mut world = hecs::World::new();
+    world.extend(agents(1).map(|(at, goal)| (Position(at), Velocity(Vec3::ZERO), Goal(goal))));
+    let tick = median(TICKS, || {
+        let dt = black_box(1.0 / 60.0);
+        for (Position(position), Velocity(velocity), Goal(goal)) in
+            world.query_mut::<(&mut Position, &mut Velocity, &mut Goal)>()
+        {
+            let to_goal = *goal - *position;
+            let distance = to_goal.length();
+            if distance < 1.0 {
+                *goal = -*goal;
+            } else {
+                *velocity += (to_goal * (5.0 / distance) - *velocity) * (2.0 * dt);
+            }
+            *position += *velocity * dt;
+        }
+        black_box(&mut world);
+    });
+    print("swarm_rust", tick);
+    Ok(())
+}
+
+fn print_median_and_worst([median, worst]: [&str; 2], times: Vec<f64>) {
+    let most = times.iter().copied().fold(0.0, f64::max);
+    print(median, middle(times));
+    print(worst, most);
+}
+
+/// Over a minute of `swarm`: the mean tick without and with the history, the worst of seeks all over it, and its size.
+fn rewind() -> Ran {
+    const MINUTE: u64 = 3600;
+    let mut plain = behaviours(BEHAVIOUR, 1, 0, Options::default())?;
+    let mut kept = behaviours(BEHAVIOUR, 1, 0, Options { history: true, ..Options::default() })?;
+    let mut totals = [0.0; 2];
+    // In turns, so that both meet the same weather on the machine.
+    for _ in 0..MINUTE / 180 {
+        for (total, workload) in totals.iter_mut().zip([&mut plain, &mut kept]) {
+            *total += time(|| (0..180).for_each(|_| workload.game.tick(Input::default())));
+        }
+    }
+    print("rewind_mean_tick_without", totals[0] / MINUTE as f64);
+    print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
+    // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
+    let seeks: Vec<f64> = (1..=MINUTE / 75).rev().map(|chapter| time(|| kept.game.seek(chapter * 75 - 1))).collect();
+    print_median_and_worst(["rewind_seek_median", "rewind_seek_worst"], seeks);
+    print("rewind_megabytes", kept.game.history().map_or(0, |history| history.weight()) as f64 / f64::from(1 << 20));
+    kept.check()
+}
+
+/// From saving a script of `swarm` to a tick that runs it, at 60 frames a second: the most frames, and the time
+/// that the reload itself takes in its frame.
+fn reload() -> Ran {
+    let edited = |edit: i32| BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
+    let mut workload = behaviours(&edited(-1), 1, 0, Options { watch: true, ..Options::default() })?;
+    let (mut most_frames, mut costs) = (0.0f64, Vec::new());
+    for edit in 0..21 {
+        let before = costs.len();
+        std::fs::write(workload.folder.path().join("scripts/agent.lua"), edited(edit))?;
+        while workload.game.evaluate("require('agent').edit")? != edit.to_string() {
+            std::thread::sleep(std::time::Duration::from_secs_f64(1.0 / 60.0));
+            costs.push(time(|| _ = workload.game.reload_changes()));
+            workload.game.tick(Input::default());
+        }
+        most_frames = most_frames.max((costs.len() - before) as f64);
+    }
+    print_median_and_worst(["reload", "reload_worst"], costs);
+    print("reload_frames_worst", most_frames);
+    workload.check()
+}
+
+/// What a module with a constant table of 100,000 entries adds to a save, in bytes and in time.
+fn constants() -> Ran {
+    let save = |entries: usize| -> Result<(f64, f64), Box<dyn Error>> {
+        let saves = tempfile::tempdir()?;
+        let data = format!("return {{ {} }}", (0..entries).map(|entry| format!("{entry},")).collect::<String>());
+        let main = "local data = require('data') return { start = function(self) self.data = data end }";
+        let options = Options { saves: Some(saves.path().to_owned()), ..Options::default() };
+        let mut workload = Workload::with(&[("scripts/data.lua", &data), ("scripts/main.lua", main)], options)?;
+        workload.median_tick(1)?;
+        workload.game.save("slot")?;
+        let milliseconds = median(21, || _ = workload.game.save("slot"));
+        Ok((std::fs::metadata(saves.path().join("slot.save"))?.len() as f64, milliseconds))
+    };
+    let (small, large) = (save(1)?, save(100_000)?);
+    print("constants_save_bytes", large.0 - small.0);
+    print("constants_save", large.1 - small.1);
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! `tallow run`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::Args;
+use glam::UVec2;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::app::game::{Game, Options};
+use crate::app::play::{self, Clock};
+use crate::core::input::{Change, Input};
+use crate::present::audio::Audio;
+use crate::present::render::Renderer;
+use crate::simulation::Start;
+use crate::tools::cli::{CommandResult, Packs};
+
+/// How many ticks pass before a screenshot, unless `--ticks` says.
+const SCREENSHOT_TICKS: u64 = 60;
+
+#[derive(Args, Default)]
+pub struct Arguments {
+    #[command(flatten)]
+    packs: Packs,
+    /// Start in this scene
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// Seed the random generator [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Go on from a save
+    #[arg(long, value_name = "SLOT", conflicts_with_all = ["scene", "replay"])]
+    load: Option<String>,
+    /// Keep saves and error reports here [default: tallow/GAME in the user's data folder]
+    #[arg(long, value_name = "DIR")]
+    saves: Option<PathBuf>,
+    /// Write a replay of this session
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a replay, checking its hashes
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Open no window; run in real time unless --ticks or --replay is given
+    #[arg(long)]
+    headless: bool,
+    /// Stop after this many ticks; with no window, run them as fast as possible
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Write the last frame as a PNG, with no window or display [default --ticks: 60]
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// The size of the window or screenshot [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<UVec2>,
+}
+
+pub fn size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Renderer::MAX_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Renderer::MAX_SIDE))
+}
+
+pub fn run(arguments: Arguments) -> CommandResult {
+    let Arguments { packs, scene, seed, load, saves, record, replay, headless, ticks, screenshot, size } = arguments;
+    let in_window = !headless && screenshot.is_none();
+    let ticks = ticks.or((screenshot.is_some() && replay.is_none()).then_some(SCREENSHOT_TICKS));
+    let in_real_time = in_window || (ticks.is_none() && replay.is_none());
+    let tells_size = size.is_some() && replay.is_none();
+    let (layout, start) = (packs.layout(), Start { scene, seed: seed.unwrap_or(0) });
+    // Ctrl+C ends the game in good order, so that a recording is whole. A second one ends it at once.
+    let interrupted = Arc::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&interrupted))?;
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    let options = Options {
+        layout,
+        start,
+        load,
+        saves,
+        record,
+        replay,
+        watch: in_real_time,
+        history: true,
+        is_exported: packs.pack.is_none() && crate::tools::cli::export::game_beside_program().is_some(),
+        echo: true,
+        interrupted,
+    };
+    let (mut game, size) = (Game::open(options)?, size.unwrap_or(UVec2::new(1280, 720)));
+    if in_window {
+        match Audio::open() {
+            Ok(audio) => game.audio = audio,
+            Err(why) => game.log.note(why),
+        }
+        return Ok(play::in_window(game, size, ticks)
+            .map_err(|why| format!("{why}; --headless and --screenshot need none"))?);
+    }
+    let (mut left, mut clock, mut last) = (0..ticks.unwrap_or(u64::MAX), Clock::default(), Instant::now());
+    // Scripts fit their cameras and widgets to the picture as they would to a window.
+    let mut window = Some(Change::WindowSize(size.as_vec2())).filter(|_| tells_size);
+    while !game.is_over() && !left.is_empty() {
+        let dt = game.simulation().state().dt;
+        if in_real_time && !clock.take_tick(dt) {
+            std::thread::sleep(clock.until_tick(dt));
+            clock.advance(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64(), dt);
+            continue;
+        }
+        game.reload_changes();
+        game.tick(window.take().map(Input::from).unwrap_or_default());
+        left.next();
+    }
+    let pictured = screenshot.map_or(Ok(()), |path| write_screenshot(&game, &path, size));
+    game.close();
+    Ok(pictured.map(|()| game.log.errors() == 0)?)
+}
+
+fn write_screenshot(game: &Game, path: &Path, size: UVec2) -> Result<(), String> {
+    let picture = play::capture(game, &mut Renderer::headless()?, size);
+    _ = path.parent().map(std::fs::create_dir_all);
+    picture
+        .save_with_format(path, image::ImageFormat::Png)
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

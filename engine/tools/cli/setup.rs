@@ -1,0 +1,69 @@
+//! `tallow setup` and `tallow reference`: the files that are written from the engine's declarations.
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use crate::core::pack::{File, Layout};
+use crate::tools::cli::CommandResult;
+use crate::tools::reference;
+
+/// Hidden, so that the engine neither reads nor exports it.
+const FOLDER: &str = ".tallow";
+const TAPLO_OPENING: &str = "# Written by `tallow setup`, which leaves this file alone once this line is gone.\n";
+
+pub fn run(layout: &Layout) -> CommandResult {
+    let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| folder.join("pack.toml").is_file());
+    let folder = folder.ok_or("name the folder of a game or a mod: one that has a pack.toml")?;
+    for_editors(folder, layout)?;
+    println!("wrote the type definitions and schemas into {}", folder.join(FOLDER).display());
+    Ok(true)
+}
+
+pub fn write_reference(folder: &Path) -> CommandResult {
+    write(folder, &reference::files()?)?;
+    Ok(true)
+}
+
+/// Writes the definitions and schemas of `layout`, and the settings by which Taplo and luau-lsp find them. Settings
+/// that are the author's stay as they are.
+pub fn for_editors(folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>> {
+    write(&folder.join(FOLDER), &reference::editor_files(layout)?)?;
+    write(&folder.join(FOLDER), &[File::new(".gitignore", "*\n".as_bytes())])?;
+    for (path, text) in [(".taplo.toml", taplo_settings()), (".vscode/settings.json", luau_settings())] {
+        match fs::read(folder.join(path)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) {
+            Ok(own) if !own.contains(TAPLO_OPENING.trim_end()) => {
+                if !own.contains(&format!("{FOLDER}/")) {
+                    println!("{path} is your own, so it is left as it is; add these settings to it:\n{text}");
+                }
+            }
+            _ => write(folder, &[File::new(path, text.as_bytes())])?,
+        }
+    }
+    Ok(())
+}
+
+fn taplo_settings() -> String {
+    let rules = reference::schema_globs().into_iter().map(|(glob, schema)| {
+        format!("\n[[rule]]\ninclude = [\"{glob}\", \"mods/*/{glob}\"]\nschema.path = \"{FOLDER}/{schema}\"\n")
+    });
+    rules.fold(TAPLO_OPENING.to_owned(), |text, rule| text + &rule)
+}
+
+fn luau_settings() -> String {
+    let settings = serde_json::json!({
+        "files.associations": { "*.lua": "luau" },
+        "luau-lsp.platform.type": "standard",
+        "luau-lsp.sourcemap.enabled": false,
+        "luau-lsp.types.definitionFiles": { "@tallow": format!("{FOLDER}/{}", reference::DEFINITIONS) },
+    });
+    format!("{settings:#}\n")
+}
+
+pub fn write(folder: &Path, files: &[File]) -> Result<(), String> {
+    files.iter().try_for_each(|file| {
+        let path = folder.join(&file.path);
+        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, &file.bytes));
+        written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+    })
+}

@@ -1,0 +1,116 @@
+//! A scene or prefab exactly as its file has it. Lights, particles and animations run; scripts and physics do not.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::app::play::Clock;
+use crate::core::data::{Entity, Value};
+use crate::core::state::{Event, Signal, State};
+use crate::core::world::{Origin, World};
+use crate::present::particle::Particles;
+use crate::simulation::LoadedPacks;
+use crate::systems::{light, model, physics, sprite};
+
+/// The entities that one file made, by their keys.
+#[derive(Clone, Default)]
+pub struct Members(Option<Arc<Origin>>);
+
+impl Members {
+    /// Of the first copy of `source`, which is "scenes/NAME" or "prefabs/NAME".
+    pub fn of(world: &World, source: &str) -> Members {
+        let scene = world.scene().and_then(|scene| world.copies.get(&scene));
+        Members(scene.into_iter().chain(world.copies.values()).find(|origin| origin.source == source).cloned())
+    }
+
+    pub fn entity(&self, key: &str) -> Option<Entity> {
+        self.0.as_ref()?.members.get(key).copied()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entity(key).is_some()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Entity)> {
+        self.0.iter().flat_map(|origin| &origin.members).map(|(key, entity)| (key.as_str(), *entity))
+    }
+
+    pub fn keys(&self) -> BTreeMap<Entity, &str> {
+        self.iter().map(|(key, entity)| (entity, key)).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct EditWorld {
+    pub state: State,
+    pub particles: Particles,
+    /// For the next tick's lights to hear.
+    signals: Vec<Signal>,
+    clock: Clock,
+}
+
+impl EditWorld {
+    pub fn of(loaded: &LoadedPacks, source: &str) -> EditWorld {
+        let mut edit_world = EditWorld::default();
+        edit_world.follow(loaded);
+        // A file that does not load leaves the stage empty, and its problems are in the log.
+        _ = match source.split_once('/') {
+            Some(("scenes", name)) => edit_world.state.change_scene(name),
+            Some((_, name)) => edit_world.state.spawn(&name.into()).map(drop),
+            None => Ok(()),
+        };
+        edit_world.settle();
+        edit_world
+    }
+
+    /// A stage with one entity on it, for a look at an asset.
+    pub fn with(loaded: &LoadedPacks, entity: &Value) -> EditWorld {
+        let mut edit_world = EditWorld::of(loaded, "");
+        _ = edit_world.state.spawn(entity);
+        edit_world.settle();
+        edit_world
+    }
+
+    /// Takes in changed files, as a running game does.
+    pub fn follow(&mut self, loaded: &LoadedPacks) {
+        let (state, rate) = (&mut self.state, loaded.stack().game().map_or(60, |game| game.manifest.tick_rate));
+        (state.assets, state.library, state.dt) =
+            (loaded.assets.clone(), loaded.library.clone(), 1.0 / f64::from(rate));
+        state.follow_library(false);
+        self.settle();
+    }
+
+    pub fn send(&mut self, name: &str) {
+        self.signals.push(Signal { name: name.to_owned(), to: None, from: None });
+    }
+
+    pub fn advance(&mut self, seconds: f64) {
+        self.clock.advance(seconds, self.state.dt);
+        while self.clock.take_tick(self.state.dt) {
+            let state = &mut self.state;
+            state.tick += 1;
+            state.world.begin_tick();
+            state.delivered = std::mem::take(&mut self.signals);
+            light::step(state);
+            model::step(state);
+            sprite::step(state);
+            self.settle();
+            self.particles.step(&self.state);
+            self.state.effects.clear();
+        }
+    }
+
+    fn settle(&mut self) {
+        let state = &mut self.state;
+        sprite::lay_out_maps(state);
+        sprite::sync(state);
+        model::sync(state);
+        light::sync(state);
+        physics::sync(state);
+        state.script_commands.clear();
+        for event in state.events.drain(..) {
+            if let Event::Signal(signal, _) = event {
+                self.signals.push(signal);
+            }
+        }
+    }
+}

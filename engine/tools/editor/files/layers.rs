@@ -1,0 +1,296 @@
+//! A file as the edited pack sees it: its own keys, over those of the packs below and of prefabs.
+
+use std::rc::Rc;
+
+use super::outline::{Path, join};
+use super::text::Text;
+use super::{EditError, Files};
+use crate::core::data::{Table, Value};
+use crate::core::pack::{Document, File, Found, REMOVE, behaviours_as_table, merge_value, path_key};
+
+/// Prefabs that name prefabs are followed so far; the engine reports a loop.
+const MAX_CHAIN: usize = 32;
+
+/// One table of a file: an entity, or the whole of it.
+#[derive(Clone, Default)]
+pub struct Layered {
+    /// What it would be if the edited pack did not mention it.
+    pub inherited: Value,
+    /// With the edited pack's keys.
+    pub shown: Value,
+}
+
+pub fn at<'a>(value: &'a Value, path: &[String]) -> &'a Value {
+    path.iter().fold(value, |value, key| value.get(key))
+}
+
+/// Sets a key, making the tables on the way to it. `Nil` removes it.
+pub fn put(value: &mut Value, path: &[String], new: Value) {
+    let Some((key, rest)) = path.split_first() else { return *value = new };
+    match value {
+        Value::Table(table) if new.is_nil() && rest.is_empty() => _ = table.remove(key),
+        Value::Table(table) if !new.is_nil() || table.contains_key(key) => {
+            put(table.entry(key.clone()).or_default(), rest, new);
+        }
+        _ if new.is_nil() => {}
+        _ => {
+            *value = Value::Table(Table::new());
+            put(value, path, new);
+        }
+    }
+}
+
+fn over(mut below: Value, above: &Value) -> Value {
+    if !above.is_nil() {
+        merge_value(&mut below, above.clone());
+    }
+    below
+}
+
+/// Makes `own` say that what was `old` is `new`, in as few keys as do so over `inherited`.
+fn record(own: &mut Value, inherited: &Value, old: &Value, new: &Value) {
+    match new {
+        _ if old == new => {}
+        _ if new == inherited => *own = Value::Nil,
+        Value::Nil => *own = REMOVE.into(),
+        Value::Table(after) => {
+            let old = if old.as_table().is_some() { old } else { inherited };
+            let listed = behaviours_as_table(own);
+            let mut table = listed.as_ref().unwrap_or(own).as_table().cloned().unwrap_or_default();
+            for key in after.keys().chain(old.as_table().into_iter().flat_map(Table::keys)) {
+                record(table.entry(key.clone()).or_default(), inherited.get(key), old.get(key), new.get(key));
+            }
+            table.retain(|_, value| !value.is_nil());
+            *own = if table.is_empty() && inherited.as_table().is_some() { Value::Nil } else { Value::Table(table) };
+        }
+        _ => *own = new.clone(),
+    }
+}
+
+impl Files {
+    fn parsed(&self, place: &str, path: &str) -> Result<Rc<Value>, EditError> {
+        let Some(file) = self.file(place, path) else { return Ok(Rc::default()) };
+        let key = (place.to_owned(), path_key(path));
+        if let Some((_, value)) = self.values.borrow().get(&key).filter(|(hash, _)| *hash == file.hash) {
+            return Ok(value.clone());
+        }
+        let value = Rc::new(Document::parse(Found { pack: place, file }).map_err(|it| fix_first(&it))?.value);
+        self.values.borrow_mut().insert(key, (file.hash, value.clone()));
+        Ok(value)
+    }
+
+    fn below(&self, file: &str) -> Value {
+        // Each pack's manifest is its own, as is a particle type that says so.
+        let says_so = |own: Rc<Value>| *own.get("standalone") == Value::Bool(true);
+        if file == "pack.toml" || file.starts_with("particles/") && self.parsed(&self.place, file).is_ok_and(says_so) {
+            return Value::Nil;
+        }
+        let lower = self.order.iter().take_while(|place| **place != self.place);
+        lower.filter_map(|place| self.parsed(place, file).ok()).fold(Value::Nil, |below, above| over(below, &above))
+    }
+
+    /// A whole file, merged as far as the edited pack, with no prefab filled in.
+    pub fn merged(&self, file: &str) -> Result<Value, EditError> {
+        Ok(over(self.below(file), &*self.parsed(&self.place, file)?))
+    }
+
+    /// `lower` over the prefab that it or `own` names.
+    fn with_prefab(&self, mut lower: Value, own: &Value) -> Value {
+        let mut name = [own, &lower].into_iter().find_map(|it| it.get("prefab").as_text()).map(str::to_owned);
+        let named = lower.get("prefab").clone();
+        for _ in 0..MAX_CHAIN {
+            let Some(stem) = name.map(|name| name.to_lowercase().replace('\\', "/")) else { break };
+            let prefab = self.merged(&format!("prefabs/{}.toml", stem.trim_end_matches(".toml"))).unwrap_or_default();
+            name = prefab.get("prefab").as_text().map(str::to_owned);
+            lower = over(prefab, &lower);
+        }
+        put(&mut lower, &["prefab".to_owned()], named);
+        lower
+    }
+
+    /// What is inherited at each entity on the way to `path`, from the root on.
+    fn inheritance(&self, file: &str, path: &[String]) -> Result<Vec<Value>, EditError> {
+        let own = self.parsed(&self.place, file)?;
+        let mut chain = vec![self.with_prefab(self.below(file), &own)];
+        for end in (2..=path.len()).step_by(2) {
+            let lower = at(&chain[chain.len() - 1], &path[end - 2..end]).clone();
+            chain.push(self.with_prefab(lower, at(&own, &path[..end])));
+        }
+        Ok(chain)
+    }
+
+    /// `path` is empty, or leads to an entity.
+    pub fn layered(&self, file: &str, path: &[String]) -> Result<Layered, EditError> {
+        let mut inherited = self.inheritance(file, path)?.pop().unwrap_or_default();
+        let mut shown = over(inherited.clone(), at(&*self.parsed(&self.place, file)?, path));
+        for value in [&mut inherited, &mut shown] {
+            value.drop_removed();
+            if let Some(table) = behaviours_as_table(value.get("behaviours")) {
+                put(value, &["behaviours".to_owned()], table);
+            }
+            if value.as_table().is_none() {
+                *value = Value::Nil;
+            }
+        }
+        Ok(Layered { inherited, shown })
+    }
+
+    /// Changes the table at `path`, and writes to the edited pack what differs from what it inherits.
+    pub fn edit(&mut self, file: &str, path: &[String], change: impl FnOnce(&mut Value)) -> Result<(), EditError> {
+        self.edit_each(file, [(path.to_vec(), change)])
+    }
+
+    /// As [`Files::edit`] for several tables, with one rewriting of the file.
+    pub fn edit_each(
+        &mut self,
+        file: &str,
+        changes: impl IntoIterator<Item = (Path, impl FnOnce(&mut Value))>,
+    ) -> Result<(), EditError> {
+        let before = self.parsed(&self.place, file)?;
+        let mut root = Value::clone(&before);
+        for (path, change) in changes {
+            let Layered { inherited, shown } = self.layered(file, &path)?;
+            let mut wanted = shown.clone();
+            change(&mut wanted);
+            if wanted != shown {
+                let mut own = at(&root, &path).clone();
+                record(&mut own, &inherited, &shown, &wanted);
+                put(&mut root, &path, own);
+                self.drop_empty(file, &mut root, &path)?;
+            }
+        }
+        if root == *before { Ok(()) } else { self.rewrite(file, root, |_| None) }
+    }
+
+    /// Drops the tables on the way to `path` that no longer say anything.
+    fn drop_empty(&self, file: &str, root: &mut Value, path: &[String]) -> Result<(), EditError> {
+        let chain = self.inheritance(file, path)?;
+        for end in (1..path.len()).rev() {
+            let is_implied = end % 2 == 1 || chain[end / 2].as_table().is_some();
+            if is_implied && at(root, &path[..end]).as_table().is_some_and(Table::is_empty) {
+                put(root, &path[..end], Value::Nil);
+            }
+        }
+        Ok(())
+    }
+
+    /// What lower packs, and the prefabs of the entities round it, say of an entity.
+    fn lower(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
+        let (outer, last) = path.split_at(path.len().saturating_sub(2));
+        Ok(self.inheritance(file, outer)?.last().map(|inherited| at(inherited, last).clone()).unwrap_or_default())
+    }
+
+    /// An entity as it would be written to stand by itself: with what it inherits, but for its own prefab.
+    pub fn as_written(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
+        Ok(over(self.lower(file, path)?, at(&*self.parsed(&self.place, file)?, path)))
+    }
+
+    /// Writes the entity at each first path again at the second, as its author wrote it, and with `keep` false takes
+    /// it from there. None may be written inside another.
+    pub fn repeat(&mut self, file: &str, moves: &[(Path, Path)], keep: bool) -> Result<(), EditError> {
+        let mut root = Value::clone(&*self.parsed(&self.place, file)?);
+        for (from, to) in moves {
+            put(&mut root, to, self.as_written(file, from)?);
+            if !keep {
+                put(&mut root, from, if self.lower(file, from)?.is_nil() { Value::Nil } else { REMOVE.into() });
+                self.drop_empty(file, &mut root, from)?;
+            }
+        }
+        self.rewrite(file, root, |text| match keep {
+            true => text.copy(moves),
+            false => moves.iter().try_for_each(|(from, to)| text.relocate(from, to)),
+        })
+    }
+
+    /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, and keep more of
+    /// the text.
+    pub fn rewrite(
+        &mut self,
+        path: &str,
+        new: Value,
+        shortcut: impl FnOnce(&mut Text) -> Option<()>,
+    ) -> Result<(), EditError> {
+        let place = self.place.clone();
+        let new = if new.is_nil() { Value::Table(Table::new()) } else { new };
+        let old = self.file(&place, path).cloned().unwrap_or_else(|| File::new(path, []));
+        let written = rewritten(&old, &*self.parsed(&place, path)?, &new, shortcut)?;
+        let is_needless = written.bytes.is_empty() && !self.below(path).is_nil() && !self.is_on_disk(path);
+        self.values.borrow_mut().insert((place, path_key(path)), (written.hash, Rc::new(new)));
+        self.put(path, Some(written).filter(|_| !is_needless));
+        Ok(())
+    }
+}
+
+fn fix_first(diagnostic: &crate::core::data::Diagnostic) -> EditError {
+    let place = diagnostic.location.as_ref().map(ToString::to_string).unwrap_or_default();
+    format!("{place}: {}; fix that in a text editor first", diagnostic.message)
+}
+
+fn value_of(file: &File) -> Result<Value, EditError> {
+    Document::parse(Found { pack: "", file }).map(|document| document.value).map_err(|it| fix_first(&it))
+}
+
+/// The file that holds `new` and differs least from one that holds `old`. It is read back before it is trusted.
+fn rewritten(
+    file: &File,
+    old: &Value,
+    new: &Value,
+    shortcut: impl FnOnce(&mut Text) -> Option<()>,
+) -> Result<File, EditError> {
+    let text = Found { pack: "", file }.text().map_err(|it| fix_first(&it))?;
+    let holds_new = |text: &Text| Some(encoded_as(file, &text.0)).filter(|it| value_of(it).is_ok_and(|it| it == *new));
+    let splice = |mut text: Text, old: &Value| text.change(&[], old, new).and_then(|()| holds_new(&text));
+    let by_shortcut = |mut text: Text| {
+        let written = shortcut(&mut text).map(|()| encoded_as(file, &text.0))?;
+        let value = value_of(&written).ok()?;
+        if value == *new { Some(written) } else { splice(text, &value) }
+    };
+    let empty = Value::Table(Table::new());
+    by_shortcut(Text(text.clone()))
+        .or_else(|| splice(Text(text), if old.is_nil() { &empty } else { old }))
+        .ok_or_else(|| format!("this change does not fit the way {} is written; make it in a text editor", file.path))
+}
+
+/// With the encoding and byte order mark that `file` has.
+fn encoded_as(file: &File, text: &str) -> File {
+    let units = || [0xfeff].into_iter().chain(text.encode_utf16());
+    let bytes: Vec<u8> = match file.bytes[..] {
+        [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into_bytes(),
+        _ => text.into(),
+    };
+    File::new(&file.path, bytes)
+}
+
+/// `theirs`, with the keys that changed from `base` to `mine` as they are in `mine`.
+pub fn merge_edits(base: Option<&File>, mine: &File, theirs: &File) -> Result<File, EditError> {
+    fn carry(path: Path, base: &Value, mine: &Value, merged: &mut Value) {
+        match (base, mine) {
+            _ if base == mine => {}
+            (Value::Nil | Value::Table(_), Value::Table(after)) if at(merged, &path).as_table().is_some() => {
+                for key in after.keys().chain(base.as_table().into_iter().flat_map(Table::keys)) {
+                    carry(join(&path, key), base.get(key), mine.get(key), merged);
+                }
+            }
+            _ => put(merged, &path, mine.clone()),
+        }
+    }
+    let old = value_of(theirs)?;
+    let mut merged = old.clone();
+    carry(Vec::new(), &base.map(value_of).transpose()?.unwrap_or_default(), &value_of(mine)?, &mut merged);
+    rewritten(theirs, &old, &merged, |_| None)
+}
+
+/// A value as a new file.
+pub fn new_file(path: &str, value: &Value) -> Result<File, EditError> {
+    rewritten(&File::new(path, []), &Value::Nil, value, |_| None)
+}
+
+/// A TOML file with its values changed and the rest of its text kept.
+pub fn changed_file(file: &File, change: impl FnOnce(&mut Value)) -> Result<File, EditError> {
+    let old = value_of(file)?;
+    let mut new = old.clone();
+    change(&mut new);
+    rewritten(file, &old, &new, |_| None)
+}

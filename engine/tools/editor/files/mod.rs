@@ -1,0 +1,195 @@
+//! The packs' files with the unsaved edits laid over them. An edit is a file's new text and undo is its earlier text,
+//! so there is no second model of a scene that could come to differ from what is saved.
+
+mod layers;
+mod outline;
+mod saving;
+pub mod spelling;
+mod text;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use layers::{Layered, changed_file, new_file, put};
+pub use outline::Path;
+pub use saving::ConflictChoice;
+
+use crate::app::game::Game;
+use crate::core::data::{Diagnostic, Value};
+use crate::core::pack::{Disk, File, Sources, Watch};
+
+const MAX_UNDO: usize = 200;
+
+/// Why an edit was not made, for the person who tried it.
+pub type EditError = String;
+
+/// A pack's place, and a lower-case path in it.
+type Key = (String, String);
+
+/// Files as they were before a step. `None` where there was none.
+type Step = BTreeMap<Key, Option<File>>;
+
+pub struct Files {
+    /// The pack that edits go to.
+    pub place: String,
+    /// Counts changes to any file.
+    pub revision: u64,
+    /// The packs' places in load order.
+    order: Vec<String>,
+    disk: Disk,
+    watch: Option<Watch>,
+    /// As last seen on disk, with the problems of reading them.
+    saved: Sources,
+    diagnostics: Vec<Diagnostic>,
+    /// With the edits.
+    current: Sources,
+    /// Each file that has unsaved edits, as it was before the first of them.
+    bases: Step,
+    /// The step that is still being made, as while a slider is held.
+    open: Step,
+    undo: VecDeque<Step>,
+    redo: Vec<Step>,
+    /// Each parsed file, with the hash of its text.
+    values: RefCell<BTreeMap<Key, (u64, Rc<Value>)>>,
+}
+
+fn find<'a>(sources: &'a Sources, (place, path): &Key) -> Option<&'a File> {
+    sources.0.get(place)?.get(path)
+}
+
+fn set(sources: &mut Sources, (place, path): &Key, file: Option<File>) {
+    match file {
+        Some(file) => sources.put(place, file),
+        None => sources.remove(place, path),
+    }
+}
+
+impl Files {
+    /// Edits go to the last mod that the game was given by name, or else to the game.
+    pub fn new(game: &mut Game) -> Files {
+        let disk = Disk::new(game.layout().clone());
+        let named = game.layout().mods.last().and_then(|path| path.canonicalize().ok());
+        let place = disk.folders().into_iter().find(|(_, folder)| Some(folder) == named.as_ref());
+        let sources = game.installed().clone();
+        let (order, diagnostics, bases, open, undo, redo, values) = Default::default();
+        let mut files = Files {
+            place: place.map_or(Sources::GAME.to_owned(), |(place, _)| place),
+            revision: 0,
+            watch: game.take_watch(),
+            saved: sources.clone(),
+            current: sources,
+            disk,
+            order,
+            diagnostics,
+            bases,
+            open,
+            undo,
+            redo,
+            values,
+        };
+        files.follow_order(game);
+        files
+    }
+
+    pub fn follow_order(&mut self, game: &Game) {
+        self.order = game.latest().stack().packs().iter().map(|pack| pack.place.clone()).collect();
+        if !self.order.contains(&self.place) {
+            self.place = Sources::GAME.to_owned();
+        }
+    }
+
+    /// The packs that can be saved to, by place.
+    pub fn folders(&self) -> BTreeMap<String, PathBuf> {
+        self.disk.folders()
+    }
+
+    /// What the game should load.
+    pub fn sources(&self) -> (Sources, Vec<Diagnostic>) {
+        (self.current.clone(), self.diagnostics.clone())
+    }
+
+    fn key(&self, path: &str) -> Key {
+        (self.place.clone(), crate::core::pack::path_key(path))
+    }
+
+    fn file(&self, place: &str, path: &str) -> Option<&File> {
+        self.current.0.get(place)?.get(&crate::core::pack::path_key(path))
+    }
+
+    fn is_on_disk(&self, path: &str) -> bool {
+        find(&self.saved, &self.key(path)).is_some()
+    }
+
+    /// The packs after the edited one that have this file too, and so have the last word.
+    pub fn overridden_by(&self, path: &str) -> Vec<&str> {
+        let later = self.order.iter().skip_while(|place| **place != self.place).skip(1);
+        later.filter(|place| self.file(place, path).is_some()).map(String::as_str).collect()
+    }
+
+    /// Adds, replaces or removes a file of the edited pack.
+    pub fn put(&mut self, path: &str, file: Option<File>) {
+        let key = self.key(path);
+        let before = self.swap(&key, file);
+        self.open.entry(key).or_insert(before);
+    }
+
+    fn swap(&mut self, key: &Key, file: Option<File>) -> Option<File> {
+        let before = find(&self.current, key).cloned();
+        if *self.bases.entry(key.clone()).or_insert_with(|| before.clone()) == file
+            && find(&self.saved, key) == file.as_ref()
+        {
+            self.bases.remove(key);
+        }
+        set(&mut self.current, key, file);
+        self.revision += 1;
+        before
+    }
+
+    /// Makes all of a change or none of it.
+    pub fn attempt<R>(&mut self, change: impl FnOnce(&mut Files) -> Result<R, EditError>) -> Result<R, EditError> {
+        let before = (self.current.clone(), self.bases.clone(), self.open.clone());
+        change(self).inspect_err(|_| (self.current, self.bases, self.open) = before)
+    }
+
+    /// What changed since the last call is one step to undo.
+    pub fn end_step(&mut self) {
+        let mut step = std::mem::take(&mut self.open);
+        step.retain(|key, before| find(&self.current, key) != before.as_ref());
+        if !step.is_empty() {
+            self.undo.push_back(step);
+            self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
+            self.redo.clear();
+        }
+    }
+
+    /// Goes back to a step's files, and returns the step that leads here again.
+    fn restore(&mut self, step: Step) -> Step {
+        step.into_iter().map(|(key, file)| (key.clone(), self.swap(&key, file))).collect()
+    }
+
+    pub fn undo(&mut self) {
+        self.end_step();
+        let forward = self.undo.pop_back().map(|step| self.restore(step));
+        self.redo.extend(forward);
+    }
+
+    pub fn redo(&mut self) {
+        self.end_step();
+        let back = self.redo.pop().map(|step| self.restore(step));
+        self.undo.extend(back);
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.bases.is_empty()
+    }
+}

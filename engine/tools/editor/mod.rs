@@ -1,0 +1,166 @@
+//! The editor: panels over the game's window. It changes nothing but the text of files (`files`), which a running
+//! game takes in as it would a saved file. While no game runs, it shows a `edit_world` of its own.
+
+mod edit_world;
+mod events;
+mod files;
+mod group;
+mod names;
+mod paint;
+mod panels;
+mod scene;
+mod view;
+mod workspace;
+
+use egui::epaint::{ClippedShape, Shape};
+use glam::{UVec2, Vec2};
+
+use crate::app::game::Game;
+use crate::app::window::Event;
+use crate::present::render::{Frame, Renderer};
+use crate::systems::overlay::Overlay;
+use crate::systems::physics;
+use events::Events;
+use paint::{Painter, Picture};
+use panels::Panels;
+use workspace::{Mode, Workspace};
+
+/// egui lays a new menu out unseen in one pass, and learns where its items are in the next.
+const SETTLING_PASSES: usize = 2;
+
+pub struct Editor {
+    workspace: Workspace,
+    panels: Panels,
+    context: egui::Context,
+    events: Events,
+    /// Seconds for which the panels have been open.
+    time: f64,
+    shapes: Vec<ClippedShape>,
+    picture: Picture,
+    painter: Option<Painter>,
+}
+
+impl Editor {
+    /// Opens on the game's scene as its file has it. From here on the editor follows the game's files.
+    pub fn new(game: &mut Game) -> Editor {
+        let context = egui::Context::default();
+        panels::set_up(&context);
+        let (panels, events, shapes, picture) = Default::default();
+        Editor { workspace: Workspace::new(game), panels, context, events, time: 0.0, shapes, picture, painter: None }
+    }
+
+    /// If not, the game has the window.
+    pub fn is_open(&self) -> bool {
+        self.workspace.mode != Mode::Playing
+    }
+
+    /// Pauses the game and shows it in the editor. One that is over gives way to the scene as its file has it.
+    pub fn open(&mut self, game: &mut Game) {
+        self.events.take(Event::Input(crate::core::input::Change::FocusLost));
+        self.workspace.interrupt(game);
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        !self.workspace.files.is_saved()
+    }
+
+    /// With unsaved edits this opens the editor and asks, and [`Editor::wants_to_quit`] gives the answer.
+    pub fn may_close(&mut self, game: &mut Game) -> bool {
+        if self.has_unsaved_edits() && !self.workspace.is_quitting {
+            if !self.is_open() {
+                self.open(game);
+            }
+            self.panels.ask_before_quitting();
+        }
+        self.workspace.is_quitting || !self.has_unsaved_edits()
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.workspace.is_quitting
+    }
+
+    pub fn event(&mut self, event: Event) {
+        self.events.take(event);
+    }
+
+    /// Takes the place of [`Game::reload_changes`], and keeps the unsaved edits over what is on disk.
+    pub fn follow_files(&mut self, game: &mut Game) {
+        self.workspace.files.follow_disk();
+        self.workspace.load(game);
+    }
+
+    /// Lets time pass for what is on view.
+    pub fn advance(&mut self, game: &mut Game, seconds: f64) {
+        self.time += seconds;
+        self.follow_files(game);
+        self.workspace.advance(game, seconds);
+    }
+
+    /// Answers the events so far and lays the panels out, for a window of `size` pixels. This needs no GPU.
+    pub fn lay_out(&mut self, game: &mut Game, size: UVec2, dpi: f32) {
+        if self.shapes.is_empty() {
+            self.settle(game, size, dpi);
+        }
+        // On X11, reading the clipboard drops the window's waiting events, so it is read when there are fewest.
+        let clipboard = self.painter.as_ref().filter(|_| self.events.has_paste()).and_then(Painter::clipboard);
+        while let Some(mut event) = self.events.pop() {
+            if let egui::Event::Paste(text) = &mut event.0 {
+                *text = self.picture.copied().or(clipboard.as_deref()).unwrap_or_default().to_owned();
+            }
+            let acts = matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
+            self.pass(game, Some(event), size, dpi);
+            if acts {
+                self.settle(game, size, dpi);
+            }
+        }
+        self.pass(game, None, size, dpi);
+        self.picture.pieces = self.context.tessellate(self.shapes.clone(), dpi);
+    }
+
+    fn settle(&mut self, game: &mut Game, size: UVec2, dpi: f32) {
+        (0..SETTLING_PASSES).for_each(|_| self.pass(game, None, size, dpi));
+    }
+
+    fn pass(&mut self, game: &mut Game, event: Option<(egui::Event, egui::Modifiers)>, size: UVec2, dpi: f32) {
+        let screen = size.as_vec2() / dpi;
+        let mut input = egui::RawInput {
+            screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(screen.x, screen.y))),
+            max_texture_side: Some(crate::systems::image::Image::MAX_SIDE as usize),
+            time: Some(self.time),
+            modifiers: event.as_ref().map_or(self.events.modifiers(), |(_, modifiers)| *modifiers),
+            events: event.into_iter().map(|(event, _)| event).collect(),
+            ..egui::RawInput::default()
+        };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(dpi);
+        let output = self.context.run(input, |context| self.panels.show(context, &mut self.workspace, game));
+        if !self.context.input(|input| input.pointer.any_down()) {
+            self.workspace.files.end_step();
+        }
+        self.shapes = output.shapes;
+        self.picture.textures.append(output.textures_delta);
+        self.picture.platform.append(output.platform_output);
+    }
+
+    /// Each text that the panels show, with its middle in logical pixels, from the back to the front.
+    pub fn texts(&self) -> Vec<(String, Vec2)> {
+        let text = |clipped: &ClippedShape| {
+            let Shape::Text(text) = &clipped.shape else { return None };
+            let middle = text.galley.rect.center() + text.pos.to_vec2();
+            clipped.clip_rect.contains(middle).then(|| (text.galley.text().to_owned(), Vec2::new(middle.x, middle.y)))
+        };
+        self.shapes.iter().filter_map(text).collect()
+    }
+
+    /// Draws the view and the panels to the window. The editor must then be dropped before the window closes.
+    pub fn draw(&mut self, game: &Game, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+        self.workspace.on_view(game, |state, particles| {
+            let mut overlay = Overlay::default();
+            overlay.viewpoint = Some(self.panels.viewpoint(&self.workspace));
+            if self.workspace.shows_bodies {
+                physics::draw_debug(state, &mut overlay);
+            }
+            renderer.draw(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
+        });
+        self.painter.get_or_insert_with(Painter::new).paint(std::mem::take(&mut self.picture), size, dpi);
+    }
+}

@@ -1,0 +1,110 @@
+//! Puts egui's output in the window: its triangles, its pointer shape and its clipboard.
+
+use std::collections::HashMap;
+
+use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive as Piece};
+use egui::{CursorIcon, ImageData, OutputCommand, PlatformOutput, TextureFilter, TextureId, TexturesDelta};
+use glam::{UVec2, Vec2, Vec4};
+use miniquad::window;
+
+use crate::present::render::gl::{
+    Blend, Buffer, DrawState, Format, Framebuffer, Primitive, Program, Texture, VertexArray,
+};
+use crate::systems::camera::Rect;
+use crate::systems::image::Sampling;
+
+/// What the panels have come to since they were last painted.
+#[derive(Default)]
+pub struct Picture {
+    pub pieces: Vec<ClippedPrimitive>,
+    pub textures: TexturesDelta,
+    pub platform: PlatformOutput,
+}
+
+impl Picture {
+    /// What is to go to the clipboard.
+    pub fn copied(&self) -> Option<&str> {
+        self.platform.commands.iter().rev().find_map(|command| match command {
+            OutputCommand::CopyText(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+}
+
+/// Must be dropped while the window's GL context lives.
+pub struct Painter {
+    program: Program,
+    textures: HashMap<TextureId, Texture>,
+    vertices: Buffer,
+    indices: Buffer,
+    layout: VertexArray,
+    cursor: CursorIcon,
+}
+
+impl Painter {
+    pub fn new() -> Painter {
+        let half = |defines: &str| format!("#version 330 core\n{defines}\n{}", include_str!("panels.glsl"));
+        let program = Program::new(&half("#define VERTEX\n#define varying out"), &half("#define varying in"));
+        let (textures, vertices, indices, layout, cursor) = Default::default();
+        Painter { program: program.expect("the panels' shader compiles"), textures, vertices, indices, layout, cursor }
+    }
+
+    pub fn paint(&mut self, picture: Picture, size: UVec2, dpi: f32) {
+        picture.textures.set.iter().for_each(|(id, change)| self.upload(*id, change));
+        DrawState::flat(Blend::Over).apply();
+        self.program.bind();
+        for ClippedPrimitive { clip_rect, primitive } in &picture.pieces {
+            let Piece::Mesh(mesh) = primitive else { continue };
+            let pixel = |at: egui::Pos2| (Vec2::new(at.x, at.y) * dpi).round().as_uvec2().min(size);
+            let (min, max) = (pixel(clip_rect.min), pixel(clip_rect.max));
+            let Some(texture) = self.textures.get(&mesh.texture_id).filter(|_| max.cmpgt(min).all()) else { continue };
+            Framebuffer::window().bind(Rect { min: UVec2::new(min.x, size.y - max.y), size: max - min });
+            self.program.set("u_area", Vec4::from((min.as_vec2(), (max - min).as_vec2())) / dpi);
+            self.program.texture("u_texture", texture);
+            let floats = |vertex: &egui::epaint::Vertex| {
+                let [r, g, b, a] = vertex.color.to_normalized_gamma_f32();
+                [vertex.pos.x, vertex.pos.y, vertex.uv.x, vertex.uv.y, r, g, b, a]
+            };
+            self.vertices.fill(&Vec::from_iter(mesh.vertices.iter().map(floats)));
+            self.indices.fill(&mesh.indices);
+            self.layout.per_vertex(&self.vertices, 0, &[2, 2, 4]);
+            self.layout.indices(&self.indices);
+            self.layout.draw_indexed(Primitive::Triangles, mesh.indices.len(), 1);
+        }
+        picture.textures.free.iter().for_each(|id| _ = self.textures.remove(id));
+        picture.copied().into_iter().for_each(window::clipboard_set);
+        self.show_cursor(picture.platform.cursor_icon);
+    }
+
+    fn upload(&mut self, id: TextureId, change: &ImageDelta) {
+        let pair = |[x, y]: [usize; 2]| UVec2::new(x as u32, y as u32);
+        let texels = match &change.image {
+            ImageData::Color(image) => image.pixels.clone(),
+            ImageData::Font(image) => image.srgba_pixels(None).collect(),
+        };
+        let (size, texels) = (pair(change.image.size()), bytemuck::cast_slice(&texels));
+        let is_sharp = change.options.magnification == TextureFilter::Nearest;
+        let sampling = if is_sharp { Sampling::NEAREST } else { Sampling::LINEAR };
+        match change.pos {
+            Some(at) => self.textures.get(&id).into_iter().for_each(|texture| texture.write(pair(at), size, texels)),
+            None => _ = self.textures.insert(id, Texture::new(size, Format::Bytes, sampling, texels)),
+        }
+    }
+
+    fn show_cursor(&mut self, cursor: CursorIcon) {
+        if std::mem::replace(&mut self.cursor, cursor) != cursor {
+            use CursorIcon::*;
+            window::set_mouse_cursor(match self.cursor {
+                Text => miniquad::CursorIcon::Text,
+                ResizeHorizontal | ResizeEast | ResizeWest => miniquad::CursorIcon::EWResize,
+                ResizeVertical | ResizeNorth | ResizeSouth => miniquad::CursorIcon::NSResize,
+                Grabbing => miniquad::CursorIcon::Move,
+                _ => miniquad::CursorIcon::Default,
+            });
+        }
+    }
+
+    pub fn clipboard(&self) -> Option<String> {
+        window::clipboard_get()
+    }
+}

@@ -1,0 +1,224 @@
+//! The view between the panels: the editor's camera, picking, and the gizmo.
+
+mod eye;
+mod gizmo;
+mod marks;
+mod pick;
+
+use egui::{Key, Pos2, Rect, Response, Sense, Ui};
+use glam::Vec3;
+
+pub use gizmo::Tool;
+
+use super::edit_world::Members;
+use super::scene::write_transform;
+use super::workspace::{Mode, Workspace};
+use crate::app::game::Game;
+use crate::core::state::State;
+use crate::core::world::{Pose, Transform};
+use crate::systems::camera::Camera;
+use eye::{OrbitCamera, ViewProjection};
+use gizmo::{Gizmo, Handle};
+use pick::Extents;
+
+/// A handle that is held. The file changes once, when it is let go.
+struct Drag {
+    key: String,
+    gizmo: Gizmo,
+    handle: Handle,
+    from: Pos2,
+    now: Transform,
+}
+
+pub struct View {
+    pub settings: gizmo::GizmoSettings,
+    pub eye: OrbitCamera,
+    /// On at first in a scene with next to nothing in it.
+    pub shows_grid: bool,
+    /// For an asset that is shown by itself.
+    preview_eye: OrbitCamera,
+    /// The scene or prefab that `eye` was set up for.
+    source: String,
+    area: Rect,
+    window: Rect,
+    drag: Option<Drag>,
+    /// The entities that have a mark, and the eye, area and generation that they were chosen for.
+    marks: (Vec<String>, Option<(OrbitCamera, Rect, u64)>),
+    extents: Extents,
+    time: f64,
+}
+
+impl Default for View {
+    fn default() -> View {
+        let (settings, eye, preview_eye, source, drag, marks, extents) = Default::default();
+        let area = Rect::from_min_size(Pos2::ZERO, [1.0; 2].into());
+        View {
+            settings,
+            eye,
+            shows_grid: false,
+            preview_eye,
+            source,
+            area,
+            window: area,
+            drag,
+            marks,
+            extents,
+            time: 0.0,
+        }
+    }
+}
+
+/// A click selects a prefab's copy as a whole, and each further click goes one level into it.
+fn next_level(picked: &str, selection: &str) -> String {
+    let shared = picked.split('/').zip(selection.split('/')).take_while(|(a, b)| a == b).count();
+    picked.split('/').take(shared + 1).collect::<Vec<_>>().join("/")
+}
+
+impl View {
+    pub fn viewpoint(&self, workspace: &Workspace) -> (Camera, Pose) {
+        if workspace.preview.is_some() { self.preview_eye } else { self.eye }.viewpoint(self.area, self.window)
+    }
+
+    /// Where a new entity goes: on what is in the middle of the view, or else at the eye's focus.
+    pub fn spot(&mut self, workspace: &Workspace) -> Vec3 {
+        let ray = self.eye.sight(self.area, self.window).map(|sight| sight.ray(self.area.center()));
+        let hit = ray.and_then(|ray| Some(ray.0 + ray.1 * self.extents.hit(&workspace.edit_world.state, ray)?.1));
+        let spot = hit.unwrap_or(if self.eye.orthographic { self.eye.focus.with_z(0.0) } else { self.eye.focus });
+        let step = if self.settings.snaps { self.settings.steps[0] } else { 0.01 };
+        (spot / step).round() * step
+    }
+
+    /// Brings the selection, or with none the whole scene, into view.
+    pub fn frame_selection(&mut self, workspace: &Workspace, game: &Game) {
+        let sphere = workspace.on_view(game, |state, _| {
+            let selected = Members::of(&state.world, &workspace.source).entity(&workspace.selection);
+            let top = selected.filter(|_| !workspace.selection.is_empty());
+            self.extents.sphere(state, &top.map_or_else(|| state.world.entities(), |top| state.world.subtree(top)))
+        });
+        let eye = if workspace.preview.is_some() { &mut self.preview_eye } else { &mut self.eye };
+        sphere.into_iter().for_each(|(centre, radius)| eye.frame(centre, radius));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
+        let response = ui.allocate_rect(ui.max_rect(), Sense::CLICK | Sense::DRAG);
+        (self.area, self.window) = (response.rect, ui.ctx().screen_rect());
+        let now = ui.input(|input| input.time);
+        let seconds = (now - std::mem::replace(&mut self.time, now)).min(0.1) as f32;
+        if self.source != workspace.source {
+            self.source.clone_from(&workspace.source);
+            let of_camera = workspace.on_view(game, |state, _| OrbitCamera::of_camera(state));
+            self.eye = of_camera.unwrap_or_default();
+            self.shows_grid = workspace.members.iter().count() <= 2;
+            if of_camera.is_none() {
+                self.frame_selection(workspace, game);
+            }
+        }
+        if workspace.preview.is_some() {
+            return self.preview_eye.steer(&response, true, seconds);
+        }
+        self.eye.steer(&response, self.drag.is_none(), seconds);
+        let Some(sight) = self.eye.sight(self.area, self.window) else { return };
+        if self.shows_grid {
+            marks::draw_grid(ui.painter(), &sight, self.eye.focus);
+        }
+        let was_dragging = self.drag.is_some();
+        self.follow_drag(ui, &sight, workspace, game);
+        let clicked = response.interact_pointer_pos().filter(|_| response.clicked() && !was_dragging);
+        let picked = workspace.on_view(game, |state, _| {
+            let members = Members::of(&state.world, &workspace.source);
+            let marks = self.draw_marks(ui, &sight, state, &members, workspace.generation);
+            let marked = clicked.and_then(|at| marks.into_iter().rfind(|(_, mark)| mark.distance(at) < marks::RADIUS));
+            self.offer_gizmo(ui, &response, &sight, state, &members, &workspace.selection);
+            marked
+                .map(|(key, _)| key)
+                .or_else(|| Some(next_level(&self.pick(state, &members, sight.ray(clicked?)), &workspace.selection)))
+        });
+        picked.into_iter().for_each(|key| workspace.select(&key));
+    }
+
+    /// Something that a script or a map made stands for the nearest entity above it that the file has.
+    fn pick(&mut self, state: &State, members: &Members, ray: (Vec3, Vec3)) -> String {
+        let (keys, hit) = (members.keys(), self.extents.hit(state, ray));
+        let key = hit.and_then(|(entity, _)| state.world.lineage(entity).find_map(|above| keys.get(&above)));
+        key.map_or(String::new(), |key| (*key).to_owned())
+    }
+
+    fn draw_marks(
+        &mut self,
+        ui: &Ui,
+        sight: &ViewProjection,
+        state: &State,
+        members: &Members,
+        generation: u64,
+    ) -> Vec<(String, Pos2)> {
+        let (world, seen) = (&state.world, (self.eye, self.area, generation));
+        if self.marks.1.is_none_or(|(.., earlier)| earlier != generation) {
+            self.extents = Extents::default();
+        }
+        // Choosing looks at every entity, so it waits until the camera is let go.
+        if self.marks.1 != Some(seen) && !ui.input(|input| input.pointer.any_down()) {
+            self.marks = (marks::choose(world, members, sight, self.area), Some(seen));
+        }
+        let mark = |key: &String| {
+            let entity = members.entity(key).filter(|entity| world.contains(*entity))?;
+            let at = sight.place(world.pose(entity).position)?;
+            marks::draw_mark(ui.painter(), world, entity, at);
+            Some((key.clone(), at))
+        };
+        self.marks.0.iter().filter_map(mark).collect()
+    }
+
+    fn offer_gizmo(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        sight: &ViewProjection,
+        state: &State,
+        members: &Members,
+        key: &str,
+    ) {
+        let world = &state.world;
+        let Some(entity) = members.entity(key).filter(|it| world.contains(*it) && Some(*it) != world.scene()) else {
+            return;
+        };
+        let own = self.drag.as_ref().map_or(world.transform(entity), |drag| drag.now);
+        let gizmo = Gizmo { settings: self.settings, frame: world.frame_of(entity), own };
+        let pose = gizmo.frame.join(&Pose { position: own.position, rotation: own.rotation.quat(), scale: own.scale });
+        marks::draw_selected(ui.painter(), sight, world, entity, pose, self.extents.of(state, entity));
+        let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.contains_pointer());
+        let hovered = pointer.and_then(|at| gizmo.handle_at(sight, at));
+        gizmo.draw(ui.painter(), sight, self.drag.as_ref().map(|drag| drag.handle).or(hovered));
+        if let Some((handle, from)) = hovered.zip(pointer).filter(|_| ui.input(|input| input.pointer.primary_pressed()))
+        {
+            self.drag = Some(Drag { key: key.to_owned(), gizmo, handle, from, now: own });
+        }
+    }
+
+    fn follow_drag(&mut self, ui: &Ui, sight: &ViewProjection, workspace: &mut Workspace, game: &mut Game) {
+        let Some(mut drag) = self.drag.take() else { return };
+        let (pointer, is_held, inverts, cancels) = ui.input(|input| {
+            (
+                input.pointer.latest_pos(),
+                input.pointer.primary_down(),
+                input.modifiers.command,
+                input.key_pressed(Key::Escape),
+            )
+        });
+        drag.gizmo.settings.snaps = self.settings.snaps != inverts;
+        let to = pointer.filter(|to| *to != drag.from);
+        drag.now = to.and_then(|to| drag.gizmo.dragged(sight, drag.handle, drag.from, to)).unwrap_or(drag.now);
+        let goes_on = is_held && !cancels;
+        // The stage takes an edit only to a value that is still the file's, so it is put back first.
+        if let Some(entity) = workspace.members.entity(&drag.key).filter(|_| workspace.mode == Mode::Stopped) {
+            workspace.edit_world.state.world.set_transform(entity, if goes_on { drag.now } else { drag.gizmo.own });
+        }
+        if goes_on {
+            self.drag = Some(drag);
+        } else if !cancels {
+            workspace.apply(game, |scene| {
+                scene.check(&drag.key)?;
+                scene.edit(&drag.key, |entity| write_transform(entity, drag.gizmo.own, drag.now))
+            });
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! What all the panels work on: the files, the scene that is open, the selection, and whether the game is in play.
+
+use std::rc::Rc;
+
+use super::edit_world::{EditWorld, Members};
+use super::files::{EditError, Files};
+use super::scene::Scene;
+use crate::app::game::Game;
+use crate::app::play::Clock;
+use crate::core::asset::AssetType;
+use crate::core::data::Value;
+use crate::core::input::Input;
+use crate::core::pack::Disk;
+use crate::core::state::State;
+use crate::present::particle::Particles;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The stage is on view.
+    Stopped,
+    Paused,
+    /// The game goes on behind the panels, with no input.
+    Running,
+    /// The game has the window.
+    Playing,
+}
+
+/// A file that the inspector shows in place of an entity.
+#[derive(Clone)]
+pub enum Opened {
+    Manifest,
+    Asset(AssetType, String),
+}
+
+pub struct Workspace {
+    pub files: Files,
+    /// "scenes/NAME" or "prefabs/NAME".
+    pub source: String,
+    pub edit_world: EditWorld,
+    pub members: Members,
+    /// Counts the changes to the stage, for whatever is worked out from it and kept.
+    pub generation: u64,
+    /// An entity's key; "" is the scene, or a prefab's root.
+    pub selection: String,
+    pub opened: Option<Opened>,
+    /// The opened asset by itself.
+    pub preview: Option<EditWorld>,
+    pub mode: Mode,
+    pub shows_bodies: bool,
+    pub is_quitting: bool,
+    /// Why the last edit was not made.
+    pub edit_error: Option<EditError>,
+    /// The revision of the files that the game has.
+    loaded: u64,
+    clock: Clock,
+}
+
+fn source_in_play(game: &Game) -> String {
+    let state = game.simulation().state();
+    let start = game.latest().stack().game().map(|game| game.manifest.start.to_lowercase()).unwrap_or_default();
+    format!("scenes/{}", Some(state.scene_name()).filter(|name| !name.is_empty()).unwrap_or(&start))
+}
+
+impl Workspace {
+    pub fn new(game: &mut Game) -> Workspace {
+        let mut workspace = Workspace {
+            files: Files::new(game),
+            source: String::new(),
+            edit_world: EditWorld::default(),
+            members: Members::default(),
+            generation: 0,
+            selection: String::new(),
+            opened: None,
+            preview: None,
+            mode: Mode::Stopped,
+            shows_bodies: false,
+            is_quitting: false,
+            edit_error: None,
+            loaded: 0,
+            clock: Clock::default(),
+        };
+        workspace.show(game, source_in_play(game));
+        workspace
+    }
+
+    pub fn file(&self) -> String {
+        format!("{}.toml", self.source)
+    }
+
+    pub fn is_scene(&self) -> bool {
+        self.source.starts_with("scenes/")
+    }
+
+    fn show(&mut self, game: &Game, source: String) {
+        self.edit_world = EditWorld::of(game.latest(), &source);
+        self.members = Members::of(&self.edit_world.state.world, &source);
+        self.source = source;
+        self.generation += 1;
+        self.select("");
+    }
+
+    /// Stops the game, and opens another scene or a prefab.
+    pub fn open_source(&mut self, game: &mut Game, source: String) {
+        self.stop(game);
+        self.show(game, source);
+    }
+
+    pub fn select(&mut self, key: &str) {
+        (self.selection, self.opened, self.preview, self.edit_error) = (key.to_owned(), None, None, None);
+    }
+
+    /// `preview` describes an entity that shows it.
+    pub fn open(&mut self, game: &Game, opened: Opened, preview: Option<Value>) {
+        (self.opened, self.preview) = (Some(opened), preview.map(|entity| EditWorld::with(game.latest(), &entity)));
+    }
+
+    /// Brings the game and the stage up to the files.
+    pub fn load(&mut self, game: &mut Game) {
+        if std::mem::replace(&mut self.loaded, self.files.revision) != self.loaded {
+            let (sources, diagnostics) = self.files.sources();
+            if self.mode == Mode::Stopped {
+                game.load_aside(sources, diagnostics)
+            } else {
+                game.reload(sources, diagnostics)
+            }
+        }
+        if self.mode == Mode::Playing || Rc::ptr_eq(&self.edit_world.state.assets, &game.latest().assets) {
+            return;
+        }
+        self.files.follow_order(game);
+        self.preview.iter_mut().chain([&mut self.edit_world]).for_each(|edit_world| edit_world.follow(game.latest()));
+        if !self.members.has("") {
+            self.edit_world = EditWorld::of(game.latest(), &self.source);
+        }
+        self.members = Members::of(&self.edit_world.state.world, &self.source);
+        self.generation += 1;
+        if !self.members.has(&self.selection) {
+            self.selection.clear();
+        }
+    }
+
+    /// Makes all of a change to the files, or tells why not and makes none of it.
+    pub fn apply<R>(&mut self, game: &mut Game, change: impl FnOnce(&mut Scene) -> Result<R, EditError>) -> Option<R> {
+        let (file, state, members) = (self.file(), &self.edit_world.state, &self.members);
+        let outcome = self.files.attempt(|files| change(&mut Scene { files, file, state, members }));
+        self.load(game);
+        self.report(game, outcome)
+    }
+
+    /// As [`Workspace::apply`], for a change that gives the key of an entity to select.
+    pub fn apply_and_select(&mut self, game: &mut Game, change: impl FnOnce(&mut Scene) -> Result<String, EditError>) {
+        if let Some(key) = self.apply(game, change).filter(|key| self.members.has(key)) {
+            self.select(&key);
+        }
+    }
+
+    pub fn report<R>(&mut self, game: &mut Game, outcome: Result<R, EditError>) -> Option<R> {
+        self.edit_error = outcome.as_ref().err().cloned();
+        outcome.map_err(|edit_error| game.log.note(edit_error)).ok()
+    }
+
+    /// Returns whether all is saved.
+    pub fn save(&mut self, game: &mut Game) -> bool {
+        let outcome = self.files.save(Disk::new(game.layout().clone()));
+        self.report(game, outcome).into_iter().flatten().for_each(|path| game.log.note(format!("saved {path}")));
+        self.files.is_saved()
+    }
+
+    /// Hands the window to the game or, with [`Mode::Running`], lets it go on behind the panels. A game that was
+    /// stopped starts afresh in the open scene.
+    pub fn play(&mut self, game: &mut Game, mode: Mode) {
+        if self.mode == Mode::Stopped {
+            let started = game.restart(self.source.strip_prefix("scenes/").map(str::to_owned));
+            if self.report(game, started.map_err(|diagnostic| diagnostic.message)).is_none() {
+                return;
+            }
+        }
+        self.mode = mode;
+        self.follow_scene(game);
+    }
+
+    pub fn stop(&mut self, game: &mut Game) {
+        self.mode = Mode::Stopped;
+        game.audio.reset();
+    }
+
+    pub fn interrupt(&mut self, game: &mut Game) {
+        self.mode = Mode::Paused;
+        self.load(game);
+        self.follow_scene(game);
+    }
+
+    /// Keeps the open scene the one that is in play.
+    fn follow_scene(&mut self, game: &mut Game) {
+        if game.is_over() {
+            self.stop(game);
+        } else if source_in_play(game) != self.source {
+            self.show(game, source_in_play(game));
+        }
+    }
+
+    pub fn advance(&mut self, game: &mut Game, seconds: f64) {
+        self.preview.as_mut().unwrap_or(&mut self.edit_world).advance(seconds);
+        let dt = game.simulation().state().dt;
+        self.clock.advance(if self.mode == Mode::Running { seconds } else { 0.0 }, dt);
+        while self.clock.take_tick(dt) && !game.is_over() {
+            game.tick(Input::default());
+        }
+        if matches!(self.mode, Mode::Paused | Mode::Running) {
+            self.follow_scene(game);
+        }
+        game.report();
+    }
+
+    /// Reads the world that the view shows.
+    pub fn on_view<R>(&self, game: &Game, read: impl FnOnce(&State, &Particles) -> R) -> R {
+        match self.preview.as_ref().or((self.mode == Mode::Stopped).then_some(&self.edit_world)) {
+            Some(edit_world) => read(&edit_world.state, &edit_world.particles),
+            None => read(&game.simulation().state(), &game.particles),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Markdown pages, and the tables of keys in them.
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+
+use super::words;
+use crate::core::data::{Field, Kind, RecordKind, Value};
+use crate::core::pack::File;
+
+/// Where each record is described, so that one which is used in several places stands once.
+#[derive(Default)]
+pub struct RecordIndex {
+    places: Vec<Place>,
+}
+
+struct Place {
+    record: &'static RecordKind,
+    page: &'static str,
+    title: String,
+}
+
+pub struct Page<'a> {
+    book: &'a mut RecordIndex,
+    file: &'static str,
+    text: String,
+    /// The records that are linked to and not yet described.
+    owed: VecDeque<(String, &'static RecordKind, Way)>,
+}
+
+/// Whether authors write a record or only read it, in which case its defaults mean nothing to them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    Written,
+    Read,
+}
+
+impl RecordIndex {
+    /// `opening` has the page's title and first paragraphs.
+    pub fn page(&mut self, file: &'static str, opening: &str) -> Page<'_> {
+        let text =
+            format!("<!-- Written by `tallow reference docs/reference`. Edit the declarations. -->\n\n{opening}");
+        Page { book: self, file, text, owed: VecDeque::new() }
+    }
+}
+
+impl Page<'_> {
+    pub fn paragraph(&mut self, text: &str) {
+        if !text.is_empty() {
+            _ = writeln!(self.text, "\n{text}");
+        }
+    }
+
+    pub fn heading(&mut self, level: usize, title: &str) {
+        self.paragraph(&format!("{} {title}", "#".repeat(level)));
+    }
+
+    /// A line of links to headings of this page.
+    pub fn contents(&mut self, titles: impl IntoIterator<Item = String>) {
+        let links = titles.into_iter().map(|title| format!("[{title}](#{})", anchor(&title)));
+        self.paragraph(&links.collect::<Vec<_>>().join(" · "));
+    }
+
+    /// A column that is empty throughout is left out, and so is a table with no rows.
+    pub fn table<const N: usize>(&mut self, head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+        let rows = Vec::from_iter(rows);
+        let used = Vec::from_iter((0..N).filter(|column| rows.iter().any(|row| !row[*column].is_empty())));
+        let line = |cells: [&str; N]| {
+            let cells = used.iter().map(|column| cells[*column].replace('|', "\\|"));
+            format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
+        };
+        let top = [line(head), "|---".repeat(used.len()) + "|"];
+        let lines = top.into_iter().chain(rows.iter().map(|row| line(row.each_ref().map(String::as_str))));
+        if !rows.is_empty() {
+            self.paragraph(&lines.collect::<Vec<_>>().join("\n"));
+        }
+    }
+
+    /// What a kind is called. A record that stands nowhere yet is owed a section, which `title` names.
+    pub fn noun(&mut self, kind: &Kind, way: Way, title: &dyn Fn(&RecordKind) -> String) -> String {
+        words::noun(kind, &mut |record| {
+            let known = self.book.places.iter().position(|place| std::ptr::eq(place.record, record));
+            let index = known.unwrap_or_else(|| {
+                self.owed.push_back((title(record), record, way));
+                self.book.places.push(Place { record, page: self.file, title: title(record) });
+                self.book.places.len() - 1
+            });
+            let Place { page, title, .. } = &self.book.places[index];
+            format!("[{title}]({}#{})", if *page == self.file { "" } else { page }, anchor(title))
+        })
+    }
+
+    /// A section on a record, and one below it for each record within that stands nowhere yet.
+    pub fn record(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind) {
+        self.book.places.push(Place { record, page: self.file, title: title.to_owned() });
+        self.section(level, title, path, record, Way::Written);
+        self.describe_owed(level + 1);
+    }
+
+    pub fn describe_owed(&mut self, level: usize) {
+        while let Some((title, record, way)) = self.owed.pop_front() {
+            self.section(level, &title, title.trim_matches('`'), record, way);
+        }
+    }
+
+    fn section(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind, way: Way) {
+        self.heading(level, title);
+        self.paragraph(record.doc);
+        let defaults = if way == Way::Written { (record.defaults)() } else { Value::Nil };
+        self.keys(path, &defaults, record.fields.iter());
+    }
+
+    pub fn keys<'a>(&mut self, path: &str, defaults: &Value, fields: impl Iterator<Item = &'a Field>) {
+        let rows = fields.map(|field| {
+            let Field { name, doc, kind, rules } = field;
+            let meaning = words::meaning(doc, kind).join("<br>");
+            let [noun, default, range] = match field.is_state() {
+                // The tables within are the engine's own notes, and no promise.
+                true => [words::noun(kind, &mut |_| "table".to_owned()), String::new(), "read-only".to_owned()],
+                false => [
+                    self.noun(kind, Way::Written, &|_| format!("`{path}.{name}`")),
+                    words::default(defaults.get(name), kind),
+                    words::range(kind, rules),
+                ],
+            };
+            [format!("`{name}`"), noun, default, range, meaning]
+        });
+        let rows = Vec::from_iter(rows);
+        self.table(["key", "type", "default", "range", "meaning"], rows);
+    }
+
+    pub fn finish(self) -> File {
+        File::new(self.file, self.text.as_bytes())
+    }
+}
+
+/// What a link to a heading ends in, by GitHub's rule.
+fn anchor(title: &str) -> String {
+    title.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+}

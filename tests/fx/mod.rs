@@ -1,0 +1,13 @@
+//! Particles, sprites, tile maps and the importer, through the real engine.
+
+mod clonk;
+mod collision;
+mod emitters;
+mod import;
+mod lab;
+mod looks;
+mod orders;
+mod sheets;
+mod sprites;
+mod tiled;
+mod tilemaps;
