@@ -9,13 +9,13 @@ fn main() {
     cc::Build::new().cpp(true).std("c++17").file(shim).compile("tallow_luau");
 
     // A save's exact solver state can be read only by the same physics code on the same kind of machine.
-    let physics = ["engine/physics", "Cargo.lock"];
+    let physics = ["engine/systems/physics", "Cargo.lock"];
     let mut hasher = DefaultHasher::new();
     env::var("TARGET").unwrap_or_default().hash(&mut hasher);
     physics.iter().for_each(|path| hash_files(Path::new(path), &mut hasher));
     println!("cargo::rustc-env=TALLOW_BUILD={:016x}", hasher.finish());
 
-    for path in ["scripts", "content", shim].iter().chain(&physics) {
+    for path in ["scripts", "content/templates", shim].iter().chain(&physics) {
         println!("cargo::rerun-if-changed={path}");
     }
 }

@@ -1,19 +1,20 @@
-//! Entities, scenes and the game as a whole.
+//! The Lua API of what the core has: entities, scenes, the clock and the player's saves.
 
 use glam::Vec3;
 
 use crate::core::asset::Ref;
 use crate::core::content::Scene;
 use crate::core::data::{DataError, Entity, Value};
-use crate::core::input::Input;
-use crate::core::state::{Api, Request, State};
+use crate::core::state::{Api, Question, Registry, Request, State};
 use crate::core::world::{Node, Rotation};
-use crate::script::properties::turn_in_world;
 
-pub(super) fn bind(api: &mut Api) {
+pub(crate) fn register(registry: &mut Registry) {
+    let api = registry.api();
     bind_world(api);
     bind_entity(api);
     bind_game(api);
+    bind_pause(api);
+    bind_questions(api);
 }
 
 fn bind_world(api: &mut Api) {
@@ -53,7 +54,7 @@ fn bind_entity(api: &mut Api) {
         ["point"],
         |state, entity, (point,): (Vec3,)| {
             if let Some(rotation) = Rotation::facing(point - state.world.pose(entity).position) {
-                turn_in_world(state, entity, rotation);
+                state.world.set_world_rotation(entity, rotation);
             }
             Ok(())
         },
@@ -89,20 +90,24 @@ fn bind_game(api: &mut Api) {
         ["slot"],
         |state, (slot,)| state.request(Request::Load(Request::slot(&slot)?)),
     );
-
-    let doc = "In a test, sets a key or action to a level from 0 to 1 for the next tick and on.";
-    api.function("test.set", doc, ["name", "level"], |state, (name, level): (String, f32)| drive(state, &name, level));
-    api.function("test.press", "In a test, holds a key or action down.", ["name"], |state, (name,): (String,)| {
-        drive(state, &name, 1.0)
-    });
-    api.function("test.release", "In a test, lets a key or action go.", ["name"], |state, (name,): (String,)| {
-        drive(state, &name, 0.0)
-    });
-    api.function("test.mouse", "In a test, moves the mouse by this many pixels.", ["movement"], |state, (by,)| {
-        state.request(Request::Input(Input::mouse(by)))
-    });
 }
 
-fn drive(state: &mut State, name: &str, level: f32) -> Result<(), DataError> {
-    state.request(Request::Input(Input::set(name, level)?))
+fn bind_pause(api: &mut Api) {
+    let doc = "Stops the world from the next tick on. Behaviours with `runs_in_pause = true` go on.";
+    api.function("game.pause", doc, [], |state, ()| {
+        state.pause.is_on = true;
+        Ok(())
+    });
+    api.function("game.resume", "Lets the world go on from the next tick.", [], |state, ()| {
+        state.pause.is_on = false;
+        Ok(())
+    });
+    api.property("game.paused", "Whether the world is paused.", |state| state.pause.is_on);
+}
+
+fn bind_questions(api: &mut Api) {
+    let doc = "Asks for the saves. The signal \"saves_listed\" brings each one's `slot` and `age`, the newest first.";
+    api.function("game.list_saves", doc, [], |state, ()| state.request(Request::Ask(Question::Saves)));
+    let doc = "Asks for the installed mods, which the signal \"mods_listed\" brings.";
+    api.function("game.list_mods", doc, [], |state, ()| state.request(Request::Ask(Question::Mods)));
 }

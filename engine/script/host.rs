@@ -128,7 +128,7 @@ impl Host {
             given.push(value.map_err(|error| refuse(format!("{}: {}", binding.name, error.at(name))))?);
         }
         let queues = self.accounts.has_mods().then(|| accounts::queue_lengths(self));
-        if queues.is_some() && !accounts::may_call(lua, self, binding.name, &given)? {
+        if queues.is_some() && !accounts::may_call(lua, self, binding, &given)? {
             return Ok(mlua::Value::Nil);
         }
         let newest = self.state.borrow().world.newest();
@@ -137,8 +137,8 @@ impl Host {
             accounts::charge_spawn(lua, self, newest)?;
         }
         if let (Some(queues), Ok(result)) = (queues, &result) {
-            accounts::charge_queues(lua, self, queues)?;
-            accounts::note_result(lua, self, binding.name, result);
+            accounts::charge_queues(lua, self, &queues)?;
+            accounts::note_result(lua, self, binding, result);
         }
         let result = result.map_err(|error| match given.first() {
             Some(Value::Entity(entity)) => refuse(format!("{} on {}: {error}", binding.name, self.describe(*entity))),

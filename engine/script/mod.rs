@@ -4,7 +4,7 @@
 //! entity. All that scripts make lives in Lua as they made it; `graph` turns it into plain data and back, through `vm`.
 
 mod accounts;
-pub mod api;
+mod api;
 mod builtins;
 mod columns;
 mod errors;
@@ -30,6 +30,7 @@ use std::rc::Rc;
 
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
 
+pub(crate) use api::register;
 pub use limits::Cost;
 pub(crate) use modules::{Code, Module};
 pub(crate) use state::Snapshot;

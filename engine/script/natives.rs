@@ -151,7 +151,7 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("heard", |_, host, (name, to, from): (mlua::LuaString, Option<Table>, Option<Table>)| {
         let signal = Signal { name: name.to_string_lossy(), to: entity_in(host, to), from: entity_in(host, from) };
-        host.with(|state| state.heard.push(signal));
+        host.with(|state| state.delivered.push(signal));
         Ok(())
     })?;
     natives.add("has_pack", |_, host, name: String| {
@@ -161,8 +161,9 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
         host.require_play("game.save")?;
         let slot = Request::slot(&plain(host, &slot)?).map_err(|error| refuse(format!("game.save: {error}")))?;
         host.with(|state| {
-            let number = state.requests.iter().filter(|request| matches!(request, Request::Save(_))).count() + 1;
-            let allowed = (number <= MAX_SAVES).then(|| state.requests.push(Request::Save(slot.clone())));
+            let number =
+                state.queue::<Request>().iter().filter(|request| matches!(request, Request::Save(_))).count() + 1;
+            let allowed = (number <= MAX_SAVES).then(|| state.queue_mut().push(Request::Save(slot.clone())));
             allowed.map(|()| slot).ok_or_else(|| refuse(format!("game.save: at most {MAX_SAVES} saves a tick")))
         })
     })?;

@@ -4,9 +4,8 @@ use glam::Vec3;
 
 use super::host::Host;
 use crate::core::data::{Data, DataError, Entity, Kind, Value};
-use crate::core::placement::read_position;
-use crate::core::state::{Registry, State};
-use crate::core::world::{Node, Rotation, Transform};
+use crate::core::state::State;
+use crate::core::world::{Node, Rotation, read_position};
 
 /// What every entity has: name, Luau type, and what it is.
 pub(super) const PROPERTIES: [(&str, &str, &str); 15] = [
@@ -79,7 +78,7 @@ pub(super) fn settable_copy(state: &State, entity: Entity, path: &str) -> Result
     let name = keys.next().unwrap_or_default();
     let whole = state.library.component(name).and_then(|component| component.read(&state.world, entity));
     let mut whole = whole.ok_or_else(|| DataError::new(format!("{} has no {name}", state.world.describe(entity))))?;
-    if let (Value::Table(fields), Some(component)) = (&mut whole, Registry::get().component(name)) {
+    if let (Value::Table(fields), Some(component)) = (&mut whole, state.library.native.named(name)) {
         fields.retain(|key, _| !component.record.field(key).is_ok_and(|field| field.is_state()));
     }
     Ok(keys.fold(&whole, Value::get).clone())
@@ -94,22 +93,15 @@ pub(super) fn set(state: &mut State, entity: Entity, path: &str, value: Value) -
         "world_position" => read_position(&value).and_then(|point| {
             state.set_property(entity, "position", &state.world.frame_of(entity).to_local(point).to_value())
         }),
-        "world_rotation" => Rotation::from_value(&value).map(|rotation| turn_in_world(state, entity, rotation)),
+        "world_rotation" => {
+            Rotation::from_value(&value).map(|rotation| state.world.set_world_rotation(entity, rotation))
+        }
         _ if is_spatial(path) && !state.library.components.contains_key(path) => {
             state.set_property(entity, path, &value)
         }
         _ => return set_component(state, entity, path, value),
     };
     done.map_err(|error| error.at(path))
-}
-
-pub(super) fn turn_in_world(state: &mut State, entity: Entity, rotation: Rotation) {
-    let world = &mut state.world;
-    let rotation = match world.parent(entity) {
-        Some(parent) => Rotation::Quat((world.pose(parent).rotation.inverse() * rotation.quat()).normalize()),
-        None => rotation,
-    };
-    world.set_transform(entity, Transform { rotation, ..world.transform(entity) });
 }
 
 fn set_component(state: &mut State, entity: Entity, path: &str, value: Value) -> Result<(), DataError> {

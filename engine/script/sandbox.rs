@@ -12,7 +12,7 @@ use super::errors::{self, RUNTIME_CHUNK};
 use super::host::{Host, Runtime, refuse};
 use super::natives::{self, Natives};
 use super::{modules, order, vm};
-use crate::core::state::{Api, Form};
+use crate::core::state::Form;
 
 const STANDARD: [&str; 21] = [
     "assert",
@@ -170,7 +170,8 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
 /// Returns the names of the libraries that have properties.
 fn add_api(lua: &Lua, host: &Rc<Host>, globals: &Table, methods: &Table) -> mlua::Result<Vec<String>> {
     let mut properties: BTreeMap<&str, BTreeMap<&str, Function>> = BTreeMap::new();
-    for binding in Api::whole().bindings {
+    let registry = host.state.borrow().registry.clone();
+    for binding in registry.api.bindings.iter().cloned() {
         let (form, name, host) = (binding.form, binding.name, host.clone());
         let function =
             lua.create_function(move |lua, arguments: MultiValue| host.call_binding(lua, &binding, arguments))?;

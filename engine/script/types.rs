@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::properties::PROPERTIES;
-use crate::core::data::{Data, Kind, RecordKind};
-use crate::core::state::{Api, Binding, Form, Registry};
-use crate::systems::physics::Contact;
+use crate::core::data::{Kind, RecordKind};
+use crate::core::state::{Binding, Form, Registry};
 
 /// The part of the API that is written in Lua. `--entity` and `--NAME` mark where generated members go.
 const WRITTEN: &str = include_str!("api.d.luau");
@@ -72,21 +71,21 @@ impl Types {
 }
 
 /// The text of a `.d.luau` file, for editors and the type checker.
-pub fn type_definitions() -> String {
+pub fn type_definitions(registry: &Registry) -> String {
     let mut types = Types::default();
     let mut tables: BTreeMap<&str, String> = BTreeMap::new();
     let entity = tables.entry("entity").or_default();
     PROPERTIES.iter().for_each(|(name, of, doc)| _ = writeln!(entity, "    --- {doc}\n    {name}: {of},"));
     // A script may set a component to nil or to part of a table, or hide it with a field, so these stay `any`.
-    for component in &Registry::get().components {
+    for component in registry.components.iter() {
         let of = types.record(component.record, Way::Given);
         _ = writeln!(entity, "    --- {of}: {}\n    {}: any,", component.record.doc, component.name);
     }
-    for binding in &Api::whole().bindings {
+    for binding in &registry.api.bindings {
         let (table, name) = binding.name.split_once('.').unwrap_or(("entity", binding.name));
         tables.entry(table).or_default().push_str(&types.member(name, binding));
     }
-    types.of(&Contact::kind(), Way::Given);
+    registry.api.tables.iter().for_each(|table| _ = types.of(table, Way::Given));
     let mut text = WRITTEN.to_owned();
     for (table, members) in tables {
         match format!("    --{table}\n") {

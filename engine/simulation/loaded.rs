@@ -5,12 +5,12 @@ use crate::core::asset::Assets;
 use crate::core::content::Library;
 use crate::core::data::{Diagnostic, Digest};
 use crate::core::pack::{File, Sources, Stack};
-use crate::core::state::Registry;
+use crate::core::state::{Registry, State};
 use crate::script::Code;
-use crate::systems::input::InputMap;
 
 /// One version of the packs, ready to run. It never changes, so a snapshot keeps the one that it ran under.
 pub struct LoadedPacks {
+    pub registry: Rc<Registry>,
     pub sources: Sources,
     pub assets: Rc<Assets>,
     pub library: Rc<Library>,
@@ -19,9 +19,9 @@ pub struct LoadedPacks {
 }
 
 impl LoadedPacks {
-    pub(super) fn nothing(with_tests: bool) -> LoadedPacks {
-        let (sources, assets, library, code) = Default::default();
-        LoadedPacks { sources, assets, library, code, with_tests }
+    pub(super) fn nothing(empty: &State, with_tests: bool) -> LoadedPacks {
+        let (registry, assets, library) = (empty.registry.clone(), empty.assets.clone(), empty.library.clone());
+        LoadedPacks { registry, sources: Sources::default(), assets, library, code: Rc::default(), with_tests }
     }
 
     pub fn stack(&self) -> &Stack {
@@ -61,16 +61,16 @@ impl Simulation {
     /// Whatever does not load is taken from `previous`. `diagnostics` are those of reading the files.
     pub fn load(&self, sources: Sources, mut diagnostics: Vec<Diagnostic>, previous: &LoadedPacks) -> Rc<LoadedPacks> {
         let stack = Stack::new(&sources, Some(previous.stack()), &mut diagnostics);
-        let assets = Rc::new(Assets::new(stack, Some(&previous.assets)));
+        let registry = previous.registry.clone();
+        let assets = Rc::new(Assets::new(stack, &registry.assets, Some(&previous.assets)));
         diagnostics.into_iter().for_each(|diagnostic| assets.report(diagnostic));
         let code = self.scripts.load(&assets, previous.code.clone(), previous.with_tests);
         let library =
             Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), code.tableless(), &previous.library));
         code.diagnostics(|name| library.attaches(name)).for_each(|diagnostic| assets.report(diagnostic));
-        InputMap::of(&assets);
-        for of in Registry::get().assets.iter().filter(|of| !of.folder.is_empty()) {
+        for of in registry.assets.iter().filter(|of| of.is_preloaded()) {
             assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
         }
-        Rc::new(LoadedPacks { sources, assets, library, code, with_tests: previous.with_tests })
+        Rc::new(LoadedPacks { registry, sources, assets, library, code, with_tests: previous.with_tests })
     }
 }

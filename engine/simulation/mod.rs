@@ -1,57 +1,34 @@
 //! The simulation: all that decides the next tick. It knows no window, GPU, clock or file. Everything from outside
 //! enters as a [`Step`], so a first state and a list of steps give any later moment.
+//!
+//! It joins `core` and `script`, and reaches the systems only through the registry.
 
 mod loaded;
-mod random;
+mod saved;
 mod snapshot;
-mod state;
 
 use std::cell::{Ref, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 pub use loaded::LoadedPacks;
-pub use random::Random;
+pub(crate) use saved::{SavedState, SavedStateV2};
 pub use snapshot::Snapshot;
-pub(crate) use snapshot::{SavedState, Versions};
-pub(crate) use state::ScriptCommand;
-pub use state::{Event, Pause, Question, Request, Signal, State};
 
-use crate::app::settings::Settings;
-use crate::core::data::{Data, Diagnostic, Value};
-use crate::core::input::Input;
+use crate::core::data::{Diagnostic, Value};
 use crate::core::pack::Sources;
+use crate::core::random::Random;
+use crate::core::state::{Phase, Registry, State, Tick};
 use crate::script::{Cost, Scripts};
-use crate::systems::{input, light, model, physics, sprite, ui};
 
 /// How a game begins.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Start {
     /// In place of the game's `start`.
     pub scene: Option<String>,
+    /// Of the random generator.
     pub seed: u64,
-}
-
-/// What one tick hears from outside.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tick {
-    pub input: Input,
-    /// The saves asked for in the tick before that could not be written, and why. See also [`Tick::LOADED`].
-    pub failed_saves: BTreeMap<String, String>,
-    /// Likewise a load.
-    pub failed_load: Option<(String, String)>,
-    /// The player's [`Settings`], or changes to them, as tables.
-    pub settings: Vec<Value>,
-    /// The signals that answer [`Question`]s, each with its data.
-    pub answers: Vec<(String, Value)>,
-}
-
-impl Tick {
-    /// Among the `failed_saves` of the first tick after a load, since this game did not write the saves that scripts
-    /// are waiting for. No slot has this name.
-    pub(crate) const LOADED: &str = "";
 }
 
 #[derive(Clone)]
@@ -71,11 +48,16 @@ pub struct Simulation {
 
 impl Simulation {
     /// Loads the packs, and makes nothing yet. `diagnostics` are those of reading them.
-    pub fn new(sources: Sources, diagnostics: Vec<Diagnostic>, with_tests: bool) -> Result<Simulation, Diagnostic> {
-        let state = Rc::new(RefCell::new(State::default()));
+    pub fn new(
+        registry: &Rc<Registry>,
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+        with_tests: bool,
+    ) -> Result<Simulation, Diagnostic> {
+        let state = Rc::new(RefCell::new(State::new(registry)));
         state.borrow_mut().world.has_shelf = true;
         let scripts = Scripts::new(state.clone())?;
-        let nothing = Rc::new(LoadedPacks::nothing(with_tests));
+        let nothing = Rc::new(LoadedPacks::nothing(&state.borrow(), with_tests));
         let mut simulation = Simulation { state, loaded: nothing.clone(), scripts };
         let loaded = simulation.load(sources, diagnostics, &nothing);
         simulation.install(&loaded);
@@ -102,9 +84,7 @@ impl Simulation {
     pub fn apply(&mut self, step: &Step) -> Option<Result<String, String>> {
         self.with(|state| {
             state.delivered.clear();
-            state.effects.clear();
-            state.sounds.clear();
-            state.requests.clear();
+            state.clear_queues();
         });
         let mut answer = None;
         match step {
@@ -123,9 +103,7 @@ impl Simulation {
             state.tick += 1;
             state.pause.ticks += u64::from(is_paused);
             state.world.begin_tick();
-            tick.settings.iter().flat_map(Settings::from_value).for_each(|settings| settings.apply(state));
-            input::step(state, &tick.input);
-            ui::step(state, &tick.input);
+            state.run_input_steps(tick);
             tick.answers.iter().for_each(|(signal, data)| state.broadcast(signal, data.clone()));
             if let Some((slot, reason)) = &tick.failed_load {
                 let data = Value::table([("slot", slot.as_str().into()), ("reason", reason.as_str().into())]);
@@ -137,18 +115,15 @@ impl Simulation {
         self.scripts.update(&tick.failed_saves, is_paused);
         self.scripts.audit();
         if !is_paused {
-            self.with(physics::step);
+            self.run(Phase::Physics);
         }
         self.scripts.take_events();
         self.scripts.after_physics(is_paused);
         self.scripts.sync_positions();
-        self.with(|state| {
-            light::step(state);
-            if !is_paused {
-                model::step(state);
-                sprite::step(state);
-            }
-        });
+        self.run(Phase::Signals);
+        if !is_paused {
+            self.run(Phase::Animation);
+        }
     }
 
     fn reload(&mut self, loaded: &Rc<LoadedPacks>) {
@@ -183,8 +158,8 @@ impl Simulation {
             self.scripts.take_events();
             self.scripts.sync_positions();
             self.scripts.audit();
-            self.with(sprite::lay_out_maps);
-            self.with(sync_systems);
+            self.run(Phase::Spawn);
+            self.run(Phase::Sync);
             if self
                 .with(|state| state.events.is_empty() && state.script_commands.is_empty() && state.next_scene.is_none())
             {
@@ -204,6 +179,10 @@ impl Simulation {
         });
         self.scripts.install(&loaded.code);
         self.scripts.set_clock();
+    }
+
+    fn run(&self, phase: Phase) {
+        self.with(|state| state.run(phase));
     }
 
     pub(crate) fn with<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
@@ -238,12 +217,4 @@ impl Simulation {
     pub fn costs(&self) -> Vec<Cost> {
         self.scripts.costs()
     }
-}
-
-/// This spawns and despawns nothing, so it can run while Lua's state is yet to be restored.
-fn sync_systems(state: &mut State) {
-    sprite::sync(state);
-    model::sync(state);
-    light::sync(state);
-    physics::sync(state);
 }

@@ -10,9 +10,13 @@ use std::process::Command;
 
 #[allow(unused_imports, reason = "as above")]
 pub use process::{Display, Ran, Running};
+use tallow::Registry;
+use tallow::asset::Assets;
+use tallow::data::Diagnostic;
 use tallow::game::{Entry, Game, Layout, Options};
 use tallow::input::Input;
-use tallow::internal::pack::Disk;
+use tallow::internal::game::CheckReport;
+use tallow::internal::pack::{Disk, Sources, Stack};
 
 /// A game's folder. It starts with a `pack.toml` and an empty `scenes/main.toml`.
 pub struct Pack {
@@ -51,7 +55,7 @@ impl Pack {
     }
 
     pub fn layout(&self) -> Layout {
-        Layout { game: Some(self.root()), mods: Vec::new() }
+        Layout::of(self.root())
     }
 
     pub fn options(&self) -> Options {
@@ -86,17 +90,31 @@ pub fn tallow() -> Command {
     program
 }
 
+/// A reader of packs for the standard systems.
+pub fn disk(layout: Layout) -> Disk {
+    Registry::standard().disk(layout)
+}
+
+/// The assets of these packs, with no game.
+pub fn assets(sources: &Sources) -> Assets {
+    Assets::new(Stack::new(sources, None, &mut Vec::new()), &Registry::standard().assets, None)
+}
+
+/// What `tallow check` finds.
+pub fn check(layout: &Layout) -> Result<CheckReport, Diagnostic> {
+    tallow::internal::game::check(&Registry::standard().into(), layout)
+}
+
 /// A path in the repository.
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A folder of real files from elsewhere, kept beside the repository. Without it, says so: the test is skipped.
-pub fn samples(folder: &str) -> Option<PathBuf> {
-    let path = Some(in_repository("../shared/samples").join(folder)).filter(|path| path.is_dir());
-    if path.is_none() {
-        eprintln!("skipped: this test needs the sample files in ../shared/samples/{folder}");
-    }
+/// A folder of real files from other tools, which the repository does not hold. A test that uses it is marked
+/// `#[ignore = "needs TALLOW_SAMPLES"]`, and `tools/test` includes those when the variable is set.
+pub fn samples(folder: &str) -> PathBuf {
+    let path = PathBuf::from(std::env::var_os("TALLOW_SAMPLES").expect("TALLOW_SAMPLES names a folder")).join(folder);
+    assert!(path.is_dir(), "there is no {}", path.display());
     path
 }
 
@@ -129,7 +147,7 @@ impl Play {
     /// Takes in the pack's files as they are now.
     pub fn reload(&mut self) -> &mut Play {
         let mut diagnostics = Vec::new();
-        let sources = Disk::new(self.layout.clone()).read(&mut diagnostics);
+        let sources = disk(self.layout.clone()).read(&mut diagnostics);
         self.game.reload(sources, diagnostics);
         self
     }

@@ -1,6 +1,7 @@
 //! The tree, the view and the inspector.
 
 use glam::{Vec2, Vec3};
+use tallow::internal::play::WindowEditor;
 
 use crate::common::{Pack, assert_says};
 use crate::editor::hands::{Hands, MAIN, changes, diff, read};
@@ -192,7 +193,7 @@ fn the_scene_has_settings_and_material_pairs() {
 fn every_component_can_be_added_shown_and_removed() {
     let pack = Pack::new(&[(MAIN, "[entities.thing]\n")]);
     let mut hands = Hands::on(&pack);
-    for component in &tallow::Registry::get().components {
+    for component in tallow::Registry::standard().components.iter() {
         match component.of_scene {
             true => hands.select("main").click(&["Add setting"]),
             false => hands.select("thing").click(&["Add component"]),

@@ -1,6 +1,7 @@
 //! The files are the only truth: how they are written, and what happens when something else writes them too.
 
 use tallow::game::Options;
+use tallow::internal::play::WindowEditor;
 
 use crate::common::{Pack, assert_says};
 use crate::editor::hands::{Hands, MAIN, changes, diff, read};

@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use tallow::game::Layout;
-use tallow::internal::pack::{Disk, Sources};
+use tallow::internal::pack::Sources;
+use tallow::internal::play::WindowEditor;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -73,8 +74,8 @@ fn a_group_takes_what_it_needs_and_works_in_an_empty_game() {
 #[test]
 fn a_zip_of_a_group_is_imported_as_its_folder_is() {
     let from = exported();
-    let layout = Layout { game: Some(from.beside("beacon")), mods: Vec::new() };
-    let files = Disk::new(layout).read(&mut Vec::new()).0.remove(Sources::GAME).unwrap();
+    let layout = Layout::of(from.beside("beacon"));
+    let files = crate::common::disk(layout).read(&mut Vec::new()).0.remove(Sources::GAME).unwrap();
     // People zip the folder as often as what is in it.
     for top in ["", "beacon/"] {
         let (into, path) = (Pack::new(&[]), from.beside("beacon.zip"));

@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2};
 use tallow::game::{Entry, Game, Options};
 use tallow::input::{Change, Control};
 use tallow::internal::editor::Editor;
+use tallow::internal::play::WindowEditor;
 use tallow::internal::window::Event;
 
 use crate::common::{Display, Pack};

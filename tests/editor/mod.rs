@@ -5,7 +5,7 @@ mod entities;
 mod eye;
 mod files;
 mod groups;
-mod hands;
+pub mod hands;
 mod play;
 mod previews;
 mod window;

@@ -1,6 +1,7 @@
 //! Play, stop and the timeline.
 
 use glam::Vec2;
+use tallow::internal::play::WindowEditor;
 
 use crate::common::Pack;
 use crate::editor::hands::{Hands, MAIN, read};

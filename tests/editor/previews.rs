@@ -1,6 +1,7 @@
 //! Scripted lights, particle types and the sprite wizard.
 
 use glam::Vec2;
+use tallow::internal::play::WindowEditor;
 
 use crate::common::{Pack, assert_says};
 use crate::editor::hands::{Hands, MAIN, diff, read};

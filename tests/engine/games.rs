@@ -20,8 +20,8 @@ fn assert_sound(game: &str, mods: &[&str]) {
 fn assert_recording_reaches_the_ending(game: &str, mods: &[&str]) {
     let saves = tempfile::tempdir().unwrap();
     let layout = Layout {
-        game: Some(in_repository("content").join(game)),
         mods: mods.iter().map(|it| in_repository(it)).collect(),
+        ..Layout::of(in_repository("content").join(game))
     };
     let replay = Some(in_repository(&format!("tests/playthroughs/{game}.replay")));
     let mut play = Play::open(Options { layout, replay, saves: Some(saves.path().to_owned()), ..Options::default() });

@@ -13,7 +13,6 @@ mod fixtures;
 mod floods;
 mod games;
 mod layering;
-mod map;
 mod map_edits;
 mod merging;
 mod packs;

@@ -7,10 +7,10 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
+use tallow::Random;
 use tallow::game::Options;
 use tallow::input::Input;
 use tallow::world::Node;
-use tallow::{Random, Registry};
 
 use crate::common::{Pack, Play, in_repository};
 
@@ -48,7 +48,7 @@ fn fields(play: &mut Play) -> BTreeSet<String> {
         BTreeSet::from_iter(play.game.simulation().state().world.entities().iter().map(ToString::to_string));
     lines.extend(play.printed());
     let state = play.game.simulation().state();
-    let native = Registry::get().components.iter().map(|component| component.name);
+    let native = state.library.native.iter().map(|component| component.name);
     let names = Vec::from_iter(native.chain(state.library.components.keys().map(String::as_str)));
     for entity in state.world.entities() {
         let (name, node) = (state.world.describe(entity), state.world.get::<Node>(entity).unwrap());

@@ -3,8 +3,8 @@
 use glam::UVec2;
 use tallow::Registry;
 use tallow::data::{Data, Field, Kind, Rule};
-use tallow::internal::script::api::{Api, Form};
 use tallow::internal::script::type_definitions;
+use tallow::internal::state::Form;
 use tallow::render::Renderer;
 
 use crate::arguments::Arguments;
@@ -52,7 +52,8 @@ fn parameters(of: &str) -> Vec<Kind> {
 }
 
 fn targets() -> Vec<Target> {
-    let (api, definitions, mut targets) = (Api::whole(), type_definitions(), Vec::new());
+    let registry = Registry::standard();
+    let (api, definitions, mut targets) = (&registry.api, type_definitions(&registry), Vec::new());
     for (table, name, of) in declared(&definitions) {
         let is_call = of.starts_with('(');
         let path = match table {
@@ -77,7 +78,7 @@ fn targets() -> Vec<Target> {
     targets.extend(replaced.map(|name| Target::Call(name.to_owned(), vec![Kind::Any; 2])));
     targets.push(Target::Call("kit.pause".to_owned(), vec![Kind::Entity, Kind::Any, Kind::Any]));
 
-    for of in &Registry::get().components {
+    for of in registry.components.iter() {
         let part = |field, kind, rules| Target::Part { component: of.name, of_scene: of.of_scene, field, kind, rules };
         let fields = of.record.fields.iter();
         targets.extend(fields.map(|Field { name, kind, rules, .. }| part(Some(*name), kind.clone(), rules.clone())));
@@ -134,7 +135,7 @@ fn line(target: &Target, given: &mut Arguments) -> String {
 
 fn attempt(stage: &mut Stage, target: &Target, case: &mut Case) {
     let loaded = stage.play.game.simulation().loaded().clone();
-    let of_kind = |kind: &str| Registry::get().assets.iter().find(|of| of.kind == kind).unwrap();
+    let of_kind = |kind: &str| loaded.registry.assets.iter().find(|of| of.kind == kind).unwrap();
     let line =
         line(target, &mut Arguments { random: &mut case.random, assets: &|kind| loaded.assets.names(of_kind(kind)) });
     case.note(&line);
@@ -159,7 +160,7 @@ fn the_targets_are_found_from_the_declarations() {
         Target::Part { component, field, .. } => format!("{component}.{}", field.unwrap_or_default()),
     };
     let names: Vec<String> = targets().into_iter().map(name).collect();
-    let bound = Api::whole().bindings.into_iter().map(|binding| binding.name);
+    let bound = Registry::standard().api.bindings.into_iter().map(|binding| binding.name);
     for wanted in bound.chain(["tween", "world.columns", "signal.send", "ticks", ".parent", "body.mass", "fog."]) {
         assert!(names.iter().any(|name| name.trim_start_matches(':') == wanted), "{wanted} is not fuzzed");
     }

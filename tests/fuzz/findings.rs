@@ -47,7 +47,7 @@ fn a_changed_solver_is_not_read_and_the_bodies_are_made_afresh() {
     let mut stage = Stage::new();
     let expected = stage.play.ticks(5).vector("world.find('lid').position");
     for at in (0..stage.read("start").len()).step_by(4001) {
-        stage.load_changed(|state| state.solver.1.iter_mut().skip(at).take(2000).for_each(|byte| *byte ^= 1)).unwrap();
+        stage.load_changed(|state| state.solver().iter_mut().skip(at).take(2000).for_each(|byte| *byte ^= 1)).unwrap();
         assert!(stage.play.ticks(5).clean().vector("world.find('lid').position").distance(expected) < 0.01);
     }
 }

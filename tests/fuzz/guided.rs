@@ -29,7 +29,7 @@ impl Target {
     fn new() -> Target {
         let saves = tempfile::tempdir().unwrap();
         let game = Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzz/stage"));
-        let layout = Layout { game, mods: Vec::new() };
+        let layout = Layout { game, ..Layout::default() };
         let mut game =
             Game::open(Options { layout, saves: Some(saves.path().to_owned()), ..Options::default() }).unwrap();
         (0..12).for_each(|_| game.tick(Input::default()));
@@ -39,8 +39,9 @@ impl Target {
     }
 
     fn write_seeds(&self, folder: &Path) {
-        let rest = layout::State { lua: Vec::new(), solver: Default::default(), ..self.state.clone() };
-        for (part, bytes) in [(LUA, &self.state.lua), (SOLVER, &self.state.solver.1), (REST, &layout::encode(&rest))] {
+        let mut rest = layout::State { lua: Vec::new(), ..self.state.clone() };
+        let solver = std::mem::take(rest.solver());
+        for (part, bytes) in [(LUA, &self.state.lua), (SOLVER, &solver), (REST, &layout::encode(&rest))] {
             fs::write(folder.join(format!("seed{part}")), [&[part], &bytes[..]].concat()).unwrap();
         }
     }
@@ -49,8 +50,12 @@ impl Target {
         let mut state = self.state.clone();
         match part % 3 {
             LUA => state.lua = bytes.to_vec(),
-            SOLVER => state.solver.1 = bytes.to_vec(),
-            _ => state = layout::State { lua: state.lua, solver: state.solver, ..postcard::from_bytes(bytes).ok()? },
+            SOLVER => *state.solver() = bytes.to_vec(),
+            _ => {
+                let solver = std::mem::take(state.solver());
+                state = layout::State { lua: state.lua, ..postcard::from_bytes(bytes).ok()? };
+                *state.solver() = solver;
+            }
         }
         state.fingerprint ^= u64::from(part / 3 % 2);
         state.seal_solver();

@@ -195,8 +195,9 @@ fn pictures() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn real_files() {
-    let Some(folder) = samples("ogre") else { return };
+    let folder = samples("ogre");
     let files = [
         (".mesh", "mesh-1.40/ROOM_NX.mesh"),
         (".mesh", "mesh-1.41-lod/Barrel01.mesh"),

@@ -1,4 +1,4 @@
-//! Format 2 of saves and replays, written out again so that a file can be changed beneath its compression and checksum.
+//! Format 3 of saves and replays, written out again so that a file can be changed beneath its compression and checksum.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tallow::data::{Digest, Entity, Table, Value};
 use tallow::game::Start;
 use tallow::internal::pack::File;
-use tallow::internal::simulation::Tick;
+use tallow::system::Tick;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub type Column = Vec<(Entity, Value)>;
@@ -24,23 +24,30 @@ pub struct State {
     pub tick: u64,
     pub pause: (bool, u64),
     pub random: u64,
-    pub controls: Value,
     pub baselines: BTreeMap<String, Blueprint>,
     pub persistent_members: BTreeMap<String, Members>,
     pub next_scene: Option<String>,
     pub versions: BTreeMap<String, String>,
     pub lua: Vec<u8>,
-    pub physics: Value,
-    pub solver: (String, Vec<u8>),
+    /// By name, what each system saved, and its exact bytes.
+    pub systems: BTreeMap<String, (Value, Vec<u8>)>,
+    pub seal: String,
 }
 
 impl State {
+    pub fn system(&mut self, name: &str) -> &mut Value {
+        &mut self.systems.entry(name.to_owned()).or_default().0
+    }
+
+    pub fn solver(&mut self) -> &mut Vec<u8> {
+        &mut self.systems.entry("physics".to_owned()).or_default().1
+    }
+
     /// Gives the solver the seal that a forger would work out for it.
     pub fn seal_solver(&mut self) {
-        let State { spawned, scene, entities, components, declared, copies, physics, .. } = &*self;
-        let world = encode(&(spawned, scene, entities, components, declared, copies, physics));
-        let digest = Digest::default().bytes(&world).bytes(&self.solver.1);
-        self.solver.0 = format!("{} {:016x}", env!("TALLOW_BUILD"), digest.0);
+        let State { spawned, scene, entities, components, declared, copies, systems, .. } = &*self;
+        let sealed = encode(&(spawned, scene, entities, components, declared, copies, systems));
+        self.seal = format!("{} {:016x}", env!("TALLOW_BUILD"), Digest::default().bytes(&sealed).0);
     }
 }
 
@@ -81,7 +88,7 @@ pub enum Record {
     End,
 }
 
-const FORMAT: [u8; 4] = 2u32.to_le_bytes();
+const FORMAT: [u8; 4] = 3u32.to_le_bytes();
 const HEADER_BYTES: usize = 12;
 
 /// The checksum, then the compressed bytes.

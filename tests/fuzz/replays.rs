@@ -8,7 +8,7 @@ use tallow::game::{Game, Options};
 use tallow::input::{Change, Input};
 use tallow::internal::pack::{File, Sources};
 use tallow::internal::settings::Settings;
-use tallow::internal::simulation::Tick;
+use tallow::system::Tick;
 
 use crate::cases;
 use crate::common::Play;

@@ -1,7 +1,7 @@
 //! Scripts with a few words changed. Whatever Luau accepts is rewritten to something that it accepts, line for line.
 
 use mlua::Lua;
-use tallow::internal::script::rewrite::{Chunk, LineDiagnostic, Outline, lint, match_contexts};
+use tallow::internal::rewrite::{Chunk, LineDiagnostic, Outline, lint, match_contexts};
 
 use crate::cases::{self, Case};
 use crate::generate;
@@ -66,7 +66,7 @@ fn original(case: &mut Case) -> String {
 }
 
 fn rewrite(source: &str) -> Result<(String, Outline), LineDiagnostic> {
-    tallow::internal::script::rewrite::rewrite(source, Chunk::File, "game:main")
+    tallow::internal::rewrite::rewrite(source, Chunk::File, "game:main")
 }
 
 /// However a function was edited, its waits keep their order.

@@ -85,11 +85,11 @@ pub fn mutate(random: &mut Random, state: &mut State) -> String {
             let blueprint = random.choose(state.baselines.values_mut()).unwrap();
             return format!("a blueprint{}", mutate_blueprint(random, blueprint));
         }
-        18 => return format!("controls{}", random.mutate_value(&mut state.controls)),
-        19 => return format!("physics{}", random.mutate_value(&mut state.physics)),
+        18 => return format!("controls{}", random.mutate_value(state.system("input"))),
+        19 => return format!("physics{}", random.mutate_value(state.system("physics"))),
         20 => mutate_copies(random, state),
         21 => *random.choose([&mut state.tick, &mut state.pause.1, &mut state.spawned]).unwrap() = random.pick(&COUNTS),
-        22 => random.mutate_bytes(&mut state.solver.1),
+        22 => random.mutate_bytes(state.solver()),
         _ if random.one_in(2) => state.scene = Some(random.entity()).filter(|_| random.one_in(2)),
         _ => state.next_scene = Some(random.word()),
     }

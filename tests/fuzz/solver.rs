@@ -176,13 +176,15 @@ fn a_forged_solver_is_dropped_or_plays_on() {
         let pack = yard();
         let mut play = pack.play();
         let saves = [0, 1, 20, 30, 40, 50, 150, 40].map(|ticks| read(&pack, play.ticks(ticks)));
-        (saves.map(|(game, state)| (parts(&state.solver.1), game, state)), pack, play)
+        (saves.map(|(game, mut state)| (parts(state.solver()), game, state)), pack, play)
     };
     cases::run("solver", 100, &["kept", "dropped"], prepare, |(saves, pack, play), case| {
         let (solver, game, state) = &saves[case.random.below(saves.len())];
         let forged = forge(case, solver);
-        load(pack, play, game, State { solver: (String::new(), forged.clone()), ..state.clone() });
-        let is_kept = read(pack, play).1.solver.1 == forged;
+        let mut state = state.clone();
+        *state.solver() = forged.clone();
+        load(pack, play, game, state);
+        let is_kept = *read(pack, play).1.solver() == forged;
         case.count(if is_kept { "kept" } else { "dropped" }, 1);
 
         let diagnostics = play.ticks(if is_kept { 12 } else { 1 }).diagnostics();
@@ -214,7 +216,7 @@ fn an_honest_solver_is_kept() {
 fn the_games_own_solvers_are_kept() {
     for game in ["showcase", "platformer"] {
         let (folder, replay) = (tempfile::tempdir().unwrap(), format!("tests/playthroughs/{game}.replay"));
-        let layout = Layout { game: Some(in_repository(&format!("content/{game}"))), mods: Vec::new() };
+        let layout = Layout::of(in_repository(&format!("content/{game}")));
         let options = || Options { layout: layout.clone(), saves: Some(folder.path().into()), ..Options::default() };
         let replay = Some(in_repository(&replay));
         let prepare = || [Options { replay: replay.clone(), ..options() }, options()].map(Play::open);

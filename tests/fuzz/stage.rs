@@ -22,7 +22,7 @@ pub struct Stage {
 }
 
 pub fn options(folder: &tempfile::TempDir) -> Options {
-    let layout = Layout { game: Some(in_repository("tests/fuzz/stage")), mods: Vec::new() };
+    let layout = Layout::of(in_repository("tests/fuzz/stage"));
     Options { layout, saves: Some(folder.path().to_owned()), history: true, ..Options::default() }
 }
 

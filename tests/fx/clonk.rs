@@ -4,10 +4,9 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3};
 use tallow::State;
-use tallow::asset::{Assets, Ref};
-use tallow::camera::Camera;
+use tallow::asset::Ref;
 use tallow::data::Color;
-use tallow::internal::pack::{Disk, Stack};
+use tallow::internal::camera::Camera;
 use tallow::internal::particle::{Command, Create, Particle, Particles, Range};
 use tallow::world::Transform;
 
@@ -32,9 +31,9 @@ struct Clonk {
 
 impl Clonk {
     fn new(keys: &str, phases: u32) -> Clonk {
-        let sources = Disk::new(imported(keys, phases).layout()).read(&mut Vec::new());
-        let mut state = State::default();
-        (state.dt, state.assets) = (0.028, Rc::new(Assets::new(Stack::new(&sources, None, &mut Vec::new()), None)));
+        let sources = crate::common::disk(imported(keys, phases).layout()).read(&mut Vec::new());
+        let mut state = State::new(&tallow::Registry::standard().into());
+        (state.dt, state.assets) = (0.028, Rc::new(crate::common::assets(&sources)));
         let eye = state.world.spawn(Transform { position: Vec3::Z * 10.0, ..Transform::default() }).unwrap();
         state.world.insert(eye, Camera { orthographic: true, pixels_per_metre: Some(METRE), ..Camera::default() });
         Clonk { state, particles: Particles::default() }
@@ -44,14 +43,14 @@ impl Clonk {
     fn create(&mut self, count: u32, velocity: Vec2, color: Option<Color>) {
         let velocity = Vec3::new(velocity.x, -velocity.y, 0.0) / METRE / TICK;
         let create = Create { count: Some(count), velocity, color: color.map(Range::only), ..Create::default() };
-        self.state.effects.push(Command::Create(Ref::new("p"), Box::new(create)));
+        self.state.queue_mut().push(Command::Create(Ref::new("p"), Box::new(create)));
         self.tick();
     }
 
     fn tick(&mut self) {
         self.state.tick += 1;
         self.particles.step(&self.state);
-        self.state.effects.clear();
+        self.state.queue_mut::<Command>().clear();
     }
 
     fn live(&self) -> Vec<Particle> {
@@ -117,7 +116,7 @@ fn with_no_delay_each_particle_keeps_one_of_the_main_frames() {
     let mut clonk = Clonk::new(&format!("{STANDARD}Face=0,0,8,8\nFadeOutLen=2\nRepeats=1"), 5);
     let (mut studio, mut seen) = (Studio::new(16, 16), std::collections::BTreeSet::new());
     for _ in 0..30 {
-        clonk.state.effects.push(Command::Clear(None, None));
+        clonk.state.queue_mut().push(Command::Clear(None, None));
         clonk.create(1, Vec2::ZERO, None);
         let first = number_of(studio.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0));
         (0..50).for_each(|_| clonk.tick());
@@ -308,7 +307,7 @@ fn thinning_starts_at_half_the_limit_and_follows_the_effects_level() {
 
     let mut clonk = Clonk::new(&format!("{STANDARD}MaxCount=150"), 1);
     for (level, limit) in [(0, 20), (130, 150), (200, 220), (300, 320)] {
-        clonk.state.effects.extend([Command::Clear(None, None), Command::Level(level)]);
+        clonk.state.queue_mut().extend([Command::Clear(None, None), Command::Level(level)]);
         clonk.create(100_000, Vec2::ZERO, None);
         assert_eq!(clonk.live().len(), limit);
     }

@@ -220,8 +220,9 @@ fn a_definition_needs_its_picture_and_brings_nothing_else_from_its_folder() {
 
 /// Uses the sample files.
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn every_clonk_sample_imports_and_draws() {
-    let Some(folder) = samples("clonk") else { return };
+    let folder = samples("clonk");
     let pack = Pack::new(&[("scenes/main.toml", &FLAT.replace("{}", "{ color = '#406080' }"))]);
     let ran = import(&pack, &[folder]).exits(0);
     let names: Vec<&str> =

@@ -5,8 +5,9 @@ use std::io::Cursor;
 use glam::{UVec2, Vec2};
 use image::{ImageFormat, Rgba, RgbaImage};
 use tallow::State;
+use tallow::internal::overlay::Overlay;
 use tallow::internal::particle::{Particle, Particles};
-use tallow::internal::render::{Frame, Overlay, Pass};
+use tallow::internal::render::{Frame, Pass};
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};

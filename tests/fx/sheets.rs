@@ -101,8 +101,9 @@ const SAMPLES: [(&str, &str, usize, Clips); 9] = [
 
 /// Uses the sample files.
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn every_sample_sheet_draws_each_frame_as_its_image_has_it() {
-    let Some(folder) = samples("sheets") else { return };
+    let folder = samples("sheets");
     let mut studio = Studio::new(1000, 240);
     for (case, name, count, clips) in SAMPLES {
         let pack = flat(&format!("entities.it.sprite.sheet = '{name}'"), &[]);

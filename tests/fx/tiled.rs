@@ -172,8 +172,9 @@ const SAMPLES: [(&str, &[usize], u32); 10] = [
 
 /// Uses the sample files.
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn every_sample_map_loads_with_its_own_tiles_and_draws() {
-    let Some(folder) = samples("tiled") else { return };
+    let folder = samples("tiled");
     let mut studio = Studio::new(128, 128);
     for (name, counts, sum) in SAMPLES {
         let pack = flat(&format!("entities.level = {{ position = [-2, 2, 0], tilemap.map = '{name}' }}"), &[]);

@@ -4,7 +4,8 @@ use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use tallow::input::{Change, Input};
 use tallow::internal::model::Mesh;
-use tallow::internal::render::{Frame, Overlay};
+use tallow::internal::overlay::Overlay;
+use tallow::internal::render::Frame;
 use tallow::internal::window::pending_look;
 use tallow::render::Renderer;
 

@@ -1,4 +1,6 @@
 use tallow::input::Input;
+use tallow::internal::audio::Command;
+use tallow::internal::input::Controls;
 use tallow::internal::model::{Animation, Mesh};
 use tallow::internal::window::WindowRequests;
 
@@ -20,7 +22,7 @@ fn cycles(play: &mut Play) -> f32 {
 
 /// The sounds that begin in the next ticks.
 fn footsteps(play: &mut Play, ticks: u32) -> usize {
-    (0..ticks).map(|_| play.ticks(1).game.simulation().state().sounds.len()).sum()
+    (0..ticks).map(|_| play.ticks(1).game.simulation().state().queue::<Command>().len()).sum()
 }
 
 #[test]
@@ -162,7 +164,8 @@ fn in_first_person_the_eye_bobs_2_centimetres_once_a_cycle_and_the_model_is_hidd
 fn escape_frees_the_mouse_and_a_click_takes_it_back() {
     let pack = on_floor(PLAYER);
     let mut play = settled(&pack);
-    let captured = |play: &Play| WindowRequests::of(&play.game.simulation().state().controls).capture_mouse;
+    let captured =
+        |play: &Play| WindowRequests::of(&play.game.simulation().state().systems.get::<Controls>()).capture_mouse;
     assert!(captured(&play));
     assert!(!captured(play.input(tap("escape"))));
     assert_near(heading(play.input(look(40.0, 0.0)), "hero").0, 0.0, 0.0);
@@ -174,7 +177,7 @@ fn the_pointer_shows_while_space_is_held() {
     let pack = on_floor(&format!("{PLAYER}behaviours.pointer = {{}}"));
     let mut play = settled(&pack);
     let requests = |play: &Play| {
-        let requests = WindowRequests::of(&play.game.simulation().state().controls);
+        let requests = WindowRequests::of(&play.game.simulation().state().systems.get::<Controls>());
         (requests.capture_mouse, requests.hide_pointer)
     };
     assert_eq!(requests(play.input(Input::press("space")).input(tap("mouse_left")).ticks(10)), (false, true));

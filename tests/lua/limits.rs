@@ -1,6 +1,6 @@
 //! No script can overflow the stack or grow without bound, and long ordinary scripts are still accepted.
 
-use tallow::internal::script::rewrite::{check_limits, lint};
+use tallow::internal::rewrite::{check_limits, lint};
 
 use crate::lua::{assert_refused, rewrite};
 

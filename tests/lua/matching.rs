@@ -1,6 +1,6 @@
 //! Which wait a parked task goes on from after an edit.
 
-use tallow::internal::script::rewrite::{Wait, match_contexts};
+use tallow::internal::rewrite::{Wait, match_contexts};
 
 use crate::lua::generate::Random;
 use crate::lua::waits;

@@ -13,10 +13,10 @@ mod outline;
 mod state;
 mod warnings;
 
-use tallow::internal::script::rewrite::{Chunk, LineDiagnostic, Outline, Wait};
+use tallow::internal::rewrite::{Chunk, LineDiagnostic, Outline, Wait};
 
 fn rewrite(source: &str) -> Result<(String, Outline), LineDiagnostic> {
-    tallow::internal::script::rewrite::rewrite(source, Chunk::File, "game:door")
+    tallow::internal::rewrite::rewrite(source, Chunk::File, "game:door")
 }
 
 /// The waits of a method with this body, which starts on line 2.

@@ -1,6 +1,6 @@
 //! What rewriting reports about a script, and the scripts it refuses.
 
-use tallow::internal::script::rewrite::{Context, LiteralCall};
+use tallow::internal::rewrite::{Context, LiteralCall};
 
 use crate::lua::{assert_refused, rewrite, waits};
 

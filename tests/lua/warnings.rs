@@ -1,6 +1,6 @@
 //! Lint. In each script, a line that should get a warning ends in a comment with some of its words.
 
-use tallow::internal::script::rewrite::lint;
+use tallow::internal::rewrite::lint;
 
 #[track_caller]
 fn assert_warnings(files: &[&str]) {

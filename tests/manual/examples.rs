@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use tallow::game::{Entry, Layout};
-use tallow::internal::game;
+use tallow::game::{Entry, Layout, Options};
+use tallow::internal::game::{TestOptions, run_tests};
 
 use crate::common::{Pack, Play, assert_says, in_repository};
 use crate::manual::pages::{Page, Part, files_under};
@@ -32,14 +32,14 @@ fn example<'a>(language: &str, text: &'a str) -> Result<Example<'a>, String> {
     let mark = match language {
         "lua" => "-- ",
         "toml" => "# ",
-        "glsl" => "// ",
+        "glsl" | "rust" => "// ",
         "sh" | "text" => return Ok(Example::NoCode),
-        _ => return Err("a block is lua, toml, glsl, sh or text".to_owned()),
+        _ => return Err("a block is lua, toml, glsl, rust, sh or text".to_owned()),
     };
     let comment = text.lines().next().and_then(|line| line.strip_prefix(mark)).unwrap_or_default();
     match comment.trim_end_matches(" (add)") {
         "in the console" if language == "lua" => Ok(Example::Console),
-        path if path.contains(' ') || !path.ends_with(&format!(".{language}")) => {
+        path if path.contains(' ') || !path.ends_with(&format!(".{}", language.replace("rust", "rs"))) => {
             Err(format!("open the block with its file's path, as `{mark}folder/name.{language}`"))
         }
         path if path.starts_with("content/") => Ok(Example::Shipped(path)),
@@ -118,14 +118,14 @@ fn none(errors: impl IntoIterator<Item = String>) -> Result<(), String> {
 }
 
 fn check(layout: &Layout) -> Result<Vec<String>, String> {
-    let checked = game::check(layout).map_err(|diagnostic| diagnostic.to_string())?;
+    let checked = crate::common::check(layout).map_err(|diagnostic| diagnostic.to_string())?;
     none(checked.diagnostics.iter().map(ToString::to_string)).map(|()| checked.changes)
 }
 
 fn check_and_test(layout: &Layout) -> Result<(), String> {
     check(layout)?;
     let mut errors = Vec::new();
-    let ran = game::run_tests(layout, &game::TestOptions::default(), |outcome| {
+    let ran = run_tests(&tallow::Registry::standard().into(), layout, &TestOptions::default(), |outcome| {
         let diagnostics =
             outcome.log.iter().filter_map(|it| if let Entry::Diagnostic(it) = it { Some(it) } else { None });
         errors.extend(diagnostics.map(|diagnostic| format!("{}: {diagnostic}", outcome.name)));
@@ -212,12 +212,12 @@ fn the_mods_of_the_modding_guide_play_and_are_reported_as_it_shows() {
     });
     let mods = BTreeSet::from_iter(shipped.map(|name| in_repository("content/mods").join(name)));
     assert_eq!(mods.len(), 3);
-    let layout = Layout { game: Some(in_repository("content/showcase")), mods: mods.into_iter().collect() };
+    let layout = Layout { mods: mods.into_iter().collect(), ..Layout::of(in_repository("content/showcase")) };
     let changes = check(&layout).unwrap_or_else(|errors| panic!("{errors}"));
     for (_, _, output) in page.blocks().filter(|(_, language, _)| *language == "text") {
         assert_says(&changes.join("\n"), &output.lines().collect::<Vec<_>>());
     }
-    Play::open(game::Options { layout, ..Pack::new(&[]).options() }).ticks(TICKS).clean();
+    Play::open(Options { layout, ..Pack::new(&[]).options() }).ticks(TICKS).clean();
 }
 
 #[test]

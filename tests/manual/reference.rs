@@ -7,7 +7,10 @@ use crate::common::{Pack, in_repository};
 
 /// Each page's name and text, as the declarations give them now.
 fn pages() -> Vec<(String, String)> {
-    let files = tallow::internal::reference::files().unwrap().into_iter().filter(|file| file.path.ends_with(".md"));
+    let files = tallow::internal::reference::files(&tallow::Registry::standard().into())
+        .unwrap()
+        .into_iter()
+        .filter(|file| file.path.ends_with(".md"));
     files.map(|file| (file.path, String::from_utf8_lossy(&file.bytes).into_owned())).collect()
 }
 

@@ -7,11 +7,11 @@ use glam::Vec3;
 use crate::common::{Ran, assert_says, samples};
 use crate::ogre::support::Job;
 
-fn import(case: &str) -> Option<(Job, Ran)> {
-    let (folder, job) = (samples("ogre")?.join(case), Job::new(&[]));
+fn import(case: &str) -> (Job, Ran) {
+    let (folder, job) = (samples("ogre").join(case), Job::new(&[]));
     let ran = job.import(folder).exits(0);
     job.check();
-    Some((job, ran))
+    (job, ran)
 }
 
 #[track_caller]
@@ -52,8 +52,9 @@ fn assert_draws(job: &Job) {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn mesh_1_40() {
-    let Some((job, ran)) = import("mesh-1.40") else { return };
+    let (job, ran) = import("mesh-1.40");
     assert_mesh(&job, "ROOM_NX", [4, 68, 58], [-39.88, 0.0, -32.62], [80.12, 120.0, 87.38]);
     let materials = ["Metal_Brass_Ceiling", "Metal_Embossed", "Metal_Steel_Textured_White", "Metal_Steel_Textured"];
     assert_eq!(job.model("ROOM_NX").materials(), materials);
@@ -63,8 +64,9 @@ fn mesh_1_40() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn mesh_1_41_with_levels_of_detail() {
-    let Some((job, ran)) = import("mesh-1.41-lod") else { return };
+    let (job, ran) = import("mesh-1.41-lod");
     assert_mesh(&job, "Barrel01", [1, 708, 236], [-1.0, -1.5, -0.95], [1.0, 1.5, 0.95]);
     assert_eq!(job.model("Barrel01").materials(), ["11-Default"]);
     assert_says(&ran.stderr, &["3 levels of detail"]);
@@ -73,8 +75,9 @@ fn mesh_1_41_with_levels_of_detail() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn mesh_1_8_and_its_twin_in_xml() {
-    let Some((job, ran)) = import("mesh-1.8-twins") else { return };
+    let (job, ran) = import("mesh-1.8-twins");
     for name in ["ninja", "ninja-2"] {
         assert_mesh(&job, name, [2, 842, 1008], [-30.53, 0.14, -83.14], [30.53, 191.79, 14.36]);
         assert_eq!(job.model(name).materials(), ["Examples/Ninja"; 2]);
@@ -89,8 +92,9 @@ fn mesh_1_8_and_its_twin_in_xml() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn mesh_1_100_with_shared_vertices() {
-    let Some((job, ran)) = import("mesh-1.100-shared") else { return };
+    let (job, ran) = import("mesh-1.100-shared");
     assert_mesh(&job, "RZR-002", [1, 311, 214], [-12.0, -2.0, -10.0], [12.0, 3.0, 12.0]);
     assert_mesh(&job, "testmirroreduvmesh", [1, 8, 4], [-10.0, 0.0, -10.0], [30.01, 0.0, 10.0]);
     assert_eq!(job.model("RZR-002").materials(), ["RZR-002"]);
@@ -100,8 +104,9 @@ fn mesh_1_100_with_shared_vertices() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn mesh_1_100_with_colours_and_dds() {
-    let Some((job, ran)) = import("mesh-1.100-colours") else { return };
+    let (job, ran) = import("mesh-1.100-colours");
     assert_mesh(&job, "UniqueModel", [1, 2143, 3968], [-10.0; 3], [10.0; 3]);
     assert_eq!(job.model("UniqueModel").materials(), ["UniqueMaterial"]);
     assert_eq!(job.listing("textures"), ["UniqueTexture.png"]);
@@ -111,16 +116,18 @@ fn mesh_1_100_with_colours_and_dds() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn mesh_xml() {
-    let Some((job, ran)) = import("mesh-xml") else { return };
+    let (job, ran) = import("mesh-xml");
     assert_mesh(&job, "Mesh", [1, 1406, 2656], [0.01, 0.02, 0.01], [1.0, 0.48, 0.47]);
     assert_materials(&job, &ran, 1, 1);
     assert_draws(&job);
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn materials_that_import_others() {
-    let Some((job, ran)) = import("material-import") else { return };
+    let (job, ran) = import("material-import");
     let names = ["DamagedHelmet.toml", "DamagedHelmet_Filament.toml", "DamagedHelmet_glTF.toml", "glTF2_PBR.toml"];
     assert_eq!(job.listing("materials"), names);
     assert_says(
@@ -130,8 +137,9 @@ fn materials_that_import_others() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn dot_scene() {
-    let Some((job, ran)) = import("dotscene-1.1") else { return };
+    let (job, ran) = import("dotscene-1.1");
     assert_says(&ran.stdout, &["2 nodes, 1 entity, 0 cameras, 1 light"]);
     assert_eq!(scene_counts(&job), [1, 0, 1, 308]);
     assert_mesh(&job, "robot", [1, 295, 308], [-9.26, -0.29, -23.21], [18.86, 97.38, 21.89]);
@@ -142,8 +150,9 @@ fn dot_scene() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn dot_scene_from_blender() {
-    let Some((job, ran)) = import("dotscene-blender") else { return };
+    let (job, ran) = import("dotscene-blender");
     assert_says(&ran.stdout, &["12 nodes, 6 entities, 3 cameras, 2 lights"]);
     assert_eq!((scene_counts(&job), job.listing("models").len()), ([6, 3, 2, 212], 6));
     assert_says(&ran.stderr, &["the hlms block", "<userData>"]);
@@ -151,8 +160,9 @@ fn dot_scene_from_blender() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn ogre_next_is_refused_by_name() {
-    let Some(folder) = samples("ogre") else { return };
+    let folder = samples("ogre");
     let job = Job::new(&[]);
     let ran = job.import(folder.join("mesh-2.1-unsupported")).exits(1);
     assert_says(&ran.stderr, &["Cube.mesh", "Ogre-Next", "[MeshSerializer_v2.1 R2]"]);
@@ -160,8 +170,9 @@ fn ogre_next_is_refused_by_name() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn ogremax_level() {
-    let Some((job, ran)) = import("ogremax-level") else { return };
+    let (job, ran) = import("ogremax-level");
     assert_says(&ran.stdout, &["13 nodes, 10 entities, 1 camera, 1 light"]);
     assert_eq!((scene_counts(&job), job.listing("models").len()), ([10, 1, 1, 768], 10));
     assert_says(&ran.stderr, &["<externals>", "following \"Camera01.Target\""]);
@@ -170,8 +181,9 @@ fn ogremax_level() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn ogremax_character() {
-    let Some((job, ran)) = import("ogremax-character") else { return };
+    let (job, ran) = import("ogremax-character");
     assert_says(&ran.stdout, &["2 nodes, 1 entity, 0 cameras, 0 lights"]);
     assert_eq!(scene_counts(&job), [1, 0, 0, 1152]);
     assert_mesh(&job, "PlayerMdl", [1, 3456, 1152], [-0.74, -1.06, -0.13], [0.74, 0.61, 0.16]);

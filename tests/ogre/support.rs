@@ -99,7 +99,7 @@ impl Job {
     }
 
     pub fn play(&self) -> Play {
-        let layout = Layout { game: Some(self.path("pack")), mods: Vec::new() };
+        let layout = Layout::of(self.path("pack"));
         Play::open(Options { layout, saves: Some(self.path("saves")), ..Options::default() })
     }
 

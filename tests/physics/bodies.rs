@@ -1,5 +1,6 @@
 //! The `body` component.
 
+use tallow::internal::physics::Physics;
 use tallow::physics::Body;
 
 use crate::physics::lab::{G, Lab, near, near_point};
@@ -107,7 +108,7 @@ fn a_body_at_rest_sleeps_if_it_may_and_wakes_when_disturbed() {
     );
     lab.run(120);
     assert_eq!([lab.get::<Body>("dozy").sleeping, lab.get::<Body>("alert").sleeping], [true, false]);
-    assert_eq!(lab.state().physics.awake_count(), 1);
+    assert_eq!(lab.state().systems.get::<Physics>().awake_count(), 1);
     lab.lua("floor:despawn()");
     lab.run(60);
     near(lab.position("dozy").y, 0.5 - G / 2.0, 0.1);

@@ -1,6 +1,7 @@
 //! The character controller, with its default step of 0.3 m and slope limit of 45 degrees.
 
 use glam::{Vec3, vec3};
+use tallow::internal::physics::Physics;
 use tallow::physics::Character;
 
 use crate::physics::lab::{DT, G, Lab, near, near_point};
@@ -221,7 +222,7 @@ fn it_stands_on_a_crate_and_lets_it_sleep() {
     lab.lua("hero:teleport(v(3, 2, 0))");
     lab.walk(Vec3::ZERO, 180);
     near_point(lab.position("hero"), [3.0, 1.0, 0.0], 0.01);
-    assert_eq!(lab.state().physics.awake_count(), 0);
+    assert_eq!(lab.state().systems.get::<Physics>().awake_count(), 0);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn errors_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
         lab.run(60);
         lab.play.one_diagnostic(&["thing", told]);
         assert!(lab.position("ball").y < -4.0);
-        let checked = tallow::internal::game::check(&lab.pack.layout()).unwrap().diagnostics;
+        let checked = crate::common::check(&lab.pack.layout()).unwrap().diagnostics;
         assert_eq!(checked.len(), 1, "{checked:?}");
         assert_says(&checked[0].to_string(), &["scenes/main.toml:4", "entities.thing", told]);
         assert_eq!(checked[0].is_error(), !thing.contains("joint"), "a script may yet give a joint its bodies");
@@ -60,7 +60,7 @@ fn errors_that_need_the_world_name_the_entity_and_the_rest_plays_on() {
 fn check_finds_a_prefabs_flat_shape_and_leaves_its_joint_and_material_to_the_scene() {
     let chain = "joint.to = 'hook'\n[entities.link]\nbody.material = 'tar'\nscale = [1, 0, 1]";
     let pack = Pack::new(&[("prefabs/chain.toml", chain)]);
-    let checked = tallow::internal::game::check(&pack.layout()).unwrap().diagnostics;
+    let checked = crate::common::check(&pack.layout()).unwrap().diagnostics;
     assert_eq!(checked.len(), 1, "{checked:?}");
     assert_says(&checked[0].to_string(), &["prefabs/chain.toml:3", "entities.link.body: with the entity's scale"]);
 }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::physics::lab::{Lab, near, near_point};
+use tallow::internal::physics::Physics;
 
 const ROW: &str = "
     zone = { position = [2, 0, 0], trigger = {} }
@@ -105,7 +106,7 @@ fn solids_can_be_cast_at_from_another_thread() {
     const FAR: Vec3 = Vec3::new(20.0, 0.0, 0.0);
     let lab = Lab::new(ROW);
     let state = lab.state();
-    let solids = state.physics.solids();
+    let solids = state.systems.get::<Physics>().solids();
     assert!(solids.within(Vec3::splat(-1.0), Vec3::splat(4.9)).is_empty());
     assert!(solids.contains(Vec3::X * 9.0) && !solids.contains(Vec3::X * 4.0));
     for view in [solids.within(Vec3::ZERO, FAR), solids] {

@@ -6,7 +6,7 @@ use crate::common::{Play, Ran, in_repository, tallow};
 
 #[test]
 fn each_pad_switches_its_rooms_light() {
-    let layout = Layout { game: Some(in_repository("content/showcase")), mods: Vec::new() };
+    let layout = Layout::of(in_repository("content/showcase"));
     let start = Start { scene: Some("gallery".to_owned()), seed: 0 };
     let mut play = Play::open(Options { layout, start, ..Options::default() });
     for (room, pad, light, key, expected) in [

@@ -4,8 +4,7 @@ use base64::Engine;
 use glam::{Vec3, vec3};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use tallow::asset::Assets;
-use tallow::internal::pack::{File, Sources, Stack};
+use tallow::internal::pack::{File, Sources};
 
 use crate::render::studio::{DARK, FRONT, Studio, assert_near};
 
@@ -173,7 +172,7 @@ proptest! {
         let mut sources = Sources::default();
         sources.put(Sources::GAME, File::new("pack.toml", *b"name = 'game'"));
         sources.put(Sources::GAME, File::new("it.glb", bytes));
-        let assets = Assets::new(Stack::new(&sources, None, &mut Vec::new()), None);
+        let assets = crate::common::assets(&sources);
         match assets.named::<tallow::internal::model::Model>("it.glb") {
             Some(model) => {
                 let mesh = model.triangles();

@@ -1,4 +1,4 @@
-//! The models in ../shared/samples/gltf, which come from other tools. Without that folder, these tests are skipped.
+//! Sample models, which come from other tools.
 
 use std::path::PathBuf;
 
@@ -9,13 +9,13 @@ use crate::common::samples;
 use crate::render::studio::{Picture, Studio, assert_near};
 
 /// A scene with the model alone, under even white light on black.
-fn sample(case: &str, keys: &str) -> Option<(Studio, String)> {
-    let folder = samples("gltf")?.join(case).read_dir().unwrap();
+fn sample(case: &str, keys: &str) -> (Studio, String) {
+    let folder = samples("gltf").join(case).read_dir().unwrap();
     let read = |path: PathBuf| (path.file_name().unwrap().to_str().unwrap().to_owned(), std::fs::read(&path).unwrap());
     let files: Vec<_> = folder.map(|entry| read(entry.unwrap().path())).collect();
     let name = files.iter().find(|(name, _)| name.ends_with(".glb") || name.ends_with(".gltf")).unwrap().0.clone();
     let scene = format!("it = {{ mesh.model = '{name}'{keys} }}");
-    Some((Studio::with("ambient = {}\nbackground = {}\nquality.antialias = false", &scene, files), name))
+    (Studio::with("ambient = {}\nbackground = {}\nquality.antialias = false", &scene, files), name)
 }
 
 /// How many pixels are of about this hue.
@@ -26,6 +26,7 @@ fn like(shot: &Picture, color: [f32; 3]) -> usize {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn each_loads_whole_and_shows_its_colours() {
     const WHITE: [f32; 3] = [1.0; 3];
     const RED: [f32; 3] = [1.0, 0.1, 0.1];
@@ -44,7 +45,7 @@ fn each_loads_whole_and_shows_its_colours() {
         ("alpha-mask", 2, Some(2), &[], &[RED]),
         ("sparse", 1, Some(12), &[2.0], &[WHITE]),
     ] {
-        let Some((mut studio, name)) = sample(case, "") else { return };
+        let (mut studio, name) = sample(case, "");
         let model = studio.state().assets.named::<Model>(&name).unwrap();
         assert_eq!(model.node_names().count(), nodes, "{case}");
         assert!(triangles.is_none_or(|count| count == model.triangles().corners.len()), "{case}");
@@ -57,9 +58,10 @@ fn each_loads_whole_and_shows_its_colours() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn their_lights_shine() {
     for (case, lights) in [("point-light", 1), ("spot-and-sun", 4)] {
-        let Some((mut studio, _)) = sample(case, "") else { return };
+        let (mut studio, _) = sample(case, "");
         studio.lua("world.scene.ambient.brightness = 0");
         let shot = studio.shoot();
         assert_eq!(shot.statistics.lights, lights);
@@ -68,9 +70,10 @@ fn their_lights_shine() {
 }
 
 #[test]
+#[ignore = "needs TALLOW_SAMPLES"]
 fn their_clips_move_their_skins() {
     for (case, clip) in [("fox", "Run"), ("skinned-cylinder", "SkeletonAnimation_Root.001")] {
-        let Some((mut studio, _)) = sample(case, &format!(", animation.clip = '{clip}'")) else { return };
+        let (mut studio, _) = sample(case, &format!(", animation.clip = '{clip}'"));
         let first = studio.shoot();
         studio.run(30);
         assert!(studio.shoot().differences(&first) > 50, "{case}");

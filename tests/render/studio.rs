@@ -5,11 +5,12 @@ use std::cell::Ref;
 use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use tallow::State;
-use tallow::camera::{Camera, Projection, main_camera};
 use tallow::data::Color;
 use tallow::game::Options;
+use tallow::internal::camera::{Camera, Projection, main_camera};
 use tallow::internal::light::{LightState, ScriptedLight, light_state};
-use tallow::internal::render::{Frame, Overlay, Statistics};
+use tallow::internal::overlay::Overlay;
+use tallow::internal::render::{Frame, Statistics};
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};

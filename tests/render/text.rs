@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use tallow::data::Color;
-use tallow::internal::render::Overlay;
+use tallow::internal::overlay::Overlay;
 
 use crate::render::studio::{DARK, FRONT, Picture, Studio, assert_near};
 

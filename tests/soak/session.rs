@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 use tallow::game::Options;
+use tallow::internal::overlay::Overlay;
 use tallow::internal::pack::Disk;
-use tallow::internal::render::{Frame, Overlay};
+use tallow::internal::render::Frame;
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
@@ -86,7 +87,8 @@ impl Session {
             self.broken.remove(&subject);
             self.versions.insert(subject, version);
         }
-        let (on_disk, deadline) = (Disk::new(self.pack.layout()).read(&mut Vec::new()), Instant::now() + PATIENCE);
+        let (on_disk, deadline) =
+            (crate::common::disk(self.pack.layout()).read(&mut Vec::new()), Instant::now() + PATIENCE);
         while self.play.game.simulation().loaded().sources != on_disk {
             assert!(Instant::now() < deadline, "the game never heard of an edit of {subject:?}");
             if !self.play.game.reload_changes() {

@@ -105,7 +105,7 @@ fn the_effects_setting_reaches_the_particles() {
     pack.write("particles/motes.toml", "max_count = 150\nlifetime = 10");
     let count = |play: &mut Play| {
         play.ticks(1).eval("particles.create('motes', { count = 5000 })");
-        play.ticks(1).clean().game.particles.swarm("motes").unwrap().count()
+        play.ticks(1).clean().game.particles.pool("motes").unwrap().count()
     };
     assert!(count(&mut pack.play()) > 110);
     pack.play().eval("settings.change({ effects = 0 })");

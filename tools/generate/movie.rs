@@ -12,8 +12,8 @@ use image::{GenericImage, RgbaImage};
 use tallow::data::Color;
 use tallow::game::{Game, Layout, Options};
 use tallow::input::Input;
-use tallow::internal::pack::embedded_content;
-use tallow::internal::render::{Frame, Overlay};
+use tallow::internal::overlay::Overlay;
+use tallow::internal::render::Frame;
 use tallow::render::Renderer;
 
 type Done<T = ()> = Result<T, Box<dyn Error>>;
@@ -85,16 +85,16 @@ struct Set {
 impl Set {
     fn new(folder: PathBuf) -> Done<Set> {
         _ = fs::remove_dir_all(&folder);
-        for file in embedded_content("showcase") {
-            let path = folder.join("game").join(&file.path);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(path, &file.bytes)?;
+        let showcase = Path::new(env!("CARGO_MANIFEST_DIR")).join("content/showcase");
+        fs::create_dir_all(&folder)?;
+        if !Command::new("cp").arg("-r").arg(showcase).arg(folder.join("game")).status()?.success() {
+            return Err("the showcase cannot be copied".into());
         }
         fs::create_dir_all(folder.join("blank/scenes"))?;
         fs::write(folder.join("blank/pack.toml"), "name = 'blank'")?;
         fs::write(folder.join("blank/scenes/main.toml"), "background = {}")?;
         let [options, blank] = ["game", "blank"].map(|name| {
-            let layout = Layout { game: Some(folder.join(name)), mods: Vec::new() };
+            let layout = Layout::of(folder.join(name));
             Options { layout, saves: Some(folder.join("saves")), watch: true, echo: true, ..Options::default() }
         });
         Ok(Set {

@@ -1,29 +1,32 @@
 //! Validates every file and reference of a game and its mods, without playing it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use crate::core::data::{DataError, Diagnostic, Kind, Value};
-use crate::core::pack::{Disk, Document, Found, Layout, Sources, Stack};
-use crate::core::state::{Api, Registry};
+use crate::core::pack::{Document, Found, Layout, Sources, Stack};
+use crate::core::state::Registry;
 use crate::script::rewrite;
 use crate::simulation::{LoadedPacks, Simulation};
 
+/// What `tallow check` prints.
 pub struct CheckReport {
     /// Each pack's name and version, in load order.
     pub packs: Vec<(String, String)>,
     /// A line for each thing that a mod adds, changes or replaces.
     pub changes: Vec<String>,
+    /// Every error and warning.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Scripts' top levels do run, sandboxed, since that is where they declare their fields.
-pub fn check(layout: &Layout) -> Result<CheckReport, Diagnostic> {
+pub fn check(registry: &Rc<Registry>, layout: &Layout) -> Result<CheckReport, Diagnostic> {
     let mut diagnostics = Vec::new();
-    let sources = Disk::new(layout.clone()).read(&mut diagnostics);
-    let simulation = Simulation::new(sources, diagnostics, true)?;
+    let sources = registry.disk(layout.clone()).read(&mut diagnostics);
+    let simulation = Simulation::new(registry, sources, diagnostics, true)?;
     let loaded = simulation.loaded();
     let assets = &loaded.assets;
-    for of in Registry::get().assets.iter().filter(|of| of.folder.is_empty()) {
+    for of in registry.assets.iter().filter(|of| !of.is_preloaded()) {
         assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
     }
     if let Some(game) = loaded.stack().game()
@@ -32,16 +35,16 @@ pub fn check(layout: &Layout) -> Result<CheckReport, Diagnostic> {
         assets.report(game.blame_start(error));
     }
     check_scripts(loaded);
-    crate::present::render::check_shaders(assets);
+    registry.asset_checks.iter().for_each(|check| check(assets));
     check_stray_files(loaded);
-    crate::core::placement::try_placing(assets, &loaded.library);
+    crate::core::placement::try_placing(registry, assets, &loaded.library);
     let packs =
         loaded.stack().packs().iter().map(|pack| (pack.manifest.name.clone(), pack.manifest.version.to_string()));
     Ok(CheckReport { packs: packs.collect(), changes: changes(loaded), diagnostics: assets.diagnostics(0) })
 }
 
 fn check_scripts(loaded: &LoadedPacks) {
-    let (assets, api) = (&loaded.assets, Api::whole());
+    let (assets, api) = (&loaded.assets, &loaded.registry.api);
     let modules: Vec<_> = loaded.code.modules().collect();
     for module in &modules {
         let report =
@@ -79,7 +82,7 @@ fn check_scripts(loaded: &LoadedPacks) {
 
 /// A file in a misspelt folder would otherwise do nothing, and say nothing.
 fn check_stray_files(loaded: &LoadedPacks) {
-    let types = &Registry::get().assets;
+    let types = &loaded.registry.assets;
     let folders = || types.iter().map(|of| of.folder).filter(|folder| !folder.is_empty()).chain(["scripts", "tests"]);
     for pack in loaded.stack().packs() {
         for (path, file) in

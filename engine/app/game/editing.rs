@@ -4,12 +4,17 @@ use std::rc::Rc;
 
 use super::{Game, Options};
 use crate::core::data::Diagnostic;
-use crate::core::pack::{Layout, Sources, Watch};
+use crate::core::pack::{Disk, Layout, Sources, Watch};
 use crate::simulation::{LoadedPacks, Start};
 
 impl Game {
     pub(crate) fn layout(&self) -> &Layout {
         &self.options.layout
+    }
+
+    /// A new reader of the game's files.
+    pub(crate) fn disk(&self) -> Disk {
+        self.options.registry.disk(self.options.layout.clone())
     }
 
     /// The files as they are now, whatever the simulation is running.

@@ -13,12 +13,14 @@ const KEPT_BYTES: usize = 16 << 20;
 const ENTRY_BYTES: usize = 64 << 10;
 const NOTICE_SECONDS: f64 = 6.0;
 
+/// One line of the log.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
     /// By a script.
     Printed(String),
     /// From the engine.
     Note(String),
+    /// An error or a warning.
     Diagnostic(Diagnostic),
 }
 
@@ -81,10 +83,12 @@ impl Log {
         &self.standing
     }
 
+    /// Adds a remark of the engine's own.
     pub fn note(&mut self, text: impl Into<String>) {
         self.push(Entry::Note(text.into()));
     }
 
+    /// Adds an error or a warning.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.is_error());
         if let Some(location) = diagnostic.location.as_mut().filter(|_| self.is_for_players) {

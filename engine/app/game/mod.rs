@@ -12,6 +12,7 @@ mod saving;
 mod settings_file;
 mod testing;
 
+use std::cell::Ref;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,27 +21,34 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use check::{CheckReport, check};
 pub use log::{Entry, Log, Notice};
 pub use rewind::Timeline;
-pub use testing::{Outcome, TestOptions, run_tests};
+pub use testing::{TestOptions, run_tests};
 
 use crate::app::replay::{History, Playback, Recorder};
 use crate::core::data::Diagnostic;
 use crate::core::input::Input;
-use crate::core::pack::{Disk, Layout, Sources, Watch};
-use crate::core::state::{Question, Request, Tick};
+use crate::core::pack::{Layout, Sources, Watch};
+use crate::core::state::{Question, Registry, Request, State, Tick};
 use crate::present::audio::Audio;
-use crate::present::particle::Particles;
+use crate::present::particle::{self, Particles};
 use crate::simulation::{LoadedPacks, Simulation, Start, Step};
 use profile::Profile;
 
-#[derive(Clone, Debug, Default)]
+/// How to open a [`Game`].
+#[derive(Clone, Debug)]
 pub struct Options {
+    /// The systems to play with; by default, [`Registry::standard`].
+    pub registry: Rc<Registry>,
+    /// Where the game and its mods are.
     pub layout: Layout,
+    /// The first scene and the seed.
     pub start: Start,
     /// A slot to load in place of starting.
     pub load: Option<String>,
     /// In place of the game's folder under the user's data.
     pub saves: Option<PathBuf>,
+    /// Write a replay to this file.
     pub record: Option<PathBuf>,
+    /// Play this replay in place of the player's input.
     pub replay: Option<PathBuf>,
     /// Reload files as they change.
     pub watch: bool,
@@ -54,9 +62,32 @@ pub struct Options {
     pub interrupted: Arc<AtomicBool>,
 }
 
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            registry: Rc::new(Registry::standard()),
+            layout: Layout::default(),
+            start: Start::default(),
+            load: None,
+            saves: None,
+            record: None,
+            replay: None,
+            watch: false,
+            history: false,
+            is_exported: false,
+            echo: false,
+            interrupted: Arc::default(),
+        }
+    }
+}
+
+/// A game that is being played, with or without a window.
 pub struct Game {
+    #[doc(hidden)]
     pub particles: Particles,
+    #[doc(hidden)]
     pub audio: Audio,
+    /// What scripts have printed, and the errors that stand.
     pub log: Log,
     timeline: Timeline,
     /// The files as they are now. After a seek, the simulation may be running older ones.
@@ -80,7 +111,7 @@ impl Game {
     /// Reads the packs and starts the game. Errors in content do not fail this: they are in the log.
     pub fn open(options: Options) -> Result<Game, Diagnostic> {
         let mut diagnostics = Vec::new();
-        let mut disk = Disk::new(options.layout.clone());
+        let mut disk = options.registry.disk(options.layout.clone());
         let sources = disk.read(&mut diagnostics);
         let watch = (options.watch && options.replay.is_none())
             .then(|| Watch::new(disk).map_err(|it| diagnostics.push(it)).ok());
@@ -99,7 +130,7 @@ impl Game {
             options.start = playback.start.clone();
         }
         let mut profile = Profile::read(&options, &sources, &mut diagnostics);
-        let simulation = Simulation::new(profile.choose(sources), diagnostics, with_tests)?;
+        let simulation = Simulation::new(&options.registry, profile.choose(sources), diagnostics, with_tests)?;
         let latest = simulation.loaded().clone();
         if latest.stack().game().is_none() {
             return Err(latest
@@ -107,7 +138,7 @@ impl Game {
                 .diagnostics(0)
                 .into_iter()
                 .next()
-                .unwrap_or_else(|| Diagnostic::error("there is no game")));
+                .unwrap_or_else(|| Diagnostic::error("there is no game; name its folder")));
         }
         let recorder = options.record.as_deref().map(|path| {
             Recorder::create(path, &options.start, &latest.sources).map_err(|error| cannot("record to", path, error))
@@ -148,6 +179,7 @@ impl Game {
         Ok(game)
     }
 
+    #[doc(hidden)]
     pub fn simulation(&self) -> &Simulation {
         &self.simulation
     }
@@ -157,6 +189,17 @@ impl Game {
         self.is_over || self.options.interrupted.load(Ordering::Relaxed)
     }
 
+    /// The world and the systems' state, as the last step left them.
+    pub fn state(&self) -> Ref<'_, State> {
+        self.simulation.state()
+    }
+
+    /// The same for the same build, packs, seed and input.
+    pub fn hash(&self) -> u64 {
+        self.simulation.hash()
+    }
+
+    /// As its `pack.toml` gives it.
     pub fn name(&self) -> &str {
         self.latest.stack().game().map_or("tallow", |game| &game.manifest.name)
     }
@@ -185,6 +228,7 @@ impl Game {
     }
 
     /// Plays on with other files. While the game is rewound, they wait until it resumes.
+    #[doc(hidden)]
     pub fn reload(&mut self, sources: Sources, diagnostics: Vec<Diagnostic>) {
         let loaded = self.simulation.load(self.profile.choose(sources), diagnostics, &self.latest);
         self.log.log_reload(&self.latest, &loaded);
@@ -241,7 +285,7 @@ impl Game {
 
     fn present(&mut self, time_passed: bool) {
         let state = self.simulation.state();
-        if time_passed || !state.effects.is_empty() {
+        if time_passed || !state.queue::<particle::Command>().is_empty() {
             self.particles.step(&state);
         }
         self.audio.step(&state);
@@ -259,7 +303,7 @@ impl Game {
     }
 
     fn serve_requests(&mut self) {
-        let requests = self.simulation.with(|state| std::mem::take(&mut state.requests));
+        let requests = self.simulation.with(|state| std::mem::take(state.queue_mut::<Request>()));
         // A replay has what came of saves and loads, and must not write over the player's own. Recorded input after
         // a rewind does write its saves, since scripts are told that they are on disk.
         let is_repeat = self.playback.is_some() || self.timeline.is_repeating();

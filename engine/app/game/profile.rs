@@ -79,7 +79,8 @@ impl Game {
         self.pending.settings.extend((*settings != Settings::default()).then(|| settings.to_value()));
     }
 
-    pub(super) fn change_settings(&mut self, change: &Settings) {
+    pub(super) fn change_settings(&mut self, change: &Value) {
+        let Ok(change) = &Settings::from_value(change) else { return };
         let settings = self.profile.settings.clone().and(change);
         if let Err(error) = settings.verify() {
             return self.log.report(Diagnostic::error(format!("the settings are not changed: {error}")));

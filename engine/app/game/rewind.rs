@@ -7,7 +7,8 @@ use super::Game;
 use crate::app::replay::History;
 use crate::core::data::Diagnostic;
 use crate::core::input::{Change, Input};
-use crate::simulation::Step;
+use crate::core::state::{Request, State};
+use crate::simulation::{Simulation, Step};
 use crate::systems::input::{self, Controls};
 
 /// Where play stands in relation to its own past.
@@ -42,10 +43,12 @@ impl Timeline {
 }
 
 impl Game {
+    #[doc(hidden)]
     pub fn history(&self) -> Option<&History> {
         self.history.as_ref()
     }
 
+    #[doc(hidden)]
     pub fn timeline(&self) -> &Timeline {
         &self.timeline
     }
@@ -66,7 +69,7 @@ impl Game {
         // All this has been printed, asked for and heard once already.
         self.simulation.take_output();
         self.simulation.scripts.take_overrun();
-        self.simulation.with(|state| (state.requests, state.effects, state.sounds) = Default::default());
+        self.simulation.with(State::clear_queues);
         (self.pending, self.playback) = Default::default();
         self.pending.failed_saves = self.timeline.failed_saves.get(&tick).cloned().unwrap_or_default();
         self.resend_settings();
@@ -100,9 +103,11 @@ impl Game {
     /// Runs a console line in a rewound game, if all that it does is look.
     pub(super) fn evaluate_read_only(&mut self, line: &str) -> Option<Result<String, String>> {
         let history = self.history.as_mut().filter(|history| history.is_rewound())?;
-        let (now, hash) = (self.simulation.state().tick, self.simulation.hash());
+        // Preferences such as bindings are state, but not in the hash.
+        let summary = |simulation: &Simulation| (simulation.hash(), simulation.state().saved_values());
+        let (now, before) = (self.simulation.state().tick, summary(&self.simulation));
         let answer = self.simulation.apply(&Step::Console(line.to_owned()));
-        if self.simulation.hash() == hash && self.simulation.state().requests.is_empty() {
+        if summary(&self.simulation) == before && self.simulation.state().queue::<Request>().is_empty() {
             self.flush_log();
             return answer;
         }
@@ -146,7 +151,7 @@ impl Game {
             (Some(recorded), _) => recorded,
             (None, Some(held)) => {
                 timeline.is_apart = false;
-                input::reconcile(&self.simulation.state().controls, &held).and(player)
+                input::reconcile(self.simulation.state().systems.get::<Controls>(), &held).and(player)
             }
             (None, None) => player,
         }

@@ -59,14 +59,14 @@ impl Game {
 
     /// A `start` or `migrate` that a load has called would ask again after the next load, without end.
     fn refuse_loads(&mut self) {
-        for request in self.simulation.with(|state| std::mem::take(&mut state.requests)) {
+        for request in self.simulation.with(|state| std::mem::take(state.queue_mut::<Request>())) {
             match request {
                 Request::Load(slot) => {
                     let why = format!("cannot load \"{slot}\": this was asked for in the course of a load");
                     self.log.report(Diagnostic::warning(&why));
                     self.pending.failed_load = Some((slot, why));
                 }
-                other => self.simulation.with(|state| state.requests.push(other)),
+                other => self.simulation.with(|state| state.queue_mut().push(other)),
             }
         }
     }

@@ -1,11 +1,13 @@
 //! A pack's own tests: each function of a file in `tests/`, and each replay there.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::{Entry, Game, Options};
 use crate::core::data::Diagnostic;
 use crate::core::input::Input;
-use crate::core::pack::{Disk, Layout, Sources};
+use crate::core::pack::{Layout, Sources};
+use crate::core::state::Registry;
 use crate::core::state::State;
 use crate::simulation::{Simulation, Start};
 
@@ -29,14 +31,19 @@ pub struct TestOptions {
 }
 
 /// Runs each test in a new game, and hands over each outcome as it is known.
-pub fn run_tests(layout: &Layout, how: &TestOptions, mut flush_log: impl FnMut(Outcome)) -> Result<(), Diagnostic> {
+pub fn run_tests(
+    registry: &Rc<Registry>,
+    layout: &Layout,
+    how: &TestOptions,
+    mut report: impl FnMut(Outcome),
+) -> Result<(), Diagnostic> {
     let mut diagnostics = Vec::new();
-    let sources = Disk::new(layout.clone()).read(&mut diagnostics);
-    let simulation = Simulation::new(sources.clone(), diagnostics, true)?;
+    let sources = registry.disk(layout.clone()).read(&mut diagnostics);
+    let simulation = Simulation::new(registry, sources.clone(), diagnostics, true)?;
     let loaded = simulation.loaded();
     let diagnostics = loaded.assets.diagnostics(0);
     if diagnostics.iter().any(Diagnostic::is_error) {
-        flush_log(Outcome {
+        report(Outcome {
             name: "loading the packs".to_owned(),
             passed: false,
             log: diagnostics.into_iter().map(Entry::Diagnostic).collect(),
@@ -48,6 +55,7 @@ pub fn run_tests(layout: &Layout, how: &TestOptions, mut flush_log: impl FnMut(O
     let mut options = |scene| {
         count += 1;
         Options {
+            registry: registry.clone(),
             start: Start { scene, seed: 0 },
             saves: Some(scratch.path().join(count.to_string())),
             ..Options::default()
@@ -71,16 +79,13 @@ pub fn run_tests(layout: &Layout, how: &TestOptions, mut flush_log: impl FnMut(O
     }
     for (name, script, function, scene) in chosen {
         let options = Options { record: how.record.clone(), ..options(scene) };
-        flush_log(outcome(name, run_function(&sources, options, script, &function)));
+        report(outcome(name, run_function(&sources, options, script, &function)));
     }
     for pack in loaded.stack().packs() {
         for (_, file) in pack.files.iter().filter(|(path, _)| path.starts_with("tests/") && path.ends_with(".replay")) {
             let name = format!("[{}] {}", pack.manifest.name, file.path);
             if name.contains(&how.only) {
-                flush_log(outcome(
-                    name,
-                    run_replay(&sources, options(None), &scratch.path().join("replay"), &file.bytes),
-                ));
+                report(outcome(name, run_replay(&sources, options(None), &scratch.path().join("replay"), &file.bytes)));
             }
         }
     }

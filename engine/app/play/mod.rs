@@ -2,6 +2,7 @@
 
 mod clock;
 mod console;
+mod editor;
 mod errors;
 mod player;
 mod style;
@@ -10,18 +11,20 @@ mod timeline;
 use glam::{UVec2, Vec2};
 
 pub use clock::Clock;
+pub use editor::{NewEditor, WindowEditor};
 pub use player::{in_editor, in_window};
 
 use crate::app::game::Game;
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
+use crate::systems::physics::Physics;
 
 /// The game's last tick as a picture, with the errors that stand, as a window would show it.
 pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::RgbaImage {
     let mut overlay = Overlay::default();
     errors::draw(&game.log, &mut overlay, size.as_vec2());
     let (state, particles) = (&game.simulation().state(), &game.particles);
-    if state.physics.shows_debug() {
+    if state.systems.get::<Physics>().shows_debug() {
         crate::systems::physics::draw_debug(state, &mut overlay);
     }
     renderer.capture(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 })

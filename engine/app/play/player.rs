@@ -7,14 +7,15 @@ use glam::{UVec2, Vec2};
 
 use super::console::Console;
 use super::timeline::Scrubber;
-use super::{Clock, errors, style};
+use super::{Clock, NewEditor, WindowEditor, errors, style};
 use crate::app::game::Game;
 use crate::app::window::{self, Event, Host, WindowRequests};
 use crate::core::input::{Change, Control, Input};
 use crate::present::render::{Frame, Renderer};
+use crate::systems::input::Controls;
 use crate::systems::overlay::Overlay;
 use crate::systems::physics;
-use crate::tools::editor::Editor;
+use crate::systems::physics::Physics;
 
 /// The slot of F5 and Shift+F5.
 const QUICK_SLOT: &str = "quick";
@@ -22,7 +23,8 @@ const QUICK_SLOT: &str = "quick";
 struct Player {
     game: Game,
     /// Made when it is first opened.
-    editor: Option<Editor>,
+    editor: Option<Box<dyn WindowEditor>>,
+    new_editor: NewEditor,
     /// The window was opened for editing, so a game that ends goes back to the editor.
     is_for_editing: bool,
     clock: Clock,
@@ -40,23 +42,30 @@ struct Player {
 }
 
 /// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error.
-pub fn in_window(game: Game, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
-    run(game, None, size, ticks)
+pub fn in_window(game: Game, new_editor: NewEditor, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+    run(game, None, new_editor, size, ticks)
 }
 
 /// Opens the editor on a game, until the window closes.
-pub fn in_editor(mut game: Game, size: UVec2) -> Result<(), String> {
-    let editor = Editor::new(&mut game);
-    run(game, Some(editor), size, None).map(drop)
+pub fn in_editor(mut game: Game, new_editor: NewEditor, size: UVec2) -> Result<(), String> {
+    let editor = new_editor(&mut game);
+    run(game, Some(editor), new_editor, size, None).map(drop)
 }
 
-fn run(game: Game, editor: Option<Editor>, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+fn run(
+    game: Game,
+    editor: Option<Box<dyn WindowEditor>>,
+    new_editor: NewEditor,
+    size: UVec2,
+    ticks: Option<u64>,
+) -> Result<bool, String> {
     let manifest = game.simulation().loaded().stack().game().map(|game| game.manifest.clone()).unwrap_or_default();
     let (title, went_well) = (manifest.title.unwrap_or(manifest.name), Rc::new(Cell::new(false)));
     let player = Player {
         game,
         is_for_editing: editor.is_some(),
         editor,
+        new_editor,
         clock: Clock::default(),
         input: Input::default(),
         console: Console::default(),
@@ -105,7 +114,7 @@ impl Player {
         self.scrubber.catch_up(&mut self.game);
         self.scrubber.is_paused = false;
         self.input.push(Change::FocusLost);
-        self.editor.get_or_insert_with(|| Editor::new(&mut self.game)).open(&mut self.game);
+        self.editor.get_or_insert_with(|| (self.new_editor)(&mut self.game)).open(&mut self.game);
     }
 
     /// While the console or the timeline has the devices, the game hears only of what is let go.
@@ -147,7 +156,7 @@ impl Player {
 
     fn overlay(&mut self, renderer: &Renderer, screen: Vec2) -> Overlay {
         let (mut overlay, state) = (Overlay::default(), self.game.simulation().state());
-        if self.shows_physics || state.physics.shows_debug() {
+        if self.shows_physics || state.systems.get::<Physics>().shows_debug() {
             physics::draw_debug(&state, &mut overlay);
         }
         if self.shows_statistics {
@@ -187,9 +196,7 @@ impl Host for Player {
         }
         self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
         if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
-            editor.advance(&mut self.game, seconds_since_last);
-            editor.lay_out(&mut self.game, size, dpi);
-            editor.draw(&self.game, renderer, size, dpi);
+            editor.frame(&mut self.game, seconds_since_last, renderer, size, dpi);
             if !editor.is_open() {
                 self.input = Input::default();
                 self.input.push(Change::FocusLost);
@@ -198,7 +205,7 @@ impl Host for Player {
             return WindowRequests { quit: editor.wants_to_quit(), ..WindowRequests::default() };
         }
         self.advance(seconds_since_last);
-        let has_edits = self.editor.as_ref().is_some_and(Editor::has_unsaved_edits);
+        let has_edits = self.editor.as_ref().is_some_and(|editor| editor.has_unsaved_edits());
         let back_to_editor = self.game.is_over() && (self.is_for_editing || has_edits);
         back_to_editor.then(|| self.open_editor());
         let overlay = self.overlay(renderer, size.as_vec2() / dpi);
@@ -215,7 +222,7 @@ impl Host for Player {
             size,
             dpi,
         });
-        let requests = WindowRequests::of(&state.controls);
+        let requests = WindowRequests::of(state.systems.get::<Controls>());
         let capture_mouse = requests.capture_mouse && is_live && !self.console.is_open;
         WindowRequests {
             quit: self.game.is_over() && !back_to_editor || self.ticks_left == 0,

@@ -12,15 +12,15 @@ use crate::app::save;
 use crate::core::data::DataError;
 use crate::core::pack::{File, Sources};
 use crate::core::state::Tick;
-use crate::simulation::{LoadedPacks, SavedState, Snapshot, Start, Step};
+use crate::simulation::{LoadedPacks, SavedState, SavedStateV2, Snapshot, Start, Step};
 
 /// The format that this build writes, and the newest that it reads.
-const REPLAY_FORMAT: u32 = 2;
+const REPLAY_FORMAT: u32 = 3;
 const MAGIC: &[u8; 8] = b"TALLOWRP";
 const BLOCK_RECORDS: usize = 60;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Record {
+pub(crate) enum Record<State = SavedState> {
     /// Always the first.
     Start(Start),
     /// These are the only packs to play with, and these the texts of their files. An error report has one.
@@ -30,8 +30,22 @@ pub(crate) enum Record {
     Reload(Vec<Edit>),
     Console(String),
     /// Play went on from here: after a load, a rewind, or a script stopped at a limit, which no two runs do alike.
-    State(Box<SavedState>),
+    State(Box<State>),
     End,
+}
+
+impl Record<SavedStateV2> {
+    fn migrate(self) -> Record {
+        match self {
+            Record::Start(start) => Record::Start(start),
+            Record::Pinned(packs) => Record::Pinned(packs),
+            Record::Tick(tick, hash) => Record::Tick(tick, hash),
+            Record::Reload(edits) => Record::Reload(edits),
+            Record::Console(line) => Record::Console(line),
+            Record::State(state) => Record::State(Box::new((*state).into())),
+            Record::End => Record::End,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -156,8 +170,10 @@ impl Playback {
             let (checksum, after) = after.split_first_chunk()?;
             let (body, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
             rest = after;
-            (u64::from_le_bytes(*checksum) == save::checksum(format, body))
-                .then(|| save::unpack::<Vec<Record>>(body, &mut room))?
+            (u64::from_le_bytes(*checksum) == save::checksum(format, body)).then(|| match format {
+                ..=2 => Some(save::unpack::<Vec<_>>(body, &mut room)?.into_iter().map(Record::migrate).collect()),
+                _ => save::unpack::<Vec<Record>>(body, &mut room),
+            })?
         });
         let mut records: VecDeque<Record> = blocks.flatten().collect();
         match records.pop_front() {

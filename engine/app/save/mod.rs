@@ -10,7 +10,7 @@
 //! Postcard writes no field names, so any change to a type inside `SavedState` needs a new format, with the old
 //! types kept to migrate from. Components are not such types: they are written as tables of named fields.
 //!
-//! Formats 1 and 2 differ only in the bytes of Lua's state, which tell their own format: see `script/graph`.
+//! Formats 1 and 2 hold a [`SavedStateV2`]. They differ only in the bytes of Lua's state, which tell their own format: see `script/graph`.
 
 use std::fs;
 use std::io::{self, Read, Write};
@@ -21,10 +21,10 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::core::data::DataError;
-use crate::simulation::SavedState;
+use crate::simulation::{SavedState, SavedStateV2};
 
 /// The format that this build writes, and the newest that it reads.
-const SAVE_FORMAT: u32 = 2;
+const SAVE_FORMAT: u32 = 3;
 const MAGIC: &[u8; 8] = b"TALLOWSV";
 /// The largest save or replay, packed or unpacked.
 pub(crate) const MAX_BYTES: usize = 1 << 30;
@@ -34,6 +34,7 @@ pub(crate) fn default_folder(game: &str) -> PathBuf {
     dirs::data_dir().unwrap_or_default().join("tallow").join(game.to_lowercase())
 }
 
+/// The file of a save.
 pub fn slot_path(folder: &Path, slot: &str) -> PathBuf {
     folder.join(format!("{slot}.save"))
 }
@@ -103,8 +104,12 @@ pub(crate) fn read(path: &Path, game: &str) -> Result<SavedState, DataError> {
     let whole = rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == checksum(format, body));
     let (_, body) =
         whole.ok_or_else(|| DataError::new("it is damaged: cut short or changed, so its checksum is wrong"))?;
+    let unpacked = match format {
+        ..=2 => unpack::<(String, SavedStateV2)>(body, &mut { MAX_BYTES }).map(|(game, old)| (game, old.into())),
+        _ => unpack(body, &mut { MAX_BYTES }),
+    };
     let (saved_by, state): (String, SavedState) =
-        unpack(body, &mut { MAX_BYTES }).ok_or_else(|| DataError::new("it is damaged: its contents cannot be read"))?;
+        unpacked.ok_or_else(|| DataError::new("it is damaged: its contents cannot be read"))?;
     match saved_by.to_lowercase() == game.to_lowercase() {
         true => Ok(state),
         false => Err(DataError::new(format!("it is a save of \"{saved_by}\", not of \"{game}\""))),

@@ -1,12 +1,15 @@
 //! What a player has chosen. The game around the simulation keeps it in a file, and hands it in with a tick.
 
+mod api;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::core::data::{Data, DataError, Rule};
 use crate::core::input::Bindings;
-use crate::core::state::State;
+use crate::core::state::{Registry, State, Tick};
 use crate::present::audio::Group;
 use crate::present::particle::{Command, Particles};
+use crate::systems::input::Controls;
 
 /// The most actions, and the most mods, that settings may name.
 pub(crate) const MAX_ENTRIES: usize = 1000;
@@ -67,13 +70,22 @@ impl Settings {
     }
 
     /// Mods are not for the simulation to switch: they come and go by a reload.
-    pub(crate) fn apply(&self, state: &mut State) {
-        state.effects.extend(self.effects.map(Command::Level));
-        let controls = &mut state.controls;
+    fn apply(&self, state: &mut State) {
+        state.queue_mut().extend(self.effects.map(Command::Level));
+        let controls = state.systems.get_mut::<Controls>();
         controls.volumes.extend(self.volumes.clone());
         controls.sensitivity = self.sensitivity.or(controls.sensitivity);
         controls.invert_y = self.invert_y.or(controls.invert_y);
         controls.rebound.retain(|action, _| !self.reset_bindings.contains(action));
         controls.rebound.extend(self.bindings.clone());
     }
+}
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_input_step(apply_changes);
+    api::bind(registry.api());
+}
+
+fn apply_changes(state: &mut State, tick: &Tick) {
+    tick.settings.iter().flat_map(Settings::from_value).for_each(|settings| settings.apply(state));
 }

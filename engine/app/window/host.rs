@@ -19,6 +19,7 @@ pub trait Host {
     fn closing(&mut self);
 }
 
+/// What happened at the window.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// For the game: [`Input::push`] it. The keys that the engine keeps for itself never come this way.
@@ -26,12 +27,20 @@ pub enum Event {
     /// A typed character. Never a control character or the backquote.
     Text(char),
     /// A key going down or repeating, by the name that `input.toml` uses: "f5", "enter", "left", "backquote".
-    Key { name: &'static str, shift: bool, ctrl: bool },
+    Key {
+        /// Which key.
+        name: &'static str,
+        /// Whether Shift is held.
+        shift: bool,
+        /// Whether Ctrl is held.
+        ctrl: bool,
+    },
 }
 
 /// What the window should do after a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct WindowRequests {
+    /// Close the window.
     pub quit: bool,
     /// Hide the pointer and keep it in the window, for as long as that has the focus.
     pub capture_mouse: bool,
@@ -55,10 +64,14 @@ impl WindowRequests {
 
 /// Draws the game's own pointer, if it has one that shows. `pending` is the input that no tick has taken yet.
 pub fn draw_pointer(state: &State, pending: &Input, overlay: &mut Overlay) {
-    let Some(pointer) = state.controls.pointer_look.as_ref().filter(|_| !state.controls.captured) else { return };
+    let Some(pointer) =
+        state.systems.get::<Controls>().pointer_look.as_ref().filter(|_| !state.systems.get::<Controls>().captured)
+    else {
+        return;
+    };
     let Some(image) = pointer.image.as_ref().and_then(|image| state.assets.get(image)) else { return };
     let size = image.size().as_vec2() * pointer.scale;
-    let at = pending.pointer().unwrap_or(state.controls.pointer);
+    let at = pending.pointer().unwrap_or(state.systems.get::<Controls>().pointer);
     overlay.image(at - pointer.hotspot * pointer.scale, size, image);
 }
 

@@ -27,8 +27,14 @@ impl<'a> Loader<'a> {
     }
 
     /// This asset's file, from the topmost pack that has it.
+    #[doc(hidden)]
     pub fn file(&self) -> Found<'a> {
         self.versions().next_back().expect("an asset is loaded only while some pack has its file")
+    }
+
+    /// The contents of this asset's file, from the topmost pack that has it.
+    pub fn bytes(&self) -> &'a [u8] {
+        &self.file().file.bytes
     }
 
     /// An error about this asset's file, at a line or with 0 about the whole of it.
@@ -52,6 +58,7 @@ impl<'a> Loader<'a> {
     }
 
     /// This asset's TOML, merged over all packs.
+    #[doc(hidden)]
     pub fn document(&self) -> Result<Document, Diagnostic> {
         let mut document = self.merged()?;
         document.value.drop_removed();
@@ -59,6 +66,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Decodes a document, and checks that the assets it names exist.
+    #[doc(hidden)]
     pub fn decode<T: Data>(&self, document: &Document) -> Result<T, Diagnostic> {
         let mut value = document.value.clone();
         let named = T::kind().inspect(&mut value, &mut |kind, value| match (kind, value.as_text()) {

@@ -22,11 +22,14 @@ pub trait Asset: Any + Send + Sync + Sized {
     /// With a folder, `"fire"` names `folder/fire.toml`, and all of the folder loads at the start. Without one,
     /// the name is a path from the pack's root or from one of its resource folders.
     const FOLDER: &'static str = "";
+    /// For a type that has only one file, such as `input.toml`: its path. It loads at the start.
+    const FILE: &'static str = "";
     /// In lower case.
     const EXTENSIONS: &'static [&'static str];
     /// The record that its TOML file is, for the reference and the schemas.
     const KEYS: Option<fn() -> Kind> = None;
 
+    /// Decodes it. This runs again whenever a file that it read through the `loader` changes.
     fn load(loader: &Loader) -> Result<Self, Diagnostic>;
 }
 
@@ -37,6 +40,7 @@ pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 pub struct AssetType {
     pub kind: &'static str,
     pub folder: &'static str,
+    pub file: &'static str,
     pub extensions: &'static [&'static str],
     pub keys: Option<fn() -> Kind>,
     load: fn(&Loader) -> Result<Shared, Diagnostic>,
@@ -45,11 +49,19 @@ pub struct AssetType {
 impl AssetType {
     pub fn of<T: Asset>() -> AssetType {
         let load = |loader: &Loader| T::load(loader).map(|asset| Arc::new(asset) as Shared);
-        AssetType { kind: T::KIND, folder: T::FOLDER, extensions: T::EXTENSIONS, keys: T::KEYS, load }
+        AssetType { kind: T::KIND, folder: T::FOLDER, file: T::FILE, extensions: T::EXTENSIONS, keys: T::KEYS, load }
+    }
+
+    /// Whether all of its assets load with the packs, and not on first use.
+    pub fn is_preloaded(&self) -> bool {
+        !self.folder.is_empty() || !self.file.is_empty()
     }
 
     /// The name of the asset in the file at `path`, if that is one of this type.
     pub fn name_of<'a>(&self, path: &'a str) -> Option<&'a str> {
+        if !self.file.is_empty() {
+            return Some(path).filter(|path| *path == self.file);
+        }
         let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| self.extensions.contains(extension))?;
         if self.folder.is_empty() { Some(path) } else { stem.strip_prefix(self.folder)?.strip_prefix('/') }
     }

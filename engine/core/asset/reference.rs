@@ -13,10 +13,12 @@ pub struct Ref<T> {
 }
 
 impl<T> Ref<T> {
+    /// Nothing is checked until the asset is asked for.
     pub fn new(name: &str) -> Ref<T> {
         Ref { name: name.into(), asset: PhantomData }
     }
 
+    /// As it was written.
     pub fn name(&self) -> &str {
         &self.name
     }

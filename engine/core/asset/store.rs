@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::{Asset, AssetType, Loader, Ref, Shared};
 use crate::core::data::{DataError, Diagnostic, Kind, Value};
 use crate::core::pack::{Stack, clean_path, path_key};
-use crate::core::state::Registry;
 
 /// How many assets may be waiting on one another to load.
 const MAX_NESTING: usize = 16;
@@ -40,6 +39,7 @@ impl Entry {
 #[derive(Default)]
 pub struct Assets {
     stack: Stack,
+    types: Vec<AssetType>,
     /// What was loaded before the last reload.
     inherited: FxHashMap<Key, Rc<Entry>>,
     loaded: RefCell<FxHashMap<Key, Rc<Entry>>>,
@@ -50,8 +50,14 @@ pub struct Assets {
 }
 
 impl Assets {
-    pub fn new(stack: Stack, previous: Option<&Assets>) -> Assets {
-        Assets { stack, inherited: previous.map(Assets::reusable_entries).unwrap_or_default(), ..Assets::default() }
+    #[doc(hidden)]
+    pub fn new(stack: Stack, types: &[AssetType], previous: Option<&Assets>) -> Assets {
+        Assets {
+            stack,
+            types: types.to_vec(),
+            inherited: previous.map(Assets::reusable_entries).unwrap_or_default(),
+            ..Assets::default()
+        }
     }
 
     /// An asset whose file is gone is passed on only for as long as something asks for it.
@@ -62,6 +68,11 @@ impl Assets {
         entries
     }
 
+    pub(crate) fn types(&self) -> &[AssetType] {
+        &self.types
+    }
+
+    #[doc(hidden)]
     pub fn stack(&self) -> &Stack {
         &self.stack
     }
@@ -110,12 +121,14 @@ impl Assets {
     }
 
     /// The name of every asset of a type, in order.
+    #[doc(hidden)]
     pub fn names(&self, of: &AssetType) -> Vec<String> {
         let names: IndexSet<&str> = self.stack.paths().into_iter().filter_map(|path| of.name_of(path)).collect();
         names.into_iter().map(str::to_owned).collect()
     }
 
     /// The lower-case path of the file that `name` stands for.
+    #[doc(hidden)]
     pub fn find(&self, of: &AssetType, name: &str) -> Result<String, DataError> {
         let found = self.candidates(of, name)?.into_iter().find(|path| self.stack.versions(path).next().is_some());
         found.ok_or_else(|| DataError::unknown(of.kind, name, self.names(of)))
@@ -154,8 +167,8 @@ impl Assets {
         self.diagnostics.borrow().iter().skip(seen).cloned().collect()
     }
 
-    pub(super) fn asset_type(&self, kind: &str) -> Result<AssetType, DataError> {
-        let declared = Registry::get().assets.iter().find(|of| of.kind == kind);
+    pub(crate) fn asset_type(&self, kind: &str) -> Result<AssetType, DataError> {
+        let declared = self.types.iter().find(|of| of.kind == kind);
         declared.copied().ok_or_else(|| DataError::new(format!("this build has no {kind} assets")))
     }
 

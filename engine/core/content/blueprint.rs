@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Vec3;
 use indexmap::IndexSet;
@@ -7,11 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::draft::Draft;
 use super::library::Inputs;
 use super::{Behaviour, Library};
+use crate::core::asset::Asset;
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Kind, Table, Value, Visit};
 use crate::core::pack::{Sources, path_key};
-use crate::core::placement::place::read_scale;
-use crate::core::placement::read_position;
-use crate::core::world::Rotation;
+use crate::core::world::{Rotation, read_position, read_scale};
 
 /// An entity's keys, beside its components.
 pub(crate) const KEYS: [&str; 11] = [
@@ -42,7 +42,7 @@ pub(crate) struct Blueprint {
 
 /// What the name of an entity stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Link {
+pub(crate) enum Link {
     /// The part with this path, in the same copy.
     Inside(String),
     /// Whichever entity has this name when the copy is made.
@@ -51,7 +51,7 @@ pub(super) enum Link {
 
 impl Blueprint {
     /// Whether a part of this blueprint is sure to come to the same as one of another, in any copy.
-    pub(super) fn says_the_same(&self, own: &Table, other: &Blueprint, theirs: &Table) -> bool {
+    pub(crate) fn says_the_same(&self, own: &Table, other: &Blueprint, theirs: &Table) -> bool {
         own.len() == theirs.len()
             && own
                 .iter()
@@ -72,11 +72,11 @@ impl Blueprint {
         }
     }
 
-    pub(super) fn part(&self, key: &str) -> Option<&Table> {
+    pub(crate) fn part(&self, key: &str) -> Option<&Table> {
         self.parts.iter().find(|part| part.0 == key).map(|part| &part.1)
     }
 
-    pub(super) fn looks_outside(&self) -> bool {
+    pub(crate) fn looks_outside(&self) -> bool {
         self.links.iter().any(|link| matches!(link, Link::Outside(_)))
     }
 
@@ -86,13 +86,13 @@ impl Blueprint {
     }
 
     /// The same, with only some of its parts.
-    pub(super) fn only(&self, keep: impl Fn(&str) -> bool) -> Blueprint {
+    pub(crate) fn only(&self, keep: impl Fn(&str) -> bool) -> Blueprint {
         let parts: Vec<_> = self.parts.iter().filter(|(key, _)| keep(key)).cloned().collect();
         Blueprint { links: if parts.is_empty() { Vec::new() } else { self.links.clone() }, parts }
     }
 
     /// Turns the links in a part's values into the entities that `find` gives.
-    pub(super) fn bind(&self, value: &mut Value, find: &dyn Fn(&Link) -> Option<Entity>) {
+    pub(crate) fn bind(&self, value: &mut Value, find: &dyn Fn(&Link) -> Option<Entity>) {
         match value {
             Value::Entity(Entity(number)) if *number >= LINK => *value = self.link(value).and_then(find).to_value(),
             Value::List(items) => {
@@ -102,6 +102,26 @@ impl Blueprint {
             Value::Table(table) => table.values_mut().for_each(|item| self.bind(item, find)),
             _ => {}
         }
+    }
+}
+
+/// A system's check of a scene or prefab that is loading. It returns each error with the index of its entity, and takes
+/// out the value that is at fault, so that the rest can be placed.
+pub type BlueprintCheck = fn(&mut Parts) -> Vec<(usize, DataError)>;
+
+/// A scene or prefab, as a [`BlueprintCheck`] sees it.
+pub struct Parts<'a> {
+    /// Each entity's path of names and its keys, with every default filled in. The root comes first.
+    pub entities: &'a mut [(String, Table)],
+    /// If not, it is a prefab or a table that a script spawns.
+    pub is_scene: bool,
+    inputs: &'a Inputs<'a>,
+}
+
+impl Parts<'_> {
+    /// An asset to check against. The check runs again when that changes.
+    pub fn asset<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
+        self.inputs.named(name)
     }
 }
 
@@ -123,14 +143,9 @@ impl Builder<'_> {
         let parts = drafts.keys().map(|key| (key.clone(), self.part(key, name, &drafts, &mut links))).collect();
         let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
         self.break_parent_loops(&mut blueprint, &drafts);
-        for ((_, values), draft) in blueprint.parts.iter_mut().zip(drafts.values()) {
-            let named = crate::systems::sprite::check_names(values, |sheet| self.inputs.named(sheet));
-            self.diagnostics.extend(named.err().map(|error| draft.blame(error)));
-        }
-        if self.is_scene {
-            let errors = crate::systems::physics::check_materials(&mut blueprint.parts);
-            self.diagnostics.extend(errors.into_iter().map(|(index, error)| drafts[index].blame(error)));
-        }
+        let mut parts = Parts { entities: &mut blueprint.parts, is_scene: self.is_scene, inputs: self.inputs };
+        let errors = self.library.checks.iter().flat_map(|check| check(&mut parts));
+        self.diagnostics.extend(errors.map(|(index, error)| drafts[index].blame(error)));
         blueprint
     }
 
@@ -276,7 +291,7 @@ fn flatten<'a>(key: String, draft: &'a Draft, drafts: &mut Drafts<'a>) {
 }
 
 /// The path of the part that this one is written inside.
-pub(super) fn outer(key: &str) -> Option<&str> {
+pub(crate) fn outer(key: &str) -> Option<&str> {
     (!key.is_empty()).then(|| key.rsplit_once('/').map_or("", |(outer, _)| outer))
 }
 

@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use super::blueprint::Builder;
 use super::draft::Draft;
-use super::{Behaviour, Blueprint, Prefab, Scene};
+use super::{Behaviour, Blueprint, BlueprintCheck, Prefab, Scene};
 use crate::core::asset::{Asset, AssetType, Assets, Shared};
 use crate::core::data::{DataError, Diagnostic, Digest, Value};
 use crate::core::pack::{Document, Sources, path_key};
-use crate::core::state::Registry;
-use crate::core::world::{Access, Declaration};
+use crate::core::world::{Access, ComponentTypes, Declaration};
 
 /// All that entities can be made of: components, behaviours, prefabs and scenes.
 #[derive(Clone, Default)]
 pub struct Library {
+    /// The components that are written in Rust.
+    pub native: ComponentTypes,
+    pub(super) checks: Vec<BlueprintCheck>,
+    /// The components that the packs declare.
     pub components: BTreeMap<String, Arc<Declaration>>,
     pub behaviours: BTreeMap<String, Behaviour>,
     /// Scripts that exist and have never loaded.
@@ -32,7 +35,7 @@ pub struct Library {
 /// What one blueprint was built from, and what was wrong with that.
 #[derive(Default)]
 struct Dependencies {
-    /// Its own file, the prefabs in it, and the sprite sheets that it was checked against.
+    /// Its own file, the prefabs in it, and the assets that it was checked against.
     assets: BTreeMap<(&'static str, String), (AssetType, Option<Shared>)>,
     behaviours: BTreeSet<String>,
     diagnostics: Vec<Diagnostic>,
@@ -71,6 +74,11 @@ impl<'a> Inputs<'a> {
 }
 
 impl Library {
+    /// What the first version of the packs takes its components and checks from.
+    pub(crate) fn empty(native: ComponentTypes, checks: Vec<BlueprintCheck>) -> Library {
+        Library { native, checks, ..Library::default() }
+    }
+
     /// Only what an edit concerns is built again. A scene or prefab with an error keeps its blueprint from `previous`.
     /// With none there, it does without the mod at fault, or failing that without the keys at fault.
     pub(crate) fn new(
@@ -88,7 +96,7 @@ impl Library {
             broken_scripts,
             tableless_scripts,
             fingerprint: fingerprint(assets),
-            ..Library::default()
+            ..Library::empty(previous.native.clone(), previous.checks.clone())
         };
         for of in [AssetType::of::<Prefab>(), AssetType::of::<Scene>()] {
             for name in assets.names(&of) {
@@ -205,7 +213,7 @@ impl Library {
     }
 
     /// The blueprint of a table that a script gave, in which nothing may be at fault.
-    pub(super) fn build_table(&self, assets: &Assets, table: &Value, name: &str) -> Result<Blueprint, DataError> {
+    pub(crate) fn build_table(&self, assets: &Assets, table: &Value, name: &str) -> Result<Blueprint, DataError> {
         let mut diagnostics = Vec::new();
         let draft = Draft::of_table(table).map_err(|diagnostic| diagnostics.push(diagnostic));
         let built =
@@ -217,7 +225,7 @@ impl Library {
     }
 
     /// As [`Library::build_table`], without the keys that are at fault.
-    pub(super) fn build_table_leniently(&self, assets: &Assets, table: &Value, name: &str) -> Option<Blueprint> {
+    pub(crate) fn build_table_leniently(&self, assets: &Assets, table: &Value, name: &str) -> Option<Blueprint> {
         self.build(&Inputs::new(assets), Draft::of_table(table).ok()?, name, false, &[], &mut Vec::new())
     }
 
@@ -245,7 +253,7 @@ impl Library {
     pub fn component(&self, name: &str) -> Option<&dyn Access> {
         match self.components.get(name) {
             Some(declared) => Some(&**declared),
-            None => Registry::get().component(name).map(|component| &**component),
+            None => self.native.named(name).map(|component| &**component),
         }
     }
 
@@ -255,7 +263,7 @@ impl Library {
     }
 
     pub(crate) fn component_names(&self, on_scene: bool) -> impl Iterator<Item = &str> {
-        let native = Registry::get().components.iter().filter(move |component| component.of_scene == on_scene);
+        let native = self.native.iter().filter(move |component| component.of_scene == on_scene);
         native.map(|component| component.name).chain(self.components.keys().map(String::as_str))
     }
 }

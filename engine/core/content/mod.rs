@@ -1,40 +1,28 @@
-//! Scenes and prefabs: from their files to checked [`Blueprint`]s, from those to entities, and from an edited
-//! blueprint to the entities already in play. Behaviours appear here only as names and plain values.
+//! Scenes and prefabs, from their files to checked [`Blueprint`]s. Behaviours appear here only as names and plain
+//! values, and systems only as the checks that they registered.
 
 mod behaviour;
 mod blueprint;
 mod draft;
-mod entity_edit;
-mod follow;
 mod library;
-mod persistent;
-mod persistent_members;
-mod place;
-mod shelving;
-mod table_edit;
-mod trial;
 
 pub use behaviour::Behaviour;
-pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS};
+pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS, Link, outer};
+pub use blueprint::{BlueprintCheck, Parts};
 pub use library::Library;
-pub(crate) use persistent::PersistentRoots;
-pub(crate) use place::read_position;
-pub(crate) use shelving::FileChange;
-pub(crate) use trial::try_placing;
 
 use std::sync::Arc;
 
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::{Data, DataError, Diagnostic, Kind};
 use crate::core::pack::{Document, path_key};
-use crate::core::state::Registry;
 use crate::core::world::{Declaration, DeclarationFile};
 
 /// `scenes/NAME.toml`, as written.
-pub struct Scene(Arc<Document>);
+pub struct Scene(pub(crate) Arc<Document>);
 
 /// `prefabs/NAME.toml`, as written.
-pub struct Prefab(Arc<Document>);
+pub struct Prefab(pub(crate) Arc<Document>);
 
 impl Asset for Scene {
     const KIND: &'static str = "scene";
@@ -77,10 +65,4 @@ impl Asset for Declaration {
         };
         declaration.map_err(|error| document.blame(&error))
     }
-}
-
-pub(crate) fn declare(registry: &mut Registry) {
-    registry.add_asset::<Scene>();
-    registry.add_asset::<Prefab>();
-    registry.add_asset::<Declaration>();
 }

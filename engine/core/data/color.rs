@@ -7,14 +7,20 @@ use super::{Data, DataError, Kind, Value};
 /// Written `"#rgb"`, `"#rgba"`, `"#rrggbb"`, `"#rrggbbaa"`, a list of three or four numbers, or a vector.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
+    /// Red.
     pub r: f32,
+    /// Green.
     pub g: f32,
+    /// Blue.
     pub b: f32,
+    /// Opacity.
     pub a: f32,
 }
 
 impl Color {
+    /// Opaque white.
     pub const WHITE: Color = Color::hex(0xffffff);
+    /// Opaque black.
     pub const BLACK: Color = Color::hex(0x000000);
 
     /// An opaque colour from `0xrrggbb`.
@@ -23,6 +29,7 @@ impl Color {
         Color { r: r as f32 / 255.0, g: g as f32 / 255.0, b: b as f32 / 255.0, a: 1.0 }
     }
 
+    /// The same colour with another opacity.
     #[must_use]
     pub const fn with_alpha(self, a: f32) -> Color {
         Color { a, ..self }

@@ -6,8 +6,11 @@ use super::{DataError, Digest, Entity, Kind, Value};
 
 /// A type that is plain data. `from_value(&x.to_value())` must give `x` back exactly: saves rely on it.
 pub trait Data: Sized {
+    /// The forms that it takes, for checks, the inspector and type definitions.
     fn kind() -> Kind;
+    /// [`Data::from_value`] must give the same value back from this.
     fn to_value(&self) -> Value;
+    /// An error says what was given and what is allowed.
     fn from_value(value: &Value) -> Result<Self, DataError>;
 
     /// Adds this to a hash. Records do so without building their value.

@@ -3,7 +3,9 @@ use std::fmt;
 /// A place in a pack's file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
+    /// The pack's name.
     pub pack: String,
+    /// The path from the pack's root.
     pub file: String,
     /// From 1; 0 stands for the whole file.
     pub line: u32,
@@ -11,8 +13,10 @@ pub struct Location {
     pub source: String,
 }
 
+/// How bad a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
+    /// Is logged, and fails nothing.
     Warning,
     /// Makes the command's exit status 1, and shows on screen.
     Error,
@@ -21,27 +25,34 @@ pub enum Severity {
 /// Something wrong with content or a script, as its author is told of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
+    /// Whether it is an error.
     pub severity: Severity,
+    /// The file and line, where they are known.
     pub location: Option<Box<Location>>,
+    /// What is wrong.
     pub message: String,
     /// The calls that led here, innermost first.
     pub stack: Vec<String>,
 }
 
 impl Diagnostic {
+    /// An error with no location yet.
     pub fn error(message: impl ToString) -> Diagnostic {
         Diagnostic { severity: Severity::Error, location: None, message: message.to_string(), stack: Vec::new() }
     }
 
+    /// A warning with no location yet.
     pub fn warning(message: impl ToString) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) }
     }
 
+    /// The same, at a place in a file.
     #[must_use]
     pub fn at(self, location: Location) -> Diagnostic {
         Diagnostic { location: Some(Box::new(location)), ..self }
     }
 
+    /// Whether it is worse than a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -8,6 +8,7 @@ use super::Value;
 pub struct Digest(pub u64);
 
 impl Digest {
+    /// Mixes in 64 bits.
     #[inline]
     #[must_use]
     pub fn word(self, word: u64) -> Digest {
@@ -15,6 +16,7 @@ impl Digest {
         Digest(product as u64 ^ (product >> 64) as u64)
     }
 
+    /// Mixes in some bytes.
     #[must_use]
     pub fn bytes(self, bytes: &[u8]) -> Digest {
         self.word(xxh3_64(bytes))
@@ -27,12 +29,14 @@ impl Digest {
         self.word(if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() })
     }
 
+    /// Mixes in three numbers.
     #[inline]
     #[must_use]
     pub fn vector(self, vector: Vec3) -> Digest {
         self.number(vector.x.into()).number(vector.y.into()).number(vector.z.into())
     }
 
+    /// Mixes in a value, with all that it holds.
     #[must_use]
     pub fn value(self, value: &Value) -> Digest {
         match value {

@@ -8,10 +8,12 @@ use super::Value;
 pub struct DataError {
     /// Outermost key first. List items are named by their position, from 1.
     pub path: Vec<String>,
+    /// What is wrong, without the keys.
     pub message: String,
 }
 
 impl DataError {
+    /// An error under no key yet.
     pub fn new(message: impl Into<String>) -> DataError {
         DataError { path: Vec::new(), message: message.into() }
     }

@@ -12,17 +12,25 @@ pub enum Kind {
     Any,
     /// No value: what a function without a result returns.
     Nothing,
+    /// True or false.
     Bool,
+    /// A finite number.
     Number,
+    /// A whole number.
     Integer,
+    /// A string.
     Text,
+    /// Two or three numbers.
     Vector,
+    /// A colour, in any of its forms.
     Color,
     /// In TOML, an entity's name.
     Entity,
     /// The name of an asset of this [`Asset::KIND`](crate::core::asset::Asset::KIND).
     Asset(&'static str),
+    /// One of these words.
     Choice(&'static [Word]),
+    /// This, or nil.
     Optional(Box<Kind>),
     /// With a length, of exactly so many.
     List(Box<Kind>, Option<usize>),
@@ -37,25 +45,35 @@ pub enum Kind {
 /// One of the words of a [`Kind::Choice`].
 #[derive(Debug)]
 pub struct Word {
+    /// As an author writes it.
     pub text: &'static str,
     /// Empty where the word says it all.
     pub doc: &'static str,
 }
 
+/// What a [`record!`](crate::record) declares.
 #[derive(Debug)]
 pub struct RecordKind {
+    /// The name of its type in Lua.
     pub name: &'static str,
+    /// Its doc comment.
     pub doc: &'static str,
+    /// In the order written.
     pub fields: Vec<Field>,
     /// A table of every field's default.
     pub defaults: fn() -> Value,
 }
 
+/// One field of a [`RecordKind`].
 #[derive(Debug)]
 pub struct Field {
+    /// Its key.
     pub name: &'static str,
+    /// Its doc comment.
     pub doc: &'static str,
+    /// The forms that its value takes.
     pub kind: Kind,
+    /// What its value must keep to.
     pub rules: Vec<Rule>,
 }
 
@@ -85,6 +103,7 @@ impl<N: Into<f64>> From<RangeFrom<N>> for Rule {
 }
 
 impl Rule {
+    /// Refuses a value that breaks the rule.
     pub fn check(self, value: &Value) -> Result<(), DataError> {
         let allowed = match self {
             Rule::Between(low, high) if !all_numbers(value, &|n| (low as f32..=high as f32).contains(&(n as f32))) => {
@@ -116,16 +135,19 @@ fn all_numbers(value: &Value, holds: &dyn Fn(f64) -> bool) -> bool {
 }
 
 impl Field {
+    /// Whether only the engine sets it.
     pub fn is_state(&self) -> bool {
         self.rules.contains(&Rule::State)
     }
 }
 
 impl RecordKind {
+    /// An unknown name gives an error that lists the known ones.
     pub fn field(&self, name: &str) -> Result<&Field, DataError> {
         self.fields.iter().find(|field| field.name == name).ok_or_else(|| self.unknown(name))
     }
 
+    /// The error for a key that it does not have.
     pub fn unknown(&self, key: &str) -> DataError {
         let settable = self.fields.iter().filter(|field| !field.is_state());
         DataError::unknown("key", key, settable.map(|field| field.name)).at(key)

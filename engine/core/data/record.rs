@@ -2,7 +2,9 @@ use super::{Data, DataError, RecordKind, Value};
 
 /// A struct of named fields that all have defaults. Implemented by [`record!`](crate::record).
 pub trait Record: Data + Default + Clone + Send + Sync + 'static {
+    /// Its fields, docs and defaults.
     fn describe() -> &'static RecordKind;
+    /// One field, by its key.
     fn field(&self, key: &str) -> Result<Value, DataError>;
     /// Sets one field, by that field's own rules. [`Record::verify`] must follow.
     fn set_field(&mut self, key: &str, value: &Value) -> Result<(), DataError>;
@@ -20,7 +22,7 @@ pub trait Record: Data + Default + Clone + Send + Sync + 'static {
 
 /// Declares a component, a TOML asset or a table of options: each field with its doc, default and
 /// [`Rule`](crate::core::data::Rule)s. A field that is decoded later names a function for the forms that it takes:
-/// `rows: Value as rows_kind = Value::Nil`.
+/// `rows: Value as rows_kind = Value::Nil`. With `struct Name as "Other"`, its type in Lua has another name.
 ///
 /// ```
 /// use tallow::data::{Data, DataError, Rule, Value};
@@ -47,7 +49,7 @@ macro_rules! record {
     (
         $(#[doc = $doc:literal])*
         $(#[derive($($derive:path),+)])?
-        $visibility:vis struct $name:ident {
+        $visibility:vis struct $name:ident $(as $lua_name:literal)? {
             $(
                 $(#[doc = $field_doc:literal])*
                 $field:ident: $type:ty $(as $kind:path)? = $default:expr $(=> $rule:expr)*
@@ -71,7 +73,7 @@ macro_rules! record {
             fn describe() -> &'static $crate::data::RecordKind {
                 static KIND: std::sync::OnceLock<$crate::data::RecordKind> = std::sync::OnceLock::new();
                 KIND.get_or_init(|| $crate::data::RecordKind {
-                    name: stringify!($name),
+                    name: [$($lua_name,)? stringify!($name)][0],
                     doc: concat!($($doc),*).trim(),
                     fields: vec![$($crate::data::Field {
                         name: $crate::key_of!($field),
@@ -163,6 +165,7 @@ macro_rules! choice {
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $(#[$attribute])*
+        #[allow(missing_docs, reason = "most words explain themselves")]
         $visibility enum $name {
             $($(#[doc = $doc])* $variant,)+
         }
@@ -182,7 +185,7 @@ macro_rules! choice {
                 match value.as_text() {
                     $(Some(word) if word.eq_ignore_ascii_case($word) => Ok(Self::$variant),)+
                     word => Err($crate::data::DataError::new(format!(
-                        "{value} is no choice here; {}",
+                        "unknown value {value}; {}",
                         $crate::data::one_of(word.unwrap_or_default(), [$($word),+]),
                     ))),
                 }

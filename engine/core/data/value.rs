@@ -17,14 +17,22 @@ pub type Table = BTreeMap<String, Value>;
 /// A tree of plain data: what a TOML file, a Lua argument and a saved component have in common.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
+    /// No value.
     #[default]
     Nil,
+    /// True or false.
     Bool(bool),
+    /// Whole numbers are this too.
     Number(f64),
+    /// A string.
     Text(String),
+    /// Lua's `vector`.
     Vector(Vec3),
+    /// A reference to an entity, which may be gone.
     Entity(Entity),
+    /// Values in order.
     List(Vec<Value>),
+    /// Values by name.
     Table(Table),
 }
 
@@ -42,6 +50,7 @@ impl Value {
         self.as_table().and_then(|table| table.get(key)).unwrap_or(&Value::Nil)
     }
 
+    /// `None` for any other value.
     pub fn as_table(&self) -> Option<&Table> {
         match self {
             Value::Table(table) => Some(table),
@@ -49,6 +58,7 @@ impl Value {
         }
     }
 
+    /// `None` for any other value.
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Value::Text(text) => Some(text),
@@ -56,6 +66,7 @@ impl Value {
         }
     }
 
+    /// Whether it is [`Value::Nil`].
     pub fn is_nil(&self) -> bool {
         matches!(self, Value::Nil)
     }

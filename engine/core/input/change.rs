@@ -7,7 +7,9 @@ use crate::core::data::{DataError, Rule, Value};
 /// One thing that the player did. Replays number the variants, so new ones go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Change {
+    /// A key or button went down.
     Press(Control),
+    /// A key or button came up.
     Release(Control),
     /// How far a stick or trigger is pushed, from 0 to 1.
     Level(Control, f32),
@@ -53,6 +55,7 @@ impl Input {
         Input::named(name, 1.0)
     }
 
+    /// Lets go of what [`Input::press`] pressed.
     pub fn release(name: &str) -> Input {
         Input::named(name, 0.0)
     }
@@ -91,10 +94,12 @@ impl Input {
         }
     }
 
+    /// Whether the player did nothing.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// In the order that they happened.
     pub fn changes(&self) -> &[Change] {
         &self.0
     }

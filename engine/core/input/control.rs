@@ -56,9 +56,10 @@ const RESERVED: &[&str] = &["f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12", "
 const MAX_BINDINGS: usize = 32;
 
 impl Control {
-    pub(super) const WHEEL_UP: Control = Control(WHEEL);
-    pub(super) const WHEEL_DOWN: Control = Control(WHEEL + 1);
+    pub(crate) const WHEEL_UP: Control = Control(WHEEL);
+    pub(crate) const WHEEL_DOWN: Control = Control(WHEEL + 1);
 
+    /// Every key, button and direction.
     pub fn all() -> impl Iterator<Item = Control> {
         CODES.iter().flat_map(|(first, names)| (*first..).take(names.len()).map(Control))
     }
@@ -79,7 +80,7 @@ impl Control {
     }
 
     /// Left, right, down and up of the stick that this is a direction of.
-    pub(super) fn stick(self) -> Option<[Control; 4]> {
+    pub(crate) fn stick(self) -> Option<[Control; 4]> {
         (STICKS..STICKS + 8).contains(&self.0).then(|| [0, 1, 2, 3].map(|direction| Control(self.0 & !3 | direction)))
     }
 }
@@ -90,7 +91,7 @@ pub struct Bindings(pub Vec<Control>);
 
 impl Bindings {
     /// What a name stands for, as someone typed it: "Left Shift" is one control, and "shift" two.
-    pub(super) fn typed(typed: &str) -> Option<Bindings> {
+    pub(crate) fn typed(typed: &str) -> Option<Bindings> {
         let name = typed.trim().to_lowercase().replace([' ', '-'], "_");
         let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
         let own = [name.as_str()];

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::standard::{as_standard, embedded_content, embedded_scripts, in_checkout};
+use super::standard::{BuiltInGame, as_standard, embedded_scripts, in_checkout};
 use super::{File, Files, Sources, clean_path, path_key};
 use crate::core::data::{Diagnostic, Location};
-use crate::core::state::Registry;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_PACK_BYTES: u64 = 1 << 30;
@@ -26,11 +25,23 @@ pub struct Layout {
     pub game: Option<PathBuf>,
     /// Beside those in the game's `mods/`.
     pub mods: Vec<PathBuf>,
+    /// The game that came with the program, if one did.
+    #[doc(hidden)]
+    pub built_in: Option<BuiltInGame>,
+}
+
+impl Layout {
+    /// The game in this folder or zip, with no further mods.
+    pub fn of(game: impl Into<PathBuf>) -> Layout {
+        Layout { game: Some(game.into()), ..Layout::default() }
+    }
 }
 
 /// Reads a [`Layout`], again and again if need be: it reads only the files that look changed.
 pub struct Disk {
     layout: Layout,
+    /// Those of the asset types.
+    extensions: Vec<&'static str>,
     /// By path on disk; a zip gives many files.
     known: BTreeMap<PathBuf, (Stamp, Vec<File>)>,
 }
@@ -46,9 +57,10 @@ struct Reading<'a> {
 }
 
 impl Disk {
-    pub fn new(mut layout: Layout) -> Disk {
-        layout.game = layout.game.or_else(|| in_checkout("content/showcase"));
-        Disk { layout, known: BTreeMap::new() }
+    /// `extensions` are those of the asset types; files that nothing could use are not read.
+    pub fn new(mut layout: Layout, extensions: Vec<&'static str>) -> Disk {
+        layout.game = layout.game.or_else(|| in_checkout(layout.built_in?.folder));
+        Disk { layout, extensions, known: BTreeMap::new() }
     }
 
     /// The folders and zips under which a change matters. A folder of mods may be yet to come.
@@ -95,6 +107,7 @@ impl Disk {
         mods
     }
 
+    /// The files as they are now. What cannot be read is left out, and added to `diagnostics`.
     pub fn read(&mut self, diagnostics: &mut Vec<Diagnostic>) -> Sources {
         let mut known = std::mem::take(&mut self.known);
         let mut packs = BTreeMap::new();
@@ -110,8 +123,8 @@ impl Disk {
             }
         }
         let standard = as_standard(packs.remove(Sources::STANDARD).unwrap_or_else(embedded_scripts));
-        if self.layout.game.is_none() {
-            packs.insert(Sources::GAME.to_owned(), embedded_content("showcase"));
+        if let (None, Some(game)) = (&self.layout.game, self.layout.built_in) {
+            packs.insert(Sources::GAME.to_owned(), game.files());
         }
         let mut sources = Sources([(Sources::STANDARD.to_owned(), Arc::new(standard))].into());
         for (place, files) in packs.into_iter().filter(|(place, files)| place == Sources::GAME || !files.is_empty()) {
@@ -133,7 +146,7 @@ impl Disk {
         if about.is_symlink() {
             match path.canonicalize().ok().filter(|target| target.starts_with(root) && target.is_file()) {
                 Some(target) => about = fs::metadata(target)?,
-                None if is_wanted(&relative) || path.is_dir() => {
+                None if is_wanted(&relative, &self.extensions) || path.is_dir() => {
                     reading.refuse(&relative, "a link is followed only to a file inside the pack");
                     return Ok(());
                 }
@@ -147,13 +160,13 @@ impl Disk {
                 .filter(|inner| !is_other(inner))
                 .try_for_each(|inner| self.walk(root, inner, known, reading));
         }
-        if path != root && !(about.is_file() && is_wanted(&relative)) {
+        if path != root && !(about.is_file() && is_wanted(&relative, &self.extensions)) {
             return Ok(());
         }
         let stamp = (about.len(), about.modified().ok());
         let files = match known.remove(path).filter(|(before, _)| *before == stamp) {
             Some((_, files)) => files,
-            None if path == root => read_zip(path)?,
+            None if path == root => read_zip(path, &self.extensions)?,
             None => match fs::File::open(path).and_then(|file| read_limited(file, about.len())) {
                 Ok(bytes) => vec![File::new(relative, bytes)],
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
@@ -222,9 +235,9 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-fn is_wanted(path: &str) -> bool {
+fn is_wanted(path: &str, extensions: &[&str]) -> bool {
     let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-    let mut known = Registry::get().assets.iter().flat_map(|of| of.extensions).chain(&OTHER_EXTENSIONS);
+    let mut known = extensions.iter().chain(&OTHER_EXTENSIONS);
     (known.any(|known| *known == extension) || has_stray_extension(path))
         && !path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX")
 }
@@ -255,7 +268,7 @@ fn read_limited(source: impl Read, stated: u64) -> io::Result<Vec<u8>> {
 }
 
 /// People zip the folder as often as its contents, so the pack's root is wherever the topmost `pack.toml` is.
-fn read_zip(path: &Path) -> io::Result<Vec<File>> {
+fn read_zip(path: &Path, extensions: &[&str]) -> io::Result<Vec<File>> {
     let unreadable =
         |error| io::Error::other(format!("this is neither a pack's folder nor a zip that can be read: {error}"));
     let mut zip = zip::ZipArchive::new(io::BufReader::new(fs::File::open(path)?)).map_err(unreadable)?;
@@ -266,7 +279,7 @@ fn read_zip(path: &Path) -> io::Result<Vec<File>> {
         // The zips of macOS have UTF-8 names without the flag that says so.
         let name = str::from_utf8(entry.name_raw()).map_or_else(|_| entry.name(), |name| Ok(name.into()))?;
         let name = clean_path("", &name).map_err(io::Error::other)?;
-        if entry.is_file() && is_wanted(&name) {
+        if entry.is_file() && is_wanted(&name, extensions) {
             total = total.saturating_add(entry.size());
             wanted.push((index, name, entry.size()));
         }

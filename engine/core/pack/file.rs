@@ -11,11 +11,14 @@ use crate::core::data::{DataError, Value};
 pub struct File {
     /// From the pack's root, with `/`, as the author spelled it.
     pub path: String,
+    /// Its contents.
     pub bytes: Arc<[u8]>,
+    /// Of its contents.
     pub hash: u64,
 }
 
 impl File {
+    /// Works out the hash.
     pub fn new(path: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> File {
         let bytes = bytes.into();
         File { path: path.into(), hash: xxhash_rust::xxh3::xxh3_64(&bytes), bytes }
@@ -37,7 +40,9 @@ pub type Files = BTreeMap<String, File>;
 pub struct Sources(pub BTreeMap<String, Arc<Files>>);
 
 impl Sources {
+    /// The place of the pack that comes with the engine.
     pub const STANDARD: &str = "standard";
+    /// The place of the game's own pack.
     pub const GAME: &str = "game";
 
     /// Adds or replaces a file.

@@ -18,5 +18,6 @@ pub use manifest::Manifest;
 pub(crate) use manifest::PACK_FORMAT;
 pub(crate) use merge::{behaviours_as_table, merge_value};
 pub use stack::{Found, Pack, Stack};
-pub use standard::embedded_content;
+pub use standard::BuiltInGame;
+pub(crate) use standard::files_under;
 pub use watch::Watch;

@@ -116,10 +116,12 @@ impl Stack {
         &self.packs
     }
 
+    /// A pack by its name.
     pub fn pack(&self, name: &str) -> Option<&Pack> {
         self.packs.iter().find(|pack| pack.manifest.name.to_lowercase() == name.to_lowercase())
     }
 
+    /// `None` if the game's own pack did not load.
     pub fn game(&self) -> Option<&Pack> {
         self.packs.iter().find(|pack| pack.place == Sources::GAME)
     }

@@ -7,7 +7,21 @@ use include_dir::{Dir, include_dir};
 use super::{File, Files, path_key};
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
-static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
+
+/// A game inside the program. The program's own crate embeds it, so that editing it rebuilds no library.
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltInGame {
+    /// Where the checkout has it. A program that runs from there reads that, and follows its edits.
+    pub folder: &'static str,
+    /// Its files, as they were when the program was built.
+    pub embedded: &'static Dir<'static>,
+}
+
+impl BuiltInGame {
+    pub(super) fn files(self) -> Vec<File> {
+        files_under(self.embedded)
+    }
+}
 
 /// A folder of the checkout that this program was built in, if it is run from there.
 pub(super) fn in_checkout(folder: &str) -> Option<PathBuf> {
@@ -16,16 +30,11 @@ pub(super) fn in_checkout(folder: &str) -> Option<PathBuf> {
     Some(checkout.join(folder)).filter(|folder| inside && folder.is_dir())
 }
 
-/// The files under a folder of `content/`, as built into the program.
-pub fn embedded_content(folder: &str) -> Vec<File> {
-    CONTENT.get_dir(folder).map(files_under).unwrap_or_default()
-}
-
 pub(super) fn embedded_scripts() -> Vec<File> {
     files_under(&SCRIPTS)
 }
 
-fn files_under(top: &Dir) -> Vec<File> {
+pub(crate) fn files_under(top: &Dir) -> Vec<File> {
     let (mut files, mut folders) = (Vec::new(), vec![top]);
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());

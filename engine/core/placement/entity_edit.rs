@@ -3,11 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::core::content::blueprint::KEYS;
+use crate::core::content::ENTITY_KEYS;
 use crate::core::data::{DataError, Entity, Table, Value};
 use crate::core::state::{ScriptCommand, State};
-use crate::core::world::{Access, Component, Declaration, Divergence, Shelf, ShelvedComponent};
-use crate::systems::sprite::Sprite;
+use crate::core::world::{Access, Declaration, Divergence, Shelf, ShelvedComponent};
 
 impl State {
     /// Sets each value that differs between `old` and `new`, unless play changed it. A `Nil` old is a new entity.
@@ -29,7 +28,7 @@ impl State {
                     });
                     Ok(())
                 }
-                _ if !KEYS.contains(&key.as_str()) => self.edit_component(entity, key, before, after),
+                _ if !ENTITY_KEYS.contains(&key.as_str()) => self.edit_component(entity, key, before, after),
                 _ if old.is_nil() => {
                     self.set_property(entity, key, after).map(|()| self.world.skip_interpolation(entity))
                 }
@@ -70,6 +69,7 @@ impl State {
             return component.write(&mut self.world, entity, new);
         }
         let defaults = || component.complete(&Value::Table(Table::new())).unwrap_or_default();
+        let restarted = library.native.named(name).filter(|_| declaration.is_none()).and_then(|of| of.restarted);
         let replaced = self.world.replaced.get(name).cloned();
         let value = self.world.with_shelf(entity, |shelf| {
             let (mut value, mut old, mut new) = (present, old.clone(), new.clone());
@@ -97,9 +97,11 @@ impl State {
                 (old, new) = declared_keys(shelf, declaration, replaced.as_deref(), &old, &new);
             }
             let known = BTreeSet::from_iter(value.as_table().into_iter().flat_map(Table::keys).cloned());
-            let sprite = (name == Sprite::NAME && declaration.is_none()).then(|| value.clone());
+            let before = restarted.map(|restarted| (restarted, value.clone()));
             shelf.follow_keys(name, &mut value, &old, &new);
-            sprite.into_iter().for_each(|before| keep_sprite_clock(shelf, &before, &mut value));
+            before
+                .into_iter()
+                .for_each(|(restarted, before)| keep_restarted(shelf, name, restarted, &before, &mut value));
             if let Value::Table(table) = &mut value {
                 table.retain(|key, _| known.contains(key));
             }
@@ -113,23 +115,24 @@ impl State {
     }
 }
 
-/// Another clip, frame or speed sets a sprite's clock anew, so the clock waits on the shelf for the edit to be undone.
-fn keep_sprite_clock(shelf: &mut Shelf, before: &Value, after: &mut Value) {
-    const PATH: &str = "sprite.clock";
-    let timing = |sprite: &Value| Value::List(["clip", "frame", "speed"].map(|key| sprite.get(key).clone()).into());
-    let (old, new) = (timing(before), timing(after));
+/// An edit of the `causes` makes the system start `field` afresh, so its value waits on the shelf for an undo.
+fn keep_restarted(
+    shelf: &mut Shelf,
+    component: &str,
+    (field, causes): (&str, &[&str]),
+    before: &Value,
+    after: &mut Value,
+) {
+    let path = format!("{component}.{field}");
+    let causes_in = |values: &Value| Value::List(causes.iter().map(|key| values.get(key).clone()).collect());
+    let (old, new) = (causes_in(before), causes_in(after));
     if old == new {
         return;
     }
-    match (shelf.take(PATH).filter(|it| it.left == old), after) {
-        (Some(it), Value::Table(keys)) if it.written == new => _ = keys.insert("clock".to_owned(), it.played),
+    match (shelf.take(&path).filter(|it| it.left == old), after) {
+        (Some(it), Value::Table(keys)) if it.written == new => _ = keys.insert(field.to_owned(), it.played),
         (Some(it), _) => shelf.put(Divergence { left: new, ..it }),
-        (None, _) => shelf.put(Divergence {
-            path: PATH.to_owned(),
-            written: old,
-            played: before.get("clock").clone(),
-            left: new,
-        }),
+        (None, _) => shelf.put(Divergence { path, written: old, played: before.get(field).clone(), left: new }),
     }
 }
 

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::core::content::Blueprint;
-use crate::core::content::blueprint::Link;
+use crate::core::content::{Blueprint, Link};
 use crate::core::data::{DataError, Diagnostic, Entity, Table, Value};
-use crate::core::state::{FileChange, State};
+use crate::core::state::{FileChange, Phase, State};
 use crate::core::world::{Origin, Transform};
 
 /// The way from one blueprint to another, and the parts of each that it concerns.
@@ -84,7 +83,7 @@ impl State {
             self.baselines.insert(source.clone(), new.clone());
         }
         self.follow_persistent_members(&baselines);
-        crate::systems::sprite::lay_out_maps(self);
+        self.run(Phase::Spawn);
         self.world.replaced.clear();
         self.file_change = None;
     }

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::core::content::blueprint::outer;
-use crate::core::content::{Blueprint, Prefab};
+use crate::core::content::{Blueprint, Prefab, outer};
 use crate::core::data::{Entity, Table, Value};
 use crate::core::state::State;
 use crate::core::world::Node;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::follow::Edit;
-use crate::core::content::Blueprint;
-use crate::core::content::blueprint::{KEYS, outer};
+use crate::core::content::{Blueprint, ENTITY_KEYS, outer};
 use crate::core::data::{Entity, Table, Value};
 use crate::core::state::State;
 use crate::core::world::Origin;
@@ -60,7 +59,7 @@ fn unsaid(part: &Table, others: &[&Table]) -> Table {
     let mut behaviours = part.get("behaviours").and_then(Value::as_table).cloned().unwrap_or_default();
     behaviours.retain(|name, _| !is_said(name));
     let mut own = part.clone();
-    own.retain(|key, _| !KEYS.contains(&key.as_str()) && !others.iter().any(|other| other.contains_key(key)));
+    own.retain(|key, _| !ENTITY_KEYS.contains(&key.as_str()) && !others.iter().any(|other| other.contains_key(key)));
     own.insert("behaviours".to_owned(), Value::Table(behaviours));
     own
 }

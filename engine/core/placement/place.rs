@@ -2,27 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::follow::Edit;
 use crate::core::content::{Blueprint, Prefab, Scene};
 use crate::core::data::{Data, DataError, Entity, Table, Value};
-use crate::core::state::{ScriptCommand, State};
-use crate::core::world::{MAX_DISTANCE, Node, Origin, Rotation, Transform};
+use crate::core::state::{Phase, ScriptCommand, State};
+use crate::core::world::{Node, Origin, Rotation, Transform, read_position, read_scale};
 
 const PLACING: [&str; 3] = ["position", "rotation", "scale"];
-
-pub(crate) fn read_position(value: &Value) -> Result<Vec3, DataError> {
-    let position = Vec3::from_value(value)?;
-    let near = position.length_squared() < MAX_DISTANCE * MAX_DISTANCE;
-    near.then_some(position)
-        .ok_or_else(|| DataError::expected(format_args!("a point within {MAX_DISTANCE:e} m"), value))
-}
-
-/// One number stands for all three.
-pub(super) fn read_scale(value: &Value) -> Result<Vec3, DataError> {
-    f32::from_value(value).map(Vec3::splat).or_else(|_| Vec3::from_value(value))
-}
 
 impl State {
     /// Spawns a prefab by name, or a table with the keys of a scene's entity.
@@ -92,8 +78,7 @@ impl State {
         }
         self.note_persistent_members();
         going.into_iter().for_each(|entity| self.despawn(entity));
-        // The press that ended the last scene is not news to this one.
-        self.controls.begin_tick();
+        self.run(Phase::SceneChange);
         let mut copy = Origin { members: self.members_in_play(&source, &blueprint), ..Origin::default() };
         let kept = blueprint.only(|key| copy.members.contains_key(key));
         copy.members.extend(self.absent_members(&source, &blueprint));
@@ -101,7 +86,7 @@ impl State {
         self.report_errors(&source, errors);
         self.world.scene = copy.members.get("").copied();
         self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);
-        crate::systems::sprite::lay_out_maps(self);
+        self.run(Phase::Spawn);
         Ok(())
     }
 

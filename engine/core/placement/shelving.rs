@@ -4,21 +4,12 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use crate::core::data::{Entity, Value};
-use crate::core::state::{ScriptCommand, State};
+use crate::core::state::{FileChange, ScriptCommand, State};
 
 /// Of the entities that live edits added to one copy or map and removed again, those of this many removals are kept.
 const MAX_REMOVALS: usize = 64;
 /// Of those that play had destroyed too, this many are remembered as destroyed.
 const MAX_DESTROYED: usize = 1024;
-
-/// Why the files differ from those that the state last followed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum FileChange {
-    /// What it shelves may be forgotten after many more edits.
-    LiveEdit,
-    /// What a load or a mod's going shelves stays for as long as the entity would have.
-    Lasting,
-}
 
 impl State {
     /// Notes that an entity has left the files, which last said `written` of it. [`State::update_shelved`] must follow.

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use crate::core::asset::Assets;
 use crate::core::content::{Library, Prefab, Scene};
-use crate::core::data::{DataError, Diagnostic, Entity, Severity};
+use crate::core::data::{DataError, Diagnostic, Entity};
 use crate::core::pack::Document;
-use crate::core::state::State;
-use crate::systems::{physics, sprite};
+use crate::core::state::{Phase, Registry, State};
 
 /// Reports what it finds to `assets`.
-pub(crate) fn try_placing(assets: &Rc<Assets>, library: &Rc<Library>) {
+pub(crate) fn try_placing(registry: &Rc<Registry>, assets: &Rc<Assets>, library: &Rc<Library>) {
     for (source, (folder, name)) in library.blueprints.keys().filter_map(|key| Some((key, key.split_once('/')?))) {
-        let mut state = State { assets: assets.clone(), library: library.clone(), ..State::default() };
+        let mut state = State { assets: assets.clone(), library: library.clone(), ..State::new(registry) };
         library.components.values().for_each(|declaration| state.world.declare(declaration));
         let (placed, document) = match folder {
             "scenes" => (state.change_scene(name), assets.named::<Scene>(name).map(|scene| scene.0.clone())),
@@ -22,11 +21,8 @@ pub(crate) fn try_placing(assets: &Rc<Assets>, library: &Rc<Library>) {
         if let Err(error) = placed {
             assets.report(document.blame(&error));
         }
-        sprite::lay_out_maps(&mut state);
-        for (entity, error) in physics::errors(&state) {
-            // A script may yet give a joint its bodies.
-            let is_certain = error.path.first().is_none_or(|key| key != "joint");
-            let severity = if is_certain { Severity::Error } else { Severity::Warning };
+        state.run(Phase::Spawn);
+        for (entity, severity, error) in registry.world_checks.iter().flat_map(|check| check(&state)) {
             assets.report(Diagnostic { severity, ..blame(&state, source, &document, entity, error) });
         }
     }

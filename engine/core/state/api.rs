@@ -1,25 +1,21 @@
-//! The Lua API that is written in Rust, one file a system. A binding takes and returns [`Data`], so its arguments
-//! are checked, the assets they name looked up, and its type definition generated, all from its signature.
+//! The Lua API that is written in Rust. A binding takes and returns [`Data`], so its arguments are checked, the assets
+//! they name looked up, and its type definition generated, all from its signature. Nothing here sees Lua itself.
 
-mod audio;
-mod input;
-mod light;
-mod model;
-mod particle;
-mod physics;
-mod render;
-mod sprite;
-mod ui;
-mod world;
+use std::rc::Rc;
 
+use super::State;
 use crate::core::data::{Data, DataError, Entity, Kind, Value};
-use crate::core::state::State;
 
+/// The functions that scripts can call.
 #[derive(Default)]
 pub struct Api {
+    #[doc(hidden)]
     pub bindings: Vec<Binding>,
+    /// The tables that callbacks get, which no signature here names.
+    pub(crate) tables: Vec<Kind>,
 }
 
+/// How a script reaches a [`Binding`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     /// `library.name(...)`.
@@ -30,60 +26,67 @@ pub enum Form {
     Property,
 }
 
-type Call = Box<dyn Fn(&mut State, &[Value]) -> Result<Value, DataError>>;
+type Call = Rc<dyn Fn(&mut State, &[Value]) -> Result<Value, DataError>>;
 
+/// One function, method or property of the [`Api`].
+#[derive(Clone)]
 pub struct Binding {
+    #[doc(hidden)]
     pub form: Form,
+    #[doc(hidden)]
     pub name: &'static str,
-    pub doc: &'static str,
+    pub(crate) doc: &'static str,
+    #[doc(hidden)]
     pub parameters: Vec<(&'static str, Kind)>,
-    pub result: Kind,
-    pub call: Call,
+    pub(crate) result: Kind,
+    pub(crate) call: Call,
+    pub(crate) changes_settings: bool,
+    pub(crate) reports_press: bool,
+}
+
+impl Binding {
+    /// It changes what the player has chosen, so a mod may call it only in answer to the player.
+    pub fn changes_settings(&mut self) {
+        self.changes_settings = true;
+    }
+
+    /// A result of true, or a text, tells a mod that the player has just pressed something, which it may then answer.
+    pub fn reports_press(&mut self) {
+        self.reports_press = true;
+    }
 }
 
 impl Api {
-    pub fn whole() -> Api {
-        let mut api = Api::default();
-        world::bind(&mut api);
-        input::bind(&mut api);
-        physics::bind(&mut api);
-        render::bind(&mut api);
-        light::bind(&mut api);
-        model::bind(&mut api);
-        sprite::bind(&mut api);
-        particle::bind(&mut api);
-        audio::bind(&mut api);
-        ui::bind(&mut api);
-        api
-    }
-
-    /// ```text
-    /// api.function("world.find", "The oldest entity of that name.", ["name"], |state, (name,): (String,)| {
-    ///     Ok(state.world.find(&name))
+    /// Adds `library.name(...)`. A library that does not exist yet is made.
+    ///
+    /// ```
+    /// let mut registry = tallow::Registry::standard();
+    /// registry.api().function("lore.knows", "Whether an entity has that name.", ["name"], {
+    ///     |state, (name,): (String,)| Ok(state.world.find(&name).is_some())
     /// });
     /// ```
-    fn function<A: Arguments<N>, R: Data, const N: usize>(
+    pub fn function<A: Arguments<N>, R: Data, const N: usize>(
         &mut self,
         name: &'static str,
         doc: &'static str,
         names: [&'static str; N],
         call: impl Fn(&mut State, A) -> Result<R, DataError> + 'static,
-    ) {
+    ) -> &mut Binding {
         let parameters = names.into_iter().zip(A::kinds()).collect();
-        let call: Call = Box::new(move |state, values| Ok(call(state, A::decode(values, &names)?)?.to_value()));
-        self.bindings.push(Binding { form: Form::Function, name, doc, parameters, result: R::kind(), call });
+        let call: Call = Rc::new(move |state, values| Ok(call(state, A::decode(values, &names)?)?.to_value()));
+        self.add(Form::Function, name, doc, parameters, R::kind(), call)
     }
 
-    /// A method of every entity, which no behaviour may then declare. It is called only on one that is alive.
-    fn method<A: Arguments<N>, R: Data, const N: usize>(
+    /// Adds `entity:name(...)`, a method of every entity. It is called only on one that is alive.
+    pub fn method<A: Arguments<N>, R: Data, const N: usize>(
         &mut self,
         name: &'static str,
         doc: &'static str,
         names: [&'static str; N],
         call: impl Fn(&mut State, Entity, A) -> Result<R, DataError> + 'static,
-    ) {
+    ) -> &mut Binding {
         let parameters = [("self", Kind::Entity)].into_iter().chain(names.into_iter().zip(A::kinds())).collect();
-        let call: Call = Box::new(move |state, values| match values.split_first() {
+        let call: Call = Rc::new(move |state, values| match values.split_first() {
             Some((Value::Entity(entity), rest)) if state.world.contains(*entity) => {
                 Ok(call(state, *entity, A::decode(rest, &names)?)?.to_value())
             }
@@ -92,25 +95,46 @@ impl Api {
             }
             _ => Err(DataError::new(format!("call this with a colon, as in self:{name}()"))),
         });
-        self.bindings.push(Binding { form: Form::Method, name, doc, parameters, result: R::kind(), call });
+        self.add(Form::Method, name, doc, parameters, R::kind(), call)
     }
 
-    fn property<R: Data>(&mut self, name: &'static str, doc: &'static str, read: impl Fn(&State) -> R + 'static) {
-        let call: Call = Box::new(move |state, _| Ok(read(state).to_value()));
-        self.bindings.push(Binding {
-            form: Form::Property,
-            name,
-            doc,
-            parameters: Vec::new(),
-            result: R::kind(),
-            call,
-        });
+    /// Adds `library.name`, which scripts can read but not set.
+    pub fn property<R: Data>(
+        &mut self,
+        name: &'static str,
+        doc: &'static str,
+        read: impl Fn(&State) -> R + 'static,
+    ) -> &mut Binding {
+        let call: Call = Rc::new(move |state, _| Ok(read(state).to_value()));
+        self.add(Form::Property, name, doc, Vec::new(), R::kind(), call)
+    }
+
+    /// Puts a table that a system passes to callbacks into the type definitions and the reference.
+    pub fn table<T: Data>(&mut self) {
+        self.tables.push(T::kind());
+    }
+
+    fn add(
+        &mut self,
+        form: Form,
+        name: &'static str,
+        doc: &'static str,
+        parameters: Vec<(&'static str, Kind)>,
+        result: Kind,
+        call: Call,
+    ) -> &mut Binding {
+        assert_eq!(name.contains('.'), form != Form::Method, "\"{name}\": only a method's name has no library");
+        assert!(self.bindings.iter().all(|other| other.name != name), "\"{name}\" is registered twice");
+        let (changes_settings, reports_press) = (false, false);
+        self.bindings.push_mut(Binding { form, name, doc, parameters, result, call, changes_settings, reports_press })
     }
 }
 
 /// A tuple of `N` [`Data`] types. An `Option` may be left out.
-trait Arguments<const N: usize>: Sized {
+pub trait Arguments<const N: usize>: Sized {
+    /// The type of each.
     fn kinds() -> [Kind; N];
+    /// An error names the argument that is at fault.
     fn decode(values: &[Value], names: &[&'static str; N]) -> Result<Self, DataError>;
 }
 

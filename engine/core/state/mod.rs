@@ -1,33 +1,51 @@
+//! The simulation's state outside Lua, and the registry through which systems add to it and work on it.
+
+mod api;
+mod queue;
+mod quota;
+mod registry;
+mod systems;
+mod tick;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::app::settings::Settings;
+pub use api::{Api, Arguments, Binding, Form};
+pub use queue::QueueLimit;
+pub use quota::{Audit, Quota};
+pub use registry::{Phase, Registry, WorldCheck};
+pub use systems::{SavedSystem, SystemState, Systems};
+pub(crate) use systems::{SystemSnapshot, SystemSnapshots};
+pub use tick::{Question, Request, Tick};
+
 use crate::core::asset::Assets;
 use crate::core::content::{Blueprint, Library};
 use crate::core::data::{DataError, Digest, Entity, Value};
+use crate::core::pack::Stack;
 use crate::core::random::Random;
-use crate::core::state::FileChange;
 use crate::core::world::World;
-use crate::present::{audio, particle};
-use crate::systems::{input, light, physics, sprite};
 
 const MAX_REQUESTS: usize = 1000;
 
+/// Each pack's version, by lower-case name.
+pub(crate) type Versions = BTreeMap<String, String>;
+
 /// The part of the simulation that lives outside Lua: what systems and script bindings work on.
-#[derive(Default)]
 pub struct State {
     /// The number of the running or last finished tick; 0 while the first scene starts.
     pub tick: u64,
-    pub pause: Pause,
+    pub(crate) pause: Pause,
     /// Seconds a tick.
     pub dt: f64,
+    /// The only source of chance that a tick may use.
     pub random: Random,
+    /// The entities and their components.
     pub world: World,
-    pub controls: input::Controls,
-    pub physics: physics::Physics,
+    /// Each system's own state.
+    pub systems: Systems,
     /// The blueprint that the copies of each scene and prefab in play last followed.
     pub(crate) baselines: BTreeMap<String, Arc<Blueprint>>,
     /// By scene and key, the persistent entities that each scene has made.
@@ -35,30 +53,30 @@ pub struct State {
     pub(crate) next_scene: Option<String>,
     /// The version of each pack as of the last load or rewind; kept for those that are away.
     pub(crate) versions: Versions,
-
     /// Present while the world follows other files.
     pub(crate) file_change: Option<FileChange>,
 
-    /// Replaced by a reload.
+    pub(crate) registry: Rc<Registry>,
+    /// The assets of the packs in play. A reload replaces them.
     pub assets: Rc<Assets>,
-    /// Replaced by a reload.
+    /// A reload replaces it.
+    #[doc(hidden)]
     pub library: Rc<Library>,
-
-    // Derived from the above and never saved: these start again from their defaults after a load or rewind.
-    pub lights: light::Lights,
-    pub sprites: sprite::Sprites,
 
     /// The signals delivered in this tick, for the systems that run after delivery.
     pub delivered: Vec<Signal>,
     /// What systems have to tell scripts.
     pub events: Vec<Event>,
-    /// This tick's orders to the particles. Nothing comes back.
-    pub effects: Vec<particle::Command>,
-    /// This tick's orders to the mixer. Nothing comes back.
-    pub sounds: Vec<audio::Command>,
-    /// What scripts asked of the program around the simulation in this tick.
-    pub requests: Vec<Request>,
     pub(crate) script_commands: Vec<ScriptCommand>,
+}
+
+/// Why the files differ from those that the state last followed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum FileChange {
+    /// What it shelves may be forgotten after many more edits.
+    LiveEdit,
+    /// What a load or a mod's going shelves stays for as long as the entity would have.
+    Lasting,
 }
 
 /// In a pause, ticks go on and the world's clock stands still.
@@ -67,26 +85,6 @@ pub struct Pause {
     pub is_on: bool,
     /// How many ticks all pauses have taken.
     pub ticks: u64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Request {
-    Save(String),
-    Load(String),
-    Quit,
-    /// From a test, for the next tick.
-    Input(input::Input),
-    /// A change to the player's settings.
-    Settings(Box<Settings>),
-    Ask(Question),
-}
-
-/// What a script wants to know of the player's files. A signal brings the answer in the next tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Question {
-    Saves,
-    Mods,
-    Settings,
 }
 
 /// A change to the world that Lua's side has yet to follow.
@@ -105,24 +103,69 @@ pub(crate) enum ScriptCommand {
     },
 }
 
+/// A message to behaviours, without its data.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signal {
+    /// What `on_signal` gets as the name.
     pub name: String,
     /// `None` for everyone.
     pub to: Option<Entity>,
+    /// The sender, if an entity sent it.
     pub from: Option<Entity>,
 }
 
+/// What a system has to tell scripts.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// Joins the queue of signals. One from before delivery (physics) arrives in this tick, one from after it in
     /// the next.
     Signal(Signal, Value),
     /// Calls `callback` ("on_contact") on each behaviour of the entity that has it, right after this system's step.
-    Call { entity: Entity, callback: &'static str, arguments: Vec<Value> },
+    Call {
+        /// Whose behaviours are called.
+        entity: Entity,
+        /// The name of their method.
+        callback: &'static str,
+        /// What it gets after `self`.
+        arguments: Vec<Value>,
+    },
 }
 
 impl State {
+    /// An empty world with no packs, at 60 ticks a second.
+    #[doc(hidden)]
+    pub fn new(registry: &Rc<Registry>) -> State {
+        State {
+            tick: 0,
+            pause: Pause::default(),
+            dt: 1.0 / 60.0,
+            random: Random::default(),
+            world: World::new(registry.components.clone()),
+            systems: Systems::new(&registry.states),
+            baselines: BTreeMap::new(),
+            persistent_members: BTreeMap::new(),
+            next_scene: None,
+            versions: Versions::new(),
+            file_change: None,
+            registry: registry.clone(),
+            assets: Rc::new(Assets::new(Stack::default(), &registry.assets, None)),
+            library: registry.empty_library(),
+            delivered: Vec::new(),
+            events: Vec::new(),
+            script_commands: Vec::new(),
+        }
+    }
+
+    /// Runs every system's step of one phase.
+    pub(crate) fn run(&mut self, phase: Phase) {
+        let registry = self.registry.clone();
+        registry.steps.iter().filter(|(when, _)| *when == phase).for_each(|(_, step)| step(self));
+    }
+
+    pub(crate) fn run_input_steps(&mut self, tick: &Tick) {
+        self.registry.clone().input_steps.iter().for_each(|step| step(self, tick));
+    }
+
     /// The clock of all that stops in a pause: the ticks in which the world ran.
     pub fn world_tick(&self) -> u64 {
         self.tick.saturating_sub(self.pause.ticks)
@@ -139,14 +182,15 @@ impl State {
         origin.and_then(|origin| origin.source.strip_prefix("scenes/")).unwrap_or_default()
     }
 
-    /// Sends a signal of the engine's own to everyone.
-    pub(crate) fn broadcast(&mut self, name: &str, data: Value) {
+    /// Sends a signal to every behaviour.
+    pub fn broadcast(&mut self, name: &str, data: Value) {
         self.events.push(Event::Signal(Signal { name: name.to_owned(), to: None, from: None }, data));
     }
 
     pub(crate) fn request(&mut self, request: Request) -> Result<(), DataError> {
-        let room = self.requests.len() < MAX_REQUESTS;
-        room.then(|| self.requests.push(request)).ok_or_else(|| DataError::new("called too often in one tick"))
+        let requests = self.queue_mut();
+        let room = requests.len() < MAX_REQUESTS;
+        room.then(|| requests.push(request)).ok_or_else(|| DataError::new("called too often in one tick"))
     }
 
     /// Of all that is outside Lua and decides what happens next.
@@ -154,20 +198,6 @@ impl State {
         let digest = Digest(self.tick).word(self.random.clone().bits()).word(self.world.hash());
         let Pause { is_on, ticks } = self.pause;
         let digest = if is_on || ticks > 0 { digest.word(is_on.into()).word(ticks) } else { digest };
-        self.controls.hash(digest).value(&physics::describe(self))
-    }
-}
-
-impl Request {
-    /// A slot's name is a file's name, so it is kept to what every system allows.
-    pub fn slot(given: &Value) -> Result<String, DataError> {
-        let name = match given {
-            Value::Number(number) if number.fract() == 0.0 => number.to_string(),
-            other => other.as_text().unwrap_or_default().to_lowercase(),
-        };
-        let allowed = |c: char| c.is_alphanumeric() || "_- ".contains(c);
-        let fits = (1..=64).contains(&name.len()) && name.chars().all(allowed);
-        fits.then_some(name)
-            .ok_or_else(|| DataError::expected("a slot of up to 64 letters, digits, spaces, _ and -", given))
+        self.hash_systems(digest)
     }
 }

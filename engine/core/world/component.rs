@@ -1,21 +1,27 @@
 use std::any::TypeId;
+use std::sync::Arc;
 
 use super::{Entity, World};
 use crate::core::data::{DataError, Digest, Kind, Record, RecordKind, Value, Visit};
 
-/// A [`record!`](crate::record) that entities can have. Declare it in its folder's `declare`, and it has TOML keys,
+/// A [`record!`](crate::record) that entities can have. Once it is in the [`Registry`](crate::Registry), it has TOML keys,
 /// Lua access, hot reload and a place in saves.
 pub trait Component: Record {
     /// Its key in a scene file and on `self`.
     const NAME: &'static str;
     /// Belongs to the scene as a whole: a top-level table of its file, and `world.scene.NAME` in Lua.
     const OF_SCENE: bool = false;
+    /// What its system is told of.
     const TRACKING: Tracking = Tracking::None;
+    /// A field that its system starts afresh when any of the listed keys changes, as an animation's clock. If a file's
+    /// edit of those keys is undone, the field gets back the value that it had.
+    const RESTARTED: Option<(&'static str, &'static [&'static str])> = None;
 }
 
 /// What the world tells a component's system. The system must take these lists every tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tracking {
+    /// Nothing.
     #[default]
     None,
     /// [`World::take_changed`].
@@ -27,14 +33,16 @@ pub enum Tracking {
 }
 
 /// A [`Component`] type, for code that knows it only by name.
+#[derive(Clone)]
 pub struct ComponentType {
     pub name: &'static str,
     pub of_scene: bool,
     pub kind: Kind,
     pub record: &'static RecordKind,
+    pub restarted: Option<(&'static str, &'static [&'static str])>,
     pub(super) tracking: Tracking,
     pub(super) type_id: TypeId,
-    pub(super) access: Box<dyn Stored>,
+    pub(super) access: Arc<dyn Stored>,
 }
 
 impl ComponentType {
@@ -46,8 +54,27 @@ impl ComponentType {
             record: T::describe(),
             tracking: T::TRACKING,
             type_id: TypeId::of::<T>(),
-            access: Box::new(T::default()),
+            restarted: T::RESTARTED,
+            access: Arc::new(T::default()),
         }
+    }
+}
+
+/// The components of one registry. A copy shares them.
+#[derive(Clone, Default)]
+pub struct ComponentTypes(Arc<Vec<ComponentType>>);
+
+impl ComponentTypes {
+    pub fn push(&mut self, component: ComponentType) {
+        Arc::make_mut(&mut self.0).push(component);
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, ComponentType> {
+        self.0.iter()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&ComponentType> {
+        self.iter().find(|component| component.name == name)
     }
 }
 

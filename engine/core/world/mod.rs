@@ -20,24 +20,25 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bulk::Slot;
-pub use component::{Access, Component, ComponentType, Tracking};
+pub use component::{Access, Component, ComponentType, ComponentTypes, Tracking};
 pub(crate) use declared::{Cells, DeclarationFile, Rows};
 pub use declared::{Declaration, DeclaredField};
 pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
 pub(crate) use snapshot::{SavedWorld, WorldSnapshot};
-pub use transform::{MAX_DISTANCE, Pose, Rotation, Transform};
+pub use transform::{Pose, Rotation, Transform, read_position, read_scale};
 pub use tree::{MAX_DEPTH, Node};
 
 pub use crate::core::data::Entity;
 use crate::core::data::{DataError, Value};
-use crate::core::state::Registry;
 use transform::{Position, RotationScale};
 
 /// The most entities that may be alive at once.
 pub const MAX_ENTITIES: usize = 2_000_000;
 
+/// The entities, in a tree, with their transforms and components.
 #[derive(Default)]
 pub struct World {
+    types: ComponentTypes,
     /// Each hecs entity carries its [`Entity`] as a component, for queries to yield.
     ecs: hecs::World,
     slots: FxHashMap<Entity, hecs::Entity>,
@@ -98,6 +99,10 @@ struct ChangeLog {
 }
 
 impl World {
+    pub(crate) fn new(types: ComponentTypes) -> World {
+        World { types, ..World::default() }
+    }
+
     /// A new entity with no parent and no components.
     pub fn spawn(&mut self, transform: Transform) -> Result<Entity, DataError> {
         if self.slots.len() >= MAX_ENTITIES {
@@ -119,6 +124,7 @@ impl World {
     pub(crate) fn despawn(&mut self, entity: Entity) {
         self.detach(entity);
         self.structure_revision += 1;
+        let types = self.types.clone();
         for entity in self.subtree(entity) {
             self.declared.values_mut().for_each(|rows| rows.remove(entity));
             self.copies.remove(&entity);
@@ -126,7 +132,7 @@ impl World {
             if self.shelved.remove(&entity) {
                 _ = self.parent(entity).map(|parent| self.shelved_children.remove(&(parent, entity)));
             }
-            for tracked in Registry::get().components.iter().filter(|it| it.tracking != Tracking::None) {
+            for tracked in types.iter().filter(|it| it.tracking != Tracking::None) {
                 tracked.remove(self, entity);
             }
             self.forget_names(entity);
@@ -145,6 +151,7 @@ impl World {
         }
     }
 
+    /// Whether the entity has not been despawned.
     pub fn contains(&self, entity: Entity) -> bool {
         self.slots.contains_key(&entity)
     }
@@ -164,6 +171,7 @@ impl World {
         self.spawned
     }
 
+    /// An entity's component, if it has one.
     pub fn get<T: hecs::Component>(&self, entity: Entity) -> Option<hecs::Ref<'_, T>> {
         self.ecs.get::<&T>(*self.slots.get(&entity)?).ok()
     }
@@ -173,6 +181,7 @@ impl World {
         self.ecs.query_one_mut::<&mut T>(*self.slots.get(&entity)?).ok()
     }
 
+    /// Whether an entity has a component.
     pub fn has<T: hecs::Component>(&self, entity: Entity) -> bool {
         self.slots.get(&entity).is_some_and(|slot| self.ecs.satisfies::<&T>(*slot))
     }
@@ -189,6 +198,7 @@ impl World {
         self.note_change::<T>(entity);
     }
 
+    /// Takes a component from an entity, if it has one.
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         if self.has::<T>(entity) {
             _ = self.ecs.remove_one::<T>(self.slots[&entity]);

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Access, Entity, Node, World};
 use crate::core::data::{Data, Table, Value};
-use crate::core::state::Registry;
 
 /// How many [`Divergence`]s one entity keeps, so that renaming a field over and over fills no memory.
 const MAX_DIVERGENCES: usize = 256;
@@ -155,7 +154,7 @@ impl World {
             return;
         };
         let mut taken = Taken { name, tags, ..Taken::default() };
-        for component in &Registry::get().components {
+        for component in self.types.clone().iter() {
             taken.native.extend(component.read(self, entity).map(|value| (component.name.to_owned(), value)));
             component.remove(self, entity);
         }
@@ -180,7 +179,7 @@ impl World {
         self.set_tags(entity, taken.tags);
         // These values were read from the components, so only a damaged save can have one that is refused.
         for (name, value) in &taken.native {
-            _ = Registry::get().component(name).map(|component| component.write(self, entity, value));
+            _ = self.types.clone().named(name).map(|component| component.write(self, entity, value));
         }
         for (name, value) in &taken.declared {
             let declaration = self.declared.get(name).map(|rows| rows.declaration.clone());

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::component::Column;
 use super::transform::{Position, RotationScale};
-use super::{Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Shelf, Transform, World};
+use super::{
+    ComponentTypes, Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Shelf, Transform, World,
+};
 use crate::core::data::{Data, DataError, Digest, Value};
-use crate::core::state::Registry;
 
 /// A save holds the shelves as a component of this name, which no real one can have.
 const SHELVES: &str = "(shelf)";
@@ -18,6 +19,7 @@ const SHELVES: &str = "(shelf)";
 const OWNERS: &str = "(owner)";
 
 pub(crate) struct WorldSnapshot {
+    types: ComponentTypes,
     spawned: u64,
     scene: Option<Entity>,
     /// In no order.
@@ -79,10 +81,11 @@ impl World {
                 }
             });
         WorldSnapshot {
+            types: self.types.clone(),
             spawned: self.spawned,
             scene: self.scene,
             entities: entities.collect(),
-            columns: Registry::get().components.iter().map(|component| component.access.copy_column(self)).collect(),
+            columns: self.types.iter().map(|component| component.access.copy_column(self)).collect(),
             declared: self.declared.clone(),
             shelves: self.shelves.clone(),
             copies: self.copies.clone(),
@@ -102,7 +105,7 @@ impl World {
             let labelled = node.tags.iter().chain([&node.name]).fold(turned, |it, label| it.bytes(label.as_bytes()));
             labelled.word(node.parent.map_or(0, |parent| parent.0)).word(node.persistent.into()).0
         });
-        let components = Registry::get().components.iter().map(|component| component.access.hash_column(self));
+        let components = self.types.iter().map(|component| component.access.hash_column(self));
         let declared = self.declared.values().map(Rows::hash);
         entities.chain(components).chain(declared).chain([self.hash_owners()]).fold(self.spawned, u64::wrapping_add)
     }
@@ -111,7 +114,8 @@ impl World {
 impl WorldSnapshot {
     pub fn restore(&self) -> Result<World, DataError> {
         let (declared, copies) = (self.declared.clone(), self.copies.clone());
-        let mut world = World { spawned: self.spawned, scene: self.scene, declared, copies, ..World::default() };
+        let mut world =
+            World { spawned: self.spawned, scene: self.scene, declared, copies, ..World::new(self.types.clone()) };
         world.has_shelf = true;
         for row in &self.entities {
             if row.entity.0 > self.spawned || world.contains(row.entity) {
@@ -167,7 +171,7 @@ impl WorldSnapshot {
                 scale,
             }
         });
-        let components = Registry::get().components.iter().zip(&self.columns);
+        let components = self.types.iter().zip(&self.columns);
         let components = components.map(|(component, column)| (component.name.to_owned(), column.values()));
         let shelves = self.shelves.iter().map(|(entity, shelf)| (*entity, without_defaults(shelf)));
         let components = components.chain([(SHELVES.to_owned(), shelves.collect())]);
@@ -187,7 +191,7 @@ impl WorldSnapshot {
         }
     }
 
-    pub fn from_saved(mut saved: SavedWorld) -> Result<WorldSnapshot, DataError> {
+    pub fn from_saved(mut saved: SavedWorld, types: &ComponentTypes) -> Result<WorldSnapshot, DataError> {
         if saved.entities.len() > MAX_ENTITIES || saved.spawned >= 1 << 52 {
             return Err(DataError::new(format!("it has over {MAX_ENTITIES} entities")));
         }
@@ -199,7 +203,7 @@ impl WorldSnapshot {
                 Node { name: it.name, tags: it.tags, parent: it.parent, persistent: it.persistent, ..Node::default() };
             Ok(Row { entity: it.entity, transform, scripted: it.scripted, node: Some(Box::new(node)) })
         });
-        let columns = Registry::get().components.iter().map(|component| {
+        let columns = types.iter().map(|component| {
             let values = saved.components.remove(component.name).unwrap_or_default();
             component.access.decode_column(&values).map_err(|error| error.at(component.name))
         });
@@ -207,7 +211,9 @@ impl WorldSnapshot {
         let owners = saved.components.remove(OWNERS).unwrap_or_default();
         let owners = owners.iter().filter_map(|(entity, pack)| Some((*entity, pack.as_text()?.into()))).collect();
         if let Some(name) = saved.components.keys().next() {
-            return Err(DataError::new(format!("it uses the component \"{name}\", which needs a newer Tallow")));
+            return Err(DataError::new(format!(
+                "it uses the component \"{name}\", which this program lacks; it may need a newer Tallow"
+            )));
         }
         let declared = saved.declared.into_iter().map(|(name, (written, values))| {
             let mut rows = Rows::new(Arc::new(Declaration::read(&name, &written)?));
@@ -217,6 +223,7 @@ impl WorldSnapshot {
             Ok((name, rows))
         });
         Ok(WorldSnapshot {
+            types: types.clone(),
             spawned: saved.spawned,
             scene: saved.scene,
             entities: entities.collect::<Result<_, DataError>>()?,

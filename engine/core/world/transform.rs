@@ -7,7 +7,6 @@ use glam::{Affine3A, EulerRot, Mat3, Quat, Vec3};
 
 use super::{Component, Entity, Tracking, World};
 use crate::core::data::{Data, DataError, Kind, Value};
-use crate::core::state::Registry;
 
 /// How far from its parent an entity may be, in metres.
 pub const MAX_DISTANCE: f32 = 1e9;
@@ -17,10 +16,12 @@ pub const MAX_DISTANCE: f32 = 1e9;
 pub enum Rotation {
     /// Degrees about X (pitch), Y (yaw) and Z (roll). Roll applies first, then pitch, then yaw.
     Angles(Vec3),
+    /// As physics and animation give it.
     Quat(Quat),
 }
 
 impl Rotation {
+    /// Not turned at all.
     pub const NONE: Rotation = Rotation::Angles(Vec3::ZERO);
 
     /// Points -Z along `direction`, with no roll. `None` for a direction of no length.
@@ -30,6 +31,7 @@ impl Rotation {
         Some(Rotation::Angles(Vec3::new(y.clamp(-1.0, 1.0).asin().to_degrees(), yaw.to_degrees(), 0.0)))
     }
 
+    /// As a quaternion, whichever form it has.
     pub fn quat(self) -> Quat {
         match self {
             Rotation::Angles(Vec3::ZERO) => Quat::IDENTITY,
@@ -40,6 +42,7 @@ impl Rotation {
         }
     }
 
+    /// As degrees of pitch, yaw and roll, whichever form it has.
     pub fn angles(self) -> Vec3 {
         match self {
             Rotation::Angles(angles) => angles,
@@ -77,8 +80,11 @@ impl Data for Rotation {
 /// Relative to the parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
+    /// Metres from the parent.
     pub position: Vec3,
+    /// Within the parent.
     pub rotation: Rotation,
+    /// Along its own axes.
     pub scale: Vec3,
 }
 
@@ -91,12 +97,16 @@ impl Default for Transform {
 /// A transform ready for arithmetic.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
+    /// Metres from the world's origin.
     pub position: Vec3,
+    /// In the world.
     pub rotation: Quat,
+    /// Along its own axes, with its ancestors' counted.
     pub scale: Vec3,
 }
 
 impl Pose {
+    /// At the origin, not turned, and of unit scale.
     pub const IDENTITY: Pose = Pose { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
     /// `child` placed inside this pose. The skew of a turned child under an uneven scale is left out.
@@ -114,6 +124,7 @@ impl Pose {
         }
     }
 
+    /// A point of this pose's own space, in the world's.
     pub fn to_world(&self, point: Vec3) -> Vec3 {
         self.position + self.rotation * (self.scale * point)
     }
@@ -123,6 +134,7 @@ impl Pose {
         ((self.rotation.inverse() * (point - self.position)) / self.scale).map(|n| if n.is_finite() { n } else { 0.0 })
     }
 
+    /// From this pose's own space to the world's.
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
@@ -207,6 +219,7 @@ impl World {
         self.placement(entity, read).unwrap_or_default()
     }
 
+    /// Places an entity within its parent. Scripts and systems are told of the move.
     pub fn set_transform(&mut self, entity: Entity, transform: Transform) {
         self.write_transform(entity, transform, None);
     }
@@ -313,12 +326,36 @@ impl World {
     pub(super) fn spread_moves(&mut self) {
         for (top, by) in std::mem::take(&mut self.moves) {
             for entity in self.subtree(top) {
-                for component in Registry::get().components.iter().filter(|it| it.tracking >= Tracking::Moves) {
+                for component in self.types.iter().filter(|it| it.tracking >= Tracking::Moves) {
                     if (entity, Some(component.type_id)) != (top, by) && component.has(self, entity) {
                         self.logs.entry(component.type_id).or_default().moved.push(entity);
                     }
                 }
             }
         }
+    }
+}
+
+/// Refuses a point that is too far away.
+pub fn read_position(value: &Value) -> Result<Vec3, DataError> {
+    let position = Vec3::from_value(value)?;
+    let near = position.length_squared() < MAX_DISTANCE * MAX_DISTANCE;
+    near.then_some(position)
+        .ok_or_else(|| DataError::expected(format_args!("a point within {MAX_DISTANCE:e} m"), value))
+}
+
+/// One number stands for all three.
+pub fn read_scale(value: &Value) -> Result<Vec3, DataError> {
+    f32::from_value(value).map(Vec3::splat).or_else(|_| Vec3::from_value(value))
+}
+
+impl World {
+    /// Gives an entity this rotation in the world, whatever its parent's is.
+    pub fn set_world_rotation(&mut self, entity: Entity, rotation: Rotation) {
+        let rotation = match self.parent(entity) {
+            Some(parent) => Rotation::Quat((self.pose(parent).rotation.inverse() * rotation.quat()).normalize()),
+            None => rotation,
+        };
+        self.set_transform(entity, Transform { rotation, ..self.transform(entity) });
     }
 }

@@ -11,8 +11,11 @@ pub const MAX_DEPTH: usize = 256;
 pub struct Node {
     /// Empty for none. Names need not be unique.
     pub name: String,
+    /// Words that queries pick it by.
     pub tags: Vec<String>,
+    /// The entity that it moves with.
     pub parent: Option<Entity>,
+    /// Those that move with it.
     pub children: BTreeSet<Entity>,
     /// Stays, with all below it, when the scene changes.
     pub persistent: bool,
@@ -26,6 +29,7 @@ impl Node {
 }
 
 impl World {
+    /// `None` for a root, or an entity that is gone.
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
         self.get::<Node>(entity)?.parent
     }
@@ -104,18 +108,22 @@ impl World {
         })
     }
 
+    /// The entities with a tag, oldest first.
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Entity> + use<'_> {
         self.tags.get(tag).into_iter().flatten().copied()
     }
 
+    /// False for an entity that is gone.
     pub fn has_tag(&self, entity: Entity, tag: &str) -> bool {
         self.tags.get(tag).is_some_and(|tagged| tagged.contains(&entity))
     }
 
+    /// Names need not be unique.
     pub fn set_name(&mut self, entity: Entity, name: String) {
         self.relabel(entity, |node| node.name = name);
     }
 
+    /// Replaces all of its tags.
     pub fn set_tags(&mut self, entity: Entity, mut tags: Vec<String>) {
         tags.sort();
         tags.dedup();

@@ -1,15 +1,18 @@
+//! The `audio` library of Lua.
+
 use crate::core::asset::Ref;
 use crate::core::data::{Data, DataError, Rule};
 use crate::core::state::{Api, State};
 use crate::present::audio::{Clip, Command, Group, PlayOptions};
+use crate::systems::input::Controls;
 
-/// The most orders in one tick. Far fewer sounds than this can be heard at once.
-const MAX_ORDERS: usize = 4096;
+/// The most commands in one tick. Far fewer sounds than this can be heard at once.
+const MAX_COMMANDS: usize = 4096;
 
 pub(super) fn bind(api: &mut Api) {
     api.function("audio.play", "Plays a sound once: everywhere, or from `options.position`.", ["clip", "options"], {
         |state, (clip, options): (Ref<Clip>, Option<PlayOptions>)| {
-            order(state, Command::Play { clip, options: options.unwrap_or_default(), source: None });
+            send(state, Command::Play { clip, options: options.unwrap_or_default(), source: None });
             Ok(())
         }
     });
@@ -19,30 +22,31 @@ pub(super) fn bind(api: &mut Api) {
             if options.position.replace(state.world.pose(entity).position).is_some() {
                 return Err(DataError::new("this plays from the entity; `audio.play` takes a position").at("options"));
             }
-            order(state, Command::Play { clip, options, source: Some(entity) });
+            send(state, Command::Play { clip, options, source: Some(entity) });
             Ok(())
         }
     });
     api.function("audio.stop", "Ends the sounds that are playing once: those of one clip, or all.", ["clip"], {
         |state, (clip,): (Option<Ref<Clip>>,)| {
-            order(state, Command::Stop(clip));
+            send(state, Command::Stop(clip));
             Ok(())
         }
     });
     api.function("audio.volume", "A group's volume, from 0 to 1.", ["group"], |state, (group,): (Group,)| {
-        Ok(group.volume(&state.controls))
+        Ok(group.volume(state.systems.get::<Controls>()))
     });
     api.function("audio.set_volume", "Sets a group's volume, from 0 to 1.", ["group", "volume"], {
         |state, (group, volume): (Group, f32)| {
             Rule::from(0.0..=1.0).check(&volume.to_value()).map_err(|error| error.at("volume"))?;
-            state.controls.volumes.insert(group.name(), volume);
+            state.systems.get_mut::<Controls>().volumes.insert(group.name(), volume);
             Ok(())
         }
-    });
+    })
+    .changes_settings();
 }
 
-fn order(state: &mut State, command: Command) {
-    if state.sounds.len() < MAX_ORDERS {
-        state.sounds.push(command);
+fn send(state: &mut State, command: Command) {
+    if state.queue::<Command>().len() < MAX_COMMANDS {
+        state.queue_mut().push(command);
     }
 }

@@ -1,6 +1,7 @@
 //! Audio: outside the simulation, which gives orders and never reads back. [`Audio::step`] works out from the world
 //! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
 
+mod api;
 mod clip;
 #[cfg(feature = "sound")]
 mod device;
@@ -17,13 +18,21 @@ pub use sound::{Group, PlayOptions, Sound};
 
 use crate::core::asset::Ref;
 use crate::core::data::Entity;
-use crate::core::state::{Registry, State};
+use crate::core::state::{QueueLimit, Registry, State};
 use crate::core::world::Pose;
+use crate::systems::input::Controls;
 
 /// An order from a script.
 pub enum Command {
     /// Plays a clip once, from `source` for as long as that lives.
-    Play { clip: Ref<Clip>, options: PlayOptions, source: Option<Entity> },
+    Play {
+        /// What to play.
+        clip: Ref<Clip>,
+        /// How to play it.
+        options: PlayOptions,
+        /// The entity that it moves with.
+        source: Option<Entity>,
+    },
     /// Ends what [`Command::Play`] began: of one clip, or of all.
     Stop(Option<Ref<Clip>>),
 }
@@ -66,7 +75,7 @@ impl Audio {
                 self.one_shots.remove(&number);
             }
         }
-        state.sounds.iter().for_each(|command| self.execute(state, command));
+        state.queue::<Command>().iter().for_each(|command| self.execute(state, command));
 
         // Clips load before the mixer is locked: the device's thread must never wait for a file to decode.
         let listener =
@@ -127,7 +136,7 @@ fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
 }
 
 fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, listener: &Pose) -> Voice {
-    let volume = options.volume * options.group.gain(&state.controls);
+    let volume = options.volume * options.group.gain(state.systems.get::<Controls>());
     Voice {
         id,
         clip,
@@ -137,7 +146,9 @@ fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, lis
     }
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<Clip>();
     registry.add_component::<Sound>();
+    registry.add_queue::<Command>(QueueLimit { name: "sounds", mod_share: 2048, is_silent: true });
+    api::bind(registry.api());
 }

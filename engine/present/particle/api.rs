@@ -1,4 +1,4 @@
-//! `particles`: orders that go one way. Nothing here returns a value, so no game can come to depend on an effect.
+//! `particles`: commands that go one way. Nothing here returns a value, so no game can come to depend on an effect.
 
 use glam::Vec3;
 
@@ -7,8 +7,8 @@ use crate::core::data::{Data, DataError, Entity, Rule};
 use crate::core::state::{Api, State};
 use crate::present::particle::{Cast, Command, Create, ParticleType, Particles};
 
-/// The most orders in one tick.
-const MAX_ORDERS: usize = 100_000;
+/// The most commands in one tick.
+const MAX_COMMANDS: usize = 100_000;
 
 type Type = Ref<ParticleType>;
 
@@ -18,7 +18,7 @@ pub(super) fn bind(api: &mut Api) {
         "Makes particles as their type and the options say.",
         ["type", "options"],
         |state, (name, options): (Type, Option<Create>)| {
-            order(state, Command::Create(name, Box::new(options.unwrap_or_default())))
+            send(state, Command::Create(name, Box::new(options.unwrap_or_default())))
         },
     );
     api.function(
@@ -26,7 +26,7 @@ pub(super) fn bind(api: &mut Api) {
         "Scatters particles from a point, with a speed of their own along each axis.",
         ["type", "options"],
         |state, (name, options): (Type, Option<Cast>)| {
-            order(state, Command::Cast(name, Box::new(options.unwrap_or_default())))
+            send(state, Command::Cast(name, Box::new(options.unwrap_or_default())))
         },
     );
     api.function(
@@ -35,14 +35,14 @@ pub(super) fn bind(api: &mut Api) {
         ["type", "velocity"],
         |state, (name, velocity): (Option<Type>, Vec3)| {
             Rule::Between(-1e5, 1e5).check(&velocity.to_value()).map_err(|error| error.at("velocity"))?;
-            order(state, Command::Push(name, velocity))
+            send(state, Command::Push(name, velocity))
         },
     );
     api.function(
         "particles.clear",
         "Removes an owner's particles of a type, or with nil of every type. With no owner, the ownerless.",
         ["type", "owner"],
-        |state, (name, owner): (Option<Type>, Option<Entity>)| order(state, Command::Clear(name, owner)),
+        |state, (name, owner): (Option<Type>, Option<Entity>)| send(state, Command::Clear(name, owner)),
     );
     api.function(
         "particles.set_level",
@@ -50,17 +50,18 @@ pub(super) fn bind(api: &mut Api) {
         ["level"],
         |state, (level,): (u32,)| {
             Rule::from(0..=Particles::MAX_LEVEL).check(&level.to_value()).map_err(|error| error.at("level"))?;
-            order(state, Command::Level(level))
+            send(state, Command::Level(level))
         },
-    );
+    )
+    .changes_settings();
 }
 
-fn order(state: &mut State, command: Command) -> Result<(), DataError> {
-    if state.effects.len() >= MAX_ORDERS {
+fn send(state: &mut State, command: Command) -> Result<(), DataError> {
+    if state.queue::<Command>().len() >= MAX_COMMANDS {
         return Err(DataError::new(format!(
-            "at most {MAX_ORDERS} particle calls a tick; make many at once with `count`"
+            "at most {MAX_COMMANDS} particle calls a tick; make many at once with `count`"
         )));
     }
-    state.effects.push(command);
+    state.queue_mut().push(command);
     Ok(())
 }

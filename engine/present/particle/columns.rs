@@ -19,7 +19,9 @@ pub(super) const HELD: u32 = 0x8000;
 /// One particle, out of its columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Particle {
+    /// In metres, from its owner if it is attached to one.
     pub position: Vec3,
+    /// Metres a second.
     pub velocity: Vec3,
     /// In ticks.
     pub age: f32,

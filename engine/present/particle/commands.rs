@@ -9,7 +9,9 @@ use crate::core::data::{Color, Entity};
 
 /// An order from a script.
 pub enum Command {
+    /// `particles.create`.
     Create(Ref<ParticleType>, Box<Create>),
+    /// `particles.cast`.
     Cast(Ref<ParticleType>, Box<Cast>),
     /// Adds to the velocity of all particles of a type, or of every type.
     Push(Option<Ref<ParticleType>>, Vec3),

@@ -167,6 +167,7 @@ launching! {
 
 /// A kind of particle.
 pub struct ParticleType {
+    /// What its file says.
     pub settings: ParticleSettings,
     pub(crate) image: Option<Arc<Image>>,
     pub(crate) strip: super::frames::Strip,

@@ -31,7 +31,7 @@ macro_rules! launching {
             pub struct $name {
                 $($fields)*
                 /// Where particles start; a point unless given.
-                shape: Option<$crate::particle::Shape> = None,
+                shape: Option<$crate::present::particle::Shape> = None,
                 /// Of a sphere (0.5 unless given) or of a cone's base (0), in metres.
                 radius: Option<f32> = None => 0.0..=1e4,
                 /// The sides of a box, in metres; 1 unless given.
@@ -44,13 +44,13 @@ macro_rules! launching {
                 /// Keeps them in the XY plane, for a 2D game.
                 planar: Option<bool> = None,
                 /// Metres a second at the start; 0 unless given.
-                speed: Option<$crate::particle::Range<f32>> = None => -1e4..=1e4,
+                speed: Option<$crate::present::particle::Range<f32>> = None => -1e4..=1e4,
                 /// The share of their source's velocity that they take along; 0 unless given.
                 inherit: Option<f32> = None => -10.0..=10.0,
                 /// Width in metres; 0.2 unless given.
-                size: Option<$crate::particle::Range<f32>> = None => 0.0..=1e4,
+                size: Option<$crate::present::particle::Range<f32>> = None => 0.0..=1e4,
                 /// Tints the image. Of two colours, each particle picks one between.
-                color: Option<$crate::particle::Range<$crate::data::Color>> = None,
+                color: Option<$crate::present::particle::Range<$crate::data::Color>> = None,
                 /// Multiplies size, speed, radius and extent, also of the effects that their birth sets off.
                 scale: Option<f32> = None => 0.0..=1e3,
             }
@@ -58,10 +58,10 @@ macro_rules! launching {
         }
 
         impl $name {
-            pub(super) fn launch(&self) -> $crate::particle::launch::Launch {
+            pub(super) fn launch(&self) -> $crate::present::particle::launch::Launch {
                 let &$name { shape, radius, extent, direction, spread, planar, .. } = self;
                 let &$name { speed, inherit, size, color, scale, .. } = self;
-                $crate::particle::launch::Launch {
+                $crate::present::particle::launch::Launch {
                     shape, radius, extent, direction, spread, planar, speed, inherit, size, color, scale,
                 }
             }

@@ -1,6 +1,7 @@
 //! Particles: outside the simulation, which gives orders and never reads back. They only read [`State`], and have a
 //! random generator of their own, so nothing here can change a game's hash or reach a save.
 
+mod api;
 mod collision;
 mod columns;
 mod commands;
@@ -24,7 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub use columns::Particle;
 pub use commands::{Cast, Command, Create};
-pub use definition::{Behaviour, Child, Collision, ParticleSettings, ParticleType, Turn};
+pub use definition::{Behaviour, Collision, ParticleSettings, ParticleType, Turn};
 pub use emitter::{Air, Emitter};
 pub use frames::Frames;
 pub use instances::Instances;
@@ -37,7 +38,8 @@ pub(crate) use values::{MAX_KEYS, channels};
 use crate::core::asset::Ref;
 use crate::core::data::Entity;
 use crate::core::random::Random;
-use crate::core::state::{Registry, State};
+use crate::core::state::{QueueLimit, Registry, State};
+use crate::systems::physics::Physics;
 use motion::Surroundings;
 use sources::Sources;
 
@@ -77,9 +79,9 @@ impl Particles {
         let around = Surroundings {
             dt: state.dt as f32,
             time: (state.time() % 3600.0) as f32,
-            gravity: state.physics.gravity(),
+            gravity: state.systems.get::<Physics>().gravity(),
             air: state.world.setting(),
-            solids: Some(state.physics.solids()).filter(|solids| !solids.is_empty()),
+            solids: Some(state.systems.get::<Physics>().solids()).filter(|solids| !solids.is_empty()),
         };
         self.pools.retain(|name, pool| {
             let Some(kind) = state.assets.get(name) else { return false };
@@ -92,7 +94,7 @@ impl Particles {
             true
         });
         let mut sources = Sources { particles: self, state, around: &around };
-        for order in &state.effects {
+        for order in state.queue::<Command>() {
             match order {
                 Command::Create(name, create) => sources.create(name, create),
                 Command::Cast(name, cast) => sources.cast(name, cast),
@@ -137,8 +139,10 @@ impl Particles {
     }
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<ParticleType>();
     registry.add_component::<Emitter>();
     registry.add_component::<Air>();
+    registry.add_queue::<Command>(QueueLimit { name: "particle calls", mod_share: 50_000, is_silent: false });
+    api::bind(registry.api());
 }

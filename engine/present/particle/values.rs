@@ -38,11 +38,14 @@ pub(crate) fn channels(color: Color) -> Vec4 {
 /// One value, or `[low, high]`, from which each particle picks its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range<T> {
+    /// The least.
     pub low: T,
+    /// The most.
     pub high: T,
 }
 
 impl<T: Mix> Range<T> {
+    /// A range of one value.
     pub fn only(value: T) -> Range<T> {
         Range { low: value, high: value }
     }

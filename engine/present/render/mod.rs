@@ -5,23 +5,19 @@
 
 mod budget;
 mod cache;
-mod camera;
+mod camera_pose;
 mod check;
 mod context;
 mod dynamic_resolution;
-mod environment;
 pub(crate) mod gl;
 mod glow;
 mod gpu_material;
-mod image;
 mod lighting;
 mod meshes;
 mod occlusion;
-mod overlay;
 mod painter;
 mod post;
 mod programs;
-mod projection;
 mod quads;
 mod renderer;
 mod scene;
@@ -30,33 +26,27 @@ mod sky;
 mod statistics;
 mod target;
 mod text;
-mod view;
 
 use glam::{UVec2, Vec2};
 
-pub use self::image::Image;
-pub use camera::{Camera, ViewSpace, main_camera};
-pub(crate) use check::check_shaders;
-pub use environment::{Ambient, Background, Fog, FogKind, Hdr, Quality, ShadowMethod, Shadows, ToneMap};
-pub(crate) use gl::{Filter, Sampling, Wrap};
-pub use overlay::Overlay;
-pub use projection::Projection;
 pub use renderer::Renderer;
-pub use sky::{Sky, SkyKind};
 pub use statistics::{Pass, Statistics};
-pub use text::{Anchor, Font, Text, TextPlace};
 
 use crate::core::state::{Registry, State};
 use crate::present::particle::Particles;
+use crate::systems::overlay::Overlay;
 
 /// One moment to draw.
 pub struct Frame<'a> {
+    /// The simulation, as the last tick left it.
     pub state: &'a State,
+    /// Moved through the same tick.
     pub particles: &'a Particles,
     /// How far it is from the tick before the last, at 0, to the last, at 1.
     pub alpha: f32,
     /// Degrees of yaw (to the left) and pitch (up) that the mouse has moved since the last tick.
     pub look: Vec2,
+    /// What is drawn over the game.
     pub overlay: &'a Overlay,
     /// Pixels.
     pub size: UVec2,
@@ -71,17 +61,6 @@ impl Frame<'_> {
     }
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
-    registry.add_component::<Camera>();
-    registry.add_component::<ViewSpace>();
-    registry.add_component::<Text>();
-    registry.add_component::<Ambient>();
-    registry.add_component::<Background>();
-    registry.add_component::<Fog>();
-    registry.add_component::<Sky>();
-    registry.add_component::<Shadows>();
-    registry.add_component::<Hdr>();
-    registry.add_component::<Quality>();
-    registry.add_asset::<Image>();
-    registry.add_asset::<Font>();
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_asset_check(check::check_shaders);
 }

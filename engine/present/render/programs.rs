@@ -19,7 +19,7 @@ pub(super) struct Shader {
 
 macro_rules! shader {
     ($name:literal) => {
-        $crate::render::programs::Shader {
+        $crate::present::render::programs::Shader {
             name: $name,
             source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/engine/present/render/shaders/", $name)),
         }

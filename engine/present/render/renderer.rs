@@ -15,7 +15,7 @@ use super::painter::{CameraView, FrameData, ViewRenderer};
 use super::post::Post;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
 use super::target::{Canvas, Target};
-use super::{Frame, Pass, Statistics, budget, sky, text};
+use super::{Frame, Pass, Statistics, budget, camera_pose, sky, text};
 use crate::core::bounds::Bounds;
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::world::Rotation;
@@ -39,7 +39,7 @@ pub struct Renderer {
 
 impl Renderer {
     /// The most pixels along either side of a frame. A larger one is drawn in its bottom left corner.
-    pub const MAX_SIDE: u32 = 8192;
+    pub const MAX_SIDE: u32 = camera::MAX_SIDE;
 
     /// Draws with the GL context that is current, which must stay so until the renderer is dropped.
     pub(crate) fn in_window() -> Result<Renderer, String> {
@@ -259,7 +259,7 @@ fn scene_size(frame: &Frame, resolution: f32) -> UVec2 {
 
 fn camera_views(frame: &Frame, size: UVec2) -> Vec<CameraView> {
     let camera_view = |(entity, camera): (Entity, Camera)| {
-        let place = Some(camera::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
+        let place = Some(camera_pose::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
         let (size, dpi) = camera.texture_size.map_or((size, frame.dpi), |size| (size.into(), 1.0));
         Some(CameraView { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
     };

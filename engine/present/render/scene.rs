@@ -18,7 +18,7 @@ use crate::core::bounds::Bounds;
 use crate::core::data::{Color, Diagnostic, Entity};
 use crate::systems::camera::{Camera, ViewSpace};
 use crate::systems::image::Sampling;
-use crate::systems::light::{Channel, Light, LightState};
+use crate::systems::light::{Channel, Light, LightState, Lights};
 use crate::systems::model::geometry::Geometry;
 use crate::systems::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, node_matrices};
 
@@ -165,7 +165,7 @@ impl SceneCache {
             joint_rows: Vec::new(),
         };
         for (&entity, light) in world.query::<(&Entity, &Light)>().iter() {
-            let light_state = frame.state.lights.light_state(entity, light);
+            let light_state = frame.state.systems.get::<Lights>().light_state(entity, light);
             gatherer
                 .scene
                 .lamps
@@ -173,7 +173,9 @@ impl SceneCache {
         }
         for (&entity, mesh, light) in world.query::<(&Entity, &Mesh, Option<&Light>)>().iter() {
             if let Some((place, view_layer)) = places.of(entity).filter(|_| mesh.visible && mesh.opacity > 0.0) {
-                let bulb = light.filter(|_| mesh.glow > 0.0).map(|light| frame.state.lights.light_state(entity, light));
+                let bulb = light
+                    .filter(|_| mesh.glow > 0.0)
+                    .map(|light| frame.state.systems.get::<Lights>().light_state(entity, light));
                 let glow =
                     bulb.map_or(Vec3::ONE, |it| it.color().linear().truncate() * it[Channel::Brightness]) * mesh.glow;
                 gatherer.add(&Source { entity, mesh, place, view_layer, glow });

@@ -5,13 +5,16 @@ use glam::{UVec2, Vec2};
 use crate::core::data::Color;
 use crate::systems::overlay::Overlay;
 
+/// The part of a frame that a draw call counts towards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
     /// Shadow maps, or the depth and volumes of stencil shadows.
     Shadow,
     /// Where the CPU draws: the depth of large, solid things, ahead of their colour, so that nothing hidden is lit.
     Depth,
+    /// All that is solid.
     Opaque,
+    /// The skies behind the scene.
     Sky,
     /// All that is transparent, with lights' volumes and coronas.
     Blended,
@@ -22,6 +25,7 @@ pub enum Pass {
 }
 
 impl Pass {
+    /// In the order of drawing.
     pub const ALL: [Pass; 7] =
         [Pass::Shadow, Pass::Depth, Pass::Opaque, Pass::Sky, Pass::Blended, Pass::Post, Pass::Screen];
 }
@@ -33,7 +37,9 @@ pub struct Statistics {
     draw_calls: [usize; Pass::ALL.len()],
     /// Of the scene's picture, before it is stretched over the window.
     pub pixels: UVec2,
+    /// In all draw calls.
     pub triangles: usize,
+    /// Cameras that were drawn from.
     pub views: usize,
     /// Meshes and parts of models in view.
     pub meshes: usize,
@@ -41,13 +47,16 @@ pub struct Statistics {
     pub culled: usize,
     /// Lights that lit a view.
     pub lights: usize,
+    /// Those that were drawn anew.
     pub shadow_maps_drawn: usize,
+    /// Those that were kept from the last frame.
     pub shadow_maps_reused: usize,
     /// Textures, buffers, programs and the like that are alive on this thread.
     pub gpu_objects: usize,
 }
 
 impl Statistics {
+    /// In one pass.
     pub fn draw_calls(&self, pass: Pass) -> usize {
         self.draw_calls[pass as usize]
     }

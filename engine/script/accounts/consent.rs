@@ -8,13 +8,8 @@ use mlua::Lua;
 
 use super::{Cause, payer};
 use crate::core::data::{Diagnostic, Value};
+use crate::core::state::Binding;
 use crate::script::host::{Host, refuse};
-
-/// The bindings that change the player's settings, or override them for the session.
-const GUARDED: [&str; 5] =
-    ["settings.change", "audio.set_volume", "particles.set_level", "input.set_look", "input.reset_bindings"];
-/// The bindings by which a script learns of a press.
-const PRESSES: [&str; 3] = ["input.pressed", "input.released", "input.pressed_key"];
 
 #[derive(Default)]
 pub(super) struct Consent {
@@ -30,16 +25,16 @@ impl Consent {
     }
 }
 
-pub fn note_result(lua: &Lua, host: &Host, binding: &str, result: &Value) {
-    if matches!(result, Value::Bool(true) | Value::Text(_)) && PRESSES.contains(&binding) {
+pub fn note_result(lua: &Lua, host: &Host, binding: &Binding, result: &Value) {
+    if matches!(result, Value::Bool(true) | Value::Text(_)) && binding.reports_press {
         let pack = payer(lua, host).map(|payer| payer.pack);
         host.accounts.consent.heard_press.borrow_mut().extend(pack);
     }
 }
 
 /// A mod's own call is refused with an error. One that it only caused is left out, so that the caller goes on.
-pub fn may_call(lua: &Lua, host: &Host, binding: &str, arguments: &[Value]) -> mlua::Result<bool> {
-    let Some(payer) = GUARDED.contains(&binding).then(|| payer(lua, host)).flatten() else { return Ok(true) };
+pub fn may_call(lua: &Lua, host: &Host, binding: &Binding, arguments: &[Value]) -> mlua::Result<bool> {
+    let Some(payer) = binding.changes_settings.then(|| payer(lua, host)).flatten() else { return Ok(true) };
     let consent = &host.accounts.consent;
     let mods = arguments.first().and_then(|change| change.get("mods").as_table());
     let switches_others = mods.is_some_and(|mods| mods.keys().any(|name| name.to_lowercase() != *payer.pack));
@@ -50,7 +45,7 @@ pub fn may_call(lua: &Lua, host: &Host, binding: &str, arguments: &[Value]) -> m
         true => "turn other mods on or off only in answer to a widget's signal",
         false => "change the player's settings only in answer to a widget's signal or a press",
     };
-    let message = format!("{binding}: the mod {} may {rule}", payer.pack);
+    let message = format!("{}: the mod {} may {rule}", binding.name, payer.pack);
     if payer.cause == Cause::Code {
         return Err(refuse(message));
     }

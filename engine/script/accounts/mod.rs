@@ -7,7 +7,7 @@
 //! | cost | counted in |
 //! |---|---|
 //! | time, memory | `limits`, and `memory` for what a mod holds as a whole |
-//! | entities, bodies, contacts, lights, cameras' textures | `entities` |
+//! | entities, and the registry's quotas of costly ones | `entities` |
 //! | signals, log text, calls that fill the engine's queues | `runtime/accounts`, `queues` |
 
 mod consent;
@@ -40,8 +40,8 @@ pub(super) struct Accounts {
     spawned: RefCell<Vec<(Entity, usize)>>,
     /// How many of `spawned` the last audit saw.
     audited: Cell<usize>,
-    /// What each mod has put in the engine's queues in this step.
-    queued: RefCell<BTreeMap<Arc<str>, [usize; queues::COUNT]>>,
+    /// What each mod has put in each of the registry's queues in this step.
+    queued: RefCell<BTreeMap<(Arc<str>, usize), usize>>,
     /// For each mod, the bytes above which its memory is looked at again, since a look costs a full collection.
     memory: RefCell<BTreeMap<Arc<str>, usize>>,
     consent: consent::Consent,

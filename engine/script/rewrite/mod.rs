@@ -47,6 +47,7 @@ pub struct LineDiagnostic {
 /// How a text is run.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Chunk {
+    /// A script's file.
     File,
     /// A line of the console, or what `load` was given.
     Text,

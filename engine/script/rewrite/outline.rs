@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use super::{Context, LiteralCall, match_contexts};
 
+/// What the engine needs to know of a script's text: its functions, waits and calls.
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     /// The file itself, and then its functions in the order in which they start. Saves hold places in this list.
@@ -49,6 +50,7 @@ pub struct Function {
 /// A `wait`, or a `pcall` around one.
 #[derive(Clone, Debug, Default)]
 pub struct Wait {
+    /// What surrounds it, by which it is matched after an edit.
     pub context: Context,
     /// The function's variables that are in scope, in the order declared.
     pub variables: Vec<usize>,

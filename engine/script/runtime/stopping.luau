@@ -91,7 +91,7 @@ end
 
 -- `group` is the one that was running, if any was.
 function calls.stop_at_limit(group: any, fault: any)
-    if group and not fault.culprit and fault.limit ~= "contacts" then
+    if group and not fault.culprit and fault.limit ~= "flood" then
         trace_cause(group, fault)
     end
     if fault.culprit then

@@ -1,10 +1,12 @@
+//! What Lua can ask of cameras.
+
 use glam::{Vec2, Vec3};
 
 use crate::core::data::{DataError, Entity};
 use crate::core::state::{Api, State};
-use crate::present::render;
 use crate::record;
 use crate::systems::camera::{Camera, Projection};
+use crate::systems::input::Controls;
 
 record! {
     /// A line of sight.
@@ -18,7 +20,7 @@ record! {
 
 pub(super) fn bind(api: &mut Api) {
     api.function("render.main_camera", "The first camera that shows on the screen.", [], |state, ()| {
-        Ok(render::main_camera(state))
+        Ok(super::main_camera(state))
     });
     api.method(
         "to_screen",
@@ -37,6 +39,6 @@ pub(super) fn bind(api: &mut Api) {
 fn projection(state: &State, entity: Entity) -> Result<Projection, DataError> {
     let error = |lack: &str| DataError::new(format!("{} has {lack}", state.world.describe(entity)));
     let camera = state.world.get::<Camera>(entity).ok_or_else(|| error("no `camera`"))?;
-    Projection::new(&camera, state.world.pose(entity), state.controls.window_size.as_uvec2())
+    Projection::new(&camera, state.world.pose(entity), state.systems.get::<Controls>().window_size.as_uvec2())
         .ok_or_else(|| error("an empty viewport"))
 }

@@ -1,12 +1,24 @@
-//! Cameras, and entities that are held in front of them.
+//! Cameras, and entities that are held in front of them. It works out views, and draws nothing.
 
-use glam::{Affine3A, Quat, Vec2};
+mod api;
+mod projection;
+mod view;
+
+use glam::Affine3A;
+
+pub use projection::Projection;
+pub use view::{Lens, Rect, View};
 
 use crate::core::data::{DataError, Entity, Rule};
-use crate::core::state::State;
+use crate::core::state::{Quota, Registry, State};
 use crate::core::world::{Component, Pose, World};
-use crate::present::render::Frame;
 use crate::record;
+
+/// The most pixels along either side of a frame.
+pub const MAX_SIDE: u32 = 8192;
+/// The most cameras that a mod may spawn, and the most pixels in all of their textures.
+const MOD_CAMERAS: usize = 64;
+const MOD_TEXTURE_PIXELS: usize = 24 << 20;
 
 record! {
     /// A view of the scene, along the entity's -Z.
@@ -80,7 +92,7 @@ impl Camera {
         self.focal_length.map_or_else(|| (self.fov.to_radians() / 2.0).tan(), |length| 12.0 / length)
     }
 
-    pub(super) fn is_pixel_exact(&self) -> bool {
+    pub(crate) fn is_pixel_exact(&self) -> bool {
         self.orthographic && self.pixels_per_metre.is_some()
     }
 
@@ -90,7 +102,7 @@ impl Camera {
 }
 
 /// The cameras that have anything to show, in the order of drawing.
-pub(super) fn shown(world: &World) -> Vec<(Entity, Camera)> {
+pub(crate) fn shown(world: &World) -> Vec<(Entity, Camera)> {
     let mut query = world.query::<(&Entity, &Camera)>();
     let mut cameras: Vec<_> =
         query.iter().filter(|(_, it)| it.active).map(|(entity, it)| (*entity, it.clone())).collect();
@@ -106,40 +118,23 @@ pub fn main_camera(state: &State) -> Option<Entity> {
     shown(&state.world).into_iter().find(|(_, camera)| camera.texture_size.is_none()).map(|(entity, _)| entity)
 }
 
-/// Where a camera is drawn from. One in view space goes where the camera that holds it does.
-pub(super) fn drawn_place(frame: &Frame, entity: Entity) -> Affine3A {
-    let world = &frame.state.world;
-    let space = world.lineage(entity).find_map(|above| world.get::<ViewSpace>(above));
-    let holder = space.and_then(|space| space.camera.or_else(|| main_camera(frame.state))).filter(|&it| it != entity);
-    let own = rigid(looking_pose(frame, entity));
-    holder.map_or(own, |holder| rigid(looking_pose(frame, holder)) * own)
-}
-
-/// A camera's pose with the mouse's latest turn. One that hangs below a `mouse_look` camera turns with it.
-fn looking_pose(frame: &Frame, entity: Entity) -> Pose {
-    let world = &frame.state.world;
-    let pose = world.drawn_pose(entity, frame.alpha);
-    let leader =
-        world.lineage(entity).find_map(|above| Some((above, world.get::<Camera>(above).filter(|it| it.mouse_look)?)));
-    let Some((leader, camera)) = leader else { return pose };
-    let (plain, latest) = (world.drawn_pose(leader, frame.alpha), world.pose(leader));
-
-    let look = frame.look.clamp_length_max(camera.look_limit) - Vec2::X * camera.steady_turn * (1.0 - frame.alpha);
-    let ahead = latest.rotation * glam::Vec3::NEG_Z;
-    let pitch = ahead.y.clamp(-1.0, 1.0).asin().to_degrees();
-    let [lowest, highest] = camera.pitch_range;
-    let tilt = (pitch + look.y).clamp(lowest.min(pitch), highest.max(pitch)) - pitch;
-    let level = ahead.cross(glam::Vec3::Y).normalize_or(latest.rotation * glam::Vec3::X);
-    let turn = Quat::from_rotation_y(look.x.to_radians()) * Quat::from_axis_angle(level, tilt.to_radians());
-    let position = camera.pivot.filter(|&pivot| world.contains(pivot)).map_or(plain.position, |pivot| {
-        world.drawn_pose(pivot, frame.alpha).position + turn * (latest.position - world.pose(pivot).position)
-    });
-
-    let change = turn * latest.rotation * plain.rotation.inverse();
-    Pose { position: position + change * (pose.position - plain.position), rotation: change * pose.rotation, ..pose }
-}
-
 /// A pose as a matrix that neither scales nor skews.
-pub(super) fn rigid(pose: Pose) -> Affine3A {
+pub(crate) fn rigid(pose: Pose) -> Affine3A {
     Affine3A::from_rotation_translation(pose.rotation.normalize(), pose.position)
+}
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_component::<Camera>();
+    registry.add_component::<ViewSpace>();
+    registry.add_quota(Quota::new::<&Camera>("cameras", MOD_CAMERAS).keeping(1).with_audit(audit_textures));
+    api::bind(registry.api());
+}
+
+fn audit_textures(state: &mut State, cameras: &[Entity]) -> Option<String> {
+    let pixels = |entity: &Entity| {
+        let [width, height] = state.world.get::<Camera>(*entity).filter(|camera| camera.active)?.texture_size?;
+        Some(width as usize * height as usize)
+    };
+    (cameras.iter().filter_map(pixels).sum::<usize>() > MOD_TEXTURE_PIXELS)
+        .then(|| format!("a mod's cameras may have {MOD_TEXTURE_PIXELS} pixels of textures"))
 }

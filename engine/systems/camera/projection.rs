@@ -4,7 +4,6 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::{Camera, View, rigid};
 use crate::core::world::Pose;
-use crate::present::render::Renderer;
 
 /// What a camera sees in a window, or in its own texture. Places in the window are pixels from its top left.
 pub struct Projection {
@@ -18,7 +17,7 @@ pub struct Projection {
 impl Projection {
     /// `None` if the camera's part of the window is empty.
     pub fn new(camera: &Camera, pose: Pose, window: UVec2) -> Option<Projection> {
-        let window = camera.texture_size.map_or(window, UVec2::from).min(UVec2::splat(Renderer::MAX_SIDE));
+        let window = camera.texture_size.map_or(window, UVec2::from).min(UVec2::splat(super::MAX_SIDE));
         let view = View::of_camera(camera, Some(rigid(pose)).filter(|place| place.is_finite())?, window, 1.0)?;
         let half = view.area.size.as_vec2() / 2.0;
         let middle = view.area.min.as_vec2() + half;

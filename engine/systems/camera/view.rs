@@ -1,13 +1,30 @@
 //! A view: where something is seen from, and through what lens.
 
 use glam::camera::rh::proj::opengl;
-use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, IVec2, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
-use super::{Camera, Rect};
+use super::Camera;
 use crate::core::bounds::Bounds;
 
+/// Pixels, counted from the bottom left corner.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Rect {
+    pub min: UVec2,
+    pub size: UVec2,
+}
+
+impl Rect {
+    pub fn whole(size: UVec2) -> Self {
+        Self { min: UVec2::ZERO, size }
+    }
+
+    pub fn corners(self) -> (IVec2, IVec2) {
+        (self.min.as_ivec2(), (self.min + self.size).as_ivec2())
+    }
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct Lens {
+pub struct Lens {
     /// Half the view's width and height: in metres if orthographic, else at one metre's distance.
     pub half: Vec2,
     pub orthographic: bool,
@@ -17,7 +34,7 @@ pub(super) struct Lens {
 }
 
 #[derive(Clone)]
-pub(super) struct View {
+pub struct View {
     pub eye: Vec3,
     pub right: Vec3,
     pub up: Vec3,

@@ -1,8 +1,13 @@
 //! The settings of a whole scene. Each is a top-level table of the scene's file.
 
+mod sky;
+
 use glam::Vec4;
 
+pub use sky::{Sky, SkyKind};
+
 use crate::core::data::{Color, DataError, Rule};
+use crate::core::state::Registry;
 use crate::core::world::{Component, World};
 use crate::{choice, record};
 
@@ -59,7 +64,7 @@ record! {
 
 impl Fog {
     /// As `u_fog` in `fog.glsl`.
-    pub(super) fn coefficients(&self) -> Vec4 {
+    pub(crate) fn coefficients(&self) -> Vec4 {
         match self.kind {
             FogKind::Linear => Vec4::new(self.start, 1.0 / (self.end - self.start), 0.0, 0.0),
             FogKind::Exponential => Vec4::Z * self.density,
@@ -180,7 +185,8 @@ of_scene!(
     Quality = "quality"
 );
 
-pub(super) struct Environment {
+/// All of a scene's settings but its sky.
+pub(crate) struct Environment {
     pub ambient: Ambient,
     /// If the scene gives none, that of its fog.
     pub background: Option<Color>,
@@ -206,4 +212,14 @@ impl Environment {
             quality: world.setting(),
         }
     }
+}
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_component::<Ambient>();
+    registry.add_component::<Background>();
+    registry.add_component::<Fog>();
+    registry.add_component::<Sky>();
+    registry.add_component::<Shadows>();
+    registry.add_component::<Hdr>();
+    registry.add_component::<Quality>();
 }

@@ -1,12 +1,17 @@
 //! The image asset.
 
+mod sampling;
+
 use std::io::Cursor;
 
 use glam::UVec2;
 use image::{ImageReader, Rgba, RgbaImage};
 
+pub use sampling::{Filter, Sampling, Wrap};
+
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::Diagnostic;
+use crate::core::state::Registry;
 
 /// A picture from a PNG or JPEG file.
 pub struct Image {
@@ -36,6 +41,7 @@ impl Image {
         Image { pixels: RgbaImage::from_fn(64, 64, |x, y| Rgba(check(x, y))) }
     }
 
+    /// In pixels.
     pub fn size(&self) -> UVec2 {
         self.pixels.dimensions().into()
     }
@@ -48,4 +54,8 @@ impl Asset for Image {
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         Image::decode(&loader.file().file.bytes).map_err(|message| loader.error(0, message))
     }
+}
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_asset::<Image>();
 }

@@ -30,9 +30,9 @@ crate::record! {
     };
 }
 
-/// Not in the registry: it is one file, where a listed type would claim every TOML file as its own.
 impl Asset for InputMap {
     const KIND: &'static str = "input map";
+    const FILE: &'static str = "input.toml";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
     const KEYS: Option<fn() -> Kind> = Some(InputMap::kind);
 
@@ -42,9 +42,7 @@ impl Asset for InputMap {
 }
 
 impl InputMap {
-    pub const FILE: &str = "input.toml";
-
-    /// Loads it on first use, which reports what is wrong with it.
+    /// The defaults stand in where no pack has the file.
     pub fn of(assets: &Assets) -> Arc<InputMap> {
         assets.stack().versions(InputMap::FILE).next().and_then(|_| assets.named(InputMap::FILE)).unwrap_or_default()
     }

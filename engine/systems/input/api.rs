@@ -1,8 +1,11 @@
+//! The `input` and `test` libraries of Lua.
+
 use glam::Vec2;
 
+use super::Controls;
 use crate::core::data::{Data, DataError, Record, Value};
-use crate::core::input::Bindings;
-use crate::core::state::{Api, State};
+use crate::core::input::{Bindings, Input};
+use crate::core::state::{Api, Request, State};
 use crate::systems::input::{self, Actions, InputMap, Pointer};
 
 pub(super) fn bind(api: &mut Api) {
@@ -10,10 +13,11 @@ pub(super) fn bind(api: &mut Api) {
     bind_rebinding(api);
     bind_mouse(api);
     bind_window(api);
+    bind_tests(api);
 }
 
 fn ask<R>(state: &State, question: impl FnOnce(&Actions) -> R) -> R {
-    question(&Actions::new(&InputMap::of(&state.assets), &state.controls))
+    question(&Actions::new(&InputMap::of(&state.assets), state.systems.get::<Controls>()))
 }
 
 fn bind_actions(api: &mut Api) {
@@ -22,10 +26,12 @@ fn bind_actions(api: &mut Api) {
     });
     api.function("input.pressed", "Whether it went down in this tick, even if it is up again.", ["action"], {
         |state, (action,): (String,)| ask(state, |actions| actions.pressed(&action))
-    });
+    })
+    .reports_press();
     api.function("input.released", "Whether it came up in this tick.", ["action"], {
         |state, (action,): (String,)| ask(state, |actions| actions.released(&action))
-    });
+    })
+    .reports_press();
     api.function("input.value", "How far it is pushed, from 0 to 1.", ["action"], {
         |state, (action,): (String,)| ask(state, |actions| actions.value(&action))
     });
@@ -64,9 +70,10 @@ fn bind_rebinding(api: &mut Api) {
         },
     );
     api.function("input.reset_bindings", "Undoes every `bind` and `unbind`.", [], |state, ()| {
-        state.controls.rebound.clear();
+        state.systems.get_mut::<Controls>().rebound.clear();
         Ok(())
-    });
+    })
+    .changes_settings();
     api.function("input.bindings", "The names of an action's keys and buttons.", ["action"], {
         |state, (action,): (String,)| ask(state, |actions| actions.check(&action).map(Bindings::names))
     });
@@ -74,66 +81,88 @@ fn bind_rebinding(api: &mut Api) {
         Ok(ask(state, |actions| actions.names().into_iter().cloned().collect::<Vec<_>>()))
     });
     api.property("input.pressed_key", "The name of the first key or button that went down in this tick.", |state| {
-        state.controls.control_edges.pressed.first().cloned()
-    });
+        state.systems.get::<Controls>().control_edges.pressed.first().cloned()
+    })
+    .reports_press();
 }
 
 fn rebind(state: &mut State, action: String, keys: Bindings) -> Result<(), DataError> {
     ask(state, |actions| actions.check_room(&action))?;
-    state.controls.rebound.insert(action, keys);
+    state.systems.get_mut::<Controls>().rebound.insert(action, keys);
     Ok(())
 }
 
 fn bind_mouse(api: &mut Api) {
     api.property("input.look", "Degrees that the mouse turned the view in this tick: x left, y up.", |state| {
-        input::look(state, state.controls.movement).extend(0.0)
+        input::look(state, state.systems.get::<Controls>().movement).extend(0.0)
     });
     api.property("input.movement", "Pixels that the mouse moved in this tick: x right, y down.", |state| {
-        state.controls.movement.extend(0.0)
+        state.systems.get::<Controls>().movement.extend(0.0)
     });
-    api.property("input.wheel", "Notches that the wheel turned up in this tick.", |state| state.controls.wheel.y);
+    api.property("input.wheel", "Notches that the wheel turned up in this tick.", |state| {
+        state.systems.get::<Controls>().wheel.y
+    });
     api.property("input.pointer", "Where the pointer is, in logical pixels from the top left corner.", |state| {
-        state.controls.pointer.extend(0.0)
+        state.systems.get::<Controls>().pointer.extend(0.0)
     });
     api.function(
         "input.set_look",
         "Sets the degrees of look for each pixel, and whether up is down. What is left out is as in input.toml.",
         ["sensitivity", "invert_y"],
         |state, (sensitivity, invert_y): (Option<f32>, Option<bool>)| {
-            state.controls.set_field("sensitivity", &sensitivity.to_value())?;
-            state.controls.invert_y = invert_y;
+            state.systems.get_mut::<Controls>().set_field("sensitivity", &sensitivity.to_value())?;
+            state.systems.get_mut::<Controls>().invert_y = invert_y;
             Ok(())
         },
-    );
+    )
+    .changes_settings();
 }
 
 fn bind_window(api: &mut Api) {
     api.property("input.window_size", "The window's width and height, in logical pixels.", |state| {
-        state.controls.window_size.extend(0.0)
+        state.systems.get::<Controls>().window_size.extend(0.0)
     });
-    api.property("input.captured", "Whether the mouse is captured.", |state| state.controls.captured);
+    api.property("input.captured", "Whether the mouse is captured.", |state| state.systems.get::<Controls>().captured);
     api.function("input.capture", "Hides the pointer and keeps it in the window, or lets it go.", ["captured"], {
         |state, (captured,): (bool,)| {
-            state.controls.captured = captured;
+            state.systems.get_mut::<Controls>().captured = captured;
             Ok(())
         }
     });
     api.function("input.set_pointer", "Draws the pointer with an image or, with nil, as the system does.", ["look"], {
         |state, (look,): (Option<Pointer>,)| {
-            state.controls.pointer_look = look;
+            state.systems.get_mut::<Controls>().pointer_look = look;
             Ok(())
         }
     });
     api.property("input.frame_cap", "The most frames drawn in a second; 0 for no cap.", |state| {
-        state.controls.frame_cap
+        state.systems.get::<Controls>().frame_cap
     });
     api.function("input.set_frame_cap", "Draws at most this many frames a second; 0 for no cap.", ["frames"], {
         |state, (frames,): (f32,)| {
             if frames != 0.0 && !(1.0..=1000.0).contains(&frames) {
                 return Err(DataError::expected("0, or a number from 1 to 1000", &Value::Number(frames.into())));
             }
-            state.controls.frame_cap = frames;
+            state.systems.get_mut::<Controls>().frame_cap = frames;
             Ok(())
         }
     });
+}
+
+fn bind_tests(api: &mut Api) {
+    let doc = "In a test, sets a key or action to a level from 0 to 1 for the next tick and on.";
+    api.function("test.set", doc, ["name", "level"], |state, (name, level): (String, f32)| drive(state, &name, level));
+    api.function("test.press", "In a test, holds a key or action down.", ["name"], |state, (name,): (String,)| {
+        drive(state, &name, 1.0)
+    });
+    api.function("test.release", "In a test, lets a key or action go.", ["name"], |state, (name,): (String,)| {
+        drive(state, &name, 0.0)
+    });
+    api.function("test.mouse", "In a test, moves the mouse by this many pixels.", ["movement"], |state, (by,)| {
+        state.request(Request::Input(Input::mouse(by)))
+    });
+}
+
+fn drive(state: &mut State, name: &str, level: f32) -> Result<(), DataError> {
+    state.request(Request::Input(Input::set(name, level)?))
 }

@@ -4,8 +4,9 @@ use glam::Vec2;
 
 use super::{Actions, InputMap};
 use crate::core::asset::Ref;
-use crate::core::data::{Data, Digest};
+use crate::core::data::{Data, DataError, Digest, Value};
 use crate::core::input::{Bindings, Change, Control, Input};
+use crate::core::state::{SavedSystem, State, SystemState};
 use crate::systems::image::Image;
 
 /// From this level up, a control or an action counts as held.
@@ -22,7 +23,9 @@ crate::record! {
         driven: BTreeMap<String, f32> = BTreeMap::new(),
         /// The actions that are held, in order.
         held_actions: Vec<String> = Vec::new(),
+        /// The keys and buttons that went down and came up in this tick.
         control_edges: Edges = Edges::default(),
+        /// The actions that did.
         action_edges: Edges = Edges::default(),
         /// How far the mouse moved in this tick, right and down.
         movement: Vec2 = Vec2::ZERO,
@@ -38,6 +41,7 @@ crate::record! {
         sensitivity: Option<f32> = None => 0.0..=100.0,
         /// In place of `input.toml`'s.
         invert_y: Option<bool> = None,
+        /// Whether the pointer is hidden and kept in the window.
         captured: bool = false,
         /// In place of the system's pointer.
         pointer_look: Option<Pointer> = None,
@@ -77,19 +81,31 @@ impl Edges {
     }
 }
 
+impl SystemState for Controls {
+    const NAME: &'static str = "input";
+
+    fn save(&self) -> Value {
+        self.to_value()
+    }
+
+    fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
+        Controls::from_value(saved.data).map(|controls| *state.systems.get_mut() = controls)
+    }
+
+    /// Leaves out the player's preferences, and the keys behind each action, which depend on the bindings. Two players
+    /// who do the same thing then have the same hash.
+    fn hash(&self, digest: Digest) -> Digest {
+        let digest = self.action_edges.digest(self.held_actions.digest(digest));
+        let digest = [self.movement, self.wheel, self.pointer, self.window_size].digest(digest);
+        self.pointer_look.digest(self.captured.digest(digest))
+    }
+}
+
 impl Controls {
     /// Follows the devices with no regard to actions: for a copy outside the simulation that knows what is really held.
     pub fn apply(&mut self, input: &Input) {
         self.begin_tick();
         input.changes().iter().for_each(|change| self.take(change, |_| {}));
-    }
-
-    /// Leaves out the player's preferences, and the keys behind each action, which depend on the bindings. Two players
-    /// who do the same thing then have the same hash.
-    pub(crate) fn hash(&self, digest: Digest) -> Digest {
-        let digest = self.action_edges.digest(self.held_actions.digest(digest));
-        let digest = [self.movement, self.wheel, self.pointer, self.window_size].digest(digest);
-        self.pointer_look.digest(self.captured.digest(digest))
     }
 
     pub(super) fn level(&self, control: Control) -> f32 {

@@ -2,26 +2,32 @@
 //! and `input.toml` says which controls make which action. Nothing here sees a device: that is the window's job.
 
 mod actions;
-mod change;
-mod control;
+mod api;
 mod controls;
 
 use glam::Vec2;
 
 pub(crate) use actions::Actions;
 pub use actions::InputMap;
-pub use change::{Change, Input};
-pub use control::{Bindings, Control};
 pub(crate) use controls::HELD;
 pub use controls::{Controls, Edges, Pointer};
 
 use crate::core::data::Diagnostic;
-use crate::core::state::State;
+use crate::core::input::{Change, Control, Input};
+use crate::core::state::{Phase, Registry, State, Tick};
 
-/// The first thing in a tick.
-pub(crate) fn step(state: &mut State, input: &Input) {
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_asset::<InputMap>();
+    registry.add_custom_state::<Controls>();
+    registry.add_input_step(step);
+    // The press that ended the last scene is not news to the next.
+    registry.add_step(Phase::SceneChange, |state| state.systems.get_mut::<Controls>().begin_tick());
+    api::bind(registry.api());
+}
+
+fn step(state: &mut State, Tick { input, .. }: &Tick) {
     let map = InputMap::of(&state.assets);
-    let controls = &mut state.controls;
+    let controls = state.systems.get_mut::<Controls>();
     controls.begin_tick();
     // A rebinding or a reload since the last tick may have changed what is held.
     controls.follow_actions(&map);
@@ -58,7 +64,8 @@ pub(crate) fn reconcile(controls: &Controls, live: &Controls) -> Input {
 /// The degrees that a mouse movement turns a view by: x to the left, y up.
 pub(crate) fn look(state: &State, movement: Vec2) -> Vec2 {
     let map = InputMap::of(&state.assets);
-    let sensitivity = state.controls.sensitivity.unwrap_or(map.sensitivity);
-    let upward = if state.controls.invert_y.unwrap_or(map.invert_y) { movement.y } else { 0.0 - movement.y };
+    let sensitivity = state.systems.get::<Controls>().sensitivity.unwrap_or(map.sensitivity);
+    let upward =
+        if state.systems.get::<Controls>().invert_y.unwrap_or(map.invert_y) { movement.y } else { 0.0 - movement.y };
     Vec2::new(0.0 - movement.x, upward) * sensitivity
 }

@@ -1,3 +1,5 @@
+//! What Lua can ask of a light.
+
 use crate::core::data::{Color, DataError};
 use crate::core::state::Api;
 use crate::record;

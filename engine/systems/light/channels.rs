@@ -35,6 +35,7 @@ pub struct LightState {
     pub(super) value: f32,
     /// How far through its period the light is, from 0 to 1.
     pub t: f32,
+    /// What shimmer it has.
     pub effect: Effect,
     /// False while it is switched off, or dark in the flicker of coming on.
     pub lit: bool,
@@ -73,6 +74,7 @@ impl LightState {
         LightState { channels, value, t: 0.0, effect: Effect::None, lit: true }
     }
 
+    /// Of its hue and saturation.
     pub fn color(&self) -> Color {
         let away = Vec3::new(0.0, 4.0, 2.0).map(|shift| ((self[Channel::Hue] * 6.0 + shift) % 6.0 - 3.0).abs());
         let pure = (away - 1.0).clamp(Vec3::ZERO, Vec3::ONE);

@@ -1,6 +1,7 @@
 //! Lights, and the scripts in data that drive them. It reads signals and writes only `scripted_light` components;
 //! what the lights do to a picture is the renderer's business.
 
+mod api;
 mod channels;
 mod key;
 mod program;
@@ -10,15 +11,18 @@ mod wave;
 
 pub use channels::{Channel, LightState};
 pub use key::Key;
-pub use scripted::{Action, Effect, LightType, Memory, ScriptedLight};
+pub use scripted::{Action, Effect, LightType, ScriptedLight};
 pub use system::{Lights, light_state};
-pub(crate) use system::{step, sync};
-pub use wave::{Wave, WaveShape};
+pub use wave::Wave;
 
-use crate::core::data::{Color, DataError, Rule};
-use crate::core::state::Registry;
+use crate::core::data::{Color, DataError, Entity, Rule};
+use crate::core::state::{Phase, Quota, Registry, State};
 use crate::core::world::{Component, Tracking};
 use crate::{choice, record};
+
+/// The most lights that a mod may spawn, and the most of those with haze.
+const MOD_LIGHTS: usize = 4096;
+const MOD_HAZY_LIGHTS: usize = 256;
 
 choice! {
     pub enum LightKind {
@@ -78,7 +82,18 @@ impl Component for Light {
     const TRACKING: Tracking = Tracking::Changes;
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Light>();
     registry.add_component::<ScriptedLight>();
+    registry.add_cache::<Lights>();
+    registry.add_step(Phase::Signals, system::step);
+    registry.add_step(Phase::Sync, system::sync);
+    registry.add_quota(Quota::new::<&Light>("lights", MOD_LIGHTS).with_audit(audit_haze));
+    api::bind(registry.api());
+}
+
+fn audit_haze(state: &mut State, lights: &[Entity]) -> Option<String> {
+    let is_hazy = |entity: &&Entity| state.world.get::<Light>(**entity).is_some_and(|light| light.volume_radius > 0.0);
+    (lights.iter().filter(is_hazy).count() > MOD_HAZY_LIGHTS)
+        .then(|| format!("too many lights with a volume_radius: a mod may have {MOD_HAZY_LIGHTS}"))
 }

@@ -51,7 +51,7 @@ pub(crate) fn step(state: &mut State) {
     for index in 0..state.delivered.len() {
         let Signal { name, to, .. } = &state.delivered[index];
         let names = [Some(name.as_str()), name.strip_suffix(":release")];
-        let listening = names.into_iter().filter_map(|name| state.lights.listeners.get(name?));
+        let listening = names.into_iter().filter_map(|name| state.systems.get::<Lights>().listeners.get(name?));
         let hearers: BTreeSet<Entity> = match to {
             Some(entity) => listening.filter_map(|all| all.get(entity)).copied().collect(),
             None => listening.flatten().copied().collect(),
@@ -63,7 +63,7 @@ pub(crate) fn step(state: &mut State) {
             }
         }
     }
-    for entity in state.lights.flickering.clone() {
+    for entity in state.systems.get::<Lights>().flickering.clone() {
         let Some(script) = state.world.get_mut::<ScriptedLight>(entity) else { continue };
         let over = |since: &mut u64| elapsed(tick.saturating_sub(*since), dt, script.flicker_time);
         if script.memory.as_mut().and_then(|memory| memory.flickering.take_if(over)).is_some() {
@@ -79,8 +79,8 @@ pub(crate) fn step(state: &mut State) {
 pub(crate) fn sync(state: &mut State) {
     follow_changes(state);
     let tick = state.world_tick();
-    if state.lights.tick.replace(tick) != Some(tick) {
-        for (program, light_state) in state.lights.running.values_mut() {
+    if state.systems.get_mut::<Lights>().tick.replace(tick) != Some(tick) {
+        for (program, light_state) in state.systems.get_mut::<Lights>().running.values_mut() {
             *light_state = program.at(tick);
         }
     }
@@ -90,14 +90,14 @@ fn follow_changes(state: &mut State) {
     let (scripts, lights) = (state.world.take_changed::<ScriptedLight>(), state.world.take_changed::<Light>());
     if !scripts.is_empty() {
         // Listing is undone here, in bulk, since a despawned light no longer says what it listened to.
-        state.lights.listeners.retain(|_, listeners| {
+        state.systems.get_mut::<Lights>().listeners.retain(|_, listeners| {
             listeners.retain(|entity| scripts.binary_search(entity).is_err());
             !listeners.is_empty()
         });
     }
     for &entity in &scripts {
         for name in state.world.get::<ScriptedLight>(entity).iter().flat_map(|script| script.signals.keys()) {
-            state.lights.listeners.entry(name.clone()).or_default().insert(entity);
+            state.systems.get_mut::<Lights>().listeners.entry(name.clone()).or_default().insert(entity);
         }
     }
     scripts.into_iter().chain(lights).for_each(|entity| rebuild(state, entity));
@@ -109,7 +109,7 @@ fn rebuild(state: &mut State, entity: Entity) {
         script.settle(tick, seed);
         script.memory.as_ref().is_some_and(|memory| memory.flickering.is_some())
     });
-    let lights = &mut state.lights;
+    let lights = state.systems.get_mut::<Lights>();
     _ = if flickers { lights.flickering.insert(entity) } else { lights.flickering.remove(&entity) };
     _ = match state.world.get::<Light>(entity).zip(state.world.get::<ScriptedLight>(entity)) {
         Some((light, script)) => {

@@ -1,3 +1,5 @@
+//! What Lua can ask of an entity's model.
+
 use std::collections::BTreeMap;
 
 use glam::Vec3;

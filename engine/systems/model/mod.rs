@@ -2,6 +2,7 @@
 //! It reads assets, and writes only the `animation` component and the transforms of attached entities.
 
 mod animation;
+mod api;
 mod asset;
 mod clip;
 pub(crate) mod geometry;
@@ -11,23 +12,26 @@ mod mesh;
 mod shader;
 mod shape;
 
-pub use animation::{Animation, Attach, Track};
-pub(crate) use animation::{model_of, node_matrices, step, sync};
+pub use animation::{Animation, Attach};
+pub(crate) use animation::{model_of, node_matrices};
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
 pub(crate) use material::parameter;
-pub use material::{Alpha, Material, Pattern, PatternKind};
+pub use material::{Alpha, Material, Pattern};
 pub use mesh::{Mesh, Triangles};
 pub use shader::MaterialShader;
 pub use shape::Shape;
 
-use crate::core::state::Registry;
+use crate::core::state::{Phase, Registry};
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Mesh>();
     registry.add_component::<Animation>();
     registry.add_component::<Attach>();
     registry.add_asset::<Model>();
     registry.add_asset::<Material>();
     registry.add_asset::<MaterialShader>();
+    registry.add_step(Phase::Animation, animation::step);
+    registry.add_step(Phase::Sync, animation::sync);
+    api::bind(registry.api());
 }

@@ -35,6 +35,7 @@ const PROPORTIONS: f32 = 64.0;
 type Outline = (Vec2, Vec2);
 
 impl Shape {
+    /// The shape at this size, for physics.
     pub fn triangles(self, size: Vec3) -> Triangles {
         let mut triangles = Triangles::default();
         triangles.add(&self.geometry(self.proportion(size)), &[], Affine3A::from_scale(size));

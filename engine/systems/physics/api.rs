@@ -1,5 +1,8 @@
+//! The `physics` library of Lua, and the methods of bodies, characters and joints.
+
 use glam::Vec3;
 
+use super::Physics;
 use crate::core::data::{Data, Rule};
 use crate::core::state::Api;
 use crate::core::world::Rotation;
@@ -93,6 +96,6 @@ fn bind_queries(api: &mut Api) {
         },
     );
     api.property("physics.gravity", "The scene's gravity. Set it through `world.scene.physics`.", |state| {
-        state.physics.gravity()
+        state.systems.get::<Physics>().gravity()
     });
 }

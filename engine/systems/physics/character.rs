@@ -10,7 +10,7 @@ use super::layer::{self, MAX_LAYERS};
 use super::link::{self, JUMP_SPEED, Owner, Role};
 use super::recovery::contain;
 use super::walker::{Touch, Walker};
-use super::{Body, BodyKind, BodyShape, MAX_SPEED, Solver, surface, sync, within};
+use super::{Body, BodyKind, BodyShape, MAX_SPEED, Physics, Solver, surface, sync, within};
 use crate::core::data::{Data, DataError, Entity, Rule};
 use crate::core::state::State;
 use crate::core::world::{Component, Tracking};
@@ -128,7 +128,7 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     }
     character.touching = send_new_contacts(state, entity, &character, wanted, &outcome.touches);
 
-    let Solver { rapier, links, .. } = &mut state.physics.solver;
+    let Solver { rapier, links, .. } = &mut state.systems.get_mut::<Physics>().solver;
     let ground = outcome.ground.map(|touch| &rapier.colliders[touch.collider]);
     character.velocity = outcome.velocity.clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED));
     character.grounded = outcome.grounded;
@@ -149,7 +149,7 @@ fn travel(
     start: Vec3,
     velocity: Option<Vec3>,
 ) -> Option<Outcome> {
-    let (solver, dt) = (&state.physics.solver, state.dt as f32);
+    let (solver, dt) = (&state.systems.get::<Physics>().solver, state.dt as f32);
     let groups = solver.rapier.colliders[solver.links.get(&entity)?.collider].collision_groups();
     let blocks = |_: ColliderHandle, collider: &Collider| {
         let other = Owner::of(collider);
@@ -187,7 +187,7 @@ fn travel(
 
 /// How far the ground has taken the spot under a character's feet since it last stood there.
 fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Option<Vec3> {
-    let solver = &state.physics.solver;
+    let solver = &state.systems.get::<Physics>().solver;
     // Under its own ancestor, the tree has already moved it.
     let ground = character.ground.filter(|ground| !state.world.lineage(entity).any(|above| above == *ground))?;
     let then = solver.links.get(&entity)?.footing?;
@@ -200,7 +200,7 @@ fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Opt
 fn push_obstacles(state: &mut State, character: &Character, velocity: Vec3, obstacles: &[Touch]) {
     let mut pushed = Vec::new();
     for touch in obstacles.iter().filter(|touch| touch.dynamic) {
-        let rapier = &state.physics.solver.rapier;
+        let rapier = &state.systems.get::<Physics>().solver.rapier;
         let collider = &rapier.colliders[touch.collider];
         let (Some(body), Some(direction)) = (collider.parent(), (-touch.normal).with_y(0.0).try_normalize()) else {
             continue;
@@ -223,7 +223,8 @@ fn send_new_contacts(
     velocity: Vec3,
     touches: &[Touch],
 ) -> Vec<Entity> {
-    let State { physics, world, events, .. } = state;
+    let State { systems, world, events, .. } = state;
+    let physics = systems.get_mut::<Physics>();
     let mut touching = Vec::new();
     for touch in touches.iter().filter(|touch| !touch.dynamic) {
         let other = Owner::of(&physics.solver.rapier.colliders[touch.collider]);

@@ -90,7 +90,8 @@ impl Contacts {
 
 /// Runs after each step of the solver, while the components still hold the velocities from before the tick.
 pub(super) fn send_contacts(state: &mut State, changes: Changes) {
-    let State { physics: Physics { solver, surfaces, .. }, world, events, .. } = state;
+    let State { systems, world, events, .. } = state;
+    let Physics { solver, surfaces, .. } = systems.get_mut::<Physics>();
     let Solver { rapier, links, contacts: Contacts { near, touching, unconfirmed }, .. } = solver;
     for (pair, started) in changes.0.into_inner().unwrap_or_default() {
         if !started {

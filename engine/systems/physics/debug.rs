@@ -5,7 +5,7 @@ use rapier3d::parry::shape::{Shape, TypedShape};
 use rapier3d::prelude::Pose;
 
 use super::link::{Owner, Role};
-use super::{Trigger, joint};
+use super::{Physics, Trigger, joint};
 use crate::core::data::Color;
 use crate::core::state::State;
 use crate::systems::overlay::Overlay;
@@ -25,7 +25,7 @@ const SEGMENTS: u32 = 24;
 
 /// Draws colliders, triggers, joints and contacts.
 pub(crate) fn draw_debug(state: &State, overlay: &mut Overlay) {
-    let solver = &state.physics.solver;
+    let solver = &state.systems.get::<Physics>().solver;
     let rapier = &solver.rapier;
     for link in solver.links.values() {
         let (rigid, collider) = (&rapier.bodies[link.body], &rapier.colliders[link.collider]);
@@ -38,7 +38,7 @@ pub(crate) fn draw_debug(state: &State, overlay: &mut Overlay) {
         };
         outline(overlay, collider.position(), collider.shape(), color);
     }
-    for (entity, volume) in &state.physics.triggers.volumes {
+    for (entity, volume) in &state.systems.get::<Physics>().triggers.volumes {
         let occupied = state.world.get::<Trigger>(*entity).is_some_and(|trigger| !trigger.occupants.is_empty());
         outline(overlay, &volume.pose, &*volume.shape, if occupied { OCCUPIED_TRIGGER } else { EMPTY_TRIGGER });
     }

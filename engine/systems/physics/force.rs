@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::body::{spin_of, velocity_of};
 use super::recovery::contain;
-use super::{Body, BodyKind, MAX_REACH, Solver, sync, within};
+use super::{Body, BodyKind, MAX_REACH, Physics, Solver, sync, within};
 use crate::core::data::{DataError, Entity};
 use crate::core::state::State;
 use crate::record;
@@ -57,7 +57,7 @@ pub fn push(state: &mut State, entity: Entity, push: Push) -> Result<(), DataErr
 
 /// As [`push`], for amounts known to be sound and a solver known to be in step with the world.
 pub(super) fn apply(state: &mut State, entity: Entity, push: Push) {
-    let Solver { rapier, links, forces, .. } = &mut state.physics.solver;
+    let Solver { rapier, links, forces, .. } = &mut state.systems.get_mut::<Physics>().solver;
     let (Some(link), Some(body)) = (links.get(&entity), state.world.get_mut::<Body>(entity)) else { return };
     let rigid = &mut rapier.bodies[link.body];
     if !rigid.is_dynamic() {

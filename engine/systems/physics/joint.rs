@@ -8,7 +8,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Character, MAX_REACH, Solver, report, sync, within};
+use super::{Body, Character, MAX_REACH, Physics, Solver, report, sync, within};
 use crate::core::data::{Data, DataError, Entity};
 use crate::core::state::State;
 use crate::core::world::{Component, Rotation, Tracking, World};
@@ -165,7 +165,7 @@ impl Joint {
 
 /// Makes the solver's joints agree with the components.
 pub(super) fn bind(state: &mut State) {
-    let Solver { rapier, joints, .. } = &mut state.physics.solver;
+    let Solver { rapier, joints, .. } = &mut state.systems.get_mut::<Physics>().solver;
     let mut due = std::mem::take(&mut joints.changed);
     if std::mem::take(&mut joints.recheck) {
         let bound = |entity: &Entity| joints.handles.get(entity).is_some_and(|it| rapier.impulse_joints.contains(*it));
@@ -176,7 +176,7 @@ pub(super) fn bind(state: &mut State) {
             report(state, entity, &error.at("joint"));
             None
         });
-        let Solver { rapier, joints, .. } = &mut state.physics.solver;
+        let Solver { rapier, joints, .. } = &mut state.systems.get_mut::<Physics>().solver;
         if let Some(old) = joints.handles.remove(&entity) {
             rapier.remove_impulse_joint(old);
         }
@@ -201,7 +201,7 @@ fn plan(
     state: &mut State,
     entity: Entity,
 ) -> Result<Option<(RigidBodyHandle, RigidBodyHandle, GenericJoint)>, DataError> {
-    let (world, Solver { rapier, links, joints, .. }) = (&state.world, &mut state.physics.solver);
+    let (world, Solver { rapier, links, joints, .. }) = (&state.world, &mut state.systems.get_mut::<Physics>().solver);
     let Some(joint) = world.get::<Joint>(entity).filter(|joint| joint.to.is_none_or(|to| world.contains(to))) else {
         // A joint that the files have taken away comes back with the rest that it had.
         if !world.is_shelved(entity) && !world.shelf(entity).is_some_and(|it| it.components.contains_key("joint")) {
@@ -256,7 +256,7 @@ pub fn joint_position(state: &mut State, entity: Entity) -> Result<Option<f32>, 
     sync(state);
     let kind = state.world.get::<Joint>(entity).map(|joint| joint.kind);
     let kind = kind.ok_or_else(|| DataError::new(format!("{} has no joint", state.world.describe(entity))))?;
-    Ok(ends(&state.physics.solver, entity).map(|[other, own]| {
+    Ok(ends(&state.systems.get::<Physics>().solver, entity).map(|[other, own]| {
         let Pose { translation, rotation, .. } = other.inv_mul(&own);
         match kind {
             JointKind::Fixed => 0.0,

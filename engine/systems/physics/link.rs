@@ -83,16 +83,16 @@ pub(crate) fn sync(state: &mut State) {
 }
 
 fn take_changes(state: &mut State) {
-    let reloaded = state.physics.assets.as_ptr() != Rc::as_ptr(&state.assets);
+    let reloaded = state.systems.get::<Physics>().assets.as_ptr() != Rc::as_ptr(&state.assets);
     let recheck_all = adopt_settings(state) || reloaded;
     if reloaded {
-        state.physics.assets = Rc::downgrade(&state.assets);
+        state.systems.get_mut::<Physics>().assets = Rc::downgrade(&state.assets);
     }
     let mut changed = [state.world.take_changed::<Body>(), state.world.take_changed::<Character>()].concat();
     if recheck_all {
         changed.extend(state.world.query::<hecs::With<&Entity, hecs::Or<&Body, &Character>>>().iter());
         changed.sort_unstable();
-        state.physics.solver.joints.recheck();
+        state.systems.get_mut::<Physics>().solver.joints.recheck();
     }
     changed.dedup();
     for entity in changed {
@@ -101,7 +101,7 @@ fn take_changes(state: &mut State) {
     follow_moves(state);
 
     let joints = state.world.take_changed::<Joint>();
-    state.physics.solver.joints.note_changes(joints);
+    state.systems.get_mut::<Physics>().solver.joints.note_changes(joints);
     trigger::sync(state, reloaded);
 }
 
@@ -110,7 +110,7 @@ fn adopt_settings(state: &mut State) -> bool {
     if state.world.take_changed::<PhysicsSettings>().is_empty() {
         return false;
     }
-    let Physics { solver, settings, surfaces, .. } = &mut state.physics;
+    let Physics { solver, settings, surfaces, .. } = state.systems.get_mut::<Physics>();
     let old = std::mem::replace(settings, state.world.setting());
     let new_surfaces = (&old.materials, &old.pairs) != (&settings.materials, &settings.pairs);
     if new_surfaces {
@@ -155,7 +155,7 @@ fn follow_moves(state: &mut State) {
 
 /// A dynamic body whose parent is a moving body is carried by friction, if at all, and not by the tree as well.
 fn holds_still(state: &State, entity: Entity) -> bool {
-    let solver = &state.physics.solver;
+    let solver = &state.systems.get::<Physics>().solver;
     solver
         .links
         .get(&entity)
@@ -202,11 +202,12 @@ fn same_scale(first: Vec3, second: Vec3) -> bool {
 /// Moves an entity's body to where the entity now is.
 pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
     let (pose, scale) = pose_of(&state.world, entity);
-    let fits = |link: &Link| same_scale(link.scale, scale) && state.physics.settings.holds(pose.translation);
-    if !state.physics.solver.links.get(&entity).is_some_and(fits) {
+    let fits =
+        |link: &Link| same_scale(link.scale, scale) && state.systems.get::<Physics>().settings.holds(pose.translation);
+    if !state.systems.get::<Physics>().solver.links.get(&entity).is_some_and(fits) {
         refresh(state, entity, false);
     }
-    let solver = &mut state.physics.solver;
+    let solver = &mut state.systems.get_mut::<Physics>().solver;
     let Some(link) = solver.links.get_mut(&entity) else { return };
     let rigid = &mut solver.rapier.bodies[link.body];
     link.parent_pose = parent_pose_of(&state.world, entity).filter(|_| rigid.is_dynamic());
@@ -219,7 +220,7 @@ pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
         link.footing = None;
     }
     let collider = link.collider;
-    state.physics.show(collider, pose);
+    state.systems.get_mut::<Physics>().show(collider, pose);
 }
 
 /// Makes the solver agree with an entity's components, but for the place of a body that it already has.
@@ -234,26 +235,31 @@ pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
         (Some(character), _) => ("character", Role::Character, character.into_body()),
         (None, Some(body)) => ("body", if body.passable { Role::Passable } else { Role::Solid }, body),
         (None, None) => {
-            state.physics.solver.outside.remove(&entity);
-            return state.physics.unlink(entity);
+            state.systems.get_mut::<Physics>().solver.outside.remove(&entity);
+            return state.systems.get_mut::<Physics>().unlink(entity);
         }
     };
-    if !state.physics.settings.holds(pose.translation) {
-        return state.physics.leave_world(entity);
+    if !state.systems.get::<Physics>().settings.holds(pose.translation) {
+        return state.systems.get_mut::<Physics>().leave_world(entity);
     }
-    state.physics.solver.outside.remove(&entity);
+    state.systems.get_mut::<Physics>().solver.outside.remove(&entity);
 
-    let material = state.physics.surfaces.number(&body.material).unwrap_or_else(|error| {
+    let material = state.systems.get::<Physics>().surfaces.number(&body.material).unwrap_or_else(|error| {
         report(state, entity, &error.at("material").at(key));
         0
     });
-    let built = fit_shape(state, entity, &body, (pose, scale), reloaded)
-        .and_then(|link| state.physics.configure(link, &body, Owner { entity, material, role, one_way: body.one_way }));
+    let built = fit_shape(state, entity, &body, (pose, scale), reloaded).and_then(|link| {
+        state.systems.get_mut::<Physics>().configure(
+            link,
+            &body,
+            Owner { entity, material, role, one_way: body.one_way },
+        )
+    });
     if let Err(error) = built {
         report(state, entity, &error.at(key));
-        return state.physics.unlink(entity);
+        return state.systems.get_mut::<Physics>().unlink(entity);
     }
-    let solver = &mut state.physics.solver;
+    let solver = &mut state.systems.get_mut::<Physics>().solver;
     let Some(link) = solver.links.get_mut(&entity) else { return };
     let rigid = &solver.rapier.bodies[link.body];
     if rigid.is_dynamic() {
@@ -278,7 +284,7 @@ fn fit_shape(
     reloaded: bool,
 ) -> Result<Link, DataError> {
     let recipe = ShapeDescription::recipe(body);
-    let mut known = state.physics.solver.links.get(&entity).copied();
+    let mut known = state.systems.get::<Physics>().solver.links.get(&entity).copied();
     let unchanged = known.filter(|link| link.recipe == recipe && same_scale(link.scale, scale));
     if let Some(link) = unchanged.filter(|_| !reloaded) {
         return Ok(link);
@@ -289,7 +295,7 @@ fn fit_shape(
     if let Some(link) = unchanged.filter(|link| link.print == print) {
         return Ok(link);
     }
-    let physics = &mut state.physics;
+    let physics = state.systems.get_mut::<Physics>();
     let (offset, shape) = description.build(&mut physics.hulls)?;
     // Rapier would keep the contacts of parts or triangles that are gone, and then lose track of them in its solver.
     let was_composite =
@@ -400,7 +406,9 @@ impl Physics {
 
 /// Whether a body's model is no longer the one that its shape was made from.
 pub(super) fn model_changed(state: &State, entity: Entity) -> bool {
-    let (Some(link), Some(body)) = (state.physics.solver.links.get(&entity), state.world.get::<Body>(entity)) else {
+    let (Some(link), Some(body)) =
+        (state.systems.get::<Physics>().solver.links.get(&entity), state.world.get::<Body>(entity))
+    else {
         return false;
     };
     ShapeDescription::new(state, entity, &body, link.scale).is_ok_and(|description| description.print() != link.print)

@@ -1,14 +1,15 @@
 //! Rigid bodies, joints, triggers and characters, on rapier. Components say what should exist; [`sync`] carries
-//! their changes into the solver and [`step`] carries its results back. It writes transforms and its own components,
+//! their changes into the solver and [`stepping::step`] carries its results back. It writes transforms and its own components,
 //! and speaks to scripts through `state.events`. Its work is in proportion to what moved, not to what exists.
 
+mod api;
 mod bare;
 mod body;
 mod character;
+mod check;
 mod contact;
 mod crowding;
 mod debug;
-mod errors;
 mod force;
 mod joint;
 mod layer;
@@ -34,29 +35,23 @@ use serde::{Deserialize, Serialize};
 
 #[doc(hidden)]
 pub use bare::BareSolver;
-pub use body::{Axis, Body, BodyKind};
+pub use body::{Body, BodyKind};
 pub use character::{Character, move_and_slide};
 pub use contact::Contact;
-pub(crate) use crowding::contacts_exceed;
 pub(crate) use debug::draw_debug;
-pub(crate) use errors::errors;
 pub use force::{Push, push};
-pub use joint::{Joint, JointKind, joint_position};
+pub use joint::{Joint, joint_position};
 pub(crate) use link::sync;
 pub use link::teleport;
-pub use query::{Entities, Filter, Hit, overlap, raycast, shape_cast};
-pub use settings::{FrictionModel, PhysicsSettings, Precision};
+pub use query::{Filter, Hit, overlap, raycast, shape_cast};
+pub use settings::PhysicsSettings;
 pub use shape::{BodyShape, Part, PartShape};
-pub(crate) use snapshot::{describe, exact, restore};
 pub use solids::Solids;
-pub(crate) use stepping::step;
-pub use surface::Surface;
-pub(crate) use surface::check_materials;
 pub use trigger::Trigger;
 
 use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Entity};
-use crate::core::state::{Registry, State};
+use crate::core::state::{Phase, Registry, State};
 use crate::core::world::World;
 
 /// Metres a second, along each axis.
@@ -64,6 +59,7 @@ const MAX_SPEED: f32 = 1000.0;
 /// Metres from the origin, for any point that the solver is given.
 const MAX_REACH: f32 = 1e6;
 
+/// The solver, and what is derived from the components to drive it.
 #[derive(Default)]
 pub struct Physics {
     solver: Solver,
@@ -124,12 +120,20 @@ impl Physics {
     }
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<PhysicsSettings>();
     registry.add_component::<Body>();
     registry.add_component::<Character>();
     registry.add_component::<Joint>();
     registry.add_component::<Trigger>();
+    registry.add_custom_state::<Physics>();
+    registry.add_step(Phase::Physics, stepping::step);
+    registry.add_step(Phase::Sync, sync);
+    registry.add_blueprint_check(surface::check_materials);
+    registry.add_world_check(check::check_world);
+    registry.add_quota(crowding::quota());
+    registry.api().table::<Contact>();
+    api::bind(registry.api());
 }
 
 /// Tells of an error that only shows once a component meets the rest of the world.

@@ -8,7 +8,7 @@ use rapier3d::prelude::{Collider, ColliderHandle, Group, Pose, QueryFilter, Quer
 use super::layer::MAX_LAYERS;
 use super::link::{Owner, Role};
 use super::recovery::contain;
-use super::{MAX_REACH, Part, solids, sync, within};
+use super::{MAX_REACH, Part, Physics, solids, sync, within};
 use crate::core::data::{Data, DataError, Entity, Kind, Rule, Value};
 use crate::core::state::State;
 use crate::record;
@@ -141,7 +141,7 @@ fn search<R: Default>(state: &mut State, filter: &Filter, ask: impl FnOnce(&Stat
 }
 
 fn ask_filtered<R>(state: &State, filter: &Filter, ask: impl FnOnce(&State, &QueryPipeline) -> R) -> R {
-    let (world, solver) = (&state.world, &state.physics.solver);
+    let (world, solver) = (&state.world, &state.systems.get::<Physics>().solver);
     let layers = filter.layers.as_ref().map_or(Group::ALL, |names| solver.layers.mask(names));
     let ignored = |entity| !filter.ignore.0.is_empty() && world.lineage(entity).any(|it| filter.ignore.0.contains(&it));
     let counts = |_: ColliderHandle, collider: &Collider| {
@@ -160,6 +160,6 @@ fn hit(state: &State, collider: &Collider, point: Vec3, normal: Vec3, distance: 
         point,
         normal,
         distance,
-        material: state.physics.surfaces.get(owner.material).name.clone(),
+        material: state.systems.get::<Physics>().surfaces.get(owner.material).name.clone(),
     }
 }

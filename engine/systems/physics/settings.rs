@@ -29,7 +29,7 @@ choice! {
 
 record! {
     /// The scene's physics.
-    pub struct PhysicsSettings {
+    pub struct PhysicsSettings as "Settings" {
         /// While false, bodies stand still and keep their velocities. Casts, triggers and characters go on.
         enabled: bool = true,
         /// Metres a second, each second.

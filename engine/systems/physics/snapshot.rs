@@ -1,4 +1,4 @@
-//! Saving. [`describe`] is small, hashed and lasting; [`exact`] is the whole solver, for this build alone.
+//! Saving. [`SavedPhysics`] is small, hashed and lasting; the exact state is the whole solver, for this build alone.
 
 use std::rc::Rc;
 
@@ -6,9 +6,9 @@ use super::contact::Pair;
 use super::force::Load;
 use super::joint::Rest;
 use super::recovery::contain;
-use super::{Body, BodyShape, Character, Joint, PhysicsSettings, Solver, link, sync, trigger, verify};
+use super::{Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, link, sync, trigger, verify};
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
-use crate::core::state::State;
+use crate::core::state::{SavedSystem, State, SystemState};
 use crate::record;
 
 record! {
@@ -40,24 +40,27 @@ impl SavedPhysics {
     }
 }
 
-/// What the components do not hold, in the engine's own terms. Saved and hashed.
-pub(crate) fn describe(state: &State) -> Value {
-    SavedPhysics::of(&state.physics.solver).to_value()
+impl SystemState for Physics {
+    const NAME: &'static str = "physics";
+
+    /// What the components do not hold, in the engine's own terms.
+    fn save(&self) -> Value {
+        SavedPhysics::of(&self.solver).to_value()
+    }
+
+    fn save_exact(&self) -> Vec<u8> {
+        postcard::to_stdvec(&self.solver).expect("the solver holds only plain data and built-in shapes")
+    }
+
+    fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
+        restore(state, saved)
+    }
 }
 
-/// The solver's exact state, which only this build can read. Saved, but not hashed.
-pub(crate) fn exact(state: &State) -> Vec<u8> {
-    postcard::to_stdvec(&state.physics.solver).expect("the solver holds only plain data and built-in shapes")
-}
-
-/// Fills a default `state.physics` for a world that was just restored, in which every component is listed as
-/// changed. With `exact`, the simulation goes on bit for bit, unless it is from a file and fails its checks.
-pub(crate) fn restore(
-    state: &mut State,
-    described: &Value,
-    exact: Option<&[u8]>,
-    is_from_file: bool,
-) -> Result<(), DataError> {
+/// Every component of the world is listed as changed. With `exact`, the simulation goes on bit for bit, unless that is
+/// from a file and fails its checks.
+fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
+    let SavedSystem { data: described, exact, is_from_file } = *saved;
     if let Some(bytes) = exact.filter(|_| !is_from_file) {
         let solver = postcard::from_bytes(bytes);
         resume(state, solver.map_err(|cause| DataError::new(format!("the saved physics is damaged: {cause}")))?);
@@ -82,7 +85,8 @@ pub(crate) fn restore(
 }
 
 fn resume(state: &mut State, solver: Solver) {
-    let State { physics, world, assets, .. } = state;
+    let State { systems, world, assets, .. } = state;
+    let physics = systems.get_mut::<Physics>();
     physics.solver = solver;
     physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
@@ -102,10 +106,10 @@ fn resume(state: &mut State, solver: Solver) {
     trigger::sync(state, true);
 }
 
-/// Fills a default `state.physics` from the components. It knows of no assets, so the sync visits every one.
+/// Fills a default `state.systems.get::<Physics>()` from the components. It knows of no assets, so the sync visits every one.
 pub(super) fn rebuild(state: &mut State, described: SavedPhysics) {
-    state.physics.adopt(&state.world);
-    let solver = &mut state.physics.solver;
+    state.systems.get_mut::<Physics>().adopt(&state.world);
+    let solver = &mut state.systems.get_mut::<Physics>().solver;
     solver.contacts.touching = described.touching.into_iter().collect();
     solver.contacts.unconfirmed = true;
     solver.outside = described.outside.into_iter().collect();

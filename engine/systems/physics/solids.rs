@@ -21,6 +21,7 @@ pub struct Solids<'a> {
 }
 
 impl Physics {
+    /// What particles collide with.
     pub fn solids(&self) -> Solids<'_> {
         let queries = self.solver.rapier.query_pipeline();
         Solids { tree: queries.bvh, colliders: queries.colliders, bodies: queries.bodies, few: None }

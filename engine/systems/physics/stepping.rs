@@ -23,9 +23,9 @@ pub(crate) fn step(state: &mut State) {
 fn advance(state: &mut State) {
     sync(state);
     move_kinematic(state);
-    let removed = state.physics.solver.remove_pending();
+    let removed = state.systems.get_mut::<Physics>().solver.remove_pending();
     joint::bind(state);
-    if removed || !state.physics.solver.links.is_empty() {
+    if removed || !state.systems.get::<Physics>().solver.links.is_empty() {
         trigger::note_kinematic_moves(state);
         let moved = solve(state);
         trigger::note_sweeps(state, &moved);
@@ -34,7 +34,7 @@ fn advance(state: &mut State) {
     character::settle_all(state);
     sync(state);
     trigger::update(state);
-    for entity in std::mem::take(&mut state.physics.solver.just_left) {
+    for entity in std::mem::take(&mut state.systems.get_mut::<Physics>().solver.just_left) {
         let signal = Signal { name: "left_world".to_owned(), to: None, from: Some(entity) };
         state.events.push(Event::Signal(signal, Value::Entity(entity)));
     }
@@ -42,11 +42,12 @@ fn advance(state: &mut State) {
 
 /// Moves the kinematic bodies that have a velocity, as a script would.
 fn move_kinematic(state: &mut State) {
-    if !state.physics.settings.enabled || state.physics.solver.self_moving.is_empty() {
+    if !state.systems.get::<Physics>().settings.enabled || state.systems.get::<Physics>().solver.self_moving.is_empty()
+    {
         return;
     }
     let dt = state.dt as f32;
-    for entity in state.physics.solver.self_moving.clone() {
+    for entity in state.systems.get::<Physics>().solver.self_moving.clone() {
         let Some((velocity, spin)) = state.world.get::<Body>(entity).map(|it| (it.velocity, it.angular_velocity))
         else {
             continue;
@@ -62,7 +63,7 @@ fn move_kinematic(state: &mut State) {
 
 /// Returns the bodies that were awake at any point of the tick.
 fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
-    let Physics { solver, settings, .. } = &mut state.physics;
+    let Physics { solver, settings, .. } = state.systems.get_mut::<Physics>();
     let steps = settings.steps_in(state.dt);
     let step_length = state.dt as f32 / steps as f32;
     solver.rapier.gravity = settings.gravity;
@@ -72,7 +73,7 @@ fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
 
     let mut awake: Vec<RigidBodyHandle> = solver.rapier.islands.active_bodies().collect();
     for done in 1..=steps {
-        let Physics { solver, surfaces, .. } = &mut state.physics;
+        let Physics { solver, surfaces, .. } = state.systems.get_mut::<Physics>();
         for (body, from, to) in &journeys {
             let pose = if done == steps { *to } else { from.lerp(to, done as f32 / steps as f32) };
             solver.rapier.bodies[*body].set_next_kinematic_position(pose);
@@ -88,7 +89,7 @@ fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
         recover_failures(state);
         contact::send_contacts(state, changes);
     }
-    force::unload(&mut state.physics.solver);
+    force::unload(&mut state.systems.get_mut::<Physics>().solver);
     awake
 }
 
@@ -124,7 +125,7 @@ impl Solver {
 
 /// Rapier sets aside a body whose numbers overflowed. It starts again, at rest, from its last good place.
 fn recover_failures(state: &mut State) {
-    let rapier = &state.physics.solver.rapier;
+    let rapier = &state.systems.get::<Physics>().solver.rapier;
     let failed = rapier.quarantine().bodies().iter().map(|body| Entity(rapier.bodies[*body].user_data as u64));
     for entity in failed.collect::<Vec<_>>() {
         report(
@@ -132,7 +133,7 @@ fn recover_failures(state: &mut State) {
             entity,
             &DataError::new("its motion overflowed and was stopped; check its mass, size and joints"),
         );
-        state.physics.unlink(entity);
+        state.systems.get_mut::<Physics>().unlink(entity);
         if let Some(body) = state.world.get::<Body>(entity).map(|body| Body::clone(&body)) {
             state.world.insert(entity, Body { velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, ..body });
         }
@@ -140,8 +141,8 @@ fn recover_failures(state: &mut State) {
 }
 
 fn write_back(state: &mut State, awake: &[RigidBodyHandle]) {
-    let State { physics: Physics { solver: Solver { rapier, .. }, settings, surfaces, triggers, .. }, world, .. } =
-        state;
+    let State { systems, world, .. } = state;
+    let Physics { solver: Solver { rapier, .. }, settings, surfaces, triggers, .. } = systems.get_mut::<Physics>();
     let mut heed = |rigid: &RigidBody, was_sliding: bool| {
         let (handle, sliding) = (rigid.colliders()[0], was_sliding || may_slide(rigid.linvel(), rigid.angvel()));
         triggers.mark_dirty(handle);
@@ -174,7 +175,7 @@ fn write_back(state: &mut State, awake: &[RigidBodyHandle]) {
     others.into_iter().for_each(|rigid| heed(rigid, false));
     carry_children(state, children);
     waiting.into_iter().for_each(|entity| release_if_struck(state, entity));
-    strays.into_iter().for_each(|entity| state.physics.leave_world(entity));
+    strays.into_iter().for_each(|entity| state.systems.get_mut::<Physics>().leave_world(entity));
 }
 
 fn may_slide(velocity: Vec3, radians_a_second: Vec3) -> bool {
@@ -189,7 +190,7 @@ fn carry_children(state: &mut State, mut bodies: Vec<Entity>) {
     bodies.sort_unstable();
     bodies.dedup();
     for (_, entity) in bodies {
-        let solver = &state.physics.solver;
+        let solver = &state.systems.get::<Physics>().solver;
         match solver.links.get(&entity).map(|link| solver.rapier.bodies[link.body].is_dynamic()) {
             Some(true) => drive(state, entity),
             Some(false) => link::place(state, entity, false),
@@ -201,7 +202,7 @@ fn carry_children(state: &mut State, mut bodies: Vec<Entity>) {
 
 /// Puts an entity where its body is.
 pub(super) fn drive(state: &mut State, entity: Entity) {
-    let solver = &mut state.physics.solver;
+    let solver = &mut state.systems.get_mut::<Physics>().solver;
     let Some(link) = solver.links.get_mut(&entity) else { return };
     let rigid = &solver.rapier.bodies[link.body];
     state.world.drive::<Body>(entity, rigid.translation(), Some(*rigid.rotation()));
@@ -210,7 +211,7 @@ pub(super) fn drive(state: &mut State, entity: Entity) {
 
 /// A waiting body is dynamic but weightless, so whatever strikes it meets its true mass.
 fn release_if_struck(state: &mut State, entity: Entity) {
-    let Solver { rapier, links, .. } = &mut state.physics.solver;
+    let Solver { rapier, links, .. } = &mut state.systems.get_mut::<Physics>().solver;
     let Some(link) = links.get(&entity) else { return };
     let pressing =
         rapier.narrow_phase.contact_pairs_with(link.collider).filter(|pair| pair.total_impulse_magnitude() > 0.0);

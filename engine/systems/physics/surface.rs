@@ -14,7 +14,8 @@ use rapier3d::prelude::{
 use super::force::give;
 use super::link::Owner;
 use super::{Body, Character, PhysicsSettings};
-use crate::core::data::{Data, DataError, Table, Value};
+use crate::core::content::Parts;
+use crate::core::data::{Data, DataError, Value};
 use crate::core::world::Component;
 use crate::record;
 
@@ -276,7 +277,8 @@ impl<'a> Hook<'a> {
 
 /// Finds the unknown materials among a scene's entities, the scene's own table first, and puts the default in their
 /// place. Returns each with the index of its entity.
-pub(crate) fn check_materials(entities: &mut [(String, Table)]) -> Vec<(usize, DataError)> {
+pub(super) fn check_materials(parts: &mut Parts) -> Vec<(usize, DataError)> {
+    let Parts { entities, is_scene: true, .. } = parts else { return Vec::new() };
     let settings =
         entities.first().and_then(|(_, scene)| PhysicsSettings::from_value(scene.get(PhysicsSettings::NAME)?).ok());
     let surfaces = Surfaces::new(&settings.unwrap_or_default());

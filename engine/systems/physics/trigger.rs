@@ -98,7 +98,7 @@ impl Triggers {
 
 /// Before the solver runs: the way that each kinematic body and character is about to go.
 pub(super) fn note_kinematic_moves(state: &mut State) {
-    let Physics { solver, triggers, .. } = &mut state.physics;
+    let Physics { solver, triggers, .. } = state.systems.get_mut::<Physics>();
     if triggers.volumes.is_empty() {
         return;
     }
@@ -111,7 +111,7 @@ pub(super) fn note_kinematic_moves(state: &mut State) {
 
 /// After it has run, while the world still has them where they were: the way that each dynamic body went.
 pub(super) fn note_sweeps(state: &mut State, awake: &[RigidBodyHandle]) {
-    let Physics { solver, triggers, .. } = &mut state.physics;
+    let Physics { solver, triggers, .. } = state.systems.get_mut::<Physics>();
     if triggers.volumes.is_empty() {
         return;
     }
@@ -128,10 +128,10 @@ pub(super) fn sync(state: &mut State, reloaded: bool) {
         changed.sort_unstable();
     }
     for entity in changed {
-        let old = state.physics.triggers.volumes.remove(&entity);
+        let old = state.systems.get_mut::<Physics>().triggers.volumes.remove(&entity);
         let Some(trigger) = state.world.get::<Trigger>(entity) else { continue };
         match Volume::new(&trigger, state.world.pose(entity), old) {
-            Ok(volume) => _ = state.physics.triggers.volumes.insert(entity, volume),
+            Ok(volume) => _ = state.systems.get_mut::<Physics>().triggers.volumes.insert(entity, volume),
             Err(error) => report(state, entity, &error.at("trigger")),
         }
     }
@@ -160,7 +160,8 @@ impl Volume {
 
 pub(super) fn update(state: &mut State) {
     let tick = state.world_tick();
-    let State { physics, world, events, dt, .. } = state;
+    let State { systems, world, events, dt, .. } = state;
+    let physics = systems.get_mut::<Physics>();
     let (rapier, Triggers { volumes, dirty, all_stirred, flights }) = (&physics.solver.rapier, &mut physics.triggers);
     let everywhere = std::mem::take(all_stirred);
     let dirty = dirty.drain(..).filter(|_| !everywhere && !volumes.is_empty());

@@ -1,12 +1,11 @@
 //! The `sprite` component, and the clock by which its clip plays.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 
 use super::{FrameName, Sheet};
 use crate::core::asset::Ref;
-use crate::core::data::{Color, Data, DataError, Entity, Kind, Rule, Table, Value, Word};
+use crate::core::content::Parts;
+use crate::core::data::{Color, Data, DataError, Entity, Kind, Rule, Value, Word};
 use crate::core::random::Random;
 use crate::core::world::{Component, Tracking};
 
@@ -105,13 +104,19 @@ crate::record! {
 
 impl Component for Sprite {
     const NAME: &'static str = "sprite";
+    const RESTARTED: Option<(&'static str, &'static [&'static str])> = Some(("clock", &["clip", "frame", "speed"]));
     const TRACKING: Tracking = Tracking::Moves;
 }
 
 /// Finds a clip or frame that an entity of a scene or prefab names and its sheet lacks, and takes that key away.
-pub(crate) fn check_names(entity: &mut Table, sheets: impl Fn(&str) -> Option<Arc<Sheet>>) -> Result<(), DataError> {
-    let Some(Value::Table(keys)) = entity.get_mut(Sprite::NAME) else { return Ok(()) };
-    let Some(sheet) = keys.get("sheet").and_then(|name| sheets(name.as_text()?)) else { return Ok(()) };
+pub(super) fn check_names(parts: &mut Parts) -> Vec<(usize, DataError)> {
+    (0..parts.entities.len()).filter_map(|index| Some((index, check_entity(parts, index).err()?))).collect()
+}
+
+fn check_entity(parts: &mut Parts, index: usize) -> Result<(), DataError> {
+    let name = parts.entities[index].1.get(Sprite::NAME).and_then(|keys| keys.get("sheet").as_text());
+    let Some(sheet) = name.and_then(|name| parts.asset::<Sheet>(name)) else { return Ok(()) };
+    let Some(Value::Table(keys)) = parts.entities[index].1.get_mut(Sprite::NAME) else { return Ok(()) };
     let clip = keys.get("clip").and_then(Value::as_text).and_then(|name| sheet.clip(name).err());
     let frame = keys.get("frame").and_then(|name| sheet.frame(&FrameName::from_value(name).ok()?).err());
     let Some((key, error)) = clip.map(|error| ("clip", error)).or(frame.map(|error| ("frame", error))) else {

@@ -1,6 +1,7 @@
 //! Sprites and tile maps. They are part of the simulation, since clips send signals and maps spawn entities. A clip
 //! is a function of the tick, which the GPU works out, so a sprite that nobody changes or moves costs nothing here.
 
+mod api;
 mod batch;
 mod component;
 mod map;
@@ -14,16 +15,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use batch::{Batch, DrawStyle, PAGE};
-pub use component::{Clock, Placement, Sprite, StartTime};
-pub(crate) use component::{Showing, check_names};
-pub use map::{MapLayer, MapObject, TileMap, Tiles};
+pub(crate) use component::Showing;
+pub use component::{Placement, Sprite};
+pub use map::{TileMap, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
 pub use sheet::{Alpha, Cell, Clip, Filter, FrameName, Sheet};
 
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Diagnostic, Entity};
-use crate::core::state::{Registry, State};
+use crate::core::state::{Phase, Registry, State};
 
 /// Whatever this system derives from the world to be quick.
 #[derive(Default)]
@@ -43,32 +44,28 @@ pub struct Sprites {
     has_errors: bool,
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<Sheet>();
     registry.add_asset::<TileMap>();
     registry.add_component::<Sprite>();
     registry.add_component::<Tiles>();
-}
-
-/// Runs each tick, after signals are delivered.
-pub(crate) fn step(state: &mut State) {
-    signals::send(state);
-}
-
-/// Makes the ground and objects of the maps that were just placed, and follows the edits of the others.
-pub(crate) fn lay_out_maps(state: &mut State) {
-    map::sync(state);
+    registry.add_cache::<Sprites>();
+    registry.add_step(Phase::Animation, signals::send);
+    registry.add_step(Phase::Spawn, map::sync);
+    registry.add_step(Phase::Sync, sync);
+    registry.add_blueprint_check(component::check_names);
+    api::bind(registry.api());
 }
 
 /// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene
 /// starts, a reload, a load or a rewind.
-pub(crate) fn sync(state: &mut State) {
-    let reloaded = state.sprites.assets.as_ptr() != Rc::as_ptr(&state.assets);
+fn sync(state: &mut State) {
+    let reloaded = state.systems.get::<Sprites>().assets.as_ptr() != Rc::as_ptr(&state.assets);
     if reloaded {
         map::adopt(state);
     }
 
-    let mut sprites = std::mem::take(&mut state.sprites);
+    let mut sprites = std::mem::take(state.systems.get_mut::<Sprites>());
     let mut changed = state.world.take_changed::<Sprite>();
     if reloaded {
         if sprites.is_stale(&state.assets) {
@@ -83,7 +80,7 @@ pub(crate) fn sync(state: &mut State) {
     }
     sprites.batches.iter_mut().for_each(Batch::settle);
     sprites.follow_moves(state);
-    state.sprites = sprites;
+    *state.systems.get_mut::<Sprites>() = sprites;
 }
 
 impl Sprites {

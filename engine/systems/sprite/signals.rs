@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Sprites;
 use super::component::Playback;
 use super::{Sheet, Sprite};
 use crate::core::data::{Data, Entity, Value};
@@ -13,7 +14,8 @@ pub(super) type Signalling = BTreeMap<Entity, (Arc<Sheet>, Playback)>;
 
 pub(super) fn send(state: &mut State) {
     let tick = state.world_tick();
-    let State { sprites, world, events, .. } = state;
+    let State { systems, world, events, .. } = state;
+    let sprites = systems.get_mut::<Sprites>();
     for (&entity, (sheet, playback)) in sprites.signalling.iter().filter(|(_, (_, playback))| playback.rate > 0.0) {
         let clip = &sheet.clips[playback.clip];
         let starts = playback.fresh && playback.since + 1 == tick;

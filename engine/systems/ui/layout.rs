@@ -85,7 +85,7 @@ pub(super) struct Layout {
 impl Layout {
     /// In the window as the simulation knows it, which a replay has too.
     pub fn in_window(state: &State) -> Layout {
-        Layout::new(state, state.controls.window_size)
+        Layout::new(state, state.systems.get::<Controls>().window_size)
     }
 
     pub fn new(state: &State, window: Vec2) -> Layout {

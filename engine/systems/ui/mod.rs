@@ -3,6 +3,7 @@
 //! scripts by signals, and `paint` turns them into shapes for the renderer. Nothing is kept between ticks but the
 //! components.
 
+mod api;
 mod layout;
 mod navigate;
 mod operate;
@@ -12,12 +13,12 @@ mod widget;
 
 use glam::Vec2;
 
-pub(crate) use operate::step;
 pub(crate) use paint::paint;
-pub use widget::{Fill, Flow, Item, Widget, WidgetKind};
+pub use widget::{Widget, WidgetKind};
 
 use crate::core::data::{DataError, Entity};
 use crate::core::state::{Registry, State};
+use crate::systems::input::Controls;
 use layout::Layout;
 
 crate::record! {
@@ -63,8 +64,10 @@ impl Area {
     }
 }
 
-pub(crate) fn declare(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Widget>();
+    registry.add_input_step(|state, tick| operate::step(state, &tick.input));
+    api::bind(registry.api());
 }
 
 pub(crate) fn focus(state: &mut State, entity: Entity) -> Result<(), DataError> {
@@ -82,7 +85,8 @@ pub(crate) fn focused(state: &State) -> Option<Entity> {
 
 pub(crate) fn has_pointer(state: &State) -> bool {
     let layout = Layout::in_window(state);
-    layout.menu.is_some() || layout.pointer(&state.controls).is_some_and(|at| layout.under(at).is_some())
+    layout.menu.is_some()
+        || layout.pointer(state.systems.get::<Controls>()).is_some_and(|at| layout.under(at).is_some())
 }
 
 pub(crate) fn area(state: &State, entity: Entity) -> Option<Area> {

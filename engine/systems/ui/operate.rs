@@ -50,7 +50,7 @@ pub(super) fn set_focus(world: &mut World, entity: Entity) {
 /// Changes a widget, and sends what that gives to the nearest entity at or above it that has a behaviour or, if there
 /// is none, to everyone.
 fn work(state: &mut State, entity: Entity, change: impl FnOnce(&mut Widget, &Controls) -> Vec<WidgetSignal>) {
-    let signals = state.world.get_mut::<Widget>(entity).map(|widget| change(widget, &state.controls));
+    let signals = state.world.get_mut::<Widget>(entity).map(|widget| change(widget, state.systems.get::<Controls>()));
     for (signal, value) in signals.unwrap_or_default() {
         let to = state.world.lineage(entity).find(|it| state.world.has::<Scripted>(*it));
         let name = state.world.get::<Node>(entity).map(|node| node.name.clone()).unwrap_or_default();
@@ -61,9 +61,10 @@ fn work(state: &mut State, entity: Entity, change: impl FnOnce(&mut Widget, &Con
 
 fn point(state: &mut State, layout: &Layout, input: &Input) {
     let moved = input.pointer().is_some();
-    let pointer = layout.pointer(&state.controls);
+    let pointer = layout.pointer(state.systems.get::<Controls>());
     let under = pointer.and_then(|at| layout.under(at)).map(|placed| placed.entity);
-    let (went_down, is_down) = (pressed(&state.controls, &CLICK), held(&state.controls, &CLICK));
+    let (went_down, is_down) =
+        (pressed(state.systems.get::<Controls>(), &CLICK), held(state.systems.get::<Controls>(), &CLICK));
     let can_grip = pointer.and_then(|at| Some((at, layout.under(at)?))).is_some_and(|(at, placed)| {
         state.world.get::<Widget>(placed.entity).is_some_and(|widget| widget.can_be_gripped(placed.area, at))
     });
@@ -114,8 +115,9 @@ fn scroll(list: &mut Widget, placed: &Placed, notches: f32, grip: Option<Vec2>) 
 /// Presses that follow an accept or a cancel are dropped: they were meant for whatever that brings up.
 fn steer(state: &mut State, layout: &Layout, menu: Entity, input: &Input) {
     let held_ticks = state.world.get_mut::<Widget>(menu).map(|widget| &mut widget.held_ticks);
-    let repeat = held_ticks.and_then(|held_ticks| navigate::repeat(&state.controls, held_ticks, state.dt));
-    for intent in navigate::intents(&state.controls, input).into_iter().chain(repeat) {
+    let repeat =
+        held_ticks.and_then(|held_ticks| navigate::repeat(state.systems.get::<Controls>(), held_ticks, state.dt));
+    for intent in navigate::intents(state.systems.get::<Controls>(), input).into_iter().chain(repeat) {
         let mut next = None;
         match (intent, layout.focused(&state.world)) {
             (Intent::Cancel, _) => return work(state, menu, |_, _| vec![("cancelled", Value::Nil)]),

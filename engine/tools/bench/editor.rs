@@ -6,6 +6,7 @@ use cpu_time::ThreadTime;
 use glam::{UVec2, Vec2};
 
 use super::{Benchmark, Ran, Workload, middle, print};
+use crate::app::play::WindowEditor;
 use crate::app::window::Event;
 use crate::core::input::{Change, Control};
 use crate::tools::editor::Editor;

@@ -45,7 +45,7 @@ pub struct Arguments {
     times: i64,
 }
 
-pub fn run(Arguments { name, times }: Arguments) -> crate::tools::cli::CommandResult {
+pub fn run(Arguments { name, times }: Arguments) -> Result<bool, Box<dyn Error>> {
     let is_chosen = |it: &str| name.as_ref().is_none_or(|name| name == it);
     RACED.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
     others().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run())?;
@@ -93,7 +93,7 @@ impl Workload {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(path, text)?;
         }
-        let layout = Layout { game: Some(folder.path().to_owned()), mods: Vec::new() };
+        let layout = Layout::of(folder.path());
         let workload = Workload { game: Game::open(Options { layout, ..options })?, folder };
         workload.check().map(|()| workload)
     }

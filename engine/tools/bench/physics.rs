@@ -7,7 +7,7 @@ use glam::{Vec3, vec3};
 
 use super::{Benchmark, Ran, Workload, middle, print, time};
 use crate::core::input::Input;
-use crate::systems::physics::BareSolver;
+use crate::systems::physics::{BareSolver, Physics};
 
 pub const BENCHMARKS: &[Benchmark] = &[("sleepers", sleepers), ("few_boxes", few_boxes)];
 
@@ -46,7 +46,7 @@ fn compare(name: &str, places: &[Vec3], can_sleep: bool) -> Ran {
     let (whole, alone): (Vec<f64>, Vec<f64>) =
         (0..TICKS).map(|_| (time(|| workload.game.tick(Input::default())), time(|| bare.step()))).unzip();
     workload.check()?;
-    let awake = workload.game.simulation().state().physics.awake_count();
+    let awake = workload.game.simulation().state().systems.get::<Physics>().awake_count();
     if awake != if can_sleep { 0 } else { places.len() } {
         return Err(format!("{name} ended with {awake} bodies awake").into());
     }

@@ -3,10 +3,11 @@
 use clap::Args;
 use glam::UVec2;
 
+use super::{CommandResult, Packs, Program};
 use crate::app::game::{Game, Options};
 use crate::present::audio::Audio;
 use crate::simulation::Start;
-use crate::tools::cli::{CommandResult, Packs};
+use crate::tools::editor::Editor;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -16,17 +17,25 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
     /// The size of the window
-    #[arg(long, value_name = "WxH", value_parser = crate::tools::cli::run::size, default_value = "1280x720")]
+    #[arg(long, value_name = "WxH", value_parser = super::run::size, default_value = "1280x720")]
     size: UVec2,
 }
 
-pub fn run(Arguments { packs, scene, size }: Arguments) -> CommandResult {
-    let (layout, start) = (packs.layout(), Start { scene, ..Start::default() });
-    let mut game = Game::open(Options { layout, start, watch: true, history: true, echo: true, ..Options::default() })?;
+pub(super) fn run(program: &Program, Arguments { packs, scene, size }: Arguments) -> CommandResult {
+    let (layout, start) = (program.layout(&packs), Start { scene, ..Start::default() });
+    let mut game = Game::open(Options {
+        registry: program.registry.clone(),
+        layout,
+        start,
+        watch: true,
+        history: true,
+        echo: true,
+        ..Options::default()
+    })?;
     match Audio::open() {
         Ok(audio) => game.audio = audio,
         Err(why) => game.log.note(why),
     }
-    crate::app::play::in_editor(game, size)?;
+    crate::app::play::in_editor(game, Editor::boxed, size)?;
     Ok(true)
 }

@@ -3,13 +3,15 @@
 use std::error::Error;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::{env, fs};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+use super::CommandResult;
 use crate::app::game;
-use crate::core::pack::{Disk, Document, File, Files, Found, Layout, Pack, Sources, Stack};
-use crate::tools::cli::CommandResult;
+use crate::core::pack::{Document, File, Files, Found, Layout, Pack, Sources, Stack};
+use crate::core::state::Registry;
 
 const GAME_ZIP: &str = "game.zip";
 const MODS: &str = "mods";
@@ -33,14 +35,14 @@ pub fn game_beside_program() -> Option<PathBuf> {
 }
 
 /// `program` stands in for this one: a build of Tallow for another system.
-pub fn export(layout: &Layout, out: &Path, program: Option<PathBuf>) -> CommandResult {
+pub fn export(registry: &Rc<Registry>, layout: &Layout, out: &Path, program: Option<PathBuf>) -> CommandResult {
     check_outside_packs(layout, out)?;
-    let diagnostics = game::check(layout)?.diagnostics;
+    let diagnostics = game::check(registry, layout)?.diagnostics;
     diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
     if diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
         return Err("nothing is exported while the game or its mods have errors".into());
     }
-    let stack = Stack::new(&Disk::new(layout.clone()).read(&mut Vec::new()), None, &mut Vec::new());
+    let stack = Stack::new(&registry.disk(layout.clone()).read(&mut Vec::new()), None, &mut Vec::new());
     let game = stack.game().ok_or("there is no game")?;
     let program = program.map_or_else(env::current_exe, Ok)?;
     let is_for_windows = program.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe"));
@@ -55,8 +57,8 @@ pub fn export(layout: &Layout, out: &Path, program: Option<PathBuf>) -> CommandR
     // The program goes first: on Windows it cannot be replaced while it runs, and then nothing else is either.
     let mut files = vec![
         (name.clone(), Content::Copy(&program)),
-        (LICENCE.to_owned(), Content::Text(include_str!("../../LICENSE"))),
-        ("THIRD-PARTY.txt".to_owned(), Content::Text(include_str!("../../THIRD-PARTY.txt"))),
+        (LICENCE.to_owned(), Content::Text(include_str!("../../../LICENSE"))),
+        ("THIRD-PARTY.txt".to_owned(), Content::Text(include_str!("../../../THIRD-PARTY.txt"))),
         (GAME_ZIP.to_owned(), Content::Zip(game)),
     ];
     files.extend(mods.map(|(path, pack)| (path, Content::Zip(pack))));

@@ -1,11 +1,7 @@
 //! The `tallow` command.
 
-#[path = "../bench/mod.rs"]
-mod bench;
 mod edit;
 mod export;
-#[path = "../import/mod.rs"]
-mod import;
 mod new;
 mod report;
 mod run;
@@ -14,16 +10,15 @@ mod setup;
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::{bench, import};
 use crate::app::game::TestOptions;
 use crate::core::data::Diagnostic;
-use crate::core::pack::Layout;
-
-/// It takes memory from the system in huge pages, without which a large swarm waits on the page tables.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use crate::core::pack::{BuiltInGame, Layout};
+use crate::core::state::Registry;
 
 /// Whether all went well, or why the command could not do its work.
 type CommandResult = Result<bool, Box<dyn Error>>;
@@ -105,10 +100,17 @@ struct Packs {
     mods: Vec<PathBuf>,
 }
 
-impl Packs {
-    fn layout(&self) -> Layout {
+/// What this build of the command was given by its `main`.
+struct Program {
+    registry: Rc<Registry>,
+    built_in: Option<BuiltInGame>,
+}
+
+impl Program {
+    fn layout(&self, packs: &Packs) -> Layout {
         let here = || PathBuf::from("pack.toml").is_file().then(|| PathBuf::from("."));
-        Layout { game: self.pack.clone().or_else(export::game_beside_program).or_else(here), mods: self.mods.clone() }
+        let game = packs.pack.clone().or_else(export::game_beside_program).or_else(here);
+        Layout { game, mods: packs.mods.clone(), built_in: self.built_in }
     }
 }
 
@@ -119,21 +121,33 @@ fn existing(text: &str) -> Result<PathBuf, String> {
     Ok(path.parent().filter(|_| is_manifest).unwrap_or(&path).to_owned())
 }
 
-fn main() -> ExitCode {
+/// Runs the whole `tallow` command, on this process's arguments, with these systems.
+pub fn main(registry: Registry) -> ExitCode {
+    main_with_game(registry, None)
+}
+
+/// As [`main`], with a game to play when none is named.
+pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> ExitCode {
+    let program = &Program { registry: Rc::new(registry), built_in };
+    let registry = &program.registry;
     let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
-        Command::Run(arguments) => run::run(arguments),
-        Command::New { dir, is_mod: true, .. } => new::create(&dir, new::Template::Mod),
-        Command::New { dir, is_2d: true, .. } => new::create(&dir, new::Template::Game2d),
-        Command::New { dir, .. } => new::create(&dir, new::Template::Game3d),
-        Command::Setup(packs) => setup::run(&packs.layout()),
-        Command::Check(packs) => report::check(&packs.layout()),
-        Command::Test { packs, only, record } => report::test(&packs.layout(), &TestOptions { only, record }),
-        Command::Edit(arguments) => edit::run(arguments),
+        Command::Run(arguments) => run::run(program, arguments),
+        Command::New { dir, is_mod: true, .. } => new::create(registry, &dir, new::Template::Mod),
+        Command::New { dir, is_2d: true, .. } => new::create(registry, &dir, new::Template::Game2d),
+        Command::New { dir, .. } => new::create(registry, &dir, new::Template::Game3d),
+        Command::Setup(packs) => setup::run(registry, &program.layout(&packs)),
+        Command::Check(packs) => report::check(registry, &program.layout(&packs)),
+        Command::Test { packs, only, record } => {
+            report::test(registry, &program.layout(&packs), &TestOptions { only, record })
+        }
+        Command::Edit(arguments) => edit::run(program, arguments),
         Command::Import { files, into } => import::run(&files, &into),
-        Command::Export { packs, out, program } => export::export(&packs.layout(), &out, program),
+        Command::Export { packs, out, program: runtime } => {
+            export::export(registry, &program.layout(&packs), &out, runtime)
+        }
         Command::Bench(arguments) => bench::run(arguments),
-        Command::Types => report::types(),
-        Command::Reference { dir } => setup::write_reference(&dir),
+        Command::Types => report::types(registry),
+        Command::Reference { dir } => setup::write_reference(registry, &dir),
     };
     match done {
         Ok(true) => return ExitCode::SUCCESS,

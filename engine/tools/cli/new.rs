@@ -2,9 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::rc::Rc;
 
-use crate::core::pack::{File, Layout, embedded_content};
-use crate::tools::cli::{CommandResult, setup};
+use include_dir::{Dir, include_dir};
+
+use super::{CommandResult, setup};
+use crate::core::pack::{File, Layout, files_under};
+use crate::core::state::Registry;
+
+static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/content/templates");
 
 #[derive(Clone, Copy)]
 pub enum Template {
@@ -13,7 +19,7 @@ pub enum Template {
     Mod,
 }
 
-pub fn create(folder: &Path, template: Template) -> CommandResult {
+pub fn create(registry: &Rc<Registry>, folder: &Path, template: Template) -> CommandResult {
     let holds_files =
         |entries: fs::ReadDir| entries.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     if folder.is_file() || fs::read_dir(folder).is_ok_and(holds_files) {
@@ -23,17 +29,20 @@ pub fn create(folder: &Path, template: Template) -> CommandResult {
     let name = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
     let name = if name == "standard" { "my_standard" } else { &name };
-    let mut files = embedded_content(match template {
-        Template::Game3d => "templates/3d",
-        Template::Game2d => "templates/2d",
-        Template::Mod => "templates/mod",
-    });
+    let mut files = TEMPLATES
+        .get_dir(match template {
+            Template::Game3d => "3d",
+            Template::Game2d => "2d",
+            Template::Mod => "mod",
+        })
+        .map(files_under)
+        .unwrap_or_default();
     for manifest in files.iter_mut().filter(|file| file.path == "pack.toml") {
         let text = String::from_utf8_lossy(&manifest.bytes).replace("\"template\"", &format!("\"{name}\""));
         *manifest = File::new("pack.toml", text.as_bytes());
     }
     setup::write(folder, &files)?;
-    setup::for_editors(folder, &Layout { game: Some(folder.to_owned()), mods: Vec::new() })?;
+    setup::for_editors(registry, folder, &Layout::of(folder))?;
     let folder = folder.display();
     match template {
         Template::Mod => {

@@ -1,13 +1,15 @@
 //! The commands that look at a pack and print what they find.
 
 use std::io::{Write, stdout};
+use std::rc::Rc;
 
+use super::CommandResult;
 use crate::app::game::{self, Entry};
 use crate::core::pack::Layout;
-use crate::tools::cli::CommandResult;
+use crate::core::state::Registry;
 
-pub fn check(layout: &Layout) -> CommandResult {
-    let (checked, mut out) = (game::check(layout)?, stdout());
+pub fn check(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
+    let (checked, mut out) = (game::check(registry, layout)?, stdout());
     let packs: Vec<String> = checked.packs.iter().map(|(name, version)| format!("{name} {version}")).collect();
     writeln!(out, "load order: {}", packs.join(", "))?;
     checked.changes.iter().try_for_each(|change| writeln!(out, "{change}"))?;
@@ -17,9 +19,9 @@ pub fn check(layout: &Layout) -> CommandResult {
     Ok(errors == 0)
 }
 
-pub fn test(layout: &Layout, options: &game::TestOptions) -> CommandResult {
+pub fn test(registry: &Rc<Registry>, layout: &Layout, options: &game::TestOptions) -> CommandResult {
     let (mut passed, mut failed) = (0, 0);
-    game::run_tests(layout, options, |outcome| {
+    game::run_tests(registry, layout, options, |outcome| {
         *(if outcome.passed { &mut passed } else { &mut failed }) += 1;
         _ = writeln!(stdout(), "{} {}", if outcome.passed { "ok    " } else { "FAILED" }, outcome.name);
         for entry in outcome.log {
@@ -34,7 +36,7 @@ pub fn test(layout: &Layout, options: &game::TestOptions) -> CommandResult {
     Ok(failed == 0)
 }
 
-pub fn types() -> CommandResult {
-    stdout().write_all(crate::script::type_definitions().as_bytes())?;
+pub fn types(registry: &Registry) -> CommandResult {
+    stdout().write_all(crate::script::type_definitions(registry).as_bytes())?;
     Ok(true)
 }

@@ -8,13 +8,14 @@ use clap::Args;
 use glam::UVec2;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::{CommandResult, Packs, Program};
 use crate::app::game::{Game, Options};
 use crate::app::play::{self, Clock};
 use crate::core::input::{Change, Input};
 use crate::present::audio::Audio;
 use crate::present::render::Renderer;
 use crate::simulation::Start;
-use crate::tools::cli::{CommandResult, Packs};
+use crate::tools::editor::Editor;
 
 /// How many ticks pass before a screenshot, unless `--ticks` says.
 const SCREENSHOT_TICKS: u64 = 60;
@@ -61,13 +62,13 @@ pub fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Renderer::MAX_SIDE))
 }
 
-pub fn run(arguments: Arguments) -> CommandResult {
+pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
     let Arguments { packs, scene, seed, load, saves, record, replay, headless, ticks, screenshot, size } = arguments;
     let in_window = !headless && screenshot.is_none();
     let ticks = ticks.or((screenshot.is_some() && replay.is_none()).then_some(SCREENSHOT_TICKS));
     let in_real_time = in_window || (ticks.is_none() && replay.is_none());
     let tells_size = size.is_some() && replay.is_none();
-    let (layout, start) = (packs.layout(), Start { scene, seed: seed.unwrap_or(0) });
+    let (layout, start) = (program.layout(&packs), Start { scene, seed: seed.unwrap_or(0) });
     // Ctrl+C ends the game in good order, so that a recording is whole. A second one ends it at once.
     let interrupted = Arc::default();
     for signal in [SIGINT, SIGTERM] {
@@ -75,6 +76,7 @@ pub fn run(arguments: Arguments) -> CommandResult {
         signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
     }
     let options = Options {
+        registry: program.registry.clone(),
         layout,
         start,
         load,
@@ -83,7 +85,7 @@ pub fn run(arguments: Arguments) -> CommandResult {
         replay,
         watch: in_real_time,
         history: true,
-        is_exported: packs.pack.is_none() && crate::tools::cli::export::game_beside_program().is_some(),
+        is_exported: packs.pack.is_none() && super::export::game_beside_program().is_some(),
         echo: true,
         interrupted,
     };
@@ -93,7 +95,7 @@ pub fn run(arguments: Arguments) -> CommandResult {
             Ok(audio) => game.audio = audio,
             Err(why) => game.log.note(why),
         }
-        return Ok(play::in_window(game, size, ticks)
+        return Ok(play::in_window(game, Editor::boxed, size, ticks)
             .map_err(|why| format!("{why}; --headless and --screenshot need none"))?);
     }
     let (mut left, mut clock, mut last) = (0..ticks.unwrap_or(u64::MAX), Clock::default(), Instant::now());

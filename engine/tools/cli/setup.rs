@@ -3,34 +3,36 @@
 use std::error::Error;
 use std::fs;
 use std::path::Path;
+use std::rc::Rc;
 
+use super::CommandResult;
 use crate::core::pack::{File, Layout};
-use crate::tools::cli::CommandResult;
+use crate::core::state::Registry;
 use crate::tools::reference;
 
 /// Hidden, so that the engine neither reads nor exports it.
 const FOLDER: &str = ".tallow";
 const TAPLO_OPENING: &str = "# Written by `tallow setup`, which leaves this file alone once this line is gone.\n";
 
-pub fn run(layout: &Layout) -> CommandResult {
+pub fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| folder.join("pack.toml").is_file());
     let folder = folder.ok_or("name the folder of a game or a mod: one that has a pack.toml")?;
-    for_editors(folder, layout)?;
+    for_editors(registry, folder, layout)?;
     println!("wrote the type definitions and schemas into {}", folder.join(FOLDER).display());
     Ok(true)
 }
 
-pub fn write_reference(folder: &Path) -> CommandResult {
-    write(folder, &reference::files()?)?;
+pub fn write_reference(registry: &Rc<Registry>, folder: &Path) -> CommandResult {
+    write(folder, &reference::files(registry)?)?;
     Ok(true)
 }
 
 /// Writes the definitions and schemas of `layout`, and the settings by which Taplo and luau-lsp find them. Settings
 /// that are the author's stay as they are.
-pub fn for_editors(folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>> {
-    write(&folder.join(FOLDER), &reference::editor_files(layout)?)?;
+pub fn for_editors(registry: &Rc<Registry>, folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>> {
+    write(&folder.join(FOLDER), &reference::editor_files(registry, layout)?)?;
     write(&folder.join(FOLDER), &[File::new(".gitignore", "*\n".as_bytes())])?;
-    for (path, text) in [(".taplo.toml", taplo_settings()), (".vscode/settings.json", luau_settings())] {
+    for (path, text) in [(".taplo.toml", taplo_settings(registry)), (".vscode/settings.json", luau_settings())] {
         match fs::read(folder.join(path)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) {
             Ok(own) if !own.contains(TAPLO_OPENING.trim_end()) => {
                 if !own.contains(&format!("{FOLDER}/")) {
@@ -43,8 +45,8 @@ pub fn for_editors(folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>>
     Ok(())
 }
 
-fn taplo_settings() -> String {
-    let rules = reference::schema_globs().into_iter().map(|(glob, schema)| {
+fn taplo_settings(registry: &Registry) -> String {
+    let rules = reference::schema_globs(registry).into_iter().map(|(glob, schema)| {
         format!("\n[[rule]]\ninclude = [\"{glob}\", \"mods/*/{glob}\"]\nschema.path = \"{FOLDER}/{schema}\"\n")
     });
     rules.fold(TAPLO_OPENING.to_owned(), |text, rule| text + &rule)

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use crate::app::play::Clock;
 use crate::core::data::{Entity, Value};
-use crate::core::state::{Event, Signal, State};
+use crate::core::state::{Event, Phase, Signal, State};
 use crate::core::world::{Origin, World};
 use crate::present::particle::Particles;
 use crate::simulation::LoadedPacks;
-use crate::systems::{light, model, physics, sprite};
 
 /// The entities that one file made, by their keys.
 #[derive(Clone, Default)]
@@ -39,7 +38,6 @@ impl Members {
     }
 }
 
-#[derive(Default)]
 pub struct EditWorld {
     pub state: State,
     pub particles: Particles,
@@ -50,9 +48,10 @@ pub struct EditWorld {
 
 impl EditWorld {
     pub fn of(loaded: &LoadedPacks, source: &str) -> EditWorld {
-        let mut edit_world = EditWorld::default();
+        let (particles, signals, clock) = Default::default();
+        let mut edit_world = EditWorld { state: State::new(&loaded.registry), particles, signals, clock };
         edit_world.follow(loaded);
-        // A file that does not load leaves the stage empty, and its problems are in the log.
+        // A file that does not load leaves the world empty, and its problems are in the log.
         _ = match source.split_once('/') {
             Some(("scenes", name)) => edit_world.state.change_scene(name),
             Some((_, name)) => edit_world.state.spawn(&name.into()).map(drop),
@@ -62,7 +61,7 @@ impl EditWorld {
         edit_world
     }
 
-    /// A stage with one entity on it, for a look at an asset.
+    /// A world with one entity in it, for a look at an asset.
     pub fn with(loaded: &LoadedPacks, entity: &Value) -> EditWorld {
         let mut edit_world = EditWorld::of(loaded, "");
         _ = edit_world.state.spawn(entity);
@@ -90,22 +89,18 @@ impl EditWorld {
             state.tick += 1;
             state.world.begin_tick();
             state.delivered = std::mem::take(&mut self.signals);
-            light::step(state);
-            model::step(state);
-            sprite::step(state);
+            state.run(Phase::Signals);
+            state.run(Phase::Animation);
             self.settle();
             self.particles.step(&self.state);
-            self.state.effects.clear();
+            self.state.clear_queues();
         }
     }
 
     fn settle(&mut self) {
         let state = &mut self.state;
-        sprite::lay_out_maps(state);
-        sprite::sync(state);
-        model::sync(state);
-        light::sync(state);
-        physics::sync(state);
+        state.run(Phase::Spawn);
+        state.run(Phase::Sync);
         state.script_commands.clear();
         for event in state.events.drain(..) {
             if let Event::Signal(signal, _) = event {

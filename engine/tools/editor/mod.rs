@@ -1,5 +1,5 @@
 //! The editor: panels over the game's window. It changes nothing but the text of files (`files`), which a running
-//! game takes in as it would a saved file. While no game runs, it shows a `edit_world` of its own.
+//! game takes in as it would a saved file. While no game runs, it shows an [`EditWorld`](edit_world::EditWorld).
 
 mod edit_world;
 mod events;
@@ -16,6 +16,7 @@ use egui::epaint::{ClippedShape, Shape};
 use glam::{UVec2, Vec2};
 
 use crate::app::game::Game;
+use crate::app::play::WindowEditor;
 use crate::app::window::Event;
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
@@ -28,6 +29,7 @@ use workspace::{Mode, Workspace};
 /// egui lays a new menu out unseen in one pass, and learns where its items are in the next.
 const SETTLING_PASSES: usize = 2;
 
+/// The editor of one game.
 pub struct Editor {
     workspace: Workspace,
     panels: Panels,
@@ -49,44 +51,8 @@ impl Editor {
         Editor { workspace: Workspace::new(game), panels, context, events, time: 0.0, shapes, picture, painter: None }
     }
 
-    /// If not, the game has the window.
-    pub fn is_open(&self) -> bool {
-        self.workspace.mode != Mode::Playing
-    }
-
-    /// Pauses the game and shows it in the editor. One that is over gives way to the scene as its file has it.
-    pub fn open(&mut self, game: &mut Game) {
-        self.events.take(Event::Input(crate::core::input::Change::FocusLost));
-        self.workspace.interrupt(game);
-    }
-
-    pub fn has_unsaved_edits(&self) -> bool {
-        !self.workspace.files.is_saved()
-    }
-
-    /// With unsaved edits this opens the editor and asks, and [`Editor::wants_to_quit`] gives the answer.
-    pub fn may_close(&mut self, game: &mut Game) -> bool {
-        if self.has_unsaved_edits() && !self.workspace.is_quitting {
-            if !self.is_open() {
-                self.open(game);
-            }
-            self.panels.ask_before_quitting();
-        }
-        self.workspace.is_quitting || !self.has_unsaved_edits()
-    }
-
-    pub fn wants_to_quit(&self) -> bool {
-        self.workspace.is_quitting
-    }
-
-    pub fn event(&mut self, event: Event) {
-        self.events.take(event);
-    }
-
-    /// Takes the place of [`Game::reload_changes`], and keeps the unsaved edits over what is on disk.
-    pub fn follow_files(&mut self, game: &mut Game) {
-        self.workspace.files.follow_disk();
-        self.workspace.load(game);
+    pub(crate) fn boxed(game: &mut Game) -> Box<dyn WindowEditor> {
+        Box::new(Editor::new(game))
     }
 
     /// Lets time pass for what is on view.
@@ -154,13 +120,57 @@ impl Editor {
     /// Draws the view and the panels to the window. The editor must then be dropped before the window closes.
     pub fn draw(&mut self, game: &Game, renderer: &mut Renderer, size: UVec2, dpi: f32) {
         self.workspace.on_view(game, |state, particles| {
-            let mut overlay = Overlay::default();
-            overlay.viewpoint = Some(self.panels.viewpoint(&self.workspace));
+            let viewpoint = Some(self.panels.viewpoint(&self.workspace));
+            let mut overlay = Overlay { viewpoint, ..Overlay::default() };
             if self.workspace.shows_bodies {
                 physics::draw_debug(state, &mut overlay);
             }
             renderer.draw(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
         });
         self.painter.get_or_insert_with(Painter::new).paint(std::mem::take(&mut self.picture), size, dpi);
+    }
+}
+
+impl WindowEditor for Editor {
+    fn is_open(&self) -> bool {
+        self.workspace.mode != Mode::Playing
+    }
+
+    fn open(&mut self, game: &mut Game) {
+        self.events.take(Event::Input(crate::core::input::Change::FocusLost));
+        self.workspace.interrupt(game);
+    }
+
+    fn has_unsaved_edits(&self) -> bool {
+        !self.workspace.files.is_saved()
+    }
+
+    fn may_close(&mut self, game: &mut Game) -> bool {
+        if self.has_unsaved_edits() && !self.workspace.is_quitting {
+            if !self.is_open() {
+                self.open(game);
+            }
+            self.panels.ask_before_quitting();
+        }
+        self.workspace.is_quitting || !self.has_unsaved_edits()
+    }
+
+    fn wants_to_quit(&self) -> bool {
+        self.workspace.is_quitting
+    }
+
+    fn event(&mut self, event: Event) {
+        self.events.take(event);
+    }
+
+    fn follow_files(&mut self, game: &mut Game) {
+        self.workspace.files.follow_disk();
+        self.workspace.load(game);
+    }
+
+    fn frame(&mut self, game: &mut Game, seconds: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+        self.advance(game, seconds);
+        self.lay_out(game, size, dpi);
+        self.draw(game, renderer, size, dpi);
     }
 }

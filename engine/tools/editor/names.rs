@@ -2,7 +2,6 @@
 
 use crate::core::content::Library;
 use crate::core::data::{Kind, Value};
-use crate::core::state::Registry;
 
 /// Stand beside the kinds of asset.
 pub const SCRIPT: &str = "script";
@@ -33,7 +32,7 @@ pub fn of_entity(library: &Library, entity: &mut Value, visit: &mut Visit) {
                 visit(&Kind::Asset(COMPONENT), &mut key.clone());
                 of_fields(value, visit, |name| declared.fields.iter().find(|it| it.name == name).map(|it| &it.example));
             }
-            _ => Registry::get().component(key).into_iter().for_each(|it| of_kind(&it.kind, value, visit)),
+            _ => library.native.named(key).into_iter().for_each(|it| of_kind(&it.kind, value, visit)),
         }
     }
 }

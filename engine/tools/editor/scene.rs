@@ -165,7 +165,7 @@ impl Scene<'_> {
         self.edit(&new_key, |table| {
             set(table, "parent", name.map_or(Value::Nil, Value::Text));
             write_transform(table, world.transform(entity), local);
-            if let Ok(target) = crate::core::placement::read_position(table.get("look_at")) {
+            if let Ok(target) = crate::core::world::read_position(table.get("look_at")) {
                 set(table, "look_at", spelling::vector(frame.to_local(before.to_world(target))));
             }
         })?;

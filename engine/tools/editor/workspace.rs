@@ -10,7 +10,6 @@ use crate::app::play::Clock;
 use crate::core::asset::AssetType;
 use crate::core::data::Value;
 use crate::core::input::Input;
-use crate::core::pack::Disk;
 use crate::core::state::State;
 use crate::present::particle::Particles;
 
@@ -66,7 +65,7 @@ impl Workspace {
         let mut workspace = Workspace {
             files: Files::new(game),
             source: String::new(),
-            edit_world: EditWorld::default(),
+            edit_world: EditWorld::of(game.simulation().loaded(), ""),
             members: Members::default(),
             generation: 0,
             selection: String::new(),
@@ -161,7 +160,7 @@ impl Workspace {
 
     /// Returns whether all is saved.
     pub fn save(&mut self, game: &mut Game) -> bool {
-        let outcome = self.files.save(Disk::new(game.layout().clone()));
+        let outcome = self.files.save(game.disk());
         self.report(game, outcome).into_iter().flatten().for_each(|path| game.log.note(format!("saved {path}")));
         self.files.is_saved()
     }
@@ -209,7 +208,7 @@ impl Workspace {
         if matches!(self.mode, Mode::Paused | Mode::Running) {
             self.follow_scene(game);
         }
-        game.report();
+        game.flush_log();
     }
 
     /// Reads the world that the view shows.

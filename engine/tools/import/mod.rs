@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use crate::core::asset::Assets;
 use crate::core::data::{Diagnostic, Location};
 use crate::core::pack::{File, Sources, Stack};
+use crate::core::state::Registry;
 
 /// A kind of file that can be imported.
 struct Format {
@@ -146,7 +147,7 @@ fn check(asset: &Converted, name: &str, files: &[File]) -> Result<(), String> {
     let mut sources = Sources::default();
     sources.put(Sources::GAME, File::new("pack.toml", *b"name = \"imported\""));
     files.iter().for_each(|file| sources.put(Sources::GAME, file.clone()));
-    let assets = Assets::new(Stack::new(&sources, None, &mut Vec::new()), None);
+    let assets = Assets::new(Stack::new(&sources, None, &mut Vec::new()), &Registry::standard().assets, None);
     (asset.load)(&assets, name);
     match assets.diagnostics(0).into_iter().find(Diagnostic::is_error) {
         Some(diagnostic) => Err(format!("the result does not load: {}", diagnostic.message)),

@@ -8,7 +8,6 @@ use crate::core::data::{Data, Entity, Field, Kind, Record, RecordKind, Table, Va
 use crate::core::pack::Manifest;
 use crate::core::state::Registry;
 use crate::core::world::Rotation;
-use crate::systems::input::InputMap;
 
 pub struct FileKind {
     /// Its folder or, for one of a kind, its file without `.toml`.
@@ -24,21 +23,23 @@ pub enum Keys {
 }
 
 impl FileKind {
-    pub fn all() -> Vec<FileKind> {
-        let single = |name, record| FileKind { name, is_folder: false, keys: Keys::Record(record) };
-        let singles = [single("pack", Manifest::describe()), single("input", InputMap::describe())];
-        singles.into_iter().chain(Registry::get().assets.iter().filter_map(FileKind::of_folder)).collect()
+    pub fn all(registry: &Registry) -> Vec<FileKind> {
+        let manifest = FileKind { name: "pack", is_folder: false, keys: Keys::Record(Manifest::describe()) };
+        let mut all = Vec::from_iter([manifest].into_iter().chain(registry.assets.iter().filter_map(FileKind::of)));
+        all.sort_by_key(|kind| kind.is_folder);
+        all
     }
 
-    fn of_folder(of: &AssetType) -> Option<FileKind> {
+    fn of(of: &AssetType) -> Option<FileKind> {
         let keys = match (of.folder, of.keys.map(|keys| keys())) {
-            ("", _) => return None,
+            _ if !of.is_preloaded() => return None,
             (Scene::FOLDER, _) => Keys::Scene,
             (Prefab::FOLDER, _) => Keys::Entity,
             (_, Some(Kind::Record(record))) => Keys::Record(record()),
             _ => return None,
         };
-        Some(FileKind { name: of.folder, is_folder: true, keys })
+        let file = of.file.strip_suffix(".toml");
+        Some(FileKind { name: file.unwrap_or(of.folder), is_folder: file.is_none(), keys })
     }
 
     /// As the manual writes it.

@@ -3,30 +3,29 @@
 use super::definitions::{self, Group, Member};
 use super::page::{Page, RecordIndex, Way};
 use super::words;
-use crate::core::data::{Data, Kind, RecordKind};
+use crate::core::data::{Kind, RecordKind};
 use crate::core::pack::File;
 use crate::core::state::{Api, Binding, Registry};
 use crate::script::type_definitions;
-use crate::systems::physics::Contact;
 
-pub fn page(book: &mut RecordIndex) -> File {
+pub fn page(book: &mut RecordIndex, registry: &Registry) -> File {
     let mut page = book.page("lua.md", include_str!("openings/lua.md"));
-    let api = Api::whole();
-    let mut groups = definitions::read(&type_definitions());
+    let api = &registry.api;
+    let mut groups = definitions::read(&type_definitions(registry));
     groups.retain(|group| !group.members.is_empty());
     groups.sort_by_key(|group| (!group.is_type, group.name.clone()));
     page.contents(groups.iter().map(title).chain(["Tables".to_owned()]));
     for group in &groups {
         page.heading(2, &title(group));
         page.paragraph(&group.doc);
-        let is_component = |member: &Member| member.gives == "any" && Registry::get().component(&member.name).is_some();
+        let is_component = |member: &Member| member.gives == "any" && registry.components.named(&member.name).is_some();
         let members = group.members.iter().filter(|member| group.name != "Entity" || !is_component(member));
-        let rows = Vec::from_iter(members.map(|member| row(&mut page, &api, group, member)));
+        let rows = Vec::from_iter(members.map(|member| row(&mut page, api, group, member)));
         page.table(["name", "takes", "gives", "meaning"], rows);
     }
     page.heading(2, "Tables");
     page.paragraph("Those that functions take may leave out any key.");
-    page.noun(&Contact::kind(), Way::Read, &record_title);
+    api.tables.iter().for_each(|table| _ = page.noun(table, Way::Read, &record_title));
     page.describe_owed(3);
     page.finish()
 }

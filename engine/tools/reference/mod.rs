@@ -14,7 +14,8 @@ mod words;
 use std::rc::Rc;
 
 use crate::core::data::Diagnostic;
-use crate::core::pack::{Disk, File, Layout, Sources};
+use crate::core::pack::{File, Layout, Sources};
+use crate::core::state::Registry;
 use crate::simulation::{LoadedPacks, Simulation};
 use file_kinds::FileKind;
 use page::RecordIndex;
@@ -23,14 +24,14 @@ use page::RecordIndex;
 pub const DEFINITIONS: &str = "tallow.d.luau";
 
 /// The whole reference of the engine and the standard pack: its Markdown pages, and their [`editor_files`].
-pub fn files() -> Result<Vec<File>, Diagnostic> {
-    let mut sources = Disk::new(Layout::default()).read(&mut Vec::new());
+pub fn files(registry: &Rc<Registry>) -> Result<Vec<File>, Diagnostic> {
+    let mut sources = registry.disk(Layout::default()).read(&mut Vec::new());
     sources.0.retain(|place, _| place == Sources::STANDARD);
-    let (loaded, mut book) = (load(sources)?, RecordIndex::default());
+    let (loaded, mut book) = (load(registry, sources)?, RecordIndex::default());
     let pages = [
-        toml::components(&mut book),
-        toml::files(&mut book),
-        lua::page(&mut book),
+        toml::components(&mut book, registry),
+        toml::files(&mut book, registry),
+        lua::page(&mut book, registry),
         standard::page(&mut book, &loaded)?,
     ];
     Ok(pages.into_iter().chain(for_editors(&loaded)).collect())
@@ -38,24 +39,24 @@ pub fn files() -> Result<Vec<File>, Diagnostic> {
 
 /// The type definitions, and a schema for each kind of TOML file that knows these packs' components and scripts.
 /// Whatever in them does not load is left out.
-pub fn editor_files(layout: &Layout) -> Result<Vec<File>, Diagnostic> {
-    let loaded = load(Disk::new(layout.clone()).read(&mut Vec::new()))?;
+pub fn editor_files(registry: &Rc<Registry>, layout: &Layout) -> Result<Vec<File>, Diagnostic> {
+    let loaded = load(registry, registry.disk(layout.clone()).read(&mut Vec::new()))?;
     Ok(for_editors(&loaded))
 }
 
 /// Each schema's path among the [`editor_files`], after the glob of the files in a pack that it describes.
-pub fn schema_globs() -> Vec<(String, String)> {
-    FileKind::all().iter().map(|kind| (kind.glob(), kind.schema_path())).collect()
+pub fn schema_globs(registry: &Registry) -> Vec<(String, String)> {
+    FileKind::all(registry).iter().map(|kind| (kind.glob(), kind.schema_path())).collect()
 }
 
-fn load(sources: Sources) -> Result<Rc<LoadedPacks>, Diagnostic> {
-    Ok(Simulation::new(sources, Vec::new(), false)?.loaded().clone())
+fn load(registry: &Rc<Registry>, sources: Sources) -> Result<Rc<LoadedPacks>, Diagnostic> {
+    Ok(Simulation::new(registry, sources, Vec::new(), false)?.loaded().clone())
 }
 
 fn for_editors(loaded: &LoadedPacks) -> Vec<File> {
-    let schemas = FileKind::all().into_iter().map(|kind| {
+    let schemas = FileKind::all(&loaded.registry).into_iter().map(|kind| {
         let text = format!("{:#}\n", schema::of_file(&kind, loaded));
         File::new(kind.schema_path(), text.as_bytes())
     });
-    schemas.chain([File::new(DEFINITIONS, crate::script::type_definitions().as_bytes())]).collect()
+    schemas.chain([File::new(DEFINITIONS, crate::script::type_definitions(&loaded.registry).as_bytes())]).collect()
 }

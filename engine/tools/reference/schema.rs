@@ -7,7 +7,6 @@ use super::file_kinds::{EntityKeys, FileKind, Keys, entity_keys};
 use super::{scripts, words};
 use crate::core::data::{Field, Kind, Record, RecordKind, Rule, Value};
 use crate::core::pack::{REMOVE, Sources};
-use crate::core::state::Registry;
 use crate::simulation::LoadedPacks;
 
 type Properties = Map<String, Json>;
@@ -114,7 +113,7 @@ impl Schemas<'_> {
         let mut keys = self.fields(EntityKeys::describe(), own);
         keys["entities"]["additionalProperties"] = reference("entity");
         keys.insert("behaviours".to_owned(), reference("behaviours"));
-        for component in Registry::get().components.iter().filter(|component| component.of_scene == of_scene) {
+        for component in self.loaded.registry.components.iter().filter(|component| component.of_scene == of_scene) {
             keys.insert(component.name.to_owned(), removable(self.record(component.record)));
         }
         for (name, component) in &self.loaded.library.components {

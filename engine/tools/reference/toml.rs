@@ -6,9 +6,9 @@ use crate::core::data::{Data, Record};
 use crate::core::pack::File;
 use crate::core::state::Registry;
 
-pub fn components(book: &mut RecordIndex) -> File {
+pub fn components(book: &mut RecordIndex, registry: &Registry) -> File {
     let mut page = book.page("components.md", include_str!("openings/components.md"));
-    let mut all = Vec::from_iter(&Registry::get().components);
+    let mut all = Vec::from_iter(registry.components.iter());
     all.sort_by_key(|component| component.name);
 
     page.heading(2, "An entity's keys");
@@ -25,16 +25,16 @@ pub fn components(book: &mut RecordIndex) -> File {
     page.finish()
 }
 
-pub fn files(book: &mut RecordIndex) -> File {
+pub fn files(book: &mut RecordIndex, registry: &Registry) -> File {
     let mut page = book.page("files.md", include_str!("openings/files.md"));
-    let assets = Registry::get().assets.iter().filter(|of| of.extensions != ["toml"] || !of.folder.is_empty());
+    let assets = registry.assets.iter().filter(|of| of.file.is_empty());
     let rows = assets.map(|of| {
         let place = if of.folder.is_empty() { "anywhere".to_owned() } else { format!("`{}/`", of.folder) };
         [of.kind.to_owned(), place, format!("`.{}`", of.extensions.join("`, `."))]
     });
     page.table(["asset", "folder", "files"], rows);
 
-    let kinds = FileKind::all();
+    let kinds = FileKind::all(registry);
     page.contents(kinds.iter().map(|kind| format!("`{}`", kind.path())));
     for kind in kinds {
         let title = format!("`{}`", kind.path());

@@ -28,6 +28,7 @@ impl Buffer {
 
     /// Overwrites records from `first` on, which must lie within what was last filled.
     pub fn write<T: Pod>(&self, first: usize, items: &[T]) {
+        // SAFETY: GL reads exactly the bytes of `items`, and refuses a range outside the buffer.
         unsafe {
             glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
             glBufferSubData(
@@ -40,6 +41,7 @@ impl Buffer {
     }
 
     fn upload(&self, bytes: &[u8], usage: GLenum) {
+        // SAFETY: GL reads exactly `bytes`, and copies them before it returns.
         unsafe {
             glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
             glBufferData(GL_ARRAY_BUFFER, bytes.len() as _, bytes.as_ptr().cast(), usage);
@@ -103,6 +105,7 @@ impl VertexArray {
     fn attach(&self, buffer: &Buffer, location: u32, words: &[usize], first: usize, divisor: u32, kind: GLenum) {
         let stride = words.iter().sum::<usize>() * size_of::<f32>();
         let mut offset = first * stride;
+        // SAFETY: a buffer is bound, so each "pointer" is an offset into that and no address.
         unsafe {
             glBindVertexArray(self.0.id);
             glBindBuffer(GL_ARRAY_BUFFER, buffer.0.id);
@@ -120,6 +123,7 @@ impl VertexArray {
 
     /// Sets the buffer of `u32` indices for [`Self::draw_indexed`].
     pub fn indices(&self, buffer: &Buffer) {
+        // SAFETY: these calls take no pointers.
         unsafe {
             glBindVertexArray(self.0.id);
             glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer.0.id);
@@ -127,6 +131,7 @@ impl VertexArray {
     }
 
     pub fn draw(&self, primitive: Primitive, vertices: usize, instances: usize) {
+        // SAFETY: every enabled attribute reads from a buffer of GL's, and none from this program's memory.
         unsafe {
             glBindVertexArray(self.0.id);
             glDrawArraysInstanced(primitive.mode(), 0, vertices as _, instances as _);
@@ -134,6 +139,7 @@ impl VertexArray {
     }
 
     pub fn draw_indexed(&self, primitive: Primitive, indices: usize, instances: usize) {
+        // SAFETY: the null is an offset into the index buffer; with none bound, a core context refuses the call.
         unsafe {
             glBindVertexArray(self.0.id);
             glDrawElementsInstanced(primitive.mode(), indices as _, GL_UNSIGNED_INT, std::ptr::null(), instances as _);

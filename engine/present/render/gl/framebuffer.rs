@@ -1,28 +1,12 @@
 //! Places to draw into.
 
-use glam::{IVec2, UVec2, Vec4};
+use glam::{UVec2, Vec4};
 use miniquad::gl::*;
 
 use super::{DrawState, Format, Object, Texture};
+use crate::systems::camera::Rect;
 
 const DEPTH_STENCIL_ATTACHMENT: GLenum = 0x821A;
-
-/// Pixels, counted from the bottom left corner.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub struct Rect {
-    pub min: UVec2,
-    pub size: UVec2,
-}
-
-impl Rect {
-    pub fn whole(size: UVec2) -> Self {
-        Self { min: UVec2::ZERO, size }
-    }
-
-    fn corners(self) -> (IVec2, IVec2) {
-        (self.min.as_ivec2(), (self.min + self.size).as_ivec2())
-    }
-}
 
 pub struct Framebuffer {
     /// `None` is the window.
@@ -51,6 +35,7 @@ impl Framebuffer {
         let framebuffer = Self::empty();
         let storage = [Format::Hdr, Format::DepthStencil].map(|format| {
             let storage = Object::generate(glGenRenderbuffers, glDeleteRenderbuffers);
+            // SAFETY: these calls take no pointers.
             unsafe {
                 glBindRenderbuffer(GL_RENDERBUFFER, storage.id);
                 glRenderbufferStorageMultisample(
@@ -70,6 +55,7 @@ impl Framebuffer {
     /// Draws into `texture` from now on: into one layer of it, if it is an array.
     pub fn attach(&self, texture: &Texture, layer: usize) {
         let point = attachment(texture.format);
+        // SAFETY: these calls take no pointers.
         unsafe {
             glBindFramebuffer(GL_FRAMEBUFFER, self.id());
             if texture.target == GL_TEXTURE_2D_ARRAY {
@@ -90,6 +76,7 @@ impl Framebuffer {
     /// Sends draws and clears to `area`.
     pub fn bind(&self, area: Rect) {
         let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
+        // SAFETY: these calls take no pointers.
         unsafe {
             glBindFramebuffer(GL_FRAMEBUFFER, self.id());
             glViewport(min.x, min.y, size.x, size.y);
@@ -100,6 +87,7 @@ impl Framebuffer {
 
     /// Binds `area` and fills it with a colour.
     pub fn clear_color(&self, area: Rect, color: Vec4) {
+        // SAFETY: this call takes no pointer.
         unsafe { glClearColor(color.x, color.y, color.z, color.w) };
         self.clear(area, GL_COLOR_BUFFER_BIT);
     }
@@ -127,6 +115,7 @@ impl Framebuffer {
     pub fn read(&self, size: UVec2) -> Vec<u8> {
         let mut pixels = vec![0u8; size.x as usize * size.y as usize * 4];
         self.bind(Rect::whole(size));
+        // SAFETY: `pixels` has four bytes for each pixel, so its rows need no padding.
         unsafe { glReadPixels(0, 0, size.x as _, size.y as _, GL_RGBA, GL_UNSIGNED_BYTE, pixels.as_mut_ptr().cast()) };
         pixels
     }
@@ -136,12 +125,14 @@ impl Framebuffer {
         let mut depths = vec![0f32; area.size.x as usize * area.size.y as usize];
         let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
         self.bind(area);
+        // SAFETY: `depths` has a float for each pixel of the area.
         unsafe { glReadPixels(min.x, min.y, size.x, size.y, GL_DEPTH_COMPONENT, GL_FLOAT, depths.as_mut_ptr().cast()) };
         depths
     }
 
     fn empty() -> Self {
         let object = Object::generate(glGenFramebuffers, glDeleteFramebuffers);
+        // SAFETY: this call takes no pointer.
         unsafe { glBindFramebuffer(GL_FRAMEBUFFER, object.id) };
         Self { object: Some(object), _storage: Vec::new() }
     }
@@ -154,12 +145,14 @@ impl Framebuffer {
         self.bind(area);
         // Clearing obeys the write masks.
         DrawState::OPAQUE.apply();
+        // SAFETY: this call takes no pointer.
         unsafe { glClear(buffers) };
     }
 
     fn copy(&self, other: &Self, area: Rect, buffers: GLbitfield) {
         let (min, max) = area.corners();
         other.bind(area);
+        // SAFETY: these calls take no pointers.
         unsafe {
             glDisable(GL_SCISSOR_TEST);
             glBindFramebuffer(GL_READ_FRAMEBUFFER, self.id());

@@ -10,9 +10,11 @@ type Library = egl::DynamicInstance<egl::EGL1_5>;
 
 /// Loaded once: miniquad keeps GL's functions in statics, which point into this library.
 static LIBRARY: LazyLock<Result<Library, String>> = LazyLock::new(|| {
+    // SAFETY: the system's libEGL has the functions of EGL's specification, with their signatures.
     let library = unsafe { Library::load_required() }.map_err(|error| error.to_string())?;
     miniquad::gl::load_gl_funcs(|name| {
         let function = library.get_proc_address(name)?;
+        // SAFETY: this changes only the type of a function pointer; miniquad casts it to the real one to call it.
         Some(unsafe { std::mem::transmute::<extern "system" fn(), unsafe extern "C" fn()>(function) })
     });
     Ok(library)
@@ -37,6 +39,7 @@ impl Headless {
     }
 
     fn create(library: &'static Library) -> Result<Self, egl::Error> {
+        // SAFETY: the surfaceless platform takes the default display, and the list of attributes is ended.
         let display =
             unsafe { library.get_platform_display(PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]) }?;
         library.initialize(display)?;

@@ -1,7 +1,10 @@
 //! Owned, safe handles over OpenGL 3.3. All of the engine's raw GL is in this folder.
 //!
 //! Every call acts on the context that is current on this thread. A handle frees its object when dropped, so it must
-//! be dropped while the context that made it is current.
+//! be dropped while the context that made it is current. GL's functions are loaded before any context is made current.
+//!
+//! GL checks names, numbers and sizes itself, and answers a wrong one with an error code. So a call is unsafe only
+//! through the pointers that it takes, and each `SAFETY` comment accounts for those.
 
 mod buffer;
 mod framebuffer;
@@ -14,11 +17,11 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 pub use buffer::{Buffer, Primitive, VertexArray};
-pub use framebuffer::{Framebuffer, Rect};
+pub use framebuffer::Framebuffer;
 pub use headless::Headless;
 pub use program::Program;
 pub use state::{Blend, Cull, Depth, DrawState, Stencil};
-pub use texture::{Filter, Format, Sampling, Texture, Wrap};
+pub use texture::{Format, Texture};
 
 use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetString};
 
@@ -33,18 +36,26 @@ pub fn live_objects() -> usize {
 
 /// The code of a call that the driver refused since this was last asked. Asking waits for the driver.
 pub fn take_error() -> Option<u32> {
+    // SAFETY: this call takes no pointer.
     Some(unsafe { glGetError() }).filter(|&code| code != GL_NO_ERROR)
 }
 
 /// Waits until all has been drawn.
 pub fn finish() {
+    // SAFETY: this call takes no pointer.
     unsafe { glFinish() };
 }
 
 /// What the driver calls the device.
 fn device() -> String {
     const RENDERER: u32 = 0x1F01;
-    unsafe { std::ffi::CStr::from_ptr(glGetString(RENDERER).cast()) }.to_string_lossy().into_owned()
+    // SAFETY: this call takes no pointer.
+    let name = unsafe { glGetString(RENDERER) };
+    if name.is_null() {
+        return String::new();
+    }
+    // SAFETY: the driver keeps this string, which ends in a zero, for as long as the context.
+    unsafe { std::ffi::CStr::from_ptr(name.cast()) }.to_string_lossy().into_owned()
 }
 
 /// Whether Mesa is drawing on the CPU.
@@ -70,6 +81,7 @@ struct Object {
 impl Object {
     fn generate(generate: unsafe fn(GLsizei, *mut GLuint), delete: unsafe fn(GLsizei, *const GLuint)) -> Self {
         let mut id = 0;
+        // SAFETY: a `glGen` function writes one name for each that is asked for.
         unsafe { generate(1, &mut id) };
         Self::adopt(id, delete)
     }
@@ -83,6 +95,7 @@ impl Object {
 impl Drop for Object {
     fn drop(&mut self) {
         LIVE.set(LIVE.get() - 1);
+        // SAFETY: a `glDelete` function reads one name for each that it is told of.
         unsafe { (self.delete)(1, &self.id) };
     }
 }

@@ -20,11 +20,13 @@ impl Program {
     /// Compiles and links. The error is the driver's log.
     pub fn new(vertex: &str, fragment: &str) -> Result<Self, String> {
         let stages = [compile(GL_VERTEX_SHADER, vertex)?, compile(GL_FRAGMENT_SHADER, fragment)?];
+        // SAFETY: creating takes no pointer, and `adopt` calls its deleter with a pointer to one name.
         let object = Object::adopt(unsafe { glCreateProgram() }, |_, id| unsafe { glDeleteProgram(*id) });
         let mut linked = 0;
+        // SAFETY: GL writes one number to `linked`.
         unsafe {
-            for context in &stages {
-                glAttachShader(object.id, context.id);
+            for stage in &stages {
+                glAttachShader(object.id, stage.id);
             }
             glLinkProgram(object.id);
             glGetProgramiv(object.id, GL_LINK_STATUS, &mut linked);
@@ -37,6 +39,7 @@ impl Program {
 
     /// Makes this the program that draws, and that `set` and `texture` act on.
     pub fn bind(&self) {
+        // SAFETY: this call takes no pointer.
         unsafe { glUseProgram(self.object.id) };
     }
 
@@ -64,6 +67,7 @@ impl Program {
         let location = match locations.get(name) {
             Some(&location) => location,
             None => {
+                // SAFETY: the name ends in a zero, and outlives the call.
                 let location = unsafe { glGetUniformLocation(self.object.id, CString::new(name).ok()?.as_ptr()) };
                 *locations.entry(name.to_owned()).or_insert(location)
             }
@@ -72,9 +76,11 @@ impl Program {
     }
 }
 
-fn compile(context: GLenum, source: &str) -> Result<Object, String> {
-    let shader = Object::adopt(unsafe { glCreateShader(context) }, |_, id| unsafe { glDeleteShader(*id) });
+fn compile(stage: GLenum, source: &str) -> Result<Object, String> {
+    // SAFETY: creating takes no pointer, and `adopt` calls its deleter with a pointer to one name.
+    let shader = Object::adopt(unsafe { glCreateShader(stage) }, |_, id| unsafe { glDeleteShader(*id) });
     let mut compiled = 0;
+    // SAFETY: GL reads `source` by the length given, and writes one number to `compiled`.
     unsafe {
         glShaderSource(shader.id, 1, &source.as_ptr().cast(), &(source.len() as GLint));
         glCompileShader(shader.id);
@@ -86,6 +92,7 @@ fn compile(context: GLenum, source: &str) -> Result<Object, String> {
 fn log(object: &Object, read: unsafe fn(GLuint, GLsizei, *mut GLsizei, *mut GLchar)) -> String {
     let mut text = [0u8; 4096];
     let mut length = 0;
+    // SAFETY: GL writes no more than the length of `text`, and one number to `length`.
     unsafe { read(object.id, text.len() as _, &mut length, text.as_mut_ptr().cast()) };
     String::from_utf8_lossy(&text[..length as usize]).into_owned()
 }
@@ -100,6 +107,7 @@ macro_rules! uniforms {
         impl Uniform for $type {
             fn upload(self, $location: GLint) {
                 let $value = self;
+                // SAFETY: each call below passes numbers, or a pointer to as many floats as its count says.
                 unsafe { $call }
             }
         }

@@ -95,6 +95,7 @@ impl DrawState {
         switch(GL_STENCIL_TEST, self.stencil != Stencil::Ignore);
         switch(GL_PROGRAM_POINT_SIZE, true);
         let color = u8::from(self.blend != Blend::Keep);
+        // SAFETY: these calls take no pointers.
         unsafe {
             if let Some([source, target, source_alpha, target_alpha]) = factors {
                 glBlendFuncSeparate(source, target, source_alpha, target_alpha);
@@ -124,5 +125,6 @@ impl DrawState {
 }
 
 fn switch(capability: GLenum, on: bool) {
+    // SAFETY: this call takes no pointer.
     unsafe { if on { glEnable(capability) } else { glDisable(capability) } }
 }

@@ -7,6 +7,7 @@ use glam::UVec2;
 use miniquad::gl::*;
 
 use super::{Object, is_software};
+use crate::systems::image::{Filter, Sampling, Wrap};
 
 const SRGB8_ALPHA8: GLenum = 0x8C43;
 const DEPTH24_STENCIL8: GLenum = 0x88F0;
@@ -50,33 +51,6 @@ impl Format {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Filter {
-    Nearest,
-    Linear,
-    Mipmap,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    Clamp,
-    Repeat,
-    Mirror,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Sampling {
-    pub filter: Filter,
-    /// Across, then down.
-    pub wrap: [Wrap; 2],
-}
-
-impl Sampling {
-    pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2] };
-    pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 2] };
-    pub const TILED: Self = Self { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] };
-}
-
 pub struct Texture {
     pub(super) object: Object,
     pub(super) target: GLenum,
@@ -92,7 +66,7 @@ impl Texture {
     /// A texture whose contents are yet to be drawn or written.
     pub fn blank(size: UVec2, format: Format, sampling: Sampling) -> Self {
         let texture = Self::create(GL_TEXTURE_2D, size, format, sampling);
-        texture.allocate(std::ptr::null());
+        texture.allocate(None);
         texture
     }
 
@@ -109,6 +83,7 @@ impl Texture {
         let texture = Self::create(GL_TEXTURE_2D_ARRAY, size, format, sampling);
         let (internal, layout, kind, _) = format.describe();
         let [width, height] = size.as_ivec2().to_array();
+        // SAFETY: with a null pointer, GL reads no texels.
         unsafe {
             glTexImage3D(
                 texture.target,
@@ -138,7 +113,7 @@ impl Texture {
         let rows = bytes.len().div_ceil(row).max(1);
         bytes.extend_from_slice(&vec![0; rows * row - bytes.len()]);
         self.size.set(UVec2::new(Self::TABLE_WIDTH as u32, rows as u32));
-        self.allocate(bytes.as_ptr());
+        self.allocate(Some(&bytes));
     }
 
     pub fn size(&self) -> UVec2 {
@@ -150,6 +125,7 @@ impl Texture {
         assert_eq!(texels.len(), size.x as usize * size.y as usize * bytes);
         let (at, size) = (at.as_ivec2(), size.as_ivec2());
         self.bind_to_edit();
+        // SAFETY: the length of `texels` was checked above, and rows are read with no padding.
         unsafe {
             glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
             glTexSubImage2D(self.target, 0, at.x, at.y, size.x, size.y, layout, kind, texels.as_ptr().cast());
@@ -160,6 +136,7 @@ impl Texture {
     pub fn update_mipmaps(&self) {
         if self.sampling.filter == Filter::Mipmap {
             self.bind_to_edit();
+            // SAFETY: this call takes no pointer.
             unsafe { glGenerateMipmap(self.target) };
         }
     }
@@ -178,6 +155,7 @@ impl Texture {
             Wrap::Mirror => GL_MIRRORED_REPEAT,
         });
         texture.bind_to_edit();
+        // SAFETY: this call takes no pointer.
         let set = |name, value: GLenum| unsafe { glTexParameteri(target, name, value as _) };
         set(GL_TEXTURE_MIN_FILTER, shrink);
         set(GL_TEXTURE_MAG_FILTER, grow);
@@ -193,10 +171,13 @@ impl Texture {
         texture
     }
 
-    fn allocate(&self, texels: *const u8) {
-        let (internal, layout, kind, _) = self.format.describe();
+    fn allocate(&self, texels: Option<&[u8]>) {
+        let (internal, layout, kind, bytes) = self.format.describe();
+        assert!(texels.is_none_or(|texels| texels.len() == self.size().element_product() as usize * bytes));
+        let texels = texels.map_or(std::ptr::null(), <[u8]>::as_ptr);
         let size = self.size().as_ivec2();
         self.bind_to_edit();
+        // SAFETY: `texels` is null or was checked above; a table's rows are multiples of any alignment.
         unsafe { glTexImage2D(self.target, 0, internal as _, size.x, size.y, 0, layout, kind, texels.cast()) };
     }
 
@@ -206,6 +187,7 @@ impl Texture {
     }
 
     pub(super) fn bind(&self, unit: u32) {
+        // SAFETY: these calls take no pointers.
         unsafe {
             glActiveTexture(GL_TEXTURE0 + unit);
             glBindTexture(self.target, self.object.id);

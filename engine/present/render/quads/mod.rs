@@ -9,18 +9,18 @@ use std::ops::Range;
 
 use super::context::DrawContext;
 use super::{Frame, Pass};
-use crate::systems::sprite::DrawStyle;
+use crate::systems::sprite::{DrawStyle, Sprites};
 use maps::{Maps, Strip};
 use particles::PoolBuffers;
 use sheets::{Run, Sheets};
-use sprites::{Mirror, Sorted};
+use sprites::{GpuBatch, Sorted};
 
 #[derive(Default)]
 pub(super) struct Quads {
     sheets: Sheets,
     maps: Maps,
     /// One for each batch of sprites.
-    mirrors: Vec<Mirror>,
+    mirrors: Vec<GpuBatch>,
     blended: Sorted,
     on_screen: Sorted,
     /// One for each type that has particles.
@@ -43,10 +43,10 @@ impl Quads {
         self.sheets.sweep();
         self.maps.sweep();
         self.clouds.resize_with(frame.particles.pools().count(), PoolBuffers::default);
-        let batches = &frame.state.sprites.batches;
+        let batches = &frame.state.systems.get::<Sprites>().batches;
         // A reload or a load makes the batches anew, maybe in another order.
         if !self.mirrors.iter().map(|mirror| mirror.draw_style).eq(batches.iter().map(|batch| batch.draw_style)) {
-            self.mirrors = batches.iter().map(|batch| Mirror::new(batch.draw_style)).collect();
+            self.mirrors = batches.iter().map(|batch| GpuBatch::new(batch.draw_style)).collect();
             (self.blended.sorted_for, self.on_screen.sorted_for) = (None, None);
         }
         for (index, mirror) in self.mirrors.iter_mut().enumerate() {
@@ -61,7 +61,7 @@ impl Quads {
     /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
     pub fn draw_solid(&mut self, context: &mut DrawContext) {
         let strips = self.maps.strips(context.frame, context.view);
-        let batches = context.frame.state.sprites.batches.iter().zip(&self.mirrors);
+        let batches = context.frame.state.systems.get::<Sprites>().batches.iter().zip(&self.mirrors);
         let sprites = batches.map(|(batch, mirror)| Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
         for run in strips.iter().map(Strip::run).chain(sprites) {
             if run.draw_style == DrawStyle::Solid && !run.quads.is_empty() && (run.lit || context.pass != Pass::Depth) {
@@ -74,7 +74,7 @@ impl Quads {
     /// of the blended meshes, in no order.
     pub fn sort_blended(&mut self, context: &DrawContext, others: &[f32]) -> Vec<f32> {
         let (frame, view) = (context.frame, context.view);
-        let batches = &frame.state.sprites.batches;
+        let batches = &frame.state.systems.get::<Sprites>().batches;
         let mut tiles = self.maps.strips(frame, view);
         tiles.retain(|strip| strip.draw_style != DrawStyle::Solid);
         let clouds = self.clouds.iter_mut().zip(frame.particles.pools());
@@ -99,7 +99,7 @@ impl Quads {
         match &self.waiting[batch] {
             Transparent::Tiles(strip) => self.sheets.draw(context, strip.run()),
             Transparent::Sprites(batch, quads) => {
-                let batch = &frame.state.sprites.batches[*batch];
+                let batch = &frame.state.systems.get::<Sprites>().batches[*batch];
                 self.sheets.draw(context, Run::of_sprites(batch, &self.blended.buffer, quads.clone()));
             }
             Transparent::Particles(index) => {
@@ -112,7 +112,7 @@ impl Quads {
 
     /// Once a frame, on the finished picture and under its text.
     pub fn draw_screen(&mut self, context: &mut DrawContext) {
-        let batches = &context.frame.state.sprites.batches;
+        let batches = &context.frame.state.systems.get::<Sprites>().batches;
         self.on_screen.sort(batches, &self.mirrors, DrawStyle::Screen, context.view);
         for (_, batch, quads) in self.on_screen.runs(context.view, &[]) {
             self.sheets.draw(context, Run::of_sprites(&batches[batch], &self.on_screen.buffer, quads));

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::present::render::Frame;
 use crate::present::render::gl::Buffer;
 use crate::systems::camera::View;
-use crate::systems::sprite::{Batch, DrawStyle, PAGE, Quad, Sprite};
+use crate::systems::sprite::{Batch, DrawStyle, PAGE, Quad, Sprite, Sprites};
 
 /// A batch as it is drawn: with the sprites that are moving on their way.
 pub(super) struct GpuBatch {
@@ -30,7 +30,7 @@ impl GpuBatch {
 
     /// Returns whether anything changed.
     pub fn follow(&mut self, frame: &Frame, index: usize) -> bool {
-        let (world, sprites) = (&frame.state.world, &frame.state.sprites);
+        let (world, sprites) = (&frame.state.world, frame.state.systems.get::<Sprites>());
         let batch = &sprites.batches[index];
         let resized = self.quads.len() != batch.quads.len();
         self.quads.resize(batch.quads.len(), Quad::default());

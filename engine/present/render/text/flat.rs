@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::atlas::Atlas;
 use super::{WorldText, texts};
 use crate::core::data::Color;
 use crate::present::render::Pass;
@@ -11,9 +12,8 @@ use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Te
 use crate::present::render::programs::shader;
 use crate::systems::image::{Filter, Sampling};
 use crate::systems::overlay::{Overlay, Shape};
-use crate::systems::text::font::{Atlas, MONOSPACE, SANS};
-use crate::systems::text::layout::{Layout, PlacedGlyph};
 use crate::systems::text::{Anchor, Text};
+use crate::systems::text::{Layout, MONOSPACE, PlacedGlyph, SANS};
 
 /// The height in pixels at which letters are drawn for the world.
 const WORLD_PIXELS: f32 = 72.0;

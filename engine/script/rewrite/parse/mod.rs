@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use full_moon::LuaVersion;
 use full_moon::ast::{self, punctuated::Punctuated};
-use full_moon::node::SyntaxNode;
+use full_moon::node::Node;
 use full_moon::tokenizer::TokenReference;
 
 use super::LineDiagnostic;
@@ -60,7 +60,7 @@ fn between(opener: &TokenReference, closer: &TokenReference) -> Span {
     span(opener).end..span(closer).start
 }
 
-fn start(node: &impl SyntaxNode) -> usize {
+fn start(node: &impl Node) -> usize {
     node.tokens().next().map_or(0, |token| span(token).start)
 }
 
@@ -96,7 +96,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn declare_all<T: SyntaxNode>(&mut self, names: &Punctuated<T>) -> Result<Vec<LocalId>, LineDiagnostic> {
+    fn declare_all<T: Node>(&mut self, names: &Punctuated<T>) -> Result<Vec<LocalId>, LineDiagnostic> {
         let names = names.iter().filter_map(|name| name.tokens().next()).enumerate();
         names.map(|(position, name)| self.declare(self.text(name), span(name).start, position)).collect()
     }
@@ -161,7 +161,7 @@ impl<'s> Parser<'s> {
         function
     }
 
-    fn unsupported(&self, node: &impl SyntaxNode) -> LineDiagnostic {
+    fn unsupported(&self, node: &impl Node) -> LineDiagnostic {
         self.tokens.note(start(node), "syntax error: this form is not part of Luau")
     }
 }

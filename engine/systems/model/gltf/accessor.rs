@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::root::Get;
-use gltf::json::validation::{CheckReport, USize64};
+use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Index, Root, buffer};
 
 /// The most numbers that one model may read out of its buffers: about four million vertices with their triangles.
@@ -17,10 +17,10 @@ pub struct Document<'a> {
     numbers_read: Cell<usize>,
 }
 
-pub fn valid<T: Copy>(value: &CheckReport<T>, what: &str) -> Result<T, String> {
+pub fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T, String> {
     match value {
-        CheckReport::Valid(value) => Ok(*value),
-        CheckReport::DataError => Err(format!("it has {what} that glTF does not define")),
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(format!("it has {what} that glTF does not define")),
     }
 }
 

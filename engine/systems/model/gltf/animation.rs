@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 use gltf::json::animation::{self as source, Animation};
-use gltf::json::validation::CheckReport;
+use gltf::json::validation::Checked;
 
 use super::accessor::{Document, valid};
 use crate::systems::model::clip::{Clip, Curve, Interpolation, Property};
@@ -22,9 +22,9 @@ pub fn read(document: &Document, animation: &Animation, index: usize, places: &[
     }
     for channel in &animation.channels {
         let property = match channel.target.path {
-            CheckReport::Valid(source::Property::Translation) => Property::Position,
-            CheckReport::Valid(source::Property::Rotation) => Property::Rotation,
-            CheckReport::Valid(source::Property::Scale) => Property::Scale,
+            Checked::Valid(source::Property::Translation) => Property::Position,
+            Checked::Valid(source::Property::Rotation) => Property::Rotation,
+            Checked::Valid(source::Property::Scale) => Property::Scale,
             _ => continue,
         };
         let sampler = animation.samplers.get(channel.sampler.value());

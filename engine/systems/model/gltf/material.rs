@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Affine2;
 use gltf::json::material::AlphaMode;
 use gltf::json::texture::{MagFilter, WrappingMode};
-use gltf::json::validation::CheckReport;
+use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
 use rustc_hash::FxHashMap;
 
@@ -105,11 +105,11 @@ impl<'a> Materials<'a> {
         let mut sampling = Sampling::TILED;
         if let Some(sampler) = texture.sampler.map(|index| self.document.get(index)).transpose()? {
             sampling.wrap = [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
-                CheckReport::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-                CheckReport::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+                Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+                Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
                 _ => Wrap::Repeat,
             });
-            if sampler.mag_filter == Some(CheckReport::Valid(MagFilter::Nearest)) {
+            if sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) {
                 sampling.filter = Filter::Nearest;
             }
         }

@@ -2,14 +2,14 @@
 
 use glam::{Vec2, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::CheckReport;
+use gltf::json::validation::Checked;
 
 use super::accessor::{Document, valid};
 use crate::systems::model::geometry::{Geometry, Influence, Topology, Vertex};
 
 /// `uv_set` is the set that the material reads, and `morph` the mesh's weights of its morph targets.
 pub fn read(document: &Document, primitive: &Primitive, uv_set: u32, morph: &[f32]) -> Result<Geometry, String> {
-    let find = |semantic| primitive.attributes.get(&CheckReport::Valid(semantic)).copied();
+    let find = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
     let mut positions = document.floats(find(Semantic::Positions).ok_or("a mesh has no positions")?, [0.0; 3])?;
     let count = positions.len();
     document.reserve(count * 9)?;

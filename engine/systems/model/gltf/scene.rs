@@ -127,7 +127,7 @@ fn affine(columns: &[f32; 16]) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array(columns))
 }
 
-fn placement(node: &json::ModelNode) -> Result<Placement, String> {
+fn placement(node: &json::Node) -> Result<Placement, String> {
     let (scale, turn, position) = match node.matrix.as_ref().map(affine) {
         Some(matrix) if matrix.is_finite() && matrix.matrix3.determinant().is_normal() => {
             let (scale, turn, position) = matrix.to_scale_rotation_translation();

@@ -13,6 +13,7 @@ use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Rule, Value}
 use crate::core::state::State;
 use crate::core::world::{Component, Tracking, Transform};
 use crate::systems::physics::{Body, BodyKind, Part};
+use crate::systems::sprite::Sprites;
 
 crate::record! {
     /// What a map object became.
@@ -89,12 +90,12 @@ pub(in crate::systems::sprite) struct Maps {
 /// Copies the records of a world that was just restored. Its maps follow their files once Lua is restored too.
 pub(in crate::systems::sprite) fn adopt(state: &mut State) {
     for (holder, tiles) in state.world.query::<(&Entity, &Tiles)>().iter() {
-        state.sprites.maps.built.entry(*holder).or_insert_with(|| tiles.built.clone());
+        state.systems.get_mut::<Sprites>().maps.built.entry(*holder).or_insert_with(|| tiles.built.clone());
     }
 }
 
 pub(in crate::systems::sprite) fn sync(state: &mut State) {
-    let followed = std::mem::replace(&mut state.sprites.maps.assets, Rc::downgrade(&state.assets));
+    let followed = std::mem::replace(&mut state.systems.get_mut::<Sprites>().maps.assets, Rc::downgrade(&state.assets));
     let reloaded = followed.as_ptr() != Rc::as_ptr(&state.assets);
     let mut holders = state.world.take_changed::<Tiles>();
     if reloaded {
@@ -112,7 +113,7 @@ pub(in crate::systems::sprite) fn sync(state: &mut State) {
 }
 
 fn build(state: &mut State, holder: Entity) {
-    let known = state.sprites.maps.built.remove(&holder);
+    let known = state.systems.get_mut::<Sprites>().maps.built.remove(&holder);
     if state.world.is_shelved(holder) {
         // Its record is on the shelf with its component.
         return;
@@ -157,7 +158,7 @@ fn build(state: &mut State, holder: Entity) {
     keep_shelf(state, holder, shelf);
     if let Some(tiles) = state.world.get_mut::<Tiles>(holder) {
         tiles.built = built.clone();
-        state.sprites.maps.built.insert(holder, built);
+        state.systems.get_mut::<Sprites>().maps.built.insert(holder, built);
     }
 }
 

@@ -35,11 +35,13 @@ const LAYER_GAP: f32 = 0.01;
 pub struct TileMap {
     /// Bottom first.
     pub layers: Vec<MapLayer>,
+    /// What it spawns.
     pub objects: Vec<MapObject>,
     /// A cell's sides in pixels.
     pub cell: Vec2,
     /// Pixels across and down.
     pub(crate) size: Vec2,
+    /// Its scale in the world.
     pub pixels_per_metre: f32,
     /// The camera's place, in pixels, from which layers with parallax line up with the rest.
     pub(crate) parallax_origin: Vec2,

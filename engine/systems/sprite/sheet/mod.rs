@@ -47,7 +47,9 @@ crate::choice! {
 /// A frame's number, from 0, or its name.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FrameName {
+    /// Its place in the sheet, from 0.
     Number(u32),
+    /// As the sheet names it.
     Name(String),
 }
 
@@ -76,8 +78,11 @@ pub struct Sheet {
     pub frames: Vec<Cell>,
     /// In the order in which they were written.
     pub clips: Vec<Clip>,
+    /// Its scale in the world.
     pub pixels_per_metre: f32,
+    /// How it looks when it is enlarged.
     pub filter: Filter,
+    /// What its transparent pixels do.
     pub alpha: Alpha,
     names: IndexMap<String, usize>,
     pub(super) location: Location,

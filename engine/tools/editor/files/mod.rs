@@ -69,7 +69,7 @@ fn set(sources: &mut Sources, (place, path): &Key, file: Option<File>) {
 impl Files {
     /// Edits go to the last mod that the game was given by name, or else to the game.
     pub fn new(game: &mut Game) -> Files {
-        let disk = Disk::new(game.layout().clone());
+        let disk = game.disk();
         let named = game.layout().mods.last().and_then(|path| path.canonicalize().ok());
         let place = disk.folders().into_iter().find(|(_, folder)| Some(folder) == named.as_ref());
         let sources = game.installed().clone();

@@ -8,7 +8,8 @@ use super::{each_text, is_script, locate, strings};
 use crate::core::asset::Assets;
 use crate::core::content::Library;
 use crate::core::data::{Data, Kind, Record, Value};
-use crate::core::pack::{Disk, File, Found, Layout, Sources, Stack, clean_path};
+use crate::core::pack::{File, Found, Layout, Sources, Stack, clean_path};
+use crate::core::state::Registry;
 use crate::present::particle::ParticleSettings;
 use crate::tools::editor::files::{EditError, changed_file};
 use crate::tools::editor::names::{self, SCRIPT};
@@ -123,20 +124,20 @@ impl Renamer<'_> {
     }
 }
 
-fn read(pack: &Path) -> Result<Assets, EditError> {
+fn read(registry: &Registry, pack: &Path) -> Result<Assets, EditError> {
     let mut diagnostics = Vec::new();
-    let mut sources = Disk::new(Layout { game: Some(pack.to_owned()), mods: Vec::new() }).read(&mut diagnostics);
+    let mut sources = registry.disk(Layout::of(pack)).read(&mut diagnostics);
     sources.0.retain(|place, _| place == Sources::GAME);
     let stack = Stack::new(&sources, None, &mut diagnostics);
     match diagnostics.first().filter(|_| stack.game().is_none()) {
         Some(diagnostic) => Err(format!("cannot import {}: {}", pack.display(), diagnostic.message)),
-        None => Ok(Assets::new(stack, None)),
+        None => Ok(Assets::new(stack, &registry.assets, None)),
     }
 }
 
 /// Adds a pack's files to the edited pack, as unsaved edits. `pack` is a folder or a zip.
 pub fn import(scene: &mut Scene, pack: &Path) -> Result<Imported, EditError> {
-    let (assets, ours) = (read(pack)?, scene.state.assets.stack());
+    let (assets, ours) = (read(&scene.state.registry, pack)?, scene.state.assets.stack());
     let theirs = assets.stack().game().ok_or_else(|| format!("{} is not a pack", pack.display()))?;
     let is_content = |path: &String| !["pack.toml", "input.toml", "scripts/main.lua"].contains(&path.as_str());
     let incoming: Vec<_> = theirs.files.iter().filter(|(path, _)| is_content(path)).collect();

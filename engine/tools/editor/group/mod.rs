@@ -16,7 +16,6 @@ use crate::core::asset::Assets;
 use crate::core::content::Library;
 use crate::core::data::{Kind, Value};
 use crate::core::pack::Sources;
-use crate::core::state::Registry;
 
 fn is_script(path: &str) -> bool {
     path.ends_with(".lua") || path.ends_with(".luau")
@@ -29,7 +28,7 @@ fn locate(assets: &Assets, kind: &str, name: &str) -> Option<String> {
         let paths = ["lua", "luau"].map(|extension| format!("scripts/{name}.{extension}"));
         return paths.into_iter().find(|path| assets.stack().versions(path).next().is_some());
     }
-    assets.find(Registry::get().assets.iter().find(|of| of.kind == kind)?, name).ok()
+    assets.find(&assets.asset_type(kind).ok()?, name).ok()
 }
 
 /// Where the quoted strings are in a line of Lua, without their quotes.
@@ -85,7 +84,7 @@ impl Needs<'_> {
     }
 
     fn guess(&mut self, name: &str) {
-        let kinds = Registry::get().assets.iter().map(|of| of.kind).filter(|it| !["scene", "input map"].contains(it));
+        let kinds = self.assets.types().iter().map(|of| of.kind).filter(|it| !["scene", "input map"].contains(it));
         for kind in kinds.chain([SCRIPT]).filter(|_| name != "main") {
             locate(self.assets, kind, name).into_iter().for_each(|path| self.add(path));
         }
@@ -108,7 +107,7 @@ impl Needs<'_> {
                 _ = changed_file(found.file, |prefab| self.of_entities(prefab));
             }
         }
-        for of in Registry::get().assets.iter().filter(|of| of.kind != COMPONENT && of.name_of(&path).is_some()) {
+        for of in self.assets.types().iter().filter(|of| of.kind != COMPONENT && of.name_of(&path).is_some()) {
             // Of the types that go by extension alone, a JSON or TOML file need be none.
             if !of.folder.is_empty() || !path.ends_with(".toml") {
                 self.assets.inputs(of, &path).into_iter().for_each(|input| self.add(input));

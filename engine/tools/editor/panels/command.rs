@@ -11,7 +11,6 @@ use crate::app::game::Game;
 use crate::core::asset::AssetType;
 use crate::core::data::Value;
 use crate::core::pack::File;
-use crate::core::state::Registry;
 use crate::tools::editor::files::{put, spelling};
 use crate::tools::editor::scene::{Scene, path_of, set};
 use crate::tools::editor::view::Tool;
@@ -129,8 +128,8 @@ impl Panels {
             Command::Stop => workspace.stop(game),
             Command::Open(source) => workspace.open_source(game, source),
             Command::Inspect { kind, name } => {
-                let of = Registry::get().assets.iter().find(|of| of.kind == kind);
-                of.into_iter().for_each(|of| self.inspect(*of, &name, workspace, game));
+                let of = workspace.edit_world.state.assets.asset_type(kind).ok();
+                of.into_iter().for_each(|of| self.inspect(of, &name, workspace, game));
             }
             Command::NewFile { folder, name } => self.new_file(folder, &name, workspace, game),
             Command::Wizard(start) => self.wizard = Some(Wizard::new(start, &workspace.edit_world.state.assets)),
@@ -186,7 +185,8 @@ impl Panels {
             scene.files.put(&path, Some(File::new(&path, text.as_bytes())));
             Ok(())
         });
-        match Registry::get().assets.iter().find(|of| of.folder == folder).filter(|_| made.is_some()) {
+        let registry = workspace.edit_world.state.registry.clone();
+        match registry.assets.iter().find(|of| of.folder == folder).filter(|_| made.is_some()) {
             Some(_) if ["scenes", "prefabs"].contains(&folder) => {
                 workspace.open_source(game, format!("{folder}/{name}"))
             }

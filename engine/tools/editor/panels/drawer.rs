@@ -5,7 +5,6 @@ use egui::{Button, Label, Rect, RichText, ScrollArea, Sense, Stroke, Ui, lerp, v
 use super::theme::{self, ACCENT, AXES, DIM, ERROR, RAISED, ROW_HEIGHT, TEXT, WELL};
 use super::{Command, widgets};
 use crate::app::game::{Entry, Game};
-use crate::core::state::Registry;
 use crate::tools::editor::workspace::{Mode, Opened, Workspace};
 
 #[derive(Default)]
@@ -30,7 +29,7 @@ impl Drawer {
 
     fn resources(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &Game, commands: &mut Vec<Command>) {
         if self.resources.1 != workspace.generation {
-            let kinds = Registry::get().assets.iter().filter(|of| of.kind != "input map");
+            let kinds = workspace.edit_world.state.assets.types().iter().filter(|of| of.file.is_empty());
             let named = kinds.map(|of| (of.kind, widgets::asset_names(&workspace.edit_world.state.assets, of)));
             self.resources = (named.filter(|(_, names)| !names.is_empty()).collect(), workspace.generation);
         }

@@ -8,7 +8,6 @@ use super::theme::{self, ACCENT, AXES, ERROR, ROW_HEIGHT};
 use super::widgets;
 use crate::core::asset::Assets;
 use crate::core::data::{Color, Data, Kind, RecordKind, Rule, Table, Value};
-use crate::core::state::Registry;
 use crate::tools::editor::files::spelling;
 use crate::tools::editor::scene::set;
 
@@ -143,7 +142,7 @@ impl Form<'_> {
             }
             (Kind::Entity, _) => widgets::picker(ui, &text, self.entities).map(Value::Text),
             (Kind::Asset(kind), _) => {
-                let of = Registry::get().assets.iter().find(|of| of.kind == *kind);
+                let of = self.assets.types().iter().find(|of| of.kind == *kind);
                 widgets::picker(ui, &text, || of.map(|of| widgets::asset_names(self.assets, of)).unwrap_or_default())
                     .map(Value::Text)
             }

@@ -11,7 +11,6 @@ use super::{light, widgets};
 use crate::app::game::Game;
 use crate::core::content::Library;
 use crate::core::data::{Data, Entity, Kind, Rule, Table, Value};
-use crate::core::state::Registry;
 use crate::core::world::Rotation;
 use crate::systems::model::Mesh;
 use crate::tools::editor::files::{EditError, Layered};
@@ -185,7 +184,7 @@ fn component(ui: &mut Ui, form: &Form, library: &Library, name: &str, inherited:
             let (inherited, default) = (inherited.get(&field.name), &field.default);
             form.key(ui, Entry { rules: &rules, inherited, default, ..Entry::new(&field.name, &kind) }, value);
         }
-    } else if let Some(component) = Registry::get().component(name) {
+    } else if let Some(component) = library.native.named(name) {
         // Decoding fills in the defaults of what is in lists too. It wants entities, where a file has their names.
         let mut decodable = value.clone();
         _ = component.inspect(&mut decodable, &mut |kind, name| {

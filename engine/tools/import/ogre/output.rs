@@ -10,7 +10,8 @@ use indexmap::IndexMap;
 use super::Notes;
 use super::keys::quoted;
 use crate::core::data::Diagnostic;
-use crate::core::pack::{Disk, File, Files, Layout, Sources};
+use crate::core::pack::{File, Files, Layout, Sources};
+use crate::core::state::Registry;
 use crate::simulation::Simulation;
 use crate::systems::model::Model;
 use crate::tools::import::{found_pack, sibling, write};
@@ -41,8 +42,9 @@ pub struct Output {
 
 impl Output {
     pub fn new(pack: &Path) -> Output {
-        let no_game = Layout { game: Some(PathBuf::new()), mods: Vec::new() };
-        let standard = Disk::new(no_game).read(&mut Vec::new()).0.remove(Sources::STANDARD).unwrap_or_default();
+        let no_game = Layout::default();
+        let standard =
+            Registry::standard().disk(no_game).read(&mut Vec::new()).0.remove(Sources::STANDARD).unwrap_or_default();
         Output { pack: pack.to_owned(), standard, made: IndexMap::new() }
     }
 
@@ -136,7 +138,7 @@ impl Output {
             let is_picture = file.path.starts_with("textures/");
             sources.put(Sources::GAME, if is_picture { File::new(&file.path, &blank[..]) } else { file.clone() });
         }
-        let loaded = Simulation::new(sources, Vec::new(), false).map(|simulation| {
+        let loaded = Simulation::new(&Registry::standard().into(), sources, Vec::new(), false).map(|simulation| {
             let assets = &simulation.loaded().assets;
             self.made
                 .keys()

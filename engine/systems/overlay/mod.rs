@@ -13,13 +13,13 @@ use crate::systems::text::Text;
 /// A list of things to draw, in order. Places and sizes are in logical pixels from the top left.
 #[derive(Default)]
 pub struct Overlay {
-    pub(super) shapes: Vec<Shape>,
-    pub(super) lines: Vec<(Vec3, Vec3, Color)>,
+    pub(crate) shapes: Vec<Shape>,
+    pub(crate) lines: Vec<(Vec3, Vec3, Color)>,
     /// The editor's camera. It takes the place of those that show on the screen, and of what they hold.
     pub(crate) viewpoint: Option<(Camera, Pose)>,
 }
 
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Rect { min: Vec2, size: Vec2, color: Color },
     Text { at: Vec2, text: String, size: f32, color: Color },
     Image { at: Vec2, size: Vec2, image: Arc<Image>, tint: Color, pixelated: bool },
@@ -33,6 +33,7 @@ impl Overlay {
         Vec2::new(0.6, 1.25) * size
     }
 
+    /// A filled rectangle, with its top left corner at `min`.
     pub fn rect(&mut self, min: Vec2, size: Vec2, color: Color) {
         self.shapes.push(Shape::Rect { min, size, color });
     }
@@ -42,6 +43,7 @@ impl Overlay {
         self.shapes.push(Shape::Text { at, text: text.to_owned(), size, color });
     }
 
+    /// An image that is stretched to `size`, with its top left corner `at`.
     pub fn image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>) {
         self.tinted_image(at, size, image, Color::WHITE, false);
     }

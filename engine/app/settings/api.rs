@@ -1,0 +1,35 @@
+//! The `settings` library of Lua.
+
+use super::Settings;
+use crate::core::data::Data;
+use crate::core::state::{Api, Question, Request};
+use crate::systems::input::{Controls, InputMap};
+
+pub(super) fn bind(api: &mut Api) {
+    let doc = "Asks for what the player has chosen, which the signal \"settings_read\" brings.";
+    api.function("settings.read", doc, [], |state, ()| state.request(Request::Ask(Question::Settings)));
+    let doc = "Changes some of the player's settings, from the next tick on and in later sessions.";
+    api.function("settings.change", doc, ["change"], |state, (change,): (Settings,)| {
+        state.request(Request::Settings(change.to_value()))
+    })
+    .changes_settings();
+    api.property("settings.look", "The degrees of look for each pixel, and whether up is down, as they stand.", {
+        |state| {
+            let map = InputMap::of(&state.assets);
+            Look {
+                sensitivity: state.systems.get::<Controls>().sensitivity.unwrap_or(map.sensitivity),
+                invert_y: state.systems.get::<Controls>().invert_y.unwrap_or(map.invert_y),
+            }
+        }
+    });
+}
+
+crate::record! {
+    /// How the mouse turns the view.
+    struct Look {
+        /// Degrees for each pixel.
+        sensitivity: f32 = 0.0,
+        /// Whether pushing the mouse away looks down.
+        invert_y: bool = false,
+    }
+}

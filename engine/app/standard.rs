@@ -1,0 +1,33 @@
+//! The one list of the built-in systems.
+
+use super::settings;
+use crate::core::state::Registry;
+use crate::present::{audio, particle, render};
+use crate::systems::{camera, environment, image, input, light, model, physics, sprite, text, ui};
+
+impl Registry {
+    /// All of the built-in systems, to which a game adds its own. Within a [`Phase`](crate::Phase), steps run in the
+    /// order that they were added, so a game's come last.
+    pub fn standard() -> Registry {
+        let mut registry = Registry::new();
+        let systems = [
+            crate::script::register,
+            settings::register,
+            input::register,
+            ui::register,
+            image::register,
+            text::register,
+            camera::register,
+            environment::register,
+            light::register,
+            model::register,
+            sprite::register,
+            physics::register,
+            particle::register,
+            audio::register,
+            render::register,
+        ];
+        systems.into_iter().for_each(|register| register(&mut registry));
+        registry
+    }
+}

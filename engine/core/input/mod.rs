@@ -1,0 +1,7 @@
+//! What the devices did in one tick, as plain data. This is what a replay records; `systems/input` gives it meaning.
+
+mod change;
+mod control;
+
+pub use change::{Change, Input};
+pub use control::{Bindings, Control};

@@ -1,0 +1,14 @@
+//! Turns blueprints into entities, and carries an edited blueprint to the entities that are already in play. These
+//! are methods of [`State`](super::state::State); systems take part through the registry alone.
+
+mod entity_edit;
+mod follow;
+mod persistent;
+mod persistent_edit;
+mod place;
+mod shelving;
+mod table_edit;
+mod trial;
+
+pub(crate) use persistent::PersistentRoots;
+pub(crate) use trial::try_placing;

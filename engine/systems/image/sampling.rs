@@ -1,0 +1,28 @@
+//! How an image is read between and beyond its pixels.
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Nearest,
+    Linear,
+    Mipmap,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Clamp,
+    Repeat,
+    Mirror,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    pub filter: Filter,
+    /// Across, then down.
+    pub wrap: [Wrap; 2],
+}
+
+impl Sampling {
+    pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2] };
+    pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 2] };
+    pub const TILED: Self = Self { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] };
+}

@@ -1,0 +1,14 @@
+//! The engine's tests, as one program so that there is one to link. The fuzzer and the soak are apart, since they
+//! count the heap with an allocator of their own.
+
+mod common;
+mod editor;
+mod engine;
+mod fx;
+mod io;
+mod lua;
+mod manual;
+mod ogre;
+mod physics;
+mod render;
+mod ui;
