@@ -1,4 +1,4 @@
-//! Hints for crowds and swarms too large for the cache, whose cost is that of moving their bytes. They change no
+//! Hints for crowds and particle pools too large for the cache, whose cost is that of moving their bytes. They change no
 //! result.
 
 #[cfg(target_arch = "x86_64")]

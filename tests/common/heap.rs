@@ -29,15 +29,18 @@ fn count(freed: usize, taken: usize, allocate: impl FnOnce() -> *mut u8) -> *mut
 // SAFETY: each call goes on to the system's allocator as it came, or fails as any allocation may.
 unsafe impl GlobalAlloc for Counted {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract as the system's allocator has.
         count(0, layout.size(), || unsafe { System.alloc(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract as the system's allocator has.
         count(layout.size(), size, || unsafe { System.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         BYTES.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the caller keeps the same contract as the system's allocator has.
         unsafe { System.dealloc(block, layout) }
     }
 }

@@ -121,3 +121,14 @@ fn a_lua_test_is_recorded_as_input_that_plays_with_any_mods() {
     pack.write("mods/more/scenes/main.toml", "entities.more = {}");
     assert_eq!(replayed(&pack).clean().printed(), ["5"]);
 }
+
+/// It was recorded from a load, so it starts with a state in the older layout.
+#[test]
+fn a_replay_of_format_2_starts_from_its_state() {
+    let (folder, scratch) = (crate::common::in_repository("tests/format2"), Pack::new(&[]));
+    let options = Options { layout: tallow::game::Layout::of(&folder), ..scratch.options() };
+    let loaded = Play::open(Options { load: Some("kept".into()), saves: Some(folder.clone()), ..options.clone() });
+    let mut replayed = Play::open(Options { replay: Some(folder.join("from_load.replay")), ..options });
+    assert!(loaded.tick() > 0);
+    assert_eq!((replayed.clean().tick(), replayed.hash()), (loaded.tick(), loaded.hash()));
+}

@@ -126,7 +126,7 @@ fn a_damaged_or_newer_save_is_refused_and_the_game_is_untouched() {
             assert!(message.contains("damaged") || message.contains("needs a newer Tallow"), "{message}");
         }
     }
-    assert_says(&refusal(&[&good[..8], &[3, 0, 0, 0], &good[12..]].concat()), &["save format 3", "this one reads 2"]);
+    assert_says(&refusal(&[&good[..8], &[4, 0, 0, 0], &good[12..]].concat()), &["save format 4", "this one reads 3"]);
     assert_says(&play.game.load("missing").unwrap_err().message, &["missing.save"]);
     assert_eq!(play.hash(), hash);
 

@@ -64,7 +64,7 @@ fn players_with_other_volumes_keys_and_frame_caps_have_the_same_hash() {
     let (mut usual, mut other) = (usual.play(), other.play());
     other.eval("input.set_frame_cap(144)");
     assert_eq!(usual.ticks(1).hash(), other.ticks(1).hash());
-    assert_eq!(other.eval("audio.volume('music'), input.frame_cap"), "0.25\t144");
+    assert_eq!(other.eval("audio.volume('music'), input.frame_cap"), "0.25, 144");
     assert_eq!(usual.input(Input::press("space")).hash(), other.input(Input::press("k")).hash());
     assert_ne!(usual.input(Input::release("space")).hash(), other.ticks(1).hash());
 }

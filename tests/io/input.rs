@@ -149,7 +149,7 @@ fn the_mouse_looks_by_the_sensitivity_in_a_tick_and_ahead_of_one() {
 fn the_frame_cap_is_60_until_a_script_sets_it() {
     let pack = Pack::new(&[]);
     let mut play = pack.play();
-    let cap = |play: &Play| WindowRequests::of(&play.game.simulation().state().systems.get::<Controls>()).frame_cap;
+    let cap = |play: &Play| WindowRequests::of(play.game.simulation().state().systems.get::<Controls>()).frame_cap;
     assert_near(cap(&play), 60.0, 0.0);
     play.eval("input.set_frame_cap(144)");
     assert_near(cap(&play), 144.0, 0.0);

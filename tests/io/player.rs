@@ -165,7 +165,7 @@ fn escape_frees_the_mouse_and_a_click_takes_it_back() {
     let pack = on_floor(PLAYER);
     let mut play = settled(&pack);
     let captured =
-        |play: &Play| WindowRequests::of(&play.game.simulation().state().systems.get::<Controls>()).capture_mouse;
+        |play: &Play| WindowRequests::of(play.game.simulation().state().systems.get::<Controls>()).capture_mouse;
     assert!(captured(&play));
     assert!(!captured(play.input(tap("escape"))));
     assert_near(heading(play.input(look(40.0, 0.0)), "hero").0, 0.0, 0.0);
@@ -177,7 +177,7 @@ fn the_pointer_shows_while_space_is_held() {
     let pack = on_floor(&format!("{PLAYER}behaviours.pointer = {{}}"));
     let mut play = settled(&pack);
     let requests = |play: &Play| {
-        let requests = WindowRequests::of(&play.game.simulation().state().systems.get::<Controls>());
+        let requests = WindowRequests::of(play.game.simulation().state().systems.get::<Controls>());
         (requests.capture_mouse, requests.hide_pointer)
     };
     assert_eq!(requests(play.input(Input::press("space")).input(tap("mouse_left")).ticks(10)), (false, true));

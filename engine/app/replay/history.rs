@@ -28,7 +28,7 @@ pub struct History {
     keyframes: VecDeque<Keyframe>,
     /// The newest tick.
     end: u64,
-    /// After a seek: the chapter, and how many of its steps the simulation is past.
+    /// After a seek: the keyframe, and how many of its steps the simulation is past.
     cursor: Option<(usize, usize)>,
 }
 
@@ -142,7 +142,7 @@ impl History {
         }
     }
 
-    /// Writes the newest chapter as a replay that brings its own scripts. `start` stands for a snapshot of tick 0.
+    /// Writes the newest keyframe as a replay that brings its own scripts. `start` stands for a snapshot of tick 0.
     pub(crate) fn write_report(&self, path: &Path, start: &Start, from_start: bool) -> io::Result<()> {
         let keyframe = &self.keyframes[self.keyframes.len() - 1];
         let loaded = keyframe.snapshot.loaded();

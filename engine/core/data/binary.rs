@@ -69,7 +69,7 @@ pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn malformed() -> DataError {
-        DataError::new("the data is malformed")
+        DataError::new("a saved value is cut short, nested too deep or of no known type")
     }
 
     #[inline]

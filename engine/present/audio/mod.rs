@@ -1,4 +1,4 @@
-//! Audio: outside the simulation, which gives orders and never reads back. [`Audio::step`] works out from the world
+//! Audio: outside the simulation, which gives commands and never reads back. [`Audio::step`] works out from the world
 //! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
 
 mod api;
@@ -22,7 +22,7 @@ use crate::core::state::{QueueLimit, Registry, State};
 use crate::core::world::Pose;
 use crate::systems::input::Controls;
 
-/// An order from a script.
+/// A command from a script.
 pub enum Command {
     /// Plays a clip once, from `source` for as long as that lives.
     Play {
@@ -68,7 +68,7 @@ impl Audio {
         Err("this build has no sound output; build with `--features sound`".to_owned())
     }
 
-    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`.
+    /// Runs after each tick that is shown, and once after the first scene starts. Commands are in `state`.
     pub fn step(&mut self, state: &State) {
         for id in lock(&self.mixer).take_ended() {
             if let VoiceId::OneShot(number) = id {

@@ -7,7 +7,7 @@ use super::{ParticleType, Range};
 use crate::core::asset::Ref;
 use crate::core::data::{Color, Entity};
 
-/// An order from a script.
+/// A command from a script.
 pub enum Command {
     /// `particles.create`.
     Create(Ref<ParticleType>, Box<Create>),

@@ -36,7 +36,7 @@ pub struct Instances {
 }
 
 impl Instances {
-    /// Takes in a swarm as it is `alpha` of the way through the last tick, for a camera that looks along `forward`.
+    /// Takes in a pool as it is `alpha` of the way through the last tick, for a camera that looks along `forward`.
     pub fn fill(&mut self, pool: &ParticlePool, state: &State, alpha: f32, forward: Vec3) {
         let settings = &pool.kind.settings;
         let pace = Pace::of(&pool.kind, state.dt as f32);
@@ -104,7 +104,7 @@ type Room<'a> = (&'a mut [Instance], &'a mut [Instance]);
 /// The instances of one block.
 type Four = [f32x4; 6];
 
-/// `lag` is how much of a tick to go back. A `vast` swarm is one that the cache cannot hold.
+/// `lag` is how much of a tick to go back. A `vast` pool is one that the cache cannot hold.
 fn write_chunk(chunk: &Chunk, pace: &Pace, lag: f32, shift: Vec3, (whole, end): &mut Room, vast: bool) {
     let (lag, shift) = (f32x4::splat(lag), splat(shift));
     let instances = |block| -> [Instance; LANES] { cast(convert(block, pace, lag, &shift)) };

@@ -1,4 +1,4 @@
-//! Particles: outside the simulation, which gives orders and never reads back. They only read [`State`], and have a
+//! Particles: outside the simulation, which gives commands and never reads back. They only read [`State`], and have a
 //! random generator of their own, so nothing here can change a game's hash or reach a save.
 
 mod api;
@@ -69,8 +69,8 @@ impl Particles {
     /// The highest effects setting.
     pub const MAX_LEVEL: u32 = 300;
 
-    /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`. Called
-    /// again for the same tick, as in a pause or after a line in the console, it obeys them and lets no time pass.
+    /// Runs after each tick that is shown, and once after the first scene starts. Commands are in `state`. Called
+    /// again for the same tick, as in a pause or after a line in the console, it carries them out and lets no time pass.
     pub fn step(&mut self, state: &State) {
         let time_passed = self.tick.replace(state.world_tick()) != Some(state.world_tick());
         if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
@@ -94,8 +94,8 @@ impl Particles {
             true
         });
         let mut sources = Sources { particles: self, state, around: &around };
-        for order in state.queue::<Command>() {
-            match order {
+        for command in state.queue::<Command>() {
+            match command {
                 Command::Create(name, create) => sources.create(name, create),
                 Command::Cast(name, cast) => sources.cast(name, cast),
                 Command::Push(name, push) => {
@@ -132,7 +132,7 @@ impl Particles {
         self.pools.values().filter(|pool| pool.count() > 0)
     }
 
-    /// The swarm of one type, or with `None` all of them.
+    /// The pool of one type, or with `None` all of them.
     fn named(&mut self, state: &State, name: &Option<Ref<ParticleType>>) -> impl Iterator<Item = &mut ParticlePool> {
         let wanted = name.as_ref().map(|name| state.assets.get(name).as_ref().map(Arc::as_ptr));
         self.pools.values_mut().filter(move |pool| wanted.is_none_or(|kind| kind == Some(Arc::as_ptr(&pool.kind))))

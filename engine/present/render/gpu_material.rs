@@ -101,7 +101,7 @@ impl GpuMaterial {
         matches!(self.material.alpha, Alpha::Blend | Alpha::Add)
     }
 
-    /// Whether the shadow of a mesh depends on this finish, and not only on its triangles.
+    /// Whether the shadow of a mesh depends on this material, and not only on its triangles.
     pub fn shapes_shadows(&self) -> bool {
         self.material.alpha == Alpha::Cutout
             || self.shader.as_ref().is_some_and(|shader| shader.displaces || shader.discards)

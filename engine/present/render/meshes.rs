@@ -1,4 +1,4 @@
-//! Draws meshes: each run of items that share geometry and finish is one instanced call.
+//! Draws meshes: each run of items that share geometry and material is one instanced call.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -88,7 +88,7 @@ impl Meshes {
     }
 }
 
-/// `bound` is the program that already has this stage's uniforms and textures.
+/// `bound` is the program that already has this pass's uniforms and textures.
 fn draw_batch(
     context: &mut DrawContext,
     scene: &Scene,

@@ -248,7 +248,7 @@ impl ViewRenderer {
     }
 }
 
-/// Meshes and signs, each with its depth.
+/// Meshes and texts, each with its depth.
 fn transparent<'a>(
     frame_data: &'a FrameData,
     view: &View,

@@ -193,7 +193,7 @@ impl Renderer {
         view_layers: &BTreeSet<ViewSpaceLayer>,
         key: Option<Entity>,
     ) {
-        let target = self.targets.get_mut(&key).expect("every shot has its target");
+        let target = self.targets.get_mut(&key).expect("every view has its target");
         let views = camera_views.iter().enumerate().map(|(index, camera_view)| (camera_view.camera.layer, None, index));
         // What a camera holds cannot be under the camera's own view.
         let held = view_layers.iter().map(|&view_layer| {

@@ -64,12 +64,12 @@ fn a_coroutine_that_is_taken_apart_and_rebuilt_still_shares_its_variables() {
 
 #[test]
 fn calls_that_the_interpreter_could_not_have_left_are_refused() {
-    let refusal = |result: mlua::Result<String>| result.unwrap_err().to_string();
-    assert!(refusal(resumed(|frame| frame.pc += 1)).contains("a call's place"));
-    assert!(refusal(resumed(|frame| frame.registers[2] = frame.registers[1])).contains("a call's registers"));
-    assert!(refusal(resumed(|frame| frame.registers[1] = Value::Cursor(1))).contains("a call's registers"));
-    assert!(refusal(resumed(|frame| frame.registers[1] = Value::Cell(frame.cells[0].1))).contains("registers"));
-    assert!(refusal(resumed(|frame| frame.cells[0].0 = 2)).contains("a shared variable"));
+    let error_of = |result: mlua::Result<String>| result.unwrap_err().to_string();
+    assert!(error_of(resumed(|frame| frame.pc += 1)).contains("a call's place"));
+    assert!(error_of(resumed(|frame| frame.registers[2] = frame.registers[1])).contains("a call's registers"));
+    assert!(error_of(resumed(|frame| frame.registers[1] = Value::Cursor(1))).contains("a call's registers"));
+    assert!(error_of(resumed(|frame| frame.registers[1] = Value::Cell(frame.cells[0].1))).contains("registers"));
+    assert!(error_of(resumed(|frame| frame.cells[0].0 = 2)).contains("a shared variable"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod names;
 mod paint;
 mod panels;
 mod scene;
+mod theme;
 mod view;
 mod workspace;
 
@@ -46,7 +47,7 @@ impl Editor {
     /// Opens on the game's scene as its file has it. From here on the editor follows the game's files.
     pub fn new(game: &mut Game) -> Editor {
         let context = egui::Context::default();
-        panels::set_up(&context);
+        theme::set_up(&context);
         let (panels, events, shapes, picture) = Default::default();
         Editor { workspace: Workspace::new(game), panels, context, events, time: 0.0, shapes, picture, painter: None }
     }

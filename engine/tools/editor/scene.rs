@@ -41,7 +41,7 @@ pub fn write_transform(entity: &mut Value, old: Transform, new: Transform) {
     }
 }
 
-/// A scene or prefab that is being edited, with the stage that shows it as it is so far.
+/// A scene or prefab that is being edited, with the world that shows it as it is so far.
 pub struct Scene<'a> {
     pub files: &'a mut Files,
     pub file: String,

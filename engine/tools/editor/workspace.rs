@@ -15,7 +15,7 @@ use crate::present::particle::Particles;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
-    /// The stage is on view.
+    /// The editor's world is on view.
     Stopped,
     Paused,
     /// The game goes on behind the panels, with no input.
@@ -37,7 +37,7 @@ pub struct Workspace {
     pub source: String,
     pub edit_world: EditWorld,
     pub members: Members,
-    /// Counts the changes to the stage, for whatever is worked out from it and kept.
+    /// Counts the changes to the editor's world, for whatever is worked out from it and kept.
     pub generation: u64,
     /// An entity's key; "" is the scene, or a prefab's root.
     pub selection: String,
@@ -113,7 +113,7 @@ impl Workspace {
         (self.opened, self.preview) = (Some(opened), preview.map(|entity| EditWorld::with(game.latest(), &entity)));
     }
 
-    /// Brings the game and the stage up to the files.
+    /// Brings the game and the editor's world up to the files.
     pub fn load(&mut self, game: &mut Game) {
         if std::mem::replace(&mut self.loaded, self.files.revision) != self.loaded {
             let (sources, diagnostics) = self.files.sources();

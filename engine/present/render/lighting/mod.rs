@@ -2,6 +2,7 @@
 
 mod clusters;
 mod lamp;
+mod shadow;
 mod slots;
 
 use std::rc::Rc;
@@ -10,9 +11,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec2, Vec3, Vec4};
 
 pub(super) use lamp::{Lamp, LampId};
+pub(super) use shadow::{Shadow, shadow_cost};
 
 use super::gl::{Format, Program, Texture};
-use super::shadow::{self, Shadow};
 use crate::systems::camera::View;
 use crate::systems::environment::{Environment, ShadowMethod, Shadows};
 use crate::systems::light::LightKind;
@@ -85,7 +86,7 @@ impl ViewLights {
 
         let shadows = &settings.shadows;
         let mut casting: Vec<&mut Lit> = lit.iter_mut().filter(|it| wants_shadows(it.lamp, view, shadows)).collect();
-        let claims: Vec<Claim> = casting.iter().map(|it| claim(it.lamp, shadow::cost(it.lamp, shadows))).collect();
+        let claims: Vec<Claim> = casting.iter().map(|it| claim(it.lamp, shadow_cost(it.lamp, shadows))).collect();
         for (lit, weight) in casting.iter_mut().zip(self.shadows.share(&claims, shadows.textures, shadows.textures)) {
             lit.shadow_weight = weight;
         }

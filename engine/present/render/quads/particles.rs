@@ -23,7 +23,7 @@ pub(super) struct PoolBuffers {
 }
 
 impl PoolBuffers {
-    /// Takes in a swarm for this view, and returns how far in front of the camera its middle is.
+    /// Takes in a pool for this view, and returns how far in front of the camera its middle is.
     pub fn fill(&mut self, context: &DrawContext, pool: &ParticlePool) -> f32 {
         const SAMPLES: usize = 64;
         self.instances.fill(pool, context.frame.state, context.frame.alpha, context.view.forward);

@@ -1,4 +1,4 @@
-// The depth of the solid scene, readable in the blended stage.
+// The depth of the solid scene, readable in the blended pass.
 
 uniform sampler2D u_scene_depth;
 

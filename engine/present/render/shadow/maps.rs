@@ -7,12 +7,12 @@ use std::rc::Rc;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Shadow, cascades, casters, cost};
+use super::{cascades, casters};
 use crate::core::data::Entity;
 use crate::present::render::Frame;
 use crate::present::render::context::DrawContext;
 use crate::present::render::gl::{Format, Framebuffer, Texture};
-use crate::present::render::lighting::{Lamp, LampId, Lit};
+use crate::present::render::lighting::{Lamp, LampId, Lit, Shadow, shadow_cost};
 use crate::present::render::meshes::{Meshes, Purpose};
 use crate::present::render::scene::{Item, Scene};
 use crate::present::render::target::Canvas;
@@ -68,7 +68,7 @@ struct Face<'a> {
 }
 
 impl ShadowMaps {
-    /// Brings the shadows of `lit` up to date for the stage's view, which is that of `camera`.
+    /// Brings the shadows of `lit` up to date for the pass's view, which is that of `camera`.
     pub fn draw(
         &mut self,
         context: &mut DrawContext,
@@ -183,7 +183,7 @@ impl Layer {
 /// What each of a light's maps sees. Notes in `shadow` how to find a point in them.
 fn views(lamp: &Lamp, camera: &View, settings: &Shadows, shadow: &mut Shadow) -> Vec<View> {
     let area = Rect::whole(UVec2::splat(settings.resolution));
-    let count = cost(lamp, settings);
+    let count = shadow_cost(lamp, settings);
     if lamp.kind == LightKind::Directional {
         shadow.axes = lamp.axes();
         shadow.cascades[..count].copy_from_slice(&cascades::fit(camera, shadow.axes, count, settings));

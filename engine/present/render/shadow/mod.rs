@@ -4,44 +4,12 @@ mod cascades;
 mod maps;
 mod stencil;
 
-use glam::{Quat, Vec4};
-
 pub(super) use maps::ShadowMaps;
 pub(super) use stencil::{Hull, StencilShadows};
 
 use super::lighting::Lamp;
 use super::scene::{Item, Scene};
-use crate::systems::environment::{ShadowMethod, Shadows};
 use crate::systems::light::LightKind;
-
-/// How to find a point in one light's shadows.
-pub(super) struct Shadow {
-    /// From the world's axes to those of the maps.
-    pub axes: Quat,
-    /// For a point or spot light: 1 / tan of half the field, near, far, and 1 if it has six faces.
-    pub lens: Vec4,
-    /// For a sun: each map's centre in `axes`, and half its width.
-    pub cascades: [Vec4; 4],
-    /// The layer of each face or cascade, or -1 where nothing casts a shadow.
-    pub layers: [f32; 8],
-}
-
-impl Default for Shadow {
-    fn default() -> Self {
-        Shadow { axes: Quat::IDENTITY, lens: Vec4::ONE, cascades: [Vec4::ZERO; 4], layers: [-1.0; 8] }
-    }
-}
-
-/// How many textures a light's shadows take.
-pub(super) fn cost(lamp: &Lamp, settings: &Shadows) -> usize {
-    match lamp.kind {
-        _ if settings.method == ShadowMethod::Stencil => 1,
-        LightKind::Directional => settings.cascades.min(settings.textures),
-        // One map stretched wider than this has too few pixels left for its middle.
-        LightKind::Spot if lamp.outer < 65f32.to_radians() => 1,
-        _ => 6,
-    }
-}
 
 /// What may come between a light and the things it lights. An entity's mesh never blocks its own light: it is the bulb.
 fn casters<'a>(scene: &'a Scene, lamp: &Lamp) -> Vec<&'a Item> {

@@ -120,7 +120,7 @@ impl StencilShadows {
         lights <= self.layers
     }
 
-    /// Masks the shadows that fall on `solid`, the opaque things in the stage's view.
+    /// Masks the shadows that fall on `solid`, the opaque things in the pass's view.
     pub fn draw(
         &self,
         context: &mut DrawContext,

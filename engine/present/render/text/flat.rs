@@ -109,7 +109,7 @@ impl TextRenderer {
         }
     }
 
-    /// Draws the overlay's lines, as the stage's view sees them.
+    /// Draws the overlay's lines, as the pass's view sees them.
     pub fn draw_lines(&mut self, context: &mut DrawContext) {
         for &(a, b, color) in &context.frame.overlay.lines {
             self.batch.vertices.extend([a, b].map(|position| Vertex {

@@ -4,7 +4,6 @@ use egui::Ui;
 
 use super::curves;
 use super::form::{Entry, Form};
-use super::theme::{self, ERROR};
 use crate::app::game::Game;
 use crate::core::asset::Asset;
 use crate::core::data::{Data, Record, Value};
@@ -12,6 +11,7 @@ use crate::core::pack::Manifest;
 use crate::present::particle::{ParticleSettings, ParticleType};
 use crate::systems::model::Material;
 use crate::tools::editor::files::Layered;
+use crate::tools::editor::theme::{self, ERROR};
 use crate::tools::editor::workspace::{Opened, Workspace};
 
 pub fn show(ui: &mut Ui, opened: &Opened, workspace: &mut Workspace, game: &mut Game) {

@@ -2,12 +2,12 @@
 
 use egui::{Align2, DragValue, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
 
-use super::theme::{self, ACCENT, DIM, RAISED, TEXT, WELL};
 use super::widgets;
 use crate::core::data::{Color, Value};
 use crate::present::particle::{MAX_KEYS, ParticleSettings};
 use crate::tools::editor::files::spelling;
 use crate::tools::editor::scene::set;
+use crate::tools::editor::theme::{self, ACCENT, DIM, RAISED, TEXT, WELL};
 
 pub const KEYS: [&str; 3] = ["size_over_life", "speed_over_life", "color_over_life"];
 

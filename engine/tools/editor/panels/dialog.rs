@@ -3,9 +3,9 @@
 use egui::{Context, Id, Key, Modal, TextEdit, Ui};
 
 use super::Command;
-use super::theme::{self, ERROR};
 use crate::app::game::Game;
 use crate::tools::editor::files::ConflictChoice;
+use crate::tools::editor::theme::{self, ERROR};
 use crate::tools::editor::workspace::Workspace;
 
 pub enum Dialog {

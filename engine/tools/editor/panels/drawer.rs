@@ -2,9 +2,9 @@
 
 use egui::{Button, Label, Rect, RichText, ScrollArea, Sense, Stroke, Ui, lerp, vec2};
 
-use super::theme::{self, ACCENT, AXES, DIM, ERROR, RAISED, ROW_HEIGHT, TEXT, WELL};
 use super::{Command, widgets};
 use crate::app::game::{Entry, Game};
+use crate::tools::editor::theme::{self, ACCENT, AXES, DIM, ERROR, RAISED, ROW_HEIGHT, TEXT, WELL};
 use crate::tools::editor::workspace::{Mode, Opened, Workspace};
 
 #[derive(Default)]

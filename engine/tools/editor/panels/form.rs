@@ -4,12 +4,12 @@
 use egui::{Align, DragValue, Layout, RichText, Ui};
 use glam::Vec3;
 
-use super::theme::{self, ACCENT, AXES, ERROR, ROW_HEIGHT};
 use super::widgets;
 use crate::core::asset::Assets;
 use crate::core::data::{Color, Data, Kind, RecordKind, Rule, Table, Value};
 use crate::tools::editor::files::spelling;
 use crate::tools::editor::scene::set;
+use crate::tools::editor::theme::{self, ACCENT, AXES, ERROR, ROW_HEIGHT};
 
 /// A longer list is shown as text.
 const MAX_ITEMS: usize = 64;
@@ -258,13 +258,13 @@ fn numbers(ui: &mut Ui, entry: Entry, items: &mut [Value]) {
 /// Any value, typed as it is in a file.
 fn as_text(ui: &mut Ui, value: &mut Value, hint: &str) {
     let id = ui.id().with("toml");
-    let error: Option<String> = ui.data(|data| data.get_temp(id.with("fault")));
+    let error: Option<String> = ui.data(|data| data.get_temp(id.with("error")));
     error.into_iter().for_each(|error| _ = ui.colored_label(ERROR, "⚠").on_hover_text(error));
     let Some(typed) = widgets::text_field(ui, id, &spelling::inline(value), hint) else { return };
-    ui.data_mut(|data| data.remove::<String>(id.with("fault")));
+    ui.data_mut(|data| data.remove::<String>(id.with("error")));
     match spelling::parse(&typed) {
         _ if typed.trim().is_empty() => *value = Value::Nil,
         Ok(new) => *value = new,
-        Err(error) => ui.data_mut(|data| data.insert_temp(id.with("fault"), format!("{typed}: {error}"))),
+        Err(error) => ui.data_mut(|data| data.insert_temp(id.with("error"), format!("{typed}: {error}"))),
     }
 }

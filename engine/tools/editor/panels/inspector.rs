@@ -6,7 +6,6 @@ use egui::{CollapsingHeader, Id, RichText, Ui};
 use glam::Vec3;
 
 use super::form::{Entry, Form};
-use super::theme::{self, ACCENT, ERROR};
 use super::{light, widgets};
 use crate::app::game::Game;
 use crate::core::content::Library;
@@ -15,6 +14,7 @@ use crate::core::world::Rotation;
 use crate::systems::model::Mesh;
 use crate::tools::editor::files::{EditError, Layered};
 use crate::tools::editor::scene::{Scene, path_of, set};
+use crate::tools::editor::theme::{self, ACCENT, ERROR};
 use crate::tools::editor::workspace::{Mode, Workspace};
 use crate::tools::editor::{group, names};
 

@@ -2,12 +2,12 @@
 
 use egui::{Align2, FontId, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
 
-use super::theme::{self, ACCENT, AXES, DIM, TEXT, WELL};
 use super::widgets;
 use crate::app::game::Game;
 use crate::core::data::Data;
 use crate::systems::light::{self, Action, Channel, LightState, ScriptedLight};
 use crate::tools::editor::files::spelling;
+use crate::tools::editor::theme::{self, ACCENT, AXES, DIM, TEXT, WELL};
 use crate::tools::editor::workspace::{Mode, Workspace};
 
 const MAX_SAMPLES: u64 = 160;

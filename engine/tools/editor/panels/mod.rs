@@ -10,14 +10,11 @@ mod form;
 mod inspector;
 mod light;
 mod sprites;
-pub mod theme;
 mod toolbar;
 mod tree;
 mod widgets;
 
 use egui::{CentralPanel, Context, Frame, ScrollArea, SidePanel, TopBottomPanel, Ui};
-
-pub use theme::set_up;
 
 use super::view::View;
 use super::workspace::{Opened, Workspace};

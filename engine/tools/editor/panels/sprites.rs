@@ -8,7 +8,6 @@ use egui::{
 };
 use glam::UVec2;
 
-use super::theme::{self, ACCENT, WELL};
 use super::widgets;
 use crate::app::game::Game;
 use crate::core::asset::{AssetType, Assets};
@@ -18,6 +17,7 @@ use crate::systems::sprite::Sheet;
 use crate::tools::editor::files::{EditError, put, spelling};
 use crate::tools::editor::names;
 use crate::tools::editor::scene::{Scene, set};
+use crate::tools::editor::theme::{self, ACCENT, WELL};
 use crate::tools::editor::workspace::Workspace;
 
 /// More cells than this are not outlined one by one.

@@ -2,11 +2,11 @@
 
 use egui::{Align, Button, DragValue, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
 
-use super::theme::{self, ACCENT};
 use super::{Command, widgets};
 use crate::core::asset::AssetType;
 use crate::core::content::{Prefab, Scene};
 use crate::tools::editor::files::spelling;
+use crate::tools::editor::theme::{self, ACCENT};
 use crate::tools::editor::view::{Tool, View};
 use crate::tools::editor::workspace::{Mode, Workspace};
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use egui::{Align2, FontId, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, vec2};
 
 use super::Command;
-use super::theme::{self, ACCENT, DIM, RAISED, ROW_HEIGHT, TEXT};
 use crate::core::world::Node;
 use crate::tools::editor::names;
+use crate::tools::editor::theme::{self, ACCENT, DIM, RAISED, ROW_HEIGHT, TEXT};
 use crate::tools::editor::workspace::Workspace;
 
 const INDENT: f32 = 14.0;

@@ -2,10 +2,10 @@
 
 use egui::{Align, Label, Layout, Response, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 
-use super::theme::{self, ROW_HEIGHT};
 use crate::core::asset::{AssetType, Assets};
 use crate::core::data::{Color, Data, Value};
 use crate::tools::editor::files::spelling;
+use crate::tools::editor::theme::{self, ROW_HEIGHT};
 
 const LABEL_WIDTH: f32 = 108.0;
 

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::eye::{ViewProjection, circle};
 use crate::core::world::{Pose, Rotation, Transform};
-use crate::tools::editor::panels::theme::{ACCENT, AXES};
+use crate::tools::editor::theme::{ACCENT, AXES};
 
 /// Logical pixels.
 const LENGTH: f32 = 84.0;

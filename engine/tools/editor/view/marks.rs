@@ -13,7 +13,7 @@ use crate::systems::model::Mesh;
 use crate::systems::sprite::Sprite;
 use crate::systems::text::Text;
 use crate::tools::editor::edit_world::Members;
-use crate::tools::editor::panels::theme::{self, ACCENT};
+use crate::tools::editor::theme::{self, ACCENT};
 
 /// Only the nearest are marked, so that a large scene costs no more than a small one and stays legible.
 const MAX_MARKS: usize = 48;

@@ -208,7 +208,7 @@ impl View {
         let to = pointer.filter(|to| *to != drag.from);
         drag.now = to.and_then(|to| drag.gizmo.dragged(sight, drag.handle, drag.from, to)).unwrap_or(drag.now);
         let goes_on = is_held && !cancels;
-        // The stage takes an edit only to a value that is still the file's, so it is put back first.
+        // The editor's world takes an edit only to a value that is still the file's, so it is put back first.
         if let Some(entity) = workspace.members.entity(&drag.key).filter(|_| workspace.mode == Mode::Stopped) {
             workspace.edit_world.state.world.set_transform(entity, if goes_on { drag.now } else { drag.gizmo.own });
         }
