@@ -88,7 +88,7 @@ impl<'a> Loader<'a> {
     /// Another asset that this one is made from.
     pub fn asset<T: Asset>(&self, name: &str) -> Result<Arc<T>, Invalid> {
         let path = self.find(&AssetType::of::<T>(), name)?;
-        let entry = self.assets.entry(&AssetType::of::<T>(), &path)?;
+        let entry = self.assets.entry_named(&AssetType::of::<T>(), name, &path)?;
         self.looked_at.borrow_mut().extend(entry.inputs.iter().map(|(path, _)| path.clone()));
         entry.get().ok_or_else(|| Invalid::new(format!("the {} \"{name}\" did not load", T::KIND)))
     }

@@ -83,7 +83,7 @@ impl Assets {
     }
 
     pub(crate) fn load(&self, of: &AssetType, name: &str) -> Option<Shared> {
-        let fault = match self.find(of, name).and_then(|path| self.entry(of, &path)) {
+        let fault = match self.find(of, name).and_then(|path| self.entry_named(of, name, &path)) {
             Ok(entry) => return entry.asset.clone(),
             Err(fault) => fault,
         };
@@ -172,6 +172,22 @@ impl Assets {
         let paths = folders
             .flat_map(|folder| files.iter().filter_map(move |file| clean_path("", &format!("./{folder}/{file}")).ok()));
         Ok(paths.map(|path| path_key(&path)).filter(|path| of.name_of(path).is_some()).collect())
+    }
+
+    /// The entry at `path`, which `name` stands for. It warns of another file that the name fits as well, unless the
+    /// asset is made from that one too, as a sheet is from its image.
+    pub(super) fn entry_named(&self, of: &AssetType, name: &str, path: &str) -> Result<Rc<Entry>, Invalid> {
+        let entry = self.entry(of, path)?;
+        let stem = |path: &str| path.rsplit_once('.').map(|(stem, _)| stem.to_owned());
+        let is_input = |other: &str| entry.inputs.iter().any(|(input, _)| path_key(input) == other);
+        for other in self.candidates(of, name)?.iter().filter(|other| stem(other) == stem(path) && !is_input(other)) {
+            if let Some(hidden) = self.stack.versions(other).next_back().filter(|_| entry.asset.is_some()) {
+                let (kind, advice) = (of.kind, "rename one, or give the name with its extension");
+                let message = format!("the {kind} \"{name}\" could be this file or {path}, which is used; {advice}");
+                self.report(Problem::warning(message).at(hidden.location(0)));
+            }
+        }
+        Ok(entry)
     }
 
     pub(super) fn entry(&self, of: &AssetType, path: &str) -> Result<Rc<Entry>, Invalid> {

@@ -1,25 +1,36 @@
-use std::io::Cursor;
+//! The sound asset.
+
+use std::sync::OnceLock;
 
 use glam::Vec2;
-use hound::{SampleFormat, WavReader};
-use lewton::inside_ogg::OggStreamReader;
 
+use super::decoder::Decoder;
 use crate::asset::{Asset, Loader};
-use crate::data::Problem;
+use crate::data::{Location, Problem};
+use crate::pack::File;
 
-/// Of all channels together: ten minutes of stereo at 48 kHz, and 115 MB.
-const MAX_SAMPLES: u64 = 10 * 60 * 48_000 * 2;
-const MAX_RATE: u32 = 192_000;
-const FULL_SCALE: f32 = 32768.0;
+/// A clip of up to so many frames, five and a half seconds at 48 kHz, is decoded when it loads.
+const MAX_DECODED: u64 = 1 << 18;
+/// How many frames short of its stated length a file may end. Encoders differ on how the last block counts.
+const SHORTFALL: u64 = 2048;
 
-/// A sound file, decoded whole. It has at least one frame.
+/// A sound file. It has at least one frame.
 pub struct Clip {
     /// Tells a reloaded clip from another one.
     pub(super) path: String,
     rate: u32,
-    channels: usize,
-    /// Frame after frame.
-    samples: Vec<i16>,
+    frames: u64,
+    pub(super) samples: Samples,
+    location: Location,
+    /// What was found wrong with the file, at loading or as it played.
+    pub(super) damage: OnceLock<String>,
+}
+
+pub(super) enum Samples {
+    /// Left and right.
+    Decoded(Vec<Vec2>),
+    /// The file, which each voice decodes as it plays.
+    Encoded(File),
 }
 
 impl Clip {
@@ -28,94 +39,53 @@ impl Clip {
         self.rate
     }
 
-    pub fn frames(&self) -> usize {
-        self.samples.len() / self.channels
+    pub fn frames(&self) -> u64 {
+        self.frames
     }
 
-    /// Left and right.
-    pub(super) fn frame(&self, index: usize) -> Vec2 {
-        let first = index * self.channels;
-        Vec2::new(self.samples[first].into(), self.samples[first + self.channels - 1].into()) / FULL_SCALE
+    /// Whether it is decoded as it plays, and so takes no more memory than its file.
+    pub fn is_streamed(&self) -> bool {
+        matches!(self.samples, Samples::Encoded(_))
     }
 
-    /// One with no samples yet, if what a file's header says is within the limits.
-    fn announced(path: &str, rate: u32, channels: usize, frames: u64) -> Result<Clip, String> {
-        if !(1..=2).contains(&channels) {
-            return Err(format!("this has {channels} channels; a sound may be mono or stereo"));
+    pub(super) fn warning(&self) -> Option<Problem> {
+        let warning = Problem::warning(format!("a part of this sound is damaged and left out: {}", self.damage.get()?));
+        Some(warning.at(self.location.clone()))
+    }
+
+    /// Of a long file only the end is decoded, which shows that all of it is there.
+    fn read(loader: &Loader) -> Result<Clip, String> {
+        let file = loader.file().file;
+        let stated = Decoder::length(file)?;
+        let from = if stated > MAX_DECODED { stated - 2 * SHORTFALL } else { 0 };
+        let mut decoder = Decoder::open(file, from..stated)?;
+        let mut decoded = Vec::new();
+        while decoder.read(&mut decoded)? {}
+        let frames = from + decoded.len() as u64;
+        if frames == 0 {
+            return Err(decoder.damage.unwrap_or_else(|| "this sound has no samples".to_owned()));
         }
-        if !(1..=MAX_RATE).contains(&rate) {
-            return Err(format!("this has {rate} samples a second; a sound may have 1 to {MAX_RATE}"));
+        if frames + SHORTFALL < stated && (decoder.damage.is_none() || decoded.is_empty()) {
+            return Err(format!("this sound is cut short: it ends before the {stated} samples that it announces"));
         }
-        let clip = Clip { path: path.to_lowercase(), rate, channels, samples: Vec::new() };
-        clip.check_length(frames).map(|()| clip)
+        Ok(Clip {
+            path: file.path.to_lowercase(),
+            rate: decoder.rate,
+            frames,
+            samples: if from == 0 { Samples::Decoded(decoded) } else { Samples::Encoded(file.clone()) },
+            location: loader.file().location(0),
+            damage: decoder.damage.map(OnceLock::from).unwrap_or_default(),
+        })
     }
-
-    fn check_length(&self, frames: u64) -> Result<(), String> {
-        let most = MAX_SAMPLES / self.channels as u64;
-        if frames <= most {
-            return Ok(());
-        }
-        let [seconds, allowed] = [frames, most].map(|frames| frames / u64::from(self.rate));
-        Err(format!("this is {seconds} seconds long; at its sample rate and channels a sound may last {allowed}"))
-    }
-
-    fn from_wav(path: &str, bytes: &[u8]) -> Result<Clip, String> {
-        let broken = |error| format!("this is not a whole WAV file of PCM or 32-bit float samples: {error}");
-        let reader = WavReader::new(bytes).map_err(broken)?;
-        let spec = reader.spec();
-        let clip = Clip::announced(path, spec.sample_rate, spec.channels.into(), reader.duration().into())?;
-        let to_full_scale = 2f32.powi(16 - i32::from(spec.bits_per_sample));
-        let samples: Result<_, _> = match spec.sample_format {
-            SampleFormat::Float => reader.into_samples::<f32>().map(|read| Ok((read? * FULL_SCALE) as i16)).collect(),
-            SampleFormat::Int => {
-                reader.into_samples::<i32>().map(|read| Ok((read? as f32 * to_full_scale) as i16)).collect()
-            }
-        };
-        Ok(Clip { samples: samples.map_err(broken)?, ..clip })
-    }
-
-    fn from_ogg(path: &str, bytes: &[u8]) -> Result<Clip, String> {
-        let broken = |error| format!("this is not a whole Ogg Vorbis file (Opus and FLAC are not read): {error}");
-        let mut reader = OggStreamReader::new(Cursor::new(bytes)).map_err(broken)?;
-        let (rate, channels) = (reader.ident_hdr.audio_sample_rate, reader.ident_hdr.audio_channels);
-        let length = ogg_length(bytes).ok_or("this Ogg file is cut short: it has no last page")?;
-        let mut clip = Clip::announced(path, rate, channels.into(), length)?;
-        let serial = reader.stream_serial();
-        while let Some(samples) = reader.read_dec_packet_itl().map_err(broken)? {
-            if reader.stream_serial() != serial {
-                return Err("this Ogg file is several joined together; export it as one".to_owned());
-            }
-            clip.samples.extend(samples);
-            clip.check_length(clip.frames() as u64)?;
-        }
-        // The last block is padded, which would put a gap in a loop.
-        clip.samples.truncate(length as usize * clip.channels);
-        Ok(clip)
-    }
-}
-
-/// The frame count in the header of the page that ends the stream.
-fn ogg_length(bytes: &[u8]) -> Option<u64> {
-    const ENDS_STREAM: u8 = 4;
-    let header = bytes.windows(14).rfind(|header| header.starts_with(b"OggS\0") && header[5] & !1 == ENDS_STREAM)?;
-    header[6..].try_into().ok().map(u64::from_le_bytes)
 }
 
 impl Asset for Clip {
     const KIND: &'static str = "sound";
-    const EXTENSIONS: &'static [&'static str] = &["wav", "ogg"];
+    const EXTENSIONS: &'static [&'static str] = &["wav", "ogg", "flac", "mp3"];
 
-    /// Tells the format from the bytes, since files get renamed.
     fn load(loader: &Loader) -> Result<Self, Problem> {
-        let file = loader.file().file;
-        let clip = match file.bytes.first_chunk() {
-            Some(b"RIFF") => Clip::from_wav(&file.path, &file.bytes),
-            Some(b"OggS") => Clip::from_ogg(&file.path, &file.bytes),
-            _ => Err("this is neither a WAV nor an Ogg Vorbis file, whatever its name says".to_owned()),
-        };
-        match clip {
-            Ok(clip) if clip.frames() == 0 => Err(loader.error(0, "this sound has no samples")),
-            clip => clip.map_err(|message| loader.error(0, message)),
-        }
+        let clip = Clip::read(loader).map_err(|message| loader.error(0, message))?;
+        clip.warning().into_iter().for_each(|warning| loader.report(warning));
+        Ok(clip)
     }
 }

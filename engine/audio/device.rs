@@ -1,23 +1,36 @@
-use std::sync::{Arc, Mutex};
+//! The system's sound devices, through cpal.
+
+use std::any::Any;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{Device, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
+use cpal::{Device, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
 
-use super::{Mixer, lock};
+use super::{Devices, Feed};
 
-/// The system's default output, which plays `mixer` until the stream is dropped.
-pub(super) fn open(mixer: Arc<Mutex<Mixer>>) -> Result<Stream, String> {
+pub(super) struct System;
+
+impl Devices for System {
+    fn default_id(&mut self) -> Option<String> {
+        Some(default_device()?.id().ok()?.to_string())
+    }
+
+    fn open(&mut self, feed: Feed) -> Result<Box<dyn Any>, String> {
+        let unusable = |error: cpal::Error| format!("no sound device can be used: {error}");
+        let device = default_device().ok_or("there is no sound device")?;
+        let config = device.default_output_config().map_err(unusable)?;
+        let stream = match config.sample_format() {
+            SampleFormat::I16 => build::<i16>(&device, config.into(), feed),
+            SampleFormat::I32 => build::<i32>(&device, config.into(), feed),
+            _ => build::<f32>(&device, config.into(), feed),
+        };
+        Ok(Box::new(stream.and_then(|stream| stream.play().map(|()| stream)).map_err(unusable)?))
+    }
+}
+
+fn default_device() -> Option<Device> {
     #[cfg(target_os = "linux")]
     quieten_alsa();
-    let unusable = |error: cpal::Error| format!("no sound device can be used: {error}");
-    let device = cpal::default_host().default_output_device().ok_or("there is no sound device")?;
-    let config = device.default_output_config().map_err(unusable)?;
-    let stream = match config.sample_format() {
-        SampleFormat::I16 => build::<i16>(&device, config.into(), mixer),
-        SampleFormat::I32 => build::<i32>(&device, config.into(), mixer),
-        _ => build::<f32>(&device, config.into(), mixer),
-    };
-    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(unusable)
+    cpal::default_host().default_output_device()
 }
 
 /// With no device, ALSA writes eight lines of its own to stderr, where the log has one to say.
@@ -37,13 +50,20 @@ fn quieten_alsa() {
 fn build<T: SizedSample + FromSample<f32>>(
     device: &Device,
     config: StreamConfig,
-    mixer: Arc<Mutex<Mixer>>,
+    feed: Feed,
 ) -> Result<Stream, cpal::Error> {
     let (rate, channels) = (config.sample_rate, usize::from(config.channels));
+    let watched = feed.clone();
+    let on_error = move |error: cpal::Error| {
+        // After these three the stream plays on.
+        if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
+            watched.invalidate();
+        }
+    };
     let mut mixed = Vec::new();
     let fill = move |output: &mut [T], _: &_| {
         mixed.resize(output.len() / channels, [0.0; 2]);
-        lock(&mixer).render(rate, &mut mixed);
+        feed.render(rate, &mut mixed);
         output.fill(T::EQUILIBRIUM);
         for (speakers, [left, right]) in output.chunks_exact_mut(channels).zip(mixed.iter().copied()) {
             match speakers {
@@ -52,6 +72,5 @@ fn build<T: SizedSample + FromSample<f32>>(
             }
         }
     };
-    // A device that stumbles or is unplugged is no reason to stop the game.
-    device.build_output_stream(config, fill, |_| {}, None)
+    device.build_output_stream(config, fill, on_error, None)
 }

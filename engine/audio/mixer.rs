@@ -4,6 +4,8 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Clip;
+use super::resampler::Resampler;
+use super::stream::Stream;
 use crate::data::Entity;
 
 /// The most sounds that play at once. The quietest give way, and of those equally loud the oldest.
@@ -28,12 +30,29 @@ pub(super) struct Voice {
     pub pitch: f32,
     /// Whether a stereo clip is heard as one source.
     pub mono: bool,
+    /// Seconds into the clip at which it begins, if it is not playing yet. A loop's may be past the clip's end.
+    pub start: f64,
+}
+
+impl Voice {
+    /// This may seek in a file, so it is done while the mixer is not locked.
+    pub fn open(&self, seconds: f64) -> Playhead {
+        let first = (seconds * f64::from(self.clip.rate())).round() as u64 % self.clip.frames();
+        let stream = Stream::new(self.clip.clone(), first, matches!(self.id, VoiceId::Loop(_)));
+        Playhead { resampler: Resampler::new(stream), frame: first as f64, has_moved: false }
+    }
+}
+
+/// A place in a clip.
+pub(super) struct Playhead {
+    resampler: Resampler,
+    frame: f64,
+    has_moved: bool,
 }
 
 struct Playing {
     voice: Voice,
-    /// In the clip's frames.
-    cursor: f64,
+    playhead: Playhead,
     /// On their way to the voice's.
     gains: Vec2,
 }
@@ -50,27 +69,42 @@ pub(super) struct Mixer {
 }
 
 impl Mixer {
-    /// Plays these from now on, each from where it had got to, and returns those for which there is no room.
-    pub fn play(&mut self, mut voices: Vec<Voice>) -> Vec<VoiceId> {
-        voices.retain(|voice| !self.ended.contains(&voice.id));
+    /// Takes out of `voices`, and returns, those for which there is no room.
+    pub fn thin_out(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
         // Numbers that are not negative sort as their bits do.
         voices.sort_unstable_by_key(|voice| Reverse((voice.gains.max_element().abs().to_bits(), voice.id)));
-        let left_out = voices.drain(MAX_VOICES.min(voices.len())..).map(|voice| voice.id).collect();
+        voices.drain(MAX_VOICES.min(voices.len())..).map(|voice| voice.id).collect()
+    }
 
-        let mut before = std::mem::take(&mut self.playing);
-        for voice in voices {
-            let same = before.iter().position(|old| old.voice.id == voice.id && old.voice.clip.path == voice.clip.path);
-            let (cursor, gains) = same.map(|at| before.swap_remove(at)).map_or((0.0, voice.gains), |old| {
-                // A reload may have shortened a loop's clip.
-                (old.cursor % voice.clip.frames() as f64, old.gains)
-            });
-            self.playing.push(Playing { voice, cursor, gains });
+    /// The second at which a voice has to be opened: `None` if it is playing, unless its clip was reloaded.
+    pub fn opens_at(&self, voice: &Voice) -> Option<f64> {
+        match self.playing.iter().find(|old| old.is(voice)) {
+            Some(old) if Arc::ptr_eq(&old.voice.clip, &voice.clip) => None,
+            Some(old) => Some(old.playhead.frame / f64::from(old.voice.clip.rate())),
+            None => (!self.ended.contains(&voice.id)).then_some(voice.start),
         }
-        for mut stopped in before.into_iter().filter(|old| old.cursor > 0.0).take(MAX_VOICES - self.fading.len()) {
+    }
+
+    /// Plays these from now on, each from its new playhead or else from where it had got to.
+    pub fn play(&mut self, voices: Vec<(Voice, Option<Playhead>)>) {
+        let mut before = std::mem::take(&mut self.playing);
+        for (voice, opened) in voices {
+            let old = before.iter().position(|old| old.is(&voice)).map(|at| before.swap_remove(at));
+            self.playing.extend(match (old, opened) {
+                (Some(old), opened) => Some(Playing { voice, playhead: opened.unwrap_or(old.playhead), ..old }),
+                (None, Some(playhead)) => {
+                    // To come in at once in the middle of a clip would click.
+                    let gains = if playhead.frame > 0.0 { Vec2::ZERO } else { voice.gains };
+                    Some(Playing { voice, playhead, gains })
+                }
+                (None, None) => None,
+            });
+        }
+        for mut stopped in before.into_iter().filter(|old| old.playhead.has_moved).take(MAX_VOICES - self.fading.len())
+        {
             stopped.voice.gains = Vec2::ZERO;
             self.fading.push(stopped);
         }
-        left_out
     }
 
     pub fn take_ended(&mut self) -> Vec<VoiceId> {
@@ -92,29 +126,23 @@ impl Mixer {
 }
 
 impl Playing {
+    /// A reloaded clip counts as the same.
+    fn is(&self, voice: &Voice) -> bool {
+        self.voice.id == voice.id && self.voice.clip.path == voice.clip.path
+    }
+
     /// Returns whether there is more to come.
     fn add_to(&mut self, rate: f32, frames: &mut [[f32; 2]]) -> bool {
-        let Voice { id, ref clip, gains, pitch, mono } = self.voice;
-        let looping = matches!(id, VoiceId::Loop(_));
-        let length = clip.frames();
+        let Voice { ref clip, gains, pitch, mono, .. } = self.voice;
         let stride = f64::from(clip.rate()) * f64::from(pitch) / f64::from(rate);
-        for frame in frames {
-            let index = self.cursor as usize;
-            let next = if looping { (index + 1) % length } else { (index + 1).min(length - 1) };
-            let mut sample = clip.frame(index).lerp(clip.frame(next), self.cursor.fract() as f32);
-            if mono {
-                sample = Vec2::splat(sample.element_sum() / 2.0);
-            }
+        let playhead = &mut self.playhead;
+        playhead.frame = (playhead.frame + stride * frames.len() as f64) % clip.frames() as f64;
+        playhead.has_moved = true;
+        let is_audible = gains != Vec2::ZERO || self.gains != Vec2::ZERO;
+        playhead.resampler.read(frames.len(), stride, is_audible, |index, sample| {
+            let sample = if mono { Vec2::splat(sample.element_sum() / 2.0) } else { sample };
             self.gains = self.gains.move_towards(gains, 1.0 / (RAMP * rate));
-            *frame = (Vec2::from(*frame) + sample * self.gains).into();
-            self.cursor += stride;
-            if self.cursor >= length as f64 {
-                if !looping {
-                    return false;
-                }
-                self.cursor %= length as f64;
-            }
-        }
-        true
+            frames[index] = (Vec2::from(frames[index]) + sample * self.gains).into();
+        })
     }
 }

@@ -2,18 +2,31 @@
 //! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
 
 mod clip;
+mod container;
+mod decoder;
 #[cfg(feature = "sound")]
 mod device;
 mod mixer;
+mod output;
+mod resampler;
 mod sound;
+mod speakers;
+mod stream;
+mod wav;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use clip::Clip;
+#[cfg(feature = "sound")]
+use device::System;
 pub use mixer::MAX_VOICES;
 use mixer::{Mixer, Voice, VoiceId};
-pub use sound::{Group, PlayOptions, Sound};
+use output::Output;
+#[cfg(not(feature = "sound"))]
+use output::System;
+pub use output::{Devices, Feed};
+pub use sound::{Group, PlayOptions, Sound, SoundClock};
 
 use crate::asset::Ref;
 use crate::data::Entity;
@@ -36,8 +49,7 @@ pub struct Audio {
     /// The clips that are playing once, by their number.
     shots: BTreeMap<u64, Shot>,
     shots_fired: u64,
-    #[cfg(feature = "sound")]
-    _stream: Option<cpal::Stream>,
+    output: Option<Output>,
 }
 
 struct Shot {
@@ -47,21 +59,33 @@ struct Shot {
 }
 
 impl Audio {
-    /// Plays through the system's sound device, or says why it cannot.
-    #[cfg(feature = "sound")]
-    pub fn open() -> Result<Audio, String> {
-        let audio = Audio::default();
-        Ok(Audio { _stream: Some(device::open(audio.mixer.clone())?), ..audio })
+    /// Plays through the system's default sound device, whenever there is one.
+    pub fn open() -> Audio {
+        Audio::through(System)
     }
 
-    /// Plays through the system's sound device, or says why it cannot.
-    #[cfg(not(feature = "sound"))]
-    pub fn open() -> Result<Audio, String> {
-        Err("this build has no sound output; build with `--features sound`".to_owned())
+    /// Plays through the default one of `devices`, whenever there is one.
+    pub fn through(devices: impl Devices + 'static) -> Audio {
+        let mut audio = Audio::default();
+        audio.output.insert(Output::new(Box::new(devices))).follow(&audio.mixer, 0.0);
+        audio
+    }
+
+    /// What the log should be told of the device, each thing once.
+    pub fn take_note(&mut self) -> Option<String> {
+        self.output.as_mut()?.note.take()
     }
 
     /// Runs after each tick that is shown, and once after the first scene starts. Orders are in `state`.
     pub fn step(&mut self, state: &State) {
+        if self.output.as_mut().is_some_and(|output| !output.follow(&self.mixer, state.dt)) {
+            // Sounds must not pile up for a device that comes later. Their files still load, for their errors.
+            state.sounds.iter().for_each(|command| self.obey(state, command));
+            loops(state, &Pose::IDENTITY);
+            self.shots.clear();
+            *lock(&self.mixer) = Mixer::default();
+            return;
+        }
         for id in lock(&self.mixer).take_ended() {
             if let VoiceId::Shot(number) = id {
                 self.shots.remove(&number);
@@ -78,8 +102,16 @@ impl Audio {
             }
             voices.push(voice(VoiceId::Shot(*number), shot.clip.clone(), &shot.options, state, &listener));
         }
-        let left_out = lock(&self.mixer).play(voices);
+        let left_out = Mixer::thin_out(&mut voices);
         self.shots.retain(|number, _| !left_out.contains(&VoiceId::Shot(*number)));
+        voices.iter().filter_map(|voice| voice.clip.warning()).for_each(|warning| state.assets.report(warning));
+        let opened = voices.into_iter().map(|voice| {
+            let start = lock(&self.mixer).opens_at(&voice);
+            let playhead = start.map(|seconds| voice.open(seconds));
+            (voice, playhead)
+        });
+        let opened = opened.collect();
+        lock(&self.mixer).play(opened);
     }
 
     fn obey(&mut self, state: &State, command: &Command) {
@@ -120,7 +152,8 @@ fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
     let playing = sounds.iter().filter(|(_, sound)| sound.playing).filter_map(|(entity, sound)| {
         let clip = state.assets.get(sound.clip.as_ref()?)?;
         let options = sound.heard_from(state.world.pose(*entity).position);
-        Some(voice(VoiceId::Loop(*entity), clip, &options, state, listener))
+        let start = sound.played(state.tick, state.dt);
+        Some(Voice { start, ..voice(VoiceId::Loop(*entity), clip, &options, state, listener) })
     });
     playing.collect()
 }
@@ -133,6 +166,16 @@ fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, lis
         gains: options.in_each_ear(listener) * volume,
         pitch: options.pitch,
         mono: options.position.is_some(),
+        start: 0.0,
+    }
+}
+
+/// Brings the clocks of the loops that were added or set up to date. This alone is part of the simulation.
+pub(crate) fn sync(state: &mut State) {
+    for entity in state.world.take_changed::<Sound>() {
+        if let Some(sound) = state.world.get_mut::<Sound>(entity) {
+            sound.update_clock(state.tick, state.dt);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::Clip;
 use crate::asset::Ref;
 use crate::data::{Data, Invalid, Rule};
 use crate::input::Controls;
-use crate::world::{Component, Pose};
+use crate::world::{Component, Pose, Tracking};
 
 /// How much of a sound straight to one side is taken from the other ear. All of it is tiring in headphones.
 const WIDEST_PAN: f32 = 0.9;
@@ -37,9 +37,23 @@ impl Group {
 }
 
 crate::record! {
+    /// How far a loop had played when it last started or changed pitch.
+    pub struct SoundClock {
+        /// The clip that this is about.
+        clip: String = String::new(),
+        /// When that was.
+        tick: u64 = 0,
+        /// Seconds of the clip, over all of its rounds.
+        played: f64 = 0.0,
+        /// The pitch since then.
+        pitch: f32 = 1.0,
+    }
+}
+
+crate::record! {
     /// Plays a clip round and round.
     pub struct Sound {
-        /// A WAV or Ogg Vorbis file.
+        /// A WAV, Ogg Vorbis, FLAC or MP3 file.
         clip: Option<Ref<Clip>> = None,
         /// Turning this on again starts the clip from its beginning.
         playing: bool = true,
@@ -55,12 +69,15 @@ crate::record! {
         near: f32 = 3.0 => Rule::Positive,
         /// Metres beyond which it is silent.
         range: f32 = 40.0 => Rule::Positive,
+        /// Where the loop has got to, so that it goes on from there after a load or rewind.
+        clock: Option<SoundClock> = None => Rule::State,
     }
     verify = |sound| check_reach(sound.near, sound.range);
 }
 
 impl Component for Sound {
     const NAME: &'static str = "sound";
+    const TRACKING: Tracking = Tracking::Changes;
 }
 
 crate::record! {
@@ -90,6 +107,23 @@ fn check_reach(near: f32, range: f32) -> Result<(), Invalid> {
 }
 
 impl Sound {
+    /// The clock goes by ticks alone, never by the file or the device, so it is the same on every machine.
+    pub(super) fn update_clock(&mut self, tick: u64, dt: f64) {
+        let Some(clip) = self.clip.as_ref().filter(|_| self.playing).map(Ref::name) else { return self.clock = None };
+        let played = match self.clock.as_ref().filter(|clock| clock.clip == clip) {
+            Some(clock) if clock.pitch == self.pitch => return,
+            Some(_) => self.played(tick, dt),
+            None => 0.0,
+        };
+        self.clock = Some(SoundClock { clip: clip.to_owned(), tick, played, pitch: self.pitch });
+    }
+
+    /// Seconds of the clip.
+    pub(super) fn played(&self, tick: u64, dt: f64) -> f64 {
+        let since = |clock: &SoundClock| tick.saturating_sub(clock.tick) as f64 * dt * f64::from(clock.pitch);
+        self.clock.as_ref().map_or(0.0, |clock| clock.played + since(clock))
+    }
+
     pub(super) fn heard_from(&self, position: Vec3) -> PlayOptions {
         let Sound { volume, pitch, group, near, range, .. } = *self;
         PlayOptions { volume, pitch, group, position: self.positional.then_some(position), near, range }

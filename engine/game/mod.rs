@@ -244,6 +244,7 @@ impl Game {
             self.particles.step(&state);
         }
         self.audio.step(&state);
+        self.audio.take_note().into_iter().for_each(|note| self.log.note(note));
     }
 
     /// Passes on what scripts printed and what went wrong.

@@ -241,6 +241,7 @@ impl Simulation {
 /// This spawns and despawns nothing, so it can run while Lua's state is yet to be restored.
 fn sync_systems(state: &mut State) {
     sprite::sync(state);
+    crate::audio::sync(state);
     model::sync(state);
     light::sync(state);
     physics::sync(state);

@@ -79,7 +79,7 @@ impl Quad {
         let pixel = 1.0 / sheet.pixels_per_metre;
         let (across, down) = match sprite.placement {
             Placement::World => (Vec3::from(matrix.x_axis) * pixel, Vec3::from(matrix.y_axis) * -pixel),
-            Placement::Screen => (matrix.x_axis.into(), matrix.y_axis.into()),
+            Placement::Screen => (Vec3::from(matrix.x_axis) / sheet.scale, Vec3::from(matrix.y_axis) / sheet.scale),
             // In the plane that the shader turns to the camera, so of the entity's rotation only its own roll counts.
             Placement::Billboard | Placement::Upright => {
                 let roll = Mat2::from_angle(world.transform(entity).rotation.angles().z.to_radians());

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
 mod process;
+pub mod wav;
 
 use std::fs;
 use std::path::{Path, PathBuf};

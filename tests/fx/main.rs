@@ -6,6 +6,7 @@ mod common;
 mod clonk;
 mod collision;
 mod emitters;
+mod exports;
 mod import;
 mod lab;
 mod looks;

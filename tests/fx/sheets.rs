@@ -113,6 +113,8 @@ fn every_sample_sheet_draws_each_frame_as_its_image_has_it() {
         }
         let mut play = pack.play();
         let sheet = sheet(play.clean(), name);
+        assert_eq!(sheet.scale, if case == "tp-hash-rotated" { 0.5 } else { 1.0 });
+        play.eval(&format!("world.find('eye').camera.pixels_per_metre = {}", sheet.pixels_per_metre));
         assert_eq!(sheet.frames.len(), count, "{case}");
         clips.iter().for_each(|(clip, frames)| assert_eq!(played(&sheet, clip), *frames, "{case}"));
         for (number, cell) in sheet.frames.iter().enumerate().step_by(count.div_ceil(6)) {

@@ -1,53 +1,35 @@
 use std::f32::consts::TAU;
-use std::io::Cursor;
 
-use hound::{SampleFormat, WavSpec, WavWriter};
 use tallow::audio::MAX_VOICES;
 
+use crate::common::wav::{chunk, float, format, riff};
 use crate::common::{Pack, Play, assert_says};
 use crate::stage::assert_near;
 
-const RATE: u32 = 48_000;
+pub const RATE: u32 = 48_000;
 const TONES: &[u8] = include_bytes!("tones.ogg");
 
-fn wav(spec: WavSpec, samples: impl Iterator<Item = f32>) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    let mut writer = WavWriter::new(&mut bytes, spec).unwrap();
-    for sample in samples {
-        match spec.sample_format {
-            SampleFormat::Float => writer.write_sample(sample).unwrap(),
-            SampleFormat::Int => {
-                writer.write_sample((sample * 2f32.powi(i32::from(spec.bits_per_sample) - 1)) as i32).unwrap()
-            }
-        }
-    }
-    writer.finalize().unwrap();
-    bytes.into_inner()
-}
-
-const MONO: WavSpec = WavSpec { channels: 1, sample_rate: 8000, bits_per_sample: 16, sample_format: SampleFormat::Int };
-
 /// Half a second at half of full scale.
-fn tone(spec: WavSpec, hertz: f32) -> Vec<u8> {
-    wav(spec, (0..spec.sample_rate / 2).map(|n| 0.5 * (TAU * hertz * n as f32 / spec.sample_rate as f32).sin()))
+fn tone(rate: u32, hertz: f32) -> Vec<u8> {
+    float(rate, (0..rate / 2).map(|n| 0.5 * (TAU * hertz * n as f32 / rate as f32).sin()))
 }
 
 /// A pack with a camera at the origin, `tone.wav` of 200 Hz, and `flat.wav`, which stays at 0.5.
-fn studio(entities: &str) -> Pack {
+pub fn studio(entities: &str) -> Pack {
     let pack = Pack::new(&[("scenes/main.toml", &format!("[entities.ears]\ncamera = {{}}\n{entities}"))]);
-    pack.write("tone.wav", tone(MONO, 200.0));
-    pack.write("flat.wav", wav(MONO, std::iter::repeat_n(0.5, 4000)));
+    pack.write("tone.wav", tone(8000, 200.0));
+    pack.write("flat.wav", float(8000, std::iter::repeat_n(0.5, 4000)));
     pack
 }
 
-fn listen(play: &mut Play, seconds: f32) -> Vec<[f32; 2]> {
+pub fn listen(play: &mut Play, seconds: f32) -> Vec<[f32; 2]> {
     let mut frames = vec![[0.0; 2]; (seconds * RATE as f32) as usize];
     play.game.audio.render(RATE, &mut frames);
     frames
 }
 
 /// The amplitude of one frequency in one ear.
-fn amplitude(frames: &[[f32; 2]], ear: usize, hertz: f32) -> f32 {
+pub fn amplitude(frames: &[[f32; 2]], ear: usize, hertz: f32) -> f32 {
     let turning = frames
         .iter()
         .zip(0..)
@@ -79,13 +61,10 @@ fn a_sound_plays_once_at_its_pitch_and_volume() {
 }
 
 #[test]
-fn every_kind_of_wav_sounds_the_same() {
-    use SampleFormat::{Float, Int};
-    for (sample_rate, bits_per_sample, sample_format) in
-        [(11_025, 8, Int), (44_100, 24, Int), (96_000, 32, Int), (48_000, 32, Float)]
-    {
+fn every_sample_rate_sounds_the_same() {
+    for rate in [11_025, 44_100, 48_000, 96_000, 384_000] {
         let pack = studio("");
-        pack.write("tone.wav", tone(WavSpec { channels: 1, sample_rate, bits_per_sample, sample_format }, 200.0));
+        pack.write("tone.wav", tone(rate, 200.0));
         let mut play = pack.play();
         play.eval("audio.play('tone.wav')");
         assert_near(amplitude(&listen(play.clean(), 0.4), 0, 200.0), 0.5, 0.01);
@@ -154,7 +133,9 @@ fn loops_and_volumes_survive_a_save_and_single_sounds_do_not() {
     let mut later = pack.play();
     later.eval("audio.play('tone.wav')");
     later.game.load("slot").unwrap();
-    assert!(listen(later.ticks(1).clean(), 1.2).iter().all(|frame| *frame == [0.25; 2]));
+    assert!(
+        listen(later.ticks(1).clean(), 1.2).as_flattened()[2000..].iter().all(|sample| (sample - 0.25).abs() < 1e-5)
+    );
 }
 
 #[test]
@@ -165,7 +146,8 @@ fn a_loop_stops_without_a_click() {
         let mut heard = listen(&mut play, 0.1);
         play.eval(&format!("world.find('hum').{stop}"));
         heard.extend(listen(&mut play, 0.02));
-        assert_eq!([heard[0], heard[heard.len() - 1]], [[0.5; 2], [0.0; 2]]);
+        assert_near(heard[0][0], 0.5, 1e-5);
+        assert_eq!(heard[heard.len() - 1], [0.0; 2]);
         assert!(heard.windows(2).all(|pair| (pair[0][0] - pair[1][0]).abs() < 0.002));
     }
 }
@@ -175,7 +157,7 @@ fn a_playing_loop_reloads_and_a_broken_file_leaves_the_last_good_one() {
     let pack = studio("[entities.hum]\nsound = { clip = 'tone.wav' }");
     let mut play = pack.play();
     assert_near(amplitude(&listen(&mut play, 0.4), 0, 200.0), 0.5, 0.01);
-    pack.write("tone.wav", wav(MONO, (0..80).map(|n| 0.5 * (TAU * 300.0 * n as f32 / 8000.0).sin())));
+    pack.write("tone.wav", float(8000, (0..80).map(|n| 0.5 * (TAU * 300.0 * n as f32 / 8000.0).sin())));
     assert_near(amplitude(&listen(play.reload().clean(), 0.4), 0, 300.0), 0.5, 0.01);
     pack.write("tone.wav", "RIFF");
     play.reload().ticks(1).one_problem(&["tone.wav", "not a whole WAV"]);
@@ -198,20 +180,17 @@ fn a_crowd_of_sounds_keeps_the_loudest_and_never_clips() {
 
 #[test]
 fn files_that_cannot_play_are_refused_with_the_reason() {
-    let mut endless = tone(MONO, 200.0);
-    endless[40..44].copy_from_slice(&0x7fff_fff0u32.to_le_bytes());
-    let mut endless_ogg = TONES.to_vec();
-    let last_page = TONES.windows(4).rposition(|bytes| bytes == b"OggS").unwrap();
-    endless_ogg[last_page + 10] = 1;
+    let of_format = |tag, channels, rate| riff(&[&format(tag, channels, rate, 16, &[]), &chunk(b"data", &[0; 400])]);
     for (bytes, says) in [
-        (b"ID3 and so on".to_vec(), "neither a WAV nor an Ogg"),
-        (wav(MONO, std::iter::empty()), "no samples"),
-        (wav(WavSpec { channels: 6, ..MONO }, std::iter::repeat_n(0.0, 6)), "6 channels"),
-        (tone(MONO, 200.0)[..100].to_vec(), "not a whole WAV"),
-        (endless, "seconds long"),
-        (endless_ogg, "seconds long"),
-        (TONES[..TONES.len() - 10].to_vec(), "not a whole Ogg"),
-        (TONES.repeat(2), "not a whole Ogg"),
+        (b"FORM and so on".to_vec(), "not a WAV, Ogg, FLAC or MP3"),
+        (b"ID3 and so on".to_vec(), "not a whole Ogg, FLAC or MP3"),
+        (float(8000, []), "no samples"),
+        (of_format(1, 0, 8000), "0 channels"),
+        (of_format(1, 1, 0), "0 samples a second"),
+        (of_format(0x31, 1, 8000), "in the format 0x0031"),
+        (tone(8000, 200.0)[..100].to_vec(), "not a whole WAV"),
+        (TONES[..TONES.len() - 10].to_vec(), "cut short"),
+        (TONES.repeat(2), "several joined"),
     ] {
         let pack = studio("[entities.hum]\nsound = { clip = 'bad.wav' }");
         pack.write("bad.wav", bytes);

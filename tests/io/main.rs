@@ -7,5 +7,7 @@ mod cameras;
 mod common;
 mod input;
 mod player;
+mod sound_files;
+mod sound_output;
 mod stage;
 mod window;

@@ -84,14 +84,20 @@ fn heirs_take_from_parents_across_files() {
 }
 
 #[test]
+fn a_script_in_a_code_page_is_named_with_its_line() {
+    let job = with_pictures(&[]);
+    job.write("a.material", b"material Plain {}\nmaterial Caf\xe9 {}");
+    crate::common::assert_says(&job.import("from").exits(0).stderr, &["a.material:2", "save the file as UTF-8"]);
+}
+
+#[test]
 fn a_script_reads_the_same_however_it_was_saved() {
     let clean = material("Café", "diffuse 1 0.5 0\ntexture_unit\n{\ntexture solid.png\n}");
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [Vec<u8>; 7] = [
+    let forms: [Vec<u8>; 6] = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
         clean.replace('\n', "\r").into(),
         utf16(&clean),
-        encoding_rs::WINDOWS_1252.encode(&clean).0.into(),
         clean.replace("diffuse 1 0.5 0", "/* a\n{ */ Diffuse\t1.0f .5 0// b }").into(),
         clean.replace("solid.png", r#""C:\My Art\SOLID.PNG""#).into(),
         clean.replace("solid.png", r"C:\My Art\solid.png -1").into(),

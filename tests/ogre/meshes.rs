@@ -146,7 +146,7 @@ fn shared_vertices_in_several_buffers_take_wide_indices_and_every_topology() {
     file = file.chunk(0x5200).shorts(&[1, 8]).chunk(0x5210).floats(CORNERS.map(|corner| corner.1).as_flattened());
     for topology in 1..=6 {
         file = file.chunk(0x4000);
-        file.bytes.extend(b"Caf\xe9\n");
+        file.bytes.extend("Café\n".as_bytes());
         file = file.flag(true).longs(&[6]).flag(true).longs(&[0, 1, 2, 3, 0, 1]).chunk(0x4010).shorts(&[topology]);
     }
     let job = Job::new(&[("a.material", &material("Café", ""))]);
@@ -158,6 +158,16 @@ fn shared_vertices_in_several_buffers_take_wide_indices_and_every_topology() {
     assert_eq!(model.materials(), ["Café"; 6]);
     assert_eq!(model.floats(Semantic::Positions), CORNERS.map(|corner| corner.0).as_flattened().repeat(6));
     assert_eq!(model.floats(Semantic::TexCoords(0)), CORNERS.map(|corner| corner.1).as_flattened().repeat(6));
+}
+
+#[test]
+fn a_name_in_a_code_page_is_reported() {
+    let mut file =
+        Binary::new("v1.8", false).submesh("Caf?", &[0, 0, 0]).geometry(1, 12, &[[2, 1, 0]]).floats(&[1.0; 3]);
+    *file.bytes.iter_mut().find(|byte| **byte == b'?').unwrap() = 0xe9;
+    let job = Job::new(&[]);
+    job.write("a.mesh", file.end());
+    crate::common::assert_says(&job.import("from").exits(0).stderr, &["a.mesh", "\"Caf\u{fffd}\", which is not UTF-8"]);
 }
 
 #[test]

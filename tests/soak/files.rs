@@ -70,7 +70,7 @@ impl Subject {
                 format!("size = 2\nrate = 120\nlifetime = 0.05\ncolor_over_life = [[0, [{red}, {green}, {blue}]]]")
             }
             Sprites => format!("image = 'flag.png'\npixels_per_metre = 1\nframes.only = [{}, 0, 1, 1]", version % 6),
-            Sound => return wav(level(version)),
+            Sound => return crate::common::wav::float(8000, [level(version); 800]),
             Mod => "return { fields = { stay = 0 }, update = function(self) self.stay += 1 end }".to_owned(),
         };
         text.into()
@@ -211,20 +211,6 @@ fn png(side: u32, of_column: impl Fn(u32) -> [bool; 3]) -> Vec<u8> {
     let picture = image::RgbImage::from_fn(side, side, |x, _| image::Rgb(of_column(x).map(|on| 255 * u8::from(on))));
     let mut bytes = Cursor::new(Vec::new());
     picture.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
-    bytes.into_inner()
-}
-
-fn wav(level: f32) -> Vec<u8> {
-    let spec = hound::WavSpec {
-        channels: 1,
-        sample_rate: 8000,
-        bits_per_sample: 32,
-        sample_format: hound::SampleFormat::Float,
-    };
-    let mut bytes = Cursor::new(Vec::new());
-    let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
-    (0..800).for_each(|_| writer.write_sample(level).unwrap());
-    writer.finalize().unwrap();
     bytes.into_inner()
 }
 

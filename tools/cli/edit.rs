@@ -23,10 +23,7 @@ pub struct Arguments {
 pub fn run(Arguments { packs, scene, size }: Arguments) -> Done {
     let (layout, start) = (packs.layout(), Start { scene, ..Start::default() });
     let mut game = Game::open(Options { layout, start, watch: true, history: true, echo: true, ..Options::default() })?;
-    match Audio::open() {
-        Ok(audio) => game.audio = audio,
-        Err(why) => game.log.note(why),
-    }
+    game.audio = Audio::open();
     tallow::play::in_editor(game, size)?;
     Ok(true)
 }

@@ -89,10 +89,7 @@ pub fn run(arguments: Arguments) -> Done {
     };
     let (mut game, size) = (Game::open(options)?, size.unwrap_or(UVec2::new(1280, 720)));
     if in_window {
-        match Audio::open() {
-            Ok(audio) => game.audio = audio,
-            Err(why) => game.log.note(why),
-        }
+        game.audio = Audio::open();
         return Ok(play::in_window(game, size, ticks)
             .map_err(|why| format!("{why}; --headless and --screenshot need none"))?);
     }

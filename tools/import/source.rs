@@ -15,10 +15,16 @@ pub fn read(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, String> {
     }
 }
 
-/// What is not UTF-8 was written on Windows, in its code page.
+pub const NOT_UTF_8: &str = "this is not UTF-8, so a letter is lost; save the file as UTF-8";
+
+/// UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD, which [`lost_letter`] finds.
 pub fn decode(bytes: &[u8]) -> String {
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    encoding.decode(bytes).0.into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The first line, from 1, that had bytes which are not text.
+pub fn lost_letter(text: &str) -> Option<u32> {
+    text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).map(|index| index as u32 + 1)
 }
 
 /// With every line ending as `\n`.

@@ -27,8 +27,13 @@ impl Cell {
         Cell { corner, stored: size, rotated: false, offset: UVec2::ZERO, size, pivot: Vec2::splat(0.5) }
     }
 
+    /// The size of its pixels as they lie in the image.
+    pub(super) fn covered(&self) -> UVec2 {
+        if self.rotated { UVec2::new(self.stored.y, self.stored.x) } else { self.stored }
+    }
+
     pub(super) fn check(&self, image: UVec2) -> Result<(), Invalid> {
-        let covered = if self.rotated { UVec2::new(self.stored.y, self.stored.x) } else { self.stored };
+        let covered = self.covered();
         let ([x, y], [width, height]) = (self.corner.to_array(), covered.to_array());
         if self.corner.saturating_add(covered).cmpgt(image).any() {
             let frame = format!("the frame at {x}, {y} of {width} by {height} pixels");

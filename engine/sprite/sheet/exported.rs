@@ -1,144 +1,22 @@
-//! The JSON that Aseprite and TexturePacker export, in its array and its hash form.
+//! Makes a sheet of what Aseprite or TexturePacker exported.
 
-use std::fmt;
 use std::sync::Arc;
 
-use glam::{IVec2, UVec2, Vec2};
+use glam::UVec2;
 use indexmap::IndexMap;
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use rustc_hash::FxHashMap;
 
-use super::{Cell, Clip, Direction, FrameName, Sheet, Step, line_of, stem};
+use super::json::{self, Export, Frame, FrameTag, Slice, blame};
+use super::pages::Pages;
+use super::timeline::{Sequence, Timeline};
+use super::{Cell, Clip, Direction, FrameName, MAX_CLIPS, MAX_FRAMES, Sheet, Step, stem};
 use crate::asset::Loader;
-use crate::data::{Invalid, Problem};
-use crate::pack::{Found, clean_path};
+use crate::data::{Invalid, Problem, Severity};
+use crate::pack::Found;
 use crate::render::Image;
 
 /// For a frame that has no duration.
 const SECONDS: f64 = 1.0 / 12.0;
-
-#[derive(Deserialize)]
-struct Export {
-    #[serde(deserialize_with = "in_file_order")]
-    frames: Vec<Frame>,
-    #[serde(default)]
-    animations: IndexMap<String, Vec<String>>,
-    #[serde(default)]
-    meta: Meta,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Meta {
-    image: String,
-    frame_tags: Vec<FrameTag>,
-    slices: Vec<Slice>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Frame {
-    #[serde(default)]
-    filename: String,
-    frame: Rect,
-    #[serde(default)]
-    rotated: bool,
-    sprite_source_size: Option<Rect>,
-    source_size: Option<Rect>,
-    #[serde(alias = "anchor")]
-    pivot: Option<Point>,
-    /// Milliseconds.
-    duration: Option<f64>,
-}
-
-/// A number of pixels, which a tool that passed the file on may have written as `16.0`.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(try_from = "f64")]
-struct Whole(i32);
-
-impl TryFrom<f64> for Whole {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Whole, String> {
-        let fits = number.fract() == 0.0 && number.abs() <= 1e6;
-        fits.then_some(Whole(number as i32))
-            .ok_or_else(|| format!("expected a whole number up to a million, got {number}"))
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Rect {
-    #[serde(default)]
-    x: Whole,
-    #[serde(default)]
-    y: Whole,
-    w: Whole,
-    h: Whole,
-}
-
-impl Rect {
-    fn corner(self) -> IVec2 {
-        IVec2::new(self.x.0, self.y.0)
-    }
-
-    fn size(self) -> IVec2 {
-        IVec2::new(self.w.0, self.h.0)
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Point {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Deserialize)]
-struct FrameTag {
-    name: String,
-    from: Whole,
-    to: Whole,
-    #[serde(default)]
-    direction: String,
-    /// Aseprite writes this number as text.
-    #[serde(default)]
-    repeat: serde_json::Value,
-}
-
-#[derive(Deserialize)]
-struct Slice {
-    name: String,
-    keys: Vec<SliceKey>,
-}
-
-#[derive(Deserialize)]
-struct SliceKey {
-    frame: Whole,
-    bounds: Rect,
-    /// In pixels.
-    pivot: Option<Point>,
-}
-
-/// Tags count frames by their place in the file, so the hash form must not pass through a sorted map.
-fn in_file_order<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Frame>, D::Error> {
-    struct Frames;
-    impl<'de> Visitor<'de> for Frames {
-        type Value = Vec<Frame>;
-
-        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-            out.write_str("a list of frames, or frames by name")
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<Frame>, A::Error> {
-            std::iter::from_fn(|| list.next_element().transpose()).collect()
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Vec<Frame>, A::Error> {
-            let entries = std::iter::from_fn(|| table.next_entry().transpose());
-            entries.map(|entry| entry.map(|(filename, frame)| Frame { filename, ..frame })).collect()
-        }
-    }
-    source.deserialize_any(Frames)
-}
 
 /// A clip as the file gives it, which a TOML sheet may add to.
 pub(super) struct Tag {
@@ -148,106 +26,137 @@ pub(super) struct Tag {
     pub passes: Option<u32>,
 }
 
-/// `image` takes the place of the one that the file names.
-pub(super) fn read(loader: &Loader, found: Found, image: Option<Arc<Image>>) -> Result<(Sheet, Vec<Tag>), Problem> {
-    let text = found.text()?;
-    let blame = |name: &str, fault: Invalid| {
-        let quoted = format!("\"{name}\"");
-        Problem::error(format!("{quoted}: {fault}")).at(found.location(line_of(&text, &quoted)))
+/// What a TOML sheet says of the export that it builds on.
+#[derive(Default)]
+pub(super) struct Options {
+    /// Takes the place of the one that the file names.
+    pub image: Option<Arc<Image>>,
+    /// It cuts frames of its own from the first page.
+    pub has_frames: bool,
+    pub first_frame: Option<usize>,
+}
+
+struct Builder<'a> {
+    loader: &'a Loader<'a>,
+    file: Found<'a>,
+    frames: &'a [&'a Frame],
+    timeline: Timeline<'a>,
+    sheet: Sheet,
+    tags: Vec<Tag>,
+    /// The frame that stands for those that were left out as empty.
+    blank: Option<usize>,
+    /// How often each kind of thing has had each name.
+    uses: FxHashMap<(&'static str, String), usize>,
+    has_warned: bool,
+}
+
+pub(super) fn read<'a>(loader: &Loader<'a>, file: Found<'a>, options: Options) -> Result<(Sheet, Vec<Tag>), Problem> {
+    let keeps_first = options.has_frames || options.image.is_some();
+    let mut pages = Pages::read(loader, file, options.image)?;
+    let (image, cells) = match pages.join(Some(loader), keeps_first) {
+        Err(problem) if pages.drop_related() => {
+            let message = format!("{}, so this sheet has only its own", problem.message);
+            loader.report(Problem { severity: Severity::Warning, message, ..problem });
+            pages.join(None, keeps_first)?
+        }
+        joined => joined?,
     };
-    let export: Export = serde_json::from_str(&text).map_err(|error| {
-        let message = format!("{error}; expected a sheet in the \"JSON Array\" or \"JSON Hash\" form");
-        Problem::error(message).at(found.location(error.line() as u32))
-    })?;
-    let image = image.map_or_else(|| find_image(loader, &found.file.path, &export.meta.image), Ok);
-    let mut sheet = Sheet::new(loader, image.map_err(|fault| blame("image", fault))?);
-    if export.frames.is_empty() {
-        return Err(blame("frames", Invalid::new("a sheet needs at least one frame")));
+    let (export, frames) = (&pages.export, Vec::from_iter(pages.list.iter().flat_map(|page| &page.frames)));
+    if export.meta.frame_tags.len() > MAX_CLIPS {
+        return Err(blame(file, "frameTags", Invalid::new(format!("a sheet has at most {MAX_CLIPS} clips"))));
     }
-    for frame in &export.frames {
-        let added = frame.cell().and_then(|cell| sheet.add_frame(Some(&frame.filename), cell));
-        added.map_err(|fault| blame(&frame.filename, fault))?;
+    let mut sheet = Sheet { scale: pages.list[0].scale, ..Sheet::new(loader, image) };
+    sheet.pixels_per_metre *= sheet.scale;
+    let timeline = Timeline::new(&frames, &export.meta, options.first_frame);
+    let (tags, uses) = Default::default();
+    let mut builder =
+        Builder { loader, file, frames: &frames, timeline, sheet, tags, blank: None, uses, has_warned: false };
+    builder.fill(export, cells).map_err(|(name, fault)| blame(file, &name, fault))?;
+    if let Some(doubt) = builder.timeline.doubt {
+        builder.warn("frameTags", doubt.to_owned());
     }
-    for slice in &export.meta.slices {
-        let Some(key) = slice.keys.first() else { continue };
-        let added = key.cell(&sheet).and_then(|cell| sheet.add_frame(Some(&slice.name), cell));
-        added.map_err(|fault| blame(&slice.name, fault))?;
-    }
-    let tags = export.tags(&sheet).map_err(|(name, fault)| blame(name, fault))?;
-    for Tag { name, steps, direction, passes } in &tags {
-        let added = Clip::new(name, steps.clone(), *direction, *passes, None).and_then(|clip| sheet.add_clip(clip));
-        added.map_err(|fault| blame(name, fault))?;
-    }
-    Ok((sheet, tags))
+    Ok((builder.sheet, builder.tags))
 }
 
-/// Exporters write the path that the image had on the artist's machine, so its bare name and the JSON's own are
-/// tried too.
-fn find_image(loader: &Loader, json: &str, named: &str) -> Result<Arc<Image>, Invalid> {
-    let (folder, file) = json.rsplit_once('/').unwrap_or(("", json));
-    let bare = named.rsplit(['/', '\\']).next().unwrap_or(named);
-    let tried = [named.to_owned(), bare.to_owned(), format!("{}.png", stem(file)), format!("{}.png", stem(stem(file)))];
-    let path = tried.iter().filter_map(|name| clean_path(folder, name).ok()).find(|path| loader.read(path).is_ok());
-    loader.asset(
-        &path.ok_or_else(|| Invalid::new(format!("neither \"{bare}\" nor \"{}\" is beside this file", tried[2])))?,
-    )
-}
-
-impl Frame {
-    fn cell(&self) -> Result<Cell, Invalid> {
-        let offset = self.sprite_source_size.map_or(IVec2::ZERO, Rect::corner);
-        let size = self.source_size.map_or(self.frame.size(), Rect::size);
-        if self.frame.corner().min(self.frame.size()).min(offset).min(size).min_element() < 0 {
-            return Err(Invalid::new("a frame's place and size cannot be below 0"));
+impl Builder<'_> {
+    /// A fault comes with the name of what it is about.
+    fn fill(&mut self, export: &Export, cells: Vec<Cell>) -> Result<(), (String, Invalid)> {
+        let about = |name: &str, added: Result<(), Invalid>| added.map_err(|fault| (name.to_owned(), fault));
+        for (frame, cell) in self.frames.iter().zip(cells) {
+            about(&frame.filename, self.add_frame(&frame.filename, cell))?;
         }
-        let plain = Cell::at(self.frame.corner().as_uvec2(), self.frame.size().as_uvec2());
-        let pivot = self.pivot.map_or(plain.pivot, |point| Vec2::new(point.x, point.y));
-        // Inner padding makes the stored pixels larger than the drawing that they came from.
-        let size = size.max(offset + self.frame.size()).as_uvec2();
-        Ok(Cell { rotated: self.rotated, offset: offset.as_uvec2(), size, pivot, ..plain })
-    }
-}
-
-impl SliceKey {
-    /// The part of its frame that the slice covers.
-    fn cell(&self, sheet: &Sheet) -> Result<Cell, Invalid> {
-        let whole = sheet.frames[sheet.frame(&FrameName::Number(self.frame.0 as u32))?];
-        let (corner, size) = (self.bounds.corner(), self.bounds.size().max(IVec2::ZERO));
-        let (stored_from, stored_to) = (whole.offset.as_ivec2(), (whole.offset + whole.stored).as_ivec2());
-        let (from, to) = (corner.clamp(stored_from, stored_to), (corner + size).clamp(stored_from, stored_to));
-        let pivot = self.pivot.map_or(Vec2::splat(0.5), |point| Vec2::new(point.x, point.y) / size.as_vec2());
-        Ok(Cell {
-            corner: whole.corner + (from - stored_from).as_uvec2(),
-            stored: (to - from).as_uvec2(),
-            rotated: false,
-            offset: (from - corner).try_into().unwrap_or(UVec2::ZERO),
-            size: size.as_uvec2(),
-            pivot,
-        })
-    }
-}
-
-impl Export {
-    fn tags(&self, sheet: &Sheet) -> Result<Vec<Tag>, (&str, Invalid)> {
-        let mut tags = Vec::new();
-        for tag in &self.meta.frame_tags {
-            tags.push(self.tagged(tag).map_err(|fault| (tag.name.as_str(), fault))?);
+        // Every slice's first key is numbered before any later key.
+        for is_first in [true, false] {
+            for slice in &export.meta.slices {
+                about(&slice.name, self.add_slice(slice, is_first))?;
+            }
         }
-        for (name, frames) in &self.animations {
-            let frames = frames.iter().map(|frame| sheet.frame(&FrameName::Name(frame.clone())));
-            tags.push(
-                self.looping(name, frames.collect::<Result<Vec<_>, _>>().map_err(|fault| (name.as_str(), fault))?),
-            );
+        for (index, tag) in export.meta.frame_tags.iter().enumerate() {
+            about(&tag.name, self.add_tag(index, tag, export.meta.renumbers_tags()))?;
         }
-        Ok(match tags.is_empty() && self.frames.len() > 1 {
-            true if self.frames[0].duration.is_some() => vec![self.looping("all", 0..self.frames.len())],
-            true => self.numbered(),
-            false => tags,
-        })
+        for (name, frames) in &export.animations {
+            let frames = frames.iter().map(|frame| self.sheet.frame(&FrameName::Name(frame.clone())).map(Some));
+            let frames: Result<Sequence, _> = frames.collect();
+            about(name, frames.and_then(|frames| self.add_clip(name, &frames, Direction::Forward, None)))?;
+        }
+        if export.meta.frame_tags.is_empty() && export.animations.is_empty() && self.frames.len() > 1 {
+            let every = || (0..self.frames.len()).map(Some).collect();
+            let clips = match self.frames[0].duration {
+                Some(_) => vec![("all", self.timeline.whole().unwrap_or_else(every))],
+                None => numbered(self.frames),
+            };
+            for (name, frames) in clips {
+                about(name, self.add_clip(name, &frames, Direction::Forward, None))?;
+            }
+        }
+        Ok(())
     }
 
-    fn tagged(&self, tag: &FrameTag) -> Result<Tag, Invalid> {
-        let (from, to, last) = (tag.from.0, tag.to.0, self.frames.len() - 1);
+    fn warn(&self, name: &str, message: String) {
+        self.loader.report(Problem { severity: Severity::Warning, ..blame(self.file, name, Invalid::new(message)) });
+    }
+
+    /// A name that is taken gets a number. One warning tells of that for the whole file.
+    fn free_name(&mut self, kind: &'static str, name: &str) -> String {
+        let count = *self.uses.entry((kind, name.to_owned())).and_modify(|count| *count += 1).or_insert(1);
+        if count == 1 {
+            return name.to_owned();
+        }
+        let free = format!("{name} ({count})");
+        if !name.is_empty() && !std::mem::replace(&mut self.has_warned, true) {
+            self.warn(name, format!("two {kind} have this name, so the later is called \"{free}\", and so on"));
+        }
+        self.free_name(kind, &free)
+    }
+
+    fn add_frame(&mut self, name: &str, cell: Cell) -> Result<(), Invalid> {
+        let name = self.free_name("frames or slices", name);
+        self.sheet.add_frame(Some(&name), cell).map(drop)
+    }
+
+    fn add_slice(&mut self, slice: &Slice, is_first: bool) -> Result<(), Invalid> {
+        let start = |index: usize| slice.keys.get(index).map_or(usize::MAX, |key| key.frame.0.max(0) as usize);
+        let keys = slice.keys.iter().enumerate();
+        let shown =
+            keys.filter_map(|(index, key)| Some((key, self.timeline.first_between(start(index), start(index + 1))?)));
+        let mut shown = Vec::from_iter(shown).into_iter();
+        match (shown.next(), slice.keys.first()) {
+            (Some((key, frame)), _) if is_first => self.add_frame(&slice.name, key.cell(self.sheet.frames[frame])),
+            (None, Some(key)) if self.timeline.is_by_place => {
+                self.sheet.frame(&FrameName::Number(key.frame.0 as u32)).map(drop)
+            }
+            _ => shown.try_for_each(|(key, frame)| {
+                self.add_frame(&format!("{} {}", slice.name, key.frame.0), key.cell(self.sheet.frames[frame]))
+            }),
+        }
+    }
+
+    fn add_tag(&mut self, index: usize, tag: &FrameTag, is_renumbered: bool) -> Result<(), Invalid> {
+        let (from, to) = (tag.from.0, tag.to.0);
+        if is_renumbered && to == from - 1 {
+            return Ok(());
+        }
+        let last = if self.timeline.is_by_place { self.frames.len() } else { MAX_FRAMES } - 1;
         if from < 0 || from > to || to as usize > last {
             return Err(Invalid::new(format!("expected frames from 0 to {last}, the lower first, got {from} to {to}")));
         }
@@ -264,32 +173,58 @@ impl Export {
                 ));
             }
         };
-        let repeat = tag.repeat.as_f64().or_else(|| tag.repeat.as_str()?.trim().parse().ok());
-        let passes = repeat.map(|passes| passes as u32).filter(|passes| *passes > 0);
-        Ok(Tag { direction, passes, ..self.looping(&tag.name, from as usize..=to as usize) })
-    }
-
-    /// A clip for each run of names such as `walk_01.png`, `walk_02.png`. Past so many, they are hardly animations.
-    fn numbered(&self) -> Vec<Tag> {
-        const MOST: usize = 1024;
-        let mut runs: IndexMap<&str, Vec<(u64, usize)>> = IndexMap::new();
-        for (index, frame) in self.frames.iter().enumerate() {
-            let name = stem(&frame.filename);
-            let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
-            if let Ok(number) = name[prefix.len()..].parse() {
-                runs.entry(prefix.trim_end_matches(['_', '-', ' ', '/', '.'])).or_default().push((number, index));
-            }
+        let passes = json::number(&tag.repeat).map(|passes| passes as u32).filter(|passes| *passes > 0);
+        let layers = self.timeline.sequences(index).take(MAX_FRAMES / tag.range().len() + 1);
+        let layers = Vec::from_iter(layers.map(|(layer, frames)| (format!("{layer}/{}", tag.name), frames)));
+        if let Some((_, frames)) = layers.first() {
+            self.add_clip(&tag.name, frames, direction, passes)?;
         }
-        runs.values_mut().for_each(|run| run.sort_unstable());
-        let runs = runs.into_iter().filter(|(_, run)| run.len() > 1).take(MOST);
-        runs.map(|(name, run)| self.looping(name, run.into_iter().map(|(_, index)| index))).collect()
+        if self.timeline.is_split(index) {
+            layers.iter().try_for_each(|(name, frames)| self.add_clip(name, frames, direction, passes))?;
+        }
+        Ok(())
     }
 
-    fn looping(&self, name: &str, frames: impl IntoIterator<Item = usize>) -> Tag {
-        let duration = |frame: usize| self.frames.get(frame)?.duration;
-        let step =
-            |frame| Step { frame, seconds: duration(frame).map_or(SECONDS, |ms| ms.min(1e9) / 1e3), signal: None };
-        let steps = frames.into_iter().map(step).collect();
-        Tag { name: name.to_owned(), steps, direction: Direction::Forward, passes: None }
+    /// The export does not say how long an empty frame lasts, so it takes the time of the one before it.
+    fn add_clip(
+        &mut self,
+        name: &str,
+        frames: &Sequence,
+        direction: Direction,
+        passes: Option<u32>,
+    ) -> Result<(), Invalid> {
+        if self.blank.is_none() && frames.contains(&None) {
+            self.blank = Some(self.sheet.add_frame(None, Cell { stored: UVec2::ZERO, ..self.sheet.frames[0] })?);
+        }
+        let mut timed = frames.iter().flatten().next().copied().unwrap_or(0);
+        let step = |frame: &Option<usize>| {
+            timed = frame.unwrap_or(timed);
+            let seconds = self.frames.get(timed).and_then(|it| it.duration).map_or(SECONDS, |ms| ms.min(1e9) / 1e3);
+            Step { frame: frame.or(self.blank).unwrap_or(0), seconds, signal: None }
+        };
+        let steps: Vec<Step> = frames.iter().map(step).collect();
+        let name = self.free_name("clips", name);
+        self.sheet.add_clip(Clip::new(&name, steps.clone(), direction, passes, None)?)?;
+        self.tags.push(Tag { name, steps, direction, passes });
+        Ok(())
     }
+}
+
+/// A clip for each run of names such as `walk_01.png`, `walk_02.png`. Past so many, they are hardly animations.
+fn numbered<'a>(frames: &[&'a Frame]) -> Vec<(&'a str, Sequence)> {
+    const MOST: usize = 1024;
+    let mut runs: IndexMap<&str, Vec<(u64, usize)>> = IndexMap::new();
+    for (index, frame) in frames.iter().enumerate() {
+        let name = stem(&frame.filename);
+        let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        if let Ok(number) = name[prefix.len()..].parse() {
+            runs.entry(prefix).or_default().push((number, index));
+        }
+    }
+    runs.values_mut().for_each(|run| run.sort_unstable());
+    let runs = runs.into_iter().filter(|(_, run)| run.len() > 1).take(MOST);
+    runs.map(|(name, run)| {
+        (name.trim_end_matches(['_', '-', ' ', '/', '.']), run.iter().map(|(_, at)| Some(*at)).collect())
+    })
+    .collect()
 }

@@ -4,6 +4,10 @@
 mod cell;
 mod clip;
 mod exported;
+mod frame_names;
+mod json;
+mod pages;
+mod timeline;
 mod written;
 
 use std::sync::Arc;
@@ -24,6 +28,7 @@ use crate::render::Image;
 pub(super) const PIXELS_PER_METRE: f32 = 32.0;
 /// The most frames in a sheet, and the most steps in all of its clips.
 pub(super) const MAX_FRAMES: usize = 262_144;
+const MAX_CLIPS: usize = 4096;
 
 crate::choice! {
     pub enum Filter {
@@ -76,7 +81,10 @@ pub struct Sheet {
     pub frames: Vec<Cell>,
     /// In the order in which they were written.
     pub clips: Vec<Clip>,
+    /// Of the image, so with `scale` multiplied in.
     pub pixels_per_metre: f32,
+    /// The image's pixels for each one of the drawings, which TexturePacker may have scaled.
+    pub scale: f32,
     pub filter: Filter,
     pub alpha: Alpha,
     names: IndexMap<String, usize>,
@@ -93,7 +101,7 @@ impl Asset for Sheet {
         let path = &loader.file().file.path;
         match path.to_lowercase().rsplit('.').next() {
             Some("toml") => written::load(loader),
-            Some("json") => exported::read(loader, loader.file(), None).map(|(sheet, _)| sheet),
+            Some("json") => exported::read(loader, loader.file(), Default::default()).map(|(sheet, _)| sheet),
             _ => Ok(Sheet::whole(loader, loader.asset(path).map_err(|fault| loader.error(0, fault))?)),
         }
     }
@@ -108,6 +116,7 @@ impl Sheet {
             frames: Vec::new(),
             clips: Vec::new(),
             pixels_per_metre: PIXELS_PER_METRE,
+            scale: 1.0,
             filter: Filter::Nearest,
             alpha: if partial { Alpha::Blend } else { Alpha::Cutout },
             names: IndexMap::new(),
@@ -133,10 +142,10 @@ impl Sheet {
 
     /// Takes the place of any clip of that name.
     pub(super) fn add_clip(&mut self, clip: Clip) -> Result<usize, Invalid> {
-        if self.clips.len() >= 4096
+        if self.clips.len() >= MAX_CLIPS
             || self.clips.iter().chain([&clip]).map(|it| it.steps.len()).sum::<usize>() > MAX_FRAMES
         {
-            return Err(Invalid::new(format!("a sheet has at most 4096 clips, of {MAX_FRAMES} frames in all")));
+            return Err(Invalid::new(format!("a sheet has at most {MAX_CLIPS} clips, of {MAX_FRAMES} frames in all")));
         }
         let place = self.clips.iter().position(|known| known.name == clip.name).unwrap_or(self.clips.len());
         self.clips.splice(place..self.clips.len().min(place + 1), [clip]);
@@ -151,9 +160,17 @@ impl Sheet {
                 Err(Invalid::expected(format_args!("a frame from 0 to {}", self.frames.len() - 1), &name.to_value()))
             }
             FrameName::Name(name) => {
-                let by_stem = || self.names.iter().find(|(known, _)| stem(known) == name).map(|(_, frame)| frame);
-                let frame = self.names.get(name).or_else(by_stem);
-                frame.copied().ok_or_else(|| Invalid::unknown("frame", name, self.names.keys()))
+                if let Some(frame) = self.names.get(name) {
+                    return Ok(*frame);
+                }
+                let mut alike = self.names.iter().filter(|(known, _)| stem(known) == name);
+                match (alike.next(), alike.next()) {
+                    (Some((_, frame)), None) => Ok(*frame),
+                    (Some((one, _)), Some((other, _))) => {
+                        Err(Invalid::new(format!("\"{name}\" could be the frame \"{one}\" or \"{other}\"; say which")))
+                    }
+                    (None, _) => Err(Invalid::unknown("frame", name, self.names.keys())),
+                }
             }
         }
     }

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2};
 
 use super::{Alpha, Cell, Clip, Direction, Filter, FrameName, Grid, MAX_FRAMES, Sheet, Step, exported, image_beside};
 use crate::asset::Loader;
-use crate::data::{Data, Invalid, Kind, Problem, Record, Rule, Value};
+use crate::data::{Data, Invalid, Kind, Problem, Record, Rule, Severity, Value};
 use crate::pack::Document;
 
 const DEFAULT_FPS: f64 = 12.0;
@@ -18,6 +18,8 @@ crate::record! {
         image: Option<String> = None,
         /// An Aseprite or TexturePacker JSON file beside this one, whose frames and clips this builds on.
         atlas: Option<String> = None,
+        /// For an Aseprite export that is a range of frames, the number from 0 that its first has in the source.
+        first_frame: Option<u32> = None => 0..=MAX_FRAMES as u32,
         /// Cuts the image into equal cells.
         grid: Option<Grid> = None,
         /// Named rectangles, as [x, y, width, height] or a table. They are numbered after the grid's cells.
@@ -122,7 +124,8 @@ pub(super) fn load(loader: &Loader) -> Result<Sheet, Problem> {
     let (mut sheet, tags) = match (&file.atlas, image) {
         (Some(atlas), image) => {
             let found = loader.beside(atlas).and_then(|path| loader.read(&path)).map_err(|e| blame("atlas", e))?;
-            exported::read(loader, found, image)?
+            let (has_frames, first_frame) = (!file.frames.is_empty(), file.first_frame.map(|first| first as usize));
+            exported::read(loader, found, exported::Options { image, has_frames, first_frame })?
         }
         (None, Some(image)) if file.grid.is_none() && file.frames.is_empty() => {
             (Sheet::whole(loader, image), Vec::new())
@@ -130,8 +133,12 @@ pub(super) fn load(loader: &Loader) -> Result<Sheet, Problem> {
         (None, Some(image)) => (Sheet::new(loader, image), Vec::new()),
         (None, None) => return Err(loader.error(0, "a sheet needs an `image`, or an `atlas` that names one")),
     };
-    (sheet.pixels_per_metre, sheet.filter) = (file.pixels_per_metre, file.filter);
+    (sheet.pixels_per_metre, sheet.filter) = (file.pixels_per_metre * sheet.scale, file.filter);
     sheet.alpha = file.alpha.unwrap_or(sheet.alpha);
+    for name in file.frames.keys().filter(|name| sheet.names.contains_key(*name)) {
+        let fault = Invalid::new("the atlas has a frame of this name too, which this one hides; rename one").at(name);
+        loader.report(Problem { severity: Severity::Warning, ..blame("frames", fault) });
+    }
     fill(&mut sheet, &file, &tags, &document).map_err(|fault| document.blame(&fault))?;
     Ok(sheet)
 }

@@ -72,8 +72,10 @@ impl Folders {
         source::read(&real, MAX_MEGABYTES)
     }
 
-    pub fn read_text(&self, path: &Path) -> Result<String, String> {
-        Ok(source::text(&self.read(path)?))
+    pub fn read_text(&self, path: &Path, notes: &mut Notes) -> Result<String, String> {
+        let text = source::text(&self.read(path)?);
+        source::lost_letter(&text).into_iter().for_each(|line| notes.warn(path, line, source::NOT_UTF_8));
+        Ok(text)
     }
 }
 

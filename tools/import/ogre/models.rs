@@ -60,9 +60,9 @@ impl Import {
         self.models.meshes[path].clone()
     }
 
-    fn parse_mesh(&self, path: &Path) -> Result<Mesh, Fault> {
+    fn parse_mesh(&mut self, path: &Path) -> Result<Mesh, Fault> {
         match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml")) {
-            true => mesh::xml::read(&self.folders.read_text(path)?),
+            true => mesh::xml::read(&self.folders.read_text(path, &mut self.notes)?),
             false => Ok(mesh::binary::read(&self.folders.read(path)?)?),
         }
     }

@@ -41,7 +41,7 @@ impl Materials {
     pub fn read(folders: &Folders, imported: &[PathBuf], notes: &mut Notes) -> Materials {
         let mut library = Library::default();
         for path in folders.ending_with(".material") {
-            match folders.read_text(path).map_err(Fault::from).and_then(|text| script::parse(&text, path)) {
+            match folders.read_text(path, notes).map_err(Fault::from).and_then(|text| script::parse(&text, path)) {
                 Ok(script) => library.add(script),
                 Err(fault) if imported.contains(path) => notes.error(path, fault),
                 Err(Fault { line, message }) => notes.warn(path, line, format!("this script is not used: {message}")),

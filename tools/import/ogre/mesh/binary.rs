@@ -116,6 +116,9 @@ pub fn read(bytes: &[u8]) -> Result<Mesh, String> {
     if !is_whole {
         return Err("the mesh is cut short: it ends before its bounds".to_owned());
     }
+    for part in mesh.submeshes.iter().filter(|part| source::lost_letter(&part.material).is_some()) {
+        mesh.left_out.push((0, format!("a letter of the material's name \"{}\", which is not UTF-8", part.material)));
+    }
     if weights > 0 {
         mesh.left_out.push((0, counted(weights, "bone weight", "bone weights")));
     }

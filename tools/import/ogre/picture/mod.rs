@@ -1,13 +1,13 @@
 //! Textures. PNG and JPEG files are copied as they are; DDS and TGA, which the engine does not read, become PNG.
 
 mod dds;
-mod tga;
 
 use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use image::{ImageFormat, RgbaImage};
+use image::codecs::tga::TgaDecoder;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, RgbaImage};
 use tallow::render::Image;
 
 use super::output::Wish;
@@ -67,7 +67,7 @@ impl Import {
                 (Image::decode(&bytes).map_err(Refusal::Broken)?.pixels, Some(extension))
             }
             (Ok(ImageFormat::Dds), _) | (_, "dds") => (dds::decode(&bytes)?, None),
-            (_, "tga") => (tga::decode(&bytes)?, None),
+            (_, "tga") => (tga(&bytes)?, None),
             _ => return Err(Refusal::Unsupported("a picture that is not PNG, JPEG, DDS or TGA".to_owned())),
         };
         let alphas = || pixels.as_raw().iter().skip(3).step_by(4);
@@ -81,6 +81,20 @@ impl Import {
         let name = self.output.add(wish, bytes, path, summary, &mut self.notes);
         Ok(Picture { path: format!("textures/{name}.{extension}"), has_holes, has_haze })
     }
+}
+
+fn tga(bytes: &[u8]) -> Result<RgbaImage, Refusal> {
+    let refusal = |error| match error {
+        ImageError::Unsupported(kind) => {
+            Refusal::Unsupported(format!("a TGA file of a kind that is not read ({kind})"))
+        }
+        ImageError::IoError(_) => CUT_SHORT.into(),
+        error => Refusal::Broken(format!("this is not a whole TGA file: {error}")),
+    };
+    let decoder = TgaDecoder::new(bytes).map_err(refusal)?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
+    Ok(DynamicImage::from_decoder(decoder).map_err(refusal)?.into_rgba8())
 }
 
 pub fn png(pixels: &RgbaImage) -> Vec<u8> {

@@ -68,7 +68,7 @@ impl Import {
     }
 
     fn convert_scene(&mut self, path: &Path) -> Result<(), Fault> {
-        let text = self.folders.read_text(path)?;
+        let text = self.folders.read_text(path, &mut self.notes)?;
         let root = xml::parse(&text, "scene")?;
         let (dialect, (entities, names, nodes, aims, counts)) = (dialect(&root, &text), Default::default());
         let mut scene = Scene { import: self, path, dialect, entities, names, nodes, aims, counts };
