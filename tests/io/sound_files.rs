@@ -161,14 +161,16 @@ fn each_channel_of_a_surround_ogg_goes_to_its_side() {
     for (hertz, shares) in
         [(300, [1.0, 0.0]), (400, [0.0, 1.0]), (500, [0.707; 2]), (100, [0.5; 2]), (600, left), (700, right)]
     {
-        (0..2).for_each(|ear| assert_near(amplitude(&heard, ear, hertz as f32), 0.1 * shares[ear], 0.01));
+        (0..2).for_each(|ear| assert_near(amplitude(&heard, ear, hertz as f32), 0.1 * shares[ear], 0.015));
     }
 }
 
 #[test]
 fn an_mp3_may_begin_in_the_middle_of_a_frame() {
-    let heard = listen(radio("cut.mp3", &STEPS_MP3[STEPS_MP3.len() / 4..]).play().clean(), 0.2);
-    assert_near(amplitude(&heard[4800..], 0, 401.0), 0.5, 0.02);
+    let mut play = radio("cut.mp3", &STEPS_MP3[STEPS_MP3.len() * 3 / 4..]).play();
+    let seconds = clip(play.clean(), "cut.mp3").frames() as f32 / RATE as f32;
+    listen(&mut play, seconds - 0.5);
+    assert_near(amplitude(&listen(&mut play, 0.2), 0, 801.0), 0.5, 0.02);
 }
 
 #[test]

@@ -38,13 +38,15 @@ pub(super) struct Texture {
 #[serde(default)]
 pub(super) struct Meta {
     image: String,
-    version: serde_json::Value,
     scale: Scale,
     #[serde(rename = "frameTags")]
     pub frame_tags: Vec<FrameTag>,
     pub slices: Vec<Slice>,
     #[serde(alias = "relatedMultiPacks")]
     pub related_multi_packs: Vec<String>,
+    /// `version` is read from here, since TexturePacker may write it twice.
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
 }
 
 /// The pixels in the image for each one of the drawings that were packed.
@@ -224,7 +226,9 @@ impl Export {
 impl Meta {
     /// These versions of Aseprite moved the tags to make up for the empty frames that they left out.
     pub fn renumbers_tags(&self) -> bool {
-        let after = |start| self.version.as_str()?.strip_prefix(start)?.split(['.', '-']).next()?.parse::<u32>().ok();
+        let after = |start| {
+            self.others.get("version")?.as_str()?.strip_prefix(start)?.split(['.', '-']).next()?.parse::<u32>().ok()
+        };
         matches!(after("1.2."), Some(14..=34)) || matches!(after("1.3-beta"), Some(..=14))
     }
 }
