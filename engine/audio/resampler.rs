@@ -5,7 +5,6 @@ use std::f64::consts::PI;
 use std::sync::OnceLock;
 
 use glam::Vec2;
-use wide::f32x8;
 
 use super::stream::Stream;
 
@@ -29,7 +28,7 @@ struct Filter {
     taps: usize,
     phases: usize,
     /// The taps of each phase, and of one more, which is a whole frame on.
-    weights: Vec<f32x8>,
+    weights: Vec<[f32; 8]>,
 }
 
 impl Filter {
@@ -53,7 +52,7 @@ impl Filter {
             let row =
                 Vec::from_iter((0..taps).map(|tap| weight(tap as f64 + 1.0 - half - phase as f64 / phases as f64)));
             let sum: f64 = row.iter().sum();
-            weights.extend(row.as_chunks().0.iter().map(|eight| f32x8::from(eight.map(|it| (it / sum) as f32))));
+            weights.extend(row.as_chunks().0.iter().map(|eight| eight.map(|it| (it / sum) as f32)));
         }
         Filter { taps, phases, weights }
     }
@@ -62,15 +61,24 @@ impl Filter {
     fn apply(&self, left: &[f32], right: &[f32], fraction: f64) -> Vec2 {
         let (place, width) = (fraction * self.phases as f64, self.taps / 8);
         let phase = (place as usize).min(self.phases - 1);
-        let share = f32x8::splat((place - phase as f64) as f32);
-        let (before, after) = self.weights[phase * width..][..2 * width].split_at(width);
-        let samples = left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0);
-        let mut sums = [f32x8::ZERO; 2];
-        for ((&before, &after), (&left, &right)) in before.iter().zip(after).zip(samples) {
-            let weight = before + (after - before) * share;
-            sums = [sums[0] + weight * f32x8::from(left), sums[1] + weight * f32x8::from(right)];
+        let share = (place - phase as f64) as f32;
+        let (weights, left, right) =
+            (&self.weights[phase * width..], left.as_chunks::<8>().0, right.as_chunks::<8>().0);
+        let (mut left_sums, mut right_sums) = ([0.0; 8], [0.0; 8]);
+        for at in 0..width {
+            let (before, after, left, right) = (&weights[at], &weights[at + width], &left[at], &right[at]);
+            // The optimiser makes vector code of this. With SIMD types or iterators, a debug build could not keep up.
+            macro_rules! add {
+                ($($lane:literal)*) => {$(
+                    let weight = before[$lane] + (after[$lane] - before[$lane]) * share;
+                    left_sums[$lane] += weight * left[$lane];
+                    right_sums[$lane] += weight * right[$lane];
+                )*};
+            }
+            add!(0 1 2 3 4 5 6 7);
         }
-        sums.map(f32x8::reduce_add).into()
+        let total = |[a, b, c, d, e, f, g, h]: [f32; 8]| a + b + c + d + e + f + g + h;
+        Vec2::new(total(left_sums), total(right_sums))
     }
 }
 
