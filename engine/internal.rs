@@ -3,7 +3,7 @@
 pub use crate::tools::cli::main_with_game;
 
 pub mod audio {
-    pub use crate::present::audio::{Command, MAX_VOICES};
+    pub use crate::present::audio::{Audio, Devices, Feed, MAX_VOICES};
 }
 
 pub mod camera {
@@ -76,6 +76,10 @@ pub mod script {
 
 pub mod settings {
     pub use crate::app::settings::Settings;
+}
+
+pub mod sound {
+    pub use crate::systems::sound::{Clip, Command};
 }
 
 pub mod sprite {

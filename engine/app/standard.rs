@@ -2,8 +2,8 @@
 
 use super::settings;
 use crate::core::state::Registry;
-use crate::present::{audio, particle, render};
-use crate::systems::{camera, environment, image, input, light, model, physics, sprite, text, ui};
+use crate::present::{particle, render};
+use crate::systems::{camera, environment, image, input, light, model, physics, sound, sprite, text, ui};
 
 impl Registry {
     /// All of the built-in systems, to which a game adds its own. Within a [`Phase`](crate::Phase), steps run in the
@@ -24,7 +24,7 @@ impl Registry {
             sprite::register,
             physics::register,
             particle::register,
-            audio::register,
+            sound::register,
             render::register,
         ];
         systems.into_iter().for_each(|register| register(&mut registry));

@@ -9,6 +9,7 @@ pub mod light;
 pub mod model;
 pub mod overlay;
 pub mod physics;
+pub mod sound;
 pub mod sprite;
 pub mod text;
 pub mod ui;

@@ -3,6 +3,7 @@
 mod clonk;
 mod collision;
 mod emitters;
+mod exports;
 mod import;
 mod lab;
 mod looks;

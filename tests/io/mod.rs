@@ -5,5 +5,7 @@ mod audio;
 mod cameras;
 mod input;
 mod player;
+mod sound_files;
+mod sound_output;
 mod stage;
 mod window;

@@ -1,7 +1,7 @@
 use tallow::input::Input;
-use tallow::internal::audio::Command;
 use tallow::internal::input::Controls;
 use tallow::internal::model::{Animation, Mesh};
+use tallow::internal::sound::Command;
 use tallow::internal::window::WindowRequests;
 
 use crate::common::Play;

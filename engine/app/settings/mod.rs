@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::core::data::{Data, DataError, Rule};
 use crate::core::input::Bindings;
 use crate::core::state::{Registry, State, Tick};
-use crate::present::audio::Group;
 use crate::present::particle::{Command, Particles};
 use crate::systems::input::Controls;
+use crate::systems::sound::Group;
 
 /// The most actions, and the most mods, that settings may name.
 pub(crate) const MAX_ENTRIES: usize = 1000;

@@ -1,41 +1,29 @@
 //! Audio: outside the simulation, which gives commands and never reads back. [`Audio::step`] works out from the world
 //! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
 
-mod api;
-mod clip;
 #[cfg(feature = "sound")]
 mod device;
 mod mixer;
-mod sound;
+mod output;
+mod resampler;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use clip::Clip;
+#[cfg(feature = "sound")]
+use device::System;
 pub use mixer::MAX_VOICES;
 use mixer::{Mixer, Voice, VoiceId};
-pub use sound::{Group, PlayOptions, Sound};
+use output::Output;
+#[cfg(not(feature = "sound"))]
+use output::System;
+pub use output::{Devices, Feed};
 
-use crate::core::asset::Ref;
 use crate::core::data::Entity;
-use crate::core::state::{QueueLimit, Registry, State};
+use crate::core::state::State;
 use crate::core::world::Pose;
 use crate::systems::input::Controls;
-
-/// A command from a script.
-pub enum Command {
-    /// Plays a clip once, from `source` for as long as that lives.
-    Play {
-        /// What to play.
-        clip: Ref<Clip>,
-        /// How to play it.
-        options: PlayOptions,
-        /// The entity that it moves with.
-        source: Option<Entity>,
-    },
-    /// Ends what [`Command::Play`] began: of one clip, or of all.
-    Stop(Option<Ref<Clip>>),
-}
+use crate::systems::sound::{Clip, Command, PlayOptions, Sound};
 
 /// The default opens no device; what it would play comes from [`Audio::render`].
 #[derive(Default)]
@@ -44,8 +32,7 @@ pub struct Audio {
     /// The clips that are playing once, by their number.
     one_shots: BTreeMap<u64, OneShot>,
     one_shots_played: u64,
-    #[cfg(feature = "sound")]
-    _stream: Option<cpal::Stream>,
+    output: Option<Output>,
 }
 
 struct OneShot {
@@ -55,21 +42,33 @@ struct OneShot {
 }
 
 impl Audio {
-    /// Plays through the system's sound device, or says why it cannot.
-    #[cfg(feature = "sound")]
-    pub fn open() -> Result<Audio, String> {
-        let audio = Audio::default();
-        Ok(Audio { _stream: Some(device::open(audio.mixer.clone())?), ..audio })
+    /// Plays through the system's default sound device, whenever there is one.
+    pub fn open() -> Audio {
+        Audio::through(System)
     }
 
-    /// Plays through the system's sound device, or says why it cannot.
-    #[cfg(not(feature = "sound"))]
-    pub fn open() -> Result<Audio, String> {
-        Err("this build has no sound output; build with `--features sound`".to_owned())
+    /// Plays through the default one of `devices`, whenever there is one.
+    pub fn through(devices: impl Devices + 'static) -> Audio {
+        let mut audio = Audio::default();
+        audio.output.insert(Output::new(Box::new(devices))).follow(&audio.mixer, 0.0);
+        audio
+    }
+
+    /// What the log should be told of the device, each thing once.
+    pub fn take_note(&mut self) -> Option<String> {
+        self.output.as_mut()?.note.take()
     }
 
     /// Runs after each tick that is shown, and once after the first scene starts. Commands are in `state`.
     pub fn step(&mut self, state: &State) {
+        if self.output.as_mut().is_some_and(|output| !output.follow(&self.mixer, state.dt)) {
+            // Sounds must not pile up for a device that comes later. Their files still load, for their errors.
+            state.queue::<Command>().iter().for_each(|command| self.execute(state, command));
+            loops(state, &Pose::IDENTITY);
+            self.one_shots.clear();
+            *lock(&self.mixer) = Mixer::default();
+            return;
+        }
         for id in lock(&self.mixer).take_ended() {
             if let VoiceId::OneShot(number) = id {
                 self.one_shots.remove(&number);
@@ -87,8 +86,16 @@ impl Audio {
             }
             voices.push(voice(VoiceId::OneShot(*number), one_shot.clip.clone(), &one_shot.options, state, &listener));
         }
-        let left_out = lock(&self.mixer).play(voices);
+        let left_out = Mixer::thin_out(&mut voices);
         self.one_shots.retain(|number, _| !left_out.contains(&VoiceId::OneShot(*number)));
+        voices.iter().filter_map(|voice| voice.clip.warning()).for_each(|warning| state.assets.report(warning));
+        let opened = voices.into_iter().map(|voice| {
+            let start = lock(&self.mixer).opens_at(&voice);
+            let playhead = start.map(|seconds| voice.open(seconds));
+            (voice, playhead)
+        });
+        let opened = opened.collect();
+        lock(&self.mixer).play(opened);
     }
 
     fn execute(&mut self, state: &State, command: &Command) {
@@ -130,7 +137,8 @@ fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
     let playing = sounds.iter().filter(|(_, sound)| sound.playing).filter_map(|(entity, sound)| {
         let clip = state.assets.get(sound.clip.as_ref()?)?;
         let options = sound.heard_from(state.world.pose(*entity).position);
-        Some(voice(VoiceId::Loop(*entity), clip, &options, state, listener))
+        let start = sound.played(state.tick, state.dt);
+        Some(Voice { start, ..voice(VoiceId::Loop(*entity), clip, &options, state, listener) })
     });
     playing.collect()
 }
@@ -143,12 +151,6 @@ fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, lis
         gains: options.in_each_ear(listener) * volume,
         pitch: options.pitch,
         mono: options.position.is_some(),
+        start: 0.0,
     }
-}
-
-pub(crate) fn register(registry: &mut Registry) {
-    registry.add_asset::<Clip>();
-    registry.add_component::<Sound>();
-    registry.add_queue::<Command>(QueueLimit { name: "sounds", mod_share: 2048, is_silent: true });
-    api::bind(registry.api());
 }

@@ -32,10 +32,7 @@ pub(super) fn run(program: &Program, Arguments { packs, scene, size }: Arguments
         echo: true,
         ..Options::default()
     })?;
-    match Audio::open() {
-        Ok(audio) => game.audio = audio,
-        Err(why) => game.log.note(why),
-    }
+    game.audio = Audio::open();
     crate::app::play::in_editor(game, Editor::boxed, size)?;
     Ok(true)
 }

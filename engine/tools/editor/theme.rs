@@ -4,12 +4,12 @@ use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, Theme, vec2};
 
 use crate::core::data::{Color, Entity};
 use crate::core::world::World;
-use crate::present::audio::Sound;
 use crate::present::particle::Emitter;
 use crate::systems::camera::Camera;
 use crate::systems::light::Light;
 use crate::systems::model::Mesh;
 use crate::systems::physics::{Body, Character, Joint, Trigger};
+use crate::systems::sound::Sound;
 use crate::systems::sprite::{Sprite, Tiles};
 use crate::systems::text::Text;
 

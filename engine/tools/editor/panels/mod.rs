@@ -16,6 +16,7 @@ mod widgets;
 
 use egui::{CentralPanel, Context, Frame, ScrollArea, SidePanel, TopBottomPanel, Ui};
 
+use super::theme;
 use super::view::View;
 use super::workspace::{Opened, Workspace};
 use crate::app::game::Game;

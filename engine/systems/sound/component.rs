@@ -3,7 +3,7 @@ use glam::{Vec2, Vec3};
 use super::Clip;
 use crate::core::asset::Ref;
 use crate::core::data::{Data, DataError, Rule};
-use crate::core::world::{Component, Pose};
+use crate::core::world::{Component, Pose, Tracking};
 use crate::systems::input::Controls;
 
 /// How much of a sound straight to one side is taken from the other ear. All of it is tiring in headphones.
@@ -31,15 +31,29 @@ impl Group {
         controls.volumes.get(&self.name()).map_or(1.0, |volume| volume.clamp(0.0, 1.0))
     }
 
-    pub(super) fn gain(self, controls: &Controls) -> f32 {
+    pub(crate) fn gain(self, controls: &Controls) -> f32 {
         Group::Master.volume(controls) * if self == Group::Master { 1.0 } else { self.volume(controls) }
+    }
+}
+
+crate::record! {
+    /// How far a loop had played when it last started or changed pitch.
+    pub struct SoundClock {
+        /// The clip that this is about.
+        clip: String = String::new(),
+        /// When that was.
+        tick: u64 = 0,
+        /// Seconds of the clip, over all of its rounds.
+        played: f64 = 0.0,
+        /// The pitch since then.
+        pitch: f32 = 1.0,
     }
 }
 
 crate::record! {
     /// Plays a clip round and round.
     pub struct Sound {
-        /// A WAV or Ogg Vorbis file.
+        /// A WAV, Ogg Vorbis, FLAC or MP3 file.
         clip: Option<Ref<Clip>> = None,
         /// Turning this on again starts the clip from its beginning.
         playing: bool = true,
@@ -55,12 +69,15 @@ crate::record! {
         near: f32 = 3.0 => Rule::Positive,
         /// Metres beyond which it is silent.
         range: f32 = 40.0 => Rule::Positive,
+        /// Where the loop has got to, so that it goes on from there after a load or rewind.
+        clock: Option<SoundClock> = None => Rule::State,
     }
     verify = |sound| check_reach(sound.near, sound.range);
 }
 
 impl Component for Sound {
     const NAME: &'static str = "sound";
+    const TRACKING: Tracking = Tracking::Changes;
 }
 
 crate::record! {
@@ -90,7 +107,24 @@ fn check_reach(near: f32, range: f32) -> Result<(), DataError> {
 }
 
 impl Sound {
-    pub(super) fn heard_from(&self, position: Vec3) -> PlayOptions {
+    /// The clock goes by ticks alone, never by the file or the device, so it is the same on every machine.
+    pub(crate) fn update_clock(&mut self, tick: u64, dt: f64) {
+        let Some(clip) = self.clip.as_ref().filter(|_| self.playing).map(Ref::name) else { return self.clock = None };
+        let played = match self.clock.as_ref().filter(|clock| clock.clip == clip) {
+            Some(clock) if clock.pitch == self.pitch => return,
+            Some(_) => self.played(tick, dt),
+            None => 0.0,
+        };
+        self.clock = Some(SoundClock { clip: clip.to_owned(), tick, played, pitch: self.pitch });
+    }
+
+    /// Seconds of the clip.
+    pub(crate) fn played(&self, tick: u64, dt: f64) -> f64 {
+        let since = |clock: &SoundClock| tick.saturating_sub(clock.tick) as f64 * dt * f64::from(clock.pitch);
+        self.clock.as_ref().map_or(0.0, |clock| clock.played + since(clock))
+    }
+
+    pub(crate) fn heard_from(&self, position: Vec3) -> PlayOptions {
         let Sound { volume, pitch, group, near, range, .. } = *self;
         PlayOptions { volume, pitch, group, position: self.positional.then_some(position), near, range }
     }
@@ -98,7 +132,7 @@ impl Sound {
 
 impl PlayOptions {
     /// The share that reaches the left and the right ear.
-    pub(super) fn in_each_ear(&self, listener: &Pose) -> Vec2 {
+    pub(crate) fn in_each_ear(&self, listener: &Pose) -> Vec2 {
         let Some(position) = self.position else { return Vec2::ONE };
         let offset = listener.rotation.inverse() * (position - listener.position);
         // Within `near` the pan narrows, so that a sound passing through the head does not jump between the ears.

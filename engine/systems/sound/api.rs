@@ -1,9 +1,9 @@
 //! The `audio` library of Lua.
 
+use super::{Clip, Command, Group, PlayOptions};
 use crate::core::asset::Ref;
 use crate::core::data::{Data, DataError, Rule};
 use crate::core::state::{Api, State};
-use crate::present::audio::{Clip, Command, Group, PlayOptions};
 use crate::systems::input::Controls;
 
 /// The most commands in one tick. Far fewer sounds than this can be heard at once.
