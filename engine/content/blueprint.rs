@@ -126,11 +126,25 @@ impl Builder<'_> {
             let named = crate::sprite::check_names(values, |sheet| self.inputs.named(sheet));
             self.problems.extend(named.err().map(|fault| draft.blame(fault)));
         }
+        self.check_model_names(&blueprint, &drafts);
         if self.is_scene {
             let faults = crate::physics::check_materials(&mut blueprint.parts);
             self.problems.extend(faults.into_iter().map(|(index, fault)| drafts[index].blame(fault)));
         }
         blueprint
+    }
+
+    /// A script may yet change the model or the clip, so a name that is not there is told of and kept.
+    fn check_model_names(&self, blueprint: &Blueprint, drafts: &Drafts) {
+        for ((_, values), draft) in blueprint.parts.iter().zip(drafts.values()) {
+            let parent = match blueprint.link(&values["parent"]) {
+                Some(Link::Inside(key)) => drafts.get_index_of(key).map(|index| &blueprint.parts[index].1),
+                _ => None,
+            };
+            let faults = crate::model::check_names(values, parent, self.inputs.assets).into_iter();
+            let in_game = |problem: &Problem| problem.location.as_ref().is_some_and(|it| it.pack != Sources::STANDARD);
+            faults.map(|fault| draft.blame(fault)).filter(in_game).for_each(|it| self.inputs.assets.report(it));
+        }
     }
 
     fn part(&mut self, key: &str, root_name: &str, drafts: &Drafts, links: &mut IndexSet<Link>) -> Table {

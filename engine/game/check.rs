@@ -34,6 +34,8 @@ pub fn check(layout: &Layout) -> Result<Checked, Problem> {
     }
     check_scripts(loaded);
     crate::render::check_shaders(assets);
+    let parts = loaded.library.blueprints.values().flat_map(|blueprint| &blueprint.parts);
+    crate::model::check_models(assets, parts.map(|(_, entity)| entity));
     check_stray_files(loaded);
     crate::content::try_placing(assets, &loaded.library);
     let packs =

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use super::clip::{Clip, Placement, rotation};
+use super::check::lacking;
+use super::clip::{Clip, rotation};
+use super::pose::{LocalPose, ModelPose};
 use super::{Mesh, Model};
+use crate::asset::Assets;
 use crate::data::{Entity, Invalid, Problem, Rule, Value};
 use crate::record;
 use crate::render::Camera;
@@ -109,42 +112,51 @@ impl Animation {
     }
 
     /// The pose `ago` seconds before the last tick.
-    fn placements(&self, model: &Model, ago: f32) -> Vec<Placement> {
+    fn pose(&self, model: &Model, ago: f32) -> LocalPose {
         let pose = |clip: Option<&Clip>, time: f32| {
-            let mut placements: Vec<Placement> = model.nodes.iter().map(|node| node.placement).collect();
-            clip.inspect(|clip| clip.apply(time, &mut placements));
-            placements
+            let mut pose = model.local_rest.clone();
+            clip.inspect(|clip| clip.apply(time, &mut pose));
+            pose
         };
         let earlier = |clip: Option<&Clip>, time: f32| match clip {
             Some(clip) if time < clip.length => self.wrap(time - ago * self.speed, clip.length),
             _ => time,
         };
-        let blend = |into: &mut [Placement], other: Vec<Placement>, share: f32| {
-            into.iter_mut().zip(other).for_each(|(placement, other)| *placement = placement.blend(other, share));
-        };
 
         let clip = model.clip(self.playing.as_ref().unwrap_or(&self.clip)).ok();
         let time = earlier(clip, self.time);
-        let mut placements = pose(clip, time);
+        let mut blended = pose(clip, time);
         if let Some(mix) = self.mix.as_ref().and_then(|mix| model.clip(mix).ok()) {
             let phase = clip.map_or(0.0, |clip| time / clip.length.max(1e-6));
-            blend(&mut placements, pose(Some(mix), phase * mix.length), self.mix_weight);
+            blended.blend(&pose(Some(mix), phase * mix.length), self.mix_weight);
         }
         let mut total = (1.0 - self.fading.iter().map(|track| track.weight).sum::<f32>()).max(0.0);
         for track in &self.fading {
             let clip = model.clip(&track.clip).ok();
             total += track.weight;
-            blend(&mut placements, pose(clip, earlier(clip, track.time)), track.weight / total);
+            blended.blend(&pose(clip, earlier(clip, track.time)), track.weight / total);
         }
-        placements
+        blended
     }
 }
 
-/// Where each node of an entity's model is, relative to the entity, `alpha` of the way through the last tick.
-pub(crate) fn node_matrices(state: &State, entity: Entity, model: &Model, alpha: f32) -> Arc<[Affine3A]> {
+/// The pose of an entity's model, `alpha` of the way through the last tick.
+pub(crate) fn pose_of(state: &State, entity: Entity, model: &Model, alpha: f32) -> ModelPose {
     match state.world.get::<Animation>(entity) {
-        Some(animation) => model.matrices(&animation.placements(model, (1.0 - alpha) * state.dt as f32)),
+        Some(animation) => model.resolve(&animation.pose(model, (1.0 - alpha) * state.dt as f32)),
         None => model.rest.clone(),
+    }
+}
+
+/// Where each node is in that pose, relative to the entity.
+pub(crate) fn node_matrices(state: &State, entity: Entity, model: &Model, alpha: f32) -> Arc<[Affine3A]> {
+    pose_of(state, entity, model, alpha).nodes
+}
+
+/// Reports a fault, unless the scene or prefab that it came from has been blamed already, with its line.
+fn report(assets: &Assets, subject: &str, fault: Invalid) {
+    if !assets.problems(0).iter().any(|told| told.location.is_some() && told.message.ends_with(&fault.message)) {
+        assets.report(Problem::error(format!("{subject}: {fault}")));
     }
 }
 
@@ -164,7 +176,7 @@ pub(crate) fn step(state: &mut State) {
         };
         for clip in [&animation.clip].into_iter().chain(&animation.mix).filter(|clip| !clip.is_empty()) {
             if let Err(fault) = model.clip(clip) {
-                state.assets.report(Problem::error(format!("the animation of \"{}\": {fault}", name.name())));
+                report(&state.assets, Animation::NAME, lacking(name.name(), fault));
             }
         }
         if animation.advance(&model, state.dt as f32) {
@@ -183,7 +195,7 @@ pub(crate) fn sync(state: &mut State) {
     attached.sort_by_key(|(entity, _)| *entity);
     for (entity, attach) in attached {
         if let Err(fault) = follow_bone(state, entity, &attach) {
-            state.assets.report(Problem::error(format!("{}: {}", state.world.describe(entity), fault.at("attach"))));
+            report(&state.assets, &state.world.describe(entity), fault.at(Attach::NAME));
         }
     }
 }
@@ -208,7 +220,7 @@ fn follow_bone(state: &mut State, entity: Entity, attach: &Attach) -> Result<(),
     let lens = model.cameras.iter().find(|(holder, _)| *holder == node);
     if let Some(((_, lens), camera)) = lens.zip(state.world.get_mut::<Camera>(entity)) {
         let Camera { fov, near, far, orthographic, height, .. } = *lens;
-        *camera = Camera { fov, near, far, orthographic, height, ..camera.clone() };
+        *camera = Camera { fov, near, far, orthographic, height, focal_length: None, ..camera.clone() };
     }
     Ok(())
 }

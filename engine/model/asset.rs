@@ -1,11 +1,14 @@
 //! A loaded model.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine2, Affine3A};
+use glam::{Affine2, Affine3A, Vec3};
 
-use super::clip::{Clip, Placement};
-use super::geometry::Geometry;
+use super::clip::Clip;
+use super::geometry::{Deformation, Geometry};
+use super::names::find;
+use super::pose::{LocalPose, ModelPose};
 use super::{Material, Triangles};
 use crate::asset::{Asset, Loader};
 use crate::data::{Invalid, Problem};
@@ -23,14 +26,21 @@ pub struct Model {
     /// Each with its node.
     pub(crate) lights: Vec<(usize, Light)>,
     pub(crate) cameras: Vec<(usize, Camera)>,
-    /// Where each node is in the model when no clip plays.
-    pub(crate) rest: Arc<[Affine3A]>,
+    /// The pose when no clip plays, in both forms.
+    pub(crate) local_rest: LocalPose,
+    pub(crate) rest: ModelPose,
+    /// What its file holds to no effect, for `tallow check` to tell.
+    pub(crate) warnings: Vec<String>,
 }
 
 pub(crate) struct Node {
+    /// No other node has it.
     pub name: String,
     pub parent: Option<usize>,
-    pub placement: Placement,
+    /// Takes the place of its placement, which cannot shear.
+    pub matrix: Option<Affine3A>,
+    /// Which of a pose's weights are those of its mesh's morph targets.
+    pub weights: Range<usize>,
 }
 
 /// Geometry in one material, on one node.
@@ -39,6 +49,17 @@ pub(crate) struct Part {
     pub geometry: Arc<Geometry>,
     pub material: Arc<ModelMaterial>,
     pub skin: Option<usize>,
+    /// Where its copies are, relative to the node, if it has any.
+    pub instances: Option<Arc<[Affine3A]>>,
+}
+
+impl Part {
+    /// Where each copy is in the model. Joints alone place a skinned part.
+    pub fn transforms(&self, pose: &ModelPose) -> impl Iterator<Item = Affine3A> {
+        let node = if self.skin.is_some() { Affine3A::IDENTITY } else { pose.nodes[self.node] };
+        let copies = self.instances.as_deref().into_iter().flatten().map(move |instance| node * *instance);
+        copies.chain(self.instances.is_none().then_some(node))
+    }
 }
 
 /// Each joint's node, and the inverse of where that node was when the mesh was bound to it.
@@ -48,7 +69,12 @@ pub(crate) struct Skin(pub Vec<(usize, Affine3A)>);
 pub(crate) struct ModelMaterial {
     pub material: Arc<Material>,
     pub maps: Vec<Map>,
-    pub uv_transform: Affine2,
+    /// The file's number for each set of texture coordinates that its meshes carry. Never empty.
+    pub uv_sets: Vec<u32>,
+    /// How much of the occlusion map applies, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// The share of light that a non-metal reflects head on, if not the usual 4%.
+    pub reflectance: Option<Vec3>,
 }
 
 pub(crate) struct Map {
@@ -56,9 +82,12 @@ pub(crate) struct Map {
     /// `None` if it is missing or broken.
     pub image: Option<Arc<Image>>,
     pub sampling: Sampling,
+    /// An index into the material's `uv_sets`.
+    pub uv_set: usize,
+    pub uv_transform: Affine2,
 }
 
-/// What a material uses a picture for.
+/// What a material uses a picture for. `mesh.glsl` counts on the order.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Slot {
     Color,
@@ -82,8 +111,8 @@ impl Model {
     pub fn triangles(&self) -> Triangles {
         let mut triangles = Triangles::default();
         for part in &self.parts {
-            let (joints, transform) = self.pose_part(part, &self.rest);
-            triangles.add(&part.geometry, &joints, transform);
+            let deformation = self.deformation(part, &self.rest);
+            part.transforms(&self.rest).for_each(|transform| triangles.add(&part.geometry, &deformation, transform));
         }
         triangles
     }
@@ -107,28 +136,22 @@ impl Model {
     }
 
     /// Turns placements relative to parents into matrices relative to the model.
-    pub(crate) fn matrices(&self, placements: &[Placement]) -> Arc<[Affine3A]> {
+    pub(crate) fn resolve(&self, pose: &LocalPose) -> ModelPose {
         let mut matrices: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
-        for (node, placement) in self.nodes.iter().zip(placements) {
-            matrices.push(node.parent.map_or(placement.matrix(), |parent| matrices[parent] * placement.matrix()));
+        for (node, placement) in self.nodes.iter().zip(&pose.placements) {
+            let local = node.matrix.unwrap_or_else(|| placement.matrix());
+            matrices.push(node.parent.map_or(local, |parent| matrices[parent] * local));
         }
-        matrices.into()
+        ModelPose { nodes: matrices.into(), weights: pose.weights.as_slice().into() }
     }
 
-    /// The joints that bend a part and the transform that then places it. Joints alone place a skinned part.
-    pub(crate) fn pose_part(&self, part: &Part, nodes: &[Affine3A]) -> (Vec<Affine3A>, Affine3A) {
-        match part.skin {
-            Some(skin) => {
-                (self.skins[skin].0.iter().map(|&(node, bind)| nodes[node] * bind).collect(), Affine3A::IDENTITY)
-            }
-            None => (Vec::new(), nodes[part.node]),
+    /// What a pose does to a part's vertices.
+    pub(crate) fn deformation(&self, part: &Part, pose: &ModelPose) -> Deformation {
+        let joints = part.skin.map_or(&[][..], |skin| &self.skins[skin].0);
+        let weights = pose.weights[self.nodes[part.node].weights.clone()].iter().take(part.geometry.morphs.count());
+        Deformation {
+            joints: joints.iter().map(|&(node, bind)| pose.nodes[node] * bind).collect(),
+            weights: weights.copied().enumerate().filter(|(_, weight)| *weight != 0.0 && weight.is_finite()).collect(),
         }
     }
-}
-
-/// The name as written, or failing that in another letter case.
-fn find<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Invalid> {
-    let exact = names.clone().position(|known| known == name);
-    let found = exact.or_else(|| names.clone().position(|known| known.eq_ignore_ascii_case(name)));
-    found.ok_or_else(|| Invalid::unknown(what, name, names))
 }

@@ -1,36 +1,18 @@
-//! Animation clips: curves of keys that move a model's nodes.
+//! Animation clips: curves of keys that move a model's nodes and weigh its morph targets.
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Quat, Vec4};
 
-/// Where a node is relative to its parent.
+use super::pose::LocalPose;
+
+/// What a curve changes in a pose: a part of a node's placement, or up to four morph weights.
 #[derive(Clone, Copy)]
-pub(crate) struct Placement {
-    pub position: Vec3,
-    pub rotation: Quat,
-    pub scale: Vec3,
-}
-
-impl Placement {
-    pub fn blend(self, other: Self, share: f32) -> Self {
-        Self {
-            position: self.position.lerp(other.position, share),
-            rotation: self.rotation.slerp(other.rotation, share),
-            scale: self.scale.lerp(other.scale, share),
-        }
-    }
-
-    pub fn matrix(self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Property {
-    Position,
-    Rotation,
-    Scale,
+pub(super) enum Target {
+    Position(usize),
+    Rotation(usize),
+    Scale(usize),
+    Weights { first: usize, count: usize },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +24,7 @@ pub(super) enum Interpolation {
 }
 
 pub(super) struct Curve {
-    pub node: usize,
-    pub property: Property,
+    pub target: Target,
     pub interpolation: Interpolation,
     /// Seconds, rising. Never empty.
     pub times: Arc<[f32]>,
@@ -58,7 +39,7 @@ impl Curve {
         let t = if span > 0.0 { (time - self.times[from]) / span } else { 0.0 };
         match self.interpolation {
             Interpolation::Step => self.values[from],
-            Interpolation::Linear if self.property == Property::Rotation => {
+            Interpolation::Linear if matches!(self.target, Target::Rotation(_)) => {
                 rotation(self.values[from]).slerp(rotation(self.values[to]), t).into()
             }
             Interpolation::Linear => self.values[from].lerp(self.values[to], t),
@@ -84,14 +65,17 @@ pub(crate) struct Clip {
 }
 
 impl Clip {
-    /// Moves the nodes that the clip animates to where they are after `time` seconds.
-    pub fn apply(&self, time: f32, nodes: &mut [Placement]) {
+    /// Sets what the clip animates to what it is after `time` seconds.
+    pub fn apply(&self, time: f32, pose: &mut LocalPose) {
         for curve in &self.curves {
-            let (node, value) = (&mut nodes[curve.node], curve.at(time));
-            match curve.property {
-                Property::Position => node.position = value.truncate(),
-                Property::Rotation => node.rotation = rotation(value),
-                Property::Scale => node.scale = value.truncate(),
+            let value = curve.at(time);
+            match curve.target {
+                Target::Position(node) => pose.placements[node].position = value.truncate(),
+                Target::Rotation(node) => pose.placements[node].rotation = rotation(value),
+                Target::Scale(node) => pose.placements[node].scale = value.truncate(),
+                Target::Weights { first, count } => {
+                    pose.weights[first..first + count].copy_from_slice(&value.to_array()[..count]);
+                }
             }
         }
     }

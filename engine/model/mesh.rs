@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::geometry::Geometry;
+use super::geometry::{Deformation, Geometry};
 use super::{Material, Model, Shape};
 use crate::asset::{Assets, Ref};
 use crate::data::{Color, Entity};
@@ -61,11 +61,11 @@ pub struct Triangles {
 }
 
 impl Triangles {
-    pub(crate) fn add(&mut self, geometry: &Geometry, joints: &[Affine3A], transform: Affine3A) {
+    pub(crate) fn add(&mut self, geometry: &Geometry, deformation: &Deformation, transform: Affine3A) {
         let first = self.positions.len() as u32;
         let mirrored = transform.matrix3.determinant() < 0.0;
         let corners = geometry.triangles().iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
         self.corners.extend(corners.map(|corners| corners.map(|corner| first + corner)));
-        self.positions.extend(geometry.positions(joints, transform));
+        self.positions.extend(geometry.positions(deformation, transform));
     }
 }

@@ -3,18 +3,23 @@
 
 mod animation;
 mod asset;
+mod check;
 mod clip;
 pub(crate) mod geometry;
 mod gltf;
 mod material;
 mod mesh;
+pub(crate) mod morph;
+mod names;
+mod pose;
 mod shader;
 mod shape;
 
 pub use animation::{Animation, Attach, Track};
-pub(crate) use animation::{model_of, node_matrices, step, sync};
+pub(crate) use animation::{model_of, node_matrices, pose_of, step, sync};
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
+pub(crate) use check::{check_models, check_names};
 pub(crate) use material::parameter;
 pub use material::{Alpha, Material, Pattern, PatternKind};
 pub use mesh::{Mesh, Triangles};

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 
 use super::Triangles;
-use super::geometry::{Geometry, Topology, Vertex};
+use super::geometry::{Deformation, Geometry, Topology, Vertex};
 use crate::choice;
 
 choice! {
@@ -37,7 +37,7 @@ type Outline = (Vec2, Vec2);
 impl Shape {
     pub fn triangles(self, size: Vec3) -> Triangles {
         let mut triangles = Triangles::default();
-        triangles.add(&self.geometry(self.proportion(size)), &[], Affine3A::from_scale(size));
+        triangles.add(&self.geometry(self.proportion(size)), &Deformation::default(), Affine3A::from_scale(size));
         triangles
     }
 

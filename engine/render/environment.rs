@@ -94,7 +94,7 @@ record! {
         /// The most shadow textures in a view. A spot light takes one, a point light six and a sun `cascades`;
         /// with stencil shadows, each takes one. The lights that matter most get them.
         textures: usize = 24 => 1..=96,
-        /// Pixels along the side of each. This and the keys below but `offset` are for "texture" alone.
+        /// Pixels along the side of each. This and the keys below but `offset` are for shadow maps alone.
         resolution: u32 = 1024 => 64..=4096,
         /// How many textures a sun spreads over `distance`.
         cascades: usize = 3 => 1..=4,

@@ -16,7 +16,18 @@ pub(super) struct Finish {
     pub material: Arc<Material>,
     pub shader: Option<Arc<MaterialShader>>,
     maps: Vec<(Slot, Rc<Texture>)>,
+    /// For all its pictures, unless `slot_uvs` says otherwise.
     uv_transform: Affine2,
+    /// Each slot's set of texture coordinates and its transform, where they are not all alike.
+    slot_uvs: Option<[(usize, Affine2); 5]>,
+    /// What only a model's material has.
+    of_model: Option<ModelFactors>,
+}
+
+#[derive(Clone, Copy)]
+struct ModelFactors {
+    occlusion_strength: f32,
+    reflectance: Option<Vec3>,
 }
 
 /// Procedural textures, by material and by whether it is the normal map.
@@ -64,7 +75,8 @@ impl Finish {
         }
         let scale = material.repeat / material.tile.unwrap_or(1.0);
         let shift = (material.scroll.as_dvec2() * frame.time()).fract().as_vec2();
-        Finish { shader, uv_transform: Affine2::from_scale_angle_translation(scale, 0.0, -shift), material, maps }
+        let uv_transform = Affine2::from_scale_angle_translation(scale, 0.0, -shift);
+        Finish { shader, uv_transform, material, maps, slot_uvs: None, of_model: None }
     }
 
     pub fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> Finish {
@@ -72,11 +84,17 @@ impl Finish {
             .maps
             .iter()
             .map(|map| (map.slot, gpu.texture(map.image.as_ref(), describe(map.slot).2, map.sampling)));
+        let uv_transform = source.maps.first().map_or(Affine2::IDENTITY, |map| map.uv_transform);
+        let mut slot_uvs = [(0, uv_transform); 5];
+        source.maps.iter().for_each(|map| slot_uvs[map.slot as usize] = (map.uv_set, map.uv_transform));
+        let ModelMaterial { occlusion_strength, reflectance, .. } = *source;
         Finish {
             material: source.material.clone(),
             shader: None,
             maps: maps.collect(),
-            uv_transform: source.uv_transform,
+            uv_transform,
+            slot_uvs: Some(slot_uvs).filter(|all| *all != [(0, uv_transform); 5]),
+            of_model: Some(ModelFactors { occlusion_strength, reflectance }),
         }
     }
 
@@ -84,15 +102,22 @@ impl Finish {
     pub fn placeholder(gpu: &mut Gpu) -> Finish {
         let material = Arc::new(Material { unlit: true, ..Material::default() });
         let maps = vec![(Slot::Color, gpu.texture(None, Format::Color, Sampling::TILED))];
-        Finish { material, shader: None, maps, uv_transform: Affine2::IDENTITY }
+        Finish { material, shader: None, maps, uv_transform: Affine2::IDENTITY, slot_uvs: None, of_model: None }
     }
 
     /// Shows a camera's picture, which has its bottom row first, in place of the texture.
     pub fn show(&mut self, picture: Rc<Texture>) {
         self.maps.retain(|(slot, _)| *slot != Slot::Color);
         self.maps.push((Slot::Color, picture));
-        self.uv_transform =
-            Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y) * self.uv_transform;
+        let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
+        let mut slot_uvs = self.slot_uvs.unwrap_or([(0, self.uv_transform); 5]);
+        self.uv_transform = flip * self.uv_transform;
+        slot_uvs[Slot::Color as usize].1 = self.uv_transform;
+        self.slot_uvs = (self.maps.len() > 1).then_some(slot_uvs);
+    }
+
+    pub fn is_of_model(&self) -> bool {
+        self.of_model.is_some()
     }
 
     pub fn is_blended(&self) -> bool {
@@ -121,7 +146,13 @@ impl Finish {
             Alpha::Add => Some("ADDITIVE"),
         };
         let maps = self.maps.iter().map(|(slot, _)| describe(*slot).0);
-        maps.chain(alpha).chain(self.material.tile.map(|_| "WORLD_UV")).collect()
+        let others = [
+            alpha,
+            self.material.tile.map(|_| "WORLD_UV"),
+            self.slot_uvs.map(|_| "SLOT_UVS"),
+            self.of_model.and_then(|it| it.reflectance).map(|_| "OWN_REFLECTANCE"),
+        ];
+        maps.chain(others.into_iter().flatten()).collect()
     }
 
     pub fn bind(&self, program: &Program) {
@@ -132,6 +163,18 @@ impl Finish {
         program.set("u_cutoff", material.cutoff);
         program.set("u_normal_strength", material.bump);
         program.set("u_uv_transform", Mat3::from(self.uv_transform));
+        program.set("u_occlusion_strength", self.of_model.map_or(1.0, |it| it.occlusion_strength));
+        // From behind, glTF has a bump be a dent. A pack's own materials look the same from both sides.
+        program.set("u_back_relief", if self.is_of_model() { -1.0 } else { 1.0 });
+        if let Some(reflectance) = self.of_model.and_then(|it| it.reflectance) {
+            program.set("u_own_reflectance", reflectance);
+        }
+        if let Some(slot_uvs) = self.slot_uvs {
+            let rows = |(set, transform): (usize, Affine2)| {
+                [0, 1].map(|row| Mat3::from(transform).row(row).extend(set as f32))
+            };
+            program.set("u_slot_uvs", slot_uvs.map(rows).as_flattened());
+        }
         for (slot, texture) in &self.maps {
             program.texture(describe(*slot).1, texture);
         }

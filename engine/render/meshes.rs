@@ -1,55 +1,19 @@
 //! Draws meshes: each run of items that share geometry and finish is one instanced call.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use glam::Vec3;
-use xxhash_rust::xxh3::xxh3_64;
+use glam::Vec2;
 
 use super::finish::Finish;
-use super::gl::{Blend, Buffer, Cull, Depth, DrawState, Primitive, Program, VertexArray};
+use super::gl::{Blend, Buffer, Cull, Depth, DrawState, Primitive, Program, Texture};
 use super::programs::{Shader, shader};
 use super::scene::{Instance, Item, Scene};
-use super::shadow::Hull;
 use super::stage::Stage;
+use crate::data::Entity;
 use crate::model::Shape;
-use crate::model::geometry::{Geometry, Topology};
+use crate::model::geometry::Topology;
 
 pub(super) const MESH: Shader = shader!("mesh.glsl");
-
-pub(super) struct GpuMesh {
-    pub geometry: Geometry,
-    /// Of the geometry. Its address will not do, since a reloaded model may be given the same one.
-    pub fingerprint: u64,
-    /// Made when it first casts a stencil shadow.
-    pub hull: OnceCell<Hull>,
-    shape: Option<Shape>,
-    layout: VertexArray,
-    _buffers: [Buffer; 3],
-}
-
-impl GpuMesh {
-    pub fn new(geometry: Geometry, shape: Option<Shape>) -> GpuMesh {
-        let layout = VertexArray::default();
-        let buffers = [
-            Buffer::constant(&geometry.vertices),
-            Buffer::constant(&geometry.influences),
-            Buffer::constant(&geometry.indices),
-        ];
-        layout.per_vertex(&buffers[0], 0, &[3, 3, 2, 4]);
-        if !geometry.influences.is_empty() {
-            layout.per_vertex(&buffers[1], 4, &[4, 4]);
-        }
-        layout.indices(&buffers[2]);
-        let fingerprint =
-            xxh3_64(bytemuck::cast_slice(&geometry.vertices)) ^ xxh3_64(bytemuck::cast_slice(&geometry.indices));
-        GpuMesh { geometry, fingerprint, hull: OnceCell::new(), shape, layout, _buffers: buffers }
-    }
-
-    fn is_convex(&self) -> bool {
-        self.shape.is_some_and(|shape| shape != Shape::Torus)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
@@ -58,6 +22,20 @@ pub(super) enum Purpose {
     Depth,
     /// The depth that a light sees.
     Shadow,
+    /// The depth of one layer of what is transparent.
+    Peel,
+}
+
+/// Keeps only what lies behind the depths in `near`, and not behind those in `far`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slice<'a> {
+    pub near: Option<&'a Texture>,
+    pub far: Option<&'a Texture>,
+}
+
+/// The entity of an item whose depth is drawn before it fades, so that its far side and its insides stay hidden.
+pub(super) fn fading(item: &Item) -> Option<Entity> {
+    (item.faded && item.mesh.shape.is_none_or(|shape| shape == Shape::Torus)).then_some(item.entity)
 }
 
 #[derive(Default)]
@@ -68,18 +46,21 @@ pub(super) struct Meshes {
 impl Meshes {
     /// Draws items in the order given, those next to each other that share a batch in one call.
     pub fn draw(&self, stage: &mut Stage, scene: &Scene, items: &[&Item], purpose: Purpose) {
+        self.draw_slice(stage, scene, items, purpose, Slice::default());
+    }
+
+    pub fn draw_slice(&self, stage: &mut Stage, scene: &Scene, items: &[&Item], purpose: Purpose, slice: Slice) {
         self.instances.fill(&items.iter().map(|item| item.instance).collect::<Vec<Instance>>());
         let mut bound = None;
         let mut first = 0;
-        // A fading thing's depth goes first, so that its far side and its insides stay hidden.
-        let fading =
-            |item: &Item| (purpose == Purpose::Color && item.faded && !item.mesh.is_convex()).then_some(item.entity);
+        let fading = |item: &Item| fading(item).filter(|_| purpose == Purpose::Color);
         for run in items.chunk_by(|a, b| fading(a) == fading(b)) {
-            for purpose in fading(run[0]).map(|_| Purpose::Depth).into_iter().chain([purpose]) {
+            let depth_first = fading(run[0]).map(|_| (Purpose::Depth, Slice::default()));
+            for (purpose, slice) in depth_first.into_iter().chain([(purpose, slice)]) {
                 let mut next = first;
                 for batch in run.chunk_by(|a, b| a.batch() == b.batch()) {
                     batch[0].mesh.layout.per_instance(&self.instances, 6, &[4; 5], next);
-                    draw_batch(stage, scene, batch, purpose, &mut bound);
+                    draw_batch(stage, scene, batch, purpose, slice, &mut bound);
                     next += batch.len();
                 }
             }
@@ -89,10 +70,19 @@ impl Meshes {
 }
 
 /// `bound` is the program that already has this stage's uniforms and textures.
-fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpose, bound: &mut Option<Rc<Program>>) {
+fn draw_batch(
+    stage: &mut Stage,
+    scene: &Scene,
+    batch: &[&Item],
+    purpose: Purpose,
+    slice: Slice,
+    bound: &mut Option<Rc<Program>>,
+) {
     let (item, geometry) = (batch[0], &batch[0].mesh.geometry);
     let finish = &scene.finishes[item.finish];
-    let defines = defines(stage, item, finish, purpose);
+    let mut defines = defines(stage, item, finish, purpose);
+    let peeled = slice.near.or(slice.far);
+    defines.extend(peeled.map(|_| "PEELED"));
     let all = stage.all_defines(&defines);
     let code = finish.shader.as_ref().filter(|_| purpose == Purpose::Color || finish.shapes_shadows());
     let assets = &stage.frame.state.assets;
@@ -100,12 +90,16 @@ fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpos
     let program = custom.unwrap_or_else(|| stage.gpu.programs.get(&MESH, &all));
     if !bound.as_ref().is_some_and(|bound| Rc::ptr_eq(bound, &program)) {
         stage.bind(&program, defines.contains(&"LIT"));
-        program.texture("u_joints", &scene.joints);
+        program.texture("u_poses", &scene.poses);
+        if let Some(either) = peeled {
+            program.texture("u_peel_near", slice.near.unwrap_or(either));
+            program.texture("u_peel_far", slice.far.unwrap_or(either));
+            program.set("u_peel_ends", Vec2::new(slice.near.is_some().into(), slice.far.is_some().into()));
+        }
         *bound = Some(program.clone());
     }
     finish.bind(&program);
-    program.set("u_box_centre", Vec3::from(geometry.bounds.centre));
-    program.set("u_box_half", Vec3::from(geometry.bounds.half));
+    item.mesh.bind(&program);
 
     // A model may be open at the back, yet must stop light from there.
     let two_sided = finish.material.two_sided || item.mesh.shape.map_or(purpose == Purpose::Shadow, Shape::is_flat);
@@ -113,7 +107,7 @@ fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpos
         Purpose::Color if item.faded || finish.is_blended() => DrawState::blended(Blend::Over),
         Purpose::Color => stage.solid(),
         Purpose::Shadow if stage.view.orthographic => DrawState { depth: Depth::WriteClamped, ..DrawState::DEPTH_ONLY },
-        Purpose::Depth | Purpose::Shadow => DrawState::DEPTH_ONLY,
+        Purpose::Depth | Purpose::Shadow | Purpose::Peel => DrawState::DEPTH_ONLY,
     };
     let cull = if two_sided { Cull::Nothing } else { Cull::Back };
     DrawState { cull, mirrored: item.mirrored != stage.view.mirrored, ..state }.apply();
@@ -127,11 +121,18 @@ fn draw_batch(stage: &mut Stage, scene: &Scene, batch: &[&Item], purpose: Purpos
 }
 
 fn defines(stage: &Stage, item: &Item, finish: &Finish, purpose: Purpose) -> Vec<&'static str> {
-    let color = purpose == Purpose::Color;
-    let lit = color && !finish.material.unlit && item.mesh.geometry.topology == Topology::Triangles;
-    let mut defines = if color || finish.shapes_shadows() { finish.defines() } else { Vec::new() };
+    let (color, geometry) = (purpose == Purpose::Color, &item.mesh.geometry);
+    let lit = color && !finish.material.unlit && (geometry.has_normals || geometry.topology == Topology::Triangles);
+    // Without the pack's shader, which may set it, the alpha is not known.
+    let needs_alpha = finish.shapes_shadows() || purpose == Purpose::Peel && finish.shader.is_none();
+    let mut defines = if color || needs_alpha { finish.defines() } else { Vec::new() };
     let wanted = [
-        ("SKINNED", !item.joints.is_empty()),
+        ("SKINNED", item.is_skinned()),
+        ("MORE_JOINTS", item.is_skinned() && geometry.influences.len() > 1),
+        ("MORPHED", item.is_morphed()),
+        ("VERTEX_TANGENTS", lit && finish.is_of_model() && !geometry.tangents.is_empty()),
+        ("FACE_NORMALS", color && !geometry.has_normals && geometry.topology == Topology::Triangles),
+        ("SKIP_CLEAR", purpose == Purpose::Peel && finish.is_blended() && finish.shader.is_none()),
         ("DEPTH_ONLY", !color),
         ("FADED", color && item.faded),
         ("LIT", lit),

@@ -13,15 +13,15 @@ const PIXELS_A_TRIANGLE: f32 = 32.0;
 const TILE: u32 = 8;
 
 /// Where a box is in a view: its corners in pixels from the view's bottom left, and its least depth, from 0 to 1.
-struct Footprint {
-    min: Vec2,
-    max: Vec2,
+pub(super) struct Footprint {
+    pub min: Vec2,
+    pub max: Vec2,
     depth: f32,
 }
 
 impl Footprint {
     /// `None` if it reaches the near plane.
-    fn of(bounds: Bounds, view: &View) -> Option<Footprint> {
+    pub fn of(bounds: Bounds, view: &View) -> Option<Footprint> {
         let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         for bits in 0..8u8 {
             let side = Vec3A::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));

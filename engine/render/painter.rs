@@ -10,10 +10,11 @@ use super::meshes::{Meshes, Purpose};
 use super::occlusion::{Horizon, walls_and_details};
 use super::quads::Quads;
 use super::scene::{Hand, Item, Scene};
-use super::shadow::{ShadowMaps, StencilShadows};
+use super::shadow::{self, ShadowPass};
 use super::stage::{Gpu, Stage};
 use super::target::Target;
 use super::text::{Flat, Sign};
+use super::transparency::{self, Transparency};
 use super::view::View;
 use super::{Camera, Frame, Pass, ShadowMethod, Sky, sky};
 use crate::data::Entity;
@@ -47,7 +48,8 @@ pub(super) struct Painter {
     pub quads: Quads,
     pub flat: Flat,
     meshes: Meshes,
-    shadow_maps: ShadowMaps,
+    shadows: ShadowPass,
+    transparency: Transparency,
     coronas: Coronas,
 }
 
@@ -70,7 +72,8 @@ impl Painter {
         let (view, scene) = (&shot.view, moment.scene);
         let (solid, blended) = self.visible(moment, shot, view, None);
         let mut lit = viewer.choose(&scene.lamps, view, moment.settings);
-        let lighting = self.light(moment, shot, &solid, &mut lit, viewer, target);
+        let stencil = (moment.settings.shadows.method == ShadowMethod::Stencil).then_some((&solid[..], &mut *target));
+        let mut lighting = self.light(moment, shot, stencil, &mut lit, viewer);
         self.gpu.statistics.views += 1;
         self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
 
@@ -78,6 +81,10 @@ impl Painter {
         target.framebuffer.clear_color(view.area, background);
         target.framebuffer.clear_depth(view.area);
         self.draw_solid(moment, view, &lighting, solid, target);
+        if lighting.stencil && shadow::needs_maps(moment.frame, scene, &blended, &lit) {
+            lighting = self.light(moment, shot, None, &mut lit, viewer);
+            target.framebuffer.bind(view.area);
+        }
         let mut stage = moment.stage(&mut self.gpu, view, Pass::Sky);
         let mut see_through = see_through(moment, view, &blended, None);
         let quads = self.quads.sort_blended(&stage, &see_through.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
@@ -167,21 +174,12 @@ impl Painter {
         &mut self,
         moment: &Moment,
         shot: &Shot,
-        solid: &[&Item],
+        stencil: Option<(&[&Item], &mut Target)>,
         lit: &mut [Lit],
         viewer: &Viewer,
-        target: &mut Target,
     ) -> Lighting {
-        let count = lit.iter().filter(|it| it.shadow_weight > 0.0).count();
         let mut stage = moment.stage(&mut self.gpu, &shot.view, Pass::Shadow);
-        let shadows = (count > 0).then(|| match moment.settings.shadows.method {
-            ShadowMethod::Stencil => {
-                let masks = target.stencil.take().filter(|masks| masks.holds(count));
-                let masks = masks.unwrap_or_else(|| StencilShadows::new(target.size(), count));
-                target.stencil.insert(masks).draw(&mut stage, moment.scene, &self.meshes, solid, &mut lit[..count])
-            }
-            _ => self.shadow_maps.draw(&mut stage, moment.scene, &self.meshes, &mut lit[..count], shot.entity),
-        });
+        let shadows = self.shadows.draw(&mut stage, (moment.scene, &self.meshes), lit, shot.entity, stencil);
         viewer.light(lit, &shot.view, moment.settings, shadows)
     }
 
@@ -204,7 +202,7 @@ impl Painter {
                 SeeThrough::Haze(lamp) => glow::draw_haze(&mut stage, &target.framebuffer, lamp, lit),
             }
             if !meshes.is_empty() && !matches!(things.get(index + 1), Some((_, SeeThrough::Mesh(_)))) {
-                self.meshes.draw(&mut stage, moment.scene, &std::mem::take(&mut meshes), Purpose::Color);
+                self.transparency.draw(&mut stage, moment.scene, &self.meshes, &std::mem::take(&mut meshes), target);
             }
         }
     }
@@ -217,7 +215,7 @@ fn see_through<'a>(
     items: &[&'a Item],
     hand: Option<Hand>,
 ) -> Vec<(f32, SeeThrough<'a>)> {
-    let meshes = items.iter().map(|&item| (view.depth_of(item.centre), SeeThrough::Mesh(item)));
+    let meshes = transparency::sorted(items, view).into_iter().map(|(depth, item)| (depth, SeeThrough::Mesh(item)));
     let signs = moment.signs.iter().filter(|sign| sign.hand == hand);
     meshes.chain(signs.map(|sign| (view.depth_of(sign.place.translation.into()), SeeThrough::Sign(sign)))).collect()
 }

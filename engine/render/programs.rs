@@ -28,7 +28,8 @@ macro_rules! shader {
 pub(super) use shader;
 
 const COMMON: Shader = shader!("common.glsl");
-const INCLUDES: [Shader; 7] = [
+const INCLUDES: &[Shader] = &[
+    shader!("deform.glsl"),
     shader!("depth.glsl"),
     shader!("fog.glsl"),
     shader!("lamps.glsl"),

@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 use super::cache::Cache;
 use super::finish::{Finish, Patterns};
 use super::gl::{Format, Sampling, Texture};
+use super::gpu_mesh::GpuMesh;
 use super::lighting::Lamp;
-use super::meshes::GpuMesh;
 use super::stage::Gpu;
 use super::{Camera, Frame, ViewSpace};
 use crate::data::{Color, Entity, Problem};
 use crate::light::{Channel, Light, Shine};
-use crate::model::geometry::{Bounds, Geometry};
-use crate::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, node_matrices};
+use crate::model::geometry::{Bounds, Deformation, Geometry};
+use crate::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, pose_of};
 
 /// Metres by which a shader may move a vertex without the mesh being culled too soon.
 const DISPLACEMENT: f32 = 1.0;
@@ -29,7 +29,7 @@ pub(super) struct Instance {
     rows: [Vec4; 3],
     tint: Vec4,
     glow: Vec3,
-    first_joint: f32,
+    first_pose_row: f32,
 }
 
 /// One shape, or one part of a model.
@@ -40,7 +40,7 @@ pub(super) struct Item {
     pub finish: usize,
     pub instance: Instance,
     pub transform: Affine3A,
-    pub joints: Vec<Affine3A>,
+    pub deformed: Option<Rc<Deformed>>,
     pub bounds: Bounds,
     /// What it is sorted by when see-through. The parts of a fading model share it, and so stay together.
     pub centre: Vec3,
@@ -52,14 +52,32 @@ pub(super) struct Item {
     pub hand: Option<Hand>,
 }
 
+/// A part that has joints or morph targets, in this frame's pose. All its copies share it.
+pub(super) struct Deformed {
+    pub deformation: Deformation,
+    /// Before the item's transform.
+    bounds: Bounds,
+    /// In [`Scene::poses`].
+    first_row: usize,
+}
+
 impl Item {
+    pub fn is_skinned(&self) -> bool {
+        self.deformed.as_ref().is_some_and(|it| !it.deformation.joints.is_empty())
+    }
+
+    /// It is so whatever the weights, lest a shader be compiled as the first one leaves 0.
+    pub fn is_morphed(&self) -> bool {
+        self.mesh.geometry.morphs.count() > 0
+    }
+
     pub fn triangles(&self) -> usize {
         self.mesh.geometry.triangles().len()
     }
 
     /// Items with the same key can be drawn in one call.
     pub fn batch(&self) -> impl Ord + use<> {
-        (self.finish, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.joints.is_empty())
+        (self.finish, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.is_skinned())
     }
 }
 
@@ -112,8 +130,8 @@ pub(super) struct Scene {
     pub items: Vec<Item>,
     pub finishes: Vec<Finish>,
     pub lamps: Vec<Lamp>,
-    /// Three rows a joint.
-    pub joints: Rc<Texture>,
+    /// The morph weights and joints of all items, as `deform.glsl` reads them.
+    pub poses: Rc<Texture>,
 }
 
 /// What lasts from one frame's scene to the next.
@@ -121,7 +139,7 @@ pub(super) struct Stock {
     shapes: FxHashMap<(Shape, u8), Rc<GpuMesh>>,
     meshes: Cache<Geometry, (), GpuMesh>,
     patterns: Patterns,
-    joints: Rc<Texture>,
+    poses: Rc<Texture>,
     /// For meshes that name no material: lit, and unlit for a camera's picture.
     plain: [Arc<Material>; 2],
 }
@@ -132,7 +150,7 @@ impl Default for Stock {
             shapes: FxHashMap::default(),
             meshes: Cache::default(),
             patterns: Cache::default(),
-            joints: Rc::new(Texture::table(Format::Floats)),
+            poses: Rc::new(Texture::table(Format::Floats)),
             plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
         }
     }
@@ -144,7 +162,7 @@ impl Stock {
         self.meshes.sweep();
         self.patterns.sweep();
         let (frame, world) = (places.frame, &places.frame.state.world);
-        let scene = Scene { items: Vec::new(), finishes: Vec::new(), lamps: Vec::new(), joints: self.joints.clone() };
+        let scene = Scene { items: Vec::new(), finishes: Vec::new(), lamps: Vec::new(), poses: self.poses.clone() };
         let mut gatherer = Gatherer {
             frame,
             gpu,
@@ -152,7 +170,7 @@ impl Stock {
             stock: self,
             scene,
             finishes: FxHashMap::default(),
-            joint_rows: Vec::new(),
+            pose_rows: Vec::new(),
         };
         for (&entity, light) in world.query::<(&Entity, &Light)>().iter() {
             let shine = frame.state.lights.shine(entity, light);
@@ -169,9 +187,9 @@ impl Stock {
                 gatherer.add(&Source { entity, mesh, place, hand, glow });
             }
         }
-        let Gatherer { mut scene, joint_rows, .. } = gatherer;
-        if !joint_rows.is_empty() {
-            scene.joints.fill_table(&joint_rows);
+        let Gatherer { mut scene, pose_rows, .. } = gatherer;
+        if !pose_rows.is_empty() {
+            scene.poses.fill_table(&pose_rows);
         }
         scene.items.sort_by_cached_key(|item| (item.batch(), item.entity));
         scene.lamps.sort_by_key(|lamp| lamp.id);
@@ -196,7 +214,7 @@ struct Gatherer<'a> {
     scene: Scene,
     /// By the material, or null for the placeholder, and the camera whose picture it shows.
     finishes: FxHashMap<(*const Material, Option<Entity>), usize>,
-    joint_rows: Vec<Vec4>,
+    pose_rows: Vec<Vec4>,
 }
 
 impl Gatherer<'_> {
@@ -225,44 +243,62 @@ impl Gatherer<'_> {
         let make = || Rc::new(GpuMesh::new(shape.geometry(proportion), Some(shape)));
         let mesh = self.stock.shapes.entry((shape, proportion)).or_insert_with(make).clone();
         // A size of 0 would leave no way to tell which side faces out.
-        self.add_item(source, mesh, finish, Affine3A::from_scale(size.max(Vec3::splat(1e-4))), Vec::new());
+        self.add_item(source, mesh, finish, Affine3A::from_scale(size.max(Vec3::splat(1e-4))), None);
     }
 
     fn add_model(&mut self, source: &Source, model: &Model) {
-        let nodes = node_matrices(self.frame.state, source.entity, model, self.frame.alpha);
+        let pose = pose_of(self.frame.state, source.entity, model, self.frame.alpha);
         for part in &model.parts {
             let mesh =
                 self.stock.meshes.get(&part.geometry, (), || GpuMesh::new(Geometry::clone(&part.geometry), None));
             let finish = self.finish(source.mesh, Some(&part.material));
-            let (joints, transform) = model.pose_part(part, &nodes);
-            self.add_item(source, mesh, finish, transform, joints);
+            let deformed = (part.skin.is_some() || part.geometry.morphs.count() > 0)
+                .then(|| self.deform(&part.geometry, model.deformation(part, &pose)));
+            for transform in part.transforms(&pose) {
+                self.add_item(source, mesh.clone(), finish, transform, deformed.clone());
+            }
         }
         for ((node, light), number) in model.lights.iter().zip(1..) {
-            let place = source.place * nodes[*node];
+            let place = source.place * pose.nodes[*node];
             self.scene.lamps.push(Lamp::new((source.entity, number), light, &Shine::steady(light), place, self.frame));
         }
     }
 
-    fn add_item(&mut self, source: &Source, mesh: Rc<GpuMesh>, finish: usize, within: Affine3A, joints: Vec<Affine3A>) {
+    fn deform(&mut self, geometry: &Geometry, deformation: Deformation) -> Rc<Deformed> {
+        let first_row = self.pose_rows.len();
+        if geometry.morphs.count() > 0 {
+            let row = |&(target, weight): &(usize, f32)| Vec4::new(target as f32, weight, 0.0, 0.0);
+            self.pose_rows.push(Vec4::splat(deformation.weights.len() as f32));
+            self.pose_rows.extend(deformation.weights.iter().map(row));
+        }
+        self.pose_rows.extend(deformation.joints.iter().flat_map(rows));
+        Rc::new(Deformed { bounds: geometry.deformed_bounds(&deformation), deformation, first_row })
+    }
+
+    fn add_item(
+        &mut self,
+        source: &Source,
+        mesh: Rc<GpuMesh>,
+        finish: usize,
+        within: Affine3A,
+        deformed: Option<Rc<Deformed>>,
+    ) {
         let look = &self.scene.finishes[finish];
         let transform = source.place * within;
-        let own = mesh.geometry.bounds;
-        let bent =
-            if joints.is_empty() { own } else { Bounds::union(joints.iter().map(|joint| own.transformed(joint))) };
-        let mut bounds = bent.transformed(&transform);
+        let mut bounds = deformed.as_ref().map_or(mesh.geometry.bounds, |it| it.bounds).transformed(&transform);
         if look.shader.as_ref().is_some_and(|shader| shader.displaces) {
             bounds.half += DISPLACEMENT;
         }
         let mut tint = source.mesh.color.linear();
         tint.w *= source.mesh.opacity * if look.material.alpha == Alpha::Opaque { look.material.color.a } else { 1.0 };
-        let first_joint = (self.joint_rows.len() / 3) as f32;
-        self.joint_rows.extend(joints.iter().flat_map(rows));
+        let first_pose_row = deformed.as_ref().map_or(0, |it| it.first_row) as f32;
+        let first_joint = deformed.as_ref().and_then(|it| it.deformation.joints.first());
         let faded = tint.w < 1.0 && !look.is_blended();
         let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
         self.scene.items.push(Item {
             entity: source.entity,
-            instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_joint },
-            mirrored: reflects(&transform) != joints.first().is_some_and(reflects),
+            instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_pose_row },
+            mirrored: reflects(&transform) != first_joint.is_some_and(reflects),
             centre: if faded { source.place.translation } else { bounds.centre }.into(),
             faded,
             casts: source.mesh.cast_shadows && source.hand.is_none() && !look.is_blended(),
@@ -271,7 +307,7 @@ impl Gatherer<'_> {
             mesh,
             finish,
             transform,
-            joints,
+            deformed,
             bounds,
         });
     }

@@ -54,7 +54,11 @@ impl Gltf {
         self.json.to_string().into()
     }
 
-    fn studio(&self, entities: &str) -> Studio {
+    pub fn primitive(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]
+    }
+
+    pub fn studio(&self, entities: &str) -> Studio {
         Studio::with(DARK, &format!("it.mesh.model = 'it.gltf'\n{entities}"), [("it.gltf", self.bytes())])
     }
 }

@@ -117,19 +117,13 @@ fn procedural_textures() {
 
 #[test]
 fn a_cut_out_casts_the_shadow_of_its_shape() {
-    let mut studio = wall("texture = 'quarters.png'\nalpha = 'cutout'", &[quarters()]);
-    studio.lua("world.find('sun').light.shadows = true; world.find('eye').camera.near = 10.5");
-    let shot = studio.shoot();
-    assert_eq!(QUARTERS.map(|place| shot.light_at(place - Vec3::Z).z.round()), [0.0, 0.0, 0.0, 1.0]);
-}
-
-#[test]
-fn with_stencil_shadows_a_cut_out_casts_the_shadow_of_its_triangles() {
-    let mut studio = wall("texture = 'quarters.png'\nalpha = 'cutout'", &[quarters()]);
-    studio.lua("world.find('sun').light.shadows = true; world.scene.shadows = { method = 'stencil' }");
-    let shot = studio.shoot();
-    shot.assert_light(QUARTERS[3], Vec3::ZERO);
-    shot.assert_light(Vec3::X * 4.3, Vec3::Z);
+    for method in ["texture", "stencil"] {
+        let mut studio = wall("texture = 'quarters.png'\nalpha = 'cutout'", &[quarters()]);
+        studio.lua("world.find('sun').light.shadows = true; world.find('eye').camera.near = 10.5");
+        studio.lua(&format!("world.scene.shadows = {{ method = '{method}' }}"));
+        let shot = studio.shoot();
+        assert_eq!(QUARTERS.map(|place| shot.light_at(place - Vec3::Z).z.round()), [0.0, 0.0, 0.0, 1.0], "{method}");
+    }
 }
 
 #[test]

@@ -267,3 +267,16 @@ fn what_keeps_still_is_not_drawn_again_for_what_moves_beside_it() {
         assert_eq!(shot.statistics.triangles + 2500 < whole, is_saved, "{moves}");
     }
 }
+
+#[test]
+fn a_displaced_mesh_casts_its_shadow_from_where_it_is_drawn() {
+    let code = "vec3 displace(vec3 position, vec3 normal, vec2 uv) { return position + vec3(0, 0, 0.9); }";
+    let moved = "moved = { position = [0, 2, 2], mesh = { size = [1, 0.1, 1], material = 'moved' } }";
+    for (method, kind) in METHODS.into_iter().flat_map(|method| KINDS.map(|kind| (method, kind))) {
+        let scene = [FLOOR, OVERHEAD, SLAB, moved, &light(kind, vec3(-20.0, 20.0, 0.0))].join("\n");
+        let files = [("materials/moved.toml", b"shader = 'moved.glsl'".to_vec()), ("moved.glsl", code.into())];
+        let shot = Studio::with(&format!("{DARK}\nshadows = {{ {method} }}"), &scene, files).shoot();
+        let lit = [0.0, 2.0, 3.1].map(|z| share(&shot, 2.1, z) > 0.5);
+        assert_eq!(lit, [false, true, false], "{method}, {kind}");
+    }
+}

@@ -7,12 +7,18 @@ use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::root::Get;
 use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Index, Root, buffer};
+use serde_json::Value;
+
+use super::ignored::IgnoredList;
 
 /// The most numbers that one model may read out of its buffers: about four million vertices with their triangles.
 const MOST_NUMBERS: usize = 64 << 20;
 
 pub struct Document<'a> {
     pub root: &'a Root,
+    /// The same as `root`, for what the `gltf` crate's types leave out.
+    pub json: &'a Value,
+    pub ignored: IgnoredList,
     buffers: Vec<Cow<'a, [u8]>>,
     numbers_read: Cell<usize>,
 }
@@ -24,9 +30,15 @@ pub fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T, String> {
     }
 }
 
+/// The accessor that a value of the raw JSON refers to.
+pub fn index_in(value: &Value) -> Result<Index<Accessor>, String> {
+    let index = value.as_u64().and_then(|index| index.try_into().ok());
+    index.map(Index::new).ok_or_else(|| format!("it has {value} in place of an accessor's index"))
+}
+
 impl<'a> Document<'a> {
-    pub fn new(root: &'a Root, buffers: Vec<Cow<'a, [u8]>>) -> Self {
-        Self { root, buffers, numbers_read: Cell::new(0) }
+    pub fn new(root: &'a Root, json: &'a Value, ignored: IgnoredList, buffers: Vec<Cow<'a, [u8]>>) -> Self {
+        Self { root, json, ignored, buffers, numbers_read: Cell::new(0) }
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&'a T, String>

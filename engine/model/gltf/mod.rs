@@ -3,7 +3,10 @@
 
 mod accessor;
 mod animation;
+mod ignored;
+mod light;
 mod material;
+mod node;
 mod primitive;
 mod scene;
 
@@ -12,16 +15,20 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use gltf::json::Root;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Model;
 use crate::asset::Loader;
-use crate::data::Problem;
+use crate::data::{Data, Problem};
 use accessor::Document;
+use ignored::IgnoredList;
 
-const EXTENSIONS: [&str; 5] = [
+const EXTENSIONS: [&str; 8] = [
+    "EXT_mesh_gpu_instancing",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
@@ -35,38 +42,81 @@ pub fn read(loader: &Loader) -> Result<Model, String> {
     } else {
         (Cow::Borrowed(bytes), None)
     };
-    let root = parse(loader, &json)?;
+    let (mut json, ignored) = (parse(&json)?, IgnoredList::default());
+    ignored.add_extensions(&json, &EXTENSIONS);
+    if json["nodes"].as_array().is_none_or(Vec::is_empty) {
+        loader.report(Problem::warning("the model is empty").at(loader.file().location(0)));
+        return Ok(Model::default());
+    }
+    fit_to_parser(&mut json, &ignored);
+    // Through text, because parts of the schema keep raw JSON, which cannot be read from a tree.
+    let root: Root = serde_json::from_str(&json.to_string()).map_err(not_gltf)?;
     let buffers = root.buffers.iter().map(|buffer| match &buffer.uri {
         Some(uri) => fetch(loader, uri),
         None => binary.take().ok_or_else(|| "a buffer has no `uri`, and there is no binary chunk for it".to_owned()),
     });
     let buffers = buffers.collect::<Result<_, _>>()?;
-    scene::read(&Document::new(&root, buffers), loader)
+    scene::read(&Document::new(&root, &json, ignored, buffers), loader)
 }
 
-fn parse(loader: &Loader, bytes: &[u8]) -> Result<Root, String> {
-    let not_gltf = |error| format!("it is not glTF 2: {error}");
+fn not_gltf(error: serde_json::Error) -> String {
+    format!("it is not glTF 2: {error}")
+}
+
+fn parse(bytes: &[u8]) -> Result<Value, String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(not_gltf)?;
+    let json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(not_gltf)?;
     if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
         return Err(format!("it is not glTF 2: its asset.version is {}", json["asset"]["version"]));
+    }
+    if let Some(version) = json["asset"]["minVersion"].as_str().filter(|version| *version != "2.0") {
+        return Err(format!("it requires glTF {version}; export it as 2.0"));
     }
     let required = json["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if let Some(name) = required.into_iter().find(|name| !EXTENSIONS.contains(name)) {
         return Err(format!("it requires the extension {name}; export it without. Known: {}", EXTENSIONS.join(", ")));
     }
-    // Channels with no node belong to extensions, and the parser refuses them.
-    for animation in json.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten() {
-        if let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) {
-            channels.retain(|channel| channel["target"]["node"].is_number());
+    Ok(json)
+}
+
+/// Rewrites what glTF allows and the `gltf` crate refuses.
+fn fit_to_parser(json: &mut Value, ignored: &IgnoredList) {
+    fn objects<'a>(json: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Map<String, Value>> + use<'a> {
+        json.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+    }
+    drop_zero_fractions(json);
+    for scene in objects(json, "scenes") {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    for animation in objects(json, "animations") {
+        animation.entry("samplers").or_insert(Value::Array(Vec::new()));
+        if let Value::Array(channels) = animation.entry("channels").or_insert(Value::Array(Vec::new())) {
+            channels.retain_mut(|channel| animation::resolve_target(channel, ignored));
         }
     }
-    if json["nodes"].as_array().is_none_or(Vec::is_empty) {
-        loader.report(Problem::warning("the model is empty").at(loader.file().location(0)));
-        return Ok(Root::default());
+}
+
+/// An index or a count may be written as `1.0`.
+fn drop_zero_fractions(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(fields) => fields.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            let is_whole = |number: &f64| number.is_sign_positive() && number.fract() == 0.0 && *number < 1e15;
+            if let Some(number) = json.as_f64().filter(is_whole) {
+                *json = (number as u64).into();
+            }
+        }
     }
-    // Through text, because parts of the schema keep raw JSON, which cannot be read from a tree.
-    serde_json::from_str(&json.to_string()).map_err(not_gltf)
+}
+
+fn within(count: usize, most: usize, what: &str) -> Result<(), String> {
+    if count > most { Err(format!("it has {count} {what}, and the limit is {most}")) } else { Ok(()) }
+}
+
+/// Holds what came from a file to the rules of what comes from TOML.
+fn checked<T: Data>(record: T, what: &str) -> Result<T, String> {
+    T::from_value(&record.to_value()).map_err(|fault| fault.at(what).to_string())
 }
 
 /// The bytes in a data URI, or in a file named relative to the model.

@@ -1,35 +1,73 @@
 //! One primitive of a glTF mesh, as geometry.
 
-use glam::{Vec2, Vec3};
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked;
+use std::collections::BTreeSet;
 
-use super::accessor::{Document, valid};
+use glam::{Vec2, Vec3, Vec4};
+use gltf::json::mesh::{Mode, Primitive};
+use serde_json::Value;
+
+use super::accessor::{Document, index_in, valid};
+use super::ignored::Ignored;
+use super::within;
 use crate::model::geometry::{Geometry, Influence, Topology, Vertex};
+use crate::model::morph::{MorphAttribute, MorphTargets};
+use crate::model::{ModelMaterial, Slot};
 
-/// `uv_set` is the set that the material reads, and `morph` the mesh's weights of its morph targets.
-pub fn read(document: &Document, primitive: &Primitive, uv_set: u32, morph: &[f32]) -> Result<Geometry, String> {
-    let find = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
-    let mut positions = document.floats(find(Semantic::Positions).ok_or("a mesh has no positions")?, [0.0; 3])?;
-    let count = positions.len();
-    document.reserve(count * 9)?;
-    let attribute = |semantic, blank: [f32; 4]| match find(semantic).map(|index| document.floats(index, blank)) {
-        Some(Ok(values)) if values.len() != count => Err("a mesh has attributes of different lengths".to_owned()),
-        values => values.transpose(),
-    };
-    for (target, &weight) in primitive.targets.iter().flatten().zip(morph).filter(|(_, weight)| **weight != 0.0) {
-        let shifts = target.positions.map(|index| document.floats(index, [0.0; 3])).transpose()?;
-        for (position, shift) in positions.iter_mut().zip(shifts.unwrap_or_default()) {
-            *position = (Vec3::from(*position) + Vec3::from(shift) * weight).into();
+/// The vectors of a part's morph targets and joints go into one texture, 1,024 wide and at most 8,192 high.
+const MAX_TABLE: usize = 8 << 20;
+
+/// Reads the attributes of a primitive or of a morph target, and knows which were asked for.
+struct Attributes<'a> {
+    document: &'a Document<'a>,
+    json: &'a Value,
+    count: usize,
+    asked: BTreeSet<String>,
+}
+
+impl Attributes<'_> {
+    fn read<const N: usize>(&mut self, name: &str, blank: [f32; N]) -> Result<Option<Vec<[f32; N]>>, String> {
+        self.asked.insert(name.to_owned());
+        match self.json.get(name).map(|index| self.document.floats(index_in(index)?, blank)) {
+            Some(Ok(values)) if values.len() != self.count => Err("a mesh has attributes of different lengths".into()),
+            values => values.transpose(),
         }
     }
-    let normals = attribute(Semantic::Normals, [0.0; 4])?;
-    let uvs = attribute(Semantic::TexCoords(uv_set), [0.0; 4])?;
-    let colors = attribute(Semantic::Colors(0), [1.0; 4])?;
+
+    /// Those that only a texture or a normal would need are no loss without one.
+    fn list_unread(&self, kind: Ignored, harmless: &[&str]) {
+        let names = self.json.as_object().into_iter().flatten().map(|(name, _)| name);
+        for name in names.filter(|name| !self.asked.contains(*name) && !harmless.contains(&name.as_str())) {
+            self.document.ignored.add(kind, name);
+        }
+    }
+}
+
+/// `json` is the same primitive, with the attributes that the `gltf` crate leaves out.
+pub fn read(
+    document: &Document,
+    primitive: &Primitive,
+    json: &Value,
+    material: &ModelMaterial,
+) -> Result<Geometry, String> {
+    let positions = document.floats(index_in(&json["attributes"]["POSITION"])?, [0.0; 3])?;
+    let count = positions.len();
+    document.reserve(count * 9)?;
+    let mut attributes = Attributes { document, json: &json["attributes"], count, asked: BTreeSet::new() };
+    let normals = attributes.read("NORMAL", [0.0; 3])?;
+    let colors = attributes.read("COLOR_0", [1.0; 4])?;
+    let mut uvs = Vec::new();
+    for name in material.uv_sets.iter().map(|set| format!("TEXCOORD_{set}")) {
+        let set = attributes.read(&name, [0.0; 2])?;
+        if set.is_none() && !material.maps.is_empty() {
+            document.ignored.add(Ignored::MissingUvs, name);
+        }
+        uvs.push(set);
+    }
+    let uv = |set: usize, index: usize| uvs.get(set).and_then(Option::as_ref).map_or(Vec2::ZERO, |it| it[index].into());
     let vertices = (0..count).map(|index| Vertex {
         position: positions[index].into(),
-        normal: normals.as_ref().map_or(Vec3::Y, |normals| Vec3::from_slice(&normals[index]).normalize_or(Vec3::Y)),
-        uv: uvs.as_ref().map_or(Vec2::ZERO, |uvs| Vec2::from_slice(&uvs[index])),
+        normal: normals.as_ref().map_or(Vec3::Y, |normals| Vec3::from(normals[index]).normalize_or(Vec3::Y)),
+        uv: uv(0, index),
         color: colors.as_ref().map_or([1.0; 4], |colors| colors[index]),
     });
 
@@ -39,15 +77,56 @@ pub fn read(document: &Document, primitive: &Primitive, uv_set: u32, morph: &[f3
     }
     let (topology, indices) = join(valid(&primitive.mode, "a drawing mode")?, listed);
     let mut geometry = Geometry::new(vertices.collect(), indices, topology);
-
-    let joints = attribute(Semantic::Joints(0), [0.0; 4])?.unwrap_or_default();
-    let weights = attribute(Semantic::Weights(0), [0.0; 4])?.unwrap_or_default();
-    geometry.influences = joints.into_iter().zip(weights).map(|(joints, weights)| influence(joints, weights)).collect();
-    if normals.is_none() && topology == Topology::Triangles {
-        document.reserve(geometry.indices.len() * 12)?;
+    geometry.has_normals = normals.is_some();
+    if uvs.len() > 1 {
+        document.reserve(count * 8)?;
+        geometry.more_uvs = (0..count).map(|index| [1, 2, 3, 4].map(|set| uv(set, index))).collect();
+    }
+    if geometry.has_normals && material.maps.iter().any(|map| map.slot == Slot::Normal) {
+        geometry.tangents = attributes.read("TANGENT", [1.0; 4])?.into_iter().flatten().map(Vec4::from).collect();
+    }
+    geometry.influences = influences(&mut attributes)?;
+    attributes.list_unread(Ignored::Attribute, &["POSITION", "TANGENT", "TEXCOORD_0"]);
+    geometry.morphs = morph_targets(document, &json["targets"], &geometry, material.uv_sets[0])?;
+    // The faces of a mesh that morphs turn, so their normals are found as it is drawn.
+    if !geometry.has_normals && topology == Topology::Triangles && geometry.morphs.count() == 0 {
+        document.reserve(geometry.indices.len() * (12 + 8 * (geometry.influences.len() + uvs.len() - 1)))?;
         facet(&mut geometry);
     }
+    let table = geometry.morphs.offsets.len() + 2 * geometry.influences.iter().skip(1).map(Vec::len).sum::<usize>();
+    within(table, MAX_TABLE, "vectors in the morph targets and joints of one part")?;
     Ok(geometry)
+}
+
+fn morph_targets(document: &Document, json: &Value, geometry: &Geometry, uv_set: u32) -> Result<MorphTargets, String> {
+    let (targets, count) = (json.as_array().map_or(&[][..], Vec::as_slice), geometry.vertices.len());
+    let uvs = format!("TEXCOORD_{uv_set}");
+    let optional = [
+        (MorphAttribute::Normal, "NORMAL", geometry.has_normals),
+        (MorphAttribute::Tangent, "TANGENT", !geometry.tangents.is_empty()),
+        (MorphAttribute::Color, "COLOR_0", true),
+        (MorphAttribute::Uv, uvs.as_str(), true),
+    ];
+    let mut changed = vec![(MorphAttribute::Position, "POSITION")];
+    for (attribute, name, needed) in optional {
+        changed
+            .extend((needed && targets.iter().any(|target| target.get(name).is_some())).then_some((attribute, name)));
+    }
+    let mut offsets = Vec::new();
+    for json in targets {
+        let mut attributes = Attributes { document, json, count, asked: BTreeSet::new() };
+        for (_, name) in &changed {
+            match attributes.read(name, [0.0; 4])? {
+                Some(values) => offsets.extend(values.into_iter().map(Vec4::from)),
+                None => {
+                    document.reserve(count * 4)?;
+                    offsets.resize(offsets.len() + count, Vec4::ZERO);
+                }
+            }
+        }
+        attributes.list_unread(Ignored::MorphAttribute, &["NORMAL", "TANGENT"]);
+    }
+    Ok(MorphTargets::new(changed.into_iter().map(|(attribute, _)| attribute).collect(), offsets, count))
 }
 
 /// Turns strips, loops and fans into plain lists.
@@ -75,12 +154,27 @@ fn join(mode: Mode, mut listed: Vec<u32>) -> (Topology, Vec<u32>) {
     }
 }
 
-fn influence(joints: [f32; 4], weights: [f32; 4]) -> Influence {
-    let weights = weights.map(|weight| weight.max(0.0));
-    let sum: f32 = weights.iter().sum();
-    let weights = if sum > 0.0 { weights.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
-    // Exporters leave rubbish in the joints that have no weight.
-    Influence { joints: std::array::from_fn(|n| if weights[n] > 0.0 { joints[n].max(0.0) } else { 0.0 }), weights }
+/// Every set of joints, with each vertex's weights brought to a sum of 1.
+fn influences(attributes: &mut Attributes) -> Result<Vec<Vec<Influence>>, String> {
+    let mut sets: Vec<Vec<Influence>> = Vec::new();
+    while let Some(joints) = attributes.read(&format!("JOINTS_{}", sets.len()), [0.0; 4])? {
+        let weights = attributes.read(&format!("WEIGHTS_{}", sets.len()), [0.0; 4])?;
+        let weights = weights.ok_or_else(|| format!("a mesh has JOINTS_{0} and no WEIGHTS_{0}", sets.len()))?;
+        let weights = weights.into_iter().map(|weights| weights.map(|weight| weight.max(0.0)));
+        sets.push(joints.into_iter().zip(weights).map(|(joints, weights)| Influence { joints, weights }).collect());
+    }
+    for vertex in 0..sets.first().map_or(0, Vec::len) {
+        let mut sum: f32 = sets.iter().flat_map(|set| set[vertex].weights).sum();
+        if sum == 0.0 {
+            (sets[0][vertex].weights[0], sum) = (1.0, 1.0);
+        }
+        for Influence { joints, weights } in sets.iter_mut().map(|set| &mut set[vertex]) {
+            *weights = weights.map(|weight| weight / sum);
+            // Exporters leave rubbish in the joints that have no weight.
+            *joints = std::array::from_fn(|n| if weights[n] > 0.0 { joints[n].max(0.0) } else { 0.0 });
+        }
+    }
+    Ok(sets)
 }
 
 /// Gives each triangle its own vertices and its own normal, as glTF asks where a mesh has no normals.
@@ -92,7 +186,11 @@ fn facet(geometry: &mut Geometry) {
         corners.map(|vertex| Vertex { normal, ..vertex })
     });
     geometry.vertices = faces.collect();
-    let influences = geometry.indices.iter().filter_map(|&index| geometry.influences.get(index as usize).copied());
-    geometry.influences = influences.collect();
+    fn by_corner<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+        indices.iter().filter_map(|&index| values.get(index as usize).copied()).collect()
+    }
+    geometry.influences = geometry.influences.iter().map(|set| by_corner(set, &geometry.indices)).collect();
+    geometry.more_uvs = by_corner(&geometry.more_uvs, &geometry.indices);
+    geometry.has_normals = true;
     geometry.indices = (0..geometry.vertices.len() as u32).collect();
 }

@@ -18,7 +18,7 @@ pub use framebuffer::{Framebuffer, Rect};
 pub use headless::Headless;
 pub use program::Program;
 pub use state::{Blend, Cull, Depth, DrawState, Stencil};
-pub use texture::{Filter, Format, Sampling, Texture, Wrap};
+pub use texture::{Filter, Format, Sampling, Texels, Texture, Wrap};
 
 use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetString};
 

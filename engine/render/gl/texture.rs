@@ -55,6 +55,41 @@ pub enum Filter {
     Nearest,
     Linear,
     Mipmap,
+    /// Any of GL's filters, as a glTF sampler names them.
+    Custom {
+        magnify: Texels,
+        minify: Texels,
+        mipmaps: Option<Texels>,
+    },
+}
+
+/// How a filter chooses between neighbouring texels, or levels.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Texels {
+    Nearest,
+    Linear,
+}
+
+impl Filter {
+    /// GL's filters for minifying and magnifying.
+    fn describe(self) -> (GLenum, GLenum) {
+        let plain = |texels| if texels == Texels::Nearest { GL_NEAREST } else { GL_LINEAR };
+        match self {
+            Self::Nearest => (GL_NEAREST, GL_NEAREST),
+            Self::Linear => (GL_LINEAR, GL_LINEAR),
+            Self::Mipmap => (GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR),
+            Self::Custom { magnify, minify, mipmaps } => {
+                let shrink = match (minify, mipmaps) {
+                    (_, None) => plain(minify),
+                    (Texels::Nearest, Some(Texels::Nearest)) => GL_NEAREST_MIPMAP_NEAREST,
+                    (Texels::Nearest, Some(Texels::Linear)) => GL_NEAREST_MIPMAP_LINEAR,
+                    (Texels::Linear, Some(Texels::Nearest)) => GL_LINEAR_MIPMAP_NEAREST,
+                    (Texels::Linear, Some(Texels::Linear)) => GL_LINEAR_MIPMAP_LINEAR,
+                };
+                (shrink, plain(magnify))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -158,7 +193,7 @@ impl Texture {
 
     /// Brings the smaller levels up to date, if the texture is sampled with any.
     pub fn update_mipmaps(&self) {
-        if self.sampling.filter == Filter::Mipmap {
+        if matches!(self.sampling.filter, Filter::Mipmap | Filter::Custom { mipmaps: Some(_), .. }) {
             self.bind_to_edit();
             unsafe { glGenerateMipmap(self.target) };
         }
@@ -167,11 +202,7 @@ impl Texture {
     fn create(target: GLenum, size: UVec2, format: Format, sampling: Sampling) -> Self {
         let object = Object::generate(glGenTextures, glDeleteTextures);
         let texture = Self { object, target, format, sampling, size: Cell::new(size) };
-        let (shrink, grow) = match sampling.filter {
-            Filter::Nearest => (GL_NEAREST, GL_NEAREST),
-            Filter::Linear => (GL_LINEAR, GL_LINEAR),
-            Filter::Mipmap => (GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR),
-        };
+        let (shrink, grow) = sampling.filter.describe();
         let [across, down] = sampling.wrap.map(|wrap| match wrap {
             Wrap::Clamp => GL_CLAMP_TO_EDGE,
             Wrap::Repeat => GL_REPEAT,
@@ -183,7 +214,7 @@ impl Texture {
         set(GL_TEXTURE_MAG_FILTER, grow);
         set(GL_TEXTURE_WRAP_S, across);
         set(GL_TEXTURE_WRAP_T, down);
-        if sampling.filter == Filter::Mipmap && !is_software() {
+        if (shrink, grow) == Filter::Mipmap.describe() && !is_software() {
             // Keeps floors sharp into the distance. On the CPU it costs more than all the rest of a frame.
             set(TEXTURE_MAX_ANISOTROPY, 8);
         }

@@ -13,7 +13,7 @@ pub(super) use lamp::{Lamp, LampId};
 
 use super::environment::Settings;
 use super::gl::{Format, Program, Texture};
-use super::shadow::{self, Shadow};
+use super::shadow::{self, Shadow, ShadowTextures};
 use super::view::View;
 use super::{ShadowMethod, Shadows};
 use crate::light::LightKind;
@@ -41,7 +41,7 @@ struct Row {
     specular_shadow: Vec4,
     attenuation: Vec4,
     cone: Vec4,
-    origin: Vec4,
+    origin_mask: Vec4,
     axes: Vec4,
     lens: Vec4,
     layers: [f32; 8],
@@ -94,12 +94,12 @@ impl Viewer {
         lit
     }
 
-    /// `shadows` is the texture that holds the shadows of `lit`, if any has them.
-    pub fn light(&self, lit: &[Lit], view: &View, settings: &Settings, shadows: Option<Rc<Texture>>) -> Lighting {
+    /// `shadows` holds the shadows of `lit`, if any has them.
+    pub fn light(&self, lit: &[Lit], view: &View, settings: &Settings, shadows: ShadowTextures) -> Lighting {
         // A dark light stays on the list, since dropping it would swap shaders in the middle of a blink.
         let (suns, local): (Vec<&Lit>, Vec<&Lit>) = lit.iter().partition(|it| it.lamp.kind == LightKind::Directional);
         let shadowed = |lights: &[&Lit]| lights.iter().filter(|it| it.shadow_weight > 0.0).count();
-        let stencil = settings.shadows.method == ShadowMethod::Stencil;
+        let stencil = shadows.masks.is_some();
         let named = |wanted: bool, name: &str| wanted.then(|| name.to_owned());
         let shimmer = named(lit.iter().any(|it| it.lamp.shimmer() > 0.0), "SHIMMER");
         let plain: Vec<String> = [Some(format!("SUNS {}", suns.len())), named(!local.is_empty(), "LAMPS"), shimmer]
@@ -109,8 +109,8 @@ impl Viewer {
         let of_shadows = [
             named(shadowed(&suns) > 0, &format!("SHADOWED_SUNS {}", shadowed(&suns))),
             named(shadowed(&local) > 0, "SHADOWED_LAMPS"),
-            named(stencil && shadows.is_some(), "STENCIL_SHADOWS"),
-            named(!stencil && shadows.is_some(), &format!("SHADOW_TAPS {}", taps(settings.shadows.softness))),
+            named(stencil, "STENCIL_SHADOWS"),
+            named(shadows.maps.is_some(), &format!("SHADOW_TAPS {}", taps(settings.shadows.softness))),
         ];
 
         let shining: Vec<&Lit> = local.into_iter().filter(|it| it.lamp.brightness > 0.0).collect();
@@ -131,6 +131,7 @@ impl Viewer {
                 ("u_sun_specular", column(&|sun| row(sun).specular_shadow)),
                 ("u_sun_rotation", column(&|sun| sun.shadow.axes.into())),
                 ("u_sun_layers", column(&|sun| Vec4::from_slice(&sun.shadow.layers))),
+                ("u_sun_masks", column(&|sun| Vec4::splat(sun.shadow.mask))),
                 ("u_sun_cascades", suns.iter().flat_map(|sun| sun.shadow.cascades).collect()),
             ],
             table: self.table.clone(),
@@ -159,7 +160,7 @@ fn row(&Lit { lamp, weight, shadow_weight, ref shadow }: &Lit) -> Row {
         specular_shadow: (lamp.specular * lamp.brightness * weight).extend(shadow_weight),
         attenuation: lamp.attenuation.extend(0.0),
         cone: lamp.cone(),
-        origin: lamp.origin.extend(0.0),
+        origin_mask: lamp.origin.extend(shadow.mask),
         axes: shadow.axes.into(),
         lens: shadow.lens,
         layers: shadow.layers,
@@ -174,22 +175,22 @@ pub(super) struct Lighting {
     pub stencil: bool,
     /// The light in each row of the table.
     pub rows: Vec<LampId>,
-    suns: [(&'static str, Vec<Vec4>); 6],
+    suns: [(&'static str, Vec<Vec4>); 7],
     table: Rc<Texture>,
     clusters: Rc<Texture>,
     grid: UVec3,
     slicing: Vec2,
-    shadows: Option<Rc<Texture>>,
+    shadows: ShadowTextures,
 }
 
 impl Lighting {
     pub fn drop_shadows(&mut self) {
-        (self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), None);
+        (self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), ShadowTextures::default());
     }
 
     /// Whether shading a pixel costs several times what finding its depth does.
     pub fn is_dear(&self) -> bool {
-        self.shadows.is_some() || !self.rows.is_empty()
+        self.shadows.masks.is_some() || self.shadows.maps.is_some() || !self.rows.is_empty()
     }
 
     pub fn defines(&self, shadowed: bool) -> &[String] {
@@ -207,8 +208,8 @@ impl Lighting {
         program.texture("u_clusters", &self.clusters);
         program.set("u_cluster_grid", self.grid.as_vec3());
         program.set("u_cluster_slicing", self.slicing);
-        let Some(texture) = &self.shadows else { return };
-        program.texture(if self.stencil { "u_shadow_masks" } else { "u_shadow_maps" }, texture);
+        self.shadows.masks.iter().for_each(|masks| program.texture("u_shadow_masks", masks));
+        self.shadows.maps.iter().for_each(|maps| program.texture("u_shadow_maps", maps));
         program.set("u_shadow_color", shadows.color.linear().truncate());
         program.set("u_shadow_fade", Vec2::new(shadows.fade_start, shadows.fade_end + 1e-4) * shadows.distance);
         program.set("u_shadow_texel", 1.0 / shadows.resolution as f32);

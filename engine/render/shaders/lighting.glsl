@@ -11,6 +11,9 @@
 
 uniform vec3 u_ambient_sky;
 uniform vec3 u_ambient_ground;
+#ifdef OWN_REFLECTANCE
+uniform vec3 u_own_reflectance;
+#endif
 
 // A surface in the form that each light needs, and the light that has reached it so far.
 struct Shading {
@@ -76,11 +79,12 @@ uniform vec4 u_sun_specular[SUNS];  // w is the strength of its shadows
 #if SHADOWED_SUNS > 0
 uniform vec4 u_sun_rotation[SHADOWED_SUNS];
 uniform vec4 u_sun_layers[SHADOWED_SUNS];
+uniform vec4 u_sun_masks[SHADOWED_SUNS];
 uniform vec4 u_sun_cascades[SHADOWED_SUNS * 4]; // centre in the sun's axes, half size
 
 float sun_shadow(int sun, vec3 position, vec3 normal) {
-#ifdef STENCIL_SHADOWS
-    return shadow_mask(u_sun_layers[sun].x);
+#ifdef MASKS_ONLY
+    return shadow_mask(u_sun_masks[sun].x);
 #else
     vec3 p = rotate(u_sun_rotation[sun], position);
     // The finest cascade that holds the point. Dithering its border hides the step to the next.
@@ -95,7 +99,7 @@ float sun_shadow(int sun, vec3 position, vec3 normal) {
         }
     }
     p = lifted(p, rotate(u_sun_rotation[sun], normal), vec3(0.0, 0.0, 1.0), 2.0 * cascade.w * u_shadow_texel);
-    return soft_shadow((p - cascade.xyz) / cascade.w * vec3(0.5, 0.5, -0.5) + 0.5, layer);
+    return soft_shadow((p - cascade.xyz) / cascade.w * vec3(0.5, 0.5, -0.5) + 0.5, layer) * shadow_mask(u_sun_masks[sun].x);
 #endif
 }
 #endif
@@ -165,7 +169,11 @@ vec3 shade(Surface surface, vec3 flat_normal) {
     s.normal = surface.normal;
     s.flat_normal = flat_normal;
     s.to_eye = towards_eye(surface.position);
+#ifdef OWN_REFLECTANCE
+    s.reflectance = mix(u_own_reflectance, surface.color, surface.metal);
+#else
     s.reflectance = mix(vec3(0.04), surface.color, surface.metal);
+#endif
     s.roughness = max(surface.roughness * surface.roughness, 0.01);
     s.facing = max(dot(s.normal, s.to_eye), 0.02);
     s.shimmer = 1.0;

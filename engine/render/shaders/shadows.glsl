@@ -16,8 +16,20 @@ float shadow_mask(float layer) {
     return texelFetch(u_shadow_masks, ivec3(gl_FragCoord.xy, layer), 0).r;
 }
 
+#else
+
+float shadow_mask(float layer) {
+    return 1.0;
+}
+
+#endif
+
+// Stencil shadows come with maps where some casters have no fixed outline.
+#if defined(STENCIL_SHADOWS) && !defined(SHADOW_TAPS)
+#define MASKS_ONLY
+
 float lamp_shadow(int lamp, vec3 position, vec3 normal) {
-    return shadow_mask(lamp_texel(lamp, 8).x);
+    return shadow_mask(lamp_texel(lamp, 5).w);
 }
 
 #else
@@ -88,7 +100,7 @@ float lamp_shadow(int lamp, vec3 position, vec3 normal) {
     position = lifted(position, normal, (origin - position) / reach, 2.0 * reach * u_shadow_texel / lens.x);
     vec4 place = lamp_shadow_place(rotate(lamp_texel(lamp, 6), position - origin), lens);
     int face = int(place.w);
-    return soft_shadow(place.xyz, lamp_texel(lamp, 8 + (face >> 2))[face & 3]);
+    return soft_shadow(place.xyz, lamp_texel(lamp, 8 + (face >> 2))[face & 3]) * shadow_mask(lamp_texel(lamp, 5).w);
 }
 
 #endif

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Shadow, cascades, casters, cost};
+use super::{Shadow, cascades, casters, is_shaped, map_count};
 use crate::data::Entity;
 use crate::light::LightKind;
 use crate::render::gl::{Format, Framebuffer, Rect, Sampling, Texture};
@@ -17,10 +17,13 @@ use crate::render::scene::{Item, Scene};
 use crate::render::stage::Stage;
 use crate::render::target::Canvas;
 use crate::render::view::{Lens, View};
-use crate::render::{Frame, Shadows};
+use crate::render::{Frame, ShadowMethod, Shadows};
 
 /// Metres from a point or spot light within which nothing casts a shadow.
 const NEAR: f32 = 0.05;
+
+/// The layers that every GL 3.3 driver allows a texture.
+const MAX_LAYERS: usize = 256;
 
 /// The yaw and pitch of each face of a point light, as `lamp_shadow_place` in `shadows.glsl` has them.
 const CUBE_FACES: [(f32, f32); 6] =
@@ -74,12 +77,14 @@ impl ShadowMaps {
         meshes: &Meshes,
         lit: &mut [Lit],
         camera: Option<Entity>,
+        only_shaped: bool,
     ) -> Rc<Texture> {
         let settings = &stage.settings.shadows;
         let mut faces = Vec::new();
         for (light, lit) in lit.iter_mut().enumerate().filter(|(_, lit)| lit.lamp.brightness > 0.0) {
             let sun = lit.lamp.kind == LightKind::Directional;
-            let near = casters(scene, lit.lamp);
+            let mut near = casters(scene, lit.lamp);
+            near.retain(|item| !only_shaped || is_shaped(item, scene));
             for (index, view) in views(lit.lamp, stage.view, settings, &mut lit.shadow).into_iter().enumerate() {
                 let casters: Vec<&Item> =
                     near.iter().copied().filter(|item| view.sees_or_precedes(item.bounds)).collect();
@@ -88,6 +93,7 @@ impl ShadowMaps {
                 }
             }
         }
+        faces.truncate(MAX_LAYERS);
         let texture = self.reserve(&faces, settings);
         for face in faces {
             let layer = self.layer_for(face.owner);
@@ -105,14 +111,14 @@ impl ShadowMaps {
         let owned = |layer: &Layer| faces.iter().any(|face| Some(face.owner) == layer.owner);
         let others =
             self.layers.iter().filter(|layer| layer.owner.is_some() && layer.used == self.clock && !owned(layer));
-        let wanted = (faces.len() + others.count()).clamp(1, settings.textures).max(faces.len());
+        // Beside stencil shadows, `textures` counts lights, each of which may need several maps.
+        let most = if settings.method == ShadowMethod::Stencil { MAX_LAYERS } else { settings.textures };
+        let wanted = (faces.len() + others.count()).clamp(1, most).max(faces.len());
         let size = UVec2::splat(settings.resolution);
         let texture = match self.texture.take() {
-            Some(texture) if texture.size() == size && (wanted..=settings.textures).contains(&self.layers.len()) => {
-                texture
-            }
+            Some(texture) if texture.size() == size && (wanted..=most).contains(&self.layers.len()) => texture,
             _ => {
-                let count = wanted.next_multiple_of(4).min(settings.textures).max(wanted);
+                let count = wanted.next_multiple_of(4).min(most).max(wanted);
                 self.layers = std::iter::repeat_with(Layer::default).take(count).collect();
                 Rc::new(Texture::array(size, self.layers.len(), Format::Shadow, Sampling::LINEAR))
             }
@@ -174,7 +180,7 @@ impl Layer {
 /// What each of a light's maps sees. Notes in `shadow` how to find a point in them.
 fn views(lamp: &Lamp, camera: &View, settings: &Shadows, shadow: &mut Shadow) -> Vec<View> {
     let area = Rect::whole(UVec2::splat(settings.resolution));
-    let count = cost(lamp, settings);
+    let count = map_count(lamp, settings);
     if lamp.kind == LightKind::Directional {
         shadow.axes = lamp.axes();
         shadow.cascades[..count].copy_from_slice(&cascades::fit(camera, shadow.axes, count, settings));
@@ -214,8 +220,13 @@ fn fingerprint(item: &Item, seen: u64, scene: &Scene, frame: &Frame) -> u64 {
     let finish = &scene.finishes[item.finish];
     let shaping =
         if finish.shapes_shadows() { finish.fingerprint(frame) } else { u64::from(finish.material.two_sided) };
-    let matrices = [&item.transform].into_iter().chain(&item.joints).map(Affine3A::to_cols_array);
-    matrices.fold(seen ^ item.mesh.fingerprint ^ shaping, |seed, matrix| {
-        xxh3_64_with_seed(bytemuck::bytes_of(&matrix), seed)
-    })
+    let (joints, weights) = match item.deformed.as_ref().map(|it| &it.deformation) {
+        Some(deformation) => (&deformation.joints[..], &deformation.weights[..]),
+        None => Default::default(),
+    };
+    let seed = weights.iter().fold(seen ^ item.mesh.fingerprint ^ shaping, |seed, &(target, weight)| {
+        xxh3_64_with_seed(bytemuck::bytes_of(&[target as u32, weight.to_bits()]), seed)
+    });
+    let matrices = [&item.transform].into_iter().chain(joints).map(Affine3A::to_cols_array);
+    matrices.fold(seed, |seed, matrix| xxh3_64_with_seed(bytemuck::bytes_of(&matrix), seed))
 }

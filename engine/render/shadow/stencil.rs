@@ -6,9 +6,9 @@ use std::rc::Rc;
 use glam::{UVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::casters;
+use super::{casters, is_shaped};
 use crate::light::LightKind;
-use crate::model::geometry::Geometry;
+use crate::model::geometry::{Deformation, Geometry, Vertex};
 use crate::render::gl::{
     Blend, Buffer, DrawState, Format, Framebuffer, Primitive, Sampling, Stencil, Texture, VertexArray,
 };
@@ -34,13 +34,17 @@ pub struct Hull {
 
 impl Hull {
     fn new(geometry: &Geometry) -> Hull {
-        let mut welded: FxHashMap<[u32; 3], u32> = FxHashMap::default();
-        let mut weld = |index: u32| {
+        let mut welded: FxHashMap<Vec<[u32; 3]>, u32> = FxHashMap::default();
+        let weld = |(vertex, index): (&Vertex, u32)| {
+            // Vertices that a morph target parts are not one.
+            let offsets =
+                (0..geometry.morphs.count()).map(|it| geometry.morphs.positions(it)[index as usize].truncate());
             // Adding 0 makes -0 and 0 the same bits.
-            let position = geometry.vertices[index as usize].position + 0.0;
-            *welded.entry(position.to_array().map(f32::to_bits)).or_insert(index)
+            let key = [vertex.position].into_iter().chain(offsets).map(|it| (it + 0.0).to_array().map(f32::to_bits));
+            *welded.entry(key.collect()).or_insert(index)
         };
-        let triangles = geometry.triangles().iter().map(|corners| corners.map(&mut weld));
+        let welded: Vec<u32> = geometry.vertices.iter().zip(0..).map(weld).collect();
+        let triangles = geometry.triangles().iter().map(|corners| corners.map(|index| welded[index as usize]));
         let triangles: Vec<[u32; 3]> = triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect();
         let mut edges = indexmap::IndexMap::<[u32; 2], i32, rustc_hash::FxBuildHasher>::default();
         let mut side = |(from, to): (u32, u32)| {
@@ -60,7 +64,9 @@ impl Hull {
 
     /// Adds the triangles of the item's volume, facing outwards.
     fn extrude(&self, item: &Item, lamp: &Lamp, gap: f32, length: f32, out: &mut Vec<Vec3>) {
-        let points = item.mesh.geometry.positions(&item.joints, item.transform);
+        let rigid = Deformation::default();
+        let deformation = item.deformed.as_ref().map_or(&rigid, |it| &it.deformation);
+        let points = item.mesh.geometry.positions(deformation, item.transform);
         let away = |point: Vec3| match lamp.kind {
             LightKind::Directional => lamp.direction,
             _ => (point - lamp.origin).normalize_or_zero(),
@@ -133,9 +139,10 @@ impl StencilShadows {
         meshes.draw(stage, scene, solid, Purpose::Depth);
         for (layer, lit) in lit.iter_mut().enumerate() {
             let (lamp, sun) = (lit.lamp, lit.lamp.kind == LightKind::Directional);
-            lit.shadow.layers[0] = layer as f32;
+            lit.shadow.mask = layer as f32;
             let mut vertices = Vec::new();
-            for item in casters(scene, lamp).into_iter().filter(|_| lamp.brightness > 0.0) {
+            for item in casters(scene, lamp).into_iter().filter(|item| lamp.brightness > 0.0 && !is_shaped(item, scene))
+            {
                 let (centre, size) = (Vec3::from(item.bounds.centre), item.bounds.half.length());
                 let length =
                     if sun { centre.distance(view.eye) + size + settings.distance } else { 50.0 * (lamp.range + size) };

@@ -1,0 +1,34 @@
+//! The names of a model's clips and nodes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::data::Invalid;
+
+/// The name as written, or failing that in another letter case.
+pub(super) fn find<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Invalid> {
+    let exact = names.clone().position(|known| known == name);
+    let found = exact.or_else(|| names.clone().position(|known| known.eq_ignore_ascii_case(name)));
+    found.ok_or_else(|| Invalid::unknown(what, name, names))
+}
+
+/// Numbers each name that an earlier one has taken, as Blender does: `go`, `go.001`. Returns the new names.
+pub(super) fn make_unique(names: Vec<&mut String>) -> Vec<String> {
+    let written: FxHashSet<String> = names.iter().map(|name| name.to_string()).collect();
+    let mut last_numbers: FxHashMap<String, u32> = FxHashMap::default();
+    let mut changed = Vec::new();
+    for name in names {
+        let Some(number) = last_numbers.get_mut(name.as_str()) else {
+            last_numbers.insert(name.clone(), 0);
+            continue;
+        };
+        *name = loop {
+            *number += 1;
+            let numbered = format!("{name}.{number:03}");
+            if !written.contains(&numbered) {
+                break numbered;
+            }
+        };
+        changed.push(name.clone());
+    }
+    changed
+}
