@@ -149,6 +149,11 @@ impl Assets {
         }
     }
 
+    /// Whether a problem with this cause has been reported at a place in a file.
+    pub(crate) fn has_blamed(&self, cause: &str) -> bool {
+        self.problems.borrow().iter().any(|told| told.location.is_some() && told.message.ends_with(cause))
+    }
+
     /// The problems reported so far, after the first `seen` of them.
     pub fn problems(&self, seen: usize) -> Vec<Problem> {
         self.problems.borrow().iter().skip(seen).cloned().collect()

@@ -155,7 +155,7 @@ pub(crate) fn node_matrices(state: &State, entity: Entity, model: &Model, alpha:
 
 /// Reports a fault, unless the scene or prefab that it came from has been blamed already, with its line.
 fn report(assets: &Assets, subject: &str, fault: Invalid) {
-    if !assets.problems(0).iter().any(|told| told.location.is_some() && told.message.ends_with(&fault.message)) {
+    if !assets.has_blamed(&fault.message) {
         assets.report(Problem::error(format!("{subject}: {fault}")));
     }
 }

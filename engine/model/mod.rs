@@ -23,6 +23,7 @@ pub(crate) use check::{check_models, check_names};
 pub(crate) use material::parameter;
 pub use material::{Alpha, Material, Pattern, PatternKind};
 pub use mesh::{Mesh, Triangles};
+pub(crate) use names::make_unique;
 pub use shader::MaterialShader;
 pub use shape::Shape;
 

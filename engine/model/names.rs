@@ -12,7 +12,7 @@ pub(super) fn find<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a s
 }
 
 /// Numbers each name that an earlier one has taken, as Blender does: `go`, `go.001`. Returns the new names.
-pub(super) fn make_unique(names: Vec<&mut String>) -> Vec<String> {
+pub(crate) fn make_unique(names: Vec<&mut String>) -> Vec<String> {
     let written: FxHashSet<String> = names.iter().map(|name| name.to_string()).collect();
     let mut last_numbers: FxHashMap<String, u32> = FxHashMap::default();
     let mut changed = Vec::new();

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use bytemuck::cast_slice;
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::gl::{Buffer, Format, Program, Texture, VertexArray};
@@ -62,9 +62,7 @@ impl GpuMesh {
     }
 
     pub fn bind(&self, program: &Program) {
-        let Geometry { bounds, morphs, vertices, influences, .. } = &self.geometry;
-        program.set("u_box_centre", Vec3::from(bounds.centre));
-        program.set("u_box_half", Vec3::from(bounds.half));
+        let Geometry { morphs, vertices, influences, .. } = &self.geometry;
         let Some(table) = &self.table else { return };
         let others = [MorphAttribute::Normal, MorphAttribute::Tangent, MorphAttribute::Color, MorphAttribute::Uv];
         let place = |wanted| morphs.attributes.iter().position(|it| *it == wanted).unwrap_or(0) as f32;

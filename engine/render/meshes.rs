@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::finish::Finish;
 use super::gl::{Blend, Buffer, Cull, Depth, DrawState, Primitive, Program, Texture};
+use super::item::{Instance, Item};
 use super::programs::{Shader, shader};
-use super::scene::{Instance, Item, Scene};
+use super::scene::Scene;
 use super::stage::Stage;
 use crate::data::Entity;
 use crate::model::Shape;
-use crate::model::geometry::Topology;
+use crate::model::geometry::{Bounds, Topology};
 
 pub(super) const MESH: Shader = shader!("mesh.glsl");
 
@@ -100,6 +101,10 @@ fn draw_batch(
     }
     finish.bind(&program);
     item.mesh.bind(&program);
+    let morphed = batch.iter().filter_map(|it| it.deformed.as_ref()).map(|it| it.bounds);
+    let bounds = if item.is_morphed() { Bounds::union(morphed) } else { geometry.bounds };
+    program.set("u_box_centre", Vec3::from(bounds.centre));
+    program.set("u_box_half", Vec3::from(bounds.half));
 
     // A model may be open at the back, yet must stop light from there.
     let two_sided = finish.material.two_sided || item.mesh.shape.map_or(purpose == Purpose::Shadow, Shape::is_flat);

@@ -14,6 +14,7 @@ mod glow;
 mod governor;
 mod gpu_mesh;
 mod image;
+mod item;
 mod lighting;
 mod meshes;
 mod occlusion;

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -11,75 +10,18 @@ use super::cache::Cache;
 use super::finish::{Finish, Patterns};
 use super::gl::{Format, Sampling, Texture};
 use super::gpu_mesh::GpuMesh;
+pub(super) use super::item::Item;
+use super::item::{Deformed, Instance};
 use super::lighting::Lamp;
 use super::stage::Gpu;
 use super::{Camera, Frame, ViewSpace};
 use crate::data::{Color, Entity, Problem};
 use crate::light::{Channel, Light, Shine};
-use crate::model::geometry::{Bounds, Deformation, Geometry};
+use crate::model::geometry::{Deformation, Geometry};
 use crate::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, pose_of};
 
 /// Metres by which a shader may move a vertex without the mesh being culled too soon.
 const DISPLACEMENT: f32 = 1.0;
-
-/// As the `i_` attributes of `mesh.glsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Instance {
-    rows: [Vec4; 3],
-    tint: Vec4,
-    glow: Vec3,
-    first_pose_row: f32,
-}
-
-/// One shape, or one part of a model.
-pub(super) struct Item {
-    pub entity: Entity,
-    pub mesh: Rc<GpuMesh>,
-    /// An index into [`Scene::finishes`].
-    pub finish: usize,
-    pub instance: Instance,
-    pub transform: Affine3A,
-    pub deformed: Option<Rc<Deformed>>,
-    pub bounds: Bounds,
-    /// What it is sorted by when see-through. The parts of a fading model share it, and so stay together.
-    pub centre: Vec3,
-    pub mirrored: bool,
-    /// Solid, but for its opacity.
-    pub faded: bool,
-    pub casts: bool,
-    pub receives: bool,
-    pub hand: Option<Hand>,
-}
-
-/// A part that has joints or morph targets, in this frame's pose. All its copies share it.
-pub(super) struct Deformed {
-    pub deformation: Deformation,
-    /// Before the item's transform.
-    bounds: Bounds,
-    /// In [`Scene::poses`].
-    first_row: usize,
-}
-
-impl Item {
-    pub fn is_skinned(&self) -> bool {
-        self.deformed.as_ref().is_some_and(|it| !it.deformation.joints.is_empty())
-    }
-
-    /// It is so whatever the weights, lest a shader be compiled as the first one leaves 0.
-    pub fn is_morphed(&self) -> bool {
-        self.mesh.geometry.morphs.count() > 0
-    }
-
-    pub fn triangles(&self) -> usize {
-        self.mesh.geometry.triangles().len()
-    }
-
-    /// Items with the same key can be drawn in one call.
-    pub fn batch(&self) -> impl Ord + use<> {
-        (self.finish, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.is_skinned())
-    }
-}
 
 /// The entities that one camera holds in one layer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -79,6 +79,19 @@ fn an_export_keeps_its_order_and_toml_builds_on_it() {
     }
 }
 
+#[test]
+fn tags_and_frames_of_one_name_are_all_reachable() {
+    let second = r#""repeat": "3" }, { "name": "swing", "from": 1, "to": 2 }"#;
+    let export = EXPORT.replace(r#""repeat": "3" }"#, second).replace(r#""m":"#, r#""z":"#);
+    let pack = flat("", &[("sprites/s.json", &export)]);
+    pack.write("sprites/hero.png", crate::lab::numbered(3, 1));
+    let mut play = pack.play();
+    let sheet = sheet(&play, "s");
+    assert_eq!((played(&sheet, "swing").len(), played(&sheet, "swing.001")), (7, vec![1, 2]));
+    assert_eq!(["z", "z.001"].map(|name| sheet.frame(&FrameName::Name(name.to_owned()))), [Ok(0), Ok(1)]);
+    crate::common::assert_says(&play.problems().concat(), &["sprites/s.json", "swing.001", "z.001"]);
+}
+
 /// Each clip's name and frames.
 type Clips = &'static [(&'static str, &'static [usize])];
 

@@ -110,7 +110,13 @@ fn an_unknown_clip_or_bone_is_named_with_those_there_are() {
     let mut studio = arm("clip = 'slid'", "hat = { parent = 'arm', attach.bone = 'top' }");
     studio.run(1);
     studio.assert_problem(&["arm.gltf", "did you mean \"slide\""]);
-    studio.assert_problem(&["\"hat\"", "did you mean \"tip\""]);
+    studio.assert_problem(&["entities.hat", "did you mean \"tip\""]);
+    assert_eq!(studio.play.game.log.standing().len(), 2);
+    studio.lua("world.find('arm').animation.clip = 'lifd'");
+    studio.lua("world.spawn({ name = 'cap', parent = world.find('arm'), attach = { bone = 'tap' } })");
+    studio.run(1);
+    studio.assert_problem(&["arm.gltf", "did you mean \"lift\""]);
+    studio.assert_problem(&["\"cap\"", "\"tap\"", "did you mean \"tip\""]);
 }
 
 #[test]

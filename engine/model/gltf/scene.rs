@@ -1,5 +1,6 @@
 //! Puts a model together from a glTF file's nodes, with the meshes, skins, lights and cameras on them.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::Affine3A;
@@ -118,10 +119,10 @@ impl Meshes<'_> {
             }
             let material = self.materials.get(primitive.material)?;
             let key = (mesh.value(), place);
-            if !self.geometries.contains_key(&key) {
+            if let Entry::Vacant(entry) = self.geometries.entry(key) {
                 let geometry = primitive::read(document, primitive, json, &material)?;
                 let last = geometry.influences.iter().flatten().flat_map(|it| it.joints).fold(0.0, f32::max);
-                self.geometries.insert(key, (Arc::new(geometry), (last as usize).saturating_add(1)));
+                entry.insert((Arc::new(geometry), (last as usize).saturating_add(1)));
             }
             let (geometry, needed) = self.geometries[&key].clone();
             let skin = document.root.nodes[index].skin.filter(|_| !geometry.influences.is_empty());

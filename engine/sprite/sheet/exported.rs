@@ -11,6 +11,7 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use super::{Cell, Clip, Direction, FrameName, Sheet, Step, line_of, stem};
 use crate::asset::Loader;
 use crate::data::{Invalid, Problem};
+use crate::model::make_unique;
 use crate::pack::{Found, clean_path};
 use crate::render::Image;
 
@@ -164,16 +165,27 @@ pub(super) fn read(loader: &Loader, found: Found, image: Option<Arc<Image>>) -> 
     if export.frames.is_empty() {
         return Err(blame("frames", Invalid::new("a sheet needs at least one frame")));
     }
-    for frame in &export.frames {
-        let added = frame.cell().and_then(|cell| sheet.add_frame(Some(&frame.filename), cell));
+    let number_repeats = |what: &str, names: Vec<&mut String>| {
+        let changed = make_unique(names.into_iter().filter(|name| !name.is_empty()).collect());
+        if let Some(first) = changed.first() {
+            let message = format!("{what} share a name, so the later ones are numbered, as \"{first}\" is");
+            loader.report(Problem::warning(message).at(found.location(0)));
+        }
+    };
+    let names = export.frames.iter().map(|frame| &frame.filename).chain(export.meta.slices.iter().map(|it| &it.name));
+    let mut names: Vec<String> = names.cloned().collect();
+    number_repeats("frames or slices", names.iter_mut().collect());
+    for (frame, name) in export.frames.iter().zip(&names) {
+        let added = frame.cell().and_then(|cell| sheet.add_frame(Some(name), cell));
         added.map_err(|fault| blame(&frame.filename, fault))?;
     }
-    for slice in &export.meta.slices {
+    for (slice, name) in export.meta.slices.iter().zip(&names[export.frames.len()..]) {
         let Some(key) = slice.keys.first() else { continue };
-        let added = key.cell(&sheet).and_then(|cell| sheet.add_frame(Some(&slice.name), cell));
+        let added = key.cell(&sheet).and_then(|cell| sheet.add_frame(Some(name), cell));
         added.map_err(|fault| blame(&slice.name, fault))?;
     }
-    let tags = export.tags(&sheet).map_err(|(name, fault)| blame(name, fault))?;
+    let mut tags = export.tags(&sheet).map_err(|(name, fault)| blame(name, fault))?;
+    number_repeats("tags", tags.iter_mut().map(|tag| &mut tag.name).collect());
     for Tag { name, steps, direction, passes } in &tags {
         let added = Clip::new(name, steps.clone(), *direction, *passes, None).and_then(|clip| sheet.add_clip(clip));
         added.map_err(|fault| blame(name, fault))?;

@@ -1,0 +1,70 @@
+//! The unit in which meshes are culled, sorted and drawn.
+
+use std::rc::Rc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3, Vec4};
+
+use super::gpu_mesh::GpuMesh;
+use super::scene::Hand;
+use crate::data::Entity;
+use crate::model::geometry::{Bounds, Deformation};
+
+/// As the `i_` attributes of `mesh.glsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Instance {
+    pub rows: [Vec4; 3],
+    pub tint: Vec4,
+    pub glow: Vec3,
+    pub first_pose_row: f32,
+}
+
+/// One shape, or one part of a model.
+pub(super) struct Item {
+    pub entity: Entity,
+    pub mesh: Rc<GpuMesh>,
+    /// An index into the scene's `finishes`.
+    pub finish: usize,
+    pub instance: Instance,
+    pub transform: Affine3A,
+    pub deformed: Option<Rc<Deformed>>,
+    pub bounds: Bounds,
+    /// What it is sorted by when see-through. The parts of a fading model share it, and so stay together.
+    pub centre: Vec3,
+    pub mirrored: bool,
+    /// Solid, but for its opacity.
+    pub faded: bool,
+    pub casts: bool,
+    pub receives: bool,
+    pub hand: Option<Hand>,
+}
+
+/// A part that has joints or morph targets, in this frame's pose. All its copies share it.
+pub(super) struct Deformed {
+    pub deformation: Deformation,
+    /// Before the item's transform.
+    pub bounds: Bounds,
+    /// In the scene's `poses`.
+    pub first_row: usize,
+}
+
+impl Item {
+    pub fn is_skinned(&self) -> bool {
+        self.deformed.as_ref().is_some_and(|it| !it.deformation.joints.is_empty())
+    }
+
+    /// It is so whatever the weights, lest a shader be compiled as the first one leaves 0.
+    pub fn is_morphed(&self) -> bool {
+        self.mesh.geometry.morphs.count() > 0
+    }
+
+    pub fn triangles(&self) -> usize {
+        self.mesh.geometry.triangles().len()
+    }
+
+    /// Items with the same key can be drawn in one call.
+    pub fn batch(&self) -> impl Ord + use<> {
+        (self.finish, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.is_skinned())
+    }
+}
