@@ -75,6 +75,8 @@ pub fn read(
             _ => {
                 let (values, width) = (document.floats(sampler.output, [0.0])?.into_flattened(), node.weights.len());
                 expect(values.len(), width)?;
+                // Each curve takes memory of its own, however few its keys.
+                document.reserve(width * 8)?;
                 for first in (0..width).step_by(4) {
                     let four = |row: &[f32]| Vec4::from([0, 1, 2, 3].map(|n| *row.get(first + n).unwrap_or(&0.0)));
                     let target = Target::Weights { first: node.weights.start + first, count: (width - first).min(4) };
