@@ -97,8 +97,8 @@ pub mod world {
 pub mod system {
     pub use crate::core::content::{BlueprintCheck, Parts};
     pub use crate::core::state::{
-        Api, Arguments, Audit, Binding, Event, QueueLimit, Quota, SavedSystem, Signal, SystemState, Systems, Tick,
-        WorldCheck,
+        Api, Arguments, AssetCheck, Audit, Binding, Event, QueueLimit, Quota, SavedSystem, Signal, SystemState,
+        Systems, Tick, WorldCheck,
     };
 }
 

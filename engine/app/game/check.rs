@@ -35,7 +35,9 @@ pub fn check(registry: &Rc<Registry>, layout: &Layout) -> Result<CheckReport, Di
         assets.report(game.blame_start(error));
     }
     check_scripts(loaded);
-    registry.asset_checks.iter().for_each(|check| check(assets));
+    let parts = loaded.library.blueprints.values().flat_map(|blueprint| &blueprint.parts);
+    let entities = Vec::from_iter(parts.map(|(_, entity)| entity));
+    registry.asset_checks.iter().for_each(|check| check(assets, &entities));
     check_stray_files(loaded);
     crate::core::placement::try_placing(registry, assets, &loaded.library);
     let packs =

@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use glam::Vec3;
 use indexmap::IndexSet;
@@ -7,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::library::Inputs;
-use super::{Behaviour, Library};
-use crate::core::asset::Asset;
+use super::{Behaviour, Library, Parts};
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Kind, Table, Value, Visit};
 use crate::core::pack::{Sources, path_key};
 use crate::core::world::{Rotation, read_position, read_scale};
@@ -29,7 +27,7 @@ pub(crate) const KEYS: [&str; 11] = [
 ];
 
 /// Marks an entity number as an index into [`Blueprint::links`].
-const LINK: u64 = 1 << 63;
+pub(super) const LINK: u64 = 1 << 63;
 
 /// A scene or prefab, flattened and checked, with every default filled in. Saves hold the ones in use, which is how
 /// a load tells an edit of the file from a change made by play.
@@ -105,26 +103,6 @@ impl Blueprint {
     }
 }
 
-/// A system's check of a scene or prefab that is loading. It returns each error with the index of its entity, and takes
-/// out the value that is at fault, so that the rest can be placed.
-pub type BlueprintCheck = fn(&mut Parts) -> Vec<(usize, DataError)>;
-
-/// A scene or prefab, as a [`BlueprintCheck`] sees it.
-pub struct Parts<'a> {
-    /// Each entity's path of names and its keys, with every default filled in. The root comes first.
-    pub entities: &'a mut [(String, Table)],
-    /// If not, it is a prefab or a table that a script spawns.
-    pub is_scene: bool,
-    inputs: &'a Inputs<'a>,
-}
-
-impl Parts<'_> {
-    /// An asset to check against. The check runs again when that changes.
-    pub fn asset<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
-        self.inputs.named(name)
-    }
-}
-
 /// Checks an expanded draft. Whatever is at fault is left out of the result, and listed in `diagnostics`.
 pub(super) struct Builder<'a> {
     pub library: &'a Library,
@@ -133,7 +111,7 @@ pub(super) struct Builder<'a> {
     pub diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-type Drafts<'a> = indexmap::IndexMap<String, &'a Draft>;
+pub(super) type Drafts<'a> = indexmap::IndexMap<String, &'a Draft>;
 
 impl Builder<'_> {
     pub fn build(&mut self, root: &Draft, name: &str) -> Blueprint {
@@ -143,7 +121,13 @@ impl Builder<'_> {
         let parts = drafts.keys().map(|key| (key.clone(), self.part(key, name, &drafts, &mut links))).collect();
         let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
         self.break_parent_loops(&mut blueprint, &drafts);
-        let mut parts = Parts { entities: &mut blueprint.parts, is_scene: self.is_scene, inputs: self.inputs };
+        let mut parts = Parts {
+            entities: &mut blueprint.parts,
+            is_scene: self.is_scene,
+            inputs: self.inputs,
+            links: &blueprint.links,
+            drafts: &drafts,
+        };
         let errors = self.library.checks.iter().flat_map(|check| check(&mut parts));
         self.diagnostics.extend(errors.map(|(index, error)| drafts[index].blame(error)));
         blueprint

@@ -3,12 +3,13 @@
 
 mod behaviour;
 mod blueprint;
+mod check;
 mod draft;
 mod library;
 
 pub use behaviour::Behaviour;
 pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS, Link, outer};
-pub use blueprint::{BlueprintCheck, Parts};
+pub use check::{BlueprintCheck, Parts};
 pub use library::Library;
 
 use std::sync::Arc;

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use api::{Api, Arguments, Binding, Form};
 pub use queue::QueueLimit;
 pub use quota::{Audit, Quota};
-pub use registry::{Phase, Registry, WorldCheck};
+pub use registry::{AssetCheck, Phase, Registry, WorldCheck};
 pub use systems::{SavedSystem, SystemState, Systems};
 pub(crate) use systems::{SystemSnapshot, SystemSnapshots};
 pub use tick::{Question, Request, Tick};

@@ -8,7 +8,7 @@ use super::systems::StateType;
 use super::{Api, QueueLimit, Quota, Request, State, SystemState, Tick};
 use crate::core::asset::{Asset, AssetType, Assets};
 use crate::core::content::{BlueprintCheck, Library, Prefab, Scene};
-use crate::core::data::{DataError, Entity, Record, Severity};
+use crate::core::data::{DataError, Entity, Record, Severity, Table};
 use crate::core::pack::{Disk, Layout};
 use crate::core::world::{Component, ComponentType, ComponentTypes, Declaration};
 
@@ -34,6 +34,9 @@ pub enum Phase {
 /// Finds what is wrong with a scene or prefab that has been placed in a world of its own, where no script has run.
 pub type WorldCheck = fn(&State) -> Vec<(Entity, Severity, DataError)>;
 
+/// Passes what is wrong with assets to [`Assets::report`]. It also gets the keys of every entity of every scene and prefab.
+pub type AssetCheck = fn(&Assets, &[&Table]);
+
 type Step = fn(&mut State);
 
 /// Every component, asset type, Lua binding, check and step of the engine. Each system adds its own, in one function.
@@ -53,7 +56,7 @@ pub struct Registry {
     pub(super) steps: Vec<(Phase, Step)>,
     blueprint_checks: Vec<BlueprintCheck>,
     pub(crate) world_checks: Vec<WorldCheck>,
-    pub(crate) asset_checks: Vec<fn(&Assets)>,
+    pub(crate) asset_checks: Vec<AssetCheck>,
     /// What the layers above this one register, such as render passes.
     extensions: Vec<Box<dyn Any>>,
 }
@@ -151,8 +154,8 @@ impl Registry {
         self.world_checks.push(check);
     }
 
-    /// Makes `tallow check` run `check`, which passes what it finds to [`Assets::report`].
-    pub fn add_asset_check(&mut self, check: fn(&Assets)) {
+    /// Makes `tallow check` run `check` once.
+    pub fn add_asset_check(&mut self, check: AssetCheck) {
         self.asset_checks.push(check);
     }
 

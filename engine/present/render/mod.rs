@@ -12,6 +12,8 @@ mod dynamic_resolution;
 pub(crate) mod gl;
 mod glow;
 mod gpu_material;
+mod gpu_mesh;
+mod item;
 mod lighting;
 mod meshes;
 mod occlusion;
@@ -26,6 +28,7 @@ mod sky;
 mod statistics;
 mod target;
 mod text;
+mod transparency;
 
 use glam::{UVec2, Vec2};
 
@@ -62,5 +65,5 @@ impl Frame<'_> {
 }
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.add_asset_check(check::check_shaders);
+    registry.add_asset_check(|assets, _| check::check_shaders(assets));
 }

@@ -10,9 +10,10 @@ use super::meshes::{Meshes, Purpose};
 use super::occlusion::{OcclusionBuffer, walls_and_details};
 use super::quads::Quads;
 use super::scene::{Item, Scene, ViewSpaceLayer};
-use super::shadow::{ShadowMaps, StencilShadows};
+use super::shadow::{self, ShadowPass};
 use super::target::Target;
 use super::text::{TextRenderer, WorldText};
+use super::transparency::{self, Transparency};
 use super::{Frame, Pass, sky};
 use crate::core::data::Entity;
 use crate::systems::camera::{Camera, View};
@@ -47,7 +48,8 @@ pub(super) struct ViewRenderer {
     pub quads: Quads,
     pub flat: TextRenderer,
     meshes: Meshes,
-    shadow_maps: ShadowMaps,
+    shadows: ShadowPass,
+    transparency: Transparency,
     coronas: Coronas,
 }
 
@@ -76,7 +78,9 @@ impl ViewRenderer {
         let (view, scene) = (&camera_view.view, frame_data.scene);
         let (solid, blended) = self.visible(frame_data, camera_view, view, None);
         let mut lit = viewer.choose(&scene.lamps, view, frame_data.settings);
-        let lighting = self.light(frame_data, camera_view, &solid, &mut lit, viewer, target);
+        let stencil =
+            (frame_data.settings.shadows.method == ShadowMethod::Stencil).then_some((&solid[..], &mut *target));
+        let mut lighting = self.light(frame_data, camera_view, stencil, &mut lit, viewer);
         self.gpu.statistics.views += 1;
         self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
 
@@ -84,6 +88,10 @@ impl ViewRenderer {
         target.framebuffer.clear_color(view.area, background);
         target.framebuffer.clear_depth(view.area);
         self.draw_solid(frame_data, view, &lighting, solid, target);
+        if lighting.stencil && shadow::needs_maps(frame_data.frame, scene, &blended, &lit) {
+            lighting = self.light(frame_data, camera_view, None, &mut lit, viewer);
+            target.framebuffer.bind(view.area);
+        }
         let mut context = frame_data.context(&mut self.gpu, view, Pass::Sky);
         let mut transparent = transparent(frame_data, view, &blended, None);
         let quads = self.quads.sort_blended(&context, &transparent.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
@@ -192,33 +200,13 @@ impl ViewRenderer {
         &mut self,
         frame_data: &FrameData,
         camera_view: &CameraView,
-        solid: &[&Item],
+        stencil: Option<(&[&Item], &mut Target)>,
         lit: &mut [Lit],
         viewer: &ViewLights,
-        target: &mut Target,
     ) -> Lighting {
-        let count = lit.iter().filter(|it| it.shadow_weight > 0.0).count();
         let mut context = frame_data.context(&mut self.gpu, &camera_view.view, Pass::Shadow);
-        let shadows = (count > 0).then(|| match frame_data.settings.shadows.method {
-            ShadowMethod::Stencil => {
-                let masks = target.stencil.take().filter(|masks| masks.holds(count));
-                let masks = masks.unwrap_or_else(|| StencilShadows::new(target.size(), count));
-                target.stencil.insert(masks).draw(
-                    &mut context,
-                    frame_data.scene,
-                    &self.meshes,
-                    solid,
-                    &mut lit[..count],
-                )
-            }
-            _ => self.shadow_maps.draw(
-                &mut context,
-                frame_data.scene,
-                &self.meshes,
-                &mut lit[..count],
-                camera_view.entity,
-            ),
-        });
+        let shadows =
+            self.shadows.draw(&mut context, (frame_data.scene, &self.meshes), lit, camera_view.entity, stencil);
         viewer.light(lit, &camera_view.view, frame_data.settings, shadows)
     }
 
@@ -242,7 +230,13 @@ impl ViewRenderer {
                 Transparent::Haze(lamp) => glow::draw_haze(&mut context, &target.framebuffer, lamp, lit),
             }
             if !meshes.is_empty() && !matches!(things.get(index + 1), Some((_, Transparent::Mesh(_)))) {
-                self.meshes.draw(&mut context, frame_data.scene, &std::mem::take(&mut meshes), Purpose::Color);
+                self.transparency.draw(
+                    &mut context,
+                    frame_data.scene,
+                    &self.meshes,
+                    &std::mem::take(&mut meshes),
+                    target,
+                );
             }
         }
     }
@@ -255,7 +249,7 @@ fn transparent<'a>(
     items: &[&'a Item],
     view_layer: Option<ViewSpaceLayer>,
 ) -> Vec<(f32, Transparent<'a>)> {
-    let meshes = items.iter().map(|&item| (view.depth_of(item.centre), Transparent::Mesh(item)));
+    let meshes = transparency::sorted(items, view).into_iter().map(|(depth, item)| (depth, Transparent::Mesh(item)));
     let world_texts = frame_data.world_texts.iter().filter(|world_text| world_text.view_layer == view_layer);
     meshes
         .chain(

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -12,59 +11,19 @@ use super::cache::Cache;
 use super::context::Gpu;
 use super::gl::{Format, Texture};
 use super::gpu_material::{GpuMaterial, Patterns};
+use super::gpu_mesh::GpuMesh;
+pub(super) use super::item::Item;
+use super::item::{Deformed, Instance};
 use super::lighting::Lamp;
-use super::meshes::GpuMesh;
-use crate::core::bounds::Bounds;
 use crate::core::data::{Color, Diagnostic, Entity};
 use crate::systems::camera::{Camera, ViewSpace};
 use crate::systems::image::Sampling;
 use crate::systems::light::{Channel, Light, LightState, Lights};
-use crate::systems::model::geometry::Geometry;
-use crate::systems::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, node_matrices};
+use crate::systems::model::geometry::{Deformation, Geometry};
+use crate::systems::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, pose_of};
 
 /// Metres by which a shader may move a vertex without the mesh being culled too soon.
 const DISPLACEMENT: f32 = 1.0;
-
-/// As the `i_` attributes of `mesh.glsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Instance {
-    rows: [Vec4; 3],
-    tint: Vec4,
-    glow: Vec3,
-    first_joint: f32,
-}
-
-/// One shape, or one part of a model.
-pub(super) struct Item {
-    pub entity: Entity,
-    pub mesh: Rc<GpuMesh>,
-    /// An index into [`Scene::gpu_materials`].
-    pub gpu_material: usize,
-    pub instance: Instance,
-    pub transform: Affine3A,
-    pub joints: Vec<Affine3A>,
-    pub bounds: Bounds,
-    /// What it is sorted by when transparent. The parts of a fading model share it, and so stay together.
-    pub centre: Vec3,
-    pub mirrored: bool,
-    /// Solid, but for its opacity.
-    pub faded: bool,
-    pub casts: bool,
-    pub receives: bool,
-    pub view_layer: Option<ViewSpaceLayer>,
-}
-
-impl Item {
-    pub fn triangles(&self) -> usize {
-        self.mesh.geometry.triangles().len()
-    }
-
-    /// Items with the same key can be drawn in one call.
-    pub fn batch(&self) -> impl Ord + use<> {
-        (self.gpu_material, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.joints.is_empty())
-    }
-}
 
 /// The entities that one camera holds in one layer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,8 +75,8 @@ pub(super) struct Scene {
     pub items: Vec<Item>,
     pub gpu_materials: Vec<GpuMaterial>,
     pub lamps: Vec<Lamp>,
-    /// Three rows a joint.
-    pub joints: Rc<Texture>,
+    /// The morph weights and joints of all items, as `deform.glsl` reads them.
+    pub poses: Rc<Texture>,
 }
 
 /// What lasts from one frame's scene to the next.
@@ -125,7 +84,7 @@ pub(super) struct SceneCache {
     shapes: FxHashMap<(Shape, u8), Rc<GpuMesh>>,
     meshes: Cache<Geometry, (), GpuMesh>,
     patterns: Patterns,
-    joints: Rc<Texture>,
+    poses: Rc<Texture>,
     /// For meshes that name no material: lit, and unlit for a camera's picture.
     plain: [Arc<Material>; 2],
 }
@@ -136,7 +95,7 @@ impl Default for SceneCache {
             shapes: FxHashMap::default(),
             meshes: Cache::default(),
             patterns: Cache::default(),
-            joints: Rc::new(Texture::table(Format::Floats)),
+            poses: Rc::new(Texture::table(Format::Floats)),
             plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
         }
     }
@@ -154,7 +113,7 @@ impl SceneCache {
         self.patterns.sweep();
         let (frame, world) = (places.frame, &places.frame.state.world);
         let scene =
-            Scene { items: Vec::new(), gpu_materials: Vec::new(), lamps: Vec::new(), joints: self.joints.clone() };
+            Scene { items: Vec::new(), gpu_materials: Vec::new(), lamps: Vec::new(), poses: self.poses.clone() };
         let mut gatherer = Gatherer {
             frame,
             gpu,
@@ -162,7 +121,7 @@ impl SceneCache {
             scene_cache: self,
             scene,
             gpu_materials: FxHashMap::default(),
-            joint_rows: Vec::new(),
+            pose_rows: Vec::new(),
         };
         for (&entity, light) in world.query::<(&Entity, &Light)>().iter() {
             let light_state = frame.state.systems.get::<Lights>().light_state(entity, light);
@@ -181,9 +140,9 @@ impl SceneCache {
                 gatherer.add(&Source { entity, mesh, place, view_layer, glow });
             }
         }
-        let Gatherer { mut scene, joint_rows, .. } = gatherer;
-        if !joint_rows.is_empty() {
-            scene.joints.fill_table(&joint_rows);
+        let Gatherer { mut scene, pose_rows, .. } = gatherer;
+        if !pose_rows.is_empty() {
+            scene.poses.fill_table(&pose_rows);
         }
         scene.items.sort_by_cached_key(|item| (item.batch(), item.entity));
         scene.lamps.sort_by_key(|lamp| lamp.id);
@@ -208,7 +167,7 @@ struct Gatherer<'a> {
     scene: Scene,
     /// By the material, or null for the placeholder, and the camera whose picture it shows.
     gpu_materials: FxHashMap<(*const Material, Option<Entity>), usize>,
-    joint_rows: Vec<Vec4>,
+    pose_rows: Vec<Vec4>,
 }
 
 impl Gatherer<'_> {
@@ -237,20 +196,23 @@ impl Gatherer<'_> {
         let make = || Rc::new(GpuMesh::new(shape.geometry(proportion), Some(shape)));
         let mesh = self.scene_cache.shapes.entry((shape, proportion)).or_insert_with(make).clone();
         // A size of 0 would leave no way to tell which side faces out.
-        self.add_item(source, mesh, gpu_material, Affine3A::from_scale(size.max(Vec3::splat(1e-4))), Vec::new());
+        self.add_item(source, mesh, gpu_material, Affine3A::from_scale(size.max(Vec3::splat(1e-4))), None);
     }
 
     fn add_model(&mut self, source: &Source, model: &Model) {
-        let nodes = node_matrices(self.frame.state, source.entity, model, self.frame.alpha);
+        let pose = pose_of(self.frame.state, source.entity, model, self.frame.alpha);
         for part in &model.parts {
             let mesh =
                 self.scene_cache.meshes.get(&part.geometry, (), || GpuMesh::new(Geometry::clone(&part.geometry), None));
             let gpu_material = self.gpu_material(source.mesh, Some(&part.material));
-            let (joints, transform) = model.pose_part(part, &nodes);
-            self.add_item(source, mesh, gpu_material, transform, joints);
+            let deformed = (part.skin.is_some() || part.geometry.morphs.count() > 0)
+                .then(|| self.deform(&part.geometry, model.deformation(part, &pose)));
+            for transform in part.transforms(&pose) {
+                self.add_item(source, mesh.clone(), gpu_material, transform, deformed.clone());
+            }
         }
         for ((node, light), number) in model.lights.iter().zip(1..) {
-            let place = source.place * nodes[*node];
+            let place = source.place * pose.nodes[*node];
             self.scene.lamps.push(Lamp::new(
                 (source.entity, number),
                 light,
@@ -261,33 +223,41 @@ impl Gatherer<'_> {
         }
     }
 
+    fn deform(&mut self, geometry: &Geometry, deformation: Deformation) -> Rc<Deformed> {
+        let first_row = self.pose_rows.len();
+        if geometry.morphs.count() > 0 {
+            let row = |&(target, weight): &(usize, f32)| Vec4::new(target as f32, weight, 0.0, 0.0);
+            self.pose_rows.push(Vec4::splat(deformation.weights.len() as f32));
+            self.pose_rows.extend(deformation.weights.iter().map(row));
+        }
+        self.pose_rows.extend(deformation.joints.iter().flat_map(rows));
+        Rc::new(Deformed { bounds: geometry.deformed_bounds(&deformation), deformation, first_row })
+    }
+
     fn add_item(
         &mut self,
         source: &Source,
         mesh: Rc<GpuMesh>,
         gpu_material: usize,
         within: Affine3A,
-        joints: Vec<Affine3A>,
+        deformed: Option<Rc<Deformed>>,
     ) {
         let look = &self.scene.gpu_materials[gpu_material];
         let transform = source.place * within;
-        let own = mesh.geometry.bounds;
-        let bent =
-            if joints.is_empty() { own } else { Bounds::union(joints.iter().map(|joint| own.transformed(joint))) };
-        let mut bounds = bent.transformed(&transform);
+        let mut bounds = deformed.as_ref().map_or(mesh.geometry.bounds, |it| it.bounds).transformed(&transform);
         if look.shader.as_ref().is_some_and(|shader| shader.displaces) {
             bounds.half += DISPLACEMENT;
         }
         let mut tint = source.mesh.color.linear();
         tint.w *= source.mesh.opacity * if look.material.alpha == Alpha::Opaque { look.material.color.a } else { 1.0 };
-        let first_joint = (self.joint_rows.len() / 3) as f32;
-        self.joint_rows.extend(joints.iter().flat_map(rows));
+        let first_pose_row = deformed.as_ref().map_or(0, |it| it.first_row) as f32;
+        let first_joint = deformed.as_ref().and_then(|it| it.deformation.joints.first());
         let faded = tint.w < 1.0 && !look.is_blended();
         let reflects = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
         self.scene.items.push(Item {
             entity: source.entity,
-            instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_joint },
-            mirrored: reflects(&transform) != joints.first().is_some_and(reflects),
+            instance: Instance { rows: rows(&transform), tint, glow: source.glow, first_pose_row },
+            mirrored: reflects(&transform) != first_joint.is_some_and(reflects),
             centre: if faded { source.place.translation } else { bounds.centre }.into(),
             faded,
             casts: source.mesh.cast_shadows && source.view_layer.is_none() && !look.is_blended(),
@@ -296,7 +266,7 @@ impl Gatherer<'_> {
             mesh,
             gpu_material,
             transform,
-            joints,
+            deformed,
             bounds,
         });
     }

@@ -5,6 +5,19 @@ pub enum Filter {
     Nearest,
     Linear,
     Mipmap,
+    /// Any of GL's filters, as a glTF sampler names them.
+    Custom {
+        magnify: Texels,
+        minify: Texels,
+        mipmaps: Option<Texels>,
+    },
+}
+
+/// How a filter chooses between neighbouring texels, or levels.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Texels {
+    Nearest,
+    Linear,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,16 +4,20 @@
 mod animation;
 mod api;
 mod asset;
+mod check;
 mod clip;
 pub(crate) mod geometry;
 mod gltf;
 mod material;
 mod mesh;
+pub(crate) mod morph;
+mod names;
+mod pose;
 mod shader;
 mod shape;
 
 pub use animation::{Animation, Attach};
-pub(crate) use animation::{model_of, node_matrices};
+pub(crate) use animation::{model_of, node_matrices, pose_of};
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
 pub(crate) use material::parameter;
@@ -33,5 +37,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<MaterialShader>();
     registry.add_step(Phase::Animation, animation::step);
     registry.add_step(Phase::Sync, animation::sync);
+    registry.add_blueprint_check(check::check_names);
+    registry.add_asset_check(check::check_models);
     api::bind(registry.api());
 }

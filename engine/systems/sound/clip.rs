@@ -39,6 +39,7 @@ impl Clip {
         self.rate
     }
 
+    /// Its length, in frames.
     pub fn frames(&self) -> u64 {
         self.frames
     }

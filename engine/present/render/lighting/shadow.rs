@@ -1,8 +1,11 @@
 //! What lighting needs to know of a light's shadows, which `render/shadow` draws.
 
+use std::rc::Rc;
+
 use glam::{Quat, Vec4};
 
 use super::Lamp;
+use crate::present::render::gl::Texture;
 use crate::systems::environment::{ShadowMethod, Shadows};
 use crate::systems::light::LightKind;
 
@@ -16,18 +19,30 @@ pub struct Shadow {
     pub cascades: [Vec4; 4],
     /// The layer of each face or cascade, or -1 where nothing casts a shadow.
     pub layers: [f32; 8],
+    /// The layer of its stencil mask.
+    pub mask: f32,
 }
 
 impl Default for Shadow {
     fn default() -> Self {
-        Shadow { axes: Quat::IDENTITY, lens: Vec4::ONE, cascades: [Vec4::ZERO; 4], layers: [-1.0; 8] }
+        Shadow { axes: Quat::IDENTITY, lens: Vec4::ONE, cascades: [Vec4::ZERO; 4], layers: [-1.0; 8], mask: 0.0 }
     }
+}
+
+#[derive(Default)]
+pub struct ShadowTextures {
+    pub masks: Option<Rc<Texture>>,
+    pub maps: Option<Rc<Texture>>,
 }
 
 /// How many textures a light's shadows take.
 pub fn shadow_cost(lamp: &Lamp, settings: &Shadows) -> usize {
+    if settings.method == ShadowMethod::Stencil { 1 } else { map_count(lamp, settings) }
+}
+
+/// How many shadow maps a light takes.
+pub fn map_count(lamp: &Lamp, settings: &Shadows) -> usize {
     match lamp.kind {
-        _ if settings.method == ShadowMethod::Stencil => 1,
         LightKind::Directional => settings.cascades.min(settings.textures),
         // One map stretched wider than this has too few pixels left for its middle.
         LightKind::Spot if lamp.outer < 65f32.to_radians() => 1,
