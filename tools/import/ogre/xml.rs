@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use glam::Vec3;
-use quick_xml::Reader;
 use quick_xml::events::Event;
 use quick_xml::events::attributes::{Attribute, Attributes};
+use quick_xml::{Reader, XmlVersion};
 
 use super::notes::Fault;
 
@@ -29,10 +29,11 @@ pub struct Element<'a> {
 pub fn parse<'a>(text: &'a str, root: &str) -> Result<Element<'a>, Fault> {
     let text = text.trim_start_matches('\u{feff}');
     let mut reader = Reader::from_str(text);
+    reader.config_mut().allow_dangling_amp = true;
     let (mut open, mut count, mut line, mut start) = (Vec::<Element>::new(), 0, 1, 0);
     loop {
         let event = reader.read_event().map_err(|error| Fault::at(line, format!("this is not XML: {error}")))?;
-        let end = reader.buffer_position().clamp(start, text.len());
+        let end = (reader.buffer_position() as usize).clamp(start, text.len());
         let (opens, closes) = match &event {
             Event::Start(tag) => (Some((tag.len(), ">")), false),
             Event::Empty(tag) => (Some((tag.len(), "/>")), true),
@@ -40,8 +41,7 @@ pub fn parse<'a>(text: &'a str, root: &str) -> Result<Element<'a>, Fault> {
                 let awaited = open.last().map_or(format!("<{root}>"), |element| format!("</{}>", element.name));
                 return Err(Fault::at(line, format!("the file ends where {awaited} is expected")));
             }
-            // The reader takes the end of the file for a missing `>`.
-            Event::End(_) => (None, text.as_bytes()[..end].ends_with(b">")),
+            Event::End(_) => (None, true),
             _ => (None, false),
         };
         if let Some((length, ending)) = opens {
@@ -103,11 +103,10 @@ impl<'a> Element<'a> {
 
     /// The first of these attributes that it has; `|` separates their names. Exporters leave a bare `&` in names.
     pub fn text(&self, names: &str) -> Option<Cow<'a, str>> {
-        let named = |name: &str| self.attributes().find(|(_, it)| it.key.0.eq_ignore_ascii_case(name.as_bytes()));
+        let named = |name: &str| self.attributes().find(|(_, it)| it.key.0.eq_ignore_ascii_case(name));
         let (index, attribute) = names.split('|').find_map(named)?;
         self.asked.set(self.asked.get() | 1 << index);
-        let as_written = |_| String::from_utf8_lossy(&attribute.value).into_owned().into();
-        Some(attribute.unescape_value().unwrap_or_else(as_written))
+        Some(attribute.normalized_value(XmlVersion::Implicit1_0).unwrap_or(attribute.value))
     }
 
     /// Reads an attribute, or says that it should be `expected`.
@@ -171,7 +170,7 @@ impl<'a> Element<'a> {
     pub fn unused(&self, with_attributes: bool, tell: &mut impl FnMut(u32, String)) {
         if with_attributes {
             for (_, attribute) in self.attributes().filter(|(index, _)| self.asked.get() & 1 << index == 0) {
-                tell(self.line, format!("{} of <{}>", String::from_utf8_lossy(attribute.key.0), self.name));
+                tell(self.line, format!("{} of <{}>", attribute.key.0, self.name));
             }
         }
         for child in &self.children {

@@ -1,8 +1,9 @@
 //! Turns Tiled's XML into the tree that its JSON would be. A map in one syntax may name tilesets and templates in the
 //! other, so there is one reader for both.
 
-use quick_xml::Reader;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
 use serde_json::{Map, Value, json};
 
 type Element = Map<String, Value>;
@@ -14,8 +15,8 @@ const TEXTS: [&str; 9] = ["name", "type", "class", "source", "template", "value"
 /// The error has the offset of the fault in bytes.
 pub(super) fn parse(text: &str) -> Result<Value, (usize, String)> {
     let mut reader = Reader::from_str(text);
-    reader.expand_empty_elements(true);
-    read(&mut reader).map_err(|error| (reader.buffer_position(), error.to_string()))
+    reader.config_mut().expand_empty_elements = true;
+    read(&mut reader).map_err(|error| (reader.buffer_position() as usize, error.to_string()))
 }
 
 fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>> {
@@ -25,15 +26,12 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>>
             Event::Start(_) if open.len() >= MAX_DEPTH => {
                 return Err(format!("elements nest at most {MAX_DEPTH} deep").into());
             }
-            Event::Start(tag) => {
-                open.push((String::from_utf8_lossy(tag.name().0).into(), attributes(&tag)?, String::new()))
+            Event::Start(tag) => open.push((tag.name().0.to_owned(), attributes(&tag)?, String::new())),
+            Event::Text(text) if let Some((.., content)) = open.last_mut() => content.push_str(&text.xml10_content()),
+            Event::CData(text) if let Some((.., content)) = open.last_mut() => content.push_str(&text.xml10_content()),
+            Event::GeneralRef(name) if let Some((.., content)) = open.last_mut() => {
+                content.push_str(&unescape(&format!("&{};", &*name))?)
             }
-            Event::Text(text) => {
-                if let Some((.., content)) = open.last_mut() {
-                    content.push_str(&text.unescape()?);
-                }
-            }
-            Event::CData(text) => open.iter_mut().rev().take(1).for_each(|it| it.2 += &String::from_utf8_lossy(&text)),
             Event::End(_) => {
                 let (name, mut element, content) = open.pop().ok_or("this closes nothing")?;
                 let Some((parent_name, parent, _)) = open.last_mut() else {
@@ -52,7 +50,7 @@ fn attributes(tag: &BytesStart) -> Result<Element, Box<dyn std::error::Error>> {
     let mut element = Element::new();
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute?;
-        let (key, text) = (String::from_utf8_lossy(attribute.key.0).into_owned(), attribute.unescape_value()?);
+        let (key, text) = (attribute.key.0.to_owned(), attribute.normalized_value(XmlVersion::Implicit1_0)?);
         let value = match key.as_str() {
             "visible" | "repeatx" | "repeaty" => (!matches!(text.trim(), "0" | "false")).into(),
             key if TEXTS.contains(&key) => text.into(),
