@@ -28,6 +28,11 @@ impl Color {
         Color { a, ..self }
     }
 
+    /// The four channels as they are written.
+    pub fn srgb(self) -> Vec4 {
+        Vec4::new(self.r, self.g, self.b, self.a)
+    }
+
     /// The colour in linear light, for shading.
     pub fn linear(self) -> Vec4 {
         let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };

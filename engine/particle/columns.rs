@@ -29,13 +29,17 @@ pub struct Particle {
     pub(super) traits: u32,
 }
 
+pub(super) fn width_of(traits: u32) -> f32 {
+    match traits >> 16 {
+        0 => 0.0,
+        steps => (steps as f32 / 2048.0 - 16.0).exp2(),
+    }
+}
+
 impl Particle {
     /// Width in metres, before `size_over_life`.
     pub fn size(&self) -> f32 {
-        match self.traits >> 16 {
-            0 => 0.0,
-            steps => (steps as f32 / 2048.0 - 16.0).exp2(),
-        }
+        width_of(self.traits)
     }
 
     pub(super) fn set_size(&mut self, size: f32) {

@@ -27,6 +27,13 @@ pub(crate) struct Instance {
     traits: u32,
 }
 
+impl Instance {
+    /// Width in metres, before `size_over_life`.
+    pub fn size(&self) -> f32 {
+        super::columns::width_of(self.traits)
+    }
+}
+
 /// One type's particles, ready to draw.
 #[derive(Default)]
 pub struct Instances {

@@ -44,6 +44,7 @@ pub use projection::Projection;
 pub use renderer::Renderer;
 pub use sky::{Sky, SkyKind};
 pub use statistics::{Pass, Statistics};
+pub(crate) use text::TextBox;
 pub use text::{Anchor, Font, Text, TextPlace};
 
 use crate::particle::Particles;

@@ -1,9 +1,7 @@
 //! Draws one view of a gathered scene: shadows, solid things, the sky, then all that is see-through from far to near.
 
-use glam::Vec4;
-
 use super::environment::Settings;
-use super::gl::{self, Texture};
+use super::gl::{self, Rect, Texture};
 use super::glow::{self, Coronas};
 use super::lighting::{Lamp, Lighting, Lit, Viewer};
 use super::meshes::{Meshes, Purpose};
@@ -12,11 +10,11 @@ use super::quads::Quads;
 use super::scene::{Hand, Item, Scene};
 use super::shadow::{ShadowMaps, StencilShadows};
 use super::stage::{Gpu, Stage};
-use super::target::Target;
+use super::target::{ColorSpace, Target};
 use super::text::{Flat, Sign};
 use super::view::View;
 use super::{Camera, Frame, Pass, ShadowMethod, Sky, sky};
-use crate::data::Entity;
+use crate::data::{Color, Entity};
 
 /// The clipping planes, in metres, of what a camera holds.
 const HELD_DEPTHS: (f32, f32) = (0.01, 100.0);
@@ -74,31 +72,55 @@ impl Painter {
         self.gpu.statistics.views += 1;
         self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
 
-        let background = moment.settings.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
-        target.framebuffer.clear_color(view.area, background);
-        target.framebuffer.clear_depth(view.area);
-        self.draw_solid(moment, view, &lighting, solid, target);
-        let mut stage = moment.stage(&mut self.gpu, view, Pass::Sky);
         let mut see_through = see_through(moment, view, &blended, None);
-        let quads = self.quads.sort_blended(&stage, &see_through.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
-
-        let (behind, over): (Vec<&Sky>, _) = moment.skies.iter().partition(|sky| sky.layer <= Some(shot.camera.layer));
-        behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
-
+        let depths = Vec::from_iter(see_through.iter().map(|(depth, _)| *depth));
+        let quads = self.quads.sort_blended(&moment.stage(&mut self.gpu, view, Pass::Blended), &depths);
         see_through.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, SeeThrough::Quads(batch))));
         let hazy = glow::hazy(&scene.lamps, view, moment.frame.state).into_iter();
         see_through.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), SeeThrough::Haze(lamp))));
+        let (behind, over): (Vec<&Sky>, _) = moment.skies.iter().partition(|sky| sky.layer <= Some(shot.camera.layer));
+
+        // A view of nothing but 2D art is drawn in sRGB from the start, and so is never converted.
+        let has_art = see_through.iter().any(|(_, it)| self.space_of(it, moment, view) == ColorSpace::Srgb);
+        let space =
+            if has_art && solid.is_empty() && behind.is_empty() { ColorSpace::Srgb } else { ColorSpace::Linear };
+        match view.area == target.picture.area() {
+            true => target.begin(space),
+            false => target.convert(&mut self.gpu, space),
+        }
+        self.draw_background(moment, view, target);
+        self.draw_solid(moment, view, &lighting, solid, target);
+        let mut stage = moment.stage(&mut self.gpu, view, Pass::Sky);
+        behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
+
         let coronas = glow::coronas(&scene.lamps, view, moment.frame.state);
-        let reads_depth = see_through.iter().any(|(_, it)| matches!(it, SeeThrough::Quads(_) | SeeThrough::Haze(_)));
-        let depth = (reads_depth || !coronas.is_empty()).then(|| target.copy_depth(view.area));
+        let has_haze = see_through.iter().any(|(_, it)| matches!(it, SeeThrough::Haze(_)));
+        let has_soft = moment.frame.particles.swarms().any(|swarm| swarm.kind.settings.soft > 0.0);
+        let depth = (has_haze || has_soft || !coronas.is_empty()).then(|| target.copy_depth(view.area));
         self.draw_see_through(moment, (view, &lighting, depth), see_through, target, &lit);
 
+        if !(coronas.is_empty() && over.is_empty()) {
+            target.convert(&mut self.gpu, ColorSpace::Linear);
+        }
+        target.framebuffer.bind(view.area);
         let mut stage = Stage { depth, ..moment.stage(&mut self.gpu, view, Pass::Blended) };
         if !coronas.is_empty() {
             self.coronas.draw(&mut stage, &coronas);
         }
         over.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, true));
         lighting
+    }
+
+    /// Clears the view. Where the scene names no colour, a map's own fills a 2D view, and is not tone mapped.
+    fn draw_background(&mut self, moment: &Moment, view: &View, target: &Target) {
+        let of_map = || Quads::background(moment.frame).filter(|_| view.orthographic).map(|it| it.with_alpha(0.0));
+        let color = moment.settings.background.map(|it| it.with_alpha(1.0)).or_else(of_map).unwrap_or(Color::BLACK);
+        let space = target.space();
+        target
+            .framebuffer
+            .clear_color(view.area, if space == ColorSpace::Srgb { color.srgb() } else { color.linear() });
+        target.framebuffer.clear_depth(view.area);
+        self.quads.draw_backgrounds(&mut Stage { space, ..moment.stage(&mut self.gpu, view, Pass::Opaque) });
     }
 
     fn draw_solid(&mut self, moment: &Moment, view: &View, lighting: &Lighting, solid: Vec<&Item>, target: &Target) {
@@ -117,7 +139,7 @@ impl Painter {
         }
         let mut stage = Stage { lighting: Some(lighting), ..moment.stage(&mut self.gpu, view, Pass::Opaque) };
         self.meshes.draw(&mut stage, moment.scene, &details, Purpose::Color);
-        stage.after_depth = after_depth;
+        (stage.after_depth, stage.space) = (after_depth, target.space());
         self.meshes.draw(&mut stage, moment.scene, &walls, Purpose::Color);
         self.quads.draw_solid(&mut stage);
     }
@@ -126,6 +148,9 @@ impl Painter {
     pub fn draw_hand(&mut self, moment: &Moment, shot: &Shot, hand: Hand, lighting: &Lighting, target: &Target) {
         let view = shot.view.clipped(HELD_DEPTHS.0, HELD_DEPTHS.1);
         let (solid, blended) = self.visible(moment, shot, &view, Some(hand));
+        if !solid.is_empty() {
+            target.convert(&mut self.gpu, ColorSpace::Linear);
+        }
         target.framebuffer.clear_depth(view.area);
         let mut stage = Stage { lighting: Some(lighting), ..moment.stage(&mut self.gpu, &view, Pass::Opaque) };
         self.meshes.draw(&mut stage, moment.scene, &solid, Purpose::Color);
@@ -194,18 +219,47 @@ impl Painter {
         lit: &[Lit],
     ) {
         things.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut stage = Stage { lighting: Some(lighting), depth, ..moment.stage(&mut self.gpu, view, Pass::Blended) };
-        let mut meshes = Vec::new();
-        for (index, (_, thing)) in things.iter().enumerate() {
-            match *thing {
-                SeeThrough::Mesh(item) => meshes.push(item),
-                SeeThrough::Quads(batch) => self.quads.draw_blended(&mut stage, batch),
-                SeeThrough::Sign(sign) => self.flat.draw_sign(&mut stage, sign),
-                SeeThrough::Haze(lamp) => glow::draw_haze(&mut stage, &target.framebuffer, lamp, lit),
+        let spaces = Vec::from_iter(things.iter().map(|(_, it)| (self.space_of(it, moment, view), it)));
+        for group in spaces.chunk_by(|a, b| a.0 == b.0) {
+            let space = group[0].0;
+            let area_of = |(_, thing): &(_, &SeeThrough)| match thing {
+                SeeThrough::Quads(batch) => self.quads.area_of(moment.frame, view, *batch),
+                SeeThrough::Sign(sign) => view.pixels_of(sign.bounds(moment.frame, view)),
+                SeeThrough::Mesh(_) | SeeThrough::Haze(_) => Some(view.area),
+            };
+            let to_convert = (space != target.space()).then(|| group.iter().filter_map(area_of).reduce(Rect::union));
+            let mut draw = |gpu: &mut Gpu| {
+                target.framebuffer.bind(view.area);
+                let mut stage =
+                    Stage { lighting: Some(lighting), depth, space, ..moment.stage(gpu, view, Pass::Blended) };
+                let mut meshes = Vec::new();
+                for (index, (_, thing)) in group.iter().enumerate() {
+                    match **thing {
+                        SeeThrough::Mesh(item) => meshes.push(item),
+                        SeeThrough::Quads(batch) => self.quads.draw_blended(&mut stage, batch, target),
+                        SeeThrough::Sign(sign) => self.flat.draw_sign(&mut stage, sign),
+                        SeeThrough::Haze(lamp) => glow::draw_haze(&mut stage, &target.framebuffer, lamp, lit),
+                    }
+                    if !meshes.is_empty() && !matches!(group.get(index + 1), Some((_, SeeThrough::Mesh(_)))) {
+                        self.meshes.draw(&mut stage, moment.scene, &std::mem::take(&mut meshes), Purpose::Color);
+                    }
+                }
+            };
+            match to_convert {
+                None => draw(&mut self.gpu),
+                Some(Some(area)) => target.draw_in(&mut self.gpu, space, area, draw),
+                // None of them is in view.
+                Some(None) => {}
             }
-            if !meshes.is_empty() && !matches!(things.get(index + 1), Some((_, SeeThrough::Mesh(_)))) {
-                self.meshes.draw(&mut stage, moment.scene, &std::mem::take(&mut meshes), Purpose::Color);
-            }
+        }
+    }
+
+    /// The space in which something blends: sRGB for 2D art and text, and linear for what stands for light or matter.
+    fn space_of(&self, thing: &SeeThrough, moment: &Moment, view: &View) -> ColorSpace {
+        match thing {
+            SeeThrough::Quads(batch) => self.quads.space_of(moment.frame, view, *batch),
+            SeeThrough::Sign(_) => ColorSpace::Srgb,
+            SeeThrough::Mesh(_) | SeeThrough::Haze(_) => ColorSpace::Linear,
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2};
 use super::gl::{Blend, DrawState, Format, Framebuffer, Rect, Texture};
 use super::programs::shader;
 use super::stage::Gpu;
-use super::target::Canvas;
+use super::target::{Canvas, ColorSpace, Target};
 use super::{Hdr, Pass};
 
 /// The bloom's widest blur is about this many pixels high, whatever the size of the picture.
@@ -18,13 +18,14 @@ pub(super) struct Post {
 }
 
 impl Post {
-    pub fn draw(&mut self, gpu: &mut Gpu, scene: &Texture, hdr: &Hdr, output: &Framebuffer) {
+    pub fn draw(&mut self, gpu: &mut Gpu, target: &Target, hdr: &Hdr, output: &Framebuffer) {
+        let (scene, decode) = (&*target.picture.texture, (target.space() == ColorSpace::Srgb).then_some("SRGB"));
         let blooms = hdr.enabled && hdr.bloom > 0.0;
         if blooms {
-            self.bloom(gpu, scene, hdr.bloom_threshold / hdr.exposure);
+            self.bloom(gpu, scene, decode, hdr.bloom_threshold / hdr.exposure);
         }
         let curve = if hdr.enabled { format!("{:?}", hdr.tone_map).to_uppercase() } else { "NONE".to_owned() };
-        let defines: Vec<&str> = [curve.as_str()].into_iter().chain(blooms.then_some("BLOOM")).collect();
+        let defines: Vec<&str> = [curve.as_str()].into_iter().chain(blooms.then_some("BLOOM")).chain(decode).collect();
         let program = gpu.programs.get(&shader!("finish.glsl"), &defines);
         program.bind();
         program.texture("u_scene", scene);
@@ -49,7 +50,7 @@ impl Post {
     }
 
     /// Leaves the sum of all the blurs in the first of the chain.
-    fn bloom(&mut self, gpu: &mut Gpu, scene: &Texture, threshold: f32) {
+    fn bloom(&mut self, gpu: &mut Gpu, scene: &Texture, decode: Option<&str>, threshold: f32) {
         let first = (scene.size() / 4).max(UVec2::ONE);
         if self.chain.first().is_none_or(|canvas| canvas.texture.size() != first) {
             let sizes =
@@ -66,7 +67,7 @@ impl Post {
             DrawState::flat(blend).apply();
             gpu.fill(Pass::Post);
         };
-        pass(&["BRIGHT_PARTS"], scene, &self.chain[0], 1.0, Blend::Replace);
+        pass(&Vec::from_iter(["BRIGHT_PARTS"].into_iter().chain(decode)), scene, &self.chain[0], 1.0, Blend::Replace);
         for pair in self.chain.windows(2) {
             pass(&[], &pair[0].texture, &pair[1], 0.9, Blend::Replace);
         }

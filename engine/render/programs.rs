@@ -28,13 +28,14 @@ macro_rules! shader {
 pub(super) use shader;
 
 const COMMON: Shader = shader!("common.glsl");
-const INCLUDES: [Shader; 7] = [
+const INCLUDES: [Shader; 8] = [
     shader!("depth.glsl"),
     shader!("fog.glsl"),
     shader!("lamps.glsl"),
     shader!("lighting.glsl"),
     shader!("screen.glsl"),
     shader!("shadows.glsl"),
+    shader!("srgb.glsl"),
     shader!("surface.glsl"),
 ];
 

@@ -15,7 +15,7 @@ use super::painter::{Moment, Painter, Shot};
 use super::post::Post;
 use super::scene::{Hand, Places, Scene, Stock};
 use super::stage::Stage;
-use super::target::{Canvas, Target};
+use super::target::{Canvas, ColorSpace, Target};
 use super::view::View;
 use super::{Camera, Frame, Pass, Statistics, budget, camera, sky, text};
 use crate::data::{Entity, Problem};
@@ -151,7 +151,7 @@ impl Renderer {
         let finished = self.reduced.as_ref().map_or(output, |canvas| &canvas.framebuffer);
 
         let Painter { gpu, quads, flat, .. } = &mut self.painter;
-        self.post.draw(gpu, picture, &moment.settings.hdr, finished);
+        self.post.draw(gpu, &self.targets[&None], &moment.settings.hdr, finished);
         for shot in shots.iter().filter(|shot| shot.target().is_none()) {
             finished.bind(shot.view.area);
             flat.draw_lines(&mut moment.stage(gpu, &shot.view, Pass::Screen));
@@ -186,6 +186,7 @@ impl Renderer {
         layers.sort();
 
         let whole = Rect::whole(target.size());
+        target.begin(ColorSpace::Linear);
         if layers.first().is_none_or(|(.., index)| shots[*index].view.area != whole) {
             target.framebuffer.clear_color(whole, Vec4::W);
         }
@@ -205,6 +206,10 @@ impl Renderer {
                     lightings.insert(index, lighting);
                 }
             }
+        }
+        if key.is_some() {
+            // Materials read a camera's texture as linear light.
+            target.convert(&mut self.painter.gpu, ColorSpace::Linear);
         }
         target.develop();
     }

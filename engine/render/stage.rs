@@ -11,6 +11,7 @@ use super::environment::Settings;
 use super::gl::{DrawState, Filter, Format, Primitive, Program, Sampling, Texture, VertexArray};
 use super::lighting::Lighting;
 use super::programs::{Programs, Shader};
+use super::target::ColorSpace;
 use super::view::View;
 use super::{Frame, Image, Pass, Statistics};
 
@@ -67,11 +68,14 @@ pub(super) struct Stage<'a> {
     pub depth: Option<&'a Texture>,
     /// A [`Pass::Depth`] has gone before.
     pub after_depth: bool,
+    /// That of the pixels being drawn over. Only sprites, tiles, particles and text can draw in sRGB.
+    pub space: ColorSpace,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(frame: &'a Frame, settings: &'a Settings, gpu: &'a mut Gpu, view: &'a View, pass: Pass) -> Stage<'a> {
-        Stage { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false }
+        let space = if pass == Pass::Screen { ColorSpace::Srgb } else { ColorSpace::Linear };
+        Stage { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false, space }
     }
 
     /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes

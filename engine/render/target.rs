@@ -1,12 +1,25 @@
-//! The pictures in linear light that views are drawn into.
+//! The pictures that views are drawn into, and the colour space that they are in.
+//!
+//! Light adds up in linear space, but 2D art is painted in tools that blend sRGB values. The blending hardware works
+//! on whatever is stored, so the pixels under a draw are first converted to the space that it needs.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use glam::UVec2;
 
-use super::gl::{Format, Framebuffer, Rect, Sampling, Texture};
+use super::Pass;
+use super::gl::{Blend, DrawState, Format, Framebuffer, Rect, Sampling, Texture};
+use super::programs::shader;
 use super::shadow::StencilShadows;
+use super::stage::Gpu;
+
+/// What the numbers in a target stand for. In both, values above 1 are light that is brighter than white.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ColorSpace {
+    Linear,
+    Srgb,
+}
 
 /// A texture with a framebuffer to draw into it.
 pub(super) struct Canvas {
@@ -34,6 +47,8 @@ pub(super) struct Target {
     pub stencil: Option<StencilShadows>,
     antialias: bool,
     depth: OnceCell<Canvas>,
+    color: OnceCell<Canvas>,
+    space: Cell<ColorSpace>,
 }
 
 impl Target {
@@ -43,12 +58,67 @@ impl Target {
             let picture = Canvas::new(size, Format::Hdr);
             picture.framebuffer.clear_color(picture.area(), glam::Vec4::W);
             let framebuffer = Framebuffer::with_storage(size, antialias);
-            Target { framebuffer, picture, stencil: None, antialias, depth: OnceCell::new() }
+            let (depth, color) = Default::default();
+            Target {
+                framebuffer,
+                picture,
+                stencil: None,
+                antialias,
+                depth,
+                color,
+                space: Cell::new(ColorSpace::Linear),
+            }
         })
     }
 
     pub fn size(&self) -> UVec2 {
         self.picture.texture.size()
+    }
+
+    pub fn space(&self) -> ColorSpace {
+        self.space.get()
+    }
+
+    /// Sets the space without converting, for a target that is about to be cleared.
+    pub fn begin(&self, space: ColorSpace) {
+        self.space.set(space);
+    }
+
+    /// Brings the whole target into `space`. This may change which area is bound.
+    pub fn convert(&self, gpu: &mut Gpu, space: ColorSpace) {
+        if self.space.replace(space) != space {
+            self.convert_area(gpu, space, self.picture.area());
+        }
+    }
+
+    /// Runs `draw` with the pixels of `area` in `space`, which is not the target's. A small area is converted back
+    /// afterwards. For a large one the whole target changes its space, which may save the way back.
+    pub fn draw_in(&self, gpu: &mut Gpu, space: ColorSpace, area: Rect, draw: impl FnOnce(&mut Gpu)) {
+        if area.size.element_product() / 2 >= self.size().element_product() / 3 {
+            self.convert(gpu, space);
+            return draw(gpu);
+        }
+        self.convert_area(gpu, space, area);
+        draw(gpu);
+        self.convert_area(gpu, self.space(), area);
+    }
+
+    fn convert_area(&self, gpu: &mut Gpu, to: ColorSpace, area: Rect) {
+        let copy = self.copy_color(area);
+        let program =
+            gpu.programs.get(&shader!("convert.glsl"), (to == ColorSpace::Srgb).then_some("TO_SRGB").as_slice());
+        program.bind();
+        program.texture("u_scene", copy);
+        DrawState::flat(Blend::Replace).apply();
+        gpu.fill(Pass::Post);
+    }
+
+    /// A copy of the colours so far, which shaders can read while they draw. Binds `area`.
+    pub fn copy_color(&self, area: Rect) -> &Texture {
+        let color = self.color.get_or_init(|| Canvas::new(self.size(), Format::Hdr));
+        self.framebuffer.copy_color(&color.framebuffer, area);
+        self.framebuffer.bind(area);
+        &color.texture
     }
 
     /// A copy of the depth so far, which shaders can read while they draw.

@@ -139,6 +139,38 @@ impl View {
         self.planes.iter().all(|plane| plane.dot(centre.extend(1.0)) >= -radius * plane.truncate().length())
     }
 
+    /// The pixels that a box may touch, with one to spare. `None` if it is out of view.
+    pub fn pixels_of(&self, bounds: Bounds) -> Option<Rect> {
+        if !(bounds.centre + bounds.half).is_finite() {
+            return Some(self.area);
+        }
+        if !self.sees(bounds) {
+            return None;
+        }
+        let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+        for corner in 0..8 {
+            let side = Vec3A::from([1, 2, 4].map(|axis| if corner & axis == 0 { -1.0 } else { 1.0 }));
+            let clip = self.view_projection * (bounds.centre + bounds.half * side).extend(1.0);
+            if clip.w < 1e-4 {
+                return Some(self.area);
+            }
+            let pixel = (Vec2::new(clip.x, clip.y) / clip.w + 1.0) / 2.0 * self.area.size.as_vec2();
+            (low, high) = (low.min(pixel), high.max(pixel));
+        }
+        let [min, max] = [low - 1.0, high + 2.0].map(|pixel| pixel.as_uvec2().min(self.area.size));
+        min.cmplt(max).all().then(|| Rect { min: self.area.min + min, size: max - min })
+    }
+
+    /// The corners of all that it sees. In a corner's index, bit 0 is right, bit 1 up and bit 2 far.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|corner| {
+            let side = |bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };
+            let depth = if corner & 4 == 0 { self.near } else { self.far };
+            let half = self.half_at(depth);
+            self.eye + self.forward * depth + self.right * half.x * side(1) + self.up * half.y * side(2)
+        })
+    }
+
     /// The rectangle of the view, from -1 to 1, that holds a box `radius` either side of `centre` and between two depths.
     pub fn cover(&self, centre: Vec3, radius: f32, depths: [f32; 2]) -> (Vec2, Vec2) {
         let side = if self.mirrored { -1.0 } else { 1.0 };

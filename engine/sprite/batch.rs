@@ -39,6 +39,8 @@ pub(crate) struct Batch {
     pub revisions: Vec<u64>,
     /// Some sprite in it is, or lately was, lit.
     pub lit: bool,
+    /// Some sprite in it has, or lately had, a colour other than white.
+    pub tinted: bool,
     blanks: usize,
     /// Those that belong in the middle.
     latecomers: Vec<(Entity, Quad)>,
@@ -52,12 +54,13 @@ fn next_revision() -> u64 {
 impl Batch {
     pub(super) fn new(sheet: Arc<Sheet>, coat: Coat) -> Batch {
         let (quads, owners, revisions, latecomers) = Default::default();
-        Batch { sheet, coat, quads, owners, revisions, lit: false, blanks: 0, latecomers }
+        Batch { sheet, coat, quads, owners, revisions, lit: false, tinted: false, blanks: 0, latecomers }
     }
 
     /// [`Batch::settle`] must follow.
     pub(super) fn put(&mut self, entity: Entity, quad: Quad) {
         self.lit |= quad.is_lit();
+        self.tinted |= quad.is_tinted();
         match self.owners.binary_search(&entity) {
             Ok(slot) => {
                 self.quads[slot] = quad;
@@ -96,6 +99,7 @@ impl Batch {
         (self.owners, self.quads) = all.into_iter().unzip();
         self.revisions = self.quads.chunks(PAGE).map(|_| next_revision()).collect();
         self.lit = self.quads.iter().any(Quad::is_lit);
+        self.tinted = self.quads.iter().any(Quad::is_tinted);
         self.blanks = 0;
     }
 

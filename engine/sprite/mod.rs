@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use batch::{Batch, Coat, PAGE};
 pub use component::{Clock, Placement, Sprite, StartTime};
 pub(crate) use component::{Showing, check_names};
-pub use map::{MapLayer, MapObject, TileMap, Tiles};
+pub use map::{BlendMode, MapLayer, MapObject, TileMap, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
 pub use sheet::{Alpha, Cell, Clip, Filter, FrameName, Sheet};

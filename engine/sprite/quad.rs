@@ -23,7 +23,7 @@ pub(crate) struct Quad {
     start: f32,
     down: Vec3,
     since: f32,
-    /// Linear.
+    /// sRGB.
     color: [f32; 4],
     rate: f32,
     /// Metres towards the camera.
@@ -41,7 +41,7 @@ impl Quad {
     /// With no place or size yet.
     pub(super) fn of_sprite(sprite: &Sprite, sheet: &Sheet, showing: Showing) -> Quad {
         let mut quad = Quad {
-            color: sprite.color.linear().into(),
+            color: sprite.color.srgb().into(),
             lift: sprite.order as f32 * ORDER_STEP,
             placement: f32::from(sprite.placement as u8),
             lit: f32::from(u8::from(sprite.lit)),
@@ -60,13 +60,13 @@ impl Quad {
     }
 
     /// `place` takes the picture, as a square of side 1, to the map's pixels. Its `rate` is in seconds a second.
-    pub(super) fn of_tile(place: Affine2, frame: usize, clip: Option<usize>) -> Quad {
+    pub(super) fn of_tile(place: Affine2, frame: usize, clip: Option<usize>, opacity: f32) -> Quad {
         Quad {
             origin: place.translation.extend(0.0),
             across: place.x_axis.extend(0.0),
             down: place.y_axis.extend(0.0),
             shows: clip.map_or(-1.0 - frame as f32, |clip| clip as f32),
-            color: [1.0; 4],
+            color: [1.0, 1.0, 1.0, opacity],
             rate: 1.0,
             lit: 1.0,
             ..Quad::default()
@@ -94,6 +94,24 @@ impl Quad {
 
     pub fn is_lit(&self) -> bool {
         self.lit > 0.0
+    }
+
+    pub fn is_tinted(&self) -> bool {
+        self.color[..3] != [1.0; 3]
+    }
+
+    /// How far along each axis a sprite may lie from [`Quad::seen_from`], if its picture goes `reach` pixels from
+    /// its pivot.
+    pub fn half_extent(&self, reach: Vec2) -> Vec3 {
+        let (across, down) = (self.across * reach.x, self.down * reach.y);
+        let turns = self.placement != f32::from(Placement::World as u8);
+        self.lift.abs() + if turns { Vec3::splat(across.length() + down.length()) } else { across.abs() + down.abs() }
+    }
+
+    /// The corners of the box around a tile, in the map's pixels.
+    pub(super) fn tile_bounds(&self) -> [Vec2; 2] {
+        let [origin, across, down] = [self.origin, self.across, self.down].map(Vec3::truncate);
+        [Vec2::min, Vec2::max].map(|end| origin + end(across, Vec2::ZERO) + end(down, Vec2::ZERO))
     }
 
     pub fn is_blank(&self) -> bool {

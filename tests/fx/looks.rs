@@ -50,8 +50,8 @@ fn colour_follows_tint_curve_fade_and_light() {
     let mut white_part = |keys, options, scene| shot(studio, keys, options, scene).at(4, -4);
     assert_color(white_part("", "color = '#804020'", ""), [128, 64, 32, 255]);
     assert_color(white_part("lifetime = 1\ncolor_over_life = ['#ff0000', '#0000ff']", "", ""), [128, 0, 128, 255]);
-    // Half the light is 188 in sRGB.
-    assert_color(white_part("fade = 1", "", ""), [188, 188, 188, 255]);
+    assert_color(white_part("fade = 1", "", ""), [128, 128, 128, 255]);
+    // Twice the light of 137 is 188 in sRGB.
     assert_color(white_part("additive = true", "count = 2, color = '#890000'", ""), [188, 0, 0, 255]);
     let dark = "ambient.brightness = 0";
     assert_eq!(white_part("lit = true", "", dark), BLACK);

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod blending;
 mod clonk;
 mod collision;
 mod emitters;
@@ -13,4 +14,7 @@ mod orders;
 mod sheets;
 mod sprites;
 mod tiled;
+mod tiled_features;
+mod tiled_grids;
+mod tiled_rasterizer;
 mod tilemaps;

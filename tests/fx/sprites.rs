@@ -196,7 +196,7 @@ fn sprites_sort_with_each_other_with_meshes_and_with_particles() {
     play.eval(
         "particles.create('splash', { position = vector.create(0, 0, 1), count = 1, size = 20, color = '#00ff0080' })",
     );
-    assert_color(studio.shoot(&play).at(0, 0), [188, 137, 99, 255]);
+    assert_color(studio.shoot(&play).at(0, 0), [128, 64, 32, 255]);
 }
 
 #[test]

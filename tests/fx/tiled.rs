@@ -143,8 +143,8 @@ fn a_bad_map_gets_its_file_line_and_cause() {
             csv("1").replace("width=\"2\" height=\"2\"", "width=\"90000\" height=\"90000\""),
             "m.tmx:3: the layer \"main\": a map has at most",
         ),
-        (csv("AAAA").replace("csv\"", "base64\" compression=\"zstd\""), "\"zstd\" compression is not read"),
-        (csv("").replace("orthogonal", "isometric"), "m.tmx:1: the orientation \"isometric\": only"),
+        (csv("AAAA").replace("csv\"", "base64\" compression=\"zstd\""), "its data is damaged"),
+        (csv("").replace("orthogonal", "round"), "m.tmx:1: the map \"round\": unknown orientation"),
         (
             csv("").replace("tiles.tsx", "../../lost.tsx"),
             "m.tmx:2: the file \"../../lost.tsx\": expected a path inside",

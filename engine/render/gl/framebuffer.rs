@@ -19,6 +19,12 @@ impl Rect {
         Self { min: UVec2::ZERO, size }
     }
 
+    /// The smallest that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let min = self.min.min(other.min);
+        Self { min, size: (self.min + self.size).max(other.min + other.size) - min }
+    }
+
     fn corners(self) -> (IVec2, IVec2) {
         (self.min.as_ivec2(), (self.min + self.size).as_ivec2())
     }

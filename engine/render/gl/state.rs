@@ -16,6 +16,10 @@ pub enum Blend {
     /// As `Over`, for colours that must escape tone mapping.
     OverExact,
     Add,
+    /// Darkens what is there by the colour.
+    Multiply,
+    /// Lightens what is there by the colour, as far as white.
+    Screen,
     /// Writes no colour.
     Keep,
 }
@@ -86,6 +90,8 @@ impl DrawState {
             Blend::Replace | Blend::Keep => None,
             Blend::Over => Some([GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA]),
             Blend::OverExact => Some([GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE_MINUS_SRC_ALPHA]),
+            Blend::Multiply => Some([GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE]),
+            Blend::Screen => Some([GL_ONE, GL_ONE_MINUS_SRC_COLOR, GL_ZERO, GL_ONE_MINUS_SRC_ALPHA]),
             Blend::Add => Some([GL_ONE, GL_ONE, GL_ZERO, GL_ONE]),
         };
         switch(GL_BLEND, factors.is_some());

@@ -1,6 +1,8 @@
 // Reads one frame of an image. It filters by hand, for two reasons: no texel of a neighbouring frame can bleed in,
 // and opacity is multiplied in first, so the colour of clear texels leaves no fringe.
 
+#include "srgb.glsl"
+
 #ifdef FRAGMENT
 uniform sampler2D u_image;
 
@@ -40,12 +42,21 @@ vec4 cell_color(Cell cell, vec2 pixel) {
 #include "lighting.glsl"
 #endif
 
+// With ENCODE, colours are worked out in linear light for a target that holds sRGB.
+vec3 for_target(vec3 color) {
+#ifdef ENCODE
+    return to_srgb(color);
+#else
+    return color;
+#endif
+}
+
 // What a quad adds to the scene: its colour after the fog, with its opacity multiplied in.
 vec4 through_fog(vec3 color, float opacity, vec3 position) {
 #ifdef ADDITIVE
     return vec4(color * (1.0 - fog_amount(position)), 1.0) * opacity;
 #else
-    return vec4(fogged(color, position), 1.0) * opacity;
+    return vec4(for_target(fogged(color, position)), 1.0) * opacity;
 #endif
 }
 #endif

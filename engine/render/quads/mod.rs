@@ -7,13 +7,20 @@ mod sprites;
 
 use std::ops::Range;
 
+use super::gl::Rect;
 use super::stage::Stage;
+use super::target::{ColorSpace, Target};
+use super::view::View;
 use super::{Frame, Pass};
-use crate::sprite::Coat;
+use crate::data::Color;
+use crate::sprite::{Alpha, Coat};
 use maps::{Maps, Strip};
 use particles::Cloud;
 use sheets::{Run, Sheets};
 use sprites::{Mirror, Sorted};
+
+/// The most sprites or particles of one draw call whose bounds are worked out. More are taken to fill the view.
+const MAX_MEASURED: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Quads {
@@ -58,6 +65,19 @@ impl Quads {
         }
     }
 
+    /// The background colour of the first visible map that has one, as it shows over black.
+    pub fn background(frame: &Frame) -> Option<Color> {
+        let color = maps::visible(frame).iter().find_map(|(_, tiles, map)| maps::background(map, tiles, Color::BLACK));
+        color.map(|color| Color { r: color.x, g: color.y, b: color.z, a: 1.0 })
+    }
+
+    /// For each view: fills the maps that have a background colour. All else is drawn over that.
+    pub fn draw_backgrounds(&mut self, stage: &mut Stage) {
+        for strip in self.maps.backgrounds(stage) {
+            self.sheets.draw(stage, strip.run());
+        }
+    }
+
     /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
     pub fn draw_solid(&mut self, stage: &mut Stage) {
         let strips = self.maps.strips(stage.frame, stage.view);
@@ -93,11 +113,41 @@ impl Quads {
         depths
     }
 
+    /// The space in which one of those batches blends. An additive sheet is light, and not paint.
+    pub fn space_of(&self, frame: &Frame, view: &View, batch: usize) -> ColorSpace {
+        let sheet = match &self.waiting[batch] {
+            SeeThrough::Tiles(strip) => strip.run().sheet,
+            SeeThrough::Sprites(batch, _) => &frame.state.sprites.batches[*batch].sheet,
+            SeeThrough::Particles(index) => {
+                let swarm = frame.particles.swarms().nth(*index);
+                return swarm.map_or(ColorSpace::Linear, |swarm| Cloud::space_of(&swarm.kind, view));
+            }
+        };
+        if sheet.alpha == Alpha::Add { ColorSpace::Linear } else { ColorSpace::Srgb }
+    }
+
+    /// The pixels that one of those batches may touch. `None` if it is out of view.
+    pub fn area_of(&self, frame: &Frame, view: &View, batch: usize) -> Option<Rect> {
+        let bounds = match &self.waiting[batch] {
+            SeeThrough::Tiles(_) => None,
+            SeeThrough::Sprites(batch, quads) => {
+                self.blended.bounds(quads.clone(), &frame.state.sprites.batches[*batch].sheet, view)
+            }
+            SeeThrough::Particles(index) => {
+                frame.particles.swarms().nth(*index).and_then(|swarm| self.clouds[*index].bounds(&swarm.kind, view))
+            }
+        };
+        bounds.map_or(Some(view.area), |bounds| view.pixels_of(bounds))
+    }
+
     /// Draws one of those batches. They come from far to near, among the blended meshes.
-    pub fn draw_blended(&mut self, stage: &mut Stage, batch: usize) {
+    pub fn draw_blended(&mut self, stage: &mut Stage, batch: usize, target: &Target) {
         let frame = stage.frame;
         match &self.waiting[batch] {
-            SeeThrough::Tiles(strip) => self.sheets.draw(stage, strip.run()),
+            SeeThrough::Tiles(strip) => {
+                let backdrop = strip.layer.mode.reads_backdrop().then(|| target.copy_color(stage.view.area));
+                self.sheets.draw(stage, Run { backdrop, ..strip.run() });
+            }
             SeeThrough::Sprites(batch, quads) => {
                 let batch = &frame.state.sprites.batches[*batch];
                 self.sheets.draw(stage, Run::of_sprites(batch, &self.blended.buffer, quads.clone()));

@@ -58,10 +58,6 @@ float between(float moment, float from, float to) {
     return to > from ? clamp((moment - from) / (to - from), 0.0, 1.0) : step(to, moment);
 }
 
-vec3 to_linear(vec3 color) {
-    return mix(color / 12.92, pow((color + 0.055) / 1.055, vec3(2.4)), step(0.04045, color));
-}
-
 void main() {
     vec3 centre = uintBitsToFloat(a_place.xyz);
     float age = max(uintBitsToFloat(a_place.w), 0.0), seconds = age * u_dt;
@@ -77,7 +73,10 @@ void main() {
         swell = mix(swell, to.z, between(moment, from.y, to.y));
     }
     color /= 255.0;
-    v_color = vec4(to_linear(color.rgb * tint.rgb) * u_shape.w, max(color.a - u_shape.z * seconds, 0.0) * tint.a);
+    v_color = vec4(from_srgb(color.rgb * tint.rgb) * u_shape.w, max(color.a - u_shape.z * seconds, 0.0) * tint.a);
+#ifdef SRGB
+    v_color.rgb = to_srgb(v_color.rgb);
+#endif
 
     int frame = frame_at(seconds, moment), columns = int(u_strip.x);
     v_corner = ivec2(u_cell.xy) + ivec2(frame % columns, frame / columns) * ivec2(u_cell.zw);

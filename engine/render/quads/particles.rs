@@ -2,10 +2,13 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::model::geometry::Bounds;
 use crate::particle::{Behaviour, Instances, Life, MAX_KEYS, ParticleType, Swarm, Turn, channels};
 use crate::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Program, Sampling, VertexArray};
 use crate::render::programs::Shader;
 use crate::render::stage::Stage;
+use crate::render::target::ColorSpace;
+use crate::render::view::View;
 use crate::sprite::Filter;
 
 const SHADER: Shader =
@@ -32,8 +35,36 @@ impl Cloud {
         stage.view.depth_of(sampled.map(|it| it.position).sum::<Vec3>() / count + shared.extend(0.0))
     }
 
+    /// In a 2D view, plain particles are art like the sprites around them. All others stand for light or matter.
+    pub fn space_of(kind: &ParticleType, view: &View) -> ColorSpace {
+        let is_art = view.orthographic && blend_of(kind) == Blend::OverExact;
+        if is_art { ColorSpace::Srgb } else { ColorSpace::Linear }
+    }
+
+    /// Holds every particle. `None` if they are too many to be worth going through.
+    pub fn bounds(&self, kind: &ParticleType, view: &View) -> Option<Bounds> {
+        let (settings, list, cell) = (&kind.settings, &self.instances.list, kind.strip.cell.as_vec2());
+        if list.len() > super::MAX_MEASURED {
+            return None;
+        }
+        let swell = settings.size_over_life.keys().iter().map(|(_, size)| size.abs()).fold(0.0, f32::max);
+        let width = list.iter().map(|it| it.size()).fold(0.0, f32::max) * swell;
+        // Perspective may lengthen a heading by any amount.
+        let stretch = match self.instances.headings.iter().map(|it| it.length()).fold(0.0, f32::max) * settings.stretch
+        {
+            stretch if stretch > 0.0 && !view.orthographic => return None,
+            stretch => stretch,
+        };
+        let radius = (width * Vec2::new(1.0, settings.aspect.unwrap_or(cell.y / cell.x)).length() + stretch) / 2.0;
+        let shared = ((1.0 - settings.parallax) * view.eye.truncate()).extend(0.0);
+        let around = |at: Vec3| Bounds { centre: (at + shared).into(), half: Vec3::splat(radius).into() };
+        Some(Bounds::union(list.iter().map(|it| around(it.position))))
+    }
+
     pub fn draw(&self, stage: &mut Stage, kind: &ParticleType) {
         let settings = &kind.settings;
+        // Fog is mixed in linear light.
+        let in_srgb = stage.space == ColorSpace::Srgb && stage.settings.fog.is_none();
         let keys = format!("KEYS {MAX_KEYS}");
         let switches = [
             (keys.as_str(), true),
@@ -46,17 +77,15 @@ impl Cloud {
             ("ADDITIVE", settings.additive),
             ("SOFT", settings.soft > 0.0),
             ("LIT", settings.lit),
+            ("SRGB", in_srgb),
+            ("ENCODE", stage.space == ColorSpace::Srgb && !in_srgb),
         ];
-        let image = kind.image.as_ref().map(|image| stage.gpu.texture(Some(image), Format::Color, Sampling::NEAREST));
+        let format = if in_srgb { Format::Bytes } else { Format::Color };
+        let image = kind.image.as_ref().map(|image| stage.gpu.texture(Some(image), format, Sampling::NEAREST));
         let program = stage.program(&SHADER, &super::switched_on(&switches));
         image.iter().for_each(|image| program.texture("u_image", image));
         describe(&program, kind, stage.frame.state.dt as f32);
-        let blend = match settings.additive {
-            true => Blend::Add,
-            false if settings.lit || settings.brightness > 1.0 => Blend::Over,
-            false => Blend::OverExact,
-        };
-        DrawState::blended(blend).apply();
+        DrawState::blended(blend_of(kind)).apply();
 
         let vertices = &self.vertices[usize::from(kind.is_aimed())];
         self.list.fill(&self.instances.list);
@@ -67,6 +96,14 @@ impl Cloud {
         }
         vertices.draw(Primitive::TriangleStrip, 4, self.instances.list.len());
         stage.count(2 * self.instances.list.len());
+    }
+}
+
+fn blend_of(kind: &ParticleType) -> Blend {
+    match kind.settings.additive {
+        true => Blend::Add,
+        false if kind.settings.lit || kind.settings.brightness > 1.0 => Blend::Over,
+        false => Blend::OverExact,
     }
 }
 

@@ -10,10 +10,13 @@ use crate::render::cache::Cache;
 use crate::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Sampling, Texture, VertexArray};
 use crate::render::programs::Shader;
 use crate::render::stage::Stage;
-use crate::sprite::{Alpha, Batch, Coat, Filter, Quad, Sheet};
+use crate::render::target::ColorSpace;
+use crate::sprite::{Alpha, Batch, BlendMode, Coat, Filter, Quad, Sheet};
 
-const SHADER: Shader =
-    Shader { name: "sprites.glsl", source: concat!(include_str!("cell.glsl"), include_str!("sprites.glsl")) };
+const SHADER: Shader = Shader {
+    name: "sprites.glsl",
+    source: concat!(include_str!("cell.glsl"), include_str!("blend.glsl"), include_str!("sprites.glsl")),
+};
 
 /// One draw call.
 pub(super) struct Run<'a> {
@@ -22,13 +25,42 @@ pub(super) struct Run<'a> {
     pub quads: Range<usize>,
     pub coat: Coat,
     pub lit: bool,
-    /// For tiles: from the map's pixels to the world, and the tint in linear light.
-    pub layer: Option<(Mat4, Vec4)>,
+    /// Some quad's colour is not white.
+    pub tinted: bool,
+    /// For tiles.
+    pub layer: Option<&'a LayerStyle>,
+    /// A copy of what is drawn over, for a blend mode that reads it.
+    pub backdrop: Option<&'a Texture>,
+}
+
+/// How the tiles of one layer are drawn.
+#[derive(Clone, Copy)]
+pub(super) struct LayerStyle {
+    /// From the map's pixels to the world.
+    pub model: Mat4,
+    /// sRGB.
+    pub tint: Vec4,
+    pub mode: BlendMode,
+    /// For a picture that repeats: the first copy in view across and down, then how many.
+    pub repeats: Option<Vec4>,
+    /// It leaves no depth, so that it hides nothing.
+    pub is_background: bool,
+}
+
+impl LayerStyle {
+    pub const PLAIN: LayerStyle = LayerStyle {
+        model: Mat4::IDENTITY,
+        tint: Vec4::ONE,
+        mode: BlendMode::Normal,
+        repeats: None,
+        is_background: false,
+    };
 }
 
 impl<'a> Run<'a> {
     pub fn of_sprites(batch: &'a Batch, buffer: &'a Buffer, quads: Range<usize>) -> Run<'a> {
-        Run { sheet: &batch.sheet, buffer, quads, coat: batch.coat, lit: batch.lit, layer: None }
+        let &Batch { ref sheet, coat, lit, tinted, .. } = batch;
+        Run { sheet, buffer, quads, coat, lit, tinted, layer: None, backdrop: None }
     }
 }
 
@@ -45,7 +77,18 @@ impl Sheets {
 
     pub fn draw(&mut self, stage: &mut Stage, run: Run) {
         let (sheet, frame, on_screen) = (run.sheet, stage.frame, run.coat == Coat::Screen);
+        let layer = run.layer.unwrap_or(&LayerStyle::PLAIN);
+        // Texels are filtered and tinted in sRGB, as in the tools that art is made in; light and fog need linear colours.
+        // Where there is nothing to filter or tint, the sampler decodes them, which is quicker than the shader.
+        let needs_linear = stage.space == ColorSpace::Linear || !on_screen && (run.lit || stage.settings.fog.is_some());
+        let sampler_decodes = needs_linear && !run.tinted && sheet.filter == Filter::Nearest;
+        let mode = run.backdrop.map(|_| format!("MODE_{:?}", layer.mode).to_uppercase());
         let switches = [
+            ("DECODE", needs_linear && !sampler_decodes),
+            ("ENCODE", needs_linear && stage.space == ColorSpace::Srgb),
+            ("REPEAT", layer.repeats.is_some()),
+            ("BLEND_MODE", mode.is_some()),
+            (mode.as_deref().unwrap_or_default(), mode.is_some()),
             ("TILES", run.layer.is_some()),
             ("SOLID", run.coat == Coat::Solid),
             ("ON_SCREEN", on_screen),
@@ -54,7 +97,8 @@ impl Sheets {
             ("ADDITIVE", sheet.alpha == Alpha::Add),
             ("LIT", run.lit && !on_screen && stage.pass != Pass::Depth),
         ];
-        let image = stage.gpu.texture(Some(&sheet.image), Format::Color, Sampling::NEAREST);
+        let format = if sampler_decodes { Format::Color } else { Format::Bytes };
+        let image = stage.gpu.texture(Some(&sheet.image), format, Sampling::NEAREST);
         let (table, first_frame) = &*self.tables.get(sheet, (), || table_of(sheet));
         let program = stage.program(&SHADER, &super::switched_on(&switches));
         program.texture("u_image", &image);
@@ -64,16 +108,20 @@ impl Sheets {
         program.set("u_now", if run.layer.is_some() { frame.time() } else { ticks } as f32);
         program.set("u_pixel_exact", stage.view.pixel_exact || on_screen && sheet.filter == Filter::Nearest);
         program.set("u_screen", stage.view.half * 2.0);
-        let (model, tint) = run.layer.unwrap_or((Mat4::IDENTITY, Vec4::ONE));
-        program.set("u_model", model);
-        program.set("u_tint", tint);
+        program.set("u_model", layer.model);
+        program.set("u_tint", layer.tint);
+        layer.repeats.inspect(|repeats| program.set("u_repeats", *repeats));
+        run.backdrop.inspect(|backdrop| program.texture("u_backdrop", backdrop));
 
         let blend = match sheet.alpha {
             Alpha::Add => Blend::Add,
+            _ if layer.mode == BlendMode::Multiply => Blend::Multiply,
+            _ if layer.mode == BlendMode::Screen => Blend::Screen,
             _ if run.lit || on_screen => Blend::Over,
             _ => Blend::OverExact,
         };
         match run.coat {
+            _ if layer.is_background => DrawState::flat(Blend::Replace).apply(),
             Coat::Solid if run.lit => stage.solid().apply(),
             Coat::Solid => DrawState::OPAQUE.apply(),
             Coat::Blended => DrawState::blended(blend).apply(),

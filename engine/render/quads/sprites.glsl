@@ -25,6 +25,7 @@ uniform bool u_pixel_exact;
 uniform vec2 u_screen;
 uniform mat4 u_model;
 uniform vec4 u_tint;
+uniform vec4 u_repeats; // the first copy of the picture across and down, then how many
 
 const float MARGIN = 2e-4; // as in clip.rs
 const float BILLBOARD = 1.0, UPRIGHT = 2.0;
@@ -63,7 +64,13 @@ void main() {
     vec4 whole = entry(frame + 1);
     vec4 pivot = entry(frame + 2); // z: rotated
     vec2 corner = strip_corner(gl_VertexID) * 0.5 + 0.5;
+#ifdef REPEAT
+    corner *= u_repeats.zw;
+#endif
     v_pixel = corner * whole.zw;
+#ifdef REPEAT
+    corner += u_repeats.xy;
+#endif
     v_stored = ivec4(entry(frame));
     v_whole = ivec4(whole);
     v_flags = ivec2(pivot.z, a_manner.w);
@@ -100,7 +107,12 @@ void main() {
 out vec4 o_color;
 
 void main() {
-    vec4 texel = cell_color(Cell(v_stored.xy, v_stored.zw, v_whole.xy, v_whole.zw, v_flags.x > 0), v_pixel);
+    vec2 pixel = v_pixel;
+#ifdef REPEAT
+    // The half keeps the division away from the edges between copies.
+    pixel = mod(floor(pixel + 0.002) + 0.5, vec2(v_whole.zw));
+#endif
+    vec4 texel = cell_color(Cell(v_stored.xy, v_stored.zw, v_whole.xy, v_whole.zw, v_flags.x > 0), pixel);
 #ifdef CUTOUT
     texel = texel.a < 0.5 ? vec4(0.0) : texel / texel.a;
 #endif
@@ -109,6 +121,9 @@ void main() {
     }
     vec3 color = texel.rgb / texel.a * v_color.rgb;
     float opacity = texel.a * v_color.a, tone_mapped = 0.0;
+#ifdef DECODE
+    color = from_srgb(color);
+#endif
 #ifdef LIT
     if (v_flags.y > 0) {
         color = shade_matte(color, v_position, towards_eye(v_position));
@@ -116,9 +131,11 @@ void main() {
     }
 #endif
 #if defined(ON_SCREEN)
-    o_color = vec4(to_srgb(color), 1.0) * opacity;
+    o_color = vec4(color, 1.0) * opacity;
 #elif defined(SOLID)
-    o_color = vec4(fogged(color, v_position), tone_mapped);
+    o_color = vec4(for_target(fogged(color, v_position)), tone_mapped);
+#elif defined(BLEND_MODE)
+    o_color = vec4(blend_with_backdrop(for_target(fogged(color, v_position)), texel.a), 1.0) * opacity;
 #else
     o_color = through_fog(color, opacity, v_position);
 #endif

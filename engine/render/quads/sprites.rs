@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
+use crate::model::geometry::Bounds;
 use crate::render::Frame;
 use crate::render::gl::Buffer;
 use crate::render::view::View;
-use crate::sprite::{Batch, Coat, PAGE, Quad, Sprite};
+use crate::sprite::{Batch, Cell, Coat, PAGE, Quad, Sheet, Sprite};
 
 /// A batch as it is drawn: with the sprites that are moving on their way.
 pub(super) struct Mirror {
@@ -77,6 +78,7 @@ fn slots(page: usize, batch: &Batch) -> Range<usize> {
 #[derive(Default)]
 pub(super) struct Sorted {
     pub buffer: Buffer,
+    quads: Vec<Quad>,
     /// How far along the camera's axis each lies, from the world's origin. Moving the camera keeps their order.
     reaches: Vec<f32>,
     /// Each stretch that comes from one batch.
@@ -98,13 +100,27 @@ impl Sorted {
             order.extend(shown.map(|(quad, owner)| (along(quad) - quad.lift + 0.0, *owner, index, quad)));
         }
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        self.buffer.fill(&order.iter().map(|(.., quad)| **quad).collect::<Vec<_>>());
+        self.quads.clear();
+        self.quads.extend(order.iter().map(|(.., quad)| **quad));
+        self.buffer.fill(&self.quads);
         self.reaches = order.iter().map(|(reach, ..)| *reach).collect();
         self.runs.clear();
         for run in order.chunk_by(|a, b| a.2 == b.2) {
             let start = self.runs.last().map_or(0, |(_, before)| before.end);
             self.runs.push((run[0].2, start..start + run.len()));
         }
+    }
+
+    /// Holds some of the sprites, which come from `sheet`. `None` if they are too many to be worth going through.
+    pub fn bounds(&self, quads: Range<usize>, sheet: &Sheet, view: &View) -> Option<Bounds> {
+        if quads.len().max(sheet.frames.len()) > super::MAX_MEASURED {
+            return None;
+        }
+        let from_pivot = |cell: &Cell| cell.pivot.abs().max((1.0 - cell.pivot).abs()) * cell.size.as_vec2();
+        let reach = sheet.frames.iter().map(from_pivot).fold(Vec2::ZERO, Vec2::max);
+        let around =
+            |quad: &Quad| Bounds { centre: quad.seen_from(view.eye).into(), half: quad.half_extent(reach).into() };
+        Some(Bounds::union(self.quads[quads].iter().map(around)))
     }
 
     /// The draw calls, each with its depth and batch. A sheet's sprites are parted only where something else that is

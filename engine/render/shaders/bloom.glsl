@@ -1,6 +1,7 @@
 // One step down or up the chain of ever smaller, ever wider blurs.
 
 #include "screen.glsl"
+#include "srgb.glsl"
 
 #ifdef FRAGMENT
 uniform sampler2D u_source;
@@ -9,6 +10,9 @@ uniform float u_threshold;
 
 vec3 tap(float x, float y) {
     vec4 color = texture(u_source, v_uv + vec2(x, y) * u_step);
+#ifdef SRGB
+    color.rgb = from_srgb(color.rgb);
+#endif
 #ifdef BRIGHT_PARTS
     color = min(color, MOST_LIGHT);
     float brightness = peak(color.rgb);

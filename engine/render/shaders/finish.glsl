@@ -1,6 +1,7 @@
-// From the scene's linear light to the screen's sRGB.
+// From the scene's light to the screen's sRGB.
 
 #include "screen.glsl"
+#include "srgb.glsl"
 
 #ifdef FRAGMENT
 uniform sampler2D u_scene;
@@ -26,6 +27,9 @@ vec3 tone_map(vec3 color) {
 
 void main() {
     vec4 scene = texelFetch(u_scene, ivec2(gl_FragCoord.xy), 0);
+#ifdef SRGB
+    scene.rgb = from_srgb(scene.rgb);
+#endif
     vec3 light = clamp(scene.rgb, 0.0, MOST_LIGHT);
 #ifdef BLOOM
     light += texture(u_bloom, v_uv).rgb * u_bloom_strength;

@@ -18,18 +18,24 @@ uniform sampler2D u_texture;
 
 out vec4 o_color;
 
+// Opacity is multiplied in before filtering, so the colour of clear texels leaves no fringe.
+vec4 texel(ivec2 at) {
+    vec4 color = texelFetch(u_texture, clamp(at, ivec2(0), textureSize(u_texture, 0) - 1), 0);
+    return vec4(color.rgb, 1.0) * color.a;
+}
+
 void main() {
+    o_color = vec4(v_color.rgb, 1.0) * v_color.a;
 #if defined(GLYPHS)
     // Thin strokes would look fainter than they are.
-    vec4 color = v_color * vec4(1.0, 1.0, 1.0, pow(texture(u_texture, v_uv).r + 1e-6, 0.75));
+    o_color *= pow(texture(u_texture, v_uv).r + 1e-6, 0.75);
+#elif defined(PIXELS)
+    o_color *= texel(ivec2(v_uv * vec2(textureSize(u_texture, 0))));
 #elif defined(PICTURE)
-    vec4 color = v_color * texture(u_texture, v_uv);
-#else
-    vec4 color = v_color;
+    vec2 pixel = v_uv * vec2(textureSize(u_texture, 0)) - 0.5, share = fract(pixel);
+    ivec2 low = ivec2(floor(pixel));
+    vec4 top = mix(texel(low), texel(low + ivec2(1, 0)), share.x);
+    o_color *= mix(top, mix(texel(low + ivec2(0, 1)), texel(low + ivec2(1, 1)), share.x), share.y);
 #endif
-#ifdef ON_SCREEN
-    color.rgb = to_srgb(color.rgb);
-#endif
-    o_color = vec4(color.rgb, 1.0) * color.a;
 }
 #endif

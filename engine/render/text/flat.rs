@@ -1,9 +1,9 @@
-//! Draws unlit, flat things: text, and the overlay's panels, pictures and lines.
+//! Draws unlit, flat things: text, and the overlay's panels, pictures and lines. Colours are sRGB throughout.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::font::{Atlas, MONOSPACE, SANS};
+use super::font::{Atlas, MONOSPACE};
 use super::layout::{Layout, Letter};
 use super::{Anchor, Sign, Text, texts};
 use crate::data::Color;
@@ -64,9 +64,7 @@ impl Batch {
             return;
         }
         let on_screen = stage.pass == Pass::Screen;
-        let defines: Vec<&str> =
-            paint.map(|(define, _)| define).into_iter().chain(on_screen.then_some("ON_SCREEN")).collect();
-        let program = stage.program(&shader!("flat.glsl"), &defines);
+        let program = stage.program(&shader!("flat.glsl"), paint.map(|(define, _)| define).as_slice());
         paint.inspect(|(_, texture)| program.texture("u_texture", texture));
         if on_screen { DrawState::flat(Blend::Over) } else { DrawState::blended(Blend::OverExact) }.apply();
         self.buffer.fill(&self.vertices);
@@ -79,7 +77,7 @@ impl Batch {
 
 impl Flat {
     pub fn draw_sign(&mut self, stage: &mut Stage, sign: &Sign) {
-        self.add_text(stage, &sign.text, sign.axes(stage.view), Anchor::Center, 0.3);
+        self.add_text(stage, &sign.text, sign.axes(stage.view), Anchor::Center, Sign::SIZE);
         self.flush_letters(stage);
     }
 
@@ -113,7 +111,7 @@ impl Flat {
             self.batch.vertices.extend([a, b].map(|position| Vertex {
                 position,
                 uv: Vec2::ZERO,
-                color: color.linear().into(),
+                color: color.srgb().into(),
             }));
         }
         self.batch.flush(stage, Primitive::Lines, None);
@@ -122,9 +120,7 @@ impl Flat {
     fn add_shape(&mut self, stage: &mut Stage, shape: &Shape) {
         const WHOLE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
         match shape {
-            &Shape::Rect { min, size, color } => {
-                self.batch.quad(Affine3A::IDENTITY, [min, size], WHOLE, color.linear())
-            }
+            &Shape::Rect { min, size, color } => self.batch.quad(Affine3A::IDENTITY, [min, size], WHOLE, color.srgb()),
             &Shape::Text { at, ref text, size, color } => {
                 let layout =
                     Layout { font: &MONOSPACE, cell: Some(Overlay::cell(1.0).x), width: None, anchor: Vec2::ZERO };
@@ -138,13 +134,13 @@ impl Flat {
             Shape::Triangles(corners) => self.batch.vertices.extend(corners.iter().map(|(at, color)| Vertex {
                 position: at.extend(0.0),
                 uv: Vec2::ZERO,
-                color: color.linear().into(),
+                color: color.srgb().into(),
             })),
             Shape::Image { at, size, image, tint, pixelated } => {
-                let sampling = if *pixelated { Sampling::NEAREST } else { Sampling::LINEAR };
-                let texture = stage.gpu.texture(Some(image), Format::Color, sampling);
-                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.linear());
-                self.batch.flush(stage, Primitive::Triangles, Some(("PICTURE", &texture)));
+                let define = if *pixelated { "PIXELS" } else { "PICTURE" };
+                let texture = stage.gpu.texture(Some(image), Format::Bytes, Sampling::NEAREST);
+                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.srgb());
+                self.batch.flush(stage, Primitive::Triangles, Some((define, &texture)));
             }
         }
     }
@@ -152,8 +148,7 @@ impl Flat {
     /// `anchor` and `size` stand in for those that the text leaves out.
     fn add_text(&mut self, stage: &mut Stage, text: &Text, place: Affine3A, anchor: Anchor, size: f32) {
         let size = text.size.unwrap_or(size);
-        let own = text.font.as_ref().and_then(|name| stage.frame.state.assets.get(name));
-        let font = own.as_ref().unwrap_or_else(|| if text.monospace { &MONOSPACE } else { &SANS });
+        let font = &text.font(stage.frame);
         let layout = Layout {
             font,
             cell: None,
@@ -174,7 +169,7 @@ impl Flat {
     }
 
     fn add_letters(&mut self, stage: &mut Stage, letters: &[Letter], Ink { place, size, color }: Ink) {
-        let (on_screen, dpi, color) = (stage.pass == Pass::Screen, stage.frame.dpi, color.linear());
+        let (on_screen, dpi, color) = (stage.pass == Pass::Screen, stage.frame.dpi, color.srgb());
         let pixels = if on_screen { (size * dpi).clamp(1.0, MAX_PIXELS) } else { WORLD_PIXELS };
         let sampling = Sampling { filter: if on_screen { Filter::Linear } else { Filter::Mipmap }, ..Sampling::LINEAR };
         for letter in letters {

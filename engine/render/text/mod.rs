@@ -3,16 +3,21 @@
 mod flat;
 mod font;
 mod layout;
+mod raster;
+
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 
 pub(super) use flat::Flat;
 pub use font::Font;
+pub(crate) use raster::TextBox;
 
 use super::scene::{Hand, Places};
 use super::{Frame, view::View};
 use crate::asset::Ref;
 use crate::data::{Color, Entity, Rule};
+use crate::model::geometry::Bounds;
 use crate::world::Component;
 use crate::{choice, record};
 
@@ -85,6 +90,11 @@ impl Text {
         layout::Layout { font: font.unwrap_or_else(|| &font::SANS), cell: None, width, anchor: Vec2::ZERO }
             .measure(text)
     }
+
+    fn font(&self, frame: &Frame) -> Arc<Font> {
+        let own = self.font.as_ref().and_then(|name| frame.state.assets.get(name));
+        own.unwrap_or_else(|| Arc::clone(if self.monospace { &font::MONOSPACE } else { &font::SANS }))
+    }
 }
 
 impl Component for Text {
@@ -99,6 +109,19 @@ pub(super) struct Sign {
 }
 
 impl Sign {
+    /// The height of the type in metres, unless the text gives one.
+    const SIZE: f32 = 0.3;
+
+    /// Holds its letters. The margin is for their shadow, and for strokes that reach out of their line.
+    pub fn bounds(&self, frame: &Frame, view: &View) -> Bounds {
+        let (text, size) = (&self.text, self.text.size.unwrap_or(Sign::SIZE));
+        let block = Text::measure(&text.text, Some(&text.font(frame)), text.width.map(|width| width / size)) * size;
+        let centre = text.offset + (0.5 - text.anchor.unwrap_or(Anchor::Center).share()) * block;
+        let (axes, half) = (self.axes(view), block / 2.0 + size);
+        let half = axes.x_axis.abs() * half.x + axes.y_axis.abs() * half.y;
+        Bounds { centre: axes.transform_point3a(centre.extend(0.0).into()), half }
+    }
+
     /// Takes the text's right and down to the world.
     fn axes(&self, view: &View) -> Affine3A {
         let upright = match self.text.place {

@@ -51,7 +51,11 @@ pub(super) fn bind(api: &mut Api) {
         "The symbol or Tiled number of the tile at a point in the world, on one layer or the topmost that has one.",
         ["entity", "position", "layer"],
         |state, (entity, position, layer): (Entity, Vec3, Option<String>)| {
-            map_of(state, entity)?.1.tile_at(state.world.pose(entity).to_local(position), layer.as_deref())
+            map_of(state, entity)?.1.tile_at(
+                state.world.pose(entity).to_local(position),
+                layer.as_deref(),
+                &state.assets,
+            )
         },
     );
     api.function(

@@ -30,6 +30,21 @@ impl Outline {
         Outline::Convex((0..16).map(|step| (Vec2::from_angle(step as f32 * TAU / 16.0) + 1.0) * size / 2.0).collect())
     }
 
+    /// A rectangle whose shorter sides are half circles.
+    pub fn capsule(size: Vec2) -> Outline {
+        let radius = size.min_element() / 2.0;
+        let quarter = |(centre, first): (Vec2, u8)| {
+            let centre = radius + centre * (size - 2.0 * radius);
+            (first..=first + 4).map(move |step| centre + Vec2::from_angle(f32::from(step) * TAU / 16.0) * radius)
+        };
+        let mut corners = Vec::from_iter(
+            [(Vec2::ONE, 0), (Vec2::Y, 4), (Vec2::ZERO, 8), (Vec2::X, 12)].into_iter().flat_map(quarter),
+        );
+        corners.dedup();
+        corners.pop_if(|_| size.y <= size.x);
+        Outline::Convex(corners)
+    }
+
     /// A polygon that is not convex is cut into triangles.
     pub fn polygon(mut corners: Vec<Vec2>) -> Result<Vec<Outline>, Invalid> {
         corners.dedup();
@@ -96,6 +111,10 @@ impl Ground {
             return Err(too_many());
         }
         Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rectangles.is_empty() && self.others.is_empty()
     }
 
     pub fn into_parts(self, pixels_per_metre: f32) -> Result<Vec<Part>, Invalid> {

@@ -3,25 +3,29 @@
 //! A map is laid out in its own pixels, with Y down. They are whole numbers, so neighbouring tiles meet exactly.
 
 mod component;
+mod draft;
+mod grid;
 mod ground;
 mod objects;
+mod runs;
 mod tiled;
 mod written;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine2, IVec2, Vec2, Vec3};
+use glam::{BVec2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 pub use component::Tiles;
 pub(super) use component::{Maps, adopt, sync};
 
 use super::{Quad, Sheet};
-use crate::asset::{Asset, Loader};
+use crate::asset::{Asset, Assets, Loader};
 use crate::data::{Color, Data, Digest, Invalid, Kind, Location, Problem, Table, Value};
 use crate::physics::Part;
-use ground::Ground;
+use draft::{Draft, Flips, Picture};
+use grid::Grid;
 
 /// The most tiles in all of a map's layers.
 const MAX_TILES: usize = 1_000_000;
@@ -36,8 +40,9 @@ pub struct TileMap {
     /// Bottom first.
     pub layers: Vec<MapLayer>,
     pub objects: Vec<MapObject>,
-    /// A cell's sides in pixels.
-    pub cell: Vec2,
+    /// One rectangle in the background colour.
+    pub(crate) background: Option<MapLayer>,
+    grid: Grid,
     /// Pixels across and down.
     pub(crate) size: Vec2,
     pub pixels_per_metre: f32,
@@ -55,12 +60,45 @@ pub struct TileMap {
     location: Location,
 }
 
+crate::choice! {
+    /// How a layer's colours join those behind it.
+    pub enum BlendMode {
+        Normal = "normal",
+        Add = "add",
+        Multiply = "multiply",
+        Screen = "screen",
+        Overlay = "overlay",
+        Darken = "darken",
+        Lighten = "lighten",
+        ColorDodge = "color-dodge",
+        ColorBurn = "color-burn",
+        HardLight = "hard-light",
+        SoftLight = "soft-light",
+        Difference = "difference",
+        Exclusion = "exclusion",
+    }
+}
+
+impl BlendMode {
+    /// The blending hardware cannot do it, so the shader needs a copy of what is behind.
+    pub(crate) fn reads_backdrop(self) -> bool {
+        !matches!(self, BlendMode::Normal | BlendMode::Multiply | BlendMode::Screen)
+    }
+}
+
 pub struct MapLayer {
     pub name: String,
+    /// Its name after those of the groups around it, each after a slash.
+    path: String,
     /// What is in each cell: a symbol, or Tiled's number for the tile.
     pub cells: FxHashMap<IVec2, u32>,
     pub visible: bool,
     pub color: Color,
+    pub mode: BlendMode,
+    /// Some picture in it has an opacity of its own.
+    pub(crate) has_opacity: bool,
+    /// The axes along which its one picture repeats without end.
+    pub(crate) repeat: BVec2,
     pub parallax: Vec2,
     /// Pixels.
     pub offset: Vec2,
@@ -94,7 +132,9 @@ impl Asset for TileMap {
 
     fn load(loader: &Loader) -> Result<Self, Problem> {
         let is_toml = loader.file().file.path.to_lowercase().ends_with(".toml");
-        let Draft { mut map, ground, ledges, .. } = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
+        let mut draft = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
+        draft.end_layer();
+        let Draft { mut map, ground, ledges, .. } = draft;
         let blame = |fault| loader.error(0, fault);
         map.parts = ground.joined_along(0).joined_along(1).into_parts(map.pixels_per_metre).map_err(blame)?;
         // Each row of ledges keeps a top of its own.
@@ -121,18 +161,23 @@ impl TileMap {
     }
 
     /// What is at a point in the space of the map's entity: on one layer, or on the topmost that has something.
-    pub(crate) fn tile_at(&self, point: Vec3, layer: Option<&str>) -> Result<Value, Invalid> {
-        if let Some(name) = layer.filter(|name| self.layers.iter().all(|layer| layer.name != *name)) {
-            return Err(Invalid::unknown("layer", name, self.layers.iter().map(|layer| &layer.name)));
+    pub(crate) fn tile_at(&self, point: Vec3, layer: Option<&str>, assets: &Assets) -> Result<Value, Invalid> {
+        let is_meant =
+            |it: &&MapLayer| layer.is_none_or(|name| name == it.name || name == it.path || name == &it.path[1..]);
+        if let Some(name) = layer.filter(|_| !self.layers.iter().any(|it| is_meant(&it))) {
+            return Err(Invalid::unknown("layer", name, self.layers.iter().map(|layer| &layer.path[1..])));
         }
         let pixel = Vec2::new(point.x, -point.y) * self.pixels_per_metre;
-        let mut layers = self.layers.iter().rev().filter(|it| layer.is_none_or(|name| it.name == name));
-        let found = layers.find_map(|layer| {
-            let tile = *layer.cells.get(&((pixel - layer.offset) / self.cell).floor().as_ivec2())?;
-            let symbol = char::from_u32(tile).filter(|_| layer.symbols);
-            Some(symbol.map_or(Value::Number(tile.into()), |symbol| Value::Text(symbol.into())))
-        });
-        Ok(found.unwrap_or_default())
+        let layers = self.layers.iter().rev().filter(is_meant);
+        let mut found = layers.filter_map(|it| Some((it, *it.cells.get(&self.grid.cell_at(pixel - it.offset))?)));
+        let Some((top, tile)) = found.next() else { return Ok(Value::Nil) };
+        if let Some((hidden, _)) = layer.and_then(|_| found.find(|(it, _)| it.path != top.path)) {
+            let (name, top, hidden) = (&top.name, &top.path, &hidden.path);
+            let message = format!("tile_at: the layer \"{name}\" may be \"{top}\" or \"{hidden}\"; give one of these");
+            assets.report(Problem::warning(message).at(self.location.clone()));
+        }
+        let symbol = char::from_u32(tile).filter(|_| top.symbols);
+        Ok(symbol.map_or(Value::Number(tile.into()), |symbol| Value::Text(symbol.into())))
     }
 }
 
@@ -140,111 +185,19 @@ impl MapLayer {
     fn new(name: &str) -> MapLayer {
         MapLayer {
             name: name.to_owned(),
+            path: format!("/{name}"),
             cells: FxHashMap::default(),
             visible: true,
             color: Color::WHITE,
+            mode: BlendMode::Normal,
+            has_opacity: false,
+            repeat: BVec2::FALSE,
             parallax: Vec2::ONE,
             offset: Vec2::ZERO,
             z: None,
             symbols: false,
             runs: Vec::new(),
         }
-    }
-}
-
-/// What a tile shows.
-#[derive(Clone)]
-struct Picture {
-    sheet: Arc<Sheet>,
-    frame: usize,
-    /// Plays in place of the frame.
-    clip: Option<usize>,
-}
-
-impl Picture {
-    fn size(&self) -> Vec2 {
-        self.sheet.frames[self.frame].size.as_vec2()
-    }
-}
-
-/// The diagonal flip, which swaps X and Y, comes first.
-#[derive(Clone, Copy, Default)]
-struct Flips {
-    x: bool,
-    y: bool,
-    diagonal: bool,
-}
-
-impl Flips {
-    /// Takes a square of side 1 to a picture of `size` that stands with its bottom left corner at `foot`.
-    fn place(self, foot: Vec2, size: Vec2) -> Affine2 {
-        let (swap, size) = match self.diagonal {
-            true => (Affine2::from_cols(Vec2::Y, Vec2::X, Vec2::ZERO), Vec2::new(size.y, size.x)),
-            false => (Affine2::IDENTITY, size),
-        };
-        let mirrored = Vec2::new(u8::from(self.x).into(), u8::from(self.y).into());
-        let corner = foot - Vec2::Y * size.y + mirrored * size;
-        Affine2::from_scale_angle_translation(size * (1.0 - 2.0 * mirrored), 0.0, corner) * swap
-    }
-}
-
-/// A map that is being read, layer by layer.
-struct Draft {
-    map: TileMap,
-    ground: Ground,
-    ledges: Ground,
-    tiles: usize,
-}
-
-impl Draft {
-    fn new(loader: &Loader, cell: Vec2, pixels_per_metre: f32) -> Draft {
-        let map = TileMap { cell, pixels_per_metre, location: loader.file().location(0), ..TileMap::default() };
-        Draft { map, ground: Ground::default(), ledges: Ground::default(), tiles: 0 }
-    }
-
-    fn ground(&mut self, one_way: bool) -> &mut Ground {
-        if one_way { &mut self.ledges } else { &mut self.ground }
-    }
-
-    fn begin_layer(&mut self, layer: MapLayer) -> Result<(), Invalid> {
-        if self.map.layers.len() >= MAX_LAYERS {
-            return Err(Invalid::new(format!("a map has at most {MAX_LAYERS} layers")));
-        }
-        self.map.layers.push(layer);
-        Ok(())
-    }
-
-    fn layer(&mut self) -> &mut MapLayer {
-        self.map.layers.last_mut().expect("a layer was begun")
-    }
-
-    /// The bottom left corner of a cell of the current layer.
-    fn foot_of(&mut self, cell: IVec2) -> Vec2 {
-        (cell.as_vec2() + Vec2::Y) * self.map.cell + self.layer().offset
-    }
-
-    /// Where pictures may `overlap` they keep their order; elsewhere those of one sheet are drawn together.
-    fn draw(&mut self, picture: &Picture, place: Affine2, overlap: bool) -> Result<(), Invalid> {
-        self.tiles += 1;
-        if self.tiles > MAX_TILES {
-            return Err(Invalid::new(format!("a map has at most {MAX_TILES} tiles")));
-        }
-        let runs = &mut self.layer().runs;
-        let quad = Quad::of_tile(place, picture.frame, picture.clip);
-        let mut open = runs.iter_mut().rev().take(if overlap { 1 } else { 64 });
-        match open.find(|(sheet, _)| Arc::ptr_eq(sheet, &picture.sheet)) {
-            Some((_, quads)) => quads.push(quad),
-            None => runs.push((picture.sheet.clone(), vec![quad])),
-        }
-        Ok(())
-    }
-
-    fn add_object(&mut self, id: String, centre: Vec2, keys: Table, about: Value) -> Result<(), Invalid> {
-        if self.map.objects.len() >= MAX_OBJECTS {
-            return Err(Invalid::new(format!("a map spawns at most {MAX_OBJECTS} objects")));
-        }
-        self.map.objects.push(MapObject { id, layer: self.map.layers.len() - 1, centre, keys, about });
-        Ok(())
     }
 }
 

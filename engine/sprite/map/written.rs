@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 
+use super::grid::Grid;
 use super::ground::Outline;
 use super::{Draft, Flips, MapLayer, Picture, TileMap, is_prefab};
 use crate::asset::{Loader, Ref};
@@ -113,7 +114,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
         let entry = character.and_then(|character| Ok((character, symbol.meaning(character, loader, &sheet)?)));
         legend.extend([entry.map_err(|fault| document.blame(&fault.at(key).at("legend")))?]);
     }
-    let mut draft = Draft::new(loader, cell, sheet.pixels_per_metre);
+    let mut draft = Draft::new(loader, Grid::orthogonal(cell), sheet.pixels_per_metre);
     for (name, layer) in as_written(&document, "layers", &file.layers) {
         layer.add(name, &legend, &mut draft).map_err(|fault| document.blame(&fault.at(name).at("layers")))?;
     }
@@ -170,7 +171,7 @@ impl LayerEntry {
         let rows: Vec<Vec<char>> = rows.iter().map(|row| row.chars().collect()).collect();
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         if parallax == Vec2::ONE {
-            draft.map.size = draft.map.size.max(Vec2::new(width as f32, rows.len() as f32) * draft.map.cell);
+            draft.map.size = draft.map.size.max(Vec2::new(width as f32, rows.len() as f32) * draft.map.grid.cell);
         }
         let mut counts: BTreeMap<char, usize> = BTreeMap::new();
         for (row, y) in rows.iter().zip(0..) {
@@ -186,11 +187,11 @@ impl LayerEntry {
                 let foot = self.lay(cell, character, meaning, edges, draft)?;
                 if let Some(keys) = &meaning.spawn {
                     let count = counts.entry(character).and_modify(|count| *count += 1).or_insert(1);
-                    let size = draft.map.cell / draft.map.pixels_per_metre;
+                    let size = draft.map.grid.cell / draft.map.pixels_per_metre;
                     let class = Value::Text(character.into());
                     let about =
                         Value::table([("class", class), ("size", size.to_value()), ("properties", Value::table([]))]);
-                    let centre = foot + draft.map.cell * Vec2::new(0.5, -0.5);
+                    let centre = foot + draft.map.grid.cell * Vec2::new(0.5, -0.5);
                     draft.add_object(format!("{name}/{character}/{count}"), centre, keys.clone(), about)?;
                 }
             }
@@ -208,12 +209,12 @@ impl LayerEntry {
         draft: &mut Draft,
     ) -> Result<Vec2, Invalid> {
         let foot = draft.foot_of(cell);
-        let place = meaning.flips.place(foot, meaning.picture.as_ref().map_or(draft.map.cell, Picture::size));
+        let place = meaning.flips.place(foot, meaning.picture.as_ref().map_or(draft.map.grid.cell, Picture::size));
         if meaning.picture.is_some() || meaning.spawn.is_none() {
             draft.layer().cells.insert(cell, character.into());
         }
         if let Some(picture) = &meaning.picture {
-            draft.draw(&Picture { frame: picture.frame + edges, ..picture.clone() }, place, false)?;
+            draft.draw(&Picture { frame: picture.frame + edges, ..picture.clone() }, place, 1.0)?;
         }
         let ground = draft.ground(meaning.one_way);
         match self.solid {

@@ -1,16 +1,12 @@
 //! The parts of Tiled's format that the engine reads, under the names of its JSON form.
 
-use std::io::Read;
-
-use base64::Engine;
 use glam::Vec2;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
-use crate::data::{Color, Data, Invalid, Table, Value};
-
-/// The most cells, empty or not, in one layer or chunk.
-const MAX_CELLS: f64 = 16_777_216.0;
+use super::properties::Properties;
+use crate::data::{Color, Data, Invalid, Value};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -21,6 +17,12 @@ pub(super) struct Map {
     pub height: f32,
     pub tilewidth: f32,
     pub tileheight: f32,
+    pub hexsidelength: f32,
+    pub staggeraxis: String,
+    pub staggerindex: String,
+    pub skewx: f32,
+    pub skewy: f32,
+    pub backgroundcolor: Option<String>,
     pub parallaxoriginx: f32,
     pub parallaxoriginy: f32,
     pub properties: Properties,
@@ -36,8 +38,12 @@ pub(super) struct Layer {
     pub visible: Option<bool>,
     pub opacity: Option<f32>,
     pub tintcolor: Option<String>,
-    pub offsetx: f32,
-    pub offsety: f32,
+    pub mode: Option<String>,
+    /// Cells for a tile layer. For an image layer they are pixels, and count only if it has no offset.
+    pub x: f32,
+    pub y: f32,
+    pub offsetx: Option<f32>,
+    pub offsety: Option<f32>,
     pub parallaxx: Option<f32>,
     pub parallaxy: Option<f32>,
     pub properties: Properties,
@@ -81,7 +87,30 @@ pub(super) struct Tileset {
     pub tileoffset: Point,
     pub objectalignment: String,
     pub tilerendersize: String,
+    pub fillmode: String,
+    /// What the shapes of its tiles were drawn on.
+    pub grid: ShapeGrid,
+    #[serde(deserialize_with = "tiles")]
     pub tiles: Vec<Tile>,
+}
+
+/// Before Tiled 1.2, JSON had a tileset's tiles by their numbers, and not in a list.
+fn tiles<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Tile>, D::Error> {
+    let numbered = |(id, tile): (String, Json)| {
+        Ok(Tile { id: id.parse().map_err(D::Error::custom)?, ..Tile::deserialize(tile).map_err(D::Error::custom)? })
+    };
+    match Json::deserialize(from)? {
+        Json::Object(tiles) => tiles.into_iter().map(numbered).collect(),
+        listed => Vec::deserialize(listed).map_err(D::Error::custom),
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ShapeGrid {
+    pub orientation: String,
+    pub width: f32,
+    pub height: f32,
 }
 
 #[derive(Default, Deserialize)]
@@ -91,6 +120,7 @@ pub(super) struct Tile {
     pub r#type: String,
     pub class: String,
     pub image: Option<String>,
+    pub transparentcolor: Option<String>,
     pub x: f32,
     pub y: f32,
     pub width: Option<f32>,
@@ -128,10 +158,29 @@ pub(super) struct Object {
     /// Degrees clockwise.
     pub rotation: f32,
     pub visible: Option<bool>,
+    pub opacity: Option<f32>,
+    pub text: Option<Text>,
     pub ellipse: bool,
+    pub capsule: bool,
     pub polygon: Option<Vec<Point>>,
     pub polyline: Option<Vec<Point>>,
     pub properties: Properties,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Text {
+    pub text: String,
+    pub fontfamily: String,
+    pub pixelsize: Option<f32>,
+    pub wrap: bool,
+    pub color: Option<String>,
+    pub bold: bool,
+    pub italic: bool,
+    pub underline: bool,
+    pub strikeout: bool,
+    pub halign: String,
+    pub valign: String,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -147,100 +196,9 @@ impl From<Point> for Vec2 {
     }
 }
 
-/// Custom properties, as plain data. Of two with one name, the later counts.
-#[derive(Clone, Default, Deserialize)]
-#[serde(from = "Vec<Json>")]
-pub(super) struct Properties(pub Table);
-
-impl From<Vec<Json>> for Properties {
-    fn from(listed: Vec<Json>) -> Properties {
-        Properties(listed.iter().map(|it| (it["name"].as_str().unwrap_or_default().to_owned(), typed(it))).collect())
-    }
-}
-
-impl Properties {
-    /// A property that the engine gives a meaning, in any letter case.
-    pub fn get<T: Data>(&self, name: &str) -> Result<Option<T>, Invalid> {
-        let value = self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-        value.map(T::from_value).transpose().map_err(|fault| fault.at(name))
-    }
-}
-
-/// XML has only text, so the property's `type` says what it is.
-fn typed(property: &Json) -> Value {
-    match (property["type"].as_str().unwrap_or_default(), &property["value"]) {
-        ("bool", Json::String(text)) => Value::Bool(text.eq_ignore_ascii_case("true")),
-        ("int" | "float" | "object", Json::String(text)) if let Ok(number) = text.trim().parse() => {
-            Value::Number(number)
-        }
-        ("color", Json::String(text)) => color(text).map_or(Value::Nil, |color| color.to_value()),
-        ("list", Json::Array(items)) => Value::List(items.iter().map(typed).collect()),
-        ("class", Json::Array(members)) => Value::Table(Properties::from(members.clone()).0),
-        (_, value) => plain(value, 0),
-    }
-}
-
-fn plain(json: &Json, depth: usize) -> Value {
-    match json {
-        Json::Bool(flag) => Value::Bool(*flag),
-        Json::Number(number) => number.as_f64().map_or(Value::Nil, Value::Number),
-        Json::String(text) => Value::Text(text.replace("\r\n", "\n")),
-        Json::Array(items) if depth < 16 => Value::List(items.iter().map(|item| plain(item, depth + 1)).collect()),
-        Json::Object(members) if depth < 16 => {
-            Value::Table(members.iter().map(|(key, item)| (key.clone(), plain(item, depth + 1))).collect())
-        }
-        _ => Value::Nil,
-    }
-}
-
 /// Tiled writes `#rrggbb` or `#aarrggbb`, and at times leaves out the `#`.
 pub(super) fn color(text: &str) -> Result<Color, Invalid> {
     let digits = text.trim().trim_start_matches('#');
     let (opacity, rest) = digits.split_at_checked(if digits.len() == 8 { 2 } else { 0 }).unwrap_or(("", digits));
     Color::from_value(&Value::Text(format!("#{rest}{opacity}")))
-}
-
-impl Layer {
-    /// The tile numbers, with their flip bits, of a chunk or of the whole layer.
-    pub fn decode(&self, data: &Json, width: f64, height: f64) -> Result<Vec<u32>, Invalid> {
-        if width.min(height) < 0.0 || width * height > MAX_CELLS {
-            return Err(Invalid::new(format!("it is {width} by {height} cells; a layer has at most {MAX_CELLS}")));
-        }
-        let count = width as usize * height as usize;
-        let whole = |number: f64| (number as u32 as f64 == number).then_some(number as u32);
-        let cells = match data {
-            Json::Array(numbers) => numbers.iter().map(|number| whole(number.as_f64()?)).collect(),
-            Json::String(text) if self.encoding == "base64" => Some(self.unpack(text, count)?),
-            Json::String(text) => {
-                let numbers = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|number| !number.is_empty());
-                numbers.map(|number| whole(number.parse().ok()?)).collect()
-            }
-            _ => Some(Vec::new()),
-        };
-        let cells: Vec<u32> = cells.ok_or_else(|| Invalid::new("its data has something other than tile numbers"))?;
-        // An infinite layer that is empty has a size and no data.
-        if cells.len() != count && !cells.is_empty() {
-            return Err(Invalid::new(format!("it is {width} by {height} cells, but its data has {}", cells.len())));
-        }
-        Ok(cells)
-    }
-
-    fn unpack(&self, text: &str, count: usize) -> Result<Vec<u32>, Invalid> {
-        let broken = |error: &dyn std::fmt::Display| Invalid::new(format!("its data is damaged: {error}"));
-        let packed = base64::prelude::BASE64_STANDARD.decode(text.split_whitespace().collect::<String>());
-        let packed = packed.map_err(|error| broken(&error))?;
-        let source: Box<dyn Read> = match self.compression.as_str() {
-            _ if packed.is_empty() => return Ok(Vec::new()),
-            "" => Box::new(packed.as_slice()),
-            "zlib" => Box::new(flate2::read::ZlibDecoder::new(packed.as_slice())),
-            "gzip" => Box::new(flate2::read::GzDecoder::new(packed.as_slice())),
-            other => {
-                let advice = "in Tiled, set the map's Tile Layer Format to CSV, zlib or gzip";
-                return Err(Invalid::new(format!("\"{other}\" compression is not read; {advice}")));
-            }
-        };
-        let mut bytes = Vec::new();
-        source.take(count as u64 * 4 + 4).read_to_end(&mut bytes).map_err(|error| broken(&error))?;
-        Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
-    }
 }

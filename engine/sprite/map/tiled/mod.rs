@@ -1,32 +1,35 @@
-//! Orthogonal maps from the Tiled editor, in XML or JSON.
+//! Maps from the Tiled editor, in XML or JSON.
 
+mod cells;
 mod format;
+mod ignored;
+mod layers;
 mod objects;
+mod properties;
 mod source;
+mod text;
 mod tileset;
 mod xml;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use glam::{DVec2, IVec2, Vec2};
+use glam::{IVec2, Vec2};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-use super::ground::Outline;
-use super::{Draft, Flips, MapLayer, Picture};
+use super::grid::{Grid, Orientation};
+use super::{Draft, MapLayer, MapObject};
 use crate::asset::Loader;
-use crate::data::{Color, Data, Invalid, Problem, Rule};
-use crate::sprite::Sheet;
+use crate::data::{Data, Invalid, Problem, Rule, Value};
 use crate::sprite::sheet::PIXELS_PER_METRE;
-use format::{Layer, Map};
+use format::Map;
+use layers::Collision;
 use source::Source;
 use tileset::{Tile, Tileset};
 
 /// A tile's number, without the bits that flip it.
 const NUMBER: u32 = 0x0fff_ffff;
-/// The most cells, empty or not, that are looked at in one map.
-const MAX_CELLS: f64 = 1e8;
 
 struct Reader<'a> {
     source: Rc<Source<'a>>,
@@ -38,45 +41,62 @@ struct Reader<'a> {
     files: BTreeMap<String, Rc<Source<'a>>>,
     external: BTreeMap<String, Rc<Tileset>>,
     cells: f64,
+    /// How many objects have had each number.
+    object_ids: FxHashMap<String, usize>,
+    /// How many more may be drawn for texts.
+    text_texels: usize,
 }
 
 pub(super) fn load(loader: &Loader) -> Result<Draft, Problem> {
     let source = Source::parse(loader, loader.file())?;
     // Tiled's other files may end in .json too, and lie beside the maps.
     if matches!(source.tree["type"].as_str(), Some("tileset" | "template")) {
-        return Ok(Draft::new(loader, Vec2::ONE, PIXELS_PER_METRE));
+        return Ok(Draft::new(loader, Grid::orthogonal(Vec2::ONE), PIXELS_PER_METRE));
     }
     let map: Map = source.decode(&source.tree)?;
-    if map.orientation != "orthogonal" {
-        return Err(source.blame("the orientation", &map.orientation, "only \"orthogonal\" maps are read"));
-    }
-    let cell = Vec2::new(map.tilewidth, map.tileheight);
-    if !(1.0 <= cell.min_element() && cell.max_element() <= 65_536.0) {
-        let line = format!("a tile's sides must be 1 to 65536 pixels, got {} by {}", cell.x, cell.y);
-        return Err(source.blame("the map", "orthogonal", line));
-    }
+    source.report_ignored("map", &source.tree);
+    let grid = grid_of(&map).map_err(|fault| source.blame("the map", &map.orientation, fault))?;
     let scale = map.properties.get("pixels_per_metre").map(|scale| scale.unwrap_or(PIXELS_PER_METRE));
     let scale = scale.and_then(|scale| Rule::Between(1e-3, 1e6).check(&scale.to_value()).map(|()| scale));
     let mut draft =
-        Draft::new(loader, cell, scale.map_err(|fault| source.blame("the property", "pixels_per_metre", fault))?);
-    draft.map.size = Vec2::new(map.width, map.height) * cell;
+        Draft::new(loader, grid, scale.map_err(|fault| source.blame("the property", "pixels_per_metre", fault))?);
+    draft.map.size = grid.extent(Vec2::new(map.width, map.height));
     draft.map.parallax_origin = Vec2::new(map.parallaxoriginx, map.parallaxoriginy);
 
-    let (files, external) = Default::default();
-    let mut reader =
-        Reader { source: source.clone(), map: &map, draft, tilesets: Rc::new([]), files, external, cells: 0.0 };
+    let (files, external, object_ids) = Default::default();
+    let mut reader = Reader {
+        source: source.clone(),
+        map: &map,
+        draft,
+        tilesets: Rc::new([]),
+        files,
+        external,
+        cells: 0.0,
+        object_ids,
+        text_texels: text::MAX_TEXELS,
+    };
     let mut tilesets = map.tilesets.iter().map(|tree| reader.tileset(&source, tree)).collect::<Result<Vec<_>, _>>()?;
     tilesets.sort_by_key(|(first, _)| *first);
     reader.tilesets = tilesets.into();
-    map.layers.iter().try_for_each(|layer| reader.add_layer(layer, &MapLayer::new(""), None))?;
+    let root = MapLayer { path: String::new(), ..MapLayer::new("") };
+    map.layers.iter().try_for_each(|layer| reader.add_layer(layer, &root, Collision::default()))?;
+    if let Some(text) = &map.backgroundcolor {
+        let color = format::color(text).map_err(|fault| source.blame("the background colour", text, fault))?;
+        let bounds = reader.bounds();
+        reader.draft.set_background(loader, color, bounds);
+    }
+    reader.report_hidden();
     Ok(reader.draft)
 }
 
 impl<'a> Reader<'a> {
-    fn open(&mut self, from: &Source<'a>, named: &str) -> Result<Rc<Source<'a>>, Problem> {
+    /// `kind` is what the file holds: "tileset" or "template".
+    fn open(&mut self, from: &Source<'a>, named: &str, kind: &str) -> Result<Rc<Source<'a>>, Problem> {
         let found = from.find(named)?;
         if !self.files.contains_key(&found.file.path) {
-            self.files.insert(found.file.path.clone(), Source::parse(from.loader, found)?);
+            let source = Source::parse(from.loader, found)?;
+            source.report_ignored(kind, &source.tree);
+            self.files.insert(found.file.path.clone(), source);
         }
         Ok(self.files[&found.file.path].clone())
     }
@@ -85,107 +105,71 @@ impl<'a> Reader<'a> {
     fn tileset(&mut self, holder: &Source<'a>, tree: &Json) -> Result<(u32, Rc<Tileset>), Problem> {
         let first = tree["firstgid"].as_f64().unwrap_or(1.0) as u32;
         let Some(named) = tree["source"].as_str() else { return Ok((first, Rc::new(Tileset::read(holder, tree)?))) };
-        let source = self.open(holder, named)?;
+        let source = self.open(holder, named, "tileset")?;
         if !self.external.contains_key(source.path()) {
             self.external.insert(source.path().to_owned(), Rc::new(Tileset::read(&source, &source.tree)?));
         }
         Ok((first, self.external[source.path()].clone()))
     }
 
-    /// `group` and `solid` hold what the groups around it pass down.
-    fn add_layer(&mut self, layer: &Layer, group: &MapLayer, solid: Option<bool>) -> Result<(), Problem> {
-        let source = self.source.clone();
-        let blame = |fault: Invalid| source.blame("the layer", &layer.name, fault);
-        let look = inherit(layer, group).map_err(blame)?;
-        let solid = layer.properties.get("solid").map_err(blame)?.or(solid);
-        if layer.r#type == "group" {
-            return layer.layers.iter().try_for_each(|inner| self.add_layer(inner, &look, solid));
-        }
-        self.draft.begin_layer(look).map_err(blame)?;
-        match layer.r#type.as_str() {
-            "tilelayer" => self.add_tiles(layer, solid).map_err(blame),
-            "objectgroup" => self.add_objects(layer, solid),
-            "imagelayer" if layer.image.is_empty() => Ok(()),
-            "imagelayer" => {
-                let sheet = Sheet::whole(source.loader, source.image(&layer.image, layer.transparentcolor.as_ref())?);
-                self.add_image(layer, Picture { sheet: Arc::new(sheet), frame: 0, clip: None }).map_err(blame)
-            }
-            other => Err(blame(Invalid::unknown("type", other, ["tilelayer", "objectgroup", "imagelayer", "group"]))),
-        }
+    /// The corners of the map's own rectangle, widened to the cells of an infinite map.
+    fn bounds(&self) -> [Vec2; 2] {
+        let map = &self.draft.map;
+        let feet = map.layers.iter().flat_map(|layer| layer.cells.keys()).map(|cell| map.grid.foot_of(*cell));
+        feet.fold([Vec2::ZERO, map.size], |[min, max], foot| {
+            [min.min(foot - Vec2::Y * map.grid.cell.y), max.max(foot + Vec2::X * map.grid.cell.x)]
+        })
     }
 
-    fn add_tiles(&mut self, layer: &Layer, solid: Option<bool>) -> Result<(), Invalid> {
-        let chunks = match &layer.chunks {
-            Some(chunks) => chunks.iter().map(|it| (DVec2::new(it.x, it.y), it.width, it.height, &it.data)).collect(),
-            None => vec![(DVec2::ZERO, layer.width, layer.height, &layer.data)],
-        };
-        let mut filled = Vec::new();
-        for (corner, width, height, data) in chunks {
-            self.cells += (width * height).abs();
-            if self.cells > MAX_CELLS || corner.abs().max_element() > MAX_CELLS {
-                return Err(Invalid::new(format!("a map has at most {MAX_CELLS} cells, counting the empty ones")));
-            }
-            let cells = layer.decode(data, width, height)?.into_iter().zip(0..).filter(|(gid, _)| gid & NUMBER != 0);
-            let cell = |index: i32| corner.as_ivec2() + IVec2::new(index % width as i32, index / width as i32);
-            // One more than the limit is enough for the draft to refuse.
-            filled.extend(cells.map(|(gid, index)| (cell(index), gid)).take(super::MAX_TILES + 1 - filled.len()));
+    /// Warns where one thing of a name or number makes another unreachable.
+    fn report_hidden(&self) {
+        let sets = Vec::from_iter(self.tilesets.iter().filter(|(_, set)| !set.tiles.is_empty()));
+        for pair in sets.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            let message = format!("it has the firstgid of \"{}\", whose tiles are used in its place", pair[1].1.name);
+            self.source.warn("the tileset", &pair[0].1.name, message);
         }
-        let order = |word: &str| if self.map.renderorder.contains(word) { -1 } else { 1 };
-        let (across, down) = (order("left"), order("up"));
-        filled.sort_by_key(|(cell, _)| (cell.y * down, cell.x * across));
-
-        // A layer that slides past the others is scenery, whatever shapes its tiles have.
-        let solid = solid.or((self.draft.layer().parallax != Vec2::ONE).then_some(false));
-        let one_way = layer.properties.get("one_way")?.unwrap_or(false);
-        for (cell, gid) in filled {
-            let (set, tile) = tile_in(&self.tilesets, gid)?;
-            let size = if set.fitted { self.draft.map.cell } else { tile.picture.size() };
-            let place = flips_of(gid).place(self.draft.foot_of(cell) + set.offset, size);
-            self.draft.layer().cells.insert(cell, gid & NUMBER);
-            self.draft.draw(&tile.picture, place, size != self.draft.map.cell || set.offset != Vec2::ZERO)?;
-            let one_way = tile.properties.get("one_way")?.unwrap_or(one_way);
-            let ground = self.draft.ground(one_way);
-            match solid.or(one_way.then_some(true)) {
-                Some(false) => {}
-                Some(true) if tile.outlines.is_empty() => ground.add(&[Outline::WHOLE], place)?,
-                _ => ground.add(&tile.outlines, place)?,
+        let mut filled = FxHashMap::<&str, FxHashSet<IVec2>>::default();
+        let layers = &self.draft.map.layers;
+        for layer in layers.iter().filter(|layer| layers.iter().filter(|it| it.path == layer.path).count() > 1) {
+            let cells = filled.entry(&layer.path).or_default();
+            if !layer.cells.keys().all(|cell| cells.insert(*cell)) {
+                let message = "two layers have this name, and tile_at gives only the upper one's tile; rename one";
+                self.source.warn("the layer", &layer.name, message);
             }
         }
-        Ok(())
-    }
-
-    /// One that repeats covers the map and some way beyond it.
-    fn add_image(&mut self, layer: &Layer, picture: Picture) -> Result<(), Invalid> {
-        const BEYOND: f32 = 4096.0;
-        let (size, offset) = (picture.size(), self.draft.layer().offset);
-        let extent = self.draft.map.size;
-        let (first, last) =
-            (((-BEYOND - offset) / size).floor().as_ivec2(), ((extent + BEYOND - offset) / size).as_ivec2());
-        for y in if layer.repeaty { first.y..=last.y } else { 0..=0 } {
-            for x in if layer.repeatx { first.x..=last.x } else { 0..=0 } {
-                let foot = offset + Vec2::new(x as f32, y as f32 + 1.0) * size;
-                self.draft.draw(&picture, Flips::default().place(foot, size), false)?;
+        for (name, shapes) in [("ground", &self.draft.ground), ("ledges", &self.draft.ledges)] {
+            let has_name = |object: &MapObject| object.keys.get("name").and_then(Value::as_text) == Some(name);
+            if !shapes.is_empty() && self.draft.map.objects.iter().any(has_name) {
+                self.source.warn("the object", name, "world.find gives the map's own body of this name; rename it");
             }
         }
-        Ok(())
     }
 }
 
-fn inherit(layer: &Layer, group: &MapLayer) -> Result<MapLayer, Invalid> {
-    let tint = layer.tintcolor.as_deref().map_or(Ok(Color::WHITE), format::color)?;
-    let (outer, opacity) = (group.color, layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0));
-    Ok(MapLayer {
-        visible: group.visible && layer.visible != Some(false),
-        color: Color { r: tint.r * outer.r, g: tint.g * outer.g, b: tint.b * outer.b, a: tint.a * outer.a * opacity },
-        parallax: group.parallax * Vec2::new(layer.parallaxx.unwrap_or(1.0), layer.parallaxy.unwrap_or(1.0)),
-        offset: group.offset + Vec2::new(layer.offsetx, layer.offsety),
-        z: layer.properties.get("z")?.or(group.z),
-        ..MapLayer::new(&layer.name)
-    })
-}
-
-fn flips_of(gid: u32) -> Flips {
-    Flips { x: gid >> 31 & 1 == 1, y: gid >> 30 & 1 == 1, diagonal: gid >> 29 & 1 == 1 }
+fn grid_of(map: &Map) -> Result<Grid, Invalid> {
+    let cell = Vec2::new(map.tilewidth, map.tileheight);
+    if !(1.0 <= cell.min_element() && cell.max_element() <= 65_536.0) {
+        return Err(Invalid::new(format!("a tile's sides must be 1 to 65536 pixels, got {} by {}", cell.x, cell.y)));
+    }
+    let (columns, even, skew) = (map.staggeraxis == "x", map.staggerindex == "even", Vec2::new(map.skewx, map.skewy));
+    let orientation = match map.orientation.as_str() {
+        "orthogonal" => Orientation::Orthogonal,
+        "oblique" if skew.element_product() == cell.element_product() => {
+            return Err(Invalid::new(format!("a skew of {} by {} flattens its cells to lines", skew.x, skew.y)));
+        }
+        "oblique" => Orientation::Oblique { skew },
+        "isometric" => Orientation::Isometric { rows: map.height },
+        "staggered" => Orientation::Staggered { columns, even, side: None },
+        "hexagonal" => {
+            Rule::Between(0.0, 65_536.0).check(&map.hexsidelength.to_value()).map_err(|it| it.at("hexsidelength"))?;
+            Orientation::Staggered { columns, even, side: Some(map.hexsidelength) }
+        }
+        other => {
+            let known = ["orthogonal", "isometric", "staggered", "hexagonal", "oblique"];
+            return Err(Invalid::unknown("orientation", other, known));
+        }
+    };
+    Ok(Grid { cell, orientation })
 }
 
 fn tile_in(tilesets: &[(u32, Rc<Tileset>)], gid: u32) -> Result<(&Tileset, &Tile), Invalid> {

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use glam::{Affine2, Vec2, Vec3};
 use serde_json::Value as Json;
 
-use super::format::{Layer, Object, Properties};
+use super::format::{Layer, Object};
+use super::properties::Properties;
 use super::source::Source;
 use super::tileset::Tileset;
-use super::{Reader, flips_of, tile_in};
+use super::{Collision, Reader, tile_in};
 use crate::data::{Data, Invalid, Problem, Table, Value};
 use crate::pack::merge_value;
+use crate::sprite::map::grid::Orientation;
 use crate::sprite::map::ground::Outline;
 use crate::sprite::map::is_prefab;
 
@@ -18,17 +20,20 @@ use crate::sprite::map::is_prefab;
 type Numbering = Rc<[(u32, Rc<Tileset>)]>;
 
 impl Reader<'_> {
-    pub(super) fn add_objects(&mut self, layer: &Layer, solid: Option<bool>) -> Result<(), Problem> {
+    pub(super) fn add_objects(&mut self, layer: &Layer, collision: Collision) -> Result<(), Problem> {
         let mut objects = layer.objects.iter().map(|tree| self.with_template(tree)).collect::<Result<Vec<_>, _>>()?;
         if layer.draworder != "index" {
-            objects.sort_by(|(a, _), (b, _)| a.y.total_cmp(&b.y));
+            let projection = self.draft.map.grid.projection();
+            let down = |object: &Object| projection.transform_point2(Vec2::new(object.x, object.y)).y;
+            objects.sort_by(|(a, _), (b, _)| down(a).total_cmp(&down(b)));
         }
+        self.draft.runs.keep_apart = self.draft.layer().mode.reads_backdrop();
         for (object, numbering) in objects {
             let blame = |source: &Source, fault: Invalid| match object.name.as_str() {
                 "" => source.blame("the layer", &layer.name, format_args!("object {}: {fault}", object.id)),
                 name => source.blame("the object", name, fault),
             };
-            self.add_object(&object, &numbering, solid).map_err(|fault| blame(&self.source, fault))?;
+            self.add_object(&object, &numbering, collision).map_err(|fault| blame(&self.source, fault))?;
         }
         Ok(())
     }
@@ -38,24 +43,27 @@ impl Reader<'_> {
         let Some(named) = tree["template"].as_str() else {
             return Ok((self.source.decode(tree)?, self.tilesets.clone()));
         };
-        let template = self.open(&self.source.clone(), named)?;
+        let template = self.open(&self.source.clone(), named, "template")?;
         let mut merged = template.tree["object"].as_object().cloned().unwrap_or_default();
-        let properties =
-            [&template.tree["object"], tree].map(|it| it["properties"].as_array().cloned().unwrap_or_default());
+        // Versions of Tiled differ on which of these two holds the class.
+        if ["class", "type"].iter().any(|key| tree[key].as_str().is_some_and(|class| !class.is_empty())) {
+            merged.retain(|key, _| key != "class" && key != "type");
+        }
+        let inherited = Properties::from(merged.remove("properties").unwrap_or_default());
         merged.extend(tree.as_object().cloned().unwrap_or_default());
-        merged.insert("properties".to_owned(), properties.concat().into());
         let numbering = match &template.tree["tileset"] {
             own if own.is_object() && tree["gid"].is_null() => Rc::new([self.tileset(&template, own)?]),
             _ => self.tilesets.clone(),
         };
-        Ok((self.source.decode(&merged.into())?, numbering))
+        let object: Object = self.source.decode(&merged.into())?;
+        Ok((Object { properties: inherited.overridden_by(&object.properties), ..object }, numbering))
     }
 
-    fn add_object(&mut self, object: &Object, numbering: &Numbering, solid: Option<bool>) -> Result<(), Invalid> {
+    fn add_object(&mut self, object: &Object, numbering: &Numbering, layer: Collision) -> Result<(), Invalid> {
         let gid = object.gid.map(|gid| gid as u32);
         let tile = gid.map(|gid| tile_in(numbering, gid)).transpose()?;
-        let mut properties = tile.map_or_else(Properties::default, |(_, tile)| tile.properties.clone());
-        properties.0.extend(object.properties.0.clone());
+        let properties = tile.map_or_else(Properties::default, |(_, tile)| tile.properties.clone());
+        let properties = properties.overridden_by(&object.properties);
         let classes = [&object.class, &object.r#type].into_iter().chain(tile.map(|(_, tile)| &tile.class));
         let class = classes.map(String::as_str).find(|class| !class.is_empty()).unwrap_or_default();
         let prefab = match properties.get::<String>("prefab")?.filter(|name| !name.is_empty()) {
@@ -64,23 +72,43 @@ impl Reader<'_> {
             None => Some(class.to_owned()).filter(|class| is_prefab(self.source.loader, class)),
         };
 
-        let solid = properties.get("solid")?.or(solid).unwrap_or(false) && prefab.is_none();
-        let mut place = Affine2::from_translation(self.draft.layer().offset) * place_of(object);
+        let Collision { solid, one_way } = layer.overridden_by(&properties)?;
+        let solid = solid.unwrap_or(one_way) && prefab.is_none();
+        let (grid, opacity) = (self.draft.map.grid, object.opacity.unwrap_or(1.0).clamp(0.0, 1.0));
+        let is_drawn = prefab.is_none() && object.visible != Some(false);
+        let mut place = Affine2::from_translation(self.draft.layer().offset) * place_of(object, grid.projection());
         let mut size = Vec2::new(object.width, object.height);
-        if let Some((set, tile)) = tile {
-            size = if size == Vec2::ZERO { tile.picture.size() } else { size };
-            place *= Affine2::from_translation(set.offset * size / tile.picture.size() - set.alignment * size);
-            let shown = place * flips_of(gid.unwrap_or(0)).place(Vec2::Y * size.y, size);
-            if prefab.is_none() && object.visible != Some(false) {
-                self.draft.draw(&tile.picture, shown, true)?;
+        // Shapes lie flat on the map's grid, while tiles and texts stand upright.
+        let is_flat = tile.is_none() && object.text.is_none();
+        let flat = if is_flat { Affine2::from_mat2(grid.projection().matrix2) } else { Affine2::IDENTITY };
+        let centre = if let Some(((set, tile), gid)) = tile.zip(gid) {
+            size = Vec2::select(size.cmpeq(Vec2::ZERO), tile.size, size);
+            let is_isometric = matches!(grid.orientation, Orientation::Isometric { .. });
+            let alignment = set.alignment.unwrap_or(Vec2::new(if is_isometric { 0.5 } else { 0.0 }, 1.0));
+            place *= set.place(tile, gid, (Vec2::Y - alignment) * size, size, grid.is_hexagonal());
+            if is_drawn {
+                self.draft.draw(&tile.picture, place, opacity)?;
             }
             if solid {
-                self.draft
-                    .ground
-                    .add(if tile.outlines.is_empty() { &[Outline::WHOLE] } else { &tile.outlines }, shown)?;
+                let outlines = if tile.outlines.is_empty() { &[Outline::WHOLE] } else { &tile.outlines[..] };
+                self.draft.ground(one_way).add(outlines, place)?;
             }
-        } else if solid {
-            self.draft.ground.add(&outlines_of(object)?, place)?;
+            place.transform_point2(Vec2::splat(0.5))
+        } else {
+            if let Some(text) = object.text.as_ref().filter(|_| is_drawn) {
+                self.draw_text(text, place, size, opacity)?;
+            }
+            if solid {
+                self.draft.ground(one_way).add(&outlines_of(object)?, place * flat)?;
+            }
+            (place * flat).transform_point2(size / 2.0)
+        };
+        if let Some(name) = prefab.as_ref().filter(|_| opacity < 1.0) {
+            self.source.warn(
+                "the prefab",
+                name,
+                "the opacity of an object that spawns it is ignored; set `sprite.color`",
+            );
         }
 
         let keys = entity_keys(object, class, prefab, &properties);
@@ -88,17 +116,28 @@ impl Reader<'_> {
             return Ok(());
         }
         let metres = |pixels: Vec2| pixels / self.draft.map.pixels_per_metre;
-        let corners = object.polygon.iter().chain(&object.polyline).flatten();
-        let points: Vec<Vec2> = corners.map(|point| metres(Vec2::from(*point) * Vec2::new(1.0, -1.0))).collect();
-        let about = Value::table([
+        let corners = object.polygon.iter().chain(&object.polyline).flatten().map(|point| Vec2::from(*point));
+        let points = Vec::from_iter(corners.map(|point| metres(flat.transform_vector2(point) * Vec2::new(1.0, -1.0))));
+        let about = [
             ("class", class.into()),
-            ("size", metres(size).to_value()),
+            ("size", metres(flat.matrix2.abs() * size).to_value()),
             ("points", points.to_value()),
             ("properties", Value::Table(properties.0)),
-        ]);
-        // Files from before Tiled numbered its objects have only their order to go by.
+        ];
+        let text = object.text.as_ref().map(|text| ("text", text.text.to_value()));
+        let about = Value::Table(about.into_iter().chain(text).map(|(key, value)| (key.to_owned(), value)).collect());
+        let id = self.unique_id(object);
+        self.draft.add_object(id, centre, keys, about)
+    }
+
+    /// Files from before Tiled numbered its objects have only their order to go by. A merge of two people's edits
+    /// leaves objects that share a number.
+    fn unique_id(&mut self, object: &Object) -> String {
         let id = if object.id > 0.0 { object.id.to_string() } else { format!("#{}", self.draft.map.objects.len() + 1) };
-        self.draft.add_object(id, place.transform_point2(size / 2.0), keys, about)
+        match *self.object_ids.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => id,
+            count => format!("{id}#{count}"),
+        }
     }
 }
 
@@ -124,9 +163,12 @@ fn entity_keys(object: &Object, class: &str, prefab: Option<String>, properties:
     keys.as_table().cloned().unwrap_or_default()
 }
 
-/// From an object's own pixels to those of its layer or tile.
-pub(super) fn place_of(object: &Object) -> Affine2 {
-    Affine2::from_angle_translation(object.rotation.to_radians(), Vec2::new(object.x, object.y))
+/// From pixels about an object's position to those of its layer or tile. An object turns after it is projected.
+pub(super) fn place_of(object: &Object, projection: Affine2) -> Affine2 {
+    Affine2::from_angle_translation(
+        object.rotation.to_radians(),
+        projection.transform_point2(Vec2::new(object.x, object.y)),
+    )
 }
 
 /// In the object's own pixels.
@@ -137,6 +179,7 @@ pub(super) fn outlines_of(object: &Object) -> Result<Vec<Outline>, Invalid> {
         (_, Some(points)) => points.windows(2).map(|ends| Outline::Line(ends[0].into(), ends[1].into())).collect(),
         _ if size.min_element() <= 0.0 => Vec::new(),
         _ if object.ellipse => vec![Outline::ellipse(size)],
+        _ if object.capsule => vec![Outline::capsule(size)],
         _ => vec![Outline::Rectangle(Vec2::ZERO, size)],
     })
 }

@@ -1,5 +1,7 @@
 //! One of Tiled's files, in either syntax, and the files that it names.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,11 +15,15 @@ use crate::pack::{Found, clean_path};
 use crate::render::Image;
 use crate::sprite::sheet::line_of;
 
+/// The most warnings about one file. Finding the line of each takes a search of its text.
+const MAX_WARNINGS: usize = 100;
+
 pub(super) struct Source<'a> {
     pub loader: &'a Loader<'a>,
     found: Found<'a>,
     text: String,
     pub tree: Json,
+    warned: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Source<'a> {
@@ -30,7 +36,7 @@ impl<'a> Source<'a> {
             false => serde_json::from_str(&text).map_err(|error| (error.line(), error.to_string())),
         };
         let tree = tree.map_err(|(line, message)| Problem::error(message).at(found.location(line as u32)))?;
-        Ok(Rc::new(Source { loader, found, text, tree }))
+        Ok(Rc::new(Source { loader, found, text, tree, warned: RefCell::default() }))
     }
 
     pub fn path(&self) -> &str {
@@ -41,6 +47,19 @@ impl<'a> Source<'a> {
     pub fn blame(&self, what: &str, name: &str, fault: impl std::fmt::Display) -> Problem {
         let line = line_of(&self.text, &format!("\"{name}\""));
         Problem::error(format!("{what} \"{name}\": {fault}")).at(self.found.location(line))
+    }
+
+    /// As [`Source::blame`], for something that does not keep the map from loading.
+    pub fn warn(&self, what: &str, name: &str, message: impl std::fmt::Display) {
+        self.warn_at(&format!("\"{name}\""), format!("{what} \"{name}\": {message}"));
+    }
+
+    /// Warns at the first line that has `needle`.
+    pub fn warn_at(&self, needle: &str, message: String) {
+        let mut warned = self.warned.borrow_mut();
+        if warned.len() < MAX_WARNINGS && warned.insert(message.clone()) {
+            self.loader.report(Problem::warning(message).at(self.found.location(line_of(&self.text, needle))));
+        }
     }
 
     pub fn decode<T: for<'de> Deserialize<'de>>(&self, tree: &Json) -> Result<T, Problem> {

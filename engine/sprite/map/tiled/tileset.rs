@@ -3,34 +3,43 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, UVec2, Vec2, Vec2Swizzles};
 use serde_json::Value as Json;
 
-use super::format::{self, Properties};
+use super::format;
 use super::objects::{outlines_of, place_of};
+use super::properties::Properties;
 use super::source::Source;
 use crate::data::{Data, Invalid, Problem, Value};
-use crate::sprite::map::Picture;
+use crate::sprite::map::grid::{self, Orientation};
 use crate::sprite::map::ground::Outline;
+use crate::sprite::map::{Flips, Picture};
 use crate::sprite::sheet::{Direction, Grid, Step};
 use crate::sprite::{Cell, Clip, Sheet};
 
 pub(super) struct Tile {
     pub picture: Picture,
+    /// Its own size in pixels, to which the frames of its animation are stretched.
+    pub size: Vec2,
     /// In a square of side 1.
     pub outlines: Vec<Outline>,
+    /// It collides as a whole if it has no outlines.
+    pub is_solid: bool,
     pub class: String,
     pub properties: Properties,
 }
 
 pub(super) struct Tileset {
+    pub name: String,
     pub tiles: BTreeMap<u32, Tile>,
     /// Pixels by which its tiles are drawn off their cells.
-    pub offset: Vec2,
-    /// The point of a tile object that its position names, in a square of side 1.
-    pub alignment: Vec2,
+    offset: Vec2,
+    /// The point of a tile object that its position names, in a square of side 1. `None` leaves it to the map.
+    pub alignment: Option<Vec2>,
     /// Its tiles are drawn at the size of the map's cells.
     pub fitted: bool,
+    /// A tile that is drawn at another size keeps its shape, in the middle of that room.
+    keeps_aspect: bool,
 }
 
 /// Each tile's sheet and frame, by its number.
@@ -49,18 +58,20 @@ impl Tileset {
         }
         let sheets: Vec<_> = sheets.into_iter().map(Arc::new).collect();
         let plain = |(&id, &(sheet, frame)): (&u32, &(usize, usize))| {
+            let size = sheets[sheet].frames[frame].size.as_vec2();
             let (sheet, frame, clip) = clips.get(&id).copied().unwrap_or((sheet, frame, None));
             let picture = Picture { sheet: sheets[sheet].clone(), frame, clip };
-            (id, Tile { picture, outlines: Vec::new(), class: String::new(), properties: Properties::default() })
+            let (outlines, class, properties) = Default::default();
+            (id, Tile { picture, size, outlines, is_solid: false, class, properties })
         };
         let mut tiles: BTreeMap<_, _> = frames.iter().map(plain).collect();
         for entry in &set.tiles {
             if let Some(tile) = tiles.get_mut(&(entry.id as u32)) {
-                tile.describe(entry).map_err(|fault| blame(fault.at(format_args!("tile {}", entry.id))))?;
+                tile.describe(entry, &set.grid).map_err(|fault| blame(fault.at(format_args!("tile {}", entry.id))))?;
             }
         }
         let alignment = match set.objectalignment.as_str() {
-            "" | "unspecified" => Vec2::Y,
+            "" | "unspecified" => None,
             named => {
                 let side = |low, high| {
                     if named.contains(low) {
@@ -71,24 +82,52 @@ impl Tileset {
                         0.5
                     }
                 };
-                Vec2::new(side("left", "right"), side("top", "bottom"))
+                Some(Vec2::new(side("left", "right"), side("top", "bottom")))
             }
         };
-        Ok(Tileset { tiles, offset: set.tileoffset.into(), alignment, fitted: set.tilerendersize == "grid" })
+        let (fitted, keeps_aspect) = (set.tilerendersize == "grid", set.fillmode == "preserve-aspect-fit");
+        Ok(Tileset { name: set.name, tiles, offset: set.tileoffset.into(), alignment, fitted, keeps_aspect })
+    }
+
+    /// Takes a square of side 1 to a tile's picture, in a `room` whose bottom left corner is at `foot`. The top four
+    /// bits of `gid` flip and turn it.
+    pub fn place(&self, tile: &Tile, gid: u32, foot: Vec2, room: Vec2, is_hexagonal: bool) -> Affine2 {
+        let bit = |bit: u32| gid >> bit & 1 == 1;
+        let size = if self.keeps_aspect { tile.size * (room / tile.size).min_element() } else { room };
+        let flips = Flips { x: bit(31), y: bit(30), diagonal: bit(29) && !is_hexagonal };
+        let slack = if flips.diagonal { (room - size).yx() } else { room - size };
+        let place = flips.place(foot + self.offset * size / tile.size + slack * Vec2::new(0.5, -0.5), size);
+        // On hexagons, these bits turn it clockwise about its middle: by 60 degrees, and by 120.
+        let turn = match (bit(29), bit(28)) {
+            (true, false) if is_hexagonal => Vec2::new(0.5, 0.75f32.sqrt()),
+            (false, true) if is_hexagonal => Vec2::new(-0.5, 0.75f32.sqrt()),
+            (true, true) if is_hexagonal => Vec2::NEG_X,
+            _ => return place,
+        };
+        let middle = place.transform_point2(Vec2::splat(0.5));
+        Affine2::from_cols(turn, turn.perp(), middle - turn.rotate(middle)) * place
     }
 }
 
 impl Tile {
-    fn describe(&mut self, entry: &format::Tile) -> Result<(), Invalid> {
-        let to_square = Affine2::from_scale(self.picture.size().recip());
+    fn describe(&mut self, entry: &format::Tile, drawn_on: &format::ShapeGrid) -> Result<(), Invalid> {
+        // In an isometric tileset, shapes are drawn on a map of one cell, which lies at the tile's bottom left corner.
+        let (cell, mut projection) = (Vec2::new(drawn_on.width, drawn_on.height), Affine2::IDENTITY);
+        if drawn_on.orientation == "isometric" && cell.min_element() >= 1.0 {
+            projection = grid::Grid { cell, orientation: Orientation::Isometric { rows: 1.0 } }.projection();
+            projection.translation.y += self.size.y - cell.y;
+        }
+        self.outlines.clear();
         for shape in &entry.objectgroup.objects {
-            self.outlines.extend(outlines_of(shape)?.iter().map(|outline| outline.moved(to_square * place_of(shape))));
+            let place = place_of(shape, projection) * Affine2::from_mat2(projection.matrix2);
+            let to_square = Affine2::from_scale(self.size.recip()) * place;
+            self.outlines.extend(outlines_of(shape)?.iter().map(|outline| outline.moved(to_square)));
         }
-        match entry.properties.get("solid")? {
-            Some(true) if self.outlines.is_empty() => self.outlines.push(Outline::WHOLE),
-            Some(false) => self.outlines.clear(),
-            _ => {}
+        let solid = entry.properties.get("solid")?;
+        if solid == Some(false) {
+            self.outlines.clear();
         }
+        self.is_solid = solid == Some(true);
         self.class = if entry.class.is_empty() { &entry.r#type } else { &entry.class }.clone();
         self.properties = entry.properties.clone();
         Ok(())
@@ -113,7 +152,7 @@ fn cut(source: &Source, set: &format::Tileset) -> Result<(Vec<Sheet>, Frames), P
         let Some(name) = &tile.image else { continue };
         let index = *by_name.entry(name).or_insert(sheets.len());
         if index == sheets.len() {
-            sheets.push(Sheet::new(source.loader, source.image(name, None)?));
+            sheets.push(Sheet::new(source.loader, source.image(name, tile.transparentcolor.as_ref())?));
         }
         let whole = sheets[index].image.size();
         let size = UVec2::new(tile.width.map_or(whole.x, |it| it as u32), tile.height.map_or(whole.y, |it| it as u32));

@@ -10,7 +10,22 @@ type Element = Map<String, Value>;
 
 const MAX_DEPTH: usize = 64;
 /// The attributes that stay text even when they look like numbers.
-const TEXTS: [&str; 9] = ["name", "type", "class", "source", "template", "value", "trans", "tintcolor", "propertytype"];
+const TEXTS: [&str; 12] = [
+    "name",
+    "type",
+    "class",
+    "source",
+    "template",
+    "value",
+    "trans",
+    "color",
+    "tintcolor",
+    "backgroundcolor",
+    "fontfamily",
+    "propertytype",
+];
+const FLAGS: [&str; 9] =
+    ["visible", "repeatx", "repeaty", "wrap", "bold", "italic", "underline", "strikeout", "kerning"];
 
 /// The error has the offset of the fault in bytes.
 pub(super) fn parse(text: &str) -> Result<Value, (usize, String)> {
@@ -48,11 +63,11 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>>
 
 fn attributes(tag: &BytesStart) -> Result<Element, Box<dyn std::error::Error>> {
     let mut element = Element::new();
-    for attribute in tag.attributes().with_checks(false) {
+    for attribute in tag.attributes() {
         let attribute = attribute?;
         let (key, text) = (attribute.key.0.to_owned(), attribute.normalized_value(XmlVersion::Implicit1_0)?);
         let value = match key.as_str() {
-            "visible" | "repeatx" | "repeaty" => (!matches!(text.trim(), "0" | "false")).into(),
+            key if FLAGS.contains(&key) => (!matches!(text.trim(), "0" | "false")).into(),
             key if TEXTS.contains(&key) => text.into(),
             _ => text.trim().parse::<f64>().ok().filter(|n| n.is_finite()).map_or_else(|| text.into(), Value::from),
         };
@@ -97,12 +112,17 @@ fn adopt(
             child.entry("value").or_insert(members.unwrap_or(content.into()));
             append("properties", child.into());
         }
-        (_, "properties" | "animation") => parent.extend(child),
+        (_, "properties" | "animation") => {
+            if let Some(Value::Array(items)) = child.remove(name) {
+                items.into_iter().for_each(|item| append(name, item));
+            }
+        }
         (_, "image") => {
+            parent.extend(child.remove("data").map(|data| ("image data".to_owned(), data)));
             parent.extend(child.remove("source").map(|source| ("image".to_owned(), source)));
             parent.extend(child.remove("trans").map(|color| ("transparentcolor".to_owned(), color)));
         }
-        (_, "ellipse" | "point") => _ = parent.insert(name.to_owned(), true.into()),
+        (_, "ellipse" | "capsule" | "point") => _ = parent.insert(name.to_owned(), true.into()),
         (_, "polygon" | "polyline") => {
             let listed = child.get("points").and_then(Value::as_str).unwrap_or_default().split_whitespace();
             let point = |pair: &str| {
@@ -112,8 +132,11 @@ fn adopt(
             let points: Option<Vec<_>> = listed.map(point).collect();
             parent.insert(name.to_owned(), points.ok_or("expected points such as \"0,0 16,8\"")?.into());
         }
-        (_, "tileset" | "object" | "objectgroup" | "tileoffset") => _ = parent.insert(name.to_owned(), child.into()),
-        _ => {}
+        ("object", "text") => {
+            child.insert(name.to_owned(), content.into());
+            parent.insert(name.to_owned(), child.into());
+        }
+        _ => _ = parent.insert(name.to_owned(), child.into()),
     }
     Ok(())
 }

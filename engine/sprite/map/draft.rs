@@ -1,0 +1,128 @@
+//! A map while it is being read, from either kind of file.
+
+use std::sync::Arc;
+
+use glam::{Affine2, IVec2, Vec2};
+use image::{Rgba, RgbaImage};
+
+use super::grid::Grid;
+use super::ground::Ground;
+use super::runs::Runs;
+use super::{MAX_LAYERS, MAX_OBJECTS, MAX_TILES, MapLayer, MapObject, TileMap};
+use crate::asset::Loader;
+use crate::data::{Color, Invalid, Table, Value};
+use crate::render::Image;
+use crate::sprite::{Quad, Sheet};
+
+/// What a tile shows.
+#[derive(Clone)]
+pub(super) struct Picture {
+    pub sheet: Arc<Sheet>,
+    pub frame: usize,
+    /// Plays in place of the frame.
+    pub clip: Option<usize>,
+}
+
+impl Picture {
+    /// The first frame of a sheet of its own.
+    pub fn whole(sheet: Sheet) -> Picture {
+        Picture { sheet: Arc::new(sheet), frame: 0, clip: None }
+    }
+
+    pub fn size(&self) -> Vec2 {
+        self.sheet.frames[self.frame].size.as_vec2()
+    }
+}
+
+/// The diagonal flip, which swaps X and Y, comes first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flips {
+    pub x: bool,
+    pub y: bool,
+    pub diagonal: bool,
+}
+
+impl Flips {
+    /// Takes a square of side 1 to a picture of `size` that stands with its bottom left corner at `foot`.
+    pub fn place(self, foot: Vec2, size: Vec2) -> Affine2 {
+        let (swap, size) = match self.diagonal {
+            true => (Affine2::from_cols(Vec2::Y, Vec2::X, Vec2::ZERO), Vec2::new(size.y, size.x)),
+            false => (Affine2::IDENTITY, size),
+        };
+        let mirrored = Vec2::new(u8::from(self.x).into(), u8::from(self.y).into());
+        let corner = foot - Vec2::Y * size.y + mirrored * size;
+        Affine2::from_scale_angle_translation(size * (1.0 - 2.0 * mirrored), 0.0, corner) * swap
+    }
+}
+
+/// A map that is being read, layer by layer.
+pub(super) struct Draft {
+    pub map: TileMap,
+    pub ground: Ground,
+    pub ledges: Ground,
+    /// Of the current layer.
+    pub runs: Runs,
+    tiles: usize,
+}
+
+impl Draft {
+    pub fn new(loader: &Loader, grid: Grid, pixels_per_metre: f32) -> Draft {
+        let map = TileMap { grid, pixels_per_metre, location: loader.file().location(0), ..TileMap::default() };
+        Draft { map, ground: Ground::default(), ledges: Ground::default(), runs: Runs::default(), tiles: 0 }
+    }
+
+    pub fn ground(&mut self, one_way: bool) -> &mut Ground {
+        if one_way { &mut self.ledges } else { &mut self.ground }
+    }
+
+    pub fn begin_layer(&mut self, layer: MapLayer) -> Result<(), Invalid> {
+        if self.map.layers.len() >= MAX_LAYERS {
+            return Err(Invalid::new(format!("a map has at most {MAX_LAYERS} layers")));
+        }
+        self.end_layer();
+        self.runs = Runs::new(layer.offset, self.map.grid.cell);
+        self.map.layers.push(layer);
+        Ok(())
+    }
+
+    pub fn end_layer(&mut self) {
+        if let Some(layer) = self.map.layers.last_mut() {
+            layer.runs = std::mem::take(&mut self.runs).finish();
+        }
+    }
+
+    pub fn layer(&mut self) -> &mut MapLayer {
+        self.map.layers.last_mut().expect("a layer was begun")
+    }
+
+    /// The bottom left corner of a cell of the current layer.
+    pub fn foot_of(&mut self, cell: IVec2) -> Vec2 {
+        self.map.grid.foot_of(cell) + self.layer().offset
+    }
+
+    /// Adds a picture to the current layer, over those before it.
+    pub fn draw(&mut self, picture: &Picture, place: Affine2, opacity: f32) -> Result<(), Invalid> {
+        self.tiles += 1;
+        if self.tiles > MAX_TILES {
+            return Err(Invalid::new(format!("a map has at most {MAX_TILES} tiles")));
+        }
+        self.layer().has_opacity |= opacity < 1.0;
+        self.runs.push(&picture.sheet, Quad::of_tile(place, picture.frame, picture.clip, opacity));
+        Ok(())
+    }
+
+    /// Fills the rectangle between two corners, behind all layers.
+    pub fn set_background(&mut self, loader: &Loader, color: Color, [min, max]: [Vec2; 2]) {
+        let white = Sheet::whole(loader, Arc::new(Image { pixels: RgbaImage::from_pixel(1, 1, Rgba([255; 4])) }));
+        let quad = Quad::of_tile(Affine2::from_scale_angle_translation(max - min, 0.0, min), 0, None, 1.0);
+        self.map.background = Some(MapLayer { color, runs: vec![(Arc::new(white), vec![quad])], ..MapLayer::new("") });
+    }
+
+    pub fn add_object(&mut self, id: String, centre: Vec2, keys: Table, about: Value) -> Result<(), Invalid> {
+        if self.map.objects.len() >= MAX_OBJECTS {
+            return Err(Invalid::new(format!("a map spawns at most {MAX_OBJECTS} objects")));
+        }
+        self.map.objects.push(MapObject { id, layer: self.map.layers.len() - 1, centre, keys, about });
+        Ok(())
+    }
+}
