@@ -78,7 +78,9 @@ impl Painter {
         see_through.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, SeeThrough::Quads(batch))));
         let hazy = glow::hazy(&scene.lamps, view, moment.frame.state).into_iter();
         see_through.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), SeeThrough::Haze(lamp))));
-        let (behind, over): (Vec<&Sky>, _) = moment.skies.iter().partition(|sky| sky.layer <= Some(shot.camera.layer));
+        let of_map = map_background(moment, view);
+        let skies = moment.skies.iter().filter(|_| of_map.is_none());
+        let (behind, over): (Vec<&Sky>, _) = skies.partition(|sky| sky.layer <= Some(shot.camera.layer));
 
         // A view of nothing but 2D art is drawn in sRGB from the start, and so is never converted.
         let has_art = see_through.iter().any(|(_, it)| self.space_of(it, moment, view) == ColorSpace::Srgb);
@@ -88,7 +90,13 @@ impl Painter {
             true => target.begin(space),
             false => target.convert(&mut self.gpu, space),
         }
-        self.draw_background(moment, view, target);
+        // A map's colour has an alpha of 0, since it is art and not tone mapped.
+        let color = moment.settings.background.unwrap_or(Color::BLACK).with_alpha(1.0);
+        let color = of_map.map_or(color, |color| color.with_alpha(0.0));
+        target
+            .framebuffer
+            .clear_color(view.area, if space == ColorSpace::Srgb { color.srgb() } else { color.linear() });
+        target.framebuffer.clear_depth(view.area);
         self.draw_solid(moment, view, &lighting, solid, target);
         let mut stage = moment.stage(&mut self.gpu, view, Pass::Sky);
         behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
@@ -109,18 +117,6 @@ impl Painter {
         }
         over.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, true));
         lighting
-    }
-
-    /// Clears the view. Where the scene names no colour, a map's own fills a 2D view, and is not tone mapped.
-    fn draw_background(&mut self, moment: &Moment, view: &View, target: &Target) {
-        let of_map = || Quads::background(moment.frame).filter(|_| view.orthographic).map(|it| it.with_alpha(0.0));
-        let color = moment.settings.background.map(|it| it.with_alpha(1.0)).or_else(of_map).unwrap_or(Color::BLACK);
-        let space = target.space();
-        target
-            .framebuffer
-            .clear_color(view.area, if space == ColorSpace::Srgb { color.srgb() } else { color.linear() });
-        target.framebuffer.clear_depth(view.area);
-        self.quads.draw_backgrounds(&mut Stage { space, ..moment.stage(&mut self.gpu, view, Pass::Opaque) });
     }
 
     fn draw_solid(&mut self, moment: &Moment, view: &View, lighting: &Lighting, solid: Vec<&Item>, target: &Target) {
@@ -262,6 +258,13 @@ impl Painter {
             SeeThrough::Mesh(_) | SeeThrough::Haze(_) => ColorSpace::Linear,
         }
     }
+}
+
+/// A map's background colour fills a 2D view of a scene that has no background or sky of its own.
+fn map_background(moment: &Moment, view: &View) -> Option<Color> {
+    let world = &moment.frame.state.world;
+    let has_own = moment.settings.background.is_some() || world.scene().is_some_and(|scene| world.has::<Sky>(scene));
+    (view.orthographic && !has_own).then(|| Quads::background(moment.frame))?
 }
 
 /// Meshes and signs, each with its depth.

@@ -15,9 +15,9 @@ fn grey(level: u8) -> Pixel {
 fn pack(scene: &str) -> Pack {
     let pack = flat(
         scene,
-        &[("particles/glow.toml", "additive = true\nlifetime = 9"), ("particles/smoke.toml", "lifetime = 9")],
+        &[("particles/ember.toml", "additive = true\nlifetime = 9"), ("particles/puff.toml", "lifetime = 9")],
     );
-    for name in ["glow", "smoke"] {
+    for name in ["ember", "puff"] {
         pack.edit(&format!("particles/{name}.toml"), "lifetime", "image = 'sprites/white.png'\nlifetime");
     }
     pack.write("sprites/white.png", png(128, 128, |_, _| WHITE));
@@ -85,7 +85,7 @@ fn additive_particles_stay_linear_in_front_of_art_and_behind_it() {
         for size in [0.5, 9.0] {
             let mut play = pack(&format!("{SHADE}{more}")).play();
             play.eval(&format!(
-                "particles.create('glow', {{ position = vector.create(0, 0, {z}), count = 2, size = {size}, color = '#890000' }})"
+                "particles.create('ember', {{ position = vector.create(0, 0, {z}), count = 2, size = {size}, color = '#890000' }})"
             ));
             let shot = shoot(&mut play);
             assert_color(shot.at(0, 0), [red, 0, 0, 255]);
@@ -114,8 +114,17 @@ fn a_view_of_art_alone_takes_no_further_pass() {
     let passes = studio.draw_calls(Pass::Post);
     let mut play = pack(&format!("{PAPER}{SHADE}")).play();
     play.eval(
-        "particles.create('smoke', { position = vector.create(0, 0, 1), count = 1, size = 1, color = '#00000080' })",
+        "particles.create('puff', { position = vector.create(0, 0, 1), count = 1, size = 1, color = '#00000080' })",
     );
     assert_color(studio.shoot(play.clean()).at(0, 0), grey(64));
     assert_eq!(studio.draw_calls(Pass::Post), passes);
+}
+
+#[test]
+fn an_interface_image_has_no_fringe_from_its_clear_pixels() {
+    let pack =
+        pack(&format!("{PAPER}entities.it.widget = {{ image = 'edge.png', anchor = 'center', size = [400, 400] }}"));
+    pack.write("edge.png", png(2, 1, |x, _| [BLACK, [255, 0, 0, 0]][x as usize]));
+    let middle = shoot(&mut pack.play()).at(0, 0);
+    assert!(middle[0] == middle[1] && middle[0].abs_diff(130) < 8, "{middle:?}");
 }

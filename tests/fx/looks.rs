@@ -65,7 +65,7 @@ fn soft_particles_fade_where_they_near_geometry() {
     let studio = &mut Studio::new(32, 32);
     let wall = "entities.wall = { position = [0, 0, -0.75], mesh = { shape = 'box' } }\nambient.brightness = 0";
     let [hard, soft, clear] = ["", "soft = 1", "soft = 0.2"].map(|keys| shot(studio, keys, "", wall).at(4, -4)[0]);
-    assert!(hard == 255 && clear == 255 && (60..140).contains(&soft), "{hard} {soft} {clear}");
+    assert!(hard == 255 && clear == 255 && (25..70).contains(&soft), "{hard} {soft} {clear}");
 }
 
 #[test]

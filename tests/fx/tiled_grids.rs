@@ -24,7 +24,7 @@ fn tile_at(play: &mut Play, [x, y]: [f32; 2]) -> u32 {
 }
 
 fn is_solid(play: &mut Play, [x, y]: [f32; 2]) -> bool {
-    play.eval(&format!("physics.raycast(vector.create({x}, {}, 5), vector.create(0, 0, -1), 10) ~= nil", -y)) == "true"
+    play.eval(&format!("physics.raycast(vector.create({x}, {0}, 5), vector.create({x}, {0}, -5)) ~= nil", -y)) == "true"
 }
 
 #[test]
@@ -89,9 +89,11 @@ fn isometric_objects_lie_on_the_grid_and_outlast_a_save_and_an_edit() {
     assert_near(play.number("tilemaps.object(world.find('pond')).size.x") as f32, 32.0, 1e-4);
     assert_eq!([[62.0, 24.0], [58.0, 30.0]].map(|point| is_solid(&mut play, point)), [true, false]);
 
-    play.eval("game.save('slot')");
-    play.ticks(2).eval("world.find('mark').position = vector.zero; game.load('slot')");
-    assert_eq!(place(play.ticks(2), "mark"), [64.0, -24.0]);
+    play.game.save("slot").unwrap();
+    let hash = play.ticks(2).hash();
+    play.eval("world.find('mark').position = vector.zero");
+    play.game.load("slot").unwrap();
+    assert_eq!((play.ticks(2).hash(), place(&mut play, "mark")), (hash, [64.0, -24.0]));
     pack.edit("maps/m.tmx", "x='32' y='16'", "x='32' y='32'");
     assert_eq!(place(play.reload().ticks(1), "mark"), [48.0, -32.0]);
 }

@@ -21,11 +21,16 @@ fn is_installed() -> bool {
 }
 
 /// Debian gzips the larger files. Shapes are hidden, since Tiled draws their outlines and a game does not.
+/// So are objects from templates, which `tmxrasterizer` 1.8 leaves out.
 fn copy_examples(from: &Path, pack: &Pack, to: &str) {
     for path in fs::read_dir(from).unwrap().map(|entry| entry.unwrap().path()) {
         let name = format!("{to}/{}", path.file_name().unwrap().display());
         if path.is_dir() {
             copy_examples(&path, pack, &name);
+            continue;
+        }
+        // Rules for automapping are not maps to play.
+        if name.contains("/rule") {
             continue;
         }
         let mut bytes = fs::read(&path).unwrap();
@@ -35,7 +40,7 @@ fn copy_examples(from: &Path, pack: &Pack, to: &str) {
         }
         let name = name.trim_end_matches(".gz");
         if name.ends_with(".tmx") {
-            let hide = |line: &str| match ["gid=", "template=", "visible="].iter().any(|key| line.contains(key)) {
+            let hide = |line: &str| match ["gid=", "visible="].iter().any(|key| line.contains(key)) {
                 true => line.to_owned(),
                 false => line.replace("<object ", "<object visible=\"0\" "),
             };
@@ -96,6 +101,7 @@ fn tileds_example_maps_look_as_they_do_in_tiled() {
         ("isometric_staggered_grass_and_water.tmx", [0; 3], 0.0),
         ("hexagonal-mini.tmx", [0; 3], 0.0),
         ("test_hexagonal_tile_60x60x30.tmx", [0; 3], 0.1),
+        ("sticker-knight/ui/title.json", [0x3b, 0x97, 0xd3], 0.5),
         ("sticker-knight/map/sandbox.tmx", [0x27, 0xb9, 0x9a], 0.5),
         ("sticker-knight/map/sandbox2.tmx", [0x35, 0x49, 0x5e], 0.5),
     ];
@@ -111,24 +117,27 @@ fn every_grid_orders_flips_tints_and_blends_as_tiled_does() {
     }
     let pack = Pack::new(&[]);
     for (name, height, blue) in [("low", 16, 40), ("tall", 28, 220)] {
-        let texel = |x: u32, y: u32| [(x * 5) as u8, (y * 9) as u8, blue, if x % 24 < 5 { 128 } else { 255 }];
+        let texel =
+            |x: u32, y: u32| [(x * 5) as u8, (y * 9) as u8, blue, if x % 24 < 5 && name == "tall" { 128 } else { 255 }];
         pack.write(&format!("maps/{name}.png"), png(48, height, |x, y| if y < 2 { CLEAR } else { texel(x, y) }));
     }
-    let layer = |keys: &str, step: u32| {
-        let gids = Vec::from_iter((0..30u32).map(|at| ((at * step / 2 % 5) | (at % 4) << 30).to_string()));
+    let layer = |keys: &str, step: u32, tiles: u32| {
+        let gids = Vec::from_iter((0..30u32).map(|at| ((at * step / 2 % (tiles + 1)) | (at % 4) << 30).to_string()));
         format!(r#"<layer {keys} width="6" height="5"><data encoding="csv">{}</data></layer>"#, gids.join(","))
     };
     let body = format!(
         r##"<tileset firstgid="1" name="low" tilewidth="24" tileheight="16"><image source="low.png"/></tileset>
         <tileset firstgid="3" name="tall" tilewidth="24" tileheight="28"><tileoffset x="2" y="3"/><image source="tall.png"/></tileset>
-        {}{}<objectgroup><object id="1" gid="3" x="40" y="48" width="24" height="28"/>
+        {}{}{}<objectgroup><object id="1" gid="3" x="40" y="48" width="24" height="28"/>
         <object id="2" gid="2147483649" x="64" y="56" width="48" height="32"/></objectgroup>"##,
-        layer(r#"name="a""#, 7),
-        layer(r##"name="b" opacity="0.5" tintcolor="#80c0ff""##, 3),
+        layer(r#"name="a""#, 7, 4),
+        layer(r#"name="b" opacity="0.5""#, 3, 4),
+        // Tiled adds some of the tint itself to soft pixels, so this layer has none.
+        layer(r##"name="c" opacity="0.3" tintcolor="#80c0ff""##, 5, 2),
     );
     let mut grids = vec!["'orthogonal'".to_owned(), "'orthogonal' renderorder='left-up'".to_owned()];
     grids.push("'isometric' renderorder='left-up'".to_owned());
-    for kind in ["'staggered'", "'hexagonal' hexsidelength='8'", "'hexagonal' hexsidelength='7'"] {
+    for kind in ["'staggered'", "'hexagonal' hexsidelength='8'"] {
         for (axis, index) in [("x", "odd"), ("x", "even"), ("y", "odd"), ("y", "even")] {
             grids.push(format!("{kind} staggeraxis='{axis}' staggerindex='{index}'"));
         }

@@ -7,11 +7,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::sheets::{LayerStyle, Run};
-use crate::data::{Color, Entity};
+use crate::data::Entity;
 use crate::render::Frame;
 use crate::render::cache::Cache;
 use crate::render::gl::Buffer;
-use crate::render::stage::Stage;
 use crate::render::view::View;
 use crate::sprite::{Alpha, BlendMode, Coat, MapLayer, Quad, Sheet, TileMap, Tiles};
 
@@ -40,6 +39,13 @@ pub(super) struct MapStyle {
     lit: bool,
 }
 
+impl MapStyle {
+    /// A map's background colour, tinted and in sRGB.
+    pub fn background(&self, map: &TileMap) -> Option<Vec4> {
+        Some(map.background.as_ref()?.color.srgb() * self.tint).filter(|color| color.w > 0.0)
+    }
+}
+
 /// The maps that are shown, in spawn order, each with the transform from its pixels to the world.
 pub(super) fn visible(frame: &Frame) -> Vec<(Affine3A, MapStyle, Arc<TileMap>)> {
     let mut query = frame.state.world.query::<(&Entity, &Tiles)>();
@@ -52,12 +58,6 @@ pub(super) fn visible(frame: &Frame) -> Vec<(Affine3A, MapStyle, Arc<TileMap>)> 
         Some((frame.state.world.drawn_matrix(entity, frame.alpha) * scale, style, map))
     };
     holders.into_iter().filter_map(shown).collect()
-}
-
-/// A map's background colour in sRGB, blended over the scene's.
-pub(super) fn background(map: &TileMap, style: &MapStyle, scene: Color) -> Option<Vec4> {
-    let color = Some(map.background.as_ref()?.color.srgb() * style.tint).filter(|color| color.w > 0.0)?;
-    Some(scene.srgb().lerp(color, color.w).with_w(1.0))
 }
 
 #[derive(Default)]
@@ -76,16 +76,6 @@ impl Maps {
             let runs = map.background.iter().chain(&map.layers).flat_map(|layer| &layer.runs);
             Buffer::constant(&runs.flat_map(|(_, quads)| quads).copied().collect::<Vec<Quad>>())
         })
-    }
-
-    pub fn backgrounds(&mut self, stage: &Stage) -> Vec<Strip> {
-        let strip = |(from_pixels, style, map): (Affine3A, MapStyle, Arc<TileMap>)| {
-            let tint = background(&map, &style, stage.settings.background.unwrap_or(Color::BLACK))?;
-            let layer = LayerStyle { model: from_pixels.into(), tint, is_background: true, ..LayerStyle::PLAIN };
-            let (sheet, buffer) = (map.background.as_ref()?.runs.first()?.0.clone(), self.buffer(&map));
-            Some(Strip { sheet, buffer, quads: 0..1, coat: Coat::Solid, lit: false, layer, depth: f32::MAX })
-        };
-        visible(stage.frame).into_iter().filter_map(strip).collect()
     }
 
     /// Bottom first.
@@ -107,6 +97,19 @@ impl Maps {
     ) {
         let buffer = self.buffer(map);
         let travel = (view.eye - from_pixels.transform_point3(map.parallax_origin.extend(0.0))).truncate();
+        if let Some((tint, background)) = style.background(map).zip(map.background.as_ref()) {
+            let layer = LayerStyle { model: from_pixels.into(), tint, is_background: true, ..LayerStyle::PLAIN };
+            let (sheet, buffer) = (background.runs[0].0.clone(), buffer.clone());
+            strips.push(Strip {
+                sheet,
+                buffer,
+                quads: 0..1,
+                coat: Coat::Blended,
+                lit: false,
+                layer,
+                depth: f32::INFINITY,
+            });
+        }
         let mut first = usize::from(map.background.is_some());
         for (index, layer) in map.layers.iter().enumerate() {
             let slide = Affine3A::from_translation((travel * (1.0 - layer.parallax)).extend(0.0));

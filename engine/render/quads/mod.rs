@@ -65,17 +65,10 @@ impl Quads {
         }
     }
 
-    /// The background colour of the first visible map that has one, as it shows over black.
+    /// The first opaque background colour among the visible maps.
     pub fn background(frame: &Frame) -> Option<Color> {
-        let color = maps::visible(frame).iter().find_map(|(_, tiles, map)| maps::background(map, tiles, Color::BLACK));
-        color.map(|color| Color { r: color.x, g: color.y, b: color.z, a: 1.0 })
-    }
-
-    /// For each view: fills the maps that have a background colour. All else is drawn over that.
-    pub fn draw_backgrounds(&mut self, stage: &mut Stage) {
-        for strip in self.maps.backgrounds(stage) {
-            self.sheets.draw(stage, strip.run());
-        }
+        let mut colors = maps::visible(frame).into_iter().filter_map(|(_, style, map)| style.background(&map));
+        colors.find(|color| color.w == 1.0).map(|color| Color { r: color.x, g: color.y, b: color.z, a: 1.0 })
     }
 
     /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.

@@ -43,7 +43,7 @@ pub(super) struct LayerStyle {
     pub mode: BlendMode,
     /// For a picture that repeats: the first copy in view across and down, then how many.
     pub repeats: Option<Vec4>,
-    /// It leaves no depth, so that it hides nothing.
+    /// It is drawn at the far plane, so that it hides nothing but the sky.
     pub is_background: bool,
 }
 
@@ -86,6 +86,7 @@ impl Sheets {
         let switches = [
             ("DECODE", needs_linear && !sampler_decodes),
             ("ENCODE", needs_linear && stage.space == ColorSpace::Srgb),
+            ("BACKGROUND", layer.is_background),
             ("REPEAT", layer.repeats.is_some()),
             ("BLEND_MODE", mode.is_some()),
             (mode.as_deref().unwrap_or_default(), mode.is_some()),
@@ -121,7 +122,6 @@ impl Sheets {
             _ => Blend::OverExact,
         };
         match run.coat {
-            _ if layer.is_background => DrawState::flat(Blend::Replace).apply(),
             Coat::Solid if run.lit => stage.solid().apply(),
             Coat::Solid => DrawState::OPAQUE.apply(),
             Coat::Blended => DrawState::blended(blend).apply(),

@@ -102,6 +102,9 @@ void main() {
     if (u_pixel_exact) {
         gl_Position.xy += snap(origin);
     }
+#ifdef BACKGROUND
+    gl_Position.z = gl_Position.w;
+#endif
 }
 #else
 out vec4 o_color;

@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         let layers = &self.draft.map.layers;
         for layer in layers.iter().filter(|layer| layers.iter().filter(|it| it.path == layer.path).count() > 1) {
             let cells = filled.entry(&layer.path).or_default();
-            if !layer.cells.keys().all(|cell| cells.insert(*cell)) {
+            if !layer.name.is_empty() && !layer.cells.keys().all(|cell| cells.insert(*cell)) {
                 let message = "two layers have this name, and tile_at gives only the upper one's tile; rename one";
                 self.source.warn("the layer", &layer.name, message);
             }
