@@ -36,7 +36,7 @@ fn half_black_over_white_is_128_however_the_view_is_made_up() {
         (MESH, ("", "")),
         (MESH, ("orthographic = true, pixels_per_metre = 32", "fov = 20")),
         ("quality.antialias = false", ("", "")),
-        ("fog = { color = '#ff0000', start = 100, end = 200 }", ("", "")),
+        ("fog = { kind = 'linear', color = '#ff0000', start = 100, end = 200 }", ("", "")),
         ("", ("orthographic = true", "viewport = [0.1, 0.1, 0.8, 0.8], orthographic = true")),
         ("", ("shade.sprite.sheet = 'shade'", "shade.sprite = { sheet = 'white', color = '#00000080' }")),
         (MESH, ("shade.sprite.sheet = 'shade'", "shade.sprite = { sheet = 'white', color = '#00000080' }")),

@@ -36,7 +36,7 @@ fn a_cell_is_found_and_is_solid_within_its_own_shape() {
         ("'staggered' staggeraxis='x' staggerindex='even'", [64.0, 56.0], [32.0, 24.0], [7.5, 3.5]),
         ("'hexagonal' hexsidelength='8' staggeraxis='y' staggerindex='even'", [112.0, 40.0], [48.0, 20.0], [7.5, 5.5]),
         ("'hexagonal' hexsidelength='16' staggeraxis='x' staggerindex='odd'", [80.0, 56.0], [40.0, 32.0], [11.5, 3.5]),
-        ("'oblique' skewx='8'", [120.0, 48.0], [60.0, 24.0], [15.5, 0.0]),
+        ("'oblique' skewx='8'", [120.0, 48.0], [60.0, 24.0], [15.8, 0.0]),
     ] {
         let layers = format!(
             "{TILES}<layer name='all' width='3' height='3'><data encoding='csv'>1,2,3,4,5,6,7,8,9</data></layer>

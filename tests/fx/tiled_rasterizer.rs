@@ -30,7 +30,7 @@ fn copy_examples(from: &Path, pack: &Pack, to: &str) {
             continue;
         }
         // Rules for automapping are not maps to play.
-        if name.contains("/rule") {
+        if name.contains("/rule_") {
             continue;
         }
         let mut bytes = fs::read(&path).unwrap();
