@@ -82,10 +82,10 @@ impl Painter {
         let skies = moment.skies.iter().filter(|_| of_map.is_none());
         let (behind, over): (Vec<&Sky>, _) = skies.partition(|sky| sky.layer <= Some(shot.camera.layer));
 
-        // A view of nothing but 2D art is drawn in sRGB from the start, and so is never converted.
+        // A view of 2D art with no solid meshes is drawn in sRGB from the start, which saves converting it.
         let has_art = see_through.iter().any(|(_, it)| self.space_of(it, moment, view) == ColorSpace::Srgb);
-        let space =
-            if has_art && solid.is_empty() && behind.is_empty() { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let needs_linear = !solid.is_empty() || !behind.iter().all(|sky| sky.is_opaque());
+        let space = if has_art && !needs_linear { ColorSpace::Srgb } else { ColorSpace::Linear };
         match view.area == target.picture.area() {
             true => target.begin(space),
             false => target.convert(&mut self.gpu, space),
@@ -98,7 +98,7 @@ impl Painter {
             .clear_color(view.area, if space == ColorSpace::Srgb { color.srgb() } else { color.linear() });
         target.framebuffer.clear_depth(view.area);
         self.draw_solid(moment, view, &lighting, solid, target);
-        let mut stage = moment.stage(&mut self.gpu, view, Pass::Sky);
+        let mut stage = Stage { space, ..moment.stage(&mut self.gpu, view, Pass::Sky) };
         behind.into_iter().for_each(|layer| sky::draw(&mut stage, layer, &scene.lamps, false));
 
         let coronas = glow::coronas(&scene.lamps, view, moment.frame.state);

@@ -7,6 +7,7 @@ use super::gl::{Blend, DrawState, Format, Sampling};
 use super::lighting::Lamp;
 use super::programs::shader;
 use super::stage::Stage;
+use super::target::ColorSpace;
 use super::{Image, Pass};
 use crate::asset::Ref;
 use crate::data::{Color, Invalid, Problem, Rule};
@@ -73,6 +74,13 @@ record! {
     };
 }
 
+impl Sky {
+    /// It blends with nothing, so it looks the same in either colour space.
+    pub(super) fn is_opaque(&self) -> bool {
+        self.kind == SkyKind::Gradient && self.color.a == 1.0
+    }
+}
+
 impl Component for Sky {
     const NAME: &'static str = "sky";
     const OF_SCENE: bool = true;
@@ -91,7 +99,9 @@ pub(super) fn skies(world: &World, settings: &Settings) -> Vec<Sky> {
 /// Draws where nothing solid has been, or with `over_all` everywhere.
 pub(super) fn draw(stage: &mut Stage, sky: &Sky, lamps: &[Lamp], over_all: bool) {
     let kind = format!("{:?}", sky.kind).to_uppercase();
-    let defines: Vec<&str> = [kind.as_str()].into_iter().chain((sky.stars > 0.0).then_some("STARS")).collect();
+    let encode = (stage.space == ColorSpace::Srgb).then_some("ENCODE");
+    let defines: Vec<&str> =
+        [kind.as_str()].into_iter().chain((sky.stars > 0.0).then_some("STARS")).chain(encode).collect();
     let program = stage.program(&shader!("sky.glsl"), &defines);
     let linear = |color: Color| color.linear().truncate();
     program.set("u_rotation", Vec4::from(Quat::from_rotation_y(-sky.turn.to_radians())));

@@ -68,7 +68,7 @@ pub(super) struct Stage<'a> {
     pub depth: Option<&'a Texture>,
     /// A [`Pass::Depth`] has gone before.
     pub after_depth: bool,
-    /// That of the pixels being drawn over. Only sprites, tiles, particles and text can draw in sRGB.
+    /// That of the pixels being drawn over. Meshes, haze and coronas can draw only in linear light.
     pub space: ColorSpace,
 }
 

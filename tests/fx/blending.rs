@@ -35,6 +35,7 @@ fn half_black_over_white_is_128_however_the_view_is_made_up() {
         ("", ("", "")),
         (MESH, ("", "")),
         (MESH, ("orthographic = true, pixels_per_metre = 32", "fov = 20")),
+        ("", ("background = {}", "")),
         ("quality.antialias = false", ("", "")),
         ("fog = { kind = 'linear', color = '#ff0000', start = 100, end = 200 }", ("", "")),
         ("", ("orthographic = true", "viewport = [0.1, 0.1, 0.8, 0.8], orthographic = true")),
@@ -105,6 +106,17 @@ fn art_leaves_the_lit_and_glowing_scene_around_it_as_it_was() {
         let after = shoot(&mut pack.play());
         assert!(before.0.iter().zip(after.0.iter()).all(|(a, b)| a.abs_diff(*b) <= 1), "at a scale of {scale}");
     }
+}
+
+#[test]
+fn the_sky_looks_the_same_with_art_in_front_of_it() {
+    let [bare, with_art] = ["", SHADE].map(|scene| {
+        let pack = pack(scene);
+        pack.edit("scenes/main.toml", "background = {}", "");
+        shoot(&mut pack.play())
+    });
+    assert_color(with_art.at(30, 30), bare.at(30, 30));
+    assert!(with_art.at(0, 0)[2].abs_diff(bare.at(0, 0)[2] / 2) <= 1);
 }
 
 #[test]

@@ -94,6 +94,9 @@ void main() {
     vec4 color = sky(rotate(u_rotation, ray)) * u_tint;
     // Distant ground ends in the fog's colour, so the sky must begin in it.
     color.rgb = mix(color.rgb, u_fog_color, u_haze * exp(-max(ray.y, 0.0) * 9.0));
+#ifdef ENCODE
+    color.rgb = to_srgb(color.rgb);
+#endif
     o_color = vec4(color.rgb, 1.0) * color.a;
 }
 #endif

@@ -45,6 +45,9 @@ pub(crate) struct Lettering {
 impl TextBox<'_> {
     /// `None` if nothing shows. `budget` is how many more texels may be drawn, and is lowered by those of this text.
     pub fn draw(&self, budget: &mut usize) -> Result<Option<Lettering>, Invalid> {
+        if self.area.min_element() < 1.0 {
+            return Ok(None);
+        }
         let font = self.font.as_ref().unwrap_or_else(|| if self.monospace { &MONOSPACE } else { &SANS });
         let layout =
             |size: f32| Layout { font, cell: None, width: self.wrap.then_some(self.area.x / size), anchor: self.align };
@@ -56,6 +59,7 @@ impl TextBox<'_> {
         let em = size * scale;
         let mut letters = layout(size).set(self.text);
         letters.iter_mut().for_each(|it| it.pen = (it.pen * em + self.align * self.area * scale).round());
+        letters.retain(|it| it.pen.min_element() > -2.0 * em && (it.pen - self.area * scale).max_element() < 2.0 * em);
 
         let around = |it: &Letter| (it.pen - em * Vec2::new(0.5, 1.25), it.pen + em * Vec2::new(2.0, 0.5));
         let Some((low, high)) = letters.iter().map(around).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
