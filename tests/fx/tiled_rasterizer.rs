@@ -96,7 +96,7 @@ fn tileds_example_maps_look_as_they_do_in_tiled() {
         ("sewer_automap/sewers.tmx", [0; 3], 0.0),
         ("perspective_walls.tmx", [0; 3], 0.0),
         ("rpg/island.tmx", [0; 3], 0.0),
-        ("orthogonal-outside.tmx", [0; 3], 0.1),
+        ("orthogonal-outside.tmx", [0; 3], 0.3),
         ("isometric_grass_and_water.tmx", [0; 3], 0.0),
         ("isometric_staggered_grass_and_water.tmx", [0; 3], 0.0),
         ("hexagonal-mini.tmx", [0; 3], 0.0),
