@@ -36,6 +36,7 @@ const INCLUDES: &[Shader] = &[
     shader!("lighting.glsl"),
     shader!("screen.glsl"),
     shader!("shadows.glsl"),
+    shader!("srgb.glsl"),
     shader!("surface.glsl"),
 ];
 

@@ -1,21 +1,37 @@
 //! Turns Tiled's XML into the tree that its JSON would be. A map in one syntax may name tilesets and templates in the
 //! other, so there is one reader for both.
 
-use quick_xml::Reader;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
 use serde_json::{Map, Value, json};
 
 type Element = Map<String, Value>;
 
 const MAX_DEPTH: usize = 64;
 /// The attributes that stay text even when they look like numbers.
-const TEXTS: [&str; 9] = ["name", "type", "class", "source", "template", "value", "trans", "tintcolor", "propertytype"];
+const TEXTS: [&str; 12] = [
+    "name",
+    "type",
+    "class",
+    "source",
+    "template",
+    "value",
+    "trans",
+    "color",
+    "tintcolor",
+    "backgroundcolor",
+    "fontfamily",
+    "propertytype",
+];
+const FLAGS: [&str; 9] =
+    ["visible", "repeatx", "repeaty", "wrap", "bold", "italic", "underline", "strikeout", "kerning"];
 
 /// The error has the offset of the fault in bytes.
 pub(super) fn parse(text: &str) -> Result<Value, (usize, String)> {
     let mut reader = Reader::from_str(text);
-    reader.expand_empty_elements(true);
-    read(&mut reader).map_err(|error| (reader.buffer_position(), error.to_string()))
+    reader.config_mut().expand_empty_elements = true;
+    read(&mut reader).map_err(|error| (reader.buffer_position() as usize, error.to_string()))
 }
 
 fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>> {
@@ -25,15 +41,12 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>>
             Event::Start(_) if open.len() >= MAX_DEPTH => {
                 return Err(format!("elements nest at most {MAX_DEPTH} deep").into());
             }
-            Event::Start(tag) => {
-                open.push((String::from_utf8_lossy(tag.name().0).into(), attributes(&tag)?, String::new()))
+            Event::Start(tag) => open.push((tag.name().0.to_owned(), attributes(&tag)?, String::new())),
+            Event::Text(text) if let Some((.., content)) = open.last_mut() => content.push_str(&text.xml10_content()),
+            Event::CData(text) if let Some((.., content)) = open.last_mut() => content.push_str(&text.xml10_content()),
+            Event::GeneralRef(name) if let Some((.., content)) = open.last_mut() => {
+                content.push_str(&unescape(&format!("&{};", &*name))?)
             }
-            Event::Text(text) => {
-                if let Some((.., content)) = open.last_mut() {
-                    content.push_str(&text.unescape()?);
-                }
-            }
-            Event::CData(text) => open.iter_mut().rev().take(1).for_each(|it| it.2 += &String::from_utf8_lossy(&text)),
             Event::End(_) => {
                 let (name, mut element, content) = open.pop().ok_or("this closes nothing")?;
                 let Some((parent_name, parent, _)) = open.last_mut() else {
@@ -50,11 +63,11 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>>
 
 fn attributes(tag: &BytesStart) -> Result<Element, Box<dyn std::error::Error>> {
     let mut element = Element::new();
-    for attribute in tag.attributes().with_checks(false) {
+    for attribute in tag.attributes() {
         let attribute = attribute?;
-        let (key, text) = (String::from_utf8_lossy(attribute.key.0).into_owned(), attribute.unescape_value()?);
+        let (key, text) = (attribute.key.0.to_owned(), attribute.normalized_value(XmlVersion::Implicit1_0)?);
         let value = match key.as_str() {
-            "visible" | "repeatx" | "repeaty" => (!matches!(text.trim(), "0" | "false")).into(),
+            key if FLAGS.contains(&key) => (!matches!(text.trim(), "0" | "false")).into(),
             key if TEXTS.contains(&key) => text.into(),
             _ => text.trim().parse::<f64>().ok().filter(|n| n.is_finite()).map_or_else(|| text.into(), Value::from),
         };
@@ -99,12 +112,17 @@ fn adopt(
             child.entry("value").or_insert(members.unwrap_or(content.into()));
             append("properties", child.into());
         }
-        (_, "properties" | "animation") => parent.extend(child),
+        (_, "properties" | "animation") => {
+            if let Some(Value::Array(items)) = child.remove(name) {
+                items.into_iter().for_each(|item| append(name, item));
+            }
+        }
         (_, "image") => {
+            parent.extend(child.remove("data").map(|data| ("image data".to_owned(), data)));
             parent.extend(child.remove("source").map(|source| ("image".to_owned(), source)));
             parent.extend(child.remove("trans").map(|color| ("transparentcolor".to_owned(), color)));
         }
-        (_, "ellipse" | "point") => _ = parent.insert(name.to_owned(), true.into()),
+        (_, "ellipse" | "capsule" | "point") => _ = parent.insert(name.to_owned(), true.into()),
         (_, "polygon" | "polyline") => {
             let listed = child.get("points").and_then(Value::as_str).unwrap_or_default().split_whitespace();
             let point = |pair: &str| {
@@ -114,8 +132,11 @@ fn adopt(
             let points: Option<Vec<_>> = listed.map(point).collect();
             parent.insert(name.to_owned(), points.ok_or("expected points such as \"0,0 16,8\"")?.into());
         }
-        (_, "tileset" | "object" | "objectgroup" | "tileoffset") => _ = parent.insert(name.to_owned(), child.into()),
-        _ => {}
+        ("object", "text") => {
+            child.insert(name.to_owned(), content.into());
+            parent.insert(name.to_owned(), child.into());
+        }
+        _ => _ = parent.insert(name.to_owned(), child.into()),
     }
     Ok(())
 }
