@@ -50,8 +50,8 @@ fn colour_follows_tint_curve_fade_and_light() {
     let mut white_part = |keys, options, scene| shot(studio, keys, options, scene).at(4, -4);
     assert_color(white_part("", "color = '#804020'", ""), [128, 64, 32, 255]);
     assert_color(white_part("lifetime = 1\ncolor_over_life = ['#ff0000', '#0000ff']", "", ""), [128, 0, 128, 255]);
-    // Half the light is 188 in sRGB.
-    assert_color(white_part("fade = 1", "", ""), [188, 188, 188, 255]);
+    assert_color(white_part("fade = 1", "", ""), [128, 128, 128, 255]);
+    // Twice the light of 137 is 188 in sRGB.
     assert_color(white_part("additive = true", "count = 2, color = '#890000'", ""), [188, 0, 0, 255]);
     let dark = "ambient.brightness = 0";
     assert_eq!(white_part("lit = true", "", dark), BLACK);
@@ -65,7 +65,7 @@ fn soft_particles_fade_where_they_near_geometry() {
     let studio = &mut Studio::new(32, 32);
     let wall = "entities.wall = { position = [0, 0, -0.75], mesh = { shape = 'box' } }\nambient.brightness = 0";
     let [hard, soft, clear] = ["", "soft = 1", "soft = 0.2"].map(|keys| shot(studio, keys, "", wall).at(4, -4)[0]);
-    assert!(hard == 255 && clear == 255 && (60..140).contains(&soft), "{hard} {soft} {clear}");
+    assert!(hard == 255 && clear == 255 && (25..70).contains(&soft), "{hard} {soft} {clear}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Particles, sprites, tile maps and the importer, through the real engine.
 
+mod blending;
 mod clonk;
 mod collision;
 mod emitters;
@@ -11,4 +12,7 @@ mod orders;
 mod sheets;
 mod sprites;
 mod tiled;
+mod tiled_features;
+mod tiled_grids;
+mod tiled_rasterizer;
 mod tilemaps;

@@ -10,6 +10,7 @@ use super::cache::Cache;
 use super::gl::{DrawState, Format, Primitive, Program, Texture, VertexArray};
 use super::lighting::Lighting;
 use super::programs::{Programs, Shader};
+use super::target::ColorSpace;
 use super::{Frame, Pass, Statistics};
 use crate::systems::camera::View;
 use crate::systems::environment::Environment;
@@ -68,6 +69,8 @@ pub(super) struct DrawContext<'a> {
     pub depth: Option<&'a Texture>,
     /// A [`Pass::Depth`] has gone before.
     pub after_depth: bool,
+    /// That of the pixels being drawn over. Meshes, haze and coronas can draw only in linear light.
+    pub space: ColorSpace,
 }
 
 impl<'a> DrawContext<'a> {
@@ -78,7 +81,8 @@ impl<'a> DrawContext<'a> {
         view: &'a View,
         pass: Pass,
     ) -> DrawContext<'a> {
-        DrawContext { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false }
+        let space = if pass == Pass::Screen { ColorSpace::Srgb } else { ColorSpace::Linear };
+        DrawContext { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false, space }
     }
 
     /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes

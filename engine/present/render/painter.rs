@@ -1,7 +1,5 @@
 //! Draws one view of a gathered scene: shadows, solid things, the sky, then all that is transparent from far to near.
 
-use glam::Vec4;
-
 use super::context::{DrawContext, Gpu};
 use super::gl::{self, Texture};
 use super::glow::{self, Coronas};
@@ -11,12 +9,12 @@ use super::occlusion::{OcclusionBuffer, walls_and_details};
 use super::quads::Quads;
 use super::scene::{Item, Scene, ViewSpaceLayer};
 use super::shadow::{self, ShadowPass};
-use super::target::Target;
+use super::target::{ColorSpace, Target};
 use super::text::{TextRenderer, WorldText};
 use super::transparency::{self, Transparency};
 use super::{Frame, Pass, sky};
-use crate::core::data::Entity;
-use crate::systems::camera::{Camera, View};
+use crate::core::data::{Color, Entity};
+use crate::systems::camera::{Camera, Rect, View};
 use crate::systems::environment::{Environment, ShadowMethod, Sky};
 
 /// The clipping planes, in metres, of what a camera holds.
@@ -84,30 +82,49 @@ impl ViewRenderer {
         self.gpu.statistics.views += 1;
         self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
 
-        let background = frame_data.settings.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
-        target.framebuffer.clear_color(view.area, background);
+        let mut transparent = transparent(frame_data, view, &blended, None);
+        let depths = Vec::from_iter(transparent.iter().map(|(depth, _)| *depth));
+        let quads = self.quads.sort_blended(&frame_data.context(&mut self.gpu, view, Pass::Blended), &depths);
+        transparent.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, Transparent::Quads(batch))));
+        let hazy = glow::hazy(&scene.lamps, view, frame_data.frame.state).into_iter();
+        transparent.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), Transparent::Haze(lamp))));
+        let of_map = map_background(frame_data, view);
+        let skies = frame_data.skies.iter().filter(|_| of_map.is_none());
+        let (behind, over): (Vec<&Sky>, _) = skies.partition(|sky| sky.layer <= Some(camera_view.camera.layer));
+
+        // A view of 2D art with no solid meshes is drawn in sRGB from the start, which saves converting it.
+        let has_art = transparent.iter().any(|(_, it)| self.space_of(it, frame_data, view) == ColorSpace::Srgb);
+        let needs_linear = !solid.is_empty() || !behind.iter().all(|sky| sky.is_opaque());
+        let space = if has_art && !needs_linear { ColorSpace::Srgb } else { ColorSpace::Linear };
+        match view.area == target.picture.area() {
+            true => target.begin(space),
+            false => target.convert(&mut self.gpu, space),
+        }
+        // A map's colour has an alpha of 0, since it is art and not tone mapped.
+        let color = frame_data.settings.background.unwrap_or(Color::BLACK).with_alpha(1.0);
+        let color = of_map.map_or(color, |color| color.with_alpha(0.0));
+        target
+            .framebuffer
+            .clear_color(view.area, if space == ColorSpace::Srgb { color.srgb() } else { color.linear() });
         target.framebuffer.clear_depth(view.area);
         self.draw_solid(frame_data, view, &lighting, solid, target);
         if lighting.stencil && shadow::needs_maps(frame_data.frame, scene, &blended, &lit) {
             lighting = self.light(frame_data, camera_view, None, &mut lit, viewer);
             target.framebuffer.bind(view.area);
         }
-        let mut context = frame_data.context(&mut self.gpu, view, Pass::Sky);
-        let mut transparent = transparent(frame_data, view, &blended, None);
-        let quads = self.quads.sort_blended(&context, &transparent.iter().map(|(depth, _)| *depth).collect::<Vec<_>>());
-
-        let (behind, over): (Vec<&Sky>, _) =
-            frame_data.skies.iter().partition(|sky| sky.layer <= Some(camera_view.camera.layer));
+        let mut context = DrawContext { space, ..frame_data.context(&mut self.gpu, view, Pass::Sky) };
         behind.into_iter().for_each(|layer| sky::draw(&mut context, layer, &scene.lamps, false));
 
-        transparent.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, Transparent::Quads(batch))));
-        let hazy = glow::hazy(&scene.lamps, view, frame_data.frame.state).into_iter();
-        transparent.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), Transparent::Haze(lamp))));
         let coronas = glow::coronas(&scene.lamps, view, frame_data.frame.state);
-        let reads_depth = transparent.iter().any(|(_, it)| matches!(it, Transparent::Quads(_) | Transparent::Haze(_)));
-        let depth = (reads_depth || !coronas.is_empty()).then(|| target.copy_depth(view.area));
+        let has_haze = transparent.iter().any(|(_, it)| matches!(it, Transparent::Haze(_)));
+        let has_soft = frame_data.frame.particles.pools().any(|pool| pool.kind.settings.soft > 0.0);
+        let depth = (has_haze || has_soft || !coronas.is_empty()).then(|| target.copy_depth(view.area));
         self.draw_transparent(frame_data, (view, &lighting, depth), transparent, target, &lit);
 
+        if !(coronas.is_empty() && over.is_empty()) {
+            target.convert(&mut self.gpu, ColorSpace::Linear);
+        }
+        target.framebuffer.bind(view.area);
         let mut context = DrawContext { depth, ..frame_data.context(&mut self.gpu, view, Pass::Blended) };
         if !coronas.is_empty() {
             self.coronas.draw(&mut context, &coronas);
@@ -141,7 +158,7 @@ impl ViewRenderer {
         let mut context =
             DrawContext { lighting: Some(lighting), ..frame_data.context(&mut self.gpu, view, Pass::Opaque) };
         self.meshes.draw(&mut context, frame_data.scene, &details, Purpose::Color);
-        context.after_depth = after_depth;
+        (context.after_depth, context.space) = (after_depth, target.space());
         self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Color);
         self.quads.draw_solid(&mut context);
     }
@@ -157,6 +174,9 @@ impl ViewRenderer {
     ) {
         let view = camera_view.view.clipped(HELD_DEPTHS.0, HELD_DEPTHS.1);
         let (solid, blended) = self.visible(frame_data, camera_view, &view, Some(view_layer));
+        if !solid.is_empty() {
+            target.convert(&mut self.gpu, ColorSpace::Linear);
+        }
         target.framebuffer.clear_depth(view.area);
         let mut context =
             DrawContext { lighting: Some(lighting), ..frame_data.context(&mut self.gpu, &view, Pass::Opaque) };
@@ -219,27 +239,67 @@ impl ViewRenderer {
         lit: &[Lit],
     ) {
         things.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut context =
-            DrawContext { lighting: Some(lighting), depth, ..frame_data.context(&mut self.gpu, view, Pass::Blended) };
-        let mut meshes = Vec::new();
-        for (index, (_, thing)) in things.iter().enumerate() {
-            match *thing {
-                Transparent::Mesh(item) => meshes.push(item),
-                Transparent::Quads(batch) => self.quads.draw_blended(&mut context, batch),
-                Transparent::WorldText(world_text) => self.flat.draw_world_text(&mut context, world_text),
-                Transparent::Haze(lamp) => glow::draw_haze(&mut context, &target.framebuffer, lamp, lit),
-            }
-            if !meshes.is_empty() && !matches!(things.get(index + 1), Some((_, Transparent::Mesh(_)))) {
-                self.transparency.draw(
-                    &mut context,
-                    frame_data.scene,
-                    &self.meshes,
-                    &std::mem::take(&mut meshes),
-                    target,
-                );
+        let spaces = Vec::from_iter(things.iter().map(|(_, it)| (self.space_of(it, frame_data, view), it)));
+        for group in spaces.chunk_by(|a, b| a.0 == b.0) {
+            let space = group[0].0;
+            let area_of = |(_, thing): &(_, &Transparent)| match thing {
+                Transparent::Quads(batch) => self.quads.area_of(frame_data.frame, view, *batch),
+                Transparent::WorldText(world_text) => view.pixels_of(world_text.bounds(frame_data.frame, view)),
+                Transparent::Mesh(_) | Transparent::Haze(_) => Some(view.area),
+            };
+            let to_convert = (space != target.space()).then(|| group.iter().filter_map(area_of).reduce(Rect::union));
+            let mut draw = |gpu: &mut Gpu| {
+                target.framebuffer.bind(view.area);
+                let mut context = DrawContext {
+                    lighting: Some(lighting),
+                    depth,
+                    space,
+                    ..frame_data.context(gpu, view, Pass::Blended)
+                };
+                let mut meshes = Vec::new();
+                for (index, (_, thing)) in group.iter().enumerate() {
+                    match **thing {
+                        Transparent::Mesh(item) => meshes.push(item),
+                        Transparent::Quads(batch) => self.quads.draw_blended(&mut context, batch, target),
+                        Transparent::WorldText(world_text) => self.flat.draw_world_text(&mut context, world_text),
+                        Transparent::Haze(lamp) => glow::draw_haze(&mut context, &target.framebuffer, lamp, lit),
+                    }
+                    if !meshes.is_empty() && !matches!(group.get(index + 1), Some((_, Transparent::Mesh(_)))) {
+                        self.transparency.draw(
+                            &mut context,
+                            frame_data.scene,
+                            &self.meshes,
+                            &std::mem::take(&mut meshes),
+                            target,
+                        );
+                    }
+                }
+            };
+            match to_convert {
+                None => draw(&mut self.gpu),
+                Some(Some(area)) => target.draw_in(&mut self.gpu, space, area, draw),
+                // None of them is in view.
+                Some(None) => {}
             }
         }
     }
+
+    /// The space in which something blends: sRGB for 2D art and text, and linear for what stands for light or matter.
+    fn space_of(&self, thing: &Transparent, frame_data: &FrameData, view: &View) -> ColorSpace {
+        match thing {
+            Transparent::Quads(batch) => self.quads.space_of(frame_data.frame, view, *batch),
+            Transparent::WorldText(_) => ColorSpace::Srgb,
+            Transparent::Mesh(_) | Transparent::Haze(_) => ColorSpace::Linear,
+        }
+    }
+}
+
+/// A map's background colour fills a 2D view of a scene that has no background or sky of its own.
+fn map_background(frame_data: &FrameData, view: &View) -> Option<Color> {
+    let world = &frame_data.frame.state.world;
+    let has_own =
+        frame_data.settings.background.is_some() || world.scene().is_some_and(|scene| world.has::<Sky>(scene));
+    (view.orthographic && !has_own).then(|| Quads::background(frame_data.frame))?
 }
 
 /// Meshes and texts, each with its depth.

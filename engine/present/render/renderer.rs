@@ -14,7 +14,7 @@ use super::lighting::{Lighting, ViewLights};
 use super::painter::{CameraView, FrameData, ViewRenderer};
 use super::post::Post;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
-use super::target::{Canvas, Target};
+use super::target::{Canvas, ColorSpace, Target};
 use super::{Frame, Pass, Statistics, budget, camera_pose, sky, text};
 use crate::core::bounds::Bounds;
 use crate::core::data::{Diagnostic, Entity};
@@ -158,7 +158,7 @@ impl Renderer {
         let finished = self.reduced.as_ref().map_or(output, |canvas| &canvas.framebuffer);
 
         let ViewRenderer { gpu, quads, flat, .. } = &mut self.painter;
-        self.post.draw(gpu, picture, &frame_data.settings.hdr, finished);
+        self.post.draw(gpu, &self.targets[&None], &frame_data.settings.hdr, finished);
         for camera_view in camera_views.iter().filter(|camera_view| camera_view.target().is_none()) {
             finished.bind(camera_view.view.area);
             flat.draw_lines(&mut frame_data.context(gpu, &camera_view.view, Pass::Screen));
@@ -203,6 +203,7 @@ impl Renderer {
         layers.sort();
 
         let whole = Rect::whole(target.size());
+        target.begin(ColorSpace::Linear);
         if layers.first().is_none_or(|(.., index)| camera_views[*index].view.area != whole) {
             target.framebuffer.clear_color(whole, Vec4::W);
         }
@@ -228,6 +229,10 @@ impl Renderer {
                     lightings.insert(index, lighting);
                 }
             }
+        }
+        if key.is_some() {
+            // Materials read a camera's texture as linear light.
+            target.convert(&mut self.painter.gpu, ColorSpace::Linear);
         }
         target.resolve();
     }

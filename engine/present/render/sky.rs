@@ -7,6 +7,7 @@ use super::context::DrawContext;
 use super::gl::{Blend, DrawState, Format};
 use super::lighting::Lamp;
 use super::programs::shader;
+use super::target::ColorSpace;
 use crate::core::asset::Ref;
 use crate::core::data::{Color, Diagnostic};
 use crate::core::world::World;
@@ -27,7 +28,9 @@ pub(super) fn skies(world: &World, settings: &Environment) -> Vec<Sky> {
 /// Draws where nothing solid has been, or with `over_all` everywhere.
 pub(super) fn draw(context: &mut DrawContext, sky: &Sky, lamps: &[Lamp], over_all: bool) {
     let kind = format!("{:?}", sky.kind).to_uppercase();
-    let defines: Vec<&str> = [kind.as_str()].into_iter().chain((sky.stars > 0.0).then_some("STARS")).collect();
+    let encode = (context.space == ColorSpace::Srgb).then_some("ENCODE");
+    let defines: Vec<&str> =
+        [kind.as_str()].into_iter().chain((sky.stars > 0.0).then_some("STARS")).chain(encode).collect();
     let program = context.program(&shader!("sky.glsl"), &defines);
     let linear = |color: Color| color.linear().truncate();
     program.set("u_rotation", Vec4::from(Quat::from_rotation_y(-sky.turn.to_radians())));

@@ -67,6 +67,13 @@ record! {
     };
 }
 
+impl Sky {
+    /// It blends with nothing, so it looks the same in either colour space.
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.kind == SkyKind::Gradient && self.color.a == 1.0
+    }
+}
+
 impl Component for Sky {
     const NAME: &'static str = "sky";
     const OF_SCENE: bool = true;

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use batch::{Batch, DrawStyle, PAGE};
 pub(crate) use component::Showing;
 pub use component::{Placement, Sprite};
-pub use map::{TileMap, Tiles};
+pub use map::{BlendMode, MapLayer, TileMap, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
 pub use sheet::{Alpha, Cell, Clip, Filter, FrameName, Sheet};

@@ -2,13 +2,17 @@
 
 mod font;
 mod layout;
+mod raster;
+
+use std::sync::Arc;
 
 use glam::Vec2;
 
 pub use font::{Font, MONOSPACE, SANS};
 pub use layout::{Layout, PlacedGlyph};
+pub(crate) use raster::TextBox;
 
-use crate::core::asset::Ref;
+use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, Rule};
 use crate::core::state::Registry;
 use crate::core::world::Component;
@@ -82,6 +86,11 @@ impl Text {
     pub(crate) fn measure(text: &str, font: Option<&Font>, width: Option<f32>) -> Vec2 {
         layout::Layout { font: font.unwrap_or_else(|| &font::SANS), cell: None, width, anchor: Vec2::ZERO }
             .measure(text)
+    }
+
+    pub(crate) fn font(&self, assets: &Assets) -> Arc<Font> {
+        let own = self.font.as_ref().and_then(|name| assets.get(name));
+        own.unwrap_or_else(|| Arc::clone(if self.monospace { &MONOSPACE } else { &SANS }))
     }
 }
 

@@ -8,12 +8,18 @@ mod sprites;
 use std::ops::Range;
 
 use super::context::DrawContext;
+use super::target::{ColorSpace, Target};
 use super::{Frame, Pass};
-use crate::systems::sprite::{DrawStyle, Sprites};
+use crate::core::data::Color;
+use crate::systems::camera::{Rect, View};
+use crate::systems::sprite::{Alpha, DrawStyle, Sprites};
 use maps::{Maps, Strip};
 use particles::PoolBuffers;
 use sheets::{Run, Sheets};
 use sprites::{GpuBatch, Sorted};
+
+/// The most sprites or particles of one draw call whose bounds are worked out. More are taken to fill the view.
+const MAX_MEASURED: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Quads {
@@ -58,6 +64,12 @@ impl Quads {
         }
     }
 
+    /// The first opaque background colour among the visible maps.
+    pub fn background(frame: &Frame) -> Option<Color> {
+        let mut colors = maps::visible(frame).into_iter().filter_map(|(_, style, map)| style.background(&map));
+        colors.find(|color| color.w == 1.0).map(|color| Color { r: color.x, g: color.y, b: color.z, a: 1.0 })
+    }
+
     /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
     pub fn draw_solid(&mut self, context: &mut DrawContext) {
         let strips = self.maps.strips(context.frame, context.view);
@@ -93,11 +105,41 @@ impl Quads {
         depths
     }
 
+    /// The space in which one of those batches blends. An additive sheet is light, and not paint.
+    pub fn space_of(&self, frame: &Frame, view: &View, batch: usize) -> ColorSpace {
+        let sheet = match &self.waiting[batch] {
+            Transparent::Tiles(strip) => strip.run().sheet,
+            Transparent::Sprites(batch, _) => &frame.state.systems.get::<Sprites>().batches[*batch].sheet,
+            Transparent::Particles(index) => {
+                let pool = frame.particles.pools().nth(*index);
+                return pool.map_or(ColorSpace::Linear, |pool| PoolBuffers::space_of(&pool.kind, view));
+            }
+        };
+        if sheet.alpha == Alpha::Add { ColorSpace::Linear } else { ColorSpace::Srgb }
+    }
+
+    /// The pixels that one of those batches may touch. `None` if it is out of view.
+    pub fn area_of(&self, frame: &Frame, view: &View, batch: usize) -> Option<Rect> {
+        let bounds = match &self.waiting[batch] {
+            Transparent::Tiles(_) => None,
+            Transparent::Sprites(batch, quads) => {
+                self.blended.bounds(quads.clone(), &frame.state.systems.get::<Sprites>().batches[*batch].sheet, view)
+            }
+            Transparent::Particles(index) => {
+                frame.particles.pools().nth(*index).and_then(|pool| self.clouds[*index].bounds(&pool.kind, view))
+            }
+        };
+        bounds.map_or(Some(view.area), |bounds| view.pixels_of(bounds))
+    }
+
     /// Draws one of those batches. They come from far to near, among the blended meshes.
-    pub fn draw_blended(&mut self, context: &mut DrawContext, batch: usize) {
+    pub fn draw_blended(&mut self, context: &mut DrawContext, batch: usize, target: &Target) {
         let frame = context.frame;
         match &self.waiting[batch] {
-            Transparent::Tiles(strip) => self.sheets.draw(context, strip.run()),
+            Transparent::Tiles(strip) => {
+                let backdrop = strip.layer.mode.reads_backdrop().then(|| target.copy_color(context.view.area));
+                self.sheets.draw(context, Run { backdrop, ..strip.run() });
+            }
             Transparent::Sprites(batch, quads) => {
                 let batch = &frame.state.systems.get::<Sprites>().batches[*batch];
                 self.sheets.draw(context, Run::of_sprites(batch, &self.blended.buffer, quads.clone()));

@@ -1,4 +1,4 @@
-//! Draws unlit, flat things: text, and the overlay's panels, pictures and lines.
+//! Draws unlit, flat things: text, and the overlay's panels, pictures and lines. Colours are sRGB throughout.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
@@ -66,9 +66,7 @@ impl Batch {
             return;
         }
         let on_screen = context.pass == Pass::Screen;
-        let defines: Vec<&str> =
-            paint.map(|(define, _)| define).into_iter().chain(on_screen.then_some("ON_SCREEN")).collect();
-        let program = context.program(&shader!("flat.glsl"), &defines);
+        let program = context.program(&shader!("flat.glsl"), paint.map(|(define, _)| define).as_slice());
         paint.inspect(|(_, texture)| program.texture("u_texture", texture));
         if on_screen { DrawState::flat(Blend::Over) } else { DrawState::blended(Blend::OverExact) }.apply();
         self.buffer.fill(&self.vertices);
@@ -81,7 +79,7 @@ impl Batch {
 
 impl TextRenderer {
     pub fn draw_world_text(&mut self, context: &mut DrawContext, world_text: &WorldText) {
-        self.add_text(context, &world_text.text, world_text.axes(context.view), Anchor::Center, 0.3);
+        self.add_text(context, &world_text.text, world_text.axes(context.view), Anchor::Center, WorldText::SIZE);
         self.flush_letters(context);
     }
 
@@ -115,7 +113,7 @@ impl TextRenderer {
             self.batch.vertices.extend([a, b].map(|position| Vertex {
                 position,
                 uv: Vec2::ZERO,
-                color: color.linear().into(),
+                color: color.srgb().into(),
             }));
         }
         self.batch.flush(context, Primitive::Lines, None);
@@ -124,9 +122,7 @@ impl TextRenderer {
     fn add_shape(&mut self, context: &mut DrawContext, shape: &Shape) {
         const WHOLE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
         match shape {
-            &Shape::Rect { min, size, color } => {
-                self.batch.quad(Affine3A::IDENTITY, [min, size], WHOLE, color.linear())
-            }
+            &Shape::Rect { min, size, color } => self.batch.quad(Affine3A::IDENTITY, [min, size], WHOLE, color.srgb()),
             &Shape::Text { at, ref text, size, color } => {
                 let layout =
                     Layout { font: &MONOSPACE, cell: Some(Overlay::cell(1.0).x), width: None, anchor: Vec2::ZERO };
@@ -140,13 +136,13 @@ impl TextRenderer {
             Shape::Triangles(corners) => self.batch.vertices.extend(corners.iter().map(|(at, color)| Vertex {
                 position: at.extend(0.0),
                 uv: Vec2::ZERO,
-                color: color.linear().into(),
+                color: color.srgb().into(),
             })),
             Shape::Image { at, size, image, tint, pixelated } => {
-                let sampling = if *pixelated { Sampling::NEAREST } else { Sampling::LINEAR };
-                let texture = context.gpu.texture(Some(image), Format::Color, sampling);
-                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.linear());
-                self.batch.flush(context, Primitive::Triangles, Some(("PICTURE", &texture)));
+                let define = if *pixelated { "PIXELS" } else { "PICTURE" };
+                let texture = context.gpu.texture(Some(image), Format::Bytes, Sampling::NEAREST);
+                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.srgb());
+                self.batch.flush(context, Primitive::Triangles, Some((define, &texture)));
             }
         }
     }
@@ -154,8 +150,7 @@ impl TextRenderer {
     /// `anchor` and `size` stand in for those that the text leaves out.
     fn add_text(&mut self, context: &mut DrawContext, text: &Text, place: Affine3A, anchor: Anchor, size: f32) {
         let size = text.size.unwrap_or(size);
-        let own = text.font.as_ref().and_then(|name| context.frame.state.assets.get(name));
-        let font = own.as_ref().unwrap_or_else(|| if text.monospace { &MONOSPACE } else { &SANS });
+        let font = &text.font(&context.frame.state.assets);
         let layout = Layout {
             font,
             cell: None,
@@ -181,7 +176,7 @@ impl TextRenderer {
         letters: &[PlacedGlyph],
         TextStyle { place, size, color }: TextStyle,
     ) {
-        let (on_screen, dpi, color) = (context.pass == Pass::Screen, context.frame.dpi, color.linear());
+        let (on_screen, dpi, color) = (context.pass == Pass::Screen, context.frame.dpi, color.srgb());
         let pixels = if on_screen { (size * dpi).clamp(1.0, MAX_PIXELS) } else { WORLD_PIXELS };
         let sampling = Sampling { filter: if on_screen { Filter::Linear } else { Filter::Mipmap }, ..Sampling::LINEAR };
         for letter in letters {

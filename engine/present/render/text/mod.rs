@@ -9,6 +9,7 @@ pub(super) use flat::TextRenderer;
 
 use super::Frame;
 use super::scene::{DrawTransforms, ViewSpaceLayer};
+use crate::core::bounds::Bounds;
 use crate::core::data::Entity;
 use crate::systems::camera::View;
 use crate::systems::text::{Text, TextPlace};
@@ -21,6 +22,21 @@ pub(super) struct WorldText {
 }
 
 impl WorldText {
+    /// The height of the type in metres, unless the text gives one.
+    const SIZE: f32 = 0.3;
+
+    /// Holds its letters. The margin is for their shadow, and for strokes that reach out of their line.
+    pub fn bounds(&self, frame: &Frame, view: &View) -> Bounds {
+        let (text, size) = (&self.text, self.text.size.unwrap_or(WorldText::SIZE));
+        let block =
+            Text::measure(&text.text, Some(&text.font(&frame.state.assets)), text.width.map(|width| width / size))
+                * size;
+        let centre = text.offset + (0.5 - text.anchor.unwrap_or(Anchor::Center).share()) * block;
+        let (axes, half) = (self.axes(view), block / 2.0 + size);
+        let half = axes.x_axis.abs() * half.x + axes.y_axis.abs() * half.y;
+        Bounds { centre: axes.transform_point3a(centre.extend(0.0).into()), half }
+    }
+
     /// Takes the text's right and down to the world.
     fn axes(&self, view: &View) -> Affine3A {
         let upright = match self.text.place {
