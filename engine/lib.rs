@@ -112,9 +112,10 @@ pub mod physics {
     pub use crate::systems::physics::{Body, Character, Filter, Hit, Push, push, raycast};
 }
 
-/// Render passes.
+/// Render passes, and a renderer to take pictures with.
 pub mod render {
-    pub use crate::present::render::Renderer;
+    pub use crate::present::render::{Blend, PassContext, PassPoint, RenderPass, Renderer, Shader, Uniform};
+    pub use crate::systems::camera::Camera;
 }
 
 /// Playing a game from Rust, as a test does.

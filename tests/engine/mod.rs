@@ -20,6 +20,7 @@ mod recording;
 mod reload;
 mod replay;
 mod rewind;
+mod rust;
 mod save_results;
 mod saves;
 mod scene_changes;

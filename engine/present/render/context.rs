@@ -47,8 +47,13 @@ impl Gpu {
 
     /// Runs the bound program, which includes `screen.glsl`, over the whole of the bound area.
     pub fn fill(&mut self, pass: Pass) {
-        self.no_vertices.draw(Primitive::TriangleStrip, 4, 1);
-        self.statistics.count(pass, 2);
+        self.draw_quads(pass, 1);
+    }
+
+    /// Runs the bound program on strips of four vertices that have no attributes.
+    pub fn draw_quads(&mut self, pass: Pass, count: usize) {
+        self.no_vertices.draw(Primitive::TriangleStrip, 4, count);
+        self.statistics.count(pass, 2 * count);
     }
 
     pub fn sweep(&mut self) {

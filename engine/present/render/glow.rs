@@ -7,6 +7,7 @@ use super::context::DrawContext;
 use super::gl::{Blend, Buffer, DrawState, Framebuffer, Primitive, VertexArray};
 use super::lighting::{Lamp, Lit};
 use super::programs::shader;
+use super::{PassContext, PassPoint, RenderPass};
 use crate::core::state::State;
 use crate::systems::camera::{Rect, View};
 use crate::systems::light::{Channel, LightKind};
@@ -74,7 +75,7 @@ pub(super) fn draw_haze(context: &mut DrawContext, target: &Framebuffer, lamp: &
 }
 
 /// The place and width, then the colour and allowance, of each corona in view.
-pub(super) fn coronas(lamps: &[Lamp], view: &View, state: &State) -> Vec<[Vec4; 2]> {
+fn coronas(lamps: &[Lamp], view: &View, state: &State) -> Vec<[Vec4; 2]> {
     let mut overdraw = Overdraw::of_coronas(view);
     let corona = |lamp: &Lamp| {
         let (place, size) = match (lamp.kind, lamp.light_state[Channel::CoronaSize]) {
@@ -100,9 +101,16 @@ pub(super) struct Coronas {
     layout: VertexArray,
 }
 
-impl Coronas {
-    pub fn draw(&self, context: &mut DrawContext, coronas: &[[Vec4; 2]]) {
-        self.instances.fill(coronas);
+impl RenderPass for Coronas {
+    const POINT: PassPoint = PassPoint::AfterTransparent;
+
+    fn draw(&mut self, context: &mut PassContext) {
+        let coronas = coronas(&context.frame_data.scene.lamps, context.draw.view, context.state());
+        if coronas.is_empty() {
+            return;
+        }
+        let context = context.prepare(true);
+        self.instances.fill(&coronas);
         self.layout.per_instance(&self.instances, 0, &[4, 4], 0);
         context.program(&shader!("corona.glsl"), &[]);
         DrawState::flat(Blend::Add).apply();

@@ -1,7 +1,8 @@
 //! Drawing. It reads the world and never writes to it; all that it keeps between frames is caches and fades.
 //!
 //! A frame gathers the world's meshes and lights once (`scene`), draws each camera's view of them in linear light
-//! (`painter`), then blooms and tone maps the result (`post`) and puts text and the overlay on top.
+//! (`painter`), then blooms and tone maps the result (`post`) and puts text and the overlay on top. Anything
+//! further is a [`RenderPass`], which is one type and one line in [`register`].
 
 mod budget;
 mod cache;
@@ -18,6 +19,7 @@ mod lighting;
 mod meshes;
 mod occlusion;
 mod painter;
+mod pass;
 mod post;
 mod programs;
 mod quads;
@@ -32,6 +34,9 @@ mod transparency;
 
 use glam::{UVec2, Vec2};
 
+pub use gl::{Blend, Uniform};
+pub use pass::{PassContext, PassPoint, RenderPass};
+pub use programs::Shader;
 pub use renderer::Renderer;
 pub use statistics::{Pass, Statistics};
 
@@ -65,5 +70,8 @@ impl Frame<'_> {
 }
 
 pub(crate) fn register(registry: &mut Registry) {
+    registry.add_render_pass::<sky::SkiesBehind>();
+    registry.add_render_pass::<glow::Coronas>();
+    registry.add_render_pass::<sky::SkiesOver>();
     registry.add_asset_check(|assets, _| check::check_shaders(assets));
 }

@@ -2,17 +2,17 @@
 
 use super::context::{DrawContext, Gpu};
 use super::gl::{self, Texture};
-use super::glow::{self, Coronas};
 use super::lighting::{Lamp, Lighting, Lit, ViewLights};
-use super::meshes::{Meshes, Purpose};
+use super::meshes::{Meshes, Purpose, fading};
 use super::occlusion::{OcclusionBuffer, walls_and_details};
+use super::pass::Passes;
 use super::quads::Quads;
 use super::scene::{Item, Scene, ViewSpaceLayer};
 use super::shadow::{self, ShadowPass};
 use super::target::{ColorSpace, Target};
 use super::text::{TextRenderer, WorldText};
 use super::transparency::{self, Transparency};
-use super::{Frame, Pass, sky};
+use super::{Frame, Pass, PassContext, PassPoint, glow, sky};
 use crate::core::data::{Color, Entity};
 use crate::systems::camera::{Camera, Rect, View};
 use crate::systems::environment::{Environment, ShadowMethod, Sky};
@@ -45,10 +45,10 @@ pub(super) struct ViewRenderer {
     pub gpu: Gpu,
     pub quads: Quads,
     pub flat: TextRenderer,
+    pub passes: Passes,
     meshes: Meshes,
     shadows: ShadowPass,
     transparency: Transparency,
-    coronas: Coronas,
 }
 
 enum Transparent<'a> {
@@ -88,9 +88,8 @@ impl ViewRenderer {
         transparent.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, Transparent::Quads(batch))));
         let hazy = glow::hazy(&scene.lamps, view, frame_data.frame.state).into_iter();
         transparent.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), Transparent::Haze(lamp))));
-        let of_map = map_background(frame_data, view);
-        let skies = frame_data.skies.iter().filter(|_| of_map.is_none());
-        let (behind, over): (Vec<&Sky>, _) = skies.partition(|sky| sky.layer <= Some(camera_view.camera.layer));
+        let (camera, of_map) = (&camera_view.camera, sky::map_background(frame_data, view));
+        let behind = sky::of_view(frame_data, camera, view, false);
 
         // A view of 2D art with no solid meshes is drawn in sRGB from the start, which saves converting it.
         let has_art = transparent.iter().any(|(_, it)| self.space_of(it, frame_data, view) == ColorSpace::Srgb);
@@ -112,24 +111,19 @@ impl ViewRenderer {
             lighting = self.light(frame_data, camera_view, None, &mut lit, viewer);
             target.framebuffer.bind(view.area);
         }
-        let mut context = DrawContext { space, ..frame_data.context(&mut self.gpu, view, Pass::Sky) };
-        behind.into_iter().for_each(|layer| sky::draw(&mut context, layer, &scene.lamps, false));
+        let context = frame_data.context(&mut self.gpu, view, Pass::Opaque);
+        self.passes.draw(PassPoint::AfterSolid, &mut PassContext::of_view(frame_data, context, camera, target));
 
-        let coronas = glow::coronas(&scene.lamps, view, frame_data.frame.state);
         let has_haze = transparent.iter().any(|(_, it)| matches!(it, Transparent::Haze(_)));
         let has_soft = frame_data.frame.particles.pools().any(|pool| pool.kind.settings.soft > 0.0);
-        let depth = (has_haze || has_soft || !coronas.is_empty()).then(|| target.copy_depth(view.area));
+        // A fading model is about to write its depth, which later passes must not take for something solid.
+        let has_fading = blended.iter().any(|item| fading(item).is_some());
+        let depth = (has_haze || has_soft || has_fading).then(|| target.copy_depth(view.area));
         self.draw_transparent(frame_data, (view, &lighting, depth), transparent, target, &lit);
 
-        if !(coronas.is_empty() && over.is_empty()) {
-            target.convert(&mut self.gpu, ColorSpace::Linear);
-        }
         target.framebuffer.bind(view.area);
-        let mut context = DrawContext { depth, ..frame_data.context(&mut self.gpu, view, Pass::Blended) };
-        if !coronas.is_empty() {
-            self.coronas.draw(&mut context, &coronas);
-        }
-        over.into_iter().for_each(|layer| sky::draw(&mut context, layer, &scene.lamps, true));
+        let context = DrawContext { depth, ..frame_data.context(&mut self.gpu, view, Pass::Blended) };
+        self.passes.draw(PassPoint::AfterTransparent, &mut PassContext::of_view(frame_data, context, camera, target));
         lighting
     }
 
@@ -292,14 +286,6 @@ impl ViewRenderer {
             Transparent::Mesh(_) | Transparent::Haze(_) => ColorSpace::Linear,
         }
     }
-}
-
-/// A map's background colour fills a 2D view of a scene that has no background or sky of its own.
-fn map_background(frame_data: &FrameData, view: &View) -> Option<Color> {
-    let world = &frame_data.frame.state.world;
-    let has_own =
-        frame_data.settings.background.is_some() || world.scene().is_some_and(|scene| world.has::<Sky>(scene));
-    (view.orthographic && !has_own).then(|| Quads::background(frame_data.frame))?
 }
 
 /// Meshes and texts, each with its depth.

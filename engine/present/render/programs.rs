@@ -11,9 +11,11 @@ use crate::core::data::{Diagnostic, Location};
 use crate::systems::model::{Material, MaterialShader};
 
 /// One file holds both halves of a shader, under `#ifdef VERTEX` and `#ifdef FRAGMENT`. `varying` is the output of
-/// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in one of [`INCLUDES`].
-pub(super) struct Shader {
+/// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in another of the engine's files.
+pub struct Shader {
+    /// What messages call it.
     pub name: &'static str,
+    /// Its GLSL 3.30, with no `#version`.
     pub source: &'static str,
 }
 
@@ -46,6 +48,8 @@ const PACK_LINES: u32 = 100_000;
 #[derive(Default)]
 pub(super) struct Programs {
     built_in: FxHashMap<(&'static str, Vec<String>), Rc<Program>>,
+    /// Those of render passes, by the address of their text, since a game may pick any name. An error is the driver's log.
+    of_passes: FxHashMap<(usize, Vec<String>), Result<Rc<Program>, String>>,
     /// By the lower-case path of the pack's file.
     custom: FxHashMap<String, Custom>,
 }
@@ -63,6 +67,11 @@ struct Custom {
 type Variant = (Vec<String>, Vec<String>);
 
 impl Programs {
+    pub fn try_get(&mut self, shader: &Shader, defines: &[&str]) -> Result<Rc<Program>, String> {
+        let key = (shader.source.as_ptr().addr(), defines.iter().map(ToString::to_string).collect());
+        self.of_passes.entry(key).or_insert_with_key(|(_, defines)| build(shader, defines, None).map(Rc::new)).clone()
+    }
+
     pub fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
         let key = (shader.name, defines.iter().map(ToString::to_string).collect());
         let program = self.built_in.entry(key).or_insert_with_key(|(name, defines)| {
@@ -107,8 +116,8 @@ impl Programs {
 }
 
 fn build(shader: &Shader, defines: &[String], code: Option<&MaterialShader>) -> Result<Program, String> {
-    let half = |context: &str, varying: &str, hook: &str, code: Option<&MaterialShader>| {
-        let mut text = format!("#version 330 core\n#define {context}\n#define varying {varying}\n");
+    let half = |stage: &str, varying: &str, hook: &str, code: Option<&MaterialShader>| {
+        let mut text = format!("#version 330 core\n#define {stage}\n#define varying {varying}\n");
         text.extend(
             defines.iter().map(String::as_str).chain(code.map(|_| hook)).map(|name| format!("#define {name}\n")),
         );

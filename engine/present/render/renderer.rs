@@ -15,7 +15,7 @@ use super::painter::{CameraView, FrameData, ViewRenderer};
 use super::post::Post;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
 use super::target::{Canvas, ColorSpace, Target};
-use super::{Frame, Pass, Statistics, budget, camera_pose, sky, text};
+use super::{Frame, Pass, PassContext, PassPoint, Statistics, budget, camera_pose, sky, text};
 use crate::core::bounds::Bounds;
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::world::Rotation;
@@ -157,7 +157,7 @@ impl Renderer {
             (picture.size() != size).then(|| kept.unwrap_or_else(|| Canvas::new(picture.size(), Format::Bytes)));
         let finished = self.reduced.as_ref().map_or(output, |canvas| &canvas.framebuffer);
 
-        let ViewRenderer { gpu, quads, flat, .. } = &mut self.painter;
+        let ViewRenderer { gpu, quads, flat, passes, .. } = &mut self.painter;
         self.post.draw(gpu, &self.targets[&None], &frame_data.settings.hdr, finished);
         for camera_view in camera_views.iter().filter(|camera_view| camera_view.target().is_none()) {
             finished.bind(camera_view.view.area);
@@ -168,6 +168,7 @@ impl Renderer {
         }
         let screen = View::of_screen(size, frame_data.frame.dpi);
         output.bind(screen.area);
+        passes.draw(PassPoint::Screen, &mut PassContext::of_screen(frame_data, gpu, &screen));
         quads.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
         flat.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
         (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());

@@ -2,15 +2,18 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::Pass;
 use super::context::DrawContext;
 use super::gl::{Blend, DrawState, Format};
 use super::lighting::Lamp;
+use super::painter::FrameData;
 use super::programs::shader;
+use super::quads::Quads;
 use super::target::ColorSpace;
+use super::{Pass, PassContext, PassPoint, RenderPass};
 use crate::core::asset::Ref;
 use crate::core::data::{Color, Diagnostic};
 use crate::core::world::World;
+use crate::systems::camera::{Camera, View};
 use crate::systems::environment::{Environment, Sky, SkyKind};
 use crate::systems::image::{Image, Sampling};
 use crate::systems::light::LightKind;
@@ -25,8 +28,51 @@ pub(super) fn skies(world: &World, settings: &Environment) -> Vec<Sky> {
     skies
 }
 
+/// A map's background colour fills a 2D view of a scene that has no background or sky of its own.
+pub(super) fn map_background(frame_data: &FrameData, view: &View) -> Option<Color> {
+    let world = &frame_data.frame.state.world;
+    let has_own =
+        frame_data.settings.background.is_some() || world.scene().is_some_and(|scene| world.has::<Sky>(scene));
+    (view.orthographic && !has_own).then(|| Quads::background(frame_data.frame))?
+}
+
+/// The skies that a camera draws over all else, or those that it draws behind.
+pub(super) fn of_view<'a>(frame_data: &'a FrameData, camera: &Camera, view: &View, over_all: bool) -> Vec<&'a Sky> {
+    let has_skies = map_background(frame_data, view).is_none();
+    frame_data.skies.iter().filter(|sky| has_skies && (sky.layer > Some(camera.layer)) == over_all).collect()
+}
+
+#[derive(Default)]
+pub(super) struct SkiesBehind;
+
+impl RenderPass for SkiesBehind {
+    const POINT: PassPoint = PassPoint::AfterSolid;
+
+    /// It needs no conversion: a view is in sRGB only if these skies look the same there.
+    fn draw(&mut self, context: &mut PassContext) {
+        let (frame_data, Some(camera)) = (context.frame_data, context.camera()) else { return };
+        for sky in of_view(frame_data, camera, context.draw.view, false) {
+            draw(&mut context.draw, sky, &frame_data.scene.lamps, false);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct SkiesOver;
+
+impl RenderPass for SkiesOver {
+    const POINT: PassPoint = PassPoint::AfterTransparent;
+
+    fn draw(&mut self, context: &mut PassContext) {
+        let (frame_data, Some(camera)) = (context.frame_data, context.camera()) else { return };
+        for sky in of_view(frame_data, camera, context.draw.view, true) {
+            draw(context.prepare(false), sky, &frame_data.scene.lamps, true);
+        }
+    }
+}
+
 /// Draws where nothing solid has been, or with `over_all` everywhere.
-pub(super) fn draw(context: &mut DrawContext, sky: &Sky, lamps: &[Lamp], over_all: bool) {
+fn draw(context: &mut DrawContext, sky: &Sky, lamps: &[Lamp], over_all: bool) {
     let kind = format!("{:?}", sky.kind).to_uppercase();
     let encode = (context.space == ColorSpace::Srgb).then_some("ENCODE");
     let defines: Vec<&str> =

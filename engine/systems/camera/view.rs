@@ -184,12 +184,6 @@ impl View {
     }
 
     /// The corners of all that it sees. In a corner's index, bit 0 is right, bit 1 up and bit 2 far.
-    /// The smallest that holds both.
-    pub fn union(self, other: Self) -> Self {
-        let min = self.min.min(other.min);
-        Self { min, size: (self.min + self.size).max(other.min + other.size) - min }
-    }
-
     pub fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|corner| {
             let side = |bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };

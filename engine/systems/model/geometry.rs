@@ -2,7 +2,7 @@
 
 use crate::core::bounds::Bounds;
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::morph::MorphTargets;
 

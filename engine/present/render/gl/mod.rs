@@ -19,7 +19,7 @@ use std::marker::PhantomData;
 pub use buffer::{Buffer, Primitive, VertexArray};
 pub use framebuffer::Framebuffer;
 pub use headless::Headless;
-pub use program::Program;
+pub use program::{Program, Uniform};
 pub use state::{Blend, Cull, Depth, DrawState, Stencil};
 pub use texture::{Format, Texture};
 

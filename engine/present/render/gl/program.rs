@@ -99,6 +99,7 @@ fn log(object: &Object, read: unsafe fn(GLuint, GLsizei, *mut GLsizei, *mut GLch
 
 /// A value that a shader's uniform can hold.
 pub trait Uniform {
+    #[doc(hidden)]
     fn upload(self, location: GLint);
 }
 

@@ -10,11 +10,13 @@ const DEPTH_CLAMP: GLenum = 0x864F;
 /// reach the screen as they are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Blend {
+    /// Takes the place of what is there.
     Replace,
     /// With an alpha of 0, this adds.
     Over,
     /// As `Over`, for colours that must escape tone mapping.
     OverExact,
+    /// Adds light.
     Add,
     /// Darkens what is there by the colour.
     Multiply,

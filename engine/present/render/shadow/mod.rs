@@ -7,20 +7,16 @@ mod cascades;
 mod maps;
 mod stencil;
 
-use std::rc::Rc;
-
 use maps::ShadowMaps;
 pub(super) use stencil::{Hull, StencilShadows};
 
 use super::Frame;
 use super::context::DrawContext;
-use super::gl::Texture;
 use super::lighting::{Lamp, Lit, Shadow, ShadowTextures};
 use super::meshes::Meshes;
 use super::scene::{Item, Scene};
 use super::target::Target;
 use crate::core::data::Entity;
-use crate::systems::environment::{ShadowMethod, Shadows};
 use crate::systems::light::{Channel, LightKind};
 use crate::systems::sprite::{DrawStyle, Sprites, Tiles};
 

@@ -13,7 +13,7 @@ use crate::present::render::programs::shader;
 use crate::systems::image::{Filter, Sampling};
 use crate::systems::overlay::{Overlay, Shape};
 use crate::systems::text::{Anchor, Text};
-use crate::systems::text::{Layout, MONOSPACE, PlacedGlyph, SANS};
+use crate::systems::text::{Layout, MONOSPACE, PlacedGlyph};
 
 /// The height in pixels at which letters are drawn for the world.
 const WORLD_PIXELS: f32 = 72.0;

@@ -12,7 +12,7 @@ use super::scene::{DrawTransforms, ViewSpaceLayer};
 use crate::core::bounds::Bounds;
 use crate::core::data::Entity;
 use crate::systems::camera::View;
-use crate::systems::text::{Text, TextPlace};
+use crate::systems::text::{Anchor, Text, TextPlace};
 
 /// A text in the world.
 pub(super) struct WorldText {
