@@ -148,7 +148,8 @@ impl Play {
     /// Takes in the pack's files as they are now.
     pub fn reload(&mut self) -> &mut Play {
         let mut diagnostics = Vec::new();
-        let sources = disk(self.layout.clone()).read(&mut diagnostics);
+        let registry = self.game.simulation().loaded().registry.clone();
+        let sources = registry.disk(self.layout.clone()).read(&mut diagnostics);
         self.game.reload(sources, diagnostics);
         self
     }

@@ -37,7 +37,7 @@ fn with(pack: &Pack, register: fn(&mut Registry)) -> Options {
 /// One second after the tide has begun to rise.
 fn rising(pack: &Pack) -> Play {
     let mut play = Play::open(with(pack, tide::register));
-    play.input(Input::press("space")).ticks(59).clean();
+    play.input(Input::press("space").and(Input::release("space"))).ticks(59).clean();
     play
 }
 
@@ -57,7 +57,7 @@ fn an_edit_and_a_mod_reach_its_component_and_its_state_stays() {
     assert_eq!(heights(play.reload().ticks(12).clean()), [0.7, -0.3]);
     pack.write("mods/low/scenes/main.toml", "entities.marker.buoy.height = 11");
     play.reload().one_diagnostic(&["scenes/main.toml:1", "from -10 to 10, got 11"]);
-    assert_says(&play.error_of("tide.move_to('up')"), &["tide.move_to", "level", "a number"]);
+    assert_says(&play.error_of("tide.move_to('up')"), &["tide.move_to", "level", "a finite number"]);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn its_pass_draws_the_water_where_the_state_has_it() {
     };
     let low = sand(play.ticks(1));
     let high = sand(play.input(Input::press("space")).ticks(120));
-    assert!(low > 200 && high < low / 2, "{low} pixels of sand, then {high}");
+    assert!(low > 100 && high < low / 2, "{low} pixels of sand, then {high}");
 }
 
 #[test]

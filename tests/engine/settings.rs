@@ -57,16 +57,17 @@ fn a_header_without_its_bracket_keeps_its_keys() {
 
 #[test]
 fn players_with_other_volumes_keys_and_frame_caps_have_the_same_hash() {
-    let main = "return { fields = { jumps = 0 }, update = function(self) if input.pressed('jump') then self.jumps += 1 end end }";
-    let [usual, other] = [(); 2].map(|()| Pack::new(&[("scripts/main.lua", main)]));
+    let main = "return { fields = { dashes = 0 }, update = function(self) if input.pressed('dash') then self.dashes += 1 end end }";
+    let [usual, other] =
+        [(); 2].map(|()| Pack::new(&[("scripts/main.lua", main), ("input.toml", "actions.dash = ['j']")]));
     fs::create_dir(other.beside("saves")).unwrap();
-    fs::write(other.beside("saves/settings.toml"), "[volumes]\nmusic = 0.25\n[bindings]\njump = ['k']").unwrap();
+    fs::write(other.beside("saves/settings.toml"), "[volumes]\nmusic = 0.25\n[bindings]\ndash = ['k']").unwrap();
     let (mut usual, mut other) = (usual.play(), other.play());
     other.eval("input.set_frame_cap(144)");
     assert_eq!(usual.ticks(1).hash(), other.ticks(1).hash());
     assert_eq!(other.eval("audio.volume('music'), input.frame_cap"), "0.25, 144");
-    assert_eq!(usual.input(Input::press("space")).hash(), other.input(Input::press("k")).hash());
-    assert_ne!(usual.input(Input::release("space")).hash(), other.ticks(1).hash());
+    assert_eq!(usual.input(Input::press("j")).hash(), other.input(Input::press("k")).hash());
+    assert_ne!(usual.input(Input::release("j")).hash(), other.ticks(1).hash());
 }
 
 #[test]
