@@ -1,38 +1,29 @@
-//! Type-checks Luau files in strict mode, each on its own: `typecheck DEFINITIONS... -- FILE...`
+//! Type-checks Luau files in strict mode, with the files that they require: `typecheck DEFINITIONS... -- FILE...`
 
-use std::error::Error;
-use std::fs;
+use std::ffi::{CString, c_char};
 use std::process::ExitCode;
 
-use luau_analyze::Checker;
+// This links the Luau that `check.cpp` calls.
+use luau_analyze as _;
+
+unsafe extern "C" {
+    fn check_files(paths: *const *const c_char, count: usize, definitions: usize) -> usize;
+}
 
 fn main() -> ExitCode {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some(divider) = arguments.iter().position(|argument| argument == "--") else {
         eprintln!("usage: typecheck DEFINITIONS... -- FILE...");
         return ExitCode::from(2);
     };
-    match check(&arguments[..divider], &arguments[divider + 1..]) {
-        Ok(0) => return ExitCode::SUCCESS,
-        Ok(count) => eprintln!("type errors: {count}"),
-        Err(error) => eprintln!("{error}"),
+    arguments.remove(divider);
+    let paths = Vec::from_iter(arguments.into_iter().map(|path| CString::new(path).expect("an argument has no NUL")));
+    let pointers = Vec::from_iter(paths.iter().map(|path| path.as_ptr()));
+    // SAFETY: each pointer is to a C string in `paths`, which outlives the call.
+    let errors = unsafe { check_files(pointers.as_ptr(), pointers.len(), divider) };
+    if errors == 0 {
+        return ExitCode::SUCCESS;
     }
+    eprintln!("type errors: {errors}");
     ExitCode::FAILURE
-}
-
-/// Prints each type error, and returns how many there were.
-fn check(definitions: &[String], files: &[String]) -> Result<usize, Box<dyn Error>> {
-    let read = |path: &String| fs::read_to_string(path).map_err(|error| format!("{path}: {error}"));
-    let mut checker = Checker::new()?;
-    for path in definitions {
-        checker.add_definitions_with_name(&read(path)?, path).map_err(|error| format!("{path}: {error}"))?;
-    }
-    let mut count = 0;
-    for path in files {
-        for error in checker.check(&read(path)?)?.errors() {
-            println!("{path}:{}:{}: {}", error.line + 1, error.col + 1, error.message);
-            count += 1;
-        }
-    }
-    Ok(count)
 }
