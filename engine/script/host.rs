@@ -50,7 +50,6 @@ pub(super) struct Runtime {
     /// Whose code is running.
     pub now: Table,
     pub persist: Table,
-    pub behaviours: Table,
     pub loading: Table,
     pub builtins: Builtins,
     pub ids: Table,
@@ -199,7 +198,7 @@ impl Host {
                 self.runtime().phases.get::<Function>("despawned")?.call((entity.0, to_lua(&remains)?))
             }
             Order::Shelve(entity, on) if self.state.borrow().world.contains(entity) => {
-                self.runtime().behaviours.get::<Function>("shelve")?.call((values::handle(self, entity)?, on))
+                self.runtime().phases.get::<Function>("set_out_of_play")?.call((values::handle(self, entity)?, on))
             }
             Order::Shelve(..) => Ok(()),
             Order::Behaviours { entity, .. } if !self.state.borrow().world.contains(entity) => Ok(()),

@@ -1,4 +1,4 @@
-//! The functions that `runtime/` calls as `native.NAME`. No script sees them.
+//! The runtime calls these functions as `native.NAME`, and `runtime/native.luau` declares them. No script sees them.
 
 use std::rc::Rc;
 
@@ -35,10 +35,10 @@ impl Natives<'_> {
 }
 
 pub(super) fn create(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
-    let natives = Natives { lua, host, table: lua.create_table_from([("keys", &host.keys)])? };
+    let natives = Natives { lua, host, table: lua.create_table_from([("property_names", &host.keys)])? };
     add_entities(&natives)?;
     add_world(&natives)?;
-    add_faults(&natives)?;
+    add_errors(&natives)?;
     add_code(&natives)?;
     add_state(&natives)?;
     accounts::add_natives(&natives)?;
@@ -96,8 +96,9 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
         host.with(|state| state.world.set_scripted(Entity(id), scripted));
         Ok(())
     })?;
-    natives.add("behaviour", |_, host, name: String| Ok(host.state.borrow().library.behaviour(&name)?.0.clone()))?;
-    natives.add("check_together", |_, host, (names, only_report): (Vec<String>, bool)| {
+    natives
+        .add("behaviour_name", |_, host, name: String| Ok(host.state.borrow().library.behaviour(&name)?.0.clone()))?;
+    natives.add("check_name_clashes", |_, host, (names, only_report): (Vec<String>, bool)| {
         let fits = host.state.borrow().library.check_together(&names);
         let fits = fits.map(|doubts| doubts.into_iter().for_each(|doubt| host.report(doubt)));
         fits.or_else(|clash| only_report.then(|| host.report(Problem::error(&clash))).ok_or_else(|| refuse(clash)))
@@ -149,7 +150,7 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
         });
         values::to_lua(lua, host, &found.to_value())
     })?;
-    natives.add("heard", |_, host, (name, to, from): (mlua::LuaString, Option<Table>, Option<Table>)| {
+    natives.add("record_signal", |_, host, (name, to, from): (mlua::LuaString, Option<Table>, Option<Table>)| {
         let signal = Signal { name: name.to_string_lossy(), to: entity_in(host, to), from: entity_in(host, from) };
         host.with(|state| state.heard.push(signal));
         Ok(())
@@ -176,32 +177,32 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     })
 }
 
-fn add_faults(natives: &Natives) -> mlua::Result<()> {
-    natives.add("enter", |lua, host, account: usize| {
+fn add_errors(natives: &Natives) -> mlua::Result<()> {
+    natives.add("enter_account", |lua, host, account: usize| {
         host.meter.enter(lua, account);
         Ok(())
     })?;
-    natives.add("leave", |lua, host, fault: LuaValue| {
+    natives.add("leave_account", |lua, host, error: LuaValue| {
         // With no memory or stack left, the handler itself fails, and leaves only a message.
-        let fault = match fault {
+        let error = match error {
             LuaValue::Nil => None,
-            LuaValue::Table(fault) => Some(fault),
+            LuaValue::Table(error) => Some(error),
             other => Some(faults::capture(lua, host, &other)?),
         };
-        host.meter.leave(lua, host, fault)
+        host.meter.leave(lua, host, error)
     })?;
-    natives.add("collect", |lua, _, ()| lua.gc_collect())?;
-    natives.add("capture", |lua, host, error: LuaValue| faults::capture(lua, host, &error))?;
-    natives.add("message", |_, _, fault: Table| {
-        let Problem { location, message, .. } = faults::to_problem(&fault)?;
+    natives.add("collect_garbage", |lua, _, ()| lua.gc_collect())?;
+    natives.add("capture_error", |lua, host, thrown: LuaValue| faults::capture(lua, host, &thrown))?;
+    natives.add("error_message", |_, _, error: Table| {
+        let Problem { location, message, .. } = faults::to_problem(&error)?;
         Ok(location.map_or(message.clone(), |at| format!("{}:{}:{}: {message}", at.pack, at.file, at.line)))
     })?;
-    natives.add("add_calls", faults::add_calls)?;
-    natives.add("report", |_, host, (fault, behaviour, entity): (Table, Option<String>, Option<Table>)| {
-        let entity = entity_in(host, entity).filter(|_| !fault.contains_key("limit").unwrap_or(false));
-        let outcome = if fault.contains_key("limit")? { ", stopped until it is edited" } else { "" };
+    natives.add("append_stack", faults::add_calls)?;
+    natives.add("report_error", |_, host, (error, behaviour, entity): (Table, Option<String>, Option<Table>)| {
+        let entity = entity_in(host, entity).filter(|_| !error.contains_key("limit").unwrap_or(false));
+        let outcome = if error.contains_key("limit")? { ", stopped until it is edited" } else { "" };
         let place = entity.map_or("every entity".to_owned(), |entity| host.describe(entity));
-        faults::report(host, &fault, behaviour.map(|name| format!("{name} on {place}{outcome}")))
+        faults::report(host, &error, behaviour.map(|name| format!("{name} on {place}{outcome}")))
     })?;
     natives.add("warn", |_, host, (message, chunk, line): (String, Option<String>, Option<u32>)| {
         let place = chunk.and_then(|chunk| Some(host.script(&chunk)?.location(line?)));
@@ -212,7 +213,7 @@ fn add_faults(natives: &Natives) -> mlua::Result<()> {
 
 fn add_code(natives: &Natives) -> mlua::Result<()> {
     natives.add("require", modules::require)?;
-    natives.add("scope", |_, host, scope: LuaValue| {
+    natives.add("set_scope", |_, host, scope: LuaValue| {
         host.attempt.borrow_mut().as_mut().into_iter().for_each(|attempt| attempt.set_scope(scope.clone()));
         Ok(())
     })?;
@@ -230,7 +231,6 @@ fn add_code(natives: &Natives) -> mlua::Result<()> {
             })
         },
     )?;
-    // Its name as a task, and whether its first parameter is `self`.
     natives.add("describe_function", |lua, host, function: LuaValue| {
         let sources = &host.sources.borrow().known;
         vm::with_heap(lua, function, |call| {
@@ -249,7 +249,7 @@ fn add_state(natives: &Natives) -> mlua::Result<()> {
             graph::reaches_any(context, roots, call.argument(EXTRA), call.table(EXTRA + 1)?)
         })
     })?;
-    natives.add("revive_task", |lua, host, (code, waits, at, frame): (String, String, usize, Table)| {
+    natives.add("convert_task", |lua, host, (code, waits, at, frame): (String, String, usize, Table)| {
         let made = lua.create_table()?;
         let outcome = host.with_state(lua, (frame, &made), |context, roots, call| {
             match graph::revive_task(context, roots, (&code, &waits, at), call.table(EXTRA)?)? {

@@ -265,7 +265,7 @@ pub fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table; 3]) ->
     }
     add(c"next", |walks, order| lock(walks).next(order))?;
     add(c"store", |walks, order| Ok([Value::Bool(lock(walks).store(order).map_err(misfit)?), Value::Nil]))?;
-    add(c"any", |walks, order| match order.0.table(0) {
+    add(c"has_any", |walks, order| match order.0.table(0) {
         // The key `false` would fail the test that this stands in, if it came first.
         Ok(table) if order.0.argument(1).is_nil() && table.get(Value::Bool(false)).is_nil() => {
             let has_any = table.array().any(|item| !item.is_nil()) || order.other_keys(table).next().is_some();
@@ -273,7 +273,7 @@ pub fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table; 3]) ->
         }
         _ => lock(walks).next(order),
     })?;
-    add(c"forget_walks", |walks, order| {
+    add(c"clear_key_cache", |walks, order| {
         *lock(walks) = Walks::default();
         order.walked().clear();
         Ok([Value::Nil; 2])
@@ -284,7 +284,7 @@ pub fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table; 3]) ->
         Ok([key, Value::Nil])
     })?;
     // The number to show for it, unless it shows itself.
-    add(c"shown_number", |_, order| {
+    add(c"object_number", |_, order| {
         let value = order.0.argument(0);
         let is_bare = value.table().is_none_or(|table| table.metafield(order.heap(), "__tostring").is_nil());
         let number = value.identity().filter(|_| is_bare).map(|_| Value::Number(order.number(value) as f64));

@@ -1,7 +1,7 @@
 //! Builds the runtime, and the globals that scripts get. Those are a list of what is allowed: nothing in it reaches
 //! a file, a process, the network or the clock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use mlua::chunk::Compiler;
@@ -38,57 +38,77 @@ const STANDARD: [&str; 21] = [
     "vector",
 ];
 
+macro_rules! sources {
+    ($($name:ident)*) => { [$((stringify!($name), include_str!(concat!("runtime/", stringify!($name), ".luau")))),*] };
+}
+
+/// Each file of `runtime/` is here by name. The order does not matter.
+const SOURCES: &[(&str, &str)] = &sources![
+    attaching behaviours calls chunks console core declarations edits entities environments errors extensions
+    failures globals groups loading memory native order output patches persist phases queues running saving scripts
+    signals starting stopping system tables tasks timers tweens types verify waking
+];
+
+/// This loads each module of `runtime/` when it is first required. Scripts have a `require` of their own.
+#[derive(Clone)]
+struct Modules {
+    environment: Table,
+    native: Table,
+    /// A module has `false` here while its top level runs.
+    loaded: Table,
+}
+
+impl Modules {
+    fn new(lua: &Lua, environment: &Table, native: &Table) -> mlua::Result<Modules> {
+        let modules = Modules { environment: environment.clone(), native: native.clone(), loaded: lua.create_table()? };
+        let own = modules.clone();
+        let require = lua.create_function(move |lua, path: String| own.get(lua, path.trim_start_matches("./")))?;
+        environment.set("require", require)?;
+        environment.set_safeenv(true);
+        Ok(modules)
+    }
+
+    fn get(&self, lua: &Lua, name: &str) -> mlua::Result<Table> {
+        match self.loaded.get(name)? {
+            LuaValue::Nil => self.loaded.set(name, false)?,
+            LuaValue::Table(module) => return Ok(module),
+            _ => return Err(refuse(format!("the runtime's module {name} requires itself"))),
+        }
+        let source = SOURCES.iter().find(|(known, _)| *known == name);
+        let (_, source) = source.ok_or_else(|| refuse(format!("the runtime has no module {name}")))?;
+        // Only `native.luau` takes the argument.
+        let module: Table = lua
+            .load(*source)
+            .set_name(format!("={RUNTIME_CHUNK}{name}"))
+            .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
+            .set_environment(self.environment.clone())
+            .call(&self.native)?;
+        self.loaded.set(name, &module).map(|()| module)
+    }
+}
+
 pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     // The runtime keeps Luau's own globals for itself.
     let originals = lua.create_table_from(lua.globals().pairs::<String, LuaValue>().flatten())?;
-    originals.set_safeenv(true);
     let native = natives::create(lua, host)?;
     // No script can name it, so none can have the collector empty a table.
     let weak = format!("__mode{:016x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0));
     vm::hide_weak_mode(lua, &weak)?;
     host.numbers.set_metatable(Some(lua.create_table_from([(&*weak, "k")])?))?;
-    native.set("WEAK", weak)?;
-    macro_rules! part {
-        ($name:literal $(, $uses:expr)*) => {
-            lua.load(include_str!(concat!("runtime/", $name, ".luau")))
-                .set_name(format!("={RUNTIME_CHUNK}{}", $name))
-                .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
-                .set_environment(originals.clone())
-                .call::<Table>(mlua::Variadic::from_iter([&native, $(&$uses,)*]))?
-        };
-    }
-    let core = part!("core");
-    let entities = part!("entities", core);
+    native.set("WEAK_MODE_KEY", weak)?;
+    let modules = Modules::new(lua, &originals, &native)?;
+
+    // These natives are made from the runtime's own tables and functions, so its lowest modules load before them.
+    let (core, entities) = (modules.get(lua, "core")?, modules.get(lua, "entities")?);
     order::add_natives(lua, &native, [&host.numbers, &entities.get("ids")?, &entities.get("meta")?])?;
     let hook = Natives { lua, host, table: lua.create_table()? };
     hook.add("hook", faults::hook)?;
-    vm::calls::create(lua, hook.table.get("hook")?, core.get("tostring")?)?
+    vm::calls::create(lua, hook.table.get("hook")?, modules.get(lua, "errors")?.get("tostring")?)?
         .for_each(|name: String, it: Function| native.set(name, it))?;
     originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
-    let order = part!("order", core, entities);
-    let loading = part!("loading", core, entities);
-    let behaviours = part!("behaviours", core, entities);
-    part!("declarations", core, entities, behaviours);
-    part!("attaching", core, entities, behaviours);
-    let failures = part!("failures", core, entities, behaviours);
-    let calls = part!("calls", core, entities, behaviours, failures);
-    let accounts = part!("accounts", core, behaviours, calls);
-    let system = part!("system", core, accounts);
-    let edits = part!("edits", core, entities, behaviours);
-    let tasks = part!("tasks", core, entities, behaviours);
-    let waking = part!("waking", core, behaviours, calls, tasks, failures);
-    part!("timers", core, entities, behaviours, tasks);
-    let queues = part!("queues", core, tasks);
-    let holdings = part!("holdings", core, entities, tasks, loading, queues);
-    let extensions = part!("extensions", core, behaviours, tasks, loading);
-    let stopping = part!("stopping", core, behaviours, calls, tasks, accounts, holdings, extensions, failures);
-    let verify = part!("verify", core, entities, tasks);
-    let persist = part!("persist", core, entities, behaviours, tasks, verify, failures, extensions);
-    let written = part!("globals", core, entities, behaviours, tasks, order, loading, system, accounts);
-    let phases = part!(
-        "phases", core, entities, behaviours, calls, edits, tasks, waking, order, persist, loading, written, failures,
-        accounts, stopping, queues, extensions
-    );
+    debug_assert_eq!(misdeclared(&native), [""; 0], "Rust and `native.luau` must have the same natives");
+    let (written, loading) = (modules.get(lua, "globals")?, modules.get(lua, "loading")?);
+    let (phases, persist) = (modules.get(lua, "phases")?, modules.get(lua, "persist")?);
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;
@@ -104,16 +124,24 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         entity_meta: entities.get("meta")?,
         handle: entities.get("handle")?,
         tags: core.get("tags")?,
-        capture: native.get("capture")?,
+        capture: native.get("capture_error")?,
         now: core.get("now")?,
         phases,
         persist,
-        behaviours,
         loading,
         builtins,
         live_globals,
     };
     host.runtime.set(runtime).map_err(|_| refuse("the runtime is built once"))
+}
+
+/// The type checker trusts `native.luau`, so this lists the names that only one of it and the table has.
+fn misdeclared(native: &Table) -> Vec<String> {
+    let lines = include_str!("runtime/native.luau").lines();
+    let declared =
+        lines.filter_map(|line| Some(line.trim_start().strip_prefix("read ")?.split_once(':')?.0.to_owned()));
+    let provided = native.pairs::<String, LuaValue>().flatten().map(|(name, _)| name);
+    BTreeSet::from_iter(declared).symmetric_difference(&provided.collect()).cloned().collect()
 }
 
 /// Makes these the VM's only globals, for good. An environment that hid the others would not do: as Luau loads a

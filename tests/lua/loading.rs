@@ -120,3 +120,17 @@ fn no_lua_runs_outside_the_time_budget() {
         assert_eq!(!play.reload().ticks(1).problems().is_empty(), is_stopped, "{script}");
     }
 }
+
+#[test]
+fn a_script_cannot_require_the_modules_of_the_runtime() {
+    let pack = with_main(
+        "local while_loading = pcall(require, './native')
+        function Main:start() print(while_loading, require('./core'), (load('return require')()) == require) end",
+    );
+    pack.write("scripts/core.lua", "return 'its own'");
+    let mut play = pack.play();
+    assert_eq!(play.clean().printed(), ["false\tits own\ttrue"]);
+    for name in ["./native", "native", "./tasks", "runtime/tasks", "<engine>tasks"] {
+        assert_says(&play.error_of(&format!("require('{name}')")), &["script"]);
+    }
+}

@@ -30,7 +30,7 @@ pub(super) fn audit_mod(lua: &Lua, host: &Host, pack: &Arc<str>) -> mlua::Result
 }
 
 fn weigh(lua: &Lua, host: &Host, pack: &str) -> mlua::Result<usize> {
-    let in_fields: usize = host.runtime().phases.get::<Function>("weigh")?.call(pack)?;
+    let in_fields: usize = host.runtime().phases.get::<Function>("size_of_mod")?.call(pack)?;
     let (total, limit) = (AtomicUsize::new(in_fields), host.meter.memory_limit());
     host.with_state(lua, (), |context, roots, _| {
         graph::reset(context, roots, |key, held| {

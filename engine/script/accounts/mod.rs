@@ -8,7 +8,7 @@
 //! |---|---|
 //! | time, memory | `limits`, and `memory` for what a mod holds as a whole |
 //! | entities, bodies, contacts, lights, cameras' textures | `entities` |
-//! | signals, log text, calls that fill the engine's queues | `runtime/accounts`, `queues` |
+//! | signals, log text, calls that fill the engine's queues | `runtime/signals`, `runtime/output`, `queues` |
 
 mod consent;
 mod entities;

@@ -1,4 +1,4 @@
-//! What `runtime/accounts` and `runtime/stopping` call.
+//! The runtime charges and stops mods through these functions. `runtime/native.luau` declares and describes them.
 
 use mlua::{Table, Value as LuaValue};
 
@@ -17,23 +17,22 @@ fn add_charges(natives: &Natives) -> mlua::Result<()> {
     natives.add("mod_of", |_, host, account: usize| Ok(host.meter.mod_of(account).map(|pack| pack.to_string())))?;
     natives
         .add("mod_named", |_, host, name: String| Ok(host.accounts.mod_named(&name).map(|pack| pack.to_string())))?;
-    natives.add("bill_memory", |lua, host, account: Option<usize>| {
+    natives.add("charge_memory_to", |lua, host, account: Option<usize>| {
         host.meter.bill_memory(lua, account);
         Ok(())
     })?;
-    // The mod that pays, if one does, and whether its own code is running.
-    natives.add("payer", |lua, host, ()| {
+    natives.add("charged_mod", |lua, host, ()| {
         Ok(payer(lua, host).map_or((None, false), |it| (Some(it.pack.to_string()), it.cause == Cause::Code)))
     })?;
-    natives.add("set_signal", |_, host, (pack, is_from_widget): (Option<String>, bool)| {
+    natives.add("set_current_signal", |_, host, (pack, is_from_widget): (Option<String>, bool)| {
         host.meter.set_sender(pack.and_then(|pack| host.accounts.mod_named(&pack)));
         host.accounts.consent.is_answering_widget.set(is_from_widget);
         Ok(())
     })?;
-    natives.add("condemn", |lua, host, (limit, message): (String, String)| {
+    natives.add("abort_at_limit", |lua, host, (limit, message): (String, String)| {
         payer(lua, host).map_or(Ok(()), |payer| condemn(lua, host, &payer, &limit, &message))
     })?;
-    natives.add("verdict", |lua, host, (pack, limit, message): (String, String, String)| {
+    natives.add("limit_error", |lua, host, (pack, limit, message): (String, String, String)| {
         verdict(lua, host, &pack.into(), "", &limit, &message)
     })?;
     natives.add("check_counts", |lua, host, pack: String| entities::check_counts(lua, host, &pack.into()))
@@ -44,33 +43,31 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         host.meter.forgive_time(pack.as_deref(), account);
         entities::remove_excess(lua, host, pack.as_deref(), account, &limit)
     })?;
-    natives.add("blame_crowd", |lua, host, (fault, members): (Table, Vec<Table>)| {
+    natives.add("attribute_to_spawner", |lua, host, (error, members): (Table, Vec<Table>)| {
         let members = Vec::from_iter(members.iter().filter_map(|member| values::entity_of(host, member)));
         let pack = entities::remove_crowd(lua, host, &members)?;
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Entity }))
+        pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Entity }))
     })?;
     natives
         .add("extended_by", |lua, host, pack: String| lua.create_table_from(host.code.borrow().extended_by(&pack)))?;
-    natives.add("blame", |_, host, (fault, pack): (Table, String)| {
+    natives.add("attribute_to_mod", |_, host, (error, pack): (Table, String)| {
         let pack = host.accounts.mod_named(&pack);
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Code }))
+        pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Code }))
     })?;
     natives
         .add("pack_of", |_, host, name: String| Ok(host.code.borrow().pack_of(&name).map(|it| it.to_lowercase())))?;
     natives.add("memory_limit", |_, host, ()| Ok(host.meter.memory_limit()))?;
-    natives.add("weigh", |lua, host, value: LuaValue| {
+    natives.add("size_of", |lua, host, value: LuaValue| {
         let enough = host.meter.memory_limit() + 1;
         host.with_state(lua, value, |context, roots, call| {
             graph::weight(context, roots, &[call.argument(EXTRA)], enough)
         })
     })?;
-    // The mod, or else the behaviour, that was charged when a value was made.
-    natives.add("maker", |lua, host, value: LuaValue| {
+    natives.add("allocated_by", |lua, host, value: LuaValue| {
         let category = vm::with_heap(lua, value, |call| Ok(call.argument(0).category()))?;
         Ok(category.and_then(|category| host.meter.holder_of(category)))
     })?;
-    // A table and a key for each place that holds one of a mod's functions.
-    natives.add("holders_of_code", |lua, host, pack: String| {
+    natives.add("references_to_code", |lua, host, pack: String| {
         let (found, prefix) = (lua.create_table()?, format!("{pack}:"));
         host.with_state(lua, &found, |context, roots, call| {
             let holders = graph::holders_of_code(context, roots, |it| it.text.key.starts_with(&prefix))?;
@@ -79,10 +76,10 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
         })?;
         Ok(found)
     })?;
-    natives.add("prune", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
-    natives.add("blame_hoarder", |lua, host, (fault, account): (Table, usize)| {
+    natives.add("prune_mod_data", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
+    natives.add("attribute_memory", |lua, host, (error, account): (Table, usize)| {
         let pack = memory::find_hoarder(lua, host)?.or(host.meter.take_suspect(account));
-        pack.map_or(Ok(()), |pack| blame(host, &fault, &Payer { pack, cause: Cause::Code }))
+        pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Code }))
     })?;
     natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {
         memory::reset_definitions(lua, host, pack.as_deref(), &scripts)

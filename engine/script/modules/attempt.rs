@@ -136,7 +136,7 @@ impl Attempt {
             let fingerprint =
                 || crate::script::vm::with_heap(lua, &owned, |call| Ok(Owners::fingerprint(call.table(0)?, count)));
             let (before, module) = (fingerprint()?, version(lua, host, script));
-            let is_meant = |it: &Module| looks_like_behaviour(it) || it.needs.iter().any(|(_, is_below)| *is_below);
+            let is_meant = |it: &Module| may_be_attached(host, it) || it.needs.iter().any(|(_, is_below)| *is_below);
             if !module.as_deref().is_some_and(is_meant) && fingerprint()? != before {
                 host.loading(|attempt| attempt.intruders.push(script.key()));
             }
@@ -206,11 +206,11 @@ impl Ran {
     }
 }
 
-fn looks_like_behaviour(module: &Module) -> bool {
+/// A script may be meant for entities if it is a behaviour, or returns a table and has a method.
+fn may_be_attached(host: &Host, module: &Module) -> bool {
     let has_method = module.source.outline.functions.iter().any(|function| function.takes_self);
-    let has_key = |table: &Table, key: &str| table.raw_get::<LuaValue>(key).is_ok_and(|value| !value.is_nil());
-    let keys = ["fields", "start", "update", "late_update", "on_signal", "on_enter", "on_exit", "on_contact"];
-    module.value.as_table().is_some_and(|table| has_method || keys.iter().any(|key| has_key(table, key)))
+    let is_behaviour = |table| host.runtime().loading.get::<Function>("is_behaviour")?.call(table);
+    module.value.as_table().is_some_and(|table| has_method || is_behaviour(table).unwrap_or(false))
 }
 
 /// Notes what a file that has just run has made, and what `_G` has gained.

@@ -73,7 +73,7 @@ impl Module {
 /// A script's name and its pack.
 pub(super) type Key = (String, String);
 
-/// What a script's table declares, for scenes and for `runtime/behaviours`.
+/// What a script's table declares, for scenes and for `runtime/scripts`.
 pub(super) type Declared = (Behaviour, Table);
 
 /// What is wrong with a script that nothing is known to use.

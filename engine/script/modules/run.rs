@@ -78,8 +78,7 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<R
 pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Option<Declared>, Problem> {
     let (Some(table), script) = (module.value.as_table(), &module.script) else { return Ok(None) };
     let broken = |message: String| Problem::error(message).at(script.location(0));
-    let prepared =
-        host.runtime().behaviours.get("declarations").and_then(|it| Ok((it, values::handle(host, Entity(0))?)));
+    let prepared = host.runtime().loading.get("declarations").and_then(|it| Ok((it, values::handle(host, Entity(0))?)));
     let (declare, an_entity) = prepared.map_err(|error| broken(faults::message_of(&error)))?;
     let (declared, examples, members, shared): (Table, Table, Vec<mlua::LuaString>, LuaValue) =
         guarded(lua, host, script, declare, (table, an_entity)).map_err(|(problem, _)| problem)?;

@@ -1,92 +1,115 @@
 --!strict
--- Carries edits of scripts' defaults, and of what files say of behaviours, to the entities in play.
-local native: any, core: any, entities: any, behaviours: any = ...
+-- This carries edits of scripts' defaults, and of what files say of behaviours, to the entities in play.
+local behaviours = require("./behaviours")
+local core = require("./core")
+local entities = require("./entities")
+local groups = require("./groups")
+local native = require("./native")
+local scripts = require("./scripts")
+local tables = require("./tables")
+local types = require("./types")
 
-local edits: any = {}
-local group_of: any, module_of: any = behaviours.group, behaviours.module
-local classes: any, NEW: number = entities.classes, core.NEW
+type Entity = types.Entity
+type Table = types.Table
 
--- What a value becomes when its file goes from `old` to `new`. A value that play has changed is noted on the shelf, or
--- a file that says the same as play for a while would take it along when it is put back.
-local function followed(entity: any, path: string, value: any, old: any, new: any): any
-    local shelf, is_old = core.basis.shelf[entity], core.equal(value, old)
-    local noted, result = shelf and shelf.diverged[path], if is_old then core.copy(new) else value
-    if noted and not rawequal(noted.left, value) then
-        shelf.diverged[path], noted = nil, nil
+local getmetatable: (unknown) -> unknown = getmetatable
+local classes, equal, is_copied = entities.classes, tables.equal, tables.is_copied
+
+local edits = {}
+
+-- An edit is followed this deep into a table, since a default can hold itself.
+local MAX_DEPTH = 8
+
+-- The result is what a value becomes when its file goes from `old` to `new`. A value that play has changed is recorded
+-- on the shelf, or else a file that says the same as play for a while would take it along when it is put back.
+local function merged(entity: Entity, path: string, value: unknown, old: unknown, new: unknown): unknown
+    local shelf, is_old = core.basis.shelf[entity], equal(value, old)
+    local divergence: types.Divergence? = shelf and shelf.diverged[path]
+    local result = if is_old then tables.copy(new) else value
+    if divergence and not rawequal(divergence.left, value) then
+        shelf.diverged[path], divergence = nil, nil
     end
-    if noted and core.equal(noted.written, new) then
+    if divergence and equal(divergence.written, new) then
         shelf.diverged[path] = nil
-        return if is_old then noted.played else value
-    elseif noted then
-        noted.left = result
+        return if is_old then divergence.played else value
+    elseif divergence then
+        divergence.left = result
     elseif not is_old then
         behaviours.shelf_of(entity).diverged[path] = { written = old, played = value, left = value }
     end
     return result
 end
 
--- Carries an edit of a field's default or scene value to an entity that still holds the old one. `holder` is the table
+-- An edit of a field's default or scene value reaches an entity that still holds the old one. `parent` is the table
 -- with the value: the entity, its shelved fields, or a table within those, to which `outer` is the path.
-local function follow(entity: any, holder: any, key: any, old: any, new: any, outer: string?, depth: number?)
-    if core.equal(old, new) then
+local function follow(
+    entity: Entity,
+    parent: Table,
+    key: unknown,
+    old: unknown,
+    new: unknown,
+    outer: string,
+    depth: number
+)
+    if equal(old, new) then
         return
     end
-    local value = rawget(holder, key)
+    local value = rawget(parent, key)
     -- A table's address must not get into the state.
     local is_named = type(key) == "string" or type(key) == "number"
-    local path = `{outer or ""}.{if is_named then key else type(key)}`
-    local is_keyed = core.is_copied(value)
-        and core.is_copied(old)
-        and core.is_copied(new)
-        and rawlen(old) + rawlen(new) == 0
-        and not table.isfrozen(value :: any)
-        and (rawequal(getmetatable(old), getmetatable(new)) or not core.equal(value, old))
-    -- A default can hold itself.
-    if not is_keyed or (depth or 0) >= 8 then
-        rawset(holder, key, followed(entity, path, value, old, new))
+    local path = `{outer}.{if is_named then key else type(key)}`
+    local map, old_map, new_map = value :: Table, old :: Table, new :: Table
+    local is_keyed = is_copied(value)
+        and is_copied(old)
+        and is_copied(new)
+        and rawlen(old_map) + rawlen(new_map) == 0
+        and not table.isfrozen(map)
+        and (rawequal(getmetatable(old), getmetatable(new)) or not equal(value, old))
+    if not is_keyed or depth >= MAX_DEPTH then
+        rawset(parent, key, merged(entity, path, value, old, new))
         return
     end
-    for _, from in { old, new } do
+    for _, from in { old_map, new_map } do
         for inner in next, from do
-            if rawequal(from, old) or rawget(old, inner) == nil then
-                follow(entity, value, inner, rawget(old, inner), rawget(new, inner), path, (depth or 0) + 1)
+            if rawequal(from, old) or rawget(old_map, inner) == nil then
+                follow(entity, map, inner, rawget(old_map, inner), rawget(new_map, inner), path, depth + 1)
             end
         end
     end
 end
 
-local function either(given: any, default: any): any
+local function or_default(given: unknown, default: unknown): unknown
     return if given == nil then default else given
 end
 
--- Notes which fields a file sets, since their defaults do not concern the entity.
-local function note_given(entity: any, name: string, given: any)
+-- The defaults of the fields that a file sets do not concern the entity, so their names are recorded.
+local function record_given(entity: Entity, name: string, given: Table)
     local all = core.basis.given
     if next(given) ~= nil then
         all[name] = all[name] or {}
-        all[name][entity] = `\n{table.concat(core.sorted_keys(given), "\n")}\n`
+        all[name][entity] = `\n{table.concat(tables.sorted_keys(given), "\n")}\n`
     elseif all[name] then
         all[name][entity] = nil
     end
 end
 
-local function follow_given(entity: any, name: string, old: any, new: any)
+local function follow_given(entity: Entity, name: string, old: Table, new: Table)
     local defaults, keys = core.basis.defaults[name], table.clone(old)
     for key in next, new do
         keys[key] = true
     end
-    for _, key in core.sorted_keys(keys) do
-        follow(entity, entity, key, either(old[key], defaults[key]), either(new[key], defaults[key]))
+    for _, key in tables.sorted_keys(keys) do
+        follow(entity, entity, key, or_default(old[key], defaults[key]), or_default(new[key], defaults[key]), "", 0)
     end
-    note_given(entity, name, new)
+    record_given(entity, name, new)
 end
 
-local function has(entity: any, name: string): boolean
+local function has(entity: Entity, name: string): boolean
     return table.find(classes[entity].names, name) ~= nil
 end
 
--- Whether this edit undoes one that found the behaviour already attached, or already detached, by play.
-local function undoes_overruled(entity: any, name: string): boolean
+-- The result says whether this edit undoes one that found the behaviour already attached, or already detached, by play.
+local function undoes_overruled(entity: Entity, name: string): boolean
     local shelf = core.basis.shelf[entity]
     if shelf and shelf.overruled[name] then
         shelf.overruled[name] = nil
@@ -95,18 +118,18 @@ local function undoes_overruled(entity: any, name: string): boolean
     return false
 end
 
-local function remove(entity: any, name: string, given: any)
-    if undoes_overruled(entity, name) or behaviours.shelved(entity, name) then
+local function remove(entity: Entity, name: string, given: Table)
+    if undoes_overruled(entity, name) or behaviours.find_shelved(entity, name) then
         return
     elseif has(entity, name) then
-        behaviours.put_on_shelf(entity, name, given)
+        behaviours.shelve(entity, name, given)
     else
         behaviours.shelf_of(entity).overruled[name] = true
     end
 end
 
-local function add(entity: any, name: string, given: any)
-    local shelved = behaviours.shelved(entity, name)
+local function add(entity: Entity, name: string, given: Table)
+    local shelved = behaviours.find_shelved(entity, name)
     if undoes_overruled(entity, name) then
         return
     elseif shelved then
@@ -116,19 +139,19 @@ local function add(entity: any, name: string, given: any)
         behaviours.shelf_of(entity).overruled[name] = true
     else
         behaviours.attach(entity, name, given)
-        note_given(entity, name, given)
+        record_given(entity, name, given)
     end
 end
 
--- Applies a change in what a scene or prefab says of an entity's behaviours; with no `old`, all of it is new.
-function edits.apply(entity: any, old: any, new: any)
-    for _, name in core.sorted_keys(old) do
+-- A scene or prefab said `old` of the entity's behaviours, and says `new` now. For a new entity, `old` is empty.
+function edits.apply(entity: Entity, old: { [string]: Table }, new: { [string]: Table })
+    for _, name in tables.sorted_keys(old) do
         if not new[name] then
             remove(entity, name, old[name])
         end
     end
-    local names = core.sorted_keys(new)
-    table.sort(names, behaviours.comes_first)
+    local names = tables.sorted_keys(new)
+    table.sort(names, scripts.is_called_before)
     for _, name in names do
         if not old[name] then
             add(entity, name, new[name])
@@ -138,59 +161,59 @@ function edits.apply(entity: any, old: any, new: any)
     end
 end
 
--- Carries an edit of a script's defaults to its entities. While the script is gone, its last defaults stand.
-local function follow_defaults(group: any)
-    local old, new = core.basis.defaults[group.name], behaviours.defaults_of(group.name)
+-- An edit of a script's defaults reaches its entities. While the script is gone, its last defaults stand.
+local function follow_defaults(group: types.Group)
+    local old, new = core.basis.defaults[group.name], scripts.defaults_of(group.name)
     core.basis.defaults[group.name] = new
-    local keys: any = table.clone(old)
+    if equal(old, new) then
+        return
+    end
+    local keys = table.clone(old)
     for key, value in new do
         keys[key] = value
     end
-    local given = core.basis.given[group.name] or {}
-    for _, entity in (if core.equal(old, new) then {} else core.without_holes(group.members)) :: any do
-        local shelved = behaviours.shelved(entity, group.name)
-        local holder = if shelved then shelved.fields else entity
+    local given: { [Entity]: string } = core.basis.given[group.name] or {}
+    for _, entity in groups.members_of(group) do
+        local shelved = behaviours.find_shelved(entity, group.name)
+        local fields: Table = if shelved then shelved.fields else entity
         for key in keys do
             -- A field that the script did not declare when its behaviour was shelved was left on the entity.
-            if shelved and old[key] == nil and holder[key] == nil and not classes[entity].fields[key] then
-                holder[key] = rawget(entity, key)
+            if shelved and old[key] == nil and fields[key] == nil and not classes[entity].fields[key] then
+                fields[key] = rawget(entity, key)
                 rawset(entity, key, nil)
             end
             if not string.find(given[entity] or "", `\n{key}\n`, 1, true) then
-                follow(entity, holder, key, old[key], new[key])
+                follow(entity, fields, key, old[key], new[key], "", 0)
             end
         end
     end
 end
 
--- Brings the state in line with new code: edited defaults reach the entities.
-function edits.follow_code(changed: any)
-    for _, group in behaviours.ordered() do
+-- The state is brought in line with new code, of which the scripts in `changed` were edited.
+function edits.follow_code(changed: types.Set<string>)
+    for _, group in groups.ordered() do
         follow_defaults(group)
         -- Going over a limit stalls the game, so that is tried again only once the script itself is edited.
         if group.limit and (changed[group.name] or changed[group.limit]) then
             group.limit, group.account = nil, native.account(group.name)
         end
         for _, entity in group.members do
-            local flags: any = entity and group.flags[entity]
-            if flags and not group.limit then
-                -- One that was attached while its script did not load has yet to start.
-                if flags == NEW then
-                    table.insert(core.state.starting, { entity, group.name })
-                end
+            -- A behaviour that was attached while its script did not load has yet to start.
+            if entity and not group.limit and group.flags[entity] == groups.NEW then
+                groups.queue_start(entity, group.name)
             end
         end
     end
-    local standing = {}
-    for _, fault in core.basis.faults do
-        local group: any = group_of(fault.behaviour)
-        if fault.limit and group and (group :: any).limit and module_of(fault.behaviour) then
-            native.report(fault)
-            table.insert(standing, fault)
+    local standing: { types.ScriptError } = {}
+    for _, err in core.basis.faults do
+        local group = groups.named(err.behaviour)
+        if err.limit and group and group.limit and scripts.module(err.behaviour) then
+            native.report_error(err)
+            table.insert(standing, err)
         end
     end
     core.basis.faults = standing
-    behaviours.report_clashes()
+    scripts.report_clashes()
 end
 
 return edits

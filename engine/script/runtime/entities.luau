@@ -1,72 +1,63 @@
 --!strict
--- An entity as scripts see it: one table that holds its behaviours' fields, and whose metatable finds the rest.
-local native: any, core: any = ...
+-- A script sees an entity as one table that holds its behaviours' fields, and whose metatable finds the rest.
+local core = require("./core")
+local errors = require("./errors")
+local native = require("./native")
+local scripts = require("./scripts")
+local tables = require("./tables")
+local types = require("./types")
 
-local entities: any = {}
+type Class = types.Class
+type Entity = types.Entity
+type Table = types.Table
 
-local ids: any = setmetatable({}, { [native.WEAK] = "k" })
-local living: any = {}
+local DECLARATIONS, CALLBACKS, member = scripts.DECLARATIONS, scripts.CALLBACKS, tables.member
+
+-- Only an entity's table has a number here, so this also tests whether a value is one.
+local ids = setmetatable({}, { [native.WEAK_MODE_KEY] = "k" }) :: { [unknown]: number }
+local living: { [number]: Entity } = {}
 -- While a script holds a despawned entity's table, that table is the one to hand out for it.
-local dead: any = setmetatable({}, { [native.WEAK] = "v" })
--- Entity -> the methods and fields of the behaviours that it has.
-local classes: any = {}
-local NO_CLASS: any = { names = {}, called = {}, modules = {}, fields = {} }
--- The engine's own methods, which give way to a behaviour's.
-local methods: any = {}
+local dead = setmetatable({}, { [native.WEAK_MODE_KEY] = "v" }) :: { [number]: Entity }
+-- Only a living entity has a class.
+local classes: { [Entity]: Class } = {}
+local NO_CLASS: Class = { names = {}, called = {}, modules = {}, fields = {} }
+-- `globals` and Rust put the engine's own methods here. A behaviour's method of the same name goes first.
+local methods: Table = {}
+local EntityMeta = { __metatable = "entity" }
 
-entities.ids, entities.living, entities.classes, entities.methods = ids, living, classes, methods
-entities.NO_CLASS = NO_CLASS
+local entities =
+    { ids = ids, living = living, classes = classes, NO_CLASS = NO_CLASS, methods = methods, meta = EntityMeta }
 
--- A view of a component, or of a table inside one: `self.light`. It holds no values, so it never goes stale.
-local Part: any = core.tag("part", {})
+-- A view shows a component, or a table inside one, as in `self.light`. It holds only an entity and a path, so it never
+-- goes stale.
+local ViewMeta = { __metatable = "part" }
 local ENTITY, PATH = 1, 2
 
-local function read(entity: any, path: string): any
+local function read(entity: unknown, path: string): unknown
     local value, is_table = native.get(ids[entity], path)
-    return if is_table then setmetatable({ entity, path }, Part) else value
+    return if is_table then setmetatable({ entity, path }, ViewMeta) else value
 end
 
-function Part.__index(part: any, key: any): any
-    return read(rawget(part, ENTITY), `{rawget(part, PATH)}.{key}`)
+function ViewMeta.__index(view: Table, key: unknown): unknown
+    return read(rawget(view, ENTITY), `{rawget(view, PATH)}.{key}`)
 end
 
-function Part.__newindex(part: any, key: any, value: any)
-    native.set(ids[rawget(part, ENTITY)], `{rawget(part, PATH)}.{key}`, value)
+function ViewMeta.__newindex(view: Table, key: unknown, value: unknown)
+    native.set(ids[rawget(view, ENTITY)], `{rawget(view, PATH)}.{key}`, value)
 end
 
-function Part.__eq(a: any, b: any): boolean
+function ViewMeta.__eq(a: Table, b: Table): boolean
     return rawget(a, ENTITY) == rawget(b, ENTITY) and rawget(a, PATH) == rawget(b, PATH)
 end
 
-function Part.__tostring(part: any): string
-    return `{rawget(part, PATH)} of {rawget(part, ENTITY)}`
+function ViewMeta.__tostring(view: Table): string
+    return `{rawget(view, PATH)} of {rawget(view, ENTITY)}`
 end
 
--- A plain copy of what a view shows.
-function entities.contents(part: any): any
-    return native.copy(part)
-end
+core.register_metatable(ViewMeta)
 
--- What a script's table says of the behaviour, and its entities do not have.
-local DECLARATIONS: any = { fields = true, shared = true, order = true, runs_in_pause = true }
--- Each behaviour of an entity gets these calls, so two may both declare them.
-local CALLBACKS: any = {
-    start = true,
-    update = true,
-    late_update = true,
-    on_signal = true,
-    on_enter = true,
-    on_exit = true,
-    on_contact = true,
-    on_reload = true,
-    migrate = true,
-}
-entities.DECLARATIONS, entities.CALLBACKS = DECLARATIONS, CALLBACKS
-
-local member: any = core.member
-
--- A method or constant of the first of a class's behaviours that has it, and that one's place in `called`.
-local function member_of(class: any, key: any): (any, number?)
+-- The results are a method or constant of the first of the class's behaviours that has it, and its place in `called`.
+local function member_of(class: Class, key: unknown): (unknown, number?)
     for index, module in class.modules do
         local value = module and member(module, key)
         if module and value ~= nil and not DECLARATIONS[key] then
@@ -77,25 +68,22 @@ local function member_of(class: any, key: any): (any, number?)
 end
 entities.member_of = member_of
 
-local Entity: any = { __metatable = "entity" }
-entities.meta = Entity
-
-local function index_dead(entity: any, key: any): any
-    local remains = core.state.remains[entity]
+local function index_despawned(entity: Entity, key: unknown): unknown
+    local despawned = core.state.remains[entity]
     if key == "alive" then
         return false
     elseif key == "id" then
         return ids[entity]
-    elseif remains and remains.values[key] ~= nil then
-        return remains.values[key]
+    elseif despawned and despawned.values[key] ~= nil then
+        return despawned.values[key]
     end
-    return remains and member_of(entities.class_named(remains.behaviours), key) or methods[key]
+    return despawned and member_of(scripts.class_of(despawned.behaviours), key) or methods[key]
 end
 
-function Entity.__index(entity: any, key: any): any
+function EntityMeta.__index(entity: Entity, key: unknown): unknown
     local class = classes[entity]
     if not class then
-        return index_dead(entity, key)
+        return index_despawned(entity, key)
     end
     local value = member_of(class, key)
     if value ~= nil or class.fields[key] then
@@ -103,37 +91,33 @@ function Entity.__index(entity: any, key: any): any
     elseif key == "alive" then
         return true
     end
-    return methods[key] or (if native.keys[key] then read(entity, key) else nil)
+    return methods[key] or (if native.property_names[key] then read(entity, key :: string) else nil)
 end
 
-function Entity.__newindex(entity: any, key: any, value: any)
+function EntityMeta.__newindex(entity: Entity, key: unknown, value: unknown)
     local class = classes[entity]
     if not class then
-        core.fail("cannot set %s: %s; test `alive` first", core.tostring(key), tostring(entity))
+        errors.raise(`cannot set {errors.tostring(key)}: {tostring(entity)}; test \`alive\` first`)
     elseif type(key) ~= "string" then
-        core.fail("an entity's fields have names; %s is not one", core.describe(key))
-    elseif not class.fields[key] and native.keys[key] then
+        errors.raise(`an entity's fields have names; {errors.describe(key)} is not one`)
+    elseif not class.fields[key] and native.property_names[key] then
         native.set(ids[entity], key, value)
     elseif not class.fields[key] and CALLBACKS[key] and member_of(class, key) ~= nil then
-        core.fail(
-            "cannot set %s of %s: the engine calls the script's own, and would ignore this",
-            key,
-            tostring(entity)
-        )
+        errors.raise(`cannot set {key} of {tostring(entity)}: the engine calls the script's own, and would ignore this`)
     else
         rawset(entity, key, value)
     end
 end
 
-function Entity.__tostring(entity: any): string
+function EntityMeta.__tostring(entity: Entity): string
     return if classes[entity] then native.describe(ids[entity]) else `entity {ids[entity]} (despawned)`
 end
 
--- The one table of the entity with this number. If it has none yet, that is `empty`, or else a new one.
-function entities.handle(id: number, alive: boolean, empty: any?): any
+-- Each entity has one table. If it has none yet, that is `empty`, or else a new one.
+function entities.handle(id: number, alive: boolean, empty: Table?): Entity
     local entity = living[id] or dead[id]
     if not entity then
-        entity = setmetatable(empty or {}, Entity)
+        entity = (setmetatable(empty or {}, EntityMeta) :: unknown) :: Entity
         ids[entity] = id
         if alive then
             living[id], classes[entity] = entity, NO_CLASS
@@ -144,29 +128,29 @@ function entities.handle(id: number, alive: boolean, empty: any?): any
     return entity
 end
 
--- The handler of a later event may want to know who this was, so its values stay readable for a tick.
-function entities.bury(entity: any, values: any)
+-- The handler of a later event may ask what the entity was, so its fields and `properties` stay readable for a tick.
+function entities.mark_despawned(entity: Entity, properties: Table)
     for key, value in next, entity do
-        values[key] = value
+        properties[key] = value
     end
     local names = table.clone(classes[entity].names)
-    core.state.remains[entity] = { tick = core.now.tick, values = values, behaviours = names }
+    core.state.remains[entity] = { tick = core.now.tick, values = properties, behaviours = names }
     table.clear(entity)
     local id = ids[entity]
     living[id], classes[entity], dead[id] = nil, nil, entity
 end
 
-function entities.forget_remains()
-    local remains, tick = core.state.remains, core.now.tick
-    for entity, it in remains do
-        if it.tick < tick then
-            remains[entity] = nil
+function entities.forget_despawned()
+    local all, tick = core.state.remains, core.now.tick
+    for entity, despawned in all do
+        if despawned.tick < tick then
+            all[entity] = nil
         end
     end
 end
 
--- Takes the tables that a snapshot was decoded into, by number, in place of all those known so far.
-function entities.adopt(alive: any, gone: any)
+-- The tables that a snapshot was decoded into replace all those known so far.
+function entities.import(alive: { [number]: Entity }, despawned: { [number]: Entity })
     table.clear(living)
     table.clear(dead)
     table.clear(classes)
@@ -174,32 +158,33 @@ function entities.adopt(alive: any, gone: any)
     for id, entity in alive do
         ids[entity], living[id], classes[entity] = id, entity, NO_CLASS
     end
-    for id, entity in gone do
+    for id, entity in despawned do
         ids[entity], dead[id] = id, entity
     end
 end
 
--- Rewritten scripts call this before they set any `position` to something that may not be one.
-function entities.check_position(target: any, value: any)
+-- Rewritten scripts call this before they set the `position` of any table to a value that may not be one.
+function entities.check_position(target: Entity, value: unknown)
     if classes[target] and not (type(value) == "vector" and vector.dot(value, value) < 1e18) then
         native.set(ids[target], "position", value)
-        core.fail("position of %s: expected a vector, got %s", tostring(target), core.describe(value))
+        errors.raise(`position of {tostring(target)}: expected a vector, got {errors.describe(value)}`)
     end
 end
 
-function entities.check(entity: any, method: string)
+-- A method that needs a living entity calls this first.
+function entities.check(entity: Entity, method: string)
     if not ids[entity] then
-        core.fail("call this with a colon, as in self:%s()", method)
+        errors.raise(`call this with a colon, as in self:{method}()`)
     elseif not classes[entity] then
-        core.fail("cannot call %s: %s; test `alive` first", method, tostring(entity))
+        errors.raise(`cannot call {method}: {tostring(entity)}; test \`alive\` first`)
     end
 end
 
-function methods.has_tag(entity: any, tag: string): boolean
-    return table.find(entity.tags or {}, tag) ~= nil
+function entities.has_tag(entity: Entity, tag: string): boolean
+    return table.find((entity.tags or {}) :: { string }, tag) ~= nil
 end
 
-function methods.despawn(entity: any)
+function entities.despawn(entity: Entity)
     if classes[entity] or not ids[entity] then
         native.despawn(entity)
     end

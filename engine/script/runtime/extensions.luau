@@ -1,103 +1,129 @@
 --!strict
--- While a mod is stopped, each behaviour that it extends runs as it would without the mod. `state.withdrawn` has those
--- mods, each with the script whose editing lets it try again. `basis.withheld` has, for a mod that overspent in a function
--- that the game called, a table, a key and a function for each place where one of its functions was.
-local native: any, core: any, behaviours: any, tasks: any, loading: any = ...
+-- While a mod is stopped, each behaviour that it extends runs as it would without the mod. If the mod went over a limit
+-- in a function that the game called, its functions are also replaced wherever they are held.
+local behaviours = require("./behaviours")
+local core = require("./core")
+local groups = require("./groups")
+local native = require("./native")
+local patches = require("./patches")
+local scripts = require("./scripts")
+local tables = require("./tables")
+local tasks = require("./tasks")
+local types = require("./types")
 
-local extensions: any = {}
+type ReplacedFunction = types.ReplacedFunction
+type Set<T> = types.Set<T>
+type Table = types.Table
 
--- The arguments of `behaviours.install`, as the files give them, and whether others are installed now.
-local installed: any, is_altered: boolean = nil, false
+local extensions = {}
 
-function extensions.install(...: any)
-    installed, is_altered = table.pack(...), false
-    behaviours.install(...)
+-- This is the code as the files give it, and the flag says that other code is installed now.
+local from_files: scripts.Code = { modules = {}, declared = {}, ranks = {}, versions = {} }
+local is_altered = false
+
+-- This takes the place of a stopped mod's function that had replaced none.
+function extensions.do_nothing() end
+
+function extensions.install(code: scripts.Code)
+    from_files, is_altered = code, false
+    behaviours.install(code)
 end
 
--- Makes the running code agree with the state.
+-- The running code is made to agree with `state.withdrawn`.
 function extensions.follow_state()
-    local withdrawn = core.state.withdrawn
-    if not (withdrawn or is_altered) then
+    local disabled = core.state.withdrawn
+    if not (disabled or is_altered) then
         return
     end
-    local modules = table.clone(installed[1])
-    for _, pack in core.sorted_keys(withdrawn or {}) do
-        for name, base in native.extended_by(pack) do
-            modules[name] = modules[name] and base
+    local code = table.clone(from_files)
+    code.modules = table.clone(code.modules)
+    if disabled then
+        for _, pack in tables.sorted_keys(disabled) do
+            for name, base in native.extended_by(pack) do
+                code.modules[name] = code.modules[name] and base
+            end
         end
     end
-    is_altered = withdrawn ~= nil
-    behaviours.install(modules, table.unpack(installed, 2, installed.n))
+    is_altered = disabled ~= nil
+    behaviours.install(code)
 end
 
-local function note_withdrawn(pack: string, script: string)
-    core.state.withdrawn = core.state.withdrawn or {}
-    core.state.withdrawn[pack] = core.state.withdrawn[pack] or script
+function extensions.is_disabled(pack: string): boolean
+    local disabled = core.state.withdrawn
+    return disabled ~= nil and disabled[pack] ~= nil
 end
 
--- Puts what it had replaced, or else a function that does nothing, in the place of each function of a mod's.
--- Returns whether there were any.
-function extensions.withhold(pack: string, script: string): boolean
-    local holders: any = native.holders_of_code(pack)
-    if #holders == 0 then
+local function mark_disabled(pack: string, script: string)
+    local disabled: { [string]: string } = core.state.withdrawn or {}
+    core.state.withdrawn = disabled
+    disabled[pack] = disabled[pack] or script
+end
+
+-- Each function of the mod's gives way to the one that it had replaced, or else to one that does nothing, until
+-- `script` is edited. The result says whether there were any.
+function extensions.replace_functions(pack: string, script: string): boolean
+    local references = native.references_to_code(pack)
+    if #references == 0 then
         return false
     end
-    note_withdrawn(pack, script)
-    core.basis.withheld = core.basis.withheld or {}
-    local places: { any } = core.basis.withheld[pack] or {}
-    core.basis.withheld[pack] = places
-    for index = 1, #holders, 2 do
-        local holder: any, key: any = holders[index], holders[index + 1]
-        local stand_in = loading.unpatched(holder, key) or core.withheld
-        table.insert(places, { holder = holder, key = key, value = rawget(holder, key), stand_in = stand_in })
+    mark_disabled(pack, script)
+    local by_mod: { [string]: { ReplacedFunction } } = core.basis.withheld or {}
+    local replaced: { ReplacedFunction } = by_mod[pack] or {}
+    core.basis.withheld, by_mod[pack] = by_mod, replaced
+    for index = 1, #references, 2 do
+        local holder, key = references[index] :: Table, references[index + 1]
+        local stand_in = patches.original_function(holder, key) or extensions.do_nothing
+        table.insert(replaced, { holder = holder, key = key, value = rawget(holder, key), stand_in = stand_in })
         rawset(holder, key, stand_in)
     end
     return true
 end
 
-local function give_back(pack: string)
-    for _, it in (core.basis.withheld[pack] or {}) :: { any } do
+local function restore_functions(replaced: { ReplacedFunction })
+    for _, it in replaced do
         if rawget(it.holder, it.key) == it.stand_in and not table.isfrozen(it.holder) then
             rawset(it.holder, it.key, it.value)
         end
     end
-    core.basis.withheld[pack] = nil
 end
 
-function extensions.follow_code(changed: any, packs: any)
-    local withdrawn = core.state.withdrawn
-    if withdrawn then
-        for pack, script in withdrawn do
-            local withheld = core.basis.withheld and core.basis.withheld[pack]
-            if changed[script] and (packs[pack] or not withheld) then
-                withdrawn[pack] = nil
-                if withheld then
-                    give_back(pack)
-                end
+-- A mod's extensions are enabled again once the script that it was stopped in is among those that have `changed`.
+function extensions.follow_code(changed: Set<string>, packs: Set<string>)
+    local disabled, by_mod = core.state.withdrawn, core.basis.withheld
+    if not disabled then
+        return
+    end
+    for pack, script in disabled do
+        local replaced = by_mod and by_mod[pack]
+        if changed[script] and (packs[pack] or not replaced) then
+            disabled[pack] = nil
+            if by_mod and replaced then
+                restore_functions(replaced)
+                by_mod[pack] = nil
             end
         end
-        core.state.withdrawn = if next(withdrawn) then withdrawn else nil
-        extensions.follow_state()
     end
+    core.state.withdrawn = if next(disabled) then disabled else nil
+    extensions.follow_state()
 end
 
--- Returns the tables that take the place of the mod's, by behaviour.
-function extensions.withdraw(pack: string, script: string): any
+-- The behaviours that the mod extends run without it until `script` is edited. The result has their tables by name.
+function extensions.disable(pack: string, script: string): { [string]: Table }
     local bases = native.extended_by(pack)
     if next(bases) == nil then
         return bases
     end
-    note_withdrawn(pack, script)
+    mark_disabled(pack, script)
     extensions.follow_state()
-    for _, name in core.sorted_keys(bases) do
-        local group = behaviours.group(name)
-        for _, entity in core.without_holes(behaviours.members(name)) do
+    for _, name in tables.sorted_keys(bases) do
+        local members: { types.Entity } = tables.without_holes(groups.members_in_play(name))
+        for _, entity in members do
             -- The mod's `start` or task may be what was cut short, and the behaviour must not wait for it.
-            if group.flags[entity] == core.NEW then
-                table.insert(core.state.starting, { entity, name })
+            if groups.get(name).flags[entity] == groups.NEW then
+                groups.queue_start(entity, name)
             end
             for _, task in tasks.of(entity) do
-                if task.held and task.behaviour == name and string.match(task.code :: any, "^[^:]*") == pack then
+                if task.held and task.behaviour == name and string.match(task.code, "^[^:]*") == pack then
                     tasks.cancel(task)
                 end
             end

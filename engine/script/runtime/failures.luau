@@ -1,73 +1,102 @@
 --!strict
--- What an error costs: the call that it was in. Only a behaviour that fails on every tick for long is set aside.
+-- An error costs only the call that it was in. A behaviour is stopped only after it has failed on every tick for long.
 --
 -- A failed `start` or task may have had effects, so it runs again only once its own code is edited.
-local native: any, core: any, entities: any, behaviours: any = ...
+local behaviours = require("./behaviours")
+local core = require("./core")
+local entities = require("./entities")
+local groups = require("./groups")
+local native = require("./native")
+local scripts = require("./scripts")
+local signals = require("./signals")
+local stopping = require("./stopping")
+local types = require("./types")
 
-local failures: any = {}
-local now: any = core.now
+type Entity = types.Entity
+type FailedStart = types.FailedStart
+type Group = types.Group
+type ScriptError = types.ScriptError
 
--- A behaviour is set aside on an entity after failing on this many ticks in a row,
+local now = core.now
+
+local failures = {}
+
+-- A behaviour is stopped on an entity after failing on this many ticks in a row.
 local MAX_TICKS = 120
--- or sooner where so many entities fail that the errors alone would slow the game.
-local CROWD, MAX_CROWD_TICKS = 1000, 5
+-- It is stopped sooner where so many entities fail that the errors alone would slow the game.
+local MANY_FAILING, MAX_TICKS_OF_MANY = 1000, 5
 
-export type Failure = { script: string | false, version: string }
+-- So many behaviours on entities have failed in this tick.
+local failing_now = 0
 
 local function version_of(behaviour: string | false, script: string | false): string
-    return `{behaviours.version(behaviour)} {behaviours.version(script)}`
+    return `{scripts.version(behaviour)} {scripts.version(script)}`
 end
 
--- Notes the code that a fault was in.
-function failures.of(behaviour: string | false, fault: any): Failure
-    local script: any = fault.module or false
+-- The result records the code that an error was in.
+function failures.of(behaviour: string | false, err: ScriptError): types.Failure
+    local script: string | false = if err.module then err.module else false
     return { script = script, version = version_of(behaviour, script) }
 end
 
-function failures.is_edited(behaviour: string | false, failure: Failure): boolean
+function failures.is_edited(behaviour: string | false, failure: types.Failure): boolean
     return failure.version ~= version_of(behaviour, failure.script)
 end
 
--- `state.failing` has, for each entity and behaviour, how many ticks in a row it has failed on, and the last of them.
-local failing_now = 0
-
--- Set by `stopping`. Returns whether a mod was at fault, and the behaviour can go on without it.
-function failures.set_mod_aside(_group: any, _fault: any): boolean
-    return false
-end
-
-function failures.count(group: any, entity: any, fault: any)
-    core.state.failing = core.state.failing or {}
+local function count(group: Group, entity: Entity, err: ScriptError)
+    local failing: { [string]: types.FailureStreak } = core.state.failing or {}
     local key = `{entities.ids[entity]} {group.name}`
-    local streak: any = core.state.failing[key] or { ticks = 0, last = -1 }
-    core.state.failing[key] = streak
+    local streak = failing[key] or { ticks = 0, last = -1 }
+    core.state.failing, failing[key] = failing, streak
     if streak.last ~= now.tick then
         streak.ticks, streak.last = streak.ticks + 1, now.tick
         failing_now += 1
     end
-    if streak.ticks >= (if failing_now > CROWD then MAX_CROWD_TICKS else MAX_TICKS) and group.slots[entity] then
-        if failures.set_mod_aside(group, fault) then
+    if
+        streak.ticks >= (if failing_now > MANY_FAILING then MAX_TICKS_OF_MANY else MAX_TICKS) and group.slots[entity]
+    then
+        if stopping.disable_failing_mod(group, err) then
             core.state.failing = nil
             return
         end
-        core.state.failing[key] = nil
-        behaviours.set_flag(group, entity, core.STOPPED, true)
+        failing[key] = nil
+        behaviours.set_flag(group, entity, groups.STOPPED, true)
         native.warn(`{group.name} fails on every tick, so it is stopped until a file changes or a game is loaded`)
-        local data = { behaviour = group.name, entity = entity, reason = native.message(fault) }
-        table.insert(core.state.signals, { name = "script_stopped", data = data })
+        local data = { behaviour = group.name, entity = entity, reason = native.error_message(err) }
+        signals.send_for_engine("script_stopped", data)
     end
 end
 
-function failures.note_start(group: any, entity: any, fault: any)
-    core.state.unstarted = core.state.unstarted or {}
-    table.insert(core.state.unstarted, { entity = entity, name = group.name, failure = failures.of(group.name, fault) })
+-- The error is reported, and counts against the behaviour on that entity. One for a limit stops it at once.
+function failures.handle(group: Group?, entity: Entity | false, err: ScriptError)
+    if err.limit then
+        stopping.stop_at_limit(err, group)
+        return
+    end
+    core.report(err, group and group.name, group and group.name, entity or nil)
+    if group and entity then
+        count(group, entity, err)
+    end
 end
 
-local function keep_unstarted(is_kept: (any, any) -> boolean)
-    local kept = {}
-    for _, it in core.state.unstarted or {} do
-        local group = behaviours.group(it.name)
-        kept[#kept + 1] = if group and group.slots[it.entity] and is_kept(group, it) then it else nil
+function failures.record_start(group: Group, entity: Entity, err: ScriptError)
+    local failed: { FailedStart } = core.state.unstarted or {}
+    core.state.unstarted = failed
+    table.insert(failed, { entity = entity, name = group.name, failure = failures.of(group.name, err) })
+end
+
+-- The failed starts of behaviours that are no longer attached are dropped, and so is each for which `retry` is true.
+local function prune_starts(retry: ((Group, FailedStart) -> boolean)?)
+    local failed = core.state.unstarted
+    if not failed then
+        return
+    end
+    local kept: { FailedStart } = {}
+    for _, start in failed do
+        local group = groups.named(start.name)
+        if group and group.slots[start.entity] and not (retry and retry(group, start)) then
+            table.insert(kept, start)
+        end
     end
     core.state.unstarted = if #kept > 0 then kept else nil
 end
@@ -75,34 +104,35 @@ end
 function failures.end_tick()
     failing_now = 0
     local failing = core.state.failing
-    for key, streak in failing or {} do
-        failing[key] = if streak.last == now.tick then streak else nil
+    if failing then
+        for key, streak in failing do
+            failing[key] = if streak.last == now.tick then streak else nil
+        end
+        core.state.failing = if next(failing) then failing else nil
     end
-    core.state.failing = failing and next(failing) and failing
-    if core.state.unstarted then
-        keep_unstarted(function(): boolean
-            return true
-        end)
-    end
+    prune_starts()
 end
 
--- After an edit or a load: what was set aside runs again, and so does each `start` whose code has been edited.
-function failures.revive()
+-- After an edit or a load, what was stopped for failing runs again, and so does each `start` whose code was edited.
+function failures.retry()
     core.state.failing = nil
-    for _, group in behaviours.ordered() do
-        for _, entity in if group.limit then {} else group.members do
+    for _, group in groups.ordered() do
+        if group.limit then
+            continue
+        end
+        for _, entity in group.members do
             if entity and group.flags[entity] then
-                behaviours.set_flag(group, entity, core.STOPPED, false)
+                behaviours.set_flag(group, entity, groups.STOPPED, false)
             end
         end
     end
-    keep_unstarted(function(group: any, it: any): boolean
-        local is_edited = behaviours.module(it.name) ~= nil and failures.is_edited(it.name, it.failure)
+    prune_starts(function(group: Group, start: FailedStart): boolean
+        local is_edited = scripts.module(start.name) ~= nil and failures.is_edited(start.name, start.failure)
         if is_edited then
-            behaviours.set_flag(group, it.entity, core.NEW, true)
-            table.insert(core.state.starting, { it.entity, it.name })
+            behaviours.set_flag(group, start.entity, groups.NEW, true)
+            groups.queue_start(start.entity, start.name)
         end
-        return not is_edited
+        return is_edited
     end)
 end
 

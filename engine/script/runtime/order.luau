@@ -1,18 +1,24 @@
 --!strict
--- Loops in an order that depends on a table's keys alone, on top of `order.rs`.
-local native: any, core: any, entities: any = ...
+-- Scripts loop over a table in an order that depends on its keys alone. `order.rs` sorts the keys.
+local errors = require("./errors")
+local native = require("./native")
+local types = require("./types")
 
-local order: any = {}
-local ordered_next: any, sorted: any = native.next, native.sorted
+type Table = types.Table
+
+local getmetatable: (unknown) -> unknown = getmetatable
+local ordered_next, sorted = native.next, native.sorted
+
+local order = {}
 
 -- A loop's state is its table, the place in the state of the last key given, and then all the keys.
-local function step(state: { any }): (any, any)
-    local map: any, at: number = rawget(state :: any, 1), rawget(state :: any, 2) :: any
+local function step(state: Table): (unknown, unknown)
+    local map, at = rawget(state, 1) :: Table, rawget(state, 2) :: number
     for index = at + 1, rawlen(state) do
-        local key = rawget(state :: any, index)
+        local key = rawget(state, index)
         local value = rawget(map, key)
         if value ~= nil then
-            rawset(state :: any, 2, index)
+            rawset(state, 2, index)
             return key, value
         end
     end
@@ -20,18 +26,23 @@ local function step(state: { any }): (any, any)
 end
 order.step = step
 
-function order.pairs(map: any): (any, any, any)
-    core.expect(type(map) == "table", "pairs", "a table", map)
-    return ordered_next, if getmetatable(map) == "part" then entities.contents(map) else map, nil
+-- A component view holds no values, so a loop goes over a copy of what it shows.
+local function contents(map: Table): Table
+    return if getmetatable(map) == "part" then native.copy(map) else map
 end
 
--- Stands around the list of every `for ... in`.
-function order.iter(source: any, state: any, first: any): (any, any?, any?)
-    local keys: any
+function order.pairs(map: Table): (typeof(ordered_next), Table, nil)
+    errors.expect(type(map) == "table", "pairs", "a table", map)
+    return ordered_next, contents(map), nil
+end
+
+-- The rewriter puts a call of this around the list of every `for ... in`.
+function order.iter(source: unknown, state: unknown, first: unknown): (unknown, unknown, unknown)
+    local keys: Table?
     if type(source) == "table" then
-        keys = sorted(if getmetatable(source) == "part" then entities.contents(source) else source)
+        keys = sorted(contents(source :: Table))
     elseif source == ordered_next and first == nil and type(state) == "table" then
-        keys = sorted(state, true)
+        keys = sorted(state :: Table, true)
     end
     if not keys then
         return source, state, first
@@ -41,11 +52,13 @@ function order.iter(source: any, state: any, first: any): (any, any?, any?)
     return step, keys, nil
 end
 
--- In a save of format 1, a waiting loop has a copy of all its rounds: the values, where this round's start, and how
--- many each round has.
-function order.next_of_copy(state: { any }): ...any
-    state[2] += state[3]
-    return table.unpack(state[1], state[2], state[2] + state[3] - 1)
+-- In a save of format 1, a waiting loop has a copy of all its rounds. Its state is the values, the place where this
+-- round's start, and how many each round has.
+function order.next_of_copy(state: Table): ...unknown
+    local count = state[3] :: number
+    local first = state[2] :: number + count
+    state[2] = first
+    return table.unpack(state[1] :: { unknown }, first, first + count - 1)
 end
 
 return order

@@ -1,131 +1,131 @@
 --!strict
--- Carries out the verdict on whoever went over a limit: all of a mod, or one of the game's behaviours. It stays stopped
--- until the script that the fault names is edited.
-local native: any, core: any, behaviours: any, calls: any, tasks: any = ...
-local accounts: any, holdings: any, extensions: any, failures: any = select(6, ...)
+-- This stops whatever went over a limit: all of a mod, or one of the game's behaviours. It stays stopped until the
+-- script that the error names is edited.
+local behaviours = require("./behaviours")
+local core = require("./core")
+local extensions = require("./extensions")
+local groups = require("./groups")
+local memory = require("./memory")
+local native = require("./native")
+local signals = require("./signals")
+local tables = require("./tables")
+local tasks = require("./tasks")
+local types = require("./types")
 
-local stopping: any = {}
+type Group = types.Group
+type ScriptError = types.ScriptError
 
--- The mods that have been stopped since the queue of signals was taken, whose signals in it are not delivered.
-stopping.silenced = {}
+local stopping = {}
 
-local function stop_group(group: any, script: string?)
+local function stop_group(group: Group, script: string?)
     group.limit = group.limit or script or group.name
     for _, member in group.members do
         if member then
-            behaviours.set_flag(group, member, core.STOPPED, true)
+            behaviours.set_flag(group, member, groups.STOPPED, true)
         end
     end
 end
 
-local function report(fault: any, stopped: string?, behaviour: string?)
-    local faults = core.basis.faults
-    if native.report(fault, stopped) and #faults < 100 then
-        fault.behaviour = behaviour
-        table.insert(faults, fault)
+local function stop_mod(pack: string, running: Group?, err: ScriptError)
+    local owner, script = memory.mod(pack), err.module or `main@{pack}`
+    local names = tables.sorted_keys(owner.behaviours) :: { string }
+    local bases = extensions.disable(pack, script)
+    local is_extended = running ~= nil and bases[running.name] ~= nil
+    local is_caller = running ~= nil and not owner.behaviours[running.name] and not is_extended and err.cause == "code"
+    -- Any other behaviour that calls the mod's code would go over the limit again in every tick. It is spared once, if
+    -- that code can be taken from it.
+    if running and is_caller then
+        if native.pack_of(running.name) == pack or not extensions.replace_functions(pack, script) then
+            table.insert(names, running.name)
+        end
     end
-end
-
-local function stop_mod(pack: string, running: any, fault: any)
-    local own = behaviours.of_mod(pack)
-    local names = core.sorted_keys(own)
-    local is_extended = extensions.withdraw(pack, fault.module or `main@{pack}`)[running and running.name] ~= nil
-    -- Any other behaviour that calls the mod's code would overspend again in every tick. It is spared once, if that code
-    -- can be taken from it.
-    local is_caller = running and not own[running.name] and not is_extended and fault.cause == "code"
-    local is_replaced = is_caller and native.pack_of(running.name) == pack
-    if is_replaced or (is_caller and not extensions.withhold(pack, fault.module or `main@{pack}`)) then
-        table.insert(names, running.name)
-    end
-    fault.message = `the mod {pack} is stopped: {fault.message}`
-    report(fault, `the mod {pack}`, names[1])
+    err.message = `the mod {pack} is stopped: {err.message}`
+    core.report(err, names[1], `the mod {pack}`)
     for _, name in names do
-        stop_group(behaviours.group(name), fault.module)
+        stop_group(groups.get(name), err.module)
     end
     -- Its timers and tweens on other packs' entities belong to no behaviour that could hold them.
-    local strays = {}
-    for _, task in core.state.tasks do
-        strays[task] = (task.pack == pack and not task.behaviour) or nil
-    end
-    for _, task in tasks.in_order(strays) do
+    local unowned = tasks.filter(function(task: types.Task): boolean
+        return task.pack == pack and not task.behaviour
+    end)
+    for _, task in unowned do
         tasks.cancel(task)
     end
-    stopping.silenced[pack] = true
-    accounts.drop_signals(pack, fault.limit == "signals" or fault.cause == "signal")
-    native.remove_excess(pack, if running then running.account else 0, fault.limit)
-    if fault.limit == "memory" or fault.limit == "tasks" then
-        holdings.free(pack, own, pack)
-        if is_extended or is_caller then
-            holdings.free(running.name, { [running.name] = true }, nil, nil, is_caller)
+    signals.drop(pack, err.limit == "signals" or err.cause == "signal")
+    native.remove_excess(pack, if running then running.account else 0, err.limit)
+    if err.limit == "memory" or err.limit == "tasks" then
+        memory.free(owner)
+        if running and (is_extended or is_caller) then
+            memory.free(memory.behaviour(running.name), nil, is_caller)
         end
     end
 end
 
--- Finds the mod, if any, that made one of the game's behaviours overspend: by spawning most of its entities, by
--- extending it and filling something that the game's script does not declare, or by filling its own variables when called.
-local function trace_cause(group: any, fault: any)
-    local members = core.without_holes(group.members)
-    native.blame_crowd(fault, members)
-    if fault.culprit then
-        -- Their fields would stay readable for a tick, and on the behaviour's account.
+-- A mod can make one of the game's behaviours go over a limit: by spawning most of its entities, by extending it and
+-- filling a field that the game's script does not declare, or by filling its own variables when it is called.
+local function find_responsible_mod(group: Group, err: ScriptError)
+    local members = groups.members_of(group)
+    native.attribute_to_spawner(err, members)
+    if err.culprit then
+        -- The fields of those that were despawned would stay readable for a tick, and on the behaviour's account.
         for _, member in members do
-            local remains = core.state.remains[member]
-            if remains then
-                remains.values = {}
+            local despawned = core.state.remains[member]
+            if despawned then
+                despawned.values = {}
             end
         end
         return
+    elseif err.limit ~= "memory" then
+        return
     end
-    local pack = fault.limit == "memory" and native.pack_of(group.name)
-    local base = pack and not (core.state.withdrawn or {})[pack] and native.extended_by(pack)[group.name]
-    if base then
-        local fields, key = core.member(base, "fields"), holdings.heaviest_field(group.name, { [group.name] = true })
-        if key == nil or type(fields) ~= "table" or rawget(fields, key) == nil then
-            native.blame(fault, pack)
+    local pack = native.pack_of(group.name)
+    local base = pack and not extensions.is_disabled(pack) and native.extended_by(pack)[group.name]
+    if pack and base then
+        local fields, key = tables.member(base, "fields"), memory.largest_field(memory.behaviour(group.name))
+        if key == nil or type(fields) ~= "table" or rawget(fields :: types.Table, key) == nil then
+            native.attribute_to_mod(err, pack)
         end
     end
-    if fault.limit == "memory" and not fault.culprit then
-        native.blame_hoarder(fault, group.account)
+    if not err.culprit then
+        native.attribute_memory(err, group.account)
     end
 end
 
 -- `group` is the one that was running, if any was.
-function calls.stop_at_limit(group: any, fault: any)
-    if group and not fault.culprit and fault.limit ~= "contacts" then
-        trace_cause(group, fault)
+function stopping.stop_at_limit(err: ScriptError, group: Group?)
+    if group and not err.culprit and err.limit ~= "contacts" then
+        find_responsible_mod(group, err)
     end
-    if fault.culprit then
-        stop_mod(fault.culprit, group, fault)
+    if err.culprit then
+        stop_mod(err.culprit, group, err)
         return
     end
-    report(fault, group and group.name, group and group.name)
+    core.report(err, group and group.name, group and group.name)
     if group then
-        stop_group(group, fault.module)
+        stop_group(group, err.module)
     end
-    native.remove_excess(nil, if group then group.account else 0, fault.limit)
-    if group and fault.limit == "memory" then
-        holdings.free(group.name, { [group.name] = true }, nil, fault.module)
+    native.remove_excess(nil, if group then group.account else 0, err.limit)
+    if group and err.limit == "memory" then
+        memory.free(memory.behaviour(group.name), err.module)
     end
 end
 
-function failures.set_mod_aside(group: any, fault: any): boolean
-    local pack = fault.pack and native.mod_named(fault.pack)
+-- A behaviour fails on every tick. The result says whether the error is a mod's, without which the behaviour goes on.
+function stopping.disable_failing_mod(group: Group, err: ScriptError): boolean
+    local pack = err.pack and native.mod_named(err.pack)
     if not pack or native.mod_of(group.account) == pack then
         return false
     end
-    local script, is_withdrawn = fault.module or `main@{pack}`, (core.state.withdrawn or {})[pack] ~= nil
-    if native.extended_by(pack)[group.name] and not is_withdrawn then
-        extensions.withdraw(pack, script)
-    elseif (native.pack_of(group.name) == pack and not is_withdrawn) or not extensions.withhold(pack, script) then
+    local script, is_disabled = err.module or `main@{pack}`, extensions.is_disabled(pack)
+    if native.extended_by(pack)[group.name] and not is_disabled then
+        extensions.disable(pack, script)
+    elseif
+        (native.pack_of(group.name) == pack and not is_disabled) or not extensions.replace_functions(pack, script)
+    then
         return false
     end
     native.warn(`the mod {pack} fails in {group.name} on every tick, so that goes on without it until it is edited`)
     return true
-end
-
--- Roughly the bytes in a mod's fields and tasks.
-function stopping.weigh(pack: string): number
-    return holdings.weigh(pack, behaviours.of_mod(pack))
 end
 
 return stopping

@@ -1,64 +1,80 @@
 --!strict
--- Runs the waiting tasks whose time has come, and deals with those that fail.
-local native: any, core: any, behaviours: any, calls: any, tasks: any, failures: any = ...
+-- This runs the waiting tasks whose time has come, and deals with those that fail.
+local core = require("./core")
+local failures = require("./failures")
+local groups = require("./groups")
+local native = require("./native")
+local running = require("./running")
+local tables = require("./tables")
+local tasks = require("./tasks")
+local timers = require("./timers")
+local types = require("./types")
 
-local waking: any = {}
-local now: any, advance: any, settle: any, wake: any = core.now, tasks.advance, tasks.settle, tasks.wake
-local resume_thread: any, built_in: any, WAITS_A_TICK: number = native.resume_due, tasks.built_in, tasks.WAITS_A_TICK
+type Packed = types.Packed
+type Task = types.Task
 
-local function pack_of(task: any): string?
-    return string.match(task.code, "^([^:]*):")
+local now, advance, settle, wake = core.now, running.advance, running.settle, tasks.wake
+local resume_thread, built_in, WAITS_A_TICK = native.resume_due, running.built_in, tasks.WAITS_A_TICK
+
+local waking = {}
+
+local function pack_of(task: Task): string?
+    return (string.match(task.code, "^([^:]*):"))
 end
 
--- The task stays at the wait that it woke from, and runs on from there once its code is edited; those that wait for it
--- go on waiting. It ends instead if one of them catches the error, is an `update`, or is another pack's.
-local function fail(task: any, values: any, fault: any)
-    local given = now.values or values or { n = 0 }
+local function first_waiter(task: Task): Task?
+    return task.waiters and task.waiters[1]
+end
+
+-- The task stays at the wait that it woke from, and runs on from there once its code is edited, while those that wait
+-- for it go on waiting. It ends instead if one of them catches the error, is an `update`, or is another pack's.
+local function fail(task: Task, values: Packed?, err: types.ScriptError)
+    local given: Packed = now.values or values or { n = 0 }
     now.values = false
-    local chain, top = { task }, task
-    local function is_part(waiter: any): boolean?
-        return waiter and not waiter.catching and (pack_of(top) or pack_of(waiter)) == pack_of(waiter)
-    end
-    while top.waiters and is_part(top.waiters[1]) do
-        top = top.waiters[1]
+    local chain, top, outer = { task }, task, first_waiter(task)
+    while outer and not outer.catching and (pack_of(top) or pack_of(outer)) == pack_of(outer) do
+        top = outer
         table.insert(chain, top)
-        native.add_calls(fault, top.frame)
+        native.append_stack(err, top.frame)
+        outer = first_waiter(top)
     end
-    local outer, is_over = top.waiters and top.waiters[1], fault.limit ~= nil
-    if is_over or not (outer and outer.catching) then
-        for _, stopped in if is_over then chain else { task } do
-            calls.stop(behaviours.group(stopped.behaviour or nil), stopped.entity, fault)
+    local is_at_limit = err.limit ~= nil
+    if is_at_limit or not (outer and outer.catching) then
+        for _, failed in if is_at_limit then chain else { task } do
+            failures.handle(groups.named(failed.behaviour), failed.entity, err)
         end
     end
+    local timer = timers.of(task)
     if not task.frame then
         return
-    elseif not is_over and task.code == "timer" and task.frame.call[3] then
+    elseif not is_at_limit and timer and timers.repeats(timer) then
         tasks.stop_waiting(task)
-        settle(task, tasks.next_round(task.frame))
-    elseif not is_over and (outer or top.is_update or task.code == "tween") then
+        settle(task, timers.schedule(timer))
+    elseif not is_at_limit and (outer or top.is_update or task.code == "tween") then
         for index = #chain, 1, -1 do
-            chain[index].handle.error = native.message(fault)
+            chain[index].handle.error = native.error_message(err)
             tasks.finish(chain[index], nil)
         end
     else
         tasks.stop_waiting(task)
-        fault.holds_task = true
-        task.values, task.held, task.failure = given, true, not is_over and failures.of(task.behaviour, fault) or nil
+        err.holds_task = true
+        task.values, task.held = given, true
+        task.failure = if is_at_limit then nil else failures.of(task.behaviour, err)
     end
 end
 
-local function settle_or_fail(task: any, step: number, what: any, options: any)
-    local has_failed, problem = settle(task, step, what, options)
+local function settle_or_raise(task: Task, status: number, result: unknown, options: unknown)
+    local has_failed, thrown = settle(task, status, result, options)
     if has_failed then
-        error(problem, 0)
+        error(thrown, 0)
     end
 end
 
-local function resume(task: any, values: any)
-    settle_or_fail(task, advance(task, values))
+local function resume(task: Task, values: Packed)
+    settle_or_raise(task, advance(task, values))
 end
 
--- Wakes what is ready. Returns whether there was any.
+-- The result says whether any task was ready.
 function waking.run_ready(): boolean
     local ready = core.state.ready
     if #ready == 0 then
@@ -69,9 +85,9 @@ function waking.run_ready(): boolean
         local values = task.values
         if values and not task.held then
             now.task, task.values = task, nil
-            local fault = core.guard(behaviours.group(task.behaviour or nil), resume, task, values)
-            if fault then
-                fail(task, values, fault)
+            local err = core.guard(groups.named(task.behaviour), resume, task, values)
+            if err then
+                fail(task, values, err)
             end
         end
     end
@@ -79,34 +95,35 @@ function waking.run_ready(): boolean
     return true
 end
 
--- The hot path: a run of tasks with one owner behaviour. One that waits a tick again stays where it is in the list,
--- which becomes the next tick's; any other leaves a hole. Reading a key that a table lacks is slow, so none is.
-local function due_loop(bucket: { any }, from: number, behaviour: any)
-    local context: any, tick: number = now, now.tick
-    -- The threads of tasks further on, for the engine to fetch ahead.
-    local soon: any, later: any, far: any
+-- This is the hot path, over a run of tasks that belong to one behaviour. A task that waits a tick again stays where it
+-- is in the list, which becomes the next tick's, and any other leaves a hole behind the loop. Reading a key that a
+-- table lacks is slow, so none is read.
+local function due_loop(bucket: { Task | false }, from: number, behaviour: string | false)
+    local context, tick: number = now, now.tick
+    -- These are the threads of the tasks further on, which the engine prefetches.
+    local soon: unknown, later: unknown, far: unknown
     for index = from, #bucket do
-        local task, ahead = bucket[index], bucket[index + 3]
+        local task, ahead = bucket[index] :: Task, bucket[index + 3]
         soon, later, far = later, far, ahead and ahead.frame
         if task.behaviour ~= behaviour then
             context.slot = index - 1
             return
         elseif task.due == tick then
             context.task = task
-            local frame, step, what, options = task.frame, 0, nil, nil
+            local frame, status, result: unknown, options: unknown = task.frame, 0, nil, nil
             if type(frame) == "thread" then
-                step, what, options = resume_thread(frame, soon, later, far)
+                status, result, options = resume_thread(frame, soon, later, far)
             else
-                step, what, options = built_in[task.code](frame)
+                status, result, options = built_in[task.code](frame :: types.Table)
             end
-            if step == WAITS_A_TICK and task.due then
+            if status == WAITS_A_TICK and task.due then
                 task.due = tick + 1
                 continue
             end
             task.due = false
-            settle_or_fail(task, step, what, options)
+            settle_or_raise(task, status, result, options)
         elseif task.due == -1 - tick then
-            wake(task, if task.awaited and task.catching then table.pack(false, "timeout") else nil)
+            wake(task, if task.awaited and task.catching then table.pack(false, "timeout") :: Packed else nil)
         end
         bucket[index], context.has_holes = false, true
     end
@@ -115,45 +132,47 @@ end
 
 function waking.run_due()
     local due, tick = core.state.due, now.tick
-    local bucket: any = due[tick]
+    local bucket = due[tick] :: { Task | false }
     if not bucket then
         return
     end
     due[tick], now.has_holes = nil, false
     local from = 1
     while from <= #bucket do
-        local behaviour = bucket[from].behaviour
+        local behaviour = (bucket[from] :: Task).behaviour
         now.slot, now.task = false, false
-        local fault = core.guard(behaviours.group(behaviour or nil), due_loop, bucket, from, behaviour)
-        local failed: any = not now.slot and table.find(bucket, now.task, from)
-        from = (now.slot or failed or from) + 1
+        local err = core.guard(groups.named(behaviour), due_loop, bucket, from, behaviour)
+        local reached = now.slot :: number | false
+        local failed = if reached then nil else table.find(bucket, now.task :: Task | false, from)
+        from = (reached or failed or from) + 1
         if failed then
-            fail(bucket[failed], nil, fault)
+            fail(bucket[failed] :: Task, nil, err :: types.ScriptError)
             bucket[failed], now.has_holes = false, true
-        elseif fault then
-            calls.stop(behaviours.group(behaviour or nil), false, fault)
+        elseif err then
+            failures.handle(groups.named(behaviour), false, err)
         end
     end
     now.task = false
-    local staying = if now.has_holes then core.without_holes(bucket) else bucket
-    local joining = due[tick + 1] or {}
+    local staying = (if now.has_holes then tables.without_holes(bucket) else bucket) :: { Task }
+    local joining: { Task } = due[tick + 1] or {}
     table.move(joining, 1, #joining, #staying + 1, staying)
     due[tick + 1] = if #staying > 0 then staying else nil
 end
 
+local function is_due_in_pause(task: Task): unknown
+    return task.due and tasks.runs_in_pause(task)
+end
+
 -- The clock stands still in a pause, so the tasks that go on are moved a tick nearer to it instead.
 function waking.pass_paused_tick()
-    local going, due = {}, core.state.due
-    for _, task in core.state.tasks do
-        going[task] = task.due and tasks.runs_in_pause(task) or nil
-    end
-    for _, task in tasks.in_order(going) do
-        local tick = tasks.wakes_at(task)
+    local due = core.state.due
+    for _, task in tasks.filter(is_due_in_pause) do
+        local tick, timer = tasks.wakes_at(task), timers.of(task)
         local bucket = due[tick]
         table.remove(bucket, table.find(bucket, task))
         due[tick] = if #bucket > 0 then bucket else nil
-        if task.code == "timer" then
-            task.frame.next -= 1
+        if timer then
+            timer.next -= 1
         end
         tasks.sleep(task, tick - 1 - now.tick)
     end
