@@ -17,6 +17,7 @@ globals:
   start: { any: true }
   test: { any: true }
   ticks: { any: true }
+  tide: { any: true } # Only content/tide has it.
   tilemaps: { any: true }
   ui: { any: true }
   wait: { any: true }
