@@ -1,6 +1,8 @@
 --!strict
 -- Holds a camera behind its parent, the pivot, and brings it in ahead of whatever is in the way. The script that turns
 -- the pivot calls `swing` once a tick, afterwards.
+local CameraView = require("camera_view")
+
 local CameraArm: Behaviour = {
     fields = {
         distance = 4, -- metres from the pivot, when nothing is in the way
@@ -14,6 +16,8 @@ local CameraArm: Behaviour = {
         -- Kept up by this script.
         reach = -1, -- metres from the pivot now; below 0 while it is not out
         last_pivot = vector.zero,
+        full_near = 0, -- the camera's own `near`, while there is no room for that
+        short_near = 0, -- what it has in the meantime; 0 while it has its own
     },
 }
 
@@ -27,13 +31,29 @@ type Swing = {
 local LONGEST_MOVE = 2
 -- Metres of open space to look for around the camera, the most first.
 local ROOMS = { 2, 1, 0.5, 0.25, 0.1, 0.02 }
+-- Shares of the camera's `near` to try where there is little room, the most first.
+local NEAR_SHARES = { 1, 0.7, 0.5, 0.35, 0.25, 0.17, 0.12, 0.08, 0.05, 0.02 }
 
 -- The radius of a sphere around a camera that takes in the corners of its near plane.
-local function lens_radius(camera: any): number
-    local focal_length: number? = camera.focal_length
-    local half_height = if focal_length then 12 / focal_length else math.tan(math.rad(camera.fov / 2))
-    local half_width = half_height * input.window_size.x / input.window_size.y
-    return camera.near * vector.magnitude(vector.create(half_width, half_height, 1))
+local function lens_radius(camera: any, near: number): number
+    return vector.magnitude(CameraView.size(camera, near) / 2 + vector.create(0, 0, near))
+end
+
+local function is_clear(at: vector, radius: number, ignore: Entity?): boolean
+    local size = vector.one * math.clamp(2 * radius, 0.002, 1e4)
+    return #physics.overlap({ shape = "sphere", size = size }, at, { ignore = ignore }) == 0
+end
+
+-- The furthest near plane, up to `near`, that is clear of everything at a place.
+local function fitting_near(camera: any, near: number, at: vector, ignore: Entity?): number?
+    for _, share in NEAR_SHARES do
+        if is_clear(at, lens_radius(camera, near * share), ignore) then
+            return near * share
+        elseif camera.orthographic then
+            break
+        end
+    end
+    return nil
 end
 
 local function turned(direction: vector, yaw: number): vector
@@ -45,9 +65,11 @@ end
 function CameraArm:swing(dt: number, how: Swing): number
     local pivot = self.parent
     assert(pivot and self.camera, "camera_arm goes on a camera that has a parent")
+    local near = self:own_near()
     if how.folded then
         self.position, self.reach = vector.zero, -1
         self.camera.look_limit = if how.by_mouse then 180 else 0
+        self:fit_near(near, how.ignore)
         return 1
     end
     local zoomed = self:zoom()
@@ -57,10 +79,13 @@ function CameraArm:swing(dt: number, how: Swing): number
     -- Frames are drawn between the last tick and this one, so the arm must be clear at both.
     local was_out = self.reach >= 0 and vector.magnitude(from - self.last_pivot) < LONGEST_MOVE
     local last_from, last_along = if was_out then self.last_pivot else from, turned(along, -self.camera.steady_turn)
-    local clear = math.min(self:sweep(from, along, how.ignore), self:sweep(last_from, last_along, how.ignore))
+    local radius = self:sweep_radius(near, from, how.ignore)
+    local clear =
+        math.min(self:sweep(from, along, radius, how.ignore), self:sweep(last_from, last_along, radius, how.ignore))
 
     self.reach = if was_out then math.min(clear, self.reach + self.return_speed * dt + math.max(zoomed, 0)) else clear
     self.world_position, self.last_pivot = from + along * self.reach, from
+    self:fit_near(near, how.ignore)
     local drift = vector.magnitude(from - last_from + (along - last_along) * self.reach)
     self.camera.look_limit = if how.by_mouse then self:safe_turn(drift, how.ignore) else 0
     return clear / self.distance
@@ -74,18 +99,40 @@ function CameraArm:zoom(): number
     return self.distance - before
 end
 
+-- The `near` that the camera was given, whether or not it has room for it.
+function CameraArm:own_near(): number
+    return if self.camera.near == self.short_near then self.full_near else self.camera.near
+end
+
+-- Draws the near plane in where it would cut a wall, and puts it back afterwards.
+function CameraArm:fit_near(near: number, ignore: Entity?)
+    local camera = self.camera
+    local fitting = math.max(fitting_near(camera, near, self.world_position, ignore) or near, 2e-4)
+    if fitting < near or self.short_near > 0 then
+        camera.near = math.min(fitting, near)
+        self.full_near, self.short_near = near, if fitting < near then camera.near else 0
+    end
+end
+
+-- The sphere must start clear of everything, or it would pass along what it starts in.
+function CameraArm:sweep_radius(near: number, from: vector, ignore: Entity?): number
+    local fitting = fitting_near(self.camera, near, from, ignore)
+    -- An orthographic view is as wide at any distance. Where that does not fit, the arm keeps its middle clear.
+    return if not fitting and self.camera.orthographic then near else lens_radius(self.camera, fitting or near)
+end
+
 -- How many metres of the arm are clear.
-function CameraArm:sweep(from: vector, along: vector, ignore: Entity?): number
+function CameraArm:sweep(from: vector, along: vector, radius: number, ignore: Entity?): number
     local to = from + along * (self.distance + self.gap)
-    local hit = physics.sphere_cast(from, to, lens_radius(self.camera), { ignore = ignore })
+    local hit = physics.sphere_cast(from, to, math.max(radius, 0.001), { ignore = ignore })
     return if hit then math.clamp(hit.distance - self.gap, 0, self.distance) else self.distance
 end
 
 -- The mouse turns the drawn view ahead of the next tick. This is how many degrees of that cannot reach a wall.
 function CameraArm:safe_turn(drift: number, ignore: Entity?): number
+    local radius = lens_radius(self.camera, self.camera.near) + drift
     for _, room in ROOMS do
-        local size = vector.one * 2 * (lens_radius(self.camera) + drift + room)
-        if #physics.overlap({ shape = "sphere", size = size }, self.world_position, { ignore = ignore }) == 0 then
+        if is_clear(self.world_position, radius + room, ignore) then
             return math.min(math.deg(room / self.reach), 180)
         end
     end

@@ -26,6 +26,7 @@ local Player: Behaviour = {
         walking = vector.zero, -- the velocity that the legs are trying for
         steady_turn = 0, -- this tick's degrees of turn that were not the mouse's
         heading = field.any, -- the yaw that the figure is turning to, in the world
+        last_yaw = field.any, -- where its own turning left it
         since_step = 0, -- metres
         steps = 0,
         may_jump_for = -1, -- seconds; below 0, not at all
@@ -33,9 +34,13 @@ local Player: Behaviour = {
     },
 }
 
+-- Degrees in a tick. A player that has turned further was set that way by a script.
+local FASTEST_GROUND_TURN = 15
+
 function Player:update(dt: number)
     local yaw_before = self.rotation.y
     self:turn(dt)
+    self:follow_ground(yaw_before)
     local steer = input.vector("strafe_left", "strafe_right", "move_back", "move_forward")
     local running = input.held("run")
     local speed = self.speed * (if running then self.run_factor else 1)
@@ -56,6 +61,17 @@ function Player:turn(dt: number)
     self.steady_turn = (by_keys + input.axis("look_right", "look_left") * self.stick_speed) * self.look_scale * dt
     local by_mouse = if input.captured then input.look.x * self.look_scale else 0
     self.rotation = vector.create(0, (self.rotation.y + self.steady_turn + by_mouse + 180) % 360 - 180, 0)
+end
+
+-- A turntable has turned the player since the last tick. The figure goes round with it, and the view does so smoothly.
+function Player:follow_ground(yaw_before: number)
+    local ground: Entity? = self.character.ground
+    local turned = (yaw_before - (self.last_yaw or yaw_before) + 180) % 360 - 180
+    if math.abs(turned) < FASTEST_GROUND_TURN and ground and ground.alive and ground.body and ground.body.kind ~= "fixed" then
+        self.heading = self.heading and self.heading + turned
+        self.steady_turn += turned
+    end
+    self.last_yaw = self.rotation.y
 end
 
 -- At rest the figure keeps its heading, so the camera can go round it.

@@ -1,5 +1,7 @@
 --!strict
 -- Follows an entity from the side, looking along -Z. See prefabs/side_camera.toml.
+local CameraView = require("camera_view")
+
 local SideCamera: Behaviour = {
     fields = {
         target = field.entity, -- with none, the first entity that is tagged "player"
@@ -52,7 +54,7 @@ end
 function SideCamera:fit_window()
     local art: number = self.pixels_per_metre
     if art > 0 then
-        local zoom = math.round(input.window_size.y / (self.camera.height * art))
+        local zoom = math.round(CameraView.pixels(self.camera).y / (self.camera.height * art))
         self.camera.pixels_per_metre = art * math.max(zoom, 1)
     end
 end
@@ -60,8 +62,8 @@ end
 function SideCamera:keep_in_bounds(goal: vector): vector
     local map = self.inside
     if map and map.alive then
-        local window, size = input.window_size, tilemaps.size(map)
-        local view: vector = window / (self.camera.pixels_per_metre or window.y / self.camera.height)
+        local size = tilemaps.size(map)
+        local view = CameraView.size(self.camera, math.abs(goal.z - map.world_position.z))
         -- In a view larger than the map, there is no room to move.
         local room = vector.max(size - view, vector.zero) / 2
         local middle: vector = map.world_position + vector.create(size.x, -size.y, 0) / 2

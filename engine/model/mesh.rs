@@ -40,6 +40,8 @@ record! {
 
 impl Component for Mesh {
     const NAME: &'static str = "mesh";
+    /// Physics takes the list, for the bodies that are made from a mesh.
+    const TRACKING: crate::world::Tracking = crate::world::Tracking::Changes;
 }
 
 impl Mesh {

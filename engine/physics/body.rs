@@ -77,7 +77,7 @@ record! {
         ignores: Vec<String> = Vec::new() => Rule::AtMost(MAX_LAYERS),
         /// Touches nothing, and casts miss it unless they ask. Triggers still notice it.
         passable: bool = false,
-        /// Characters pass through it from below and from the sides, and stand on top. To all else it is solid.
+        /// Characters and bodies pass through it from below and from the sides, and rest on top. Casts hit all sides.
         one_way: bool = false,
         /// Whether it is at rest and not simulated.
         sleeping: bool = false => Rule::State,
@@ -105,6 +105,10 @@ impl Body {
         }
     }
 
+    pub(super) fn takes_shape_from_mesh(&self) -> bool {
+        matches!(self.shape, BodyShape::Hull | BodyShape::Mesh) && self.model.is_none() && self.parts.is_empty()
+    }
+
     pub(super) fn cruises(&self) -> bool {
         self.kind == BodyKind::Kinematic && (self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO)
     }
@@ -117,10 +121,8 @@ impl Body {
         rigid.set_linear_damping(self.linear_damping);
         rigid.set_angular_damping(self.angular_damping);
         rigid.enable_ccd(self.continuous);
-        // Rapier holds a body to an eighth of a turn in a step, which is too slow for a wheel.
-        rigid.set_allow_fast_rotation(
-            self.parts.is_empty() && matches!(self.shape, BodyShape::Sphere | BodyShape::Cylinder),
-        );
+        // Rapier would hold it to an eighth of a turn in a step, which is too slow for a wheel or a fan.
+        rigid.set_allow_fast_rotation(true);
 
         let gravity_scale = if self.wait_for_contact { 0.0 } else { self.gravity_scale };
         if rigid.gravity_scale() != gravity_scale {

@@ -1,22 +1,24 @@
 //! The `character` component: an upright capsule that goes where scripts send it, as far as the world allows.
 //! Gravity, jumping and speed are the script's business.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
 
 use super::contact::{self, Contact, TOUCH};
 use super::force::{self, Push};
+use super::impact::shortest;
 use super::layer::{self, MAX_LAYERS};
 use super::link::{self, JUMP_SPEED, Owner, Role};
 use super::recovery::contain;
 use super::walker::{Touch, Walker};
+use super::winding::unwrap;
 use super::{Body, BodyKind, BodyShape, MAX_SPEED, Solver, surface, sync, within};
 use crate::data::{Data, Entity, Invalid, Rule};
 use crate::record;
 use crate::simulation::State;
-use crate::world::{Component, Tracking};
+use crate::world::{Component, Rotation, Tracking, Transform};
 
-/// Metres a tick. Following the ground's last trembling would keep it from falling asleep.
+/// Metres or radians a tick. Following the ground's last trembling would keep it from falling asleep.
 const TREMOR: f32 = 2e-5;
 
 record! {
@@ -67,6 +69,11 @@ impl Component for Character {
 }
 
 impl Character {
+    /// One that climbs nothing may be seen from above, where what it "stands on" is only a wall to its south.
+    fn may_be_top_down(&self) -> bool {
+        self.step_height == 0.0 && self.max_slope == 0.0
+    }
+
     /// What it is to everything else.
     pub(super) fn into_body(self) -> Body {
         Body {
@@ -106,6 +113,10 @@ pub(super) fn settle_all(state: &mut State) {
 /// Where a move ended.
 struct Outcome {
     feet: Vec3,
+    /// The radians about Y that its ground has turned it.
+    turn: f32,
+    /// Whether it goes along with its ground.
+    is_riding: bool,
     velocity: Vec3,
     grounded: bool,
     ground: Option<Touch>,
@@ -118,6 +129,9 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     let mut character = Character::clone(&*state.world.get::<Character>(entity)?);
     let start = state.world.pose(entity).position;
     let outcome = travel(state, entity, &character, start, velocity)?;
+    if outcome.turn != 0.0 {
+        turn(state, entity, outcome.turn);
+    }
     if outcome.feet != start {
         state.world.drive::<Character>(entity, outcome.feet, None);
         link::place(state, entity, false);
@@ -135,11 +149,21 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     character.ground = ground.map(|collider| Owner::of(collider).entity);
     character.ground_normal = outcome.ground.map_or(Vec3::Y, |touch| touch.normal);
     if let Some(link) = links.get_mut(&entity) {
-        link.footing = ground.map(|collider| *collider.position());
+        link.footing = ground.filter(|_| outcome.is_riding).map(|collider| *collider.position());
     }
     let velocity = character.velocity;
     *state.world.get_mut::<Character>(entity)? = character;
     Some(velocity)
+}
+
+/// Keeps the form of the entity's rotation, since scripts add to its angles.
+fn turn(state: &mut State, entity: Entity, radians: f32) {
+    let own = state.world.transform(entity);
+    let rotation = match own.rotation {
+        Rotation::Angles(angles) => Rotation::Angles(angles.with_y(unwrap(angles.y + radians.to_degrees(), 0.0))),
+        Rotation::Quat(quat) => Rotation::Quat((Quat::from_rotation_y(radians) * quat).normalize()),
+    };
+    state.world.set_transform(entity, Transform { rotation, ..own });
 }
 
 fn travel(
@@ -150,16 +174,20 @@ fn travel(
     velocity: Option<Vec3>,
 ) -> Option<Outcome> {
     let (solver, dt) = (&state.physics.solver, state.dt as f32);
-    let groups = solver.rapier.colliders[solver.links.get(&entity)?.collider].collision_groups();
+    let link = solver.links.get(&entity)?;
+    let groups = solver.rapier.colliders[link.collider].collision_groups();
     let blocks = |_: ColliderHandle, collider: &Collider| {
         let other = Owner::of(collider);
         other.role != Role::Gone && !state.world.lineage(other.entity).any(|above| above == entity)
     };
     let queries = solver.rapier.query_pipeline_with_filter(QueryFilter::new().groups(groups).predicate(&blocks));
 
-    let carried = ride(state, entity, character, start).unwrap_or_default();
+    // Seen from above, nothing presses a character against its ground but its own move.
+    let is_pressed = !character.may_be_top_down() || velocity.map_or(link.footing.is_some(), |it| it.y < 0.0);
+    let (carried, turn) = ride(state, entity, character, start).unwrap_or_default();
     let mut went = velocity.unwrap_or(character.velocity);
     let mut walker = Walker::new(queries, character, start + carried);
+    walker.clings = is_pressed;
     walker.settle(character.grounded, went.y > 0.0);
     // Caught between two steep slopes, it has no one ground and yet cannot fall.
     let mut wedged = character.grounded && character.ground.is_none();
@@ -175,8 +203,11 @@ fn travel(
             went.y = 0.0;
         }
     }
+    let is_on_body = |touch: Touch| Owner::of(&solver.rapier.colliders[touch.collider]).role != Role::Character;
     Some(Outcome {
         feet: walker.feet,
+        turn,
+        is_riding: is_pressed && walker.ground.is_some_and(|support| is_on_body(support.touch)),
         velocity: went,
         grounded: walker.ground.is_some() || wedged,
         ground: walker.ground.map(|support| support.touch),
@@ -185,15 +216,19 @@ fn travel(
     })
 }
 
-/// How far the ground has taken the spot under a character's feet since it last stood there.
-fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Option<Vec3> {
+/// How far the ground has taken the spot under a character's feet since it last stood there, and the radians that it
+/// has turned about Y.
+fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Option<(Vec3, f32)> {
     let solver = &state.physics.solver;
     // Under its own ancestor, the tree has already moved it.
     let ground = character.ground.filter(|ground| !state.world.lineage(entity).any(|above| above == *ground))?;
     let then = solver.links.get(&entity)?.footing?;
     let now = *solver.rapier.colliders[solver.links.get(&ground)?.collider].position();
     let carried = now * then.inverse_transform_point(feet) - feet;
-    (now != then && (TREMOR..=JUMP_SPEED * state.dt as f32).contains(&carried.length())).then_some(carried)
+    let turned = shortest(now.rotation * then.rotation.inverse());
+    let turn = Some(2.0 * turned.y.atan2(turned.w)).filter(|turn| turn.abs() >= TREMOR).unwrap_or(0.0);
+    let is_carried = now != then && carried.length() <= JUMP_SPEED * state.dt as f32;
+    is_carried.then_some((if carried.length() >= TREMOR { carried } else { Vec3::ZERO }, turn))
 }
 
 /// Brings each dynamic body in the way up to the character's speed, as far as its strength goes.

@@ -83,9 +83,7 @@ pub(super) fn apply(state: &mut State, entity: Entity, push: Push) {
     }
     (body.wait_for_contact, body.sleeping) = (false, false);
     body.configure(rigid);
-    if rigid.is_moving() {
-        super::surface::hook(&mut rapier.colliders[link.collider], true);
-    }
+    super::surface::hook(&mut rapier.colliders[link.collider], true);
 }
 
 /// The metres a second that a point of a body gains for each newton second applied there, along `direction`.

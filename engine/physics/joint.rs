@@ -8,6 +8,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::winding::{self, Winding};
 use super::{Body, Character, MAX_REACH, Solver, report, sync, within};
 use crate::data::{Data, Entity, Invalid};
 use crate::simulation::State;
@@ -37,13 +38,14 @@ record! {
         to_anchor: Option<Vec3> = None => -MAX_REACH..=MAX_REACH,
         /// What it turns about or slides along, in the entity's own space.
         axis: Vec3 = Vec3::Y => -MAX_REACH..=MAX_REACH,
-        /// The least and most that it may turn or slide. A spring keeps only to the most, like a rope.
+        /// The least and most that it may turn or slide, whole turns included. A spring keeps only to the most, like a rope.
         limits: Option<[f32; 2]> = None => -MAX_REACH..=MAX_REACH,
         /// Degrees that a ball may lean, about each of the other two axes.
         swing: Option<f32> = None => 0..=180,
         /// Drives it at this much a second. Not for a spring.
         motor_speed: Option<f32> = None => -100_000..=100_000,
-        /// Drives it to here, and holds it, in place of `motor_speed`.
+        /// Drives it to here, and holds it, in place of `motor_speed`. Without `limits`, a target from -180 to 180 is
+        /// reached the shortest way round.
         motor_target: Option<f32> = None => -MAX_REACH..=MAX_REACH,
         /// The most that the motor gives, in newtons or newton metres.
         motor_force: f32 = 10_000.0 => 0.0..=1e12,
@@ -73,6 +75,8 @@ record! {
         to: Option<Entity> = None,
         position: Vec3 = Vec3::ZERO => -4.0 * MAX_REACH..=4.0 * MAX_REACH,
         rotation: [f32; 4] = Quat::IDENTITY.to_array(),
+        /// The degrees that it has turned since, with whole turns, while it has a [`Winding`].
+        angle: f32 = 0.0 => -2.0 * MAX_REACH..=2.0 * MAX_REACH,
     }
 }
 
@@ -80,6 +84,7 @@ record! {
 pub(super) struct Joints {
     pub handles: BTreeMap<Entity, ImpulseJointHandle>,
     pub rests: BTreeMap<Entity, Rest>,
+    pub windings: BTreeMap<Entity, Winding>,
     changed: BTreeSet<Entity>,
     /// Bodies came or went, so a joint may have lost or found one.
     recheck: bool,
@@ -99,15 +104,9 @@ impl Joints {
 
 impl Joint {
     fn check(&self) -> Result<(), Invalid> {
-        let turns = matches!(self.kind, JointKind::Hinge | JointKind::Ball);
-        let beyond_half_turn = |degrees: &f32| turns && degrees.abs() > 180.0;
         let (key, allowed, given) = match self.limits {
             _ if self.axis.length() < 1e-6 => ("axis", "a direction", self.axis.to_value()),
             Some([least, most]) if least > most => ("limits", "[least, most]", self.limits.to_value()),
-            Some(ends) if ends.iter().any(beyond_half_turn) => ("limits", "degrees from -180 to 180", ends.to_value()),
-            _ if self.motor_target.iter().any(beyond_half_turn) => {
-                ("motor_target", "degrees from -180 to 180", self.motor_target.to_value())
-            }
             _ => return Ok(()),
         };
         Err(Invalid::expected(allowed, &given).at(key))
@@ -180,6 +179,12 @@ pub(super) fn bind(state: &mut State) {
         if let Some(old) = joints.handles.remove(&entity) {
             rapier.remove_impulse_joint(old);
         }
+        let winding = wanted.as_ref().and(state.world.get::<Joint>(entity)).and_then(|joint| Winding::of(&joint));
+        if let Some(winding) = winding {
+            joints.windings.insert(entity, winding);
+        } else if joints.windings.remove(&entity).is_some() && wanted.is_some() {
+            joints.rests.entry(entity).and_modify(|rest| rest.angle = 0.0);
+        }
         if let Some((other, own, joint)) = wanted {
             joints.handles.insert(entity, rapier.insert_impulse_joint(other, own, joint));
             // Contacts at rest are reused without asking whether a joint now forbids them.
@@ -224,7 +229,7 @@ fn plan(
     let known = joints.rests.get(&entity).copied().filter(|rest| (rest.body, rest.to) == (body, to));
     let rest = known.unwrap_or_else(|| {
         let Pose { translation: position, rotation, .. } = other_frame.inv_mul(&own_frame);
-        Rest { joint: entity, body, to, position, rotation: rotation.normalize().to_array() }
+        Rest { joint: entity, body, to, position, rotation: rotation.normalize().to_array(), angle: 0.0 }
     });
     joints.rests.insert(entity, rest);
 
@@ -256,14 +261,16 @@ pub fn joint_position(state: &mut State, entity: Entity) -> Result<Option<f32>, 
     sync(state);
     let kind = state.world.get::<Joint>(entity).map(|joint| joint.kind);
     let kind = kind.ok_or_else(|| Invalid::new(format!("{} has no joint", state.world.describe(entity))))?;
-    Ok(ends(&state.physics.solver, entity).map(|[other, own]| {
-        let Pose { translation, rotation, .. } = other.inv_mul(&own);
+    let solver = &state.physics.solver;
+    Ok(ends(solver, entity).map(|[other, own]| {
+        let translation = other.inv_mul(&own).translation;
         match kind {
             JointKind::Fixed => 0.0,
             JointKind::Slider => translation.x,
             JointKind::Spring => translation.length(),
             JointKind::Hinge | JointKind::Ball => {
-                2.0 * (rotation.x * rotation.w.signum()).atan2(rotation.w.abs()).to_degrees()
+                let counted = solver.joints.rests.get(&entity).map_or(0.0, |rest| rest.angle);
+                winding::unwrap(winding::twist([other, own]), counted)
             }
         }
     }))

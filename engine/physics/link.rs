@@ -15,6 +15,7 @@ use super::shape::Figure;
 use super::surface::{self, Surfaces};
 use super::{Body, Character, Joint, MAX_REACH, Physics, Settings, Solver, report, trigger, within};
 use crate::data::{Entity, Invalid};
+use crate::model::Mesh;
 use crate::simulation::State;
 use crate::world::{Rotation, Transform, World};
 
@@ -31,7 +32,7 @@ pub(super) struct Link {
     print: u64,
     /// For a dynamic body with a parent: its own transform as last seen, to tell who moved.
     pub seat: Option<Seat>,
-    /// For a character: where its ground was when it last stood on it.
+    /// For a character that its ground carries: where that was when it last stood on it.
     pub footing: Option<Pose>,
 }
 
@@ -89,6 +90,8 @@ fn take_changes(state: &mut State) {
         state.physics.assets = Rc::downgrade(&state.assets);
     }
     let mut changed = [state.world.take_changed::<Body>(), state.world.take_changed::<Character>()].concat();
+    let meshes = state.world.take_changed::<Mesh>();
+    changed.extend(meshes.into_iter().filter(|entity| mesh_changed(state, *entity)));
     if recheck_all {
         changed.extend(state.world.query::<hecs::With<&Entity, hecs::Or<&Body, &Character>>>().iter());
         changed.sort_unstable();
@@ -103,6 +106,13 @@ fn take_changes(state: &mut State) {
     let joints = state.world.take_changed::<Joint>();
     state.physics.solver.joints.note_changes(joints);
     trigger::sync(state, reloaded);
+}
+
+/// Whether an entity's body is made from its mesh, and that no longer has the shape that it had.
+fn mesh_changed(state: &State, entity: Entity) -> bool {
+    let Some(body) = state.world.get::<Body>(entity).filter(|body| body.takes_shape_from_mesh()) else { return false };
+    let link = state.physics.solver.links.get(&entity);
+    link.is_none_or(|link| link.recipe != Figure::recipe(&state.world, entity, &body))
 }
 
 /// Returns whether the change concerns each body.
@@ -171,6 +181,7 @@ pub fn teleport(state: &mut State, entity: Entity, position: Vec3, rotation: Opt
     });
     state.world.set_transform(entity, Transform { position: frame.to_local(position), rotation, ..own });
     state.world.skip_interpolation(entity);
+    trigger::note_jump(state, entity);
     // The entity itself too, in case a script has already set it on its way there.
     let moved = take_moved(&mut state.world).into_iter().chain([entity]);
     contain(state, |state| moved.for_each(|moved| place(state, moved, true)));
@@ -211,7 +222,13 @@ pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
         link.footing = None;
     }
     let collider = link.collider;
+    if rigid.is_dynamic() {
+        surface::hook(&mut solver.rapier.colliders[collider], true);
+    }
     state.physics.show(collider, pose);
+    if jump {
+        trigger::note_jump(state, entity);
+    }
 }
 
 /// Makes the solver agree with an entity's components, but for the place of a body that it already has.
@@ -269,7 +286,7 @@ fn fit_shape(
     (pose, scale): (Pose, Vec3),
     reloaded: bool,
 ) -> Result<Link, Invalid> {
-    let recipe = Figure::recipe(body);
+    let recipe = Figure::recipe(&state.world, entity, body);
     let mut known = state.physics.solver.links.get(&entity).copied();
     let unchanged = known.filter(|link| link.recipe == recipe && same_scale(link.scale, scale));
     if let Some(link) = unchanged.filter(|_| !reloaded) {
@@ -338,8 +355,8 @@ impl Physics {
 
         rigid.set_body_type(body.solver_type(self.settings.enabled), true);
         body.configure(rigid);
-        // A body that was just set going must slide from its first step.
-        let hooked = material.special || rigid.is_moving();
+        // A body that was just set going must slide from its first step, and one at rest may stand at a seam.
+        let hooked = self.surfaces.needs_hook(owner) || rigid.is_dynamic() || rigid.is_moving();
         if hooked || rigid.is_fixed() {
             surface::hook(collider, hooked);
         }
@@ -356,17 +373,19 @@ impl Physics {
         }
         // Its kind decides whether triggers count it.
         self.triggers.stir(link.collider);
+        self.scenery.update(&self.solver.rapier, link.collider);
         Ok(())
     }
 
     /// Lets queries and triggers find a collider with its body at `pose`, without waiting for a step.
-    fn show(&mut self, handle: ColliderHandle, pose: Pose) {
+    pub(super) fn show(&mut self, handle: ColliderHandle, pose: Pose) {
         let rapier = &mut self.solver.rapier;
         let collider = &mut rapier.colliders[handle];
         collider.set_position(pose * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY));
         let bounds = collider.compute_broad_phase_aabb(&rapier.integration_parameters, &rapier.bodies);
         rapier.broad_phase.set_aabb(&rapier.integration_parameters, handle, bounds);
         self.triggers.stir(handle);
+        self.scenery.update(rapier, handle);
     }
 
     pub(super) fn leave_world(&mut self, entity: Entity) {
@@ -381,6 +400,7 @@ impl Physics {
         let Some(link) = solver.links.remove(&entity) else { return };
         solver.rapier.colliders[link.collider].user_data =
             Owner { entity, material: 0, role: Role::Gone, one_way: false }.bits();
+        self.scenery.update(&solver.rapier, link.collider);
         solver.doomed.push(link.body);
         solver.ahead.remove(&entity);
         solver.cruising.remove(&entity);

@@ -6,15 +6,23 @@ mod bare;
 mod body;
 mod character;
 mod contact;
+mod continuous;
+mod crossing;
 mod crowding;
 mod debug;
 mod faults;
 mod force;
+mod hook;
+mod impact;
 mod joint;
 mod layer;
 mod link;
+mod one_way;
+mod piece;
 mod query;
 mod recovery;
+mod scenery;
+mod seam;
 mod settings;
 mod shape;
 mod snapshot;
@@ -24,6 +32,7 @@ mod surface;
 mod trigger;
 mod verify;
 mod walker;
+mod winding;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Weak;
@@ -73,6 +82,7 @@ pub struct Physics {
     settings: Settings,
     surfaces: surface::Surfaces,
     triggers: trigger::Triggers,
+    scenery: scenery::Scenery,
     hulls: shape::Hulls,
     /// Tells a reload from the assets that the shapes were made from.
     assets: Weak<Assets>,

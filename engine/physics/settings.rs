@@ -80,6 +80,10 @@ impl Settings {
             dt: step_length,
             num_solver_iterations: self.iterations.unwrap_or(iterations) as usize,
             contact_recycling: self.precision != Precision::Exact,
+            // A cluster would hide which piece each contact is on, and would take a seam's normal for all of them.
+            contact_clustering: false,
+            // `continuous.rs` takes the place of rapier's pass.
+            max_ccd_substeps: 0,
             normalized_max_linear_velocity: MAX_SPEED,
             friction_model: match self.friction_model {
                 FrictionModel::Simple => rapier::FrictionModel::Simplified,

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::{Quat, Vec3};
-use rapier3d::parry::shape::{Ball, Capsule, Compound, CompoundFlags, Cone, Cylinder, TriMeshFlags};
+use rapier3d::parry::shape::{Ball, Capsule, Cone, Cylinder, TriMeshFlags};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::{Aabb, Pose, SharedShape};
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use super::{Body, MAX_REACH, within};
 use crate::data::{Entity, Invalid, Rule};
 use crate::model::{Mesh, Triangles};
 use crate::simulation::State;
-use crate::world::Rotation;
+use crate::world::{Rotation, World};
 use crate::{choice, record};
 
 /// Metres, on each side.
@@ -161,6 +161,7 @@ pub(super) struct Hulls(FxHashMap<u64, SharedShape>);
 pub(super) struct Figure<'a> {
     body: &'a Body,
     scale: Vec3,
+    recipe: u64,
     triangles: Option<Triangles>,
 }
 
@@ -177,12 +178,18 @@ impl<'a> Figure<'a> {
         };
         let triangles =
             triangles.map(|found| found.ok_or_else(|| Invalid::new("its model did not load"))).transpose()?;
-        Ok(Figure { body, scale, triangles })
+        Ok(Figure { body, scale, recipe: Figure::recipe(&state.world, entity, body), triangles })
     }
 
     /// Changes when the fields that describe a body's shape do.
-    pub fn recipe(body: &Body) -> u64 {
+    pub fn recipe(world: &World, entity: Entity, body: &Body) -> u64 {
         let mut hash = Xxh3::new();
+        if let Some(mesh) = world.get::<Mesh>(entity).filter(|_| body.takes_shape_from_mesh()) {
+            match &mesh.model {
+                Some(model) => hash.update(model.name().as_bytes()),
+                None => hash.update(bytemuck::bytes_of(&mesh.size.extend(f32::from(mesh.shape as u8)))),
+            }
+        }
         hash.update(body.model.as_ref().map_or("", |model| model.name()).as_bytes());
         hash.update(&[body.shape as u8]);
         hash.update(bytemuck::cast_slice(&[body.size, body.offset]));
@@ -201,19 +208,16 @@ impl<'a> Figure<'a> {
             let corners = xxh3_64(bytemuck::cast_slice(&triangles.corners));
             xxh3_64_with_seed(bytemuck::cast_slice(&triangles.positions), corners)
         });
-        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), Figure::recipe(self.body) ^ of_model)
+        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), self.recipe ^ of_model)
     }
 
     /// The shape, and its place on the body.
     pub fn build(self, hulls: &mut Hulls) -> Result<(Pose, SharedShape), Invalid> {
-        let (print, Figure { body, scale, triangles }) = (self.print(), self);
+        let (print, Figure { body, scale, triangles, .. }) = (self.print(), self);
         let offset = || within(MAX_REACH, "offset", body.offset * scale).map(Pose::from_translation);
         if !body.parts.is_empty() {
             let parts = body.parts.iter().map(|part| part.build(scale)).collect::<Result<_, _>>()?;
-            return Ok((
-                offset()?,
-                SharedShape::new(Compound::with_flags(parts, CompoundFlags::FIX_INTERNAL_EDGES, None)),
-            ));
+            return Ok((offset()?, SharedShape::compound(parts)));
         }
         let shape = match body.shape {
             BodyShape::Box => PartShape::Box,

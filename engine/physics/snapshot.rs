@@ -6,8 +6,10 @@ use super::contact::Pair;
 use super::force::Load;
 use super::joint::Rest;
 use super::recovery::contain;
+use super::scenery::Scenery;
 use super::{Body, BodyShape, Character, Joint, Settings, Solver, link, sync, trigger, verify};
 use crate::data::{Data, Entity, Invalid, Problem, Value};
+use crate::model::Mesh;
 use crate::record;
 use crate::simulation::State;
 
@@ -82,6 +84,7 @@ pub(crate) fn restore(
 
 fn resume(state: &mut State, solver: Solver) {
     let State { physics, world, assets, .. } = state;
+    physics.scenery = Scenery::of(&solver.rapier);
     physics.solver = solver;
     physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
@@ -90,6 +93,7 @@ fn resume(state: &mut State, solver: Solver) {
     world.take_changed::<Settings>();
     world.take_changed::<Character>();
     world.take_changed::<Joint>();
+    world.take_changed::<Mesh>();
     link::take_moved(world);
     for entity in world.take_changed::<Body>() {
         let modelled =

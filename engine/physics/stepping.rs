@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{Pose, RigidBody, RigidBodyHandle};
+use rapier3d::prelude::{ColliderHandle, Pose, RigidBody, RigidBodyHandle};
+use rustc_hash::FxHashSet;
 
+use super::continuous::{self, Starts};
+use super::hook::Hook;
 use super::link::{self, Owner, seat_of};
 use super::recovery::contain;
-use super::surface::{self, Hook, SLIP_SPEED};
-use super::{Body, Physics, Solver, character, contact, force, joint, report, sync, trigger};
+use super::surface::{self, SLIP_SPEED};
+use super::{Body, Physics, Solver, character, contact, force, joint, report, sync, trigger, winding};
 use crate::data::{Entity, Invalid, Value};
 use crate::simulation::{Event, Signal, State};
 
@@ -27,9 +30,9 @@ fn advance(state: &mut State) {
     joint::bind(state);
     if removed || !state.physics.solver.links.is_empty() {
         trigger::note_journeys(state);
-        let moved = solve(state);
+        let (moved, at_seams) = solve(state);
         trigger::note_flights(state, &moved);
-        write_back(state, &moved);
+        write_back(state, &moved, &at_seams);
     }
     character::settle_all(state);
     sync(state);
@@ -60,8 +63,8 @@ fn cruise(state: &mut State) {
     sync(state);
 }
 
-/// Returns the bodies that were awake at any point of the tick.
-fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
+/// Returns the bodies that were awake at any point of the tick, and the colliders that touched a seam.
+fn solve(state: &mut State) -> (Vec<RigidBodyHandle>, FxHashSet<ColliderHandle>) {
     let Physics { solver, settings, .. } = &mut state.physics;
     let steps = settings.steps_in(state.dt);
     let step_length = state.dt as f32 / steps as f32;
@@ -71,15 +74,23 @@ fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
     force::load(solver);
 
     let mut awake: Vec<RigidBodyHandle> = solver.rapier.islands.active_bodies().collect();
+    let mut at_seams = FxHashSet::default();
     for done in 1..=steps {
-        let Physics { solver, surfaces, .. } = &mut state.physics;
+        let Physics { solver, surfaces, scenery, .. } = &mut state.physics;
+        // Until the first step is over, the world still has each dynamic body where it started.
+        let moved = awake.iter().filter(|_| done > 1).chain(journeys.iter().map(|(body, ..)| body));
+        let starts: Starts = moved.map(|body| (*body, *solver.rapier.bodies[*body].position())).collect();
         for (body, from, to) in &journeys {
             let pose = if done == steps { *to } else { from.lerp(to, done as f32 / steps as f32) };
             solver.rapier.bodies[*body].set_next_kinematic_position(pose);
         }
-        let (hook, changes) = (Hook::new(surfaces), contact::Changes::default());
+        winding::aim(solver);
+        let (hook, changes) = (Hook::new(surfaces, scenery, step_length), contact::Changes::default());
         solver.rapier.step_with_events(&hook, &changes);
-        hook.cushion(&mut solver.rapier.bodies, step_length);
+        at_seams.extend(hook.finish(&mut solver.rapier.bodies));
+        continuous::stop_at_impacts(&mut state.physics, &state.world, &starts);
+        let solver = &mut state.physics.solver;
+        winding::count(solver);
         if !solver.rapier.islands.active_bodies().eq(awake.iter().copied()) {
             awake.extend(solver.rapier.islands.active_bodies());
             awake.sort_unstable_by_key(|body| body.into_raw_parts());
@@ -89,7 +100,7 @@ fn solve(state: &mut State) -> Vec<RigidBodyHandle> {
         contact::tell(state, changes);
     }
     force::unload(&mut state.physics.solver);
-    awake
+    (awake, at_seams)
 }
 
 impl Solver {
@@ -135,14 +146,14 @@ fn recover_failures(state: &mut State) {
     }
 }
 
-fn write_back(state: &mut State, awake: &[RigidBodyHandle]) {
+fn write_back(state: &mut State, awake: &[RigidBodyHandle], at_seams: &FxHashSet<ColliderHandle>) {
     let State { physics: Physics { solver: Solver { rapier, .. }, settings, surfaces, triggers, .. }, world, .. } =
         state;
     let mut heed = |rigid: &RigidBody, was_sliding: bool| {
         let (handle, sliding) = (rigid.colliders()[0], was_sliding || may_slide(rigid.linvel(), rigid.angvel()));
         triggers.stir(handle);
         let collider = &rapier.colliders[handle];
-        let hooked = sliding || surfaces.get(Owner::of(collider).material).special;
+        let hooked = sliding || surfaces.needs_hook(Owner::of(collider)) || at_seams.contains(&handle);
         if hooked == collider.active_hooks().is_empty() {
             surface::hook(&mut rapier.colliders[handle], hooked);
         }

@@ -1,17 +1,12 @@
 //! Named materials, and what happens where two of them meet.
 //!
 //! Rapier's own rules give the default for a pair at rest. Anything else needs its contact hook, which stops it from
-//! reusing contacts, so a collider has the hook only while it moves or if its material is [`Material::special`].
+//! reusing contacts, so a collider has the hook only while it moves or lies at a seam, or if [`Surfaces::needs_hook`].
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
-use glam::Vec3;
-use rapier3d::prelude::{
-    ActiveHooks, Collider, ContactModificationContext, ModifiableContacts, PhysicsHooks, RigidBodyHandle, RigidBodySet,
-};
+use rapier3d::prelude::{ActiveHooks, Collider};
 
-use super::force::give;
 use super::link::Owner;
 use super::{Body, Character, Settings};
 use crate::data::{Data, Invalid, Table, Value};
@@ -22,11 +17,6 @@ pub(super) const DEFAULT: &str = "default";
 const MAX_MATERIALS: usize = 1024;
 /// Metres a second between two surfaces, above which they slide.
 pub(super) const SLIP_SPEED: f32 = 0.02;
-/// The most of a body's speed that a soft surface takes in one step.
-const MAX_BRAKING: f32 = 0.6;
-
-/// Metres: a gap that rounding will not close.
-const HAIR: f32 = 1e-3;
 
 /// Name, elasticity, static friction and kinetic friction. The first is the default.
 const BUILT_IN: [(&str, f32, f32, f32); 8] = [
@@ -67,10 +57,10 @@ record! {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Feel {
     pub elasticity: f32,
-    softness: f32,
-    thickness: f32,
+    pub softness: f32,
+    pub thickness: f32,
     pub static_friction: f32,
-    kinetic_friction: f32,
+    pub kinetic_friction: f32,
 }
 
 impl Feel {
@@ -103,7 +93,7 @@ pub(super) struct Material {
     /// Its share of the widest gap it may have to keep, and so how far off contacts must be found.
     pub skin: f32,
     /// Soft, or one of a pair.
-    pub special: bool,
+    special: bool,
 }
 
 /// A scene's materials, by number.
@@ -165,7 +155,12 @@ impl Surfaces {
         self.materials.get(usize::from(number)).unwrap_or(&self.materials[0])
     }
 
-    fn between(&self, first: u16, second: u16) -> Feel {
+    /// Whether a collider needs the hook even at rest.
+    pub fn needs_hook(&self, owner: Owner) -> bool {
+        owner.one_way || self.get(owner.material).special
+    }
+
+    pub fn between(&self, first: u16, second: u16) -> Feel {
         let given = self.pairs.get(&(first.min(second), first.max(second))).copied();
         given.unwrap_or_else(|| self.get(first).feel.against(self.get(second).feel))
     }
@@ -195,79 +190,6 @@ pub(super) fn verify_names(settings: &Settings) -> Result<(), Invalid> {
 
 pub(super) fn hook(collider: &mut Collider, on: bool) {
     collider.set_active_hooks(if on { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() });
-}
-
-pub(super) struct Hook<'a> {
-    surfaces: &'a Surfaces,
-    dents: Mutex<Vec<Dent>>,
-}
-
-/// A body on its way into a soft surface. Rapier has no softness for one contact, so the contact is put at the
-/// surface's full depth, and the body is slowed on the way there.
-struct Dent {
-    bodies: [RigidBodyHandle; 2],
-    point: Vec3,
-    /// From the first towards the second.
-    normal: Vec3,
-    /// Metres left to sink when the step began.
-    depth_left: f32,
-}
-
-impl PhysicsHooks for Hook<'_> {
-    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
-        let ModifiableContacts::Rigid(manifold) = &mut context.contacts else { return };
-        let (Some(body1), Some(body2)) = (context.rigid_body1, context.rigid_body2) else { return };
-        let bodies = [body1, body2];
-        let [body1, body2] = bodies.map(|body| &context.bodies[body]);
-        let (first, second) = (&context.colliders[context.collider1], &context.colliders[context.collider2]);
-        let feel = self.surfaces.between(Owner::of(first).material, Owner::of(second).material);
-
-        let slips = |point: Vec3| {
-            let relative = body2.velocity_at_point(point) - body1.velocity_at_point(point);
-            relative.reject_from_normalized(*manifold.normal).length_squared() > SLIP_SPEED * SLIP_SPEED
-        };
-        let sliding = manifold.solver_contacts.iter().all(|contact| slips(contact.anchor1));
-        *manifold.friction = if sliding { feel.kinetic_friction } else { feel.static_friction };
-        *manifold.restitution = feel.elasticity;
-
-        let spare = first.contact_skin() + second.contact_skin() - feel.thickness + feel.softness;
-        manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist += spare);
-        if body1.is_ccd_active() || body2.is_ccd_active() {
-            // Rapier leaves a swept body just inside what it hit, where contacts give: enough to pierce a thin plate.
-            manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist = contact.dist.max(HAIR));
-        }
-        let sinking = manifold.solver_contacts.iter().filter(|contact| (0.0..feel.softness).contains(&contact.dist));
-        let (count, sum, depth_left) = sinking.fold((0.0, Vec3::ZERO, f32::MAX), |(count, sum, least), contact| {
-            (count + 1.0, sum + contact.anchor1, least.min(contact.dist))
-        });
-        if count > 0.0 {
-            let dent = Dent { bodies, point: sum / count, normal: *manifold.normal, depth_left };
-            self.dents.lock().expect("no hook panics").push(dent);
-        }
-    }
-}
-
-impl<'a> Hook<'a> {
-    pub fn new(surfaces: &'a Surfaces) -> Hook<'a> {
-        Hook { surfaces, dents: Mutex::default() }
-    }
-
-    /// After a step, brakes each sinking body evenly, so that it comes to rest at the full depth.
-    pub fn cushion(self, all: &mut RigidBodySet, step_length: f32) {
-        let mut dents = self.dents.into_inner().unwrap_or_default();
-        // Threads found them in any order. One pair's come from one thread, and keep theirs.
-        dents.sort_by_key(|dent| dent.bodies.map(|body| body.into_raw_parts()));
-        for Dent { bodies: [first, second], point, normal, depth_left } in dents {
-            let closing = (all[first].velocity_at_point(point) - all[second].velocity_at_point(point)).dot(normal);
-            let travel = closing * step_length;
-            let braking = closing * (travel / (2.0 * (depth_left - travel))).min(MAX_BRAKING);
-            let impulse = normal * braking / (give(&all[first], point, normal) + give(&all[second], point, normal));
-            if closing > SLIP_SPEED && travel < depth_left && impulse.is_finite() {
-                all[first].apply_impulse_at_point(-impulse, point, false);
-                all[second].apply_impulse_at_point(impulse, point, false);
-            }
-        }
-    }
 }
 
 /// Finds the unknown materials among a scene's entities, the scene's own table first, and puts the default in their

@@ -1,20 +1,21 @@
 //! Trigger volumes. They are no part of the solver: who is inside follows from where things are when the step ends,
-//! and is worked out again only for a volume near which something stirred. What moved fast is looked for on its way too.
+//! and is worked out again only for a volume near which something stirred. What moved fast, a volume too, is
+//! followed along its way.
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Pose, RigidBodyHandle, SharedShape};
 
-use super::link::{JUMP_SPEED, Owner, Role};
+use super::crossing::Path;
+use super::link::{Owner, Role};
 use super::shape::SIZES;
-use super::{Body, BodyKind, MAX_REACH, Part, PartShape, Physics, report, within};
+use super::{Body, BodyKind, MAX_REACH, MAX_SPEED, Part, PartShape, Physics, report, within};
 use crate::data::{Entity, Invalid, Rule, Value};
 use crate::record;
 use crate::simulation::{Event, Signal, State};
-use crate::world::{Component, Tracking, World};
+use crate::world::{Component, Tracking};
 
 /// With more bodies stirring than this, asking each volume is quicker than asking each body.
 const MAX_STIRRED: usize = 128;
@@ -44,6 +45,10 @@ record! {
         occupants: Vec<Entity> = Vec::new() => Rule::State,
         /// The `game.tick` at which the delay is over.
         ready_at: u64 = 0 => Rule::State,
+        /// Where its entity was in the world when it last looked, unless that has jumped since.
+        last_position: Option<Vec3> = None => Rule::State,
+        /// How its entity was turned then, as a quaternion.
+        last_rotation: [f32; 4] = Quat::IDENTITY.to_array() => Rule::State,
     }
 }
 
@@ -56,6 +61,8 @@ pub(super) struct Volume {
     pub pose: Pose,
     pub shape: SharedShape,
     bounds: Aabb,
+    /// The entity's place in the world.
+    frame: Pose,
     /// What the shape was made from, and its place on the entity.
     made_from: (Part, Vec3),
     offset: Pose,
@@ -129,10 +136,30 @@ pub(super) fn sync(state: &mut State, reloaded: bool) {
     }
     for entity in changed {
         let old = state.physics.triggers.volumes.remove(&entity);
-        let Some(trigger) = state.world.get::<Trigger>(entity) else { continue };
-        match Volume::new(&trigger, state.world.pose(entity), old) {
-            Ok(volume) => _ = state.physics.triggers.volumes.insert(entity, volume),
-            Err(fault) => report(state, entity, &fault.at("trigger")),
+        let (was_at, pose) = (old.as_ref().map(|old| old.frame), state.world.pose(entity));
+        match state.world.get::<Trigger>(entity).map(|trigger| Volume::new(&trigger, pose, old)) {
+            Some(Ok(volume)) => {
+                let was_edited = reloaded && was_at.is_some_and(|frame| frame != volume.frame);
+                state.physics.triggers.volumes.insert(entity, volume);
+                if was_edited {
+                    note_jump(state, entity);
+                }
+            }
+            Some(Err(fault)) => report(state, entity, &fault.at("trigger")),
+            None => {}
+        }
+    }
+}
+
+/// The triggers on an entity and below it pass over nothing on the way to where they now are.
+pub(super) fn note_jump(state: &mut State, entity: Entity) {
+    if state.physics.triggers.volumes.is_empty() {
+        return;
+    }
+    for entity in state.world.subtree(entity) {
+        if let Some(volume) = state.physics.triggers.volumes.get_mut(&entity) {
+            volume.stale = true;
+            state.world.get_mut::<Trigger>(entity).into_iter().for_each(|trigger| trigger.last_position = None);
         }
     }
 }
@@ -143,18 +170,10 @@ impl Volume {
         let made_from = (part, at.scale);
         let reusable = old.filter(|old| old.made_from == made_from).map(|old| (old.offset, old.shape));
         let (offset, shape) = reusable.map_or_else(|| made_from.0.build(at.scale), Ok)?;
-        let pose = Pose::from_parts(within(MAX_REACH, "position", at.position)?, at.rotation.normalize()) * offset;
+        let frame = Pose::from_parts(within(MAX_REACH, "position", at.position)?, at.rotation.normalize());
+        let pose = frame * offset;
         let bounds = shape.compute_aabb(&pose);
-        Ok(Volume { pose, shape, bounds, made_from, offset, inside: Vec::new(), stale: true, watchful: false })
-    }
-
-    /// Whether a collider ran into it on the `way` that brought it to where it is.
-    fn was_met(&self, collider: &Collider, way: Vec3) -> bool {
-        let (start, options) =
-            (collider.position().append_translation(-way), ShapeCastOptions::with_max_time_of_impact(1.0));
-        let swept = collider.shape().compute_swept_aabb(&start, collider.position());
-        let cast = || cast_shapes(&start, way, collider.shape(), &self.pose, Vec3::ZERO, &*self.shape, options);
-        swept.intersects(&self.bounds) && cast().ok().flatten().is_some_and(|hit| hit.time_of_impact > 0.0)
+        Ok(Volume { pose, shape, bounds, frame, made_from, offset, inside: Vec::new(), stale: true, watchful: false })
     }
 }
 
@@ -168,22 +187,31 @@ pub(super) fn update(state: &mut State) {
     let stirred: Vec<_> = stirred.map(|collider| (Owner::of(collider).entity, collider.compute_aabb())).collect();
     let flights = flights.drain(..).filter_map(|(handle, way)| Some((rapier.colliders.get(handle)?, way)));
     let flights: Vec<_> = flights.collect();
+    let queries = rapier.query_pipeline();
 
     for (&entity, volume) in volumes {
         let concerns = |(other, bounds): &(Entity, Aabb)| {
             volume.bounds.intersects(bounds) || volume.inside.binary_search(other).is_ok()
         };
-        let own_way = if flights.is_empty() { Vec3::ZERO } else { way_of(world, entity, *dt as f32) };
-        let met = flights.iter().filter(|(collider, way)| volume.was_met(collider, *way - own_way));
-        let met: Vec<&Collider> = met.map(|(collider, _)| *collider).collect();
+        let counts = |owner: &Owner| {
+            let fixed = world.get::<Body>(owner.entity).is_some_and(|body| body.kind == BodyKind::Fixed);
+            owner.role != Role::Gone && !fixed && !world.lineage(entity).any(|own| own == owner.entity)
+        };
+        let start = volume.stale.then(|| world.get::<Trigger>(entity)?.start(volume.frame, *dt as f32)).flatten();
+        let mut met: Vec<&Collider> = Vec::new();
+        if start.is_some() || !flights.is_empty() {
+            let ends = [start.unwrap_or(volume.frame), volume.frame];
+            let path = Path::new(&*volume.shape, volume.offset, ends, world.parent(entity).is_some());
+            met.extend(flights.iter().filter(|(collider, way)| path.meets(collider, *way)).map(|(it, _)| *it));
+            if path.is_long {
+                let is_still = |collider: &Collider| !flights.iter().any(|(it, _)| std::ptr::eq(*it, collider));
+                let near = queries.intersect_aabb_conservative(path.bounds).map(|(_, collider)| collider);
+                met.extend(near.filter(|it| counts(&Owner::of(it)) && is_still(it) && path.meets(it, Vec3::ZERO)));
+            }
+        }
         if volume.stale || everywhere || !met.is_empty() || stirred.iter().any(concerns) {
-            let counts = |owner: &Owner| {
-                let fixed = world.get::<Body>(owner.entity).is_some_and(|body| body.kind == BodyKind::Fixed);
-                owner.role != Role::Gone && !fixed && !world.lineage(entity).any(|own| own == owner.entity)
-            };
             // One that crossed it is inside for this tick alone.
             volume.stale = !met.is_empty();
-            let queries = rapier.query_pipeline();
             let found = queries.intersect_shape(volume.pose, &*volume.shape).map(|(_, collider)| collider);
             volume.inside = found.chain(met).map(Owner::of).filter(counts).map(|owner| owner.entity).collect();
             volume.inside.sort_unstable();
@@ -196,6 +224,8 @@ pub(super) fn update(state: &mut State) {
         let wanted = |other: &Entity| tag.as_ref().is_none_or(|tag| world.has_tag(*other, tag));
         let wanted: Vec<Entity> = volume.inside.iter().copied().filter(wanted).collect();
         let Some(trigger) = world.get_mut::<Trigger>(entity) else { continue };
+        trigger.last_position = trigger.enabled.then_some(volume.frame.translation);
+        trigger.last_rotation = volume.frame.rotation.to_array();
         for (other, entered) in trigger.admit(&wanted, tick, *dt) {
             let callback = if entered { "on_enter" } else { "on_exit" };
             events.push(Event::Call { entity, callback, arguments: vec![Value::Entity(other)] });
@@ -208,13 +238,14 @@ pub(super) fn update(state: &mut State) {
     }
 }
 
-/// How far a trigger went in this tick, unless it jumped. What rides along with it crosses nothing.
-fn way_of(world: &World, entity: Entity, dt: f32) -> Vec3 {
-    let way = world.pose(entity).position - world.drawn_pose(entity, 0.0).position;
-    if way.length() <= JUMP_SPEED * dt { way } else { Vec3::ZERO }
-}
-
 impl Trigger {
+    /// Where its entity set out from to reach `now`, unless it stood still or jumped.
+    fn start(&self, now: Pose, dt: f32) -> Option<Pose> {
+        let (position, rotation) = (self.last_position?, Quat::from_array(self.last_rotation));
+        let start = Pose::from_parts(position, rotation);
+        (start != now && rotation.is_normalized() && position.distance(now.translation) <= MAX_SPEED * dt).then_some(start)
+    }
+
     /// Brings `occupants` up to date. Returns who left (`false`) and then who entered (`true`).
     fn admit(&mut self, inside: &[Entity], tick: u64, dt: f64) -> Vec<(Entity, bool)> {
         let inside = if self.enabled { inside } else { &[] };

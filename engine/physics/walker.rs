@@ -8,7 +8,7 @@ use rapier3d::parry::shape::{Segment, Shape};
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryPipeline, Ray};
 
 use super::Character;
-use super::link::Owner;
+use super::link::{Owner, Role};
 
 /// Metres of overlap, or of gap under the feet, that count as none.
 const SLACK: f32 = 2e-4;
@@ -50,6 +50,8 @@ pub(super) struct Walker<'a> {
     step_height: f32,
     /// The least upward part of a normal that can be stood on.
     min_upness: f32,
+    /// Whether it keeps to the ground where that falls away.
+    pub clings: bool,
     pub feet: Vec3,
     pub ground: Option<Support>,
     /// What stood in the way.
@@ -65,6 +67,7 @@ impl<'a> Walker<'a> {
             spine: Segment::new(Vec3::Y * radius, Vec3::Y * (height - radius)),
             step_height: step_height + FOOTING,
             min_upness: max_slope.to_radians().cos() - 1e-3,
+            clings: true,
             feet,
             ground: None,
             obstacles: Vec::new(),
@@ -178,17 +181,19 @@ impl<'a> Walker<'a> {
                     self.ground = Some(support);
                     return;
                 }
-                _ if round == 0 && cling && self.has_floor_below() => reach = self.step_height.max(self.radius / 2.0),
+                _ if round == 0 && cling && self.clings && self.has_floor_below() => reach = self.step_height.max(self.radius / 2.0),
                 Some(support) if round > 0 && self.feet.y - (feet.y + support.rise) <= reach => feet.y += support.rise,
                 _ => return,
             }
         }
     }
 
-    /// Tells a step down from a cliff, round whose edge the capsule should not be pulled.
+    /// Tells a step down from a cliff, round whose edge the capsule should not be pulled. Nor is it pulled after
+    /// another character.
     fn has_floor_below(&self) -> bool {
         let down = Ray::new(self.feet + Vec3::Y * self.radius, Vec3::NEG_Y);
-        self.queries.cast_ray(&down, 2.0 * self.radius + self.step_height, true).is_some()
+        let hit = self.queries.cast_ray(&down, 2.0 * self.radius + self.step_height, true);
+        hit.is_some_and(|(collider, _)| Owner::of(&self.queries.colliders[collider]).role != Role::Character)
     }
 
     /// A touch bears the character if it is level enough, or is the edge of a level face at most a step above `base`.

@@ -1,5 +1,6 @@
 //! `world.columns`: a script gets one plain list for each field of a crowd, and loops over them itself. The lists
 //! stay in Lua from tick to tick, and are filled again only when something else has written to their source.
+//! A value that is changed another way while the lists are out keeps that change.
 
 use glam::Vec3A;
 use mlua::{Lua, Table};
@@ -21,6 +22,8 @@ pub(super) struct View {
     slots: Vec<Slot>,
     /// The [`View::membership`] that `slots` was worked out at.
     members_at: Option<u64>,
+    /// Where the world's journal stood when the view was opened.
+    mark: Option<usize>,
 }
 
 struct Column {
@@ -87,6 +90,22 @@ impl Column {
         }
     }
 
+    fn read(&self, state: &State, entity: Entity) -> Result<Value, Invalid> {
+        match properties::get(state, entity, &self.path)? {
+            Reading::Value(value) => Ok(value),
+            Reading::Table => properties::settable_copy(state, entity, &self.path),
+        }
+    }
+
+    /// Whether this is the quick column of a component's field, or with none, of positions.
+    fn holds(&self, field: Option<&(String, usize)>) -> bool {
+        match (&self.source, field) {
+            (Source::Position, None) => true,
+            (Source::Dense(name, column), Some((component, changed))) => (name, column) == (component, changed),
+            _ => false,
+        }
+    }
+
     /// Makes the list anew.
     fn fill(&mut self, lua: &Lua, host: &Host, slots: &[Slot]) -> mlua::Result<()> {
         self.list = lua.create_table_with_capacity(slots.len(), 0)?;
@@ -100,11 +119,7 @@ impl Column {
             Source::Entity => self.given = slots.iter().map(|slot| slot.entity.to_value()).collect(),
             Source::Other => {
                 let state = host.state.borrow();
-                let read = |slot: &Slot| match properties::get(&state, slot.entity, &self.path)? {
-                    Reading::Value(value) => Ok(value),
-                    Reading::Table => properties::settable_copy(&state, slot.entity, &self.path),
-                };
-                self.given = slots.iter().map(read).collect::<Result<_, _>>()?;
+                self.given = slots.iter().map(|slot| self.read(&state, slot.entity)).collect::<Result<_, _>>()?;
             }
         }
         self.given
@@ -125,8 +140,10 @@ impl Column {
                 refused.first().copied()
             }
             Source::Dense(name, column) => {
-                let mut state = host.state.borrow_mut();
-                let Some(rows) = state.world.declared.get_mut(name) else { return Ok(None) };
+                let world = &mut host.state.borrow_mut().world;
+                let Some(rows) = world.declared.get_mut(name) else { return Ok(None) };
+                // Only a view that is opened inside another has its changes listed.
+                let before = world.journal.is_running().then(|| rows.columns[*column].clone());
                 let (low, high) = rows.declaration.fields[*column].bounds();
                 rows.revision += 1;
                 let place = match &mut rows.columns[*column] {
@@ -141,6 +158,10 @@ impl Column {
                     }
                     Cells::Values(_) => None,
                 };
+                if let Some(before) = before {
+                    let changed = (0..rows.entities.len()).filter(|row| before.get(*row) != rows.columns[*column].get(*row));
+                    changed.for_each(|row| world.journal.note_field(rows.entities[row], name, *column));
+                }
                 place.map(|place| slots[place].entity)
             }
             Source::Other => return self.write_singly(host, slots),
@@ -159,7 +180,9 @@ impl Column {
                 .component()
                 .and_then(|name| state.library.component(name))
                 .is_none_or(|it| it.has(&state.world, entity));
-            if present && state.world.contains(entity) && value.as_ref().ok() != self.given.get(place) {
+            let given = self.given.get(place);
+            let is_as_given = |state: &State| self.read(state, entity).ok().as_ref() == given;
+            if present && state.world.contains(entity) && value.as_ref().ok() != given && is_as_given(&state) {
                 let written = value.and_then(|value| properties::set(&mut state, entity, &self.path, value));
                 first = first.or(written.err().map(|fault| (entity, fault)));
             }
@@ -206,6 +229,22 @@ impl View {
         self.slots = members.filter_map(|entity| state.world.slot(entity)).collect();
     }
 
+    /// Brings into the quick lists what has changed in the world since they were handed out.
+    fn take_changes(&self, lua: &Lua, host: &Host) -> mlua::Result<()> {
+        for (entity, field) in host.with(|state| state.world.journal.since(self.mark)) {
+            let Ok(place) = self.slots.binary_search_by_key(&entity, |slot| slot.entity) else { continue };
+            for column in self.columns.iter().filter(|column| column.holds(field.as_ref())) {
+                // The entity, or its component, may have gone since.
+                let value = column.read(&host.state.borrow(), entity);
+                if let Ok(value) = value {
+                    column.list.set_readonly(false);
+                    column.list.raw_seti(place + 1, values::to_lua(lua, host, &value)?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// An entity that has lost its row gets one past any column's end.
     fn find_rows(&mut self, state: &State) {
         for column in &mut self.columns {
@@ -234,7 +273,7 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
         None => {
             let columns =
                 paths.iter().map(|path| Column::new(lua, &host.state.borrow(), path)).collect::<Result<_, _>>()?;
-            View { columns, slots: Vec::new(), members_at: None }
+            View { columns, slots: Vec::new(), members_at: None, mark: None }
         }
     };
     let membership = Some(view.membership(&host.state.borrow()));
@@ -249,6 +288,7 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
         }
         column.list.set_readonly(matches!(column.source, Source::Entity));
     }
+    view.mark = host.with(|state| state.world.journal.start());
     let (count, lists) = (view.slots.len(), view.columns.iter().map(|column| column.list.clone()).collect());
     Ok((lua.create_any_userdata(view)?, count, lists))
 }
@@ -259,6 +299,7 @@ pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Re
     if view.members_at != Some(view.membership(&host.state.borrow())) {
         view.find_rows(&host.state.borrow());
     }
+    view.take_changes(lua, host)?;
     let mut refused = None;
     for column in &mut view.columns {
         // A script that kept the list must not change it behind the world's back.

@@ -65,6 +65,7 @@ impl World {
                     idle.push(slot.entity);
                 }
             } else if value.length_squared() < MAX_DISTANCE * MAX_DISTANCE {
+                self.journal.note_position(slot.entity);
                 if position.set(value.into(), stamp) {
                     self.moves.push((slot.entity, None));
                 }

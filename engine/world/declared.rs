@@ -117,7 +117,7 @@ pub(crate) enum Cells {
 }
 
 impl Cells {
-    fn get(&self, row: usize) -> Value {
+    pub fn get(&self, row: usize) -> Value {
         match self {
             Cells::Numbers(cells) => Value::Number(cells[row]),
             Cells::Vectors(cells) => Value::Vector(cells[row]),
@@ -241,6 +241,7 @@ impl Access for Declaration {
         let values = self.complete(value)?;
         if let (true, Some(rows)) = (world.contains(entity), world.declared.get_mut(&self.name)) {
             rows.write(entity, &values);
+            (0..self.fields.len()).for_each(|column| world.journal.note_field(entity, &self.name, column));
         }
         Ok(())
     }
@@ -253,6 +254,7 @@ impl Access for Declaration {
         {
             rows.columns[column].set(row, value);
             rows.revision += 1;
+            world.journal.note_field(entity, &self.name, column);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod bulk;
 mod component;
 mod declared;
 mod image;
+mod journal;
 mod owners;
 mod redeclare;
 mod shelf;
@@ -72,6 +73,7 @@ pub struct World {
     pub(crate) structure_revision: u64,
     /// Rises when any position is set.
     pub(crate) position_revision: u64,
+    pub(crate) journal: journal::Journal,
 }
 
 /// Marks an entity that a script is attached to.
@@ -239,6 +241,7 @@ impl World {
     /// From here on, a move is drawn as one that takes this tick.
     pub(crate) fn begin_tick(&mut self) {
         self.stamp = self.stamp.wrapping_add(1);
+        self.journal.stop();
     }
 }
 

@@ -216,6 +216,9 @@ impl World {
         if position.lent && position.now != transform.position {
             self.overwritten.push(entity);
         }
+        if position.now != transform.position {
+            self.journal.note_position(entity);
+        }
         self.position_revision += 1;
         let turned = attitude.set((transform.rotation, transform.scale), self.stamp);
         let tell = position.set(transform.position, self.stamp) || (turned && position.watched >= Tracking::Moves);

@@ -244,3 +244,19 @@ fn a_hull_follows_its_mesh_on_a_reload() {
     lab.run(90);
     near(lab.position("rock").y, 0.5, 0.005);
 }
+
+#[test]
+fn a_hull_or_mesh_follows_a_change_of_the_entitys_mesh() {
+    for shape in ["hull", "mesh"] {
+        let mut lab = Lab::new(&format!("rock = {{ mesh = {{}}, body = {{ kind = 'fixed', shape = '{shape}' }} }}"));
+        let top = |lab: &mut Lab, change: &str| {
+            lab.lua(change);
+            lab.number("physics.raycast(v(0.25, 9, 0), v(0.25, -9, 0)).point.y")
+        };
+        near(top(&mut lab, "rock.mesh.size = v(4, 4, 4)"), 2.0, 1e-3);
+        near(top(&mut lab, "rock.mesh.shape = 'cone'"), 1.5, 0.02);
+        lab.run(1);
+        near(top(&mut lab, "rock.mesh = { size = v(1, 6, 1) }"), 3.0, 1e-3);
+        lab.play.clean();
+    }
+}

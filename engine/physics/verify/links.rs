@@ -31,5 +31,6 @@ pub(super) fn check(solver: &Solver, world: &World) -> Option<()> {
     let mut ground = joints.ground.iter().map(|body| &rapier.bodies[*body]);
     require(ground.all(|rigid| rigid.is_fixed() && rigid.is_enabled() && rigid.colliders().is_empty()))?;
     require(solver.ahead.iter().chain(&solver.cruising).all(|entity| links.contains_key(entity)))?;
+    require(joints.windings.values().all(|winding| winding.is_sound()))?;
     require(joints.rests.iter().all(|(entity, rest)| rest.joint == *entity) && solver.layers.is_within_limit())
 }

@@ -1,0 +1,152 @@
+//! Keeps fast bodies from passing through things. After a step, each is taken back to its first impact with its
+//! velocity as it was, and the next step's contacts do the rest.
+//!
+//! Rapier's own pass is off: it stops a sliding body at every seam, knows of no one-way bodies, and lets two
+//! `continuous` bodies pass through each other.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Quat, Vec3};
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::prelude::{Collider, JointAxesMask, Pose, RigidBodyHandle};
+use rustc_hash::FxHashMap;
+
+use super::Physics;
+use super::impact::{Motion, first_impact};
+use super::link::pose_of;
+use super::seam::Surroundings;
+use crate::data::Entity;
+use crate::world::World;
+
+/// Where bodies stood when a step began. One that is left out stood where its entity still is.
+pub(super) type Starts = FxHashMap<RigidBodyHandle, Pose>;
+
+struct Pass<'a> {
+    physics: &'a mut Physics,
+    world: &'a World,
+    starts: &'a Starts,
+}
+
+pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Starts) {
+    let rapier = &physics.solver.rapier;
+    let (mut fast, mut continuous) = (Vec::new(), Vec::new());
+    for body in rapier.islands.active_bodies() {
+        let rigid = &rapier.bodies[body];
+        if rigid.is_dynamic() && rigid.is_enabled() {
+            fast.extend(rigid.is_ccd_active().then_some(body));
+            continuous.extend(rigid.is_ccd_enabled().then_some(body));
+        }
+    }
+    let mut pass = Pass { physics, world, starts };
+    for &body in &fast {
+        pass.complete_spin(body);
+        pass.stop_at_fixed(body);
+    }
+    if continuous.is_empty() {
+        return;
+    }
+
+    // Rapier's tree has each body where it ended, which for these may be far from where they were met.
+    let bodies = &pass.physics.solver.rapier.bodies;
+    let mut movers: Vec<_> = starts.keys().copied().filter(|body| bodies[*body].is_kinematic()).collect();
+    movers.extend(fast);
+    let bounds: Vec<_> = movers.iter().map(|body| pass.motion(*body).bounds(pass.collider(*body))).collect();
+    let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
+    for body in continuous {
+        let bounds = pass.motion(body).bounds(pass.collider(body));
+        let queries = pass.physics.solver.rapier.query_pipeline();
+        let near = queries.intersect_aabb_conservative(bounds).filter_map(|(_, collider)| collider.parent());
+        let mut targets: Vec<_> = near.chain(tree.intersect_aabb(&bounds).map(|at| movers[at as usize])).collect();
+        targets.sort_unstable_by_key(|target| target.into_raw_parts());
+        targets.dedup();
+        pass.stop_at_moving(body, &targets);
+    }
+}
+
+impl Pass<'_> {
+    fn collider(&self, body: RigidBodyHandle) -> &Collider {
+        let rapier = &self.physics.solver.rapier;
+        &rapier.colliders[rapier.bodies[body].colliders()[0]]
+    }
+
+    fn motion(&self, body: RigidBodyHandle) -> Motion {
+        let rigid = &self.physics.solver.rapier.bodies[body];
+        let from = self.starts.get(&body).copied().unwrap_or_else(|| match rigid.is_dynamic() {
+            true => pose_of(self.world, Entity(rigid.user_data as u64)).0,
+            false => *rigid.position(),
+        });
+        Motion { from, to: *rigid.position(), centre: rigid.local_center_of_mass() }
+    }
+
+    fn first_impact(&self, body: RigidBodyHandle, motion: &Motion, target: &Collider) -> Option<f32> {
+        let Physics { solver, scenery, .. } = &*self.physics;
+        let (rapier, own) = (&solver.rapier, self.collider(body));
+        let mut joints = rapier.impulse_joints.joints_between(body, target.parent()?);
+        if !own.collision_groups().test(target.collision_groups()) || joints.any(|(_, it)| !it.data.contacts_enabled) {
+            return None;
+        }
+        let around = Surroundings { scenery, colliders: &rapier.colliders, bodies: &rapier.bodies };
+        first_impact(around, (own, rapier.bodies[body].position()), motion, target)
+    }
+
+    fn put(&mut self, body: RigidBodyHandle, pose: Pose) {
+        let rigid = &mut self.physics.solver.rapier.bodies[body];
+        rigid.set_position(pose, false);
+        let collider = rigid.colliders()[0];
+        self.physics.show(collider, pose);
+    }
+
+    /// Rapier turns a body by the tangent of each solver pass's angle, which falls short in a fast spin.
+    fn complete_spin(&mut self, body: RigidBodyHandle) {
+        let rapier = &self.physics.solver.rapier;
+        let (rigid, parameters) = (&rapier.bodies[body], &rapier.integration_parameters);
+        let (axis, angle) = (rigid.angvel() * parameters.dt).normalize_and_length();
+        // Only an axle through the centre of mass leaves it free to turn further.
+        let is_free = |(first, _, _, joint): (_, _, _, &rapier3d::prelude::ImpulseJoint)| {
+            let frame = if first == body { joint.data.local_frame1 } else { joint.data.local_frame2 };
+            let lever = rigid.position() * frame.translation - rigid.center_of_mass();
+            !joint.data.locked_axes.contains(JointAxesMask::ANG_X) && lever.cross(axis).length() < 0.01
+        };
+        if angle <= FRAC_PI_4 || !rapier.impulse_joints.attached_joints(body).all(is_free) {
+            return;
+        }
+        let passes = parameters.num_solver_iterations as f32;
+        let missing = angle - 2.0 * passes * (angle / passes / 2.0).atan();
+        let rotation = (Quat::from_axis_angle(axis, missing) * *rigid.rotation()).normalize();
+        self.put(body, Pose::from_parts(rigid.center_of_mass() - rotation * rigid.local_center_of_mass(), rotation));
+    }
+
+    fn stop_at_fixed(&mut self, body: RigidBodyHandle) {
+        let (rapier, own, motion) = (&self.physics.solver.rapier, self.collider(body), self.motion(body));
+        let near = self.physics.scenery.near(&rapier.colliders, &motion.bounds(own), own).into_iter();
+        let fixed = near.filter(|target| target.parent().is_some_and(|it| rapier.bodies[it].is_fixed()));
+        if let Some(fraction) = fixed.filter_map(|target| self.first_impact(body, &motion, target)).reduce(f32::min) {
+            self.put(body, motion.at(fraction));
+        }
+    }
+
+    fn stop_at_moving(&mut self, body: RigidBodyHandle, targets: &[RigidBodyHandle]) {
+        let (bodies, own) = (&self.physics.solver.rapier.bodies, self.motion(body));
+        let sweep = own.turn().length() * bodies[body].mass_properties().max_extent();
+        let thickness = self.collider(body).shape().ccd_thickness();
+        let moving = targets.iter().filter(|target| **target != body && !bodies[**target].is_fixed());
+        let impacts = moving.filter_map(|&target| {
+            // The search is made as the target sees it, from where that ends.
+            let travel = self.motion(target).travel();
+            let relative = Motion { from: own.from.append_translation(travel), ..own };
+            let is_fast = relative.travel().length() + sweep > thickness / 2.0;
+            let fraction = is_fast.then(|| self.first_impact(body, &relative, self.collider(target)))??;
+            Some((fraction, target, relative.at(fraction), travel))
+        });
+        let Some((fraction, target, pose, travel)) = impacts.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+
+        // A fast dynamic target goes back to the meeting too. Any other keeps its move, and takes the body along.
+        let rigid = &bodies[target];
+        let back = if rigid.is_dynamic() && rigid.is_ccd_active() { travel * (fraction - 1.0) } else { Vec3::ZERO };
+        if back != Vec3::ZERO {
+            self.put(target, rigid.position().append_translation(back));
+        }
+        self.put(body, pose.append_translation(back));
+        self.stop_at_fixed(body);
+    }
+}

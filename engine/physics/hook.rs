@@ -1,0 +1,135 @@
+//! Changes rapier's contacts before they are solved: for seams, one-way bodies, sliding friction and soft materials.
+
+use std::sync::Mutex;
+
+use glam::Vec3;
+use rapier3d::prelude::{
+    ColliderHandle, ContactModificationContext, ModifiableContacts, PhysicsHooks, RigidBodyHandle, RigidBodySet,
+};
+
+use super::force::give;
+use super::link::Owner;
+use super::one_way;
+use super::scenery::Scenery;
+use super::seam::Surroundings;
+use super::surface::{SLIP_SPEED, Surfaces};
+
+/// The most of a body's speed that a soft surface takes in one step.
+const MAX_BRAKING: f32 = 0.6;
+/// Metres: a gap that rounding will not close.
+const HAIR: f32 = 1e-3;
+/// Metres a second at which a fast body is striking a surface, and not sliding along it.
+const STRIKE_SPEED: f32 = 1.0;
+/// The cosine of the angle within which two soft contacts are on one surface: 5 degrees.
+const SAME_SURFACE: f32 = 0.996;
+
+pub(super) struct Hook<'a> {
+    surfaces: &'a Surfaces,
+    scenery: &'a Scenery,
+    step_length: f32,
+    dents: Mutex<Vec<Dent>>,
+    at_seams: Mutex<Vec<ColliderHandle>>,
+}
+
+/// A body on its way into a soft surface. Rapier has no softness for one contact, so the contact is put at the
+/// surface's full depth, and the body is slowed on the way there.
+struct Dent {
+    /// A fixed body comes second.
+    bodies: [RigidBodyHandle; 2],
+    /// The sum of the points of contact, and how many they are.
+    points: (Vec3, f32),
+    /// From the first towards the second.
+    normal: Vec3,
+    /// Metres left to sink when the step began.
+    depth_left: f32,
+}
+
+impl PhysicsHooks for Hook<'_> {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let ModifiableContacts::Rigid(manifold) = &mut context.contacts else { return };
+        let (Some(body1), Some(body2)) = (context.rigid_body1, context.rigid_body2) else { return };
+        let bodies = [body1, body2];
+        let [body1, body2] = bodies.map(|body| &context.bodies[body]);
+        let (first, second) = (&context.colliders[context.collider1], &context.colliders[context.collider2]);
+        let owners = [first, second].map(Owner::of);
+        let feel = self.surfaces.between(owners[0].material, owners[1].material);
+
+        let around = Surroundings { scenery: self.scenery, colliders: context.colliders, bodies: context.bodies };
+        if around.smooth([first, second], manifold) {
+            self.at_seams.lock().expect("no hook panics").extend([context.collider1, context.collider2]);
+        }
+        let spare = first.contact_skin() + second.contact_skin() - feel.thickness + feel.softness;
+        manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist += spare);
+
+        let normal = *manifold.normal;
+        let relative = |point: Vec3| body2.velocity_at_point(point) - body1.velocity_at_point(point);
+        if owners[0].one_way || owners[1].one_way {
+            let closing = manifold.solver_contacts.iter().map(|it| -relative(it.anchor1).dot(normal)).fold(0.0, f32::max);
+            let is_first = owners[0].one_way && (!owners[1].one_way || normal.y > 0.0);
+            one_way::filter(manifold, if is_first { normal } else { -normal }, closing * self.step_length);
+        }
+
+        let slips = |point: Vec3| relative(point).reject_from_normalized(normal).length_squared() > SLIP_SPEED.powi(2);
+        let sliding = manifold.solver_contacts.iter().all(|contact| slips(contact.anchor1));
+        *manifold.friction = if sliding { feel.kinetic_friction } else { feel.static_friction };
+        *manifold.restitution = feel.elasticity;
+
+        if body1.is_ccd_active() || body2.is_ccd_active() {
+            // A sweep leaves a body just inside what it hit, where contacts give: enough to pierce a thin plate.
+            let striking = manifold.solver_contacts.iter_mut().filter(|it| -relative(it.anchor1).dot(normal) > STRIKE_SPEED);
+            striking.for_each(|contact| contact.dist = contact.dist.max(HAIR));
+        }
+        let sinking = manifold.solver_contacts.iter().filter(|contact| (0.0..feel.softness).contains(&contact.dist));
+        let (count, sum, depth_left) = sinking.fold((0.0, Vec3::ZERO, f32::MAX), |(count, sum, least), contact| {
+            (count + 1.0, sum + contact.anchor1, least.min(contact.dist))
+        });
+        if count > 0.0 {
+            let (bodies, normal) = if body1.is_fixed() { ([bodies[1], bodies[0]], -normal) } else { (bodies, normal) };
+            self.dents.lock().expect("no hook panics").push(Dent { bodies, points: (sum, count), normal, depth_left });
+        }
+    }
+}
+
+impl<'a> Hook<'a> {
+    pub fn new(surfaces: &'a Surfaces, scenery: &'a Scenery, step_length: f32) -> Hook<'a> {
+        Hook { surfaces, scenery, step_length, dents: Mutex::default(), at_seams: Mutex::default() }
+    }
+
+    /// After a step, brakes each sinking body evenly, so that it comes to rest at the full depth. Returns the
+    /// colliders that had a contact at a seam, in any order.
+    pub fn finish(self, all: &mut RigidBodySet) -> Vec<ColliderHandle> {
+        let dents = merged(self.dents.into_inner().unwrap_or_default(), all);
+        for Dent { bodies: [first, second], points: (sum, count), normal, depth_left } in dents {
+            let point = sum / count;
+            let closing = (all[first].velocity_at_point(point) - all[second].velocity_at_point(point)).dot(normal);
+            let travel = closing * self.step_length;
+            let braking = closing * (travel / (2.0 * (depth_left - travel))).min(MAX_BRAKING);
+            let impulse = normal * braking / (give(&all[first], point, normal) + give(&all[second], point, normal));
+            if closing > SLIP_SPEED && travel < depth_left && impulse.is_finite() {
+                all[first].apply_impulse_at_point(-impulse, point, false);
+                all[second].apply_impulse_at_point(impulse, point, false);
+            }
+        }
+        self.at_seams.into_inner().unwrap_or_default()
+    }
+}
+
+/// One for each body and surface, so that a surface of many pieces brakes no harder than one.
+fn merged(mut dents: Vec<Dent>, all: &RigidBodySet) -> Vec<Dent> {
+    // Threads found them in any order. One pair's come from one thread, and keep theirs.
+    dents.sort_by_key(|dent| dent.bodies.map(|body| body.into_raw_parts()));
+    let mut merged: Vec<Dent> = Vec::new();
+    for dent in dents {
+        let [body, surface] = dent.bodies;
+        let is_same = |other: RigidBodyHandle| other == surface || (all[other].is_fixed() && all[surface].is_fixed());
+        let mut own = merged.iter_mut().rev().take_while(|known| known.bodies[0] == body);
+        match own.find(|known| is_same(known.bodies[1]) && known.normal.dot(dent.normal) > SAME_SURFACE) {
+            Some(known) => {
+                known.points = (known.points.0 + dent.points.0, known.points.1 + dent.points.1);
+                known.depth_left = known.depth_left.min(dent.depth_left);
+            }
+            None => merged.push(dent),
+        }
+    }
+    merged
+}

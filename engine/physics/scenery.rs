@@ -1,0 +1,43 @@
+//! A tree of the solid fixed and kinematic bodies, which can be searched while rapier's own is busy in a step.
+//! It is made again after a restore, so no result may depend on its order or on how tight its bounds are.
+
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::partitioning::Bvh;
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ColliderSet, PhysicsWorld, Pose};
+
+use super::link::{Owner, Role};
+
+#[derive(Default)]
+pub(super) struct Scenery(Bvh);
+
+impl Scenery {
+    pub fn of(rapier: &PhysicsWorld) -> Scenery {
+        let mut scenery = Scenery::default();
+        rapier.colliders.iter().for_each(|(handle, _)| scenery.update(rapier, handle));
+        scenery
+    }
+
+    /// Follows a change of a collider's place, shape or role.
+    pub fn update(&mut self, rapier: &PhysicsWorld, handle: ColliderHandle) {
+        let (collider, leaf) = (&rapier.colliders[handle], handle.into_raw_parts().0);
+        // A leaf that is moved in place leaves its ancestors as large as they ever were.
+        self.0.remove(leaf);
+        let Some(rigid) = collider.parent().map(|body| &rapier.bodies[body]) else { return };
+        if !rigid.is_dynamic() && Owner::of(collider).role == Role::Solid {
+            // A kinematic body travels to its collider during the next step.
+            let start = rigid.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
+            self.0.insert(collider.shape().compute_swept_aabb(&start, collider.position()), leaf);
+        }
+    }
+
+    /// Those that reach into a box and can touch `visitor`, oldest first.
+    pub fn near<'a>(&self, all: &'a ColliderSet, bounds: &Aabb, visitor: &Collider) -> Vec<&'a Collider> {
+        let found = self.0.intersect_aabb(bounds).filter_map(|leaf| Some(all.get_unknown_gen(leaf)?.0));
+        let touches = |collider: &&Collider| {
+            collider.collision_groups().test(visitor.collision_groups()) && collider.compute_aabb().intersects(bounds)
+        };
+        let mut found: Vec<_> = found.filter(touches).collect();
+        found.sort_unstable_by_key(|collider| Owner::of(collider).entity);
+        found
+    }
+}

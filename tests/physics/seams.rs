@@ -1,0 +1,272 @@
+//! What slides or rolls over flush pieces moves as it does on one piece.
+
+use glam::{Quat, Vec3, vec3};
+use tallow::physics::Body;
+
+use crate::lab::{Lab, near};
+
+/// Metres of track along X, from -2. Its top is at 0, and it is 4 m wide.
+const LENGTH: i32 = 26;
+
+#[derive(Clone, Copy, Debug)]
+enum Track {
+    Whole,
+    Parts,
+    Hulls,
+    Bodies,
+    Kinematic,
+    Triangles,
+}
+
+const PIECED: [Track; 5] = [Track::Parts, Track::Hulls, Track::Bodies, Track::Kinematic, Track::Triangles];
+
+/// A scene's lines for a track that falls by `slope` degrees. One seam runs along its middle.
+fn track(kind: Track, slope: f32, body: &str) -> String {
+    let cells = || (0..LENGTH).flat_map(|x| [-1.0, 1.0].map(|z| vec3(x as f32 - 1.5, -0.5, z)));
+    let one = |shape: String| format!("ground = {{ parent = 'track', body = {{ kind = 'fixed', {body} {shape} }} }}");
+    let many = |line: &dyn Fn(Vec3) -> String| {
+        cells().enumerate().map(|(index, at)| format!("tile{index} = {{ parent = 'track', {} }}\n", line(at))).collect()
+    };
+    let parts = |part: &dyn Fn(Vec3) -> String| one(format!("parts = [{}]", Vec::from_iter(cells().map(part)).join(", ")));
+    let boxes = |kind: &str| many(&|at| format!("position = {at}, body = {{ kind = '{kind}', {body} size = [1, 1, 2] }}"));
+    let pieces = match kind {
+        Track::Whole => one(format!("size = [{LENGTH}, 1, 4], offset = [{}, -0.5, 0]", LENGTH / 2 - 2)),
+        Track::Parts => parts(&|at| format!("{{ position = {at}, size = [1, 1, 2] }}")),
+        Track::Hulls => parts(&|at| {
+            let corners = [-1.0, 1.0].map(|z| [vec3(-0.5, 0.5, z), vec3(0.5, 0.5, z), vec3(0.0, -0.5, z)]);
+            format!("{{ position = {at}, points = {:?} }}", Vec::from_iter(corners.as_flattened().iter().map(|it| it.to_array())))
+        }),
+        Track::Bodies => boxes("fixed"),
+        Track::Kinematic => boxes("kinematic"),
+        Track::Triangles => many(&|at| {
+            let mesh = "mesh = { shape = 'plane', size = [1, 1, 2] }";
+            format!("position = {}, {mesh}, body = {{ kind = 'fixed', {body} shape = 'mesh' }}", at.with_y(0.0))
+        }),
+    };
+    format!("track.rotation = [0, 0, {}]\n{pieces}\n", -slope)
+}
+
+/// A name, its body's keys, its rotation on a level track, and the height of its centre.
+type Mover = (&'static str, &'static str, Vec3, f32);
+
+const MOVERS: [Mover; 8] = [
+    ("ball", "shape = 'sphere', size = [0.5, 0.5, 0.5]", Vec3::ZERO, 0.25),
+    ("block", "size = [0.5, 0.5, 0.5], material = 'ice'", Vec3::ZERO, 0.25),
+    ("heavy crate", "mass = 500, material = 'ice'", Vec3::ZERO, 0.5),
+    ("log", "shape = 'capsule', size = [0.5, 1.5, 0.5]", vec3(90.0, 0.0, 0.0), 0.25),
+    ("barrel", "shape = 'cylinder', size = [0.5, 1, 0.5]", vec3(90.0, 0.0, 0.0), 0.25),
+    ("puck", "shape = 'cylinder', size = [0.6, 0.2, 0.6], material = 'ice'", Vec3::ZERO, 0.1),
+    ("pawn", "shape = 'capsule', size = [0.5, 1, 0.5], material = 'ice', lock_rotation = ['x', 'y', 'z']", Vec3::ZERO, 0.5),
+    (
+        "sledge",
+        "material = 'ice', parts = [{ size = [0.4, 0.2, 0.6], position = [-0.2, 0, 0] }, { size = [0.4, 0.2, 0.6], position = [0.2, 0, 0] }]",
+        Vec3::ZERO,
+        0.1,
+    ),
+];
+
+/// Where it ends along the track, and the most that it ever was above its resting height.
+fn slide(kind: Track, slope: f32, (_, body, angles, height): Mover, speed: f32, ticks: u32) -> (Vec3, f32) {
+    let tilt = Quat::from_rotation_z(-slope.to_radians());
+    let rotation = tilt * Quat::from_rotation_x(angles.x.to_radians());
+    let (position, velocity) = (tilt * vec3(0.1, height, 0.13), tilt * Vec3::X * speed);
+    let thing = format!("thing = {{ position = {position}, rotation = {rotation}, body = {{ {body}, velocity = {velocity} }} }}");
+    let mut lab = Lab::new(&(track(kind, slope, "") + &thing));
+    let mut highest = 0_f32;
+    for _ in 0..ticks {
+        lab.run(1);
+        highest = highest.max((tilt.inverse() * lab.position("thing")).y - height);
+    }
+    (tilt.inverse() * lab.position("thing"), highest)
+}
+
+fn compare(slope: f32, speed: f32, ticks: u32) {
+    let mut faults = Vec::new();
+    for mover in MOVERS {
+        let (goal, whole_hop) = slide(Track::Whole, slope, mover, speed, ticks);
+        assert!((3.0..LENGTH as f32 - 3.0).contains(&goal.x), "the {} ends at {goal}", mover.0);
+        for kind in PIECED {
+            let (end, hop) = slide(kind, slope, mover, speed, ticks);
+            if end.distance(goal) > 0.01 * goal.x || hop > whole_hop + 0.003 {
+                faults.push(format!("{} on {kind:?}: {end} and {hop} up, not {goal} and {whole_hop}", mover.0));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn slow_things_cross_a_level_floor_as_one_piece() {
+    compare(0.0, 3.0, 150);
+}
+
+#[test]
+fn fast_things_cross_a_level_floor_as_one_piece() {
+    compare(0.0, 25.0, 45);
+}
+
+#[test]
+fn things_go_down_a_slope_as_on_one_piece() {
+    compare(45.0, 0.0, 140);
+}
+
+#[test]
+fn things_go_up_a_slope_as_on_one_piece() {
+    compare(-20.0, 12.0, 70);
+}
+
+#[test]
+fn a_slope_of_tiles_is_as_smooth_as_a_slab() {
+    let rows: String = (0..20).map(|row| format!("'{}s', ", "#".repeat(row))).collect();
+    let map = format!(
+        "sheet = 't'\n[legend]\n'#' = {{ frame = 0, solid = true }}\n\
+         s = {{ frame = 0, outline = [[0, 0], [1, 1], [0, 1]] }}\n[layers.main]\nrows = [{rows}]"
+    );
+    let slab = "slab = { rotation = [0, 0, -45], body = { kind = 'fixed', size = [30, 1, 2], offset = [15, -0.5, 0] } }";
+    for body in ["shape = 'sphere'", "material = 'ice'"] {
+        let ends = [slab, "level.tilemap.map = 'm'"].map(|ground| {
+            let mut lab = Lab::new("");
+            image::RgbaImage::new(32, 32).save(lab.pack.root().join("t.png")).unwrap();
+            lab.pack.write("sprites/t.png", std::fs::read(lab.pack.root().join("t.png")).unwrap());
+            lab.pack.write("sprites/t.toml", "image = 't.png'\ngrid.size = [32, 32]");
+            lab.pack.write("maps/m.toml", &map);
+            let thing = format!(
+                "thing = {{ position = [0.6768, -0.3232, 0], rotation = [0, 0, -45], body = {{ {body}, \
+                 size = [0.5, 0.5, 0.5], lock_position = ['z'], lock_rotation = ['x', 'y'] }} }}"
+            );
+            lab.edit("[entities]", &format!("[entities]\n{ground}\n{thing}"));
+            for _ in 0..150 {
+                lab.run(1);
+                near(lab.position("thing").element_sum() * 0.5_f32.sqrt(), 0.25, 0.005);
+            }
+            lab.play.clean();
+            lab.position("thing")
+        });
+        near(ends[1].x, ends[0].x, 0.05);
+    }
+}
+
+#[test]
+fn a_character_walks_over_pieces_as_over_one() {
+    for slope in [0.0, 30.0, -30.0, 44.0, -44.0] {
+        let walk = |kind: Track| {
+            let mut lab = Lab::new(&(track(kind, slope, "") + "hero = { position = [0, 0.2, 0.05], character = {} }"));
+            lab.walk(Vec3::ZERO, 20);
+            Vec::from_iter((0..90).map(|_| {
+                lab.walk(Vec3::X * 4.0, 1);
+                assert!(lab.get::<tallow::physics::Character>("hero").grounded, "{kind:?} at {slope}");
+                lab.position("hero")
+            }))
+        };
+        let whole = walk(Track::Whole);
+        for kind in PIECED {
+            let apart = walk(kind).iter().zip(&whole).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+            assert!(apart < 0.005, "{kind:?} at {slope} degrees is {apart} m off");
+        }
+    }
+}
+
+#[test]
+fn a_crate_that_rests_against_a_seam_is_pushed_over_it() {
+    let push = |kind: Track| {
+        let mut lab = Lab::new(&(track(kind, 0.0, "") + "crate = { position = [0.5, 0.5, 1], body.mass = 50 }"));
+        lab.run(90);
+        for _ in 0..90 {
+            lab.lua("crate:apply_force(v(350, 0, 0))");
+            lab.run(1);
+        }
+        lab.position("crate").x
+    };
+    let whole = push(Track::Whole);
+    assert!(whole > 2.0);
+    PIECED.into_iter().for_each(|kind| near(push(kind), whole, 0.05));
+}
+
+#[test]
+fn a_ball_bounces_straight_beside_a_seam_and_a_corner_stands_on_one() {
+    let things = "ball = { position = [3.02, 2, 1], body = { shape = 'sphere', material = 'rubber' } }
+        top = { position = [6, 0.8, 1], rotation = [0, 0, 45], body = { mass = 200, lock_rotation = ['x', 'y', 'z'] } }
+        tip = { position = [9, 0.6, 0], rotation = [180, 0, 0], body = { shape = 'cone', lock_rotation = ['x', 'y', 'z'] } }";
+    for kind in PIECED {
+        let mut lab = Lab::new(&(track(kind, 0.0, "") + things));
+        lab.run(200);
+        near(lab.position("ball").x, 3.02, 0.01);
+        near(lab.position("top").y, 0.5_f32.sqrt(), 0.01);
+        near(lab.position("tip").y, 0.5, 0.01);
+    }
+}
+
+#[test]
+fn a_soft_floor_of_pieces_brakes_as_one() {
+    let heights = |kind: Track| {
+        let scene = track(kind, 0.0, "material = 'mud',") + "crate = { position = [3, 1.2, 0], body = {} }";
+        let mut lab = Lab::with("materials.mud = { softness = 0.2 }", &scene);
+        Vec::from_iter((0..60).map(|_| (lab.run(1), lab.position("crate").y).1))
+    };
+    let whole = heights(Track::Whole);
+    for kind in [Track::Parts, Track::Bodies] {
+        heights(kind).into_iter().zip(&whole).for_each(|(height, goal)| near(height, *goal, 0.01));
+    }
+}
+
+#[test]
+fn real_steps_walls_and_pockets_still_stop_things() {
+    for kind in [Track::Parts, Track::Bodies] {
+        for (height, speed) in [(0.01, 2.0), (0.05, 2.0), (0.05, 20.0), (0.2, 20.0), (2.0, 60.0)] {
+            let step = format!(
+                "step = {{ position = [4.5, {}, 0], body = {{ kind = 'fixed', size = [1, 1, 4] }}, scale = [1, {}, 1] }}
+                 block = {{ position = [0, 0.25, 0.1], body = {{ size = [0.5, 0.5, 0.5], material = 'ice', \
+                 velocity = [{speed}, 0, 0], lock_rotation = ['x', 'y', 'z'] }} }}",
+                (height - 1.0) / 2.0,
+                height + 1.0,
+            );
+            let mut lab = Lab::new(&(track(kind, 0.0, "") + &step));
+            lab.run(150);
+            let end = lab.position("block");
+            assert!(end.distance(vec3(3.75, 0.25, 0.1)) < 0.1, "{kind:?}, {height} m at {speed} m/s: {end}");
+        }
+    }
+    // Three kerbs of one height make a pocket that the crate just fits.
+    let kerbs = "{ position = [3, 0.1, 0], size = [1, 0.2, 1] }, { position = [1.5, 0.1, 1], size = [4, 0.2, 1] }, \
+                 { position = [1.5, 0.1, -1], size = [4, 0.2, 1] }";
+    let mut lab = Lab::on_floor(&format!(
+        "pocket.body = {{ kind = 'fixed', parts = [{kerbs}] }}
+         crate = {{ position = [0, 0.5, 0], body = {{ material = 'ice', velocity = [2, 0, 0] }} }}"
+    ));
+    lab.run(150);
+    assert!(lab.position("crate").distance(vec3(2.0, 0.5, 0.0)) < 0.05, "{}", lab.position("crate"));
+}
+
+#[test]
+fn a_ball_rolls_along_rails_that_are_laid_end_to_end() {
+    let roll = |count: u32| {
+        let length = 12.0 / count as f32;
+        let rails = (0..2 * count).map(|at| {
+            let position = vec3(((at / 2) as f32 + 0.5) * length - 1.0, 0.0, if at % 2 == 0 { -0.3 } else { 0.3 });
+            format!("rail{at} = {{ position = {position}, body = {{ kind = 'fixed', size = [{length}, 0.2, 0.2] }} }}\n")
+        });
+        let ball = "ball = { position = [0, 0.559, 0], body = { shape = 'sphere', velocity = [6, 0, 0] } }";
+        let mut lab = Lab::new(&(rails.collect::<String>() + ball));
+        lab.run(100);
+        (lab.position("ball"), lab.get::<Body>("ball").velocity)
+    };
+    let (whole, pieced) = (roll(1), roll(12));
+    assert!(whole.0.distance(pieced.0) < 0.05 && whole.1.distance(pieced.1) < 0.05, "{pieced:?}, not {whole:?}");
+}
+
+#[test]
+fn a_run_over_seams_goes_on_bit_for_bit_after_a_load() {
+    let things = "block = { position = [0, 0.5, 0.2], body = { material = 'ice', velocity = [18, 0, 0] } }
+        ball = { position = [0, 0.5, -1.2], body = { shape = 'sphere', velocity = [9, 0, 0], continuous = true } }";
+    for kind in [Track::Hulls, Track::Kinematic, Track::Triangles] {
+        let [mut first, mut second] = [(); 2].map(|()| Lab::new(&(track(kind, 10.0, "") + things)));
+        for _ in 0..20 {
+            second.play.game.save("now").unwrap();
+            second.play.game.load("now").unwrap();
+            first.run(2);
+            second.run(2);
+            assert_eq!(first.play.hash(), second.play.hash());
+        }
+        second.play.clean();
+    }
+}
