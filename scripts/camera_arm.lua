@@ -1,7 +1,7 @@
 --!strict
 -- Holds a camera behind its parent, the pivot, and brings it in ahead of whatever is in the way. The script that turns
 -- the pivot calls `swing` once a tick, afterwards.
-local CameraView = require("camera_view")
+local CameraExtent = require("camera_extent")
 
 local CameraArm: Behaviour = {
     fields = {
@@ -36,7 +36,7 @@ local NEAR_SHARES = { 1, 0.7, 0.5, 0.35, 0.25, 0.17, 0.12, 0.08, 0.05, 0.02 }
 
 -- The radius of a sphere around a camera that takes in the corners of its near plane.
 local function lens_radius(camera: any, near: number): number
-    return vector.magnitude(CameraView.size(camera, near) / 2 + vector.create(0, 0, near))
+    return vector.magnitude(CameraExtent.size(camera, near) / 2 + vector.create(0, 0, near))
 end
 
 local function is_clear(at: vector, radius: number, ignore: Entity?): boolean

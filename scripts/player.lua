@@ -67,7 +67,13 @@ end
 function Player:follow_ground(yaw_before: number)
     local ground: Entity? = self.character.ground
     local turned = (yaw_before - (self.last_yaw or yaw_before) + 180) % 360 - 180
-    if math.abs(turned) < FASTEST_GROUND_TURN and ground and ground.alive and ground.body and ground.body.kind ~= "fixed" then
+    if
+        math.abs(turned) < FASTEST_GROUND_TURN
+        and ground
+        and ground.alive
+        and ground.body
+        and ground.body.kind ~= "fixed"
+    then
         self.heading = self.heading and self.heading + turned
         self.steady_turn += turned
     end

@@ -1,6 +1,6 @@
 --!strict
 -- Follows an entity from the side, looking along -Z. See prefabs/side_camera.toml.
-local CameraView = require("camera_view")
+local CameraExtent = require("camera_extent")
 
 local SideCamera: Behaviour = {
     fields = {
@@ -54,7 +54,7 @@ end
 function SideCamera:fit_window()
     local art: number = self.pixels_per_metre
     if art > 0 then
-        local zoom = math.round(CameraView.pixels(self.camera).y / (self.camera.height * art))
+        local zoom = math.round(CameraExtent.pixels(self.camera).y / (self.camera.height * art))
         self.camera.pixels_per_metre = art * math.max(zoom, 1)
     end
 end
@@ -63,7 +63,7 @@ function SideCamera:keep_in_bounds(goal: vector): vector
     local map = self.inside
     if map and map.alive then
         local size = tilemaps.size(map)
-        local view = CameraView.size(self.camera, math.abs(goal.z - map.world_position.z))
+        local view = CameraExtent.size(self.camera, math.abs(goal.z - map.world_position.z))
         -- In a view larger than the map, there is no room to move.
         local room = vector.max(size - view, vector.zero) / 2
         local middle: vector = map.world_position + vector.create(size.x, -size.y, 0) / 2

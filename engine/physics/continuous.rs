@@ -8,13 +8,14 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::{Quat, Vec3};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
-use rapier3d::prelude::{Collider, JointAxesMask, Pose, RigidBodyHandle};
+use rapier3d::prelude::{Collider, ImpulseJoint, JointAxesMask, PhysicsWorld, Pose, RigidBody, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 
 use super::Physics;
 use super::impact::{Motion, first_impact};
 use super::link::pose_of;
 use super::seam::Surroundings;
+use super::shape::MIN_SIDE;
 use crate::data::Entity;
 use crate::world::World;
 
@@ -29,14 +30,16 @@ struct Pass<'a> {
 
 pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Starts) {
     let rapier = &physics.solver.rapier;
-    let (mut fast, mut continuous) = (Vec::new(), Vec::new());
+    let (mut fast, mut continuous, mut held) = (Vec::new(), Vec::new(), Vec::new());
     for body in rapier.islands.active_bodies() {
         let rigid = &rapier.bodies[body];
         if rigid.is_dynamic() && rigid.is_enabled() {
-            fast.extend(rigid.is_ccd_active().then_some(body));
+            fast.extend(is_fast(rigid, rapier).then_some(body));
+            held.extend((!rigid.is_fast_rotation_allowed()).then_some(body));
             continuous.extend(rigid.is_ccd_enabled().then_some(body));
         }
     }
+    held.into_iter().for_each(|body| physics.solver.rapier.bodies[body].set_allow_fast_rotation(true));
     let mut pass = Pass { physics, world, starts };
     for &body in &fast {
         pass.complete_spin(body);
@@ -61,6 +64,15 @@ pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Sta
         targets.dedup();
         pass.stop_at_moving(body, &targets);
     }
+}
+
+/// Whether some point of a body has gone further in this step than a quarter of its thinnest side.
+fn is_fast(rigid: &RigidBody, rapier: &PhysicsWorld) -> bool {
+    let dt = rapier.integration_parameters.dt;
+    // Damping comes at the end of a step.
+    let speed = rigid.linvel().length() * (1.0 + rigid.linear_damping() * dt);
+    let travel = (speed + rigid.angvel().length() * rigid.mass_properties().max_extent()) * dt;
+    travel > MIN_SIDE / 4.0 && travel > rapier.colliders[rigid.colliders()[0]].shape().ccd_thickness() / 2.0
 }
 
 impl Pass<'_> {
@@ -102,7 +114,7 @@ impl Pass<'_> {
         let (rigid, parameters) = (&rapier.bodies[body], &rapier.integration_parameters);
         let (axis, angle) = (rigid.angvel() * parameters.dt).normalize_and_length();
         // Only an axle through the centre of mass leaves it free to turn further.
-        let is_free = |(first, _, _, joint): (_, _, _, &rapier3d::prelude::ImpulseJoint)| {
+        let is_free = |(first, _, _, joint): (_, _, _, &ImpulseJoint)| {
             let frame = if first == body { joint.data.local_frame1 } else { joint.data.local_frame2 };
             let lever = rigid.position() * frame.translation - rigid.center_of_mass();
             !joint.data.locked_axes.contains(JointAxesMask::ANG_X) && lever.cross(axis).length() < 0.01
@@ -121,7 +133,13 @@ impl Pass<'_> {
         let near = self.physics.scenery.near(&rapier.colliders, &motion.bounds(own), own).into_iter();
         let fixed = near.filter(|target| target.parent().is_some_and(|it| rapier.bodies[it].is_fixed()));
         if let Some(fraction) = fixed.filter_map(|target| self.first_impact(body, &motion, target)).reduce(f32::min) {
+            let is_ball = own.shape().as_ball().is_some();
+            let is_spinning =
+                rapier.bodies[body].angvel().length() * rapier.integration_parameters.dt > FRAC_PI_4 / 2.0;
             self.put(body, motion.at(fraction));
+            // The solver takes a hard blow one corner at a time, and the spin in between would throw the body aside.
+            // For the next step, rapier holds it to an eighth of a turn.
+            self.physics.solver.rapier.bodies[body].set_allow_fast_rotation(is_ball || is_spinning);
         }
     }
 
@@ -142,7 +160,11 @@ impl Pass<'_> {
 
         // A fast dynamic target goes back to the meeting too. Any other keeps its move, and takes the body along.
         let rigid = &bodies[target];
-        let back = if rigid.is_dynamic() && rigid.is_ccd_active() { travel * (fraction - 1.0) } else { Vec3::ZERO };
+        let back = if rigid.is_dynamic() && is_fast(rigid, &self.physics.solver.rapier) {
+            travel * (fraction - 1.0)
+        } else {
+            Vec3::ZERO
+        };
         if back != Vec3::ZERO {
             self.put(target, rigid.position().append_translation(back));
         }

@@ -58,11 +58,13 @@ impl<'a> Path<'a> {
         }
         let stride = way / (self.poses.len() - 1) as f32;
         let first = self.poses.windows(2).enumerate().find_map(|(stage, ends)| {
-            let (at, own_way) = (start.append_translation(stride * stage as f32), ends[1].translation - ends[0].translation);
+            let (at, own_way) =
+                (start.append_translation(stride * stage as f32), ends[1].translation - ends[0].translation);
             let options = ShapeCastOptions::with_max_time_of_impact(1.0);
             // Parry finds no hit between two shapes that are at rest, even where they overlap.
             let relative = Some(stride - own_way).filter(|it| it.length() > 1e-4).unwrap_or(Vec3::X * 1e-4);
-            let hit = cast_shapes(&at, relative, collider.shape(), &ends[0], Vec3::ZERO, self.shape, options).ok()??;
+            let hit =
+                cast_shapes(&at, relative, collider.shape(), &ends[0], Vec3::ZERO, self.shape, options).ok()??;
             Some(stage as f32 + hit.time_of_impact)
         });
         first.is_some_and(|time| time > 0.0)

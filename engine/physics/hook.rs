@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use glam::Vec3;
 use rapier3d::prelude::{
-    ColliderHandle, ContactModificationContext, ModifiableContacts, PhysicsHooks, RigidBodyHandle, RigidBodySet,
+    Collider, ColliderHandle, ContactModificationContext, ModifiableContacts, PhysicsHooks, RigidBody, RigidBodyHandle,
+    RigidBodySet,
 };
 
 use super::force::give;
@@ -18,7 +19,7 @@ use super::surface::{SLIP_SPEED, Surfaces};
 const MAX_BRAKING: f32 = 0.6;
 /// Metres: a gap that rounding will not close.
 const HAIR: f32 = 1e-3;
-/// Metres a second at which a fast body is striking a surface, and not sliding along it.
+/// Metres a second of closing speed below which no body counts as striking a surface.
 const STRIKE_SPEED: f32 = 1.0;
 /// The cosine of the angle within which two soft contacts are on one surface: 5 degrees.
 const SAME_SURFACE: f32 = 0.996;
@@ -64,7 +65,8 @@ impl PhysicsHooks for Hook<'_> {
         let normal = *manifold.normal;
         let relative = |point: Vec3| body2.velocity_at_point(point) - body1.velocity_at_point(point);
         if owners[0].one_way || owners[1].one_way {
-            let closing = manifold.solver_contacts.iter().map(|it| -relative(it.anchor1).dot(normal)).fold(0.0, f32::max);
+            let closing =
+                manifold.solver_contacts.iter().map(|it| -relative(it.anchor1).dot(normal)).fold(0.0, f32::max);
             let is_first = owners[0].one_way && (!owners[1].one_way || normal.y > 0.0);
             one_way::filter(manifold, if is_first { normal } else { -normal }, closing * self.step_length);
         }
@@ -74,11 +76,20 @@ impl PhysicsHooks for Hook<'_> {
         *manifold.friction = if sliding { feel.kinetic_friction } else { feel.static_friction };
         *manifold.restitution = feel.elasticity;
 
-        if body1.is_ccd_active() || body2.is_ccd_active() {
-            // A sweep leaves a body just inside what it hit, where contacts give: enough to pierce a thin plate.
-            let striking = manifold.solver_contacts.iter_mut().filter(|it| -relative(it.anchor1).dot(normal) > STRIKE_SPEED);
-            striking.for_each(|contact| contact.dist = contact.dist.max(HAIR));
-        }
+        // A sweep leaves a body just inside what it hit, where contacts give: enough to pierce a thin plate.
+        let is_fast = |closing: f32| {
+            let thickness = |(rigid, collider): (&RigidBody, &Collider)| {
+                rigid.is_dynamic().then(|| collider.shape().ccd_thickness())
+            };
+            let mut thicknesses = [(body1, first), (body2, second)].into_iter().filter_map(thickness);
+            closing > STRIKE_SPEED && thicknesses.any(|thickness| closing * self.step_length > thickness / 2.0)
+        };
+        let striking = manifold
+            .solver_contacts
+            .iter_mut()
+            .filter(|it| it.dist < HAIR && is_fast(-relative(it.anchor1).dot(normal)));
+        striking.for_each(|contact| contact.dist = HAIR);
+
         let sinking = manifold.solver_contacts.iter().filter(|contact| (0.0..feel.softness).contains(&contact.dist));
         let (count, sum, depth_left) = sinking.fold((0.0, Vec3::ZERO, f32::MAX), |(count, sum, least), contact| {
             (count + 1.0, sum + contact.anchor1, least.min(contact.dist))

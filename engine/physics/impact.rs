@@ -3,8 +3,7 @@
 use glam::{Quat, Vec3};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::sweep_toi::{CORE_FRACTION, Sweep, ToiProxy, sweep_time_of_impact};
-use rapier3d::parry::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
-use rapier3d::parry::shape::Ball;
+use rapier3d::parry::shape::{Ball, Shape, TypedShape};
 use rapier3d::prelude::{Aabb, Collider, Pose};
 
 use super::link::Owner;
@@ -16,6 +15,8 @@ use super::seam::Surroundings;
 const SLOP: f32 = 0.005;
 /// Metres within which a sweep counts a surface as reached: the slop, and parry's tolerance of it.
 const REACHED: f32 = 1.25 * SLOP;
+/// Steps round a cylinder or cone, which is swept as the prism or pyramid inside it.
+const SEGMENTS: u32 = 32;
 
 /// A body's way through one step.
 #[derive(Clone, Copy)]
@@ -88,7 +89,11 @@ pub(super) fn first_impact(
             return None;
         }
         let was_on_surface = piece.placed_at(motion.from).extent_past(point, -normal) >= -REACHED;
-        Some(if was_on_surface && (hidden.is_some() || is_grazing(piece, motion, point, normal)) { 0.0 } else { fraction })
+        Some(if was_on_surface && (hidden.is_some() || is_grazing(piece, motion, point, normal)) {
+            0.0
+        } else {
+            fraction
+        })
     };
 
     let mut first = None::<f32>;
@@ -116,17 +121,25 @@ fn is_grazing(piece: &Piece, motion: &Motion, point: Vec3, normal: Vec3) -> bool
 
 /// A fraction of 0 says that the two touch from the start, and comes with no point or normal.
 fn sweep(piece: &Piece, motion: &Motion, target: &Piece) -> Option<Impact> {
-    if let (Some(own), Some(other)) = (ToiProxy::from_shape(piece.shape()), ToiProxy::from_shape(target.shape())) {
-        let (still, moving) =
-            (Sweep::constant(&target.pose, Vec3::ZERO), Sweep::from_poses(&motion.from, &motion.to, motion.centre));
-        let hit = sweep_time_of_impact(&other, &still, &own, &moving, 1.0, SLOP);
-        let impact = || Impact { fraction: hit.fraction, point: target.nearest(hit.point), normal: hit.normal };
-        return (hit.fraction < 1.0).then(impact);
+    let (own_corners, other_corners) = (corners_of(piece.shape()), corners_of(target.shape()));
+    let (own, other) = (proxy(piece.shape(), &own_corners), proxy(target.shape(), &other_corners));
+    let still = Sweep::constant(&target.pose, Vec3::ZERO);
+    let moving = Sweep::from_poses(&motion.from, &motion.to, motion.centre);
+    let hit = sweep_time_of_impact(&other, &still, &own, &moving, 1.0, SLOP);
+    // Parry's point is midway between the two, which for a round shape is inside the target.
+    let point = || target.nearest(hit.point + hit.normal * REACHED);
+    (hit.fraction < 1.0).then(|| Impact { fraction: hit.fraction, point: point(), normal: hit.normal })
+}
+
+/// Points that stand for the shapes which parry cannot sweep as they are.
+fn corners_of(shape: &dyn Shape) -> Vec<Vec3> {
+    match shape.as_typed_shape() {
+        TypedShape::Cylinder(cylinder) => cylinder.to_trimesh(SEGMENTS).0,
+        TypedShape::Cone(cone) => cone.to_trimesh(SEGMENTS).0,
+        _ => Vec::new(),
     }
-    // Cylinders and cones are no sets of points, and need the slower general search.
-    let still = NonlinearRigidMotion::constant_position(target.pose);
-    let moving = NonlinearRigidMotion::new(motion.from, motion.centre, motion.travel(), motion.turn());
-    let hit = cast_shapes_nonlinear(&still, target.shape(), &moving, piece.shape(), 0.0, 1.0, true).ok()??;
-    let (point, normal) = (target.pose * hit.witness1, target.pose.rotation * hit.normal1);
-    (hit.time_of_impact < 1.0).then_some(Impact { fraction: hit.time_of_impact, point, normal })
+}
+
+fn proxy<'a>(shape: &'a dyn Shape, corners: &'a [Vec3]) -> ToiProxy<'a> {
+    ToiProxy::from_shape(shape).unwrap_or_else(|| ToiProxy::from_points(corners, 0.0))
 }

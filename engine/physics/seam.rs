@@ -92,10 +92,24 @@ impl<'a> Surroundings<'a> {
             let [Some(piece), Some(visitor)] = [own, other].map(|side| Piece::of(colliders[side], parts[side])) else {
                 continue;
             };
-            let points: Vec<Vec3> = manifold.solver_contacts.iter().map(|it| [it.anchor1, it.anchor2][own]).collect();
+            let given = *manifold.normal * sign;
+            let is_triangle = piece.shape().as_triangle().is_some();
+            // Against a triangle that is met edge on, parry's points may lie anywhere on its face.
+            let outermost = |point: Vec3| match is_triangle.then(|| piece.extent_past(point, given)) {
+                Some(extent) if extent > FLUSH => piece.nearest(point + given * extent),
+                _ => point,
+            };
+            let anchors = manifold.solver_contacts.iter().map(|it| [it.anchor1, it.anchor2][own]);
+            let points: Vec<Vec3> = anchors.map(outermost).collect();
             let Some(seam) = self.seam(colliders[own], piece, &points, colliders[other]) else { continue };
             is_near_seam = true;
-            let given = *manifold.normal * sign;
+            if std::env::var_os("SEAM").is_some() {
+                eprintln!(
+                    "SEAM {given} -> {:?} {points:?} {:?}",
+                    seam.surface_normal(given, visitor.centre()),
+                    manifold.solver_contacts.iter().map(|it| it.dist).collect::<Vec<_>>()
+                );
+            }
             let Some(normal) = seam.surface_normal(given, visitor.centre()) else { continue };
             // A body of several parts that lies slightly askew on a flat floor has the floor's normal by right.
             let is_on_face = || {
@@ -126,10 +140,13 @@ impl Seam<'_> {
     /// inside what touches it.
     pub fn surface_normal(&self, normal: Vec3, visitor: Vec3) -> Option<Vec3> {
         let found = self.points.iter().find_map(|point| self.normal_at(*point, normal, visitor))?;
-        // A real wall also meets the seam, but only at the rim of the patch that is touched.
+        // A real wall or kerb also meets the seam, but only at the rim of the patch that is touched.
         let is_hidden = || self.touching(mean(self.points)).any(|(it, at)| it.hides(at, normal));
         let is_level = |point: &Vec3| (*point - self.points[0]).dot(found).abs() <= self.margin;
-        ((found.dot(normal) > SLIGHT_TILT && self.points.iter().all(is_level)) || is_hidden()).then_some(found)
+        let is_on_seam = |point: &Vec3| self.touching(*point).next().is_some();
+        let is_surface =
+            self.points.iter().all(is_level) && (found.dot(normal) > SLIGHT_TILT || self.points.iter().all(is_on_seam));
+        (is_surface || is_hidden()).then_some(found)
     }
 
     /// The neighbours that touch a point, each with its own nearest point.
@@ -174,7 +191,7 @@ impl Neighbour<'_> {
         let probe = point + normal * PROBE;
         let out = probe - self.piece.nearest(probe);
         if let Some(sampled) = out.try_normalize().filter(|_| out.length() > PROBE / 4.0)
-            && self.piece.extent_past(point, sampled) <= margin
+            && self.piece.extent_past(point, sampled) <= 2.0 * OVERHANG
             && surfaces.iter().all(|face| face.dot(sampled) < SAME_FACE)
         {
             surfaces.push(sampled);

@@ -18,7 +18,7 @@ use crate::{choice, record};
 
 /// Metres, on each side.
 pub(super) const SIZES: RangeInclusive<f64> = 0.001..=100_000.0;
-const MIN_SIDE: f32 = *SIZES.start() as f32;
+pub(super) const MIN_SIDE: f32 = *SIZES.start() as f32;
 pub(super) const MAX_PARTS: usize = 65_536;
 const MAX_POINTS: usize = 1024;
 /// Steps round a round shape that is stretched, and so becomes a hull.
@@ -29,7 +29,7 @@ const HULL_GRID: f32 = 4096.0;
 const MIN_FULLNESS: f32 = 1e-3;
 const MAX_CACHED_HULLS: usize = 256;
 pub(super) const MESH_FLAGS: TriMeshFlags =
-    TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED.union(TriMeshFlags::DELETE_DUPLICATE_TRIANGLES);
+    TriMeshFlags::MERGE_DUPLICATE_VERTICES.union(TriMeshFlags::DELETE_DUPLICATE_TRIANGLES);
 
 choice! {
     pub enum BodyShape {

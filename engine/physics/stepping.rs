@@ -25,6 +25,7 @@ pub(crate) fn step(state: &mut State) {
 
 fn advance(state: &mut State) {
     sync(state);
+    trigger::note_starts(state);
     cruise(state);
     let removed = state.physics.solver.remove_doomed();
     joint::bind(state);

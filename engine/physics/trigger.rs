@@ -45,7 +45,7 @@ record! {
         occupants: Vec<Entity> = Vec::new() => Rule::State,
         /// The `game.tick` at which the delay is over.
         ready_at: u64 = 0 => Rule::State,
-        /// Where its entity was in the world when it last looked, unless that has jumped since.
+        /// Where its entity was in the world when it last looked, or jumped.
         last_position: Option<Vec3> = None => Rule::State,
         /// How its entity was turned then, as a quaternion.
         last_rotation: [f32; 4] = Quat::IDENTITY.to_array() => Rule::State,
@@ -63,6 +63,8 @@ pub(super) struct Volume {
     bounds: Aabb,
     /// The entity's place in the world.
     frame: Pose,
+    /// The tick in which it was first made.
+    made_at: u64,
     /// What the shape was made from, and its place on the entity.
     made_from: (Part, Vec3),
     offset: Pose,
@@ -136,9 +138,11 @@ pub(super) fn sync(state: &mut State, reloaded: bool) {
     }
     for entity in changed {
         let old = state.physics.triggers.volumes.remove(&entity);
+        let made_at = old.as_ref().map_or(state.tick, |old| old.made_at);
         let (was_at, pose) = (old.as_ref().map(|old| old.frame), state.world.pose(entity));
         match state.world.get::<Trigger>(entity).map(|trigger| Volume::new(&trigger, pose, old)) {
             Some(Ok(volume)) => {
+                let volume = Volume { made_at, ..volume };
                 let was_edited = reloaded && was_at.is_some_and(|frame| frame != volume.frame);
                 state.physics.triggers.volumes.insert(entity, volume);
                 if was_edited {
@@ -157,10 +161,24 @@ pub(super) fn note_jump(state: &mut State, entity: Entity) {
         return;
     }
     for entity in state.world.subtree(entity) {
-        if let Some(volume) = state.physics.triggers.volumes.get_mut(&entity) {
-            volume.stale = true;
-            state.world.get_mut::<Trigger>(entity).into_iter().for_each(|trigger| trigger.last_position = None);
+        if state.physics.triggers.volumes.contains_key(&entity) {
+            let pose = state.world.pose(entity);
+            state
+                .world
+                .get_mut::<Trigger>(entity)
+                .into_iter()
+                .for_each(|it| it.set_start(pose.position, pose.rotation));
         }
+    }
+}
+
+/// Before bodies are moved: a trigger that has yet to look sets out from where it began the tick or, if it was spawned
+/// in this tick, from where scripts have put it.
+pub(super) fn note_starts(state: &mut State) {
+    for (&entity, volume) in state.physics.triggers.volumes.iter().filter(|(_, volume)| volume.stale) {
+        let pose = state.world.drawn_pose(entity, if volume.made_at == state.tick { 1.0 } else { 0.0 });
+        let new = state.world.get_mut::<Trigger>(entity).filter(|trigger| trigger.last_position.is_none());
+        new.into_iter().for_each(|trigger| trigger.set_start(pose.position, pose.rotation));
     }
 }
 
@@ -173,7 +191,18 @@ impl Volume {
         let frame = Pose::from_parts(within(MAX_REACH, "position", at.position)?, at.rotation.normalize());
         let pose = frame * offset;
         let bounds = shape.compute_aabb(&pose);
-        Ok(Volume { pose, shape, bounds, frame, made_from, offset, inside: Vec::new(), stale: true, watchful: false })
+        Ok(Volume {
+            pose,
+            shape,
+            bounds,
+            frame,
+            made_at: 0,
+            made_from,
+            offset,
+            inside: Vec::new(),
+            stale: true,
+            watchful: false,
+        })
     }
 }
 
@@ -224,8 +253,8 @@ pub(super) fn update(state: &mut State) {
         let wanted = |other: &Entity| tag.as_ref().is_none_or(|tag| world.has_tag(*other, tag));
         let wanted: Vec<Entity> = volume.inside.iter().copied().filter(wanted).collect();
         let Some(trigger) = world.get_mut::<Trigger>(entity) else { continue };
-        trigger.last_position = trigger.enabled.then_some(volume.frame.translation);
-        trigger.last_rotation = volume.frame.rotation.to_array();
+        (trigger.last_position, trigger.last_rotation) =
+            (Some(volume.frame.translation), volume.frame.rotation.to_array());
         for (other, entered) in trigger.admit(&wanted, tick, *dt) {
             let callback = if entered { "on_enter" } else { "on_exit" };
             events.push(Event::Call { entity, callback, arguments: vec![Value::Entity(other)] });
@@ -239,11 +268,16 @@ pub(super) fn update(state: &mut State) {
 }
 
 impl Trigger {
-    /// Where its entity set out from to reach `now`, unless it stood still or jumped.
+    fn set_start(&mut self, position: Vec3, rotation: Quat) {
+        (self.last_position, self.last_rotation) = (Some(position), rotation.normalize().to_array());
+    }
+
+    /// Where its entity set out from to reach `now`, unless it stood still or went too far to have travelled.
     fn start(&self, now: Pose, dt: f32) -> Option<Pose> {
         let (position, rotation) = (self.last_position?, Quat::from_array(self.last_rotation));
         let start = Pose::from_parts(position, rotation);
-        (start != now && rotation.is_normalized() && position.distance(now.translation) <= MAX_SPEED * dt).then_some(start)
+        (start != now && rotation.is_normalized() && position.distance(now.translation) <= MAX_SPEED * dt)
+            .then_some(start)
     }
 
     /// Brings `occupants` up to date. Returns who left (`false`) and then who entered (`true`).

@@ -181,7 +181,9 @@ impl<'a> Walker<'a> {
                     self.ground = Some(support);
                     return;
                 }
-                _ if round == 0 && cling && self.clings && self.has_floor_below() => reach = self.step_height.max(self.radius / 2.0),
+                _ if round == 0 && cling && self.clings && self.has_floor_below() => {
+                    reach = self.step_height.max(self.radius / 2.0)
+                }
                 Some(support) if round > 0 && self.feet.y - (feet.y + support.rise) <= reach => feet.y += support.rise,
                 _ => return,
             }

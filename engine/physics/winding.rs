@@ -37,7 +37,8 @@ impl Winding {
     /// `None` for a joint to which its turns make no difference.
     pub fn of(joint: &Joint) -> Option<Winding> {
         let is_ball = joint.kind == JointKind::Ball;
-        let counts = (is_ball || joint.kind == JointKind::Hinge) && (joint.limits.is_some() || joint.motor_target.is_some());
+        let counts =
+            (is_ball || joint.kind == JointKind::Hinge) && (joint.limits.is_some() || joint.motor_target.is_some());
         counts.then_some(Winding { limits: joint.limits, target: joint.motor_target, is_ball })
     }
 
@@ -57,7 +58,9 @@ impl Winding {
             // One that a further target has wound up still unwinds.
             None if self.is_direction() && last.abs() <= 180.0 => twist,
             // The twist of a ball that leans right over can be anything for a moment.
-            Some([least, most]) if self.is_ball && most - least < 2.0 * WINDOW_REACH => unwrap(twist, least.midpoint(most)),
+            Some([least, most]) if self.is_ball && most - least < 2.0 * WINDOW_REACH => {
+                unwrap(twist, least.midpoint(most))
+            }
             _ => unwrap(twist, last + expected).clamp(-MAX_REACH, MAX_REACH),
         }
     }
@@ -90,7 +93,9 @@ pub(super) fn aim(solver: &mut Solver) {
     for (entity, winding) in Vec::from_iter(solver.joints.windings.iter().map(|(entity, it)| (*entity, *it))) {
         let Some(twist) = ends(solver, entity).map(twist) else { continue };
         let Solver { rapier, joints, .. } = solver;
-        let (Some(rest), Some(&handle)) = (joints.rests.get_mut(&entity), joints.handles.get(&entity)) else { continue };
+        let (Some(rest), Some(&handle)) = (joints.rests.get_mut(&entity), joints.handles.get(&entity)) else {
+            continue;
+        };
         rest.angle = winding.count_after_jump(twist, rest.angle);
         let Some(old) = rapier.impulse_joints.get(handle).map(|joint| joint.data) else { continue };
         let mut new = old;

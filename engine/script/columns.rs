@@ -159,7 +159,8 @@ impl Column {
                     Cells::Values(_) => None,
                 };
                 if let Some(before) = before {
-                    let changed = (0..rows.entities.len()).filter(|row| before.get(*row) != rows.columns[*column].get(*row));
+                    let changed =
+                        (0..rows.entities.len()).filter(|row| before.get(*row) != rows.columns[*column].get(*row));
                     changed.for_each(|row| world.journal.note_field(rows.entities[row], name, *column));
                 }
                 place.map(|place| slots[place].entity)

@@ -14,15 +14,14 @@ fn heard_after(lab: &mut Lab, lua: &str) -> Vec<String> {
 
 #[test]
 fn a_trigger_notices_what_it_passes_over_unless_it_jumps() {
-    let mut lab = Lab::new(&format!("{POST}\nblade = {{ position = [3.3, 0, 0], trigger = {{}}, behaviours.ear = {{}} }}"));
+    let mut lab =
+        Lab::new(&format!("{POST}\nblade = {{ position = [3.3, 0, 0], trigger = {{}}, behaviours.ear = {{}} }}"));
     assert_eq!(heard_after(&mut lab, "blade.position = v(6.6, 0, 0)"), MET);
     assert!(heard_after(&mut lab, "blade:teleport(v(3.3, 0, 0))").is_empty());
     assert!(heard_after(&mut lab, "blade.position = v(50, 0, 0)").is_empty());
     assert!(heard_after(&mut lab, "blade.position = v(7, 1, 0)").is_empty());
     assert!(heard_after(&mut lab, "blade.position = v(3, 1, 0)").is_empty());
-    lab.edit("3.3, 0, 0", "7, -0.5, 0");
-    lab.run(3);
-    assert!(lab.heard().is_empty());
+    assert!(heard_after(&mut lab, "blade:teleport(v(7, 0, 0))").is_empty());
 
     // A move that is still to be looked at is part of a save.
     lab.lua("blade.position = v(3, 0, 0)");
@@ -30,6 +29,28 @@ fn a_trigger_notices_what_it_passes_over_unless_it_jumps() {
     lab.play.game.load("now").unwrap();
     lab.run(3);
     assert_eq!(lab.heard(), MET);
+}
+
+#[test]
+fn its_first_move_counts_and_being_placed_does_not() {
+    let scene = format!("{POST}\nblade = {{ position = [3, 0, 0], trigger = {{}}, behaviours = ['ear', 'fly'] }}");
+    let fly = "return { update = function(self) self.position += vector.create(4, 0, 0) end }";
+    let mut lab = Lab::with_scripts("", &scene, &[("scripts/fly.lua", fly)]);
+    lab.run(3);
+    assert_eq!(lab.heard(), MET);
+
+    let scene = format!("{POST}\nblade = {{ position = [3, 0, 0], trigger = {{}}, behaviours = ['ear', 'make'] }}");
+    let make = "return { update = function()
+        local coin = world.spawn({ trigger = {}, behaviours = { 'ear' } })
+        physics.raycast(vector.zero, vector.one)
+        coin.position = vector.create(8, 0, 0)
+    end }";
+    let mut lab = Lab::with_scripts("", &scene, &[("scripts/make.lua", make)]);
+    lab.run(2);
+    lab.edit("[3, 0, 0]", "[7, 0, 0]");
+    lab.run(2);
+    assert_eq!(lab.position("blade").x, 7.0);
+    assert!(lab.heard().is_empty());
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn a_bad_value_in_a_scene_is_told_with_its_line() {
         ("", "body.material = 'rubbre'", "body.material: unknown material \"rubbre\"; did you mean \"rubber\"?"),
         ("", "character.height = 0.5", "height: expected at least twice the radius, 0.7, got 0.5"),
         ("", "body = {}, joint.axis = [0, 0, 0]", "axis: expected a direction"),
-        ("", "body = {}, joint = { kind = 'hinge', limits = [0, 270] }", "expected degrees from -180 to 180"),
+        ("", "body = {}, joint = { kind = 'hinge', limits = [270, 0] }", "expected [least, most]"),
         ("pairs.ice.rubbre = {}", "", "unknown material \"rubbre\"; did you mean \"rubber\"?"),
         ("pairs = { ice.wood = {}, wood.ice = {} }", "", "this pair is also given as wood.ice"),
         ("materials.tar = { static_friction = 1, kinetic_friction = 2 }", "", "at most the static friction, 1, got 2"),

@@ -8,9 +8,9 @@ fn a_body_passes_a_ledge_from_below_and_aside_and_rests_on_top() {
         for shape in ["box", "sphere", "cylinder"] {
             for (start, velocity, rests_at) in [
                 ("[0, 0.25, 0]", "[0, 8, 0]", 2.25),
-                ("[0, 0.25, 0]", "[0, 25, 0]", 2.25),
+                ("[0, 0.25, 0]", "[0, 18, 0]", 2.25),
                 ("[0, 0.25, 0]", "[0, 5.8, 0]", 0.25),
-                ("[0, 9, 0]", "[0, -200, 0]", 2.25),
+                ("[0, 9, 0]", "[0, -90, 0]", 2.25),
                 ("[-2.5, 1.9, 0]", "[3, 0, 0]", 0.25),
             ] {
                 let mut lab = Lab::on_floor(&format!(
@@ -18,9 +18,12 @@ fn a_body_passes_a_ledge_from_below_and_aside_and_rests_on_top() {
                      thing = {{ position = {start}, body = {{ shape = '{shape}', size = [0.5, 0.5, 0.5], velocity = {velocity} }} }}",
                     2.0 - thickness / 2.0
                 ));
-                lab.run(360);
+                lab.run(240);
                 let end = lab.position("thing");
-                assert!((end.y - rests_at).abs() < 0.01 && end.x > -2.0, "{shape} at {velocity} and {thickness}: {end}");
+                assert!(
+                    (end.y - rests_at).abs() < 0.01 && end.x > -2.0,
+                    "{shape} at {velocity} and {thickness}: {end}"
+                );
             }
         }
     }

@@ -3,9 +3,9 @@
 mod behaviours;
 mod bodies;
 mod characters;
+mod columns;
 #[path = "../common/mod.rs"]
 mod common;
-mod columns;
 mod contacts;
 mod crossings;
 mod errors;

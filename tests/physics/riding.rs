@@ -20,7 +20,9 @@ fn bump(a: &str, b: &str, leave: &str) -> Lab {
 fn seen_from_above_nothing_drags_a_character_that_stands_north_of_it() {
     let (round, flat) = ("radius = 0.3, height = 0.6", "radius = 0.3, height = 0.6, step_height = 0, max_slope = 0");
     let cart = "body = { kind = 'kinematic', size = [3, 1.2, 1] }".to_owned();
-    for (a, b) in [(format!("character = {{ {flat} }}"), flat), (format!("character = {{ {round} }}"), round), (cart, flat)] {
+    for (a, b) in
+        [(format!("character = {{ {flat} }}"), flat), (format!("character = {{ {round} }}"), round), (cart, flat)]
+    {
         for leave in ["v(2, 0, 0)", "v(0, -2, 0)"] {
             near_point(bump(&a, b, leave).position("b"), [0.0, 0.6, 0.0], 0.01);
         }

@@ -64,6 +64,7 @@ fn a_target_counts_turns_unless_it_is_a_direction() {
 #[test]
 fn a_door_that_a_script_turns_stays_where_it_is_put() {
     let mut lab = door("mass = 20", "limits = [-170, 170]");
+    lab.run(1);
     for yaw in [160.0, -160.0] {
         lab.lua(&format!("door.rotation = v(0, {yaw}, 0)"));
         lab.run(30);

@@ -1,9 +1,9 @@
 --!strict
 -- Measures what a camera shows, for the scripts that move cameras.
-local CameraView = {}
+local CameraExtent = {}
 
 -- The width and height in pixels of what it draws into: its texture, or its viewport of the window.
-function CameraView.pixels(camera: any): vector
+function CameraExtent.pixels(camera: any): vector
     local texture: { number }? = camera.texture_size
     if texture then
         return vector.create(texture[1], texture[2], 0)
@@ -15,8 +15,8 @@ function CameraView.pixels(camera: any): vector
 end
 
 -- The width and height in metres that it shows, `distance` metres in front of it.
-function CameraView.size(camera: any, distance: number): vector
-    local pixels = CameraView.pixels(camera)
+function CameraExtent.size(camera: any, distance: number): vector
+    local pixels = CameraExtent.pixels(camera)
     if camera.orthographic then
         return pixels / (camera.pixels_per_metre or pixels.y / camera.height)
     end
@@ -25,4 +25,4 @@ function CameraView.size(camera: any, distance: number): vector
     return pixels / pixels.y * 2 * half_height * distance
 end
 
-return CameraView
+return CameraExtent
