@@ -82,8 +82,9 @@ pub(super) fn first_impact(
         // The point may be anywhere on a hidden face. The one nearest to the mover is on that face's open edge.
         let points = [struck.nearest(centre), point];
         let points = if points[0].distance(point) <= 2.0 * REACHED { &points[1..] } else { &points[..] };
-        let hidden = around.seam(target, *struck, points, mover).and_then(|seam| seam.surface_normal(normal, centre));
-        let (point, normal) = hidden.map_or((point, normal), |normal| (points[0], normal));
+        let hidden = around.seam(target, *struck, points, mover).and_then(|seam| seam.surface(normal, REACHED, centre));
+        let (point, normal) =
+            hidden.as_ref().map_or((point, normal), |it| (it.through.unwrap_or(points[0]), it.normal));
         let passes = |collider: &Collider, normal: Vec3| Owner::of(collider).one_way && !one_way::is_top(normal);
         if passes(target, normal) || passes(mover, -normal) {
             return None;

@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::prelude::{Aabb, Collider, ColliderSet, ModifiableManifold, RigidBodySet};
+use rapier3d::prelude::{Aabb, Collider, ColliderSet, ModifiableManifold, Ray, RigidBodySet};
 
 use super::link::{Owner, Role};
 use super::one_way;
@@ -25,6 +25,15 @@ const SAME_FACE: f32 = 0.9994;
 const SLIGHT_TILT: f32 = 0.95;
 /// The cosine of the sharpest bend at which a piece is a ramp and not a wall: 60 degrees.
 const RAMP: f32 = 0.5;
+/// Metres that a body may be sunk into a cover and still ride on it.
+const SUNK: f32 = 0.01;
+
+/// The surface that is really there.
+pub(super) struct Plane {
+    pub normal: Vec3,
+    /// A point of it, where it lies above the points of contact and not at them.
+    pub through: Option<Vec3>,
+}
 
 /// Where the neighbours of a piece are looked for.
 #[derive(Clone, Copy)]
@@ -103,14 +112,8 @@ impl<'a> Surroundings<'a> {
             let points: Vec<Vec3> = anchors.map(outermost).collect();
             let Some(seam) = self.seam(colliders[own], piece, &points, colliders[other]) else { continue };
             is_near_seam = true;
-            if std::env::var_os("SEAM").is_some() {
-                eprintln!(
-                    "SEAM {given} -> {:?} {points:?} {:?}",
-                    seam.surface_normal(given, visitor.centre()),
-                    manifold.solver_contacts.iter().map(|it| it.dist).collect::<Vec<_>>()
-                );
-            }
-            let Some(normal) = seam.surface_normal(given, visitor.centre()) else { continue };
+            let gap = manifold.solver_contacts.iter().map(|contact| contact.dist).fold(0.0, f32::max);
+            let Some(Plane { normal, through }) = seam.surface(given, gap, visitor.centre()) else { continue };
             // A body of several parts that lies slightly askew on a flat floor has the floor's normal by right.
             let is_on_face = || {
                 let faces = visitor.faces_at(visitor.nearest(points[0]), seam.margin);
@@ -124,7 +127,7 @@ impl<'a> Surroundings<'a> {
             for contact in manifold.solver_contacts.iter_mut() {
                 let mut anchors = [contact.anchor1, contact.anchor2];
                 anchors[other] = visitor.facing(anchors[other], -normal);
-                let height = (anchors[other] - anchors[own]).dot(normal);
+                let height = (anchors[other] - through.unwrap_or(anchors[own])).dot(normal);
                 anchors[own] = anchors[other] - normal * height;
                 ([contact.anchor1, contact.anchor2], contact.dist) = (anchors, height - skins);
             }
@@ -136,9 +139,35 @@ impl<'a> Surroundings<'a> {
 }
 
 impl Seam<'_> {
-    /// The normal of the whole surface, if a neighbour hides the edge or face that gave `normal`. `visitor` is a point
-    /// inside what touches it.
-    pub fn surface_normal(&self, normal: Vec3, visitor: Vec3) -> Option<Vec3> {
+    /// The whole surface, if a neighbour hides the edge or face that gave `normal`. `visitor` is a point inside what
+    /// touches it, or is `gap` metres from doing so.
+    pub fn surface(&self, normal: Vec3, gap: f32, visitor: Vec3) -> Option<Plane> {
+        match self.flush_normal(normal, visitor) {
+            Some(normal) => Some(Plane { normal, through: None }),
+            None => self.cover(normal, gap),
+        }
+    }
+
+    /// The face of a neighbour that lies over the points, as a slope's thin end lies over the block that bears it.
+    fn cover(&self, normal: Vec3, gap: f32) -> Option<Plane> {
+        let over = |point: &Vec3| {
+            let (ray, length) = (Ray::new(*point + normal * (gap + SUNK), -normal), gap + SUNK - OVERHANG);
+            self.neighbours.iter().filter(|it| !it.is_one_way).find_map(|Neighbour { piece, .. }| {
+                let hit = piece.shape().cast_ray_and_get_normal(&piece.pose, &ray, length, true)?;
+                let at = ray.point_at(hit.time_of_impact);
+                let is_flush = |face: &Vec3| self.piece.extent_past(at, *face).abs() <= self.margin;
+                let faces = piece.faces_at(at, self.margin).into_iter().filter(|face| face.dot(normal) > 0.1);
+                let face = faces.filter(is_flush).find(|face| face.dot(normal) < 1.0 - 1e-6)?;
+                (hit.time_of_impact > 0.0).then_some((at, face))
+            })
+        };
+        let (through, face) = self.points.iter().find_map(over)?;
+        let is_under = |point: &Vec3| (*point - through).dot(face) >= -self.margin || over(point).is_some();
+        self.points.iter().all(is_under).then_some(Plane { normal: face, through: Some(through) })
+    }
+
+    /// The normal of the surface that the piece and its neighbours share at the points.
+    fn flush_normal(&self, normal: Vec3, visitor: Vec3) -> Option<Vec3> {
         let found = self.points.iter().find_map(|point| self.normal_at(*point, normal, visitor))?;
         // A real wall or kerb also meets the seam, but only at the rim of the patch that is touched.
         let is_hidden = || self.touching(mean(self.points)).any(|(it, at)| it.hides(at, normal));
@@ -191,7 +220,7 @@ impl Neighbour<'_> {
         let probe = point + normal * PROBE;
         let out = probe - self.piece.nearest(probe);
         if let Some(sampled) = out.try_normalize().filter(|_| out.length() > PROBE / 4.0)
-            && self.piece.extent_past(point, sampled) <= 2.0 * OVERHANG
+            && self.piece.extent_past(point, sampled) <= margin - FLUSH + OVERHANG / 2.0
             && surfaces.iter().all(|face| face.dot(sampled) < SAME_FACE)
         {
             surfaces.push(sampled);

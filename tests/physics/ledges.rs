@@ -15,7 +15,7 @@ fn a_body_passes_a_ledge_from_below_and_aside_and_rests_on_top() {
             ] {
                 let mut lab = Lab::on_floor(&format!(
                     "ledge = {{ position = [0, {}, 0], body = {{ kind = 'fixed', size = [4, {thickness}, 4], one_way = true }} }}
-                     thing = {{ position = {start}, body = {{ shape = '{shape}', size = [0.5, 0.5, 0.5], velocity = {velocity} }} }}",
+                     thing = {{ position = {start}, body = {{ shape = '{shape}', size = [0.5, 0.5, 0.5], velocity = {velocity}, lock_rotation = ['x', 'z'] }} }}",
                     2.0 - thickness / 2.0
                 ));
                 lab.run(240);

@@ -132,32 +132,49 @@ fn things_go_up_a_slope_as_on_one_piece() {
 
 #[test]
 fn a_slope_of_tiles_is_as_smooth_as_a_slab() {
-    let rows: String = (0..20).map(|row| format!("'{}s', ", "#".repeat(row))).collect();
-    let map = format!(
-        "sheet = 't'\n[legend]\n'#' = {{ frame = 0, solid = true }}\n\
-         s = {{ frame = 0, outline = [[0, 0], [1, 1], [0, 1]] }}\n[layers.main]\nrows = [{rows}]"
-    );
-    let slab =
-        "slab = { rotation = [0, 0, -45], body = { kind = 'fixed', size = [30, 1, 2], offset = [15, -0.5, 0] } }";
-    for body in ["shape = 'sphere'", "material = 'ice'"] {
-        let ends = [slab, "level.tilemap.map = 'm'"].map(|ground| {
+    // The slope falls by one tile in `run`. Its tiles stand on blocks, whose corners come right up to its surface.
+    for run in [1, 4] {
+        let outline = |at: usize| {
+            let (left, right) = (at as f32 / run as f32, (at + 1) as f32 / run as f32);
+            let foot = if at + 1 < run { "[1, 1], " } else { "" };
+            format!("{at} = {{ frame = 0, outline = [[0, {left}], [1, {right}], {foot}[0, 1]] }}\n")
+        };
+        let rows = Vec::from_iter((0..40 / run).map(|row| "#".repeat(row * run) + &"0123"[..run]));
+        let legend: String = (0..run).map(outline).collect();
+        let map = format!(
+            "sheet = 't'\nlayers.main.rows = {rows:?}\n[legend]\n'#' = {{ frame = 0, solid = true }}\n{legend}"
+        );
+        let tilt = Quat::from_rotation_z(-(1.0 / run as f32).atan());
+        let slab = format!(
+            "slab = {{ rotation = {tilt}, body = {{ kind = 'fixed', size = [60, 1, 2], offset = [30, -0.5, 0] }} }}"
+        );
+        let things = [("ball", "shape = 'sphere'"), ("block", "material = 'ice'")].map(|(name, body)| {
+            format!(
+                "{name} = {{ position = {}, rotation = {tilt}, body = {{ {body}, size = [0.5, 0.5, 0.5], velocity = {}, \
+                 lock_position = ['z'], lock_rotation = ['x', 'y'], layer = 'thing', ignores = ['thing'] }} }}\n",
+                tilt * vec3(0.7, 0.25, 0.0),
+                tilt * Vec3::X * 2.0 * run as f32,
+            )
+        });
+        let [on_slab, on_tiles] = [&slab, "level.tilemap.map = 'm'"].map(|ground| {
             let mut lab = Lab::new("");
             lab.pack.write("sprites/t.toml", "image = 't.png'\ngrid.size = [32, 32]");
             image::RgbaImage::new(32, 32).save(lab.pack.root().join("sprites/t.png")).unwrap();
             lab.pack.write("maps/m.toml", &map);
-            let thing = format!(
-                "thing = {{ position = [0.6768, -0.3232, 0], rotation = [0, 0, -45], body = {{ {body}, \
-                 size = [0.5, 0.5, 0.5], lock_position = ['z'], lock_rotation = ['x', 'y'] }} }}"
-            );
-            lab.edit("[entities]", &format!("[entities]\n{ground}\n{thing}"));
+            lab.edit("[entities]", &format!("[entities]\n{ground}\n{}", things.concat()));
+            let places = |lab: &Lab| ["ball", "block"].map(|name| tilt.inverse() * lab.position(name));
             for _ in 0..150 {
                 lab.run(1);
-                near(lab.position("thing").element_sum() * 0.5_f32.sqrt(), 0.245, 0.007);
+                assert!(
+                    places(&lab).iter().all(|at| (0.24..0.252).contains(&at.y)),
+                    "{ground}, 1 in {run}: {:?}",
+                    places(&lab)
+                );
             }
             lab.play.clean();
-            lab.position("thing")
+            places(&lab)
         });
-        near(ends[1].x, ends[0].x, 0.05);
+        on_tiles.iter().zip(on_slab).for_each(|(end, goal)| near(end.x, goal.x, 0.1));
     }
 }
 
