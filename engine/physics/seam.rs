@@ -162,7 +162,9 @@ impl Seam<'_> {
             })
         };
         let (through, face) = self.points.iter().find_map(over)?;
-        let is_under = |point: &Vec3| (*point - through).dot(face) >= -self.margin || over(point).is_some();
+        let is_covered =
+            |point: &Vec3| self.touching(*point).any(|(it, at)| it.hides(at, normal)) || over(point).is_some();
+        let is_under = |point: &Vec3| (*point - through).dot(face) >= -self.margin || is_covered(point);
         self.points.iter().all(is_under).then_some(Plane { normal: face, through: Some(through) })
     }
 
