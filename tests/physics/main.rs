@@ -3,15 +3,22 @@
 mod behaviours;
 mod bodies;
 mod characters;
+mod columns;
 #[path = "../common/mod.rs"]
 mod common;
 mod contacts;
+mod crossings;
 mod errors;
+mod fast;
 mod joints;
 mod lab;
+mod ledges;
 mod materials;
 mod queries;
+mod riding;
 mod saving;
+mod seams;
 mod settings;
 mod threads;
 mod triggers;
+mod winding;
