@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::{Quat, Vec3};
-use rapier3d::parry::shape::{Ball, Capsule, Compound, CompoundFlags, Cone, Cylinder, TriMeshFlags};
+use rapier3d::parry::shape::{Ball, Capsule, Cone, Cylinder, TriMeshFlags};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::{Aabb, Pose, SharedShape};
 use rustc_hash::FxHashMap;
@@ -12,13 +12,13 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 use super::{Body, MAX_REACH, within};
 use crate::core::data::{DataError, Entity, Rule};
 use crate::core::state::State;
-use crate::core::world::Rotation;
+use crate::core::world::{Rotation, World};
 use crate::systems::model::{Mesh, Triangles};
 use crate::{choice, record};
 
 /// Metres, on each side.
 pub(super) const SIZES: RangeInclusive<f64> = 0.001..=100_000.0;
-const MIN_SIDE: f32 = *SIZES.start() as f32;
+pub(super) const MIN_SIDE: f32 = *SIZES.start() as f32;
 pub(super) const MAX_PARTS: usize = 65_536;
 const MAX_POINTS: usize = 1024;
 /// Steps round a round shape that is stretched, and so becomes a hull.
@@ -29,7 +29,7 @@ const HULL_GRID: f32 = 4096.0;
 const MIN_FULLNESS: f32 = 1e-3;
 const MAX_CACHED_HULLS: usize = 256;
 pub(super) const MESH_FLAGS: TriMeshFlags =
-    TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED.union(TriMeshFlags::DELETE_DUPLICATE_TRIANGLES);
+    TriMeshFlags::MERGE_DUPLICATE_VERTICES.union(TriMeshFlags::DELETE_DUPLICATE_TRIANGLES);
 
 choice! {
     pub enum BodyShape {
@@ -163,6 +163,7 @@ pub(super) struct Hulls(FxHashMap<u64, SharedShape>);
 pub(super) struct ShapeDescription<'a> {
     body: &'a Body,
     scale: Vec3,
+    recipe: u64,
     triangles: Option<Triangles>,
 }
 
@@ -181,12 +182,18 @@ impl<'a> ShapeDescription<'a> {
         };
         let triangles =
             triangles.map(|found| found.ok_or_else(|| DataError::new("its model did not load"))).transpose()?;
-        Ok(ShapeDescription { body, scale, triangles })
+        Ok(ShapeDescription { body, scale, recipe: ShapeDescription::recipe(&state.world, entity, body), triangles })
     }
 
     /// Changes when the fields that describe a body's shape do.
-    pub fn recipe(body: &Body) -> u64 {
+    pub fn recipe(world: &World, entity: Entity, body: &Body) -> u64 {
         let mut hash = Xxh3::new();
+        if let Some(mesh) = world.get::<Mesh>(entity).filter(|_| body.takes_shape_from_mesh()) {
+            match &mesh.model {
+                Some(model) => hash.update(model.name().as_bytes()),
+                None => hash.update(bytemuck::bytes_of(&mesh.size.extend(f32::from(mesh.shape as u8)))),
+            }
+        }
         hash.update(body.model.as_ref().map_or("", |model| model.name()).as_bytes());
         hash.update(&[body.shape as u8]);
         hash.update(bytemuck::cast_slice(&[body.size, body.offset]));
@@ -205,19 +212,16 @@ impl<'a> ShapeDescription<'a> {
             let corners = xxh3_64(bytemuck::cast_slice(&triangles.corners));
             xxh3_64_with_seed(bytemuck::cast_slice(&triangles.positions), corners)
         });
-        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), ShapeDescription::recipe(self.body) ^ of_model)
+        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), self.recipe ^ of_model)
     }
 
     /// The shape, and its place on the body.
     pub fn build(self, hulls: &mut Hulls) -> Result<(Pose, SharedShape), DataError> {
-        let (print, ShapeDescription { body, scale, triangles }) = (self.print(), self);
+        let (print, ShapeDescription { body, scale, triangles, .. }) = (self.print(), self);
         let offset = || within(MAX_REACH, "offset", body.offset * scale).map(Pose::from_translation);
         if !body.parts.is_empty() {
             let parts = body.parts.iter().map(|part| part.build(scale)).collect::<Result<_, _>>()?;
-            return Ok((
-                offset()?,
-                SharedShape::new(Compound::with_flags(parts, CompoundFlags::FIX_INTERNAL_EDGES, None)),
-            ));
+            return Ok((offset()?, SharedShape::compound(parts)));
         }
         let shape = match body.shape {
             BodyShape::Box => PartShape::Box,

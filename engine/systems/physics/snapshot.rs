@@ -6,10 +6,12 @@ use super::contact::Pair;
 use super::force::Load;
 use super::joint::Rest;
 use super::recovery::contain;
+use super::scenery::Scenery;
 use super::{Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, link, sync, trigger, verify};
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{SavedSystem, State, SystemState};
 use crate::record;
+use crate::systems::model::Mesh;
 
 record! {
     pub(super) struct SavedPhysics {
@@ -87,6 +89,7 @@ fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
 fn resume(state: &mut State, solver: Solver) {
     let State { systems, world, assets, .. } = state;
     let physics = systems.get_mut::<Physics>();
+    physics.scenery = Scenery::of(&solver.rapier);
     physics.solver = solver;
     physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
@@ -95,6 +98,7 @@ fn resume(state: &mut State, solver: Solver) {
     world.take_changed::<PhysicsSettings>();
     world.take_changed::<Character>();
     world.take_changed::<Joint>();
+    world.take_changed::<Mesh>();
     link::take_moved(world);
     for entity in world.take_changed::<Body>() {
         let modelled =
