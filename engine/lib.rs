@@ -47,6 +47,7 @@
 //! The manual's page `docs/rust.md` goes through a whole system, and `docs/architecture.md` describes the layers.
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 
 // The layers, from the bottom up. Each uses only those before it.
 mod core;

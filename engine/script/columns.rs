@@ -5,10 +5,10 @@
 use glam::Vec3A;
 use mlua::{Lua, Table};
 
-use super::host::{Host, refuse};
+use super::host::{Host, lua_error};
 use super::properties::{self, Reading};
 use super::vm::cells;
-use super::{loans, values};
+use super::{position_cache, values};
 use crate::core::data::{Data, DataError, Entity, Value};
 use crate::core::state::State;
 use crate::core::world::{Cells, Slot};
@@ -64,7 +64,7 @@ impl Column {
             Some((name, _)) if state.library.component(name).is_some() => Source::Other,
             _ => {
                 let allowed = "entity, position, rotation, scale, or a component's field such as \"light.brightness\"";
-                return Err(refuse(format!("world.columns: {}", DataError::expected(allowed, &path.into()))));
+                return Err(lua_error(format!("world.columns: {}", DataError::expected(allowed, &path.into()))));
             }
         };
         Ok(Column {
@@ -263,11 +263,11 @@ impl View {
 pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(mlua::AnyUserData, usize, Vec<Table>)> {
     host.require_play("world.columns")?;
     if !paths.iter().any(|path| path.contains('.')) || paths.len() > 32 {
-        return Err(refuse(
+        return Err(lua_error(
             "world.columns: name up to 32 columns, at least one a component's field such as \"agent.goal\"",
         ));
     }
-    loans::sync(host)?;
+    position_cache::sync(host)?;
     let known = host.views.borrow_mut().remove(&paths);
     let mut view = match known {
         Some(view) => view,
@@ -296,7 +296,7 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
 
 pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Result<()> {
     let mut view: View = view.take()?;
-    loans::sync(host)?;
+    position_cache::sync(host)?;
     if view.members_at != Some(view.membership(&host.state.borrow())) {
         view.find_rows(&host.state.borrow());
     }
@@ -309,7 +309,7 @@ pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Re
     }
     host.catch_up(lua)?;
     if let Some((entity, error)) = refused {
-        return Err(refuse(format!("{}: {error}; the old value stays", host.describe(entity))));
+        return Err(lua_error(format!("{}: {error}; the old value stays", host.describe(entity))));
     }
     view.columns.iter_mut().for_each(|column| column.matches = column.revision(&host.state.borrow()));
     let mut views = host.views.borrow_mut();

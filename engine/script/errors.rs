@@ -4,7 +4,7 @@
 
 use mlua::{Lua, Table, Value as LuaValue};
 
-use super::host::{Host, refuse};
+use super::host::{Host, lua_error};
 use super::vm::{self, Value};
 use crate::core::data::{Diagnostic, Location};
 
@@ -66,12 +66,12 @@ pub(super) fn hook(lua: &Lua, host: &Host, (error, thread): (LuaValue, LuaValue)
         host.trace.borrow_mut().extend(frames);
     } else if thread.is_nil() {
         if matches!(&error, LuaValue::String(_) | LuaValue::Error(_)) && text_of(&error) == "not enough memory" {
-            host.meter.condemn(capture(lua, host, &error)?);
+            host.meter.abort_at_limit(capture(lua, host, &error)?);
         }
         host.trace.take();
     }
     match error {
-        _ if thread.is_nil() && host.meter.is_condemned() => Err(refuse("stopped at a limit")),
+        _ if thread.is_nil() && host.meter.is_aborted() => Err(lua_error("stopped at a limit")),
         LuaValue::Error(error) => lua.pack(message_of(&error)),
         other => Ok(other),
     }

@@ -10,7 +10,7 @@ use super::accounts::{self, Accounts};
 use super::builtins::Builtins;
 use super::columns::View;
 use super::limits::Meter;
-use super::loans::{self, Loans};
+use super::position_cache::{self, PositionCache};
 use super::modules::{Attempt, Code};
 use super::source::Sources;
 use super::{errors, graph, values};
@@ -34,7 +34,7 @@ pub(super) struct Host {
     pub trace: RefCell<Vec<errors::Frame>>,
     pub meter: Meter,
     pub accounts: Accounts,
-    pub loans: RefCell<Loans>,
+    pub positions: RefCell<PositionCache>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
     pub output: RefCell<String>,
     /// The places already reported since the last reload.
@@ -62,13 +62,13 @@ pub(super) struct Runtime {
     pub live_globals: Vec<String>,
 }
 
-pub(super) fn refuse(error: impl ToString) -> mlua::Error {
+pub(super) fn lua_error(error: impl ToString) -> mlua::Error {
     mlua::Error::runtime(error.to_string())
 }
 
 impl From<DataError> for mlua::Error {
     fn from(error: DataError) -> mlua::Error {
-        refuse(error)
+        lua_error(error)
     }
 }
 
@@ -86,7 +86,7 @@ impl Host {
             trace: RefCell::default(),
             meter: Meter::default(),
             accounts: Accounts::default(),
-            loans: RefCell::new(Loans::new(lua)?),
+            positions: RefCell::new(PositionCache::new(lua)?),
             views: RefCell::default(),
             output: RefCell::default(),
             reported: RefCell::default(),
@@ -113,7 +113,7 @@ impl Host {
     /// A file's top level runs again at every reload, so it must not depend on the world or change it.
     pub fn require_play(&self, what: &str) -> mlua::Result<()> {
         let refusal =
-            || refuse(format!("{what} is not available while a file loads; use it in `start` or another callback"));
+            || lua_error(format!("{what} is not available while a file loads; use it in `start` or another callback"));
         self.is_playing().then_some(()).ok_or_else(refusal)
     }
 
@@ -124,7 +124,7 @@ impl Host {
         for ((name, kind), argument) in binding.parameters.iter().zip(&arguments) {
             let value = values::from_lua(self, argument, &mut mentioned)
                 .and_then(|mut value| self.state.borrow().assets.inspect(kind, &mut value).map(|()| value));
-            given.push(value.map_err(|error| refuse(format!("{}: {}", binding.name, error.at(name))))?);
+            given.push(value.map_err(|error| lua_error(format!("{}: {}", binding.name, error.at(name))))?);
         }
         let queues = self.accounts.has_mods().then(|| accounts::queue_lengths(self));
         if queues.is_some() && !accounts::may_call(lua, self, binding, &given)? {
@@ -140,8 +140,8 @@ impl Host {
             accounts::note_result(lua, self, binding, result);
         }
         let result = result.map_err(|error| match given.first() {
-            Some(Value::Entity(entity)) => refuse(format!("{} on {}: {error}", binding.name, self.describe(*entity))),
-            _ => refuse(format!("{}: {error}", binding.name)),
+            Some(Value::Entity(entity)) => lua_error(format!("{} on {}: {error}", binding.name, self.describe(*entity))),
+            _ => lua_error(format!("{}: {error}", binding.name)),
         })?;
         values::to_lua(lua, self, &result)
     }
@@ -149,7 +149,7 @@ impl Host {
     /// Works on the state on a script's behalf: first the world learns where scripts have put the `mentioned`
     /// entities, and afterwards Lua learns what came of it.
     pub fn act<R>(&self, lua: &Lua, mentioned: &[Entity], work: impl FnOnce(&mut State) -> R) -> mlua::Result<R> {
-        mentioned.iter().try_for_each(|entity| loans::pull(self, *entity))?;
+        mentioned.iter().try_for_each(|entity| position_cache::pull(self, *entity))?;
         let result = self.with(work);
         self.catch_up(lua).map(|()| result)
     }
@@ -162,7 +162,7 @@ impl Host {
     pub fn catch_up(&self, lua: &Lua) -> mlua::Result<()> {
         let (overwritten, script_commands) =
             self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.script_commands)));
-        overwritten.into_iter().try_for_each(|entity| loans::end(self, entity))?;
+        overwritten.into_iter().try_for_each(|entity| position_cache::end(self, entity))?;
         self.make_tables(lua, &script_commands)?;
         for order in script_commands {
             if let Err(error) = self.carry_out(lua, order) {
@@ -184,7 +184,7 @@ impl Host {
                 state.world.contains(*entity).then(|| declared.map(|it| it.fields.len()).sum::<usize>())
             });
             if let Some(fields) = fields {
-                // One more for the position, should it be lent.
+                // One more for the position, should it be cached.
                 self.runtime().handle.call::<()>((entity.0, true, lua.create_table_with_capacity(0, fields + 1)?))?;
             }
         }
@@ -195,7 +195,7 @@ impl Host {
         let to_lua = |value: &Value| values::to_lua(lua, self, value);
         match order {
             ScriptCommand::Despawned { entity, remains } => {
-                self.loans.borrow_mut().strike(entity)?;
+                self.positions.borrow_mut().remove(entity)?;
                 self.runtime().phases.get::<Function>("despawned")?.call((entity.0, to_lua(&remains)?))
             }
             ScriptCommand::Shelve(entity, on) if self.state.borrow().world.contains(entity) => {
@@ -217,7 +217,7 @@ impl Host {
     }
 
     pub fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
-        loans::sync(self)?;
+        position_cache::sync(self)?;
         let in_lua = self.capture(lua)?.hash(&self.code.borrow().definitions);
         Ok(self.state.borrow().digest().word(in_lua).0)
     }

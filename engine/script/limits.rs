@@ -18,7 +18,7 @@ use mlua::{Lua, Table, VmState, ffi};
 
 use super::accounts::{self, Cause, Payer};
 use super::errors;
-use super::host::{Host, refuse};
+use super::host::{Host, lua_error};
 use crate::core::pack::Manifest;
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(4);
@@ -195,7 +195,7 @@ impl Meter {
     }
 
     /// Once the culprit is stopped, the time that it took must not count against what runs after it.
-    pub fn forgive_time(&self, pack: Option<&str>, account: usize) {
+    pub fn refund_time(&self, pack: Option<&str>, account: usize) {
         pack.and_then(|pack| self.debts.borrow_mut().remove(pack));
         self.accounts.borrow_mut().get_mut(account).into_iter().for_each(|account| account.sampled = Duration::ZERO);
     }
@@ -268,11 +268,11 @@ impl Meter {
     }
 
     /// Makes an error final: no `pcall` can catch it.
-    pub fn condemn(&self, error: Table) {
+    pub fn abort_at_limit(&self, error: Table) {
         self.verdict.borrow_mut().get_or_insert(error);
     }
 
-    pub fn is_condemned(&self) -> bool {
+    pub fn is_aborted(&self) -> bool {
         self.verdict.borrow().is_some()
     }
 
@@ -359,8 +359,8 @@ impl Watchdog {
         });
         let (in_lua, host) = (host.meter.in_lua.clone(), host.clone());
         lua.set_interrupt(move |lua| {
-            let over = if host.meter.is_condemned() { None } else { host.meter.sample(lua) };
-            if over.is_none() && !host.meter.is_condemned() {
+            let over = if host.meter.is_aborted() { None } else { host.meter.sample(lua) };
+            if over.is_none() && !host.meter.is_aborted() {
                 host.meter.sample_growth(lua, &host);
                 interrupt.store(std::ptr::null_mut(), Relaxed);
                 return Ok(VmState::Continue);
@@ -375,9 +375,9 @@ impl Watchdog {
                 if let Some(payer) = accounts::payer(lua, &host).filter(|payer| payer.cause != Cause::Entity) {
                     accounts::blame(&host, &error, &payer)?;
                 }
-                host.meter.condemn(error);
+                host.meter.abort_at_limit(error);
             }
-            Err(refuse("stopped at a limit"))
+            Err(lua_error("stopped at a limit"))
         });
         let armed = AtomicPtr::new(interrupt.swap(std::ptr::null_mut(), Relaxed));
         let stop = Arc::new(AtomicBool::new(false));

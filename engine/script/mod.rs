@@ -11,7 +11,7 @@ mod errors;
 mod graph;
 mod host;
 mod limits;
-mod loans;
+mod position_cache;
 mod modules;
 mod natives;
 mod order;
@@ -124,8 +124,8 @@ impl Scripts {
     }
 
     /// Lets the behaviours that were set aside for failing run again.
-    pub fn revive(&self) {
-        self.phase::<()>("revive", ());
+    pub fn retry_failed(&self) {
+        self.phase::<()>("retry_failed", ());
     }
 
     /// Calls a pack's `migrate`, if its version is not the save's or it lost tasks.
@@ -158,7 +158,7 @@ impl Scripts {
         let entity = |entity: Option<Entity>| entity.map_or(Value::Nil, Value::Entity);
         for event in events {
             let (phase, values) = match event {
-                Event::Signal(it, data) => ("queue", vec![Value::Text(it.name), data, entity(it.to), entity(it.from)]),
+                Event::Signal(it, data) => ("send_signal", vec![Value::Text(it.name), data, entity(it.to), entity(it.from)]),
                 Event::Call { entity, callback, arguments } => {
                     ("call", [Value::Entity(entity), callback.into()].into_iter().chain(arguments).collect())
                 }
@@ -183,14 +183,14 @@ impl Scripts {
     pub fn sync_positions(&self) {
         self.or_report(self.host.catch_up(&self.lua));
         if self.host.meter.take_ran() {
-            self.or_report(loans::sync(&self.host));
+            self.or_report(position_cache::sync(&self.host));
         }
     }
 
     /// Stops the packs that have overspent, and removes their excess before a system has to work on it.
     pub fn audit(&self) {
         for error in self.or_report(accounts::audit(&self.lua, &self.host)).unwrap_or_default() {
-            self.phase::<()>("overspent", error);
+            self.phase::<()>("stop_at_limit", error);
         }
     }
 
@@ -207,7 +207,7 @@ impl Scripts {
     pub fn evaluate(&self, line: &str) -> Result<String, String> {
         self.host.meter.begin_tick();
         let chunk = modules::console_chunk(&self.lua, &self.host, line)?;
-        let shown: Option<mlua::Function> = self.phase("shown", chunk);
+        let shown: Option<mlua::Function> = self.phase("wrap_console_line", chunk);
         match self.phase::<(Option<Table>, Option<Table>)>("run", shown) {
             Some((Some(error), _)) => Err(error.get("message").unwrap_or_default()),
             Some((None, Some(results))) => Ok(results.get(1).unwrap_or_default()),
@@ -240,7 +240,7 @@ impl Scripts {
         self.host.views.borrow_mut().clear();
         self.host.reported.borrow_mut().clear();
         self.host.accounts.note_restore();
-        let forgotten = self.host.loans.borrow_mut().forget();
+        let forgotten = self.host.positions.borrow_mut().forget();
         let restored = forgotten.and_then(|()| self.host.restore(&self.lua, snapshot, earlier));
         self.set_clock();
         restored.map_err(|error| DataError::new(errors::message_of(&error)))
@@ -248,7 +248,7 @@ impl Scripts {
 
     /// A snapshot to restore in the world as it is.
     pub fn snapshot_for_reload(&self) -> Snapshot {
-        self.or_report(loans::end_all(&self.host));
+        self.or_report(position_cache::end_all(&self.host));
         self.snapshot()
     }
 

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
-use super::host::{Host, refuse};
+use super::host::{Host, lua_error};
 use super::properties::{self, Reading};
 use super::rewrite::{Chunk, LineDiagnostic};
 use super::state::EXTRA;
-use super::{accounts, columns, errors, graph, loans, modules, source, values, vm};
+use super::{accounts, columns, errors, graph, position_cache, modules, source, values, vm};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{Request, Signal, State};
 
@@ -63,10 +63,10 @@ fn entity_in(host: &Host, table: Option<Table>) -> Option<Entity> {
 fn add_entities(natives: &Natives) -> mlua::Result<()> {
     natives.add("get", |lua, host, (id, path): (u64, mlua::BorrowedStr)| {
         if properties::is_spatial(&path) {
-            loans::pull(host, Entity(id))?;
+            position_cache::pull(host, Entity(id))?;
         }
         let reading = properties::get(&host.state.borrow(), Entity(id), &path);
-        match reading.map_err(|error| refuse(format!("{}: {error}", host.describe(Entity(id)))))? {
+        match reading.map_err(|error| lua_error(format!("{}: {error}", host.describe(Entity(id)))))? {
             Reading::Table => Ok((LuaValue::Nil, true)),
             Reading::Value(value) => {
                 let value = values::to_lua(lua, host, &value)?;
@@ -80,16 +80,16 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
         let (entity, mut mentioned) = (Entity(id), Vec::from_iter(properties::is_spatial(&path).then_some(Entity(id))));
         let value = values::from_lua(host, &given, &mut mentioned).map_err(|error| error.at(&*path));
         let done = host.act(lua, &mentioned, |state| properties::set(state, entity, &path, value?))?;
-        done.map_err(|error| refuse(format!("{}: {error}", host.describe(entity))))?;
-        if &*path == "position" && given.type_name() == "vector" { loans::begin(host, entity, given) } else { Ok(()) }
+        done.map_err(|error| lua_error(format!("{}: {error}", host.describe(entity))))?;
+        if &*path == "position" && given.type_name() == "vector" { position_cache::begin(host, entity, given) } else { Ok(()) }
     })?;
     natives.add("copy", |lua, host, view: LuaValue| values::to_lua(lua, host, &plain(host, &view)?))?;
     natives.add("describe", |_, host, id: u64| Ok(host.describe(Entity(id))))?;
     natives.add("despawn", |lua, host, table: LuaValue| {
         let entity = entity_in(host, table.as_table().cloned())
-            .ok_or_else(|| refuse("call this with a colon, as in self:despawn()"))?;
+            .ok_or_else(|| lua_error("call this with a colon, as in self:despawn()"))?;
         let going = host.with(|state| (state.world.scene() != Some(entity)).then(|| state.world.subtree(entity)));
-        let going = going.ok_or_else(|| refuse("the scene cannot be despawned; use world.load_scene"))?;
+        let going = going.ok_or_else(|| lua_error("the scene cannot be despawned; use world.load_scene"))?;
         host.act(lua, &going, |state| state.despawn(entity))
     })?;
     natives.add("set_scripted", |_, host, (id, scripted): (u64, bool)| {
@@ -101,7 +101,7 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
     natives.add("check_name_clashes", |_, host, (names, only_report): (Vec<String>, bool)| {
         let fits = host.state.borrow().library.check_together(&names);
         let fits = fits.map(|doubts| doubts.into_iter().for_each(|doubt| host.report(doubt)));
-        fits.or_else(|clash| only_report.then(|| host.report(Diagnostic::error(&clash))).ok_or_else(|| refuse(clash)))
+        fits.or_else(|clash| only_report.then(|| host.report(Diagnostic::error(&clash))).ok_or_else(|| lua_error(clash)))
     })?;
     natives.add("color", |lua, host, text: String| {
         values::to_lua(lua, host, &Color::from_value(&Value::Text(text))?.to_value())
@@ -124,7 +124,7 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
             .component_names(false)
             .chain(library.behaviours.keys().map(String::as_str).filter(|it| !it.contains('@')));
         let unknown = |_| {
-            refuse(format!(
+            lua_error(format!(
                 "world.query: {}; a tag is written \"#{name}\"",
                 DataError::unknown("component or script", &name, known)
             ))
@@ -160,12 +160,12 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("request_save", |_, host, slot: LuaValue| {
         host.require_play("game.save")?;
-        let slot = Request::slot(&plain(host, &slot)?).map_err(|error| refuse(format!("game.save: {error}")))?;
+        let slot = Request::slot(&plain(host, &slot)?).map_err(|error| lua_error(format!("game.save: {error}")))?;
         host.with(|state| {
             let number =
                 state.queue::<Request>().iter().filter(|request| matches!(request, Request::Save(_))).count() + 1;
             let allowed = (number <= MAX_SAVES).then(|| state.queue_mut().push(Request::Save(slot.clone())));
-            allowed.map(|()| slot).ok_or_else(|| refuse(format!("game.save: at most {MAX_SAVES} saves a tick")))
+            allowed.map(|()| slot).ok_or_else(|| lua_error(format!("game.save: at most {MAX_SAVES} saves a tick")))
         })
     })?;
     natives.add("print", |_, host, line: mlua::LuaString| {

@@ -9,7 +9,7 @@ use mlua::{Function, Lua, MultiValue, Table, Value as LuaValue};
 
 use super::builtins::Builtins;
 use super::errors::{self, RUNTIME_CHUNK};
-use super::host::{Host, Runtime, refuse};
+use super::host::{Host, Runtime, lua_error};
 use super::natives::{self, Natives};
 use super::{modules, order, vm};
 use crate::core::state::Form;
@@ -72,10 +72,10 @@ impl Modules {
         match self.loaded.get(name)? {
             LuaValue::Nil => self.loaded.set(name, false)?,
             LuaValue::Table(module) => return Ok(module),
-            _ => return Err(refuse(format!("the runtime's module {name} requires itself"))),
+            _ => return Err(lua_error(format!("the runtime's module {name} requires itself"))),
         }
         let source = SOURCES.iter().find(|(known, _)| *known == name);
-        let (_, source) = source.ok_or_else(|| refuse(format!("the runtime has no module {name}")))?;
+        let (_, source) = source.ok_or_else(|| lua_error(format!("the runtime has no module {name}")))?;
         // Only `native.luau` takes the argument.
         let module: Table = lua
             .load(*source)
@@ -132,7 +132,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         builtins,
         live_globals,
     };
-    host.runtime.set(runtime).map_err(|_| refuse("the runtime is built once"))
+    host.runtime.set(runtime).map_err(|_| lua_error("the runtime is built once"))
 }
 
 /// The type checker trusts `native.luau`, so this lists the names that only one of it and the table has.
@@ -176,7 +176,7 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
         let low = first.filter(|_| second.is_some()).map_or(1.0, f64::trunc);
         match low <= high && (high - low).is_finite() {
             true => Ok(low + (fraction * (high - low + 1.0)).floor()),
-            false => Err(refuse(format!("math.random: there is no whole number from {low} to {high}"))),
+            false => Err(lua_error(format!("math.random: there is no whole number from {low} to {high}"))),
         }
     })?;
     math.add("randomseed", |_, host, seed: f64| {

@@ -161,7 +161,7 @@ impl Simulation {
             }
             self.finish();
         } else if !as_is {
-            self.scripts.revive();
+            self.scripts.retry_failed();
         }
         Ok(())
     }

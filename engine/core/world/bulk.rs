@@ -14,7 +14,7 @@ pub(crate) struct Slot {
     place: hecs::Entity,
 }
 
-/// After this many ticks without a move, a lent position is worth taking back.
+/// After this many ticks without a move, a cached position is worth taking back.
 const IDLE_TICKS: u32 = 8;
 
 impl World {
@@ -23,22 +23,22 @@ impl World {
     }
 
     /// Marks a position as held by a script, unless some system must hear of its moves at once.
-    pub(crate) fn lend_position(&mut self, entity: Entity) -> Option<Slot> {
+    pub(crate) fn cache_position(&mut self, entity: Entity) -> Option<Slot> {
         let position = self.get_mut::<Position>(entity)?;
-        if position.lent || position.watched == Tracking::MovesAtOnce {
+        if position.is_cached || position.watched == Tracking::MovesAtOnce {
             return None;
         }
-        position.lent = true;
+        position.is_cached = true;
         self.slot(entity)
     }
 
-    pub(crate) fn end_loan(&mut self, entity: Entity) {
+    pub(crate) fn uncache_position(&mut self, entity: Entity) {
         if let Some(position) = self.get_mut::<Position>(entity) {
-            position.lent = false;
+            position.is_cached = false;
         }
     }
 
-    /// The entities whose lent position must be taken back, because the one here is newer.
+    /// The entities whose cached position must be taken back, because the one here is newer.
     pub(crate) fn take_overwritten(&mut self) -> Vec<Entity> {
         std::mem::take(&mut self.overwritten)
     }
@@ -48,20 +48,20 @@ impl World {
         slots.iter().map(move |slot| view.get_mut(slot.place).map_or(Vec3A::ZERO, |position| position.now.into()))
     }
 
-    /// Returns the entities whose new position was refused, then those whose loan has gone idle. `from_loans` says
+    /// Returns the entities whose new position was refused, then those whose cached one has gone idle. `from_cache` says
     /// that these values are the scripts' own copies.
     pub(crate) fn write_positions(
         &mut self,
         slots: &[Slot],
         values: impl IntoIterator<Item = Vec3A>,
-        from_loans: bool,
+        from_cache: bool,
     ) -> [Vec<Entity>; 2] {
         let (mut refused, mut idle) = (Vec::new(), Vec::new());
         let (stamp, mut view) = (self.stamp, self.ecs.view_mut::<&mut Position>());
         for (slot, value) in slots.iter().zip(values) {
             let Some(position) = view.get_mut(slot.place) else { continue };
             if Vec3A::from(position.now) == value {
-                if from_loans && stamp.wrapping_sub(position.moved_at) > IDLE_TICKS {
+                if from_cache && stamp.wrapping_sub(position.moved_at) > IDLE_TICKS {
                     idle.push(slot.entity);
                 }
             } else if value.length_squared() < MAX_DISTANCE * MAX_DISTANCE {
@@ -69,7 +69,7 @@ impl World {
                 if position.set(value.into(), stamp) {
                     self.moves.push((slot.entity, None));
                 }
-                if position.lent && !from_loans {
+                if position.is_cached && !from_cache {
                     self.overwritten.push(slot.entity);
                 }
             } else {
@@ -97,7 +97,7 @@ impl World {
                 children.push(entity);
                 continue;
             }
-            if position.lent && position.now != place {
+            if position.is_cached && position.now != place {
                 self.overwritten.push(entity);
             }
             let turned = rotation_scale.set((Rotation::Quat(rotation), rotation_scale.now.1), self.stamp);

@@ -152,7 +152,7 @@ pub(super) struct Position {
     /// How many times that was asked for. It never falls either.
     watchers: u8,
     /// A script holds the position as a plain field.
-    pub lent: bool,
+    pub is_cached: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -164,7 +164,7 @@ pub(super) struct RotationScale {
 
 impl Position {
     pub(super) fn new(Transform { position, .. }: Transform) -> Position {
-        Position { now: position, before: position, moved_at: 0, watched: Tracking::None, watchers: 0, lent: false }
+        Position { now: position, before: position, moved_at: 0, watched: Tracking::None, watchers: 0, is_cached: false }
     }
 
     /// Returns whether some system wants to hear of it.
@@ -229,7 +229,7 @@ impl World {
         let Ok((position, rotation_scale)) = self.ecs.query_one_mut::<(&mut Position, &mut RotationScale)>(slot) else {
             return;
         };
-        if position.lent && position.now != transform.position {
+        if position.is_cached && position.now != transform.position {
             self.overwritten.push(entity);
         }
         if position.now != transform.position {
@@ -309,7 +309,7 @@ impl World {
             if let Some(position) = self.get_mut::<Position>(entity) {
                 position.watched = position.watched.max(tracking);
                 position.watchers = position.watchers.saturating_add(1);
-                if position.lent && tracking == Tracking::MovesAtOnce {
+                if position.is_cached && tracking == Tracking::MovesAtOnce {
                     self.overwritten.push(entity);
                 }
             }

@@ -9,7 +9,7 @@ use mlua::Lua;
 use super::{Cause, payer};
 use crate::core::data::{Diagnostic, Value};
 use crate::core::state::Binding;
-use crate::script::host::{Host, refuse};
+use crate::script::host::{Host, lua_error};
 
 #[derive(Default)]
 pub(super) struct Consent {
@@ -47,7 +47,7 @@ pub fn may_call(lua: &Lua, host: &Host, binding: &Binding, arguments: &[Value]) 
     };
     let message = format!("{}: the mod {} may {rule}", binding.name, payer.pack);
     if payer.cause == Cause::Code {
-        return Err(refuse(message));
+        return Err(lua_error(message));
     }
     host.report(Diagnostic::warning(message));
     Ok(false)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mlua::{Lua, Table};
 
-use super::{Cause, condemn, payer, verdict};
+use super::{Cause, abort_at_limit, payer, limit_error};
 use crate::core::data::Entity;
 use crate::core::state::{Quota, State};
 use crate::script::errors;
@@ -48,14 +48,14 @@ pub fn charge_spawn(lua: &Lua, host: &Host, before: u64) -> mlua::Result<()> {
     let excess = excess_of_counts(&host.state.borrow(), &payer.pack);
     // Another pack's handler of a signal is left to finish, and the counts are checked after it.
     match excess.filter(|_| payer.cause != Cause::Signal) {
-        Some((limit, message)) => condemn(lua, host, &payer, limit, &message),
+        Some((limit, message)) => abort_at_limit(lua, host, &payer, limit, &message),
         None => Ok(()),
     }
 }
 
 pub(super) fn check_counts(lua: &Lua, host: &Host, pack: &Arc<str>) -> mlua::Result<Option<Table>> {
     let excess = excess_of_counts(&host.state.borrow(), pack);
-    excess.map(|(limit, message)| verdict(lua, host, pack, "", limit, &message)).transpose()
+    excess.map(|(limit, message)| limit_error(lua, host, pack, "", limit, &message)).transpose()
 }
 
 pub(super) fn audit_mod(lua: &Lua, host: &Host, pack: &Arc<str>) -> mlua::Result<Option<Table>> {
@@ -66,7 +66,7 @@ pub(super) fn audit_mod(lua: &Lua, host: &Host, pack: &Arc<str>) -> mlua::Result
     let Some((limit, message)) = excess else { return Ok(None) };
     let is_own = |entity: Entity| host.state.borrow().world.owner(entity).as_ref() == Some(pack);
     let account = host.accounts.spawned.borrow().iter().rfind(|(entity, _)| is_own(*entity)).map(|it| it.1);
-    verdict(lua, host, pack, &host.meter.name_of(account.unwrap_or(0)), limit, &message).map(Some)
+    limit_error(lua, host, pack, &host.meter.name_of(account.unwrap_or(0)), limit, &message).map(Some)
 }
 
 /// The game has no quotas, but may not spawn at one time more than a system could hold.

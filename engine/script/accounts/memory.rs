@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use mlua::{Function, Lua, Table};
 
-use super::verdict;
+use super::limit_error;
 use crate::script::graph;
 use crate::script::host::Host;
 use crate::script::vm::Value;
@@ -26,7 +26,7 @@ pub(super) fn audit_mod(lua: &Lua, host: &Host, pack: &Arc<str>) -> mlua::Result
         return Ok(None);
     }
     host.meter.note_overrun();
-    verdict(lua, host, pack, "", "memory", &host.meter.memory_message()).map(Some)
+    limit_error(lua, host, pack, "", "memory", &host.meter.memory_message()).map(Some)
 }
 
 fn weigh(lua: &Lua, host: &Host, pack: &str) -> mlua::Result<usize> {
@@ -77,7 +77,7 @@ pub(super) fn prune(lua: &Lua, host: &Host, pack: &str) -> mlua::Result<usize> {
 
 /// The mod whose own variables and fields hold over half of the limit. They fill on a game behaviour's account when
 /// that calls the mod's functions.
-pub(super) fn find_hoarder(lua: &Lua, host: &Host) -> mlua::Result<Option<Arc<str>>> {
+pub(super) fn find_largest_holder(lua: &Lua, host: &Host) -> mlua::Result<Option<Arc<str>>> {
     for pack in Vec::from_iter(host.accounts.mods.borrow().iter().cloned()) {
         if weigh(lua, host, &pack)? > host.meter.bytes_of_mod(lua, &pack) + host.meter.memory_limit() / 2 {
             return Ok(Some(pack));

@@ -28,7 +28,7 @@ pub(super) use natives::add_natives;
 pub(super) use queues::{charge_queues, queue_lengths};
 
 use super::errors;
-use super::host::{Host, refuse};
+use super::host::{Host, lua_error};
 use crate::core::data::Entity;
 use crate::core::pack::{Sources, Stack};
 
@@ -151,15 +151,15 @@ pub(super) fn blame(host: &Host, error: &Table, payer: &Payer) -> mlua::Result<(
 }
 
 /// Ends the running call with an error that no `pcall` can catch.
-fn condemn(lua: &Lua, host: &Host, payer: &Payer, limit: &str, message: &str) -> mlua::Result<()> {
+fn abort_at_limit(lua: &Lua, host: &Host, payer: &Payer, limit: &str, message: &str) -> mlua::Result<()> {
     let error = errors::here(lua, host, message, Some(limit))?;
     blame(host, &error, payer)?;
-    host.meter.condemn(error);
-    Err(refuse("stopped at a limit"))
+    host.meter.abort_at_limit(error);
+    Err(lua_error("stopped at a limit"))
 }
 
 /// An error of a mod that is found while none of its code runs. It points to `script`, if that is the mod's.
-fn verdict(lua: &Lua, host: &Host, pack: &Arc<str>, script: &str, limit: &str, message: &str) -> mlua::Result<Table> {
+fn limit_error(lua: &Lua, host: &Host, pack: &Arc<str>, script: &str, limit: &str, message: &str) -> mlua::Result<Table> {
     let error = errors::of_script(lua, host, script, message, limit)?;
     blame(host, &error, &Payer { pack: pack.clone(), cause: Cause::Code }).map(|()| error)
 }

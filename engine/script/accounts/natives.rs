@@ -2,7 +2,7 @@
 
 use mlua::{Table, Value as LuaValue};
 
-use super::{Cause, Payer, blame, condemn, entities, memory, mod_of_behaviour, payer, verdict};
+use super::{Cause, Payer, blame, abort_at_limit, entities, memory, mod_of_behaviour, payer, limit_error};
 use crate::script::natives::Natives;
 use crate::script::state::EXTRA;
 use crate::script::{graph, values, vm};
@@ -30,17 +30,17 @@ fn add_charges(natives: &Natives) -> mlua::Result<()> {
         Ok(())
     })?;
     natives.add("abort_at_limit", |lua, host, (limit, message): (String, String)| {
-        payer(lua, host).map_or(Ok(()), |payer| condemn(lua, host, &payer, &limit, &message))
+        payer(lua, host).map_or(Ok(()), |payer| abort_at_limit(lua, host, &payer, &limit, &message))
     })?;
     natives.add("limit_error", |lua, host, (pack, limit, message): (String, String, String)| {
-        verdict(lua, host, &pack.into(), "", &limit, &message)
+        limit_error(lua, host, &pack.into(), "", &limit, &message)
     })?;
     natives.add("check_counts", |lua, host, pack: String| entities::check_counts(lua, host, &pack.into()))
 }
 
 fn add_removal(natives: &Natives) -> mlua::Result<()> {
     natives.add("remove_excess", |lua, host, (pack, account, limit): (Option<String>, usize, String)| {
-        host.meter.forgive_time(pack.as_deref(), account);
+        host.meter.refund_time(pack.as_deref(), account);
         entities::remove_excess(lua, host, pack.as_deref(), account, &limit)
     })?;
     natives.add("attribute_to_spawner", |lua, host, (error, members): (Table, Vec<Table>)| {
@@ -78,7 +78,7 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("prune_mod_data", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
     natives.add("attribute_memory", |lua, host, (error, account): (Table, usize)| {
-        let pack = memory::find_hoarder(lua, host)?.or(host.meter.take_suspect(account));
+        let pack = memory::find_largest_holder(lua, host)?.or(host.meter.take_suspect(account));
         pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Code }))
     })?;
     natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {

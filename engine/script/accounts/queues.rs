@@ -3,7 +3,7 @@
 use mlua::Lua;
 use smallvec::SmallVec;
 
-use super::{Cause, condemn, payer};
+use super::{Cause, abort_at_limit, payer};
 use crate::core::state::QueueLimit;
 use crate::script::host::Host;
 
@@ -30,7 +30,7 @@ pub fn charge_queues(lua: &Lua, host: &Host, before: &[usize]) -> mlua::Result<(
     }
     // Another pack's call is not the one to fail.
     match payer.cause == Cause::Code && !is_silent {
-        true => condemn(lua, host, &payer, "calls", &format!("too many {name}: a mod may make {mod_share} in a tick")),
+        true => abort_at_limit(lua, host, &payer, "calls", &format!("too many {name}: a mod may make {mod_share} in a tick")),
         false => Ok(()),
     }
 }

@@ -66,7 +66,7 @@ pub fn build<'h>(
     let (heap, (objects, prototypes)) = (roots.heap, Default::default());
     let texts = graph.texts.iter().map(|text| heap.text(text)).collect();
     let mut build = Build { context, roots, graph, objects, texts, entities, is_alive, prototypes };
-    // These come first and side by side, as a tick goes through them all. One more field is for a lent position.
+    // These come first and side by side, as a tick goes through them all. One more field is for a cached position.
     graph.entities.iter().for_each(|(id, fields)| _ = build.entity(*id, fields.len() + 1));
     build.objects = graph.nodes.iter().map(|node| build.allocate(node)).collect::<Result<_, _>>()?;
     for (place, node) in graph.nodes.iter().enumerate() {

@@ -10,7 +10,7 @@ use super::names::normal_name;
 use super::run;
 use crate::core::data::{DataError, Diagnostic};
 use crate::script::graph::{Definitions, Owners, ScopeOf};
-use crate::script::host::{Host, refuse};
+use crate::script::host::{Host, lua_error};
 use crate::script::state::EXTRA;
 use crate::script::{builtins, order, source};
 
@@ -141,7 +141,7 @@ impl Attempt {
                 host.loading(|attempt| attempt.intruders.push(script.key()));
             }
         }
-        host.attempt.take().ok_or_else(|| refuse("files load one attempt at a time"))
+        host.attempt.take().ok_or_else(|| lua_error("files load one attempt at a time"))
     }
 
     /// Reads what was built. Returns that, and the list of it.
@@ -316,7 +316,7 @@ pub(super) fn fetch(
     may_lack: bool,
 ) -> mlua::Result<Option<LuaValue>> {
     let script = host.loading(|it| it.running.last().map(|running| running.script.clone()));
-    let script = script.ok_or_else(|| refuse("require belongs in a script's own code"))?;
+    let script = script.ok_or_else(|| lua_error("require belongs in a script's own code"))?;
     let exists = |name: &str| host.loading(|attempt| attempt.plan.scripts.contains_key(name));
     let name = normal_name(&script.name, typed, exists)?;
     let name = if extending && name == "main" && script.name.starts_with("main@") { script.name.clone() } else { name };

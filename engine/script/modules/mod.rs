@@ -20,7 +20,7 @@ pub(crate) use code::{Code, Module};
 use code::{Declared, Key, Latent, Script};
 pub(super) use run::{console_chunk, text_chunk};
 
-use super::host::{Host, refuse};
+use super::host::{Host, lua_error};
 use super::{errors, order, source};
 use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Digest};
@@ -125,7 +125,7 @@ impl Load {
             host.attempt.replace(Some(attempt));
             let modules = host.loading(|attempt| Vec::from_iter(attempt.done.values().flatten().cloned()));
             let declared = Vec::from_iter(modules.iter().map(|module| self.declare(lua, host, module)));
-            let mut attempt = host.attempt.take().ok_or_else(|| refuse("files load one attempt at a time"))?;
+            let mut attempt = host.attempt.take().ok_or_else(|| lua_error("files load one attempt at a time"))?;
             let mut all = BTreeMap::new();
             for (module, declared) in modules.iter().zip(declared) {
                 match declared {
@@ -309,7 +309,7 @@ pub(super) fn require(
             Some(source::instantiate(lua, host, source, &host.new_globals()?)?),
             Some(script.module_name()),
         )),
-        _ if code.broken.contains(&name) => Err(refuse(format!("\"{name}\" did not load"))),
+        _ if code.broken.contains(&name) => Err(lua_error(format!("\"{name}\" did not load"))),
         _ if library.is_some() => Ok(or_library(None)),
         _ => Err(DataError::unknown("script", &typed, code.top.keys().filter(|name| !name.contains('@'))).into()),
     }
@@ -317,7 +317,7 @@ pub(super) fn require(
 
 pub(super) fn extend(lua: &Lua, host: &Host, name: String) -> mlua::Result<(Table, LuaValue)> {
     if host.is_playing() {
-        return Err(refuse("extend belongs at the top of a file"));
+        return Err(lua_error("extend belongs at the top of a file"));
     }
     let base = attempt::fetch(lua, host, &name, true, false)?.unwrap_or_default();
     let (changed, called): (Table, LuaValue) = host.runtime().loading.get::<Function>("derive")?.call(&base)?;

@@ -37,7 +37,7 @@ fn guarded<R: FromLuaMulti>(
         let error = error.transpose()?;
         match if outermost { host.meter.leave(lua, host, error)? } else { error } {
             Some(error) => {
-                let is_over = error.contains_key("limit")? || host.meter.is_condemned();
+                let is_over = error.contains_key("limit")? || host.meter.is_aborted();
                 Ok(Err((errors::to_diagnostic(&error)?, if is_over { Cause::Limit } else { Cause::Error })))
             }
             None => lua.unpack_multi(results).map(Ok),

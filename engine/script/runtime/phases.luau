@@ -32,10 +32,10 @@ local now = core.now
 local phases = {
     call = calls.call,
     edit = edits.apply,
-    queue = signals.send_for_engine,
-    revive = failures.retry,
+    send_signal = signals.send_for_engine,
+    retry_failed = failures.retry,
     set_out_of_play = behaviours.set_out_of_play,
-    shown = console.wrap,
+    wrap_console_line = console.wrap,
     size_of_mod = memory.size_of_mod,
 }
 
@@ -115,7 +115,7 @@ local function deliver_signals()
 end
 
 -- Rust has found a limit exceeded outside any call. The error names its behaviour if that is the game's.
-function phases.overspent(err: types.ScriptError)
+function phases.stop_at_limit(err: types.ScriptError)
     stopping.stop_at_limit(err, groups.named(err.behaviour))
 end
 

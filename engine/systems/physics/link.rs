@@ -234,7 +234,7 @@ pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
     if rigid.is_dynamic() {
         surface::hook(&mut solver.rapier.colliders[collider], true);
     }
-    state.systems.get::<Physics>().show(collider, pose);
+    state.systems.get_mut::<Physics>().show(collider, pose);
     if jump {
         trigger::note_jump(state, entity);
     }

@@ -49,7 +49,7 @@ pub use character::{Character, move_and_slide};
 pub use contact::Contact;
 pub(crate) use debug::draw_debug;
 pub use force::{Push, push};
-pub use joint::{Joint, joint_position};
+pub use joint::{Joint, JointKind, joint_position};
 pub(crate) use link::sync;
 pub use link::teleport;
 pub use query::{Filter, Hit, overlap, raycast, shape_cast};

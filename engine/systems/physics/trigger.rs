@@ -137,14 +137,14 @@ pub(super) fn sync(state: &mut State, reloaded: bool) {
         changed.sort_unstable();
     }
     for entity in changed {
-        let old = state.systems.get::<Physics>().triggers.volumes.remove(&entity);
+        let old = state.systems.get_mut::<Physics>().triggers.volumes.remove(&entity);
         let made_at = old.as_ref().map_or(state.tick, |old| old.made_at);
         let (was_at, pose) = (old.as_ref().map(|old| old.frame), state.world.pose(entity));
         match state.world.get::<Trigger>(entity).map(|trigger| Volume::new(&trigger, pose, old)) {
             Some(Ok(volume)) => {
                 let volume = Volume { made_at, ..volume };
                 let was_edited = reloaded && was_at.is_some_and(|frame| frame != volume.frame);
-                state.systems.get::<Physics>().triggers.volumes.insert(entity, volume);
+                state.systems.get_mut::<Physics>().triggers.volumes.insert(entity, volume);
                 if was_edited {
                     note_jump(state, entity);
                 }

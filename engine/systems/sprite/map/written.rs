@@ -51,7 +51,7 @@ crate::record! {
         solid: bool = false,
         /// The corners of its solid part, from [0, 0] at the top left to [1, 1] at the bottom right.
         outline: Vec<Vec2> = Vec::new() => -100.0..=100.0,
-        /// It is solid, but characters pass through it from below and from the sides.
+        /// It is solid, but characters and bodies pass through it from below and from the sides.
         one_way: bool = false,
         /// An entity to spawn in the middle of the cell: a prefab's name, or a table with a scene entity's keys.
         spawn: Value as spawn_kind = Value::Nil,

@@ -1,6 +1,6 @@
-//! Positions on loan to Lua. Once a script sets an entity's position, the entity's table holds it as a plain field,
+//! Positions that are cached in Lua. Once a script sets an entity's position, the entity's table holds it as a plain field,
 //! which is many times quicker to read and write than one behind a metatable. The fields are copied back in bulk
-//! once a tick, and singly before Rust looks at one; so whether a position is on loan never changes an outcome.
+//! once a tick, and singly before Rust looks at one; so whether a position is cached never changes an outcome.
 
 use glam::Vec3A;
 use mlua::{Function, Lua, Table, Value as LuaValue};
@@ -12,7 +12,7 @@ use super::vm::cells;
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::world::Slot;
 
-pub(super) struct Loans {
+pub(super) struct PositionCache {
     slots: Vec<Slot>,
     index: FxHashMap<Entity, usize>,
     /// The entities' tables, in the order of `slots`.
@@ -20,9 +20,9 @@ pub(super) struct Loans {
     key: cells::Key,
 }
 
-impl Loans {
-    pub fn new(lua: &Lua) -> mlua::Result<Loans> {
-        Ok(Loans {
+impl PositionCache {
+    pub fn new(lua: &Lua) -> mlua::Result<PositionCache> {
+        Ok(PositionCache {
             slots: Vec::new(),
             index: FxHashMap::default(),
             tables: lua.create_table()?,
@@ -38,7 +38,7 @@ impl Loans {
     }
 
     /// Takes an entity off the list, and returns its table.
-    pub fn strike(&mut self, entity: Entity) -> mlua::Result<Option<Table>> {
+    pub fn remove(&mut self, entity: Entity) -> mlua::Result<Option<Table>> {
         let Some(index) = self.index.remove(&entity) else { return Ok(None) };
         let (table, last) = (self.tables.raw_get(index + 1)?, self.tables.raw_pop::<Table>()?);
         self.slots.swap_remove(index);
@@ -50,37 +50,37 @@ impl Loans {
     }
 }
 
-/// Lends the position that a script has just set, if the world allows it.
+/// Caches the position that a script has just set, if the world allows it.
 pub(super) fn begin(host: &Host, entity: Entity, position: LuaValue) -> mlua::Result<()> {
-    let Some(slot) = host.with(|state| state.world.lend_position(entity)) else { return Ok(()) };
-    let (table, loans) = (values::handle(host, entity)?, &mut *host.loans.borrow_mut());
-    loans.index.insert(entity, loans.slots.len());
-    loans.slots.push(slot);
+    let Some(slot) = host.with(|state| state.world.cache_position(entity)) else { return Ok(()) };
+    let (table, cache) = (values::handle(host, entity)?, &mut *host.positions.borrow_mut());
+    cache.index.insert(entity, cache.slots.len());
+    cache.slots.push(slot);
     table.raw_set("position", position)?;
-    loans.tables.raw_push(table)
+    cache.tables.raw_push(table)
 }
 
 /// Drops Lua's copy, for the world's to count.
 pub(super) fn end(host: &Host, entity: Entity) -> mlua::Result<()> {
-    host.with(|state| state.world.end_loan(entity));
-    let table = host.loans.borrow_mut().strike(entity)?;
+    host.with(|state| state.world.uncache_position(entity));
+    let table = host.positions.borrow_mut().remove(entity)?;
     table.map_or(Ok(()), |table| table.raw_set("position", LuaValue::Nil))
 }
 
 pub(super) fn end_all(host: &Host) -> mlua::Result<()> {
-    let lent = Vec::from_iter(host.loans.borrow().slots.iter().rev().map(|slot| slot.entity));
-    lent.into_iter().try_for_each(|entity| end(host, entity))
+    let cached = Vec::from_iter(host.positions.borrow().slots.iter().rev().map(|slot| slot.entity));
+    cached.into_iter().try_for_each(|entity| end(host, entity))
 }
 
 /// Copies back the positions of an entity and its ancestors.
 pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
-    let (loans, world) = (host.loans.borrow(), &mut host.state.borrow_mut().world);
-    let mut next = Some(entity).filter(|_| !loans.slots.is_empty());
+    let (cache, world) = (host.positions.borrow(), &mut host.state.borrow_mut().world);
+    let mut next = Some(entity).filter(|_| !cache.slots.is_empty());
     while let Some(entity) = next {
-        if let Some(&index) = loans.index.get(&entity)
-            && let LuaValue::Vector(at) = loans.tables.raw_get::<Table>(index + 1)?.raw_get("position")?
+        if let Some(&index) = cache.index.get(&entity)
+            && let LuaValue::Vector(at) = cache.tables.raw_get::<Table>(index + 1)?.raw_get("position")?
         {
-            world.write_positions(&loans.slots[index..=index], [Vec3A::new(at.x(), at.y(), at.z())], true);
+            world.write_positions(&cache.slots[index..=index], [Vec3A::new(at.x(), at.y(), at.z())], true);
         }
         next = world.parent(entity);
     }
@@ -90,7 +90,7 @@ pub(super) fn pull(host: &Host, entity: Entity) -> mlua::Result<()> {
 /// Copies back every position.
 pub(super) fn sync(host: &Host) -> mlua::Result<()> {
     let [refused, idle] = {
-        let Loans { slots, tables, key, .. } = &*host.loans.borrow();
+        let PositionCache { slots, tables, key, .. } = &*host.positions.borrow();
         if slots.is_empty() {
             return Ok(());
         }
