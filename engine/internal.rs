@@ -11,7 +11,7 @@ pub mod camera {
 }
 
 pub mod editor {
-    pub use crate::tools::editor::{Editor};
+    pub use crate::tools::editor::Editor;
 }
 
 pub mod game {
@@ -19,7 +19,7 @@ pub mod game {
 }
 
 pub mod input {
-    pub use crate::systems::input::{Controls};
+    pub use crate::systems::input::Controls;
 }
 
 pub mod light {
@@ -31,7 +31,7 @@ pub mod model {
 }
 
 pub mod overlay {
-    pub use crate::systems::overlay::{Overlay};
+    pub use crate::systems::overlay::Overlay;
 }
 
 pub mod pack {
@@ -39,19 +39,21 @@ pub mod pack {
 }
 
 pub mod particle {
-    pub use crate::present::particle::{Collision, Command, Create, Particle, ParticleSettings, ParticleType, Particles, Range, Turn};
+    pub use crate::present::particle::{
+        Collision, Command, Create, Particle, ParticleSettings, ParticleType, Particles, Range, Turn,
+    };
 }
 
 pub mod physics {
-    pub use crate::systems::physics::{Physics};
+    pub use crate::systems::physics::Physics;
 }
 
 pub mod play {
-    pub use crate::app::play::{WindowEditor};
+    pub use crate::app::play::WindowEditor;
 }
 
 pub mod reference {
-    pub use crate::tools::reference::{files};
+    pub use crate::tools::reference::files;
 }
 
 pub mod render {
@@ -59,19 +61,21 @@ pub mod render {
 }
 
 pub mod rewrite {
-    pub use crate::script::rewrite::{Chunk, Context, LineDiagnostic, LiteralCall, Outline, Wait, check_limits, lint, match_contexts, rewrite};
+    pub use crate::script::rewrite::{
+        Chunk, Context, LineDiagnostic, LiteralCall, Outline, Wait, check_limits, lint, match_contexts, rewrite,
+    };
 }
 
 pub mod save {
-    pub use crate::app::save::{slot_path};
+    pub use crate::app::save::slot_path;
 }
 
 pub mod script {
-    pub use crate::script::{type_definitions};
+    pub use crate::script::type_definitions;
 }
 
 pub mod settings {
-    pub use crate::app::settings::{Settings};
+    pub use crate::app::settings::Settings;
 }
 
 pub mod sound {
@@ -83,7 +87,7 @@ pub mod sprite {
 }
 
 pub mod state {
-    pub use crate::core::state::{Form};
+    pub use crate::core::state::Form;
 }
 
 pub mod window {

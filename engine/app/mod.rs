@@ -1,10 +1,10 @@
 //! A running game: its files, saves, history, window and console. This layer also has the one list of the built-in
 //! systems.
 
-pub mod game;
-pub mod play;
-pub mod replay;
-pub mod save;
-pub mod settings;
-pub mod standard;
-pub mod window;
+pub(crate) mod game;
+pub(crate) mod play;
+pub(crate) mod replay;
+pub(crate) mod save;
+pub(crate) mod settings;
+pub(crate) mod standard;
+pub(crate) mod window;

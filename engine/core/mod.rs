@@ -1,14 +1,14 @@
 //! The lowest layer: values, packs, assets, the world, scenes and the registry. It knows no particular system, and
 //! uses no other layer.
 
-pub mod asset;
-pub mod bounds;
-pub mod content;
-pub mod data;
-pub mod input;
-pub mod pack;
-pub mod placement;
-pub mod prefetch;
-pub mod random;
-pub mod state;
-pub mod world;
+pub(crate) mod asset;
+pub(crate) mod bounds;
+pub(crate) mod content;
+pub(crate) mod data;
+pub(crate) mod input;
+pub(crate) mod pack;
+pub(crate) mod placement;
+pub(crate) mod prefetch;
+pub(crate) mod random;
+pub(crate) mod state;
+pub(crate) mod world;

@@ -13,14 +13,14 @@ mod hints {
 
     /// Asks for what will be read soon.
     #[inline(always)]
-    pub fn fetch<T>(address: *const T) {
+    pub(crate) fn fetch<T>(address: *const T) {
         // SAFETY: a prefetch reads nothing, and is sound for any address.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
     }
 
     /// Asks for what a loop over `T`s will reach soon. The processor's own prefetcher stops at the end of each page.
     #[inline(always)]
-    pub fn fetch_ahead<T>(current: &T) {
+    pub(crate) fn fetch_ahead<T>(current: &T) {
         for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
             fetch(std::ptr::from_ref(current).wrapping_byte_add(AHEAD + line * CACHE_LINE));
         }
@@ -29,7 +29,7 @@ mod hints {
     /// Writes without first reading what was there, as an ordinary store to memory outside the cache has to.
     /// Sixteen bytes at a time: eight at a time are no quicker than ordinary stores.
     #[inline(always)]
-    pub fn store_past_cache<S, const N: usize>(
+    pub(crate) fn store_past_cache<S, const N: usize>(
         room: &mut [[f32x4; N]],
         sources: &[S],
         make: impl Fn(&S) -> [f32x4; N],

@@ -1,6 +1,6 @@
 //! What a person sees and hears. This layer reads the simulation and never writes it, so nothing here can change a
 //! hash or reach a save. Scripts reach it only through queues of commands.
 
-pub mod audio;
-pub mod particle;
-pub mod render;
+pub(crate) mod audio;
+pub(crate) mod particle;
+pub(crate) mod render;

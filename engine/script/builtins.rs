@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::vm::{self, Value};
 
 /// The numbers that they have as keys are below this, and those that files give as they load go on from it.
-pub const LAST_NUMBER: f64 = 9999.0;
+pub(crate) const LAST_NUMBER: f64 = 9999.0;
 
-pub struct Builtins {
+pub(crate) struct Builtins {
     /// By identity and, for the one function that Luau makes anew each time, by its code.
     pub names: FxHashMap<usize, String>,
     pub by_name: Table,
@@ -16,7 +16,7 @@ pub struct Builtins {
 
 impl Builtins {
     /// Names these tables' values, and all that those hold, as in "math.floor". It freezes them and numbers them.
-    pub fn new(lua: &Lua, tables: [&Table; 2], numbers: &Table) -> mlua::Result<Builtins> {
+    pub(crate) fn new(lua: &Lua, tables: [&Table; 2], numbers: &Table) -> mlua::Result<Builtins> {
         let (by_name, mut count) = (lua.create_table()?, 0);
         let mut pending = std::collections::VecDeque::from(tables.map(|table| (String::new(), table.clone())));
         while let Some((path, table)) = pending.pop_front() {

@@ -10,8 +10,8 @@ use super::accounts::{self, Accounts};
 use super::builtins::Builtins;
 use super::columns::View;
 use super::limits::Meter;
-use super::position_cache::{self, PositionCache};
 use super::modules::{Attempt, Code};
+use super::position_cache::{self, PositionCache};
 use super::source::Sources;
 use super::{errors, graph, values};
 use crate::core::data::{DataError, Diagnostic, Entity, Value};
@@ -73,7 +73,7 @@ impl From<DataError> for mlua::Error {
 }
 
 impl Host {
-    pub fn new(lua: &Lua, state: Rc<RefCell<State>>) -> mlua::Result<Host> {
+    pub(crate) fn new(lua: &Lua, state: Rc<RefCell<State>>) -> mlua::Result<Host> {
         Ok(Host {
             state,
             runtime: OnceCell::new(),
@@ -94,30 +94,35 @@ impl Host {
         })
     }
 
-    pub fn runtime(&self) -> &Runtime {
+    pub(crate) fn runtime(&self) -> &Runtime {
         self.runtime.get().expect("the runtime is built before any script runs")
     }
 
-    pub fn with<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
+    pub(crate) fn with<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
         work(&mut self.state.borrow_mut())
     }
 
-    pub fn report(&self, diagnostic: Diagnostic) {
+    pub(crate) fn report(&self, diagnostic: Diagnostic) {
         self.state.borrow().assets.report(diagnostic);
     }
 
-    pub fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         self.attempt.borrow().is_none()
     }
 
     /// A file's top level runs again at every reload, so it must not depend on the world or change it.
-    pub fn require_play(&self, what: &str) -> mlua::Result<()> {
+    pub(crate) fn require_play(&self, what: &str) -> mlua::Result<()> {
         let refusal =
             || lua_error(format!("{what} is not available while a file loads; use it in `start` or another callback"));
         self.is_playing().then_some(()).ok_or_else(refusal)
     }
 
-    pub fn call_binding(&self, lua: &Lua, binding: &Binding, arguments: MultiValue) -> mlua::Result<mlua::Value> {
+    pub(crate) fn call_binding(
+        &self,
+        lua: &Lua,
+        binding: &Binding,
+        arguments: MultiValue,
+    ) -> mlua::Result<mlua::Value> {
         self.require_play(binding.name)?;
         let mut mentioned = Vec::new();
         let mut given = Vec::with_capacity(arguments.len());
@@ -140,7 +145,9 @@ impl Host {
             accounts::note_result(lua, self, binding, result);
         }
         let result = result.map_err(|error| match given.first() {
-            Some(Value::Entity(entity)) => lua_error(format!("{} on {}: {error}", binding.name, self.describe(*entity))),
+            Some(Value::Entity(entity)) => {
+                lua_error(format!("{} on {}: {error}", binding.name, self.describe(*entity)))
+            }
             _ => lua_error(format!("{}: {error}", binding.name)),
         })?;
         values::to_lua(lua, self, &result)
@@ -148,18 +155,23 @@ impl Host {
 
     /// Works on the state on a script's behalf: first the world learns where scripts have put the `mentioned`
     /// entities, and afterwards Lua learns what came of it.
-    pub fn act<R>(&self, lua: &Lua, mentioned: &[Entity], work: impl FnOnce(&mut State) -> R) -> mlua::Result<R> {
+    pub(crate) fn act<R>(
+        &self,
+        lua: &Lua,
+        mentioned: &[Entity],
+        work: impl FnOnce(&mut State) -> R,
+    ) -> mlua::Result<R> {
         mentioned.iter().try_for_each(|entity| position_cache::pull(self, *entity))?;
         let result = self.with(work);
         self.catch_up(lua).map(|()| result)
     }
 
-    pub fn describe(&self, entity: Entity) -> String {
+    pub(crate) fn describe(&self, entity: Entity) -> String {
         self.state.borrow().world.describe(entity)
     }
 
     /// Tells Lua of what Rust has moved, spawned and despawned.
-    pub fn catch_up(&self, lua: &Lua) -> mlua::Result<()> {
+    pub(crate) fn catch_up(&self, lua: &Lua) -> mlua::Result<()> {
         let (overwritten, script_commands) =
             self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.script_commands)));
         overwritten.into_iter().try_for_each(|entity| position_cache::end(self, entity))?;
@@ -216,7 +228,7 @@ impl Host {
         }
     }
 
-    pub fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
+    pub(crate) fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
         position_cache::sync(self)?;
         let in_lua = self.capture(lua)?.hash(&self.code.borrow().definitions);
         Ok(self.state.borrow().digest().word(in_lua).0)

@@ -116,13 +116,13 @@ fn bill_memory_to(lua: &Lua, category: u8) {
 }
 
 impl Meter {
-    pub fn configure(&self, game: Option<&Manifest>) {
+    pub(crate) fn configure(&self, game: Option<&Manifest>) {
         let game = game.cloned().unwrap_or_default();
         self.limits.set((game.script_seconds, (game.script_megabytes as usize) << 20));
     }
 
     /// `pack` is the mod that the behaviour belongs to.
-    pub fn account(&self, name: &str, pack: Option<Arc<str>>) -> usize {
+    pub(crate) fn account(&self, name: &str, pack: Option<Arc<str>>) -> usize {
         let mut accounts = self.accounts.borrow_mut();
         if accounts.is_empty() {
             accounts.push(Account::default());
@@ -135,27 +135,27 @@ impl Meter {
     }
 
     /// The tables that a top level makes stay on this account as play fills them.
-    pub fn loading_account(&self, script: &str, pack: Option<Arc<str>>) -> usize {
+    pub(crate) fn loading_account(&self, script: &str, pack: Option<Arc<str>>) -> usize {
         let account = self.account(&format!("{script} as it loads"), pack);
         self.accounts.borrow_mut()[account].is_loading = true;
         account
     }
 
     /// Has what is made next counted on this account or, with `None`, on the running one again.
-    pub fn bill_memory(&self, lua: &Lua, account: Option<usize>) {
+    pub(crate) fn bill_memory(&self, lua: &Lua, account: Option<usize>) {
         bill_memory_to(lua, self.category(account.or(self.running.get().map(|it| it.billed)).unwrap_or(0)));
     }
 
     /// What the runtime made for itself or rebuilt, and what has been added to that.
-    pub fn unbilled_bytes(&self, lua: &Lua) -> usize {
+    pub(crate) fn unbilled_bytes(&self, lua: &Lua) -> usize {
         bytes_in(lua, 0)
     }
 
-    pub fn name_of(&self, account: usize) -> String {
+    pub(crate) fn name_of(&self, account: usize) -> String {
         self.accounts.borrow().get(account).map(|account| account.name.clone()).unwrap_or_default()
     }
 
-    pub fn mod_of(&self, account: usize) -> Option<Arc<str>> {
+    pub(crate) fn mod_of(&self, account: usize) -> Option<Arc<str>> {
         self.accounts.borrow().get(account)?.pack.clone()
     }
 
@@ -164,43 +164,43 @@ impl Meter {
     }
 
     /// The mod, or else the behaviour, whose memory is counted in this category.
-    pub fn holder_of(&self, category: u8) -> Option<String> {
+    pub(crate) fn holder_of(&self, category: u8) -> Option<String> {
         let accounts = self.accounts.borrow();
         let account = accounts.iter().skip(1).find(|account| account.category == category)?;
         Some(account.pack.as_deref().unwrap_or(&account.name).to_owned())
     }
 
-    pub fn bytes_of_mod(&self, lua: &Lua, pack: &str) -> usize {
+    pub(crate) fn bytes_of_mod(&self, lua: &Lua, pack: &str) -> usize {
         let accounts = self.accounts.borrow();
         let own = accounts.iter().filter(|account| account.pack.as_deref() == Some(pack));
         BTreeSet::from_iter(own.map(|account| account.category)).into_iter().map(|it| bytes_in(lua, it)).sum()
     }
 
-    pub fn memory_limit(&self) -> usize {
+    pub(crate) fn memory_limit(&self) -> usize {
         self.limits.get().1
     }
 
-    pub fn set_sender(&self, pack: Option<Arc<str>>) {
+    pub(crate) fn set_sender(&self, pack: Option<Arc<str>>) {
         self.sender.set(pack.map(|pack| self.account("(signals)", Some(pack))));
     }
 
-    pub fn running_account(&self) -> usize {
+    pub(crate) fn running_account(&self) -> usize {
         self.running.get().map_or(0, |running| running.own)
     }
 
     /// The mod whose account the running code is on.
-    pub fn payer(&self) -> Option<Payer> {
+    pub(crate) fn payer(&self) -> Option<Payer> {
         let Running { own, billed, .. } = self.running.get()?;
         Some(Payer { pack: self.mod_of(billed)?, cause: if own == billed { Cause::Code } else { Cause::Signal } })
     }
 
     /// Once the culprit is stopped, the time that it took must not count against what runs after it.
-    pub fn refund_time(&self, pack: Option<&str>, account: usize) {
+    pub(crate) fn refund_time(&self, pack: Option<&str>, account: usize) {
         pack.and_then(|pack| self.debts.borrow_mut().remove(pack));
         self.accounts.borrow_mut().get_mut(account).into_iter().for_each(|account| account.sampled = Duration::ZERO);
     }
 
-    pub fn begin_tick(&self) {
+    pub(crate) fn begin_tick(&self) {
         for account in self.accounts.borrow_mut().iter_mut() {
             account.average += (account.spent.as_secs_f64() * 1e3 - account.average) / 30.0;
             (account.sampled, account.spent) = Default::default();
@@ -210,21 +210,21 @@ impl Meter {
     }
 
     /// Called as Rust enters Lua.
-    pub fn wake(&self) {
+    pub(crate) fn wake(&self) {
         self.last_sample.set(None);
         self.in_lua.store(true, Relaxed);
     }
 
-    pub fn is_idle(&self) -> bool {
+    pub(crate) fn is_idle(&self) -> bool {
         self.running.get().is_none()
     }
 
-    pub fn rest(&self) {
+    pub(crate) fn rest(&self) {
         self.in_lua.store(false, Relaxed);
         self.verdict.take();
     }
 
-    pub fn enter(&self, lua: &Lua, own: usize) {
+    pub(crate) fn enter(&self, lua: &Lua, own: usize) {
         let billed = self.sender.get().filter(|_| self.mod_of(own).is_none()).unwrap_or(own);
         let category = self.category(billed);
         self.ran.set(true);
@@ -234,7 +234,7 @@ impl Meter {
     }
 
     /// Returns the error to stop the code for: going over a limit comes before any that it ended with.
-    pub fn leave(&self, lua: &Lua, host: &Host, error: Option<Table>) -> mlua::Result<Option<Table>> {
+    pub(crate) fn leave(&self, lua: &Lua, host: &Host, error: Option<Table>) -> mlua::Result<Option<Table>> {
         let payer = self.payer();
         let Some(Running { billed, since, bytes, .. }) = self.running.take() else { return Ok(error) };
         bill_memory_to(lua, 0);
@@ -259,29 +259,29 @@ impl Meter {
         Ok(Some(error))
     }
 
-    pub fn note_overrun(&self) {
+    pub(crate) fn note_overrun(&self) {
         self.overrun.set(true);
     }
 
-    pub fn memory_message(&self) -> String {
+    pub(crate) fn memory_message(&self) -> String {
         format!("not enough memory: a script may hold {} MB", self.limits.get().1 >> 20)
     }
 
     /// Makes an error final: no `pcall` can catch it.
-    pub fn abort_at_limit(&self, error: Table) {
+    pub(crate) fn abort_at_limit(&self, error: Table) {
         self.verdict.borrow_mut().get_or_insert(error);
     }
 
-    pub fn is_aborted(&self) -> bool {
+    pub(crate) fn is_aborted(&self) -> bool {
         self.verdict.borrow().is_some()
     }
 
     /// Whether any author's code has run since the last call.
-    pub fn take_ran(&self) -> bool {
+    pub(crate) fn take_ran(&self) -> bool {
         self.ran.take()
     }
 
-    pub fn take_overrun(&self) -> bool {
+    pub(crate) fn take_overrun(&self) -> bool {
         self.overrun.take()
     }
 
@@ -298,7 +298,7 @@ impl Meter {
     }
 
     /// The mod that was running for most of an account's spurts.
-    pub fn take_suspect(&self, account: usize) -> Option<Arc<str>> {
+    pub(crate) fn take_suspect(&self, account: usize) -> Option<Arc<str>> {
         let spurts = std::mem::take(&mut self.accounts.borrow_mut().get_mut(account)?.spurts);
         let total: usize = spurts.values().sum();
         spurts.into_iter().find(|(_, bytes)| *bytes > total / 2)?.0
@@ -330,7 +330,7 @@ impl Meter {
             .then(|| ("memory", self.memory_message()))
     }
 
-    pub fn costs(&self, lua: &Lua, pack_of: impl Fn(&str) -> Option<String>) -> Vec<Cost> {
+    pub(crate) fn costs(&self, lua: &Lua, pack_of: impl Fn(&str) -> Option<String>) -> Vec<Cost> {
         let accounts = self.accounts.borrow();
         let costs = accounts.iter().filter_map(|Account { name, average, category, .. }| {
             Some(Cost {
@@ -350,7 +350,7 @@ pub(super) struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn start(lua: &Lua, host: &Rc<Host>) -> Watchdog {
+    pub(crate) fn start(lua: &Lua, host: &Rc<Host>) -> Watchdog {
         _ = lua.set_memory_limit(TOTAL_MEMORY);
         // SAFETY: Luau documents its `interrupt` callback as safe to set from any thread. The field is an aligned,
         // nullable function pointer, and lives as long as the VM, which outlives the watchdog and the callback.

@@ -11,12 +11,12 @@ mod errors;
 mod graph;
 mod host;
 mod limits;
-mod position_cache;
 mod modules;
 mod natives;
 mod order;
+mod position_cache;
 mod properties;
-pub mod rewrite;
+pub(crate) mod rewrite;
 mod sandbox;
 mod source;
 mod state;
@@ -31,7 +31,7 @@ use std::rc::Rc;
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
 
 pub(crate) use api::register;
-pub use limits::Cost;
+pub(crate) use limits::Cost;
 pub(crate) use modules::{Code, Module};
 pub(crate) use state::Snapshot;
 pub use types::type_definitions;
@@ -55,7 +55,7 @@ pub(crate) struct Scripts {
 pub(crate) struct CancelledTasks(Option<Table>);
 
 impl Scripts {
-    pub fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Diagnostic> {
+    pub(crate) fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Diagnostic> {
         let broken = |error| Diagnostic::error(format!("Lua did not start: {error}"));
         let lua = Lua::new();
         let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
@@ -79,7 +79,7 @@ impl Scripts {
     }
 
     /// Loads the scripts of these assets, beside the code that is running, which it leaves alone.
-    pub fn load(&self, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
+    pub(crate) fn load(&self, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
         self.host.meter.configure(assets.stack().game().map(|game| &game.manifest));
         self.host.meter.wake();
         self.host.accounts.follow_packs(assets.stack());
@@ -90,7 +90,7 @@ impl Scripts {
     }
 
     /// Makes this the running code. The state stays as it is until [`Scripts::follow_code`].
-    pub fn install(&self, code: &Rc<Code>) {
+    pub(crate) fn install(&self, code: &Rc<Code>) {
         self.host.accounts.follow_packs(self.host.state.borrow().assets.stack());
         self.host.reported.borrow_mut().clear();
         self.host.views.borrow_mut().clear();
@@ -101,7 +101,7 @@ impl Scripts {
     }
 
     /// Brings fields and waiting tasks in line with the installed code, of which `changed` is new.
-    pub fn follow_code(&self, changed: &[String], loading: bool) -> CancelledTasks {
+    pub(crate) fn follow_code(&self, changed: &[String], loading: bool) -> CancelledTasks {
         let assets = self.host.state.borrow().assets.clone();
         let names = || assets.stack().packs().iter().map(|pack| pack.manifest.name.to_lowercase());
         let arguments = self.lua.create_sequence_from(names()).and_then(|packs| {
@@ -118,37 +118,37 @@ impl Scripts {
 
     /// Calls `on_reload` on the behaviours whose code has changed, or comes from one of `new_packs`. A game that is
     /// starting has `None`.
-    pub fn reloaded(&self, new_packs: Option<&[String]>) {
+    pub(crate) fn reloaded(&self, new_packs: Option<&[String]>) {
         let packs = self.or_report(new_packs.map(|packs| self.set_of(packs)).transpose());
         packs.and_then(|packs| self.phase::<()>("reloaded", packs));
     }
 
     /// Lets the behaviours that were set aside for failing run again.
-    pub fn retry_failed(&self) {
+    pub(crate) fn retry_failed(&self) {
         self.phase::<()>("retry_failed", ());
     }
 
     /// Calls a pack's `migrate`, if its version is not the save's or it lost tasks.
-    pub fn migrate(&self, pack: &str, saved_version: &str, upgraded: bool, lost: &CancelledTasks) {
+    pub(crate) fn migrate(&self, pack: &str, saved_version: &str, upgraded: bool, lost: &CancelledTasks) {
         let lost: Option<Table> = lost.0.as_ref().and_then(|lost| lost.get(pack).ok());
         if upgraded || lost.is_some() {
             self.phase::<()>("migrate", (pack, saved_version, lost));
         }
     }
 
-    pub fn set_clock(&self) {
+    pub(crate) fn set_clock(&self) {
         let (tick, dt) = self.host.with(|state| (state.world_tick(), state.dt));
         self.phase::<()>("set_clock", (tick, dt));
     }
 
     /// Wakes the tasks that are due, and calls every `update`.
-    pub fn update(&self, failed_saves: &BTreeMap<String, String>, is_paused: bool) {
+    pub(crate) fn update(&self, failed_saves: &BTreeMap<String, String>, is_paused: bool) {
         self.host.meter.begin_tick();
         self.phase::<()>("update", (failed_saves.clone(), is_paused));
     }
 
     /// Passes on what systems have to tell, and starts the scripts of whatever they spawned.
-    pub fn take_events(&self) {
+    pub(crate) fn take_events(&self) {
         let (events, script_commands) =
             self.host.with(|state| (std::mem::take(&mut state.events), state.script_commands.len()));
         if events.is_empty() && script_commands == 0 {
@@ -158,7 +158,9 @@ impl Scripts {
         let entity = |entity: Option<Entity>| entity.map_or(Value::Nil, Value::Entity);
         for event in events {
             let (phase, values) = match event {
-                Event::Signal(it, data) => ("send_signal", vec![Value::Text(it.name), data, entity(it.to), entity(it.from)]),
+                Event::Signal(it, data) => {
+                    ("send_signal", vec![Value::Text(it.name), data, entity(it.to), entity(it.from)])
+                }
                 Event::Call { entity, callback, arguments } => {
                     ("call", [Value::Entity(entity), callback.into()].into_iter().chain(arguments).collect())
                 }
@@ -170,17 +172,17 @@ impl Scripts {
         self.settle();
     }
 
-    pub fn settle(&self) {
+    pub(crate) fn settle(&self) {
         self.phase::<()>("settle", ());
     }
 
     /// Delivers the signals, and calls every `late_update`.
-    pub fn after_physics(&self, is_paused: bool) {
+    pub(crate) fn after_physics(&self, is_paused: bool) {
         self.phase::<()>("after_physics", is_paused);
     }
 
     /// Writes the positions that scripts hold back into the world.
-    pub fn sync_positions(&self) {
+    pub(crate) fn sync_positions(&self) {
         self.or_report(self.host.catch_up(&self.lua));
         if self.host.meter.take_ran() {
             self.or_report(position_cache::sync(&self.host));
@@ -188,13 +190,13 @@ impl Scripts {
     }
 
     /// Stops the packs that have overspent, and removes their excess before a system has to work on it.
-    pub fn audit(&self) {
+    pub(crate) fn audit(&self) {
         for error in self.or_report(accounts::audit(&self.lua, &self.host)).unwrap_or_default() {
             self.phase::<()>("stop_at_limit", error);
         }
     }
 
-    pub fn end_tick(&self) {
+    pub(crate) fn end_tick(&self) {
         self.host.accounts.end_step();
         let (is_asked, tick) = (self.phase("end_tick", ()).unwrap_or(false), self.host.state.borrow().tick);
         let of_weak = (is_asked || tick % SWEEP_TICKS == 0) && self.host.code.borrow().definitions.mentions_weak_mode();
@@ -204,7 +206,7 @@ impl Scripts {
     }
 
     /// Runs a line from the console, and returns its results or its error as text.
-    pub fn evaluate(&self, line: &str) -> Result<String, String> {
+    pub(crate) fn evaluate(&self, line: &str) -> Result<String, String> {
         self.host.meter.begin_tick();
         let chunk = modules::console_chunk(&self.lua, &self.host, line)?;
         let shown: Option<mlua::Function> = self.phase("wrap_console_line", chunk);
@@ -217,7 +219,7 @@ impl Scripts {
 
     /// Calls a function of a script's table with `entity` as `self`. An error in it is reported. Returns the number
     /// of its task, if it is one.
-    pub fn begin(&self, script: &str, function: &str, entity: Entity) -> Option<u64> {
+    pub(crate) fn begin(&self, script: &str, function: &str, entity: Entity) -> Option<u64> {
         let function = self.host.code.borrow().member(script, function);
         let entity = self.or_report(values::to_lua(&self.lua, &self.host, &Value::Entity(entity)));
         let (error, results): (Option<Table>, Option<Table>) =
@@ -226,17 +228,17 @@ impl Scripts {
         results?.raw_get::<Table>(1).ok().filter(Table::has_metatable)?.raw_get("id").ok()
     }
 
-    pub fn is_waiting(&self, task: u64) -> bool {
+    pub(crate) fn is_waiting(&self, task: u64) -> bool {
         self.phase("is_waiting", task).unwrap_or(false)
     }
 
-    pub fn snapshot(&self) -> Snapshot {
+    pub(crate) fn snapshot(&self) -> Snapshot {
         self.host.snapshot(&self.lua).unwrap_or_else(|error| Snapshot::Failed(errors::message_of(&error)))
     }
 
     /// Replaces all that lives in Lua. The world must be the snapshot's already. If the snapshot was taken under
     /// `earlier` code, it follows the installed code. Returns whether tasks need [`Scripts::follow_code`].
-    pub fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, DataError> {
+    pub(crate) fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, DataError> {
         self.host.views.borrow_mut().clear();
         self.host.reported.borrow_mut().clear();
         self.host.accounts.note_restore();
@@ -247,32 +249,32 @@ impl Scripts {
     }
 
     /// A snapshot to restore in the world as it is.
-    pub fn snapshot_for_reload(&self) -> Snapshot {
+    pub(crate) fn snapshot_for_reload(&self) -> Snapshot {
         self.or_report(position_cache::end_all(&self.host));
         self.snapshot()
     }
 
-    pub fn hash(&self) -> u64 {
+    pub(crate) fn hash(&self) -> u64 {
         self.or_report(self.host.hash(&self.lua)).unwrap_or_default()
     }
 
     /// The lines printed since the last call.
-    pub fn take_output(&self) -> Vec<String> {
+    pub(crate) fn take_output(&self) -> Vec<String> {
         self.host.output.take().split_terminator('\n').map(str::to_owned).collect()
     }
 
     /// Whether a script was stopped at a limit since the last call. When that happens depends on the machine.
-    pub fn take_overrun(&self) -> bool {
+    pub(crate) fn take_overrun(&self) -> bool {
         self.host.meter.take_overrun()
     }
 
     /// The size of Lua's heap, with the garbage in it.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.lua.used_memory()
     }
 
     /// What each behaviour has cost of late.
-    pub fn costs(&self) -> Vec<Cost> {
+    pub(crate) fn costs(&self) -> Vec<Cost> {
         let code = self.host.code.borrow();
         self.host.meter.costs(&self.lua, |name| code.pack_of(name))
     }

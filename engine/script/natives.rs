@@ -8,7 +8,7 @@ use super::host::{Host, lua_error};
 use super::properties::{self, Reading};
 use super::rewrite::{Chunk, LineDiagnostic};
 use super::state::EXTRA;
-use super::{accounts, columns, errors, graph, position_cache, modules, source, values, vm};
+use super::{accounts, columns, errors, graph, modules, position_cache, source, values, vm};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{Request, Signal, State};
 
@@ -24,7 +24,7 @@ pub(super) struct Natives<'a> {
 }
 
 impl Natives<'_> {
-    pub fn add<A: FromLuaMulti, R: IntoLuaMulti>(
+    pub(crate) fn add<A: FromLuaMulti, R: IntoLuaMulti>(
         &self,
         name: &str,
         call: impl Fn(&Lua, &Host, A) -> mlua::Result<R> + 'static,
@@ -81,7 +81,11 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
         let value = values::from_lua(host, &given, &mut mentioned).map_err(|error| error.at(&*path));
         let done = host.act(lua, &mentioned, |state| properties::set(state, entity, &path, value?))?;
         done.map_err(|error| lua_error(format!("{}: {error}", host.describe(entity))))?;
-        if &*path == "position" && given.type_name() == "vector" { position_cache::begin(host, entity, given) } else { Ok(()) }
+        if &*path == "position" && given.type_name() == "vector" {
+            position_cache::begin(host, entity, given)
+        } else {
+            Ok(())
+        }
     })?;
     natives.add("copy", |lua, host, view: LuaValue| values::to_lua(lua, host, &plain(host, &view)?))?;
     natives.add("describe", |_, host, id: u64| Ok(host.describe(Entity(id))))?;
@@ -101,7 +105,9 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
     natives.add("check_name_clashes", |_, host, (names, only_report): (Vec<String>, bool)| {
         let fits = host.state.borrow().library.check_together(&names);
         let fits = fits.map(|doubts| doubts.into_iter().for_each(|doubt| host.report(doubt)));
-        fits.or_else(|clash| only_report.then(|| host.report(Diagnostic::error(&clash))).ok_or_else(|| lua_error(clash)))
+        fits.or_else(|clash| {
+            only_report.then(|| host.report(Diagnostic::error(&clash))).ok_or_else(|| lua_error(clash))
+        })
     })?;
     natives.add("color", |lua, host, text: String| {
         values::to_lua(lua, host, &Color::from_value(&Value::Text(text))?.to_value())

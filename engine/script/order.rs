@@ -14,8 +14,8 @@ use mlua::Lua;
 use super::vm::{self, Call, Heap, LayoutError, Table, Value};
 
 /// The places of the two counts in the table of numbers. That of loading is nil in play.
-pub const PLAY_COUNT: usize = 0;
-pub const LOAD_COUNT: usize = 1;
+pub(crate) const PLAY_COUNT: usize = 0;
+pub(crate) const LOAD_COUNT: usize = 1;
 
 /// `next` looks through a table that is smaller than this, and remembers nothing of it.
 const FEW_KEYS: usize = 16;
@@ -251,7 +251,7 @@ fn misfit(LayoutError(what): LayoutError) -> String {
 
 /// Adds the functions that `order.luau` builds on. `kept` are the tables of numbers and of entities' ids, and the
 /// entities' metatable.
-pub fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table; 3]) -> mlua::Result<()> {
+pub(crate) fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table; 3]) -> mlua::Result<()> {
     let (walks, walked) = (Arc::new(Mutex::new(Walks::default())), lua.create_table()?);
     let add = |name: &'static std::ffi::CStr,
                body: for<'h> fn(&Mutex<Walks>, Order<'h>) -> Result<[Value<'h>; 2], String>| {

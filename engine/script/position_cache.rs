@@ -21,7 +21,7 @@ pub(super) struct PositionCache {
 }
 
 impl PositionCache {
-    pub fn new(lua: &Lua) -> mlua::Result<PositionCache> {
+    pub(crate) fn new(lua: &Lua) -> mlua::Result<PositionCache> {
         Ok(PositionCache {
             slots: Vec::new(),
             index: FxHashMap::default(),
@@ -31,14 +31,14 @@ impl PositionCache {
     }
 
     /// For when the world and all the tables have been replaced.
-    pub fn forget(&mut self) -> mlua::Result<()> {
+    pub(crate) fn forget(&mut self) -> mlua::Result<()> {
         self.slots.clear();
         self.index.clear();
         self.tables.clear()
     }
 
     /// Takes an entity off the list, and returns its table.
-    pub fn remove(&mut self, entity: Entity) -> mlua::Result<Option<Table>> {
+    pub(crate) fn remove(&mut self, entity: Entity) -> mlua::Result<Option<Table>> {
         let Some(index) = self.index.remove(&entity) else { return Ok(None) };
         let (table, last) = (self.tables.raw_get(index + 1)?, self.tables.raw_pop::<Table>()?);
         self.slots.swap_remove(index);

@@ -14,7 +14,7 @@ use super::vm::{self, Bytecode, Function, LayoutError, Value};
 
 /// All that a [`Source`] is compiled from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct SourceText {
+pub(crate) struct SourceText {
     /// The same for every version of one script: "game:ai/patrol", in lower case.
     pub key: String,
     /// What errors call it: "game:scripts/ai/patrol.lua".
@@ -23,7 +23,7 @@ pub struct SourceText {
     pub text: String,
 }
 
-pub struct Source {
+pub(crate) struct Source {
     /// Its place in [`Sources::chunks`], and the label of its prototypes.
     pub id: usize,
     pub text: SourceText,
@@ -38,28 +38,28 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn code(&self, function: usize) -> Result<&Bytecode, LayoutError> {
+    pub(crate) fn code(&self, function: usize) -> Result<&Bytecode, LayoutError> {
         self.code.get(function).and_then(Option::as_ref).ok_or(LayoutError("a function"))
     }
 
     /// The names of the upvalues of a closure that `__tallow_scope` was given.
-    pub fn scope_names(&self, scope: Value) -> Vec<String> {
+    pub(crate) fn scope_names(&self, scope: Value) -> Vec<String> {
         let index = scope.function().and_then(Function::prototype).map(|prototype| prototype.index());
         let code = self.scopes.iter().filter(|code| Some(code.index()) == index);
         code.flat_map(Bytecode::upvalues).map(|upvalue| upvalue.name.clone()).collect()
     }
 }
 
-pub type SourceMap = FxHashMap<usize, Arc<Source>>;
+pub(crate) type SourceMap = FxHashMap<usize, Arc<Source>>;
 
 /// The source of a function that a script wrote, and its place in the outline.
-pub fn locate<'s>(sources: &'s SourceMap, function: Function) -> Option<(&'s Arc<Source>, usize)> {
+pub(crate) fn locate<'s>(sources: &'s SourceMap, function: Function) -> Option<(&'s Arc<Source>, usize)> {
     let prototype = function.prototype()?;
     let source = sources.get(&prototype.label())?;
     Some((source, *source.outlined.get(&prototype.index())?))
 }
 
-pub struct Sources {
+pub(crate) struct Sources {
     pub known: SourceMap,
     /// The compiled chunks. They never run, so no closure is shared between two evaluations of one `function`.
     pub chunks: Table,
@@ -70,13 +70,13 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn new(lua: &Lua) -> mlua::Result<Sources> {
+    pub(crate) fn new(lua: &Lua) -> mlua::Result<Sources> {
         let (known, by_hash) = Default::default();
         Ok(Sources { known, chunks: lua.create_table()?, by_hash, last_id: 0, kept: 0 })
     }
 
     /// Lets go of those that nothing else holds. The caller must hold a graph of all the state.
-    pub fn prune(&mut self) -> mlua::Result<()> {
+    pub(crate) fn prune(&mut self) -> mlua::Result<()> {
         for (id, _) in self.known.extract_if(|_, source| Arc::strong_count(source) == 1) {
             self.chunks.raw_set(id, mlua::Value::Nil)?;
         }
@@ -85,7 +85,7 @@ impl Sources {
         Ok(())
     }
 
-    pub fn has_grown(&self) -> bool {
+    pub(crate) fn has_grown(&self) -> bool {
         self.known.len() > 2 * self.kept + 64
     }
 }

@@ -12,7 +12,7 @@ use super::vm::{self, LayoutError, Value};
 use crate::core::data::{Diagnostic, Entity};
 
 /// The place of a session's first argument of its own.
-pub const EXTRA: usize = Roots::COUNT;
+pub(crate) const EXTRA: usize = Roots::COUNT;
 
 /// Lua's state at one moment.
 pub(crate) enum Snapshot {
@@ -25,7 +25,7 @@ pub(crate) enum Snapshot {
 }
 
 impl Snapshot {
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         if let Snapshot::Own(bytes, _) | Snapshot::File(bytes) = self { bytes.len() } else { 0 }
     }
 
@@ -40,7 +40,7 @@ impl Snapshot {
     }
 
     /// For a save. `code` is that of its time.
-    pub fn to_bytes(&self, code: &Code) -> Result<Vec<u8>, String> {
+    pub(crate) fn to_bytes(&self, code: &Code) -> Result<Vec<u8>, String> {
         let graph = self.graph().map_err(|error| super::errors::message_of(&error))?;
         Ok(Portable::new(graph, &code.definitions, Copies::Small).to_bytes())
     }
@@ -48,7 +48,7 @@ impl Snapshot {
 
 impl Host {
     /// A session over the running code's state, with further arguments from [`EXTRA`] on.
-    pub fn with_state<R>(
+    pub(crate) fn with_state<R>(
         &self,
         lua: &Lua,
         extra: impl IntoLuaMulti,
@@ -59,7 +59,7 @@ impl Host {
     }
 
     /// Likewise with other definitions, and the list of their objects.
-    pub fn with_definitions<R>(
+    pub(crate) fn with_definitions<R>(
         &self,
         lua: &Lua,
         (definitions, objects): (&graph::Definitions, &Table),
@@ -88,13 +88,13 @@ impl Host {
         self.runtime().persist.get::<Function>("export")?.call(())
     }
 
-    pub fn capture(&self, lua: &Lua) -> mlua::Result<Graph> {
+    pub(crate) fn capture(&self, lua: &Lua) -> mlua::Result<Graph> {
         self.with_state(lua, self.exported()?, |context, roots, call| {
             Ok(graph::capture(context, roots, &[call.argument(EXTRA), call.argument(EXTRA + 1)])?.graph)
         })
     }
 
-    pub fn snapshot(&self, lua: &Lua) -> mlua::Result<Snapshot> {
+    pub(crate) fn snapshot(&self, lua: &Lua) -> mlua::Result<Snapshot> {
         let graph = self.capture(lua)?;
         let mut bytes = postcard::to_stdvec(&graph).map_err(mlua::Error::runtime)?;
         bytes.shrink_to_fit();
@@ -102,7 +102,7 @@ impl Host {
     }
 
     /// Lets go of the texts that no state needs and, if asked, of the weak entries. No script may be running.
-    pub fn sweep(&self, lua: &Lua, of_weak: bool) -> mlua::Result<()> {
+    pub(crate) fn sweep(&self, lua: &Lua, of_weak: bool) -> mlua::Result<()> {
         let _held = self.with_state(lua, self.exported()?, |context, roots, call| {
             let capture = graph::capture(context, roots, &[call.argument(EXTRA), call.argument(EXTRA + 1)])?;
             if of_weak { graph::sweep(&capture, roots) } else { Ok(()) }.map(|()| capture.graph)
@@ -112,7 +112,7 @@ impl Host {
 
     /// Replaces all that lives in Lua. `earlier` is the code that the snapshot was taken under, for a reload. Returns
     /// whether some task must be brought in line with the code.
-    pub fn restore(&self, lua: &Lua, snapshot: &Snapshot, earlier: Option<&Code>) -> mlua::Result<bool> {
+    pub(crate) fn restore(&self, lua: &Lua, snapshot: &Snapshot, earlier: Option<&Code>) -> mlua::Result<bool> {
         let definitions = self.code.borrow().definitions.clone();
         let import = |it: Portable| graph::import(&it, &definitions, &|text| source::compile(lua, self, text).ok());
         let (from, (graph, stale)) = match (snapshot, earlier) {

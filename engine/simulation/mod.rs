@@ -12,9 +12,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use loaded::LoadedPacks;
+pub(crate) use loaded::LoadedPacks;
 pub(crate) use saved::{SavedState, SavedStateV2};
-pub use snapshot::Snapshot;
+pub(crate) use snapshot::Snapshot;
 
 use crate::core::data::{Diagnostic, Value};
 use crate::core::pack::Sources;

@@ -28,7 +28,7 @@ pub(crate) struct SavedState {
 }
 
 impl SavedState {
-    pub fn versions(&self) -> &Versions {
+    pub(crate) fn versions(&self) -> &Versions {
         &self.core.versions
     }
 

@@ -1,7 +1,7 @@
 //! The top layer: the `tallow` command, and the editor, importers, reference and benchmarks that it runs.
 
-pub mod bench;
-pub mod cli;
-pub mod editor;
-pub mod import;
-pub mod reference;
+pub(crate) mod bench;
+pub(crate) mod cli;
+pub(crate) mod editor;
+pub(crate) mod import;
+pub(crate) mod reference;

@@ -19,8 +19,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use check::{CheckReport, check};
-pub use log::{Entry, Log, Notice};
-pub use rewind::Timeline;
+pub(crate) use log::Notice;
+pub use log::{Entry, Log};
+pub(crate) use rewind::Timeline;
 pub use testing::{TestOptions, run_tests};
 
 use crate::app::replay::{History, Playback, Recorder};

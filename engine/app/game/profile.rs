@@ -32,7 +32,7 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    pub fn read(options: &Options, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> Profile {
+    pub(crate) fn read(options: &Options, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> Profile {
         let game = mods::manifest(sources, Sources::GAME).unwrap_or_default().name;
         let folder = options.saves.clone().unwrap_or_else(|| save::default_folder(&game));
         let path = folder.join(FILE);
@@ -52,7 +52,7 @@ impl Profile {
     }
 
     /// Takes note of all the packs that there are, and returns those to play with.
-    pub fn choose(&mut self, installed: Sources) -> Sources {
+    pub(crate) fn choose(&mut self, installed: Sources) -> Sources {
         (self.installed, self.owes_reload) = (installed, false);
         match self.switches_mods {
             true => mods::in_play(&self.installed, &self.settings.mods),

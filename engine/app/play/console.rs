@@ -14,7 +14,7 @@ const COSTS_COLUMNS: usize = 40;
 const PAGE: usize = 8;
 
 #[derive(Default)]
-pub struct Console {
+pub(crate) struct Console {
     pub is_open: bool,
     line: Vec<char>,
     cursor: usize,
@@ -26,12 +26,12 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn type_in(&mut self, character: char) {
+    pub(crate) fn type_in(&mut self, character: char) {
         self.line.insert(self.cursor, character);
         self.cursor += 1;
     }
 
-    pub fn press(&mut self, key: &str, game: &mut Game) {
+    pub(crate) fn press(&mut self, key: &str, game: &mut Game) {
         match key {
             "escape" => self.is_open = false,
             "enter" => self.enter(game),
@@ -79,7 +79,7 @@ impl Console {
         reached.into_iter().skip(self.scrolled).rev().collect()
     }
 
-    pub fn draw(&mut self, game: &Game, overlay: &mut Overlay, screen: Vec2) {
+    pub(crate) fn draw(&mut self, game: &Game, overlay: &mut Overlay, screen: Vec2) {
         let cell = style::cell();
         let rows = ((screen.y * 0.55 / cell.y) as usize).max(3);
         let height = rows as f32 * cell.y + 2.0 * PADDING;

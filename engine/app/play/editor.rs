@@ -7,7 +7,7 @@ use crate::app::window::Event;
 use crate::present::render::Renderer;
 
 /// Makes an editor that is open on the game's scene, and follows its files from then on.
-pub type NewEditor = fn(&mut Game) -> Box<dyn WindowEditor>;
+pub(crate) type NewEditor = fn(&mut Game) -> Box<dyn WindowEditor>;
 
 /// An editor that shares the game's window.
 pub trait WindowEditor {

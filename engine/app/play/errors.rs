@@ -10,7 +10,7 @@ use crate::systems::overlay::Overlay;
 /// The most of the screen's height that errors cover: the game goes on behind them.
 const SHARE: f32 = 0.55;
 
-pub fn draw(log: &Log, overlay: &mut Overlay, screen: Vec2) {
+pub(crate) fn draw(log: &Log, overlay: &mut Overlay, screen: Vec2) {
     if !log.is_for_players {
         draw_errors(log.standing(), overlay, screen);
     }

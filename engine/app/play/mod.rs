@@ -10,9 +10,10 @@ mod timeline;
 
 use glam::{UVec2, Vec2};
 
-pub use clock::Clock;
-pub use editor::{NewEditor, WindowEditor};
-pub use player::{in_editor, in_window};
+pub(crate) use clock::Clock;
+pub(crate) use editor::NewEditor;
+pub use editor::WindowEditor;
+pub(crate) use player::{in_editor, in_window};
 
 use crate::app::game::Game;
 use crate::present::render::{Frame, Renderer};

@@ -42,12 +42,12 @@ struct Player {
 }
 
 /// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error.
-pub fn in_window(game: Game, new_editor: NewEditor, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+pub(crate) fn in_window(game: Game, new_editor: NewEditor, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
     run(game, None, new_editor, size, ticks)
 }
 
 /// Opens the editor on a game, until the window closes.
-pub fn in_editor(mut game: Game, new_editor: NewEditor, size: UVec2) -> Result<(), String> {
+pub(crate) fn in_editor(mut game: Game, new_editor: NewEditor, size: UVec2) -> Result<(), String> {
     let editor = new_editor(&mut game);
     run(game, Some(editor), new_editor, size, None).map(drop)
 }

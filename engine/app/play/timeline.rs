@@ -11,7 +11,7 @@ const HEIGHT: f32 = 76.0;
 const BAR_HEIGHT: f32 = 10.0;
 
 #[derive(Default)]
-pub struct Scrubber {
+pub(crate) struct Scrubber {
     pub is_paused: bool,
     /// Where a loop is to begin.
     mark: Option<u64>,
@@ -27,13 +27,13 @@ impl Scrubber {
         self.wanted.unwrap_or(game.simulation().state().tick)
     }
 
-    pub fn toggle_pause(&mut self, game: &mut Game) {
+    pub(crate) fn toggle_pause(&mut self, game: &mut Game) {
         self.catch_up(game);
         (self.is_paused, self.is_dragging) = (!self.is_paused, false);
     }
 
     /// Pauses, and goes a number of ticks back or on. Past the newest tick, it runs one.
-    pub fn step(&mut self, game: &mut Game, ticks: i64) {
+    pub(crate) fn step(&mut self, game: &mut Game, ticks: i64) {
         let Some(range) = game.history().map(|history| history.range()) else { return };
         let (from, was_paused) = (self.position(game), std::mem::replace(&mut self.is_paused, true));
         if ticks > 0 && from >= *range.end() {
@@ -45,7 +45,7 @@ impl Scrubber {
     }
 
     /// The first press marks one end of a stretch, the second the other, and a third ends the loop.
-    pub fn mark(&mut self, game: &mut Game) {
+    pub(crate) fn mark(&mut self, game: &mut Game) {
         self.catch_up(game);
         let now = self.position(game);
         match self.mark.take() {
@@ -59,7 +59,7 @@ impl Scrubber {
         }
     }
 
-    pub fn point(&mut self, game: &Game, at: Vec2) {
+    pub(crate) fn point(&mut self, game: &Game, at: Vec2) {
         self.pointer = at;
         if let Some(range) = game.history().map(|history| history.range()).filter(|_| self.is_dragging) {
             let along = ((at.x - PADDING) / (self.screen.x - 2.0 * PADDING)).clamp(0.0, 1.0);
@@ -67,18 +67,18 @@ impl Scrubber {
         }
     }
 
-    pub fn click(&mut self, game: &Game, is_down: bool) {
+    pub(crate) fn click(&mut self, game: &Game, is_down: bool) {
         self.is_dragging = is_down && self.is_paused && self.pointer.y >= self.screen.y - HEIGHT;
         self.point(game, self.pointer);
     }
 
-    pub fn catch_up(&mut self, game: &mut Game) {
+    pub(crate) fn catch_up(&mut self, game: &mut Game) {
         if let Some(tick) = self.wanted.take().filter(|tick| *tick != game.simulation().state().tick) {
             game.seek(tick);
         }
     }
 
-    pub fn draw(&mut self, game: &Game, overlay: &mut Overlay, screen: Vec2) {
+    pub(crate) fn draw(&mut self, game: &Game, overlay: &mut Overlay, screen: Vec2) {
         self.screen = screen;
         let is_shown = self.is_paused || self.mark.is_some() || game.timeline().is_repeating();
         let Some(history) = game.history().filter(|_| is_shown) else { return };

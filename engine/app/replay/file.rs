@@ -78,7 +78,7 @@ impl Edit {
         }
     }
 
-    pub fn apply(&self, sources: &mut Sources) {
+    pub(crate) fn apply(&self, sources: &mut Sources) {
         self.change(sources, &self.before, &self.after);
     }
 }
@@ -91,14 +91,14 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn create(path: &Path, start: &Start, sources: &Sources) -> io::Result<Recorder> {
+    pub(crate) fn create(path: &Path, start: &Start, sources: &Sources) -> io::Result<Recorder> {
         let mut file = Output::create(path, MAGIC)?;
         file.write(&[&MAGIC[..], &REPLAY_FORMAT.to_le_bytes()].concat())?;
         Ok(Recorder { file, block: vec![Record::Start(start.clone())], sources: sources.clone() })
     }
 
     /// Makes the file play with these packs' scripts and TOML, whatever is on disk by then.
-    pub fn pin(&mut self, loaded: &LoadedPacks) -> io::Result<()> {
+    pub(crate) fn pin(&mut self, loaded: &LoadedPacks) -> io::Result<()> {
         let is_text =
             |file: &&File| [".toml", ".lua", ".luau"].iter().any(|end| file.path.to_lowercase().ends_with(end));
         let packs = loaded.running_sources().0.into_iter();
@@ -108,11 +108,11 @@ impl Recorder {
     }
 
     /// Makes the file play with these packs and no others.
-    pub fn pin_packs(&mut self, sources: &Sources) -> io::Result<()> {
+    pub(crate) fn pin_packs(&mut self, sources: &Sources) -> io::Result<()> {
         self.push(Record::Pinned(sources.0.keys().map(|place| (place.clone(), Vec::new())).collect()))
     }
 
-    pub fn step(&mut self, step: &Step, hash: impl FnOnce() -> Option<u64>) -> io::Result<()> {
+    pub(crate) fn step(&mut self, step: &Step, hash: impl FnOnce() -> Option<u64>) -> io::Result<()> {
         match step {
             Step::Tick(tick) => self.push(Record::Tick(tick.clone(), hash())),
             Step::Console(line) => self.push(Record::Console(line.clone())),
@@ -125,20 +125,20 @@ impl Recorder {
         self.push(Record::Reload(edits))
     }
 
-    pub fn jump(&mut self, snapshot: &Snapshot) -> io::Result<()> {
+    pub(crate) fn jump(&mut self, snapshot: &Snapshot) -> io::Result<()> {
         if snapshot.loaded().sources != self.sources {
             self.reload(&snapshot.loaded().sources)?;
         }
         self.push(Record::State(Box::new(snapshot.to_saved()?)))
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self) -> io::Result<()> {
         self.push(Record::End)?;
         self.file.finish()
     }
 
     /// Whether finishing takes the place of an earlier recording, which dropping this would leave as it is.
-    pub fn replaces_another(&self) -> bool {
+    pub(crate) fn replaces_another(&self) -> bool {
         self.file.replaces_another()
     }
 
@@ -162,7 +162,7 @@ pub(crate) struct Playback {
 
 impl Playback {
     /// A damaged file gives the records before the damage, with no [`Record::End`].
-    pub fn read(path: &Path) -> Result<Playback, DataError> {
+    pub(crate) fn read(path: &Path) -> Result<Playback, DataError> {
         let (format, bytes) = save::read_file(path, MAGIC, "replay", REPLAY_FORMAT)?;
         let (mut rest, mut room) = (&bytes[..], save::MAX_BYTES);
         let blocks = std::iter::from_fn(|| {
@@ -184,7 +184,7 @@ impl Playback {
 
     /// Takes today's files back to those that the recording began with, as far as it knows them: it has the
     /// earlier text of every file that was edited while it ran.
-    pub fn first_sources(&self, sources: &mut Sources) {
+    pub(crate) fn first_sources(&self, sources: &mut Sources) {
         for record in self.records.iter().rev() {
             match record {
                 Record::Reload(edits) => edits.iter().for_each(|edit| edit.change(sources, &edit.after, &edit.before)),

@@ -6,4 +6,4 @@ mod history;
 mod output;
 
 pub(crate) use file::{Playback, Record, Recorder};
-pub use history::History;
+pub(crate) use history::History;

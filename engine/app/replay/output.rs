@@ -14,7 +14,7 @@ pub(super) struct Output {
 
 impl Output {
     /// A file that is in the way must begin with `magic`, as far as it goes.
-    pub fn create(path: &Path, magic: &[u8]) -> io::Result<Output> {
+    pub(crate) fn create(path: &Path, magic: &[u8]) -> io::Result<Output> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         if !fs::metadata(path).is_ok_and(|earlier| earlier.is_file() && earlier.len() > 0) {
             return Ok(Output { file: File::create(path)?, draft: None, has_ticks: false });
@@ -35,15 +35,15 @@ impl Output {
         output.file.set_permissions(earlier.metadata()?.permissions()).map(|()| output)
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+    pub(crate) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.file.write_all(bytes)
     }
 
-    pub fn replaces_another(&self) -> bool {
+    pub(crate) fn replaces_another(&self) -> bool {
         self.draft.is_some()
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self) -> io::Result<()> {
         if let Some((draft, path)) = &self.draft {
             self.file.sync_all()?;
             fs::rename(draft, path)?;

@@ -25,12 +25,12 @@ const AXES: [(Axis, &str, &str); 4] = [
 pub(super) struct Gamepads(Option<Gilrs>);
 
 impl Gamepads {
-    pub fn open() -> Gamepads {
+    pub(crate) fn open() -> Gamepads {
         Gamepads(Gilrs::new().ok())
     }
 
     /// What happened since the last call.
-    pub fn poll(&mut self) -> Vec<Change> {
+    pub(crate) fn poll(&mut self) -> Vec<Change> {
         let events = std::iter::from_fn(|| self.0.as_mut()?.next_event());
         let levels = events.flat_map(|event| levels(event.event));
         levels.filter_map(|(name, level)| Some(Change::level(Control::named(name)?, level))).collect()

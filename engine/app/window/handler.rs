@@ -32,7 +32,7 @@ pub(super) struct WindowHandler<H> {
 
 impl<H: Host> WindowHandler<H> {
     /// With no renderer, the window closes at once.
-    pub fn new(host: H, renderer: Option<Renderer>) -> WindowHandler<H> {
+    pub(crate) fn new(host: H, renderer: Option<Renderer>) -> WindowHandler<H> {
         if renderer.is_none() {
             window::order_quit();
         }

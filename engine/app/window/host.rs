@@ -7,7 +7,7 @@ use crate::systems::input::Controls;
 use crate::systems::overlay::Overlay;
 
 /// What runs in the window.
-pub trait Host {
+pub(crate) trait Host {
     fn event(&mut self, event: Event);
     /// Draws one frame of `size` real pixels, of which `dpi` make a logical one.
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests;
@@ -63,7 +63,7 @@ impl WindowRequests {
 }
 
 /// Draws the game's own pointer, if it has one that shows. `pending` is the input that no tick has taken yet.
-pub fn draw_pointer(state: &State, pending: &Input, overlay: &mut Overlay) {
+pub(crate) fn draw_pointer(state: &State, pending: &Input, overlay: &mut Overlay) {
     let Some(pointer) =
         state.systems.get::<Controls>().pointer_look.as_ref().filter(|_| !state.systems.get::<Controls>().captured)
     else {

@@ -15,12 +15,13 @@ use glam::UVec2;
 use miniquad::conf::{Conf, Platform};
 
 use handler::WindowHandler;
-pub use host::{Event, Host, WindowRequests, draw_pointer, pending_look};
+pub use host::{Event, WindowRequests, pending_look};
+pub(crate) use host::{Host, draw_pointer};
 
 use crate::present::render::Renderer;
 
 /// Opens a window of `size` pixels and runs `host` in it until it closes. Once in a process, on its main thread.
-pub fn open(title: &str, size: UVec2, host: impl Host + 'static) -> Result<(), String> {
+pub(crate) fn open(title: &str, size: UVec2, host: impl Host + 'static) -> Result<(), String> {
     let conf = Conf {
         window_title: title.replace('\0', ""),
         window_width: size.x as i32,

@@ -114,7 +114,7 @@ pub(super) struct Builder<'a> {
 pub(super) type Drafts<'a> = indexmap::IndexMap<String, &'a Draft>;
 
 impl Builder<'_> {
-    pub fn build(&mut self, root: &Draft, name: &str) -> Blueprint {
+    pub(crate) fn build(&mut self, root: &Draft, name: &str) -> Blueprint {
         let mut drafts = Drafts::new();
         flatten(String::new(), root, &mut drafts);
         let mut links = IndexSet::new();

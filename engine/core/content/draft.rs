@@ -28,11 +28,11 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn of_file(document: &Arc<Document>) -> Result<Draft, Diagnostic> {
+    pub(crate) fn of_file(document: &Arc<Document>) -> Result<Draft, Diagnostic> {
         Draft::read(&document.value, Some(document), Vec::new())
     }
 
-    pub fn of_table(table: &Value) -> Result<Draft, Diagnostic> {
+    pub(crate) fn of_table(table: &Value) -> Result<Draft, Diagnostic> {
         Draft::read(table, None, Vec::new())
     }
 
@@ -80,7 +80,7 @@ impl Draft {
     }
 
     /// Merges in every prefab that this entity and those below it name. A child that cannot be had is left out.
-    pub fn expand(&mut self, prefabs: &Prefabs, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+    pub(crate) fn expand(&mut self, prefabs: &Prefabs, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
         let mut count = 0;
         self.expand_within(prefabs, &mut Vec::new(), 0, &mut count, diagnostics)
     }
@@ -131,14 +131,14 @@ impl Draft {
     }
 
     /// The pack that last wrote one of this entity's keys.
-    pub fn pack_of(&self, key: &[&str]) -> Option<&str> {
+    pub(crate) fn pack_of(&self, key: &[&str]) -> Option<&str> {
         let key = || key.iter().map(|part| (*part).to_owned());
         let mut writers = self.written.iter().rev();
         writers.find_map(|(document, path)| document.pack_of(&Vec::from_iter(path.iter().cloned().chain(key()))))
     }
 
     /// Gives an error under one of this entity's keys the file and line that last wrote that key.
-    pub fn blame(&self, error: DataError) -> Diagnostic {
+    pub(crate) fn blame(&self, error: DataError) -> Diagnostic {
         let writer = (0..=error.path.len()).rev().find_map(|length| {
             self.written.iter().rev().find(|(document, path)| document.has(&[path, &error.path[..length]].concat()))
         });

@@ -61,14 +61,14 @@ impl<'a> Inputs<'a> {
         Inputs { assets, dependencies: RefCell::default() }
     }
 
-    pub fn named<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
+    pub(crate) fn named<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
         let asset = self.assets.named::<T>(name);
         let noted = (AssetType::of::<T>(), asset.clone().map(|asset| asset as Shared));
         self.dependencies.borrow_mut().assets.insert((T::KIND, name.to_owned()), noted);
         asset
     }
 
-    pub fn note_behaviour(&self, name: &str) {
+    pub(crate) fn note_behaviour(&self, name: &str) {
         self.dependencies.borrow_mut().behaviours.insert(name.to_owned());
     }
 }

@@ -7,10 +7,10 @@ mod check;
 mod draft;
 mod library;
 
-pub use behaviour::Behaviour;
+pub(crate) use behaviour::Behaviour;
 pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS, Link, outer};
 pub use check::{BlueprintCheck, Parts};
-pub use library::Library;
+pub(crate) use library::Library;
 
 use std::sync::Arc;
 
@@ -20,10 +20,10 @@ use crate::core::pack::{Document, path_key};
 use crate::core::world::{Declaration, DeclarationFile};
 
 /// `scenes/NAME.toml`, as written.
-pub struct Scene(pub(crate) Arc<Document>);
+pub(crate) struct Scene(pub(crate) Arc<Document>);
 
 /// `prefabs/NAME.toml`, as written.
-pub struct Prefab(pub(crate) Arc<Document>);
+pub(crate) struct Prefab(pub(crate) Arc<Document>);
 
 impl Asset for Scene {
     const KIND: &'static str = "scene";

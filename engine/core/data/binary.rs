@@ -11,14 +11,14 @@ struct Writer(Vec<u8>);
 
 impl Writer {
     #[inline]
-    pub fn byte(&mut self, byte: u8) -> &mut Writer {
+    pub(crate) fn byte(&mut self, byte: u8) -> &mut Writer {
         self.0.push(byte);
         self
     }
 
     /// Seven bits a byte, lowest first.
     #[inline]
-    pub fn whole(&mut self, mut number: u64) {
+    pub(crate) fn whole(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.0.push(number as u8 | 0x80);
             number >>= 7;
@@ -27,16 +27,16 @@ impl Writer {
     }
 
     #[inline]
-    pub fn number(&mut self, number: f64) {
+    pub(crate) fn number(&mut self, number: f64) {
         self.0.extend_from_slice(&number.to_le_bytes());
     }
 
     #[inline]
-    pub fn vector(&mut self, vector: Vec3) {
+    pub(crate) fn vector(&mut self, vector: Vec3) {
         self.0.extend_from_slice(vector.to_array().map(f32::to_le_bytes).as_flattened());
     }
 
-    pub fn bytes(&mut self, bytes: &[u8]) {
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         self.whole(bytes.len() as u64);
         self.0.extend_from_slice(bytes);
     }
@@ -68,7 +68,7 @@ impl Writer {
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
-    pub fn malformed() -> DataError {
+    pub(crate) fn malformed() -> DataError {
         DataError::new("a saved value is cut short, nested too deep or of no known type")
     }
 
@@ -80,12 +80,12 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn byte(&mut self) -> Result<u8, DataError> {
+    pub(crate) fn byte(&mut self) -> Result<u8, DataError> {
         self.array().map(|[byte]| byte)
     }
 
     #[inline]
-    pub fn whole(&mut self) -> Result<u64, DataError> {
+    pub(crate) fn whole(&mut self) -> Result<u64, DataError> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
             let byte = self.byte()?;
@@ -98,16 +98,16 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn number(&mut self) -> Result<f64, DataError> {
+    pub(crate) fn number(&mut self) -> Result<f64, DataError> {
         self.array().map(f64::from_le_bytes)
     }
 
     #[inline]
-    pub fn vector(&mut self) -> Result<Vec3, DataError> {
+    pub(crate) fn vector(&mut self) -> Result<Vec3, DataError> {
         Ok(Vec3::from_array([self.array()?, self.array()?, self.array()?].map(f32::from_le_bytes)))
     }
 
-    pub fn bytes(&mut self) -> Result<&'a [u8], DataError> {
+    pub(crate) fn bytes(&mut self) -> Result<&'a [u8], DataError> {
         let length = self.whole()? as usize;
         self.0.split_off(..length).ok_or_else(Reader::malformed)
     }

@@ -3,7 +3,7 @@ use std::ops::{RangeFrom, RangeInclusive};
 use super::{DataError, Value};
 
 /// Called on each name of an entity or asset; see [`Kind::inspect`].
-pub type Visit<'a> = dyn FnMut(&Kind, &mut Value) -> Result<(), DataError> + 'a;
+pub(crate) type Visit<'a> = dyn FnMut(&Kind, &mut Value) -> Result<(), DataError> + 'a;
 
 /// What a type accepts.
 #[derive(Clone, Debug)]

@@ -20,6 +20,7 @@ pub(crate) use diagnostic::shorten;
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use digest::Digest;
 pub use error::{DataError, one_of};
-pub use kind::{Field, Kind, RecordKind, Rule, Visit, Word};
+pub(crate) use kind::Visit;
+pub use kind::{Field, Kind, RecordKind, Rule, Word};
 pub use record::Record;
 pub use value::{Entity, Table, Value};

@@ -4,4 +4,5 @@ mod change;
 mod control;
 
 pub use change::{Change, Input};
-pub use control::{Bindings, Control};
+pub(crate) use control::Bindings;
+pub use control::Control;

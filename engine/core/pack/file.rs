@@ -32,7 +32,7 @@ impl PartialEq for File {
 }
 
 /// A pack's files by their [`path_key`].
-pub type Files = BTreeMap<String, File>;
+pub(crate) type Files = BTreeMap<String, File>;
 
 /// The files of every pack in play, not yet put in order, by where each pack was found: [`Sources::STANDARD`],
 /// [`Sources::GAME`], or `mods/` and a mod's folder or zip name.
@@ -63,7 +63,7 @@ impl Sources {
 
 /// What a path is looked up by: in lower case, and with its accents composed. A pack made on Windows, which ignores
 /// case, or on macOS, which may store `ü` as two characters, must mean the same on Linux.
-pub fn path_key(path: &str) -> String {
+pub(crate) fn path_key(path: &str) -> String {
     composed(path.to_lowercase())
 }
 
@@ -72,7 +72,7 @@ fn composed(text: String) -> String {
 }
 
 /// Turns a path as someone typed it, relative to the folder `base`, into a path from the pack's root.
-pub fn clean_path(base: &str, typed: &str) -> Result<String, DataError> {
+pub(crate) fn clean_path(base: &str, typed: &str) -> Result<String, DataError> {
     let outside = || DataError::expected("a path inside the pack", &Value::from(typed));
     if typed.starts_with(['/', '\\']) || typed.contains(':') {
         return Err(outside());

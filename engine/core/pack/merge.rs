@@ -17,7 +17,7 @@ pub(super) enum Level {
 }
 
 impl Level {
-    pub fn within(self, key: &str) -> Level {
+    pub(crate) fn within(self, key: &str) -> Level {
         match (self, key) {
             (Level::Entity, "entities") => Level::Entities,
             (Level::Entity, "behaviours") => Level::Behaviours,

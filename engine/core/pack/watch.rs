@@ -14,7 +14,7 @@ use crate::core::data::Diagnostic;
 /// How long a file that went missing or empty is taken to be in the middle of a save.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub struct Watch {
+pub(crate) struct Watch {
     disk: Disk,
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<notify::Event>>,
@@ -28,7 +28,7 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(disk: Disk) -> Result<Watch, Diagnostic> {
+    pub(crate) fn new(disk: Disk) -> Result<Watch, Diagnostic> {
         let (sender, events) = channel();
         let watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
         let (watched, absent, diagnostics) = Default::default();
@@ -57,7 +57,7 @@ impl Watch {
     }
 
     /// The packs as they now are, with the problems of reading them, if either differs from before.
-    pub fn poll(&mut self, current: &Sources) -> Option<(Sources, Vec<Diagnostic>)> {
+    pub(crate) fn poll(&mut self, current: &Sources) -> Option<(Sources, Vec<Diagnostic>)> {
         for event in self.events.try_iter().flatten() {
             if !matches!(event.kind, EventKind::Access(kind) if kind != AccessKind::Close(AccessMode::Write)) {
                 event.paths.iter().for_each(|path| self.disk.forget(path));

@@ -21,12 +21,12 @@ pub(super) struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     /// Of every part.
-    pub fn whole(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
+    pub(crate) fn whole(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
         Edit { old, new, before: old.parts.iter().collect(), after: new.parts.iter().collect() }
     }
 
     /// Of the parts that differ.
-    pub fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
+    pub(crate) fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
         let mut before: FxHashMap<&str, _> = old.parts.iter().map(|part| (part.0.as_str(), part)).collect();
         let differs = |(key, values): &&(String, Table)| {
             let is_same = before.get(key.as_str()).is_some_and(|(_, was)| old.says_the_same(was, new, values));
@@ -45,7 +45,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Of those of its parts whose keys pass a test.
-    pub fn only(mut self, keep: impl Fn(&str) -> bool) -> Edit<'a> {
+    pub(crate) fn only(mut self, keep: impl Fn(&str) -> bool) -> Edit<'a> {
         self.before.retain(|(key, _)| keep(key));
         self.after.retain(|(key, _)| keep(key));
         self

@@ -11,7 +11,7 @@ use crate::core::world::Node;
 pub(crate) struct PersistentRoots(BTreeMap<String, VecDeque<Entity>>);
 
 impl PersistentRoots {
-    pub fn new(state: &State, taken: &BTreeSet<Entity>) -> PersistentRoots {
+    pub(crate) fn new(state: &State, taken: &BTreeSet<Entity>) -> PersistentRoots {
         let mut query = state.world.query::<(&Entity, &Node)>();
         let is_root = |node: &Node| node.persistent && node.parent.is_none() && !node.name.is_empty();
         let roots = query.iter().filter(|(entity, node)| is_root(node) && !taken.contains(entity));
@@ -29,7 +29,7 @@ impl PersistentRoots {
         PersistentRoots(by_name)
     }
 
-    pub fn take(&mut self, name: &str) -> Option<Entity> {
+    pub(crate) fn take(&mut self, name: &str) -> Option<Entity> {
         self.0.get_mut(name)?.pop_front()
     }
 }

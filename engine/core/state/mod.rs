@@ -19,7 +19,8 @@ pub use quota::{Audit, Quota};
 pub use registry::{AssetCheck, Phase, Registry, WorldCheck};
 pub use systems::{SavedSystem, SystemState, Systems};
 pub(crate) use systems::{SystemSnapshot, SystemSnapshots};
-pub use tick::{Question, Request, Tick};
+pub use tick::Tick;
+pub(crate) use tick::{Question, Request};
 
 use crate::core::asset::Assets;
 use crate::core::content::{Blueprint, Library};
@@ -81,7 +82,7 @@ pub(crate) enum FileChange {
 
 /// In a pause, ticks go on and the world's clock stands still.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Pause {
+pub(crate) struct Pause {
     pub is_on: bool,
     /// How many ticks all pauses have taken.
     pub ticks: u64,

@@ -21,7 +21,7 @@ pub(crate) struct QueueType {
 }
 
 impl QueueType {
-    pub fn of<T: 'static>(limit: QueueLimit) -> QueueType {
+    pub(crate) fn of<T: 'static>(limit: QueueLimit) -> QueueType {
         QueueType {
             limit,
             length: |systems| systems.get::<Vec<T>>().len(),

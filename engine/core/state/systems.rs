@@ -69,11 +69,11 @@ struct Persistence {
 }
 
 impl StateType {
-    pub fn of_cache<T: Default + 'static>() -> StateType {
+    pub(crate) fn of_cache<T: Default + 'static>() -> StateType {
         StateType { id: TypeId::of::<T>(), type_name: type_name::<T>(), new: || Box::<T>::default(), persistence: None }
     }
 
-    pub fn of_record<T: Record>(name: &'static str) -> StateType {
+    pub(crate) fn of_record<T: Record>(name: &'static str) -> StateType {
         let persistence = Persistence {
             name,
             save: |systems| systems.get::<T>().to_value(),
@@ -84,7 +84,7 @@ impl StateType {
         StateType { persistence: Some(persistence), ..StateType::of_cache::<T>() }
     }
 
-    pub fn of<T: SystemState>() -> StateType {
+    pub(crate) fn of<T: SystemState>() -> StateType {
         let persistence = Persistence {
             name: T::NAME,
             save: |systems| systems.get::<T>().save(),
@@ -95,7 +95,7 @@ impl StateType {
         StateType { persistence: Some(persistence), ..StateType::of_cache::<T>() }
     }
 
-    pub fn clashes_with(&self, other: &StateType) -> bool {
+    pub(crate) fn clashes_with(&self, other: &StateType) -> bool {
         let names = self.persistence.as_ref().zip(other.persistence.as_ref());
         self.id == other.id || names.is_some_and(|(own, other)| own.name == other.name)
     }

@@ -29,7 +29,7 @@ impl Tick {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Request {
+pub(crate) enum Request {
     Save(String),
     Load(String),
     Quit,
@@ -42,7 +42,7 @@ pub enum Request {
 
 /// What a script wants to know of the player's files. A signal brings the answer in the next tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Question {
+pub(crate) enum Question {
     Saves,
     Mods,
     Settings,
@@ -50,7 +50,7 @@ pub enum Question {
 
 impl Request {
     /// A slot's name is a file's name, so it is kept to what every system allows.
-    pub fn slot(given: &Value) -> Result<String, DataError> {
+    pub(crate) fn slot(given: &Value) -> Result<String, DataError> {
         let name = match given {
             Value::Number(number) if number.fract() == 0.0 => number.to_string(),
             other => other.as_text().unwrap_or_default().to_lowercase(),

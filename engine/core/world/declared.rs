@@ -117,7 +117,7 @@ pub(crate) enum Cells {
 }
 
 impl Cells {
-    pub fn get(&self, row: usize) -> Value {
+    pub(crate) fn get(&self, row: usize) -> Value {
         match self {
             Cells::Numbers(cells) => Value::Number(cells[row]),
             Cells::Vectors(cells) => Value::Vector(cells[row]),
@@ -154,7 +154,7 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn new(declaration: Arc<Declaration>) -> Rows {
+    pub(crate) fn new(declaration: Arc<Declaration>) -> Rows {
         let columns = declaration.fields.iter().map(|field| match field.example {
             Value::Number(_) => Cells::Numbers(Vec::new()),
             Value::Vector(_) => Cells::Vectors(Vec::new()),
@@ -164,14 +164,14 @@ impl Rows {
         Rows { declaration, entities: Vec::new(), row_of: FxHashMap::default(), columns, membership: 0, revision: 0 }
     }
 
-    pub fn read(&self, entity: Entity) -> Option<Value> {
+    pub(crate) fn read(&self, entity: Entity) -> Option<Value> {
         let row = *self.row_of.get(&entity)?;
         let fields = self.declaration.fields.iter().zip(&self.columns);
         Some(Value::table(fields.map(|(field, cells)| (field.name.as_str(), cells.get(row)))))
     }
 
     /// `values` has an accepted value for every field.
-    pub fn write(&mut self, entity: Entity, values: &Value) {
+    pub(crate) fn write(&mut self, entity: Entity, values: &Value) {
         let row = *self.row_of.entry(entity).or_insert_with(|| {
             self.membership += 1;
             self.entities.push(entity);
@@ -183,7 +183,7 @@ impl Rows {
         self.revision += 1;
     }
 
-    pub fn remove(&mut self, entity: Entity) {
+    pub(crate) fn remove(&mut self, entity: Entity) {
         let Some(row) = self.row_of.remove(&entity) else { return };
         self.entities.swap_remove(row);
         self.row_of.extend(self.entities.get(row).map(|moved| (*moved, row)));

@@ -11,14 +11,14 @@ pub(crate) type Change = (Entity, Option<(String, usize)>);
 
 impl Journal {
     /// Starts listing. If it is under way already, returns how many changes it has.
-    pub fn start(&mut self) -> Option<usize> {
+    pub(crate) fn start(&mut self) -> Option<usize> {
         let length = self.0.as_ref().map(Vec::len);
         self.0.get_or_insert_default();
         length
     }
 
     /// The changes since the [`Journal::start`] that returned `mark`. Listing ends if it began there.
-    pub fn since(&mut self, mark: Option<usize>) -> Vec<Change> {
+    pub(crate) fn since(&mut self, mark: Option<usize>) -> Vec<Change> {
         match mark {
             Some(mark) => self.0.iter().flat_map(|all| all.iter().skip(mark)).cloned().collect(),
             None => self.0.take().unwrap_or_default(),
@@ -26,22 +26,22 @@ impl Journal {
     }
 
     /// A script that fails leaves the journal running.
-    pub fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.0 = None;
     }
 
-    pub fn is_running(&self) -> bool {
+    pub(crate) fn is_running(&self) -> bool {
         self.0.is_some()
     }
 
     #[inline]
-    pub fn note_position(&mut self, entity: Entity) {
+    pub(crate) fn note_position(&mut self, entity: Entity) {
         if let Some(all) = &mut self.0 {
             all.push((entity, None));
         }
     }
 
-    pub fn note_field(&mut self, entity: Entity, component: &str, column: usize) {
+    pub(crate) fn note_field(&mut self, entity: Entity, component: &str, column: usize) {
         if let Some(all) = &mut self.0 {
             all.push((entity, Some((component.to_owned(), column))));
         }

@@ -21,20 +21,23 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bulk::Slot;
-pub use component::{Access, Component, ComponentType, ComponentTypes, Tracking};
+pub(crate) use component::{Access, ComponentType, ComponentTypes};
+pub use component::{Component, Tracking};
 pub(crate) use declared::{Cells, DeclarationFile, Rows};
-pub use declared::{Declaration, DeclaredField};
+pub(crate) use declared::{Declaration, DeclaredField};
 pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
 pub(crate) use snapshot::{SavedWorld, WorldSnapshot};
-pub use transform::{Pose, Rotation, Transform, read_position, read_scale};
-pub use tree::{MAX_DEPTH, Node};
+pub use transform::{Pose, Rotation, Transform};
+pub(crate) use transform::{read_position, read_scale};
+pub(crate) use tree::MAX_DEPTH;
+pub use tree::Node;
 
-pub use crate::core::data::Entity;
+pub(crate) use crate::core::data::Entity;
 use crate::core::data::{DataError, Value};
 use transform::{Position, RotationScale};
 
 /// The most entities that may be alive at once.
-pub const MAX_ENTITIES: usize = 2_000_000;
+pub(crate) const MAX_ENTITIES: usize = 2_000_000;
 
 /// The entities, in a tree, with their transforms and components.
 #[derive(Default)]
@@ -78,7 +81,7 @@ pub struct World {
 }
 
 /// Marks an entity that a script is attached to.
-pub struct Scripted;
+pub(crate) struct Scripted;
 
 /// Ties a placed scene or prefab copy to its file, so that an edit can find it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -67,7 +67,7 @@ crate::record! {
 
 impl Shelf {
     /// What `value` becomes when its file goes from `old` to `new`: it follows only while it holds the old one.
-    pub fn follow(&mut self, path: &str, value: &Value, old: &Value, new: &Value) -> Value {
+    pub(crate) fn follow(&mut self, path: &str, value: &Value, old: &Value, new: &Value) -> Value {
         if old == new {
             return value.clone();
         }
@@ -88,7 +88,7 @@ impl Shelf {
     }
 
     /// As [`Shelf::follow`], but key by key within tables.
-    pub fn follow_keys(&mut self, path: &str, value: &mut Value, old: &Value, new: &Value) {
+    pub(crate) fn follow_keys(&mut self, path: &str, value: &mut Value, old: &Value, new: &Value) {
         let (Value::Table(own), Value::Table(before), Value::Table(after)) = (&mut *value, old, new) else {
             *value = self.follow(path, value, old, new);
             return;
@@ -103,11 +103,11 @@ impl Shelf {
         }
     }
 
-    pub fn take(&mut self, path: &str) -> Option<Divergence> {
+    pub(crate) fn take(&mut self, path: &str) -> Option<Divergence> {
         self.divergences.iter().position(|it| it.path == path).map(|index| self.divergences.remove(index))
     }
 
-    pub fn put(&mut self, divergence: Divergence) {
+    pub(crate) fn put(&mut self, divergence: Divergence) {
         self.take(&divergence.path);
         self.divergences.drain(..(self.divergences.len() + 1).saturating_sub(MAX_DIVERGENCES));
         self.divergences.push(divergence);

@@ -112,7 +112,7 @@ impl World {
 }
 
 impl WorldSnapshot {
-    pub fn restore(&self) -> Result<World, DataError> {
+    pub(crate) fn restore(&self) -> Result<World, DataError> {
         let (declared, copies) = (self.declared.clone(), self.copies.clone());
         let mut world =
             World { spawned: self.spawned, scene: self.scene, declared, copies, ..World::new(self.types.clone()) };
@@ -145,7 +145,7 @@ impl WorldSnapshot {
     }
 
     /// Roughly the memory that it holds, in bytes.
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         let nodes = self.entities.iter().filter(|row| row.node.is_some()).count() * (size_of::<Node>() + 48);
         let cells: usize =
             self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
@@ -154,7 +154,7 @@ impl WorldSnapshot {
         size_of_val(&*self.entities) + nodes + cells + columns + notes * 24
     }
 
-    pub fn to_saved(&self) -> SavedWorld {
+    pub(crate) fn to_saved(&self) -> SavedWorld {
         let entities = self.entities.iter().map(|row| {
             let Node { name, tags, parent, persistent, .. } = row.node.as_deref().cloned().unwrap_or_default();
             let Transform { position, rotation, scale } = row.transform;
@@ -191,7 +191,7 @@ impl WorldSnapshot {
         }
     }
 
-    pub fn from_saved(mut saved: SavedWorld, types: &ComponentTypes) -> Result<WorldSnapshot, DataError> {
+    pub(crate) fn from_saved(mut saved: SavedWorld, types: &ComponentTypes) -> Result<WorldSnapshot, DataError> {
         if saved.entities.len() > MAX_ENTITIES || saved.spawned >= 1 << 52 {
             return Err(DataError::new(format!("it has over {MAX_ENTITIES} entities")));
         }

@@ -9,7 +9,7 @@ use super::{Component, Entity, Tracking, World};
 use crate::core::data::{Data, DataError, Kind, Value};
 
 /// How far from its parent an entity may be, in metres.
-pub const MAX_DISTANCE: f32 = 1e9;
+pub(crate) const MAX_DISTANCE: f32 = 1e9;
 
 /// Keeps the form that it was given in, so that angles read back as written and physics pays for no conversion.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -164,7 +164,14 @@ pub(super) struct RotationScale {
 
 impl Position {
     pub(super) fn new(Transform { position, .. }: Transform) -> Position {
-        Position { now: position, before: position, moved_at: 0, watched: Tracking::None, watchers: 0, is_cached: false }
+        Position {
+            now: position,
+            before: position,
+            moved_at: 0,
+            watched: Tracking::None,
+            watchers: 0,
+            is_cached: false,
+        }
     }
 
     /// Returns whether some system wants to hear of it.
@@ -340,7 +347,7 @@ impl World {
 }
 
 /// Refuses a point that is too far away.
-pub fn read_position(value: &Value) -> Result<Vec3, DataError> {
+pub(crate) fn read_position(value: &Value) -> Result<Vec3, DataError> {
     let position = Vec3::from_value(value)?;
     let near = position.length_squared() < MAX_DISTANCE * MAX_DISTANCE;
     near.then_some(position)
@@ -348,7 +355,7 @@ pub fn read_position(value: &Value) -> Result<Vec3, DataError> {
 }
 
 /// One number stands for all three.
-pub fn read_scale(value: &Value) -> Result<Vec3, DataError> {
+pub(crate) fn read_scale(value: &Value) -> Result<Vec3, DataError> {
     f32::from_value(value).map(Vec3::splat).or_else(|_| Vec3::from_value(value))
 }
 

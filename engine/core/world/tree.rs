@@ -4,7 +4,7 @@ use super::{Entity, World};
 use crate::core::data::DataError;
 
 /// How many ancestors an entity may have.
-pub const MAX_DEPTH: usize = 256;
+pub(crate) const MAX_DEPTH: usize = 256;
 
 /// An entity's place in the tree, and what it can be found by.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -35,7 +35,7 @@ pub(super) struct Voice {
 
 impl Voice {
     /// This may seek in a file, so it is done while the mixer is not locked.
-    pub fn open(&self, seconds: f64) -> Playhead {
+    pub(crate) fn open(&self, seconds: f64) -> Playhead {
         let first = (seconds * f64::from(self.clip.rate())).round() as u64 % self.clip.frames();
         let stream = Stream::new(self.clip.clone(), first, matches!(self.id, VoiceId::Loop(_)));
         Playhead { resampler: Resampler::new(stream), frame: first as f64, has_moved: false }
@@ -69,14 +69,14 @@ pub(super) struct Mixer {
 
 impl Mixer {
     /// Takes out of `voices`, and returns, those for which there is no room.
-    pub fn thin_out(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
+    pub(crate) fn thin_out(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
         // Numbers that are not negative sort as their bits do.
         voices.sort_unstable_by_key(|voice| Reverse((voice.gains.max_element().abs().to_bits(), voice.id)));
         voices.drain(MAX_VOICES.min(voices.len())..).map(|voice| voice.id).collect()
     }
 
     /// The second at which a voice has to be opened: `None` if it is playing, unless its clip was reloaded.
-    pub fn opens_at(&self, voice: &Voice) -> Option<f64> {
+    pub(crate) fn opens_at(&self, voice: &Voice) -> Option<f64> {
         match self.playing.iter().find(|old| old.is(voice)) {
             Some(old) if Arc::ptr_eq(&old.voice.clip, &voice.clip) => None,
             Some(old) => Some(old.playhead.frame / f64::from(old.voice.clip.rate())),
@@ -85,7 +85,7 @@ impl Mixer {
     }
 
     /// Plays these from now on, each from its new playhead or else from where it had got to.
-    pub fn play(&mut self, voices: Vec<(Voice, Option<Playhead>)>) {
+    pub(crate) fn play(&mut self, voices: Vec<(Voice, Option<Playhead>)>) {
         let mut before = std::mem::take(&mut self.playing);
         for (voice, opened) in voices {
             let old = before.iter().position(|old| old.is(&voice)).map(|at| before.swap_remove(at));
@@ -106,11 +106,11 @@ impl Mixer {
         }
     }
 
-    pub fn take_ended(&mut self) -> Vec<VoiceId> {
+    pub(crate) fn take_ended(&mut self) -> Vec<VoiceId> {
         std::mem::take(&mut self.ended)
     }
 
-    pub fn render(&mut self, rate: u32, frames: &mut [[f32; 2]]) {
+    pub(crate) fn render(&mut self, rate: u32, frames: &mut [[f32; 2]]) {
         let rate = rate.max(1) as f32;
         frames.fill([0.0; 2]);
         let ended = self.playing.extract_if(.., |playing| !playing.add_to(rate, frames));

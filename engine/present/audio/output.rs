@@ -57,12 +57,12 @@ struct Connection {
 }
 
 impl Output {
-    pub fn new(devices: Box<dyn Devices>) -> Output {
+    pub(crate) fn new(devices: Box<dyn Devices>) -> Output {
         Output { devices, connection: None, wait: 0.0, is_silent: false, note: None }
     }
 
     /// Opens another stream if one is needed, `seconds` after the last call. Returns whether one is playing.
-    pub fn follow(&mut self, mixer: &Arc<Mutex<Mixer>>, seconds: f64) -> bool {
+    pub(crate) fn follow(&mut self, mixer: &Arc<Mutex<Mixer>>, seconds: f64) -> bool {
         self.wait -= seconds;
         let lost = self.connection.take_if(|it| it.feed.is_lost.load(Ordering::Relaxed));
         if lost.is_some_and(|it| it.is_proven) || self.wait <= 0.0 {

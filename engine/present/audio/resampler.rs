@@ -99,13 +99,13 @@ pub(super) struct Resampler {
 }
 
 impl Resampler {
-    pub fn new(stream: Stream) -> Resampler {
+    pub(crate) fn new(stream: Stream) -> Resampler {
         Resampler { stream, incoming: Vec::new(), left: Vec::new(), right: Vec::new(), cursor: 0.0, end: None }
     }
 
     /// Gives `take` each of up to `count` frames that lie `stride` apart. Returns whether there are more. Frames that
     /// are not `audible` are given as silence, which is quicker.
-    pub fn read(&mut self, count: usize, stride: f64, audible: bool, mut take: impl FnMut(usize, Vec2)) -> bool {
+    pub(crate) fn read(&mut self, count: usize, stride: f64, audible: bool, mut take: impl FnMut(usize, Vec2)) -> bool {
         let stride = stride.min(MAX_STRIDE);
         let filter = Filter::for_stride(stride);
         let half = filter.taps / 2;

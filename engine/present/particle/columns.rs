@@ -75,7 +75,7 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn get(&self, lane: usize) -> Particle {
+    pub(crate) fn get(&self, lane: usize) -> Particle {
         let vector = |axes: &[f32x4; 3]| Vec3::from(axes.each_ref().map(|axis| axis.as_array()[lane]));
         Particle {
             position: vector(&self.position),
@@ -86,7 +86,7 @@ impl Block {
         }
     }
 
-    pub fn set(&mut self, lane: usize, particle: &Particle) {
+    pub(crate) fn set(&mut self, lane: usize, particle: &Particle) {
         for axis in 0..3 {
             self.position[axis].as_mut_array()[lane] = particle.position[axis];
             self.velocity[axis].as_mut_array()[lane] = particle.velocity[axis];
@@ -105,15 +105,15 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    pub fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.len == CHUNK
     }
 
-    pub fn push(&mut self, particle: &Particle) {
+    pub(crate) fn push(&mut self, particle: &Particle) {
         if self.len.is_multiple_of(LANES) {
             self.blocks.push(Block::zeroed());
         }
@@ -121,19 +121,19 @@ impl Chunk {
         self.len += 1;
     }
 
-    pub fn get(&self, index: usize) -> Particle {
+    pub(crate) fn get(&self, index: usize) -> Particle {
         self.blocks[index / LANES].get(index % LANES)
     }
 
     /// Puts the last particle in this one's place.
-    pub fn remove(&mut self, index: usize) {
+    pub(crate) fn remove(&mut self, index: usize) {
         self.len -= 1;
         let last = self.get(self.len);
         self.blocks[index / LANES].set(index % LANES, &last);
         self.blocks.truncate(self.len.div_ceil(LANES));
     }
 
-    pub fn change_each(&mut self, mut change: impl FnMut(&mut Particle)) {
+    pub(crate) fn change_each(&mut self, mut change: impl FnMut(&mut Particle)) {
         for index in 0..self.len {
             let mut particle = self.get(index);
             change(&mut particle);

@@ -14,7 +14,7 @@ const JUMP: f32 = 10.0;
 
 launching! {
     /// Makes particles. Keys that are left out take the type's values.
-    pub struct Emitter {
+    pub(crate) struct Emitter {
         /// The particle type.
         r#type: Option<Ref<ParticleType>> = None,
         /// Turning this on sets off the burst.
@@ -36,7 +36,7 @@ impl Component for Emitter {
 
 crate::record! {
     /// What a scene's particles fly in.
-    pub struct Air {
+    pub(crate) struct Air {
         /// Metres a second.
         wind: Vec3 = Vec3::ZERO => -1e4..=1e4,
         /// The low corner of the box that particles end on leaving, unless their frames are playing.

@@ -29,14 +29,14 @@ pub(crate) struct Instance {
 
 impl Instance {
     /// Width in metres, before `size_over_life`.
-    pub fn size(&self) -> f32 {
+    pub(crate) fn size(&self) -> f32 {
         super::columns::width_of(self.traits)
     }
 }
 
 /// One type's particles, ready to draw.
 #[derive(Default)]
-pub struct Instances {
+pub(crate) struct Instances {
     pub(crate) list: Vec<Instance>,
     /// Each one's velocity, for a type that is drawn along it.
     pub(crate) headings: Vec<Vec3>,
@@ -44,7 +44,7 @@ pub struct Instances {
 
 impl Instances {
     /// Takes in a pool as it is `alpha` of the way through the last tick, for a camera that looks along `forward`.
-    pub fn fill(&mut self, pool: &ParticlePool, state: &State, alpha: f32, forward: Vec3) {
+    pub(crate) fn fill(&mut self, pool: &ParticlePool, state: &State, alpha: f32, forward: Vec3) {
         let settings = &pool.kind.settings;
         let pace = Pace::of(&pool.kind, state.dt as f32);
         self.list.reserve_exact(pool.count.saturating_sub(self.list.len()));
@@ -86,7 +86,7 @@ impl Instances {
     }
 
     /// The memory that the buffer takes up.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.list.capacity() * size_of::<Instance>() + self.headings.capacity() * size_of::<Vec3>()
     }
 

@@ -9,7 +9,7 @@ use crate::core::data::Color;
 use crate::core::random::Random;
 
 /// The most particles that one burst, call or child effect may ask for.
-pub const MAX_BURST: u32 = 100_000;
+pub(crate) const MAX_BURST: u32 = 100_000;
 
 crate::choice! {
     /// The volume in which particles start.
@@ -25,10 +25,10 @@ crate::choice! {
 
 /// Declares a record that has the launch keys besides its own. One that is left out falls back on the type's.
 macro_rules! launching {
-    ($(#[doc = $doc:literal])* pub struct $name:ident { $($fields:tt)* } $($verify:tt)*) => {
+    ($(#[doc = $doc:literal])* $visibility:vis struct $name:ident { $($fields:tt)* } $($verify:tt)*) => {
         $crate::record! {
             $(#[doc = $doc])*
-            pub struct $name {
+            $visibility struct $name {
                 $($fields)*
                 /// Where particles start; a point unless given.
                 shape: Option<$crate::present::particle::Shape> = None,
@@ -88,7 +88,7 @@ pub(super) struct Launch {
 
 impl Launch {
     /// These keys, then the type's, then the defaults.
-    pub fn over(self, base: Launch) -> Nozzle {
+    pub(crate) fn over(self, base: Launch) -> Nozzle {
         let shape = self.shape.or(base.shape).unwrap_or(Shape::Point);
         let aimed = self.direction.or(base.direction).and_then(Vec3::try_normalize);
         let spread = self.spread.or(base.spread).unwrap_or(match shape {
@@ -136,7 +136,7 @@ pub(super) struct Nozzle {
 
 impl Nozzle {
     /// A place and a velocity, in the source's own axes.
-    pub fn fire(&self, random: &mut Random) -> (Vec3, Vec3) {
+    pub(crate) fn fire(&self, random: &mut Random) -> (Vec3, Vec3) {
         let heading = self.heading(self.spread, self.spread_cosine, random);
         let place = match self.shape {
             Shape::Point => Vec3::ZERO,

@@ -21,7 +21,7 @@ pub(crate) struct Life {
 }
 
 impl Life {
-    pub fn of(kind: &ParticleType, dt: f32) -> Life {
+    pub(crate) fn of(kind: &ParticleType, dt: f32) -> Life {
         let (least, span) = kind.lifetime().map_or((FOR_EVER, 0.0), |it| (it.low / dt, (it.high - it.low) / dt));
         let fade = if kind.settings.behaviour == Behaviour::Smoke { 0.0 } else { kind.settings.fade };
         let (unfaded, per_opacity) = if fade > 1e-9 { (0.0, 1.0 / (255.0 * fade * dt)) } else { (FOR_EVER, 0.0) };
@@ -44,7 +44,7 @@ pub(super) struct Pace<'a> {
 }
 
 impl Pace<'_> {
-    pub fn of(kind: &ParticleType, dt: f32) -> Pace<'_> {
+    pub(crate) fn of(kind: &ParticleType, dt: f32) -> Pace<'_> {
         let settings = &kind.settings;
         let standard = settings.behaviour == Behaviour::Standard;
         let curve = Some(&settings.speed_over_life).filter(|curve| standard && curve.keys() != [(0.0, 1.0)]);
@@ -53,7 +53,7 @@ impl Pace<'_> {
     }
 
     #[inline(always)]
-    pub fn seconds(&self, block: &Block) -> f32x4 {
+    pub(crate) fn seconds(&self, block: &Block) -> f32x4 {
         match self.curve {
             None => f32x4::splat(self.seconds),
             Some(curve) => along(curve, block.age / self.life.ticks(block).fast_max(f32x4::ONE)) * self.seconds,
@@ -61,7 +61,7 @@ impl Pace<'_> {
     }
 
     /// As [`Pace::seconds`], for one that is just born.
-    pub fn at_birth(&self) -> f32 {
+    pub(crate) fn at_birth(&self) -> f32 {
         self.seconds * self.curve.map_or(1.0, |curve| curve.at(0.0))
     }
 }

@@ -24,15 +24,18 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub use columns::Particle;
-pub use commands::{Cast, Command, Create};
-pub use definition::{Behaviour, Collision, ParticleSettings, ParticleType, Turn};
-pub use emitter::{Air, Emitter};
-pub use frames::Frames;
-pub use instances::Instances;
-pub use launch::Shape;
+pub(crate) use commands::Cast;
+pub use commands::{Command, Create};
+pub(crate) use definition::Behaviour;
+pub use definition::{Collision, ParticleSettings, ParticleType, Turn};
+pub(crate) use emitter::{Air, Emitter};
+pub(crate) use frames::Frames;
+pub(crate) use instances::Instances;
+pub(crate) use launch::Shape;
 pub(crate) use life::Life;
-pub use pool::ParticlePool;
-pub use values::{Curve, Range};
+pub(crate) use pool::ParticlePool;
+pub(crate) use values::Curve;
+pub use values::Range;
 pub(crate) use values::{MAX_KEYS, channels};
 
 use crate::core::asset::Ref;

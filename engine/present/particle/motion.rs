@@ -51,7 +51,7 @@ pub(super) struct ParticleEvent {
 }
 
 impl ParticleEvent {
-    pub fn new(event_kind: EventKind, position: Vec3, velocity: Vec3) -> ParticleEvent {
+    pub(crate) fn new(event_kind: EventKind, position: Vec3, velocity: Vec3) -> ParticleEvent {
         ParticleEvent { event_kind, position, velocity, up: Vec3::Y, scale: 1.0 }
     }
 }
@@ -71,7 +71,7 @@ pub(super) struct Motion<'a> {
 }
 
 impl<'a> Motion<'a> {
-    pub fn new(kind: &'a ParticleType, around: &'a Surroundings<'a>) -> Motion<'a> {
+    pub(crate) fn new(kind: &'a ParticleType, around: &'a Surroundings<'a>) -> Motion<'a> {
         let (settings, air) = (&kind.settings, &around.air);
         let share = |rate: f32| -(-rate * around.dt).exp_m1();
         let all_drag = settings.drag + settings.wind_drag;
@@ -90,13 +90,13 @@ impl<'a> Motion<'a> {
     }
 
     /// Whether each particle asks the physics world something.
-    pub fn is_costly(&self) -> bool {
+    pub(crate) fn is_costly(&self) -> bool {
         let settings = &self.kind.settings;
         let asks = settings.collision != Collision::None || settings.wind_drag > 0.0;
         self.around.solids.is_some() && (asks || settings.behaviour == Behaviour::Smoke)
     }
 
-    pub fn advance(&self, chunk: &mut Chunk, carrier: Carrier) -> Vec<ParticleEvent> {
+    pub(crate) fn advance(&self, chunk: &mut Chunk, carrier: Carrier) -> Vec<ParticleEvent> {
         let mut removals = Removals::default();
         if self.kind.settings.behaviour == Behaviour::Smoke {
             let mut index = 0;

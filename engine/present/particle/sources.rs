@@ -56,7 +56,7 @@ struct Request<'a> {
 }
 
 impl Sources<'_> {
-    pub fn create(&mut self, name: &Ref<ParticleType>, order: &Create) {
+    pub(crate) fn create(&mut self, name: &Ref<ParticleType>, order: &Create) {
         let Some(kind) = &self.state.assets.get(name) else { return };
         let Some((owner, origin)) = self.ordered_from(order.owner, order.behind, order.position) else { return };
         let count = order.count.unwrap_or(kind.settings.count);
@@ -64,7 +64,7 @@ impl Sources<'_> {
         self.launch(Request { kind, name, launch: order.launch(), count, owner }, origin, |_| 0.0);
     }
 
-    pub fn cast(&mut self, name: &Ref<ParticleType>, order: &Cast) {
+    pub(crate) fn cast(&mut self, name: &Ref<ParticleType>, order: &Cast) {
         let Some(kind) = &self.state.assets.get(name) else { return };
         let Some((owner, origin)) = self.ordered_from(order.owner, order.behind, order.position) else { return };
         let launch = Launch { size: order.size, ..Launch::default() };
@@ -93,7 +93,7 @@ impl Sources<'_> {
         Origin { before, now, velocity: (now.position - before.position) / self.around.dt, thrown: Vec3::ZERO }
     }
 
-    pub fn run_emitters(&mut self) {
+    pub(crate) fn run_emitters(&mut self) {
         let mut query = self.state.world.query::<(&Entity, &Emitter)>();
         let mut emitters: Vec<_> = query.iter().filter(|(_, emitter)| emitter.emitting).collect();
         emitters.sort_unstable_by_key(|(entity, _)| **entity);
@@ -134,7 +134,7 @@ impl Sources<'_> {
         Some(flow)
     }
 
-    pub fn set_off_children(&mut self) {
+    pub(crate) fn set_off_children(&mut self) {
         let mut allowed = MAX_BURST as usize;
         for _ in 0..GENERATIONS {
             let waiting = self.particles.pools.values_mut().filter(|pool| !pool.events.is_empty());

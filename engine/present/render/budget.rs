@@ -61,16 +61,16 @@ pub(super) struct Overdraw<'a> {
 
 impl<'a> Overdraw<'a> {
     /// Each haze is a draw call, and its pixels are costly.
-    pub fn of_haze(view: &'a View) -> Overdraw<'a> {
+    pub(crate) fn of_haze(view: &'a View) -> Overdraw<'a> {
         Overdraw { view, left: 48.0, least: 48.0 / 1024.0, first_refused: None }
     }
 
-    pub fn of_coronas(view: &'a View) -> Overdraw<'a> {
+    pub(crate) fn of_coronas(view: &'a View) -> Overdraw<'a> {
         Overdraw { view, left: 128.0, least: 128.0 / 16384.0, first_refused: None }
     }
 
     /// Charges for a glow the size of this sphere, and returns whether there was room for it.
-    pub fn admits(&mut self, light: Entity, centre: Vec3, radius: f32) -> bool {
+    pub(crate) fn admits(&mut self, light: Entity, centre: Vec3, radius: f32) -> bool {
         let depth = self.view.depth_of(centre);
         let (low, high) = self.view.cover(centre, radius, [depth - radius, depth + radius]);
         let share = ((high - low).max(Vec2::ZERO).element_product() / 4.0).max(self.least);
@@ -81,7 +81,7 @@ impl<'a> Overdraw<'a> {
     }
 
     /// `key` is the light's key that asks for this glow.
-    pub fn report(&self, key: &str, state: &State) {
+    pub(crate) fn report(&self, key: &str, state: &State) {
         if let Some(light) = self.first_refused {
             let whose = state.world.owner(light).map(|pack| format!(" of the mod {pack}")).unwrap_or_default();
             state.assets.report(Diagnostic::warning(format!(

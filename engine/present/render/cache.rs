@@ -28,7 +28,7 @@ impl<A, K, V> Default for Cache<A, K, V> {
 }
 
 impl<A, K: Hash + Eq, V> Cache<A, K, V> {
-    pub fn get(&mut self, asset: &Arc<A>, variant: K, make: impl FnOnce() -> V) -> Rc<V> {
+    pub(crate) fn get(&mut self, asset: &Arc<A>, variant: K, make: impl FnOnce() -> V) -> Rc<V> {
         let new = || Entry { asset: Arc::downgrade(asset), value: Rc::new(make()), idle_frames: 0 };
         let entry = self.entries.entry((Arc::as_ptr(asset), variant)).or_insert_with(new);
         entry.idle_frames = 0;
@@ -36,7 +36,7 @@ impl<A, K: Hash + Eq, V> Cache<A, K, V> {
     }
 
     /// Frees what is no longer needed. Call it once a frame.
-    pub fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         self.entries.retain(|_, entry| {
             entry.idle_frames += 1;
             entry.asset.strong_count() > 0 && entry.idle_frames < PATIENCE

@@ -28,7 +28,7 @@ pub(super) struct Gpu {
 
 impl Gpu {
     /// The image's texture, or with `None` (it is missing or broken) the placeholder.
-    pub fn texture(&mut self, image: Option<&Arc<Image>>, format: Format, sampling: Sampling) -> Rc<Texture> {
+    pub(crate) fn texture(&mut self, image: Option<&Arc<Image>>, format: Format, sampling: Sampling) -> Rc<Texture> {
         let upload = |image: &Image, format, sampling| Texture::new(image.size(), format, sampling, &image.pixels);
         let checks = Sampling { filter: Filter::Nearest, ..Sampling::TILED };
         match image {
@@ -40,23 +40,23 @@ impl Gpu {
     }
 
     /// A texture of one colour.
-    pub fn flat(&mut self, color: [u8; 4]) -> Rc<Texture> {
+    pub(crate) fn flat(&mut self, color: [u8; 4]) -> Rc<Texture> {
         let make = || Rc::new(Texture::new(UVec2::ONE, Format::Color, Sampling::NEAREST, &color));
         self.flats.entry(color).or_insert_with(make).clone()
     }
 
     /// Runs the bound program, which includes `screen.glsl`, over the whole of the bound area.
-    pub fn fill(&mut self, pass: Pass) {
+    pub(crate) fn fill(&mut self, pass: Pass) {
         self.draw_quads(pass, 1);
     }
 
     /// Runs the bound program on strips of four vertices that have no attributes.
-    pub fn draw_quads(&mut self, pass: Pass, count: usize) {
+    pub(crate) fn draw_quads(&mut self, pass: Pass, count: usize) {
         self.no_vertices.draw(Primitive::TriangleStrip, 4, count);
         self.statistics.count(pass, 2 * count);
     }
 
-    pub fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         self.textures.sweep();
     }
 }
@@ -79,7 +79,7 @@ pub(super) struct DrawContext<'a> {
 }
 
 impl<'a> DrawContext<'a> {
-    pub fn new(
+    pub(crate) fn new(
         frame: &'a Frame,
         settings: &'a Environment,
         gpu: &'a mut Gpu,
@@ -92,21 +92,21 @@ impl<'a> DrawContext<'a> {
 
     /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes
     /// `lighting.glsl` must have `LIT` among its `defines`.
-    pub fn program(&mut self, shader: &Shader, defines: &[&str]) -> Rc<Program> {
+    pub(crate) fn program(&mut self, shader: &Shader, defines: &[&str]) -> Rc<Program> {
         let program = self.gpu.programs.get(shader, &self.all_defines(defines));
         self.bind(&program, defines.contains(&"LIT"));
         program
     }
 
     /// Adds the defines that fit the view's lights. `NO_SHADOWS` among the given ones leaves shadows out.
-    pub fn all_defines(&self, defines: &[&str]) -> Vec<String> {
+    pub(crate) fn all_defines(&self, defines: &[&str]) -> Vec<String> {
         let of_lights = self.lighting.filter(|_| defines.contains(&"LIT")).map(|lighting| {
             lighting.defines(!defines.contains(&"NO_SHADOWS") && (self.pass == Pass::Opaque || !lighting.stencil))
         });
         defines.iter().map(|define| define.to_string()).chain(of_lights.into_iter().flatten().cloned()).collect()
     }
 
-    pub fn bind(&self, program: &Program, lit: bool) {
+    pub(crate) fn bind(&self, program: &Program, lit: bool) {
         let (view, fog) = (self.view, &self.settings.fog);
         program.bind();
         program.set("u_view", view.view);
@@ -131,7 +131,7 @@ impl<'a> DrawContext<'a> {
     }
 
     /// For what is solid and was, or is being, drawn in a [`Pass::Depth`] if the view has one.
-    pub fn solid(&self) -> DrawState {
+    pub(crate) fn solid(&self) -> DrawState {
         match self.pass {
             Pass::Depth => DrawState::DEPTH_ONLY,
             _ if self.after_depth => DrawState::NEAREST_ONLY,
@@ -140,7 +140,7 @@ impl<'a> DrawContext<'a> {
     }
 
     /// Enters one draw call in the statistics.
-    pub fn count(&mut self, triangles: usize) {
+    pub(crate) fn count(&mut self, triangles: usize) {
         self.gpu.statistics.count(self.pass, triangles);
     }
 }

@@ -19,12 +19,12 @@ pub(super) struct DynamicResolution {
 
 impl DynamicResolution {
     /// The share of each side to draw, of a picture with so many rows.
-    pub fn share(&self, rows: f32) -> f32 {
+    pub(crate) fn share(&self, rows: f32) -> f32 {
         (self.rows.max(FEWEST_ROWS) / rows).min(1.0)
     }
 
     /// Learns from a frame of `rows` that was drawn at [`DynamicResolution::share`].
-    pub fn note(&mut self, rows: f32, took: Duration) {
+    pub(crate) fn note(&mut self, rows: f32, took: Duration) {
         let quickest = *self.quickest.insert(self.quickest.map_or(took, |before| before.min(took)));
         self.frames += 1;
         if self.frames == FRAMES {

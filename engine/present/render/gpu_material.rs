@@ -47,7 +47,7 @@ fn describe(slot: Slot) -> (&'static str, &'static str, Format) {
 }
 
 impl GpuMaterial {
-    pub fn new(material: Arc<Material>, frame: &Frame, gpu: &mut Gpu, patterns: &mut Patterns) -> GpuMaterial {
+    pub(crate) fn new(material: Arc<Material>, frame: &Frame, gpu: &mut Gpu, patterns: &mut Patterns) -> GpuMaterial {
         let assets = &frame.state.assets;
         let sampling =
             Sampling { filter: if material.pixelated { Filter::Nearest } else { Filter::Mipmap }, ..Sampling::TILED };
@@ -81,7 +81,7 @@ impl GpuMaterial {
         GpuMaterial { shader, uv_transform, material, maps, slot_uvs: None, of_model: None }
     }
 
-    pub fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> GpuMaterial {
+    pub(crate) fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> GpuMaterial {
         let maps = source
             .maps
             .iter()
@@ -101,14 +101,14 @@ impl GpuMaterial {
     }
 
     /// What shows in place of a model or material that is missing or broken.
-    pub fn placeholder(gpu: &mut Gpu) -> GpuMaterial {
+    pub(crate) fn placeholder(gpu: &mut Gpu) -> GpuMaterial {
         let material = Arc::new(Material { unlit: true, ..Material::default() });
         let maps = vec![(Slot::Color, gpu.texture(None, Format::Color, Sampling::TILED))];
         GpuMaterial { material, shader: None, maps, uv_transform: Affine2::IDENTITY, slot_uvs: None, of_model: None }
     }
 
     /// Shows a camera's picture, which has its bottom row first, in place of the texture.
-    pub fn show(&mut self, picture: Rc<Texture>) {
+    pub(crate) fn show(&mut self, picture: Rc<Texture>) {
         self.maps.retain(|(slot, _)| *slot != Slot::Color);
         self.maps.push((Slot::Color, picture));
         let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
@@ -118,29 +118,29 @@ impl GpuMaterial {
         self.slot_uvs = (self.maps.len() > 1).then_some(slot_uvs);
     }
 
-    pub fn is_of_model(&self) -> bool {
+    pub(crate) fn is_of_model(&self) -> bool {
         self.of_model.is_some()
     }
 
-    pub fn is_blended(&self) -> bool {
+    pub(crate) fn is_blended(&self) -> bool {
         matches!(self.material.alpha, Alpha::Blend | Alpha::Add)
     }
 
     /// Whether the shadow of a mesh depends on this material, and not only on its triangles.
-    pub fn shapes_shadows(&self) -> bool {
+    pub(crate) fn shapes_shadows(&self) -> bool {
         self.material.alpha == Alpha::Cutout
             || self.shader.as_ref().is_some_and(|shader| shader.displaces || shader.discards)
     }
 
     /// Changes whenever the shadows that it shapes may have.
-    pub fn fingerprint(&self, frame: &Frame) -> u64 {
+    pub(crate) fn fingerprint(&self, frame: &Frame) -> u64 {
         let moving =
             self.shader.as_ref().is_some_and(|it| it.source.contains("u_time")) || self.material.scroll != Vec2::ZERO;
         let own = Arc::as_ptr(&self.material) as u64 ^ if moving { frame.time().to_bits() } else { 0 };
         self.maps.iter().fold(own, |print, (_, texture)| print.rotate_left(13) ^ Rc::as_ptr(texture) as u64)
     }
 
-    pub fn defines(&self) -> Vec<&'static str> {
+    pub(crate) fn defines(&self) -> Vec<&'static str> {
         let alpha = match self.material.alpha {
             Alpha::Opaque => None,
             Alpha::Cutout => Some("CUTOUT"),
@@ -157,7 +157,7 @@ impl GpuMaterial {
         maps.chain(others.into_iter().flatten()).collect()
     }
 
-    pub fn bind(&self, program: &Program) {
+    pub(crate) fn bind(&self, program: &Program) {
         let material = &self.material;
         program.set("u_color", material.color.linear());
         program.set("u_emission", material.emission.linear().truncate() * material.emission_strength);

@@ -27,7 +27,7 @@ pub(super) struct GpuMesh {
 }
 
 impl GpuMesh {
-    pub fn new(geometry: Geometry, shape: Option<Shape>) -> GpuMesh {
+    pub(crate) fn new(geometry: Geometry, shape: Option<Shape>) -> GpuMesh {
         let layout = VertexArray::default();
         let attributes: [(&[f32], u32, &[usize]); 4] = [
             (cast_slice(&geometry.vertices), 0, &[3, 3, 2, 4]),
@@ -52,7 +52,7 @@ impl GpuMesh {
         GpuMesh { geometry, fingerprint, hull, shape, layout, convexity, table, _buffers: buffers }
     }
 
-    pub fn convexity(&self) -> Convexity {
+    pub(crate) fn convexity(&self) -> Convexity {
         match self.shape {
             Some(Shape::Torus) => Convexity::Concave,
             Some(shape) if shape.is_flat() => Convexity::Flat,
@@ -61,7 +61,7 @@ impl GpuMesh {
         }
     }
 
-    pub fn bind(&self, program: &Program) {
+    pub(crate) fn bind(&self, program: &Program) {
         let Geometry { morphs, vertices, influences, .. } = &self.geometry;
         let Some(table) = &self.table else { return };
         let others = [MorphAttribute::Normal, MorphAttribute::Tangent, MorphAttribute::Color, MorphAttribute::Uv];

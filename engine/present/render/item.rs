@@ -51,21 +51,21 @@ pub(super) struct Deformed {
 }
 
 impl Item {
-    pub fn is_skinned(&self) -> bool {
+    pub(crate) fn is_skinned(&self) -> bool {
         self.deformed.as_ref().is_some_and(|it| !it.deformation.joints.is_empty())
     }
 
     /// It is so whatever the weights, lest a shader be compiled as the first one leaves 0.
-    pub fn is_morphed(&self) -> bool {
+    pub(crate) fn is_morphed(&self) -> bool {
         self.mesh.geometry.morphs.count() > 0
     }
 
-    pub fn triangles(&self) -> usize {
+    pub(crate) fn triangles(&self) -> usize {
         self.mesh.geometry.triangles().len()
     }
 
     /// Items with the same key can be drawn in one call.
-    pub fn batch(&self) -> impl Ord + use<> {
+    pub(crate) fn batch(&self) -> impl Ord + use<> {
         (self.gpu_material, Rc::as_ptr(&self.mesh), self.mirrored, self.faded, self.receives, self.is_skinned())
     }
 }

@@ -47,11 +47,11 @@ pub(super) struct Meshes {
 
 impl Meshes {
     /// Draws items in the order given, those next to each other that share a batch in one call.
-    pub fn draw(&self, context: &mut DrawContext, scene: &Scene, items: &[&Item], purpose: Purpose) {
+    pub(crate) fn draw(&self, context: &mut DrawContext, scene: &Scene, items: &[&Item], purpose: Purpose) {
         self.draw_slice(context, scene, items, purpose, Slice::default());
     }
 
-    pub fn draw_slice(
+    pub(crate) fn draw_slice(
         &self,
         context: &mut DrawContext,
         scene: &Scene,

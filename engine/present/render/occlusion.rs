@@ -21,7 +21,7 @@ pub(super) struct Footprint {
 
 impl Footprint {
     /// `None` if it reaches the near plane.
-    pub fn of(bounds: Bounds, view: &View) -> Option<Footprint> {
+    pub(crate) fn of(bounds: Bounds, view: &View) -> Option<Footprint> {
         let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         for bits in 0..8u8 {
             let side = Vec3A::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
@@ -56,7 +56,7 @@ pub(super) struct OcclusionBuffer {
 
 impl OcclusionBuffer {
     /// `depths` holds rows from the bottom up.
-    pub fn new(depths: &[f32], size: UVec2) -> OcclusionBuffer {
+    pub(crate) fn new(depths: &[f32], size: UVec2) -> OcclusionBuffer {
         let columns = size.x.div_ceil(TILE);
         let mut farthest = vec![0.0; (columns * size.y.div_ceil(TILE)) as usize];
         for (band, tiles) in depths.chunks((size.x * TILE) as usize).zip(farthest.chunks_mut(columns as usize)) {
@@ -69,7 +69,7 @@ impl OcclusionBuffer {
         OcclusionBuffer { farthest, columns }
     }
 
-    pub fn hides(&self, item: &Item, view: &View) -> bool {
+    pub(crate) fn hides(&self, item: &Item, view: &View) -> bool {
         // A few steps of the depth buffer, so that what lies flat on a wall still shows.
         const SLACK: f32 = 1e-6;
         Footprint::of(item.bounds, view).is_some_and(|Footprint { min, max, depth }| {

@@ -59,14 +59,14 @@ enum Transparent<'a> {
 }
 
 impl FrameData<'_> {
-    pub fn context<'s>(&'s self, gpu: &'s mut Gpu, view: &'s View, pass: Pass) -> DrawContext<'s> {
+    pub(crate) fn context<'s>(&'s self, gpu: &'s mut Gpu, view: &'s View, pass: Pass) -> DrawContext<'s> {
         DrawContext::new(self.frame, self.settings, gpu, view, pass)
     }
 }
 
 impl ViewRenderer {
     /// Draws what a camera sees of the world. Returns its lighting, for what it holds.
-    pub fn draw_view(
+    pub(crate) fn draw_view(
         &mut self,
         frame_data: &FrameData,
         camera_view: &CameraView,
@@ -158,7 +158,7 @@ impl ViewRenderer {
     }
 
     /// Draws what a camera holds, over all that is in its part of the target.
-    pub fn draw_view_layer(
+    pub(crate) fn draw_view_layer(
         &mut self,
         frame_data: &FrameData,
         camera_view: &CameraView,

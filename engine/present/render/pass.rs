@@ -57,7 +57,7 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub fn draw(&mut self, point: PassPoint, context: &mut PassContext) {
+    pub(crate) fn draw(&mut self, point: PassPoint, context: &mut PassContext) {
         let registry = &context.state().registry;
         if !self.registry.as_ref().is_some_and(|own| Rc::ptr_eq(own, registry)) {
             self.passes = registry.extensions().map(|PassType(point, new)| (*point, new())).collect();

@@ -20,7 +20,7 @@ pub(super) struct Post {
 }
 
 impl Post {
-    pub fn draw(&mut self, gpu: &mut Gpu, target: &Target, hdr: &Hdr, output: &Framebuffer) {
+    pub(crate) fn draw(&mut self, gpu: &mut Gpu, target: &Target, hdr: &Hdr, output: &Framebuffer) {
         let (scene, decode) = (&*target.picture.texture, (target.space() == ColorSpace::Srgb).then_some("SRGB"));
         let blooms = hdr.enabled && hdr.bloom > 0.0;
         if blooms {
@@ -42,7 +42,7 @@ impl Post {
     }
 
     /// Fills `size` pixels of `output` with a smaller picture that is finished.
-    pub fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, size: UVec2) {
+    pub(crate) fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, size: UVec2) {
         let program = gpu.programs.get(&shader!("stretch.glsl"), &[""; 0]);
         program.bind();
         program.texture("u_picture", picture);

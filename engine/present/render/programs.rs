@@ -67,12 +67,12 @@ struct Custom {
 type Variant = (Vec<String>, Vec<String>);
 
 impl Programs {
-    pub fn try_get(&mut self, shader: &Shader, defines: &[&str]) -> Result<Rc<Program>, String> {
+    pub(crate) fn try_get(&mut self, shader: &Shader, defines: &[&str]) -> Result<Rc<Program>, String> {
         let key = (shader.source.as_ptr().addr(), defines.iter().map(ToString::to_string).collect());
         self.of_passes.entry(key).or_insert_with_key(|(_, defines)| build(shader, defines, None).map(Rc::new)).clone()
     }
 
-    pub fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
+    pub(crate) fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
         let key = (shader.name, defines.iter().map(ToString::to_string).collect());
         let program = self.built_in.entry(key).or_insert_with_key(|(name, defines)| {
             Rc::new(build(shader, defines, None).unwrap_or_else(|log| panic!("the driver refuses {name}: {log}")))
@@ -81,7 +81,7 @@ impl Programs {
     }
 
     /// `shader` with a pack's code, or with the last version of that code that compiled.
-    pub fn custom(
+    pub(crate) fn custom(
         &mut self,
         shader: &Shader,
         defines: Vec<String>,

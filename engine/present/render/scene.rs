@@ -41,7 +41,7 @@ pub(super) struct DrawTransforms<'a> {
 
 impl<'a> DrawTransforms<'a> {
     /// `holder` finds a camera among the frame's, and its place.
-    pub fn new(frame: &'a Frame<'a>, holder: impl Fn(Option<Entity>) -> Option<(usize, Affine3A)>) -> Self {
+    pub(crate) fn new(frame: &'a Frame<'a>, holder: impl Fn(Option<Entity>) -> Option<(usize, Affine3A)>) -> Self {
         let world = &frame.state.world;
         let mut spaces: Vec<_> =
             world.query::<(&Entity, &ViewSpace)>().iter().map(|(top, it)| (*top, it.clone())).collect();
@@ -56,7 +56,7 @@ impl<'a> DrawTransforms<'a> {
     }
 
     /// `None` for an entity held by a camera that is not drawn, or one flung beyond what floats can hold.
-    pub fn of(&self, entity: Entity) -> Option<(Affine3A, Option<ViewSpaceLayer>)> {
+    pub(crate) fn of(&self, entity: Entity) -> Option<(Affine3A, Option<ViewSpaceLayer>)> {
         let own = self.frame.state.world.drawn_matrix(entity, self.frame.alpha);
         let place = match self.held.get(&entity) {
             Some(held) => held.map(|(view_layer, camera)| (camera * own, Some(view_layer))),
@@ -65,7 +65,7 @@ impl<'a> DrawTransforms<'a> {
         place.filter(|(matrix, _)| matrix.is_finite())
     }
 
-    pub fn view_layers(&self) -> impl Iterator<Item = ViewSpaceLayer> {
+    pub(crate) fn view_layers(&self) -> impl Iterator<Item = ViewSpaceLayer> {
         self.held.values().flatten().map(|(view_layer, _)| *view_layer)
     }
 }
@@ -103,7 +103,7 @@ impl Default for SceneCache {
 
 impl SceneCache {
     /// `pictures` holds the texture of each camera that draws into one.
-    pub fn gather(
+    pub(crate) fn gather(
         &mut self,
         places: &DrawTransforms,
         gpu: &mut Gpu,

@@ -30,13 +30,13 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(size: UVec2, format: Format) -> Canvas {
+    pub(crate) fn new(size: UVec2, format: Format) -> Canvas {
         let sampling = if format == Format::DepthStencil { Sampling::NEAREST } else { Sampling::LINEAR };
         let texture = Rc::new(Texture::blank(size, format, sampling));
         Canvas { framebuffer: Framebuffer::new(&[&texture]), texture }
     }
 
-    pub fn area(&self) -> Rect {
+    pub(crate) fn area(&self) -> Rect {
         Rect::whole(self.texture.size())
     }
 }
@@ -55,7 +55,7 @@ pub(super) struct Target {
 
 impl Target {
     /// The target in `slot`, made anew if it is not as asked.
-    pub fn fit(slot: Option<Target>, size: UVec2, antialias: bool) -> Target {
+    pub(crate) fn fit(slot: Option<Target>, size: UVec2, antialias: bool) -> Target {
         slot.filter(|target| (target.size(), target.antialias) == (size, antialias)).unwrap_or_else(|| {
             let picture = Canvas::new(size, Format::Hdr);
             picture.framebuffer.clear_color(picture.area(), glam::Vec4::W);
@@ -73,21 +73,21 @@ impl Target {
         })
     }
 
-    pub fn size(&self) -> UVec2 {
+    pub(crate) fn size(&self) -> UVec2 {
         self.picture.texture.size()
     }
 
-    pub fn space(&self) -> ColorSpace {
+    pub(crate) fn space(&self) -> ColorSpace {
         self.space.get()
     }
 
     /// Sets the space without converting, for a target that is about to be cleared.
-    pub fn begin(&self, space: ColorSpace) {
+    pub(crate) fn begin(&self, space: ColorSpace) {
         self.space.set(space);
     }
 
     /// Brings the whole target into `space`. This may change which area is bound.
-    pub fn convert(&self, gpu: &mut Gpu, space: ColorSpace) {
+    pub(crate) fn convert(&self, gpu: &mut Gpu, space: ColorSpace) {
         if self.space.replace(space) != space {
             self.convert_area(gpu, space, self.picture.area());
         }
@@ -95,7 +95,7 @@ impl Target {
 
     /// Runs `draw` with the pixels of `area` in `space`, which is not the target's. A small area is converted back
     /// afterwards. For a large one the whole target changes its space, which may save the way back.
-    pub fn draw_in(&self, gpu: &mut Gpu, space: ColorSpace, area: Rect, draw: impl FnOnce(&mut Gpu)) {
+    pub(crate) fn draw_in(&self, gpu: &mut Gpu, space: ColorSpace, area: Rect, draw: impl FnOnce(&mut Gpu)) {
         if area.size.element_product() / 2 >= self.size().element_product() / 3 {
             self.convert(gpu, space);
             return draw(gpu);
@@ -116,7 +116,7 @@ impl Target {
     }
 
     /// A copy of the colours so far, which shaders can read while they draw. Binds `area`.
-    pub fn copy_color(&self, area: Rect) -> &Texture {
+    pub(crate) fn copy_color(&self, area: Rect) -> &Texture {
         let color = self.color.get_or_init(|| Canvas::new(self.size(), Format::Hdr));
         self.framebuffer.copy_color(&color.framebuffer, area);
         self.framebuffer.bind(area);
@@ -124,12 +124,12 @@ impl Target {
     }
 
     /// A copy of the depth so far, which shaders can read while they draw.
-    pub fn copy_depth(&self, area: Rect) -> &Texture {
+    pub(crate) fn copy_depth(&self, area: Rect) -> &Texture {
         &self.depth_canvas(area).texture
     }
 
     /// The depth so far, from 0 to 1, bottom row first. This waits for all that has been drawn.
-    pub fn read_depth(&self, area: Rect) -> Vec<f32> {
+    pub(crate) fn read_depth(&self, area: Rect) -> Vec<f32> {
         let depths = self.depth_canvas(area).framebuffer.read_depth(area);
         self.framebuffer.bind(area);
         depths
@@ -142,7 +142,7 @@ impl Target {
         depth
     }
 
-    pub fn resolve(&self) {
+    pub(crate) fn resolve(&self) {
         self.framebuffer.copy_color(&self.picture.framebuffer, self.picture.area());
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn sorted<'a>(items: &[&'a Item], view: &View) -> Vec<(f32, &'a Item)
 
 impl Transparency {
     /// `items` are sorted from far to near.
-    pub fn draw(
+    pub(crate) fn draw(
         &mut self,
         context: &mut DrawContext,
         scene: &Scene,

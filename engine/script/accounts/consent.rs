@@ -20,12 +20,12 @@ pub(super) struct Consent {
 }
 
 impl Consent {
-    pub fn end_step(&self) {
+    pub(crate) fn end_step(&self) {
         self.heard_press.take();
     }
 }
 
-pub fn note_result(lua: &Lua, host: &Host, binding: &Binding, result: &Value) {
+pub(crate) fn note_result(lua: &Lua, host: &Host, binding: &Binding, result: &Value) {
     if matches!(result, Value::Bool(true) | Value::Text(_)) && binding.reports_press {
         let pack = payer(lua, host).map(|payer| payer.pack);
         host.accounts.consent.heard_press.borrow_mut().extend(pack);
@@ -33,7 +33,7 @@ pub fn note_result(lua: &Lua, host: &Host, binding: &Binding, result: &Value) {
 }
 
 /// A mod's own call is refused with an error. One that it only caused is left out, so that the caller goes on.
-pub fn may_call(lua: &Lua, host: &Host, binding: &Binding, arguments: &[Value]) -> mlua::Result<bool> {
+pub(crate) fn may_call(lua: &Lua, host: &Host, binding: &Binding, arguments: &[Value]) -> mlua::Result<bool> {
     let Some(payer) = binding.changes_settings.then(|| payer(lua, host)).flatten() else { return Ok(true) };
     let consent = &host.accounts.consent;
     let mods = arguments.first().and_then(|change| change.get("mods").as_table());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mlua::{Lua, Table};
 
-use super::{Cause, abort_at_limit, payer, limit_error};
+use super::{Cause, abort_at_limit, limit_error, payer};
 use crate::core::data::Entity;
 use crate::core::state::{Quota, State};
 use crate::script::errors;
@@ -39,7 +39,7 @@ fn excess_of_audits(state: &mut State, pack: &str) -> Option<Excess> {
 }
 
 /// Charges for the entities that are newer than `before`.
-pub fn charge_spawn(lua: &Lua, host: &Host, before: u64) -> mlua::Result<()> {
+pub(crate) fn charge_spawn(lua: &Lua, host: &Host, before: u64) -> mlua::Result<()> {
     let new = (before + 1..=host.state.borrow().world.newest()).map(Entity);
     let account = host.meter.running_account();
     host.accounts.spawned.borrow_mut().extend(new.clone().map(|entity| (entity, account)));

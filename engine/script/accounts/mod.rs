@@ -64,28 +64,28 @@ pub(super) struct Payer {
 }
 
 impl Accounts {
-    pub fn follow_packs(&self, stack: &Stack) {
+    pub(crate) fn follow_packs(&self, stack: &Stack) {
         let mods = stack.packs().iter().filter(|pack| ![Sources::STANDARD, Sources::GAME].contains(&&*pack.place));
         self.mods.replace(mods.map(|pack| pack.manifest.name.to_lowercase().into()).collect());
     }
 
-    pub fn has_mods(&self) -> bool {
+    pub(crate) fn has_mods(&self) -> bool {
         !self.mods.borrow().is_empty()
     }
 
-    pub fn mod_named(&self, name: &str) -> Option<Arc<str>> {
+    pub(crate) fn mod_named(&self, name: &str) -> Option<Arc<str>> {
         self.mods.borrow().get(&*name.to_lowercase()).cloned()
     }
 
     /// Nothing that decides a count's verdict may outlast a step here, since none of this is saved.
-    pub fn end_step(&self) {
+    pub(crate) fn end_step(&self) {
         self.spawned.take();
         self.audited.take();
         self.queued.take();
         self.consent.end_step();
     }
 
-    pub fn note_restore(&self) {
+    pub(crate) fn note_restore(&self) {
         self.end_step();
         self.memory.take();
     }
@@ -159,7 +159,14 @@ fn abort_at_limit(lua: &Lua, host: &Host, payer: &Payer, limit: &str, message: &
 }
 
 /// An error of a mod that is found while none of its code runs. It points to `script`, if that is the mod's.
-fn limit_error(lua: &Lua, host: &Host, pack: &Arc<str>, script: &str, limit: &str, message: &str) -> mlua::Result<Table> {
+fn limit_error(
+    lua: &Lua,
+    host: &Host,
+    pack: &Arc<str>,
+    script: &str,
+    limit: &str,
+    message: &str,
+) -> mlua::Result<Table> {
     let error = errors::of_script(lua, host, script, message, limit)?;
     blame(host, &error, &Payer { pack: pack.clone(), cause: Cause::Code }).map(|()| error)
 }

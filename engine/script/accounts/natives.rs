@@ -2,12 +2,12 @@
 
 use mlua::{Table, Value as LuaValue};
 
-use super::{Cause, Payer, blame, abort_at_limit, entities, memory, mod_of_behaviour, payer, limit_error};
+use super::{Cause, Payer, abort_at_limit, blame, entities, limit_error, memory, mod_of_behaviour, payer};
 use crate::script::natives::Natives;
 use crate::script::state::EXTRA;
 use crate::script::{graph, values, vm};
 
-pub fn add_natives(natives: &Natives) -> mlua::Result<()> {
+pub(crate) fn add_natives(natives: &Natives) -> mlua::Result<()> {
     add_charges(natives)?;
     add_removal(natives)
 }

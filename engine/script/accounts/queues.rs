@@ -7,13 +7,13 @@ use super::{Cause, abort_at_limit, payer};
 use crate::core::state::QueueLimit;
 use crate::script::host::Host;
 
-pub fn queue_lengths(host: &Host) -> SmallVec<[usize; 8]> {
+pub(crate) fn queue_lengths(host: &Host) -> SmallVec<[usize; 8]> {
     let state = host.state.borrow();
     state.registry.queues.iter().map(|queue| (queue.length)(&state.systems)).collect()
 }
 
 /// Charges for what has joined the queues since they had these lengths.
-pub fn charge_queues(lua: &Lua, host: &Host, before: &[usize]) -> mlua::Result<()> {
+pub(crate) fn charge_queues(lua: &Lua, host: &Host, before: &[usize]) -> mlua::Result<()> {
     let grown = queue_lengths(host).iter().zip(before).position(|(now, before)| now > before);
     let Some((queue, payer)) = grown.and_then(|queue| Some((queue, payer(lua, host)?))) else { return Ok(()) };
     let registry = host.state.borrow().registry.clone();
@@ -30,7 +30,13 @@ pub fn charge_queues(lua: &Lua, host: &Host, before: &[usize]) -> mlua::Result<(
     }
     // Another pack's call is not the one to fail.
     match payer.cause == Cause::Code && !is_silent {
-        true => abort_at_limit(lua, host, &payer, "calls", &format!("too many {name}: a mod may make {mod_share} in a tick")),
+        true => abort_at_limit(
+            lua,
+            host,
+            &payer,
+            "calls",
+            &format!("too many {name}: a mod may make {mod_share} in a tick"),
+        ),
         false => Ok(()),
     }
 }

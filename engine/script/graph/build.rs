@@ -22,7 +22,7 @@ struct Build<'b, 'h> {
 
 /// Takes the changed definitions that are `chosen` back to what their files made. That is given each one's script, if
 /// it has one, and what play has put in it. Returns how many there were.
-pub fn reset<'h>(
+pub(crate) fn reset<'h>(
     context: Context,
     roots: Roots<'h>,
     chosen: impl Fn(Option<&str>, &[Value<'h>]) -> bool,
@@ -54,7 +54,7 @@ pub fn reset<'h>(
 
 /// Takes the definitions back to what their files made, and then applies the graph. Fills `entities`, the tables of
 /// the living and of the despawned by number, and returns the values of `wanted`.
-pub fn build<'h>(
+pub(crate) fn build<'h>(
     context: Context,
     roots: Roots<'h>,
     graph: &Graph,

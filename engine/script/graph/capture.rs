@@ -9,7 +9,7 @@ use crate::script::vm::{self, Heap, LayoutError, Native, Value};
 
 /// What the engine knows of the VM, outside it.
 #[derive(Clone, Copy)]
-pub struct Context<'c> {
+pub(crate) struct Context<'c> {
     pub sources: &'c SourceMap,
     /// The names of the engine's own values, by identity.
     pub builtins: &'c FxHashMap<usize, String>,
@@ -20,7 +20,7 @@ pub struct Context<'c> {
 
 /// The engine's own tables, which are the first arguments of a session.
 #[derive(Clone, Copy)]
-pub struct Roots<'h> {
+pub(crate) struct Roots<'h> {
     pub heap: Heap<'h>,
     /// Each entity's number by its table, and the living ones' tables by number.
     pub ids: vm::Table<'h>,
@@ -39,9 +39,9 @@ pub struct Roots<'h> {
 }
 
 impl<'h> Roots<'h> {
-    pub const COUNT: usize = 8;
+    pub(crate) const COUNT: usize = 8;
 
-    pub fn of(call: vm::Call<'h>) -> Result<Roots<'h>, LayoutError> {
+    pub(crate) fn of(call: vm::Call<'h>) -> Result<Roots<'h>, LayoutError> {
         let [ids, living, entity_meta, numbers, builtins, chunks, shelved, definitions] =
             std::array::from_fn(|index| call.table(index));
         let (ids, living, entity_meta, numbers) = (ids?, living?, entity_meta?, numbers?);
@@ -50,7 +50,7 @@ impl<'h> Roots<'h> {
     }
 }
 
-pub struct Capture<'c, 'h> {
+pub(crate) struct Capture<'c, 'h> {
     context: Context<'c>,
     roots: Roots<'h>,
     pub graph: Graph,
@@ -68,7 +68,7 @@ pub struct Capture<'c, 'h> {
 type Cells<'h> = Vec<(u8, vm::Cell<'h>)>;
 
 /// The entities' fields, what play has changed in the definitions, the shelf, and all that these and `roots` reach.
-pub fn capture<'c, 'h>(
+pub(crate) fn capture<'c, 'h>(
     context: Context<'c>,
     roots: Roots<'h>,
     of: &[Value<'h>],
@@ -102,7 +102,7 @@ pub fn capture<'c, 'h>(
 }
 
 /// Whether the state that scripts hold, or any of `values`, reaches a key of `set`.
-pub fn reaches_any<'h>(
+pub(crate) fn reaches_any<'h>(
     context: Context,
     roots: Roots<'h>,
     values: Value<'h>,
@@ -112,7 +112,7 @@ pub fn reaches_any<'h>(
 }
 
 /// Roughly the bytes that these values hold, without entities and definitions. It stops counting at `enough`.
-pub fn weight<'h>(
+pub(crate) fn weight<'h>(
     context: Context,
     roots: Roots<'h>,
     values: &[Value<'h>],
@@ -135,13 +135,13 @@ pub fn weight<'h>(
 }
 
 impl<'c, 'h> Capture<'c, 'h> {
-    pub fn new(context: Context<'c>, roots: Roots<'h>) -> Capture<'c, 'h> {
+    pub(crate) fn new(context: Context<'c>, roots: Roots<'h>) -> Capture<'c, 'h> {
         let (graph, objects, texts, places, pending, open_cells) = Default::default();
         Capture { context, roots, graph, objects, texts, places, pending, open_cells }
     }
 
     /// Reads all that has been met so far, and all that `roots` reach.
-    pub fn finish(mut self, roots: &[Value<'h>]) -> Result<Self, LayoutError> {
+    pub(crate) fn finish(mut self, roots: &[Value<'h>]) -> Result<Self, LayoutError> {
         self.graph.roots = roots.iter().map(|root| self.item(*root)).collect();
         while let Some(place) = self.pending.pop() {
             self.graph.nodes[place as usize] = self.read(self.objects[place as usize])?;
@@ -186,7 +186,7 @@ impl<'c, 'h> Capture<'c, 'h> {
     }
 
     #[inline]
-    pub fn item(&mut self, value: Value<'h>) -> Item {
+    pub(crate) fn item(&mut self, value: Value<'h>) -> Item {
         match value {
             Value::Nil | Value::Foreign => Item::Nil,
             Value::Bool(flag) => Item::Bool(flag),

@@ -13,7 +13,7 @@ use crate::script::source::Source;
 use crate::script::vm::{self, LayoutError, Native, Value};
 
 #[derive(Default)]
-pub struct Definitions {
+pub(crate) struct Definitions {
     /// A definition's number is the place of its node here.
     pub(super) graph: Graph,
     by_identity: FxHashMap<usize, u32>,
@@ -37,7 +37,7 @@ pub(super) struct File {
 }
 
 /// Three values for each file that has run: what it returned, its globals, and its closure for `__tallow_scope`.
-pub struct ScopeOf<'h>(pub [Value<'h>; 3]);
+pub(crate) struct ScopeOf<'h>(pub [Value<'h>; 3]);
 
 impl<'h> ScopeOf<'h> {
     fn locals(&self) -> impl Iterator<Item = Value<'h>> + use<'h> {
@@ -47,7 +47,7 @@ impl<'h> ScopeOf<'h> {
 
 /// Which file made each object, as far as the objects that it could reach as it ended tell.
 #[derive(Default)]
-pub struct Owners {
+pub(crate) struct Owners {
     /// By identity: a file's place in the order of finishing, or [`Owners::SHARED`].
     by_identity: FxHashMap<usize, u32>,
 }
@@ -55,12 +55,12 @@ pub struct Owners {
 impl Owners {
     pub(super) const SHARED: u32 = u32::MAX;
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.by_identity.len()
     }
 
     /// Notes all that a file, and then `_G`, reach and that has no owner yet. `held` keeps it from being collected.
-    pub fn claim<'h>(
+    pub(crate) fn claim<'h>(
         &mut self,
         context: Context,
         heap: vm::Heap<'h>,
@@ -84,7 +84,7 @@ impl Owners {
     }
 
     /// Changes when a top level changes any of the first `count` objects that were claimed.
-    pub fn fingerprint(held: vm::Table, count: usize) -> u64 {
+    pub(crate) fn fingerprint(held: vm::Table, count: usize) -> u64 {
         let word = |value: Value| match value {
             Value::Bool(flag) => 1 + u64::from(flag),
             Value::Number(number) => number.to_bits(),
@@ -129,7 +129,7 @@ fn for_each_held<'h>(object: Value<'h>, mut visit: impl FnMut(Value<'h>)) {
 
 impl Definitions {
     /// Reads what these files have built, and fills `roots.definitions` with it. The context must have no definitions.
-    pub fn capture<'h>(
+    pub(crate) fn capture<'h>(
         context: Context,
         roots: Roots<'h>,
         files: &[(Arc<Source>, ScopeOf<'h>)],
@@ -166,7 +166,7 @@ impl Definitions {
         self.by_identity.get(&identity).copied()
     }
 
-    pub fn has(&self, value: Value) -> bool {
+    pub(crate) fn has(&self, value: Value) -> bool {
         value.identity().is_some_and(|identity| self.by_identity.contains_key(&identity))
     }
 
@@ -175,7 +175,7 @@ impl Definitions {
     }
 
     /// Whether some script could make a table weak.
-    pub fn mentions_weak_mode(&self) -> bool {
+    pub(crate) fn mentions_weak_mode(&self) -> bool {
         self.sources.values().any(|source| source.mentions_weak_mode)
     }
 

@@ -16,7 +16,7 @@ use crate::script::source::SourceText;
 use crate::script::vm::LayoutError;
 
 /// The metatable of what stands in for a function of which there is no copy.
-pub const MISSING_FUNCTION: &str = "(missing function)";
+pub(crate) const MISSING_FUNCTION: &str = "(missing function)";
 /// No state of format 1 starts with these.
 const MAGIC: [u8; 2] = [0, 255];
 
@@ -28,7 +28,7 @@ const SMALL_TEXT: usize = 64 << 10;
 
 /// A graph with no definition in it.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Portable {
+pub(crate) struct Portable {
     pub(super) graph: Graph,
     /// In place of the graph's own.
     pub(super) sources: Vec<PortableSource>,
@@ -62,7 +62,7 @@ pub(super) struct PortableWait {
 
 /// How much of the definitions is copied, to stand in for them if the other code lacks them.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Copies {
+pub(crate) enum Copies {
     All,
     /// Functions and small tables, from the files that the state refers to directly.
     Small,
@@ -85,7 +85,7 @@ struct Export<'d> {
 }
 
 impl Portable {
-    pub fn new(graph: Graph, definitions: &Definitions, copies: Copies) -> Portable {
+    pub(crate) fn new(graph: Graph, definitions: &Definitions, copies: Copies) -> Portable {
         let defined = (0..).zip(&graph.nodes).filter_map(|(place, node)| match node {
             GraphNode::Definition(index, _) => Some((*index, Item::GraphNode(place))),
             _ => None,
@@ -111,12 +111,12 @@ impl Portable {
         Portable { sources: describe_sources(&graph, definitions), graph }
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
         postcard::to_extend(self, MAGIC.to_vec()).unwrap_or_default()
     }
 
     /// Reads either format.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Portable, LayoutError> {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Portable, LayoutError> {
         match bytes.strip_prefix(&MAGIC) {
             Some(bytes) => postcard::from_bytes(bytes).map_err(|_| LayoutError("its bytes")),
             None => format1::read(bytes)

@@ -17,7 +17,7 @@ use crate::script::vm::LayoutError;
 const MAX_TEXT: usize = 64 << 20;
 
 /// Code that could not follow an edit.
-pub struct Stale {
+pub(crate) struct Stale {
     /// The thread, if it is a task's.
     pub task: Option<Item>,
     pub why: String,
@@ -27,13 +27,13 @@ pub struct Stale {
 }
 
 /// A source, and a place in its outline.
-pub type Code = (Arc<Source>, usize);
+pub(crate) type Code = (Arc<Source>, usize);
 
 type Matches = Vec<Option<usize>>;
 type Planned = Result<Rc<Move>, String>;
 
 /// What is worked out once for all the closures and calls of a function.
-pub struct Following<'f> {
+pub(crate) struct Following<'f> {
     compile: Compile<'f>,
     /// For each of the portable sources: itself, and each function's match in the script as it is now.
     sources: Vec<Option<(Arc<Source>, Matches)>>,
@@ -43,7 +43,7 @@ pub struct Following<'f> {
 }
 
 impl<'f> Following<'f> {
-    pub fn new(from: &Portable, compile: Compile<'f>) -> Result<Following<'f>, LayoutError> {
+    pub(crate) fn new(from: &Portable, compile: Compile<'f>) -> Result<Following<'f>, LayoutError> {
         let fits = from.sources.iter().map(|source| source.text.text.len() + 1024).sum::<usize>() <= MAX_TEXT;
         let sources =
             fits.then(|| vec![None; from.sources.len()]).ok_or(LayoutError("its code, which is over 64 MB"))?;
@@ -78,7 +78,7 @@ impl<'i> Import<'i> {
         self.from.sources[closure.source as usize].functions.get(&closure.function).ok_or(LayoutError("a function"))
     }
 
-    pub fn follow_closure(&mut self, closure: &Closure) -> Result<Closure, LayoutError> {
+    pub(crate) fn follow_closure(&mut self, closure: &Closure) -> Result<Closure, LayoutError> {
         let (own, matched) = self.codes(closure)?;
         if let Some(matched) = matched {
             match self.rebind(closure, &own, &matched, true)? {
@@ -131,7 +131,12 @@ impl<'i> Import<'i> {
     }
 
     /// `thread` is the node that these are the calls of.
-    pub fn follow_frames(&mut self, frames: &[Frame], is_task: bool, thread: Item) -> Result<Status, LayoutError> {
+    pub(crate) fn follow_frames(
+        &mut self,
+        frames: &[Frame],
+        is_task: bool,
+        thread: Item,
+    ) -> Result<Status, LayoutError> {
         let (mut followed, mut stale) = (Vec::new(), None);
         for frame in frames {
             let call = match frame {

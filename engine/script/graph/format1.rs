@@ -34,7 +34,7 @@ struct Decoder<'b> {
     tables: Vec<usize>,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Graph, DataError> {
+pub(crate) fn read(bytes: &[u8]) -> Result<Graph, DataError> {
     let mut decoder = Decoder { input: Reader(bytes), graph: Graph::default(), seen: Vec::new(), tables: Vec::new() };
     while let id @ 1.. = decoder.input.whole()? {
         let fields = decoder.input.byte().and_then(|_| decoder.entries())?;
@@ -112,7 +112,7 @@ struct Wait {
 
 /// Makes a thread of a task called `code`, which stood at wait number `at` of those in `described` with these locals.
 /// Gives the thread and its function, or why there is none.
-pub fn revive_task<'h>(
+pub(crate) fn revive_task<'h>(
     context: Context,
     roots: Roots<'h>,
     (code, described, at): (&str, &str, usize),

@@ -7,7 +7,7 @@ use crate::core::data::Digest;
 
 /// All nodes count alike here.
 #[inline]
-pub fn plain_digest(graph: &Graph, digest: Digest, item: Item) -> Digest {
+pub(crate) fn plain_digest(graph: &Graph, digest: Digest, item: Item) -> Digest {
     match item {
         Item::Nil => digest.word(0),
         Item::Bool(flag) => digest.word(1).word(flag.into()),
@@ -95,7 +95,7 @@ impl Walk<'_> {
 
 impl Graph {
     /// The second root and the shelf are what the state was built from, and no part of the hash.
-    pub fn hash(&self, definitions: &Definitions) -> u64 {
+    pub(crate) fn hash(&self, definitions: &Definitions) -> u64 {
         let (numbers, turns) = (self.numbers.iter().copied().collect(), vec![0; self.nodes.len()]);
         let mut walk = Walk { graph: self, definitions, numbers, turns, queue: Vec::new(), edges: Vec::new() };
         let mut digest = walk.item(Digest(self.last_number), self.roots[0]);

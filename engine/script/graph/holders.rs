@@ -8,7 +8,7 @@ use crate::script::source::{self, Source};
 use crate::script::vm::{LayoutError, Table, Value};
 
 /// Each table and key that has a function of a `chosen` source as its value.
-pub fn holders_of_code<'h>(
+pub(crate) fn holders_of_code<'h>(
     context: Context,
     roots: Roots<'h>,
     chosen: impl Fn(&Source) -> bool,

@@ -10,10 +10,10 @@ use super::{Definitions, Graph, GraphNode, Growing, Item, Kind, Portable, Shelve
 use crate::script::source::{Source, SourceText};
 use crate::script::vm::LayoutError;
 
-pub type Compile<'c> = &'c dyn Fn(&SourceText) -> Option<Arc<Source>>;
+pub(crate) type Compile<'c> = &'c dyn Fn(&SourceText) -> Option<Arc<Source>>;
 
 /// Copies only what is reached, so the stand-ins that are not needed go, and their texts are never compiled.
-pub struct Import<'i> {
+pub(crate) struct Import<'i> {
     pub from: &'i Portable,
     pub definitions: &'i Definitions,
     pub to: Growing,
@@ -31,7 +31,7 @@ pub struct Import<'i> {
 }
 
 /// Also gives the tasks that could not follow their code, and warnings.
-pub fn import(
+pub(crate) fn import(
     from: &Portable,
     definitions: &Definitions,
     compile: Compile,
@@ -83,7 +83,7 @@ pub fn import(
 }
 
 impl<'i> Import<'i> {
-    pub fn item(&mut self, item: Item) -> Result<Item, LayoutError> {
+    pub(crate) fn item(&mut self, item: Item) -> Result<Item, LayoutError> {
         let Item::GraphNode(old_place) = item else {
             let Item::Text(_) = item else { return Ok(item) };
             return Ok(self.to.text(self.from.graph.text(item).ok_or(LayoutError("a text"))?));
@@ -102,12 +102,12 @@ impl<'i> Import<'i> {
         Ok(new)
     }
 
-    pub fn items(&mut self, items: &[Item]) -> Result<Vec<Item>, LayoutError> {
+    pub(crate) fn items(&mut self, items: &[Item]) -> Result<Vec<Item>, LayoutError> {
         items.iter().map(|item| self.item(*item)).collect()
     }
 
     /// An item of the definitions' graph, in the new one.
-    pub fn lift(&mut self, item: Item) -> Item {
+    pub(crate) fn lift(&mut self, item: Item) -> Item {
         self.to.lift(&self.definitions.graph, &mut self.defined, item)
     }
 

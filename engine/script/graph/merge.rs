@@ -16,14 +16,14 @@ fn changes(was: &Table, now: &Table) -> IndexMap<Item, Item> {
     changes
 }
 
-pub fn differ(was: &Table, now: &Table) -> bool {
+pub(crate) fn differ(was: &Table, now: &Table) -> bool {
     was != now && ((was.metatable, was.is_frozen) != (now.metatable, now.is_frozen) || !changes(was, now).is_empty())
 }
 
 impl Import<'_> {
     /// Gives the changes to make to `new`. `was` and `now` may both lack entries that play has not changed, so `length`
     /// is how long `was` really was as a list.
-    pub fn merge(&mut self, was: &Table, length: usize, now: &Table, new: &Table) -> Result<Table, LayoutError> {
+    pub(crate) fn merge(&mut self, was: &Table, length: usize, now: &Table, new: &Table) -> Result<Table, LayoutError> {
         let changed = changes(was, now).into_iter().map(|(key, value)| Ok((self.item(key)?, self.item(value)?)));
         let mut changed = changed.collect::<Result<IndexMap<_, _>, _>>()?;
         self.merge_list(was, length, new.list(), &mut changed)?;

@@ -51,7 +51,7 @@ use super::vm::LayoutError;
 use names::Name;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub enum Item {
+pub(crate) enum Item {
     #[default]
     Nil,
     Bool(bool),
@@ -66,10 +66,10 @@ pub enum Item {
     Cursor(u32),
 }
 
-pub type Entries = Vec<(Item, Item)>;
+pub(crate) type Entries = Vec<(Item, Item)>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum GraphNode {
+pub(crate) enum GraphNode {
     Table(Table),
     Buffer(Vec<u8>),
     Closure(Closure),
@@ -87,7 +87,7 @@ pub enum GraphNode {
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub(crate) struct Table {
     pub metatable: Item,
     pub is_frozen: bool,
     /// Its array with the nils in it, since a loop that is suspended counts on its size.
@@ -96,7 +96,7 @@ pub struct Table {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Closure {
+pub(crate) struct Closure {
     /// A place in [`Graph::sources`].
     pub source: u32,
     /// A place in that source's outline.
@@ -106,13 +106,13 @@ pub struct Closure {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Thread {
+pub(crate) struct Thread {
     pub is_task: bool,
     pub status: Status,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Status {
+pub(crate) enum Status {
     New(Item),
     /// Outermost first.
     Suspended(Vec<Frame>),
@@ -121,14 +121,14 @@ pub enum Status {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Frame {
+pub(crate) enum Frame {
     Lua(Call),
     /// A `pcall`, or an `xpcall` with its handler.
     Protected(Item),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub(crate) struct Call {
     pub function: Item,
     pub pc: u32,
     /// Those that its site keeps.
@@ -140,13 +140,13 @@ pub struct Call {
 
 /// Definitions of other code than the running one.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Shelf {
+pub(crate) struct Shelf {
     pub names: Vec<Name>,
     pub entries: Vec<Shelved>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Shelved {
+pub(crate) struct Shelved {
     /// A place in [`Shelf::names`].
     pub name: u32,
     pub kind: Kind,
@@ -159,7 +159,7 @@ pub struct Shelved {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
+pub(crate) enum Kind {
     Table,
     Buffer,
     Function,
@@ -170,7 +170,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Graph {
+pub(crate) struct Graph {
     pub texts: Vec<Vec<u8>>,
     pub nodes: Vec<GraphNode>,
     /// The living entities that have fields, in spawn order.

@@ -16,14 +16,14 @@ use crate::core::data::Digest;
 use crate::script::rewrite::{Outline, match_variables};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Name {
+pub(crate) struct Name {
     /// An earlier place in the list of names.
     pub parent: Option<u32>,
     pub step: Step,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Step {
+pub(crate) enum Step {
     /// A script's key, and the names and origins of its file-level locals, to tell a renamed one by.
     File(String, Vec<(String, u64)>),
     /// `_G`.
@@ -46,7 +46,7 @@ pub enum Step {
 
 /// A definition that has only a place to go by, which an edit may shift.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Member {
+pub(crate) struct Member {
     of: Series,
     index: u32,
     length: u32,
@@ -55,7 +55,7 @@ pub struct Member {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Series {
+pub(crate) enum Series {
     List,
     /// The keys that are themselves definitions, and their values.
     Keys,
@@ -64,7 +64,7 @@ pub enum Series {
 
 /// The last step of a definition's name.
 #[derive(Clone)]
-pub struct Place {
+pub(crate) struct Place {
     /// A definition; or none, for one that a file or `_G` has directly.
     pub parent: Option<u32>,
     /// The file that the name starts from, or [`Owners::SHARED`].
@@ -82,7 +82,7 @@ const INDIRECT: u64 = 100;
 const FROM_ANOTHER_FILE: u64 = 1 << 32;
 
 /// Finds the cheapest name of each definition.
-pub fn find_places(definitions: &Definitions, owners: &[Option<u32>]) -> Vec<Place> {
+pub(crate) fn find_places(definitions: &Definitions, owners: &[Option<u32>]) -> Vec<Place> {
     let blank = Place { parent: None, file: Owners::SHARED, step: Step::Shared, digest: 0 };
     let (mut places, mut costs) = (vec![blank.clone(); owners.len()], vec![u64::MAX; owners.len()]);
     let (mut queue, mut offers, mut lookup) = (BinaryHeap::new(), 0u64, Lookup::new(definitions));
@@ -135,14 +135,14 @@ fn cost_of_name(outline: Option<&Outline>, name: &[u8]) -> u64 {
 
 /// Where a name leads.
 #[derive(Clone)]
-pub enum Found<'d> {
+pub(crate) enum Found<'d> {
     /// With the name that each of its earlier locals has now.
     File(&'d File, FxHashMap<String, String>),
     Item(Item),
 }
 
 /// Answers questions about definitions, and remembers what was costly to work out.
-pub struct Lookup<'d> {
+pub(crate) struct Lookup<'d> {
     definitions: &'d Definitions,
     graph: &'d Graph,
     numbers: FxHashMap<u32, u64>,
@@ -158,7 +158,7 @@ struct MarkedSeries {
 }
 
 impl<'d> Lookup<'d> {
-    pub fn new(definitions: &'d Definitions) -> Lookup<'d> {
+    pub(crate) fn new(definitions: &'d Definitions) -> Lookup<'d> {
         let (graph, (fields, keys, series)) = (&definitions.graph, Default::default());
         Lookup { definitions, graph, numbers: graph.numbers.iter().copied().collect(), fields, keys, series }
     }
@@ -272,7 +272,7 @@ impl<'d> Lookup<'d> {
     }
 
     /// The last step of a definition's name, in full.
-    pub fn step_to(&mut self, index: u32) -> Step {
+    pub(crate) fn step_to(&mut self, index: u32) -> Step {
         match &self.definitions.places[index as usize] {
             Place { parent: Some(parent), step: Step::Member(member), .. } => {
                 let series = self.series(*parent, member.of);
@@ -291,7 +291,7 @@ impl<'d> Lookup<'d> {
     }
 
     /// Where each of these names leads.
-    pub fn resolve(&mut self, names: &[Name]) -> Vec<Option<Found<'d>>> {
+    pub(crate) fn resolve(&mut self, names: &[Name]) -> Vec<Option<Found<'d>>> {
         let mut found: Vec<Option<Found>> = Vec::with_capacity(names.len());
         for name in names {
             let from = name.parent.and_then(|parent| found.get(parent as usize)?.as_ref());
@@ -313,7 +313,7 @@ impl<'d> Lookup<'d> {
     }
 
     /// The definition that was found, if it is of this kind.
-    pub fn definition(&self, found: Option<&Found>, kind: Kind) -> Option<u32> {
+    pub(crate) fn definition(&self, found: Option<&Found>, kind: Kind) -> Option<u32> {
         let Some(Found::Item(item)) = found else { return None };
         let item = if kind == Kind::Cell { *item } else { self.held(*item) };
         let node = self.graph.node(item).ok().filter(|node| !matches!(node, GraphNode::Builtin(_)))?;

@@ -6,7 +6,7 @@ use crate::script::vm::{LayoutError, Value};
 
 /// Takes the entries whose values are `chosen` out of each table where they weigh `least` together. A list closes up.
 /// Returns how many tables that was.
-pub fn prune<'h>(
+pub(crate) fn prune<'h>(
     context: Context,
     roots: Roots<'h>,
     capture: &Capture<'_, 'h>,

@@ -8,7 +8,7 @@ use crate::script::source::Source;
 use crate::script::vm::Site;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Slot {
+pub(crate) enum Slot {
     /// By its place among the variables in scope.
     Variable(u8),
     /// One of the three registers of a `for`, by its first variable.
@@ -18,7 +18,7 @@ pub enum Slot {
 }
 
 /// The register of each slot. Two slots may have the same.
-pub fn of(outline: &Outline, function: usize, site: &Site) -> Vec<(Slot, u8)> {
+pub(crate) fn of(outline: &Outline, function: usize, site: &Site) -> Vec<(Slot, u8)> {
     let wait = site.mark.and_then(|mark| outline.functions[function].waits.get(mark as usize));
     let (mut unused, mut slots) = (site.locals.clone(), Vec::new());
     for (place, variable) in (0..).zip(wait.map_or(&[][..], |wait| &wait.variables)) {
@@ -39,7 +39,7 @@ pub fn of(outline: &Outline, function: usize, site: &Site) -> Vec<(Slot, u8)> {
 }
 
 /// A wait of an earlier text.
-pub struct Earlier<'e> {
+pub(crate) struct Earlier<'e> {
     /// Those of all the waits of its function.
     pub contexts: Vec<&'e Context>,
     pub index: usize,
@@ -53,20 +53,20 @@ pub struct Earlier<'e> {
 
 /// Where a register's value comes from.
 #[derive(Clone)]
-pub enum Filling {
+pub(crate) enum Filling {
     Earlier(usize),
     Literal(Literal),
 }
 
 /// How a call goes on in other code.
-pub struct Move {
+pub(crate) struct Move {
     pub site: std::sync::Arc<Site>,
     /// For each register that the site keeps.
     pub registers: Vec<Filling>,
 }
 
 /// Finds the wait of `function` that stands for an earlier one, or says why there is none.
-pub fn plan(earlier: &Earlier, source: &Source, function: usize) -> Result<Move, String> {
+pub(crate) fn plan(earlier: &Earlier, source: &Source, function: usize) -> Result<Move, String> {
     let (outline, waits) = (&source.outline, &source.outline.functions[function].waits);
     let matches = match_contexts(&earlier.contexts, &Vec::from_iter(waits.iter().map(|wait| &wait.context)));
     let index = matches.get(earlier.index).copied().flatten();

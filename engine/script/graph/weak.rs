@@ -8,7 +8,7 @@ use crate::script::vm::{LayoutError, Value};
 
 /// Takes out each entry whose weak key or value nothing else reaches. A weak key's value is reached only
 /// if the key is, so a second sweep would find nothing more.
-pub fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(), LayoutError> {
+pub(crate) fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(), LayoutError> {
     let (graph, heap) = (&capture.graph, roots.heap);
     let is_definition =
         |place: &u32| matches!(graph.nodes[*place as usize], GraphNode::Definition(..) | GraphNode::Builtin(_));

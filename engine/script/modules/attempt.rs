@@ -53,7 +53,7 @@ pub(super) struct Failure {
 }
 
 impl Failure {
-    pub fn new(script: &Rc<Script>, diagnostic: Diagnostic, cause: Cause) -> Failure {
+    pub(crate) fn new(script: &Rc<Script>, diagnostic: Diagnostic, cause: Cause) -> Failure {
         Failure {
             script: script.clone(),
             diagnostic,
@@ -184,18 +184,18 @@ impl Attempt {
         self.running.last_mut().into_iter().for_each(|running| running.has_patched = true);
     }
 
-    pub fn set_scope(&mut self, scope: LuaValue) {
+    pub(crate) fn set_scope(&mut self, scope: LuaValue) {
         self.running.last_mut().into_iter().for_each(|running| running.scope = scope.clone());
     }
 
     /// Whether the running script has run before as it is, and so has printed all that it has to say.
-    pub fn is_repeat(&self) -> bool {
+    pub(crate) fn is_repeat(&self) -> bool {
         let earlier =
             |script: &Script| self.previous.all.get(&script.key()).is_some_and(|it| it.script.hash == script.hash);
         self.running.last().is_some_and(|running| earlier(&running.script))
     }
 
-    pub fn script(&self, chunk: &str) -> Option<Rc<Script>> {
+    pub(crate) fn script(&self, chunk: &str) -> Option<Rc<Script>> {
         self.plan.scripts.values().flatten().find(|script| script.chunk() == chunk).cloned()
     }
 }

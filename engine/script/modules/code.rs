@@ -24,11 +24,11 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    pub fn chunk(&self) -> String {
+    pub(crate) fn chunk(&self) -> String {
         format!("{}:{}", self.pack, self.file)
     }
 
-    pub fn location(&self, line: u32) -> Location {
+    pub(crate) fn location(&self, line: u32) -> Location {
         let source = line.checked_sub(1).and_then(|index| self.text.lines().nth(index as usize)).unwrap_or_default();
         Location { pack: self.pack.clone(), file: self.file.clone(), line, source: source.trim().to_owned() }
     }
@@ -65,7 +65,7 @@ pub(crate) struct Module {
 
 impl Module {
     /// Whether it wraps the script of its own name in a pack below.
-    pub fn extends_own_name(&self) -> bool {
+    pub(crate) fn extends_own_name(&self) -> bool {
         self.needs.iter().any(|(_, is_below)| *is_below)
     }
 }
@@ -108,7 +108,7 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+    pub(crate) fn modules(&self) -> impl Iterator<Item = &Module> {
         self.all.values().map(|module| &**module)
     }
 
@@ -116,17 +116,17 @@ impl Code {
         self.top.iter().filter_map(|(name, module)| Some((name, &**module, self.declared.get(&module.script.key())?)))
     }
 
-    pub fn behaviours(&self) -> BTreeMap<String, Behaviour> {
+    pub(crate) fn behaviours(&self) -> BTreeMap<String, Behaviour> {
         self.declared().map(|(name, _, (behaviour, _))| (name.clone(), behaviour.clone())).collect()
     }
 
     /// The scripts that load and return no table, and so are no behaviours.
-    pub fn tableless(&self) -> BTreeSet<String> {
+    pub(crate) fn tableless(&self) -> BTreeSet<String> {
         self.top.iter().filter(|(_, module)| !module.value.is_table()).map(|(name, _)| name.clone()).collect()
     }
 
     /// All that is wrong with the scripts. Of one that is not used, by a scene either, that is at most a warning.
-    pub fn diagnostics(&self, is_attached: impl Fn(&str) -> bool) -> impl Iterator<Item = Diagnostic> {
+    pub(crate) fn diagnostics(&self, is_attached: impl Fn(&str) -> bool) -> impl Iterator<Item = Diagnostic> {
         let latent = self.latent.iter().filter_map(move |Latent { name, diagnostic, is_silent }| {
             let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
             let is_named = || self.modules().any(|module| quoted.iter().any(|it| module.script.text.contains(it)));
@@ -142,7 +142,7 @@ impl Code {
     }
 
     /// The names whose code, or that of a script which they require, is not the same as in `earlier`.
-    pub fn changed_since(&self, earlier: &Code) -> Vec<String> {
+    pub(crate) fn changed_since(&self, earlier: &Code) -> Vec<String> {
         let changed =
             self.top.iter().filter(|(name, new)| earlier.top.get(*name).is_none_or(|old| old.digest != new.digest));
         changed.map(|(name, _)| name.clone()).collect()
@@ -153,13 +153,13 @@ impl Code {
     }
 
     /// Whether `require(typed)` in this script finds one.
-    pub fn has(&self, typed: &str, from: &Script) -> bool {
+    pub(crate) fn has(&self, typed: &str, from: &Script) -> bool {
         let is_special = |name: &str| LIBRARIES.contains(&name) || (name == "main" && from.name.starts_with("main@"));
         normal_name(&from.name, typed, |name| self.knows(name)).is_ok_and(|name| self.knows(&name) || is_special(&name))
     }
 
     /// The functions of a script's table, in the order written, and its `scene` if it names one.
-    pub fn functions(&self, name: &str) -> (Vec<String>, Option<String>) {
+    pub(crate) fn functions(&self, name: &str) -> (Vec<String>, Option<String>) {
         let Some(table) = self.top.get(name).and_then(|module| module.value.as_table()) else {
             return Default::default();
         };
@@ -172,27 +172,27 @@ impl Code {
         (functions.into_iter().map(|(name, _)| name).collect(), table.raw_get("scene").ok())
     }
 
-    pub fn member(&self, name: &str, key: &str) -> Option<Function> {
+    pub(crate) fn member(&self, name: &str, key: &str) -> Option<Function> {
         self.top.get(name)?.value.as_table()?.raw_get(key).ok()
     }
 
-    pub fn pack_of(&self, name: &str) -> Option<String> {
+    pub(crate) fn pack_of(&self, name: &str) -> Option<String> {
         self.top.get(name).map(|module| module.script.pack.clone())
     }
 
     /// The tables that a pack's scripts extend under their own names.
-    pub fn extended_by(&self, pack: &str) -> Vec<(String, Table)> {
+    pub(crate) fn extended_by(&self, pack: &str) -> Vec<(String, Table)> {
         let own = self.modules().filter(|it| it.script.pack.to_lowercase() == pack && !it.script.name.contains('@'));
         let bases = own.filter_map(|module| module.needs.iter().find(|(_, is_below)| *is_below));
         bases.filter_map(|(base, _)| Some((base.script.name.clone(), base.value.as_table()?.clone()))).collect()
     }
 
-    pub fn chunk_of(&self, name: &str) -> Option<String> {
+    pub(crate) fn chunk_of(&self, name: &str) -> Option<String> {
         self.top.get(name).map(|module| module.script.chunk())
     }
 
     /// The behaviours' tables, what they declare, their places in the order of calls, all scripts' versions, and `_G`.
-    pub fn tables(&self, lua: &Lua) -> mlua::Result<(Table, Table, Table, Table, Option<Table>)> {
+    pub(crate) fn tables(&self, lua: &Lua) -> mlua::Result<(Table, Table, Table, Table, Option<Table>)> {
         let mut behaviours =
             Vec::from_iter(self.declared().map(|(name, it, (_, declared))| (name.as_str(), &it.value, declared)));
         let version = |it: &Module| format!("{} {:016x}", it.script.pack.to_lowercase(), it.digest);

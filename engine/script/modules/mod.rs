@@ -30,13 +30,13 @@ impl Host {
         work(self.attempt.borrow_mut().as_mut().expect("files load within an attempt"))
     }
 
-    pub fn script(&self, chunk: &str) -> Option<Rc<Script>> {
+    pub(crate) fn script(&self, chunk: &str) -> Option<Rc<Script>> {
         let (loading, code) = (self.attempt.borrow().as_ref().and_then(|it| it.script(chunk)), self.code.borrow());
         let mut loaded = code.all.values().map(|module| &module.script).chain(code.dormant.values().map(|it| &it.0));
         loading.or_else(|| loaded.find(|script| script.chunk() == chunk).cloned())
     }
 
-    pub fn starts_task(&self, chunk: &str, line: u32) -> bool {
+    pub(crate) fn starts_task(&self, chunk: &str, line: u32) -> bool {
         let sources = self.sources.borrow();
         let mut functions =
             sources.known.values().filter(|it| it.text.chunk == chunk).flat_map(|it| &it.outline.functions);

@@ -4,13 +4,13 @@ use crate::core::data::DataError;
 use crate::core::pack::{clean_path, path_key};
 
 /// The engine's own that `require` gives, unless a script has the name.
-pub const LIBRARIES: [&str; 11] =
+pub(crate) const LIBRARIES: [&str; 11] =
     ["bit32", "buffer", "coroutine", "debug", "io", "math", "os", "string", "table", "utf8", "vector"];
 
 /// "./door", "AI\Patrol.lua" and "ai.patrol" are all names that people write, and "ai" finds `ai/init.lua`. A name
 /// that is not at the top of `scripts/` is looked for in the folders around the script `from`, so that a library can
 /// lie anywhere.
-pub fn normal_name(from: &str, typed: &str, exists: impl Fn(&str) -> bool) -> Result<String, DataError> {
+pub(crate) fn normal_name(from: &str, typed: &str, exists: impl Fn(&str) -> bool) -> Result<String, DataError> {
     let folder = from.rsplit_once('/').filter(|_| !from.contains('@')).map_or("", |(folder, _)| folder);
     let name = path_key(&clean_path(if typed.starts_with('.') { folder } else { "" }, typed)?);
     let name = name.strip_suffix(".lua").or(name.strip_suffix(".luau")).unwrap_or(&name);

@@ -100,7 +100,7 @@ pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Op
 }
 
 /// Compiles text that is in no file. It is called `chunk` in errors.
-pub fn text_chunk(
+pub(crate) fn text_chunk(
     lua: &Lua,
     host: &Host,
     chunk: String,
@@ -114,7 +114,7 @@ pub fn text_chunk(
 }
 
 /// A line of the console, as an expression if it is one.
-pub fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<Function, String> {
+pub(crate) fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<Function, String> {
     let globals: Table = host.new_globals().map_err(|error| errors::message_of(&error))?;
     let compile = |text: String| text_chunk(lua, host, "console:line".to_owned(), text, Chunk::Text, &globals);
     compile(format!("return {line}")).or_else(|_| compile(line.to_owned())).map_err(|note| note.message)

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::tokens::{Span, Tokens};
 
 /// Matching takes time by the square of their number.
-pub const MAX_MATCHED: usize = 1000;
+pub(crate) const MAX_MATCHED: usize = 1000;
 
 /// A few words of the source each, without punctuation or comments. Saves of format 1 hold these.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

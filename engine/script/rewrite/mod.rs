@@ -32,7 +32,8 @@ mod tree;
 use std::borrow::Cow;
 
 pub use matching::{Context, match_contexts};
-pub use outline::{Function, Literal, Outline, Variable, Wait, match_variables};
+pub(crate) use outline::{Function, Literal, Variable, match_variables};
+pub use outline::{Outline, Wait};
 use tokens::Tokens;
 
 /// An error or a warning about one line of a script.

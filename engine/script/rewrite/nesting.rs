@@ -48,7 +48,7 @@ impl Level {
 }
 
 #[derive(Default)]
-pub struct Nesting {
+pub(crate) struct Nesting {
     level: Level,
     outer: Vec<Level>,
     previous: Previous,
@@ -56,7 +56,7 @@ pub struct Nesting {
 
 impl Nesting {
     /// Takes the next token, and says whether the script is still shallow enough.
-    pub fn admits(&mut self, token: &TokenType) -> bool {
+    pub(crate) fn admits(&mut self, token: &TokenType) -> bool {
         if self.starts_statement(token) {
             self.level.end_item();
         }

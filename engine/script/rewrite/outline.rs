@@ -132,7 +132,7 @@ fn pair_up<K: Eq + Hash>(old: &[K], new: &[K], allowed: impl Fn(&K, usize) -> bo
 
 /// For each new variable, the old one whose value it takes: that of its name, or else one that is gone and was
 /// declared in the same words. Each is a name and a [`Variable::origin`].
-pub fn match_variables(old: &[(&str, u64)], new: &[(&str, u64)]) -> Vec<Option<usize>> {
+pub(crate) fn match_variables(old: &[(&str, u64)], new: &[(&str, u64)]) -> Vec<Option<usize>> {
     let by_name = new.iter().enumerate().map(|(index, (name, _))| {
         let shadowed = new[..index].iter().filter(|(other, _)| other == name).count();
         (0..old.len()).filter(|it| old[*it].0 == *name).nth(shadowed)

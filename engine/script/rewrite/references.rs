@@ -4,7 +4,7 @@ use super::tree::{Call, Expr, Name, Step, SyntaxNode, Tree};
 use super::{Literal, LiteralCall};
 
 /// The arguments of `require` and `extend` with their lines, and the calls of `global.name`.
-pub fn find(tree: &Tree) -> (Vec<(String, u32)>, Vec<LiteralCall>) {
+pub(crate) fn find(tree: &Tree) -> (Vec<(String, u32)>, Vec<LiteralCall>) {
     let (mut requires, mut calls) = (Vec::new(), Vec::new());
     tree.body.walk(&mut |node| {
         let SyntaxNode::Expr(expression) = node else { return true };

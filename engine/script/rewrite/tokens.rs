@@ -11,14 +11,14 @@ use super::LineDiagnostic;
 use super::nesting::Nesting;
 
 /// Bytes of the source.
-pub type Span = Range<usize>;
+pub(crate) type Span = Range<usize>;
 
 const MAX_BYTES: usize = 1 << 20;
 
 /// Starts every name that the rewritten text adds.
 const RESERVED: &str = "__tallow";
 
-pub struct Tokens<'s> {
+pub(crate) struct Tokens<'s> {
     pub source: &'s str,
     tokens: Vec<(Span, TokenKind)>,
     line_feeds: Vec<usize>,
@@ -26,7 +26,7 @@ pub struct Tokens<'s> {
 
 impl<'s> Tokens<'s> {
     /// Also refuses whatever would be unsafe to parse.
-    pub fn read(source: &'s str) -> Result<Self, LineDiagnostic> {
+    pub(crate) fn read(source: &'s str) -> Result<Self, LineDiagnostic> {
         if source.len() > MAX_BYTES {
             let message = format!("the script is {} bytes long, and the limit is {MAX_BYTES}: split it", source.len());
             return Err(LineDiagnostic { line: 1, message });
@@ -60,26 +60,26 @@ impl<'s> Tokens<'s> {
         Ok(all)
     }
 
-    pub fn line(&self, at: usize) -> u32 {
+    pub(crate) fn line(&self, at: usize) -> u32 {
         self.line_feeds.partition_point(|&line_feed| line_feed < at) as u32 + 1
     }
 
-    pub fn note(&self, at: usize, message: impl Into<String>) -> LineDiagnostic {
+    pub(crate) fn note(&self, at: usize, message: impl Into<String>) -> LineDiagnostic {
         LineDiagnostic { line: self.line(at), message: message.into() }
     }
 
     /// The end of the last token that starts before `at`.
-    pub fn end_before(&self, at: usize) -> usize {
+    pub(crate) fn end_before(&self, at: usize) -> usize {
         self.within(0..at).last().map_or(0, |(span, _)| span.end)
     }
 
     /// The tokens of `span` with nothing between them.
-    pub fn joined(&self, span: Span) -> String {
+    pub(crate) fn joined(&self, span: Span) -> String {
         self.texts(span).map(|(text, _)| text).take(16).collect()
     }
 
     /// A hash of the tokens of `span`, but for those that start at one of `skipped`.
-    pub fn digest(&self, span: Span, skipped: &HashSet<usize>) -> u64 {
+    pub(crate) fn digest(&self, span: Span, skipped: &HashSet<usize>) -> u64 {
         let mut hasher = Xxh3::new();
         for (token, _) in self.within(span) {
             hasher.update(if skipped.contains(&token.start) { b"" } else { self.source[token.clone()].as_bytes() });
@@ -89,7 +89,7 @@ impl<'s> Tokens<'s> {
     }
 
     /// The names, keywords and numbers of `span`, and the words of its strings.
-    pub fn words(&self, span: Span) -> impl DoubleEndedIterator<Item = &'s str> {
+    pub(crate) fn words(&self, span: Span) -> impl DoubleEndedIterator<Item = &'s str> {
         let split = |(text, kind): (&'s str, TokenKind)| {
             text.split(move |letter: char| kind != TokenKind::Number && !letter.is_alphanumeric() && letter != '_')
         };

@@ -6,12 +6,12 @@ use super::Literal;
 use super::tokens::{Span, Tokens};
 
 /// An index into [`Tree::locals`].
-pub type LocalId = usize;
+pub(crate) type LocalId = usize;
 
 /// Extra arguments are treated as a local of this name.
-pub const VARARGS: &str = "...";
+pub(crate) const VARARGS: &str = "...";
 
-pub struct Tree<'s> {
+pub(crate) struct Tree<'s> {
     pub tokens: Tokens<'s>,
     pub locals: Vec<Local<'s>>,
     pub body: Block<'s>,
@@ -23,7 +23,7 @@ pub struct Tree<'s> {
     pub aliases: HashMap<&'s str, bool>,
 }
 
-pub struct Local<'s> {
+pub(crate) struct Local<'s> {
     pub name: &'s str,
     /// How many functions it is inside.
     pub depth: usize,
@@ -37,7 +37,7 @@ pub struct Local<'s> {
 
 /// What is known of a local's first value.
 #[derive(PartialEq)]
-pub enum Initial<'s> {
+pub(crate) enum Initial<'s> {
     Parameter,
     /// That of a numeric `for`.
     Counter,
@@ -46,18 +46,18 @@ pub enum Initial<'s> {
     Unknown,
 }
 
-pub struct Block<'s> {
+pub(crate) struct Block<'s> {
     /// From the end of the token that opens it to the start of the one that closes it.
     pub span: Span,
     pub statements: Vec<Statement<'s>>,
 }
 
-pub struct Statement<'s> {
+pub(crate) struct Statement<'s> {
     pub span: Span,
     pub kind: Kind<'s>,
 }
 
-pub enum Kind<'s> {
+pub(crate) enum Kind<'s> {
     /// `named` is for `local function f`.
     Local {
         locals: Vec<LocalId>,
@@ -88,14 +88,14 @@ pub enum Kind<'s> {
     Type,
 }
 
-pub struct Branch<'s> {
+pub(crate) struct Branch<'s> {
     pub condition: Expr<'s>,
     /// From the end of the keyword before the condition to the start of the one after it.
     pub condition_span: Span,
     pub body: Block<'s>,
 }
 
-pub struct For<'s> {
+pub(crate) struct For<'s> {
     pub numeric: bool,
     /// `for i =` or `for k, v in`.
     pub head: Span,
@@ -105,7 +105,7 @@ pub struct For<'s> {
     pub body: Block<'s>,
 }
 
-pub enum Expr<'s> {
+pub(crate) enum Expr<'s> {
     Name(Name<'s>),
     Literal(Literal),
     Function(Function<'s>),
@@ -117,7 +117,7 @@ pub enum Expr<'s> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Group {
+pub(crate) enum Group {
     Parentheses,
     Cast,
     Not,
@@ -131,20 +131,20 @@ pub enum Group {
     Plain,
 }
 
-pub struct Name<'s> {
+pub(crate) struct Name<'s> {
     pub text: &'s str,
     pub span: Span,
     /// None for a global.
     pub local: Option<LocalId>,
 }
 
-pub enum Step<'s> {
+pub(crate) enum Step<'s> {
     Field { dot: usize, name: &'s str },
     Index { open: usize, close: usize, key: Expr<'s> },
     Call(Call<'s>),
 }
 
-pub struct Call<'s> {
+pub(crate) struct Call<'s> {
     pub method: Option<&'s str>,
     pub arguments: Vec<Expr<'s>>,
     /// The arguments, without parentheses.
@@ -153,7 +153,7 @@ pub struct Call<'s> {
     pub end: usize,
 }
 
-pub struct Function<'s> {
+pub(crate) struct Function<'s> {
     /// What it is assigned to, as `Door:open`, or given to, as `self:after(`; else empty.
     pub label: String,
     /// From its parameters to its `end`.
@@ -164,7 +164,7 @@ pub struct Function<'s> {
 }
 
 /// A function that the file names once, as it loads.
-pub struct Definition<'t> {
+pub(crate) struct Definition<'t> {
     /// `["Door", "open"]` for `Door:open`.
     pub path: Vec<&'t str>,
     /// What the path starts from, unless that is a global.
@@ -173,14 +173,14 @@ pub struct Definition<'t> {
 }
 
 impl Definition<'_> {
-    pub fn last_name(&self) -> &str {
+    pub(crate) fn last_name(&self) -> &str {
         self.path[self.path.len() - 1]
     }
 }
 
 impl Tree<'_> {
     /// In the order written.
-    pub fn definitions(&self) -> Vec<Definition<'_>> {
+    pub(crate) fn definitions(&self) -> Vec<Definition<'_>> {
         let mut found = Vec::new();
         self.body.walk(&mut |node| {
             let SyntaxNode::Statement(statement) = node else { return false };
@@ -206,7 +206,7 @@ impl Tree<'_> {
     }
 
     /// The engine's global that a name surely stands for, itself or as in `local next = next`.
-    pub fn engine_global<'n>(&'n self, name: &Name<'n>) -> Option<&'n str> {
+    pub(crate) fn engine_global<'n>(&'n self, name: &Name<'n>) -> Option<&'n str> {
         let global = match name.local.map(|local| &self.locals[local]) {
             None => name.text,
             Some(Local { initial: Initial::Global(global), reassigned: false, .. }) => global,
@@ -216,13 +216,13 @@ impl Tree<'_> {
     }
 
     /// The engine's global that an expression starts by calling, and that call.
-    pub fn engine_call<'t>(&'t self, expression: &'t Expr<'t>) -> Option<(&'t str, &'t Call<'t>)> {
+    pub(crate) fn engine_call<'t>(&'t self, expression: &'t Expr<'t>) -> Option<(&'t str, &'t Call<'t>)> {
         let (name, [Step::Call(call @ Call { method: None, .. }), ..]) = expression.rooted()? else { return None };
         Some((self.engine_global(name)?, call))
     }
 
     /// The function of `pcall(function() ... end)`, which is part of the task around it.
-    pub fn protected<'t>(&'t self, expression: &'t Expr<'t>) -> Option<&'t Function<'t>> {
+    pub(crate) fn protected<'t>(&'t self, expression: &'t Expr<'t>) -> Option<&'t Function<'t>> {
         match self.engine_call(expression)? {
             ("pcall" | "xpcall", call) if let [Expr::Function(function), ..] = &call.arguments[..] => Some(function),
             _ => None,
@@ -230,7 +230,7 @@ impl Tree<'_> {
     }
 
     /// Whether `wait` is written in it, and not in some function inside it that is a task of its own.
-    pub fn waits(&self, function: &Function) -> bool {
+    pub(crate) fn waits(&self, function: &Function) -> bool {
         let mut waits = false;
         function.body.walk(&mut |node| {
             let SyntaxNode::Expr(expression) = node else { return !waits };
@@ -243,14 +243,14 @@ impl Tree<'_> {
 }
 
 /// The names of `a.b.c`, if the steps are all fields.
-pub fn path<'s>(root: &Name<'s>, steps: &[Step<'s>]) -> Option<Vec<&'s str>> {
+pub(crate) fn path<'s>(root: &Name<'s>, steps: &[Step<'s>]) -> Option<Vec<&'s str>> {
     let fields = steps.iter().map(|step| if let Step::Field { name, .. } = step { Some(*name) } else { None });
     [Some(root.text)].into_iter().chain(fields).collect()
 }
 
 impl<'s> Expr<'s> {
     /// A name, and the steps that follow it.
-    pub fn rooted(&self) -> Option<(&Name<'s>, &[Step<'s>])> {
+    pub(crate) fn rooted(&self) -> Option<(&Name<'s>, &[Step<'s>])> {
         match self {
             Expr::Name(name) => Some((name, &[])),
             Expr::Chain(head, steps) if let Expr::Name(name) = &**head => Some((name, steps)),
@@ -259,7 +259,7 @@ impl<'s> Expr<'s> {
     }
 
     /// The dotted name and the arguments of a call such as `table.insert(list, 1)`, which starts from a global.
-    pub fn global_call(&self) -> Option<(String, &[Expr<'s>])> {
+    pub(crate) fn global_call(&self) -> Option<(String, &[Expr<'s>])> {
         match self.rooted()? {
             (root @ Name { local: None, .. }, [fields @ .., Step::Call(Call { method: None, arguments, .. })]) => {
                 Some((path(root, fields)?.join("."), arguments))
@@ -269,7 +269,7 @@ impl<'s> Expr<'s> {
     }
 
     /// Names it, if it is a function.
-    pub fn label(&mut self, label: impl FnOnce() -> String) {
+    pub(crate) fn label(&mut self, label: impl FnOnce() -> String) {
         if let Expr::Function(function) = self {
             function.label = label();
         }
@@ -277,13 +277,13 @@ impl<'s> Expr<'s> {
 }
 
 #[derive(Clone, Copy)]
-pub enum SyntaxNode<'t> {
+pub(crate) enum SyntaxNode<'t> {
     Statement(&'t Statement<'t>),
     Expr(&'t Expr<'t>),
 }
 
 impl<'t> Block<'t> {
-    pub fn walk(&'t self, visit: &mut impl FnMut(SyntaxNode<'t>) -> bool) {
+    pub(crate) fn walk(&'t self, visit: &mut impl FnMut(SyntaxNode<'t>) -> bool) {
         self.nodes().for_each(|node| node.walk(visit));
     }
 
@@ -294,14 +294,14 @@ impl<'t> Block<'t> {
 
 impl<'t> SyntaxNode<'t> {
     /// Visits this node and, wherever `visit` returns true, the nodes inside.
-    pub fn walk(self, visit: &mut impl FnMut(SyntaxNode<'t>) -> bool) {
+    pub(crate) fn walk(self, visit: &mut impl FnMut(SyntaxNode<'t>) -> bool) {
         if visit(self) {
             self.children().into_iter().for_each(|child| child.walk(visit));
         }
     }
 
     /// In the order written.
-    pub fn children(self) -> Vec<SyntaxNode<'t>> {
+    pub(crate) fn children(self) -> Vec<SyntaxNode<'t>> {
         let list = |values: &'t [Expr<'t>]| values.iter().map(SyntaxNode::Expr);
         let branch =
             |branch: &'t Branch<'t>| [SyntaxNode::Expr(&branch.condition)].into_iter().chain(branch.body.nodes());

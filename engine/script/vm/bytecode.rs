@@ -46,11 +46,11 @@ pub(super) struct Instruction {
 }
 
 impl Instruction {
-    pub fn d(self) -> i32 {
+    pub(crate) fn d(self) -> i32 {
         i16::from_le_bytes([self.b, self.c]).into()
     }
 
-    pub fn end(self) -> u32 {
+    pub(crate) fn end(self) -> u32 {
         use Op::*;
         #[rustfmt::skip]
         let has_aux = (JumpIfEq..=JumpIfNotLt).contains(&self.op) || (JumpXEqKNil..=JumpXEqKS).contains(&self.op)
@@ -59,12 +59,12 @@ impl Instruction {
         self.at + 1 + u32::from(has_aux)
     }
 
-    pub fn is_call(self) -> bool {
+    pub(crate) fn is_call(self) -> bool {
         matches!(self.op, Op::Call | Op::CallFb)
     }
 
     /// Where it may jump. A fast call is left out: the ordinary call that follows it does the same.
-    pub fn target(self) -> Option<u32> {
+    pub(crate) fn target(self) -> Option<u32> {
         use Op::*;
         let offset = match self.op {
             LoadB => self.c.into(),
@@ -76,13 +76,13 @@ impl Instruction {
         Some((self.at + 1).wrapping_add_signed(offset))
     }
 
-    pub fn falls_through(self) -> bool {
+    pub(crate) fn falls_through(self) -> bool {
         use Op::*;
         !matches!(self.op, Return | Jump | JumpBack | JumpX | LoadB | ForGPrep | ForGPrepNext | ForGPrepINext)
     }
 
     /// The registers that it reads, and those that it then writes.
-    pub fn effect(self) -> (Registers, Registers) {
+    pub(crate) fn effect(self) -> (Registers, Registers) {
         use Op::*;
         let [a, b, c] = [self.a, self.b, self.c].map(usize::from);
         let (one, none) = (|register: usize| Registers::of(register..register + 1), Registers::default());
@@ -117,7 +117,7 @@ impl Instruction {
     }
 }
 
-pub struct Upvalue {
+pub(crate) struct Upvalue {
     pub name: String,
     /// Whether anything assigns it.
     pub is_cell: bool,
@@ -132,7 +132,7 @@ pub(super) struct Local {
     pub scope: Range<u32>,
 }
 
-pub struct Bytecode {
+pub(crate) struct Bytecode {
     /// The prototype's address and serial number.
     identity: (usize, u32),
     index: usize,
@@ -150,7 +150,7 @@ pub struct Bytecode {
 
 impl Bytecode {
     /// The code of all the functions of a chunk that has not run yet: running rewrites hints in it.
-    pub fn of_chunk(chunk: Prototype) -> Vec<Bytecode> {
+    pub(crate) fn of_chunk(chunk: Prototype) -> Vec<Bytecode> {
         let (mut all, mut pending) = (Vec::new(), vec![(chunk, Vec::new())]);
         while let Some((prototype, cells)) = pending.pop() {
             let code = Bytecode::read(prototype, &cells);
@@ -220,16 +220,16 @@ impl Bytecode {
     }
 
     /// As [`Prototype::index`].
-    pub fn index(&self) -> usize {
+    pub(crate) fn index(&self) -> usize {
         self.index
     }
 
     /// Where this is the same, a suspended call means the same by its place and its registers.
-    pub fn digest(&self) -> u64 {
+    pub(crate) fn digest(&self) -> u64 {
         self.digest
     }
 
-    pub fn upvalues(&self) -> &[Upvalue] {
+    pub(crate) fn upvalues(&self) -> &[Upvalue] {
         &self.upvalues
     }
 }

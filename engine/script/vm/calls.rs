@@ -35,7 +35,7 @@ pub(super) fn matcher() -> lua_CFunction {
 }
 
 /// Makes all these functions, by name. `tostring` is what `format` shows tables and functions with.
-pub fn create(lua: &Lua, hook: Function, tostring: Function) -> mlua::Result<Table> {
+pub(crate) fn create(lua: &Lua, hook: Function, tostring: Function) -> mlua::Result<Table> {
     lua.set_named_registry_value(&HOOK.to_string_lossy(), hook)?;
     let protected = Some(AFTER_PROTECTED);
     let functions: [(&str, &'static CStr, lua_CFunction, _); 17] = [

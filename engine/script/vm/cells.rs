@@ -14,7 +14,7 @@ const AHEAD: usize = 16;
 
 /// A number or a vector. Anything else reads as NaN, which the engine refuses.
 #[expect(private_bounds, reason = "this seals it")]
-pub trait Plain: Encoding {}
+pub(crate) trait Plain: Encoding {}
 
 impl Plain for Vec3A {}
 impl Plain for f64 {}
@@ -69,16 +69,16 @@ fn with_cells<R>(list: &Table, work: impl FnOnce(&mut [RawValue]) -> R + Send) -
 }
 
 /// Sets the first items of a list that was made with room for them.
-pub fn write<T: Plain>(list: &Table, values: impl Iterator<Item = T> + Send) {
+pub(crate) fn write<T: Plain>(list: &Table, values: impl Iterator<Item = T> + Send) {
     with_cells(list, |cells| cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = value.cell()));
 }
 
 /// Hands `work` the first `count` items of a list.
-pub fn read<T: Plain, R>(list: &Table, count: usize, work: impl FnOnce(Items<T>) -> R + Send) -> R {
+pub(crate) fn read<T: Plain, R>(list: &Table, count: usize, work: impl FnOnce(Items<T>) -> R + Send) -> R {
     with_cells(list, |cells| work(Items { cells, places: 0..count, item: std::marker::PhantomData }))
 }
 
-pub struct Items<'a, T> {
+pub(crate) struct Items<'a, T> {
     cells: &'a [RawValue],
     places: std::ops::Range<usize>,
     item: std::marker::PhantomData<T>,
@@ -94,21 +94,21 @@ impl<T: Plain> Iterator for Items<'_, T> {
 }
 
 /// The name of a field, as the one item of a list: mlua tells only where a text's letters are, not where it is.
-pub struct Key(Table);
+pub(crate) struct Key(Table);
 
 impl Key {
-    pub fn new(lua: &Lua, name: &str) -> mlua::Result<Key> {
+    pub(crate) fn new(lua: &Lua, name: &str) -> mlua::Result<Key> {
         lua.create_sequence_from([name]).map(Key)
     }
 }
 
 /// Hands `work` the raw field `key` of each of the first `count` tables in a list.
-pub fn read_fields<R>(tables: &Table, count: usize, key: &Key, work: impl FnOnce(Fields) -> R + Send) -> R {
+pub(crate) fn read_fields<R>(tables: &Table, count: usize, key: &Key, work: impl FnOnce(Fields) -> R + Send) -> R {
     let key = with_cells(&key.0, |cells| cells[0].address());
     with_cells(tables, |cells| work(Fields { tables: cells[..count.min(cells.len())].iter(), key, last_found: 0 }))
 }
 
-pub struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     tables: std::slice::Iter<'a, RawValue>,
     /// Luau keeps each text once, so its address tells it from all others.
     key: usize,

@@ -9,19 +9,19 @@ use super::layout::{self, CellLinks, Header, RawCell, RawClosure, RawPrototype, 
 use super::{Bytecode, Heap, LayoutError, Table, Thread, Value, calls};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Function<'h>(pub(super) *mut RawClosure, pub(super) Session<'h>);
+pub(crate) struct Function<'h>(pub(super) *mut RawClosure, pub(super) Session<'h>);
 
 /// The compiled code that all closures of one function have in common.
 #[derive(Clone, Copy)]
-pub struct Prototype<'h>(pub(super) *mut RawPrototype, Session<'h>);
+pub(crate) struct Prototype<'h>(pub(super) *mut RawPrototype, Session<'h>);
 
 /// A variable that some closure can assign.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Cell<'h>(pub(super) *mut RawCell, pub(super) Session<'h>);
+pub(crate) struct Cell<'h>(pub(super) *mut RawCell, pub(super) Session<'h>);
 
 /// The functions written in C that a script can make, and that have state.
 #[derive(Clone, Copy)]
-pub enum Native<'h> {
+pub(crate) enum Native<'h> {
     /// From `string.gmatch`.
     Matches { text: Text<'h>, pattern: Text<'h>, offset: u32 },
     /// From `coroutine.wrap`.
@@ -30,18 +30,18 @@ pub enum Native<'h> {
 
 impl<'h> Function<'h> {
     #[inline]
-    pub fn prototype(self) -> Option<Prototype<'h>> {
+    pub(crate) fn prototype(self) -> Option<Prototype<'h>> {
         // SAFETY: `is_c` tells which body it has.
         unsafe { ((*self.0).is_c == 0).then(|| Prototype((*self.0).body.lua.prototype, PhantomData)) }
     }
 
     /// Tells a function written in C from those with other code.
-    pub fn c_identity(self) -> Option<usize> {
+    pub(crate) fn c_identity(self) -> Option<usize> {
         // SAFETY: as above.
         unsafe { ((*self.0).is_c != 0).then(|| (*self.0).body.c.function.map_or(0, |function| function as usize)) }
     }
 
-    pub fn globals(self) -> Table<'h> {
+    pub(crate) fn globals(self) -> Table<'h> {
         // SAFETY: every closure has them.
         Table(unsafe { (*self.0).globals }, PhantomData)
     }
@@ -60,14 +60,14 @@ impl<'h> Function<'h> {
 
     /// Each is a [`Value::Cell`], unless nothing can assign it.
     #[inline]
-    pub fn upvalues(self) -> impl ExactSizeIterator<Item = Value<'h>> {
+    pub(crate) fn upvalues(self) -> impl ExactSizeIterator<Item = Value<'h>> {
         let (start, count) = self.slots();
         // SAFETY: it has that many, for as long as it lives.
         (0..count).map(move |index| unsafe { Value::read(*start.add(index)) })
     }
 
     /// For a closure from [`Heap::closure`].
-    pub fn set_upvalues(self, heap: Heap<'h>, code: &Bytecode, values: &[Value<'h>]) -> Result<(), LayoutError> {
+    pub(crate) fn set_upvalues(self, heap: Heap<'h>, code: &Bytecode, values: &[Value<'h>]) -> Result<(), LayoutError> {
         require(self.prototype().is_some_and(|prototype| code.is_of(prototype)), "a function")?;
         let fits = |(value, it): (&Value, &super::bytecode::Upvalue)| {
             if it.is_cell { matches!(value, Value::Cell(_)) } else { value.plain().is_ok() }
@@ -88,7 +88,7 @@ impl<'h> Function<'h> {
         }
     }
 
-    pub fn native(self) -> Option<Native<'h>> {
+    pub(crate) fn native(self) -> Option<Native<'h>> {
         let code = self.c_identity()?;
         match Vec::from_iter(self.upvalues())[..] {
             [Value::Text(text), Value::Text(pattern), Value::Number(offset)] if code == calls::matcher() as usize => {
@@ -100,7 +100,7 @@ impl<'h> Function<'h> {
     }
 
     /// Changes the state of a [`Native`], but not its kind.
-    pub fn set_native(self, heap: Heap<'h>, native: Native<'h>) -> Result<(), LayoutError> {
+    pub(crate) fn set_native(self, heap: Heap<'h>, native: Native<'h>) -> Result<(), LayoutError> {
         let (code, upvalues) = native.parts()?;
         require(self.c_identity() == Some(code as usize), "a function").map(|()| self.store(heap, &upvalues))
     }
@@ -121,19 +121,19 @@ impl<'h> Native<'h> {
 impl<'h> Prototype<'h> {
     /// Its place among the functions of its chunk, in the order in which they end.
     #[inline]
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         // SAFETY: it is alive for the session.
         unsafe { (*self.0).index as usize }
     }
 
     /// A number that its host has given it, or 0.
     #[inline]
-    pub fn label(self) -> usize {
+    pub(crate) fn label(self) -> usize {
         // SAFETY: as above.
         unsafe { (*self.0).user_data }
     }
 
-    pub fn set_label(self, label: usize) {
+    pub(crate) fn set_label(self, label: usize) {
         // SAFETY: Luau leaves this word to its host.
         unsafe { (*self.0).user_data = label }
     }
@@ -145,7 +145,7 @@ impl<'h> Prototype<'h> {
     }
 
     /// It, and all the functions that are written inside it.
-    pub fn family(self) -> Vec<Prototype<'h>> {
+    pub(crate) fn family(self) -> Vec<Prototype<'h>> {
         let (mut family, mut next) = (vec![self], 0);
         while let Some(&member) = family.get(next) {
             family.extend(member.children());
@@ -157,7 +157,7 @@ impl<'h> Prototype<'h> {
 
 impl<'h> Cell<'h> {
     #[inline]
-    pub fn get(self) -> Value<'h> {
+    pub(crate) fn get(self) -> Value<'h> {
         // SAFETY: `place` is the cell's own value, or a slot of a thread that has not been freed.
         unsafe { Value::read(*(*self.0).place) }
     }
@@ -167,7 +167,7 @@ impl<'h> Cell<'h> {
         unsafe { (*self.0).place != &raw mut (*self.0).own.value }
     }
 
-    pub fn set(self, heap: Heap<'h>, value: Value<'h>) -> Result<(), LayoutError> {
+    pub(crate) fn set(self, heap: Heap<'h>, value: Value<'h>) -> Result<(), LayoutError> {
         let raw = value.plain()?;
         // SAFETY: as for `get`. An open cell is a named local, which may hold anything. The collector is told.
         unsafe {
@@ -197,7 +197,7 @@ impl<'h> Cell<'h> {
 
 impl<'h> Heap<'h> {
     /// One that holds nil.
-    pub fn cell(self) -> Cell<'h> {
+    pub(crate) fn cell(self) -> Cell<'h> {
         Cell(self.new_cell().0, PhantomData)
     }
 
@@ -218,7 +218,7 @@ impl<'h> Heap<'h> {
     }
 
     /// Its upvalues are nil until they are set.
-    pub fn closure(
+    pub(crate) fn closure(
         self,
         prototype: Prototype<'h>,
         code: &Bytecode,
@@ -234,7 +234,7 @@ impl<'h> Heap<'h> {
         Ok(function)
     }
 
-    pub fn native(self, native: Native<'h>) -> Result<Function<'h>, LayoutError> {
+    pub(crate) fn native(self, native: Native<'h>) -> Result<Function<'h>, LayoutError> {
         native.parts().map(|(code, upvalues)| self.c_closure(code, &upvalues))
     }
 
@@ -250,7 +250,7 @@ impl<'h> Heap<'h> {
     }
 
     /// Anything, a cell too, in a form that a table can hold.
-    pub fn boxed(self, value: Value<'h>) -> Value<'h> {
+    pub(crate) fn boxed(self, value: Value<'h>) -> Value<'h> {
         if let Value::Cell(_) = value { Value::Function(self.c_closure(calls::BOX, &[value])) } else { value }
     }
 }
@@ -258,7 +258,7 @@ impl<'h> Heap<'h> {
 impl<'h> Value<'h> {
     /// Undoes [`Heap::boxed`].
     #[inline]
-    pub fn unboxed(self) -> Value<'h> {
+    pub(crate) fn unboxed(self) -> Value<'h> {
         match self {
             Value::Function(it) if it.c_identity() == Some(calls::BOX as usize) => it.upvalues().next().unwrap_or(self),
             _ => self,

@@ -23,16 +23,16 @@ pub(super) fn require(holds: bool, what: &'static str) -> Result<(), LayoutError
 
 /// Leave to make and change values. Running out of memory raises Luau's error, which ends the session.
 #[derive(Clone, Copy)]
-pub struct Heap<'h>(pub(super) *mut RawThread, pub(super) Session<'h>);
+pub(crate) struct Heap<'h>(pub(super) *mut RawThread, pub(super) Session<'h>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Text<'h>(*mut RawText, Session<'h>);
+pub(crate) struct Text<'h>(*mut RawText, Session<'h>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Buffer<'h>(*mut RawBuffer, Session<'h>);
+pub(crate) struct Buffer<'h>(*mut RawBuffer, Session<'h>);
 
 #[derive(Clone, Copy)]
-pub enum Value<'h> {
+pub(crate) enum Value<'h> {
     Nil,
     Bool(bool),
     Number(f64),
@@ -103,14 +103,14 @@ impl<'h> Value<'h> {
 
     /// Tells a table, function, thread, buffer or cell from all others that exist with it.
     #[inline]
-    pub fn identity(self) -> Option<usize> {
+    pub(crate) fn identity(self) -> Option<usize> {
         let has_one =
             matches!(self, Value::Table(_) | Value::Function(_) | Value::Thread(_) | Value::Buffer(_) | Value::Cell(_));
         has_one.then(|| self.raw().address())
     }
 
     /// The category of memory that it is counted in, if it takes any.
-    pub fn category(self) -> Option<u8> {
+    pub(crate) fn category(self) -> Option<u8> {
         let raw = self.raw();
         // SAFETY: values with these tags point to a header.
         (raw.tag >= ffi::LUA_TSTRING).then(|| unsafe { (*raw.pointer::<Header>()).category })
@@ -118,13 +118,13 @@ impl<'h> Value<'h> {
 
     /// The same for two values just if Luau has the same bits for them.
     #[inline]
-    pub fn bits(self) -> [u32; 4] {
+    pub(crate) fn bits(self) -> [u32; 4] {
         bytemuck::cast(self.raw())
     }
 
     /// Like `rawequal`, but NaN is itself and the two zeros differ.
     #[inline]
-    pub fn is(self, other: Value<'h>) -> bool {
+    pub(crate) fn is(self, other: Value<'h>) -> bool {
         match (self, other) {
             (Value::Number(a), Value::Number(b)) if a.is_nan() => b.is_nan(),
             _ => self.bits() == other.bits(),
@@ -132,46 +132,46 @@ impl<'h> Value<'h> {
     }
 
     #[inline]
-    pub fn is_nil(self) -> bool {
+    pub(crate) fn is_nil(self) -> bool {
         matches!(self, Value::Nil)
     }
 
     #[inline]
-    pub fn table(self) -> Option<Table<'h>> {
+    pub(crate) fn table(self) -> Option<Table<'h>> {
         if let Value::Table(table) = self { Some(table) } else { None }
     }
 
-    pub fn function(self) -> Option<Function<'h>> {
+    pub(crate) fn function(self) -> Option<Function<'h>> {
         if let Value::Function(function) = self { Some(function) } else { None }
     }
 
     #[inline]
-    pub fn number(self) -> Option<f64> {
+    pub(crate) fn number(self) -> Option<f64> {
         if let Value::Number(number) = self { Some(number) } else { None }
     }
 }
 
 impl<'h> Text<'h> {
     #[inline]
-    pub fn bytes(self) -> &'h [u8] {
+    pub(crate) fn bytes(self) -> &'h [u8] {
         // SAFETY: a string never changes, and its bytes follow its header.
         unsafe { layout::slice((&raw const (*self.0).bytes).cast(), (*self.0).length as i32) }
     }
 
     /// Luau keeps each text once, so this tells it from all others.
     #[inline]
-    pub fn identity(self) -> usize {
+    pub(crate) fn identity(self) -> usize {
         self.0.addr()
     }
 }
 
 impl Buffer<'_> {
-    pub fn to_vec(self) -> Vec<u8> {
+    pub(crate) fn to_vec(self) -> Vec<u8> {
         // SAFETY: a buffer's bytes follow its header.
         unsafe { layout::slice((&raw const (*self.0).bytes).cast(), (*self.0).length as i32).to_vec() }
     }
 
-    pub fn fill(self, bytes: &[u8]) -> Result<(), LayoutError> {
+    pub(crate) fn fill(self, bytes: &[u8]) -> Result<(), LayoutError> {
         // SAFETY: as above; the lengths agree, and no slice of a buffer is ever lent.
         unsafe {
             require(bytes.len() == (*self.0).length as usize, "a buffer")?;
@@ -182,12 +182,12 @@ impl Buffer<'_> {
 }
 
 impl<'h> Heap<'h> {
-    pub fn text(self, bytes: &[u8]) -> Value<'h> {
+    pub(crate) fn text(self, bytes: &[u8]) -> Value<'h> {
         // SAFETY: it copies that many bytes, or raises an error if they are too many.
         Value::Text(Text(unsafe { layout::tallow_new_string(self.0, bytes.as_ptr(), bytes.len()) }, PhantomData))
     }
 
-    pub fn buffer(self, length: usize) -> Result<Value<'h>, LayoutError> {
+    pub(crate) fn buffer(self, length: usize) -> Result<Value<'h>, LayoutError> {
         require(length <= MAX_BYTES, "a buffer")?;
         // SAFETY: the state is that of the session.
         Ok(Value::Buffer(Buffer(unsafe { layout::tallow_new_buffer(self.0, length) }, PhantomData)))

@@ -6,30 +6,30 @@ use bytemuck::{Pod, Zeroable};
 use mlua::ffi;
 
 /// The tag of a [`RawCell`], which comes after those that `lua.h` makes public.
-pub const CELL_TAG: i32 = 16;
+pub(crate) const CELL_TAG: i32 = 16;
 /// The tag of the light userdata that counts the rounds of a loop over a table.
-pub const CURSOR_TAG: u32 = 128;
+pub(crate) const CURSOR_TAG: u32 = 128;
 
 /// The interpreter returns to its caller in C when this call ends.
-pub const CALL_RETURNS: u32 = 1;
+pub(crate) const CALL_RETURNS: u32 = 1;
 /// This call catches errors.
-pub const CALL_HANDLES: u32 = 2;
+pub(crate) const CALL_HANDLES: u32 = 2;
 /// This call yielded inside the iterator of a `for`.
-pub const CALL_IN_ITERATOR: u32 = 8;
+pub(crate) const CALL_IN_ITERATOR: u32 = 8;
 
 /// `TValue`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(8))]
-pub struct RawValue {
+pub(crate) struct RawValue {
     pub words: [u32; 3],
     pub tag: i32,
 }
 
 impl RawValue {
-    pub const NIL: RawValue = RawValue { words: [0; 3], tag: ffi::LUA_TNIL };
+    pub(crate) const NIL: RawValue = RawValue { words: [0; 3], tag: ffi::LUA_TNIL };
 
     #[inline]
-    pub fn of<T>(pointer: *mut T, tag: i32) -> RawValue {
+    pub(crate) fn of<T>(pointer: *mut T, tag: i32) -> RawValue {
         let mut value = RawValue { tag, ..RawValue::NIL };
         let address = pointer.expose_provenance().to_ne_bytes();
         bytemuck::bytes_of_mut(&mut value)[..address.len()].copy_from_slice(&address);
@@ -37,32 +37,32 @@ impl RawValue {
     }
 
     #[inline]
-    pub fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<usize>()])
     }
 
     #[inline]
-    pub fn pointer<T>(&self) -> *mut T {
+    pub(crate) fn pointer<T>(&self) -> *mut T {
         std::ptr::with_exposed_provenance_mut(self.address())
     }
 }
 
 /// The start of everything that the collector owns.
 #[repr(C)]
-pub struct Header {
+pub(crate) struct Header {
     pub tag: u8,
     pub marks: u8,
     pub category: u8,
 }
 
 impl Header {
-    pub const WHITE: u8 = 3;
-    pub const BLACK: u8 = 4;
+    pub(crate) const WHITE: u8 = 3;
+    pub(crate) const BLACK: u8 = 4;
 }
 
 /// `TString`.
 #[repr(C)]
-pub struct RawText {
+pub(crate) struct RawText {
     header: Header,
     atom: i16,
     next: *mut RawText,
@@ -73,7 +73,7 @@ pub struct RawText {
 
 /// `LuauBuffer`.
 #[repr(C)]
-pub struct RawBuffer {
+pub(crate) struct RawBuffer {
     header: Header,
     pub length: u32,
     pub bytes: [u64; 0],
@@ -81,7 +81,7 @@ pub struct RawBuffer {
 
 /// `LuaTable`.
 #[repr(C)]
-pub struct RawTable {
+pub(crate) struct RawTable {
     pub header: Header,
     /// A bit for each metamethod that it is known to lack. Every store that may add a key clears them all.
     pub absent_methods: u8,
@@ -100,7 +100,7 @@ pub struct RawTable {
 
 /// `LuaNode`: an entry of a table that is not in its array.
 #[repr(C)]
-pub struct RawNode {
+pub(crate) struct RawNode {
     pub value: RawValue,
     /// Its tag is in the lowest four bits of `tag`.
     pub key: RawValue,
@@ -108,7 +108,7 @@ pub struct RawNode {
 
 /// The start of `Proto`.
 #[repr(C)]
-pub struct RawPrototype {
+pub(crate) struct RawPrototype {
     header: Header,
     pub upvalue_count: u8,
     pub parameter_count: u8,
@@ -142,7 +142,7 @@ pub struct RawPrototype {
 
 /// `LocVar`.
 #[repr(C)]
-pub struct RawLocal {
+pub(crate) struct RawLocal {
     pub name: *mut RawText,
     pub start: i32,
     pub end: i32,
@@ -151,7 +151,7 @@ pub struct RawLocal {
 
 /// `UpVal`: a variable that closures share. While it is open, its value is in a thread's stack.
 #[repr(C)]
-pub struct RawCell {
+pub(crate) struct RawCell {
     pub header: Header,
     marked_open: u8,
     pub place: *mut RawValue,
@@ -159,14 +159,14 @@ pub struct RawCell {
 }
 
 #[repr(C)]
-pub union CellBody {
+pub(crate) union CellBody {
     pub value: RawValue,
     pub links: CellLinks,
 }
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct CellLinks {
+pub(crate) struct CellLinks {
     /// In the ring of all open cells.
     pub previous: *mut RawCell,
     pub next: *mut RawCell,
@@ -176,7 +176,7 @@ pub struct CellLinks {
 
 /// `Closure`.
 #[repr(C)]
-pub struct RawClosure {
+pub(crate) struct RawClosure {
     pub header: Header,
     pub is_c: u8,
     pub upvalue_count: u8,
@@ -188,14 +188,14 @@ pub struct RawClosure {
 }
 
 #[repr(C)]
-pub union ClosureBody {
+pub(crate) union ClosureBody {
     pub c: CBody,
     pub lua: LuaBody,
 }
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct CBody {
+pub(crate) struct CBody {
     pub function: Option<ffi::lua_CFunction>,
     pub continuation: Option<ffi::lua_Continuation>,
     name: *mut RawText,
@@ -204,7 +204,7 @@ pub struct CBody {
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct LuaBody {
+pub(crate) struct LuaBody {
     pub prototype: *mut RawPrototype,
     pub upvalues: [RawValue; 0],
 }
@@ -212,7 +212,7 @@ pub struct LuaBody {
 /// `CallInfo`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct RawCall {
+pub(crate) struct RawCall {
     pub base: *mut RawValue,
     pub function: *mut RawValue,
     pub top: *mut RawValue,
@@ -224,7 +224,7 @@ pub struct RawCall {
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub union CallPlace {
+pub(crate) union CallPlace {
     /// In Lua, the instruction to go on from.
     pub next: *const u32,
     /// In C, the argument that handles errors, or 0.
@@ -233,7 +233,7 @@ pub union CallPlace {
 
 /// `lua_State`.
 #[repr(C)]
-pub struct RawThread {
+pub(crate) struct RawThread {
     pub header: Header,
     pub status: u8,
     /// Of the memory that it takes from now on.
@@ -263,33 +263,38 @@ pub struct RawThread {
 }
 
 unsafe extern "C-unwind" {
-    pub fn tallow_new_table(state: *mut RawThread, array: c_int, hash: c_int) -> *mut RawTable;
-    pub fn tallow_table_get(table: *mut RawTable, key: *const RawValue) -> *const RawValue;
-    pub fn tallow_table_slot(state: *mut RawThread, table: *mut RawTable, key: *const RawValue) -> *mut RawValue;
-    pub fn tallow_clear_table(table: *mut RawTable);
-    pub fn tallow_new_string(state: *mut RawThread, bytes: *const u8, length: usize) -> *mut RawText;
-    pub fn tallow_new_buffer(state: *mut RawThread, length: usize) -> *mut RawBuffer;
-    pub fn tallow_new_thread(state: *mut RawThread) -> *mut RawThread;
-    pub fn tallow_new_closure(
+    pub(crate) fn tallow_new_table(state: *mut RawThread, array: c_int, hash: c_int) -> *mut RawTable;
+    pub(crate) fn tallow_table_get(table: *mut RawTable, key: *const RawValue) -> *const RawValue;
+    pub(crate) fn tallow_table_slot(state: *mut RawThread, table: *mut RawTable, key: *const RawValue)
+    -> *mut RawValue;
+    pub(crate) fn tallow_clear_table(table: *mut RawTable);
+    pub(crate) fn tallow_new_string(state: *mut RawThread, bytes: *const u8, length: usize) -> *mut RawText;
+    pub(crate) fn tallow_new_buffer(state: *mut RawThread, length: usize) -> *mut RawBuffer;
+    pub(crate) fn tallow_new_thread(state: *mut RawThread) -> *mut RawThread;
+    pub(crate) fn tallow_new_closure(
         state: *mut RawThread,
         upvalues: c_int,
         globals: *mut RawTable,
         prototype: *mut RawPrototype,
     ) -> *mut RawClosure;
-    pub fn tallow_new_c_closure(state: *mut RawThread, upvalues: c_int, globals: *mut RawTable) -> *mut RawClosure;
-    pub fn tallow_open_upvalue(state: *mut RawThread, slot: *mut RawValue) -> *mut RawCell;
-    pub fn tallow_close_upvalues(state: *mut RawThread, from: *mut RawValue);
-    pub fn tallow_resize_calls(state: *mut RawThread, capacity: c_int);
-    pub fn tallow_grow_stack(state: *mut RawThread, more: c_int);
-    pub fn tallow_barrier(state: *mut RawThread, holder: *mut Header, held: *mut Header);
-    pub fn tallow_barrier_back(state: *mut RawThread, holder: *mut Header, gray_link: *mut *mut Header);
+    pub(crate) fn tallow_new_c_closure(
+        state: *mut RawThread,
+        upvalues: c_int,
+        globals: *mut RawTable,
+    ) -> *mut RawClosure;
+    pub(crate) fn tallow_open_upvalue(state: *mut RawThread, slot: *mut RawValue) -> *mut RawCell;
+    pub(crate) fn tallow_close_upvalues(state: *mut RawThread, from: *mut RawValue);
+    pub(crate) fn tallow_resize_calls(state: *mut RawThread, capacity: c_int);
+    pub(crate) fn tallow_grow_stack(state: *mut RawThread, more: c_int);
+    pub(crate) fn tallow_barrier(state: *mut RawThread, holder: *mut Header, held: *mut Header);
+    pub(crate) fn tallow_barrier_back(state: *mut RawThread, holder: *mut Header, gray_link: *mut *mut Header);
 }
 
 /// A C array, which may be null when it is empty.
 ///
 /// # Safety
 /// It must have `length` items, which stay as they are for `'a`.
-pub unsafe fn slice<'a, T>(start: *const T, length: i32) -> &'a [T] {
+pub(crate) unsafe fn slice<'a, T>(start: *const T, length: i32) -> &'a [T] {
     // SAFETY: the caller's.
     if length > 0 { unsafe { std::slice::from_raw_parts(start, length as usize) } } else { &[] }
 }

@@ -12,8 +12,8 @@
 #![deny(clippy::undocumented_unsafe_blocks)]
 
 mod bytecode;
-pub mod calls;
-pub mod cells;
+pub(crate) mod calls;
+pub(crate) mod cells;
 mod closure;
 mod heap;
 mod layout;
@@ -25,10 +25,10 @@ mod tasks;
 mod tests;
 mod thread;
 
-pub use bytecode::Bytecode;
-pub use closure::{Cell, Function, Native, Prototype};
-pub use heap::{Heap, LayoutError, Value};
-pub use session::{Call, function, hide_weak_mode, with_heap};
-pub use site::Site;
-pub use table::Table;
-pub use thread::{Frame, LuaFrame, Status, Thread};
+pub(crate) use bytecode::Bytecode;
+pub(crate) use closure::{Cell, Function, Native, Prototype};
+pub(crate) use heap::{Heap, LayoutError, Value};
+pub(crate) use session::{Call, function, hide_weak_mode, with_heap};
+pub(crate) use site::Site;
+pub(crate) use table::Table;
+pub(crate) use thread::{Frame, LuaFrame, Status, Thread};

@@ -10,14 +10,14 @@ use super::{Function, Heap, LayoutError, Table, Value};
 
 /// The arguments of a session.
 #[derive(Clone, Copy)]
-pub struct Call<'h> {
+pub(crate) struct Call<'h> {
     pub heap: Heap<'h>,
 }
 
 impl<'h> Call<'h> {
     /// Counted from 0; nil past the last.
     #[inline]
-    pub fn argument(self, index: usize) -> Value<'h> {
+    pub(crate) fn argument(self, index: usize) -> Value<'h> {
         // SAFETY: a C function's arguments lie between its base and its top.
         unsafe {
             let state = &*self.heap.0;
@@ -29,13 +29,13 @@ impl<'h> Call<'h> {
         }
     }
 
-    pub fn table(self, index: usize) -> Result<Table<'h>, LayoutError> {
+    pub(crate) fn table(self, index: usize) -> Result<Table<'h>, LayoutError> {
         self.argument(index).table().ok_or(LayoutError("a table"))
     }
 
     /// One of the tables that the [`function`] was made with.
     #[inline]
-    pub fn kept(self, index: usize) -> Table<'h> {
+    pub(crate) fn kept(self, index: usize) -> Table<'h> {
         // SAFETY: a session is a call of a C closure.
         let function = Function(unsafe { (*(*(*self.heap.0).call).function).pointer() }, PhantomData);
         function.upvalues().nth(index + 1).and_then(Value::table).expect("the function was made with it")
@@ -49,7 +49,7 @@ impl From<LayoutError> for mlua::Error {
 }
 
 /// Runs `work` on these values and all that they reach. What it makes lasts only if it is put where they reach.
-pub fn with_heap<R>(
+pub(crate) fn with_heap<R>(
     lua: &Lua,
     arguments: impl IntoLuaMulti,
     work: impl for<'h> FnOnce(Call<'h>) -> Result<R, LayoutError> + Send,
@@ -66,7 +66,12 @@ pub fn with_heap<R>(
 }
 
 /// A function for Lua whose every call is a session. It gives two results, or an error's text.
-pub fn function<F>(lua: &Lua, name: &'static CStr, kept: &[&mlua::Table], body: F) -> mlua::Result<mlua::Function>
+pub(crate) fn function<F>(
+    lua: &Lua,
+    name: &'static CStr,
+    kept: &[&mlua::Table],
+    body: F,
+) -> mlua::Result<mlua::Function>
 where
     F: for<'h> Fn(Call<'h>) -> Result<[Value<'h>; 2], String> + Send + 'static,
 {
@@ -104,7 +109,7 @@ where
 
 /// Has the collector take a table as weak by `secret` in its metatable, and no longer by `__mode`. When the collector
 /// runs differs from machine to machine, so it must not be what empties a script's weak tables.
-pub fn hide_weak_mode(lua: &Lua, secret: &str) -> mlua::Result<()> {
+pub(crate) fn hide_weak_mode(lua: &Lua, secret: &str) -> mlua::Result<()> {
     /// Luau's list of the names of metamethods starts within this many words of its global state, which is longer.
     const SEARCHED: usize = 1024;
     let secret = lua.create_string(secret)?;

@@ -11,11 +11,11 @@ use super::bytecode::{BY_REFERENCE, Instruction, Op};
 
 /// The globals whose calls can be found again in compiled code, by the whole number that is their first argument.
 /// Whatever that argument reads is kept while the call lasts.
-pub const MARKED_CALLS: [&str; 4] = ["__tallow_wait", "__tallow_wait_for", "__tallow_pcall", "__tallow_xpcall"];
+pub(crate) const MARKED_CALLS: [&str; 4] = ["__tallow_wait", "__tallow_wait_for", "__tallow_pcall", "__tallow_xpcall"];
 
 /// A set of registers.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Registers([u128; 2]);
+pub(crate) struct Registers([u128; 2]);
 
 impl Registers {
     pub(super) fn of(range: Range<usize>) -> Registers {
@@ -27,7 +27,7 @@ impl Registers {
         Registers([0, 1].map(|half| self.0[half] & !other.0[half]))
     }
 
-    pub fn has(self, register: u8) -> bool {
+    pub(crate) fn has(self, register: u8) -> bool {
         self.0[usize::from(register / 128)] >> (register % 128) & 1 != 0
     }
 }
@@ -49,12 +49,12 @@ impl FromIterator<u8> for Registers {
 
 /// A `for` whose three registers start at `base`: its limit, step and index, or its function, state and control.
 #[derive(Clone, Copy)]
-pub struct Loop {
+pub(crate) struct Loop {
     pub base: u8,
     pub is_numeric: bool,
 }
 
-pub struct Site {
+pub(crate) struct Site {
     /// The instruction to go on from.
     pub pc: u32,
     /// The number of a call of one of [`MARKED_CALLS`].
@@ -81,7 +81,7 @@ pub struct Site {
 
 impl Bytecode {
     /// The call that goes on from this instruction, if there is one.
-    pub fn site(&self, pc: u32) -> Option<Arc<Site>> {
+    pub(crate) fn site(&self, pc: u32) -> Option<Arc<Site>> {
         let mut sites = self.sites.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = sites.get(&pc) {
             return Some(known.clone());
@@ -93,7 +93,7 @@ impl Bytecode {
     }
 
     /// The marked call with this number, unless the compiler found that it is never reached.
-    pub fn marked_site(&self, mark: u32) -> Option<Arc<Site>> {
+    pub(crate) fn marked_site(&self, mark: u32) -> Option<Arc<Site>> {
         let starts = (0..self.instructions.len()).filter(|start| self.marked_at(*start) == Some(mark));
         let call = starts.filter_map(|start| self.call_of(start)).next()?;
         self.site(self.instructions[call].end())

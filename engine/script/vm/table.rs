@@ -14,17 +14,17 @@ const MAX_ENTRIES: usize = 1 << 26;
 const WATCHED: u8 = 1 << 3;
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Table<'h>(pub(super) *mut RawTable, pub(super) Session<'h>);
+pub(crate) struct Table<'h>(pub(super) *mut RawTable, pub(super) Session<'h>);
 
 impl<'h> Heap<'h> {
     /// With room for a list of so many items, and so many other keys.
-    pub fn table(self, items: usize, others: usize) -> Table<'h> {
+    pub(crate) fn table(self, items: usize, others: usize) -> Table<'h> {
         let [items, others] = [items, others].map(|count| count.min(MAX_ENTRIES) as i32);
         // SAFETY: the state is that of the session.
         Table(unsafe { layout::tallow_new_table(self.0, items, others) }, PhantomData)
     }
 
-    pub fn list(self, items: impl ExactSizeIterator<Item = Value<'h>>) -> Result<Table<'h>, LayoutError> {
+    pub(crate) fn list(self, items: impl ExactSizeIterator<Item = Value<'h>>) -> Result<Table<'h>, LayoutError> {
         let list = self.table(items.len(), 0);
         items.enumerate().try_for_each(|(index, item)| list.set_item(self, index, item)).map(|()| list)
     }
@@ -39,13 +39,13 @@ impl<'h> Table<'h> {
 
     /// How many items its array has room for.
     #[inline]
-    pub fn capacity(self) -> usize {
+    pub(crate) fn capacity(self) -> usize {
         self.header().capacity as usize
     }
 
     /// The value at the key `index + 1`.
     #[inline]
-    pub fn item(self, index: usize) -> Value<'h> {
+    pub(crate) fn item(self, index: usize) -> Value<'h> {
         let header = self.header();
         match index < header.capacity as usize {
             // SAFETY: the index is within the array.
@@ -56,13 +56,13 @@ impl<'h> Table<'h> {
 
     /// All of its array, nils too.
     #[inline]
-    pub fn array(self) -> impl ExactSizeIterator<Item = Value<'h>> {
+    pub(crate) fn array(self) -> impl ExactSizeIterator<Item = Value<'h>> {
         (0..self.capacity()).map(move |index| self.item(index))
     }
 
     /// The entries outside its array, in an order that depends on addresses.
     #[inline]
-    pub fn others(self) -> impl Iterator<Item = (Value<'h>, Value<'h>)> {
+    pub(crate) fn others(self) -> impl Iterator<Item = (Value<'h>, Value<'h>)> {
         (0..1 << self.header().node_bits).filter_map(move |index: usize| {
             let header = self.header();
             // SAFETY: the index is within the nodes as they are now, and the key of a value that is not nil is alive.
@@ -75,19 +75,19 @@ impl<'h> Table<'h> {
     }
 
     #[inline]
-    pub fn entries(self) -> impl Iterator<Item = (Value<'h>, Value<'h>)> {
+    pub(crate) fn entries(self) -> impl Iterator<Item = (Value<'h>, Value<'h>)> {
         let items = self.array().enumerate().filter(|(_, item)| !item.is_nil());
         items.map(|(index, item)| (Value::Number(index as f64 + 1.0), item)).chain(self.others())
     }
 
     #[inline]
-    pub fn get(self, key: Value<'h>) -> Value<'h> {
+    pub(crate) fn get(self, key: Value<'h>) -> Value<'h> {
         // SAFETY: it takes any key that a script can hold, and gives a value that the table holds, or nil.
         key.plain().map_or(Value::Nil, |key| unsafe { Value::read(*layout::tallow_table_get(self.0, &key)) })
     }
 
     /// Works on a frozen table too.
-    pub fn set(self, heap: Heap<'h>, key: Value<'h>, value: Value<'h>) -> Result<(), LayoutError> {
+    pub(crate) fn set(self, heap: Heap<'h>, key: Value<'h>, value: Value<'h>) -> Result<(), LayoutError> {
         let is_nan = matches!(key, Value::Number(it) if it.is_nan())
             || matches!(key, Value::Vector(it) if it.iter().any(|part| part.is_nan()));
         let (raw_key, raw_value) = (key.plain()?, value.plain()?);
@@ -104,7 +104,7 @@ impl<'h> Table<'h> {
 
     /// Sets the key `index + 1`.
     #[inline]
-    pub fn set_item(self, heap: Heap<'h>, index: usize, value: Value<'h>) -> Result<(), LayoutError> {
+    pub(crate) fn set_item(self, heap: Heap<'h>, index: usize, value: Value<'h>) -> Result<(), LayoutError> {
         if index >= self.capacity() {
             return self.set(heap, Value::Number(index as f64 + 1.0), value);
         }
@@ -116,18 +116,18 @@ impl<'h> Table<'h> {
         Ok(())
     }
 
-    pub fn clear(self) {
+    pub(crate) fn clear(self) {
         // SAFETY: it is alive for the session.
         unsafe { layout::tallow_clear_table(self.0) }
     }
 
     /// Whatever `__metatable` says.
     #[inline]
-    pub fn metatable(self) -> Option<Table<'h>> {
+    pub(crate) fn metatable(self) -> Option<Table<'h>> {
         Some(Table(self.header().metatable, PhantomData)).filter(|table| !table.0.is_null())
     }
 
-    pub fn set_metatable(self, heap: Heap<'h>, metatable: Option<Table<'h>>) {
+    pub(crate) fn set_metatable(self, heap: Heap<'h>, metatable: Option<Table<'h>>) {
         // SAFETY: any table can be a metatable, and the collector is told.
         unsafe {
             (*self.0).metatable = metatable.map_or(std::ptr::null_mut(), |table| table.0);
@@ -136,34 +136,34 @@ impl<'h> Table<'h> {
     }
 
     /// A field of its metatable.
-    pub fn metafield(self, heap: Heap<'h>, name: &str) -> Value<'h> {
+    pub(crate) fn metafield(self, heap: Heap<'h>, name: &str) -> Value<'h> {
         self.metatable().map_or(Value::Nil, |metatable| metatable.get(heap.text(name.as_bytes())))
     }
 
     #[inline]
-    pub fn is_frozen(self) -> bool {
+    pub(crate) fn is_frozen(self) -> bool {
         self.header().frozen != 0
     }
 
-    pub fn set_frozen(self, frozen: bool) {
+    pub(crate) fn set_frozen(self, frozen: bool) {
         // SAFETY: the flag's other bit is used only under a feature of Luau that is off.
         unsafe { (*self.0).frozen = frozen.into() }
     }
 
     /// Lets the functions that have it as their globals take the engine's from where they were when they loaded.
-    pub fn trust_as_globals(self) {
+    pub(crate) fn trust_as_globals(self) {
         // SAFETY: this chooses between two safe ways to look a global up.
         unsafe { (*self.0).safe_environment = 1 }
     }
 
     /// Sets a mark that the next store to the table takes away, unless that goes to its array or to a field that is
     /// written by name and is there already.
-    pub fn watch(self) {
+    pub(crate) fn watch(self) {
         // SAFETY: the mark makes no claim about a metamethod that Luau would look for.
         unsafe { (*self.0).absent_methods = WATCHED }
     }
 
-    pub fn is_watched(self) -> bool {
+    pub(crate) fn is_watched(self) -> bool {
         self.header().absent_methods == WATCHED
     }
 }

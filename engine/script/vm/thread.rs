@@ -16,9 +16,9 @@ const MAX_FRAMES: usize = 20_000;
 const C_SLOTS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Thread<'h>(pub(super) *mut RawThread, pub(super) Session<'h>);
+pub(crate) struct Thread<'h>(pub(super) *mut RawThread, pub(super) Session<'h>);
 
-pub enum Status<'h> {
+pub(crate) enum Status<'h> {
     /// It has yet to be resumed.
     New(Function<'h>),
     /// Outermost first, without the call that yielded.
@@ -29,13 +29,13 @@ pub enum Status<'h> {
     Failed(Value<'h>),
 }
 
-pub enum Frame<'h> {
+pub(crate) enum Frame<'h> {
     Lua(LuaFrame<'h>),
     /// A `pcall`, or an `xpcall` with its handler.
     Protected(Option<Function<'h>>),
 }
 
-pub struct LuaFrame<'h> {
+pub(crate) struct LuaFrame<'h> {
     pub function: Function<'h>,
     pub pc: u32,
     /// From the first on. Only those that the [`Site`] keeps mean anything.
@@ -47,7 +47,7 @@ pub struct LuaFrame<'h> {
 
 impl<'h> Heap<'h> {
     /// One that is finished.
-    pub fn thread(self) -> Thread<'h> {
+    pub(crate) fn thread(self) -> Thread<'h> {
         // SAFETY: the state is that of the session.
         Thread(unsafe { layout::tallow_new_thread(self.0) }, PhantomData)
     }
@@ -62,12 +62,12 @@ unsafe fn values<'h>(start: *mut RawValue, end: *mut RawValue) -> Vec<Value<'h>>
 
 impl<'h> Thread<'h> {
     /// Whether the scheduler resumes it, and not a script.
-    pub fn is_task(self) -> bool {
+    pub(crate) fn is_task(self) -> bool {
         // SAFETY: it is alive for the session.
         unsafe { (*self.0).is_task != 0 }
     }
 
-    pub fn set_task(self, is_task: bool) {
+    pub(crate) fn set_task(self, is_task: bool) {
         // SAFETY: as above.
         unsafe { (*self.0).is_task = is_task.into() }
     }
@@ -77,7 +77,7 @@ impl<'h> Thread<'h> {
         unsafe { (*self.0).is_active || ((*self.0).status == 0 && (*self.0).call != (*self.0).first_call) }
     }
 
-    pub fn status(self) -> Status<'h> {
+    pub(crate) fn status(self) -> Status<'h> {
         // SAFETY: a thread that is not active has its body or its error on top of its stack, if anything.
         let (status, last) = unsafe { ((*self.0).status.into(), values((*self.0).base, (*self.0).top).pop()) };
         match (status, last) {
@@ -119,7 +119,7 @@ impl<'h> Thread<'h> {
     }
 
     /// The chunk, line and name of its innermost calls of Lua functions.
-    pub fn trace(self, most: usize) -> Vec<(String, u32, Option<String>)> {
+    pub(crate) fn trace(self, most: usize) -> Vec<(String, u32, Option<String>)> {
         let calls = (0..most as i32).map_while(|level| {
             // SAFETY: with these options it only reads, and points to strings that the function keeps.
             unsafe {
@@ -134,7 +134,7 @@ impl<'h> Thread<'h> {
     }
 
     /// Ends whatever it was doing, so that closures keep their variables to themselves.
-    pub fn finish(self, heap: Heap<'h>) -> Result<(), LayoutError> {
+    pub(crate) fn finish(self, heap: Heap<'h>) -> Result<(), LayoutError> {
         require(!self.is_active(), "a running coroutine")?;
         // SAFETY: it is not running. The barrier covers all that is then written to its stack in this session.
         unsafe {
@@ -146,7 +146,7 @@ impl<'h> Thread<'h> {
 
     /// `code_of` gives the code of a Lua function. The calls go on in the interpreter, since machine code takes for
     /// granted what it has found out about registers.
-    pub fn set_status<'c>(
+    pub(crate) fn set_status<'c>(
         self,
         heap: Heap<'h>,
         status: &Status<'h>,

@@ -7,7 +7,7 @@ mod view;
 use glam::Affine3A;
 
 pub use projection::Projection;
-pub use view::{Lens, Rect, View};
+pub(crate) use view::{Lens, Rect, View};
 
 use crate::core::data::{DataError, Entity, Rule};
 use crate::core::state::{Quota, Registry, State};
@@ -15,7 +15,7 @@ use crate::core::world::{Component, Pose, World};
 use crate::record;
 
 /// The most pixels along either side of a frame.
-pub const MAX_SIDE: u32 = 8192;
+pub(crate) const MAX_SIDE: u32 = 8192;
 /// The most cameras that a mod may spawn, and the most pixels in all of their textures.
 const MOD_CAMERAS: usize = 64;
 const MOD_TEXTURE_PIXELS: usize = 24 << 20;
@@ -70,7 +70,7 @@ record! {
 record! {
     /// Holds an entity, and all below it, in front of a camera: its position is relative to the camera, and it is
     /// drawn over the scene, so it never sinks into a wall.
-    pub struct ViewSpace {
+    pub(crate) struct ViewSpace {
         /// Left out, the main camera.
         camera: Option<Entity> = None,
         /// Its place among views and other such entities, which are drawn from the lowest layer up.

@@ -8,29 +8,29 @@ use crate::core::bounds::Bounds;
 
 /// Pixels, counted from the bottom left corner.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub struct Rect {
+pub(crate) struct Rect {
     pub min: UVec2,
     pub size: UVec2,
 }
 
 impl Rect {
-    pub fn whole(size: UVec2) -> Self {
+    pub(crate) fn whole(size: UVec2) -> Self {
         Self { min: UVec2::ZERO, size }
     }
 
     /// The smallest that holds both.
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         let min = self.min.min(other.min);
         Self { min, size: (self.min + self.size).max(other.min + other.size) - min }
     }
 
-    pub fn corners(self) -> (IVec2, IVec2) {
+    pub(crate) fn corners(self) -> (IVec2, IVec2) {
         (self.min.as_ivec2(), (self.min + self.size).as_ivec2())
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Lens {
+pub(crate) struct Lens {
     /// Half the view's width and height: in metres if orthographic, else at one metre's distance.
     pub half: Vec2,
     pub orthographic: bool,
@@ -40,7 +40,7 @@ pub struct Lens {
 }
 
 #[derive(Clone)]
-pub struct View {
+pub(crate) struct View {
     pub eye: Vec3,
     pub right: Vec3,
     pub up: Vec3,
@@ -61,7 +61,7 @@ pub struct View {
 
 impl View {
     /// `place` must neither scale nor skew.
-    pub fn new(place: Affine3A, lens: Lens, area: Rect) -> View {
+    pub(crate) fn new(place: Affine3A, lens: Lens, area: Rect) -> View {
         let Lens { half, orthographic, mirrored, near, far } = lens;
         let projection = match orthographic {
             true => opengl::orthographic(-half.x, half.x, -half.y, half.y, near, far),
@@ -94,7 +94,7 @@ impl View {
     }
 
     /// What a camera at `place` sees, in its part of a picture of `size` pixels. `None` if that part is empty.
-    pub fn of_camera(camera: &Camera, mut place: Affine3A, size: UVec2, dpi: f32) -> Option<View> {
+    pub(crate) fn of_camera(camera: &Camera, mut place: Affine3A, size: UVec2, dpi: f32) -> Option<View> {
         let [left, top, width, height] =
             if camera.texture_size.is_some() { [0.0, 0.0, 1.0, 1.0] } else { camera.viewport };
         let pixel = |x: f32, y: f32| (Vec2::new(x, 1.0 - y) * size.as_vec2()).round().as_uvec2().min(size);
@@ -118,51 +118,51 @@ impl View {
     }
 
     /// Logical pixels from the top left.
-    pub fn of_screen(size: UVec2, dpi: f32) -> View {
+    pub(crate) fn of_screen(size: UVec2, dpi: f32) -> View {
         let half = size.as_vec2() / dpi / 2.0;
         let place = Affine3A::from_cols(Vec3A::X, Vec3A::NEG_Y, Vec3A::NEG_Z, half.extend(0.0).into());
         View::new(place, Lens { half, orthographic: true, mirrored: false, near: -1e4, far: 1e4 }, Rect::whole(size))
     }
 
-    pub fn place(&self) -> Affine3A {
+    pub(crate) fn place(&self) -> Affine3A {
         Affine3A::from_cols(self.right.into(), self.up.into(), (-self.forward).into(), self.eye.into())
     }
 
     /// The same view with other clipping planes.
-    pub fn clipped(&self, near: f32, far: f32) -> View {
+    pub(crate) fn clipped(&self, near: f32, far: f32) -> View {
         let View { half, orthographic, mirrored, area, .. } = *self;
         View::new(self.place(), Lens { half, orthographic, mirrored, near, far }, area)
     }
 
     /// Distance in front of the camera.
-    pub fn depth_of(&self, point: Vec3) -> f32 {
+    pub(crate) fn depth_of(&self, point: Vec3) -> f32 {
         (point - self.eye).dot(self.forward)
     }
 
     /// Half the view's width and height at a depth, in metres.
-    pub fn half_at(&self, depth: f32) -> Vec2 {
+    pub(crate) fn half_at(&self, depth: f32) -> Vec2 {
         if self.orthographic { self.half } else { self.half * depth }
     }
 
-    pub fn sees_box(&self, centre: Vec3, half: Vec3) -> bool {
+    pub(crate) fn sees_box(&self, centre: Vec3, half: Vec3) -> bool {
         self.sees(Bounds { centre: centre.into(), half: half.into() })
     }
 
-    pub fn sees(&self, bounds: Bounds) -> bool {
+    pub(crate) fn sees(&self, bounds: Bounds) -> bool {
         self.planes.iter().all(|&plane| reaches(bounds, plane))
     }
 
     /// As [`View::sees`], counting also what is behind the near plane.
-    pub fn sees_or_precedes(&self, bounds: Bounds) -> bool {
+    pub(crate) fn sees_or_precedes(&self, bounds: Bounds) -> bool {
         self.planes[..5].iter().all(|&plane| reaches(bounds, plane))
     }
 
-    pub fn sees_sphere(&self, centre: Vec3, radius: f32) -> bool {
+    pub(crate) fn sees_sphere(&self, centre: Vec3, radius: f32) -> bool {
         self.planes.iter().all(|plane| plane.dot(centre.extend(1.0)) >= -radius * plane.truncate().length())
     }
 
     /// The pixels that a box may touch, with one to spare. `None` if it is out of view.
-    pub fn pixels_of(&self, bounds: Bounds) -> Option<Rect> {
+    pub(crate) fn pixels_of(&self, bounds: Bounds) -> Option<Rect> {
         if !(bounds.centre + bounds.half).is_finite() {
             return Some(self.area);
         }
@@ -184,7 +184,7 @@ impl View {
     }
 
     /// The corners of all that it sees. In a corner's index, bit 0 is right, bit 1 up and bit 2 far.
-    pub fn corners(&self) -> [Vec3; 8] {
+    pub(crate) fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|corner| {
             let side = |bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };
             let depth = if corner & 4 == 0 { self.near } else { self.far };
@@ -195,7 +195,7 @@ impl View {
 
     /// The rectangle of the view, from -1 to 1, that holds a box `radius` either side of `centre` and between two
     /// depths.
-    pub fn cover(&self, centre: Vec3, radius: f32, depths: [f32; 2]) -> (Vec2, Vec2) {
+    pub(crate) fn cover(&self, centre: Vec3, radius: f32, depths: [f32; 2]) -> (Vec2, Vec2) {
         let side = if self.mirrored { -1.0 } else { 1.0 };
         let middle = Vec2::new((centre - self.eye).dot(self.right) * side, (centre - self.eye).dot(self.up));
         let [near, far] = depths.map(|depth| self.half_at(depth.max(self.near)));

@@ -4,7 +4,7 @@ mod sky;
 
 use glam::Vec4;
 
-pub use sky::{Sky, SkyKind};
+pub(crate) use sky::{Sky, SkyKind};
 
 use crate::core::data::{Color, DataError, Rule};
 use crate::core::state::Registry;
@@ -13,7 +13,7 @@ use crate::{choice, record};
 
 record! {
     /// Light that comes from all round.
-    pub struct Ambient {
+    pub(crate) struct Ambient {
         /// The light from above.
         color: Color = Color::WHITE,
         /// The light from below, if not `color`.
@@ -25,14 +25,14 @@ record! {
 
 record! {
     /// What shows where there is nothing else.
-    pub struct Background {
+    pub(crate) struct Background {
         /// In a scene with no `background`, the fog's colour shows.
         color: Color = Color::BLACK,
     }
 }
 
 choice! {
-    pub enum FogKind {
+    pub(crate) enum FogKind {
         /// Thickens evenly from `start` to `end`.
         Linear = "linear",
         /// Lets e^(-density · d) through.
@@ -44,7 +44,7 @@ choice! {
 
 record! {
     /// Hides what is far from the camera.
-    pub struct Fog {
+    pub(crate) struct Fog {
         /// How it thickens with the distance d.
         kind: FogKind = FogKind::Exponential,
         /// What things fade to.
@@ -74,7 +74,7 @@ impl Fog {
 }
 
 choice! {
-    pub enum ShadowMethod {
+    pub(crate) enum ShadowMethod {
         None = "none",
         /// Shadow maps, with soft edges.
         Texture = "texture",
@@ -85,7 +85,7 @@ choice! {
 
 record! {
     /// How the lights that have `shadows` cast them.
-    pub struct Shadows {
+    pub(crate) struct Shadows {
         /// How they are drawn.
         method: ShadowMethod = ShadowMethod::Texture,
         /// Multiplies a light where it is shadowed.
@@ -127,7 +127,7 @@ record! {
 }
 
 choice! {
-    pub enum ToneMap {
+    pub(crate) enum ToneMap {
         /// Leaves colours as they are until they are nearly white.
         Neutral = "neutral",
         /// Deepens shadows and bleaches highlights, as film does.
@@ -139,7 +139,7 @@ choice! {
 
 record! {
     /// How light brighter than white reaches the screen.
-    pub struct Hdr {
+    pub(crate) struct Hdr {
         /// When off, light is cut off at white, nothing blooms, and `exposure` and lights' `power` do not count.
         enabled: bool = true,
         /// Multiplies all light.
@@ -155,7 +155,7 @@ record! {
 
 record! {
     /// What is traded for speed.
-    pub struct Quality {
+    pub(crate) struct Quality {
         /// Smooths edges, with four samples a pixel.
         antialias: bool = true,
         /// The share of the window's width and height that the scene is drawn at. Text and widgets stay sharp.
@@ -197,7 +197,7 @@ pub(crate) struct Environment {
 }
 
 impl Environment {
-    pub fn of(world: &World) -> Environment {
+    pub(crate) fn of(world: &World) -> Environment {
         fn given<T: Component>(world: &World) -> Option<T> {
             world.get::<T>(world.scene()?).map(|setting| T::clone(&setting))
         }

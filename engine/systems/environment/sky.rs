@@ -9,7 +9,7 @@ use crate::systems::image::Image;
 use crate::{choice, record};
 
 choice! {
-    pub enum SkyKind {
+    pub(crate) enum SkyKind {
         /// Needs no image: three colours, stars, and a sun where the directional light comes from.
         Gradient = "gradient",
         /// Six `images`, or one `image` that is a strip of six.
@@ -23,7 +23,7 @@ choice! {
 
 record! {
     /// What is infinitely far away.
-    pub struct Sky {
+    pub(crate) struct Sky {
         /// What it is made of.
         kind: SkyKind = SkyKind::Gradient,
         /// A dome's or plane's picture, or a box's strip of six.

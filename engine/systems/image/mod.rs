@@ -7,7 +7,7 @@ use std::io::Cursor;
 use glam::UVec2;
 use image::{ImageReader, Rgba, RgbaImage};
 
-pub use sampling::{Filter, Sampling, Texels, Wrap};
+pub(crate) use sampling::{Filter, Sampling, Texels, Wrap};
 
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::Diagnostic;

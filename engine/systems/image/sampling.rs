@@ -1,7 +1,7 @@
 //! How an image is read between and beyond its pixels.
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Filter {
+pub(crate) enum Filter {
     Nearest,
     Linear,
     Mipmap,
@@ -15,27 +15,27 @@ pub enum Filter {
 
 /// How a filter chooses between neighbouring texels, or levels.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Texels {
+pub(crate) enum Texels {
     Nearest,
     Linear,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Wrap {
+pub(crate) enum Wrap {
     Clamp,
     Repeat,
     Mirror,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Sampling {
+pub(crate) struct Sampling {
     pub filter: Filter,
     /// Across, then down.
     pub wrap: [Wrap; 2],
 }
 
 impl Sampling {
-    pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2] };
-    pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 2] };
-    pub const TILED: Self = Self { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] };
+    pub(crate) const NEAREST: Self = Self { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2] };
+    pub(crate) const LINEAR: Self = Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 2] };
+    pub(crate) const TILED: Self = Self { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] };
 }

@@ -14,7 +14,7 @@ const MAX_ACTIONS: usize = 1000;
 
 crate::record! {
     /// The keys of each action, and how the mouse and sticks feel: `input.toml`, merged over all packs.
-    pub struct InputMap {
+    pub(crate) struct InputMap {
         /// The keys and buttons of each action.
         actions: BTreeMap<String, Bindings> = BTreeMap::new(),
         /// Degrees of look for each pixel that the mouse moves.
@@ -43,7 +43,7 @@ impl Asset for InputMap {
 
 impl InputMap {
     /// The defaults stand in where no pack has the file.
-    pub fn of(assets: &Assets) -> Arc<InputMap> {
+    pub(crate) fn of(assets: &Assets) -> Arc<InputMap> {
         assets.stack().versions(InputMap::FILE).next().and_then(|_| assets.named(InputMap::FILE)).unwrap_or_default()
     }
 }
@@ -55,7 +55,7 @@ pub(crate) struct Actions<'a> {
 }
 
 impl<'a> Actions<'a> {
-    pub fn new(map: &'a InputMap, controls: &'a Controls) -> Actions<'a> {
+    pub(crate) fn new(map: &'a InputMap, controls: &'a Controls) -> Actions<'a> {
         Actions { map, controls }
     }
 
@@ -63,17 +63,17 @@ impl<'a> Actions<'a> {
         self.controls.rebound.get(name).or_else(|| self.map.actions.get(name))
     }
 
-    pub fn names(&self) -> BTreeSet<&'a String> {
+    pub(crate) fn names(&self) -> BTreeSet<&'a String> {
         self.map.actions.keys().chain(self.controls.rebound.keys()).collect()
     }
 
     /// The controls of an action.
-    pub fn check(&self, name: &str) -> Result<&'a Bindings, DataError> {
+    pub(crate) fn check(&self, name: &str) -> Result<&'a Bindings, DataError> {
         self.action(name).ok_or_else(|| DataError::unknown("action", name, self.names()))
     }
 
     /// Whether a script may bind this name, which need not be an action yet.
-    pub fn check_room(&self, name: &str) -> Result<(), DataError> {
+    pub(crate) fn check_room(&self, name: &str) -> Result<(), DataError> {
         if self.controls.rebound.len() >= MAX_ACTIONS && !self.controls.rebound.contains_key(name) {
             return Err(DataError::new(format!("scripts may bind at most {MAX_ACTIONS} actions")));
         }
@@ -85,22 +85,22 @@ impl<'a> Actions<'a> {
     }
 
     /// From 0 to 1: the level of whichever of its controls is pushed furthest.
-    pub fn value(&self, name: &str) -> Result<f32, DataError> {
+    pub(crate) fn value(&self, name: &str) -> Result<f32, DataError> {
         match self.action(name) {
             Some(bindings) => Ok(self.strongest(bindings).max(self.controls.driven.get(name).copied().unwrap_or(0.0))),
             None => Ok(self.strongest(&self.controls_named(name)?)),
         }
     }
 
-    pub fn held(&self, name: &str) -> Result<bool, DataError> {
+    pub(crate) fn held(&self, name: &str) -> Result<bool, DataError> {
         Ok(self.value(name)? >= HELD)
     }
 
-    pub fn pressed(&self, name: &str) -> Result<bool, DataError> {
+    pub(crate) fn pressed(&self, name: &str) -> Result<bool, DataError> {
         self.is_among(name, |edges| &edges.pressed)
     }
 
-    pub fn released(&self, name: &str) -> Result<bool, DataError> {
+    pub(crate) fn released(&self, name: &str) -> Result<bool, DataError> {
         self.is_among(name, |edges| &edges.released)
     }
 

@@ -8,9 +8,10 @@ mod controls;
 use glam::Vec2;
 
 pub(crate) use actions::Actions;
-pub use actions::InputMap;
+pub(crate) use actions::InputMap;
+pub use controls::Controls;
 pub(crate) use controls::HELD;
-pub use controls::{Controls, Edges, Pointer};
+pub(crate) use controls::{Edges, Pointer};
 
 use crate::core::data::Diagnostic;
 use crate::core::input::{Change, Control, Input};

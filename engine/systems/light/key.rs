@@ -71,7 +71,7 @@ pub(super) struct Look {
 }
 
 impl Look {
-    pub fn with(self, key: &Key, hue_start: f32) -> Look {
+    pub(crate) fn with(self, key: &Key, hue_start: f32) -> Look {
         let given = [
             key.brightness,
             key.hue.map(|hue| hue + hue_start),

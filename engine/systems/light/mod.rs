@@ -10,10 +10,12 @@ mod system;
 mod wave;
 
 pub use channels::{Channel, LightState};
-pub use key::Key;
-pub use scripted::{Action, Effect, LightType, ScriptedLight};
-pub use system::{Lights, light_state};
-pub use wave::Wave;
+pub(crate) use key::Key;
+pub(crate) use scripted::{Action, LightType};
+pub use scripted::{Effect, ScriptedLight};
+pub(crate) use system::Lights;
+pub use system::light_state;
+pub(crate) use wave::Wave;
 
 use crate::core::data::{Color, DataError, Entity, Rule};
 use crate::core::state::{Phase, Quota, Registry, State};
@@ -25,7 +27,7 @@ const MOD_LIGHTS: usize = 4096;
 const MOD_HAZY_LIGHTS: usize = 256;
 
 choice! {
-    pub enum LightKind {
+    pub(crate) enum LightKind {
         Point = "point",
         /// Shines along the entity's -Z.
         Spot = "spot",
@@ -36,7 +38,7 @@ choice! {
 
 record! {
     /// Lights the scene.
-    pub struct Light {
+    pub(crate) struct Light {
         /// The shape of its light. Aim a spot or a sun with `look_at`.
         kind: LightKind = LightKind::Point,
         /// The colour that it shines in.

@@ -52,7 +52,7 @@ enum Power {
 
 impl Program {
     /// `script` must have been settled.
-    pub fn new(light: &Light, script: &ScriptedLight, dt: f64) -> Program {
+    pub(crate) fn new(light: &Light, script: &ScriptedLight, dt: f64) -> Program {
         let memory = script.memory.clone().unwrap_or_default();
         let steady = LightState::steady(light);
         let own = Look { channels: steady.channels, kind: script.r#type, effect: script.effect, corona: true };
@@ -88,7 +88,7 @@ impl Program {
     }
 
     #[inline]
-    pub fn at(&self, tick: u64) -> LightState {
+    pub(crate) fn at(&self, tick: u64) -> LightState {
         let age = tick.saturating_sub(self.started) as i64 as f64;
         let (period, t) = split(age * self.rate + self.start);
         let Look { mut channels, kind, effect, mut corona } = look_at(&self.spans, t).unwrap_or(self.look);

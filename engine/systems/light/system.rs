@@ -14,7 +14,7 @@ use crate::core::state::{Event, Signal, State};
 
 /// Every scripted light in a form that is quick to run, and what it last gave.
 #[derive(Default)]
-pub struct Lights {
+pub(crate) struct Lights {
     running: IndexMap<Entity, (Program, LightState), FxBuildHasher>,
     /// Who listens to each signal.
     listeners: BTreeMap<String, BTreeSet<Entity>>,

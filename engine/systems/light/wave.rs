@@ -85,7 +85,7 @@ enum Form {
 }
 
 impl Oscillator {
-    pub fn new(wave: &Wave) -> Oscillator {
+    pub(crate) fn new(wave: &Wave) -> Oscillator {
         let two_level = |form| (form, wave.off, wave.on - wave.off);
         let (form, low, swing) = match wave.shape {
             WaveShape::Sine => {
@@ -110,7 +110,7 @@ impl Oscillator {
 
     /// The value, and whether the corona may show. `roll` gives this period's random number.
     #[inline]
-    pub fn at(&self, t: f32, roll: impl FnOnce() -> f32) -> (f32, bool) {
+    pub(crate) fn at(&self, t: f32, roll: impl FnOnce() -> f32) -> (f32, bool) {
         let form = match &self.form {
             Form::Sine { frequency, phase } => sine(frequency * t + phase),
             Form::Square => f32::from(t >= 0.5),

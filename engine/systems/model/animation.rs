@@ -53,7 +53,7 @@ record! {
 record! {
     /// Keeps the entity on a bone, or any other node, of its parent's model. On a camera's node, the entity's
     /// `camera` takes that camera's field of view and clipping planes.
-    pub struct Attach {
+    pub(crate) struct Attach {
         /// The node's name.
         bone: String = String::new(),
         /// In the bone's space.

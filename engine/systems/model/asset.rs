@@ -56,7 +56,7 @@ pub(crate) struct Part {
 
 impl Part {
     /// Where each copy is in the model. Joints alone place a skinned part.
-    pub fn transforms(&self, pose: &ModelPose) -> impl Iterator<Item = Affine3A> {
+    pub(crate) fn transforms(&self, pose: &ModelPose) -> impl Iterator<Item = Affine3A> {
         let node = if self.skin.is_some() { Affine3A::IDENTITY } else { pose.nodes[self.node] };
         let copies = self.instances.as_deref().into_iter().flatten().map(move |instance| node * *instance);
         copies.chain(self.instances.is_none().then_some(node))

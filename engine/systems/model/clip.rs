@@ -66,7 +66,7 @@ pub(crate) struct Clip {
 
 impl Clip {
     /// Sets what the clip animates to what it is after `time` seconds.
-    pub fn apply(&self, time: f32, pose: &mut LocalPose) {
+    pub(crate) fn apply(&self, time: f32, pose: &mut LocalPose) {
         for curve in &self.curves {
             let value = curve.at(time);
             match curve.target {

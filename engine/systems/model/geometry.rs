@@ -18,7 +18,7 @@ pub(crate) struct Vertex {
 }
 
 impl Vertex {
-    pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
+    pub(crate) fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position, normal, uv, color: [1.0; 4] }
     }
 }
@@ -72,19 +72,19 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>, topology: Topology) -> Self {
+    pub(crate) fn new(vertices: Vec<Vertex>, indices: Vec<u32>, topology: Topology) -> Self {
         let bounds = Bounds::around(vertices.iter().map(|vertex| vertex.position.into()));
         let (tangents, more_uvs, influences, morphs) = Default::default();
         Self { vertices, has_normals: true, tangents, more_uvs, influences, morphs, indices, topology, bounds }
     }
 
     /// Anticlockwise seen from outside. Points and lines have none.
-    pub fn triangles(&self) -> &[[u32; 3]] {
+    pub(crate) fn triangles(&self) -> &[[u32; 3]] {
         if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
     }
 
     /// Points, lines, and meshes that would take long to test count as concave.
-    pub fn convexity(&self) -> Convexity {
+    pub(crate) fn convexity(&self) -> Convexity {
         const MAX_TESTS: usize = 1 << 20;
         if self.topology != Topology::Triangles || self.triangles().len() * self.vertices.len() > MAX_TESTS {
             return Convexity::Concave;
@@ -105,7 +105,7 @@ impl Geometry {
     }
 
     /// Where the vertices are once `deformation` and then `transform` have moved them.
-    pub fn positions(&self, Deformation { joints, weights }: &Deformation, transform: Affine3A) -> Vec<Vec3> {
+    pub(crate) fn positions(&self, Deformation { joints, weights }: &Deformation, transform: Affine3A) -> Vec<Vec3> {
         let mut points: Vec<Vec3> = self.vertices.iter().map(|vertex| vertex.position).collect();
         for &(target, weight) in weights {
             let offsets = self.morphs.positions(target);
@@ -122,7 +122,7 @@ impl Geometry {
     }
 
     /// A box round the vertices once `deformation` has moved them.
-    pub fn deformed_bounds(&self, Deformation { joints, weights }: &Deformation) -> Bounds {
+    pub(crate) fn deformed_bounds(&self, Deformation { joints, weights }: &Deformation) -> Bounds {
         let morphed = self.morphs.bounds(self.bounds, weights);
         if joints.is_empty() { morphed } else { Bounds::union(joints.iter().map(|joint| morphed.transformed(joint))) }
     }

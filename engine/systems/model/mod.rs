@@ -16,14 +16,17 @@ mod pose;
 mod shader;
 mod shape;
 
-pub use animation::{Animation, Attach};
+pub use animation::Animation;
+pub(crate) use animation::Attach;
 pub(crate) use animation::{model_of, node_matrices, pose_of};
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
+pub use material::Material;
 pub(crate) use material::parameter;
-pub use material::{Alpha, Material, Pattern};
-pub use mesh::{Mesh, Triangles};
-pub use shader::MaterialShader;
+pub(crate) use material::{Alpha, Pattern};
+pub use mesh::Mesh;
+pub(crate) use mesh::Triangles;
+pub(crate) use shader::MaterialShader;
 pub use shape::Shape;
 
 use crate::core::state::{Phase, Registry};

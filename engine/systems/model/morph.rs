@@ -25,23 +25,23 @@ pub(crate) struct MorphTargets {
 }
 
 impl MorphTargets {
-    pub fn new(attributes: Vec<MorphAttribute>, offsets: Vec<Vec4>, vertices: usize) -> Self {
+    pub(crate) fn new(attributes: Vec<MorphAttribute>, offsets: Vec<Vec4>, vertices: usize) -> Self {
         let targets = offsets.chunks((attributes.len() * vertices).max(1));
         let around = |target: &[Vec4]| Bounds::around(target[..vertices].iter().map(|it| it.truncate().into()));
         Self { bounds: targets.map(around).collect(), attributes, offsets, vertices }
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.bounds.len()
     }
 
     /// How far a target moves each vertex.
-    pub fn positions(&self, target: usize) -> &[Vec4] {
+    pub(crate) fn positions(&self, target: usize) -> &[Vec4] {
         &self.offsets[target * self.attributes.len() * self.vertices..][..self.vertices]
     }
 
     /// A box round the vertices in `rest` once these targets have moved them.
-    pub fn bounds(&self, rest: Bounds, weights: &[(usize, f32)]) -> Bounds {
+    pub(crate) fn bounds(&self, rest: Bounds, weights: &[(usize, f32)]) -> Bounds {
         weights.iter().fold(rest, |sum, &(target, weight)| Bounds {
             centre: sum.centre + self.bounds[target].centre * weight,
             half: sum.half + self.bounds[target].half * weight.abs(),

@@ -21,7 +21,7 @@ impl Placement {
         }
     }
 
-    pub fn matrix(self) -> Affine3A {
+    pub(crate) fn matrix(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
 }
@@ -37,7 +37,7 @@ pub(crate) struct LocalPose {
 
 impl LocalPose {
     /// Moves `share` of the way to `other`.
-    pub fn blend(&mut self, other: &Self, share: f32) {
+    pub(crate) fn blend(&mut self, other: &Self, share: f32) {
         for (own, other) in self.placements.iter_mut().zip(&other.placements) {
             *own = own.blend(*other, share);
         }

@@ -5,11 +5,11 @@ use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
 
 use super::surface::Surfaces;
 
-pub struct BareSolver(PhysicsWorld);
+pub(crate) struct BareSolver(PhysicsWorld);
 
 impl BareSolver {
     /// Boxes of one metre and the default material, over a floor whose top is at 0.
-    pub fn new(floor_size: Vec3, boxes: &[Vec3], can_sleep: bool) -> BareSolver {
+    pub(crate) fn new(floor_size: Vec3, boxes: &[Vec3], can_sleep: bool) -> BareSolver {
         let friction = Surfaces::default().get(0).properties.static_friction;
         let cuboid = |size: Vec3| ColliderBuilder::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0).friction(friction);
         let mut world = PhysicsWorld::new();
@@ -20,7 +20,7 @@ impl BareSolver {
         BareSolver(world)
     }
 
-    pub fn step(&mut self) {
+    pub(crate) fn step(&mut self) {
         self.0.step();
     }
 }

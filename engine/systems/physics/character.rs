@@ -91,7 +91,7 @@ impl Character {
 }
 
 /// Moves a character for one tick at `velocity`, and returns the velocity that it really had.
-pub fn move_and_slide(state: &mut State, entity: Entity, velocity: Vec3) -> Result<Vec3, DataError> {
+pub(crate) fn move_and_slide(state: &mut State, entity: Entity, velocity: Vec3) -> Result<Vec3, DataError> {
     within(MAX_SPEED, "velocity", velocity)?;
     if !state.world.has::<Character>(entity) {
         return Err(DataError::new(format!("{} has no `character` to move", state.world.describe(entity))));

@@ -25,7 +25,7 @@ pub(super) const TOUCH: f32 = 0.01;
 
 record! {
     /// What `on_contact` is told.
-    pub struct Contact {
+    pub(crate) struct Contact {
         /// In the world.
         point: Vec3 = Vec3::ZERO,
         /// Out of the other's surface, towards this entity.
@@ -82,7 +82,7 @@ pub(super) fn is_scripted(world: &World, entity: Entity) -> bool {
 
 impl Contacts {
     /// Drops the pairs of entities that no longer have a body.
-    pub fn forget(&mut self, gone: impl Fn(&Entity) -> bool) {
+    pub(crate) fn forget(&mut self, gone: impl Fn(&Entity) -> bool) {
         self.near.retain(|pair| !pair.iter().any(&gone));
         self.touching.retain(|pair| !pair.iter().any(&gone));
     }

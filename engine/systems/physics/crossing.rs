@@ -26,7 +26,7 @@ pub(super) struct Path<'a> {
 impl<'a> Path<'a> {
     /// `from` and `to` are the entity's poses, and `offset` is the shape's on it. An entity that `is_carried` may be
     /// swung round by an ancestor, so it goes along an arc as it turns. Any other goes straight.
-    pub fn new(shape: &'a dyn Shape, offset: Pose, [from, to]: [Pose; 2], is_carried: bool) -> Path<'a> {
+    pub(crate) fn new(shape: &'a dyn Shape, offset: Pose, [from, to]: [Pose; 2], is_carried: bool) -> Path<'a> {
         let (axis, angle) = shortest(to.rotation * from.rotation.inverse()).to_axis_angle();
         let (from, angle) = if angle > MAX_TURN { (to, 0.0) } else { (from, angle) };
         let (way, local) = (to.translation - from.translation, shape.compute_aabb(&offset));
@@ -51,7 +51,7 @@ impl<'a> Path<'a> {
     }
 
     /// Whether a collider ran into the volume, or was run into, on the `way` that brought it to where it is.
-    pub fn meets(&self, collider: &Collider, way: Vec3) -> bool {
+    pub(crate) fn meets(&self, collider: &Collider, way: Vec3) -> bool {
         let start = collider.position().append_translation(-way);
         if !collider.shape().compute_swept_aabb(&start, collider.position()).intersects(&self.bounds) {
             return false;

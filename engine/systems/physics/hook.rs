@@ -108,13 +108,13 @@ impl PhysicsHooks for Hook<'_> {
 }
 
 impl<'a> Hook<'a> {
-    pub fn new(surfaces: &'a Surfaces, scenery: &'a Scenery, step_length: f32) -> Hook<'a> {
+    pub(crate) fn new(surfaces: &'a Surfaces, scenery: &'a Scenery, step_length: f32) -> Hook<'a> {
         Hook { surfaces, scenery, step_length, soft_contacts: Mutex::default(), at_seams: Mutex::default() }
     }
 
     /// After a step, brakes each sinking body evenly, so that it comes to rest at the full depth. Returns the
     /// colliders that had a contact at a seam, in any order.
-    pub fn finish(self, all: &mut RigidBodySet) -> Vec<ColliderHandle> {
+    pub(crate) fn finish(self, all: &mut RigidBodySet) -> Vec<ColliderHandle> {
         let soft_contacts = merged(self.soft_contacts.into_inner().unwrap_or_default(), all);
         for SoftContact { bodies: [first, second], points: (sum, count), normal, depth_left } in soft_contacts {
             let point = sum / count;

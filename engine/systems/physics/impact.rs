@@ -28,16 +28,16 @@ pub(super) struct Motion {
 }
 
 impl Motion {
-    pub fn at(&self, fraction: f32) -> Pose {
+    pub(crate) fn at(&self, fraction: f32) -> Pose {
         Sweep::from_poses(&self.from, &self.to, self.centre).transform_at(fraction)
     }
 
-    pub fn travel(&self) -> Vec3 {
+    pub(crate) fn travel(&self) -> Vec3 {
         self.to * self.centre - self.from * self.centre
     }
 
     /// The axis, times the radians.
-    pub fn turn(&self) -> Vec3 {
+    pub(crate) fn turn(&self) -> Vec3 {
         shortest(self.to.rotation * self.from.rotation.inverse()).to_scaled_axis()
     }
 
@@ -46,7 +46,7 @@ impl Motion {
         Motion { from: self.from * part, to: self.to * part, centre: part.inverse_transform_point(self.centre) }
     }
 
-    pub fn bounds(&self, collider: &Collider) -> Aabb {
+    pub(crate) fn bounds(&self, collider: &Collider) -> Aabb {
         let Motion { from, to, .. } = self.of_part(collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY));
         collider.shape().compute_swept_aabb(&from, &to).loosened(REACHED)
     }

@@ -21,13 +21,13 @@ const MOTOR_GRIP: f32 = 1e4;
 const SERVO_RATE: f32 = 20.0;
 
 choice! {
-    pub enum JointKind { Fixed = "fixed", Hinge = "hinge", Slider = "slider", Ball = "ball", Spring = "spring" }
+    pub(crate) enum JointKind { Fixed = "fixed", Hinge = "hinge", Slider = "slider", Ball = "ball", Spring = "spring" }
 }
 
 record! {
     /// Ties the entity's body, or that of its nearest ancestor with one, to another. The two are at rest as they
     /// stand when it is made. Amounts are in degrees for a hinge or ball, and in metres for a slider or spring.
-    pub struct Joint {
+    pub(crate) struct Joint {
         /// The way in which the body is left free to move.
         kind: JointKind = JointKind::Fixed,
         /// The other body. Without it, the world. The joint lets go when that entity is despawned.
@@ -94,11 +94,11 @@ pub(super) struct Joints {
 }
 
 impl Joints {
-    pub fn note_changes(&mut self, joints: Vec<Entity>) {
+    pub(crate) fn note_changes(&mut self, joints: Vec<Entity>) {
         self.changed.extend(joints);
     }
 
-    pub fn recheck(&mut self) {
+    pub(crate) fn recheck(&mut self) {
         self.recheck = true;
     }
 }
@@ -258,7 +258,7 @@ pub(super) fn ends(solver: &Solver, entity: Entity) -> Option<[Pose; 2]> {
 }
 
 /// How far an entity's joint has turned or slid from rest, or the length of a spring. `None` while it holds nothing.
-pub fn joint_position(state: &mut State, entity: Entity) -> Result<Option<f32>, DataError> {
+pub(crate) fn joint_position(state: &mut State, entity: Entity) -> Result<Option<f32>, DataError> {
     sync(state);
     let kind = state.world.get::<Joint>(entity).map(|joint| joint.kind);
     let kind = kind.ok_or_else(|| DataError::new(format!("{} has no joint", state.world.describe(entity))))?;

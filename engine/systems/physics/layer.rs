@@ -12,12 +12,12 @@ pub(super) const MAX_LAYERS: usize = 32;
 pub(super) struct Layers(Vec<String>);
 
 impl Layers {
-    pub fn is_within_limit(&self) -> bool {
+    pub(crate) fn is_within_limit(&self) -> bool {
         self.0.len() <= MAX_LAYERS
     }
 
     /// `only` left out stands for every layer.
-    pub fn groups(
+    pub(crate) fn groups(
         &mut self,
         own: &str,
         only: Option<&[String]>,
@@ -32,7 +32,7 @@ impl Layers {
     }
 
     /// For queries, which must leave no trace: a layer that nothing has used matches nothing.
-    pub fn mask(&self, names: &[String]) -> Group {
+    pub(crate) fn mask(&self, names: &[String]) -> Group {
         names.iter().filter_map(|name| self.find(name)).collect()
     }
 

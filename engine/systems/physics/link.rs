@@ -63,7 +63,7 @@ pub(super) enum Role {
 }
 
 impl Owner {
-    pub fn of(collider: &Collider) -> Owner {
+    pub(crate) fn of(collider: &Collider) -> Owner {
         let bits = collider.user_data;
         let role = [Role::Gone, Role::Solid, Role::Passable, Role::Character][(bits >> 80) as usize & 3];
         Owner { entity: Entity(bits as u64), material: (bits >> 64) as u16, role, one_way: bits >> 82 & 1 == 1 }
@@ -174,7 +174,7 @@ fn holds_still(state: &State, entity: Entity) -> bool {
 }
 
 /// Puts an entity at a place in the world at once: nothing is drawn, struck or carried on the way.
-pub fn teleport(
+pub(crate) fn teleport(
     state: &mut State,
     entity: Entity,
     position: Vec3,

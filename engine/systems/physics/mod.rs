@@ -43,20 +43,23 @@ use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 use serde::{Deserialize, Serialize};
 
 #[doc(hidden)]
-pub use bare::BareSolver;
-pub use body::{Body, BodyKind};
-pub use character::{Character, move_and_slide};
-pub use contact::Contact;
+pub(crate) use bare::BareSolver;
+pub use body::Body;
+pub(crate) use body::BodyKind;
+pub use character::Character;
+pub(crate) use character::move_and_slide;
+pub(crate) use contact::Contact;
 pub(crate) use debug::draw_debug;
 pub use force::{Push, push};
-pub use joint::{Joint, JointKind, joint_position};
+pub(crate) use joint::{Joint, JointKind, joint_position};
 pub(crate) use link::sync;
-pub use link::teleport;
-pub use query::{Filter, Hit, overlap, raycast, shape_cast};
-pub use settings::PhysicsSettings;
-pub use shape::{BodyShape, Part, PartShape};
-pub use solids::Solids;
-pub use trigger::Trigger;
+pub(crate) use link::teleport;
+pub use query::{Filter, Hit, raycast};
+pub(crate) use query::{overlap, shape_cast};
+pub(crate) use settings::PhysicsSettings;
+pub(crate) use shape::{BodyShape, Part, PartShape};
+pub(crate) use solids::Solids;
+pub(crate) use trigger::Trigger;
 
 use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Entity};

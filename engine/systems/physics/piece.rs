@@ -20,12 +20,12 @@ enum Geometry<'a> {
 }
 
 impl<'a> Piece<'a> {
-    pub fn new(shape: &'a dyn Shape, pose: Pose) -> Piece<'a> {
+    pub(crate) fn new(shape: &'a dyn Shape, pose: Pose) -> Piece<'a> {
         Piece { pose, index: 0, geometry: Geometry::Stored(shape) }
     }
 
     /// One piece of a collider, in the world. A simple shape is its own piece, whatever the index.
-    pub fn of(collider: &'a Collider, index: u32) -> Option<Piece<'a>> {
+    pub(crate) fn of(collider: &'a Collider, index: u32) -> Option<Piece<'a>> {
         let at = *collider.position();
         Some(match collider.shape().as_typed_shape() {
             TypedShape::Compound(whole) => {
@@ -39,13 +39,13 @@ impl<'a> Piece<'a> {
     }
 
     /// The pieces of a collider that may reach into a box.
-    pub fn all_near(collider: &'a Collider, bounds: &Aabb) -> Vec<Piece<'a>> {
+    pub(crate) fn all_near(collider: &'a Collider, bounds: &Aabb) -> Vec<Piece<'a>> {
         let Some(whole) = collider.shape().as_composite_shape() else { return Vec::from_iter(Piece::of(collider, 0)) };
         let local = bounds.transform_by(&collider.position().inverse());
         whole.bvh().intersect_aabb(&local).filter_map(|index| Piece::of(collider, index)).collect()
     }
 
-    pub fn shape(&self) -> &dyn Shape {
+    pub(crate) fn shape(&self) -> &dyn Shape {
         match &self.geometry {
             Geometry::Stored(shape) => *shape,
             Geometry::Triangle(triangle) => triangle,
@@ -53,12 +53,12 @@ impl<'a> Piece<'a> {
     }
 
     #[must_use]
-    pub fn placed_at(self, pose: Pose) -> Piece<'a> {
+    pub(crate) fn placed_at(self, pose: Pose) -> Piece<'a> {
         Piece { pose, ..self }
     }
 
     /// A point well inside it.
-    pub fn centre(&self) -> Vec3 {
+    pub(crate) fn centre(&self) -> Vec3 {
         self.pose
             * match self.shape().as_typed_shape() {
                 TypedShape::Triangle(triangle) => triangle.center(),
@@ -68,19 +68,19 @@ impl<'a> Piece<'a> {
     }
 
     /// The point itself, if that is inside.
-    pub fn nearest(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn nearest(&self, point: Vec3) -> Vec3 {
         self.shape().project_point(&self.pose, point, true).point
     }
 
     /// How many metres it reaches past a point, in a direction.
-    pub fn extent_past(&self, point: Vec3, direction: Vec3) -> f32 {
+    pub(crate) fn extent_past(&self, point: Vec3, direction: Vec3) -> f32 {
         let local = self.pose.rotation.inverse() * direction;
         let furthest = self.shape().as_support_map().map_or(Vec3::ZERO, |shape| shape.local_support_point(local));
         (furthest - self.pose.inverse_transform_point(point)).dot(local)
     }
 
     /// The outward normals of the flat faces whose planes pass within `margin` of a point.
-    pub fn faces_at(&self, point: Vec3, margin: f32) -> Vec<Vec3> {
+    pub(crate) fn faces_at(&self, point: Vec3, margin: f32) -> Vec<Vec3> {
         let point = self.pose.inverse_transform_point(point);
         let mut normals = Vec::new();
         let mut offer = |normal: Vec3, on_face: Vec3| {
@@ -113,7 +113,7 @@ impl<'a> Piece<'a> {
     }
 
     /// Moves a point of a curved surface round it, to where the surface faces in a direction.
-    pub fn facing(&self, point: Vec3, direction: Vec3) -> Vec3 {
+    pub(crate) fn facing(&self, point: Vec3, direction: Vec3) -> Vec3 {
         let (local, towards) = (self.pose.inverse_transform_point(point), self.pose.rotation.inverse() * direction);
         self.pose
             * match self.shape().as_typed_shape() {

@@ -79,7 +79,7 @@ pub fn raycast(state: &mut State, from: Vec3, to: Vec3, filter: &Filter) -> Resu
 }
 
 /// The first thing that a shape meets on its way. What it starts in counts only if it goes further in.
-pub fn shape_cast(
+pub(crate) fn shape_cast(
     state: &mut State,
     part: &Part,
     from: Vec3,
@@ -115,7 +115,12 @@ fn refine(mut hit: Hit, collider: &Collider, shape: &dyn Shape, start: Pose, dir
 }
 
 /// Everything that a shape overlaps, oldest first.
-pub fn overlap(state: &mut State, part: &Part, position: Vec3, filter: &Filter) -> Result<Vec<Entity>, DataError> {
+pub(crate) fn overlap(
+    state: &mut State,
+    part: &Part,
+    position: Vec3,
+    filter: &Filter,
+) -> Result<Vec<Entity>, DataError> {
     let (pose, shape) = placed(part, within(MAX_REACH, "position", position)?)?;
     let mut found: Vec<Entity> = search(state, filter, |_, queries| {
         queries.intersect_shape(pose, &*shape).map(|(_, collider)| Owner::of(collider).entity).collect()

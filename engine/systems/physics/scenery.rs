@@ -11,14 +11,14 @@ use super::link::{Owner, Role};
 pub(super) struct Scenery(Bvh);
 
 impl Scenery {
-    pub fn of(rapier: &PhysicsWorld) -> Scenery {
+    pub(crate) fn of(rapier: &PhysicsWorld) -> Scenery {
         let mut scenery = Scenery::default();
         rapier.colliders.iter().for_each(|(handle, _)| scenery.update(rapier, handle));
         scenery
     }
 
     /// Follows a change of a collider's place, shape or role.
-    pub fn update(&mut self, rapier: &PhysicsWorld, handle: ColliderHandle) {
+    pub(crate) fn update(&mut self, rapier: &PhysicsWorld, handle: ColliderHandle) {
         let (collider, leaf) = (&rapier.colliders[handle], handle.into_raw_parts().0);
         // A leaf that is moved in place leaves its ancestors as large as they ever were.
         self.0.remove(leaf);
@@ -31,7 +31,7 @@ impl Scenery {
     }
 
     /// Those that reach into a box and can touch `visitor`, oldest first.
-    pub fn near<'a>(&self, all: &'a ColliderSet, bounds: &Aabb, visitor: &Collider) -> Vec<&'a Collider> {
+    pub(crate) fn near<'a>(&self, all: &'a ColliderSet, bounds: &Aabb, visitor: &Collider) -> Vec<&'a Collider> {
         let found = self.0.intersect_aabb(bounds).filter_map(|leaf| Some(all.get_unknown_gen(leaf)?.0));
         let touches = |collider: &&Collider| {
             collider.collision_groups().test(visitor.collision_groups()) && collider.compute_aabb().intersects(bounds)

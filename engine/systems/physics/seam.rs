@@ -68,7 +68,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// `None` if no other piece is near the points at which `visitor` touches this piece of `collider`.
-    pub fn seam(
+    pub(crate) fn seam(
         &self,
         collider: &'a Collider,
         piece: Piece<'a>,
@@ -91,7 +91,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Corrects the contacts between two pieces. Returns whether they lie near a seam.
-    pub fn smooth(&self, colliders: [&'a Collider; 2], manifold: &mut ModifiableManifold) -> bool {
+    pub(crate) fn smooth(&self, colliders: [&'a Collider; 2], manifold: &mut ModifiableManifold) -> bool {
         let parts = [manifold.manifold.subshape1, manifold.manifold.subshape2];
         let mut is_near_seam = false;
         for (own, other, sign) in [(0, 1, 1.0), (1, 0, -1.0)] {
@@ -141,7 +141,7 @@ impl<'a> Surroundings<'a> {
 impl Seam<'_> {
     /// The whole surface, if a neighbour hides the edge or face that gave `normal`. `visitor` is a point inside what
     /// touches it, or is `gap` metres from doing so.
-    pub fn surface(&self, normal: Vec3, gap: f32, visitor: Vec3) -> Option<Plane> {
+    pub(crate) fn surface(&self, normal: Vec3, gap: f32, visitor: Vec3) -> Option<Plane> {
         match self.flush_normal(normal, visitor) {
             Some(normal) => Some(Plane { normal, through: None }),
             None => self.cover(normal, gap),

@@ -15,11 +15,11 @@ use crate::{choice, record};
 const MAX_STEPS: f64 = 64.0;
 
 choice! {
-    pub enum Precision { Fast = "fast", Normal = "normal", Exact = "exact" }
+    pub(crate) enum Precision { Fast = "fast", Normal = "normal", Exact = "exact" }
 }
 
 choice! {
-    pub enum FrictionModel {
+    pub(crate) enum FrictionModel {
         /// One grip for each pair of faces.
         Simple = "simple",
         /// One grip for each point of contact.
@@ -29,7 +29,7 @@ choice! {
 
 record! {
     /// The scene's physics.
-    pub struct PhysicsSettings as "Settings" {
+    pub(crate) struct PhysicsSettings as "Settings" {
         /// While false, bodies stand still and keep their velocities. Casts, triggers and characters go on.
         enabled: bool = true,
         /// Metres a second, each second.

@@ -168,7 +168,12 @@ pub(super) struct ShapeDescription<'a> {
 }
 
 impl<'a> ShapeDescription<'a> {
-    pub fn new(state: &State, entity: Entity, body: &'a Body, scale: Vec3) -> Result<ShapeDescription<'a>, DataError> {
+    pub(crate) fn new(
+        state: &State,
+        entity: Entity,
+        body: &'a Body,
+        scale: Vec3,
+    ) -> Result<ShapeDescription<'a>, DataError> {
         let triangles = match (body.shape, &body.model, state.world.get::<Mesh>(entity)) {
             _ if !body.parts.is_empty() => None,
             (BodyShape::Hull | BodyShape::Mesh, model, mesh) => Some(match (model, mesh) {
@@ -186,7 +191,7 @@ impl<'a> ShapeDescription<'a> {
     }
 
     /// Changes when the fields that describe a body's shape do.
-    pub fn recipe(world: &World, entity: Entity, body: &Body) -> u64 {
+    pub(crate) fn recipe(world: &World, entity: Entity, body: &Body) -> u64 {
         let mut hash = Xxh3::new();
         if let Some(mesh) = world.get::<Mesh>(entity).filter(|_| body.takes_shape_from_mesh()) {
             match &mesh.model {
@@ -207,7 +212,7 @@ impl<'a> ShapeDescription<'a> {
     }
 
     /// Changes when the shape would, for any reason.
-    pub fn print(&self) -> u64 {
+    pub(crate) fn print(&self) -> u64 {
         let of_model = self.triangles.as_ref().map_or(0, |triangles| {
             let corners = xxh3_64(bytemuck::cast_slice(&triangles.corners));
             xxh3_64_with_seed(bytemuck::cast_slice(&triangles.positions), corners)
@@ -216,7 +221,7 @@ impl<'a> ShapeDescription<'a> {
     }
 
     /// The shape, and its place on the body.
-    pub fn build(self, hulls: &mut Hulls) -> Result<(Pose, SharedShape), DataError> {
+    pub(crate) fn build(self, hulls: &mut Hulls) -> Result<(Pose, SharedShape), DataError> {
         let (print, ShapeDescription { body, scale, triangles, .. }) = (self.print(), self);
         let offset = || within(MAX_REACH, "offset", body.offset * scale).map(Pose::from_translation);
         if !body.parts.is_empty() {

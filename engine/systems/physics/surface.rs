@@ -33,7 +33,7 @@ const BUILT_IN: [(&str, f32, f32, f32); 8] = [
 
 record! {
     /// A material, or a pair of them. What is left out keeps its built-in or combined value.
-    pub struct Surface {
+    pub(crate) struct Surface {
         /// The share of its speed that a body keeps in a bounce. A pair has the greater of the two.
         elasticity: Option<f32> = None => 0..=1,
         /// Metres that the surface yields. A pair has the sum.
@@ -111,7 +111,7 @@ impl Default for Surfaces {
 }
 
 impl Surfaces {
-    pub fn new(settings: &PhysicsSettings) -> Surfaces {
+    pub(crate) fn new(settings: &PhysicsSettings) -> Surfaces {
         let material = |name: &str, properties: SurfaceProperties| Material {
             name: name.to_owned(),
             properties,
@@ -149,22 +149,22 @@ impl Surfaces {
         self.materials.iter().position(|material| material.name.eq_ignore_ascii_case(name)).map(|at| at as u16)
     }
 
-    pub fn number(&self, name: &str) -> Result<u16, DataError> {
+    pub(crate) fn number(&self, name: &str) -> Result<u16, DataError> {
         let known = self.materials.iter().map(|material| &material.name);
         self.position(name).ok_or_else(|| DataError::unknown("material", name, known))
     }
 
     /// The default, for the number of a material that has just been removed.
-    pub fn get(&self, number: u16) -> &Material {
+    pub(crate) fn get(&self, number: u16) -> &Material {
         self.materials.get(usize::from(number)).unwrap_or(&self.materials[0])
     }
 
     /// Whether a collider needs the hook even at rest.
-    pub fn needs_hook(&self, owner: Owner) -> bool {
+    pub(crate) fn needs_hook(&self, owner: Owner) -> bool {
         owner.one_way || self.get(owner.material).special
     }
 
-    pub fn between(&self, first: u16, second: u16) -> SurfaceProperties {
+    pub(crate) fn between(&self, first: u16, second: u16) -> SurfaceProperties {
         let given = self.pairs.get(&(first.min(second), first.max(second))).copied();
         given.unwrap_or_else(|| self.get(first).properties.against(self.get(second).properties))
     }

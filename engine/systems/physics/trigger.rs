@@ -22,7 +22,7 @@ const MAX_STIRRED: usize = 128;
 
 record! {
     /// A volume that notices bodies and characters: its entity's scripts get `on_enter(other)` and `on_exit(other)`.
-    pub struct Trigger {
+    pub(crate) struct Trigger {
         /// Round ones stand on Y.
         shape: PartShape = PartShape::Box,
         /// Width, height and depth in metres, before the entity's scale.
@@ -87,14 +87,14 @@ pub(super) struct Triggers {
 }
 
 impl Triggers {
-    pub fn mark_dirty(&mut self, collider: ColliderHandle) {
+    pub(crate) fn mark_dirty(&mut self, collider: ColliderHandle) {
         match self.dirty.len() < MAX_STIRRED {
             true => self.dirty.push(collider),
             false => self.mark_all_dirty(),
         }
     }
 
-    pub fn mark_all_dirty(&mut self) {
+    pub(crate) fn mark_all_dirty(&mut self) {
         self.all_stirred = true;
     }
 
@@ -183,7 +183,11 @@ pub(super) fn note_starts(state: &mut State) {
 }
 
 impl Volume {
-    pub fn new(trigger: &Trigger, at: crate::core::world::Pose, old: Option<Volume>) -> Result<Volume, DataError> {
+    pub(crate) fn new(
+        trigger: &Trigger,
+        at: crate::core::world::Pose,
+        old: Option<Volume>,
+    ) -> Result<Volume, DataError> {
         let part = Part { shape: trigger.shape, size: trigger.size, position: trigger.offset, ..Part::default() };
         let made_from = (part, at.scale);
         let reusable = old.filter(|old| old.made_from == made_from).map(|old| (old.offset, old.shape));

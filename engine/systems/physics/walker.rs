@@ -59,7 +59,7 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(queries: QueryPipeline<'a>, character: &Character, feet: Vec3) -> Walker<'a> {
+    pub(crate) fn new(queries: QueryPipeline<'a>, character: &Character, feet: Vec3) -> Walker<'a> {
         let Character { radius, height, step_height, max_slope, .. } = *character;
         Walker {
             queries,
@@ -75,7 +75,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Gets out of whatever has moved into it and, unless it is in flight, finds its ground.
-    pub fn settle(&mut self, cling: bool, rising: bool) {
+    pub(crate) fn settle(&mut self, cling: bool, rising: bool) {
         (self.feet, _) = self.free(self.feet, self.feet.y, Vec3::ZERO);
         self.ground = None;
         if !rising {
@@ -84,7 +84,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Moves on the level, following the ground if it is on it. Returns how much of the way it went.
-    pub fn walk(&mut self, way: Vec3) -> Vec3 {
+    pub(crate) fn walk(&mut self, way: Vec3) -> Vec3 {
         let (pieces, piece) = self.split(way);
         let mut lost = way - piece * pieces as f32;
         for _ in 0..pieces {
@@ -102,7 +102,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Moves up or down, and returns whether something stopped it.
-    pub fn rise(&mut self, height: f32) -> bool {
+    pub(crate) fn rise(&mut self, height: f32) -> bool {
         let (pieces, piece) = self.split(Vec3::Y * height);
         for _ in 0..pieces {
             let start = self.feet;
@@ -231,7 +231,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Everything within `reach` of the capsule.
-    pub fn touches(&self, feet: Vec3, reach: f32) -> Vec<Touch> {
+    pub(crate) fn touches(&self, feet: Vec3, reach: f32) -> Vec<Touch> {
         let at = Pose::from_translation(feet);
         let mut touches = Vec::new();
         let bounds = self.spine.aabb(&at).loosened(self.radius + reach + CLEARANCE);

@@ -35,14 +35,14 @@ pub(super) fn unwrap(angle: f32, near: f32) -> f32 {
 
 impl Winding {
     /// `None` for a joint to which its turns make no difference.
-    pub fn of(joint: &Joint) -> Option<Winding> {
+    pub(crate) fn of(joint: &Joint) -> Option<Winding> {
         let is_ball = joint.kind == JointKind::Ball;
         let counts =
             (is_ball || joint.kind == JointKind::Hinge) && (joint.limits.is_some() || joint.motor_target.is_some());
         counts.then_some(Winding { limits: joint.limits, target: joint.motor_target, is_ball })
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub(crate) fn is_sound(&self) -> bool {
         let in_range = self.limits.iter().flatten().chain(&self.target).all(|angle| angle.abs() <= MAX_REACH);
         in_range && self.limits.is_none_or(|[least, most]| least <= most)
     }

@@ -38,7 +38,7 @@ impl Group {
 
 crate::record! {
     /// How far a loop had played when it last started or changed pitch.
-    pub struct SoundClock {
+    pub(crate) struct SoundClock {
         /// The clip that this is about.
         clip: String = String::new(),
         /// When that was.
@@ -52,7 +52,7 @@ crate::record! {
 
 crate::record! {
     /// Plays a clip round and round.
-    pub struct Sound {
+    pub(crate) struct Sound {
         /// A WAV, Ogg Vorbis, FLAC or MP3 file.
         clip: Option<Ref<Clip>> = None,
         /// Turning this on again starts the clip from its beginning.

@@ -41,7 +41,7 @@ impl AsRef<[u8]> for Part {
 
 impl Container {
     /// Tells the format from the bytes, since files get renamed.
-    pub fn open(file: &File) -> Result<Container, String> {
+    pub(crate) fn open(file: &File) -> Result<Container, String> {
         let bytes = &file.bytes;
         let part = match bytes[bytes.iter().take_while(|byte| **byte == 0).count()..] {
             _ if wav::is_wav(bytes) => match wav::read(bytes)? {
@@ -74,12 +74,12 @@ impl Container {
         Ok(Container { reader: Reader::Other(reader, track), parameters, mask, origin })
     }
 
-    pub fn is_mp3(&self) -> bool {
+    pub(crate) fn is_mp3(&self) -> bool {
         self.parameters.codec == CODEC_ID_MP3
     }
 
     /// In frames, without the encoder's padding.
-    pub fn length(mut self) -> Result<u64, String> {
+    pub(crate) fn length(mut self) -> Result<u64, String> {
         let is_mp3 = self.is_mp3();
         let padding = match &self.reader {
             Reader::Wav(blocks) => return Ok(blocks.frames),
@@ -99,7 +99,7 @@ impl Container {
     }
 
     /// Goes to `frame` or before it. Where that fails, the place is unknown.
-    pub fn seek(&mut self, frame: u64) -> bool {
+    pub(crate) fn seek(&mut self, frame: u64) -> bool {
         match &mut self.reader {
             Reader::Wav(blocks) => blocks.seek(frame),
             Reader::Other(reader, track) => {
@@ -110,7 +110,7 @@ impl Container {
         true
     }
 
-    pub fn next_packet(&mut self) -> Result<Option<Packet>, String> {
+    pub(crate) fn next_packet(&mut self) -> Result<Option<Packet>, String> {
         match &mut self.reader {
             Reader::Wav(blocks) => Ok(blocks.next_packet()),
             Reader::Other(reader, track) => loop {

@@ -32,11 +32,11 @@ pub(super) struct Decoder {
 
 impl Decoder {
     /// The frames in a file.
-    pub fn length(file: &File) -> Result<u64, String> {
+    pub(crate) fn length(file: &File) -> Result<u64, String> {
         guarded(|| Container::open(file)?.length())
     }
 
-    pub fn open(file: &File, wanted: Range<u64>) -> Result<Decoder, String> {
+    pub(crate) fn open(file: &File, wanted: Range<u64>) -> Result<Decoder, String> {
         guarded(|| {
             let mut container = Container::open(file)?;
             let rate = container.parameters.sample_rate.unwrap_or(0);
@@ -58,7 +58,7 @@ impl Decoder {
     }
 
     /// Adds at least one frame, or returns false at the end.
-    pub fn read(&mut self, frames: &mut Vec<Vec2>) -> Result<bool, String> {
+    pub(crate) fn read(&mut self, frames: &mut Vec<Vec2>) -> Result<bool, String> {
         let before = frames.len();
         guarded(|| {
             while frames.len() == before && self.read_packet(frames)? {}

@@ -11,7 +11,7 @@ mod stream;
 mod wav;
 
 pub use clip::Clip;
-pub use component::{Group, PlayOptions, Sound};
+pub(crate) use component::{Group, PlayOptions, Sound};
 pub(crate) use stream::Stream;
 
 use crate::core::asset::Ref;

@@ -20,7 +20,7 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn new(clip: Arc<Clip>, first: u64, is_looping: bool) -> Stream {
+    pub(crate) fn new(clip: Arc<Clip>, first: u64, is_looping: bool) -> Stream {
         let mut stream = Stream { clip, is_looping, next: 0, decoder: None };
         stream.seek(first);
         stream
@@ -35,7 +35,7 @@ impl Stream {
     }
 
     /// Adds at least one frame, or returns false at the end. A loop's last frame is followed by its first.
-    pub fn read(&mut self, frames: &mut Vec<Vec2>) -> bool {
+    pub(crate) fn read(&mut self, frames: &mut Vec<Vec2>) -> bool {
         if self.read_on(frames) {
             return true;
         }

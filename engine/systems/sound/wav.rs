@@ -182,11 +182,11 @@ impl Chunks<'_> {
 
 impl Blocks {
     /// Goes to the block that has `frame`.
-    pub fn seek(&mut self, frame: u64) {
+    pub(crate) fn seek(&mut self, frame: u64) {
         self.next = frame.min(self.frames) as usize / self.block_frames;
     }
 
-    pub fn next_packet(&mut self) -> Option<Packet> {
+    pub(crate) fn next_packet(&mut self) -> Option<Packet> {
         let first = self.next * self.block_frames;
         let left = (self.frames as usize).checked_sub(first).filter(|left| *left > 0)?;
         let count = left.div_ceil(self.block_frames).min((FRAMES_A_PACKET / self.block_frames).max(1));

@@ -141,7 +141,7 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    pub fn time_at(&self, tick: u64) -> f64 {
+    pub(crate) fn time_at(&self, tick: u64) -> f64 {
         self.start + tick.saturating_sub(self.since) as f64 * self.rate
     }
 }

@@ -15,12 +15,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use batch::{Batch, DrawStyle, PAGE};
+pub(crate) use component::Placement;
 pub(crate) use component::Showing;
-pub use component::{Placement, Sprite};
-pub use map::{BlendMode, MapLayer, TileMap, Tiles};
+pub use component::Sprite;
+pub use map::TileMap;
+pub(crate) use map::{BlendMode, MapLayer, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
-pub use sheet::{Alpha, Cell, Clip, Filter, FrameName, Sheet};
+pub(crate) use sheet::{Alpha, Cell, Clip, Filter};
+pub use sheet::{FrameName, Sheet};
 
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Diagnostic, Entity};
@@ -28,7 +31,7 @@ use crate::core::state::{Phase, Registry, State};
 
 /// Whatever this system derives from the world to be quick.
 #[derive(Default)]
-pub struct Sprites {
+pub(crate) struct Sprites {
     pub(crate) batches: Vec<Batch>,
     /// The batch of each sprite that is shown.
     homes: FxHashMap<Entity, usize>,

@@ -36,7 +36,7 @@ pub(crate) struct Quad {
 
 impl Quad {
     /// The widths of the shader's attributes.
-    pub const LAYOUT: [usize; 6] = [4, 4, 4, 4, 4, 2];
+    pub(crate) const LAYOUT: [usize; 6] = [4, 4, 4, 4, 4, 2];
 
     /// With no place or size yet.
     pub(super) fn of_sprite(sprite: &Sprite, sheet: &Sheet, showing: Showing) -> Quad {
@@ -74,7 +74,7 @@ impl Quad {
     }
 
     /// Puts a sprite where its entity is, `alpha` of the way through the last tick.
-    pub fn place(&mut self, sprite: &Sprite, sheet: &Sheet, world: &World, entity: Entity, alpha: f32) {
+    pub(crate) fn place(&mut self, sprite: &Sprite, sheet: &Sheet, world: &World, entity: Entity, alpha: f32) {
         let matrix = world.drawn_matrix(entity, alpha);
         let pixel = 1.0 / sheet.pixels_per_metre;
         let (across, down) = match sprite.placement {
@@ -92,17 +92,17 @@ impl Quad {
         self.down = if sprite.flip_y { -down } else { down };
     }
 
-    pub fn is_lit(&self) -> bool {
+    pub(crate) fn is_lit(&self) -> bool {
         self.lit > 0.0
     }
 
-    pub fn is_tinted(&self) -> bool {
+    pub(crate) fn is_tinted(&self) -> bool {
         self.color[..3] != [1.0; 3]
     }
 
     /// How far along each axis a sprite may lie from [`Quad::seen_from`], if its picture goes `reach` pixels from
     /// its pivot.
-    pub fn half_extent(&self, reach: Vec2) -> Vec3 {
+    pub(crate) fn half_extent(&self, reach: Vec2) -> Vec3 {
         let (across, down) = (self.across * reach.x, self.down * reach.y);
         let turns = self.placement != f32::from(Placement::World as u8);
         self.lift.abs() + if turns { Vec3::splat(across.length() + down.length()) } else { across.abs() + down.abs() }
@@ -114,12 +114,12 @@ impl Quad {
         [Vec2::min, Vec2::max].map(|end| origin + end(across, Vec2::ZERO) + end(down, Vec2::ZERO))
     }
 
-    pub fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         self.color[3] == 0.0
     }
 
     /// Where it is drawn for a camera at `eye`.
-    pub fn seen_from(&self, eye: Vec3) -> Vec3 {
+    pub(crate) fn seen_from(&self, eye: Vec3) -> Vec3 {
         self.origin + (self.follow * eye.truncate()).extend(0.0)
     }
 }

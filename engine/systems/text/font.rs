@@ -6,7 +6,7 @@ use crate::core::asset::{Asset, Loader};
 use crate::core::data::Diagnostic;
 
 /// A TrueType or OpenType font.
-pub struct Font(pub(crate) fontdue::Font);
+pub(crate) struct Font(pub(crate) fontdue::Font);
 
 impl Asset for Font {
     const KIND: &'static str = "font";
@@ -28,8 +28,8 @@ fn built_in(bytes: &[u8]) -> Arc<Font> {
     Arc::new(Font::parse(bytes).expect("the built-in fonts load"))
 }
 
-pub static SANS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::UBUNTU_LIGHT));
-pub static MONOSPACE: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::HACK_REGULAR));
+pub(crate) static SANS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::UBUNTU_LIGHT));
+pub(crate) static MONOSPACE: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::HACK_REGULAR));
 static EMOJI: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::NOTO_EMOJI_REGULAR));
 static ICONS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::EMOJI_ICON));
 

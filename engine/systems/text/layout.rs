@@ -9,13 +9,13 @@ const LINE: f32 = 1.25;
 const BASELINE: f32 = 0.95;
 
 /// A character at its pen position. All lengths here are in heights of the type.
-pub struct PlacedGlyph<'a> {
+pub(crate) struct PlacedGlyph<'a> {
     pub font: &'a Font,
     pub character: char,
     pub pen: Vec2,
 }
 
-pub struct Layout<'a> {
+pub(crate) struct Layout<'a> {
     pub font: &'a Font,
     /// The room for every character, to keep columns exact.
     pub cell: Option<f32>,
@@ -47,11 +47,11 @@ impl<'a> Layout<'a> {
         lines
     }
 
-    pub fn measure(&self, text: &str) -> Vec2 {
+    pub(crate) fn measure(&self, text: &str) -> Vec2 {
         self.lines(text).iter().fold(Vec2::ZERO, |size, (_, width)| Vec2::new(size.x.max(*width), size.y + LINE))
     }
 
-    pub fn set(&self, text: &str) -> Vec<PlacedGlyph<'a>> {
+    pub(crate) fn set(&self, text: &str) -> Vec<PlacedGlyph<'a>> {
         let lines = self.lines(text);
         let top = -self.anchor.y * lines.len() as f32 * LINE;
         let place = |((letters, width), row): ((Vec<PlacedGlyph<'a>>, f32), u16)| {

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-pub use font::{Font, MONOSPACE, SANS};
-pub use layout::{Layout, PlacedGlyph};
+pub(crate) use font::{Font, MONOSPACE, SANS};
+pub(crate) use layout::{Layout, PlacedGlyph};
 pub(crate) use raster::TextBox;
 
 use crate::core::asset::{Assets, Ref};
@@ -19,7 +19,7 @@ use crate::core::world::Component;
 use crate::{choice, record};
 
 choice! {
-    pub enum TextPlace {
+    pub(crate) enum TextPlace {
         Screen = "screen",
         /// Flat at the entity, read from its +Z side.
         World = "world",
@@ -29,7 +29,7 @@ choice! {
 }
 
 choice! {
-    pub enum Anchor {
+    pub(crate) enum Anchor {
         TopLeft = "top_left",
         Top = "top",
         TopRight = "top_right",
@@ -44,14 +44,14 @@ choice! {
 
 impl Anchor {
     /// How far across and down a box it is, from 0 to 1.
-    pub fn share(self) -> Vec2 {
+    pub(crate) fn share(self) -> Vec2 {
         Vec2::new(f32::from(self as u8 % 3), f32::from(self as u8 / 3)) / 2.0
     }
 }
 
 record! {
     /// Words on the screen or in the world. They are not lit.
-    pub struct Text {
+    pub(crate) struct Text {
         /// What it says.
         text: String = String::new() => Rule::AtMost(16_384),
         /// Where it is drawn.

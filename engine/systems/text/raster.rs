@@ -44,7 +44,7 @@ pub(crate) struct Lettering {
 
 impl TextBox<'_> {
     /// `None` if nothing shows. `budget` is how many more texels may be drawn, and is lowered by those of this text.
-    pub fn draw(&self, budget: &mut usize) -> Result<Option<Lettering>, DataError> {
+    pub(crate) fn draw(&self, budget: &mut usize) -> Result<Option<Lettering>, DataError> {
         if self.area.min_element() < 1.0 {
             return Ok(None);
         }

@@ -55,7 +55,7 @@ impl Style {
     }
 
     /// The size of a text, broken into lines of `width` if that is given.
-    pub fn measure(&self, assets: &Assets, text: &str, width: Option<f32>) -> Vec2 {
+    pub(crate) fn measure(&self, assets: &Assets, text: &str, width: Option<f32>) -> Vec2 {
         let font: Option<Arc<Font>> = self.font.as_ref().and_then(|name| assets.get(name));
         Text::measure(text, font.as_deref(), width.map(|width| width / self.text_size)) * self.text_size
     }
@@ -84,11 +84,11 @@ pub(super) struct Layout {
 
 impl Layout {
     /// In the window as the simulation knows it, which a replay has too.
-    pub fn in_window(state: &State) -> Layout {
+    pub(crate) fn in_window(state: &State) -> Layout {
         Layout::new(state, state.systems.get::<Controls>().window_size)
     }
 
-    pub fn new(state: &State, window: Vec2) -> Layout {
+    pub(crate) fn new(state: &State, window: Vec2) -> Layout {
         let (world, window) = (&state.world, window.max(Vec2::ONE));
         let mut layout = Layout { placed: Vec::new(), menu: None, scale: (window / CANVAS).min_element() };
         let is_root = |entity: &Entity| !world.parent(*entity).is_some_and(|parent| world.has::<Widget>(parent));
@@ -138,22 +138,22 @@ impl Layout {
     }
 
     /// The widgets that take input now: those of the front menu or, with no menu, all.
-    pub fn live(&self) -> impl DoubleEndedIterator<Item = &Placed> + Clone {
+    pub(crate) fn live(&self) -> impl DoubleEndedIterator<Item = &Placed> + Clone {
         self.placed.iter().filter(|it| it.kind.takes_input() && it.style.is_enabled && it.menu == self.menu)
     }
 
     /// A menu always has a focus, if there is anything to have it.
-    pub fn focused(&self, world: &World) -> Option<&Placed> {
+    pub(crate) fn focused(&self, world: &World) -> Option<&Placed> {
         let marked = self.live().find(|it| world.get::<Widget>(it.entity).is_some_and(|widget| widget.focused));
         self.menu.and(marked.or_else(|| self.live().next()))
     }
 
     /// In units. A captured mouse points at nothing.
-    pub fn pointer(&self, controls: &Controls) -> Option<Vec2> {
+    pub(crate) fn pointer(&self, controls: &Controls) -> Option<Vec2> {
         (!controls.captured).then(|| controls.pointer / self.scale)
     }
 
-    pub fn under(&self, point: Vec2) -> Option<&Placed> {
+    pub(crate) fn under(&self, point: Vec2) -> Option<&Placed> {
         self.live().rev().find(|it| it.area.contains(point))
     }
 }

@@ -14,7 +14,7 @@ mod widget;
 use glam::Vec2;
 
 pub(crate) use paint::paint;
-pub use widget::{Widget, WidgetKind};
+pub(crate) use widget::{Widget, WidgetKind};
 
 use crate::core::data::{DataError, Entity};
 use crate::core::state::{Registry, State};
@@ -24,7 +24,7 @@ use layout::Layout;
 crate::record! {
     /// A rectangle on the screen.
     #[derive(Copy)]
-    pub struct Area {
+    pub(crate) struct Area {
         /// Of its top left corner.
         position: Vec2 = Vec2::ZERO,
         /// Its width and height.

@@ -21,16 +21,16 @@ const SHIFT: [&str; 2] = ["left_shift", "right_shift"];
 const DELAY: f64 = 0.4;
 const INTERVAL: f64 = 0.08;
 
-pub fn pressed(controls: &Controls, names: &[&str]) -> bool {
+pub(crate) fn pressed(controls: &Controls, names: &[&str]) -> bool {
     controls.control_edges.pressed.iter().any(|name| names.contains(&name.as_str()))
 }
 
-pub fn held(controls: &Controls, names: &[&str]) -> bool {
+pub(crate) fn held(controls: &Controls, names: &[&str]) -> bool {
     names.iter().any(|name| controls.levels.get(*name).is_some_and(|level| *level >= HELD))
 }
 
 #[derive(Clone, Copy)]
-pub enum Intent {
+pub(crate) enum Intent {
     /// Right and down.
     Move(Vec2),
     Next {
@@ -41,7 +41,7 @@ pub enum Intent {
 }
 
 /// What this tick's presses mean, in their order: a slow frame puts several in one tick.
-pub fn intents(controls: &Controls, input: &Input) -> Vec<Intent> {
+pub(crate) fn intents(controls: &Controls, input: &Input) -> Vec<Intent> {
     let (mut intents, mut down) = (Vec::new(), BTreeSet::new());
     for change in input.changes() {
         let (name, is_down) = match *change {
@@ -65,7 +65,7 @@ pub fn intents(controls: &Controls, input: &Input) -> Vec<Intent> {
 }
 
 /// A held direction, when it is due again. One that was already held when the menu opened does not repeat.
-pub fn repeat(controls: &Controls, held_ticks: &mut u32, dt: f64) -> Option<Intent> {
+pub(crate) fn repeat(controls: &Controls, held_ticks: &mut u32, dt: f64) -> Option<Intent> {
     let still_held = DIRECTIONS.iter().find(|(_, names)| *held_ticks > 0 && held(controls, names));
     *held_ticks = match DIRECTIONS.iter().any(|(_, names)| pressed(controls, names)) {
         true => 1,
@@ -76,7 +76,7 @@ pub fn repeat(controls: &Controls, held_ticks: &mut u32, dt: f64) -> Option<Inte
 }
 
 /// The nearest widget that lies in a direction. Up and down go round at the ends.
-pub fn neighbour<'a>(layout: &'a Layout, from: &Placed, direction: Vec2) -> Option<&'a Placed> {
+pub(crate) fn neighbour<'a>(layout: &'a Layout, from: &Placed, direction: Vec2) -> Option<&'a Placed> {
     let (along, across) = if direction.x == 0.0 { (1, 0) } else { (0, 1) };
     // The empty room between the two, on each axis; below 0 where they overlap.
     let apart = |to: &Placed| (to.area.position - from.area.end()).max(from.area.position - to.area.end());
@@ -89,7 +89,7 @@ pub fn neighbour<'a>(layout: &'a Layout, from: &Placed, direction: Vec2) -> Opti
 }
 
 /// The widget after this one in the order of the layout, or the one before it.
-pub fn in_turn<'a>(layout: &'a Layout, from: &Placed, backwards: bool) -> Option<&'a Placed> {
+pub(crate) fn in_turn<'a>(layout: &'a Layout, from: &Placed, backwards: bool) -> Option<&'a Placed> {
     let live: Vec<&Placed> = layout.live().collect();
     let index = live.iter().position(|it| it.entity == from.entity)?;
     Some(live[(index + if backwards { live.len() - 1 } else { 1 }) % live.len()])

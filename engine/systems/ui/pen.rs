@@ -36,18 +36,18 @@ impl Pen<'_> {
         Area { position, size: end - position }
     }
 
-    pub fn fill(&mut self, area: Area, radius: f32, color: Color) {
+    pub(crate) fn fill(&mut self, area: Area, radius: f32, color: Color) {
         let half = 0.5 / self.dpi;
         self.bands(area, radius, color, &[(f32::NEG_INFINITY, 1.0), (-half, 1.0), (half, 0.0)]);
     }
 
     /// A line just inside the edge.
-    pub fn outline(&mut self, area: Area, radius: f32, width: f32, color: Color) {
+    pub(crate) fn outline(&mut self, area: Area, radius: f32, width: f32, color: Color) {
         let (half, width) = (0.5 / self.dpi, (width * self.scale * self.dpi).round().max(1.0) / self.dpi);
         self.bands(area, radius, color, &[(-width - half, 0.0), (half - width, 1.0), (-half, 1.0), (half, 0.0)]);
     }
 
-    pub fn shadow(&mut self, area: Area, radius: f32, spread: f32) {
+    pub(crate) fn shadow(&mut self, area: Area, radius: f32, spread: f32) {
         let fade = (0..=6).map(|ring| ring as f32 / 6.0).map(|way| (way * spread * self.scale, (1.0 - way).powi(3)));
         self.bands(area, radius, Color::BLACK.with_alpha(0.45), &fade.collect::<Vec<_>>());
     }
@@ -76,14 +76,14 @@ impl Pen<'_> {
         self.overlay.triangles(corners.collect());
     }
 
-    pub fn picture(&mut self, area: Area, name: &Ref<Image>, pixelated: bool) {
+    pub(crate) fn picture(&mut self, area: Area, name: &Ref<Image>, pixelated: bool) {
         let image = self.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
         let area = self.on_screen(area);
         self.overlay.tinted_image(area.position, area.size, image, self.ink(Color::WHITE), pixelated);
     }
 
     /// Broken into lines that fit the area.
-    pub fn paragraph(&mut self, area: Area, text: &str, align: Anchor, color: Color, shadow: bool) {
+    pub(crate) fn paragraph(&mut self, area: Area, text: &str, align: Anchor, color: Color, shadow: bool) {
         if text.is_empty() {
             return;
         }
@@ -101,7 +101,7 @@ impl Pen<'_> {
     }
 
     /// Cut short where it is wider than the area. Returns its width.
-    pub fn line(&mut self, area: Area, text: &str, align: Anchor, color: Color) -> f32 {
+    pub(crate) fn line(&mut self, area: Area, text: &str, align: Anchor, color: Color) -> f32 {
         let width = |text: &str| self.style.measure(self.assets, text, None).x;
         let mut text = text.to_owned();
         if width(&text) > wrap_width(area.size.x) {

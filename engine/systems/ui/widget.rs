@@ -20,7 +20,7 @@ const MAX_LENGTH: f32 = 1e5;
 pub(super) const KNOB: f32 = 18.0;
 
 choice! {
-    pub enum WidgetKind {
+    pub(crate) enum WidgetKind {
         /// Shows text, a colour or an image, and holds other widgets.
         Panel = "panel",
         Button = "button",
@@ -39,16 +39,16 @@ impl WidgetKind {
 }
 
 choice! {
-    pub enum Flow { None = "none", Row = "row", Column = "column" }
+    pub(crate) enum Flow { None = "none", Row = "row", Column = "column" }
 }
 
 choice! {
-    pub enum Fill { None = "none", Width = "width", Height = "height", Both = "both" }
+    pub(crate) enum Fill { None = "none", Width = "width", Height = "height", Both = "both" }
 }
 
 record! {
     /// A row of a list.
-    pub struct Item {
+    pub(crate) struct Item {
         /// At the left.
         text: String = String::new() => Rule::AtMost(MAX_TEXT),
         /// Fainter, at the right.
@@ -60,7 +60,7 @@ record! {
 
 record! {
     /// A piece of the interface. Its lengths are in units of which the window has at least 960 by 720.
-    pub struct Widget {
+    pub(crate) struct Widget {
         /// What it shows, and how it is worked.
         kind: WidgetKind = WidgetKind::Panel,
         /// The point of it that is put at the same point of its parent widget, or of the window.
@@ -215,11 +215,11 @@ impl Rows {
     /// The width that is kept for the scroll bar, when there is one.
     const GUTTER: f32 = 14.0;
 
-    pub fn height(text_size: f32) -> f32 {
+    pub(crate) fn height(text_size: f32) -> f32 {
         text_size * 2.0
     }
 
-    pub fn of(list: &Widget, area: Area, text_size: f32) -> Rows {
+    pub(crate) fn of(list: &Widget, area: Area, text_size: f32) -> Rows {
         let (inner, height) = (area.inset(list.padding()), Rows::height(text_size));
         let room = ((inner.size.y / height + 0.01) as usize).max(1);
         let first = list.scroll.min(list.items.len().saturating_sub(room));
@@ -227,11 +227,11 @@ impl Rows {
     }
 
     /// Where the scroll bar's thumb may be, if not all of `count` rows show.
-    pub fn gutter(&self, count: usize) -> Option<Area> {
+    pub(crate) fn gutter(&self, count: usize) -> Option<Area> {
         (count > self.room).then(|| self.inner.align(Vec2::new(Rows::GUTTER, self.inner.size.y), Vec2::X))
     }
 
-    pub fn area(&self, index: usize, count: usize) -> Area {
+    pub(crate) fn area(&self, index: usize, count: usize) -> Area {
         let width = self.inner.size.x - self.gutter(count).map_or(0.0, |gutter| gutter.size.x);
         let down = (index - self.shown.start) as f32 * self.height;
         Area { position: self.inner.position + Vec2::Y * down, size: Vec2::new(width, self.height) }

@@ -11,7 +11,7 @@ use crate::app::window::Event;
 use crate::core::input::{Change, Control};
 use crate::tools::editor::Editor;
 
-pub const BENCHMARKS: &[Benchmark] = &[("editor", panels)];
+pub(crate) const BENCHMARKS: &[Benchmark] = &[("editor", panels)];
 
 const WINDOW: UVec2 = UVec2::new(1280, 720);
 

@@ -11,7 +11,7 @@ use crate::present::particle::Instances;
 use crate::present::render::{Frame, Pass, Renderer};
 use crate::systems::overlay::Overlay;
 
-pub const BENCHMARKS: &[Benchmark] = &[("particles_million", particles_million), ("grass", grass)];
+pub(crate) const BENCHMARKS: &[Benchmark] = &[("particles_million", particles_million), ("grass", grass)];
 
 /// Two seconds of life on average, under gravity and drag, with curves for colour and size.
 const SPRAY: &str = "
@@ -68,7 +68,7 @@ impl Fountain {
     }
 }
 
-pub fn particles(times: u32) -> Ran {
+pub(crate) fn particles(times: u32) -> Ran {
     let mut fountain = Fountain::new(PARTICLES * times as usize)?;
     let frames = fountain.frames(300);
     fountain.report("particles", frames)

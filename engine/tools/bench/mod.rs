@@ -37,7 +37,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
 }
 
 #[derive(Args)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     #[arg(value_parser = PossibleValuesParser::new(RACED.map(|it| it.0).into_iter().chain(others().map(|it| it.0))))]
     name: Option<String>,
     /// Make swarm, swarm_system, particles and boxes so many times as large
@@ -45,7 +45,7 @@ pub struct Arguments {
     times: i64,
 }
 
-pub fn run(Arguments { name, times }: Arguments) -> Result<bool, Box<dyn Error>> {
+pub(crate) fn run(Arguments { name, times }: Arguments) -> Result<bool, Box<dyn Error>> {
     let is_chosen = |it: &str| name.as_ref().is_none_or(|name| name == it);
     RACED.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
     others().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run())?;

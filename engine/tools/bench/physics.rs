@@ -9,12 +9,12 @@ use super::{Benchmark, Ran, Workload, middle, print, time};
 use crate::core::input::Input;
 use crate::systems::physics::{BareSolver, Physics};
 
-pub const BENCHMARKS: &[Benchmark] = &[("sleepers", sleepers), ("few_boxes", few_boxes)];
+pub(crate) const BENCHMARKS: &[Benchmark] = &[("sleepers", sleepers), ("few_boxes", few_boxes)];
 
 const TICKS: usize = 300;
 const FLOOR: Vec3 = vec3(200.0, 2.0, 200.0);
 
-pub fn boxes(times: u32) -> Ran {
+pub(crate) fn boxes(times: u32) -> Ran {
     let in_layer = 400 * times;
     let in_row = in_layer.isqrt();
     let place = |index: u32| {

@@ -9,7 +9,7 @@ use crate::core::input::Input;
 use crate::present::render::{Frame, Pass, Renderer, Statistics};
 use crate::systems::overlay::Overlay;
 
-pub const BENCHMARKS: &[Benchmark] = &[("lights", lights), ("lit_frame", lit_frame), ("instances", instances)];
+pub(crate) const BENCHMARKS: &[Benchmark] = &[("lights", lights), ("lit_frame", lit_frame), ("instances", instances)];
 
 /// One of each kind of scripted light.
 const SCRIPTS: [&str; 10] = [

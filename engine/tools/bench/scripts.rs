@@ -9,7 +9,7 @@ use super::{Benchmark, Ran, Workload, median, middle, print, time};
 use crate::app::game::Options;
 use crate::core::input::Input;
 
-pub const BENCHMARKS: &[Benchmark] = &[
+pub(crate) const BENCHMARKS: &[Benchmark] = &[
     ("swarm_rust", swarm_rust),
     ("swarm_idle", swarm_idle),
     ("swarm_tasks", swarm_tasks),
@@ -48,7 +48,7 @@ fn behaviours(script: &str, times: u32, idle: u32, options: Options) -> Result<W
     Workload::with(&[("scenes/main.toml", &scene), ("scripts/agent.lua", script), ("scripts/idle.lua", idler)], options)
 }
 
-pub fn swarm(times: u32) -> Ran {
+pub(crate) fn swarm(times: u32) -> Ran {
     behaviours(BEHAVIOUR, times, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
 }
 
@@ -61,7 +61,7 @@ fn swarm_tasks() -> Ran {
     behaviours(TASK, 1, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_tasks", tick))
 }
 
-pub fn swarm_system(times: u32) -> Ran {
+pub(crate) fn swarm_system(times: u32) -> Ran {
     let component = "[fields]\nvelocity = [0, 0, 0]\ngoal = [0, 0, 0]";
     let files = [
         ("scenes/main.toml", &*scene("agent", times, 0)),

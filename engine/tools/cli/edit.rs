@@ -10,7 +10,7 @@ use crate::simulation::Start;
 use crate::tools::editor::Editor;
 
 #[derive(Args)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     #[command(flatten)]
     packs: Packs,
     /// Open this scene

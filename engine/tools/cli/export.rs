@@ -29,13 +29,13 @@ enum Content<'a> {
 }
 
 /// The game that this program was exported with, if it was.
-pub fn game_beside_program() -> Option<PathBuf> {
+pub(crate) fn game_beside_program() -> Option<PathBuf> {
     let program = env::current_exe().and_then(fs::canonicalize).ok()?;
     Some(program.with_file_name(GAME_ZIP)).filter(|zip| zip.is_file())
 }
 
 /// `program` stands in for this one: a build of Tallow for another system.
-pub fn export(registry: &Rc<Registry>, layout: &Layout, out: &Path, program: Option<PathBuf>) -> CommandResult {
+pub(crate) fn export(registry: &Rc<Registry>, layout: &Layout, out: &Path, program: Option<PathBuf>) -> CommandResult {
     check_outside_packs(layout, out)?;
     let diagnostics = game::check(registry, layout)?.diagnostics;
     diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));

@@ -13,13 +13,13 @@ use crate::core::state::Registry;
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/content/templates");
 
 #[derive(Clone, Copy)]
-pub enum Template {
+pub(crate) enum Template {
     Game3d,
     Game2d,
     Mod,
 }
 
-pub fn create(registry: &Rc<Registry>, folder: &Path, template: Template) -> CommandResult {
+pub(crate) fn create(registry: &Rc<Registry>, folder: &Path, template: Template) -> CommandResult {
     let holds_files =
         |entries: fs::ReadDir| entries.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     if folder.is_file() || fs::read_dir(folder).is_ok_and(holds_files) {

@@ -8,7 +8,7 @@ use crate::app::game::{self, Entry};
 use crate::core::pack::Layout;
 use crate::core::state::Registry;
 
-pub fn check(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
+pub(crate) fn check(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     let (checked, mut out) = (game::check(registry, layout)?, stdout());
     let packs: Vec<String> = checked.packs.iter().map(|(name, version)| format!("{name} {version}")).collect();
     writeln!(out, "load order: {}", packs.join(", "))?;
@@ -19,7 +19,7 @@ pub fn check(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     Ok(errors == 0)
 }
 
-pub fn test(registry: &Rc<Registry>, layout: &Layout, options: &game::TestOptions) -> CommandResult {
+pub(crate) fn test(registry: &Rc<Registry>, layout: &Layout, options: &game::TestOptions) -> CommandResult {
     let (mut passed, mut failed) = (0, 0);
     game::run_tests(registry, layout, options, |outcome| {
         *(if outcome.passed { &mut passed } else { &mut failed }) += 1;
@@ -36,7 +36,7 @@ pub fn test(registry: &Rc<Registry>, layout: &Layout, options: &game::TestOption
     Ok(failed == 0)
 }
 
-pub fn types(registry: &Registry) -> CommandResult {
+pub(crate) fn types(registry: &Registry) -> CommandResult {
     stdout().write_all(crate::script::type_definitions(registry).as_bytes())?;
     Ok(true)
 }

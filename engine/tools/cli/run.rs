@@ -21,7 +21,7 @@ use crate::tools::editor::Editor;
 const SCREENSHOT_TICKS: u64 = 60;
 
 #[derive(Args, Default)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     #[command(flatten)]
     packs: Packs,
     /// Start in this scene
@@ -56,7 +56,7 @@ pub struct Arguments {
     size: Option<UVec2>,
 }
 
-pub fn size(text: &str) -> Result<UVec2, String> {
+pub(crate) fn size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Renderer::MAX_SIDE).contains(side));
     let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Renderer::MAX_SIDE))

@@ -14,7 +14,7 @@ use crate::tools::reference;
 const FOLDER: &str = ".tallow";
 const TAPLO_OPENING: &str = "# Written by `tallow setup`, which leaves this file alone once this line is gone.\n";
 
-pub fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
+pub(crate) fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| folder.join("pack.toml").is_file());
     let folder = folder.ok_or("name the folder of a game or a mod: one that has a pack.toml")?;
     for_editors(registry, folder, layout)?;
@@ -22,14 +22,14 @@ pub fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     Ok(true)
 }
 
-pub fn write_reference(registry: &Rc<Registry>, folder: &Path) -> CommandResult {
+pub(crate) fn write_reference(registry: &Rc<Registry>, folder: &Path) -> CommandResult {
     write(folder, &reference::files(registry)?)?;
     Ok(true)
 }
 
 /// Writes the definitions and schemas of `layout`, and the settings by which Taplo and luau-lsp find them. Settings
 /// that are the author's stay as they are.
-pub fn for_editors(registry: &Rc<Registry>, folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>> {
+pub(crate) fn for_editors(registry: &Rc<Registry>, folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>> {
     write(&folder.join(FOLDER), &reference::editor_files(registry, layout)?)?;
     write(&folder.join(FOLDER), &[File::new(".gitignore", "*\n".as_bytes())])?;
     for (path, text) in [(".taplo.toml", taplo_settings(registry)), (".vscode/settings.json", luau_settings())] {
@@ -62,7 +62,7 @@ fn luau_settings() -> String {
     format!("{settings:#}\n")
 }
 
-pub fn write(folder: &Path, files: &[File]) -> Result<(), String> {
+pub(crate) fn write(folder: &Path, files: &[File]) -> Result<(), String> {
     files.iter().try_for_each(|file| {
         let path = folder.join(&file.path);
         let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, &file.bytes));

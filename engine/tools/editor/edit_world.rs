@@ -12,33 +12,33 @@ use crate::simulation::LoadedPacks;
 
 /// The entities that one file made, by their keys.
 #[derive(Clone, Default)]
-pub struct Members(Option<Arc<Origin>>);
+pub(crate) struct Members(Option<Arc<Origin>>);
 
 impl Members {
     /// Of the first copy of `source`, which is "scenes/NAME" or "prefabs/NAME".
-    pub fn of(world: &World, source: &str) -> Members {
+    pub(crate) fn of(world: &World, source: &str) -> Members {
         let scene = world.scene().and_then(|scene| world.copies.get(&scene));
         Members(scene.into_iter().chain(world.copies.values()).find(|origin| origin.source == source).cloned())
     }
 
-    pub fn entity(&self, key: &str) -> Option<Entity> {
+    pub(crate) fn entity(&self, key: &str) -> Option<Entity> {
         self.0.as_ref()?.members.get(key).copied()
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.entity(key).is_some()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, Entity)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Entity)> {
         self.0.iter().flat_map(|origin| &origin.members).map(|(key, entity)| (key.as_str(), *entity))
     }
 
-    pub fn keys(&self) -> BTreeMap<Entity, &str> {
+    pub(crate) fn keys(&self) -> BTreeMap<Entity, &str> {
         self.iter().map(|(key, entity)| (entity, key)).collect()
     }
 }
 
-pub struct EditWorld {
+pub(crate) struct EditWorld {
     pub state: State,
     pub particles: Particles,
     /// For the next tick's lights to hear.
@@ -47,7 +47,7 @@ pub struct EditWorld {
 }
 
 impl EditWorld {
-    pub fn of(loaded: &LoadedPacks, source: &str) -> EditWorld {
+    pub(crate) fn of(loaded: &LoadedPacks, source: &str) -> EditWorld {
         let (particles, signals, clock) = Default::default();
         let mut edit_world = EditWorld { state: State::new(&loaded.registry), particles, signals, clock };
         edit_world.follow(loaded);
@@ -62,7 +62,7 @@ impl EditWorld {
     }
 
     /// A world with one entity in it, for a look at an asset.
-    pub fn with(loaded: &LoadedPacks, entity: &Value) -> EditWorld {
+    pub(crate) fn with(loaded: &LoadedPacks, entity: &Value) -> EditWorld {
         let mut edit_world = EditWorld::of(loaded, "");
         _ = edit_world.state.spawn(entity);
         edit_world.settle();
@@ -70,7 +70,7 @@ impl EditWorld {
     }
 
     /// Takes in changed files, as a running game does.
-    pub fn follow(&mut self, loaded: &LoadedPacks) {
+    pub(crate) fn follow(&mut self, loaded: &LoadedPacks) {
         let (state, rate) = (&mut self.state, loaded.stack().game().map_or(60, |game| game.manifest.tick_rate));
         (state.assets, state.library, state.dt) =
             (loaded.assets.clone(), loaded.library.clone(), 1.0 / f64::from(rate));
@@ -78,11 +78,11 @@ impl EditWorld {
         self.settle();
     }
 
-    pub fn send(&mut self, name: &str) {
+    pub(crate) fn send(&mut self, name: &str) {
         self.signals.push(Signal { name: name.to_owned(), to: None, from: None });
     }
 
-    pub fn advance(&mut self, seconds: f64) {
+    pub(crate) fn advance(&mut self, seconds: f64) {
         self.clock.advance(seconds, self.state.dt);
         while self.clock.take_tick(self.state.dt) {
             let state = &mut self.state;

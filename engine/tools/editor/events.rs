@@ -10,14 +10,14 @@ use crate::core::input::Change;
 /// Events wait here, and each gets a pass over the panels to itself. However slow the frames are, a click then
 /// lands on what the events before it put there.
 #[derive(Default)]
-pub struct Events {
+pub(crate) struct Events {
     waiting: VecDeque<(egui::Event, Modifiers)>,
     held: BTreeSet<&'static str>,
     pointer: Pos2,
 }
 
 impl Events {
-    pub fn take(&mut self, event: Event) {
+    pub(crate) fn take(&mut self, event: Event) {
         match event {
             Event::Text(character) => self.push(egui::Event::Text(character.to_string())),
             Event::Key { name, shift, ctrl } => {
@@ -69,16 +69,16 @@ impl Events {
     }
 
     /// A paste waits with no text, which whoever takes it fills in.
-    pub fn has_paste(&self) -> bool {
+    pub(crate) fn has_paste(&self) -> bool {
         self.waiting.iter().any(|(event, _)| matches!(event, egui::Event::Paste(_)))
     }
 
     /// The next event, with the modifiers that were held when it came.
-    pub fn pop(&mut self) -> Option<(egui::Event, Modifiers)> {
+    pub(crate) fn pop(&mut self) -> Option<(egui::Event, Modifiers)> {
         self.waiting.pop_front()
     }
 
-    pub fn modifiers(&self) -> Modifiers {
+    pub(crate) fn modifiers(&self) -> Modifiers {
         let held = |key: &str| self.held.iter().any(|name| name.split_once('_').is_some_and(|(_, end)| end == key));
         let (ctrl, mac_cmd) = (held("ctrl"), cfg!(target_os = "macos") && held("super"));
         Modifiers { alt: held("alt"), ctrl, shift: held("shift"), mac_cmd, command: ctrl || mac_cmd }

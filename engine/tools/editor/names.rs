@@ -4,13 +4,13 @@ use crate::core::content::Library;
 use crate::core::data::{Kind, Value};
 
 /// Stand beside the kinds of asset.
-pub const SCRIPT: &str = "script";
-pub const COMPONENT: &str = "component";
+pub(crate) const SCRIPT: &str = "script";
+pub(crate) const COMPONENT: &str = "component";
 
 /// Called with [`Kind::Entity`] or a [`Kind::Asset`], and a name that it may change.
-pub type Visit<'a> = dyn FnMut(&Kind, &mut String) + 'a;
+pub(crate) type Visit<'a> = dyn FnMut(&Kind, &mut String) + 'a;
 
-pub fn of_kind(kind: &Kind, value: &mut Value, visit: &mut Visit) {
+pub(crate) fn of_kind(kind: &Kind, value: &mut Value, visit: &mut Visit) {
     // What is at fault has been reported by the game.
     _ = kind.inspect(value, &mut |kind, value| {
         if let Value::Text(name) = value {
@@ -21,7 +21,7 @@ pub fn of_kind(kind: &Kind, value: &mut Value, visit: &mut Visit) {
 }
 
 /// Visits the names in one entity, or a scene's own keys, and not those in the entities written inside it.
-pub fn of_entity(library: &Library, entity: &mut Value, visit: &mut Visit) {
+pub(crate) fn of_entity(library: &Library, entity: &mut Value, visit: &mut Visit) {
     let Value::Table(table) = entity else { return };
     for (key, value) in table {
         match (key.as_str(), library.components.get(key)) {
@@ -38,7 +38,12 @@ pub fn of_entity(library: &Library, entity: &mut Value, visit: &mut Visit) {
 }
 
 /// As [`of_entity`], for all the entities written inside it too. `visit` is also given each one's key.
-pub fn of_tree(library: &Library, key: &str, entity: &mut Value, visit: &mut dyn FnMut(&str, &Kind, &mut String)) {
+pub(crate) fn of_tree(
+    library: &Library,
+    key: &str,
+    entity: &mut Value,
+    visit: &mut dyn FnMut(&str, &Kind, &mut String),
+) {
     of_entity(library, entity, &mut |kind, name| visit(key, kind, name));
     if let Value::Table(table) = entity
         && let Some(Value::Table(children)) = table.get_mut("entities")
@@ -67,20 +72,20 @@ fn of_fields<'a>(fields: &mut Value, visit: &mut Visit, example: impl Fn(&str) -
 
 // An entity's key is its name after those of the entities that it is written inside, as "house/door". The root's is "".
 
-pub fn inner(key: &str, name: &str) -> String {
+pub(crate) fn inner(key: &str, name: &str) -> String {
     if key.is_empty() { name.to_owned() } else { format!("{key}/{name}") }
 }
 
-pub fn outer(key: &str) -> Option<&str> {
+pub(crate) fn outer(key: &str) -> Option<&str> {
     (!key.is_empty()).then(|| key.rsplit_once('/').map_or("", |(outer, _)| outer))
 }
 
-pub fn last(key: &str) -> &str {
+pub(crate) fn last(key: &str) -> &str {
     key.rsplit('/').next().unwrap_or(key)
 }
 
 /// `key` with `to` in place of `from`, if it is that entity's or one written inside it.
-pub fn moved(key: &str, from: &str, to: &str) -> Option<String> {
+pub(crate) fn moved(key: &str, from: &str, to: &str) -> Option<String> {
     let rest = key.strip_prefix(from)?;
     if rest.is_empty() { Some(to.to_owned()) } else { rest.strip_prefix('/').map(|rest| inner(to, rest)) }
 }
@@ -90,7 +95,7 @@ fn scopes(key: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The key that a name stands for in the entity `from`: a child, else a sibling, and so on outwards.
-pub fn resolve(name: &str, from: &str, exists: &dyn Fn(&str) -> bool) -> Option<String> {
+pub(crate) fn resolve(name: &str, from: &str, exists: &dyn Fn(&str) -> bool) -> Option<String> {
     match name {
         "." => Some(from.to_owned()),
         ".." => outer(from).map(str::to_owned),
@@ -99,21 +104,21 @@ pub fn resolve(name: &str, from: &str, exists: &dyn Fn(&str) -> bool) -> Option<
 }
 
 /// The shortest name for `target` in the entity `from`.
-pub fn name_for(target: &str, from: &str, exists: &dyn Fn(&str) -> bool) -> String {
+pub(crate) fn name_for(target: &str, from: &str, exists: &dyn Fn(&str) -> bool) -> String {
     let tails = target.rmatch_indices('/').map(|(slash, _)| &target[slash + 1..]);
     let mut names = tails.chain(Some(target).filter(|key| !key.is_empty())).chain([".", ".."]);
     names.find(|name| resolve(name, from, exists).as_deref() == Some(target)).unwrap_or(target).to_owned()
 }
 
 /// `wanted`, or with the first number after it that is free: "lamp", "lamp_2", "lamp_3".
-pub fn unique(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn unique(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let stem = wanted.rsplit_once('_').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
     let mut names = [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
     names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// A name for a new file must mean the same on every system, and stay in its folder.
-pub fn check_file_name(name: &str) -> Result<(), String> {
+pub(crate) fn check_file_name(name: &str) -> Result<(), String> {
     let is_fit = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
     name.split('/')
         .all(is_fit)

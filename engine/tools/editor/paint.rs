@@ -15,7 +15,7 @@ use crate::systems::image::Sampling;
 
 /// What the panels have come to since they were last painted.
 #[derive(Default)]
-pub struct Picture {
+pub(crate) struct Picture {
     pub pieces: Vec<ClippedPrimitive>,
     pub textures: TexturesDelta,
     pub platform: PlatformOutput,
@@ -23,7 +23,7 @@ pub struct Picture {
 
 impl Picture {
     /// What is to go to the clipboard.
-    pub fn copied(&self) -> Option<&str> {
+    pub(crate) fn copied(&self) -> Option<&str> {
         self.platform.commands.iter().rev().find_map(|command| match command {
             OutputCommand::CopyText(text) => Some(text.as_str()),
             _ => None,
@@ -32,7 +32,7 @@ impl Picture {
 }
 
 /// Must be dropped while the window's GL context lives.
-pub struct Painter {
+pub(crate) struct Painter {
     program: Program,
     textures: HashMap<TextureId, Texture>,
     vertices: Buffer,
@@ -42,14 +42,14 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn new() -> Painter {
+    pub(crate) fn new() -> Painter {
         let half = |defines: &str| format!("#version 330 core\n{defines}\n{}", include_str!("panels.glsl"));
         let program = Program::new(&half("#define VERTEX\n#define varying out"), &half("#define varying in"));
         let (textures, vertices, indices, layout, cursor) = Default::default();
         Painter { program: program.expect("the panels' shader compiles"), textures, vertices, indices, layout, cursor }
     }
 
-    pub fn paint(&mut self, picture: Picture, size: UVec2, dpi: f32) {
+    pub(crate) fn paint(&mut self, picture: Picture, size: UVec2, dpi: f32) {
         picture.textures.set.iter().for_each(|(id, change)| self.upload(*id, change));
         DrawState::flat(Blend::Over).apply();
         self.program.bind();
@@ -104,7 +104,7 @@ impl Painter {
         }
     }
 
-    pub fn clipboard(&self) -> Option<String> {
+    pub(crate) fn clipboard(&self) -> Option<String> {
         window::clipboard_get()
     }
 }

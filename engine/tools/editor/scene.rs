@@ -12,16 +12,16 @@ use crate::core::state::State;
 use crate::core::world::{Rotation, Transform};
 
 /// The keys that lead to an entity's table.
-pub fn path_of(key: &str) -> Path {
+pub(crate) fn path_of(key: &str) -> Path {
     key.split('/').filter(|name| !name.is_empty()).flat_map(|name| ["entities", name]).map(str::to_owned).collect()
 }
 
-pub fn set(table: &mut Value, key: &str, value: Value) {
+pub(crate) fn set(table: &mut Value, key: &str, value: Value) {
     put(table, &[key.to_owned()], value);
 }
 
 /// Writes those parts of a transform that differ from `old`.
-pub fn write_transform(entity: &mut Value, old: Transform, new: Transform) {
+pub(crate) fn write_transform(entity: &mut Value, old: Transform, new: Transform) {
     let differs = |old: Vec3, new: Vec3| Some(spelling::vector(new)).filter(|new| *new != spelling::vector(old));
     if let Some(position) = differs(old.position, new.position) {
         set(entity, "position", position);
@@ -42,7 +42,7 @@ pub fn write_transform(entity: &mut Value, old: Transform, new: Transform) {
 }
 
 /// A scene or prefab that is being edited, with the world that shows it as it is so far.
-pub struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub files: &'a mut Files,
     pub file: String,
     pub state: &'a State,
@@ -50,20 +50,20 @@ pub struct Scene<'a> {
 }
 
 /// Where entities go, by their keys before and after. Those written inside one go with it.
-pub type Moves = BTreeMap<String, String>;
+pub(crate) type Moves = BTreeMap<String, String>;
 
-pub fn destination(moves: &Moves, key: &str) -> Option<String> {
+pub(crate) fn destination(moves: &Moves, key: &str) -> Option<String> {
     let (from, to) = std::iter::successors(Some(key), |key| outer(key)).find_map(|key| moves.get_key_value(key))?;
     names::moved(key, from, to)
 }
 
 impl Scene<'_> {
-    pub fn edit(&mut self, key: &str, change: impl FnOnce(&mut Value)) -> Result<(), EditError> {
+    pub(crate) fn edit(&mut self, key: &str, change: impl FnOnce(&mut Value)) -> Result<(), EditError> {
         self.files.edit(&self.file, &path_of(key), change)
     }
 
     /// An entity that only a later pack has is not the edited pack's to change.
-    pub fn check(&self, key: &str) -> Result<(), EditError> {
+    pub(crate) fn check(&self, key: &str) -> Result<(), EditError> {
         match !key.is_empty() && self.files.layered(&self.file, &path_of(key))?.shown.is_nil() {
             true => Err(format!("\"{key}\" comes from a mod that loads after the edited pack; edit that mod instead")),
             false => Ok(()),
@@ -80,27 +80,27 @@ impl Scene<'_> {
     }
 
     /// Returns its key.
-    pub fn create(&mut self, name: &str, entity: Value) -> Result<String, EditError> {
+    pub(crate) fn create(&mut self, name: &str, entity: Value) -> Result<String, EditError> {
         let written = self.files.layered(&self.file, &[])?.shown;
         let key = names::unique(name, |name| self.members.has(name) || !written.get("entities").get(name).is_nil());
         self.edit(&key, |place| *place = entity).map(|()| key)
     }
 
     /// The keys of an entity and of all below it.
-    pub fn group(&self, key: &str) -> BTreeSet<String> {
+    pub(crate) fn group(&self, key: &str) -> BTreeSet<String> {
         let keys = self.members.keys();
         let below = self.members.entity(key).map(|top| self.state.world.subtree(top)).unwrap_or_default();
         below.iter().filter_map(|entity| keys.get(entity)).map(|key| (*key).to_owned()).collect()
     }
 
     /// Those of a group that are not written inside another of it.
-    pub fn tops(&self, key: &str) -> Vec<String> {
+    pub(crate) fn tops(&self, key: &str) -> Vec<String> {
         let group = self.group(key);
         let is_top = |key: &&String| !std::iter::successors(outer(key), |key| outer(key)).any(|it| group.contains(it));
         group.iter().filter(is_top).cloned().collect()
     }
 
-    pub fn delete(&mut self, key: &str) -> Result<(), EditError> {
+    pub(crate) fn delete(&mut self, key: &str) -> Result<(), EditError> {
         self.check_below_root(key)?;
         let gone: Moves = self.tops(key).into_iter().map(|top| (top.clone(), top)).collect();
         let mut named = None;
@@ -117,7 +117,7 @@ impl Scene<'_> {
     }
 
     /// Returns the copy's key.
-    pub fn duplicate(&mut self, key: &str) -> Result<String, EditError> {
+    pub(crate) fn duplicate(&mut self, key: &str) -> Result<String, EditError> {
         self.check_below_root(key)?;
         let mut moves = Moves::new();
         for top in self.tops(key) {
@@ -129,7 +129,7 @@ impl Scene<'_> {
     }
 
     /// Returns its new key.
-    pub fn rename(&mut self, key: &str, name: &str) -> Result<String, EditError> {
+    pub(crate) fn rename(&mut self, key: &str, name: &str) -> Result<String, EditError> {
         self.check_below_root(key)?;
         let new = inner(outer(key).unwrap_or_default(), name);
         if name.is_empty() || name.contains(|c: char| c == '/' || c.is_control()) || [".", ".."].contains(&name) {
@@ -143,7 +143,7 @@ impl Scene<'_> {
     }
 
     /// Puts an entity below another, or with "" at the top, and leaves it where it is in the world. Returns its key.
-    pub fn reparent(&mut self, key: &str, parent: &str) -> Result<String, EditError> {
+    pub(crate) fn reparent(&mut self, key: &str, parent: &str) -> Result<String, EditError> {
         self.check_below_root(key)?;
         let (world, members) = (&self.state.world, self.members);
         let Some((entity, above)) = members.entity(key).zip(members.entity(parent)) else { return Ok(key.to_owned()) };
@@ -173,7 +173,7 @@ impl Scene<'_> {
     }
 
     /// The key of the entity that a name in the entity `from` stands for.
-    pub fn target(&self, kind: &Kind, name: &str, from: &str) -> Option<String> {
+    pub(crate) fn target(&self, kind: &Kind, name: &str, from: &str) -> Option<String> {
         matches!(kind, Kind::Entity).then(|| names::resolve(name, from, &|key| self.members.has(key))).flatten()
     }
 

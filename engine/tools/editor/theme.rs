@@ -13,18 +13,18 @@ use crate::systems::sound::Sound;
 use crate::systems::sprite::{Sprite, Tiles};
 use crate::systems::text::Text;
 
-pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xc4, 0x6b);
-pub const TEXT: Color32 = Color32::from_rgb(0xe8, 0xe6, 0xe1);
-pub const DIM: Color32 = Color32::from_rgb(0x90, 0x96, 0xa3);
-pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x6b, 0x5e);
-pub const PANEL: Color32 = Color32::from_rgb(0x1b, 0x1e, 0x26);
-pub const WELL: Color32 = Color32::from_rgb(0x11, 0x13, 0x1a);
-pub const RAISED: Color32 = Color32::from_rgb(0x2a, 0x2e, 0x3a);
-pub const AXES: [Color32; 3] =
+pub(crate) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xc4, 0x6b);
+pub(crate) const TEXT: Color32 = Color32::from_rgb(0xe8, 0xe6, 0xe1);
+pub(crate) const DIM: Color32 = Color32::from_rgb(0x90, 0x96, 0xa3);
+pub(crate) const ERROR: Color32 = Color32::from_rgb(0xff, 0x6b, 0x5e);
+pub(crate) const PANEL: Color32 = Color32::from_rgb(0x1b, 0x1e, 0x26);
+pub(crate) const WELL: Color32 = Color32::from_rgb(0x11, 0x13, 0x1a);
+pub(crate) const RAISED: Color32 = Color32::from_rgb(0x2a, 0x2e, 0x3a);
+pub(crate) const AXES: [Color32; 3] =
     [Color32::from_rgb(0xf2, 0x6d, 0x6d), Color32::from_rgb(0x8f, 0xd6, 0x6b), Color32::from_rgb(0x6b, 0xaa, 0xff)];
-pub const ROW_HEIGHT: f32 = 20.0;
+pub(crate) const ROW_HEIGHT: f32 = 20.0;
 
-pub fn set_up(context: &egui::Context) {
+pub(crate) fn set_up(context: &egui::Context) {
     context.set_theme(Theme::Dark);
     context.options_mut(|options| {
         options.zoom_with_keyboard = false;
@@ -60,17 +60,17 @@ pub fn set_up(context: &egui::Context) {
     });
 }
 
-pub fn color(color: Color) -> Color32 {
+pub(crate) fn color(color: Color) -> Color32 {
     let [r, g, b, a] = [color.r, color.g, color.b, color.a].map(|channel| (channel * 255.0).round() as u8);
     Color32::from_rgba_unmultiplied(r, g, b, a)
 }
 
-pub fn dim(text: impl Into<String>) -> egui::RichText {
+pub(crate) fn dim(text: impl Into<String>) -> egui::RichText {
     egui::RichText::new(text).color(DIM)
 }
 
 /// Stands for what an entity mainly is.
-pub fn icon(world: &World, entity: Entity) -> &'static str {
+pub(crate) fn icon(world: &World, entity: Entity) -> &'static str {
     type Has = fn(&World, Entity) -> bool;
     let kinds: [(Has, &str); 12] = [
         (World::has::<Light>, "💡"),

@@ -14,7 +14,7 @@ use crate::core::state::State;
 use crate::present::particle::Particles;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// The editor's world is on view.
     Stopped,
     Paused,
@@ -26,12 +26,12 @@ pub enum Mode {
 
 /// A file that the inspector shows in place of an entity.
 #[derive(Clone)]
-pub enum Opened {
+pub(crate) enum Opened {
     Manifest,
     Asset(AssetType, String),
 }
 
-pub struct Workspace {
+pub(crate) struct Workspace {
     pub files: Files,
     /// "scenes/NAME" or "prefabs/NAME".
     pub source: String,
@@ -61,7 +61,7 @@ fn source_in_play(game: &Game) -> String {
 }
 
 impl Workspace {
-    pub fn new(game: &mut Game) -> Workspace {
+    pub(crate) fn new(game: &mut Game) -> Workspace {
         let mut workspace = Workspace {
             files: Files::new(game),
             source: String::new(),
@@ -82,11 +82,11 @@ impl Workspace {
         workspace
     }
 
-    pub fn file(&self) -> String {
+    pub(crate) fn file(&self) -> String {
         format!("{}.toml", self.source)
     }
 
-    pub fn is_scene(&self) -> bool {
+    pub(crate) fn is_scene(&self) -> bool {
         self.source.starts_with("scenes/")
     }
 
@@ -99,22 +99,22 @@ impl Workspace {
     }
 
     /// Stops the game, and opens another scene or a prefab.
-    pub fn open_source(&mut self, game: &mut Game, source: String) {
+    pub(crate) fn open_source(&mut self, game: &mut Game, source: String) {
         self.stop(game);
         self.show(game, source);
     }
 
-    pub fn select(&mut self, key: &str) {
+    pub(crate) fn select(&mut self, key: &str) {
         (self.selection, self.opened, self.preview, self.edit_error) = (key.to_owned(), None, None, None);
     }
 
     /// `preview` describes an entity that shows it.
-    pub fn open(&mut self, game: &Game, opened: Opened, preview: Option<Value>) {
+    pub(crate) fn open(&mut self, game: &Game, opened: Opened, preview: Option<Value>) {
         (self.opened, self.preview) = (Some(opened), preview.map(|entity| EditWorld::with(game.latest(), &entity)));
     }
 
     /// Brings the game and the editor's world up to the files.
-    pub fn load(&mut self, game: &mut Game) {
+    pub(crate) fn load(&mut self, game: &mut Game) {
         if std::mem::replace(&mut self.loaded, self.files.revision) != self.loaded {
             let (sources, diagnostics) = self.files.sources();
             if self.mode == Mode::Stopped {
@@ -139,7 +139,11 @@ impl Workspace {
     }
 
     /// Makes all of a change to the files, or tells why not and makes none of it.
-    pub fn apply<R>(&mut self, game: &mut Game, change: impl FnOnce(&mut Scene) -> Result<R, EditError>) -> Option<R> {
+    pub(crate) fn apply<R>(
+        &mut self,
+        game: &mut Game,
+        change: impl FnOnce(&mut Scene) -> Result<R, EditError>,
+    ) -> Option<R> {
         let (file, state, members) = (self.file(), &self.edit_world.state, &self.members);
         let outcome = self.files.attempt(|files| change(&mut Scene { files, file, state, members }));
         self.load(game);
@@ -147,19 +151,23 @@ impl Workspace {
     }
 
     /// As [`Workspace::apply`], for a change that gives the key of an entity to select.
-    pub fn apply_and_select(&mut self, game: &mut Game, change: impl FnOnce(&mut Scene) -> Result<String, EditError>) {
+    pub(crate) fn apply_and_select(
+        &mut self,
+        game: &mut Game,
+        change: impl FnOnce(&mut Scene) -> Result<String, EditError>,
+    ) {
         if let Some(key) = self.apply(game, change).filter(|key| self.members.has(key)) {
             self.select(&key);
         }
     }
 
-    pub fn report<R>(&mut self, game: &mut Game, outcome: Result<R, EditError>) -> Option<R> {
+    pub(crate) fn report<R>(&mut self, game: &mut Game, outcome: Result<R, EditError>) -> Option<R> {
         self.edit_error = outcome.as_ref().err().cloned();
         outcome.map_err(|edit_error| game.log.note(edit_error)).ok()
     }
 
     /// Returns whether all is saved.
-    pub fn save(&mut self, game: &mut Game) -> bool {
+    pub(crate) fn save(&mut self, game: &mut Game) -> bool {
         let outcome = self.files.save(game.disk());
         self.report(game, outcome).into_iter().flatten().for_each(|path| game.log.note(format!("saved {path}")));
         self.files.is_saved()
@@ -167,7 +175,7 @@ impl Workspace {
 
     /// Hands the window to the game or, with [`Mode::Running`], lets it go on behind the panels. A game that was
     /// stopped starts afresh in the open scene.
-    pub fn play(&mut self, game: &mut Game, mode: Mode) {
+    pub(crate) fn play(&mut self, game: &mut Game, mode: Mode) {
         if self.mode == Mode::Stopped {
             let started = game.restart(self.source.strip_prefix("scenes/").map(str::to_owned));
             if self.report(game, started.map_err(|diagnostic| diagnostic.message)).is_none() {
@@ -178,12 +186,12 @@ impl Workspace {
         self.follow_scene(game);
     }
 
-    pub fn stop(&mut self, game: &mut Game) {
+    pub(crate) fn stop(&mut self, game: &mut Game) {
         self.mode = Mode::Stopped;
         game.audio.reset();
     }
 
-    pub fn interrupt(&mut self, game: &mut Game) {
+    pub(crate) fn interrupt(&mut self, game: &mut Game) {
         self.mode = Mode::Paused;
         self.load(game);
         self.follow_scene(game);
@@ -198,7 +206,7 @@ impl Workspace {
         }
     }
 
-    pub fn advance(&mut self, game: &mut Game, seconds: f64) {
+    pub(crate) fn advance(&mut self, game: &mut Game, seconds: f64) {
         self.preview.as_mut().unwrap_or(&mut self.edit_world).advance(seconds);
         let dt = game.simulation().state().dt;
         self.clock.advance(if self.mode == Mode::Running { seconds } else { 0.0 }, dt);
@@ -212,7 +220,7 @@ impl Workspace {
     }
 
     /// Reads the world that the view shows.
-    pub fn on_view<R>(&self, game: &Game, read: impl FnOnce(&State, &Particles) -> R) -> R {
+    pub(crate) fn on_view<R>(&self, game: &Game, read: impl FnOnce(&State, &Particles) -> R) -> R {
         match self.preview.as_ref().or((self.mode == Mode::Stopped).then_some(&self.edit_world)) {
             Some(edit_world) => read(&edit_world.state, &edit_world.particles),
             None => read(&game.simulation().state(), &game.particles),

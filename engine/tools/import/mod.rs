@@ -48,7 +48,7 @@ struct Converted {
 }
 
 /// Imports each file, and all that can be imported under each folder. Returns whether all went well.
-pub fn run(files: &[PathBuf], into: &Path) -> Result<bool, Box<dyn Error>> {
+pub(crate) fn run(files: &[PathBuf], into: &Path) -> Result<bool, Box<dyn Error>> {
     let mut errors = Vec::new();
     let mut converted = Vec::new();
     let mut of_ogre = Vec::new();

@@ -2,14 +2,14 @@
 //! `---` comments.
 
 /// A global table, a type, or with no name the global functions.
-pub struct Group {
+pub(crate) struct Group {
     pub name: String,
     pub is_type: bool,
     pub doc: String,
     pub members: Vec<Member>,
 }
 
-pub struct Member {
+pub(crate) struct Member {
     pub name: String,
     pub doc: String,
     /// Each one's name, which is `...` for any number of them, and type. `None` if it is no function.
@@ -18,7 +18,7 @@ pub struct Member {
     pub gives: String,
 }
 
-pub fn read(text: &str) -> Vec<Group> {
+pub(crate) fn read(text: &str) -> Vec<Group> {
     let mut groups = vec![Group { name: String::new(), is_type: false, doc: String::new(), members: Vec::new() }];
     let mut comments = Vec::new();
     for line in text.lines() {

@@ -9,21 +9,21 @@ use crate::core::pack::Manifest;
 use crate::core::state::Registry;
 use crate::core::world::Rotation;
 
-pub struct FileKind {
+pub(crate) struct FileKind {
     /// Its folder or, for one of a kind, its file without `.toml`.
     pub name: &'static str,
     pub is_folder: bool,
     pub keys: Keys,
 }
 
-pub enum Keys {
+pub(crate) enum Keys {
     Record(&'static RecordKind),
     Scene,
     Entity,
 }
 
 impl FileKind {
-    pub fn all(registry: &Registry) -> Vec<FileKind> {
+    pub(crate) fn all(registry: &Registry) -> Vec<FileKind> {
         let manifest = FileKind { name: "pack", is_folder: false, keys: Keys::Record(Manifest::describe()) };
         let mut all = Vec::from_iter([manifest].into_iter().chain(registry.assets.iter().filter_map(FileKind::of)));
         all.sort_by_key(|kind| kind.is_folder);
@@ -43,22 +43,22 @@ impl FileKind {
     }
 
     /// As the manual writes it.
-    pub fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         format!("{}{}.toml", self.name, if self.is_folder { "/NAME" } else { "" })
     }
 
-    pub fn glob(&self) -> String {
+    pub(crate) fn glob(&self) -> String {
         self.path().replace("NAME", "**/*")
     }
 
-    pub fn schema_path(&self) -> String {
+    pub(crate) fn schema_path(&self) -> String {
         format!("schemas/{}.json", self.name)
     }
 }
 
 crate::record! {
     /// An entity has these keys, and one for each of its components.
-    pub struct EntityKeys {
+    pub(crate) struct EntityKeys {
         /// In place of its key. Names need not be unique.
         name: Option<String> = None,
         /// Metres from its parent.
@@ -97,6 +97,6 @@ fn behaviours_kind() -> Kind {
 }
 
 /// The keys that scenes are read by, as described above.
-pub fn entity_keys() -> impl Iterator<Item = &'static Field> {
+pub(crate) fn entity_keys() -> impl Iterator<Item = &'static Field> {
     ENTITY_KEYS.iter().map(|key| EntityKeys::describe().field(key).expect("each key of an entity is described"))
 }

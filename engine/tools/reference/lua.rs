@@ -8,7 +8,7 @@ use crate::core::pack::File;
 use crate::core::state::{Api, Binding, Registry};
 use crate::script::type_definitions;
 
-pub fn page(book: &mut RecordIndex, registry: &Registry) -> File {
+pub(crate) fn page(book: &mut RecordIndex, registry: &Registry) -> File {
     let mut page = book.page("lua.md", include_str!("openings/lua.md"));
     let api = &registry.api;
     let mut groups = definitions::read(&type_definitions(registry));

@@ -21,7 +21,7 @@ use file_kinds::FileKind;
 use page::RecordIndex;
 
 /// The name of the type definitions among the [`editor_files`].
-pub const DEFINITIONS: &str = "tallow.d.luau";
+pub(crate) const DEFINITIONS: &str = "tallow.d.luau";
 
 /// The whole reference of the engine and the standard pack: its Markdown pages, and their [`editor_files`].
 pub fn files(registry: &Rc<Registry>) -> Result<Vec<File>, Diagnostic> {
@@ -39,13 +39,13 @@ pub fn files(registry: &Rc<Registry>) -> Result<Vec<File>, Diagnostic> {
 
 /// The type definitions, and a schema for each kind of TOML file that knows these packs' components and scripts.
 /// Whatever in them does not load is left out.
-pub fn editor_files(registry: &Rc<Registry>, layout: &Layout) -> Result<Vec<File>, Diagnostic> {
+pub(crate) fn editor_files(registry: &Rc<Registry>, layout: &Layout) -> Result<Vec<File>, Diagnostic> {
     let loaded = load(registry, registry.disk(layout.clone()).read(&mut Vec::new()))?;
     Ok(for_editors(&loaded))
 }
 
 /// Each schema's path among the [`editor_files`], after the glob of the files in a pack that it describes.
-pub fn schema_globs(registry: &Registry) -> Vec<(String, String)> {
+pub(crate) fn schema_globs(registry: &Registry) -> Vec<(String, String)> {
     FileKind::all(registry).iter().map(|kind| (kind.glob(), kind.schema_path())).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::core::pack::File;
 
 /// Where each record is described, so that one which is used in several places stands once.
 #[derive(Default)]
-pub struct RecordIndex {
+pub(crate) struct RecordIndex {
     places: Vec<Place>,
 }
 
@@ -19,7 +19,7 @@ struct Place {
     title: String,
 }
 
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     book: &'a mut RecordIndex,
     file: &'static str,
     text: String,
@@ -29,14 +29,14 @@ pub struct Page<'a> {
 
 /// Whether authors write a record or only read it, in which case its defaults mean nothing to them.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub(crate) enum Way {
     Written,
     Read,
 }
 
 impl RecordIndex {
     /// `opening` has the page's title and first paragraphs.
-    pub fn page(&mut self, file: &'static str, opening: &str) -> Page<'_> {
+    pub(crate) fn page(&mut self, file: &'static str, opening: &str) -> Page<'_> {
         let text =
             format!("<!-- Written by `tallow reference docs/reference`. Edit the declarations. -->\n\n{opening}");
         Page { book: self, file, text, owed: VecDeque::new() }
@@ -44,24 +44,24 @@ impl RecordIndex {
 }
 
 impl Page<'_> {
-    pub fn paragraph(&mut self, text: &str) {
+    pub(crate) fn paragraph(&mut self, text: &str) {
         if !text.is_empty() {
             _ = writeln!(self.text, "\n{text}");
         }
     }
 
-    pub fn heading(&mut self, level: usize, title: &str) {
+    pub(crate) fn heading(&mut self, level: usize, title: &str) {
         self.paragraph(&format!("{} {title}", "#".repeat(level)));
     }
 
     /// A line of links to headings of this page.
-    pub fn contents(&mut self, titles: impl IntoIterator<Item = String>) {
+    pub(crate) fn contents(&mut self, titles: impl IntoIterator<Item = String>) {
         let links = titles.into_iter().map(|title| format!("[{title}](#{})", anchor(&title)));
         self.paragraph(&links.collect::<Vec<_>>().join(" · "));
     }
 
     /// A column that is empty throughout is left out, and so is a table with no rows.
-    pub fn table<const N: usize>(&mut self, head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    pub(crate) fn table<const N: usize>(&mut self, head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
         let rows = Vec::from_iter(rows);
         let used = Vec::from_iter((0..N).filter(|column| rows.iter().any(|row| !row[*column].is_empty())));
         let line = |cells: [&str; N]| {
@@ -76,7 +76,7 @@ impl Page<'_> {
     }
 
     /// What a kind is called. A record that stands nowhere yet is owed a section, which `title` names.
-    pub fn noun(&mut self, kind: &Kind, way: Way, title: &dyn Fn(&RecordKind) -> String) -> String {
+    pub(crate) fn noun(&mut self, kind: &Kind, way: Way, title: &dyn Fn(&RecordKind) -> String) -> String {
         words::noun(kind, &mut |record| {
             let known = self.book.places.iter().position(|place| std::ptr::eq(place.record, record));
             let index = known.unwrap_or_else(|| {
@@ -90,13 +90,13 @@ impl Page<'_> {
     }
 
     /// A section on a record, and one below it for each record within that stands nowhere yet.
-    pub fn record(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind) {
+    pub(crate) fn record(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind) {
         self.book.places.push(Place { record, page: self.file, title: title.to_owned() });
         self.section(level, title, path, record, Way::Written);
         self.describe_owed(level + 1);
     }
 
-    pub fn describe_owed(&mut self, level: usize) {
+    pub(crate) fn describe_owed(&mut self, level: usize) {
         while let Some((title, record, way)) = self.owed.pop_front() {
             self.section(level, &title, title.trim_matches('`'), record, way);
         }
@@ -109,7 +109,7 @@ impl Page<'_> {
         self.keys(path, &defaults, record.fields.iter());
     }
 
-    pub fn keys<'a>(&mut self, path: &str, defaults: &Value, fields: impl Iterator<Item = &'a Field>) {
+    pub(crate) fn keys<'a>(&mut self, path: &str, defaults: &Value, fields: impl Iterator<Item = &'a Field>) {
         let rows = fields.map(|field| {
             let Field { name, doc, kind, rules } = field;
             let meaning = words::meaning(doc, kind).join("<br>");
@@ -128,7 +128,7 @@ impl Page<'_> {
         self.table(["key", "type", "default", "range", "meaning"], rows);
     }
 
-    pub fn finish(self) -> File {
+    pub(crate) fn finish(self) -> File {
         File::new(self.file, self.text.as_bytes())
     }
 }

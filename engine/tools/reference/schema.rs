@@ -18,7 +18,7 @@ struct Schemas<'a> {
     definitions: Properties,
 }
 
-pub fn of_file(file: &FileKind, loaded: &LoadedPacks) -> Json {
+pub(crate) fn of_file(file: &FileKind, loaded: &LoadedPacks) -> Json {
     let mut schemas = Schemas { loaded, open: Vec::new(), definitions: Map::new() };
     let mut schema = match file.keys {
         Keys::Record(record) => schemas.record(record),

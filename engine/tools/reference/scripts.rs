@@ -7,7 +7,7 @@ use crate::script::Module;
 /// The comment after which a behaviour's fields are not for scenes to set.
 const STATE_MARK: &str = "Kept up by this script.";
 
-pub struct ScriptField {
+pub(crate) struct ScriptField {
     pub name: String,
     pub kind: Kind,
     pub default: Value,
@@ -19,13 +19,13 @@ fn comment(line: &str) -> Option<&str> {
     line.trim_start().strip_prefix("-- ")
 }
 
-pub fn opening_comment(module: &Module) -> String {
+pub(crate) fn opening_comment(module: &Module) -> String {
     let lines = module.script.text.lines().skip_while(|line| line.starts_with("--!"));
     lines.map_while(comment).collect::<Vec<_>>().join(" ")
 }
 
 /// In the order written. A field's doc is the comment after it on its line, or else those just above it.
-pub fn fields(module: &Module, behaviour: &Behaviour) -> Vec<ScriptField> {
+pub(crate) fn fields(module: &Module, behaviour: &Behaviour) -> Vec<ScriptField> {
     let lines = Vec::from_iter(module.script.text.lines().map(str::trim));
     let first = lines.iter().position(|line| line.contains("fields = {")).unwrap_or(0);
     let state_from = lines.iter().position(|line| comment(line) == Some(STATE_MARK)).unwrap_or(usize::MAX);
@@ -48,7 +48,7 @@ pub fn fields(module: &Module, behaviour: &Behaviour) -> Vec<ScriptField> {
 }
 
 /// Each function of the script's table, as it is called, with the comment above it.
-pub fn functions(module: &Module) -> Vec<(String, String)> {
+pub(crate) fn functions(module: &Module) -> Vec<(String, String)> {
     let lines = Vec::from_iter(module.script.text.lines());
     let function = |(place, line): (usize, &&str)| {
         Some((line.strip_prefix("function ")?.to_owned(), comments_above(&lines[..place])))

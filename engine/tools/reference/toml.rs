@@ -6,7 +6,7 @@ use crate::core::data::{Data, Record};
 use crate::core::pack::File;
 use crate::core::state::Registry;
 
-pub fn components(book: &mut RecordIndex, registry: &Registry) -> File {
+pub(crate) fn components(book: &mut RecordIndex, registry: &Registry) -> File {
     let mut page = book.page("components.md", include_str!("openings/components.md"));
     let mut all = Vec::from_iter(registry.components.iter());
     all.sort_by_key(|component| component.name);
@@ -25,7 +25,7 @@ pub fn components(book: &mut RecordIndex, registry: &Registry) -> File {
     page.finish()
 }
 
-pub fn files(book: &mut RecordIndex, registry: &Registry) -> File {
+pub(crate) fn files(book: &mut RecordIndex, registry: &Registry) -> File {
     let mut page = book.page("files.md", include_str!("openings/files.md"));
     let assets = registry.assets.iter().filter(|of| of.file.is_empty());
     let rows = assets.map(|of| {

@@ -3,7 +3,7 @@
 use crate::core::data::{Color, Data, Kind, RecordKind, Rule, Value, Word};
 
 /// The forms in which a file can give a value of this kind.
-pub fn forms(kind: &Kind) -> Vec<&Kind> {
+pub(crate) fn forms(kind: &Kind) -> Vec<&Kind> {
     match kind {
         Kind::Optional(inner) => forms(inner),
         // Only a script can give a vector for a pair.
@@ -14,7 +14,7 @@ pub fn forms(kind: &Kind) -> Vec<&Kind> {
 }
 
 /// What a kind is called. `record` names the tables in it.
-pub fn noun(kind: &Kind, record: &mut dyn FnMut(&'static RecordKind) -> String) -> String {
+pub(crate) fn noun(kind: &Kind, record: &mut dyn FnMut(&'static RecordKind) -> String) -> String {
     nouns(kind, false, record)
 }
 
@@ -43,7 +43,7 @@ fn nouns(kind: &Kind, many: bool, record: &mut dyn FnMut(&'static RecordKind) ->
 }
 
 /// The words to choose from, wherever in this kind they are.
-pub fn choices(kind: &Kind) -> &'static [Word] {
+pub(crate) fn choices(kind: &Kind) -> &'static [Word] {
     let within = |form: &Kind| match form {
         Kind::Choice(words) => *words,
         Kind::List(inner, _) | Kind::Map(inner) => choices(inner),
@@ -53,12 +53,12 @@ pub fn choices(kind: &Kind) -> &'static [Word] {
 }
 
 /// A field's meaning, and then a line for each of its words that has one.
-pub fn meaning(doc: &str, kind: &Kind) -> Vec<String> {
+pub(crate) fn meaning(doc: &str, kind: &Kind) -> Vec<String> {
     let words = choices(kind).iter().filter(|word| !word.doc.is_empty());
     [doc.to_owned()].into_iter().chain(words.map(|word| format!("`\"{}\"`: {}", word.text, word.doc))).collect()
 }
 
-pub fn range(kind: &Kind, rules: &[Rule]) -> String {
+pub(crate) fn range(kind: &Kind, rules: &[Rule]) -> String {
     let is_positive = rules.contains(&Rule::Positive);
     let is_text = matches!(forms(kind)[..], [Kind::Text]);
     let limits = rules.iter().filter_map(|rule| match *rule {
@@ -74,7 +74,7 @@ pub fn range(kind: &Kind, rules: &[Rule]) -> String {
 }
 
 /// The engine keeps most numbers in 32 bits, whose 0.1 is 0.10000000149 in 64.
-pub fn short(number: f64) -> f64 {
+pub(crate) fn short(number: f64) -> f64 {
     (number as f32).to_string().parse().unwrap_or(number)
 }
 
@@ -86,7 +86,7 @@ fn number(number: f64) -> String {
 }
 
 /// A default as a file would give it, with colours in hexadecimal and vectors as lists. `Nil` for one that is empty.
-pub fn as_written(value: &Value, kind: &Kind) -> Value {
+pub(crate) fn as_written(value: &Value, kind: &Kind) -> Value {
     match (forms(kind)[0], value) {
         (Kind::Color, _) if let Ok(Color { r, g, b, a }) = Color::from_value(value) => {
             let channels = [r, g, b, a].map(|channel| format!("{:02x}", (channel * 255.0).round() as u8));
@@ -107,7 +107,7 @@ pub fn as_written(value: &Value, kind: &Kind) -> Value {
 }
 
 /// The default's cell of a table.
-pub fn default(value: &Value, kind: &Kind) -> String {
+pub(crate) fn default(value: &Value, kind: &Kind) -> String {
     match as_written(value, kind) {
         Value::Nil => String::new(),
         written => format!("`{written}`"),

@@ -5,7 +5,7 @@ use miniquad::gl::*;
 
 use super::Object;
 
-pub struct Buffer(Object);
+pub(crate) struct Buffer(Object);
 
 impl Default for Buffer {
     fn default() -> Self {
@@ -15,19 +15,19 @@ impl Default for Buffer {
 
 impl Buffer {
     /// A buffer that is written once.
-    pub fn constant<T: Pod>(items: &[T]) -> Self {
+    pub(crate) fn constant<T: Pod>(items: &[T]) -> Self {
         let buffer = Self::default();
         buffer.upload(bytemuck::cast_slice(items), GL_STATIC_DRAW);
         buffer
     }
 
     /// Replaces the contents. Draws already issued keep the old ones, so this never waits for the GPU.
-    pub fn fill<T: Pod>(&self, items: &[T]) {
+    pub(crate) fn fill<T: Pod>(&self, items: &[T]) {
         self.upload(bytemuck::cast_slice(items), GL_STREAM_DRAW);
     }
 
     /// Overwrites records from `first` on, which must lie within what was last filled.
-    pub fn write<T: Pod>(&self, first: usize, items: &[T]) {
+    pub(crate) fn write<T: Pod>(&self, first: usize, items: &[T]) {
         // SAFETY: GL reads exactly the bytes of `items`, and refuses a range outside the buffer.
         unsafe {
             glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
@@ -50,7 +50,7 @@ impl Buffer {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Primitive {
+pub(crate) enum Primitive {
     Points,
     Lines,
     Triangles,
@@ -68,7 +68,7 @@ impl Primitive {
     }
 
     /// How many triangles so many vertices make.
-    pub fn triangles(self, vertices: usize) -> usize {
+    pub(crate) fn triangles(self, vertices: usize) -> usize {
         match self {
             Self::Points | Self::Lines => 0,
             Self::Triangles => vertices / 3,
@@ -78,7 +78,7 @@ impl Primitive {
 }
 
 /// Says where a shader's attributes come from. An empty one serves shaders that work from `gl_VertexID`.
-pub struct VertexArray(Object);
+pub(crate) struct VertexArray(Object);
 
 impl Default for VertexArray {
     fn default() -> Self {
@@ -88,17 +88,17 @@ impl Default for VertexArray {
 
 impl VertexArray {
     /// Reads one record a vertex. `floats` gives the width of each attribute, from `location` on.
-    pub fn per_vertex(&self, buffer: &Buffer, location: u32, floats: &[usize]) {
+    pub(crate) fn per_vertex(&self, buffer: &Buffer, location: u32, floats: &[usize]) {
         self.attach(buffer, location, floats, 0, 0, GL_FLOAT);
     }
 
     /// Reads one record an instance, starting at record `first`: GL 3.3 has no base instance.
-    pub fn per_instance(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize) {
+    pub(crate) fn per_instance(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize) {
         self.attach(buffer, location, floats, first, 1, GL_FLOAT);
     }
 
     /// As `per_instance`, for records of `uvec`s. A shader gets floats out of them with `uintBitsToFloat`.
-    pub fn per_instance_bits(&self, buffer: &Buffer, location: u32, words: &[usize], first: usize) {
+    pub(crate) fn per_instance_bits(&self, buffer: &Buffer, location: u32, words: &[usize], first: usize) {
         self.attach(buffer, location, words, first, 1, GL_UNSIGNED_INT);
     }
 
@@ -122,7 +122,7 @@ impl VertexArray {
     }
 
     /// Sets the buffer of `u32` indices for [`Self::draw_indexed`].
-    pub fn indices(&self, buffer: &Buffer) {
+    pub(crate) fn indices(&self, buffer: &Buffer) {
         // SAFETY: these calls take no pointers.
         unsafe {
             glBindVertexArray(self.0.id);
@@ -130,7 +130,7 @@ impl VertexArray {
         }
     }
 
-    pub fn draw(&self, primitive: Primitive, vertices: usize, instances: usize) {
+    pub(crate) fn draw(&self, primitive: Primitive, vertices: usize, instances: usize) {
         // SAFETY: every enabled attribute reads from a buffer of GL's, and none from this program's memory.
         unsafe {
             glBindVertexArray(self.0.id);
@@ -138,7 +138,7 @@ impl VertexArray {
         }
     }
 
-    pub fn draw_indexed(&self, primitive: Primitive, indices: usize, instances: usize) {
+    pub(crate) fn draw_indexed(&self, primitive: Primitive, indices: usize, instances: usize) {
         // SAFETY: the null is an offset into the index buffer; with none bound, a core context refuses the call.
         unsafe {
             glBindVertexArray(self.0.id);

@@ -8,7 +8,7 @@ use crate::systems::camera::Rect;
 
 const DEPTH_STENCIL_ATTACHMENT: GLenum = 0x821A;
 
-pub struct Framebuffer {
+pub(crate) struct Framebuffer {
     /// `None` is the window.
     object: Option<Object>,
     /// Held only to keep it alive.
@@ -16,12 +16,12 @@ pub struct Framebuffer {
 }
 
 impl Framebuffer {
-    pub fn window() -> Self {
+    pub(crate) fn window() -> Self {
         Self { object: None, _storage: Vec::new() }
     }
 
     /// Draws into `textures`: at most one of depth, then at most one of colour.
-    pub fn new(textures: &[&Texture]) -> Self {
+    pub(crate) fn new(textures: &[&Texture]) -> Self {
         let framebuffer = Self::empty();
         for texture in textures {
             framebuffer.attach(texture, 0);
@@ -30,7 +30,7 @@ impl Framebuffer {
     }
 
     /// Colour, depth and stencil of its own, which are read by copying. Every GL 3.3 driver has four samples a pixel.
-    pub fn with_storage(size: UVec2, multisampled: bool) -> Self {
+    pub(crate) fn with_storage(size: UVec2, multisampled: bool) -> Self {
         let samples = if multisampled { 4 } else { 0 };
         let framebuffer = Self::empty();
         let storage = [Format::Hdr, Format::DepthStencil].map(|format| {
@@ -53,7 +53,7 @@ impl Framebuffer {
     }
 
     /// Draws into `texture` from now on: into one layer of it, if it is an array.
-    pub fn attach(&self, texture: &Texture, layer: usize) {
+    pub(crate) fn attach(&self, texture: &Texture, layer: usize) {
         let point = attachment(texture.format);
         // SAFETY: these calls take no pointers.
         unsafe {
@@ -74,7 +74,7 @@ impl Framebuffer {
     }
 
     /// Sends draws and clears to `area`.
-    pub fn bind(&self, area: Rect) {
+    pub(crate) fn bind(&self, area: Rect) {
         let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
         // SAFETY: these calls take no pointers.
         unsafe {
@@ -86,33 +86,33 @@ impl Framebuffer {
     }
 
     /// Binds `area` and fills it with a colour.
-    pub fn clear_color(&self, area: Rect, color: Vec4) {
+    pub(crate) fn clear_color(&self, area: Rect, color: Vec4) {
         // SAFETY: this call takes no pointer.
         unsafe { glClearColor(color.x, color.y, color.z, color.w) };
         self.clear(area, GL_COLOR_BUFFER_BIT);
     }
 
     /// Binds `area` and empties its depth and stencil.
-    pub fn clear_depth(&self, area: Rect) {
+    pub(crate) fn clear_depth(&self, area: Rect) {
         self.clear(area, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     }
 
     /// Binds `area` and empties its stencil.
-    pub fn clear_stencil(&self, area: Rect) {
+    pub(crate) fn clear_stencil(&self, area: Rect) {
         self.clear(area, GL_STENCIL_BUFFER_BIT);
     }
 
     /// Copies `area` to the same place in `other`, averaging samples.
-    pub fn copy_color(&self, other: &Self, area: Rect) {
+    pub(crate) fn copy_color(&self, other: &Self, area: Rect) {
         self.copy(other, area, GL_COLOR_BUFFER_BIT);
     }
 
-    pub fn copy_depth(&self, other: &Self, area: Rect) {
+    pub(crate) fn copy_depth(&self, other: &Self, area: Rect) {
         self.copy(other, area, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     }
 
     /// RGBA bytes, bottom row first.
-    pub fn read(&self, size: UVec2) -> Vec<u8> {
+    pub(crate) fn read(&self, size: UVec2) -> Vec<u8> {
         let mut pixels = vec![0u8; size.x as usize * size.y as usize * 4];
         self.bind(Rect::whole(size));
         // SAFETY: `pixels` has four bytes for each pixel, so its rows need no padding.
@@ -121,7 +121,7 @@ impl Framebuffer {
     }
 
     /// From 0 to 1, bottom row first.
-    pub fn read_depth(&self, area: Rect) -> Vec<f32> {
+    pub(crate) fn read_depth(&self, area: Rect) -> Vec<f32> {
         let mut depths = vec![0f32; area.size.x as usize * area.size.y as usize];
         let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
         self.bind(area);

@@ -20,7 +20,7 @@ static LIBRARY: LazyLock<Result<Library, String>> = LazyLock::new(|| {
     Ok(library)
 });
 
-pub struct Headless {
+pub(crate) struct Headless {
     library: &'static Library,
     display: egl::Display,
     context: egl::Context,
@@ -28,7 +28,7 @@ pub struct Headless {
 
 impl Headless {
     /// Makes a context, current on this thread.
-    pub fn new() -> Result<Self, String> {
+    pub(crate) fn new() -> Result<Self, String> {
         let library = LIBRARY.as_ref().map_err(String::clone);
         library.and_then(|library| Self::create(library).map_err(|error| error.to_string())).map_err(|cause| {
             format!(
@@ -54,7 +54,7 @@ impl Headless {
     }
 
     /// Takes this thread back from any other context.
-    pub fn make_current(&self) {
+    pub(crate) fn make_current(&self) {
         self.library
             .make_current(self.display, None, None, Some(self.context))
             .expect("the context was current before");

@@ -16,12 +16,14 @@ mod texture;
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-pub use buffer::{Buffer, Primitive, VertexArray};
-pub use framebuffer::Framebuffer;
-pub use headless::Headless;
-pub use program::{Program, Uniform};
-pub use state::{Blend, Cull, Depth, DrawState, Stencil};
-pub use texture::{Format, Texture};
+pub(crate) use buffer::{Buffer, Primitive, VertexArray};
+pub(crate) use framebuffer::Framebuffer;
+pub(crate) use headless::Headless;
+pub(crate) use program::Program;
+pub use program::Uniform;
+pub use state::Blend;
+pub(crate) use state::{Cull, Depth, DrawState, Stencil};
+pub(crate) use texture::{Format, Texture};
 
 use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetString};
 
@@ -30,18 +32,18 @@ thread_local! {
 }
 
 /// How many GL objects this thread holds.
-pub fn live_objects() -> usize {
+pub(crate) fn live_objects() -> usize {
     LIVE.get()
 }
 
 /// The code of a call that the driver refused since this was last asked. Asking waits for the driver.
-pub fn take_error() -> Option<u32> {
+pub(crate) fn take_error() -> Option<u32> {
     // SAFETY: this call takes no pointer.
     Some(unsafe { glGetError() }).filter(|&code| code != GL_NO_ERROR)
 }
 
 /// Waits until all has been drawn.
-pub fn finish() {
+pub(crate) fn finish() {
     // SAFETY: this call takes no pointer.
     unsafe { glFinish() };
 }
@@ -59,12 +61,12 @@ fn device() -> String {
 }
 
 /// Whether Mesa is drawing on the CPU.
-pub fn is_software() -> bool {
+pub(crate) fn is_software() -> bool {
     device().starts_with("llvmpipe")
 }
 
 /// Tries a shader, since drivers may give the version that the window asked for and not the one that they have.
-pub fn check_version() -> Result<(), String> {
+pub(crate) fn check_version() -> Result<(), String> {
     let half = |body: &str| format!("#version 330 core\nvoid main() {{ {body} }}");
     let program = Program::new(&half("gl_Position = vec4(0.0);"), &half(""));
     program.map(drop).map_err(|_| format!("drawing needs OpenGL 3.3, which the driver of {} lacks", device()))

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Object, Texture};
 
-pub struct Program {
+pub(crate) struct Program {
     object: Object,
     locations: RefCell<FxHashMap<String, GLint>>,
     /// The location of the sampler on each texture unit, from unit 1 on.
@@ -18,7 +18,7 @@ pub struct Program {
 
 impl Program {
     /// Compiles and links. The error is the driver's log.
-    pub fn new(vertex: &str, fragment: &str) -> Result<Self, String> {
+    pub(crate) fn new(vertex: &str, fragment: &str) -> Result<Self, String> {
         let stages = [compile(GL_VERTEX_SHADER, vertex)?, compile(GL_FRAGMENT_SHADER, fragment)?];
         // SAFETY: creating takes no pointer, and `adopt` calls its deleter with a pointer to one name.
         let object = Object::adopt(unsafe { glCreateProgram() }, |_, id| unsafe { glDeleteProgram(*id) });
@@ -38,20 +38,20 @@ impl Program {
     }
 
     /// Makes this the program that draws, and that `set` and `texture` act on.
-    pub fn bind(&self) {
+    pub(crate) fn bind(&self) {
         // SAFETY: this call takes no pointer.
         unsafe { glUseProgram(self.object.id) };
     }
 
     /// A name that the shader lacks or never reads is ignored.
-    pub fn set(&self, name: &str, value: impl Uniform) {
+    pub(crate) fn set(&self, name: &str, value: impl Uniform) {
         if let Some(location) = self.location(name) {
             value.upload(location);
         }
     }
 
     /// Texture units are shared between programs, so bind a program's textures again each time it is bound.
-    pub fn texture(&self, name: &str, texture: &Texture) {
+    pub(crate) fn texture(&self, name: &str, texture: &Texture) {
         let Some(location) = self.location(name) else { return };
         let mut samplers = self.samplers.borrow_mut();
         let index = samplers.iter().position(|&known| known == location).unwrap_or_else(|| {

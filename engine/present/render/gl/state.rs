@@ -27,7 +27,7 @@ pub enum Blend {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Depth {
+pub(crate) enum Depth {
     Ignore,
     Test,
     /// Draws only what an earlier pass found to be nearest.
@@ -38,13 +38,13 @@ pub enum Depth {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cull {
+pub(crate) enum Cull {
     Nothing,
     Back,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stencil {
+pub(crate) enum Stencil {
     Ignore,
     /// Counts the faces of shadow volumes that lie behind the scene: up for back faces, down for front ones.
     CountVolumes,
@@ -53,7 +53,7 @@ pub enum Stencil {
 }
 
 #[derive(Clone, Copy)]
-pub struct DrawState {
+pub(crate) struct DrawState {
     pub blend: Blend,
     pub depth: Depth,
     pub cull: Cull,
@@ -64,7 +64,7 @@ pub struct DrawState {
 
 impl DrawState {
     /// Solid, seen from both sides.
-    pub const OPAQUE: Self = Self {
+    pub(crate) const OPAQUE: Self = Self {
         blend: Blend::Replace,
         depth: Depth::Write,
         cull: Cull::Nothing,
@@ -73,21 +73,21 @@ impl DrawState {
     };
 
     /// Only the depth of what is solid.
-    pub const DEPTH_ONLY: Self = Self { blend: Blend::Keep, ..Self::OPAQUE };
+    pub(crate) const DEPTH_ONLY: Self = Self { blend: Blend::Keep, ..Self::OPAQUE };
     /// Solid, where that pass left its depth.
-    pub const NEAREST_ONLY: Self = Self { depth: Depth::Match, ..Self::OPAQUE };
+    pub(crate) const NEAREST_ONLY: Self = Self { depth: Depth::Match, ..Self::OPAQUE };
 
     /// Hidden by solid things, and hiding nothing.
-    pub const fn blended(blend: Blend) -> Self {
+    pub(crate) const fn blended(blend: Blend) -> Self {
         Self { blend, depth: Depth::Test, ..Self::OPAQUE }
     }
 
     /// Over everything.
-    pub const fn flat(blend: Blend) -> Self {
+    pub(crate) const fn flat(blend: Blend) -> Self {
         Self { blend, depth: Depth::Ignore, ..Self::OPAQUE }
     }
 
-    pub fn apply(self) {
+    pub(crate) fn apply(self) {
         let factors = match self.blend {
             Blend::Replace | Blend::Keep => None,
             Blend::Over => Some([GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA]),

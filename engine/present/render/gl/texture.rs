@@ -18,7 +18,7 @@ const TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
 const COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Format {
+pub(crate) enum Format {
     /// Four bytes of sRGB colour, which shaders read as linear.
     Color,
     /// Four bytes, read as they are.
@@ -73,7 +73,7 @@ impl Filter {
     }
 }
 
-pub struct Texture {
+pub(crate) struct Texture {
     pub(super) object: Object,
     pub(super) target: GLenum,
     pub(super) format: Format,
@@ -86,14 +86,14 @@ impl Texture {
     const TABLE_WIDTH: usize = 1024;
 
     /// A texture whose contents are yet to be drawn or written.
-    pub fn blank(size: UVec2, format: Format, sampling: Sampling) -> Self {
+    pub(crate) fn blank(size: UVec2, format: Format, sampling: Sampling) -> Self {
         let texture = Self::create(GL_TEXTURE_2D, size, format, sampling);
         texture.allocate(None);
         texture
     }
 
     /// `texels` holds rows from v = 0 on, so a picture's top is at v = 0.
-    pub fn new(size: UVec2, format: Format, sampling: Sampling, texels: &[u8]) -> Self {
+    pub(crate) fn new(size: UVec2, format: Format, sampling: Sampling, texels: &[u8]) -> Self {
         let texture = Self::blank(size, format, sampling);
         texture.write(UVec2::ZERO, size, texels);
         texture.update_mipmaps();
@@ -101,7 +101,7 @@ impl Texture {
     }
 
     /// A stack of `layers` blank textures.
-    pub fn array(size: UVec2, layers: usize, format: Format, sampling: Sampling) -> Self {
+    pub(crate) fn array(size: UVec2, layers: usize, format: Format, sampling: Sampling) -> Self {
         let texture = Self::create(GL_TEXTURE_2D_ARRAY, size, format, sampling);
         let (internal, layout, kind, _) = format.describe();
         let [width, height] = size.as_ivec2().to_array();
@@ -124,12 +124,12 @@ impl Texture {
     }
 
     /// An empty table, for [`Self::fill_table`].
-    pub fn table(format: Format) -> Self {
+    pub(crate) fn table(format: Format) -> Self {
         Self::blank(UVec2::ONE, format, Sampling::NEAREST)
     }
 
     /// Replaces the contents with a list that shaders index, since GL 3.3 has no storage buffers.
-    pub fn fill_table<T: Pod>(&self, items: &[T]) {
+    pub(crate) fn fill_table<T: Pod>(&self, items: &[T]) {
         let row = Self::TABLE_WIDTH * self.format.describe().3;
         let mut bytes = bytemuck::cast_slice(items).to_vec();
         let rows = bytes.len().div_ceil(row).max(1);
@@ -138,11 +138,11 @@ impl Texture {
         self.allocate(Some(&bytes));
     }
 
-    pub fn size(&self) -> UVec2 {
+    pub(crate) fn size(&self) -> UVec2 {
         self.size.get()
     }
 
-    pub fn write(&self, at: UVec2, size: UVec2, texels: &[u8]) {
+    pub(crate) fn write(&self, at: UVec2, size: UVec2, texels: &[u8]) {
         let (_, layout, kind, bytes) = self.format.describe();
         assert_eq!(texels.len(), size.x as usize * size.y as usize * bytes);
         let (at, size) = (at.as_ivec2(), size.as_ivec2());
@@ -155,7 +155,7 @@ impl Texture {
     }
 
     /// Brings the smaller levels up to date, if the texture is sampled with any.
-    pub fn update_mipmaps(&self) {
+    pub(crate) fn update_mipmaps(&self) {
         if matches!(self.sampling.filter, Filter::Mipmap | Filter::Custom { mipmaps: Some(_), .. }) {
             self.bind_to_edit();
             // SAFETY: this call takes no pointer.

@@ -10,7 +10,7 @@ const MAX_SLICES: u32 = 16;
 /// The grid is coarsened until its lists are no longer than this.
 const MAX_ENTRIES: usize = 1 << 19;
 
-pub struct Clusters {
+pub(crate) struct Clusters {
     pub grid: UVec3,
     /// The scale and bias that take log2 of a depth to its slice.
     pub slicing: Vec2,
@@ -29,7 +29,7 @@ struct Patch {
 
 impl Clusters {
     /// `spheres` holds the centre and radius of each light, the first `shadowed` of which cast shadows.
-    pub fn new(view: &View, spheres: &[(Vec3, f32)], shadowed: usize) -> Clusters {
+    pub(crate) fn new(view: &View, spheres: &[(Vec3, f32)], shadowed: usize) -> Clusters {
         let depths = || spheres.iter().map(|&(centre, radius)| (view.depth_of(centre), radius));
         let nearest = depths().map(|(depth, radius)| depth - radius).fold(f32::MAX, f32::min).max(1.0);
         let furthest =

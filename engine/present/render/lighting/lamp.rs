@@ -9,9 +9,9 @@ use crate::present::render::Frame;
 use crate::systems::light::{Channel, Effect, Light, LightKind, LightState};
 
 /// The entity, and 0 for its own light or from 1 for those in its model.
-pub type LampId = (Entity, u32);
+pub(crate) type LampId = (Entity, u32);
 
-pub struct Lamp {
+pub(crate) struct Lamp {
     pub id: LampId,
     pub kind: LightKind,
     /// Where shadows are cast from. It keeps still, so that they can be reused.
@@ -33,7 +33,7 @@ pub struct Lamp {
 }
 
 impl Lamp {
-    pub fn new(id: LampId, light: &Light, light_state: &LightState, place: Affine3A, frame: &Frame) -> Lamp {
+    pub(crate) fn new(id: LampId, light: &Light, light_state: &LightState, place: Affine3A, frame: &Frame) -> Lamp {
         let origin = Vec3::from(place.translation);
         let mut direction = Vec3::from(-place.z_axis).normalize_or(Vec3::NEG_Z);
         let mut kind = light.kind;
@@ -71,12 +71,12 @@ impl Lamp {
     }
 
     /// 1 if it throws the net of light that water does, else 0.
-    pub fn shimmer(&self) -> f32 {
+    pub(crate) fn shimmer(&self) -> f32 {
         f32::from(self.light_state.effect == Effect::WaterShimmer)
     }
 
     /// As `cone_falloff` in `lamps.glsl` takes it.
-    pub fn cone(&self) -> Vec4 {
+    pub(crate) fn cone(&self) -> Vec4 {
         if self.kind != LightKind::Spot {
             return Vec4::W;
         }
@@ -84,12 +84,12 @@ impl Lamp {
     }
 
     /// The centre and radius of a sphere round all that a point or spot light reaches.
-    pub fn sphere(&self) -> (Vec3, f32) {
+    pub(crate) fn sphere(&self) -> (Vec3, f32) {
         self.sphere_within(self.range)
     }
 
     /// The same, for what it lights within a distance.
-    pub fn sphere_within(&self, reach: f32) -> (Vec3, f32) {
+    pub(crate) fn sphere_within(&self, reach: f32) -> (Vec3, f32) {
         if self.kind != LightKind::Spot || self.outer.cos() < 0.5 {
             return (self.position, reach);
         }
@@ -98,7 +98,7 @@ impl Lamp {
     }
 
     /// Turns the world's axes into the light's own, in which it shines along -Z.
-    pub fn axes(&self) -> Quat {
+    pub(crate) fn axes(&self) -> Quat {
         Quat::from_rotation_arc(self.direction, Vec3::NEG_Z)
     }
 }

@@ -64,7 +64,7 @@ impl Default for ViewLights {
 
 impl ViewLights {
     /// The lights that count in a view, those with shadows first. Their shadows are yet to be drawn.
-    pub fn choose<'a>(&mut self, lamps: &'a [Lamp], view: &View, settings: &Environment) -> Vec<Lit<'a>> {
+    pub(crate) fn choose<'a>(&mut self, lamps: &'a [Lamp], view: &View, settings: &Environment) -> Vec<Lit<'a>> {
         let claim = |lamp: &Lamp, cost| {
             let near = lamp.range.powi(2) / (lamp.position.distance_squared(view.eye) + lamp.range.powi(2) / 4.0);
             let prominence = if lamp.kind == LightKind::Directional { 1e6 } else { near };
@@ -95,7 +95,7 @@ impl ViewLights {
     }
 
     /// `shadows` holds the shadows of `lit`, if any has them.
-    pub fn light(&self, lit: &[Lit], view: &View, settings: &Environment, shadows: ShadowTextures) -> Lighting {
+    pub(crate) fn light(&self, lit: &[Lit], view: &View, settings: &Environment, shadows: ShadowTextures) -> Lighting {
         // A dark light stays on the list, since dropping it would swap shaders in the middle of a blink.
         let (suns, local): (Vec<&Lit>, Vec<&Lit>) = lit.iter().partition(|it| it.lamp.kind == LightKind::Directional);
         let shadowed = |lights: &[&Lit]| lights.iter().filter(|it| it.shadow_weight > 0.0).count();
@@ -184,20 +184,20 @@ pub(super) struct Lighting {
 }
 
 impl Lighting {
-    pub fn drop_shadows(&mut self) {
+    pub(crate) fn drop_shadows(&mut self) {
         (self.shadowed_defines, self.shadows) = (self.plain_defines.clone(), ShadowTextures::default());
     }
 
     /// Whether shading a pixel costs several times what finding its depth does.
-    pub fn is_expensive(&self) -> bool {
+    pub(crate) fn is_expensive(&self) -> bool {
         self.shadows.masks.is_some() || self.shadows.maps.is_some() || !self.rows.is_empty()
     }
 
-    pub fn defines(&self, shadowed: bool) -> &[String] {
+    pub(crate) fn defines(&self, shadowed: bool) -> &[String] {
         if shadowed { &self.shadowed_defines } else { &self.plain_defines }
     }
 
-    pub fn bind(&self, program: &Program, Environment { ambient, shadows, .. }: &Environment) {
+    pub(crate) fn bind(&self, program: &Program, Environment { ambient, shadows, .. }: &Environment) {
         let light = |color: crate::core::data::Color| -> Vec3 { color.linear().truncate() * ambient.brightness };
         program.set("u_ambient_sky", light(ambient.color));
         program.set("u_ambient_ground", light(ambient.ground.unwrap_or(ambient.color)));

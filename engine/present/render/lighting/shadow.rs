@@ -10,7 +10,7 @@ use crate::systems::environment::{ShadowMethod, Shadows};
 use crate::systems::light::LightKind;
 
 /// How to find a point in one light's shadows.
-pub struct Shadow {
+pub(crate) struct Shadow {
     /// From the world's axes to those of the maps.
     pub axes: Quat,
     /// For a point or spot light: 1 / tan of half the field, near, far, and 1 if it has six faces.
@@ -30,18 +30,18 @@ impl Default for Shadow {
 }
 
 #[derive(Default)]
-pub struct ShadowTextures {
+pub(crate) struct ShadowTextures {
     pub masks: Option<Rc<Texture>>,
     pub maps: Option<Rc<Texture>>,
 }
 
 /// How many textures a light's shadows take.
-pub fn shadow_cost(lamp: &Lamp, settings: &Shadows) -> usize {
+pub(crate) fn shadow_cost(lamp: &Lamp, settings: &Shadows) -> usize {
     if settings.method == ShadowMethod::Stencil { 1 } else { map_count(lamp, settings) }
 }
 
 /// How many shadow maps a light takes.
-pub fn map_count(lamp: &Lamp, settings: &Shadows) -> usize {
+pub(crate) fn map_count(lamp: &Lamp, settings: &Shadows) -> usize {
     match lamp.kind {
         LightKind::Directional => settings.cascades.min(settings.textures),
         // One map stretched wider than this has too few pixels left for its middle.

@@ -11,7 +11,7 @@ const INCUMBENCY: f32 = 1.3;
 /// A light that blinks is ranked by its recent best, which falls by this each frame.
 const MEMORY: f32 = 0.998;
 
-pub struct Claim {
+pub(crate) struct Claim {
     pub id: LampId,
     pub brightness: f32,
     /// How much each unit of brightness matters to the view.
@@ -27,12 +27,12 @@ struct LightSlot {
 }
 
 #[derive(Default)]
-pub struct LightSlots(FxHashMap<LampId, LightSlot>);
+pub(crate) struct LightSlots(FxHashMap<LampId, LightSlot>);
 
 impl LightSlots {
     /// A weight from 0 to 1 for each claim. The chosen cost at most `capacity`, and with those that are still fading
     /// out at most `limit`. A light that was not there in the last frame has nothing to fade from, and starts whole.
-    pub fn share(&mut self, claims: &[Claim], capacity: usize, limit: usize) -> Vec<f32> {
+    pub(crate) fn share(&mut self, claims: &[Claim], capacity: usize, limit: usize) -> Vec<f32> {
         let before: Vec<Option<LightSlot>> = claims.iter().map(|claim| self.0.get(&claim.id).copied()).collect();
         let brightest =
             |index: usize| claims[index].brightness.max(before[index].map_or(0.0, |slot| slot.brightest * MEMORY));

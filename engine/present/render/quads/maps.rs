@@ -26,7 +26,7 @@ pub(super) struct Strip {
 }
 
 impl Strip {
-    pub fn run(&self) -> Run<'_> {
+    pub(crate) fn run(&self) -> Run<'_> {
         let &Strip { ref sheet, ref buffer, draw_style, lit, ref layer, .. } = self;
         let tinted = layer.tint.truncate() != Vec3::ONE;
         Run { sheet, buffer, quads: self.quads.clone(), draw_style, lit, tinted, layer: Some(layer), backdrop: None }
@@ -41,7 +41,7 @@ pub(super) struct MapStyle {
 
 impl MapStyle {
     /// A map's background colour, tinted and in sRGB.
-    pub fn background(&self, map: &TileMap) -> Option<Vec4> {
+    pub(crate) fn background(&self, map: &TileMap) -> Option<Vec4> {
         Some(map.background.as_ref()?.color.srgb() * self.tint).filter(|color| color.w > 0.0)
     }
 }
@@ -66,7 +66,7 @@ pub(super) struct Maps {
 }
 
 impl Maps {
-    pub fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         self.buffers.sweep();
     }
 
@@ -79,7 +79,7 @@ impl Maps {
     }
 
     /// Bottom first.
-    pub fn strips(&mut self, frame: &Frame, view: &View) -> Vec<Strip> {
+    pub(crate) fn strips(&mut self, frame: &Frame, view: &View) -> Vec<Strip> {
         let mut strips = Vec::new();
         for (from_pixels, style, map) in visible(frame) {
             self.add(&map, &style, from_pixels, view, &mut strips);

@@ -44,7 +44,7 @@ enum Transparent {
 
 impl Quads {
     /// Once a frame, before any view.
-    pub fn prepare(&mut self, frame: &Frame) {
+    pub(crate) fn prepare(&mut self, frame: &Frame) {
         self.waiting.clear();
         self.sheets.sweep();
         self.maps.sweep();
@@ -65,13 +65,13 @@ impl Quads {
     }
 
     /// The first opaque background colour among the visible maps.
-    pub fn background(frame: &Frame) -> Option<Color> {
+    pub(crate) fn background(frame: &Frame) -> Option<Color> {
         let mut colors = maps::visible(frame).into_iter().filter_map(|(_, style, map)| style.background(&map));
         colors.find(|color| color.w == 1.0).map(|color| Color { r: color.x, g: color.y, b: color.z, a: 1.0 })
     }
 
     /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
-    pub fn draw_solid(&mut self, context: &mut DrawContext) {
+    pub(crate) fn draw_solid(&mut self, context: &mut DrawContext) {
         let strips = self.maps.strips(context.frame, context.view);
         let batches = context.frame.state.systems.get::<Sprites>().batches.iter().zip(&self.mirrors);
         let sprites = batches.map(|(batch, mirror)| Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
@@ -84,7 +84,7 @@ impl Quads {
 
     /// Then finds the blended batches, and returns how far in front of the camera each is. `others` holds the depths
     /// of the blended meshes, in no order.
-    pub fn sort_blended(&mut self, context: &DrawContext, others: &[f32]) -> Vec<f32> {
+    pub(crate) fn sort_blended(&mut self, context: &DrawContext, others: &[f32]) -> Vec<f32> {
         let (frame, view) = (context.frame, context.view);
         let batches = &frame.state.systems.get::<Sprites>().batches;
         let mut tiles = self.maps.strips(frame, view);
@@ -106,7 +106,7 @@ impl Quads {
     }
 
     /// The space in which one of those batches blends. An additive sheet is light, and not paint.
-    pub fn space_of(&self, frame: &Frame, view: &View, batch: usize) -> ColorSpace {
+    pub(crate) fn space_of(&self, frame: &Frame, view: &View, batch: usize) -> ColorSpace {
         let sheet = match &self.waiting[batch] {
             Transparent::Tiles(strip) => strip.run().sheet,
             Transparent::Sprites(batch, _) => &frame.state.systems.get::<Sprites>().batches[*batch].sheet,
@@ -119,7 +119,7 @@ impl Quads {
     }
 
     /// The pixels that one of those batches may touch. `None` if it is out of view.
-    pub fn area_of(&self, frame: &Frame, view: &View, batch: usize) -> Option<Rect> {
+    pub(crate) fn area_of(&self, frame: &Frame, view: &View, batch: usize) -> Option<Rect> {
         let bounds = match &self.waiting[batch] {
             Transparent::Tiles(_) => None,
             Transparent::Sprites(batch, quads) => {
@@ -133,7 +133,7 @@ impl Quads {
     }
 
     /// Draws one of those batches. They come from far to near, among the blended meshes.
-    pub fn draw_blended(&mut self, context: &mut DrawContext, batch: usize, target: &Target) {
+    pub(crate) fn draw_blended(&mut self, context: &mut DrawContext, batch: usize, target: &Target) {
         let frame = context.frame;
         match &self.waiting[batch] {
             Transparent::Tiles(strip) => {
@@ -153,7 +153,7 @@ impl Quads {
     }
 
     /// Once a frame, on the finished picture and under its text.
-    pub fn draw_screen(&mut self, context: &mut DrawContext) {
+    pub(crate) fn draw_screen(&mut self, context: &mut DrawContext) {
         let batches = &context.frame.state.systems.get::<Sprites>().batches;
         self.on_screen.sort(batches, &self.mirrors, DrawStyle::Screen, context.view);
         for (_, batch, quads) in self.on_screen.runs(context.view, &[]) {

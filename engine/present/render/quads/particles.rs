@@ -27,7 +27,7 @@ pub(super) struct PoolBuffers {
 
 impl PoolBuffers {
     /// Takes in a pool for this view, and returns how far in front of the camera its middle is.
-    pub fn fill(&mut self, context: &DrawContext, pool: &ParticlePool) -> f32 {
+    pub(crate) fn fill(&mut self, context: &DrawContext, pool: &ParticlePool) -> f32 {
         const SAMPLES: usize = 64;
         self.instances.fill(pool, context.frame.state, context.frame.alpha, context.view.forward);
         let sampled = self.instances.list.iter().step_by(pool.count().div_ceil(SAMPLES));
@@ -37,13 +37,13 @@ impl PoolBuffers {
     }
 
     /// In a 2D view, plain particles are art like the sprites around them. All others stand for light or matter.
-    pub fn space_of(kind: &ParticleType, view: &View) -> ColorSpace {
+    pub(crate) fn space_of(kind: &ParticleType, view: &View) -> ColorSpace {
         let is_art = view.orthographic && blend_of(kind) == Blend::OverExact;
         if is_art { ColorSpace::Srgb } else { ColorSpace::Linear }
     }
 
     /// Holds every particle. `None` if they are too many to be worth going through.
-    pub fn bounds(&self, kind: &ParticleType, view: &View) -> Option<Bounds> {
+    pub(crate) fn bounds(&self, kind: &ParticleType, view: &View) -> Option<Bounds> {
         let (settings, list, cell) = (&kind.settings, &self.instances.list, kind.strip.cell.as_vec2());
         if list.len() > super::MAX_MEASURED {
             return None;
@@ -62,7 +62,7 @@ impl PoolBuffers {
         Some(Bounds::union(list.iter().map(|it| around(it.position))))
     }
 
-    pub fn draw(&self, context: &mut DrawContext, kind: &ParticleType) {
+    pub(crate) fn draw(&self, context: &mut DrawContext, kind: &ParticleType) {
         let settings = &kind.settings;
         // Fog is mixed in linear light.
         let in_srgb = context.space == ColorSpace::Srgb && context.settings.fog.is_none();

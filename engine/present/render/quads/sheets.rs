@@ -49,7 +49,7 @@ pub(super) struct LayerStyle {
 }
 
 impl LayerStyle {
-    pub const PLAIN: LayerStyle = LayerStyle {
+    pub(crate) const PLAIN: LayerStyle = LayerStyle {
         model: Mat4::IDENTITY,
         tint: Vec4::ONE,
         mode: BlendMode::Normal,
@@ -59,7 +59,7 @@ impl LayerStyle {
 }
 
 impl<'a> Run<'a> {
-    pub fn of_sprites(batch: &'a Batch, buffer: &'a Buffer, quads: Range<usize>) -> Run<'a> {
+    pub(crate) fn of_sprites(batch: &'a Batch, buffer: &'a Buffer, quads: Range<usize>) -> Run<'a> {
         let &Batch { ref sheet, draw_style, lit, tinted, .. } = batch;
         Run { sheet, buffer, quads, draw_style, lit, tinted, layer: None, backdrop: None }
     }
@@ -72,11 +72,11 @@ pub(super) struct Sheets {
 }
 
 impl Sheets {
-    pub fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         self.tables.sweep();
     }
 
-    pub fn draw(&mut self, context: &mut DrawContext, run: Run) {
+    pub(crate) fn draw(&mut self, context: &mut DrawContext, run: Run) {
         let (sheet, frame, on_screen) = (run.sheet, context.frame, run.draw_style == DrawStyle::Screen);
         let layer = run.layer.unwrap_or(&LayerStyle::PLAIN);
         // Texels are filtered and tinted in sRGB, as in the tools that art is made in; light and fog need linear

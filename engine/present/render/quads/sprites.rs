@@ -24,13 +24,13 @@ pub(super) struct GpuBatch {
 }
 
 impl GpuBatch {
-    pub fn new(draw_style: DrawStyle) -> GpuBatch {
+    pub(crate) fn new(draw_style: DrawStyle) -> GpuBatch {
         let (quads, revisions, changed, buffer) = Default::default();
         GpuBatch { draw_style, quads, revisions, changed, buffer, room: 0 }
     }
 
     /// Returns whether anything changed.
-    pub fn follow(&mut self, frame: &Frame, index: usize) -> bool {
+    pub(crate) fn follow(&mut self, frame: &Frame, index: usize) -> bool {
         let (world, sprites) = (&frame.state.world, frame.state.systems.get::<Sprites>());
         let batch = &sprites.batches[index];
         let resized = self.quads.len() != batch.quads.len();
@@ -88,7 +88,7 @@ pub(super) struct Sorted {
 }
 
 impl Sorted {
-    pub fn sort(&mut self, batches: &[Batch], gpu_batches: &[GpuBatch], draw_style: DrawStyle, view: &View) {
+    pub(crate) fn sort(&mut self, batches: &[Batch], gpu_batches: &[GpuBatch], draw_style: DrawStyle, view: &View) {
         if self.sorted_for.replace(view.forward) == Some(view.forward) {
             return;
         }
@@ -113,7 +113,7 @@ impl Sorted {
     }
 
     /// Holds some of the sprites, which come from `sheet`. `None` if they are too many to be worth going through.
-    pub fn bounds(&self, quads: Range<usize>, sheet: &Sheet, view: &View) -> Option<Bounds> {
+    pub(crate) fn bounds(&self, quads: Range<usize>, sheet: &Sheet, view: &View) -> Option<Bounds> {
         if quads.len().max(sheet.frames.len()) > super::MAX_MEASURED {
             return None;
         }
@@ -126,7 +126,7 @@ impl Sorted {
 
     /// The draw calls, each with its depth and batch. A sheet's sprites are parted only where something else that is
     /// transparent, at one of the depths `others`, lies between them.
-    pub fn runs(&self, view: &View, others: &[f32]) -> Vec<(f32, usize, Range<usize>)> {
+    pub(crate) fn runs(&self, view: &View, others: &[f32]) -> Vec<(f32, usize, Range<usize>)> {
         let depth = |reach: f32| reach - view.eye.dot(view.forward);
         let cut_at = |other: &f32| self.reaches.partition_point(|reach| depth(*reach) >= *other);
         let mut cuts: Vec<usize> = others.iter().map(cut_at).chain(self.runs.iter().map(|(_, run)| run.end)).collect();

@@ -12,7 +12,7 @@ const STEP: f32 = 1.0 / 32.0;
 const MARGIN: f32 = 1.15;
 
 /// The centre, in the sun's `axes`, and the half width of each of `count` cascades, nearest first.
-pub fn fit(view: &View, axes: Quat, count: usize, settings: &Shadows) -> Vec<Vec4> {
+pub(crate) fn fit(view: &View, axes: Quat, count: usize, settings: &Shadows) -> Vec<Vec4> {
     let (mut near, mut far) = (view.near, settings.distance.min(view.far).max(view.near * 2.0));
     let plane = settings.plane.map(Vec4::from);
     let seen = plane.map_or(Vec::new(), |plane| crossings(view, near, far, plane));

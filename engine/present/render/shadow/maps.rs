@@ -48,7 +48,7 @@ struct Layer {
     used: u64,
 }
 
-pub struct ShadowMaps {
+pub(crate) struct ShadowMaps {
     texture: Option<Rc<Texture>>,
     framebuffer: Framebuffer,
     layers: Vec<Layer>,
@@ -72,7 +72,7 @@ struct Face<'a> {
 
 impl ShadowMaps {
     /// Brings the shadows of `lit` up to date for the pass's view, which is that of `camera`.
-    pub fn draw(
+    pub(crate) fn draw(
         &mut self,
         context: &mut DrawContext,
         scene: &Scene,

@@ -30,7 +30,7 @@ pub(super) struct ShadowPass {
 impl ShadowPass {
     /// Draws the shadows of `lit` for the pass's view, which is that of `camera`. With `stencil`, they are stencil
     /// shadows, on those solid items in that target.
-    pub fn draw(
+    pub(crate) fn draw(
         &mut self,
         context: &mut DrawContext,
         (scene, meshes): (&Scene, &Meshes),

@@ -23,7 +23,7 @@ use crate::systems::model::geometry::{Deformation, Geometry, Vertex};
 const GAP: f32 = 0.01;
 
 /// A mesh's triangles and the edges between them, with vertices that differ only in normal or uv made one.
-pub struct Hull {
+pub(crate) struct Hull {
     triangles: Vec<[u32; 3]>,
     /// The lower index first.
     edges: Vec<[u32; 2]>,
@@ -97,7 +97,7 @@ impl Hull {
 }
 
 /// The masks of one target.
-pub struct StencilShadows {
+pub(crate) struct StencilShadows {
     masks: Rc<Texture>,
     layers: usize,
     framebuffer: Framebuffer,
@@ -107,7 +107,7 @@ pub struct StencilShadows {
 }
 
 impl StencilShadows {
-    pub fn new(size: UVec2, layers: usize) -> StencilShadows {
+    pub(crate) fn new(size: UVec2, layers: usize) -> StencilShadows {
         let depth = Texture::blank(size, Format::DepthStencil, Sampling::NEAREST);
         let masks = Rc::new(Texture::array(size, layers, Format::Byte, Sampling::NEAREST));
         let (vertices, layout) = (Buffer::default(), VertexArray::default());
@@ -122,12 +122,12 @@ impl StencilShadows {
         }
     }
 
-    pub fn holds(&self, lights: usize) -> bool {
+    pub(crate) fn holds(&self, lights: usize) -> bool {
         lights <= self.layers
     }
 
     /// Masks the shadows that fall on `solid`, the opaque things in the pass's view.
-    pub fn draw(
+    pub(crate) fn draw(
         &self,
         context: &mut DrawContext,
         scene: &Scene,

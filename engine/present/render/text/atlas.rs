@@ -28,18 +28,18 @@ pub(super) struct Atlas {
 }
 
 impl Atlas {
-    pub const SIDE: u32 = 1024;
+    pub(crate) const SIDE: u32 = 1024;
     /// Empty pixels round each glyph, so that smaller mipmaps do not mix neighbours.
-    pub const PADDING: u32 = 4;
+    pub(crate) const PADDING: u32 = 4;
 
-    pub fn new(sampling: Sampling) -> Atlas {
+    pub(crate) fn new(sampling: Sampling) -> Atlas {
         let empty = vec![0; (Self::SIDE * Self::SIDE) as usize];
         let texture = Texture::new(UVec2::splat(Self::SIDE), Format::Byte, sampling, &empty);
         Atlas { texture, glyphs: FxHashMap::default(), pen: UVec2::ZERO, bottom: 0, changed: false }
     }
 
     /// `None` if there is no room left for it.
-    pub fn glyph(&mut self, font: &Font, character: char, pixels: f32) -> Option<Glyph> {
+    pub(crate) fn glyph(&mut self, font: &Font, character: char, pixels: f32) -> Option<Glyph> {
         let key = (font.0.file_hash(), character, (pixels * 4.0).round() as u32);
         if let Some(&glyph) = self.glyphs.get(&key) {
             return Some(glyph);

@@ -38,7 +38,7 @@ struct TextStyle {
 }
 
 #[derive(Default)]
-pub struct TextRenderer {
+pub(crate) struct TextRenderer {
     batch: Batch,
     /// For the world, which needs mipmaps, and for the screen. Made when first needed.
     atlases: [Option<Atlas>; 2],
@@ -78,13 +78,13 @@ impl Batch {
 }
 
 impl TextRenderer {
-    pub fn draw_world_text(&mut self, context: &mut DrawContext, world_text: &WorldText) {
+    pub(crate) fn draw_world_text(&mut self, context: &mut DrawContext, world_text: &WorldText) {
         self.add_text(context, &world_text.text, world_text.axes(context.view), Anchor::Center, WorldText::SIZE);
         self.flush_letters(context);
     }
 
     /// Draws the `text` components that are on the screen, then the widgets, then the overlay.
-    pub fn draw_screen(&mut self, context: &mut DrawContext) {
+    pub(crate) fn draw_screen(&mut self, context: &mut DrawContext) {
         let frame = context.frame;
         for (_, mut text) in texts(frame, true) {
             text.width.get_or_insert(2.0 * context.view.half.x - text.offset.x.abs());
@@ -97,7 +97,7 @@ impl TextRenderer {
         self.draw_shapes(context, frame.overlay);
     }
 
-    pub fn draw_shapes(&mut self, context: &mut DrawContext, overlay: &Overlay) {
+    pub(crate) fn draw_shapes(&mut self, context: &mut DrawContext, overlay: &Overlay) {
         for run in overlay.shapes.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
             run.iter().for_each(|shape| self.add_shape(context, shape));
             match run[0] {
@@ -108,7 +108,7 @@ impl TextRenderer {
     }
 
     /// Draws the overlay's lines, as the pass's view sees them.
-    pub fn draw_lines(&mut self, context: &mut DrawContext) {
+    pub(crate) fn draw_lines(&mut self, context: &mut DrawContext) {
         for &(a, b, color) in &context.frame.overlay.lines {
             self.batch.vertices.extend([a, b].map(|position| Vertex {
                 position,

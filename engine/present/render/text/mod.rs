@@ -26,7 +26,7 @@ impl WorldText {
     const SIZE: f32 = 0.3;
 
     /// Holds its letters. The margin is for their shadow, and for strokes that reach out of their line.
-    pub fn bounds(&self, frame: &Frame, view: &View) -> Bounds {
+    pub(crate) fn bounds(&self, frame: &Frame, view: &View) -> Bounds {
         let (text, size) = (&self.text, self.text.size.unwrap_or(WorldText::SIZE));
         let block =
             Text::measure(&text.text, Some(&text.font(&frame.state.assets)), text.width.map(|width| width / size))

@@ -13,7 +13,7 @@ use super::Emitter;
 const MAX_KEPT: usize = 2 << 20;
 
 /// A function that is being written.
-pub struct Open {
+pub(crate) struct Open {
     /// In the outline.
     index: usize,
     pub scope: Vec<LocalId>,

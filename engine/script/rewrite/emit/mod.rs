@@ -12,7 +12,7 @@ use super::{Chunk, LineDiagnostic, Literal, Outline, Variable};
 use crate::core::data::Digest;
 use functions::Open;
 
-pub fn emit(tree: &Tree, chunk: Chunk, prefix: &str) -> Result<(String, Outline), LineDiagnostic> {
+pub(crate) fn emit(tree: &Tree, chunk: Chunk, prefix: &str) -> Result<(String, Outline), LineDiagnostic> {
     let pass = |reports_stores| {
         let mut emitter = Emitter {
             tree,

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::LineDiagnostic;
 use super::tree::{Expr, Group, Kind, LocalId, Name, SyntaxNode, Tree};
 
-pub fn lint(files: &[(usize, Tree)]) -> Vec<(usize, LineDiagnostic)> {
+pub(crate) fn lint(files: &[(usize, Tree)]) -> Vec<(usize, LineDiagnostic)> {
     let known = tasks::Known::gather(files.iter().map(|(_, tree)| tree));
     let mut warnings = Vec::new();
     for (file, tree) in files {

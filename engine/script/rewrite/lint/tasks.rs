@@ -15,10 +15,10 @@ const STRING_METHODS: [&str; 14] = [
 
 /// For the name of each function in a table, whether every function of that name is a task.
 #[derive(Default)]
-pub struct Known(HashMap<String, bool>);
+pub(crate) struct Known(HashMap<String, bool>);
 
 impl Known {
-    pub fn gather<'t>(trees: impl IntoIterator<Item = &'t Tree<'t>>) -> Self {
+    pub(crate) fn gather<'t>(trees: impl IntoIterator<Item = &'t Tree<'t>>) -> Self {
         let votes = |tree: &'t Tree<'t>| {
             let members = tree.definitions().into_iter().filter(|definition| definition.path.len() > 1);
             members.map(move |definition| (definition.last_name().to_owned(), tree.waits(definition.function)))
@@ -35,7 +35,11 @@ fn unanimous<K: Eq + Hash>(votes: impl Iterator<Item = (K, bool)>) -> HashMap<K,
     verdicts
 }
 
-pub fn lint<'t>(tree: &'t Tree<'t>, modules: &'t HashSet<Variable<'t>>, everywhere: &'t Known) -> Vec<LineDiagnostic> {
+pub(crate) fn lint<'t>(
+    tree: &'t Tree<'t>,
+    modules: &'t HashSet<Variable<'t>>,
+    everywhere: &'t Known,
+) -> Vec<LineDiagnostic> {
     let definitions = tree.definitions();
     let exact = unanimous(definitions.iter().map(|it| ((it.root, it.path.clone()), tree.waits(it.function))));
     let mut lint = Lint { tree, modules, exact, here: Known::gather([tree]), everywhere, notes: Vec::new() };

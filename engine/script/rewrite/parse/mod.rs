@@ -19,7 +19,7 @@ use super::tree::{Block, Expr, Function, Initial, Kind, Local, LocalId, Name, St
 /// Luau's limit, and one for `...`.
 const MAX_LOCALS: usize = 201;
 
-pub fn parse(source: &str) -> Result<Tree<'_>, LineDiagnostic> {
+pub(crate) fn parse(source: &str) -> Result<Tree<'_>, LineDiagnostic> {
     let tokens = Tokens::read(source)?;
     let ast = full_moon::parse_fallible(source, LuaVersion::luau()).into_result().map_err(|errors| {
         let at = match &errors[0] {

@@ -14,7 +14,7 @@ use super::ignored::IgnoredList;
 /// The most numbers that one model may read out of its buffers: about four million vertices with their triangles.
 const MOST_NUMBERS: usize = 64 << 20;
 
-pub struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub root: &'a Root,
     /// The same as `root`, for what the `gltf` crate's types leave out.
     pub json: &'a Value,
@@ -23,7 +23,7 @@ pub struct Document<'a> {
     numbers_read: Cell<usize>,
 }
 
-pub fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T, String> {
+pub(crate) fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T, String> {
     match value {
         Checked::Valid(value) => Ok(*value),
         Checked::Invalid => Err(format!("it has {what} that glTF does not define")),
@@ -31,17 +31,17 @@ pub fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T, String> {
 }
 
 /// The accessor that a value of the raw JSON refers to.
-pub fn index_in(value: &Value) -> Result<Index<Accessor>, String> {
+pub(crate) fn index_in(value: &Value) -> Result<Index<Accessor>, String> {
     let index = value.as_u64().and_then(|index| index.try_into().ok());
     index.map(Index::new).ok_or_else(|| format!("it has {value} in place of an accessor's index"))
 }
 
 impl<'a> Document<'a> {
-    pub fn new(root: &'a Root, json: &'a Value, ignored: IgnoredList, buffers: Vec<Cow<'a, [u8]>>) -> Self {
+    pub(crate) fn new(root: &'a Root, json: &'a Value, ignored: IgnoredList, buffers: Vec<Cow<'a, [u8]>>) -> Self {
         Self { root, json, ignored, buffers, numbers_read: Cell::new(0) }
     }
 
-    pub fn get<T>(&self, index: Index<T>) -> Result<&'a T, String>
+    pub(crate) fn get<T>(&self, index: Index<T>) -> Result<&'a T, String>
     where
         Root: Get<T>,
     {
@@ -49,7 +49,7 @@ impl<'a> Document<'a> {
         self.root.get(index).ok_or_else(|| format!("it refers to {} {index}, which it does not have", kind()))
     }
 
-    pub fn view(&self, index: Index<buffer::View>) -> Result<&[u8], String> {
+    pub(crate) fn view(&self, index: Index<buffer::View>) -> Result<&[u8], String> {
         let view = self.get(index)?;
         let start = view.byte_offset.map_or(0, size);
         let bytes = self.buffers.get(view.buffer.value()).and_then(|buffer| buffer.get(start..));
@@ -59,7 +59,7 @@ impl<'a> Document<'a> {
     }
 
     /// Counts `numbers` against the limit, before any memory is taken for them.
-    pub fn reserve(&self, numbers: usize) -> Result<(), String> {
+    pub(crate) fn reserve(&self, numbers: usize) -> Result<(), String> {
         self.numbers_read.set(self.numbers_read.get().saturating_add(numbers));
         if self.numbers_read.get() > MOST_NUMBERS {
             return Err(format!("it is too large: a model may hold at most {MOST_NUMBERS} numbers"));
@@ -68,7 +68,11 @@ impl<'a> Document<'a> {
     }
 
     /// Elements of `N` floats. Those that the file's elements are too short for keep their value from `blank`.
-    pub fn floats<const N: usize>(&self, index: Index<Accessor>, blank: [f32; N]) -> Result<Vec<[f32; N]>, String> {
+    pub(crate) fn floats<const N: usize>(
+        &self,
+        index: Index<Accessor>,
+        blank: [f32; N],
+    ) -> Result<Vec<[f32; N]>, String> {
         let normalized = self.get(index)?.normalized;
         let elements = self.read(index, blank, |kind, bytes| float(kind, normalized, bytes))?;
         if !elements.as_flattened().iter().all(|number| number.is_finite()) {
@@ -77,7 +81,7 @@ impl<'a> Document<'a> {
         Ok(elements)
     }
 
-    pub fn integers(&self, index: Index<Accessor>) -> Result<Vec<u32>, String> {
+    pub(crate) fn integers(&self, index: Index<Accessor>) -> Result<Vec<u32>, String> {
         Ok(self.read(index, [0], |_, bytes| integer(bytes))?.into_flattened())
     }
 

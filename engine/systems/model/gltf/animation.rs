@@ -16,7 +16,7 @@ use crate::systems::model::clip::{Clip, Curve, Interpolation, Target};
 const PATHS: [&str; 4] = ["translation", "rotation", "scale", "weights"];
 
 /// Turns a `KHR_animation_pointer` at a node into a plain target. Returns whether the channel has one that is played.
-pub fn resolve_target(channel: &mut Value, ignored: &IgnoredList) -> bool {
+pub(crate) fn resolve_target(channel: &mut Value, ignored: &IgnoredList) -> bool {
     let target = &channel["target"];
     let pointer = target["extensions"]["KHR_animation_pointer"]["pointer"].as_str();
     let (node, path) = match pointer.and_then(|pointer| pointer.strip_prefix("/nodes/")?.split_once('/')) {
@@ -32,7 +32,7 @@ pub fn resolve_target(channel: &mut Value, ignored: &IgnoredList) -> bool {
 }
 
 /// `places` gives the model's node for each of the file's.
-pub fn read(
+pub(crate) fn read(
     document: &Document,
     animation: &Animation,
     index: usize,

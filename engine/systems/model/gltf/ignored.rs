@@ -9,7 +9,7 @@ use serde_json::Value;
 const MAX_NAMES: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ignored {
+pub(crate) enum Ignored {
     Extension,
     Attribute,
     MorphAttribute,
@@ -44,15 +44,15 @@ impl Ignored {
 }
 
 #[derive(Default)]
-pub struct IgnoredList(RefCell<BTreeMap<Ignored, BTreeSet<String>>>);
+pub(crate) struct IgnoredList(RefCell<BTreeMap<Ignored, BTreeSet<String>>>);
 
 impl IgnoredList {
-    pub fn add(&self, kind: Ignored, name: impl ToString) {
+    pub(crate) fn add(&self, kind: Ignored, name: impl ToString) {
         self.0.borrow_mut().entry(kind).or_default().insert(name.to_string());
     }
 
     /// Adds the extensions anywhere in `json` that are not `known`. Files do not always list those that they use.
-    pub fn add_extensions(&self, json: &Value, known: &[&str]) {
+    pub(crate) fn add_extensions(&self, json: &Value, known: &[&str]) {
         let listed = json["extensionsUsed"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let present = json["extensions"].as_object().into_iter().flatten().map(|(name, _)| name.as_str());
         listed.chain(present).filter(|name| !known.contains(name)).for_each(|name| self.add(Ignored::Extension, name));
@@ -63,7 +63,7 @@ impl IgnoredList {
     }
 
     /// A sentence for each kind.
-    pub fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self) -> Vec<String> {
         let sentence = |(kind, names): (&Ignored, &BTreeSet<String>)| {
             let shown: Vec<String> = names.iter().take(MAX_NAMES).map(|name| format!("\"{name}\"")).collect();
             let more = names.len().checked_sub(MAX_NAMES + 1).map(|more| format!(" and {} more", more + 1));

@@ -19,7 +19,7 @@ const MAX_UNITLESS_LAMP: f32 = 5000.0;
 
 /// What a file's intensities are in. Files do not say.
 #[derive(Clone, Copy)]
-pub enum Units {
+pub(crate) enum Units {
     /// Lux and candela: Blender's default since 3.4.
     Photometric,
     /// The same without the 683: Blender's "Unitless" mode, and most other programs.
@@ -30,7 +30,7 @@ pub enum Units {
 
 impl Units {
     /// People type round numbers of watts, which tells Blender's modes apart even once another tool has resaved a file.
-    pub fn of(root: &Root) -> Units {
+    pub(crate) fn of(root: &Root) -> Units {
         let lights: Vec<_> = all(root).iter().filter(|light| light.intensity > 0.0).collect();
         let mostly_round = |per_watt: f32| {
             let watts = |light: &punctual::Light| light.intensity / per_watt * solid_angle(light);
@@ -81,7 +81,7 @@ fn blender_version(generator: &str) -> Option<(u32, u32)> {
     numbers.next()?.zip(numbers.next()?)
 }
 
-pub fn read(document: &Document, index: Index<punctual::Light>, units: Units) -> Result<Light, String> {
+pub(crate) fn read(document: &Document, index: Index<punctual::Light>, units: Units) -> Result<Light, String> {
     let source = all(document.root).get(index.value());
     let source = source.ok_or_else(|| format!("it refers to light {index}, which it does not have"))?;
     let kind = match valid(&source.type_, "a kind of light")? {

@@ -26,7 +26,7 @@ use crate::systems::model::{Alpha, Map, Material, ModelMaterial, Slot};
 /// The most pixels in all of one model's pictures: four of the largest.
 const MAX_PIXELS: u64 = 4 * (Image::MAX_SIDE as u64).pow(2);
 
-pub struct Materials<'a> {
+pub(crate) struct Materials<'a> {
     document: &'a Document<'a>,
     loader: &'a Loader<'a>,
     read: FxHashMap<Option<usize>, Arc<ModelMaterial>>,
@@ -35,18 +35,18 @@ pub struct Materials<'a> {
 }
 
 /// From glTF's linear light.
-pub fn color(linear: [f32; 3], a: f32) -> Color {
+pub(crate) fn color(linear: [f32; 3], a: f32) -> Color {
     let encode = |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
     let [r, g, b] = linear.map(|channel| encode(channel).clamp(0.0, 1.0));
     Color { r, g, b, a: a.clamp(0.0, 1.0) }
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(document: &'a Document<'a>, loader: &'a Loader<'a>) -> Self {
+    pub(crate) fn new(document: &'a Document<'a>, loader: &'a Loader<'a>) -> Self {
         Self { document, loader, read: FxHashMap::default(), images: FxHashMap::default(), pixels: 0 }
     }
 
-    pub fn get(&mut self, index: Option<Index<json::Material>>) -> Result<Arc<ModelMaterial>, String> {
+    pub(crate) fn get(&mut self, index: Option<Index<json::Material>>) -> Result<Arc<ModelMaterial>, String> {
         let (key, document) = (index.map(|index| index.value()), self.document);
         if !self.read.contains_key(&key) {
             let material = match index {

@@ -34,7 +34,7 @@ const EXTENSIONS: [&str; 8] = [
     "KHR_texture_transform",
 ];
 
-pub fn read(loader: &Loader) -> Result<Model, String> {
+pub(crate) fn read(loader: &Loader) -> Result<Model, String> {
     let bytes = &*loader.file().file.bytes;
     let (json, mut binary) = if bytes.starts_with(b"glTF") {
         let glb = gltf::Glb::from_slice(bytes).map_err(|error| format!("it is not a whole GLB file: {error}"))?;

@@ -12,7 +12,7 @@ use crate::systems::model::pose::Placement;
 
 const MAX_NODES: usize = 65_536;
 
-pub struct Tree {
+pub(crate) struct Tree {
     /// The file's nodes with parents first, each with its parent's place in this list.
     pub order: Vec<(usize, Option<usize>)>,
     /// The place in `order` of each of the file's nodes.
@@ -20,7 +20,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn read(document: &Document) -> Result<Tree, String> {
+    pub(crate) fn read(document: &Document) -> Result<Tree, String> {
         let nodes = &document.root.nodes;
         within(nodes.len(), MAX_NODES, "nodes")?;
         let mut has_parent = vec![false; nodes.len()];
@@ -42,7 +42,7 @@ impl Tree {
     }
 
     /// Whether each node of `order` is in the default scene. With no scenes, all are.
-    pub fn shown(&self, document: &Document) -> Result<Vec<bool>, String> {
+    pub(crate) fn shown(&self, document: &Document) -> Result<Vec<bool>, String> {
         let root = document.root;
         let Some(default) = root.scene.map(|scene| document.get(scene)).transpose()?.or(root.scenes.first()) else {
             return Ok(vec![true; self.order.len()]);
@@ -73,16 +73,16 @@ impl Tree {
 }
 
 /// What has no name is called by its kind and its index in the file.
-pub fn name_or(name: &Option<String>, kind: &str, index: usize) -> String {
+pub(crate) fn name_or(name: &Option<String>, kind: &str, index: usize) -> String {
     name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("{kind} {index}"))
 }
 
-pub fn affine(columns: &[f32; 16]) -> Affine3A {
+pub(crate) fn affine(columns: &[f32; 16]) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array(columns))
 }
 
 /// With the node's matrix, if that flattens or shears it in a way that the placement does not hold.
-pub fn placement(node: &json::Node) -> Result<(Placement, Option<Affine3A>), String> {
+pub(crate) fn placement(node: &json::Node) -> Result<(Placement, Option<Affine3A>), String> {
     let matrix = node.matrix.as_ref().map(affine);
     let (scale, turn, position) = match matrix {
         Some(matrix) if matrix.is_finite() && matrix.matrix3.determinant().is_normal() => {
@@ -105,7 +105,7 @@ pub fn placement(node: &json::Node) -> Result<(Placement, Option<Affine3A>), Str
 }
 
 /// Where `EXT_mesh_gpu_instancing` puts copies of a node's mesh, relative to the node.
-pub fn instances(document: &Document, node: usize) -> Result<Option<Vec<Affine3A>>, String> {
+pub(crate) fn instances(document: &Document, node: usize) -> Result<Option<Vec<Affine3A>>, String> {
     const READ: [&str; 3] = ["TRANSLATION", "ROTATION", "SCALE"];
     let attributes = &document.json["nodes"][node]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
     let mut count = None;
@@ -135,7 +135,7 @@ pub fn instances(document: &Document, node: usize) -> Result<Option<Vec<Affine3A
 }
 
 /// Values beyond what a `camera` takes are brought within it, since they are no reason to refuse the meshes.
-pub fn camera(camera: &json::Camera) -> Result<Camera, String> {
+pub(crate) fn camera(camera: &json::Camera) -> Result<Camera, String> {
     let plain = Camera::default();
     let mut camera = match (&camera.perspective, &camera.orthographic) {
         (Some(lens), _) => {

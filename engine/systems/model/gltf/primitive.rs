@@ -43,7 +43,7 @@ impl Attributes<'_> {
 }
 
 /// `json` is the same primitive, with the attributes that the `gltf` crate leaves out.
-pub fn read(
+pub(crate) fn read(
     document: &Document,
     primitive: &Primitive,
     json: &Value,

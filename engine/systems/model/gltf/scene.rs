@@ -26,7 +26,7 @@ const MAX_INSTANCES: usize = 262_144;
 /// Coordinates and indices, with each copy of a mesh counted anew, as it is when the model becomes a collider.
 const MAX_PLACED_NUMBERS: usize = 128 << 20;
 
-pub fn read(document: &Document, loader: &Loader) -> Result<Model, String> {
+pub(crate) fn read(document: &Document, loader: &Loader) -> Result<Model, String> {
     let mut model = Model::default();
     let tree = Tree::read(document)?;
     let (shown, units) = (tree.shown(document)?, Units::of(document.root));

@@ -93,7 +93,7 @@ enum ColliderMass {
 }
 
 impl Layout {
-    pub fn body_of(&self, collider: Handle) -> Option<(Handle, &Body)> {
+    pub(crate) fn body_of(&self, collider: Handle) -> Option<(Handle, &Body)> {
         let (handle, _) = self.colliders.arena.get(collider)?.parent.as_ref()?;
         Some((*handle, self.bodies.arena.get(*handle)?))
     }

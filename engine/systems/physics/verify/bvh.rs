@@ -35,7 +35,7 @@ impl BvhNode {
 }
 
 impl Bvh {
-    pub fn check(&self, is_key: impl Fn(u32) -> bool) -> Option<()> {
+    pub(crate) fn check(&self, is_key: impl Fn(u32) -> bool) -> Option<()> {
         self.leaves.check()?;
         require(self.parents.len() == self.pairs.len())?;
         let mut seen = distinct(self.free.iter().copied())?;

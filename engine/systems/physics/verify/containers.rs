@@ -39,22 +39,22 @@ enum Slot<T> {
 }
 
 impl<T> Arena<T> {
-    pub fn at(&self, index: u32) -> Option<(Handle, &T)> {
+    pub(crate) fn at(&self, index: u32) -> Option<(Handle, &T)> {
         match self.slots.get(index as usize)? {
             Slot::Free { .. } => None,
             Slot::Occupied { generation, value } => Some(((index, *generation), value)),
         }
     }
 
-    pub fn get(&self, handle: Handle) -> Option<&T> {
+    pub(crate) fn get(&self, handle: Handle) -> Option<&T> {
         self.at(handle.0).filter(|(found, _)| *found == handle).map(|(_, value)| value)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
         (0..self.slots.len() as u32).filter_map(|index| self.at(index))
     }
 
-    pub fn check(&self) -> Option<()> {
+    pub(crate) fn check(&self) -> Option<()> {
         require(self.iter().count() == self.len && (1..=self.len + MAX_FREE_SLOTS).contains(&self.slots.len()))?;
         require(self.iter().all(|((_, generation), _)| generation <= self.generation.0))?;
         // A list that ends after this many free slots has no loop, and so has visited them all.
@@ -69,7 +69,7 @@ impl<T> Arena<T> {
 
 impl Arena<Never> {
     /// Whether it is still of the size that rapier made it.
-    pub fn is_unused(&self) -> bool {
+    pub(crate) fn is_unused(&self) -> bool {
         self.slots.len() <= 4 && self.len == 0
     }
 }
@@ -79,7 +79,7 @@ impl Arena<Never> {
 pub(super) struct Coarena<T>(Vec<(u32, T)>);
 
 impl<T> Coarena<T> {
-    pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
         let slots = (0..).zip(&self.0).map(|(index, (generation, value))| ((index, *generation), value));
         slots.filter(|((_, generation), _)| *generation != NONE)
     }
@@ -92,20 +92,20 @@ pub(super) struct VecMap<T> {
 }
 
 impl<T> VecMap<T> {
-    pub fn get(&self, key: u32) -> Option<&T> {
+    pub(crate) fn get(&self, key: u32) -> Option<&T> {
         self.slots.get(key as usize)?.as_deref()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
         (0..).zip(&self.slots).filter_map(|(key, slot)| Some((key, slot.as_deref()?)))
     }
 
-    pub fn check(&self) -> Option<()> {
+    pub(crate) fn check(&self) -> Option<()> {
         require(self.iter().count() == self.len)
     }
 
     /// A new key is one of `free`, or else the map's length, so those must be exactly its gaps.
-    pub fn check_with_free(&self, free: &[u32]) -> Option<()> {
+    pub(crate) fn check_with_free(&self, free: &[u32]) -> Option<()> {
         self.check()?;
         distinct(free)?;
         require(free.len() <= MAX_FREE_SLOTS && self.slots.len() == self.len + free.len())?;
@@ -130,7 +130,7 @@ pub(super) struct Edge<T> {
 
 impl<T> Graph<T> {
     /// `index` gives the node of each handle in `owners` that has one, and `ends` the handles that an edge joins.
-    pub fn check<Owner>(
+    pub(crate) fn check<Owner>(
         &self,
         owners: &Arena<Owner>,
         index: impl Iterator<Item = (Handle, u32)>,

@@ -70,11 +70,11 @@ enum Workspace {
 
 impl Pair {
     /// The manifolds that the solver is given.
-    pub fn solved(&self) -> &[Manifold] {
+    pub(crate) fn solved(&self) -> &[Manifold] {
         if self.clusters.is_empty() { &self.manifolds } else { &self.clusters }
     }
 
-    pub fn check(&self, layout: &Layout) -> Option<()> {
+    pub(crate) fn check(&self, layout: &Layout) -> Option<()> {
         let count = self.manifolds.len();
         // Rapier keeps its buckets up to date for one manifold, and makes them anew only after a composite shape's.
         let is_composite = |collider| layout.colliders.arena.get(collider).is_some_and(|it| it.shape.is_composite());

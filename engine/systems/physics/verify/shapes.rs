@@ -73,11 +73,11 @@ fn all_below(indices: &[u32], limit: usize) -> bool {
 }
 
 impl Shape {
-    pub fn is_composite(&self) -> bool {
+    pub(crate) fn is_composite(&self) -> bool {
         matches!(self, Shape::Mesh(_) | Shape::Compound(_))
     }
 
-    pub fn check(&self) -> Option<()> {
+    pub(crate) fn check(&self) -> Option<()> {
         match self {
             Shape::Mesh(mesh) => mesh.check(),
             Shape::Compound(compound) => compound.check(),

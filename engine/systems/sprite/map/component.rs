@@ -17,7 +17,7 @@ use crate::systems::sprite::Sprites;
 
 crate::record! {
     /// What a map object became.
-    pub struct Spawned {
+    pub(crate) struct Spawned {
         /// It may have been despawned since.
         entity: Option<Entity> = None,
         /// Where the map had it.
@@ -29,7 +29,7 @@ crate::record! {
 
 crate::record! {
     /// What a map has put in the world.
-    pub struct Built {
+    pub(crate) struct Built {
         /// The map's name.
         map: String = String::new(),
         /// Changes with its objects and with what is solid in it.
@@ -47,7 +47,7 @@ crate::record! {
 
 crate::record! {
     /// A tile map in the entity's XY plane, with its top left corner at the entity's position.
-    pub struct Tiles {
+    pub(crate) struct Tiles {
         /// A file in `maps/`. Setting another, or removing the component, despawns the objects of this one.
         map: Option<Ref<TileMap>> = None,
         /// Tints every layer.

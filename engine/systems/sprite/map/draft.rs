@@ -25,11 +25,11 @@ pub(super) struct Picture {
 
 impl Picture {
     /// The first frame of a sheet of its own.
-    pub fn whole(sheet: Sheet) -> Picture {
+    pub(crate) fn whole(sheet: Sheet) -> Picture {
         Picture { sheet: Arc::new(sheet), frame: 0, clip: None }
     }
 
-    pub fn size(&self) -> Vec2 {
+    pub(crate) fn size(&self) -> Vec2 {
         self.sheet.frames[self.frame].size.as_vec2()
     }
 }
@@ -44,7 +44,7 @@ pub(super) struct Flips {
 
 impl Flips {
     /// Takes a square of side 1 to a picture of `size` that stands with its bottom left corner at `foot`.
-    pub fn place(self, foot: Vec2, size: Vec2) -> Affine2 {
+    pub(crate) fn place(self, foot: Vec2, size: Vec2) -> Affine2 {
         let (swap, size) = match self.diagonal {
             true => (Affine2::from_cols(Vec2::Y, Vec2::X, Vec2::ZERO), Vec2::new(size.y, size.x)),
             false => (Affine2::IDENTITY, size),
@@ -66,16 +66,16 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn new(loader: &Loader, grid: Grid, pixels_per_metre: f32) -> Draft {
+    pub(crate) fn new(loader: &Loader, grid: Grid, pixels_per_metre: f32) -> Draft {
         let map = TileMap { grid, pixels_per_metre, location: loader.file().location(0), ..TileMap::default() };
         Draft { map, ground: Ground::default(), ledges: Ground::default(), runs: Runs::default(), tiles: 0 }
     }
 
-    pub fn ground(&mut self, one_way: bool) -> &mut Ground {
+    pub(crate) fn ground(&mut self, one_way: bool) -> &mut Ground {
         if one_way { &mut self.ledges } else { &mut self.ground }
     }
 
-    pub fn begin_layer(&mut self, layer: MapLayer) -> Result<(), DataError> {
+    pub(crate) fn begin_layer(&mut self, layer: MapLayer) -> Result<(), DataError> {
         if self.map.layers.len() >= MAX_LAYERS {
             return Err(DataError::new(format!("a map has at most {MAX_LAYERS} layers")));
         }
@@ -85,23 +85,23 @@ impl Draft {
         Ok(())
     }
 
-    pub fn end_layer(&mut self) {
+    pub(crate) fn end_layer(&mut self) {
         if let Some(layer) = self.map.layers.last_mut() {
             layer.runs = std::mem::take(&mut self.runs).finish();
         }
     }
 
-    pub fn layer(&mut self) -> &mut MapLayer {
+    pub(crate) fn layer(&mut self) -> &mut MapLayer {
         self.map.layers.last_mut().expect("a layer was begun")
     }
 
     /// The bottom left corner of a cell of the current layer.
-    pub fn foot_of(&mut self, cell: IVec2) -> Vec2 {
+    pub(crate) fn foot_of(&mut self, cell: IVec2) -> Vec2 {
         self.map.grid.foot_of(cell) + self.layer().offset
     }
 
     /// Adds a picture to the current layer, over those before it.
-    pub fn draw(&mut self, picture: &Picture, place: Affine2, opacity: f32) -> Result<(), DataError> {
+    pub(crate) fn draw(&mut self, picture: &Picture, place: Affine2, opacity: f32) -> Result<(), DataError> {
         self.tiles += 1;
         if self.tiles > MAX_TILES {
             return Err(DataError::new(format!("a map has at most {MAX_TILES} tiles")));
@@ -112,13 +112,13 @@ impl Draft {
     }
 
     /// Fills the rectangle between two corners, behind all layers.
-    pub fn set_background(&mut self, loader: &Loader, color: Color, [min, max]: [Vec2; 2]) {
+    pub(crate) fn set_background(&mut self, loader: &Loader, color: Color, [min, max]: [Vec2; 2]) {
         let white = Sheet::whole(loader, Arc::new(Image { pixels: RgbaImage::from_pixel(1, 1, Rgba([255; 4])) }));
         let quad = Quad::of_tile(Affine2::from_scale_angle_translation(max - min, 0.0, min), 0, None, 1.0);
         self.map.background = Some(MapLayer { color, runs: vec![(Arc::new(white), vec![quad])], ..MapLayer::new("") });
     }
 
-    pub fn add_object(&mut self, id: String, centre: Vec2, keys: Table, about: Value) -> Result<(), DataError> {
+    pub(crate) fn add_object(&mut self, id: String, centre: Vec2, keys: Table, about: Value) -> Result<(), DataError> {
         if self.map.objects.len() >= MAX_OBJECTS {
             return Err(DataError::new(format!("a map spawns at most {MAX_OBJECTS} objects")));
         }

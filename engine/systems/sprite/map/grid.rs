@@ -44,11 +44,11 @@ impl Rows {
 }
 
 impl Grid {
-    pub fn orthogonal(cell: Vec2) -> Grid {
+    pub(crate) fn orthogonal(cell: Vec2) -> Grid {
         Grid { cell, orientation: Orientation::Orthogonal }
     }
 
-    pub fn is_hexagonal(&self) -> bool {
+    pub(crate) fn is_hexagonal(&self) -> bool {
         matches!(self.orientation, Orientation::Staggered { side: Some(_), .. })
     }
 
@@ -62,7 +62,7 @@ impl Grid {
     }
 
     /// From the coordinates in which Tiled stores objects to the map's pixels.
-    pub fn projection(&self) -> Affine2 {
+    pub(crate) fn projection(&self) -> Affine2 {
         let Vec2 { x: width, y: height } = self.cell;
         match self.orientation {
             Orientation::Oblique { skew } => {
@@ -78,7 +78,7 @@ impl Grid {
     }
 
     /// The point on which the bottom left corner of a cell's tile stands.
-    pub fn foot_of(&self, cell: IVec2) -> Vec2 {
+    pub(crate) fn foot_of(&self, cell: IVec2) -> Vec2 {
         if let Some(rows) = self.rows() {
             let at = rows.swap(cell);
             let corner = at.as_vec2() * Vec2::new(rows.cell.x, rows.pitch) + Vec2::X * rows.shift(at.y);
@@ -96,7 +96,7 @@ impl Grid {
     }
 
     /// The cell whose own shape holds a point.
-    pub fn cell_at(&self, pixel: Vec2) -> IVec2 {
+    pub(crate) fn cell_at(&self, pixel: Vec2) -> IVec2 {
         if let Some(rows) = self.rows() {
             let point = rows.swap(pixel);
             let column = |row: i32| (point.x - rows.shift(row)) / rows.cell.x;
@@ -111,7 +111,7 @@ impl Grid {
     }
 
     /// A cell's own shape, about its foot. `None` for a rectangle.
-    pub fn outline(&self) -> Option<Outline> {
+    pub(crate) fn outline(&self) -> Option<Outline> {
         let Vec2 { x: width, y: height } = self.cell;
         let mut corners = match (self.rows(), self.orientation) {
             (Some(rows), _) => {
@@ -135,7 +135,7 @@ impl Grid {
     }
 
     /// How far a map of so many columns and rows reaches to the right and down.
-    pub fn extent(&self, cells: Vec2) -> Vec2 {
+    pub(crate) fn extent(&self, cells: Vec2) -> Vec2 {
         if let Some(rows) = self.rows() {
             let cells = rows.swap(cells);
             let shifted = if cells.y > 1.0 { 0.5 } else { 0.0 };

@@ -24,14 +24,14 @@ pub(super) enum Outline {
 }
 
 impl Outline {
-    pub const WHOLE: Outline = Outline::Rectangle(Vec2::ZERO, Vec2::ONE);
+    pub(crate) const WHOLE: Outline = Outline::Rectangle(Vec2::ZERO, Vec2::ONE);
 
-    pub fn ellipse(size: Vec2) -> Outline {
+    pub(crate) fn ellipse(size: Vec2) -> Outline {
         Outline::Convex((0..16).map(|step| (Vec2::from_angle(step as f32 * TAU / 16.0) + 1.0) * size / 2.0).collect())
     }
 
     /// A rectangle whose shorter sides are half circles.
-    pub fn capsule(size: Vec2) -> Outline {
+    pub(crate) fn capsule(size: Vec2) -> Outline {
         let radius = size.min_element() / 2.0;
         let quarter = |(centre, first): (Vec2, u8)| {
             let centre = radius + centre * (size - 2.0 * radius);
@@ -46,7 +46,7 @@ impl Outline {
     }
 
     /// A polygon that is not convex is cut into triangles.
-    pub fn polygon(mut corners: Vec<Vec2>) -> Result<Vec<Outline>, DataError> {
+    pub(crate) fn polygon(mut corners: Vec<Vec2>) -> Result<Vec<Outline>, DataError> {
         corners.dedup();
         if corners.len() > MAX_CORNERS {
             return Err(DataError::new(format!("a solid outline has at most {MAX_CORNERS} corners")));
@@ -74,7 +74,7 @@ impl Outline {
         Ok(pieces)
     }
 
-    pub fn moved(&self, place: Affine2) -> Outline {
+    pub(crate) fn moved(&self, place: Affine2) -> Outline {
         let to = |point: Vec2| place.transform_point2(point);
         let square = place.x_axis.element_product() == 0.0 && place.y_axis.element_product() == 0.0;
         match *self {
@@ -101,7 +101,7 @@ pub(super) struct Ground {
 }
 
 impl Ground {
-    pub fn add(&mut self, outlines: &[Outline], place: Affine2) -> Result<(), DataError> {
+    pub(crate) fn add(&mut self, outlines: &[Outline], place: Affine2) -> Result<(), DataError> {
         for outline in outlines {
             match outline.moved(place) {
                 Outline::Rectangle(min, max) => self.rectangles.push([min, max]),
@@ -114,11 +114,11 @@ impl Ground {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.rectangles.is_empty() && self.others.is_empty()
     }
 
-    pub fn into_parts(self, pixels_per_metre: f32) -> Result<Vec<Part>, DataError> {
+    pub(crate) fn into_parts(self, pixels_per_metre: f32) -> Result<Vec<Part>, DataError> {
         let rectangles = self.rectangles.into_iter().map(|[min, max]| Outline::Rectangle(min, max));
         let parts: Vec<_> = rectangles.chain(self.others).filter_map(|it| part(&it, pixels_per_metre)).collect();
         let reach = |part: &Part| part.position.abs().max(part.size).max_element();
@@ -129,7 +129,7 @@ impl Ground {
     }
 
     /// Neighbouring rectangles become one, so that a floor has no seams to catch on.
-    pub fn joined_along(mut self, axis: usize) -> Ground {
+    pub(crate) fn joined_along(mut self, axis: usize) -> Ground {
         let band = |[min, max]: &[Vec2; 2]| (min[1 - axis], max[1 - axis]);
         let key = |it: &[Vec2; 2]| [band(it).0, band(it).1, it[0][axis]];
         let order =

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use glam::{BVec2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-pub use component::Tiles;
+pub(crate) use component::Tiles;
 pub(super) use component::{Maps, adopt, sync};
 
 use super::{Quad, Sheet};

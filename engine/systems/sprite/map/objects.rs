@@ -36,7 +36,7 @@ crate::record! {
 impl ShelvedMap {
     /// Marks these objects as absent. Returns their entities. Each notes its map, since a persistent one outlives
     /// this record.
-    pub fn add(&mut self, state: &mut State, objects: impl IntoIterator<Item = Object>) -> Vec<Entity> {
+    pub(crate) fn add(&mut self, state: &mut State, objects: impl IntoIterator<Item = Object>) -> Vec<Entity> {
         let objects = Vec::from_iter(objects.into_iter().filter(|object| object.spawned.entity.is_some()));
         let entities = Vec::from_iter(objects.iter().filter_map(|object| object.spawned.entity));
         let written = if self.is_whole { Value::Nil } else { Value::table([("map", self.map.to_value())]) };
@@ -45,7 +45,7 @@ impl ShelvedMap {
         entities
     }
 
-    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
         self.objects.iter().filter_map(|object| object.spawned.entity).chain(self.ground).chain(self.ledges)
     }
 }

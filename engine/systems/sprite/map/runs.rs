@@ -29,11 +29,11 @@ pub(super) struct Runs {
 
 impl Runs {
     /// Overlaps are looked for in squares of this size, with a corner at `origin`.
-    pub fn new(origin: Vec2, square: Vec2) -> Runs {
+    pub(crate) fn new(origin: Vec2, square: Vec2) -> Runs {
         Runs { origin, square, ..Runs::default() }
     }
 
-    pub fn push(&mut self, sheet: &Arc<Sheet>, quad: Quad) {
+    pub(crate) fn push(&mut self, sheet: &Arc<Sheet>, quad: Quad) {
         let [low, high] = quad.tile_bounds().map(|corner| (corner - self.origin) / self.square);
         let (low, count) = (low.floor(), (high.ceil() - low.floor()).max(Vec2::ONE));
         let is_small = count.element_product() <= MAX_SQUARES;
@@ -64,7 +64,7 @@ impl Runs {
         }
     }
 
-    pub fn finish(self) -> Vec<(Arc<Sheet>, Vec<Quad>)> {
+    pub(crate) fn finish(self) -> Vec<(Arc<Sheet>, Vec<Quad>)> {
         self.runs
     }
 }

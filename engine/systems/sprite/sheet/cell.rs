@@ -51,7 +51,7 @@ impl Cell {
 
 crate::record! {
     /// Equal cells, numbered from 0 along each row in turn.
-    pub struct Grid {
+    pub(crate) struct Grid {
         /// A cell's width and height in pixels.
         size: [u32; 2] = [16, 16] => 1..=65_536,
         /// Pixels before the first column and row.

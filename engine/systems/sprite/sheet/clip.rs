@@ -8,7 +8,7 @@ use crate::core::data::DataError;
 const MARGIN: f64 = 2e-4;
 
 crate::choice! {
-    pub enum Direction {
+    pub(crate) enum Direction {
         Forward = "forward",
         Reverse = "reverse",
         /// There and back, with neither end held twice.

@@ -78,7 +78,7 @@ fn named_tag<'t>(head: &str, tags: &'t [FrameTag]) -> Option<(&'t str, usize)> {
 impl Run<'_> {
     /// The source's frame from which the numbers count, less `base`: the tag's first, or the file's. `None` if they
     /// lie in the tag neither way.
-    pub fn start_in(&self, tag: &FrameTag, base: usize, all_rise: bool) -> Option<usize> {
+    pub(crate) fn start_in(&self, tag: &FrameTag, base: usize, all_rise: bool) -> Option<usize> {
         let range = tag.range();
         let starts = if all_rise && !self.has_hash { [0, range.start] } else { [range.start, 0] };
         let fits = |start: &usize| self.frames.iter().all(|(it, _)| range.contains(&(start + it.saturating_sub(base))));

@@ -218,7 +218,7 @@ fn frames<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Frame>, D::Error> 
 
 impl Export {
     /// The pages, in whichever form they were given. There is at least one.
-    pub fn take_textures(&mut self) -> Vec<Texture> {
+    pub(crate) fn take_textures(&mut self) -> Vec<Texture> {
         let own = Texture {
             image: self.meta.image.clone(),
             scale: self.meta.scale,
@@ -230,7 +230,7 @@ impl Export {
 
 impl Meta {
     /// These versions of Aseprite moved the tags to make up for the empty frames that they left out.
-    pub fn renumbers_tags(&self) -> bool {
+    pub(crate) fn renumbers_tags(&self) -> bool {
         let after = |start| {
             self.others.get("version")?.as_str()?.strip_prefix(start)?.split(['.', '-']).next()?.parse::<u32>().ok()
         };
@@ -239,25 +239,25 @@ impl Meta {
 }
 
 impl FrameTag {
-    pub fn range(&self) -> Range<usize> {
+    pub(crate) fn range(&self) -> Range<usize> {
         self.from.0.max(0) as usize..(self.to.0 + 1).max(0) as usize
     }
 }
 
 impl Frame {
-    pub fn is_polygon(&self) -> bool {
+    pub(crate) fn is_polygon(&self) -> bool {
         !self.triangles.is_empty() && !self.vertices.is_empty()
     }
 
     /// Of each triangle.
-    pub fn corners(&self) -> impl Iterator<Item = [Vec2; 3]> {
+    pub(crate) fn corners(&self) -> impl Iterator<Item = [Vec2; 3]> {
         self.triangles
             .iter()
             .map(|triangle| triangle.map(|index| self.vertices.get(index).copied().unwrap_or_default()))
     }
 
     /// On a page of the size `image`.
-    pub fn cell(&self, image: UVec2) -> Result<Cell, DataError> {
+    pub(crate) fn cell(&self, image: UVec2) -> Result<Cell, DataError> {
         let count = self.vertices.len();
         if let Some(index) = self.triangles.as_flattened().iter().find(|index| count > 0 && **index >= count) {
             return Err(DataError::new(format!("expected a triangle's corners from 0 to {}, got {index}", count - 1)));
@@ -278,7 +278,7 @@ impl Frame {
 
 impl SliceKey {
     /// The part of its frame that the slice covers.
-    pub fn cell(&self, whole: Cell) -> Cell {
+    pub(crate) fn cell(&self, whole: Cell) -> Cell {
         let (corner, size) = (self.bounds.corner(), self.bounds.size().max(IVec2::ZERO));
         let (stored_from, stored_to) = (whole.offset.as_ivec2(), (whole.offset + whole.stored).as_ivec2());
         let (from, to) = (corner.clamp(stored_from, stored_to), (corner + size).clamp(stored_from, stored_to));

@@ -14,9 +14,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use cell::Cell;
+pub(crate) use cell::Cell;
 pub(super) use cell::Grid;
-pub use clip::Clip;
+pub(crate) use clip::Clip;
 pub(super) use clip::{Direction, Step};
 pub(super) use written::as_written;
 

@@ -61,7 +61,11 @@ impl Asset for Shared {
 
 impl<'a> Pages<'a> {
     /// `image` takes the place of the first page's.
-    pub fn read(loader: &Loader<'a>, file: Found<'a>, image: Option<Arc<Image>>) -> Result<Pages<'a>, Diagnostic> {
+    pub(crate) fn read(
+        loader: &Loader<'a>,
+        file: Found<'a>,
+        image: Option<Arc<Image>>,
+    ) -> Result<Pages<'a>, Diagnostic> {
         let mut export = json::parse(file)?;
         let mut pages = Pages { list: Page::all(loader, file, &mut export, image)?, export };
         for name in IndexSet::<String>::from_iter(std::mem::take(&mut pages.export.meta.related_multi_packs)) {
@@ -93,7 +97,7 @@ impl<'a> Pages<'a> {
     }
 
     /// Leaves only the pages of the first file. Returns whether there were others.
-    pub fn drop_related(&mut self) -> bool {
+    pub(crate) fn drop_related(&mut self) -> bool {
         let (own, before) = (self.list[0].file.file, self.list.len());
         self.list.retain(|page| page.file.file.path == own.path);
         self.list.len() < before
@@ -106,7 +110,11 @@ impl<'a> Pages<'a> {
 
     /// The image, and each frame's cell on it. With a `loader`, the image may be shared. If `keeps_first`, all of the
     /// first page stays where it is.
-    pub fn join(&self, loader: Option<&Loader>, keeps_first: bool) -> Result<(Arc<Image>, Vec<Cell>), Diagnostic> {
+    pub(crate) fn join(
+        &self,
+        loader: Option<&Loader>,
+        keeps_first: bool,
+    ) -> Result<(Arc<Image>, Vec<Cell>), Diagnostic> {
         if let [page] = &self.list[..]
             && !page.frames.iter().any(Frame::is_polygon)
         {

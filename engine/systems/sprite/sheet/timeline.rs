@@ -42,7 +42,7 @@ const WHOSE_TAG: &str = "these frames are from several files or layers, and noth
 
 impl<'a> Timeline<'a> {
     /// `first_frame` is the source's number for the first exported frame, if the author gave it.
-    pub fn new(frames: &[&'a Frame], meta: &'a Meta, first_frame: Option<usize>) -> Timeline<'a> {
+    pub(crate) fn new(frames: &[&'a Frame], meta: &'a Meta, first_frame: Option<usize>) -> Timeline<'a> {
         let by_name = runs(frames, &meta.frame_tags).and_then(|runs| Timeline::by_name(&runs, meta, first_frame));
         by_name.unwrap_or_else(|| {
             let first = first_frame.unwrap_or(0);
@@ -114,7 +114,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// A tag's frames in each layer that has some, with that layer's name.
-    pub fn sequences(&self, index: usize) -> impl Iterator<Item = (&str, Sequence)> {
+    pub(crate) fn sequences(&self, index: usize) -> impl Iterator<Item = (&str, Sequence)> {
         let (range, owner) = (self.tags[index].range(), self.owners[index].as_ref());
         let tracks = self.tracks.iter().filter(move |((title, _), _)| owner.is_none_or(|owner| owner == title));
         tracks.filter_map(move |((title, layer), track)| {
@@ -133,20 +133,20 @@ impl<'a> Timeline<'a> {
     }
 
     /// Whether a tag applies to several layers.
-    pub fn is_split(&self, index: usize) -> bool {
+    pub(crate) fn is_split(&self, index: usize) -> bool {
         let owner = self.owners[index].as_ref();
         self.tracks.keys().filter(|(title, _)| owner.is_none_or(|owner| owner == title)).nth(1).is_some()
     }
 
     /// Every frame from the first exported to the last, if there is only one layer and it is not too sparse.
-    pub fn whole(&self) -> Option<Sequence> {
+    pub(crate) fn whole(&self) -> Option<Sequence> {
         let frames = &self.tracks.first().filter(|_| self.tracks.len() == 1)?.1.frames;
         let range = *frames.first_key_value()?.0..*frames.last_key_value()?.0 + 1;
         (range.len() <= 16 * frames.len()).then(|| range.map(|source| frames.get(&source).copied()).collect())
     }
 
     /// The first exported frame of those from `from` up to `until` in the source.
-    pub fn first_between(&self, from: usize, until: usize) -> Option<usize> {
+    pub(crate) fn first_between(&self, from: usize, until: usize) -> Option<usize> {
         Some(*self.tracks[0].frames.range(from..until.max(from)).next()?.1)
     }
 }

@@ -13,19 +13,19 @@ const MAX_CHAIN: usize = 32;
 
 /// One table of a file: an entity, or the whole of it.
 #[derive(Clone, Default)]
-pub struct Layered {
+pub(crate) struct Layered {
     /// What it would be if the edited pack did not mention it.
     pub inherited: Value,
     /// With the edited pack's keys.
     pub shown: Value,
 }
 
-pub fn at<'a>(value: &'a Value, path: &[String]) -> &'a Value {
+pub(crate) fn at<'a>(value: &'a Value, path: &[String]) -> &'a Value {
     path.iter().fold(value, |value, key| value.get(key))
 }
 
 /// Sets a key, making the tables on the way to it. `Nil` removes it.
-pub fn put(value: &mut Value, path: &[String], new: Value) {
+pub(crate) fn put(value: &mut Value, path: &[String], new: Value) {
     let Some((key, rest)) = path.split_first() else { return *value = new };
     match value {
         Value::Table(table) if new.is_nil() && rest.is_empty() => _ = table.remove(key),
@@ -90,7 +90,7 @@ impl Files {
     }
 
     /// A whole file, merged as far as the edited pack, with no prefab filled in.
-    pub fn merged(&self, file: &str) -> Result<Value, EditError> {
+    pub(crate) fn merged(&self, file: &str) -> Result<Value, EditError> {
         Ok(over(self.below(file), &*self.parsed(&self.place, file)?))
     }
 
@@ -120,7 +120,7 @@ impl Files {
     }
 
     /// `path` is empty, or leads to an entity.
-    pub fn layered(&self, file: &str, path: &[String]) -> Result<Layered, EditError> {
+    pub(crate) fn layered(&self, file: &str, path: &[String]) -> Result<Layered, EditError> {
         let mut inherited = self.inheritance(file, path)?.pop().unwrap_or_default();
         let mut shown = over(inherited.clone(), at(&*self.parsed(&self.place, file)?, path));
         for value in [&mut inherited, &mut shown] {
@@ -136,12 +136,17 @@ impl Files {
     }
 
     /// Changes the table at `path`, and writes to the edited pack what differs from what it inherits.
-    pub fn edit(&mut self, file: &str, path: &[String], change: impl FnOnce(&mut Value)) -> Result<(), EditError> {
+    pub(crate) fn edit(
+        &mut self,
+        file: &str,
+        path: &[String],
+        change: impl FnOnce(&mut Value),
+    ) -> Result<(), EditError> {
         self.edit_each(file, [(path.to_vec(), change)])
     }
 
     /// As [`Files::edit`] for several tables, with one rewriting of the file.
-    pub fn edit_each(
+    pub(crate) fn edit_each(
         &mut self,
         file: &str,
         changes: impl IntoIterator<Item = (Path, impl FnOnce(&mut Value))>,
@@ -181,13 +186,13 @@ impl Files {
     }
 
     /// An entity as it would be written to stand by itself: with what it inherits, but for its own prefab.
-    pub fn as_written(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
+    pub(crate) fn as_written(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
         Ok(over(self.lower(file, path)?, at(&*self.parsed(&self.place, file)?, path)))
     }
 
     /// Writes the entity at each first path again at the second, as its author wrote it, and with `keep` false takes
     /// it from there. None may be written inside another.
-    pub fn repeat(&mut self, file: &str, moves: &[(Path, Path)], keep: bool) -> Result<(), EditError> {
+    pub(crate) fn repeat(&mut self, file: &str, moves: &[(Path, Path)], keep: bool) -> Result<(), EditError> {
         let mut root = Value::clone(&*self.parsed(&self.place, file)?);
         for (from, to) in moves {
             put(&mut root, to, self.as_written(file, from)?);
@@ -204,7 +209,7 @@ impl Files {
 
     /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, and keep more of
     /// the text.
-    pub fn rewrite(
+    pub(crate) fn rewrite(
         &mut self,
         path: &str,
         new: Value,
@@ -264,7 +269,7 @@ fn encoded_as(file: &File, text: &str) -> File {
 }
 
 /// `theirs`, with the keys that changed from `base` to `mine` as they are in `mine`.
-pub fn merge_edits(base: Option<&File>, mine: &File, theirs: &File) -> Result<File, EditError> {
+pub(crate) fn merge_edits(base: Option<&File>, mine: &File, theirs: &File) -> Result<File, EditError> {
     fn carry(path: Path, base: &Value, mine: &Value, merged: &mut Value) {
         match (base, mine) {
             _ if base == mine => {}
@@ -283,12 +288,12 @@ pub fn merge_edits(base: Option<&File>, mine: &File, theirs: &File) -> Result<Fi
 }
 
 /// A value as a new file.
-pub fn new_file(path: &str, value: &Value) -> Result<File, EditError> {
+pub(crate) fn new_file(path: &str, value: &Value) -> Result<File, EditError> {
     rewritten(&File::new(path, []), &Value::Nil, value, |_| None)
 }
 
 /// A TOML file with its values changed and the rest of its text kept.
-pub fn changed_file(file: &File, change: impl FnOnce(&mut Value)) -> Result<File, EditError> {
+pub(crate) fn changed_file(file: &File, change: impl FnOnce(&mut Value)) -> Result<File, EditError> {
     let old = value_of(file)?;
     let mut new = old.clone();
     change(&mut new);

@@ -4,7 +4,7 @@
 mod layers;
 mod outline;
 mod saving;
-pub mod spelling;
+pub(crate) mod spelling;
 mod text;
 
 use std::cell::RefCell;
@@ -12,9 +12,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use layers::{Layered, changed_file, new_file, put};
-pub use outline::Path;
-pub use saving::ConflictChoice;
+pub(crate) use layers::{Layered, changed_file, new_file, put};
+pub(crate) use outline::Path;
+pub(crate) use saving::ConflictChoice;
 
 use crate::app::game::Game;
 use crate::core::data::{Diagnostic, Value};
@@ -23,7 +23,7 @@ use crate::core::pack::{Disk, File, Sources, Watch};
 const MAX_UNDO: usize = 200;
 
 /// Why an edit was not made, for the person who tried it.
-pub type EditError = String;
+pub(crate) type EditError = String;
 
 /// A pack's place, and a lower-case path in it.
 type Key = (String, String);
@@ -31,7 +31,7 @@ type Key = (String, String);
 /// Files as they were before a step. `None` where there was none.
 type Step = BTreeMap<Key, Option<File>>;
 
-pub struct Files {
+pub(crate) struct Files {
     /// The pack that edits go to.
     pub place: String,
     /// Counts changes to any file.
@@ -68,7 +68,7 @@ fn set(sources: &mut Sources, (place, path): &Key, file: Option<File>) {
 
 impl Files {
     /// Edits go to the last mod that the game was given by name, or else to the game.
-    pub fn new(game: &mut Game) -> Files {
+    pub(crate) fn new(game: &mut Game) -> Files {
         let disk = game.disk();
         let named = game.layout().mods.last().and_then(|path| path.canonicalize().ok());
         let place = disk.folders().into_iter().find(|(_, folder)| Some(folder) == named.as_ref());
@@ -93,7 +93,7 @@ impl Files {
         files
     }
 
-    pub fn follow_order(&mut self, game: &Game) {
+    pub(crate) fn follow_order(&mut self, game: &Game) {
         self.order = game.latest().stack().packs().iter().map(|pack| pack.place.clone()).collect();
         if !self.order.contains(&self.place) {
             self.place = Sources::GAME.to_owned();
@@ -101,12 +101,12 @@ impl Files {
     }
 
     /// The packs that can be saved to, by place.
-    pub fn folders(&self) -> BTreeMap<String, PathBuf> {
+    pub(crate) fn folders(&self) -> BTreeMap<String, PathBuf> {
         self.disk.folders()
     }
 
     /// What the game should load.
-    pub fn sources(&self) -> (Sources, Vec<Diagnostic>) {
+    pub(crate) fn sources(&self) -> (Sources, Vec<Diagnostic>) {
         (self.current.clone(), self.diagnostics.clone())
     }
 
@@ -123,13 +123,13 @@ impl Files {
     }
 
     /// The packs after the edited one that have this file too, and so have the last word.
-    pub fn overridden_by(&self, path: &str) -> Vec<&str> {
+    pub(crate) fn overridden_by(&self, path: &str) -> Vec<&str> {
         let later = self.order.iter().skip_while(|place| **place != self.place).skip(1);
         later.filter(|place| self.file(place, path).is_some()).map(String::as_str).collect()
     }
 
     /// Adds, replaces or removes a file of the edited pack.
-    pub fn put(&mut self, path: &str, file: Option<File>) {
+    pub(crate) fn put(&mut self, path: &str, file: Option<File>) {
         let key = self.key(path);
         let before = self.swap(&key, file);
         self.open.entry(key).or_insert(before);
@@ -148,13 +148,16 @@ impl Files {
     }
 
     /// Makes all of a change or none of it.
-    pub fn attempt<R>(&mut self, change: impl FnOnce(&mut Files) -> Result<R, EditError>) -> Result<R, EditError> {
+    pub(crate) fn attempt<R>(
+        &mut self,
+        change: impl FnOnce(&mut Files) -> Result<R, EditError>,
+    ) -> Result<R, EditError> {
         let before = (self.current.clone(), self.bases.clone(), self.open.clone());
         change(self).inspect_err(|_| (self.current, self.bases, self.open) = before)
     }
 
     /// What changed since the last call is one step to undo.
-    pub fn end_step(&mut self) {
+    pub(crate) fn end_step(&mut self) {
         let mut step = std::mem::take(&mut self.open);
         step.retain(|key, before| find(&self.current, key) != before.as_ref());
         if !step.is_empty() {
@@ -169,27 +172,27 @@ impl Files {
         step.into_iter().map(|(key, file)| (key.clone(), self.swap(&key, file))).collect()
     }
 
-    pub fn undo(&mut self) {
+    pub(crate) fn undo(&mut self) {
         self.end_step();
         let forward = self.undo.pop_back().map(|step| self.restore(step));
         self.redo.extend(forward);
     }
 
-    pub fn redo(&mut self) {
+    pub(crate) fn redo(&mut self) {
         self.end_step();
         let back = self.redo.pop().map(|step| self.restore(step));
         self.undo.extend(back);
     }
 
-    pub fn can_undo(&self) -> bool {
+    pub(crate) fn can_undo(&self) -> bool {
         !self.undo.is_empty()
     }
 
-    pub fn can_redo(&self) -> bool {
+    pub(crate) fn can_redo(&self) -> bool {
         !self.redo.is_empty()
     }
 
-    pub fn is_saved(&self) -> bool {
+    pub(crate) fn is_saved(&self) -> bool {
         self.bases.is_empty()
     }
 }

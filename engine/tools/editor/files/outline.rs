@@ -5,27 +5,27 @@ use std::ops::Range;
 use toml_edit::{Document, Item, Table, TableLike};
 
 /// Keys from a file's root. An item of a list is named by [`item`].
-pub type Path = Vec<String>;
+pub(crate) type Path = Vec<String>;
 
-pub fn item(index: usize) -> String {
+pub(crate) fn item(index: usize) -> String {
     format!("\0{index}")
 }
 
-pub fn is_item(key: &str) -> bool {
+pub(crate) fn is_item(key: &str) -> bool {
     key.starts_with('\0')
 }
 
-pub fn join(path: &[String], key: &str) -> Path {
+pub(crate) fn join(path: &[String], key: &str) -> Path {
     [path, &[key.to_owned()]].concat()
 }
 
 /// How many keys two paths begin with in common.
-pub fn common(a: &[String], b: &[String]) -> usize {
+pub(crate) fn common(a: &[String], b: &[String]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 /// `key = value`, or an item of a list.
-pub struct Pair {
+pub(crate) struct Pair {
     pub path: Path,
     /// Where its key begins.
     pub start: usize,
@@ -33,7 +33,7 @@ pub struct Pair {
 }
 
 /// The top of the file, a `[header]` with the lines below it, or what is between braces or brackets.
-pub struct Block {
+pub(crate) struct Block {
     pub path: Path,
     /// The header or, if inline, all of it.
     pub span: Range<usize>,
@@ -44,24 +44,24 @@ pub struct Block {
 
 impl Block {
     /// The end of the last value, or else of the header.
-    pub fn end(&self) -> usize {
+    pub(crate) fn end(&self) -> usize {
         self.pairs.last().map_or(self.span.end, |pair| pair.value.end)
     }
 }
 
 /// Every block of a text, the top of the file first. `None` if it is not TOML.
-pub fn outline(text: &str) -> Option<Vec<Block>> {
+pub(crate) fn outline(text: &str) -> Option<Vec<Block>> {
     let mut outliner = Outliner { text, blocks: Vec::new() };
     outliner.block(Document::parse(text).ok()?.as_table(), Vec::new(), 0..0, false);
     Some(outliner.blocks)
 }
 
-pub fn line_start(text: &str, at: usize) -> usize {
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
 /// Just past the line's ending.
-pub fn line_end(text: &str, at: usize) -> usize {
+pub(crate) fn line_end(text: &str, at: usize) -> usize {
     text[at..].find('\n').map_or(text.len(), |newline| at + newline + 1)
 }
 

@@ -8,7 +8,7 @@ use crate::core::pack::{Disk, Sources};
 
 /// What becomes of a file that has changed both here and on disk.
 #[derive(Clone, Copy, PartialEq)]
-pub enum ConflictChoice {
+pub(crate) enum ConflictChoice {
     /// The file on disk, with the keys that were edited here.
     Merge,
     KeepMine,
@@ -17,7 +17,7 @@ pub enum ConflictChoice {
 
 impl Files {
     /// Takes in what has changed on disk.
-    pub fn follow_disk(&mut self) {
+    pub(crate) fn follow_disk(&mut self) {
         if let Some((sources, diagnostics)) = self.watch.as_mut().and_then(|watch| watch.poll(&self.saved)) {
             self.merge_saved(sources, diagnostics);
         }
@@ -49,11 +49,11 @@ impl Files {
     }
 
     /// The path of a file with unsaved edits that has changed on disk too.
-    pub fn conflict(&self) -> Option<&str> {
+    pub(crate) fn conflict(&self) -> Option<&str> {
         self.conflicting().map(|(_, path)| path.as_str())
     }
 
-    pub fn settle(&mut self, choice: ConflictChoice) -> Result<(), EditError> {
+    pub(crate) fn settle(&mut self, choice: ConflictChoice) -> Result<(), EditError> {
         let Some(key) = self.conflicting().cloned() else { return Ok(()) };
         let (mine, theirs) = (find(&self.current, &key).cloned(), find(&self.saved, &key).cloned());
         let outcome = match (choice, &mine, &theirs) {
@@ -72,7 +72,7 @@ impl Files {
     }
 
     /// Writes each edited file, and returns their paths. It looks at the disk first, and with a conflict writes none.
-    pub fn save(&mut self, mut disk: Disk) -> Result<Vec<String>, EditError> {
+    pub(crate) fn save(&mut self, mut disk: Disk) -> Result<Vec<String>, EditError> {
         let mut diagnostics = Vec::new();
         let on_disk = disk.read(&mut diagnostics);
         self.merge_saved(on_disk, diagnostics);

@@ -8,22 +8,22 @@ const LEADING: [&str; 11] =
     ["prefab", "name", "parent", "position", "rotation", "look_at", "scale", "kind", "shape", "image", "first"];
 
 /// The shortest decimal that reads as this `f32`.
-pub fn number(number: f32) -> Value {
+pub(crate) fn number(number: f32) -> Value {
     Value::Number(number.to_string().parse::<f64>().unwrap_or_default() + 0.0)
 }
 
 /// A vector to a thousandth, which hides what arithmetic leaves in the last places.
-pub fn vector(vector: glam::Vec3) -> Value {
+pub(crate) fn vector(vector: glam::Vec3) -> Value {
     Value::List(vector.to_array().map(|n| Value::Number((f64::from(n) * 1e3).round() / 1e3 + 0.0)).into())
 }
 
-pub fn hex(color: Color) -> Value {
+pub(crate) fn hex(color: Color) -> Value {
     let [r, g, b, a] = [color.r, color.g, color.b, color.a].map(|channel| (channel * 255.0).round() as u8);
     Value::Text(if a == 255 { format!("#{r:02x}{g:02x}{b:02x}") } else { format!("#{r:02x}{g:02x}{b:02x}{a:02x}") })
 }
 
 /// The engine's value as it would read back from a file.
-pub fn plain(value: &Value) -> Value {
+pub(crate) fn plain(value: &Value) -> Value {
     match value {
         Value::Number(exact) if f64::from(*exact as f32) == *exact && exact.fract() != 0.0 => number(*exact as f32),
         Value::Vector(vector) => Value::List(vector.to_array().map(number).into()),
@@ -37,19 +37,19 @@ pub fn plain(value: &Value) -> Value {
     }
 }
 
-pub fn keys(path: &[String]) -> String {
+pub(crate) fn keys(path: &[String]) -> String {
     path.iter().map(|key| toml_edit::Key::new(key).display_repr().into_owned()).collect::<Vec<_>>().join(".")
 }
 
 /// A table's entries in the order in which they are written.
-pub fn entries(table: &Value) -> Vec<(&String, &Value)> {
+pub(crate) fn entries(table: &Value) -> Vec<(&String, &Value)> {
     let mut entries: Vec<_> = table.as_table().into_iter().flatten().filter(|(_, value)| !value.is_nil()).collect();
     entries.sort_by_key(|(key, _)| LEADING.iter().position(|first| first == key).unwrap_or(LEADING.len()));
     entries
 }
 
 /// On one line.
-pub fn inline(value: &Value) -> String {
+pub(crate) fn inline(value: &Value) -> String {
     match value {
         Value::Nil | Value::Entity(_) => String::new(),
         Value::Bool(flag) => flag.to_string(),
@@ -68,7 +68,7 @@ pub fn inline(value: &Value) -> String {
 }
 
 /// In the manner of the text that it replaces: `2.0` becomes `3.0`, and `'a'` becomes `'b'`.
-pub fn like(old: &str, value: &Value) -> String {
+pub(crate) fn like(old: &str, value: &Value) -> String {
     match value {
         Value::Number(number) if old.ends_with(".0") && number.is_finite() => format!("{number:?}"),
         Value::Text(text) if old.starts_with('\'') && !text.contains(|c: char| c == '\'' || c.is_control()) => {
@@ -79,7 +79,7 @@ pub fn like(old: &str, value: &Value) -> String {
 }
 
 /// Reads what [`inline`] writes.
-pub fn parse(typed: &str) -> Result<Value, String> {
+pub(crate) fn parse(typed: &str) -> Result<Value, String> {
     let file = File::new("", format!("value = {typed}").into_bytes());
     let document = Document::parse(Found { pack: "", file: &file }).map_err(|diagnostic| diagnostic.message)?;
     Ok(document.value.get("value").clone())

@@ -9,11 +9,11 @@ use crate::core::data::Value;
 
 type Splice = (Range<usize>, String);
 
-pub struct Text(pub String);
+pub(crate) struct Text(pub String);
 
 impl Text {
     /// Takes what is written at `path` from `old` to `new`. `None` if a step gave something that is not TOML.
-    pub fn change(&mut self, path: &[String], old: &Value, new: &Value) -> Option<()> {
+    pub(crate) fn change(&mut self, path: &[String], old: &Value, new: &Value) -> Option<()> {
         let mut values = BTreeMap::new();
         self.reshape(path, old, new, &mut values)?;
         if !values.is_empty() {
@@ -66,7 +66,7 @@ impl Text {
     }
 
     /// Gives the table at `from` another path, with its comments. `None` if it is not written so that it can be.
-    pub fn relocate(&mut self, from: &[String], to: &[String]) -> Option<()> {
+    pub(crate) fn relocate(&mut self, from: &[String], to: &[String]) -> Option<()> {
         let mut splices = Vec::new();
         for block in outline(&self.0)? {
             if block.path.starts_with(from) {
@@ -83,7 +83,7 @@ impl Text {
     }
 
     /// Writes the sections at and below each first path again as the second. One with no header is left out.
-    pub fn copy(&mut self, copies: &[(Path, Path)]) -> Option<()> {
+    pub(crate) fn copy(&mut self, copies: &[(Path, Path)]) -> Option<()> {
         let mut blocks = outline(&self.0)?;
         blocks.retain(|block| !block.inline && copies.iter().any(|(from, _)| block.path.starts_with(from)));
         blocks.sort_by_key(|block| block.span.start);

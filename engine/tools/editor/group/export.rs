@@ -10,7 +10,7 @@ use crate::tools::editor::names::{self, last};
 use crate::tools::editor::scene::{Moves, Scene, destination, path_of, set};
 
 /// A group as a prefab that stands at the origin. What it names outside itself is looked for when it is placed.
-pub fn prefab_of(scene: &Scene, key: &str) -> Result<Value, EditError> {
+pub(crate) fn prefab_of(scene: &Scene, key: &str) -> Result<Value, EditError> {
     scene.check(key)?;
     let written = |key: &str| scene.files.as_written(&scene.file, &path_of(key));
     let mut prefab = written(key)?;
@@ -57,7 +57,7 @@ fn whole_file(stack: &Stack, path: &str) -> Result<Option<File>, EditError> {
 }
 
 /// Writes a new folder that is a pack, all of it or none, and returns how many files it has.
-pub fn export(scene: &Scene, key: &str, folder: &Path) -> Result<usize, EditError> {
+pub(crate) fn export(scene: &Scene, key: &str, folder: &Path) -> Result<usize, EditError> {
     if key.is_empty() {
         return Err("select an entity first".to_owned());
     } else if folder.symlink_metadata().is_ok() {

@@ -26,7 +26,7 @@ const HINTS: [(&str, &[&str]); 7] = [
     ("sound", &["audio", "sound"]),
 ];
 
-pub struct Imported {
+pub(crate) struct Imported {
     /// The group's prefab, if the pack has one of its own name.
     pub prefab: Option<String>,
     /// What was renamed, and what a person should look at.
@@ -136,7 +136,7 @@ fn read(registry: &Registry, pack: &Path) -> Result<Assets, EditError> {
 }
 
 /// Adds a pack's files to the edited pack, as unsaved edits. `pack` is a folder or a zip.
-pub fn import(scene: &mut Scene, pack: &Path) -> Result<Imported, EditError> {
+pub(crate) fn import(scene: &mut Scene, pack: &Path) -> Result<Imported, EditError> {
     let (assets, ours) = (read(&scene.state.registry, pack)?, scene.state.assets.stack());
     let theirs = assets.stack().game().ok_or_else(|| format!("{} is not a pack", pack.display()))?;
     let is_content = |path: &String| !["pack.toml", "input.toml", "scripts/main.lua"].contains(&path.as_str());

@@ -7,8 +7,8 @@ mod import;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub use export::{export, prefab_of};
-pub use import::import;
+pub(crate) use export::{export, prefab_of};
+pub(crate) use import::import;
 
 use super::files::changed_file;
 use super::names::{self, COMPONENT, SCRIPT};
@@ -117,7 +117,7 @@ impl Needs<'_> {
 }
 
 /// The lower-case paths of the files that an entity and those written inside it need.
-pub fn needs(assets: &Assets, library: &Library, entities: &Value) -> BTreeSet<String> {
+pub(crate) fn needs(assets: &Assets, library: &Library, entities: &Value) -> BTreeSet<String> {
     let mut needs = Needs { assets, library, found: BTreeSet::new() };
     needs.of_entities(entities);
     needs.found

@@ -14,7 +14,7 @@ use crate::tools::editor::files::Layered;
 use crate::tools::editor::theme::{self, ERROR};
 use crate::tools::editor::workspace::{Opened, Workspace};
 
-pub fn show(ui: &mut Ui, opened: &Opened, workspace: &mut Workspace, game: &mut Game) {
+pub(crate) fn show(ui: &mut Ui, opened: &Opened, workspace: &mut Workspace, game: &mut Game) {
     let assets = workspace.edit_world.state.assets.clone();
     let (kind, path) = match opened {
         Opened::Manifest => ("", "pack.toml".to_owned()),

@@ -18,7 +18,7 @@ use crate::tools::editor::workspace::{Mode, Opened, Workspace};
 use crate::tools::editor::{group, names};
 
 #[derive(Clone, PartialEq)]
-pub enum Command {
+pub(crate) enum Command {
     Select(String),
     /// `lift` is in metres above what it is put on.
     Create {
@@ -76,7 +76,7 @@ fn entity_showing(kind: &str, name: &str) -> Option<Value> {
 
 impl Command {
     /// Puts an asset into the scene, if it is of a kind that can stand there.
-    pub fn place(kind: &str, name: &str) -> Option<Command> {
+    pub(crate) fn place(kind: &str, name: &str) -> Option<Command> {
         let stem = names::last(name).split('.').next().unwrap_or(name).to_owned();
         Some(Command::Create {
             name: stem,

@@ -9,9 +9,9 @@ use crate::tools::editor::files::spelling;
 use crate::tools::editor::scene::set;
 use crate::tools::editor::theme::{self, ACCENT, DIM, RAISED, TEXT, WELL};
 
-pub const KEYS: [&str; 3] = ["size_over_life", "speed_over_life", "color_over_life"];
+pub(crate) const KEYS: [&str; 3] = ["size_over_life", "speed_over_life", "color_over_life"];
 
-pub fn show(ui: &mut Ui, settings: &ParticleSettings, file: &mut Value) {
+pub(crate) fn show(ui: &mut Ui, settings: &ParticleSettings, file: &mut Value) {
     for (name, curve) in KEYS.into_iter().zip([&settings.size_over_life, &settings.speed_over_life]) {
         let mut keys = curve.keys().to_vec();
         ui.push_id(name, |ui| numbers(ui, name, &mut keys));

@@ -8,7 +8,7 @@ use crate::tools::editor::files::ConflictChoice;
 use crate::tools::editor::theme::{self, ERROR};
 use crate::tools::editor::workspace::Workspace;
 
-pub enum Dialog {
+pub(crate) enum Dialog {
     Quit,
     /// Each with the path typed so far.
     Export(String),
@@ -36,7 +36,7 @@ fn ask(
 }
 
 /// A file has changed both here and on disk. Returns whether that is so.
-pub fn conflict(context: &Context, workspace: &mut Workspace, game: &mut Game) -> bool {
+pub(crate) fn conflict(context: &Context, workspace: &mut Workspace, game: &mut Game) -> bool {
     let Some(path) = workspace.files.conflict() else { return false };
     let buttons = ["Keep both", "Keep only mine", "Keep only theirs"];
     let answer = ask(context, "Changed on disk", workspace, &buttons, |ui| {
@@ -57,7 +57,7 @@ pub fn conflict(context: &Context, workspace: &mut Workspace, game: &mut Game) -
 
 impl Dialog {
     /// Returns whether it stays open.
-    pub fn show(
+    pub(crate) fn show(
         &mut self,
         context: &Context,
         workspace: &mut Workspace,

@@ -8,7 +8,7 @@ use crate::tools::editor::theme::{self, ACCENT, AXES, DIM, ERROR, RAISED, ROW_HE
 use crate::tools::editor::workspace::{Mode, Opened, Workspace};
 
 #[derive(Default)]
-pub struct Drawer {
+pub(crate) struct Drawer {
     shows_resources: bool,
     /// The place in `resources` of the kind that is listed.
     kind: usize,
@@ -17,7 +17,13 @@ pub struct Drawer {
 }
 
 impl Drawer {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game, commands: &mut Vec<Command>) {
+    pub(crate) fn show(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        game: &mut Game,
+        commands: &mut Vec<Command>,
+    ) {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.shows_resources, false, "Log");
             ui.selectable_value(&mut self.shows_resources, true, "Resources");

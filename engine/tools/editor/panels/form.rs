@@ -15,7 +15,7 @@ use crate::tools::editor::theme::{self, ACCENT, AXES, ERROR, ROW_HEIGHT};
 const MAX_ITEMS: usize = 64;
 
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     pub name: &'a str,
     pub doc: &'a str,
     pub kind: &'a Kind,
@@ -27,7 +27,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    pub fn new(name: &'a str, kind: &'a Kind) -> Entry<'a> {
+    pub(crate) fn new(name: &'a str, kind: &'a Kind) -> Entry<'a> {
         Entry { name, doc: "", kind, rules: &[], inherited: &Value::Nil, default: &Value::Nil }
     }
 
@@ -40,7 +40,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub struct Form<'a> {
+pub(crate) struct Form<'a> {
     pub assets: &'a Assets,
     /// The names by which the edited entity knows the others.
     pub entities: &'a dyn Fn() -> Vec<String>,
@@ -81,7 +81,7 @@ fn blank(entry: Entry) -> Value {
 
 impl Form<'_> {
     /// A row for each field of a record, but for those in `skip`.
-    pub fn record(&self, ui: &mut Ui, record: &RecordKind, of: Entry, table: &mut Value, skip: &[&str]) {
+    pub(crate) fn record(&self, ui: &mut Ui, record: &RecordKind, of: Entry, table: &mut Value, skip: &[&str]) {
         for field in record.fields.iter().filter(|field| !field.is_state() && !skip.contains(&field.name)) {
             let (inherited, default) = (of.inherited.get(field.name), of.default.get(field.name));
             let entry = Entry {
@@ -96,7 +96,7 @@ impl Form<'_> {
     }
 
     /// The row of one of a table's keys.
-    pub fn key(&self, ui: &mut Ui, entry: Entry, table: &mut Value) {
+    pub(crate) fn key(&self, ui: &mut Ui, entry: Entry, table: &mut Value) {
         let mut value = table.get(entry.name).clone();
         ui.push_id(entry.name, |ui| self.row(ui, entry, &mut value));
         if value != *table.get(entry.name) {

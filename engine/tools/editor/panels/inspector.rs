@@ -27,18 +27,18 @@ struct Contents {
 
 /// Keeps what it read of the files for as long as they and the selection stay as they are.
 #[derive(Default)]
-pub struct Inspector {
+pub(crate) struct Inspector {
     read_for: Option<(u64, String, String)>,
     layered: Option<Result<Layered, EditError>>,
     contents: Option<Contents>,
 }
 
-pub fn name_field(key: &str) -> Id {
+pub(crate) fn name_field(key: &str) -> Id {
     Id::new(("name", key))
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
         let key = workspace.selection.clone();
         let subject = Some((workspace.generation, key.clone(), workspace.files.place.clone()));
         if self.read_for != subject {

@@ -26,7 +26,7 @@ use command::Command;
 use dialog::Dialog;
 
 #[derive(Default)]
-pub struct Panels {
+pub(crate) struct Panels {
     view: View,
     tree: tree::Tree,
     inspector: inspector::Inspector,
@@ -36,15 +36,15 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn viewpoint(&self, workspace: &Workspace) -> (Camera, Pose) {
+    pub(crate) fn viewpoint(&self, workspace: &Workspace) -> (Camera, Pose) {
         self.view.viewpoint(workspace)
     }
 
-    pub fn ask_before_quitting(&mut self) {
+    pub(crate) fn ask_before_quitting(&mut self) {
         self.dialog = Some(Dialog::Quit);
     }
 
-    pub fn show(&mut self, context: &Context, workspace: &mut Workspace, game: &mut Game) {
+    pub(crate) fn show(&mut self, context: &Context, workspace: &mut Workspace, game: &mut Game) {
         let mut commands = Vec::new();
         if !dialog::conflict(context, workspace, game) {
             match &mut self.dialog {

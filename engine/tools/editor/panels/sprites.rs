@@ -23,7 +23,7 @@ use crate::tools::editor::workspace::Workspace;
 /// More cells than this are not outlined one by one.
 const MAX_OUTLINES: u32 = 2048;
 
-pub struct Wizard {
+pub(crate) struct Wizard {
     sheet: String,
     /// For a sheet that is not there yet, as is `cell`.
     image: String,
@@ -66,7 +66,7 @@ fn stem(image: &str) -> String {
 
 impl Wizard {
     /// `start` names a sheet or an image.
-    pub fn new(start: Option<String>, assets: &Assets) -> Wizard {
+    pub(crate) fn new(start: Option<String>, assets: &Assets) -> Wizard {
         let images = assets.names(&AssetType::of::<Image>());
         let image = start.clone().filter(|name| images.contains(name)).unwrap_or_default();
         let sheet = if image.is_empty() { start.unwrap_or_default() } else { stem(&image) };
@@ -98,7 +98,7 @@ impl Wizard {
     }
 
     /// Returns whether it stays open.
-    pub fn show(&mut self, context: &Context, workspace: &mut Workspace, game: &mut Game) -> bool {
+    pub(crate) fn show(&mut self, context: &Context, workspace: &mut Workspace, game: &mut Game) -> bool {
         let (mut is_open, assets) = (true, workspace.edit_world.state.assets.clone());
         let window = egui::Window::new("Sprite wizard").open(&mut is_open).collapsible(false).resizable(false);
         window.default_pos(context.screen_rect().center() - vec2(360.0, 230.0)).show(context, |ui| {

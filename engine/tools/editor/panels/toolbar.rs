@@ -45,7 +45,7 @@ const SHORTCUTS: [(Modifiers, Key, Command); 15] = [
 ];
 
 /// A field that is being typed in has all the keys but that for saving, and flying has the letters.
-pub fn shortcuts(context: &egui::Context, commands: &mut Vec<Command>) {
+pub(crate) fn shortcuts(context: &egui::Context, commands: &mut Vec<Command>) {
     let is_typing = context.wants_keyboard_input();
     for (modifiers, key, command) in SHORTCUTS {
         let is_free = !context.input(|input| input.pointer.any_down()) && (!is_typing || command == Command::Save);
@@ -63,7 +63,7 @@ fn item(ui: &mut Ui, name: &str, command: Command, commands: &mut Vec<Command>) 
     }
 }
 
-pub fn entity_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
+pub(crate) fn entity_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
     item(ui, "Rename", Command::Rename, commands);
     item(ui, "Duplicate", Command::Duplicate, commands);
     item(ui, "Delete", Command::Delete, commands);
@@ -102,7 +102,7 @@ fn add_menu(ui: &mut Ui, workspace: &Workspace, commands: &mut Vec<Command>) {
     commands.extend(prefab.inner.flatten().map(|name| Command::place("prefab", &name)).into_iter().flatten());
 }
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace, view: &mut View, commands: &mut Vec<Command>) {
+pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, view: &mut View, commands: &mut Vec<Command>) {
     egui::menu::bar(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| file_menu(ui, workspace, commands));

@@ -21,7 +21,7 @@ struct Row {
 }
 
 #[derive(Default)]
-pub struct Tree {
+pub(crate) struct Tree {
     /// The scene or prefab that is listed.
     source: String,
     filter: String,
@@ -72,7 +72,7 @@ impl Tree {
         (top < offset || top + pitch > offset + height).then(|| (top - height / 2.0).max(0.0))
     }
 
-    pub fn show(&mut self, ui: &mut Ui, workspace: &Workspace, commands: &mut Vec<Command>) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &Workspace, commands: &mut Vec<Command>) {
         if self.source != workspace.source {
             let outers = workspace.members.iter().filter_map(|(key, _)| names::outer(key)).map(str::to_owned);
             let is_large = workspace.members.iter().count() > MAX_UNFOLDED;

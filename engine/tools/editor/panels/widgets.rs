@@ -10,7 +10,7 @@ use crate::tools::editor::theme::{self, ROW_HEIGHT};
 const LABEL_WIDTH: f32 = 108.0;
 
 /// A label in the left column. Returns its response.
-pub fn label(ui: &mut Ui, text: RichText) -> Response {
+pub(crate) fn label(ui: &mut Ui, text: RichText) -> Response {
     let layout = Layout::left_to_right(Align::Center);
     let cell = ui.allocate_ui_with_layout(vec2(LABEL_WIDTH, ROW_HEIGHT), layout, |ui| {
         ui.set_min_width(LABEL_WIDTH);
@@ -19,7 +19,7 @@ pub fn label(ui: &mut Ui, text: RichText) -> Response {
     cell.inner
 }
 
-pub fn row<R>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+pub(crate) fn row<R>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
     let row = ui.horizontal(|ui| {
         label(ui, theme::dim(name));
         content(ui)
@@ -28,7 +28,7 @@ pub fn row<R>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> R) -> R 
 }
 
 /// A line of text that gives what was typed once it is left, unless by Escape.
-pub fn text_field(ui: &mut Ui, id: egui::Id, text: &str, hint: &str) -> Option<String> {
+pub(crate) fn text_field(ui: &mut Ui, id: egui::Id, text: &str, hint: &str) -> Option<String> {
     let draft = id.with("draft");
     let mut typed = ui.data_mut(|data| data.remove_temp(draft)).unwrap_or_else(|| text.to_owned());
     let response =
@@ -41,7 +41,7 @@ pub fn text_field(ui: &mut Ui, id: egui::Id, text: &str, hint: &str) -> Option<S
 }
 
 /// A swatch that opens a picker, and the colour as text.
-pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
+pub(crate) fn color(ui: &mut Ui, color: Color) -> Option<Color> {
     let mut bytes = [color.r, color.g, color.b, color.a].map(|channel| (channel * 255.0).round() as u8);
     let picked = ui.color_edit_button_srgba_unmultiplied(&mut bytes).changed();
     let typed = text_field(ui, ui.id().with("hex"), spelling::hex(color).as_text().unwrap_or_default(), "#rrggbb");
@@ -52,12 +52,12 @@ pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
 }
 
 /// Each name once, though a sheet and its image may share one.
-pub fn asset_names(assets: &Assets, of: &AssetType) -> Vec<String> {
+pub(crate) fn asset_names(assets: &Assets, of: &AssetType) -> Vec<String> {
     Vec::from_iter(std::collections::BTreeSet::from_iter(assets.names(of)))
 }
 
 /// The inside of a menu: names to choose from, with a filter if there are many. Only those in view are laid out.
-pub fn choose(ui: &mut Ui, names: &[String]) -> Option<String> {
+pub(crate) fn choose(ui: &mut Ui, names: &[String]) -> Option<String> {
     ui.set_min_width(190.0);
     let id = ui.id().with("filter");
     let mut filter: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
@@ -80,13 +80,13 @@ pub fn choose(ui: &mut Ui, names: &[String]) -> Option<String> {
 }
 
 /// A button as wide as the room left, which opens [`choose`]. `names` is called only while it is open.
-pub fn picker(ui: &mut Ui, chosen: &str, names: impl FnOnce() -> Vec<String>) -> Option<String> {
+pub(crate) fn picker(ui: &mut Ui, chosen: &str, names: impl FnOnce() -> Vec<String>) -> Option<String> {
     let button = egui::Button::new(chosen).shortcut_text("⏷").truncate().min_size(vec2(ui.available_width(), 0.0));
     egui::menu::menu_custom_button(ui, button, |ui| choose(ui, &names())).inner.flatten()
 }
 
 /// The inside of a menu: asks for a name, and gives it on Enter.
-pub fn ask_name(ui: &mut Ui) -> Option<String> {
+pub(crate) fn ask_name(ui: &mut Ui) -> Option<String> {
     let id = ui.id().with("name");
     let mut name: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
     ui.add(TextEdit::singleline(&mut name).hint_text("A name, then Enter").desired_width(170.0)).request_focus();
@@ -99,7 +99,7 @@ pub fn ask_name(ui: &mut Ui) -> Option<String> {
 }
 
 /// Gives a text field the keyboard, so that typing replaces its text.
-pub fn select_all(context: &egui::Context, id: egui::Id, text: &str) {
+pub(crate) fn select_all(context: &egui::Context, id: egui::Id, text: &str) {
     let mut state = egui::text_edit::TextEditState::default();
     let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
     state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
@@ -108,7 +108,7 @@ pub fn select_all(context: &egui::Context, id: egui::Id, text: &str) {
 }
 
 /// A bar that blends from each colour to the next. Each comes with its x.
-pub fn gradient(bar: egui::Rect, stops: impl Iterator<Item = (f32, Color)>) -> egui::Mesh {
+pub(crate) fn gradient(bar: egui::Rect, stops: impl Iterator<Item = (f32, Color)>) -> egui::Mesh {
     let mut mesh = egui::Mesh::default();
     for (index, (x, color)) in (0..).zip(stops) {
         for y in [bar.top(), bar.bottom()] {

@@ -12,7 +12,7 @@ const DEGREES_A_PIXEL: f32 = 0.3;
 
 /// Looks at `focus` from `distance` metres away.
 #[derive(Clone, Copy, PartialEq)]
-pub struct OrbitCamera {
+pub(crate) struct OrbitCamera {
     pub focus: Vec3,
     pub distance: f32,
     /// Degrees of pitch and yaw.
@@ -32,7 +32,7 @@ fn half_field() -> f32 {
 
 impl OrbitCamera {
     /// From a step behind the scene's camera, so that the camera is itself in view.
-    pub fn of_camera(state: &State) -> Option<OrbitCamera> {
+    pub(crate) fn of_camera(state: &State) -> Option<OrbitCamera> {
         let entity = main_camera(state)?;
         let (camera, pose) = (state.world.get::<Camera>(entity)?, state.world.pose(entity));
         let (ahead, angles) = (pose.rotation * Vec3::NEG_Z, Rotation::Quat(pose.rotation).angles().truncate());
@@ -49,16 +49,16 @@ impl OrbitCamera {
         Rotation::Angles(self.angles.extend(0.0)).quat()
     }
 
-    pub fn position(&self) -> Vec3 {
+    pub(crate) fn position(&self) -> Vec3 {
         self.focus + self.rotation() * Vec3::Z * self.distance
     }
 
-    pub fn frame(&mut self, centre: Vec3, radius: f32) {
+    pub(crate) fn frame(&mut self, centre: Vec3, radius: f32) {
         (self.focus, self.distance) = (centre, if radius > 0.0 { (radius * 2.4).clamp(1.0, 1e5) } else { 5.0 });
     }
 
     /// For a view that fills `area` of the window.
-    pub fn viewpoint(&self, area: Rect, window: Rect) -> (Camera, Pose) {
+    pub(crate) fn viewpoint(&self, area: Rect, window: Rect) -> (Camera, Pose) {
         let (corner, size) = (area.min.to_vec2() / window.size(), area.size() / window.size());
         let camera = Camera {
             fov: FOV,
@@ -74,14 +74,14 @@ impl OrbitCamera {
         (camera, Pose { position: self.position() + back, rotation: self.rotation(), ..Pose::IDENTITY })
     }
 
-    pub fn sight(&self, area: Rect, window: Rect) -> Option<ViewProjection> {
+    pub(crate) fn sight(&self, area: Rect, window: Rect) -> Option<ViewProjection> {
         let (camera, pose) = self.viewpoint(area, window);
         let projection = Projection::new(&camera, pose, UVec2::new(window.width() as u32, window.height() as u32))?;
         Some(ViewProjection { projection, pose, eye: *self, height: area.height() })
     }
 
     /// Orbits, pans, zooms, looks about and flies. `seconds` have passed since the last call.
-    pub fn steer(&mut self, response: &Response, may_orbit: bool, seconds: f32) {
+    pub(crate) fn steer(&mut self, response: &Response, may_orbit: bool, seconds: f32) {
         let (drag, rotation) = (response.drag_delta(), self.rotation());
         let turned = self.angles - Vec2::new(drag.y, drag.x) * DEGREES_A_PIXEL;
         let turned = Vec2::new(turned.x.clamp(-90.0, 90.0), turned.y);
@@ -108,7 +108,7 @@ impl OrbitCamera {
 }
 
 /// Between the world and the view's logical pixels.
-pub struct ViewProjection {
+pub(crate) struct ViewProjection {
     projection: Projection,
     pub pose: Pose,
     eye: OrbitCamera,
@@ -116,15 +116,15 @@ pub struct ViewProjection {
 }
 
 impl ViewProjection {
-    pub fn place(&self, point: Vec3) -> Option<Pos2> {
+    pub(crate) fn place(&self, point: Vec3) -> Option<Pos2> {
         self.projection.to_screen(point).map(|at| Pos2::new(at.x, at.y)).filter(|at| at.is_finite())
     }
 
-    pub fn ray(&self, at: Pos2) -> (Vec3, Vec3) {
+    pub(crate) fn ray(&self, at: Pos2) -> (Vec3, Vec3) {
         self.projection.ray(Vec2::new(at.x, at.y))
     }
 
-    pub fn forward(&self) -> Vec3 {
+    pub(crate) fn forward(&self) -> Vec3 {
         self.pose.rotation * Vec3::NEG_Z
     }
 
@@ -132,13 +132,13 @@ impl ViewProjection {
         (point - self.pose.position).dot(self.forward())
     }
 
-    pub fn metres_a_pixel(&self, point: Vec3) -> f32 {
+    pub(crate) fn metres_a_pixel(&self, point: Vec3) -> f32 {
         let depth = if self.eye.orthographic { self.eye.distance } else { self.depth(point) };
         depth * 2.0 * half_field() / self.height
     }
 
     /// Draws the part of a line that is in front of the eye.
-    pub fn line(&self, painter: &Painter, a: Vec3, b: Vec3, stroke: Stroke) {
+    pub(crate) fn line(&self, painter: &Painter, a: Vec3, b: Vec3, stroke: Stroke) {
         const NEAR: f32 = 0.05;
         let cut = |end: Vec3, other: Vec3| match self.depth(end) < NEAR {
             true => end.lerp(other, (NEAR - self.depth(end)) / (self.depth(other) - self.depth(end))),
@@ -153,7 +153,7 @@ impl ViewProjection {
 }
 
 /// The corners of a circle about `axis`, the first of them twice.
-pub fn circle(centre: Vec3, axis: Vec3, radius: f32) -> Vec<Vec3> {
+pub(crate) fn circle(centre: Vec3, axis: Vec3, radius: f32) -> Vec<Vec3> {
     const SIDES: u8 = 48;
     let (u, v) = axis.normalize_or(Vec3::Y).any_orthonormal_pair();
     let angles = (0..=SIDES).map(|side| f32::from(side) / f32::from(SIDES) * std::f32::consts::TAU);

@@ -12,7 +12,7 @@ const LENGTH: f32 = 84.0;
 const GRAB_RADIUS: f32 = 9.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Tool {
+pub(crate) enum Tool {
     #[default]
     Move,
     Turn,
@@ -20,7 +20,7 @@ pub enum Tool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Handle {
+pub(crate) enum Handle {
     Axis(usize),
     /// Across this axis.
     Plane(usize),
@@ -28,7 +28,7 @@ pub enum Handle {
 }
 
 #[derive(Clone, Copy)]
-pub struct GizmoSettings {
+pub(crate) struct GizmoSettings {
     pub tool: Tool,
     /// Along the entity's own axes, as scaling always is.
     pub local: bool,
@@ -45,7 +45,7 @@ impl Default for GizmoSettings {
 
 /// The handles of an entity that has the transform `own` within `frame`.
 #[derive(Clone, Copy)]
-pub struct Gizmo {
+pub(crate) struct Gizmo {
     pub settings: GizmoSettings,
     pub frame: Pose,
     pub own: Transform,
@@ -85,7 +85,7 @@ impl Gizmo {
         outlines.into_iter().filter_map(|(handle, points)| Some((handle, placed(points)?))).collect()
     }
 
-    pub fn handle_at(&self, sight: &ViewProjection, pointer: Pos2) -> Option<Handle> {
+    pub(crate) fn handle_at(&self, sight: &ViewProjection, pointer: Pos2) -> Option<Handle> {
         let to_segment = |ends: &[Pos2]| {
             let along = ends[1] - ends[0];
             let share = ((pointer - ends[0]).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0);
@@ -99,7 +99,7 @@ impl Gizmo {
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(handle, _)| handle)
     }
 
-    pub fn draw(&self, painter: &Painter, sight: &ViewProjection, lit: Option<Handle>) {
+    pub(crate) fn draw(&self, painter: &Painter, sight: &ViewProjection, lit: Option<Handle>) {
         for (handle, mut points) in self.outlines(sight) {
             let color = match handle {
                 _ if lit == Some(handle) => ACCENT,
@@ -126,7 +126,7 @@ impl Gizmo {
     }
 
     /// The entity's transform once a handle has been dragged between two places.
-    pub fn dragged(&self, sight: &ViewProjection, handle: Handle, from: Pos2, to: Pos2) -> Option<Transform> {
+    pub(crate) fn dragged(&self, sight: &ViewProjection, handle: Handle, from: Pos2, to: Pos2) -> Option<Transform> {
         let GizmoSettings { tool, snaps, steps, local } = self.settings;
         let step = steps[tool as usize];
         let snap = |amount: f32| if snaps { (amount / step).round() * step } else { amount };

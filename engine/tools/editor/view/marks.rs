@@ -17,7 +17,7 @@ use crate::tools::editor::theme::{self, ACCENT};
 
 /// Only the nearest are marked, so that a large scene costs no more than a small one and stays legible.
 const MAX_MARKS: usize = 48;
-pub const RADIUS: f32 = 11.0;
+pub(crate) const RADIUS: f32 = 11.0;
 
 /// Not if it can be seen, or is only a group of other things.
 fn needs_mark(world: &World, entity: Entity) -> bool {
@@ -28,7 +28,7 @@ fn needs_mark(world: &World, entity: Entity) -> bool {
 }
 
 /// The keys of the entities in view that need a mark, the farthest first.
-pub fn choose(world: &World, members: &Members, sight: &ViewProjection, area: egui::Rect) -> Vec<String> {
+pub(crate) fn choose(world: &World, members: &Members, sight: &ViewProjection, area: egui::Rect) -> Vec<String> {
     let unseen = members.iter().filter(|(_, entity)| needs_mark(world, *entity));
     let placed = unseen.map(|(key, entity)| (key, world.pose(entity).position));
     let in_view = placed.filter(|(_, position)| sight.place(*position).is_some_and(|at| area.contains(at)));
@@ -38,7 +38,7 @@ pub fn choose(world: &World, members: &Members, sight: &ViewProjection, area: eg
 }
 
 /// Lines a metre apart about a point, on the ground or, for a view from the front, on the XY plane.
-pub fn draw_grid(painter: &Painter, sight: &ViewProjection, about: Vec3) {
+pub(crate) fn draw_grid(painter: &Painter, sight: &ViewProjection, about: Vec3) {
     const REACH: i8 = 10;
     let [u, v] = if sight.forward().z.abs() > 0.999 { [Vec3::X, Vec3::Y] } else { [Vec3::X, Vec3::Z] };
     let (middle, reach) = (about.round() * (u + v), f32::from(REACH));
@@ -52,14 +52,14 @@ pub fn draw_grid(painter: &Painter, sight: &ViewProjection, about: Vec3) {
     }
 }
 
-pub fn draw_mark(painter: &Painter, world: &World, entity: Entity, at: Pos2) {
+pub(crate) fn draw_mark(painter: &Painter, world: &World, entity: Entity, at: Pos2) {
     let color = world.get::<Light>(entity).map_or(theme::TEXT, |light| theme::color(light.color.with_alpha(1.0)));
     painter.circle_filled(at, RADIUS, Color32::from_black_alpha(150));
     painter.text(at, Align2::CENTER_CENTER, theme::icon(world, entity), FontId::proportional(13.0), color);
 }
 
 /// An entity's box, a light's reach and a camera's field, as they would be at `pose`.
-pub fn draw_selected(
+pub(crate) fn draw_selected(
     painter: &Painter,
     sight: &ViewProjection,
     world: &World,

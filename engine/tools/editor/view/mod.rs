@@ -8,7 +8,7 @@ mod pick;
 use egui::{Key, Pos2, Rect, Response, Sense, Ui};
 use glam::Vec3;
 
-pub use gizmo::Tool;
+pub(crate) use gizmo::Tool;
 
 use super::edit_world::Members;
 use super::scene::write_transform;
@@ -30,7 +30,7 @@ struct Drag {
     now: Transform,
 }
 
-pub struct View {
+pub(crate) struct View {
     pub settings: gizmo::GizmoSettings,
     pub eye: OrbitCamera,
     /// On at first in a scene with next to nothing in it.
@@ -75,12 +75,12 @@ fn next_level(picked: &str, selection: &str) -> String {
 }
 
 impl View {
-    pub fn viewpoint(&self, workspace: &Workspace) -> (Camera, Pose) {
+    pub(crate) fn viewpoint(&self, workspace: &Workspace) -> (Camera, Pose) {
         if workspace.preview.is_some() { self.preview_eye } else { self.eye }.viewpoint(self.area, self.window)
     }
 
     /// Where a new entity goes: on what is in the middle of the view, or else at the eye's focus.
-    pub fn spot(&mut self, workspace: &Workspace) -> Vec3 {
+    pub(crate) fn spot(&mut self, workspace: &Workspace) -> Vec3 {
         let ray = self.eye.sight(self.area, self.window).map(|sight| sight.ray(self.area.center()));
         let hit = ray.and_then(|ray| Some(ray.0 + ray.1 * self.extents.hit(&workspace.edit_world.state, ray)?.1));
         let spot = hit.unwrap_or(if self.eye.orthographic { self.eye.focus.with_z(0.0) } else { self.eye.focus });
@@ -89,7 +89,7 @@ impl View {
     }
 
     /// Brings the selection, or with none the whole scene, into view.
-    pub fn frame_selection(&mut self, workspace: &Workspace, game: &Game) {
+    pub(crate) fn frame_selection(&mut self, workspace: &Workspace, game: &Game) {
         let sphere = workspace.on_view(game, |state, _| {
             let selected = Members::of(&state.world, &workspace.source).entity(&workspace.selection);
             let top = selected.filter(|_| !workspace.selection.is_empty());
@@ -99,7 +99,7 @@ impl View {
         sphere.into_iter().for_each(|(centre, radius)| eye.frame(centre, radius));
     }
 
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
         let response = ui.allocate_rect(ui.max_rect(), Sense::CLICK | Sense::DRAG);
         (self.area, self.window) = (response.rect, ui.ctx().screen_rect());
         let now = ui.input(|input| input.time);

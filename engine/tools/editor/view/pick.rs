@@ -10,14 +10,14 @@ use crate::systems::model::Mesh;
 use crate::systems::sprite::{Placement, Sprite};
 
 /// A box's low and high corners, in an entity's own space.
-pub type Extent = [Vec3; 2];
+pub(crate) type Extent = [Vec3; 2];
 
 /// Remembers each model's box, which takes a pass over its vertices to find.
 #[derive(Default)]
-pub struct Extents(HashMap<String, Option<Extent>>);
+pub(crate) struct Extents(HashMap<String, Option<Extent>>);
 
 impl Extents {
-    pub fn of(&mut self, state: &State, entity: Entity) -> Option<Extent> {
+    pub(crate) fn of(&mut self, state: &State, entity: Entity) -> Option<Extent> {
         let Some(mesh) = state.world.get::<Mesh>(entity) else { return of_sprite(state, entity) };
         let of_triangles = || around(mesh.triangles(&state.assets)?.positions);
         match &mesh.model {
@@ -27,7 +27,7 @@ impl Extents {
     }
 
     /// The middle of some entities, and how far they reach from it.
-    pub fn sphere(&mut self, state: &State, entities: &[Entity]) -> Option<(Vec3, f32)> {
+    pub(crate) fn sphere(&mut self, state: &State, entities: &[Entity]) -> Option<(Vec3, f32)> {
         let points = entities.iter().flat_map(|&entity| {
             let pose = state.world.pose(entity);
             corners(self.of(state, entity).unwrap_or_default()).map(|corner| pose.to_world(corner))
@@ -36,7 +36,7 @@ impl Extents {
     }
 
     /// The first thing drawn along a ray, and the metres to it.
-    pub fn hit(&mut self, state: &State, (origin, way): (Vec3, Vec3)) -> Option<(Entity, f32)> {
+    pub(crate) fn hit(&mut self, state: &State, (origin, way): (Vec3, Vec3)) -> Option<(Entity, f32)> {
         let hits = state.world.entities().into_iter().filter_map(|entity| {
             let extent = self.of(state, entity)?;
             let inward = state.world.pose(entity).matrix().inverse();
@@ -66,7 +66,7 @@ fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Extent> {
 }
 
 /// Bit 0 of a corner's place says whether its x is high, bit 1 its y, and bit 2 its z.
-pub fn corners(extent: Extent) -> [Vec3; 8] {
+pub(crate) fn corners(extent: Extent) -> [Vec3; 8] {
     std::array::from_fn(|bits| Vec3::new(extent[bits & 1].x, extent[bits >> 1 & 1].y, extent[bits >> 2].z))
 }
 

@@ -14,7 +14,7 @@ const KEYS: [&str; 24] = [
     "VertexY", "Additive", "AlphaFade", "Parallaxity", "Attach",
 ];
 
-pub struct Section<'a> {
+pub(crate) struct Section<'a> {
     path: &'a Path,
     /// Each key's value, line number and whole line.
     entries: BTreeMap<&'a str, (&'a str, u32, &'a str)>,
@@ -23,7 +23,7 @@ pub struct Section<'a> {
 
 impl<'a> Section<'a> {
     /// `text` has `\n` for each line ending.
-    pub fn parse(path: &'a Path, text: &'a str) -> Result<Section<'a>, Diagnostic> {
+    pub(crate) fn parse(path: &'a Path, text: &'a str) -> Result<Section<'a>, Diagnostic> {
         let mut section = Section { path, entries: BTreeMap::new(), warnings: Vec::new() };
         let (mut inside, mut seen) = (false, false);
         for (line, number) in text.lines().map(str::trim).zip(1..) {
@@ -53,22 +53,22 @@ impl<'a> Section<'a> {
         Ok(section)
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.entries.contains_key(key)
     }
 
     /// `Key=Value` for each of `keys` that the file has.
-    pub fn quote(&self, keys: &[&str]) -> String {
+    pub(crate) fn quote(&self, keys: &[&str]) -> String {
         let given = keys.iter().filter_map(|key| Some(format!("{key}={}", self.entries.get(key)?.0)));
         given.collect::<Vec<_>>().join(", ").replace(char::is_control, " ")
     }
 
-    pub fn text(&self, key: &str) -> &'a str {
+    pub(crate) fn text(&self, key: &str) -> &'a str {
         self.entries.get(key).map_or("", |(value, ..)| value)
     }
 
     /// The place of the key's value among `words`.
-    pub fn word(&self, key: &str, words: &[&str]) -> Result<usize, Diagnostic> {
+    pub(crate) fn word(&self, key: &str, words: &[&str]) -> Result<usize, Diagnostic> {
         words.iter().position(|word| *word == self.text(key)).ok_or_else(|| match self.has(key) {
             true => self.error(key, DataError::unknown("function", self.text(key), words)),
             false => {
@@ -77,16 +77,16 @@ impl<'a> Section<'a> {
         })
     }
 
-    pub fn number(&mut self, key: &str, default: i32, allowed: RangeInclusive<i32>) -> Result<i32, Diagnostic> {
+    pub(crate) fn number(&mut self, key: &str, default: i32, allowed: RangeInclusive<i32>) -> Result<i32, Diagnostic> {
         self.numbers(key, [default], allowed).map(|[number]| number)
     }
 
-    pub fn flag(&mut self, key: &str) -> Result<bool, Diagnostic> {
+    pub(crate) fn flag(&mut self, key: &str) -> Result<bool, Diagnostic> {
         Ok(self.number(key, 0, i32::MIN..=i32::MAX)? != 0)
     }
 
     /// Items that are missing keep their defaults.
-    pub fn numbers<const N: usize>(
+    pub(crate) fn numbers<const N: usize>(
         &mut self,
         key: &str,
         mut numbers: [i32; N],
@@ -108,12 +108,12 @@ impl<'a> Section<'a> {
         Ok(numbers)
     }
 
-    pub fn error(&self, key: &str, message: impl std::fmt::Display) -> Diagnostic {
+    pub(crate) fn error(&self, key: &str, message: impl std::fmt::Display) -> Diagnostic {
         let (_, number, line) = self.entries.get(key).copied().unwrap_or_default();
         Diagnostic::error(format!("{key}: {message}")).at(place(self.path, number, line))
     }
 
-    pub fn warn(&mut self, key: &str, message: impl std::fmt::Display) {
+    pub(crate) fn warn(&mut self, key: &str, message: impl std::fmt::Display) {
         let Diagnostic { message, location, .. } = self.error(key, message);
         self.warnings.push(Diagnostic { location, ..Diagnostic::warning(message) });
     }

@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::ini::Section;
 use crate::core::data::Diagnostic;
 
-pub const HEADER: &str = "\
+pub(crate) const HEADER: &str = "\
 # Imported from a Clonk Particle.txt. 26 of its pixels are a metre, which makes its gravity the Earth's, and
 # one of its ticks is 0.028 s. Clonk's scripts give each particle's size, colour and velocity: see `particles.create`.
 ";
@@ -30,7 +30,7 @@ struct Translation<'a, 'b> {
 }
 
 /// Every key but `image`.
-pub fn to_toml(section: &mut Section, image: UVec2) -> Result<String, Diagnostic> {
+pub(crate) fn to_toml(section: &mut Section, image: UVec2) -> Result<String, Diagnostic> {
     let mut out = Translation { section, toml: String::new() };
     let smoke = out.is_smoke()?;
     let response = match out.section.text("CollisionFn") {

@@ -12,7 +12,7 @@ use crate::tools::import::source;
 const MAX_ENTRIES: usize = 200_000;
 const MAX_MEGABYTES: u64 = 128;
 
-pub struct Folders {
+pub(crate) struct Folders {
     /// With links resolved: each folder searched, and each file that the command named.
     allowed: Vec<PathBuf>,
     by_lower_case_name: BTreeMap<String, BTreeSet<PathBuf>>,
@@ -20,7 +20,7 @@ pub struct Folders {
 
 impl Folders {
     /// Lists each given folder and the folder of each given file, with all below them but for the pack.
-    pub fn search(files: &[PathBuf], given: &[PathBuf], pack: &Path, notes: &mut Notes) -> Folders {
+    pub(crate) fn search(files: &[PathBuf], given: &[PathBuf], pack: &Path, notes: &mut Notes) -> Folders {
         let folder_of =
             |path: &'_ PathBuf| if path.is_dir() { Some(path.clone()) } else { path.parent().map(Into::into) };
         let roots: BTreeSet<PathBuf> = given.iter().filter(|path| path.exists()).filter_map(folder_of).collect();
@@ -52,19 +52,19 @@ impl Folders {
         self.by_lower_case_name.entry(file_name(&path).to_lowercase()).or_default().insert(path);
     }
 
-    pub fn ending_with(&self, ending: &str) -> impl Iterator<Item = &PathBuf> {
+    pub(crate) fn ending_with(&self, ending: &str) -> impl Iterator<Item = &PathBuf> {
         self.by_lower_case_name.iter().filter(move |(name, _)| name.ends_with(ending)).flat_map(|(_, paths)| paths)
     }
 
     /// The file that `from` means by a name. Of several, that is the nearest, and then the one spelled the same.
-    pub fn find(&self, written: &str, from: &Path) -> Option<PathBuf> {
+    pub(crate) fn find(&self, written: &str, from: &Path) -> Option<PathBuf> {
         let (name, relative) = (bare_name(written), written.replace('\\', "/"));
         let beside = from.with_file_name(relative.trim());
         let candidates = self.by_lower_case_name.get(&name.to_lowercase())?.iter();
         candidates.min_by_key(|path| (**path != beside, distance(from, path), file_name(path) != name)).cloned()
     }
 
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+    pub(crate) fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
         let real = fs::canonicalize(path).map_err(|error| format!("cannot read this: {error}"))?;
         if !self.allowed.iter().any(|allowed| real.starts_with(allowed)) {
             return Err("this is a link that leads outside the folder being imported; put the file itself here".into());
@@ -72,7 +72,7 @@ impl Folders {
         source::read(&real, MAX_MEGABYTES)
     }
 
-    pub fn read_text(&self, path: &Path, notes: &mut Notes) -> Result<String, String> {
+    pub(crate) fn read_text(&self, path: &Path, notes: &mut Notes) -> Result<String, String> {
         let text = source::text(&self.read(path)?);
         source::lost_letter(&text).into_iter().for_each(|line| notes.warn(path, line, source::NOT_UTF_8));
         Ok(text)
@@ -84,21 +84,21 @@ fn or_here(folder: &Path) -> &Path {
 }
 
 /// Sorts the nearer file first: by the folders that it shares with `from`, then by how deep it lies.
-pub fn distance(from: &Path, to: &Path) -> impl Ord + use<> {
+pub(crate) fn distance(from: &Path, to: &Path) -> impl Ord + use<> {
     (Reverse(from.iter().zip(to).take_while(|(a, b)| a == b).count()), to.iter().count())
 }
 
-pub fn file_name(path: &Path) -> String {
+pub(crate) fn file_name(path: &Path) -> String {
     source::decode(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
 /// A name without the folders of the machine that it was exported on.
-pub fn bare_name(written: &str) -> &str {
+pub(crate) fn bare_name(written: &str) -> &str {
     written.rsplit(['/', '\\']).next().unwrap_or(written).trim()
 }
 
 /// A file's name without its extension; `.mesh.xml` counts as one.
-pub fn stem(path: &Path) -> String {
+pub(crate) fn stem(path: &Path) -> String {
     let name = file_name(path);
     let extensions = if name.to_lowercase().ends_with(".mesh.xml") { 2 } else { 1 };
     name.rsplitn(extensions + 1, '.').last().unwrap_or_default().to_owned()

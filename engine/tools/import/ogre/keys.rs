@@ -3,51 +3,51 @@
 use std::fmt::Display;
 
 #[derive(Clone, Default)]
-pub struct Keys(Vec<(&'static str, String)>);
+pub(crate) struct Keys(Vec<(&'static str, String)>);
 
 impl Keys {
     /// For a number, a flag, or a value that is already TOML.
-    pub fn set(&mut self, key: &'static str, value: impl Display) -> &mut Keys {
+    pub(crate) fn set(&mut self, key: &'static str, value: impl Display) -> &mut Keys {
         self.0.push((key, value.to_string()));
         self
     }
 
     /// Writes nothing for a value that is the engine's default.
-    pub fn set_unless<T: Display + PartialEq>(&mut self, key: &'static str, value: T, default: T) -> &mut Keys {
+    pub(crate) fn set_unless<T: Display + PartialEq>(&mut self, key: &'static str, value: T, default: T) -> &mut Keys {
         if value == default { self } else { self.set(key, value) }
     }
 
-    pub fn text(&mut self, key: &'static str, text: &str) -> &mut Keys {
+    pub(crate) fn text(&mut self, key: &'static str, text: &str) -> &mut Keys {
         self.set(key, quoted(text))
     }
 
-    pub fn numbers(&mut self, key: &'static str, numbers: impl AsRef<[f32]>) -> &mut Keys {
+    pub(crate) fn numbers(&mut self, key: &'static str, numbers: impl AsRef<[f32]>) -> &mut Keys {
         self.set(key, list(numbers.as_ref().iter().map(|&each| number(each))))
     }
 
-    pub fn vector<const N: usize>(&mut self, key: &'static str, vector: impl Into<[f32; N]>) -> &mut Keys {
+    pub(crate) fn vector<const N: usize>(&mut self, key: &'static str, vector: impl Into<[f32; N]>) -> &mut Keys {
         self.numbers(key, vector.into())
     }
 
-    pub fn lines(&self) -> String {
+    pub(crate) fn lines(&self) -> String {
         self.0.iter().map(|(key, value)| format!("{key} = {value}\n")).collect()
     }
 
-    pub fn inline(&self) -> String {
+    pub(crate) fn inline(&self) -> String {
         format!("{{ {} }}", Vec::from_iter(self.0.iter().map(|(key, value)| format!("{key} = {value}"))).join(", "))
     }
 }
 
 /// Without an exponent a large number would be an integer, and too large for one.
-pub fn number(value: f32) -> String {
+pub(crate) fn number(value: f32) -> String {
     if value != 0.0 && !(1e-5..1e9).contains(&value.abs()) { format!("{value:e}") } else { (value + 0.0).to_string() }
 }
 
-pub fn list(items: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
     format!("[{}]", Vec::from_iter(items).join(", "))
 }
 
 /// On one line, so that it serves as a key too.
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " "))
 }

@@ -15,7 +15,7 @@ use super::output::OutputPath;
 use super::{Import, folders};
 
 #[derive(Default)]
-pub struct Models {
+pub(crate) struct Models {
     /// `None` for one that is broken.
     meshes: HashMap<PathBuf, Option<Rc<Mesh>>>,
     /// Each model's path in the pack, by its mesh and its submeshes' materials.
@@ -26,7 +26,7 @@ pub struct Models {
 
 impl Models {
     /// A scene with the meshes side by side, all at one size.
-    pub fn row(&self) -> String {
+    pub(crate) fn row(&self) -> String {
         let mut scene = "# The imported models, side by side.\nambient = { color = \"#909090\" }\n\n[entities.sun]\n\
                          rotation = [-40, 50, 0]\nlight = { kind = \"directional\" }\n"
             .to_owned();

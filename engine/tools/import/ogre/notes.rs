@@ -8,14 +8,14 @@ use crate::core::data::{Diagnostic, Severity};
 use crate::tools::import::place;
 
 /// Why a file cannot be used.
-pub struct ImportError {
+pub(crate) struct ImportError {
     /// From 1; 0 stands for the whole file.
     pub line: u32,
     pub message: String,
 }
 
 impl ImportError {
-    pub fn at(line: u32, message: impl ToString) -> ImportError {
+    pub(crate) fn at(line: u32, message: impl ToString) -> ImportError {
         ImportError { line, message: message.to_string() }
     }
 }
@@ -28,19 +28,19 @@ impl From<String> for ImportError {
 
 /// The lines that each message was given for.
 #[derive(Default)]
-pub struct Notes(IndexMap<(PathBuf, Severity, String), Vec<u32>>);
+pub(crate) struct Notes(IndexMap<(PathBuf, Severity, String), Vec<u32>>);
 
 impl Notes {
-    pub fn error(&mut self, path: &Path, error: impl Into<ImportError>) {
+    pub(crate) fn error(&mut self, path: &Path, error: impl Into<ImportError>) {
         let ImportError { line, message } = error.into();
         self.add(path, Severity::Error, line, &message);
     }
 
-    pub fn warn(&mut self, path: &Path, line: u32, message: impl AsRef<str>) {
+    pub(crate) fn warn(&mut self, path: &Path, line: u32, message: impl AsRef<str>) {
         self.add(path, Severity::Warning, line, message.as_ref());
     }
 
-    pub fn left_out(&mut self, path: &Path, line: u32, what: impl AsRef<str>) {
+    pub(crate) fn left_out(&mut self, path: &Path, line: u32, what: impl AsRef<str>) {
         self.warn(path, line, format!("left out: {}", what.as_ref()));
     }
 
@@ -51,7 +51,7 @@ impl Notes {
     }
 
     /// By file, then by line.
-    pub fn into_diagnostics(mut self) -> impl Iterator<Item = Diagnostic> {
+    pub(crate) fn into_diagnostics(mut self) -> impl Iterator<Item = Diagnostic> {
         for lines in self.0.values_mut() {
             lines.sort();
             lines.dedup();

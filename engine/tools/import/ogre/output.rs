@@ -20,7 +20,7 @@ use crate::tools::import::{found_pack, sibling, write};
 const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
 
 /// Where a file goes: `folder/name.extension`.
-pub struct OutputPath<'a> {
+pub(crate) struct OutputPath<'a> {
     pub folder: &'a str,
     pub name: &'a str,
     pub extension: &'a str,
@@ -32,7 +32,7 @@ struct Made {
     summary: String,
 }
 
-pub struct Output {
+pub(crate) struct Output {
     pack: PathBuf,
     /// A file at the path of one of these would merge with it, or replace it for the whole game.
     standard: Arc<Files>,
@@ -41,7 +41,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(pack: &Path) -> Output {
+    pub(crate) fn new(pack: &Path) -> Output {
         let no_game = Layout::default();
         let standard =
             Registry::standard().disk(no_game).read(&mut Vec::new()).0.remove(Sources::STANDARD).unwrap_or_default();
@@ -49,7 +49,7 @@ impl Output {
     }
 
     /// Returns the name that the file gets: the one wished for, made safe, and numbered if another file has it.
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         output_path: OutputPath,
         bytes: Vec<u8>,
@@ -85,7 +85,7 @@ impl Output {
     }
 
     /// A new pack starts in the first scene imported, or for want of one in `preview`.
-    pub fn finish(mut self, preview: &str, notes: &mut Notes) {
+    pub(crate) fn finish(mut self, preview: &str, notes: &mut Notes) {
         let pack = self.pack.clone();
         let is_new = sibling(&pack.join("pack.toml")).is_none();
         if is_new && !self.made.is_empty() && self.first_scene().is_none() {

@@ -15,7 +15,7 @@ const MAX_ELEMENTS: usize = 4_000_000;
 /// One bit of [`Element::asked`] each.
 const MAX_ATTRIBUTES: usize = 64;
 
-pub struct Element<'a> {
+pub(crate) struct Element<'a> {
     pub name: &'a str,
     pub line: u32,
     /// The name and the attributes, as written.
@@ -26,7 +26,7 @@ pub struct Element<'a> {
 }
 
 /// The root element, which must have this name.
-pub fn parse<'a>(text: &'a str, root: &str) -> Result<Element<'a>, ImportError> {
+pub(crate) fn parse<'a>(text: &'a str, root: &str) -> Result<Element<'a>, ImportError> {
     let text = text.trim_start_matches('\u{feff}');
     let mut reader = Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
@@ -79,19 +79,19 @@ impl<'a> Element<'a> {
         Ok(element)
     }
 
-    pub fn is(&self, name: &str) -> bool {
+    pub(crate) fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
 
-    pub fn error(&self, message: impl AsRef<str>) -> ImportError {
+    pub(crate) fn error(&self, message: impl AsRef<str>) -> ImportError {
         ImportError::at(self.line, format!("<{}>: {}", self.name, message.as_ref()))
     }
 
-    pub fn all<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s Element<'a>> {
+    pub(crate) fn all<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s Element<'a>> {
         self.children.iter().filter(move |child| child.is(name)).inspect(|child| child.visited.set(true))
     }
 
-    pub fn child(&self, name: &str) -> Option<&Element<'a>> {
+    pub(crate) fn child(&self, name: &str) -> Option<&Element<'a>> {
         self.children.iter().find(|child| child.is(name)).inspect(|child| child.visited.set(true))
     }
 
@@ -102,7 +102,7 @@ impl<'a> Element<'a> {
     }
 
     /// The first of these attributes that it has; `|` separates their names. Exporters leave a bare `&` in names.
-    pub fn text(&self, names: &str) -> Option<Cow<'a, str>> {
+    pub(crate) fn text(&self, names: &str) -> Option<Cow<'a, str>> {
         let named = |name: &str| self.attributes().find(|(_, it)| it.key.0.eq_ignore_ascii_case(name));
         let (index, attribute) = names.split('|').find_map(named)?;
         self.asked.set(self.asked.get() | 1 << index);
@@ -110,7 +110,7 @@ impl<'a> Element<'a> {
     }
 
     /// Reads an attribute, or says that it should be `expected`.
-    pub fn value<T>(
+    pub(crate) fn value<T>(
         &self,
         names: &str,
         expected: &str,
@@ -120,29 +120,29 @@ impl<'a> Element<'a> {
         self.text(names).map(|text| read(text.trim()).ok_or_else(|| refuse(&text))).transpose()
     }
 
-    pub fn number(&self, names: &str) -> Result<Option<f32>, ImportError> {
+    pub(crate) fn number(&self, names: &str) -> Result<Option<f32>, ImportError> {
         self.value(names, "a number such as -1.5", finite)
     }
 
-    pub fn index(&self, names: &str) -> Result<Option<u32>, ImportError> {
+    pub(crate) fn index(&self, names: &str) -> Result<Option<u32>, ImportError> {
         self.value(names, "a whole number from 0 up", whole)
     }
 
-    pub fn flag(&self, names: &str) -> Result<Option<bool>, ImportError> {
+    pub(crate) fn flag(&self, names: &str) -> Result<Option<bool>, ImportError> {
         self.value(names, "true or false", flag)
     }
 
-    pub fn choice<T: Copy>(&self, names: &str, choices: &[(&str, T)]) -> Result<Option<T>, ImportError> {
+    pub(crate) fn choice<T: Copy>(&self, names: &str, choices: &[(&str, T)]) -> Result<Option<T>, ImportError> {
         let expected = Vec::from_iter(choices.iter().map(|(word, _)| *word)).join(", ");
         let chosen = |text: &str| choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|it| it.1);
         self.value(names, &format!("one of {expected}"), chosen)
     }
 
-    pub fn required<T>(&self, name: &str, value: Result<Option<T>, ImportError>) -> Result<T, ImportError> {
+    pub(crate) fn required<T>(&self, name: &str, value: Result<Option<T>, ImportError>) -> Result<T, ImportError> {
         value?.ok_or_else(|| self.error(format!("it has no {name}")))
     }
 
-    pub fn numbers<const N: usize>(&self, names: [&str; N]) -> Result<[f32; N], ImportError> {
+    pub(crate) fn numbers<const N: usize>(&self, names: [&str; N]) -> Result<[f32; N], ImportError> {
         let mut numbers = [0.0; N];
         for (number, name) in numbers.iter_mut().zip(names) {
             *number = self.required(name, self.number(name))?;
@@ -151,19 +151,19 @@ impl<'a> Element<'a> {
     }
 
     /// The `x`, `y` and `z` of a child.
-    pub fn vector(&self, child: &str) -> Result<Option<Vec3>, ImportError> {
+    pub(crate) fn vector(&self, child: &str) -> Result<Option<Vec3>, ImportError> {
         self.child(child).map(|child| child.numbers(["x", "y", "z"]).map(Vec3::from)).transpose()
     }
 
     /// Marks children and attributes that say nothing about the result, so that they are not listed.
-    pub fn ignore(&self, names: &[&str]) {
+    pub(crate) fn ignore(&self, names: &[&str]) {
         for name in names {
             self.all(name).for_each(|child| child.ignore_all());
             self.text(name);
         }
     }
 
-    pub fn ignore_all(&self) {
+    pub(crate) fn ignore_all(&self) {
         self.asked.set(u64::MAX);
         for child in &self.children {
             child.visited.set(true);
@@ -172,7 +172,7 @@ impl<'a> Element<'a> {
     }
 
     /// Tells of each element below this one that was never asked for, and perhaps of each such attribute.
-    pub fn unused(&self, with_attributes: bool, flush_log: &mut impl FnMut(u32, String)) {
+    pub(crate) fn unused(&self, with_attributes: bool, flush_log: &mut impl FnMut(u32, String)) {
         if with_attributes {
             for (_, attribute) in self.attributes().filter(|(index, _)| self.asked.get() & 1 << index == 0) {
                 flush_log(self.line, format!("{} of <{}>", attribute.key.0, self.name));
@@ -187,15 +187,15 @@ impl<'a> Element<'a> {
     }
 }
 
-pub fn finite(text: &str) -> Option<f32> {
+pub(crate) fn finite(text: &str) -> Option<f32> {
     text.parse().ok().filter(|number: &f32| number.is_finite())
 }
 
-pub fn whole(text: &str) -> Option<u32> {
+pub(crate) fn whole(text: &str) -> Option<u32> {
     text.parse::<f64>().ok().filter(|number| f64::from(*number as u32) == *number).map(|number| number as u32)
 }
 
-pub fn flag(text: &str) -> Option<bool> {
+pub(crate) fn flag(text: &str) -> Option<bool> {
     match text.to_ascii_lowercase().as_str() {
         "true" | "on" | "yes" | "1" => Some(true),
         "false" | "off" | "no" | "0" => Some(false),

@@ -14,7 +14,7 @@ const MAX_CELLS: f64 = 16_777_216.0;
 
 impl Layer {
     /// The tile numbers, with their flip bits, of a chunk or of the whole layer.
-    pub fn decode(&self, data: &Json, width: f64, height: f64) -> Result<Vec<u32>, DataError> {
+    pub(crate) fn decode(&self, data: &Json, width: f64, height: f64) -> Result<Vec<u32>, DataError> {
         if width.min(height) < 0.0 || width * height > MAX_CELLS {
             return Err(DataError::new(format!("it is {width} by {height} cells; a layer has at most {MAX_CELLS}")));
         }

@@ -40,7 +40,7 @@ const OF_TEXT: &str = "text fontfamily pixelsize wrap color bold italic underlin
 
 impl Source<'_> {
     /// `tree` is the whole file or a part of it, of a `kind` in [`KNOWN`].
-    pub fn report_ignored(&self, kind: &str, tree: &Json) {
+    pub(crate) fn report_ignored(&self, kind: &str, tree: &Json) {
         let known = KNOWN.iter().find(|(part, _)| *part == kind).map_or("", |(_, keys)| keys);
         self.report_unknown_keys(kind, tree, known);
         self.report_repeated(&tree["properties"]);

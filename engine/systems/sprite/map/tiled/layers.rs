@@ -24,7 +24,7 @@ pub(super) struct Collision {
 }
 
 impl Collision {
-    pub fn overridden_by(self, own: &Properties) -> Result<Collision, DataError> {
+    pub(crate) fn overridden_by(self, own: &Properties) -> Result<Collision, DataError> {
         Ok(Collision { solid: own.get("solid")?.or(self.solid), one_way: own.get("one_way")?.unwrap_or(self.one_way) })
     }
 }

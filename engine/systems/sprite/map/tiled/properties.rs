@@ -38,13 +38,13 @@ impl Properties {
     }
 
     /// These, with those of `own` in the place of any of the same name.
-    pub fn overridden_by(mut self, own: &Properties) -> Properties {
+    pub(crate) fn overridden_by(mut self, own: &Properties) -> Properties {
         own.0.iter().for_each(|(name, value)| self.set(name, value.clone()));
         self
     }
 
     /// One of [`RESERVED`].
-    pub fn get<T: Data>(&self, name: &str) -> Result<Option<T>, DataError> {
+    pub(crate) fn get<T: Data>(&self, name: &str) -> Result<Option<T>, DataError> {
         let value = self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
         value.map(T::from_value).transpose().map_err(|error| error.at(name))
     }

@@ -27,7 +27,7 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn parse(loader: &'a Loader<'a>, found: Found<'a>) -> Result<Rc<Source<'a>>, Diagnostic> {
+    pub(crate) fn parse(loader: &'a Loader<'a>, found: Found<'a>) -> Result<Rc<Source<'a>>, Diagnostic> {
         let text = found.text()?;
         let tree = match text.trim_start().starts_with('<') {
             true => xml::parse(&text).map_err(|(offset, message)| {
@@ -39,30 +39,30 @@ impl<'a> Source<'a> {
         Ok(Rc::new(Source { loader, found, text, tree, warned: RefCell::default() }))
     }
 
-    pub fn path(&self) -> &str {
+    pub(crate) fn path(&self) -> &str {
         &self.found.file.path
     }
 
     /// An error about the `what` called `name`, at the line where that name first stands in quotes.
-    pub fn blame(&self, what: &str, name: &str, error: impl std::fmt::Display) -> Diagnostic {
+    pub(crate) fn blame(&self, what: &str, name: &str, error: impl std::fmt::Display) -> Diagnostic {
         let line = line_of(&self.text, &format!("\"{name}\""));
         Diagnostic::error(format!("{what} \"{name}\": {error}")).at(self.found.location(line))
     }
 
     /// As [`Source::blame`], for something that does not keep the map from loading.
-    pub fn warn(&self, what: &str, name: &str, message: impl std::fmt::Display) {
+    pub(crate) fn warn(&self, what: &str, name: &str, message: impl std::fmt::Display) {
         self.warn_at(&format!("\"{name}\""), format!("{what} \"{name}\": {message}"));
     }
 
     /// Warns at the first line that has `needle`.
-    pub fn warn_at(&self, needle: &str, message: String) {
+    pub(crate) fn warn_at(&self, needle: &str, message: String) {
         let mut warned = self.warned.borrow_mut();
         if warned.len() < MAX_WARNINGS && warned.insert(message.clone()) {
             self.loader.report(Diagnostic::warning(message).at(self.found.location(line_of(&self.text, needle))));
         }
     }
 
-    pub fn decode<T: for<'de> Deserialize<'de>>(&self, tree: &Json) -> Result<T, Diagnostic> {
+    pub(crate) fn decode<T: for<'de> Deserialize<'de>>(&self, tree: &Json) -> Result<T, Diagnostic> {
         T::deserialize(tree).map_err(|error| {
             // Only the text knows lines. For XML, and for parts of a file, the value at fault is looked for in it.
             if std::ptr::eq(tree, &self.tree)
@@ -78,7 +78,7 @@ impl<'a> Source<'a> {
     }
 
     /// The file that this one names. A path that only the author's machine has is tried by its last part.
-    pub fn find(&self, named: &str) -> Result<Found<'a>, Diagnostic> {
+    pub(crate) fn find(&self, named: &str) -> Result<Found<'a>, Diagnostic> {
         let folder = self.path().rsplit_once('/').map_or("", |(folder, _)| folder);
         let read = |name: &str| clean_path(folder, name).and_then(|path| self.loader.read(&path));
         let bare = named.rsplit(['/', '\\']).next().unwrap_or(named);
@@ -86,7 +86,7 @@ impl<'a> Source<'a> {
     }
 
     /// Pixels of the colour `clear` become transparent.
-    pub fn image(&self, named: &str, clear: Option<&String>) -> Result<Arc<Image>, Diagnostic> {
+    pub(crate) fn image(&self, named: &str, clear: Option<&String>) -> Result<Arc<Image>, Diagnostic> {
         let blame = |error: DataError| self.blame("the image", named, error);
         let image: Arc<Image> = self.loader.asset(&self.find(named)?.file.path).map_err(blame)?;
         let Some(clear) = clear.map(|text| format::color(text)).transpose().map_err(blame)? else { return Ok(image) };

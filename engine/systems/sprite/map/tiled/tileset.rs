@@ -47,7 +47,7 @@ type Frames = BTreeMap<u32, (usize, usize)>;
 
 impl Tileset {
     /// `tree` is the whole of `source`, or a part of a map.
-    pub fn read(source: &Source, tree: &Json) -> Result<Tileset, Diagnostic> {
+    pub(crate) fn read(source: &Source, tree: &Json) -> Result<Tileset, Diagnostic> {
         let set: format::Tileset = source.decode(tree)?;
         let blame = |error: DataError| source.blame("the tileset", &set.name, error);
         let (mut sheets, frames) = cut(source, &set)?;
@@ -91,7 +91,7 @@ impl Tileset {
 
     /// Takes a square of side 1 to a tile's picture, in a `room` whose bottom left corner is at `foot`. The top four
     /// bits of `gid` flip and turn it.
-    pub fn place(&self, tile: &Tile, gid: u32, foot: Vec2, room: Vec2, is_hexagonal: bool) -> Affine2 {
+    pub(crate) fn place(&self, tile: &Tile, gid: u32, foot: Vec2, room: Vec2, is_hexagonal: bool) -> Affine2 {
         let bit = |bit: u32| gid >> bit & 1 == 1;
         let size = if self.keeps_aspect { tile.size * (room / tile.size).min_element() } else { room };
         let flips = Flips { x: bit(31), y: bit(30), diagonal: bit(29) && !is_hexagonal };

@@ -34,28 +34,28 @@ const USUAL: [&str; 24] = [
     "transparent_sorting",
 ];
 
-pub struct Attributes<'a> {
+pub(crate) struct Attributes<'a> {
     block: &'a Block,
     asked: BTreeSet<&'a str>,
 }
 
 impl<'a> Attributes<'a> {
-    pub fn of(block: &'a Block) -> Attributes<'a> {
+    pub(crate) fn of(block: &'a Block) -> Attributes<'a> {
         Attributes { block, asked: BTreeSet::new() }
     }
 
     /// The last line with one of these keys, which is the one that counts.
-    pub fn last_of(&mut self, keys: &[&'a str]) -> Option<&'a Line> {
+    pub(crate) fn last_of(&mut self, keys: &[&'a str]) -> Option<&'a Line> {
         self.asked.extend(keys);
         self.block.lines.iter().rfind(|line| keys.contains(&&*line.key))
     }
 
-    pub fn line(&mut self, key: &'a str) -> Option<&'a Line> {
+    pub(crate) fn line(&mut self, key: &'a str) -> Option<&'a Line> {
         self.last_of(&[key])
     }
 
     /// Gives an attribute's lower-case words to `read`, or says that they should be `expected`.
-    pub fn read<T>(
+    pub(crate) fn read<T>(
         &mut self,
         key: &'a str,
         expected: &str,
@@ -68,12 +68,12 @@ impl<'a> Attributes<'a> {
         self.line(key).map(value).transpose()
     }
 
-    pub fn flag(&mut self, key: &'a str) -> Result<Option<bool>, ParseError> {
+    pub(crate) fn flag(&mut self, key: &'a str) -> Result<Option<bool>, ParseError> {
         self.read(key, "on or off", |words| xml::flag(words.first()?))
     }
 
     /// Lists the other lines, and every inner block but those of the kind `except`.
-    pub fn list_rest(&self, except: &str, notes: &mut Notes) {
+    pub(crate) fn list_rest(&self, except: &str, notes: &mut Notes) {
         for line in self.block.lines.iter().filter(|line| !self.asked.contains(&*line.key)) {
             if !USUAL.contains(&&*line.key) && !USUAL.contains(&line.text().to_lowercase().as_str()) {
                 line.leave_out(&line.text(), notes);
@@ -86,20 +86,20 @@ impl<'a> Attributes<'a> {
 }
 
 impl Line {
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         format!("{} {}", self.key, self.values.join(" ")).trim_end().to_owned()
     }
 
-    pub fn expected(&self, what: &str) -> ParseError {
+    pub(crate) fn expected(&self, what: &str) -> ParseError {
         (self.clone(), format!("{} is \"{}\"; expected {what}", self.key, self.values.join(" ")))
     }
 
-    pub fn leave_out(&self, what: &str, notes: &mut Notes) {
+    pub(crate) fn leave_out(&self, what: &str, notes: &mut Notes) {
         notes.left_out(&self.file, self.number, what);
     }
 }
 
 /// C programmers write `1.0f`, and Ogre takes it.
-pub fn numbers(words: &[&str]) -> Option<Vec<f32>> {
+pub(crate) fn numbers(words: &[&str]) -> Option<Vec<f32>> {
     words.iter().map(|word| xml::finite(word.trim_end_matches('f')).filter(|number| number.abs() < 1e9)).collect()
 }

@@ -16,10 +16,10 @@ const MAX_STEPS: usize = 2_000_000;
 const KINDS: [&str; 4] = ["material", "technique", "pass", "texture_unit"];
 
 /// What is wrong, and on which line.
-pub type ParseError = (Line, String);
+pub(crate) type ParseError = (Line, String);
 
 #[derive(Default)]
-pub struct Library {
+pub(crate) struct Library {
     /// The top-level blocks, file by file.
     pub blocks: Vec<Block>,
     /// By lower-case name, without those that repeat an earlier one in their file.
@@ -30,7 +30,7 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn add(&mut self, script: Block) {
+    pub(crate) fn add(&mut self, script: Block) {
         self.preambles.insert(script.header.file, script.lines);
         for block in script.children {
             let namesakes = self.named.entry(block.name.to_lowercase()).or_default();
@@ -44,7 +44,7 @@ impl Library {
     }
 
     /// Of several with a name: one in the same file, else in a file that it imports, else the nearest.
-    pub fn find(&self, kind: &str, name: &str, from: &Path, other_than: Option<&Line>) -> Option<usize> {
+    pub(crate) fn find(&self, kind: &str, name: &str, from: &Path, other_than: Option<&Line>) -> Option<usize> {
         let imports = self.preambles.get(from).into_iter().flatten().filter(|line| &*line.key == "import");
         let is_imported = |file: &Path| {
             let mut named = imports.clone().filter_map(|line| line.values.last());
@@ -61,7 +61,7 @@ impl Library {
     }
 
     /// A block with all that it inherits, and its variables replaced.
-    pub fn resolve(&self, id: usize) -> Result<Block, ParseError> {
+    pub(crate) fn resolve(&self, id: usize) -> Result<Block, ParseError> {
         let mut block = self.inherit(&self.blocks[id], 0)?;
         let variables = self.with_variables(&Variables::new(), &self.preambles[&block.header.file])?;
         self.substitute(&mut block, &variables)?;

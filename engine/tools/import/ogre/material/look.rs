@@ -6,13 +6,13 @@ use crate::systems::model::Alpha;
 use crate::tools::import::ogre::keys::{Keys, number};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wrap {
+pub(crate) enum Wrap {
     Repeat,
     Clamp,
     Mirror,
 }
 
-pub struct Look {
+pub(crate) struct Look {
     /// As the script has it.
     pub name: String,
     /// sRGB.
@@ -69,28 +69,28 @@ impl Default for Look {
 
 impl Look {
     /// Ogre scales, shifts and then turns, all about the middle of the picture.
-    pub fn uv_transform(&self) -> Affine2 {
+    pub(crate) fn uv_transform(&self) -> Affine2 {
         let middle = Vec2::splat(0.5);
         let placed = Affine2::from_translation(self.shift - middle * self.repeat) * Affine2::from_scale(self.repeat);
         Affine2::from_angle_translation(self.turn, middle) * placed
     }
 
     /// Whether a file in `materials/` lays its pictures as the script does.
-    pub fn lays_plainly(&self) -> bool {
+    pub(crate) fn lays_plainly(&self) -> bool {
         let offset = self.uv_transform().translation;
         self.wrap == [Wrap::Repeat; 2] && self.turn == 0.0 && offset.abs_diff_eq(offset.round(), 1e-4)
     }
 
-    pub fn fits_gltf(&self) -> bool {
+    pub(crate) fn fits_gltf(&self) -> bool {
         self.alpha != Alpha::Add && self.scroll == Vec2::ZERO
     }
 
     /// Whether its file in `materials/` serves at least as well as its form in a model.
-    pub fn fits_toml(&self) -> bool {
+    pub(crate) fn fits_toml(&self) -> bool {
         self.lays_plainly() || !self.fits_gltf()
     }
 
-    pub fn keys(&self) -> Keys {
+    pub(crate) fn keys(&self) -> Keys {
         let mut keys = Keys::default();
         if self.color != Vec4::ONE {
             keys.numbers("color", &self.color.to_array()[..if self.color.w == 1.0 { 3 } else { 4 }]);

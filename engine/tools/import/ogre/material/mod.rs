@@ -15,14 +15,14 @@ use super::notes::ImportError;
 use super::output::OutputPath;
 use super::{Folders, Import, Notes, folders};
 use library::Library;
-pub use look::{Look, Wrap};
+pub(crate) use look::{Look, Wrap};
 use script::Block;
 
 /// Plain white, and in no script.
 const BUILT_IN: &str = "BaseWhite";
 
 /// A converted material.
-pub struct Surface {
+pub(crate) struct Surface {
     /// Tells it from every other.
     pub id: usize,
     /// In the pack.
@@ -30,7 +30,7 @@ pub struct Surface {
     pub look: Look,
 }
 
-pub struct Materials {
+pub(crate) struct Materials {
     library: Library,
     /// By the number of their block. `None` for one that is broken.
     surfaces: HashMap<usize, Option<Rc<Surface>>>,
@@ -38,7 +38,7 @@ pub struct Materials {
 
 impl Materials {
     /// Material names are global, so every script is read. A broken one is an error only among `imported`.
-    pub fn read(folders: &Folders, imported: &[PathBuf], notes: &mut Notes) -> Materials {
+    pub(crate) fn read(folders: &Folders, imported: &[PathBuf], notes: &mut Notes) -> Materials {
         let mut library = Library::default();
         for path in folders.ending_with(".material") {
             match folders.read_text(path, notes).map_err(ImportError::from).and_then(|text| script::parse(&text, path))

@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: usize = 2048;
 
 /// An attribute with its values.
 #[derive(Clone)]
-pub struct Line {
+pub(crate) struct Line {
     pub file: Rc<Path>,
     pub number: u32,
     /// In lower case.
@@ -21,7 +21,7 @@ pub struct Line {
 }
 
 #[derive(Clone)]
-pub struct Block {
+pub(crate) struct Block {
     /// Its key is the block's kind.
     pub header: Line,
     pub name: Rc<str>,
@@ -32,7 +32,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn is(&self, kind: &str) -> bool {
+    pub(crate) fn is(&self, kind: &str) -> bool {
         *self.header.key == *kind
     }
 }
@@ -46,7 +46,7 @@ enum Token<'a> {
 }
 
 /// The whole file as a block.
-pub fn parse(text: &str, path: &Path) -> Result<Block, ImportError> {
+pub(crate) fn parse(text: &str, path: &Path) -> Result<Block, ImportError> {
     if text.len() > MAX_BYTES {
         return Err(format!("a material script has at most {} MB", MAX_BYTES >> 20).into());
     }

@@ -102,7 +102,7 @@ struct Reader<'a> {
     is_whole: bool,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Mesh, String> {
+pub(crate) fn read(bytes: &[u8]) -> Result<Mesh, String> {
     let mut stream = Stream { rest: bytes, big_endian: bytes.starts_with(&[0x10, 0]) };
     let mesh = Mesh { format: version(&mut stream)?, ..Mesh::default() };
     let geometry = Geometry::default();

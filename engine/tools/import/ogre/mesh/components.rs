@@ -18,7 +18,7 @@ enum Scalar {
 }
 
 #[derive(Clone, Copy)]
-pub struct Components {
+pub(crate) struct Components {
     scalar: Scalar,
     /// The bytes in each.
     width: usize,
@@ -26,7 +26,7 @@ pub struct Components {
 }
 
 impl Components {
-    pub fn of(code: u16) -> Option<Components> {
+    pub(crate) fn of(code: u16) -> Option<Components> {
         let code = usize::from(code);
         let (scalar, width, count) = match code {
             0..=3 => (Scalar::Float, 4, code + 1),
@@ -50,12 +50,12 @@ impl Components {
         Some(Components { scalar, width, count })
     }
 
-    pub fn size(self) -> usize {
+    pub(crate) fn size(self) -> usize {
         self.width * self.count
     }
 
     /// Reads the start of `bytes`. Components that the format lacks are those of (0, 0, 0, 1).
-    pub fn read(self, bytes: &[u8], big_endian: bool) -> Vec4 {
+    pub(crate) fn read(self, bytes: &[u8], big_endian: bool) -> Vec4 {
         let mut value = Vec4::W;
         let width = self.width as u32 * 8;
         for (index, bytes) in bytes.chunks_exact(self.width).take(self.count).enumerate() {
@@ -80,7 +80,7 @@ impl Components {
 }
 
 /// Up to eight bytes as one number.
-pub fn unsigned(bytes: &[u8], big_endian: bool) -> u64 {
+pub(crate) fn unsigned(bytes: &[u8], big_endian: bool) -> u64 {
     let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
     if big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) }
 }

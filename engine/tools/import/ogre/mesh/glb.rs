@@ -31,7 +31,7 @@ struct Writer {
 }
 
 /// `looks` has one for each submesh. Returns the file, and what those looks have no use for.
-pub fn write(mesh: &Mesh, name: &str, looks: &[&Look]) -> (Vec<u8>, BTreeSet<String>) {
+pub(crate) fn write(mesh: &Mesh, name: &str, looks: &[&Look]) -> (Vec<u8>, BTreeSet<String>) {
     let mut writer = Writer::default();
     let sharers = mesh.submeshes.iter().filter(|submesh| submesh.own.is_none()).count();
     let drawn = mesh.submeshes.iter().zip(looks).filter(|(submesh, _)| !submesh.indices.is_empty());

@@ -1,9 +1,9 @@
 //! A mesh as both of its formats describe it, and its way into glTF. Nothing here touches a file.
 
-pub mod binary;
+pub(crate) mod binary;
 mod components;
-pub mod glb;
-pub mod xml;
+pub(crate) mod glb;
+pub(crate) mod xml;
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ const MAX_SUBMESHES: usize = 4096;
 const MAX_UV_SETS: u16 = 8;
 
 #[derive(Default)]
-pub struct Mesh {
+pub(crate) struct Mesh {
     /// "v1.41" or "XML".
     pub format: String,
     pub shared: Option<Vertices>,
@@ -28,7 +28,7 @@ pub struct Mesh {
 
 /// Each list is as long as `positions`, or empty.
 #[derive(Default)]
-pub struct Vertices {
+pub(crate) struct Vertices {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     /// sRGB.
@@ -36,7 +36,7 @@ pub struct Vertices {
     pub uvs: BTreeMap<u16, Vec<Vec2>>,
 }
 
-pub struct Submesh {
+pub(crate) struct Submesh {
     pub material: String,
     /// `None` if it uses the shared ones.
     pub own: Option<Vertices>,
@@ -45,7 +45,7 @@ pub struct Submesh {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Topology {
+pub(crate) enum Topology {
     Points,
     Lines,
     LineStrip,
@@ -90,16 +90,16 @@ impl Mesh {
         self.shared.iter().chain(self.submeshes.iter().flat_map(|submesh| &submesh.own))
     }
 
-    pub fn has_colors(&self) -> bool {
+    pub(crate) fn has_colors(&self) -> bool {
         self.vertex_sets().any(|vertices| !vertices.colors.is_empty())
     }
 
     /// The lowest and the highest corner of its box.
-    pub fn bounds(&self) -> (Vec3, Vec3) {
+    pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
         bounds(self.vertex_sets().flat_map(|vertices| vertices.positions.iter().copied()))
     }
 
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let vertices = self.vertex_sets().map(|vertices| vertices.positions.len()).sum();
         let solid = self.submeshes.iter().filter(|submesh| submesh.topology.corners().0 == 3);
         let counts = [

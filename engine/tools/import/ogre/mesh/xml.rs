@@ -6,7 +6,7 @@ use super::{MAX_UV_SETS, Mesh, Submesh, Topology, Vertices};
 use crate::tools::import::ogre::notes::ImportError;
 use crate::tools::import::ogre::xml::{self, Element};
 
-pub fn read(text: &str) -> Result<Mesh, ImportError> {
+pub(crate) fn read(text: &str) -> Result<Mesh, ImportError> {
     let root = xml::parse(text, "mesh")?;
     let shared = root.child("sharedgeometry").map(vertices).transpose()?;
     let listed = root.all("submeshes").flat_map(|list| list.all("submesh"));

@@ -9,7 +9,7 @@ const COMPRESSED: u64 = 0x4;
 const GREY: u64 = 0x2_0000;
 const CUBE_OR_VOLUME: u64 = 0x20_0200;
 
-pub fn decode(bytes: &[u8]) -> Result<RgbaImage, PictureError> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, PictureError> {
     let (header, data) = bytes.split_at_checked(128).ok_or(CUT_SHORT)?;
     if !header.starts_with(b"DDS ") {
         return Err("this is not a DDS file".into());

@@ -16,7 +16,7 @@ use crate::systems::image::Image;
 const CUT_SHORT: &str = "the picture is cut short";
 
 #[derive(Clone)]
-pub struct Picture {
+pub(crate) struct Picture {
     /// In the pack.
     pub path: String,
     /// Whether any pixel is less than solid.
@@ -27,7 +27,7 @@ pub struct Picture {
 
 /// `None` for one that cannot be used.
 #[derive(Default)]
-pub struct Pictures(HashMap<PathBuf, Option<Picture>>);
+pub(crate) struct Pictures(HashMap<PathBuf, Option<Picture>>);
 
 enum PictureError {
     Broken(String),
@@ -97,7 +97,7 @@ fn tga(bytes: &[u8]) -> Result<RgbaImage, PictureError> {
     Ok(DynamicImage::from_decoder(decoder).map_err(refusal)?.into_rgba8())
 }
 
-pub fn png(pixels: &RgbaImage) -> Vec<u8> {
+pub(crate) fn png(pixels: &RgbaImage) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     pixels.write_to(&mut bytes, ImageFormat::Png).expect("any picture that has pixels can be encoded into memory");
     bytes.into_inner()

@@ -100,7 +100,7 @@ impl Scene<'_> {
 }
 
 /// Rotations are written as degrees, to be read and edited; near straight up or down, single precision loses them.
-pub fn write(pose: &Pose, keys: &mut Keys) {
+pub(crate) fn write(pose: &Pose, keys: &mut Keys) {
     let (yaw, pitch, roll) = DQuat::normalize(pose.rotation.as_dquat()).to_euler(EulerRot::YXZ);
     let angles = Vec3::from([pitch, yaw, roll].map(|angle| ((angle.to_degrees() * 1e4).round() / 1e4) as f32));
     let values =
