@@ -215,6 +215,15 @@ fn an_objects_own_class_and_properties_override_its_templates() {
 }
 
 #[test]
+fn a_misspelt_property_is_named_and_another_programs_is_not() {
+    let body = "<objectgroup><properties>\n<property name='soild' type='bool' value='true'/>
+        <property name='music' value='calm'/></properties></objectgroup>";
+    let said = map("", body).tallow("check", &[]).stderr;
+    assert_says(&said, &["m.tmx", "\"soild\" is ignored; did you mean \"solid\"?"]);
+    assert!(!said.contains("\"music\" is"), "{said}");
+}
+
+#[test]
 fn check_names_what_is_ignored() {
     let body = "<group mode='add'/>\n<objectgroup><object id='1'><star/></object></objectgroup>";
     let output = map("wobble='2'", body).command("check", &[]).output().unwrap();

@@ -212,3 +212,12 @@ fn mistakes_are_named() {
         assert_says(&play.error_of(lua), &[says]);
     }
 }
+
+#[test]
+fn a_stop_is_heard_after_more_sounds_than_a_tick_takes() {
+    let pack = studio("");
+    let mut play = pack.play();
+    play.eval("for _ = 1, 5000 do audio.play('flat.wav') end audio.stop()");
+    play.one_diagnostic(&["warning", "4096 sounds"]);
+    assert!(listen(&mut play, 0.02).iter().all(|frame| *frame == [0.0; 2]));
+}

@@ -296,3 +296,11 @@ fn driven_range_haze_and_corona_reach_the_picture() {
         assert_eq!(by_wave.differences(&studio.shoot()), 0, "{channel}");
     }
 }
+
+#[test]
+fn a_fifth_sun_is_reported() {
+    let suns = Vec::from_iter((0..5).map(|number| format!("sun{number}.light.kind = 'directional'")));
+    let mut studio = lit_floor("", &suns.join("\n"));
+    assert_eq!(studio.shoot_anyway().statistics.lights, 4);
+    studio.play.one_diagnostic(&["warning", "4 brightest directional lights"]);
+}

@@ -11,7 +11,7 @@ use super::motion::{EventKind, ParticleEvent, Surroundings};
 use super::pool::{Births, Owner, ParticlePool};
 use super::{Cast, Create, Emitter, Particle, ParticleType, Particles};
 use crate::core::asset::Ref;
-use crate::core::data::Entity;
+use crate::core::data::{Diagnostic, Entity};
 use crate::core::random::Random;
 use crate::core::state::State;
 use crate::core::world::Pose;
@@ -191,6 +191,10 @@ impl Sources<'_> {
         }
         let Particles { pools, random, level, .. } = &mut *self.particles;
         let room = MAX_LIVE.saturating_sub(pools.values().map(ParticlePool::count).sum());
+        if count as usize > room {
+            let message = format!("at most {MAX_LIVE} particles live at once, so some are not made");
+            self.state.assets.report(Diagnostic::warning(message));
+        }
         // Names that differ only in spelling stand for one type.
         let known = pools.values().position(|pool| Arc::ptr_eq(&pool.kind, kind));
         let index = known.unwrap_or_else(|| pools.insert_full(name.clone(), ParticlePool::new(kind.clone())).0);

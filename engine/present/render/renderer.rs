@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::context::DrawContext;
 use super::dynamic_resolution::DynamicResolution;
 use super::gl::{self, Format, Framebuffer, Headless};
-use super::lighting::{Lighting, ViewLights};
+use super::lighting::{self, Lighting, ViewLights};
 use super::painter::{CameraView, FrameData, ViewRenderer};
 use super::post::Post;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
@@ -134,6 +134,7 @@ impl Renderer {
             frame.overlay.viewpoint.is_none().then(|| (index, camera_views[index].view.place()))
         });
         let scene = self.scene_cache.gather(&places, &mut self.painter.gpu, &pictures);
+        lighting::report_extra_suns(&scene.lamps, &frame.state.assets);
         if main.is_none() {
             camera_views.extend(overview(&scene, size));
         }

@@ -2,7 +2,7 @@
 
 use super::{Clip, Command, Group, PlayOptions};
 use crate::core::asset::Ref;
-use crate::core::data::{Data, DataError, Rule};
+use crate::core::data::{Data, DataError, Diagnostic, Rule};
 use crate::core::state::{Api, State};
 use crate::systems::input::Controls;
 
@@ -46,7 +46,11 @@ pub(super) fn bind(api: &mut Api) {
 }
 
 fn send(state: &mut State, command: Command) {
-    if state.queue::<Command>().len() < MAX_COMMANDS {
+    // A sound that is not played is hardly missed among so many, but one that is not stopped would be.
+    let room = if matches!(command, Command::Stop(_)) { 2 * MAX_COMMANDS } else { MAX_COMMANDS };
+    if state.queue::<Command>().len() < room {
         state.queue_mut().push(command);
+    } else {
+        state.assets.report(Diagnostic::warning(format!("only {MAX_COMMANDS} sounds can be started in a tick")));
     }
 }

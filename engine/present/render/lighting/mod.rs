@@ -14,6 +14,8 @@ pub(super) use lamp::{Lamp, LampId};
 pub(super) use shadow::{Shadow, ShadowTextures, map_count, shadow_cost};
 
 use super::gl::{Format, Program, Texture};
+use crate::core::asset::Assets;
+use crate::core::data::Diagnostic;
 use crate::systems::camera::View;
 use crate::systems::environment::{Environment, ShadowMethod, Shadows};
 use crate::systems::light::LightKind;
@@ -59,6 +61,12 @@ impl Default for ViewLights {
     fn default() -> Self {
         let (table, clusters) = (Rc::new(Texture::table(Format::Floats)), Rc::new(Texture::table(Format::Integer)));
         ViewLights { lights: LightSlots::default(), shadows: LightSlots::default(), table, clusters }
+    }
+}
+
+pub(super) fn report_extra_suns(lamps: &[Lamp], assets: &Assets) {
+    if lamps.iter().filter(|it| it.kind == LightKind::Directional && it.brightness > 0.0).count() > MAX_SUNS {
+        assets.report(Diagnostic::warning(format!("only the {MAX_SUNS} brightest directional lights are drawn")));
     }
 }
 

@@ -8,7 +8,7 @@ use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{cascades, casters, is_shaped};
-use crate::core::data::Entity;
+use crate::core::data::{Diagnostic, Entity};
 use crate::present::render::Frame;
 use crate::present::render::context::DrawContext;
 use crate::present::render::gl::{Format, Framebuffer, Texture};
@@ -95,7 +95,11 @@ impl ShadowMaps {
                 }
             }
         }
-        faces.truncate(MAX_LAYERS);
+        if faces.len() > MAX_LAYERS {
+            let message = format!("a view has at most {MAX_LAYERS} shadow maps, so some lights' shadows are left out");
+            context.frame.state.assets.report(Diagnostic::warning(message));
+            faces.truncate(MAX_LAYERS);
+        }
         let texture = self.reserve(&faces, settings);
         for face in faces {
             let layer = self.layer_for(face.owner);

@@ -44,6 +44,9 @@ impl Source<'_> {
         let known = KNOWN.iter().find(|(part, _)| *part == kind).map_or("", |(_, keys)| keys);
         self.report_unknown_keys(kind, tree, known);
         self.report_repeated(&tree["properties"]);
+        if kind != "object" {
+            self.report_misspelt(&tree["properties"]);
+        }
         let text = &tree["text"];
         self.report_unknown_keys("text", text, OF_TEXT);
         if text["halign"] == "justify" {
@@ -75,6 +78,17 @@ impl Source<'_> {
         for key in tree.as_object().into_iter().flat_map(|members| members.keys()) {
             if !known.split(' ').chain(EVERYWHERE.split(' ')).any(|it| it == key) {
                 self.warn_at(key.split(' ').next().unwrap_or(key), format!("`{key}` is ignored in this {kind}"));
+            }
+        }
+    }
+
+    /// Maps carry properties for other programs too, so only a name that is nearly one of the engine's is a mistake.
+    fn report_misspelt(&self, listed: &Json) {
+        for name in items(listed).filter_map(|property| property["name"].as_str()).filter(|name| name.len() < 32) {
+            let is_near = |known: &&&str| known.len() > 1 && strsim::osa_distance(known, &name.to_lowercase()) == 1;
+            if let Some(meant) = RESERVED.iter().find(is_near) {
+                let message = format!("the property \"{name}\" is ignored; did you mean \"{meant}\"?");
+                self.warn_at(&format!("\"{name}\""), message);
             }
         }
     }
