@@ -1,5 +1,5 @@
-//! Hints for crowds and particle pools too large for the cache, whose cost is that of moving their bytes. They change no
-//! result.
+//! Hints for crowds and particle pools too large for the cache, whose cost is that of moving their bytes. They change
+//! no result.
 
 #[cfg(target_arch = "x86_64")]
 mod hints {
@@ -20,7 +20,7 @@ mod hints {
 
     /// Asks for what a loop over `T`s will reach soon. The processor's own prefetcher stops at the end of each page.
     #[inline(always)]
-    pub(crate) fn fetch_ahead<T>(current: &T) {
+    pub(crate) fn prefetch_ahead<T>(current: &T) {
         for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
             fetch(std::ptr::from_ref(current).wrapping_byte_add(AHEAD + line * CACHE_LINE));
         }
@@ -49,11 +49,11 @@ mod hints {
 mod hints {
     pub fn fetch<T>(_address: *const T) {}
 
-    pub fn fetch_ahead<T>(_current: &T) {}
+    pub fn prefetch_ahead<T>(_current: &T) {}
 
     pub fn store_past_cache<S, T>(room: &mut [T], sources: &[S], make: impl Fn(&S) -> T) {
         room.iter_mut().zip(sources).for_each(|(slot, source)| *slot = make(source));
     }
 }
 
-pub(crate) use hints::{fetch, fetch_ahead, store_past_cache};
+pub(crate) use hints::{fetch, prefetch_ahead, store_past_cache};

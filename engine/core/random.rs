@@ -1,3 +1,5 @@
+//! The deterministic random number generator.
+
 use serde::{Deserialize, Serialize};
 
 /// A SplitMix64 generator. Its one word of state is saved, and its sequence is part of the save format.

@@ -192,7 +192,8 @@ pub(super) fn to_diagnostic(error: &Table) -> mlua::Result<Diagnostic> {
     }))
 }
 
-/// Reports an error, unless one at that line has been: a crowd fails as one. Returns whether it was new.
+/// Reports an error, unless one at that line has been: many entities with one error give one report. Returns whether it
+/// was new.
 pub(super) fn report(host: &Host, error: &Table, stopped: Option<String>) -> mlua::Result<bool> {
     let diagnostic = to_diagnostic(error)?;
     let place = diagnostic.location.as_ref().map_or_else(|| diagnostic.message.clone(), ToString::to_string);

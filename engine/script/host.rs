@@ -112,9 +112,9 @@ impl Host {
 
     /// A file's top level runs again at every reload, so it must not depend on the world or change it.
     pub(crate) fn require_play(&self, what: &str) -> mlua::Result<()> {
-        let refusal =
+        let error =
             || lua_error(format!("{what} is not available while a file loads; use it in `start` or another callback"));
-        self.is_playing().then_some(()).ok_or_else(refusal)
+        self.is_playing().then_some(()).ok_or_else(error)
     }
 
     pub(crate) fn call_binding(
@@ -176,8 +176,8 @@ impl Host {
             self.with(|state| (state.world.take_overwritten(), std::mem::take(&mut state.script_commands)));
         overwritten.into_iter().try_for_each(|entity| position_cache::end(self, entity))?;
         self.make_tables(lua, &script_commands)?;
-        for order in script_commands {
-            if let Err(error) = self.carry_out(lua, order) {
+        for command in script_commands {
+            if let Err(error) = self.run_command(lua, command) {
                 self.report(Diagnostic::error(errors::message_of(&error)));
             }
         }
@@ -187,8 +187,8 @@ impl Host {
     /// Makes the tables of entities that are getting their behaviours, whole and one after another. Among the garbage
     /// of attaching they would lie scattered, and a tick over a crowd would wait on memory for each.
     fn make_tables(&self, lua: &Lua, script_commands: &[ScriptCommand]) -> mlua::Result<()> {
-        for order in script_commands {
-            let ScriptCommand::Behaviours { entity, old: Value::Nil, new: Value::Table(behaviours) } = order else {
+        for command in script_commands {
+            let ScriptCommand::Behaviours { entity, old: Value::Nil, new: Value::Table(behaviours) } = command else {
                 continue;
             };
             let fields = self.with(|state| {
@@ -203,9 +203,9 @@ impl Host {
         Ok(())
     }
 
-    fn carry_out(&self, lua: &Lua, order: ScriptCommand) -> mlua::Result<()> {
+    fn run_command(&self, lua: &Lua, command: ScriptCommand) -> mlua::Result<()> {
         let to_lua = |value: &Value| values::to_lua(lua, self, value);
-        match order {
+        match command {
             ScriptCommand::Despawned { entity, remains } => {
                 self.positions.borrow_mut().remove(entity)?;
                 self.runtime().phases.get::<Function>("despawned")?.call((entity.0, to_lua(&remains)?))

@@ -31,8 +31,8 @@ const SPARE_MOD_CATEGORIES: usize = 32;
 /// A mod may take one part in this many of the time limit in every tick. What it takes beyond that adds up.
 const STEADY_SHARE: f64 = 10.0;
 
-/// The least growth of memory between two samples that says anything of its cause.
-const SPURT: usize = 256 << 10;
+/// The least growth in memory between two samples, in bytes, that is attributed to the running mod.
+const MIN_GROWTH: usize = 256 << 10;
 
 /// What one behaviour costs.
 #[derive(Clone, Debug)]
@@ -57,8 +57,8 @@ struct Account {
     /// By the clock, in this tick.
     spent: Duration,
     average: f64,
-    /// The spurts of memory that samples have seen on it, by the mod whose function was running.
-    spurts: BTreeMap<Option<Arc<str>>, usize>,
+    /// The growth in memory that samples have seen on it, by the mod whose function was running.
+    growth_by_mod: BTreeMap<Option<Arc<str>>, usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -291,17 +291,17 @@ impl Meter {
         let billed = self.running.get().filter(|_| host.accounts.has_mods())?.billed;
         let bytes =
             bytes_in(lua, self.accounts.try_borrow().ok()?.get(billed).filter(|it| it.pack.is_none())?.category);
-        let growth = bytes.checked_sub(self.last_bytes.replace(bytes)).filter(|growth| *growth >= SPURT)?;
+        let growth = bytes.checked_sub(self.last_bytes.replace(bytes)).filter(|growth| *growth >= MIN_GROWTH)?;
         let pack = accounts::payer(lua, host).filter(|payer| payer.cause == Cause::Code).map(|payer| payer.pack);
-        *self.accounts.try_borrow_mut().ok()?[billed].spurts.entry(pack).or_default() += growth;
+        *self.accounts.try_borrow_mut().ok()?[billed].growth_by_mod.entry(pack).or_default() += growth;
         Some(())
     }
 
-    /// The mod that was running for most of an account's spurts.
-    pub(crate) fn take_suspect(&self, account: usize) -> Option<Arc<str>> {
-        let spurts = std::mem::take(&mut self.accounts.borrow_mut().get_mut(account)?.spurts);
-        let total: usize = spurts.values().sum();
-        spurts.into_iter().find(|(_, bytes)| *bytes > total / 2)?.0
+    /// The mod that was running during most of an account's growth in memory.
+    pub(crate) fn take_top_allocator(&self, account: usize) -> Option<Arc<str>> {
+        let growth_by_mod = std::mem::take(&mut self.accounts.borrow_mut().get_mut(account)?.growth_by_mod);
+        let total: usize = growth_by_mod.values().sum();
+        growth_by_mod.into_iter().find(|(_, bytes)| *bytes > total / 2)?.0
     }
 
     /// Takes a sample. Returns the limit that the running code is over, with a message.

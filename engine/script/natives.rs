@@ -92,9 +92,9 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
     natives.add("despawn", |lua, host, table: LuaValue| {
         let entity = entity_in(host, table.as_table().cloned())
             .ok_or_else(|| lua_error("call this with a colon, as in self:despawn()"))?;
-        let going = host.with(|state| (state.world.scene() != Some(entity)).then(|| state.world.subtree(entity)));
-        let going = going.ok_or_else(|| lua_error("the scene cannot be despawned; use world.load_scene"))?;
-        host.act(lua, &going, |state| state.despawn(entity))
+        let to_despawn = host.with(|state| (state.world.scene() != Some(entity)).then(|| state.world.subtree(entity)));
+        let to_despawn = to_despawn.ok_or_else(|| lua_error("the scene cannot be despawned; use world.load_scene"))?;
+        host.act(lua, &to_despawn, |state| state.despawn(entity))
     })?;
     natives.add("set_scripted", |_, host, (id, scripted): (u64, bool)| {
         host.with(|state| state.world.set_scripted(Entity(id), scripted));

@@ -100,8 +100,9 @@ impl<'h> Order<'h> {
     /// The keys outside its array. An entity holds its position as a field only at times, for speed.
     fn other_keys(self, table: Table<'h>) -> impl Iterator<Item = Value<'h>> {
         let is_entity = self.is_entity(table);
-        let is_lent = move |key: &Value| is_entity && matches!(key, Value::Text(text) if text.bytes() == b"position");
-        table.others().map(|(key, _)| key).filter(move |key| !is_lent(key))
+        let is_cached_position =
+            move |key: &Value| is_entity && matches!(key, Value::Text(text) if text.bytes() == b"position");
+        table.others().map(|(key, _)| key).filter(move |key| !is_cached_position(key))
     }
 
     /// The table itself if Luau's own loop goes over it in order, or else the state of `step` in `order.luau`.
@@ -207,7 +208,7 @@ impl Walks {
         };
         let item = (from..table.capacity()).find(|index| !table.item(*index).is_nil());
         let after = (!after.is_nil()).then(|| order.key(after));
-        let other = self.other_after(order, table, after.as_ref()).map_err(misfit)?;
+        let other = self.other_after(order, table, after.as_ref()).map_err(layout_message)?;
         let first = item.map(|index| Value::Number(index as f64 + 1.0)).into_iter().chain(other);
         Ok(first.min_by_key(|key| order.key(*key)).map_or([Value::Nil; 2], |key| [key, table.get(key)]))
     }
@@ -245,7 +246,7 @@ impl Walks {
     }
 }
 
-fn misfit(LayoutError(what): LayoutError) -> String {
+fn layout_message(LayoutError(what): LayoutError) -> String {
     format!("this is not {what}")
 }
 
@@ -264,7 +265,7 @@ pub(crate) fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table;
         walks.lock().unwrap_or_else(PoisonError::into_inner)
     }
     add(c"next", |walks, order| lock(walks).next(order))?;
-    add(c"store", |walks, order| Ok([Value::Bool(lock(walks).store(order).map_err(misfit)?), Value::Nil]))?;
+    add(c"store", |walks, order| Ok([Value::Bool(lock(walks).store(order).map_err(layout_message)?), Value::Nil]))?;
     add(c"has_any", |walks, order| match order.0.table(0) {
         // The key `false` would fail the test that this stands in, if it came first.
         Ok(table) if order.0.argument(1).is_nil() && table.get(Value::Bool(false)).is_nil() => {
@@ -292,8 +293,8 @@ pub(crate) fn add_natives(lua: &Lua, natives: &mlua::Table, kept: [&mlua::Table;
     })?;
     // With a second argument, its metamethods are passed over; without, it gives nil if they say how to loop.
     add(c"sorted", |_, order| {
-        let table = order.0.table(0).map_err(misfit)?;
+        let table = order.0.table(0).map_err(layout_message)?;
         let is_own = order.0.argument(1).is_nil() && order.has_own_loop(table);
-        Ok([if is_own { Value::Nil } else { order.sorted(table).map_err(misfit)? }, Value::Nil])
+        Ok([if is_own { Value::Nil } else { order.sorted(table).map_err(layout_message)? }, Value::Nil])
     })
 }

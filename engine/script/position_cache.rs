@@ -1,5 +1,5 @@
-//! Positions that are cached in Lua. Once a script sets an entity's position, the entity's table holds it as a plain field,
-//! which is many times quicker to read and write than one behind a metatable. The fields are copied back in bulk
+//! Positions that are cached in Lua. Once a script sets an entity's position, the entity's table holds it as a plain
+//! field, which is many times quicker to read and write than one behind a metatable. The fields are copied back in bulk
 //! once a tick, and singly before Rust looks at one; so whether a position is cached never changes an outcome.
 
 use glam::Vec3A;

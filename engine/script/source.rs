@@ -100,7 +100,7 @@ fn compiler(host: &Host) -> Compiler {
         .set_disabled_builtins(["tostring", "rawset"])
 }
 
-fn note_of(error: mlua::Error) -> LineDiagnostic {
+fn syntax_diagnostic(error: mlua::Error) -> LineDiagnostic {
     let text = errors::message_of(&error);
     let placed =
         text.split_once(": ").and_then(|(place, message)| Some((place.rsplit(':').next()?.parse().ok()?, message)));
@@ -121,11 +121,11 @@ pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<S
     }
     rewrite::check_limits(&text.text)?;
     // Luau's own parser goes first, for its messages.
-    compiler(host).compile(&text.text).map_err(note_of)?;
+    compiler(host).compile(&text.text).map_err(syntax_diagnostic)?;
     let (rewritten, outline) = rewrite::rewrite(&text.text, text.kind, &text.key)?;
     lua.enable_jit(text.kind == Chunk::File);
     let chunk = lua.load(rewritten).set_name(format!("={}", text.chunk)).set_mode(ChunkMode::Text);
-    let chunk = chunk.set_compiler(compiler(host)).into_function().map_err(note_of)?;
+    let chunk = chunk.set_compiler(compiler(host)).into_function().map_err(syntax_diagnostic)?;
 
     let sources = &mut *host.sources.borrow_mut();
     sources.last_id += 1;
@@ -137,13 +137,13 @@ pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<S
     });
     let outlined = FxHashMap::from_iter(outline.functions.iter().enumerate().map(|(place, it)| (it.compiled, place)));
     let (mut code, mut scopes) = (Vec::from_iter(outline.functions.iter().map(|_| None)), Vec::new());
-    for function in compiled.map_err(note_of)? {
+    for function in compiled.map_err(syntax_diagnostic)? {
         match outlined.get(&function.index()) {
             Some(place) => code[*place] = Some(function),
             None => scopes.push(function),
         }
     }
-    sources.chunks.raw_set(id, chunk).map_err(note_of)?;
+    sources.chunks.raw_set(id, chunk).map_err(syntax_diagnostic)?;
     let mentions_weak_mode = text.text.contains("__mode");
     let source = Arc::new(Source { id, text: text.clone(), outline, code, outlined, scopes, mentions_weak_mode });
     sources.by_hash.insert(hash, id);

@@ -25,7 +25,7 @@ pub(crate) enum Snapshot {
 }
 
 impl Snapshot {
-    pub(crate) fn weight(&self) -> usize {
+    pub(crate) fn size_in_bytes(&self) -> usize {
         if let Snapshot::Own(bytes, _) | Snapshot::File(bytes) = self { bytes.len() } else { 0 }
     }
 
@@ -155,12 +155,12 @@ impl Host {
                 self.report(Diagnostic { location, ..Diagnostic::warning(format!("{what}: {why}")) });
                 continue;
             }
-            let told = lua.create_table_from([("why", why.as_str()), ("chunk", chunk)])?;
-            told.set("line", if *has_match { function.line } else { 0 })?;
-            told.set("has_match", *has_match)?;
-            told.set("still_waits", *has_match && function.task.is_some())?;
+            let details = lua.create_table_from([("why", why.as_str()), ("chunk", chunk)])?;
+            details.set("line", if *has_match { function.line } else { 0 })?;
+            details.set("has_match", *has_match)?;
+            details.set("still_waits", *has_match && function.task.is_some())?;
             place += 1;
-            threads.raw_set(made.raw_get::<LuaValue>(place)?, told)?;
+            threads.raw_set(made.raw_get::<LuaValue>(place)?, details)?;
         }
         Ok(threads)
     }

@@ -12,9 +12,9 @@ const WRITTEN: &str = include_str!("api.d.luau");
 
 /// A value that the engine gives has one form and every field; one that it takes may have others, and leave out.
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
-    Given,
-    Taken,
+enum Direction {
+    Output,
+    Input,
 }
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ struct Types {
 }
 
 impl Types {
-    fn of(&mut self, kind: &Kind, way: Way) -> String {
+    fn of(&mut self, kind: &Kind, direction: Direction) -> String {
         match kind {
             Kind::Nothing => "()".to_owned(),
             Kind::Bool => "boolean".to_owned(),
@@ -31,27 +31,29 @@ impl Types {
             Kind::Text | Kind::Asset(_) | Kind::Choice(_) => "string".to_owned(),
             Kind::Vector => "vector".to_owned(),
             Kind::Entity => "Entity".to_owned(),
-            Kind::Either(forms) if way == Way::Given && matches!(forms[0], Kind::Vector) => "vector".to_owned(),
+            Kind::Either(forms) if direction == Direction::Output && matches!(forms[0], Kind::Vector) => {
+                "vector".to_owned()
+            }
             Kind::Any | Kind::Color | Kind::Either(_) => "any".to_owned(),
-            Kind::Optional(inner) => format!("{}?", self.of(inner, way).trim_end_matches('?')),
-            Kind::List(inner, _) => format!("{{ {} }}", self.of(inner, way)),
-            Kind::Map(inner) => format!("{{ [string]: {} }}", self.of(inner, way)),
-            Kind::Record(record) => self.record(record(), way),
+            Kind::Optional(inner) => format!("{}?", self.of(inner, direction).trim_end_matches('?')),
+            Kind::List(inner, _) => format!("{{ {} }}", self.of(inner, direction)),
+            Kind::Map(inner) => format!("{{ [string]: {} }}", self.of(inner, direction)),
+            Kind::Record(record) => self.record(record(), direction),
         }
     }
 
-    fn record(&mut self, record: &RecordKind, way: Way) -> String {
-        let name = match way {
-            Way::Given => record.name.to_owned(),
-            Way::Taken => format!("{}Options", record.name.trim_end_matches("Options")),
+    fn record(&mut self, record: &RecordKind, direction: Direction) -> String {
+        let name = match direction {
+            Direction::Output => record.name.to_owned(),
+            Direction::Input => format!("{}Options", record.name.trim_end_matches("Options")),
         };
         if !self.records.contains_key(&name) {
             // Holds the place, since a record may contain itself.
             self.records.insert(name.clone(), String::new());
             let mut text = format!("--- {}\nexport type {name} = {{\n", record.doc);
             for field in &record.fields {
-                let of = self.of(&field.kind, way);
-                let of = if way == Way::Taken { format!("{}?", of.trim_end_matches('?')) } else { of };
+                let of = self.of(&field.kind, direction);
+                let of = if direction == Direction::Input { format!("{}?", of.trim_end_matches('?')) } else { of };
                 _ = writeln!(text, "    --- {}\n    [\"{}\"]: {of},", field.doc, field.name);
             }
             self.records.insert(name.clone(), text + "}\n");
@@ -60,8 +62,9 @@ impl Types {
     }
 
     fn member(&mut self, name: &str, binding: &Binding) -> String {
-        let result = self.of(&binding.result, Way::Given);
-        let parameters = binding.parameters.iter().map(|(name, kind)| format!("{name}: {}", self.of(kind, Way::Taken)));
+        let result = self.of(&binding.result, Direction::Output);
+        let parameters =
+            binding.parameters.iter().map(|(name, kind)| format!("{name}: {}", self.of(kind, Direction::Input)));
         let of = match binding.form {
             Form::Property => result,
             _ => format!("({}) -> {result}", parameters.collect::<Vec<_>>().join(", ")),
@@ -78,14 +81,14 @@ pub fn type_definitions(registry: &Registry) -> String {
     PROPERTIES.iter().for_each(|(name, of, doc)| _ = writeln!(entity, "    --- {doc}\n    {name}: {of},"));
     // A script may set a component to nil or to part of a table, or hide it with a field, so these stay `any`.
     for component in registry.components.iter() {
-        let of = types.record(component.record, Way::Given);
+        let of = types.record(component.record, Direction::Output);
         _ = writeln!(entity, "    --- {of}: {}\n    {}: any,", component.record.doc, component.name);
     }
     for binding in &registry.api.bindings {
         let (table, name) = binding.name.split_once('.').unwrap_or(("entity", binding.name));
         tables.entry(table).or_default().push_str(&types.member(name, binding));
     }
-    registry.api.tables.iter().for_each(|table| _ = types.of(table, Way::Given));
+    registry.api.tables.iter().for_each(|table| _ = types.of(table, Direction::Output));
     let mut text = WRITTEN.to_owned();
     for (table, members) in tables {
         match format!("    --{table}\n") {

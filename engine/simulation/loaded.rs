@@ -1,3 +1,5 @@
+//! Loads one version of the packs: its assets, scripts and blueprints.
+
 use std::rc::Rc;
 
 use super::Simulation;

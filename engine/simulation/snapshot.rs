@@ -51,9 +51,9 @@ impl Snapshot {
     }
 
     /// Roughly the memory that it holds, in bytes.
-    pub fn weight(&self) -> usize {
+    pub fn size_in_bytes(&self) -> usize {
         let systems: usize = self.systems.values().map(|system| system.exact.len()).sum();
-        self.world.weight() + self.lua.weight() + systems
+        self.world.size_in_bytes() + self.lua.size_in_bytes() + systems
     }
 
     pub(crate) fn to_saved(&self) -> std::io::Result<SavedState> {

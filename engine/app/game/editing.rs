@@ -33,7 +33,7 @@ impl Game {
     }
 
     /// Loads and checks other files without playing them. Only [`Game::restart`] may make the game go on.
-    pub(crate) fn load_aside(&mut self, sources: Sources, diagnostics: Vec<Diagnostic>) {
+    pub(crate) fn load_without_playing(&mut self, sources: Sources, diagnostics: Vec<Diagnostic>) {
         self.latest = self.simulation.load(self.profile.choose(sources), diagnostics, &self.latest);
         self.log.follow(&self.latest.assets);
     }

@@ -1,3 +1,5 @@
+//! The game's log: printed lines, the engine's notes, and the diagnostics that are not yet fixed.
+
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::io::{Write, stderr, stdout};
 use std::rc::{Rc, Weak};
@@ -40,18 +42,18 @@ pub struct Notice {
     seconds_left: f64,
 }
 
-/// What scripts printed and the engine said, and the problems that stand.
+/// What scripts printed and the engine said, and the diagnostics that are not yet fixed.
 #[derive(Default)]
 pub struct Log {
     entries: VecDeque<Entry>,
     /// The length of the entries' texts.
     bytes: usize,
     notice: Option<Notice>,
-    /// The game is in a player's hands, so its source shows nowhere.
+    /// The game is exported for players, so no source text is shown.
     pub(crate) is_for_players: bool,
     echo: bool,
     errors: usize,
-    /// Whose problems are being followed, those seen so far, and those of the assets before.
+    /// The assets whose diagnostics are being logged, those seen so far, and those of the assets before.
     assets: Weak<Assets>,
     standing: Vec<Diagnostic>,
     earlier: HashSet<Diagnostic>,
@@ -78,7 +80,7 @@ impl Log {
         self.errors
     }
 
-    /// The problems that no edit has fixed yet.
+    /// The diagnostics that no edit has fixed yet.
     pub fn standing(&self) -> &[Diagnostic] {
         &self.standing
     }
@@ -148,7 +150,7 @@ impl Log {
         self.entries.push_back(entry);
     }
 
-    /// Logs the problems that are new, and returns them. One that a reload left as it was is not new.
+    /// Logs the diagnostics that are new, and returns them. One that a reload left as it was is not new.
     pub(super) fn follow(&mut self, assets: &Rc<Assets>) -> Vec<Diagnostic> {
         if !self.assets.ptr_eq(&Rc::downgrade(assets)) {
             self.assets = Rc::downgrade(assets);

@@ -88,7 +88,7 @@ pub struct Game {
     pub particles: Particles,
     #[doc(hidden)]
     pub audio: Audio,
-    /// What scripts have printed, and the errors that stand.
+    /// What scripts have printed, and the unfixed errors.
     pub log: Log,
     timeline: Timeline,
     /// The files as they are now. After a seek, the simulation may be running older ones.
@@ -98,9 +98,9 @@ pub struct Game {
     watch: Option<Watch>,
     recorder: Option<Recorder>,
     playback: Option<Playback>,
-    /// What the next tick will hear.
+    /// What the next tick gets from outside.
     pending: Tick,
-    /// What the next tick will hear the answers to.
+    /// The questions that the next tick brings the answers to.
     questions: Vec<Question>,
     profile: Profile,
     is_over: bool,
@@ -328,7 +328,7 @@ impl Game {
                 }
             }
         }
-        self.keep_settings();
+        self.write_settings_if_changed();
     }
 
     /// A recording that cannot be written ends; the game does not.
@@ -339,8 +339,8 @@ impl Game {
         }
     }
 
-    /// Gives up the recording of a run that failed, if it would take the place of an earlier one.
-    fn spare_earlier_recording(&mut self) {
+    /// Discards the recording of a failed run, if it would replace an earlier recording.
+    fn discard_failed_recording(&mut self) {
         if self.recorder.take_if(|recorder| recorder.replaces_another()).is_some() {
             self.log.note("this run failed, so the earlier recording is kept");
         }
@@ -350,7 +350,7 @@ impl Game {
     pub fn close(&mut self) {
         self.flush_log();
         if self.simulation.state().world.scene().is_none() {
-            self.spare_earlier_recording();
+            self.discard_failed_recording();
         }
         if let Some(Err(error)) = self.recorder.take().map(Recorder::finish) {
             self.log.report(Diagnostic::error(format!("the recording is cut short: {error}")));

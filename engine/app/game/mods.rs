@@ -26,7 +26,7 @@ impl Installed {
 }
 
 /// One with a broken manifest goes by its file's name, so that it too can be turned off.
-fn survey(installed: &Sources, switches: &BTreeMap<String, bool>) -> Vec<Installed> {
+fn describe_installed(installed: &Sources, switches: &BTreeMap<String, bool>) -> Vec<Installed> {
     let describe = |place: &String| {
         let name = place.strip_prefix("mods/")?.to_owned();
         let manifest = manifest(installed, place).unwrap_or_else(|| Manifest { name, ..Manifest::default() });
@@ -50,7 +50,10 @@ fn survey(installed: &Sources, switches: &BTreeMap<String, bool>) -> Vec<Install
 pub(super) fn in_play(installed: &Sources, switches: &BTreeMap<String, bool>) -> Sources {
     let mut sources = installed.clone();
     if switches.values().any(|is_on| !is_on) {
-        survey(installed, switches).iter().filter(|it| it.is_left_out()).for_each(|it| _ = sources.0.remove(&it.place));
+        describe_installed(installed, switches)
+            .iter()
+            .filter(|it| it.is_left_out())
+            .for_each(|it| _ = sources.0.remove(&it.place));
     }
     sources
 }
@@ -72,7 +75,7 @@ pub(super) fn list(installed: &Sources, switches: &BTreeMap<String, bool>, runni
             ("problem", diagnostic.to_value()),
         ])
     };
-    let mut mods = survey(installed, switches);
+    let mut mods = describe_installed(installed, switches);
     let versions: Vec<_> =
         mods.iter().map(|it| (it.manifest.name.to_lowercase(), it.manifest.version.clone())).collect();
     // Of several versions of a mod, only the newest is ever in play.

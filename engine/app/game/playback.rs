@@ -70,7 +70,7 @@ impl Game {
         match error {
             Some(message) => {
                 self.log.report(Diagnostic::error(message));
-                self.spare_earlier_recording();
+                self.discard_failed_recording();
             }
             None => self.log.note(format!("the replay ends at tick {}", self.simulation.state().tick)),
         }

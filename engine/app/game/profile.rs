@@ -26,9 +26,9 @@ pub(super) struct Profile {
     /// A replay runs with the mods that it was recorded with.
     switches_mods: bool,
     /// A mod was switched, and the reload is yet to come.
-    owes_reload: bool,
+    needs_reload: bool,
     /// The settings changed, and the file is yet to be written.
-    owes_write: bool,
+    needs_write: bool,
 }
 
 impl Profile {
@@ -46,14 +46,14 @@ impl Profile {
             settings: Settings::default().and(&settings),
             is_damaged,
             switches_mods: options.replay.is_none(),
-            owes_reload: false,
-            owes_write: false,
+            needs_reload: false,
+            needs_write: false,
         }
     }
 
     /// Takes note of all the packs that there are, and returns those to play with.
     pub(crate) fn choose(&mut self, installed: Sources) -> Sources {
-        (self.installed, self.owes_reload) = (installed, false);
+        (self.installed, self.needs_reload) = (installed, false);
         match self.switches_mods {
             true => mods::in_play(&self.installed, &self.settings.mods),
             false => self.installed.clone(),
@@ -87,13 +87,13 @@ impl Game {
         }
         self.pending.settings.push(Settings::default().and(change).to_value());
         let before = std::mem::replace(&mut self.profile.settings, settings);
-        self.profile.owes_reload |= before.mods != self.profile.settings.mods;
-        self.profile.owes_write |= before != self.profile.settings;
+        self.profile.needs_reload |= before.mods != self.profile.settings.mods;
+        self.profile.needs_write |= before != self.profile.settings;
     }
 
     /// Once a tick at most, however many changes it had: each write waits for the disk.
-    pub(super) fn keep_settings(&mut self) {
-        if std::mem::take(&mut self.profile.owes_write)
+    pub(super) fn write_settings_if_changed(&mut self) {
+        if std::mem::take(&mut self.profile.needs_write)
             && let Err(error) = self.profile.write()
         {
             self.log.alert(cannot("keep the settings in", &self.profile.folder.join(FILE), error));
@@ -108,7 +108,7 @@ impl Game {
 
     /// Just before a tick: switches mods, then answers, so that an answer tells of all that was asked for with it.
     pub(super) fn answer_questions(&mut self) {
-        if self.profile.owes_reload {
+        if self.profile.needs_reload {
             self.reload(self.profile.installed.clone(), Vec::new());
         }
         let Profile { installed, settings, folder, .. } = &self.profile;

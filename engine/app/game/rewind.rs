@@ -11,17 +11,17 @@ use crate::core::state::{Request, State};
 use crate::simulation::{Simulation, Step};
 use crate::systems::input::{self, Controls};
 
-/// Where play stands in relation to its own past.
+/// The state of looping, and of playing recorded input again after a rewind.
 #[derive(Default)]
 pub struct Timeline {
     /// The tick that a loop goes back to, and the input of the ticks after it.
-    stretch: Option<(u64, VecDeque<Input>)>,
-    /// The input of a future that is being played again.
-    again: VecDeque<Input>,
+    loop_inputs: Option<(u64, VecDeque<Input>)>,
+    /// Recorded input that is yet to be played again.
+    queued_inputs: VecDeque<Input>,
     /// What the player really holds, whatever the simulation was fed.
     held: Controls,
-    /// Whether the simulation's idea of what is held may be another.
-    is_apart: bool,
+    /// Whether the controls held in the simulation may differ from `held`.
+    held_may_differ: bool,
     /// What came of the saves that were asked for in each tick, for play that goes on from exactly there.
     pub(super) failed_saves: BTreeMap<u64, BTreeMap<String, String>>,
 }
@@ -29,16 +29,16 @@ pub struct Timeline {
 impl Timeline {
     /// The first and last tick of the stretch that is looping.
     pub fn looping(&self) -> Option<(u64, u64)> {
-        self.stretch.as_ref().map(|(from, inputs)| (*from, from + inputs.len() as u64))
+        self.loop_inputs.as_ref().map(|(from, inputs)| (*from, from + inputs.len() as u64))
     }
 
     /// Whether ticks get recorded input in place of the player's.
     pub fn is_repeating(&self) -> bool {
-        self.stretch.is_some() || !self.again.is_empty()
+        self.loop_inputs.is_some() || !self.queued_inputs.is_empty()
     }
 
-    pub(super) fn start_afresh(&mut self) {
-        (self.stretch, self.again, self.is_apart) = (None, VecDeque::new(), true);
+    pub(super) fn reset(&mut self) {
+        (self.loop_inputs, self.queued_inputs, self.held_may_differ) = (None, VecDeque::new(), true);
     }
 }
 
@@ -56,7 +56,7 @@ impl Game {
     /// Shows the end of an earlier tick, or the nearest that the history has, under the code of that tick. Nothing
     /// is lost until the next [`Game::tick`], which goes on from there.
     pub fn seek(&mut self, tick: u64) {
-        self.timeline.stretch = None;
+        self.timeline.loop_inputs = None;
         self.go_to(tick);
     }
 
@@ -90,14 +90,14 @@ impl Game {
     pub fn loop_between(&mut self, from: u64, to: u64) {
         let Some(history) = &self.history else { return };
         let from = from.max(*history.range().start());
-        self.timeline.stretch = Some((from, history.inputs(from, to))).filter(|(_, inputs)| !inputs.is_empty());
+        self.timeline.loop_inputs = Some((from, history.inputs(from, to))).filter(|(_, inputs)| !inputs.is_empty());
         self.go_to(from);
     }
 
     /// Hands the game back to the player where it stands.
     pub fn stop_repeating(&mut self) {
         self.branch_history();
-        self.timeline.start_afresh();
+        self.timeline.reset();
     }
 
     /// Runs a console line in a rewound game, if all that it does is look.
@@ -122,9 +122,9 @@ impl Game {
         let Some(history) = self.history.as_mut().filter(|history| history.is_rewound()) else { return };
         let now = self.simulation.state().tick;
         let mut future = history.inputs(now, u64::MAX);
-        future.append(&mut self.timeline.again);
-        self.timeline.again = self.timeline.stretch.as_ref().map_or(future, |(_, inputs)| inputs.clone());
-        self.timeline.is_apart = true;
+        future.append(&mut self.timeline.queued_inputs);
+        self.timeline.queued_inputs = self.timeline.loop_inputs.as_ref().map_or(future, |(_, inputs)| inputs.clone());
+        self.timeline.held_may_differ = true;
         self.timeline.failed_saves.retain(|tick, _| *tick <= now);
         history.branch(now);
         self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
@@ -140,17 +140,17 @@ impl Game {
         }
         self.branch_history();
         let timeline = &mut self.timeline;
-        let before = timeline.is_apart.then(|| timeline.held.clone());
+        let before = timeline.held_may_differ.then(|| timeline.held.clone());
         timeline.held.apply(&player);
-        if timeline.stretch.is_none()
+        if timeline.loop_inputs.is_none()
             && player.changes().iter().any(|change| matches!(change, Change::Press(_) | Change::Action(..)))
         {
-            timeline.again.clear();
+            timeline.queued_inputs.clear();
         }
-        match (timeline.again.pop_front(), before) {
+        match (timeline.queued_inputs.pop_front(), before) {
             (Some(recorded), _) => recorded,
             (None, Some(held)) => {
-                timeline.is_apart = false;
+                timeline.held_may_differ = false;
                 input::reconcile(self.simulation.state().systems.get::<Controls>(), &held).and(player)
             }
             (None, None) => player,

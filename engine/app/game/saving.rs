@@ -38,7 +38,7 @@ impl Game {
         away.iter().for_each(|pack| {
             self.log.note(format!("the save has data of the mod {pack}, which is kept for when it is back"))
         });
-        self.timeline.start_afresh();
+        self.timeline.reset();
         self.timeline.failed_saves.clear();
         self.jumped();
         self.answer_save(Tick::LOADED.to_owned(), String::new());

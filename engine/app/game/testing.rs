@@ -115,7 +115,7 @@ fn run_function(sources: &Sources, options: Options, script: &str, function: &st
         game.tick(Input::default());
     }
     if game.log.errors() > 0 {
-        game.spare_earlier_recording();
+        game.discard_failed_recording();
     }
     game.close();
     Ok(game)

@@ -1,3 +1,5 @@
+//! The fixed time step.
+
 use std::time::Duration;
 
 /// After a stall the game catches up by at most this many ticks, and lets the rest of the time go.

@@ -118,7 +118,7 @@ impl Console {
     }
 }
 
-/// Each pack's total, then its behaviours, the dearest first.
+/// Each pack's total, then its behaviours, the most expensive first.
 fn cost_lines(mut costs: Vec<Cost>) -> Vec<Line> {
     costs.sort_by(|a, b| b.milliseconds.total_cmp(&a.milliseconds));
     let mut packs: BTreeMap<&str, Vec<&Cost>> = BTreeMap::new();

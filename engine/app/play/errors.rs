@@ -1,4 +1,4 @@
-//! The errors that stand, over the top of the picture until they are fixed, and the log's notice at its bottom.
+//! Draws the unfixed errors at the top of the picture, and the log's notice at the bottom.
 
 use glam::Vec2;
 

@@ -1,4 +1,5 @@
-//! A [`Game`] in front of a person: the frame loop, and what the engine draws over the picture.
+//! Plays a [`Game`] in a window: the frame loop, and the console, errors and timeline that are drawn over the picture.
+//! It changes the simulation only through the game.
 
 mod clock;
 mod console;
@@ -20,7 +21,7 @@ use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
 use crate::systems::physics::Physics;
 
-/// The game's last tick as a picture, with the errors that stand, as a window would show it.
+/// The game's last tick as a picture, with the unfixed errors, as a window would show it.
 pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::RgbaImage {
     let mut overlay = Overlay::default();
     errors::draw(&game.log, &mut overlay, size.as_vec2());

@@ -48,8 +48,8 @@ impl History {
     }
 
     /// Roughly the memory that it holds, in bytes.
-    pub fn weight(&self) -> usize {
-        self.keyframes.iter().map(|keyframe| keyframe.snapshot.weight() + size_of_val(&*keyframe.steps)).sum()
+    pub fn size_in_bytes(&self) -> usize {
+        self.keyframes.iter().map(|keyframe| keyframe.snapshot.size_in_bytes() + size_of_val(&*keyframe.steps)).sum()
     }
 
     /// Whether the simulation stands at an earlier moment.
@@ -63,11 +63,11 @@ impl History {
 
     /// The ticks at which files were reloaded.
     pub fn reloads(&self) -> Vec<u64> {
-        self.dated_steps().filter(|(_, step)| matches!(step, Step::Reload(_))).map(|(tick, _)| tick).collect()
+        self.steps_with_ticks().filter(|(_, step)| matches!(step, Step::Reload(_))).map(|(tick, _)| tick).collect()
     }
 
     /// Each step with the tick that the simulation is at after it.
-    fn dated_steps(&self) -> impl Iterator<Item = (u64, &Step)> {
+    fn steps_with_ticks(&self) -> impl Iterator<Item = (u64, &Step)> {
         self.keyframes.iter().flat_map(|keyframe| {
             keyframe.steps.iter().scan(keyframe.snapshot.tick(), |tick, step| {
                 *tick += u64::from(matches!(step, Step::Tick(_)));
@@ -78,7 +78,7 @@ impl History {
 
     /// The input of the ticks after `from`, up to and including `to`.
     pub(crate) fn inputs(&self, from: u64, to: u64) -> VecDeque<Input> {
-        let steps = self.dated_steps().filter(|(tick, _)| (from + 1..=to).contains(tick));
+        let steps = self.steps_with_ticks().filter(|(tick, _)| (from + 1..=to).contains(tick));
         steps
             .filter_map(|(_, step)| if let Step::Tick(tick) = step { Some(tick.input.clone()) } else { None })
             .collect()
@@ -101,7 +101,7 @@ impl History {
         while self.keyframes.get(1).is_some_and(|second| second.snapshot.tick() <= oldest) {
             self.keyframes.pop_front();
         }
-        while self.weight() > MAX_BYTES && self.keyframes.len() > 1 {
+        while self.size_in_bytes() > MAX_BYTES && self.keyframes.len() > 1 {
             let spare = (1..self.keyframes.len() - 1).filter(|index| !self.keyframes[*index].follows_jump);
             let index =
                 spare.min_by_key(|index| self.keyframes[index - 1].steps.len() + self.keyframes[*index].steps.len());

@@ -1,4 +1,4 @@
-//! Going over play again: [`History`] keeps the last minute in memory, and a replay file keeps a whole session.
+//! Rewinding and replays: [`History`] keeps the last minute in memory, and a replay file keeps a whole session.
 //! Both are a first state and the [`Step`](crate::simulation::Step)s that followed.
 
 mod file;

@@ -10,7 +10,8 @@
 //! Postcard writes no field names, so any change to a type inside `SavedState` needs a new format, with the old
 //! types kept to migrate from. Components are not such types: they are written as tables of named fields.
 //!
-//! Formats 1 and 2 hold a [`SavedStateV2`]. They differ only in the bytes of Lua's state, which tell their own format: see `script/graph`.
+//! Formats 1 and 2 hold a [`SavedStateV2`]. They differ only in the bytes of Lua's state, which tell their own format:
+//! see `script/graph`.
 
 use std::fs;
 use std::io::{self, Read, Write};

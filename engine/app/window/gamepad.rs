@@ -1,3 +1,5 @@
+//! Reads gamepads, through gilrs.
+
 use gilrs::{Axis, Button, EventType, Gilrs};
 
 use crate::core::input::{Change, Control};

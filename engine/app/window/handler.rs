@@ -1,3 +1,5 @@
+//! miniquad's event handler: it passes events to the host, and paces the frames.
+
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
@@ -70,13 +72,13 @@ impl<H: Host> WindowHandler<H> {
         if requests.quit {
             self.close();
         } else if requests.frame_cap >= 1.0 {
-            self.keep_to(requests.frame_cap);
+            self.limit_frame_rate(requests.frame_cap);
         }
     }
 
     /// Sleeps after a frame, not before the next, so that the next reads the newest input. Deadlines follow one
     /// another, so oversleeping does not add up.
-    fn keep_to(&mut self, frames_a_second: f32) {
+    fn limit_frame_rate(&mut self, frames_a_second: f32) {
         let now = Instant::now();
         self.next_frame = (self.next_frame + Duration::from_secs_f32(frames_a_second.recip())).max(now);
         std::thread::sleep(self.next_frame - now);

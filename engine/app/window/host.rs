@@ -1,3 +1,5 @@
+//! What the window and the program that runs in it exchange.
+
 use glam::{UVec2, Vec2};
 
 use crate::core::input::{Change, Input};

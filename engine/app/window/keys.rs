@@ -1,3 +1,5 @@
+//! Translates miniquad's key codes to the engine's controls.
+
 use miniquad::{KeyCode, MouseButton};
 
 use crate::core::input::Control;

@@ -1,3 +1,5 @@
+//! File access for an asset that is loading, which records its dependencies.
+
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -106,7 +108,7 @@ impl<'a> Loader<'a> {
         self.assets.find(of, name)
     }
 
-    /// The mod at fault for a problem, if a pack further down has the file too.
+    /// The mod that caused a diagnostic, if a pack further down has the file too.
     pub(super) fn culprit(&self, diagnostic: &Diagnostic) -> Option<String> {
         let at_fault = |location: &Location| self.versions().skip(1).find(|found| found.pack == location.pack);
         diagnostic.location.as_deref().and_then(at_fault).map(|found| found.pack.to_owned())

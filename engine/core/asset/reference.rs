@@ -1,3 +1,5 @@
+//! Typed references to assets, by name.
+
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;

@@ -1,3 +1,5 @@
+//! The cache of loaded assets, and the diagnostics from loading them.
+
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,9 +13,9 @@ use crate::core::pack::{Stack, clean_path, path_key};
 
 /// How many assets may be waiting on one another to load.
 const MAX_NESTING: usize = 16;
-/// How many different problems are kept.
+/// How many different diagnostics are kept.
 const MAX_DIAGNOSTICS: usize = 1000;
-/// How many bytes of a problem's message are kept, since a script can throw any text.
+/// How many bytes of a diagnostic's message are kept, since a script can throw any text.
 const MAX_MESSAGE: usize = 16 << 10;
 
 /// An asset's kind and its lower-case path.
@@ -35,7 +37,7 @@ impl Entry {
     }
 }
 
-/// The assets of one [`Stack`], and the problems found with them.
+/// The assets of one [`Stack`], and the diagnostics from loading them.
 #[derive(Default)]
 pub struct Assets {
     stack: Stack,
@@ -77,7 +79,7 @@ impl Assets {
         &self.stack
     }
 
-    /// The asset, or its last good version. With neither, the problem is reported and this gives `None`.
+    /// The asset, or its last good version. With neither, an error is reported and this gives `None`.
     pub fn get<T: Asset>(&self, name: &Ref<T>) -> Option<Arc<T>> {
         self.named(name.name())
     }
@@ -98,23 +100,23 @@ impl Assets {
             Ok(entry) => return entry.asset.clone(),
             Err(error) => error,
         };
-        let stand_in = self.stand_in(of, name);
+        let last_good_entry = self.last_good_entry(of, name);
         // Play may have spread a mod's assets anywhere, and taking it out is no mistake.
-        let diagnostic = match stand_in.as_ref().filter(|entry| self.stack.pack(&entry.pack).is_none()) {
+        let diagnostic = match last_good_entry.as_ref().filter(|entry| self.stack.pack(&entry.pack).is_none()) {
             Some(gone) => {
                 Diagnostic::warning(format!("the {} \"{name}\" is in use, but its mod {} has gone", of.kind, gone.pack))
             }
             None => Diagnostic::error(error),
         };
         // The file that gives this name may have been blamed already, with its line.
-        if !self.diagnostics.borrow().iter().any(|told| told.message.ends_with(&diagnostic.message)) {
+        if !self.diagnostics.borrow().iter().any(|reported| reported.message.ends_with(&diagnostic.message)) {
             self.report(diagnostic);
         }
-        stand_in?.asset.clone()
+        last_good_entry?.asset.clone()
     }
 
     /// The last good version of an asset whose file is gone.
-    fn stand_in(&self, of: &AssetType, name: &str) -> Option<Rc<Entry>> {
+    fn last_good_entry(&self, of: &AssetType, name: &str) -> Option<Rc<Entry>> {
         let mut keys = self.candidates(of, name).ok()?.into_iter().map(|path| (of.kind, path));
         let (key, entry) = keys.find_map(|key| self.inherited.get_key_value(&key))?;
         Some(self.loaded.borrow_mut().entry(key.clone()).or_insert_with(|| entry.clone()).clone())
@@ -153,7 +155,7 @@ impl Assets {
         self.find(&self.asset_type(kind)?, name).map(drop)
     }
 
-    /// Tells the author of a problem. It stands until the next reload; reporting it again meanwhile does nothing.
+    /// Reports a diagnostic. It lasts until the next reload; reporting it again meanwhile does nothing.
     pub fn report(&self, mut diagnostic: Diagnostic) {
         crate::core::data::shorten(&mut diagnostic.message, MAX_MESSAGE);
         let mut diagnostics = self.diagnostics.borrow_mut();
@@ -162,12 +164,15 @@ impl Assets {
         }
     }
 
-    /// Whether a problem with this cause has been reported at a place in a file.
+    /// Whether a diagnostic with this cause has been reported at a place in a file.
     pub(crate) fn has_blamed(&self, cause: &str) -> bool {
-        self.diagnostics.borrow().iter().any(|told| told.location.is_some() && told.message.ends_with(cause))
+        self.diagnostics
+            .borrow()
+            .iter()
+            .any(|reported| reported.location.is_some() && reported.message.ends_with(cause))
     }
 
-    /// The problems reported so far, after the first `seen` of them.
+    /// The diagnostics reported so far, after the first `seen` of them.
     pub fn diagnostics(&self, seen: usize) -> Vec<Diagnostic> {
         self.diagnostics.borrow().iter().skip(seen).cloned().collect()
     }

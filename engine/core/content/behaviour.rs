@@ -1,3 +1,5 @@
+//! Checks the behaviours and fields that scenes and prefabs give to entities.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Library;

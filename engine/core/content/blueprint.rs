@@ -1,3 +1,5 @@
+//! Checks and flattens a draft into a blueprint, which is ready to spawn.
+
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -49,7 +51,7 @@ pub(crate) enum Link {
 
 impl Blueprint {
     /// Whether a part of this blueprint is sure to come to the same as one of another, in any copy.
-    pub(crate) fn says_the_same(&self, own: &Table, other: &Blueprint, theirs: &Table) -> bool {
+    pub(crate) fn is_part_equal(&self, own: &Table, other: &Blueprint, theirs: &Table) -> bool {
         own.len() == theirs.len()
             && own
                 .iter()
@@ -59,7 +61,7 @@ impl Blueprint {
 
     fn means_the_same(&self, own: &Value, other: &Blueprint, theirs: &Value) -> bool {
         match (own, theirs) {
-            (Value::Table(own), Value::Table(theirs)) => self.says_the_same(own, other, theirs),
+            (Value::Table(own), Value::Table(theirs)) => self.is_part_equal(own, other, theirs),
             (Value::List(own), Value::List(theirs)) => {
                 own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| self.means_the_same(a, other, b))
             }

@@ -1,3 +1,5 @@
+//! Builds the blueprints of all scenes and prefabs, and reuses those that an edit does not affect.
+
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;

@@ -1,3 +1,5 @@
+//! Colours, and the forms in which they are written.
+
 use glam::{Vec3, Vec4};
 
 use super::{Data, DataError, Kind, Value};

@@ -1,3 +1,5 @@
+//! The [`Data`] trait, and its implementations for the standard types.
+
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};

@@ -1,3 +1,5 @@
+//! Errors and warnings for a game's author, with their file and line.
+
 use std::fmt;
 
 /// A place in a pack's file.

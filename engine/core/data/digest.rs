@@ -1,3 +1,5 @@
+//! The hash of the simulation's state.
+
 use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -1,9 +1,11 @@
+//! The error for a value that is not what its type accepts.
+
 use std::fmt;
 
 use super::Value;
 
 /// Why a value was refused, and under which keys it stood. Whoever knows the file or script turns it into a
-/// [`Diagnostic`](super::Problem).
+/// [`Diagnostic`](super::Diagnostic).
 #[derive(Clone, Debug, PartialEq)]
 pub struct DataError {
     /// Outermost key first. List items are named by their position, from 1.

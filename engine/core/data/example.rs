@@ -16,14 +16,14 @@ impl Kind {
             Value::Text(_) => Kind::Text,
             Value::Vector(_) => Kind::Either(vec![Kind::Vector, Kind::Color]),
             Value::Entity(_) => Kind::Entity,
-            Value::List(items) if !items.is_empty() => Kind::List(Box::new(Kind::like(first_of_alike(items))), None),
+            Value::List(items) if !items.is_empty() => Kind::List(Box::new(Kind::like(common_example(items))), None),
             _ => Kind::Any,
         }
     }
 }
 
 /// What a list's items are examples of: `Nil`, for anything, unless they are all of one type.
-fn first_of_alike(items: &[Value]) -> &Value {
+fn common_example(items: &[Value]) -> &Value {
     let first = items.first().unwrap_or(&Value::Nil);
     if items.iter().all(|item| discriminant(item) == discriminant(first)) { first } else { &Value::Nil }
 }
@@ -45,7 +45,7 @@ impl Value {
             (Value::Entity(_), Value::Text(_) | Value::Entity(_)) => visit(&Kind::Entity, self),
             (Value::Entity(_), _) => Err(DataError::expected("an entity", self)),
             (Value::List(examples), Value::List(items)) => {
-                let example = first_of_alike(examples);
+                let example = common_example(examples);
                 (items.iter_mut().zip(1..)).try_for_each(|(item, n)| item.conform(example, visit).map_err(|e| e.at(n)))
             }
             (Value::Table(_), Value::Table(table)) => table

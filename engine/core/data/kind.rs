@@ -1,3 +1,5 @@
+//! Run-time descriptions of types: their forms, fields and rules.
+
 use std::ops::{RangeFrom, RangeInclusive};
 
 use super::{DataError, Value};

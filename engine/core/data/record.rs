@@ -1,3 +1,5 @@
+//! The `record!` and `choice!` macros.
+
 use super::{Data, DataError, RecordKind, Value};
 
 /// A struct of named fields that all have defaults. Implemented by [`record!`](crate::record).

@@ -1,3 +1,5 @@
+//! Dynamically typed values, and entity numbers.
+
 use std::collections::BTreeMap;
 use std::fmt;
 

@@ -1,3 +1,5 @@
+//! Input events, and the list of them for one tick.
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The names and codes of keys, buttons and axes.
+
 use serde::{Deserialize, Serialize};
 
 use crate::core::data::{Data, DataError, Kind, Value};

@@ -206,10 +206,10 @@ fn index(place: &str, files: Vec<File>, sources: &mut Sources, diagnostics: &mut
             continue;
         }
         match sources.0.get(&place).and_then(|files| files.get(&path_key(&file.path))) {
-            Some(twin) => {
+            Some(duplicate) => {
                 let message = format!(
                     "this and {} differ only in letter case, or in how an accent is stored; rename one",
-                    twin.path
+                    duplicate.path
                 );
                 diagnostics.push(Diagnostic::error(message).at(Location {
                     pack: place,

@@ -1,3 +1,5 @@
+//! Parsed TOML that keeps each key's file and line, for error messages.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! The packs' files in memory, and the normal form of their paths.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! A pack's `pack.toml`.
+
 use std::collections::BTreeMap;
 
 use semver::{Version, VersionReq};

@@ -1,3 +1,5 @@
+//! Puts packs in load order, and looks files up through them.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -56,7 +58,7 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// Puts the packs in order. One that cannot be used is left out with a problem that says why, unless only its
+    /// Puts the packs in order. One that cannot be used is left out with an error that says why, unless only its
     /// `pack.toml` is at fault and `previous` has a good one.
     pub fn new(sources: &Sources, previous: Option<&Stack>, diagnostics: &mut Vec<Diagnostic>) -> Stack {
         let mut stack = Stack::default();
@@ -75,8 +77,8 @@ impl Stack {
                 let message = format!("{} is left out: {} is a newer version of it", older.place, other.place);
                 let diagnostic = older.blame(&DataError::new(message).at("version"));
                 diagnostics.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
-            } else if let Some(twin) = stack.pack(&name).or(mods.get(&name)) {
-                let message = format!("{place} is left out: {} is also named \"{name}\"", twin.place);
+            } else if let Some(duplicate) = stack.pack(&name).or(mods.get(&name)) {
+                let message = format!("{place} is left out: {} is also named \"{name}\"", duplicate.place);
                 diagnostics.push(pack.blame(&DataError::new(message).at("name")));
             } else if base.contains(&place.as_str()) {
                 stack.packs.push(pack);
@@ -84,31 +86,32 @@ impl Stack {
                 mods.insert(name, pack);
             }
         }
-        while let Some(ready) = mods.iter().find(|(_, pack)| stack.unmet(pack).is_none()).map(|(name, _)| name.clone())
+        while let Some(ready) =
+            mods.iter().find(|(_, pack)| stack.unmet_dependency(pack).is_none()).map(|(name, _)| name.clone())
         {
             stack.packs.extend(mods.remove(&ready));
         }
         for pack in stack.game().into_iter().chain(mods.values()) {
-            let Some(name) = stack.unmet(pack) else { continue };
+            let Some(name) = stack.unmet_dependency(pack) else { continue };
             let wanted = &pack.manifest.depends[name];
             let why = match (stack.pack(name), mods.get(&name.to_lowercase())) {
                 (Some(other), _) => format!("version {} is installed", other.manifest.version),
                 (None, Some(_)) => "it is left out itself, or the two depend on each other".to_owned(),
                 (None, None) => "it is not installed".to_owned(),
             };
-            let fate = if pack.place == Sources::GAME { "" } else { "; this mod is left out" };
-            diagnostics.push(
-                pack.blame(&DataError::new(format!("needs {name} {wanted}, but {why}{fate}")).at(name).at("depends")),
-            );
+            let consequence = if pack.place == Sources::GAME { "" } else { "; this mod is left out" };
+            diagnostics.push(pack.blame(
+                &DataError::new(format!("needs {name} {wanted}, but {why}{consequence}")).at(name).at("depends"),
+            ));
         }
         stack
     }
 
-    fn unmet<'a>(&self, pack: &'a Pack) -> Option<&'a String> {
+    fn unmet_dependency<'a>(&self, pack: &'a Pack) -> Option<&'a String> {
         let mut depends = pack.manifest.depends.iter();
-        let unmet =
+        let unmet_dependency =
             depends.find(|(name, wanted)| !self.pack(name).is_some_and(|it| wanted.matches(&it.manifest.version)));
-        unmet.map(|(name, _)| name)
+        unmet_dependency.map(|(name, _)| name)
     }
 
     /// Bottom first.

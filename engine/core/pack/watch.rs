@@ -56,7 +56,7 @@ impl Watch {
         Ok(())
     }
 
-    /// The packs as they now are, with the problems of reading them, if either differs from before.
+    /// The packs as they now are, with the diagnostics from reading them, if either differs from before.
     pub(crate) fn poll(&mut self, current: &Sources) -> Option<(Sources, Vec<Diagnostic>)> {
         for event in self.events.try_iter().flatten() {
             if !matches!(event.kind, EventKind::Access(kind) if kind != AccessKind::Close(AccessMode::Write)) {
@@ -70,14 +70,14 @@ impl Watch {
         }
         let mut diagnostics = Vec::from_iter(self.follow_roots().err());
         let mut sources = self.disk.read(&mut diagnostics);
-        self.hold_back(current, &mut sources, &diagnostics);
+        self.keep_files_being_saved(current, &mut sources, &diagnostics);
         let same_diagnostics = std::mem::replace(&mut self.diagnostics, diagnostics.clone()) == diagnostics;
         (sources != *current || !same_diagnostics).then_some((sources, diagnostics))
     }
 
     /// Keeps the old text of a file that is missing or empty, for a while, and all of a pack that cannot be read.
     /// A mod whose folder is gone goes at once.
-    fn hold_back(&mut self, current: &Sources, sources: &mut Sources, diagnostics: &[Diagnostic]) {
+    fn keep_files_being_saved(&mut self, current: &Sources, sources: &mut Sources, diagnostics: &[Diagnostic]) {
         let mut earlier = std::mem::take(&mut self.absent);
         for (place, files) in sources.0.clone() {
             let before = current.0.get(&place).cloned().unwrap_or_default();

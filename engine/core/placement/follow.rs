@@ -29,7 +29,7 @@ impl<'a> Edit<'a> {
     pub(crate) fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
         let mut before: FxHashMap<&str, _> = old.parts.iter().map(|part| (part.0.as_str(), part)).collect();
         let differs = |(key, values): &&(String, Table)| {
-            let is_same = before.get(key.as_str()).is_some_and(|(_, was)| old.says_the_same(was, new, values));
+            let is_same = before.get(key.as_str()).is_some_and(|(_, was)| old.is_part_equal(was, new, values));
             if is_same {
                 before.remove(key.as_str());
             }
@@ -119,7 +119,7 @@ impl State {
             let name = values.get("name").and_then(Value::as_text).unwrap_or_default();
             self.world.set_name(copy.members[key], name.to_owned());
         }
-        let mut going = Vec::new();
+        let mut to_despawn = Vec::new();
         for (key, values) in &edit.after {
             let earlier = before.remove(key.as_str()).unwrap_or_default();
             let after = self.bound(new, values, &copy.members, root.is_some());
@@ -127,13 +127,13 @@ impl State {
             let is_orphan = matches!(after.get("parent"), Value::Entity(parent) if !self.world.contains(*parent));
             if earlier.is_nil() && !key.is_empty() && is_orphan {
                 // Added under an entity that play destroyed, so it shares that fate.
-                going.push(entity);
+                to_despawn.push(entity);
             } else if earlier != after {
                 self.edit(entity, &earlier, &after, &mut errors);
                 marked.extend((root.is_some() && earlier.get("parent") != after.get("parent")).then_some(entity));
             }
         }
-        going.into_iter().for_each(|entity| self.despawn(entity));
+        to_despawn.into_iter().for_each(|entity| self.despawn(entity));
         let has_removals = !before.is_empty();
         for (key, written) in before {
             let member = if self.world.has_shelf { copy.members.get(key).copied() } else { copy.members.remove(key) };

@@ -40,8 +40,8 @@ impl State {
                         [baselines, &library.blueprints].into_iter().filter_map(|all| all.get(*source)?.part(key))
                     });
                     let said = Vec::from_iter(said);
-                    let before = self.bound(old, &unsaid(before, &said), members, true);
-                    let after = self.bound(new, &unsaid(after, &said), members, true);
+                    let before = self.bound(old, &keys_only_in(before, &said), members, true);
+                    let after = self.bound(new, &keys_only_in(after, &said), members, true);
                     self.edit(*entity, &before, &after, &mut errors);
                 }
                 self.report_errors(source, errors);
@@ -53,7 +53,7 @@ impl State {
 }
 
 /// The components and behaviours of a part that none of the `others` has.
-fn unsaid(part: &Table, others: &[&Table]) -> Table {
+fn keys_only_in(part: &Table, others: &[&Table]) -> Table {
     let is_said =
         |name: &str| others.iter().any(|other| other.get("behaviours").is_some_and(|it| !it.get(name).is_nil()));
     let mut behaviours = part.get("behaviours").and_then(Value::as_table).cloned().unwrap_or_default();

@@ -34,7 +34,8 @@ pub enum Phase {
 /// Finds what is wrong with a scene or prefab that has been placed in a world of its own, where no script has run.
 pub type WorldCheck = fn(&State) -> Vec<(Entity, Severity, DataError)>;
 
-/// Passes what is wrong with assets to [`Assets::report`]. It also gets the keys of every entity of every scene and prefab.
+/// Passes what is wrong with assets to [`Assets::report`]. It also gets the keys of every entity of every scene and
+/// prefab.
 pub type AssetCheck = fn(&Assets, &[&Table]);
 
 type Step = fn(&mut State);

@@ -48,8 +48,8 @@ impl World {
         slots.iter().map(move |slot| view.get_mut(slot.place).map_or(Vec3A::ZERO, |position| position.now.into()))
     }
 
-    /// Returns the entities whose new position was refused, then those whose cached one has gone idle. `from_cache` says
-    /// that these values are the scripts' own copies.
+    /// Returns the entities whose new position was refused, then those whose cached one has gone idle. `from_cache`
+    /// says that these values are the scripts' own copies.
     pub(crate) fn write_positions(
         &mut self,
         slots: &[Slot],

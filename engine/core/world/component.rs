@@ -1,11 +1,13 @@
+//! The [`Component`] trait, and type-erased access to components.
+
 use std::any::TypeId;
 use std::sync::Arc;
 
 use super::{Entity, World};
 use crate::core::data::{DataError, Digest, Kind, Record, RecordKind, Value, Visit};
 
-/// A [`record!`](crate::record) that entities can have. Once it is in the [`Registry`](crate::Registry), it has TOML keys,
-/// Lua access, hot reload and a place in saves.
+/// A [`record!`](crate::record) that entities can have. Once it is in the [`Registry`](crate::Registry), it has TOML
+/// keys, Lua access, hot reload and a place in saves.
 pub trait Component: Record {
     /// Its key in a scene file and on `self`.
     const NAME: &'static str;
@@ -90,7 +92,7 @@ impl std::ops::Deref for ComponentType {
 pub(super) trait Column {
     fn restore(&self, world: &mut World);
     fn values(&self) -> Vec<(Entity, Value)>;
-    fn weight(&self) -> usize;
+    fn size_in_bytes(&self) -> usize;
 }
 
 /// Reaches a component, the engine's or a game's, through plain values.
@@ -181,7 +183,7 @@ impl<T: Component> Column for Vec<(Entity, T)> {
         self.iter().for_each(|(entity, component)| world.insert(*entity, component.clone()));
     }
 
-    fn weight(&self) -> usize {
+    fn size_in_bytes(&self) -> usize {
         size_of_val(self.as_slice())
     }
 

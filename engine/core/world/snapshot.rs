@@ -41,7 +41,7 @@ struct Row {
     node: Option<Box<Node>>,
 }
 
-/// An [`WorldSnapshot`] with every component by name, which a later engine can read.
+/// A [`WorldSnapshot`] with every component by name, which a later engine can read.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedWorld {
     spawned: u64,
@@ -145,11 +145,11 @@ impl WorldSnapshot {
     }
 
     /// Roughly the memory that it holds, in bytes.
-    pub(crate) fn weight(&self) -> usize {
+    pub(crate) fn size_in_bytes(&self) -> usize {
         let nodes = self.entities.iter().filter(|row| row.node.is_some()).count() * (size_of::<Node>() + 48);
         let cells: usize =
             self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
-        let columns: usize = self.columns.iter().map(|column| column.weight()).sum();
+        let columns: usize = self.columns.iter().map(|column| column.size_in_bytes()).sum();
         let notes = self.copies.len() + self.shelves.len() + self.owners.len();
         size_of_val(&*self.entities) + nodes + cells + columns + notes * 24
     }

@@ -1,3 +1,5 @@
+//! The entity hierarchy, names and tags.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Entity, World};

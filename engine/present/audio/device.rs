@@ -29,13 +29,13 @@ impl Devices for System {
 
 fn default_device() -> Option<Device> {
     #[cfg(target_os = "linux")]
-    quieten_alsa();
+    silence_alsa();
     cpal::default_host().default_output_device()
 }
 
-/// With no device, ALSA writes eight lines of its own to stderr, where the log has one to say.
+/// With no device, ALSA writes eight lines of its own to stderr, where one line in the log is enough.
 #[cfg(target_os = "linux")]
-fn quieten_alsa() {
+fn silence_alsa() {
     use std::ffi::{c_char, c_int, c_void};
 
     type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);

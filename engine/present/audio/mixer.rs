@@ -1,3 +1,5 @@
+//! Mixes voices into stereo samples, with gain ramps and a limiter.
+
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -61,7 +63,7 @@ pub(super) struct Mixer {
     playing: Vec<Playing>,
     /// Stopped, and on their way to silence.
     fading: Vec<Playing>,
-    /// Played to their end, which whoever asks for them has yet to hear.
+    /// Voices that have played to their end, which the caller does not know yet.
     ended: Vec<VoiceId>,
     /// The share of the volume that the limiter is holding back.
     limiting: f32,
@@ -69,7 +71,7 @@ pub(super) struct Mixer {
 
 impl Mixer {
     /// Takes out of `voices`, and returns, those for which there is no room.
-    pub(crate) fn thin_out(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
+    pub(crate) fn drop_quietest(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
         // Numbers that are not negative sort as their bits do.
         voices.sort_unstable_by_key(|voice| Reverse((voice.gains.max_element().abs().to_bits(), voice.id)));
         voices.drain(MAX_VOICES.min(voices.len())..).map(|voice| voice.id).collect()

@@ -86,7 +86,7 @@ impl Audio {
             }
             voices.push(voice(VoiceId::OneShot(*number), one_shot.clip.clone(), &one_shot.options, state, &listener));
         }
-        let left_out = Mixer::thin_out(&mut voices);
+        let left_out = Mixer::drop_quietest(&mut voices);
         self.one_shots.retain(|number, _| !left_out.contains(&VoiceId::OneShot(*number)));
         voices.iter().filter_map(|voice| voice.clip.warning()).for_each(|warning| state.assets.report(warning));
         let opened = voices.into_iter().map(|voice| {
@@ -136,7 +136,7 @@ fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
     let mut sounds = state.world.query::<(&Entity, &Sound)>();
     let playing = sounds.iter().filter(|(_, sound)| sound.playing).filter_map(|(entity, sound)| {
         let clip = state.assets.get(sound.clip.as_ref()?)?;
-        let options = sound.heard_from(state.world.pose(*entity).position);
+        let options = sound.options_at(state.world.pose(*entity).position);
         let start = sound.played(state.tick, state.dt);
         Some(Voice { start, ..voice(VoiceId::Loop(*entity), clip, &options, state, listener) })
     });
@@ -148,7 +148,7 @@ fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, lis
     Voice {
         id,
         clip,
-        gains: options.in_each_ear(listener) * volume,
+        gains: options.stereo_gains(listener) * volume,
         pitch: options.pitch,
         mono: options.position.is_some(),
         start: 0.0,

@@ -11,7 +11,7 @@ const INTERVAL: f64 = 1.0;
 
 /// A system's sound devices.
 pub trait Devices {
-    /// Tells the device that sound should go to now from any other. `None` if there is none.
+    /// Identifies the current default device. `None` if there is none.
     fn default_id(&mut self) -> Option<String>;
 
     /// Plays `feed` through that device until what this returns is dropped, or says why it cannot.

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Collision;
 use super::columns::{HELD, Particle};
-use super::motion::{Carrier, Motion};
+use super::motion::{Motion, ParentMotion};
 pub(super) use crate::systems::physics::Solids;
 
 /// How far from a surface a particle halts, in metres, so that rounding cannot start its next move behind it.
@@ -23,12 +23,12 @@ pub(super) fn travel(
     particle: &mut Particle,
     seconds: f32,
     motion: &Motion,
-    carrier: Carrier,
+    parent: ParentMotion,
     solids: &Solids,
 ) -> Option<Contact> {
     let settings = &motion.kind.settings;
     let was_held = particle.traits & HELD != 0;
-    let from = particle.position + carrier.position - Vec3::Y * (settings.probe * particle.size() / 2.0);
+    let from = particle.position + parent.position - Vec3::Y * (settings.probe * particle.size() / 2.0);
     let way = particle.velocity * seconds;
     // Only one that was born inside a body can be in it, and it stays held for as long as it is.
     let buried = || (was_held || particle.age <= 1.0) && way != Vec3::ZERO && solids.contains(from + way);
@@ -41,7 +41,7 @@ pub(super) fn travel(
     particle.position += reached;
     particle.traits |= HELD;
 
-    let (velocity, pull) = (particle.velocity, motion.gravity * motion.around.dt);
+    let (velocity, pull) = (particle.velocity, motion.gravity * motion.context.dt);
     let inwards = -velocity.dot(normal);
     // Going the last of the way to the surface trades height for speed. Without that, each bounce would be lower.
     let rebound = || {

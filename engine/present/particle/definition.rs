@@ -187,7 +187,7 @@ impl Asset for ParticleType {
         let settings: ParticleSettings = loader.decode(&document)?;
         let image = settings.image.as_ref().map(|name| image_beside(loader, name)).transpose();
         let image = image.map_err(|error| document.blame(&error.at("image")))?;
-        let strip = settings.frames.lay_over(image.as_ref().map_or(UVec2::ONE, |image| image.size()));
+        let strip = settings.frames.fit_to_image(image.as_ref().map_or(UVec2::ONE, |image| image.size()));
         Ok(ParticleType { strip: strip.map_err(|error| document.blame(&error.at("frames")))?, settings, image })
     }
 }

@@ -56,14 +56,14 @@ impl Component for Air {
 }
 
 /// Where an entity was when this tick began or, if it jumped, where it is.
-pub(super) fn came_from(world: &World, entity: Entity) -> Pose {
+pub(super) fn pose_at_tick_start(world: &World, entity: Entity) -> Pose {
     let (before, now) = (world.drawn_pose(entity, 0.0), world.pose(entity));
     if before.position.distance(now.position) > JUMP { now } else { before }
 }
 
 /// What an emitter that is on carries from tick to tick.
 #[derive(Default)]
-pub(super) struct Flow {
+pub(super) struct EmitterState {
     /// The part of a particle that is owed.
     pub owed: f64,
     /// Seconds since the last burst.

@@ -45,7 +45,7 @@ pub(crate) struct Strip {
 }
 
 impl Frames {
-    pub(super) fn lay_over(&self, image: UVec2) -> Result<Strip, DataError> {
+    pub(super) fn fit_to_image(&self, image: UVec2) -> Result<Strip, DataError> {
         let [x, y, width, height] = self.cell.unwrap_or([0, 0, image.x, image.y]);
         let (corner, cell) = (UVec2::new(x, y), UVec2::new(width, height));
         if cell.min_element() == 0 || (corner + cell).cmpgt(image).any() {

@@ -7,9 +7,9 @@ use wide::{f32x4, u32x4, u64x2};
 
 use super::ParticlePool;
 use super::columns::{Block, Chunk, HELD, LANES, SEED_MASK, axes, splat};
-use super::life::Pace;
-use super::threads::{WORTH_THREADS, Way, share_out};
-use crate::core::prefetch::{fetch_ahead, store_past_cache};
+use super::life::TravelTime;
+use super::threads::{MIN_PARALLEL, Traversal, for_each_parallel};
+use crate::core::prefetch::{prefetch_ahead, store_past_cache};
 use crate::core::state::State;
 
 /// How far in front of or behind their owner particles are drawn, in metres.
@@ -46,7 +46,7 @@ impl Instances {
     /// Takes in a pool as it is `alpha` of the way through the last tick, for a camera that looks along `forward`.
     pub(crate) fn fill(&mut self, pool: &ParticlePool, state: &State, alpha: f32, forward: Vec3) {
         let settings = &pool.kind.settings;
-        let pace = Pace::of(&pool.kind, state.dt as f32);
+        let travel_time = TravelTime::of(&pool.kind, state.dt as f32);
         self.list.reserve_exact(pool.count.saturating_sub(self.list.len()));
         self.list.resize(pool.count, Instance::zeroed());
         self.headings.clear();
@@ -67,8 +67,8 @@ impl Instances {
             }
             for chunk in &group.chunks {
                 let whole = chunk.len() / LANES * LANES;
-                let room = blocks.split_off_mut(..whole).zip(ends.split_off_mut(..chunk.len() - whole));
-                work.extend(room.map(|room| (chunk, shift, room)));
+                let output = blocks.split_off_mut(..whole).zip(ends.split_off_mut(..chunk.len() - whole));
+                work.extend(output.map(|output| (chunk, shift, output)));
                 if pool.kind.is_aimed() {
                     let heading = |index| chunk.get(index).velocity + carried;
                     self.headings.extend((0..whole).map(heading));
@@ -77,8 +77,8 @@ impl Instances {
             }
         }
         self.headings.extend(end_headings);
-        share_out(&mut work, Way::Backwards, pool.count >= WORTH_THREADS, |(chunk, shift, room)| {
-            write_chunk(chunk, &pace, 1.0 - alpha, *shift, room, pool.count > FITS_CACHE)
+        for_each_parallel(&mut work, Traversal::Backwards, pool.count >= MIN_PARALLEL, |(chunk, shift, output)| {
+            write_chunk(chunk, &travel_time, 1.0 - alpha, *shift, output, pool.count > FITS_CACHE)
         });
         if settings.sorted && !settings.additive {
             self.sort(forward);
@@ -106,29 +106,38 @@ impl Instances {
     }
 }
 
-/// The places of a chunk's whole blocks, and of the particles left over.
-type Room<'a> = (&'a mut [Instance], &'a mut [Instance]);
+/// The parts of the buffer for a chunk's whole blocks, and for the particles left over.
+type ChunkOutput<'a> = (&'a mut [Instance], &'a mut [Instance]);
 /// The instances of one block.
-type Four = [f32x4; 6];
+type InstanceBlock = [f32x4; 6];
 
-/// `lag` is how much of a tick to go back. A `vast` pool is one that the cache cannot hold.
-fn write_chunk(chunk: &Chunk, pace: &Pace, lag: f32, shift: Vec3, (whole, end): &mut Room, vast: bool) {
+/// `lag` is how much of a tick to go back. With `exceeds_cache`, the pool is too large for the cache.
+fn write_chunk(
+    chunk: &Chunk,
+    travel_time: &TravelTime,
+    lag: f32,
+    shift: Vec3,
+    (whole, end): &mut ChunkOutput,
+    exceeds_cache: bool,
+) {
     let (lag, shift) = (f32x4::splat(lag), splat(shift));
-    let instances = |block| -> [Instance; LANES] { cast(convert(block, pace, lag, &shift)) };
+    let instances = |block| -> [Instance; LANES] { cast(convert(block, travel_time, lag, &shift)) };
     if let Some(block) = chunk.blocks.get(whole.len() / LANES) {
         end.copy_from_slice(&instances(block)[..end.len()]);
     }
     match try_cast_slice_mut(whole) {
-        Ok(aligned) if vast => store_past_cache(aligned, &chunk.blocks, |block| convert(block, pace, lag, &shift)),
+        Ok(aligned) if exceeds_cache => {
+            store_past_cache(aligned, &chunk.blocks, |block| convert(block, travel_time, lag, &shift))
+        }
         _ => whole.as_chunks_mut().0.iter_mut().zip(&chunk.blocks).for_each(|(four, block)| *four = instances(block)),
     }
 }
 
 #[inline(always)]
-fn convert(block: &Block, pace: &Pace, lag: f32x4, shift: &[f32x4; 3]) -> Four {
-    fetch_ahead(block);
+fn convert(block: &Block, travel_time: &TravelTime, lag: f32x4, shift: &[f32x4; 3]) -> InstanceBlock {
+    prefetch_ahead(block);
     let free: f32x4 = cast((block.traits & u32x4::splat(HELD)).simd_eq(u32x4::splat(0)));
-    let back = (lag.fast_min(block.age) * pace.seconds(block)) & free;
+    let back = (lag.fast_min(block.age) * travel_time.seconds(block)) & free;
     let [x, y, z] = axes(|axis| block.position[axis] - block.velocity[axis] * back + shift[axis]);
     let places = f32x4::transpose([x, y, z, block.age - lag]);
     let looks = [block.color.interleave_low(block.traits), block.color.interleave_high(block.traits)];

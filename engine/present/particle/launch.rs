@@ -88,7 +88,7 @@ pub(super) struct Launch {
 
 impl Launch {
     /// These keys, then the type's, then the defaults.
-    pub(crate) fn over(self, base: Launch) -> Nozzle {
+    pub(crate) fn over(self, base: Launch) -> ResolvedLaunch {
         let shape = self.shape.or(base.shape).unwrap_or(Shape::Point);
         let aimed = self.direction.or(base.direction).and_then(Vec3::try_normalize);
         let spread = self.spread.or(base.spread).unwrap_or(match shape {
@@ -98,7 +98,7 @@ impl Launch {
         });
         let scale = self.scale.unwrap_or(1.0) * base.scale.unwrap_or(1.0);
         let scaled = |range: Range<f32>| Range { low: range.low * scale, high: range.high * scale };
-        Nozzle {
+        ResolvedLaunch {
             shape,
             radius: self.radius.or(base.radius).unwrap_or(if shape == Shape::Sphere { 0.5 } else { 0.0 }) * scale,
             extent: self.extent.or(base.extent).unwrap_or(Vec3::ONE) * scale,
@@ -117,7 +117,7 @@ impl Launch {
 }
 
 /// A [`Launch`] with every key settled.
-pub(super) struct Nozzle {
+pub(super) struct ResolvedLaunch {
     shape: Shape,
     radius: f32,
     extent: Vec3,
@@ -134,7 +134,7 @@ pub(super) struct Nozzle {
     pub scale: f32,
 }
 
-impl Nozzle {
+impl ResolvedLaunch {
     /// A place and a velocity, in the source's own axes.
     pub(crate) fn fire(&self, random: &mut Random) -> (Vec3, Vec3) {
         let heading = self.heading(self.spread, self.spread_cosine, random);
@@ -151,7 +151,7 @@ impl Nozzle {
         (if self.planar { place.with_z(0.0) } else { place }, heading * self.speed.at(chance(random)))
     }
 
-    /// Evenly spread over the directions within `spread` of the nozzle's own.
+    /// Evenly spread over the directions within `spread` of the launch direction.
     fn heading(&self, spread: f32, cosine: f32, random: &mut Random) -> Vec3 {
         if self.planar {
             return Quat::from_rotation_z(spread * signed(random)) * self.direction.with_z(0.0).normalize_or(Vec3::Y);
@@ -160,7 +160,7 @@ impl Nozzle {
         self.direction * along + self.around(random) * (1.0 - along * along).max(0.0).sqrt()
     }
 
-    /// A direction at right angles to the nozzle's own.
+    /// A direction at right angles to the launch direction.
     fn around(&self, random: &mut Random) -> Vec3 {
         let (side, other_side) = self.direction.any_orthonormal_pair();
         let (sine, cosine) = (chance(random) * TAU).sin_cos();

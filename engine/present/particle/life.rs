@@ -37,19 +37,19 @@ impl Life {
 }
 
 /// For how many seconds a tick a particle travels at its velocity.
-pub(super) struct Pace<'a> {
+pub(super) struct TravelTime<'a> {
     seconds: f32,
     curve: Option<&'a Curve<f32>>,
     life: Life,
 }
 
-impl Pace<'_> {
-    pub(crate) fn of(kind: &ParticleType, dt: f32) -> Pace<'_> {
+impl TravelTime<'_> {
+    pub(crate) fn of(kind: &ParticleType, dt: f32) -> TravelTime<'_> {
         let settings = &kind.settings;
         let standard = settings.behaviour == Behaviour::Standard;
         let curve = Some(&settings.speed_over_life).filter(|curve| standard && curve.keys() != [(0.0, 1.0)]);
         let seconds = if standard && settings.rotation == Turn::Pointing { 0.0 } else { dt };
-        Pace { seconds, curve, life: Life::of(kind, dt) }
+        TravelTime { seconds, curve, life: Life::of(kind, dt) }
     }
 
     #[inline(always)]
@@ -60,7 +60,7 @@ impl Pace<'_> {
         }
     }
 
-    /// As [`Pace::seconds`], for one that is just born.
+    /// As [`TravelTime::seconds`], for one that is just born.
     pub(crate) fn at_birth(&self) -> f32 {
         self.seconds * self.curve.map_or(1.0, |curve| curve.at(0.0))
     }

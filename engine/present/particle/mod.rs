@@ -43,14 +43,14 @@ use crate::core::data::Entity;
 use crate::core::random::Random;
 use crate::core::state::{QueueLimit, Registry, State};
 use crate::systems::physics::Physics;
-use motion::Surroundings;
+use motion::StepContext;
 use sources::Sources;
 
 /// Every live particle.
 pub struct Particles {
     pools: IndexMap<Ref<ParticleType>, ParticlePool>,
     /// The emitters that were on in the last tick.
-    flows: FxHashMap<Entity, emitter::Flow>,
+    emitter_states: FxHashMap<Entity, emitter::EmitterState>,
     random: Random,
     /// The player's effects setting.
     level: u32,
@@ -63,8 +63,8 @@ pub struct Particles {
 
 impl Default for Particles {
     fn default() -> Self {
-        let (pools, flows, random) = Default::default();
-        Particles { pools, flows, random, level: 200, scene: None, tick: None, resumed: false }
+        let (pools, emitter_states, random) = Default::default();
+        Particles { pools, emitter_states, random, level: 200, scene: None, tick: None, resumed: false }
     }
 }
 
@@ -73,13 +73,14 @@ impl Particles {
     pub const MAX_LEVEL: u32 = 300;
 
     /// Runs after each tick that is shown, and once after the first scene starts. Commands are in `state`. Called
-    /// again for the same tick, as in a pause or after a line in the console, it carries them out and lets no time pass.
+    /// again for the same tick, as in a pause or after a line in the console, it carries them out and lets no time
+    /// pass.
     pub fn step(&mut self, state: &State) {
         let time_passed = self.tick.replace(state.world_tick()) != Some(state.world_tick());
         if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
             self.pools.values_mut().for_each(|pool| pool.retain(|owner| owner.is_some()));
         }
-        let around = Surroundings {
+        let context = StepContext {
             dt: state.dt as f32,
             time: (state.time() % 3600.0) as f32,
             gravity: state.systems.get::<Physics>().gravity(),
@@ -92,11 +93,11 @@ impl Particles {
                 pool.follow_edit(kind);
             }
             if time_passed {
-                pool.advance(&state.world, &around);
+                pool.advance(&state.world, &context);
             }
             true
         });
-        let mut sources = Sources { particles: self, state, around: &around };
+        let mut sources = Sources { particles: self, state, context: &context };
         for command in state.queue::<Command>() {
             match command {
                 Command::Create(name, create) => sources.create(name, create),
@@ -116,7 +117,7 @@ impl Particles {
         if time_passed {
             sources.run_emitters();
         }
-        sources.set_off_children();
+        sources.spawn_pending_effects();
         self.resumed &= !time_passed;
     }
 

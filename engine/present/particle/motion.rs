@@ -7,15 +7,15 @@ use wide::f32x4;
 
 use super::collision::{Contact, Solids, travel};
 use super::columns::{Block, Chunk, LANES, Particle, axes, splat};
-use super::life::{Life, Pace};
+use super::life::{Life, TravelTime};
 use super::{Air, Behaviour, Collision, ParticleType, Turn, smoke};
-use crate::core::prefetch::fetch_ahead;
+use crate::core::prefetch::prefetch_ahead;
 
 /// Keeps drag from slowing particles into the subnormal numbers, which processors handle a hundred times slower.
-const NEVER_QUITE_STILL: f32 = 1e-20;
+const DENORMAL_GUARD: f32 = 1e-20;
 
-/// What all particles move through.
-pub(super) struct Surroundings<'a> {
+/// What all particles share in one tick.
+pub(super) struct StepContext<'a> {
     pub dt: f32,
     /// Seconds, for the eddies.
     pub time: f32,
@@ -27,7 +27,7 @@ pub(super) struct Surroundings<'a> {
 
 /// What a group of particles is attached to. Their own positions and velocities are relative to it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Carrier {
+pub(super) struct ParentMotion {
     pub position: Vec3,
     pub velocity: Vec3,
 }
@@ -41,7 +41,7 @@ pub(super) enum EventKind {
 
 /// Something that happened to a particle whose type has child effects for it.
 pub(super) struct ParticleEvent {
-    pub event_kind: EventKind,
+    pub kind: EventKind,
     pub position: Vec3,
     pub velocity: Vec3,
     /// The normal of the surface that was hit.
@@ -51,18 +51,18 @@ pub(super) struct ParticleEvent {
 }
 
 impl ParticleEvent {
-    pub(crate) fn new(event_kind: EventKind, position: Vec3, velocity: Vec3) -> ParticleEvent {
-        ParticleEvent { event_kind, position, velocity, up: Vec3::Y, scale: 1.0 }
+    pub(crate) fn new(kind: EventKind, position: Vec3, velocity: Vec3) -> ParticleEvent {
+        ParticleEvent { kind, position, velocity, up: Vec3::Y, scale: 1.0 }
     }
 }
 
 /// A type's settings, worked out for one tick.
 pub(super) struct Motion<'a> {
     pub kind: &'a ParticleType,
-    pub around: &'a Surroundings<'a>,
+    pub context: &'a StepContext<'a>,
     pub gravity: Vec3,
     life: Life,
-    pace: Pace<'a>,
+    travel_time: TravelTime<'a>,
     /// The share of the difference from the air's velocity that a tick takes away: in the open, and out of the wind.
     drag: (f32, f32),
     air_velocity: Vec3,
@@ -71,18 +71,18 @@ pub(super) struct Motion<'a> {
 }
 
 impl<'a> Motion<'a> {
-    pub(crate) fn new(kind: &'a ParticleType, around: &'a Surroundings<'a>) -> Motion<'a> {
-        let (settings, air) = (&kind.settings, &around.air);
-        let share = |rate: f32| -(-rate * around.dt).exp_m1();
+    pub(crate) fn new(kind: &'a ParticleType, context: &'a StepContext<'a>) -> Motion<'a> {
+        let (settings, air) = (&kind.settings, &context.air);
+        let share = |rate: f32| -(-rate * context.dt).exp_m1();
         let all_drag = settings.drag + settings.wind_drag;
         let playing = kind.strip.main_end.is_some();
         let top = air.max.with_y(air.max.y.min(settings.ceiling.unwrap_or(f32::MAX)));
         Motion {
             kind,
-            around,
-            gravity: around.gravity * settings.gravity,
-            life: Life::of(kind, around.dt),
-            pace: Pace::of(kind, around.dt),
+            context,
+            gravity: context.gravity * settings.gravity,
+            life: Life::of(kind, context.dt),
+            travel_time: TravelTime::of(kind, context.dt),
             drag: (share(all_drag), share(settings.drag)),
             air_velocity: air.wind * (settings.wind_drag / all_drag.max(f32::MIN_POSITIVE)),
             limits: if playing { (Vec3::MIN, Vec3::MAX) } else { (air.min, top) },
@@ -93,28 +93,28 @@ impl<'a> Motion<'a> {
     pub(crate) fn is_costly(&self) -> bool {
         let settings = &self.kind.settings;
         let asks = settings.collision != Collision::None || settings.wind_drag > 0.0;
-        self.around.solids.is_some() && (asks || settings.behaviour == Behaviour::Smoke)
+        self.context.solids.is_some() && (asks || settings.behaviour == Behaviour::Smoke)
     }
 
-    pub(crate) fn advance(&self, chunk: &mut Chunk, carrier: Carrier) -> Vec<ParticleEvent> {
+    pub(crate) fn advance(&self, chunk: &mut Chunk, parent: ParentMotion) -> Vec<ParticleEvent> {
         let mut removals = Removals::default();
         if self.kind.settings.behaviour == Behaviour::Smoke {
             let mut index = 0;
             chunk.change_each(|puff| {
-                if !smoke::advance(puff, self, carrier) {
+                if !smoke::advance(puff, self, parent) {
                     removals.ended.push((index, true));
                 }
                 index += 1;
             });
         } else if self.is_costly() || self.kind.settings.turbulence > 0.0 {
-            self.advance_blocks::<true>(chunk, carrier, &mut removals);
+            self.advance_blocks::<true>(chunk, parent, &mut removals);
         } else {
-            self.advance_blocks::<false>(chunk, carrier, &mut removals);
+            self.advance_blocks::<false>(chunk, parent, &mut removals);
         }
-        for &(index, mourned) in removals.ended.iter().rev() {
-            if mourned && !self.kind.settings.on_death.is_empty() {
+        for &(index, counts_as_death) in removals.ended.iter().rev() {
+            if counts_as_death && !self.kind.settings.on_death.is_empty() {
                 let Particle { position, velocity, .. } = chunk.get(index);
-                let (position, velocity) = (position + carrier.position, velocity + carrier.velocity);
+                let (position, velocity) = (position + parent.position, velocity + parent.velocity);
                 removals.events.push(ParticleEvent::new(EventKind::Death, position, velocity));
             }
             chunk.remove(index);
@@ -123,37 +123,37 @@ impl<'a> Motion<'a> {
     }
 
     /// Compiled twice, so that types with no use for the `EXTRAS` get a loop without their calls.
-    fn advance_blocks<const EXTRAS: bool>(&self, chunk: &mut Chunk, carrier: Carrier, removals: &mut Removals) {
+    fn advance_blocks<const EXTRAS: bool>(&self, chunk: &mut Chunk, parent: ParentMotion, removals: &mut Removals) {
         let settings = &self.kind.settings;
-        let (low, high) = (splat(self.limits.0 - carrier.position), splat(self.limits.1 - carrier.position));
-        let pull = splat(self.gravity * self.around.dt + NEVER_QUITE_STILL);
-        let (air, drag) = (splat(self.air_velocity - carrier.velocity), f32x4::splat(self.drag.0));
-        let solids = self.around.solids.as_ref().filter(|_| EXTRAS);
+        let (low, high) = (splat(self.limits.0 - parent.position), splat(self.limits.1 - parent.position));
+        let pull = splat(self.gravity * self.context.dt + DENORMAL_GUARD);
+        let (air, drag) = (splat(self.air_velocity - parent.velocity), f32x4::splat(self.drag.0));
+        let solids = self.context.solids.as_ref().filter(|_| EXTRAS);
         let (life, count) = (self.life, chunk.len());
 
         for (first, block) in (0..).step_by(LANES).zip(&mut chunk.blocks) {
-            fetch_ahead(block);
+            prefetch_ahead(block);
             let Block { position, velocity, .. } = *block;
             let lanes = LANES.min(count - first);
             let beyond = axes(|axis| position[axis].simd_lt(low[axis]) | position[axis].simd_gt(high[axis]));
             let mut left = (beyond[0] | beyond[1] | beyond[2]).to_bitmask();
             if left != 0 {
-                left = lanes_where(lanes, |lane| self.has_left(&block.get(lane), carrier));
+                left = lanes_where(lanes, |lane| self.has_left(&block.get(lane), parent));
             }
 
             let mut push = axes(|axis| pull[axis] + (air[axis] - velocity[axis]) * drag);
             if let Some(solids) = solids.filter(|_| settings.wind_drag > 0.0) {
-                self.block_wind(block, lanes, carrier, solids, &mut push);
+                self.block_wind(block, lanes, parent, solids, &mut push);
             }
             if EXTRAS && settings.turbulence > 0.0 {
                 let eddies = self.eddies(&position);
                 push = axes(|axis| push[axis] + eddies[axis]);
             }
 
-            let seconds = self.pace.seconds(block);
+            let seconds = self.travel_time.seconds(block);
             let mut killed = 0;
             match solids.filter(|_| settings.collision != Collision::None) {
-                Some(solids) => killed = self.collide(block, &seconds.as_array()[..lanes], carrier, solids, removals),
+                Some(solids) => killed = self.collide(block, &seconds.as_array()[..lanes], parent, solids, removals),
                 None => block.position = axes(|axis| position[axis] + velocity[axis] * seconds),
             }
             block.velocity = axes(|axis| block.velocity[axis] + push[axis]);
@@ -170,8 +170,8 @@ impl<'a> Motion<'a> {
 
     /// Whether all of it is outside the limits, and it is not on its way in.
     #[cold]
-    fn has_left(&self, particle: &Particle, carrier: Carrier) -> bool {
-        let (position, velocity) = (particle.position + carrier.position, particle.velocity + carrier.velocity);
+    fn has_left(&self, particle: &Particle, parent: ParentMotion) -> bool {
+        let (position, velocity) = (particle.position + parent.position, particle.velocity + parent.velocity);
         let half = particle.size() / 2.0;
         let below = (position + half).cmple(self.limits.0) & velocity.cmple(Vec3::splat(1e-9));
         let above = (position - half).cmpge(self.limits.1) & velocity.cmpge(Vec3::splat(-1e-9));
@@ -179,11 +179,11 @@ impl<'a> Motion<'a> {
     }
 
     /// Takes the wind out of `push` for those inside a fixed body.
-    fn block_wind(&self, block: &Block, lanes: usize, carrier: Carrier, solids: &Solids, push: &mut [f32x4; 3]) {
+    fn block_wind(&self, block: &Block, lanes: usize, parent: ParentMotion, solids: &Solids, push: &mut [f32x4; 3]) {
         for lane in 0..lanes {
             let particle = block.get(lane);
-            if solids.contains(particle.position + carrier.position) {
-                let windless = self.gravity * self.around.dt - (particle.velocity + carrier.velocity) * self.drag.1;
+            if solids.contains(particle.position + parent.position) {
+                let windless = self.gravity * self.context.dt - (particle.velocity + parent.velocity) * self.drag.1;
                 (0..3).for_each(|axis| push[axis].as_mut_array()[lane] = windless[axis]);
             }
         }
@@ -195,9 +195,9 @@ impl<'a> Motion<'a> {
         let phase = axes(|axis| position[axis] * (TAU / 2.0 / settings.eddy_size));
         axes(|axis| {
             let (next, last) = (phase[(axis + 1) % 3], phase[(axis + 2) % 3]);
-            let drift = self.around.time * (1.1 + 0.37 * axis as f32);
+            let drift = self.context.time * (1.1 + 0.37 * axis as f32);
             let waves = (next + last * 0.43 + drift).sin() + (last * 1.71 - next * 0.6 - drift * 1.3).sin();
-            waves * (0.5 * settings.turbulence * self.around.dt)
+            waves * (0.5 * settings.turbulence * self.context.dt)
         })
     }
 
@@ -206,23 +206,23 @@ impl<'a> Motion<'a> {
         &self,
         block: &mut Block,
         seconds: &[f32],
-        carrier: Carrier,
+        parent: ParentMotion,
         solids: &Solids,
         removals: &mut Removals,
     ) -> u32 {
         let settings = &self.kind.settings;
         lanes_where(seconds.len(), |lane| {
             let mut particle = block.get(lane);
-            // One that only points feels ahead as if it moved.
+            // A particle that only points still tests for collisions as if it moved.
             let (start, points) = (particle.position, settings.rotation == Turn::Pointing);
             let contact =
-                travel(&mut particle, if points { self.around.dt } else { seconds[lane] }, self, carrier, solids);
+                travel(&mut particle, if points { self.context.dt } else { seconds[lane] }, self, parent, solids);
             particle.position = if points { start } else { particle.position };
             block.set(lane, &particle);
             let Some(Contact { point, normal, is_impact }) = contact else { return false };
             let dies = settings.collision == Collision::Die;
             if (is_impact || dies) && !settings.on_collision.is_empty() {
-                let velocity = particle.velocity + carrier.velocity;
+                let velocity = particle.velocity + parent.velocity;
                 removals
                     .events
                     .push(ParticleEvent { up: normal, ..ParticleEvent::new(EventKind::Collision, point, velocity) });

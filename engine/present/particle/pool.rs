@@ -7,10 +7,10 @@ use glam::Vec3;
 
 use super::collision::sweep;
 use super::columns::{Block, Chunk, Particle, SEED_MASK, bytes_of};
-use super::launch::{Launch, Nozzle};
-use super::life::Pace;
-use super::motion::{Carrier, EventKind, Motion, ParticleEvent, Surroundings};
-use super::threads::{WORTH_THREADS, Way, share_out};
+use super::launch::{Launch, ResolvedLaunch};
+use super::life::TravelTime;
+use super::motion::{EventKind, Motion, ParentMotion, ParticleEvent, StepContext};
+use super::threads::{MIN_PARALLEL, Traversal, for_each_parallel};
 use super::{Behaviour, Collision, ParticleType, smoke};
 use crate::core::data::{Color, Entity};
 use crate::core::random::Random;
@@ -91,30 +91,30 @@ impl ParticlePool {
         self.count = self.chunks().map(Chunk::len).sum();
     }
 
-    pub(super) fn advance(&mut self, world: &World, around: &Surroundings) {
-        let motion = Motion::new(&self.kind, around);
+    pub(super) fn advance(&mut self, world: &World, context: &StepContext) {
+        let motion = Motion::new(&self.kind, context);
         let mut work = Vec::new();
         for (owner, group) in &mut self.groups {
-            let carrier = group.carrier(*owner, &self.kind, world, around.dt);
-            work.extend(group.chunks.iter_mut().map(|chunk| (chunk, carrier, Vec::new())));
+            let parent = group.parent(*owner, &self.kind, world, context.dt);
+            work.extend(group.chunks.iter_mut().map(|chunk| (chunk, parent, Vec::new())));
         }
-        let on_threads = self.count >= WORTH_THREADS / if motion.is_costly() { 16 } else { 1 };
-        share_out(&mut work, Way::Forwards, on_threads, |(chunk, carrier, events)| {
-            *events = motion.advance(chunk, *carrier)
+        let on_threads = self.count >= MIN_PARALLEL / if motion.is_costly() { 16 } else { 1 };
+        for_each_parallel(&mut work, Traversal::Forwards, on_threads, |(chunk, parent, events)| {
+            *events = motion.advance(chunk, *parent)
         });
         self.events.extend(work.into_iter().flat_map(|(.., events)| events));
         self.retain(|owner| owner.is_none_or(|owner| world.contains(owner.entity)));
     }
 
-    /// Adds up to `births.count` particles. `place` gives each its position and velocity in the world and its age,
+    /// Adds up to `batch.count` particles. `place` gives each its position and velocity in the world and its age,
     /// which is how much of this tick has passed since its birth, and may change the rest.
-    pub(super) fn add(&mut self, births: Births, mut place: impl FnMut(u32, &mut Particle, &mut Random)) {
-        let Births { count, owner, nozzle, limit, world, around, random } = births;
+    pub(super) fn add(&mut self, batch: SpawnBatch, mut place: impl FnMut(u32, &mut Particle, &mut Random)) {
+        let SpawnBatch { count, owner, resolved_launch, limit, world, context, random } = batch;
         let kind = &*self.kind;
         let group = self.groups.entry(owner).or_default();
-        let carrier = group.carrier(owner, kind, world, around.dt);
-        let pace = Pace::of(kind, around.dt).at_birth();
-        let solids = around.solids.as_ref().filter(|_| kind.settings.collision != Collision::None);
+        let parent = group.parent(owner, kind, world, context.dt);
+        let travel_time = TravelTime::of(kind, context.dt).at_birth();
+        let solids = context.solids.as_ref().filter(|_| kind.settings.collision != Collision::None);
         for number in 0..count {
             let room = limit.saturating_sub(self.count) as u64;
             if room == 0 {
@@ -125,42 +125,42 @@ impl ParticlePool {
             }
             let traits = random.bits() as u32 & SEED_MASK;
             let mut particle = Particle { position: Vec3::ZERO, velocity: Vec3::ZERO, age: 0.0, color: [0; 4], traits };
-            randomize_look(&mut particle, kind, nozzle);
+            randomize_look(&mut particle, kind, resolved_launch);
             place(number, &mut particle, random);
             if kind.settings.behaviour == Behaviour::Smoke {
                 (particle.velocity.y, particle.color[3]) = (0.0, 0);
             }
             if !kind.settings.on_birth.is_empty() {
                 let birth = ParticleEvent::new(EventKind::Birth, particle.position, particle.velocity);
-                self.events.push(ParticleEvent { scale: nozzle.scale, ..birth });
+                self.events.push(ParticleEvent { scale: resolved_launch.scale, ..birth });
             }
-            let way = particle.velocity * (particle.age * pace);
+            let way = particle.velocity * (particle.age * travel_time);
             let probe = || particle.position - Vec3::Y * (kind.settings.probe * particle.size() / 2.0);
             let way = solids.and_then(|solids| sweep(probe(), way, solids)).map_or(way, |(reached, _)| reached);
-            particle.position += way - (carrier.position - carrier.velocity * (particle.age * around.dt));
+            particle.position += way - (parent.position - parent.velocity * (particle.age * context.dt));
             group.push(&particle);
             self.count += 1;
         }
     }
 }
 
-/// Particles that are asked for.
-pub(super) struct Births<'a> {
+/// A request for new particles.
+pub(super) struct SpawnBatch<'a> {
     pub count: u32,
     pub owner: Option<Owner>,
-    pub nozzle: &'a Nozzle,
+    pub resolved_launch: &'a ResolvedLaunch,
     /// On the live particles of the type.
     pub limit: usize,
     pub world: &'a World,
-    pub around: &'a Surroundings<'a>,
+    pub context: &'a StepContext<'a>,
     pub random: &'a mut Random,
 }
 
 /// Gives a particle the size and colour that its seed picks.
-fn randomize_look(particle: &mut Particle, kind: &ParticleType, nozzle: &Nozzle) {
+fn randomize_look(particle: &mut Particle, kind: &ParticleType, resolved_launch: &ResolvedLaunch) {
     let plain = if kind.settings.behaviour == Behaviour::Smoke { smoke::SOOT } else { bytes_of(Color::WHITE) };
-    particle.set_size(nozzle.size.at(particle.pick(0)));
-    particle.color = nozzle.color.map_or(plain, |range| bytes_of(range.at(particle.pick(1))));
+    particle.set_size(resolved_launch.size.at(particle.pick(0)));
+    particle.color = resolved_launch.color.map_or(plain, |range| bytes_of(range.at(particle.pick(1))));
 }
 
 impl Group {
@@ -174,8 +174,8 @@ impl Group {
         self.chunks[self.open].push(particle);
     }
 
-    fn carrier(&mut self, owner: Option<Owner>, kind: &ParticleType, world: &World, dt: f32) -> Carrier {
-        let Some(Owner { entity, .. }) = owner else { return Carrier::default() };
+    fn parent(&mut self, owner: Option<Owner>, kind: &ParticleType, world: &World, dt: f32) -> ParentMotion {
+        let Some(Owner { entity, .. }) = owner else { return ParentMotion::default() };
         let position = world.pose(entity).position;
         if self.attached != kind.settings.attach {
             self.attached = kind.settings.attach;
@@ -183,8 +183,11 @@ impl Group {
             self.chunks.iter_mut().for_each(|chunk| chunk.change_each(|particle| particle.position += shift));
         }
         if !self.attached {
-            return Carrier::default();
+            return ParentMotion::default();
         }
-        Carrier { position, velocity: (position - super::emitter::came_from(world, entity).position) / dt }
+        ParentMotion {
+            position,
+            velocity: (position - super::emitter::pose_at_tick_start(world, entity).position) / dt,
+        }
     }
 }

@@ -6,17 +6,22 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 /// Below so many particles, waking other threads costs more than it saves.
-pub(super) const WORTH_THREADS: usize = 16_384;
+pub(super) const MIN_PARALLEL: usize = 16_384;
 
 /// The order in which a thread goes through its share. A pass that turns round meets first what is still in cache.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
+pub(super) enum Traversal {
     Forwards,
     Backwards,
 }
 
 /// Does `work` on every item. A thread that has finished its share helps with the others', from their far ends.
-pub(super) fn share_out<T: Send>(items: &mut [T], way: Way, on_threads: bool, work: impl Fn(&mut T) + Sync) {
+pub(super) fn for_each_parallel<T: Send>(
+    items: &mut [T],
+    traversal: Traversal,
+    on_threads: bool,
+    work: impl Fn(&mut T) + Sync,
+) {
     if !on_threads || items.is_empty() {
         return items.iter_mut().for_each(work);
     }
@@ -27,7 +32,7 @@ pub(super) fn share_out<T: Send>(items: &mut [T], way: Way, on_threads: bool, wo
         for step in 0..shares.len() {
             let next = || {
                 let mut share = shares[(own + step) % shares.len()].lock().ok()?;
-                if (way == Way::Forwards) == (step == 0) { share.next() } else { share.next_back() }
+                if (traversal == Traversal::Forwards) == (step == 0) { share.next() } else { share.next_back() }
             };
             std::iter::from_fn(next).for_each(&work);
         }

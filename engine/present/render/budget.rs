@@ -1,5 +1,6 @@
 //! Bounds what a frame spends on cameras, haze and coronas, however many a script makes. The game's entities
-//! are served before those that mods spawned, and the oldest first, so it is a latecomer that goes short.
+//! are served before those that mods spawned, and the oldest first, so the newest are the ones that are dropped or
+//! reduced.
 
 use glam::{Vec2, Vec3};
 
@@ -50,7 +51,7 @@ pub(super) fn cameras(state: &State) -> Vec<(Entity, Camera)> {
     cameras
 }
 
-/// How often one kind of glow may yet cover a view.
+/// The overdraw that haze or coronas may still cause in a view.
 pub(super) struct Overdraw<'a> {
     view: &'a View,
     left: f32,

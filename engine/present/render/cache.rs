@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHashMap;
 
 /// Frames after which an unused object goes. Its asset may outlive it by far: in an earlier scene, or in the history.
-const PATIENCE: u32 = 600;
+const MAX_IDLE_FRAMES: u32 = 600;
 
 /// A `V` for each asset `A` and variant `K`.
 pub(super) struct Cache<A, K, V> {
@@ -39,7 +39,7 @@ impl<A, K: Hash + Eq, V> Cache<A, K, V> {
     pub(crate) fn sweep(&mut self) {
         self.entries.retain(|_, entry| {
             entry.idle_frames += 1;
-            entry.asset.strong_count() > 0 && entry.idle_frames < PATIENCE
+            entry.asset.strong_count() > 0 && entry.idle_frames < MAX_IDLE_FRAMES
         });
     }
 }

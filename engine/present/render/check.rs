@@ -8,7 +8,7 @@ use crate::core::data::Diagnostic;
 use crate::systems::model::{Material, MaterialShader};
 
 /// The variant with the most of the engine's code, and so of its names, and the one for shadow maps with the least.
-const LIT: &[&str] = &["LIT", "SUNS 1", "SHADOWED_SUNS 1", "LAMPS", "SHADOWED_LAMPS", "SHIMMER"];
+const LIT: &[&str] = &["LIT", "SUNS 1", "SHADOWED_SUNS 1", "LOCAL_LIGHTS", "SHADOWED_LOCAL_LIGHTS", "SHIMMER"];
 const SHADOW: &[&str] = &["DEPTH_ONLY"];
 
 /// Reports each shader that does not compile. It leaves no GL context current on this thread.

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::budget::Overdraw;
 use super::context::DrawContext;
 use super::gl::{Blend, Buffer, DrawState, Framebuffer, Primitive, VertexArray};
-use super::lighting::{Lamp, Lit};
+use super::lighting::{FrameLight, VisibleLight};
 use super::programs::shader;
 use super::{PassContext, PassPoint, RenderPass};
 use crate::core::state::State;
@@ -13,37 +13,36 @@ use crate::systems::camera::{Rect, View};
 use crate::systems::light::{Channel, LightKind};
 
 /// Metres behind a surface at which a light still shows its corona, so that its own bulb does not hide it.
-const BULB: f32 = 0.3;
+const CORONA_DEPTH_BIAS: f32 = 0.3;
 
 /// The game's lights come before those that mods spawned, so a mod cannot use up the budget for glows.
-fn in_turn<'a>(lamps: &'a [Lamp], state: &State) -> impl Iterator<Item = &'a Lamp> + use<'a> {
-    let (own, of_mods): (Vec<_>, Vec<_>) = lamps.iter().partition(|lamp| state.world.owner(lamp.id.0).is_none());
+fn by_priority<'a>(lights: &'a [FrameLight], state: &State) -> impl Iterator<Item = &'a FrameLight> + use<'a> {
+    let (own, of_mods): (Vec<_>, Vec<_>) = lights.iter().partition(|light| state.world.owner(light.id.0).is_none());
     own.into_iter().chain(of_mods)
 }
 
 /// The lights whose haze is drawn in a view.
-pub(super) fn hazy<'a>(lamps: &'a [Lamp], view: &View, state: &State) -> Vec<&'a Lamp> {
+pub(super) fn with_haze<'a>(lights: &'a [FrameLight], view: &View, state: &State) -> Vec<&'a FrameLight> {
     let mut overdraw = Overdraw::of_haze(view);
-    let is_drawn = |lamp: &&Lamp| {
-        shows_haze(lamp, view) && overdraw.admits(lamp.id.0, lamp.origin, lamp.light_state[Channel::VolumeRadius])
+    let is_drawn = |light: &&FrameLight| {
+        shows_haze(light, view) && overdraw.admits(light.id.0, light.origin, light.state[Channel::VolumeRadius])
     };
-    let hazy = in_turn(lamps, state).filter(is_drawn).collect();
+    let with_haze = by_priority(lights, state).filter(is_drawn).collect();
     overdraw.report("volume_radius", state);
-    hazy
+    with_haze
 }
 
-fn shows_haze(lamp: &Lamp, view: &View) -> bool {
-    let radius = lamp.light_state[Channel::VolumeRadius];
-    let thick =
-        lamp.light_state[Channel::VolumeFog] + lamp.brightness * lamp.light_state[Channel::VolumeBrightness] > 0.0;
-    thick && radius > 0.0 && lamp.kind != LightKind::Directional && view.sees_sphere(lamp.origin, radius)
+fn shows_haze(light: &FrameLight, view: &View) -> bool {
+    let radius = light.state[Channel::VolumeRadius];
+    let thick = light.state[Channel::VolumeFog] + light.brightness * light.state[Channel::VolumeBrightness] > 0.0;
+    thick && radius > 0.0 && light.kind != LightKind::Directional && view.sees_sphere(light.origin, radius)
 }
 
 /// Draws one light's haze over the part of the view that it covers.
-pub(super) fn draw_haze(context: &mut DrawContext, target: &Framebuffer, lamp: &Lamp, lit: &[Lit]) {
-    let (view, radius) = (context.view, lamp.light_state[Channel::VolumeRadius]);
+pub(super) fn draw_haze(context: &mut DrawContext, target: &Framebuffer, light: &FrameLight, lit: &[VisibleLight]) {
+    let (view, radius) = (context.view, light.state[Channel::VolumeRadius]);
     let (centre, reach) =
-        if lamp.light_state[Channel::VolumeFog] > 0.0 { (lamp.origin, radius) } else { lamp.sphere_within(radius) };
+        if light.state[Channel::VolumeFog] > 0.0 { (light.origin, radius) } else { light.sphere_within(radius) };
     let (low, high) = view.cover(centre, reach, [view.depth_of(centre) - reach, view.depth_of(centre) + reach]);
     let pixels = view.area.size.as_vec2();
     let (min, max) = (((low + 1.0) / 2.0 * pixels).floor(), ((high + 1.0) / 2.0 * pixels).ceil());
@@ -51,9 +50,9 @@ pub(super) fn draw_haze(context: &mut DrawContext, target: &Framebuffer, lamp: &
         return;
     }
     let lighting = context.lighting.filter(|lighting| !lighting.stencil);
-    let shadowed = lit.iter().any(|it| it.lamp.id == lamp.id && it.shadow_weight > 0.0);
-    let row = lighting.filter(|_| shadowed).and_then(|lighting| lighting.rows.iter().position(|&id| id == lamp.id));
-    let defines: &[&str] = match (lamp.kind, row) {
+    let shadowed = lit.iter().any(|it| it.light.id == light.id && it.shadow_weight > 0.0);
+    let row = lighting.filter(|_| shadowed).and_then(|lighting| lighting.rows.iter().position(|&id| id == light.id));
+    let defines: &[&str] = match (light.kind, row) {
         (LightKind::Spot, Some(_)) => &["BEAM", "SHADOWED"],
         (LightKind::Spot, None) => &["BEAM"],
         _ => &[],
@@ -61,12 +60,12 @@ pub(super) fn draw_haze(context: &mut DrawContext, target: &Framebuffer, lamp: &
     let program = context.program(&shader!("haze.glsl"), defines);
     if let Some((lighting, row)) = lighting.zip(row) {
         lighting.bind(&program, context.settings);
-        program.set("u_lamp", row as i32);
+        program.set("u_light_index", row as i32);
     }
-    program.set("u_sphere", lamp.origin.extend(radius));
-    program.set("u_glow", lamp.color * (lamp.brightness * lamp.light_state[Channel::VolumeBrightness]).min(1000.0));
-    program.set("u_thickness", lamp.light_state[Channel::VolumeFog]);
-    program.set("u_cone", lamp.cone());
+    program.set("u_sphere", light.origin.extend(radius));
+    program.set("u_glow", light.color * (light.brightness * light.state[Channel::VolumeBrightness]).min(1000.0));
+    program.set("u_thickness", light.state[Channel::VolumeFog]);
+    program.set("u_cone", light.cone());
     program.set("u_area", Vec4::from((min / pixels, max / pixels)) * 2.0 - 1.0);
     target.bind(Rect { min: view.area.min + min.as_uvec2(), size: (max - min).as_uvec2() });
     DrawState::flat(Blend::Over).apply();
@@ -75,22 +74,22 @@ pub(super) fn draw_haze(context: &mut DrawContext, target: &Framebuffer, lamp: &
 }
 
 /// The place and width, then the colour and allowance, of each corona in view.
-fn coronas(lamps: &[Lamp], view: &View, state: &State) -> Vec<[Vec4; 2]> {
+fn coronas(lights: &[FrameLight], view: &View, state: &State) -> Vec<[Vec4; 2]> {
     let mut overdraw = Overdraw::of_coronas(view);
-    let corona = |lamp: &Lamp| {
-        let (place, size) = match (lamp.kind, lamp.light_state[Channel::CoronaSize]) {
+    let corona = |light: &FrameLight| {
+        let (place, size) = match (light.kind, light.state[Channel::CoronaSize]) {
             // A sun's is as large as one ten metres away.
-            (LightKind::Directional, size) => (view.eye - lamp.direction * view.far * 0.9, size * view.far * 0.09),
-            (_, size) => (lamp.position, size),
+            (LightKind::Directional, size) => (view.eye - light.direction * view.far * 0.9, size * view.far * 0.09),
+            (_, size) => (light.position, size),
         };
         // A spot light dazzles those it points at, and barely shows from behind.
-        let aim = lamp.cone().dot((view.eye - place).normalize_or(Vec3::Y).extend(1.0)).clamp(0.15, 1.0);
+        let aim = light.cone().dot((view.eye - place).normalize_or(Vec3::Y).extend(1.0)).clamp(0.15, 1.0);
         // The part that `corona.glsl` looks for is a fifth as wide, and fades as it leaves the view.
         let in_view = view.depth_of(place) > view.near && view.sees_sphere(place, size * 0.1);
-        (size > 0.0 && in_view && overdraw.admits(lamp.id.0, place, size / 2.0))
-            .then(|| [place.extend(size), (lamp.color * aim).extend(BULB)])
+        (size > 0.0 && in_view && overdraw.admits(light.id.0, place, size / 2.0))
+            .then(|| [place.extend(size), (light.color * aim).extend(CORONA_DEPTH_BIAS)])
     };
-    let coronas = in_turn(lamps, state).filter_map(corona).collect();
+    let coronas = by_priority(lights, state).filter_map(corona).collect();
     overdraw.report("corona_size", state);
     coronas
 }
@@ -105,7 +104,7 @@ impl RenderPass for Coronas {
     const POINT: PassPoint = PassPoint::AfterTransparent;
 
     fn draw(&mut self, context: &mut PassContext) {
-        let coronas = coronas(&context.frame_data.scene.lamps, context.draw.view, context.state());
+        let coronas = coronas(&context.frame_data.scene.lights, context.draw.view, context.state());
         if coronas.is_empty() {
             return;
         }

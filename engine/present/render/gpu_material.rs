@@ -166,7 +166,7 @@ impl GpuMaterial {
         program.set("u_normal_strength", material.bump);
         program.set("u_uv_transform", Mat3::from(self.uv_transform));
         program.set("u_occlusion_strength", self.of_model.map_or(1.0, |it| it.occlusion_strength));
-        // From behind, glTF has a bump be a dent. A pack's own materials look the same from both sides.
+        // From behind, glTF inverts the normal map. A pack's own materials look the same from both sides.
         program.set("u_back_relief", if self.is_of_model() { -1.0 } else { 1.0 });
         if let Some(reflectance) = self.of_model.and_then(|it| it.reflectance) {
             program.set("u_own_reflectance", reflectance);

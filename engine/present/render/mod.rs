@@ -1,7 +1,7 @@
 //! Drawing. It reads the world and never writes to it; all that it keeps between frames is caches and fades.
 //!
 //! A frame gathers the world's meshes and lights once (`scene`), draws each camera's view of them in linear light
-//! (`painter`), then blooms and tone maps the result (`post`) and puts text and the overlay on top. Anything
+//! (`view_renderer`), then blooms and tone maps the result (`post`) and puts text and the overlay on top. Anything
 //! further is a [`RenderPass`], which is one type and one line in [`register`].
 
 mod budget;
@@ -18,7 +18,6 @@ mod item;
 mod lighting;
 mod meshes;
 mod occlusion;
-mod painter;
 mod pass;
 mod post;
 mod programs;
@@ -31,6 +30,7 @@ mod statistics;
 mod target;
 mod text;
 mod transparency;
+mod view_renderer;
 
 use glam::{UVec2, Vec2};
 

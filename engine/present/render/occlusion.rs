@@ -36,8 +36,8 @@ impl Footprint {
     }
 }
 
-/// Parts solid items, which are in batches, into those for the depth pass and the rest.
-pub(super) fn walls_and_details<'a>(solid: &[&'a Item], view: &View) -> (Vec<&'a Item>, Vec<&'a Item>) {
+/// Splits solid items, which are in batches, into the occluders for the depth pass and the rest.
+pub(super) fn split_occluders<'a>(solid: &[&'a Item], view: &View) -> (Vec<&'a Item>, Vec<&'a Item>) {
     let whole = view.area.size.as_vec2().element_product();
     let covered =
         |item: &&Item| Footprint::of(item.bounds, view).map_or(whole, |it| (it.max - it.min).element_product());

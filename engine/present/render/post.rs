@@ -28,7 +28,7 @@ impl Post {
         }
         let curve = if hdr.enabled { format!("{:?}", hdr.tone_map).to_uppercase() } else { "NONE".to_owned() };
         let defines: Vec<&str> = [curve.as_str()].into_iter().chain(blooms.then_some("BLOOM")).chain(decode).collect();
-        let program = gpu.programs.get(&shader!("finish.glsl"), &defines);
+        let program = gpu.programs.get(&shader!("tone_map.glsl"), &defines);
         program.bind();
         program.texture("u_scene", scene);
         program.set("u_exposure", if hdr.enabled { hdr.exposure } else { 1.0 });

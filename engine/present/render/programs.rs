@@ -11,7 +11,8 @@ use crate::core::data::{Diagnostic, Location};
 use crate::systems::model::{Material, MaterialShader};
 
 /// One file holds both halves of a shader, under `#ifdef VERTEX` and `#ifdef FRAGMENT`. `varying` is the output of
-/// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in another of the engine's files.
+/// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in another of the
+/// engine's files.
 pub struct Shader {
     /// What messages call it.
     pub name: &'static str,
@@ -34,7 +35,7 @@ const INCLUDES: &[Shader] = &[
     shader!("deform.glsl"),
     shader!("depth.glsl"),
     shader!("fog.glsl"),
-    shader!("lamps.glsl"),
+    shader!("local_lights.glsl"),
     shader!("lighting.glsl"),
     shader!("screen.glsl"),
     shader!("shadows.glsl"),
@@ -48,7 +49,8 @@ const PACK_LINES: u32 = 100_000;
 #[derive(Default)]
 pub(super) struct Programs {
     built_in: FxHashMap<(&'static str, Vec<String>), Rc<Program>>,
-    /// Those of render passes, by the address of their text, since a game may pick any name. An error is the driver's log.
+    /// Those of render passes, by the address of their text, since a game may pick any name. An error is the driver's
+    /// log.
     of_passes: FxHashMap<(usize, Vec<String>), Result<Rc<Program>, String>>,
     /// By the lower-case path of the pack's file.
     custom: FxHashMap<String, Custom>,

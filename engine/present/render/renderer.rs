@@ -11,10 +11,10 @@ use super::context::DrawContext;
 use super::dynamic_resolution::DynamicResolution;
 use super::gl::{self, Format, Framebuffer, Headless};
 use super::lighting::{Lighting, ViewLights};
-use super::painter::{CameraView, FrameData, ViewRenderer};
 use super::post::Post;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
 use super::target::{Canvas, ColorSpace, Target};
+use super::view_renderer::{CameraView, FrameData, ViewRenderer};
 use super::{Frame, Pass, PassContext, PassPoint, Statistics, budget, camera_pose, sky, text};
 use crate::core::bounds::Bounds;
 use crate::core::data::{Diagnostic, Entity};
@@ -24,7 +24,7 @@ use crate::systems::environment::Environment;
 
 /// Draws frames with OpenGL 3.3.
 pub struct Renderer {
-    painter: ViewRenderer,
+    view_renderer: ViewRenderer,
     scene_cache: SceneCache,
     post: Post,
     /// By the camera that draws into it; `None` is the screen.
@@ -54,7 +54,7 @@ impl Renderer {
     fn in_context(context: Option<Headless>) -> Renderer {
         let (targets, viewers, reduced, dynamic_resolution) = Default::default();
         Renderer {
-            painter: ViewRenderer::default(),
+            view_renderer: ViewRenderer::default(),
             scene_cache: SceneCache::default(),
             post: Post::default(),
             targets,
@@ -87,9 +87,9 @@ impl Renderer {
     /// Draws only the overlay to the window, on black. It needs next to no shaders, so it shows at once.
     pub(crate) fn draw_overlay(&mut self, frame: &Frame) {
         let (view, settings) = (&View::of_screen(drawn_size(frame), frame.dpi), &Environment::of(&frame.state.world));
-        let ViewRenderer { gpu, flat, .. } = &mut self.painter;
+        let ViewRenderer { gpu, text_renderer, .. } = &mut self.view_renderer;
         Framebuffer::window().clear_color(view.area, Vec4::W);
-        flat.draw_shapes(&mut DrawContext::new(frame, settings, gpu, view, Pass::Screen), frame.overlay);
+        text_renderer.draw_shapes(&mut DrawContext::new(frame, settings, gpu, view, Pass::Screen), frame.overlay);
     }
 
     /// Draws to an image.
@@ -111,21 +111,21 @@ impl Renderer {
 
     /// What the last frame cost.
     pub fn statistics(&self) -> Statistics {
-        self.painter.gpu.statistics.clone()
+        self.view_renderer.gpu.statistics.clone()
     }
 
     fn draw_into(&mut self, frame: &Frame, settings: &Environment, output: &Framebuffer) {
         let size = scene_size(frame, settings.quality.resolution);
-        self.painter.gpu.statistics = Statistics::default();
-        self.painter.gpu.sweep();
-        self.painter.quads.prepare(frame);
+        self.view_renderer.gpu.statistics = Statistics::default();
+        self.view_renderer.gpu.sweep();
+        self.view_renderer.quads.prepare(frame);
 
         let mut camera_views = camera_views(frame, size);
         self.fit_targets(&camera_views, size, settings.quality.antialias);
         let pictures =
             self.targets.iter().filter_map(|(camera, it)| Some(((*camera)?, it.picture.texture.clone()))).collect();
         let main = camera_views.iter().position(|camera_view| camera_view.target().is_none());
-        let places = DrawTransforms::new(frame, |holder| {
+        let transforms = DrawTransforms::new(frame, |holder| {
             let index = if holder.is_some() {
                 camera_views.iter().position(|camera_view| camera_view.entity == holder)
             } else {
@@ -133,15 +133,15 @@ impl Renderer {
             }?;
             frame.overlay.viewpoint.is_none().then(|| (index, camera_views[index].view.place()))
         });
-        let scene = self.scene_cache.gather(&places, &mut self.painter.gpu, &pictures);
+        let scene = self.scene_cache.gather(&transforms, &mut self.view_renderer.gpu, &pictures);
         if main.is_none() {
             camera_views.extend(overview(&scene, size));
         }
         self.viewers.retain(|camera, _| camera_views.iter().any(|camera_view| camera_view.entity == *camera));
 
-        let (world_texts, skies) = (text::world_texts(frame, &places), sky::skies(&frame.state.world, settings));
+        let (world_texts, skies) = (text::world_texts(frame, &transforms), sky::skies(&frame.state.world, settings));
         let frame_data = FrameData { frame, settings, scene: &scene, world_texts, skies };
-        let view_layers: BTreeSet<ViewSpaceLayer> = places.view_layers().collect();
+        let view_layers: BTreeSet<ViewSpaceLayer> = transforms.view_layers().collect();
         for target in camera_views.iter().filter_map(CameraView::target).map(Some).chain([None]) {
             self.draw_target(&frame_data, &camera_views, &view_layers, target);
         }
@@ -157,11 +157,11 @@ impl Renderer {
             (picture.size() != size).then(|| kept.unwrap_or_else(|| Canvas::new(picture.size(), Format::Bytes)));
         let finished = self.reduced.as_ref().map_or(output, |canvas| &canvas.framebuffer);
 
-        let ViewRenderer { gpu, quads, flat, passes, .. } = &mut self.painter;
+        let ViewRenderer { gpu, quads, text_renderer, passes, .. } = &mut self.view_renderer;
         self.post.draw(gpu, &self.targets[&None], &frame_data.settings.hdr, finished);
         for camera_view in camera_views.iter().filter(|camera_view| camera_view.target().is_none()) {
             finished.bind(camera_view.view.area);
-            flat.draw_lines(&mut frame_data.context(gpu, &camera_view.view, Pass::Screen));
+            text_renderer.draw_lines(&mut frame_data.context(gpu, &camera_view.view, Pass::Screen));
         }
         if let Some(reduced) = &self.reduced {
             Post::stretch(gpu, &reduced.texture, output, size);
@@ -170,7 +170,7 @@ impl Renderer {
         output.bind(screen.area);
         passes.draw(PassPoint::Screen, &mut PassContext::of_screen(frame_data, gpu, &screen));
         quads.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
-        flat.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
+        text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
         (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
     }
 
@@ -213,12 +213,12 @@ impl Renderer {
             let camera_view = &camera_views[index];
             match view_layer {
                 Some(view_layer) => {
-                    self.painter.draw_view_layer(frame_data, camera_view, view_layer, &lightings[&index], target)
+                    self.view_renderer.draw_view_layer(frame_data, camera_view, view_layer, &lightings[&index], target)
                 }
                 None => {
                     // This view may draw over the shadow maps of earlier ones.
                     lightings.values_mut().for_each(Lighting::drop_shadows);
-                    let mut lighting = self.painter.draw_view(
+                    let mut lighting = self.view_renderer.draw_view(
                         frame_data,
                         camera_view,
                         self.viewers.entry(camera_view.entity).or_default(),
@@ -233,7 +233,7 @@ impl Renderer {
         }
         if key.is_some() {
             // Materials read a camera's texture as linear light.
-            target.convert(&mut self.painter.gpu, ColorSpace::Linear);
+            target.convert(&mut self.view_renderer.gpu, ColorSpace::Linear);
         }
         target.resolve();
     }

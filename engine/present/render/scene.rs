@@ -14,7 +14,7 @@ use super::gpu_material::{GpuMaterial, Patterns};
 use super::gpu_mesh::GpuMesh;
 pub(super) use super::item::Item;
 use super::item::{Deformed, Instance};
-use super::lighting::Lamp;
+use super::lighting::FrameLight;
 use crate::core::data::{Color, Diagnostic, Entity};
 use crate::systems::camera::{Camera, ViewSpace};
 use crate::systems::image::Sampling;
@@ -74,7 +74,7 @@ pub(super) struct Scene {
     /// Those that can be drawn together are next to each other.
     pub items: Vec<Item>,
     pub gpu_materials: Vec<GpuMaterial>,
-    pub lamps: Vec<Lamp>,
+    pub lights: Vec<FrameLight>,
     /// The morph weights and joints of all items, as `deform.glsl` reads them.
     pub poses: Rc<Texture>,
 }
@@ -105,15 +105,15 @@ impl SceneCache {
     /// `pictures` holds the texture of each camera that draws into one.
     pub(crate) fn gather(
         &mut self,
-        places: &DrawTransforms,
+        transforms: &DrawTransforms,
         gpu: &mut Gpu,
         pictures: &FxHashMap<Entity, Rc<Texture>>,
     ) -> Scene {
         self.meshes.sweep();
         self.patterns.sweep();
-        let (frame, world) = (places.frame, &places.frame.state.world);
+        let (frame, world) = (transforms.frame, &transforms.frame.state.world);
         let scene =
-            Scene { items: Vec::new(), gpu_materials: Vec::new(), lamps: Vec::new(), poses: self.poses.clone() };
+            Scene { items: Vec::new(), gpu_materials: Vec::new(), lights: Vec::new(), poses: self.poses.clone() };
         let mut gatherer = Gatherer {
             frame,
             gpu,
@@ -125,13 +125,12 @@ impl SceneCache {
         };
         for (&entity, light) in world.query::<(&Entity, &Light)>().iter() {
             let light_state = frame.state.systems.get::<Lights>().light_state(entity, light);
-            gatherer
-                .scene
-                .lamps
-                .extend(places.of(entity).map(|(place, _)| Lamp::new((entity, 0), light, &light_state, place, frame)));
+            gatherer.scene.lights.extend(
+                transforms.of(entity).map(|(place, _)| FrameLight::new((entity, 0), light, &light_state, place, frame)),
+            );
         }
         for (&entity, mesh, light) in world.query::<(&Entity, &Mesh, Option<&Light>)>().iter() {
-            if let Some((place, view_layer)) = places.of(entity).filter(|_| mesh.visible && mesh.opacity > 0.0) {
+            if let Some((place, view_layer)) = transforms.of(entity).filter(|_| mesh.visible && mesh.opacity > 0.0) {
                 let bulb = light
                     .filter(|_| mesh.glow > 0.0)
                     .map(|light| frame.state.systems.get::<Lights>().light_state(entity, light));
@@ -145,7 +144,7 @@ impl SceneCache {
             scene.poses.fill_table(&pose_rows);
         }
         scene.items.sort_by_cached_key(|item| (item.batch(), item.entity));
-        scene.lamps.sort_by_key(|lamp| lamp.id);
+        scene.lights.sort_by_key(|light| light.id);
         scene
     }
 }
@@ -213,7 +212,7 @@ impl Gatherer<'_> {
         }
         for ((node, light), number) in model.lights.iter().zip(1..) {
             let place = source.place * pose.nodes[*node];
-            self.scene.lamps.push(Lamp::new(
+            self.scene.lights.push(FrameLight::new(
                 (source.entity, number),
                 light,
                 &LightState::steady(light),

@@ -4,11 +4,11 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::context::DrawContext;
 use super::gl::{Blend, DrawState, Format};
-use super::lighting::Lamp;
-use super::painter::FrameData;
+use super::lighting::FrameLight;
 use super::programs::shader;
 use super::quads::Quads;
 use super::target::ColorSpace;
+use super::view_renderer::FrameData;
 use super::{Pass, PassContext, PassPoint, RenderPass};
 use crate::core::asset::Ref;
 use crate::core::data::{Color, Diagnostic};
@@ -52,7 +52,7 @@ impl RenderPass for SkiesBehind {
     fn draw(&mut self, context: &mut PassContext) {
         let (frame_data, Some(camera)) = (context.frame_data, context.camera()) else { return };
         for sky in of_view(frame_data, camera, context.draw.view, false) {
-            draw(&mut context.draw, sky, &frame_data.scene.lamps, false);
+            draw(&mut context.draw, sky, &frame_data.scene.lights, false);
         }
     }
 }
@@ -66,13 +66,13 @@ impl RenderPass for SkiesOver {
     fn draw(&mut self, context: &mut PassContext) {
         let (frame_data, Some(camera)) = (context.frame_data, context.camera()) else { return };
         for sky in of_view(frame_data, camera, context.draw.view, true) {
-            draw(context.prepare(false), sky, &frame_data.scene.lamps, true);
+            draw(context.prepare(false), sky, &frame_data.scene.lights, true);
         }
     }
 }
 
 /// Draws where nothing solid has been, or with `over_all` everywhere.
-fn draw(context: &mut DrawContext, sky: &Sky, lamps: &[Lamp], over_all: bool) {
+fn draw(context: &mut DrawContext, sky: &Sky, lights: &[FrameLight], over_all: bool) {
     let kind = format!("{:?}", sky.kind).to_uppercase();
     let encode = (context.space == ColorSpace::Srgb).then_some("ENCODE");
     let defines: Vec<&str> =
@@ -88,7 +88,7 @@ fn draw(context: &mut DrawContext, sky: &Sky, lamps: &[Lamp], over_all: bool) {
         |name: &Ref<Image>, sampling| context.gpu.texture(assets.get(name).as_ref(), Format::Color, sampling);
     match (sky.kind, &sky.image) {
         (SkyKind::Gradient, _) => {
-            let suns = lamps.iter().filter(|lamp| lamp.kind == LightKind::Directional);
+            let suns = lights.iter().filter(|light| light.kind == LightKind::Directional);
             let sun = suns.max_by(|a, b| a.brightness.total_cmp(&b.brightness));
             program.set("u_top", linear(sky.top));
             program.set("u_horizon", linear(sky.horizon));

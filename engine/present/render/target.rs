@@ -44,7 +44,8 @@ impl Canvas {
 pub(super) struct Target {
     /// Where views are drawn.
     pub framebuffer: Framebuffer,
-    /// What they came to. It is apart from the framebuffer, so a camera can see a screen that shows its own picture.
+    /// The resolved picture. It is separate from the framebuffer, so a camera can see a screen that shows its own
+    /// picture.
     pub picture: Canvas,
     pub stencil: Option<StencilShadows>,
     antialias: bool,

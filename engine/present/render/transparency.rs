@@ -148,7 +148,7 @@ impl Plan {
             stacked[b] += own[a];
             let (far, near) = (items[a.min(b)], items[a.max(b)]);
             let are_one = fading(far).is_some() && fading(far) == fading(near);
-            if !(are_one || adds(far) && adds(near) || stays_behind(far.bounds, near.bounds, view)) {
+            if !(are_one || adds(far) && adds(near) || is_separated_behind(far.bounds, near.bounds, view)) {
                 (misordered[a], misordered[b]) = (true, true);
             }
         }
@@ -182,7 +182,7 @@ fn layers(item: &Item, scene: &Scene) -> usize {
 }
 
 /// Whether a plane between the boxes shows that nothing in `far` can cover anything in `near`.
-fn stays_behind(far: Bounds, near: Bounds, view: &View) -> bool {
+fn is_separated_behind(far: Bounds, near: Bounds, view: &View) -> bool {
     let (forward, eye) = (Vec3A::from(view.forward), Vec3A::from(view.eye));
     let (low, high) = (far.centre - far.half, far.centre + far.half);
     let (seen_from_above, seen_from_below): (BVec3A, BVec3A) = match view.orthographic {

@@ -101,28 +101,29 @@ pub(super) fn remove_excess(
     account: usize,
     limit: &str,
 ) -> mlua::Result<()> {
-    let going = host.with(|state| {
+    let to_despawn = host.with(|state| {
         let world = &state.world;
         let is_culprits = |(entity, by): &&(Entity, usize)| {
             world.contains(*entity) && world.owner(*entity).as_deref() == pack && (pack.is_some() || *by == account)
         };
-        let mut going = BTreeSet::from_iter(host.accounts.spawned.borrow().iter().filter(is_culprits).map(|it| it.0));
+        let mut to_despawn =
+            BTreeSet::from_iter(host.accounts.spawned.borrow().iter().filter(is_culprits).map(|it| it.0));
         // A game that was only slow or large keeps what it made, unless that would slow each tick.
         let quotas = &state.registry.quotas;
         let is_costly = |entity: Entity| quotas.iter().filter_map(|it| it.flood).any(|it| (it.counts)(world, entity));
-        going.retain(|entity| pack.is_some() || is_costly(*entity));
+        to_despawn.retain(|entity| pack.is_some() || is_costly(*entity));
         let (kept, of_kind) = match (pack, quotas.iter().find(|quota| quota.name == limit)) {
             (Some(pack), Some(quota)) => (quota.kept, (quota.owned_by)(world, pack)),
             (Some(pack), None) if limit == "entities" => (Quota::FEW, world.owned_by::<()>(pack)),
             _ => (Quota::FEW, Vec::new()),
         };
-        if going.len() <= kept {
-            going.clear();
+        if to_despawn.len() <= kept {
+            to_despawn.clear();
         }
-        going.extend(of_kind.into_iter().skip(kept));
-        going
+        to_despawn.extend(of_kind.into_iter().skip(kept));
+        to_despawn
     });
-    remove(lua, host, pack, &Vec::from_iter(going))
+    remove(lua, host, pack, &Vec::from_iter(to_despawn))
 }
 
 /// If one mod spawned most of a crowd, removes its part of that and returns its name.
@@ -139,9 +140,9 @@ pub(super) fn remove_crowd(lua: &Lua, host: &Host, members: &[Entity]) -> mlua::
 }
 
 /// Another pack's entity that hangs below one of these stays where it is.
-fn remove(lua: &Lua, host: &Host, pack: Option<&str>, going: &[Entity]) -> mlua::Result<()> {
-    host.act(lua, going, |state| {
-        for &entity in going {
+fn remove(lua: &Lua, host: &Host, pack: Option<&str>, to_despawn: &[Entity]) -> mlua::Result<()> {
+    host.act(lua, to_despawn, |state| {
+        for &entity in to_despawn {
             for below in state.world.subtree(entity) {
                 let is_own = |entity: Entity| state.world.owner(entity).as_deref() == pack;
                 if below != entity && !is_own(below) && state.world.parent(below).is_some_and(is_own) {

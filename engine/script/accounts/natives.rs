@@ -78,7 +78,7 @@ fn add_removal(natives: &Natives) -> mlua::Result<()> {
     })?;
     natives.add("prune_mod_data", |lua, host, pack: String| memory::prune(lua, host, &pack))?;
     natives.add("attribute_memory", |lua, host, (error, account): (Table, usize)| {
-        let pack = memory::find_largest_holder(lua, host)?.or(host.meter.take_suspect(account));
+        let pack = memory::find_largest_holder(lua, host)?.or(host.meter.take_top_allocator(account));
         pack.map_or(Ok(()), |pack| blame(host, &error, &Payer { pack, cause: Cause::Code }))
     })?;
     natives.add("reset_definitions", |lua, host, (pack, scripts): (Option<String>, Vec<String>)| {

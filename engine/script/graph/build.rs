@@ -112,7 +112,7 @@ impl<'h> Build<'_, 'h> {
             Item::Cursor(place) => Ok(Value::Cursor(place)),
             Item::Entity(id) => self.entity(id, 0).map(Value::Table),
             Item::Text(place) => self.texts.get(place as usize).copied().ok_or(LayoutError("a text")),
-            Item::GraphNode(place) => self.objects.get(place as usize).copied().ok_or(LayoutError("a reference")),
+            Item::Node(place) => self.objects.get(place as usize).copied().ok_or(LayoutError("a reference")),
         }
     }
 
@@ -261,7 +261,7 @@ impl<'h> Build<'_, 'h> {
         let of_play = numbers.others().filter(|(_, number)| number.number().is_some_and(|it| it % 2.0 == 0.0));
         Vec::from_iter(of_play).into_iter().try_for_each(|(object, _)| numbers.set(heap, object, Value::Nil))?;
         for (place, number) in &self.graph.numbers {
-            let object = self.value(Item::GraphNode(*place))?;
+            let object = self.value(Item::Node(*place))?;
             if numbers.get(object).is_nil() {
                 numbers.set(heap, object, Value::Number(*number as f64))?;
             }

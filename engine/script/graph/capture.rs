@@ -146,7 +146,7 @@ impl<'c, 'h> Capture<'c, 'h> {
         while let Some(place) = self.pending.pop() {
             self.graph.nodes[place as usize] = self.read(self.objects[place as usize])?;
         }
-        self.tie_cells();
+        self.link_cells();
         for (object, number) in self.roots.numbers.others() {
             let (Some(identity), Some(number)) = (object.identity(), number.number().map(|it| it as u64)) else {
                 continue;
@@ -164,7 +164,7 @@ impl<'c, 'h> Capture<'c, 'h> {
         Ok(self)
     }
 
-    fn tie_cells(&mut self) {
+    fn link_cells(&mut self) {
         for (thread, depth, cells) in std::mem::take(&mut self.open_cells) {
             let met = |(register, cell): (u8, vm::Cell<'h>)| {
                 let identity = Value::Cell(cell).identity()?;
@@ -201,7 +201,7 @@ impl<'c, 'h> Capture<'c, 'h> {
             Value::Table(table) if table.metatable() == Some(self.roots.entity_meta) => {
                 Item::Entity(self.roots.ids.get(value).number().unwrap_or_default() as u64)
             }
-            _ => Item::GraphNode(self.place(value)),
+            _ => Item::Node(self.place(value)),
         }
     }
 

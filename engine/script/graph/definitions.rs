@@ -192,7 +192,7 @@ impl Definitions {
             Item::Number(number) => Value::Number(number),
             Item::Vector(vector) => Value::Vector(vector),
             Item::Text(place) => roots.definitions.item(self.len() + place as usize),
-            Item::GraphNode(place) => self.object(roots, place as usize),
+            Item::Node(place) => self.object(roots, place as usize),
             // No top level can reach an entity.
             Item::Nil | Item::Entity(_) | Item::Cursor(_) => Value::Nil,
         }

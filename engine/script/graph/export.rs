@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::names::{Lookup, Name, Step};
 use super::slots::{self, Slot};
 use super::{
-    Closure, Definitions, Frame, Graph, GraphNode, Growing, Item, Kind, Shelved, Status, Table, Thread, format1,
+    Closure, Definitions, Frame, Graph, GraphBuilder, GraphNode, Item, Kind, Shelved, Status, Table, Thread, format1,
 };
 use crate::script::source::SourceText;
 use crate::script::vm::LayoutError;
@@ -72,7 +72,7 @@ struct Export<'d> {
     definitions: &'d Definitions,
     lookup: Lookup<'d>,
     copies: Copies,
-    to: Growing,
+    to: GraphBuilder,
     /// Each definition's node, and its name.
     nodes: FxHashMap<u32, Item>,
     names: FxHashMap<u32, u32>,
@@ -87,20 +87,20 @@ struct Export<'d> {
 impl Portable {
     pub(crate) fn new(graph: Graph, definitions: &Definitions, copies: Copies) -> Portable {
         let defined = (0..).zip(&graph.nodes).filter_map(|(place, node)| match node {
-            GraphNode::Definition(index, _) => Some((*index, Item::GraphNode(place))),
+            GraphNode::Definition(index, _) => Some((*index, Item::Node(place))),
             _ => None,
         });
         let nodes = FxHashMap::from_iter(defined);
         let near = nodes.keys().map(|index| definitions.places[*index as usize].file).collect();
         let (called, lookup) = (calls(&graph).map(|call| call.function).collect(), Lookup::new(definitions));
-        let (to, names, files) = (Growing::new(graph), FxHashMap::default(), FxHashMap::default());
+        let (to, names, files) = (GraphBuilder::new(graph), FxHashMap::default(), FxHashMap::default());
         let mut export = Export { definitions, lookup, copies, to, nodes, names, files, near, called };
         // Shelving one definition adds those that its copy holds.
         let mut place = 0;
         while let Some(node) = export.to.graph.nodes.get_mut(place) {
             if let GraphNode::Definition(index, changed) = node {
                 let (index, changed) = (*index, changed.take());
-                export.shelve(Item::GraphNode(place as u32), index, changed.map(|changed| *changed));
+                export.shelve(Item::Node(place as u32), index, changed.map(|changed| *changed));
             }
             place += 1;
         }
@@ -167,17 +167,17 @@ fn describe_sources(graph: &Graph, definitions: &Definitions) -> Vec<PortableSou
 }
 
 impl Export<'_> {
-    /// An item of the definitions' graph, in this one.
-    fn lift(&mut self, item: Item) -> Item {
-        self.to.lift(&self.definitions.graph, &mut self.nodes, item)
+    /// Copies an item of the definitions' graph into this one.
+    fn copy_defined(&mut self, item: Item) -> Item {
+        self.to.copy_defined(&self.definitions.graph, &mut self.nodes, item)
     }
 
-    fn lift_node(&mut self, node: &GraphNode) -> GraphNode {
-        let Ok(mut lifted) = node.map(|item| Ok::<_, Infallible>(self.lift(item)));
-        if let GraphNode::Closure(closure) = &mut lifted {
+    fn copy_defined_node(&mut self, node: &GraphNode) -> GraphNode {
+        let Ok(mut copied) = node.map(|item| Ok::<_, Infallible>(self.copy_defined(item)));
+        if let GraphNode::Closure(closure) = &mut copied {
             closure.source = self.to.graph.source_place(&self.definitions.graph.sources[closure.source as usize]);
         }
-        lifted
+        copied
     }
 
     fn name(&mut self, index: u32) -> u32 {
@@ -208,7 +208,7 @@ impl Export<'_> {
         let (node, baseline) = match (original, changed) {
             (GraphNode::Table(table), changed) => self.copy_table(table, is_near, changed),
             (GraphNode::Cell(_), changed) => {
-                let baseline = self.lift_node(original);
+                let baseline = self.copy_defined_node(original);
                 (changed.unwrap_or(baseline.clone()), Some(baseline))
             }
             (_, Some(changed)) => (changed, None),
@@ -222,7 +222,7 @@ impl Export<'_> {
                 let metatable = self.to.graph.push(GraphNode::Builtin(MISSING_FUNCTION.to_owned()));
                 (GraphNode::Table(Table { metatable, ..Table::default() }), None)
             }
-            (_, None) => (self.lift_node(original), None),
+            (_, None) => (self.copy_defined_node(original), None),
         };
         let (name, graph) = (self.name(index), &mut self.to.graph);
         graph.nodes[item.node().unwrap_or_default() as usize] = node;
@@ -258,24 +258,24 @@ impl Export<'_> {
                 let is_method = self.definitions.graph.text(key).is_some_and(|key| key.starts_with(b"__"));
                 let is_needed = change.is_some() || (is_rearranged && is_item(key));
                 if is_needed || self.copies == Copies::All || (is_small && (is_method || self.is_light(value))) {
-                    let (key, value) = (self.lift(key), self.lift(value));
+                    let (key, value) = (self.copy_defined(key), self.copy_defined(value));
                     baseline.add(key, value);
                     now.add(key, change.unwrap_or(value));
                 }
             }
         }
         changes.into_iter().for_each(|(key, value)| now.add(key, value));
-        baseline.metatable = self.lift(original.metatable);
+        baseline.metatable = self.copy_defined(original.metatable);
         (now.metatable, now.is_frozen) =
             changed.map_or((baseline.metatable, baseline.is_frozen), |it| (it.metatable, it.is_frozen));
         (GraphNode::Table(now), Some(GraphNode::Table(baseline)))
     }
 
-    /// As [`Export::lift`], if the graph has it already.
+    /// As [`Export::copy_defined`], if the graph has it already.
     fn known(&self, item: Item) -> Option<Item> {
         match item {
             Item::Text(_) => self.to.texts.get(self.definitions.graph.text(item)?).copied().map(Item::Text),
-            Item::GraphNode(index) => self.nodes.get(&index).copied(),
+            Item::Node(index) => self.nodes.get(&index).copied(),
             _ => Some(item),
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::export::{PortableFunction, PortableWait};
 use super::import::{Compile, Import};
-use super::slots::{self, Earlier, Filling, Move};
+use super::slots::{self, EarlierWait, Move, RegisterSource};
 use super::{Call, Closure, Frame, GraphNode, Item, Portable, Status};
 use crate::script::rewrite::{Chunk, Literal, match_variables};
 use crate::script::source::Source;
@@ -33,7 +33,7 @@ type Matches = Vec<Option<usize>>;
 type Planned = Result<Rc<Move>, String>;
 
 /// What is worked out once for all the closures and calls of a function.
-pub(crate) struct Following<'f> {
+pub(crate) struct CodeMigration<'f> {
     compile: Compile<'f>,
     /// For each of the portable sources: itself, and each function's match in the script as it is now.
     sources: Vec<Option<(Arc<Source>, Matches)>>,
@@ -42,12 +42,12 @@ pub(crate) struct Following<'f> {
     pub stale: Vec<Stale>,
 }
 
-impl<'f> Following<'f> {
-    pub(crate) fn new(from: &Portable, compile: Compile<'f>) -> Result<Following<'f>, LayoutError> {
+impl<'f> CodeMigration<'f> {
+    pub(crate) fn new(from: &Portable, compile: Compile<'f>) -> Result<CodeMigration<'f>, LayoutError> {
         let fits = from.sources.iter().map(|source| source.text.text.len() + 1024).sum::<usize>() <= MAX_TEXT;
         let sources =
             fits.then(|| vec![None; from.sources.len()]).ok_or(LayoutError("its code, which is over 64 MB"))?;
-        Ok(Following { compile, sources, moves: FxHashMap::default(), stale: Vec::new() })
+        Ok(CodeMigration { compile, sources, moves: FxHashMap::default(), stale: Vec::new() })
     }
 }
 
@@ -56,9 +56,9 @@ impl<'i> Import<'i> {
     fn codes(&mut self, closure: &Closure) -> Result<(Code, Option<Code>), LayoutError> {
         let text = &self.from.sources.get(closure.source as usize).ok_or(LayoutError("a function's text"))?.text;
         let current = self.definitions.sources.get(&text.key).filter(|_| text.kind == Chunk::File);
-        let known = &mut self.following.sources[closure.source as usize];
+        let known = &mut self.migration.sources[closure.source as usize];
         if known.is_none() {
-            let own = (self.following.compile)(text).ok_or(LayoutError("a function's text"))?;
+            let own = (self.migration.compile)(text).ok_or(LayoutError("a function's text"))?;
             let matches = match current {
                 Some(current) if Arc::ptr_eq(current, &own) => (0..own.outline.functions.len()).map(Some).collect(),
                 Some(current) => own.outline.match_functions(&current.outline),
@@ -84,7 +84,7 @@ impl<'i> Import<'i> {
             match self.rebind(closure, &own, &matched, true)? {
                 Ok(closure) => return Ok(closure),
                 Err(why) if self.from.sources[closure.source as usize].was_current => {
-                    self.following.stale.push(Stale { task: None, why, function: matched, has_match: true });
+                    self.migration.stale.push(Stale { task: None, why, function: matched, has_match: true });
                 }
                 Err(_) => {}
             }
@@ -116,7 +116,7 @@ impl<'i> Import<'i> {
                 described.upvalues.iter().position(|it| Some(it.as_str()) == matches[place].map(|was| before[was].0))
             });
             upvalues.push(match (of_file, earlier.and_then(|place| closure.upvalues.get(place))) {
-                (Some(local), _) => self.lift(*local),
+                (Some(local), _) => self.copy_defined(*local),
                 (_, Some(item)) => match (self.from.graph.node(*item), upvalue.is_cell) {
                     (Ok(GraphNode::Cell(value)), false) => self.item(*value)?,
                     (Ok(GraphNode::Cell(_)), true) | (_, false) => self.item(*item)?,
@@ -169,7 +169,7 @@ impl<'i> Import<'i> {
             }
             let Ok(call) = self.follow_call(call, closure, &own, &own, false)? else {
                 let why = "it was saved by another version of Luau, which compiled it otherwise".to_owned();
-                self.following.stale.push(Stale {
+                self.migration.stale.push(Stale {
                     task: is_task.then_some(thread),
                     why,
                     function: own,
@@ -179,7 +179,7 @@ impl<'i> Import<'i> {
             };
             followed.push(Frame::Lua(call));
         }
-        self.following.stale.extend(stale);
+        self.migration.stale.extend(stale);
         Ok(Status::Suspended(followed))
     }
 
@@ -212,7 +212,7 @@ impl<'i> Import<'i> {
                 return Ok(Err("it is inside code that was edited".to_owned()));
             };
             let key = (closure.source, closure.function, call.pc, to.0.id);
-            match self.following.moves.entry(key).or_insert_with(|| plan(wait, own, to).map(Rc::new)).clone() {
+            match self.migration.moves.entry(key).or_insert_with(|| plan(wait, own, to).map(Rc::new)).clone() {
                 Ok(plan) => self.move_call(call, wait, &plan)?,
                 Err(why) => return Ok(Err(why)),
             }
@@ -239,16 +239,16 @@ impl<'i> Import<'i> {
         let (mut registers, mut cells) = (Vec::new(), Vec::new());
         for (register, filling) in plan.site.kept.iter().zip(&plan.registers) {
             registers.push(match filling {
-                Filling::Earlier(place) => {
+                RegisterSource::EarlierWait(place) => {
                     let (_, kept_at, was) = wait.slots[*place];
                     let cell = call.cells.iter().find(|(of, _)| *of == was).filter(|_| plan.site.shared.has(*register));
                     cells.extend(cell.map(|(_, cell)| self.item(*cell)).transpose()?.map(|cell| (*register, cell)));
                     self.item(*call.registers.get(usize::from(kept_at)).ok_or(LayoutError("a call's registers"))?)?
                 }
-                Filling::Literal(Literal::Nil) => Item::Nil,
-                Filling::Literal(Literal::Bool(flag)) => Item::Bool(*flag),
-                Filling::Literal(Literal::Number(number)) => Item::Number(*number),
-                Filling::Literal(Literal::Text(text)) => self.to.text(text.as_bytes()),
+                RegisterSource::Literal(Literal::Nil) => Item::Nil,
+                RegisterSource::Literal(Literal::Bool(flag)) => Item::Bool(*flag),
+                RegisterSource::Literal(Literal::Number(number)) => Item::Number(*number),
+                RegisterSource::Literal(Literal::Text(text)) => self.to.text(text.as_bytes()),
             });
         }
         Ok(Call { function: Item::Nil, pc: plan.site.pc, registers, varargs: Vec::new(), cells })
@@ -258,7 +258,7 @@ impl<'i> Import<'i> {
 fn plan(wait: &PortableWait, (source, function): &Code, to: &Code) -> Result<Move, String> {
     let waits = &source.outline.functions[*function].waits;
     let own = waits.get(wait.index as usize).ok_or("the wait that it stood at is gone")?;
-    let earlier = Earlier {
+    let earlier = EarlierWait {
         contexts: waits.iter().map(|wait| &wait.context).collect(),
         index: wait.index as usize,
         variables: source.outline.identify(&own.variables),

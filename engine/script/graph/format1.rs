@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::slots::{self, Earlier, Filling, Slot};
+use super::slots::{self, EarlierWait, RegisterSource, Slot};
 use super::{Context, Entries, Graph, GraphNode, Item, Roots, Table};
 use crate::core::data::{DataError, Reader};
 use crate::script::rewrite::{self, Literal};
@@ -60,7 +60,7 @@ impl Decoder<'_> {
     fn entries(&mut self) -> Result<Entries, DataError> {
         let mut entries = Vec::new();
         while let Some(key) = self.item()? {
-            if let Item::GraphNode(place) = key {
+            if let Item::Node(place) = key {
                 self.graph.last_number += 2;
                 self.graph.numbers.push((place, self.graph.last_number));
             }
@@ -141,11 +141,11 @@ pub(crate) fn revive_task<'h>(
         let mut registers = vec![Value::Nil; plan.site.kept.last().map_or(0, |last| usize::from(*last) + 1)];
         for (register, filling) in plan.site.kept.iter().zip(&plan.registers) {
             registers[usize::from(*register)] = match filling {
-                Filling::Earlier(place) => values[*place],
-                Filling::Literal(Literal::Nil) => Value::Nil,
-                Filling::Literal(Literal::Bool(flag)) => Value::Bool(*flag),
-                Filling::Literal(Literal::Number(number)) => Value::Number(*number),
-                Filling::Literal(Literal::Text(text)) => heap.text(text.as_bytes()),
+                RegisterSource::EarlierWait(place) => values[*place],
+                RegisterSource::Literal(Literal::Nil) => Value::Nil,
+                RegisterSource::Literal(Literal::Bool(flag)) => Value::Bool(*flag),
+                RegisterSource::Literal(Literal::Number(number)) => Value::Number(*number),
+                RegisterSource::Literal(Literal::Text(text)) => heap.text(text.as_bytes()),
             };
         }
         let varargs = if source.outline.functions[function].is_variadic { varargs } else { Vec::new() };
@@ -164,7 +164,7 @@ fn earlier<'w, 'h>(
     waits: &'w [Wait],
     index: usize,
     frame: vm::Table<'h>,
-) -> Result<(Earlier<'w>, Vec<Value<'h>>, Vec<Value<'h>>), LayoutError> {
+) -> Result<(EarlierWait<'w>, Vec<Value<'h>>, Vec<Value<'h>>), LayoutError> {
     let (heap, (mut variables, mut places, mut values)) = (roots.heap, <(Vec<_>, FxHashMap<_, _>, Vec<_>)>::default());
     let field = |table: vm::Table<'h>, key: &str| table.get(heap.text(key.as_bytes()));
     let unnumbered = |key: &'w str| key.split('#').next().unwrap_or(key);
@@ -199,5 +199,5 @@ fn earlier<'w, 'h>(
         (0..field(list, "n").number().unwrap_or_default().min(1e4) as usize).map(|index| list.item(index)).collect()
     });
     let contexts = waits.iter().map(|wait| &wait.context).collect();
-    Ok((Earlier { contexts, index, variables, lead: None, places }, values, varargs))
+    Ok((EarlierWait { contexts, index, variables, lead: None, places }, values, varargs))
 }

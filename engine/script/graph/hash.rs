@@ -16,7 +16,7 @@ pub(crate) fn plain_digest(graph: &Graph, digest: Digest, item: Item) -> Digest 
         Item::Entity(id) => digest.word(4).word(id),
         Item::Text(_) => digest.word(5).bytes(graph.text(item).unwrap_or_default()),
         Item::Cursor(place) => digest.word(6).word(place.into()),
-        Item::GraphNode(_) => digest.word(7),
+        Item::Node(_) => digest.word(7),
     }
 }
 
@@ -33,7 +33,7 @@ struct Walk<'g> {
 
 impl Walk<'_> {
     fn item(&mut self, digest: Digest, item: Item) -> Digest {
-        let Item::GraphNode(place) = item else { return plain_digest(self.graph, digest, item) };
+        let Item::Node(place) = item else { return plain_digest(self.graph, digest, item) };
         if self.turns[place as usize] == 0 {
             self.queue.push(place);
             self.turns[place as usize] = self.queue.len() as u32;
@@ -105,7 +105,7 @@ impl Graph {
         let is_changed = |place: &u32| matches!(self.nodes[*place as usize], GraphNode::Definition(_, Some(_)));
         let mut changed = Vec::from_iter((0..self.nodes.len() as u32).filter(is_changed));
         changed.sort_unstable_by_key(|place| walk.name(*place).0);
-        changed.into_iter().for_each(|place| digest = walk.item(digest, Item::GraphNode(place)));
+        changed.into_iter().for_each(|place| digest = walk.item(digest, Item::Node(place)));
         let mut turn = 0;
         while let Some(&place) = walk.queue.get(turn) {
             digest = walk.node(digest.word(walk.name(place).0), &self.nodes[place as usize]);

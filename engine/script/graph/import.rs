@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::follow::{Following, Stale};
+use super::follow::{CodeMigration, Stale};
 use super::names::{Found, Lookup, Name, Step};
-use super::{Definitions, Graph, GraphNode, Growing, Item, Kind, Portable, Shelved, Status, Thread};
+use super::{Definitions, Graph, GraphBuilder, GraphNode, Item, Kind, Portable, Shelved, Status, Thread};
 use crate::script::source::{Source, SourceText};
 use crate::script::vm::LayoutError;
 
@@ -16,8 +16,8 @@ pub(crate) type Compile<'c> = &'c dyn Fn(&SourceText) -> Option<Arc<Source>>;
 pub(crate) struct Import<'i> {
     pub from: &'i Portable,
     pub definitions: &'i Definitions,
-    pub to: Growing,
-    pub following: Following<'i>,
+    pub to: GraphBuilder,
+    pub migration: CodeMigration<'i>,
     /// What each node has become.
     nodes: Vec<Option<Item>>,
     /// The nodes that are yet to be copied, with their new places.
@@ -53,8 +53,8 @@ pub(crate) fn import(
         )
     });
     let (shelved, (to, pending, defined, names)) = (shelved.collect(), Default::default());
-    let (following, nodes) = (Following::new(from, compile)?, vec![None; old.nodes.len()]);
-    let mut import = Import { from, definitions, to, following, nodes, pending, shelved, found, defined, names };
+    let (migration, nodes) = (CodeMigration::new(from, compile)?, vec![None; old.nodes.len()]);
+    let mut import = Import { from, definitions, to, migration, nodes, pending, shelved, found, defined, names };
 
     import.to.graph.roots = import.items(&old.roots)?;
     for (id, fields) in &old.entities {
@@ -73,18 +73,18 @@ pub(crate) fn import(
         }
     }
     while let Some((old_place, place)) = import.pending.pop() {
-        import.to.graph.nodes[place as usize] = import.copy(&old.nodes[old_place as usize], Item::GraphNode(place))?;
-        if let Some((entry, _)) = import.shelved.get(&Item::GraphNode(old_place)) {
-            import.keep_on_shelf(entry, Item::GraphNode(place))?;
+        import.to.graph.nodes[place as usize] = import.copy(&old.nodes[old_place as usize], Item::Node(place))?;
+        if let Some((entry, _)) = import.shelved.get(&Item::Node(old_place)) {
+            import.keep_on_shelf(entry, Item::Node(place))?;
         }
     }
     import.numbers()?;
-    Ok((import.to.graph, import.following.stale))
+    Ok((import.to.graph, import.migration.stale))
 }
 
 impl<'i> Import<'i> {
     pub(crate) fn item(&mut self, item: Item) -> Result<Item, LayoutError> {
-        let Item::GraphNode(old_place) = item else {
+        let Item::Node(old_place) = item else {
             let Item::Text(_) = item else { return Ok(item) };
             return Ok(self.to.text(self.from.graph.text(item).ok_or(LayoutError("a text"))?));
         };
@@ -92,7 +92,7 @@ impl<'i> Import<'i> {
             return Ok(known);
         }
         let new = match self.shelved.get(&item) {
-            Some((_, Some(index))) => self.lift(Item::GraphNode(*index)),
+            Some((_, Some(index))) => self.copy_defined(Item::Node(*index)),
             _ => {
                 self.pending.push((old_place, self.to.graph.nodes.len() as u32));
                 self.to.graph.push(GraphNode::Cell(Item::Nil))
@@ -106,9 +106,9 @@ impl<'i> Import<'i> {
         items.iter().map(|item| self.item(*item)).collect()
     }
 
-    /// An item of the definitions' graph, in the new one.
-    pub(crate) fn lift(&mut self, item: Item) -> Item {
-        self.to.lift(&self.definitions.graph, &mut self.defined, item)
+    /// Copies an item of the definitions' graph into the new one.
+    pub(crate) fn copy_defined(&mut self, item: Item) -> Item {
+        self.to.copy_defined(&self.definitions.graph, &mut self.defined, item)
     }
 
     /// `item` is what it becomes.
@@ -169,13 +169,13 @@ impl<'i> Import<'i> {
         self.to.graph.last_number =
             Some(old.last_number).filter(|it| is_count(*it) && it % 2 == 0).ok_or(LayoutError("a count"))?;
         for (place, number) in old.numbers.iter().filter(|(_, number)| is_count(*number)) {
-            let is_defined = matches!(self.shelved.get(&Item::GraphNode(*place)), Some((_, Some(_))));
+            let is_defined = matches!(self.shelved.get(&Item::Node(*place)), Some((_, Some(_))));
             let item = if is_defined {
-                Some(self.item(Item::GraphNode(*place))?)
+                Some(self.item(Item::Node(*place))?)
             } else {
                 self.nodes.get(*place as usize).copied().flatten()
             };
-            let (Some(Item::GraphNode(place)), graph) = (item, &mut self.to.graph) else { continue };
+            let (Some(Item::Node(place)), graph) = (item, &mut self.to.graph) else { continue };
             if number % 2 == 0 {
                 graph.numbers.push((place, *number));
             } else if !is_defined {

@@ -29,7 +29,7 @@ impl Import<'_> {
         self.merge_list(was, length, new.list(), &mut changed)?;
         Ok(Table {
             metatable: if now.metatable == was.metatable {
-                self.lift(new.metatable)
+                self.copy_defined(new.metatable)
             } else {
                 self.item(now.metatable)?
             },
@@ -59,7 +59,7 @@ impl Import<'_> {
         if is_untouched || has_hole || (!is_whole && (new.len() == length || (!is_appended && played >= length))) {
             return Ok(());
         }
-        let new = Vec::from_iter(new.iter().map(|item| self.lift(*item)));
+        let new = Vec::from_iter(new.iter().map(|item| self.copy_defined(*item)));
         let added =
             |changed: &IndexMap<Item, Item>| Vec::from_iter((length..played).map(|it| changed[&Item::place(it)]));
         let merged = if is_appended {

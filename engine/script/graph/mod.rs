@@ -61,7 +61,7 @@ pub(crate) enum Item {
     /// A place in [`Graph::texts`].
     Text(u32),
     /// A place in [`Graph::nodes`].
-    GraphNode(u32),
+    Node(u32),
     /// How far a loop over a list has got.
     Cursor(u32),
 }
@@ -194,13 +194,13 @@ impl Item {
             Item::Vector([x, y, z]) => (3, u64::from(x.to_bits()) << 32 | u64::from(y.to_bits()), z.to_bits()),
             Item::Entity(id) => (4, id, 0),
             Item::Text(place) => (5, 0, place),
-            Item::GraphNode(place) => (6, 0, place),
+            Item::Node(place) => (6, 0, place),
             Item::Cursor(place) => (7, 0, place),
         }
     }
 
     fn node(self) -> Option<u32> {
-        if let Item::GraphNode(place) = self { Some(place) } else { None }
+        if let Item::Node(place) = self { Some(place) } else { None }
     }
 
     /// The key of a list's item, which counts from 1.
@@ -329,7 +329,7 @@ impl Graph {
 
     fn push(&mut self, node: GraphNode) -> Item {
         self.nodes.push(node);
-        Item::GraphNode(self.nodes.len() as u32 - 1)
+        Item::Node(self.nodes.len() as u32 - 1)
     }
 
     fn source_place(&mut self, source: &Arc<Source>) -> u32 {
@@ -343,17 +343,17 @@ impl Graph {
 
 /// A graph that is being added to, in which each text stands once.
 #[derive(Default)]
-struct Growing {
+struct GraphBuilder {
     graph: Graph,
     texts: rustc_hash::FxHashMap<Vec<u8>, u32>,
 }
 
-impl Growing {
-    /// An item of the definitions' graph, in this one. `lifted` has what each of their nodes has become.
-    fn lift(&mut self, from: &Graph, lifted: &mut rustc_hash::FxHashMap<u32, Item>, item: Item) -> Item {
+impl GraphBuilder {
+    /// Copies an item of the definitions' graph into this one. `copied` has what each of their nodes has become.
+    fn copy_defined(&mut self, from: &Graph, copied: &mut rustc_hash::FxHashMap<u32, Item>, item: Item) -> Item {
         match item {
             Item::Text(_) => self.text(from.text(item).unwrap_or_default()),
-            Item::GraphNode(index) => *lifted.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
+            Item::Node(index) => *copied.entry(index).or_insert_with(|| match &from.nodes[index as usize] {
                 builtin @ GraphNode::Builtin(_) => self.graph.push(builtin.clone()),
                 _ => self.graph.push(GraphNode::Definition(index, None)),
             }),
@@ -361,8 +361,8 @@ impl Growing {
         }
     }
 
-    fn new(graph: Graph) -> Growing {
-        Growing { texts: graph.texts.iter().cloned().zip(0..).collect(), graph }
+    fn new(graph: Graph) -> GraphBuilder {
+        GraphBuilder { texts: graph.texts.iter().cloned().zip(0..).collect(), graph }
     }
 
     fn text(&mut self, bytes: &[u8]) -> Item {

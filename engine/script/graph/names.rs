@@ -171,7 +171,7 @@ impl<'d> Lookup<'d> {
         let name =
             |key: u32| if let GraphNode::Builtin(name) = &self.graph.nodes[key as usize] { name.as_str() } else { "" };
         entries.sort_by_key(|(key, _)| (self.numbers.get(key), name(*key)));
-        entries.into_iter().map(|(key, value)| if of == Series::Keys { Item::GraphNode(key) } else { value }).collect()
+        entries.into_iter().map(|(key, value)| if of == Series::Keys { Item::Node(key) } else { value }).collect()
     }
 
     /// The names and origins of a closure's upvalues.
@@ -257,7 +257,7 @@ impl<'d> Lookup<'d> {
 
     fn series(&mut self, table: u32, of: Series) -> &MarkedSeries {
         if !self.series.contains_key(&(table, of)) {
-            let members = self.graph.table(Item::GraphNode(table)).map_or(Vec::new(), |table| self.members(table, of));
+            let members = self.graph.table(Item::Node(table)).map_or(Vec::new(), |table| self.members(table, of));
             let members = Vec::from_iter(members.into_iter().map(|member| (member, self.marks(member))));
             let holders = [0, 1].map(|kind| {
                 let mut holders = FxHashMap::from_iter([(0, None)]);
@@ -336,7 +336,7 @@ impl<'d> Lookup<'d> {
                     || table.others.iter().filter_map(|(key, value)| Some((graph.text(*key)?, *value))).collect();
                 self.fields.entry(index).or_insert_with(fields).get(name.as_slice()).copied()
             }
-            (GraphNode::Table(_), Step::Key(Item::Text(_) | Item::GraphNode(_))) => None,
+            (GraphNode::Table(_), Step::Key(Item::Text(_) | Item::Node(_))) => None,
             (GraphNode::Table(table), Step::Key(key)) => {
                 self.keys.entry(index).or_insert_with(|| table.entries().collect()).get(key).copied()
             }

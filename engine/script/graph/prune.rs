@@ -1,4 +1,4 @@
-//! Takes a leak out of tables that hold honest data too.
+//! Removes leaked entries from tables that also hold data which is needed.
 
 use super::capture::{Capture, weight};
 use super::{Context, Roots};

@@ -39,7 +39,7 @@ pub(crate) fn of(outline: &Outline, function: usize, site: &Site) -> Vec<(Slot, 
 }
 
 /// A wait of an earlier text.
-pub(crate) struct Earlier<'e> {
+pub(crate) struct EarlierWait<'e> {
     /// Those of all the waits of its function.
     pub contexts: Vec<&'e Context>,
     pub index: usize,
@@ -53,8 +53,8 @@ pub(crate) struct Earlier<'e> {
 
 /// Where a register's value comes from.
 #[derive(Clone)]
-pub(crate) enum Filling {
-    Earlier(usize),
+pub(crate) enum RegisterSource {
+    EarlierWait(usize),
     Literal(Literal),
 }
 
@@ -62,11 +62,11 @@ pub(crate) enum Filling {
 pub(crate) struct Move {
     pub site: std::sync::Arc<Site>,
     /// For each register that the site keeps.
-    pub registers: Vec<Filling>,
+    pub registers: Vec<RegisterSource>,
 }
 
 /// Finds the wait of `function` that stands for an earlier one, or says why there is none.
-pub(crate) fn plan(earlier: &Earlier, source: &Source, function: usize) -> Result<Move, String> {
+pub(crate) fn plan(earlier: &EarlierWait, source: &Source, function: usize) -> Result<Move, String> {
     let (outline, waits) = (&source.outline, &source.outline.functions[function].waits);
     let matches = match_contexts(&earlier.contexts, &Vec::from_iter(waits.iter().map(|wait| &wait.context)));
     let index = matches.get(earlier.index).copied().flatten();
@@ -91,11 +91,14 @@ pub(crate) fn plan(earlier: &Earlier, source: &Source, function: usize) -> Resul
     };
     let registers = site.kept.iter().map(|register| {
         let mut meanings = slots.iter().filter(|(_, of)| of == register).map(|(slot, _)| *slot);
-        let kept =
-            meanings.clone().find_map(|slot| earlier.places.get(&earlier_slot(slot)?)).copied().map(Filling::Earlier);
+        let kept = meanings
+            .clone()
+            .find_map(|slot| earlier.places.get(&earlier_slot(slot)?))
+            .copied()
+            .map(RegisterSource::EarlierWait);
         let mut named = meanings.clone().filter(|slot| matches!(slot, Slot::Variable(_)));
-        let literal = || named.find_map(|slot| variable(slot)?.initial.clone()).map(Filling::Literal);
-        let unread = (!site.needed.has(*register)).then_some(Filling::Literal(Literal::Nil));
+        let literal = || named.find_map(|slot| variable(slot)?.initial.clone()).map(RegisterSource::Literal);
+        let unread = (!site.needed.has(*register)).then_some(RegisterSource::Literal(Literal::Nil));
         kept.or_else(literal).or(unread).ok_or_else(|| match meanings.find_map(variable) {
             Some(variable) => format!("it now needs `{}`, which has no value", variable.name),
             None => "the statement that it stood in has changed".to_owned(),

@@ -12,7 +12,7 @@ pub(crate) fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(
     let (graph, heap) = (&capture.graph, roots.heap);
     let is_definition =
         |place: &u32| matches!(graph.nodes[*place as usize], GraphNode::Definition(..) | GraphNode::Builtin(_));
-    let mut pending = Vec::from_iter((0..graph.nodes.len() as u32).filter(is_definition).map(Item::GraphNode));
+    let mut pending = Vec::from_iter((0..graph.nodes.len() as u32).filter(is_definition).map(Item::Node));
     pending.extend(graph.entities.iter().flat_map(|(_, fields)| fields).flat_map(|(key, value)| [*key, *value]));
     pending
         .extend(graph.shelf.entries.iter().flat_map(|entry| [entry.node, entry.baseline]).chain(graph.roots.clone()));
@@ -21,7 +21,7 @@ pub(crate) fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(
     let is_living = |id: u64| !roots.living.get(Value::Number(id as f64)).is_nil();
     while let Some(item) = pending.pop() {
         pending.extend(waiting.remove(&item).unwrap_or_default());
-        let is_new = matches!(item, Item::GraphNode(_) | Item::Entity(_)) && reached.insert(item);
+        let is_new = matches!(item, Item::Node(_) | Item::Entity(_)) && reached.insert(item);
         let Some(place) = item.node().filter(|_| is_new).map(|place| place as usize) else { continue };
         let node = if let GraphNode::Definition(_, Some(changed)) = &graph.nodes[place] {
             changed
@@ -32,7 +32,7 @@ pub(crate) fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(
             (GraphNode::Table(table), Some((live, Value::Text(mode)))) => {
                 let is_weak = [b'k', b'v'].map(|letter| mode.bytes().contains(&letter));
                 for (key, value) in table.entries() {
-                    let can_go = matches!(key, Item::GraphNode(_)) || matches!(key, Item::Entity(id) if !is_living(id));
+                    let can_go = matches!(key, Item::Node(_)) || matches!(key, Item::Entity(id) if !is_living(id));
                     match is_weak {
                         [true, true] => {}
                         [true, false] if can_go && !reached.contains(&key) => {
@@ -49,7 +49,7 @@ pub(crate) fn sweep<'h>(capture: &Capture<'_, 'h>, roots: Roots<'h>) -> Result<(
             _ => node.for_each(&mut |item| pending.push(item)),
         }
     }
-    let lost = (0..).zip(&capture.objects).filter(|(place, _)| !reached.contains(&Item::GraphNode(*place)));
+    let lost = (0..).zip(&capture.objects).filter(|(place, _)| !reached.contains(&Item::Node(*place)));
     let lost = FxHashSet::from_iter(lost.filter_map(|(_, object)| object.identity()));
     let is_lost = |value: Value<'h>| match value.table().and_then(|_| roots.ids.get(value).number()) {
         Some(id) => !is_living(id as u64) && !reached.contains(&Item::Entity(id as u64)),

@@ -66,7 +66,7 @@ impl Failure {
     }
 }
 
-pub(super) struct Ran {
+pub(super) struct Evaluated {
     pub module: Rc<Module>,
     pub globals: Table,
     /// The closure that has its file-level locals.
@@ -89,10 +89,10 @@ pub(in crate::script) struct Attempt {
     running: Vec<Running>,
     pub(super) done: BTreeMap<Key, Option<Rc<Module>>>,
     /// In the order in which they finished.
-    ran: Vec<Ran>,
+    ran: Vec<Evaluated>,
     pub(super) failures: Vec<Failure>,
-    /// Those that nothing has required, and that changed what others had built.
-    pub(super) intruders: Vec<Key>,
+    /// Scripts that nothing has required, and that changed what other scripts had built.
+    pub(super) side_effecting: Vec<Key>,
     pub(super) shared: Table,
     owners: Owners,
     /// All that has an owner.
@@ -108,7 +108,7 @@ impl Attempt {
     pub(super) fn run(lua: &Lua, host: &Host, plan: &Plan, previous: &Rc<Code>) -> mlua::Result<Attempt> {
         host.numbers.raw_set(order::LOAD_COUNT + 1, builtins::LAST_NUMBER)?;
         let (shared, owned) = (host.runtime().loading.get::<Function>("begin")?.call(())?, lua.create_table()?);
-        let (running, done, ran, failures, intruders, owners) = Default::default();
+        let (running, done, ran, failures, side_effecting, owners) = Default::default();
         let (own_plan, previous) = (plan.clone(), previous.clone());
         host.attempt.replace(Some(Attempt {
             plan: own_plan,
@@ -117,7 +117,7 @@ impl Attempt {
             done,
             ran,
             failures,
-            intruders,
+            side_effecting,
             shared,
             owners,
             owned,
@@ -138,7 +138,7 @@ impl Attempt {
             let (before, module) = (fingerprint()?, version(lua, host, script));
             let is_meant = |it: &Module| may_be_attached(host, it) || it.needs.iter().any(|(_, is_below)| *is_below);
             if !module.as_deref().is_some_and(is_meant) && fingerprint()? != before {
-                host.loading(|attempt| attempt.intruders.push(script.key()));
+                host.loading(|attempt| attempt.side_effecting.push(script.key()));
             }
         }
         host.attempt.take().ok_or_else(|| lua_error("files load one attempt at a time"))
@@ -151,7 +151,7 @@ impl Attempt {
             self.ran.iter().map(|ran| &ran.module.source).chain(dormant).map(|it| (it.text.key.clone(), it.clone()));
         let (sources, ran) = (sources.collect(), Vec::from_iter(self.ran.iter().map(|ran| ran.module.source.clone())));
         let (scopes, objects, owners) = (lua.create_table()?, lua.create_table()?, &self.owners);
-        for (place, value) in (1..).zip(self.ran.iter().flat_map(Ran::values)) {
+        for (place, value) in (1..).zip(self.ran.iter().flat_map(Evaluated::values)) {
             scopes.raw_set(place, value)?;
         }
         let definitions = host.with_definitions(
@@ -200,7 +200,7 @@ impl Attempt {
     }
 }
 
-impl Ran {
+impl Evaluated {
     fn values(&self) -> [LuaValue; 3] {
         [self.module.value.clone(), LuaValue::Table(self.globals.clone()), self.scope.clone()]
     }
@@ -214,10 +214,10 @@ fn may_be_attached(host: &Host, module: &Module) -> bool {
 }
 
 /// Notes what a file that has just run has made, and what `_G` has gained.
-fn claim(lua: &Lua, host: &Host, ran: Option<&Ran>) -> mlua::Result<()> {
+fn claim(lua: &Lua, host: &Host, ran: Option<&Evaluated>) -> mlua::Result<()> {
     let (mut owners, owned, shared, place) =
         host.loading(|it| (std::mem::take(&mut it.owners), it.owned.clone(), it.shared.clone(), it.ran.len() as u32));
-    let (values, place) = (mlua::Variadic::from_iter(ran.into_iter().flat_map(Ran::values)), ran.map(|_| place));
+    let (values, place) = (mlua::Variadic::from_iter(ran.into_iter().flat_map(Evaluated::values)), ran.map(|_| place));
     let claimed =
         host.with_definitions(lua, (&Definitions::default(), &owned), (&owned, shared, values), |context, _, call| {
             let scope = ScopeOf(std::array::from_fn(|part| call.argument(EXTRA + 2 + part)));

@@ -77,7 +77,7 @@ pub(super) type Key = (String, String);
 pub(super) type Declared = (Behaviour, Table);
 
 /// What is wrong with a script that nothing is known to use.
-pub(super) struct Latent {
+pub(super) struct UnusedScriptError {
     pub name: String,
     pub diagnostic: Diagnostic,
     /// Whether it only cannot be a behaviour, which is no error in a library.
@@ -104,7 +104,7 @@ pub(crate) struct Code {
     /// Of all the files that it was loaded from, whether or not they loaded.
     pub(super) files: u64,
     pub(super) diagnostics: Vec<Diagnostic>,
-    pub(super) latent: Vec<Latent>,
+    pub(super) unused_errors: Vec<UnusedScriptError>,
 }
 
 impl Code {
@@ -127,18 +127,19 @@ impl Code {
 
     /// All that is wrong with the scripts. Of one that is not used, by a scene either, that is at most a warning.
     pub(crate) fn diagnostics(&self, is_attached: impl Fn(&str) -> bool) -> impl Iterator<Item = Diagnostic> {
-        let latent = self.latent.iter().filter_map(move |Latent { name, diagnostic, is_silent }| {
-            let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
-            let is_named = || self.modules().any(|module| quoted.iter().any(|it| module.script.text.contains(it)));
-            match is_attached(name) || (!is_silent && is_named()) {
-                true => Some(diagnostic.clone()),
-                false => (!is_silent).then(|| Diagnostic {
-                    location: diagnostic.location.clone(),
-                    ..Diagnostic::warning(format!("{}; nothing uses this file", diagnostic.message))
-                }),
-            }
-        });
-        self.diagnostics.iter().cloned().chain(latent)
+        let unused_errors =
+            self.unused_errors.iter().filter_map(move |UnusedScriptError { name, diagnostic, is_silent }| {
+                let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
+                let is_named = || self.modules().any(|module| quoted.iter().any(|it| module.script.text.contains(it)));
+                match is_attached(name) || (!is_silent && is_named()) {
+                    true => Some(diagnostic.clone()),
+                    false => (!is_silent).then(|| Diagnostic {
+                        location: diagnostic.location.clone(),
+                        ..Diagnostic::warning(format!("{}; nothing uses this file", diagnostic.message))
+                    }),
+                }
+            });
+        self.diagnostics.iter().cloned().chain(unused_errors)
     }
 
     /// The names whose code, or that of a script which they require, is not the same as in `earlier`.

@@ -17,7 +17,7 @@ use mlua::{Function, Lua, Table, Value as LuaValue};
 pub(super) use attempt::Attempt;
 use attempt::{Cause, Failure, Plan};
 pub(crate) use code::{Code, Module};
-use code::{Declared, Key, Latent, Script};
+use code::{Declared, Key, Script, UnusedScriptError};
 pub(super) use run::{console_chunk, text_chunk};
 
 use super::host::{Host, lua_error};
@@ -97,8 +97,8 @@ impl Load {
                     };
                 digest = digest.bytes(file.path.as_bytes()).word(file.hash);
                 let (found, versions) = (pack.found(file), load.plan.scripts.entry(name.clone()).or_default());
-                if let Some(twin) = versions.last().filter(|other| other.pack == *pack_name) {
-                    let message = format!("{} has the same name; keep one", twin.file);
+                if let Some(duplicate) = versions.last().filter(|other| other.pack == *pack_name) {
+                    let message = format!("{} has the same name; keep one", duplicate.file);
                     load.diagnostics.push(Diagnostic::error(message).at(found.location(0)));
                     continue;
                 }
@@ -225,8 +225,8 @@ impl Load {
             self.plan.refused.insert(failure.script.key());
             self.diagnostics.push(failure.diagnostic.clone());
         }
-        self.plan.dormant.extend(attempt.intruders.iter().cloned());
-        is_revised || !attempt.intruders.is_empty() || attempt.failures.iter().any(must_go)
+        self.plan.dormant.extend(attempt.side_effecting.iter().cloned());
+        is_revised || !attempt.side_effecting.is_empty() || attempt.failures.iter().any(must_go)
     }
 
     fn finish(
@@ -268,9 +268,11 @@ impl Load {
             };
             match is_error {
                 true => code.diagnostics.push(diagnostic.clone()),
-                false => {
-                    code.latent.push(Latent { name: script.name.clone(), diagnostic: diagnostic.clone(), is_silent })
-                }
+                false => code.unused_errors.push(UnusedScriptError {
+                    name: script.name.clone(),
+                    diagnostic: diagnostic.clone(),
+                    is_silent,
+                }),
             }
             unfit.extend((*cause == Cause::Declarations).then(|| script.key()));
         }

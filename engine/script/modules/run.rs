@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Table, Value as LuaValue};
 
-use super::attempt::{Cause, Failure, Ran};
+use super::attempt::{Cause, Evaluated, Failure};
 use super::code::{Declared, Module, Script};
 use crate::core::content::Behaviour;
 use crate::core::data::{Data, Diagnostic, Digest, Entity, Value};
@@ -51,7 +51,7 @@ fn guarded<R: FromLuaMulti>(
 }
 
 /// The script must be the newest of those that are running.
-pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<Ran, Failure> {
+pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<Evaluated, Failure> {
     let fail = |(diagnostic, cause)| Failure::new(script, diagnostic, cause);
     let at =
         |LineDiagnostic { line, message }| fail((Diagnostic::error(message).at(script.location(line)), Cause::Syntax));
@@ -72,7 +72,7 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<R
         guarded::<()>(lua, host, script, helper("inherit_fields")?, (&value, base)).map_err(fail)?;
     }
     let digest = needs.iter().fold(Digest(script.hash), |digest, (need, _)| digest.word(need.digest)).0;
-    Ok(Ran { module: Rc::new(Module { script: script.clone(), source, value, needs, digest }), globals, scope })
+    Ok(Evaluated { module: Rc::new(Module { script: script.clone(), source, value, needs, digest }), globals, scope })
 }
 
 /// `None` for a script that returns no table.
@@ -117,5 +117,5 @@ pub(crate) fn text_chunk(
 pub(crate) fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<Function, String> {
     let globals: Table = host.new_globals().map_err(|error| errors::message_of(&error))?;
     let compile = |text: String| text_chunk(lua, host, "console:line".to_owned(), text, Chunk::Text, &globals);
-    compile(format!("return {line}")).or_else(|_| compile(line.to_owned())).map_err(|note| note.message)
+    compile(format!("return {line}")).or_else(|_| compile(line.to_owned())).map_err(|diagnostic| diagnostic.message)
 }

@@ -110,16 +110,16 @@ fn best_totals(rows: usize, columns: usize, score: impl Fn(usize, usize) -> f64)
 
 /// Zero for a pair that has neither one feature the same nor two alike: position alone is no reason to match.
 fn scores(old: &[&Context], new: &[&Context]) -> Vec<Vec<f64>> {
-    let likenesses = FEATURES.each_ref().map(|feature| likeness(feature, old, new));
+    let similarities = FEATURES.each_ref().map(|feature| similarity(feature, old, new));
     let score = |row: usize, column: usize| {
         let (mut total, mut signs) = (0.0, 0);
-        for (feature, likeness) in FEATURES.iter().zip(&likenesses) {
-            let (text, likeness) = ((feature.text)(old[row]), likeness[row][column]);
-            total += likeness * feature.weight * if text.is_empty() { EMPTY_WEIGHT } else { 1.0 };
+        for (feature, similarity) in FEATURES.iter().zip(&similarities) {
+            let (text, similarity) = ((feature.text)(old[row]), similarity[row][column]);
+            total += similarity * feature.weight * if text.is_empty() { EMPTY_WEIGHT } else { 1.0 };
             signs += match (feature.near, text.is_empty()) {
                 (true, false) if text == (feature.text)(new[column]) => 2,
                 (false, true) => 0,
-                _ => usize::from(likeness > 0.0),
+                _ => usize::from(similarity > 0.0),
             };
         }
         if signs >= 2 { total } else { 0.0 }
@@ -135,7 +135,7 @@ enum Term<'w> {
 
 /// For each pair, from 0 to 1: the share of their terms that they have in common, scaled by the rarest of those.
 /// The scale is squared, so that several pairs of mere lookalikes do not outweigh one pair with a line of its own.
-fn likeness(feature: &Feature, old: &[&Context], new: &[&Context]) -> Vec<Vec<f64>> {
+fn similarity(feature: &Feature, old: &[&Context], new: &[&Context]) -> Vec<Vec<f64>> {
     let mut holders: BTreeMap<Term, [Vec<usize>; 2]> = BTreeMap::new();
     for (side, waits) in [old, new].into_iter().enumerate() {
         for (index, text) in waits.iter().copied().map(feature.text).enumerate() {

@@ -10,8 +10,9 @@
 //! | `any(table)` | for a `next` that is asked only whether the table is empty |
 //! | `store(table, key, value)` | for a store in a file that walks tables by `next`; true if it has done the store |
 //! | `position(target, value)` | before `target.position` is given what may not be a vector shorter than 1e9 |
-//! | `start(name, self, ...)` | first thing in a task, with its arguments; gives a handle, or nil in the task's thread |
-//! | `wait(mark)`, `wait_for(mark, ...)`, `pcall`, `xpcall` | for a wait, and a `pcall` around one; `mark` is its place in the outline |
+//! | `start(name, self, ...)` | first in a task, with its arguments; gives a handle, or nil in the task's thread |
+//! | `wait(mark)`, `wait_for(mark, ...)` | for a wait; `mark` is its place in the outline |
+//! | `pcall`, `xpcall` | for a `pcall` around a wait |
 //! | `handle(result)` | with what a wrapped method gave; gives it back if it is a task's handle |
 //! | `scope(closure)` | as the file ends, with a closure that has its file-level locals |
 //!

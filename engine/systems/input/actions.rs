@@ -1,3 +1,5 @@
+//! `input.toml`, and the state of an action given its bindings.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! The input state that is part of the simulation: what is held, the pointer, and the player's preferences.
+
 use std::collections::BTreeMap;
 
 use glam::Vec2;

@@ -111,7 +111,7 @@ impl Program {
             }
         };
         channels[BRIGHTNESS] = if lit {
-            channels[BRIGHTNESS] * self.type_factor(kind, age) * self.waver(effect, age)
+            channels[BRIGHTNESS] * self.type_factor(kind, age) * self.effect_brightness(effect, age)
         } else {
             self.off_value
         };
@@ -139,7 +139,7 @@ impl Program {
     }
 
     #[inline]
-    fn waver(&self, effect: Effect, age: f64) -> f32 {
+    fn effect_brightness(&self, effect: Effect, age: f64) -> f32 {
         let (depth, changes_a_second) = match effect {
             Effect::TorchWaver => (0.2, 7.0),
             Effect::FireWaver => (0.4, 11.0),

@@ -160,7 +160,7 @@ impl ScriptedLight {
         }
     }
 
-    pub(super) fn hear(&mut self, signal: &str, tick: u64, dt: f64, random: &mut Random) {
+    pub(super) fn handle_signal(&mut self, signal: &str, tick: u64, dt: f64, random: &mut Random) {
         let Some(memory) = &mut self.memory else { return };
         let released = signal.strip_suffix(":release").and_then(|name| self.signals.get(name));
         if let Some(&action @ (Action::ControlOn | Action::ControlOff)) = released {

@@ -52,13 +52,13 @@ pub(crate) fn step(state: &mut State) {
         let Signal { name, to, .. } = &state.delivered[index];
         let names = [Some(name.as_str()), name.strip_suffix(":release")];
         let listening = names.into_iter().filter_map(|name| state.systems.get::<Lights>().listeners.get(name?));
-        let hearers: BTreeSet<Entity> = match to {
+        let receivers: BTreeSet<Entity> = match to {
             Some(entity) => listening.filter_map(|all| all.get(entity)).copied().collect(),
             None => listening.flatten().copied().collect(),
         };
-        for entity in hearers {
+        for entity in receivers {
             if let Some(script) = state.world.get_mut::<ScriptedLight>(entity) {
-                script.hear(&state.delivered[index].name, tick, dt, &mut state.random);
+                script.handle_signal(&state.delivered[index].name, tick, dt, &mut state.random);
                 rebuild(state, entity);
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use super::check::lacking;
+use super::check::error_in_model;
 use super::clip::{Clip, rotation};
 use super::pose::{LocalPose, ModelPose};
 use super::{Mesh, Model};
@@ -176,7 +176,7 @@ pub(crate) fn step(state: &mut State) {
         };
         for clip in [&animation.clip].into_iter().chain(&animation.mix).filter(|clip| !clip.is_empty()) {
             if let Err(error) = model.clip(clip) {
-                report(&state.assets, Animation::NAME, lacking(name.name(), error));
+                report(&state.assets, Animation::NAME, error_in_model(name.name(), error));
             }
         }
         if animation.advance(&model, state.dt as f32) {
@@ -204,7 +204,7 @@ fn follow_bone(state: &mut State, entity: Entity, attach: &Attach) -> Result<(),
     let parent =
         state.world.parent(entity).ok_or_else(|| DataError::new("the entity needs a `parent` with a model"))?;
     let model = match model_of(state, parent) {
-        // A model that does not load has a problem of its own.
+        // A model that does not load is reported by its own loader.
         Err(_) if state.world.get::<Mesh>(parent).is_some_and(|mesh| mesh.model.is_some()) => return Ok(()),
         model => model?,
     };

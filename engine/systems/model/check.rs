@@ -13,7 +13,7 @@ fn text<'a>(entity: &'a Table, component: &str, key: &str) -> Option<&'a str> {
 }
 
 /// Says which model lacks a clip or a bone.
-pub(super) fn lacking(model: &str, error: DataError) -> DataError {
+pub(super) fn error_in_model(model: &str, error: DataError) -> DataError {
     DataError::new(format!("in \"{model}\", {error}"))
 }
 
@@ -34,7 +34,7 @@ fn unknown_names(parts: &Parts, index: usize) -> Vec<DataError> {
         let file = text(if is_bone { parts.parent(index)? } else { entity }, Mesh::NAME, "model")?;
         let model = parts.asset::<Model>(file)?;
         let error = if is_bone { model.node(name).err() } else { model.clip(name).err() }?;
-        Some(lacking(file, error).at(key).at(component))
+        Some(error_in_model(file, error).at(key).at(component))
     };
     named.into_iter().filter_map(error).collect()
 }

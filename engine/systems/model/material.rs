@@ -87,10 +87,10 @@ impl Asset for Material {
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let document = loader.document()?;
         let mut material: Material = loader.decode(&document)?;
-        // A shader that does not load has a problem of its own.
+        // A shader that does not load is reported by its own loader.
         if let Some(shader) = material.shader.as_ref().and_then(|name| loader.asset(name.name()).ok()) {
             material.uniforms.retain(|name, value| {
-                let Some((severity, error)) = misfit(&shader, name, value) else { return true };
+                let Some((severity, error)) = parameter_error(&shader, name, value) else { return true };
                 loader.report(Diagnostic { severity, ..document.blame(&error.at(name).at("uniforms")) });
                 false
             });
@@ -100,7 +100,7 @@ impl Asset for Material {
 }
 
 /// Why a value cannot go to a shader's uniform. A driver would pass over it without a word.
-fn misfit(shader: &MaterialShader, name: &str, value: &Value) -> Option<(Severity, DataError)> {
+fn parameter_error(shader: &MaterialShader, name: &str, value: &Value) -> Option<(Severity, DataError)> {
     let Some(declared) = shader.uniforms.get(name) else {
         return Some((Severity::Warning, DataError::unknown("uniform", name, shader.uniforms.keys())));
     };

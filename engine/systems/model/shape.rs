@@ -106,7 +106,7 @@ fn arc(centre: Vec2, radii: Vec2, from: f32, sweep: f32) -> impl Iterator<Item =
 }
 
 /// The direction of one of the [`SEGMENTS`], starting at the back so that the middle of a picture faces +Z.
-fn spoke(segment: u32) -> Vec3 {
+fn segment_direction(segment: u32) -> Vec3 {
     let (sin, cos) = (TAU * (segment % SEGMENTS) as f32 / SEGMENTS as f32).sin_cos();
     (vec3(-sin, 0.0, -cos) * 1e5).round() / 1e5
 }
@@ -123,7 +123,14 @@ impl Builder {
     }
 
     fn circle(&mut self, centre: Vec3, normal: Vec3, up: Vec3) {
-        self.fan(centre, normal, up, (0..SEGMENTS).map(spoke).map(|spoke| vec2(spoke.x, -spoke.z)));
+        self.fan(
+            centre,
+            normal,
+            up,
+            (0..SEGMENTS)
+                .map(segment_direction)
+                .map(|segment_direction| vec2(segment_direction.x, -segment_direction.z)),
+        );
     }
 
     /// A flat face whose corners, from -1 to 1, run anticlockwise.
@@ -141,7 +148,7 @@ impl Builder {
         let first = self.vertices.len() as u32;
         for (row, (point, normal)) in outline.iter().enumerate() {
             self.vertices.extend((0..=SEGMENTS).map(|segment| {
-                let turn = |v: &Vec2| spoke(segment) * v.x + Vec3::Y * v.y;
+                let turn = |v: &Vec2| segment_direction(segment) * v.x + Vec3::Y * v.y;
                 let uv = vec2(segment as f32 / SEGMENTS as f32, row as f32 / (outline.len() - 1) as f32);
                 Vertex::new(turn(point), turn(normal), uv)
             }));

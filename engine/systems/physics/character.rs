@@ -18,8 +18,8 @@ use crate::core::state::State;
 use crate::core::world::{Component, Rotation, Tracking, Transform};
 use crate::record;
 
-/// Metres or radians a tick. Following the ground's last trembling would keep it from falling asleep.
-const TREMOR: f32 = 2e-5;
+/// Metres or radians a tick. Smaller moves of the ground are ignored, or it would never fall asleep.
+const JITTER: f32 = 2e-5;
 
 record! {
     /// An upright capsule with its feet at the entity's position, moved by `move_and_slide`. It ignores the
@@ -149,7 +149,7 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     character.ground = ground.map(|collider| Owner::of(collider).entity);
     character.ground_normal = outcome.ground.map_or(Vec3::Y, |touch| touch.normal);
     if let Some(link) = links.get_mut(&entity) {
-        link.footing = ground.filter(|_| outcome.is_riding).map(|collider| *collider.position());
+        link.ground_pose = ground.filter(|_| outcome.is_riding).map(|collider| *collider.position());
     }
     let velocity = character.velocity;
     *state.world.get_mut::<Character>(entity)? = character;
@@ -183,8 +183,8 @@ fn travel(
     let queries = solver.rapier.query_pipeline_with_filter(QueryFilter::new().groups(groups).predicate(&blocks));
 
     // Seen from above, nothing presses a character against its ground but its own move.
-    let is_pressed = !character.may_be_top_down() || velocity.map_or(link.footing.is_some(), |it| it.y < 0.0);
-    let (carried, turn) = ride(state, entity, character, start).unwrap_or_default();
+    let is_pressed = !character.may_be_top_down() || velocity.map_or(link.ground_pose.is_some(), |it| it.y < 0.0);
+    let (carried, turn) = ground_motion(state, entity, character, start).unwrap_or_default();
     let mut went = velocity.unwrap_or(character.velocity);
     let mut walker = Walker::new(queries, character, start + carried);
     walker.clings = is_pressed;
@@ -218,17 +218,17 @@ fn travel(
 
 /// How far the ground has taken the spot under a character's feet since it last stood there, and the radians that it
 /// has turned about Y.
-fn ride(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Option<(Vec3, f32)> {
+fn ground_motion(state: &State, entity: Entity, character: &Character, feet: Vec3) -> Option<(Vec3, f32)> {
     let solver = &state.systems.get::<Physics>().solver;
     // Under its own ancestor, the tree has already moved it.
     let ground = character.ground.filter(|ground| !state.world.lineage(entity).any(|above| above == *ground))?;
-    let then = solver.links.get(&entity)?.footing?;
+    let then = solver.links.get(&entity)?.ground_pose?;
     let now = *solver.rapier.colliders[solver.links.get(&ground)?.collider].position();
     let carried = now * then.inverse_transform_point(feet) - feet;
     let turned = shortest(now.rotation * then.rotation.inverse());
-    let turn = Some(2.0 * turned.y.atan2(turned.w)).filter(|turn| turn.abs() >= TREMOR).unwrap_or(0.0);
+    let turn = Some(2.0 * turned.y.atan2(turned.w)).filter(|turn| turn.abs() >= JITTER).unwrap_or(0.0);
     let is_carried = now != then && carried.length() <= JUMP_SPEED * state.dt as f32;
-    is_carried.then_some((if carried.length() >= TREMOR { carried } else { Vec3::ZERO }, turn))
+    is_carried.then_some((if carried.length() >= JITTER { carried } else { Vec3::ZERO }, turn))
 }
 
 /// Brings each dynamic body in the way up to the character's speed, as far as its strength goes.
@@ -265,8 +265,8 @@ fn send_new_contacts(
         let other = Owner::of(&physics.solver.rapier.colliders[touch.collider]);
         let Err(place) = touching.binary_search(&other.entity) else { continue };
         touching.insert(place, other.entity);
-        let told = world.get::<Character>(other.entity).is_some_and(|other| other.touching.contains(&entity));
-        if !told && !character.touching.contains(&other.entity) {
+        let already_sent = world.get::<Character>(other.entity).is_some_and(|other| other.touching.contains(&entity));
+        if !already_sent && !character.touching.contains(&other.entity) {
             let contact = Contact {
                 point: touch.point,
                 normal: touch.normal,
@@ -275,7 +275,7 @@ fn send_new_contacts(
                 material: character.material.clone(),
                 other_material: physics.surfaces.get(other.material).name.clone(),
             };
-            contact::announce(world, events, entity, other.entity, contact);
+            contact::send_to_both(world, events, entity, other.entity, contact);
         }
     }
     touching

@@ -12,7 +12,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::force::give;
+use super::force::inverse_mass_at;
 use super::link::Owner;
 use super::{Body, Physics, Solver};
 use crate::core::data::{Data, Entity, Value};
@@ -116,13 +116,13 @@ pub(super) fn send_contacts(state: &mut State, changes: Changes) {
         let [own, other] = [found.collider1, found.collider2].map(|handle| Owner::of(&rapier.colliders[handle]));
         let name = |owner: Owner| surfaces.get(owner.material).name.clone();
         let contact = Contact { material: name(own), other_material: name(other), ..contact };
-        announce(world, events, own.entity, other.entity, contact);
+        send_to_both(world, events, own.entity, other.entity, contact);
         touching.insert(*pair);
         false
     });
 }
 
-/// The contact as the pair's first collider feels it, if they touch.
+/// The contact as seen from the pair's first collider, if they touch.
 fn measure(rapier: &PhysicsWorld, world: &World, pair: &ContactPair) -> Option<Contact> {
     let (own, other) = (&rapier.colliders[pair.collider1], &rapier.colliders[pair.collider2]);
     let (own_body, other_body) = (&rapier.bodies[own.parent()?], &rapier.bodies[other.parent()?]);
@@ -135,9 +135,9 @@ fn measure(rapier: &PhysicsWorld, world: &World, pair: &ContactPair) -> Option<C
         (nearest.dist <= reach).then_some((nearest.point2, nearest.normal2))
     })?;
 
-    // A blow that lands late in a step is finished in the next, so what is left of it is counted in now.
+    // An impact that comes late in a step is finished in the next, so what is left of it is counted in now.
     let still_closing = (other_body.velocity_at_point(point) - own_body.velocity_at_point(point)).dot(normal).max(0.0);
-    let rest = still_closing / (give(own_body, point, normal) + give(other_body, point, normal));
+    let rest = still_closing / (inverse_mass_at(own_body, point, normal) + inverse_mass_at(other_body, point, normal));
     let before = |collider: &Collider| {
         let rigid = &rapier.bodies[collider.parent()?];
         let Some(body) = world.get::<Body>(Owner::of(collider).entity).filter(|_| rigid.is_dynamic()) else {
@@ -169,8 +169,8 @@ fn strongest_impulse(rapier: &PhysicsWorld, pair: &ContactPair) -> Option<(Vec3,
     Some((collider.position() * part.map_or(local, |part| part * local), -manifold.data.normal))
 }
 
-/// Tells both sides, the older first. `contact` is as `own` feels it.
-pub(super) fn announce(world: &World, events: &mut Vec<Event>, own: Entity, other: Entity, contact: Contact) {
+/// Calls `on_contact` on both entities, the older first. `contact` is as seen from `own`.
+pub(super) fn send_to_both(world: &World, events: &mut Vec<Event>, own: Entity, other: Entity, contact: Contact) {
     let mirrored = Contact {
         normal: -contact.normal,
         material: contact.other_material.clone(),

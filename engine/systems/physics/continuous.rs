@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::Physics;
 use super::impact::{Motion, first_impact};
 use super::link::pose_of;
-use super::seam::Surroundings;
+use super::seam::NeighbourSearch;
 use super::shape::MIN_SIDE;
 use crate::core::data::Entity;
 use crate::core::world::World;
@@ -91,14 +91,14 @@ impl Pass<'_> {
     }
 
     fn first_impact(&self, body: RigidBodyHandle, motion: &Motion, target: &Collider) -> Option<f32> {
-        let Physics { solver, scenery, .. } = &*self.physics;
+        let Physics { solver, static_bvh, .. } = &*self.physics;
         let (rapier, own) = (&solver.rapier, self.collider(body));
         let mut joints = rapier.impulse_joints.joints_between(body, target.parent()?);
         if !own.collision_groups().test(target.collision_groups()) || joints.any(|(_, it)| !it.data.contacts_enabled) {
             return None;
         }
-        let around = Surroundings { scenery, colliders: &rapier.colliders, bodies: &rapier.bodies };
-        first_impact(around, (own, rapier.bodies[body].position()), motion, target)
+        let search = NeighbourSearch { static_bvh, colliders: &rapier.colliders, bodies: &rapier.bodies };
+        first_impact(search, (own, rapier.bodies[body].position()), motion, target)
     }
 
     fn put(&mut self, body: RigidBodyHandle, pose: Pose) {
@@ -130,15 +130,15 @@ impl Pass<'_> {
 
     fn stop_at_fixed(&mut self, body: RigidBodyHandle) {
         let (rapier, own, motion) = (&self.physics.solver.rapier, self.collider(body), self.motion(body));
-        let near = self.physics.scenery.near(&rapier.colliders, &motion.bounds(own), own).into_iter();
+        let near = self.physics.static_bvh.near(&rapier.colliders, &motion.bounds(own), own).into_iter();
         let fixed = near.filter(|target| target.parent().is_some_and(|it| rapier.bodies[it].is_fixed()));
         if let Some(fraction) = fixed.filter_map(|target| self.first_impact(body, &motion, target)).reduce(f32::min) {
             let is_ball = own.shape().as_ball().is_some();
             let is_spinning =
                 rapier.bodies[body].angvel().length() * rapier.integration_parameters.dt > FRAC_PI_4 / 2.0;
             self.put(body, motion.at(fraction));
-            // The solver takes a hard blow one corner at a time, and the spin in between would throw the body aside.
-            // For the next step, rapier holds it to an eighth of a turn.
+            // The solver resolves a hard impact one corner at a time, and the spin in between would throw the body
+            // aside. For the next step, rapier holds it to an eighth of a turn.
             self.physics.solver.rapier.bodies[body].set_allow_fast_rotation(is_ball || is_spinning);
         }
     }

@@ -8,8 +8,8 @@ use rapier3d::prelude::{Aabb, Collider, Pose};
 
 use super::impact::shortest;
 
-/// A turning volume is followed in at most this many straight stages.
-const MAX_STAGES: f32 = 64.0;
+/// A turning volume is followed in at most this many straight segments.
+const MAX_SEGMENTS: f32 = 64.0;
 /// Radians in a tick. A turn that is further is an about-face, which could have gone either way round.
 const MAX_TURN: f32 = 3.0;
 
@@ -33,7 +33,7 @@ impl<'a> Path<'a> {
         let swing = angle * local.mins.abs().max(local.maxs.abs()).length();
         let is_arc = is_carried && angle > 1e-3;
         let bend = if is_arc { angle * way.length() } else { 0.0 };
-        let stages = ((swing + bend) / shape.ccd_thickness()).ceil().clamp(1.0, MAX_STAGES);
+        let segments = ((swing + bend) / shape.ccd_thickness()).ceil().clamp(1.0, MAX_SEGMENTS);
 
         let pose_at = |share: f32| {
             let mut moved = way * share;
@@ -45,7 +45,7 @@ impl<'a> Path<'a> {
             let rotation = Quat::from_axis_angle(axis, share * angle) * from.rotation;
             Pose::from_parts(from.translation + moved, rotation) * offset
         };
-        let poses: Vec<Pose> = (0..=stages as u32).map(|stage| pose_at(stage as f32 / stages)).collect();
+        let poses: Vec<Pose> = (0..=segments as u32).map(|segment| pose_at(segment as f32 / segments)).collect();
         let bounds = poses.iter().fold(Aabb::new_invalid(), |all, pose| all.merged(&shape.compute_aabb(pose)));
         Path { shape, poses, bounds, is_long: way.length() + swing > shape.ccd_thickness() }
     }
@@ -57,15 +57,15 @@ impl<'a> Path<'a> {
             return false;
         }
         let stride = way / (self.poses.len() - 1) as f32;
-        let first = self.poses.windows(2).enumerate().find_map(|(stage, ends)| {
+        let first = self.poses.windows(2).enumerate().find_map(|(segment, ends)| {
             let (at, own_way) =
-                (start.append_translation(stride * stage as f32), ends[1].translation - ends[0].translation);
+                (start.append_translation(stride * segment as f32), ends[1].translation - ends[0].translation);
             let options = ShapeCastOptions::with_max_time_of_impact(1.0);
             // Parry finds no hit between two shapes that are at rest, even where they overlap.
             let relative = Some(stride - own_way).filter(|it| it.length() > 1e-4).unwrap_or(Vec3::X * 1e-4);
             let hit =
                 cast_shapes(&at, relative, collider.shape(), &ends[0], Vec3::ZERO, self.shape, options).ok()??;
-            Some(stage as f32 + hit.time_of_impact)
+            Some(segment as f32 + hit.time_of_impact)
         });
         first.is_some_and(|time| time > 0.0)
     }

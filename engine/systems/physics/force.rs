@@ -87,7 +87,7 @@ pub(super) fn apply(state: &mut State, entity: Entity, push: Push) {
 }
 
 /// The metres a second that a point of a body gains for each newton second applied there, along `direction`.
-pub(super) fn give(body: &RigidBody, point: Vec3, direction: Vec3) -> f32 {
+pub(super) fn inverse_mass_at(body: &RigidBody, point: Vec3, direction: Vec3) -> f32 {
     let (mass, lever) = (body.mass_properties(), (point - body.center_of_mass()).cross(direction));
     direction.dot(mass.effective_inv_mass * direction) + lever.dot(mass.effective_world_inv_inertia * lever)
 }
@@ -101,7 +101,7 @@ pub(super) fn load(solver: &mut Solver) {
 }
 
 /// Rapier keeps a force until told otherwise.
-pub(super) fn unload(solver: &mut Solver) {
+pub(super) fn clear_forces(solver: &mut Solver) {
     for link in std::mem::take(&mut solver.forces).keys().filter_map(|entity| solver.links.get(entity)) {
         let rigid = &mut solver.rapier.bodies[link.body];
         rigid.reset_forces(false);

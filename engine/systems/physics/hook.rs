@@ -8,17 +8,17 @@ use rapier3d::prelude::{
     RigidBodySet,
 };
 
-use super::force::give;
+use super::force::inverse_mass_at;
 use super::link::Owner;
 use super::one_way;
-use super::scenery::Scenery;
-use super::seam::Surroundings;
+use super::seam::NeighbourSearch;
+use super::static_bvh::StaticBvh;
 use super::surface::{SLIP_SPEED, Surfaces};
 
 /// The most of a body's speed that a soft surface takes in one step.
 const MAX_BRAKING: f32 = 0.6;
 /// Metres: a gap that rounding will not close.
-const HAIR: f32 = 1e-3;
+const MIN_GAP: f32 = 1e-3;
 /// Metres a second of closing speed below which no body counts as striking a surface.
 const STRIKE_SPEED: f32 = 1.0;
 /// The cosine of the angle within which two soft contacts are on one surface: 5 degrees.
@@ -26,7 +26,7 @@ const SAME_SURFACE: f32 = 0.996;
 
 pub(super) struct Hook<'a> {
     surfaces: &'a Surfaces,
-    scenery: &'a Scenery,
+    static_bvh: &'a StaticBvh,
     step_length: f32,
     soft_contacts: Mutex<Vec<SoftContact>>,
     at_seams: Mutex<Vec<ColliderHandle>>,
@@ -55,8 +55,9 @@ impl PhysicsHooks for Hook<'_> {
         let owners = [first, second].map(Owner::of);
         let properties = self.surfaces.between(owners[0].material, owners[1].material);
 
-        let around = Surroundings { scenery: self.scenery, colliders: context.colliders, bodies: context.bodies };
-        if around.smooth([first, second], manifold) {
+        let search =
+            NeighbourSearch { static_bvh: self.static_bvh, colliders: context.colliders, bodies: context.bodies };
+        if search.smooth([first, second], manifold) {
             self.at_seams.lock().expect("no hook panics").extend([context.collider1, context.collider2]);
         }
         let spare = first.contact_skin() + second.contact_skin() - properties.thickness + properties.softness;
@@ -87,8 +88,8 @@ impl PhysicsHooks for Hook<'_> {
         let striking = manifold
             .solver_contacts
             .iter_mut()
-            .filter(|it| it.dist < HAIR && is_fast(-relative(it.anchor1).dot(normal)));
-        striking.for_each(|contact| contact.dist = HAIR);
+            .filter(|it| it.dist < MIN_GAP && is_fast(-relative(it.anchor1).dot(normal)));
+        striking.for_each(|contact| contact.dist = MIN_GAP);
 
         let sinking =
             manifold.solver_contacts.iter().filter(|contact| (0.0..properties.softness).contains(&contact.dist));
@@ -108,8 +109,8 @@ impl PhysicsHooks for Hook<'_> {
 }
 
 impl<'a> Hook<'a> {
-    pub(crate) fn new(surfaces: &'a Surfaces, scenery: &'a Scenery, step_length: f32) -> Hook<'a> {
-        Hook { surfaces, scenery, step_length, soft_contacts: Mutex::default(), at_seams: Mutex::default() }
+    pub(crate) fn new(surfaces: &'a Surfaces, static_bvh: &'a StaticBvh, step_length: f32) -> Hook<'a> {
+        Hook { surfaces, static_bvh, step_length, soft_contacts: Mutex::default(), at_seams: Mutex::default() }
     }
 
     /// After a step, brakes each sinking body evenly, so that it comes to rest at the full depth. Returns the
@@ -121,7 +122,8 @@ impl<'a> Hook<'a> {
             let closing = (all[first].velocity_at_point(point) - all[second].velocity_at_point(point)).dot(normal);
             let travel = closing * self.step_length;
             let braking = closing * (travel / (2.0 * (depth_left - travel))).min(MAX_BRAKING);
-            let impulse = normal * braking / (give(&all[first], point, normal) + give(&all[second], point, normal));
+            let impulse = normal * braking
+                / (inverse_mass_at(&all[first], point, normal) + inverse_mass_at(&all[second], point, normal));
             if closing > SLIP_SPEED && travel < depth_left && impulse.is_finite() {
                 all[first].apply_impulse_at_point(-impulse, point, false);
                 all[second].apply_impulse_at_point(impulse, point, false);

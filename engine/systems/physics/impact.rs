@@ -9,7 +9,7 @@ use rapier3d::prelude::{Aabb, Collider, Pose};
 use super::link::Owner;
 use super::one_way;
 use super::piece::Piece;
-use super::seam::Surroundings;
+use super::seam::NeighbourSearch;
 
 /// Metres short of a surface at which a sweep stops. Within that, the solver's own contacts act.
 const SLOP: f32 = 0.005;
@@ -66,7 +66,7 @@ struct Impact {
 
 /// The share of its motion after which `mover`, which stands at `pose`, strikes a target that stands still.
 pub(super) fn first_impact(
-    around: Surroundings,
+    search: NeighbourSearch,
     (mover, pose): (&Collider, &Pose),
     motion: &Motion,
     target: &Collider,
@@ -82,7 +82,7 @@ pub(super) fn first_impact(
         // The point may be anywhere on a hidden face. The one nearest to the mover is on that face's open edge.
         let points = [struck.nearest(centre), point];
         let points = if points[0].distance(point) <= 2.0 * REACHED { &points[1..] } else { &points[..] };
-        let hidden = around.seam(target, *struck, points, mover).and_then(|seam| seam.surface(normal, REACHED, centre));
+        let hidden = search.seam(target, *struck, points, mover).and_then(|seam| seam.surface(normal, REACHED, centre));
         let (point, normal) =
             hidden.as_ref().map_or((point, normal), |it| (it.through.unwrap_or(points[0]), it.normal));
         let passes = |collider: &Collider, normal: Vec3| Owner::of(collider).one_way && !one_way::is_top(normal);

@@ -16,7 +16,7 @@ use crate::core::world::{Component, Rotation, Tracking, World};
 use crate::{choice, record};
 
 /// How firmly a motor holds its speed, in 1/s: enough that only `motor_force` holds it back.
-const MOTOR_GRIP: f32 = 1e4;
+const MOTOR_GAIN: f32 = 1e4;
 /// How quickly a motor closes on its target, in 1/s.
 const SERVO_RATE: f32 = 20.0;
 
@@ -124,7 +124,7 @@ impl Joint {
     }
 
     /// The one way in which limits and motors act, and the solver's units for each of the author's.
-    fn freedom(&self) -> (JointAxis, f32) {
+    fn free_axis(&self) -> (JointAxis, f32) {
         match self.kind {
             JointKind::Hinge | JointKind::Ball => (JointAxis::AngX, 1f32.to_radians()),
             JointKind::Fixed | JointKind::Slider | JointKind::Spring => (JointAxis::LinX, 1.0),
@@ -141,7 +141,7 @@ impl Joint {
             JointKind::Spring => JointAxesMask::empty(),
         });
         joint.contacts_enabled = self.collide.unwrap_or(self.kind == JointKind::Spring);
-        let (axis, unit) = self.freedom();
+        let (axis, unit) = self.free_axis();
         if let Some(limits) = self.limits {
             joint.set_limits(axis, limits.map(|end| end * unit));
         }
@@ -155,8 +155,8 @@ impl Joint {
             return joint;
         }
         match (self.motor_target, self.motor_speed) {
-            (Some(target), _) => joint.set_motor_position(axis, target * unit, MOTOR_GRIP * SERVO_RATE, MOTOR_GRIP),
-            (None, Some(speed)) => joint.set_motor_velocity(axis, speed * unit, MOTOR_GRIP),
+            (Some(target), _) => joint.set_motor_position(axis, target * unit, MOTOR_GAIN * SERVO_RATE, MOTOR_GAIN),
+            (None, Some(speed)) => joint.set_motor_velocity(axis, speed * unit, MOTOR_GAIN),
             (None, None) => return joint,
         };
         *joint.set_motor_max_force(axis, self.motor_force)

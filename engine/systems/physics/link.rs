@@ -26,14 +26,14 @@ pub(super) const JUMP_SPEED: f32 = 120.0;
 pub(super) struct Link {
     pub body: RigidBodyHandle,
     pub collider: ColliderHandle,
-    /// The scale, [`ShapeDescription::recipe`] and [`ShapeDescription::print`] of the collider's shape.
+    /// The scale, [`ShapeDescription::fields_hash`] and [`ShapeDescription::fingerprint`] of the collider's shape.
     scale: Vec3,
-    recipe: u64,
-    print: u64,
+    fields_hash: u64,
+    fingerprint: u64,
     /// For a dynamic body with a parent: its own transform as last seen, to tell who moved.
     pub parent_pose: Option<ParentPose>,
     /// For a character that its ground carries: where that was when it last stood on it.
-    pub footing: Option<Pose>,
+    pub ground_pose: Option<Pose>,
 }
 
 pub(super) type ParentPose = (Entity, Vec3, Quat);
@@ -112,7 +112,7 @@ fn take_changes(state: &mut State) {
 fn mesh_changed(state: &State, entity: Entity) -> bool {
     let Some(body) = state.world.get::<Body>(entity).filter(|body| body.takes_shape_from_mesh()) else { return false };
     let link = state.systems.get::<Physics>().solver.links.get(&entity);
-    link.is_none_or(|link| link.recipe != ShapeDescription::recipe(&state.world, entity, &body))
+    link.is_none_or(|link| link.fields_hash != ShapeDescription::fields_hash(&state.world, entity, &body))
 }
 
 /// Returns whether the change concerns each body.
@@ -205,7 +205,7 @@ pub(super) fn pose_of(world: &World, entity: Entity) -> (Pose, Vec3) {
     }
 }
 
-/// A scale that passes through a turning parent wavers in its last digits, which must not rebuild the shape.
+/// A scale that passes through a turning parent varies in its last digits, which must not rebuild the shape.
 fn same_scale(first: Vec3, second: Vec3) -> bool {
     (first - second).abs().cmple(first.abs() * 1e-4).all()
 }
@@ -228,7 +228,7 @@ pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
     } else {
         rigid.set_position(pose, true);
         solver.ahead.remove(&entity);
-        link.footing = None;
+        link.ground_pose = None;
     }
     let collider = link.collider;
     if rigid.is_dynamic() {
@@ -300,16 +300,16 @@ fn fit_shape(
     (pose, scale): (Pose, Vec3),
     reloaded: bool,
 ) -> Result<Link, DataError> {
-    let recipe = ShapeDescription::recipe(&state.world, entity, body);
+    let fields_hash = ShapeDescription::fields_hash(&state.world, entity, body);
     let mut known = state.systems.get::<Physics>().solver.links.get(&entity).copied();
-    let unchanged = known.filter(|link| link.recipe == recipe && same_scale(link.scale, scale));
+    let unchanged = known.filter(|link| link.fields_hash == fields_hash && same_scale(link.scale, scale));
     if let Some(link) = unchanged.filter(|_| !reloaded) {
         return Ok(link);
     }
     let scale = unchanged.map_or(scale, |link| link.scale);
     let description = ShapeDescription::new(state, entity, body, scale)?;
-    let print = description.print();
-    if let Some(link) = unchanged.filter(|link| link.print == print) {
+    let fingerprint = description.fingerprint();
+    if let Some(link) = unchanged.filter(|link| link.fingerprint == fingerprint) {
         return Ok(link);
     }
     let physics = state.systems.get_mut::<Physics>();
@@ -322,7 +322,7 @@ fn fit_shape(
         known = None;
     }
     let link = known.unwrap_or_else(|| physics.solver.create(entity, body, pose, physics.settings.enabled));
-    let link = Link { scale, recipe, print, ..link };
+    let link = Link { scale, fields_hash, fingerprint, ..link };
     physics.solver.links.insert(entity, link);
 
     let rapier = &mut physics.solver.rapier;
@@ -345,7 +345,7 @@ impl Solver {
             .active_events(ActiveEvents::COLLISION_EVENTS);
         let (body, collider) = self.rapier.insert(rigid, collider);
         self.joints.recheck();
-        Link { body, collider, scale: Vec3::ONE, recipe: 0, print: 0, parent_pose: None, footing: None }
+        Link { body, collider, scale: Vec3::ONE, fields_hash: 0, fingerprint: 0, parent_pose: None, ground_pose: None }
     }
 }
 
@@ -387,7 +387,7 @@ impl Physics {
         }
         // Its kind decides whether triggers count it.
         self.triggers.mark_dirty(link.collider);
-        self.scenery.update(&self.solver.rapier, link.collider);
+        self.static_bvh.update(&self.solver.rapier, link.collider);
         Ok(())
     }
 
@@ -399,7 +399,7 @@ impl Physics {
         let bounds = collider.compute_broad_phase_aabb(&rapier.integration_parameters, &rapier.bodies);
         rapier.broad_phase.set_aabb(&rapier.integration_parameters, handle, bounds);
         self.triggers.mark_dirty(handle);
-        self.scenery.update(rapier, handle);
+        self.static_bvh.update(rapier, handle);
     }
 
     pub(super) fn leave_world(&mut self, entity: Entity) {
@@ -414,7 +414,7 @@ impl Physics {
         let Some(link) = solver.links.remove(&entity) else { return };
         solver.rapier.colliders[link.collider].user_data =
             Owner { entity, material: 0, role: Role::Gone, one_way: false }.bits();
-        self.scenery.update(&solver.rapier, link.collider);
+        self.static_bvh.update(&solver.rapier, link.collider);
         solver.to_remove.push(link.body);
         solver.ahead.remove(&entity);
         solver.self_moving.remove(&entity);
@@ -431,5 +431,6 @@ pub(super) fn model_changed(state: &State, entity: Entity) -> bool {
     else {
         return false;
     };
-    ShapeDescription::new(state, entity, &body, link.scale).is_ok_and(|description| description.print() != link.print)
+    ShapeDescription::new(state, entity, &body, link.scale)
+        .is_ok_and(|description| description.fingerprint() != link.fingerprint)
 }

@@ -1,6 +1,7 @@
 //! Rigid bodies, joints, triggers and characters, on rapier. Components say what should exist; [`sync`] carries
-//! their changes into the solver and [`stepping::step`] carries its results back. It writes transforms and its own components,
-//! and speaks to scripts through `state.events`. Its work is in proportion to what moved, not to what exists.
+//! their changes into the solver and [`stepping::step`] carries its results back. It writes transforms and its own
+//! components, and speaks to scripts through `state.events`. Its work is in proportion to what moved, not to what
+//! exists.
 
 mod api;
 mod bare;
@@ -22,12 +23,12 @@ mod one_way;
 mod piece;
 mod query;
 mod recovery;
-mod scenery;
 mod seam;
 mod settings;
 mod shape;
 mod snapshot;
 mod solids;
+mod static_bvh;
 mod stepping;
 mod surface;
 mod trigger;
@@ -80,7 +81,7 @@ pub struct Physics {
     settings: PhysicsSettings,
     surfaces: surface::Surfaces,
     triggers: trigger::Triggers,
-    scenery: scenery::Scenery,
+    static_bvh: static_bvh::StaticBvh,
     hulls: shape::Hulls,
     /// Tells a reload from the assets that the shapes were made from.
     assets: Weak<Assets>,

@@ -5,7 +5,7 @@ use rapier3d::prelude::ModifiableManifold;
 
 /// Metres of overlap from which a body is still lifted on top.
 const LIP: f32 = 0.02;
-/// A manifold's user data while the body is on top, where it stays however deep a blow presses it in.
+/// A manifold's user data while the body is on top, where it stays however deep an impact presses it in.
 const ON_TOP: u32 = 1;
 
 /// Whether a surface with this outward normal bears anything: it slopes by 60 degrees at most.

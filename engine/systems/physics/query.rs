@@ -71,7 +71,7 @@ record! {
 
 /// The first surface between two points. A ray passes out of whatever it starts in.
 pub fn raycast(state: &mut State, from: Vec3, to: Vec3, filter: &Filter) -> Result<Option<Hit>, DataError> {
-    let Some((direction, length)) = course(from, to)? else { return Ok(None) };
+    let Some((direction, length)) = direction_and_length(from, to)? else { return Ok(None) };
     Ok(search(state, filter, |state, queries| {
         let (collider, distance, normal) = solids::first_surface(queries, from, direction, length)?;
         Some(hit(state, collider, from + direction * distance, normal, distance))
@@ -86,7 +86,7 @@ pub(crate) fn shape_cast(
     to: Vec3,
     filter: &Filter,
 ) -> Result<Option<Hit>, DataError> {
-    let Some((direction, length)) = course(from, to)? else { return Ok(None) };
+    let Some((direction, length)) = direction_and_length(from, to)? else { return Ok(None) };
     let (pose, shape) = placed(part, from)?;
     let options = ShapeCastOptions { max_time_of_impact: length, stop_at_penetration: false, ..Default::default() };
     Ok(search(state, filter, |state, queries| {
@@ -130,7 +130,7 @@ pub(crate) fn overlap(
 }
 
 /// The direction and length from one point to another, unless they are the same.
-fn course(from: Vec3, to: Vec3) -> Result<Option<(Vec3, f32)>, DataError> {
+fn direction_and_length(from: Vec3, to: Vec3) -> Result<Option<(Vec3, f32)>, DataError> {
     let way = within(MAX_REACH, "to", to)? - within(MAX_REACH, "from", from)?;
     Ok(way.try_normalize().map(|direction| (direction, way.length())))
 }

@@ -1,4 +1,4 @@
-//! Makes flush pieces feel like one surface.
+//! Makes flush pieces collide as one surface.
 //!
 //! Contacts are found for one convex piece at a time, so a body that slides towards the next piece meets its edge,
 //! although the piece under the body hides that edge. Such a contact is given the normal of the surface that is really
@@ -11,7 +11,7 @@ use rapier3d::prelude::{Aabb, Collider, ColliderSet, ModifiableManifold, Ray, Ri
 use super::link::{Owner, Role};
 use super::one_way;
 use super::piece::{Piece, mean};
-use super::scenery::Scenery;
+use super::static_bvh::StaticBvh;
 
 /// Metres of step or gap between two pieces that count as flush.
 const FLUSH: f32 = 0.002;
@@ -37,8 +37,8 @@ pub(super) struct Plane {
 
 /// Where the neighbours of a piece are looked for.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings<'a> {
-    pub scenery: &'a Scenery,
+pub(super) struct NeighbourSearch<'a> {
+    pub static_bvh: &'a StaticBvh,
     pub colliders: &'a ColliderSet,
     pub bodies: &'a RigidBodySet,
 }
@@ -57,7 +57,7 @@ struct Neighbour<'a> {
     is_one_way: bool,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> NeighbourSearch<'a> {
     fn is_dynamic(&self, collider: &Collider) -> bool {
         collider.parent().is_some_and(|body| self.bodies[body].is_dynamic())
     }
@@ -79,7 +79,7 @@ impl<'a> Surroundings<'a> {
         let bounds = Aabb::from_points_ref(points).loosened(margin);
         let colliders = match self.is_dynamic(collider) {
             true => vec![collider],
-            false => self.scenery.near(self.colliders, &bounds, visitor),
+            false => self.static_bvh.near(self.colliders, &bounds, visitor),
         };
         let mut neighbours = Vec::new();
         for other in colliders {

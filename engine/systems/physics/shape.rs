@@ -155,7 +155,7 @@ fn triangle_mesh(points: Vec<Vec3>, corners: Vec<[u32; 3]>) -> Result<SharedShap
         .map_err(|_| DataError::new("with the entity's scale the mesh has no triangle larger than a square millimetre"))
 }
 
-/// Hulls and meshes by [`ShapeDescription::print`], since one model is often many bodies.
+/// Hulls and meshes by [`ShapeDescription::fingerprint`], since one model is often many bodies.
 #[derive(Default)]
 pub(super) struct Hulls(FxHashMap<u64, SharedShape>);
 
@@ -163,7 +163,7 @@ pub(super) struct Hulls(FxHashMap<u64, SharedShape>);
 pub(super) struct ShapeDescription<'a> {
     body: &'a Body,
     scale: Vec3,
-    recipe: u64,
+    fields_hash: u64,
     triangles: Option<Triangles>,
 }
 
@@ -187,11 +187,16 @@ impl<'a> ShapeDescription<'a> {
         };
         let triangles =
             triangles.map(|found| found.ok_or_else(|| DataError::new("its model did not load"))).transpose()?;
-        Ok(ShapeDescription { body, scale, recipe: ShapeDescription::recipe(&state.world, entity, body), triangles })
+        Ok(ShapeDescription {
+            body,
+            scale,
+            fields_hash: ShapeDescription::fields_hash(&state.world, entity, body),
+            triangles,
+        })
     }
 
     /// Changes when the fields that describe a body's shape do.
-    pub(crate) fn recipe(world: &World, entity: Entity, body: &Body) -> u64 {
+    pub(crate) fn fields_hash(world: &World, entity: Entity, body: &Body) -> u64 {
         let mut hash = Xxh3::new();
         if let Some(mesh) = world.get::<Mesh>(entity).filter(|_| body.takes_shape_from_mesh()) {
             match &mesh.model {
@@ -212,17 +217,17 @@ impl<'a> ShapeDescription<'a> {
     }
 
     /// Changes when the shape would, for any reason.
-    pub(crate) fn print(&self) -> u64 {
+    pub(crate) fn fingerprint(&self) -> u64 {
         let of_model = self.triangles.as_ref().map_or(0, |triangles| {
             let corners = xxh3_64(bytemuck::cast_slice(&triangles.corners));
             xxh3_64_with_seed(bytemuck::cast_slice(&triangles.positions), corners)
         });
-        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), self.recipe ^ of_model)
+        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), self.fields_hash ^ of_model)
     }
 
     /// The shape, and its place on the body.
     pub(crate) fn build(self, hulls: &mut Hulls) -> Result<(Pose, SharedShape), DataError> {
-        let (print, ShapeDescription { body, scale, triangles, .. }) = (self.print(), self);
+        let (fingerprint, ShapeDescription { body, scale, triangles, .. }) = (self.fingerprint(), self);
         let offset = || within(MAX_REACH, "offset", body.offset * scale).map(Pose::from_translation);
         if !body.parts.is_empty() {
             let parts = body.parts.iter().map(|part| part.build(scale)).collect::<Result<_, _>>()?;
@@ -236,7 +241,7 @@ impl<'a> ShapeDescription<'a> {
             BodyShape::Cone => PartShape::Cone,
             BodyShape::Hull | BodyShape::Mesh => {
                 let build = || modelled(body.shape, triangles.unwrap_or_default(), scale);
-                return Ok((offset()?, hulls.get_or_build(print, build)?));
+                return Ok((offset()?, hulls.get_or_build(fingerprint, build)?));
             }
         };
         Part { shape, size: body.size, position: body.offset, ..Part::default() }.build(scale)
@@ -257,17 +262,17 @@ fn modelled(shape: BodyShape, triangles: Triangles, scale: Vec3) -> Result<Share
 impl Hulls {
     fn get_or_build(
         &mut self,
-        print: u64,
+        fingerprint: u64,
         build: impl FnOnce() -> Result<SharedShape, DataError>,
     ) -> Result<SharedShape, DataError> {
-        if let Some(known) = self.0.get(&print) {
+        if let Some(known) = self.0.get(&fingerprint) {
             return Ok(known.clone());
         }
         if self.0.len() >= MAX_CACHED_HULLS {
             self.0.clear();
         }
         let shape = build()?;
-        self.0.insert(print, shape.clone());
+        self.0.insert(fingerprint, shape.clone());
         Ok(shape)
     }
 }

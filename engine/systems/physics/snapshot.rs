@@ -6,7 +6,7 @@ use super::contact::Pair;
 use super::force::Load;
 use super::joint::Rest;
 use super::recovery::contain;
-use super::scenery::Scenery;
+use super::static_bvh::StaticBvh;
 use super::{Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, link, sync, trigger, verify};
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{SavedSystem, State, SystemState};
@@ -89,7 +89,7 @@ fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
 fn resume(state: &mut State, solver: Solver) {
     let State { systems, world, assets, .. } = state;
     let physics = systems.get_mut::<Physics>();
-    physics.scenery = Scenery::of(&solver.rapier);
+    physics.static_bvh = StaticBvh::of(&solver.rapier);
     physics.solver = solver;
     physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
@@ -110,7 +110,7 @@ fn resume(state: &mut State, solver: Solver) {
     trigger::sync(state, true);
 }
 
-/// Fills a default `state.systems.get::<Physics>()` from the components. It knows of no assets, so the sync visits every one.
+/// Fills a default [`Physics`] from the components. It knows of no assets, so the sync visits every one.
 pub(super) fn rebuild(state: &mut State, described: SavedPhysics) {
     state.systems.get_mut::<Physics>().adopt(&state.world);
     let solver = &mut state.systems.get_mut::<Physics>().solver;

@@ -72,22 +72,22 @@ fn solve(state: &mut State) -> (Vec<RigidBodyHandle>, FxHashSet<ColliderHandle>)
     let step_length = state.dt as f32 / steps as f32;
     solver.rapier.gravity = settings.gravity;
     solver.rapier.integration_parameters = settings.parameters(step_length);
-    let journeys = solver.start_kinematic_moves();
+    let kinematic_moves = solver.start_kinematic_moves();
     force::load(solver);
 
     let mut awake: Vec<RigidBodyHandle> = solver.rapier.islands.active_bodies().collect();
     let mut at_seams = FxHashSet::default();
     for done in 1..=steps {
-        let Physics { solver, surfaces, scenery, .. } = state.systems.get_mut::<Physics>();
+        let Physics { solver, surfaces, static_bvh, .. } = state.systems.get_mut::<Physics>();
         // Until the first step is over, the world still has each dynamic body where it started.
-        let moved = awake.iter().filter(|_| done > 1).chain(journeys.iter().map(|(body, ..)| body));
+        let moved = awake.iter().filter(|_| done > 1).chain(kinematic_moves.iter().map(|(body, ..)| body));
         let starts: Starts = moved.map(|body| (*body, *solver.rapier.bodies[*body].position())).collect();
-        for (body, from, to) in &journeys {
+        for (body, from, to) in &kinematic_moves {
             let pose = if done == steps { *to } else { from.lerp(to, done as f32 / steps as f32) };
             solver.rapier.bodies[*body].set_next_kinematic_position(pose);
         }
         winding::aim(solver);
-        let (hook, changes) = (Hook::new(surfaces, scenery, step_length), contact::Changes::default());
+        let (hook, changes) = (Hook::new(surfaces, static_bvh, step_length), contact::Changes::default());
         solver.rapier.step_with_events(&hook, &changes);
         at_seams.extend(hook.finish(&mut solver.rapier.bodies));
         continuous::stop_at_impacts(state.systems.get_mut::<Physics>(), &state.world, &starts);
@@ -101,7 +101,7 @@ fn solve(state: &mut State) -> (Vec<RigidBodyHandle>, FxHashSet<ColliderHandle>)
         recover_failures(state);
         contact::send_contacts(state, changes);
     }
-    force::unload(&mut state.systems.get_mut::<Physics>().solver);
+    force::clear_forces(&mut state.systems.get_mut::<Physics>().solver);
     (awake, at_seams)
 }
 
@@ -155,7 +155,7 @@ fn recover_failures(state: &mut State) {
 fn write_back(state: &mut State, awake: &[RigidBodyHandle], at_seams: &FxHashSet<ColliderHandle>) {
     let State { systems, world, .. } = state;
     let Physics { solver: Solver { rapier, .. }, settings, surfaces, triggers, .. } = systems.get_mut::<Physics>();
-    let mut heed = |rigid: &RigidBody, was_sliding: bool| {
+    let mut update_hook = |rigid: &RigidBody, was_sliding: bool| {
         let (handle, sliding) = (rigid.colliders()[0], was_sliding || may_slide(rigid.linvel(), rigid.angvel()));
         triggers.mark_dirty(handle);
         let collider = &rapier.colliders[handle];
@@ -175,7 +175,7 @@ fn write_back(state: &mut State, awake: &[RigidBodyHandle], at_seams: &FxHashSet
     });
     let children = world.drive_roots(places, |entity, body: &mut Body, rigid| {
         // The hook stays for one step at rest, in which it sets the static friction again.
-        heed(rigid, may_slide(body.velocity, body.angular_velocity.map(f32::to_radians)));
+        update_hook(rigid, may_slide(body.velocity, body.angular_velocity.map(f32::to_radians)));
         body.follow(rigid);
         if body.wait_for_contact {
             waiting.push(entity);
@@ -184,7 +184,7 @@ fn write_back(state: &mut State, awake: &[RigidBodyHandle], at_seams: &FxHashSet
             strays.push(entity);
         }
     });
-    others.into_iter().for_each(|rigid| heed(rigid, false));
+    others.into_iter().for_each(|rigid| update_hook(rigid, false));
     carry_children(state, children);
     waiting.into_iter().for_each(|entity| release_if_struck(state, entity));
     strays.into_iter().for_each(|entity| state.systems.get_mut::<Physics>().leave_world(entity));

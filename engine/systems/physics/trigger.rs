@@ -1,5 +1,5 @@
 //! Trigger volumes. They are no part of the solver: who is inside follows from where things are when the step ends,
-//! and is worked out again only for a volume near which something stirred. What moved fast, a volume too, is
+//! and is worked out again only for a volume near which something moved. What moved fast, a volume too, is
 //! followed along its way.
 
 use std::collections::BTreeMap;
@@ -17,8 +17,8 @@ use crate::core::state::{Event, Signal, State};
 use crate::core::world::{Component, Tracking};
 use crate::record;
 
-/// With more bodies stirring than this, asking each volume is quicker than asking each body.
-const MAX_STIRRED: usize = 128;
+/// With more moved colliders than this, asking each volume is quicker than asking each body.
+const MAX_DIRTY: usize = 128;
 
 record! {
     /// A volume that notices bodies and characters: its entity's scripts get `on_enter(other)` and `on_exit(other)`.
@@ -81,26 +81,26 @@ pub(super) struct Triggers {
     pub volumes: BTreeMap<Entity, Volume>,
     /// The colliders that moved since the last update.
     dirty: Vec<ColliderHandle>,
-    all_stirred: bool,
+    all_dirty: bool,
     /// The colliders that went so far in this tick that they may have crossed a volume, and by how much.
-    flights: Vec<(ColliderHandle, Vec3)>,
+    sweeps: Vec<(ColliderHandle, Vec3)>,
 }
 
 impl Triggers {
     pub(crate) fn mark_dirty(&mut self, collider: ColliderHandle) {
-        match self.dirty.len() < MAX_STIRRED {
+        match self.dirty.len() < MAX_DIRTY {
             true => self.dirty.push(collider),
             false => self.mark_all_dirty(),
         }
     }
 
     pub(crate) fn mark_all_dirty(&mut self) {
-        self.all_stirred = true;
+        self.all_dirty = true;
     }
 
     fn note_sweep(&mut self, handle: ColliderHandle, collider: &Collider, way: Vec3) {
         if way.length() > collider.shape().ccd_thickness() {
-            self.flights.push((handle, way));
+            self.sweeps.push((handle, way));
         }
     }
 }
@@ -214,13 +214,13 @@ pub(super) fn update(state: &mut State) {
     let tick = state.world_tick();
     let State { systems, world, events, dt, .. } = state;
     let physics = systems.get_mut::<Physics>();
-    let (rapier, Triggers { volumes, dirty, all_stirred, flights }) = (&physics.solver.rapier, &mut physics.triggers);
-    let everywhere = std::mem::take(all_stirred);
+    let (rapier, Triggers { volumes, dirty, all_dirty, sweeps }) = (&physics.solver.rapier, &mut physics.triggers);
+    let everywhere = std::mem::take(all_dirty);
     let dirty = dirty.drain(..).filter(|_| !everywhere && !volumes.is_empty());
     let dirty = dirty.filter_map(|handle| rapier.colliders.get(handle));
     let dirty: Vec<_> = dirty.map(|collider| (Owner::of(collider).entity, collider.compute_aabb())).collect();
-    let flights = flights.drain(..).filter_map(|(handle, way)| Some((rapier.colliders.get(handle)?, way)));
-    let flights: Vec<_> = flights.collect();
+    let sweeps = sweeps.drain(..).filter_map(|(handle, way)| Some((rapier.colliders.get(handle)?, way)));
+    let sweeps: Vec<_> = sweeps.collect();
     let queries = rapier.query_pipeline();
 
     for (&entity, volume) in volumes {
@@ -233,12 +233,12 @@ pub(super) fn update(state: &mut State) {
         };
         let start = volume.stale.then(|| world.get::<Trigger>(entity)?.start(volume.frame, *dt as f32)).flatten();
         let mut met: Vec<&Collider> = Vec::new();
-        if start.is_some() || !flights.is_empty() {
+        if start.is_some() || !sweeps.is_empty() {
             let ends = [start.unwrap_or(volume.frame), volume.frame];
             let path = Path::new(&*volume.shape, volume.offset, ends, world.parent(entity).is_some());
-            met.extend(flights.iter().filter(|(collider, way)| path.meets(collider, *way)).map(|(it, _)| *it));
+            met.extend(sweeps.iter().filter(|(collider, way)| path.meets(collider, *way)).map(|(it, _)| *it));
             if path.is_long {
-                let is_still = |collider: &Collider| !flights.iter().any(|(it, _)| std::ptr::eq(*it, collider));
+                let is_still = |collider: &Collider| !sweeps.iter().any(|(it, _)| std::ptr::eq(*it, collider));
                 let near = queries.intersect_aabb_conservative(path.bounds).map(|(_, collider)| collider);
                 met.extend(near.filter(|it| counts(&Owner::of(it)) && is_still(it) && path.meets(it, Vec3::ZERO)));
             }

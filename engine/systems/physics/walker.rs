@@ -13,11 +13,11 @@ use super::link::{Owner, Role};
 /// Metres of overlap, or of gap under the feet, that count as none.
 const SLACK: f32 = 2e-4;
 /// Metres above the ground that count as on it.
-const FOOTING: f32 = 0.005;
+const GROUND_TOLERANCE: f32 = 0.005;
 /// Metres kept from dynamic bodies, which the solver would otherwise shove aside whatever they weigh.
 const CLEARANCE: f32 = 0.005;
-/// How far past an edge to feel for the face on top of it, in metres.
-const TOE: f32 = 0.01;
+/// How far past an edge to probe for the face on top of it, in metres.
+const EDGE_PROBE: f32 = 0.01;
 const MAX_PIECES: f32 = 256.0;
 const MAX_PUSHES: usize = 8;
 
@@ -49,7 +49,7 @@ pub(super) struct Walker<'a> {
     spine: Segment,
     step_height: f32,
     /// The least upward part of a normal that can be stood on.
-    min_upness: f32,
+    min_normal_y: f32,
     /// Whether it keeps to the ground where that falls away.
     pub clings: bool,
     pub feet: Vec3,
@@ -65,8 +65,8 @@ impl<'a> Walker<'a> {
             queries,
             radius,
             spine: Segment::new(Vec3::Y * radius, Vec3::Y * (height - radius)),
-            step_height: step_height + FOOTING,
-            min_upness: max_slope.to_radians().cos() - 1e-3,
+            step_height: step_height + GROUND_TOLERANCE,
+            min_normal_y: max_slope.to_radians().cos() - 1e-3,
             clings: true,
             feet,
             ground: None,
@@ -127,7 +127,7 @@ impl<'a> Walker<'a> {
     fn try_reach(&mut self, goal: Vec3, base: f32, motion: Vec3) -> Option<Vec3> {
         let (feet, overlap) = self.free(goal, base, motion);
         let overlap_now = || self.touches(self.feet, 0.0).iter().map(|touch| -touch.gap).fold(0.0, f32::max);
-        (overlap <= FOOTING / 2.0 || overlap <= overlap_now()).then_some(feet)
+        (overlap <= GROUND_TOLERANCE / 2.0 || overlap <= overlap_now()).then_some(feet)
     }
 
     /// Pushes the capsule out of the world. Returns where to, and how deep it is still in.
@@ -166,12 +166,12 @@ impl<'a> Walker<'a> {
 
     /// Stands on the ground if that is at its feet or, with `cling`, a step down.
     fn land(&mut self, base: f32, cling: bool) {
-        let mut reach = FOOTING;
+        let mut reach = GROUND_TOLERANCE;
         let mut feet = self.feet;
         for round in 0..MAX_PUSHES {
             let supports = self.touches(feet, reach).into_iter().filter_map(|touch| self.support(touch, feet, base));
             match supports.max_by(|a, b| a.rise.total_cmp(&b.rise)) {
-                Some(support) if support.rise >= -FOOTING => {
+                Some(support) if support.rise >= -GROUND_TOLERANCE => {
                     let drop = if support.rise < -SLACK { support.rise } else { 0.0 };
                     self.feet = if round == 0 {
                         feet + Vec3::Y * drop
@@ -201,7 +201,7 @@ impl<'a> Walker<'a> {
     /// A touch bears the character if it is level enough, or is the edge of a level face at most a step above `base`.
     fn support(&self, touch: Touch, feet: Vec3, base: f32) -> Option<Support> {
         let gap = touch.gap + if touch.dynamic { CLEARANCE } else { 0.0 };
-        if touch.normal.y >= self.min_upness {
+        if touch.normal.y >= self.min_normal_y {
             // A low edge meets the rounded foot at a gentle angle, however high it is for this character's step.
             let too_high = touch.point.y > base + self.step_height && base.is_finite() && self.is_edge(touch);
             return (!too_high).then_some(Support { touch, rise: -gap / touch.normal.y });
@@ -210,22 +210,22 @@ impl<'a> Walker<'a> {
         if touch.point.y > ceiling || touch.normal.y < -0.1 {
             return None;
         }
-        let (top, normal) = self.face_behind(touch, ceiling + TOE)?;
+        let (top, normal) = self.face_behind(touch, ceiling + EDGE_PROBE)?;
         let aside = (touch.point - feet).xz().length();
         let rise = top + (self.radius.powi(2) - aside.powi(2)).sqrt() - self.radius - feet.y;
-        let bears = normal.y >= self.min_upness && top <= ceiling && aside < self.radius;
+        let bears = normal.y >= self.min_normal_y && top <= ceiling && aside < self.radius;
         bears.then_some(Support { touch: Touch { normal, point: touch.point.with_y(top), ..touch }, rise })
     }
 
     fn is_edge(&self, touch: Touch) -> bool {
-        self.face_behind(touch, touch.point.y + 4.0 * TOE).is_some_and(|(_, face)| face.dot(touch.normal) < 0.99)
+        self.face_behind(touch, touch.point.y + 4.0 * EDGE_PROBE).is_some_and(|(_, face)| face.dot(touch.normal) < 0.99)
     }
 
-    /// The height at the touch, and the normal, of the face just beyond it, felt for downwards from `height`.
+    /// The height at the touch, and the normal, of the face just beyond it, probed downwards from `height`.
     fn face_behind(&self, touch: Touch, height: f32) -> Option<(f32, Vec3)> {
-        let inwards = -touch.normal.with_y(0.0).try_normalize()? * TOE;
+        let inwards = -touch.normal.with_y(0.0).try_normalize()? * EDGE_PROBE;
         let down = Ray::new(touch.point.with_y(height) + inwards, Vec3::NEG_Y);
-        let (_, hit) = self.queries.cast_ray_and_get_normal(&down, height - touch.point.y + 2.0 * TOE, true)?;
+        let (_, hit) = self.queries.cast_ray_and_get_normal(&down, height - touch.point.y + 2.0 * EDGE_PROBE, true)?;
         let top = height - hit.time_of_impact + inwards.dot(hit.normal) / hit.normal.y;
         (hit.time_of_impact > 0.0 && top.is_finite()).then_some((top, hit.normal))
     }
@@ -238,7 +238,7 @@ impl<'a> Walker<'a> {
         for (handle, collider) in self.queries.intersect_aabb_conservative(bounds) {
             let dynamic = self.is_dynamic(collider);
             let clearance = self.radius + if dynamic { CLEARANCE } else { 0.0 };
-            let mut properties = |pose: Pose, shape: &dyn Shape| {
+            let mut add_touch = |pose: Pose, shape: &dyn Shape| {
                 if let Some((point, normal, distance)) = self.nearest(&at, &pose, shape, clearance + reach) {
                     let touch = Touch { collider: handle, point, normal, gap: distance - clearance, dynamic };
                     touches
@@ -247,11 +247,11 @@ impl<'a> Walker<'a> {
             };
             let pose = *collider.position();
             let Some(whole) = collider.shape().as_composite_shape() else {
-                properties(pose, collider.shape());
+                add_touch(pose, collider.shape());
                 continue;
             };
             for part in whole.bvh().intersect_aabb(&bounds.transform_by(&pose.inverse())) {
-                whole.map_part_at(part, &mut |own, shape, _| properties(own.map_or(pose, |own| pose * own), shape));
+                whole.map_part_at(part, &mut |own, shape, _| add_touch(own.map_or(pose, |own| pose * own), shape));
             }
         }
         touches
@@ -259,7 +259,7 @@ impl<'a> Walker<'a> {
 
     /// Whether a touch at `feet` is on top of something that the capsule is all but clear of where it now is.
     fn comes_from_above(&self, touch: Touch, feet: Vec3) -> bool {
-        touch.normal.y >= self.min_upness && touch.gap + (self.feet - feet).dot(touch.normal) >= -self.radius / 4.0
+        touch.normal.y >= self.min_normal_y && touch.gap + (self.feet - feet).dot(touch.normal) >= -self.radius / 4.0
     }
 
     fn is_dynamic(&self, collider: &Collider) -> bool {
@@ -268,7 +268,7 @@ impl<'a> Walker<'a> {
 
     /// The point of a convex shape nearest to the spine, the direction from there to the spine, and the distance.
     fn nearest(&self, at: &Pose, pose: &Pose, shape: &dyn Shape, limit: f32) -> Option<(Vec3, Vec3, f32)> {
-        let rough = query::contact(at, &self.spine, pose, shape, limit + TOE).ok()??;
+        let rough = query::contact(at, &self.spine, pose, shape, limit + EDGE_PROBE).ok()??;
         if rough.dist <= 0.0 {
             return Some((rough.point2, rough.normal2.try_normalize()?, rough.dist));
         }

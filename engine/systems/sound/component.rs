@@ -1,3 +1,5 @@
+//! The `sound` component, and the options for playing a clip.
+
 use glam::{Vec2, Vec3};
 
 use super::Clip;
@@ -124,7 +126,7 @@ impl Sound {
         self.clock.as_ref().map_or(0.0, |clock| clock.played + since(clock))
     }
 
-    pub(crate) fn heard_from(&self, position: Vec3) -> PlayOptions {
+    pub(crate) fn options_at(&self, position: Vec3) -> PlayOptions {
         let Sound { volume, pitch, group, near, range, .. } = *self;
         PlayOptions { volume, pitch, group, position: self.positional.then_some(position), near, range }
     }
@@ -132,7 +134,7 @@ impl Sound {
 
 impl PlayOptions {
     /// The share that reaches the left and the right ear.
-    pub(crate) fn in_each_ear(&self, listener: &Pose) -> Vec2 {
+    pub(crate) fn stereo_gains(&self, listener: &Pose) -> Vec2 {
         let Some(position) = self.position else { return Vec2::ONE };
         let offset = listener.rotation.inverse() * (position - listener.position);
         // Within `near` the pan narrows, so that a sound passing through the head does not jump between the ears.

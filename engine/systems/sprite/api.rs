@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::{Api, State};
 use crate::core::world::Component;
-use crate::systems::sprite::{Sheet, Showing, Sprite, TileMap, Tiles};
+use crate::systems::sprite::{FrameSource, Sheet, Sprite, TileMap, Tiles};
 
 pub(super) fn bind(api: &mut Api) {
     api.function(
@@ -28,8 +28,10 @@ pub(super) fn bind(api: &mut Api) {
         |state, (entity,): (Entity,)| {
             let (sprite, sheet) = sprite_of(state, entity)?;
             Ok(match sprite.showing_now(&sheet, entity, state.world_tick(), state.dt)? {
-                Showing::Frame(frame) => frame,
-                Showing::Clip(playback) => sheet.clips[playback.clip].frame_at(playback.time_at(state.world_tick())),
+                FrameSource::Frame(frame) => frame,
+                FrameSource::Clip(playback) => {
+                    sheet.clips[playback.clip].frame_at(playback.time_at(state.world_tick()))
+                }
             })
         },
     );
@@ -40,8 +42,8 @@ pub(super) fn bind(api: &mut Api) {
         |state, (entity,): (Entity,)| {
             let (sprite, sheet) = sprite_of(state, entity)?;
             Ok(match sprite.showing_now(&sheet, entity, state.world_tick(), state.dt)? {
-                Showing::Frame(_) => false,
-                Showing::Clip(playback) => sheet.clips[playback.clip].is_over(playback.time_at(state.world_tick())),
+                FrameSource::Frame(_) => false,
+                FrameSource::Clip(playback) => sheet.clips[playback.clip].is_over(playback.time_at(state.world_tick())),
             })
         },
     );

@@ -42,8 +42,8 @@ pub(crate) struct Batch {
     /// Some sprite in it has, or lately had, a colour other than white.
     pub tinted: bool,
     blanks: usize,
-    /// Those that belong in the middle.
-    latecomers: Vec<(Entity, Quad)>,
+    /// New sprites that have yet to be sorted in among the others.
+    unsorted: Vec<(Entity, Quad)>,
 }
 
 fn next_revision() -> u64 {
@@ -53,8 +53,8 @@ fn next_revision() -> u64 {
 
 impl Batch {
     pub(super) fn new(sheet: Arc<Sheet>, draw_style: DrawStyle) -> Batch {
-        let (quads, owners, revisions, latecomers) = Default::default();
-        Batch { sheet, draw_style, quads, owners, revisions, lit: false, tinted: false, blanks: 0, latecomers }
+        let (quads, owners, revisions, unsorted) = Default::default();
+        Batch { sheet, draw_style, quads, owners, revisions, lit: false, tinted: false, blanks: 0, unsorted }
     }
 
     /// [`Batch::settle`] must follow.
@@ -72,7 +72,7 @@ impl Batch {
                 self.quads.push(quad);
                 self.touch(slot);
             }
-            Err(_) => self.latecomers.push((entity, quad)),
+            Err(_) => self.unsorted.push((entity, quad)),
         }
     }
 
@@ -88,13 +88,13 @@ impl Batch {
         self.blanks += 1;
     }
 
-    /// Sorts the latecomers in, and closes the gaps once they are many.
+    /// Sorts the new sprites in, and closes the gaps once they are many.
     pub(super) fn settle(&mut self) {
-        if self.latecomers.is_empty() && self.blanks * 4 <= self.quads.len() {
+        if self.unsorted.is_empty() && self.blanks * 4 <= self.quads.len() {
             return;
         }
         let present = self.owners.drain(..).zip(self.quads.drain(..)).filter(|(_, quad)| !quad.is_blank());
-        let mut all: Vec<_> = present.chain(self.latecomers.drain(..)).collect();
+        let mut all: Vec<_> = present.chain(self.unsorted.drain(..)).collect();
         all.sort_by_key(|(entity, _)| *entity);
         (self.owners, self.quads) = all.into_iter().unzip();
         self.revisions = self.quads.chunks(PAGE).map(|_| next_revision()).collect();

@@ -147,7 +147,7 @@ impl Playback {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Showing {
+pub(crate) enum FrameSource {
     Frame(usize),
     Clip(Playback),
 }
@@ -164,14 +164,14 @@ impl Sprite {
         self.clock = Some(Clock { clip: self.clip.clone(), tick, played, speed: self.speed });
     }
 
-    /// Goes by the clock, which must be wound.
-    pub(crate) fn showing(&self, sheet: &Sheet, entity: Entity, dt: f64) -> Result<Showing, DataError> {
+    /// Reads the sprite's clock, so [`Sprite::update_clock`] must have run.
+    pub(crate) fn showing(&self, sheet: &Sheet, entity: Entity, dt: f64) -> Result<FrameSource, DataError> {
         if let Some(frame) = &self.frame {
-            return sheet.frame(frame).map(Showing::Frame).map_err(|error| error.at("frame"));
+            return sheet.frame(frame).map(FrameSource::Frame).map_err(|error| error.at("frame"));
         }
         let clip = match &self.clip {
             Some(name) => sheet.clip(name).map_err(|error| error.at("clip"))?,
-            None if sheet.clips.is_empty() => return Ok(Showing::Frame(0)),
+            None if sheet.clips.is_empty() => return Ok(FrameSource::Frame(0)),
             None => 0,
         };
         let offset = match self.offset {
@@ -180,11 +180,17 @@ impl Sprite {
         };
         let Clock { tick, played, speed, .. } = self.clock.clone().unwrap_or_default();
         let rate = dt * f64::from(speed);
-        Ok(Showing::Clip(Playback { clip, since: tick, start: played + offset, rate, fresh: played == 0.0 }))
+        Ok(FrameSource::Clip(Playback { clip, since: tick, start: played + offset, rate, fresh: played == 0.0 }))
     }
 
     /// As [`Sprite::showing`], at a moment when a script may just have set it.
-    pub(crate) fn showing_now(&self, sheet: &Sheet, entity: Entity, tick: u64, dt: f64) -> Result<Showing, DataError> {
+    pub(crate) fn showing_now(
+        &self,
+        sheet: &Sheet,
+        entity: Entity,
+        tick: u64,
+        dt: f64,
+    ) -> Result<FrameSource, DataError> {
         let mut wound = self.clone();
         wound.update_clock(tick, dt);
         wound.showing(sheet, entity, dt)

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use batch::{Batch, DrawStyle, PAGE};
+pub(crate) use component::FrameSource;
 pub(crate) use component::Placement;
-pub(crate) use component::Showing;
 pub use component::Sprite;
 pub use map::TileMap;
 pub(crate) use map::{BlendMode, MapLayer, Tiles};
@@ -29,16 +29,16 @@ use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::state::{Phase, Registry, State};
 
-/// Whatever this system derives from the world to be quick.
+/// The caches that this system derives from the world.
 #[derive(Default)]
 pub(crate) struct Sprites {
     pub(crate) batches: Vec<Batch>,
     /// The batch of each sprite that is shown.
-    homes: FxHashMap<Entity, usize>,
-    /// Those that moved in the tick `moved_at`, which are drawn on their way.
+    batch_of: FxHashMap<Entity, usize>,
+    /// Those that moved in the tick `moved_at`, which are drawn interpolated.
     pub(crate) moving: Vec<(Entity, usize)>,
     moved_at: u64,
-    signalling: signals::Signalling,
+    signalling: signals::SignalSenders,
     maps: map::Maps,
     /// What all this was derived from.
     assets: Weak<Assets>,
@@ -94,7 +94,7 @@ impl Sprites {
 
     /// Takes in a sprite that was added, set or removed.
     fn update_sprite(&mut self, state: &mut State, entity: Entity) {
-        if let Some(home) = self.homes.remove(&entity) {
+        if let Some(home) = self.batch_of.remove(&entity) {
             self.batches[home].remove(entity);
         }
         self.signalling.remove(&entity);
@@ -110,9 +110,9 @@ impl Sprites {
             let whose = state.world.describe(entity);
             state.assets.report(Diagnostic::error(format!("{whose}: sprite.{error}")).at(sheet.location.clone()));
             self.has_errors = true;
-            Showing::Frame(0)
+            FrameSource::Frame(0)
         });
-        if let Showing::Clip(playback) = showing
+        if let FrameSource::Clip(playback) = showing
             && sheet.clips[playback.clip].sends_signals()
         {
             self.signalling.insert(entity, (sheet.clone(), playback));
@@ -122,7 +122,7 @@ impl Sprites {
             let mut quad = Quad::of_sprite(&sprite, &sheet, showing);
             quad.place(&sprite, &sheet, &state.world, entity, 1.0);
             self.batches[home].put(entity, quad);
-            self.homes.insert(entity, home);
+            self.batch_of.insert(entity, home);
         }
     }
 
@@ -140,7 +140,7 @@ impl Sprites {
             self.moving.clear();
         }
         for entity in state.world.take_moved::<Sprite>() {
-            let Some((&home, sprite)) = self.homes.get(&entity).zip(state.world.get::<Sprite>(entity)) else {
+            let Some((&home, sprite)) = self.batch_of.get(&entity).zip(state.world.get::<Sprite>(entity)) else {
                 continue;
             };
             self.batches[home].change(entity, |quad, sheet| quad.place(&sprite, sheet, &state.world, entity, 1.0));

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Mat2, Vec2, Vec3};
 
-use super::{Placement, Sheet, Showing, Sprite};
+use super::{FrameSource, Placement, Sheet, Sprite};
 use crate::core::data::Entity;
 use crate::core::world::World;
 
@@ -39,7 +39,7 @@ impl Quad {
     pub(crate) const LAYOUT: [usize; 6] = [4, 4, 4, 4, 4, 2];
 
     /// With no place or size yet.
-    pub(super) fn of_sprite(sprite: &Sprite, sheet: &Sheet, showing: Showing) -> Quad {
+    pub(super) fn of_sprite(sprite: &Sprite, sheet: &Sheet, showing: FrameSource) -> Quad {
         let mut quad = Quad {
             color: sprite.color.srgb().into(),
             lift: sprite.order as f32 * ORDER_STEP,
@@ -49,8 +49,8 @@ impl Quad {
             ..Quad::default()
         };
         match showing {
-            Showing::Frame(frame) => quad.shows = -1.0 - frame as f32,
-            Showing::Clip(playback) => {
+            FrameSource::Frame(frame) => quad.shows = -1.0 - frame as f32,
+            FrameSource::Clip(playback) => {
                 quad.shows = playback.clip as f32;
                 quad.start = sheet.clips[playback.clip].within(playback.start) as f32;
                 (quad.since, quad.rate) = (playback.since as f32, playback.rate as f32);

@@ -10,7 +10,7 @@ use crate::core::data::{Data, Entity, Value};
 use crate::core::state::{Event, Signal, State};
 
 /// The sprites whose clips have signals.
-pub(super) type Signalling = BTreeMap<Entity, (Arc<Sheet>, Playback)>;
+pub(super) type SignalSenders = BTreeMap<Entity, (Arc<Sheet>, Playback)>;
 
 pub(super) fn send(state: &mut State) {
     let tick = state.world_tick();

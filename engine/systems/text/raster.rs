@@ -35,7 +35,7 @@ pub(crate) struct TextBox<'a> {
 }
 
 /// A drawn [`TextBox`], cropped to its letters.
-pub(crate) struct Lettering {
+pub(crate) struct TextImage {
     pub image: Image,
     /// Where the image lies in the box.
     pub corner: Vec2,
@@ -44,7 +44,7 @@ pub(crate) struct Lettering {
 
 impl TextBox<'_> {
     /// `None` if nothing shows. `budget` is how many more texels may be drawn, and is lowered by those of this text.
-    pub(crate) fn draw(&self, budget: &mut usize) -> Result<Option<Lettering>, DataError> {
+    pub(crate) fn draw(&self, budget: &mut usize) -> Result<Option<TextImage>, DataError> {
         if self.area.min_element() < 1.0 {
             return Ok(None);
         }
@@ -86,7 +86,7 @@ impl TextBox<'_> {
                 pixel[3] = pixel[3].max((coverage * self.color.a * 255.0).round() as u8);
             }
         });
-        Ok(Some(Lettering { image: Image { pixels }, corner: corner / scale, size: texels.as_vec2() / scale }))
+        Ok(Some(TextImage { image: Image { pixels }, corner: corner / scale, size: texels.as_vec2() / scale }))
     }
 
     /// Gives `plot` each texel of the letters and of the lines through them, and how much of it is covered.

@@ -89,7 +89,7 @@ pub(crate) fn neighbour<'a>(layout: &'a Layout, from: &Placed, direction: Vec2) 
 }
 
 /// The widget after this one in the order of the layout, or the one before it.
-pub(crate) fn in_turn<'a>(layout: &'a Layout, from: &Placed, backwards: bool) -> Option<&'a Placed> {
+pub(crate) fn next_in_order<'a>(layout: &'a Layout, from: &Placed, backwards: bool) -> Option<&'a Placed> {
     let live: Vec<&Placed> = layout.live().collect();
     let index = live.iter().position(|it| it.entity == from.entity)?;
     Some(live[(index + if backwards { live.len() - 1 } else { 1 }) % live.len()])

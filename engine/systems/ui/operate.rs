@@ -49,7 +49,7 @@ pub(super) fn set_focus(world: &mut World, entity: Entity) {
 
 /// Changes a widget, and sends what that gives to the nearest entity at or above it that has a behaviour or, if there
 /// is none, to everyone.
-fn work(state: &mut State, entity: Entity, change: impl FnOnce(&mut Widget, &Controls) -> Vec<WidgetSignal>) {
+fn change_widget(state: &mut State, entity: Entity, change: impl FnOnce(&mut Widget, &Controls) -> Vec<WidgetSignal>) {
     let signals = state.world.get_mut::<Widget>(entity).map(|widget| change(widget, state.systems.get::<Controls>()));
     for (signal, value) in signals.unwrap_or_default() {
         let to = state.world.lineage(entity).find(|it| state.world.has::<Scripted>(*it));
@@ -81,7 +81,7 @@ fn point(state: &mut State, layout: &Layout, input: &Input) {
     }
     // The button is also let go when the window loses the focus, which is no click.
     let is_click = gripped.is_some() && gripped == under && !is_down && !input.changes().contains(&Change::FocusLost);
-    work(state, placed.entity, |widget, controls| match widget.kind {
+    change_widget(state, placed.entity, |widget, controls| match widget.kind {
         WidgetKind::Slider if gripped.is_some() => {
             let track = widget.track(placed.area);
             let share = f64::from((at.x - track.position.x) / track.size.x.max(1.0));
@@ -120,12 +120,14 @@ fn steer(state: &mut State, layout: &Layout, menu: Entity, input: &Input) {
     for intent in navigate::intents(state.systems.get::<Controls>(), input).into_iter().chain(repeat) {
         let mut next = None;
         match (intent, layout.focused(&state.world)) {
-            (Intent::Cancel, _) => return work(state, menu, |_, _| vec![("cancelled", Value::Nil)]),
+            (Intent::Cancel, _) => return change_widget(state, menu, |_, _| vec![("cancelled", Value::Nil)]),
             (_, None) => {}
-            (Intent::Accept, Some(focused)) => return work(state, focused.entity, |widget, _| activate(widget)),
-            (Intent::Next { backwards }, Some(focused)) => next = navigate::in_turn(layout, focused, backwards),
-            (Intent::Move(direction), Some(focused)) => work(state, focused.entity, |widget, _| {
-                nudge(widget, focused, direction).unwrap_or_else(|| {
+            (Intent::Accept, Some(focused)) => {
+                return change_widget(state, focused.entity, |widget, _| activate(widget));
+            }
+            (Intent::Next { backwards }, Some(focused)) => next = navigate::next_in_order(layout, focused, backwards),
+            (Intent::Move(direction), Some(focused)) => change_widget(state, focused.entity, |widget, _| {
+                adjust(widget, focused, direction).unwrap_or_else(|| {
                     next = navigate::neighbour(layout, focused, direction);
                     Vec::new()
                 })
@@ -136,7 +138,7 @@ fn steer(state: &mut State, layout: &Layout, menu: Entity, input: &Input) {
 }
 
 /// `None` if the widget has no use for this direction, which then moves the focus.
-fn nudge(widget: &mut Widget, placed: &Placed, direction: Vec2) -> Option<Vec<WidgetSignal>> {
+fn adjust(widget: &mut Widget, placed: &Placed, direction: Vec2) -> Option<Vec<WidgetSignal>> {
     match widget.kind {
         WidgetKind::Slider if direction.x != 0.0 => {
             let stride = if widget.step > 0.0 { widget.step } else { (widget.max - widget.min) / 20.0 };

@@ -26,7 +26,7 @@ pub(super) struct Pen<'a> {
 }
 
 impl Pen<'_> {
-    fn ink(&self, color: Color) -> Color {
+    fn with_opacity(&self, color: Color) -> Color {
         color.with_alpha(color.a * self.style.opacity * if self.style.is_enabled { 1.0 } else { 0.4 })
     }
 
@@ -54,7 +54,7 @@ impl Pen<'_> {
 
     /// Joins outlines of a rounded box, each some logical pixels outside its edge and with an opacity of its own.
     fn bands(&mut self, area: Area, radius: f32, color: Color, outlines: &[(f32, f32)]) {
-        let (area, color) = (self.on_screen(area), self.ink(color));
+        let (area, color) = (self.on_screen(area), self.with_opacity(color));
         let deepest = area.size.min_element() / 2.0;
         if deepest <= 0.0 || color.a <= 0.0 {
             return;
@@ -79,7 +79,7 @@ impl Pen<'_> {
     pub(crate) fn picture(&mut self, area: Area, name: &Ref<Image>, pixelated: bool) {
         let image = self.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
         let area = self.on_screen(area);
-        self.overlay.tinted_image(area.position, area.size, image, self.ink(Color::WHITE), pixelated);
+        self.overlay.tinted_image(area.position, area.size, image, self.with_opacity(Color::WHITE), pixelated);
     }
 
     /// Broken into lines that fit the area.
@@ -93,7 +93,7 @@ impl Pen<'_> {
             offset: area.at(align.share()) * self.scale,
             size: Some(self.style.text_size * self.scale),
             width: Some(wrap_width(area.size.x) * self.scale),
-            color: self.ink(color),
+            color: self.with_opacity(color),
             font: self.style.font.clone(),
             shadow,
             ..Text::default()

@@ -5,7 +5,7 @@ use std::error::Error;
 use cpu_time::ThreadTime;
 use glam::{UVec2, Vec2};
 
-use super::{Benchmark, Ran, Workload, middle, print};
+use super::{BenchResult, Benchmark, Workload, median_of, print};
 use crate::app::play::WindowEditor;
 use crate::app::window::Event;
 use crate::core::input::{Change, Control};
@@ -40,14 +40,14 @@ impl EditorRun {
     /// With a light selected, so that the inspector and the gizmo are at work too.
     fn new(entities: usize) -> Result<EditorRun, Box<dyn Error>> {
         let mut workload = Workload::new(&[("scenes/main.toml", &scene(entities))])?;
-        let mut sitting = EditorRun { editor: Editor::new(&mut workload.game), workload };
-        (0..3).for_each(|_| sitting.frame());
-        let (row, button) = (sitting.find("lamp_1")?, Control::named("mouse_left").ok_or("there is no left button")?);
+        let mut run = EditorRun { editor: Editor::new(&mut workload.game), workload };
+        (0..3).for_each(|_| run.frame());
+        let (row, button) = (run.find("lamp_1")?, Control::named("mouse_left").ok_or("there is no left button")?);
         for change in [Change::Pointer(row), Change::Press(button), Change::Release(button)] {
-            sitting.editor.event(Event::Input(change));
+            run.editor.event(Event::Input(change));
         }
-        sitting.frame();
-        sitting.find("brightness").map(|_| sitting)
+        run.frame();
+        run.find("brightness").map(|_| run)
     }
 
     fn find(&self, text: &str) -> Result<Vec2, Box<dyn Error>> {
@@ -73,16 +73,16 @@ fn processor_time(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
-fn panels() -> Ran {
+fn panels() -> BenchResult {
     let mut sittings = [(100, EditorRun::new(100)?, Vec::new()), (10_000, EditorRun::new(10_000)?, Vec::new())];
     // By turns, so that whatever else the machine does falls on both alike.
     for _ in 0..301 {
-        sittings.iter_mut().for_each(|(_, sitting, times)| times.push(processor_time(|| sitting.frame())));
+        sittings.iter_mut().for_each(|(_, run, times)| times.push(processor_time(|| run.frame())));
     }
-    for (entities, mut sitting, times) in sittings {
-        print(&format!("editor_panels_{entities}"), middle(times));
-        print(&format!("editor_duplicate_{entities}"), processor_time(|| sitting.duplicate()));
-        sitting.workload.check()?;
+    for (entities, mut run, times) in sittings {
+        print(&format!("editor_panels_{entities}"), median_of(times));
+        print(&format!("editor_duplicate_{entities}"), processor_time(|| run.duplicate()));
+        run.workload.check()?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::{Benchmark, Ran, Workload, median, middle, print, time};
+use super::{BenchResult, Benchmark, Workload, median, median_of, print, time};
 use crate::core::input::Input;
 use crate::present::particle::Instances;
 use crate::present::render::{Frame, Pass, Renderer};
@@ -56,26 +56,26 @@ impl Fountain {
         (0..count).map(|_| time(&mut frame)).collect()
     }
 
-    fn report(&self, name: &str, frames: Vec<f64>) -> Ran {
+    fn report(&self, name: &str, frames: Vec<f64>) -> BenchResult {
         self.workload.check()?;
         let alive = self.alive;
         let pool = self.workload.game.particles.pool("spray").filter(|it| it.count().abs_diff(alive) < alive / 100);
         let pool = pool.ok_or_else(|| format!("{name} did not keep {alive} particles alive"))?;
-        print(name, middle(frames));
+        print(name, median_of(frames));
         let bytes = (pool.bytes() + self.instances.bytes()) as f64 / pool.count() as f64;
         eprintln!("{name}: {} alive, in {bytes:.1} bytes each with the instance buffer", pool.count());
         Ok(())
     }
 }
 
-pub(crate) fn particles(times: u32) -> Ran {
+pub(crate) fn particles(times: u32) -> BenchResult {
     let mut fountain = Fountain::new(PARTICLES * times as usize)?;
     let frames = fountain.frames(300);
     fountain.report("particles", frames)
 }
 
 /// A million, and a fifth of that. They take turns, to share any noise, and each turn starts by warming the cache.
-fn particles_million() -> Ran {
+fn particles_million() -> BenchResult {
     let mut fountains = [(Fountain::new(5 * PARTICLES)?, Vec::new()), (Fountain::new(PARTICLES)?, Vec::new())];
     for _ in 0..10 {
         for (fountain, frames) in &mut fountains {
@@ -107,8 +107,8 @@ entities.eye = { position = [0, 6, 10], camera = {} }";
 /// Makes Mesa's drivers take every call and draw nothing. Other drivers ignore it, and leave the work to their GPU.
 const NO_DRAWING: &str = "GALLIUM_NOOP";
 
-/// A whole tick and a whole frame of 100,000 animated sprites, up to the driver's door.
-fn grass() -> Ran {
+/// A whole tick and a whole frame of 100,000 animated sprites, without the driver's own work.
+fn grass() -> BenchResult {
     // A software driver does the GPU's work inside the draw call. It reads its settings once, so this starts afresh.
     if std::env::var_os(NO_DRAWING).is_none() {
         let status = Command::new(std::env::current_exe()?).args(["bench", "grass"]).env(NO_DRAWING, "1").status()?;

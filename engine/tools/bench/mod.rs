@@ -17,13 +17,13 @@ use crate::app::game::{Game, Options};
 use crate::core::input::Input;
 use crate::core::pack::Layout;
 
-type Ran = Result<(), Box<dyn Error>>;
-type Benchmark = (&'static str, fn() -> Ran);
-/// One that takes how many times its usual size to be.
-type Scalable = (&'static str, fn(u32) -> Ran);
+type BenchResult = Result<(), Box<dyn Error>>;
+type Benchmark = (&'static str, fn() -> BenchResult);
+/// A benchmark whose argument multiplies its size.
+type Scalable = (&'static str, fn(u32) -> BenchResult);
 
-/// Those that other engines are raced with.
-const RACED: [Scalable; 4] = [
+/// The benchmarks that are compared with other engines.
+const SCALABLE: [Scalable; 4] = [
     ("swarm", scripts::swarm),
     ("swarm_system", scripts::swarm_system),
     ("particles", fx::particles),
@@ -38,7 +38,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    #[arg(value_parser = PossibleValuesParser::new(RACED.map(|it| it.0).into_iter().chain(others().map(|it| it.0))))]
+    #[arg(value_parser = PossibleValuesParser::new(SCALABLE.map(|it| it.0).into_iter().chain(others().map(|it| it.0))))]
     name: Option<String>,
     /// Make swarm, swarm_system, particles and boxes so many times as large
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = 1..=10)]
@@ -47,7 +47,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { name, times }: Arguments) -> Result<bool, Box<dyn Error>> {
     let is_chosen = |it: &str| name.as_ref().is_none_or(|name| name == it);
-    RACED.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
+    SCALABLE.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
     others().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run())?;
     Ok(true)
 }
@@ -65,10 +65,10 @@ fn time(work: impl FnOnce()) -> f64 {
 
 /// The median time of `rounds` calls, in milliseconds.
 fn median(rounds: usize, mut work: impl FnMut()) -> f64 {
-    middle((0..rounds).map(|_| time(&mut work)).collect())
+    median_of((0..rounds).map(|_| time(&mut work)).collect())
 }
 
-fn middle(mut times: Vec<f64>) -> f64 {
+fn median_of(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }
@@ -99,7 +99,7 @@ impl Workload {
     }
 
     /// A workload that has failed is quick, and means nothing.
-    fn check(&self) -> Ran {
+    fn check(&self) -> BenchResult {
         self.game
             .log
             .standing()

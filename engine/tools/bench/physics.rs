@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use glam::{Vec3, vec3};
 
-use super::{Benchmark, Ran, Workload, middle, print, time};
+use super::{BenchResult, Benchmark, Workload, median_of, print, time};
 use crate::core::input::Input;
 use crate::systems::physics::{BareSolver, Physics};
 
@@ -14,7 +14,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[("sleepers", sleepers), ("few_boxe
 const TICKS: usize = 300;
 const FLOOR: Vec3 = vec3(200.0, 2.0, 200.0);
 
-pub(crate) fn boxes(times: u32) -> Ran {
+pub(crate) fn boxes(times: u32) -> BenchResult {
     let in_layer = 400 * times;
     let in_row = in_layer.isqrt();
     let place = |index: u32| {
@@ -26,16 +26,16 @@ pub(crate) fn boxes(times: u32) -> Ran {
 }
 
 /// What a tick costs before there is much to do.
-fn few_boxes() -> Ran {
+fn few_boxes() -> BenchResult {
     compare("few_boxes", &(0..10).map(|index| vec3(index as f32 * 1.5, 0.5, 0.0)).collect::<Vec<_>>(), false)
 }
 
-fn sleepers() -> Ran {
+fn sleepers() -> BenchResult {
     let place = |index: u32| vec3((index % 100) as f32 * 1.5 - 75.0, 0.5, (index / 100) as f32 * 1.5 - 75.0);
     compare("sleepers", &(0..10_000).map(place).collect::<Vec<_>>(), true)
 }
 
-fn compare(name: &str, places: &[Vec3], can_sleep: bool) -> Ran {
+fn compare(name: &str, places: &[Vec3], can_sleep: bool) -> BenchResult {
     let mut scene =
         format!("[entities]\nfloor = {{ position = [0, -1, 0], body = {{ kind = 'fixed', size = {FLOOR} }} }}\n");
     for (index, place) in places.iter().enumerate() {
@@ -50,7 +50,7 @@ fn compare(name: &str, places: &[Vec3], can_sleep: bool) -> Ran {
     if awake != if can_sleep { 0 } else { places.len() } {
         return Err(format!("{name} ended with {awake} bodies awake").into());
     }
-    print(name, middle(whole));
-    print(&format!("{name}_rapier"), middle(alone));
+    print(name, median_of(whole));
+    print(&format!("{name}_rapier"), median_of(alone));
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use glam::{UVec2, Vec2};
 
-use super::{Benchmark, Ran, Workload, median, print};
+use super::{BenchResult, Benchmark, Workload, median, print};
 use crate::core::input::Input;
 use crate::present::render::{Frame, Pass, Renderer, Statistics};
 use crate::systems::overlay::Overlay;
@@ -31,7 +31,7 @@ fn scene(settings: &str, entities: impl Iterator<Item = String>) -> Result<Workl
 }
 
 /// A whole tick with 10,000 scripted lights, each with its own period.
-fn lights() -> Ran {
+fn lights() -> BenchResult {
     let light = |index: usize| {
         format!(
             "light = {{}}, scripted_light = {{ period = {}, {} }}",
@@ -65,12 +65,12 @@ fn frames(mut workload: Workload) -> Result<(f64, Statistics), Box<dyn Error>> {
 }
 
 /// A floor with pillars under 8 small lights, and then under 256, all in view. Their ranges overlap.
-fn lit_frame() -> Ran {
+fn lit_frame() -> BenchResult {
     for count in [8, 256] {
-        let stage = [CAMERA.to_owned(), "position = [0, -0.5, 0], mesh.size = [90, 1, 90]".to_owned()];
+        let base = [CAMERA.to_owned(), "position = [0, -0.5, 0], mesh.size = [90, 1, 90]".to_owned()];
         let pillars = (0..49).map(|index| format!("{}, mesh.size = [0.6, 3, 0.6]", spread(index, 49, 1.5)));
         let lights = (0..count).map(|index| format!("{}, light.range = 2.5", spread(index, count, 0.8)));
-        let (milliseconds, statistics) = frames(scene("", stage.into_iter().chain(pillars).chain(lights))?)?;
+        let (milliseconds, statistics) = frames(scene("", base.into_iter().chain(pillars).chain(lights))?)?;
         if statistics.lights != count {
             return Err(format!("{} of {count} lights were in view", statistics.lights).into());
         }
@@ -80,7 +80,7 @@ fn lit_frame() -> Ran {
 }
 
 /// 10,000 boxes under a sun that sweeps round, so that its shadows are drawn in every frame.
-fn instances() -> Ran {
+fn instances() -> BenchResult {
     let sun = "rotation = [-50, 0, 0], light = { kind = 'directional', shadows = true }, scripted_light.effect = 'searchlight'";
     let boxes = (0..10_000).map(|index| format!("{}, mesh.size = [0.15, 0.15, 0.15]", spread(index, 10_000, 0.0)));
     let (milliseconds, statistics) =

@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use glam::Vec3;
 
-use super::{Benchmark, Ran, Workload, median, middle, print, time};
+use super::{BenchResult, Benchmark, Workload, median, median_of, print, time};
 use crate::app::game::Options;
 use crate::core::input::Input;
 
@@ -43,25 +43,28 @@ fn scene(key: &str, times: u32, idle: u32) -> String {
 }
 
 fn behaviours(script: &str, times: u32, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
-    let idler = "return { fields = { uses = 0 }, on_enter = function(self) self.uses += 1 end }";
+    let idle_script = "return { fields = { uses = 0 }, on_enter = function(self) self.uses += 1 end }";
     let scene = scene("behaviours.agent", times, idle);
-    Workload::with(&[("scenes/main.toml", &scene), ("scripts/agent.lua", script), ("scripts/idle.lua", idler)], options)
+    Workload::with(
+        &[("scenes/main.toml", &scene), ("scripts/agent.lua", script), ("scripts/idle.lua", idle_script)],
+        options,
+    )
 }
 
-pub(crate) fn swarm(times: u32) -> Ran {
+pub(crate) fn swarm(times: u32) -> BenchResult {
     behaviours(BEHAVIOUR, times, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
 }
 
 /// The same, among 100,000 entities that have a behaviour with no `update`.
-fn swarm_idle() -> Ran {
+fn swarm_idle() -> BenchResult {
     behaviours(BEHAVIOUR, 1, IDLE, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_idle", tick))
 }
 
-fn swarm_tasks() -> Ran {
+fn swarm_tasks() -> BenchResult {
     behaviours(TASK, 1, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_tasks", tick))
 }
 
-pub(crate) fn swarm_system(times: u32) -> Ran {
+pub(crate) fn swarm_system(times: u32) -> BenchResult {
     let component = "[fields]\nvelocity = [0, 0, 0]\ngoal = [0, 0, 0]";
     let files = [
         ("scenes/main.toml", &*scene("agent", times, 0)),
@@ -72,7 +75,7 @@ pub(crate) fn swarm_system(times: u32) -> Ran {
 }
 
 /// The loop alone, on hecs.
-fn swarm_rust() -> Ran {
+fn swarm_rust() -> BenchResult {
     struct Position(Vec3);
     struct Velocity(Vec3);
     struct Goal(Vec3);
@@ -100,17 +103,17 @@ fn swarm_rust() -> Ran {
 
 fn print_median_and_worst([median, worst]: [&str; 2], times: Vec<f64>) {
     let most = times.iter().copied().fold(0.0, f64::max);
-    print(median, middle(times));
+    print(median, median_of(times));
     print(worst, most);
 }
 
 /// Over a minute of `swarm`: the mean tick without and with the history, the worst of seeks all over it, and its size.
-fn rewind() -> Ran {
+fn rewind() -> BenchResult {
     const MINUTE: u64 = 3600;
     let mut plain = behaviours(BEHAVIOUR, 1, 0, Options::default())?;
     let mut kept = behaviours(BEHAVIOUR, 1, 0, Options { history: true, ..Options::default() })?;
     let mut totals = [0.0; 2];
-    // In turns, so that both meet the same weather on the machine.
+    // In turns, so that other load on the machine affects both alike.
     for _ in 0..MINUTE / 180 {
         for (total, workload) in totals.iter_mut().zip([&mut plain, &mut kept]) {
             *total += time(|| (0..180).for_each(|_| workload.game.tick(Input::default())));
@@ -119,15 +122,18 @@ fn rewind() -> Ran {
     print("rewind_mean_tick_without", totals[0] / MINUTE as f64);
     print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
     // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
-    let seeks: Vec<f64> = (1..=MINUTE / 75).rev().map(|chapter| time(|| kept.game.seek(chapter * 75 - 1))).collect();
+    let seeks: Vec<f64> = (1..=MINUTE / 75).rev().map(|keyframe| time(|| kept.game.seek(keyframe * 75 - 1))).collect();
     print_median_and_worst(["rewind_seek_median", "rewind_seek_worst"], seeks);
-    print("rewind_megabytes", kept.game.history().map_or(0, |history| history.weight()) as f64 / f64::from(1 << 20));
+    print(
+        "rewind_megabytes",
+        kept.game.history().map_or(0, |history| history.size_in_bytes()) as f64 / f64::from(1 << 20),
+    );
     kept.check()
 }
 
 /// From saving a script of `swarm` to a tick that runs it, at 60 frames a second: the most frames, and the time
 /// that the reload itself takes in its frame.
-fn reload() -> Ran {
+fn reload() -> BenchResult {
     let edited = |edit: i32| BEHAVIOUR.replace("return Agent", &format!("Agent.edit = {edit}\nreturn Agent"));
     let mut workload = behaviours(&edited(-1), 1, 0, Options { watch: true, ..Options::default() })?;
     let (mut most_frames, mut costs) = (0.0f64, Vec::new());
@@ -147,7 +153,7 @@ fn reload() -> Ran {
 }
 
 /// What a module with a constant table of 100,000 entries adds to a save, in bytes and in time.
-fn constants() -> Ran {
+fn constants() -> BenchResult {
     let save = |entries: usize| -> Result<(f64, f64), Box<dyn Error>> {
         let saves = tempfile::tempdir()?;
         let data = format!("return {{ {} }}", (0..entries).map(|entry| format!("{entry},")).collect::<String>());

@@ -51,7 +51,7 @@ impl EditWorld {
         let (particles, signals, clock) = Default::default();
         let mut edit_world = EditWorld { state: State::new(&loaded.registry), particles, signals, clock };
         edit_world.follow(loaded);
-        // A file that does not load leaves the world empty, and its problems are in the log.
+        // A file that does not load leaves the world empty, and its errors are in the log.
         _ = match source.split_once('/') {
             Some(("scenes", name)) => edit_world.state.change_scene(name),
             Some((_, name)) => edit_world.state.spawn(&name.into()).map(drop),

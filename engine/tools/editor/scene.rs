@@ -94,7 +94,7 @@ impl Scene<'_> {
     }
 
     /// Those of a group that are not written inside another of it.
-    pub(crate) fn tops(&self, key: &str) -> Vec<String> {
+    pub(crate) fn topmost(&self, key: &str) -> Vec<String> {
         let group = self.group(key);
         let is_top = |key: &&String| !std::iter::successors(outer(key), |key| outer(key)).any(|it| group.contains(it));
         group.iter().filter(is_top).cloned().collect()
@@ -102,7 +102,7 @@ impl Scene<'_> {
 
     pub(crate) fn delete(&mut self, key: &str) -> Result<(), EditError> {
         self.check_below_root(key)?;
-        let gone: Moves = self.tops(key).into_iter().map(|top| (top.clone(), top)).collect();
+        let gone: Moves = self.topmost(key).into_iter().map(|top| (top.clone(), top)).collect();
         let mut named = None;
         let mut root = self.files.merged(&self.file)?;
         names::of_tree(&self.state.library, "", &mut root, &mut |from, kind, name| {
@@ -120,7 +120,7 @@ impl Scene<'_> {
     pub(crate) fn duplicate(&mut self, key: &str) -> Result<String, EditError> {
         self.check_below_root(key)?;
         let mut moves = Moves::new();
-        for top in self.tops(key) {
+        for top in self.topmost(key) {
             let copy = self.free_key(outer(&top).unwrap_or_default(), last(&top), &moves);
             moves.insert(top, copy);
         }

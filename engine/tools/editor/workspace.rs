@@ -118,7 +118,7 @@ impl Workspace {
         if std::mem::replace(&mut self.loaded, self.files.revision) != self.loaded {
             let (sources, diagnostics) = self.files.sources();
             if self.mode == Mode::Stopped {
-                game.load_aside(sources, diagnostics)
+                game.load_without_playing(sources, diagnostics)
             } else {
                 game.reload(sources, diagnostics)
             }

@@ -67,16 +67,16 @@ pub(crate) fn run(files: &[PathBuf], into: &Path) -> Result<bool, Box<dyn Error>
     if !converted.is_empty() {
         found_pack(into).map_err(|error| format!("cannot make a pack at {}: {error}", into.display()))?;
     }
-    let names = name_apart(&mut converted);
+    let names = make_names_unique(&mut converted);
     for ((path, asset), name) in converted.iter().zip(names) {
-        asset.warnings.iter().for_each(|warning| eprintln!("{}", plainly(warning)));
+        asset.warnings.iter().for_each(|warning| eprintln!("{}", format_without_pack(warning)));
         let files = (asset.files)(&name);
         match check(asset, &name, &files).and_then(|()| write(&files, into)) {
             Ok(()) => println!("{} -> {}", path.display(), files[0].path),
             Err(message) => errors.push(Diagnostic::error(message).at(place(path, 0, ""))),
         }
     }
-    errors.iter().for_each(|error| eprintln!("{}", plainly(error)));
+    errors.iter().for_each(|error| eprintln!("{}", format_without_pack(error)));
     Ok(errors.is_empty())
 }
 
@@ -86,7 +86,7 @@ fn place(path: &Path, line: u32, source: &str) -> Location {
 }
 
 /// Without the name of a pack, which these files are not in.
-fn plainly(diagnostic: &Diagnostic) -> String {
+fn format_without_pack(diagnostic: &Diagnostic) -> String {
     diagnostic.to_string().replacen("[] ", "", 1)
 }
 
@@ -114,7 +114,7 @@ fn find(given: &Path) -> Result<Vec<(PathBuf, &'static Format)>, Diagnostic> {
 }
 
 /// Of assets with one name the last keeps it, as it would in the game that they came from. The others get a number.
-fn name_apart(converted: &mut [(PathBuf, Converted)]) -> Vec<String> {
+fn make_names_unique(converted: &mut [(PathBuf, Converted)]) -> Vec<String> {
     let mut keepers: BTreeMap<String, PathBuf> = BTreeMap::new();
     let mut names = Vec::new();
     for (path, asset) in converted.iter_mut().rev() {

@@ -17,13 +17,13 @@ pub(crate) fn read(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, String> 
 
 pub(crate) const NOT_UTF_8: &str = "this is not UTF-8, so a letter is lost; save the file as UTF-8";
 
-/// UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD, which [`lost_letter`] finds.
+/// UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD, which [`first_undecodable_line`] finds.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// The first line, from 1, that had bytes which are not text.
-pub(crate) fn lost_letter(text: &str) -> Option<u32> {
+pub(crate) fn first_undecodable_line(text: &str) -> Option<u32> {
     text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).map(|index| index as u32 + 1)
 }
 

@@ -1,15 +1,15 @@
 //! The page on the Lua API. The type definitions list all of it; what is bound in Rust has more exact kinds there.
 
 use super::definitions::{self, Group, Member};
-use super::page::{Page, RecordIndex, Way};
+use super::page::{Page, RecordIndex, Usage};
 use super::words;
 use crate::core::data::{Kind, RecordKind};
 use crate::core::pack::File;
 use crate::core::state::{Api, Binding, Registry};
 use crate::script::type_definitions;
 
-pub(crate) fn page(book: &mut RecordIndex, registry: &Registry) -> File {
-    let mut page = book.page("lua.md", include_str!("openings/lua.md"));
+pub(crate) fn page(records: &mut RecordIndex, registry: &Registry) -> File {
+    let mut page = records.page("lua.md", include_str!("openings/lua.md"));
     let api = &registry.api;
     let mut groups = definitions::read(&type_definitions(registry));
     groups.retain(|group| !group.members.is_empty());
@@ -25,8 +25,8 @@ pub(crate) fn page(book: &mut RecordIndex, registry: &Registry) -> File {
     }
     page.heading(2, "Tables");
     page.paragraph("Those that functions take may leave out any key.");
-    api.tables.iter().for_each(|table| _ = page.noun(table, Way::Read, &record_title));
-    page.describe_owed(3);
+    api.tables.iter().for_each(|table| _ = page.noun(table, Usage::Read, &record_title));
+    page.describe_pending(3);
     page.finish()
 }
 
@@ -54,7 +54,7 @@ fn row(page: &mut Page, api: &Api, group: &Group, member: &Member) -> [String; 4
     let (mut names, mut takes) = (Vec::new(), Vec::new());
     for (place, (name, of)) in member.parameters.iter().flatten().enumerate().filter(|(_, (name, _))| name != "self") {
         let noun =
-            binding.map_or_else(|| luau_noun(of), |binding| noun(page, &binding.parameters[place].1, Way::Written));
+            binding.map_or_else(|| luau_noun(of), |binding| noun(page, &binding.parameters[place].1, Usage::Written));
         names.push(format!("{name}{}", if of.ends_with('?') { "?" } else { "" }));
         takes.push(format!("`{name}`: {noun}"));
     }
@@ -64,15 +64,15 @@ fn row(page: &mut Page, api: &Api, group: &Group, member: &Member) -> [String; 4
 
 fn gives(page: &mut Page, member: &Member, binding: Option<&Binding>) -> String {
     let noun = match binding {
-        Some(binding) if member.gives != "vector" => noun(page, &binding.result, Way::Read),
+        Some(binding) if member.gives != "vector" => noun(page, &binding.result, Usage::Read),
         _ => luau_noun(&member.gives),
     };
     if member.gives.ends_with('?') { format!("{noun} or nil") } else { noun }
 }
 
-fn noun(page: &mut Page, kind: &Kind, way: Way) -> String {
+fn noun(page: &mut Page, kind: &Kind, usage: Usage) -> String {
     match words::range(kind, &[]) {
-        words if words.is_empty() => page.noun(kind, way, &record_title),
+        words if words.is_empty() => page.noun(kind, usage, &record_title),
         words => words,
     }
 }

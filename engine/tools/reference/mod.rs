@@ -27,12 +27,12 @@ pub(crate) const DEFINITIONS: &str = "tallow.d.luau";
 pub fn files(registry: &Rc<Registry>) -> Result<Vec<File>, Diagnostic> {
     let mut sources = registry.disk(Layout::default()).read(&mut Vec::new());
     sources.0.retain(|place, _| place == Sources::STANDARD);
-    let (loaded, mut book) = (load(registry, sources)?, RecordIndex::default());
+    let (loaded, mut records) = (load(registry, sources)?, RecordIndex::default());
     let pages = [
-        toml::components(&mut book, registry),
-        toml::files(&mut book, registry),
-        lua::page(&mut book, registry),
-        standard::page(&mut book, &loaded)?,
+        toml::components(&mut records, registry),
+        toml::files(&mut records, registry),
+        lua::page(&mut records, registry),
+        standard::page(&mut records, &loaded)?,
     ];
     Ok(pages.into_iter().chain(for_editors(&loaded)).collect())
 }

@@ -20,16 +20,16 @@ struct Place {
 }
 
 pub(crate) struct Page<'a> {
-    book: &'a mut RecordIndex,
+    records: &'a mut RecordIndex,
     file: &'static str,
     text: String,
     /// The records that are linked to and not yet described.
-    owed: VecDeque<(String, &'static RecordKind, Way)>,
+    pending: VecDeque<(String, &'static RecordKind, Usage)>,
 }
 
 /// Whether authors write a record or only read it, in which case its defaults mean nothing to them.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Way {
+pub(crate) enum Usage {
     Written,
     Read,
 }
@@ -39,7 +39,7 @@ impl RecordIndex {
     pub(crate) fn page(&mut self, file: &'static str, opening: &str) -> Page<'_> {
         let text =
             format!("<!-- Written by `tallow reference docs/reference`. Edit the declarations. -->\n\n{opening}");
-        Page { book: self, file, text, owed: VecDeque::new() }
+        Page { records: self, file, text, pending: VecDeque::new() }
     }
 }
 
@@ -75,37 +75,37 @@ impl Page<'_> {
         }
     }
 
-    /// What a kind is called. A record that stands nowhere yet is owed a section, which `title` names.
-    pub(crate) fn noun(&mut self, kind: &Kind, way: Way, title: &dyn Fn(&RecordKind) -> String) -> String {
+    /// What a kind is called. A record that stands nowhere yet is queued for a section, which `title` names.
+    pub(crate) fn noun(&mut self, kind: &Kind, usage: Usage, title: &dyn Fn(&RecordKind) -> String) -> String {
         words::noun(kind, &mut |record| {
-            let known = self.book.places.iter().position(|place| std::ptr::eq(place.record, record));
+            let known = self.records.places.iter().position(|place| std::ptr::eq(place.record, record));
             let index = known.unwrap_or_else(|| {
-                self.owed.push_back((title(record), record, way));
-                self.book.places.push(Place { record, page: self.file, title: title(record) });
-                self.book.places.len() - 1
+                self.pending.push_back((title(record), record, usage));
+                self.records.places.push(Place { record, page: self.file, title: title(record) });
+                self.records.places.len() - 1
             });
-            let Place { page, title, .. } = &self.book.places[index];
+            let Place { page, title, .. } = &self.records.places[index];
             format!("[{title}]({}#{})", if *page == self.file { "" } else { page }, anchor(title))
         })
     }
 
     /// A section on a record, and one below it for each record within that stands nowhere yet.
     pub(crate) fn record(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind) {
-        self.book.places.push(Place { record, page: self.file, title: title.to_owned() });
-        self.section(level, title, path, record, Way::Written);
-        self.describe_owed(level + 1);
+        self.records.places.push(Place { record, page: self.file, title: title.to_owned() });
+        self.section(level, title, path, record, Usage::Written);
+        self.describe_pending(level + 1);
     }
 
-    pub(crate) fn describe_owed(&mut self, level: usize) {
-        while let Some((title, record, way)) = self.owed.pop_front() {
-            self.section(level, &title, title.trim_matches('`'), record, way);
+    pub(crate) fn describe_pending(&mut self, level: usize) {
+        while let Some((title, record, usage)) = self.pending.pop_front() {
+            self.section(level, &title, title.trim_matches('`'), record, usage);
         }
     }
 
-    fn section(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind, way: Way) {
+    fn section(&mut self, level: usize, title: &str, path: &str, record: &'static RecordKind, usage: Usage) {
         self.heading(level, title);
         self.paragraph(record.doc);
-        let defaults = if way == Way::Written { (record.defaults)() } else { Value::Nil };
+        let defaults = if usage == Usage::Written { (record.defaults)() } else { Value::Nil };
         self.keys(path, &defaults, record.fields.iter());
     }
 
@@ -117,7 +117,7 @@ impl Page<'_> {
                 // The tables within are the engine's own notes, and no promise.
                 true => [words::noun(kind, &mut |_| "table".to_owned()), String::new(), "read-only".to_owned()],
                 false => [
-                    self.noun(kind, Way::Written, &|_| format!("`{path}.{name}`")),
+                    self.noun(kind, Usage::Written, &|_| format!("`{path}.{name}`")),
                     words::default(defaults.get(name), kind),
                     words::range(kind, rules),
                 ],

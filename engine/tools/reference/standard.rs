@@ -15,8 +15,8 @@ use crate::systems::sprite::Sheet;
 /// The scripts that are there to be required, and not attached.
 const LIBRARIES: [&str; 2] = ["expect", "menu_parts"];
 
-pub(crate) fn page(book: &mut RecordIndex, loaded: &LoadedPacks) -> Result<File, Diagnostic> {
-    let mut page = book.page("standard.md", include_str!("openings/standard.md"));
+pub(crate) fn page(records: &mut RecordIndex, loaded: &LoadedPacks) -> Result<File, Diagnostic> {
+    let mut page = records.page("standard.md", include_str!("openings/standard.md"));
     let behaviours = Vec::from_iter(loaded.code.modules().filter(|it| it.script.text.contains(": Behaviour = ")));
     page.heading(2, "Behaviours");
     page.contents(behaviours.iter().map(|module| format!("`{}`", module.script.name)));

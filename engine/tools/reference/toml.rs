@@ -6,8 +6,8 @@ use crate::core::data::{Data, Record};
 use crate::core::pack::File;
 use crate::core::state::Registry;
 
-pub(crate) fn components(book: &mut RecordIndex, registry: &Registry) -> File {
-    let mut page = book.page("components.md", include_str!("openings/components.md"));
+pub(crate) fn components(records: &mut RecordIndex, registry: &Registry) -> File {
+    let mut page = records.page("components.md", include_str!("openings/components.md"));
     let mut all = Vec::from_iter(registry.components.iter());
     all.sort_by_key(|component| component.name);
 
@@ -25,8 +25,8 @@ pub(crate) fn components(book: &mut RecordIndex, registry: &Registry) -> File {
     page.finish()
 }
 
-pub(crate) fn files(book: &mut RecordIndex, registry: &Registry) -> File {
-    let mut page = book.page("files.md", include_str!("openings/files.md"));
+pub(crate) fn files(records: &mut RecordIndex, registry: &Registry) -> File {
+    let mut page = records.page("files.md", include_str!("openings/files.md"));
     let assets = registry.assets.iter().filter(|of| of.file.is_empty());
     let rows = assets.map(|of| {
         let place = if of.folder.is_empty() { "anywhere".to_owned() } else { format!("`{}/`", of.folder) };

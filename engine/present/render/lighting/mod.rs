@@ -1,7 +1,7 @@
 //! Chooses the lights of a view and hands them to `lighting.glsl`.
 
 mod clusters;
-mod lamp;
+mod light;
 mod shadow;
 mod slots;
 
@@ -10,7 +10,7 @@ use std::rc::Rc;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec2, Vec3, Vec4};
 
-pub(super) use lamp::{Lamp, LampId};
+pub(super) use light::{FrameLight, LightId};
 pub(super) use shadow::{Shadow, ShadowTextures, map_count, shadow_cost};
 
 use super::gl::{Format, Program, Texture};
@@ -23,8 +23,8 @@ use slots::{Claim, LightSlots};
 const MAX_SUNS: usize = 4;
 
 /// A light that is in a view.
-pub(super) struct Lit<'a> {
-    pub lamp: &'a Lamp,
+pub(super) struct VisibleLight<'a> {
+    pub light: &'a FrameLight,
     /// Below 1 while it fades in or out of the budget.
     pub weight: f32,
     /// The same for its shadows.
@@ -32,7 +32,7 @@ pub(super) struct Lit<'a> {
     pub shadow: Shadow,
 }
 
-/// One point or spot light in the table that `lamp_texel` reads.
+/// One point or spot light in the table that `local_light_texel` reads.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Row {
@@ -64,29 +64,35 @@ impl Default for ViewLights {
 
 impl ViewLights {
     /// The lights that count in a view, those with shadows first. Their shadows are yet to be drawn.
-    pub(crate) fn choose<'a>(&mut self, lamps: &'a [Lamp], view: &View, settings: &Environment) -> Vec<Lit<'a>> {
-        let claim = |lamp: &Lamp, cost| {
-            let near = lamp.range.powi(2) / (lamp.position.distance_squared(view.eye) + lamp.range.powi(2) / 4.0);
-            let prominence = if lamp.kind == LightKind::Directional { 1e6 } else { near };
-            Claim { id: lamp.id, brightness: lamp.brightness * lamp.color.max_element(), prominence, cost }
+    pub(crate) fn choose<'a>(
+        &mut self,
+        lights: &'a [FrameLight],
+        view: &View,
+        settings: &Environment,
+    ) -> Vec<VisibleLight<'a>> {
+        let claim = |light: &FrameLight, cost| {
+            let near = light.range.powi(2) / (light.position.distance_squared(view.eye) + light.range.powi(2) / 4.0);
+            let prominence = if light.kind == LightKind::Directional { 1e6 } else { near };
+            Claim { id: light.id, brightness: light.brightness * light.color.max_element(), prominence, cost }
         };
-        let (mut suns, mut local): (Vec<&Lamp>, Vec<&Lamp>) =
-            lamps.iter().partition(|it| it.kind == LightKind::Directional);
+        let (mut suns, mut local): (Vec<&FrameLight>, Vec<&FrameLight>) =
+            lights.iter().partition(|it| it.kind == LightKind::Directional);
         suns.sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
         suns.truncate(MAX_SUNS);
         suns.sort_by_key(|sun| sun.id);
-        local.retain(|lamp| lamp.range > 0.0 && view.sees_sphere(lamp.sphere().0, lamp.sphere().1));
+        local.retain(|light| light.range > 0.0 && view.sees_sphere(light.sphere().0, light.sphere().1));
         let budget = settings.quality.max_lights;
         let weights =
-            self.lights.share(&local.iter().map(|lamp| claim(lamp, 1)).collect::<Vec<_>>(), budget, budget * 2);
+            self.lights.share(&local.iter().map(|light| claim(light, 1)).collect::<Vec<_>>(), budget, budget * 2);
         let in_slots = local.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0);
-        let mut lit: Vec<Lit> = (suns.into_iter().map(|sun| (sun, 1.0)).chain(in_slots))
-            .map(|(lamp, weight)| Lit { lamp, weight, shadow_weight: 0.0, shadow: Shadow::default() })
+        let mut lit: Vec<VisibleLight> = (suns.into_iter().map(|sun| (sun, 1.0)).chain(in_slots))
+            .map(|(light, weight)| VisibleLight { light, weight, shadow_weight: 0.0, shadow: Shadow::default() })
             .collect();
 
         let shadows = &settings.shadows;
-        let mut casting: Vec<&mut Lit> = lit.iter_mut().filter(|it| wants_shadows(it.lamp, view, shadows)).collect();
-        let claims: Vec<Claim> = casting.iter().map(|it| claim(it.lamp, shadow_cost(it.lamp, shadows))).collect();
+        let mut casting: Vec<&mut VisibleLight> =
+            lit.iter_mut().filter(|it| wants_shadows(it.light, view, shadows)).collect();
+        let claims: Vec<Claim> = casting.iter().map(|it| claim(it.light, shadow_cost(it.light, shadows))).collect();
         for (lit, weight) in casting.iter_mut().zip(self.shadows.share(&claims, shadows.textures, shadows.textures)) {
             lit.shadow_weight = weight;
         }
@@ -95,38 +101,49 @@ impl ViewLights {
     }
 
     /// `shadows` holds the shadows of `lit`, if any has them.
-    pub(crate) fn light(&self, lit: &[Lit], view: &View, settings: &Environment, shadows: ShadowTextures) -> Lighting {
+    pub(crate) fn light(
+        &self,
+        lit: &[VisibleLight],
+        view: &View,
+        settings: &Environment,
+        shadows: ShadowTextures,
+    ) -> Lighting {
         // A dark light stays on the list, since dropping it would swap shaders in the middle of a blink.
-        let (suns, local): (Vec<&Lit>, Vec<&Lit>) = lit.iter().partition(|it| it.lamp.kind == LightKind::Directional);
-        let shadowed = |lights: &[&Lit]| lights.iter().filter(|it| it.shadow_weight > 0.0).count();
+        let (suns, local): (Vec<&VisibleLight>, Vec<&VisibleLight>) =
+            lit.iter().partition(|it| it.light.kind == LightKind::Directional);
+        let shadowed = |lights: &[&VisibleLight]| lights.iter().filter(|it| it.shadow_weight > 0.0).count();
         let stencil = shadows.masks.is_some();
         let named = |wanted: bool, name: &str| wanted.then(|| name.to_owned());
-        let shimmer = named(lit.iter().any(|it| it.lamp.shimmer() > 0.0), "SHIMMER");
-        let plain: Vec<String> = [Some(format!("SUNS {}", suns.len())), named(!local.is_empty(), "LAMPS"), shimmer]
-            .into_iter()
-            .flatten()
-            .collect();
+        let shimmer = named(lit.iter().any(|it| it.light.shimmer() > 0.0), "SHIMMER");
+        let plain: Vec<String> =
+            [Some(format!("SUNS {}", suns.len())), named(!local.is_empty(), "LOCAL_LIGHTS"), shimmer]
+                .into_iter()
+                .flatten()
+                .collect();
         let of_shadows = [
             named(shadowed(&suns) > 0, &format!("SHADOWED_SUNS {}", shadowed(&suns))),
-            named(shadowed(&local) > 0, "SHADOWED_LAMPS"),
+            named(shadowed(&local) > 0, "SHADOWED_LOCAL_LIGHTS"),
             named(stencil, "STENCIL_SHADOWS"),
             named(shadows.maps.is_some(), &format!("SHADOW_TAPS {}", taps(settings.shadows.softness))),
         ];
 
-        let shining: Vec<&Lit> = local.into_iter().filter(|it| it.lamp.brightness > 0.0).collect();
-        let clusters =
-            Clusters::new(view, &shining.iter().map(|it| it.lamp.sphere()).collect::<Vec<_>>(), shadowed(&shining));
+        let switched_on: Vec<&VisibleLight> = local.into_iter().filter(|it| it.light.brightness > 0.0).collect();
+        let clusters = Clusters::new(
+            view,
+            &switched_on.iter().map(|it| it.light.sphere()).collect::<Vec<_>>(),
+            shadowed(&switched_on),
+        );
         self.clusters.fill_table(&clusters.entries);
-        self.table.fill_table(&shining.iter().map(|lit| row(lit)).collect::<Vec<Row>>());
+        self.table.fill_table(&switched_on.iter().map(|lit| row(lit)).collect::<Vec<Row>>());
 
-        let column = |read: &dyn Fn(&Lit) -> Vec4| suns.iter().map(|sun| read(sun)).collect::<Vec<Vec4>>();
+        let column = |read: &dyn Fn(&VisibleLight) -> Vec4| suns.iter().map(|sun| read(sun)).collect::<Vec<Vec4>>();
         Lighting {
             shadowed_defines: plain.iter().cloned().chain(of_shadows.into_iter().flatten()).collect(),
             plain_defines: plain,
             stencil,
-            rows: shining.iter().map(|it| it.lamp.id).collect(),
+            rows: switched_on.iter().map(|it| it.light.id).collect(),
             suns: [
-                ("u_sun_direction", column(&|sun| (-sun.lamp.direction).extend(sun.lamp.shimmer()))),
+                ("u_sun_direction", column(&|sun| (-sun.light.direction).extend(sun.light.shimmer()))),
                 ("u_sun_diffuse", column(&|sun| row(sun).diffuse_shimmer)),
                 ("u_sun_specular", column(&|sun| row(sun).specular_shadow)),
                 ("u_sun_rotation", column(&|sun| sun.shadow.axes.into())),
@@ -148,19 +165,19 @@ fn taps(softness: f32) -> u32 {
     if softness < 0.5 { 1 } else { (softness.powi(2) * 1.25).ceil().clamp(3.0, 24.0) as u32 }
 }
 
-fn wants_shadows(lamp: &Lamp, view: &View, shadows: &Shadows) -> bool {
-    let near = lamp.kind == LightKind::Directional || lamp.origin.distance(view.eye) - lamp.range < shadows.distance;
-    lamp.shadows && shadows.method != ShadowMethod::None && near
+fn wants_shadows(light: &FrameLight, view: &View, shadows: &Shadows) -> bool {
+    let near = light.kind == LightKind::Directional || light.origin.distance(view.eye) - light.range < shadows.distance;
+    light.shadows && shadows.method != ShadowMethod::None && near
 }
 
-fn row(&Lit { lamp, weight, shadow_weight, ref shadow }: &Lit) -> Row {
+fn row(&VisibleLight { light, weight, shadow_weight, ref shadow }: &VisibleLight) -> Row {
     Row {
-        position_range: lamp.position.extend(lamp.range),
-        diffuse_shimmer: (lamp.color * lamp.brightness * weight).extend(lamp.shimmer()),
-        specular_shadow: (lamp.specular * lamp.brightness * weight).extend(shadow_weight),
-        attenuation: lamp.attenuation.extend(0.0),
-        cone: lamp.cone(),
-        origin_mask: lamp.origin.extend(shadow.mask),
+        position_range: light.position.extend(light.range),
+        diffuse_shimmer: (light.color * light.brightness * weight).extend(light.shimmer()),
+        specular_shadow: (light.specular * light.brightness * weight).extend(shadow_weight),
+        attenuation: light.attenuation.extend(0.0),
+        cone: light.cone(),
+        origin_mask: light.origin.extend(shadow.mask),
         axes: shadow.axes.into(),
         lens: shadow.lens,
         layers: shadow.layers,
@@ -174,7 +191,7 @@ pub(super) struct Lighting {
     /// Stencil shadows hold only for the surfaces that they were worked out against.
     pub stencil: bool,
     /// The light in each row of the table.
-    pub rows: Vec<LampId>,
+    pub rows: Vec<LightId>,
     suns: [(&'static str, Vec<Vec4>); 7],
     table: Rc<Texture>,
     clusters: Rc<Texture>,
@@ -204,7 +221,7 @@ impl Lighting {
         for (name, values) in &self.suns {
             program.set(name, values.as_slice());
         }
-        program.texture("u_lamps", &self.table);
+        program.texture("u_local_lights", &self.table);
         program.texture("u_clusters", &self.clusters);
         program.set("u_cluster_grid", self.grid.as_vec3());
         program.set("u_cluster_slicing", self.slicing);

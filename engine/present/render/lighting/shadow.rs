@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{Quat, Vec4};
 
-use super::Lamp;
+use super::FrameLight;
 use crate::present::render::gl::Texture;
 use crate::systems::environment::{ShadowMethod, Shadows};
 use crate::systems::light::LightKind;
@@ -36,16 +36,16 @@ pub(crate) struct ShadowTextures {
 }
 
 /// How many textures a light's shadows take.
-pub(crate) fn shadow_cost(lamp: &Lamp, settings: &Shadows) -> usize {
-    if settings.method == ShadowMethod::Stencil { 1 } else { map_count(lamp, settings) }
+pub(crate) fn shadow_cost(light: &FrameLight, settings: &Shadows) -> usize {
+    if settings.method == ShadowMethod::Stencil { 1 } else { map_count(light, settings) }
 }
 
 /// How many shadow maps a light takes.
-pub(crate) fn map_count(lamp: &Lamp, settings: &Shadows) -> usize {
-    match lamp.kind {
+pub(crate) fn map_count(light: &FrameLight, settings: &Shadows) -> usize {
+    match light.kind {
         LightKind::Directional => settings.cascades.min(settings.textures),
         // One map stretched wider than this has too few pixels left for its middle.
-        LightKind::Spot if lamp.outer < 65f32.to_radians() => 1,
+        LightKind::Spot if light.outer < 65f32.to_radians() => 1,
         _ => 6,
     }
 }

@@ -2,17 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lamp::LampId;
+use super::light::LightId;
 
 /// A fade takes this many frames.
 const FADE_FRAMES: f32 = 12.0;
-/// How much more a light must matter than one that is seated to take its place.
-const INCUMBENCY: f32 = 1.3;
-/// A light that blinks is ranked by its recent best, which falls by this each frame.
-const MEMORY: f32 = 0.998;
+/// How many times more important a light must be to take the slot of another.
+const HYSTERESIS: f32 = 1.3;
+/// A light that blinks is ranked by its recent peak brightness, which falls by this each frame.
+const BRIGHTNESS_DECAY: f32 = 0.998;
 
 pub(crate) struct Claim {
-    pub id: LampId,
+    pub id: LightId,
     pub brightness: f32,
     /// How much each unit of brightness matters to the view.
     pub prominence: f32,
@@ -27,18 +27,19 @@ struct LightSlot {
 }
 
 #[derive(Default)]
-pub(crate) struct LightSlots(FxHashMap<LampId, LightSlot>);
+pub(crate) struct LightSlots(FxHashMap<LightId, LightSlot>);
 
 impl LightSlots {
     /// A weight from 0 to 1 for each claim. The chosen cost at most `capacity`, and with those that are still fading
     /// out at most `limit`. A light that was not there in the last frame has nothing to fade from, and starts whole.
     pub(crate) fn share(&mut self, claims: &[Claim], capacity: usize, limit: usize) -> Vec<f32> {
         let before: Vec<Option<LightSlot>> = claims.iter().map(|claim| self.0.get(&claim.id).copied()).collect();
-        let brightest =
-            |index: usize| claims[index].brightness.max(before[index].map_or(0.0, |slot| slot.brightest * MEMORY));
-        let standing = |index: usize| if before[index].is_some_and(|slot| slot.chosen) { INCUMBENCY } else { 1.0 };
+        let brightest = |index: usize| {
+            claims[index].brightness.max(before[index].map_or(0.0, |slot| slot.brightest * BRIGHTNESS_DECAY))
+        };
+        let bonus = |index: usize| if before[index].is_some_and(|slot| slot.chosen) { HYSTERESIS } else { 1.0 };
         let mut ranking: Vec<(f32, usize)> = (0..claims.len())
-            .map(|index| (brightest(index) * claims[index].prominence * standing(index), index))
+            .map(|index| (brightest(index) * claims[index].prominence * bonus(index), index))
             .collect();
         ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
 
@@ -56,7 +57,7 @@ impl LightSlots {
                 None => 1.0,
                 Some(slot) => (slot.weight + if chosen { 1.0 } else { -1.0 } / FADE_FRAMES).clamp(0.0, 1.0),
             };
-            // The limit may have been lowered under those that were seated.
+            // The limit may have been lowered below what the lights in the slots cost.
             weights[index] = if weight > 1e-3 && take(&mut allowed, cost) { weight } else { 0.0 };
             self.0.insert(claims[index].id, LightSlot { weight: weights[index], chosen, brightest: brightest(index) });
         }

@@ -26,11 +26,11 @@ pub(super) struct Quads {
     sheets: Sheets,
     maps: Maps,
     /// One for each batch of sprites.
-    mirrors: Vec<GpuBatch>,
+    gpu_batches: Vec<GpuBatch>,
     blended: Sorted,
     on_screen: Sorted,
     /// One for each type that has particles.
-    clouds: Vec<PoolBuffers>,
+    pool_buffers: Vec<PoolBuffers>,
     /// What the current view has yet to draw.
     waiting: Vec<Transparent>,
 }
@@ -48,15 +48,20 @@ impl Quads {
         self.waiting.clear();
         self.sheets.sweep();
         self.maps.sweep();
-        self.clouds.resize_with(frame.particles.pools().count(), PoolBuffers::default);
+        self.pool_buffers.resize_with(frame.particles.pools().count(), PoolBuffers::default);
         let batches = &frame.state.systems.get::<Sprites>().batches;
         // A reload or a load makes the batches anew, maybe in another order.
-        if !self.mirrors.iter().map(|mirror| mirror.draw_style).eq(batches.iter().map(|batch| batch.draw_style)) {
-            self.mirrors = batches.iter().map(|batch| GpuBatch::new(batch.draw_style)).collect();
+        if !self
+            .gpu_batches
+            .iter()
+            .map(|gpu_batch| gpu_batch.draw_style)
+            .eq(batches.iter().map(|batch| batch.draw_style))
+        {
+            self.gpu_batches = batches.iter().map(|batch| GpuBatch::new(batch.draw_style)).collect();
             (self.blended.sorted_for, self.on_screen.sorted_for) = (None, None);
         }
-        for (index, mirror) in self.mirrors.iter_mut().enumerate() {
-            match (mirror.follow(frame, index), mirror.draw_style) {
+        for (index, gpu_batch) in self.gpu_batches.iter_mut().enumerate() {
+            match (gpu_batch.follow(frame, index), gpu_batch.draw_style) {
                 (true, DrawStyle::Blended) => self.blended.sorted_for = None,
                 (true, DrawStyle::Screen) => self.on_screen.sorted_for = None,
                 _ => {}
@@ -73,8 +78,8 @@ impl Quads {
     /// For each view: draws what is solid or cut out. A depth pass gets only what is lit, since the rest is cheap.
     pub(crate) fn draw_solid(&mut self, context: &mut DrawContext) {
         let strips = self.maps.strips(context.frame, context.view);
-        let batches = context.frame.state.systems.get::<Sprites>().batches.iter().zip(&self.mirrors);
-        let sprites = batches.map(|(batch, mirror)| Run::of_sprites(batch, &mirror.buffer, 0..batch.quads.len()));
+        let batches = context.frame.state.systems.get::<Sprites>().batches.iter().zip(&self.gpu_batches);
+        let sprites = batches.map(|(batch, gpu_batch)| Run::of_sprites(batch, &gpu_batch.buffer, 0..batch.quads.len()));
         for run in strips.iter().map(Strip::run).chain(sprites) {
             if run.draw_style == DrawStyle::Solid && !run.quads.is_empty() && (run.lit || context.pass != Pass::Depth) {
                 self.sheets.draw(context, run);
@@ -89,18 +94,18 @@ impl Quads {
         let batches = &frame.state.systems.get::<Sprites>().batches;
         let mut tiles = self.maps.strips(frame, view);
         tiles.retain(|strip| strip.draw_style != DrawStyle::Solid);
-        let clouds = self.clouds.iter_mut().zip(frame.particles.pools());
-        let clouds: Vec<f32> = clouds.map(|(buffers, pool)| buffers.fill(context, pool)).collect();
+        let pool_buffers = self.pool_buffers.iter_mut().zip(frame.particles.pools());
+        let pool_buffers: Vec<f32> = pool_buffers.map(|(buffers, pool)| buffers.fill(context, pool)).collect();
         let dividers: Vec<f32> =
-            tiles.iter().map(|strip| strip.depth).chain(others.iter().chain(&clouds).copied()).collect();
-        self.blended.sort(batches, &self.mirrors, DrawStyle::Blended, view);
+            tiles.iter().map(|strip| strip.depth).chain(others.iter().chain(&pool_buffers).copied()).collect();
+        self.blended.sort(batches, &self.gpu_batches, DrawStyle::Blended, view);
         let sprites = self.blended.runs(view, &dividers).into_iter();
 
         // At equal depths, this is their order from back to front.
         let depths;
         (depths, self.waiting) = (tiles.into_iter().map(|strip| (strip.depth, Transparent::Tiles(strip))))
             .chain(sprites.map(|(depth, batch, quads)| (depth, Transparent::Sprites(batch, quads))))
-            .chain(clouds.into_iter().enumerate().map(|(index, depth)| (depth, Transparent::Particles(index))))
+            .chain(pool_buffers.into_iter().enumerate().map(|(index, depth)| (depth, Transparent::Particles(index))))
             .unzip();
         depths
     }
@@ -126,7 +131,7 @@ impl Quads {
                 self.blended.bounds(quads.clone(), &frame.state.systems.get::<Sprites>().batches[*batch].sheet, view)
             }
             Transparent::Particles(index) => {
-                frame.particles.pools().nth(*index).and_then(|pool| self.clouds[*index].bounds(&pool.kind, view))
+                frame.particles.pools().nth(*index).and_then(|pool| self.pool_buffers[*index].bounds(&pool.kind, view))
             }
         };
         bounds.map_or(Some(view.area), |bounds| view.pixels_of(bounds))
@@ -146,7 +151,7 @@ impl Quads {
             }
             Transparent::Particles(index) => {
                 if let Some(pool) = frame.particles.pools().nth(*index) {
-                    self.clouds[*index].draw(context, &pool.kind);
+                    self.pool_buffers[*index].draw(context, &pool.kind);
                 }
             }
         }
@@ -155,7 +160,7 @@ impl Quads {
     /// Once a frame, on the finished picture and under its text.
     pub(crate) fn draw_screen(&mut self, context: &mut DrawContext) {
         let batches = &context.frame.state.systems.get::<Sprites>().batches;
-        self.on_screen.sort(batches, &self.mirrors, DrawStyle::Screen, context.view);
+        self.on_screen.sort(batches, &self.gpu_batches, DrawStyle::Screen, context.view);
         for (_, batch, quads) in self.on_screen.runs(context.view, &[]) {
             self.sheets.draw(context, Run::of_sprites(&batches[batch], &self.on_screen.buffer, quads));
         }

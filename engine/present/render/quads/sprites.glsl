@@ -12,7 +12,7 @@ layout(location = 0) in vec4 a_origin; // w: the clip or frame
 layout(location = 1) in vec4 a_across; // w: seconds into the clip...
 layout(location = 2) in vec4 a_down;   // w: ...at this tick
 layout(location = 3) in vec4 a_color;
-layout(location = 4) in vec4 a_manner; // seconds of the clip a tick, lift, placement, lit
+layout(location = 4) in vec4 a_style; // seconds of the clip a tick, lift, placement, lit
 layout(location = 5) in vec2 a_follow;
 
 // The depth pass and the lit pass must agree to the last bit.
@@ -39,7 +39,7 @@ int frame_shown() {
         return -1 - int(a_origin.w);
     }
     vec4 clip = entry(int(a_origin.w)); // first step, last step, length, loops
-    float time = a_across.w + max(u_now - a_down.w, 0.0) * a_manner.x + MARGIN;
+    float time = a_across.w + max(u_now - a_down.w, 0.0) * a_style.x + MARGIN;
     time = clip.w > 0.0 ? mod(time, clip.z) : time;
     int low = int(clip.x), high = int(clip.y);
     while (low < high) {
@@ -73,7 +73,7 @@ void main() {
 #endif
     v_stored = ivec4(entry(frame));
     v_whole = ivec4(whole);
-    v_flags = ivec2(pivot.z, a_manner.w);
+    v_flags = ivec2(pivot.z, a_style.w);
     v_color = a_color * u_tint;
 
     vec3 origin = a_origin.xyz, across = a_across.xyz, down = a_down.xyz;
@@ -86,14 +86,14 @@ void main() {
     across.z = down.z = 0.0;
 #else
     origin.xy += a_follow * u_eye.xy;
-    if (a_manner.z >= BILLBOARD) {
+    if (a_style.z >= BILLBOARD) {
         vec3 level = vec3(u_right.x, 0.0, u_right.z);
-        bool upright = a_manner.z == UPRIGHT && dot(level, level) > 1e-6;
+        bool upright = a_style.z == UPRIGHT && dot(level, level) > 1e-6;
         mat3 facing = upright ? mat3(normalize(level), vec3(0.0, 1.0, 0.0), vec3(0.0)) : mat3(u_right, u_up, vec3(0.0));
         across = facing * across;
         down = facing * down;
     }
-    origin += towards_eye(origin) * a_manner.y;
+    origin += towards_eye(origin) * a_style.y;
 #endif
     origin -= across * (pivot.x * whole.z) + down * (pivot.y * whole.w);
     v_position = origin + across * v_pixel.x + down * v_pixel.y;

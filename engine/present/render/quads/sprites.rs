@@ -10,7 +10,7 @@ use crate::present::render::gl::Buffer;
 use crate::systems::camera::View;
 use crate::systems::sprite::{Batch, Cell, DrawStyle, PAGE, Quad, Sheet, Sprite, Sprites};
 
-/// A batch as it is drawn: with the sprites that are moving on their way.
+/// A batch as it is drawn, with its moving sprites interpolated.
 pub(super) struct GpuBatch {
     pub draw_style: DrawStyle,
     quads: Vec<Quad>,

@@ -1,3 +1,5 @@
+// Distance fog.
+
 uniform vec3 u_fog_color;
 uniform vec4 u_fog; // where linear fog starts, 1 / its length, exponential density, squared-exponential density
 

@@ -5,14 +5,14 @@
 #ifdef FRAGMENT
 #include "depth.glsl"
 #include "fog.glsl"
-#include "lamps.glsl"
+#include "local_lights.glsl"
 #include "shadows.glsl"
 
 uniform vec4 u_sphere;
 uniform vec3 u_glow;
 uniform float u_thickness;
 uniform vec4 u_cone;
-uniform int u_lamp;
+uniform int u_light_index;
 uniform vec4 u_area; // the part of the view being drawn, from -1 to 1
 
 // The integral of (h² - t²)², the density along a chord that passes sqrt(1 - h²) from the centre.
@@ -37,8 +37,8 @@ float beam(vec3 nearest, vec3 ray, vec2 stretch, float core) {
     vec2 angles = atan(within_cone(nearest, ray, stretch) / core);
     float sweep = angles.y - angles.x, steps = clamp(ceil(sweep * 24.0), 1.0, 12.0);
 #ifdef SHADOWED
-    vec4 axes = lamp_texel(u_lamp, 6), lens = lamp_texel(u_lamp, 7);
-    vec4 first_layers = lamp_texel(u_lamp, 8), last_layers = lamp_texel(u_lamp, 9);
+    vec4 axes = local_light_texel(u_light_index, 6), lens = local_light_texel(u_light_index, 7);
+    vec4 first_layers = local_light_texel(u_light_index, 8), last_layers = local_light_texel(u_light_index, 9);
 #endif
     float glow = 0.0, taken = min(dither(gl_FragCoord.xy), 0.999);
     do {
@@ -46,7 +46,7 @@ float beam(vec3 nearest, vec3 ray, vec2 stretch, float core) {
         float reach = max(length(p), 1e-4);
         float lit = cone_falloff(u_cone, p / reach) * max(1.0 - reach * reach, 0.0) * (0.15 + reach);
 #ifdef SHADOWED
-        vec4 place = lamp_shadow_place(rotate(axes, p * u_sphere.w), lens);
+        vec4 place = local_light_shadow_place(rotate(axes, p * u_sphere.w), lens);
         float layer = (place.w < 4.0 ? first_layers : last_layers)[int(place.w) & 3];
         lit *= layer < 0.0 ? 1.0 : texture(u_shadow_maps, vec4(place.xy, layer, place.z));
 #endif

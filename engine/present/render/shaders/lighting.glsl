@@ -1,12 +1,13 @@
-// Lights a surface, in a fragment shader. The renderer defines SUNS, SHADOWED_SUNS, LAMPS, SHADOWED_LAMPS,
-// STENCIL_SHADOWS, SHADOW_TAPS and SHIMMER to fit the view, so that a scene pays only for what it uses.
+// Lights a surface, in a fragment shader. The renderer defines SUNS, SHADOWED_SUNS, LOCAL_LIGHTS,
+// SHADOWED_LOCAL_LIGHTS, STENCIL_SHADOWS, SHADOW_TAPS and SHIMMER to fit the view, so that a scene pays only for what
+// it uses.
 
 #ifndef SHADOWED_SUNS
 #define SHADOWED_SUNS 0
 #endif
 
 #include "surface.glsl"
-#include "lamps.glsl"
+#include "local_lights.glsl"
 #include "shadows.glsl"
 
 uniform vec3 u_ambient_sky;
@@ -57,7 +58,7 @@ vec3 shadow_point(vec3 position, vec3 to_light) {
 }
 
 #ifdef SHIMMER
-// The bright, crawling net that rippled water throws, averaging about 1.
+// Animated water caustics, averaging about 1.
 float caustics(vec3 position) {
     vec2 p = (position.xz + position.y * vec2(0.7, -0.6)) * 2.6;
     float net = 0.0;
@@ -104,7 +105,7 @@ float sun_shadow(int sun, vec3 position, vec3 normal) {
 }
 #endif
 
-#ifdef LAMPS
+#ifdef LOCAL_LIGHTS
 uniform usampler2D u_clusters; // see lighting/clusters.rs
 uniform vec3 u_cluster_grid;
 uniform vec2 u_cluster_slicing; // scale and bias from log2 of depth to slice
@@ -113,27 +114,27 @@ int cluster_entry(int index) {
     return int(texelFetch(u_clusters, table_texel(index), 0).r);
 }
 
-void add_lamp(inout Shading s, int lamp, bool shadowed) {
-    vec4 place = lamp_texel(lamp, 0);
-    vec4 diffuse = lamp_texel(lamp, 1);
-    vec4 specular = lamp_texel(lamp, 2);
-    vec3 attenuation = lamp_texel(lamp, 3).xyz;
+void add_local_light(inout Shading s, int light_index, bool shadowed) {
+    vec4 place = local_light_texel(light_index, 0);
+    vec4 diffuse = local_light_texel(light_index, 1);
+    vec4 specular = local_light_texel(light_index, 2);
+    vec3 attenuation = local_light_texel(light_index, 3).xyz;
     float reach = max(distance(place.xyz, s.position), 1e-4);
     vec3 to_light = (place.xyz - s.position) / reach;
     float amount = 1.0 / max(dot(attenuation, vec3(1.0, reach, reach * reach)), 1e-3);
     amount *= 1.0 - smoothstep(0.5, 1.0, reach / place.w);
-    amount *= cone_falloff(lamp_texel(lamp, 4), -to_light) * mix(1.0, s.shimmer, diffuse.w);
+    amount *= cone_falloff(local_light_texel(light_index, 4), -to_light) * mix(1.0, s.shimmer, diffuse.w);
     vec3 arriving = vec3(amount);
-#ifdef SHADOWED_LAMPS
+#ifdef SHADOWED_LOCAL_LIGHTS
     if (shadowed && amount > 0.0) {
-        float lit = lamp_shadow(lamp, shadow_point(s.position, to_light), s.flat_normal);
+        float lit = local_light_shadow(light_index, shadow_point(s.position, to_light), s.flat_normal);
         arriving *= shadow_tint(lit, specular.w, s.position);
     }
 #endif
     add_light(s, to_light, diffuse.rgb * arriving, specular.rgb * arriving);
 }
 
-void add_lamps(inout Shading s) {
+void add_local_lights(inout Shading s) {
     vec2 tile = (gl_FragCoord.xy - u_viewport.xy) / u_viewport.zw * u_cluster_grid.xy;
     float slice = log2(max(view_depth(s.position), 1e-3)) * u_cluster_slicing.x + u_cluster_slicing.y;
     ivec3 cell = ivec3(clamp(vec3(tile, slice), vec3(0.0), u_cluster_grid - 1.0));
@@ -142,16 +143,16 @@ void add_lamps(inout Shading s) {
     int plain = cluster_entry(cluster * 2 + 1);
     int end = cluster_entry(cluster * 2 + 2);
     // Where the CPU draws, a loop that tests at its top runs its body once more than it needs to.
-#ifdef SHADOWED_LAMPS
+#ifdef SHADOWED_LOCAL_LIGHTS
     if (entry < plain) {
         do {
-            add_lamp(s, cluster_entry(entry), true);
+            add_local_light(s, cluster_entry(entry), true);
         } while (++entry < plain);
     }
 #endif
     if (entry < end) {
         do {
-            add_lamp(s, cluster_entry(entry), false);
+            add_local_light(s, cluster_entry(entry), false);
         } while (++entry < end);
     }
 }
@@ -203,8 +204,8 @@ vec3 shade(Surface surface, vec3 flat_normal) {
         add_light(s, to_light, u_sun_diffuse[sun].rgb * arriving, u_sun_specular[sun].rgb * arriving);
     }
 #endif
-#ifdef LAMPS
-    add_lamps(s);
+#ifdef LOCAL_LIGHTS
+    add_local_lights(s);
 #endif
     return s.diffuse * surface.color * (1.0 - surface.metal) + s.specular + surface.emission;
 }

@@ -28,8 +28,8 @@ float shadow_mask(float layer) {
 #if defined(STENCIL_SHADOWS) && !defined(SHADOW_TAPS)
 #define MASKS_ONLY
 
-float lamp_shadow(int lamp, vec3 position, vec3 normal) {
-    return shadow_mask(lamp_texel(lamp, 5).w);
+float local_light_shadow(int light_index, vec3 position, vec3 normal) {
+    return shadow_mask(local_light_texel(light_index, 5).w);
 }
 
 #else
@@ -71,8 +71,8 @@ vec3 lifted(vec3 position, vec3 normal, vec3 to_light, float texel_size) {
     return position + (normal * slope * (u_shadow_blur + 1.5) + to_light * 0.5) * texel_size * u_shadow_offset;
 }
 
-// Where a point in a lamp's own axes falls in its shadow maps: u, v, depth and face.
-vec4 lamp_shadow_place(vec3 p, vec4 lens) {
+// Where a point in a light's own axes falls in its shadow maps: u, v, depth and face.
+vec4 local_light_shadow_place(vec3 p, vec4 lens) {
     int face = 0;
     if (lens.w > 0.5) {
         // The faces of `CUBE_FACES` in shadow/maps.rs.
@@ -93,14 +93,15 @@ vec4 lamp_shadow_place(vec3 p, vec4 lens) {
     return vec4(uv, lens.z * (depth - lens.y) / (depth * (lens.z - lens.y)), face);
 }
 
-float lamp_shadow(int lamp, vec3 position, vec3 normal) {
-    vec3 origin = lamp_texel(lamp, 5).xyz;
-    vec4 lens = lamp_texel(lamp, 7); // 1 / tan of half the field, near, far, whether it is a cube
+float local_light_shadow(int light_index, vec3 position, vec3 normal) {
+    vec3 origin = local_light_texel(light_index, 5).xyz;
+    vec4 lens = local_light_texel(light_index, 7); // 1 / tan of half the field, near, far, whether it is a cube
     float reach = distance(origin, position);
     position = lifted(position, normal, (origin - position) / reach, 2.0 * reach * u_shadow_texel / lens.x);
-    vec4 place = lamp_shadow_place(rotate(lamp_texel(lamp, 6), position - origin), lens);
+    vec4 place = local_light_shadow_place(rotate(local_light_texel(light_index, 6), position - origin), lens);
     int face = int(place.w);
-    return soft_shadow(place.xyz, lamp_texel(lamp, 8 + (face >> 2))[face & 3]) * shadow_mask(lamp_texel(lamp, 5).w);
+    return soft_shadow(place.xyz, local_light_texel(light_index, 8 + (face >> 2))[face & 3])
+        * shadow_mask(local_light_texel(light_index, 5).w);
 }
 
 #endif

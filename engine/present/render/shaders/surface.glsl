@@ -1,3 +1,5 @@
+// The `Surface` that a material fills in and the lighting reads.
+
 #ifndef SURFACE_DECLARED
 #define SURFACE_DECLARED
 

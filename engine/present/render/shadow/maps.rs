@@ -12,7 +12,7 @@ use crate::core::data::Entity;
 use crate::present::render::Frame;
 use crate::present::render::context::DrawContext;
 use crate::present::render::gl::{Format, Framebuffer, Texture};
-use crate::present::render::lighting::{Lamp, LampId, Lit, Shadow, map_count};
+use crate::present::render::lighting::{FrameLight, LightId, Shadow, VisibleLight, map_count};
 use crate::present::render::meshes::{Meshes, Purpose};
 use crate::present::render::scene::{Item, Scene};
 use crate::present::render::target::Canvas;
@@ -27,15 +27,15 @@ const NEAR: f32 = 0.05;
 /// The layers that every GL 3.3 driver allows a texture.
 const MAX_LAYERS: usize = 256;
 
-/// The yaw and pitch of each face of a point light, as `lamp_shadow_place` in `shadows.glsl` has them.
+/// The yaw and pitch of each face of a point light, as `local_light_shadow_place` in `shadows.glsl` has them.
 const CUBE_FACES: [(f32, f32); 6] =
     [(0.0, 0.0), (PI, 0.0), (FRAC_PI_2, 0.0), (-FRAC_PI_2, 0.0), (0.0, -FRAC_PI_2), (0.0, FRAC_PI_2)];
 
 /// A light, its face or cascade, and for a sun the camera that the cascade is fitted to.
-type Owner = (LampId, usize, Option<Entity>);
+type Owner = (LightId, usize, Option<Entity>);
 
-/// Fewer triangles than this are drawn again sooner than a backdrop is copied.
-const WORTH_KEEPING: usize = 2000;
+/// With fewer triangles than this, drawing them again is quicker than copying a backdrop.
+const MIN_BACKDROP_TRIANGLES: usize = 2000;
 
 #[derive(Default)]
 struct Layer {
@@ -77,21 +77,21 @@ impl ShadowMaps {
         context: &mut DrawContext,
         scene: &Scene,
         meshes: &Meshes,
-        lit: &mut [Lit],
+        lit: &mut [VisibleLight],
         camera: Option<Entity>,
         only_shaped: bool,
     ) -> Rc<Texture> {
         let settings = &context.settings.shadows;
         let mut faces = Vec::new();
-        for (light, lit) in lit.iter_mut().enumerate().filter(|(_, lit)| lit.lamp.brightness > 0.0) {
-            let sun = lit.lamp.kind == LightKind::Directional;
-            let mut near = casters(scene, lit.lamp);
+        for (light, lit) in lit.iter_mut().enumerate().filter(|(_, lit)| lit.light.brightness > 0.0) {
+            let sun = lit.light.kind == LightKind::Directional;
+            let mut near = casters(scene, lit.light);
             near.retain(|item| !only_shaped || is_shaped(item, scene));
-            for (index, view) in views(lit.lamp, context.view, settings, &mut lit.shadow).into_iter().enumerate() {
+            for (index, view) in views(lit.light, context.view, settings, &mut lit.shadow).into_iter().enumerate() {
                 let casters: Vec<&Item> =
                     near.iter().copied().filter(|item| view.sees_or_precedes(item.bounds)).collect();
                 if !casters.is_empty() {
-                    faces.push(Face { light, owner: (lit.lamp.id, index, camera.filter(|_| sun)), view, casters });
+                    faces.push(Face { light, owner: (lit.light.id, index, camera.filter(|_| sun)), view, casters });
                 }
             }
         }
@@ -168,7 +168,7 @@ impl Layer {
             casters.iter().zip(&prints).filter(|(_, print)| is_still(print) == still).map(|(item, _)| *item).collect()
         };
         let still = those(true);
-        if still.iter().map(|item| item.triangles()).sum::<usize>() < WORTH_KEEPING {
+        if still.iter().map(|item| item.triangles()).sum::<usize>() < MIN_BACKDROP_TRIANGLES {
             map.clear_depth(view.area);
             return meshes.draw(context, scene, casters, Purpose::Shadow);
         }
@@ -187,11 +187,11 @@ impl Layer {
 }
 
 /// What each of a light's maps sees. Notes in `shadow` how to find a point in them.
-fn views(lamp: &Lamp, camera: &View, settings: &Shadows, shadow: &mut Shadow) -> Vec<View> {
+fn views(light: &FrameLight, camera: &View, settings: &Shadows, shadow: &mut Shadow) -> Vec<View> {
     let area = Rect::whole(UVec2::splat(settings.resolution));
-    let count = map_count(lamp, settings);
-    if lamp.kind == LightKind::Directional {
-        shadow.axes = lamp.axes();
+    let count = map_count(light, settings);
+    if light.kind == LightKind::Directional {
+        shadow.axes = light.axes();
         shadow.cascades[..count].copy_from_slice(&cascades::fit(camera, shadow.axes, count, settings));
         let view = |cascade: &Vec4| {
             let lens = Lens {
@@ -211,15 +211,15 @@ fn views(lamp: &Lamp, camera: &View, settings: &Shadows, shadow: &mut Shadow) ->
     }
     // A little wider than the light, so that the blur stays on the map.
     let spare = 1.0 + 2.0 * (settings.softness + 2.0) / settings.resolution as f32;
-    let half = if count == 1 { lamp.outer.tan() * spare } else { spare };
+    let half = if count == 1 { light.outer.tan() * spare } else { spare };
     // Rounded up, so that a range that pulses leaves the maps as they are.
-    let far = lamp.range.max(1.0).log2().ceil().exp2();
-    shadow.axes = if count == 1 { lamp.axes() } else { Quat::IDENTITY };
+    let far = light.range.max(1.0).log2().ceil().exp2();
+    shadow.axes = if count == 1 { light.axes() } else { Quat::IDENTITY };
     shadow.lens = Vec4::new(1.0 / half, NEAR, far, f32::from(count == 6));
     let view = |&(yaw, pitch): &(f32, f32)| {
         let turn = shadow.axes.inverse() * Quat::from_rotation_y(yaw) * Quat::from_axis_angle(Vec3::X, pitch);
         let lens = Lens { half: Vec2::splat(half), orthographic: false, mirrored: false, near: NEAR, far };
-        View::new(Affine3A::from_rotation_translation(turn, lamp.origin), lens, area)
+        View::new(Affine3A::from_rotation_translation(turn, light.origin), lens, area)
     };
     CUBE_FACES[..count].iter().map(view).collect()
 }

@@ -12,7 +12,7 @@ pub(super) use stencil::{Hull, StencilShadows};
 
 use super::Frame;
 use super::context::DrawContext;
-use super::lighting::{Lamp, Lit, Shadow, ShadowTextures};
+use super::lighting::{FrameLight, Shadow, ShadowTextures, VisibleLight};
 use super::meshes::Meshes;
 use super::scene::{Item, Scene};
 use super::target::Target;
@@ -34,7 +34,7 @@ impl ShadowPass {
         &mut self,
         context: &mut DrawContext,
         (scene, meshes): (&Scene, &Meshes),
-        lit: &mut [Lit],
+        lit: &mut [VisibleLight],
         camera: Option<Entity>,
         stencil: Option<(&[&Item], &mut Target)>,
     ) -> ShadowTextures {
@@ -61,11 +61,11 @@ impl ShadowPass {
 }
 
 /// Whether anything takes shadows that stencil masks cannot give: what is transparent, what a camera holds, or haze.
-pub(super) fn needs_maps(frame: &Frame, scene: &Scene, blended: &[&Item], lit: &[Lit]) -> bool {
+pub(super) fn needs_maps(frame: &Frame, scene: &Scene, blended: &[&Item], lit: &[VisibleLight]) -> bool {
     let mut meshes = blended.iter().copied().chain(scene.items.iter().filter(|item| item.view_layer.is_some()));
-    let has_beam = |lamp: &Lamp| lamp.kind == LightKind::Spot && lamp.light_state[Channel::VolumeRadius] > 0.0;
+    let has_beam = |light: &FrameLight| light.kind == LightKind::Spot && light.state[Channel::VolumeRadius] > 0.0;
     meshes.any(|item| item.receives && !scene.gpu_materials[item.gpu_material].material.unlit)
-        || lit.iter().any(|it| it.shadow_weight > 0.0 && has_beam(it.lamp))
+        || lit.iter().any(|it| it.shadow_weight > 0.0 && has_beam(it.light))
         || frame
             .state
             .systems
@@ -83,9 +83,10 @@ fn is_shaped(item: &Item, scene: &Scene) -> bool {
 }
 
 /// What may come between a light and the things it lights. An entity's mesh never blocks its own light: it is the bulb.
-fn casters<'a>(scene: &'a Scene, lamp: &Lamp) -> Vec<&'a Item> {
-    let (centre, radius) = lamp.sphere();
-    let reached =
-        |item: &Item| lamp.kind == LightKind::Directional || item.bounds.distance_squared(centre).sqrt() < radius + 0.1;
-    scene.items.iter().filter(|item| item.casts && (item.entity, 0) != lamp.id && reached(item)).collect()
+fn casters<'a>(scene: &'a Scene, light: &FrameLight) -> Vec<&'a Item> {
+    let (centre, radius) = light.sphere();
+    let reached = |item: &Item| {
+        light.kind == LightKind::Directional || item.bounds.distance_squared(centre).sqrt() < radius + 0.1
+    };
+    scene.items.iter().filter(|item| item.casts && (item.entity, 0) != light.id && reached(item)).collect()
 }

@@ -11,7 +11,7 @@ use crate::present::render::context::DrawContext;
 use crate::present::render::gl::{
     Blend, Buffer, DrawState, Format, Framebuffer, Primitive, Stencil, Texture, VertexArray,
 };
-use crate::present::render::lighting::{Lamp, Lit};
+use crate::present::render::lighting::{FrameLight, VisibleLight};
 use crate::present::render::meshes::{Meshes, Purpose};
 use crate::present::render::programs::shader;
 use crate::present::render::scene::{Item, Scene};
@@ -64,13 +64,13 @@ impl Hull {
     }
 
     /// Adds the triangles of the item's volume, facing outwards.
-    fn extrude(&self, item: &Item, lamp: &Lamp, gap: f32, length: f32, out: &mut Vec<Vec3>) {
+    fn extrude(&self, item: &Item, light: &FrameLight, gap: f32, length: f32, out: &mut Vec<Vec3>) {
         let rigid = Deformation::default();
         let deformation = item.deformed.as_ref().map_or(&rigid, |it| &it.deformation);
         let points = item.mesh.geometry.positions(deformation, item.transform);
-        let away = |point: Vec3| match lamp.kind {
-            LightKind::Directional => lamp.direction,
-            _ => (point - lamp.origin).normalize_or_zero(),
+        let away = |point: Vec3| match light.kind {
+            LightKind::Directional => light.direction,
+            _ => (point - light.origin).normalize_or_zero(),
         };
         let ends: Vec<[Vec3; 2]> =
             points.iter().map(|&point| [gap, length].map(|reach| point + away(point) * reach)).collect();
@@ -133,24 +133,28 @@ impl StencilShadows {
         scene: &Scene,
         meshes: &Meshes,
         solid: &[&Item],
-        lit: &mut [Lit],
+        lit: &mut [VisibleLight],
     ) -> Rc<Texture> {
         let (view, settings) = (context.view, &context.settings.shadows);
         self.framebuffer.clear_depth(view.area);
         meshes.draw(context, scene, solid, Purpose::Depth);
         for (layer, lit) in lit.iter_mut().enumerate() {
-            let (lamp, sun) = (lit.lamp, lit.lamp.kind == LightKind::Directional);
+            let (light, sun) = (lit.light, lit.light.kind == LightKind::Directional);
             lit.shadow.mask = layer as f32;
             let mut vertices = Vec::new();
-            for item in casters(scene, lamp).into_iter().filter(|item| lamp.brightness > 0.0 && !is_shaped(item, scene))
+            for item in
+                casters(scene, light).into_iter().filter(|item| light.brightness > 0.0 && !is_shaped(item, scene))
             {
                 let (centre, size) = (Vec3::from(item.bounds.centre), item.bounds.half.length());
-                let length =
-                    if sun { centre.distance(view.eye) + size + settings.distance } else { 50.0 * (lamp.range + size) };
-                let swept = lamp.direction * length / 2.0;
+                let length = if sun {
+                    centre.distance(view.eye) + size + settings.distance
+                } else {
+                    50.0 * (light.range + size)
+                };
+                let swept = light.direction * length / 2.0;
                 if !sun || view.sees_box(centre + swept, Vec3::from(item.bounds.half) + swept.abs()) {
                     let hull = item.mesh.hull.get_or_init(|| Hull::new(&item.mesh.geometry));
-                    hull.extrude(item, lamp, GAP * settings.offset, length, &mut vertices);
+                    hull.extrude(item, light, GAP * settings.offset, length, &mut vertices);
                 }
             }
             self.framebuffer.attach(&self.masks, layer);

@@ -59,8 +59,8 @@ fn texts(frame: &Frame, on_screen: bool) -> Vec<(Entity, Text)> {
     texts
 }
 
-pub(super) fn world_texts(frame: &Frame, places: &DrawTransforms) -> Vec<WorldText> {
+pub(super) fn world_texts(frame: &Frame, transforms: &DrawTransforms) -> Vec<WorldText> {
     let world_text =
-        |(entity, text)| places.of(entity).map(|(place, view_layer)| WorldText { text, place, view_layer });
+        |(entity, text)| transforms.of(entity).map(|(place, view_layer)| WorldText { text, place, view_layer });
     texts(frame, false).into_iter().filter_map(world_text).collect()
 }

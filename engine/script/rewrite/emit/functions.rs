@@ -35,7 +35,7 @@ fn method_name<'f>(function: &'f tree::Function) -> &'f str {
     function.label.rsplit([':', '.']).next().unwrap_or_default()
 }
 
-fn calls_namesake(call: &Expr, method: &str) -> bool {
+fn calls_same_method(call: &Expr, method: &str) -> bool {
     let Some((_, [.., Step::Field { name, .. }, Step::Call(Call { method: None, arguments, .. })])) = call.rooted()
     else {
         return false;
@@ -133,7 +133,7 @@ impl<'t> Emitter<'t> {
         let mut wraps = false;
         function.body.walk(&mut |node| {
             let SyntaxNode::Statement(statement) = node else { return false };
-            wraps |= matches!(&statement.kind, Kind::Call(call) if calls_namesake(call, method_name(function)));
+            wraps |= matches!(&statement.kind, Kind::Call(call) if calls_same_method(call, method_name(function)));
             true
         });
         wraps
@@ -142,7 +142,7 @@ impl<'t> Emitter<'t> {
     /// Writes a call whose results are dropped. A method that calls the one it wraps, as `base.fade(self)` in `fade`,
     /// and gives nothing itself, gives that one's task, so that its callers can still wait for it.
     pub(super) fn call_statement(&mut self, start: usize, call: &'t Expr<'t>) -> Result<(), LineDiagnostic> {
-        if self.current().wrapped.as_ref().is_some_and(|name| calls_namesake(call, name)) {
+        if self.current().wrapped.as_ref().is_some_and(|name| calls_same_method(call, name)) {
             self.out.insert(start, "__tallow_wrapped =");
         }
         self.expressions(std::slice::from_ref(call))

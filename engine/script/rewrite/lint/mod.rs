@@ -11,10 +11,10 @@ pub(crate) fn lint(files: &[(usize, Tree)]) -> Vec<(usize, LineDiagnostic)> {
     let known = tasks::Known::gather(files.iter().map(|(_, tree)| tree));
     let mut warnings = Vec::new();
     for (file, tree) in files {
-        let mut notes = tasks::lint(tree, &modules(tree), &known);
-        notes.sort_by_key(|note| note.line);
-        notes.dedup();
-        warnings.extend(notes.into_iter().map(|note| (*file, note)));
+        let mut diagnostics = tasks::lint(tree, &modules(tree), &known);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.line);
+        diagnostics.dedup();
+        warnings.extend(diagnostics.into_iter().map(|diagnostic| (*file, diagnostic)));
     }
     warnings
 }

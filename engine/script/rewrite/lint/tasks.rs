@@ -23,11 +23,11 @@ impl Known {
             let members = tree.definitions().into_iter().filter(|definition| definition.path.len() > 1);
             members.map(move |definition| (definition.last_name().to_owned(), tree.waits(definition.function)))
         };
-        Known(unanimous(trees.into_iter().flat_map(votes)))
+        Known(all_agree(trees.into_iter().flat_map(votes)))
     }
 }
 
-fn unanimous<K: Eq + Hash>(votes: impl Iterator<Item = (K, bool)>) -> HashMap<K, bool> {
+fn all_agree<K: Eq + Hash>(votes: impl Iterator<Item = (K, bool)>) -> HashMap<K, bool> {
     let mut verdicts = HashMap::new();
     for (key, vote) in votes {
         *verdicts.entry(key).or_insert(true) &= vote;
@@ -41,7 +41,7 @@ pub(crate) fn lint<'t>(
     everywhere: &'t Known,
 ) -> Vec<LineDiagnostic> {
     let definitions = tree.definitions();
-    let exact = unanimous(definitions.iter().map(|it| ((it.root, it.path.clone()), tree.waits(it.function))));
+    let exact = all_agree(definitions.iter().map(|it| ((it.root, it.path.clone()), tree.waits(it.function))));
     let mut lint = Lint { tree, modules, exact, here: Known::gather([tree]), everywhere, notes: Vec::new() };
     tree.body.walk(&mut |node| {
         lint.node(node);

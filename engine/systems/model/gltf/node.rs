@@ -56,7 +56,7 @@ impl Tree {
         for (&(index, _), used) in self.order.iter().zip(self.below(root.scenes.iter().flat_map(|it| &it.nodes))) {
             let node = &root.nodes[index];
             if !used && (node.mesh.is_some() || node.camera.is_some() || node.extensions.is_some()) {
-                document.ignored.add(Ignored::ModelNode, name_or(&node.name, "node", index));
+                document.ignored.add(Ignored::Node, name_or(&node.name, "node", index));
             }
         }
         Ok(shown)

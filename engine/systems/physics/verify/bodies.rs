@@ -43,7 +43,7 @@ pub(super) struct Body {
     pub changes: u32,
     pub kind: RigidBodyType,
     _dominance: i8,
-    /// Rapier turns off a body whose motion overflowed, and the engine then dooms it.
+    /// Rapier turns off a body whose motion overflowed, and the engine then marks it for removal.
     pub is_enabled: bool,
     _extra_iterations: [First; 2],
     _soft_body: ([NoIndex; 3], Zero),

@@ -10,8 +10,8 @@ const MAX_LENGTH: f32 = 1e9;
 /// Rapier's mark for no index.
 pub(super) const NONE: u32 = u32::MAX;
 
-/// An impulse, a velocity or a centre of mass, which an honest overflow leaves infinite or NaN. It can only spread to
-/// a body's motion, which a step then stops.
+/// An impulse, a velocity or a centre of mass, which an overflow in ordinary play leaves infinite or NaN. It can only
+/// spread to a body's motion, which a step then stops.
 pub(super) type Unbounded = f32;
 
 macro_rules! ranged {

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::TileMap;
-use super::objects::{Object, ShelvedMap, bring_back, bring_back_persistent, place_objects};
+use super::objects::{Object, ShelvedMap, place_objects, unshelve_object, unshelve_persistent};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Rule, Value};
 use crate::core::state::State;
@@ -108,7 +108,7 @@ pub(in crate::systems::sprite) fn sync(state: &mut State) {
         holders = state.world.take_changed::<Tiles>();
     }
     if state.file_change.is_some() {
-        bring_back_persistent(state);
+        unshelve_persistent(state);
     }
 }
 
@@ -123,7 +123,7 @@ fn build(state: &mut State, holder: Entity) {
     let mut built = known.unwrap_or(recorded);
     let wanted = name.as_ref().map_or("", Ref::name);
     if built.map != wanted {
-        put_away(state, holder, std::mem::take(&mut built));
+        remove_built(state, holder, std::mem::take(&mut built));
     }
     let mut shelf = take_shelf(state, holder, wanted);
     if shelf.is_whole && state.file_change.is_some() {
@@ -143,8 +143,8 @@ fn build(state: &mut State, holder: Entity) {
             (wanted.to_owned(), map.fingerprint, map.keys_fingerprint);
         let mut errors = Vec::new();
         if !is_laid {
-            errors.extend(lay_ground(state, holder, &map.parts, false, &mut built.ground).err());
-            errors.extend(lay_ground(state, holder, &map.ledges, true, &mut built.ledges).err());
+            errors.extend(build_ground(state, holder, &map.parts, false, &mut built.ground).err());
+            errors.extend(build_ground(state, holder, &map.ledges, true, &mut built.ledges).err());
         }
         let around = state.world.lineage(holder).skip(1).filter_map(|it| state.world.get::<Tiles>(it));
         let around: Vec<_> = around.map(|tiles| tiles.map.clone()).collect();
@@ -163,7 +163,7 @@ fn build(state: &mut State, holder: Entity) {
 }
 
 /// Takes all that a map made out of the world: for good if play has changed the map, and to the shelf if a file has.
-fn put_away(state: &mut State, holder: Entity, built: Built) {
+fn remove_built(state: &mut State, holder: Entity, built: Built) {
     let mut shelf = take_shelf(state, holder, &built.map);
     let grounds = Vec::from_iter(built.ground.into_iter().chain(built.ledges));
     if state.file_change.is_none() || !state.world.has_shelf {
@@ -203,7 +203,7 @@ fn keep_shelf(state: &mut State, holder: Entity, shelf: ShelvedMap) {
     }
 }
 
-fn lay_ground(
+fn build_ground(
     state: &mut State,
     holder: Entity,
     parts: &[Part],
@@ -226,7 +226,7 @@ fn lay_ground(
             child
         }
     };
-    bring_back(state, child);
+    unshelve_object(state, child);
     let body = state.world.get::<Body>(child).map(|body| Body::clone(&body));
     let body = body.unwrap_or_else(|| Body { kind: BodyKind::Fixed, one_way, ..Body::default() });
     state.world.insert(child, Body { parts: parts.to_vec(), ..body });

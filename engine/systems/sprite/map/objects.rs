@@ -74,7 +74,7 @@ pub(super) fn place_objects(
         };
         let entity = match earlier {
             Some(Spawned { entity: Some(entity), position: was, keys: old }) => {
-                bring_back(state, entity);
+                unshelve_object(state, entity);
                 if was != position {
                     if *shelf.homes.entry(entity.0.to_string()).or_insert(was) == position {
                         shelf.homes.remove(&entity.0.to_string());
@@ -93,7 +93,7 @@ pub(super) fn place_objects(
                 let name = state.persistent_name(&object.keys);
                 let in_play =
                     name.and_then(|name| roots.get_or_insert_with(|| PersistentRoots::new(state, &taken)).take(&name));
-                in_play.into_iter().for_each(|entity| bring_back(state, entity));
+                in_play.into_iter().for_each(|entity| unshelve_object(state, entity));
                 in_play.or_else(|| state.spawn(&placed(&keys)).map_err(blame).ok())
             }
         };
@@ -108,7 +108,7 @@ pub(super) fn place_objects(
 }
 
 /// Brings back the persistent objects that have outlived their map's entity on the shelf, if the map has them again.
-pub(super) fn bring_back_persistent(state: &mut State) {
+pub(super) fn unshelve_persistent(state: &mut State) {
     let is_back = |(entity, name): &(Entity, &str)| {
         let map = state.world.shelf(*entity).and_then(|shelf| shelf.written.get("map").as_text());
         let exists = |map: &&str| state.assets.find(&AssetType::of::<TileMap>(), map).is_ok();
@@ -118,10 +118,10 @@ pub(super) fn bring_back_persistent(state: &mut State) {
         })
     };
     let back = Vec::from_iter(state.world.shelved_entities().filter(is_back).map(|(entity, _)| entity));
-    back.into_iter().for_each(|entity| bring_back(state, entity));
+    back.into_iter().for_each(|entity| unshelve_object(state, entity));
 }
 
-pub(super) fn bring_back(state: &mut State, entity: Entity) {
+pub(super) fn unshelve_object(state: &mut State, entity: Entity) {
     if state.mark_present(entity).is_some() {
         state.update_shelved(&[entity]);
     }

@@ -87,7 +87,7 @@ fn rows_kind() -> Kind {
 }
 
 /// A [`Symbol`], checked against the sheet.
-struct Meaning {
+struct ResolvedSymbol {
     picture: Option<Picture>,
     /// If it has `edges`, the symbols that close a side.
     joins: Option<String>,
@@ -123,7 +123,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
 }
 
 impl Symbol {
-    fn meaning(&self, character: char, loader: &Loader, sheet: &Arc<Sheet>) -> Result<Meaning, DataError> {
+    fn meaning(&self, character: char, loader: &Loader, sheet: &Arc<Sheet>) -> Result<ResolvedSymbol, DataError> {
         let clip = self.clip.as_ref().map(|name| sheet.clip(name)).transpose().map_err(|error| error.at("clip"))?;
         let frame = self.frame.as_ref().map(|name| sheet.frame(name)).transpose().map_err(|error| error.at("frame"))?;
         let frame = clip.map(|clip| sheet.clips[clip].steps[0].0).or(frame);
@@ -149,7 +149,7 @@ impl Symbol {
         if let Some(name) = prefab.filter(|name| !is_prefab(loader, name)) {
             return Err(DataError::new(format!("no pack has prefabs/{name}.toml")).at("spawn"));
         }
-        Ok(Meaning {
+        Ok(ResolvedSymbol {
             picture: frame.map(|frame| Picture { sheet: sheet.clone(), frame, clip }),
             joins: self.edges.then(|| format!("{character}{}", self.joins)),
             flips: Flips { x: self.flip_x, y: self.flip_y, diagonal: self.flip_diagonal },
@@ -161,7 +161,7 @@ impl Symbol {
 }
 
 impl LayerEntry {
-    fn add(&self, name: &str, legend: &BTreeMap<char, Meaning>, draft: &mut Draft) -> Result<(), DataError> {
+    fn add(&self, name: &str, legend: &BTreeMap<char, ResolvedSymbol>, draft: &mut Draft) -> Result<(), DataError> {
         let &LayerEntry { z, offset, parallax, color, visible, .. } = self;
         draft.begin_layer(MapLayer { z, offset, parallax, color, visible, symbols: true, ..MapLayer::new(name) })?;
         let rows = match &self.rows {
@@ -205,7 +205,7 @@ impl LayerEntry {
         &self,
         cell: IVec2,
         character: char,
-        meaning: &Meaning,
+        meaning: &ResolvedSymbol,
         edges: usize,
         draft: &mut Draft,
     ) -> Result<Vec2, DataError> {

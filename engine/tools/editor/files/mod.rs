@@ -40,7 +40,7 @@ pub(crate) struct Files {
     order: Vec<String>,
     disk: Disk,
     watch: Option<Watch>,
-    /// As last seen on disk, with the problems of reading them.
+    /// As last seen on disk, with the diagnostics from reading them.
     saved: Sources,
     diagnostics: Vec<Diagnostic>,
     /// With the edits.

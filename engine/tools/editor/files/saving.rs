@@ -29,13 +29,13 @@ impl Files {
             set(&mut current, key, find(&self.current, key).cloned());
         }
         self.bases.retain(|key, _| find(&saved, key) != find(&current, key));
-        self.go_on_from(current);
+        self.reset_undo_to(current);
         self.revision += u64::from(diagnostics != self.diagnostics);
         (self.saved, self.diagnostics) = (saved, diagnostics);
     }
 
     /// Undo must not reach back past another program's change, or it would take that away too.
-    fn go_on_from(&mut self, current: Sources) {
+    fn reset_undo_to(&mut self, current: Sources) {
         let differs = |key: &Key| find(&current, key) != find(&self.current, key);
         if self.undo.iter().chain(&self.redo).chain([&self.open]).any(|step| step.keys().any(differs)) {
             (self.undo, self.redo, self.open) = Default::default();
@@ -67,7 +67,7 @@ impl Files {
         _ = if outcome == theirs { self.bases.remove(&key) } else { self.bases.insert(key.clone(), theirs) };
         let mut current = self.current.clone();
         set(&mut current, &key, outcome);
-        self.go_on_from(current);
+        self.reset_undo_to(current);
         Ok(())
     }
 

@@ -129,8 +129,8 @@ impl Text {
                 splices.extend((!block.inline).then(|| start..line_end(text, block.end())));
                 continue;
             }
-            let doomed = block.pairs.iter().enumerate().filter(|(_, pair)| pair.path.starts_with(path));
-            for (index, pair) in doomed {
+            let to_remove = block.pairs.iter().enumerate().filter(|(_, pair)| pair.path.starts_with(path));
+            for (index, pair) in to_remove {
                 if block.inline {
                     // One at a time, since each takes a comma from beside it.
                     self.apply(vec![(inline_extent(text, &block, index), String::new())]);

@@ -58,13 +58,13 @@ fn each_text(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
 
 /// Finds the files that entities need. Nothing declares what a script uses, so any string in it, or in a field that
 /// an entity gives it, counts if it is the name of a file.
-struct Needs<'a> {
+struct DependencyFinder<'a> {
     assets: &'a Assets,
     library: &'a Library,
     found: BTreeSet<String>,
 }
 
-impl Needs<'_> {
+impl DependencyFinder<'_> {
     fn of_entities(&mut self, entities: &Value) {
         let mut named = Vec::new();
         names::of_tree(self.library, "", &mut entities.clone(), &mut |_, kind, name| {
@@ -118,7 +118,7 @@ impl Needs<'_> {
 
 /// The lower-case paths of the files that an entity and those written inside it need.
 pub(crate) fn needs(assets: &Assets, library: &Library, entities: &Value) -> BTreeSet<String> {
-    let mut needs = Needs { assets, library, found: BTreeSet::new() };
+    let mut needs = DependencyFinder { assets, library, found: BTreeSet::new() };
     needs.of_entities(entities);
     needs.found
 }

@@ -33,12 +33,12 @@ fn written<T: Copy>(keys: &[(f32, T)], spell: fn(T) -> Value) -> Value {
 }
 
 /// The moments that a key may have without passing its neighbours.
-fn room<T>(keys: &[(f32, T)], index: usize) -> (f32, f32) {
+fn allowed_moments<T>(keys: &[(f32, T)], index: usize) -> (f32, f32) {
     (keys[..index].last().map_or(0.0, |key| key.0), keys.get(index + 1).map_or(1.0, |key| key.0))
 }
 
 /// The keys with the first and last value held to the ends of life.
-fn whole_life<T: Copy>(keys: &[(f32, T)]) -> Vec<(f32, T)> {
+fn with_end_keys<T: Copy>(keys: &[(f32, T)]) -> Vec<(f32, T)> {
     [&[(0.0, keys[0].1)], keys, &[(1.0, keys[keys.len() - 1].1)]].concat()
 }
 
@@ -64,7 +64,7 @@ fn numbers(ui: &mut Ui, name: &str, keys: &mut Vec<(f32, f32)>) {
     };
     painter.rect_filled(response.rect, 4.0, WELL);
     painter.hline(graph.x_range(), place((0.0, 1.0)).y, Stroke::new(1.0, RAISED));
-    painter.add(Shape::line(whole_life(keys).into_iter().map(place).collect(), Stroke::new(1.5, ACCENT)));
+    painter.add(Shape::line(with_end_keys(keys).into_iter().map(place).collect(), Stroke::new(1.5, ACCENT)));
     let font = FontId::proportional(11.0);
     painter.text(
         response.rect.left_top() + vec2(6.0, 3.0),
@@ -83,7 +83,7 @@ fn numbers(ui: &mut Ui, name: &str, keys: &mut Vec<(f32, f32)>) {
             reading = format!("{} at {}", keys[index].1, keys[index].0);
         }
         if let Some((moment, value)) = point.interact_pointer_pos().filter(|_| point.dragged()).map(key_at) {
-            let (earliest, latest) = room(keys, index);
+            let (earliest, latest) = allowed_moments(keys, index);
             keys[index] = (moment.clamp(earliest, latest), value);
         } else if point.secondary_clicked() && keys.len() > 1 {
             keys.remove(index);
@@ -101,7 +101,7 @@ fn colors(ui: &mut Ui, keys: &mut Vec<(f32, Color)>) {
     ui.label("color over life");
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 24.0), Sense::CLICK);
     let bar = response.rect;
-    let stops = whole_life(keys).into_iter().map(|(moment, color)| (lerp(bar.x_range(), moment), color));
+    let stops = with_end_keys(keys).into_iter().map(|(moment, color)| (lerp(bar.x_range(), moment), color));
     painter.rect_filled(bar, 0.0, WELL);
     painter.add(widgets::gradient(bar, stops));
     let response = response.on_hover_text("Click to add a colour");
@@ -112,7 +112,7 @@ fn colors(ui: &mut Ui, keys: &mut Vec<(f32, Color)>) {
     }
     let mut removed = None;
     for index in 0..keys.len() {
-        let (earliest, latest) = room(keys, index);
+        let (earliest, latest) = allowed_moments(keys, index);
         ui.push_id(index, |ui| {
             ui.horizontal(|ui| {
                 let removes = ui.add_enabled(keys.len() > 1, egui::Button::new(theme::dim("✖")).frame(false)).clicked();

@@ -100,7 +100,7 @@ fn asset_actions(ui: &mut Ui, opened: &Opened, commands: &mut Vec<Command>) {
     });
 }
 
-/// Over the top of the view: why an edit was not made, or else the first error that stands.
+/// Over the top of the view: why an edit was not made, or else the first unfixed error.
 fn error_banner(ui: &Ui, workspace: &Workspace, game: &Game) {
     let error = || game.log.standing().iter().find(|diagnostic| diagnostic.is_error()).map(ToString::to_string);
     let Some(text) = workspace.edit_error.clone().or_else(error) else { return };

@@ -37,13 +37,13 @@ pub(crate) struct Wizard {
 }
 
 /// An image and how it is cut up: by a sheet, or else by a cell's size.
-struct Cuts {
+struct CellLayout {
     image: Arc<Image>,
     sheet: Option<Arc<Sheet>>,
     cell: UVec2,
 }
 
-impl Cuts {
+impl CellLayout {
     fn count(&self) -> u32 {
         self.sheet.as_ref().map_or((self.image.size() / self.cell).element_product(), |sheet| sheet.frames.len() as u32)
     }
@@ -87,10 +87,10 @@ impl Wizard {
         format!("sprites/{}.toml", self.sheet.trim().to_lowercase())
     }
 
-    fn cuts(&self, assets: &Assets) -> Option<Cuts> {
+    fn cell_layout(&self, assets: &Assets) -> Option<CellLayout> {
         let sheet = assets.stack().versions(&self.path()).next().and_then(|_| assets.named::<Sheet>(&self.path()));
         let chosen = || Some(&self.image).filter(|name| !name.is_empty()).and_then(|name| assets.named(name));
-        Some(Cuts {
+        Some(CellLayout {
             image: sheet.as_ref().map(|sheet| sheet.image.clone()).or_else(chosen)?,
             sheet,
             cell: self.cell.into(),
@@ -102,12 +102,12 @@ impl Wizard {
         let (mut is_open, assets) = (true, workspace.edit_world.state.assets.clone());
         let window = egui::Window::new("Sprite wizard").open(&mut is_open).collapsible(false).resizable(false);
         window.default_pos(context.screen_rect().center() - vec2(360.0, 230.0)).show(context, |ui| {
-            let cuts = self.cuts(&assets);
+            let cell_layout = self.cell_layout(&assets);
             ui.horizontal_top(|ui| {
                 ui.vertical(|ui| {
                     ui.set_width(270.0);
-                    self.fields(ui, &assets, cuts.as_ref());
-                    let is_whole = cuts.as_ref().is_some_and(|cuts| cuts.count() > 0);
+                    self.fields(ui, &assets, cell_layout.as_ref());
+                    let is_whole = cell_layout.as_ref().is_some_and(|cell_layout| cell_layout.count() > 0);
                     if ui
                         .add_enabled(is_whole, egui::Button::new(egui::RichText::new("Make clip").color(ACCENT)))
                         .clicked()
@@ -117,10 +117,10 @@ impl Wizard {
                             game.log.note(format!("made the clip \"{}\" in {}", self.clip, self.path()))
                         });
                     }
-                    cuts.iter().for_each(|cuts| self.playback(ui, cuts));
+                    cell_layout.iter().for_each(|cell_layout| self.playback(ui, cell_layout));
                 });
-                ui.vertical(|ui| match &cuts {
-                    Some(cuts) => self.cells(ui, cuts),
+                ui.vertical(|ui| match &cell_layout {
+                    Some(cell_layout) => self.cells(ui, cell_layout),
                     None => _ = ui.label(theme::dim("Choose an image, or name a sheet.")),
                 });
             });
@@ -128,9 +128,9 @@ impl Wizard {
         is_open
     }
 
-    fn fields(&mut self, ui: &mut Ui, assets: &Assets, cuts: Option<&Cuts>) {
+    fn fields(&mut self, ui: &mut Ui, assets: &Assets, cell_layout: Option<&CellLayout>) {
         widgets::row(ui, "sheet", |ui| ui.text_edit_singleline(&mut self.sheet));
-        match cuts.and_then(|cuts| cuts.sheet.as_ref()) {
+        match cell_layout.and_then(|cell_layout| cell_layout.sheet.as_ref()) {
             Some(sheet) => {
                 let clips: Vec<&str> = sheet.clips.iter().map(|clip| clip.name.as_str()).collect();
                 widgets::row(ui, "its clips", |ui| ui.add(egui::Label::new(clips.join(", ")).truncate()));
@@ -148,7 +148,7 @@ impl Wizard {
                 });
             }
         }
-        let cells = cuts.map_or(u32::MAX, Cuts::count).max(1);
+        let cells = cell_layout.map_or(u32::MAX, CellLayout::count).max(1);
         widgets::row(ui, "clip", |ui| ui.text_edit_singleline(&mut self.clip));
         widgets::row(ui, "first cell", |ui| ui.add(DragValue::new(&mut self.first).range(0..=cells - 1).speed(0.1)));
         widgets::row(ui, "count", |ui| {
@@ -170,26 +170,26 @@ impl Wizard {
         texture.id()
     }
 
-    fn playback(&mut self, ui: &mut Ui, cuts: &Cuts) {
+    fn playback(&mut self, ui: &mut Ui, cell_layout: &CellLayout) {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 130.0), Sense::hover());
         let step = (ui.input(|input| input.time) * f64::from(self.fps)) as u32 % self.count;
-        let cell = cuts.rect(self.first + step);
-        let size = cell.size() * vec2(cuts.image.size().x as f32, cuts.image.size().y as f32);
+        let cell = cell_layout.rect(self.first + step);
+        let size = cell.size() * vec2(cell_layout.image.size().x as f32, cell_layout.image.size().y as f32);
         painter.rect_filled(response.rect, 4.0, WELL);
         let place = Rect::from_center_size(response.rect.center(), size * 120.0 / size.max_elem());
-        painter.image(self.texture(ui, &cuts.image), place, cell, Color32::WHITE);
+        painter.image(self.texture(ui, &cell_layout.image), place, cell, Color32::WHITE);
     }
 
-    fn cells(&mut self, ui: &mut Ui, cuts: &Cuts) {
+    fn cells(&mut self, ui: &mut Ui, cell_layout: &CellLayout) {
         ui.label(theme::dim("Click the first cell, and Shift-click the last."));
-        let pixels = vec2(cuts.image.size().x as f32, cuts.image.size().y as f32);
+        let pixels = vec2(cell_layout.image.size().x as f32, cell_layout.image.size().y as f32);
         let (response, painter) = ui.allocate_painter(pixels * 340.0 / pixels.max_elem(), Sense::CLICK);
         let (area, whole) = (response.rect, Rect::from_min_size(pos2(0.0, 0.0), vec2(1.0, 1.0)));
-        let place = |frame| egui::emath::RectTransform::from_to(whole, area).transform_rect(cuts.rect(frame));
+        let place = |frame| egui::emath::RectTransform::from_to(whole, area).transform_rect(cell_layout.rect(frame));
         painter.rect_filled(area, 0.0, WELL);
-        painter.image(self.texture(ui, &cuts.image), area, whole, Color32::WHITE);
-        let all = (0..cuts.count())
-            .filter(|_| cuts.count() <= MAX_OUTLINES)
+        painter.image(self.texture(ui, &cell_layout.image), area, whole, Color32::WHITE);
+        let all = (0..cell_layout.count())
+            .filter(|_| cell_layout.count() <= MAX_OUTLINES)
             .map(|it| (it, Stroke::new(1.0, Color32::from_white_alpha(24))));
         let chosen =
             (self.first..self.first + self.count.min(MAX_OUTLINES)).map(|frame| (frame, Stroke::new(1.5, ACCENT)));
@@ -197,7 +197,7 @@ impl Wizard {
             .chain(chosen)
             .for_each(|(frame, stroke)| _ = painter.rect_stroke(place(frame), 0.0, stroke, StrokeKind::Inside));
         let clicked = response.interact_pointer_pos().filter(|_| response.clicked());
-        match clicked.and_then(|at| (0..cuts.count()).find(|frame| place(*frame).contains(at))) {
+        match clicked.and_then(|at| (0..cell_layout.count()).find(|frame| place(*frame).contains(at))) {
             Some(frame) if ui.input(|input| input.modifiers.shift) => self.count = frame.saturating_sub(self.first) + 1,
             Some(frame) => self.first = frame,
             None => {}

@@ -116,12 +116,12 @@ pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, view: &mut View, comm
         ui.menu_button("View", |ui| {
             ui.checkbox(&mut workspace.shows_bodies, "Bodies and triggers");
             ui.checkbox(&mut view.shows_grid, "Grid");
-            ui.checkbox(&mut view.eye.orthographic, "Orthographic");
+            ui.checkbox(&mut view.orbit_camera.orthographic, "Orthographic");
             for (name, pitch, yaw) in
                 [("From the front", 0.0, 0.0), ("From the side", 0.0, 90.0), ("From above", -90.0, 0.0)]
             {
                 if ui.button(name).clicked() {
-                    view.eye.angles = glam::Vec2::new(pitch, yaw);
+                    view.orbit_camera.angles = glam::Vec2::new(pitch, yaw);
                 }
             }
         });

@@ -41,8 +41,8 @@ impl Tree {
             (&workspace.edit_world.state.world, workspace.members.keys(), self.filter.to_lowercase());
         let is_top =
             |entity| world.parent(entity).and_then(|parent| keys.get(&parent)).is_none_or(|key| key.is_empty());
-        let tops = keys.iter().filter(|(entity, key)| !key.is_empty() && is_top(**entity));
-        let mut waiting: Vec<_> = tops.rev().map(|(entity, _)| (*entity, 1)).collect();
+        let topmost = keys.iter().filter(|(entity, key)| !key.is_empty() && is_top(**entity));
+        let mut waiting: Vec<_> = topmost.rev().map(|(entity, _)| (*entity, 1)).collect();
         self.rows = vec![Row { key: String::new(), depth: 0, has_children: false }];
         while let Some((entity, depth)) = waiting.pop() {
             let (key, node) = (keys[&entity], world.get::<Node>(entity));

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke};
 use glam::{Quat, Vec3};
 
-use super::eye::{ViewProjection, circle};
+use super::orbit_camera::{ViewProjection, circle};
 use crate::core::world::{Pose, Rotation, Transform};
 use crate::tools::editor::theme::{ACCENT, AXES};
 
@@ -63,10 +63,10 @@ impl Gizmo {
     }
 
     /// Each handle's line on the screen. One that is seen end on cannot be dragged, and is left out.
-    fn outlines(&self, sight: &ViewProjection) -> Vec<(Handle, Vec<Pos2>)> {
+    fn outlines(&self, view_projection: &ViewProjection) -> Vec<(Handle, Vec<Pos2>)> {
         let (centre, tool) = (self.centre(), self.settings.tool);
-        let Some(middle) = sight.place(centre) else { return Vec::new() };
-        let (length, (_, looking)) = (sight.metres_a_pixel(centre) * LENGTH, sight.ray(middle));
+        let Some(middle) = view_projection.place(centre) else { return Vec::new() };
+        let (length, (_, looking)) = (view_projection.metres_a_pixel(centre) * LENGTH, view_projection.ray(middle));
         let mut outlines = Vec::from_iter((tool != Tool::Turn).then(|| (Handle::Centre, vec![centre; 2])));
         for index in 0..3 {
             let [axis, u, v] = [0, 1, 2].map(|turn| self.axis(index + turn) * length);
@@ -81,26 +81,27 @@ impl Gizmo {
                 outlines.push((Handle::Plane(index), corners.map(|(a, b)| centre + u * a + v * b).into()));
             }
         }
-        let placed = |points: Vec<Vec3>| points.into_iter().map(|point| sight.place(point)).collect::<Option<_>>();
+        let placed =
+            |points: Vec<Vec3>| points.into_iter().map(|point| view_projection.place(point)).collect::<Option<_>>();
         outlines.into_iter().filter_map(|(handle, points)| Some((handle, placed(points)?))).collect()
     }
 
-    pub(crate) fn handle_at(&self, sight: &ViewProjection, pointer: Pos2) -> Option<Handle> {
+    pub(crate) fn handle_at(&self, view_projection: &ViewProjection, pointer: Pos2) -> Option<Handle> {
         let to_segment = |ends: &[Pos2]| {
             let along = ends[1] - ends[0];
             let share = ((pointer - ends[0]).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0);
             pointer.distance(ends[0] + along * share)
         };
         let distances = self
-            .outlines(sight)
+            .outlines(view_projection)
             .into_iter()
             .map(|(handle, points)| (handle, points.windows(2).map(to_segment).fold(f32::INFINITY, f32::min)));
         let near = distances.filter(|(_, distance)| *distance < GRAB_RADIUS);
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(handle, _)| handle)
     }
 
-    pub(crate) fn draw(&self, painter: &Painter, sight: &ViewProjection, lit: Option<Handle>) {
-        for (handle, mut points) in self.outlines(sight) {
+    pub(crate) fn draw(&self, painter: &Painter, view_projection: &ViewProjection, lit: Option<Handle>) {
+        for (handle, mut points) in self.outlines(view_projection) {
             let color = match handle {
                 _ if lit == Some(handle) => ACCENT,
                 Handle::Axis(index) | Handle::Plane(index) => AXES[index],
@@ -126,21 +127,27 @@ impl Gizmo {
     }
 
     /// The entity's transform once a handle has been dragged between two places.
-    pub(crate) fn dragged(&self, sight: &ViewProjection, handle: Handle, from: Pos2, to: Pos2) -> Option<Transform> {
+    pub(crate) fn dragged(
+        &self,
+        view_projection: &ViewProjection,
+        handle: Handle,
+        from: Pos2,
+        to: Pos2,
+    ) -> Option<Transform> {
         let GizmoSettings { tool, snaps, steps, local } = self.settings;
         let step = steps[tool as usize];
         let snap = |amount: f32| if snaps { (amount / step).round() * step } else { amount };
         let (centre, own) = (self.centre(), self.own);
-        let middle = sight.place(centre)?;
+        let middle = view_projection.place(centre)?;
         let transform = match (tool, handle) {
             (Tool::Move, _) => {
                 let (normal, free) = match handle {
-                    Handle::Axis(index) => (sight.ray(middle).1.reject_from(self.axis(index)), vec![index]),
+                    Handle::Axis(index) => (view_projection.ray(middle).1.reject_from(self.axis(index)), vec![index]),
                     Handle::Plane(index) => (self.axis(index), vec![index + 1, index + 2]),
-                    Handle::Centre => (sight.forward(), vec![0, 1, 2]),
+                    Handle::Centre => (view_projection.forward(), vec![0, 1, 2]),
                 };
                 let on_plane = |at: Pos2| {
-                    let (origin, way) = sight.ray(at);
+                    let (origin, way) = view_projection.ray(at);
                     Some((centre - origin).dot(normal) / way.dot(normal))
                         .filter(|far| *far > 0.0)
                         .map(|far| origin + way * far)
@@ -157,7 +164,7 @@ impl Gizmo {
             (Tool::Turn, Handle::Axis(index)) => {
                 let axis = self.axis(index);
                 let clockwise = ((to - middle).angle() - (from - middle).angle()).to_degrees();
-                let turn = snap(clockwise * axis.dot(sight.ray(middle).1).signum()).to_radians();
+                let turn = snap(clockwise * axis.dot(view_projection.ray(middle).1).signum()).to_radians();
                 let turn = Quat::from_axis_angle(self.frame.rotation.inverse() * axis, turn);
                 Transform { rotation: Rotation::Quat((turn * own.rotation.quat()).normalize()), ..own }
             }

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
 use glam::Vec3;
 
-use super::eye::{ViewProjection, circle};
+use super::orbit_camera::{ViewProjection, circle};
 use super::pick::{Extent, corners};
 use crate::core::data::Entity;
 use crate::core::world::{Node, Pose, World};
@@ -28,26 +28,32 @@ fn needs_mark(world: &World, entity: Entity) -> bool {
 }
 
 /// The keys of the entities in view that need a mark, the farthest first.
-pub(crate) fn choose(world: &World, members: &Members, sight: &ViewProjection, area: egui::Rect) -> Vec<String> {
+pub(crate) fn choose(
+    world: &World,
+    members: &Members,
+    view_projection: &ViewProjection,
+    area: egui::Rect,
+) -> Vec<String> {
     let unseen = members.iter().filter(|(_, entity)| needs_mark(world, *entity));
     let placed = unseen.map(|(key, entity)| (key, world.pose(entity).position));
-    let in_view = placed.filter(|(_, position)| sight.place(*position).is_some_and(|at| area.contains(at)));
-    let mut marks: Vec<_> = in_view.map(|(key, position)| (position.distance(sight.pose.position), key)).collect();
+    let in_view = placed.filter(|(_, position)| view_projection.place(*position).is_some_and(|at| area.contains(at)));
+    let mut marks: Vec<_> =
+        in_view.map(|(key, position)| (position.distance(view_projection.pose.position), key)).collect();
     marks.sort_by(|a, b| a.0.total_cmp(&b.0));
     marks.into_iter().take(MAX_MARKS).rev().map(|(_, key)| key.to_owned()).collect()
 }
 
 /// Lines a metre apart about a point, on the ground or, for a view from the front, on the XY plane.
-pub(crate) fn draw_grid(painter: &Painter, sight: &ViewProjection, about: Vec3) {
+pub(crate) fn draw_grid(painter: &Painter, view_projection: &ViewProjection, about: Vec3) {
     const REACH: i8 = 10;
-    let [u, v] = if sight.forward().z.abs() > 0.999 { [Vec3::X, Vec3::Y] } else { [Vec3::X, Vec3::Z] };
+    let [u, v] = if view_projection.forward().z.abs() > 0.999 { [Vec3::X, Vec3::Y] } else { [Vec3::X, Vec3::Z] };
     let (middle, reach) = (about.round() * (u + v), f32::from(REACH));
     for step in (-REACH..=REACH).map(f32::from) {
         for (across, along) in [(u, v), (v, u)] {
             let centre = middle + across * step;
             let opacity = if centre.dot(across) == 0.0 { 0.4 } else { 0.14 * (1.2 - step.abs() / reach) };
             let stroke = Stroke::new(1.0, theme::TEXT.gamma_multiply(opacity));
-            sight.line(painter, centre - along * reach, centre + along * reach, stroke);
+            view_projection.line(painter, centre - along * reach, centre + along * reach, stroke);
         }
     }
 }
@@ -61,13 +67,15 @@ pub(crate) fn draw_mark(painter: &Painter, world: &World, entity: Entity, at: Po
 /// An entity's box, a light's reach and a camera's field, as they would be at `pose`.
 pub(crate) fn draw_selected(
     painter: &Painter,
-    sight: &ViewProjection,
+    view_projection: &ViewProjection,
     world: &World,
     entity: Entity,
     pose: Pose,
     extent: Option<Extent>,
 ) {
-    let line = |a: Vec3, b: Vec3, opacity| sight.line(painter, a, b, Stroke::new(1.0, ACCENT.gamma_multiply(opacity)));
+    let line = |a: Vec3, b: Vec3, opacity| {
+        view_projection.line(painter, a, b, Stroke::new(1.0, ACCENT.gamma_multiply(opacity)))
+    };
     let ring = |points: &[Vec3]| points.windows(2).for_each(|ends| line(ends[0], ends[1], 0.35));
     if let Some(points) = extent.map(|extent| corners(extent).map(|corner| pose.to_world(corner))) {
         let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);

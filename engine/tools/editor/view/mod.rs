@@ -1,8 +1,8 @@
 //! The view between the panels: the editor's camera, picking, and the gizmo.
 
-mod eye;
 mod gizmo;
 mod marks;
+mod orbit_camera;
 mod pick;
 
 use egui::{Key, Pos2, Rect, Response, Sense, Ui};
@@ -17,8 +17,8 @@ use crate::app::game::Game;
 use crate::core::state::State;
 use crate::core::world::{Pose, Transform};
 use crate::systems::camera::Camera;
-use eye::{OrbitCamera, ViewProjection};
 use gizmo::{Gizmo, Handle};
+use orbit_camera::{OrbitCamera, ViewProjection};
 use pick::Extents;
 
 /// A handle that is held. The file changes once, when it is let go.
@@ -32,17 +32,17 @@ struct Drag {
 
 pub(crate) struct View {
     pub settings: gizmo::GizmoSettings,
-    pub eye: OrbitCamera,
+    pub orbit_camera: OrbitCamera,
     /// On at first in a scene with next to nothing in it.
     pub shows_grid: bool,
     /// For an asset that is shown by itself.
-    preview_eye: OrbitCamera,
-    /// The scene or prefab that `eye` was set up for.
+    preview_camera: OrbitCamera,
+    /// The scene or prefab that `orbit_camera` was set up for.
     source: String,
     area: Rect,
     window: Rect,
     drag: Option<Drag>,
-    /// The entities that have a mark, and the eye, area and generation that they were chosen for.
+    /// The entities that have a mark, and the camera, area and generation that they were chosen for.
     marks: (Vec<String>, Option<(OrbitCamera, Rect, u64)>),
     extents: Extents,
     time: f64,
@@ -50,13 +50,13 @@ pub(crate) struct View {
 
 impl Default for View {
     fn default() -> View {
-        let (settings, eye, preview_eye, source, drag, marks, extents) = Default::default();
+        let (settings, orbit_camera, preview_camera, source, drag, marks, extents) = Default::default();
         let area = Rect::from_min_size(Pos2::ZERO, [1.0; 2].into());
         View {
             settings,
-            eye,
+            orbit_camera,
             shows_grid: false,
-            preview_eye,
+            preview_camera,
             source,
             area,
             window: area,
@@ -76,14 +76,22 @@ fn next_level(picked: &str, selection: &str) -> String {
 
 impl View {
     pub(crate) fn viewpoint(&self, workspace: &Workspace) -> (Camera, Pose) {
-        if workspace.preview.is_some() { self.preview_eye } else { self.eye }.viewpoint(self.area, self.window)
+        if workspace.preview.is_some() { self.preview_camera } else { self.orbit_camera }
+            .viewpoint(self.area, self.window)
     }
 
-    /// Where a new entity goes: on what is in the middle of the view, or else at the eye's focus.
+    /// Where a new entity goes: on what is in the middle of the view, or else at the camera's focus.
     pub(crate) fn spot(&mut self, workspace: &Workspace) -> Vec3 {
-        let ray = self.eye.sight(self.area, self.window).map(|sight| sight.ray(self.area.center()));
+        let ray = self
+            .orbit_camera
+            .view_projection(self.area, self.window)
+            .map(|view_projection| view_projection.ray(self.area.center()));
         let hit = ray.and_then(|ray| Some(ray.0 + ray.1 * self.extents.hit(&workspace.edit_world.state, ray)?.1));
-        let spot = hit.unwrap_or(if self.eye.orthographic { self.eye.focus.with_z(0.0) } else { self.eye.focus });
+        let spot = hit.unwrap_or(if self.orbit_camera.orthographic {
+            self.orbit_camera.focus.with_z(0.0)
+        } else {
+            self.orbit_camera.focus
+        });
         let step = if self.settings.snaps { self.settings.steps[0] } else { 0.01 };
         (spot / step).round() * step
     }
@@ -95,8 +103,8 @@ impl View {
             let top = selected.filter(|_| !workspace.selection.is_empty());
             self.extents.sphere(state, &top.map_or_else(|| state.world.entities(), |top| state.world.subtree(top)))
         });
-        let eye = if workspace.preview.is_some() { &mut self.preview_eye } else { &mut self.eye };
-        sphere.into_iter().for_each(|(centre, radius)| eye.frame(centre, radius));
+        let orbit_camera = if workspace.preview.is_some() { &mut self.preview_camera } else { &mut self.orbit_camera };
+        sphere.into_iter().for_each(|(centre, radius)| orbit_camera.frame(centre, radius));
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
@@ -107,31 +115,31 @@ impl View {
         if self.source != workspace.source {
             self.source.clone_from(&workspace.source);
             let of_camera = workspace.on_view(game, |state, _| OrbitCamera::of_camera(state));
-            self.eye = of_camera.unwrap_or_default();
+            self.orbit_camera = of_camera.unwrap_or_default();
             self.shows_grid = workspace.members.iter().count() <= 2;
             if of_camera.is_none() {
                 self.frame_selection(workspace, game);
             }
         }
         if workspace.preview.is_some() {
-            return self.preview_eye.steer(&response, true, seconds);
+            return self.preview_camera.steer(&response, true, seconds);
         }
-        self.eye.steer(&response, self.drag.is_none(), seconds);
-        let Some(sight) = self.eye.sight(self.area, self.window) else { return };
+        self.orbit_camera.steer(&response, self.drag.is_none(), seconds);
+        let Some(view_projection) = self.orbit_camera.view_projection(self.area, self.window) else { return };
         if self.shows_grid {
-            marks::draw_grid(ui.painter(), &sight, self.eye.focus);
+            marks::draw_grid(ui.painter(), &view_projection, self.orbit_camera.focus);
         }
         let was_dragging = self.drag.is_some();
-        self.follow_drag(ui, &sight, workspace, game);
+        self.follow_drag(ui, &view_projection, workspace, game);
         let clicked = response.interact_pointer_pos().filter(|_| response.clicked() && !was_dragging);
         let picked = workspace.on_view(game, |state, _| {
             let members = Members::of(&state.world, &workspace.source);
-            let marks = self.draw_marks(ui, &sight, state, &members, workspace.generation);
+            let marks = self.draw_marks(ui, &view_projection, state, &members, workspace.generation);
             let marked = clicked.and_then(|at| marks.into_iter().rfind(|(_, mark)| mark.distance(at) < marks::RADIUS));
-            self.offer_gizmo(ui, &response, &sight, state, &members, &workspace.selection);
-            marked
-                .map(|(key, _)| key)
-                .or_else(|| Some(next_level(&self.pick(state, &members, sight.ray(clicked?)), &workspace.selection)))
+            self.offer_gizmo(ui, &response, &view_projection, state, &members, &workspace.selection);
+            marked.map(|(key, _)| key).or_else(|| {
+                Some(next_level(&self.pick(state, &members, view_projection.ray(clicked?)), &workspace.selection))
+            })
         });
         picked.into_iter().for_each(|key| workspace.select(&key));
     }
@@ -146,22 +154,22 @@ impl View {
     fn draw_marks(
         &mut self,
         ui: &Ui,
-        sight: &ViewProjection,
+        view_projection: &ViewProjection,
         state: &State,
         members: &Members,
         generation: u64,
     ) -> Vec<(String, Pos2)> {
-        let (world, seen) = (&state.world, (self.eye, self.area, generation));
+        let (world, seen) = (&state.world, (self.orbit_camera, self.area, generation));
         if self.marks.1.is_none_or(|(.., earlier)| earlier != generation) {
             self.extents = Extents::default();
         }
         // Choosing looks at every entity, so it waits until the camera is let go.
         if self.marks.1 != Some(seen) && !ui.input(|input| input.pointer.any_down()) {
-            self.marks = (marks::choose(world, members, sight, self.area), Some(seen));
+            self.marks = (marks::choose(world, members, view_projection, self.area), Some(seen));
         }
         let mark = |key: &String| {
             let entity = members.entity(key).filter(|entity| world.contains(*entity))?;
-            let at = sight.place(world.pose(entity).position)?;
+            let at = view_projection.place(world.pose(entity).position)?;
             marks::draw_mark(ui.painter(), world, entity, at);
             Some((key.clone(), at))
         };
@@ -172,7 +180,7 @@ impl View {
         &mut self,
         ui: &Ui,
         response: &Response,
-        sight: &ViewProjection,
+        view_projection: &ViewProjection,
         state: &State,
         members: &Members,
         key: &str,
@@ -184,17 +192,17 @@ impl View {
         let own = self.drag.as_ref().map_or(world.transform(entity), |drag| drag.now);
         let gizmo = Gizmo { settings: self.settings, frame: world.frame_of(entity), own };
         let pose = gizmo.frame.join(&Pose { position: own.position, rotation: own.rotation.quat(), scale: own.scale });
-        marks::draw_selected(ui.painter(), sight, world, entity, pose, self.extents.of(state, entity));
+        marks::draw_selected(ui.painter(), view_projection, world, entity, pose, self.extents.of(state, entity));
         let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.contains_pointer());
-        let hovered = pointer.and_then(|at| gizmo.handle_at(sight, at));
-        gizmo.draw(ui.painter(), sight, self.drag.as_ref().map(|drag| drag.handle).or(hovered));
+        let hovered = pointer.and_then(|at| gizmo.handle_at(view_projection, at));
+        gizmo.draw(ui.painter(), view_projection, self.drag.as_ref().map(|drag| drag.handle).or(hovered));
         if let Some((handle, from)) = hovered.zip(pointer).filter(|_| ui.input(|input| input.pointer.primary_pressed()))
         {
             self.drag = Some(Drag { key: key.to_owned(), gizmo, handle, from, now: own });
         }
     }
 
-    fn follow_drag(&mut self, ui: &Ui, sight: &ViewProjection, workspace: &mut Workspace, game: &mut Game) {
+    fn follow_drag(&mut self, ui: &Ui, view_projection: &ViewProjection, workspace: &mut Workspace, game: &mut Game) {
         let Some(mut drag) = self.drag.take() else { return };
         let (pointer, is_held, inverts, cancels) = ui.input(|input| {
             (
@@ -206,7 +214,8 @@ impl View {
         });
         drag.gizmo.settings.snaps = self.settings.snaps != inverts;
         let to = pointer.filter(|to| *to != drag.from);
-        drag.now = to.and_then(|to| drag.gizmo.dragged(sight, drag.handle, drag.from, to)).unwrap_or(drag.now);
+        drag.now =
+            to.and_then(|to| drag.gizmo.dragged(view_projection, drag.handle, drag.from, to)).unwrap_or(drag.now);
         let goes_on = is_held && !cancels;
         // The editor's world takes an edit only to a value that is still the file's, so it is put back first.
         if let Some(entity) = workspace.members.entity(&drag.key).filter(|_| workspace.mode == Mode::Stopped) {

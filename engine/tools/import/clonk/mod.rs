@@ -35,7 +35,7 @@ fn convert(path: &Path) -> Result<Converted, Diagnostic> {
         let folder = fs::canonicalize(path).ok().and_then(|path| Some(path.parent()?.file_stem()?.to_owned()));
         name = folder.map_or("particle".to_owned(), |folder| folder.to_string_lossy().into_owned());
         section.warn("Name", format!("there is none, so it is called \"{name}\" after its folder"));
-    } else if source::lost_letter(&name).is_some() {
+    } else if source::first_undecodable_line(&name).is_some() {
         section.warn("Name", source::NOT_UTF_8);
     } else if name.contains(['#', ';']) {
         section.warn("Name", "all of this is the name, since Clonk has no comments within a line");

@@ -74,7 +74,7 @@ impl Folders {
 
     pub(crate) fn read_text(&self, path: &Path, notes: &mut Notes) -> Result<String, String> {
         let text = source::text(&self.read(path)?);
-        source::lost_letter(&text).into_iter().for_each(|line| notes.warn(path, line, source::NOT_UTF_8));
+        source::first_undecodable_line(&text).into_iter().for_each(|line| notes.warn(path, line, source::NOT_UTF_8));
         Ok(text)
     }
 }

@@ -14,7 +14,7 @@ mod xml;
 
 use std::path::{Path, PathBuf};
 
-use super::{Format, plainly};
+use super::{Format, format_without_pack};
 use crate::core::data::Diagnostic;
 use folders::Folders;
 use material::Materials;
@@ -77,7 +77,7 @@ pub(super) fn import(files: &[PathBuf], given: &[PathBuf], into: &Path) -> Vec<D
     let Import { output, mut notes, models, .. } = import;
     output.finish(&models.row(), &mut notes);
     let (errors, warnings): (Vec<_>, Vec<_>) = notes.into_diagnostics().partition(Diagnostic::is_error);
-    warnings.iter().for_each(|warning| eprintln!("{}", plainly(warning)));
+    warnings.iter().for_each(|warning| eprintln!("{}", format_without_pack(warning)));
     errors
 }
 

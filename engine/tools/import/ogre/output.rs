@@ -26,7 +26,7 @@ pub(crate) struct OutputPath<'a> {
     pub extension: &'a str,
 }
 
-struct Made {
+struct OutputFile {
     file: File,
     source: PathBuf,
     summary: String,
@@ -37,7 +37,7 @@ pub(crate) struct Output {
     /// A file at the path of one of these would merge with it, or replace it for the whole game.
     standard: Arc<Files>,
     /// By lower-case path. Each comes after the files that it names.
-    made: IndexMap<String, Made>,
+    made: IndexMap<String, OutputFile>,
 }
 
 impl Output {
@@ -70,7 +70,7 @@ impl Output {
                     notes.warn(source, 0, format!("the pack has another {path}, which is kept; this gets a number"));
                 }
                 None => {
-                    let made = Made { file: File::new(&path, bytes), source: source.to_owned(), summary };
+                    let made = OutputFile { file: File::new(&path, bytes), source: source.to_owned(), summary };
                     self.made.insert(path.to_lowercase(), made);
                     break;
                 }
@@ -97,9 +97,9 @@ impl Output {
             return;
         }
         let files: Vec<File> = self.made.values().rev().map(|made| made.file.clone()).collect();
-        let founded = if is_new { self.found() } else { Ok(()) };
-        match founded.map_err(|error| format!("cannot make a pack here: {error}")).and_then(|()| write(&files, &pack)) {
-            Ok(()) => self.made.values().for_each(|Made { file, source, summary }| {
+        let created = if is_new { self.create_pack() } else { Ok(()) };
+        match created.map_err(|error| format!("cannot make a pack here: {error}")).and_then(|()| write(&files, &pack)) {
+            Ok(()) => self.made.values().for_each(|OutputFile { file, source, summary }| {
                 println!("{} -> {} ({summary})", source.display(), file.path);
             }),
             Err(message) => notes.error(&pack, message),
@@ -110,7 +110,7 @@ impl Output {
         self.made.values().find_map(|made| made.file.path.strip_prefix("scenes/")?.strip_suffix(".toml"))
     }
 
-    fn found(&self) -> io::Result<()> {
+    fn create_pack(&self) -> io::Result<()> {
         found_pack(&self.pack)?;
         let mut manifest = fs::OpenOptions::new().append(true).open(self.pack.join("pack.toml"))?;
         self.first_scene().map_or(Ok(()), |scene| writeln!(manifest, "start = {}", quoted(scene)))
@@ -134,7 +134,7 @@ impl Output {
         sources.put(Sources::GAME, File::new("pack.toml", *b"name = \"imported\""));
         // Pictures were decoded as they came in, and every model would decode its own again.
         let blank = super::picture::png(&image::RgbaImage::new(1, 1));
-        for Made { file, .. } in self.made.values() {
+        for OutputFile { file, .. } in self.made.values() {
             let is_picture = file.path.starts_with("textures/");
             sources.put(Sources::GAME, if is_picture { File::new(&file.path, &blank[..]) } else { file.clone() });
         }

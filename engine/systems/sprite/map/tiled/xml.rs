@@ -27,7 +27,7 @@ const TEXTS: [&str; 12] = [
 const FLAGS: [&str; 9] =
     ["visible", "repeatx", "repeaty", "wrap", "bold", "italic", "underline", "strikeout", "kerning"];
 
-/// The error has the offset of the error in bytes.
+/// An error comes with its offset in bytes.
 pub(super) fn parse(text: &str) -> Result<Value, (usize, String)> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;

@@ -99,13 +99,13 @@ impl Library {
         }
     }
 
-    /// Later lines win, so the heir's go last. Its blocks pair with the parent's by name, or by order if they have
-    /// none.
-    fn overlay(&self, parent: &mut Block, heir: &Block) -> Result<(), ParseError> {
-        self.spend(heir.lines.len() + heir.children.len() * (1 + parent.children.len()), &heir.header)?;
-        parent.lines.extend(heir.lines.iter().cloned());
+    /// Later lines win, so the derived block's go last. Its blocks pair with the parent's by name, or by order if they
+    /// have none.
+    fn overlay(&self, parent: &mut Block, derived: &Block) -> Result<(), ParseError> {
+        self.spend(derived.lines.len() + derived.children.len() * (1 + parent.children.len()), &derived.header)?;
+        parent.lines.extend(derived.lines.iter().cloned());
         let mut is_free = vec![true; parent.children.len()];
-        let (named, unnamed): (Vec<&Block>, Vec<&Block>) = heir.children.iter().partition(|it| !it.name.is_empty());
+        let (named, unnamed): (Vec<&Block>, Vec<&Block>) = derived.children.iter().partition(|it| !it.name.is_empty());
         let mut added = Vec::new();
         for child in named.into_iter().chain(unnamed) {
             let mut alike = (0..is_free.len()).filter(|&index| parent.children[index].is(&child.header.key));
@@ -113,12 +113,12 @@ impl Library {
                 "" => alike.find(|&index| is_free[index]).into_iter().collect(),
                 pattern => alike.filter(|&index| matches(pattern, &parent.children[index].name)).collect(),
             };
-            let is_wild = child.name.contains('*');
-            if pairs.is_empty() && !is_wild {
+            let is_wildcard = child.name.contains('*');
+            if pairs.is_empty() && !is_wildcard {
                 added.push(child);
             }
             for index in pairs {
-                is_free[index] &= is_wild;
+                is_free[index] &= is_wildcard;
                 self.overlay(&mut parent.children[index], child)?;
             }
         }

@@ -76,7 +76,7 @@ impl Look {
     }
 
     /// Whether a file in `materials/` lays its pictures as the script does.
-    pub(crate) fn lays_plainly(&self) -> bool {
+    pub(crate) fn has_plain_mapping(&self) -> bool {
         let offset = self.uv_transform().translation;
         self.wrap == [Wrap::Repeat; 2] && self.turn == 0.0 && offset.abs_diff_eq(offset.round(), 1e-4)
     }
@@ -87,7 +87,7 @@ impl Look {
 
     /// Whether its file in `materials/` serves at least as well as its form in a model.
     pub(crate) fn fits_toml(&self) -> bool {
-        self.lays_plainly() || !self.fits_gltf()
+        self.has_plain_mapping() || !self.fits_gltf()
     }
 
     pub(crate) fn keys(&self) -> Keys {

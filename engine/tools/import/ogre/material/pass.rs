@@ -142,18 +142,19 @@ fn transparency(
     // Ogre blends while it writes depth, and the engine does not: what is solid wherever it shows must be drawn so.
     let writes_depth = pass.flag("depth_write")?.unwrap_or(true);
     let is_solid = writes_depth && look.color.w == 1.0 && !look.vertex_colors;
-    let (has_holes, has_haze) = picture.map_or((false, false), |picture| (picture.has_holes, picture.has_haze));
+    let (has_transparency, has_partial_alpha) =
+        picture.map_or((false, false), |picture| (picture.has_transparency, picture.has_partial_alpha));
     look.alpha = match alpha {
         Alpha::Opaque if cutoff.is_some() => Alpha::Cutout,
-        Alpha::Blend if is_solid && !has_holes => Alpha::Opaque,
-        Alpha::Blend if is_solid && (cutoff.is_some() || !has_haze) => Alpha::Cutout,
+        Alpha::Blend if is_solid && !has_transparency => Alpha::Opaque,
+        Alpha::Blend if is_solid && (cutoff.is_some() || !has_partial_alpha) => Alpha::Cutout,
         other => other,
     };
     if look.alpha == Alpha::Opaque {
         look.color.w = 1.0;
     }
     if let Some(line) =
-        pass.line("alpha_rejection").filter(|_| cutoff.is_some() && look.alpha != Alpha::Cutout && has_haze)
+        pass.line("alpha_rejection").filter(|_| cutoff.is_some() && look.alpha != Alpha::Cutout && has_partial_alpha)
     {
         line.leave_out("alpha_rejection in a pass that blends", notes);
     }

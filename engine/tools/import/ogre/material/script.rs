@@ -7,7 +7,7 @@ use crate::tools::import::ogre::notes::ImportError;
 
 const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 16;
-/// Of a line, so that copying one for each heir stays cheap.
+/// Of a line, so that copying one for each derived block stays cheap.
 const MAX_LINE_BYTES: usize = 2048;
 
 /// An attribute with its values.

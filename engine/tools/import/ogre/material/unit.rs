@@ -56,7 +56,7 @@ impl Import {
                 look.texture = main.as_ref().map(|picture| picture.path.clone());
                 self.combine(operation, &mut attributes, look);
                 sampling(&mut attributes, look)?;
-                if !look.lays_plainly() {
+                if !look.has_plain_mapping() {
                     let lost = "clamping, mirroring, shifting or turning a texture, from its file in materials/";
                     unit.header.leave_out(lost, &mut self.notes);
                 }

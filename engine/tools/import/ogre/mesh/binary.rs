@@ -116,7 +116,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Mesh, String> {
     if !is_whole {
         return Err("the mesh is cut short: it ends before its bounds".to_owned());
     }
-    for part in mesh.submeshes.iter().filter(|part| source::lost_letter(&part.material).is_some()) {
+    for part in mesh.submeshes.iter().filter(|part| source::first_undecodable_line(&part.material).is_some()) {
         mesh.left_out.push((0, format!("a letter of the material's name \"{}\", which is not UTF-8", part.material)));
     }
     if weights > 0 {

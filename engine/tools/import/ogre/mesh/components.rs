@@ -7,14 +7,14 @@ enum Scalar {
     Unsigned,
     Signed,
     /// From 0 to 1.
-    UnsignedShare,
+    UnsignedNormalized,
     /// From -1 to 1.
-    SignedShare,
+    SignedNormalized,
     Float,
     Argb,
     Abgr,
     /// Three signed shares of ten bits.
-    Tens,
+    Packed10,
 }
 
 #[derive(Clone, Copy)]
@@ -39,11 +39,11 @@ impl Components {
             20..=23 => (Scalar::Signed, 4, code - 19),
             24..=27 => (Scalar::Unsigned, 4, code - 23),
             28 => (Scalar::Signed, 1, 4),
-            29 => (Scalar::SignedShare, 1, 4),
-            30 => (Scalar::UnsignedShare, 1, 4),
-            31 | 32 => (Scalar::SignedShare, 2, 2 * (code - 30)),
-            33 | 34 => (Scalar::UnsignedShare, 2, 2 * (code - 32)),
-            35 => (Scalar::Tens, 4, 1),
+            29 => (Scalar::SignedNormalized, 1, 4),
+            30 => (Scalar::UnsignedNormalized, 1, 4),
+            31 | 32 => (Scalar::SignedNormalized, 2, 2 * (code - 30)),
+            33 | 34 => (Scalar::UnsignedNormalized, 2, 2 * (code - 32)),
+            35 => (Scalar::Packed10, 4, 1),
             36..=39 => (Scalar::Float, 2, code - 35),
             _ => return None,
         };
@@ -65,11 +65,11 @@ impl Components {
             value[index] = match self.scalar {
                 Scalar::Argb => return channels([16, 8, 0, 24]),
                 Scalar::Abgr => return channels([0, 8, 16, 24]),
-                Scalar::Tens => return Vec4::new(ten(0), ten(10), ten(20), 1.0),
+                Scalar::Packed10 => return Vec4::new(ten(0), ten(10), ten(20), 1.0),
                 Scalar::Unsigned => bits as f32,
                 Scalar::Signed => signed(bits, width),
-                Scalar::UnsignedShare => bits as f32 / ((1u64 << width) - 1) as f32,
-                Scalar::SignedShare => signed_share(bits, width),
+                Scalar::UnsignedNormalized => bits as f32 / ((1u64 << width) - 1) as f32,
+                Scalar::SignedNormalized => signed_share(bits, width),
                 Scalar::Float if width == 16 => half(bits),
                 Scalar::Float if width == 32 => f32::from_bits(bits as u32),
                 Scalar::Float => f64::from_bits(bits) as f32,

@@ -33,11 +33,11 @@ struct Writer {
 /// `looks` has one for each submesh. Returns the file, and what those looks have no use for.
 pub(crate) fn write(mesh: &Mesh, name: &str, looks: &[&Look]) -> (Vec<u8>, BTreeSet<String>) {
     let mut writer = Writer::default();
-    let sharers = mesh.submeshes.iter().filter(|submesh| submesh.own.is_none()).count();
+    let sharing_count = mesh.submeshes.iter().filter(|submesh| submesh.own.is_none()).count();
     let drawn = mesh.submeshes.iter().zip(looks).filter(|(submesh, _)| !submesh.indices.is_empty());
     let primitives = drawn.filter_map(|(submesh, look)| {
         let vertices = submesh.own.as_ref().or(mesh.shared.as_ref())?;
-        Some(writer.primitive(submesh, vertices, submesh.own.is_none() && sharers > 1, look))
+        Some(writer.primitive(submesh, vertices, submesh.own.is_none() && sharing_count > 1, look))
     });
     let primitives: Vec<Value> = primitives.collect();
     let mut root = json!({

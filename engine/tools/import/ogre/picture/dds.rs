@@ -2,7 +2,7 @@
 
 use image::{Rgba, RgbaImage};
 
-use super::{CUT_SHORT, PictureError, channel, check_size, little};
+use super::{CUT_SHORT, PictureError, channel, check_size, little_endian};
 
 const HAS_ALPHA: u64 = 0x1;
 const COMPRESSED: u64 = 0x4;
@@ -14,7 +14,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, PictureError> {
     if !header.starts_with(b"DDS ") {
         return Err("this is not a DDS file".into());
     }
-    let word = |offset: usize| little(&header[offset..offset + 4]);
+    let word = |offset: usize| little_endian(&header[offset..offset + 4]);
     let (height, width, flags) = (word(12) as u32, word(16) as u32, word(80));
     check_size(width, height)?;
     let size = word(88) as usize / 8;
@@ -28,7 +28,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, PictureError> {
             let [red, green, blue] = if flags & GREY != 0 { [92; 3] } else { [92, 96, 100] }.map(word);
             let masks = [red, green, blue, if flags & HAS_ALPHA != 0 { word(104) } else { 0 }];
             Ok(RgbaImage::from_fn(width, height, |x, y| {
-                let pixel = little(&data[(y * width + x) as usize * size..][..size]);
+                let pixel = little_endian(&data[(y * width + x) as usize * size..][..size]);
                 Rgba(masks.map(|mask| channel(pixel, mask).unwrap_or(255)))
             }))
         }
@@ -59,12 +59,12 @@ fn between(a: u8, b: u8, step: u64, steps: u64) -> u8 {
 }
 
 fn colors(block: &[u8], may_have_holes: bool) -> Block {
-    let ends = [little(&block[..2]), little(&block[2..4])];
+    let ends = [little_endian(&block[..2]), little_endian(&block[2..4])];
     let [a, b] = ends.map(|end| [0xf800, 0x07e0, 0x001f, 0].map(|mask| channel(end, mask).unwrap_or(255)));
     let mix = |step, steps| std::array::from_fn(|index| between(a[index], b[index], step, steps));
     let palette =
         if may_have_holes && ends[0] <= ends[1] { [a, b, mix(1, 2), [0; 4]] } else { [a, b, mix(1, 3), mix(2, 3)] };
-    std::array::from_fn(|pixel| palette[(little(&block[4..8]) >> (2 * pixel) & 3) as usize])
+    std::array::from_fn(|pixel| palette[(little_endian(&block[4..8]) >> (2 * pixel) & 3) as usize])
 }
 
 fn with_alpha(block: &[u8], alpha: fn(&[u8], usize) -> u8) -> Block {
@@ -74,12 +74,12 @@ fn with_alpha(block: &[u8], alpha: fn(&[u8], usize) -> u8) -> Block {
 }
 
 fn listed_alpha(block: &[u8], pixel: usize) -> u8 {
-    (little(block) >> (4 * pixel) & 15) as u8 * 17
+    (little_endian(block) >> (4 * pixel) & 15) as u8 * 17
 }
 
 fn blended_alpha(block: &[u8], pixel: usize) -> u8 {
     let (a, b) = (block[0], block[1]);
-    match little(&block[2..]) >> (3 * pixel) & 7 {
+    match little_endian(&block[2..]) >> (3 * pixel) & 7 {
         0 => a,
         1 => b,
         code if a > b => between(a, b, code - 1, 7),

@@ -20,9 +20,9 @@ pub(crate) struct Picture {
     /// In the pack.
     pub path: String,
     /// Whether any pixel is less than solid.
-    pub has_holes: bool,
+    pub has_transparency: bool,
     /// Whether any pixel is neither solid nor clear.
-    pub has_haze: bool,
+    pub has_partial_alpha: bool,
 }
 
 /// `None` for one that cannot be used.
@@ -49,7 +49,7 @@ impl Import {
             return None;
         };
         if !self.pictures.0.contains_key(&path) {
-            let picture = self.convert_picture(&path).map_err(|refusal| match refusal {
+            let picture = self.convert_picture(&path).map_err(|picture_error| match picture_error {
                 PictureError::Broken(message) => self.notes.error(&path, message),
                 PictureError::Unsupported(kind) => self.notes.left_out(&path, 0, format!("{kind}; save it as PNG")),
             });
@@ -72,29 +72,29 @@ impl Import {
         };
         let alphas = || pixels.as_raw().iter().skip(3).step_by(4);
         let is_jpeg = copied_as == Some("jpg");
-        let has_holes = !is_jpeg && alphas().any(|&alpha| alpha < 255);
-        let has_haze = has_holes && alphas().any(|alpha| (1..255).contains(alpha));
+        let has_transparency = !is_jpeg && alphas().any(|&alpha| alpha < 255);
+        let has_partial_alpha = has_transparency && alphas().any(|alpha| (1..255).contains(alpha));
 
         let (bytes, extension) = copied_as.map_or_else(|| (png(&pixels), "png"), |extension| (bytes, extension));
         let output_path = OutputPath { folder: "textures", name: &folders::stem(path), extension };
         let summary = format!("{} by {}", pixels.width(), pixels.height());
         let name = self.output.add(output_path, bytes, path, summary, &mut self.notes);
-        Ok(Picture { path: format!("textures/{name}.{extension}"), has_holes, has_haze })
+        Ok(Picture { path: format!("textures/{name}.{extension}"), has_transparency, has_partial_alpha })
     }
 }
 
 fn tga(bytes: &[u8]) -> Result<RgbaImage, PictureError> {
-    let refusal = |error| match error {
+    let picture_error = |error| match error {
         ImageError::Unsupported(kind) => {
             PictureError::Unsupported(format!("a TGA file of a kind that is not read ({kind})"))
         }
         ImageError::IoError(_) => CUT_SHORT.into(),
         error => PictureError::Broken(format!("this is not a whole TGA file: {error}")),
     };
-    let decoder = TgaDecoder::new(bytes).map_err(refusal)?;
+    let decoder = TgaDecoder::new(bytes).map_err(picture_error)?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
-    Ok(DynamicImage::from_decoder(decoder).map_err(refusal)?.into_rgba8())
+    Ok(DynamicImage::from_decoder(decoder).map_err(picture_error)?.into_rgba8())
 }
 
 pub(crate) fn png(pixels: &RgbaImage) -> Vec<u8> {
@@ -114,7 +114,7 @@ fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
 }
 
 /// Up to eight bytes as a number, the lowest first.
-fn little(bytes: &[u8]) -> u64 {
+fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 

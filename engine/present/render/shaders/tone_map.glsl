@@ -1,4 +1,4 @@
-// From the scene's light to the screen's sRGB.
+// Tone mapping: from the scene's linear light to the screen's sRGB.
 
 #include "screen.glsl"
 #include "srgb.glsl"

@@ -2,9 +2,9 @@
 
 use super::context::{DrawContext, Gpu};
 use super::gl::{self, Texture};
-use super::lighting::{Lamp, Lighting, Lit, ViewLights};
+use super::lighting::{FrameLight, Lighting, ViewLights, VisibleLight};
 use super::meshes::{Meshes, Purpose, fading};
-use super::occlusion::{OcclusionBuffer, walls_and_details};
+use super::occlusion::{OcclusionBuffer, split_occluders};
 use super::pass::Passes;
 use super::quads::Quads;
 use super::scene::{Item, Scene, ViewSpaceLayer};
@@ -18,10 +18,10 @@ use crate::systems::camera::{Camera, Rect, View};
 use crate::systems::environment::{Environment, ShadowMethod, Sky};
 
 /// The clipping planes, in metres, of what a camera holds.
-const HELD_DEPTHS: (f32, f32) = (0.01, 100.0);
+const VIEW_SPACE_DEPTHS: (f32, f32) = (0.01, 100.0);
 
-/// Fewer triangles than this are drawn sooner than the depth is read back.
-const WORTH_HIDING: usize = 4000;
+/// With fewer triangles than this, drawing them is quicker than reading the depth back.
+const MIN_OCCLUSION_TRIANGLES: usize = 4000;
 
 /// All that the views of one frame share.
 pub(super) struct FrameData<'a> {
@@ -44,7 +44,7 @@ pub(super) struct CameraView {
 pub(super) struct ViewRenderer {
     pub gpu: Gpu,
     pub quads: Quads,
-    pub flat: TextRenderer,
+    pub text_renderer: TextRenderer,
     pub passes: Passes,
     meshes: Meshes,
     shadows: ShadowPass,
@@ -55,7 +55,7 @@ enum Transparent<'a> {
     Mesh(&'a Item),
     Quads(usize),
     WorldText(&'a WorldText),
-    Haze(&'a Lamp),
+    Haze(&'a FrameLight),
 }
 
 impl FrameData<'_> {
@@ -70,24 +70,24 @@ impl ViewRenderer {
         &mut self,
         frame_data: &FrameData,
         camera_view: &CameraView,
-        viewer: &mut ViewLights,
+        view_lights: &mut ViewLights,
         target: &mut Target,
     ) -> Lighting {
         let (view, scene) = (&camera_view.view, frame_data.scene);
         let (solid, blended) = self.visible(frame_data, camera_view, view, None);
-        let mut lit = viewer.choose(&scene.lamps, view, frame_data.settings);
+        let mut lit = view_lights.choose(&scene.lights, view, frame_data.settings);
         let stencil =
             (frame_data.settings.shadows.method == ShadowMethod::Stencil).then_some((&solid[..], &mut *target));
-        let mut lighting = self.light(frame_data, camera_view, stencil, &mut lit, viewer);
+        let mut lighting = self.light(frame_data, camera_view, stencil, &mut lit, view_lights);
         self.gpu.statistics.views += 1;
-        self.gpu.statistics.lights += lit.iter().filter(|it| it.lamp.brightness > 0.0).count();
+        self.gpu.statistics.lights += lit.iter().filter(|it| it.light.brightness > 0.0).count();
 
         let mut transparent = transparent(frame_data, view, &blended, None);
         let depths = Vec::from_iter(transparent.iter().map(|(depth, _)| *depth));
         let quads = self.quads.sort_blended(&frame_data.context(&mut self.gpu, view, Pass::Blended), &depths);
         transparent.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, Transparent::Quads(batch))));
-        let hazy = glow::hazy(&scene.lamps, view, frame_data.frame.state).into_iter();
-        transparent.extend(hazy.map(|lamp| (view.depth_of(lamp.origin), Transparent::Haze(lamp))));
+        let with_haze = glow::with_haze(&scene.lights, view, frame_data.frame.state).into_iter();
+        transparent.extend(with_haze.map(|light| (view.depth_of(light.origin), Transparent::Haze(light))));
         let (camera, of_map) = (&camera_view.camera, sky::map_background(frame_data, view));
         let behind = sky::of_view(frame_data, camera, view, false);
 
@@ -108,7 +108,7 @@ impl ViewRenderer {
         target.framebuffer.clear_depth(view.area);
         self.draw_solid(frame_data, view, &lighting, solid, target);
         if lighting.stencil && shadow::needs_maps(frame_data.frame, scene, &blended, &lit) {
-            lighting = self.light(frame_data, camera_view, None, &mut lit, viewer);
+            lighting = self.light(frame_data, camera_view, None, &mut lit, view_lights);
             target.framebuffer.bind(view.area);
         }
         let context = frame_data.context(&mut self.gpu, view, Pass::Opaque);
@@ -136,13 +136,13 @@ impl ViewRenderer {
         target: &Target,
     ) {
         let after_depth = lighting.is_expensive() && gl::is_software();
-        let (walls, mut details) = if after_depth { walls_and_details(&solid, view) } else { (Vec::new(), solid) };
+        let (walls, mut details) = if after_depth { split_occluders(&solid, view) } else { (Vec::new(), solid) };
         if after_depth {
             let mut context = frame_data.context(&mut self.gpu, view, Pass::Depth);
             self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Depth);
             self.quads.draw_solid(&mut context);
         }
-        if !walls.is_empty() && details.iter().map(|item| item.triangles()).sum::<usize>() > WORTH_HIDING {
+        if !walls.is_empty() && details.iter().map(|item| item.triangles()).sum::<usize>() > MIN_OCCLUSION_TRIANGLES {
             let (occlusion, count) =
                 (OcclusionBuffer::new(&target.read_depth(view.area), view.area.size), details.len());
             details.retain(|item| !occlusion.hides(item, view));
@@ -166,7 +166,7 @@ impl ViewRenderer {
         lighting: &Lighting,
         target: &Target,
     ) {
-        let view = camera_view.view.clipped(HELD_DEPTHS.0, HELD_DEPTHS.1);
+        let view = camera_view.view.clipped(VIEW_SPACE_DEPTHS.0, VIEW_SPACE_DEPTHS.1);
         let (solid, blended) = self.visible(frame_data, camera_view, &view, Some(view_layer));
         if !solid.is_empty() {
             target.convert(&mut self.gpu, ColorSpace::Linear);
@@ -215,13 +215,13 @@ impl ViewRenderer {
         frame_data: &FrameData,
         camera_view: &CameraView,
         stencil: Option<(&[&Item], &mut Target)>,
-        lit: &mut [Lit],
-        viewer: &ViewLights,
+        lit: &mut [VisibleLight],
+        view_lights: &ViewLights,
     ) -> Lighting {
         let mut context = frame_data.context(&mut self.gpu, &camera_view.view, Pass::Shadow);
         let shadows =
             self.shadows.draw(&mut context, (frame_data.scene, &self.meshes), lit, camera_view.entity, stencil);
-        viewer.light(lit, &camera_view.view, frame_data.settings, shadows)
+        view_lights.light(lit, &camera_view.view, frame_data.settings, shadows)
     }
 
     fn draw_transparent(
@@ -230,7 +230,7 @@ impl ViewRenderer {
         (view, lighting, depth): (&View, &Lighting, Option<&Texture>),
         mut things: Vec<(f32, Transparent)>,
         target: &Target,
-        lit: &[Lit],
+        lit: &[VisibleLight],
     ) {
         things.sort_by(|a, b| b.0.total_cmp(&a.0));
         let spaces = Vec::from_iter(things.iter().map(|(_, it)| (self.space_of(it, frame_data, view), it)));
@@ -255,8 +255,10 @@ impl ViewRenderer {
                     match **thing {
                         Transparent::Mesh(item) => meshes.push(item),
                         Transparent::Quads(batch) => self.quads.draw_blended(&mut context, batch, target),
-                        Transparent::WorldText(world_text) => self.flat.draw_world_text(&mut context, world_text),
-                        Transparent::Haze(lamp) => glow::draw_haze(&mut context, &target.framebuffer, lamp, lit),
+                        Transparent::WorldText(world_text) => {
+                            self.text_renderer.draw_world_text(&mut context, world_text)
+                        }
+                        Transparent::Haze(light) => glow::draw_haze(&mut context, &target.framebuffer, light, lit),
                     }
                     if !meshes.is_empty() && !matches!(group.get(index + 1), Some((_, Transparent::Mesh(_)))) {
                         self.transparency.draw(

@@ -9,10 +9,10 @@ use crate::present::render::Frame;
 use crate::systems::light::{Channel, Effect, Light, LightKind, LightState};
 
 /// The entity, and 0 for its own light or from 1 for those in its model.
-pub(crate) type LampId = (Entity, u32);
+pub(crate) type LightId = (Entity, u32);
 
-pub(crate) struct Lamp {
-    pub id: LampId,
+pub(crate) struct FrameLight {
+    pub id: LightId,
     pub kind: LightKind,
     /// Where shadows are cast from. It keeps still, so that they can be reused.
     pub origin: Vec3,
@@ -29,11 +29,17 @@ pub(crate) struct Lamp {
     pub inner: f32,
     pub outer: f32,
     pub shadows: bool,
-    pub light_state: LightState,
+    pub state: LightState,
 }
 
-impl Lamp {
-    pub(crate) fn new(id: LampId, light: &Light, light_state: &LightState, place: Affine3A, frame: &Frame) -> Lamp {
+impl FrameLight {
+    pub(crate) fn new(
+        id: LightId,
+        light: &Light,
+        light_state: &LightState,
+        place: Affine3A,
+        frame: &Frame,
+    ) -> FrameLight {
         let origin = Vec3::from(place.translation);
         let mut direction = Vec3::from(-place.z_axis).normalize_or(Vec3::NEG_Z);
         let mut kind = light.kind;
@@ -46,13 +52,14 @@ impl Lamp {
             Effect::FireWaver => 0.05,
             _ => 0.0,
         };
-        let frame_data = (frame.time() + (id.0.0 % 1024) as f64 * 1.7) as f32;
-        let flame =
-            || Vec3::new(7.3, 11.9, 8.9).map(|pace| (frame_data * pace).sin() * (frame_data * pace * 0.37).cos());
+        let seconds = (frame.time() + (id.0.0 % 1024) as f64 * 1.7) as f32;
+        let flame = || {
+            Vec3::new(7.3, 11.9, 8.9).map(|frequency| (seconds * frequency).sin() * (seconds * frequency * 0.37).cos())
+        };
         let color = light_state.color().linear().truncate();
         let range = light_state[Channel::Range];
         let hdr = || frame.state.world.setting::<crate::systems::environment::Hdr>().enabled;
-        Lamp {
+        FrameLight {
             id,
             kind,
             origin,
@@ -66,16 +73,16 @@ impl Lamp {
             inner: light.inner_angle.unwrap_or(light.outer_angle / 2.0).to_radians() / 2.0,
             outer: light.outer_angle.to_radians() / 2.0,
             shadows: light.shadows,
-            light_state: *light_state,
+            state: *light_state,
         }
     }
 
-    /// 1 if it throws the net of light that water does, else 0.
+    /// 1 if it projects water caustics, else 0.
     pub(crate) fn shimmer(&self) -> f32 {
-        f32::from(self.light_state.effect == Effect::WaterShimmer)
+        f32::from(self.state.effect == Effect::WaterShimmer)
     }
 
-    /// As `cone_falloff` in `lamps.glsl` takes it.
+    /// As `cone_falloff` in `local_lights.glsl` takes it.
     pub(crate) fn cone(&self) -> Vec4 {
         if self.kind != LightKind::Spot {
             return Vec4::W;

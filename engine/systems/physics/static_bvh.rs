@@ -8,13 +8,13 @@ use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ColliderSet, PhysicsWorl
 use super::link::{Owner, Role};
 
 #[derive(Default)]
-pub(super) struct Scenery(Bvh);
+pub(super) struct StaticBvh(Bvh);
 
-impl Scenery {
-    pub(crate) fn of(rapier: &PhysicsWorld) -> Scenery {
-        let mut scenery = Scenery::default();
-        rapier.colliders.iter().for_each(|(handle, _)| scenery.update(rapier, handle));
-        scenery
+impl StaticBvh {
+    pub(crate) fn of(rapier: &PhysicsWorld) -> StaticBvh {
+        let mut static_bvh = StaticBvh::default();
+        rapier.colliders.iter().for_each(|(handle, _)| static_bvh.update(rapier, handle));
+        static_bvh
     }
 
     /// Follows a change of a collider's place, shape or role.

@@ -74,10 +74,10 @@ impl OrbitCamera {
         (camera, Pose { position: self.position() + back, rotation: self.rotation(), ..Pose::IDENTITY })
     }
 
-    pub(crate) fn sight(&self, area: Rect, window: Rect) -> Option<ViewProjection> {
+    pub(crate) fn view_projection(&self, area: Rect, window: Rect) -> Option<ViewProjection> {
         let (camera, pose) = self.viewpoint(area, window);
         let projection = Projection::new(&camera, pose, UVec2::new(window.width() as u32, window.height() as u32))?;
-        Some(ViewProjection { projection, pose, eye: *self, height: area.height() })
+        Some(ViewProjection { projection, pose, orbit_camera: *self, height: area.height() })
     }
 
     /// Orbits, pans, zooms, looks about and flies. `seconds` have passed since the last call.
@@ -111,7 +111,7 @@ impl OrbitCamera {
 pub(crate) struct ViewProjection {
     projection: Projection,
     pub pose: Pose,
-    eye: OrbitCamera,
+    orbit_camera: OrbitCamera,
     height: f32,
 }
 
@@ -133,11 +133,11 @@ impl ViewProjection {
     }
 
     pub(crate) fn metres_a_pixel(&self, point: Vec3) -> f32 {
-        let depth = if self.eye.orthographic { self.eye.distance } else { self.depth(point) };
+        let depth = if self.orbit_camera.orthographic { self.orbit_camera.distance } else { self.depth(point) };
         depth * 2.0 * half_field() / self.height
     }
 
-    /// Draws the part of a line that is in front of the eye.
+    /// Draws the part of a line that is in front of the camera.
     pub(crate) fn line(&self, painter: &Painter, a: Vec3, b: Vec3, stroke: Stroke) {
         const NEAR: f32 = 0.05;
         let cut = |end: Vec3, other: Vec3| match self.depth(end) < NEAR {
