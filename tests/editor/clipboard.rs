@@ -1,15 +1,15 @@
 //! Cutting, copying and pasting text.
 
 use crate::common::{Display, Pack};
-use crate::editor::hands::{Hands, MAIN, changes, read};
+use crate::editor::driver::{EditorDriver, MAIN, changes, read};
 
 const TWO_LIGHTS: &str = "[entities.a]\nlight.color = '#ff4020'\n\n[entities.b]\nlight.color = '#000000'\n";
 
 #[test]
 fn text_is_cut_from_one_field_and_pasted_into_another() {
-    let changed = changes(TWO_LIGHTS, |hands| {
-        hands.select("a").open_field("color").press("ctrl+a").press("ctrl+x").enter("#111111");
-        hands.select("b").open_field("color").press("ctrl+a").press("ctrl+v").press("enter");
+    let changed = changes(TWO_LIGHTS, |driver| {
+        driver.select("a").open_field("color").press("ctrl+a").press("ctrl+x").enter("#111111");
+        driver.select("b").open_field("color").press("ctrl+a").press("ctrl+v").press("enter");
     });
     let lines = [
         "-light.color = '#ff4020'",
@@ -26,14 +26,14 @@ fn copied_text_goes_through_the_systems_clipboard() {
     let files = [(MAIN, TWO_LIGHTS)];
     let (pack, twin, display) = (Pack::new(&files), Pack::new(&files), Display::start());
     let mut program = display.open(pack.command("edit", &[]));
-    let mut hands = Hands { display: Some(&display), ..Hands::on(&twin) };
-    hands.select("a").open_field("color").press("ctrl+a").press("ctrl+c").press("enter");
-    hands.select("b").set("color", "#111111").press("ctrl+s");
+    let mut driver = EditorDriver { display: Some(&display), ..EditorDriver::on(&twin) };
+    driver.select("a").open_field("color").press("ctrl+a").press("ctrl+c").press("enter");
+    driver.select("b").set("color", "#111111").press("ctrl+s");
     program.wait_for("saved scenes/main.toml");
-    hands.open_field("color").press("ctrl+a").press("ctrl+v");
+    driver.open_field("color").press("ctrl+a").press("ctrl+v");
     // A key that comes just as the clipboard is read is dropped, so there may have to be another.
     let is_pasted = |_| {
-        hands.press("ctrl+s");
+        driver.press("ctrl+s");
         std::thread::sleep(std::time::Duration::from_millis(250));
         read(&pack, MAIN) == TWO_LIGHTS.replace("#000000", "#ff4020")
     };
@@ -42,5 +42,5 @@ fn copied_text_goes_through_the_systems_clipboard() {
 
 #[test]
 fn a_key_is_no_shortcut_after_the_release_of_ctrl_was_dropped() {
-    assert_eq!(changes(TWO_LIGHTS, |hands| _ = hands.select("a").hold("left_ctrl", true).press("d")), [""; 0]);
+    assert_eq!(changes(TWO_LIGHTS, |driver| _ = driver.select("a").hold("left_ctrl", true).press("d")), [""; 0]);
 }

@@ -3,30 +3,30 @@
 use glam::{Vec2, Vec3};
 
 use crate::common::Pack;
-use crate::editor::hands::Hands;
+use crate::editor::driver::EditorDriver;
 
 const IN_THE_VIEW: Vec2 = Vec2::new(600.0, 300.0);
 
 /// How far some steering moves that point, from a view along -Z with the point 5 m ahead.
-fn shift(steer: impl FnOnce(&mut Hands)) -> Vec3 {
+fn shift(steer: impl FnOnce(&mut EditorDriver)) -> Vec3 {
     let pack = Pack::new(&[]);
-    let mut hands = Hands::on(&pack);
-    hands
+    let mut driver = EditorDriver::on(&pack);
+    driver
         .click(&["View", "From the front"])
         .press("escape")
         .click(&["Add", "Empty group"])
         .select("main")
         .point(IN_THE_VIEW);
-    steer(&mut hands);
-    hands.click(&["Add", "Empty group"]).save();
+    steer(&mut driver);
+    driver.click(&["Add", "Empty group"]).save();
     pack.play().vector("world.find('group_2').position - world.find('group').position")
 }
 
 fn hold_for_a_second(keys: &[&'static str]) -> Vec3 {
-    shift(|hands| {
-        keys.iter().for_each(|key| _ = hands.hold(key, true));
-        (0..20).for_each(|_| _ = hands.wait(0.05));
-        keys.iter().rev().for_each(|key| _ = hands.hold(key, false));
+    shift(|driver| {
+        keys.iter().for_each(|key| _ = driver.hold(key, true));
+        (0..20).for_each(|_| _ = driver.wait(0.05));
+        keys.iter().rev().for_each(|key| _ = driver.hold(key, false));
     })
 }
 
@@ -43,9 +43,9 @@ fn keys_fly_it_while_the_right_button_is_held() {
 #[test]
 fn the_right_button_looks_about_the_left_orbits_and_the_middle_pans() {
     let drag = |button| {
-        shift(|hands| {
-            hands.hold(button, true).point(IN_THE_VIEW + Vec2::X * 100.0).point(IN_THE_VIEW + Vec2::X * 300.0);
-            hands.hold(button, false);
+        shift(|driver| {
+            driver.hold(button, true).point(IN_THE_VIEW + Vec2::X * 100.0).point(IN_THE_VIEW + Vec2::X * 300.0);
+            driver.hold(button, false);
         })
     };
     // 300 pixels are a quarter turn.

@@ -9,7 +9,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::common::{Pack, assert_says};
-use crate::editor::hands::{Hands, MAIN, read};
+use crate::editor::driver::{EditorDriver, MAIN, read};
 
 const SCENE: &str = "[entities.beacon]
 position = [9, 0, 9]
@@ -42,18 +42,18 @@ fn exported() -> Pack {
         ("art/readme.txt", ""),
     ]);
     image::RgbaImage::new(2, 2).save(pack.root().join("art/rock.png")).unwrap();
-    let mut hands = Hands::on(&pack);
-    assert!(hands.select("beacon").click(&["body", "mesh", "Group resources"]).shows("art/rock.png"));
-    hands.click(&["Edit", "Export group…", "Export"]);
-    assert_says(&hands.log(), &["exported 7 files"]);
-    assert!(hands.click(&["Edit", "Export group…", "Export"]).shows("is already there"));
+    let mut driver = EditorDriver::on(&pack);
+    assert!(driver.select("beacon").click(&["body", "mesh", "Group resources"]).shows("art/rock.png"));
+    driver.click(&["Edit", "Export group…", "Export"]);
+    assert_says(&driver.log(), &["exported 7 files"]);
+    assert!(driver.click(&["Edit", "Export group…", "Export"]).shows("is already there"));
     pack
 }
 
-fn import<'a>(from: &Pack, into: &Pack) -> Hands<'a> {
-    let mut hands = Hands::on(into);
-    hands.click(&["File", "Import group…"]).enter(from.beside("beacon").to_str().unwrap());
-    hands
+fn import<'a>(from: &Pack, into: &Pack) -> EditorDriver<'a> {
+    let mut driver = EditorDriver::on(into);
+    driver.click(&["File", "Import group…"]).enter(from.beside("beacon").to_str().unwrap());
+    driver
 }
 
 #[test]
@@ -85,15 +85,15 @@ fn a_zip_of_a_group_is_imported_as_its_folder_is() {
             zip.write_all(&file.bytes).unwrap();
         }
         zip.finish().unwrap();
-        Hands::on(&into).click(&["File", "Import group…"]).enter(&format!("\"{}\"", path.display())).save();
+        EditorDriver::on(&into).click(&["File", "Import group…"]).enter(&format!("\"{}\"", path.display())).save();
         assert_eq!(into.play().clean().printed(), ["blinks\t3\tmoth"]);
         assert_eq!(read(&into, "materials/stone.toml"), read(&from, "materials/stone.toml"));
     }
     let into = Pack::new(&[]);
     std::fs::write(from.beside("beacon.zip"), "PK and no more").unwrap();
-    let mut hands = Hands::on(&into);
-    hands.click(&["File", "Import group…"]).enter(from.beside("beacon.zip").to_str().unwrap());
-    assert!(hands.shows("cannot import") && !hands.editor.has_unsaved_edits());
+    let mut driver = EditorDriver::on(&into);
+    driver.click(&["File", "Import group…"]).enter(from.beside("beacon.zip").to_str().unwrap());
+    assert!(driver.shows("cannot import") && !driver.editor.has_unsaved_edits());
 }
 
 #[test]
@@ -120,9 +120,9 @@ fn names_that_clash_change_and_what_used_them_follows() {
 #[test]
 fn an_import_is_one_step_to_undo_and_what_is_no_pack_is_refused() {
     let (from, into) = (exported(), Pack::new(&[]));
-    let mut hands = import(&from, &into);
-    assert!(hands.editor.has_unsaved_edits());
-    assert!(!hands.press("ctrl+z").editor.has_unsaved_edits());
-    hands.click(&["File", "Import group…"]).enter(from.root().join("art").to_str().unwrap());
-    assert!(hands.shows("cannot import") && !hands.editor.has_unsaved_edits());
+    let mut driver = import(&from, &into);
+    assert!(driver.editor.has_unsaved_edits());
+    assert!(!driver.press("ctrl+z").editor.has_unsaved_edits());
+    driver.click(&["File", "Import group…"]).enter(from.root().join("art").to_str().unwrap());
+    assert!(driver.shows("cannot import") && !driver.editor.has_unsaved_edits());
 }

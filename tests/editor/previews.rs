@@ -4,27 +4,27 @@ use glam::Vec2;
 use tallow::internal::play::WindowEditor;
 
 use crate::common::{Pack, assert_says};
-use crate::editor::hands::{Hands, MAIN, diff, read};
+use crate::editor::driver::{EditorDriver, MAIN, diff, read};
 
 #[test]
 fn a_scripted_light_is_plotted_and_triggered_without_an_edit() {
     let scene = "[entities.lamp]\nlight.brightness = 2\nscripted_light = { type = 'pulse', signals.hall = 'toggle' }";
     let pack = Pack::new(&[(MAIN, scene)]);
-    let mut hands = Hands::on(&pack);
-    assert!(hands.select("lamp").click(&["light"]).shows("brightness to 1.98"));
-    assert!(hands.click(&["Trigger hall"]).wait(0.1).shows("brightness to 0.00"));
-    assert!(hands.click(&["Switch on"]).wait(0.1).shows("brightness to 1.98"));
-    assert!(!hands.editor.has_unsaved_edits());
+    let mut driver = EditorDriver::on(&pack);
+    assert!(driver.select("lamp").click(&["light"]).shows("brightness to 1.98"));
+    assert!(driver.click(&["Trigger hall"]).wait(0.1).shows("brightness to 0.00"));
+    assert!(driver.click(&["Switch on"]).wait(0.1).shows("brightness to 1.98"));
+    assert!(!driver.editor.has_unsaved_edits());
 }
 
 #[test]
 fn a_point_of_a_particle_curve_is_dragged() {
     let kind = "lifetime = 1\nsize_over_life = [[0, 1], [0.5, 0], [1, 1]] # dips\n";
     let pack = Pack::new(&[("particles/aura.toml", kind)]);
-    let mut hands = Hands::on(&pack);
-    hands.click(&["Resources", "particle types", "aura"]);
-    let point = Vec2::new(1125.0, hands.find("size over life").y + 66.0);
-    hands.drag(point, point - Vec2::Y * 200.0).press("ctrl+z").press("ctrl+y").save();
+    let mut driver = EditorDriver::on(&pack);
+    driver.click(&["Resources", "particle types", "aura"]);
+    let point = Vec2::new(1125.0, driver.find("size over life").y + 66.0);
+    driver.drag(point, point - Vec2::Y * 200.0).press("ctrl+z").press("ctrl+y").save();
     let changed = diff(kind, &read(&pack, "particles/aura.toml"));
     assert_eq!(changed.len(), 2);
     assert_says(&changed[1], &["+size_over_life = [[0, 1], [0.5, ", "], [1, 1]] # dips"]);
@@ -34,10 +34,10 @@ fn a_point_of_a_particle_curve_is_dragged() {
 fn the_wizard_makes_clips_from_a_first_cell_a_count_and_a_speed() {
     let pack = Pack::new(&[]);
     image::RgbaImage::new(128, 64).save(pack.root().join("hero.png")).unwrap();
-    let mut hands = Hands::on(&pack);
-    hands.click(&["File", "Sprite wizard…", "choose", "hero.png"]);
-    hands.click(&["0"]).enter("2").click(&["4"]).enter("5").click(&["12.0 fps"]).enter("8").click(&["Make clip"]);
-    hands.click(&["idle"]).enter("run").click(&["2"]).enter("7").click(&["Make clip"]).save();
+    let mut driver = EditorDriver::on(&pack);
+    driver.click(&["File", "Sprite wizard…", "choose", "hero.png"]);
+    driver.click(&["0"]).enter("2").click(&["4"]).enter("5").click(&["12.0 fps"]).enter("8").click(&["Make clip"]);
+    driver.click(&["idle"]).enter("run").click(&["2"]).enter("7").click(&["Make clip"]).save();
     let sheet = read(&pack, "sprites/hero.toml");
     assert_says(
         &sheet,
@@ -55,6 +55,6 @@ fn the_wizard_makes_clips_from_a_first_cell_a_count_and_a_speed() {
 #[test]
 fn resource_folders_are_listed_and_edited() {
     let pack = Pack::new(&[("pack.toml", "name = 'game'\nresources = ['art'] # pictures\n")]);
-    Hands::on(&pack).click(&["Resources", "Resource folders", "art"]).enter("drawings").save();
+    EditorDriver::on(&pack).click(&["Resources", "Resource folders", "art"]).enter("drawings").save();
     assert_eq!(read(&pack, "pack.toml"), "name = 'game'\nresources = ['drawings'] # pictures\n");
 }

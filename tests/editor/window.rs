@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::common::{Display, Pack};
-use crate::editor::hands::{Hands, MAIN, diff, read};
+use crate::editor::driver::{EditorDriver, MAIN, diff, read};
 
 const SCENE: &str = "# The yard. Mind the step.
 
@@ -21,9 +21,9 @@ camera.fov = 6_0
 fn a_light_is_added_moved_coloured_undone_redone_and_saved_and_only_its_lines_differ() {
     let (pack, twin, display) = (Pack::new(&[(MAIN, SCENE)]), Pack::new(&[(MAIN, SCENE)]), Display::start());
     let mut program = display.open(pack.command("edit", &[]));
-    let mut hands = Hands { display: Some(&display), ..Hands::on(&twin) };
-    let mut saved = |hands: &mut Hands| {
-        hands.press("ctrl+s");
+    let mut driver = EditorDriver { display: Some(&display), ..EditorDriver::on(&twin) };
+    let mut saved = |driver: &mut EditorDriver| {
+        driver.press("ctrl+s");
         program.wait_for("saved scenes/main.toml");
         diff(SCENE, &read(&pack, MAIN))
     };
@@ -32,16 +32,16 @@ fn a_light_is_added_moved_coloured_undone_redone_and_saved_and_only_its_lines_di
     };
     let (plain, red) = ("{ kind = \"point\" }", "{ kind = \"point\", color = \"#ff4020\" }");
 
-    hands.click(&["Add", "Point light"]);
-    assert_eq!(saved(&mut hands), lines("[0, 2, -6.25]", plain));
-    let handle = hands.find("X");
-    hands.drag(handle, handle + Vec2::X * 100.0).set("color", "#ff4020").press("ctrl+z");
-    assert_eq!(saved(&mut hands), lines("[4, 2, -6.25]", plain));
-    hands.press("ctrl+y");
-    assert_eq!(saved(&mut hands), lines("[4, 2, -6.25]", red));
+    driver.click(&["Add", "Point light"]);
+    assert_eq!(saved(&mut driver), lines("[0, 2, -6.25]", plain));
+    let handle = driver.find("X");
+    driver.drag(handle, handle + Vec2::X * 100.0).set("color", "#ff4020").press("ctrl+z");
+    assert_eq!(saved(&mut driver), lines("[4, 2, -6.25]", plain));
+    driver.press("ctrl+y");
+    assert_eq!(saved(&mut driver), lines("[4, 2, -6.25]", red));
     assert!(read(&pack, MAIN).starts_with(SCENE));
 
-    hands.press("ctrl+q");
+    driver.press("ctrl+q");
     assert_eq!(program.finish(), Some(0), "{}", program.seen.join("\n"));
 }
 
@@ -58,11 +58,11 @@ fn f12_opens_the_editor_in_a_running_game_which_takes_an_edit_and_goes_on() {
     let mut program = display.open(pack.command("run", &[]));
     program.wait_for("started");
     display.xdotool(&["key", "F12"]);
-    let mut hands = Hands { display: Some(&display), ..Hands::on(&twin) };
-    hands.click(&["Add", "Point light"]).press("ctrl+s");
+    let mut driver = EditorDriver { display: Some(&display), ..EditorDriver::on(&twin) };
+    driver.click(&["Add", "Point light"]).press("ctrl+s");
     program.wait_for("saved scenes/main.toml");
     assert_eq!(program.count("lit"), 0, "the game is paused");
-    hands.press("f12");
+    driver.press("f12");
     program.wait_for("lit");
     assert_eq!(program.finish(), Some(0));
     assert_eq!(program.count("started"), 1);

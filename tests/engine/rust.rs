@@ -12,7 +12,7 @@ use tallow::render::{Blend, PassContext, PassPoint, RenderPass, Renderer, Shader
 use tallow::{Registry, record};
 
 use crate::common::{Pack, Play, assert_says, in_repository};
-use crate::editor::hands::Hands;
+use crate::editor::driver::EditorDriver;
 
 #[path = "../../content/tide/main.rs"]
 #[allow(dead_code, reason = "its `main` is for the example's own program")]
@@ -93,9 +93,9 @@ fn it_shows_in_the_inspector_and_the_types() {
     let parts = ["export type Buoy", "Metres from the water", "declare tide", "move_to: (level: number) -> ()"];
     assert_says(&type_definitions(&options.registry), &parts);
     assert!(!type_definitions(&Registry::standard()).contains("Buoy"));
-    let mut hands = Hands::with(options);
-    hands.select("marker");
-    let texts = Vec::from_iter(hands.editor.texts().into_iter().map(|(text, _)| text));
+    let mut driver = EditorDriver::with(options);
+    driver.select("marker");
+    let texts = Vec::from_iter(driver.editor.texts().into_iter().map(|(text, _)| text));
     assert!(["buoy", "height"].iter().all(|name| texts.iter().any(|text| text.contains(name))), "{texts:?}");
 }
 

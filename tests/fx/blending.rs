@@ -1,7 +1,7 @@
 //! 2D art blends sRGB values, as the tools that make it do, while light goes on adding up linearly.
 
 use crate::common::{Pack, Play};
-use crate::fx::lab::{BLACK, Pixel, Shot, Studio, WHITE, assert_color, flat, png};
+use crate::fx::lab::{BLACK, Pixel, RenderFixture, Shot, WHITE, assert_color, flat, png};
 use tallow::internal::render::Pass;
 
 const PAPER: &str = "entities.paper = { position = [0, 0, -3], sprite.sheet = 'white' }\n";
@@ -26,7 +26,7 @@ fn pack(scene: &str) -> Pack {
 }
 
 fn shoot(play: &mut Play) -> Shot {
-    Studio::new(128, 128).shoot(play.clean())
+    RenderFixture::new(128, 128).shoot(play.clean())
 }
 
 #[test]
@@ -121,15 +121,15 @@ fn the_sky_looks_the_same_with_art_in_front_of_it() {
 
 #[test]
 fn a_view_of_art_alone_takes_no_further_pass() {
-    let mut studio = Studio::new(128, 128);
-    studio.shoot(pack(PAPER).play().clean());
-    let passes = studio.draw_calls(Pass::Post);
+    let mut fixture = RenderFixture::new(128, 128);
+    fixture.shoot(pack(PAPER).play().clean());
+    let passes = fixture.draw_calls(Pass::Post);
     let mut play = pack(&format!("{PAPER}{SHADE}")).play();
     play.eval(
         "particles.create('puff', { position = vector.create(0, 0, 1), count = 1, size = 1, color = '#00000080' })",
     );
-    assert_color(studio.shoot(play.clean()).at(0, 0), grey(64));
-    assert_eq!(studio.draw_calls(Pass::Post), passes);
+    assert_color(fixture.shoot(play.clean()).at(0, 0), grey(64));
+    assert_eq!(fixture.draw_calls(Pass::Post), passes);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use tallow::world::Transform;
 
 use crate::common::Pack;
 use crate::fx::import::{STANDARD, define, import};
-use crate::fx::lab::{BLUE, FLAT, GREEN, RED, Studio, assert_near, live, number_of, numbered, png};
+use crate::fx::lab::{BLUE, FLAT, GREEN, RED, RenderFixture, assert_near, live, number_of, numbered, png};
 
 const TICK: f32 = 0.028;
 const METRE: f32 = 26.0;
@@ -81,13 +81,13 @@ fn animation([_, delay, repeats, reverse, ending, ending_delay]: [u32; 6]) -> St
 
 #[test]
 fn frames_follow_the_worked_examples_tick_by_tick() {
-    let mut studio = Studio::new(16, 16);
+    let mut fixture = RenderFixture::new(16, 16);
     for (keys, frames) in WORKED_EXAMPLES {
         let mut clonk = Clonk::new(&animation(keys), keys[0]);
         clonk.create(1, Vec2::ZERO, None);
         let mut seen = String::new();
         while !clonk.live().is_empty() {
-            let shot = studio.draw(&clonk.state, &clonk.particles, 1.0);
+            let shot = fixture.draw(&clonk.state, &clonk.particles, 1.0);
             seen += &number_of(shot.at(0, 0)).unwrap().to_string();
             clonk.tick();
         }
@@ -101,10 +101,10 @@ fn frames_take_the_same_time_at_another_tick_rate() {
     let pack = imported(&animation(keys), keys[0]);
     pack.write("pack.toml", "name = 'game'\ntick_rate = 250");
     pack.write("scenes/main.toml", FLAT);
-    let (mut play, mut studio) = (pack.play(), Studio::new(16, 16));
+    let (mut play, mut fixture) = (pack.play(), RenderFixture::new(16, 16));
     play.eval("particles.create('p')");
     for frame in frames.chars() {
-        assert_eq!(number_of(studio.shoot(&play).at(0, 0)), frame.to_digit(10));
+        assert_eq!(number_of(fixture.shoot(&play).at(0, 0)), frame.to_digit(10));
         assert_eq!(live(play.ticks(6), "p").len(), 1);
         play.ticks(1);
     }
@@ -114,13 +114,13 @@ fn frames_take_the_same_time_at_another_tick_rate() {
 #[test]
 fn with_no_delay_each_particle_keeps_one_of_the_main_frames() {
     let mut clonk = Clonk::new(&format!("{STANDARD}Face=0,0,8,8\nFadeOutLen=2\nRepeats=1"), 5);
-    let (mut studio, mut seen) = (Studio::new(16, 16), std::collections::BTreeSet::new());
+    let (mut fixture, mut seen) = (RenderFixture::new(16, 16), std::collections::BTreeSet::new());
     for _ in 0..30 {
         clonk.state.queue_mut().push(Command::Clear(None, None));
         clonk.create(1, Vec2::ZERO, None);
-        let first = number_of(studio.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0));
+        let first = number_of(fixture.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0));
         (0..50).for_each(|_| clonk.tick());
-        assert_eq!(number_of(studio.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0)), first);
+        assert_eq!(number_of(fixture.draw(&clonk.state, &clonk.particles, 1.0).at(0, 0)), first);
         seen.extend(first);
     }
     assert_eq!(Vec::from_iter(seen), [0, 1, 2]);
@@ -241,7 +241,7 @@ fn puffs_pick_among_16_cells_and_seldom_the_last() {
     let mut play = pack.play();
     let row = "position = vector.create(n % 30 / 2 - 7, n // 30 / 2 - 7, 0), size = 0.1, color = '#ffffff'";
     play.eval(&format!("for n = 0, 899 do particles.create('p', {{ {row} }}) end"));
-    let shot = Studio::new(512, 512).shoot(play.ticks(8).clean());
+    let shot = RenderFixture::new(512, 512).shoot(play.ticks(8).clean());
     let [last, upper, lowest] =
         [0, 1, 2].map(|channel| shot.0.pixels().filter(|pixel| pixel[channel] > 0).count() as f32);
     assert_near(lowest / upper, 3.0 / 12.0, 0.07);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tallow::internal::sprite::{FrameName, Sheet};
 
 use crate::common::{Pack, Play};
-use crate::fx::lab::{BLACK, BLUE, GREEN, RED, Studio, flat, number_of, numbered, png};
+use crate::fx::lab::{BLACK, BLUE, GREEN, RED, RenderFixture, flat, number_of, numbered, png};
 
 const SPRITE: &str = "entities.it.sprite.sheet = 's'";
 
@@ -80,8 +80,9 @@ fn tags_count_the_frames_of_the_source() {
 
 #[test]
 fn an_empty_frame_shows_nothing_for_its_time() {
-    let (mut play, mut studio) = (aseprite("h 0.ase, h 2.ase", "blink 0 2", json!({})).play(), Studio::new(16, 16));
-    let shown = [3, 6, 6].map(|ticks| number_of(studio.shoot(play.ticks(ticks)).at(0, 0)));
+    let (mut play, mut fixture) =
+        (aseprite("h 0.ase, h 2.ase", "blink 0 2", json!({})).play(), RenderFixture::new(16, 16));
+    let shown = [3, 6, 6].map(|ticks| number_of(fixture.shoot(play.ticks(ticks)).at(0, 0)));
     assert_eq!(shown, [Some(0), None, Some(1)]);
 }
 
@@ -140,18 +141,18 @@ fn the_pages_of_a_multipack_are_one_sheet() {
         json!({ "frames": frames[index], "meta": { "image": image, "related_multi_packs": [other] } }).to_string()
     };
     let related = [("sprites/s.json", page(0, "one.png", "t.json")), ("sprites/t.json", page(1, "two.png", "s.json"))];
-    let mut studio = Studio::new(16, 16);
+    let mut fixture = RenderFixture::new(16, 16);
     for files in [&[("sprites/s.json", textures.to_string())][..], &related] {
         let pack = flat(SPRITE, &Vec::from_iter(files.iter().map(|(path, text)| (*path, text.as_str()))));
         pack.write("sprites/one.png", png(16, 8, |x, _| if x < 8 { RED } else { BLUE }));
         pack.write("sprites/two.png", png(8, 12, |_, _| GREEN));
         let mut play = pack.play();
-        assert_eq!([2, 5, 5].map(|ticks| studio.shoot(play.ticks(ticks).clean()).at(0, 0)), [RED, GREEN, BLUE]);
+        assert_eq!([2, 5, 5].map(|ticks| fixture.shoot(play.ticks(ticks).clean()).at(0, 0)), [RED, GREEN, BLUE]);
         pack.write("sprites/two.png", png(8, 8, |_, _| RED));
-        assert_eq!(studio.shoot(play.reload().ticks(10).clean()).at(0, 0), RED);
+        assert_eq!(fixture.shoot(play.reload().ticks(10).clean()).at(0, 0), RED);
         if files.len() == 2 {
             play.eval("world.find('it').sprite = { sheet = 't', frame = 'run_3' }");
-            assert_eq!(studio.shoot(&play).at(0, 0), BLUE);
+            assert_eq!(fixture.shoot(&play).at(0, 0), BLUE);
             std::fs::remove_file(pack.root().join("sprites/t.json")).unwrap();
             pack.play().one_diagnostic(&["warning", "the page \"t.json\" is left out"]);
         }
@@ -160,7 +161,7 @@ fn the_pages_of_a_multipack_are_one_sheet() {
 
 #[test]
 fn a_scaled_sheet_is_drawn_at_the_size_of_its_drawings() {
-    let mut studio = Studio::new(64, 64);
+    let mut fixture = RenderFixture::new(64, 64);
     for (scale, toml, placement, side) in [
         (json!("0.5"), "", "world", 16),
         (json!(2), "", "screen", 4),
@@ -173,7 +174,7 @@ fn a_scaled_sheet_is_drawn_at_the_size_of_its_drawings() {
         if !toml.is_empty() {
             pack.write("sprites/s.toml", toml);
         }
-        assert_eq!(studio.shoot(pack.play().clean()).bounds()[2..], [side; 2]);
+        assert_eq!(fixture.shoot(pack.play().clean()).bounds()[2..], [side; 2]);
     }
 }
 
@@ -203,12 +204,12 @@ fn a_polygon_shows_nothing_of_its_neighbour() {
             }
         }),
     );
-    let (mut play, mut studio) = (pack.play(), Studio::new(8, 8));
+    let (mut play, mut fixture) = (pack.play(), RenderFixture::new(8, 8));
     for (name, color, count, inside) in
         [("red", RED, 28, (-4, 3)), ("green", GREEN, 28, (3, 3)), ("plain", BLUE, 64, (0, 0))]
     {
         play.eval(&format!("world.find('it').sprite.frame = '{name}'"));
-        let shot = studio.shoot(play.clean());
+        let shot = fixture.shoot(play.clean());
         assert_eq!(Vec::from_iter(shot.0.pixels().map(|it| it.0).filter(|it| *it != BLACK)), vec![color; count]);
         assert_eq!(shot.at(inside.0, inside.1), color);
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use tallow::internal::particle::{Collision, ParticleSettings, ParticleType, Turn};
 
 use crate::common::{Pack, Ran, assert_says, samples, tallow};
-use crate::fx::lab::{FLAT, Studio, live, numbered};
+use crate::fx::lab::{FLAT, RenderFixture, live, numbered};
 
 pub const STANDARD: &str = "InitFn=StdInit\nExecFn=StdExec\nDrawFn=Std\n";
 
@@ -228,12 +228,12 @@ fn every_clonk_sample_imports_and_draws() {
     let names: Vec<&str> =
         ran.stdout.lines().map(|line| line.rsplit('/').next().unwrap().trim_end_matches(".toml")).collect();
     assert_eq!(names.len(), 60);
-    let (mut play, mut studio) = (pack.play(), Studio::new(32, 32));
-    let empty = studio.shoot(&play);
+    let (mut play, mut fixture) = (pack.play(), RenderFixture::new(32, 32));
+    let empty = fixture.shoot(&play);
     for name in names {
         play.eval(&format!("particles.clear(); particles.create('{name}', {{ size = 1, count = 3 }})"));
         assert_eq!(live(&play, name).len(), 3, "{name}");
-        assert!((0..12).any(|_| studio.shoot(play.ticks(1)) != empty), "{name} draws nothing");
+        assert!((0..12).any(|_| fixture.shoot(play.ticks(1)) != empty), "{name} draws nothing");
     }
     play.clean();
 }

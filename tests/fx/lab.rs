@@ -68,14 +68,14 @@ pub fn live(play: &Play, name: &str) -> Vec<Particle> {
     play.game.particles.pool(name).map_or(Vec::new(), |pool| pool.particles().collect())
 }
 
-pub struct Studio {
+pub struct RenderFixture {
     renderer: Renderer,
     size: UVec2,
 }
 
-impl Studio {
-    pub fn new(width: u32, height: u32) -> Studio {
-        Studio { renderer: Renderer::headless().unwrap(), size: UVec2::new(width, height) }
+impl RenderFixture {
+    pub fn new(width: u32, height: u32) -> RenderFixture {
+        RenderFixture { renderer: Renderer::headless().unwrap(), size: UVec2::new(width, height) }
     }
 
     pub fn shoot(&mut self, play: &Play) -> Shot {

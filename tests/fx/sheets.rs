@@ -7,7 +7,7 @@ use image::{GenericImageView, RgbaImage, imageops};
 use tallow::internal::sprite::{FrameName, Sheet};
 
 use crate::common::{Play, samples};
-use crate::fx::lab::{BLACK, Studio, assert_color, flat};
+use crate::fx::lab::{BLACK, RenderFixture, assert_color, flat};
 
 fn sheet(play: &Play, name: &str) -> Arc<Sheet> {
     play.game.simulation().state().assets.named(name).unwrap()
@@ -104,7 +104,7 @@ const SAMPLES: [(&str, &str, usize, Clips); 9] = [
 #[ignore = "needs TALLOW_SAMPLES"]
 fn every_sample_sheet_draws_each_frame_as_its_image_has_it() {
     let folder = samples("sheets");
-    let mut studio = Studio::new(1000, 240);
+    let mut fixture = RenderFixture::new(1000, 240);
     for (case, name, count, clips) in SAMPLES {
         let pack = flat(&format!("entities.it.sprite.sheet = '{name}'"), &[]);
         let mut atlas = RgbaImage::default();
@@ -125,7 +125,7 @@ fn every_sample_sheet_draws_each_frame_as_its_image_has_it() {
                 false => atlas.view(x, y, width, height).to_image(),
             };
             play.eval(&format!("world.find('it').sprite.frame = {number}"));
-            let shot = studio.shoot(&play).0;
+            let shot = fixture.shoot(&play).0;
             let (left, top) = (500 - cell.size.x / 2 + cell.offset.x, 120 - cell.size.y.div_ceil(2) + cell.offset.y);
             for (x, y, pixel) in upright.enumerate_pixels().filter(|(.., pixel)| matches!(pixel[3], 0 | 255)) {
                 assert_color(shot.get_pixel(left + x, top + y).0, if pixel[3] == 0 { BLACK } else { pixel.0 });

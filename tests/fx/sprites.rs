@@ -4,7 +4,9 @@ use tallow::internal::render::Pass;
 use tallow::internal::sprite::Sprite;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::fx::lab::{BLACK, BLUE, CLEAR, GREEN, RED, Studio, WHITE, assert_color, flat, number_of, png, quarters};
+use crate::fx::lab::{
+    BLACK, BLUE, CLEAR, GREEN, RED, RenderFixture, WHITE, assert_color, flat, number_of, png, quarters,
+};
 
 const GRID: &str = "image = 'numbered.png'\ngrid.size = [8, 8]\n";
 
@@ -15,9 +17,9 @@ fn with_clips(clips: &str, sprite: &str) -> Pack {
 }
 
 /// The frame at every `every`th tick, in hexadecimal, on which the picture and `sprites.frame` must agree.
-fn frames(studio: &mut Studio, play: &mut Play, count: usize, every: u64) -> String {
+fn frames(fixture: &mut RenderFixture, play: &mut Play, count: usize, every: u64) -> String {
     let frame = |_| {
-        let drawn = number_of(studio.shoot(play).at(0, 0)).unwrap();
+        let drawn = number_of(fixture.shoot(play).at(0, 0)).unwrap();
         assert_eq!(play.number("sprites.frame(world.find('it'))"), f64::from(drawn));
         play.ticks(every);
         format!("{drawn:x}")
@@ -27,7 +29,7 @@ fn frames(studio: &mut Studio, play: &mut Play, count: usize, every: u64) -> Str
 
 #[test]
 fn a_clip_is_given_in_three_ways_and_plays_in_every_direction() {
-    let studio = &mut Studio::new(16, 16);
+    let fixture = &mut RenderFixture::new(16, 16);
     for (clip, shown) in [
         ("first = 2, count = 4, fps = 10", "2345234523"),
         ("frames = [2, 3, 4, 5], fps = 10", "2345234523"),
@@ -43,19 +45,19 @@ fn a_clip_is_given_in_three_ways_and_plays_in_every_direction() {
         ("count = 3, fps = 10, direction = 'ping_pong_reverse'", "2101210121"),
     ] {
         let mut play = with_clips(&format!("clips.c = {{ {clip} }}"), "").play();
-        assert_eq!(frames(studio, play.clean(), 10, 6), shown, "{clip}");
+        assert_eq!(frames(fixture, play.clean(), 10, 6), shown, "{clip}");
     }
 }
 
 #[test]
 fn speed_offset_and_changes_of_clip_keep_time() {
-    let studio = &mut Studio::new(16, 16);
+    let fixture = &mut RenderFixture::new(16, 16);
     let clips = "clips.a = { count = 8, fps = 60 }\nclips.b = { first = 8, fps = 60, loop = false }";
-    assert_eq!(frames(studio, &mut with_clips(clips, "offset = 0.05, speed = 2").play(), 5, 1), "35713");
+    assert_eq!(frames(fixture, &mut with_clips(clips, "offset = 0.05, speed = 2").play(), 5, 1), "35713");
     let mut play = with_clips(clips, "").play();
     let mut after = |lua: &str, count| {
         play.eval(&format!("local it = world.find('it'); {lua}"));
-        frames(studio, &mut play, count, 1)
+        frames(fixture, &mut play, count, 1)
     };
     assert_eq!(after("", 3), "012");
     assert_eq!(after("it.sprite.speed = 0", 3), "333");
@@ -92,23 +94,23 @@ fn a_crowd_is_one_draw_call_and_out_of_step() {
         "for n = 0, 299 do world.spawn({{ name = `n{{n}}`, position = vector.create(n % 20 / 4, \
         n // 20 / 4, 0), sprite = {sprite} }}) end"
     ));
-    let mut studio = Studio::new(320, 240);
+    let mut fixture = RenderFixture::new(320, 240);
     let shown =
         |shot: crate::fx::lab::Shot| (0..300).map(|n| number_of(shot.at(n % 20 * 8, n / 20 * 8))).collect::<Vec<_>>();
-    let before = shown(studio.shoot(&play));
-    assert_eq!(studio.draw_calls(Pass::Opaque), 1);
+    let before = shown(fixture.shoot(&play));
+    assert_eq!(fixture.draw_calls(Pass::Opaque), 1);
     assert_eq!(before.iter().flatten().collect::<std::collections::BTreeSet<_>>().len(), 12);
 
     // Changes to a few must reach the GPU, and leave the rest alone.
     play.eval("world.find('n7'):despawn(); world.find('n200').sprite.visible = false");
     let mut wanted = before.clone();
     (wanted[7], wanted[200]) = (None, None);
-    assert_eq!(shown(studio.shoot(&play)), wanted);
+    assert_eq!(shown(fixture.shoot(&play)), wanted);
     play.eval("for n = 8, 199 do world.find(`n{n}`).sprite.visible = false end");
-    studio.shoot(&play);
+    fixture.shoot(&play);
     play.eval("for n = 8, 200 do world.find(`n{n}`).sprite.visible = true end");
     wanted[200] = before[200];
-    assert_eq!(shown(studio.shoot(&play)), wanted);
+    assert_eq!(shown(fixture.shoot(&play)), wanted);
 }
 
 fn quartered(entities: &str) -> Play {
@@ -123,8 +125,9 @@ fn quartered(entities: &str) -> Play {
 
 #[test]
 fn it_moves_turns_scales_flips_and_tints() {
-    let studio = &mut Studio::new(64, 64);
-    let mut shoot = |keys: &str| studio.shoot(quartered(&format!("[entities.it]\nsprite.sheet = 'q'\n{keys}")).clean());
+    let fixture = &mut RenderFixture::new(64, 64);
+    let mut shoot =
+        |keys: &str| fixture.shoot(quartered(&format!("[entities.it]\nsprite.sheet = 'q'\n{keys}")).clean());
     assert_eq!(shoot("").quarters_at(0, 0), [RED, GREEN, BLUE, WHITE]);
     assert_eq!(shoot("position = [0.5, 0.25, 0]\nscale = [2, 1, 1]").bounds(), [32, 16, 32, 16]);
     assert_eq!(shoot("position = [0.013, 0.021, 0]").bounds(), [24, 23, 16, 16]);
@@ -136,40 +139,40 @@ fn it_moves_turns_scales_flips_and_tints() {
 
     let mut play = quartered("entities.cart = { behaviours.mover = {}, entities.it.sprite.sheet = 'q' }");
     play.ticks(1);
-    assert_eq!([0.5, 0.0, 1.0].map(|alpha| studio.between_ticks(&play, alpha).bounds()[0]), [32, 24, 40]);
+    assert_eq!([0.5, 0.0, 1.0].map(|alpha| fixture.between_ticks(&play, alpha).bounds()[0]), [32, 24, 40]);
 }
 
 #[test]
 fn a_lamp_shows_on_a_lit_sprite_alone() {
-    let studio = &mut Studio::new(32, 32);
+    let fixture = &mut RenderFixture::new(32, 32);
     let lamp = "ambient.brightness = 0\nentities.lamp = { position = [0, 0, 1], light.color = '#00ff00' }";
     let [unlit, lit] = [false, true].map(|lit| {
-        studio.shoot(&quartered(&format!("{lamp}\nentities.it.sprite = {{ sheet = 'q', lit = {lit} }}"))).at(4, -4)
+        fixture.shoot(&quartered(&format!("{lamp}\nentities.it.sprite = {{ sheet = 'q', lit = {lit} }}"))).at(4, -4)
     });
     assert!(unlit == WHITE && lit[1] > 100 && lit[0] < 60, "{unlit:?} {lit:?}");
 }
 
 #[test]
 fn a_clip_plays_with_no_write_to_its_sprite() {
-    let (mut play, studio) = (with_clips("clips.c = { fps = 60 }", "").play(), &mut Studio::new(16, 16));
+    let (mut play, fixture) = (with_clips("clips.c = { fps = 60 }", "").play(), &mut RenderFixture::new(16, 16));
     let sprite = |play: &Play| {
         let world = &play.game.simulation().state().world;
         Sprite::clone(&world.get::<Sprite>(world.find("it").unwrap()).unwrap())
     };
     let before = sprite(&play);
-    assert_eq!((frames(studio, &mut play, 4, 1).as_str(), sprite(&play)), ("0123", before));
+    assert_eq!((frames(fixture, &mut play, 4, 1).as_str(), sprite(&play)), ("0123", before));
 }
 
 #[test]
 fn it_lies_in_the_world_faces_the_camera_or_sits_on_the_screen() {
-    let studio = &mut Studio::new(64, 64);
+    let fixture = &mut RenderFixture::new(64, 64);
     let mut from_above = |sprite: &str| {
         let mut play = quartered(&format!("entities.it.sprite = {{ sheet = 'q', {sprite} }}"));
         play.eval(
             "local eye = world.find('eye'); eye.position = vector.create(5, 8.66, 0); \
             eye.rotation = vector.create(-60, 90, 0)",
         );
-        studio.shoot(&play)
+        fixture.shoot(&play)
     };
     assert_eq!(from_above("").bounds(), [0; 4]);
     assert_eq!(from_above("placement = 'upright'").bounds(), [24, 28, 16, 8]);
@@ -180,28 +183,28 @@ fn it_lies_in_the_world_faces_the_camera_or_sits_on_the_screen() {
 
 #[test]
 fn sprites_sort_with_each_other_with_meshes_and_with_particles() {
-    let studio = &mut Studio::new(32, 32);
+    let fixture = &mut RenderFixture::new(32, 32);
     let at = |name: &str, z: f32, keys: &str| format!("entities.{name} = {{ position = [0, 0, {z}], {keys} }}\n");
     let tinted = |color: &str, order| format!("sprite = {{ sheet = 'q', color = '{color}', order = {order} }}");
     let ordered = at("a", 0.0, &tinted("#ff0000", 1)) + &at("b", 0.0, &tinted("#00ff00", 0));
-    assert_eq!(studio.shoot(&quartered(&ordered)).at(4, -4), RED);
+    assert_eq!(fixture.shoot(&quartered(&ordered)).at(4, -4), RED);
     let behind_a_box = at("a", 0.0, &tinted("#ff0000", 0)) + &at("b", 1.0, "mesh = {}") + "ambient.brightness = 0";
-    assert_eq!(studio.shoot(&quartered(&behind_a_box)).at(4, -4), BLACK);
+    assert_eq!(fixture.shoot(&quartered(&behind_a_box)).at(4, -4), BLACK);
 
     // Each hides half of what is behind it: a half of red, a quarter of green, and an eighth of blue.
     let glass = |color: &str| format!("sprite = {{ sheet = 'glass', color = '{color}' }}");
     let mut play = quartered(&(at("near", 2.0, &glass("#ff0000")) + &at("far", 0.0, &glass("#0000ff"))));
-    studio.shoot(&play);
-    assert_eq!(studio.draw_calls(Pass::Blended), 1);
+    fixture.shoot(&play);
+    assert_eq!(fixture.draw_calls(Pass::Blended), 1);
     play.eval(
         "particles.create('splash', { position = vector.create(0, 0, 1), count = 1, size = 20, color = '#00ff0080' })",
     );
-    assert_color(studio.shoot(&play).at(0, 0), [128, 64, 32, 255]);
+    assert_color(fixture.shoot(&play).at(0, 0), [128, 64, 32, 255]);
 }
 
 #[test]
 fn a_neighbouring_frame_never_bleeds_in() {
-    let studio = &mut Studio::new(48, 48);
+    let fixture = &mut RenderFixture::new(48, 48);
     for filter in ["nearest", "linear"] {
         let sheet = format!("image = 'tight.png'\ngrid.size = [8, 8]\nfilter = '{filter}'");
         let pack = flat("entities.it.sprite = { sheet = 's', frame = 4 }", &[("sprites/s.toml", &sheet)]);
@@ -215,7 +218,7 @@ fn a_neighbouring_frame_never_bleeds_in() {
                 "local it = world.find('it'); it.scale = vector.one * {zoom}; \
                 it.position = vector.create({shift}, -{shift} / 3, 0)"
             ));
-            let shot = studio.shoot(&play);
+            let shot = fixture.shoot(&play);
             assert!(shot.at(0, 0) == GREEN || shot.bounds()[2] >= 4);
             assert!(shot.0.pixels().all(|pixel| pixel[0] == 0), "{filter} at {zoom}");
         }
@@ -246,7 +249,7 @@ fn a_trimmed_and_turned_export_draws_the_same_as_a_whole_one() {
         });
         serde_json::json!({ "frames": frames.collect::<Vec<_>>() }).to_string()
     };
-    let studio = &mut Studio::new(48, 48);
+    let fixture = &mut RenderFixture::new(48, 48);
     for filter in ["nearest", "linear"] {
         let pack = flat("entities.it = { scale = [2.7, 3.1, 1], sprite.sheet = 'whole' }", &[]);
         pack.write("sprites/whole.json", export(&|n| ([12 * n as u32, 0, 12, 10], [0, 0, 12, 10], false)));
@@ -266,7 +269,7 @@ fn a_trimmed_and_turned_export_draws_the_same_as_a_whole_one() {
             let flips = format!("sprite.flip_x = {}; sprite.flip_y = {}", step / 3 % 2 == 1, step >= 6);
             let [a, b] = ["whole", "trimmed"].map(|name| {
                 play.eval(&format!("local sprite = world.find('it').sprite; sprite.sheet = '{name}'; {flips}"));
-                studio.shoot(&play)
+                fixture.shoot(&play)
             });
             assert!(a == b && a.bounds()[2] > 10, "{filter}, step {step}");
             play.ticks(6).clean();
@@ -277,12 +280,12 @@ fn a_trimmed_and_turned_export_draws_the_same_as_a_whole_one() {
 #[test]
 fn edits_to_a_sheet_or_its_image_show_at_once_and_a_missing_clip_is_named() {
     let pack = with_clips("clips.c = { first = 3, count = 1 }", "clip = 'c'");
-    let (mut play, mut studio) = (pack.play(), Studio::new(16, 16));
-    assert_eq!(number_of(studio.shoot(&play).at(0, 0)), Some(3));
+    let (mut play, mut fixture) = (pack.play(), RenderFixture::new(16, 16));
+    assert_eq!(number_of(fixture.shoot(&play).at(0, 0)), Some(3));
     pack.edit("sprites/s.toml", "first = 3", "first = 6");
-    assert_eq!(number_of(studio.shoot(play.reload().clean()).at(0, 0)), Some(6));
+    assert_eq!(number_of(fixture.shoot(play.reload().clean()).at(0, 0)), Some(6));
     pack.write("numbered.png", png(32, 24, |_, _| GREEN));
-    assert_eq!(studio.shoot(play.reload().clean()).at(0, 0), GREEN);
+    assert_eq!(fixture.shoot(play.reload().clean()).at(0, 0), GREEN);
     play.eval("world.find('it').sprite.clip = 'run'");
     play.one_diagnostic(&["sprites/s.toml", "\"it\"", "unknown clip \"run\"", "allowed: c"]);
     assert_says(&play.error_of("sprites.play(world.find('it'), 'run')"), &["unknown clip"]);
@@ -298,9 +301,9 @@ fn check_finds_a_clip_that_a_scene_names_and_its_sheet_lacks() {
 fn a_hint_shows_while_the_player_is_near() {
     let player = "entities.player = { position = [9, -2, 0], tags = ['player'], body.kind = 'kinematic' }";
     let mut play = flat(&format!("entities.hint = {{ prefab = 'hint', sprite.clip = 'jump' }}\n{player}"), &[]).play();
-    let mut studio = Studio::new(80, 80);
+    let mut fixture = RenderFixture::new(80, 80);
     for (x, shows) in [(9, false), (1, true), (-9, false)] {
         play.eval(&format!("world.find('player'):teleport(vector.create({x}, -2, 0))"));
-        assert_eq!(studio.shoot(play.ticks(3).clean()).bounds() != [0; 4], shows);
+        assert_eq!(fixture.shoot(play.ticks(3).clean()).bounds() != [0; 4], shows);
     }
 }

@@ -8,7 +8,7 @@ use base64::Engine;
 use tallow::internal::sprite::TileMap;
 
 use crate::common::{Pack, Play, samples};
-use crate::fx::lab::{BLUE, GREEN, RED, Studio, WHITE, assert_near, flat, live, number_of};
+use crate::fx::lab::{BLUE, GREEN, RED, RenderFixture, WHITE, assert_near, flat, live, number_of};
 
 const TILESET: &str = r#"<tileset name="tiles" tilewidth="8" tileheight="8">
  <image source="..\numbered.png"/>
@@ -51,7 +51,7 @@ fn every_encoding_and_both_syntaxes_give_one_picture() {
     let json = r#"{ "orientation": "orthogonal", "tilewidth": 8, "tileheight": 8.0, "tilesets": [{ "firstgid": 1, "source": "TILES.tsx" }],
         "properties": [{ "name": "pixels_per_metre", "type": "int", "value": 8 }],
         "layers": [{ "type": "tilelayer", "name": "main", "width": 2, "height": 2, "data": [1, 0, 5, 12] }] }"#;
-    let mut studio = Studio::new(128, 128);
+    let mut fixture = RenderFixture::new(128, 128);
     for (file, text) in [
         ("m.tmx", format!("\u{feff}{}", tmx(&layer("<data encoding=\"csv\">\n1,0,\n5,12\n</data>")))),
         ("m.tmx", tmx(&layer(r#"<data><tile gid="1"/><tile/><tile gid="5"/><tile gid="12"/></data>"#))),
@@ -69,7 +69,7 @@ fn every_encoding_and_both_syntaxes_give_one_picture() {
     ] {
         let mut play = with_map(file, &text).play();
         for animated in [5, 6] {
-            let shot = studio.shoot(play.clean());
+            let shot = fixture.shoot(play.clean());
             let cells = [(16, -16), (48, -16), (16, -48), (48, -48)].map(|(x, y)| number_of(shot.at(x, y)));
             assert_eq!(cells, [Some(0), None, Some(animated), Some(11)], "{text}");
             play.ticks(6);
@@ -83,7 +83,7 @@ fn all_eight_flips_turn_a_tile_as_tiled_does() {
     let set = r#"<tileset firstgid="1" tilewidth="16" tileheight="16"><image source="../quarters.png"/></tileset>"#;
     let cells = format!(r#"<layer width="8" height="1"><data encoding="csv">{}</data></layer>"#, gids.join(","));
     let text = format!(r#"<map orientation="orthogonal" tilewidth="16" tileheight="16">{set}{cells}</map>"#);
-    let shot = Studio::new(256, 32).shoot(with_map("m.tmx", &text).play().clean());
+    let shot = RenderFixture::new(256, 32).shoot(with_map("m.tmx", &text).play().clean());
     for flips in 0..8 {
         let mut wanted = [RED, GREEN, BLUE, WHITE];
         for (bit, order) in [(1, [0, 2, 1, 3]), (4, [1, 0, 3, 2]), (2, [2, 3, 0, 1])] {
@@ -175,7 +175,7 @@ const SAMPLES: [(&str, &[usize], u32); 10] = [
 #[ignore = "needs TALLOW_SAMPLES"]
 fn every_sample_map_loads_with_its_own_tiles_and_draws() {
     let folder = samples("tiled");
-    let mut studio = Studio::new(128, 128);
+    let mut fixture = RenderFixture::new(128, 128);
     for (name, counts, sum) in SAMPLES {
         let pack = flat(&format!("entities.level = {{ position = [-2, 2, 0], tilemap.map = '{name}' }}"), &[]);
         let case = name.split('/').next().unwrap();
@@ -190,6 +190,6 @@ fn every_sample_map_loads_with_its_own_tiles_and_draws() {
             (counts, sum),
             "{name}"
         );
-        assert!(studio.shoot(&play).bounds()[2] >= 60, "{name}");
+        assert!(fixture.shoot(&play).bounds()[2] >= 60, "{name}");
     }
 }

@@ -4,7 +4,7 @@ use base64::Engine;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use crate::common::{Pack, assert_says};
-use crate::fx::lab::{BLACK, BLUE, GREEN, RED, Shot, Studio, WHITE, assert_color, flat, png};
+use crate::fx::lab::{BLACK, BLUE, GREEN, RED, RenderFixture, Shot, WHITE, assert_color, flat, png};
 
 const DARK: [u8; 4] = [51, 102, 204, 255];
 const LIGHT: [u8; 4] = [153, 77, 230, 255];
@@ -25,12 +25,12 @@ fn layer(keys: &str, cells: &str) -> String {
 }
 
 fn shoot(pack: &Pack) -> Shot {
-    Studio::new(256, 128).shoot(pack.play().clean())
+    RenderFixture::new(256, 128).shoot(pack.play().clean())
 }
 
 #[test]
 fn each_blend_mode_follows_its_formula() {
-    let mut studio = Studio::new(64, 64);
+    let mut fixture = RenderFixture::new(64, 64);
     for (mode, [red, green, blue]) in [
         ("normal", [153, 77, 230]),
         ("add", [204, 179, 255]),
@@ -48,12 +48,12 @@ fn each_blend_mode_follows_its_formula() {
     ] {
         let layers = layer("", "2,2") + &layer(&format!("mode='{mode}'"), "3,0");
         let half = layer(&format!("mode='{mode}' opacity='0.5'"), "0,3");
-        let shot = studio.shoot(map("", &(layers + &half)).play().clean());
+        let shot = fixture.shoot(map("", &(layers + &half)).play().clean());
         assert_color(shot.at(8, -8), [red, green, blue, 255]);
         assert_color(shot.at(24, -8), [red.midpoint(51), green.midpoint(102), blue.midpoint(204), 255]);
     }
     let lamps = "<objectgroup mode='add'><object gid='2' y='16'/><object gid='2' x='8' y='16'/></objectgroup>";
-    assert_color(studio.shoot(map("", lamps).play().clean()).at(12, -8), [102, 204, 255, 255]);
+    assert_color(fixture.shoot(map("", lamps).play().clean()).at(12, -8), [102, 204, 255, 255]);
     map("", &layer("mode='glow'", "1,1")).play().one_diagnostic(&["m.tmx", "mode", "glow"]);
 }
 
@@ -96,16 +96,16 @@ fn the_background_colour_lies_behind_everything() {
 #[test]
 fn a_repeating_image_has_no_end() {
     let pack = map("", "<imagelayer offsetx='4' repeatx='1'><image source='../quarters.png'/></imagelayer>");
-    let (mut play, mut studio) = (pack.play(), Studio::new(256, 128));
-    let first = studio.shoot(play.clean());
+    let (mut play, mut fixture) = (pack.play(), RenderFixture::new(256, 128));
+    let first = fixture.shoot(play.clean());
     assert_eq!((first.bounds(), first.quarters_at(-4, -8)), ([0, 64, 256, 16], [RED, GREEN, BLUE, WHITE]));
     for x in [1000, -1000] {
         play.eval(&format!("world.find('eye').position = vector.create({x}, 0, 10)"));
-        assert!(studio.shoot(play.ticks(2)) == first, "at {x}");
+        assert!(fixture.shoot(play.ticks(2)) == first, "at {x}");
     }
     pack.edit("maps/m.tmx", "repeatx", "repeaty=\"1\" repeatx");
     pack.edit("scenes/main.toml", "orthographic = true, pixels_per_metre = 32", "fov = 60");
-    assert!(studio.shoot(pack.play().clean()).0.pixels().all(|pixel| pixel.0 != BLACK));
+    assert!(fixture.shoot(pack.play().clean()).0.pixels().all(|pixel| pixel.0 != BLACK));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Isometric, staggered, hexagonal and oblique maps: their cells, what is solid in them, and their objects.
 
 use crate::common::Play;
-use crate::fx::lab::{BLACK, Studio, assert_near, flat, number_of};
+use crate::fx::lab::{BLACK, RenderFixture, assert_near, flat, number_of};
 
 const TILES: &str =
     r#"<tileset firstgid="1" name="t" tilewidth="8" tileheight="8"><image source="../numbered.png"/></tileset>"#;
@@ -62,7 +62,7 @@ fn an_infinite_map_in_json_staggers_its_negative_rows_alike() {
         "tilesets": [{ "firstgid": 1, "image": "../numbered.png", "tilewidth": 8, "tileheight": 8 }],
         "layers": [{ "type": "tilelayer", "chunks": [{ "x": -2, "y": -2, "width": 2, "height": 2, "data": [1, 2, 3, 4] }] }] }"#;
     let mut play = play("m.tmj", json);
-    let shot = Studio::new(64, 64).shoot(&play);
+    let shot = RenderFixture::new(64, 64).shoot(&play);
     for (tile, [x, y]) in [(1, [-12, -8]), (2, [-4, -8]), (3, [-8, -2]), (4, [0, -2])] {
         assert_eq!(tile_at(&mut play, [x as f32 / 32.0, y as f32 / 32.0]), tile);
         assert_eq!(number_of(shot.at(x, -y)), Some(tile - 1));

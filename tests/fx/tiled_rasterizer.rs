@@ -8,7 +8,7 @@ use std::process::Command;
 use image::RgbaImage;
 
 use crate::common::Pack;
-use crate::fx::lab::{CLEAR, Studio, png};
+use crate::fx::lab::{CLEAR, RenderFixture, png};
 
 const EXAMPLES: &str = "/usr/share/doc/tiled/examples";
 
@@ -71,7 +71,7 @@ fn difference(pack: &Pack, file: &str, corner: [i32; 2], background: [u8; 3]) ->
         -y
     );
     pack.write("scenes/main.toml", scene);
-    let got = Studio::new(width, height).shoot(pack.play().clean()).0;
+    let got = RenderFixture::new(width, height).shoot(pack.play().clean()).0;
     let differs = |(got, wanted): &(&image::Rgba<u8>, &image::Rgba<u8>)| {
         let opacity = f32::from(wanted[3]) / 255.0;
         let over = |at: usize| f32::from(wanted[at]) * opacity + f32::from(background[at]) * (1.0 - opacity);

@@ -3,7 +3,7 @@
 use tallow::internal::render::Pass;
 
 use crate::common::{Pack, Play};
-use crate::fx::lab::{BLUE, GREEN, RED, Studio, WHITE, assert_near, flat, live, number_of};
+use crate::fx::lab::{BLUE, GREEN, RED, RenderFixture, WHITE, assert_near, flat, live, number_of};
 
 const LEGEND: &str = "sheet = 'tiles'
 [legend]
@@ -29,14 +29,14 @@ fn level(layers: &str) -> Pack {
 #[test]
 fn layers_draw_in_order_one_call_each_and_tiles_animate() {
     let mut play = level("[layers]\nz_ground.rows = ['##', '~#']\na_above.rows = '''\r\n /\r\n'''").play();
-    let mut studio = Studio::new(128, 128);
+    let mut fixture = RenderFixture::new(128, 128);
     let mut cells = |play: &Play| {
-        let shot = studio.shoot(play);
+        let shot = fixture.shoot(play);
         [(16, -16), (48, -16), (16, -48), (48, -48)].map(|(x, y)| number_of(shot.at(x, y)).unwrap())
     };
     assert_eq!(cells(play.clean()), [0, 1, 4, 0]);
     assert_eq!(cells(play.ticks(30)), [0, 1, 5, 0]);
-    assert_eq!(studio.draw_calls(Pass::Opaque), 2);
+    assert_eq!(fixture.draw_calls(Pass::Opaque), 2);
     let at = |place: &str| format!("tilemaps.tile_at(world.find('level'), vector.create({place}) == ");
     assert_eq!(play.eval(&(at("1.5, -0.5, 0)") + "'/'")), "true");
     assert_eq!(play.eval(&(at("1.5, -0.5, 0), 'z_ground'") + "'#'")), "true");
@@ -51,14 +51,14 @@ fn tiles_flip_and_layers_slide() {
         "entities.level.tilemap.map = 'm'",
         &[("sprites/q.toml", "image = 'quarters.png'"), ("maps/m.toml", &map)],
     );
-    let (mut play, mut studio) = (pack.play(), Studio::new(64, 32));
-    let shot = studio.shoot(play.clean());
+    let (mut play, mut fixture) = (pack.play(), RenderFixture::new(64, 32));
+    let shot = fixture.shoot(play.clean());
     assert_eq!(
         [shot.quarters_at(8, -8), shot.quarters_at(24, -8)],
         [[GREEN, RED, WHITE, BLUE], [BLUE, RED, WHITE, GREEN]]
     );
     play.eval("world.find('eye').position += vector.create(1, 0, 0)");
-    assert_eq!(studio.shoot(&play).bounds(), [16, 16, 32, 16]);
+    assert_eq!(fixture.shoot(&play).bounds(), [16, 16, 32, 16]);
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn edges_follow_the_neighbours() {
     let shades = image::RgbaImage::from_fn(8 * 17, 8, |x, _| image::Rgba([(x / 8) as u8 * 15, 0, 0, 255]));
     shades.save(pack.root().join("wide.png")).unwrap();
     let mut play = pack.play();
-    let shot = Studio::new(256, 256).shoot(play.clean());
+    let shot = RenderFixture::new(256, 256).shoot(play.clean());
     let sides = [(1, 1), (0, 2), (1, 2), (3, 2)].map(|(x, y)| (shot.at(x * 32 + 16, -y * 32 - 16)[0] + 7) / 15 - 1);
     assert_eq!(sides, [1 + 2 + 8, 1, 0, 1]);
     assert_eq!(play.eval("tilemaps.size(world.find('level'))"), "(4, 3, 0)");

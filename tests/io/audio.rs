@@ -15,7 +15,7 @@ fn tone(rate: u32, hertz: f32) -> Vec<u8> {
 }
 
 /// A pack with a camera at the origin, `tone.wav` of 200 Hz, and `flat.wav`, which stays at 0.5.
-pub fn studio(entities: &str) -> Pack {
+pub fn fixture(entities: &str) -> Pack {
     let pack = Pack::new(&[("scenes/main.toml", &format!("[entities.ears]\ncamera = {{}}\n{entities}"))]);
     pack.write("tone.wav", tone(8000, 200.0));
     pack.write("flat.wav", float(8000, std::iter::repeat_n(0.5, 4000)));
@@ -47,7 +47,7 @@ fn assert_gains(play: &mut Play, expected: [f32; 2]) {
 
 #[test]
 fn a_sound_plays_once_at_its_pitch_and_volume() {
-    let pack = studio("");
+    let pack = fixture("");
     let mut play = pack.play();
     play.eval("audio.play('tone')");
     let heard = listen(play.ticks(3), 0.5);
@@ -63,7 +63,7 @@ fn a_sound_plays_once_at_its_pitch_and_volume() {
 #[test]
 fn every_sample_rate_sounds_the_same() {
     for rate in [11_025, 44_100, 48_000, 96_000, 384_000] {
-        let pack = studio("");
+        let pack = fixture("");
         pack.write("tone.wav", tone(rate, 200.0));
         let mut play = pack.play();
         play.eval("audio.play('tone.wav')");
@@ -73,7 +73,7 @@ fn every_sample_rate_sounds_the_same() {
 
 #[test]
 fn an_ogg_keeps_its_channels_and_loops_with_no_gap() {
-    let pack = studio("[entities.radio]\nsound = { clip = 'tones.ogg', positional = false }");
+    let pack = fixture("[entities.radio]\nsound = { clip = 'tones.ogg', positional = false }");
     pack.write("tones.ogg", TONES);
     // A gap at each turn would put the turns out of phase, and they would cancel.
     let heard = listen(pack.play().clean(), 2.0);
@@ -84,7 +84,7 @@ fn an_ogg_keeps_its_channels_and_loops_with_no_gap() {
 
 #[test]
 fn a_positional_sound_fades_with_distance_and_pans_with_the_camera() {
-    let pack = studio("[entities.hum]\nsound = { clip = 'flat.wav', near = 2, range = 10 }");
+    let pack = fixture("[entities.hum]\nsound = { clip = 'flat.wav', near = 2, range = 10 }");
     let mut play = pack.play();
     for (z, gain) in [(-1, 1.0), (-2, 1.0), (-4, 0.5 * 0.75), (8, 0.25 * 0.25), (-10, 0.0)] {
         play.eval(&format!("world.find('hum').position = vector.create(0, 0, {z})"));
@@ -100,7 +100,7 @@ fn a_positional_sound_fades_with_distance_and_pans_with_the_camera() {
 
 #[test]
 fn an_entitys_sound_follows_it_and_outlives_it() {
-    let pack = studio("[entities.bird]");
+    let pack = fixture("[entities.bird]");
     let mut play = pack.play();
     play.eval("world.find('bird'):play_sound('flat.wav', { near = 2, range = 10 })");
     assert_gains(&mut play, [1.0; 2]);
@@ -115,7 +115,7 @@ fn an_entitys_sound_follows_it_and_outlives_it() {
 
 #[test]
 fn groups_scale_their_sounds_and_master_all() {
-    let pack = studio("[entities.theme]\nsound = { clip = 'flat.wav', group = 'music' }");
+    let pack = fixture("[entities.theme]\nsound = { clip = 'flat.wav', group = 'music' }");
     let mut play = pack.play();
     play.eval("audio.set_volume('effects', 0), audio.play('tone.wav')");
     assert_gains(&mut play, [1.0; 2]);
@@ -126,7 +126,7 @@ fn groups_scale_their_sounds_and_master_all() {
 
 #[test]
 fn loops_and_volumes_survive_a_save_and_single_sounds_do_not() {
-    let pack = studio("");
+    let pack = fixture("");
     let mut play = pack.play();
     play.eval("world.spawn({ sound = { clip = 'flat.wav' } }), audio.set_volume('effects', 0.5)");
     play.ticks(1).game.save("slot").unwrap();
@@ -141,7 +141,7 @@ fn loops_and_volumes_survive_a_save_and_single_sounds_do_not() {
 #[test]
 fn a_loop_stops_without_a_click() {
     for stop in ["sound.playing = false", "sound = nil", "sound.volume = 0"] {
-        let pack = studio("[entities.hum]\nsound = { clip = 'flat.wav' }");
+        let pack = fixture("[entities.hum]\nsound = { clip = 'flat.wav' }");
         let mut play = pack.play();
         let mut heard = listen(&mut play, 0.1);
         play.eval(&format!("world.find('hum').{stop}"));
@@ -154,7 +154,7 @@ fn a_loop_stops_without_a_click() {
 
 #[test]
 fn a_playing_loop_reloads_and_a_broken_file_leaves_the_last_good_one() {
-    let pack = studio("[entities.hum]\nsound = { clip = 'tone.wav' }");
+    let pack = fixture("[entities.hum]\nsound = { clip = 'tone.wav' }");
     let mut play = pack.play();
     assert_near(amplitude(&listen(&mut play, 0.4), 0, 200.0), 0.5, 0.01);
     pack.write("tone.wav", float(8000, (0..80).map(|n| 0.5 * (TAU * 300.0 * n as f32 / 8000.0).sin())));
@@ -166,7 +166,7 @@ fn a_playing_loop_reloads_and_a_broken_file_leaves_the_last_good_one() {
 
 #[test]
 fn a_crowd_of_sounds_keeps_the_loudest_and_never_clips() {
-    let pack = studio("");
+    let pack = fixture("");
     let mut play = pack.play();
     play.eval("audio.play('flat', { volume = 0.1 }) for _ = 1, 500 do audio.play('flat', { volume = 0.01 }) end");
     assert_gains(&mut play, [0.1 + 0.01 * (MAX_VOICES - 1) as f32; 2]);
@@ -192,7 +192,7 @@ fn files_that_cannot_play_are_refused_with_the_reason() {
         (TONES[..TONES.len() - 10].to_vec(), "cut short"),
         (TONES.repeat(2), "several joined"),
     ] {
-        let pack = studio("[entities.hum]\nsound = { clip = 'bad.wav' }");
+        let pack = fixture("[entities.hum]\nsound = { clip = 'bad.wav' }");
         pack.write("bad.wav", bytes);
         pack.play().ticks(2).one_diagnostic(&["bad.wav", says]);
     }
@@ -200,7 +200,7 @@ fn files_that_cannot_play_are_refused_with_the_reason() {
 
 #[test]
 fn mistakes_are_named() {
-    let pack = studio("");
+    let pack = fixture("");
     let mut play = pack.play();
     for (lua, says) in [
         ("audio.play('tnoe.wav')", "did you mean \"tone.wav\""),

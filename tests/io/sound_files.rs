@@ -7,7 +7,7 @@ use tallow::internal::sound::Clip;
 
 use crate::common::wav::{chunk, float, format, riff};
 use crate::common::{Pack, Play};
-use crate::io::audio::{RATE, amplitude, listen, studio};
+use crate::io::audio::{RATE, amplitude, fixture, listen};
 use crate::io::stage::assert_near;
 
 /// Six seconds of [`steps`], from `lame -V 6 --resample 48 --tt steps --add-id3v2` and `oggenc -q 2`.
@@ -47,7 +47,7 @@ fn flac(frames: usize, piped: bool) -> Vec<u8> {
 }
 
 fn radio(name: &str, bytes: &[u8]) -> Pack {
-    let pack = studio(&format!("[entities.radio]\nsound = {{ clip = '{name}', positional = false }}"));
+    let pack = fixture(&format!("[entities.radio]\nsound = {{ clip = '{name}', positional = false }}"));
     pack.write(name, bytes);
     pack
 }
@@ -249,7 +249,7 @@ fn a_long_file_that_is_cut_short_is_refused_when_it_loads() {
 
 #[test]
 fn two_files_that_one_name_fits_are_reported() {
-    let pack = studio("");
+    let pack = fixture("");
     pack.write("tone.ogg", STEPS_OGG);
     let mut play = pack.play();
     play.eval("audio.play('tone.ogg'), audio.play('tone.wav')");

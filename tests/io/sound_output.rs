@@ -9,7 +9,7 @@ use tallow::game::Entry;
 use tallow::internal::audio::{Audio, Devices, Feed};
 
 use crate::common::{Play, wav};
-use crate::io::audio::{RATE, amplitude, listen, studio};
+use crate::io::audio::{RATE, amplitude, fixture, listen};
 use crate::io::stage::assert_near;
 
 /// The amplitude of one frequency, and the decibels by which all else lies below a tone of 0.5.
@@ -34,7 +34,7 @@ fn resampling_adds_no_tones_at_any_pitch() {
         (48_000, 13_000.0, 2.0, 0.0),
         (44_100, 2000.0, 16.0, 0.0),
     ] {
-        let pack = studio("[entities.hum]\nsound = { clip = 'high.wav' }");
+        let pack = fixture("[entities.hum]\nsound = { clip = 'high.wav' }");
         let sample = |at: u32| 0.5 * (TAU * hertz * f64::from(at) / f64::from(rate)).sin() as f32;
         pack.write("high.wav", wav::float(rate, (0..rate / 10).map(sample)));
         let mut play = pack.play();
@@ -99,7 +99,7 @@ fn notes(play: &mut Play) -> Vec<String> {
 
 #[test]
 fn sound_follows_the_device_and_the_game_goes_the_same_way() {
-    let (pack, fake) = (studio("[entities.hum]\nsound = { clip = 'tone.wav' }"), Fake::default());
+    let (pack, fake) = (fixture("[entities.hum]\nsound = { clip = 'tone.wav' }"), Fake::default());
     let plug = |device| fake.0.borrow_mut().default = device;
     let (mut play, mut unheard) = (pack.play(), pack.play());
     play.game.audio = Audio::through(fake.clone());

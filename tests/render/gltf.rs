@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use tallow::internal::pack::{File, Sources};
 
-use crate::render::studio::{DARK, FRONT, Studio, assert_near};
+use crate::render::fixture::{DARK, FRONT, RenderFixture, assert_near};
 
 /// A file being put together. Every accessor holds floats in a buffer of its own.
 pub struct Gltf {
@@ -57,8 +57,8 @@ impl Gltf {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
-    pub fn studio(&self, entities: &str) -> Studio {
-        Studio::with(DARK, &format!("it.mesh.model = 'it.gltf'\n{entities}"), [("it.gltf", self.bytes())])
+    pub fn fixture(&self, entities: &str) -> RenderFixture {
+        RenderFixture::with(DARK, &format!("it.mesh.model = 'it.gltf'\n{entities}"), [("it.gltf", self.bytes())])
     }
 }
 
@@ -77,11 +77,11 @@ fn mirrored_nodes_show_their_outer_faces_lit_on_the_right_side() {
         { "children": [3], "scale": [-1, 1, 1], "translation": [4, 0, 0] },
         { "mesh": 0, "scale": [1, -1, 1], "rotation": turn(-30.0) },
     ]);
-    let mut studio = file.studio(&lit_from_the_front());
-    let shot = studio.shoot();
+    let mut fixture = file.fixture(&lit_from_the_front());
+    let shot = fixture.shoot();
     [-4.0, 0.0, 4.0].into_iter().for_each(|x| shot.assert_light(Vec3::X * x, Vec3::splat(30f32.to_radians().cos())));
-    studio.lua("local it = world.find('it'); it.rotation = vector.create(0, 180, 0); it.mesh.glow = 1");
-    assert_eq!(studio.shoot().count(|pixel| pixel != [0; 3]), 0);
+    fixture.lua("local it = world.find('it'); it.rotation = vector.create(0, 180, 0); it.mesh.glow = 1");
+    assert_eq!(fixture.shoot().count(|pixel| pixel != [0; 3]), 0);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn sparse_positions_look_the_same_as_dense_ones() {
     dense.json["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = dense.add("VEC3", &moved).into();
     let (indices, values) = (sparse.view(&[2, 0]), sparse.view(bytemuck::cast_slice(&moved[6..9])));
     sparse.json["accessors"][0]["sparse"] = json!({ "count": 1, "indices": { "bufferView": indices, "componentType": 5123 }, "values": { "bufferView": values } });
-    let [dense, sparse] = [dense, sparse].map(|file| file.studio(&lit_from_the_front()).shoot());
+    let [dense, sparse] = [dense, sparse].map(|file| file.fixture(&lit_from_the_front()).shoot());
     dense.assert_light(vec3(2.0, 1.5, 0.0), Vec3::splat(0.5));
     assert_eq!(sparse.differences(&dense), 0);
 }
@@ -108,7 +108,7 @@ fn a_models_light_and_camera_work() {
         { "translation": [0, 0, 2], "extensions": { "KHR_lights_punctual": { "light": 0 } } },
         { "name": "lens", "camera": 0, "translation": [0, 0, 4] },
     ]);
-    let shot = file.studio("eye = { parent = 'it', attach.bone = 'lens', camera = {} }").shoot();
+    let shot = file.fixture("eye = { parent = 'it', attach.bone = 'lens', camera = {} }").shoot();
     shot.assert_light(Vec3::ZERO, vec3(0.5, 0.25, 0.0));
     // The field is 4 m high at the square.
     assert_near((shot.count(|pixel| pixel != [0; 3]) as f32).sqrt(), 64.5, 1.0);
@@ -123,10 +123,11 @@ fn files_beside_a_model_are_found_as_people_name_them_and_reload() {
         ("models/it.gltf", [b"\xef\xbb\xbf".to_vec(), file.bytes()].concat()),
         ("models/data/my square.bin", square(1.0)),
     ];
-    let mut studio = Studio::with(DARK, &format!("{FRONT}\nit.mesh = {{ model = 'models/it.gltf', glow = 1 }}"), files);
-    assert_eq!([0.5, 2.0].map(|x| studio.shoot().light_at(Vec3::X * x).x), [1.0, 0.0]);
-    studio.write("models/data/my square.bin", square(3.0));
-    assert_eq!(studio.shoot().light_at(Vec3::X * 2.0).x, 1.0);
+    let mut fixture =
+        RenderFixture::with(DARK, &format!("{FRONT}\nit.mesh = {{ model = 'models/it.gltf', glow = 1 }}"), files);
+    assert_eq!([0.5, 2.0].map(|x| fixture.shoot().light_at(Vec3::X * x).x), [1.0, 0.0]);
+    fixture.write("models/data/my square.bin", square(3.0));
+    assert_eq!(fixture.shoot().light_at(Vec3::X * 2.0).x, 1.0);
 }
 
 #[test]
@@ -145,20 +146,20 @@ fn a_broken_model_is_a_placeholder_and_the_cause_is_named() {
         let mut file = Gltf::with_square();
         file.json["extensionsRequired"] = json!([]);
         *file.json.pointer_mut(path).unwrap() = value;
-        let mut studio = file.studio(FRONT);
-        assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30, "{complaint}");
-        studio.assert_diagnostic(&["it.gltf", complaint]);
+        let mut fixture = file.fixture(FRONT);
+        assert!(fixture.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30, "{complaint}");
+        fixture.assert_diagnostic(&["it.gltf", complaint]);
     }
 }
 
 #[test]
 fn a_missing_model_is_a_placeholder_and_is_named_once() {
     let hat = "hat = { parent = 'it', attach.bone = 'head' }";
-    let mut studio =
-        Studio::new(DARK, &format!("{FRONT}\nit = {{ mesh.model = 'absent.glb', animation = {{}} }}\n{hat}"));
-    studio.run(2);
-    assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30);
-    studio.play.one_diagnostic(&["scenes/main.toml", "absent.glb"]);
+    let mut fixture =
+        RenderFixture::new(DARK, &format!("{FRONT}\nit = {{ mesh.model = 'absent.glb', animation = {{}} }}\n{hat}"));
+    fixture.run(2);
+    assert!(fixture.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 30);
+    fixture.play.one_diagnostic(&["scenes/main.toml", "absent.glb"]);
 }
 
 proptest! {

@@ -4,8 +4,8 @@ use base64::Engine;
 use glam::{Vec3, vec3};
 use serde_json::{Value, json};
 
+use crate::render::fixture::{DARK, FRONT, Picture, RenderFixture, assert_near, png};
 use crate::render::gltf::Gltf;
-use crate::render::studio::{DARK, FRONT, Picture, Studio, assert_near, png};
 
 const SUN: &str = "sun.light = { kind = 'directional', specular = '#000' }";
 const UPRIGHT: [f32; 8] = [0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0];
@@ -30,7 +30,7 @@ fn halves() -> Gltf {
 
 fn in_ambient(file: &Gltf) -> Picture {
     let settings = DARK.replace("brightness = 0", "color = '#fff', brightness = 1");
-    Studio::with(&settings, &format!("{FRONT}\nit.mesh.model = 'it.gltf'"), [("it.gltf", file.bytes())]).shoot()
+    RenderFixture::with(&settings, &format!("{FRONT}\nit.mesh.model = 'it.gltf'"), [("it.gltf", file.bytes())]).shoot()
 }
 
 fn stripes(shot: &Picture) -> [f32; 4] {
@@ -63,13 +63,13 @@ fn every_texture_has_its_own_coordinates_and_transform() {
 
         let pbr = json!({ "baseColorTexture": white, "metallicRoughnessTexture": info });
         file.json["materials"][0] = json!({ "pbrMetallicRoughness": pbr });
-        let metal = stripes(&file.studio(&format!("{FRONT}\n{SUN}")).shoot()).map(|light| 1.0 - light);
+        let metal = stripes(&file.fixture(&format!("{FRONT}\n{SUN}")).shoot()).map(|light| 1.0 - light);
         assert_eq!(metal, expected, "metal, {info}");
 
         let pbr = json!({ "baseColorTexture": white });
         file.json["materials"][0] =
             json!({ "pbrMetallicRoughness": pbr, "emissiveFactor": [1, 1, 1], "emissiveTexture": info });
-        assert_eq!(stripes(&file.studio(FRONT).shoot()), expected, "emission, {info}");
+        assert_eq!(stripes(&file.fixture(FRONT).shoot()), expected, "emission, {info}");
     }
 }
 
@@ -95,7 +95,7 @@ fn vertex_alpha_counts_as_the_alpha_mode_says() {
         let colors = [0.0, 1.0, 1.0, 0.0].map(|alpha| [1.0, 1.0, 1.0, alpha]).concat();
         file.primitive()["attributes"]["COLOR_0"] = file.add("VEC4", &colors).into();
         file.json["materials"][0]["alphaMode"] = mode.into();
-        let shot = file.studio(&format!("{FRONT}\n{SUN}\nit.mesh.opacity = {opacity}")).shoot();
+        let shot = file.fixture(&format!("{FRONT}\n{SUN}\nit.mesh.opacity = {opacity}")).shoot();
         shot.assert_light(Vec3::X * -2.0, Vec3::splat(left));
         shot.assert_light(Vec3::X * 2.0, Vec3::splat(right));
     }
@@ -126,7 +126,7 @@ fn normal_maps_follow_the_files_tangents_and_scale() {
         file.json["materials"][0]["doubleSided"] = true.into();
         file.json["nodes"][0] = node.clone();
         file.json["nodes"][0]["mesh"] = 0.into();
-        let light = file.studio(&format!("{FRONT}\n{sun}")).shoot().light_at(Vec3::ZERO).x;
+        let light = file.fixture(&format!("{FRONT}\n{sun}")).shoot().light_at(Vec3::ZERO).x;
         assert!((light - expected).abs() < 0.02, "{light} for {texel:?}, {tangent:?}, {node}");
     }
 }
@@ -161,7 +161,7 @@ fn an_unlit_material_shows_its_base_colour_alone() {
         "emissiveFactor": [0.25, 1, 0],
         "extensions": { "KHR_materials_unlit": {} },
     });
-    file.studio(FRONT).shoot().assert_light(Vec3::ZERO, Vec3::X * 0.25);
+    file.fixture(FRONT).shoot().assert_light(Vec3::ZERO, Vec3::X * 0.25);
 }
 
 #[test]

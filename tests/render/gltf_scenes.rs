@@ -8,8 +8,8 @@ use tallow::internal::model::Model;
 use tallow::internal::render::Pass;
 
 use crate::common::{Pack, assert_says};
+use crate::render::fixture::{FRONT, assert_near};
 use crate::render::gltf::Gltf;
-use crate::render::studio::{FRONT, assert_near};
 
 fn glowing() -> String {
     format!("{FRONT}\nit.mesh.glow = 1")
@@ -57,7 +57,7 @@ fn lights_are_as_bright_as_in_blender() {
         file.json["materials"][0]["extensions"] = json!({ "KHR_materials_specular": { "specularFactor": 0 } });
         let holder = json!({ "translation": [0, 0, 2], "extensions": { "KHR_lights_punctual": { "light": 0 } } });
         file.json["nodes"] = json!([{ "mesh": 0 }, holder]);
-        let light = file.studio(FRONT).shoot().light_at(Vec3::ZERO).x;
+        let light = file.fixture(FRONT).shoot().light_at(Vec3::ZERO).x;
         assert!((light / expected - 1.0).abs() < 0.03, "{generator}, {kind} of {intensity}: {light}, not {expected}");
     }
 }
@@ -73,12 +73,12 @@ fn instances_are_placed_within_their_node_and_drawn_in_one_call() {
     let extensions = json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
     file.json["nodes"] = json!([{ "mesh": 0, "translation": [0, 1, 0], "scale": [2, 2, 2], "extensions": extensions }]);
     file.json["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing"]);
-    let mut studio = file.studio(&glowing());
-    let shot = studio.shoot();
+    let mut fixture = file.fixture(&glowing());
+    let shot = fixture.shoot();
     let places = [(-5.5, 1.0), (-4.0, 2.0), (0.0, 1.0), (2.0, 2.5), (3.0, 1.0)];
     assert_eq!(places.map(|(x, y)| shot.light_at(vec3(x, y, 0.0)).x), [1.0, 0.0, 0.0, 1.0, 0.0]);
     assert_eq!((shot.statistics.meshes, shot.statistics.culled, shot.statistics.draw_calls(Pass::Opaque)), (2, 1, 1));
-    assert_eq!(studio.state().assets.named::<Model>("it.gltf").unwrap().triangles().corners.len(), 6);
+    assert_eq!(fixture.state().assets.named::<Model>("it.gltf").unwrap().triangles().corners.len(), 6);
 
     let many = json!({ "componentType": 5126, "type": "VEC3", "count": 300_000 });
     file.json["accessors"][2] = many;
@@ -96,10 +96,10 @@ fn a_vertex_may_have_any_number_of_joints() {
     file.json["nodes"] =
         json!([{ "mesh": 0, "skin": 0 }, {}, { "translation": [8, 0, 0] }, { "translation": [0, 8, 0] }]);
     file.json["skins"] = json!([{ "joints": [1, 2, 3] }]);
-    let mut studio = file.studio(&glowing());
-    let shot = studio.shoot();
+    let mut fixture = file.fixture(&glowing());
+    let shot = fixture.shoot();
     assert_eq!([(1.2, 3.2), (2.8, 4.8), (0.0, 0.0)].map(|(x, y)| shot.light_at(vec3(x, y, 0.0)).x), [1.0, 1.0, 0.0]);
-    let corner = studio.state().assets.named::<Model>("it.gltf").unwrap().triangles().positions[0];
+    let corner = fixture.state().assets.named::<Model>("it.gltf").unwrap().triangles().positions[0];
     assert!(corner.abs_diff_eq(vec3(1.0, 3.0, 0.0), 1e-5), "{corner}");
 }
 
@@ -121,11 +121,11 @@ fn what_the_specification_allows_loads() {
         let primitive = file.primitive().clone();
         file.json["meshes"][0]["primitives"] = json!([primitive, primitive]);
         *file.json.pointer_mut(path).unwrap() = value;
-        assert_eq!(file.studio(&glowing()).shoot().light_at(Vec3::ZERO).x, 1.0, "{path}");
+        assert_eq!(file.fixture(&glowing()).shoot().light_at(Vec3::ZERO).x, 1.0, "{path}");
     }
     let mut file = Gltf::with_square();
     file.json["scenes"] = json!([{}]);
-    assert_eq!(file.studio(&glowing()).shoot().statistics.meshes, 0);
+    assert_eq!(file.fixture(&glowing()).shoot().statistics.meshes, 0);
 }
 
 #[test]
@@ -134,9 +134,9 @@ fn lines_and_points_are_lit_only_if_they_have_normals() {
     for (mode, place) in [(0, vec3(1.0, 1.0, 0.0)), (1, Vec3::Y), (2, Vec3::NEG_X), (3, Vec3::X)] {
         let mut file = Gltf::with_square();
         file.primitive()["mode"] = mode.into();
-        assert_near(file.studio(&format!("{FRONT}\n{sun}")).shoot().light_at(place).x, 0.5, 0.02);
+        assert_near(file.fixture(&format!("{FRONT}\n{sun}")).shoot().light_at(place).x, 0.5, 0.02);
         file.primitive()["attributes"] = json!({ "POSITION": 0 });
-        let shot = file.studio(&format!("{FRONT}\n{sun}")).shoot();
+        let shot = file.fixture(&format!("{FRONT}\n{sun}")).shoot();
         assert_eq!([place, Vec3::ZERO].map(|point| shot.light_at(point).x), [1.0, 0.0]);
     }
 }
@@ -150,9 +150,9 @@ fn clips_and_nodes_of_one_name_are_all_reachable() {
     let clips =
         [("go", 1.0), ("go", 2.0), ("go.001", 3.0), ("", 4.0)].map(|(name, time)| rise(&mut file, name, 3, time));
     file.json["animations"] = json!(clips);
-    let mut studio = file.studio("it.animation.clip = 'go.002'");
-    studio.run_to(30);
-    studio.lua(
+    let mut fixture = file.fixture("it.animation.clip = 'go.002'");
+    fixture.run_to(30);
+    fixture.lua(
         "local it = world.find('it')
         local clips = it:model_clips()
         assert(clips.go == 1 and clips['go.002'] == 2 and clips['go.001'] == 3 and clips['clip 3'] == 4)

@@ -3,18 +3,18 @@
 use tallow::internal::light::Channel::*;
 use tallow::internal::light::Effect;
 
-use crate::render::studio::{Studio, assert_near};
+use crate::render::fixture::{RenderFixture, assert_near};
 use crate::render::waves::follows;
 
 const FIVE: &str = "signals.go = 'next_key'
 keys = [{ brightness = 10 }, { brightness = 20 }, { brightness = 30 }, { brightness = 40 }, { brightness = 50 }]";
 
 fn stepped(script: &str, steps: usize) -> Vec<f32> {
-    let mut studio = Studio::lamp(script);
+    let mut fixture = RenderFixture::lamp(script);
     let step = |_| {
-        let before = studio.light_state()[Brightness];
-        studio.send("go");
-        studio.send("go:release");
+        let before = fixture.light_state()[Brightness];
+        fixture.send("go");
+        fixture.send("go:release");
         before
     };
     (0..steps).map(step).collect()
@@ -33,12 +33,12 @@ fn without_a_start_key_the_static_values_show_once() {
 #[test]
 fn a_key_carries_type_effect_and_corona() {
     let keys = "keys = [{ type = 'pulse', effect = 'searchlight', corona = false }, { range = 3 }]";
-    let mut studio = Studio::lamp(&format!("key = 1\nsignals.go = 'next_key'\n{keys}"));
-    let first = studio.light_state();
+    let mut fixture = RenderFixture::lamp(&format!("key = 1\nsignals.go = 'next_key'\n{keys}"));
+    let first = fixture.light_state();
     assert_near(first[Brightness], 1.2, 1e-3);
     assert_eq!((first.effect, first[CoronaSize], first[Range]), (Effect::Searchlight, 0.0, 8.0));
-    studio.send("go");
-    let second = studio.light_state();
+    fixture.send("go");
+    let second = fixture.light_state();
     assert_eq!((second[Brightness], second.effect, second[CoronaSize], second[Range]), (2.0, Effect::None, 1.5, 3.0));
 }
 
@@ -72,11 +72,12 @@ fn hue_blends_the_short_way_or_the_long_way() {
 
 #[test]
 fn timed_keys_answer_triggers() {
-    let mut studio = Studio::lamp("signals.go = 'toggle'\nkeys = [{ time = 0, range = 1 }, { time = 0.5, range = 3 }]");
-    studio.send("go");
-    studio.run_to(15);
-    assert_eq!(studio.light_state()[Brightness], 0.0);
-    assert_near(studio.light_state()[Range], 2.0, 1e-3);
+    let mut fixture =
+        RenderFixture::lamp("signals.go = 'toggle'\nkeys = [{ time = 0, range = 1 }, { time = 0.5, range = 3 }]");
+    fixture.send("go");
+    fixture.run_to(15);
+    assert_eq!(fixture.light_state()[Brightness], 0.0);
+    assert_near(fixture.light_state()[Range], 2.0, 1e-3);
 }
 
 #[test]
@@ -84,10 +85,10 @@ fn a_key_sets_any_channel_and_a_light_may_have_hundreds() {
     let all = [Brightness, Hue, Saturation, Range, VolumeBrightness, VolumeFog, VolumeRadius, CoronaSize];
     let last = "{ brightness = 0.1, hue = 0.2, saturation = 0.3, range = 0.4, \
                 volume_brightness = 0.5, volume_fog = 0.6, volume_radius = 0.7, corona_size = 0.8 }";
-    let mut studio =
-        Studio::lamp(&format!("key = 299\nsignals.go = 'next_key'\nkeys = [{}{last}]", "{}, ".repeat(299)));
-    studio.send("go");
+    let mut fixture =
+        RenderFixture::lamp(&format!("key = 299\nsignals.go = 'next_key'\nkeys = [{}{last}]", "{}, ".repeat(299)));
+    fixture.send("go");
     for (channel, tenths) in all.into_iter().zip(1u8..) {
-        assert_near(studio.light_state()[channel], f32::from(tenths) / 10.0, 1e-5);
+        assert_near(fixture.light_state()[channel], f32::from(tenths) / 10.0, 1e-5);
     }
 }

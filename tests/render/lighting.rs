@@ -3,10 +3,10 @@
 use glam::{Vec3, vec3};
 use tallow::internal::render::Pass;
 
-use crate::render::studio::{DARK, FLOOR, OVERHEAD, Studio, assert_near};
+use crate::render::fixture::{DARK, FLOOR, OVERHEAD, RenderFixture, assert_near};
 
-fn lit_floor(settings: &str, lights: &str) -> Studio {
-    Studio::new(&format!("{DARK}\n{settings}"), &format!("{FLOOR}\n{OVERHEAD}\n{lights}"))
+fn lit_floor(settings: &str, lights: &str) -> RenderFixture {
+    RenderFixture::new(&format!("{DARK}\n{settings}"), &format!("{FLOOR}\n{OVERHEAD}\n{lights}"))
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn lights_add_in_linear_colour() {
 fn ambient_light_has_a_sky_and_a_ground() {
     let scene = "ball = { mesh = { shape = 'sphere', size = [8, 8, 8], material = 'matte' } }";
     let settings = DARK.replace("brightness = 0", "color = '#ff0000', ground = '#0000ff', brightness = 0.8");
-    let shot = Studio::new(&settings, &format!("{scene}\n{}", crate::render::studio::FRONT)).shoot();
+    let shot = RenderFixture::new(&settings, &format!("{scene}\n{}", crate::render::fixture::FRONT)).shoot();
     shot.assert_light(Vec3::ZERO, vec3(0.4, 0.0, 0.4));
     shot.assert_light(vec3(0.0, 2.0, 0.0), vec3(0.6, 0.0, 0.2));
 }
@@ -65,15 +65,15 @@ fn a_spot_light_is_full_within_its_inner_angle_and_dark_outside_its_outer() {
 #[test]
 fn highlights_take_the_specular_colour() {
     let sun = "sun = { light = { kind = 'directional', color = '#800000', specular = '#0000ff' } }";
-    let mut studio = Studio::new(
+    let mut fixture = RenderFixture::new(
         DARK,
         &format!(
             "{sun}\n{}\nball.mesh = {{ shape = 'sphere', size = [8, 8, 8], material = 'gloss' }}",
-            crate::render::studio::FRONT
+            crate::render::fixture::FRONT
         ),
     );
-    studio.write("materials/gloss.toml", "roughness = 0.3");
-    let shot = studio.shoot();
+    fixture.write("materials/gloss.toml", "roughness = 0.3");
+    let shot = fixture.shoot();
     assert!(shot.light_at(Vec3::ZERO).z > 0.5 && shot.light_at(Vec3::X * 3.0).z < 0.02);
     assert!(shot.light_at(Vec3::X * 3.0).x > 0.1);
 }
@@ -83,10 +83,13 @@ fn power_exposure_and_tone_mapping_count_only_with_hdr() {
     let seen = |hdr: &str, brightness: f32| {
         let light = format!("{{ kind = 'directional', specular = '#000', brightness = {brightness}, power = 2 }}");
         let settings = DARK.replace("tone_map = 'none'", hdr);
-        Studio::new(&settings, &format!("{FLOOR}\n{OVERHEAD}\nsun = {{ rotation = [-90, 0, 0], light = {light} }}"))
-            .shoot()
-            .light_at(Vec3::ZERO)
-            .x
+        RenderFixture::new(
+            &settings,
+            &format!("{FLOOR}\n{OVERHEAD}\nsun = {{ rotation = [-90, 0, 0], light = {light} }}"),
+        )
+        .shoot()
+        .light_at(Vec3::ZERO)
+        .x
     };
     assert_near(seen("enabled = false, exposure = 3", 0.2), 0.2, 0.01);
     assert_near(seen("enabled = true", 0.2), 0.4, 0.01);
@@ -102,9 +105,11 @@ fn power_exposure_and_tone_mapping_count_only_with_hdr() {
 fn only_what_is_brighter_than_the_threshold_blooms() {
     let halo = |glow: f32, bloom: &str| {
         let settings = DARK.replace("bloom = 0", bloom);
-        let studio =
-            &mut Studio::new(&settings, &format!("{OVERHEAD}\nbulb.mesh = {{ shape = 'sphere', glow = {glow} }}"));
-        let shot = studio.shoot();
+        let fixture = &mut RenderFixture::new(
+            &settings,
+            &format!("{OVERHEAD}\nbulb.mesh = {{ shape = 'sphere', glow = {glow} }}"),
+        );
+        let shot = fixture.shoot();
         [0.9, 1.6].map(|x| shot.light_at(Vec3::X * x).x)
     };
     let [near, far] = halo(8.0, "bloom = 0.5");
@@ -118,7 +123,7 @@ fn only_what_is_brighter_than_the_threshold_blooms() {
 fn antialiasing_shades_the_pixels_on_an_edge() {
     let partly_covered = |antialias: &str| {
         let scene = format!("{OVERHEAD}\nbox = {{ rotation = [0, 20, 0], mesh = {{ size = [5, 1, 5], glow = 1 }} }}");
-        let shot = Studio::new(&DARK.replace("antialias = false", antialias), &scene).shoot();
+        let shot = RenderFixture::new(&DARK.replace("antialias = false", antialias), &scene).shoot();
         shot.count(|[red, ..]| (20..235).contains(&red))
     };
     assert_eq!(partly_covered("antialias = false"), 0);
@@ -135,9 +140,10 @@ fn each_of_hundreds_of_lights_lights_its_own_spot_and_nothing_else() {
     };
     for camera in ["fov = 70", "fov = 70, mirrored = true", "orthographic = true, height = 22"] {
         let eye = format!("eye = {{ position = [0, 18, 9], look_at = [0, 0, 1], camera = {{ {camera} }} }}");
-        let mut studio = Studio::new(DARK, &format!("{FLOOR}\n{eye}\n{}", (0..400).map(lamp).collect::<String>()));
-        studio.size = [320, 320].into();
-        let shot = studio.shoot();
+        let mut fixture =
+            RenderFixture::new(DARK, &format!("{FLOOR}\n{eye}\n{}", (0..400).map(lamp).collect::<String>()));
+        fixture.size = [320, 320].into();
+        let shot = fixture.shoot();
         assert_eq!((shot.statistics.lights, shot.statistics.draw_calls(Pass::Opaque)), (400, 1));
         for index in 0..400 {
             let light = shot.light_at(place(index));
@@ -157,12 +163,13 @@ fn over_the_budget_the_nearest_lamps_stay_and_the_rest_fade() {
     // An overhead view that takes in the whole corridor from anywhere along it.
     let eye = "eye = { position = [0, 3, 0], rotation = [-90, 0, 0], camera = { orthographic = true, height = 32 } }";
     let settings = DARK.replace("antialias = false", "antialias = false, max_lights = 4");
-    let mut studio = Studio::new(&settings, &format!("{FLOOR}\n{eye}\n{}", (0..8).map(lamp).collect::<String>()));
-    studio.size = [33, 257].into();
+    let mut fixture =
+        RenderFixture::new(&settings, &format!("{FLOOR}\n{eye}\n{}", (0..8).map(lamp).collect::<String>()));
+    fixture.size = [33, 257].into();
     let mut frames: Vec<[f32; 8]> = Vec::new();
     for frame in 0..90 {
-        studio.lua(&format!("world.find('eye').position = vector.create(0, 3, {})", -0.25 * frame.min(56) as f32));
-        let shot = studio.shoot();
+        fixture.lua(&format!("world.find('eye').position = vector.create(0, 3, {})", -0.25 * frame.min(56) as f32));
+        let shot = fixture.shoot();
         frames.push(std::array::from_fn(|index| shot.light_at(Vec3::Z * -2.0 * index as f32).x / 0.8));
     }
     let lit = |frame: &[f32; 8]| frame.map(|share| (share * 4.0).round() as u8);
@@ -179,7 +186,7 @@ fn a_corona_fades_as_its_light_is_hidden() {
     let halo = |edge: f32| {
         let lamp = "lamp = { light = { corona_size = 8, brightness = 0 } }";
         let shutter = format!("shutter = {{ position = [{}, 2, 0], mesh.size = [4, 0.1, 4] }}", edge - 2.0);
-        Studio::new(DARK, &format!("{OVERHEAD}\n{lamp}\n{shutter}")).shoot().light_at(vec3(1.2, 0.0, 1.2)).x
+        RenderFixture::new(DARK, &format!("{OVERHEAD}\n{lamp}\n{shutter}")).shoot().light_at(vec3(1.2, 0.0, 1.2)).x
     };
     let clear = halo(-2.0);
     assert!(clear > 0.05);
@@ -192,7 +199,7 @@ fn a_corona_fades_as_its_light_leaves_the_view() {
     // The view ends at x = 6.45.
     let halo = |x: f32| {
         let lamp = format!("lamp = {{ position = [{x}, 0, 0], light = {{ corona_size = 8, brightness = 0 }} }}");
-        Studio::new(DARK, &format!("{OVERHEAD}\n{lamp}")).shoot().light_at(vec3(x - 1.2, 0.0, 1.2)).x
+        RenderFixture::new(DARK, &format!("{OVERHEAD}\n{lamp}")).shoot().light_at(vec3(x - 1.2, 0.0, 1.2)).x
     };
     let [whole, inside, outside, gone] = [5.0, 6.3, 6.6, 7.4].map(halo);
     assert!(whole > inside && inside > outside && outside > whole / 5.0, "{whole}, {inside}, {outside}");
@@ -203,7 +210,7 @@ fn a_corona_fades_as_its_light_leaves_the_view() {
 fn light_that_adds_up_past_what_a_pixel_holds_stays_white() {
     let flare = |index| format!("flare{index}.mesh = {{ shape = 'plane', material = 'flare', glow = 1000 }}\n");
     let scene = format!("{OVERHEAD}\n{}", (0..80).map(flare).collect::<String>());
-    let shot = Studio::with("", &scene, [("materials/flare.toml", b"alpha = 'add'".to_vec())]).shoot();
+    let shot = RenderFixture::with("", &scene, [("materials/flare.toml", b"alpha = 'add'".to_vec())]).shoot();
     shot.assert_light(Vec3::ZERO, Vec3::ONE);
     assert_eq!(shot.count(|pixel| pixel == [0; 3]), 0);
 }
@@ -214,7 +221,7 @@ fn a_volume_glows_and_hides_from_outside_and_inside() {
         let eye = format!("eye = {{ position = [0, {height}, 0], rotation = [-90, 0, 0], camera.fov = 90 }}");
         let floor = "floor = { position = [0, -6, 0], mesh = { size = [60, 1, 60], color = '#ff0000', glow = 1 } }";
         let lamp = format!("lamp.light = {{ color = '#00ff00', range = 1, volume_radius = 4, {light} }}");
-        let shot = Studio::new(DARK, &format!("{eye}\n{floor}\n{lamp}")).shoot();
+        let shot = RenderFixture::new(DARK, &format!("{eye}\n{floor}\n{lamp}")).shoot();
         [0.0, 2.0, 6.0]
             .map(|x| shot.light_at(vec3(x, -0.01, 0.0) * if height > 4.0 { 1.0 } else { 0.0 } - Vec3::Y * 0.01))
     };
@@ -231,7 +238,7 @@ fn a_spot_lights_haze_fills_its_beam_and_shows_the_shaft_of_a_shadow() {
         let light = format!("{{ kind = 'spot', outer_angle = {outer_angle}, volume_radius = 9, shadows = true }}");
         let lamp = format!("lamp = {{ position = [0, 4, 0], rotation = [-90, 0, 0], light = {light} }}");
         let slab = "slab = { position = [-2.2, 2, 0], mesh.size = [4, 0.1, 30] }";
-        let shot = Studio::new(DARK, &format!("{}\n{lamp}\n{slab}", crate::render::studio::FRONT)).shoot();
+        let shot = RenderFixture::new(DARK, &format!("{}\n{lamp}\n{slab}", crate::render::fixture::FRONT)).shoot();
         let glow = |x: f32, y: f32| shot.light_at(vec3(x, y, 0.0)).x;
         assert!(glow(0.0, 3.0) > glow(0.5, 0.0) && glow(1.0, 0.0) > 0.01, "{} {}", glow(0.0, 3.0), glow(1.0, 0.0));
         assert_eq!([glow(0.0, 4.5), glow(4.0, 3.5), glow(-1.2, 0.0)], [0.0; 3], "above, beside and in the shadow");
@@ -241,35 +248,35 @@ fn a_spot_lights_haze_fills_its_beam_and_shows_the_shaft_of_a_shadow() {
 #[test]
 fn a_searchlight_sweeps_round_once_a_period() {
     let lamp = "lamp = { position = [0, 1, 0], rotation = [-20, 0, 0], light.brightness = 4, scripted_light = { effect = 'searchlight', period = 2 } }";
-    let mut studio = lit_floor("", lamp);
+    let mut fixture = lit_floor("", lamp);
     let places = [Vec3::NEG_Z, Vec3::NEG_X, Vec3::Z, Vec3::X].map(|direction| direction * 3.0);
     for quarter in 0..4 {
-        let shot = studio.shoot();
+        let shot = fixture.shoot();
         assert_eq!(places.map(|place| shot.light_at(place).x > 0.1), std::array::from_fn(|index| index == quarter));
-        studio.run(30);
+        fixture.run(30);
     }
 }
 
 #[test]
 fn water_shimmer_is_a_pattern_that_moves() {
     let sun = "sun = { rotation = [-90, 0, 0], light = { kind = 'directional', brightness = 0.4 }, scripted_light.effect = 'water_shimmer' }";
-    let mut studio = lit_floor("", sun);
-    let first = studio.shoot();
+    let mut fixture = lit_floor("", sun);
+    let first = fixture.shoot();
     assert!(first.count(|[red, ..]| red < 120) > 1000 && first.count(|[red, ..]| red > 170) > 300);
-    studio.run(30);
-    assert!(studio.shoot().differences(&first) > 3000);
+    fixture.run(30);
+    assert!(fixture.shoot().differences(&first) > 3000);
 }
 
 #[test]
 fn a_scripted_light_drives_the_picture_and_its_bulb() {
     let lamp = "lamp = { position = [0, 1, 0], mesh = { glow = 0.5, size = [0.5, 0.5, 0.5] }, light.color = '#f00', \
                 scripted_light.waves = [{ shape = 'sawtooth', drives = ['hue'] }] }";
-    let mut studio = lit_floor("", lamp);
+    let mut fixture = lit_floor("", lamp);
     for color in Vec3::AXES {
-        let shot = studio.shoot();
+        let shot = fixture.shoot();
         shot.assert_light(Vec3::ZERO, color * 0.5);
         assert!(shot.light_at(Vec3::X).normalize().abs_diff_eq(color, 0.01));
-        studio.run(20);
+        fixture.run(20);
     }
 }
 
@@ -283,16 +290,16 @@ fn driven_range_haze_and_corona_reach_the_picture() {
         ("corona_size", "range = 1", 9),
     ] {
         let wave = format!("{{ shape = 'constant', value = {driven}, drives = {{ '{channel}' }} }}");
-        let mut studio = lit_floor("", &format!("lamp = {{ position = [0, 1, 0], light = {{ {own} }} }}"));
-        let plain = studio.shoot();
-        studio.lua(&format!("world.find('lamp').scripted_light = {{ waves = {{ {wave} }} }}"));
-        studio.run(1);
-        let by_wave = studio.shoot();
-        studio.lua(&format!(
+        let mut fixture = lit_floor("", &format!("lamp = {{ position = [0, 1, 0], light = {{ {own} }} }}"));
+        let plain = fixture.shoot();
+        fixture.lua(&format!("world.find('lamp').scripted_light = {{ waves = {{ {wave} }} }}"));
+        fixture.run(1);
+        let by_wave = fixture.shoot();
+        fixture.lua(&format!(
             "local lamp = world.find('lamp'); lamp.scripted_light = nil; lamp.light.{channel} = {driven}"
         ));
-        studio.run(1);
+        fixture.run(1);
         assert!(by_wave.differences(&plain) > 300, "{channel}");
-        assert_eq!(by_wave.differences(&studio.shoot()), 0, "{channel}");
+        assert_eq!(by_wave.differences(&fixture.shoot()), 0, "{channel}");
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use crate::render::studio::{DARK, FRONT, Studio, png};
+use crate::render::fixture::{DARK, FRONT, RenderFixture, png};
 
 const SUN: &str = "sun.light = { kind = 'directional', specular = '#000' }";
 const WALL: &str = "wall.mesh = { shape = 'quad', size = [8, 8, 0], material = 'it' }";
@@ -11,9 +11,9 @@ const BEHIND: &str = "behind = { position = [0, 0, -1], mesh = { shape = 'quad',
 const QUARTERS: [Vec3; 4] = [vec3(-2.0, 2.0, 0.0), vec3(2.0, 2.0, 0.0), vec3(-2.0, -2.0, 0.0), vec3(2.0, -2.0, 0.0)];
 
 /// A square wall in `material`, lit head on, with a blue one behind it.
-pub fn wall(material: &str, files: &[(&str, Vec<u8>)]) -> Studio {
+pub fn wall(material: &str, files: &[(&str, Vec<u8>)]) -> RenderFixture {
     let files = files.iter().cloned().chain([("materials/it.toml", material.as_bytes().to_vec())]);
-    Studio::with(DARK, &[FRONT, SUN, WALL, BEHIND].join("\n"), files)
+    RenderFixture::with(DARK, &[FRONT, SUN, WALL, BEHIND].join("\n"), files)
 }
 
 /// Red, green, half-clear white and clear white.
@@ -42,9 +42,9 @@ fn a_texture_is_upright_and_its_alpha_does_as_told() {
 #[test]
 fn pictures_repeat_tile_and_scroll() {
     let seen = |keys: &str, place| {
-        let mut studio = wall(&format!("texture = 'quarters.png'\npixelated = true\n{keys}"), &[quarters()]);
-        studio.run(60);
-        studio.shoot().light_at(place)
+        let mut fixture = wall(&format!("texture = 'quarters.png'\npixelated = true\n{keys}"), &[quarters()]);
+        fixture.run(60);
+        fixture.shoot().light_at(place)
     };
     assert_eq!(seen("repeat = [2, 1]", vec3(1.0, 2.0, 0.0)), Vec3::X);
     assert_eq!(seen("tile = 2", vec3(1.5, -0.5, 0.0)), Vec3::Y);
@@ -55,10 +55,10 @@ fn pictures_repeat_tile_and_scroll() {
 fn a_normal_map_tilts_the_surface_even_on_a_mirrored_mesh() {
     // Tilted 37° to the right in the top half, and 37° up in the bottom half.
     let map = ("bumps.png", png(8, 8, |_, y| if y < 4 { [204, 128, 230, 255] } else { [128, 204, 230, 255] }));
-    let mut studio = wall("normal_map = 'bumps.png'", &[map]);
+    let mut fixture = wall("normal_map = 'bumps.png'", &[map]);
     let mut halves = |change: &str| {
-        studio.lua(change);
-        let shot = studio.shoot();
+        fixture.lua(change);
+        let shot = fixture.shoot();
         [2.0, -2.0].map(|y| (shot.light_at(Vec3::Y * y).x * 10.0).round() / 10.0)
     };
     assert_eq!(halves("world.find('sun').rotation = vector.create(0, 37, 0)"), [1.0, 0.6]);
@@ -74,18 +74,18 @@ fn emission_and_unlit_need_no_light() {
         ("unlit = true\ncolor = '#0f0'", Vec3::Y),
         ("", Vec3::ZERO),
     ] {
-        let mut studio = wall(material, &[quarters()]);
-        studio.lua("world.find('sun'):despawn()");
-        studio.shoot().assert_light(QUARTERS[1], light);
+        let mut fixture = wall(material, &[quarters()]);
+        fixture.lua("world.find('sun'):despawn()");
+        fixture.shoot().assert_light(QUARTERS[1], light);
     }
 }
 
 #[test]
 fn metal_has_no_diffuse_light_and_roughness_spreads_its_highlight() {
     let seen = |material: &str, degrees: f32| {
-        let mut studio = wall(&format!("color = '#f00'\n{material}"), &[]);
-        studio.lua(&format!("local sun = world.find('sun'); sun.light.specular = '#fff'; sun.light.brightness = 0.1; sun.rotation = vector.create(0, {degrees}, 0)"));
-        studio.shoot().light_at(Vec3::ZERO)
+        let mut fixture = wall(&format!("color = '#f00'\n{material}"), &[]);
+        fixture.lua(&format!("local sun = world.find('sun'); sun.light.specular = '#fff'; sun.light.brightness = 0.1; sun.rotation = vector.create(0, {degrees}, 0)"));
+        fixture.shoot().light_at(Vec3::ZERO)
     };
     let (smooth, rough) = ("metal = 1\nroughness = 0.3", "metal = 1\nroughness = 0.8");
     assert!(seen(smooth, 0.0).x > 5.0 * seen(rough, 0.0).x && seen(smooth, 60.0).x < seen(rough, 60.0).x / 3.0);
@@ -118,24 +118,24 @@ fn procedural_textures() {
 #[test]
 fn a_cut_out_casts_the_shadow_of_its_shape() {
     for method in ["texture", "stencil"] {
-        let mut studio = wall("texture = 'quarters.png'\nalpha = 'cutout'", &[quarters()]);
-        studio.lua("world.find('sun').light.shadows = true; world.find('eye').camera.near = 10.5");
-        studio.lua(&format!("world.scene.shadows = {{ method = '{method}' }}"));
-        let shot = studio.shoot();
+        let mut fixture = wall("texture = 'quarters.png'\nalpha = 'cutout'", &[quarters()]);
+        fixture.lua("world.find('sun').light.shadows = true; world.find('eye').camera.near = 10.5");
+        fixture.lua(&format!("world.scene.shadows = {{ method = '{method}' }}"));
+        let shot = fixture.shoot();
         assert_eq!(QUARTERS.map(|place| shot.light_at(place - Vec3::Z).z.round()), [0.0, 0.0, 0.0, 1.0], "{method}");
     }
 }
 
 #[test]
 fn materials_and_images_reload_and_leave_nothing_behind() {
-    let mut studio = wall("texture = 'flat.png'", &[("flat.png", png(2, 2, |_, _| [255; 4]))]);
-    let objects = studio.shoot().statistics.gpu_objects;
+    let mut fixture = wall("texture = 'flat.png'", &[("flat.png", png(2, 2, |_, _| [255; 4]))]);
+    let objects = fixture.shoot().statistics.gpu_objects;
     for color in [Vec3::X, Vec3::Y, Vec3::Z] {
-        studio.write("flat.png", png(2, 2, |_, _| (color * 255.0).extend(255.0).as_u8vec4().into()));
-        studio.shoot().assert_light(Vec3::ZERO, color);
+        fixture.write("flat.png", png(2, 2, |_, _| (color * 255.0).extend(255.0).as_u8vec4().into()));
+        fixture.shoot().assert_light(Vec3::ZERO, color);
     }
-    studio.write("materials/it.toml", "texture = 'flat.png'\ncolor = '#0000bc'");
-    let shot = studio.shoot();
+    fixture.write("materials/it.toml", "texture = 'flat.png'\ncolor = '#0000bc'");
+    let shot = fixture.shoot();
     shot.assert_light(Vec3::ZERO, Vec3::Z * 0.5);
     assert_eq!(shot.statistics.gpu_objects, objects);
 }
@@ -148,15 +148,15 @@ fn a_broken_or_huge_image_shows_as_a_placeholder_and_is_named() {
         (b"<html>".to_vec(), "not a whole PNG or JPEG"),
         (png(8193, 1, |_, _| [0; 4]), "8193 by 1"),
     ] {
-        let mut studio = wall("texture = 'bad.png'", &[("bad.png", bytes)]);
-        assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 2500);
-        studio.assert_diagnostic(&["bad.png", complaint]);
+        let mut fixture = wall("texture = 'bad.png'", &[("bad.png", bytes)]);
+        assert!(fixture.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 2500);
+        fixture.assert_diagnostic(&["bad.png", complaint]);
     }
 }
 
 #[test]
 fn a_missing_image_shows_as_a_placeholder_and_is_named() {
-    let mut studio = wall("texture = 'absent.png'", &[]);
-    assert!(studio.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 2500);
-    studio.assert_diagnostic(&["materials/it.toml:1", "absent.png"]);
+    let mut fixture = wall("texture = 'absent.png'", &[]);
+    assert!(fixture.shoot_anyway().count(|pixel| pixel == [255, 0, 255]) > 2500);
+    fixture.assert_diagnostic(&["materials/it.toml:1", "absent.png"]);
 }

@@ -6,8 +6,8 @@ use glam::{Vec3, vec3};
 use tallow::internal::model::Shape;
 use tallow::internal::render::Pass;
 
+use crate::render::fixture::{DARK, FRONT, RenderFixture, assert_near};
 use crate::render::gltf::Gltf;
-use crate::render::studio::{DARK, FRONT, Studio, assert_near};
 
 #[test]
 fn solid_shapes_fill_their_size_and_face_outwards() {
@@ -35,11 +35,11 @@ fn transparent_meshes_blend_from_far_to_near_and_hide_their_insides() {
     };
     let scene =
         [FRONT, &pane("near", 3.0, "#f00"), &pane("far", -3.0, "#00f"), &pane("middle", 0.0, "#0f0")].join("\n");
-    Studio::new(DARK, &scene).shoot().assert_light(Vec3::ZERO, vec3(0.5, 0.25, 0.125));
+    RenderFixture::new(DARK, &scene).shoot().assert_light(Vec3::ZERO, vec3(0.5, 0.25, 0.125));
 
     // Seen from the side, a ring has two outer faces in line.
     let ring = "ring.mesh = { shape = 'torus', size = [6, 2, 6], glow = 1, opacity = 0.5 }";
-    Studio::new(DARK, &format!("{FRONT}\n{ring}")).shoot().assert_light(Vec3::ZERO, Vec3::splat(0.5));
+    RenderFixture::new(DARK, &format!("{FRONT}\n{ring}")).shoot().assert_light(Vec3::ZERO, Vec3::splat(0.5));
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_fading_model_of_several_parts_shows_only_its_outside() {
     let mut file = Gltf::with_square();
     file.json["nodes"] = serde_json::json!([{ "mesh": 0 }, { "mesh": 0, "translation": [0, 0, 1] }]);
     let scene = format!("{FRONT}\nit.mesh = {{ model = 'it.gltf', glow = 1, opacity = 0.5 }}");
-    Studio::with(DARK, &scene, [("it.gltf", file.bytes())]).shoot().assert_light(Vec3::ZERO, Vec3::splat(0.5));
+    RenderFixture::with(DARK, &scene, [("it.gltf", file.bytes())]).shoot().assert_light(Vec3::ZERO, Vec3::splat(0.5));
 }
 
 #[test]
@@ -59,23 +59,23 @@ fn what_is_out_of_view_or_invisible_is_not_drawn() {
         aside = { position = [9, 0, -5], mesh = {} }
         beyond = { position = [0, 0, -60], mesh = {} }
         hidden = { position = [0, 0, -3], mesh.visible = false }";
-    let statistics = Studio::new(DARK, scene).shoot().statistics;
+    let statistics = RenderFixture::new(DARK, scene).shoot().statistics;
     assert_eq!((statistics.meshes, statistics.culled), (2, 3));
 }
 
 #[test]
 fn ten_thousand_copies_are_one_draw_call_a_pass() {
     let sun = "sun = { rotation = [-20, 20, 0], light = { kind = 'directional', shadows = true } }";
-    let mut studio = Studio::new(&format!("{DARK}\nshadows.cascades = 1"), &format!("{FRONT}\n{sun}"));
+    let mut fixture = RenderFixture::new(&format!("{DARK}\nshadows.cascades = 1"), &format!("{FRONT}\n{sun}"));
     for row in 0..100 {
-        studio.lua(&format!(
+        fixture.lua(&format!(
             "for column = 0, 99 do
                 local mesh = {{ size = vector.one * (0.05 + column / 2000), color = vector.create(column / 100, 1, 1) }}
                 world.spawn({{ position = vector.create(column - 50, {row} - 50, 0) / 10, mesh = mesh }})
             end"
         ));
     }
-    let statistics = studio.shoot().statistics;
+    let statistics = fixture.shoot().statistics;
     assert_eq!(
         (statistics.meshes, statistics.draw_calls(Pass::Opaque), statistics.draw_calls(Pass::Shadow)),
         (10_000, 1, 1)
@@ -95,10 +95,12 @@ fn extreme_values_draw_without_harm() {
         words.text = { text = 'W', size = 1e4, place = 'billboard', offset = [1e5, 0] }
         marker = { position = [0, 0, 9], mesh = { color = '#0f0', glow = 1, size = [4, 4, 0.1] } }";
     for method in ["texture", "stencil"] {
-        let mut studio =
-            Studio::new(&format!("shadows = {{ method = '{method}', resolution = 64 }}"), &format!("{FRONT}\n{scene}"));
-        assert!(studio.shoot().pixel(64, 64)[1] > 200);
-        studio.size = [1, 1].into();
-        assert!(studio.shoot().pixel(0, 0)[1] > 100);
+        let mut fixture = RenderFixture::new(
+            &format!("shadows = {{ method = '{method}', resolution = 64 }}"),
+            &format!("{FRONT}\n{scene}"),
+        );
+        assert!(fixture.shoot().pixel(64, 64)[1] > 200);
+        fixture.size = [1, 1].into();
+        assert!(fixture.shoot().pixel(0, 0)[1] > 100);
     }
 }

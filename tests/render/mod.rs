@@ -2,6 +2,7 @@
 
 mod animation;
 mod environment;
+mod fixture;
 mod gallery;
 mod gltf;
 mod gltf_materials;
@@ -15,7 +16,6 @@ mod quality;
 mod samples;
 mod shaders;
 mod shadows;
-mod studio;
 mod switches;
 mod text;
 mod transparency;

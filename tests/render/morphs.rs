@@ -4,8 +4,8 @@ use glam::{Vec3, vec3};
 use serde_json::{Value, json};
 use tallow::internal::model::Model;
 
+use crate::render::fixture::{DARK, FLOOR, FRONT, OVERHEAD, Picture, RenderFixture, assert_near};
 use crate::render::gltf::Gltf;
-use crate::render::studio::{DARK, FLOOR, FRONT, OVERHEAD, Picture, Studio, assert_near};
 
 const GLOWING: &str = "it.mesh.glow = 1";
 
@@ -58,11 +58,11 @@ fn a_nodes_weights_come_before_its_meshs_and_colliders_have_them_too() {
     let mut file = sliding();
     file.json["meshes"][0]["weights"] = json!([-1, 0, 0, 0, 0, 0]);
     file.json["nodes"] = json!([{ "mesh": 0 }, { "mesh": 0, "weights": [0.5, 0, 0, 0, 0, 1] }]);
-    let mut studio = file.studio(&format!("{FRONT}\n{GLOWING}"));
-    let shot = studio.shoot();
+    let mut fixture = file.fixture(&format!("{FRONT}\n{GLOWING}"));
+    let shot = fixture.shoot();
     assert_square_at(&shot, -4.0, 0.0);
     assert_square_at(&shot, 2.0, 4.0);
-    let positions = studio.state().assets.named::<Model>("it.gltf").unwrap().triangles().positions;
+    let positions = fixture.state().assets.named::<Model>("it.gltf").unwrap().triangles().positions;
     assert_eq!([positions[0], positions[4]], [vec3(-5.0, -1.0, 0.0), vec3(1.0, 3.0, 0.0)]);
 }
 
@@ -75,39 +75,39 @@ fn clips_weigh_them_by_every_interpolation_and_mix() {
         ("clip = 'ease'", 2.0, 1.0),
         ("clip = 'right', mix = 'up', mix_weight = 0.25", 1.5, 1.0),
     ] {
-        let mut studio = animated().studio(&format!("{FRONT}\n{GLOWING}\nit.animation = {{ {animation} }}"));
-        studio.run_to(30);
-        assert_square_at(&studio.shoot(), x, y);
+        let mut fixture = animated().fixture(&format!("{FRONT}\n{GLOWING}\nit.animation = {{ {animation} }}"));
+        fixture.run_to(30);
+        assert_square_at(&fixture.shoot(), x, y);
     }
 }
 
 #[test]
 fn they_fade_between_clips_and_survive_a_save_and_a_reload() {
-    let mut studio =
-        animated().studio(&format!("{FRONT}\n{GLOWING}\nit.animation = {{ clip = 'right', blend = 0.5 }}"));
-    studio.run_to(15);
-    studio.lua("world.find('it').animation.clip = 'up'");
-    studio.run_to(20);
-    studio.play.game.save("slot").unwrap();
-    studio.run_to(30);
-    assert_square_at(&studio.shoot(), 1.0, 2.0);
-    let hash = studio.play.hash();
-    studio.play.game.load("slot").unwrap();
-    studio.run_to(30);
-    assert_square_at(&studio.shoot(), 1.0, 2.0);
-    assert_eq!(studio.play.hash(), hash);
+    let mut fixture =
+        animated().fixture(&format!("{FRONT}\n{GLOWING}\nit.animation = {{ clip = 'right', blend = 0.5 }}"));
+    fixture.run_to(15);
+    fixture.lua("world.find('it').animation.clip = 'up'");
+    fixture.run_to(20);
+    fixture.play.game.save("slot").unwrap();
+    fixture.run_to(30);
+    assert_square_at(&fixture.shoot(), 1.0, 2.0);
+    let hash = fixture.play.hash();
+    fixture.play.game.load("slot").unwrap();
+    fixture.run_to(30);
+    assert_square_at(&fixture.shoot(), 1.0, 2.0);
+    assert_eq!(fixture.play.hash(), hash);
 
     let mut edited = animated();
     edited.primitive()["targets"][5] = json!({});
-    studio.write("it.gltf", edited.bytes());
-    assert_square_at(&studio.shoot(), 1.0, 0.0);
+    fixture.write("it.gltf", edited.bytes());
+    assert_square_at(&fixture.shoot(), 1.0, 0.0);
 }
 
 #[test]
 fn a_mesh_that_morphs_into_view_is_not_culled() {
     let mut file = sliding();
     file.json["nodes"] = json!([{ "mesh": 0, "translation": [40, 0, 0], "weights": [-10, 0, 0, 0, 0, 0] }]);
-    assert_square_at(&file.studio(&format!("{FRONT}\n{GLOWING}")).shoot(), 0.0, 0.0);
+    assert_square_at(&file.fixture(&format!("{FRONT}\n{GLOWING}")).shoot(), 0.0, 0.0);
 }
 
 #[test]
@@ -119,14 +119,14 @@ fn their_shadows_move() {
             it = {{ position = [0, 3, 0], rotation = [-90, 0, 0], mesh.model = 'it.gltf', animation.clip = 'right' }}"
         );
         let settings = format!("{DARK}\nshadows.method = '{method}'");
-        let mut studio = Studio::with(&settings, &scene, [("it.gltf", animated().bytes())]);
-        let lit = |studio: &mut Studio| {
-            let shot = studio.shoot();
+        let mut fixture = RenderFixture::with(&settings, &scene, [("it.gltf", animated().bytes())]);
+        let lit = |fixture: &mut RenderFixture| {
+            let shot = fixture.shoot();
             [0.0, 3.0].map(|x| shot.light_at(vec3(x, 0.0, -3.0)).x > 0.5)
         };
-        assert_eq!(lit(&mut studio), [false, true], "{method}");
-        studio.run_to(45);
-        assert_eq!(lit(&mut studio), [true, false], "{method}");
+        assert_eq!(lit(&mut fixture), [false, true], "{method}");
+        fixture.run_to(45);
+        assert_eq!(lit(&mut fixture), [true, false], "{method}");
     }
 }
 
@@ -139,7 +139,7 @@ fn they_act_before_joints() {
     let turn = glam::Quat::from_rotation_z(90f32.to_radians()).to_array();
     file.json["nodes"] = json!([{ "mesh": 0, "skin": 0, "weights": [1, 0, 0, 0, 0, 0.5] }, { "rotation": turn }]);
     file.json["skins"] = json!([{ "joints": [1] }]);
-    assert_square_at(&file.studio(&format!("{FRONT}\n{GLOWING}")).shoot(), -2.0, 4.0);
+    assert_square_at(&file.fixture(&format!("{FRONT}\n{GLOWING}")).shoot(), -2.0, 4.0);
 }
 
 #[test]
@@ -149,11 +149,11 @@ fn they_change_normals_and_colours_and_turn_flat_faces() {
     let (normal, color) = (file.add("VEC3", &[2.0, 0.0, 0.0].repeat(4)), file.add("VEC3", &[0.0, -1.0, 0.0].repeat(4)));
     file.primitive()["targets"] = json!([{ "NORMAL": normal, "COLOR_0": color }]);
     file.json["meshes"][0]["weights"] = json!([0.5]);
-    file.studio(&lit).shoot().assert_light(Vec3::ZERO, vec3(1.0, 0.5, 1.0) * 0.5f32.sqrt());
+    file.fixture(&lit).shoot().assert_light(Vec3::ZERO, vec3(1.0, 0.5, 1.0) * 0.5f32.sqrt());
 
     // The right edge comes forward, which tilts the square by 45°.
     let tilt = file.add("VEC3", &[0.0, 0.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0]);
     file.primitive()["targets"] = json!([{ "POSITION": tilt }]);
     file.primitive()["attributes"] = json!({ "POSITION": 0 });
-    assert_near(file.studio(&lit).shoot().light_at(Vec3::ZERO).x, 0.5f32.sqrt(), 0.02);
+    assert_near(file.fixture(&lit).shoot().light_at(Vec3::ZERO).x, 0.5f32.sqrt(), 0.02);
 }

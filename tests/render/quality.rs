@@ -4,16 +4,16 @@ use glam::{UVec2, Vec3};
 use tallow::internal::render::Pass;
 
 use crate::common::{Display, Pack};
-use crate::render::studio::{DARK, FRONT, Studio, png};
+use crate::render::fixture::{DARK, FRONT, RenderFixture, png};
 
 const LAMP: &str =
     "lamp = { position = [0, 0, 6], light = { range = 90, attenuation = [1, 0, 0], specular = '#000' } }";
 
-fn at_resolution(resolution: f32, entities: &str) -> Studio {
+fn at_resolution(resolution: f32, entities: &str) -> RenderFixture {
     let settings = DARK.replace("antialias = false", &format!("antialias = false, resolution = {resolution}"));
-    let mut studio = Studio::new(&settings, entities);
-    studio.size = UVec2::splat(128);
-    studio
+    let mut fixture = RenderFixture::new(&settings, entities);
+    fixture.size = UVec2::splat(128);
+    fixture
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_depth_pass_leaves_open_the_holes_of_cut_outs_shaders_and_sprites() {
         "sprite = { sheet = 'half', lit = true }",
     ] {
         let wall = "wall = { position = [0, 0, -1], mesh = { size = [9, 9, 1], color = '#00f' } }";
-        let shot = Studio::with(DARK, &format!("{FRONT}\n{LAMP}\n{wall}\nit.{thing}"), files.clone()).shoot();
+        let shot = RenderFixture::with(DARK, &format!("{FRONT}\n{LAMP}\n{wall}\nit.{thing}"), files.clone()).shoot();
         // A GPU has no depth pass, and must show the same.
         assert!([0, 2].contains(&shot.statistics.draw_calls(Pass::Depth)), "{thing}");
         shot.assert_light(Vec3::new(-0.5, 0.2, 0.0), Vec3::Z);
@@ -73,13 +73,14 @@ fn meshes_behind_a_wall_are_left_out_and_one_that_peeps_past_it_is_not() {
         (0..9).map(ball).collect::<String>()
     );
     for antialias in ["antialias = false", "antialias = true"] {
-        let mut studio = Studio::new(&DARK.replace("antialias = false", antialias), &scene);
-        let shot = studio.shoot();
+        let mut fixture = RenderFixture::new(&DARK.replace("antialias = false", antialias), &scene);
+        let shot = fixture.shoot();
         let has_depth_pass = shot.statistics.draw_calls(Pass::Depth) > 0;
         assert_eq!(shot.statistics.culled, if has_depth_pass { 9 } else { 0 });
         for place in [Vec3::new(3.7, 0.0, -3.0), Vec3::new(0.0, -3.7, -3.0), Vec3::new(2.0, 2.0, 0.2)] {
-            studio.lua(&format!("world.find('ball0').position = vector.create({}, {}, {})", place.x, place.y, place.z));
-            assert!(studio.shoot().count(|[red, ..]| red > 200) >= 4, "{place}");
+            fixture
+                .lua(&format!("world.find('ball0').position = vector.create({}, {}, {})", place.x, place.y, place.z));
+            assert!(fixture.shoot().count(|[red, ..]| red > 200) >= 4, "{place}");
         }
     }
 }

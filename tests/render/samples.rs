@@ -6,16 +6,16 @@ use glam::Vec3;
 use tallow::internal::model::Model;
 
 use crate::common::samples;
-use crate::render::studio::{Picture, Studio, assert_near};
+use crate::render::fixture::{Picture, RenderFixture, assert_near};
 
 /// A scene with the model alone, under even white light on black.
-fn sample(case: &str, keys: &str) -> (Studio, String) {
+fn sample(case: &str, keys: &str) -> (RenderFixture, String) {
     let folder = samples("gltf").join(case).read_dir().unwrap();
     let read = |path: PathBuf| (path.file_name().unwrap().to_str().unwrap().to_owned(), std::fs::read(&path).unwrap());
     let files: Vec<_> = folder.map(|entry| read(entry.unwrap().path())).collect();
     let name = files.iter().find(|(name, _)| name.ends_with(".glb") || name.ends_with(".gltf")).unwrap().0.clone();
     let scene = format!("it = {{ mesh.model = '{name}'{keys} }}");
-    (Studio::with("ambient = {}\nbackground = {}\nquality.antialias = false", &scene, files), name)
+    (RenderFixture::with("ambient = {}\nbackground = {}\nquality.antialias = false", &scene, files), name)
 }
 
 /// How many pixels are of about this hue.
@@ -45,13 +45,13 @@ fn each_loads_whole_and_shows_its_colours() {
         ("alpha-mask", 2, Some(2), &[], &[RED]),
         ("sparse", 1, Some(12), &[2.0], &[WHITE]),
     ] {
-        let (mut studio, name) = sample(case, "");
-        let model = studio.state().assets.named::<Model>(&name).unwrap();
+        let (mut fixture, name) = sample(case, "");
+        let model = fixture.state().assets.named::<Model>(&name).unwrap();
         assert_eq!(model.node_names().count(), nodes, "{case}");
         assert!(triangles.is_none_or(|count| count == model.triangles().corners.len()), "{case}");
         assert_eq!(model.clip_lengths().count(), clips.len(), "{case}");
         model.clip_lengths().zip(clips).for_each(|((_, length), &expected)| assert_near(length, expected, 1e-3));
-        let shot = studio.shoot();
+        let shot = fixture.shoot();
         assert!(shot.count(|pixel| pixel != [0; 3]) > 50, "{case} shows nothing");
         colors.iter().for_each(|&color| assert!(like(&shot, color) > 10, "{case} lacks {color:?}"));
     }
@@ -61,9 +61,9 @@ fn each_loads_whole_and_shows_its_colours() {
 #[ignore = "needs TALLOW_SAMPLES"]
 fn their_lights_shine() {
     for (case, lights) in [("point-light", 1), ("spot-and-sun", 4)] {
-        let (mut studio, _) = sample(case, "");
-        studio.lua("world.scene.ambient.brightness = 0");
-        let shot = studio.shoot();
+        let (mut fixture, _) = sample(case, "");
+        fixture.lua("world.scene.ambient.brightness = 0");
+        let shot = fixture.shoot();
         assert_eq!(shot.statistics.lights, lights);
         assert!(shot.count(|pixel| pixel.iter().any(|&channel| channel > 80)) > 30, "{case}");
     }
@@ -73,9 +73,9 @@ fn their_lights_shine() {
 #[ignore = "needs TALLOW_SAMPLES"]
 fn their_clips_move_their_skins() {
     for (case, clip) in [("fox", "Run"), ("skinned-cylinder", "SkeletonAnimation_Root.001")] {
-        let (mut studio, _) = sample(case, &format!(", animation.clip = '{clip}'"));
-        let first = studio.shoot();
-        studio.run(30);
-        assert!(studio.shoot().differences(&first) > 50, "{case}");
+        let (mut fixture, _) = sample(case, &format!(", animation.clip = '{clip}'"));
+        let first = fixture.shoot();
+        fixture.run(30);
+        assert!(fixture.shoot().differences(&first) > 50, "{case}");
     }
 }

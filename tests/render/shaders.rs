@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use crate::common::{Pack, Ran, assert_says};
+use crate::render::fixture::{DARK, FRONT, RenderFixture, assert_near, png};
 use crate::render::materials::wall;
-use crate::render::studio::{DARK, FRONT, Studio, assert_near, png};
 
-fn shaded(code: &str) -> Studio {
+fn shaded(code: &str) -> RenderFixture {
     wall("shader = 'paint.glsl'\nuniforms = { paint = '#0f0', share = 0.5 }", &[("paint.glsl", code.into())])
 }
 
@@ -15,36 +15,36 @@ const PAINT: &str =
 
 #[test]
 fn a_shader_that_does_not_compile_keeps_the_last_good_one() {
-    let mut studio = shaded(&format!("\u{feff}// é\r\n{}", PAINT.replace('\n', "\r\n")));
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
+    let mut fixture = shaded(&format!("\u{feff}// é\r\n{}", PAINT.replace('\n', "\r\n")));
+    fixture.shoot().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
 
-    studio.write("paint.glsl", PAINT.replace("* share", "* shear"));
+    fixture.write("paint.glsl", PAINT.replace("* share", "* shear"));
     // Another light needs another variant, which must also come from the last good text.
-    studio.lua("world.spawn({ position = vector.create(3, 3, 0.2), light = { range = 0.5 } })");
-    studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
-    studio.assert_diagnostic(&["paint.glsl:4", "shear"]);
+    fixture.lua("world.spawn({ position = vector.create(3, 3, 0.2), light = { range = 0.5 } })");
+    fixture.shoot_anyway().assert_light(Vec3::ZERO, Vec3::Y * 0.5);
+    fixture.assert_diagnostic(&["paint.glsl:4", "shear"]);
 
-    studio.write("paint.glsl", PAINT.replace("* share", ""));
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::Y);
+    fixture.write("paint.glsl", PAINT.replace("* share", ""));
+    fixture.shoot().assert_light(Vec3::ZERO, Vec3::Y);
 }
 
 #[test]
 fn a_shader_that_never_compiled_leaves_the_plain_material() {
-    let mut studio = shaded("void surface(inout Surface s) {\n\n  s.color = = 1.0;\n}");
-    studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::ONE);
-    studio.assert_diagnostic(&["paint.glsl:3", "does not compile"]);
-    let mut studio = shaded("void main() {}");
-    studio.shoot_anyway();
-    studio.assert_diagnostic(&["paint.glsl", "must define `void surface"]);
+    let mut fixture = shaded("void surface(inout Surface s) {\n\n  s.color = = 1.0;\n}");
+    fixture.shoot_anyway().assert_light(Vec3::ZERO, Vec3::ONE);
+    fixture.assert_diagnostic(&["paint.glsl:3", "does not compile"]);
+    let mut fixture = shaded("void main() {}");
+    fixture.shoot_anyway();
+    fixture.assert_diagnostic(&["paint.glsl", "must define `void surface"]);
 }
 
 #[test]
 fn a_shader_moves_vertices_with_time() {
     let code = "vec3 displace(vec3 position, vec3 normal, vec2 uv) { return position + vec3(u_time, 0, 0); }";
-    let mut studio = wall("shader = 'sway.glsl'", &[("sway.glsl", code.into())]);
-    assert_near(studio.shoot().light_at(Vec3::X * 4.3).x, 0.0, 0.01);
-    studio.run(30);
-    assert_near(studio.shoot().light_at(Vec3::X * 4.3).x, 1.0, 0.01);
+    let mut fixture = wall("shader = 'sway.glsl'", &[("sway.glsl", code.into())]);
+    assert_near(fixture.shoot().light_at(Vec3::X * 4.3).x, 0.0, 0.01);
+    fixture.run(30);
+    assert_near(fixture.shoot().light_at(Vec3::X * 4.3).x, 1.0, 0.01);
 }
 
 #[test]
@@ -57,12 +57,13 @@ fn a_uniform_that_a_material_leaves_out_is_as_the_shader_declares_it() {
         ("materials/neither.toml", material("")),
     ];
     let scene = "a = { position = [-2, 0, 1], mesh.material = 'both' }\nb.mesh.material = 'neither'";
-    let mut studio = Studio::with(DARK, &format!("{FRONT}\n{scene}"), files.map(|(path, text)| (path, text.into())));
-    let shot = studio.shoot();
+    let mut fixture =
+        RenderFixture::with(DARK, &format!("{FRONT}\n{scene}"), files.map(|(path, text)| (path, text.into())));
+    let shot = fixture.shoot();
     shot.assert_light(Vec3::X * -2.0, Vec3::new(1.0, 1.0, 0.0));
     shot.assert_light(Vec3::ZERO, Vec3::Y * 0.5);
-    studio.write("materials/both.toml", material("red = 1"));
-    studio.shoot().assert_light(Vec3::X * -2.0, Vec3::new(1.0, 0.5, 0.0));
+    fixture.write("materials/both.toml", material("red = 1"));
+    fixture.shoot().assert_light(Vec3::X * -2.0, Vec3::new(1.0, 0.5, 0.0));
 }
 
 #[test]
@@ -71,8 +72,8 @@ fn a_uniform_that_the_shader_lacks_or_declares_otherwise_is_named() {
         "// uniform float gone;\n#ifdef FRAGMENT\nuniform highp vec2 wind = vec2(1, 0), /* gust, */ drift;\n#endif
         uniform int steps;\nvoid surface(inout Surface s) { s.color = vec3(wind + drift, steps) / 2.0; }";
     let material = |uniforms| format!("shader = 'paint.glsl'\nuniforms = {{ {uniforms} }}");
-    let mut studio = wall(&material("wind = [0, 1], drift = [0, 1]"), &[("paint.glsl", code.into())]);
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::Y);
+    let mut fixture = wall(&material("wind = [0, 1], drift = [0, 1]"), &[("paint.glsl", code.into())]);
+    fixture.shoot().assert_light(Vec3::ZERO, Vec3::Y);
     for (uniforms, complaint) in [
         ("wnd = [0, 1]", "did you mean \"wind\""),
         ("gone = 1", "\"gone\""),
@@ -80,9 +81,9 @@ fn a_uniform_that_the_shader_lacks_or_declares_otherwise_is_named() {
         ("wind = 2", "this is a `float`, and paint.glsl declares it `vec2`"),
         ("steps = 2", "declares it `int`"),
     ] {
-        studio.write("materials/it.toml", material(uniforms));
-        studio.shoot_anyway().assert_light(Vec3::ZERO, Vec3::X * 0.5);
-        studio.assert_diagnostic(&["materials/it.toml:2", complaint]);
+        fixture.write("materials/it.toml", material(uniforms));
+        fixture.shoot_anyway().assert_light(Vec3::ZERO, Vec3::X * 0.5);
+        fixture.assert_diagnostic(&["materials/it.toml:2", complaint]);
     }
 }
 
@@ -90,29 +91,29 @@ fn a_uniform_that_the_shader_lacks_or_declares_otherwise_is_named() {
 fn with_no_texture_a_shader_reads_white() {
     let code = "void surface(inout Surface s) { s.color = texture(u_texture, s.uv).rgb; }";
     let files = [("read.glsl", code.into()), ("red.png", png(2, 2, |_, _| [255, 0, 0, 255]))];
-    let mut studio = wall("shader = 'read.glsl'\ntexture = 'red.png'", &files);
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::X);
-    studio.write("materials/it.toml", "shader = 'read.glsl'");
-    studio.shoot().assert_light(Vec3::ZERO, Vec3::ONE);
+    let mut fixture = wall("shader = 'read.glsl'\ntexture = 'red.png'", &files);
+    fixture.shoot().assert_light(Vec3::ZERO, Vec3::X);
+    fixture.write("materials/it.toml", "shader = 'read.glsl'");
+    fixture.shoot().assert_light(Vec3::ZERO, Vec3::ONE);
 }
 
 #[test]
 fn a_shadow_follows_an_edit_of_its_shader_and_is_redrawn_only_if_that_reads_the_time() {
     let code = |x: &str| format!("vec3 displace(vec3 at, vec3 normal, vec2 uv) {{ return at + vec3({x}, 0, 0); }}");
-    let mut studio = wall("shader = 'bend.glsl'", &[("bend.glsl", code("0").into())]);
-    studio.lua("world.find('sun').light.shadows = true; world.find('eye').camera.near = 10.5");
-    let drawn_after_a_tick = |studio: &mut Studio| {
-        studio.run(1);
-        studio.shoot().statistics.shadow_maps_drawn
+    let mut fixture = wall("shader = 'bend.glsl'", &[("bend.glsl", code("0").into())]);
+    fixture.lua("world.find('sun').light.shadows = true; world.find('eye').camera.near = 10.5");
+    let drawn_after_a_tick = |fixture: &mut RenderFixture| {
+        fixture.run(1);
+        fixture.shoot().statistics.shadow_maps_drawn
     };
     let edge = Vec3::new(-3.7, 0.0, -1.0);
-    studio.shoot().assert_light(edge, Vec3::ZERO);
-    assert_eq!(drawn_after_a_tick(&mut studio), 0);
-    studio.write("bend.glsl", code("0.8"));
-    studio.shoot().assert_light(edge, Vec3::Z);
-    studio.write("bend.glsl", code("u_time"));
-    studio.shoot();
-    assert!(drawn_after_a_tick(&mut studio) > 0);
+    fixture.shoot().assert_light(edge, Vec3::ZERO);
+    assert_eq!(drawn_after_a_tick(&mut fixture), 0);
+    fixture.write("bend.glsl", code("0.8"));
+    fixture.shoot().assert_light(edge, Vec3::Z);
+    fixture.write("bend.glsl", code("u_time"));
+    fixture.shoot();
+    assert!(drawn_after_a_tick(&mut fixture) > 0);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 use tallow::internal::render::Pass;
 
-use crate::render::studio::{DARK, FLOOR, OVERHEAD, Picture, Studio, assert_near};
+use crate::render::fixture::{DARK, FLOOR, OVERHEAD, Picture, RenderFixture, assert_near};
 
 const METHODS: [&str; 2] = ["method = 'texture'", "method = 'stencil'"];
 const KINDS: [&str; 3] = ["directional", "spot", "point"];
@@ -18,13 +18,13 @@ fn light(kind: &str, from: Vec3) -> String {
     )
 }
 
-fn studio(shadows: &str, entities: &[&str]) -> Studio {
-    Studio::new(&format!("{DARK}\nshadows = {{ {shadows} }}"), &format!("{FLOOR}\n{}", entities.join("\n")))
+fn fixture(shadows: &str, entities: &[&str]) -> RenderFixture {
+    RenderFixture::new(&format!("{DARK}\nshadows = {{ {shadows} }}"), &format!("{FLOOR}\n{}", entities.join("\n")))
 }
 
 /// The slab under a sun from the west at 45°, which puts the shadow from x = 1.45 to 2.55.
-fn slab_in_sun(shadows: &str) -> Studio {
-    studio(shadows, &[OVERHEAD, SLAB, &light("directional", vec3(-4.0, 4.0, 0.0))])
+fn slab_in_sun(shadows: &str) -> RenderFixture {
+    fixture(shadows, &[OVERHEAD, SLAB, &light("directional", vec3(-4.0, 4.0, 0.0))])
 }
 
 /// The share of that sun that reaches a place on the floor.
@@ -35,7 +35,7 @@ fn share(shot: &Picture, x: f32, z: f32) -> f32 {
 #[test]
 fn every_kind_of_light_casts_a_shadow_where_geometry_says() {
     for (method, kind) in METHODS.into_iter().flat_map(|method| KINDS.map(|kind| (method, kind))) {
-        let shot = studio(method, &[OVERHEAD, SLAB, &light(kind, vec3(-2.0, 6.0, 0.0))]).shoot();
+        let shot = fixture(method, &[OVERHEAD, SLAB, &light(kind, vec3(-2.0, 6.0, 0.0))]).shoot();
         // From the lamp, things at two metres are enlarged by 6 / 4 on the floor.
         let (centre, half) = if kind == "directional" { (2.0 / 3.0, 0.5) } else { (1.0, 0.75) };
         let lit = |x: f32, z: f32| shot.light_at(vec3(centre + x, 0.0, z)).x;
@@ -65,7 +65,8 @@ fn a_point_light_casts_shadows_all_round() {
                 axis * 2.0,
                 axis * 4.0,
             );
-            let shot = Studio::new(&format!("{DARK}\nshadows = {{ {method}, resolution = 256 }}"), &scene).shoot();
+            let shot =
+                RenderFixture::new(&format!("{DARK}\nshadows = {{ {method}, resolution = 256 }}"), &scene).shoot();
             assert!(shot.light_at(towards * 4.0).x < 0.02, "{method}, {axis}");
             assert!(shot.light_at((towards - side * 0.8) * 4.0).x > 0.7, "{method}, {axis}");
         }
@@ -81,9 +82,9 @@ fn a_lit_floor_is_clean_and_a_shadow_meets_its_box() {
             let from = vec3(-elevation.to_radians().cos(), elevation.to_radians().sin(), 0.0) * 14.0;
             let lamp = light(kind, from);
             let shoot = |lamp: &str| {
-                let mut studio = studio(method, &[eye, block, lamp]);
-                studio.size = [241, 241].into();
-                studio.shoot()
+                let mut fixture = fixture(method, &[eye, block, lamp]);
+                fixture.size = [241, 241].into();
+                fixture.shoot()
             };
             let (shot, plain) = (shoot(&lamp), shoot(&lamp.replace("shadows = true", "shadows = false")));
             for step in 0..2500 {
@@ -99,7 +100,7 @@ fn a_lit_floor_is_clean_and_a_shadow_meets_its_box() {
 #[test]
 fn stencil_shadows_are_right_from_inside_a_volume() {
     let eye = "eye = { position = [1, 1, 0], rotation = [-90, 0, 0], camera.fov = 140 }";
-    let shot = studio(METHODS[1], &[eye, SLAB, &light("directional", vec3(-4.0, 4.0, 0.0))]).shoot();
+    let shot = fixture(METHODS[1], &[eye, SLAB, &light("directional", vec3(-4.0, 4.0, 0.0))]).shoot();
     assert_eq!(share(&shot, 2.0, 0.0), 0.0);
     assert_near(share(&shot, 0.5, 0.0), 1.0, 0.02);
     assert_near(share(&shot, 2.0, 1.0), 1.0, 0.02);
@@ -115,7 +116,7 @@ fn open_mirrored_and_skinned_meshes_cast_shadows() {
     ];
     for (method, caster) in METHODS.into_iter().flat_map(|method| casters.map(|caster| (method, caster))) {
         let shot =
-            studio(method, &[OVERHEAD, &format!("it = {{ {caster} }}"), &light("directional", vec3(-4.0, 4.0, 0.0))])
+            fixture(method, &[OVERHEAD, &format!("it = {{ {caster} }}"), &light("directional", vec3(-4.0, 4.0, 0.0))])
                 .shoot();
         assert!(share(&shot, 2.0, 0.0) < 0.02 && share(&shot, 2.0, 1.5) > 0.95, "{method}, {caster}");
     }
@@ -135,9 +136,9 @@ fn colour_distance_and_fade() {
 }
 
 /// How many pixels of the floor are partly shadowed.
-fn penumbra(studio: &mut Studio) -> usize {
-    studio.size = [257, 257].into();
-    studio.shoot().count(|[red, ..]| (30..205).contains(&red))
+fn penumbra(fixture: &mut RenderFixture) -> usize {
+    fixture.size = [257, 257].into();
+    fixture.shoot().count(|[red, ..]| (30..205).contains(&red))
 }
 
 #[test]
@@ -168,7 +169,7 @@ fn the_textures_go_to_the_lights_that_matter_most() {
     for method in METHODS {
         for (textures, expected) in [(1, [false, true]), (2, [true, true])] {
             let scene = [OVERHEAD, &spot("dim", -3.0, 1.0), &spot("bright", 3.0, 2.0)];
-            let shot = studio(&format!("{method}, textures = {textures}"), &scene).shoot();
+            let shot = fixture(&format!("{method}, textures = {textures}"), &scene).shoot();
             assert_eq!([-3.0, 3.0].map(|z| shot.light_at(vec3(0.05, 0.0, z)).x == 0.0), expected, "{method}");
         }
     }
@@ -178,7 +179,7 @@ fn the_textures_go_to_the_lights_that_matter_most() {
 fn without_self_shadowing_a_mesh_still_shadows_others() {
     let ring = "ring = { position = [0, 1, 0], mesh = { shape = 'torus', size = [4, 1.4, 4], material = 'matte' } }";
     for (self_shadow, lit) in [(true, false), (false, true)] {
-        let shot = studio(
+        let shot = fixture(
             &format!("self_shadow = {self_shadow}"),
             &[OVERHEAD, ring, &light("directional", vec3(-9.0, 1.0, 0.0))],
         )
@@ -195,56 +196,56 @@ fn meshes_opt_out_and_a_bulb_does_not_block_its_own_light() {
         "world.find('floor').mesh.receive_shadows = false",
         "world.find('lamp').light.shadows = false",
     ] {
-        let mut studio = slab_in_sun("");
-        studio.lua(change);
-        assert_near(share(&studio.shoot(), 2.0, 0.0), 1.0, 0.02);
+        let mut fixture = slab_in_sun("");
+        fixture.lua(change);
+        assert_near(share(&fixture.shoot(), 2.0, 0.0), 1.0, 0.02);
     }
     for method in METHODS {
         let bulb =
             "bulb = { position = [0, 1, 0], mesh = { shape = 'sphere', material = 'both' }, light.shadows = true }";
-        let mut studio = studio(method, &[OVERHEAD, bulb]);
-        studio.write("materials/both.toml", "two_sided = true");
-        assert!(studio.shoot().light_at(Vec3::X).x > 0.3);
+        let mut fixture = fixture(method, &[OVERHEAD, bulb]);
+        fixture.write("materials/both.toml", "two_sided = true");
+        assert!(fixture.shoot().light_at(Vec3::X).x > 0.3);
     }
 }
 
 #[test]
 fn maps_are_reused_until_something_in_them_moves() {
-    let mut studio = studio(
+    let mut fixture = fixture(
         "",
         &[OVERHEAD, SLAB, &light("point", vec3(-2.0, 6.0, 0.0)), "far.position = [500, 0, 0]\nfar.mesh = {}"],
     );
-    let first = studio.shoot();
+    let first = fixture.shoot();
     assert!(first.statistics.shadow_maps_drawn > 0);
-    studio.lua("world.find('far').position += vector.one; world.find('lamp').light.brightness = 0.9");
-    let still = studio.shoot().statistics;
+    fixture.lua("world.find('far').position += vector.one; world.find('lamp').light.brightness = 0.9");
+    let still = fixture.shoot().statistics;
     assert_eq!((still.draw_calls(Pass::Shadow), still.shadow_maps_reused), (0, first.statistics.shadow_maps_drawn));
 
-    studio.lua("world.find('slab').position = vector.create(0, 2, 1)");
-    let moved = studio.shoot();
+    fixture.lua("world.find('slab').position = vector.create(0, 2, 1)");
+    let moved = fixture.shoot();
     assert_eq!(moved.statistics.shadow_maps_drawn, 1);
     assert!(moved.light_at(vec3(1.2, 0.0, 0.0)).x > 0.5 && moved.light_at(vec3(1.2, 0.0, 1.5)).x == 0.0);
-    studio.lua("world.find('slab'):despawn()");
-    assert!(studio.shoot().light_at(vec3(1.2, 0.0, 1.5)).x > 0.5);
+    fixture.lua("world.find('slab'):despawn()");
+    assert!(fixture.shoot().light_at(vec3(1.2, 0.0, 1.5)).x > 0.5);
 }
 
 #[test]
 fn a_suns_shadow_keeps_still_as_the_camera_moves() {
     // Coarse and hard, so that a map that slid by part of a texel would move the edge by many pixels.
-    let mut studio = studio(
+    let mut fixture = fixture(
         "resolution = 128, softness = 0, cascades = 1, distance = 20",
         &[OVERHEAD, SLAB, &light("directional", vec3(-4.0, 4.0, 1.0))],
     );
     let patch = |shot: &Picture| {
         Vec::from_iter((0..400).map(|step| share(shot, (10 + step % 20) as f32 / 10.0, (step / 20 - 15) as f32 / 10.0)))
     };
-    let first = patch(&studio.shoot());
+    let first = patch(&fixture.shoot());
     assert!(first.iter().any(|share| (0.2..0.8).contains(share)));
     let mut drawn = 0;
     for step in 1..=20 {
         // One pixel at a time.
-        studio.lua(&format!("world.find('eye').position = vector.create({0}, 10, {0})", step as f32 / 10.0));
-        let shot = studio.shoot();
+        fixture.lua(&format!("world.find('eye').position = vector.create({0}, 10, {0})", step as f32 / 10.0));
+        let shot = fixture.shoot();
         drawn += shot.statistics.shadow_maps_drawn;
         assert!(patch(&shot).iter().zip(&first).all(|(now, before)| (now - before).abs() < 0.03), "step {step}");
     }
@@ -255,13 +256,13 @@ fn a_suns_shadow_keeps_still_as_the_camera_moves() {
 fn what_keeps_still_is_not_drawn_again_for_what_moves_beside_it() {
     let ball = |index: u8| format!("ball{index} = {{ position = [-3, 2, {}], mesh.shape = 'sphere' }}\n", index - 2);
     let scene = [OVERHEAD, SLAB, &light("directional", vec3(-4.0, 4.0, 0.0)), &(2..6).map(ball).collect::<String>()];
-    let (mut running, mut moves) = (studio("cascades = 1", &scene), String::new());
+    let (mut running, mut moves) = (fixture("cascades = 1", &scene), String::new());
     let whole = running.shoot().statistics.triangles;
     for (entity, is_saved) in [("slab", false), ("slab", true), ("ball2", false), ("ball2", true), ("slab", false)] {
         let step = format!("world.find('{entity}').position -= vector.create(0, 0, 0.7);");
         running.lua(&step);
         moves += &step;
-        let (shot, mut afresh) = (running.shoot(), studio("cascades = 1", &scene));
+        let (shot, mut afresh) = (running.shoot(), fixture("cascades = 1", &scene));
         afresh.lua(&moves);
         assert_eq!(shot.differences(&afresh.shoot()), 0, "{moves}");
         assert_eq!(shot.statistics.triangles + 2500 < whole, is_saved, "{moves}");
@@ -275,7 +276,7 @@ fn a_displaced_mesh_casts_its_shadow_from_where_it_is_drawn() {
     for (method, kind) in METHODS.into_iter().flat_map(|method| KINDS.map(|kind| (method, kind))) {
         let scene = [FLOOR, OVERHEAD, SLAB, moved, &light(kind, vec3(-20.0, 20.0, 0.0))].join("\n");
         let files = [("materials/moved.toml", b"shader = 'moved.glsl'".to_vec()), ("moved.glsl", code.into())];
-        let shot = Studio::with(&format!("{DARK}\nshadows = {{ {method} }}"), &scene, files).shoot();
+        let shot = RenderFixture::with(&format!("{DARK}\nshadows = {{ {method} }}"), &scene, files).shoot();
         let lit = [0.0, 2.0, 3.1].map(|z| share(&shot, 2.1, z) > 0.5);
         assert_eq!(lit, [false, true, false], "{method}, {kind}");
     }

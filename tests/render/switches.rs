@@ -2,17 +2,17 @@
 
 use tallow::internal::light::Channel::*;
 
-use crate::render::studio::{Studio, assert_near};
+use crate::render::fixture::{RenderFixture, assert_near};
 use crate::render::waves::{follows, series};
 
 /// Whether the light is on at the start and after each step of `walk`: `i` for someone in, `o` for someone out.
 fn states(script: &str, walk: &str) -> String {
-    let mut studio = Studio::lamp(script);
-    let state = |studio: &Studio| if studio.light_state().lit { '1' } else { '0' };
-    let mut states = String::from(state(&studio));
+    let mut fixture = RenderFixture::lamp(script);
+    let state = |fixture: &RenderFixture| if fixture.light_state().lit { '1' } else { '0' };
+    let mut states = String::from(state(&fixture));
     for step in walk.chars() {
-        studio.send(if step == 'i' { "go" } else { "go:release" });
-        states.push(state(&studio));
+        fixture.send(if step == 'i' { "go" } else { "go:release" });
+        states.push(state(&fixture));
     }
     states
 }
@@ -49,14 +49,14 @@ fn while_off_other_channels_go_on() {
 #[test]
 fn it_flickers_on_with_every_action() {
     for action in ["turn_on", "toggle", "control_on", "control_off", "random"] {
-        let mut studio = Studio::lamp(&format!("on = false\nsignals.go = '{action}'\nflicker_time = 1"));
-        while !studio.is_on() {
-            studio.send("go");
+        let mut fixture = RenderFixture::lamp(&format!("on = false\nsignals.go = '{action}'\nflicker_time = 1"));
+        while !fixture.is_on() {
+            fixture.send("go");
             if action == "control_off" {
-                studio.send("go:release");
+                fixture.send("go:release");
             }
         }
-        let values = series(&mut studio, Brightness, 120);
+        let values = series(&mut fixture, Brightness, 120);
         assert!(values[..60].contains(&0.0) && values[..60].contains(&2.0), "{action}: {values:?}");
         assert!(values[..60].chunks(3).all(|roll| roll[0] == roll[1] && roll[1] == roll[2]), "{action}: {values:?}");
         assert_eq!(values[60..], [2.0; 60], "{action}");
@@ -70,20 +70,21 @@ fn a_neon_tube_tells_itself_to_go_off() {
     for to_self in [true, false] {
         let other = "other = { light = {}, scripted_light.signals.off = 'turn_off' }";
         let neon = neon.replace("SELF", &to_self.to_string());
-        let mut studio = Studio::new("", &format!("lamp = {{ light = {{}}, scripted_light = {neon} }}\n{other}"));
+        let mut fixture =
+            RenderFixture::new("", &format!("lamp = {{ light = {{}}, scripted_light = {neon} }}\n{other}"));
         for _ in 0..2 {
-            studio.send("go");
-            let values = series(&mut studio, Brightness, 40);
+            fixture.send("go");
+            let values = series(&mut fixture, Brightness, 40);
             assert_eq!(values.iter().position(|&value| value == 0.0), Some(31));
             assert_eq!(values[31..], [0.0; 9]);
         }
-        studio.lua(&format!("assert(world.find('other').scripted_light.on == {to_self})"));
+        fixture.lua(&format!("assert(world.find('other').scripted_light.on == {to_self})"));
     }
 }
 
 #[test]
 fn a_trigger_holds_a_light_on_until_the_last_body_leaves() {
-    let mut studio = Studio::new(
+    let mut fixture = RenderFixture::new(
         "",
         "lamp = { light = {}, scripted_light.signals.hall = 'control_on' }
         hall = { trigger = { size = [4, 4, 4], signal = 'hall' } }
@@ -91,9 +92,9 @@ fn a_trigger_holds_a_light_on_until_the_last_body_leaves() {
         b = { position = [20, 0, 0], body.kind = 'kinematic' }",
     );
     for (body, x, lit) in [("a", 1, true), ("b", -1, true), ("a", 10, true), ("b", -10, false)] {
-        studio.lua(&format!("world.find('{body}').position = vector.create({x}, 0, 0)"));
-        studio.run(3);
-        assert_eq!(studio.light_state().lit, lit, "with {body} at {x}");
+        fixture.lua(&format!("world.find('{body}').position = vector.create({x}, 0, 0)"));
+        fixture.run(3);
+        assert_eq!(fixture.light_state().lit, lit, "with {body} at {x}");
     }
 }
 
@@ -101,19 +102,19 @@ fn a_trigger_holds_a_light_on_until_the_last_body_leaves() {
 fn a_saved_light_goes_on_as_it_would_have() {
     let script = "on = false\nsignals.go = 'control_on'\nflicker_time = 1\neffect = 'fire_waver'
         period = 0.1\nwaves = [{ shape = 'random', off = 0.5 }]";
-    let mut studio = Studio::lamp(script);
-    studio.run(7);
-    studio.send("go");
-    studio.run(9);
-    studio.play.game.save("slot").unwrap();
-    let rest = |studio: &mut Studio| {
-        let values = series(studio, Brightness, 90);
-        studio.send("go:release");
-        (values, studio.is_on(), studio.play.hash())
+    let mut fixture = RenderFixture::lamp(script);
+    fixture.run(7);
+    fixture.send("go");
+    fixture.run(9);
+    fixture.play.game.save("slot").unwrap();
+    let rest = |fixture: &mut RenderFixture| {
+        let values = series(fixture, Brightness, 90);
+        fixture.send("go:release");
+        (values, fixture.is_on(), fixture.play.hash())
     };
-    let unbroken = rest(&mut studio);
-    studio.play.game.load("slot").unwrap();
-    assert_eq!(rest(&mut studio), unbroken);
+    let unbroken = rest(&mut fixture);
+    fixture.play.game.load("slot").unwrap();
+    assert_eq!(rest(&mut fixture), unbroken);
 }
 
 #[test]
@@ -123,44 +124,45 @@ fn an_edit_keeps_a_light_switched_and_in_step() {
             "[entities.lamp]\nlight = {{}}\nscripted_light = {{ signals.go = 'toggle', waves = [{{ shape = 'sawtooth', slope = {slope}, drives = ['range'] }}] }}"
         )
     };
-    let mut studio = Studio::new("", "");
-    studio.write("scenes/main.toml", scene(1));
-    studio.send("go");
-    studio.run_to(30);
-    studio.write("scenes/main.toml", scene(4));
-    assert!(!studio.is_on());
-    assert_near(studio.light_state()[Range], 2.0, 1e-3);
+    let mut fixture = RenderFixture::new("", "");
+    fixture.write("scenes/main.toml", scene(1));
+    fixture.send("go");
+    fixture.run_to(30);
+    fixture.write("scenes/main.toml", scene(4));
+    assert!(!fixture.is_on());
+    assert_near(fixture.light_state()[Range], 2.0, 1e-3);
 }
 
 #[test]
 fn a_constant_wave_with_a_signal_is_a_switched_light() {
-    let mut studio = Studio::lamp("on = false\nsignals.go = 'toggle'\nwaves = [{ shape = 'constant', value = 5 }]");
+    let mut fixture =
+        RenderFixture::lamp("on = false\nsignals.go = 'toggle'\nwaves = [{ shape = 'constant', value = 5 }]");
     for brightness in [0.0, 5.0, 0.0] {
-        assert_eq!(series(&mut studio, Brightness, 70), [brightness; 70]);
-        studio.send("go");
+        assert_eq!(series(&mut fixture, Brightness, 70), [brightness; 70]);
+        fixture.send("go");
     }
 }
 
 #[test]
 fn a_flicker_has_its_own_period_and_probability() {
     let flicker = "flicker_time = 100\nflicker_period = 0.1\nflicker_probability = 0.2";
-    let mut studio = Studio::lamp(&format!("on = false\nsignals.go = 'turn_on'\nperiod = 7\n{flicker}"));
-    studio.send("go");
-    let values = series(&mut studio, Brightness, 3000);
+    let mut fixture = RenderFixture::lamp(&format!("on = false\nsignals.go = 'turn_on'\nperiod = 7\n{flicker}"));
+    fixture.send("go");
+    let values = series(&mut fixture, Brightness, 3000);
     assert!(values.chunks(6).all(|roll| roll == [0.0; 6] || roll == [2.0; 6]));
     assert_near(values.iter().filter(|&&value| value == 0.0).count() as f32 / 3000.0, 0.2, 0.05);
 }
 
 #[test]
 fn a_body_that_walks_through_a_trigger_toggles_a_light_once() {
-    let mut studio = Studio::new(
+    let mut fixture = RenderFixture::new(
         "",
         "lamp = { light = {}, scripted_light.signals.hall = 'toggle' }
         hall = { trigger = { size = [4, 4, 4], signal = 'hall' } }
         walker = { position = [-5, 0, 0], body = { kind = 'kinematic', velocity = [5, 0, 0] } }",
     );
-    let mut values = series(&mut studio, Brightness, 150);
+    let mut values = series(&mut fixture, Brightness, 150);
     values.dedup();
     assert_eq!(values, [1.0, 0.0]);
-    studio.lua("assert(world.find('walker').position.x > 5)");
+    fixture.lua("assert(world.find('walker').position.x > 5)");
 }

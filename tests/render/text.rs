@@ -4,10 +4,10 @@ use glam::{Vec2, Vec3};
 use tallow::data::Color;
 use tallow::internal::overlay::Overlay;
 
-use crate::render::studio::{DARK, FRONT, Picture, Studio, assert_near};
+use crate::render::fixture::{DARK, FRONT, Picture, RenderFixture, assert_near};
 
-fn on_screen(keys: &str) -> Studio {
-    Studio::new(DARK, &format!("words.text = {{ {keys} }}"))
+fn on_screen(keys: &str) -> RenderFixture {
+    RenderFixture::new(DARK, &format!("words.text = {{ {keys} }}"))
 }
 
 /// The corners of the box round all that is not black.
@@ -28,10 +28,10 @@ fn text_sits_at_its_anchor() {
 
 #[test]
 fn a_dense_screen_draws_text_larger_in_pixels() {
-    let mut studio = on_screen("text = 'HH', offset = [10, 5]");
-    let (min, max) = inked(&studio.shoot());
-    studio.dpi = 2.0;
-    let dense = inked(&studio.shoot());
+    let mut fixture = on_screen("text = 'HH', offset = [10, 5]");
+    let (min, max) = inked(&fixture.shoot());
+    fixture.dpi = 2.0;
+    let dense = inked(&fixture.shoot());
     assert!(dense.0.abs_diff_eq(min * 2.0, 2.0) && dense.1.abs_diff_eq(max * 2.0, 2.0), "{min} {max} {dense:?}");
 }
 
@@ -53,43 +53,43 @@ fn letters_beyond_ascii_have_their_own_shapes() {
 
 #[test]
 fn text_outlasts_a_full_atlas() {
-    let mut studio = on_screen("text = 'H'");
-    let first = studio.shoot();
+    let mut fixture = on_screen("text = 'H'");
+    let first = fixture.shoot();
     for size in [250, 240, 24] {
-        studio.lua(&format!("world.find('words').text = {{ text = 'H\\n\\n\\n\\n\\nABCDEFGIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz', size = {size} }}"));
-        assert_eq!(studio.shoot().differences(&first) == 0, size == 24);
+        fixture.lua(&format!("world.find('words').text = {{ text = 'H\\n\\n\\n\\n\\nABCDEFGIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz', size = {size} }}"));
+        assert_eq!(fixture.shoot().differences(&first) == 0, size == 24);
     }
 }
 
 #[test]
 fn text_in_the_world_has_its_size_and_is_hidden_by_walls() {
-    let mut studio = Studio::new(
+    let mut fixture = RenderFixture::new(
         DARK,
         &format!("{FRONT}\nwords.text = {{ text = 'H', place = 'world', size = 6, shadow = false }}"),
     );
-    let (min, max) = inked(&studio.shoot());
+    let (min, max) = inked(&fixture.shoot());
     // A capital is seven tenths of the type's height.
     assert_near(max.y - min.y, 42.0, 3.0);
-    studio.lua("world.find('words').rotation = vector.create(0, 90, 0); world.find('words').text.place = 'billboard'");
-    assert_eq!(inked(&studio.shoot()), (min, max));
-    studio.lua("world.spawn({ position = vector.create(4, 0, 2), mesh = { size = vector.create(8, 8, 1) } })");
-    assert_near(inked(&studio.shoot()).1.x, 64.5, 1.0);
+    fixture.lua("world.find('words').rotation = vector.create(0, 90, 0); world.find('words').text.place = 'billboard'");
+    assert_eq!(inked(&fixture.shoot()), (min, max));
+    fixture.lua("world.spawn({ position = vector.create(4, 0, 2), mesh = { size = vector.create(8, 8, 1) } })");
+    assert_near(inked(&fixture.shoot()).1.x, 64.5, 1.0);
 }
 
 #[test]
 fn the_overlay_draws_in_order_in_exact_colours() {
-    let mut studio = Studio::new(DARK, FRONT);
-    studio.overlay.rect(Vec2::ZERO, Vec2::splat(20.0), Color::hex(0xff8040));
-    studio.overlay.rect(Vec2::splat(10.0), Vec2::splat(20.0), Color::hex(0x123456));
-    studio.overlay.line(Vec3::NEG_X, Vec3::X, Color::hex(0x00ff00));
-    let shot = studio.shoot();
+    let mut fixture = RenderFixture::new(DARK, FRONT);
+    fixture.overlay.rect(Vec2::ZERO, Vec2::splat(20.0), Color::hex(0xff8040));
+    fixture.overlay.rect(Vec2::splat(10.0), Vec2::splat(20.0), Color::hex(0x123456));
+    fixture.overlay.line(Vec3::NEG_X, Vec3::X, Color::hex(0x00ff00));
+    let shot = fixture.shoot();
     assert_eq!(
         [5, 15, 64].map(|place| shot.pixel(place, place)),
         [[0xff, 0x80, 0x40], [0x12, 0x34, 0x56], [0, 255, 0]]
     );
 
-    studio.overlay = Overlay::default();
-    studio.overlay.text(Vec2::ZERO, "\n   █", 20.0, Color::WHITE);
-    let (min, max) = inked(&studio.shoot());
+    fixture.overlay = Overlay::default();
+    fixture.overlay.text(Vec2::ZERO, "\n   █", 20.0, Color::WHITE);
+    let (min, max) = inked(&fixture.shoot());
     assert!(((min + max) / 2.0).abs_diff_eq(Overlay::cell(20.0) * Vec2::new(3.5, 1.5), 1.5));
 }

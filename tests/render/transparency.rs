@@ -4,18 +4,18 @@ use glam::{Vec3, vec3};
 use serde_json::json;
 use tallow::internal::render::Pass;
 
+use crate::render::fixture::{DARK, FRONT, OVERHEAD, RenderFixture};
 use crate::render::gltf::Gltf;
-use crate::render::studio::{DARK, FRONT, OVERHEAD, Studio};
 
 const PERSPECTIVE: &str = "eye = { position = [0, 0, 10], camera = {} }";
 
-fn studio(settings: &str, entities: &[&str], model: &Gltf) -> Studio {
+fn fixture(settings: &str, entities: &[&str], model: &Gltf) -> RenderFixture {
     let files = [
         ("materials/glass.toml", b"alpha = 'blend'\nunlit = true\ncolor = [1, 1, 1, 0.5]".to_vec()),
         ("materials/flat.toml", b"unlit = true".to_vec()),
         ("it.gltf", model.bytes()),
     ];
-    Studio::with(settings, &entities.join("\n"), files)
+    RenderFixture::with(settings, &entities.join("\n"), files)
 }
 
 fn pane(name: &str, color: &str, z: f32, yaw: f32) -> String {
@@ -28,7 +28,7 @@ fn panes_that_cross_are_each_in_front_on_their_own_side() {
     let panes = [pane("red", "#f00", 0.1, 40.0), pane("green", "#0f0", 0.0, -40.0), pane("blue", "#00f", 0.05, 0.0)];
     for (eye, antialias) in [(FRONT, "false"), (PERSPECTIVE, "false"), (PERSPECTIVE, "true")] {
         let settings = DARK.replace("false", antialias);
-        let shot = studio(&settings, &[eye, &panes.join("\n")], &Gltf::with_square()).shoot();
+        let shot = fixture(&settings, &[eye, &panes.join("\n")], &Gltf::with_square()).shoot();
         for step in 5..20 {
             shot.assert_light(vec3(-0.1, 0.05, 0.0) * step as f32, vec3(0.5, 0.125, 0.25));
             shot.assert_light(vec3(0.1, 0.05, 0.0) * step as f32, vec3(0.125, 0.5, 0.25));
@@ -39,14 +39,14 @@ fn panes_that_cross_are_each_in_front_on_their_own_side() {
 #[test]
 fn a_small_pane_is_behind_a_large_one_whose_centre_is_farther() {
     let small = "small = { position = [-2.5, 0, 1], mesh = { shape = 'quad', material = 'glass', color = '#0f0' } }";
-    let shot = studio(DARK, &[FRONT, &pane("large", "#f00", 0.0, 40.0), small], &Gltf::with_square()).shoot();
+    let shot = fixture(DARK, &[FRONT, &pane("large", "#f00", 0.0, 40.0), small], &Gltf::with_square()).shoot();
     shot.assert_light(Vec3::X * -2.5, vec3(0.5, 0.25, 0.0));
 }
 
 #[test]
 fn panes_that_do_not_cross_are_drawn_once() {
     let panes = [pane("red", "#f00", 1.0, 0.0), pane("green", "#0f0", 0.0, 0.0)].join("\n");
-    let shot = studio(DARK, &[PERSPECTIVE, &panes], &Gltf::with_square()).shoot();
+    let shot = fixture(DARK, &[PERSPECTIVE, &panes], &Gltf::with_square()).shoot();
     shot.assert_light(Vec3::ZERO, vec3(0.5, 0.25, 0.0));
     assert_eq!(shot.statistics.draw_calls(Pass::Blended), 1);
 }
@@ -64,7 +64,7 @@ fn two_triangles() -> Gltf {
 #[test]
 fn a_mesh_overlaps_itself_in_order() {
     let model = "it.mesh = { model = 'it.gltf', material = 'glass' }";
-    studio(DARK, &[FRONT, model], &two_triangles()).shoot().assert_light(Vec3::ZERO, vec3(0.5, 0.25, 0.0));
+    fixture(DARK, &[FRONT, model], &two_triangles()).shoot().assert_light(Vec3::ZERO, vec3(0.5, 0.25, 0.0));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_fading_model_hides_its_own_insides_but_not_a_pane_that_crosses_it() {
     let model = "it.mesh = { model = 'it.gltf', material = 'flat', opacity = 0.5 }";
     for (z, antialias) in [(0.1, "false"), (-0.1, "false"), (-0.1, "true")] {
         let entities = [FRONT, model, &pane("blue", "#00f", z, 40.0)];
-        let shot = studio(&DARK.replace("false", antialias), &entities, &two_triangles()).shoot();
+        let shot = fixture(&DARK.replace("false", antialias), &entities, &two_triangles()).shoot();
         shot.assert_light(Vec3::X * -2.5, vec3(0.25, 0.0, 0.5));
         shot.assert_light(Vec3::ZERO, vec3(0.5, 0.0, 0.25));
         shot.assert_light(Vec3::X * 2.5, vec3(0.5, 0.0, 0.25));
@@ -88,7 +88,7 @@ fn shadows_fall_on_transparent_meshes() {
         water.mesh = {{ shape = 'plane', size = [20, 0, 20], material = 'matte', opacity = 0.5 }}"
     );
     for method in ["texture", "stencil"] {
-        let shot = Studio::new(&format!("{DARK}\nshadows.method = '{method}'"), &scene).shoot();
+        let shot = RenderFixture::new(&format!("{DARK}\nshadows.method = '{method}'"), &scene).shoot();
         shot.assert_light(vec3(0.0, 0.0, -3.0), Vec3::ZERO);
         shot.assert_light(vec3(3.0, 0.0, -3.0), Vec3::splat(0.5f32.sqrt() / 2.0));
     }

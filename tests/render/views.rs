@@ -5,7 +5,7 @@ use tallow::input::Input;
 use tallow::internal::render::Pass;
 
 use crate::common::{Display, Pack, Ran};
-use crate::render::studio::{DARK, FRONT, Picture, Studio, assert_near};
+use crate::render::fixture::{DARK, FRONT, Picture, RenderFixture, assert_near};
 
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
@@ -33,18 +33,18 @@ fn field_of_view_focal_length_and_orthographic_height() {
         ("far = 9.9", 0.0),
     ] {
         let scene = format!("eye.camera = {{ {camera} }}\n{}", card("it", Vec3::Z * -10.0, 2.0, "#f00", ""));
-        assert_near(red_side(&Studio::new(DARK, &scene).shoot()), side, 1.0);
+        assert_near(red_side(&RenderFixture::new(DARK, &scene).shoot()), side, 1.0);
     }
 }
 
 #[test]
 fn a_resized_window_keeps_the_vertical_field_and_leaks_nothing() {
-    let mut studio =
-        Studio::new(DARK, &format!("eye.camera.fov = 90\n{}", card("it", Vec3::Z * -4.0, 2.0, "#f00", "")));
-    let objects = studio.shoot().statistics.gpu_objects;
+    let mut fixture =
+        RenderFixture::new(DARK, &format!("eye.camera.fov = 90\n{}", card("it", Vec3::Z * -4.0, 2.0, "#f00", "")));
+    let objects = fixture.shoot().statistics.gpu_objects;
     for (size, side) in [([300, 80], 20.0), ([64, 200], 50.0)] {
-        studio.size = size.into();
-        let shot = studio.shoot();
+        fixture.size = size.into();
+        let shot = fixture.shoot();
         assert_eq!((red_side(&shot), shot.statistics.gpu_objects), (side, objects));
     }
 }
@@ -56,11 +56,11 @@ fn viewports_are_drawn_in_the_order_of_their_layers() {
         right = { position = [100, 0, 0], camera.viewport = [0.5, 0, 0.5, 1] }\n";
     let cards = [(0.0, "#f00"), (100.0, "#0f0"), (200.0, "#00f")]
         .map(|(x, color)| card(&format!("c{x}"), vec3(x, 0.0, -1.0), 9.0, color, ""));
-    let mut studio = Studio::new(DARK, &(views.to_owned() + &cards.concat()));
+    let mut fixture = RenderFixture::new(DARK, &(views.to_owned() + &cards.concat()));
     let seen = |shot: Picture| [(40, 10), (90, 10), (40, 100), (90, 100)].map(|(x, y)| shot.pixel(x, y));
-    assert_eq!(seen(studio.shoot()), [BLUE, BLUE, RED, GREEN]);
-    studio.lua("world.find('inset').camera.layer = -1; world.find('right').camera.active = false");
-    assert_eq!(seen(studio.shoot()), [RED, BLUE, RED, [0; 3]]);
+    assert_eq!(seen(fixture.shoot()), [BLUE, BLUE, RED, GREEN]);
+    fixture.lua("world.find('inset').camera.layer = -1; world.find('right').camera.active = false");
+    assert_eq!(seen(fixture.shoot()), [RED, BLUE, RED, [0; 3]]);
 }
 
 #[test]
@@ -68,10 +68,10 @@ fn a_mirrored_view_swaps_sides_and_keeps_outer_faces() {
     let scene = format!(
         "{FRONT}\nsun.light.kind = 'directional'\nball = {{ position = [3, 0, 0], mesh = {{ shape = 'sphere', material = 'matte' }} }}"
     );
-    let mut studio = Studio::new(DARK, &scene);
-    let plain = studio.shoot();
-    studio.lua("world.find('eye').camera.mirrored = true");
-    let mirrored = studio.shoot();
+    let mut fixture = RenderFixture::new(DARK, &scene);
+    let plain = fixture.shoot();
+    fixture.lua("world.find('eye').camera.mirrored = true");
+    let mirrored = fixture.shoot();
     assert!(plain.pixel(94, 64)[0] > 250);
     assert_eq!([mirrored.pixel(34, 64), mirrored.pixel(94, 64)], [plain.pixel(94, 64), [0; 3]]);
 }
@@ -82,16 +82,16 @@ fn a_camera_draws_into_a_meshs_texture_and_hides_by_tag() {
         screen.mesh = { shape = 'quad', size = [8, 8, 0], view = 'watch' }\n";
     let cards = card("a", vec3(99.5, 0.5, -1.0), 1.0, "#f00", "")
         + &card("b", vec3(100.5, -0.5, -1.0), 1.0, "#0f0", ", tags = ['secret']");
-    let mut studio = Studio::new(DARK, &format!("{FRONT}\n{scene}{cards}"));
+    let mut fixture = RenderFixture::new(DARK, &format!("{FRONT}\n{scene}{cards}"));
     let seen = |shot: Picture| [vec3(-2.0, 2.0, 0.0), vec3(2.0, -2.0, 0.0)].map(|place| shot.light_at(place));
-    assert_eq!(seen(studio.shoot()), [Vec3::X, Vec3::ZERO]);
-    studio.lua("world.find('watch').camera.hides = {}");
-    assert_eq!(seen(studio.shoot()), [Vec3::X, Vec3::Y]);
-    studio.lua("world.find('watch').camera.active = false");
-    assert_eq!(seen(studio.shoot()), [Vec3::ZERO; 2]);
-    studio.lua("world.find('watch').camera = nil");
-    studio.shoot_anyway();
-    studio.assert_diagnostic(&["\"watch\"", "texture_size"]);
+    assert_eq!(seen(fixture.shoot()), [Vec3::X, Vec3::ZERO]);
+    fixture.lua("world.find('watch').camera.hides = {}");
+    assert_eq!(seen(fixture.shoot()), [Vec3::X, Vec3::Y]);
+    fixture.lua("world.find('watch').camera.active = false");
+    assert_eq!(seen(fixture.shoot()), [Vec3::ZERO; 2]);
+    fixture.lua("world.find('watch').camera = nil");
+    fixture.shoot_anyway();
+    fixture.assert_diagnostic(&["\"watch\"", "texture_size"]);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn view_space_follows_the_camera_over_walls_in_the_order_of_layers() {
         + &card("upper", Vec3::Z * -8.0, 1.0, "#f00", ", view_space.layer = 3")
         + &card("lower", Vec3::Z * -2.0, 1.0, "#0f0", ", view_space.layer = 1")
         + "inset.camera = { viewport = [0, 0, 0.5, 1], layer = 2 }";
-    let shot = Studio::new(DARK, &scene).shoot();
+    let shot = RenderFixture::new(DARK, &scene).shoot();
     assert_eq!([10, 45, 62, 67, 84, 120].map(|x| shot.pixel(x, 64)), [[0; 3], [0; 3], RED, RED, GREEN, BLUE]);
 }
 
@@ -112,10 +112,10 @@ fn what_a_camera_holds_is_lit_and_shadowed_by_the_scene() {
         sun.light = { kind = 'directional', shadows = true, specular = '#000' }
         held = { position = [0, 0, -2], view_space = {}, mesh.material = 'matte' }
         wall = { position = [0, 0, 3], mesh.size = [4, 4, 1] }";
-    let mut studio = Studio::new(DARK, scene);
-    assert_eq!(studio.shoot().pixel(64, 64), [255; 3]);
-    studio.lua("world.find('wall').position = vector.create(50, 0, 3)");
-    assert_eq!(studio.shoot().pixel(64, 64), [0; 3]);
+    let mut fixture = RenderFixture::new(DARK, scene);
+    assert_eq!(fixture.shoot().pixel(64, 64), [255; 3]);
+    fixture.lua("world.find('wall').position = vector.create(50, 0, 3)");
+    assert_eq!(fixture.shoot().pixel(64, 64), [0; 3]);
 }
 
 #[test]
@@ -123,25 +123,25 @@ fn the_lens_and_the_scope_magnify_by_the_ratio_of_the_fields() {
     for (prefab, fov, field) in [("lens", 60.0f32, 20.0f32), ("lens", 90.0, 20.0), ("scope", 60.0, 12.0)] {
         let target = card("target", vec3(0.0, 0.0, -40.0), 3.0, "#f00", "");
         let scene = format!("eye = {{ camera.fov = {fov} }}\nglass.prefab = '{prefab}'\n{target}");
-        let mut studio = Studio::new(DARK, &scene);
-        studio.size = [400, 400].into();
-        let lowered = studio.shoot();
+        let mut fixture = RenderFixture::new(DARK, &scene);
+        fixture.size = [400, 400].into();
+        let lowered = fixture.shoot();
         assert_eq!(lowered.statistics.views, 1);
-        studio.lua("world.find('glass').raised = true");
-        studio.run(20);
+        fixture.lua("world.find('glass').raised = true");
+        fixture.run(20);
         let [wide, narrow] = [fov, field].map(|degrees| (degrees.to_radians() / 2.0).tan());
         let plain = 3.0 / 40.0 / wide * 200.0;
         assert_near(red_side(&lowered), plain, 1.0);
-        assert_near(red_side(&studio.shoot()) / plain, wide / narrow, 0.03 * wide / narrow);
+        assert_near(red_side(&fixture.shoot()) / plain, wide / narrow, 0.03 * wide / narrow);
     }
 }
 
 #[test]
 fn keys_raise_the_lens_and_zoom_the_scope() {
-    let mut studio = Studio::new("", "eye.camera = {}\nlens.prefab = 'lens'\nscope.prefab = 'scope'");
+    let mut fixture = RenderFixture::new("", "eye.camera = {}\nlens.prefab = 'lens'\nscope.prefab = 'scope'");
     let mut after = |input: Input| {
         let state = "world.find('lens').lift, world.find('scope').lift, math.round(world.find('scope').field)";
-        studio.play.input(input).ticks(40).eval(&format!("table.concat({{ {state} }}, ' ')")).replace('"', "")
+        fixture.play.input(input).ticks(40).eval(&format!("table.concat({{ {state} }}, ' ')")).replace('"', "")
     };
     assert_eq!(after(Input::press("l").and(Input::release("l"))), "1 0 12");
     assert_eq!(after(Input::press("l").and(Input::press("mouse_right"))), "0 1 12");
@@ -179,9 +179,9 @@ fn mouse_look_shows_in_the_frame_that_read_it() {
             card("a", vec3(-2.0, 1.0, -4.0), 2.0, "#f00", ""),
             card("b", Vec3::ZERO, 0.5, "#0f0", "")
         );
-        let mut studio = Studio::new(DARK, &scene);
-        studio.look = look;
-        studio.shoot()
+        let mut fixture = RenderFixture::new(DARK, &scene);
+        fixture.look = look;
+        fixture.shoot()
     };
     let same = |a: Picture, b: Picture| assert!(a.count(|pixel| pixel == RED) > 50 && a.differences(&b) < 4);
     let at = "position = [0, 0, 4]";
@@ -199,22 +199,22 @@ fn mouse_look_shows_in_the_frame_that_read_it() {
 
 #[test]
 fn drawing_interpolates_between_ticks() {
-    let mut studio = Studio::new(DARK, &format!("{FRONT}\n{}", card("it", Vec3::ZERO, 1.0, "#f00", "")));
-    studio.write(
+    let mut fixture = RenderFixture::new(DARK, &format!("{FRONT}\n{}", card("it", Vec3::ZERO, 1.0, "#f00", "")));
+    fixture.write(
         "scripts/mover.lua",
         "local M = {}\nfunction M:update() self.position += vector.create(4, 0, 0) end\nreturn M",
     );
-    studio.lua("world.find('it'):attach('mover')");
-    studio.run(1);
-    studio.alpha = 0.25;
-    let shot = studio.shoot();
+    fixture.lua("world.find('it'):attach('mover')");
+    fixture.run(1);
+    fixture.alpha = 0.25;
+    let shot = fixture.shoot();
     assert_eq!([0.0, 1.0, 4.0].map(|x| shot.light_at(Vec3::X * x).x), [0.0, 1.0, 0.0]);
     assert_eq!(shot.statistics.draw_calls(Pass::Opaque), 1);
 }
 
 #[test]
 fn lua_goes_between_the_world_and_the_screen() {
-    Studio::new("", "eye = { position = [0, 0, 10], camera.fov = 90 }").lua(
+    RenderFixture::new("", "eye = { position = [0, 0, 10], camera.fov = 90 }").lua(
         "local eye, size = render.main_camera(), input.window_size
         local place = eye:to_screen(vector.create(0, 5, 0))
         assert(vector.magnitude(place - vector.create(size.x / 2, size.y / 4, 10)) < 0.01)

@@ -2,24 +2,24 @@
 
 use tallow::internal::light::Channel::{self, *};
 
-use crate::render::studio::{Studio, assert_near};
+use crate::render::fixture::{RenderFixture, assert_near};
 
 /// Asserts a channel of a scripted light at each of the rising ticks.
 #[track_caller]
 pub fn follows(script: &str, channel: Channel, expected: &[(u64, f32)]) {
-    let mut studio = Studio::lamp(script);
+    let mut fixture = RenderFixture::lamp(script);
     for &(tick, value) in expected {
-        studio.run_to(tick);
-        let got = studio.light_state()[channel];
+        fixture.run_to(tick);
+        let got = fixture.light_state()[channel];
         assert!((got - value).abs() < 1e-3, "{channel:?} is {got} at tick {tick}, not {value}, with {script}");
     }
 }
 
 /// A channel at each of the first ticks.
-pub fn series(studio: &mut Studio, channel: Channel, ticks: usize) -> Vec<f32> {
+pub fn series(fixture: &mut RenderFixture, channel: Channel, ticks: usize) -> Vec<f32> {
     let next = |_| {
-        let value = studio.light_state()[channel];
-        studio.run(1);
+        let value = fixture.light_state()[channel];
+        fixture.run(1);
         value
     };
     (0..ticks).map(next).collect()
@@ -69,9 +69,9 @@ fn sawtooth_forwards_and_backwards() {
 
 #[test]
 fn random_is_rolled_once_a_period() {
-    let mut studio =
-        Studio::lamp("period = 0.05\nwaves = [{ shape = 'random', probability = 0.3, on = 2, off = 0.5 }]");
-    let values = series(&mut studio, Brightness, 3000);
+    let mut fixture =
+        RenderFixture::lamp("period = 0.05\nwaves = [{ shape = 'random', probability = 0.3, on = 2, off = 0.5 }]");
+    let values = series(&mut fixture, Brightness, 3000);
     assert!(values.chunks(3).all(|period| period == [2.0; 3] || period == [0.5; 3]));
     assert_near(values.iter().filter(|&&value| value == 0.5).count() as f32 / 3000.0, 0.3, 0.05);
     follows("waves = [{ shape = 'random', probability = 1 }]", Brightness, &[(0, 0.0), (60, 0.0), (120, 0.0)]);
@@ -85,7 +85,7 @@ fn a_driven_channel_ignores_its_static_value_and_the_others_keep_theirs() {
     let own = [2.0, 1.0 / 3.0, 1.0, 8.0, 0.5, 0.1, 3.0, 1.5];
     for (driven, name) in all.into_iter().zip(names.split(' ')) {
         let light_state =
-            Studio::lamp(&format!("waves = [{{ shape = 'constant', value = 0.7, drives = ['{name}'] }}]"))
+            RenderFixture::lamp(&format!("waves = [{{ shape = 'constant', value = 0.7, drives = ['{name}'] }}]"))
                 .light_state();
         for (channel, own) in all.into_iter().zip(own) {
             assert_near(light_state[channel], if channel == driven { 0.7 } else { own }, 1e-5);
@@ -123,7 +123,7 @@ fn types_multiply_brightness() {
     follows("type = 'strobe'\nperiod = 8", Brightness, &[(0, 2.0), (14, 2.0), (15, 0.0), (59, 0.0), (60, 2.0)]);
     follows("type = 'pulse'\nwaves = [{ shape = 'sawtooth' }]", Brightness, &[(15, 0.25 * 0.99)]);
 
-    let values = series(&mut Studio::lamp("type = 'flicker'"), Brightness, 1200);
+    let values = series(&mut RenderFixture::lamp("type = 'flicker'"), Brightness, 1200);
     assert!(values.iter().all(|&value| value == 0.0 || (1.0..=2.0).contains(&value)));
     assert_near(values.iter().filter(|&&value| value == 0.0).count() as f32 / 1200.0, 0.5, 0.1);
 }
@@ -131,7 +131,7 @@ fn types_multiply_brightness() {
 #[test]
 fn flames_waver_smoothly_within_their_depth() {
     for (effect, depth) in [("torch_waver", 0.2), ("fire_waver", 0.4)] {
-        let values = series(&mut Studio::lamp(&format!("effect = '{effect}'")), Brightness, 600);
+        let values = series(&mut RenderFixture::lamp(&format!("effect = '{effect}'")), Brightness, 600);
         let least = values.iter().copied().fold(2.0, f32::min);
         assert!(values.iter().all(|&value| value <= 2.0));
         assert!((2.0 * (1.0 - depth)..2.0 * (1.0 - depth * 0.8)).contains(&least), "{effect} dips to {least}");
@@ -141,9 +141,9 @@ fn flames_waver_smoothly_within_their_depth() {
 
 #[test]
 fn lua_reads_and_changes_a_light() {
-    let mut studio = Studio::lamp("waves = [{ shape = 'sawtooth', drives = ['hue'] }]");
-    studio.run_to(40);
-    studio.lua(
+    let mut fixture = RenderFixture::lamp("waves = [{ shape = 'sawtooth', drives = ['hue'] }]");
+    fixture.run_to(40);
+    fixture.lua(
         "local lamp = world.find('lamp')
         local now = lamp:light_values()
         assert(vector.magnitude(now.color - vector.create(0, 0, 1)) < 0.15 and now.brightness == 2 and now.lit)
@@ -168,6 +168,6 @@ fn mistakes_are_named() {
         ("keys = [{}, {}]\nkey = 3", "there is no key 3"),
         ("signals.go = 'next_key'", "needs `keys`"),
     ] {
-        Studio::lamp(script).assert_diagnostic(&["scenes/main.toml", complaint]);
+        RenderFixture::lamp(script).assert_diagnostic(&["scenes/main.toml", complaint]);
     }
 }

@@ -2,7 +2,7 @@ use glam::vec2;
 use tallow::input::Change;
 
 use crate::common::{Pack, Play, assert_says};
-use crate::ui::hands::Hands;
+use crate::ui::driver::UiDriver;
 
 fn play(scene: &str) -> Play {
     Pack::new(&[("scenes/main.toml", scene)]).play()

@@ -4,7 +4,7 @@ use tallow::game::Options;
 use tallow::input::Input;
 
 use crate::common::{Display, Pack, Play, assert_says};
-use crate::ui::hands::Hands;
+use crate::ui::driver::UiDriver;
 
 const SCENE: &str = r#"[entities]
 menu.prefab = "pause_menu"

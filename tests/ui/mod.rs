@@ -1,7 +1,7 @@
 //! Widgets, the pause, the standard menu and `tallow export`.
 
+mod driver;
 mod export;
-mod hands;
 mod layout;
 mod menu;
 mod pause;

@@ -2,7 +2,7 @@ use glam::Vec2;
 use tallow::input::{Change, Input};
 
 use crate::common::{Pack, Play};
-use crate::ui::hands::Hands;
+use crate::ui::driver::UiDriver;
 
 const SCENE: &str = r#"[entities]
 hud.widget = { kind = "button", text = "Map", anchor = "bottom_right" }

@@ -15,7 +15,7 @@ use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
 
-/// Settings under which a pixel holds exactly the light that the scene's lamps put there.
+/// Settings under which a pixel holds exactly the light that the scene's lights put there.
 pub const DARK: &str = "ambient = { brightness = 0 }
 background = {}
 hdr = { tone_map = 'none', bloom = 0 }
@@ -29,7 +29,7 @@ pub const OVERHEAD: &str =
     "eye = { position = [0, 10, 0], rotation = [-90, 0, 0], camera = { orthographic = true, height = 12.9 } }";
 pub const FRONT: &str = "eye = { position = [0, 0, 10], camera = { orthographic = true, height = 12.9 } }";
 
-pub struct Studio {
+pub struct RenderFixture {
     pub play: Play,
     pub size: UVec2,
     pub dpi: f32,
@@ -40,26 +40,30 @@ pub struct Studio {
     renderer: Option<Renderer>,
 }
 
-impl Studio {
+impl RenderFixture {
     /// `settings` are the scene's top-level keys, and `entities` those of its `[entities]` table.
-    pub fn new(settings: &str, entities: &str) -> Studio {
-        Studio::with(settings, entities, Vec::<(&str, Vec<u8>)>::new())
+    pub fn new(settings: &str, entities: &str) -> RenderFixture {
+        RenderFixture::with(settings, entities, Vec::<(&str, Vec<u8>)>::new())
     }
 
-    pub fn with(settings: &str, entities: &str, files: impl IntoIterator<Item = (impl AsRef<str>, Vec<u8>)>) -> Studio {
+    pub fn with(
+        settings: &str,
+        entities: &str,
+        files: impl IntoIterator<Item = (impl AsRef<str>, Vec<u8>)>,
+    ) -> RenderFixture {
         let scene = format!("{settings}\n[entities]\n{entities}");
         let pack = Pack::new(&[("scenes/main.toml", &scene), ("materials/matte.toml", "roughness = 1")]);
         files.into_iter().for_each(|(path, bytes)| pack.write(path.as_ref(), bytes));
         let play = Play::open(Options { history: false, ..pack.options() });
         let (size, overlay) = (UVec2::splat(129), Overlay::default());
-        Studio { play, size, dpi: 1.0, alpha: 1.0, look: Vec2::ZERO, overlay, pack, renderer: None }
+        RenderFixture { play, size, dpi: 1.0, alpha: 1.0, look: Vec2::ZERO, overlay, pack, renderer: None }
     }
 
     /// A green `lamp` with a value in every channel, and these keys in its `scripted_light`.
-    pub fn lamp(script: &str) -> Studio {
+    pub fn lamp(script: &str) -> RenderFixture {
         let light =
             "{ color = '#0f0', brightness = 2, range = 8, volume_fog = 0.1, volume_radius = 3, corona_size = 1.5 }";
-        Studio::new("", &format!("lamp.light = {light}\n[entities.lamp.scripted_light]\n{script}"))
+        RenderFixture::new("", &format!("lamp.light = {light}\n[entities.lamp.scripted_light]\n{script}"))
     }
 
     pub fn state(&self) -> Ref<'_, State> {
@@ -112,7 +116,7 @@ impl Studio {
 
     pub fn shoot_anyway(&mut self) -> Picture {
         let renderer = self.renderer.get_or_insert_with(|| Renderer::headless().unwrap());
-        let Studio { size, dpi, alpha, look, ref overlay, .. } = *self;
+        let RenderFixture { size, dpi, alpha, look, ref overlay, .. } = *self;
         let (state, particles) = (&*self.play.game.simulation().state(), &self.play.game.particles);
         let image = renderer.capture(&Frame { state, particles, alpha, look, overlay, size, dpi });
         let project = |eye| Projection::new(&*state.world.get::<Camera>(eye)?, state.world.pose(eye), size);

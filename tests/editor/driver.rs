@@ -1,4 +1,4 @@
-//! A person at the editor. Things are found by the text that the panels show.
+//! Drives the editor as a user would. Things are found by the text that the panels show.
 
 use glam::{UVec2, Vec2};
 use tallow::game::{Entry, Game, Options};
@@ -14,23 +14,23 @@ const WINDOW: UVec2 = UVec2::new(1280, 720);
 const TREE_EDGE: f32 = 200.0;
 const INSPECTOR_EDGE: f32 = 970.0;
 
-pub struct Hands<'a> {
+pub struct EditorDriver<'a> {
     pub editor: Editor,
     pub game: Game,
     /// A real window that is sent the same events. The editor in this process then only says where things are.
     pub display: Option<&'a Display>,
 }
 
-impl Hands<'_> {
+impl EditorDriver<'_> {
     pub fn on(pack: &Pack) -> Self {
         Self::with(pack.options())
     }
 
     pub fn with(options: Options) -> Self {
         let mut game = Game::open(options).unwrap();
-        let mut hands = Hands { editor: Editor::new(&mut game), game, display: None };
-        hands.wait(0.0).wait(0.0).wait(0.0);
-        hands
+        let mut driver = EditorDriver { editor: Editor::new(&mut game), game, display: None };
+        driver.wait(0.0).wait(0.0).wait(0.0);
+        driver
     }
 
     /// One frame.
@@ -185,10 +185,10 @@ pub fn diff(old: &str, new: &str) -> Vec<String> {
 
 /// Works on a scene and saves it. Returns how its lines have changed.
 #[track_caller]
-pub fn changes(scene: &str, work: impl FnOnce(&mut Hands)) -> Vec<String> {
+pub fn changes(scene: &str, work: impl FnOnce(&mut EditorDriver)) -> Vec<String> {
     let pack = Pack::new(&[(MAIN, scene)]);
-    let mut hands = Hands::on(&pack);
-    work(&mut hands);
-    hands.save();
+    let mut driver = EditorDriver::on(&pack);
+    work(&mut driver);
+    driver.save();
     diff(scene, &read(&pack, MAIN))
 }

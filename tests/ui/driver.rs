@@ -1,11 +1,11 @@
-//! Works a game as a player does.
+//! Drives the widgets of a game with keys and the mouse, as a player would.
 
 use glam::Vec2;
 use tallow::input::{Change, Input};
 
 use crate::common::Play;
 
-pub trait Hands {
+pub trait UiDriver {
     /// Presses and releases each key in turn, a tick for each.
     fn tap(&mut self, keys: &[&str]) -> &mut Self;
     /// A widget's top left corner and size, in logical pixels.
@@ -15,7 +15,7 @@ pub trait Hands {
     fn click(&mut self, name: &str) -> &mut Self;
 }
 
-impl Hands for Play {
+impl UiDriver for Play {
     fn tap(&mut self, keys: &[&str]) -> &mut Play {
         keys.iter().fold(self, |play, key| play.input(Input::press(key)).input(Input::release(key)))
     }
