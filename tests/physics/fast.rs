@@ -85,3 +85,35 @@ fn any_body_keeps_a_fast_spin_and_turns_that_far() {
         near(facing.angle_between(expected).to_degrees(), 0.0, 1.0);
     }
 }
+
+#[test]
+fn a_body_that_a_script_drives_into_a_wall_in_every_tick_stays_out_of_it() {
+    for shape in ["sphere", "box", "capsule"] {
+        for (size, speed, thickness) in [(0.5, 8.0, 1.0), (0.1, 5.0, 0.05), (0.15, 10.0, 0.02), (0.05, 20.0, 0.1)] {
+            let driven =
+                format!("return {{ update = function(self) self.body.velocity = vector.create({speed}, 0, 0) end }}");
+            let scene = format!(
+                "wall = {{ position = [{}, 0, 0], body = {{ kind = 'fixed', size = [{thickness}, 2, 2] }} }}
+                it = {{ behaviours = ['driven'], body = {{ shape = '{shape}', size = [{size}, {size}, {size}] }} }}",
+                1.0 + thickness / 2.0
+            );
+            let mut lab = Lab::with_scripts("gravity = [0, 0, 0]", &scene, &[("scripts/driven.lua", &driven)]);
+            lab.run(120);
+            near(lab.position("it").x + size / 2.0, 1.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_rolls_several_radians_in_a_step_keeps_its_height_and_speed() {
+    for (radius, speed) in [(0.1_f32, 30.0), (0.03, 6.0)] {
+        let (size, spin) = (Vec3::splat(2.0 * radius), -(speed / radius).to_degrees());
+        let motion = format!("velocity = [{speed}, 0, 0], angular_velocity = [0, 0, {spin}]");
+        let mut lab = Lab::on_floor(&format!(
+            "ball = {{ position = [0, {radius}, 0], body = {{ shape = 'sphere', size = {size}, {motion} }} }}"
+        ));
+        lab.run(120);
+        near(lab.position("ball").y, radius, 0.002);
+        near(lab.position("ball").x, speed * 2.0, 0.01 * speed);
+    }
+}

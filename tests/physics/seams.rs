@@ -304,3 +304,33 @@ fn a_run_over_seams_goes_on_bit_for_bit_after_a_load() {
         second.play.clean();
     }
 }
+
+/// The corner of each block comes up to the slope, where two of its wedges meet.
+#[test]
+fn a_slope_on_blocks_is_as_smooth_at_any_speed() {
+    let wedge = [-1.0, 1.0].map(|z| [[0.0, 0.0, z], [1.0, -1.0, z], [0.0, -1.0, z]]).concat();
+    let parts = (0..30).map(|step| {
+        let (corner, block) = (vec3(step as f32, -step as f32, 0.0), vec3(0.5, -1.5, 0.0));
+        format!("{{ position = {corner}, points = {wedge:?} }}, {{ position = {}, size = [1, 1, 2] }}", corner + block)
+    });
+    let (down, up) = (vec3(1.0, -1.0, 0.0).normalize(), vec3(1.0, 1.0, 0.0).normalize());
+    let mut scene = format!("slope.body = {{ kind = 'fixed', parts = [{}] }}\n", Vec::from_iter(parts).join(", "));
+    let names = Vec::from_iter((0..48).map(|number| format!("mover{number}")));
+    for (number, name) in names.iter().enumerate() {
+        let shape =
+            ["shape = 'sphere', size = [0.5, 0.5, 0.5]", "shape = 'capsule', size = [0.5, 0.9, 0.5]"][number % 2];
+        let (position, velocity) = (down * 0.7 + up * 0.25, down * 0.2 * number as f32);
+        let body = format!("{shape}, material = 'ice', velocity = {velocity}, layer = 'mover', ignores = ['mover']");
+        scene += &format!("{name} = {{ position = {position}, rotation = [0, 0, 45], body = {{ {body} }} }}\n");
+    }
+    let (mut lab, mut speeds) = (Lab::new(&scene), vec![0.0; names.len()]);
+    for _ in 0..100 {
+        lab.run(1);
+        for (name, before) in names.iter().zip(&mut speeds) {
+            let state = lab.state();
+            let speed = state.world.get::<Body>(state.world.find(name).unwrap()).unwrap().velocity.length();
+            assert!(speed > *before - 0.01, "{name} slowed from {before} to {speed}");
+            *before = speed;
+        }
+    }
+}

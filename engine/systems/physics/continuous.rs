@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use super::Physics;
 use super::impact::{Motion, first_impact};
 use super::link::pose_of;
+use super::piece::Piece;
 use super::seam::NeighbourSearch;
 use super::shape::MIN_SIDE;
 use crate::core::data::Entity;
@@ -43,6 +44,7 @@ pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Sta
     let mut pass = Pass { physics, world, starts };
     for &body in &fast {
         pass.complete_spin(body);
+        pass.undo_sinking(body);
         pass.stop_at_fixed(body);
     }
     if continuous.is_empty() {
@@ -126,6 +128,37 @@ impl Pass<'_> {
         let missing = angle - 2.0 * passes * (angle / passes / 2.0).atan();
         let rotation = (Quat::from_axis_angle(axis, missing) * *rigid.rotation()).normalize();
         self.put(body, Pose::from_parts(rigid.center_of_mass() - rotation * rigid.local_center_of_mass(), rotation));
+    }
+
+    /// Rapier measures a contact at a point that turns with the body. In a fast roll that point lifts off within the
+    /// step, so the ground seems to fall away, and a ball follows it down.
+    fn undo_sinking(&mut self, body: RigidBodyHandle) {
+        let (rapier, motion) = (&self.physics.solver.rapier, self.motion(body));
+        let (rigid, own) = (&rapier.bodies[body], rapier.bodies[body].colliders()[0]);
+        let is_spinning = rigid.angvel().length() * rapier.integration_parameters.dt > FRAC_PI_4 / 2.0;
+        let Some(ball) = rapier.colliders[own].shape().as_ball().filter(|_| is_spinning) else { return };
+        let (centre, mut lift) = (rapier.colliders[own].translation(), Vec3::ZERO);
+        for pair in rapier.narrow_phase.contact_pairs_with(own) {
+            let is_first = pair.collider1 == own;
+            let ground = &rapier.colliders[if is_first { pair.collider2 } else { pair.collider1 }];
+            if ground.parent().is_some_and(|it| !rapier.bodies[it].is_fixed()) {
+                continue;
+            }
+            for manifold in pair.manifolds().iter().filter(|it| !it.data.solver_contacts.is_empty()) {
+                let (part, up) = match is_first {
+                    true => (manifold.subshape2, -manifold.data.normal),
+                    false => (manifold.subshape1, manifold.data.normal),
+                };
+                let Some(piece) = Piece::of(ground, part) else { continue };
+                let depth = ball.radius + piece.extent_past(centre + lift, up);
+                lift += up * depth.min(-(motion.travel() + lift).dot(up)).max(0.0);
+            }
+        }
+        if let Some(up) = lift.try_normalize() {
+            let velocity = rigid.linvel() - up * rigid.linvel().dot(up).min(0.0);
+            self.physics.solver.rapier.bodies[body].set_linvel(velocity, false);
+            self.put(body, motion.to.append_translation(lift));
+        }
     }
 
     fn stop_at_fixed(&mut self, body: RigidBodyHandle) {

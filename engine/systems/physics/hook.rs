@@ -19,6 +19,9 @@ use super::surface::{SLIP_SPEED, Surfaces};
 const MAX_BRAKING: f32 = 0.6;
 /// Metres: a gap that rounding will not close.
 const MIN_GAP: f32 = 1e-3;
+/// Metres of overlap up to which a strike is taken as a gap. The body moves in by that gap, so one that a script drives
+/// on in every tick would otherwise creep through.
+const MAX_STRIKE_DEPTH: f32 = 0.0065;
 /// Metres a second of closing speed below which no body counts as striking a surface.
 const STRIKE_SPEED: f32 = 1.0;
 /// The cosine of the angle within which two soft contacts are on one surface: 5 degrees.
@@ -88,7 +91,7 @@ impl PhysicsHooks for Hook<'_> {
         let striking = manifold
             .solver_contacts
             .iter_mut()
-            .filter(|it| it.dist < MIN_GAP && is_fast(-relative(it.anchor1).dot(normal)));
+            .filter(|it| (-MAX_STRIKE_DEPTH..MIN_GAP).contains(&it.dist) && is_fast(-relative(it.anchor1).dot(normal)));
         striking.for_each(|contact| contact.dist = MIN_GAP);
 
         let sinking =

@@ -21,6 +21,8 @@ const OVERHANG: f32 = 1e-4;
 const PROBE: f32 = 0.05;
 /// The cosine of the angle within which a sampled normal is taken for a flat face's: 2 degrees.
 const SAME_FACE: f32 = 0.9994;
+/// The cosine of the angle within which a contact's normal is that of a face: a quarter of a degree.
+const EXACT_FACE: f32 = 0.99999;
 /// The cosine of the largest tilt that a whole face of contacts may have against the surface: 18 degrees.
 const SLIGHT_TILT: f32 = 0.95;
 /// The cosine of the sharpest bend at which a piece is a ramp and not a wall: 60 degrees.
@@ -188,6 +190,11 @@ impl Seam<'_> {
 
     fn normal_at(&self, point: Vec3, normal: Vec3, visitor: Vec3) -> Option<Vec3> {
         let touching: Vec<_> = self.touching(point).collect();
+        // A face that nothing rises above is open, though the corner of a block beneath it comes up to it.
+        let is_face = || self.piece.faces_at(point, self.margin).iter().any(|face| face.dot(normal) > EXACT_FACE);
+        if touching.iter().all(|(it, _)| it.piece.extent_past(point, normal) <= self.margin) && is_face() {
+            return None;
+        }
         let faces_visitor = |surface: &Vec3| (visitor - point).dot(*surface) > 0.0;
         let hiding = touching.iter().filter(|(neighbour, at)| neighbour.hides(*at, normal));
         let surfaces: Vec<Vec3> =
