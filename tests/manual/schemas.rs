@@ -28,7 +28,8 @@ fn every_toml_file_of_the_standard_pack_the_games_and_the_mods_is_valid() {
     let files = [files_under(&in_repository("scripts")), files_under(&in_repository("content"))].concat();
     let roots = Vec::from_iter(files.iter().filter(|path| path.ends_with("pack.toml")).filter_map(|it| it.parent()));
     assert!(files.iter().all(|file| roots.iter().any(|root| file.starts_with(root))), "a file is in no pack");
-    for root in roots {
+    // A pack with Rust of its own has components that only its own program knows.
+    for root in roots.into_iter().filter(|root| !root.join("main.rs").exists()) {
         let pack = Pack::new(&[]);
         let is_mod = root.starts_with(in_repository("content/mods"));
         let game = is_mod.then(|| (in_repository("content/showcase"), ""));
