@@ -20,6 +20,8 @@ pub(crate) struct Layout<'a> {
     /// The room for every character, to keep columns exact.
     pub cell: Option<f32>,
     pub width: Option<f32>,
+    /// Whether a word that is wider than `width` goes on in the next line. If not, it overflows.
+    pub breaks_words: bool,
     /// The point of the block, from 0 to 1 across and down, that is put at the origin.
     pub anchor: Vec2,
 }
@@ -36,9 +38,17 @@ impl<'a> Layout<'a> {
                     lines.push((std::mem::take(&mut line), inked));
                     pen = 0.0;
                 }
-                line.extend(
-                    letters.into_iter().map(|letter| PlacedGlyph { pen: letter.pen + Vec2::X * pen, ..letter }),
-                );
+                let limit = self.width.filter(|width| self.breaks_words && advance > *width);
+                for letter in letters {
+                    let start = pen + letter.pen.x;
+                    if limit.is_some_and(|limit| start + self.advance(letter.font, letter.character) > limit.max(start))
+                        && !line.is_empty()
+                    {
+                        lines.push((std::mem::take(&mut line), start));
+                        pen = -letter.pen.x;
+                    }
+                    line.push(PlacedGlyph { pen: letter.pen + Vec2::X * pen, ..letter });
+                }
                 inked = pen + advance;
                 pen = inked + self.advance(self.font, ' ') * if word.ends_with('\t') { 4.0 } else { 1.0 };
             }

@@ -84,8 +84,14 @@ record! {
 impl Text {
     /// The room that a text takes. Like `width`, it is in heights of the type.
     pub(crate) fn measure(text: &str, font: Option<&Font>, width: Option<f32>) -> Vec2 {
-        layout::Layout { font: font.unwrap_or_else(|| &font::SANS), cell: None, width, anchor: Vec2::ZERO }
-            .measure(text)
+        layout::Layout {
+            font: font.unwrap_or_else(|| &font::SANS),
+            cell: None,
+            width,
+            breaks_words: false,
+            anchor: Vec2::ZERO,
+        }
+        .measure(text)
     }
 
     pub(crate) fn font(&self, assets: &Assets) -> Arc<Font> {

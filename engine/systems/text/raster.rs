@@ -49,15 +49,22 @@ impl TextBox<'_> {
             return Ok(None);
         }
         let font = self.font.as_ref().unwrap_or_else(|| if self.monospace { &MONOSPACE } else { &SANS });
-        let layout =
-            |size: f32| Layout { font, cell: None, width: self.wrap.then_some(self.area.x / size), anchor: self.align };
+        let layout = |size: f32, breaks_words: bool| Layout {
+            font,
+            cell: None,
+            width: self.wrap.then_some(self.area.x / size),
+            breaks_words,
+            anchor: self.align,
+        };
         // The box was sized for another font, so type that only just overflows is made smaller and loses no word.
-        let fits = |size: &f32| (layout(*size).measure(self.text) - Vec2::Y * 0.4).cmple(self.area / *size).all();
-        let size =
-            [1.0, 0.95, 0.9, 0.85, 0.8].map(|share| share * self.size).into_iter().find(fits).unwrap_or(self.size);
+        let fits = |&(size, breaks_words): &(f32, bool)| {
+            (layout(size, breaks_words).measure(self.text) - Vec2::Y * 0.4).cmple(self.area / size).all()
+        };
+        let sizes = |breaks_words| [1.0, 0.95, 0.9, 0.85, 0.8].map(|share| (share * self.size, breaks_words));
+        let (size, breaks_words) = [false, true].into_iter().flat_map(sizes).find(fits).unwrap_or((self.size, true));
         let scale = OVERSAMPLING.min(Image::MAX_SIDE as f32 / self.area.max_element());
         let em = size * scale;
-        let mut letters = layout(size).set(self.text);
+        let mut letters = layout(size, breaks_words).set(self.text);
         letters.iter_mut().for_each(|it| it.pen = (it.pen * em + self.align * self.area * scale).round());
         letters.retain(|it| it.pen.min_element() > -2.0 * em && (it.pen - self.area * scale).max_element() < 2.0 * em);
 

@@ -124,8 +124,13 @@ impl TextRenderer {
         match shape {
             &Shape::Rect { min, size, color } => self.batch.quad(Affine3A::IDENTITY, [min, size], WHOLE, color.srgb()),
             &Shape::Text { at, ref text, size, color } => {
-                let layout =
-                    Layout { font: &MONOSPACE, cell: Some(Overlay::cell(1.0).x), width: None, anchor: Vec2::ZERO };
+                let layout = Layout {
+                    font: &MONOSPACE,
+                    cell: Some(Overlay::cell(1.0).x),
+                    width: None,
+                    breaks_words: false,
+                    anchor: Vec2::ZERO,
+                };
                 self.add_letters(
                     context,
                     &layout.set(text),
@@ -155,6 +160,7 @@ impl TextRenderer {
             font,
             cell: None,
             width: text.width.map(|width| width / size),
+            breaks_words: false,
             anchor: text.anchor.unwrap_or(anchor).share(),
         };
         let letters = layout.set(&text.text);
