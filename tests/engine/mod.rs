@@ -1,5 +1,6 @@
 //! Packs, reloading, script errors, saves, replays and rewinding, through the public API and the real program.
 
+mod check_warnings;
 mod command;
 mod consent;
 mod content;

@@ -48,6 +48,8 @@ pub struct Assets {
     /// By kind, then by the name as written, so that asking again allocates nothing.
     named: RefCell<FxHashMap<&'static str, FxHashMap<String, Option<Shared>>>>,
     loading: RefCell<Vec<Key>>,
+    /// The kind and name of each asset that was looked up by a name which fits several files.
+    ambiguous: RefCell<IndexSet<(&'static str, String)>>,
     diagnostics: RefCell<IndexSet<Diagnostic>>,
 }
 
@@ -132,8 +134,33 @@ impl Assets {
     /// The lower-case path of the file that `name` stands for.
     #[doc(hidden)]
     pub fn find(&self, of: &AssetType, name: &str) -> Result<String, DataError> {
-        let found = self.candidates(of, name)?.into_iter().find(|path| self.stack.versions(path).next().is_some());
-        found.ok_or_else(|| DataError::unknown(of.kind, name, self.names(of)))
+        self.first_file(of, name)?.ok_or_else(|| DataError::unknown(of.kind, name, self.names(of)))
+    }
+
+    fn first_file(&self, of: &AssetType, name: &str) -> Result<Option<String>, DataError> {
+        let mut files =
+            self.candidates(of, name)?.into_iter().filter(|path| self.stack.versions(path).next().is_some());
+        let Some(first) = files.next() else { return Ok(None) };
+        if files.any(|other| other != first && stem(&other) == stem(&first)) {
+            let mut ambiguous = self.ambiguous.borrow_mut();
+            if ambiguous.len() < MAX_DIAGNOSTICS {
+                ambiguous.insert((of.kind, name.to_owned()));
+            }
+        }
+        Ok(Some(first))
+    }
+
+    /// Warns of each name that fits several files, as using it would: those that have been looked up so far, and
+    /// those among `texts`, which may name an asset of any kind or none.
+    pub(crate) fn check_ambiguous_names<'a>(&self, texts: impl Iterator<Item = &'a str>) {
+        let mut texts = IndexSet::<&str>::from_iter(texts);
+        self.ambiguous.borrow().iter().for_each(|(_, name)| _ = texts.swap_remove(name.as_str()));
+        for of in self.types.iter().filter(|of| of.extensions.len() > 1) {
+            texts.iter().for_each(|text| _ = self.first_file(of, text));
+        }
+        for (kind, name) in self.ambiguous.take() {
+            _ = self.asset_type(kind).map(|of| self.load(&of, &name));
+        }
     }
 
     /// Every path that loading the asset at `path` looked at, whether or not a file is there.
@@ -201,7 +228,6 @@ impl Assets {
     /// asset is made from that one too, as a sheet is from its image.
     pub(super) fn entry_named(&self, of: &AssetType, name: &str, path: &str) -> Result<Rc<Entry>, DataError> {
         let entry = self.entry(of, path)?;
-        let stem = |path: &str| path.rsplit_once('.').map(|(stem, _)| stem.to_owned());
         let is_input = |other: &str| entry.inputs.iter().any(|(input, _)| path_key(input) == other);
         for other in self.candidates(of, name)?.iter().filter(|other| stem(other) == stem(path) && !is_input(other)) {
             if let Some(hidden) = self.stack.versions(other).next_back().filter(|_| entry.asset.is_some()) {
@@ -259,4 +285,8 @@ impl Assets {
     fn fingerprint(&self, path: &str) -> u64 {
         self.stack.versions(path).fold(0, |print, found| print.rotate_left(7) ^ found.file.hash)
     }
+}
+
+fn stem(path: &str) -> Option<&str> {
+    path.rsplit_once('.').map(|(stem, _)| stem)
 }

@@ -114,3 +114,8 @@ fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, LineDiagnostic> + Sen
         thread.join().map_err(|_| failure("the parser failed"))?
     })
 }
+
+/// The quoted strings of a script. One that cannot be read has none.
+pub(crate) fn strings(source: &str) -> Vec<&str> {
+    Tokens::read(source).map(|tokens| tokens.strings().collect()).unwrap_or_default()
+}

@@ -96,6 +96,12 @@ impl<'s> Tokens<'s> {
         self.texts(span).flat_map(split).filter(|word| !word.is_empty())
     }
 
+    /// What is between the quotes of each string, with any escapes as they are written.
+    pub(crate) fn strings(&self) -> impl Iterator<Item = &'s str> {
+        let strings = self.texts(0..self.source.len()).filter(|(_, kind)| *kind == TokenKind::StringLiteral);
+        strings.filter_map(|(text, _)| text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']))
+    }
+
     fn texts(&self, span: Span) -> impl DoubleEndedIterator<Item = (&'s str, TokenKind)> {
         self.within(span).iter().map(|(span, kind)| (&self.source[span.clone()], *kind))
     }

@@ -41,6 +41,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_step(Phase::Animation, animation::step);
     registry.add_step(Phase::Sync, animation::sync);
     registry.add_blueprint_check(check::check_names);
+    registry.add_world_check(check::check_missing_models);
     registry.add_asset_check(check::check_models);
     api::bind(registry.api());
 }
