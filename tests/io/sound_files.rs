@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tallow::internal::sound::Clip;
 
 use crate::common::wav::{chunk, float, format, riff};
-use crate::common::{Pack, Play};
+use crate::common::{Pack, Play, assert_says, check};
 use crate::io::audio::{RATE, amplitude, fixture, listen};
 use crate::io::stage::assert_near;
 
@@ -245,6 +245,64 @@ fn a_long_file_that_is_cut_short_is_refused_when_it_loads() {
         radio(name, &bytes[..bytes.len() * 9 / 10]).play().one_diagnostic(&[name, "cut short"]);
     }
     radio("two.ogg", &STEPS_OGG.repeat(2)).play().one_diagnostic(&["two.ogg", "several joined"]);
+}
+
+fn checked(pack: &Pack) -> Vec<String> {
+    check(&pack.layout()).unwrap().diagnostics.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn an_mp3_that_is_shorter_than_its_header_says_plays_with_a_warning() {
+    for percent in [28, 60, 95] {
+        let mut play = radio("cut.mp3", &STEPS_MP3[..STEPS_MP3.len() * percent / 100]).play();
+        assert!(error_from(0, &listen(&mut play, 0.5)) < 0.02);
+        play.ticks(1).one_diagnostic(&["warning", "cut.mp3", "cut short", "of the 6.00 seconds"]);
+    }
+}
+
+#[test]
+fn check_finds_damage_in_the_middle_of_a_file() {
+    for (name, bytes) in long_files() {
+        assert_eq!(checked(&radio(name, &bytes)), [""; 0], "{name}");
+    }
+    let short = ("short.flac", flac(RATE as usize, false));
+    for (name, mut bytes) in long_files().into_iter().skip(1).chain([short]) {
+        let middle = bytes.len() / 2;
+        bytes[middle..middle + 3000].fill(0);
+        let found = checked(&radio(name, &bytes));
+        let cause = if name.contains("mp3") { "has lost a part" } else { "damaged and left out" };
+        assert_says(&found[0], &["warning", name, cause]);
+    }
+}
+
+#[test]
+fn tags_around_a_flac_are_passed_over() {
+    let id3v1 = [&b"TAG"[..], &[b' '; 125]].concat();
+    let ape = |flags: u32| [&b"APETAGEX"[..], [2000, 32, 0, flags, 0, 0].map(u32::to_le_bytes).as_flattened()].concat();
+    let ape = [ape(0xa000_0000), ape(0x8000_0000)].concat();
+    let id3v2 = [&b"ID3\x03\0\0\0\0\0\x10"[..], &[0; 16]].concat();
+    for frames in [10_000, 6 * RATE as usize] {
+        let sound = &flac(frames, false)[..];
+        for parts in [[&[][..], sound, &id3v1], [&id3v2, sound, &id3v1], [sound, &ape, &id3v1]] {
+            let mut play = radio("it.flac", &parts.concat()).play();
+            assert_eq!(clip(play.clean(), "it.flac").frames(), frames as u64);
+        }
+    }
+}
+
+#[test]
+fn mpeg_layers_one_and_two_are_read_and_free_format_is_named() {
+    // Silent frames of one channel, at 48 kHz and 64 kbit/s.
+    let silence = |header: [u8; 4], size: usize| [&header[..], &vec![0; size - 4]].concat().repeat(20);
+    for (header, size, frames) in [([0xff, 0xff, 0x24, 0xc0], 64, 384), ([0xff, 0xfd, 0x44, 0xc0], 192, 1152)] {
+        let mut play = radio("it.mp3", &silence(header, size)).play();
+        assert_eq!(clip(play.clean(), "it.mp3").frames(), 20 * frames);
+    }
+    let free = silence([0xff, 0xfb, 0x04, 0xc0], 500);
+    for tag in [&[][..], b"ID3\x03\0\0\0\0\0\x02\0\0"] {
+        radio("it.mp3", &[tag, &free].concat()).play().one_diagnostic(&["it.mp3", "free format"]);
+    }
+    radio("it.mp3", &[7; 5000]).play().one_diagnostic(&["it.mp3", "not a WAV, Ogg, FLAC or MP3"]);
 }
 
 #[test]

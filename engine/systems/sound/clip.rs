@@ -4,15 +4,14 @@ use std::sync::OnceLock;
 
 use glam::Vec2;
 
+use super::container::SHORTFALL;
 use super::decoder::Decoder;
-use crate::core::asset::{Asset, Loader};
+use crate::core::asset::{Asset, AssetType, Assets, Loader};
 use crate::core::data::{Diagnostic, Location};
 use crate::core::pack::File;
 
 /// A clip of up to so many frames, five and a half seconds at 48 kHz, is decoded when it loads.
 const MAX_DECODED: u64 = 1 << 18;
-/// How many frames short of its stated length a file may end. Encoders differ on how the last block counts.
-const SHORTFALL: u64 = 2048;
 
 /// A sound file. It has at least one frame.
 pub struct Clip {
@@ -70,6 +69,13 @@ impl Clip {
         if frames + SHORTFALL < stated && (decoder.damage.is_none() || decoded.is_empty()) {
             return Err(format!("this sound is cut short: it ends before the {stated} samples that it announces"));
         }
+        if let Some(announced) = decoder.announced_length(file).filter(|announced| stated + SHORTFALL < *announced) {
+            let [has, whole] = [stated, announced].map(|frames| frames as f64 / f64::from(decoder.rate));
+            let message = format!(
+                "this sound is cut short or has lost a part: it has {has:.2} of the {whole:.2} seconds that it announces"
+            );
+            loader.report(Diagnostic::warning(message).at(loader.file().location(0)));
+        }
         Ok(Clip {
             path: file.path.to_lowercase(),
             rate: decoder.rate,
@@ -78,6 +84,30 @@ impl Clip {
             location: loader.file().location(0),
             damage: decoder.damage.map(OnceLock::from).unwrap_or_default(),
         })
+    }
+
+    /// Decodes all of a streamed clip, and gives the first thing that is wrong with it.
+    fn find_damage(&self) -> Result<(), String> {
+        let Samples::Encoded(file) = &self.samples else { return Ok(()) };
+        let mut decoder = Decoder::open(file, 0..self.frames)?;
+        let (mut batch, mut missing) = (Vec::new(), self.frames);
+        while decoder.damage.is_none() && decoder.read(&mut batch)? {
+            missing -= batch.len() as u64;
+            batch.clear();
+        }
+        let seconds = missing as f64 / f64::from(self.rate);
+        let shortfall = (missing > SHORTFALL).then(|| format!("{seconds:.2} seconds cannot be read"));
+        decoder.damage.or(shortfall).map_or(Ok(()), Err)
+    }
+}
+
+/// Warns of damage in the middle of long files, which loading does not take the time to look for.
+pub(super) fn check_streamed(assets: &Assets) {
+    for clip in assets.names(&AssetType::of::<Clip>()).iter().filter_map(|name| assets.named::<Clip>(name)) {
+        if let Err(why) = clip.find_damage() {
+            clip.damage.get_or_init(|| why);
+        }
+        clip.warning().into_iter().for_each(|warning| assets.report(warning));
     }
 }
 

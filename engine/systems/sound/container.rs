@@ -6,16 +6,22 @@ use std::sync::Arc;
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::AudioCodecParameters;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_FLAC, CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_VORBIS,
+};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
-use super::wav;
+use super::{tags, wav};
 use crate::core::pack::File;
+
+const UNKNOWN_FORMAT: &str = "this is not a WAV, Ogg, FLAC or MP3 file, whatever its name says";
+/// How many frames a file's timestamps and stated length may be out by. Encoders differ on how a block counts.
+pub(super) const SHORTFALL: u64 = 2048;
 
 pub(super) struct Container {
     reader: Reader,
@@ -40,9 +46,23 @@ impl AsRef<[u8]> for Part {
 }
 
 impl Container {
-    /// Tells the format from the bytes, since files get renamed.
     pub(crate) fn open(file: &File) -> Result<Container, String> {
+        Container::read(file, |bytes| Box::new(bytes))
+    }
+
+    /// The frames that an MP3's Xing, Info or VBRI header announces, if it has one.
+    pub(crate) fn announced_length(file: &File) -> Option<u64> {
+        // Where it can seek, symphonia gives an estimate in place of a missing header.
+        match Container::read(file, |bytes| Box::new(ReadOnlySource::new(bytes))).ok()?.reader {
+            Reader::Other(_, track) => track.num_frames,
+            Reader::Wav(_) => None,
+        }
+    }
+
+    /// Tells the format from the bytes, since files get renamed.
+    fn read(file: &File, source: fn(Cursor<Part>) -> Box<dyn MediaSource>) -> Result<Container, String> {
         let bytes = &file.bytes;
+        let untagged = 0..tags::before_trailing(bytes).len();
         let part = match bytes[bytes.iter().take_while(|byte| **byte == 0).count()..] {
             _ if wav::is_wav(bytes) => match wav::read(bytes)? {
                 wav::Contents::Mp3(part) => part,
@@ -51,14 +71,17 @@ impl Container {
                     return Ok(Container { reader: Reader::Wav(blocks), parameters, mask, origin: 0 });
                 }
             },
-            [b'O', b'g', b'g', b'S', ..] | [b'f', b'L', b'a', b'C', ..] => 0..bytes.len(),
-            [b'I', b'D', b'3', ..] | [0xff, 0xe0..=0xff, ..] => 0..bytes.len(),
+            [b'O', b'g', b'g', b'S', ..] | [b'f', b'L', b'a', b'C', ..] => untagged,
+            [b'I', b'D', b'3', ..] | [0xff, 0xe0..=0xff, ..] => untagged,
             // One that was cut from a stream begins anywhere.
-            _ if file.path.to_lowercase().ends_with(".mp3") => 0..bytes.len(),
+            _ if file.path.to_lowercase().ends_with(".mp3") => untagged,
             // Symphonia would search on, and take any two bytes that look like it for the start of an MP3.
-            _ => return Err("this is not a WAV, Ogg, FLAC or MP3 file, whatever its name says".to_owned()),
+            _ => return Err(UNKNOWN_FORMAT.to_owned()),
         };
-        let source = MediaSourceStream::new(Box::new(Cursor::new(Part(bytes.clone(), part))), Default::default());
+        if is_free_format(tags::after_leading(&bytes[part.clone()])) {
+            return Err("this MP3 is in free format, which is not read; export it at a standard bit rate".to_owned());
+        }
+        let source = MediaSourceStream::new(source(Cursor::new(Part(bytes.clone(), part))), Default::default());
         let reader =
             symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
         let reader = reader.map_err(describe)?;
@@ -74,25 +97,39 @@ impl Container {
         Ok(Container { reader: Reader::Other(reader, track), parameters, mask, origin })
     }
 
-    pub(crate) fn is_mp3(&self) -> bool {
-        self.parameters.codec == CODEC_ID_MP3
+    /// Whether it is MP3, or one of the two older layers that go by that name too.
+    pub(crate) fn is_mpeg(&self) -> bool {
+        [CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3].contains(&self.parameters.codec)
+    }
+
+    /// By how many frames the timestamps of an undamaged file may skip. `None` if the file has none of its own.
+    pub(crate) fn timestamp_tolerance(&self) -> Option<u64> {
+        match self.parameters.codec {
+            CODEC_ID_FLAC => Some(0),
+            CODEC_ID_VORBIS => Some(SHORTFALL),
+            _ => None,
+        }
     }
 
     /// In frames, without the encoder's padding.
     pub(crate) fn length(mut self) -> Result<u64, String> {
-        let is_mp3 = self.is_mp3();
+        let is_mpeg = self.is_mpeg();
         let padding = match &self.reader {
             Reader::Wav(blocks) => return Ok(blocks.frames),
             Reader::Other(_, track) => match track.num_frames {
                 // An MP3 states no length, or only that of the first of several that were joined.
-                Some(frames) if !is_mp3 => return Ok(frames.saturating_sub(self.origin as u64)),
+                Some(frames) if !is_mpeg => return Ok(frames.saturating_sub(self.origin as u64)),
                 _ => track.padding.unwrap_or(0),
             },
         };
-        let mp3_frames = if self.parameters.sample_rate >= Some(32_000) { 1152 } else { 576 };
+        let mpeg_frames = match self.parameters.codec {
+            CODEC_ID_MP1 => 384,
+            CODEC_ID_MP3 if self.parameters.sample_rate < Some(32_000) => 576,
+            _ => 1152,
+        };
         let mut end = 0;
         while let Some(packet) = self.next_packet()? {
-            let frames = if is_mp3 { mp3_frames } else { packet.block_dur().get() };
+            let frames = if is_mpeg { mpeg_frames } else { packet.block_dur().get() };
             end = packet.pts.get().saturating_add_unsigned(frames);
         }
         Ok(end.saturating_sub(self.origin).saturating_sub(padding.into()).max(0) as u64)
@@ -123,6 +160,14 @@ impl Container {
     }
 }
 
+/// Whether the first MPEG frame names no bit rate. A later header like it shows that those bytes are not chance.
+fn is_free_format(bytes: &[u8]) -> bool {
+    let [0xff, kind @ 0xe0..=0xff, rates @ 0..=0x0b, rest @ ..] = bytes else { return false };
+    // The two lowest bits, of padding and for private use, vary from frame to frame.
+    let is_alike = |header: &[u8]| header[..2] == [0xff, *kind] && header[2] >> 2 == rates >> 2;
+    kind & 0b110 != 0 && rest.windows(3).take(8192).any(is_alike)
+}
+
 /// Symphonia 0.6.1 undoes the coupling of Vorbis channels first step first, where the format says last first. That
 /// matters only in libvorbis's 5.1, so its four steps are turned round in the setup header.
 fn reverse_coupling(headers: &mut [u8]) {
@@ -143,6 +188,7 @@ fn describe(error: Error) -> String {
     match error {
         Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => "this sound is cut short".to_owned(),
         Error::ResetRequired => "this Ogg file is several joined together; export it as one".to_owned(),
+        Error::Unsupported(what) if what.contains("no suitable format") => UNKNOWN_FORMAT.to_owned(),
         error => format!("this is not a whole Ogg, FLAC or MP3 file: {error}"),
     }
 }

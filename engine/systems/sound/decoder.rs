@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use glam::Vec2;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::packet::Packet;
 
 use super::container::Container;
 use super::speakers;
@@ -25,6 +26,8 @@ pub(super) struct Decoder {
     /// The frames that are yet to be given.
     wanted: Range<u64>,
     has_begun: bool,
+    /// The timestamp at which the last packet ended.
+    packet_end: Option<i64>,
     interleaved: Vec<f32>,
     /// Why a packet was left out, if one was.
     pub damage: Option<String>,
@@ -47,14 +50,28 @@ impl Decoder {
                 return Err("this is Opus, which is not read; export it as Ogg Vorbis".to_owned());
             }
             // Symphonia would cut an MP3 at a length that it only estimates.
-            let options = AudioDecoderOptions::default().gapless(!container.is_mp3());
+            let options = AudioDecoderOptions::default().gapless(!container.is_mpeg());
             let codec = symphonia::default::get_codecs().make_audio_decoder(&container.parameters, &options);
             let codec = codec.map_err(|error| format!("this sound cannot be decoded: {error}"))?;
             if wanted.start > LEAD_IN && !container.seek(wanted.start - LEAD_IN) {
                 container = Container::open(file)?;
             }
-            Ok(Decoder { container, codec, rate, wanted, has_begun: false, interleaved: Vec::new(), damage: None })
+            Ok(Decoder {
+                container,
+                codec,
+                rate,
+                wanted,
+                has_begun: false,
+                packet_end: None,
+                interleaved: Vec::new(),
+                damage: None,
+            })
         })
+    }
+
+    /// The frames that the header of an MP3 announces. Other formats give theirs as their length.
+    pub(crate) fn announced_length(&self, file: &File) -> Option<u64> {
+        guarded(|| Ok(self.container.is_mpeg().then(|| Container::announced_length(file)).flatten())).ok()?
     }
 
     /// Adds at least one frame, or returns false at the end.
@@ -68,7 +85,8 @@ impl Decoder {
 
     fn read_packet(&mut self, frames: &mut Vec<Vec2>) -> Result<bool, String> {
         let Some(packet) = self.container.next_packet()? else { return Ok(false) };
-        let trimmed = if self.container.is_mp3() { 0 } else { packet.trim_start.get() };
+        self.note_gap(&packet);
+        let trimmed = if self.container.is_mpeg() { 0 } else { packet.trim_start.get() };
         let first = i128::from(packet.pts.get()) + i128::from(trimmed) - i128::from(self.container.origin);
         // Once begun, frames are counted, since the timestamps of some files stray.
         let early = if self.has_begun { 0 } else { (i128::from(self.wanted.start) - first).max(0) as u64 };
@@ -96,6 +114,21 @@ impl Decoder {
         self.wanted.start += count;
         self.has_begun = true;
         Ok(true)
+    }
+
+    /// Symphonia passes silently over a block or page with a wrong checksum, so only the timestamps show the loss.
+    fn note_gap(&mut self, packet: &Packet) {
+        let start = packet.pts.get();
+        let expected = self.packet_end.replace(start.saturating_add_unsigned(packet.block_dur().get()));
+        if let Some((expected, tolerance)) = expected.zip(self.container.timestamp_tolerance())
+            && self.has_begun
+            && !self.wanted.is_empty()
+            && start > expected.saturating_add_unsigned(tolerance)
+        {
+            let seconds = |at: i64| at.saturating_sub(self.container.origin) as f64 / f64::from(self.rate);
+            let (from, to) = (seconds(expected), seconds(start));
+            self.damage.get_or_insert_with(|| format!("nothing can be read from {from:.2} to {to:.2} seconds"));
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod container;
 mod decoder;
 mod speakers;
 mod stream;
+mod tags;
 mod wav;
 
 pub use clip::Clip;
@@ -44,6 +45,7 @@ fn sync(state: &mut State) {
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<Clip>();
+    registry.add_asset_check(|assets, _| clip::check_streamed(assets));
     registry.add_component::<Sound>();
     registry.add_queue::<Command>(QueueLimit { name: "sounds", mod_share: 2048, is_silent: true });
     registry.add_step(Phase::Sync, sync);
