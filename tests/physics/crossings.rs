@@ -72,3 +72,24 @@ fn a_trigger_on_a_body_passes_over_things_as_the_body_does() {
     assert_eq!(heard_after(&mut lab, "blade.body.velocity = v(200, 0, 0)"), MET);
     assert!(heard_after(&mut lab, "blade.body.velocity = vector.zero; blade.position = vector.zero").is_empty());
 }
+
+#[test]
+fn what_moves_by_its_velocity_never_jumps() {
+    for velocity in ["130, 0, 0", "400, 0, 0", "1000, 0, 0", "900, 0, 900"] {
+        let way: Vec<f32> = velocity.split(", ").map(|part| part.parse::<f32>().unwrap().min(1.0)).collect();
+        let body = format!("kind = 'kinematic', passable = true, size = [0.1, 0.1, 0.1], velocity = [{velocity}]");
+        let shot = format!("position = [{}, 0, {}], body = {{ {body} }}", 5.0 - 22.9 * way[0], -22.9 * way[2]);
+        let ear = "trigger.size = [0.1, 0.1, 0.1], behaviours.ear = {}";
+        for scene in [
+            format!("{POST}\nblade = {{ {shot}, {ear} }}"),
+            format!("{POST}\nshot = {{ {shot} }}\nblade = {{ parent = 'shot', body.kind = 'kinematic', {ear} }}"),
+            format!("post = {{ {shot} }}\nblade = {{ position = [5, 0, 0], {ear} }}"),
+        ] {
+            let mut lab = Lab::new(&scene);
+            lab.run(30);
+            assert_eq!(lab.heard(), MET, "{scene}");
+        }
+    }
+    let mut lab = Lab::new("post.character = {}\nblade = { position = [3, 1, 0], trigger = {}, behaviours.ear = {} }");
+    assert_eq!(heard_after(&mut lab, "post:move_and_slide(v(400, 0, 0))"), MET);
+}

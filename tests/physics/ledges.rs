@@ -38,3 +38,19 @@ fn a_one_way_lift_carries_its_load() {
     lab.run(120);
     near(lab.position("crate").y, 4.6, 0.02);
 }
+
+#[test]
+fn only_the_top_of_a_one_way_mesh_bears() {
+    for place in ["rotation = [0, 0, 0]", "rotation = [180, 0, 0]", "scale = [-1, 1, 1]"] {
+        for (speed, rests_at, z) in [(7.5, 0.0, 0.0), (7.9, 0.0, 0.9), (10.0, 3.5, 0.0)] {
+            let mut lab = Lab::on_floor(&format!(
+                "ledge = {{ position = [0, 3, 0], {place}, mesh.size = [6, 1, 2], body = {{ kind = 'fixed', shape = 'mesh', one_way = true }} }}
+                 hero = {{ position = [0, 0, {z}], character.velocity = [0, {speed}, 0] }}
+                 thing = {{ position = [2, 0.25, {z}], body = {{ size = [0.5, 0.5, 0.5], velocity = [0, {speed}, 0] }} }}"
+            ));
+            lab.walk(glam::Vec3::ZERO, 180);
+            near(lab.position("hero").y, rests_at, 0.01);
+            near(lab.position("thing").y, rests_at + 0.25, 0.01);
+        }
+    }
+}

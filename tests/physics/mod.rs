@@ -17,6 +17,7 @@ mod riding;
 mod saving;
 mod seams;
 mod settings;
+mod spinning;
 mod threads;
 mod triggers;
 mod winding;

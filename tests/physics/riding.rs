@@ -50,3 +50,41 @@ fn a_turntable_turns_its_rider_and_the_standard_player() {
         near(lab.number("hero.rotation.y"), 120.0, 2.0);
     }
 }
+
+#[test]
+fn a_one_way_lift_catches_a_falling_character_at_any_speed() {
+    let rise = "return { update = function(self, dt) self.position += vector.create(0, SPEED * dt, 0) end }";
+    for speed in [4.0, 10.0, 12.0, 45.0, 200.0] {
+        for (own, script) in [(speed, 0.0), (0.0, f32::min(speed, 100.0))] {
+            let scene = format!(
+                "lift = {{ body = {{ kind = 'kinematic', size = [6, 0.2, 2], one_way = true, velocity = [0, {own}, 0] }}, behaviours = ['rise'] }}
+                 hero = {{ position = [0, 3, 0], character = {{}} }}
+                 below = {{ position = [2, -0.5, 0], character = {{}} }}"
+            );
+            let mut lab =
+                Lab::with_scripts("", &scene, &[("scripts/rise.lua", &rise.replace("SPEED", &script.to_string()))]);
+            lab.walk(glam::Vec3::ZERO, 60);
+            near(lab.position("hero").y, own + script + 0.1, 0.02);
+            near(lab.position("below").y, -0.5, 0.0);
+        }
+    }
+}
+
+#[test]
+fn seen_from_above_a_crate_is_pushed_alike_in_every_direction() {
+    for (settings, body) in [("gravity = [0, 0, 0]", ""), ("", "gravity_scale = 0")] {
+        let pushed = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)].map(|(x, y): (f32, f32)| {
+            let scene = format!(
+                "hero = {{ position = [0, -0.4, 0], character = {{ step_height = 0, max_slope = 0, radius = 0.4, height = 0.8 }} }}
+                 box = {{ position = [{x}, {y}, 0], body = {{ linear_damping = 3, {body} }} }}"
+            );
+            let mut lab = Lab::with(settings, &scene);
+            for _ in 0..100 {
+                lab.lua(&format!("hero:move_and_slide(v({x}, {y}, 0) * 2)"));
+                lab.run(1);
+            }
+            lab.position("box").dot(glam::Vec3::new(x, y, 0.0)) - 1.0
+        });
+        assert!(pushed.iter().all(|far| *far > 3.0 && (far - pushed[0]).abs() < 0.02), "{pushed:?}");
+    }
+}

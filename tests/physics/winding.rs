@@ -87,3 +87,19 @@ fn its_turns_outlast_a_load_and_an_edit() {
     near(angle(&mut second), 600.0, 1.0);
     second.play.clean();
 }
+
+#[test]
+fn a_strong_motor_rests_at_the_limit() {
+    for (kind, most) in [("hinge", 90.0), ("hinge", 180.0), ("hinge", 200.0), ("ball", 90.0), ("slider", 2.0)] {
+        for (motor, amount) in [("target", 500.0), ("target", -360.0), ("speed", 3000.0), ("speed", -200.0)] {
+            let joint = format!("kind = '{kind}', limits = [-{most}, {most}], motor_{motor} = {amount}");
+            let mut lab = Lab::new(&format!("door = {{ body.size = [1, 1, 0.1], joint = {{ {joint} }} }}"));
+            lab.run(120);
+            for _ in 0..20 {
+                lab.run(1);
+                let at = angle(&mut lab);
+                assert!((at - f32::copysign(most, amount)).abs() < most / 1000.0, "{joint}: {at}");
+            }
+        }
+    }
+}

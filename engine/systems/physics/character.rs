@@ -7,8 +7,9 @@ use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
 use super::contact::{self, Contact, TOUCH};
 use super::force::{self, Push};
 use super::impact::shortest;
+use super::jump::{JUMP_SPEED, is_jump};
 use super::layer::{self, MAX_LAYERS};
-use super::link::{self, JUMP_SPEED, Owner, Role};
+use super::link::{self, Owner, Role};
 use super::recovery::contain;
 use super::walker::{Touch, Walker};
 use super::winding::unwrap;
@@ -134,7 +135,7 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     }
     if outcome.feet != start {
         state.world.drive::<Character>(entity, outcome.feet, None);
-        link::place(state, entity, false);
+        link::travel(state, entity);
     }
     let wanted = velocity.unwrap_or(character.velocity);
     if velocity.is_some() {
@@ -188,6 +189,7 @@ fn travel(
     let mut went = velocity.unwrap_or(character.velocity);
     let mut walker = Walker::new(queries, character, start + carried);
     walker.clings = is_pressed;
+    walker.top_down_gravity = character.may_be_top_down().then_some(state.systems.get::<Physics>().gravity().y);
     walker.settle(character.grounded, went.y > 0.0);
     // Caught between two steep slopes, it has no one ground and yet cannot fall.
     let mut wedged = character.grounded && character.ground.is_none();
@@ -227,7 +229,8 @@ fn ground_motion(state: &State, entity: Entity, character: &Character, feet: Vec
     let carried = now * then.inverse_transform_point(feet) - feet;
     let turned = shortest(now.rotation * then.rotation.inverse());
     let turn = Some(2.0 * turned.y.atan2(turned.w)).filter(|turn| turn.abs() >= JITTER).unwrap_or(0.0);
-    let is_carried = now != then && carried.length() <= JUMP_SPEED * state.dt as f32;
+    let (world, dt) = (&state.world, state.dt as f32);
+    let is_carried = now != then && !is_jump(world, world.lineage(ground), [feet, feet + carried], JUMP_SPEED * dt, dt);
     is_carried.then_some((if carried.length() >= JITTER { carried } else { Vec3::ZERO }, turn))
 }
 
@@ -237,7 +240,8 @@ fn push_obstacles(state: &mut State, character: &Character, velocity: Vec3, obst
     for touch in obstacles.iter().filter(|touch| touch.dynamic) {
         let rapier = &state.systems.get::<Physics>().solver.rapier;
         let collider = &rapier.colliders[touch.collider];
-        let (Some(body), Some(direction)) = (collider.parent(), (-touch.normal).with_y(0.0).try_normalize()) else {
+        let away = if touch.is_beside { -touch.normal } else { (-touch.normal).with_y(0.0) };
+        let (Some(body), Some(direction)) = (collider.parent(), away.try_normalize()) else {
             continue;
         };
         let (rigid, other) = (&rapier.bodies[body], Owner::of(collider).entity);

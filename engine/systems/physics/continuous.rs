@@ -16,6 +16,7 @@ use super::impact::{Motion, first_impact};
 use super::link::pose_of;
 use super::seam::NeighbourSearch;
 use super::shape::MIN_SIDE;
+use super::spin::{self, Spins};
 use crate::core::data::Entity;
 use crate::core::world::World;
 
@@ -28,21 +29,30 @@ struct Pass<'a> {
     starts: &'a Starts,
 }
 
-pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Starts) {
+pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Starts, spins: &Spins) {
     let rapier = &physics.solver.rapier;
     let (mut fast, mut continuous, mut held) = (Vec::new(), Vec::new(), Vec::new());
+    let mut spinning = Vec::new();
     for body in rapier.islands.active_bodies() {
         let rigid = &rapier.bodies[body];
         if rigid.is_dynamic() && rigid.is_enabled() {
             fast.extend(is_fast(rigid, rapier).then_some(body));
+            spinning.extend(spin::is_spinning(rigid).then_some(body));
             held.extend((!rigid.is_fast_rotation_allowed()).then_some(body));
             continuous.extend(rigid.is_ccd_enabled().then_some(body));
         }
     }
     held.into_iter().for_each(|body| physics.solver.rapier.bodies[body].set_allow_fast_rotation(true));
     let mut pass = Pass { physics, world, starts };
+    fast.iter().for_each(|body| pass.complete_spin(*body));
+    for body in spinning {
+        let entity = Entity(pass.physics.solver.rapier.bodies[body].user_data as u64);
+        let from = || starts.get(&body).copied().unwrap_or_else(|| pose_of(world, entity).0);
+        if let Some(pose) = spin::correct(&mut pass.physics.solver.rapier, (world, spins), body, from) {
+            pass.put(body, pose);
+        }
+    }
     for &body in &fast {
-        pass.complete_spin(body);
         pass.stop_at_fixed(body);
     }
     if continuous.is_empty() {

@@ -69,7 +69,7 @@ impl PhysicsHooks for Hook<'_> {
             let closing =
                 manifold.solver_contacts.iter().map(|it| -relative(it.anchor1).dot(normal)).fold(0.0, f32::max);
             let is_first = owners[0].one_way && (!owners[1].one_way || normal.y > 0.0);
-            one_way::filter(manifold, if is_first { normal } else { -normal }, closing * self.step_length);
+            one_way::filter(manifold, if is_first { first } else { second }, is_first, closing * self.step_length);
         }
 
         let slips = |point: Vec3| relative(point).reject_from_normalized(normal).length_squared() > SLIP_SPEED.powi(2);

@@ -86,7 +86,8 @@ pub(super) fn first_impact(
         let (point, normal) =
             hidden.as_ref().map_or((point, normal), |it| (it.through.unwrap_or(points[0]), it.normal));
         let passes = |collider: &Collider, normal: Vec3| Owner::of(collider).one_way && !one_way::is_top(normal);
-        if passes(target, normal) || passes(mover, -normal) {
+        let is_inside = Owner::of(target).one_way && !one_way::may_bear(target, struck.index, one_way::MIN_NORMAL_Y);
+        if is_inside || passes(target, normal) || passes(mover, -normal) {
             return None;
         }
         let was_on_surface = piece.placed_at(motion.from).extent_past(point, -normal) >= -REACHED;

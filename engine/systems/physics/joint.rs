@@ -16,7 +16,7 @@ use crate::core::world::{Component, Rotation, Tracking, World};
 use crate::{choice, record};
 
 /// How firmly a motor holds its speed, in 1/s: enough that only `motor_force` holds it back.
-const MOTOR_GAIN: f32 = 1e4;
+pub(super) const MOTOR_GAIN: f32 = 1e4;
 /// How quickly a motor closes on its target, in 1/s.
 const SERVO_RATE: f32 = 20.0;
 
@@ -123,6 +123,11 @@ impl Joint {
         Ok((body, to))
     }
 
+    /// Where its motor holds it. One that drove on against a limit would shake there, and stay past it.
+    pub(super) fn target(&self) -> Option<f32> {
+        self.motor_target.map(|target| self.limits.map_or(target, |[least, most]| target.max(least).min(most)))
+    }
+
     /// The one way in which limits and motors act, and the solver's units for each of the author's.
     fn free_axis(&self) -> (JointAxis, f32) {
         match self.kind {
@@ -154,7 +159,7 @@ impl Joint {
             joint.set_motor_model(axis, MotorModel::ForceBased);
             return joint;
         }
-        match (self.motor_target, self.motor_speed) {
+        match (self.target(), self.motor_speed) {
             (Some(target), _) => joint.set_motor_position(axis, target * unit, MOTOR_GAIN * SERVO_RATE, MOTOR_GAIN),
             (None, Some(speed)) => joint.set_motor_velocity(axis, speed * unit, MOTOR_GAIN),
             (None, None) => return joint,

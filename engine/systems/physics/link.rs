@@ -10,6 +10,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::jump::{JUMP_SPEED, is_jump};
 use super::recovery::contain;
 use super::shape::ShapeDescription;
 use super::surface::{self, Surfaces};
@@ -18,9 +19,6 @@ use crate::core::data::{DataError, Entity};
 use crate::core::state::State;
 use crate::core::world::{Rotation, Transform, World};
 use crate::systems::model::Mesh;
-
-/// Metres a second. What is put further in one tick has jumped: it pushes and carries nothing on the way.
-pub(super) const JUMP_SPEED: f32 = 120.0;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Link {
@@ -212,6 +210,16 @@ fn same_scale(first: Vec3, second: Vec3) -> bool {
 
 /// Moves an entity's body to where the entity now is.
 pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
+    move_body(state, entity, jump.then_some(true));
+}
+
+/// The same for an entity that is known to have gone the whole way, however far that is.
+pub(super) fn travel(state: &mut State, entity: Entity) {
+    move_body(state, entity, Some(false));
+}
+
+/// Without `jump`, the distance decides.
+fn move_body(state: &mut State, entity: Entity, jump: Option<bool>) {
     let (pose, scale) = pose_of(&state.world, entity);
     let fits =
         |link: &Link| same_scale(link.scale, scale) && state.systems.get::<Physics>().settings.holds(pose.translation);
@@ -222,7 +230,11 @@ pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
     let Some(link) = solver.links.get_mut(&entity) else { return };
     let rigid = &mut solver.rapier.bodies[link.body];
     link.parent_pose = parent_pose_of(&state.world, entity).filter(|_| rigid.is_dynamic());
-    let jump = jump || rigid.translation().distance(pose.translation) > JUMP_SPEED * state.dt as f32;
+    let jump = jump.unwrap_or_else(|| {
+        // A dynamic body's own velocity moves it in the solver, never here.
+        let (carriers, dt) = (state.world.lineage(entity).skip(usize::from(rigid.is_dynamic())), state.dt as f32);
+        is_jump(&state.world, carriers, [rigid.translation(), pose.translation], JUMP_SPEED * dt, dt)
+    });
     if rigid.is_kinematic() && !jump {
         solver.ahead.insert(entity);
     } else {

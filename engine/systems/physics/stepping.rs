@@ -10,8 +10,9 @@ use super::continuous::{self, Starts};
 use super::hook::Hook;
 use super::link::{self, Owner, parent_pose_of};
 use super::recovery::contain;
+use super::spin::Spins;
 use super::surface::{self, SLIP_SPEED};
-use super::{Body, Physics, Solver, character, contact, force, joint, report, sync, trigger, winding};
+use super::{Body, Physics, Solver, character, contact, force, joint, lift, report, sync, trigger, winding};
 use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::{Event, Signal, State};
 
@@ -27,6 +28,7 @@ fn advance(state: &mut State) {
     sync(state);
     trigger::note_starts(state);
     move_kinematic(state);
+    lift::catch_characters(state);
     let removed = state.systems.get_mut::<Physics>().solver.remove_pending();
     joint::bind(state);
     if removed || !state.systems.get::<Physics>().solver.links.is_empty() {
@@ -82,15 +84,17 @@ fn solve(state: &mut State) -> (Vec<RigidBodyHandle>, FxHashSet<ColliderHandle>)
         // Until the first step is over, the world still has each dynamic body where it started.
         let moved = awake.iter().filter(|_| done > 1).chain(kinematic_moves.iter().map(|(body, ..)| body));
         let starts: Starts = moved.map(|body| (*body, *solver.rapier.bodies[*body].position())).collect();
+        let turning = awake.iter().filter(|_| done > 1);
+        let spins: Spins = turning.map(|body| (*body, solver.rapier.bodies[*body].angvel())).collect();
         for (body, from, to) in &kinematic_moves {
             let pose = if done == steps { *to } else { from.lerp(to, done as f32 / steps as f32) };
             solver.rapier.bodies[*body].set_next_kinematic_position(pose);
         }
-        winding::aim(solver);
+        winding::aim(solver, &state.world);
         let (hook, changes) = (Hook::new(surfaces, static_bvh, step_length), contact::Changes::default());
         solver.rapier.step_with_events(&hook, &changes);
         at_seams.extend(hook.finish(&mut solver.rapier.bodies));
-        continuous::stop_at_impacts(state.systems.get_mut::<Physics>(), &state.world, &starts);
+        continuous::stop_at_impacts(state.systems.get_mut::<Physics>(), &state.world, &starts, &spins);
         let solver = &mut state.systems.get_mut::<Physics>().solver;
         winding::count(solver);
         if !solver.rapier.islands.active_bodies().eq(awake.iter().copied()) {

@@ -9,12 +9,13 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Pose, RigidBodyHandle, SharedShape};
 
 use super::crossing::Path;
+use super::jump::is_jump;
 use super::link::{Owner, Role};
 use super::shape::SIZES;
 use super::{Body, BodyKind, MAX_REACH, MAX_SPEED, Part, PartShape, Physics, report, within};
 use crate::core::data::{DataError, Entity, Rule, Value};
 use crate::core::state::{Event, Signal, State};
-use crate::core::world::{Component, Tracking};
+use crate::core::world::{Component, Tracking, World};
 use crate::record;
 
 /// With more moved colliders than this, asking each volume is quicker than asking each body.
@@ -231,7 +232,10 @@ pub(super) fn update(state: &mut State) {
             let fixed = world.get::<Body>(owner.entity).is_some_and(|body| body.kind == BodyKind::Fixed);
             owner.role != Role::Gone && !fixed && !world.lineage(entity).any(|own| own == owner.entity)
         };
-        let start = volume.stale.then(|| world.get::<Trigger>(entity)?.start(volume.frame, *dt as f32)).flatten();
+        let start = volume
+            .stale
+            .then(|| world.get::<Trigger>(entity)?.start(world, entity, volume.frame, *dt as f32))
+            .flatten();
         let mut met: Vec<&Collider> = Vec::new();
         if start.is_some() || !sweeps.is_empty() {
             let ends = [start.unwrap_or(volume.frame), volume.frame];
@@ -278,11 +282,11 @@ impl Trigger {
     }
 
     /// Where its entity set out from to reach `now`, unless it stood still or went too far to have travelled.
-    fn start(&self, now: Pose, dt: f32) -> Option<Pose> {
+    fn start(&self, world: &World, entity: Entity, now: Pose, dt: f32) -> Option<Pose> {
         let (position, rotation) = (self.last_position?, Quat::from_array(self.last_rotation));
         let start = Pose::from_parts(position, rotation);
-        (start != now && rotation.is_normalized() && position.distance(now.translation) <= MAX_SPEED * dt)
-            .then_some(start)
+        let jumped = || is_jump(world, world.lineage(entity), [position, now.translation], MAX_SPEED * dt, dt);
+        (start != now && rotation.is_normalized() && !jumped()).then_some(start)
     }
 
     /// Brings `occupants` up to date. Returns who left (`false`) and then who entered (`true`).

@@ -5,10 +5,11 @@ use glam::{Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query;
 use rapier3d::parry::shape::{Segment, Shape};
-use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryPipeline, Ray};
+use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryPipeline, Ray, RigidBodyHandle};
 
 use super::Character;
 use super::link::{Owner, Role};
+use super::one_way;
 
 /// Metres of overlap, or of gap under the feet, that count as none.
 const SLACK: f32 = 2e-4;
@@ -31,6 +32,8 @@ pub(super) struct Touch {
     /// Below 0 where they overlap.
     gap: f32,
     pub dynamic: bool,
+    /// A dynamic body seen from above: it is pushed north and south as well, and never stood on.
+    pub is_beside: bool,
 }
 
 /// A touch that bears the character.
@@ -52,6 +55,8 @@ pub(super) struct Walker<'a> {
     min_normal_y: f32,
     /// Whether it keeps to the ground where that falls away.
     pub clings: bool,
+    /// Gravity along Y, for a character that may be seen from above. A body that does not fall is then beside it.
+    pub top_down_gravity: Option<f32>,
     pub feet: Vec3,
     pub ground: Option<Support>,
     /// What stood in the way.
@@ -68,6 +73,7 @@ impl<'a> Walker<'a> {
             step_height: step_height + GROUND_TOLERANCE,
             min_normal_y: max_slope.to_radians().cos() - 1e-3,
             clings: true,
+            top_down_gravity: None,
             feet,
             ground: None,
             obstacles: Vec::new(),
@@ -200,6 +206,9 @@ impl<'a> Walker<'a> {
 
     /// A touch bears the character if it is level enough, or is the edge of a level face at most a step above `base`.
     fn support(&self, touch: Touch, feet: Vec3, base: f32) -> Option<Support> {
+        if touch.is_beside {
+            return None;
+        }
         let gap = touch.gap + if touch.dynamic { CLEARANCE } else { 0.0 };
         if touch.normal.y >= self.min_normal_y {
             // A low edge meets the rounded foot at a gentle angle, however high it is for this character's step.
@@ -238,9 +247,13 @@ impl<'a> Walker<'a> {
         for (handle, collider) in self.queries.intersect_aabb_conservative(bounds) {
             let dynamic = self.is_dynamic(collider);
             let clearance = self.radius + if dynamic { CLEARANCE } else { 0.0 };
+            let is_weightless =
+                |(gravity, body): (f32, RigidBodyHandle)| gravity * self.queries.bodies[body].gravity_scale() == 0.0;
+            let is_beside = dynamic && self.top_down_gravity.zip(collider.parent()).is_some_and(is_weightless);
             let mut add_touch = |pose: Pose, shape: &dyn Shape| {
                 if let Some((point, normal, distance)) = self.nearest(&at, &pose, shape, clearance + reach) {
-                    let touch = Touch { collider: handle, point, normal, gap: distance - clearance, dynamic };
+                    let touch =
+                        Touch { collider: handle, point, normal, gap: distance - clearance, dynamic, is_beside };
                     touches
                         .extend((!Owner::of(collider).one_way || self.comes_from_above(touch, feet)).then_some(touch));
                 }
@@ -251,6 +264,9 @@ impl<'a> Walker<'a> {
                 continue;
             };
             for part in whole.bvh().intersect_aabb(&bounds.transform_by(&pose.inverse())) {
+                if Owner::of(collider).one_way && !one_way::may_bear(collider, part, self.min_normal_y) {
+                    continue;
+                }
                 whole.map_part_at(part, &mut |own, shape, _| add_touch(own.map_or(pose, |own| pose * own), shape));
             }
         }

@@ -4,8 +4,9 @@
 use rapier3d::prelude::{GenericJoint, JointAxis, Pose};
 use serde::{Deserialize, Serialize};
 
-use super::joint::ends;
+use super::joint::{MOTOR_GAIN, ends};
 use super::{Joint, JointKind, MAX_REACH, Solver};
+use crate::core::world::World;
 
 /// Degrees. The window moves in steps of this, since each change of a joint makes rapier sort them all again.
 const WINDOW_STEP: f32 = 45.0;
@@ -39,7 +40,7 @@ impl Winding {
         let is_ball = joint.kind == JointKind::Ball;
         let counts =
             (is_ball || joint.kind == JointKind::Hinge) && (joint.limits.is_some() || joint.motor_target.is_some());
-        counts.then_some(Winding { limits: joint.limits, target: joint.motor_target, is_ball })
+        counts.then_some(Winding { limits: joint.limits, target: joint.target(), is_ball })
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -72,7 +73,8 @@ impl Winding {
         [angle, angle - 360.0, angle + 360.0].into_iter().find(|it| (least..=most).contains(it)).unwrap_or(angle)
     }
 
-    fn apply(&self, joint: &mut GenericJoint, angle: f32) {
+    /// `speed` is its motor's, in degrees a second, and `dt` is the length of a step.
+    fn apply(&self, joint: &mut GenericJoint, angle: f32, speed: Option<f32>, dt: f32) {
         let middle = (angle / WINDOW_STEP).round() * WINDOW_STEP;
         let (low, high) = (middle - WINDOW_REACH, middle + WINDOW_REACH);
         if let Some([least, most]) = self.limits {
@@ -84,12 +86,21 @@ impl Winding {
         if let Some(target) = self.target {
             let target = if self.is_direction() && angle.abs() <= 180.0 { target } else { target.clamp(low, high) };
             joint.motors[JointAxis::AngX as usize].target_pos = unwrap(target, 0.0).to_radians();
+        } else if let (Some([least, most]), Some(speed)) = (self.limits, speed.filter(|speed| *speed != 0.0)) {
+            // A limit acts only once it is passed, so within a step of it the motor holds the joint there instead.
+            let (end, reach) = (if speed > 0.0 { most } else { least }, speed.abs() * dt);
+            if (end - angle) * speed.signum() <= reach {
+                let target = unwrap(end.max(angle - reach).min(angle + reach).clamp(low, high), 0.0);
+                joint.set_motor_position(JointAxis::AngX, target.to_radians(), MOTOR_GAIN / dt, MOTOR_GAIN);
+            } else {
+                joint.set_motor(JointAxis::AngX, 0.0, speed * 1f32.to_radians(), 0.0, MOTOR_GAIN);
+            }
         }
     }
 }
 
 /// Before a step: moves each joint's window to where the joint is.
-pub(super) fn aim(solver: &mut Solver) {
+pub(super) fn aim(solver: &mut Solver, world: &World) {
     for (entity, winding) in Vec::from_iter(solver.joints.windings.iter().map(|(entity, it)| (*entity, *it))) {
         let Some(twist) = ends(solver, entity).map(twist) else { continue };
         let Solver { rapier, joints, .. } = solver;
@@ -99,7 +110,8 @@ pub(super) fn aim(solver: &mut Solver) {
         rest.angle = winding.count_after_jump(twist, rest.angle);
         let Some(old) = rapier.impulse_joints.get(handle).map(|joint| joint.data) else { continue };
         let mut new = old;
-        winding.apply(&mut new, rest.angle);
+        let speed = world.get::<Joint>(entity).and_then(|joint| joint.motor_speed);
+        winding.apply(&mut new, rest.angle, speed, rapier.integration_parameters.dt);
         if new != old {
             rapier.impulse_joints.get_mut(handle, false).into_iter().for_each(|joint| joint.data = new);
         }
