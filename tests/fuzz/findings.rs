@@ -128,7 +128,7 @@ fn a_task_outlives_another_compiler_and_a_coroutine_says_that_it_has_not() {
 #[test]
 fn a_changed_save_of_format_1_is_refused_or_plays_on() {
     let (folder, kept) = (tempfile::tempdir().unwrap(), crate::common::in_repository("tests/format1"));
-    let (game, original) = layout::read_save(&fs::read(kept.join("kept.save")).unwrap());
+    let (game, original) = layout::read_save_of_format_1(&fs::read(kept.join("kept.save")).unwrap());
     let mut options = stage::options(&folder);
     options.layout.game = Some(kept);
     let (mut play, mut loaded) = (Play::open(options), 0);

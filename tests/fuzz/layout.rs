@@ -110,6 +110,38 @@ pub fn read_save(file: &[u8]) -> (String, State) {
     postcard::from_bytes(&unseal(&file[HEADER_BYTES..])).unwrap()
 }
 
+/// Lua's bytes tell their own format, so those of an older save can stand in one of today's.
+pub fn read_save_of_format_1(file: &[u8]) -> (String, State) {
+    let (game, head, (tick, pause, random, input), tail) =
+        postcard::from_bytes(&unseal(&file[HEADER_BYTES..])).unwrap();
+    let (fingerprint, spawned, scene, entities, components, declared, copies) = head;
+    let (baselines, persistent_members, next_scene, versions, lua, physics) = tail;
+    let systems = [("input", input), ("physics", physics)].map(|(name, data)| (name.to_owned(), (data, Vec::new())));
+    let (systems, seal) = (systems.into(), String::new());
+    (
+        game,
+        State {
+            fingerprint,
+            spawned,
+            scene,
+            entities,
+            components,
+            declared,
+            copies,
+            tick,
+            pause,
+            random,
+            baselines,
+            persistent_members,
+            next_scene,
+            versions,
+            lua,
+            systems,
+            seal,
+        },
+    )
+}
+
 pub fn save_of(plain: &[u8]) -> Vec<u8> {
     [b"TALLOWSV", &FORMAT[..], &seal(plain)].concat()
 }

@@ -105,7 +105,11 @@ impl Player {
             "f10" => self.shows_physics = !self.shows_physics,
             "f11" => self.shows_statistics = !self.shows_statistics,
             "f12" => self.open_editor(),
-            _ if self.console.is_open => self.console.press(key, &mut self.game),
+            _ if self.console.is_open => {
+                // A seek waits for the next frame, and a line that is entered before that must see its moment.
+                self.scrubber.catch_up(&mut self.game);
+                self.console.press(key, &mut self.game);
+            }
             _ => {}
         }
     }
