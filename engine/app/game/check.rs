@@ -40,7 +40,8 @@ pub fn check(registry: &Rc<Registry>, layout: &Layout) -> Result<CheckReport, Di
     registry.asset_checks.iter().for_each(|check| check(assets, &entities));
     check_stray_files(loaded);
     crate::core::placement::try_placing(registry, assets, &loaded.library);
-    let modules: Vec<_> = loaded.code.modules().collect();
+    // The standard scripts' strings fit a game's files only by chance.
+    let modules: Vec<_> = loaded.code.modules().filter(|module| module.script.pack != Sources::STANDARD).collect();
     assets.check_ambiguous_names(modules.iter().flat_map(|module| rewrite::strings(&module.script.text)));
     let packs =
         loaded.stack().packs().iter().map(|pack| (pack.manifest.name.clone(), pack.manifest.version.to_string()));
