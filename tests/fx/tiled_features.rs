@@ -126,10 +126,10 @@ fn a_text_is_drawn_in_its_box_and_in_its_layer() {
     assert!(bounds("pixelsize='32'", "HH")[3] >= 2 * height - 2);
     assert!(bounds("underline='1'", "HH")[3] > height && bounds("italic='1'", "HH")[2] > width);
     assert!(bounds("wrap='1'", "HHHHH HHHHH")[3] > 2 * height && bounds("", "HHHHH HHHHH HHHHH")[2] <= 100);
-    // Eight of these letters fit in a line, and the rest of the word goes on below.
+    // Nine of these letters fit in a line, and the rest of the word goes on below.
     let broken = bounds("wrap='1'", &"H".repeat(20));
-    assert_eq!(broken, bounds("", "HHHHHHHH\nHHHHHHHH\nHHHH"));
-    assert_eq!(bounds("wrap='1'", &format!("H {} H", "H".repeat(13))), bounds("", "H\nHHHHHHHH\nHHHHH H"));
+    assert_eq!(broken, bounds("", "HHHHHHHHH\nHHHHHHHHH\nHH"));
+    assert_eq!(bounds("wrap='1'", &format!("H {} H", "H".repeat(13))), bounds("", "H\nHHHHHHHHH\nHHHH H"));
     assert_eq!(bounds("", "H&#72;"), [left, top, width, height]);
 
     let is_red = |shot: Shot| shot.0.pixels().any(|pixel| pixel.0 == RED);
