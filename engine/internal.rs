@@ -14,6 +14,10 @@ pub mod editor {
     pub use crate::tools::editor::Editor;
 }
 
+pub mod export {
+    pub use crate::tools::export::STAMP;
+}
+
 pub mod game {
     pub use crate::app::game::{CheckReport, TestOptions, check, run_tests};
 }
@@ -91,5 +95,5 @@ pub mod state {
 }
 
 pub mod window {
-    pub use crate::app::window::{Event, WindowRequests, pending_look};
+    pub use crate::app::window::{Cursor, Event, WindowRequests, pending_look};
 }

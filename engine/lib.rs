@@ -68,7 +68,11 @@ mod tools;
 pub mod internal;
 
 /// The allocator of the `tallow` program. It takes memory in huge pages, without which large crowds run slower.
+#[cfg(not(target_os = "emscripten"))]
 pub use mimalloc::MiMalloc as Allocator;
+/// The allocator of the `tallow` program.
+#[cfg(target_os = "emscripten")]
+pub use std::alloc::System as Allocator;
 pub use {glam, hecs};
 
 pub use crate::core::random::Random;

@@ -15,5 +15,6 @@ static SHOWCASE: Dir = include_dir!("$CARGO_MANIFEST_DIR/content/showcase");
 
 fn main() -> ExitCode {
     let showcase = BuiltInGame { folder: "content/showcase", embedded: &SHOWCASE };
-    tallow::internal::main_with_game(Registry::standard(), Some(showcase))
+    // A browser would only download it.
+    tallow::internal::main_with_game(Registry::standard(), Some(showcase).filter(|_| !cfg!(target_os = "emscripten")))
 }

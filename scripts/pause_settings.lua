@@ -28,7 +28,7 @@ function pages.settings.build(menu: Entity, card: Entity)
         add_slider(card, "sensitivity", "Mouse speed", look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
         Menu.add(card, "invert_y", { kind = "toggle", text = "Invert looking up and down", on = look.invert_y })
     end
-    Menu.buttons(card, { "back", "Back" })
+    Menu.buttons(card, { "back", "Back" }, { "display", "Display" })
     settings.read()
 end
 
@@ -65,7 +65,7 @@ local function list_bindings(menu: Entity)
     for index, action in actions_of(menu) do
         local keys = {}
         for _, key in input.bindings(action) do
-            table.insert(keys, (string.gsub(Menu.words(key), " %a$", string.upper)))
+            table.insert(keys, input.label(key))
         end
         items[index] = { text = Menu.words(action), detail = if #keys > 0 then table.concat(keys, ", ") else "None" }
     end

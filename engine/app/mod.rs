@@ -2,6 +2,7 @@
 //! systems.
 
 pub(crate) mod game;
+pub(crate) mod icon;
 pub(crate) mod play;
 pub(crate) mod replay;
 pub(crate) mod save;

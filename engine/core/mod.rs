@@ -6,9 +6,13 @@ pub(crate) mod bounds;
 pub(crate) mod content;
 pub(crate) mod data;
 pub(crate) mod input;
+mod math;
 pub(crate) mod pack;
 pub(crate) mod placement;
 pub(crate) mod prefetch;
 pub(crate) mod random;
 pub(crate) mod state;
 pub(crate) mod world;
+
+/// Whether this build runs in a browser, where there is one thread and no file system but the page's own.
+pub(crate) const IS_WEB: bool = cfg!(target_os = "emscripten");

@@ -47,11 +47,11 @@ mod hints {
 
 #[cfg(not(target_arch = "x86_64"))]
 mod hints {
-    pub fn fetch<T>(_address: *const T) {}
+    pub(crate) fn fetch<T>(_address: *const T) {}
 
-    pub fn prefetch_ahead<T>(_current: &T) {}
+    pub(crate) fn prefetch_ahead<T>(_current: &T) {}
 
-    pub fn store_past_cache<S, T>(room: &mut [T], sources: &[S], make: impl Fn(&S) -> T) {
+    pub(crate) fn store_past_cache<S, T>(room: &mut [T], sources: &[S], make: impl Fn(&S) -> T) {
         room.iter_mut().zip(sources).for_each(|(slot, source)| *slot = make(source));
     }
 }

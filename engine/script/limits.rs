@@ -1,27 +1,23 @@
 //! Each behaviour's account of time and memory, and the stopping of one that overdraws it.
 //!
-//! An interrupt that is always set slows tight loops by a sixth. So none is set: a watchdog thread sets one every few
-//! milliseconds, which takes a sample and clears itself. Time is the thread's processor time, so a busy machine or a
-//! sleeping laptop stops no script.
+//! Time is the thread's processor time, so a busy machine or a sleeping laptop stops no script. A browser has only
+//! its clock.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::c_void;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
-use std::thread::{self, JoinHandle};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
-use mlua::{Lua, Table, VmState, ffi};
+use mlua::{Lua, Table, ffi};
 
 use super::accounts::{self, Cause, Payer};
 use super::errors;
 use super::host::{Host, lua_error};
+use super::watchdog::{Again, ThreadTime, Watchdog};
 use crate::core::pack::Manifest;
 
-const SAMPLE_PERIOD: Duration = Duration::from_millis(4);
 /// For all scripts together. It stops one huge allocation, which no sample would see in time.
 const TOTAL_MEMORY: usize = 1536 << 20;
 /// Luau counts memory in 256 categories. The game's accounts take turns with those from 1 to this.
@@ -344,62 +340,28 @@ impl Meter {
     }
 }
 
-pub(super) struct Watchdog {
-    stop: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl Watchdog {
-    pub(crate) fn start(lua: &Lua, host: &Rc<Host>) -> Watchdog {
-        _ = lua.set_memory_limit(TOTAL_MEMORY);
-        // SAFETY: Luau documents its `interrupt` callback as safe to set from any thread. The field is an aligned,
-        // nullable function pointer, and lives as long as the VM, which outlives the watchdog and the callback.
-        let interrupt: &'static AtomicPtr<c_void> = lua.exec_raw_lua(|raw| unsafe {
-            AtomicPtr::from_ptr((&raw mut (*ffi::lua_callbacks(raw.state())).interrupt).cast())
-        });
-        let (in_lua, host) = (host.meter.in_lua.clone(), host.clone());
-        lua.set_interrupt(move |lua| {
-            let over = if host.meter.is_aborted() { None } else { host.meter.sample(lua) };
-            if over.is_none() && !host.meter.is_aborted() {
-                host.meter.sample_growth(lua, &host);
-                interrupt.store(std::ptr::null_mut(), Relaxed);
-                return Ok(VmState::Continue);
-            }
-            // The runtime must not be left halfway through its own bookkeeping: this fires again in a moment.
-            if !errors::is_in_authors_code(lua) {
-                return Ok(VmState::Continue);
-            }
-            if let Some((limit, message)) = over {
-                let error = errors::here(lua, &host, &message, Some(limit))?;
-                // The entity that happens to be running is one of many, and says little of the cause.
-                if let Some(payer) = accounts::payer(lua, &host).filter(|payer| payer.cause != Cause::Entity) {
-                    accounts::blame(&host, &error, &payer)?;
-                }
-                host.meter.abort_at_limit(error);
-            }
-            Err(lua_error("stopped at a limit"))
-        });
-        let armed = AtomicPtr::new(interrupt.swap(std::ptr::null_mut(), Relaxed));
-        let stop = Arc::new(AtomicBool::new(false));
-        let stopped = stop.clone();
-        let thread = thread::spawn(move || {
-            while !stopped.load(Relaxed) {
-                thread::park_timeout(SAMPLE_PERIOD);
-                if in_lua.load(Relaxed) {
-                    interrupt.store(armed.load(Relaxed), Relaxed);
-                }
-            }
-        });
-        Watchdog { stop, thread: Some(thread) }
-    }
-}
-
-impl Drop for Watchdog {
-    fn drop(&mut self) {
-        self.stop.store(true, Relaxed);
-        if let Some(thread) = self.thread.take() {
-            thread.thread().unpark();
-            _ = thread.join();
+/// Has samples taken, and code stopped that is over a limit, for as long as the result is kept.
+pub(super) fn watch(lua: &Lua, host: &Rc<Host>) -> Watchdog {
+    _ = lua.set_memory_limit(TOTAL_MEMORY);
+    let (in_lua, host) = (host.meter.in_lua.clone(), host.clone());
+    Watchdog::start(lua, in_lua, move |lua| {
+        let over = if host.meter.is_aborted() { None } else { host.meter.sample(lua) };
+        if over.is_none() && !host.meter.is_aborted() {
+            host.meter.sample_growth(lua, &host);
+            return Ok(Again::Later);
         }
-    }
+        // The runtime must not be left halfway through its own bookkeeping.
+        if !errors::is_in_authors_code(lua) {
+            return Ok(Again::AtOnce);
+        }
+        if let Some((limit, message)) = over {
+            let error = errors::here(lua, &host, &message, Some(limit))?;
+            // The entity that happens to be running is one of many, and says little of the cause.
+            if let Some(payer) = accounts::payer(lua, &host).filter(|payer| payer.cause != Cause::Entity) {
+                accounts::blame(&host, &error, &payer)?;
+            }
+            host.meter.abort_at_limit(error);
+        }
+        Err(lua_error("stopped at a limit"))
+    })
 }

@@ -23,6 +23,7 @@ mod state;
 mod types;
 mod values;
 mod vm;
+mod watchdog;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -46,7 +47,7 @@ const SWEEP_TICKS: u64 = 60;
 
 pub(crate) struct Scripts {
     // The watchdog points into the VM, so it must stop first.
-    _watchdog: limits::Watchdog,
+    _watchdog: watchdog::Watchdog,
     host: Rc<Host>,
     lua: Lua,
 }
@@ -60,7 +61,7 @@ impl Scripts {
         let lua = Lua::new();
         let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
         sandbox::build(&lua, &host).map_err(broken)?;
-        Ok(Scripts { _watchdog: limits::Watchdog::start(&lua, &host), host, lua })
+        Ok(Scripts { _watchdog: limits::watch(&lua, &host), host, lua })
     }
 
     /// Authors' errors are dealt with inside the runtime. What gets out is reported, and the game goes on.

@@ -76,18 +76,24 @@ impl Modules {
         }
         let source = SOURCES.iter().find(|(known, _)| *known == name);
         let (_, source) = source.ok_or_else(|| lua_error(format!("the runtime has no module {name}")))?;
-        // Only `native.luau` takes the argument.
-        let module: Table = lua
+        let chunk = lua
             .load(*source)
             .set_name(format!("={RUNTIME_CHUNK}{name}"))
             .set_compiler(Compiler::new().set_optimization_level(2).set_type_info_level(1))
             .set_environment(self.environment.clone())
-            .call(&self.native)?;
+            .into_function()?;
+        #[cfg(not(target_os = "emscripten"))]
+        vm::jit::compile(lua, &chunk)?;
+        // Only `native.luau` takes the argument.
+        let module: Table = chunk.call(&self.native)?;
         self.loaded.set(name, &module).map(|()| module)
     }
 }
 
 pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+    // Chunks go through `vm::jit` instead.
+    #[cfg(not(target_os = "emscripten"))]
+    lua.enable_jit(false);
     // The runtime keeps Luau's own globals for itself.
     let originals = lua.create_table_from(lua.globals().pairs::<String, LuaValue>().flatten())?;
     let native = natives::create(lua, host)?;

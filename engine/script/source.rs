@@ -123,9 +123,12 @@ pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<S
     // Luau's own parser goes first, for its messages.
     compiler(host).compile(&text.text).map_err(syntax_diagnostic)?;
     let (rewritten, outline) = rewrite::rewrite(&text.text, text.kind, &text.key)?;
-    lua.enable_jit(text.kind == Chunk::File);
     let chunk = lua.load(rewritten).set_name(format!("={}", text.chunk)).set_mode(ChunkMode::Text);
     let chunk = chunk.set_compiler(compiler(host)).into_function().map_err(syntax_diagnostic)?;
+    #[cfg(not(target_os = "emscripten"))]
+    if text.kind == Chunk::File {
+        vm::jit::compile(lua, &chunk).map_err(syntax_diagnostic)?;
+    }
 
     let sources = &mut *host.sources.borrow_mut();
     sources.last_id += 1;

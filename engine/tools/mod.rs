@@ -3,5 +3,6 @@
 pub(crate) mod bench;
 pub(crate) mod cli;
 pub(crate) mod editor;
+pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod reference;

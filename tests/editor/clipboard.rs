@@ -30,17 +30,7 @@ fn copied_text_goes_through_the_systems_clipboard() {
     driver.select("a").open_field("color").press("ctrl+a").press("ctrl+c").press("enter");
     driver.select("b").set("color", "#111111").press("ctrl+s");
     program.wait_for("saved scenes/main.toml");
-    driver.open_field("color").press("ctrl+a").press("ctrl+v");
-    // A key that comes just as the clipboard is read is dropped, so there may have to be another.
-    let is_pasted = |_| {
-        driver.press("ctrl+s");
-        std::thread::sleep(std::time::Duration::from_millis(250));
-        read(&pack, MAIN) == TWO_LIGHTS.replace("#000000", "#ff4020")
-    };
-    assert!((0..400).any(is_pasted), "{}", read(&pack, MAIN));
-}
-
-#[test]
-fn a_key_is_no_shortcut_after_the_release_of_ctrl_was_dropped() {
-    assert_eq!(changes(TWO_LIGHTS, |driver| _ = driver.select("a").hold("left_ctrl", true).press("d")), [""; 0]);
+    driver.open_field("color").press("ctrl+a").press("ctrl+v").press("ctrl+s");
+    program.wait_for("saved scenes/main.toml");
+    assert_eq!(read(&pack, MAIN), TWO_LIGHTS.replace("#000000", "#ff4020"));
 }

@@ -78,8 +78,9 @@ impl EditorDriver<'_> {
     pub fn press(&mut self, keys: &str) -> &mut Self {
         let key = Control::named(keys.rsplit('+').next().unwrap()).unwrap();
         let down = Event::Key { name: key.name(), shift: keys.contains("shift+"), ctrl: keys.contains("ctrl+") };
+        let pasted = (keys == "ctrl+v").then(|| Event::Input(Change::Paste(self.editor.copied().to_owned())));
         self.send(
-            [down, Event::Input(Change::Release(key))],
+            [down, Event::Input(Change::Release(key))].into_iter().chain(pasted),
             &["key", &keys.replace("enter", "Return").replace("f1", "F1")],
         )
     }

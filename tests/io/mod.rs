@@ -8,4 +8,5 @@ mod player;
 mod sound_files;
 mod sound_output;
 mod stage;
+mod typing;
 mod window;

@@ -226,3 +226,17 @@ fn real_keys_and_clicks_work_the_menu_in_a_window() {
     display.xdotool(&["key", "Right", "Return"]);
     assert_eq!(running.finish(), Some(0), "{:?}", running.seen);
 }
+
+#[test]
+fn the_display_page_changes_the_settings_and_shows_them_again() {
+    let pack = game();
+    let mut play = pack.play();
+    play.tap(&["escape"]).click("settings").click("display").ticks(1);
+    play.tap(&["enter", "down", "right", "down", "enter", "down", "left"]).ticks(1).clean();
+    let stored = fs::read_to_string(pack.beside("saves/settings.toml")).unwrap();
+    assert_says(&stored, &["fullscreen = true", "window_size = [1600, 900]", "vsync = false", "render_scale = 0.9"]);
+    let mut play = pack.play();
+    play.tap(&["escape"]).click("settings").click("display").ticks(1);
+    let shown = "world.find('fullscreen').widget.on, world.find('window_size').widget.detail, world.find('render_scale').widget.value";
+    assert_eq!(play.clean().eval(shown), r#"true, "1600 × 900", 95"#);
+}

@@ -14,5 +14,5 @@ void surface(inout Surface s) {
         heading = mat2(-0.42, 0.91, -0.91, -0.42) * heading;
     }
     s.normal = normalize(vec3(slope.x * chop, 1.0, slope.y * chop));
-    s.emission = sheen * pow(1.0 - max(dot(s.normal, towards_eye(s.position)), 0.0), 5.0);
+    s.emission = sheen * pow(1.0 - clamp(dot(s.normal, towards_eye(s.position)), 0.0, 1.0), 5.0);
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use crate::app::icon::Icon;
+use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Kind, Value};
 use crate::core::pack::{Document, Found, Layout, Sources, Stack};
 use crate::core::state::Registry;
@@ -21,6 +23,15 @@ pub struct CheckReport {
 
 /// Scripts' top levels do run, sandboxed, since that is where they declare their fields.
 pub fn check(registry: &Rc<Registry>, layout: &Layout) -> Result<CheckReport, Diagnostic> {
+    check_with(registry, layout, |_| {})
+}
+
+/// `more` is a further check, which reports to the assets.
+pub(crate) fn check_with(
+    registry: &Rc<Registry>,
+    layout: &Layout,
+    more: impl FnOnce(&Assets),
+) -> Result<CheckReport, Diagnostic> {
     let mut diagnostics = Vec::new();
     let sources = registry.disk(layout.clone()).read(&mut diagnostics);
     let simulation = Simulation::new(registry, sources, diagnostics, true)?;
@@ -34,10 +45,12 @@ pub fn check(registry: &Rc<Registry>, layout: &Layout) -> Result<CheckReport, Di
     {
         assets.report(game.blame_start(error));
     }
+    loaded.stack().game().and_then(|game| Icon::of(game).err()).into_iter().for_each(|error| assets.report(error));
     check_scripts(loaded);
     let parts = loaded.library.blueprints.values().flat_map(|blueprint| &blueprint.parts);
     let entities = Vec::from_iter(parts.map(|(_, entity)| entity));
     registry.asset_checks.iter().for_each(|check| check(assets, &entities));
+    more(assets);
     check_stray_files(loaded);
     crate::core::placement::try_placing(registry, assets, &loaded.library);
     // The standard scripts' strings fit a game's files only by chance.

@@ -3,6 +3,7 @@
 
 mod check;
 mod editing;
+mod install;
 mod log;
 mod mods;
 mod playback;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use check::check_with;
 pub use check::{CheckReport, check};
 pub(crate) use log::Notice;
 pub use log::{Entry, Log};
@@ -104,6 +106,8 @@ pub struct Game {
     questions: Vec<Question>,
     profile: Profile,
     is_over: bool,
+    /// What a script has copied, until the window takes it.
+    pub(crate) copied: Option<String>,
     /// Last, since the others hold values of its Lua.
     simulation: Simulation,
 }
@@ -158,6 +162,7 @@ impl Game {
             questions: Vec::new(),
             profile,
             is_over: false,
+            copied: None,
             simulation,
             options,
         };
@@ -318,6 +323,7 @@ impl Game {
                 Request::Save(slot) if self.playback.is_none() => self.save_for_script(slot),
                 _ if is_repeat => {}
                 Request::Settings(change) => self.change_settings(&change),
+                Request::Copy(text) => self.copied = Some(text),
                 Request::Quit => self.is_over = true,
                 Request::Save(_) => {}
                 Request::Load(slot) => {

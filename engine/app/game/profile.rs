@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use super::{Game, Options, cannot, mods, settings_file};
 use crate::app::save;
-use crate::app::settings::Settings;
+use crate::app::settings::{Display, Settings};
 use crate::core::data::{Data, Diagnostic, Record, Value};
 use crate::core::pack::Sources;
 use crate::core::state::{Question, Request};
@@ -79,6 +79,17 @@ impl Game {
         self.pending.settings.extend((*settings != Settings::default()).then(|| settings.to_value()));
     }
 
+    pub(crate) fn display(&self) -> Display {
+        self.profile.settings.display()
+    }
+
+    /// For the player's own key or button, which no script is asked about.
+    pub(crate) fn set_fullscreen(&mut self, is_on: bool) {
+        self.change_settings(&Settings { fullscreen: Some(is_on), ..Settings::default() }.to_value());
+        self.write_settings_if_changed();
+        self.ask(Question::Display);
+    }
+
     pub(super) fn change_settings(&mut self, change: &Value) {
         let Ok(change) = &Settings::from_value(change) else { return };
         let settings = self.profile.settings.clone().and(change);
@@ -117,6 +128,7 @@ impl Game {
                 Question::Saves => ("saves_listed", list_saves(folder)),
                 Question::Mods => ("mods_listed", mods::list(installed, &settings.mods, self.latest.stack())),
                 Question::Settings => ("settings_read", settings.to_value()),
+                Question::Display => ("display_read", settings.display().to_value()),
             };
             self.pending.answers.push((signal.to_owned(), data));
         }
@@ -126,7 +138,7 @@ impl Game {
 /// The newest first.
 fn list_saves(folder: &Path) -> Value {
     let describe = |entry: fs::DirEntry| {
-        let slot = Request::slot(&entry.path().file_stem()?.to_str()?.into()).ok()?;
+        let slot = Request::slot(&save::slot_of(entry.path().file_stem()?.to_str()?).into()).ok()?;
         let written = fs::metadata(save::slot_path(folder, &slot)).ok()?.modified().ok()?;
         let is_save = entry.path().extension()?.eq_ignore_ascii_case("save");
         is_save.then(|| (written.elapsed().unwrap_or_default(), slot))

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use crate::app::game::Game;
-use crate::app::window::Event;
+use crate::app::window::{Event, WindowRequests};
 use crate::present::render::Renderer;
 
 /// Makes an editor that is open on the game's scene, and follows its files from then on.
@@ -18,7 +18,14 @@ pub trait WindowEditor {
     /// Gets the window's events while it is open.
     fn event(&mut self, event: Event);
     /// Answers the events so far and draws to the window. The editor must then be dropped before the window closes.
-    fn frame(&mut self, game: &mut Game, seconds: f64, renderer: &mut Renderer, size: UVec2, dpi: f32);
+    fn frame(
+        &mut self,
+        game: &mut Game,
+        seconds: f64,
+        renderer: &mut Renderer,
+        size: UVec2,
+        dpi: f32,
+    ) -> WindowRequests;
     /// Takes the place of [`Game::reload_changes`], and keeps the unsaved edits over what is on disk.
     fn follow_files(&mut self, game: &mut Game);
     /// Whether closing the window now would lose work.

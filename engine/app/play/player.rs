@@ -9,7 +9,8 @@ use super::console::Console;
 use super::timeline::Scrubber;
 use super::{Clock, NewEditor, WindowEditor, errors, style};
 use crate::app::game::Game;
-use crate::app::window::{self, Event, Host, WindowRequests};
+use crate::app::icon::Icon;
+use crate::app::window::{self, Event, Host, Opening, WindowRequests};
 use crate::core::input::{Change, Control, Input};
 use crate::present::render::{Frame, Renderer};
 use crate::systems::input::Controls;
@@ -24,12 +25,14 @@ struct Player {
     game: Game,
     /// Made when it is first opened.
     editor: Option<Box<dyn WindowEditor>>,
-    new_editor: NewEditor,
+    new_editor: Option<NewEditor>,
     /// The window was opened for editing, so a game that ends goes back to the editor.
     is_for_editing: bool,
     clock: Clock,
     /// What the player has done since the last tick.
     input: Input,
+    /// The last key was the console's own, and what it types is for nobody.
+    drops_text: bool,
     console: Console,
     scrubber: Scrubber,
     shows_physics: bool,
@@ -41,26 +44,35 @@ struct Player {
     went_well: Rc<Cell<bool>>,
 }
 
-/// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error.
-pub(crate) fn in_window(game: Game, new_editor: NewEditor, size: UVec2, ticks: Option<u64>) -> Result<bool, String> {
+/// Plays until the window closes, the game quits or `ticks` have run. Returns whether that went without an error. In a
+/// browser it returns at once, and the page plays on.
+pub(crate) fn in_window(
+    game: Game,
+    new_editor: Option<NewEditor>,
+    size: Option<UVec2>,
+    ticks: Option<u64>,
+) -> Result<bool, String> {
     run(game, None, new_editor, size, ticks)
 }
 
 /// Opens the editor on a game, until the window closes.
 pub(crate) fn in_editor(mut game: Game, new_editor: NewEditor, size: UVec2) -> Result<(), String> {
     let editor = new_editor(&mut game);
-    run(game, Some(editor), new_editor, size, None).map(drop)
+    run(game, Some(editor), Some(new_editor), Some(size), None).map(drop)
 }
 
 fn run(
     game: Game,
     editor: Option<Box<dyn WindowEditor>>,
-    new_editor: NewEditor,
-    size: UVec2,
+    new_editor: Option<NewEditor>,
+    size: Option<UVec2>,
     ticks: Option<u64>,
 ) -> Result<bool, String> {
-    let manifest = game.simulation().loaded().stack().game().map(|game| game.manifest.clone()).unwrap_or_default();
-    let (title, went_well) = (manifest.title.unwrap_or(manifest.name), Rc::new(Cell::new(false)));
+    let pack = game.simulation().loaded().stack().game();
+    let manifest = pack.map(|game| game.manifest.clone()).unwrap_or_default();
+    let (title, went_well) = (manifest.title.unwrap_or(manifest.name), Rc::new(Cell::new(true)));
+    let icon = pack.and_then(|pack| Icon::of(pack).ok()).unwrap_or_default();
+    let opening = Opening { title: title.clone(), icon, display: game.display(), size };
     let player = Player {
         game,
         is_for_editing: editor.is_some(),
@@ -68,16 +80,17 @@ fn run(
         new_editor,
         clock: Clock::default(),
         input: Input::default(),
+        drops_text: false,
         console: Console::default(),
         scrubber: Scrubber::default(),
         shows_physics: false,
         shows_statistics: false,
-        title: Some(title.clone()),
+        title: Some(title),
         frame_seconds: 0.0,
         ticks_left: ticks.unwrap_or(u64::MAX),
         went_well: went_well.clone(),
     };
-    window::open(&title, size, player).map(|()| went_well.get())
+    window::open(opening, player).map(|()| went_well.get())
 }
 
 impl Player {
@@ -115,22 +128,27 @@ impl Player {
     }
 
     fn open_editor(&mut self) {
+        let Some(new_editor) = self.new_editor else { return };
         self.scrubber.catch_up(&mut self.game);
         self.scrubber.is_paused = false;
         self.input.push(Change::FocusLost);
-        self.editor.get_or_insert_with(|| (self.new_editor)(&mut self.game)).open(&mut self.game);
+        self.editor.get_or_insert_with(|| new_editor(&mut self.game)).open(&mut self.game);
     }
 
     /// While the console or the timeline has the devices, the game hears only of what is let go.
     fn take(&mut self, change: Change) {
         match change {
+            Change::Paste(text) if self.console.is_open => {
+                return text.chars().filter(|it| !it.is_control()).for_each(|it| self.console.type_in(it));
+            }
             Change::Pointer(at) => self.scrubber.point(&self.game, at),
             Change::Press(control) | Change::Release(control) if Control::named("mouse_left") == Some(control) => {
                 self.scrubber.click(&self.game, matches!(change, Change::Press(_)));
             }
             _ => {}
         }
-        let is_action = matches!(change, Change::Press(_) | Change::Movement(_) | Change::Wheel(_));
+        let is_action = matches!(change, Change::Press(_) | Change::Movement(_) | Change::Wheel(_) | Change::Touch(..))
+            || matches!(change, Change::Text(_) | Change::Paste(_) | Change::Composition(_));
         if !(is_action && (self.console.is_open || self.scrubber.is_paused)) {
             self.input.push(change);
         }
@@ -178,35 +196,22 @@ impl Player {
         window::draw_pointer(&state, &self.input, &mut overlay);
         overlay
     }
-}
 
-impl Host for Player {
-    fn event(&mut self, event: Event) {
-        if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
-            return editor.event(event);
-        }
-        match event {
-            Event::Input(change) => self.take(change),
-            Event::Text(character) if self.console.is_open => self.console.type_in(character),
-            Event::Key { name, shift, .. } if self.game.has_developer_keys() => self.press(name, shift),
-            Event::Text(_) | Event::Key { .. } => {}
-        }
-    }
-
-    fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests {
+    fn draw(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests {
         if let Some(title) = self.title.take() {
             self.draw_title(&title, renderer, size, dpi);
             return WindowRequests::default();
         }
         self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
         if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
-            editor.frame(&mut self.game, seconds_since_last, renderer, size, dpi);
+            let requests = editor.frame(&mut self.game, seconds_since_last, renderer, size, dpi);
             if !editor.is_open() {
-                self.input = Input::default();
+                let labels = self.input.changes().iter().rfind(|change| matches!(change, Change::Labels(_)));
+                self.input = labels.cloned().map(Input::from).unwrap_or_default();
                 self.input.push(Change::FocusLost);
                 self.input.push(Change::WindowSize(size.as_vec2() / dpi));
             }
-            return WindowRequests { quit: editor.wants_to_quit(), ..WindowRequests::default() };
+            return requests;
         }
         self.advance(seconds_since_last);
         let has_edits = self.editor.as_ref().is_some_and(|editor| editor.has_unsaved_edits());
@@ -231,8 +236,35 @@ impl Host for Player {
         WindowRequests {
             quit: self.game.is_over() && !back_to_editor || self.ticks_left == 0,
             capture_mouse,
+            caret: if self.console.is_open { Some(Vec2::new(0.0, size.y as f32 / dpi / 2.0)) } else { requests.caret },
             ..requests
         }
+    }
+}
+
+impl Host for Player {
+    fn event(&mut self, event: Event) {
+        match (event, self.editor.as_mut().filter(|editor| editor.is_open())) {
+            (Event::Fullscreen(is_on), _) => self.game.set_fullscreen(is_on),
+            (Event::Dropped(zip), _) => self.game.install_mod(&zip),
+            (Event::Input(labels @ Change::Labels(_)), _) => self.input.push(labels),
+            (event, Some(editor)) => editor.event(event),
+            (Event::Input(change), None) => self.take(change),
+            (Event::Text(_), None) if std::mem::take(&mut self.drops_text) => {}
+            (Event::Text(character), None) if self.console.is_open => self.console.type_in(character),
+            (Event::Text(character), None) => self.take(Change::Text(character.into())),
+            (Event::Key { name, shift, .. }, None) if self.game.has_developer_keys() => {
+                self.drops_text = name == "backquote";
+                self.press(name, shift);
+            }
+            (Event::Key { .. }, None) => {}
+        }
+    }
+
+    fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests {
+        renderer.scale = self.game.display().render_scale;
+        let requests = self.draw(seconds_since_last, renderer, size, dpi);
+        WindowRequests { display: self.game.display(), copy: self.game.copied.take().or(requests.copy), ..requests }
     }
 
     fn may_close(&mut self) -> bool {

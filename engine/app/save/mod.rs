@@ -32,12 +32,29 @@ pub(crate) const MAX_BYTES: usize = 1 << 30;
 
 /// Where a game keeps its saves unless told otherwise.
 pub(crate) fn default_folder(game: &str) -> PathBuf {
-    dirs::data_dir().unwrap_or_default().join("tallow").join(game.to_lowercase())
+    dirs::data_dir().unwrap_or_default().join("tallow").join(file_stem(&game.to_lowercase()))
 }
 
 /// The file of a save.
 pub fn slot_path(folder: &Path, slot: &str) -> PathBuf {
-    folder.join(format!("{slot}.save"))
+    folder.join(format!("{}.save", file_stem(slot)))
+}
+
+/// Whether Windows takes a file of this name, with any extension, for a device.
+pub(crate) fn is_device_name(name: &str) -> bool {
+    let name = name.trim_end().to_lowercase();
+    let port = name.strip_prefix("com").or(name.strip_prefix("lpt"));
+    ["con", "prn", "aux", "nul"].contains(&name.as_str())
+        || port.is_some_and(|it| it.chars().count() == 1 && it.chars().all(char::is_numeric))
+}
+
+/// No slot or pack has a `+` in its name.
+fn file_stem(name: &str) -> String {
+    if cfg!(windows) && is_device_name(name) { format!("{name}+") } else { name.to_owned() }
+}
+
+pub(crate) fn slot_of(file_stem: &str) -> &str {
+    file_stem.strip_suffix('+').filter(|slot| cfg!(windows) && is_device_name(slot)).unwrap_or(file_stem)
 }
 
 pub(crate) fn pack(value: &impl Serialize) -> io::Result<Vec<u8>> {

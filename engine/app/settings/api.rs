@@ -1,6 +1,6 @@
 //! The `settings` library of Lua.
 
-use super::Settings;
+use super::{Display, Settings};
 use crate::core::data::Data;
 use crate::core::state::{Api, Question, Request};
 use crate::systems::input::{Controls, InputMap};
@@ -8,6 +8,9 @@ use crate::systems::input::{Controls, InputMap};
 pub(super) fn bind(api: &mut Api) {
     let doc = "Asks for what the player has chosen, which the signal \"settings_read\" brings.";
     api.function("settings.read", doc, [], |state, ()| state.request(Request::Ask(Question::Settings)));
+    let doc = "Asks how the game is shown, which the signal \"display_read\" brings.";
+    api.function("settings.read_display", doc, [], |state, ()| state.request(Request::Ask(Question::Display)));
+    api.table::<Display>();
     let doc = "Changes some of the player's settings, from the next tick on and in later sessions.";
     api.function("settings.change", doc, ["change"], |state, (change,): (Settings,)| {
         state.request(Request::Settings(change.to_value()))

@@ -20,6 +20,14 @@ crate::record! {
     pub struct Settings {
         /// How many particles there may be; 200 is as the game was made.
         effects: Option<u32> = None => 0..=Particles::MAX_LEVEL,
+        /// Whether the game fills the screen.
+        fullscreen: Option<bool> = None,
+        /// The window's width and height, in logical pixels.
+        window_size: Option<[u32; 2]> = None => 160..=16384,
+        /// Whether frames wait for the display.
+        vsync: Option<bool> = None,
+        /// The share of each side that the scene is drawn at. Text and widgets stay sharp.
+        render_scale: Option<f32> = None => 0.25..=1.0,
         /// By group, from 0 to 1.
         volumes: BTreeMap<String, f32> = BTreeMap::new(),
         /// Degrees of look for each pixel that the mouse moves.
@@ -44,6 +52,22 @@ crate::record! {
     };
 }
 
+crate::record! {
+    /// How the game is shown, which the signal "display_read" brings.
+    pub struct Display {
+        /// Whether the game fills the screen.
+        fullscreen: bool = false,
+        /// The window's width and height, in logical pixels.
+        window_size: [u32; 2] = [1280, 720],
+        /// Whether frames wait for the display.
+        vsync: bool = true,
+        /// The share of each side that the scene is drawn at.
+        render_scale: f32 = 1.0,
+        /// In a browser, the page decides `window_size` and `vsync`.
+        in_browser: bool = false,
+    }
+}
+
 fn check_names<'a>(key: &str, mut names: impl ExactSizeIterator<Item = &'a String>) -> Result<(), DataError> {
     match names.len() <= MAX_ENTRIES && names.all(|name| name.len() <= MAX_NAME) {
         true => Ok(()),
@@ -56,6 +80,10 @@ impl Settings {
     #[must_use]
     pub(crate) fn and(mut self, change: &Settings) -> Settings {
         self.effects = change.effects.or(self.effects);
+        self.fullscreen = change.fullscreen.or(self.fullscreen);
+        self.window_size = change.window_size.or(self.window_size);
+        self.vsync = change.vsync.or(self.vsync);
+        self.render_scale = change.render_scale.or(self.render_scale);
         self.sensitivity = change.sensitivity.or(self.sensitivity);
         self.invert_y = change.invert_y.or(self.invert_y);
         self.volumes.extend(change.volumes.iter().map(|(group, volume)| (group.to_lowercase(), *volume)));
@@ -67,6 +95,17 @@ impl Settings {
         self.reset_bindings =
             reset.into_iter().filter(|action| !self.bindings.contains_key(*action)).cloned().collect();
         self
+    }
+
+    pub(crate) fn display(&self) -> Display {
+        let usual = Display::default();
+        Display {
+            fullscreen: self.fullscreen.unwrap_or(usual.fullscreen),
+            window_size: self.window_size.unwrap_or(usual.window_size),
+            vsync: self.vsync.unwrap_or(usual.vsync),
+            render_scale: self.render_scale.unwrap_or(usual.render_scale),
+            in_browser: crate::core::IS_WEB,
+        }
     }
 
     /// Mods are not for the simulation to switch: they come and go by a reload.

@@ -1,12 +1,26 @@
 //! What the window and the program that runs in it exchange.
 
+use std::path::PathBuf;
+
 use glam::{UVec2, Vec2};
 
+use crate::app::icon::Icon;
+use crate::app::settings::Display;
 use crate::core::input::{Change, Input};
 use crate::core::state::State;
 use crate::present::render::Renderer;
 use crate::systems::input::Controls;
 use crate::systems::overlay::Overlay;
+
+/// How a window starts. A page has all of this before the program runs.
+#[cfg_attr(target_os = "emscripten", expect(dead_code))]
+pub(crate) struct Opening {
+    pub title: String,
+    pub icon: Icon,
+    pub display: Display,
+    /// In place of the display's size and full screen, until those change.
+    pub size: Option<UVec2>,
+}
 
 /// What runs in the window.
 pub(crate) trait Host {
@@ -14,6 +28,7 @@ pub(crate) trait Host {
     /// Draws one frame of `size` real pixels, of which `dpi` make a logical one.
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests;
     /// The window's close button was pressed. With false, the window stays open.
+    #[cfg_attr(target_os = "emscripten", expect(dead_code))]
     fn may_close(&mut self) -> bool {
         true
     }
@@ -26,9 +41,14 @@ pub(crate) trait Host {
 pub enum Event {
     /// For the game: [`Input::push`] it. The keys that the engine keeps for itself never come this way.
     Input(Change),
-    /// A typed character. Never a control character or the backquote.
+    /// A typed character. Never a control character.
     Text(char),
-    /// A key going down or repeating, by the name that `input.toml` uses: "f5", "enter", "left", "backquote".
+    /// The player has asked for full screen, or has left it.
+    Fullscreen(bool),
+    /// The player has dropped this file on the page.
+    Dropped(PathBuf),
+    /// A key going down or repeating, by the name that `input.toml` uses: "f5", "enter", "left", "backquote". This is
+    /// for shortcuts, so a letter is the one that is printed on the key.
     Key {
         /// Which key.
         name: &'static str,
@@ -40,7 +60,7 @@ pub enum Event {
 }
 
 /// What the window should do after a frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WindowRequests {
     /// Close the window.
     pub quit: bool,
@@ -50,16 +70,41 @@ pub struct WindowRequests {
     pub hide_pointer: bool,
     /// The most frames a second. With 0, the display sets the pace.
     pub frame_cap: f32,
+    /// Where text is being typed, if it is. Only then do input methods and pasting work.
+    pub caret: Option<Vec2>,
+    /// The shape of the system's pointer.
+    pub cursor: Cursor,
+    /// Put this on the clipboard.
+    pub copy: Option<String>,
+    /// The player's settings.
+    pub display: Display,
+}
+
+/// A shape of the pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Cursor {
+    /// The usual one.
+    #[default]
+    Arrow,
+    /// Over text.
+    Text,
+    /// Over an edge that moves sideways.
+    ResizeAcross,
+    /// Over an edge that moves up and down.
+    ResizeDown,
+    /// While something is dragged.
+    Move,
 }
 
 impl WindowRequests {
     /// What the scripts asked for.
     pub fn of(controls: &Controls) -> WindowRequests {
         WindowRequests {
-            quit: false,
             capture_mouse: controls.captured,
             hide_pointer: controls.pointer_look.is_some(),
             frame_cap: controls.frame_cap,
+            caret: controls.caret,
+            ..WindowRequests::default()
         }
     }
 }

@@ -1,77 +1,65 @@
-//! Translates miniquad's key codes to the engine's controls.
-
-use miniquad::{KeyCode, MouseButton};
+//! Keys by their place, which is named after what a US keyboard has there.
 
 use crate::core::input::Control;
 
-pub(super) fn button(button: MouseButton) -> Option<Control> {
-    Control::named(match button {
-        MouseButton::Left => "mouse_left",
-        MouseButton::Right => "mouse_right",
-        MouseButton::Middle => "mouse_middle",
-        MouseButton::Unknown => return None,
-    })
+/// The keys that are shown by what is printed on them, besides the letters, each with what that is in the US.
+const SIGNS: [(&str, char); 11] = [
+    ("Minus", '-'),
+    ("Equal", '='),
+    ("BracketLeft", '['),
+    ("BracketRight", ']'),
+    ("Backslash", '\\'),
+    ("Semicolon", ';'),
+    ("Quote", '\''),
+    ("Backquote", '`'),
+    ("Comma", ','),
+    ("Period", '.'),
+    ("Slash", '/'),
+];
+
+/// `code` is as the W3C's UI Events have it, which browsers and winit follow: "KeyW", "ArrowUp", "ShiftLeft".
+pub(super) fn key(code: &str) -> Option<Control> {
+    let words = |text: &str| {
+        let parted =
+            text.char_indices().flat_map(|(at, c)| (at > 0 && c.is_uppercase()).then_some('_').into_iter().chain([c]));
+        String::from_iter(parted).to_lowercase()
+    };
+    let sided = ["Left", "Right"].into_iter().find_map(|side| Some((side, code.strip_suffix(side)?)));
+    let name = match (code, sided) {
+        ("Quote", _) => "apostrophe".to_owned(),
+        ("NumpadAdd", _) => "keypad_plus".to_owned(),
+        ("NumpadSubtract", _) => "keypad_minus".to_owned(),
+        ("NumpadDecimal", _) => "keypad_period".to_owned(),
+        (_, Some((side, "Control"))) => words(&format!("{side}Ctrl")),
+        (_, Some((side, "Meta"))) => words(&format!("{side}Super")),
+        (_, Some((side, key @ ("Shift" | "Alt" | "Super" | "Bracket")))) => words(&format!("{side}{key}")),
+        _ => match code.strip_prefix("Numpad") {
+            Some(key) => format!("keypad_{}", words(key)),
+            None => words(["Key", "Digit", "Arrow"].iter().find_map(|kind| code.strip_prefix(kind)).unwrap_or(code)),
+        },
+    };
+    Control::named(&name)
 }
 
-pub(super) fn key(code: KeyCode) -> Option<Control> {
-    use KeyCode::*;
+/// What a US keyboard types with a key that is shown by its label. Digits are known by their numbers everywhere.
+pub(super) fn usual_label(code: &str) -> Option<char> {
+    let letter = code.strip_prefix("Key").and_then(|letter| letter.parse().ok());
+    letter.or_else(|| SIGNS.iter().find(|(known, _)| *known == code).map(|(_, sign)| *sign))
+}
 
-    // miniquad numbers keys as X11 does: letters and digits by their characters, and the rest of a row in order.
-    let number = code as u16;
-    let within = |first: KeyCode, last: KeyCode| (first as u16..=last as u16).contains(&number);
-    if within(A, Z) || within(Key0, Key9) {
-        return Control::named(&char::from(number as u8).to_ascii_lowercase().to_string());
-    } else if within(F1, F12) {
-        return Control::named(&format!("f{}", number - F1 as u16 + 1));
-    } else if within(Kp0, Kp9) {
-        return Control::named(&format!("keypad_{}", number - Kp0 as u16));
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_key_has_a_code() {
+        let letters = ('A'..='Z').map(|it| format!("Key{it}")).chain((1..=12).map(|it| format!("F{it}")));
+        let digits = (0..10).flat_map(|it| [format!("Digit{it}"), format!("Numpad{it}")]);
+        let sided = ["Shift", "Control", "Alt", "Meta", "Arrow"].map(|it| [format!("{it}Left"), format!("{it}Right")]);
+        let rest = "Enter Escape Backspace Tab Space CapsLock PrintScreen ScrollLock Pause Insert Home PageUp Delete End \
+            PageDown ArrowDown ArrowUp NumLock NumpadDivide NumpadMultiply NumpadSubtract NumpadAdd NumpadEnter NumpadDecimal";
+        let rest = rest.split(' ').chain(super::SIGNS.map(|it| it.0)).map(str::to_owned);
+        let codes = letters.chain(digits).chain(sided.into_iter().flatten()).chain(rest);
+        let keys: Vec<_> = codes.map(|code| super::key(&code).expect(&code)).collect();
+        let mut all = super::Control::all().take_while(|control| control.name() != "mouse_left");
+        assert_eq!(all.find(|control| !keys.contains(control)), None);
     }
-    Control::named(match code {
-        Space => "space",
-        Apostrophe => "apostrophe",
-        Comma => "comma",
-        Minus => "minus",
-        Period => "period",
-        Slash => "slash",
-        Semicolon => "semicolon",
-        Equal => "equal",
-        LeftBracket => "left_bracket",
-        Backslash => "backslash",
-        RightBracket => "right_bracket",
-        GraveAccent => "backquote",
-        Escape => "escape",
-        Enter => "enter",
-        Tab => "tab",
-        Backspace => "backspace",
-        Insert => "insert",
-        Delete => "delete",
-        Right => "right",
-        Left => "left",
-        Down => "down",
-        Up => "up",
-        PageUp => "page_up",
-        PageDown => "page_down",
-        Home => "home",
-        End => "end",
-        CapsLock => "caps_lock",
-        ScrollLock => "scroll_lock",
-        NumLock => "num_lock",
-        PrintScreen => "print_screen",
-        Pause => "pause",
-        KpDecimal => "keypad_period",
-        KpDivide => "keypad_divide",
-        KpMultiply => "keypad_multiply",
-        KpSubtract => "keypad_minus",
-        KpAdd => "keypad_plus",
-        KpEnter => "keypad_enter",
-        LeftShift => "left_shift",
-        LeftControl => "left_ctrl",
-        LeftAlt => "left_alt",
-        LeftSuper => "left_super",
-        RightShift => "right_shift",
-        RightControl => "right_ctrl",
-        RightAlt => "right_alt",
-        RightSuper => "right_super",
-        _ => return None,
-    })
 }

@@ -1,5 +1,7 @@
 //! Input events, and the list of them for one tick.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,18 @@ pub enum Change {
     FocusLost,
     /// Drives an action by name, whatever it is bound to. No device does this; tests do.
     Action(String, f32),
+    /// What was typed.
+    Text(String),
+    /// What an input method has so far, which is not yet typed.
+    Composition(String),
+    /// The clipboard's text, which the player pasted.
+    Paste(String),
+    /// A finger came down or moved: its number, and its place in logical pixels.
+    Touch(u32, Vec2),
+    /// That finger was lifted.
+    Lift(u32),
+    /// What is printed on each key, by its name, where that is not as on a US keyboard.
+    Labels(BTreeMap<String, String>),
 }
 
 impl Change {

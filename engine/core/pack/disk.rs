@@ -83,11 +83,12 @@ impl Disk {
     }
 
     /// A zipped or built-in game takes its mods from beside it, or from the current folder.
-    fn mods_folder(&self) -> PathBuf {
+    pub(crate) fn mods_folder(&self) -> PathBuf {
         match &self.layout.game {
             Some(zip) if zip.is_file() => zip.with_file_name("mods"),
             Some(folder) => {
-                entries(folder).into_iter().find(|it| name_of(it).eq_ignore_ascii_case("mods")).unwrap_or_default()
+                let found = entries(folder).into_iter().find(|it| name_of(it).eq_ignore_ascii_case("mods"));
+                found.unwrap_or_else(|| folder.join("mods"))
             }
             None => PathBuf::from("mods"),
         }

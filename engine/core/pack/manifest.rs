@@ -21,6 +21,8 @@ crate::record! {
         format: u32 = 1 => 1..,
         /// The name shown to players, where it differs from `name`.
         title: Option<String> = None,
+        /// A game's icon, as the path of an image. Without it, `icon.png` if there is one.
+        icon: Option<String> = None,
         /// What the pack is, in a sentence.
         description: String = String::new(),
         /// A game's first scene.

@@ -50,7 +50,7 @@ impl Binding {
         self.changes_settings = true;
     }
 
-    /// A result of true, or a text, tells a mod that the player has just pressed something, which it may then answer.
+    /// A result of true, a text or a list with items tells a mod that the player has just pressed something, which it may then answer.
     pub fn reports_press(&mut self) {
         self.reports_press = true;
     }

@@ -38,6 +38,8 @@ pub(crate) enum Request {
     /// A change to the player's settings.
     Settings(Value),
     Ask(Question),
+    /// To the clipboard.
+    Copy(String),
 }
 
 /// What a script wants to know of the player's files. A signal brings the answer in the next tick.
@@ -46,6 +48,7 @@ pub(crate) enum Question {
     Saves,
     Mods,
     Settings,
+    Display,
 }
 
 impl Request {

@@ -1,7 +1,6 @@
 //! Audio: outside the simulation, which gives commands and never reads back. [`Audio::step`] works out from the world
 //! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
 
-#[cfg(feature = "sound")]
 mod device;
 mod mixer;
 mod output;
@@ -10,13 +9,10 @@ mod resampler;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-#[cfg(feature = "sound")]
 use device::System;
 pub use mixer::MAX_VOICES;
 use mixer::{Mixer, Voice, VoiceId};
 use output::Output;
-#[cfg(not(feature = "sound"))]
-use output::System;
 pub use output::{Devices, Feed};
 
 use crate::core::data::Entity;

@@ -87,18 +87,3 @@ impl Output {
         self.connection = opened.ok().map(|_stream| Connection { device, feed, is_proven: false, _stream });
     }
 }
-
-/// The devices of a build that cannot reach any.
-#[cfg(not(feature = "sound"))]
-pub(super) struct System;
-
-#[cfg(not(feature = "sound"))]
-impl Devices for System {
-    fn default_id(&mut self) -> Option<String> {
-        None
-    }
-
-    fn open(&mut self, _: Feed) -> Result<Box<dyn Any>, String> {
-        Err("this build has no sound output; build with `--features sound`".to_owned())
-    }
-}

@@ -1,6 +1,6 @@
 //! Compiles the packs' GLSL without drawing anything.
 
-use super::gl::Headless;
+use super::gl::{Dialect, Headless};
 use super::meshes::MESH;
 use super::programs::Programs;
 use crate::core::asset::{AssetType, Assets};
@@ -12,7 +12,7 @@ const LIT: &[&str] = &["LIT", "SUNS 1", "SHADOWED_SUNS 1", "LOCAL_LIGHTS", "SHAD
 const SHADOW: &[&str] = &["DEPTH_ONLY"];
 
 /// Reports each shader that does not compile. It leaves no GL context current on this thread.
-pub(crate) fn check_shaders(assets: &Assets) {
+pub(crate) fn check_shaders(assets: &Assets, dialect: Dialect) {
     let names = assets.names(&AssetType::of::<MaterialShader>());
     let shaders: Vec<_> = names.iter().filter_map(|name| assets.named::<MaterialShader>(name)).collect();
     if shaders.is_empty() {
@@ -23,6 +23,7 @@ pub(crate) fn check_shaders(assets: &Assets) {
         Err(why) => return assets.report(Diagnostic::warning(format!("shaders were not compiled: {why}"))),
     };
     let mut programs = Programs::default();
+    programs.dialect = dialect;
     for code in &shaders {
         for variant in [LIT].into_iter().chain((code.displaces || code.discards).then_some(SHADOW)) {
             let defines = variant.iter().map(|define| (*define).to_owned()).collect();

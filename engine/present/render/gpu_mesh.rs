@@ -35,8 +35,7 @@ impl GpuMesh {
             (cast_slice(&geometry.tangents), 11, &[4]),
             (cast_slice(&geometry.more_uvs), 12, &[4, 4]),
         ];
-        let mut buffers = vec![Buffer::constant(&geometry.indices)];
-        layout.indices(&buffers[0]);
+        let mut buffers = vec![Buffer::of_indices(&layout, &geometry.indices)];
         for (numbers, location, widths) in attributes.into_iter().filter(|(numbers, ..)| !numbers.is_empty()) {
             let buffer = Buffer::constant(numbers);
             layout.per_vertex(&buffer, location, widths);

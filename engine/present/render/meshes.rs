@@ -126,6 +126,9 @@ fn draw_batch(
         }
         Purpose::Depth | Purpose::Shadow | Purpose::Peel => DrawState::DEPTH_ONLY,
     };
+    if !super::gl::has_depth_clamp() {
+        program.set("u_flattens", state.depth == Depth::WriteClamped);
+    }
     let cull = if two_sided { Cull::Nothing } else { Cull::Back };
     DrawState { cull, mirrored: item.mirrored != context.view.mirrored, ..state }.apply();
     let primitive = match geometry.topology {

@@ -31,9 +31,11 @@ mod target;
 mod text;
 mod transparency;
 mod view_renderer;
+mod web_glsl;
 
 use glam::{UVec2, Vec2};
 
+pub(crate) use check::check_shaders;
 pub use gl::{Blend, Uniform};
 pub use pass::{PassContext, PassPoint, RenderPass};
 pub use programs::Shader;
@@ -73,5 +75,5 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_render_pass::<sky::SkiesBehind>();
     registry.add_render_pass::<glow::Coronas>();
     registry.add_render_pass::<sky::SkiesOver>();
-    registry.add_asset_check(|assets, _| check::check_shaders(assets));
+    registry.add_asset_check(|assets, _| check::check_shaders(assets, gl::Dialect::OWN));
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::gl::Program;
+use super::gl::{self, Dialect, Program};
+use super::web_glsl;
 use crate::core::asset::Assets;
 use crate::core::data::{Diagnostic, Location};
 use crate::systems::model::{Material, MaterialShader};
@@ -48,6 +49,7 @@ const PACK_LINES: u32 = 100_000;
 
 #[derive(Default)]
 pub(super) struct Programs {
+    pub dialect: Dialect,
     built_in: FxHashMap<(&'static str, Vec<String>), Rc<Program>>,
     /// Those of render passes, by the address of their text, since a game may pick any name. An error is the driver's
     /// log.
@@ -71,13 +73,19 @@ type Variant = (Vec<String>, Vec<String>);
 impl Programs {
     pub(crate) fn try_get(&mut self, shader: &Shader, defines: &[&str]) -> Result<Rc<Program>, String> {
         let key = (shader.source.as_ptr().addr(), defines.iter().map(ToString::to_string).collect());
-        self.of_passes.entry(key).or_insert_with_key(|(_, defines)| build(shader, defines, None).map(Rc::new)).clone()
+        self.of_passes
+            .entry(key)
+            .or_insert_with_key(|(_, defines)| build(self.dialect, shader, defines, None).map(Rc::new))
+            .clone()
     }
 
     pub(crate) fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
         let key = (shader.name, defines.iter().map(ToString::to_string).collect());
         let program = self.built_in.entry(key).or_insert_with_key(|(name, defines)| {
-            Rc::new(build(shader, defines, None).unwrap_or_else(|log| panic!("the driver refuses {name}: {log}")))
+            Rc::new(
+                build(self.dialect, shader, defines, None)
+                    .unwrap_or_else(|log| panic!("the driver refuses {name}: {log}")),
+            )
         });
         program.clone()
     }
@@ -95,7 +103,7 @@ impl Programs {
         let variant: Variant = (defines, material.uniforms.keys().cloned().collect());
         let is_code = |other: &Arc<MaterialShader>| Arc::ptr_eq(other, code);
         if !custom.good.iter().chain(custom.bad.iter().map(|(bad, _)| bad)).any(is_code) {
-            match build(shader, &variant.0, Some(code)) {
+            match build_custom(self.dialect, shader, &variant, code) {
                 Ok(program) => {
                     let variants = [(variant.clone(), Some(Rc::new(program)))].into_iter().collect();
                     *custom = Custom { good: Some(code.clone()), variants, bad: None };
@@ -104,8 +112,8 @@ impl Programs {
             }
         }
         let program = custom.good.as_ref().and_then(|good| {
-            let make = |(defines, _): &Variant| {
-                let built = build(shader, defines, Some(good));
+            let make = |variant: &Variant| {
+                let built = build_custom(self.dialect, shader, variant, good);
                 built.map_err(|log| custom.bad = Some((good.clone(), blame(good, &log)))).ok().map(Rc::new)
             };
             custom.variants.entry(variant).or_insert_with_key(make).clone()
@@ -117,21 +125,45 @@ impl Programs {
     }
 }
 
-fn build(shader: &Shader, defines: &[String], code: Option<&MaterialShader>) -> Result<Program, String> {
-    let half = |stage: &str, varying: &str, hook: &str, code: Option<&MaterialShader>| {
-        let mut text = format!("#version 330 core\n#define {stage}\n#define varying {varying}\n");
-        text.extend(
-            defines.iter().map(String::as_str).chain(code.map(|_| hook)).map(|name| format!("#define {name}\n")),
-        );
+fn build_custom(
+    dialect: Dialect,
+    shader: &Shader,
+    variant: &Variant,
+    code: &MaterialShader,
+) -> Result<Program, String> {
+    let attempt = |source: &str| build(dialect, shader, &variant.0, Some((code, source)));
+    if dialect == Dialect::Desktop {
+        return attempt(&code.source);
+    }
+    let mut source = web_glsl::Source::new(&code.source, &variant.1);
+    loop {
+        match attempt(&source.text()) {
+            Err(log) if source.convert_integers(log.lines().map(|line| first_error(line).0)) => {}
+            result => return result,
+        }
+    }
+}
+
+/// A pack's `code` comes with its text in this dialect.
+fn build(
+    dialect: Dialect,
+    shader: &Shader,
+    defines: &[String],
+    code: Option<(&MaterialShader, &str)>,
+) -> Result<Program, String> {
+    let half = |stage: &str, varying: &str, hook: &str, code: Option<(&MaterialShader, &str)>| {
+        let mut text = format!("{}#define {stage}\n#define varying {varying}\n", dialect.header());
+        let more = code.map(|_| hook).into_iter().chain((!gl::has_depth_clamp()).then_some("NO_DEPTH_CLAMP"));
+        text.extend(defines.iter().map(String::as_str).chain(more).map(|name| format!("#define {name}\n")));
         expand(COMMON.source, &mut text);
         expand(shader.source, &mut text);
-        text.extend(code.map(|code| format!("#line {}\n{}\n", PACK_LINES + 1, code.source)));
+        text.extend(code.map(|(_, source)| format!("#line {}\n{source}\n", PACK_LINES + 1)));
         // Some drivers refuse any other character, even in a comment.
         text.replace(|c: char| !c.is_ascii(), "?")
     };
     Program::new(
-        &half("VERTEX", "out", "DISPLACE", code.filter(|code| code.displaces)),
-        &half("FRAGMENT", "in", "SURFACE", code.filter(|code| code.shades)),
+        &half("VERTEX", "out", "DISPLACE", code.filter(|(code, _)| code.displaces)),
+        &half("FRAGMENT", "in", "SURFACE", code.filter(|(code, _)| code.shades)),
     )
 }
 

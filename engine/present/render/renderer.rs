@@ -22,7 +22,7 @@ use crate::core::world::Rotation;
 use crate::systems::camera::{self, Camera, Rect, View};
 use crate::systems::environment::Environment;
 
-/// Draws frames with OpenGL 3.3.
+/// Draws frames with OpenGL 3.3 or WebGL 2.
 pub struct Renderer {
     view_renderer: ViewRenderer,
     scene_cache: SceneCache,
@@ -33,6 +33,8 @@ pub struct Renderer {
     /// The finished picture, while it is smaller than the frame.
     reduced: Option<Canvas>,
     dynamic_resolution: DynamicResolution,
+    /// The player's share of the resolution that a scene asks for, in the window.
+    pub(crate) scale: f32,
     /// Last, so that it outlives the objects made in it.
     context: Option<Headless>,
 }
@@ -61,6 +63,7 @@ impl Renderer {
             viewers,
             reduced,
             dynamic_resolution,
+            scale: 1.0,
             context,
         }
     }
@@ -69,6 +72,7 @@ impl Renderer {
     pub fn draw(&mut self, frame: &Frame) {
         self.context.iter().for_each(Headless::make_current);
         let mut settings = Environment::of(&frame.state.world);
+        settings.quality.resolution *= self.scale;
         if !(settings.quality.adapt && gl::is_software()) {
             return self.draw_into(frame, &settings, &Framebuffer::window());
         }

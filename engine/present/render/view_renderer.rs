@@ -135,7 +135,8 @@ impl ViewRenderer {
         solid: Vec<&Item>,
         target: &Target,
     ) {
-        let after_depth = lighting.is_expensive() && gl::is_software();
+        // WebGL cannot read depth back.
+        let after_depth = lighting.is_expensive() && gl::is_software() && !crate::core::IS_WEB;
         let (walls, mut details) = if after_depth { split_occluders(&solid, view) } else { (Vec::new(), solid) };
         if after_depth {
             let mut context = frame_data.context(&mut self.gpu, view, Pass::Depth);

@@ -26,7 +26,10 @@ impl Consent {
 }
 
 pub(crate) fn note_result(lua: &Lua, host: &Host, binding: &Binding, result: &Value) {
-    if matches!(result, Value::Bool(true) | Value::Text(_)) && binding.reports_press {
+    let is_press = || {
+        matches!(result, Value::Bool(true) | Value::Text(_)) || matches!(result, Value::List(keys) if !keys.is_empty())
+    };
+    if binding.reports_press && is_press() {
         let pack = payer(lua, host).map(|payer| payer.pack);
         host.accounts.consent.heard_press.borrow_mut().extend(pack);
     }
@@ -43,7 +46,7 @@ pub(crate) fn may_call(lua: &Lua, host: &Host, binding: &Binding, arguments: &[V
     }
     let rule = match switches_others {
         true => "turn other mods on or off only in answer to a widget's signal",
-        false => "change the player's settings only in answer to a widget's signal or a press",
+        false => "change the player's settings or clipboard only in answer to a widget's signal or a press",
     };
     let message = format!("{}: the mod {} may {rule}", binding.name, payer.pack);
     if payer.cause == Cause::Code {

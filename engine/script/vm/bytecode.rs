@@ -234,7 +234,7 @@ impl Bytecode {
     }
 }
 
-fn decode(words: &[u32]) -> Vec<Instruction> {
+pub(super) fn decode(words: &[u32]) -> Vec<Instruction> {
     let (mut instructions, mut at, mut open_end) = (Vec::new(), 0, 0);
     while let Some(word) = words.get(at as usize) {
         let [op, a, b, c] = word.to_le_bytes();

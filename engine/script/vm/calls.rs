@@ -173,8 +173,15 @@ c_functions! {
         ffi::lua_gettop(state)
     }
 
-    /// Luau would show the address of a table or function for `%*`, which is also what `{}` in a string becomes.
+    /// Luau would show the address of a table or function for `%*`, which is also what `{}` in a string becomes. It
+    /// would also show the sign of a NaN, which depends on the processor.
     fn format(state) {
+        for at in 2..=ffi::lua_gettop(state) {
+            if ffi::lua_type(state, at) == ffi::LUA_TNUMBER && ffi::lua_tonumber(state, at).is_nan() {
+                ffi::lua_pushnumber(state, f64::NAN);
+                ffi::lua_replace(state, at);
+            }
+        }
         let is_object = |at: &c_int| ffi::lua_type(state, *at) > ffi::LUA_TSTRING;
         let mut objects = (2..=ffi::lua_gettop(state)).filter(is_object).peekable();
         if objects.peek().is_some() && ffi::lua_type(state, 1) == ffi::LUA_TSTRING {

@@ -16,6 +16,8 @@ pub(crate) mod calls;
 pub(crate) mod cells;
 mod closure;
 mod heap;
+#[cfg(not(target_os = "emscripten"))]
+pub(crate) mod jit;
 mod layout;
 mod session;
 mod site;

@@ -84,6 +84,10 @@ fn bind_rebinding(api: &mut Api) {
         state.systems.get::<Controls>().control_edges.pressed.first().cloned()
     })
     .reports_press();
+    api.property("input.pressed_keys", "The names of all that went down in this tick, in order.", |state| {
+        state.systems.get::<Controls>().control_edges.pressed.clone()
+    })
+    .reports_press();
 }
 
 fn rebind(state: &mut State, action: String, keys: Bindings) -> Result<(), DataError> {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::{Actions, InputMap};
+use super::touch::{self, Touch};
+use super::{Actions, InputMap, typing};
 use crate::core::asset::Ref;
 use crate::core::data::{Data, DataError, Digest, Value};
 use crate::core::input::{Bindings, Change, Control, Input};
@@ -33,6 +34,20 @@ crate::record! {
         movement: Vec2 = Vec2::ZERO,
         /// The notches that the wheel turned in this tick, right and up.
         wheel: Vec2 = Vec2::ZERO,
+        /// The part of a notch that a trackpad has turned since the last whole one.
+        wheel_part: f32 = 0.0 => -1.0..=1.0,
+        /// What was typed in this tick.
+        text: String = String::new(),
+        /// What was pasted in this tick.
+        pasted: String = String::new(),
+        /// What an input method has so far.
+        composition: String = String::new(),
+        /// Where an input method's list opens, while typing is on.
+        caret: Option<Vec2> = None,
+        /// What is printed on each key, where that is not as on a US keyboard.
+        labels: BTreeMap<String, String> = BTreeMap::new(),
+        /// The fingers on the screen.
+        touches: Vec<Touch> = Vec::new(),
         /// Logical pixels from the window's top left corner.
         pointer: Vec2 = Vec2::ZERO,
         /// In logical pixels.
@@ -94,11 +109,13 @@ impl SystemState for Controls {
         Controls::from_value(saved.data).map(|controls| *state.systems.get_mut() = controls)
     }
 
-    /// Leaves out the player's preferences, and the keys behind each action, which depend on the bindings. Two players
+    /// Leaves out the player's preferences, and the keys and text behind each action, which depend on the keyboard. Two players
     /// who do the same thing then have the same hash.
     fn hash(&self, digest: Digest) -> Digest {
         let digest = self.action_edges.digest(self.held_actions.digest(digest));
         let digest = [self.movement, self.wheel, self.pointer, self.window_size].digest(digest);
+        let digest = self.touches.iter().fold(digest, |digest, touch| touch.digest(digest));
+        let digest = self.caret.iter().fold(digest, |digest, caret| caret.digest(digest));
         self.pointer_look.digest(self.captured.digest(digest))
     }
 }
@@ -118,6 +135,9 @@ impl Controls {
     pub(crate) fn begin_tick(&mut self) {
         (self.control_edges, self.action_edges) = Default::default();
         (self.movement, self.wheel) = (Vec2::ZERO, Vec2::ZERO);
+        self.text.clear();
+        self.pasted.clear();
+        touch::begin_tick(&mut self.touches);
     }
 
     /// Calls `after` whenever a level has changed, so that a press is seen though its release follows at once.
@@ -131,10 +151,23 @@ impl Controls {
             Change::Movement(by) => return self.movement += bounded(by),
             Change::Pointer(at) => return self.pointer = bounded(at),
             Change::WindowSize(size) => return self.window_size = bounded(size).max(Vec2::ONE),
+            Change::Text(ref text) => return typing::append(&mut self.text, text),
+            Change::Paste(ref text) if self.caret.is_some() => return typing::append(&mut self.pasted, text),
+            Change::Paste(_) => return,
+            Change::Composition(ref text) => {
+                self.composition.clear();
+                return typing::append(&mut self.composition, text);
+            }
+            Change::Labels(ref labels) => return self.labels = typing::known_labels(labels),
+            Change::Touch(id, at) => return touch::put(&mut self.touches, id, bounded(at)),
+            Change::Lift(id) => return self.touches.iter_mut().for_each(|touch| touch.released |= touch.id == id),
             Change::Wheel(by) => {
-                self.wheel += bounded(by);
-                if by.y != 0.0 {
-                    let notch = if by.y > 0.0 { Control::WHEEL_UP } else { Control::WHEEL_DOWN };
+                let by = bounded(by);
+                // A turn the other way starts afresh.
+                let turned = if self.wheel_part * by.y < 0.0 { by.y } else { self.wheel_part + by.y };
+                (self.wheel, self.wheel_part) = (self.wheel + by, turned.fract());
+                if turned.abs() >= 1.0 {
+                    let notch = if turned > 0.0 { Control::WHEEL_UP } else { Control::WHEEL_DOWN };
                     self.set_level(notch, 1.0);
                     after(self);
                     self.set_level(notch, 0.0);
@@ -143,6 +176,8 @@ impl Controls {
             Change::FocusLost => {
                 Control::all().for_each(|control| self.set_level(control, 0.0));
                 self.driven.clear();
+                self.composition.clear();
+                self.touches.iter_mut().for_each(|touch| touch.released = true);
             }
         }
         after(self);

@@ -4,6 +4,8 @@
 mod actions;
 mod api;
 mod controls;
+mod touch;
+mod typing;
 
 use glam::Vec2;
 
@@ -24,6 +26,8 @@ pub(crate) fn register(registry: &mut Registry) {
     // The press that ended the last scene is not news to the next.
     registry.add_step(Phase::SceneChange, |state| state.systems.get_mut::<Controls>().begin_tick());
     api::bind(registry.api());
+    typing::bind(registry.api());
+    touch::bind(registry.api());
 }
 
 fn step(state: &mut State, Tick { input, .. }: &Tick) {
@@ -59,6 +63,13 @@ pub(crate) fn reconcile(controls: &Controls, live: &Controls) -> Input {
     if controls.window_size != live.window_size {
         input.push(Change::WindowSize(live.window_size));
     }
+    if controls.labels != live.labels {
+        input.push(Change::Labels(live.labels.clone()));
+    }
+    if !controls.composition.is_empty() {
+        input.push(Change::Composition(String::new()));
+    }
+    touch::changes(&controls.touches, &live.touches).into_iter().for_each(|change| input.push(change));
     input
 }
 

@@ -27,6 +27,7 @@ pub(crate) use material::{Alpha, Pattern};
 pub use mesh::Mesh;
 pub(crate) use mesh::Triangles;
 pub(crate) use shader::MaterialShader;
+pub(crate) use shader::without_comments;
 pub use shape::Shape;
 
 use crate::core::state::{Phase, Registry};

@@ -46,7 +46,8 @@ impl Asset for MaterialShader {
     }
 }
 
-fn without_comments(source: &str) -> String {
+/// Every line keeps its number.
+pub(crate) fn without_comments(source: &str) -> String {
     let (mut code, mut rest) = (String::new(), source);
     while let Some((before, after)) = rest.split_once('/') {
         let past = |end: &str| after[1..].split_once(end).map_or("", |(_, rest)| rest);
@@ -56,7 +57,7 @@ fn without_comments(source: &str) -> String {
             Some(b'*') => (" ", past("*/")),
             _ => ("/", after),
         };
-        code.extend([before, kept]);
+        code.extend([before, kept].into_iter().chain(after[..after.len() - rest.len()].matches('\n')));
     }
     code + rest
 }

@@ -76,13 +76,15 @@ impl Clip {
             );
             loader.report(Diagnostic::warning(message).at(loader.file().location(0)));
         }
+        let bad_page =
+            || super::ogg::first_bad_page(&file.bytes).map(|at| format!("the page at byte {at} cannot be read"));
         Ok(Clip {
             path: file.path.to_lowercase(),
             rate: decoder.rate,
             frames,
             samples: if from == 0 { Samples::Decoded(decoded) } else { Samples::Encoded(file.clone()) },
             location: loader.file().location(0),
-            damage: decoder.damage.map(OnceLock::from).unwrap_or_default(),
+            damage: decoder.damage.or_else(bad_page).map(OnceLock::from).unwrap_or_default(),
         })
     }
 

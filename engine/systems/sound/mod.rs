@@ -6,6 +6,7 @@ mod clip;
 mod component;
 mod container;
 mod decoder;
+mod ogg;
 mod speakers;
 mod stream;
 mod tags;

@@ -1,5 +1,6 @@
 //! `tallow bench`. Each benchmark prints one or more lines of `<name> <median ms per tick>`.
 
+#[cfg(not(target_os = "emscripten"))]
 mod editor;
 mod fx;
 mod physics;
@@ -31,9 +32,11 @@ const SCALABLE: [Scalable; 4] = [
 ];
 
 fn others() -> impl Iterator<Item = &'static Benchmark> {
-    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, editor::BENCHMARKS]
-        .into_iter()
-        .flatten()
+    #[cfg(not(target_os = "emscripten"))]
+    let of_editor = editor::BENCHMARKS;
+    #[cfg(target_os = "emscripten")]
+    let of_editor = &[];
+    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, of_editor].into_iter().flatten()
 }
 
 #[derive(Args)]

@@ -1,11 +1,11 @@
 //! The `tallow` command.
 
 mod edit;
-mod export;
 mod new;
 mod report;
 mod run;
 mod setup;
+mod system;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::{bench, import};
+use super::{bench, export, import};
 use crate::app::game::TestOptions;
 use crate::core::data::Diagnostic;
 use crate::core::pack::{BuiltInGame, Layout};
@@ -70,16 +70,12 @@ enum Command {
         #[arg(long, value_name = "PACK")]
         into: PathBuf,
     },
-    /// Make a folder from which the game runs with nothing else installed
+    /// Make a folder from which the game runs with nothing else installed, on Linux, Windows or the web
     Export {
         #[command(flatten)]
         packs: Packs,
-        /// A new or empty folder, or that of an earlier export
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-        /// A build of this version of Tallow for another system, to ship in place of this one
-        #[arg(long, value_name = "FILE", value_parser = existing)]
-        program: Option<PathBuf>,
+        #[command(flatten)]
+        arguments: export::Arguments,
     },
     /// Time the benchmarks, or one of them, in median milliseconds a tick
     Bench(bench::Arguments),
@@ -109,7 +105,7 @@ struct Program {
 impl Program {
     fn layout(&self, packs: &Packs) -> Layout {
         let here = || PathBuf::from("pack.toml").is_file().then(|| PathBuf::from("."));
-        let game = packs.pack.clone().or_else(export::game_beside_program).or_else(here);
+        let game = packs.pack.clone().or_else(export::own_game).or_else(here);
         Layout { game, mods: packs.mods.clone(), built_in: self.built_in }
     }
 }
@@ -128,32 +124,35 @@ pub fn main(registry: Registry) -> ExitCode {
 
 /// As [`main`], with a game to play when none is named.
 pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> ExitCode {
+    system::prepare();
     let program = &Program { registry: Rc::new(registry), built_in };
     let registry = &program.registry;
     let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
         Command::Run(arguments) => run::run(program, arguments),
+        Command::Bench(arguments) => bench::run(arguments),
+        Command::Test { packs, only, record } => {
+            report::test(registry, &program.layout(&packs), &TestOptions { only, record })
+        }
+        // This keeps the rest out of what players download.
+        _ if crate::core::IS_WEB => Err("a browser has only `run`, `test` and `bench`".into()),
         Command::New { dir, is_mod: true, .. } => new::create(registry, &dir, new::Template::Mod),
         Command::New { dir, is_2d: true, .. } => new::create(registry, &dir, new::Template::Game2d),
         Command::New { dir, .. } => new::create(registry, &dir, new::Template::Game3d),
         Command::Setup(packs) => setup::run(registry, &program.layout(&packs)),
         Command::Check(packs) => report::check(registry, &program.layout(&packs)),
-        Command::Test { packs, only, record } => {
-            report::test(registry, &program.layout(&packs), &TestOptions { only, record })
-        }
         Command::Edit(arguments) => edit::run(program, arguments),
         Command::Import { files, into } => import::run(&files, &into),
-        Command::Export { packs, out, program: runtime } => {
-            export::export(registry, &program.layout(&packs), &out, runtime)
+        Command::Export { packs, arguments } => {
+            export::run(registry, &program.layout(&packs), arguments, built_in.is_some())
         }
-        Command::Bench(arguments) => bench::run(arguments),
         Command::Types => report::types(registry),
         Command::Reference { dir } => setup::write_reference(registry, &dir),
     };
     match done {
         Ok(true) => return ExitCode::SUCCESS,
         Ok(false) => {}
-        Err(error) if error.is::<Diagnostic>() => eprintln!("{error}"),
-        Err(error) => eprintln!("error: {error}"),
+        Err(error) if error.is::<Diagnostic>() => system::tell_failure(&error.to_string()),
+        Err(error) => system::tell_failure(&format!("error: {error}")),
     }
     ExitCode::FAILURE
 }

@@ -1,16 +1,15 @@
 //! `tallow run`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Args;
 use glam::UVec2;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{CommandResult, Packs, Program};
 use crate::app::game::{Game, Options};
 use crate::app::play::{self, Clock};
+use crate::core::IS_WEB;
 use crate::core::input::{Change, Input};
 use crate::present::audio::Audio;
 use crate::present::render::Renderer;
@@ -51,7 +50,7 @@ pub(crate) struct Arguments {
     /// Write the last frame as a PNG, with no window or display [default --ticks: 60]
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
-    /// The size of the window or screenshot [default: 1280x720]
+    /// The size of the window or screenshot [default: the player's setting, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<UVec2>,
 }
@@ -69,12 +68,6 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
     let in_real_time = in_window || (ticks.is_none() && replay.is_none());
     let tells_size = size.is_some() && replay.is_none();
     let (layout, start) = (program.layout(&packs), Start { scene, seed: seed.unwrap_or(0) });
-    // Ctrl+C ends the game in good order, so that a recording is whole. A second one ends it at once.
-    let interrupted = Arc::default();
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&interrupted))?;
-        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
-    }
     let options = Options {
         registry: program.registry.clone(),
         layout,
@@ -83,18 +76,20 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
         saves,
         record,
         replay,
-        watch: in_real_time,
+        watch: in_real_time && !IS_WEB,
         history: true,
-        is_exported: packs.pack.is_none() && super::export::game_beside_program().is_some(),
+        is_exported: packs.pack.is_none() && crate::tools::export::own_game().is_some(),
         echo: true,
-        interrupted,
+        interrupted: super::system::interruption()?,
     };
-    let (mut game, size) = (Game::open(options)?, size.unwrap_or(UVec2::new(1280, 720)));
+    let mut game = Game::open(options)?;
     if in_window {
         game.audio = Audio::open();
-        return Ok(play::in_window(game, Editor::boxed, size, ticks)
+        let editor = if IS_WEB { None } else { Some(Editor::boxed as play::NewEditor) };
+        return Ok(play::in_window(game, editor, size, ticks)
             .map_err(|why| format!("{why}; --headless and --screenshot need none"))?);
     }
+    let size = size.unwrap_or(UVec2::new(1280, 720));
     let (mut left, mut clock, mut last) = (0..ticks.unwrap_or(u64::MAX), Clock::default(), Instant::now());
     // Scripts fit their cameras and widgets to the picture as they would to a window.
     let mut window = Some(Change::WindowSize(size.as_vec2())).filter(|_| tells_size);

@@ -21,14 +21,11 @@ impl Events {
         match event {
             Event::Text(character) => self.push(egui::Event::Text(character.to_string())),
             Event::Key { name, shift, ctrl } => {
-                // Its release may have been dropped while the clipboard was read.
-                self.held.retain(|name| ctrl || !name.ends_with("_ctrl"));
                 let held = self.modifiers();
                 let modifiers = Modifiers { shift, ctrl, command: ctrl || held.command, ..held };
                 match key(name) {
                     Some(Key::C) if modifiers.command => self.push(egui::Event::Copy),
                     Some(Key::X) if modifiers.command => self.push(egui::Event::Cut),
-                    Some(Key::V) if modifiers.command => self.push(egui::Event::Paste(String::new())),
                     Some(key) => self.push(key_event(key, true, modifiers)),
                     None => {}
                 }
@@ -45,7 +42,8 @@ impl Events {
             Event::Input(Change::Press(control)) => self.switch(control.name(), true),
             Event::Input(Change::Release(control)) => self.switch(control.name(), false),
             Event::Input(Change::FocusLost) => self.held.clone().into_iter().for_each(|name| self.switch(name, false)),
-            Event::Input(_) => {}
+            Event::Input(Change::Paste(text)) => self.push(egui::Event::Paste(text)),
+            Event::Input(_) | Event::Fullscreen(_) | Event::Dropped(_) => {}
         }
     }
 
@@ -66,11 +64,6 @@ impl Events {
 
     fn push(&mut self, event: egui::Event) {
         self.waiting.push_back((event, self.modifiers()));
-    }
-
-    /// A paste waits with no text, which whoever takes it fills in.
-    pub(crate) fn has_paste(&self) -> bool {
-        self.waiting.iter().any(|(event, _)| matches!(event, egui::Event::Paste(_)))
     }
 
     /// The next event, with the modifiers that were held when it came.

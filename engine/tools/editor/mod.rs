@@ -18,7 +18,7 @@ use glam::{UVec2, Vec2};
 
 use crate::app::game::Game;
 use crate::app::play::WindowEditor;
-use crate::app::window::Event;
+use crate::app::window::{Event, WindowRequests};
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
 use crate::systems::physics;
@@ -68,12 +68,7 @@ impl Editor {
         if self.shapes.is_empty() {
             self.settle(game, size, dpi);
         }
-        // On X11, reading the clipboard drops the window's waiting events, so it is read when there are fewest.
-        let clipboard = self.painter.as_ref().filter(|_| self.events.has_paste()).and_then(Painter::clipboard);
-        while let Some(mut event) = self.events.pop() {
-            if let egui::Event::Paste(text) = &mut event.0 {
-                *text = self.picture.copied().or(clipboard.as_deref()).unwrap_or_default().to_owned();
-            }
+        while let Some(event) = self.events.pop() {
             let acts = matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
             self.pass(game, Some(event), size, dpi);
             if acts {
@@ -106,6 +101,11 @@ impl Editor {
         self.shapes = output.shapes;
         self.picture.textures.append(output.textures_delta);
         self.picture.platform.append(output.platform_output);
+    }
+
+    /// What is to go to the clipboard when the editor is next drawn.
+    pub fn copied(&self) -> &str {
+        self.picture.copied().unwrap_or_default()
     }
 
     /// Each text that the panels show, with its middle in logical pixels, from the back to the front.
@@ -169,9 +169,18 @@ impl WindowEditor for Editor {
         self.workspace.load(game);
     }
 
-    fn frame(&mut self, game: &mut Game, seconds: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+    fn frame(
+        &mut self,
+        game: &mut Game,
+        seconds: f64,
+        renderer: &mut Renderer,
+        size: UVec2,
+        dpi: f32,
+    ) -> WindowRequests {
         self.advance(game, seconds);
         self.lay_out(game, size, dpi);
+        let requests = WindowRequests { quit: self.wants_to_quit(), ..self.picture.requests() };
         self.draw(game, renderer, size, dpi);
+        requests
     }
 }

@@ -1,12 +1,12 @@
-//! Puts egui's output in the window: its triangles, its pointer shape and its clipboard.
+//! Draws egui's triangles, and passes on what it asks of the window.
 
 use std::collections::HashMap;
 
 use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive as Piece};
 use egui::{CursorIcon, ImageData, OutputCommand, PlatformOutput, TextureFilter, TextureId, TexturesDelta};
 use glam::{UVec2, Vec2, Vec4};
-use miniquad::window;
 
+use crate::app::window::{Cursor, WindowRequests};
 use crate::present::render::gl::{
     Blend, Buffer, DrawState, Format, Framebuffer, Primitive, Program, Texture, VertexArray,
 };
@@ -29,6 +29,19 @@ impl Picture {
             _ => None,
         })
     }
+
+    pub(crate) fn requests(&self) -> WindowRequests {
+        use CursorIcon::*;
+        let cursor = match self.platform.cursor_icon {
+            Text => Cursor::Text,
+            ResizeHorizontal | ResizeEast | ResizeWest => Cursor::ResizeAcross,
+            ResizeVertical | ResizeNorth | ResizeSouth => Cursor::ResizeDown,
+            Grabbing => Cursor::Move,
+            _ => Cursor::Arrow,
+        };
+        let caret = self.platform.ime.map(|field| Vec2::new(field.cursor_rect.min.x, field.cursor_rect.min.y));
+        WindowRequests { cursor, caret, copy: self.copied().map(str::to_owned), ..WindowRequests::default() }
+    }
 }
 
 /// Must be dropped while the window's GL context lives.
@@ -38,15 +51,14 @@ pub(crate) struct Painter {
     vertices: Buffer,
     indices: Buffer,
     layout: VertexArray,
-    cursor: CursorIcon,
 }
 
 impl Painter {
     pub(crate) fn new() -> Painter {
         let half = |defines: &str| format!("#version 330 core\n{defines}\n{}", include_str!("panels.glsl"));
         let program = Program::new(&half("#define VERTEX\n#define varying out"), &half("#define varying in"));
-        let (textures, vertices, indices, layout, cursor) = Default::default();
-        Painter { program: program.expect("the panels' shader compiles"), textures, vertices, indices, layout, cursor }
+        let (textures, vertices, indices, layout) = Default::default();
+        Painter { program: program.expect("the panels' shader compiles"), textures, vertices, indices, layout }
     }
 
     pub(crate) fn paint(&mut self, picture: Picture, size: UVec2, dpi: f32) {
@@ -72,8 +84,6 @@ impl Painter {
             self.layout.draw_indexed(Primitive::Triangles, mesh.indices.len(), 1);
         }
         picture.textures.free.iter().for_each(|id| _ = self.textures.remove(id));
-        picture.copied().into_iter().for_each(window::clipboard_set);
-        self.show_cursor(picture.platform.cursor_icon);
     }
 
     fn upload(&mut self, id: TextureId, change: &ImageDelta) {
@@ -89,22 +99,5 @@ impl Painter {
             Some(at) => self.textures.get(&id).into_iter().for_each(|texture| texture.write(pair(at), size, texels)),
             None => _ = self.textures.insert(id, Texture::new(size, Format::Bytes, sampling, texels)),
         }
-    }
-
-    fn show_cursor(&mut self, cursor: CursorIcon) {
-        if std::mem::replace(&mut self.cursor, cursor) != cursor {
-            use CursorIcon::*;
-            window::set_mouse_cursor(match self.cursor {
-                Text => miniquad::CursorIcon::Text,
-                ResizeHorizontal | ResizeEast | ResizeWest => miniquad::CursorIcon::EWResize,
-                ResizeVertical | ResizeNorth | ResizeSouth => miniquad::CursorIcon::NSResize,
-                Grabbing => miniquad::CursorIcon::Move,
-                _ => miniquad::CursorIcon::Default,
-            });
-        }
-    }
-
-    pub(crate) fn clipboard(&self) -> Option<String> {
-        window::clipboard_get()
     }
 }

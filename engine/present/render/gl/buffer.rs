@@ -9,7 +9,7 @@ pub(crate) struct Buffer(Object);
 
 impl Default for Buffer {
     fn default() -> Self {
-        Self(Object::generate(glGenBuffers, glDeleteBuffers))
+        Self(super::generate!(glGenBuffers, glDeleteBuffers))
     }
 }
 
@@ -17,13 +17,21 @@ impl Buffer {
     /// A buffer that is written once.
     pub(crate) fn constant<T: Pod>(items: &[T]) -> Self {
         let buffer = Self::default();
-        buffer.upload(bytemuck::cast_slice(items), GL_STATIC_DRAW);
+        buffer.upload(GL_ARRAY_BUFFER, bytemuck::cast_slice(items), GL_STATIC_DRAW);
+        buffer
+    }
+
+    /// Indices that are written once, for `layout`. WebGL lets no buffer hold both those and vertices.
+    pub(crate) fn of_indices(layout: &VertexArray, indices: &[u32]) -> Self {
+        let buffer = Self::default();
+        layout.indices(&buffer);
+        buffer.upload(GL_ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(indices), GL_STATIC_DRAW);
         buffer
     }
 
     /// Replaces the contents. Draws already issued keep the old ones, so this never waits for the GPU.
     pub(crate) fn fill<T: Pod>(&self, items: &[T]) {
-        self.upload(bytemuck::cast_slice(items), GL_STREAM_DRAW);
+        self.upload(GL_ARRAY_BUFFER, bytemuck::cast_slice(items), GL_STREAM_DRAW);
     }
 
     /// Overwrites records from `first` on, which must lie within what was last filled.
@@ -40,11 +48,11 @@ impl Buffer {
         }
     }
 
-    fn upload(&self, bytes: &[u8], usage: GLenum) {
+    fn upload(&self, target: GLenum, bytes: &[u8], usage: GLenum) {
         // SAFETY: GL reads exactly `bytes`, and copies them before it returns.
         unsafe {
-            glBindBuffer(GL_ARRAY_BUFFER, self.0.id);
-            glBufferData(GL_ARRAY_BUFFER, bytes.len() as _, bytes.as_ptr().cast(), usage);
+            glBindBuffer(target, self.0.id);
+            glBufferData(target, bytes.len() as _, bytes.as_ptr().cast(), usage);
         }
     }
 }
@@ -82,7 +90,7 @@ pub(crate) struct VertexArray(Object);
 
 impl Default for VertexArray {
     fn default() -> Self {
-        Self(Object::generate(glGenVertexArrays, glDeleteVertexArrays))
+        Self(super::generate!(glGenVertexArrays, glDeleteVertexArrays))
     }
 }
 

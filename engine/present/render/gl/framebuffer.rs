@@ -34,7 +34,7 @@ impl Framebuffer {
         let samples = if multisampled { 4 } else { 0 };
         let framebuffer = Self::empty();
         let storage = [Format::Hdr, Format::DepthStencil].map(|format| {
-            let storage = Object::generate(glGenRenderbuffers, glDeleteRenderbuffers);
+            let storage = super::generate!(glGenRenderbuffers, glDeleteRenderbuffers);
             // SAFETY: these calls take no pointers.
             unsafe {
                 glBindRenderbuffer(GL_RENDERBUFFER, storage.id);
@@ -131,7 +131,7 @@ impl Framebuffer {
     }
 
     fn empty() -> Self {
-        let object = Object::generate(glGenFramebuffers, glDeleteFramebuffers);
+        let object = super::generate!(glGenFramebuffers, glDeleteFramebuffers);
         // SAFETY: this call takes no pointer.
         unsafe { glBindFramebuffer(GL_FRAMEBUFFER, object.id) };
         Self { object: Some(object), _storage: Vec::new() }

@@ -1,4 +1,4 @@
-//! Owned, safe handles over OpenGL 3.3. All of the engine's raw GL is in this folder.
+//! Owned, safe handles over OpenGL 3.3 or WebGL 2. All of the engine's raw GL is in this folder.
 //!
 //! Every call acts on the context that is current on this thread. A handle frees its object when dropped, so it must
 //! be dropped while the context that made it is current. GL's functions are loaded before any context is made current.
@@ -19,16 +19,28 @@ use std::marker::PhantomData;
 pub(crate) use buffer::{Buffer, Primitive, VertexArray};
 pub(crate) use framebuffer::Framebuffer;
 pub(crate) use headless::Headless;
-pub(crate) use program::Program;
 pub use program::Uniform;
+pub(crate) use program::{Dialect, Program};
 pub use state::Blend;
 pub(crate) use state::{Cull, Depth, DrawState, Stencil};
 pub(crate) use texture::{Format, Texture};
 
 use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetString};
 
+use crate::core::IS_WEB;
+
 thread_local! {
     static LIVE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Finds GL's functions. `address` gives null for one that the driver lacks.
+#[cfg(not(target_os = "emscripten"))]
+pub(crate) fn load(address: impl Fn(&std::ffi::CStr) -> *const std::ffi::c_void) {
+    miniquad::gl::load_gl_funcs(|name| {
+        let function = address(&std::ffi::CString::new(name).ok()?);
+        // SAFETY: this is null or a function, which miniquad casts to its real type to call it.
+        unsafe { std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "C" fn()>>(function) }
+    });
 }
 
 /// How many GL objects this thread holds.
@@ -46,13 +58,29 @@ pub(crate) fn take_error() -> Option<u32> {
 pub(crate) fn finish() {
     // SAFETY: this call takes no pointer.
     unsafe { glFinish() };
+    if IS_WEB {
+        // A browser waits only for what is read.
+        Framebuffer::window().read(glam::UVec2::ONE);
+    }
 }
 
 /// What the driver calls the device.
 fn device() -> String {
     const RENDERER: u32 = 0x1F01;
+    const UNMASKED_RENDERER_WEBGL: u32 = 0x9246;
+    string(if IS_WEB { UNMASKED_RENDERER_WEBGL } else { RENDERER })
+}
+
+/// Whether what lies outside the near and far planes can be flattened onto them. WebGL needs an extension for that.
+pub(crate) fn has_depth_clamp() -> bool {
+    const EXTENSIONS: u32 = 0x1F03;
+    static HAS_EXTENSION: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+    !IS_WEB || *HAS_EXTENSION.get_or_init(|| string(EXTENSIONS).contains("EXT_depth_clamp"))
+}
+
+fn string(which: u32) -> String {
     // SAFETY: this call takes no pointer.
-    let name = unsafe { glGetString(RENDERER) };
+    let name = unsafe { glGetString(which) };
     if name.is_null() {
         return String::new();
     }
@@ -60,35 +88,48 @@ fn device() -> String {
     unsafe { std::ffi::CStr::from_ptr(name.cast()) }.to_string_lossy().into_owned()
 }
 
-/// Whether Mesa is drawing on the CPU.
+/// Whether the CPU is drawing.
 pub(crate) fn is_software() -> bool {
-    device().starts_with("llvmpipe")
+    let device = device();
+    device.contains("llvmpipe") || device.contains("SwiftShader")
 }
 
 /// Tries a shader, since drivers may give the version that the window asked for and not the one that they have.
 pub(crate) fn check_version() -> Result<(), String> {
-    let half = |body: &str| format!("#version 330 core\nvoid main() {{ {body} }}");
+    let half = |body: &str| format!("{}void main() {{ {body} }}", Dialect::OWN.header());
     let program = Program::new(&half("gl_Position = vec4(0.0);"), &half(""));
     program.map(drop).map_err(|_| format!("drawing needs OpenGL 3.3, which the driver of {} lacks", device()))
 }
 
+type Generate = unsafe fn(GLsizei, *mut GLuint);
+type Delete = unsafe fn(GLsizei, *const GLuint);
+
+/// Makes an [`Object`] with a `glGen` function. On the web those are C's, and so need wrapping to be passed.
+macro_rules! generate {
+    ($generate:ident, $delete:ident) => {
+        // SAFETY: `Object` calls each with a pointer to as many names as it says.
+        Object::generate(|count, ids| unsafe { $generate(count, ids) }, |count, ids| unsafe { $delete(count, ids) })
+    };
+}
+use generate;
+
 /// The name of a GL object, with the function that deletes it.
 struct Object {
     id: GLuint,
-    delete: unsafe fn(GLsizei, *const GLuint),
+    delete: Delete,
     /// A context belongs to one thread.
     not_send: PhantomData<*const ()>,
 }
 
 impl Object {
-    fn generate(generate: unsafe fn(GLsizei, *mut GLuint), delete: unsafe fn(GLsizei, *const GLuint)) -> Self {
+    fn generate(generate: Generate, delete: Delete) -> Self {
         let mut id = 0;
         // SAFETY: a `glGen` function writes one name for each that is asked for.
         unsafe { generate(1, &mut id) };
         Self::adopt(id, delete)
     }
 
-    fn adopt(id: GLuint, delete: unsafe fn(GLsizei, *const GLuint)) -> Self {
+    fn adopt(id: GLuint, delete: Delete) -> Self {
         LIVE.set(LIVE.get() + 1);
         Self { id, delete, not_send: PhantomData }
     }

@@ -9,6 +9,34 @@ use rustc_hash::FxHashMap;
 
 use super::{Object, Texture};
 
+/// Which GLSL a shader is compiled as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    Desktop,
+    Web,
+}
+
+impl Dialect {
+    pub(crate) const OWN: Dialect = if crate::core::IS_WEB { Dialect::Web } else { Dialect::Desktop };
+
+    pub(crate) fn header(self) -> &'static str {
+        match self {
+            Dialect::Desktop => "#version 330 core\n",
+            Dialect::Web => {
+                "#version 300 es\nprecision highp float; precision highp int; precision highp sampler2D; \
+                 precision highp usampler2D; precision highp sampler2DArray; precision highp sampler2DShadow; \
+                 precision highp sampler2DArrayShadow;\n"
+            }
+        }
+    }
+}
+
+impl Default for Dialect {
+    fn default() -> Dialect {
+        Dialect::OWN
+    }
+}
+
 pub(crate) struct Program {
     object: Object,
     locations: RefCell<FxHashMap<String, GLint>>,
@@ -32,7 +60,8 @@ impl Program {
             glGetProgramiv(object.id, GL_LINK_STATUS, &mut linked);
         }
         if linked == 0 {
-            return Err(log(&object, glGetProgramInfoLog));
+            // SAFETY: see `log`.
+            return Err(log(|room, length, text| unsafe { glGetProgramInfoLog(object.id, room, length, text) }));
         }
         Ok(Self { object, locations: RefCell::default(), samplers: RefCell::default() })
     }
@@ -86,14 +115,18 @@ fn compile(stage: GLenum, source: &str) -> Result<Object, String> {
         glCompileShader(shader.id);
         glGetShaderiv(shader.id, GL_COMPILE_STATUS, &mut compiled);
     }
-    if compiled == 0 { Err(log(&shader, glGetShaderInfoLog)) } else { Ok(shader) }
+    if compiled == 0 {
+        // SAFETY: see `log`.
+        return Err(log(|room, length, text| unsafe { glGetShaderInfoLog(shader.id, room, length, text) }));
+    }
+    Ok(shader)
 }
 
-fn log(object: &Object, read: unsafe fn(GLuint, GLsizei, *mut GLsizei, *mut GLchar)) -> String {
+/// `read` gets the length of a text to fill, and a place for how much it wrote.
+fn log(read: impl FnOnce(GLsizei, *mut GLsizei, *mut GLchar)) -> String {
     let mut text = [0u8; 4096];
     let mut length = 0;
-    // SAFETY: GL writes no more than the length of `text`, and one number to `length`.
-    unsafe { read(object.id, text.len() as _, &mut length, text.as_mut_ptr().cast()) };
+    read(text.len() as _, &mut length, text.as_mut_ptr().cast());
     String::from_utf8_lossy(&text[..length as usize]).into_owned()
 }
 

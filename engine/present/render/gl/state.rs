@@ -98,10 +98,14 @@ impl DrawState {
         };
         switch(GL_BLEND, factors.is_some());
         switch(GL_DEPTH_TEST, self.depth != Depth::Ignore);
-        switch(DEPTH_CLAMP, self.depth == Depth::WriteClamped || self.stencil == Stencil::CountVolumes);
+        if super::has_depth_clamp() {
+            switch(DEPTH_CLAMP, self.depth == Depth::WriteClamped || self.stencil == Stencil::CountVolumes);
+        }
         switch(GL_CULL_FACE, self.cull == Cull::Back);
         switch(GL_STENCIL_TEST, self.stencil != Stencil::Ignore);
-        switch(GL_PROGRAM_POINT_SIZE, true);
+        if !crate::core::IS_WEB {
+            switch(GL_PROGRAM_POINT_SIZE, true);
+        }
         let color = u8::from(self.blend != Blend::Keep);
         // SAFETY: these calls take no pointers.
         unsafe {

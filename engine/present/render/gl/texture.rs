@@ -164,7 +164,7 @@ impl Texture {
     }
 
     fn create(target: GLenum, size: UVec2, format: Format, sampling: Sampling) -> Self {
-        let object = Object::generate(glGenTextures, glDeleteTextures);
+        let object = super::generate!(glGenTextures, glDeleteTextures);
         let texture = Self { object, target, format, sampling, size: Cell::new(size) };
         let (shrink, grow) = sampling.filter.describe();
         let [across, down] = sampling.wrap.map(|wrap| match wrap {

@@ -48,6 +48,7 @@ invariant gl_Position;
 
 uniform vec3 u_box_centre;
 uniform vec3 u_box_half;
+uniform bool u_flattens; // what is nearer than the near plane is moved onto it
 
 #include "deform.glsl"
 
@@ -111,6 +112,9 @@ void main() {
     v_box_max = centre + reach;
 #endif
     gl_Position = u_view_projection * vec4(v_position, 1.0);
+#ifdef NO_DEPTH_CLAMP
+    if (u_flattens) gl_Position.z = max(gl_Position.z, -gl_Position.w);
+#endif
     gl_PointSize = 3.0;
 }
 

@@ -1,13 +1,13 @@
-//! The system's sound devices, through cpal.
+//! The sound devices of Windows and macOS, through cpal.
 
 use std::any::Any;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{Device, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
 
-use super::{Devices, Feed};
+use crate::present::audio::{Devices, Feed};
 
-pub(super) struct System;
+pub(crate) struct System;
 
 impl Devices for System {
     fn default_id(&mut self) -> Option<String> {
@@ -28,23 +28,7 @@ impl Devices for System {
 }
 
 fn default_device() -> Option<Device> {
-    #[cfg(target_os = "linux")]
-    silence_alsa();
     cpal::default_host().default_output_device()
-}
-
-/// With no device, ALSA writes eight lines of its own to stderr, where one line in the log is enough.
-#[cfg(target_os = "linux")]
-fn silence_alsa() {
-    use std::ffi::{c_char, c_int, c_void};
-
-    type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
-    unsafe extern "C" {
-        fn snd_lib_error_set_local(handler: Handler) -> Option<Handler>;
-    }
-    extern "C" fn ignore(_: *const c_char, _: c_int, _: *const c_char, _: c_int, _: *const c_char, _: *mut c_void) {}
-    // SAFETY: cpal links ALSA, this only stores the handler for this thread, and the handler reads no argument.
-    unsafe { snd_lib_error_set_local(ignore) };
 }
 
 fn build<T: SizedSample + FromSample<f32>>(

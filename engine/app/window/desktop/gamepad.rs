@@ -1,6 +1,7 @@
 //! Reads gamepads, through gilrs.
 
-use gilrs::{Axis, Button, EventType, Gilrs};
+use gilrs::ev::filter::{Filter, axis_dpad_to_button};
+use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 
 use crate::core::input::{Change, Control};
 
@@ -28,12 +29,14 @@ pub(super) struct Gamepads(Option<Gilrs>);
 
 impl Gamepads {
     pub(crate) fn open() -> Gamepads {
-        Gamepads(Gilrs::new().ok())
+        // Its filters have a dead zone, and the game has its own.
+        Gamepads(GilrsBuilder::new().with_default_filters(false).build().ok())
     }
 
     /// What happened since the last call.
     pub(crate) fn poll(&mut self) -> Vec<Change> {
-        let events = std::iter::from_fn(|| self.0.as_mut()?.next_event());
+        let Some(gilrs) = &mut self.0 else { return Vec::new() };
+        let events = std::iter::from_fn(|| gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs));
         let levels = events.flat_map(|event| levels(event.event));
         levels.filter_map(|(name, level)| Some(Change::level(Control::named(name)?, level))).collect()
     }

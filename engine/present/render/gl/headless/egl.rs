@@ -12,11 +12,8 @@ type Library = egl::DynamicInstance<egl::EGL1_5>;
 static LIBRARY: LazyLock<Result<Library, String>> = LazyLock::new(|| {
     // SAFETY: the system's libEGL has the functions of EGL's specification, with their signatures.
     let library = unsafe { Library::load_required() }.map_err(|error| error.to_string())?;
-    miniquad::gl::load_gl_funcs(|name| {
-        let function = library.get_proc_address(name)?;
-        // SAFETY: this changes only the type of a function pointer; miniquad casts it to the real one to call it.
-        Some(unsafe { std::mem::transmute::<extern "system" fn(), unsafe extern "C" fn()>(function) })
-    });
+    let address = |name: &std::ffi::CStr| library.get_proc_address(name.to_str().ok()?);
+    crate::present::render::gl::load(|name| address(name).map_or(std::ptr::null(), |function| function as *const _));
     Ok(library)
 });
 

@@ -1,0 +1,134 @@
+// Loads the game, runs its frames, and tells the player when it cannot.
+
+const element = (selector) => document.querySelector(selector);
+const TOO_OLD = "This browser is too old for this game. Try a current Chrome, Edge, Firefox or Safari.";
+let hasStopped = false;
+
+function stop(message, mayRetry = true) {
+    if (hasStopped) return;
+    hasStopped = true;
+    document.exitPointerLock?.();
+    element("#message").textContent = message;
+    element("main").hidden = false;
+    element("progress").hidden = element("#note").hidden = true;
+    element("#again").hidden = !mayRetry;
+}
+
+let warning = null;
+
+function warn(text) {
+    warning = { text, until: performance.now() + 10000 };
+}
+
+// Why this browser cannot run the game, if it cannot.
+function obstacle(context) {
+    if (location.protocol === "file:") {
+        return "A browser does not run a game straight from a folder. Put the folder on a web host, or run\n" +
+            "python3 -m http.server\nin it, and open http://localhost:8000.";
+    }
+    if (typeof WebAssembly !== "object") return "This game needs WebAssembly, which this browser lacks or has turned off.";
+    if (!WebAssembly.Exception || !window.DecompressionStream) return TOO_OLD;
+    if (!context) return "This game needs WebGL 2. Turn on hardware acceleration in the browser's settings, or try another browser.";
+    if (!context.getExtension("EXT_color_buffer_float")) return "This device's graphics cannot draw the game: they lack floating-point colour.";
+}
+
+// Each file is its path and its size. Returns their bytes.
+function download(files, version) {
+    const bar = element("progress");
+    bar.max = files.reduce((sum, [, size]) => sum + size, 0);
+    return Promise.all(files.map(async ([path]) => {
+        const response = await fetch(`${path.split("/").map(encodeURIComponent).join("/")}?${version}`);
+        if (!response.ok) throw new Error(`${path}: the server answered ${response.status}`);
+        const counter = new TransformStream({
+            transform(chunk, next) {
+                bar.value += chunk.length;
+                next.enqueue(chunk);
+            },
+        });
+        return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+    }));
+}
+
+// Some hosts unpack it on the way.
+async function unpacked(bytes) {
+    if (bytes[0] !== 0x1f) return bytes;
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
+function runScript(source) {
+    return new Promise((onload, reject) => {
+        const onerror = () => reject(new Error(`${source} did not load`));
+        document.head.append(Object.assign(document.createElement("script"), { src: source, onload, onerror }));
+    });
+}
+
+function runFrames(canvas, input, step) {
+    // Frames come with the display, so one that is a little early is on time.
+    const EARLY = 4;
+    let last = performance.now(), next = 0, frames = 0;
+    requestAnimationFrame(function frame(now) {
+        if (hasStopped) return;
+        requestAnimationFrame(frame);
+        if (now < next - EARLY) return;
+        const dpi = devicePixelRatio;
+        const size = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * dpi)));
+        if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+        const requests = JSON.parse(step(JSON.stringify({ seconds: Math.max(0, now - last) / 1000, size, dpi, events: input.take() })));
+        [last, next] = [now, Math.max(now, next + (requests.frameCap ? 1000 / requests.frameCap : 0))];
+        // The first frame has only the title, which this page shows already.
+        if (++frames === 2) {
+            element("main").hidden = true;
+            performance.mark("first frame");
+        }
+        const hint = input.apply(requests), note = element("#note");
+        const text = warning?.until > now ? warning.text : hint;
+        note.hidden = !text;
+        if (text && note.textContent !== text) note.textContent = text;
+        if (requests.quit) stop("Thanks for playing.");
+    });
+}
+
+async function start() {
+    const game = JSON.parse(element("#game").textContent), canvas = element("canvas");
+    const context = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false, powerPreference: "high-performance" });
+    if (obstacle(context)) return stop(obstacle(context), false);
+    canvas.addEventListener("webglcontextlost", () => stop("The browser took the graphics away from this page. Your saves are kept."));
+
+    const [[runtime, ...packs]] = await Promise.all([download(game.files, game.version), runScript(`tallow.js?${game.version}`)]);
+    const errors = [], sound = createSound(() => hasStopped);
+    const program = await createTallow({
+        wasmBinary: await unpacked(runtime),
+        print: console.log,
+        printErr(line) {
+            console.warn(line);
+            errors.splice(0, errors.push(line) - 4);
+        },
+        page: {
+            context,
+            openSound: sound.open,
+            openWindow: (step) => runFrames(canvas, createInput(canvas, program.FS), step),
+        },
+    });
+    addEventListener("error", (event) => {
+        if (event.filename.startsWith(location.origin)) stop(`The game has stopped: ${event.message}\nYour saves are kept.`);
+    });
+
+    // The game finds dropped mods beside its zip, and is told of those that it shipped with.
+    const { FS } = program, options = ["run", "--saves", "/kept"];
+    await keepFolder(FS, "/kept", `tallow/${game.name}`, warn);
+    ["/game", "/shipped/mods", "/kept/mods", "/dropped"].forEach((folder) => FS.mkdirTree(folder));
+    FS.symlink("/kept/mods", "/game/mods");
+    game.files.slice(1).forEach(([path], index) => {
+        const place = `${index ? "/shipped" : "/game"}/${path}`;
+        FS.writeFile(place, packs[index], { canOwn: true });
+        if (index) options.push("--mod", place);
+    });
+    // Lets the full bar be drawn before the one thread is taken.
+    await new Promise((resolve) => setTimeout(resolve));
+    if (program.callMain(options)) stop(`The game could not start.\n${errors.join("\n")}`);
+}
+
+start().catch((error) => {
+    console.error(error);
+    stop(error.name === "CompileError" ? TOO_OLD : `The game could not be loaded: ${error.message}`);
+});

@@ -1,0 +1,129 @@
+// Plays the exported pages with real keys, clicks and touches. Usage: node pages.js FOLDER
+
+const assert = require("assert");
+const fs = require("fs");
+const { execFileSync } = require("child_process");
+const { withBrowser } = require("./browser");
+
+const work = process.argv[2];
+const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+execFileSync("python3", ["-m", "zipfile", "-c", `${work}/probe.zip`, `${__dirname}/probe`]);
+
+// Notes how loud the page gets, and gives it a gamepad, which no browser can be told to press.
+function instruments() {
+    window.loudest = 0;
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function (when) {
+        window.loudest = Math.max(window.loudest, ...this.buffer.getChannelData(0));
+        start.call(this, when);
+    };
+    window.pad = { buttons: Array.from({ length: 16 }, () => ({ value: 0 })), axes: [0, 0, 0, 0] };
+    navigator.getGamepads = () => [null, window.pad];
+}
+
+async function play(browser, address, game) {
+    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, hasTouch: true });
+    const page = await context.newPage(), devices = await context.newCDPSession(page);
+    page.setDefaultTimeout(180000);
+    const said = [];
+    page.on("console", (message) => said.push(message.text()));
+    page.on("pageerror", (error) => said.push(`error: ${error.stack}`));
+    await page.addInitScript(instruments);
+
+    const picture = (name) => page.screenshot({ path: `${work}/pictures/${game}-web-${name}.png` });
+    const frames = (count) => page.evaluate(async (left) => {
+        while (left--) await new Promise(requestAnimationFrame);
+    }, count);
+    async function keys(...names) {
+        for (const name of names) {
+            await page.keyboard.press(name);
+            await frames(4);
+        }
+    }
+    async function expect(part) {
+        for (let tries = 0; tries < 60; tries++) {
+            const before = said.length;
+            await keys("F1");
+            if (said.slice(before).some((line) => line.startsWith("state") && line.includes(part))) return;
+        }
+        assert.fail(`${game}: expected ${part} in:\n${said.slice(-12).join("\n")}`);
+    }
+    async function open() {
+        await page.goto(`${address}/${game}-web/`);
+        await page.waitForSelector("main[hidden], #message:not(:empty):not(:has(noscript))", { state: "attached" });
+        assert(await page.isHidden("main"), `${await page.textContent("#message")}\n${said.join("\n")}`);
+        return page.evaluate(() => performance.getEntriesByName("first frame")[0].startTime);
+    }
+
+    console.log(`${game}: the first frame came after ${Math.round(await open())} ms`);
+    await frames(30);
+    await picture("title");
+    const data = { items: [], files: [`${work}/probe.zip`], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) await devices.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+    await expect("size=1280x720");
+    await page.mouse.click(20, 20);
+    await keys("Space");
+    await expect("hero=true");
+    await sleep(4);
+    await page.keyboard.down("d");
+    await frames(game === "showcase" ? 10 : 30);
+    await page.keyboard.up("d");
+    await expect("walked=true");
+    if (game === "showcase") {
+        await page.mouse.click(20, 20);
+        await page.waitForFunction(() => document.pointerLockElement);
+        await page.mouse.move(60, 20, { steps: 4 });
+        await expect("looked=true");
+    }
+    await picture("play");
+    assert(await page.evaluate(() => window.loudest) > 0.01, "there is no sound");
+
+    await page.evaluate(() => (window.pad.buttons[3].value = 1));
+    await expect("pad=true");
+    await keys("Escape");
+    await expect("page=main");
+    await keys("F3");
+    await page.keyboard.type("Ab");
+    await devices.send("Input.imeSetComposition", { text: "にほ", selectionStart: 2, selectionEnd: 2 });
+    await page.keyboard.insertText("日本");
+    await expect("Ab日本");
+    await keys("F3", "Alt+Enter");
+    await page.waitForFunction(() => document.fullscreenElement);
+    await keys("Alt+Enter");
+    await page.waitForFunction(() => !document.fullscreenElement);
+
+    await devices.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 20, y: 20, id: 1 }, { x: 90, y: 20, id: 2 }] });
+    await expect("touches=2");
+    await devices.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await frames(4);
+    // The menu's second button, then its first slot.
+    await page.touchscreen.tap(640, 285);
+    await expect("page=save");
+    await picture("menu");
+    await page.mouse.click(640, 230);
+    await expect("saves=1");
+
+    console.log(`${game}: after a reload, ${Math.round(await open())} ms`);
+    await expect("walked=false");
+    await keys("F2");
+    await expect("walked=true");
+    await picture("loaded");
+    assert.deepEqual(said.filter((line) => /error|warning|GL_INVALID|WebGL:/i.test(line)), []);
+    console.log(`${game} on the web: played, took a dropped mod, saved, reloaded the page and went on`);
+    await context.close();
+}
+
+(async () => {
+    for (const game of process.argv[3]?.split(",") ?? ["platformer", "showcase"]) {
+        await withBrowser(work, (browser, address) => play(browser, address, game));
+    }
+    await withBrowser(work, async (browser, address) => {
+        const page = await browser.newPage();
+        for (const [place, message] of [[`${address}/platformer-web/`, "needs WebGL 2"], [`file://${work}/platformer-web/index.html`, "web host"]]) {
+            await page.goto(place);
+            await page.getByText(message).waitFor();
+        }
+        fs.writeFileSync(`${work}/pictures/refusal-web.png`, await page.screenshot());
+        console.log("a browser that cannot run the game is told why");
+    }, ["--disable-3d-apis"]);
+})();
