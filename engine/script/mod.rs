@@ -58,7 +58,7 @@ pub(crate) struct CancelledTasks(Option<Table>);
 impl Scripts {
     pub(crate) fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Diagnostic> {
         let broken = |error| Diagnostic::error(format!("Lua did not start: {error}"));
-        let lua = Lua::new();
+        let lua = vm::new_lua();
         let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
         sandbox::build(&lua, &host).map_err(broken)?;
         Ok(Scripts { _watchdog: limits::watch(&lua, &host), host, lua })

@@ -10,7 +10,7 @@ const { chromium } = require("playwright-core");
 exports.withBrowser = async (folder, work, flags = []) => {
     const server = http.createServer((request, response) => {
         const file = path.join(folder, path.normalize(decodeURIComponent(request.url.split("?")[0])).replace(/\/$/, "/index.html"));
-        fs.readFile(file, (error, bytes) => response.writeHead(error ? 404 : 200).end(bytes));
+        fs.readFile(file, (error, bytes) => response.writeHead(error ? 404 : 200, file.endsWith(".wasm") ? { "Content-Type": "application/wasm" } : {}).end(bytes));
     });
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
     const browser = await chromium.launch({

@@ -22,7 +22,8 @@ function instruments() {
 }
 
 async function play(browser, address, game) {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, hasTouch: true });
+    // Half the pixels each way, since the processor draws them.
+    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, deviceScaleFactor: 0.5, hasTouch: true });
     const page = await context.newPage(), devices = await context.newCDPSession(page);
     page.setDefaultTimeout(180000);
     const said = [];
@@ -41,7 +42,7 @@ async function play(browser, address, game) {
         }
     }
     async function expect(part) {
-        for (let tries = 0; tries < 60; tries++) {
+        for (let tries = 0; tries < 10; tries++) {
             const before = said.length;
             await keys("F1");
             if (said.slice(before).some((line) => line.startsWith("state") && line.includes(part))) return;
@@ -100,7 +101,7 @@ async function play(browser, address, game) {
     await page.touchscreen.tap(640, 285);
     await expect("page=save");
     await picture("menu");
-    await page.mouse.click(640, 230);
+    await page.mouse.click(640, 252);
     await expect("saves=1");
 
     console.log(`${game}: after a reload, ${Math.round(await open())} ms`);
@@ -113,8 +114,37 @@ async function play(browser, address, game) {
     await context.close();
 }
 
+// The rest of the renderer draws as on Linux, also in a browser that cannot clamp depth.
+async function compare(browser, address) {
+    for (const clamps of [true, false]) {
+        const page = await browser.newPage({ viewport: { width: 640, height: 360 } }), said = [];
+        page.on("console", (message) => said.push(message.text()));
+        if (!clamps) {
+            await page.addInitScript(() => {
+                const all = WebGL2RenderingContext.prototype.getSupportedExtensions;
+                WebGL2RenderingContext.prototype.getSupportedExtensions = function () {
+                    return all.call(this).filter((name) => name !== "EXT_depth_clamp");
+                };
+            });
+        }
+        await page.goto(`${address}/renderer-web/`);
+        await page.waitForSelector("main[hidden]", { state: "attached", timeout: 180000 });
+        await page.evaluate(async () => {
+            for (let left = 3; left--; ) await new Promise(requestAnimationFrame);
+        });
+        const path = `${work}/pictures/renderer-web${clamps ? "" : "-unclamped"}.png`;
+        await page.screenshot({ path, timeout: 180000 });
+        await page.close();
+        const difference = [path, `${work}/pictures/renderer-linux.png`, "-compose", "difference", "-composite"];
+        const mean = Number(execFileSync("convert", [...difference, "-alpha", "off", "-format", "%[fx:mean*255]", "info:"]));
+        console.log(`${path} is ${mean.toFixed(2)} in 255 from Linux's`);
+        assert(mean < 2 && !said.some((line) => /error|INVALID/.test(line)), said.join("\n"));
+    }
+}
+
 (async () => {
-    for (const game of process.argv[3]?.split(",") ?? ["platformer", "showcase"]) {
+    await withBrowser(work, compare);
+    for (const game of ["platformer", "showcase"]) {
         await withBrowser(work, (browser, address) => play(browser, address, game));
     }
     await withBrowser(work, async (browser, address) => {

@@ -82,6 +82,10 @@ impl Programs {
     pub(crate) fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
         let key = (shader.name, defines.iter().map(ToString::to_string).collect());
         let program = self.built_in.entry(key).or_insert_with_key(|(name, defines)| {
+            // Mesa compiles WebGL's dialect too, so the tests try it on every variant that they draw.
+            if cfg!(debug_assertions) && gl::is_software() {
+                build(Dialect::Web, shader, defines, None).unwrap_or_else(|log| panic!("WebGL refuses {name}: {log}"));
+            }
             Rc::new(
                 build(self.dialect, shader, defines, None)
                     .unwrap_or_else(|log| panic!("the driver refuses {name}: {log}")),

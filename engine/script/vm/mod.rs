@@ -34,3 +34,13 @@ pub(crate) use session::{Call, function, hide_weak_mode, with_heap};
 pub(crate) use site::Site;
 pub(crate) use table::Table;
 pub(crate) use thread::{Frame, LuaFrame, Status, Thread};
+
+/// mlua turns these flags on only in a build with the JIT. They change the compiled code, whose positions are in saves
+/// and in the hash, so a build without it needs them too.
+pub(crate) fn new_lua() -> mlua::Lua {
+    const FLAGS: [&str; 5] =
+        ["LuauCallFeedback", "LuauEmitCallFeedback", "LuauCIProto", "LuauPromoteProto", "LuauVirtualBcBuilder"];
+    static SET: std::sync::Once = std::sync::Once::new();
+    SET.call_once(|| FLAGS.iter().for_each(|flag| _ = mlua::Lua::set_fflag(flag, true)));
+    mlua::Lua::new()
+}

@@ -65,8 +65,11 @@ void main() {
     vec2 slope = vec2(pattern(v_uv + vec2(u_texel, 0.0)).z, pattern(v_uv + vec2(0.0, u_texel)).z) - here.z;
     o_color = vec4(normalize(vec3(-slope.x, slope.y, u_texel * 150.0)) * 0.5 + 0.5, 1.0);
 #else
-    // Writes to an sRGB texture are stored as they are.
-    o_color = vec4(to_srgb(clamp(mix(u_first, u_second, here.x) * here.y, 0.0, 1.0)), 1.0);
+    o_color = vec4(clamp(mix(u_first, u_second, here.x) * here.y, 0.0, 1.0), 1.0);
+#ifndef GL_ES
+    // WebGL encodes what is written to an sRGB texture, and a desktop's GL stores it as it is.
+    o_color.rgb = to_srgb(o_color.rgb);
+#endif
 #endif
 }
 #endif
