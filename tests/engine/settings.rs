@@ -26,7 +26,7 @@ const GOOD: [&str; 8] =
 fn one_bad_line_costs_that_line_alone() {
     for (before, bad) in [
         (0, &b"sensitivity = 101"[..]),
-        (0, b"fullscreen = true"),
+        (0, b"subtitles = true"),
         (0, b"effects = \"unclosed"),
         (0, b"\0\xfe\0"),
         (1, b"invert_y = 7"),

@@ -110,6 +110,17 @@ async function play(browser, address, game) {
     await expect("walked=true");
     await picture("loaded");
     assert.deepEqual(said.filter((line) => /error|warning|GL_INVALID|WebGL:/i.test(line)), []);
+
+    // A failure inside the runtime is shown, with a way round the dropped mod.
+    await page.evaluate(() => (WebGL2RenderingContext.prototype.viewport = () => null.fails));
+    await page.getByText("The game has stopped").waitFor();
+    await Promise.all([page.waitForEvent("load"), page.getByText("without the added mods").click()]);
+    const kept = await page.evaluate((game) => new Promise((resolve) => {
+        indexedDB.open(`tallow/${game}`).onsuccess = ({ target }) => {
+            target.result.transaction("files").objectStore("files").getAllKeys().onsuccess = (event) => resolve(event.target.result);
+        };
+    }), game);
+    assert.deepEqual(kept, ["/kept/settings.toml", "/kept/slot 1.save"]);
     console.log(`${game} on the web: played, took a dropped mod, saved, reloaded the page and went on`);
     await context.close();
 }

@@ -47,15 +47,19 @@ pub(crate) fn open(opening: Opening, host: impl Host + 'static) -> Result<(), St
 
 /// winit panics where one of X11's libraries is missing, and the message names it.
 fn connect() -> Result<EventLoop<()>, String> {
+    let mut builder = EventLoop::builder();
+    // That menu's Quit would not ask about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(EventLoop::new));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| builder.build()));
     panic::set_hook(usual_hook);
     // Its errors start with their place in its own source.
     let cause = |text: String| text.split_once(": ").map_or(text.clone(), |(_, cause)| cause.to_owned());
     outcome
         .map_err(|panic| panic.downcast_ref::<String>().cloned().unwrap_or_default())?
-        .map_err(|it| cause(it.to_string()))
+        .map_err(|it| format!("there is no display ({})", cause(it.to_string())))
 }
 
 struct Program<H> {
@@ -110,6 +114,7 @@ impl<H: Host> Program<H> {
         surface.apply(&requests, self.is_focused);
         // Deadlines follow one another, so oversleeping does not add up.
         let period = if requests.frame_cap >= 1.0 { requests.frame_cap.recip() } else { 0.0 };
+        let period = period.max(surface.refresh_period());
         self.next_frame = (self.next_frame + Duration::from_secs_f32(period)).max(Instant::now());
         if let Some(text) = &requests.copy {
             _ = self.clipboard().map(|clipboard| clipboard.set_text(text));
@@ -149,6 +154,11 @@ impl<H: Host> ApplicationHandler for Program<H> {
                     alt: held.alt_key(),
                     logo: held.super_key(),
                 };
+            }
+            WindowEvent::KeyboardInput { event, .. }
+                if cfg!(target_os = "macos") && self.modifiers.logo && event.logical_key == "q" =>
+            {
+                (event.state.is_pressed() && self.devices.host.may_close()).then(|| event_loop.exit());
             }
             // The keys that are down as the focus comes, such as Alt and Tab, were not meant for the game.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(&event),
@@ -192,9 +202,8 @@ impl<H: Host> ApplicationHandler for Program<H> {
     /// The wait for the frame cap comes after the swap, and takes events, so a frame has the newest input.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if Instant::now() >= self.next_frame && !event_loop.exiting() {
-            let corner =
-                || self.surface.as_ref()?.window.inner_position().ok().map(|at| Vec2::new(at.x as f32, at.y as f32));
-            self.motion.take(corner).into_iter().for_each(|by| self.devices.send(Change::Movement(by)));
+            let moved = self.surface.as_ref().and_then(|surface| self.motion.take(|| surface.places()));
+            moved.into_iter().for_each(|by| self.devices.send(Change::Movement(by)));
             self.frame(event_loop);
         }
         event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame));

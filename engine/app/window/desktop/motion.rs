@@ -8,6 +8,15 @@ use glam::Vec2;
 /// No mouse moves so far in one report. Tablets count to 32,767 or more.
 const FARTHEST_MOVE: f32 = 4096.0;
 
+/// How reports of places come to pixels.
+#[derive(Clone, Copy)]
+pub(super) enum Places {
+    /// So many pixels to each of their units.
+    Scaled(Vec2),
+    /// Their units are unknown, so the system's pointer is followed, in a window at this place on the screen.
+    OfPointer(Vec2),
+}
+
 #[derive(Default)]
 pub(super) struct Motion {
     reports: Vec<Vec2>,
@@ -32,26 +41,36 @@ impl Motion {
         self.places.push(at);
     }
 
-    /// The movement since the last call. `corner` gives the window's place on the screen.
-    pub(super) fn take(&mut self, corner: impl FnOnce() -> Option<Vec2>) -> Option<Vec2> {
-        let corner = (!self.reports.is_empty()).then(corner).flatten().unwrap_or_default();
-        let mut has_places = false;
-        for &raw in &self.reports {
-            let is_pointer = |at: &Vec2| (corner + *at).abs_diff_eq(raw, 0.5) && raw.min_element() > 0.0;
-            let follows_on = self.last_place.is_some_and(|last| last.distance(raw) < raw.length() / 2.0);
-            let is_place = raw.min_element() >= 0.0
-                && (raw.max_element() > FARTHEST_MOVE || follows_on || self.places.iter().skip(1).any(is_pointer));
-            self.last_place = is_place.then_some(raw);
-            has_places |= is_place;
-        }
-        let moved = match (self.places.first(), self.places.last()) {
-            (Some(first), Some(last)) if has_places => *last - *first,
-            _ if has_places => Vec2::ZERO,
-            _ => self.reports.iter().sum(),
-        };
+    /// The movement since the last call.
+    pub(super) fn take(&mut self, places: impl FnOnce() -> Places) -> Option<Vec2> {
+        let moved = (!self.reports.is_empty()).then(|| self.sum(places()));
         self.reports.clear();
         self.places.drain(..self.places.len().saturating_sub(1));
-        Some(moved).filter(|moved| *moved != Vec2::ZERO)
+        moved.filter(|moved| *moved != Vec2::ZERO)
+    }
+
+    fn sum(&mut self, places: Places) -> Vec2 {
+        let (mut moves, mut between_places, mut has_places) = (Vec2::ZERO, Vec2::ZERO, false);
+        for &raw in &self.reports {
+            let is_pointer = |at: &Vec2| {
+                matches!(places, Places::OfPointer(corner) if (corner + *at).abs_diff_eq(raw, 0.5)) && raw.min_element() > 0.0
+            };
+            let last = self.last_place.take();
+            let follows_on = last.is_some_and(|last| last.distance(raw) < raw.length() / 2.0);
+            if raw.min_element() >= 0.0
+                && (raw.max_element() > FARTHEST_MOVE || follows_on || self.places.iter().skip(1).any(is_pointer))
+            {
+                between_places += raw - last.unwrap_or(raw);
+                (self.last_place, has_places) = (Some(raw), true);
+            } else {
+                moves += raw;
+            }
+        }
+        match places {
+            Places::Scaled(pixels) => moves + between_places * pixels,
+            Places::OfPointer(_) if !has_places => moves,
+            Places::OfPointer(_) => self.places.last().map_or(Vec2::ZERO, |last| *last - self.places[0]),
+        }
     }
 }
 
@@ -65,11 +84,13 @@ mod tests {
         let mut frame = |raw, pointer| {
             motion.report(raw, false);
             motion.point(pointer);
-            motion.take(|| None)
+            motion.take(|| super::Places::OfPointer(vec2(0.0, 0.0)))
         };
         assert_eq!(frame(vec2(300.0, -2.0), vec2(100.0, 100.0)), Some(vec2(300.0, -2.0)));
         assert_eq!(frame(vec2(4200.0, 3000.0), vec2(105.0, 100.0)), Some(vec2(5.0, 0.0)));
         assert_eq!(frame(vec2(4000.0, 3000.0), vec2(101.0, 100.0)), Some(vec2(-4.0, 0.0)));
         assert_eq!(frame(vec2(7.0, 3.0), vec2(108.0, 103.0)), Some(vec2(7.0, 3.0)));
+        [vec2(9000.0, 500.0), vec2(9100.0, 460.0)].into_iter().for_each(|raw| motion.report(raw, false));
+        assert_eq!(motion.take(|| super::Places::Scaled(vec2(0.25, 0.5))), Some(vec2(25.0, -20.0)));
     }
 }

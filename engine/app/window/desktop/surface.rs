@@ -10,12 +10,13 @@ use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
-use winit::dpi::{LogicalPosition, LogicalSize};
+use winit::dpi::{LogicalPosition, LogicalSize, PhysicalPosition};
 use winit::event_loop::ActiveEventLoop;
 use winit::monitor::MonitorHandle;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, CursorIcon, Fullscreen, Icon, Window};
 
+use super::motion::Places;
 use crate::app::window::{Cursor, Opening, WindowRequests};
 use crate::present::render::{Renderer, gl};
 
@@ -110,6 +111,10 @@ impl Surface {
         let (captures, was_hidden) = (requests.capture_mouse && is_focused, self.is_captured || before.hide_pointer);
         if captures != self.is_captured {
             let grab = |mode| window.set_cursor_grab(mode).is_ok();
+            if captures && !cfg!(target_os = "linux") {
+                // The pointer is locked where it is, which may be over another window.
+                _ = window.set_cursor_position(PhysicalPosition::new(self.size.x / 2, self.size.y / 2));
+            }
             // A grab fails while the window manager has the pointer, and is then tried again in the next frame.
             self.is_captured = captures && (grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined));
             (!captures).then(|| grab(CursorGrabMode::None));
@@ -146,7 +151,29 @@ impl Surface {
         }
     }
 
+    /// Wayland never tears, and a swap that waited there would wait for as long as the window is hidden.
+    fn is_on_wayland(&self) -> bool {
+        self.window.window_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)))
+    }
+
+    /// The least seconds between frames, where the swap does not see to that.
+    pub(super) fn refresh_period(&self) -> f32 {
+        let millihertz = || self.window.current_monitor()?.refresh_rate_millihertz().filter(|rate| *rate > 0);
+        if self.applied.display.vsync && self.is_on_wayland() { 1e3 / millihertz().unwrap_or(60_000) as f32 } else { 0.0 }
+    }
+
+    /// How reports of where a pointer is come to pixels.
+    pub(super) fn places(&self) -> Places {
+        if cfg!(windows) {
+            let screen = self.window.current_monitor().map(|monitor| monitor.size()).unwrap_or_default();
+            return Places::Scaled(UVec2::new(screen.width, screen.height).as_vec2() / 65535.0);
+        }
+        let corner = self.window.inner_position().unwrap_or_default();
+        Places::OfPointer(Vec2::new(corner.x as f32, corner.y as f32))
+    }
+
     fn set_vsync(&self, is_on: bool) {
+        let is_on = is_on && !self.is_on_wayland();
         let interval = if is_on { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
         // Some drivers give no choice.
         _ = self.surface.set_swap_interval(&self.context, interval);

@@ -20,6 +20,12 @@ function createInput(canvas, FS) {
 
     // Keys.
     let lastEscape = -Infinity, isCtrlHeld = false;
+    // macOS does not say when these come up.
+    const underMeta = new Set();
+    const tap = (code) => {
+        send({ KeyDown: [code, "", { shift: false, ctrl: false, alt: false, logo: false }, false] });
+        send({ KeyUp: code });
+    };
     const readLabels = () => navigator.keyboard?.getLayoutMap?.().then(
         (map) => send({ Labels: [...map].filter(([, label]) => [...label].length === 1) }),
         () => {},
@@ -31,7 +37,9 @@ function createInput(canvas, FS) {
         const held = { shift: event.shiftKey, ctrl: event.ctrlKey, alt: event.altKey, logo: event.metaKey };
         const isPlain = !Object.values(held).includes(true) && !event.getModifierState("AltGraph");
         if (text && isPlain && document.activeElement !== field) send({ Labels: [[event.code, text]] });
-        send({ KeyDown: [event.code, text, held, event.repeat] });
+        // A phone's keyboard has no places, and gives only the names of keys such as Enter.
+        send({ KeyDown: [event.code || event.key, text, held, event.repeat] });
+        if (event.metaKey) underMeta.add(event.code);
         if (event.code === "Escape") lastEscape = performance.now();
         else askForGrants();
         // The browser keeps its shortcuts, unless the game has the mouse.
@@ -40,7 +48,10 @@ function createInput(canvas, FS) {
     });
     on(window, "keyup", (event) => {
         isCtrlHeld = event.ctrlKey;
-        send({ KeyUp: event.code });
+        send({ KeyUp: event.code || event.key });
+        if (event.key !== "Meta") return;
+        underMeta.forEach((code) => send({ KeyUp: code }));
+        underMeta.clear();
     });
     // To crouch and walk is Ctrl+W, which no page can refuse.
     on(window, "beforeunload", (event) => isCtrlHeld && isLocked() && event.preventDefault());
@@ -54,6 +65,10 @@ function createInput(canvas, FS) {
         send({ Composition: "" });
         send({ Text: whole(event.data) });
         field.value = "";
+    });
+    on(field, "beforeinput", (event) => {
+        const code = { deleteContentBackward: "Backspace", insertLineBreak: "Enter" }[event.inputType];
+        if (code && !event.isComposing) tap(code);
     });
     on(field, "input", (event) => {
         if (event.isComposing) return;
@@ -87,10 +102,7 @@ function createInput(canvas, FS) {
     on(document, "pointerlockchange", () => {
         send({ Pointer: null });
         // The browser keeps to itself the Escape that frees the mouse, and that should open the game's menu.
-        if (!isLocked() && requests.captureMouse && document.hasFocus() && performance.now() - lastEscape > 500) {
-            send({ KeyDown: ["Escape", "", { shift: false, ctrl: false, alt: false, logo: false }, false] });
-            send({ KeyUp: "Escape" });
-        }
+        if (!isLocked() && requests.captureMouse && document.hasFocus() && performance.now() - lastEscape > 500) tap("Escape");
     });
 
     for (const type of ["touchstart", "touchmove", "touchend", "touchcancel"]) {

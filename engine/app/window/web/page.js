@@ -14,6 +14,25 @@ function stop(message, mayRetry = true) {
     element("#again").hidden = !mayRetry;
 }
 
+// Any of these may be why the game has failed, and the menu that turns them off is then out of reach.
+let droppedMods = null;
+
+function fail(message) {
+    stop(message);
+    element("#plain").hidden = !droppedMods?.exist();
+    element("#plain").onclick = () => droppedMods.forget().then(() => location.reload());
+}
+
+// After a panic or a trap, the runtime must not be entered again.
+const guarded = (call) => (...values) => {
+    try {
+        return call(...values);
+    } catch (error) {
+        fail(`The game has stopped: ${error.message ?? "an error in the engine"}\nYour saves are kept.`);
+        throw error;
+    }
+};
+
 let warning = null;
 
 function warn(text) {
@@ -105,17 +124,17 @@ async function start() {
         },
         page: {
             context,
-            openSound: sound.open,
-            openWindow: (step) => runFrames(canvas, createInput(canvas, program.FS), step),
+            openSound: (render) => sound.open(guarded(render)),
+            openWindow: (step) => runFrames(canvas, createInput(canvas, program.FS), guarded(step)),
         },
-    });
-    addEventListener("error", (event) => {
-        if (event.filename.startsWith(location.origin)) stop(`The game has stopped: ${event.message}\nYour saves are kept.`);
     });
 
     // The game finds dropped mods beside its zip, and is told of those that it shipped with.
     const { FS } = program, options = ["run", "--saves", "/kept"];
-    await keepFolder(FS, "/kept", `tallow/${game.name}`, warn);
+    // itch.io serves all its games from one origin, inside each author's own pages.
+    const embedder = self === top ? "" : (location.ancestorOrigins?.[0] ?? (document.referrer && new URL(document.referrer).origin));
+    const kept = await keepFolder(FS, "/kept", `tallow/${game.name}${embedder && `@${embedder}`}`, warn);
+    droppedMods = { exist: () => FS.readdir("/kept/mods").length > 2, forget: () => kept.forget("/kept/mods/") };
     ["/game", "/shipped/mods", "/kept/mods", "/dropped"].forEach((folder) => FS.mkdirTree(folder));
     FS.symlink("/kept/mods", "/game/mods");
     game.files.slice(1).forEach(([path], index) => {
@@ -125,7 +144,7 @@ async function start() {
     });
     // Lets the full bar be drawn before the one thread is taken.
     await new Promise((resolve) => setTimeout(resolve));
-    if (program.callMain(options)) stop(`The game could not start.\n${errors.join("\n")}`);
+    if (guarded(program.callMain)(options)) fail(`The game could not start.\n${errors.join("\n")}`);
 }
 
 start().catch((error) => {

@@ -36,6 +36,7 @@ async function keepFolder(FS, folder, name, warn) {
             const change = database.transaction("files", "readwrite", { durability: "strict" });
             change.objectStore("files").put({ path, bytes: FS.readFile(path), time: Date.now() });
             writing++;
+            if (path.endsWith(".save")) navigator.storage?.persist?.().catch(() => {});
             change.oncomplete = () => writing--;
             change.onabort = () => (writing--, fail(change.error));
             change.commit();
@@ -44,4 +45,14 @@ async function keepFolder(FS, folder, name, warn) {
         }
     };
     addEventListener("beforeunload", (event) => writing && event.preventDefault());
+
+    return {
+        // Removes the files whose paths start so.
+        forget: (start) => new Promise((resolve) => {
+            if (!database) return resolve();
+            const change = database.transaction("files", "readwrite");
+            change.objectStore("files").delete(IDBKeyRange.bound(start, `${start}\uffff`));
+            change.oncomplete = change.onabort = resolve;
+        }),
+    };
 }
