@@ -40,11 +40,16 @@ def texts_of(package):
 
 
 def notices():
-    metadata = json.loads(cargo("metadata", "--format-version=1"))
-    packages = {f"{package['name']} v{package['version']}": package for package in metadata["packages"]}
-    targets = [f"--target={target}" for target in TARGETS]
-    tree = cargo("tree", "--edges=normal,no-proc-macro", "--prefix=none", *targets)
-    linked = {" ".join(line.split()[:2]) for line in tree.splitlines() if line and not line.startswith("tallow ")}
+    packages, linked = {}, set()
+    for crate, manifest, triples in [
+        ("tallow", "Cargo.toml", TARGETS),
+        ("unpack", "tools/unpack/Cargo.toml", ["wasm32-unknown-unknown"]),
+    ]:
+        metadata = json.loads(cargo("metadata", "--format-version=1", f"--manifest-path={manifest}"))
+        packages |= {f"{package['name']} v{package['version']}": package for package in metadata["packages"]}
+        targets = [f"--target={target}" for target in triples]
+        tree = cargo("tree", "--edges=normal,no-proc-macro", "--prefix=none", f"--manifest-path={manifest}", *targets)
+        linked |= {" ".join(line.split()[:2]) for line in tree.splitlines() if line and not line.startswith(f"{crate} ")}
 
     def folder_of(name):
         return next(Path(it["manifest_path"]).parent for it in packages.values() if it["name"] == name)

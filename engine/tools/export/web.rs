@@ -1,11 +1,8 @@
 //! For the web: a folder for any static host.
 
 use std::error::Error;
-use std::io::Write;
 use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use quick_xml::escape::escape;
 
 use super::{Content, Files, Game};
@@ -20,10 +17,11 @@ const SCRIPT: &str = concat!(
 );
 
 pub(super) fn files<'a>(game: &Game<'a>, program: &Path) -> Result<Files<'a>, Box<dyn Error>> {
-    // The page unpacks it, since not every host compresses what it sends.
-    let mut runtime = GzEncoder::new(Vec::new(), Compression::best());
-    runtime.write_all(&super::read(&program.with_extension("wasm"))?)?;
-    let mut files = vec![("tallow.wasm.gz".to_owned(), Content::Bytes(runtime.finish()?))];
+    // The page unpacks the first with the second, since not every host compresses what it sends.
+    let mut files = Vec::new();
+    for name in ["tallow.wasm.xz", "unpack.wasm"] {
+        files.push((name.to_owned(), Content::Bytes(super::read(&program.with_file_name(name))?)));
+    }
     files.extend(game.zips("")?);
     let page = page(game, &files);
     let rest = [("tallow.js", super::read(program)?), ("icon.png", game.icon.png(256)), ("index.html", page.into())];

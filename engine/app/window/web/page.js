@@ -46,7 +46,7 @@ function obstacle(context) {
             "python3 -m http.server\nin it, and open http://localhost:8000.";
     }
     if (typeof WebAssembly !== "object") return "This game needs WebAssembly, which this browser lacks or has turned off.";
-    if (!WebAssembly.Exception || !window.DecompressionStream) return TOO_OLD;
+    if (!WebAssembly.Exception) return TOO_OLD;
     if (!context) return "This game needs WebGL 2. Turn on hardware acceleration in the browser's settings, or try another browser.";
     if (!context.getExtension("EXT_color_buffer_float")) return "This device's graphics cannot draw the game: they lack floating-point colour.";
 }
@@ -68,10 +68,14 @@ function download(files, version) {
     }));
 }
 
-// Some hosts unpack it on the way.
-async function unpacked(bytes) {
-    if (bytes[0] !== 0x1f) return bytes;
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+// `unpacker` is built from tools/unpack.
+async function unpacked(bytes, unpacker) {
+    const { memory, resize, address, unpack } = (await WebAssembly.instantiate(unpacker)).instance.exports;
+    resize(bytes.length);
+    new Uint8Array(memory.buffer).set(bytes, address());
+    const length = unpack();
+    if (!length) throw new Error("its program was damaged on the way");
+    return new Uint8Array(memory.buffer, address(), length).slice();
 }
 
 function runScript(source) {
@@ -113,10 +117,10 @@ async function start() {
     if (obstacle(context)) return stop(obstacle(context), false);
     canvas.addEventListener("webglcontextlost", () => stop("The browser took the graphics away from this page. Your saves are kept."));
 
-    const [[runtime, ...packs]] = await Promise.all([download(game.files, game.version), runScript(`tallow.js?${game.version}`)]);
+    const [[runtime, unpacker, ...packs]] = await Promise.all([download(game.files, game.version), runScript(`tallow.js?${game.version}`)]);
     const errors = [], sound = createSound(() => hasStopped);
     const program = await createTallow({
-        wasmBinary: await unpacked(runtime),
+        wasmBinary: await unpacked(runtime, unpacker),
         print: console.log,
         printErr(line) {
             console.warn(line);
@@ -137,7 +141,7 @@ async function start() {
     droppedMods = { exist: () => FS.readdir("/kept/mods").length > 2, forget: () => kept.forget("/kept/mods/") };
     ["/game", "/shipped/mods", "/kept/mods", "/dropped"].forEach((folder) => FS.mkdirTree(folder));
     FS.symlink("/kept/mods", "/game/mods");
-    game.files.slice(1).forEach(([path], index) => {
+    game.files.slice(2).forEach(([path], index) => {
         const place = `${index ? "/shipped" : "/game"}/${path}`;
         FS.writeFile(place, packs[index], { canOwn: true });
         if (index) options.push("--mod", place);
