@@ -93,7 +93,7 @@ fn a_body_that_a_script_drives_into_a_wall_in_every_tick_stays_out_of_it() {
             let driven =
                 format!("return {{ update = function(self) self.body.velocity = vector.create({speed}, 0, 0) end }}");
             let scene = format!(
-                "wall = {{ position = [{}, 0, 0], body = {{ kind = 'fixed', size = [{thickness}, 2, 2] }} }}
+                "wall = {{ position = [{}, 0, 0], body = {{ kind = 'fixed', size = [{thickness}, 20, 20] }} }}
                 it = {{ behaviours = ['driven'], body = {{ shape = '{shape}', size = [{size}, {size}, {size}] }} }}",
                 1.0 + thickness / 2.0
             );

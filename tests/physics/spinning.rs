@@ -47,3 +47,22 @@ fn a_body_on_a_free_hinge_at_its_edge_keeps_its_speed() {
         near(lab.get::<Body>("thing").angular_velocity.length() / spin, 1.0, 0.03);
     }
 }
+
+#[test]
+fn damping_slows_a_fast_hinge_as_it_does_a_slow_one() {
+    for spin in [90f32, 3000.0] {
+        let mut lab = Lab::new(&format!(
+            "[entities.thing]
+             joint = {{ kind = 'hinge', anchor = [-0.5, 0, 0] }}
+             [entities.thing.body]
+             size = [1, 1, 0.1]
+             angular_velocity = [0, {spin}, 0]
+             velocity = [0, 0, {}]
+             linear_damping = 0.5
+             angular_damping = 0.5",
+            -spin.to_radians() / 2.0
+        ));
+        lab.run(60);
+        near(lab.get::<Body>("thing").angular_velocity.length() / spin, (-0.5_f32).exp(), 0.02);
+    }
+}

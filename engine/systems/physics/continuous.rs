@@ -148,12 +148,12 @@ impl Pass<'_> {
         let is_spinning = rigid.angvel().length() * rapier.integration_parameters.dt > FRAC_PI_4 / 2.0;
         let Some(ball) = rapier.colliders[own].shape().as_ball().filter(|_| is_spinning) else { return };
         let (centre, mut lift) = (rapier.colliders[own].translation(), Vec3::ZERO);
+        let mut ground_velocity = Vec3::ZERO;
         for pair in rapier.narrow_phase.contact_pairs_with(own) {
             let is_first = pair.collider1 == own;
             let ground = &rapier.colliders[if is_first { pair.collider2 } else { pair.collider1 }];
-            if ground.parent().is_some_and(|it| !rapier.bodies[it].is_fixed()) {
-                continue;
-            }
+            let Some(bearer) = ground.parent().filter(|it| !rapier.bodies[*it].is_dynamic()) else { continue };
+            let ground_travel = self.motion(bearer).travel();
             for manifold in pair.manifolds().iter().filter(|it| !it.data.solver_contacts.is_empty()) {
                 let (part, up) = match is_first {
                     true => (manifold.subshape2, -manifold.data.normal),
@@ -161,11 +161,15 @@ impl Pass<'_> {
                 };
                 let Some(piece) = Piece::of(ground, part) else { continue };
                 let depth = ball.radius + piece.extent_past(centre + lift, up);
-                lift += up * depth.min(-(motion.travel() + lift).dot(up)).max(0.0);
+                let sunk = depth.min((ground_travel - motion.travel() - lift).dot(up));
+                if sunk > 0.0 {
+                    lift += up * sunk;
+                    ground_velocity = ground_travel / rapier.integration_parameters.dt;
+                }
             }
         }
         if let Some(up) = lift.try_normalize() {
-            let velocity = rigid.linvel() - up * rigid.linvel().dot(up).min(0.0);
+            let velocity = rigid.linvel() - up * (rigid.linvel() - ground_velocity).dot(up).min(0.0);
             self.physics.solver.rapier.bodies[body].set_linvel(velocity, false);
             self.put(body, motion.to.append_translation(lift));
         }

@@ -14,6 +14,8 @@ const MIN_SPIN: f32 = 1.0;
 /// Radians that a body turns about one of its own axes in one part of a step.
 const MAX_TURN: f32 = 0.05;
 const MAX_PARTS: f32 = 64.0;
+/// A hinge's loss is an estimate, so it is overstated, and the body's energy sets the bound.
+const MARGIN: f32 = 1.1;
 
 /// How fast bodies turned when a step began. One that is left out turned as its component still says.
 pub(super) type Spins = FxHashMap<RigidBodyHandle, Vec3>;
@@ -108,14 +110,18 @@ fn hinge_gain(
     let own_axis = mass.principal_inertia_local_frame.inverse() * axis;
     let inertia = orbit + own_axis.dot(mass.principal_inertia() * own_axis);
     let (speed, passes) = (rigid.angvel().length(), parameters.num_solver_iterations as f32);
-    let angle = (speed * parameters.dt / passes).min(1.0);
-    let gain =
-        (0..parameters.num_solver_iterations).fold(1.0, |gain, _| gain * (1.0 + orbit / inertia * angle * angle / 2.0));
+    // Going back through the passes, each began faster than it ended.
+    let gain = (0..parameters.num_solver_iterations).fold(1.0, |gain, _| {
+        let angle = (speed * gain * parameters.dt / passes).min(1.0);
+        gain * (1.0 + orbit / inertia * angle * angle / 2.0 * MARGIN)
+    });
 
     // It never ends with more energy than it had and was given.
     let force = rapier.gravity * rigid.gravity_scale() * rigid.mass() + rigid.user_force();
     let work = force.dot(rigid.center_of_mass() - from * mass.local_com)
         + rigid.user_torque().dot(rigid.angvel()) * parameters.dt;
     let most = (spin.length_squared() + 2.0 * work / inertia).max(0.0).sqrt() / speed;
+    let damping = (rigid.linear_damping() * orbit + rigid.angular_damping() * (inertia - orbit)) / inertia;
+    let most = most / (1.0 + damping * parameters.dt);
     Some(f32::min(gain, most)).filter(|gain| *gain > 1.0 && gain.is_finite())
 }

@@ -53,7 +53,8 @@ impl Motion {
         let (mut moves, mut between_places, mut has_places) = (Vec2::ZERO, Vec2::ZERO, false);
         for &raw in &self.reports {
             let is_pointer = |at: &Vec2| {
-                matches!(places, Places::OfPointer(corner) if (corner + *at).abs_diff_eq(raw, 0.5)) && raw.min_element() > 0.0
+                matches!(places, Places::OfPointer(corner) if (corner + *at).abs_diff_eq(raw, 0.5))
+                    && raw.min_element() > 0.0
             };
             let last = self.last_place.take();
             let follows_on = last.is_some_and(|last| last.distance(raw) < raw.length() / 2.0);

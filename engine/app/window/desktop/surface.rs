@@ -159,7 +159,11 @@ impl Surface {
     /// The least seconds between frames, where the swap does not see to that.
     pub(super) fn refresh_period(&self) -> f32 {
         let millihertz = || self.window.current_monitor()?.refresh_rate_millihertz().filter(|rate| *rate > 0);
-        if self.applied.display.vsync && self.is_on_wayland() { 1e3 / millihertz().unwrap_or(60_000) as f32 } else { 0.0 }
+        if self.applied.display.vsync && self.is_on_wayland() {
+            1e3 / millihertz().unwrap_or(60_000) as f32
+        } else {
+            0.0
+        }
     }
 
     /// How reports of where a pointer is come to pixels.
