@@ -105,7 +105,11 @@ pub(crate) fn run(
     // With no target, a program that is named may be for any system, and gets the layout that all of them read.
     let system = target.unwrap_or(if program.is_some() { Target::Linux } else { Target::OWN });
     let program = program.map_or_else(|| runtime::find(target, is_standard), Ok)?;
-    let for_web = |assets: &_| (system == Target::Web).then(|| check_shaders(assets, Dialect::Web)).unwrap_or_default();
+    let for_web = |assets: &_| {
+        if system == Target::Web {
+            check_shaders(assets, Dialect::Web)
+        }
+    };
     let diagnostics = game::check_with(registry, layout, for_web)?.diagnostics;
     diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
     if diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
