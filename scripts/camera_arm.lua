@@ -101,7 +101,8 @@ end
 
 -- The `near` that the camera was given, whether or not it has room for it.
 function CameraArm:own_near(): number
-    return if self.camera.near == self.short_near then self.full_near else self.camera.near
+    local near: number = self.camera.near
+    return if near == self.short_near then self.full_near else near
 end
 
 -- Draws the near plane in where it would cut a wall, and puts it back afterwards.

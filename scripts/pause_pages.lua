@@ -60,7 +60,8 @@ function pages.mods.on.mods_listed(menu: Entity, mods: any)
         items[index] = { text = mod.title, detail = mod.problem or mod.version, on = mod.on }
     end
     local list = menu.screen:find("list").widget
-    menu.memo.mods, list.items, list.text = mods, items, "Put mods in the game's mods folder, or drop a zip on its web page."
+    menu.memo.mods, list.items, list.text =
+        mods, items, "Put mods in the game's mods folder, or drop a zip on its web page."
     pages.mods.on.changed(menu)
     if #mods == 0 then
         ui.focus(menu.screen:find("back"))

@@ -13,7 +13,8 @@ local function arrow()
     return vector.create(small(), small(), small())
 end
 
-local EDGES = { 0, -0, 1, -1, 0.5, -0.5, 2.5, 2 ^ 31, -2 ^ 31 - 1, 2 ^ 53, 2 ^ 63, -2 ^ 64, 1e308, 5e-324, 1 / 0, 0 / 0 }
+local EDGES =
+    { 0, -0, 1, -1, 0.5, -0.5, 2.5, 2 ^ 31, -2 ^ 31 - 1, 2 ^ 53, 2 ^ 63, -2 ^ 64, 1e308, 5e-324, math.huge, 0 / 0 }
 
 local function edge()
     return EDGES[math.random(#EDGES)]
@@ -27,7 +28,14 @@ end
 
 function Maths.growth()
     local x, y = math.abs(any()), small()
-    return math.sinh(y), math.cosh(y), math.tanh(y), math.exp(y), math.log(x), math.log10(x), math.log(x, 2), math.log(x, 7)
+    return math.sinh(y),
+        math.cosh(y),
+        math.tanh(y),
+        math.exp(y),
+        math.log(x),
+        math.log10(x),
+        math.log(x, 2),
+        math.log(x, 7)
 end
 
 function Maths.powers()
@@ -36,7 +44,13 @@ function Maths.powers()
 end
 
 function Maths.folded()
-    return math.sin(1e22), math.cos(0.7), math.tan(11), math.exp(3.3), math.log(0.3), 1.1 ^ 3.7, math.lerp(0.1, 0.7, 0.3)
+    return math.sin(1e22),
+        math.cos(0.7),
+        math.tan(11),
+        math.exp(3.3),
+        math.log(0.3),
+        1.1 ^ 3.7,
+        math.lerp(0.1, 0.7, 0.3)
 end
 
 function Maths.blends()
@@ -46,18 +60,41 @@ end
 
 function Maths.rounding()
     local x, y = any(), small()
-    return x % y, x // y, math.fmod(x, y), math.round(x), math.floor(x), math.ceil(x), math.ldexp(y, 9), math.frexp(x), math.modf(x)
+    return x % y,
+        x // y,
+        math.fmod(x, y),
+        math.round(x),
+        math.floor(x),
+        math.ceil(x),
+        math.ldexp(y, 9),
+        math.frexp(x),
+        math.modf(x)
 end
 
 function Maths.vectors()
     local a, b = arrow(), arrow()
     local unit, between = vector.normalize(a), vector.lerp(a, b, math.random())
-    return vector.dot(a, b), vector.magnitude(a), vector.angle(a, b), vector.cross(a, b), unit, between, a * b + a, a / small()
+    return vector.dot(a, b),
+        vector.magnitude(a),
+        vector.angle(a, b),
+        vector.cross(a, b),
+        unit,
+        between,
+        a * b + a,
+        a / small()
 end
 
 function Maths.edges()
     local x, y = edge(), edge()
-    return math.min(x, y), math.max(x, y), math.sign(x), math.round(x), x % y, x ^ y, math.sin(x), math.atan2(x, y), math.log(x)
+    return math.min(x, y),
+        math.max(x, y),
+        math.sign(x),
+        math.round(x),
+        x % y,
+        x ^ y,
+        math.sin(x),
+        math.atan2(x, y),
+        math.log(x)
 end
 
 function Maths.integers()
@@ -68,7 +105,11 @@ end
 function Maths.texts()
     local x, y = any(), edge()
     local formatted = string.format("%g %e %.3f %.17g %g %f %5.1E", x, x, x, x, y, y, y)
-    return formatted, tonumber(string.format("%.12e", x)), tonumber("0x1.8p3"), tonumber("ffffffffff", 16), tonumber("1e999")
+    return formatted,
+        tonumber(string.format("%.12e", x)),
+        tonumber("0x1.8p3"),
+        tonumber("ffffffffff", 16),
+        tonumber("1e999")
 end
 
 function Maths.engine()

@@ -58,7 +58,9 @@ impl Headless {
         #[cfg(windows)]
         return self.context.make_current(&self.surface);
         #[cfg(target_os = "macos")]
-        return self.context.make_current_surfaceless();
+        return match &self.context {
+            PossiblyCurrentContext::Cgl(context) => context.make_current_surfaceless(),
+        };
     }
 }
 
