@@ -10,7 +10,7 @@ pub const RATE: u32 = 48_000;
 const TONES: &[u8] = include_bytes!("tones.ogg");
 
 /// Half a second at half of full scale.
-fn tone(rate: u32, hertz: f32) -> Vec<u8> {
+pub fn tone(rate: u32, hertz: f32) -> Vec<u8> {
     float(rate, (0..rate / 2).map(|n| 0.5 * (TAU * hertz * n as f32 / rate as f32).sin()))
 }
 

@@ -2,6 +2,7 @@
 
 mod arm;
 mod audio;
+mod buses;
 mod cameras;
 mod input;
 mod player;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::buses::Buses;
 use super::resampler::Resampler;
 use crate::core::data::Entity;
-use crate::systems::sound::{Clip, Stream};
+use crate::systems::sound::{Clip, Group, Stream};
 
-/// The most sounds that play at once. The quietest give way, and of those equally loud the oldest.
+/// The most sounds that play at once. The quietest give way, and of those equally loud the oldest; music never does.
 pub const MAX_VOICES: usize = 64;
 /// Seconds for a gain to change by 1. At once, it would click.
 const RAMP: f32 = 0.01;
@@ -20,12 +21,15 @@ const RECOVERY: f32 = 0.5;
 pub(super) enum VoiceId {
     OneShot(u64),
     Loop(Entity),
+    /// With the tick in which it began.
+    Music(u64),
 }
 
 /// A sound that should be playing.
 pub(super) struct Voice {
     pub id: VoiceId,
     pub clip: Arc<Clip>,
+    pub group: Group,
     /// Left and right.
     pub gains: Vec2,
     pub pitch: f32,
@@ -39,7 +43,7 @@ impl Voice {
     /// This may seek in a file, so it is done while the mixer is not locked.
     pub(crate) fn open(&self, seconds: f64) -> Playhead {
         let first = (seconds * f64::from(self.clip.rate())).round() as u64 % self.clip.frames();
-        let stream = Stream::new(self.clip.clone(), first, matches!(self.id, VoiceId::Loop(_)));
+        let stream = Stream::new(self.clip.clone(), first, !matches!(self.id, VoiceId::OneShot(_)));
         Playhead { resampler: Resampler::new(stream), frame: first as f64, has_moved: false }
     }
 }
@@ -60,6 +64,7 @@ struct Playing {
 
 #[derive(Default)]
 pub(super) struct Mixer {
+    pub buses: Buses,
     playing: Vec<Playing>,
     /// Stopped, and on their way to silence.
     fading: Vec<Playing>,
@@ -73,7 +78,8 @@ impl Mixer {
     /// Takes out of `voices`, and returns, those for which there is no room.
     pub(crate) fn drop_quietest(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
         // Numbers that are not negative sort as their bits do.
-        voices.sort_unstable_by_key(|voice| Reverse((voice.gains.max_element().abs().to_bits(), voice.id)));
+        let loudness = |voice: &Voice| voice.gains.max_element().abs().to_bits();
+        voices.sort_unstable_by_key(|it| Reverse((matches!(it.id, VoiceId::Music(_)), loudness(it), it.id)));
         voices.drain(MAX_VOICES.min(voices.len())..).map(|voice| voice.id).collect()
     }
 
@@ -114,14 +120,14 @@ impl Mixer {
 
     pub(crate) fn render(&mut self, rate: u32, frames: &mut [[f32; 2]]) {
         let rate = rate.max(1) as f32;
-        frames.fill([0.0; 2]);
-        let ended = self.playing.extract_if(.., |playing| !playing.add_to(rate, frames));
+        self.buses.begin(frames.len());
+        let ended = self.playing.extract_if(.., |playing| !playing.add_to(rate, &mut self.buses));
         self.ended.extend(ended.map(|playing| playing.voice.id));
-        self.fading.retain_mut(|fading| fading.add_to(rate, frames) && fading.gains != Vec2::ZERO);
-        for frame in frames {
-            let peak = Vec2::from(*frame).abs().max_element();
+        self.fading.retain_mut(|fading| fading.add_to(rate, &mut self.buses) && fading.gains != Vec2::ZERO);
+        for (frame, mixed) in frames.iter_mut().zip(self.buses.mix(rate)) {
+            let peak = mixed.abs().max_element();
             self.limiting = (self.limiting - 1.0 / (RECOVERY * rate)).max(1.0 - 1.0 / peak.max(1.0));
-            *frame = frame.map(|sample| (sample * (1.0 - self.limiting)).clamp(-1.0, 1.0));
+            *frame = mixed.to_array().map(|sample| (sample * (1.0 - self.limiting)).clamp(-1.0, 1.0));
         }
     }
 }
@@ -133,8 +139,9 @@ impl Playing {
     }
 
     /// Returns whether there is more to come.
-    fn add_to(&mut self, rate: f32, frames: &mut [[f32; 2]]) -> bool {
-        let Voice { ref clip, gains, pitch, mono, .. } = self.voice;
+    fn add_to(&mut self, rate: f32, buses: &mut Buses) -> bool {
+        let Voice { ref clip, gains, pitch, mono, group, .. } = self.voice;
+        let frames = buses.input(group);
         let stride = f64::from(clip.rate()) * f64::from(pitch) / f64::from(rate);
         let playhead = &mut self.playhead;
         playhead.frame = (playhead.frame + stride * frames.len() as f64) % clip.frames() as f64;
@@ -143,7 +150,7 @@ impl Playing {
         playhead.resampler.read(frames.len(), stride, is_audible, |index, sample| {
             let sample = if mono { Vec2::splat(sample.element_sum() / 2.0) } else { sample };
             self.gains = self.gains.move_towards(gains, 1.0 / (RAMP * rate));
-            frames[index] = (Vec2::from(frames[index]) + sample * self.gains).into();
+            frames[index] += sample * self.gains;
         })
     }
 }

@@ -1,15 +1,19 @@
 //! Audio: outside the simulation, which gives commands and never reads back. [`Audio::step`] works out from the world
 //! how loud each voice is in each ear, and the mixer, which knows nothing of the world, turns that into samples.
 
+mod buses;
 mod device;
 mod mixer;
 mod output;
 mod resampler;
+mod reverb;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use buses::Effects;
 use device::System;
+use glam::Vec2;
 pub use mixer::MAX_VOICES;
 use mixer::{Mixer, Voice, VoiceId};
 use output::Output;
@@ -19,7 +23,7 @@ use crate::core::data::Entity;
 use crate::core::state::State;
 use crate::core::world::Pose;
 use crate::systems::input::Controls;
-use crate::systems::sound::{Clip, Command, PlayOptions, Sound};
+use crate::systems::sound::{Bus, Clip, Command, Group, Music, PlayOptions, Sound};
 
 /// The default opens no device; what it would play comes from [`Audio::render`].
 #[derive(Default)]
@@ -90,8 +94,10 @@ impl Audio {
             let playhead = start.map(|seconds| voice.open(seconds));
             (voice, playhead)
         });
-        let opened = opened.collect();
-        lock(&self.mixer).play(opened);
+        let (opened, effects) = (opened.collect(), effects(state));
+        let mut mixer = lock(&self.mixer);
+        mixer.buses.effects = effects;
+        mixer.play(opened);
     }
 
     fn execute(&mut self, state: &State, command: &Command) {
@@ -115,7 +121,9 @@ impl Audio {
     /// Drops all that is in flight: play jumped to another moment.
     pub fn reset(&mut self) {
         self.one_shots.clear();
-        lock(&self.mixer).play(Vec::new());
+        let mut mixer = lock(&self.mixer);
+        mixer.play(Vec::new());
+        mixer.buses.reset();
     }
 
     /// Fills `frames` with the next left and right samples, at `rate` frames a second.
@@ -136,7 +144,24 @@ fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
         let start = sound.played(state.tick, state.dt);
         Some(Voice { start, ..voice(VoiceId::Loop(*entity), clip, &options, state, listener) })
     });
-    playing.collect()
+    let music = state.systems.get::<Music>().heard(state.tick, state.dt).filter_map(|(clip, options, began)| {
+        let start = state.tick.saturating_sub(began) as f64 * state.dt;
+        Some(Voice { start, ..voice(VoiceId::Music(began), state.assets.get(clip)?, &options, state, listener) })
+    });
+    playing.chain(music).collect()
+}
+
+fn effects(state: &State) -> [Effects; Group::COUNT] {
+    let mut effects = [Effects::default(); Group::COUNT];
+    for bus in state.world.query::<&Bus>().iter().filter(|bus| bus.enabled) {
+        effects[bus.group as usize].add(bus);
+    }
+    effects
+}
+
+/// Zero in place of what is far too small to hear. A processor is slow with the smallest floats.
+fn flushed(sample: Vec2) -> Vec2 {
+    Vec2::select(sample.abs().cmpgt(Vec2::splat(1e-15)), sample, Vec2::ZERO)
 }
 
 fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, listener: &Pose) -> Voice {
@@ -144,6 +169,7 @@ fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, lis
     Voice {
         id,
         clip,
+        group: options.group,
         gains: options.stereo_gains(listener) * volume,
         pitch: options.pitch,
         mono: options.position.is_some(),

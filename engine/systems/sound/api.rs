@@ -1,7 +1,8 @@
 //! The `audio` library of Lua.
 
-use super::{Clip, Command, Group, PlayOptions};
-use crate::core::asset::Ref;
+use super::music::MusicOptions;
+use super::{Clip, Command, Group, Music, PlayOptions};
+use crate::core::asset::{AssetType, Ref};
 use crate::core::data::{Data, DataError, Diagnostic, Rule};
 use crate::core::state::{Api, State};
 use crate::systems::input::Controls;
@@ -29,6 +30,16 @@ pub(super) fn bind(api: &mut Api) {
     api.function("audio.stop", "Ends the sounds that are playing once: those of one clip, or all.", ["clip"], {
         |state, (clip,): (Option<Ref<Clip>>,)| {
             send(state, Command::Stop(clip));
+            Ok(())
+        }
+    });
+    let doc = "Cross-fades the music to a clip that loops, or with nil to silence. It outlasts the scene.";
+    api.function("audio.music", doc, ["clip", "options"], {
+        |state, (clip, options): (Option<Ref<Clip>>, Option<MusicOptions>)| {
+            // By its file, so that two spellings of one name are the same music.
+            let path = clip.map(|clip| state.assets.find(&AssetType::of::<Clip>(), clip.name())).transpose()?;
+            let clip = path.map(|path| Ref::new(&path));
+            state.systems.get_mut::<Music>().play(clip, &options.unwrap_or_default(), state.tick, state.dt);
             Ok(())
         }
     });

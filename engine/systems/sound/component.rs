@@ -24,6 +24,8 @@ crate::choice! {
 }
 
 impl Group {
+    pub(crate) const COUNT: usize = Group::Interface as usize + 1;
+
     /// Its key in [`Controls::volumes`].
     pub(crate) fn name(self) -> String {
         self.to_value().as_text().unwrap_or_default().to_owned()

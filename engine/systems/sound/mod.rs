@@ -1,19 +1,23 @@
-//! Sounds as the simulation knows them: the clip asset and its decoders, the `sound` component, and the commands of
-//! scripts. It writes only the clocks of loops; `present/audio` does the playing.
+//! Sounds as the simulation knows them: the clip asset and its decoders, the `sound` and `bus` components, the music
+//! and the commands of scripts. `present/audio` does the playing.
 
 mod api;
+mod bus;
 mod clip;
 mod component;
 mod container;
 mod decoder;
+mod music;
 mod ogg;
 mod speakers;
 mod stream;
 mod tags;
 mod wav;
 
+pub(crate) use bus::Bus;
 pub use clip::Clip;
 pub(crate) use component::{Group, PlayOptions, Sound};
+pub(crate) use music::Music;
 pub(crate) use stream::Stream;
 
 use crate::core::asset::Ref;
@@ -48,6 +52,8 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<Clip>();
     registry.add_asset_check(|assets, _| clip::check_streamed(assets));
     registry.add_component::<Sound>();
+    registry.add_component::<Bus>();
+    registry.add_state::<Music>("music");
     registry.add_queue::<Command>(QueueLimit { name: "sounds", mod_share: 2048, is_silent: true });
     registry.add_step(Phase::Sync, sync);
     api::bind(registry.api());
