@@ -41,11 +41,13 @@ async function play(browser, address, game) {
             await frames(4);
         }
     }
-    async function expect(part) {
+    // Presses any keys that are given before each try. Returns the probe's answer.
+    async function expect(part, ...first) {
         for (let tries = 0; tries < 10; tries++) {
             const before = said.length;
-            await keys("F1");
-            if (said.slice(before).some((line) => line.startsWith("state") && line.includes(part))) return;
+            await keys(...first, "F1");
+            const answer = said.slice(before).find((line) => line.startsWith("state") && line.includes(part));
+            if (answer) return answer;
         }
         assert.fail(`${game}: expected ${part} in:\n${said.slice(-12).join("\n")}`);
     }
@@ -63,8 +65,7 @@ async function play(browser, address, game) {
     for (const type of ["dragEnter", "dragOver", "drop"]) await devices.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
     await expect("size=1280x720");
     await page.mouse.click(20, 20);
-    await keys("Space");
-    await expect("hero=true");
+    await expect("ready=true", "Space");
     await sleep(4);
     await page.keyboard.down("d");
     await frames(game === "showcase" ? 10 : 30);
@@ -98,11 +99,12 @@ async function play(browser, address, game) {
     await devices.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     await frames(4);
     // The menu's second button, then its first slot.
-    await page.touchscreen.tap(640, 285);
-    await expect("page=save");
+    const inFocus = (answer) => answer.match(/focus=([\d.]+),([\d.]+)/).slice(1).map((edge) => Number(edge) + 25);
+    await page.touchscreen.tap(...inFocus(await expect("page=main", "ArrowDown")));
+    const slot = inFocus(await expect("page=save"));
     await picture("menu");
-    await page.mouse.click(640, 252);
-    await expect("saves=1");
+    await page.mouse.click(...slot);
+    await expect("newest=slot 1");
 
     console.log(`${game}: after a reload, ${Math.round(await open())} ms`);
     await expect("walked=false");
@@ -120,7 +122,7 @@ async function play(browser, address, game) {
             target.result.transaction("files").objectStore("files").getAllKeys().onsuccess = (event) => resolve(event.target.result);
         };
     }), game);
-    assert.deepEqual(kept, ["/kept/settings.toml", "/kept/slot 1.save"]);
+    assert(kept.includes("/kept/settings.toml") && kept.includes("/kept/slot 1.save") && !kept.some((path) => path.includes("/mods/")), kept.join());
     console.log(`${game} on the web: played, took a dropped mod, saved, reloaded the page and went on`);
     await context.close();
 }

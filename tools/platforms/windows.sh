@@ -22,8 +22,10 @@ ask() {
     state=$(grep '^state' "$work/said.txt" | tail -n 1)
 }
 
+# expect PART [KEY]: presses the key before each try.
 expect() {
     for _ in 1 2 3 4 5 6 7 8 9 10; do
+        [ $# = 1 ] || keys "$2"
         ask
         case $state in *"$1"*) return 0 ;; esac
     done
@@ -51,8 +53,7 @@ for game in platformer showcase; do
         start
         expect "size=1280x720"
         picture title
-        keys space
-        expect "hero=true"
+        expect "ready=true" space
         sleep 3
         xdotool keydown d sleep 1.5 keyup d sleep 2
         expect "walked=true"
@@ -67,7 +68,7 @@ for game in platformer showcase; do
         expect "page=save"
         picture menu
         keys Return
-        expect "saves=1"
+        expect "newest=slot 1"
         finish
 
         start

@@ -52,7 +52,8 @@ impl Surface {
         #[cfg(target_os = "linux")]
         let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "tallow", "tallow");
 
-        let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0);
+        // Nothing uses this depth. Without any, Mesa's software renderer takes a short cut that draws panels black.
+        let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(16).with_stencil_size(0);
         let (window, config) =
             DisplayBuilder::new().with_window_attributes(Some(attributes)).build(event_loop, template, plainest)?;
         let window = window.ok_or("no window was made")?;

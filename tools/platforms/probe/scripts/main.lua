@@ -17,12 +17,16 @@ function Probe:update()
     self.pad = self.pad or input.held("pad_y")
     if input.pressed("f1") then
         game.list_saves()
-        local size = input.window_size
+        local size, story, focus = input.window_size, world.find("story"), ui.focused
+        local is_ready = hero ~= nil and (not story or story.stage == "playing")
+        local area = focus and ui.area(focus)
+        local corner = if area then area.position else vector.zero
         print(
-            `state hero={hero ~= nil} walked={self.walked} page={menu and menu.page} saves={#self.saves}`,
+            `state ready={is_ready} walked={self.walked} page={menu and menu.page} focus={corner.x},{corner.y}`,
+            `newest={self.saves[1] and self.saves[1].slot}`,
             `size={size.x}x{size.y} touches={self.touches} looked={self.looked > 0} pad={self.pad} typed={self.typed}`
         )
-    elseif input.pressed("f2") then
+    elseif input.released("f2") then
         game.load(self.saves[1].slot)
     elseif input.pressed("f3") then
         input.set_typing(not input.typing)
