@@ -28,7 +28,10 @@ function pages.settings.build(menu: Entity, card: Entity)
         add_slider(card, "sensitivity", "Mouse speed", look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
         Menu.add(card, "invert_y", { kind = "toggle", text = "Invert looking up and down", on = look.invert_y })
     end
-    Menu.buttons(card, { "back", "Back" }, { "display", "Display" })
+    local buttons = Menu.buttons(card, { "back", "Back" }, { "display", "Display" })
+    if #settings.options() > 0 then
+        Menu.button(buttons, "options", "Game")
+    end
     settings.read()
 end
 

@@ -15,6 +15,7 @@ pub(crate) fn register(registry: &mut Registry) {
     bind_game(api);
     bind_pause(api);
     bind_questions(api);
+    super::data_files::bind(api);
 }
 
 fn bind_world(api: &mut Api) {

@@ -13,7 +13,7 @@ use super::limits::Meter;
 use super::modules::{Attempt, Code};
 use super::position_cache::{self, PositionCache};
 use super::source::Sources;
-use super::{errors, graph, values};
+use super::{data_files, errors, graph, values};
 use crate::core::data::{DataError, Diagnostic, Entity, Value};
 use crate::core::state::{Binding, ScriptCommand, State};
 
@@ -33,6 +33,8 @@ pub(super) struct Host {
     /// The calls of the coroutines that the error now on its way has ended.
     pub trace: RefCell<Vec<errors::Frame>>,
     pub meter: Meter,
+    /// Present while files load.
+    pub data_files: RefCell<Option<data_files::Loading>>,
     pub accounts: Accounts,
     pub positions: RefCell<PositionCache>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
@@ -85,6 +87,7 @@ impl Host {
             shelved: lua.create_table()?,
             trace: RefCell::default(),
             meter: Meter::default(),
+            data_files: RefCell::default(),
             accounts: Accounts::default(),
             positions: RefCell::new(PositionCache::new(lua)?),
             views: RefCell::default(),
@@ -123,6 +126,10 @@ impl Host {
         binding: &Binding,
         arguments: MultiValue,
     ) -> mlua::Result<mlua::Value> {
+        if binding.name == data_files::READ {
+            let path = values::from_lua(self, arguments.front().unwrap_or(&mlua::Nil), &mut Vec::new())?;
+            return data_files::read(lua, self, &path);
+        }
         self.require_play(binding.name)?;
         let mut mentioned = Vec::new();
         let mut given = Vec::with_capacity(arguments.len());
@@ -134,6 +141,10 @@ impl Host {
         let queues = self.accounts.has_mods().then(|| accounts::queue_lengths(self));
         if queues.is_some() && !accounts::may_call(lua, self, binding, &given)? {
             return Ok(mlua::Value::Nil);
+        }
+        if binding.needs_caller {
+            let caller = accounts::calling_mod(lua, self);
+            self.state.borrow_mut().calling_mod = caller;
         }
         let newest = self.state.borrow().world.newest();
         let result = self.act(lua, &mentioned, |state| (binding.call)(state, &given))?;

@@ -7,6 +7,7 @@ mod accounts;
 mod api;
 mod builtins;
 mod columns;
+mod data_files;
 mod errors;
 mod graph;
 mod host;
@@ -80,7 +81,7 @@ impl Scripts {
     }
 
     /// Loads the scripts of these assets, beside the code that is running, which it leaves alone.
-    pub(crate) fn load(&self, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
+    pub(crate) fn load(&self, assets: &Rc<Assets>, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
         self.host.meter.configure(assets.stack().game().map(|game| &game.manifest));
         self.host.meter.wake();
         self.host.accounts.follow_packs(assets.stack());

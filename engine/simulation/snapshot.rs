@@ -11,7 +11,7 @@ use super::{LoadedPacks, SavedState, Simulation};
 use crate::core::content::Blueprint;
 use crate::core::data::{DataError, Entity};
 use crate::core::random::Random;
-use crate::core::state::{Pause, Phase, State, SystemSnapshots, Versions};
+use crate::core::state::{Pause, Phase, Preferences, State, SystemSnapshots, Versions};
 use crate::core::world::WorldSnapshot;
 use crate::script;
 
@@ -20,6 +20,8 @@ pub struct Snapshot {
     core: Core,
     systems: SystemSnapshots,
     loaded: Rc<LoadedPacks>,
+    /// No save has them.
+    pub(crate) preferences: Rc<Preferences>,
     lua: script::Snapshot,
     /// What comes from a file may hold anything.
     is_from_file: bool,
@@ -91,6 +93,7 @@ impl Simulation {
             systems: state.snapshot_systems(),
             loaded: self.loaded.clone(),
             lua,
+            preferences: state.preferences.clone(),
             is_from_file: false,
         }
     }
@@ -116,6 +119,7 @@ impl Simulation {
             persistent_members: core.persistent_members.clone(),
             next_scene: core.next_scene.clone(),
             versions: core.versions.clone(),
+            preferences: snapshot.preferences.clone(),
             assets: self.loaded.assets.clone(),
             library: self.loaded.library.clone(),
             ..State::new(&self.loaded.registry)
@@ -129,7 +133,12 @@ impl Simulation {
 
     /// Goes to a saved moment under the running content. If that fails, the game stays as it was. Unless `as_is`,
     /// the differences from the content that it was saved with are applied, as by a reload.
-    pub(crate) fn resume_saved(&mut self, saved: SavedState, as_is: bool) -> Result<(), DataError> {
+    pub(crate) fn resume_saved(
+        &mut self,
+        saved: SavedState,
+        preferences: Rc<Preferences>,
+        as_is: bool,
+    ) -> Result<(), DataError> {
         let is_sealed = saved.seal == saved.expected_seal();
         let SavedState { fingerprint, world, core, lua, mut systems, .. } = saved;
         if core.tick >= MAX_TICK || core.pause.ticks > core.tick {
@@ -140,7 +149,15 @@ impl Simulation {
         }
         let loaded = self.loaded.clone();
         let world = WorldSnapshot::from_saved(world, &loaded.registry.components)?;
-        let snapshot = Snapshot { world, core, systems, loaded, lua: script::Snapshot::File(lua), is_from_file: true };
+        let snapshot = Snapshot {
+            world,
+            core,
+            systems,
+            loaded,
+            preferences,
+            lua: script::Snapshot::File(lua),
+            is_from_file: true,
+        };
         let before = self.snapshot();
         let has_stale_tasks = match self.restore_snapshot(&snapshot) {
             Ok(has_stale_tasks) => has_stale_tasks,

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::app::icon::Icon;
-use crate::core::asset::Assets;
+use crate::core::asset::{AssetType, Assets};
+use crate::core::content::DataFile;
 use crate::core::data::{DataError, Diagnostic, Kind, Value};
-use crate::core::pack::{Document, Found, Layout, Sources, Stack};
+use crate::core::pack::{Document, Found, Layout, Sources, Stack, clean_path, path_key};
 use crate::core::state::Registry;
 use crate::script::rewrite;
 use crate::simulation::{LoadedPacks, Simulation};
@@ -37,7 +38,7 @@ pub(crate) fn check_with(
     let simulation = Simulation::new(registry, sources, diagnostics, true)?;
     let loaded = simulation.loaded();
     let assets = &loaded.assets;
-    for of in registry.assets.iter().filter(|of| !of.is_preloaded()) {
+    for of in registry.assets.iter().filter(|of| !of.is_preloaded() && !of.is_generic) {
         assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
     }
     if let Some(game) = loaded.stack().game()
@@ -51,11 +52,12 @@ pub(crate) fn check_with(
     let entities = Vec::from_iter(parts.map(|(_, entity)| entity));
     registry.asset_checks.iter().for_each(|check| check(assets, &entities));
     more(assets);
-    check_stray_files(loaded);
-    crate::core::placement::try_placing(registry, assets, &loaded.library);
     // The standard scripts' strings fit a game's files only by chance.
     let modules: Vec<_> = loaded.code.modules().filter(|module| module.script.pack != Sources::STANDARD).collect();
-    assets.check_ambiguous_names(modules.iter().flat_map(|module| rewrite::strings(&module.script.text)));
+    let strings = || modules.iter().flat_map(|module| rewrite::strings(&module.script.text));
+    check_stray_files(loaded, &check_data_files(assets, strings()));
+    crate::core::placement::try_placing(registry, assets, &loaded.library);
+    assets.check_ambiguous_names(strings());
     let packs =
         loaded.stack().packs().iter().map(|pack| (pack.manifest.name.clone(), pack.manifest.version.to_string()));
     Ok(CheckReport { packs: packs.collect(), changes: changes(loaded), diagnostics: assets.diagnostics(0) })
@@ -98,9 +100,22 @@ fn check_scripts(loaded: &LoadedPacks) {
     }
 }
 
+/// Loads the files that scripts name, and those of `data/` that they could. Returns their paths.
+fn check_data_files<'a>(assets: &Assets, strings: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
+    let of = AssetType::of::<DataFile>();
+    let files = BTreeSet::from_iter(assets.names(&of));
+    let named = strings.filter_map(|name| Some(path_key(&clean_path("", name).ok()?))).filter(|it| files.contains(it));
+    let in_folder = files.iter().filter(|path| path.starts_with("data/") && !path.ends_with(".txt")).cloned();
+    let mut paths = BTreeSet::from_iter(named.chain(in_folder));
+    let others = || assets.types().iter().filter(|other| !other.is_generic);
+    paths.retain(|path| others().all(|other| other.name_of(path).is_none()));
+    paths.iter().for_each(|path| _ = assets.load(&of, path));
+    paths
+}
+
 /// A file in a misspelt folder would otherwise do nothing, and say nothing.
-fn check_stray_files(loaded: &LoadedPacks) {
-    let types = &loaded.registry.assets;
+fn check_stray_files(loaded: &LoadedPacks, data_files: &BTreeSet<String>) {
+    let types = Vec::from_iter(loaded.registry.assets.iter().filter(|of| !of.is_generic));
     let folders = || types.iter().map(|of| of.folder).filter(|folder| !folder.is_empty()).chain(["scripts", "tests"]);
     for pack in loaded.stack().packs() {
         for (path, file) in
@@ -111,7 +126,7 @@ fn check_stray_files(loaded: &LoadedPacks) {
                 true => folder.is_empty() || types.iter().any(|of| of.name_of(path).is_some()),
                 false => ["scripts", "tests"].contains(&folder) || path.ends_with(".d.luau"),
             };
-            if !is_used {
+            if !is_used && !data_files.contains(path) {
                 let message = format!(
                     "nothing reads a file like this here; as for its folder, {}",
                     crate::core::data::one_of(folder, BTreeSet::from_iter(folders()))

@@ -11,6 +11,7 @@ mod profile;
 mod rewind;
 mod saving;
 mod settings_file;
+mod store_file;
 mod testing;
 
 use std::cell::Ref;
@@ -30,7 +31,7 @@ use crate::app::replay::{History, Playback, Recorder};
 use crate::core::data::Diagnostic;
 use crate::core::input::Input;
 use crate::core::pack::{Layout, Sources, Watch};
-use crate::core::state::{Question, Registry, Request, State, Tick};
+use crate::core::state::{Preferences, Question, Registry, Request, State, Tick};
 use crate::present::audio::Audio;
 use crate::present::particle::{self, Particles};
 use crate::simulation::{LoadedPacks, Simulation, Start, Step};
@@ -105,6 +106,8 @@ pub struct Game {
     /// The questions that the next tick brings the answers to.
     questions: Vec<Question>,
     profile: Profile,
+    /// Those that the first scene started with, unless play began with a load.
+    first_preferences: Option<Rc<Preferences>>,
     is_over: bool,
     /// What a script has copied, until the window takes it.
     pub(crate) copied: Option<String>,
@@ -161,6 +164,7 @@ impl Game {
             pending: Tick::default(),
             questions: Vec::new(),
             profile,
+            first_preferences: None,
             is_over: false,
             copied: None,
             simulation,
@@ -172,11 +176,17 @@ impl Game {
             game.log.note("some mods are turned off in the player's settings");
             game.record(|recorder, simulation| recorder.pin_packs(&simulation.loaded().sources));
         }
+        if game.playback.is_none() {
+            game.simulation.with(|state| state.preferences = game.profile.preferences());
+        }
         game.resend_settings();
         match game.options.load.clone() {
             Some(slot) => game.load(&slot)?,
             None if game.jump_to_first_state() => {}
             None => {
+                let preferences = game.simulation.state().preferences.clone();
+                game.record(|recorder, _| recorder.preferences(&preferences));
+                game.first_preferences = Some(preferences);
                 game.simulation.start(&game.options.start);
                 game.history = game.options.history.then(|| History::new(&game.simulation));
                 game.after_jump();
@@ -321,11 +331,14 @@ impl Game {
                 Request::Input(input) => self.pending.input = std::mem::take(&mut self.pending.input).and(input),
                 Request::Ask(question) => self.ask(question),
                 Request::Save(slot) if self.playback.is_none() => self.save_for_script(slot),
+                Request::Remember(pack, key, value) if self.playback.is_none() => {
+                    self.profile.store.set(pack, key, value)
+                }
                 _ if is_repeat => {}
                 Request::Settings(change) => self.change_settings(&change),
                 Request::Copy(text) => self.copied = Some(text),
                 Request::Quit => self.is_over = true,
-                Request::Save(_) => {}
+                Request::Save(_) | Request::Remember(..) => {}
                 Request::Load(slot) => {
                     if let Err(diagnostic) = self.load(&slot) {
                         self.pending.failed_load = Some((slot, diagnostic.message.clone()));
@@ -335,6 +348,7 @@ impl Game {
             }
         }
         self.write_settings_if_changed();
+        self.write_store(false);
     }
 
     /// A recording that cannot be written ends; the game does not.
@@ -354,6 +368,7 @@ impl Game {
 
     /// Ends the recording, and logs what is left to log.
     pub fn close(&mut self) {
+        self.write_store(true);
         self.flush_log();
         if self.simulation.state().world.scene().is_none() {
             self.discard_failed_recording();

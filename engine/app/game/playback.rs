@@ -18,7 +18,9 @@ impl Game {
 
     /// A recording that began with a load has no start to run.
     pub(super) fn jump_to_first_state(&mut self) -> bool {
-        self.next_record_if(|record| matches!(record, Record::Pinned(_)));
+        while let Some(record) = self.next_record_if(|it| matches!(it, Record::Pinned(_) | Record::Preferences(_))) {
+            self.take_preferences(record);
+        }
         let Some(Record::State(state)) = self.next_record_if(|record| matches!(record, Record::State(_))) else {
             return false;
         };
@@ -26,8 +28,15 @@ impl Game {
         true
     }
 
+    fn take_preferences(&mut self, record: Record) {
+        if let Record::Preferences(preferences) = record {
+            self.simulation.with(|state| state.preferences = preferences.into());
+        }
+    }
+
     fn jump_to(&mut self, state: SavedState) {
-        match self.simulation.resume_saved(state, true) {
+        let preferences = self.simulation.state().preferences.clone();
+        match self.simulation.resume_saved(state, preferences, true) {
             Ok(()) => self.jumped(),
             Err(error) => self.end_playback(Some(format!("the replay is damaged: {error}"))),
         }
@@ -55,7 +64,7 @@ impl Game {
                 }
                 Record::Console(line) => _ = self.apply(Step::Console(line)),
                 Record::State(state) => self.jump_to(*state),
-                Record::Start(_) | Record::Pinned(_) => {}
+                Record::Start(_) | Record::Pinned(_) | Record::Preferences(_) => self.take_preferences(record),
                 Record::End => return self.end_playback(None),
             }
         }

@@ -2,14 +2,16 @@
 //! it reaches the simulation as part of a [`Tick`](crate::core::state::Tick), so a replay has it.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::{fs, io};
 
+use super::store_file::StoreFile;
 use super::{Game, Options, cannot, mods, settings_file};
 use crate::app::save;
-use crate::app::settings::{Display, Settings};
+use crate::app::settings::{Display, Settings, store};
 use crate::core::data::{Data, Diagnostic, Record, Value};
 use crate::core::pack::Sources;
-use crate::core::state::{Question, Request};
+use crate::core::state::{Preferences, Question, Request};
 
 const FILE: &str = "settings.toml";
 /// A file of nonsense has an error on every line.
@@ -20,6 +22,7 @@ pub(super) struct Profile {
     pub installed: Sources,
     /// Of the saves, the reports and the settings.
     pub folder: PathBuf,
+    pub store: StoreFile,
     settings: Settings,
     /// Some of the file could not be read, so it is set aside before a new one is written.
     is_damaged: bool,
@@ -42,6 +45,7 @@ impl Profile {
         diagnostics.extend(errors.iter().take(MAX_WARNINGS).map(warn));
         Profile {
             installed: Sources::default(),
+            store: StoreFile::open(&folder, diagnostics),
             folder,
             settings: Settings::default().and(&settings),
             is_damaged,
@@ -49,6 +53,10 @@ impl Profile {
             needs_reload: false,
             needs_write: false,
         }
+    }
+
+    pub(super) fn preferences(&self) -> Rc<Preferences> {
+        Rc::new(Preferences { options: self.settings.options.clone(), store: self.store.store.clone() })
     }
 
     /// Takes note of all the packs that there are, and returns those to play with.
@@ -77,6 +85,14 @@ impl Game {
     pub(super) fn resend_settings(&mut self) {
         let settings = &self.profile.settings;
         self.pending.settings.extend((*settings != Settings::default()).then(|| settings.to_value()));
+        let now = &self.profile.store.store;
+        self.pending.settings.extend((self.simulation.state().preferences.store != *now).then(|| store::message(now)));
+    }
+
+    pub(super) fn write_store(&mut self, is_last: bool) {
+        if let Err(error) = self.profile.store.write_if_due(is_last) {
+            self.log.alert(cannot("keep the store in", &self.profile.store.path, error));
+        }
     }
 
     pub(crate) fn display(&self) -> Display {

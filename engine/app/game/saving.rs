@@ -34,7 +34,8 @@ impl Game {
         let away = saved.versions().keys().filter(|pack| self.latest.stack().pack(pack).is_none());
         let away: Vec<String> = away.cloned().collect();
         self.branch_history();
-        self.simulation.resume_saved(saved, false).map_err(|error| cannot("load", &path, error))?;
+        let preferences = self.profile.preferences();
+        self.simulation.resume_saved(saved, preferences, false).map_err(|error| cannot("load", &path, error))?;
         away.iter().for_each(|pack| {
             self.log.note(format!("the save has data of the mod {pack}, which is kept for when it is back"))
         });
@@ -84,7 +85,7 @@ impl Game {
         let game = self.options.layout.game.iter().map(|game| format!(" {}", quoted(game)));
         let packs: String =
             game.chain(self.options.layout.mods.iter().map(|it| format!(" --mod {}", quoted(it)))).collect();
-        match history.write_report(&path, &self.options.start, self.options.load.is_none()) {
+        match history.write_report(&path, &self.options.start, self.first_preferences.as_deref()) {
             Ok(()) => self
                 .log
                 .note(format!("to see this error again: tallow run{packs} --headless --replay {}", quoted(&path))),

@@ -11,7 +11,7 @@ use super::output::Output;
 use crate::app::save;
 use crate::core::data::DataError;
 use crate::core::pack::{File, Sources};
-use crate::core::state::Tick;
+use crate::core::state::{Preferences, Tick};
 use crate::simulation::{LoadedPacks, SavedState, SavedStateV2, Snapshot, Start, Step};
 
 /// The format that this build writes, and the newest that it reads.
@@ -32,6 +32,8 @@ pub(crate) enum Record<State = SavedState> {
     /// Play went on from here: after a load, a rewind, or a script stopped at a limit, which no two runs do alike.
     State(Box<State>),
     End,
+    /// What scripts know of the player, for the start or the state that follows.
+    Preferences(Preferences),
 }
 
 impl Record<SavedStateV2> {
@@ -44,6 +46,7 @@ impl Record<SavedStateV2> {
             Record::Console(line) => Record::Console(line),
             Record::State(state) => Record::State(Box::new((*state).into())),
             Record::End => Record::End,
+            Record::Preferences(preferences) => Record::Preferences(preferences),
         }
     }
 }
@@ -99,8 +102,9 @@ impl Recorder {
 
     /// Makes the file play with these packs' scripts and TOML, whatever is on disk by then.
     pub(crate) fn pin(&mut self, loaded: &LoadedPacks) -> io::Result<()> {
-        let is_text =
-            |file: &&File| [".toml", ".lua", ".luau"].iter().any(|end| file.path.to_lowercase().ends_with(end));
+        let is_text = |file: &&File| {
+            [".toml", ".lua", ".luau", ".csv", ".tsv"].iter().any(|end| file.path.to_lowercase().ends_with(end))
+        };
         let packs = loaded.running_sources().0.into_iter();
         self.push(Record::Pinned(
             packs.map(|(place, files)| (place, files.values().filter(is_text).cloned().collect())).collect(),
@@ -129,7 +133,12 @@ impl Recorder {
         if snapshot.loaded().sources != self.sources {
             self.reload(&snapshot.loaded().sources)?;
         }
+        self.preferences(&snapshot.preferences)?;
         self.push(Record::State(Box::new(snapshot.to_saved()?)))
+    }
+
+    pub(crate) fn preferences(&mut self, preferences: &Preferences) -> io::Result<()> {
+        self.push(Record::Preferences(preferences.clone()))
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {

@@ -8,6 +8,7 @@ use std::path::Path;
 use super::Recorder;
 use crate::core::data::DataError;
 use crate::core::input::Input;
+use crate::core::state::Preferences;
 use crate::simulation::{Simulation, Snapshot, Start, Step};
 
 const SECONDS_KEPT: f64 = 60.0;
@@ -143,13 +144,14 @@ impl History {
     }
 
     /// Writes the newest keyframe as a replay that brings its own scripts. `start` stands for a snapshot of tick 0.
-    pub(crate) fn write_report(&self, path: &Path, start: &Start, from_start: bool) -> io::Result<()> {
+    pub(crate) fn write_report(&self, path: &Path, start: &Start, at_start: Option<&Preferences>) -> io::Result<()> {
         let keyframe = &self.keyframes[self.keyframes.len() - 1];
         let loaded = keyframe.snapshot.loaded();
         let mut recorder = Recorder::create(path, start, &loaded.sources)?;
         recorder.pin(loaded)?;
-        if !from_start || self.keyframes.len() > 1 || keyframe.snapshot.tick() > 0 {
-            recorder.jump(&keyframe.snapshot)?;
+        match at_start.filter(|_| self.keyframes.len() == 1 && keyframe.snapshot.tick() == 0) {
+            Some(preferences) => recorder.preferences(preferences)?,
+            None => recorder.jump(&keyframe.snapshot)?,
         }
         keyframe.steps.iter().try_for_each(|step| recorder.step(step, || None))?;
         recorder.finish()

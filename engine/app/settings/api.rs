@@ -13,6 +13,7 @@ pub(super) fn bind(api: &mut Api) {
     api.table::<Display>();
     let doc = "Changes some of the player's settings, from the next tick on and in later sessions.";
     api.function("settings.change", doc, ["change"], |state, (change,): (Settings,)| {
+        super::options::check_change(state, &change.options).map_err(|error| error.at("options").at("change"))?;
         state.request(Request::Settings(change.to_value()))
     })
     .changes_settings();

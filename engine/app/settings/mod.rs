@@ -1,10 +1,12 @@
 //! What a player has chosen. The game around the simulation keeps it in a file, and hands it in with a tick.
 
 mod api;
+mod options;
+pub(crate) mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::core::data::{Data, DataError, Rule};
+use crate::core::data::{Data, DataError, Rule, Value};
 use crate::core::input::Bindings;
 use crate::core::state::{Registry, State, Tick};
 use crate::present::particle::{Command, Particles};
@@ -40,6 +42,8 @@ crate::record! {
         reset_bindings: Vec<String> = Vec::new(),
         /// Whether each mod is on. One that is not named is.
         mods: BTreeMap<String, bool> = BTreeMap::new(),
+        /// The value of each option that a pack's `options.toml` declares.
+        options: BTreeMap<String, Value> = BTreeMap::new(),
     }
     verify = |settings| {
         for (group, volume) in &settings.volumes {
@@ -48,6 +52,8 @@ crate::record! {
         }
         check_names("bindings", settings.bindings.keys())?;
         check_names("reset_bindings", settings.reset_bindings.iter())?;
+        settings.options.iter().try_for_each(|(name, value)| options::check_plain(value).map_err(|it| it.at(name).at("options")))?;
+        check_names("options", settings.options.keys())?;
         check_names("mods", settings.mods.keys())
     };
 }
@@ -88,6 +94,7 @@ impl Settings {
         self.invert_y = change.invert_y.or(self.invert_y);
         self.volumes.extend(change.volumes.iter().map(|(group, volume)| (group.to_lowercase(), *volume)));
         self.mods.extend(change.mods.iter().map(|(name, is_on)| (name.to_lowercase(), *is_on)));
+        self.options.extend(change.options.clone());
         self.bindings.retain(|action, _| !change.reset_bindings.contains(action));
         self.bindings.extend(change.bindings.clone());
         // A reset is remembered, since an older save still has the binding that it undid.
@@ -110,6 +117,7 @@ impl Settings {
 
     /// Mods are not for the simulation to switch: they come and go by a reload.
     fn apply(&self, state: &mut State) {
+        options::choose(state, &self.options);
         state.queue_mut().extend(self.effects.map(Command::Level));
         let controls = state.systems.get_mut::<Controls>();
         controls.volumes.extend(self.volumes.clone());
@@ -123,6 +131,8 @@ impl Settings {
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_input_step(apply_changes);
     api::bind(registry.api());
+    options::register(registry);
+    store::register(registry);
 }
 
 fn apply_changes(state: &mut State, tick: &Tick) {

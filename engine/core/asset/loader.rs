@@ -24,7 +24,7 @@ impl<'a> Loader<'a> {
     }
 
     /// This asset's file in each pack that has it, bottom first. Never empty.
-    pub(super) fn versions(&self) -> impl DoubleEndedIterator<Item = Found<'a>> {
+    pub(crate) fn versions(&self) -> impl DoubleEndedIterator<Item = Found<'a>> {
         self.assets.stack().versions(self.path).filter(|found| !self.without.iter().any(|pack| pack == found.pack))
     }
 

@@ -26,6 +26,9 @@ pub trait Asset: Any + Send + Sync + Sized {
     const FILE: &'static str = "";
     /// In lower case.
     const EXTENSIONS: &'static [&'static str];
+    /// Its extensions are those of other types too. So a name must have one, and a file is of this type only when
+    /// something asks for it as such.
+    const IS_GENERIC: bool = false;
     /// The record that its TOML file is, for the reference and the schemas.
     const KEYS: Option<fn() -> Kind> = None;
 
@@ -42,6 +45,7 @@ pub struct AssetType {
     pub folder: &'static str,
     pub file: &'static str,
     pub extensions: &'static [&'static str],
+    pub is_generic: bool,
     pub keys: Option<fn() -> Kind>,
     load: fn(&Loader) -> Result<Shared, Diagnostic>,
 }
@@ -49,7 +53,15 @@ pub struct AssetType {
 impl AssetType {
     pub fn of<T: Asset>() -> AssetType {
         let load = |loader: &Loader| T::load(loader).map(|asset| Arc::new(asset) as Shared);
-        AssetType { kind: T::KIND, folder: T::FOLDER, file: T::FILE, extensions: T::EXTENSIONS, keys: T::KEYS, load }
+        AssetType {
+            kind: T::KIND,
+            folder: T::FOLDER,
+            file: T::FILE,
+            extensions: T::EXTENSIONS,
+            is_generic: T::IS_GENERIC,
+            keys: T::KEYS,
+            load,
+        }
     }
 
     /// Whether all of its assets load with the packs, and not on first use.

@@ -215,6 +215,7 @@ impl Assets {
         let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| of.extensions.contains(&extension));
         let files = match has_extension {
             true => vec![name],
+            false if of.is_generic => Vec::new(),
             false => of.extensions.iter().map(|extension| format!("{name}.{extension}")).collect(),
         };
         let resources = self.stack.packs().iter().rev().flat_map(|pack| &pack.manifest.resources);

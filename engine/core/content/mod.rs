@@ -4,12 +4,15 @@
 mod behaviour;
 mod blueprint;
 mod check;
+mod data_file;
 mod draft;
 mod library;
+mod spreadsheet;
 
 pub(crate) use behaviour::Behaviour;
 pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS, Link, outer};
 pub use check::{BlueprintCheck, Parts};
+pub(crate) use data_file::DataFile;
 pub(crate) use library::Library;
 
 use std::sync::Arc;

@@ -44,6 +44,11 @@ pub(crate) fn merge_value(below: &mut Value, above: Value) {
     merge_at(Level::Entity, below, above);
 }
 
+/// As [`merge_value`], for data in which no key has a meaning to the engine.
+pub(crate) fn merge_plain(below: &mut Value, above: Value) {
+    merge_at(Level::Other, below, above);
+}
+
 fn merge_at(level: Level, below: &mut Value, mut above: Value) {
     if level == Level::Behaviours && matches!(below, Value::List(_) | Value::Table(_)) {
         for side in [&mut *below, &mut above] {

@@ -42,6 +42,8 @@ pub struct Binding {
     pub(crate) call: Call,
     pub(crate) changes_settings: bool,
     pub(crate) reports_press: bool,
+    /// [`State::calling_mod`] is set before each call.
+    pub(crate) needs_caller: bool,
 }
 
 impl Binding {
@@ -125,8 +127,18 @@ impl Api {
     ) -> &mut Binding {
         assert_eq!(name.contains('.'), form != Form::Method, "\"{name}\": only a method's name has no library");
         assert!(self.bindings.iter().all(|other| other.name != name), "\"{name}\" is registered twice");
-        let (changes_settings, reports_press) = (false, false);
-        self.bindings.push_mut(Binding { form, name, doc, parameters, result, call, changes_settings, reports_press })
+        let (changes_settings, reports_press, needs_caller) = (false, false, false);
+        self.bindings.push_mut(Binding {
+            form,
+            name,
+            doc,
+            parameters,
+            result,
+            call,
+            changes_settings,
+            reports_press,
+            needs_caller,
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The simulation's state outside Lua, and the registry through which systems add to it and work on it.
 
 mod api;
+mod preferences;
 mod queue;
 mod quota;
 mod registry;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use api::{Api, Arguments, Binding, Form};
+pub(crate) use preferences::{Preferences, Store};
 pub use queue::QueueLimit;
 pub use quota::{Audit, Quota};
 pub use registry::{AssetCheck, Phase, Registry, WorldCheck};
@@ -56,6 +58,9 @@ pub struct State {
     pub(crate) versions: Versions,
     /// Present while the world follows other files.
     pub(crate) file_change: Option<FileChange>,
+    pub(crate) preferences: Rc<Preferences>,
+    /// For a binding that needs to know: the mod that is calling it, or `None` for the game.
+    pub(crate) calling_mod: Option<Arc<str>>,
 
     pub(crate) registry: Rc<Registry>,
     /// The assets of the packs in play. A reload replaces them.
@@ -148,6 +153,8 @@ impl State {
             next_scene: None,
             versions: Versions::new(),
             file_change: None,
+            preferences: Rc::default(),
+            calling_mod: None,
             registry: registry.clone(),
             assets: Rc::new(Assets::new(Stack::default(), &registry.assets, None)),
             library: registry.empty_library(),

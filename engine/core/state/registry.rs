@@ -7,7 +7,7 @@ use super::queue::QueueType;
 use super::systems::StateType;
 use super::{Api, QueueLimit, Quota, Request, State, SystemState, Tick};
 use crate::core::asset::{Asset, AssetType, Assets};
-use crate::core::content::{BlueprintCheck, Library, Prefab, Scene};
+use crate::core::content::{BlueprintCheck, DataFile, Library, Prefab, Scene};
 use crate::core::data::{DataError, Entity, Record, Severity, Table};
 use crate::core::pack::{Disk, Layout};
 use crate::core::world::{Component, ComponentType, ComponentTypes, Declaration};
@@ -82,6 +82,7 @@ impl Registry {
         registry.add_asset::<Scene>();
         registry.add_asset::<Prefab>();
         registry.add_asset::<Declaration>();
+        registry.add_asset::<DataFile>();
         registry.add_queue::<Request>(QueueLimit { name: "requests of the program", mod_share: 500, is_silent: false });
         registry
     }

@@ -38,6 +38,8 @@ pub(crate) enum Request {
     /// A change to the player's settings.
     Settings(Value),
     Ask(Question),
+    /// For the store: a pack, a key and its value.
+    Remember(String, String, Value),
     /// To the clipboard.
     Copy(String),
 }

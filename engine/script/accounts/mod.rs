@@ -123,6 +123,11 @@ pub(super) fn payer(lua: &Lua, host: &Host) -> Option<Payer> {
     host.meter.payer().filter(|payer| !is_wrapped || payer.cause != Cause::Code).or_else(by_entity)
 }
 
+/// The mod whose own code is running.
+pub(super) fn calling_mod(lua: &Lua, host: &Host) -> Option<Arc<str>> {
+    payer(lua, host).filter(|payer| payer.cause == Cause::Code).map(|payer| payer.pack)
+}
+
 fn running_entity(host: &Host) -> Option<Entity> {
     let now = &host.runtime().now;
     let entity = now.raw_get::<Table>("task").as_ref().unwrap_or(now).raw_get("entity").ok()?;

@@ -103,6 +103,8 @@ pub(crate) struct Code {
     pub(super) shared: Option<Table>,
     /// Of all the files that it was loaded from, whether or not they loaded.
     pub(super) files: u64,
+    /// The data files that it has read.
+    pub(in crate::script) reads: std::cell::RefCell<crate::script::data_files::Reads>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) unused_errors: Vec<UnusedScriptError>,
 }

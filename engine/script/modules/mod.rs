@@ -20,6 +20,7 @@ pub(crate) use code::{Code, Module};
 use code::{Declared, Key, Script, UnusedScriptError};
 pub(super) use run::{console_chunk, text_chunk};
 
+use super::data_files::{Loading, Reads};
 use super::host::{Host, lua_error};
 use super::{errors, order, source};
 use crate::core::asset::Assets;
@@ -48,17 +49,19 @@ impl Host {
     }
 }
 
-pub(super) fn load(lua: &Lua, host: &Host, assets: &Assets, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
+pub(super) fn load(lua: &Lua, host: &Host, assets: &Rc<Assets>, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
     let (mut load, files) = Load::new(assets, previous.clone(), with_tests);
-    if files == previous.files {
+    if files == previous.files && previous.reads.borrow().are_current(assets) {
         return previous;
     }
+    host.data_files.replace(Some(Loading { assets: assets.clone(), reads: Reads::default(), hashes: Vec::new() }));
     let code = load.run(lua, host);
+    let reads = host.data_files.take().map(|loading| loading.reads).unwrap_or_default().into();
     host.attempt.take();
     let in_play =
         host.runtime().loading.get::<Function>("use").and_then(|it| it.call::<()>(host.code.borrow().shared.clone()));
     match in_play.and_then(|()| host.numbers.raw_set(order::LOAD_COUNT + 1, LuaValue::Nil)).and(code) {
-        Ok(code) => Rc::new(Code { files, ..code }),
+        Ok(code) => Rc::new(Code { files, reads, ..code }),
         Err(error) => {
             assets.report(Diagnostic::error(format!("the scripts did not load: {}", errors::message_of(&error))));
             previous

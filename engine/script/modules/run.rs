@@ -11,7 +11,7 @@ use crate::core::data::{Data, Diagnostic, Digest, Entity, Value};
 use crate::script::host::Host;
 use crate::script::rewrite::{Chunk, LineDiagnostic};
 use crate::script::source::{self, SourceText};
-use crate::script::{errors, values};
+use crate::script::{data_files, errors, values};
 
 /// Calls a function on the script's account of time and memory, or on that of the one which requires it.
 fn guarded<R: FromLuaMulti>(
@@ -61,6 +61,7 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<E
     let globals: Table =
         helper("new_globals")?.call((&*script.pack, source.outline.defines.clone())).map_err(broken)?;
     let chunk = source::instantiate(lua, host, &source, &globals).map_err(broken)?;
+    let reads = data_files::count(host);
     let value: LuaValue = guarded(lua, host, script, chunk, script.module_name()).map_err(fail)?;
     let (needs, base, scope) = host.loading(|attempt| attempt.take_running());
     let replaces_table = || host.loading(|attempt| attempt.replaces_table(script));
@@ -71,7 +72,8 @@ pub(super) fn top_level(lua: &Lua, host: &Host, script: &Rc<Script>) -> Result<E
     if base.is_table() {
         guarded::<()>(lua, host, script, helper("inherit_fields")?, (&value, base)).map_err(fail)?;
     }
-    let digest = needs.iter().fold(Digest(script.hash), |digest, (need, _)| digest.word(need.digest)).0;
+    let digest = needs.iter().fold(Digest(script.hash), |digest, (need, _)| digest.word(need.digest));
+    let digest = data_files::digest_since(host, reads, digest).0;
     Ok(Evaluated { module: Rc::new(Module { script: script.clone(), source, value, needs, digest }), globals, scope })
 }
 

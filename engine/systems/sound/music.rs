@@ -54,7 +54,9 @@ impl Music {
             return;
         }
         let heard = self.tracks.iter().map(|it| Track { from: self.volume(it, tick, dt), to: goal(it), ..it.clone() });
-        let mut tracks = Vec::from_iter(heard.zip(&self.tracks).filter(|(new, old)| new.from > 0.0 || old.to * new.to > 0.0).map(|(new, _)| new));
+        let mut tracks = Vec::from_iter(
+            heard.zip(&self.tracks).filter(|(new, old)| new.from > 0.0 || old.to * new.to > 0.0).map(|(new, _)| new),
+        );
         if clip.is_some() && tracks.iter().all(|track| track.clip != clip) {
             tracks.drain(..(tracks.len() + 1).saturating_sub(MAX_TRACKS));
             tracks.push(Track { clip, start: tick, from: 0.0, to: options.volume });
