@@ -16,6 +16,7 @@ end
 function Menu.screen(owner: Entity, title: string, width: number): (Entity, Entity)
     local screen = Menu.add(owner, "screen", {
         menu = true,
+        style = "menu",
         fill = "both",
         order = FRONT,
         radius = 0,
@@ -24,6 +25,7 @@ function Menu.screen(owner: Entity, title: string, width: number): (Entity, Enti
         font = theme.font,
     })
     local card = Menu.add(screen, "card", {
+        style = "card",
         anchor = "center",
         size = { width, 0 },
         flow = "column",
@@ -66,6 +68,8 @@ end
 -- A message at the foot of the window, in front of any menu.
 function Menu.notice(owner: Entity, text: string): Entity
     return Menu.add(owner, "notice", {
+        style = "notice",
+        blocks_pointer = false,
         text = text,
         font = theme.font,
         anchor = "bottom",

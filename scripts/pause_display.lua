@@ -22,7 +22,8 @@ end
 pages.display = { title = "Display", back = "settings", on = {} }
 
 -- The rows come with the answer, which says whether there is a window at all.
-function pages.display.build()
+function pages.display.build(menu: Entity)
+    menu.memo.window_size = nil
     settings.read_display()
 end
 
@@ -74,7 +75,7 @@ end
 
 -- A window that changed size during a drag would move the slider from under the pointer.
 function pages.display.update(menu: Entity)
-    if menu.memo.window_size and not input.held("mouse_left") then
+    if menu.memo.window_size and not menu.screen:find("window_size").widget.pressed then
         settings.change({ window_size = menu.memo.window_size })
         menu.memo.window_size = nil
     end

@@ -100,6 +100,8 @@ end
 pages.rebind = { title = "Press a key or button", width = 480, back = "controls" }
 
 function pages.rebind.build(menu: Entity, card: Entity)
+    -- The mouse's buttons can be bound too.
+    menu.screen.widget.blocks_pointer, card.widget.blocks_pointer = false, false
     Menu.add(card, "action", { text = `for “{Menu.words(menu.memo.action)}”` })
     Menu.note(card, "Escape leaves it as it is.", 1)
 end

@@ -13,8 +13,9 @@ impl Registry {
         let systems = [
             crate::script::register,
             settings::register,
-            input::register,
+            // First, since it claims the input that is not for the game.
             ui::register,
+            input::register,
             image::register,
             text::register,
             camera::register,

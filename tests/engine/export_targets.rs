@@ -21,7 +21,9 @@ fn put_runtime(pack: &Pack, path: &str, bytes: &[u8]) {
 
 fn with_web_runtime(files: &[(&str, &str)]) -> Pack {
     let pack = Pack::new(files);
-    ["tallow.js", "tallow.wasm.xz", "unpack.wasm"].iter().for_each(|it| put_runtime(&pack, &format!("web/{it}"), b"x"));
+    ["tallow.js.xz", "tallow.wasm.xz", "unpack.wasm"]
+        .iter()
+        .for_each(|it| put_runtime(&pack, &format!("web/{it}"), b"x"));
     put_runtime(&pack, "web/tallow.wasm", STAMP.as_bytes());
     pack
 }

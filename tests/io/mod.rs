@@ -1,7 +1,7 @@
 //! Input, the window, audio, and the player and cameras of the standard pack.
 
 mod arm;
-mod audio;
+pub mod audio;
 mod buses;
 mod cameras;
 mod input;

@@ -3,7 +3,15 @@
 use glam::Vec2;
 use tallow::input::{Change, Input};
 
-use crate::common::Play;
+use crate::common::{Pack, Play};
+
+/// A game of these entities, which prints each widget's signal: its name, the widget's, and its value.
+pub fn stage(entities: &str) -> Pack {
+    let ear = "return { on_signal = function(_, name, data, from)
+        if from then print(name, data.name, type(data.value) == 'table' and data.value.name or data.value) end
+    end }";
+    Pack::new(&[("scenes/main.toml", &format!("[entities]\n{entities}")), ("scripts/main.lua", ear)])
+}
 
 pub trait UiDriver {
     /// Presses and releases each key in turn, a tick for each.

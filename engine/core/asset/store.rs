@@ -137,6 +137,10 @@ impl Assets {
         self.first_file(of, name)?.ok_or_else(|| DataError::unknown(of.kind, name, self.names(of)))
     }
 
+    pub(crate) fn has(&self, of: &AssetType, name: &str) -> bool {
+        matches!(self.first_file(of, name), Ok(Some(_)))
+    }
+
     fn first_file(&self, of: &AssetType, name: &str) -> Result<Option<String>, DataError> {
         let mut files =
             self.candidates(of, name)?.into_iter().filter(|path| self.stack.versions(path).next().is_some());

@@ -103,7 +103,11 @@ impl Input {
     /// Adds a change. A mouse reports up to thousands of times a second, and takes the room of one report.
     pub fn push(&mut self, change: Change) {
         let kind = std::mem::discriminant(&change);
-        match (self.0.iter_mut().find(|earlier| std::mem::discriminant(*earlier) == kind), change) {
+        // A click is at the place that the pointer had then.
+        let is_click =
+            |it: &Change| matches!(it, Change::Press(button) | Change::Release(button) if button.is_of_mouse());
+        let since = self.0.iter().rposition(is_click).filter(|_| matches!(change, Change::Pointer(_))).unwrap_or(0);
+        match (self.0[since..].iter_mut().find(|earlier| std::mem::discriminant(*earlier) == kind), change) {
             (Some(Change::Movement(sum)), Change::Movement(more)) => *sum += more,
             (Some(earlier), change @ (Change::Pointer(_) | Change::WindowSize(_))) => *earlier = change,
             (_, change) => self.0.push(change),

@@ -28,7 +28,7 @@ const CODES: &[(u16, &[&str])] = &[
     (224, &[
         "left_ctrl", "left_shift", "left_alt", "left_super", "right_ctrl", "right_shift", "right_alt", "right_super",
     ]),
-    (256, &["mouse_left", "mouse_right", "mouse_middle"]),
+    (MOUSE, &["mouse_left", "mouse_right", "mouse_middle"]),
     (WHEEL, &["wheel_up", "wheel_down"]),
     (288, &[
         "pad_a", "pad_b", "pad_x", "pad_y", "pad_up", "pad_down", "pad_left", "pad_right", "pad_select", "pad_start",
@@ -39,6 +39,7 @@ const CODES: &[(u16, &[&str])] = &[
         "right_stick_left", "right_stick_right", "right_stick_down", "right_stick_up",
     ]),
 ];
+const MOUSE: u16 = 256;
 const WHEEL: u16 = 272;
 /// A multiple of 4, so that a direction's code tells its stick.
 const STICKS: u16 = 320;
@@ -60,6 +61,15 @@ const MAX_BINDINGS: usize = 32;
 impl Control {
     pub(crate) const WHEEL_UP: Control = Control(WHEEL);
     pub(crate) const WHEEL_DOWN: Control = Control(WHEEL + 1);
+
+    pub(crate) fn is_of_keyboard(self) -> bool {
+        self.0 < MOUSE
+    }
+
+    /// Whether it is one of the mouse's buttons.
+    pub(crate) fn is_of_mouse(self) -> bool {
+        (MOUSE..WHEEL).contains(&self.0)
+    }
 
     /// Every key, button and direction.
     pub fn all() -> impl Iterator<Item = Control> {

@@ -75,6 +75,8 @@ pub struct World {
     owned: owners::Counts,
     /// Rises when an entity or one of the engine's components comes or goes.
     pub(crate) structure_revision: u64,
+    /// Rises when an entity with a component of [`Tracking::Changes`] gets another parent.
+    pub(crate) tree_revision: u64,
     /// Rises when any position is set.
     pub(crate) position_revision: u64,
     pub(crate) journal: journal::Journal,
@@ -233,6 +235,11 @@ impl World {
     /// A restored world lists all that have one. For the one system that owns `T`.
     pub fn take_changed<T: Component>(&mut self) -> Vec<Entity> {
         sorted(self.logs.get_mut(&TypeId::of::<T>()).map(|log| std::mem::take(&mut log.changed)).unwrap_or_default())
+    }
+
+    /// Whether [`World::take_changed`] would list any.
+    pub(crate) fn has_changed<T: Component>(&self) -> bool {
+        self.logs.get(&TypeId::of::<T>()).is_some_and(|log| !log.changed.is_empty())
     }
 
     /// The entities with a `T` that moved since the last call, themselves or with an ancestor. Some may be gone.

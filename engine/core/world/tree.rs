@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Tracking;
 use super::{Entity, World};
 use crate::core::data::DataError;
 
@@ -68,6 +69,8 @@ impl World {
                 return Err(DataError::new(format!("the tree is at most {MAX_DEPTH} entities deep")));
             }
         }
+        let is_tracked = self.types.iter().any(|it| it.tracking == Tracking::Changes && it.has(self, entity));
+        self.tree_revision += u64::from(is_tracked);
         self.detach(entity);
         let Some(node) = self.get_mut::<Node>(entity) else { return Ok(()) };
         node.parent = parent;

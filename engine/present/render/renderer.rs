@@ -19,7 +19,7 @@ use super::{Frame, Pass, PassContext, PassPoint, Statistics, budget, camera_pose
 use crate::core::bounds::Bounds;
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::world::Rotation;
-use crate::systems::camera::{self, Camera, Rect, View};
+use crate::systems::camera::{self, Camera, Projection, Rect, View};
 use crate::systems::environment::Environment;
 
 /// Draws frames with OpenGL 3.3 or WebGL 2.
@@ -151,11 +151,17 @@ impl Renderer {
             self.draw_target(&frame_data, &camera_views, &view_layers, target);
         }
 
-        self.present(&frame_data, &camera_views, output);
+        self.present(&frame_data, &camera_views, &transforms, output);
     }
 
     /// Turns the screen's target into the finished picture, and puts over it what is drawn at the frame's full size.
-    fn present(&mut self, frame_data: &FrameData, camera_views: &[CameraView], output: &Framebuffer) {
+    fn present(
+        &mut self,
+        frame_data: &FrameData,
+        camera_views: &[CameraView],
+        transforms: &DrawTransforms,
+        output: &Framebuffer,
+    ) {
         let (picture, size) = (&self.targets[&None].picture.texture, drawn_size(frame_data.frame));
         let kept = self.reduced.take().filter(|canvas| canvas.texture.size() == picture.size());
         self.reduced =
@@ -175,7 +181,14 @@ impl Renderer {
         output.bind(screen.area);
         passes.draw(PassPoint::Screen, &mut PassContext::of_screen(frame_data, gpu, &screen));
         quads.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
-        text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
+        let pictures = self.targets.iter().filter_map(|(camera, it)| Some(((*camera)?, it.picture.texture.clone())));
+        let main = camera_views.iter().find(|camera_view| camera_view.target().is_none());
+        let projection = main.map(|main| Projection::of_view(main.view.clone(), picture.size()));
+        let place = |entity| {
+            let at = projection.as_ref()?.to_screen(transforms.of(entity)?.0.translation.into())?;
+            Some(at.truncate() / picture.size().as_vec2() * screen.half * 2.0)
+        };
+        text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen), pictures.collect(), place);
         (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
     }
 

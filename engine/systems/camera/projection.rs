@@ -19,10 +19,14 @@ impl Projection {
     pub fn new(camera: &Camera, pose: Pose, window: UVec2) -> Option<Projection> {
         let window = camera.texture_size.map_or(window, UVec2::from).min(UVec2::splat(super::MAX_SIDE));
         let view = View::of_camera(camera, Some(rigid(pose)).filter(|place| place.is_finite())?, window, 1.0)?;
+        Some(Projection::of_view(view, window))
+    }
+
+    pub(crate) fn of_view(view: View, window: UVec2) -> Projection {
         let half = view.area.size.as_vec2() / 2.0;
         let middle = view.area.min.as_vec2() + half;
         let reach = half * Vec2::new(if view.mirrored { -1.0 } else { 1.0 }, -1.0);
-        Some(Projection { view, middle: Vec2::new(middle.x, window.y as f32 - middle.y), reach })
+        Projection { view, middle: Vec2::new(middle.x, window.y as f32 - middle.y), reach }
     }
 
     /// The place of a point, with its metres in front of the camera as z. `None` if it is behind.

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::Controls;
 use crate::core::data::{Data, DataError, Record, Value};
-use crate::core::input::{Bindings, Input};
+use crate::core::input::{Bindings, Change, Input};
 use crate::core::state::{Api, Request, State};
 use crate::systems::input::{self, Actions, InputMap, Pointer};
 
@@ -162,9 +162,26 @@ fn bind_tests(api: &mut Api) {
     api.function("test.release", "In a test, lets a key or action go.", ["name"], |state, (name,): (String,)| {
         drive(state, &name, 0.0)
     });
-    api.function("test.mouse", "In a test, moves the mouse by this many pixels.", ["movement"], |state, (by,)| {
-        state.request(Request::Input(Input::mouse(by)))
-    });
+    api.function(
+        "test.mouse",
+        "In a test, moves the mouse by this many pixels, and a free pointer with it.",
+        ["movement"],
+        |state, (by,)| {
+            // Earlier calls of this tick have not moved it yet.
+            let (controls, mut input) = (state.systems.get::<Controls>(), Input::mouse(by));
+            let asked = state
+                .queue::<Request>()
+                .iter()
+                .filter_map(|it| if let Request::Input(it) = it { Some(it) } else { None });
+            let places = asked
+                .flat_map(Input::changes)
+                .filter_map(|it| if let Change::Pointer(at) = it { Some(*at) } else { None });
+            if !controls.captured {
+                input.push(Change::Pointer({ places }.next_back().unwrap_or(controls.pointer) + by));
+            }
+            state.request(Request::Input(input))
+        },
+    );
 }
 
 fn drive(state: &mut State, name: &str, level: f32) -> Result<(), DataError> {

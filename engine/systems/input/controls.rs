@@ -1,6 +1,6 @@
 //! The input state that is part of the simulation: what is held, the pointer, and the player's preferences.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec2;
 
@@ -22,6 +22,8 @@ crate::record! {
     pub struct Controls {
         /// The level of each key, button and stick direction that is not at rest.
         levels: BTreeMap<String, f32> = BTreeMap::new(),
+        /// Likewise of those that the interface keeps from the game, until they are let go.
+        claimed: BTreeMap<String, f32> = BTreeMap::new(),
         /// The level of each action that a test drives by name.
         driven: BTreeMap<String, f32> = BTreeMap::new(),
         /// The actions that are held, in order.
@@ -131,6 +133,48 @@ impl Controls {
         self.levels.get(control.name()).copied().unwrap_or(0.0)
     }
 
+    /// Whether or not the interface has claimed it.
+    pub(super) fn real_level(&self, control: Control) -> f32 {
+        self.claimed.get(control.name()).copied().unwrap_or_else(|| self.level(control))
+    }
+
+    /// The names of the controls that are held, whether or not the interface has claimed them.
+    pub(crate) fn really_held(&self) -> BTreeSet<&'static str> {
+        let held = self.levels.iter().chain(&self.claimed).filter(|(_, level)| **level >= HELD);
+        held.filter_map(|(name, _)| Some(Control::named(name)?.name())).collect()
+    }
+
+    /// For the interface, which needs it before the rest of a tick's input is taken in.
+    pub(crate) fn take_window_size(&mut self, input: &Input) {
+        let sizes = input.changes().iter().filter(|change| matches!(change, Change::WindowSize(_)));
+        sizes.for_each(|change| self.take(change, |_| {}));
+    }
+
+    /// Keeps a change from the game, and returns whether it is of a kind that can be kept. A release never is.
+    pub(super) fn claim(&mut self, change: &Change) -> bool {
+        let (control, level) = match *change {
+            Change::Press(control) => (control, 1.0),
+            Change::Level(control, level) => (control, level),
+            Change::Action(_, level) => return level > 0.0,
+            Change::Movement(_) | Change::Wheel(_) | Change::Text(_) | Change::Paste(_) | Change::Touch(..) => {
+                return true;
+            }
+            _ => return false,
+        };
+        self.set_level(control, 0.0);
+        store(&mut self.claimed, control.name(), level);
+        true
+    }
+
+    /// To the game, all that is held is let go.
+    pub(super) fn claim_all(&mut self) {
+        for control in Vec::from_iter(self.levels.keys().filter_map(|name| Control::named(name))) {
+            self.claim(&Change::Level(control, self.level(control)));
+        }
+        self.driven.clear();
+        self.touches.iter_mut().for_each(|touch| touch.released = true);
+    }
+
     /// Forgets what went down, came up and moved, and keeps what is held.
     pub(crate) fn begin_tick(&mut self) {
         (self.control_edges, self.action_edges) = Default::default();
@@ -191,6 +235,7 @@ impl Controls {
             self.control_edges.note(control.name(), level >= HELD);
         }
         store(&mut self.levels, control.name(), level);
+        self.claimed.remove(control.name());
     }
 
     /// Works out which actions are held, and notes those for which that is news.

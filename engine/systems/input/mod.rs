@@ -19,9 +19,19 @@ use crate::core::data::Diagnostic;
 use crate::core::input::{Change, Control, Input};
 use crate::core::state::{Phase, Registry, State, Tick};
 
+/// What the interface keeps from the game in this tick.
+#[derive(Default)]
+pub(crate) struct Claims {
+    /// For each of the tick's changes.
+    pub changes: Vec<bool>,
+    /// Also all that is held already.
+    pub all: bool,
+}
+
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<InputMap>();
     registry.add_custom_state::<Controls>();
+    registry.add_cache::<Claims>();
     registry.add_input_step(step);
     // The press that ended the last scene is not news to the next.
     registry.add_step(Phase::SceneChange, |state| state.systems.get_mut::<Controls>().begin_tick());
@@ -32,25 +42,32 @@ pub(crate) fn register(registry: &mut Registry) {
 
 fn step(state: &mut State, Tick { input, .. }: &Tick) {
     let map = InputMap::of(&state.assets);
+    let claims = std::mem::take(state.systems.get_mut::<Claims>());
     let controls = state.systems.get_mut::<Controls>();
     controls.begin_tick();
+    if claims.all {
+        controls.claim_all();
+    }
     // A rebinding or a reload since the last tick may have changed what is held.
     controls.follow_actions(&map);
-    for change in input.changes() {
+    for (index, change) in input.changes().iter().enumerate() {
         if let Change::Action(name, _) = change
             && let Err(error) = Actions::new(&map, controls).check(name)
         {
             state.assets.report(Diagnostic::error(error));
             continue;
         }
-        controls.take(change, |controls| controls.follow_actions(&map));
+        match claims.changes.get(index) == Some(&true) && controls.claim(change) {
+            true => controls.follow_actions(&map),
+            false => controls.take(change, |controls| controls.follow_actions(&map)),
+        }
     }
 }
 
 /// The input that takes `controls`, just loaded or rewound to, to what the player holds now, which is `live`.
 pub(crate) fn reconcile(controls: &Controls, live: &Controls) -> Input {
     let mut input = Input::default();
-    for control in Control::all().filter(|control| controls.level(*control) != live.level(*control)) {
+    for control in Control::all().filter(|control| controls.real_level(*control) != live.level(*control)) {
         input.push(Change::level(control, live.level(control)));
     }
     let driven = controls.driven.keys().chain(live.driven.keys().filter(|name| !controls.driven.contains_key(*name)));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use crate::core::data::Color;
+use crate::core::data::{Color, Entity};
 use crate::core::world::Pose;
 use crate::systems::camera::Camera;
 use crate::systems::image::Image;
@@ -20,9 +20,36 @@ pub struct Overlay {
 }
 
 pub(crate) enum Shape {
-    Rect { min: Vec2, size: Vec2, color: Color },
-    Text { at: Vec2, text: String, size: f32, color: Color },
-    Image { at: Vec2, size: Vec2, image: Arc<Image>, tint: Color, pixelated: bool },
+    Rect {
+        min: Vec2,
+        size: Vec2,
+        color: Color,
+    },
+    Text {
+        at: Vec2,
+        text: String,
+        size: f32,
+        color: Color,
+    },
+    /// `part` is two corners of the image, from 0 to 1.
+    Image {
+        at: Vec2,
+        size: Vec2,
+        image: Arc<Image>,
+        part: [Vec2; 2],
+        tint: Color,
+        pixelated: bool,
+    },
+    /// The picture of a camera that has a texture.
+    View {
+        at: Vec2,
+        size: Vec2,
+        camera: Entity,
+        tint: Color,
+        pixelated: bool,
+    },
+    /// The shapes that follow show only between two corners.
+    Clip(Option<[Vec2; 2]>),
     Triangles(Vec<(Vec2, Color)>),
     Words(Text),
 }
@@ -49,7 +76,7 @@ impl Overlay {
     }
 
     pub(crate) fn tinted_image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>, tint: Color, pixelated: bool) {
-        self.shapes.push(Shape::Image { at, size, image, tint, pixelated });
+        self.shapes.push(Shape::Image { at, size, image, part: [Vec2::ZERO, Vec2::ONE], tint, pixelated });
     }
 
     /// Three corners each, with their colours.

@@ -1,18 +1,92 @@
-//! The `ui` library of Lua.
+//! The `ui` library of Lua, and the functions with which tests use the pointer.
 
-use crate::core::data::Entity;
-use crate::core::state::Api;
-use crate::systems::ui;
+use glam::{Vec2, Vec3};
+
+use super::{Widget, WidgetKind, cache, operate};
+use crate::core::data::{Data, DataError, Entity, Value};
+use crate::core::input::{Change, Input};
+use crate::core::state::{Api, Request, State};
+use crate::systems::input::Controls;
 
 pub(super) fn bind(api: &mut Api) {
-    api.function("ui.focus", "Gives a widget the keyboard and gamepad.", ["widget"], {
-        |state, (widget,): (Entity,)| ui::focus(state, widget)
+    let doc = "Gives a widget the keyboard and gamepad, and scrolls to it.";
+    api.function("ui.focus", doc, ["widget"], |state, (widget,)| focus(state, widget));
+    let doc = "The widget of the front menu that has the keyboard and gamepad, or the field that does.";
+    api.property("ui.focused", doc, |state| cache::layout(state).focused(&state.world).map(|placed| placed.entity));
+    api.property("ui.dragged", "The widget that the player is carrying.", |state| {
+        state.systems.get::<operate::Interaction>().dragged.filter(|entity| state.world.contains(*entity))
     });
-    api.property("ui.focused", "The widget of the front menu that has the keyboard and gamepad.", ui::focused);
-    api.property("ui.has_pointer", "Whether the pointer is on a widget that takes clicks, or a menu shows.", {
-        ui::has_pointer
+    api.property("ui.has_pointer", "Whether the pointer is on a widget that stops clicks, or a menu shows.", |state| {
+        let (layout, controls) = (cache::layout(state), state.systems.get::<Controls>());
+        layout.menu.is_some() || (!controls.captured && layout.hit(controls.pointer / layout.scale).is_some())
     });
     api.function("ui.area", "Where a widget is in the window, in logical pixels; nil if it is hidden.", ["widget"], {
-        |state, (widget,): (Entity,)| Ok(ui::area(state, widget))
+        |state, (widget,): (Entity,)| {
+            let layout = cache::layout(state);
+            Ok(layout.find(widget).map(|placed| placed.area.scaled(layout.scale)))
+        }
     });
+    bind_test(api);
+}
+
+fn focus(state: &mut State, entity: Entity) -> Result<(), DataError> {
+    if !state.world.get::<Widget>(entity).is_some_and(|it| it.takes_input() || it.kind == WidgetKind::Scroll) {
+        let whose = state.world.describe(entity);
+        return Err(
+            DataError::new(format!("{whose} is not a button, or any other widget that takes input")).at("widget")
+        );
+    }
+    operate::set_focus(state, entity);
+    let layout = cache::layout(state);
+    layout.find(entity).inspect(|placed| operate::reveal(state, &layout, placed));
+    Ok(())
+}
+
+fn bind_test(api: &mut Api) {
+    let button = || Input::press("mouse_left");
+    let doc = "In a test, puts the pointer on a widget, or at a place in logical pixels.";
+    api.function("test.point", doc, ["target"], |state, (target,): (Value,)| {
+        state.request(Request::Input(point(state, &target, "target")?))
+    });
+    api.function(
+        "test.click",
+        "In a test, points likewise and clicks.",
+        ["target"],
+        move |state, (target,): (Value,)| {
+            state.request(Request::Input(
+                point(state, &target, "target")?.and(button()).and(Input::release("mouse_left")),
+            ))
+        },
+    );
+    let doc = "In a test, presses on one widget or place, and lets go on another.";
+    api.function("test.drag", doc, ["from", "to"], move |state, (from, to): (Value, Value)| {
+        let input = point(state, &from, "from")?.and(button()).and(point(state, &to, "to")?);
+        state.request(Request::Input(input.and(Input::release("mouse_left"))))
+    });
+    api.function(
+        "test.scroll",
+        "In a test, turns the wheel by notches, up.",
+        ["notches"],
+        |state, (notches,): (f32,)| state.request(Request::Input(Change::Wheel(Vec2::Y * notches).into())),
+    );
+}
+
+/// At the middle of what shows of a widget.
+fn point(state: &State, target: &Value, parameter: &str) -> Result<Input, DataError> {
+    let at = match target {
+        Value::Entity(entity) => {
+            let layout = cache::layout(state);
+            let shown = layout.find(*entity).map(|it| it.control().within(layout.clip(it).unwrap_or(layout.screen)));
+            let hidden = || DataError::new(format!("{} is no widget that shows", state.world.describe(*entity)));
+            shown
+                .filter(|area| area.size.min_element() > 0.0)
+                .map(|area| area.center() * layout.scale)
+                .ok_or_else(hidden)
+        }
+        Value::Vector(place) => Ok(Vec3::truncate(*place)),
+        place => {
+            Vec2::from_value(place).map_err(|_| DataError::expected("a widget, or a place such as { 100, 50 }", place))
+        }
+    };
+    at.map(|at| Change::Pointer(at).into()).map_err(|error| error.at(parameter))
 }

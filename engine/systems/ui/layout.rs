@@ -1,217 +1,247 @@
-//! Places the widgets. Widths are settled before heights, since text is as high as its width makes it.
+//! The widgets that show and where they lie, and the questions that input asks of that.
 
-use std::sync::Arc;
+use std::cell::Cell;
 
 use glam::Vec2;
 
-use super::widget::Rows;
-use super::{Area, Widget, WidgetKind};
-use crate::core::asset::{Assets, Ref};
-use crate::core::data::{Color, Entity};
+use super::rows::Rows;
+use super::theme::Style;
+use super::{Area, Widget, WidgetKind, arrange};
+use crate::core::data::Entity;
 use crate::core::state::State;
 use crate::core::world::{Node, World};
-use crate::systems::input::Controls;
-use crate::systems::text::{Font, Text};
 
 /// The units that every window has room for.
 const CANVAS: Vec2 = Vec2::new(960.0, 720.0);
-/// Of a slider, a list or a bar that nothing else gives a width.
-const PLAIN_WIDTH: f32 = 320.0;
-const BAR_HEIGHT: f32 = 14.0;
-pub(super) const SWITCH: Vec2 = Vec2::new(44.0, 24.0);
-/// Between a text and what is to its right.
-pub(super) const SPACE: f32 = 16.0;
-
-/// What a widget takes from its parent.
-#[derive(Clone)]
-pub(super) struct Style {
-    pub text_size: f32,
-    pub text_color: Color,
-    pub font: Option<Ref<Font>>,
-    pub accent: Color,
-    pub opacity: f32,
-    pub is_enabled: bool,
-}
-
-impl Style {
-    const PLAIN: Style = Style {
-        text_size: 22.0,
-        text_color: Color::hex(0xf4f1ea),
-        font: None,
-        accent: Color::hex(0xffc46b),
-        opacity: 1.0,
-        is_enabled: true,
-    };
-
-    fn under(&self, widget: &Widget) -> Style {
-        Style {
-            text_size: widget.text_size.unwrap_or(self.text_size),
-            text_color: widget.text_color.unwrap_or(self.text_color),
-            font: widget.font.clone().or_else(|| self.font.clone()),
-            accent: widget.accent.unwrap_or(self.accent),
-            opacity: self.opacity * widget.opacity,
-            is_enabled: self.is_enabled && widget.enabled,
-        }
-    }
-
-    /// The size of a text, broken into lines of `width` if that is given.
-    pub(crate) fn measure(&self, assets: &Assets, text: &str, width: Option<f32>) -> Vec2 {
-        let font: Option<Arc<Font>> = self.font.as_ref().and_then(|name| assets.get(name));
-        Text::measure(text, font.as_deref(), width.map(|width| width / self.text_size)) * self.text_size
-    }
-}
+/// Where a widget goes whose entity is behind the camera.
+const AWAY: Vec2 = Vec2::splat(-1e7);
 
 /// A widget that shows.
+#[derive(Clone)]
 pub(super) struct Placed {
     pub entity: Entity,
     pub kind: WidgetKind,
     pub area: Area,
     pub style: Style,
+    /// This and the next three are indices into [`Layout::placed`].
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    /// Just past all that are below it.
+    pub end: usize,
+    /// The nearest container above it that scrolls.
+    pub scroller: Option<usize>,
+    /// How far it can scroll, and how far it has.
+    pub overflow: Vec2,
+    pub scrolled: Vec2,
+    pub takes_input: bool,
+    pub blocks_pointer: bool,
     /// The nearest menu at or above it.
-    menu: Option<Entity>,
-    /// Indices into [`Layout::placed`].
-    children: Vec<usize>,
+    pub menu: Option<Entity>,
 }
 
+#[derive(Clone)]
 pub(super) struct Layout {
     /// Back to front, so each parent is before its children.
     pub placed: Vec<Placed>,
     /// The front menu.
     pub menu: Option<Entity>,
+    /// Whether that is modal, or inside one that is.
+    pub is_modal: bool,
     /// Logical pixels to a unit.
     pub scale: f32,
+    pub screen: Area,
+    /// Each widget that follows its entity, with the positions of it and all below it for an entity at the origin.
+    followers: Vec<(usize, Vec<Vec2>)>,
+    /// The last answers, which an idle tick asks for again.
+    last_hit: Cell<Option<(Vec2, Option<usize>)>>,
+    pub last_focus: Cell<Option<Option<usize>>>,
+    /// The widgets that were last marked as hovered and as pressed.
+    pub last_marks: Cell<Option<[Option<Entity>; 2]>>,
+}
+
+impl Placed {
+    /// The part of it that takes input.
+    pub(super) fn control(&self) -> Area {
+        match self.kind {
+            WidgetKind::Tabs => Area { size: self.area.size.with_y(Rows::height(self.style.text_size)), ..self.area },
+            _ => self.area,
+        }
+    }
+
+    /// One of `count` tabs.
+    pub(super) fn tab(&self, index: usize, count: usize) -> Area {
+        let size = self.control().size / Vec2::new(count.max(1) as f32, 1.0);
+        Area { position: self.area.position + Vec2::X * size.x * index as f32, size }
+    }
 }
 
 impl Layout {
-    /// In the window as the simulation knows it, which a replay has too.
-    pub(crate) fn in_window(state: &State) -> Layout {
-        Layout::new(state, state.systems.get::<Controls>().window_size)
-    }
-
-    pub(crate) fn new(state: &State, window: Vec2) -> Layout {
+    pub(super) fn new(state: &State, window: Vec2) -> Layout {
         let (world, window) = (&state.world, window.max(Vec2::ONE));
-        let mut layout = Layout { placed: Vec::new(), menu: None, scale: (window / CANVAS).min_element() };
+        let scale = (window / CANVAS).min_element();
+        let mut layout = Layout {
+            placed: Vec::new(),
+            menu: None,
+            is_modal: false,
+            scale,
+            screen: Area { position: Vec2::ZERO, size: window / scale },
+            followers: Vec::new(),
+            last_hit: Cell::default(),
+            last_focus: Cell::default(),
+            last_marks: Cell::default(),
+        };
         let is_root = |entity: &Entity| !world.parent(*entity).is_some_and(|parent| world.has::<Widget>(parent));
-        let roots: Vec<Entity> =
-            world.query::<hecs::With<&Entity, &Widget>>().iter().copied().filter(is_root).collect();
-        let roots = layout.gather(world, roots, &Style::PLAIN, None);
+        let roots = Vec::from_iter(world.query::<hecs::With<&Entity, &Widget>>().iter().copied().filter(is_root));
+        if roots.is_empty() {
+            return layout;
+        }
+        let roots = layout.gather(state, roots, &Style::plain(&state.assets), None, None);
+        let mut around_menu = layout.menu.into_iter().flat_map(|menu| world.lineage(menu));
+        layout.is_modal = around_menu.any(|it| world.get::<Widget>(it).is_some_and(|widget| widget.modal));
 
-        let placed = &mut layout.placed;
-        let widgets: Vec<_> = placed.iter().filter_map(|it| world.get::<Widget>(it.entity)).collect();
+        let widgets: Vec<_> = layout.placed.iter().filter_map(|it| world.get::<Widget>(it.entity)).collect();
         let widgets: Vec<&Widget> = widgets.iter().map(|widget| &**widget).collect();
-        let screen = Area { position: Vec2::ZERO, size: window / layout.scale };
-        for axis in 0..2 {
-            for index in (0..placed.len()).rev() {
-                placed[index].area.size[axis] = fit(&state.assets, placed, widgets[index], index, axis);
-            }
-            arrange(placed, &widgets, &roots, &Widget::default(), screen, axis);
-            for (index, widget) in widgets.iter().enumerate() {
-                let (children, inner) = (placed[index].children.clone(), placed[index].area.inset(widget.padding()));
-                arrange(placed, &widgets, &children, widget, inner, axis);
-            }
+        arrange::place(&state.assets, &mut layout.placed, &widgets, &roots, layout.screen);
+        for root in roots.into_iter().filter(|root| widgets[*root].follow) {
+            let origin = layout.screen.at(widgets[root].anchor.share());
+            let all = &layout.placed[root..layout.placed[root].end];
+            layout.followers.push((root, all.iter().map(|placed| placed.area.position - origin).collect()));
         }
         layout
     }
 
     /// Lists the visible ones of these siblings, each followed by all below it, and returns the siblings' indices.
-    fn gather(&mut self, world: &World, siblings: Vec<Entity>, above: &Style, menu: Option<Entity>) -> Vec<usize> {
-        let shown = siblings.into_iter().filter_map(|entity| Some((entity, world.get::<Widget>(entity)?)));
-        let mut shown: Vec<_> = shown.filter(|(_, widget)| widget.visible).collect();
+    /// Of the pages of tabs, only one shows.
+    fn gather(
+        &mut self,
+        state: &State,
+        siblings: Vec<Entity>,
+        above: &Style,
+        parent: Option<usize>,
+        page: Option<usize>,
+    ) -> Vec<usize> {
+        let world = &state.world;
+        let mut shown = Vec::from_iter(siblings.into_iter().filter_map(|it| Some((it, world.get::<Widget>(it)?))));
         shown.sort_by_key(|(entity, widget)| (widget.order, *entity));
-        let add = |(entity, widget): (Entity, hecs::Ref<Widget>)| {
-            let (index, style, own) = (self.placed.len(), above.under(&widget), widget.menu.then_some(entity));
-            let (kind, menu) = (widget.kind, own.or(menu));
-            self.menu = own.or(self.menu);
-            self.placed.push(Placed {
+        let shown =
+            shown.into_iter().enumerate().filter(|(at, (_, it))| it.visible && page.is_none_or(|page| page == *at));
+        let add = |(_, (entity, widget)): (usize, (Entity, hecs::Ref<Widget>))| {
+            let (index, style) = (self.placed.len(), above.under(&state.assets, &widget));
+            let (own_menu, outer) = (widget.is_menu().then_some(entity), parent.map(|parent| &self.placed[parent]));
+            let is_scroll = widget.kind == WidgetKind::Scroll;
+            let has_background = || {
+                let look = style.look(&widget);
+                look.image.is_some() || widget.view.is_some() || look.color.is_some_and(|color| color.a > 0.0)
+            };
+            let usually_blocks = || match widget.kind {
+                _ if widget.takes_input() || is_scroll || !widget.tooltip.is_empty() => true,
+                kind => kind == WidgetKind::Panel && !widget.follow && style.opacity > 0.0 && has_background(),
+            };
+            let placed = Placed {
                 entity,
-                kind,
+                kind: widget.kind,
                 area: Area::default(),
                 style: style.clone(),
-                menu,
-                children: vec![],
-            });
+                parent,
+                children: Vec::new(),
+                end: index,
+                scroller: outer.and_then(|it| if it.kind == WidgetKind::Scroll { parent } else { it.scroller }),
+                overflow: Vec2::ZERO,
+                scrolled: Vec2::ZERO,
+                takes_input: widget.takes_input(),
+                blocks_pointer: widget.blocks_pointer.unwrap_or_else(usually_blocks),
+                menu: own_menu.or(outer.and_then(|it| it.menu)),
+            };
+            self.menu = own_menu.or(self.menu);
+            self.placed.push(placed);
             let children = world.get::<Node>(entity).map(|node| node.children.iter().copied().collect());
-            self.placed[index].children = self.gather(world, children.unwrap_or_default(), &style, menu);
+            let page = (widget.kind == WidgetKind::Tabs).then(|| widget.marked_row().unwrap_or(0));
+            self.placed[index].children = self.gather(state, children.unwrap_or_default(), &style, Some(index), page);
+            self.placed[index].end = self.placed.len();
+            self.placed[index].takes_input |= is_scroll && !self.placed[index + 1..].iter().any(|it| it.takes_input);
             index
         };
-        shown.into_iter().map(add).collect()
+        shown.map(add).collect()
     }
 
-    /// The widgets that take input now: those of the front menu or, with no menu, all.
-    pub(crate) fn live(&self) -> impl DoubleEndedIterator<Item = &Placed> + Clone {
-        self.placed.iter().filter(|it| it.kind.takes_input() && it.style.is_enabled && it.menu == self.menu)
+    pub(super) fn has_followers(&self) -> bool {
+        !self.followers.is_empty()
     }
 
-    /// A menu always has a focus, if there is anything to have it.
-    pub(crate) fn focused(&self, world: &World) -> Option<&Placed> {
-        let marked = self.live().find(|it| world.get::<Widget>(it.entity).is_some_and(|widget| widget.focused));
-        self.menu.and(marked.or_else(|| self.live().next()))
+    /// `place` gives where an entity shows, in logical pixels.
+    pub(super) fn follow(&mut self, place: impl Fn(Entity) -> Option<Vec2>) {
+        for (root, positions) in &self.followers {
+            let at = place(self.placed[*root].entity).map(|at| at / self.scale);
+            let at = at.filter(|at| at.abs().cmplt(-AWAY).all()).unwrap_or(AWAY);
+            self.placed[*root..].iter_mut().zip(positions).for_each(|(placed, from)| placed.area.position = *from + at);
+        }
+        self.last_hit.take();
     }
 
-    /// In units. A captured mouse points at nothing.
-    pub(crate) fn pointer(&self, controls: &Controls) -> Option<Vec2> {
-        (!controls.captured).then(|| controls.pointer / self.scale)
+    pub(super) fn find(&self, entity: Entity) -> Option<&Placed> {
+        self.placed.iter().find(|placed| placed.entity == entity)
     }
 
-    pub(crate) fn under(&self, point: Vec2) -> Option<&Placed> {
-        self.live().rev().find(|it| it.area.contains(point))
+    /// A widget, and those that it is in.
+    pub(super) fn lineage<'a>(&'a self, placed: &'a Placed) -> impl Iterator<Item = &'a Placed> {
+        std::iter::successors(Some(placed), |placed| placed.parent.map(|parent| &self.placed[parent]))
     }
-}
 
-/// The length that a widget asks for along an axis. Its children's are known, and for a height, its own width.
-fn fit(assets: &Assets, placed: &[Placed], widget: &Widget, index: usize, axis: usize) -> f32 {
-    if widget.size[axis] > 0.0 {
-        return widget.size[axis];
+    /// The containers that scroll it, the nearest first.
+    pub(super) fn scrollers<'a>(&'a self, placed: &'a Placed) -> impl Iterator<Item = &'a Placed> {
+        std::iter::successors(Some(placed), |placed| placed.scroller.map(|scroller| &self.placed[scroller])).skip(1)
     }
-    let Placed { area, style, children, .. } = &placed[index];
-    let lengths = children.iter().map(|child| placed[*child].area.size[axis]);
-    let held = match widget.flows_along(axis) {
-        true => lengths.sum::<f32>() + widget.gap * children.len().saturating_sub(1) as f32,
-        false => lengths.fold(0.0, f32::max),
-    };
-    let inner = area.inset(widget.padding()).size.x;
-    let wraps_at = (axis == 1 && widget.kind == WidgetKind::Panel).then_some(wrap_width(inner));
-    let text = style.measure(assets, &widget.text, wraps_at);
-    let line = style.measure(assets, " ", None).y;
-    let own = match widget.kind {
-        WidgetKind::Panel => text,
-        WidgetKind::Button if widget.detail.is_empty() => text,
-        WidgetKind::Button => Vec2::new(text.x + SPACE + style.measure(assets, &widget.detail, None).x, line),
-        WidgetKind::Toggle => Vec2::new(text.x + SPACE + SWITCH.x, line.max(SWITCH.y)),
-        WidgetKind::Slider => Vec2::new(PLAIN_WIDTH, line),
-        WidgetKind::List => Vec2::new(PLAIN_WIDTH, widget.rows as f32 * Rows::height(style.text_size)),
-        WidgetKind::Bar => Vec2::new(PLAIN_WIDTH, text.y.max(BAR_HEIGHT)),
-    };
-    let picture = widget.image.as_ref().and_then(|name| assets.get(name)).map_or(0.0, |image| {
-        // With one side given, the other keeps the picture's shape.
-        let (pixels, other) = (image.size().as_vec2(), widget.size[1 - axis]);
-        if other > 0.0 { pixels[axis] * other / pixels[1 - axis] } else { pixels[axis] }
-    });
-    (held.max(own[axis]) + 2.0 * widget.padding()[axis]).max(picture)
-}
 
-/// A little more than there is, so that rounding never breaks a text that was given just its own width.
-pub(super) fn wrap_width(room: f32) -> f32 {
-    room + 0.5
-}
+    /// All that its containers let show.
+    pub(super) fn clip(&self, placed: &Placed) -> Option<Area> {
+        self.scrollers(placed).map(|scroller| scroller.area).reduce(Area::within)
+    }
 
-/// Gives a parent's children their places and final lengths along an axis, within `inner`.
-fn arrange(placed: &mut [Placed], widgets: &[&Widget], children: &[usize], parent: &Widget, inner: Area, axis: usize) {
-    let (start, room, in_flow) = (inner.position[axis], inner.size[axis], parent.flows_along(axis));
-    let (filling, fixed): (Vec<usize>, Vec<usize>) = children.iter().partition(|child| widgets[**child].fills(axis));
-    let gaps = parent.gap * children.len().saturating_sub(1) as f32;
-    let taken = fixed.iter().map(|child| placed[*child].area.size[axis]).sum::<f32>() + gaps;
-    let mut pen = start;
-    for &child in children {
-        let (widget, area) = (widgets[child], &mut placed[child].area);
-        let spans_column = axis == 0 && parent.flows_along(1) && widget.size.x == 0.0 && widget.image.is_none();
-        let length = match widget.fills(axis) {
-            true if in_flow => (room - taken).max(0.0) / filling.len() as f32,
-            false if !spans_column => area.size[axis],
-            _ => room,
-        };
-        let at = if in_flow { pen } else { start + (room - length) * widget.anchor.share()[axis] };
-        (area.position[axis], area.size[axis]) = (at + widget.offset[axis], length);
-        pen += length + parent.gap;
+    /// Whether it is of the front menu or, with no menu, of none.
+    pub(super) fn is_in_front(&self, placed: &Placed) -> bool {
+        placed.style.is_enabled && placed.menu == self.menu
+    }
+
+    pub(super) fn is_live(&self, placed: &Placed) -> bool {
+        placed.takes_input && self.is_in_front(placed)
+    }
+
+    /// The widgets that take input now.
+    pub(super) fn live(&self) -> impl DoubleEndedIterator<Item = &Placed> + Clone {
+        self.placed.iter().filter(|placed| self.is_live(placed))
+    }
+
+    /// A menu always has a focus, if there is anything to have it. Outside one, only a field can.
+    pub(super) fn focused(&self, world: &World) -> Option<&Placed> {
+        let index = self.last_focus.get().unwrap_or_else(|| {
+            let mut live = self
+                .placed
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| self.is_live(it) && (self.menu.is_some() || it.kind == WidgetKind::Field));
+            let marked = live.clone().find(|(_, it)| world.get::<Widget>(it.entity).is_some_and(|it| it.focused));
+            marked.or_else(|| self.menu.and(live.next())).map(|(index, _)| index)
+        });
+        self.last_focus.set(Some(index));
+        index.map(|index| &self.placed[index])
+    }
+
+    /// The front widget at a point, of those that the pointer does not pass through.
+    pub(super) fn hit(&self, point: Vec2) -> Option<&Placed> {
+        let index = self.last_hit.get().filter(|(last, _)| *last == point).map_or_else(
+            || {
+                let is_hit = |it: &Placed| it.blocks_pointer && it.control().contains(point);
+                self.placed.iter().rposition(|it| is_hit(it) && self.clip(it).is_none_or(|clip| clip.contains(point)))
+            },
+            |(_, index)| index,
+        );
+        self.last_hit.set(Some((point, index)));
+        index.map(|index| &self.placed[index])
+    }
+
+    /// The widget that a click at a point works.
+    pub(super) fn under(&self, point: Vec2) -> Option<&Placed> {
+        let taker = self.lineage(self.hit(point)?).find(|it| it.takes_input && it.control().contains(point));
+        taker.filter(|placed| self.is_live(placed))
     }
 }

@@ -1,14 +1,21 @@
 //! The game's own interface. A widget is a component, so it reloads, saves and replays like any other. `layout`
-//! places widgets from the world and a window's size alone, `operate` works them from the tick's controls and tells
-//! scripts by signals, and `paint` turns them into shapes for the renderer. Nothing is kept between ticks but the
-//! components.
+//! places widgets from the world and a window's size alone, `operate` works them from the tick's input and tells
+//! scripts by signals, and `paint` turns them into shapes for the renderer.
 
 mod api;
+mod arrange;
+mod cache;
+mod field;
+mod keys;
 mod layout;
-mod navigate;
 mod operate;
 mod paint;
+mod paint_front;
 mod pen;
+mod pointer;
+mod popup;
+mod rows;
+mod theme;
 mod widget;
 
 use glam::Vec2;
@@ -16,10 +23,7 @@ use glam::Vec2;
 pub(crate) use paint::paint;
 pub(crate) use widget::{Widget, WidgetKind};
 
-use crate::core::data::{DataError, Entity};
-use crate::core::state::{Registry, State};
-use crate::systems::input::Controls;
-use layout::Layout;
+use crate::core::state::{Phase, Registry};
 
 crate::record! {
     /// A rectangle on the screen.
@@ -59,6 +63,12 @@ impl Area {
         Area { position: self.at(share) - size * share, size }
     }
 
+    /// The part of it that is in another too.
+    fn within(self, other: Area) -> Area {
+        let position = self.position.max(other.position);
+        Area { position, size: (self.end().min(other.end()) - position).max(Vec2::ZERO) }
+    }
+
     fn scaled(self, by: f32) -> Area {
         Area { position: self.position * by, size: self.size * by }
     }
@@ -66,30 +76,10 @@ impl Area {
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Widget>();
+    registry.add_asset::<theme::Theme>();
+    registry.add_state::<operate::Interaction>("interface");
+    registry.add_cache::<cache::Cache>();
     registry.add_input_step(|state, tick| operate::step(state, &tick.input));
+    registry.add_step(Phase::Sync, cache::sync);
     api::bind(registry.api());
-}
-
-pub(crate) fn focus(state: &mut State, entity: Entity) -> Result<(), DataError> {
-    if !state.world.get::<Widget>(entity).is_some_and(|widget| widget.kind.takes_input()) {
-        let whose = state.world.describe(entity);
-        return Err(DataError::new(format!("{whose} is not a button, toggle, slider or list")).at("widget"));
-    }
-    operate::set_focus(&mut state.world, entity);
-    Ok(())
-}
-
-pub(crate) fn focused(state: &State) -> Option<Entity> {
-    Layout::in_window(state).focused(&state.world).map(|placed| placed.entity)
-}
-
-pub(crate) fn has_pointer(state: &State) -> bool {
-    let layout = Layout::in_window(state);
-    layout.menu.is_some()
-        || layout.pointer(state.systems.get::<Controls>()).is_some_and(|at| layout.under(at).is_some())
-}
-
-pub(crate) fn area(state: &State, entity: Entity) -> Option<Area> {
-    let layout = Layout::in_window(state);
-    layout.placed.iter().find(|placed| placed.entity == entity).map(|placed| placed.area.scaled(layout.scale))
 }

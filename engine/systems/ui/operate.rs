@@ -1,186 +1,288 @@
-//! Works the widgets from one tick's controls, and tells scripts what came of it.
+//! Works the widgets from one tick's input, in the order that it came, and tells scripts what came of it. It runs
+//! before the controls take that input in, and claims what is not for the game.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use glam::Vec2;
 
 use super::layout::{Layout, Placed};
-use super::navigate::{self, Intent, held, pressed};
-use super::widget::Rows;
-use super::{Widget, WidgetKind};
+use super::{Widget, WidgetKind, cache};
+use crate::core::asset::Ref;
 use crate::core::data::{Data, Entity, Value};
-use crate::core::input::{Change, Input};
+use crate::core::input::{Change, Control, Input};
 use crate::core::state::{Event, Signal, State};
-use crate::core::world::{Node, Scripted, World};
-use crate::systems::input::Controls;
+use crate::core::world::{Node, Scripted};
+use crate::systems::input::{Claims, Controls, HELD};
+use crate::systems::sound::{self, Clip, Group, PlayOptions};
 
-const CLICK: [&str; 1] = ["mouse_left"];
+/// Seconds of rest until a tooltip shows.
+const TOOLTIP_DELAY: f64 = 0.5;
 
-/// A signal's name, and the `value` of its data.
-type WidgetSignal = (&'static str, Value);
-
-/// Runs once the controls have taken in `input`, and before any script.
-pub(crate) fn step(state: &mut State, input: &Input) {
-    if !state.world.query::<&Widget>().iter().any(|widget| widget.menu || widget.kind.takes_input()) {
-        return;
-    }
-    let layout = Layout::in_window(state);
-    if let Some(focused) = layout.focused(&state.world) {
-        set_focus(&mut state.world, focused.entity);
-    }
-    point(state, &layout, input);
-    if let Some(menu) = layout.menu {
-        steer(state, &layout, menu, input);
+crate::record! {
+    /// What the player is in the middle of.
+    pub(super) struct Interaction {
+        /// The widget that a click began on, while it is held.
+        gripped: Option<Entity> = None,
+        /// Where that was, in units.
+        grip: Vec2 = Vec2::ZERO,
+        /// The widget that is being carried.
+        dragged: Option<Entity> = None,
+        /// The drop-down that is open, or the field whose keyboard is.
+        open: Option<Entity> = None,
+        /// The row or the key that is marked there, from 0.
+        marked: usize = 0,
+        /// Whether that keyboard types capitals.
+        capitals: bool = false,
+        /// Whether the pointer was used later than the keys.
+        by_pointer: bool = false,
+        /// The widget whose tooltip is due, and for how many more ticks it waits.
+        resting: Option<Entity> = None,
+        tooltip_wait: u32 = 0,
+        /// Whether a field has turned typing on.
+        is_typing: bool = false,
     }
 }
 
-/// Takes the mark from the others of its menu alone, so that a menu behind finds its focus again.
-pub(super) fn set_focus(world: &mut World, entity: Entity) {
-    if world.get::<Widget>(entity).is_some_and(|widget| widget.focused) {
+/// A signal's name, and the `value` of its data.
+pub(super) type WidgetSignal = (&'static str, Value);
+
+pub(super) struct Operator<'a> {
+    pub state: &'a mut State,
+    pub now: Interaction,
+    /// The keys and buttons that are down, whether or not the game knows.
+    pub held: BTreeSet<&'static str>,
+    /// In logical pixels.
+    pub pointer: Vec2,
+    /// A direction, or a key that deletes, went down in this tick.
+    pub began_repeat: bool,
+    /// Presses that follow an accept or a cancel are dropped: they were meant for whatever that brings up.
+    pub is_finished: bool,
+}
+
+pub(super) fn step(state: &mut State, input: &Input) {
+    let is_click = |change: &Change| match change {
+        Change::Press(control) => control.is_of_mouse(),
+        other => matches!(other, Change::Wheel(_)),
+    };
+    let now = std::mem::take(state.systems.get_mut::<Interaction>());
+    if cache::is_passive(state) && !now.is_typing && !input.changes().iter().any(is_click) {
         return;
     }
-    let menu_of = |entity| world.lineage(entity).find(|it| world.get::<Widget>(*it).is_some_and(|widget| widget.menu));
+    let controls = state.systems.get_mut::<Controls>();
+    controls.take_window_size(input);
+    let (held, pointer) = (controls.really_held(), controls.pointer);
+    let mut operator = Operator { state, now, held, pointer, began_repeat: false, is_finished: false };
+    operator.drop_stale();
+    let is_modal = operator.layout().is_modal;
+    let changes = input.changes().iter().map(|change| operator.take(change) || is_modal).collect();
+    operator.repeat();
+    operator.mark_pointer();
+    operator.rest();
+    operator.follow_caret();
+    let Operator { state, now, .. } = operator;
+    if cache::is_passive(state) {
+        *state.systems.get_mut() = Interaction::default();
+    } else {
+        *state.systems.get_mut() = now;
+    }
+    *state.systems.get_mut() = Claims { changes, all: is_modal };
+}
+
+/// Takes the mark from the others of its menu alone, so that a menu behind finds its focus again.
+pub(super) fn set_focus(state: &mut State, entity: Entity) -> bool {
+    let world = &mut state.world;
+    if world.get::<Widget>(entity).is_some_and(|widget| widget.focused) {
+        return false;
+    }
+    let menu_of = |entity| world.lineage(entity).find(|it| world.get::<Widget>(*it).is_some_and(|it| it.is_menu()));
     let mut changed = vec![entity];
     for (other, widget) in world.query::<(&Entity, &Widget)>().iter() {
         changed.extend((widget.focused && menu_of(*other) == menu_of(entity)).then_some(*other));
     }
     for other in changed {
-        world.get_mut::<Widget>(other).into_iter().for_each(|widget| widget.focused = other == entity);
-    }
-}
-
-/// Changes a widget, and sends what that gives to the nearest entity at or above it that has a behaviour or, if there
-/// is none, to everyone.
-fn change_widget(state: &mut State, entity: Entity, change: impl FnOnce(&mut Widget, &Controls) -> Vec<WidgetSignal>) {
-    let signals = state.world.get_mut::<Widget>(entity).map(|widget| change(widget, state.systems.get::<Controls>()));
-    for (signal, value) in signals.unwrap_or_default() {
-        let to = state.world.lineage(entity).find(|it| state.world.has::<Scripted>(*it));
-        let name = state.world.get::<Node>(entity).map(|node| node.name.clone()).unwrap_or_default();
-        let data = Value::table([("name", name.to_value()), ("value", value)]);
-        state.events.push(Event::Signal(Signal { name: signal.to_owned(), to, from: Some(entity) }, data));
-    }
-}
-
-fn point(state: &mut State, layout: &Layout, input: &Input) {
-    let moved = input.pointer().is_some();
-    let pointer = layout.pointer(state.systems.get::<Controls>());
-    let under = pointer.and_then(|at| layout.under(at)).map(|placed| placed.entity);
-    let (went_down, is_down) =
-        (pressed(state.systems.get::<Controls>(), &CLICK), held(state.systems.get::<Controls>(), &CLICK));
-    let can_grip = pointer.and_then(|at| Some((at, layout.under(at)?))).is_some_and(|(at, placed)| {
-        state.world.get::<Widget>(placed.entity).is_some_and(|widget| widget.can_be_gripped(placed.area, at))
-    });
-    let mut gripped = None;
-    for (entity, widget) in state.world.query_mut::<(&Entity, &mut Widget)>() {
-        widget.hovered = under == Some(*entity);
-        let has_click = if went_down { widget.hovered && can_grip } else { widget.pressed };
-        widget.pressed = has_click && is_down;
-        gripped = gripped.max(has_click.then_some(*entity));
-    }
-    let Some((at, placed)) = pointer.zip(layout.live().find(|it| Some(it.entity) == gripped.or(under))) else { return };
-    if layout.menu.is_some() && (moved || went_down) {
-        set_focus(&mut state.world, placed.entity);
-    }
-    // The button is also let go when the window loses the focus, which is no click.
-    let is_click = gripped.is_some() && gripped == under && !is_down && !input.changes().contains(&Change::FocusLost);
-    change_widget(state, placed.entity, |widget, controls| match widget.kind {
-        WidgetKind::Slider if gripped.is_some() => {
-            let track = widget.track(placed.area);
-            let share = f64::from((at.x - track.position.x) / track.size.x.max(1.0));
-            slide(widget, widget.min + share * (widget.max - widget.min))
+        if let Some(widget) = world.get_mut::<Widget>(other) {
+            (widget.focused, widget.caret, widget.selection) = (other == entity, None, None);
         }
-        WidgetKind::List => {
-            scroll(widget, placed, controls.wheel.y, gripped.map(|_| at));
-            let rows = Rows::of(widget, placed.area, placed.style.text_size);
-            let row = rows.shown.clone().find(|row| rows.area(*row, widget.items.len()).contains(at));
-            let is_active = moved || controls.wheel.y != 0.0 || gripped.is_some();
-            let Some(row) = row.filter(|_| is_active) else { return Vec::new() };
-            let mut signals = select(widget, placed, row);
-            signals.extend(if is_click { activate(widget) } else { Vec::new() });
-            signals
+    }
+    cache::forget_focus(state);
+    true
+}
+
+pub(super) fn clear_focus(state: &mut State, entity: Entity) {
+    state.world.get_mut::<Widget>(entity).into_iter().for_each(|widget| widget.focused = false);
+    cache::forget_focus(state);
+}
+
+/// Scrolls its containers until it shows.
+pub(super) fn reveal(state: &mut State, layout: &Layout, placed: &Placed) {
+    let mut area = placed.control();
+    for scroller in layout.scrollers(placed) {
+        let by = (area.end() - scroller.area.end()).max(Vec2::ZERO).min(area.position - scroller.area.position);
+        area.position -= scroll_to(state, scroller, scroller.scrolled + by) - scroller.scrolled;
+    }
+}
+
+/// Returns how far it has then scrolled.
+pub(super) fn scroll_to(state: &mut State, scroller: &Placed, to: Vec2) -> Vec2 {
+    let to = if to.is_finite() { to.clamp(Vec2::ZERO, scroller.overflow) } else { scroller.scrolled };
+    if let Some(widget) = state.world.get_mut::<Widget>(scroller.entity).filter(|_| to != scroller.scrolled) {
+        widget.scrolled = to.min(Vec2::splat(1e9));
+        cache::forget(state);
+    }
+    to
+}
+
+impl Operator<'_> {
+    pub(super) fn layout(&self) -> Rc<Layout> {
+        cache::layout(self.state)
+    }
+
+    pub(super) fn widget(&self, entity: Entity) -> Widget {
+        self.state.world.get::<Widget>(entity).map(|widget| Widget::clone(&widget)).unwrap_or_default()
+    }
+
+    pub(super) fn holds(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.held.contains(name))
+    }
+
+    /// Lets go of the widgets that scripts have hidden, disabled or despawned.
+    fn drop_stale(&mut self) {
+        let layout = self.layout();
+        let Interaction { gripped, dragged, open, .. } = &mut self.now;
+        for entity in [gripped, open] {
+            *entity = entity.filter(|entity| layout.find(*entity).is_some_and(|it| layout.is_in_front(it)));
         }
-        _ if is_click => activate(widget),
-        _ => Vec::new(),
-    });
-}
+        // What is carried may go out of sight, as when the player turns to another tab.
+        *dragged = dragged.filter(|entity| self.state.world.get::<Widget>(*entity).is_some_and(|it| it.draggable));
+        if let Some(focused) = layout.focused(&self.state.world) {
+            set_focus(self.state, focused.entity);
+        }
+    }
 
-/// By notches of the wheel, or to where a click `grip`s the scroll bar.
-fn scroll(list: &mut Widget, placed: &Placed, notches: f32, grip: Option<Vec2>) {
-    let (rows, count) = (Rows::of(list, placed.area, placed.style.text_size), list.items.len());
-    let first = match grip.zip(rows.gutter(count)).filter(|(at, gutter)| at.x >= gutter.position.x) {
-        Some((at, gutter)) => (at.y - gutter.position.y) / gutter.size.y * count as f32 - rows.room as f32 / 2.0,
-        None => rows.shown.start as f32 - notches.abs().ceil().copysign(notches),
-    };
-    list.scroll = (first.round() as usize).min(count.saturating_sub(rows.room));
-}
-
-/// Presses that follow an accept or a cancel are dropped: they were meant for whatever that brings up.
-fn steer(state: &mut State, layout: &Layout, menu: Entity, input: &Input) {
-    let held_ticks = state.world.get_mut::<Widget>(menu).map(|widget| &mut widget.held_ticks);
-    let repeat =
-        held_ticks.and_then(|held_ticks| navigate::repeat(state.systems.get::<Controls>(), held_ticks, state.dt));
-    for intent in navigate::intents(state.systems.get::<Controls>(), input).into_iter().chain(repeat) {
-        let mut next = None;
-        match (intent, layout.focused(&state.world)) {
-            (Intent::Cancel, _) => return change_widget(state, menu, |_, _| vec![("cancelled", Value::Nil)]),
-            (_, None) => {}
-            (Intent::Accept, Some(focused)) => {
-                return change_widget(state, focused.entity, |widget, _| activate(widget));
+    /// Returns whether the game is not to hear of it.
+    fn take(&mut self, change: &Change) -> bool {
+        let (control, is_down): (Control, bool) = match *change {
+            Change::Press(control) => (control, true),
+            Change::Release(control) => (control, false),
+            Change::Level(control, level) => (control, level >= HELD),
+            Change::Pointer(at) if at.is_finite() => {
+                self.pointer = at;
+                self.point();
+                return false;
             }
-            (Intent::Next { backwards }, Some(focused)) => next = navigate::next_in_order(layout, focused, backwards),
-            (Intent::Move(direction), Some(focused)) => change_widget(state, focused.entity, |widget, _| {
-                adjust(widget, focused, direction).unwrap_or_else(|| {
-                    next = navigate::neighbour(layout, focused, direction);
-                    Vec::new()
-                })
-            }),
+            Change::Wheel(notches) => return notches.is_finite() && self.turn_wheel(notches),
+            Change::Text(ref text) | Change::Paste(ref text) => return self.type_in(text),
+            Change::FocusLost => {
+                // The button is let go too, which is no click.
+                (self.held, self.now.gripped, self.now.dragged) = Default::default();
+                return false;
+            }
+            _ => return false,
+        };
+        let name = control.name();
+        match (is_down, if is_down { self.held.insert(name) } else { self.held.remove(name) }) {
+            (true, true) if control.is_of_mouse() => self.press_button(name == "mouse_left"),
+            (true, true) => self.press_key(control),
+            (false, true) if name == "mouse_left" => {
+                self.release_button();
+                false
+            }
+            _ => self.now.open.is_some(),
         }
-        next.inspect(|next| set_focus(&mut state.world, next.entity));
+    }
+
+    /// Changes a widget, and sends what that gives to the nearest entity at or above it that has a behaviour or, if
+    /// there is none, to everyone.
+    pub(super) fn change(&mut self, placed: &Placed, change: impl FnOnce(&mut Widget) -> Vec<WidgetSignal>) {
+        let entity = placed.entity;
+        for (signal, value) in self.state.world.get_mut::<Widget>(entity).map(change).unwrap_or_default() {
+            let (world, sounds) = (&self.state.world, &placed.style.theme.sounds);
+            let to = world.lineage(entity).find(|it| world.has::<Scripted>(*it));
+            let name = world.get::<Node>(entity).map(|node| node.name.clone()).unwrap_or_default();
+            let data = Value::table([("name", name.to_value()), ("value", value)]);
+            self.state.events.push(Event::Signal(Signal { name: signal.to_owned(), to, from: Some(entity) }, data));
+            self.play(match signal {
+                "changed" => &sounds.change,
+                "cancelled" => &sounds.cancel,
+                _ => &sounds.accept,
+            });
+            if placed.kind == WidgetKind::Tabs {
+                cache::forget(self.state);
+            }
+        }
+    }
+
+    fn play(&mut self, clip: &Option<Ref<Clip>>) {
+        let options = PlayOptions { group: Group::Interface, ..PlayOptions::default() };
+        self.state.queue_mut().extend(clip.clone().map(|clip| sound::Command::Play { clip, options, source: None }));
+    }
+
+    /// For the player's own move.
+    pub(super) fn focus(&mut self, placed: &Placed) {
+        if set_focus(self.state, placed.entity) {
+            self.play_focus(placed);
+        }
+    }
+
+    pub(super) fn play_focus(&mut self, placed: &Placed) {
+        self.play(&placed.style.theme.sounds.focus);
+    }
+
+    /// A click, or the key or button that accepts.
+    pub(super) fn activate(&mut self, placed: &Placed) {
+        if placed.kind == WidgetKind::Dropdown {
+            return self.open(placed);
+        }
+        self.change(placed, |widget| match (widget.kind, widget.marked_row()) {
+            (WidgetKind::Button | WidgetKind::Panel, _) => vec![("clicked", Value::Nil)],
+            (WidgetKind::Toggle, _) => {
+                widget.on = !widget.on;
+                vec![("changed", widget.on.to_value())]
+            }
+            (WidgetKind::List, Some(row)) => {
+                widget.items[row].on = widget.items[row].on.map(|on| !on);
+                vec![("chosen", (row + 1).to_value())]
+            }
+            _ => Vec::new(),
+        });
+    }
+
+    /// Puts what is carried on a widget, or back.
+    pub(super) fn put_down(&mut self, dragged: Entity, on: Option<&Placed>) {
+        if let Some(target) = on.filter(|target| target.entity != dragged) {
+            self.change(target, |it| Vec::from_iter(it.drop_target.then_some(("dropped", Value::Entity(dragged)))));
+        }
+    }
+
+    /// Counts down to the tooltip of what the pointer or the focus is on.
+    fn rest(&mut self) {
+        let (layout, world) = (self.layout(), &self.state.world);
+        let on = if self.now.by_pointer {
+            self.pointed(&layout).and_then(|at| layout.hit(at))
+        } else {
+            layout.focused(world)
+        };
+        let is_busy = self.now.gripped.or(self.now.dragged).or(self.now.open).is_some();
+        let has_tooltip =
+            |it: &&Placed| world.get::<Widget>(it.entity).is_some_and(|widget| !widget.tooltip.is_empty());
+        let resting =
+            on.filter(|it| !is_busy && it.menu == layout.menu).and_then(|on| layout.lineage(on).find(has_tooltip));
+        self.now.tooltip_wait = match resting.map(|placed| placed.entity) {
+            resting if resting == self.now.resting => self.now.tooltip_wait.saturating_sub(1),
+            _ => resting.map_or(0, |_| (TOOLTIP_DELAY / self.state.dt) as u32),
+        };
+        self.now.resting = resting.map(|placed| placed.entity);
     }
 }
 
-/// `None` if the widget has no use for this direction, which then moves the focus.
-fn adjust(widget: &mut Widget, placed: &Placed, direction: Vec2) -> Option<Vec<WidgetSignal>> {
-    match widget.kind {
-        WidgetKind::Slider if direction.x != 0.0 => {
-            let stride = if widget.step > 0.0 { widget.step } else { (widget.max - widget.min) / 20.0 };
-            Some(slide(widget, widget.value.clamp(widget.min, widget.max) + f64::from(direction.x) * stride))
-        }
-        WidgetKind::List if direction.y != 0.0 => {
-            let row = marked_row(widget)?.checked_add_signed(direction.y as isize)?;
-            (row < widget.items.len()).then(|| select(widget, placed, row))
-        }
-        _ => None,
-    }
-}
-
-/// From 0. A list may have been given fewer items than it had.
-pub(super) fn marked_row(list: &Widget) -> Option<usize> {
-    list.selected.min(list.items.len()).checked_sub(1)
-}
-
-fn slide(slider: &mut Widget, to: f64) -> Vec<WidgetSignal> {
+pub(super) fn slide(slider: &mut Widget, to: f64) -> Vec<WidgetSignal> {
     let value = slider.snap(to);
     Vec::from_iter((std::mem::replace(&mut slider.value, value) != value).then(|| ("changed", value.to_value())))
 }
 
-fn select(list: &mut Widget, placed: &Placed, row: usize) -> Vec<WidgetSignal> {
-    let rows = Rows::of(list, placed.area, placed.style.text_size);
-    list.scroll = rows.shown.start.clamp((row + 1).saturating_sub(rows.room), row);
-    let number = row + 1;
-    Vec::from_iter((std::mem::replace(&mut list.selected, number) != number).then(|| ("changed", number.to_value())))
-}
-
-/// A click, or the key or button that accepts.
-fn activate(widget: &mut Widget) -> Vec<WidgetSignal> {
-    match (widget.kind, marked_row(widget)) {
-        (WidgetKind::Button, _) => vec![("clicked", Value::Nil)],
-        (WidgetKind::Toggle, _) => {
-            widget.on = !widget.on;
-            vec![("changed", widget.on.to_value())]
-        }
-        (WidgetKind::List, Some(row)) => {
-            widget.items[row].on = widget.items[row].on.map(|on| !on);
-            vec![("chosen", (row + 1).to_value())]
-        }
-        _ => Vec::new(),
-    }
+/// `index` is from 0.
+pub(super) fn select(widget: &mut Widget, index: usize) -> Vec<WidgetSignal> {
+    let number = index + 1;
+    Vec::from_iter((std::mem::replace(&mut widget.selected, number) != number).then(|| ("changed", number.to_value())))
 }

@@ -2,60 +2,95 @@
 
 use glam::Vec2;
 
-use super::layout::{Layout, SPACE, SWITCH};
-use super::operate::marked_row;
+use super::arrange::{SPACE, SWITCH};
+use super::field::{CARET_WIDTH, Line};
+use super::layout::{Layout, Placed};
+use super::operate::Interaction;
 use super::pen::Pen;
-use super::widget::{KNOB, Rows};
-use super::{Area, Widget, WidgetKind};
-use crate::core::data::Color;
+use super::pointer::scroll_bar;
+use super::rows::Rows;
+use super::theme::Style;
+use super::widget::{KNOB, RADIUS};
+use super::{Area, Widget, WidgetKind, cache, paint_front};
+use crate::core::data::{Color, Entity};
 use crate::core::state::State;
+use crate::systems::input::Controls;
 use crate::systems::overlay::Overlay;
 use crate::systems::text::Anchor;
 
-const CONTROL: Color = Color::hex(0x272c39).with_alpha(0.94);
+pub(super) const CONTROL: Color = Color::hex(0x272c39).with_alpha(0.94);
 const WELL: Color = Color::hex(0x0c0e14).with_alpha(0.7);
 const GROOVE: Color = Color::WHITE.with_alpha(0.18);
+const THUMB: Color = Color::WHITE.with_alpha(0.3);
+/// Seconds from one blink of the caret to the next.
+const BLINK: f64 = 1.0;
 
-/// The widgets as they look in a window of this many logical pixels.
-pub(crate) fn paint(state: &State, window: Vec2, dpi: f32) -> Overlay {
-    let (mut overlay, layout) = (Overlay::default(), Layout::new(state, window));
-    let focused = layout.focused(&state.world).map(|placed| placed.entity);
+/// The widgets as they look in a window of this many logical pixels. `place` gives where an entity shows in it.
+pub(crate) fn paint(state: &State, window: Vec2, dpi: f32, place: impl Fn(Entity) -> Option<Vec2>) -> Overlay {
+    let (mut overlay, layout) = (Overlay::default(), cache::layout_in(state, window, place));
+    let Some(style) = layout.placed.first().map(|placed| placed.style.clone()) else { return overlay };
+    let mut pen = Pen { overlay: &mut overlay, assets: &state.assets, style, scale: layout.scale, dpi };
+    let dragged = state.systems.get::<Interaction>().dragged.and_then(|entity| layout.find(entity));
+    let mut clipped_by = None;
     for placed in &layout.placed {
-        let Some(widget) = state.world.get::<Widget>(placed.entity) else { continue };
-        let mut pen =
-            Pen { overlay: &mut overlay, assets: &state.assets, style: &placed.style, scale: layout.scale, dpi };
-        let is_lit = focused.map_or(widget.hovered, |focused| focused == placed.entity);
-        background(&mut pen, &widget, placed.area, is_lit);
-        content(&mut pen, &widget, placed.area, is_lit);
+        let clip = layout.clip(placed);
+        let margin =
+            state.world.get::<Widget>(placed.entity).map_or(0.0, |widget| widget.shadow) + placed.style.text_size;
+        if placed.area.inset(Vec2::splat(-margin)).within(clip.unwrap_or(layout.screen)).size.min_element() <= 0.0 {
+            continue;
+        }
+        if std::mem::replace(&mut clipped_by, placed.scroller) != placed.scroller {
+            pen.clip(clip);
+        }
+        let is_carried = dragged.is_some_and(|it| layout.lineage(placed).any(|above| above.entity == it.entity));
+        widget(&mut pen, state, &layout, placed, if is_carried { 0.35 } else { 1.0 });
     }
+    clipped_by.inspect(|_| pen.clip(None));
+    paint_front::paint(&mut pen, state, &layout);
     overlay
 }
 
-fn background(pen: &mut Pen, widget: &Widget, area: Area, is_lit: bool) {
+pub(super) fn widget(pen: &mut Pen, state: &State, layout: &Layout, placed: &Placed, opacity: f32) {
+    let Some(widget) = state.world.get::<Widget>(placed.entity) else { return };
+    let (focused, now) = (layout.focused(&state.world), state.systems.get::<Interaction>());
+    let has_focus = focused.is_some_and(|focused| focused.entity == placed.entity);
+    let follows_pointer = layout.menu.is_none() || (now.dragged.is_some() && now.by_pointer);
+    let is_lit = if follows_pointer { widget.hovered || (has_focus && layout.menu.is_none()) } else { has_focus };
+    let (in_state, rest) = (placed.style.state_look(&widget, has_focus, is_lit), placed.style.look(&widget));
+    let look = in_state.map_or(rest.clone(), |look| look.clone().over(&rest));
+    pen.style = Style { opacity: placed.style.opacity * opacity, ..placed.style.with(&look) };
+    // The theme's look for a state takes the place of the usual one.
+    pen.style.is_enabled |= in_state.is_some();
     let usual = match widget.kind {
-        WidgetKind::List | WidgetKind::Bar => Some(WELL),
-        _ if widget.image.is_some() => None,
-        WidgetKind::Panel => None,
+        WidgetKind::List | WidgetKind::Bar | WidgetKind::Field | WidgetKind::Tabs => Some(WELL),
+        WidgetKind::Panel | WidgetKind::Scroll => None,
         _ => Some(CONTROL),
     };
-    if widget.shadow > 0.0 {
-        pen.shadow(area, widget.radius, widget.shadow);
-    }
-    widget.color.or(usual).inspect(|color| pen.fill(area, widget.radius, *color));
-    widget.image.as_ref().inspect(|image| pen.picture(area, image, widget.pixelated));
-    widget.border.inspect(|color| pen.outline(area, widget.radius, 1.0, *color));
+    pen.background(placed.control(), &look, usual);
+    widget.view.inspect(|camera| pen.camera_picture(placed.area, *camera, widget.pixelated));
     // A list lights a row instead. One with nothing to show yet would flash while its items are on their way.
-    if is_lit && (widget.kind != WidgetKind::List || (widget.items.is_empty() && !widget.text.is_empty())) {
-        highlight(pen, area, widget.radius, widget.pressed);
+    let lights_part = match widget.kind {
+        WidgetKind::List => !widget.items.is_empty() || widget.text.is_empty(),
+        kind => kind == WidgetKind::Tabs,
+    };
+    match widget.kind {
+        _ if !is_lit || lights_part || in_state.is_some() => {}
+        WidgetKind::Field | WidgetKind::Scroll => pen.outline(placed.area, look.radius(), 2.0, pen.style.accent),
+        _ => highlight(pen, placed.area, look.radius(), widget.pressed),
+    }
+    match widget.kind {
+        WidgetKind::Field => field(pen, state, &widget, placed, has_focus, layout.clip(placed)),
+        _ => content(pen, &widget, placed, is_lit),
     }
 }
 
-fn highlight(pen: &mut Pen, area: Area, radius: f32, is_pressed: bool) {
+pub(super) fn highlight(pen: &mut Pen, area: Area, radius: f32, is_pressed: bool) {
     pen.fill(area, radius, pen.style.accent.with_alpha(if is_pressed { 0.3 } else { 0.14 }));
     pen.outline(area, radius, 2.0, pen.style.accent);
 }
 
-fn content(pen: &mut Pen, widget: &Widget, area: Area, is_lit: bool) {
+fn content(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
+    let area = placed.area;
     let (inner, color) = (area.inset(widget.padding()), pen.style.text_color);
     match widget.kind {
         WidgetKind::Panel => pen.paragraph(inner, &widget.text, widget.align.unwrap_or(Anchor::TopLeft), color, true),
@@ -65,7 +100,14 @@ fn content(pen: &mut Pen, widget: &Widget, area: Area, is_lit: bool) {
         WidgetKind::Button => row(pen, inner, &widget.text, &widget.detail, None),
         WidgetKind::Toggle => row(pen, inner, &widget.text, &widget.detail, Some(widget.on)),
         WidgetKind::Slider => slider(pen, widget, area),
-        WidgetKind::List => list(pen, widget, area, is_lit),
+        WidgetKind::List => list(pen, widget, area, widget.marked_row(), is_lit),
+        WidgetKind::Dropdown => dropdown(pen, widget, area),
+        WidgetKind::Tabs => tabs(pen, widget, placed, is_lit),
+        WidgetKind::Scroll => {
+            let thumbs = (0..2).filter_map(|axis| scroll_bar(placed, axis));
+            thumbs.for_each(|(_, thumb)| pen.fill(thumb.inset(Vec2::splat(4.0)), KNOB, THUMB));
+        }
+        WidgetKind::Field => {}
         WidgetKind::Bar => {
             pen.fill(
                 Area { size: inner.size * Vec2::new(widget.share(), 1.0), ..inner },
@@ -112,14 +154,14 @@ fn slider(pen: &mut Pen, widget: &Widget, area: Area) {
 }
 
 /// An empty list shows its `text`.
-fn list(pen: &mut Pen, widget: &Widget, area: Area, is_lit: bool) {
+pub(super) fn list(pen: &mut Pen, widget: &Widget, area: Area, marked: Option<usize>, is_lit: bool) {
     let (rows, count) = (Rows::of(widget, area, pen.style.text_size), widget.items.len());
     if count == 0 {
         pen.paragraph(area.inset(Vec2::splat(SPACE)), &widget.text, Anchor::Center, faint(pen), false);
     }
     for index in rows.shown.clone() {
         let (item, area, radius) = (&widget.items[index], rows.area(index, count), widget.radius * 0.75);
-        match marked_row(widget) == Some(index) {
+        match marked == Some(index) {
             true if is_lit => highlight(pen, area, radius, widget.pressed),
             true => pen.fill(area, radius, Color::WHITE.with_alpha(0.06)),
             false => {}
@@ -129,6 +171,79 @@ fn list(pen: &mut Pen, widget: &Widget, area: Area, is_lit: bool) {
     if let Some(gutter) = rows.gutter(count) {
         let height = (gutter.size.y * rows.room as f32 / count as f32).max(KNOB);
         let way = rows.shown.start as f32 / (count - rows.room) as f32;
-        pen.fill(gutter.align(Vec2::new(5.0, height), Vec2::new(0.75, way)), KNOB, Color::WHITE.with_alpha(0.3));
+        pen.fill(gutter.align(Vec2::new(5.0, height), Vec2::new(0.75, way)), KNOB, THUMB);
     }
+}
+
+/// Draws the label before a field or a drop-down, and returns the room beside it.
+fn label(pen: &mut Pen, widget: &Widget, text: &str, area: Area) -> Area {
+    let (inner, room) = (area.inset(widget.padding()), widget.room_beside(text, area));
+    pen.line(
+        Area { size: inner.size - Vec2::X * (room.size.x + SPACE), ..inner },
+        text,
+        Anchor::Left,
+        pen.style.text_color,
+    );
+    room
+}
+
+fn dropdown(pen: &mut Pen, widget: &Widget, area: Area) {
+    let (room, arrow) = (label(pen, widget, &widget.text, area), Vec2::new(12.0, 7.0));
+    let chosen = widget.marked_row().map_or("", |row| &widget.items[row].text);
+    pen.line(
+        Area { size: room.size - Vec2::X * (arrow.x + SPACE), ..room },
+        chosen,
+        Anchor::Left,
+        pen.style.text_color,
+    );
+    pen.arrow(room.align(arrow, Anchor::Right.share()), pen.style.accent);
+}
+
+fn tabs(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
+    for (index, item) in widget.items.iter().enumerate() {
+        let (tab, is_chosen) = (placed.tab(index, widget.items.len()), widget.marked_row() == Some(index));
+        if is_chosen && is_lit {
+            highlight(pen, tab, RADIUS, false);
+        } else if is_chosen {
+            pen.fill(tab, RADIUS, CONTROL);
+            pen.fill(
+                tab.align(Vec2::new(tab.size.x - 2.0 * RADIUS, 3.0), Anchor::Bottom.share()),
+                2.0,
+                pen.style.accent,
+            );
+        }
+        let color = if is_chosen { pen.style.text_color } else { faint(pen) };
+        pen.line(tab.inset(Vec2::X * SPACE / 2.0), &item.text, Anchor::Center, color);
+    }
+}
+
+/// What an input method has so far stands underlined in place of the selection.
+fn field(pen: &mut Pen, state: &State, widget: &Widget, placed: &Placed, has_focus: bool, outer: Option<Area>) {
+    let composition = Some(&state.systems.get::<Controls>().composition).filter(|it| has_focus && !it.is_empty());
+    let (mut text, mut marked, mut caret) = (widget.text.clone(), widget.selected_bytes(), widget.caret());
+    if let Some(composition) = composition {
+        text.replace_range(marked.clone(), composition);
+        caret = marked.start + composition.len();
+        marked.end = caret;
+    }
+    let (room, line) =
+        (label(pen, widget, &widget.detail, placed.area), Line::of(pen.assets, placed, widget, &text, caret));
+    let between = |from: f32, to: f32| Area { position: room.position.with_x(from), size: room.size.with_x(to - from) };
+    let [start, from, to, caret, end] =
+        [0, marked.start, marked.end, caret, text.len()].map(|at| line.x_after(&text[..at]));
+    let shown = room.inset(Vec2::new(-CARET_WIDTH, -widget.padding().y));
+    pen.clip(Some(outer.map_or(shown, |outer| shown.within(outer))));
+    match composition {
+        Some(_) => pen.fill(between(from, to).align(Vec2::new(to - from, 2.0), Vec2::Y), 0.0, pen.style.accent),
+        None if has_focus => pen.fill(between(from, to), 2.0, pen.style.accent.with_alpha(0.35)),
+        None => {}
+    }
+    match text.is_empty() {
+        true => _ = pen.line(room, &widget.placeholder, Anchor::Left, faint(pen)),
+        false => pen.paragraph(between(start, end + SPACE), &text, Anchor::Left, pen.style.text_color, false),
+    }
+    if has_focus && (state.tick as f64 * state.dt / BLINK).fract() < 0.65 {
+        pen.fill(between(caret, caret + CARET_WIDTH), 0.0, pen.style.accent);
+    }
+    pen.clip(outer);
 }

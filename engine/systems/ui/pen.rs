@@ -5,11 +5,12 @@ use std::f32::consts::FRAC_PI_2;
 use glam::Vec2;
 
 use super::Area;
-use super::layout::{Style, wrap_width};
+use super::arrange::wrap_width;
+use super::theme::{Look, Style};
 use crate::core::asset::{Assets, Ref};
-use crate::core::data::Color;
+use crate::core::data::{Color, Entity};
 use crate::systems::image::Image;
-use crate::systems::overlay::Overlay;
+use crate::systems::overlay::{Overlay, Shape};
 use crate::systems::text::{Anchor, Text};
 
 /// The straight pieces in a corner.
@@ -18,7 +19,7 @@ const PIECES: usize = 8;
 pub(super) struct Pen<'a> {
     pub overlay: &'a mut Overlay,
     pub assets: &'a Assets,
-    pub style: &'a Style,
+    pub style: Style,
     /// Logical pixels to a unit.
     pub scale: f32,
     /// Pixels to a logical pixel.
@@ -76,10 +77,56 @@ impl Pen<'_> {
         self.overlay.triangles(corners.collect());
     }
 
-    pub(crate) fn picture(&mut self, area: Area, name: &Ref<Image>, pixelated: bool) {
+    /// What is drawn from now on shows only inside an area.
+    pub(crate) fn clip(&mut self, area: Option<Area>) {
+        self.overlay.shapes.push(Shape::Clip(area.map(|area| self.on_screen(area)).map(|it| [it.position, it.end()])));
+    }
+
+    /// `usual` is the colour of a look that has neither a colour nor an image.
+    pub(crate) fn background(&mut self, area: Area, look: &Look, usual: Option<Color>) {
+        let radius = look.radius();
+        look.shadow.filter(|spread| *spread > 0.0).inspect(|spread| self.shadow(area, radius, *spread));
+        look.color.or(usual.filter(|_| look.image.is_none())).inspect(|color| self.fill(area, radius, *color));
+        look.image.as_ref().inspect(|image| self.picture(area, image, look));
+        look.border.inspect(|color| self.outline(area, radius, 1.0, *color));
+    }
+
+    /// With a slice, in nine parts. A pixel of its edges is a unit, unless the area has no room for them.
+    fn picture(&mut self, area: Area, name: &Ref<Image>, look: &Look) {
         let image = self.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
-        let area = self.on_screen(area);
-        self.overlay.tinted_image(area.position, area.size, image, self.with_opacity(Color::WHITE), pixelated);
+        let (pixels, [left, top, right, bottom]) = (image.size().as_vec2(), look.slice.unwrap_or_default());
+        let first = Vec2::new(left, top).min(pixels);
+        let last = Vec2::new(right, bottom).min(pixels - first);
+        let shrink = (area.size / (first + last).max(Vec2::splat(1e-3))).min_element().min(1.0);
+        let from = [Vec2::ZERO, first, pixels - last, pixels].map(|at| at / pixels);
+        let to = [area.position, area.position + first * shrink, area.end() - last * shrink, area.end()];
+        for (across, down) in (0..9).map(|part| (part % 3, part / 3)) {
+            let corners = |lines: [Vec2; 4]| [0, 1].map(|next| Vec2::new(lines[across + next].x, lines[down + next].y));
+            let [position, end] = corners(to);
+            let Area { position: at, size } = self.on_screen(Area { position, size: end - position });
+            if size.min_element() > 0.0 {
+                let (tint, pixelated) = (self.with_opacity(Color::WHITE), look.pixelated.unwrap_or(false));
+                self.overlay.shapes.push(Shape::Image {
+                    at,
+                    size,
+                    image: image.clone(),
+                    part: corners(from),
+                    tint,
+                    pixelated,
+                });
+            }
+        }
+    }
+
+    pub(crate) fn camera_picture(&mut self, area: Area, camera: Entity, pixelated: bool) {
+        let (Area { position: at, size }, tint) = (self.on_screen(area), self.with_opacity(Color::WHITE));
+        self.overlay.shapes.push(Shape::View { at, size, camera, tint, pixelated });
+    }
+
+    /// One that points down.
+    pub(crate) fn arrow(&mut self, area: Area, color: Color) {
+        let corners = [Vec2::ZERO, Vec2::X, Vec2::new(0.5, 1.0)];
+        self.overlay.triangles(corners.map(|at| (self.on_screen(area).at(at), self.with_opacity(color))).to_vec());
     }
 
     /// Broken into lines that fit the area.

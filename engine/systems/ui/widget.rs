@@ -1,13 +1,12 @@
 //! The `widget` component, and where the parts of each kind lie.
 
-use std::ops::Range;
-
 use glam::Vec2;
 
 use super::Area;
+use super::theme::Theme;
 use crate::core::asset::Ref;
-use crate::core::data::{Color, DataError, Rule};
-use crate::core::world::Component;
+use crate::core::data::{Color, DataError, Entity, Rule};
+use crate::core::world::{Component, Tracking};
 use crate::systems::image::Image;
 use crate::systems::text::{Anchor, Font};
 use crate::{choice, record};
@@ -16,8 +15,13 @@ const MAX_TEXT: usize = 4096;
 const MAX_ITEMS: usize = 10_000;
 /// Bounds every length, so that sums of them stay finite.
 const MAX_LENGTH: f32 = 1e5;
+pub(super) const RADIUS: f32 = 8.0;
 /// The width of a slider's knob.
 pub(super) const KNOB: f32 = 18.0;
+/// The width that is kept for a scroll bar.
+pub(super) const GUTTER: f32 = 14.0;
+/// The share of a row that the label before a control takes.
+const LABEL: f32 = 0.42;
 
 choice! {
     pub(crate) enum WidgetKind {
@@ -29,17 +33,19 @@ choice! {
         List = "list",
         /// Shows `value`, and takes no input.
         Bar = "bar",
-    }
-}
-
-impl WidgetKind {
-    pub(super) fn takes_input(self) -> bool {
-        !matches!(self, WidgetKind::Panel | WidgetKind::Bar)
+        /// One line of text that the player types.
+        Field = "field",
+        /// Clips its children, and scrolls them.
+        Scroll = "scroll",
+        /// Shows one of its `items`, and opens to offer the rest.
+        Dropdown = "dropdown",
+        /// Its `items` in a row, and below them the child that is `selected`.
+        Tabs = "tabs",
     }
 }
 
 choice! {
-    pub(crate) enum Flow { None = "none", Row = "row", Column = "column" }
+    pub(crate) enum Flow { None = "none", Row = "row", Column = "column", Grid = "grid" }
 }
 
 choice! {
@@ -73,6 +79,8 @@ record! {
         fill: Fill = Fill::None,
         /// Puts its children one after another. Those of a column span it, unless they have a width or an image.
         flow: Flow = Flow::None,
+        /// Of a grid, whose cells are as large as its largest child. With 0, as many as its width has room for.
+        columns: usize = 0 => 0..=1000,
         /// Between those children.
         gap: f32 = 8.0 => 0.0..=MAX_LENGTH,
         /// Inside its left and right edges, and its top and bottom. Left out, its kind decides.
@@ -85,10 +93,23 @@ record! {
         enabled: bool = true,
         /// The front menu takes the keyboard and gamepad, and nothing outside it takes the pointer.
         menu: bool = false,
+        /// A menu that keeps all input from the game.
+        modal: bool = false,
+        /// Whether it keeps clicks and the wheel from all that is behind it. Left out, it does if it takes input or is
+        /// a panel with a background.
+        blocks_pointer: Option<bool> = None,
+        /// Its `anchor` goes where the main camera shows its entity. Not for one inside another widget.
+        follow: bool = false,
+        /// Shows when the pointer or the focus rests on it.
+        tooltip: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// Whether the player can pick it up, and put it on a `drop_target`.
+        draggable: bool = false,
+        /// Whether it sends "dropped" when a widget is put on it.
+        drop_target: bool = false,
 
         /// What it says. A list shows it while it has no items.
         text: String = String::new() => Rule::AtMost(MAX_TEXT),
-        /// Fainter, at the right of a button or slider.
+        /// Fainter, at the right of a button or slider. It is the label of a field.
         detail: String = String::new() => Rule::AtMost(MAX_TEXT),
         /// Where a panel's or button's text lies. Left out, it is a panel's top left and a button's center.
         align: Option<Anchor> = None,
@@ -105,11 +126,19 @@ record! {
         /// A thin line round it.
         border: Option<Color> = None,
         /// Of its corners.
-        radius: f32 = 8.0 => 0.0..=MAX_LENGTH,
+        radius: f32 = RADIUS => 0.0..=MAX_LENGTH,
         /// How far a soft shadow spreads round it.
         shadow: f32 = 0.0 => 0.0..=1000.0,
         /// Stretched over its background.
         image: Option<Ref<Image>> = None,
+        /// The pixels at the image's left, top, right and bottom that keep their size, so that a frame can stretch.
+        slice: Option<[f32; 4]> = None => 0.0..=MAX_LENGTH,
+        /// A camera with a `texture_size`, whose picture takes the place of `image`.
+        view: Option<Entity> = None,
+        /// A file in `themes`. Left out, it is the parent's, or "default" if there is one.
+        theme: Option<Ref<Theme>> = None,
+        /// One of the theme's `styles`, which wins over this widget's own look.
+        style: String = String::new() => Rule::AtMost(200),
         /// Keeps the image's pixels square, where they would be blended.
         pixelated: bool = false,
         /// Multiplies its own and its children's.
@@ -125,14 +154,22 @@ record! {
         max: f64 = 1.0 => -1e12..=1e12,
         /// A slider moves by this much. With 0 it drags freely, and a key moves it a twentieth of the way.
         step: f64 = 0.0 => 0.0..=1e12,
-        /// A list's rows.
+        /// The rows of a list or a drop-down, or the tabs.
         items: Vec<Item> = Vec::new() => Rule::AtMost(MAX_ITEMS),
-        /// The row of a list that is marked, from 1.
+        /// The one of those that is marked or chosen, from 1.
         selected: usize = 1 => 1..=MAX_ITEMS as u32,
         /// How many of a list's rows are above those that show.
         scroll: usize = 0 => 0..=MAX_ITEMS as u32,
-        /// How many rows a list is high, unless `size` says.
+        /// How many rows a list is high, unless `size` says, and how many an open drop-down shows.
         rows: usize = 6 => 1..=1000,
+        /// How far a container has scrolled, right and down.
+        scrolled: Vec2 = Vec2::ZERO => 0.0..=1e9,
+        /// Shows faintly in an empty field.
+        placeholder: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// The most characters that can be typed into a field.
+        max_length: usize = 200 => 1..=1000,
+        /// The rows of keys that a field offers a gamepad. Left out, they are digits and Latin letters.
+        keyboard: Vec<String> = Vec::new() => Rule::AtMost(8),
 
         /// Whether the pointer is on it.
         hovered: bool = false => Rule::State,
@@ -142,6 +179,10 @@ record! {
         focused: bool = false => Rule::State,
         /// For how many ticks a direction has been held in this menu.
         held_ticks: u32 = 0 => Rule::State,
+        /// The bytes of a field's text that are before its caret. Nil is all of them.
+        caret: Option<usize> = None => Rule::State,
+        /// Likewise before the other end of its selection.
+        selection: Option<usize> = None => Rule::State,
     }
     verify = |widget| match widget.min < widget.max {
         true => Ok(()),
@@ -151,12 +192,46 @@ record! {
 
 impl Component for Widget {
     const NAME: &'static str = "widget";
+    const TRACKING: Tracking = Tracking::Changes;
 }
 
 impl Widget {
+    /// A container that scrolls does too, if nothing in it does.
+    pub(super) fn takes_input(&self) -> bool {
+        self.draggable
+            || self.drop_target
+            || !matches!(self.kind, WidgetKind::Panel | WidgetKind::Bar | WidgetKind::Scroll)
+    }
+
+    pub(super) fn is_menu(&self) -> bool {
+        self.menu || self.modal
+    }
+
+    /// Whether it does no more than show, and stop clicks.
+    pub(super) fn is_passive(&self) -> bool {
+        !self.takes_input()
+            && !self.is_menu()
+            && self.tooltip.is_empty()
+            && self.kind != WidgetKind::Scroll
+            && !self.hovered
+            && !self.pressed
+    }
+
+    /// From 0. It may have been given fewer items than it had.
+    pub(super) fn marked_row(&self) -> Option<usize> {
+        self.selected.min(self.items.len()).checked_sub(1)
+    }
+
+    /// What a field or a drop-down has beside its label.
+    pub(super) fn room_beside(&self, label: &str, area: Area) -> Area {
+        let inner = area.inset(self.padding());
+        inner.align(inner.size * Vec2::new(if label.is_empty() { 1.0 } else { 1.0 - LABEL }, 1.0), Vec2::X)
+    }
+
     pub(super) fn padding(&self) -> Vec2 {
         self.padding.unwrap_or(match self.kind {
-            WidgetKind::Panel | WidgetKind::Bar => Vec2::ZERO,
+            WidgetKind::Panel | WidgetKind::Bar | WidgetKind::Tabs => Vec2::ZERO,
+            WidgetKind::Scroll => Vec2::new(GUTTER, 0.0),
             WidgetKind::List => Vec2::splat(6.0),
             _ => Vec2::new(18.0, 10.0),
         })
@@ -194,46 +269,9 @@ impl Widget {
     /// What a slider's knob moves along: the middle of it, between its text and its detail.
     pub(super) fn track(&self, area: Area) -> Area {
         let inner = area.inset(self.padding());
-        let from = if self.text.is_empty() { 0.0 } else { 0.42 };
+        let from = if self.text.is_empty() { 0.0 } else { LABEL };
         let to = if self.detail.is_empty() { 1.0 } else { 0.86 };
         let size = Vec2::new((to - from) * inner.size.x, 6.0);
         Area { position: inner.at(Vec2::new(from, 0.5)) - Vec2::Y * 3.0, size }.inset(Vec2::X * KNOB / 2.0)
-    }
-}
-
-/// A list's rows. It scrolls by whole ones, so none is ever cut.
-pub(super) struct Rows {
-    inner: Area,
-    height: f32,
-    /// How many have room.
-    pub room: usize,
-    /// The indices of those that show.
-    pub shown: Range<usize>,
-}
-
-impl Rows {
-    /// The width that is kept for the scroll bar, when there is one.
-    const GUTTER: f32 = 14.0;
-
-    pub(crate) fn height(text_size: f32) -> f32 {
-        text_size * 2.0
-    }
-
-    pub(crate) fn of(list: &Widget, area: Area, text_size: f32) -> Rows {
-        let (inner, height) = (area.inset(list.padding()), Rows::height(text_size));
-        let room = ((inner.size.y / height + 0.01) as usize).max(1);
-        let first = list.scroll.min(list.items.len().saturating_sub(room));
-        Rows { inner, height, room, shown: first..list.items.len().min(first + room) }
-    }
-
-    /// Where the scroll bar's thumb may be, if not all of `count` rows show.
-    pub(crate) fn gutter(&self, count: usize) -> Option<Area> {
-        (count > self.room).then(|| self.inner.align(Vec2::new(Rows::GUTTER, self.inner.size.y), Vec2::X))
-    }
-
-    pub(crate) fn area(&self, index: usize, count: usize) -> Area {
-        let width = self.inner.size.x - self.gutter(count).map_or(0.0, |gutter| gutter.size.x);
-        let down = (index - self.shown.start) as f32 * self.height;
-        Area { position: self.inner.position + Vec2::Y * down, size: Vec2::new(width, self.height) }
     }
 }

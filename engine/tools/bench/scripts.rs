@@ -12,6 +12,7 @@ use crate::core::input::Input;
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
     ("swarm_rust", swarm_rust),
     ("swarm_idle", swarm_idle),
+    ("swarm_widgets", swarm_widgets),
     ("swarm_tasks", swarm_tasks),
     ("rewind", rewind),
     ("reload", reload),
@@ -58,6 +59,23 @@ pub(crate) fn swarm(times: u32) -> BenchResult {
 /// The same, among 100,000 entities that have a behaviour with no `update`.
 fn swarm_idle() -> BenchResult {
     behaviours(BEHAVIOUR, 1, IDLE, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_idle", tick))
+}
+
+/// The same in turns with and without a menu of 2,000 buttons, on one of which the pointer rests.
+fn swarm_widgets() -> BenchResult {
+    let (mut with, mut without) =
+        (behaviours(BEHAVIOUR, 1, 0, Options::default())?, behaviours(BEHAVIOUR, 1, 0, Options::default())?);
+    with.game.evaluate(
+        "local grid = world.spawn({ widget = { menu = true, kind = 'scroll', flow = 'grid', fill = 'both' } })
+        for number = 1, 2000 do world.spawn({ parent = grid, widget = { kind = 'button', text = `{number}` } }) end
+        test.point({ 100, 20 })",
+    )?;
+    let mut tick = |_| [&mut with, &mut without].map(|it| super::time(|| it.game.tick(Input::default())));
+    let times = Vec::from_iter((0..TICKS).map(&mut tick));
+    for (index, name) in ["swarm_widgets", "swarm_no_widgets"].into_iter().enumerate() {
+        print(name, super::median_of(times.iter().map(|pair| pair[index]).collect()));
+    }
+    with.check()
 }
 
 fn swarm_tasks() -> BenchResult {

@@ -17,14 +17,14 @@ const SCRIPT: &str = concat!(
 );
 
 pub(super) fn files<'a>(game: &Game<'a>, program: &Path) -> Result<Files<'a>, Box<dyn Error>> {
-    // The page unpacks the first with the second, since not every host compresses what it sends.
+    // The page unpacks the others with the first, since not every host compresses what it sends.
     let mut files = Vec::new();
-    for name in ["tallow.wasm.xz", "unpack.wasm"] {
+    for name in ["unpack.wasm", "tallow.wasm.xz", "tallow.js.xz"] {
         files.push((name.to_owned(), Content::Bytes(super::read(&program.with_file_name(name))?)));
     }
     files.extend(game.zips("")?);
     let page = page(game, &files);
-    let rest = [("tallow.js", super::read(program)?), ("icon.png", game.icon.png(256)), ("index.html", page.into())];
+    let rest = [("icon.png", game.icon.png(256)), ("index.html", page.into())];
     files.extend(rest.map(|(path, bytes)| (path.to_owned(), Content::Bytes(bytes))));
     Ok(files)
 }

@@ -117,7 +117,8 @@ async function start() {
     if (obstacle(context)) return stop(obstacle(context), false);
     canvas.addEventListener("webglcontextlost", () => stop("The browser took the graphics away from this page. Your saves are kept."));
 
-    const [[runtime, unpacker, ...packs]] = await Promise.all([download(game.files, game.version), runScript(`tallow.js?${game.version}`)]);
+    const [unpacker, runtime, script, ...packs] = await download(game.files, game.version);
+    await runScript(URL.createObjectURL(new Blob([await unpacked(script, unpacker)], { type: "text/javascript" })));
     const errors = [], sound = createSound(() => hasStopped);
     const program = await createTallow({
         wasmBinary: await unpacked(runtime, unpacker),
@@ -141,7 +142,7 @@ async function start() {
     droppedMods = { exist: () => FS.readdir("/kept/mods").length > 2, forget: () => kept.forget("/kept/mods/") };
     ["/game", "/shipped/mods", "/kept/mods", "/dropped"].forEach((folder) => FS.mkdirTree(folder));
     FS.symlink("/kept/mods", "/game/mods");
-    game.files.slice(2).forEach(([path], index) => {
+    game.files.slice(3).forEach(([path], index) => {
         const place = `${index ? "/shipped" : "/game"}/${path}`;
         FS.writeFile(place, packs[index], { canOwn: true });
         if (index) options.push("--mod", place);

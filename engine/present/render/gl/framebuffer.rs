@@ -85,6 +85,13 @@ impl Framebuffer {
         }
     }
 
+    /// Keeps draws to a part of the area that is bound.
+    pub(crate) fn clip(area: Rect) {
+        let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
+        // SAFETY: this call takes no pointer.
+        unsafe { glScissor(min.x, min.y, size.x, size.y) };
+    }
+
     /// Binds `area` and fills it with a colour.
     pub(crate) fn clear_color(&self, area: Rect, color: Vec4) {
         // SAFETY: this call takes no pointer.

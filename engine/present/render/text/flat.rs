@@ -1,15 +1,19 @@
 //! Draws unlit, flat things: text, and the overlay's panels, pictures and lines. Colours are sRGB throughout.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, UVec2, Vec2, Vec3, Vec4};
 
 use super::atlas::Atlas;
 use super::{WorldText, texts};
-use crate::core::data::Color;
+use crate::core::data::{Color, Entity};
 use crate::present::render::Pass;
 use crate::present::render::context::DrawContext;
-use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Texture, VertexArray};
+use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Framebuffer, Primitive, Texture, VertexArray};
 use crate::present::render::programs::shader;
+use crate::systems::camera::Rect;
 use crate::systems::image::{Filter, Sampling};
 use crate::systems::overlay::{Overlay, Shape};
 use crate::systems::text::{Anchor, Text};
@@ -42,7 +46,11 @@ pub(crate) struct TextRenderer {
     batch: Batch,
     /// For the world, which needs mipmaps, and for the screen. Made when first needed.
     atlases: [Option<Atlas>; 2],
+    /// While the widgets are drawn.
+    pictures: Pictures,
 }
+
+type Pictures = BTreeMap<Entity, Rc<Texture>>;
 
 #[derive(Default)]
 struct Batch {
@@ -84,8 +92,15 @@ impl TextRenderer {
     }
 
     /// Draws the `text` components that are on the screen, then the widgets, then the overlay.
-    pub(crate) fn draw_screen(&mut self, context: &mut DrawContext) {
+    /// `pictures` are those of the cameras with textures, and `place` gives where an entity shows.
+    pub(crate) fn draw_screen(
+        &mut self,
+        context: &mut DrawContext,
+        pictures: Pictures,
+        place: impl Fn(Entity) -> Option<Vec2>,
+    ) {
         let frame = context.frame;
+        self.pictures = pictures;
         for (_, mut text) in texts(frame, true) {
             text.width.get_or_insert(2.0 * context.view.half.x - text.offset.x.abs());
             let corner = text.anchor.map_or(Vec2::ZERO, Anchor::share) * context.view.half * 2.0;
@@ -93,7 +108,8 @@ impl TextRenderer {
         }
         self.flush_letters(context);
 
-        self.draw_shapes(context, &crate::systems::ui::paint(frame.state, context.view.half * 2.0, frame.dpi));
+        self.draw_shapes(context, &crate::systems::ui::paint(frame.state, context.view.half * 2.0, frame.dpi, place));
+        self.pictures.clear();
         self.draw_shapes(context, frame.overlay);
     }
 
@@ -143,11 +159,27 @@ impl TextRenderer {
                 uv: Vec2::ZERO,
                 color: color.srgb().into(),
             })),
-            Shape::Image { at, size, image, tint, pixelated } => {
+            Shape::Image { at, size, image, part: [from, to], tint, pixelated } => {
                 let define = if *pixelated { "PIXELS" } else { "PICTURE" };
                 let texture = context.gpu.texture(Some(image), Format::Bytes, Sampling::NEAREST);
-                self.batch.quad(Affine3A::IDENTITY, [*at, *size], WHOLE, tint.srgb());
+                self.batch.quad(Affine3A::IDENTITY, [*at, *size], [*from, *to - *from], tint.srgb());
                 self.batch.flush(context, Primitive::Triangles, Some((define, &texture)));
+            }
+            Shape::View { at, size, camera, tint, pixelated } => {
+                let Some(texture) = self.pictures.get(camera) else { return };
+                // Its bottom row is first.
+                self.batch.quad(Affine3A::IDENTITY, [*at, *size], [Vec2::Y, Vec2::new(1.0, -1.0)], tint.srgb());
+                self.batch.flush(
+                    context,
+                    Primitive::Triangles,
+                    Some((if *pixelated { "VIEW_PIXELS" } else { "VIEW" }, texture)),
+                );
+            }
+            Shape::Clip(corners) => {
+                let whole = context.view.area.size;
+                let pixel = |at: Vec2| (at / (context.view.half * 2.0) * whole.as_vec2()).round().as_uvec2().min(whole);
+                let [min, max] = corners.map_or([UVec2::ZERO, whole], |corners| corners.map(pixel));
+                Framebuffer::clip(Rect { min: UVec2::new(min.x, whole.y - max.y), size: max.saturating_sub(min) });
             }
         }
     }

@@ -1,0 +1,86 @@
+//! Keeps the layout until a widget, the tree, the window or a file changes.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::Vec2;
+
+use super::Widget;
+use super::layout::Layout;
+use crate::core::asset::Assets;
+use crate::core::data::Entity;
+use crate::core::state::State;
+use crate::systems::camera::{Camera, Projection, main_camera};
+use crate::systems::input::Controls;
+
+#[derive(Default)]
+pub(super) struct Cache(RefCell<Known>);
+
+#[derive(Default)]
+struct Known {
+    /// The files, and the world's count of changes of parent.
+    basis: Option<(Rc<Assets>, u64)>,
+    /// By the window's size. The one that is drawn may differ from the simulation's, as in a replay.
+    layouts: Vec<(Vec2, Rc<Layout>)>,
+    is_passive: Option<bool>,
+}
+
+fn with_known<R>(state: &State, work: impl FnOnce(&mut Known) -> R) -> R {
+    let (mut known, revision) = (state.systems.get::<Cache>().0.borrow_mut(), state.world.tree_revision);
+    let is_current =
+        known.basis.as_ref().is_some_and(|(assets, at)| Rc::ptr_eq(assets, &state.assets) && *at == revision);
+    if !is_current || state.world.has_changed::<Widget>() {
+        *known = Known { basis: Some((state.assets.clone(), revision)), ..Known::default() };
+    }
+    work(&mut known)
+}
+
+/// The world's list of changes is taken once a step.
+pub(super) fn sync(state: &mut State) {
+    if !state.world.take_changed::<Widget>().is_empty() {
+        forget(state);
+    }
+}
+
+/// For a change that the world does not list.
+pub(super) fn forget(state: &State) {
+    state.systems.get::<Cache>().0.take();
+}
+
+pub(super) fn forget_focus(state: &State) {
+    with_known(state, |known| known.layouts.iter().for_each(|(_, layout)| layout.last_focus.set(None)));
+}
+
+/// Whether no widget does more than show, and stop clicks.
+pub(super) fn is_passive(state: &State) -> bool {
+    let all = || state.world.query::<&Widget>().iter().all(Widget::is_passive);
+    with_known(state, |known| *known.is_passive.get_or_insert_with(all))
+}
+
+/// In the window as the simulation knows it, which a replay has too.
+pub(super) fn layout(state: &State) -> Rc<Layout> {
+    let window = state.systems.get::<Controls>().window_size;
+    let projection = std::cell::LazyCell::new(|| {
+        let entity = main_camera(state)?;
+        Projection::new(&*state.world.get::<Camera>(entity)?, state.world.pose(entity), window.as_uvec2())
+    });
+    layout_in(state, window, |entity| {
+        Some(projection.as_ref()?.to_screen(state.world.pose(entity).position)?.truncate())
+    })
+}
+
+/// `place` gives where an entity shows, in logical pixels.
+pub(super) fn layout_in(state: &State, window: Vec2, place: impl Fn(Entity) -> Option<Vec2>) -> Rc<Layout> {
+    with_known(state, |Known { layouts, .. }| {
+        let index = layouts.iter().position(|(size, _)| *size == window).unwrap_or_else(|| {
+            layouts.truncate(1);
+            layouts.insert(0, (window, Rc::new(Layout::new(state, window))));
+            0
+        });
+        let layout = &mut layouts[index].1;
+        if layout.has_followers() {
+            Rc::make_mut(layout).follow(place);
+        }
+        layout.clone()
+    })
+}
