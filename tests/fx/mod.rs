@@ -11,6 +11,7 @@ mod looks;
 mod orders;
 mod sheets;
 mod sprites;
+mod tile_edits;
 mod tiled;
 mod tiled_features;
 mod tiled_grids;

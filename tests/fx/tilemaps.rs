@@ -15,7 +15,7 @@ const LEGEND: &str = "sheet = 'tiles'
 ";
 
 /// Its cells are a metre wide, and 8 pixels.
-fn level(layers: &str) -> Pack {
+pub fn level(layers: &str) -> Pack {
     let tiles = "image = 'numbered.png'\ngrid.size = [8, 8]\npixels_per_metre = 8\nclips.water = { first = 4, \
         count = 2, fps = 2 }";
     let files = [

@@ -1,13 +1,11 @@
-//! `sprites` and `tilemaps`: what the components' fields cannot say.
+//! `sprites`: what the component's fields cannot say.
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
-use crate::core::data::{DataError, Entity, Value};
+use crate::core::data::{DataError, Entity};
 use crate::core::state::{Api, State};
 use crate::core::world::Component;
-use crate::systems::sprite::{FrameSource, Sheet, Sprite, TileMap, Tiles};
+use crate::systems::sprite::{FrameSource, Sheet, Sprite};
 
 pub(super) fn bind(api: &mut Api) {
     api.function(
@@ -47,36 +45,6 @@ pub(super) fn bind(api: &mut Api) {
             })
         },
     );
-    api.function(
-        "tilemaps.tile_at",
-        "The symbol or Tiled number of the tile at a point in the world, on one layer or the topmost that has one.",
-        ["entity", "position", "layer"],
-        |state, (entity, position, layer): (Entity, Vec3, Option<String>)| {
-            map_of(state, entity)?.1.tile_at(
-                state.world.pose(entity).to_local(position),
-                layer.as_deref(),
-                &state.assets,
-            )
-        },
-    );
-    api.function(
-        "tilemaps.size",
-        "How many metres an entity's map reaches to the right of it and down from it.",
-        ["entity"],
-        |state, (entity,): (Entity,)| {
-            let (_, map) = map_of(state, entity)?;
-            Ok((map.size / map.pixels_per_metre).extend(0.0) * state.world.pose(entity).scale)
-        },
-    );
-    api.function(
-        "tilemaps.object",
-        "The `class`, `size` and `properties` of the map object that an entity was spawned for, or nil.",
-        ["entity"],
-        |state, (entity,): (Entity,)| {
-            let describe = |holder| map_of(state, holder).ok().and_then(|(tiles, map)| tiles.object_of(entity, &map));
-            Ok(state.world.parent(entity).and_then(describe).unwrap_or(Value::Nil))
-        },
-    );
 }
 
 fn component_of<T: Component>(state: &State, entity: Entity) -> Result<T, DataError> {
@@ -88,12 +56,4 @@ fn sprite_of(state: &State, entity: Entity) -> Result<(Sprite, Arc<Sheet>), Data
     let sprite: Sprite = component_of(state, entity)?;
     let sheet = sprite.sheet.as_ref().and_then(|name| state.assets.get(name));
     Ok((sprite, sheet.ok_or_else(|| DataError::new("this sprite has no sheet that loads"))?))
-}
-
-fn map_of(state: &State, entity: Entity) -> Result<(hecs::Ref<'_, Tiles>, Arc<TileMap>), DataError> {
-    let tiles = state.world.get::<Tiles>(entity);
-    let map = tiles.as_ref().and_then(|tiles| state.assets.get(tiles.map.as_ref()?));
-    tiles
-        .zip(map)
-        .ok_or_else(|| DataError::new(format!("{} has no `tilemap` that loads", state.world.describe(entity))))
 }

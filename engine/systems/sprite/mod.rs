@@ -19,7 +19,7 @@ pub(crate) use component::FrameSource;
 pub(crate) use component::Placement;
 pub use component::Sprite;
 pub use map::TileMap;
-pub(crate) use map::{BlendMode, MapLayer, Tiles};
+pub(crate) use map::{BlendMode, LiveMap, MapLayer, TileEdits, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
 pub(crate) use sheet::{Alpha, Cell, Clip, Filter};
@@ -53,11 +53,13 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Sprite>();
     registry.add_component::<Tiles>();
     registry.add_cache::<Sprites>();
+    registry.add_custom_state::<TileEdits>();
     registry.add_step(Phase::Animation, signals::send);
     registry.add_step(Phase::Spawn, map::sync);
     registry.add_step(Phase::Sync, sync);
     registry.add_blueprint_check(component::check_names);
     api::bind(registry.api());
+    map::bind(registry.api());
 }
 
 /// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene

@@ -6,6 +6,7 @@ mod fx;
 mod physics;
 mod render;
 mod scripts;
+mod tiles;
 
 use std::error::Error;
 use std::fs;
@@ -36,7 +37,9 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
     let of_editor = editor::BENCHMARKS;
     #[cfg(target_os = "emscripten")]
     let of_editor = &[];
-    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, of_editor].into_iter().flatten()
+    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, tiles::BENCHMARKS, of_editor]
+        .into_iter()
+        .flatten()
 }
 
 #[derive(Args)]

@@ -6,8 +6,8 @@ use std::rc::{Rc, Weak};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::TileMap;
 use super::objects::{Object, ShelvedMap, place_objects, unshelve_object, unshelve_persistent};
+use super::{TileEdits, TileMap, bodies};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Rule, Value};
 use crate::core::state::State;
@@ -34,6 +34,8 @@ crate::record! {
         map: String = String::new(),
         /// Changes with its objects and with what is solid in it.
         fingerprint: u32 = 0,
+        /// Its tiles have a body for each chunk, since scripts have set some.
+        in_chunks: bool = false,
         /// Changes with its objects' keys.
         keys_fingerprint: u32 = 0,
         /// The child that has the body.
@@ -110,6 +112,7 @@ pub(in crate::systems::sprite) fn sync(state: &mut State) {
     if state.file_change.is_some() {
         unshelve_persistent(state);
     }
+    bodies::sync(state);
 }
 
 fn build(state: &mut State, holder: Entity) {
@@ -134,18 +137,32 @@ fn build(state: &mut State, holder: Entity) {
         (built, shelf) = (Built::default(), ShelvedMap { map: shelf.map, ..ShelvedMap::default() });
     }
     let map = name.as_ref().and_then(|name| state.assets.get(name));
+    let is_current =
+        |map: &TileMap| (built.fingerprint, built.keys_fingerprint) == (map.fingerprint, map.keys_fingerprint);
+    if built.map == wanted && map.as_ref().is_some_and(|map| !is_current(map)) {
+        state.note_addition(holder);
+    }
+    let in_chunks = state.systems.get::<TileEdits>().of(holder, wanted).is_some();
     let is_laid = map.as_ref().is_some_and(|map| built.map == wanted && built.fingerprint == map.fingerprint);
-    if let Some(map) = map.filter(|map| !is_laid || built.keys_fingerprint != map.keys_fingerprint) {
-        if built.map == wanted {
-            state.note_addition(holder);
+    if let Some(map) = map.as_ref().filter(|_| !is_laid || built.in_chunks != in_chunks) {
+        built.in_chunks = in_chunks;
+        let [parts, ledges] = if in_chunks { map.loose_parts.each_ref() } else { [&map.parts, &map.ledges] };
+        // The chunks' bodies take after this one, so they are made while it is there.
+        if let Some(tiles) = state.world.get_mut::<Tiles>(holder).filter(|_| in_chunks) {
+            tiles.built = built.clone();
+            bodies::sync(state);
         }
+        let grounds = [(parts, false, &mut built.ground), (ledges, true, &mut built.ledges)];
+        for (parts, one_way, ground) in grounds {
+            if let Err(error) = build_ground(state, holder, parts, one_way, ground) {
+                state.assets.report(Diagnostic::error(error).at(map.location.clone()));
+            }
+        }
+    }
+    if let Some(map) = map.filter(|map| !is_laid || built.keys_fingerprint != map.keys_fingerprint) {
         (built.map, built.fingerprint, built.keys_fingerprint) =
             (wanted.to_owned(), map.fingerprint, map.keys_fingerprint);
         let mut errors = Vec::new();
-        if !is_laid {
-            errors.extend(build_ground(state, holder, &map.parts, false, &mut built.ground).err());
-            errors.extend(build_ground(state, holder, &map.ledges, true, &mut built.ledges).err());
-        }
         let around = state.world.lineage(holder).skip(1).filter_map(|it| state.world.get::<Tiles>(it));
         let around: Vec<_> = around.map(|tiles| tiles.map.clone()).collect();
         if around.len() >= MAX_NESTING || around.contains(&name) {
@@ -169,6 +186,8 @@ fn remove_built(state: &mut State, holder: Entity, built: Built) {
     if state.file_change.is_none() || !state.world.has_shelf {
         let objects = built.objects.values().filter_map(|spawned| spawned.entity);
         objects.chain(grounds).chain(shelf.entities()).for_each(|child| state.despawn(child));
+        let edits = state.systems.get_mut::<TileEdits>().0.get_mut(&holder).and_then(|maps| maps.remove(&built.map));
+        edits.into_iter().for_each(|mut edits| bodies::remove(state, &mut edits));
     } else if !built.map.is_empty() {
         (shelf.is_whole, shelf.ground, shelf.ledges) = (true, built.ground, built.ledges);
         let objects = shelf.add(state, built.objects.into_iter().map(|(id, spawned)| Object { id, spawned }));

@@ -6,7 +6,7 @@ use glam::{Affine2, IVec2, Vec2};
 use image::{Rgba, RgbaImage};
 
 use super::grid::Grid;
-use super::ground::Ground;
+use super::ground::{Ground, Outline};
 use super::runs::Runs;
 use super::{MAX_LAYERS, MAX_OBJECTS, MAX_TILES, MapLayer, MapObject, TileMap};
 use crate::core::asset::Loader;
@@ -60,6 +60,8 @@ pub(super) struct Draft {
     pub map: TileMap,
     pub ground: Ground,
     pub ledges: Ground,
+    /// Those of the ledges that are no tiles.
+    pub loose_ledges: Ground,
     /// Of the current layer.
     pub runs: Runs,
     tiles: usize,
@@ -68,11 +70,35 @@ pub(super) struct Draft {
 impl Draft {
     pub(crate) fn new(loader: &Loader, grid: Grid, pixels_per_metre: f32) -> Draft {
         let map = TileMap { grid, pixels_per_metre, location: loader.file().location(0), ..TileMap::default() };
-        Draft { map, ground: Ground::default(), ledges: Ground::default(), runs: Runs::default(), tiles: 0 }
+        Draft {
+            map,
+            ground: Ground::default(),
+            ledges: Ground::default(),
+            loose_ledges: Ground::default(),
+            runs: Runs::default(),
+            tiles: 0,
+        }
     }
 
-    pub(crate) fn ground(&mut self, one_way: bool) -> &mut Ground {
+    fn ground(&mut self, one_way: bool) -> &mut Ground {
         if one_way { &mut self.ledges } else { &mut self.ground }
+    }
+
+    /// Adds something solid that is no tile.
+    pub(crate) fn add_loose(&mut self, one_way: bool, outlines: &[Outline], place: Affine2) -> Result<(), DataError> {
+        self.ground(one_way).add(outlines, place)?;
+        if one_way { &mut self.loose_ledges } else { &mut self.map.loose }.add(outlines, place)
+    }
+
+    /// Adds a tile of the palette to the current layer, whose own keys say whether it is solid.
+    pub(crate) fn lay(&mut self, cell: IVec2, number: u32, frames_on: usize) -> Result<(), DataError> {
+        let (foot, layer) =
+            (Affine2::from_translation(self.foot_of(cell)), &self.map.layers[self.map.layers.len() - 1]);
+        let Some((kind, tiles)) = self.map.palette.get(&number).zip(layer.tiles.as_ref()) else { return Ok(()) };
+        let ((outlines, one_way), picture, place) = (kind.solids(tiles), kind.picture.clone(), foot * kind.place);
+        if one_way { &mut self.ledges } else { &mut self.ground }.add(outlines, foot)?;
+        picture
+            .map_or(Ok(()), |picture| self.draw(&Picture { frame: picture.frame + frames_on, ..picture }, place, 1.0))
     }
 
     pub(crate) fn begin_layer(&mut self, layer: MapLayer) -> Result<(), DataError> {

@@ -95,6 +95,14 @@ impl Grid {
         }
     }
 
+    /// From a cell's foot to its middle.
+    pub(crate) fn middle(&self) -> Vec2 {
+        match (self.outline(), self.cell * Vec2::new(0.5, -0.5)) {
+            (Some(Outline::Convex(corners)), _) => corners.iter().sum::<Vec2>() / corners.len() as f32,
+            (_, of_rectangle) => of_rectangle,
+        }
+    }
+
     /// The cell whose own shape holds a point.
     pub(crate) fn cell_at(&self, pixel: Vec2) -> IVec2 {
         if let Some(rows) = self.rows() {

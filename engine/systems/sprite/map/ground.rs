@@ -16,7 +16,7 @@ const MAX_PARTS: usize = 65_536;
 const MAX_CORNERS: usize = 256;
 
 /// A solid shape, in a square of side 1 or in pixels.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) enum Outline {
     Rectangle(Vec2, Vec2),
     Convex(Vec<Vec2>),
@@ -94,7 +94,7 @@ fn area(corners: &[Vec2]) -> f32 {
 }
 
 /// In the map's pixels.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ground {
     rectangles: Vec<[Vec2; 2]>,
     others: Vec<Outline>,
@@ -112,6 +112,24 @@ impl Ground {
             return Err(too_many());
         }
         Ok(())
+    }
+
+    /// Whether any of it is within a distance of a point.
+    pub(crate) fn reaches(&self, point: Vec2, distance: f32) -> bool {
+        let is_near = |from: Vec2, to: Vec2| {
+            let share = ((point - from).dot(to - from) / (to - from).length_squared().max(1e-12)).clamp(0.0, 1.0);
+            from.lerp(to, share).distance(point) < distance
+        };
+        self.rectangles.iter().any(|[min, max]| point.max(*min).min(*max).distance(point) < distance)
+            || self.others.iter().any(|outline| match outline {
+                Outline::Convex(corners) => {
+                    let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+                    let turns = sides.clone().map(|(from, to)| (*to - *from).perp_dot(point - *from));
+                    turns.clone().all(|it| it > 0.0) || { turns }.all(|it| it < 0.0) || { sides }
+                        .any(|(from, to)| is_near(*from, *to))
+                }
+                Outline::Line(from, to) | Outline::Rectangle(from, to) => is_near(*from, *to),
+            })
     }
 
     pub(crate) fn is_empty(&self) -> bool {

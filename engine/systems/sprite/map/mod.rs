@@ -2,11 +2,17 @@
 //!
 //! A map is laid out in its own pixels, with Y down. They are whole numbers, so neighbouring tiles meet exactly.
 
+mod api;
+mod bodies;
 mod component;
 mod draft;
+mod edits;
 mod grid;
 mod ground;
+mod live;
 mod objects;
+mod palette;
+mod paths;
 mod runs;
 mod tiled;
 mod written;
@@ -17,15 +23,20 @@ use std::sync::Arc;
 use glam::{BVec2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+pub(super) use api::bind;
 pub(crate) use component::Tiles;
 pub(super) use component::{Maps, adopt, sync};
+pub(crate) use edits::TileEdits;
+pub(crate) use live::LiveMap;
 
 use super::{Quad, Sheet};
-use crate::core::asset::{Asset, Assets, Loader};
-use crate::core::data::{Color, Data, DataError, Diagnostic, Digest, Kind, Location, Table, Value};
+use crate::core::asset::{Asset, Loader};
+use crate::core::data::{Color, Data, Diagnostic, Digest, Kind, Location, Table, Value};
 use crate::systems::physics::Part;
 use draft::{Draft, Flips, Picture};
 use grid::Grid;
+use ground::Ground;
+use palette::{Palette, TileLayer};
 
 /// The most tiles in all of a map's layers.
 const MAX_TILES: usize = 1_000_000;
@@ -46,6 +57,11 @@ pub struct TileMap {
     grid: Grid,
     /// Pixels across and down.
     pub(crate) size: Vec2,
+    /// Columns and rows.
+    cells: IVec2,
+    palette: Palette,
+    /// How many pixels a tile's picture reaches from its cell's corner, at most.
+    reach: f32,
     /// Its scale in the world.
     pub pixels_per_metre: f32,
     /// The camera's place, in pixels, from which layers with parallax line up with the rest.
@@ -55,6 +71,11 @@ pub struct TileMap {
     parts: Vec<Part>,
     /// The parts that are solid only from above.
     ledges: Vec<Part>,
+    /// What is solid and is no tile; then as parts, and the parts of that kind that are solid only from above.
+    loose: Ground,
+    loose_parts: [Vec<Part>; 2],
+    /// Of all that the bodies of chunks are made from. Never 0.
+    tiles_fingerprint: u32,
     /// Of `objects` and all the parts, the same in every run.
     fingerprint: u32,
     /// Of the keys of `objects`.
@@ -92,6 +113,9 @@ pub struct MapLayer {
     pub name: String,
     /// Its name after those of the groups around it, each after a slash.
     path: String,
+    /// Its path, with a number if an earlier layer has the same. Scripts' changes are kept under it.
+    key: String,
+    tiles: Option<TileLayer>,
     /// What is in each cell: a symbol, or Tiled's number for the tile.
     pub cells: FxHashMap<IVec2, u32>,
     pub visible: bool,
@@ -136,11 +160,15 @@ impl Asset for TileMap {
         let is_toml = loader.file().file.path.to_lowercase().ends_with(".toml");
         let mut draft = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
         draft.end_layer();
-        let Draft { mut map, ground, ledges, .. } = draft;
+        let Draft { mut map, ground, ledges, loose_ledges, .. } = draft;
         let blame = |error| loader.error(0, error);
         map.parts = ground.joined_along(0).joined_along(1).into_parts(map.pixels_per_metre).map_err(blame)?;
         // Each row of ledges keeps a top of its own.
         map.ledges = ledges.joined_along(0).into_parts(map.pixels_per_metre).map_err(blame)?;
+        let loose = [map.loose.clone().joined_along(0).joined_along(1), loose_ledges.joined_along(0)];
+        let [solid, one_way] = loose.map(|ground| ground.into_parts(map.pixels_per_metre).map_err(blame));
+        map.loose_parts = [solid?, one_way?];
+        map.index_tiles();
         let places: Vec<_> = map.objects.iter().map(|object| (&object.id, map.place_of(object))).collect();
         map.fingerprint =
             xxhash_rust::xxh3::xxh3_64(format!("{places:?}{:?}{:?}", map.parts, map.ledges).as_bytes()) as u32;
@@ -162,24 +190,27 @@ impl TileMap {
         (Vec2::new(object.centre.x, -object.centre.y) / self.pixels_per_metre).extend(self.z_of(object.layer))
     }
 
-    /// What is at a point in the space of the map's entity: on one layer, or on the topmost that has something.
-    pub(crate) fn tile_at(&self, point: Vec3, layer: Option<&str>, assets: &Assets) -> Result<Value, DataError> {
-        let is_meant =
-            |it: &&MapLayer| layer.is_none_or(|name| name == it.name || name == it.path || name == &it.path[1..]);
-        if let Some(name) = layer.filter(|_| !self.layers.iter().any(|it| is_meant(&it))) {
-            return Err(DataError::unknown("layer", name, self.layers.iter().map(|layer| &layer.path[1..])));
+    /// Works out what is needed to lay the tiles again, chunk by chunk.
+    fn index_tiles(&mut self) {
+        self.reach = self.palette.values().map(palette::TileKind::reach).fold(0.0, f32::max);
+        let kinds = self.palette.iter().map(|(number, it)| (number, &it.outlines, &it.whole, it.is_solid, it.one_way));
+        let mut digest = Digest::default().bytes(
+            format!("{:?} {} {}", Vec::from_iter(kinds), self.grid.foot_of(IVec2::ONE), self.pixels_per_metre)
+                .as_bytes(),
+        );
+        let mut counts = BTreeMap::new();
+        for layer in &mut self.layers {
+            let count = counts.entry(layer.path.clone()).and_modify(|count| *count += 1).or_insert(1);
+            layer.key = if *count == 1 { layer.path.clone() } else { format!("{} {count}", layer.path) };
+            let Some(tiles) = &mut layer.tiles else { continue };
+            let cells = || layer.cells.iter().chain(&tiles.exact);
+            // A sum does not depend on the order of the cells.
+            let hashes = cells().map(|(cell, tile)| Digest(u64::from(*tile)).word(cell.x as u64).word(cell.y as u64).0);
+            let about = format!("{} {:?} {} {}", layer.key, tiles.solid, tiles.one_way, layer.offset);
+            digest = digest.bytes(about.as_bytes()).word(hashes.fold(0, u64::wrapping_add));
+            tiles.chunks = cells().map(|(cell, _)| edits::chunk_of(*cell)).collect();
         }
-        let pixel = Vec2::new(point.x, -point.y) * self.pixels_per_metre;
-        let layers = self.layers.iter().rev().filter(is_meant);
-        let mut found = layers.filter_map(|it| Some((it, *it.cells.get(&self.grid.cell_at(pixel - it.offset))?)));
-        let Some((top, tile)) = found.next() else { return Ok(Value::Nil) };
-        if let Some((hidden, _)) = layer.and_then(|_| found.find(|(it, _)| it.path != top.path)) {
-            let (name, top, hidden) = (&top.name, &top.path, &hidden.path);
-            let message = format!("tile_at: the layer \"{name}\" may be \"{top}\" or \"{hidden}\"; give one of these");
-            assets.report(Diagnostic::warning(message).at(self.location.clone()));
-        }
-        let symbol = char::from_u32(tile).filter(|_| top.symbols);
-        Ok(symbol.map_or(Value::Number(tile.into()), |symbol| Value::Text(symbol.into())))
+        self.tiles_fingerprint = (digest.0 as u32).max(1);
     }
 }
 
@@ -188,6 +219,8 @@ impl MapLayer {
         MapLayer {
             name: name.to_owned(),
             path: format!("/{name}"),
+            key: String::new(),
+            tiles: None,
             cells: FxHashMap::default(),
             visible: true,
             color: Color::WHITE,

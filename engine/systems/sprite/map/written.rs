@@ -7,7 +7,8 @@ use glam::{IVec2, Vec2};
 
 use super::grid::Grid;
 use super::ground::Outline;
-use super::{Draft, Flips, MapLayer, Picture, TileMap, is_prefab};
+use super::palette::{EMPTY, TileKind, TileLayer};
+use super::{Draft, Flips, LiveMap, MapLayer, Picture, TileMap, is_prefab};
 use crate::core::asset::{Loader, Ref};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Kind, Table, Value};
 use crate::systems::sprite::sheet::as_written;
@@ -86,17 +87,6 @@ fn rows_kind() -> Kind {
     Kind::Either(vec![Kind::Text, Vec::<String>::kind()])
 }
 
-/// A [`Symbol`], checked against the sheet.
-struct ResolvedSymbol {
-    picture: Option<Picture>,
-    /// If it has `edges`, the symbols that close a side.
-    joins: Option<String>,
-    flips: Flips,
-    outlines: Vec<Outline>,
-    one_way: bool,
-    spawn: Option<Table>,
-}
-
 pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
     let document = loader.document()?;
     let mut file: MapFile = loader.decode(&document)?;
@@ -108,22 +98,30 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
     let name = file.sheet.as_ref().ok_or_else(|| loader.error(0, "a map needs a `sheet` that has its tiles"))?;
     let sheet: Arc<Sheet> = loader.asset(name.name()).map_err(|error| document.blame(&error.at("sheet")))?;
     let cell = file.cell.map_or(sheet.frames[0].size, Into::into).as_vec2();
-    let mut legend = BTreeMap::new();
+    let (mut draft, mut spawns) = (Draft::new(loader, Grid::orthogonal(cell), sheet.pixels_per_metre), BTreeMap::new());
     for (key, symbol) in &file.legend {
         let character = key.parse::<char>().map_err(|_| DataError::expected("a key of one character", &key.to_value()));
-        let entry = character.and_then(|character| Ok((character, symbol.meaning(character, loader, &sheet)?)));
-        legend.extend([entry.map_err(|error| document.blame(&error.at(key).at("legend")))?]);
+        let entry = character.and_then(|character| Ok((character, symbol.meaning(character, loader, &sheet, cell)?)));
+        let (character, (kind, spawn)) = entry.map_err(|error| document.blame(&error.at(key).at("legend")))?;
+        draft.map.palette.insert(character.into(), kind);
+        spawns.insert(character, spawn);
     }
-    let mut draft = Draft::new(loader, Grid::orthogonal(cell), sheet.pixels_per_metre);
     for (name, layer) in as_written(&document, "layers", &file.layers) {
-        layer.add(name, &legend, &mut draft).map_err(|error| document.blame(&error.at(name).at("layers")))?;
+        layer.add(name, &spawns, &mut draft).map_err(|error| document.blame(&error.at(name).at("layers")))?;
     }
     draft.map.legend = file.legend;
     Ok(draft)
 }
 
 impl Symbol {
-    fn meaning(&self, character: char, loader: &Loader, sheet: &Arc<Sheet>) -> Result<ResolvedSymbol, DataError> {
+    /// Its tile, and the keys of what it spawns.
+    fn meaning(
+        &self,
+        character: char,
+        loader: &Loader,
+        sheet: &Arc<Sheet>,
+        cell: Vec2,
+    ) -> Result<(TileKind, Option<Table>), DataError> {
         let clip = self.clip.as_ref().map(|name| sheet.clip(name)).transpose().map_err(|error| error.at("clip"))?;
         let frame = self.frame.as_ref().map(|name| sheet.frame(name)).transpose().map_err(|error| error.at("frame"))?;
         let frame = clip.map(|clip| sheet.clips[clip].steps[0].0).or(frame);
@@ -149,93 +147,73 @@ impl Symbol {
         if let Some(name) = prefab.filter(|name| !is_prefab(loader, name)) {
             return Err(DataError::new(format!("no pack has prefabs/{name}.toml")).at("spawn"));
         }
-        Ok(ResolvedSymbol {
-            picture: frame.map(|frame| Picture { sheet: sheet.clone(), frame, clip }),
-            joins: self.edges.then(|| format!("{character}{}", self.joins)),
-            flips: Flips { x: self.flip_x, y: self.flip_y, diagonal: self.flip_diagonal },
-            outlines,
-            one_way: self.one_way,
-            spawn,
-        })
+        let picture = frame.map(|frame| Picture { sheet: sheet.clone(), frame, clip });
+        let flips = Flips { x: self.flip_x, y: self.flip_y, diagonal: self.flip_diagonal };
+        let place = flips.place(Vec2::ZERO, picture.as_ref().map_or(cell, Picture::size));
+        // A space or a full stop that joins is an empty cell, unless the legend has it.
+        let numbers = |it: char| [it.into(), if " .".contains(it) { EMPTY } else { it.into() }];
+        let kind = TileKind {
+            place,
+            joins: self.edges.then(|| self.joins.chars().chain([character]).flat_map(numbers).collect()),
+            outlines: outlines.iter().map(|outline| outline.moved(place)).collect(),
+            whole: picture.as_ref().map(|_| Outline::WHOLE.moved(place)),
+            is_solid: false,
+            one_way: Some(self.one_way),
+            is_marker: picture.is_none() && spawn.is_some(),
+            picture,
+        };
+        Ok((kind, spawn))
     }
 }
 
 impl LayerEntry {
-    fn add(&self, name: &str, legend: &BTreeMap<char, ResolvedSymbol>, draft: &mut Draft) -> Result<(), DataError> {
-        let &LayerEntry { z, offset, parallax, color, visible, .. } = self;
-        draft.begin_layer(MapLayer { z, offset, parallax, color, visible, symbols: true, ..MapLayer::new(name) })?;
+    /// `legend` has what each symbol spawns.
+    fn add(&self, name: &str, legend: &BTreeMap<char, Option<Table>>, draft: &mut Draft) -> Result<(), DataError> {
         let rows = match &self.rows {
+            Value::Nil => Vec::new(),
             Value::Text(text) => text.lines().map(str::to_owned).collect(),
             rows => Vec::<String>::from_value(rows).map_err(|error| error.at("rows"))?,
         };
-        let rows: Vec<Vec<char>> = rows.iter().map(|row| row.chars().collect()).collect();
-        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        // A short row ends in empty cells, since editors strip the spaces that would have stood for them.
+        let size = IVec2::new(rows.iter().map(|row| row.chars().count()).max().unwrap_or(0) as i32, rows.len() as i32);
+        let &LayerEntry { z, offset, parallax, color, visible, .. } = self;
         if parallax == Vec2::ONE {
-            draft.map.size = draft.map.size.max(Vec2::new(width as f32, rows.len() as f32) * draft.map.grid.cell);
+            draft.map.cells = draft.map.cells.max(size);
+            draft.map.size = draft.map.cells.as_vec2() * draft.map.grid.cell;
         }
-        let mut counts: BTreeMap<char, usize> = BTreeMap::new();
+        let (mut layer, mut filled) =
+            (MapLayer { z, offset, parallax, color, visible, symbols: true, ..MapLayer::new(name) }, Vec::new());
+        let mut tiles = TileLayer { size, ..TileLayer::new(self.solid, false, IVec2::ONE) };
         for (row, y) in rows.iter().zip(0..) {
-            for (character, x) in
-                row.iter().copied().zip(0..).filter(|(it, _)| legend.contains_key(it) || !" .".contains(*it))
+            for (character, x) in row.chars().zip(0..).filter(|(it, _)| legend.contains_key(it) || !" .".contains(*it))
             {
-                let meaning = legend.get(&character).ok_or_else(|| {
+                let kind = draft.map.palette.get(&character.into()).ok_or_else(|| {
                     let error =
                         DataError::unknown("symbol", &character.to_string(), legend.keys().map(char::to_string));
                     DataError::new(format!("row {}, column {}: {error}", y + 1, x + 1)).at("rows")
                 })?;
-                let cell = IVec2::new(x, y);
-                let edges = meaning.joins.as_ref().map_or(0, |joins| open_sides(&rows, width, cell, joins));
-                let foot = self.lay(cell, character, meaning, edges, draft)?;
-                if let Some(keys) = &meaning.spawn {
-                    let count = counts.entry(character).and_modify(|count| *count += 1).or_insert(1);
-                    let size = draft.map.grid.cell / draft.map.pixels_per_metre;
-                    let class = Value::Text(character.into());
-                    let about =
-                        Value::table([("class", class), ("size", size.to_value()), ("properties", Value::table([]))]);
-                    let centre = foot + draft.map.grid.cell * Vec2::new(0.5, -0.5);
-                    draft.add_object(format!("{name}/{character}/{count}"), centre, keys.clone(), about)?;
-                }
+                if kind.is_marker { &mut tiles.exact } else { &mut layer.cells }
+                    .insert(IVec2::new(x, y), character.into());
+                filled.push((IVec2::new(x, y), character));
+            }
+        }
+        draft.begin_layer(MapLayer { tiles: Some(tiles), ..layer })?;
+        let mut counts: BTreeMap<char, usize> = BTreeMap::new();
+        for (cell, character) in filled {
+            let layer = LiveMap { map: &draft.map, edits: None }.layer(draft.map.layers.len() - 1);
+            let joins = draft.map.palette.get(&character.into()).and_then(|kind| kind.joins.as_ref());
+            let open_sides = layer.zip(joins).map_or(0, |(layer, joins)| layer.open_sides(cell, joins));
+            draft.lay(cell, character.into(), open_sides)?;
+            if let Some(keys) = &legend[&character] {
+                let count = counts.entry(character).and_modify(|count| *count += 1).or_insert(1);
+                let size = draft.map.grid.cell / draft.map.pixels_per_metre;
+                let class = Value::Text(character.into());
+                let about =
+                    Value::table([("class", class), ("size", size.to_value()), ("properties", Value::table([]))]);
+                let centre = draft.foot_of(cell) + draft.map.grid.middle();
+                draft.add_object(format!("{name}/{character}/{count}"), centre, keys.clone(), about)?;
             }
         }
         Ok(())
     }
-
-    /// Returns the cell's bottom left corner.
-    fn lay(
-        &self,
-        cell: IVec2,
-        character: char,
-        meaning: &ResolvedSymbol,
-        edges: usize,
-        draft: &mut Draft,
-    ) -> Result<Vec2, DataError> {
-        let foot = draft.foot_of(cell);
-        let place = meaning.flips.place(foot, meaning.picture.as_ref().map_or(draft.map.grid.cell, Picture::size));
-        if meaning.picture.is_some() || meaning.spawn.is_none() {
-            draft.layer().cells.insert(cell, character.into());
-        }
-        if let Some(picture) = &meaning.picture {
-            draft.draw(&Picture { frame: picture.frame + edges, ..picture.clone() }, place, 1.0)?;
-        }
-        let ground = draft.ground(meaning.one_way);
-        match self.solid {
-            Some(false) => {}
-            Some(true) if meaning.outlines.is_empty() && meaning.picture.is_some() => {
-                ground.add(&[Outline::WHOLE], place)?
-            }
-            _ => ground.add(&meaning.outlines, place)?,
-        }
-        Ok(foot)
-    }
-}
-
-/// A bit for each side of a cell, clockwise from the top, whose neighbour is none of `joins`. A short row ends in
-/// empty cells, since editors strip the spaces that would have stood for them.
-fn open_sides(rows: &[Vec<char>], width: usize, cell: IVec2, joins: &str) -> usize {
-    let is_open = |at: IVec2| match rows.get(at.y as usize).filter(|_| (0..width as i32).contains(&at.x)) {
-        Some(row) => !joins.contains(*row.get(at.x as usize).unwrap_or(&' ')),
-        None => false,
-    };
-    let sides = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X].into_iter().enumerate();
-    sides.map(|(bit, side)| usize::from(is_open(cell + side)) << bit).sum()
 }

@@ -1,7 +1,5 @@
 //! Tiled's layers and groups, and the tiles in them.
 
-use std::slice;
-
 use glam::{Affine2, BVec2, DVec2, IVec2, Vec2, Vec2Swizzles};
 
 use super::format::{self, Layer};
@@ -11,6 +9,7 @@ use crate::core::data::{Color, Data, DataError, Diagnostic};
 use crate::systems::sprite::Sheet;
 use crate::systems::sprite::map::grid::Orientation;
 use crate::systems::sprite::map::ground::Outline;
+use crate::systems::sprite::map::palette::{TileKind, TileLayer};
 use crate::systems::sprite::map::{BlendMode, MAX_TILES, MapLayer, Picture};
 
 /// The most cells, empty or not, that are looked at in one map.
@@ -89,24 +88,35 @@ impl Reader<'_> {
 
         // A layer that slides past the others is scenery, whatever shapes its tiles have.
         let solid = collision.solid.or((self.draft.layer().parallax != Vec2::ONE).then_some(false));
-        let cell_outline = grid.outline();
+        self.draft.layer().tiles = Some(TileLayer::new(solid, collision.one_way, direction));
         for (cell, gid) in filled {
-            let (set, tile) = tile_in(&self.tilesets, gid)?;
-            let (foot, room) = (self.draft.foot_of(cell), if set.fitted { grid.cell } else { tile.size });
-            let place = set.place(tile, gid, foot, room, grid.is_hexagonal());
-            self.draft.layer().cells.insert(cell, gid & NUMBER);
-            self.draft.draw(&tile.picture, place, 1.0)?;
-            let one_way = tile.properties.get("one_way")?.unwrap_or(collision.one_way);
-            let is_whole = tile.outlines.is_empty() && solid.unwrap_or(one_way || tile.is_solid);
-            let ground = self.draft.ground(one_way);
-            match &cell_outline {
-                _ if solid == Some(false) => {}
-                // The box of a picture on a diamond or a hexagon would reach into the cells around it.
-                Some(outline) if is_whole => ground.add(slice::from_ref(outline), Affine2::from_translation(foot))?,
-                None if is_whole => ground.add(&[Outline::WHOLE], place)?,
-                _ => ground.add(&tile.outlines, place)?,
+            if !self.draft.map.palette.contains_key(&gid) {
+                self.add_to_palette(gid)?;
             }
+            let layer = self.draft.layer();
+            layer.cells.insert(cell, gid & NUMBER);
+            layer.tiles.iter_mut().filter(|_| gid & !NUMBER != 0).for_each(|tiles| _ = tiles.exact.insert(cell, gid));
+            self.draft.lay(cell, gid, 0)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn add_to_palette(&mut self, gid: u32) -> Result<(), DataError> {
+        let (grid, (set, tile)) = (self.draft.map.grid, tile_in(&self.tilesets, gid)?);
+        let place =
+            set.place(tile, gid, Vec2::ZERO, if set.fitted { grid.cell } else { tile.size }, grid.is_hexagonal());
+        let kind = TileKind {
+            picture: Some(tile.picture.clone()),
+            place,
+            joins: None,
+            outlines: tile.outlines.iter().map(|outline| outline.moved(place)).collect(),
+            // The box of a picture on a diamond or a hexagon would reach into the cells around it.
+            whole: grid.outline().or_else(|| Some(Outline::WHOLE.moved(place))),
+            is_solid: tile.is_solid,
+            one_way: tile.properties.get("one_way")?,
+            is_marker: false,
+        };
+        self.draft.map.palette.insert(gid, kind);
         Ok(())
     }
 }

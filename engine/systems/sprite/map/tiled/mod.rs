@@ -80,6 +80,11 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
     reader.tilesets = tilesets.into();
     let root = MapLayer { path: String::new(), ..MapLayer::new("") };
     map.layers.iter().try_for_each(|layer| reader.add_layer(layer, &root, Collision::default()))?;
+    // Scripts may set the tiles that the file does not use. One that is at fault is then refused.
+    for (first, set) in reader.tilesets.clone().iter() {
+        set.tiles.keys().for_each(|number| _ = reader.add_to_palette(first.saturating_add(*number) & NUMBER));
+    }
+    reader.draft.map.cells = Vec2::new(map.width as f32, map.height as f32).as_ivec2();
     if let Some(text) = &map.backgroundcolor {
         let color = format::color(text).map_err(|error| source.blame("the background colour", text, error))?;
         let bounds = reader.bounds();

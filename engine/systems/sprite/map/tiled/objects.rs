@@ -91,7 +91,7 @@ impl Reader<'_> {
             }
             if solid {
                 let outlines = if tile.outlines.is_empty() { &[Outline::WHOLE] } else { &tile.outlines[..] };
-                self.draft.ground(one_way).add(outlines, place)?;
+                self.draft.add_loose(one_way, outlines, place)?;
             }
             place.transform_point2(Vec2::splat(0.5))
         } else {
@@ -99,7 +99,7 @@ impl Reader<'_> {
                 self.draw_text(text, place, size, opacity)?;
             }
             if solid {
-                self.draft.ground(one_way).add(&outlines_of(object)?, place * flat)?;
+                self.draft.add_loose(one_way, &outlines_of(object)?, place * flat)?;
             }
             (place * flat).transform_point2(size / 2.0)
         };
