@@ -11,7 +11,9 @@ function CameraExtent.pixels(camera: any): vector
     local viewport: { number } = camera.viewport
     local low = vector.create(viewport[1], viewport[2], 0)
     local high = vector.min(low + vector.create(viewport[3], viewport[4], 0), vector.one)
-    return vector.max((high - low) * input.window_size, vector.create(1, 1, 0))
+    local resolution: { number }? = camera.resolution
+    local whole = if resolution then vector.create(resolution[1], resolution[2], 0) else input.window_size
+    return vector.max((high - low) * whole, vector.create(1, 1, 0))
 end
 
 -- The width and height in metres that it shows, `distance` metres in front of it.

@@ -8,7 +8,9 @@ local pages: any = {}
 -- About what two lines have room for.
 local DESCRIPTION_LETTERS = 125
 
-for _, script in { require("pause_saves"), require("pause_settings"), require("pause_display"), require("pause_options") } do
+for _, script in
+    { require("pause_saves"), require("pause_settings"), require("pause_display"), require("pause_options") }
+do
     for name, page in script do
         pages[name] = page
     end

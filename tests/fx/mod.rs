@@ -9,6 +9,7 @@ mod import;
 mod lab;
 mod looks;
 mod orders;
+mod pixel_art;
 mod sheets;
 mod sprites;
 mod tile_edits;

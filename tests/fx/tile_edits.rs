@@ -62,7 +62,7 @@ fn what_was_set_lies_over_edits_of_the_file_and_of_a_mod() {
     pack.write("mods/more/pack.toml", "name = 'more'");
     pack.write("mods/more/maps/m.toml", "legend.U = { frame = 3, outline = [] }");
     assert_eq!(frames(play.reload(), fixture, [(0, 0), (2, 0), (0, 1), (1, 1)]), [None, Some(1), Some(3), Some(1)]);
-    let ray = "physics.raycast(vector.create(0.5, 5, 0), vector.create(0, -20, 0)) ~= nil";
+    let ray = "physics.raycast(vector.create(0.5, 5, 0), vector.create(0.5, -20, 0)) ~= nil";
     assert_eq!(play.eval(ray), "false");
 
     pack.write("maps/other.toml", "sheet = 'tiles'");
@@ -144,7 +144,7 @@ fn a_tiled_map_takes_numbers_and_keeps_its_solid_objects() {
     play.eval(&lua("tilemaps.set_rows(level, at(1, 0), { { 0, 4 } })"));
     assert_eq!(frames(&play, fixture, [(1, 0), (2, 0)]), [None, Some(3)]);
     assert_near(
-        play.number("physics.raycast(vector.create(1.5, 5, 0), vector.create(0, -20, 0)).distance") as f32,
+        play.number("physics.raycast(vector.create(1.5, 5, 0), vector.create(1.5, -20, 0)).distance") as f32,
         6.0,
         0.01,
     );

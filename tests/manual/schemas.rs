@@ -111,7 +111,9 @@ fn the_schemas_and_the_engine_refuse_the_same_misspelt_keys_and_wrong_values() {
 #[test]
 fn each_template_is_made_ready_to_play_and_to_complete() {
     let scratch = tempfile::tempdir().unwrap();
-    for (name, option) in [("deep", None), ("flat", Some("--2d")), ("extra", Some("--mod"))] {
+    for (name, option) in
+        [("deep", None), ("flat", Some("--2d")), ("above", Some("--top-down")), ("extra", Some("--mod"))]
+    {
         let run = |arguments: &[&str]| {
             let mut program = tallow();
             program.args(arguments).current_dir(scratch.path());

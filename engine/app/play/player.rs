@@ -210,6 +210,7 @@ impl Player {
                 self.input = labels.cloned().map(Input::from).unwrap_or_default();
                 self.input.push(Change::FocusLost);
                 self.input.push(Change::WindowSize(size.as_vec2() / dpi));
+                self.input.push(Change::Dpi(dpi));
             }
             return requests;
         }
@@ -247,7 +248,7 @@ impl Host for Player {
         match (event, self.editor.as_mut().filter(|editor| editor.is_open())) {
             (Event::Fullscreen(is_on), _) => self.game.set_fullscreen(is_on),
             (Event::Dropped(zip), _) => self.game.install_mod(&zip),
-            (Event::Input(labels @ Change::Labels(_)), _) => self.input.push(labels),
+            (Event::Input(change @ (Change::Labels(_) | Change::Dpi(_))), _) => self.input.push(change),
             (event, Some(editor)) => editor.event(event),
             (Event::Input(change), None) => self.take(change),
             (Event::Text(_), None) if std::mem::take(&mut self.drops_text) => {}

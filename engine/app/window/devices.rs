@@ -30,12 +30,13 @@ pub(super) struct Devices<H> {
     /// The finger that stands in for the mouse, and where it is.
     finger: Option<(u32, Vec2)>,
     size: Vec2,
+    dpi: Option<f32>,
 }
 
 impl<H: Host> Devices<H> {
     pub(super) fn new(host: H) -> Devices<H> {
         let (requests, down, labels, pointer, finger, size) = Default::default();
-        Devices { host, requests, down, labels, pointer, finger, size }
+        Devices { host, dpi: None, requests, down, labels, pointer, finger, size }
     }
 
     pub(super) fn send(&mut self, change: Change) {
@@ -135,7 +136,11 @@ impl<H: Host> Devices<H> {
     }
 
     /// In logical pixels.
-    pub(super) fn resize(&mut self, size: Vec2) {
+    pub(super) fn resize(&mut self, pixels: Vec2, dpi: f32) {
+        let size = pixels / dpi;
+        if self.dpi.replace(dpi).unwrap_or(1.0) != dpi {
+            self.send(Change::Dpi(dpi));
+        }
         if std::mem::replace(&mut self.size, size) != size {
             self.send(Change::WindowSize(size));
         }

@@ -41,6 +41,8 @@ pub enum Change {
     Lift(u32),
     /// What is printed on each key, by its name, where that is not as on a US keyboard.
     Labels(BTreeMap<String, String>),
+    /// The window's pixels to a logical pixel.
+    Dpi(f32),
 }
 
 impl Change {

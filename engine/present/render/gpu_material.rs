@@ -24,6 +24,8 @@ pub(super) struct GpuMaterial {
     slot_uvs: Option<[(usize, Affine2); 5]>,
     /// What only a model's material has.
     of_model: Option<ModelFactors>,
+    /// Its colour is a camera's picture.
+    is_view: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +80,7 @@ impl GpuMaterial {
         let scale = material.repeat / material.tile.unwrap_or(1.0);
         let shift = (material.scroll.as_dvec2() * frame.time()).fract().as_vec2();
         let uv_transform = Affine2::from_scale_angle_translation(scale, 0.0, -shift);
-        GpuMaterial { shader, uv_transform, material, maps, slot_uvs: None, of_model: None }
+        GpuMaterial { shader, uv_transform, material, maps, slot_uvs: None, of_model: None, is_view: false }
     }
 
     pub(crate) fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> GpuMaterial {
@@ -91,6 +93,7 @@ impl GpuMaterial {
         source.maps.iter().for_each(|map| slot_uvs[map.slot as usize] = (map.uv_set, map.uv_transform));
         let ModelMaterial { occlusion_strength, reflectance, .. } = *source;
         GpuMaterial {
+            is_view: false,
             material: source.material.clone(),
             shader: None,
             maps: maps.collect(),
@@ -104,13 +107,22 @@ impl GpuMaterial {
     pub(crate) fn placeholder(gpu: &mut Gpu) -> GpuMaterial {
         let material = Arc::new(Material { unlit: true, ..Material::default() });
         let maps = vec![(Slot::Color, gpu.texture(None, Format::Color, Sampling::TILED))];
-        GpuMaterial { material, shader: None, maps, uv_transform: Affine2::IDENTITY, slot_uvs: None, of_model: None }
+        GpuMaterial {
+            material,
+            shader: None,
+            maps,
+            uv_transform: Affine2::IDENTITY,
+            slot_uvs: None,
+            of_model: None,
+            is_view: false,
+        }
     }
 
     /// Shows a camera's picture, which has its bottom row first, in place of the texture.
     pub(crate) fn show(&mut self, picture: Rc<Texture>) {
         self.maps.retain(|(slot, _)| *slot != Slot::Color);
         self.maps.push((Slot::Color, picture));
+        self.is_view = true;
         let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
         let mut slot_uvs = self.slot_uvs.unwrap_or([(0, self.uv_transform); 5]);
         self.uv_transform = flip * self.uv_transform;
@@ -178,6 +190,9 @@ impl GpuMaterial {
             program.set("u_slot_uvs", slot_uvs.map(rows).as_flattened());
         }
         for (slot, texture) in &self.maps {
+            if self.is_view && *slot == Slot::Color {
+                texture.set_pixelated(material.pixelated);
+            }
             program.texture(describe(*slot).1, texture);
         }
         for (name, value) in &material.uniforms {

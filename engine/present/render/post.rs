@@ -42,11 +42,11 @@ impl Post {
     }
 
     /// Fills `size` pixels of `output` with a smaller picture that is finished.
-    pub(crate) fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, size: UVec2) {
+    pub(crate) fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, area: Rect) {
         let program = gpu.programs.get(&shader!("stretch.glsl"), &[""; 0]);
         program.bind();
         program.texture("u_picture", picture);
-        output.bind(Rect::whole(size));
+        output.bind(area);
         DrawState::flat(Blend::Replace).apply();
         gpu.fill(Pass::Post);
     }

@@ -174,8 +174,14 @@ impl Renderer {
             finished.bind(camera_view.view.area);
             text_renderer.draw_lines(&mut frame_data.context(gpu, &camera_view.view, Pass::Screen));
         }
+        let resolution = low_resolution(frame_data.frame);
+        let shown = resolution.map_or(Rect::whole(size), |resolution| camera::letterbox(resolution, size));
         if let Some(reduced) = &self.reduced {
-            Post::stretch(gpu, &reduced.texture, output, size);
+            if resolution.is_some() {
+                output.clear_color(Rect::whole(size), Vec4::W);
+            }
+            reduced.texture.set_pixelated(resolution.is_some() && shown.size.cmpge(picture.size()).all());
+            Post::stretch(gpu, &reduced.texture, output, shown);
         }
         let screen = View::of_screen(size, frame_data.frame.dpi);
         output.bind(screen.area);
@@ -184,10 +190,9 @@ impl Renderer {
         let pictures = self.targets.iter().filter_map(|(camera, it)| Some(((*camera)?, it.picture.texture.clone())));
         let main = camera_views.iter().find(|camera_view| camera_view.target().is_none());
         let projection = main.map(|main| Projection::of_view(main.view.clone(), picture.size()));
-        let place = |entity| {
-            let at = projection.as_ref()?.to_screen(transforms.of(entity)?.0.translation.into())?;
-            Some(at.truncate() / picture.size().as_vec2() * screen.half * 2.0)
-        };
+        let projection = projection.map(|it| it.shown_in(picture.size(), shown, size, frame_data.frame.dpi));
+        let place =
+            |entity| Some(projection.as_ref()?.to_screen(transforms.of(entity)?.0.translation.into())?.truncate());
         text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen), pictures.collect(), place);
         (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
     }
@@ -274,17 +279,26 @@ fn drawn_size(frame: &Frame) -> UVec2 {
     frame.size.clamp(UVec2::ONE, UVec2::splat(Renderer::MAX_SIDE))
 }
 
+/// The editor's view is not held to it.
+fn low_resolution(frame: &Frame) -> Option<UVec2> {
+    camera::resolution(frame.state).filter(|_| frame.overlay.viewpoint.is_none())
+}
+
 /// The pixels that the scene is drawn in. Pixel art keeps them all, since its camera counts on each.
 fn scene_size(frame: &Frame, resolution: f32) -> UVec2 {
+    if let Some(size) = low_resolution(frame) {
+        return size;
+    }
     let is_exact = |camera: &Camera| camera.is_pixel_exact() && camera.texture_size.is_none();
     let keeps_all = camera::shown(&frame.state.world).iter().any(|(_, camera)| is_exact(camera));
     (drawn_size(frame).as_vec2() * if keeps_all { 1.0 } else { resolution }).round().as_uvec2().max(UVec2::ONE)
 }
 
 fn camera_views(frame: &Frame, size: UVec2) -> Vec<CameraView> {
+    let dpi = if low_resolution(frame).is_some() { 1.0 } else { frame.dpi };
     let camera_view = |(entity, camera): (Entity, Camera)| {
         let place = Some(camera_pose::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
-        let (size, dpi) = camera.texture_size.map_or((size, frame.dpi), |size| (size.into(), 1.0));
+        let (size, dpi) = camera.texture_size.map_or((size, dpi), |size| (size.into(), 1.0));
         Some(CameraView { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
     };
     let mut camera_views: Vec<CameraView> = budget::cameras(frame.state).into_iter().filter_map(camera_view).collect();

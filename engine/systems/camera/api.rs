@@ -6,7 +6,6 @@ use crate::core::data::{DataError, Entity};
 use crate::core::state::{Api, State};
 use crate::record;
 use crate::systems::camera::{Camera, Projection};
-use crate::systems::input::Controls;
 
 record! {
     /// A line of sight.
@@ -39,6 +38,5 @@ pub(super) fn bind(api: &mut Api) {
 fn projection(state: &State, entity: Entity) -> Result<Projection, DataError> {
     let error = |lack: &str| DataError::new(format!("{} has {lack}", state.world.describe(entity)));
     let camera = state.world.get::<Camera>(entity).ok_or_else(|| error("no `camera`"))?;
-    Projection::new(&camera, state.world.pose(entity), state.systems.get::<Controls>().window_size.as_uvec2())
-        .ok_or_else(|| error("an empty viewport"))
+    super::projection(state, &camera, entity).ok_or_else(|| error("an empty viewport"))
 }

@@ -4,7 +4,9 @@ mod api;
 mod projection;
 mod view;
 
+use crate::systems::input::Controls;
 use glam::Affine3A;
+use glam::UVec2;
 
 pub use projection::Projection;
 pub(crate) use view::{Lens, Rect, View};
@@ -47,6 +49,9 @@ record! {
         mirrored: bool = false,
         /// Draws into a texture of this many pixels, for a mesh's `view`, and not on the screen.
         texture_size: Option<[u32; 2]> = None => 1..=2048,
+        /// For the main camera: the scene is drawn in this many pixels, which `pixels_per_metre` then counts, and is
+        /// shown as many whole times as large as the window has room for.
+        resolution: Option<[u32; 2]> = None => 16..=4096,
         /// Meshes with any of these tags are left out of this view. They still cast shadows.
         hides: Vec<String> = Vec::new() => Rule::AtMost(32),
         /// Turns the drawn view by the mouse movement that the next tick will bring, so that it shows at once.
@@ -111,6 +116,29 @@ pub(crate) fn shown(world: &World) -> Vec<(Entity, Camera)> {
     let kept =
         cameras.into_iter().enumerate().filter(|(place, (_, it))| *place >= covered || it.texture_size.is_some());
     kept.map(|(_, camera)| camera).collect()
+}
+
+/// The main camera's `resolution`.
+pub(crate) fn resolution(state: &State) -> Option<UVec2> {
+    state.world.get::<Camera>(main_camera(state)?)?.resolution.map(UVec2::from)
+}
+
+/// Where a picture of a low resolution lies in a window. Only a window that is too small for it gets parts of pixels.
+pub(crate) fn letterbox(resolution: UVec2, window: UVec2) -> Rect {
+    let fit = (window.as_vec2() / resolution.as_vec2()).min_element();
+    let size =
+        (resolution.as_vec2() * if fit < 1.0 { fit } else { fit.floor() }).as_uvec2().min(window).max(UVec2::ONE);
+    Rect { min: window.saturating_sub(size) / 2, size }
+}
+
+/// What a camera sees in the window as the simulation knows it, in logical pixels. `None` for an empty viewport.
+pub(crate) fn projection(state: &State, camera: &Camera, entity: Entity) -> Option<Projection> {
+    let (&Controls { window_size, dpi, .. }, pose) = (state.systems.get::<Controls>(), state.world.pose(entity));
+    let Some(resolution) = resolution(state).filter(|_| camera.texture_size.is_none()) else {
+        return Projection::new(camera, pose, window_size.as_uvec2());
+    };
+    let window = (window_size * dpi).round().as_uvec2();
+    Some(Projection::new(camera, pose, resolution)?.shown_in(resolution, letterbox(resolution, window), window, dpi))
 }
 
 /// The first camera that shows on the screen.

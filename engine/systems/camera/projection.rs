@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::{Camera, View, rigid};
+use super::{Camera, Rect, View, rigid};
 use crate::core::world::Pose;
 
 /// What a camera sees in a window, or in its own texture. Places in the window are pixels from its top left.
@@ -27,6 +27,13 @@ impl Projection {
         let middle = view.area.min.as_vec2() + half;
         let reach = half * Vec2::new(if view.mirrored { -1.0 } else { 1.0 }, -1.0);
         Projection { view, middle: Vec2::new(middle.x, window.y as f32 - middle.y), reach }
+    }
+
+    /// In the logical pixels of a window, over an `area` of which the `picture` is stretched.
+    pub(crate) fn shown_in(self, picture: UVec2, area: Rect, window: UVec2, dpi: f32) -> Projection {
+        let corner = Vec2::new(area.min.x as f32, window.y as f32 - (area.min.y + area.size.y) as f32) / dpi;
+        let scale = area.size.as_vec2() / picture.as_vec2() / dpi;
+        Projection { middle: corner + self.middle * scale, reach: self.reach * scale, ..self }
     }
 
     /// The place of a point, with its metres in front of the camera as z. `None` if it is behind.

@@ -54,6 +54,8 @@ crate::record! {
         pointer: Vec2 = Vec2::ZERO,
         /// In logical pixels.
         window_size: Vec2 = Vec2::new(1280.0, 720.0),
+        /// Pixels to a logical pixel.
+        dpi: f32 = 1.0 => 0.1..=16.0,
         /// What scripts bound, in place of what `input.toml` says.
         rebound: BTreeMap<String, Bindings> = BTreeMap::new(),
         /// In place of `input.toml`'s.
@@ -195,6 +197,7 @@ impl Controls {
             Change::Movement(by) => return self.movement += bounded(by),
             Change::Pointer(at) => return self.pointer = bounded(at),
             Change::WindowSize(size) => return self.window_size = bounded(size).max(Vec2::ONE),
+            Change::Dpi(dpi) => return self.dpi = if dpi.is_finite() { dpi.clamp(0.1, 16.0) } else { 1.0 },
             Change::Text(ref text) => return typing::append(&mut self.text, text),
             Change::Paste(ref text) if self.caret.is_some() => return typing::append(&mut self.pasted, text),
             Change::Paste(_) => return,

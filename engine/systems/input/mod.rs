@@ -80,6 +80,9 @@ pub(crate) fn reconcile(controls: &Controls, live: &Controls) -> Input {
     if controls.window_size != live.window_size {
         input.push(Change::WindowSize(live.window_size));
     }
+    if controls.dpi != live.dpi {
+        input.push(Change::Dpi(live.dpi));
+    }
     if controls.labels != live.labels {
         input.push(Change::Labels(live.labels.clone()));
     }

@@ -23,7 +23,7 @@ impl DrawStyle {
     pub(super) fn of(sprite: &Sprite, sheet: &Sheet) -> DrawStyle {
         match sprite.placement {
             Placement::Screen => DrawStyle::Screen,
-            _ if sheet.alpha == Alpha::Cutout && sprite.color.a == 1.0 => DrawStyle::Solid,
+            _ if sheet.alpha == Alpha::Cutout && sprite.color.a == 1.0 && !sprite.sort_y => DrawStyle::Solid,
             _ => DrawStyle::Blended,
         }
     }
@@ -32,6 +32,7 @@ impl DrawStyle {
 pub(crate) struct Batch {
     pub sheet: Arc<Sheet>,
     pub draw_style: DrawStyle,
+    pub sorts_by_y: bool,
     /// In spawn order, so that which of two is on top never depends on their history. One that left is blank.
     pub quads: Vec<Quad>,
     pub owners: Vec<Entity>,
@@ -52,9 +53,20 @@ fn next_revision() -> u64 {
 }
 
 impl Batch {
-    pub(super) fn new(sheet: Arc<Sheet>, draw_style: DrawStyle) -> Batch {
+    pub(super) fn new(sheet: Arc<Sheet>, draw_style: DrawStyle, sorts_by_y: bool) -> Batch {
         let (quads, owners, revisions, unsorted) = Default::default();
-        Batch { sheet, draw_style, quads, owners, revisions, lit: false, tinted: false, blanks: 0, unsorted }
+        Batch {
+            sheet,
+            draw_style,
+            sorts_by_y,
+            quads,
+            owners,
+            revisions,
+            lit: false,
+            tinted: false,
+            blanks: 0,
+            unsorted,
+        }
     }
 
     /// [`Batch::settle`] must follow.

@@ -95,6 +95,8 @@ crate::record! {
         lit: bool = false,
         /// Of sprites at one depth, those with a higher order are in front. Each step counts as a millimetre.
         order: i32 = 0 => -1000..=1000,
+        /// Of such sprites at one depth and order, the one whose pivot is lower is in front, as in a view from above.
+        sort_y: bool = false,
         /// A hidden sprite plays on, and sends its signals.
         visible: bool = true,
         /// Where the clip has got to.

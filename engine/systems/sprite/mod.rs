@@ -120,7 +120,7 @@ impl Sprites {
             self.signalling.insert(entity, (sheet.clone(), playback));
         }
         if sprite.visible {
-            let home = self.batch_for(&sheet, DrawStyle::of(&sprite, &sheet));
+            let home = self.batch_for(&sheet, DrawStyle::of(&sprite, &sheet), sprite.sort_y);
             let mut quad = Quad::of_sprite(&sprite, &sheet, showing);
             quad.place(&sprite, &sheet, &state.world, entity, 1.0);
             self.batches[home].put(entity, quad);
@@ -128,11 +128,12 @@ impl Sprites {
         }
     }
 
-    fn batch_for(&mut self, sheet: &Arc<Sheet>, draw_style: DrawStyle) -> usize {
-        let known =
-            self.batches.iter().position(|batch| Arc::ptr_eq(&batch.sheet, sheet) && batch.draw_style == draw_style);
+    fn batch_for(&mut self, sheet: &Arc<Sheet>, draw_style: DrawStyle, sorts_by_y: bool) -> usize {
+        let fits =
+            |it: &Batch| Arc::ptr_eq(&it.sheet, sheet) && (it.draw_style, it.sorts_by_y) == (draw_style, sorts_by_y);
+        let known = self.batches.iter().position(fits);
         known.unwrap_or_else(|| {
-            self.batches.push(Batch::new(sheet.clone(), draw_style));
+            self.batches.push(Batch::new(sheet.clone(), draw_style, sorts_by_y));
             self.batches.len() - 1
         })
     }

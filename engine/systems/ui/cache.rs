@@ -10,7 +10,7 @@ use super::layout::Layout;
 use crate::core::asset::Assets;
 use crate::core::data::Entity;
 use crate::core::state::State;
-use crate::systems::camera::{Camera, Projection, main_camera};
+use crate::systems::camera::{self, Camera, main_camera};
 use crate::systems::input::Controls;
 
 #[derive(Default)]
@@ -23,6 +23,8 @@ struct Known {
     /// By the window's size. The one that is drawn may differ from the simulation's, as in a replay.
     layouts: Vec<(Vec2, Rc<Layout>)>,
     is_passive: Option<bool>,
+    /// The widgets that were last marked as hovered and as pressed.
+    marks: Option<[Option<Entity>; 2]>,
 }
 
 fn with_known<R>(state: &State, work: impl FnOnce(&mut Known) -> R) -> R {
@@ -51,6 +53,15 @@ pub(super) fn forget_focus(state: &State) {
     with_known(state, |known| known.layouts.iter().for_each(|(_, layout)| layout.last_focus.set(None)));
 }
 
+/// Returns whether the hovered and the pressed widget are others than before, so that their flags must be set.
+pub(super) fn note_marks(state: &State, marks: [Option<Entity>; 2]) -> bool {
+    with_known(state, |known| {
+        let is_news = known.marks.replace(marks) != Some(marks);
+        known.is_passive.take_if(|_| is_news);
+        is_news
+    })
+}
+
 /// Whether no widget does more than show, and stop clicks.
 pub(super) fn is_passive(state: &State) -> bool {
     let all = || state.world.query::<&Widget>().iter().all(Widget::is_passive);
@@ -62,7 +73,7 @@ pub(super) fn layout(state: &State) -> Rc<Layout> {
     let window = state.systems.get::<Controls>().window_size;
     let projection = std::cell::LazyCell::new(|| {
         let entity = main_camera(state)?;
-        Projection::new(&*state.world.get::<Camera>(entity)?, state.world.pose(entity), window.as_uvec2())
+        camera::projection(state, &*state.world.get::<Camera>(entity)?, entity)
     });
     layout_in(state, window, |entity| {
         Some(projection.as_ref()?.to_screen(state.world.pose(entity).position)?.truncate())

@@ -55,8 +55,6 @@ pub(super) struct Layout {
     /// The last answers, which an idle tick asks for again.
     last_hit: Cell<Option<(Vec2, Option<usize>)>>,
     pub last_focus: Cell<Option<Option<usize>>>,
-    /// The widgets that were last marked as hovered and as pressed.
-    pub last_marks: Cell<Option<[Option<Entity>; 2]>>,
 }
 
 impl Placed {
@@ -88,7 +86,6 @@ impl Layout {
             followers: Vec::new(),
             last_hit: Cell::default(),
             last_focus: Cell::default(),
-            last_marks: Cell::default(),
         };
         let is_root = |entity: &Entity| !world.parent(*entity).is_some_and(|parent| world.has::<Widget>(parent));
         let roots = Vec::from_iter(world.query::<hecs::With<&Entity, &Widget>>().iter().copied().filter(is_root));

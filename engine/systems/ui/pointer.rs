@@ -6,7 +6,7 @@ use super::layout::{Layout, Placed};
 use super::operate::{self, Operator, scroll_to, select, slide};
 use super::rows::Rows;
 use super::widget::GUTTER;
-use super::{Area, Widget, WidgetKind};
+use super::{Area, Widget, WidgetKind, cache};
 use crate::core::data::Entity;
 use crate::systems::input::Controls;
 
@@ -180,7 +180,7 @@ impl Operator<'_> {
         let layout = self.layout();
         let under = self.pointed(&layout).filter(|_| self.now.open.is_none()).and_then(|at| layout.under(at));
         let marks @ [hovered, pressed] = [under.map(|placed| placed.entity), self.now.gripped];
-        if layout.last_marks.replace(Some(marks)) != Some(marks) {
+        if cache::note_marks(self.state, marks) {
             for (entity, widget) in self.state.world.query_mut::<(&Entity, &mut Widget)>() {
                 (widget.hovered, widget.pressed) = (hovered == Some(*entity), pressed == Some(*entity));
             }

@@ -42,8 +42,11 @@ enum Command {
         /// Make a 2D game instead of a 3D one
         #[arg(long = "2d")]
         is_2d: bool,
+        /// Make a 2D game that is seen from above
+        #[arg(long = "top-down")]
+        is_top_down: bool,
         /// Make a mod instead of a game
-        #[arg(long = "mod", conflicts_with = "is_2d")]
+        #[arg(long = "mod", conflicts_with_all = ["is_2d", "is_top_down"])]
         is_mod: bool,
     },
     /// Write or renew what a text editor needs to complete a pack's Lua and TOML; with --mod, in the last mod named
@@ -136,6 +139,7 @@ pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> Exit
         // This keeps the rest out of what players download.
         _ if crate::core::IS_WEB => Err("a browser has only `run`, `test` and `bench`".into()),
         Command::New { dir, is_mod: true, .. } => new::create(registry, &dir, new::Template::Mod),
+        Command::New { dir, is_top_down: true, .. } => new::create(registry, &dir, new::Template::TopDown),
         Command::New { dir, is_2d: true, .. } => new::create(registry, &dir, new::Template::Game2d),
         Command::New { dir, .. } => new::create(registry, &dir, new::Template::Game3d),
         Command::Setup(packs) => setup::run(registry, &program.layout(&packs)),

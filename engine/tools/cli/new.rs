@@ -16,6 +16,7 @@ static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/content/templates");
 pub(crate) enum Template {
     Game3d,
     Game2d,
+    TopDown,
     Mod,
 }
 
@@ -33,6 +34,7 @@ pub(crate) fn create(registry: &Rc<Registry>, folder: &Path, template: Template)
         .get_dir(match template {
             Template::Game3d => "3d",
             Template::Game2d => "2d",
+            Template::TopDown => "top_down",
             Template::Mod => "mod",
         })
         .map(files_under)

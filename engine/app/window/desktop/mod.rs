@@ -106,7 +106,7 @@ impl<H: Host> Program<H> {
         self.gamepads.poll().into_iter().filter(|_| self.is_focused).for_each(|change| self.devices.send(change));
         let Some(surface) = &mut self.surface else { return };
         let (size, dpi) = surface.fit();
-        self.devices.resize(size.as_vec2() / dpi);
+        self.devices.resize(size.as_vec2(), dpi);
         let before = std::mem::replace(&mut self.last_frame, Instant::now());
         let requests =
             self.devices.host.frame((self.last_frame - before).as_secs_f64(), &mut surface.renderer, size, dpi);

@@ -57,7 +57,7 @@ pub(crate) fn open(_: Opening, host: impl Host + 'static) -> Result<(), String> 
     let (mut devices, mut renderer) = (Devices::new(host), Renderer::in_window()?);
     let answer = move |Frame { seconds, size, dpi, events }| {
         events.into_iter().for_each(|event| take(&mut devices, event));
-        devices.resize(size.as_vec2() / dpi);
+        devices.resize(size.as_vec2(), dpi);
         devices.requests = devices.host.frame(seconds, &mut renderer, size, dpi);
         let requests = &devices.requests;
         requests.quit.then(|| devices.host.closing());

@@ -154,6 +154,15 @@ impl Texture {
         }
     }
 
+    /// For one without mipmaps that several things show, each in its own way.
+    pub(crate) fn set_pixelated(&self, pixelated: bool) {
+        self.bind_to_edit();
+        for name in [GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER] {
+            // SAFETY: this call takes no pointer.
+            unsafe { glTexParameteri(self.target, name, if pixelated { GL_NEAREST } else { GL_LINEAR } as i32) };
+        }
+    }
+
     /// Brings the smaller levels up to date, if the texture is sampled with any.
     pub(crate) fn update_mipmaps(&self) {
         if matches!(self.sampling.filter, Filter::Mipmap | Filter::Custom { mipmaps: Some(_), .. }) {

@@ -100,7 +100,13 @@ impl Sorted {
             };
             order.extend(shown.map(|(quad, owner)| (along(quad) - quad.lift + 0.0, *owner, index, quad)));
         }
-        order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        // Those that are not sorted by Y are behind those that are. On the screen, Y is down.
+        let up = if draw_style == DrawStyle::Screen { -1.0 } else { 1.0 };
+        let height =
+            |it: &(f32, _, usize, &Quad)| if batches[it.2].sorts_by_y { it.3.origin.y * up + 0.0 } else { f32::MAX };
+        order.sort_unstable_by(|a, b| {
+            b.0.total_cmp(&a.0).then_with(|| height(b).total_cmp(&height(a))).then(a.1.cmp(&b.1))
+        });
         self.quads.clear();
         self.quads.extend(order.iter().map(|(.., quad)| **quad));
         self.buffer.fill(&self.quads);

@@ -33,8 +33,6 @@ void main() {
     o_color *= texel(ivec2(v_uv * vec2(textureSize(u_texture, 0))));
 #elif defined(VIEW)
     o_color.rgb *= to_srgb(clamp(texture(u_texture, v_uv).rgb, 0.0, 1.0));
-#elif defined(VIEW_PIXELS)
-    o_color.rgb *= to_srgb(clamp(texelFetch(u_texture, ivec2(v_uv * vec2(textureSize(u_texture, 0))), 0).rgb, 0.0, 1.0));
 #elif defined(PICTURE)
     vec2 pixel = v_uv * vec2(textureSize(u_texture, 0)) - 0.5, share = fract(pixel);
     ivec2 low = ivec2(floor(pixel));

@@ -169,11 +169,8 @@ impl TextRenderer {
                 let Some(texture) = self.pictures.get(camera) else { return };
                 // Its bottom row is first.
                 self.batch.quad(Affine3A::IDENTITY, [*at, *size], [Vec2::Y, Vec2::new(1.0, -1.0)], tint.srgb());
-                self.batch.flush(
-                    context,
-                    Primitive::Triangles,
-                    Some((if *pixelated { "VIEW_PIXELS" } else { "VIEW" }, texture)),
-                );
+                texture.set_pixelated(*pixelated);
+                self.batch.flush(context, Primitive::Triangles, Some(("VIEW", texture)));
             }
             Shape::Clip(corners) => {
                 let whole = context.view.area.size;

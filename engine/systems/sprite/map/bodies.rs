@@ -10,6 +10,9 @@ use crate::core::state::State;
 use crate::core::world::Transform;
 use crate::systems::physics::{Body, BodyKind, Part};
 
+/// In all the chunks of one map.
+const MAX_PARTS: usize = 400_000;
+
 /// Runs after the maps have followed their files.
 pub(super) fn sync(state: &mut State) {
     if state.systems.get::<TileEdits>().0.is_empty() {
@@ -39,7 +42,7 @@ pub(super) fn sync(state: &mut State) {
 
 pub(super) fn remove(state: &mut State, edits: &mut MapEdits) {
     std::mem::take(&mut edits.bodies).into_values().for_each(|body| state.despawn(body));
-    edits.fingerprint = 0;
+    (edits.parts, edits.fingerprint) = (0, 0);
     edits.stale.clear();
 }
 
@@ -54,13 +57,20 @@ fn rebuild(state: &mut State, holder: Entity, map: &TileMap, edits: &mut MapEdit
         let [solid, ledges] = LiveMap { map, edits: Some(edits) }.ground(chunk)?;
         for (ground, one_way) in [(solid.joined_along(0).joined_along(1), false), (ledges.joined_along(0), true)] {
             let known = edits.bodies.remove(&(chunk, one_way)).filter(|body| state.world.contains(*body));
-            let sibling = edits
-                .bodies
-                .iter()
-                .take_while(|_| known.is_none())
-                .find(|((_, it), _)| *it == one_way)
-                .map(|(_, body)| *body);
-            let body = set_parts(state, holder, [known, sibling], ground.into_parts(map.pixels_per_metre)?, one_way)?;
+            let old = known.and_then(|body| state.world.get::<Body>(body)).map_or(0, |body| body.parts.len());
+            let (others, mut parts) = (edits.parts.saturating_sub(old), ground.into_parts(map.pixels_per_metre)?);
+            if others.saturating_add(parts.len()) > MAX_PARTS {
+                let limit =
+                    format!("tiles that scripts set may make {MAX_PARTS} solid shapes, once neighbours are joined");
+                state
+                    .assets
+                    .report(Diagnostic::error(format!("{limit}; the rest are not solid")).at(map.location.clone()));
+                parts.clear();
+            }
+            edits.parts = others + parts.len();
+            let mut siblings = edits.bodies.iter().take_while(|_| known.is_none());
+            let sibling = siblings.find(|((_, it), _)| *it == one_way).map(|(_, body)| *body);
+            let body = set_parts(state, holder, [known, sibling], parts, one_way)?;
             edits.bodies.extend(body.map(|body| ((chunk, one_way), body)));
         }
     }

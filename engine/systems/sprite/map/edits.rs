@@ -80,6 +80,8 @@ pub(crate) struct MapEdits {
     pub(super) extent: IVec2,
     /// The children that have each chunk's body, and its one-way body.
     pub(super) bodies: BTreeMap<(ChunkKey, bool), Entity>,
+    /// How many parts those have together.
+    pub(super) parts: usize,
     /// The map's `tiles_fingerprint` when those were built; 0 before.
     pub(super) fingerprint: u32,
     /// The chunks whose bodies are yet to follow. None is left when a step ends.
@@ -147,6 +149,7 @@ crate::record! {
         layers: BTreeMap<String, Vec<SavedChunk>> = BTreeMap::new(),
         extent: [i32; 2] = [0; 2] => 0..=FARTHEST + 1,
         bodies: Vec<SavedBody> = Vec::new() => Rule::AtMost(1 << 22),
+        parts: usize = 0,
         fingerprint: u32 = 0,
     }
 }
@@ -165,6 +168,7 @@ impl SystemState for TileEdits {
                 layers: edits.layers.iter().map(|(layer, it)| (layer.clone(), chunks(it))).collect(),
                 extent: edits.extent.into(),
                 bodies: edits.bodies.iter().map(body).collect(),
+                parts: edits.parts,
                 fingerprint: edits.fingerprint,
             }
         };
@@ -181,8 +185,9 @@ impl SystemState for TileEdits {
                     chunks.iter().map(|it| room.next().and(Chunk::unpack(&it.tiles)).map(|chunk| (it.at, chunk)));
                 edits.layers.insert(layer, chunks.collect::<Option<_>>().ok_or_else(damaged)?);
             }
-            edits.bodies = saved.bodies.iter().filter_map(|it| Some(((it.at, it.one_way), it.entity?))).collect();
-            (edits.extent, edits.fingerprint) = (saved.extent.into(), saved.fingerprint);
+            let bodies = saved.bodies.iter().filter_map(|it| Some(((it.at, it.one_way), it.entity?)));
+            edits.bodies = bodies.filter(|(_, body)| Some(*body) != state.world.scene()).collect();
+            (edits.extent, edits.parts, edits.fingerprint) = (saved.extent.into(), saved.parts, saved.fingerprint);
         }
         *state.systems.get_mut() = restored;
         Ok(())
