@@ -21,7 +21,7 @@ fn put_runtime(pack: &Pack, path: &str, bytes: &[u8]) {
 
 fn with_web_runtime(files: &[(&str, &str)]) -> Pack {
     let pack = Pack::new(files);
-    ["tallow.js.xz", "tallow.wasm.xz", "unpack.wasm"]
+    ["tallow.js.lzma", "tallow.wasm.lzma", "unpack.wasm"]
         .iter()
         .for_each(|it| put_runtime(&pack, &format!("web/{it}"), b"x"));
     put_runtime(&pack, "web/tallow.wasm", STAMP.as_bytes());
@@ -92,7 +92,7 @@ fn on_the_page_a_title_stays_text() {
     export(&pack, "web", &[]).exits(0);
     let page = fs::read_to_string(pack.beside("out/index.html")).unwrap();
     assert_eq!(page.matches("&lt;/title&gt;&lt;script&gt;alert(1)&lt;/script&gt;&quot; {{script}}").count(), 3);
-    for file in ["tallow.wasm.xz", "game.zip", "mods/night.zip"] {
+    for file in ["tallow.wasm.lzma", "game.zip", "mods/night.zip"] {
         assert_says(&page, &[&format!("[\"{file}\",{}]", fs::metadata(pack.beside("out").join(file)).unwrap().len())]);
     }
 }

@@ -22,9 +22,22 @@ def png(width, height, pixel):
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
-    rows = b"".join(b"\0" + b"".join(bytes(pixel(x, y)) for x in range(width)) for y in range(height))
+    rows = [b"".join(bytes(pixel(x, y)) for x in range(width)) for y in range(height)]
+
+    def packed(kind, guess):
+        """With one of PNG's filters, which guesses a byte from those to the left, above, and above to the left."""
+        lines = []
+        for above, row in zip([bytes(4 * width), *rows], rows):
+            near = zip(row, bytes(4) + row, above, bytes(4) + above)
+            lines.append(bytes([kind, *((byte - guess(*others)) % 256 for byte, *others in near)]))
+        return zlib.compress(b"".join(lines), 9)
+
+    def paeth(left, up, corner):
+        return min(left, up, corner, key=lambda it: abs(left + up - corner - it))
+
+    data = min(packed(0, lambda *_: 0), packed(4, paeth), key=len)
     header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows, 9)) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
 
 
 def wav(frames):

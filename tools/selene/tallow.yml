@@ -19,6 +19,7 @@ globals:
   ticks: { any: true }
   tide: { any: true } # Only content/tide has it.
   tilemaps: { any: true }
+  navigation: { any: true }
   ui: { any: true }
   wait: { any: true }
   world: { any: true }

@@ -1,4 +1,4 @@
-//! The web's runtime is downloaded as xz, a quarter smaller than with gzip, which is all that every browser unpacks.
+//! The web's runtime is downloaded as LZMA, a quarter smaller than with gzip, which is all that every browser unpacks.
 //! This is the small WebAssembly module with which the page does it.
 
 use std::cell::RefCell;
@@ -25,5 +25,6 @@ pub extern "C" fn address() -> *mut u8 {
 #[unsafe(no_mangle)]
 pub extern "C" fn unpack() -> usize {
     let packed = BYTES.take();
-    BYTES.with_borrow_mut(|bytes| lzma_rust2::XzReader::new(&packed[..], false).read_to_end(bytes).unwrap_or(0))
+    let reader = lzma_rust2::LzmaReader::new_mem_limit(&packed[..], u32::MAX, None);
+    BYTES.with_borrow_mut(|bytes| reader.and_then(|mut reader| reader.read_to_end(bytes)).unwrap_or(0))
 }

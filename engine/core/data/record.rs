@@ -76,10 +76,10 @@ macro_rules! record {
                 static KIND: std::sync::OnceLock<$crate::data::RecordKind> = std::sync::OnceLock::new();
                 KIND.get_or_init(|| $crate::data::RecordKind {
                     name: [$($lua_name,)? stringify!($name)][0],
-                    doc: concat!($($doc),*).trim(),
+                    doc: $crate::doc_of!($($doc),*),
                     fields: vec![$($crate::data::Field {
                         name: $crate::key_of!($field),
-                        doc: concat!($($field_doc),*).trim(),
+                        doc: $crate::doc_of!($($field_doc),*),
                         kind: [$($kind,)? <$type as $crate::data::Data>::kind][0](),
                         rules: vec![$($crate::data::Rule::from($rule)),*],
                     }),*],
@@ -193,5 +193,14 @@ macro_rules! choice {
                 }
             }
         }
+    };
+}
+
+/// Doc comments as one text. Only the tools show them, so a browser need not download them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! doc_of {
+    ($($line:literal),*) => {
+        if cfg!(target_os = "emscripten") { "" } else { concat!($($line),*).trim() }
     };
 }

@@ -125,6 +125,8 @@ impl Api {
         result: Kind,
         call: Call,
     ) -> &mut Binding {
+        // Only the tools show it, so a browser need not download it.
+        let doc = if crate::core::IS_WEB { "" } else { doc };
         assert_eq!(name.contains('.'), form != Form::Method, "\"{name}\": only a method's name has no library");
         assert!(self.bindings.iter().all(|other| other.name != name), "\"{name}\" is registered twice");
         let (changes_settings, reports_press, needs_caller) = (false, false, false);

@@ -19,7 +19,7 @@ const SCRIPT: &str = concat!(
 pub(super) fn files<'a>(game: &Game<'a>, program: &Path) -> Result<Files<'a>, Box<dyn Error>> {
     // The page unpacks the others with the first, since not every host compresses what it sends.
     let mut files = Vec::new();
-    for name in ["unpack.wasm", "tallow.wasm.xz", "tallow.js.xz"] {
+    for name in ["unpack.wasm", "tallow.wasm.lzma", "tallow.js.lzma"] {
         files.push((name.to_owned(), Content::Bytes(super::read(&program.with_file_name(name))?)));
     }
     files.extend(game.zips("")?);
