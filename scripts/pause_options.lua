@@ -54,8 +54,9 @@ function pages.options.on.changed(_menu: Entity, data: any, widget: Entity)
             widget.widget.detail = describe(data.value)
         end
         local value = if #option.choices > 0 then option.choices[data.value] else data.value
+        local change: any = { options = { [option.name] = value } }
         -- This fails for a text that is too long, and the last that fitted stays.
-        pcall(settings.change, { options = { [option.name] = value } })
+        pcall(settings.change, change)
     end
 end
 

@@ -7,9 +7,9 @@ use tallow::game::Options;
 use crate::common::{Pack, Play, assert_says};
 use crate::ui::driver::UiDriver;
 
-const OPTIONS: &str = "[difficulty]\ndefault = 'normal'\nchoices = ['easy', 'normal', 'hard']
-    [shake]\ndefault = true
-    [view]\ndefault = 70\nmin = 50\nmax = 110\nstep = 5";
+const OPTIONS: &str = "[options.difficulty]\ndefault = 'normal'\nchoices = ['easy', 'normal', 'hard']
+    [options.shake]\ndefault = true
+    [options.view]\ndefault = 70\nmin = 50\nmax = 110\nstep = 5";
 
 const MAIN: &str = "local Main = { fields = { first = '', damage = 0 } }
     function Main:start() self.first = `{settings.option('difficulty')} {game.recall('best')}` end
@@ -69,7 +69,7 @@ fn a_mod_adds_options_to_the_page_and_has_a_store_of_its_own() {
     let pack = game();
     pack.write("scenes/main.toml", "entities.menu.prefab = 'pause_menu'");
     pack.write("mods/more/pack.toml", "name = 'more'");
-    pack.write("mods/more/options.toml", "back.default = 'Ann'");
+    pack.write("mods/more/options.toml", "options.back.default = 'Ann'");
     let main = "return { start = function() print(game.recall('best')) game.remember('best', 99) print(game.recall('best')) end }";
     pack.play().eval("game.remember('best', 1)");
     pack.write("mods/more/scripts/main.lua", main);

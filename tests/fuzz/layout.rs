@@ -86,6 +86,8 @@ pub enum Record {
     Console(String),
     State(Box<State>),
     End,
+    /// The options, and each pack's store.
+    Preferences(Table, BTreeMap<String, Table>),
 }
 
 const FORMAT: [u8; 4] = 3u32.to_le_bytes();

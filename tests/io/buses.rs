@@ -26,7 +26,7 @@ fn power(frames: &[[f32; 2]]) -> f32 {
 
 #[test]
 fn a_low_pass_takes_12_db_an_octave_from_its_group_alone() {
-    let pack = pack("[entities.wall]\nbus = { group = 'ambience', low_pass = 800 }");
+    let pack = pack("[entities.wall]\nsound_bus = { group = 'ambience', low_pass = 800 }");
     let mut play = pack.play();
     play.eval("audio.play('tone', { group = 'ambience' }) audio.play('high', { group = 'ambience' })");
     let [low, high] = tones(&mut play);
@@ -37,14 +37,14 @@ fn a_low_pass_takes_12_db_an_octave_from_its_group_alone() {
 
     pack.edit("scenes/main.toml", "group = 'ambience', low_pass = 800", "low_pass = 3200");
     assert_near(tones(play.reload())[1], 0.5_f32.sqrt(), 0.01);
-    play.eval("world.find('wall').bus.enabled = false");
+    play.eval("world.find('wall').sound_bus.enabled = false");
     assert_near(tones(play.clean())[1], 1.0, 0.01);
 }
 
 #[test]
 fn an_echo_falls_by_60_db_in_its_time_and_outlasts_its_bus() {
     for seconds in [0.8, 3.0] {
-        let pack = pack(&format!("[entities.cave]\nbus = {{ reverb = 0.5, reverb_time = {seconds} }}"));
+        let pack = pack(&format!("[entities.cave]\nsound_bus = {{ reverb = 0.5, reverb_time = {seconds} }}"));
         let mut play = pack.play();
         play.eval("audio.play('click')");
         listen(&mut play, 0.2);
@@ -60,7 +60,7 @@ fn an_echo_falls_by_60_db_in_its_time_and_outlasts_its_bus() {
 
 #[test]
 fn music_ducks_under_speech_and_comes_back() {
-    let pack = pack("[entities.mix]\nbus = { group = 'music', duck_under = 'voice', duck_volume = 0.25 }");
+    let pack = pack("[entities.mix]\nsound_bus = { group = 'music', duck_under = 'voice', duck_volume = 0.25 }");
     let mut play = pack.play();
     play.eval("audio.music('tone', { fade = 0 }) audio.play('high', { volume = 0.5 })");
     assert_near(tones(&mut play)[0], 1.0, 0.01);
@@ -70,7 +70,7 @@ fn music_ducks_under_speech_and_comes_back() {
     assert_near(speech, 1.0, 0.01);
     listen(&mut play, 1.1);
     assert_near(tones(play.clean())[0], 1.0, 0.01);
-    assert_says(&play.error_of("world.find('mix').bus.duck_under = 'music'"), &["duck_under", "another"]);
+    assert_says(&play.error_of("world.find('mix').sound_bus.duck_under = 'music'"), &["duck_under", "another"]);
 }
 
 #[test]

@@ -123,7 +123,7 @@ fn each_template_is_made_ready_to_play_and_to_complete() {
         let checked = run(&if name == "extra" { vec!["check", "deep", "--mod", name] } else { vec!["check", name] });
         assert_says(&checked.stdout, &[name, "errors: 0, warnings: 0"]);
         let folder = scratch.path().join(name);
-        assert_eq!(folder.join("maps").is_dir(), name == "flat");
+        assert_eq!(folder.join("maps").is_dir(), ["flat", "above"].contains(&name));
         assert_eq!(validate(&folder, if name == "deep" { &["--schemas-too"] } else { &[] }), [""; 0]);
 
         let settings = fs::read(folder.join(".vscode/settings.json")).unwrap();

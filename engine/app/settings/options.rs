@@ -1,5 +1,6 @@
 //! The options that packs declare in `options.toml`, and what the player has chosen for them.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -36,7 +37,13 @@ crate::record! {
 #[derive(Default)]
 struct Options(Vec<(String, Declared)>);
 
-type OptionsFile = std::collections::BTreeMap<String, Declared>;
+crate::record! {
+    /// The settings that a game or a mod adds to the standard ones.
+    struct OptionsFile {
+        /// By name, in the order of the settings page.
+        options: BTreeMap<String, Declared> = BTreeMap::new(),
+    }
+}
 
 impl Asset for Options {
     const KIND: &'static str = "list of options";
@@ -46,9 +53,9 @@ impl Asset for Options {
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let document = loader.document()?;
-        let mut options = Vec::from_iter(loader.decode::<OptionsFile>(&document)?);
+        let mut options = Vec::from_iter(loader.decode::<OptionsFile>(&document)?.options);
         super::check_names("options", options.iter().map(|(name, _)| name)).map_err(|error| loader.error(0, error))?;
-        options.sort_by_key(|(name, _)| document.rank(std::slice::from_ref(name)));
+        options.sort_by_key(|(name, _)| document.rank(&["options".to_owned(), name.clone()]));
         Ok(Options(options))
     }
 }

@@ -18,7 +18,7 @@ const DUCK_HOLD: f32 = 0.1;
 
 const MASTER: usize = Group::Master as usize;
 
-/// What the `bus` components of one group add up to.
+/// What the `sound_bus` components of one group add up to.
 #[derive(Clone, Copy)]
 pub(super) struct Effects {
     volume: f32,

@@ -1,4 +1,4 @@
-//! The `bus` component: effects on all the sounds of a group.
+//! The `sound_bus` component: effects on all the sounds of a group.
 
 use super::Group;
 use crate::core::data::{DataError, Rule};
@@ -40,5 +40,5 @@ impl Bus {
 }
 
 impl Component for Bus {
-    const NAME: &'static str = "bus";
+    const NAME: &'static str = "sound_bus";
 }

@@ -1,4 +1,4 @@
-//! Sounds as the simulation knows them: the clip asset and its decoders, the `sound` and `bus` components, the music
+//! Sounds as the simulation knows them: the clip asset and its decoders, the `sound` and `sound_bus` components, the music
 //! and the commands of scripts. `present/audio` does the playing.
 
 mod api;

@@ -1,7 +1,7 @@
 //! Keeps the layout until a widget, the tree, the window or a file changes.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use glam::Vec2;
 
@@ -19,7 +19,7 @@ pub(super) struct Cache(RefCell<Known>);
 #[derive(Default)]
 struct Known {
     /// The files, and the world's count of changes of parent.
-    basis: Option<(Rc<Assets>, u64)>,
+    basis: Option<(Weak<Assets>, u64)>,
     /// By the window's size. The one that is drawn may differ from the simulation's, as in a replay.
     layouts: Vec<(Vec2, Rc<Layout>)>,
     is_passive: Option<bool>,
@@ -29,10 +29,12 @@ struct Known {
 
 fn with_known<R>(state: &State, work: impl FnOnce(&mut Known) -> R) -> R {
     let (mut known, revision) = (state.systems.get::<Cache>().0.borrow_mut(), state.world.tree_revision);
-    let is_current =
-        known.basis.as_ref().is_some_and(|(assets, at)| Rc::ptr_eq(assets, &state.assets) && *at == revision);
+    let is_current = known
+        .basis
+        .as_ref()
+        .is_some_and(|(assets, at)| assets.as_ptr() == Rc::as_ptr(&state.assets) && *at == revision);
     if !is_current || state.world.has_changed::<Widget>() {
-        *known = Known { basis: Some((state.assets.clone(), revision)), ..Known::default() };
+        *known = Known { basis: Some((Rc::downgrade(&state.assets), revision)), ..Known::default() };
     }
     work(&mut known)
 }

@@ -1,5 +1,5 @@
 --!strict
--- A behaviour. `self` is the entity, which the standard pack's `walker` moves.
+-- A behaviour. `self` is the entity, which the standard pack's `top_down_player` moves.
 local Hero: Behaviour = {}
 
 function Hero:update()

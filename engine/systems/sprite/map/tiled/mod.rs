@@ -84,7 +84,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
     for (first, set) in reader.tilesets.clone().iter() {
         set.tiles.keys().for_each(|number| _ = reader.add_to_palette(first.saturating_add(*number) & NUMBER));
     }
-    reader.draft.map.cells = Vec2::new(map.width as f32, map.height as f32).as_ivec2();
+    reader.draft.map.cells = Vec2::new(map.width, map.height).as_ivec2();
     if let Some(text) = &map.backgroundcolor {
         let color = format::color(text).map_err(|error| source.blame("the background colour", text, error))?;
         let bounds = reader.bounds();

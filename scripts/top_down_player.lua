@@ -1,6 +1,6 @@
 --!strict
--- Moves a character that is seen from above: by the move actions, or along a path. See prefabs/walker.toml.
-local Walker: Behaviour = {
+-- Moves a character that is seen from above: by the move actions, or along a path. See prefabs/top_down_player.toml.
+local TopDownPlayer: Behaviour = {
     fields = {
         speed = 4, -- m/s
         steered = true, -- whether the move actions steer it
@@ -14,18 +14,18 @@ local Walker: Behaviour = {
 }
 
 -- Of its capsule, which stands on its position. This is what follows a path.
-function Walker:middle(): vector
+function TopDownPlayer:middle(): vector
     return self.world_position + vector.create(0, self.character.height / 2, 0)
 end
 
 -- Sets off round the map's solid tiles. Returns whether there is a way. Steering ends the walk.
-function Walker:walk_to(goal: vector): boolean
+function TopDownPlayer:walk_to(goal: vector): boolean
     local path = navigation.path(self:middle(), goal)
     self.path = path or {}
     return path ~= nil
 end
 
-function Walker:update(dt: number)
+function TopDownPlayer:update(dt: number)
     local wish = vector.zero
     if self.steered then
         wish = vector.create(input.axis("move_left", "move_right"), input.axis("move_back", "move_forward"), 0)
@@ -55,4 +55,4 @@ function Walker:update(dt: number)
     end
 end
 
-return Walker
+return TopDownPlayer
