@@ -233,9 +233,11 @@ impl Assets {
     /// asset is made from that one too, as a sheet is from its image.
     pub(super) fn entry_named(&self, of: &AssetType, name: &str, path: &str) -> Result<Rc<Entry>, DataError> {
         let entry = self.entry(of, path)?;
+        // One that failed may not have got as far as the files that it is made from.
+        let is_whole = entry.asset.is_some() && !entry.diagnostics.iter().any(Diagnostic::is_error);
         let is_input = |other: &str| entry.inputs.iter().any(|(input, _)| path_key(input) == other);
         for other in self.candidates(of, name)?.iter().filter(|other| stem(other) == stem(path) && !is_input(other)) {
-            if let Some(hidden) = self.stack.versions(other).next_back().filter(|_| entry.asset.is_some()) {
+            if let Some(hidden) = self.stack.versions(other).next_back().filter(|_| is_whole) {
                 let (kind, advice) = (of.kind, "rename one, or give the name with its extension");
                 let message = format!("the {kind} \"{name}\" could be this file or {path}, which is used; {advice}");
                 self.report(Diagnostic::warning(message).at(hidden.location(0)));
