@@ -54,7 +54,10 @@ pub(super) fn get(state: &State, entity: Entity, path: &str) -> Result<Reading, 
         (Some(component), None) if component.has(world, entity) => return Ok(Reading::Table),
         (Some(component), Some(field)) => {
             let value = component.read_field(world, entity, field).transpose()?.unwrap_or_default();
-            keys.fold(&value, Value::get).clone()
+            match keys.fold(&value, Value::get) {
+                Value::Nil if !value.is_nil() => state.registry.inherited(state, entity, path).unwrap_or_default(),
+                own => own.clone(),
+            }
         }
         _ => match path {
             "id" => entity.0.to_value(),

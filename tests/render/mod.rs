@@ -1,6 +1,7 @@
 //! Lights, models and pictures, through the real engine. Pictures are small, and each test asserts what one means.
 
 mod animation;
+mod effects;
 mod environment;
 mod fixture;
 mod gallery;
@@ -19,5 +20,6 @@ mod shadows;
 mod switches;
 mod text;
 mod transparency;
+mod uniforms;
 mod views;
 mod waves;

@@ -8,7 +8,7 @@ use super::systems::StateType;
 use super::{Api, QueueLimit, Quota, Request, State, SystemState, Tick};
 use crate::core::asset::{Asset, AssetType, Assets};
 use crate::core::content::{BlueprintCheck, DataFile, Library, Prefab, Scene};
-use crate::core::data::{DataError, Entity, Record, Severity, Table};
+use crate::core::data::{DataError, Entity, Record, Severity, Table, Value};
 use crate::core::pack::{Disk, Layout};
 use crate::core::world::{Component, ComponentType, ComponentTypes, Declaration};
 
@@ -39,6 +39,12 @@ pub type WorldCheck = fn(&State) -> Vec<(Entity, Severity, DataError)>;
 pub type AssetCheck = fn(&Assets, &[&Table]);
 
 type Step = fn(&mut State);
+
+/// Finds the value that an entity has from elsewhere under a name.
+type Inherit = fn(&State, Entity, &str) -> Option<Value>;
+
+/// The start of some paths, and what stands in for the rest.
+struct Inherited(&'static str, Inherit);
 
 /// Every component, asset type, Lua binding, check and step of the engine. Each system adds its own, in one function.
 ///
@@ -159,6 +165,15 @@ impl Registry {
     /// Makes `tallow check` run `check` once.
     pub fn add_asset_check(&mut self, check: AssetCheck) {
         self.asset_checks.push(check);
+    }
+
+    /// A script that reads a path which starts with `prefix`, and is not set, gets what `inherit` finds for the rest.
+    pub(crate) fn add_inherited(&mut self, prefix: &'static str, inherit: Inherit) {
+        self.add_extension(Inherited(prefix, inherit));
+    }
+
+    pub(crate) fn inherited(&self, state: &State, entity: Entity, path: &str) -> Option<Value> {
+        self.extensions().find_map(|Inherited(prefix, inherit)| inherit(state, entity, path.strip_prefix(prefix)?))
     }
 
     pub(crate) fn add_extension<T: Any>(&mut self, extension: T) {

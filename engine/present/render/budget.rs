@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::state::State;
-use crate::systems::camera::{self, Camera, View};
+use crate::systems::camera::{Camera, View};
 
 const MAX_VIEWS: usize = 16;
 /// The pixels of all cameras' textures together. One takes about 60 bytes with antialiasing.
@@ -20,9 +20,8 @@ fn describe(state: &State, entity: Entity) -> String {
     state.world.describe(entity) + &owner.unwrap_or_default()
 }
 
-/// The cameras to draw, in the order of drawing, with textures that fit the budget.
-pub(super) fn cameras(state: &State) -> Vec<(Entity, Camera)> {
-    let mut cameras = camera::shown(&state.world);
+/// Those of the shown cameras to draw, in the order of drawing, with textures that fit the budget.
+pub(super) fn cameras(mut cameras: Vec<(Entity, Camera)>, state: &State) -> Vec<(Entity, Camera)> {
     cameras
         .sort_by_key(|(entity, camera)| (camera.texture_size.is_some(), state.world.owner(*entity).is_some(), *entity));
     if let Some((first, _)) = cameras.get(MAX_VIEWS) {

@@ -1,11 +1,13 @@
 //! Compiles the packs' GLSL without drawing anything.
 
+use super::effects::EFFECT;
 use super::gl::{Dialect, Headless};
 use super::meshes::MESH;
 use super::programs::Programs;
+use super::uniforms::UniformValues;
 use crate::core::asset::{AssetType, Assets};
 use crate::core::data::Diagnostic;
-use crate::systems::model::{Material, MaterialShader};
+use crate::systems::model::MaterialShader;
 
 /// The variant with the most of the engine's code, and so of its names, and the one for shadow maps with the least.
 const LIT: &[&str] = &["LIT", "SUNS 1", "SHADOWED_SUNS 1", "LOCAL_LIGHTS", "SHADOWED_LOCAL_LIGHTS", "SHIMMER"];
@@ -25,9 +27,14 @@ pub(crate) fn check_shaders(assets: &Assets, dialect: Dialect) {
     let mut programs = Programs::default();
     programs.dialect = dialect;
     for code in &shaders {
+        let values = UniformValues::declared(code);
+        if code.is_effect {
+            programs.custom(&EFFECT, Vec::new(), &values, code, assets);
+            continue;
+        }
         for variant in [LIT].into_iter().chain((code.displaces || code.discards).then_some(SHADOW)) {
             let defines = variant.iter().map(|define| (*define).to_owned()).collect();
-            programs.custom(&MESH, defines, &Material::default(), code, assets);
+            programs.custom(&MESH, defines, &values, code, assets);
         }
     }
 }

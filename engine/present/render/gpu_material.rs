@@ -3,20 +3,23 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Affine2, Mat3, UVec2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Mat3, UVec2, Vec2, Vec3};
 
 use super::cache::Cache;
 use super::context::Gpu;
 use super::gl::{Blend, DrawState, Format, Framebuffer, Program, Texture};
 use super::programs::shader;
+use super::uniforms::UniformValues;
 use super::{Frame, Pass};
+use crate::core::state::State;
 use crate::systems::camera::Rect;
 use crate::systems::image::{Filter, Sampling};
-use crate::systems::model::{Alpha, Material, MaterialShader, ModelMaterial, Pattern, Slot, parameter};
+use crate::systems::model::{Alpha, Material, MaterialShader, ModelMaterial, Pattern, ShaderUse, Slot, Uniforms};
 
 pub(super) struct GpuMaterial {
     pub material: Arc<Material>,
     pub shader: Option<Arc<MaterialShader>>,
+    pub uniforms: UniformValues,
     maps: Vec<(Slot, Rc<Texture>)>,
     /// For all its pictures, unless `slot_uvs` says otherwise.
     uv_transform: Affine2,
@@ -80,7 +83,16 @@ impl GpuMaterial {
         let scale = material.repeat / material.tile.unwrap_or(1.0);
         let shift = (material.scroll.as_dvec2() * frame.time()).fract().as_vec2();
         let uv_transform = Affine2::from_scale_angle_translation(scale, 0.0, -shift);
-        GpuMaterial { shader, uv_transform, material, maps, slot_uvs: None, of_model: None, is_view: false }
+        let uniforms = UniformValues::default();
+        GpuMaterial { shader, uniforms, uv_transform, material, maps, slot_uvs: None, of_model: None, is_view: false }
+    }
+
+    /// Gives its shader the values that it has on an entity whose `component` has these of its `own`.
+    pub(crate) fn set_uniforms(&mut self, own: &Uniforms, component: &str, state: &State) {
+        if let Some(shader) = &self.shader {
+            let of = ShaderUse { shader, own, of_material: &self.material.uniforms };
+            self.uniforms = UniformValues::new(&of, component, state);
+        }
     }
 
     pub(crate) fn of_model(source: &ModelMaterial, gpu: &mut Gpu) -> GpuMaterial {
@@ -96,6 +108,7 @@ impl GpuMaterial {
             is_view: false,
             material: source.material.clone(),
             shader: None,
+            uniforms: UniformValues::default(),
             maps: maps.collect(),
             uv_transform,
             slot_uvs: Some(slot_uvs).filter(|all| *all != [(0, uv_transform); 5]),
@@ -110,6 +123,7 @@ impl GpuMaterial {
         GpuMaterial {
             material,
             shader: None,
+            uniforms: UniformValues::default(),
             maps,
             uv_transform: Affine2::IDENTITY,
             slot_uvs: None,
@@ -118,11 +132,12 @@ impl GpuMaterial {
         }
     }
 
-    /// Shows a camera's picture, which has its bottom row first, in place of the texture.
-    pub(crate) fn show(&mut self, picture: Rc<Texture>) {
+    /// Shows a camera's picture, which has its bottom row first, in place of the texture. Without `is_drawn` it is a
+    /// stand-in that others share, and keeps its filter.
+    pub(crate) fn show(&mut self, picture: Rc<Texture>, is_drawn: bool) {
         self.maps.retain(|(slot, _)| *slot != Slot::Color);
         self.maps.push((Slot::Color, picture));
-        self.is_view = true;
+        self.is_view = is_drawn;
         let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
         let mut slot_uvs = self.slot_uvs.unwrap_or([(0, self.uv_transform); 5]);
         self.uv_transform = flip * self.uv_transform;
@@ -149,7 +164,9 @@ impl GpuMaterial {
         let moving =
             self.shader.as_ref().is_some_and(|it| it.source.contains("u_time")) || self.material.scroll != Vec2::ZERO;
         let own = Arc::as_ptr(&self.material) as u64 ^ if moving { frame.time().to_bits() } else { 0 };
-        self.maps.iter().fold(own, |print, (_, texture)| print.rotate_left(13) ^ Rc::as_ptr(texture) as u64)
+        self.maps.iter().fold(own ^ self.uniforms.fingerprint(), |print, (_, texture)| {
+            print.rotate_left(13) ^ Rc::as_ptr(texture) as u64
+        })
     }
 
     pub(crate) fn defines(&self) -> Vec<&'static str> {
@@ -195,14 +212,7 @@ impl GpuMaterial {
             }
             program.texture(describe(*slot).1, texture);
         }
-        for (name, value) in &material.uniforms {
-            match parameter(value).unwrap_or_default().as_slice() {
-                &[x] => program.set(name, x),
-                &[x, y] => program.set(name, Vec2::new(x, y)),
-                &[x, y, z] => program.set(name, Vec3::new(x, y, z)),
-                four => program.set(name, Vec4::from_slice(four)),
-            }
-        }
+        self.uniforms.bind(program);
     }
 }
 

@@ -96,7 +96,7 @@ fn draw_batch(
     let code = gpu_material.shader.as_ref().filter(|_| purpose == Purpose::Color || gpu_material.shapes_shadows());
     let assets = &context.frame.state.assets;
     let custom =
-        code.and_then(|code| context.gpu.programs.custom(&MESH, all.clone(), &gpu_material.material, code, assets));
+        code.and_then(|code| context.gpu.programs.custom(&MESH, all.clone(), &gpu_material.uniforms, code, assets));
     let program = custom.unwrap_or_else(|| context.gpu.programs.get(&MESH, &all));
     if !bound.as_ref().is_some_and(|bound| Rc::ptr_eq(bound, &program)) {
         context.bind(&program, defines.contains(&"LIT"));

@@ -10,6 +10,7 @@ mod camera_pose;
 mod check;
 mod context;
 mod dynamic_resolution;
+mod effects;
 pub(crate) mod gl;
 mod glow;
 mod gpu_material;
@@ -30,6 +31,7 @@ mod statistics;
 mod target;
 mod text;
 mod transparency;
+mod uniforms;
 mod view_renderer;
 mod web_glsl;
 

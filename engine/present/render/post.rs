@@ -1,14 +1,20 @@
-//! Bloom and tone mapping.
+//! Bloom, tone mapping and colour grading.
 
-use glam::{UVec2, Vec2};
+use std::rc::Rc;
+
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::Pass;
 use super::context::Gpu;
-use super::gl::{Blend, DrawState, Format, Framebuffer, Texture};
+use super::gl::{Blend, DrawState, Format, Framebuffer, Program, Texture};
 use super::programs::shader;
 use super::target::{Canvas, ColorSpace, Target};
+use super::view_renderer::FrameData;
+use crate::core::asset::Assets;
+use crate::core::data::Diagnostic;
 use crate::systems::camera::Rect;
-use crate::systems::environment::Hdr;
+use crate::systems::environment::{ColorGrading, Environment};
+use crate::systems::image::Sampling;
 
 /// The bloom's widest blur is about this many pixels high, whatever the size of the picture.
 const SMALLEST: u32 = 8;
@@ -20,14 +26,17 @@ pub(super) struct Post {
 }
 
 impl Post {
-    pub(crate) fn draw(&mut self, gpu: &mut Gpu, target: &Target, hdr: &Hdr, output: &Framebuffer) {
+    pub(crate) fn draw(&mut self, gpu: &mut Gpu, target: &Target, frame_data: &FrameData, output: &Framebuffer) {
+        let Environment { hdr, grading, .. } = frame_data.settings;
         let (scene, decode) = (&*target.picture.texture, (target.space() == ColorSpace::Srgb).then_some("SRGB"));
         let blooms = hdr.enabled && hdr.bloom > 0.0;
         if blooms {
             self.bloom(gpu, scene, decode, hdr.bloom_threshold / hdr.exposure);
         }
         let curve = if hdr.enabled { format!("{:?}", hdr.tone_map).to_uppercase() } else { "NONE".to_owned() };
-        let defines: Vec<&str> = [curve.as_str()].into_iter().chain(blooms.then_some("BLOOM")).chain(decode).collect();
+        let lut = grading.as_ref().and_then(|grading| lut(grading, gpu, &frame_data.frame.state.assets));
+        let more = [blooms.then_some("BLOOM"), decode, grading.as_ref().map(|_| "GRADED"), lut.as_ref().map(|_| "LUT")];
+        let defines: Vec<&str> = [curve.as_str()].into_iter().chain(more.into_iter().flatten()).collect();
         let program = gpu.programs.get(&shader!("tone_map.glsl"), &defines);
         program.bind();
         program.texture("u_scene", scene);
@@ -36,12 +45,14 @@ impl Post {
             program.texture("u_bloom", &self.chain[0].texture);
             program.set("u_bloom_strength", hdr.bloom * 2.0 / self.chain.len() as f32);
         }
+        grading.iter().for_each(|grading| bind_grading(grading, &program));
+        lut.iter().for_each(|lut| program.texture("u_lut", lut));
         output.bind(Rect::whole(scene.size()));
         DrawState::flat(Blend::Replace).apply();
         gpu.fill(Pass::Post);
     }
 
-    /// Fills `size` pixels of `output` with a smaller picture that is finished.
+    /// Fills `area` of `output` with a smaller picture that is finished.
     pub(crate) fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, area: Rect) {
         let program = gpu.programs.get(&shader!("stretch.glsl"), &[""; 0]);
         program.bind();
@@ -77,4 +88,25 @@ impl Post {
             pass(&[], &pair[1].texture, &pair[0], 0.6, Blend::Add);
         }
     }
+}
+
+/// The grading's look-up table, unless it is missing or of the wrong shape.
+fn lut(grading: &ColorGrading, gpu: &mut Gpu, assets: &Assets) -> Option<Rc<Texture>> {
+    let name = grading.lut.as_ref()?;
+    let image = assets.get(name)?;
+    let UVec2 { x: width, y: height } = image.size();
+    if height < 2 || width != height * height {
+        let shape = format!("a strip of N squares of N pixels, such as 256 by 16, and this is {width} by {height}");
+        assets.report(Diagnostic::error(format!("the `lut` \"{}\" must be {shape}", name.name())));
+        return None;
+    }
+    Some(gpu.texture(Some(&image), Format::Bytes, Sampling::LINEAR))
+}
+
+fn bind_grading(grading: &ColorGrading, program: &Program) {
+    let balance = Vec3::ONE + Vec3::new(0.15, 0.0, -0.2) * grading.temperature;
+    program.set("u_grade_gain", balance * grading.color.srgb().truncate());
+    program.set("u_grade_shadows", grading.shadows.srgb().truncate());
+    program.set("u_grade", Vec4::new(grading.contrast, grading.saturation, 1.0 / grading.gamma, grading.vignette));
+    program.set("u_lut_strength", grading.lut_strength);
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::gl::{self, Dialect, Program};
+use super::uniforms::UniformValues;
 use super::web_glsl;
 use crate::core::asset::Assets;
 use crate::core::data::{Diagnostic, Location};
-use crate::systems::model::{Material, MaterialShader};
+use crate::systems::model::MaterialShader;
 
 /// One file holds both halves of a shader, under `#ifdef VERTEX` and `#ifdef FRAGMENT`. `varying` is the output of
 /// the one and the input of the other. `common.glsl` comes first, and `#include "name"` brings in another of the
@@ -36,6 +37,7 @@ const INCLUDES: &[Shader] = &[
     shader!("deform.glsl"),
     shader!("depth.glsl"),
     shader!("fog.glsl"),
+    shader!("grading.glsl"),
     shader!("local_lights.glsl"),
     shader!("lighting.glsl"),
     shader!("screen.glsl"),
@@ -66,8 +68,8 @@ struct Custom {
     bad: Option<(Arc<MaterialShader>, Diagnostic)>,
 }
 
-/// The defines, and the names of the uniforms that a material sets. A program keeps its uniforms between draws, so
-/// only materials that set the same ones can share it: the others stay as the shader declares them.
+/// The defines, and the names of the uniforms that are set. A program keeps its uniforms between draws, so
+/// only draws that set the same ones can share it: the others stay as the shader declares them.
 type Variant = (Vec<String>, Vec<String>);
 
 impl Programs {
@@ -99,12 +101,12 @@ impl Programs {
         &mut self,
         shader: &Shader,
         defines: Vec<String>,
-        material: &Material,
+        values: &UniformValues,
         code: &Arc<MaterialShader>,
         assets: &Assets,
     ) -> Option<Rc<Program>> {
         let custom = self.custom.entry(code.location.file.to_lowercase()).or_default();
-        let variant: Variant = (defines, material.uniforms.keys().cloned().collect());
+        let variant: Variant = (defines, values.names());
         let is_code = |other: &Arc<MaterialShader>| Arc::ptr_eq(other, code);
         if !custom.good.iter().chain(custom.bad.iter().map(|(bad, _)| bad)).any(is_code) {
             match build_custom(self.dialect, shader, &variant, code) {
@@ -167,7 +169,7 @@ fn build(
     };
     Program::new(
         &half("VERTEX", "out", "DISPLACE", code.filter(|(code, _)| code.displaces)),
-        &half("FRAGMENT", "in", "SURFACE", code.filter(|(code, _)| code.shades)),
+        &half("FRAGMENT", "in", "SURFACE", code.filter(|(code, _)| code.shades || code.is_effect)),
     )
 }
 

@@ -1,6 +1,7 @@
 //! The renderer: which views a frame has, into what and in which order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::time::Instant;
 
 use glam::{Affine3A, UVec2, Vec3, Vec4};
@@ -9,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::context::DrawContext;
 use super::dynamic_resolution::DynamicResolution;
-use super::gl::{self, Format, Framebuffer, Headless};
+use super::effects::{self, ViewEffects};
+use super::gl::{self, Format, Framebuffer, Headless, Texture};
 use super::lighting::{self, Lighting, ViewLights};
 use super::post::Post;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
@@ -119,12 +121,14 @@ impl Renderer {
     }
 
     fn draw_into(&mut self, frame: &Frame, settings: &Environment, output: &Framebuffer) {
-        let size = scene_size(frame, settings.quality.resolution);
+        let cameras = camera::shown(&frame.state.world);
+        let resolution = low_resolution(frame, &cameras);
+        let size = resolution.unwrap_or_else(|| scene_size(frame, &cameras, settings.quality.resolution));
         self.view_renderer.gpu.statistics = Statistics::default();
         self.view_renderer.gpu.sweep();
         self.view_renderer.quads.prepare(frame);
 
-        let mut camera_views = camera_views(frame, size);
+        let mut camera_views = camera_views(frame, cameras, size, if resolution.is_some() { 1.0 } else { frame.dpi });
         self.fit_targets(&camera_views, size, settings.quality.antialias);
         let pictures =
             self.targets.iter().filter_map(|(camera, it)| Some(((*camera)?, it.picture.texture.clone()))).collect();
@@ -145,13 +149,14 @@ impl Renderer {
         self.viewers.retain(|camera, _| camera_views.iter().any(|camera_view| camera_view.entity == *camera));
 
         let (world_texts, skies) = (text::world_texts(frame, &transforms), sky::skies(&frame.state.world, settings));
-        let frame_data = FrameData { frame, settings, scene: &scene, world_texts, skies };
+        let effects = effects::gather(frame.state);
+        let frame_data = FrameData { frame, settings, scene: &scene, world_texts, skies, effects };
         let view_layers: BTreeSet<ViewSpaceLayer> = transforms.view_layers().collect();
         for target in camera_views.iter().filter_map(CameraView::target).map(Some).chain([None]) {
             self.draw_target(&frame_data, &camera_views, &view_layers, target);
         }
 
-        self.present(&frame_data, &camera_views, &transforms, output);
+        self.present(&frame_data, &camera_views, &transforms, (pictures, resolution), output);
     }
 
     /// Turns the screen's target into the finished picture, and puts over it what is drawn at the frame's full size.
@@ -160,6 +165,7 @@ impl Renderer {
         frame_data: &FrameData,
         camera_views: &[CameraView],
         transforms: &DrawTransforms,
+        (pictures, resolution): (BTreeMap<Entity, Rc<Texture>>, Option<UVec2>),
         output: &Framebuffer,
     ) {
         let (picture, size) = (&self.targets[&None].picture.texture, drawn_size(frame_data.frame));
@@ -169,12 +175,11 @@ impl Renderer {
         let finished = self.reduced.as_ref().map_or(output, |canvas| &canvas.framebuffer);
 
         let ViewRenderer { gpu, quads, text_renderer, passes, .. } = &mut self.view_renderer;
-        self.post.draw(gpu, &self.targets[&None], &frame_data.settings.hdr, finished);
+        self.post.draw(gpu, &self.targets[&None], frame_data, finished);
         for camera_view in camera_views.iter().filter(|camera_view| camera_view.target().is_none()) {
             finished.bind(camera_view.view.area);
             text_renderer.draw_lines(&mut frame_data.context(gpu, &camera_view.view, Pass::Screen));
         }
-        let resolution = low_resolution(frame_data.frame);
         let shown = resolution.map_or(Rect::whole(size), |resolution| camera::letterbox(resolution, size));
         if let Some(reduced) = &self.reduced {
             if resolution.is_some() {
@@ -187,13 +192,12 @@ impl Renderer {
         output.bind(screen.area);
         passes.draw(PassPoint::Screen, &mut PassContext::of_screen(frame_data, gpu, &screen));
         quads.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
-        let pictures = self.targets.iter().filter_map(|(camera, it)| Some(((*camera)?, it.picture.texture.clone())));
         let main = camera_views.iter().find(|camera_view| camera_view.target().is_none());
         let projection = main.map(|main| Projection::of_view(main.view.clone(), picture.size()));
         let projection = projection.map(|it| it.shown_in(picture.size(), shown, size, frame_data.frame.dpi));
         let place =
             |entity| Some(projection.as_ref()?.to_screen(transforms.of(entity)?.0.translation.into())?.truncate());
-        text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen), pictures.collect(), place);
+        text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen), pictures, place);
         (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
     }
 
@@ -232,7 +236,8 @@ impl Renderer {
             target.framebuffer.clear_color(whole, Vec4::W);
         }
         let mut lightings: FxHashMap<usize, Lighting> = FxHashMap::default();
-        for (_, view_layer, index) in layers {
+        let mut effects: FxHashMap<usize, ViewEffects> = FxHashMap::default();
+        for (place, &(_, view_layer, index)) in layers.iter().enumerate() {
             let camera_view = &camera_views[index];
             match view_layer {
                 Some(view_layer) => {
@@ -251,7 +256,12 @@ impl Renderer {
                         lighting.drop_shadows();
                     }
                     lightings.insert(index, lighting);
+                    effects.insert(index, ViewEffects::begin(frame_data, camera_view, target));
                 }
+            }
+            if layers[place + 1..].iter().all(|(.., later)| *later != index) {
+                let gpu = &mut self.view_renderer.gpu;
+                effects[&index].draw(frame_data, gpu, camera_view, target, view_layer.is_some());
             }
         }
         if key.is_some() {
@@ -279,29 +289,27 @@ fn drawn_size(frame: &Frame) -> UVec2 {
     frame.size.clamp(UVec2::ONE, UVec2::splat(Renderer::MAX_SIDE))
 }
 
-/// The editor's view is not held to it.
-fn low_resolution(frame: &Frame) -> Option<UVec2> {
-    camera::resolution(frame.state).filter(|_| frame.overlay.viewpoint.is_none())
+/// The main camera's `resolution`. The editor's view is not held to it.
+fn low_resolution(frame: &Frame, cameras: &[(Entity, Camera)]) -> Option<UVec2> {
+    let (_, main) = cameras.iter().find(|(_, camera)| camera.texture_size.is_none())?;
+    main.resolution.map(UVec2::from).filter(|_| frame.overlay.viewpoint.is_none())
 }
 
 /// The pixels that the scene is drawn in. Pixel art keeps them all, since its camera counts on each.
-fn scene_size(frame: &Frame, resolution: f32) -> UVec2 {
-    if let Some(size) = low_resolution(frame) {
-        return size;
-    }
+fn scene_size(frame: &Frame, cameras: &[(Entity, Camera)], resolution: f32) -> UVec2 {
     let is_exact = |camera: &Camera| camera.is_pixel_exact() && camera.texture_size.is_none();
-    let keeps_all = camera::shown(&frame.state.world).iter().any(|(_, camera)| is_exact(camera));
+    let keeps_all = cameras.iter().any(|(_, camera)| is_exact(camera));
     (drawn_size(frame).as_vec2() * if keeps_all { 1.0 } else { resolution }).round().as_uvec2().max(UVec2::ONE)
 }
 
-fn camera_views(frame: &Frame, size: UVec2) -> Vec<CameraView> {
-    let dpi = if low_resolution(frame).is_some() { 1.0 } else { frame.dpi };
+fn camera_views(frame: &Frame, cameras: Vec<(Entity, Camera)>, size: UVec2, dpi: f32) -> Vec<CameraView> {
     let camera_view = |(entity, camera): (Entity, Camera)| {
         let place = Some(camera_pose::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
         let (size, dpi) = camera.texture_size.map_or((size, dpi), |size| (size.into(), 1.0));
         Some(CameraView { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
     };
-    let mut camera_views: Vec<CameraView> = budget::cameras(frame.state).into_iter().filter_map(camera_view).collect();
+    let mut camera_views: Vec<CameraView> =
+        budget::cameras(cameras, frame.state).into_iter().filter_map(camera_view).collect();
     if let Some((camera, pose)) = &frame.overlay.viewpoint {
         camera_views.retain(|camera_view| camera_view.target().is_some());
         let view = View::of_camera(camera, camera::rigid(*pose), size, frame.dpi);

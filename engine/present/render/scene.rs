@@ -1,12 +1,12 @@
 //! Gathers what the world has to draw, once a frame, for all views and passes to share.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::Frame;
 use super::cache::Cache;
 use super::context::Gpu;
 use super::gl::{Format, Texture};
@@ -15,7 +15,9 @@ use super::gpu_mesh::GpuMesh;
 pub(super) use super::item::Item;
 use super::item::{Deformed, Instance};
 use super::lighting::FrameLight;
+use super::{Frame, uniforms};
 use crate::core::data::{Color, Diagnostic, Entity};
+use crate::core::world::Component;
 use crate::systems::camera::{Camera, ViewSpace};
 use crate::systems::image::Sampling;
 use crate::systems::light::{Channel, Light, LightState, Lights};
@@ -107,7 +109,7 @@ impl SceneCache {
         &mut self,
         transforms: &DrawTransforms,
         gpu: &mut Gpu,
-        pictures: &FxHashMap<Entity, Rc<Texture>>,
+        pictures: &BTreeMap<Entity, Rc<Texture>>,
     ) -> Scene {
         self.meshes.sweep();
         self.patterns.sweep();
@@ -158,14 +160,16 @@ struct Source<'a> {
     glow: Vec3,
 }
 
+/// The material, or null for the placeholder; the camera whose picture it shows; and the entity's own uniforms.
+type MaterialKey = (*const Material, Option<Entity>, u64);
+
 struct Gatherer<'a> {
     frame: &'a Frame<'a>,
     gpu: &'a mut Gpu,
-    pictures: &'a FxHashMap<Entity, Rc<Texture>>,
+    pictures: &'a BTreeMap<Entity, Rc<Texture>>,
     scene_cache: &'a mut SceneCache,
     scene: Scene,
-    /// By the material, or null for the placeholder, and the camera whose picture it shows.
-    gpu_materials: FxHashMap<(*const Material, Option<Entity>), usize>,
+    gpu_materials: FxHashMap<MaterialKey, usize>,
     pose_rows: Vec<Vec4>,
 }
 
@@ -179,7 +183,8 @@ impl Gatherer<'_> {
             }
             Some(Some(model)) => self.add_model(source, &model),
             Some(None) => {
-                let gpu_material = self.remember((std::ptr::null(), None), |this| GpuMaterial::placeholder(this.gpu));
+                let gpu_material =
+                    self.remember((std::ptr::null(), None, 0), |this| GpuMaterial::placeholder(this.gpu));
                 self.add_shape(
                     &Source { mesh: &Mesh { color: Color::WHITE, ..mesh.clone() }, ..*source },
                     Shape::Box,
@@ -278,14 +283,16 @@ impl Gatherer<'_> {
             (_, Some(own)) => Some(own.material.clone()),
             _ => Some(self.scene_cache.plain[usize::from(mesh.view.is_some())].clone()),
         };
-        self.remember((material.as_ref().map_or(std::ptr::null(), Arc::as_ptr), mesh.view), |this| {
+        let address = material.as_ref().map_or(std::ptr::null(), Arc::as_ptr);
+        self.remember((address, mesh.view, uniforms::batch_key(&mesh.uniforms)), |this| {
             let mut gpu_material = match (material, own) {
                 (None, _) => GpuMaterial::placeholder(this.gpu),
                 (_, Some(own)) => GpuMaterial::of_model(own, this.gpu),
                 (Some(material), _) => GpuMaterial::new(material, this.frame, this.gpu, &mut this.scene_cache.patterns),
             };
+            gpu_material.set_uniforms(&mesh.uniforms, Mesh::NAME, this.frame.state);
             if let Some(camera) = mesh.view {
-                gpu_material.show(this.picture(camera));
+                gpu_material.show(this.picture(camera), this.pictures.contains_key(&camera));
             }
             gpu_material
         })
@@ -303,11 +310,7 @@ impl Gatherer<'_> {
         self.gpu.texture(None, Format::Color, Sampling::TILED)
     }
 
-    fn remember(
-        &mut self,
-        key: (*const Material, Option<Entity>),
-        make: impl FnOnce(&mut Self) -> GpuMaterial,
-    ) -> usize {
+    fn remember(&mut self, key: MaterialKey, make: impl FnOnce(&mut Self) -> GpuMaterial) -> usize {
         if let Some(&index) = self.gpu_materials.get(&key) {
             return index;
         }

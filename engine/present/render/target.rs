@@ -48,6 +48,8 @@ pub(super) struct Target {
     /// picture.
     pub picture: Canvas,
     pub stencil: Option<StencilShadows>,
+    /// A copy that outlasts the drawing of what a camera holds, for screen effects.
+    pub world_depth: OnceCell<Canvas>,
     antialias: bool,
     depth: OnceCell<Canvas>,
     color: OnceCell<Canvas>,
@@ -61,11 +63,12 @@ impl Target {
             let picture = Canvas::new(size, Format::Hdr);
             picture.framebuffer.clear_color(picture.area(), glam::Vec4::W);
             let framebuffer = Framebuffer::with_storage(size, antialias);
-            let (depth, color) = Default::default();
+            let (world_depth, depth, color) = Default::default();
             Target {
                 framebuffer,
                 picture,
                 stencil: None,
+                world_depth,
                 antialias,
                 depth,
                 color,

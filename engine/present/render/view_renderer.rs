@@ -1,6 +1,7 @@
 //! Draws one view of a gathered scene: shadows, solid things, the sky, then all that is transparent from far to near.
 
 use super::context::{DrawContext, Gpu};
+use super::effects::FrameEffect;
 use super::gl::{self, Texture};
 use super::lighting::{FrameLight, Lighting, ViewLights, VisibleLight};
 use super::meshes::{Meshes, Purpose, fading};
@@ -18,7 +19,7 @@ use crate::systems::camera::{Camera, Rect, View};
 use crate::systems::environment::{Environment, ShadowMethod, Sky};
 
 /// The clipping planes, in metres, of what a camera holds.
-const VIEW_SPACE_DEPTHS: (f32, f32) = (0.01, 100.0);
+pub(super) const VIEW_SPACE_DEPTHS: (f32, f32) = (0.01, 100.0);
 
 /// With fewer triangles than this, drawing them is quicker than reading the depth back.
 const MIN_OCCLUSION_TRIANGLES: usize = 4000;
@@ -30,6 +31,7 @@ pub(super) struct FrameData<'a> {
     pub scene: &'a Scene,
     pub world_texts: Vec<WorldText>,
     pub skies: Vec<Sky>,
+    pub effects: Vec<FrameEffect>,
 }
 
 /// A camera in one frame.

@@ -67,6 +67,45 @@ local function resolve(entity: Entity, path: string): (Table, string)
     return parent, keys[#keys]
 end
 
+-- The result is a copy of a list of numbers, such as a `vec4`, or nil for anything else.
+local function numbers_in(value: unknown): { number }?
+    if type(value) ~= "table" or getmetatable(value :: Table) ~= nil then
+        return nil
+    end
+    local list = {}
+    for index, item in ipairs((value :: unknown) :: { unknown }) do
+        if type(item) ~= "number" or item ~= item then
+            return nil
+        end
+        list[index] = item :: number
+    end
+    return if #list > 0 then list else nil
+end
+
+local function blend(from: unknown, to: unknown, share: number): unknown
+    if type(from) ~= "table" then
+        -- Vectors take the same arithmetic as numbers.
+        return from :: number + (to :: number - from :: number) * share
+    end
+    local list, goal = {}, to :: { number }
+    for index, start in ipairs((from :: unknown) :: { number }) do
+        list[index] = start + (goal[index] - start) * share
+    end
+    return list
+end
+
+-- A component may hold a colour in its own way, as a shader's uniform does in linear light.
+local function color_in(parent: Table, key: string, text: string): unknown
+    local color: unknown = native.color(text)
+    if getmetatable(parent) :: unknown == "part" then
+        local before = parent[key]
+        parent[key] = text
+        color = if type(parent[key]) == "vector" then parent[key] else color
+        parent[key] = before
+    end
+    return color
+end
+
 function running.built_in.tween(frame: Table, arguments: (types.Packed | false)?): (number, unknown, unknown)
     if arguments then
         frame.entity, frame.path, frame.from, frame.to, frame.length, frame.easing = table.unpack(arguments, 1, 6)
@@ -80,9 +119,7 @@ function running.built_in.tween(frame: Table, arguments: (types.Packed | false)?
         parent[key] = tween.to
         return FINISHED, nil, nil
     end
-    -- Vectors take the same arithmetic as numbers.
-    parent[key] = tween.from :: number
-        + (tween.to :: number - tween.from :: number) * EASINGS[tween.easing](tween.ticks / tween.length)
+    parent[key] = blend(tween.from, tween.to, EASINGS[tween.easing](tween.ticks / tween.length))
     return WAITS_A_TICK, nil, nil
 end
 
@@ -91,9 +128,15 @@ function tweens.tween(entity: Entity, path: string, to: unknown, seconds: unknow
     errors.expect(type(path) == "string", "tween", 'a path such as "position" or "light.brightness"', path)
     local parent, key = resolve(entity, path)
     local from, length = parent[key], tasks.ticks_in(seconds, "tween")
-    errors.expect(type(from) == "number" or type(from) == "vector", `tween: {path}`, "a number or a vector", from)
-    local goal = if type(from) == "vector" and type(to) == "string" then native.color(to) else to
-    errors.expect(type(goal) == type(from) and goal == goal, `tween: {path}`, `a {type(from)} to go to`, to)
+    local goal: unknown = if type(from) == "vector" and type(to) == "string" then color_in(parent, key, to) else to
+    local list, last = numbers_in(from), numbers_in(to)
+    if list then
+        errors.expect(last ~= nil and #last == #list, `tween: {path}`, `a list of {#list} numbers to go to`, to)
+        from, goal = list, last
+    else
+        errors.expect(type(from) == "number" or type(from) == "vector", `tween: {path}`, "a number or a vector", from)
+        errors.expect(type(goal) == type(from) and goal == goal, `tween: {path}`, `a {type(from)} to go to`, to)
+    end
     if not EASINGS[easing or "linear"] then
         errors.expect(false, "tween", `one of {table.concat(tables.sorted_keys(EASINGS), ", ")}`, easing)
     end

@@ -115,12 +115,12 @@ export type TaskHandle = { id: number, done: boolean, cancelled: boolean?, resul
 -- and then the arguments. `next` is the tick of the next call, with its fraction.
 export type Timer = { call: Packed, next: number }
 
--- `ticks` of the `length` have passed. `from` and `to` are both numbers or both vectors.
+-- `ticks` of the `length` have passed. `from` and `to` are both numbers, both vectors or both lists of numbers.
 export type Tween = {
     entity: Entity,
     path: string,
-    from: number | vector,
-    to: number | vector,
+    from: number | vector | { number },
+    to: number | vector | { number },
     ticks: number,
     length: number,
     easing: string,

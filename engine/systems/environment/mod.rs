@@ -1,9 +1,13 @@
-//! The settings of a whole scene. Each is a top-level table of the scene's file.
+//! How a scene is drawn as a whole: its settings, each a top-level table of its file, and the entities that add to them.
 
+mod effect;
+mod grading;
 mod sky;
 
 use glam::Vec4;
 
+pub(crate) use effect::ScreenEffect;
+pub(crate) use grading::ColorGrading;
 pub(crate) use sky::{Sky, SkyKind};
 
 use crate::core::data::{Color, DataError, Rule};
@@ -193,6 +197,7 @@ pub(crate) struct Environment {
     pub fog: Option<Fog>,
     pub shadows: Shadows,
     pub hdr: Hdr,
+    pub grading: Option<ColorGrading>,
     pub quality: Quality,
 }
 
@@ -209,6 +214,7 @@ impl Environment {
             fog,
             shadows: world.setting(),
             hdr: world.setting(),
+            grading: given(world),
             quality: world.setting(),
         }
     }
@@ -221,5 +227,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Sky>();
     registry.add_component::<Shadows>();
     registry.add_component::<Hdr>();
+    registry.add_component::<ColorGrading>();
     registry.add_component::<Quality>();
+    effect::register(registry);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::MaterialShader;
 use crate::core::asset::{Asset, Loader, Ref};
@@ -88,7 +88,13 @@ impl Asset for Material {
         let document = loader.document()?;
         let mut material: Material = loader.decode(&document)?;
         // A shader that does not load is reported by its own loader.
-        if let Some(shader) = material.shader.as_ref().and_then(|name| loader.asset(name.name()).ok()) {
+        if let Some(shader) = material.shader.as_ref().and_then(|name| loader.asset::<MaterialShader>(name.name()).ok())
+        {
+            if shader.is_effect {
+                let message =
+                    format!("{} is for a `screen_effect`, since it defines only `effect`", shader.location.file);
+                return Err(document.blame(&DataError::new(message).at("shader")));
+            }
             material.uniforms.retain(|name, value| {
                 let Some((severity, error)) = parameter_error(&shader, name, value) else { return true };
                 loader.report(Diagnostic { severity, ..document.blame(&error.at(name).at("uniforms")) });
@@ -105,8 +111,8 @@ fn parameter_error(shader: &MaterialShader, name: &str, value: &Value) -> Option
         return Some((Severity::Warning, DataError::unknown("uniform", name, shader.uniforms.keys())));
     };
     let given = ["float", "vec2", "vec3", "vec4"][parameter(value).ok()?.len() - 1];
-    let message = || format!("this is a `{given}`, and {} declares it `{declared}`", shader.location.file);
-    (given != declared).then(|| (Severity::Error, DataError::new(message())))
+    let message = || format!("this is a `{given}`, and {} declares it `{}`", shader.location.file, declared.kind);
+    (given != declared.kind).then(|| (Severity::Error, DataError::new(message())))
 }
 
 /// The one to four floats of a shader's uniform. A colour is three, in linear light.
@@ -114,6 +120,7 @@ pub(crate) fn parameter(value: &Value) -> Result<Vec<f32>, DataError> {
     match value {
         Value::Number(_) => f32::from_value(value).map(|number| vec![number]),
         Value::Text(_) => Color::from_value(value).map(|color| color.linear().truncate().to_array().into()),
+        Value::Vector(_) => Vec3::from_value(value).map(|vector| vector.to_array().into()),
         Value::List(items) if (2..=4).contains(&items.len()) => Vec::from_value(value),
         _ => Err(DataError::expected("a number, a list of 2 to 4 numbers, or a colour", value)),
     }

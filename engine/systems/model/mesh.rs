@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::geometry::{Deformation, Geometry};
-use super::{Material, Model, Shape};
+use super::{Material, Model, Shape, Uniforms};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, Entity};
 use crate::core::world::Component;
@@ -20,6 +20,8 @@ record! {
         model: Option<Ref<Model>> = None,
         /// On a model, it replaces all of the model's own.
         material: Option<Ref<Material>> = None,
+        /// This entity's own values for the uniforms of its material's shader.
+        uniforms: Uniforms = Uniforms::default(),
         /// Multiplies the material's colour.
         color: Color = Color::WHITE,
         /// Gives off its own colour, times this. If the entity has a light, that light's present colour and

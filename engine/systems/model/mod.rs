@@ -15,6 +15,7 @@ mod names;
 mod pose;
 mod shader;
 mod shape;
+mod uniforms;
 
 pub use animation::Animation;
 pub(crate) use animation::Attach;
@@ -29,6 +30,7 @@ pub(crate) use mesh::Triangles;
 pub(crate) use shader::MaterialShader;
 pub(crate) use shader::without_comments;
 pub use shape::Shape;
+pub(crate) use uniforms::{ShaderUse, Uniforms, check_uniforms};
 
 use crate::core::state::{Phase, Registry};
 
@@ -44,5 +46,6 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_blueprint_check(check::check_names);
     registry.add_world_check(check::check_missing_models);
     registry.add_asset_check(check::check_models);
+    uniforms::register(registry);
     api::bind(registry.api());
 }

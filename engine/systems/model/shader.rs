@@ -1,6 +1,8 @@
-//! The GLSL that a pack may add to a material. Only the driver compiles it; this reads what it declares.
+//! The GLSL that a pack may add to a material, or run over a view. Only the driver compiles it; this reads what it declares.
 
 use std::collections::BTreeMap;
+
+use glam::Vec4;
 
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::{Diagnostic, Location};
@@ -17,8 +19,23 @@ pub struct MaterialShader {
     pub(crate) displaces: bool,
     /// Whether it cuts holes by itself.
     pub(crate) discards: bool,
-    /// The type of each uniform that it declares.
-    pub(super) uniforms: BTreeMap<String, String>,
+    /// Whether it defines `effect`, and nothing that a material calls.
+    pub(crate) is_effect: bool,
+    pub(crate) uniforms: BTreeMap<String, DeclaredUniform>,
+}
+
+pub(crate) struct DeclaredUniform {
+    /// Its type.
+    pub kind: String,
+    /// What it holds until it is set. `None` if that is more than plain numbers, which only the driver can work out.
+    pub first_value: Option<Vec4>,
+}
+
+impl DeclaredUniform {
+    /// How many floats it has, if it is of a type that can be set.
+    pub(crate) fn width(&self) -> Option<usize> {
+        ["float", "vec2", "vec3", "vec4"].iter().position(|kind| *kind == self.kind).map(|index| index + 1)
+    }
 }
 
 impl Asset for MaterialShader {
@@ -36,13 +53,15 @@ impl Asset for MaterialShader {
         let all: Vec<&str> = words(&code).collect();
         let defines = |signature: [&str; 2]| all.windows(2).any(|pair| pair == signature);
         let (shades, displaces) = (defines(["void", "surface"]), defines(["vec3", "displace"]));
-        if !shades && !displaces {
+        let is_effect = !shades && !displaces && defines(["vec3", "effect"]);
+        if !shades && !displaces && !is_effect {
             let hooks = "`void surface(inout Surface s)` or `vec3 displace(vec3 position, vec3 normal, vec2 uv)`";
-            return Err(loader.error(0, format!("a shader must define {hooks}")));
+            return Err(loader.error(0, format!("a shader must define {hooks}, or else `vec3 effect(vec2 uv)`")));
         }
         let uniforms = code.split(';').flat_map(declared_uniforms).collect();
         let discards = all.contains(&"discard");
-        Ok(MaterialShader { source, location: loader.file().location(0), shades, displaces, discards, uniforms })
+        let location = loader.file().location(0);
+        Ok(MaterialShader { source, location, shades, displaces, discards, is_effect, uniforms })
     }
 }
 
@@ -66,16 +85,32 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// Each name and its type, in a statement such as `uniform vec2 wind = vec2(1, 0), drift`.
-fn declared_uniforms(statement: &str) -> Vec<(String, String)> {
+/// Each uniform of a statement such as `uniform vec2 wind = vec2(1, 0), drift`.
+fn declared_uniforms(statement: &str) -> Vec<(String, DeclaredUniform)> {
     let mut depth = 0;
     let mut pieces = statement.split(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');
         c == ',' && depth == 0
     });
-    let first = words(pieces.next().unwrap_or_default()).skip_while(|word| *word != "uniform").skip(1);
+    let opening = pieces.next().unwrap_or_default();
+    let first = words(opening).skip_while(|word| *word != "uniform").skip(1);
     let mut first = first.filter(|word| !["lowp", "mediump", "highp"].contains(word));
     let Some(kind) = first.next() else { return Vec::new() };
-    let names = first.take(1).chain(pieces.filter_map(|piece| words(piece).next()));
-    names.map(|name| (name.to_owned(), kind.to_owned())).collect()
+    let others = pieces.filter_map(|piece| Some((words(piece).next()?, piece)));
+    let declared = |(name, piece): (&str, &str)| {
+        let first_value = first_value(piece.rsplit_once("uniform ").map_or(piece, |(_, rest)| rest), kind);
+        // A shader may declare one of the engine's uniforms for the other stage.
+        let first_value = first_value.filter(|_| !name.starts_with("u_"));
+        (name.to_owned(), DeclaredUniform { kind: kind.to_owned(), first_value })
+    };
+    first.take(1).map(|name| (name, opening)).chain(others).map(declared).collect()
+}
+
+/// The value in a declaration such as `wind`, `speed = 2.5` or `tint = vec3(1, 0.5, 0)`.
+fn first_value(declaration: &str, kind: &str) -> Option<Vec4> {
+    let value = Some(declaration).filter(|it| !it.contains('['))?.split_once('=').map_or("0", |(_, it)| it.trim());
+    let inner = value.strip_prefix(kind).and_then(|rest| rest.trim().strip_prefix('(')?.strip_suffix(')'));
+    let number = |text: &str| text.trim().trim_end_matches(['f', 'F']).parse().ok().filter(|it: &f32| it.is_finite());
+    let numbers: Vec<f32> = inner.unwrap_or(value).split(',').map(number).collect::<Option<_>>()?;
+    Some(Vec4::from_array(std::array::from_fn(|index| numbers[index.min(numbers.len() - 1)])))
 }

@@ -81,8 +81,8 @@ impl Framebuffer {
             glBindFramebuffer(GL_FRAMEBUFFER, self.id());
             glViewport(min.x, min.y, size.x, size.y);
             glEnable(GL_SCISSOR_TEST);
-            glScissor(min.x, min.y, size.x, size.y);
         }
+        Self::clip(area);
     }
 
     /// Keeps draws to a part of the area that is bound.

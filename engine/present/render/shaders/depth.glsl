@@ -2,9 +2,13 @@
 
 uniform sampler2D u_scene_depth;
 
+// From what the depth buffer stores to metres. `clip` is near and far.
+float linear_depth(float stored, vec2 clip) {
+    float near = clip.x, far = clip.y;
+    return u_orthographic ? mix(near, far, stored) : near * far / (far - stored * (far - near));
+}
+
 // How far in front of the camera the solid thing at a pixel is, in metres.
 float scene_depth(vec2 pixel) {
-    float stored = texelFetch(u_scene_depth, ivec2(pixel), 0).r;
-    float near = u_clip.x, far = u_clip.y;
-    return u_orthographic ? mix(near, far, stored) : near * far / (far - stored * (far - near));
+    return linear_depth(texelFetch(u_scene_depth, ivec2(pixel), 0).r, u_clip);
 }

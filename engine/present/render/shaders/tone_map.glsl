@@ -4,6 +4,10 @@
 #include "srgb.glsl"
 
 #ifdef FRAGMENT
+#ifdef GRADED
+#include "grading.glsl"
+#endif
+
 uniform sampler2D u_scene;
 uniform sampler2D u_bloom;
 uniform float u_bloom_strength;
@@ -36,6 +40,9 @@ void main() {
 #endif
     float mapped = clamp(scene.a, 0.0, 1.0);
     vec3 color = to_srgb(clamp(mix(light, tone_map(light * u_exposure), mapped), 0.0, 1.0));
+#ifdef GRADED
+    color = graded(color, v_uv);
+#endif
     // Under half a level of noise hides the bands in dark gradients, yet leaves a flat colour flat.
     o_color = vec4(color + (dither(gl_FragCoord.xy) - 0.5) * mapped * (0.7 / 255.0), 1.0);
 }
