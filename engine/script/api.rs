@@ -29,6 +29,20 @@ fn bind_world(api: &mut Api) {
         state.next_scene = Some(source);
         Ok(())
     });
+    let doc = "Loads a scene beside the others over the next ticks, and gives the entity that all of it is below. \
+        The signal \"scene_added\" follows, with its name.";
+    api.function("world.add_scene", doc, ["name", "position"], |state, (scene, at): (Ref<Scene>, Option<Vec3>)| {
+        state.add_scene(scene.name(), at)
+    });
+    let doc = "Unloads an added scene over the next ticks, and says whether there was one. \"scene_removed\" follows.";
+    api.function("world.remove_scene", doc, ["name"], |state, (scene,): (Ref<Scene>,)| {
+        state.remove_scene(scene.name())
+    });
+    let doc = "Discards the state that a scene kept when it was left. Without a name, that of every scene.";
+    api.function("world.reset_scene", doc, ["name"], |state, (scene,): (Option<Ref<Scene>>,)| {
+        state.reset_scenes(scene.as_ref().map(Ref::name))
+    });
+    api.property("world.added_scenes", "The names of the added scenes that have arrived.", State::added_scene_names);
     api.property("world.scene", "The entity that has the scene's own components.", |state| {
         state.world.scene().unwrap_or(Entity(0))
     });

@@ -124,6 +124,7 @@ impl Simulation {
         if !is_paused {
             self.run(Phase::Animation);
         }
+        self.with(State::stream_scenes);
     }
 
     fn reload(&mut self, loaded: &Rc<LoadedPacks>) {

@@ -8,12 +8,16 @@ function Card:start()
 end
 
 function Card:on_signal(name: string, button: any)
+    if name == "scene_loaded" then
+        -- The gallery has had the mouse meanwhile.
+        input.capture(false)
+    end
     if name ~= "clicked" then
         return
     end
     audio.play("sounds/knock", { group = "interface", volume = 0.5, pitch = 1.6 })
     if button.name == "gallery" then
-        assert(game.pack("showcase")):visit_gallery()
+        world.load_scene("gallery")
     elseif button.name == "quit" then
         game.quit()
     end

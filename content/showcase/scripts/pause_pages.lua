@@ -14,16 +14,11 @@ function pages.main.build(menu: Entity, card: Entity)
 end
 
 function pages.main.on.clicked(menu: Entity, button: any)
-    local main = assert(game.pack("showcase"))
     if button.name ~= "gallery" then
         return
     end
     menu:close()
-    if world.scene_name == "gallery" then
-        main:leave_gallery()
-    else
-        main:visit_gallery()
-    end
+    world.load_scene(if world.scene_name == "gallery" then "main" else "gallery")
 end
 
 return pages

@@ -23,6 +23,8 @@ local Story: Behaviour = {
 local FIREWORKS = { "#ff5070", "#ffc850", "#50d0ff", "#90ff80", "#d080ff" }
 
 function Story:start()
+    local main = assert(game.pack("showcase"))
+    main.ended = false
     wait(self:show_title())
 
     self.stage = "opening"

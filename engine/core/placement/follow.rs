@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::core::content::{Blueprint, Link};
+use crate::core::content::{Blueprint, Link, outer};
 use crate::core::data::{DataError, Diagnostic, Entity, Table, Value};
 use crate::core::state::{FileChange, Phase, State};
 use crate::core::world::{Origin, Transform};
 
 /// The way from one blueprint to another, and the parts of each that it concerns.
+#[derive(Clone)]
 pub(super) struct Edit<'a> {
     old: &'a Blueprint,
     new: &'a Blueprint,
@@ -65,6 +66,11 @@ impl State {
     /// is never forgotten.
     pub(crate) fn follow_library(&mut self, is_lasting: bool) {
         let (library, baselines) = (self.library.clone(), self.baselines.clone());
+        // A scene that is partly placed counts parts of its old blueprint.
+        self.finish_streaming(|state, scene| {
+            let source = state.source_of(scene.root);
+            scene.is_partly_placed() && library.blueprints.get(source) != baselines.get(source)
+        });
         self.file_change = Some(if is_lasting { FileChange::Lasting } else { FileChange::LiveEdit });
         library.components.values().for_each(|declaration| self.world.declare(declaration));
         for (source, old) in &baselines {
@@ -74,7 +80,9 @@ impl State {
             let edit = Edit::between(old, new);
             let copies = self.world.copies.iter().filter(|(_, origin)| origin.source == *source);
             for (root, mut copy) in copies.map(|(root, origin)| (*root, Origin::clone(origin))).collect::<Vec<_>>() {
-                let errors = self.follow(&edit, &mut copy, Some(root));
+                let is_other_scene = source.starts_with("scenes/") && self.world.scene() != Some(root);
+                let own = is_other_scene.then(|| edit.clone().only(|key| !self.is_lent(&copy, root, key)));
+                let errors = self.follow(own.as_ref().unwrap_or(&edit), &mut copy, Some(root));
                 self.report_errors(source, errors);
                 if self.world.contains(root) {
                     self.remember(root, source.clone(), new.clone(), copy);
@@ -88,12 +96,22 @@ impl State {
         self.file_change = None;
     }
 
+    /// Whether a part of a kept or added scene is, or is inside, a persistent entity that gets its edits in another way.
+    fn is_lent(&self, copy: &Origin, root: Entity, key: &str) -> bool {
+        let persistent = self.persistent_members.get(&copy.source);
+        std::iter::successors(Some(key), |key| outer(key)).any(|key| {
+            copy.members.get(key).is_some_and(|entity| {
+                *entity < root || persistent.is_some_and(|members| members.get(key) == Some(entity))
+            })
+        })
+    }
+
     /// `root` is that of the copy, unless it is being placed. Returns what could not be done.
     pub(super) fn follow(&mut self, edit: &Edit, copy: &mut Origin, root: Option<Entity>) -> Vec<DataError> {
         let (&Edit { old, new, .. }, mut errors) = (edit, Vec::new());
         let mut before: BTreeMap<&str, Value> = BTreeMap::new();
         for (key, values) in &edit.before {
-            before.insert(key, self.bound(old, values, &copy.members, root.is_some()));
+            before.insert(key, self.bound_part(old, key, values, copy, root));
         }
         // These are the members that may have to go out of play, or come back.
         let mut marked = Vec::new();
@@ -102,12 +120,15 @@ impl State {
                 let written = self.mark_present(entity).inspect(|_| marked.push(entity)).filter(|it| !it.is_nil());
                 before
                     .entry(key)
-                    .or_insert_with(|| written.unwrap_or_else(|| self.bound(new, values, &copy.members, true)));
+                    .or_insert_with(|| written.unwrap_or_else(|| self.bound_part(new, key, values, copy, root.or(Some(Entity(0))))));
             } else if !before.contains_key(key.as_str()) {
                 root.into_iter().for_each(|root| self.note_addition(root));
                 match self.world.spawn(Transform::default()) {
                     Ok(entity) => _ = copy.members.insert(key.clone(), entity),
                     Err(error) => return vec![error],
+                }
+                if let Some(scene) = root.and_then(|root| self.kept_by(root)) {
+                    self.world.with_shelf(copy.members[key], |shelf| shelf.kept_by = Some(scene));
                 }
                 marked.extend(root.map(|_| copy.members[key]));
             }
@@ -117,12 +138,14 @@ impl State {
         let looks_outside = new.looks_outside();
         for (key, values) in edit.after.iter().filter(|(key, _)| looks_outside && !before.contains_key(&**key)) {
             let name = values.get("name").and_then(Value::as_text).unwrap_or_default();
-            self.world.set_name(copy.members[key], name.to_owned());
+            if !self.world.is_shelved(copy.members[key]) {
+                self.world.set_name(copy.members[key], name.to_owned());
+            }
         }
         let mut to_despawn = Vec::new();
         for (key, values) in &edit.after {
             let earlier = before.remove(key.as_str()).unwrap_or_default();
-            let after = self.bound(new, values, &copy.members, root.is_some());
+            let after = self.bound_part(new, key, values, copy, root);
             let Some(&entity) = copy.members.get(key).filter(|entity| self.world.contains(**entity)) else { continue };
             let is_orphan = matches!(after.get("parent"), Value::Entity(parent) if !self.world.contains(*parent));
             if earlier.is_nil() && !key.is_empty() && is_orphan {
@@ -148,6 +171,12 @@ impl State {
             copy.members.retain(|_, entity| !forgotten.contains(entity));
         }
         errors
+    }
+
+    fn bound_part(&self, blueprint: &Blueprint, key: &str, values: &Table, copy: &Origin, root: Option<Entity>) -> Value {
+        let mut bound = self.bound(blueprint, values, &copy.members, root.is_some());
+        root.into_iter().for_each(|root| self.parent_to_root(&mut bound, key, root));
+        bound
     }
 
     /// A part's values with its links bound. In an edit, a name still stands for an entity that is out of play, or a

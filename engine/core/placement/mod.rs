@@ -3,12 +3,17 @@
 
 mod entity_edit;
 mod follow;
+mod keeping;
 mod persistent;
 mod persistent_edit;
 mod place;
+mod scenes;
 mod shelving;
+mod stepwise;
+mod streaming;
 mod table_edit;
 mod trial;
 
 pub(crate) use persistent::PersistentRoots;
+pub(crate) use scenes::{SceneLists, SceneState};
 pub(crate) use trial::try_placing;

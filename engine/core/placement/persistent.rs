@@ -104,6 +104,6 @@ impl State {
     }
 }
 
-fn is_persistent(values: &Table) -> bool {
+pub(super) fn is_persistent(values: &Table) -> bool {
     values.get("persistent") == Some(&Value::Bool(true))
 }

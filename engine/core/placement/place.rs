@@ -63,22 +63,19 @@ impl State {
         self.world.despawn(entity);
     }
 
-    /// Removes all that is not persistent, and places a scene.
+    /// Takes all that is not persistent out of play, and places a scene or brings back one that was kept.
     pub(crate) fn change_scene(&mut self, name: &str) -> Result<(), DataError> {
         let (source, blueprint) = self.library.blueprint::<Scene>(&self.assets, name)?;
-        let stays = |entity: &Entity| self.outlives_scenes(*entity);
-        let mut all = self.world.entities();
-        all.extend(self.world.shelved_entities().map(|(entity, _)| entity));
-        all.sort_unstable();
-        let (staying, going): (Vec<_>, Vec<_>) = all.into_iter().partition(stays);
-        for &entity in &staying {
-            if self.world.parent(entity).is_some_and(|parent| going.binary_search(&parent).is_ok()) {
-                self.reparent_in_place(entity, None)?;
-            }
-        }
-        self.note_persistent_members();
-        going.into_iter().for_each(|entity| self.despawn(entity));
+        self.leave_scene(&source)?;
         self.run(Phase::SceneChange);
+        if !self.resume_scene(&source) {
+            self.place_scene(source, blueprint);
+        }
+        self.run(Phase::Spawn);
+        Ok(())
+    }
+
+    fn place_scene(&mut self, source: String, blueprint: Arc<Blueprint>) {
         let mut copy = Origin { members: self.members_in_play(&source, &blueprint), ..Origin::default() };
         let kept = blueprint.only(|key| copy.members.contains_key(key));
         copy.members.extend(self.absent_members(&source, &blueprint));
@@ -86,8 +83,6 @@ impl State {
         self.report_errors(&source, errors);
         self.world.scene = copy.members.get("").copied();
         self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);
-        self.run(Phase::Spawn);
-        Ok(())
     }
 
     /// Gives an entity another parent, and leaves it where it is in the world.

@@ -43,21 +43,27 @@ impl State {
     /// Takes these entities and all below them out of play, or puts them back, as they have been marked. A persistent
     /// entity, or one that the scene still has, stays in play under an absent parent: a hero outlives his raft.
     pub(crate) fn update_shelved(&mut self, tops: &[Entity]) {
+        self.update_each_shelved(Vec::from_iter(tops.iter().flat_map(|top| self.world.subtree(*top))));
+    }
+
+    /// The same for these entities alone, of which parents must come first.
+    pub(super) fn update_each_shelved(&mut self, entities: impl IntoIterator<Item = Entity>) {
         let scene = self.world.scene().and_then(|scene| self.world.copies.get(&scene)).cloned();
         let members = OnceCell::<BTreeSet<Entity>>::new();
         let members = || members.get_or_init(|| scene.iter().flat_map(|it| it.members.values().copied()).collect());
-        for &top in tops {
-            for entity in self.world.subtree(top) {
-                let is_carried = self.world.parent(entity).is_some_and(|parent| self.world.is_shelved(parent))
+        for entity in entities {
+            let is_carried = || {
+                self.world.parent(entity).is_some_and(|parent| self.world.is_shelved(parent))
                     && !self.node(entity).persistent
-                    && !members().contains(&entity);
-                match (is_carried || self.is_absent(entity), self.world.is_shelved(entity)) {
-                    (true, false) => self.world.shelve(entity),
-                    (false, true) => self.world.unshelve(entity),
-                    _ => continue,
-                }
-                self.script_commands.push(ScriptCommand::Shelve(entity, self.world.is_shelved(entity)));
+                    && !members().contains(&entity)
+            };
+            let is_out = self.kept_by(entity).is_some() || self.is_absent(entity) || is_carried();
+            match (is_out, self.world.is_shelved(entity)) {
+                (true, false) => self.world.shelve(entity),
+                (false, true) => self.world.unshelve(entity),
+                _ => continue,
             }
+            self.script_commands.push(ScriptCommand::Shelve(entity, self.world.is_shelved(entity)));
         }
     }
 

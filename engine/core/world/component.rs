@@ -18,6 +18,14 @@ pub trait Component: Record {
     /// A field that its system starts afresh when any of the listed keys changes, as an animation's clock. If a file's
     /// edit of those keys is undone, the field gets back the value that it had.
     const RESTARTED: Option<(&'static str, &'static [&'static str])> = None;
+    /// Whether it moves its entity with no script, as a dynamic body does. Such an entity of an added scene comes into
+    /// play after the scenery, and leaves before it.
+    const MOVES: Option<fn(&Self) -> bool> = None;
+
+    /// The bytes of heap that this copy stands for, where they can be many, so that the history stays within its limit.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// What the world tells a component's system. The system must take these lists every tick.
@@ -113,6 +121,7 @@ pub trait Access: Send + Sync {
 
 /// What snapshots need of one of the engine's components. Implemented, like [`Access`], on its default.
 pub(super) trait Stored: Access {
+    fn moves(&self, world: &World, entity: Entity) -> bool;
     fn hash_column(&self, world: &World) -> u64;
     fn copy_column(&self, world: &World) -> Box<dyn Column>;
     fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Box<dyn Column>, DataError>;
@@ -159,6 +168,10 @@ impl<T: Component> Access for T {
 }
 
 impl<T: Component> Stored for T {
+    fn moves(&self, world: &World, entity: Entity) -> bool {
+        T::MOVES.is_some_and(|moves| world.get::<T>(entity).is_some_and(|component| moves(&component)))
+    }
+
     fn hash_column(&self, world: &World) -> u64 {
         let name = Digest::default().bytes(T::NAME.as_bytes());
         let mut owners = world.query::<(&Entity, &T)>();
@@ -184,7 +197,7 @@ impl<T: Component> Column for Vec<(Entity, T)> {
     }
 
     fn size_in_bytes(&self) -> usize {
-        size_of_val(self.as_slice())
+        size_of_val(self.as_slice()) + self.iter().map(|(_, component)| component.heap_bytes()).sum::<usize>()
     }
 
     fn values(&self) -> Vec<(Entity, Value)> {

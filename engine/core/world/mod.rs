@@ -193,6 +193,11 @@ impl World {
         self.slots.get(&entity).is_some_and(|slot| self.ecs.satisfies::<&T>(*slot))
     }
 
+    /// Whether one of its components says [`Component::MOVES`].
+    pub(crate) fn moves_by_itself(&self, entity: Entity) -> bool {
+        self.types.iter().any(|component| component.access.moves(self, entity))
+    }
+
     /// Adds or replaces a component. Does nothing to an entity that is gone.
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
         if let Some(present) = self.get_mut::<T>(entity) {

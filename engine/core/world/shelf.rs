@@ -17,8 +17,12 @@ crate::record! {
         written: Value = Value::Nil,
         /// The number of the newest entity when a live edit removed this one. Without it, it is never forgotten.
         removed_at: Option<u64> = None,
-        /// Present while it is out of play, because it or an entity above it is absent.
+        /// Present while it is out of play, because it or an entity above it is absent or held.
         taken: Option<Taken> = None,
+        /// The root of the scene that holds it out of play: one that has been left, or is yet to arrive.
+        kept_by: Option<Entity> = None,
+        /// While it is so held, whether it has scripts or can move by itself.
+        is_actor: bool = false,
         /// The components that have left its file.
         components: std::collections::BTreeMap<String, ShelvedComponent> = Default::default(),
         /// The components that play gave it before its file did.

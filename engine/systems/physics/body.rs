@@ -93,6 +93,7 @@ record! {
 impl Component for Body {
     const NAME: &'static str = "body";
     const TRACKING: Tracking = Tracking::MovesAtOnce;
+    const MOVES: Option<fn(&Body) -> bool> = Some(|body| body.kind != BodyKind::Fixed);
 }
 
 impl Body {

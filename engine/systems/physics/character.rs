@@ -66,6 +66,7 @@ record! {
 
 impl Component for Character {
     const NAME: &'static str = "character";
+    const MOVES: Option<fn(&Character) -> bool> = Some(|_| true);
     const TRACKING: Tracking = Tracking::MovesAtOnce;
 }
 

@@ -64,6 +64,7 @@ record! {
 
 impl Component for Joint {
     const NAME: &'static str = "joint";
+    const MOVES: Option<fn(&Joint) -> bool> = Some(|_| true);
     const TRACKING: Tracking = Tracking::Changes;
 }
 
