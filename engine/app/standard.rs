@@ -3,7 +3,7 @@
 use super::settings;
 use crate::core::state::Registry;
 use crate::present::{particle, render};
-use crate::systems::{camera, environment, image, input, light, model, physics, sound, sprite, text, ui};
+use crate::systems::{camera, environment, image, input, light, model, physics, sound, sprite, terrain, text, ui};
 
 impl Registry {
     /// All of the built-in systems, to which a game adds its own. Within a [`Phase`](crate::Phase), steps run in the
@@ -11,6 +11,7 @@ impl Registry {
     pub fn standard() -> Registry {
         let mut registry = Registry::new();
         let systems = [
+            crate::core::placement::register,
             crate::script::register,
             settings::register,
             // First, since it claims the input that is not for the game.
@@ -22,6 +23,7 @@ impl Registry {
             environment::register,
             light::register,
             model::register,
+            terrain::register,
             sprite::register,
             physics::register,
             particle::register,

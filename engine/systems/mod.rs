@@ -11,5 +11,6 @@ pub(crate) mod overlay;
 pub(crate) mod physics;
 pub(crate) mod sound;
 pub(crate) mod sprite;
+pub(crate) mod terrain;
 pub(crate) mod text;
 pub(crate) mod ui;

@@ -112,6 +112,12 @@ fn a_shader_with_integers_and_first_values_is_fitted_to_webgl_and_one_that_canno
 }
 
 #[test]
+fn the_terrains_shader_compiles_for_webgl() {
+    let shader = include_str!("../../engine/present/render/shaders/terrain.glsl");
+    export(&with_web_runtime(&[("shaders/terrain.glsl", shader)]), "web", &[]).exits(0);
+}
+
+#[test]
 fn for_macos_there_is_a_bundle() {
     let pack = Pack::new(&[("pack.toml", "name = 'my_game'\ntitle = 'Cats & <Dogs>'")]);
     put_runtime(&pack, "tallow", b"a program");

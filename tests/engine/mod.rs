@@ -1,5 +1,6 @@
 //! Packs, reloading, script errors, saves, replays and rewinding, through the public API and the real program.
 
+mod added_scenes;
 mod check_warnings;
 mod command;
 mod consent;
@@ -15,6 +16,7 @@ mod file_names;
 mod fixtures;
 mod floods;
 mod games;
+pub mod kept_scenes;
 mod layering;
 mod map_edits;
 mod merging;

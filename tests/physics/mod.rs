@@ -18,6 +18,7 @@ mod saving;
 mod seams;
 mod settings;
 mod spinning;
+pub mod terrain;
 mod threads;
 mod triggers;
 mod winding;

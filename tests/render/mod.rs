@@ -1,6 +1,7 @@
 //! Lights, models and pictures, through the real engine. Pictures are small, and each test asserts what one means.
 
 mod animation;
+mod detail;
 mod effects;
 mod environment;
 mod fixture;
@@ -18,6 +19,7 @@ mod samples;
 mod shaders;
 mod shadows;
 mod switches;
+mod terrain;
 mod text;
 mod transparency;
 mod uniforms;

@@ -101,7 +101,8 @@ impl State {
         let persistent = self.persistent_members.get(&copy.source);
         std::iter::successors(Some(key), |key| outer(key)).any(|key| {
             copy.members.get(key).is_some_and(|entity| {
-                *entity < root || persistent.is_some_and(|members| members.get(key) == Some(entity))
+                *entity < root && self.kept_by(*entity) != Some(root)
+                    || persistent.is_some_and(|members| members.get(key) == Some(entity))
             })
         })
     }
@@ -118,9 +119,9 @@ impl State {
         for (key, values) in &edit.after {
             if let Some(&entity) = copy.members.get(key) {
                 let written = self.mark_present(entity).inspect(|_| marked.push(entity)).filter(|it| !it.is_nil());
-                before
-                    .entry(key)
-                    .or_insert_with(|| written.unwrap_or_else(|| self.bound_part(new, key, values, copy, root.or(Some(Entity(0))))));
+                before.entry(key).or_insert_with(|| {
+                    written.unwrap_or_else(|| self.bound_part(new, key, values, copy, root.or(Some(Entity(0)))))
+                });
             } else if !before.contains_key(key.as_str()) {
                 root.into_iter().for_each(|root| self.note_addition(root));
                 match self.world.spawn(Transform::default()) {
@@ -173,7 +174,14 @@ impl State {
         errors
     }
 
-    fn bound_part(&self, blueprint: &Blueprint, key: &str, values: &Table, copy: &Origin, root: Option<Entity>) -> Value {
+    fn bound_part(
+        &self,
+        blueprint: &Blueprint,
+        key: &str,
+        values: &Table,
+        copy: &Origin,
+        root: Option<Entity>,
+    ) -> Value {
         let mut bound = self.bound(blueprint, values, &copy.members, root.is_some());
         root.into_iter().for_each(|root| self.parent_to_root(&mut bound, key, root));
         bound

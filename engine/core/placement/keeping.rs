@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::scenes::{AddedScene, KeptScene};
+use super::scenes::{AddedScene, KeptScene, SceneLists};
 use crate::core::content::Scene;
 use crate::core::data::{DataError, Entity};
 use crate::core::state::State;
@@ -134,7 +134,11 @@ impl State {
         self.world.scene = Some(root);
         // Edits may have added to its persistent entities, which were in play meanwhile.
         let persistent = self.persistent_members.get(source).cloned().unwrap_or_default();
-        self.world.copies.get_mut(&root).into_iter().for_each(|it| Arc::make_mut(it).members.extend(persistent.clone()));
+        self.world
+            .copies
+            .get_mut(&root)
+            .into_iter()
+            .for_each(|it| Arc::make_mut(it).members.extend(persistent.clone()));
         self.release_all(root);
         for scene in self.scenes().kept.clone().into_iter().filter(|it| it.left_with == Some(root)) {
             if self.find_added(self.source_of(scene.root)).is_none() && self.source_of(scene.root) != source {
@@ -175,6 +179,6 @@ impl State {
             self.held_for(root).into_iter().for_each(|entity| self.despawn(entity));
         }
         let State { systems, world, .. } = self;
-        systems.get_mut::<super::SceneLists>().added.retain(|it| world.contains(it.root));
+        systems.get_mut::<SceneLists>().added.retain(|it| world.contains(it.root));
     }
 }

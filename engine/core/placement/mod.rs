@@ -15,5 +15,5 @@ mod table_edit;
 mod trial;
 
 pub(crate) use persistent::PersistentRoots;
-pub(crate) use scenes::{SceneLists, SceneState};
+pub(crate) use scenes::register;
 pub(crate) use trial::try_placing;

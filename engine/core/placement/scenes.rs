@@ -1,13 +1,18 @@
 //! The record of the scenes beside the main one: those that were added to it, and those that play has left and kept.
 
 use crate::core::data::{Data, DataError, Digest, Entity, Value};
-use crate::core::state::{SavedSystem, State, SystemState};
+use crate::core::state::{Registry, SavedSystem, State, SystemState};
 use crate::core::world::Component;
 use crate::{choice, record};
 
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_component::<SceneState>();
+    registry.add_custom_state::<SceneLists>();
+}
+
 record! {
     /// What becomes of a scene when play leaves it.
-    pub(crate) struct SceneState {
+    pub(super) struct SceneState {
         /// Its entities and their scripts wait as they are, and go on when it is loaded or added again.
         keep: bool = false,
     }
@@ -63,7 +68,7 @@ record! {
 }
 
 record! {
-    pub(crate) struct SceneLists {
+    pub(super) struct SceneLists {
         /// Oldest first.
         added: Vec<AddedScene> = Vec::new(),
         kept: Vec<KeptScene> = Vec::new(),

@@ -42,7 +42,9 @@ impl State {
         let name = values.get("name").and_then(Value::as_text).unwrap_or_default();
         let in_play = match above < root {
             true => Some(self.world.find_below(above, name).filter(|it| *it < root).unwrap_or(Entity(0))),
-            false if is_persistent(values) => self.world.find(name).filter(|it| *it < root && self.node(*it).persistent),
+            false if is_persistent(values) => {
+                self.world.find(name).filter(|it| *it < root && self.node(*it).persistent)
+            }
             false => None,
         };
         let entity = match in_play.map_or_else(|| self.world.spawn(Transform::default()), Ok) {

@@ -196,7 +196,8 @@ impl State {
         }
         for &entity in &batch {
             // A script may have taken it out of the scene since the lists were made.
-            match (self.world.lineage(entity).skip(1).any(|above| above == root), keeps) {
+            let is_inside = self.world.lineage(entity).skip(1).any(|above| above == root);
+            match (is_inside, keeps) {
                 (true, true) => self.hold(entity, root),
                 (true, false) => self.despawn(entity),
                 (false, _) => {}

@@ -10,7 +10,6 @@ use crate::core::asset::{Asset, AssetType, Assets};
 use crate::core::content::{BlueprintCheck, DataFile, Library, Prefab, Scene};
 use crate::core::data::{DataError, Entity, Record, Severity, Table, Value};
 use crate::core::pack::{Disk, Layout};
-use crate::core::placement::{SceneLists, SceneState};
 use crate::core::world::{Component, ComponentType, ComponentTypes, Declaration};
 
 /// When a system's step runs. The first three are parts of each tick, in this order.
@@ -90,8 +89,6 @@ impl Registry {
         registry.add_asset::<Prefab>();
         registry.add_asset::<Declaration>();
         registry.add_asset::<DataFile>();
-        registry.add_component::<SceneState>();
-        registry.add_custom_state::<SceneLists>();
         registry.add_queue::<Request>(QueueLimit { name: "requests of the program", mod_share: 500, is_silent: false });
         registry
     }

@@ -37,9 +37,14 @@ impl<A, K: Hash + Eq, V> Cache<A, K, V> {
 
     /// Frees what is no longer needed. Call it once a frame.
     pub(crate) fn sweep(&mut self) {
+        self.sweep_after(MAX_IDLE_FRAMES);
+    }
+
+    /// The same, for objects that may be idle for fewer frames.
+    pub(crate) fn sweep_after(&mut self, idle_frames: u32) {
         self.entries.retain(|_, entry| {
             entry.idle_frames += 1;
-            entry.asset.strong_count() > 0 && entry.idle_frames < MAX_IDLE_FRAMES
+            entry.asset.strong_count() > 0 && entry.idle_frames < idle_frames
         });
     }
 }

@@ -145,6 +145,10 @@ impl GpuMaterial {
         self.slot_uvs = (self.maps.len() > 1).then_some(slot_uvs);
     }
 
+    pub(crate) fn map(&self, slot: Slot) -> Option<Rc<Texture>> {
+        self.maps.iter().find(|map| map.0 == slot).map(|map| map.1.clone())
+    }
+
     pub(crate) fn is_of_model(&self) -> bool {
         self.of_model.is_some()
     }

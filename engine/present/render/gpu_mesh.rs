@@ -1,6 +1,7 @@
 //! Geometry on the GPU, laid out as `mesh.glsl` and `deform.glsl` read it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use bytemuck::cast_slice;
 use glam::Vec4;
@@ -18,6 +19,8 @@ pub(super) struct GpuMesh {
     pub fingerprint: u64,
     /// Made when it first casts a stencil shadow.
     pub hull: OnceCell<Hull>,
+    /// Its coarser levels of detail that have been needed so far. `None` is no coarser than itself.
+    pub levels: RefCell<Vec<Option<Rc<GpuMesh>>>>,
     pub shape: Option<Shape>,
     pub layout: VertexArray,
     convexity: OnceCell<Convexity>,
@@ -47,8 +50,8 @@ impl GpuMesh {
         let table = (!rows.is_empty()).then(|| Texture::table(Format::Floats)).inspect(|table| table.fill_table(&rows));
         let all = attributes.into_iter().map(|(numbers, ..)| numbers).chain([&rows, cast_slice(&geometry.indices)]);
         let fingerprint = all.fold(0, |seed, numbers| xxh3_64_with_seed(cast_slice(numbers), seed));
-        let (hull, convexity) = Default::default();
-        GpuMesh { geometry, fingerprint, hull, shape, layout, convexity, table, _buffers: buffers }
+        let (hull, levels, convexity) = Default::default();
+        GpuMesh { geometry, fingerprint, hull, levels, shape, layout, convexity, table, _buffers: buffers }
     }
 
     pub(crate) fn convexity(&self) -> Convexity {

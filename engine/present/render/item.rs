@@ -22,6 +22,7 @@ pub(super) struct Instance {
 }
 
 /// One shape, or one part of a model.
+#[derive(Clone)]
 pub(super) struct Item {
     pub entity: Entity,
     pub mesh: Rc<GpuMesh>,

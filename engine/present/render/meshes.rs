@@ -109,6 +109,7 @@ fn draw_batch(
         *bound = Some(program.clone());
     }
     gpu_material.bind(&program);
+    scene.terrains.get(&item.gpu_material).inspect(|terrain| terrain.bind(&program));
     item.mesh.bind(&program);
     let morphed = batch.iter().filter_map(|it| it.deformed.as_ref()).map(|it| it.bounds);
     let bounds = if item.is_morphed() { Bounds::union(morphed) } else { geometry.bounds };

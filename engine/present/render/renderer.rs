@@ -9,6 +9,7 @@ use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
 use super::context::DrawContext;
+use super::detail::Viewpoints;
 use super::dynamic_resolution::DynamicResolution;
 use super::effects::{self, ViewEffects};
 use super::gl::{self, Format, Framebuffer, Headless, Texture};
@@ -141,7 +142,8 @@ impl Renderer {
             }?;
             frame.overlay.viewpoint.is_none().then(|| (index, camera_views[index].view.place()))
         });
-        let scene = self.scene_cache.gather(&transforms, &mut self.view_renderer.gpu, &pictures);
+        let views = Vec::from_iter(camera_views.iter().map(|camera_view| &camera_view.view));
+        let scene = self.scene_cache.gather(&transforms, Viewpoints(&views), &mut self.view_renderer.gpu, &pictures);
         lighting::report_extra_suns(&scene.lights, &frame.state.assets);
         if main.is_none() {
             camera_views.extend(overview(&scene, size));

@@ -9,12 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::context::Gpu;
+use super::detail::Viewpoints;
 use super::gl::{Format, Texture};
 use super::gpu_material::{GpuMaterial, Patterns};
 use super::gpu_mesh::GpuMesh;
 pub(super) use super::item::Item;
 use super::item::{Deformed, Instance};
 use super::lighting::FrameLight;
+use super::terrain::{TerrainCache, TerrainSurface};
 use super::{Frame, uniforms};
 use crate::core::data::{Color, Diagnostic, Entity};
 use crate::core::world::Component;
@@ -76,6 +78,8 @@ pub(super) struct Scene {
     /// Those that can be drawn together are next to each other.
     pub items: Vec<Item>,
     pub gpu_materials: Vec<GpuMaterial>,
+    /// By the index of their material.
+    pub terrains: FxHashMap<usize, TerrainSurface>,
     pub lights: Vec<FrameLight>,
     /// The morph weights and joints of all items, as `deform.glsl` reads them.
     pub poses: Rc<Texture>,
@@ -85,7 +89,10 @@ pub(super) struct Scene {
 pub(super) struct SceneCache {
     shapes: FxHashMap<(Shape, u8), Rc<GpuMesh>>,
     meshes: Cache<Geometry, (), GpuMesh>,
-    patterns: Patterns,
+    /// Those of scripts, which the history keeps alive long after they have been replaced.
+    built: Cache<Geometry, (), GpuMesh>,
+    pub patterns: Patterns,
+    pub terrain: TerrainCache,
     poses: Rc<Texture>,
     /// For meshes that name no material: lit, and unlit for a camera's picture.
     plain: [Arc<Material>; 2],
@@ -96,7 +103,9 @@ impl Default for SceneCache {
         SceneCache {
             shapes: FxHashMap::default(),
             meshes: Cache::default(),
+            built: Cache::default(),
             patterns: Cache::default(),
+            terrain: TerrainCache::default(),
             poses: Rc::new(Texture::table(Format::Floats)),
             plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
         }
@@ -108,16 +117,24 @@ impl SceneCache {
     pub(crate) fn gather(
         &mut self,
         transforms: &DrawTransforms,
+        viewpoints: Viewpoints,
         gpu: &mut Gpu,
         pictures: &BTreeMap<Entity, Rc<Texture>>,
     ) -> Scene {
         self.meshes.sweep();
+        self.built.sweep_after(2);
         self.patterns.sweep();
         let (frame, world) = (transforms.frame, &transforms.frame.state.world);
-        let scene =
-            Scene { items: Vec::new(), gpu_materials: Vec::new(), lights: Vec::new(), poses: self.poses.clone() };
+        let scene = Scene {
+            items: Vec::new(),
+            gpu_materials: Vec::new(),
+            terrains: FxHashMap::default(),
+            lights: Vec::new(),
+            poses: self.poses.clone(),
+        };
         let mut gatherer = Gatherer {
             frame,
+            viewpoints,
             gpu,
             pictures,
             scene_cache: self,
@@ -138,9 +155,10 @@ impl SceneCache {
                     .map(|light| frame.state.systems.get::<Lights>().light_state(entity, light));
                 let glow =
                     bulb.map_or(Vec3::ONE, |it| it.color().linear().truncate() * it[Channel::Brightness]) * mesh.glow;
-                gatherer.add(&Source { entity, mesh, place, view_layer, glow });
+                gatherer.add_in_detail(&Source { entity, mesh, place, view_layer, glow });
             }
         }
+        gatherer.add_terrains(transforms);
         let Gatherer { mut scene, pose_rows, .. } = gatherer;
         if !pose_rows.is_empty() {
             scene.poses.fill_table(&pose_rows);
@@ -152,30 +170,34 @@ impl SceneCache {
 }
 
 /// An entity with a mesh.
-struct Source<'a> {
-    entity: Entity,
-    mesh: &'a Mesh,
-    place: Affine3A,
-    view_layer: Option<ViewSpaceLayer>,
-    glow: Vec3,
+pub(super) struct Source<'a> {
+    pub entity: Entity,
+    pub mesh: &'a Mesh,
+    pub place: Affine3A,
+    pub view_layer: Option<ViewSpaceLayer>,
+    pub glow: Vec3,
 }
 
 /// The material, or null for the placeholder; the camera whose picture it shows; and the entity's own uniforms.
 type MaterialKey = (*const Material, Option<Entity>, u64);
 
-struct Gatherer<'a> {
-    frame: &'a Frame<'a>,
-    gpu: &'a mut Gpu,
+pub(super) struct Gatherer<'a> {
+    pub frame: &'a Frame<'a>,
+    pub viewpoints: Viewpoints<'a>,
+    pub gpu: &'a mut Gpu,
     pictures: &'a BTreeMap<Entity, Rc<Texture>>,
-    scene_cache: &'a mut SceneCache,
-    scene: Scene,
+    pub scene_cache: &'a mut SceneCache,
+    pub scene: Scene,
     gpu_materials: FxHashMap<MaterialKey, usize>,
     pose_rows: Vec<Vec4>,
 }
 
 impl Gatherer<'_> {
-    fn add(&mut self, source: &Source) {
+    pub(super) fn add(&mut self, source: &Source) {
         let mesh = source.mesh;
+        if let Some(geometry) = mesh.geometry.get() {
+            return self.add_built(source, geometry);
+        }
         match mesh.model.as_ref().map(|name| self.frame.state.assets.get(name)) {
             None => {
                 let gpu_material = self.gpu_material(mesh, None);
@@ -192,6 +214,14 @@ impl Gatherer<'_> {
                     gpu_material,
                 );
             }
+        }
+    }
+
+    fn add_built(&mut self, source: &Source, geometry: &Arc<Geometry>) {
+        if !geometry.indices.is_empty() {
+            let mesh = self.scene_cache.built.get(geometry, (), || GpuMesh::new(Geometry::clone(geometry), None));
+            let gpu_material = self.gpu_material(source.mesh, None);
+            self.add_item(source, mesh, gpu_material, Affine3A::IDENTITY, None);
         }
     }
 
@@ -238,7 +268,7 @@ impl Gatherer<'_> {
         Rc::new(Deformed { bounds: geometry.deformed_bounds(&deformation), deformation, first_row })
     }
 
-    fn add_item(
+    pub(super) fn add_item(
         &mut self,
         source: &Source,
         mesh: Rc<GpuMesh>,
@@ -276,7 +306,7 @@ impl Gatherer<'_> {
     }
 
     /// `own` is the material of a model's part.
-    fn gpu_material(&mut self, mesh: &Mesh, own: Option<&ModelMaterial>) -> usize {
+    pub(super) fn gpu_material(&mut self, mesh: &Mesh, own: Option<&ModelMaterial>) -> usize {
         let own = own.filter(|_| mesh.material.is_none());
         let material = match (&mesh.material, own) {
             (Some(name), _) => self.frame.state.assets.get(name),
@@ -320,7 +350,7 @@ impl Gatherer<'_> {
     }
 }
 
-fn rows(matrix: &Affine3A) -> [Vec4; 3] {
+pub(super) fn rows(matrix: &Affine3A) -> [Vec4; 3] {
     let turned = Mat4::from(*matrix).transpose();
     [turned.x_axis, turned.y_axis, turned.z_axis]
 }

@@ -2,10 +2,11 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::built::BuiltMesh;
 use super::geometry::{Deformation, Geometry};
 use super::{Material, Model, Shape, Uniforms};
 use crate::core::asset::{Assets, Ref};
-use crate::core::data::{Color, Entity};
+use crate::core::data::{Color, DataError, Entity, Rule};
 use crate::core::world::Component;
 use crate::record;
 
@@ -37,6 +38,28 @@ record! {
         receive_shadows: bool = true,
         /// A camera with a `texture_size`, whose picture takes the place of the material's texture.
         view: Option<Entity> = None,
+        /// Triangles of its own, in place of `shape` and `model`.
+        geometry: BuiltMesh = BuiltMesh::default(),
+        /// What is drawn in its place from further away, nearest first.
+        lods: Vec<MeshLod> = Vec::new() => Rule::AtMost(8),
+        /// Whether a model loses the triangles that are too small to see.
+        simplify: bool = true,
+        /// Twice as much halves the error that `simplify` allows, which is about a pixel.
+        detail: f32 = 1.0 => 0.01..=100.0,
+    }
+    verify = |mesh| match mesh.lods.is_sorted_by(|near, far| near.distance < far.distance) {
+        true => Ok(()),
+        false => Err(DataError::new("each must have a greater `distance` than the one before it").at("lods")),
+    };
+}
+
+record! {
+    /// One of a mesh's levels of detail.
+    pub struct MeshLod {
+        /// Metres from the nearest camera, from which on it is drawn.
+        distance: f32 = 50.0 => Rule::Positive,
+        /// Without one, nothing is drawn.
+        model: Option<Ref<Model>> = None,
     }
 }
 
@@ -44,15 +67,29 @@ impl Component for Mesh {
     const NAME: &'static str = "mesh";
     /// Physics takes the list, for the bodies that are made from a mesh.
     const TRACKING: crate::core::world::Tracking = crate::core::world::Tracking::Changes;
+
+    fn heap_bytes(&self) -> usize {
+        self.geometry.heap_bytes()
+    }
 }
 
 impl Mesh {
     /// What is drawn, in the entity's own space. `None` if the model does not load.
     pub fn triangles(&self, assets: &Assets) -> Option<Triangles> {
+        if let Some(geometry) = self.geometry.get() {
+            let mut triangles = Triangles::default();
+            triangles.add(geometry, &Deformation::default(), Affine3A::IDENTITY);
+            return Some(triangles);
+        }
         match &self.model {
             Some(model) => Some(assets.get(model)?.triangles()),
             None => Some(self.shape.triangles(self.size)),
         }
+    }
+
+    /// How many of its `lods` have been reached at a distance.
+    pub(crate) fn level_at(&self, distance: f32) -> usize {
+        self.lods.iter().filter(|level| distance >= level.distance).count()
     }
 }
 

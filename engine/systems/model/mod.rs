@@ -4,6 +4,7 @@
 mod animation;
 mod api;
 mod asset;
+mod built;
 mod check;
 mod clip;
 pub(crate) mod geometry;
@@ -15,6 +16,7 @@ mod names;
 mod pose;
 mod shader;
 mod shape;
+mod simplify;
 mod uniforms;
 
 pub use animation::Animation;
@@ -38,6 +40,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Mesh>();
     registry.add_component::<Animation>();
     registry.add_component::<Attach>();
+    registry.add_quota(built::quota());
     registry.add_asset::<Model>();
     registry.add_asset::<Material>();
     registry.add_asset::<MaterialShader>();

@@ -65,6 +65,22 @@ impl Asset for MaterialShader {
     }
 }
 
+impl MaterialShader {
+    /// A `surface` of the engine's own, whose uniforms the renderer sets.
+    pub(crate) fn built_in(name: &str, source: &str) -> MaterialShader {
+        let (source, location) = (source.to_owned(), Location { file: name.to_owned(), ..Location::default() });
+        MaterialShader {
+            source,
+            location,
+            shades: true,
+            displaces: false,
+            discards: false,
+            is_effect: false,
+            uniforms: BTreeMap::new(),
+        }
+    }
+}
+
 /// Every line keeps its number.
 pub(crate) fn without_comments(source: &str) -> String {
     let (mut code, mut rest) = (String::new(), source);

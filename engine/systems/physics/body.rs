@@ -86,6 +86,9 @@ record! {
         (BodyKind::Dynamic, BodyShape::Mesh) => {
             Err(DataError::new("a \"mesh\" has no inside, so it must be fixed or kinematic; use \"hull\"").at("shape"))
         }
+        (BodyKind::Dynamic | BodyKind::Kinematic, BodyShape::Terrain) => {
+            Err(DataError::new("a \"terrain\" cannot move; add kind = \"fixed\"").at("shape"))
+        }
         _ => Ok(()),
     };
 }
@@ -108,6 +111,10 @@ impl Body {
 
     pub(super) fn takes_shape_from_mesh(&self) -> bool {
         matches!(self.shape, BodyShape::Hull | BodyShape::Mesh) && self.model.is_none() && self.parts.is_empty()
+    }
+
+    pub(super) fn is_terrain(&self) -> bool {
+        self.shape == BodyShape::Terrain && self.parts.is_empty()
     }
 
     pub(super) fn moves_itself(&self) -> bool {

@@ -19,15 +19,16 @@ use crate::core::data::{DataError, Entity};
 use crate::core::state::State;
 use crate::core::world::{Rotation, Transform, World};
 use crate::systems::model::Mesh;
+use crate::systems::terrain::Terrain;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Link {
     pub body: RigidBodyHandle,
     pub collider: ColliderHandle,
     /// The scale, [`ShapeDescription::fields_hash`] and [`ShapeDescription::fingerprint`] of the collider's shape.
-    scale: Vec3,
+    pub scale: Vec3,
     fields_hash: u64,
-    fingerprint: u64,
+    pub fingerprint: u64,
     /// For a dynamic body with a parent: its own transform as last seen, to tell who moved.
     pub parent_pose: Option<ParentPose>,
     /// For a character that its ground carries: where that was when it last stood on it.
@@ -88,7 +89,7 @@ fn take_changes(state: &mut State) {
         state.systems.get_mut::<Physics>().assets = Rc::downgrade(&state.assets);
     }
     let mut changed = [state.world.take_changed::<Body>(), state.world.take_changed::<Character>()].concat();
-    let meshes = state.world.take_changed::<Mesh>();
+    let meshes = [state.world.take_changed::<Mesh>(), state.world.take_changed::<Terrain>()].concat();
     changed.extend(meshes.into_iter().filter(|entity| mesh_changed(state, *entity)));
     if recheck_all {
         changed.extend(state.world.query::<hecs::With<&Entity, hecs::Or<&Body, &Character>>>().iter());
@@ -106,9 +107,10 @@ fn take_changes(state: &mut State) {
     trigger::sync(state, reloaded);
 }
 
-/// Whether an entity's body is made from its mesh, and that no longer has the shape that it had.
+/// Whether an entity's body is made from its mesh or terrain, and that no longer has the shape that it had.
 fn mesh_changed(state: &State, entity: Entity) -> bool {
-    let Some(body) = state.world.get::<Body>(entity).filter(|body| body.takes_shape_from_mesh()) else { return false };
+    let body = state.world.get::<Body>(entity).filter(|body| body.takes_shape_from_mesh() || body.is_terrain());
+    let Some(body) = body else { return false };
     let link = state.systems.get::<Physics>().solver.links.get(&entity);
     link.is_none_or(|link| link.fields_hash != ShapeDescription::fields_hash(&state.world, entity, &body))
 }
@@ -329,7 +331,8 @@ fn fit_shape(
     // Rapier would keep the contacts of parts or triangles that are gone, and then lose track of them in its solver.
     let was_composite =
         |link: Link| physics.solver.rapier.colliders[link.collider].shape().as_composite_shape().is_some();
-    if known.is_some_and(was_composite) && shape.as_composite_shape().is_none() {
+    let was_terrain = |link: Link| super::terrain::is_terrain(&physics.solver.rapier.colliders[link.collider]);
+    if known.is_some_and(was_composite) && shape.as_composite_shape().is_none() || known.is_some_and(was_terrain) {
         physics.unlink(entity);
         known = None;
     }

@@ -34,6 +34,7 @@ mod spin;
 mod static_bvh;
 mod stepping;
 mod surface;
+mod terrain;
 mod trigger;
 mod verify;
 mod walker;
@@ -95,6 +96,7 @@ pub struct Physics {
 /// Everything that a bit-for-bit restore needs.
 #[derive(Default, Serialize, Deserialize)]
 struct Solver {
+    #[serde(serialize_with = "terrain::serialize_without_heights")]
     rapier: PhysicsWorld,
     links: BTreeMap<Entity, link::Link>,
     /// Bodies that go when the next step begins. Rapier does not serialise all that a removal leaves pending.

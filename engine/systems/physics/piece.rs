@@ -1,4 +1,4 @@
-//! The convex pieces that shapes are made of: a simple shape, one of a body's parts, or one triangle of a mesh.
+//! The convex pieces that shapes are made of: a simple shape, one of a body's parts, or one triangle of a mesh or a terrain.
 
 use glam::Vec3;
 use rapier3d::parry::shape::{Shape, Triangle, TypedShape};
@@ -34,15 +34,34 @@ impl<'a> Piece<'a> {
             }
             TypedShape::TriMesh(mesh) if index as usize >= mesh.num_triangles() => return None,
             TypedShape::TriMesh(mesh) => Piece { pose: at, index, geometry: Geometry::Triangle(mesh.triangle(index)) },
+            TypedShape::HeightField(ground) => {
+                Piece { pose: at, index, geometry: Geometry::Triangle(ground.triangle_at_id(index)?) }
+            }
             _ => Piece::new(collider.shape(), at),
         })
     }
 
     /// The pieces of a collider that may reach into a box.
     pub(crate) fn all_near(collider: &'a Collider, bounds: &Aabb) -> Vec<Piece<'a>> {
+        let local = || bounds.transform_by(&collider.position().inverse());
+        if let Some(ground) = collider.shape().as_heightfield() {
+            let mut near = Vec::new();
+            ground.map_elements_in_local_aabb(&local(), &mut |index, _| near.extend(Piece::of(collider, index)));
+            return near;
+        }
         let Some(whole) = collider.shape().as_composite_shape() else { return Vec::from_iter(Piece::of(collider, 0)) };
-        let local = bounds.transform_by(&collider.position().inverse());
-        whole.bvh().intersect_aabb(&local).filter_map(|index| Piece::of(collider, index)).collect()
+        whole.bvh().intersect_aabb(&local()).filter_map(|index| Piece::of(collider, index)).collect()
+    }
+
+    /// Whether one of a terrain's triangles that reach into a box passes a test. They may be too many to list.
+    pub(crate) fn any_near(terrain: &'a Collider, bounds: &Aabb, test: impl Fn(&Piece) -> bool) -> bool {
+        let (local, mut is_found) = (bounds.transform_by(&terrain.position().inverse()), false);
+        terrain.shape().as_heightfield().into_iter().for_each(|ground| {
+            ground.map_elements_in_local_aabb(&local, &mut |index, _| {
+                is_found = is_found || Piece::of(terrain, index).is_some_and(|piece| test(&piece));
+            });
+        });
+        is_found
     }
 
     pub(crate) fn shape(&self) -> &dyn Shape {

@@ -1,13 +1,15 @@
 //! Casts and overlaps. Each sees every change made before it, in the same tick too.
 
 use glam::Vec3;
-use rapier3d::parry::query::{ShapeCastOptions, contact};
+use rapier3d::parry::query::{ShapeCastOptions, contact, intersection_test};
 use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::{Collider, ColliderHandle, Group, Pose, QueryFilter, QueryPipeline, SharedShape};
 
 use super::layer::MAX_LAYERS;
 use super::link::{Owner, Role};
+use super::piece::Piece;
 use super::recovery::contain;
+use super::terrain::is_terrain;
 use super::{MAX_REACH, Part, Physics, solids, sync, within};
 use crate::core::data::{Data, DataError, Entity, Kind, Rule, Value};
 use crate::core::state::State;
@@ -123,7 +125,16 @@ pub(crate) fn overlap(
 ) -> Result<Vec<Entity>, DataError> {
     let (pose, shape) = placed(part, within(MAX_REACH, "position", position)?)?;
     let mut found: Vec<Entity> = search(state, filter, |_, queries| {
-        queries.intersect_shape(pose, &*shape).map(|(_, collider)| Owner::of(collider).entity).collect()
+        let bounds = shape.compute_aabb(&pose);
+        let meets =
+            |at: &Pose, other: &dyn Shape| intersection_test(&pose, &*shape, at, other).is_ok_and(|it| it.intersecting);
+        // Parry tests a height field against nothing but a ball.
+        let overlaps = |collider: &&Collider| match is_terrain(collider) {
+            true => Piece::any_near(collider, &bounds, |piece| meets(&piece.pose, piece.shape())),
+            false => meets(collider.position(), collider.shape()),
+        };
+        let near = queries.intersect_aabb_conservative(bounds).map(|(_, collider)| collider);
+        near.filter(overlaps).map(|collider| Owner::of(collider).entity).collect()
     });
     found.sort_unstable();
     Ok(found)

@@ -1,6 +1,7 @@
 //! Shapes, from what an author wrote to what the solver collides. Scale is baked in here.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use rapier3d::parry::shape::{Ball, Capsule, Cone, Cylinder, TriMeshFlags};
@@ -9,11 +10,12 @@ use rapier3d::prelude::{Aabb, Pose, SharedShape};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
-use super::{Body, MAX_REACH, within};
+use super::{Body, MAX_REACH, terrain, within};
 use crate::core::data::{DataError, Entity, Rule};
 use crate::core::state::State;
 use crate::core::world::{Rotation, World};
 use crate::systems::model::{Mesh, Triangles};
+use crate::systems::terrain::{HeightMap, Terrain};
 use crate::{choice, record};
 
 /// Metres, on each side.
@@ -42,6 +44,8 @@ choice! {
         Hull = "hull",
         /// A model's very triangles.
         Mesh = "mesh",
+        /// The ground of the entity's `terrain_mesh`.
+        Terrain = "terrain",
     }
 }
 
@@ -90,7 +94,7 @@ impl Part {
     }
 }
 
-fn checked(size: Vec3) -> Result<Vec3, DataError> {
+pub(super) fn checked(size: Vec3) -> Result<Vec3, DataError> {
     // The margin forgives the rounding of a scale that passed through a rotation.
     if size.to_array().iter().all(|side| (SIZES.start() * 0.99..=SIZES.end() * 1.01).contains(&f64::from(*side))) {
         return Ok(size);
@@ -165,6 +169,8 @@ pub(super) struct ShapeDescription<'a> {
     scale: Vec3,
     fields_hash: u64,
     triangles: Option<Triangles>,
+    /// With its size.
+    terrain: Option<(Arc<HeightMap>, Vec3)>,
 }
 
 impl<'a> ShapeDescription<'a> {
@@ -192,6 +198,7 @@ impl<'a> ShapeDescription<'a> {
             scale,
             fields_hash: ShapeDescription::fields_hash(&state.world, entity, body),
             triangles,
+            terrain: body.is_terrain().then(|| terrain::describe(state, entity)).transpose()?,
         })
     }
 
@@ -199,10 +206,15 @@ impl<'a> ShapeDescription<'a> {
     pub(crate) fn fields_hash(world: &World, entity: Entity, body: &Body) -> u64 {
         let mut hash = Xxh3::new();
         if let Some(mesh) = world.get::<Mesh>(entity).filter(|_| body.takes_shape_from_mesh()) {
-            match &mesh.model {
-                Some(model) => hash.update(model.name().as_bytes()),
-                None => hash.update(bytemuck::bytes_of(&mesh.size.extend(f32::from(mesh.shape as u8)))),
+            match (mesh.geometry.fingerprint(), &mesh.model) {
+                (Some(fingerprint), _) => hash.update(&fingerprint.to_le_bytes()),
+                (None, Some(model)) => hash.update(model.name().as_bytes()),
+                (None, None) => hash.update(bytemuck::bytes_of(&mesh.size.extend(f32::from(mesh.shape as u8)))),
             }
+        }
+        if let Some(terrain) = world.get::<Terrain>(entity).filter(|_| body.is_terrain()) {
+            hash.update(terrain.height_map.as_ref().map_or("", |map| map.name()).as_bytes());
+            hash.update(bytemuck::bytes_of(&terrain.size));
         }
         hash.update(body.model.as_ref().map_or("", |model| model.name()).as_bytes());
         hash.update(&[body.shape as u8]);
@@ -222,19 +234,23 @@ impl<'a> ShapeDescription<'a> {
             let corners = xxh3_64(bytemuck::cast_slice(&triangles.corners));
             xxh3_64_with_seed(bytemuck::cast_slice(&triangles.positions), corners)
         });
-        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), self.fields_hash ^ of_model)
+        let of_terrain = self.terrain.as_ref().map_or(0, |(map, _)| map.fingerprint);
+        xxh3_64_with_seed(bytemuck::bytes_of(&self.scale), self.fields_hash ^ of_model ^ of_terrain)
     }
 
     /// The shape, and its place on the body.
     pub(crate) fn build(self, hulls: &mut Hulls) -> Result<(Pose, SharedShape), DataError> {
-        let (fingerprint, ShapeDescription { body, scale, triangles, .. }) = (self.fingerprint(), self);
+        let (fingerprint, ShapeDescription { body, scale, triangles, terrain, .. }) = (self.fingerprint(), self);
         let offset = || within(MAX_REACH, "offset", body.offset * scale).map(Pose::from_translation);
         if !body.parts.is_empty() {
             let parts = body.parts.iter().map(|part| part.build(scale)).collect::<Result<_, _>>()?;
             return Ok((offset()?, SharedShape::compound(parts)));
         }
+        if let Some((map, size)) = terrain {
+            return Ok((offset()?, terrain::height_field(&map, size * scale)?));
+        }
         let shape = match body.shape {
-            BodyShape::Box => PartShape::Box,
+            BodyShape::Box | BodyShape::Terrain => PartShape::Box,
             BodyShape::Sphere => PartShape::Sphere,
             BodyShape::Capsule => PartShape::Capsule,
             BodyShape::Cylinder => PartShape::Cylinder,

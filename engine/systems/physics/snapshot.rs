@@ -12,6 +12,7 @@ use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{SavedSystem, State, SystemState};
 use crate::record;
 use crate::systems::model::Mesh;
+use crate::systems::terrain::Terrain;
 
 record! {
     pub(super) struct SavedPhysics {
@@ -99,8 +100,11 @@ fn resume(state: &mut State, solver: Solver) {
     world.take_changed::<Character>();
     world.take_changed::<Joint>();
     world.take_changed::<Mesh>();
+    world.take_changed::<Terrain>();
     link::take_moved(world);
-    for entity in world.take_changed::<Body>() {
+    let bodies = world.take_changed::<Body>();
+    super::terrain::put_back(state);
+    for entity in bodies {
         let modelled =
             |body: hecs::Ref<Body>| matches!(body.shape, BodyShape::Hull | BodyShape::Mesh) && body.model.is_some();
         if state.world.get::<Body>(entity).is_some_and(modelled) && link::model_changed(state, entity) {

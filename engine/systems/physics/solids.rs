@@ -64,12 +64,13 @@ impl<'a> Solids<'a> {
         first.map(|(_, point, normal)| (point, normal))
     }
 
-    /// Whether a point is inside a fixed body. A triangle mesh has no inside.
+    /// Whether a point is inside a fixed body. A triangle mesh or a terrain has no inside.
     pub fn contains(&self, point: Vec3) -> bool {
         let near = self.tree.leaves(|node| node.aabb().contains_local_point(point));
         near.filter_map(|leaf| self.solid(leaf)).any(|collider| {
             collider.parent().is_some_and(|body| self.bodies[body].is_fixed())
                 && collider.shape().as_trimesh().is_none()
+                && !super::terrain::is_terrain(collider)
                 && collider.shape().contains_point(collider.position(), point)
         })
     }
@@ -82,6 +83,9 @@ impl<'a> Solids<'a> {
 
 /// The distance and normal at which a ray enters a collider.
 fn surface_of(collider: &Collider, ray: &Ray, length: f32) -> Option<(f32, Vec3)> {
+    if let Some(ground) = collider.shape().as_heightfield() {
+        return super::terrain::cast_ray(ground, collider.position(), ray, length);
+    }
     let hit = collider.shape().cast_ray_and_get_normal(collider.position(), ray, length, true)?;
     let normal = hit.normal.try_normalize().filter(|_| hit.time_of_impact > 0.0)?;
     Some((hit.time_of_impact, normal))

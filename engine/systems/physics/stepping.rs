@@ -36,6 +36,7 @@ fn advance(state: &mut State) {
         let (moved, at_seams) = solve(state);
         trigger::note_sweeps(state, &moved);
         write_back(state, &moved, &at_seams);
+        super::terrain::list_as_modified(state);
     }
     character::settle_all(state);
     sync(state);

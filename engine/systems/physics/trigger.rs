@@ -222,7 +222,9 @@ pub(super) fn update(state: &mut State) {
     let dirty: Vec<_> = dirty.map(|collider| (Owner::of(collider).entity, collider.compute_aabb())).collect();
     let sweeps = sweeps.drain(..).filter_map(|(handle, way)| Some((rapier.colliders.get(handle)?, way)));
     let sweeps: Vec<_> = sweeps.collect();
-    let queries = rapier.query_pipeline();
+    // Fixed bodies never count, and a test against terrain can take long.
+    let is_not_terrain = |_, collider: &Collider| !super::terrain::is_terrain(collider);
+    let queries = rapier.query_pipeline_with_filter(rapier3d::prelude::QueryFilter::new().predicate(&is_not_terrain));
 
     for (&entity, volume) in volumes {
         let concerns = |(other, bounds): &(Entity, Aabb)| {

@@ -259,6 +259,10 @@ impl<'a> Walker<'a> {
                 }
             };
             let pose = *collider.position();
+            if super::terrain::is_terrain(collider) {
+                super::piece::Piece::all_near(collider, &bounds).iter().for_each(|it| add_touch(pose, it.shape()));
+                continue;
+            }
             let Some(whole) = collider.shape().as_composite_shape() else {
                 add_touch(pose, collider.shape());
                 continue;

@@ -7,6 +7,7 @@ mod physics;
 mod render;
 mod scripts;
 mod tiles;
+mod worlds;
 
 use std::error::Error;
 use std::fs;
@@ -37,9 +38,17 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
     let of_editor = editor::BENCHMARKS;
     #[cfg(target_os = "emscripten")]
     let of_editor = &[];
-    [scripts::BENCHMARKS, physics::BENCHMARKS, render::BENCHMARKS, fx::BENCHMARKS, tiles::BENCHMARKS, of_editor]
-        .into_iter()
-        .flatten()
+    [
+        scripts::BENCHMARKS,
+        physics::BENCHMARKS,
+        render::BENCHMARKS,
+        fx::BENCHMARKS,
+        tiles::BENCHMARKS,
+        worlds::BENCHMARKS,
+        of_editor,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 #[derive(Args)]
@@ -91,10 +100,13 @@ impl Workload {
     }
 
     fn with(files: &[(&str, &str)], options: Options) -> Result<Workload, Box<dyn Error>> {
+        Workload::of_bytes(files, options)
+    }
+
+    fn of_bytes(files: &[(&str, impl AsRef<[u8]>)], options: Options) -> Result<Workload, Box<dyn Error>> {
         let folder = tempfile::tempdir()?;
-        for (path, text) in
-            [("pack.toml", "name = 'bench'\nscript_seconds = 60"), ("scenes/main.toml", "")].iter().chain(files)
-        {
+        let base = [("pack.toml", "name = 'bench'\nscript_seconds = 60".as_bytes()), ("scenes/main.toml", b"")];
+        for (path, text) in base.into_iter().chain(files.iter().map(|(path, bytes)| (*path, bytes.as_ref()))) {
             let path = folder.path().join(path);
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(path, text)?;

@@ -53,7 +53,7 @@ fn spread(index: usize, count: usize, height: f32) -> String {
 const CAMERA: &str = "position = [0, 22, 22], look_at = [0, 0, 2], camera = {}";
 
 /// The median time to run a tick, draw it and read it back, and what the last one cost.
-fn frames(mut workload: Workload) -> Result<(f64, Statistics), Box<dyn Error>> {
+pub(super) fn frames(mut workload: Workload) -> Result<(f64, Statistics), Box<dyn Error>> {
     let mut renderer = Renderer::headless()?;
     let (overlay, size) = (&Overlay::default(), UVec2::new(1280, 720));
     let milliseconds = median(15, || {

@@ -115,7 +115,7 @@ class Mesh:
         for start, end in zip(points, points[1:]):
             self.beam(start, end, width, color, sides)
 
-    def save(self, name, **extras):
+    def save(self, name, pack=PACK, roughness=0.6, **extras):
         """Each of `extras` is a glTF attribute, as a function of a corner's place. With no NORMAL it is shaded flat."""
         glb = Glb()
         colors = [[round(min(channel, 1) * 65535) for channel in (*color, 1)] for _, color in self.corners]
@@ -132,6 +132,6 @@ class Mesh:
             "scenes": [{"nodes": [0]}],
             "nodes": [{"mesh": 0}],
             "meshes": [{"primitives": [primitive]}],
-            "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.6}}],
+            "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": roughness}}],
         }
-        write(PACK / "models" / f"{name}.glb", glb.file(document))
+        write(pack / "models" / f"{name}.glb", glb.file(document))

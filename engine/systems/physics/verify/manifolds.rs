@@ -62,8 +62,8 @@ struct SolverContact {
 #[derive(Deserialize)]
 enum Workspace {
     Mesh { triangles: Vec<u32>, _bounds: [Vector; 2], _old_triangles: Vec<Never> },
-    HeightField(Never),
-    HeightFieldAndComposite(Never),
+    HeightField { _stamp: bool, parts: Vec<(u32, usize, bool)> },
+    HeightFieldAndComposite { _stamp: bool, parts: Vec<([u32; 2], usize, bool)> },
     TwoComposites { _stamp: bool, parts: Vec<([u32; 2], usize, bool)> },
     Composite { _stamp: bool, parts: Vec<(u32, usize, bool)> },
 }
@@ -82,9 +82,12 @@ impl Pair {
         require(match &self.workspace {
             None => count <= 1 && self.clusters.is_empty(),
             Some(Workspace::Mesh { triangles, .. }) => triangles.len() == count,
-            Some(Workspace::TwoComposites { parts, .. }) => parts.iter().map(|part| part.1).all(|at| at < count),
-            Some(Workspace::Composite { parts, .. }) => parts.iter().map(|part| part.1).all(|at| at < count),
-            Some(Workspace::HeightField(never) | Workspace::HeightFieldAndComposite(never)) => match *never {},
+            Some(Workspace::TwoComposites { parts, .. } | Workspace::HeightFieldAndComposite { parts, .. }) => {
+                parts.iter().map(|part| part.1).all(|at| at < count)
+            }
+            Some(Workspace::Composite { parts, .. } | Workspace::HeightField { parts, .. }) => {
+                parts.iter().map(|part| part.1).all(|at| at < count)
+            }
         })?;
 
         let bodies = self.colliders.map(|collider| layout.body_of(collider).map(|(handle, _)| handle));

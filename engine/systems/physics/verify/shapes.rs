@@ -1,5 +1,6 @@
 //! Shapes are checked, not built again, since a hull may come from a model that its entity no longer has.
 
+use rapier3d::parry::shape::HeightField;
 use serde::Deserialize;
 
 use super::bvh::Bvh;
@@ -7,6 +8,7 @@ use super::containers::Never;
 use super::numbers::{Length, Normal, Point, Pose};
 use super::require;
 use crate::systems::physics::shape::MESH_FLAGS;
+use crate::systems::physics::terrain::stand_in;
 
 /// The parameters let a compound's parts be convex shapes alone, which also bounds the depth of deserialising.
 #[derive(Deserialize)]
@@ -20,7 +22,7 @@ pub(super) enum Shape<M = Mesh, C = Compound> {
     Mesh(Box<M>),
     Polyline(Never),
     HalfSpace(Never),
-    HeightField(Never),
+    HeightField(Box<HeightField>),
     Compound(Box<C>),
     Hull(Box<Hull>),
     Cylinder(Length, Length),
@@ -74,13 +76,16 @@ fn all_below(indices: &[u32], limit: usize) -> bool {
 
 impl Shape {
     pub(crate) fn is_composite(&self) -> bool {
-        matches!(self, Shape::Mesh(_) | Shape::Compound(_))
+        matches!(self, Shape::Mesh(_) | Shape::Compound(_) | Shape::HeightField(_))
     }
 
     pub(crate) fn check(&self) -> Option<()> {
         match self {
             Shape::Mesh(mesh) => mesh.check(),
             Shape::Compound(compound) => compound.check(),
+            Shape::HeightField(ground) => {
+                require(postcard::to_stdvec(ground).ok() == postcard::to_stdvec(&stand_in()).ok())
+            }
             _ => self.check_convex(),
         }
     }

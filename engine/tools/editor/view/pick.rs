@@ -21,6 +21,7 @@ impl Extents {
         let Some(mesh) = state.world.get::<Mesh>(entity) else { return of_sprite(state, entity) };
         let of_triangles = || around(mesh.triangles(&state.assets)?.positions);
         match &mesh.model {
+            _ if mesh.geometry.get().is_some() => of_triangles(),
             Some(model) => *self.0.entry(model.name().to_owned()).or_insert_with(of_triangles),
             None => Some([-mesh.size / 2.0, mesh.size / 2.0]),
         }
