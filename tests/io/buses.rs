@@ -92,3 +92,10 @@ fn music_cross_fades_at_even_power_through_scenes_and_saves() {
     play.eval("audio.music(nil, { fade = 0.5 })");
     assert_eq!(tones(play.ticks(30).clean()), [0.0; 2]);
 }
+
+#[test]
+fn two_tracks_that_begin_in_one_tick_are_both_heard() {
+    let mut play = pack("").play();
+    play.eval("audio.music('tone', { fade = 0 }) audio.music('high', { fade = 2 })");
+    tones(play.ticks(60).clean()).into_iter().for_each(|level| assert_near(level, 0.5_f32.sqrt(), 0.01));
+}

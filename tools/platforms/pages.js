@@ -122,7 +122,8 @@ async function play(browser, address, game) {
             target.result.transaction("files").objectStore("files").getAllKeys().onsuccess = (event) => resolve(event.target.result);
         };
     }), game);
-    assert(kept.includes("/kept/settings.toml") && kept.includes("/kept/slot 1.save") && !kept.some((path) => path.includes("/mods/")), kept.join());
+    const checkpoint = game === "showcase" ? ["/kept/checkpoint.save"] : [];
+    assert.deepEqual(kept, [...checkpoint, "/kept/settings.toml", "/kept/slot 1.save"]);
     console.log(`${game} on the web: played, took a dropped mod, saved, reloaded the page and went on`);
     await context.close();
 }

@@ -1,5 +1,4 @@
-//! The file of what scripts remember apart from any save: `TALLOWST`, the format in 4 bytes, a checksum in 8, and
-//! the store, packed as a save is.
+//! The file of what scripts remember apart from any save. It is framed and packed as a save is.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -48,17 +47,11 @@ impl StoreFile {
             fs::rename(&self.path, self.path.with_added_extension("damaged"))?;
         }
         self.is_damaged = false;
-        let body = save::pack(&self.store)?;
-        let parts = [&MAGIC[..], &FORMAT.to_le_bytes(), &save::checksum(FORMAT, &body).to_le_bytes(), &body];
-        save::write_atomically(&self.path, &parts.concat())
+        save::write_checked(&self.path, MAGIC, FORMAT, &self.store)
     }
 }
 
 fn read(path: &Path) -> Result<Store, DataError> {
-    let (format, rest) = save::read_file(path, MAGIC, "store", FORMAT)?;
-    let whole =
-        rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == save::checksum(format, body));
-    whole
-        .and_then(|(_, body)| save::unpack(body, &mut { save::MAX_BYTES }))
-        .ok_or_else(|| DataError::new("it is damaged"))
+    let (_, body) = save::read_checked(path, MAGIC, "store", FORMAT)?;
+    save::unpack(&body, &mut { save::MAX_BYTES }).ok_or_else(|| DataError::new("it is damaged"))
 }

@@ -109,19 +109,27 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// A file of its first bytes, its format in 4, a checksum in 8, and a packed value.
+pub(crate) fn write_checked(path: &Path, magic: &[u8; 8], format: u32, value: &impl Serialize) -> io::Result<()> {
+    let body = pack(value)?;
+    write_atomically(path, &[&magic[..], &format.to_le_bytes(), &checksum(format, &body).to_le_bytes(), &body].concat())
+}
+
+/// The format of such a file, and its value, still packed.
+pub(crate) fn read_checked(path: &Path, magic: &[u8; 8], what: &str, newest: u32) -> Result<(u32, Vec<u8>), DataError> {
+    let (format, mut rest) = read_file(path, magic, what, newest)?;
+    match rest.split_first_chunk().is_some_and(|(sum, body)| u64::from_le_bytes(*sum) == checksum(format, body)) {
+        true => Ok((format, rest.split_off(size_of::<u64>()))),
+        false => Err(DataError::new("it is damaged: cut short or changed, so its checksum is wrong")),
+    }
+}
+
 pub(crate) fn write(path: &Path, game: &str, state: &SavedState) -> io::Result<()> {
-    let body = pack(&(game, state))?;
-    write_atomically(
-        path,
-        &[&MAGIC[..], &SAVE_FORMAT.to_le_bytes(), &checksum(SAVE_FORMAT, &body).to_le_bytes(), &body].concat(),
-    )
+    write_checked(path, MAGIC, SAVE_FORMAT, &(game, state))
 }
 
 pub(crate) fn read(path: &Path, game: &str) -> Result<SavedState, DataError> {
-    let (format, rest) = read_file(path, MAGIC, "save", SAVE_FORMAT)?;
-    let whole = rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == checksum(format, body));
-    let (_, body) =
-        whole.ok_or_else(|| DataError::new("it is damaged: cut short or changed, so its checksum is wrong"))?;
+    let (format, ref body) = read_checked(path, MAGIC, "save", SAVE_FORMAT)?;
     let unpacked = match format {
         ..=2 => unpack::<(String, SavedStateV2)>(body, &mut { MAX_BYTES }).map(|(game, old)| (game, old.into())),
         _ => unpack(body, &mut { MAX_BYTES }),

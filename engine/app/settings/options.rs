@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{MAX_ENTRIES, MAX_NAME};
-use crate::core::asset::{Asset, Loader};
+use crate::core::asset::{Asset, AssetType, Loader};
 use crate::core::data::{Data, DataError, Diagnostic, Kind, Rule, Table, Value};
 use crate::core::state::{Registry, State};
 
@@ -62,7 +62,7 @@ impl Asset for Options {
 
 impl Options {
     fn of(state: &State) -> Arc<Options> {
-        let is_there = state.assets.stack().versions(Options::FILE).next().is_some();
+        let is_there = state.assets.has(&AssetType::of::<Options>(), Options::FILE);
         is_there.then(|| state.assets.named(Options::FILE)).flatten().unwrap_or_default()
     }
 

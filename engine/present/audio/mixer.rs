@@ -21,8 +21,8 @@ const RECOVERY: f32 = 0.5;
 pub(super) enum VoiceId {
     OneShot(u64),
     Loop(Entity),
-    /// With the tick in which it began.
-    Music(u64),
+    /// With the tick in which it began, and a hash of its name, since two may begin in one.
+    Music(u64, u64),
 }
 
 /// A sound that should be playing.
@@ -79,7 +79,7 @@ impl Mixer {
     pub(crate) fn drop_quietest(voices: &mut Vec<Voice>) -> Vec<VoiceId> {
         // Numbers that are not negative sort as their bits do.
         let loudness = |voice: &Voice| voice.gains.max_element().abs().to_bits();
-        voices.sort_unstable_by_key(|it| Reverse((matches!(it.id, VoiceId::Music(_)), loudness(it), it.id)));
+        voices.sort_unstable_by_key(|it| Reverse((matches!(it.id, VoiceId::Music(..)), loudness(it), it.id)));
         voices.drain(MAX_VOICES.min(voices.len())..).map(|voice| voice.id).collect()
     }
 

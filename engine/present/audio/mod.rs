@@ -146,7 +146,8 @@ fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
     });
     let music = state.systems.get::<Music>().heard(state.tick, state.dt).filter_map(|(clip, options, began)| {
         let start = state.tick.saturating_sub(began) as f64 * state.dt;
-        Some(Voice { start, ..voice(VoiceId::Music(began), state.assets.get(clip)?, &options, state, listener) })
+        let id = VoiceId::Music(began, xxhash_rust::xxh3::xxh3_64(clip.name().as_bytes()));
+        Some(Voice { start, ..voice(id, state.assets.get(clip)?, &options, state, listener) })
     });
     playing.chain(music).collect()
 }
