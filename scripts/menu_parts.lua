@@ -7,8 +7,12 @@ local Menu = {}
 -- Over the game's own widgets, whose order is 0 unless they say.
 local FRONT = 1000
 
--- Any widget, from a table of its keys.
+-- Any widget, from a table of its keys. Here and below, a text that is the key of a message is translated.
 function Menu.add(parent: Entity, name: string, widget: any): Entity
+    if widget.text and widget.kind ~= "field" and ui.has_message(widget.text) then
+        widget = table.clone(widget)
+        widget.message, widget.text = widget.text, nil
+    end
     return world.spawn({ name = name, parent = parent, widget = widget })
 end
 
@@ -55,9 +59,9 @@ function Menu.buttons(parent: Entity, ...: { string }): Entity
     return row
 end
 
--- Small, faint text, with room for this many lines whatever it says.
+-- Small, faint text, with room for this many lines whatever it says, or with 0 for those that it needs.
 function Menu.note(parent: Entity, text: string, lines: number): Entity
-    local size = { 0, lines * 22.5 + 8 }
+    local size = { 0, if lines > 0 then lines * 22.5 + 8 else 0 }
     return Menu.add(
         parent,
         "note",
@@ -86,6 +90,18 @@ end
 -- "left_shift" becomes "Left shift".
 function Menu.words(name: string): string
     return string.upper(string.sub(name, 1, 1)) .. string.gsub(string.sub(name, 2), "_", " ")
+end
+
+-- The message with a prefix and a name for its key, such as `action-jump`, or else the name in words.
+function Menu.name(prefix: string, name: string): string
+    local key = `{prefix}-{name}`
+    return if ui.has_message(key) then ui.translate(key) else Menu.words(name)
+end
+
+-- A slot's name as it reads within a sentence.
+function Menu.slot(slot: string): string
+    local number = tonumber(string.match(slot, "^slot (%d%d?%d?)$") or "")
+    return if number then ui.translate("menu-slot", { number = number }) else slot
 end
 
 return Menu

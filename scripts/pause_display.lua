@@ -19,7 +19,7 @@ local function nearest_size(width: number): number
     return #SIZES
 end
 
-pages.display = { title = "Display", back = "settings", on = {} }
+pages.display = { title = "menu-display", back = "settings", on = {} }
 
 -- The rows come with the answer, which says whether there is a window at all.
 function pages.display.build(menu: Entity)
@@ -34,30 +34,30 @@ function pages.display.on.display_read(menu: Entity, display: Display)
         fullscreen.widget.on = display.fullscreen
         return
     end
-    ui.focus(Menu.add(card, "fullscreen", { kind = "toggle", text = "Full screen", on = display.fullscreen }))
+    ui.focus(Menu.add(card, "fullscreen", { kind = "toggle", text = "menu-fullscreen", on = display.fullscreen }))
     if not display.in_browser then
         Menu.add(card, "window_size", {
             kind = "slider",
-            text = "Window size",
+            text = "menu-window-size",
             min = 1,
             max = #SIZES,
             step = 1,
             value = nearest_size(display.window_size[1]),
             detail = describe(display.window_size),
         })
-        Menu.add(card, "vsync", { kind = "toggle", text = "Vsync", on = display.vsync })
+        Menu.add(card, "vsync", { kind = "toggle", text = "menu-vsync", on = display.vsync })
     end
     local percent = math.round(display.render_scale * 100)
     Menu.add(card, "render_scale", {
         kind = "slider",
-        text = "Render scale",
+        text = "menu-render-scale",
         min = 25,
         max = 100,
         step = 5,
         value = percent,
         detail = `{percent}%`,
     })
-    Menu.buttons(card, { "back", "Back" })
+    Menu.buttons(card, { "back", "menu-back" })
 end
 
 function pages.display.on.changed(menu: Entity, data: any, widget: Entity)

@@ -105,7 +105,7 @@ function PauseMenu:save(slot: string)
     self:close()
     local is_saved, _, is_loaded = wait(game.save(slot))
     if is_saved and not is_loaded then
-        self:tell(`Saved in {slot}`)
+        self:tell(ui.translate("menu-saved", { slot = Menu.slot(slot) }))
     end
 end
 
@@ -133,7 +133,8 @@ end
 function PauseMenu:on_signal(name: string, data: any, from: Entity?)
     local page: any = pages[self.page]
     if name == "save_failed" or name == "load_failed" then
-        self:tell(`Could not {if name == "save_failed" then "save in" else "load"} {data.slot}`)
+        local key = if name == "save_failed" then "menu-save-failed" else "menu-load-failed"
+        self:tell(ui.translate(key, { slot = Menu.slot(data.slot) }))
     elseif not page or (from and not is_on_screen(self, from)) then
         return
     elseif name == "cancelled" or (name == "clicked" and data.name == "back") then

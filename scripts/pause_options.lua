@@ -14,12 +14,17 @@ local function describe(number: number): string
 end
 
 local function widget_for(option: any): any
+    local key = `option-{option.name}`
     local widget: any = { tooltip = option.description }
     local label = if option.label ~= "" then option.label else Menu.words(option.name)
+    if ui.has_message(key) then
+        widget.message, label = key, ""
+        widget.tooltip = if ui.has_message(`{key}.tooltip`) then "" else widget.tooltip
+    end
     if #option.choices > 0 then
         widget.kind, widget.text, widget.items = "dropdown", label, {}
         for index, choice in option.choices do
-            widget.items[index] = { text = Menu.words(choice) }
+            widget.items[index] = { text = Menu.name(key, choice) }
         end
         widget.selected = table.find(option.choices, option.value)
     elseif type(option.value) == "boolean" then
@@ -33,7 +38,7 @@ local function widget_for(option: any): any
     return widget
 end
 
-pages.options = { title = "Game", back = "settings", on = {} }
+pages.options = { title = "menu-game", back = "settings", on = {} }
 
 function pages.options.build(_menu: Entity, card: Entity)
     local options, rows = settings.options(), card
@@ -43,7 +48,7 @@ function pages.options.build(_menu: Entity, card: Entity)
     for _, option in options do
         Menu.add(rows, PREFIX .. option.name, widget_for(option))
     end
-    Menu.buttons(card, { "back", "Back" })
+    Menu.buttons(card, { "back", "menu-back" })
 end
 
 function pages.options.on.changed(_menu: Entity, data: any, widget: Entity)

@@ -16,35 +16,35 @@ do
     end
 end
 
-pages.main = { title = "Paused", width = 400 }
+pages.main = { title = "menu-paused", width = 400 }
 
 function pages.main.build(_menu: Entity, card: Entity)
-    Menu.button(card, "back", "Resume")
-    Menu.button(card, "save", "Save")
-    Menu.button(card, "load", "Load")
-    Menu.button(card, "settings", "Settings")
-    Menu.button(card, "controls", "Controls")
-    Menu.button(card, "mods", "Mods")
-    Menu.button(card, "quit", "Quit")
+    Menu.button(card, "back", "menu-resume")
+    Menu.button(card, "save", "menu-save")
+    Menu.button(card, "load", "menu-load")
+    Menu.button(card, "settings", "menu-settings")
+    Menu.button(card, "controls", "menu-controls")
+    Menu.button(card, "mods", "menu-mods")
+    Menu.button(card, "quit", "menu-quit")
 end
 
-pages.quit = { title = "Quit the game?", width = 480, back = "main", on = {} }
+pages.quit = { title = "menu-quit-title", width = 480, back = "main", on = {} }
 
 function pages.quit.build(_menu: Entity, card: Entity)
-    Menu.note(card, "What is not saved will be lost.", 1)
-    Menu.buttons(card, { "back", "Keep playing" }, { "confirm", "Quit" })
+    Menu.note(card, "menu-quit-note", 0)
+    Menu.buttons(card, { "back", "menu-keep-playing" }, { "confirm", "menu-quit" })
 end
 
 function pages.quit.on.clicked()
     game.quit()
 end
 
-pages.mods = { title = "Mods", back = "main", on = {} }
+pages.mods = { title = "menu-mods", back = "main", on = {} }
 
 function pages.mods.build(_menu: Entity, card: Entity)
     Menu.add(card, "list", { kind = "list", rows = 7 })
     Menu.note(card, "", 2)
-    Menu.buttons(card, { "back", "Back" })
+    Menu.buttons(card, { "back", "menu-back" })
     game.list_mods()
 end
 
@@ -62,8 +62,7 @@ function pages.mods.on.mods_listed(menu: Entity, mods: any)
         items[index] = { text = mod.title, detail = mod.problem or mod.version, on = mod.on }
     end
     local list = menu.screen:find("list").widget
-    menu.memo.mods, list.items, list.text =
-        mods, items, "Put mods in the game's mods folder, or drop a zip on its web page."
+    menu.memo.mods, list.items, list.message = mods, items, "menu-no-mods"
     pages.mods.on.changed(menu)
     if #mods == 0 then
         ui.focus(menu.screen:find("back"))

@@ -4,7 +4,7 @@ local Menu = require("menu_parts")
 
 local pages: any = {}
 
-local VOLUMES = { { "master", "Volume" }, { "music", "Music" }, { "effects", "Sounds" } }
+local VOLUMES = { { "master", "menu-volume" }, { "music", "menu-music" }, { "effects", "menu-sounds" } }
 -- The effects setting, and the degrees of look for each pixel, that show as 100%.
 local USUAL_EFFECTS, USUAL_SENSITIVITY = 200, 0.12
 
@@ -16,21 +16,30 @@ local function add_slider(card: Entity, name: string, text: string, percent: num
     set_percent(Menu.add(card, name, { kind = "slider", text = text, min = min, max = max, step = 5 }), percent)
 end
 
-pages.settings = { title = "Settings", back = "main", on = {} }
+pages.settings = { title = "menu-settings", back = "main", on = {} }
 
 function pages.settings.build(menu: Entity, card: Entity)
+    local languages = settings.languages()
+    if #languages > 1 then
+        local dropdown: any = { kind = "dropdown", text = "menu-language", items = {} }
+        for index, language in languages do
+            dropdown.items[index] = { text = language.name }
+            dropdown.selected = if language.code == settings.language then index else dropdown.selected
+        end
+        Menu.add(card, "language", dropdown)
+    end
     for _, volume in VOLUMES do
         add_slider(card, volume[1], volume[2], audio.volume(volume[1]) * 100, 0, 100)
     end
-    add_slider(card, "particles", "Visual effects", 100, 0, 150)
+    add_slider(card, "particles", "menu-effects", 100, 0, 150)
     if menu.mouse_look then
         local look = settings.look
-        add_slider(card, "sensitivity", "Mouse speed", look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
-        Menu.add(card, "invert_y", { kind = "toggle", text = "Invert looking up and down", on = look.invert_y })
+        add_slider(card, "sensitivity", "menu-mouse-speed", look.sensitivity / USUAL_SENSITIVITY * 100, 10, 300)
+        Menu.add(card, "invert_y", { kind = "toggle", text = "menu-invert", on = look.invert_y })
     end
-    local buttons = Menu.buttons(card, { "back", "Back" }, { "display", "Display" })
+    local buttons = Menu.buttons(card, { "back", "menu-back" }, { "display", "menu-display" })
     if #settings.options() > 0 then
-        Menu.button(buttons, "options", "Game")
+        Menu.button(buttons, "options", "menu-game")
     end
     settings.read()
 end
@@ -42,6 +51,10 @@ end
 function pages.settings.on.changed(_menu: Entity, data: any, widget: Entity)
     if data.name == "invert_y" then
         settings.change({ invert_y = data.value })
+        return
+    elseif data.name == "language" then
+        local language = settings.languages()[data.value]
+        settings.change({ language = language and language.code })
         return
     end
     set_percent(widget, data.value)
@@ -68,20 +81,21 @@ local function list_bindings(menu: Entity)
     for index, action in actions_of(menu) do
         local keys = {}
         for _, key in input.bindings(action) do
-            table.insert(keys, input.label(key))
+            table.insert(keys, if ui.has_message(`key-{key}`) then ui.translate(`key-{key}`) else input.label(key))
         end
-        items[index] = { text = Menu.words(action), detail = if #keys > 0 then table.concat(keys, ", ") else "None" }
+        local detail = if #keys > 0 then table.concat(keys, ", ") else ui.translate("menu-unbound")
+        items[index] = { text = Menu.name("action", action), detail = detail }
     end
     menu.screen:find("list").widget.items = items
 end
 
-pages.controls = { title = "Controls", width = 720, back = "main", on = { settings_read = list_bindings } }
+pages.controls = { title = "menu-controls", width = 720, back = "main", on = { settings_read = list_bindings } }
 
 function pages.controls.build(menu: Entity, card: Entity)
     local place = menu.memo.place or { selected = 1 }
     local list = Menu.add(card, "list", { kind = "list", rows = 9, text_size = 20 })
-    Menu.note(card, "Choose an action to give it another key or button.", 1)
-    Menu.buttons(card, { "back", "Back" }, { "reset", "Reset all" })
+    Menu.note(card, "menu-controls-note", 0)
+    Menu.buttons(card, { "back", "menu-back" }, { "reset", "menu-reset" })
     list_bindings(menu)
     list.widget.selected, list.widget.scroll = place.selected, place.scroll or 0
 end
@@ -97,13 +111,13 @@ function pages.controls.on.clicked(menu: Entity)
     settings.read()
 end
 
-pages.rebind = { title = "Press a key or button", width = 480, back = "controls" }
+pages.rebind = { title = "menu-rebind-title", width = 480, back = "controls" }
 
 function pages.rebind.build(menu: Entity, card: Entity)
     -- The mouse's buttons can be bound too.
     menu.screen.widget.blocks_pointer, card.widget.blocks_pointer = false, false
-    Menu.add(card, "action", { text = `for “{Menu.words(menu.memo.action)}”` })
-    Menu.note(card, "Escape leaves it as it is.", 1)
+    Menu.add(card, "action", { text = "menu-rebind-for", values = { action = Menu.name("action", menu.memo.action) } })
+    Menu.note(card, "menu-rebind-note", 0)
 end
 
 -- A key takes the place of the action's keys, and a gamepad's button that of its buttons.

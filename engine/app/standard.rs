@@ -3,7 +3,9 @@
 use super::settings;
 use crate::core::state::Registry;
 use crate::present::{particle, render};
-use crate::systems::{camera, environment, image, input, light, model, physics, sound, sprite, terrain, text, ui};
+use crate::systems::{
+    camera, environment, image, input, language, light, model, physics, sound, sprite, terrain, text, ui,
+};
 
 impl Registry {
     /// All of the built-in systems, to which a game adds its own. Within a [`Phase`](crate::Phase), steps run in the
@@ -18,6 +20,7 @@ impl Registry {
             ui::register,
             input::register,
             image::register,
+            language::register,
             text::register,
             camera::register,
             environment::register,

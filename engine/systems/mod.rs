@@ -5,6 +5,7 @@ pub(crate) mod camera;
 pub(crate) mod environment;
 pub(crate) mod image;
 pub(crate) mod input;
+pub(crate) mod language;
 pub(crate) mod light;
 pub(crate) mod model;
 pub(crate) mod overlay;

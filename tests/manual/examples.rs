@@ -31,10 +31,10 @@ enum Example<'a> {
 fn example<'a>(language: &str, text: &'a str) -> Result<Example<'a>, String> {
     let mark = match language {
         "lua" => "-- ",
-        "toml" => "# ",
+        "toml" | "ftl" => "# ",
         "glsl" | "rust" => "// ",
         "sh" | "text" => return Ok(Example::NoCode),
-        _ => return Err("a block is lua, toml, glsl, rust, sh or text".to_owned()),
+        _ => return Err("a block is lua, toml, ftl, glsl, rust, sh or text".to_owned()),
     };
     let comment = text.lines().next().and_then(|line| line.strip_prefix(mark)).unwrap_or_default();
     match comment.trim_end_matches(" (add)") {

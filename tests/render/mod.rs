@@ -4,7 +4,7 @@ mod animation;
 mod detail;
 mod effects;
 mod environment;
-mod fixture;
+pub mod fixture;
 mod gallery;
 mod gltf;
 mod gltf_materials;

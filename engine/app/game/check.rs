@@ -11,6 +11,7 @@ use crate::core::pack::{Document, Found, Layout, Sources, Stack, clean_path, pat
 use crate::core::state::Registry;
 use crate::script::rewrite;
 use crate::simulation::{LoadedPacks, Simulation};
+use crate::systems::language::Translations;
 
 /// What `tallow check` prints.
 pub struct CheckReport {
@@ -66,6 +67,7 @@ pub(crate) fn check_with(
 fn check_scripts(loaded: &LoadedPacks) {
     let (assets, api) = (&loaded.assets, &loaded.registry.api);
     let modules: Vec<_> = loaded.code.modules().collect();
+    let translations = Translations::new(assets, "");
     for module in &modules {
         let report =
             |line: u32, error: DataError| assets.report(Diagnostic::error(error).at(module.script.location(line)));
@@ -78,6 +80,9 @@ fn check_scripts(loaded: &LoadedPacks) {
             assets.report(Diagnostic::warning(error).at(module.script.location(*line)));
         }
         for call in &module.source.outline.calls {
+            if call.callee == "ui.translate" && !module.script.name.starts_with("test@") {
+                translations.check_key(&call.argument).unwrap_or_else(|error| report(call.line, error));
+            }
             let binding = api.bindings.iter().find(|binding| binding.name == call.callee);
             let kind = match binding.and_then(|binding| binding.parameters.first()) {
                 _ if call.callee == "world.spawn" => &Kind::Asset("prefab"),

@@ -50,6 +50,8 @@ pub struct Options {
     pub load: Option<String>,
     /// In place of the game's folder under the user's data.
     pub saves: Option<PathBuf>,
+    /// The code of the language to show until the player chooses one, if the game has it.
+    pub system_language: Option<String>,
     /// Write a replay to this file.
     pub record: Option<PathBuf>,
     /// Play this replay in place of the player's input.
@@ -74,6 +76,7 @@ impl Default for Options {
             start: Start::default(),
             load: None,
             saves: None,
+            system_language: None,
             record: None,
             replay: None,
             watch: false,

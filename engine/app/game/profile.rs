@@ -24,6 +24,7 @@ pub(super) struct Profile {
     pub folder: PathBuf,
     pub store: StoreFile,
     settings: Settings,
+    system_language: Option<String>,
     /// Some of the file could not be read, so it is set aside before a new one is written.
     is_damaged: bool,
     /// A replay runs with the mods that it was recorded with.
@@ -48,6 +49,7 @@ impl Profile {
             store: StoreFile::open(&folder, diagnostics),
             folder,
             settings: Settings::default().and(&settings),
+            system_language: options.system_language.clone(),
             is_damaged,
             switches_mods: options.replay.is_none(),
             needs_reload: false,
@@ -56,7 +58,8 @@ impl Profile {
     }
 
     pub(super) fn preferences(&self) -> Rc<Preferences> {
-        Rc::new(Preferences { options: self.settings.options.clone(), store: self.store.store.clone() })
+        let language = self.settings.language.clone().or_else(|| self.system_language.clone()).unwrap_or_default();
+        Rc::new(Preferences { options: self.settings.options.clone(), store: self.store.store.clone(), language })
     }
 
     /// Takes note of all the packs that there are, and returns those to play with.

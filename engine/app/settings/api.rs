@@ -1,9 +1,11 @@
 //! The `settings` library of Lua.
 
 use super::{Display, Settings};
-use crate::core::data::Data;
+use crate::core::data::{Data, DataError};
 use crate::core::state::{Api, Question, Request};
 use crate::systems::input::{Controls, InputMap};
+use crate::systems::language;
+use crate::systems::text::Typesetter;
 
 pub(super) fn bind(api: &mut Api) {
     let doc = "Asks for what the player has chosen, which the signal \"settings_read\" brings.";
@@ -14,6 +16,13 @@ pub(super) fn bind(api: &mut Api) {
     let doc = "Changes some of the player's settings, from the next tick on and in later sessions.";
     api.function("settings.change", doc, ["change"], |state, (change,): (Settings,)| {
         super::options::check_change(state, &change.options).map_err(|error| error.at("options").at("change"))?;
+        if let Some(code) = &change.language {
+            let offered = &Typesetter::of(state).translations.offered;
+            if !offered.contains(&language::parse(code)?) {
+                let codes = offered.iter().map(ToString::to_string);
+                return Err(DataError::unknown("language", code, codes).at("language").at("change"));
+            }
+        }
         state.request(Request::Settings(change.to_value()))
     })
     .changes_settings();

@@ -5,13 +5,16 @@ mod options;
 pub(crate) mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use crate::core::data::{Data, DataError, Rule, Value};
 use crate::core::input::Bindings;
 use crate::core::state::{Registry, State, Tick};
 use crate::present::particle::{Command, Particles};
 use crate::systems::input::Controls;
+use crate::systems::language;
 use crate::systems::sound::Group;
+use crate::systems::text::Typesetter;
 
 /// The most actions, and the most mods, that settings may name.
 pub(crate) const MAX_ENTRIES: usize = 1000;
@@ -20,6 +23,8 @@ const MAX_NAME: usize = 200;
 crate::record! {
     /// A player's choices, or a change to them. What is left out is up to the game.
     pub struct Settings {
+        /// The code of one of `settings.languages()`. Until one is chosen, the system's language counts.
+        language: Option<String> = None,
         /// How many particles there may be; 200 is as the game was made.
         effects: Option<u32> = None => 0..=Particles::MAX_LEVEL,
         /// Whether the game fills the screen.
@@ -50,6 +55,7 @@ crate::record! {
             let fits = Group::from_value(&group.to_value()).and(Rule::from(0.0..=1.0).check(&volume.to_value()));
             fits.map_err(|error| error.at(group).at("volumes"))?;
         }
+        settings.language.iter().try_for_each(|code| language::parse(code).map(drop).map_err(|it| it.at("language")))?;
         check_names("bindings", settings.bindings.keys())?;
         check_names("reset_bindings", settings.reset_bindings.iter())?;
         settings.options.iter().try_for_each(|(name, value)| options::check_plain(value).map_err(|it| it.at(name).at("options")))?;
@@ -85,6 +91,7 @@ impl Settings {
     /// These, with a later change.
     #[must_use]
     pub(crate) fn and(mut self, change: &Settings) -> Settings {
+        self.language = change.language.clone().or(self.language);
         self.effects = change.effects.or(self.effects);
         self.fullscreen = change.fullscreen.or(self.fullscreen);
         self.window_size = change.window_size.or(self.window_size);
@@ -118,6 +125,7 @@ impl Settings {
     /// Mods are not for the simulation to switch: they come and go by a reload.
     fn apply(&self, state: &mut State) {
         options::choose(state, &self.options);
+        self.language.iter().for_each(|code| choose_language(state, code));
         state.queue_mut().extend(self.effects.map(Command::Level));
         let controls = state.systems.get_mut::<Controls>();
         controls.volumes.extend(self.volumes.clone());
@@ -125,6 +133,15 @@ impl Settings {
         controls.invert_y = self.invert_y.or(controls.invert_y);
         controls.rebound.retain(|action, _| !self.reset_bindings.contains(action));
         controls.rebound.extend(self.bindings.clone());
+    }
+}
+
+fn choose_language(state: &mut State, code: &str) {
+    let shown = |state: &State| Typesetter::of(state).translations.current.to_string();
+    let before = shown(state);
+    code.clone_into(&mut Rc::make_mut(&mut state.preferences).language);
+    if let Some(now) = Some(shown(state)).filter(|now| *now != before) {
+        state.broadcast("language_changed", now.to_value());
     }
 }
 

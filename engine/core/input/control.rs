@@ -62,6 +62,10 @@ impl Control {
     pub(crate) const WHEEL_UP: Control = Control(WHEEL);
     pub(crate) const WHEEL_DOWN: Control = Control(WHEEL + 1);
 
+    pub(crate) fn is_of_gamepad(self) -> bool {
+        self.0 > Control::WHEEL_DOWN.0
+    }
+
     pub(crate) fn is_of_keyboard(self) -> bool {
         self.0 < MOUSE
     }

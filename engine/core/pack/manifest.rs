@@ -25,6 +25,8 @@ crate::record! {
         icon: Option<String> = None,
         /// What the pack is, in a sentence.
         description: String = String::new(),
+        /// The code of the language that a game is written in, which it falls back on.
+        language: String = "en".to_owned(),
         /// A game's first scene.
         start: String = "main".to_owned(),
         /// A game's ticks a second.

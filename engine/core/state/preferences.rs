@@ -14,4 +14,6 @@ pub(crate) struct Preferences {
     /// What the player has chosen for the packs' options. A value may no longer fit its option.
     pub options: Table,
     pub store: Store,
+    /// The code of the language that the player chose or the system has, or "".
+    pub language: String,
 }

@@ -241,7 +241,7 @@ impl ViewRenderer {
             let space = group[0].0;
             let area_of = |(_, thing): &(_, &Transparent)| match thing {
                 Transparent::Quads(batch) => self.quads.area_of(frame_data.frame, view, *batch),
-                Transparent::WorldText(world_text) => view.pixels_of(world_text.bounds(frame_data.frame, view)),
+                Transparent::WorldText(world_text) => view.pixels_of(world_text.bounds(view)),
                 Transparent::Mesh(_) | Transparent::Haze(_) => Some(view.area),
             };
             let to_convert = (space != target.space()).then(|| group.iter().filter_map(area_of).reduce(Rect::union));

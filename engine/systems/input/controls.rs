@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec2;
 
 use super::touch::{self, Touch};
-use super::{Actions, InputMap, typing};
+use super::{Actions, InputMap, labels, typing};
 use crate::core::asset::Ref;
 use crate::core::data::{Data, DataError, Digest, Value};
 use crate::core::input::{Bindings, Change, Control, Input};
@@ -48,6 +48,8 @@ crate::record! {
         caret: Option<Vec2> = None,
         /// What is printed on each key, where that is not as on a US keyboard.
         labels: BTreeMap<String, String> = BTreeMap::new(),
+        /// Whether the last press was on a gamepad.
+        on_gamepad: bool = false,
         /// The fingers on the screen.
         touches: Vec<Touch> = Vec::new(),
         /// Logical pixels from the window's top left corner.
@@ -164,6 +166,7 @@ impl Controls {
             _ => return false,
         };
         self.set_level(control, 0.0);
+        self.note_device(control, level);
         store(&mut self.claimed, control.name(), level);
         true
     }
@@ -205,7 +208,7 @@ impl Controls {
                 self.composition.clear();
                 return typing::append(&mut self.composition, text);
             }
-            Change::Labels(ref labels) => return self.labels = typing::known_labels(labels),
+            Change::Labels(ref labels) => return self.labels = labels::known(labels),
             Change::Touch(id, at) => return touch::put(&mut self.touches, id, bounded(at)),
             Change::Lift(id) => return self.touches.iter_mut().for_each(|touch| touch.released |= touch.id == id),
             Change::Wheel(by) => {
@@ -237,8 +240,15 @@ impl Controls {
         if (level >= HELD) != (self.level(control) >= HELD) {
             self.control_edges.note(control.name(), level >= HELD);
         }
+        self.note_device(control, level);
         store(&mut self.levels, control.name(), level);
         self.claimed.remove(control.name());
+    }
+
+    fn note_device(&mut self, control: Control, level: f32) {
+        if level >= HELD {
+            self.on_gamepad = control.is_of_gamepad();
+        }
     }
 
     /// Works out which actions are held, and notes those for which that is news.

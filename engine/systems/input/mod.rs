@@ -4,6 +4,7 @@
 mod actions;
 mod api;
 mod controls;
+mod labels;
 mod touch;
 mod typing;
 
@@ -14,6 +15,7 @@ pub(crate) use actions::InputMap;
 pub use controls::Controls;
 pub(crate) use controls::HELD;
 pub(crate) use controls::{Edges, Pointer};
+pub(crate) use labels::KeyLabels;
 
 use crate::core::data::Diagnostic;
 use crate::core::input::{Change, Control, Input};
@@ -36,6 +38,7 @@ pub(crate) fn register(registry: &mut Registry) {
     // The press that ended the last scene is not news to the next.
     registry.add_step(Phase::SceneChange, |state| state.systems.get_mut::<Controls>().begin_tick());
     api::bind(registry.api());
+    labels::bind(registry.api());
     typing::bind(registry.api());
     touch::bind(registry.api());
 }

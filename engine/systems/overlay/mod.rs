@@ -8,7 +8,7 @@ use crate::core::data::{Color, Entity};
 use crate::core::world::Pose;
 use crate::systems::camera::Camera;
 use crate::systems::image::Image;
-use crate::systems::text::Text;
+use crate::systems::text::Block;
 
 /// A list of things to draw, in order. Places and sizes are in logical pixels from the top left.
 #[derive(Default)]
@@ -51,7 +51,23 @@ pub(crate) enum Shape {
     /// The shapes that follow show only between two corners.
     Clip(Option<[Vec2; 2]>),
     Triangles(Vec<(Vec2, Color)>),
-    Words(Text),
+    Words(Words),
+}
+
+/// A block of text, and how it is drawn.
+pub(crate) struct Words {
+    pub block: Arc<Block>,
+    /// The point of the block, from 0 to 1 across and down, that is put `at`.
+    pub anchor: Vec2,
+    pub at: Vec2,
+    /// The height of the type.
+    pub size: f32,
+    pub color: Color,
+    /// Multiplies all of it, the icons and the colours of its markup too.
+    pub opacity: f32,
+    pub shadow: bool,
+    /// The share of its letters that show.
+    pub reveal: f32,
 }
 
 impl Overlay {
@@ -72,21 +88,13 @@ impl Overlay {
 
     /// An image that is stretched to `size`, with its top left corner `at`.
     pub fn image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>) {
-        self.tinted_image(at, size, image, Color::WHITE, false);
-    }
-
-    pub(crate) fn tinted_image(&mut self, at: Vec2, size: Vec2, image: Arc<Image>, tint: Color, pixelated: bool) {
-        self.shapes.push(Shape::Image { at, size, image, part: [Vec2::ZERO, Vec2::ONE], tint, pixelated });
+        let (part, tint) = ([Vec2::ZERO, Vec2::ONE], Color::WHITE);
+        self.shapes.push(Shape::Image { at, size, image, part, tint, pixelated: false });
     }
 
     /// Three corners each, with their colours.
     pub(crate) fn triangles(&mut self, corners: Vec<(Vec2, Color)>) {
         self.shapes.push(Shape::Triangles(corners));
-    }
-
-    /// Text in any font, with its anchor at its `offset`.
-    pub(crate) fn words(&mut self, text: Text) {
-        self.shapes.push(Shape::Words(text));
     }
 
     /// A line in the world, seen through everything.

@@ -2,39 +2,61 @@
 
 use std::sync::{Arc, LazyLock};
 
+use parley::fontique::Blob;
+use skrifa::attribute::Style;
+use skrifa::string::StringId;
+use skrifa::{FontRef, MetadataProvider};
+
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::Diagnostic;
 
-/// A TrueType or OpenType font.
-pub(crate) struct Font(pub(crate) fontdue::Font);
+/// A TrueType or OpenType font; of a collection, the first.
+pub(crate) struct Font {
+    pub(super) bytes: Blob<u8>,
+    /// What its regular, bold and italic files have in common.
+    pub(super) family: String,
+    pub(super) weight: f32,
+    pub(super) is_italic: bool,
+    /// A font of coloured pictures has none, and cannot be drawn.
+    pub(super) has_outlines: bool,
+}
 
 impl Asset for Font {
     const KIND: &'static str = "font";
-    const EXTENSIONS: &'static [&'static str] = &["ttf", "otf"];
+    const EXTENSIONS: &'static [&'static str] = &["ttf", "otf", "ttc"];
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
-        Font::parse(&loader.file().file.bytes)
-            .map_err(|cause| loader.error(0, format!("the font does not load: {cause}")))
+        let font = Font::parse(Blob::new(Arc::new(loader.file().file.bytes.clone())))
+            .map_err(|cause| loader.error(0, format!("the font does not load: {cause}")))?;
+        if !font.has_outlines {
+            let message = "the font has pictures and no outlines, so it is not used";
+            loader.report(Diagnostic::warning(message).at(loader.file().location(0)));
+        }
+        Ok(font)
     }
 }
 
 impl Font {
-    fn parse(bytes: &[u8]) -> Result<Font, &'static str> {
-        fontdue::Font::from_bytes(bytes, fontdue::FontSettings::default()).map(Font)
+    fn parse(bytes: Blob<u8>) -> Result<Font, &'static str> {
+        let font = FontRef::from_index(bytes.data(), 0).map_err(|_| "it is not a TrueType or OpenType file")?;
+        let size = font.metrics(skrifa::instance::Size::unscaled(), skrifa::instance::LocationRef::default());
+        if !font.charmap().has_map() || size.units_per_em < 16 {
+            return Err("it is cut short or damaged");
+        }
+        let names = [StringId::TYPOGRAPHIC_FAMILY_NAME, StringId::FAMILY_NAME];
+        let family = names.into_iter().find_map(|name| font.localized_strings(name).english_or_first());
+        let (family, attributes) = (family.map(|name| name.to_string()).unwrap_or_default(), font.attributes());
+        let (weight, is_italic) = (attributes.weight.value(), attributes.style != Style::Normal);
+        let has_outlines = font.outline_glyphs().format().is_some();
+        Ok(Font { bytes, family, weight, is_italic, has_outlines })
     }
 }
 
-fn built_in(bytes: &[u8]) -> Arc<Font> {
-    Arc::new(Font::parse(bytes).expect("the built-in fonts load"))
+fn built_in(bytes: &'static [u8]) -> Arc<Font> {
+    Arc::new(Font::parse(Blob::new(Arc::new(bytes))).expect("the built-in fonts load"))
 }
 
-pub(crate) static SANS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::UBUNTU_LIGHT));
-pub(crate) static MONOSPACE: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::HACK_REGULAR));
-static EMOJI: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::NOTO_EMOJI_REGULAR));
-static ICONS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::EMOJI_ICON));
-
-/// The first font that has a character, or else `wanted`, which draws its box.
-pub(super) fn font_with(wanted: &Font, character: char) -> &Font {
-    let fallbacks = [&SANS, &MONOSPACE, &EMOJI, &ICONS].into_iter().map(|font| &***font);
-    [wanted].into_iter().chain(fallbacks).find(|font| font.0.has_glyph(character)).unwrap_or(wanted)
-}
+pub(super) static SANS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::UBUNTU_LIGHT));
+pub(super) static MONOSPACE: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::HACK_REGULAR));
+pub(super) static EMOJI: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::NOTO_EMOJI_REGULAR));
+pub(super) static ICONS: LazyLock<Arc<Font>> = LazyLock::new(|| built_in(epaint_default_fonts::EMOJI_ICON));

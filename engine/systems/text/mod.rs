@@ -1,21 +1,31 @@
-//! The `text` component, fonts, and the layout of lines. It measures text, and draws nothing.
+//! The `text` component, fonts, markup, and the setting of text in lines. It touches no GPU.
 
+mod api;
+mod block;
+mod check;
 mod font;
-mod layout;
+mod glyph;
+mod lines;
+mod markup;
 mod raster;
+mod shaper;
+mod typesetter;
 
 use std::sync::Arc;
 
 use glam::Vec2;
 
-pub(crate) use font::{Font, MONOSPACE, SANS};
-pub(crate) use layout::{Layout, PlacedGlyph};
+pub(crate) use block::{Block, Face, Ink, LINE};
+pub(crate) use font::Font;
+pub(crate) use glyph::Outline;
 pub(crate) use raster::TextBox;
+pub(crate) use typesetter::{Fit, Label, Typeface, Typesetter, Wording};
 
-use crate::core::asset::{Assets, Ref};
-use crate::core::data::{Color, Rule};
-use crate::core::state::Registry;
+use crate::core::asset::Ref;
+use crate::core::data::{Color, Rule, Table};
+use crate::core::state::{Phase, Registry};
 use crate::core::world::Component;
+use crate::systems::language::check_values;
 use crate::{choice, record};
 
 choice! {
@@ -54,6 +64,14 @@ record! {
     pub(crate) struct Text {
         /// What it says.
         text: String = String::new() => Rule::AtMost(16_384),
+        /// The key of a translated message, which it says while `text` is empty.
+        message: String = String::new() => Rule::AtMost(200),
+        /// For the message, or for each `{name}` in `text`. They are never read as markup.
+        values: Table = Table::new(),
+        /// Whether tags such as `[b]` style it.
+        markup: bool = false,
+        /// The share of its letters that show.
+        reveal: f32 = 1.0 => 0.0..=1.0,
         /// Where it is drawn.
         place: TextPlace = TextPlace::Screen,
         /// The part of the text that is put at the same part of the screen, or at the entity; lines are aligned to
@@ -68,7 +86,7 @@ record! {
         width: Option<f32> = None => Rule::Positive,
         /// Of the letters.
         color: Color = Color::WHITE,
-        /// A TrueType or OpenType file. What it lacks comes from the built-in fonts.
+        /// A TrueType or OpenType file. What it lacks comes from the packs' other fonts and the built-in ones.
         font: Option<Ref<Font>> = None,
         /// Uses the built-in font of fixed width.
         monospace: bool = false,
@@ -79,24 +97,20 @@ record! {
         /// Whether it is drawn.
         visible: bool = true,
     }
+    verify = |text| check_values(&text.values).map_err(|error| error.at("values"));
 }
 
 impl Text {
-    /// The room that a text takes. Like `width`, it is in heights of the type.
-    pub(crate) fn measure(text: &str, font: Option<&Font>, width: Option<f32>) -> Vec2 {
-        layout::Layout {
-            font: font.unwrap_or_else(|| &font::SANS),
-            cell: None,
-            width,
-            breaks_words: false,
-            anchor: Vec2::ZERO,
-        }
-        .measure(text)
+    pub(crate) fn wording(&self) -> Wording<'_> {
+        Wording { message: &self.message, values: &self.values, is_markup: self.markup }
     }
 
-    pub(crate) fn font(&self, assets: &Assets) -> Arc<Font> {
-        let own = self.font.as_ref().and_then(|name| assets.get(name));
-        own.unwrap_or_else(|| Arc::clone(if self.monospace { &MONOSPACE } else { &SANS }))
+    /// `size` is the height of the type, in the units of `width`.
+    pub(crate) fn block(&self, typesetter: &Typesetter, size: f32) -> Arc<Block> {
+        let built_in = if self.monospace { Typeface::Monospace } else { Typeface::Sans };
+        let fit = self.width.map_or(Fit::Overflow, |width| Fit::Wrap(width / size));
+        let label = typesetter.label(&self.text, self.wording(), None);
+        typesetter.set(&label, &self.font.clone().map_or(built_in, Typeface::File), fit)
     }
 }
 
@@ -107,4 +121,9 @@ impl Component for Text {
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Text>();
     registry.add_asset::<Font>();
+    registry.add_cache::<typesetter::Cache>();
+    registry.add_step(Phase::Sync, typesetter::sync);
+    registry.add_asset_check(|assets, _| check::check_languages(assets));
+    registry.add_world_check(check::check_world);
+    api::bind(registry.api());
 }

@@ -7,6 +7,7 @@ use crate::core::data::{Data, DataError, Entity, Value};
 use crate::core::input::{Change, Input};
 use crate::core::state::{Api, Request, State};
 use crate::systems::input::Controls;
+use crate::systems::text::{Text, Typesetter};
 
 pub(super) fn bind(api: &mut Api) {
     let doc = "Gives a widget the keyboard and gamepad, and scrolls to it.";
@@ -25,6 +26,13 @@ pub(super) fn bind(api: &mut Api) {
             let layout = cache::layout(state);
             Ok(layout.find(widget).map(|placed| placed.area.scaled(layout.scale)))
         }
+    });
+    let doc = "What a widget or a `text` says to the player: translated, with its values, and without its tags.";
+    api.function("ui.text", doc, ["entity"], |state, (entity,): (Entity,)| {
+        let typesetter = Typesetter::of(state);
+        let of_widget = state.world.get::<Widget>(entity).map(|widget| widget.labels(&typesetter).text);
+        let of_text = || state.world.get::<Text>(entity).map(|text| typesetter.label(&text.text, text.wording(), None));
+        Ok(of_widget.or_else(of_text).map(|label| typesetter.plain_text(&label)))
     });
     bind_test(api);
 }

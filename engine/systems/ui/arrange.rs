@@ -6,7 +6,7 @@ use super::layout::Placed;
 use super::rows::Rows;
 use super::widget::Flow;
 use super::{Area, Widget, WidgetKind};
-use crate::core::asset::Assets;
+use crate::systems::text::{LINE, Label, Typesetter};
 
 /// Of a control that nothing else gives a width.
 const PLAIN_WIDTH: f32 = 320.0;
@@ -15,10 +15,16 @@ pub(super) const SWITCH: Vec2 = Vec2::new(44.0, 24.0);
 /// Between a text and what is to its right.
 pub(super) const SPACE: f32 = 16.0;
 
-pub(super) fn place(assets: &Assets, placed: &mut [Placed], widgets: &[&Widget], roots: &[usize], screen: Area) {
+pub(super) fn place(
+    typesetter: &Typesetter,
+    placed: &mut [Placed],
+    widgets: &[&Widget],
+    roots: &[usize],
+    screen: Area,
+) {
     for axis in 0..2 {
         for index in (0..placed.len()).rev() {
-            placed[index].area.size[axis] = fit(assets, placed, widgets[index], index, axis);
+            placed[index].area.size[axis] = fit(typesetter, placed, widgets[index], index, axis);
         }
         arrange(placed, widgets, roots, &Widget::default(), screen, axis);
         for (index, widget) in widgets.iter().enumerate() {
@@ -50,11 +56,11 @@ fn inner(placed: &Placed, widget: &Widget) -> Area {
 }
 
 /// The length that a widget asks for along an axis. Its children's are known, and for a height, its own width.
-fn fit(assets: &Assets, placed: &[Placed], widget: &Widget, index: usize, axis: usize) -> f32 {
+fn fit(typesetter: &Typesetter, placed: &[Placed], widget: &Widget, index: usize, axis: usize) -> f32 {
     if widget.size[axis] > 0.0 || (widget.kind == WidgetKind::Scroll && widget.fills(axis)) {
         return widget.size[axis];
     }
-    let own @ Placed { style, children, .. } = &placed[index];
+    let own @ Placed { style, children, labels, .. } = &placed[index];
     let (lengths, inner) = (children.iter().map(|child| placed[*child].area.size[axis]), inner(own, widget).size.x);
     let in_line = |count: usize, total: f32| total + widget.gap * count.saturating_sub(1) as f32;
     let held = match widget.flow {
@@ -68,24 +74,26 @@ fn fit(assets: &Assets, placed: &[Placed], widget: &Widget, index: usize, axis: 
         _ if widget.flows_along(axis) => in_line(children.len(), lengths.sum()),
         _ => lengths.fold(0.0, f32::max),
     };
-    let width = |text: &str| style.measure(assets, text, None).x;
+    let width = |label: &Label| style.measure(typesetter, label, None).x;
     let wraps_at = (axis == 1 && widget.kind == WidgetKind::Panel).then_some(wrap_width(inner));
-    let (text, line) = (style.measure(assets, &widget.text, wraps_at), style.measure(assets, " ", None).y);
+    let (text, line) = (style.measure(typesetter, &labels.text, wraps_at), LINE * style.text_size);
     let content = match widget.kind {
         WidgetKind::Panel => text,
-        WidgetKind::Button if widget.detail.is_empty() => text,
-        WidgetKind::Button => Vec2::new(text.x + SPACE + width(&widget.detail), line),
+        WidgetKind::Button if labels.detail.is_empty() => text,
+        WidgetKind::Button => Vec2::new(text.x + SPACE + width(&labels.detail), line),
         WidgetKind::Toggle => Vec2::new(text.x + SPACE + SWITCH.x, line.max(SWITCH.y)),
         WidgetKind::Slider | WidgetKind::Field | WidgetKind::Dropdown => Vec2::new(PLAIN_WIDTH, line),
         WidgetKind::List => Vec2::new(PLAIN_WIDTH, widget.rows as f32 * Rows::height(style.text_size)),
         WidgetKind::Bar => Vec2::new(PLAIN_WIDTH, text.y.max(BAR_HEIGHT)),
         WidgetKind::Scroll => Vec2::ZERO,
         WidgetKind::Tabs => {
-            let widest = widget.items.iter().map(|item| width(&item.text) + 2.0 * SPACE).fold(0.0, f32::max);
+            let widest = (0..widget.items.len())
+                .map(|tab| width(&widget.item_labels(typesetter, tab)[0]) + 2.0 * SPACE)
+                .fold(0.0, f32::max);
             Vec2::X * widest * widget.items.len() as f32
         }
     };
-    let image = widget.image.as_ref().filter(|_| widget.slice.is_none()).and_then(|name| assets.get(name));
+    let image = widget.image.as_ref().filter(|_| widget.slice.is_none()).and_then(|name| typesetter.assets.get(name));
     let picture = image.map_or(0.0, |image| {
         // With one side given, the other keeps the picture's shape.
         let (pixels, other) = (image.size().as_vec2(), widget.size[1 - axis]);

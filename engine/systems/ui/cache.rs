@@ -1,4 +1,4 @@
-//! Keeps the layout until a widget, the tree, the window or a file changes.
+//! Keeps the layout until a widget, the tree, the window, the language or a file changes.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -7,34 +7,33 @@ use glam::Vec2;
 
 use super::Widget;
 use super::layout::Layout;
-use crate::core::asset::Assets;
 use crate::core::data::Entity;
 use crate::core::state::State;
 use crate::systems::camera::{self, Camera, main_camera};
 use crate::systems::input::Controls;
+use crate::systems::text::Typesetter;
 
 #[derive(Default)]
 pub(super) struct Cache(RefCell<Known>);
 
 #[derive(Default)]
 struct Known {
-    /// The files, and the world's count of changes of parent.
-    basis: Option<(Weak<Assets>, u64)>,
+    /// What sets the texts, which is new after a reload too, and the world's count of changes of parent.
+    basis: Option<(Weak<Typesetter>, u64)>,
     /// By the window's size. The one that is drawn may differ from the simulation's, as in a replay.
     layouts: Vec<(Vec2, Rc<Layout>)>,
     is_passive: Option<bool>,
+    revealing: Option<Vec<Entity>>,
     /// The widgets that were last marked as hovered and as pressed.
     marks: Option<[Option<Entity>; 2]>,
 }
 
 fn with_known<R>(state: &State, work: impl FnOnce(&mut Known) -> R) -> R {
     let (mut known, revision) = (state.systems.get::<Cache>().0.borrow_mut(), state.world.tree_revision);
-    let is_current = known
-        .basis
-        .as_ref()
-        .is_some_and(|(assets, at)| assets.as_ptr() == Rc::as_ptr(&state.assets) && *at == revision);
+    let typesetter = Rc::downgrade(&Typesetter::of(state));
+    let is_current = known.basis.as_ref().is_some_and(|(other, at)| other.ptr_eq(&typesetter) && *at == revision);
     if !is_current || state.world.has_changed::<Widget>() {
-        *known = Known { basis: Some((Rc::downgrade(&state.assets), revision)), ..Known::default() };
+        *known = Known { basis: Some((typesetter, revision)), ..Known::default() };
     }
     work(&mut known)
 }
@@ -68,6 +67,17 @@ pub(super) fn note_marks(state: &State, marks: [Option<Entity>; 2]) -> bool {
 pub(super) fn is_passive(state: &State) -> bool {
     let all = || state.world.query::<&Widget>().iter().all(Widget::is_passive);
     with_known(state, |known| *known.is_passive.get_or_insert_with(all))
+}
+
+/// The widgets whose letters may still be appearing, in order.
+pub(super) fn revealing(state: &State) -> Vec<Entity> {
+    let all = || {
+        let mut query = state.world.query::<(&Entity, &Widget)>();
+        let mut all = Vec::from_iter(query.iter().filter(|(_, it)| it.is_revealing()).map(|(entity, _)| *entity));
+        all.sort_unstable();
+        all
+    };
+    with_known(state, |known| known.revealing.get_or_insert_with(all).clone())
 }
 
 /// In the window as the simulation knows it, which a replay has too.

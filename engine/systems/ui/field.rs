@@ -1,6 +1,7 @@
 //! Editing the text of a field: its caret, its selection and the clipboard.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec2;
 use unicode_segmentation::UnicodeSegmentation;
@@ -9,10 +10,10 @@ use super::keys::SHIFT;
 use super::layout::{Layout, Placed};
 use super::operate::{self, Operator, WidgetSignal};
 use super::{Area, Widget, WidgetKind};
-use crate::core::asset::Assets;
 use crate::core::data::Data;
 use crate::core::state::Request;
 use crate::systems::input::Controls;
+use crate::systems::text::{Block, Fit, Label, Typesetter};
 
 const COMMAND: [&str; 4] = ["left_ctrl", "right_ctrl", "left_super", "right_super"];
 pub(super) const CARET_WIDTH: f32 = 2.0;
@@ -68,29 +69,43 @@ impl Widget {
 }
 
 /// Where a field's text lies.
-pub(super) struct Line<'a> {
+pub(super) struct Line {
     /// What shows of it.
     pub room: Area,
+    pub block: Arc<Block>,
     /// How far it has moved left, to keep the caret in that.
     shift: f32,
-    assets: &'a Assets,
-    placed: &'a Placed,
+    /// Where the block's origin then is, and the height of its type.
+    origin: f32,
+    size: f32,
 }
 
-impl<'a> Line<'a> {
+impl Line {
     /// `text` and `caret` are the field's own, or those with what an input method has so far.
-    pub(super) fn of(assets: &'a Assets, placed: &'a Placed, field: &Widget, text: &str, caret: usize) -> Line<'a> {
-        let room = field.room_beside(&field.detail, placed.area);
-        let [to_caret, to_end] = [&text[..caret], text].map(|part| placed.style.advance(assets, part));
-        let beyond = |width: f32| (width + CARET_WIDTH - room.size.x).max(0.0);
-        let shift =
-            if field.focused { field.scrolled.x.min(beyond(to_end)).min(to_caret).max(beyond(to_caret)) } else { 0.0 };
-        Line { room, shift, assets, placed }
+    pub(super) fn of(typesetter: &Typesetter, placed: &Placed, field: &Widget, text: &str, caret: usize) -> Line {
+        // A script may have set what cannot be typed. Spaces take its place, so that every byte keeps its own.
+        let mut shown = String::new();
+        for letter in text.chars() {
+            match letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{fffc}') {
+                true => shown.extend(std::iter::repeat_n(' ', letter.len_utf8())),
+                false => shown.push(letter),
+            }
+        }
+        let block = typesetter.set(&Label::plain(&shown), &placed.style.font, Fit::Overflow);
+        let (room, size, extent) = (field.room_beside(placed), placed.style.text_size, block.extent());
+        let [to_caret, to_end] = [block.caret(caret), extent.end].map(|x| (x - extent.start) * size);
+        let beyond = |width: f32| width + CARET_WIDTH - room.size.x;
+        let shift = match field.focused {
+            true if beyond(to_end) > 0.0 => field.scrolled.x.min(beyond(to_end)).min(to_caret).max(beyond(to_caret)),
+            _ if block.is_right_to_left() => beyond(to_end),
+            _ => 0.0,
+        };
+        Line { room, block, shift, origin: room.position.x - shift - extent.start * size, size }
     }
 
-    /// Where the text that follows `before` begins.
-    pub(super) fn x_after(&self, before: &str) -> f32 {
-        self.room.position.x - self.shift + self.placed.style.advance(self.assets, before)
+    /// Where a place along the block is on the screen.
+    pub(super) fn x(&self, in_block: f32) -> f32 {
+        self.origin + in_block * self.size
     }
 }
 
@@ -104,14 +119,10 @@ impl Operator<'_> {
     }
 
     pub(super) fn point_in_field(&mut self, placed: &Placed, at: Vec2, selects: bool) {
-        let assets = self.state.assets.clone();
+        let typesetter = Typesetter::of(self.state);
         self.change(placed, |field| {
-            let (text, line) = (&field.text, Line::of(&assets, placed, field, &field.text, field.caret()));
-            let letters = Vec::from_iter(text.grapheme_indices(true));
-            let passed = letters.partition_point(|(start, letter)| {
-                (line.x_after(&text[..*start]) + line.x_after(&text[..start + letter.len()])) / 2.0 < at.x
-            });
-            let to = letters.get(passed).map_or(text.len(), |(start, _)| *start);
+            let line = Line::of(&typesetter, placed, field, &field.text, field.caret());
+            let to = line.block.byte_at((at.x - line.origin) / line.size);
             field.move_caret(to, selects);
             Vec::new()
         });
@@ -130,10 +141,13 @@ impl Operator<'_> {
         let (selects, commands) = (self.holds(&SHIFT), self.holds(&COMMAND) && !self.holds(&["right_alt"]));
         let mut field = self.widget(placed.entity);
         let (range, mut signals) = (field.selected_bytes(), Vec::new());
+        let line = Line::of(&Typesetter::of(self.state), placed, &field, &field.text, field.caret());
+        let forwards = (key == "right") != line.block.is_right_to_left();
         match (key, letter.as_str()) {
-            ("left", _) if !selects && !range.is_empty() => field.move_caret(range.start, false),
-            ("right", _) if !selects && !range.is_empty() => field.move_caret(range.end, false),
-            ("left" | "right", _) => field.move_caret(field.next_stop(key == "right", commands), selects),
+            ("left" | "right", _) if !selects && !range.is_empty() => {
+                field.move_caret(if forwards { range.end } else { range.start }, false);
+            }
+            ("left" | "right", _) => field.move_caret(field.next_stop(forwards, commands), selects),
             ("home" | "end", _) => field.move_caret(if key == "home" { 0 } else { usize::MAX }, selects),
             ("backspace" | "delete", _) => signals = field.delete(key == "delete", commands),
             (_, "a") if commands => (field.selection, field.caret) = (Some(0), None),
@@ -164,10 +178,11 @@ impl Operator<'_> {
         let (layout, state) = (self.layout(), &mut *self.state);
         let placed = layout.focused(&state.world).filter(|placed| placed.kind == WidgetKind::Field);
         let caret = placed.and_then(|placed| {
+            let typesetter = Typesetter::of(state);
             let field = state.world.get_mut::<Widget>(placed.entity)?;
-            let line = Line::of(&state.assets, placed, field, &field.text, field.caret());
-            field.scrolled.x = line.shift.min(1e9);
-            Some(Vec2::new(line.x_after(&field.text[..field.caret()]), line.room.end().y) * layout.scale)
+            let line = Line::of(&typesetter, placed, field, &field.text, field.caret());
+            field.scrolled.x = line.shift.clamp(0.0, 1e9);
+            Some(Vec2::new(line.x(line.block.caret(field.caret())), line.room.end().y) * layout.scale)
         });
         if std::mem::replace(&mut self.now.is_typing, caret.is_some()) || caret.is_some() {
             let controls = state.systems.get_mut::<Controls>();

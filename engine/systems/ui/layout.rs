@@ -4,12 +4,14 @@ use std::cell::Cell;
 
 use glam::Vec2;
 
+use super::labels::{self, Labels};
 use super::rows::Rows;
 use super::theme::Style;
 use super::{Area, Widget, WidgetKind, arrange};
-use crate::core::data::Entity;
+use crate::core::data::{Diagnostic, Entity};
 use crate::core::state::State;
 use crate::core::world::{Node, World};
+use crate::systems::text::Typesetter;
 
 /// The units that every window has room for.
 const CANVAS: Vec2 = Vec2::new(960.0, 720.0);
@@ -23,6 +25,7 @@ pub(super) struct Placed {
     pub kind: WidgetKind,
     pub area: Area,
     pub style: Style,
+    pub labels: Labels,
     /// This and the next three are indices into [`Layout::placed`].
     pub parent: Option<usize>,
     pub children: Vec<usize>,
@@ -92,13 +95,14 @@ impl Layout {
         if roots.is_empty() {
             return layout;
         }
-        let roots = layout.gather(state, roots, &Style::plain(&state.assets), None, None);
+        let typesetter = &Typesetter::of(state);
+        let roots = layout.gather((state, typesetter), roots, &Style::plain(&state.assets), None, None);
         let mut around_menu = layout.menu.into_iter().flat_map(|menu| world.lineage(menu));
         layout.is_modal = around_menu.any(|it| world.get::<Widget>(it).is_some_and(|widget| widget.modal));
 
         let widgets: Vec<_> = layout.placed.iter().filter_map(|it| world.get::<Widget>(it.entity)).collect();
         let widgets: Vec<&Widget> = widgets.iter().map(|widget| &**widget).collect();
-        arrange::place(&state.assets, &mut layout.placed, &widgets, &roots, layout.screen);
+        arrange::place(typesetter, &mut layout.placed, &widgets, &roots, layout.screen);
         for root in roots.into_iter().filter(|root| widgets[*root].follow) {
             let origin = layout.screen.at(widgets[root].anchor.share());
             let all = &layout.placed[root..layout.placed[root].end];
@@ -111,7 +115,7 @@ impl Layout {
     /// Of the pages of tabs, only one shows.
     fn gather(
         &mut self,
-        state: &State,
+        (state, typesetter): (&State, &Typesetter),
         siblings: Vec<Entity>,
         above: &Style,
         parent: Option<usize>,
@@ -125,13 +129,16 @@ impl Layout {
         let add = |(_, (entity, widget)): (usize, (Entity, hecs::Ref<Widget>))| {
             let (index, style) = (self.placed.len(), above.under(&state.assets, &widget));
             let (own_menu, outer) = (widget.is_menu().then_some(entity), parent.map(|parent| &self.placed[parent]));
-            let is_scroll = widget.kind == WidgetKind::Scroll;
+            let (is_scroll, labels) = (widget.kind == WidgetKind::Scroll, widget.labels(typesetter));
+            if let Err(error) = labels::check_view(state, &widget) {
+                state.assets.report(Diagnostic::warning(format!("{}: {}", world.describe(entity), error.at("widget"))));
+            }
             let has_background = || {
                 let look = style.look(&widget);
                 look.image.is_some() || widget.view.is_some() || look.color.is_some_and(|color| color.a > 0.0)
             };
             let usually_blocks = || match widget.kind {
-                _ if widget.takes_input() || is_scroll || !widget.tooltip.is_empty() => true,
+                _ if widget.takes_input() || is_scroll || !labels.tooltip.is_empty() => true,
                 kind => kind == WidgetKind::Panel && !widget.follow && style.opacity > 0.0 && has_background(),
             };
             let placed = Placed {
@@ -148,12 +155,14 @@ impl Layout {
                 takes_input: widget.takes_input(),
                 blocks_pointer: widget.blocks_pointer.unwrap_or_else(usually_blocks),
                 menu: own_menu.or(outer.and_then(|it| it.menu)),
+                labels,
             };
             self.menu = own_menu.or(self.menu);
             self.placed.push(placed);
             let children = world.get::<Node>(entity).map(|node| node.children.iter().copied().collect());
             let page = (widget.kind == WidgetKind::Tabs).then(|| widget.marked_row().unwrap_or(0));
-            self.placed[index].children = self.gather(state, children.unwrap_or_default(), &style, Some(index), page);
+            self.placed[index].children =
+                self.gather((state, typesetter), children.unwrap_or_default(), &style, Some(index), page);
             self.placed[index].end = self.placed.len();
             self.placed[index].takes_input |= is_scroll && !self.placed[index + 1..].iter().any(|it| it.takes_input);
             index

@@ -7,6 +7,7 @@ mod arrange;
 mod cache;
 mod field;
 mod keys;
+mod labels;
 mod layout;
 mod operate;
 mod paint;
@@ -16,6 +17,7 @@ mod pointer;
 mod popup;
 mod rows;
 mod theme;
+mod typewriter;
 mod widget;
 
 use glam::Vec2;
@@ -80,6 +82,8 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_state::<operate::Interaction>("interface");
     registry.add_cache::<cache::Cache>();
     registry.add_input_step(|state, tick| operate::step(state, &tick.input));
+    registry.add_input_step(|state, _| typewriter::step(state));
+    registry.add_world_check(labels::check_world);
     registry.add_step(Phase::Sync, cache::sync);
     api::bind(registry.api());
 }

@@ -89,6 +89,14 @@ pub(super) fn step(state: &mut State, input: &Input) {
     *state.systems.get_mut() = Claims { changes, all: is_modal };
 }
 
+/// To the nearest entity at or above the widget that has a behaviour or, if there is none, to everyone.
+pub(super) fn send(state: &mut State, entity: Entity, (signal, value): WidgetSignal) {
+    let to = state.world.lineage(entity).find(|it| state.world.has::<Scripted>(*it));
+    let name = state.world.get::<Node>(entity).map(|node| node.name.clone()).unwrap_or_default();
+    let data = Value::table([("name", name.to_value()), ("value", value)]);
+    state.events.push(Event::Signal(Signal { name: signal.to_owned(), to, from: Some(entity) }, data));
+}
+
 /// Takes the mark from the others of its menu alone, so that a menu behind finds its focus again.
 pub(super) fn set_focus(state: &mut State, entity: Entity) -> bool {
     let world = &mut state.world;
@@ -192,16 +200,11 @@ impl Operator<'_> {
         }
     }
 
-    /// Changes a widget, and sends what that gives to the nearest entity at or above it that has a behaviour or, if
-    /// there is none, to everyone.
+    /// Changes a widget, and sends the signals that this gives.
     pub(super) fn change(&mut self, placed: &Placed, change: impl FnOnce(&mut Widget) -> Vec<WidgetSignal>) {
-        let entity = placed.entity;
-        for (signal, value) in self.state.world.get_mut::<Widget>(entity).map(change).unwrap_or_default() {
-            let (world, sounds) = (&self.state.world, &placed.style.theme.sounds);
-            let to = world.lineage(entity).find(|it| world.has::<Scripted>(*it));
-            let name = world.get::<Node>(entity).map(|node| node.name.clone()).unwrap_or_default();
-            let data = Value::table([("name", name.to_value()), ("value", value)]);
-            self.state.events.push(Event::Signal(Signal { name: signal.to_owned(), to, from: Some(entity) }, data));
+        let sounds = &placed.style.theme.sounds;
+        for (signal, value) in self.state.world.get_mut::<Widget>(placed.entity).map(change).unwrap_or_default() {
+            send(self.state, placed.entity, (signal, value));
             self.play(match signal {
                 "changed" => &sounds.change,
                 "cancelled" => &sounds.cancel,
@@ -264,8 +267,7 @@ impl Operator<'_> {
             layout.focused(world)
         };
         let is_busy = self.now.gripped.or(self.now.dragged).or(self.now.open).is_some();
-        let has_tooltip =
-            |it: &&Placed| world.get::<Widget>(it.entity).is_some_and(|widget| !widget.tooltip.is_empty());
+        let has_tooltip = |it: &&Placed| !it.labels.tooltip.is_empty();
         let resting =
             on.filter(|it| !is_busy && it.menu == layout.menu).and_then(|on| layout.lineage(on).find(has_tooltip));
         self.now.tooltip_wait = match resting.map(|placed| placed.entity) {

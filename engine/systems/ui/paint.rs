@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::arrange::{SPACE, SWITCH};
 use super::field::{CARET_WIDTH, Line};
+use super::labels::Labels;
 use super::layout::{Layout, Placed};
 use super::operate::Interaction;
 use super::pen::Pen;
@@ -15,8 +16,8 @@ use super::{Area, Widget, WidgetKind, cache, paint_front};
 use crate::core::data::{Color, Entity};
 use crate::core::state::State;
 use crate::systems::input::Controls;
-use crate::systems::overlay::Overlay;
-use crate::systems::text::Anchor;
+use crate::systems::overlay::{Overlay, Shape};
+use crate::systems::text::{Anchor, Label, Typesetter};
 
 pub(super) const CONTROL: Color = Color::hex(0x272c39).with_alpha(0.94);
 const WELL: Color = Color::hex(0x0c0e14).with_alpha(0.7);
@@ -29,7 +30,8 @@ const BLINK: f64 = 1.0;
 pub(crate) fn paint(state: &State, window: Vec2, dpi: f32, place: impl Fn(Entity) -> Option<Vec2>) -> Overlay {
     let (mut overlay, layout) = (Overlay::default(), cache::layout_in(state, window, place));
     let Some(style) = layout.placed.first().map(|placed| placed.style.clone()) else { return overlay };
-    let mut pen = Pen { overlay: &mut overlay, assets: &state.assets, style, scale: layout.scale, dpi };
+    let typesetter = &Typesetter::of(state);
+    let mut pen = Pen { overlay: &mut overlay, typesetter, style, scale: layout.scale, dpi };
     let dragged = state.systems.get::<Interaction>().dragged.and_then(|entity| layout.find(entity));
     let mut clipped_by = None;
     for placed in &layout.placed {
@@ -70,7 +72,7 @@ pub(super) fn widget(pen: &mut Pen, state: &State, layout: &Layout, placed: &Pla
     widget.view.inspect(|camera| pen.camera_picture(placed.area, *camera, widget.pixelated));
     // A list lights a row instead. One with nothing to show yet would flash while its items are on their way.
     let lights_part = match widget.kind {
-        WidgetKind::List => !widget.items.is_empty() || widget.text.is_empty(),
+        WidgetKind::List => !widget.items.is_empty() || placed.labels.text.is_empty(),
         kind => kind == WidgetKind::Tabs,
     };
     match widget.kind {
@@ -90,18 +92,24 @@ pub(super) fn highlight(pen: &mut Pen, area: Area, radius: f32, is_pressed: bool
 }
 
 fn content(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
-    let area = placed.area;
+    let (area, Labels { text, detail, .. }) = (placed.area, &placed.labels);
     let (inner, color) = (area.inset(widget.padding()), pen.style.text_color);
     match widget.kind {
-        WidgetKind::Panel => pen.paragraph(inner, &widget.text, widget.align.unwrap_or(Anchor::TopLeft), color, true),
-        WidgetKind::Button if widget.detail.is_empty() => {
-            pen.line(inner, &widget.text, widget.align.unwrap_or(Anchor::Center), color);
+        WidgetKind::Panel => {
+            pen.paragraph(inner, text, widget.align, |words| (words.shadow, words.reveal) = (true, widget.reveal));
         }
-        WidgetKind::Button => row(pen, inner, &widget.text, &widget.detail, None),
-        WidgetKind::Toggle => row(pen, inner, &widget.text, &widget.detail, Some(widget.on)),
-        WidgetKind::Slider => slider(pen, widget, area),
+        WidgetKind::Button if detail.is_empty() => {
+            pen.line(inner, text, widget.align.unwrap_or(Anchor::Center), color);
+        }
+        WidgetKind::Button => row(pen, inner, text, detail, None),
+        WidgetKind::Toggle => row(pen, inner, text, detail, Some(widget.on)),
+        WidgetKind::Slider => slider(pen, widget, placed),
+        WidgetKind::List if widget.items.is_empty() => {
+            let color = faint(pen);
+            pen.paragraph(area.inset(Vec2::splat(SPACE)), text, Some(Anchor::Center), |words| words.color = color);
+        }
         WidgetKind::List => list(pen, widget, area, widget.marked_row(), is_lit),
-        WidgetKind::Dropdown => dropdown(pen, widget, area),
+        WidgetKind::Dropdown => dropdown(pen, widget, placed),
         WidgetKind::Tabs => tabs(pen, widget, placed, is_lit),
         WidgetKind::Scroll => {
             let thumbs = (0..2).filter_map(|axis| scroll_bar(placed, axis));
@@ -114,7 +122,7 @@ fn content(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
                 widget.radius,
                 pen.style.accent,
             );
-            pen.paragraph(inner, &widget.text, Anchor::Center, color, true);
+            pen.paragraph(inner, text, Some(Anchor::Center), |words| words.shadow = true);
         }
     }
 }
@@ -124,7 +132,7 @@ fn faint(pen: &Pen) -> Color {
 }
 
 /// A text at the left, and at the right a detail and a switch. The detail gives way to the text, down to half the row.
-fn row(pen: &mut Pen, mut area: Area, text: &str, detail: &str, on: Option<bool>) {
+fn row(pen: &mut Pen, mut area: Area, text: &Label, detail: &Label, on: Option<bool>) {
     if let Some(on) = on {
         let switch = area.align(SWITCH, Anchor::Right.share());
         pen.fill(switch, SWITCH.y, if on { pen.style.accent } else { GROOVE });
@@ -132,7 +140,7 @@ fn row(pen: &mut Pen, mut area: Area, text: &str, detail: &str, on: Option<bool>
         pen.fill(knob, SWITCH.y, if on { WELL.with_alpha(0.9) } else { faint(pen) });
         area.size.x -= SWITCH.x + SPACE;
     }
-    let wanted = pen.style.measure(pen.assets, text, None).x;
+    let wanted = pen.style.measure(pen.typesetter, text, None).x;
     let room = Vec2::new((area.size.x - wanted - SPACE).max(area.size.x / 2.0), area.size.y);
     if !detail.is_empty() {
         area.size.x -= pen.line(area.align(room, Vec2::X), detail, Anchor::Right, faint(pen)) + SPACE;
@@ -140,11 +148,11 @@ fn row(pen: &mut Pen, mut area: Area, text: &str, detail: &str, on: Option<bool>
     pen.line(area, text, Anchor::Left, pen.style.text_color);
 }
 
-fn slider(pen: &mut Pen, widget: &Widget, area: Area) {
-    let (inner, track) = (area.inset(widget.padding()), widget.track(area));
+fn slider(pen: &mut Pen, widget: &Widget, placed: &Placed) {
+    let (inner, track, labels) = (placed.area.inset(widget.padding()), widget.track(placed), &placed.labels);
     let beside = |width: f32, side: Vec2| inner.align(Vec2::new(width - KNOB / 2.0, inner.size.y), side);
-    pen.line(beside(track.position.x - inner.position.x, Vec2::ZERO), &widget.text, Anchor::Left, pen.style.text_color);
-    pen.line(beside(inner.end().x - track.end().x, Vec2::X), &widget.detail, Anchor::Right, faint(pen));
+    pen.line(beside(track.position.x - inner.position.x, Vec2::ZERO), &labels.text, Anchor::Left, pen.style.text_color);
+    pen.line(beside(inner.end().x - track.end().x, Vec2::X), &labels.detail, Anchor::Right, faint(pen));
     let filled = Area { size: track.size * Vec2::new(widget.share(), 1.0), ..track };
     pen.fill(track, KNOB, GROOVE);
     pen.fill(filled, KNOB, pen.style.accent);
@@ -153,12 +161,8 @@ fn slider(pen: &mut Pen, widget: &Widget, area: Area) {
     pen.fill(knob, KNOB, pen.style.text_color);
 }
 
-/// An empty list shows its `text`.
 pub(super) fn list(pen: &mut Pen, widget: &Widget, area: Area, marked: Option<usize>, is_lit: bool) {
     let (rows, count) = (Rows::of(widget, area, pen.style.text_size), widget.items.len());
-    if count == 0 {
-        pen.paragraph(area.inset(Vec2::splat(SPACE)), &widget.text, Anchor::Center, faint(pen), false);
-    }
     for index in rows.shown.clone() {
         let (item, area, radius) = (&widget.items[index], rows.area(index, count), widget.radius * 0.75);
         match marked == Some(index) {
@@ -166,7 +170,8 @@ pub(super) fn list(pen: &mut Pen, widget: &Widget, area: Area, marked: Option<us
             true => pen.fill(area, radius, Color::WHITE.with_alpha(0.06)),
             false => {}
         }
-        row(pen, area.inset(Vec2::X * 12.0), &item.text, &item.detail, item.on);
+        let [text, detail] = &widget.item_labels(pen.typesetter, index);
+        row(pen, area.inset(Vec2::X * 12.0), text, detail, item.on);
     }
     if let Some(gutter) = rows.gutter(count) {
         let height = (gutter.size.y * rows.room as f32 / count as f32).max(KNOB);
@@ -176,20 +181,20 @@ pub(super) fn list(pen: &mut Pen, widget: &Widget, area: Area, marked: Option<us
 }
 
 /// Draws the label before a field or a drop-down, and returns the room beside it.
-fn label(pen: &mut Pen, widget: &Widget, text: &str, area: Area) -> Area {
-    let (inner, room) = (area.inset(widget.padding()), widget.room_beside(text, area));
+fn label(pen: &mut Pen, widget: &Widget, placed: &Placed) -> Area {
+    let (inner, room) = (placed.area.inset(widget.padding()), widget.room_beside(placed));
     pen.line(
         Area { size: inner.size - Vec2::X * (room.size.x + SPACE), ..inner },
-        text,
+        &placed.labels.text,
         Anchor::Left,
         pen.style.text_color,
     );
     room
 }
 
-fn dropdown(pen: &mut Pen, widget: &Widget, area: Area) {
-    let (room, arrow) = (label(pen, widget, &widget.text, area), Vec2::new(12.0, 7.0));
-    let chosen = widget.marked_row().map_or("", |row| &widget.items[row].text);
+fn dropdown(pen: &mut Pen, widget: &Widget, placed: &Placed) {
+    let (room, arrow) = (label(pen, widget, placed), Vec2::new(12.0, 7.0));
+    let [chosen, _] = &widget.marked_row().map(|row| widget.item_labels(pen.typesetter, row)).unwrap_or_default();
     pen.line(
         Area { size: room.size - Vec2::X * (arrow.x + SPACE), ..room },
         chosen,
@@ -200,7 +205,7 @@ fn dropdown(pen: &mut Pen, widget: &Widget, area: Area) {
 }
 
 fn tabs(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
-    for (index, item) in widget.items.iter().enumerate() {
+    for index in 0..widget.items.len() {
         let (tab, is_chosen) = (placed.tab(index, widget.items.len()), widget.marked_row() == Some(index));
         if is_chosen && is_lit {
             highlight(pen, tab, RADIUS, false);
@@ -213,7 +218,8 @@ fn tabs(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
             );
         }
         let color = if is_chosen { pen.style.text_color } else { faint(pen) };
-        pen.line(tab.inset(Vec2::X * SPACE / 2.0), &item.text, Anchor::Center, color);
+        let [text, _] = &widget.item_labels(pen.typesetter, index);
+        pen.line(tab.inset(Vec2::X * SPACE / 2.0), text, Anchor::Center, color);
     }
 }
 
@@ -226,22 +232,23 @@ fn field(pen: &mut Pen, state: &State, widget: &Widget, placed: &Placed, has_foc
         caret = marked.start + composition.len();
         marked.end = caret;
     }
-    let (room, line) =
-        (label(pen, widget, &widget.detail, placed.area), Line::of(pen.assets, placed, widget, &text, caret));
+    let (room, line) = (label(pen, widget, placed), Line::of(pen.typesetter, placed, widget, &text, caret));
     let between = |from: f32, to: f32| Area { position: room.position.with_x(from), size: room.size.with_x(to - from) };
-    let [start, from, to, caret, end] =
-        [0, marked.start, marked.end, caret, text.len()].map(|at| line.x_after(&text[..at]));
     let shown = room.inset(Vec2::new(-CARET_WIDTH, -widget.padding().y));
     pen.clip(Some(outer.map_or(shown, |outer| shown.within(outer))));
-    match composition {
-        Some(_) => pen.fill(between(from, to).align(Vec2::new(to - from, 2.0), Vec2::Y), 0.0, pen.style.accent),
-        None if has_focus => pen.fill(between(from, to), 2.0, pen.style.accent.with_alpha(0.35)),
-        None => {}
+    for piece in line.block.pieces(marked).into_iter().map(|it| between(line.x(it.start), line.x(it.end))) {
+        match composition {
+            Some(_) => pen.fill(piece.align(piece.size.with_y(2.0), Vec2::Y), 0.0, pen.style.accent),
+            None if has_focus => pen.fill(piece, 2.0, pen.style.accent.with_alpha(0.35)),
+            None => {}
+        }
     }
-    match text.is_empty() {
-        true => _ = pen.line(room, &widget.placeholder, Anchor::Left, faint(pen)),
-        false => pen.paragraph(between(start, end + SPACE), &text, Anchor::Left, pen.style.text_color, false),
+    if text.is_empty() {
+        pen.line(room, &placed.labels.placeholder, Anchor::Left, faint(pen));
     }
+    let words = pen.words(line.block.clone(), between(line.x(0.0), room.end().x), Anchor::Left);
+    pen.overlay.shapes.push(Shape::Words(words));
+    let caret = line.x(line.block.caret(caret));
     if has_focus && (state.tick as f64 * state.dt / BLINK).fract() < 0.65 {
         pen.fill(between(caret, caret + CARET_WIDTH), 0.0, pen.style.accent);
     }

@@ -14,7 +14,7 @@ use super::{Area, Widget, WidgetKind};
 use crate::core::data::{Color, Entity};
 use crate::core::state::State;
 use crate::systems::input::Controls;
-use crate::systems::text::Anchor;
+use crate::systems::text::{Anchor, Label};
 
 /// The widest that a tooltip's text is.
 const TOOLTIP_WIDTH: f32 = 340.0;
@@ -45,13 +45,13 @@ pub(super) fn paint(pen: &mut Pen, state: &State, layout: &Layout) {
             paint::widget(pen, state, layout, &Placed { area, scroller: None, ..part.clone() }, 0.9);
         }
     }
-    if let Some((placed, widget)) = find(now.resting.filter(|_| now.tooltip_wait == 0)) {
+    if let Some((placed, _)) = find(now.resting.filter(|_| now.tooltip_wait == 0)) {
         let style = Style { text_size: placed.style.text_size.min(18.0), ..placed.style.clone() };
-        let text = style.measure(pen.assets, &widget.tooltip, Some(TOOLTIP_WIDTH));
+        let text = style.measure(pen.typesetter, &placed.labels.tooltip, Some(TOOLTIP_WIDTH));
         let area = popup::beside(layout.screen, placed.control(), text + 2.0 * TOOLTIP_PADDING);
         card(pen, &Placed { style, ..placed.clone() }, "tooltip", area);
         let room = Area { position: area.position + TOOLTIP_PADDING, size: text.with_x(wrap_width(text.x)) };
-        pen.paragraph(room, &widget.tooltip, Anchor::TopLeft, pen.style.text_color, false);
+        pen.paragraph(room, &placed.labels.tooltip, None, |_| {});
     }
 }
 
@@ -80,6 +80,6 @@ fn keyboard(pen: &mut Pen, layout: &Layout, placed: &Placed, field: &Widget, now
             Key::Erase => "⬅",
             Key::Done => "✔",
         };
-        pen.line(*area, text, Anchor::Center, pen.style.text_color);
+        pen.line(*area, &Label::plain(text), Anchor::Center, pen.style.text_color);
     }
 }

@@ -1,24 +1,25 @@
 //! Draws rounded boxes, pictures and text, given in units, into an overlay.
 
 use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::Area;
 use super::arrange::wrap_width;
 use super::theme::{Look, Style};
-use crate::core::asset::{Assets, Ref};
+use crate::core::asset::Ref;
 use crate::core::data::{Color, Entity};
 use crate::systems::image::Image;
-use crate::systems::overlay::{Overlay, Shape};
-use crate::systems::text::{Anchor, Text};
+use crate::systems::overlay::{Overlay, Shape, Words};
+use crate::systems::text::{Anchor, Block, Fit, Label, Typesetter};
 
 /// The straight pieces in a corner.
 const PIECES: usize = 8;
 
 pub(super) struct Pen<'a> {
     pub overlay: &'a mut Overlay,
-    pub assets: &'a Assets,
+    pub typesetter: &'a Typesetter,
     pub style: Style,
     /// Logical pixels to a unit.
     pub scale: f32,
@@ -93,7 +94,7 @@ impl Pen<'_> {
 
     /// With a slice, in nine parts. A pixel of its edges is a unit, unless the area has no room for them.
     fn picture(&mut self, area: Area, name: &Ref<Image>, look: &Look) {
-        let image = self.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
+        let image = self.typesetter.assets.get(name).unwrap_or_else(|| Image::placeholder().into());
         let (pixels, [left, top, right, bottom]) = (image.size().as_vec2(), look.slice.unwrap_or_default());
         let first = Vec2::new(left, top).min(pixels);
         let last = Vec2::new(right, bottom).min(pixels - first);
@@ -129,36 +130,44 @@ impl Pen<'_> {
         self.overlay.triangles(corners.map(|at| (self.on_screen(area).at(at), self.with_opacity(color))).to_vec());
     }
 
-    /// Broken into lines that fit the area.
-    pub(crate) fn paragraph(&mut self, area: Area, text: &str, align: Anchor, color: Color, shadow: bool) {
-        if text.is_empty() {
-            return;
+    /// As it is broken into lines that fit the area.
+    fn wrapped(&self, area: Area, label: &Label) -> Arc<Block> {
+        self.typesetter.set(label, &self.style.font, Fit::Wrap(wrap_width(area.size.x) / self.style.text_size))
+    }
+
+    /// In the style's colour, whole, and with no shadow.
+    pub(crate) fn words(&self, block: Arc<Block>, area: Area, align: Anchor) -> Words {
+        let (anchor, opacity) = (align.share(), self.with_opacity(Color::WHITE).a);
+        let (at, size) = (area.at(anchor) * self.scale, self.style.text_size * self.scale);
+        Words { block, anchor, at, size, color: self.style.text_color, opacity, shadow: false, reveal: 1.0 }
+    }
+
+    /// Lines that fit the area. With no `align`, they start in the top corner that they are read from.
+    pub(crate) fn paragraph(
+        &mut self,
+        area: Area,
+        label: &Label,
+        align: Option<Anchor>,
+        style: impl FnOnce(&mut Words),
+    ) {
+        if !label.is_empty() {
+            let block = self.wrapped(area, label);
+            let start = if block.is_right_to_left() { Anchor::TopRight } else { Anchor::TopLeft };
+            let mut words = self.words(block, area, align.unwrap_or(start));
+            style(&mut words);
+            self.overlay.shapes.push(Shape::Words(words));
         }
-        self.overlay.words(Text {
-            text: text.to_owned(),
-            anchor: Some(align),
-            offset: area.at(align.share()) * self.scale,
-            size: Some(self.style.text_size * self.scale),
-            width: Some(wrap_width(area.size.x) * self.scale),
-            color: self.with_opacity(color),
-            font: self.style.font.clone(),
-            shadow,
-            ..Text::default()
-        });
     }
 
     /// Cut short where it is wider than the area. Returns its width.
-    pub(crate) fn line(&mut self, area: Area, text: &str, align: Anchor, color: Color) -> f32 {
-        let width = |text: &str| self.style.measure(self.assets, text, None).x;
-        let mut text = text.to_owned();
-        if width(&text) > wrap_width(area.size.x) {
-            let cut = |end: usize| format!("{}…", text[..end].trim_end());
-            let ends: Vec<usize> = text.char_indices().map(|(index, _)| index).collect();
-            let fitting = ends.partition_point(|end| width(&cut(*end)) <= area.size.x);
-            text = ends[..fitting].last().map_or(String::new(), |end| cut(*end));
+    pub(crate) fn line(&mut self, area: Area, label: &Label, align: Anchor, color: Color) -> f32 {
+        if label.is_empty() {
+            return 0.0;
         }
-        let width = width(&text);
-        self.paragraph(area, &text, align, color, false);
+        let size = self.style.text_size;
+        let block = self.typesetter.set(label, &self.style.font, Fit::Cut(wrap_width(area.size.x) / size));
+        let width = block.size.x * size;
+        self.overlay.shapes.push(Shape::Words(Words { color, ..self.words(block, area, align) }));
         width
     }
 }

@@ -72,7 +72,7 @@ impl Operator<'_> {
         let is_draggable = self.state.world.get::<Widget>(placed.entity).is_some_and(|widget| widget.draggable);
         match placed.kind {
             WidgetKind::Slider => self.change(placed, |slider| {
-                let track = slider.track(placed.area);
+                let track = slider.track(placed);
                 let share = f64::from((at.x - track.position.x) / track.size.x.max(1.0));
                 slide(slider, slider.min + share * (slider.max - slider.min))
             }),
@@ -114,7 +114,7 @@ impl Operator<'_> {
         }
         let scroller = hit.filter(|hit| hit.kind == WidgetKind::Scroll && layout.is_in_front(hit));
         let can_grip = |it: &&Placed| {
-            self.state.world.get::<Widget>(it.entity).is_some_and(|widget| widget.can_be_gripped(it.area, at))
+            self.state.world.get::<Widget>(it.entity).is_some_and(|widget| widget.can_be_gripped(it, at))
         };
         let gripped = scroller.or(under.filter(can_grip));
         self.now.gripped = gripped.map(|placed| placed.entity);

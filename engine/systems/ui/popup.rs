@@ -36,7 +36,7 @@ pub(super) fn beside(screen: Area, widget: Area, size: Vec2) -> Area {
 /// Of an open drop-down.
 pub(super) fn list_area(layout: &Layout, placed: &Placed, dropdown: &Widget) -> Area {
     let height = dropdown.rows.min(dropdown.items.len()) as f32 * Rows::height(placed.style.text_size);
-    let left = dropdown.room_beside(&dropdown.text, placed.area).position.x - dropdown.padding().x;
+    let left = dropdown.room_beside(placed).position.x - dropdown.padding().x;
     let size = Vec2::new(placed.area.end().x - left, (height + 2.0 * Rows::MARGIN).min(layout.screen.size.y));
     beside(layout.screen, Area { position: placed.area.position.with_x(left), ..placed.area }, size)
 }

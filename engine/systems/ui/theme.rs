@@ -11,7 +11,7 @@ use crate::core::asset::{Asset, AssetType, Assets, Loader, Ref};
 use crate::core::data::{Color, Data, Diagnostic, Kind};
 use crate::systems::image::Image;
 use crate::systems::sound::Clip;
-use crate::systems::text::{Font, Text};
+use crate::systems::text::{Fit, Font, Label, Typeface, Typesetter};
 
 crate::record! {
     /// How a widget looks. Each key is as that of a `widget`.
@@ -130,7 +130,7 @@ impl Look {
 pub(super) struct Style {
     pub text_size: f32,
     pub text_color: Color,
-    pub font: Option<Ref<Font>>,
+    pub font: Typeface,
     pub accent: Color,
     pub opacity: f32,
     pub is_enabled: bool,
@@ -143,7 +143,7 @@ impl Style {
         let built_in = Style {
             text_size: 22.0,
             text_color: Color::hex(0xf4f1ea),
-            font: None,
+            font: Typeface::Sans,
             accent: Color::hex(0xffc46b),
             opacity: 1.0,
             is_enabled: true,
@@ -158,7 +158,7 @@ impl Style {
         Style {
             text_size: theme.text_size.unwrap_or(self.text_size),
             text_color: theme.text_color.unwrap_or(self.text_color),
-            font: theme.font.clone().or(self.font),
+            font: theme.font.clone().map_or(self.font, Typeface::File),
             accent: theme.accent.unwrap_or(self.accent),
             theme,
             ..self
@@ -169,7 +169,7 @@ impl Style {
         let style = self.clone().themed(widget.theme.as_ref().and_then(|name| assets.get(name)));
         let style = Style {
             text_size: widget.text_size.unwrap_or(style.text_size),
-            font: widget.font.clone().or(style.font),
+            font: widget.font.clone().map_or(style.font, Typeface::File),
             opacity: self.opacity * widget.opacity,
             is_enabled: self.is_enabled && widget.enabled,
             ..style
@@ -211,13 +211,11 @@ impl Style {
     }
 
     /// The size of a text, broken into lines of `width` if that is given.
-    pub(super) fn measure(&self, assets: &Assets, text: &str, width: Option<f32>) -> Vec2 {
-        let font: Option<Arc<Font>> = self.font.as_ref().and_then(|name| assets.get(name));
-        Text::measure(text, font.as_deref(), width.map(|width| width / self.text_size)) * self.text_size
-    }
-
-    /// The width of a text with the spaces at its end.
-    pub(super) fn advance(&self, assets: &Assets, text: &str) -> f32 {
-        self.measure(assets, &format!("{text}|"), None).x - self.measure(assets, "|", None).x
+    pub(super) fn measure(&self, typesetter: &Typesetter, label: &Label, width: Option<f32>) -> Vec2 {
+        if label.is_empty() {
+            return Vec2::ZERO;
+        }
+        let fit = width.map_or(Fit::Overflow, |width| Fit::Wrap(width / self.text_size));
+        typesetter.set(label, &self.font, fit).size * self.text_size
     }
 }

@@ -3,11 +3,13 @@
 use glam::Vec2;
 
 use super::Area;
+use super::layout::Placed;
 use super::theme::Theme;
 use crate::core::asset::Ref;
-use crate::core::data::{Color, DataError, Entity, Rule};
+use crate::core::data::{Color, DataError, Entity, Rule, Table};
 use crate::core::world::{Component, Tracking};
 use crate::systems::image::Image;
+use crate::systems::language::check_values;
 use crate::systems::text::{Anchor, Font};
 use crate::{choice, record};
 
@@ -59,6 +61,8 @@ record! {
         text: String = String::new() => Rule::AtMost(MAX_TEXT),
         /// Fainter, at the right.
         detail: String = String::new() => Rule::AtMost(MAX_TEXT),
+        /// The key of a translated message, as for a widget. It takes the widget's `values`.
+        message: String = String::new() => Rule::AtMost(200),
         /// Shows a switch, which choosing the row turns.
         on: Option<bool> = None,
     }
@@ -111,7 +115,19 @@ record! {
         text: String = String::new() => Rule::AtMost(MAX_TEXT),
         /// Fainter, at the right of a button or slider. It is the label of a field.
         detail: String = String::new() => Rule::AtMost(MAX_TEXT),
-        /// Where a panel's or button's text lies. Left out, it is a panel's top left and a button's center.
+        /// The key of a translated message, which it says while `text` is empty. The message's attributes `.detail`,
+        /// `.tooltip` and `.placeholder` stand in for those keys likewise. For a field it is the label.
+        message: String = String::new() => Rule::AtMost(200),
+        /// For the message, or for each `{name}` in its texts. They are never read as markup.
+        values: Table = Table::new(),
+        /// Whether tags such as `[b]` style its texts. What is typed into a field is never markup.
+        markup: bool = false,
+        /// The share of the letters of a panel's text that show.
+        reveal: f32 = 1.0 => 0.0..=1.0,
+        /// Raises `reveal` by this many letters a second, and sends "revealed" at the end.
+        reveal_speed: f32 = 0.0 => 0.0..=1e6,
+        /// Where a panel's or button's text lies. Left out, it is a button's center, and a panel's top left, or its
+        /// top right for a text that is read from the right.
         align: Option<Anchor> = None,
         /// The height of the type. Left out, it is the parent's, or 22.
         text_size: Option<f32> = None => 1.0..=1000.0,
@@ -177,6 +193,8 @@ record! {
         pressed: bool = false => Rule::State,
         /// Whether it has, or last had, its menu's keyboard and gamepad.
         focused: bool = false => Rule::State,
+        /// Whether "revealed" is yet to be sent.
+        revealing: bool = false => Rule::State,
         /// For how many ticks a direction has been held in this menu.
         held_ticks: u32 = 0 => Rule::State,
         /// The bytes of a field's text that are before its caret. Nil is all of them.
@@ -185,7 +203,7 @@ record! {
         selection: Option<usize> = None => Rule::State,
     }
     verify = |widget| match widget.min < widget.max {
-        true => Ok(()),
+        true => check_values(&widget.values).map_err(|error| error.at("values")),
         false => Err(DataError::new(format!("{} must be above the `min` of {}", widget.max, widget.min)).at("max")),
     };
 }
@@ -212,6 +230,7 @@ impl Widget {
         !self.takes_input()
             && !self.is_menu()
             && self.tooltip.is_empty()
+            && self.message.is_empty()
             && self.kind != WidgetKind::Scroll
             && !self.hovered
             && !self.pressed
@@ -223,9 +242,9 @@ impl Widget {
     }
 
     /// What a field or a drop-down has beside its label.
-    pub(super) fn room_beside(&self, label: &str, area: Area) -> Area {
-        let inner = area.inset(self.padding());
-        inner.align(inner.size * Vec2::new(if label.is_empty() { 1.0 } else { 1.0 - LABEL }, 1.0), Vec2::X)
+    pub(super) fn room_beside(&self, placed: &Placed) -> Area {
+        let inner = placed.area.inset(self.padding());
+        inner.align(inner.size * Vec2::new(if placed.labels.text.is_empty() { 1.0 } else { 1.0 - LABEL }, 1.0), Vec2::X)
     }
 
     pub(super) fn padding(&self) -> Vec2 {
@@ -261,16 +280,16 @@ impl Widget {
     }
 
     /// A click on a slider's text must not throw its value to one end.
-    pub(super) fn can_be_gripped(&self, area: Area, at: Vec2) -> bool {
-        let track = self.track(area);
+    pub(super) fn can_be_gripped(&self, placed: &Placed, at: Vec2) -> bool {
+        let track = self.track(placed);
         self.kind != WidgetKind::Slider || (track.position.x - KNOB..track.end().x + KNOB).contains(&at.x)
     }
 
     /// What a slider's knob moves along: the middle of it, between its text and its detail.
-    pub(super) fn track(&self, area: Area) -> Area {
-        let inner = area.inset(self.padding());
-        let from = if self.text.is_empty() { 0.0 } else { LABEL };
-        let to = if self.detail.is_empty() { 1.0 } else { 0.86 };
+    pub(super) fn track(&self, placed: &Placed) -> Area {
+        let inner = placed.area.inset(self.padding());
+        let from = if placed.labels.text.is_empty() { 0.0 } else { LABEL };
+        let to = if placed.labels.detail.is_empty() { 1.0 } else { 0.86 };
         let size = Vec2::new((to - from) * inner.size.x, 6.0);
         Area { position: inner.at(Vec2::new(from, 0.5)) - Vec2::Y * 3.0, size }.inset(Vec2::X * KNOB / 2.0)
     }

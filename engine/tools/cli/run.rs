@@ -74,6 +74,7 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
         start,
         load,
         saves,
+        system_language: sys_locale::get_locale().filter(|_| in_window),
         record,
         replay,
         watch: in_real_time && !IS_WEB,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::present::render::gl::{Format, Texture};
 use crate::systems::image::Sampling;
-use crate::systems::text::Font;
+use crate::systems::text::{Face, Outline};
 
 /// A drawn letter, in pixels.
 #[derive(Clone, Copy, Default)]
@@ -18,8 +18,8 @@ pub(super) struct Glyph {
 
 pub(super) struct Atlas {
     pub texture: Texture,
-    /// By the font's hash, the character, and the size in quarters of a pixel.
-    glyphs: FxHashMap<(usize, char, u32), Glyph>,
+    /// By the face, the glyph, and the size in quarters of a pixel.
+    glyphs: FxHashMap<(u64, u32, u32), Glyph>,
     /// Where the next glyph goes, and the bottom of the row that it is in.
     pen: UVec2,
     bottom: u32,
@@ -29,6 +29,7 @@ pub(super) struct Atlas {
 
 impl Atlas {
     pub(crate) const SIDE: u32 = 1024;
+    const MAX_GLYPHS: usize = 1 << 15;
     /// Empty pixels round each glyph, so that smaller mipmaps do not mix neighbours.
     pub(crate) const PADDING: u32 = 4;
 
@@ -39,15 +40,19 @@ impl Atlas {
     }
 
     /// `None` if there is no room left for it.
-    pub(crate) fn glyph(&mut self, font: &Font, character: char, pixels: f32) -> Option<Glyph> {
-        let key = (font.0.file_hash(), character, (pixels * 4.0).round() as u32);
+    pub(crate) fn glyph(&mut self, face: &Face, id: u32, pixels: f32) -> Option<Glyph> {
+        let key = (face.id, id, (pixels * 4.0).round() as u32);
         if let Some(&glyph) = self.glyphs.get(&key) {
             return Some(glyph);
         }
-        let metrics = font.0.metrics(character, pixels);
-        let size = UVec2::new(metrics.width as u32, metrics.height as u32);
+        // Blank glyphs take no room, and so would never fill it.
+        if self.glyphs.len() >= Self::MAX_GLYPHS {
+            return None;
+        }
+        let outline = Outline::of(face, id, pixels, 0.0);
+        let size = outline.size;
         if size.min_element() == 0 || size.max_element() > Self::SIDE / 2 {
-            return Some(Glyph::default());
+            return Some(*self.glyphs.entry(key).or_default());
         }
         let room = size + 2 * Self::PADDING;
         if self.pen.x + room.x > Self::SIDE {
@@ -56,8 +61,8 @@ impl Atlas {
         if self.pen.y + room.y > Self::SIDE {
             return None;
         }
-        self.texture.write(self.pen + Self::PADDING, size, &font.0.rasterize(character, pixels).1);
-        let offset = Vec2::new(metrics.xmin as f32, -(metrics.ymin as f32) - size.y as f32) - Self::PADDING as f32;
+        self.texture.write(self.pen + Self::PADDING, size, &outline.coverage());
+        let offset = outline.corner - Self::PADDING as f32;
         let glyph = Glyph { offset, size: room.as_vec2(), in_atlas: self.pen.as_vec2() };
         self.bottom = self.bottom.max(self.pen.y + room.y);
         self.pen.x += room.x;

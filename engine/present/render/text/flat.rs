@@ -7,22 +7,18 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, UVec2, Vec2, Vec3, Vec4};
 
 use super::atlas::Atlas;
-use super::{WorldText, texts};
-use crate::core::data::{Color, Entity};
+use super::{WorldText, texts, words_of};
+use crate::core::data::Entity;
 use crate::present::render::Pass;
 use crate::present::render::context::DrawContext;
 use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Framebuffer, Primitive, Texture, VertexArray};
 use crate::present::render::programs::shader;
 use crate::systems::camera::Rect;
-use crate::systems::image::{Filter, Sampling};
-use crate::systems::overlay::{Overlay, Shape};
-use crate::systems::text::{Anchor, Text};
-use crate::systems::text::{Layout, MONOSPACE, PlacedGlyph};
+use crate::systems::image::Sampling;
+use crate::systems::overlay::{Overlay, Shape, Words};
+use crate::systems::text::{Anchor, Fit, Label, Typeface, Typesetter};
 
-/// The height in pixels at which letters are drawn for the world.
-const WORLD_PIXELS: f32 = 72.0;
-/// Larger type on the screen is stretched from this.
-const MAX_PIXELS: f32 = 256.0;
+pub(super) const WHOLE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,20 +28,11 @@ struct Vertex {
     color: [f32; 4],
 }
 
-/// Where and how a block of letters is drawn.
-#[derive(Clone, Copy)]
-struct TextStyle {
-    /// From the block's own right and down, in logical pixels or metres.
-    place: Affine3A,
-    size: f32,
-    color: Color,
-}
-
 #[derive(Default)]
 pub(crate) struct TextRenderer {
-    batch: Batch,
+    pub(super) batch: Batch,
     /// For the world, which needs mipmaps, and for the screen. Made when first needed.
-    atlases: [Option<Atlas>; 2],
+    pub(super) atlases: [Option<Atlas>; 2],
     /// While the widgets are drawn.
     pictures: Pictures,
 }
@@ -53,14 +40,14 @@ pub(crate) struct TextRenderer {
 type Pictures = BTreeMap<Entity, Rc<Texture>>;
 
 #[derive(Default)]
-struct Batch {
+pub(super) struct Batch {
     vertices: Vec<Vertex>,
     buffer: Buffer,
     layout: VertexArray,
 }
 
 impl Batch {
-    fn quad(&mut self, place: Affine3A, [min, size]: [Vec2; 2], [uv, uv_size]: [Vec2; 2], color: Vec4) {
+    pub(super) fn quad(&mut self, place: Affine3A, [min, size]: [Vec2; 2], [uv, uv_size]: [Vec2; 2], color: Vec4) {
         self.vertices.extend([Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| Vertex {
             position: place.transform_point3((min + corner * size).extend(0.0)),
             uv: uv + corner * uv_size,
@@ -69,7 +56,7 @@ impl Batch {
     }
 
     /// `paint` is a define of `flat.glsl` and its texture.
-    fn flush(&mut self, context: &mut DrawContext, primitive: Primitive, paint: Option<(&str, &Texture)>) {
+    pub(super) fn flush(&mut self, context: &mut DrawContext, primitive: Primitive, paint: Option<(&str, &Texture)>) {
         if self.vertices.is_empty() {
             return;
         }
@@ -87,7 +74,7 @@ impl Batch {
 
 impl TextRenderer {
     pub(crate) fn draw_world_text(&mut self, context: &mut DrawContext, world_text: &WorldText) {
-        self.add_text(context, &world_text.text, world_text.axes(context.view), Anchor::Center, WorldText::SIZE);
+        self.add_words(context, &world_text.words, world_text.axes(context.view));
         self.flush_letters(context);
     }
 
@@ -104,7 +91,8 @@ impl TextRenderer {
         for (_, mut text) in texts(frame, true) {
             text.width.get_or_insert(2.0 * context.view.half.x - text.offset.x.abs());
             let corner = text.anchor.map_or(Vec2::ZERO, Anchor::share) * context.view.half * 2.0;
-            self.add_text(context, &text, Affine3A::from_translation(corner.extend(0.0)), Anchor::TopLeft, 24.0);
+            let words = words_of(frame, &text, Anchor::TopLeft, 24.0);
+            self.add_words(context, &Words { at: words.at + corner, ..words }, Affine3A::IDENTITY);
         }
         self.flush_letters(context);
 
@@ -136,24 +124,16 @@ impl TextRenderer {
     }
 
     fn add_shape(&mut self, context: &mut DrawContext, shape: &Shape) {
-        const WHOLE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
         match shape {
             &Shape::Rect { min, size, color } => self.batch.quad(Affine3A::IDENTITY, [min, size], WHOLE, color.srgb()),
             &Shape::Text { at, ref text, size, color } => {
-                let layout = Layout {
-                    font: &MONOSPACE,
-                    cell: Some(Overlay::cell(1.0).x),
-                    width: None,
-                    breaks_words: false,
-                    anchor: Vec2::ZERO,
-                };
-                self.add_letters(
-                    context,
-                    &layout.set(text),
-                    TextStyle { place: Affine3A::from_translation(at.extend(0.0)), size, color },
-                );
+                let cells = Fit::Cells(Overlay::cell(1.0).x);
+                let block = Typesetter::of(context.frame.state).set(&Label::plain(text), &Typeface::Monospace, cells);
+                let words =
+                    Words { block, anchor: Vec2::ZERO, at, size, color, opacity: 1.0, shadow: false, reveal: 1.0 };
+                self.add_words(context, &words, Affine3A::IDENTITY);
             }
-            Shape::Words(text) => self.add_text(context, text, Affine3A::IDENTITY, Anchor::TopLeft, 24.0),
+            Shape::Words(words) => self.add_words(context, words, Affine3A::IDENTITY),
             Shape::Triangles(corners) => self.batch.vertices.extend(corners.iter().map(|(at, color)| Vertex {
                 position: at.extend(0.0),
                 uv: Vec2::ZERO,
@@ -179,67 +159,5 @@ impl TextRenderer {
                 Framebuffer::clip(Rect { min: UVec2::new(min.x, whole.y - max.y), size: max.saturating_sub(min) });
             }
         }
-    }
-
-    /// `anchor` and `size` stand in for those that the text leaves out.
-    fn add_text(&mut self, context: &mut DrawContext, text: &Text, place: Affine3A, anchor: Anchor, size: f32) {
-        let size = text.size.unwrap_or(size);
-        let font = &text.font(&context.frame.state.assets);
-        let layout = Layout {
-            font,
-            cell: None,
-            width: text.width.map(|width| width / size),
-            breaks_words: false,
-            anchor: text.anchor.unwrap_or(anchor).share(),
-        };
-        let letters = layout.set(&text.text);
-        let style = |shift: f32, color| TextStyle {
-            place: place * Affine3A::from_translation((text.offset + shift).extend(0.0)),
-            size,
-            color,
-        };
-        if text.shadow {
-            let drop = if context.pass == Pass::Screen { (size / 24.0).round().max(1.0) } else { size / 30.0 };
-            self.add_letters(context, &letters, style(drop, Color::BLACK.with_alpha(0.7 * text.color.a)));
-        }
-        self.add_letters(context, &letters, style(0.0, text.color));
-    }
-
-    fn add_letters(
-        &mut self,
-        context: &mut DrawContext,
-        letters: &[PlacedGlyph],
-        TextStyle { place, size, color }: TextStyle,
-    ) {
-        let (on_screen, dpi, color) = (context.pass == Pass::Screen, context.frame.dpi, color.srgb());
-        let pixels = if on_screen { (size * dpi).clamp(1.0, MAX_PIXELS) } else { WORLD_PIXELS };
-        let sampling = Sampling { filter: if on_screen { Filter::Linear } else { Filter::Mipmap }, ..Sampling::LINEAR };
-        for letter in letters {
-            let find = |atlas: &mut Option<Atlas>| {
-                atlas.get_or_insert_with(|| Atlas::new(sampling)).glyph(letter.font, letter.character, pixels)
-            };
-            let glyph = find(&mut self.atlases[usize::from(on_screen)]).or_else(|| {
-                // The atlas is full: draw what needs it, and start another.
-                self.flush_letters(context);
-                self.atlases[usize::from(on_screen)] = None;
-                find(&mut self.atlases[usize::from(on_screen)])
-            });
-            let Some(glyph) = glyph else { continue };
-            let mut pen = letter.pen * size;
-            if on_screen {
-                // On a whole pixel, it is as sharp as it was drawn.
-                pen = ((pen + place.translation.truncate()) * dpi).round() / dpi - place.translation.truncate();
-            }
-            let uv = [glyph.in_atlas, glyph.size].map(|texels| texels / Atlas::SIDE as f32);
-            self.batch.quad(place, [pen + glyph.offset * size / pixels, glyph.size * size / pixels], uv, color);
-        }
-    }
-
-    fn flush_letters(&mut self, context: &mut DrawContext) {
-        let Some(atlas) = &mut self.atlases[usize::from(context.pass == Pass::Screen)] else { return };
-        if std::mem::take(&mut atlas.changed) {
-            atlas.texture.update_mipmaps();
-        }
-        self.batch.flush(context, Primitive::Triangles, Some(("GLYPHS", &atlas.texture)));
     }
 }

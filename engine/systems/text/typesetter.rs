@@ -1,0 +1,226 @@
+//! Says what a widget or a text shows to this player, and keeps the blocks that it has set.
+
+use std::cell::{LazyCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::block::Block;
+use super::font::{Font, MONOSPACE, SANS};
+use super::markup::{self, Look, Names, Styled};
+use super::shaper::{Setting, Shaper};
+use crate::core::asset::{AssetType, Assets, Ref};
+use crate::core::data::{DataError, Diagnostic, Table};
+use crate::core::state::State;
+use crate::systems::image::Image;
+use crate::systems::input::{Controls, KeyLabels};
+use crate::systems::language::{self, ISOLATES, Translations};
+
+/// The blocks of this many bytes of text are kept, and those of as many before them. Each counts a little extra.
+const KEPT_BYTES: usize = 512 << 10;
+const BYTES_A_BLOCK: usize = 32;
+const MAX_LABEL: usize = 16 << 10;
+
+/// Words to show, in the player's language.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Label {
+    pub text: String,
+    pub is_markup: bool,
+}
+
+impl Label {
+    pub(crate) fn plain(text: &str) -> Label {
+        Label { text: text.to_owned(), is_markup: false }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+}
+
+/// The keys of a component that say how its texts are read.
+#[derive(Clone, Copy)]
+pub(crate) struct Wording<'a> {
+    pub message: &'a str,
+    pub values: &'a Table,
+    pub is_markup: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Typeface {
+    #[default]
+    Sans,
+    Monospace,
+    File(Ref<Font>),
+}
+
+/// What becomes of a line that is too long. Widths are in heights of the type.
+#[derive(Clone, Copy)]
+pub(crate) enum Fit {
+    Overflow,
+    Wrap(f32),
+    /// It ends in an ellipsis.
+    Cut(f32),
+    /// It overflows, and every character has this width.
+    Cells(f32),
+}
+
+type Key = (Label, Typeface, (u8, u32));
+
+/// It is made again when the files, the language or the player's keys change.
+pub(crate) struct Typesetter {
+    pub assets: Rc<Assets>,
+    pub translations: Translations,
+    wanted_language: String,
+    keys: KeyLabels,
+    shaper: RefCell<Option<Shaper>>,
+    /// The newer and the older blocks, and the bytes of the newer.
+    blocks: RefCell<([FxHashMap<Key, Arc<Block>>; 2], usize)>,
+}
+
+#[derive(Default)]
+pub(super) struct Cache(RefCell<Option<Rc<Typesetter>>>);
+
+/// Lets go of the files from before a reload.
+pub(super) fn sync(state: &mut State) {
+    state.systems.get::<Cache>().0.borrow_mut().take_if(|it| !Rc::ptr_eq(&it.assets, &state.assets));
+}
+
+impl Typesetter {
+    pub(crate) fn of(state: &State) -> Rc<Typesetter> {
+        let (mut cached, controls) = (state.systems.get::<Cache>().0.borrow_mut(), state.systems.get::<Controls>());
+        let language = &state.preferences.language;
+        cached.take_if(|it| {
+            !Rc::ptr_eq(&it.assets, &state.assets) || it.wanted_language != *language || !it.keys.are_of(controls)
+        });
+        cached.get_or_insert_with(|| Rc::new(Typesetter::new(state.assets.clone(), language, controls))).clone()
+    }
+
+    fn new(assets: Rc<Assets>, language: &str, controls: &Controls) -> Typesetter {
+        let (translations, keys) = (Translations::new(&assets, language), KeyLabels::of(controls));
+        let (shaper, blocks) = Default::default();
+        Typesetter { assets, translations, wanted_language: language.to_owned(), keys, shaper, blocks }
+    }
+
+    /// `own` if it has anything, and otherwise the message or one of its attributes.
+    pub(crate) fn label(&self, own: &str, wording: Wording, attribute: Option<&str>) -> Label {
+        let Wording { message, values, is_markup } = wording;
+        let quote = if is_markup { markup::escape } else { str::to_owned };
+        if !own.is_empty() || message.is_empty() {
+            return Label { text: filled(own, values, quote), is_markup };
+        }
+        let key = attribute.map_or(message.to_owned(), |attribute| format!("{message}.{attribute}"));
+        let (text, error) = self.translations.format(&key, values, quote).unwrap_or_else(|| {
+            let error = self.translations.check_key(message).err().filter(|_| attribute.is_none());
+            (error.as_ref().map_or(String::new(), |_| quote(message)), error)
+        });
+        error.into_iter().for_each(|error| self.assets.report(Diagnostic::warning(error)));
+        Label { text, is_markup }
+    }
+
+    /// What the player reads, without tags and invisible marks.
+    pub(crate) fn plain_text(&self, label: &Label) -> String {
+        let text = self.styled(label, drop).text.replace('\u{a0}', " ");
+        text.replace(|letter| matches!(letter, '\u{2066}'..='\u{2069}' | '\u{fffc}'), "")
+    }
+
+    pub(super) fn styled(&self, label: &Label, report: impl FnMut(DataError)) -> Styled {
+        if label.is_markup { Styled::parse(&label.text, self, report) } else { Styled::plain(&label.text, Look::PLAIN) }
+    }
+
+    pub(crate) fn set(&self, label: &Label, typeface: &Typeface, fit: Fit) -> Arc<Block> {
+        let fit_key = match fit {
+            Fit::Overflow => (0, 0),
+            Fit::Cells(width) => (1, width.to_bits()),
+            Fit::Wrap(width) | Fit::Cut(width) => {
+                // Most texts have room, and then share one block at any width.
+                let whole = self.set(label, typeface, Fit::Overflow);
+                if whole.size.x <= width {
+                    return whole;
+                }
+                (2 + u8::from(matches!(fit, Fit::Cut(_))), width.to_bits())
+            }
+        };
+        let (key, ([newer, older], bytes)) =
+            ((label.clone(), typeface.clone(), fit_key), &mut *self.blocks.borrow_mut());
+        if let Some(block) = newer.get(&key) {
+            return block.clone();
+        }
+        let block = older.remove(&key).unwrap_or_else(|| Arc::new(self.shape(label, typeface, fit)));
+        *bytes += label.text.len() + BYTES_A_BLOCK;
+        if *bytes > KEPT_BYTES {
+            (*older, *bytes) = (std::mem::take(newer), 0);
+        }
+        newer.insert(key, block.clone());
+        block
+    }
+
+    fn shape(&self, label: &Label, typeface: &Typeface, fit: Fit) -> Block {
+        let styled = self.styled(label, |error| self.assets.report(Diagnostic::warning(error)));
+        let font = match typeface {
+            Typeface::Sans => SANS.clone(),
+            Typeface::Monospace => MONOSPACE.clone(),
+            Typeface::File(name) => self.assets.get(name).unwrap_or_else(|| SANS.clone()),
+        };
+        let mut shaper = self.shaper.borrow_mut();
+        let shaper = shaper.get_or_insert_with(|| shaper_for(&self.assets, &self.translations.current.to_string()));
+        let mut shape = |styled: &Styled, setting| shaper.shape(styled, &font, setting);
+        match fit {
+            Fit::Overflow => shape(&styled, Setting::default()),
+            Fit::Wrap(width) => shape(&styled, Setting { width: Some(width), ..Setting::default() }),
+            Fit::Cells(cell) => shape(&styled, Setting { cell: Some(cell), ..Setting::default() }),
+            Fit::Cut(width) => {
+                let ends = shape(&styled, Setting::default()).letters;
+                let fitting = ends.partition_point(|end| shape(&styled.cut(*end), Setting::default()).size.x <= width);
+                ends[..fitting].last().map(|end| shape(&styled.cut(*end), Setting::default())).unwrap_or_default()
+            }
+        }
+    }
+}
+
+/// The fonts in a folder that has the language's name come first, and within each family the regular one.
+pub(super) fn shaper_for(assets: &Assets, language: &str) -> Shaper {
+    let folders = LazyCell::new(|| [language, language.split('-').next().unwrap_or_default()].map(str::to_lowercase));
+    let names = assets.names(&AssetType::of::<Font>());
+    let mut fonts = Vec::from_iter(names.iter().filter_map(|name| Some((name, assets.named::<Font>(name)?))));
+    fonts.sort_by_key(|(name, font)| {
+        let folder = name.rsplit('/').nth(1).unwrap_or_default().replace('_', "-");
+        (folders.iter().position(|it| *it == folder).unwrap_or(2), font.is_italic, (font.weight - 400.0).abs() as u32)
+    });
+    Shaper::new(fonts.into_iter().map(|(_, font)| font).collect(), language)
+}
+
+/// Puts each value in place of its `{name}`, which may also be written as in a message.
+fn filled(text: &str, values: &Table, quote: fn(&str) -> String) -> String {
+    if values.is_empty() {
+        return text.to_owned();
+    }
+    let mut parts = text.split('{');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let named = part
+            .split_once('}')
+            .and_then(|(name, rest)| Some((values.get(name.trim().trim_start_matches('$'))?, rest)));
+        match named.filter(|_| filled.len() < MAX_LABEL) {
+            Some((value, rest)) => {
+                filled += &format!("{}{}{}{rest}", ISOLATES[0], quote(&language::words_of(value)), ISOLATES[1]);
+            }
+            None => filled.extend(["{", part]),
+        }
+    }
+    filled
+}
+
+impl Names for Typesetter {
+    fn icon(&self, name: &str) -> Result<Arc<Image>, DataError> {
+        self.assets.find(&AssetType::of::<Image>(), name)?;
+        Ok(self.assets.named(name).unwrap_or_else(|| Image::placeholder().into()))
+    }
+
+    fn key(&self, action: &str) -> Result<String, DataError> {
+        let Some(control) = self.keys.control_of(&self.assets, action)? else { return Ok("–".to_owned()) };
+        let translated = self.translations.text(&format!("key-{}", control.name()), &Table::new());
+        Ok(translated.unwrap_or_else(|_| self.keys.label(control)))
+    }
+}

@@ -1,0 +1,61 @@
+# The standard menus, translated by a language model.
+language-name = Русский
+menu-paused = Пауза
+menu-resume = Продолжить
+menu-save = Сохранить
+menu-load = Загрузить
+menu-settings = Настройки
+menu-controls = Управление
+menu-mods = Моды
+menu-quit = Выйти
+menu-back = Назад
+menu-quit-title = Выйти из игры?
+menu-quit-note = Всё несохранённое будет потеряно.
+menu-keep-playing = Остаться
+menu-no-mods = Положите моды в папку «mods» игры или перетащите zip на её веб-страницу.
+menu-slot-title = Ячейка { $number }
+menu-slot = ячейка { $number }
+menu-empty = Пусто
+menu-no-saves = Сохранений пока нет.
+menu-saved = Сохранено: { $slot }
+menu-save-failed = Не удалось сохранить: { $slot }
+menu-load-failed = Не удалось загрузить: { $slot }
+menu-replace-title = Перезаписать?
+menu-replace-note = { $slot }: { $age }
+menu-keep = Оставить
+menu-replace = Перезаписать
+menu-just-now = Только что
+menu-minutes-ago = { $count ->
+    [one] { $count } минуту назад
+    [few] { $count } минуты назад
+   *[other] { $count } минут назад
+    }
+menu-hours-ago = { $count ->
+    [one] { $count } час назад
+    [few] { $count } часа назад
+   *[other] { $count } часов назад
+    }
+menu-days-ago = { $count ->
+    [one] { $count } день назад
+    [few] { $count } дня назад
+   *[other] { $count } дней назад
+    }
+menu-language = Язык
+menu-volume = Громкость
+menu-music = Музыка
+menu-sounds = Звуки
+menu-effects = Эффекты
+menu-mouse-speed = Скорость мыши
+menu-invert = Инвертировать обзор по вертикали
+menu-game = Игра
+menu-display = Экран
+menu-fullscreen = Во весь экран
+menu-window-size = Размер окна
+menu-vsync = Вертикальная синхронизация
+menu-render-scale = Масштаб рендера
+menu-controls-note = Выберите действие, чтобы назначить другую клавишу или кнопку.
+menu-unbound = Нет
+menu-reset = Сбросить всё
+menu-rebind-title = Нажмите клавишу
+menu-rebind-for = для «{ $action }»
+menu-rebind-note = Escape оставит всё как есть.
