@@ -4,7 +4,7 @@ use super::settings;
 use crate::core::state::Registry;
 use crate::present::{particle, render};
 use crate::systems::{
-    camera, environment, image, input, language, light, model, physics, sound, sprite, terrain, text, ui,
+    camera, environment, image, input, language, light, model, physics, sound, sprite, terrain, text, trail, ui,
 };
 
 impl Registry {
@@ -27,8 +27,10 @@ impl Registry {
             light::register,
             model::register,
             terrain::register,
+            // Before physics, which needs the shapes of tile maps back before it is restored.
             sprite::register,
             physics::register,
+            trail::register,
             particle::register,
             sound::register,
             render::register,

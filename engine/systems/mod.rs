@@ -14,4 +14,5 @@ pub(crate) mod sound;
 pub(crate) mod sprite;
 pub(crate) mod terrain;
 pub(crate) mod text;
+pub(crate) mod trail;
 pub(crate) mod ui;

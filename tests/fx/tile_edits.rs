@@ -9,7 +9,7 @@ use crate::fx::lab::{RenderFixture, assert_near, flat, number_of};
 use crate::fx::tilemaps::level;
 
 /// Runs Lua in which `level` is the map's entity, and `at(column, row)` the middle of a cell.
-fn lua(code: &str) -> String {
+pub fn lua(code: &str) -> String {
     format!(
         "(function() local level = world.find('level') local function at(x, y) return tilemaps.position_of(level, x, y) end {code} end)()"
     )
@@ -101,6 +101,56 @@ fn a_frame_draws_only_the_chunks_in_view_and_a_save_holds_only_changes() {
     assert!(size(&mut play) < before + 400);
     tallow::game::capture(&play.clean().game, &mut renderer, glam::UVec2::splat(256));
     assert!((2048..2100).contains(&renderer.statistics().triangles), "{:?}", renderer.statistics());
+}
+
+/// Makes a map whose every other cell is solid, so that no two shapes join.
+fn checks(side: u32) -> String {
+    lua(&format!(
+        "local rows = {{}}
+        for row = 1, {side} do rows[row] = string.rep(if row % 2 == 0 then '.#' else '#.', {side} // 2) end
+        tilemaps.set_rows(level, at(0, 0), rows)"
+    ))
+}
+
+#[test]
+fn a_save_and_a_snapshot_hold_no_shapes_and_play_goes_on_bit_for_bit() {
+    let pack = level("[layers.main]");
+    let mut play = pack.play();
+    play.eval(&checks(64));
+    play.eval("world.spawn({ name = 'ball', position = { 30.6, 0.5, 0 }, body = { size = { 1.5, 0.5, 0.5 }, velocity = { 6, 0, 0 } } })");
+    play.ticks(20).game.save("s").unwrap();
+    let sizes = [
+        fs::metadata(pack.beside("saves/s.save")).unwrap().len() as usize,
+        play.game.simulation().snapshot().size_in_bytes(),
+    ];
+    assert!(sizes[0] < 8000 && sizes[1] < 40_000, "{sizes:?} for 2,048 shapes");
+    let (before, hash) = (play.tick(), play.ticks(60).hash());
+    assert_near(height(&mut play), 0.0, 0.3);
+    let load = || Play::open(Options { load: Some("s".to_owned()), ..pack.options() });
+    assert_eq!(load().ticks(60).clean().hash(), hash);
+    play.game.seek(before);
+    assert_eq!(play.ticks(60).clean().hash(), hash);
+
+    pack.edit("maps/m.toml", "frame = 0, solid = true", "frame = 0");
+    assert!(height(load().ticks(60)) < -2.0, "the shapes follow the file");
+}
+
+#[test]
+fn a_mod_has_a_share_of_the_chunks_and_the_game_keeps_the_rest() {
+    let pack = level("[layers.main]\nsolid = false");
+    pack.write("mods/digger/pack.toml", "name = 'digger'");
+    let scatter =
+        lua("for chunk = 0, 4096 do tilemaps.set_tile(level, at(chunk % 64 * 32, chunk // 64 * 32), '#') end");
+    // The chunks come in several ticks, which keeps each within the mod's time.
+    let scatter = scatter
+        .replace("'#') end", "'#') if chunk % 128 == 0 then wait() end end")
+        .replace("(function()", "")
+        .replace("end)()", "");
+    pack.write("mods/digger/scripts/main.lua", format!("return {{ start = function(self) {scatter} end }}"));
+    let mut play = pack.play();
+    play.ticks(40).one_diagnostic(&["digger", "a mod may set tiles in 4096 new chunks"]);
+    play.eval(&lua("tilemaps.set_tile(level, at(0, 5000), '#')"));
+    assert_eq!(play.clean().eval(&lua("return tilemaps.tile_at(level, at(0, 5000)) == '#'")), "true");
 }
 
 fn path(play: &mut Play, from: (i32, i32), to: (i32, i32)) -> String {

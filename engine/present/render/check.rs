@@ -32,6 +32,10 @@ pub(crate) fn check_shaders(assets: &Assets, dialect: Dialect) {
             programs.custom(&EFFECT, Vec::new(), &values, code, assets);
             continue;
         }
+        if let Some(defines) = super::quads::own_shader_defines(code) {
+            programs.custom(&super::quads::SPRITES, defines, &values, code, assets);
+            continue;
+        }
         for variant in [LIT].into_iter().chain((code.displaces || code.discards).then_some(SHADOW)) {
             let defines = variant.iter().map(|define| (*define).to_owned()).collect();
             programs.custom(&MESH, defines, &values, code, assets);

@@ -78,9 +78,14 @@ impl ViewRenderer {
         let (view, scene) = (&camera_view.view, frame_data.scene);
         let (solid, blended) = self.visible(frame_data, camera_view, view, None);
         let mut lit = view_lights.choose(&scene.lights, view, frame_data.settings);
+        if scene.items.is_empty() {
+            // Only meshes need shadow maps.
+            lit.iter_mut().for_each(|it| it.shadow_weight = 0.0);
+        }
         let stencil =
             (frame_data.settings.shadows.method == ShadowMethod::Stencil).then_some((&solid[..], &mut *target));
         let mut lighting = self.light(frame_data, camera_view, stencil, &mut lit, view_lights);
+        self.quads.cast_shadows(&frame_data.context(&mut self.gpu, view, Pass::Shadow), &scene.lights, &lighting);
         self.gpu.statistics.views += 1;
         self.gpu.statistics.lights += lit.iter().filter(|it| it.light.brightness > 0.0).count();
 

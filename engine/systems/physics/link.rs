@@ -258,7 +258,10 @@ fn move_body(state: &mut State, entity: Entity, jump: Option<bool>) {
 pub(super) fn refresh(state: &mut State, entity: Entity, reloaded: bool) {
     let (pose, scale) = pose_of(&state.world, entity);
     let character = state.world.get::<Character>(entity).map(|character| Character::clone(&character));
-    let body = state.world.get::<Body>(entity).map(|body| Body::clone(&body));
+    let body = super::derived::whole_body(state, entity);
+    if !state.world.contains(entity) {
+        state.systems.get_mut::<Physics>().derived.forget(entity);
+    }
     if character.is_some() && body.is_some() {
         report(state, entity, &both_solid());
     }

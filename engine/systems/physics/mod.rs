@@ -13,6 +13,7 @@ mod continuous;
 mod crossing;
 mod crowding;
 mod debug;
+mod derived;
 mod force;
 mod hook;
 mod impact;
@@ -55,6 +56,7 @@ pub use character::Character;
 pub(crate) use character::move_and_slide;
 pub(crate) use contact::Contact;
 pub(crate) use debug::draw_debug;
+pub(crate) use derived::{derive_parts, derived_parts};
 pub use force::{Push, push};
 pub(crate) use joint::{Joint, JointKind, joint_position};
 pub(crate) use link::sync;
@@ -80,6 +82,7 @@ const MAX_REACH: f32 = 1e6;
 #[derive(Default)]
 pub struct Physics {
     solver: Solver,
+    derived: derived::DerivedParts,
 
     // Derived from components and assets, and made again after a restore.
     settings: PhysicsSettings,

@@ -18,10 +18,12 @@ pub(super) fn contain<R: Default>(state: &mut State, work: impl FnOnce(&mut Stat
         let cause = cause.unwrap_or("no cause was given");
         state.assets.report(Diagnostic::error(format!("physics failed, and its bodies were made afresh: {cause}")));
         let described = snapshot::SavedPhysics::of(&state.systems.get::<Physics>().solver);
-        *state.systems.get_mut::<Physics>() = Physics { is_contained: true, ..Physics::default() };
+        let derived = std::mem::take(&mut state.systems.get_mut::<Physics>().derived);
+        *state.systems.get_mut::<Physics>() = Physics { is_contained: true, derived, ..Physics::default() };
         if catch_unwind(AssertUnwindSafe(|| snapshot::rebuild(state, described))).is_err() {
             // The components themselves are the cause, so only those that change from here on get a body again.
-            *state.systems.get_mut::<Physics>() = Physics::default();
+            let derived = std::mem::take(&mut state.systems.get_mut::<Physics>().derived);
+            *state.systems.get_mut::<Physics>() = Physics { derived, ..Physics::default() };
             state.systems.get_mut::<Physics>().adopt(&state.world);
             state.systems.get_mut::<Physics>().assets = std::rc::Rc::downgrade(&state.assets);
         }

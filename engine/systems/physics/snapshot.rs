@@ -52,7 +52,8 @@ impl SystemState for Physics {
     }
 
     fn save_exact(&self) -> Vec<u8> {
-        postcard::to_stdvec(&self.solver).expect("the solver holds only plain data and built-in shapes")
+        let bytes = postcard::to_stdvec(&self.solver).expect("the solver holds only plain data and built-in shapes");
+        self.derived.cut_shapes(&self.solver, bytes)
     }
 
     fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
@@ -64,6 +65,8 @@ impl SystemState for Physics {
 /// from a file and fails its checks.
 fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
     let SavedSystem { data: described, exact, is_from_file } = *saved;
+    let exact = exact.and_then(|bytes| super::derived::restore_shapes(state, bytes));
+    let exact = exact.as_deref();
     if let Some(bytes) = exact.filter(|_| !is_from_file) {
         let solver = postcard::from_bytes(bytes);
         resume(state, solver.map_err(|cause| DataError::new(format!("the saved physics is damaged: {cause}")))?);

@@ -25,12 +25,7 @@ pub(super) fn bind(api: &mut Api) {
         ["entity"],
         |state, (entity,): (Entity,)| {
             let (sprite, sheet) = sprite_of(state, entity)?;
-            Ok(match sprite.showing_now(&sheet, entity, state.world_tick(), state.dt)? {
-                FrameSource::Frame(frame) => frame,
-                FrameSource::Clip(playback) => {
-                    sheet.clips[playback.clip].frame_at(playback.time_at(state.world_tick()))
-                }
-            })
+            Ok(sprite.showing_now(&sheet, entity, state.world_tick(), state.dt)?.frame_at(&sheet, state.world_tick()))
         },
     );
     api.function(

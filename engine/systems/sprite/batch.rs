@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Alpha, Placement, Quad, Sheet, Sprite};
+use crate::core::asset::Ref;
 use crate::core::data::Entity;
+use crate::systems::model::MaterialShader;
 
 /// How many quads share a revision, and so go to the GPU together.
 pub(crate) const PAGE: usize = 128;
@@ -23,6 +25,8 @@ impl DrawStyle {
     pub(super) fn of(sprite: &Sprite, sheet: &Sheet) -> DrawStyle {
         match sprite.placement {
             Placement::Screen => DrawStyle::Screen,
+            // A shader may set any opacity.
+            _ if sprite.shader.is_some() => DrawStyle::Blended,
             _ if sheet.alpha == Alpha::Cutout && sprite.color.a == 1.0 && !sprite.sort_y => DrawStyle::Solid,
             _ => DrawStyle::Blended,
         }
@@ -33,6 +37,7 @@ pub(crate) struct Batch {
     pub sheet: Arc<Sheet>,
     pub draw_style: DrawStyle,
     pub sorts_by_y: bool,
+    pub shader: Option<Ref<MaterialShader>>,
     /// In spawn order, so that which of two is on top never depends on their history. One that left is blank.
     pub quads: Vec<Quad>,
     pub owners: Vec<Entity>,
@@ -53,12 +58,13 @@ fn next_revision() -> u64 {
 }
 
 impl Batch {
-    pub(super) fn new(sheet: Arc<Sheet>, draw_style: DrawStyle, sorts_by_y: bool) -> Batch {
+    pub(super) fn new(sheet: Arc<Sheet>, draw_style: DrawStyle, sprite: &Sprite) -> Batch {
         let (quads, owners, revisions, unsorted) = Default::default();
         Batch {
             sheet,
             draw_style,
-            sorts_by_y,
+            sorts_by_y: sprite.sort_y,
+            shader: sprite.shader.clone(),
             quads,
             owners,
             revisions,

@@ -8,6 +8,7 @@ use crate::core::content::Parts;
 use crate::core::data::{Color, Data, DataError, Entity, Kind, Rule, Value, Word};
 use crate::core::random::Random;
 use crate::core::world::{Component, Tracking};
+use crate::systems::model::{MaterialShader, Uniforms};
 
 crate::choice! {
     pub enum Placement {
@@ -93,6 +94,12 @@ crate::record! {
         flip_y: bool = false,
         /// The scene's lights shine on it.
         lit: bool = false,
+        /// It hides what lies behind it in the XY plane from the point and spot lights that have `shadows`.
+        cast_shadows: bool = false,
+        /// A GLSL file that defines `surface`, `displace` or both, as a material's does.
+        shader: Option<Ref<MaterialShader>> = None,
+        /// This entity's own values for the uniforms of its shader.
+        uniforms: Uniforms = Uniforms::default(),
         /// Of sprites at one depth, those with a higher order are in front. Each step counts as a millimetre.
         order: i32 = 0 => -1000..=1000,
         /// Of such sprites at one depth and order, the one whose pivot is lower is in front, as in a view from above.
@@ -154,7 +161,21 @@ pub(crate) enum FrameSource {
     Clip(Playback),
 }
 
+impl FrameSource {
+    pub(crate) fn frame_at(self, sheet: &Sheet, tick: u64) -> usize {
+        match self {
+            FrameSource::Frame(frame) => frame,
+            FrameSource::Clip(playback) => sheet.clips[playback.clip].frame_at(playback.time_at(tick)),
+        }
+    }
+}
+
 impl Sprite {
+    /// Only what has a fixed place in the plane can.
+    pub(super) fn casts_shadows(&self) -> bool {
+        self.cast_shadows && self.placement == Placement::World && self.parallax == Vec2::ONE
+    }
+
     /// Starts the clock on a new clip, or carries it over a change of speed. A still frame stops it.
     pub(super) fn update_clock(&mut self, tick: u64, dt: f64) {
         let played = match self.clock.as_ref().filter(|clock| clock.clip == self.clip) {

@@ -6,9 +6,11 @@ mod batch;
 mod component;
 mod map;
 mod quad;
+mod shader;
 mod sheet;
 mod signals;
 
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -38,6 +40,8 @@ pub(crate) struct Sprites {
     /// Those that moved in the tick `moved_at`, which are drawn interpolated.
     pub(crate) moving: Vec<(Entity, usize)>,
     moved_at: u64,
+    /// The batch and the frame of each sprite that casts shadows.
+    pub(crate) casters: BTreeMap<Entity, (usize, FrameSource)>,
     signalling: signals::SignalSenders,
     maps: map::Maps,
     /// What all this was derived from.
@@ -58,6 +62,8 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_step(Phase::Spawn, map::sync);
     registry.add_step(Phase::Sync, sync);
     registry.add_blueprint_check(component::check_names);
+    registry.add_blueprint_check(shader::check);
+    registry.add_inherited("sprite.uniforms.", shader::inherited);
     api::bind(registry.api());
     map::bind(registry.api());
 }
@@ -100,6 +106,7 @@ impl Sprites {
             self.batches[home].remove(entity);
         }
         self.signalling.remove(&entity);
+        self.casters.remove(&entity);
         let tick = state.world_tick();
         let Some(sprite) = state.world.get_mut::<Sprite>(entity) else { return };
         sprite.update_clock(tick, state.dt);
@@ -120,20 +127,24 @@ impl Sprites {
             self.signalling.insert(entity, (sheet.clone(), playback));
         }
         if sprite.visible {
-            let home = self.batch_for(&sheet, DrawStyle::of(&sprite, &sheet), sprite.sort_y);
+            let home = self.batch_for(&sheet, &sprite);
             let mut quad = Quad::of_sprite(&sprite, &sheet, showing);
             quad.place(&sprite, &sheet, &state.world, entity, 1.0);
             self.batches[home].put(entity, quad);
             self.batch_of.insert(entity, home);
+            self.casters.extend(sprite.casts_shadows().then_some((entity, (home, showing))));
         }
     }
 
-    fn batch_for(&mut self, sheet: &Arc<Sheet>, draw_style: DrawStyle, sorts_by_y: bool) -> usize {
-        let fits =
-            |it: &Batch| Arc::ptr_eq(&it.sheet, sheet) && (it.draw_style, it.sorts_by_y) == (draw_style, sorts_by_y);
+    fn batch_for(&mut self, sheet: &Arc<Sheet>, sprite: &Sprite) -> usize {
+        let draw_style = DrawStyle::of(sprite, sheet);
+        let fits = |it: &Batch| {
+            Arc::ptr_eq(&it.sheet, sheet)
+                && (it.draw_style, it.sorts_by_y, &it.shader) == (draw_style, sprite.sort_y, &sprite.shader)
+        };
         let known = self.batches.iter().position(fits);
         known.unwrap_or_else(|| {
-            self.batches.push(Batch::new(sheet.clone(), draw_style, sorts_by_y));
+            self.batches.push(Batch::new(sheet.clone(), draw_style, sprite));
             self.batches.len() - 1
         })
     }

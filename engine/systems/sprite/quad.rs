@@ -29,6 +29,7 @@ pub(crate) struct Quad {
     /// Metres towards the camera.
     pub lift: f32,
     placement: f32,
+    /// 1 if it is lit, and 2 if it also casts shadows.
     lit: f32,
     /// On the screen the anchor, and in the world how much of the camera's travel it shares.
     follow: Vec2,
@@ -44,7 +45,7 @@ impl Quad {
             color: sprite.color.srgb().into(),
             lift: sprite.order as f32 * ORDER_STEP,
             placement: f32::from(sprite.placement as u8),
-            lit: f32::from(u8::from(sprite.lit)),
+            lit: f32::from(u8::from(sprite.lit) << u8::from(sprite.casts_shadows())),
             follow: if sprite.placement == Placement::Screen { sprite.anchor } else { 1.0 - sprite.parallax },
             ..Quad::default()
         };
@@ -90,6 +91,11 @@ impl Quad {
         self.origin = matrix.translation.into();
         self.across = if sprite.flip_x { -across } else { across };
         self.down = if sprite.flip_y { -down } else { down };
+    }
+
+    /// From a sprite's pixels, counted from its pivot, to the world's XY plane.
+    pub(crate) fn in_plane(&self) -> Affine2 {
+        Affine2::from_cols(self.across.truncate(), self.down.truncate(), self.origin.truncate())
     }
 
     pub(crate) fn is_lit(&self) -> bool {

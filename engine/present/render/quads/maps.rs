@@ -32,7 +32,17 @@ impl Strip {
     pub(crate) fn run(&self) -> Run<'_> {
         let &Strip { ref sheet, ref buffer, draw_style, lit, ref layer, .. } = self;
         let tinted = layer.tint.truncate() != Vec3::ONE;
-        Run { sheet, buffer, quads: self.quads.clone(), draw_style, lit, tinted, layer: Some(layer), backdrop: None }
+        Run {
+            sheet,
+            buffer,
+            quads: self.quads.clone(),
+            draw_style,
+            lit,
+            tinted,
+            layer: Some(layer),
+            backdrop: None,
+            shader: None,
+        }
     }
 }
 
@@ -40,11 +50,16 @@ impl Strip {
 pub(super) struct MapStyle {
     tint: Vec4,
     lit: bool,
+    pub casts: bool,
     holder: Entity,
     name: Ref<TileMap>,
 }
 
 impl MapStyle {
+    pub(super) fn live<'a>(&self, frame: &Frame<'a>, map: &'a TileMap) -> LiveMap<'a> {
+        LiveMap { map, edits: frame.state.systems.get::<TileEdits>().of(self.holder, self.name.name()) }
+    }
+
     /// A map's background colour, tinted and in sRGB.
     pub(crate) fn background(&self, map: &TileMap) -> Option<Vec4> {
         Some(map.background.as_ref()?.color.srgb() * self.tint).filter(|color| color.w > 0.0)
@@ -59,7 +74,8 @@ pub(super) fn visible(frame: &Frame) -> Vec<(Affine3A, MapStyle, Arc<TileMap>)> 
     let shown = |(&entity, tiles): (&Entity, &Tiles)| {
         let (map, name) = (frame.state.assets.get(tiles.map.as_ref()?)?, tiles.map.clone()?);
         let scale = Affine3A::from_scale(Vec3::new(1.0, -1.0, 0.0) / map.pixels_per_metre + Vec3::Z);
-        let style = MapStyle { tint: tiles.color.srgb(), lit: tiles.lit, holder: entity, name };
+        let style =
+            MapStyle { tint: tiles.color.srgb(), lit: tiles.lit, casts: tiles.cast_shadows, holder: entity, name };
         Some((frame.state.world.drawn_matrix(entity, frame.alpha) * scale, style, map))
     };
     holders.into_iter().filter_map(shown).collect()
@@ -122,11 +138,7 @@ impl Maps {
     pub(crate) fn strips(&mut self, frame: &Frame, view: &View) -> Vec<Strip> {
         let mut strips = Vec::new();
         for (from_pixels, style, map) in visible(frame) {
-            let live = LiveMap {
-                map: &map,
-                edits: frame.state.systems.get::<TileEdits>().of(style.holder, style.name.name()),
-            };
-            self.add((&map, live), &style, from_pixels, view, &mut strips);
+            self.add((&map, style.live(frame, &map)), &style, from_pixels, view, &mut strips);
         }
         strips
     }
@@ -161,7 +173,8 @@ impl Maps {
             let model = slide * from_pixels * Affine3A::from_translation(Vec3::Z * map.z_of(index));
             let Some(uploaded) = self.upload(map, live, index, model, view) else { continue };
             let (tint, mode, repeats) = (layer.color.srgb() * style.tint, layer.mode, repeats(layer, model, view));
-            let drawn = LayerStyle { model: model.into(), tint, mode, repeats, is_background: false };
+            let slides = layer.parallax != Vec2::ONE;
+            let drawn = LayerStyle { model: model.into(), tint, mode, repeats, is_background: false, slides };
             // A layer is solid as a whole or not at all, which keeps its tiles in their order.
             let is_cut_out = !layer.has_opacity && uploaded.runs.iter().all(|(sheet, _)| sheet.alpha == Alpha::Cutout);
             let solid = tint.w == 1.0 && mode == BlendMode::Normal && is_cut_out;

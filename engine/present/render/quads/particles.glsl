@@ -123,7 +123,8 @@ void main() {
     vec4 texel = vec4(1.0 - smoothstep(0.0, 0.5, distance(v_pixel, vec2(0.5))));
 #else
     ivec2 size = ivec2(u_cell.zw);
-    vec4 texel = cell_color(Cell(v_corner, size, ivec2(0), size, false), v_pixel);
+    Cell cell = Cell(v_corner, size, ivec2(0), size, false);
+    vec4 texel = cell_color(cell, v_pixel, cell_level(cell, v_pixel));
 #endif
     float opacity = texel.a * v_color.a;
     if (opacity == 0.0 || v_position.y > u_ceiling) {

@@ -1,19 +1,27 @@
 //! Draws particles: one call a type.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
+use super::mipmaps;
+use super::shadows::Shadows2d;
 use crate::core::bounds::Bounds;
 use crate::present::particle::{Behaviour, Instances, Life, MAX_KEYS, ParticlePool, ParticleType, Turn, channels};
+use crate::present::render::cache::Cache;
 use crate::present::render::context::DrawContext;
-use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Program, VertexArray};
+use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Program, Texture, VertexArray};
 use crate::present::render::programs::Shader;
 use crate::present::render::target::ColorSpace;
 use crate::systems::camera::View;
-use crate::systems::image::Sampling;
+use crate::systems::image::{Image, Sampling};
 use crate::systems::sprite::Filter;
 
-const SHADER: Shader =
-    Shader { name: "particles.glsl", source: concat!(include_str!("cell.glsl"), include_str!("particles.glsl")) };
+const SHADER: Shader = Shader {
+    name: "particles.glsl",
+    source: concat!(include_str!("shadows_2d.glsl"), include_str!("cell.glsl"), include_str!("particles.glsl")),
+};
+
+/// By the corner, size, columns and count of a type's frames.
+pub(super) type Mipmaps = Cache<Image, (UVec2, UVec2, u32, u32), Texture>;
 
 /// The buffers of one type.
 #[derive(Default)]
@@ -62,8 +70,19 @@ impl PoolBuffers {
         Some(Bounds::union(list.iter().map(|it| around(it.position))))
     }
 
-    pub(crate) fn draw(&self, context: &mut DrawContext, kind: &ParticleType) {
-        let settings = &kind.settings;
+    pub(crate) fn draw(
+        &self,
+        context: &mut DrawContext,
+        kind: &ParticleType,
+        cache: &mut Mipmaps,
+        shadows: &Shadows2d,
+    ) {
+        let (settings, strip) = (&kind.settings, &kind.strip);
+        let mipmaps = kind.image.as_ref().filter(|_| mipmaps::are_wanted(settings.filter, context.view)).map(|image| {
+            let corner = |frame| strip.corner + UVec2::new(frame % strip.columns, frame / strip.columns) * strip.cell;
+            let frames = (0..strip.count).map(|frame| [corner(frame), strip.cell]);
+            cache.get(image, (strip.corner, strip.cell, strip.columns, strip.count), || mipmaps::texture(image, frames))
+        });
         // Fog is mixed in linear light.
         let in_srgb = context.space == ColorSpace::Srgb && context.settings.fog.is_none();
         let keys = format!("KEYS {MAX_KEYS}");
@@ -78,6 +97,9 @@ impl PoolBuffers {
             ("ADDITIVE", settings.additive),
             ("SOFT", settings.soft > 0.0),
             ("LIT", settings.lit),
+            ("SHADOWS_2D", settings.lit && settings.parallax == Vec2::ONE && shadows.is_on()),
+            ("MIPMAPS", mipmaps.is_some()),
+            ("LINEAR_IMAGE", !in_srgb),
             ("SRGB", in_srgb),
             ("ENCODE", context.space == ColorSpace::Srgb && !in_srgb),
         ];
@@ -85,6 +107,8 @@ impl PoolBuffers {
         let image = kind.image.as_ref().map(|image| context.gpu.texture(Some(image), format, Sampling::NEAREST));
         let program = context.program(&SHADER, &super::switched_on(&switches));
         image.iter().for_each(|image| program.texture("u_image", image));
+        mipmaps.iter().for_each(|mipmaps| program.texture("u_mipmaps", mipmaps));
+        shadows.bind(&program, context.settings);
         describe(&program, kind, context.frame.state.dt as f32);
         DrawState::blended(blend_of(kind)).apply();
 

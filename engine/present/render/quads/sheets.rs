@@ -5,18 +5,30 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec4};
 
+use super::mipmaps;
+use super::shadows::Shadows2d;
+use super::sprites::Sorted;
+use crate::core::data::Entity;
+use crate::core::world::Component;
 use crate::present::render::Pass;
 use crate::present::render::cache::Cache;
 use crate::present::render::context::DrawContext;
 use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Texture, VertexArray};
 use crate::present::render::programs::Shader;
 use crate::present::render::target::ColorSpace;
-use crate::systems::image::Sampling;
-use crate::systems::sprite::{Alpha, Batch, BlendMode, DrawStyle, Filter, Quad, Sheet};
+use crate::present::render::uniforms::UniformValues;
+use crate::systems::image::{Image, Sampling};
+use crate::systems::model::MaterialShader;
+use crate::systems::sprite::{Alpha, Batch, BlendMode, DrawStyle, Filter, Quad, Sheet, Sprite};
 
-const SHADER: Shader = Shader {
+pub(crate) const SHADER: Shader = Shader {
     name: "sprites.glsl",
-    source: concat!(include_str!("cell.glsl"), include_str!("blend.glsl"), include_str!("sprites.glsl")),
+    source: concat!(
+        include_str!("shadows_2d.glsl"),
+        include_str!("cell.glsl"),
+        include_str!("blend.glsl"),
+        include_str!("sprites.glsl")
+    ),
 };
 
 /// One draw call.
@@ -32,6 +44,8 @@ pub(super) struct Run<'a> {
     pub layer: Option<&'a LayerStyle>,
     /// A copy of what is drawn over, for a blend mode that reads it.
     pub backdrop: Option<&'a Texture>,
+    /// A pack's own code, and the values of its uniforms.
+    pub shader: Option<(&'a Arc<MaterialShader>, &'a UniformValues)>,
 }
 
 /// How the tiles of one layer are drawn.
@@ -46,6 +60,8 @@ pub(super) struct LayerStyle {
     pub repeats: Option<Vec4>,
     /// It is drawn at the far plane, so that it hides nothing but the sky.
     pub is_background: bool,
+    /// It has parallax, so no 2D shadow falls on it.
+    pub slides: bool,
 }
 
 impl LayerStyle {
@@ -55,38 +71,76 @@ impl LayerStyle {
         mode: BlendMode::Normal,
         repeats: None,
         is_background: false,
+        slides: false,
     };
 }
 
 impl<'a> Run<'a> {
     pub(crate) fn of_sprites(batch: &'a Batch, buffer: &'a Buffer, quads: Range<usize>) -> Run<'a> {
         let &Batch { ref sheet, draw_style, lit, tinted, .. } = batch;
-        Run { sheet, buffer, quads, draw_style, lit, tinted, layer: None, backdrop: None }
+        Run { sheet, buffer, quads, draw_style, lit, tinted, layer: None, backdrop: None, shader: None }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Sheets {
     tables: Cache<Sheet, (), (Texture, i32)>,
+    /// By whether they are of the normal map.
+    mipmaps: Cache<Sheet, bool, Texture>,
     vertices: VertexArray,
 }
 
 impl Sheets {
     pub(crate) fn sweep(&mut self) {
         self.tables.sweep();
+        self.mipmaps.sweep();
     }
 
-    pub(crate) fn draw(&mut self, context: &mut DrawContext, run: Run) {
+    /// Draws some sorted sprites of one batch. With a shader, neighbours share a call if their uniforms are alike.
+    pub(super) fn draw_sorted(
+        &mut self,
+        context: &mut DrawContext,
+        batch: &Batch,
+        (sorted, quads): (&Sorted, Range<usize>),
+        shadows: &Shadows2d,
+    ) {
+        let state = context.frame.state;
+        let Some(code) = batch.shader.as_ref().and_then(|name| state.assets.get(name)) else {
+            return self.draw(context, Run::of_sprites(batch, &sorted.buffer, quads), shadows);
+        };
+        let sprite = |owner: &Entity| state.world.get::<Sprite>(*owner);
+        let is_alike = |a: &Entity, b: &Entity| sprite(a).zip(sprite(b)).is_some_and(|(a, b)| a.uniforms == b.uniforms);
+        let mut first = quads.start;
+        for alike in sorted.owners[quads].chunk_by(is_alike) {
+            let values = sprite(&alike[0]).map(|it| UniformValues::new(&it.using(&code), Sprite::NAME, state));
+            let run = Run::of_sprites(batch, &sorted.buffer, first..first + alike.len());
+            self.draw(context, Run { shader: values.as_ref().map(|values| (&code, values)), ..run }, shadows);
+            first += alike.len();
+        }
+    }
+
+    pub(super) fn draw(&mut self, context: &mut DrawContext, run: Run, shadows: &Shadows2d) {
         let (sheet, frame, on_screen) = (run.sheet, context.frame, run.draw_style == DrawStyle::Screen);
         let layer = run.layer.unwrap_or(&LayerStyle::PLAIN);
         // Texels are filtered and tinted in sRGB, as in the tools that art is made in; light and fog need linear
         // colours. Where there is nothing to filter or tint, the sampler decodes them, which is quicker than the
         // shader.
-        let needs_linear =
-            context.space == ColorSpace::Linear || !on_screen && (run.lit || context.settings.fog.is_some());
+        let needs_linear = run.shader.is_some()
+            || context.space == ColorSpace::Linear
+            || !on_screen && (run.lit || context.settings.fog.is_some());
         let sampler_decodes = needs_linear && !run.tinted && sheet.filter == Filter::Nearest;
         let mode = run.backdrop.map(|_| format!("MODE_{:?}", layer.mode).to_uppercase());
+        let lit = run.lit && !on_screen && context.pass != Pass::Depth;
+        let normal_map = sheet.normal_map.as_ref().filter(|_| lit || run.shader.is_some());
+        let is_exact = context.view.pixel_exact || on_screen && sheet.filter == Filter::Nearest;
+        let has_mipmaps = sheet.mipmaps && mipmaps::are_wanted(sheet.filter, context.view) && !(on_screen && is_exact);
         let switches = [
+            ("MIPMAPS", has_mipmaps),
+            ("LINEAR_IMAGE", has_mipmaps && sampler_decodes),
+            ("NORMAL_MAP", normal_map.is_some()),
+            ("RELIEF", normal_map.is_some() || run.shader.is_some()),
+            ("OWN_SHADER", run.shader.is_some()),
+            ("SHADOWS_2D", lit && !layer.slides && shadows.is_on()),
             ("DECODE", needs_linear && !sampler_decodes),
             ("ENCODE", needs_linear && context.space == ColorSpace::Srgb),
             ("BACKGROUND", layer.is_background),
@@ -99,18 +153,39 @@ impl Sheets {
             ("NEAREST", sheet.filter == Filter::Nearest),
             ("CUTOUT", sheet.alpha == Alpha::Cutout),
             ("ADDITIVE", sheet.alpha == Alpha::Add),
-            ("LIT", run.lit && !on_screen && context.pass != Pass::Depth),
+            ("LIT", lit),
         ];
         let format = if sampler_decodes { Format::Color } else { Format::Bytes };
         let image = context.gpu.texture(Some(&sheet.image), format, Sampling::NEAREST);
         let (table, first_frame) = &*self.tables.get(sheet, (), || table_of(sheet));
-        let program = context.program(&SHADER, &super::switched_on(&switches));
+        let defines = super::switched_on(&switches);
+        let own = run.shader.and_then(|(code, values)| {
+            let defines = context.all_defines(&defines);
+            let program = context.gpu.programs.custom(&SHADER, defines, values, code, &frame.state.assets)?;
+            context.bind(&program, lit);
+            values.bind(&program);
+            program.texture("u_texture", &image);
+            Some(program)
+        });
+        let program = own.unwrap_or_else(|| context.program(&SHADER, &defines));
+        if let Some(normal_map) = normal_map {
+            program.texture("u_normal_map", &context.gpu.texture(Some(normal_map), Format::Bytes, Sampling::NEAREST));
+        }
+        let mut bind_mipmaps = |name, image: &Image, of_normals| {
+            let frames = sheet.frames.iter().map(|cell| [cell.corner, cell.covered()]);
+            program.texture(name, &self.mipmaps.get(sheet, of_normals, || mipmaps::texture(image, frames)));
+        };
+        if has_mipmaps {
+            bind_mipmaps("u_mipmaps", &sheet.image, false);
+            normal_map.inspect(|image| bind_mipmaps("u_normal_mipmaps", image, true));
+        }
+        shadows.bind(&program, context.settings);
         program.texture("u_image", &image);
         program.texture("u_table", table);
         program.set("u_first_frame", *first_frame);
         let ticks = frame.state.world_tick() as f64 - f64::from(1.0 - frame.alpha);
         program.set("u_now", if run.layer.is_some() { frame.time() } else { ticks } as f32);
-        program.set("u_pixel_exact", context.view.pixel_exact || on_screen && sheet.filter == Filter::Nearest);
+        program.set("u_pixel_exact", is_exact);
         program.set("u_screen", context.view.half * 2.0);
         program.set("u_model", layer.model);
         program.set("u_tint", layer.tint);
@@ -134,6 +209,13 @@ impl Sheets {
         self.vertices.draw(Primitive::TriangleStrip, 4, run.quads.len());
         context.count(2 * run.quads.len());
     }
+}
+
+/// The variant of [`SHADER`] to check a pack's code in, if it calls what only sprites have.
+pub(crate) fn own_shader_defines(code: &MaterialShader) -> Option<Vec<String>> {
+    let defines = ["OWN_SHADER", "RELIEF", "NORMAL_MAP", "MIPMAPS", "SHADOWS_2D", "LIT", "SUNS 1", "LOCAL_LIGHTS"];
+    let source = crate::systems::model::without_comments(&code.source);
+    ["sprite_color", "sprite_size"].iter().any(|name| source.contains(name)).then(|| defines.map(str::to_owned).into())
 }
 
 /// An entry for each clip, then one for each of their steps, then three for each frame, whose start is returned.

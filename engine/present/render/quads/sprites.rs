@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 
 use crate::core::bounds::Bounds;
+use crate::core::data::Entity;
 use crate::present::render::Frame;
 use crate::present::render::gl::Buffer;
 use crate::systems::camera::View;
@@ -13,7 +14,7 @@ use crate::systems::sprite::{Batch, Cell, DrawStyle, PAGE, Quad, Sheet, Sprite, 
 /// A batch as it is drawn, with its moving sprites interpolated.
 pub(super) struct GpuBatch {
     pub draw_style: DrawStyle,
-    quads: Vec<Quad>,
+    pub quads: Vec<Quad>,
     /// Of each page that is as the batch has it; 0 for the others.
     revisions: Vec<u64>,
     /// The pages that changed in this frame.
@@ -79,6 +80,7 @@ fn slots(page: usize, batch: &Batch) -> Range<usize> {
 pub(super) struct Sorted {
     pub buffer: Buffer,
     quads: Vec<Quad>,
+    pub owners: Vec<Entity>,
     /// How far along the camera's axis each lies, from the world's origin. Moving the camera keeps their order.
     reaches: Vec<f32>,
     /// Each stretch that comes from one batch.
@@ -111,6 +113,7 @@ impl Sorted {
         self.quads.extend(order.iter().map(|(.., quad)| **quad));
         self.buffer.fill(&self.quads);
         self.reaches = order.iter().map(|(reach, ..)| *reach).collect();
+        self.owners = order.iter().map(|(_, owner, ..)| *owner).collect();
         self.runs.clear();
         for run in order.chunk_by(|a, b| a.2 == b.2) {
             let start = self.runs.last().map_or(0, |(_, before)| before.end);
@@ -123,8 +126,7 @@ impl Sorted {
         if quads.len().max(sheet.frames.len()) > super::MAX_MEASURED {
             return None;
         }
-        let from_pivot = |cell: &Cell| cell.pivot.abs().max((1.0 - cell.pivot).abs()) * cell.size.as_vec2();
-        let reach = sheet.frames.iter().map(from_pivot).fold(Vec2::ZERO, Vec2::max);
+        let reach = sheet.frames.iter().map(Cell::reach).fold(Vec2::ZERO, Vec2::max);
         let around =
             |quad: &Quad| Bounds { centre: quad.seen_from(view.eye).into(), half: quad.half_extent(reach).into() };
         Some(Bounds::union(self.quads[quads].iter().map(around)))

@@ -32,7 +32,12 @@ struct Shading {
 
 // GGX, scaled so that a light of brightness 1 shows a matte surface that faces it in its own colour.
 void add_light(inout Shading s, vec3 to_light, vec3 diffuse, vec3 specular) {
-#ifdef SCATTERING
+#if defined(SCATTERING) && defined(RELIEF)
+    // A flat part is as bright as with no normal map. The light is taken to stand well off the picture, on its side.
+    float height = dot(to_light, s.flat_normal);
+    vec3 raised = to_light + s.flat_normal * (max(abs(height), 0.6) - height);
+    s.diffuse += diffuse * max(dot(s.normal, raised), 0.0) / dot(s.flat_normal, raised);
+#elif defined(SCATTERING)
     s.diffuse += diffuse;
 #else
     float lit = max(dot(s.normal, to_light), 0.0);
@@ -125,6 +130,11 @@ void add_local_light(inout Shading s, int light_index, bool shadowed) {
     amount *= 1.0 - smoothstep(0.5, 1.0, reach / place.w);
     amount *= cone_falloff(local_light_texel(light_index, 4), -to_light) * mix(1.0, s.shimmer, diffuse.w);
     vec3 arriving = vec3(amount);
+#ifdef SHADOWS_2D
+    if (amount > 0.0) {
+        arriving *= mix(u_shadow_color, vec3(1.0), shadow_2d(light_index, s.position));
+    }
+#endif
 #ifdef SHADOWED_LOCAL_LIGHTS
     if (shadowed && amount > 0.0) {
         float lit = local_light_shadow(light_index, shadow_point(s.position, to_light), s.flat_normal);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3};
 
-use super::edits::{FARTHEST, MAX_CHUNKS, TileEdits, chunk_of};
+use super::brush::Brush;
+use super::edits::{FARTHEST, MAX_CHUNKS, MOD_CHUNKS, TileEdits, chunk_of};
 use super::live::LiveMap;
 use super::palette::EMPTY;
 use super::{TileMap, Tiles, paths};
@@ -41,24 +42,27 @@ pub(in crate::systems::sprite) fn bind(api: &mut Api) {
         }
     });
     let doc =
-        "Sets the tile at a point, or with nil takes it away: on one layer, or on that which `tile_at` would read.";
+        "Sets the tile or terrain at a point, or with nil takes it away: on one layer, or that which `tile_at` reads.";
     api.function("tilemaps.set_tile", doc, ["entity", "position", "tile", "layer"], {
         |state, (entity, position, tile, layer): (Entity, Vec3, Option<Value>, Option<String>)| {
             fill(state, entity, [position; 2], &tile.unwrap_or_default(), layer.as_deref())
         }
-    });
+    })
+    .needs_caller = true;
     let doc = "Likewise sets all the cells of the columns and rows from one point to another.";
     api.function("tilemaps.fill", doc, ["entity", "from", "to", "tile", "layer"], {
         |state, (entity, from, to, tile, layer): (Entity, Vec3, Vec3, Option<Value>, Option<String>)| {
             fill(state, entity, [from, to], &tile.unwrap_or_default(), layer.as_deref())
         }
-    });
-    let doc = "Sets rows of tiles, with the first one at a point. A row is a text of symbols, or a list of numbers.";
+    })
+    .needs_caller = true;
+    let doc = "Sets rows of tiles from a point on. A row is a text of symbols, or a list of numbers and terrains.";
     api.function("tilemaps.set_rows", doc, ["entity", "position", "rows", "layer"], {
         |state, (entity, position, rows, layer): (Entity, Vec3, Vec<Value>, Option<String>)| {
             set_rows(state, entity, position, &rows, layer.as_deref())
         }
-    });
+    })
+    .needs_caller = true;
     let doc = "The middle of a cell, in the world. Columns and rows count from 0.";
     api.function("tilemaps.position_of", doc, ["entity", "column", "row"], {
         |state, (entity, column, row): (Entity, i32, i32)| {
@@ -98,12 +102,12 @@ fn fill(
     let [from, to] = corners.map(|corner| state.world.pose(entity).to_local(corner));
     let (key, tiles) = with_map(state, entity, |map| {
         let layer = map.layer_at(from, layer).map_err(|error| error.at("layer"))?;
-        let tile = map.map.number_of(tile, layer.layer).map_err(|error| error.at("tile"))?;
+        let tile = map.map.brush(tile, layer.layer).map_err(|error| error.at("tile"))?;
         let [from, to] = [from, to].map(|point| layer.cell_at(point));
         let (first, last) = (from.min(to), from.max(to));
         check_area(first, last)?;
         let row = |y| (first.x..=last.x).map(move |x| (IVec2::new(x, y), tile));
-        Ok((layer.layer.key.clone(), Vec::from_iter((first.y..=last.y).flat_map(row))))
+        Ok((layer.layer.key.clone(), map.map.paint(layer, &Vec::from_iter((first.y..=last.y).flat_map(row)))))
     })?;
     set(state, entity, &key, &tiles)
 }
@@ -118,13 +122,13 @@ fn set_rows(
     let point = state.world.pose(entity).to_local(position);
     let (key, tiles) = with_map(state, entity, |map| {
         let layer = map.layer_at(point, layer).map_err(|error| error.at("layer"))?;
-        let (first, mut tiles) = (layer.cell_at(point), Vec::new());
+        let (first, mut tiles) = (layer.cell_at(point), Vec::<(IVec2, Brush)>::new());
         for (row, down) in rows.iter().zip(0..) {
             let mut add = |tile: &Value, across: i32| {
                 let cell = first.saturating_add(IVec2::new(across, down));
                 check_area(first, cell)?;
                 let at = |error| DataError::new(format!("row {}, column {}: {error}", down + 1, across + 1)).at("rows");
-                map.map.number_of(tile, layer.layer).map(|tile| tiles.push((cell, tile))).map_err(at)
+                map.map.brush(tile, layer.layer).map(|tile| tiles.push((cell, tile))).map_err(at)
             };
             match row {
                 Value::Text(text) => {
@@ -137,7 +141,7 @@ fn set_rows(
                     .try_for_each(|(tile, across)| add(tile, across))?,
             }
         }
-        Ok((layer.layer.key.clone(), tiles))
+        Ok((layer.layer.key.clone(), map.map.paint(layer, &tiles)))
     })?;
     set(state, entity, &key, &tiles)
 }
@@ -156,7 +160,7 @@ fn check_area(first: IVec2, last: IVec2) -> Result<(), DataError> {
 fn set(state: &mut State, entity: Entity, key: &str, tiles: &[(IVec2, u32)]) -> Result<(), DataError> {
     let (map, name) = map_of(state, entity)?;
     let Some(layer) = map.layers.iter().find(|layer| layer.key == key) else { return Ok(()) };
-    let all = state.systems.get_mut::<TileEdits>();
+    let (by, all) = (state.calling_mod.clone(), state.systems.get_mut::<TileEdits>());
     let existing = all.of(entity, &name).and_then(|edits| edits.layers.get(key));
     let mut added = BTreeSet::new();
     for run in tiles.chunk_by(|a, b| chunk_of(a.0) == chunk_of(b.0)) {
@@ -169,11 +173,14 @@ fn set(state: &mut State, entity: Entity, key: &str, tiles: &[(IVec2, u32)]) -> 
             "scripts may set tiles in {MAX_CHUNKS} chunks of 32 by 32, in all maps together"
         )));
     }
+    if by.as_ref().is_some_and(|pack| !added.is_empty() && all.chunks_begun_by(pack) + added.len() > MOD_CHUNKS) {
+        return Err(DataError::new(format!("a mod may set tiles in {MOD_CHUNKS} new chunks of 32 by 32, in all maps")));
+    }
     let is_first = all.of(entity, &name).is_none();
     let edits = all.0.entry(entity).or_default().entry(name).or_default();
     for &(cell, tile) in tiles {
         // A tile that is the file's goes on following the file. An empty cell is kept, as a part of the map.
-        edits.set(key, cell, Some(tile).filter(|tile| *tile == EMPTY || *tile != layer.written(cell)));
+        edits.set(key, cell, Some(tile).filter(|tile| *tile == EMPTY || *tile != layer.written(cell)), &by);
     }
     // The body that has all the file's tiles gives way to those of the chunks.
     if let Some(tiles) = state.world.get::<Tiles>(entity).filter(|_| is_first).map(|tiles| Tiles::clone(&tiles)) {

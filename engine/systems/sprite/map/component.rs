@@ -11,7 +11,7 @@ use super::{TileEdits, TileMap, bodies};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Rule, Value};
 use crate::core::state::State;
-use crate::core::world::{Component, Tracking, Transform};
+use crate::core::world::{Component, Tracking};
 use crate::systems::physics::{Body, BodyKind, Part};
 use crate::systems::sprite::Sprites;
 
@@ -56,6 +56,8 @@ crate::record! {
         color: Color = Color::WHITE,
         /// The scene's lights shine on it.
         lit: bool = false,
+        /// What is solid in it hides what lies behind from the point and spot lights that have `shadows`.
+        cast_shadows: bool = false,
         /// A hidden map is as solid as ever.
         visible: bool = true,
         /// The children that it made.
@@ -238,12 +240,7 @@ fn build_ground(
     }
     let child = match *ground {
         Some(child) => child,
-        None => {
-            let child = *ground.insert(state.world.spawn(Transform::default())?);
-            state.world.set_name(child, if one_way { "ledges" } else { "ground" }.to_owned());
-            state.world.set_parent(child, Some(holder))?;
-            child
-        }
+        None => *ground.insert(bodies::spawn_child(state, holder, one_way)?),
     };
     unshelve_object(state, child);
     let body = state.world.get::<Body>(child).map(|body| Body::clone(&body));

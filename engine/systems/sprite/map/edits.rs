@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::IVec2;
@@ -16,6 +17,8 @@ const CELLS: usize = (SIDE * SIDE) as usize;
 pub(super) const FARTHEST: i32 = 1 << 16;
 /// In all maps and layers together. That is 16 million tiles, in 64 MB.
 pub(super) const MAX_CHUNKS: usize = 16_384;
+/// The most of those that one mod may begin.
+pub(super) const MOD_CHUNKS: usize = 4096;
 /// In place of a tile, where the file's holds.
 const UNSET: u32 = u32::MAX;
 
@@ -36,6 +39,8 @@ fn index_of(cell: IVec2) -> usize {
 
 pub(super) struct Chunk {
     tiles: Box<[u32; CELLS]>,
+    /// The mod that set its first tile, if the game did not.
+    owner: Option<Arc<str>>,
     /// As a save has it, and its hash. Kept until a tile changes.
     packed: OnceCell<String>,
     hash: OnceCell<u64>,
@@ -43,7 +48,7 @@ pub(super) struct Chunk {
 
 impl Chunk {
     fn of(tiles: [u32; CELLS]) -> Chunk {
-        Chunk { tiles: Box::new(tiles), packed: OnceCell::new(), hash: OnceCell::new() }
+        Chunk { tiles: Box::new(tiles), owner: None, packed: OnceCell::new(), hash: OnceCell::new() }
     }
 
     pub(super) fn get(&self, cell: IVec2) -> Option<u32> {
@@ -89,8 +94,13 @@ pub(crate) struct MapEdits {
 }
 
 impl MapEdits {
+    /// The mod that a chunk's bodies are charged to: none, if the game has set tiles there on any layer.
+    pub(super) fn owner_of(&self, chunk: ChunkKey) -> Option<Arc<str>> {
+        self.layers.values().filter_map(|chunks| chunks.get(&chunk)).map(|chunk| &chunk.owner).min()?.clone()
+    }
+
     /// With `None`, the file's tile holds again.
-    pub(super) fn set(&mut self, layer: &str, cell: IVec2, tile: Option<u32>) {
+    pub(super) fn set(&mut self, layer: &str, cell: IVec2, tile: Option<u32>, by: &Option<Arc<str>>) {
         if !self.layers.contains_key(layer) {
             self.layers.insert(layer.to_owned(), Chunks::new());
         }
@@ -98,7 +108,7 @@ impl MapEdits {
         if chunks.get(&key).and_then(|chunk| chunk.get(cell)) == tile {
             return;
         }
-        let chunk = chunks.entry(key).or_insert_with(|| Chunk::of([UNSET; CELLS]));
+        let chunk = chunks.entry(key).or_insert_with(|| Chunk { owner: by.clone(), ..Chunk::of([UNSET; CELLS]) });
         chunk.tiles[index_of(cell)] = tile.unwrap_or(UNSET);
         (chunk.packed, chunk.hash) = Default::default();
         self.stale.insert(key);
@@ -122,6 +132,11 @@ impl TileEdits {
     pub(super) fn chunk_count(&self) -> usize {
         self.all().flat_map(|(.., edits)| edits.layers.values()).map(Chunks::len).sum()
     }
+
+    pub(super) fn chunks_begun_by(&self, pack: &str) -> usize {
+        let chunks = self.all().flat_map(|(.., edits)| edits.layers.values()).flat_map(Chunks::values);
+        chunks.filter(|chunk| chunk.owner.as_deref() == Some(pack)).count()
+    }
 }
 
 const REACH: std::ops::RangeInclusive<i32> = -(1 << 22)..=1 << 22;
@@ -131,6 +146,7 @@ crate::record! {
         at: [i32; 2] = [0; 2] => REACH,
         /// Base64 of LZ4 of four bytes for each cell, by rows.
         tiles: String = String::new(),
+        owner: Option<String> = None,
     }
 }
 
@@ -149,7 +165,6 @@ crate::record! {
         layers: BTreeMap<String, Vec<SavedChunk>> = BTreeMap::new(),
         extent: [i32; 2] = [0; 2] => 0..=FARTHEST + 1,
         bodies: Vec<SavedBody> = Vec::new() => Rule::AtMost(1 << 22),
-        parts: usize = 0,
         fingerprint: u32 = 0,
     }
 }
@@ -159,8 +174,12 @@ impl SystemState for TileEdits {
 
     fn save(&self) -> Value {
         let save = |(holder, map, edits): (Entity, &String, &MapEdits)| {
-            let chunks =
-                |chunks: &Chunks| chunks.iter().map(|(at, it)| SavedChunk { at: *at, tiles: it.packed() }).collect();
+            let chunk = |(&at, it): (&ChunkKey, &Chunk)| SavedChunk {
+                at,
+                tiles: it.packed(),
+                owner: it.owner.as_deref().map(Into::into),
+            };
+            let chunks = |chunks: &Chunks| chunks.iter().map(chunk).collect();
             let body = |(&(at, one_way), entity): (_, &Entity)| SavedBody { at, one_way, entity: Some(*entity) };
             SavedEdits {
                 holder: Some(holder),
@@ -168,7 +187,6 @@ impl SystemState for TileEdits {
                 layers: edits.layers.iter().map(|(layer, it)| (layer.clone(), chunks(it))).collect(),
                 extent: edits.extent.into(),
                 bodies: edits.bodies.iter().map(body).collect(),
-                parts: edits.parts,
                 fingerprint: edits.fingerprint,
             }
         };
@@ -179,15 +197,20 @@ impl SystemState for TileEdits {
         let (mut restored, mut room) = (TileEdits::default(), 0..MAX_CHUNKS);
         for saved in Vec::<SavedEdits>::from_value(saved.data)? {
             let damaged = || DataError::new("a map's tiles are damaged");
-            let edits = restored.0.entry(saved.holder.ok_or_else(damaged)?).or_default().entry(saved.map).or_default();
+            let edits =
+                restored.0.entry(saved.holder.ok_or_else(damaged)?).or_default().entry(saved.map.clone()).or_default();
             for (layer, chunks) in saved.layers {
-                let chunks =
-                    chunks.iter().map(|it| room.next().and(Chunk::unpack(&it.tiles)).map(|chunk| (it.at, chunk)));
+                let chunks = chunks.iter().map(|it| {
+                    room.next()
+                        .and(Chunk::unpack(&it.tiles))
+                        .map(|chunk| (it.at, Chunk { owner: it.owner.as_deref().map(Into::into), ..chunk }))
+                });
                 edits.layers.insert(layer, chunks.collect::<Option<_>>().ok_or_else(damaged)?);
             }
             let bodies = saved.bodies.iter().filter_map(|it| Some(((it.at, it.one_way), it.entity?)));
             edits.bodies = bodies.filter(|(_, body)| Some(*body) != state.world.scene()).collect();
-            (edits.extent, edits.parts, edits.fingerprint) = (saved.extent.into(), saved.parts, saved.fingerprint);
+            (edits.extent, edits.fingerprint) = (saved.extent.into(), saved.fingerprint);
+            super::bodies::restore(state, &saved.map, edits);
         }
         *state.systems.get_mut() = restored;
         Ok(())

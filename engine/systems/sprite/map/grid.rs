@@ -95,6 +95,15 @@ impl Grid {
         }
     }
 
+    /// Sorts cells as they are drawn. `direction` is the way in which rows, and the tiles of a row, follow each other.
+    pub(crate) fn draw_order(&self, cell: IVec2, direction: IVec2) -> [i32; 2] {
+        match self.orientation {
+            Orientation::Orthogonal | Orientation::Oblique { .. } => (cell * direction).yx().to_array(),
+            // Tiled draws these from the top of the screen down, whatever the map's render order.
+            _ => self.foot_of(cell).as_ivec2().yx().to_array(),
+        }
+    }
+
     /// From a cell's foot to its middle.
     pub(crate) fn middle(&self) -> Vec2 {
         match (self.outline(), self.cell * Vec2::new(0.5, -0.5)) {

@@ -146,8 +146,27 @@ impl Ground {
         if parts.len() > MAX_PARTS { Err(too_many()) } else { Ok(parts) }
     }
 
-    /// Neighbouring rectangles become one, so that a floor has no seams to catch on.
-    pub(crate) fn joined_along(mut self, axis: usize) -> Ground {
+    /// The corners of each shape. A line is a pixel wide.
+    pub(crate) fn into_polygons(self) -> Vec<Vec<Vec2>> {
+        let rectangles = self.rectangles.into_iter().map(|[min, max]| Outline::Rectangle(min, max));
+        let corners = |outline| match outline {
+            Outline::Rectangle(min, max) => vec![min, min.with_x(max.x), max, min.with_y(max.y)],
+            Outline::Convex(corners) => corners,
+            Outline::Line(from, to) => {
+                let aside = (to - from).perp().normalize_or_zero() / 2.0;
+                vec![from - aside, to - aside, to + aside, from + aside]
+            }
+        };
+        rectangles.chain(self.others).map(corners).filter(|corners| corners.len() > 2).collect()
+    }
+
+    /// Neighbouring rectangles become one, so that a floor has no seams to catch on. Each row of `one_way` ledges
+    /// keeps a top of its own.
+    pub(crate) fn joined(self, one_way: bool) -> Ground {
+        if one_way { self.joined_along(0) } else { self.joined_along(0).joined_along(1) }
+    }
+
+    fn joined_along(mut self, axis: usize) -> Ground {
         let band = |[min, max]: &[Vec2; 2]| (min[1 - axis], max[1 - axis]);
         let key = |it: &[Vec2; 2]| [band(it).0, band(it).1, it[0][axis]];
         let order =

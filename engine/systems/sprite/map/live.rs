@@ -3,20 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{Affine2, IVec2, Vec2, Vec2Swizzles, Vec3};
+use glam::{Affine2, IVec2, Vec2, Vec3};
 
 use super::edits::{ChunkKey, Chunks, MapEdits, SIDE, cells_of, chunk_of};
-use super::grid::Orientation;
 use super::ground::Ground;
-use super::palette::{EMPTY, TileKind, TileLayer};
+use super::palette::{EMPTY, NUMBER, TileKind, TileLayer};
 use super::runs::Runs;
 use super::{MapLayer, TileMap};
 use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Digest, Value};
 use crate::systems::sprite::{Quad, Sheet};
-
-/// A layer of more chunks than this is drawn only as far as it is in view.
-const SMALL: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct LiveMap<'a> {
@@ -103,7 +99,7 @@ impl<'a> LiveLayer<'a> {
         self.map.grid.cell_at(Vec2::new(point.x, -point.y) * self.map.pixels_per_metre - self.layer.offset)
     }
 
-    fn foot_of(self, cell: IVec2) -> Vec2 {
+    pub(super) fn foot_of(self, cell: IVec2) -> Vec2 {
         self.map.grid.foot_of(cell) + self.layer.offset
     }
 
@@ -119,10 +115,16 @@ impl<'a> LiveLayer<'a> {
     /// As scripts number it.
     fn shown(self, cell: IVec2) -> Option<u32> {
         let is_shown = |tile: &u32| *tile != EMPTY && !self.map.palette.get(tile).is_some_and(|kind| kind.is_marker);
-        self.edit(cell).map_or_else(|| self.layer.cells.get(&cell).copied(), |tile| Some(tile).filter(is_shown))
+        self.edit(cell)
+            .map_or_else(|| self.layer.cells.get(&cell).copied(), |tile| Some(tile & NUMBER).filter(is_shown))
     }
 
-    fn has(self, chunk: ChunkKey) -> bool {
+    /// Of what scripts have set in a chunk; 0 if they have set nothing.
+    pub(super) fn hash_of(self, chunk: ChunkKey) -> u64 {
+        self.chunks.and_then(|chunks| chunks.get(&chunk)).map_or(0, |chunk| chunk.hash())
+    }
+
+    pub(super) fn has(self, chunk: ChunkKey) -> bool {
         self.tiles.chunks.contains(&chunk) || self.chunks.is_some_and(|chunks| chunks.contains_key(&chunk))
     }
 
@@ -134,7 +136,7 @@ impl<'a> LiveLayer<'a> {
     }
 
     /// A tile that the file no longer has is left out, and kept in case it comes back.
-    fn tiles_of(self, key: ChunkKey) -> impl Iterator<Item = (IVec2, &'a TileKind)> {
+    pub(super) fn tiles_of(self, key: ChunkKey) -> impl Iterator<Item = (IVec2, &'a TileKind)> {
         let (chunk, is_written) = (self.chunks.and_then(|chunks| chunks.get(&key)), self.tiles.chunks.contains(&key));
         cells_of(key).filter_map(move |cell| {
             let tile =
@@ -146,15 +148,14 @@ impl<'a> LiveLayer<'a> {
     /// A bit for each side of a cell, clockwise from the top, whose neighbour is none of `joins`. The end of the
     /// file's rows closes a side, until a script sets the cell beyond.
     pub(super) fn open_sides(self, cell: IVec2, joins: &[u32]) -> usize {
-        let is_written = |cell: IVec2| cell.min_element() >= 0 && cell.cmplt(self.tiles.size).all();
-        let is_end = |at: IVec2| is_written(cell) && !is_written(at) && self.edit(at).is_none();
+        let is_end = |at: IVec2| self.tiles.holds(cell) && !self.tiles.holds(at) && self.edit(at).is_none();
         let sides = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X].map(|side| cell + side).into_iter().enumerate();
         sides.map(|(bit, at)| usize::from(!is_end(at) && !joins.contains(&self.tile(at))) << bit).sum()
     }
 
     /// Whether what was made of it as the file loaded can be drawn, whole.
     pub(crate) fn is_small_and_unchanged(self) -> bool {
-        self.chunks.is_none() && self.tiles.chunks.len() <= SMALL
+        self.chunks.is_none() && self.tiles.is_small()
     }
 
     /// The chunks that may show between two corners in the map's pixels, and a digest of what is set in and round them.
@@ -181,10 +182,7 @@ impl<'a> LiveLayer<'a> {
     /// The pictures of these chunks, in the order that those of a whole file have.
     pub(crate) fn runs(self, chunks: &[ChunkKey]) -> Vec<(Arc<Sheet>, Vec<Quad>)> {
         let mut tiles = Vec::from_iter(chunks.iter().flat_map(|chunk| self.tiles_of(*chunk)));
-        tiles.sort_by_cached_key(|(cell, _)| match self.map.grid.orientation {
-            Orientation::Orthogonal | Orientation::Oblique { .. } => (*cell * self.tiles.direction).yx().to_array(),
-            _ => self.map.grid.foot_of(*cell).as_ivec2().yx().to_array(),
-        });
+        tiles.sort_by_cached_key(|(cell, _)| self.map.grid.draw_order(*cell, self.tiles.direction));
         let mut runs = Runs::new(self.layer.offset, self.map.grid.cell);
         for (cell, kind) in tiles {
             let Some(picture) = &kind.picture else { continue };

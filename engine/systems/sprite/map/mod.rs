@@ -4,6 +4,7 @@
 
 mod api;
 mod bodies;
+mod brush;
 mod component;
 mod draft;
 mod edits;
@@ -14,7 +15,9 @@ mod objects;
 mod palette;
 mod paths;
 mod runs;
+mod shadows;
 mod tiled;
+mod wang;
 mod written;
 
 use std::collections::BTreeMap;
@@ -60,6 +63,7 @@ pub struct TileMap {
     /// Columns and rows.
     cells: IVec2,
     palette: Palette,
+    wang_sets: Vec<wang::WangSet>,
     /// How many pixels a tile's picture reaches from its cell's corner, at most.
     reach: f32,
     /// Its scale in the world.
@@ -132,7 +136,7 @@ pub struct MapLayer {
     z: Option<f32>,
     /// `cells` holds characters.
     symbols: bool,
-    /// In drawing order; each is one draw call.
+    /// In drawing order; each is one draw call. A large layer of tiles has none, and is laid as it comes into view.
     pub(crate) runs: Vec<(Arc<Sheet>, Vec<Quad>)>,
 }
 
@@ -161,13 +165,12 @@ impl Asset for TileMap {
         let mut draft = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
         draft.end_layer();
         let Draft { mut map, ground, ledges, loose_ledges, .. } = draft;
-        let blame = |error| loader.error(0, error);
-        map.parts = ground.joined_along(0).joined_along(1).into_parts(map.pixels_per_metre).map_err(blame)?;
-        // Each row of ledges keeps a top of its own.
-        map.ledges = ledges.joined_along(0).into_parts(map.pixels_per_metre).map_err(blame)?;
-        let loose = [map.loose.clone().joined_along(0).joined_along(1), loose_ledges.joined_along(0)];
-        let [solid, one_way] = loose.map(|ground| ground.into_parts(map.pixels_per_metre).map_err(blame));
-        map.loose_parts = [solid?, one_way?];
+        let pixels_per_metre = map.pixels_per_metre;
+        let parts = |ground: Ground, one_way| {
+            ground.joined(one_way).into_parts(pixels_per_metre).map_err(|error| loader.error(0, error))
+        };
+        (map.parts, map.ledges) = (parts(ground, false)?, parts(ledges, true)?);
+        map.loose_parts = [parts(map.loose.clone(), false)?, parts(loose_ledges, true)?];
         map.index_tiles();
         let places: Vec<_> = map.objects.iter().map(|object| (&object.id, map.place_of(object))).collect();
         map.fingerprint =
@@ -209,6 +212,9 @@ impl TileMap {
             let about = format!("{} {:?} {} {}", layer.key, tiles.solid, tiles.one_way, layer.offset);
             digest = digest.bytes(about.as_bytes()).word(hashes.fold(0, u64::wrapping_add));
             tiles.chunks = cells().map(|(cell, _)| edits::chunk_of(*cell)).collect();
+            if !tiles.is_small() {
+                layer.runs = Vec::new();
+            }
         }
         self.tiles_fingerprint = (digest.0 as u32).max(1);
     }

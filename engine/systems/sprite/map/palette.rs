@@ -12,6 +12,8 @@ use crate::core::data::{DataError, Value};
 
 /// The number of a cell with no tile.
 pub(super) const EMPTY: u32 = 0;
+/// A tile's number, without the bits that flip it.
+pub(super) const NUMBER: u32 = 0x0fff_ffff;
 
 /// By symbol, or by Tiled's number. One that the file has flipped is also there with those bits.
 pub(super) type Palette = BTreeMap<u32, TileKind>;
@@ -29,6 +31,8 @@ pub(super) struct TileKind {
     pub whole: Option<Outline>,
     pub is_solid: bool,
     pub one_way: Option<bool>,
+    /// Unless given, it does if it is solid.
+    pub casts_shadows: Option<bool>,
     /// It only marks where something spawns.
     pub is_marker: bool,
 }
@@ -38,7 +42,9 @@ pub(super) struct TileLayer {
     /// With true all of its tiles are solid, and with false none.
     pub solid: Option<bool>,
     pub one_way: bool,
-    /// The columns and rows of a layer of symbols, whose end closes an autotile's side.
+    /// For the tiles that do not say.
+    pub casts_shadows: Option<bool>,
+    /// The columns and rows that the file has, whose end closes an autotile's side. An infinite map has none.
     pub size: IVec2,
     /// The cells that are in the palette under another number than `tile_at` gives: flipped tiles, and markers.
     pub exact: FxHashMap<IVec2, u32>,
@@ -50,7 +56,17 @@ pub(super) struct TileLayer {
 
 impl TileLayer {
     pub(super) fn new(solid: Option<bool>, one_way: bool, direction: IVec2) -> TileLayer {
-        TileLayer { solid, one_way, size: IVec2::ZERO, exact: FxHashMap::default(), chunks: BTreeSet::new(), direction }
+        let (exact, chunks) = Default::default();
+        TileLayer { solid, one_way, casts_shadows: None, size: IVec2::ZERO, exact, chunks, direction }
+    }
+
+    pub(super) fn holds(&self, cell: IVec2) -> bool {
+        cell.min_element() >= 0 && cell.cmplt(self.size).all()
+    }
+
+    /// A larger layer is drawn only as far as it is in view.
+    pub(super) fn is_small(&self) -> bool {
+        self.chunks.len() <= 16
     }
 }
 
@@ -64,6 +80,16 @@ impl TileKind {
             _ => &self.outlines[..],
         };
         (outlines, one_way)
+    }
+
+    /// What of it casts a shadow on a layer.
+    pub(super) fn shadow(&self, layer: &TileLayer) -> &[Outline] {
+        match self.casts_shadows.or(layer.casts_shadows) {
+            None => self.solids(layer).0,
+            Some(false) => &[],
+            Some(true) if self.outlines.is_empty() => self.whole.as_slice(),
+            Some(true) => &self.outlines,
+        }
     }
 
     /// How far its picture reaches from the corner.

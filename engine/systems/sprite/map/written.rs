@@ -54,6 +54,8 @@ crate::record! {
         outline: Vec<Vec2> = Vec::new() => -100.0..=100.0,
         /// It is solid, but characters and bodies pass through it from below and from the sides.
         one_way: bool = false,
+        /// Whether it casts shadows, in a `tilemap` with `cast_shadows`. Unless given, it does if it is solid.
+        cast_shadows: Option<bool> = None,
         /// An entity to spawn in the middle of the cell: a prefab's name, or a table with a scene entity's keys.
         spawn: Value as spawn_kind = Value::Nil,
     }
@@ -159,6 +161,7 @@ impl Symbol {
             whole: picture.as_ref().map(|_| Outline::WHOLE.moved(place)),
             is_solid: false,
             one_way: Some(self.one_way),
+            casts_shadows: self.cast_shadows,
             is_marker: picture.is_none() && spawn.is_some(),
             picture,
         };

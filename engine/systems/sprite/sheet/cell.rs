@@ -28,8 +28,13 @@ impl Cell {
     }
 
     /// The size of its pixels as they lie in the image.
-    pub(super) fn covered(&self) -> UVec2 {
+    pub(crate) fn covered(&self) -> UVec2 {
         if self.rotated { UVec2::new(self.stored.y, self.stored.x) } else { self.stored }
+    }
+
+    /// How many pixels it goes from its pivot, at most.
+    pub(crate) fn reach(&self) -> Vec2 {
+        self.pivot.abs().max((1.0 - self.pivot).abs()) * self.size.as_vec2()
     }
 
     pub(super) fn check(&self, image: UVec2) -> Result<(), DataError> {

@@ -7,6 +7,7 @@ mod exported;
 mod frame_names;
 mod json;
 mod pages;
+mod silhouette;
 mod timeline;
 mod written;
 
@@ -79,6 +80,11 @@ impl Data for FrameName {
 /// Frames on one image, and the clips that play them.
 pub struct Sheet {
     pub(crate) image: Arc<Image>,
+    /// Of the image's size.
+    pub(crate) normal_map: Option<Arc<Image>>,
+    pub(crate) mipmaps: bool,
+    /// The part of each frame that casts a shadow: x, y, width and height.
+    shadow_box: Option<[f32; 4]>,
     /// Never empty once loaded.
     pub frames: Vec<Cell>,
     /// In the order in which they were written.
@@ -117,6 +123,9 @@ impl Sheet {
         let partial = image.pixels.chunks_exact(4).any(|pixel| !matches!(pixel[3], 0 | 255));
         Sheet {
             image,
+            normal_map: None,
+            mipmaps: true,
+            shadow_box: None,
             frames: Vec::new(),
             clips: Vec::new(),
             pixels_per_metre: PIXELS_PER_METRE,
@@ -131,6 +140,18 @@ impl Sheet {
     /// The whole image as one frame.
     pub(super) fn whole(loader: &Loader, image: Arc<Image>) -> Sheet {
         Sheet { frames: vec![Cell::at(glam::UVec2::ZERO, image.size())], ..Sheet::new(loader, image) }
+    }
+
+    pub(super) fn set_normal_map(&mut self, normal_map: Arc<Image>) -> Result<(), DataError> {
+        let (given, own) = (normal_map.size(), self.image.size());
+        if given != own {
+            let (given, own) = (format!("{} by {}", given.x, given.y), format!("{} by {}", own.x, own.y));
+            return Err(DataError::new(format!(
+                "the normal map is {given} pixels, and must be {own}, as the image is"
+            )));
+        }
+        self.normal_map = Some(normal_map);
+        Ok(())
     }
 
     /// Returns its number.

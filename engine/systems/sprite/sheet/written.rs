@@ -36,6 +36,13 @@ crate::record! {
         /// What the image's opacity means. Unless given, "blend" if any pixel is partly transparent, and otherwise
         /// "cutout".
         alpha: Option<Alpha> = None,
+        /// A picture of the image's size and layout that gives lit sprites and tiles their relief. Green points up.
+        normal_map: Option<String> = None,
+        /// [x, y, width, height] in a frame's pixels: the part that casts a shadow, such as the foot of a tree that is
+        /// seen from above. Unless given, all that is opaque does.
+        shadow_box: Option<[f32; 4]> = None => -65_536.0..=65_536.0,
+        /// It is smoothed where it is drawn much smaller than it is, so that it does not shimmer.
+        mipmaps: bool = true,
     }
 }
 
@@ -135,6 +142,10 @@ pub(super) fn load(loader: &Loader) -> Result<Sheet, Diagnostic> {
     };
     (sheet.pixels_per_metre, sheet.filter) = (file.pixels_per_metre * sheet.scale, file.filter);
     sheet.alpha = file.alpha.unwrap_or(sheet.alpha);
+    (sheet.shadow_box, sheet.mipmaps) = (file.shadow_box, file.mipmaps);
+    if let Some(name) = &file.normal_map {
+        image_beside(loader, name).and_then(|it| sheet.set_normal_map(it)).map_err(|e| blame("normal_map", e))?;
+    }
     for name in file.frames.keys().filter(|name| sheet.names.contains_key(*name)) {
         let error = DataError::new("the atlas has a frame of this name too, which this one hides; rename one").at(name);
         loader.report(Diagnostic { severity: Severity::Warning, ..blame("frames", error) });

@@ -88,6 +88,10 @@ pub(super) struct Tileset {
     pub objectalignment: String,
     pub tilerendersize: String,
     pub fillmode: String,
+    pub properties: Properties,
+    /// These two differ between XML and JSON, and between versions.
+    pub wangsets: Json,
+    pub transformations: Json,
     /// What the shapes of its tiles were drawn on.
     pub grid: ShapeGrid,
     #[serde(deserialize_with = "tiles")]
@@ -125,6 +129,7 @@ pub(super) struct Tile {
     pub y: f32,
     pub width: Option<f32>,
     pub height: Option<f32>,
+    pub probability: Option<f64>,
     pub animation: Vec<AnimationFrame>,
     pub objectgroup: Shapes,
     pub properties: Properties,

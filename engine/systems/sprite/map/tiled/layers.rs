@@ -1,13 +1,12 @@
 //! Tiled's layers and groups, and the tiles in them.
 
-use glam::{Affine2, BVec2, DVec2, IVec2, Vec2, Vec2Swizzles};
+use glam::{Affine2, BVec2, DVec2, IVec2, Vec2};
 
 use super::format::{self, Layer};
 use super::properties::Properties;
 use super::{NUMBER, Reader, tile_in};
 use crate::core::data::{Color, Data, DataError, Diagnostic};
 use crate::systems::sprite::Sheet;
-use crate::systems::sprite::map::grid::Orientation;
 use crate::systems::sprite::map::ground::Outline;
 use crate::systems::sprite::map::palette::{TileKind, TileLayer};
 use crate::systems::sprite::map::{BlendMode, MAX_TILES, MapLayer, Picture};
@@ -15,16 +14,21 @@ use crate::systems::sprite::map::{BlendMode, MAX_TILES, MapLayer, Picture};
 /// The most cells, empty or not, that are looked at in one map.
 const MAX_CELLS: f64 = 1e8;
 
-/// The properties `solid` and `one_way`, as they pass from groups to layers to objects.
+/// The properties `solid`, `one_way` and `cast_shadows`, as they pass from groups to layers to objects.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Collision {
     pub solid: Option<bool>,
     pub one_way: bool,
+    casts_shadows: Option<bool>,
 }
 
 impl Collision {
     pub(crate) fn overridden_by(self, own: &Properties) -> Result<Collision, DataError> {
-        Ok(Collision { solid: own.get("solid")?.or(self.solid), one_way: own.get("one_way")?.unwrap_or(self.one_way) })
+        Ok(Collision {
+            solid: own.get("solid")?.or(self.solid),
+            one_way: own.get("one_way")?.unwrap_or(self.one_way),
+            casts_shadows: own.get("cast_shadows")?.or(self.casts_shadows),
+        })
     }
 }
 
@@ -80,15 +84,16 @@ impl Reader<'_> {
         }
         let order = |word: &str| if self.map.renderorder.contains(word) { -1 } else { 1 };
         let direction = IVec2::new(order("left"), order("up"));
-        filled.sort_by_cached_key(|(cell, _)| match grid.orientation {
-            Orientation::Orthogonal | Orientation::Oblique { .. } => (*cell * direction).yx().to_array(),
-            // Tiled draws these from the top of the screen down, whatever the map's render order.
-            _ => grid.foot_of(*cell).as_ivec2().yx().to_array(),
-        });
+        filled.sort_by_cached_key(|(cell, _)| grid.draw_order(*cell, direction));
 
         // A layer that slides past the others is scenery, whatever shapes its tiles have.
         let solid = collision.solid.or((self.draft.layer().parallax != Vec2::ONE).then_some(false));
-        self.draft.layer().tiles = Some(TileLayer::new(solid, collision.one_way, direction));
+        let size = if layer.chunks.is_some() { IVec2::ZERO } else { DVec2::new(layer.width, layer.height).as_ivec2() };
+        self.draft.layer().tiles = Some(TileLayer {
+            size,
+            casts_shadows: collision.casts_shadows,
+            ..TileLayer::new(solid, collision.one_way, direction)
+        });
         for (cell, gid) in filled {
             if !self.draft.map.palette.contains_key(&gid) {
                 self.add_to_palette(gid)?;
@@ -114,6 +119,7 @@ impl Reader<'_> {
             whole: grid.outline().or_else(|| Some(Outline::WHOLE.moved(place))),
             is_solid: tile.is_solid,
             one_way: tile.properties.get("one_way")?,
+            casts_shadows: tile.properties.get("cast_shadows")?,
             is_marker: false,
         };
         self.draft.map.palette.insert(gid, kind);

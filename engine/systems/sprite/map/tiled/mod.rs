@@ -7,6 +7,7 @@ mod layers;
 mod objects;
 mod properties;
 mod source;
+mod terrains;
 mod text;
 mod tileset;
 mod xml;
@@ -19,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::grid::{Grid, Orientation};
+use super::palette::NUMBER;
 use super::{Draft, MapLayer, MapObject};
 use crate::core::asset::Loader;
 use crate::core::data::{Data, DataError, Diagnostic, Rule, Value};
@@ -27,9 +29,6 @@ use format::Map;
 use layers::Collision;
 use source::Source;
 use tileset::{Tile, Tileset};
-
-/// A tile's number, without the bits that flip it.
-const NUMBER: u32 = 0x0fff_ffff;
 
 struct Reader<'a> {
     source: Rc<Source<'a>>,
@@ -84,6 +83,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
     for (first, set) in reader.tilesets.clone().iter() {
         set.tiles.keys().for_each(|number| _ = reader.add_to_palette(first.saturating_add(*number) & NUMBER));
     }
+    reader.add_terrains();
     reader.draft.map.cells = Vec2::new(map.width, map.height).as_ivec2();
     if let Some(text) = &map.backgroundcolor {
         let color = format::color(text).map_err(|error| source.blame("the background colour", text, error))?;

@@ -72,7 +72,7 @@ impl Reader<'_> {
             None => Some(class.to_owned()).filter(|class| is_prefab(self.source.loader, class)),
         };
 
-        let Collision { solid, one_way } = layer.overridden_by(&properties)?;
+        let Collision { solid, one_way, .. } = layer.overridden_by(&properties)?;
         let solid = solid.unwrap_or(one_way) && prefab.is_none();
         let (grid, opacity) = (self.draft.map.grid, object.opacity.unwrap_or(1.0).clamp(0.0, 1.0));
         let is_drawn = prefab.is_none() && object.visible != Some(false);

@@ -7,7 +7,8 @@ use super::format::color;
 use crate::core::data::{Data, DataError, Table, Value};
 
 /// The properties that the engine gives a meaning, in any letter case.
-pub(super) const RESERVED: [&str; 5] = ["pixels_per_metre", "z", "solid", "one_way", "prefab"];
+pub(super) const RESERVED: [&str; 7] =
+    ["pixels_per_metre", "z", "solid", "one_way", "prefab", "cast_shadows", "normal_map"];
 
 /// Custom properties, as plain data. Of two with one name, the later counts.
 #[derive(Clone, Default, Deserialize)]

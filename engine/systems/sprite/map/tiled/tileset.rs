@@ -10,6 +10,7 @@ use super::format;
 use super::objects::{outlines_of, place_of};
 use super::properties::Properties;
 use super::source::Source;
+use super::terrains::{self, TerrainSet};
 use crate::core::data::{Data, DataError, Diagnostic, Value};
 use crate::systems::sprite::map::grid::{self, Orientation};
 use crate::systems::sprite::map::ground::Outline;
@@ -32,6 +33,7 @@ pub(super) struct Tile {
 pub(super) struct Tileset {
     pub name: String,
     pub tiles: BTreeMap<u32, Tile>,
+    pub terrains: Vec<TerrainSet>,
     /// Pixels by which its tiles are drawn off their cells.
     offset: Vec2,
     /// The point of a tile object that its position names, in a square of side 1. `None` leaves it to the map.
@@ -86,7 +88,17 @@ impl Tileset {
             }
         };
         let (fitted, keeps_aspect) = (set.tilerendersize == "grid", set.fillmode == "preserve-aspect-fit");
-        Ok(Tileset { name: set.name, tiles, offset: set.tileoffset.into(), alignment, fitted, keeps_aspect })
+        // A fault in these is no reason not to show the map.
+        let terrains = terrains::read(&set).inspect_err(|error| source.warn("the tileset", &set.name, error));
+        Ok(Tileset {
+            name: set.name,
+            tiles,
+            terrains: terrains.unwrap_or_default(),
+            offset: set.tileoffset.into(),
+            alignment,
+            fitted,
+            keeps_aspect,
+        })
     }
 
     /// Takes a square of side 1 to a tile's picture, in a `room` whose bottom left corner is at `foot`. The top four
@@ -144,6 +156,7 @@ fn cut(source: &Source, set: &format::Tileset) -> Result<(Vec<Sheet>, Frames), D
             Value::table([("size", size), ("margin", set.margin.to_value()), ("spacing", set.spacing.to_value())]);
         let grid = Grid::from_value(&grid).map_err(blame)?;
         sheet.frames.extend(grid.cells(grid.fit(sheet.image.size()).map_err(blame)?));
+        add_normal_map(source, set, &set.properties, &mut sheet)?;
         let frames = (0..sheet.frames.len()).map(|frame| (frame as u32, (0, frame))).collect();
         return Ok((vec![sheet], frames));
     }
@@ -154,6 +167,7 @@ fn cut(source: &Source, set: &format::Tileset) -> Result<(Vec<Sheet>, Frames), D
         if index == sheets.len() {
             sheets.push(Sheet::new(source.loader, source.image(name, tile.transparentcolor.as_ref())?));
         }
+        add_normal_map(source, set, &tile.properties, &mut sheets[index])?;
         let whole = sheets[index].image.size();
         let size = UVec2::new(tile.width.map_or(whole.x, |it| it as u32), tile.height.map_or(whole.y, |it| it as u32));
         let frame = sheets[index].add_frame(None, Cell::at(Vec2::new(tile.x, tile.y).as_uvec2(), size));
@@ -161,6 +175,19 @@ fn cut(source: &Source, set: &format::Tileset) -> Result<(Vec<Sheet>, Frames), D
             .insert(tile.id as u32, (index, frame.map_err(|error| blame(error.at(format_args!("tile {}", tile.id))))?));
     }
     Ok((sheets, frames))
+}
+
+fn add_normal_map(
+    source: &Source,
+    set: &format::Tileset,
+    properties: &Properties,
+    sheet: &mut Sheet,
+) -> Result<(), Diagnostic> {
+    let blame = |error: DataError| source.blame("the tileset", &set.name, error);
+    match properties.get::<String>("normal_map").map_err(blame)?.filter(|name| !name.is_empty()) {
+        Some(name) => sheet.set_normal_map(source.image(&name, None)?).map_err(blame),
+        None => Ok(()),
+    }
 }
 
 /// Returns the sheet, first frame and clip of an animated tile.

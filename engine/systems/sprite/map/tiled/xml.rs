@@ -97,6 +97,9 @@ fn adopt(
         }
         ("objectgroup", "object") => append("objects", child.into()),
         ("tileset", "tile") => append("tiles", child.into()),
+        ("wangsets", "wangset") => append("wangsets", child.into()),
+        ("wangset", "wangcolor") => append("colors", child.into()),
+        ("wangset", "wangtile") => append("wangtiles", child.into()),
         ("animation", "frame") => append("animation", child.into()),
         ("data" | "chunk", "tile") => append("data", child.remove("gid").unwrap_or(json!(0))),
         ("data", "chunk") => {
@@ -112,7 +115,7 @@ fn adopt(
             child.entry("value").or_insert(members.unwrap_or(content.into()));
             append("properties", child.into());
         }
-        (_, "properties" | "animation") => {
+        (_, "properties" | "animation" | "wangsets") => {
             if let Some(Value::Array(items)) = child.remove(name) {
                 items.into_iter().for_each(|item| append(name, item));
             }
