@@ -131,8 +131,31 @@ fn a_save_and_a_snapshot_hold_no_shapes_and_play_goes_on_bit_for_bit() {
     play.game.seek(before);
     assert_eq!(play.ticks(60).clean().hash(), hash);
 
+    // A chunk that has just changed has work pending in the solver.
+    play.eval(&lua("tilemaps.fill(level, at(30, 0), at(40, 0), nil)"));
+    play.game.save("dug").unwrap();
+    let mut dug = Play::open(Options { load: Some("dug".to_owned()), ..pack.options() });
+    assert_eq!(dug.ticks(40).clean().hash(), play.ticks(40).hash());
+    assert!(height(&mut play) < -0.5);
+
     pack.edit("maps/m.toml", "frame = 0, solid = true", "frame = 0");
     assert!(height(load().ticks(60)) < -2.0, "the shapes follow the file");
+}
+
+#[test]
+fn a_scene_that_is_kept_has_its_solid_tiles_again_after_a_load() {
+    let pack = level("[layers.main]");
+    pack.edit("scenes/main.toml", "background = {}", "background = {}\nscene_state.keep = true");
+    pack.write("scenes/other.toml", "");
+    let mut play = pack.play();
+    play.eval(&checks(4));
+    play.eval("world.load_scene('other')");
+    let ray = "physics.raycast(vector.create(2.5, 5, 0), vector.create(2.5, -20, 0)) ~= nil";
+    assert_eq!(play.ticks(2).eval(ray), "false");
+    play.game.save("s").unwrap();
+    let mut play = Play::open(Options { load: Some("s".to_owned()), ..pack.options() });
+    play.eval("world.load_scene('main')");
+    assert_eq!(play.ticks(2).clean().eval(ray), "true");
 }
 
 #[test]

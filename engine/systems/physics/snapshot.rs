@@ -52,8 +52,7 @@ impl SystemState for Physics {
     }
 
     fn save_exact(&self) -> Vec<u8> {
-        let bytes = postcard::to_stdvec(&self.solver).expect("the solver holds only plain data and built-in shapes");
-        self.derived.cut_shapes(&self.solver, bytes)
+        self.derived.solver_bytes(&self.solver).expect("the solver holds only plain data and built-in shapes")
     }
 
     fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::shape::{HeightField, Triangle};
 use rapier3d::parry::utils::Array2;
-use rapier3d::prelude::{Aabb, Collider, PhysicsWorld, Pose, Ray, SharedShape};
+use rapier3d::prelude::{Aabb, Collider, ColliderSet, PhysicsWorld, Pose, Ray, SharedShape};
 use serde::{Serialize, Serializer};
 
 use super::shape::{ShapeDescription, checked};
@@ -39,7 +39,7 @@ pub(super) fn stand_in() -> HeightField {
 }
 
 /// `set_shape` would make rapier drop the collider's contacts and wake what rests on it.
-fn swap_shape(collider: &mut Collider, shape: SharedShape) {
+pub(super) fn swap_shape(collider: &mut Collider, shape: SharedShape) {
     let offset = std::ptr::from_ref(collider.shared_shape()).addr() - std::ptr::from_ref(collider).addr();
     assert!(offset + size_of::<SharedShape>() <= size_of::<Collider>(), "a collider holds its shape in a field");
     // SAFETY: the assertion shows that the shape lies within the collider, to which this has the only reference.
@@ -59,15 +59,19 @@ pub(super) fn list_as_modified(state: &mut State) {
 
 /// Writes what rapier itself would, with a stand-in for each height field.
 pub(super) fn serialize_without_heights<S: Serializer>(rapier: &PhysicsWorld, to: S) -> Result<S::Ok, S::Error> {
-    let terrains = Vec::from_iter(rapier.colliders.iter().filter(|it| is_terrain(it.1)).map(|(handle, _)| handle));
-    if terrains.is_empty() {
-        return rapier.serialize(to);
+    match rapier.colliders.iter().any(|(_, collider)| is_terrain(collider)) {
+        true => without_heights(rapier, rapier.colliders.clone()).serialize(to),
+        false => rapier.serialize(to),
     }
-    let mut colliders = rapier.colliders.clone();
+}
+
+/// The same, with a copy of its colliders in place of its own.
+pub(super) fn without_heights(rapier: &PhysicsWorld, mut colliders: ColliderSet) -> impl Serialize {
+    let terrains = Vec::from_iter(colliders.iter().filter(|it| is_terrain(it.1)).map(|(handle, _)| handle));
     terrains.into_iter().for_each(|handle| swap_shape(&mut colliders[handle], SharedShape::new(stand_in())));
     let PhysicsWorld { gravity, integration_parameters, islands, broad_phase, narrow_phase, bodies, .. } = rapier;
     let before = (gravity, integration_parameters, islands, broad_phase, narrow_phase, bodies);
-    (before, colliders, &rapier.impulse_joints, &rapier.multibody_joints, &rapier.soft_bodies).serialize(to)
+    (before, colliders, &rapier.impulse_joints, &rapier.multibody_joints, &rapier.soft_bodies)
 }
 
 /// Replaces the stand-ins of a solver that has just been restored.
