@@ -34,6 +34,10 @@ pub mod model {
     pub use crate::systems::model::{Animation, Material, Mesh, Model, Shape};
 }
 
+pub mod navigation {
+    pub use crate::systems::navigation::{NavAgent, Navigation};
+}
+
 pub mod overlay {
     pub use crate::systems::overlay::Overlay;
 }

@@ -18,6 +18,13 @@ local Door: Behaviour = {
     },
 }
 
+-- Paths lead through it only while it is open.
+function Door:start()
+    if not self.nav_obstacle then
+        self.nav_obstacle = {}
+    end
+end
+
 function Door:on_signal(name: string)
     if name == self.opened_by then
         self.holds += 1

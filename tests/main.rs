@@ -8,6 +8,7 @@ mod fx;
 mod io;
 mod lua;
 mod manual;
+mod navigation;
 mod ogre;
 mod physics;
 mod render;

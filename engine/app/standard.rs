@@ -4,7 +4,8 @@ use super::settings;
 use crate::core::state::Registry;
 use crate::present::{particle, render};
 use crate::systems::{
-    camera, environment, image, input, language, light, model, physics, sound, sprite, terrain, text, trail, ui,
+    camera, environment, image, input, language, light, model, navigation, physics, sound, sprite, terrain, text,
+    trail, ui,
 };
 
 impl Registry {
@@ -29,6 +30,8 @@ impl Registry {
             terrain::register,
             // Before physics, which needs the shapes of tile maps back before it is restored.
             sprite::register,
+            // Before physics, which then finds the agents where they have walked to.
+            navigation::register,
             physics::register,
             trail::register,
             particle::register,

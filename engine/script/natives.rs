@@ -38,6 +38,7 @@ pub(super) fn create(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     let natives = Natives { lua, host, table: lua.create_table_from([("property_names", &host.keys)])? };
     add_entities(&natives)?;
     add_world(&natives)?;
+    add_operations(&natives)?;
     add_errors(&natives)?;
     add_code(&natives)?;
     add_state(&natives)?;
@@ -58,6 +59,21 @@ fn freeze(value: &LuaValue) {
 
 fn entity_in(host: &Host, table: Option<Table>) -> Option<Entity> {
     values::entity_of(host, &table?)
+}
+
+/// A save may name an operation that this program lacks, which is then over.
+fn add_operations(natives: &Natives) -> mlua::Result<()> {
+    natives.add("poll_operation", |lua, host, (name, id): (mlua::BorrowedStr, u64)| {
+        let results = host.with(|state| match state.registry.api.operation_named(&name) {
+            Some(operation) => (operation.poll)(state, Entity(id)),
+            None => Some(Vec::new()),
+        });
+        results.map(|results| values::to_lua(lua, host, &Value::List(results))).transpose()
+    })?;
+    natives.add("cancel_operation", |_, host, (name, id): (mlua::BorrowedStr, u64)| {
+        host.with(|state| state.registry.api.operation_named(&name).map(|it| (it.cancel)(state, Entity(id))));
+        Ok(())
+    })
 }
 
 fn add_entities(natives: &Natives) -> mlua::Result<()> {

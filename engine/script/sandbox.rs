@@ -45,7 +45,7 @@ macro_rules! sources {
 /// Each file of `runtime/` is here by name. The order does not matter.
 const SOURCES: &[(&str, &str)] = &sources![
     attaching behaviours calls chunks console core declarations edits entities environments errors extensions
-    failures globals groups loading memory native order output patches persist phases queues running saving scripts
+    failures globals groups loading memory native operations order output patches persist phases queues running saving scripts
     signals starting stopping system tables tasks timers tweens types verify waking
 ];
 
@@ -118,7 +118,8 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;
-    let live_globals = add_api(lua, host, &globals, &entities.get("methods")?)?;
+    let as_task = modules.get(lua, "operations")?.get("as_task")?;
+    let live_globals = add_api(lua, host, &globals, &entities.get("methods")?, &as_task)?;
     let globals = publish(lua, &globals)?;
     loading.get::<Function>("publish")?.call::<()>(&globals)?;
     let builtins = Builtins::new(lua, [&globals, &written.get("builtins")?], &host.numbers)?;
@@ -202,15 +203,21 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
 }
 
 /// Returns the names of the libraries that have properties.
-fn add_api(lua: &Lua, host: &Rc<Host>, globals: &Table, methods: &Table) -> mlua::Result<Vec<String>> {
+fn add_api(
+    lua: &Lua,
+    host: &Rc<Host>,
+    globals: &Table,
+    methods: &Table,
+    as_task: &Function,
+) -> mlua::Result<Vec<String>> {
     let mut properties: BTreeMap<&str, BTreeMap<&str, Function>> = BTreeMap::new();
     let registry = host.state.borrow().registry.clone();
     for binding in registry.api.bindings.iter().cloned() {
-        let (form, name, host) = (binding.form, binding.name, host.clone());
+        let (form, name, starts_task, host) = (binding.form, binding.name, binding.starts_task, host.clone());
         let function =
             lua.create_function(move |lua, arguments: MultiValue| host.call_binding(lua, &binding, arguments))?;
         let Some((library, key)) = name.split_once('.') else {
-            methods.set(name, function)?;
+            methods.set(name, if starts_task { as_task.call((name, function))? } else { function })?;
             continue;
         };
         if !globals.contains_key(library)? {

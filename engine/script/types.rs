@@ -62,7 +62,7 @@ impl Types {
     }
 
     fn member(&mut self, name: &str, binding: &Binding) -> String {
-        let result = self.of(&binding.result, Direction::Output);
+        let result = if binding.starts_task { "Task".to_owned() } else { self.of(&binding.result, Direction::Output) };
         let parameters =
             binding.parameters.iter().map(|(name, kind)| format!("{name}: {}", self.of(kind, Direction::Input)));
         let of = match binding.form {

@@ -8,6 +8,7 @@ pub(crate) mod input;
 pub(crate) mod language;
 pub(crate) mod light;
 pub(crate) mod model;
+pub(crate) mod navigation;
 pub(crate) mod overlay;
 pub(crate) mod physics;
 pub(crate) mod sound;

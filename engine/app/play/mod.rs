@@ -29,5 +29,6 @@ pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::Rgba
     if state.systems.get::<Physics>().shows_debug() {
         crate::systems::physics::draw_debug(state, &mut overlay);
     }
+    crate::systems::navigation::draw_debug(state, &mut overlay, false);
     renderer.capture(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 })
 }

@@ -181,6 +181,7 @@ impl Player {
         if self.shows_physics || state.systems.get::<Physics>().shows_debug() {
             physics::draw_debug(&state, &mut overlay);
         }
+        crate::systems::navigation::draw_debug(&state, &mut overlay, self.shows_physics);
         if self.shows_statistics {
             let rows = [
                 ("frame", format!("{:.1} ms", self.frame_seconds * 1e3)),

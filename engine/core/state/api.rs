@@ -13,6 +13,17 @@ pub struct Api {
     pub bindings: Vec<Binding>,
     /// The tables that callbacks get, which no signature here names.
     pub(crate) tables: Vec<Kind>,
+    /// By the name of the method that starts each.
+    operations: Vec<(&'static str, Operation)>,
+}
+
+/// Something that a system does for an entity over many ticks, and that a script waits for as it does for a task.
+#[derive(Clone, Copy)]
+pub(crate) struct Operation {
+    /// Runs in each tick. Once it is over, this gives the results of the wait.
+    pub poll: fn(&State, Entity) -> Option<Vec<Value>>,
+    /// Runs when its task is cancelled, but not when a new call replaces it. The entity may be gone.
+    pub cancel: fn(&mut State, Entity),
 }
 
 /// How a script reaches a [`Binding`].
@@ -44,6 +55,8 @@ pub struct Binding {
     pub(crate) reports_press: bool,
     /// [`State::calling_mod`] is set before each call.
     pub(crate) needs_caller: bool,
+    /// It starts an [`Operation`].
+    pub(crate) starts_task: bool,
 }
 
 impl Binding {
@@ -100,6 +113,23 @@ impl Api {
         self.add(Form::Method, name, doc, parameters, R::kind(), call)
     }
 
+    /// Adds a method that starts an [`Operation`], and gives its task. An entity has one of each name at a time.
+    pub(crate) fn operation<A: Arguments<N>, const N: usize>(
+        &mut self,
+        name: &'static str,
+        doc: &'static str,
+        names: [&'static str; N],
+        start: impl Fn(&mut State, Entity, A) -> Result<(), DataError> + 'static,
+        operation: Operation,
+    ) {
+        self.operations.push((name, operation));
+        self.method(name, doc, names, start).starts_task = true;
+    }
+
+    pub(crate) fn operation_named(&self, name: &str) -> Option<Operation> {
+        self.operations.iter().find(|(own, _)| *own == name).map(|(_, operation)| *operation)
+    }
+
     /// Adds `library.name`, which scripts can read but not set.
     pub fn property<R: Data>(
         &mut self,
@@ -140,6 +170,7 @@ impl Api {
             changes_settings,
             reports_press,
             needs_caller,
+            starts_task: false,
         })
     }
 }

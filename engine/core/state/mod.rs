@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use api::Operation;
 pub use api::{Api, Arguments, Binding, Form};
 pub(crate) use preferences::{Preferences, Store};
 pub use queue::QueueLimit;

@@ -32,6 +32,12 @@ export type Native = {
     read check_name_clashes: (behaviours: { string }, only_report: boolean?) -> (),
     read color: (text: string) -> vector,
 
+    -- Operations, from `natives.rs`.
+
+    -- The result is nil while it goes on, and then the results of the wait for it.
+    read poll_operation: (name: string, id: number) -> { unknown }?,
+    read cancel_operation: (name: string, id: number) -> (),
+
     -- The world, from `natives.rs`.
 
     -- The result is false while files load.

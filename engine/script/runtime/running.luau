@@ -19,7 +19,7 @@ local getmetatable: (unknown) -> unknown = getmetatable
 local now, resume, sleep, finish = core.now, native.resume_task, tasks.sleep, tasks.finish
 local FAILED, FINISHED, WAITS_A_TICK = tasks.FAILED, tasks.FINISHED, tasks.WAITS_A_TICK
 
--- `timers` and `tweens` put their steps here, under the `code` of their tasks.
+-- `timers`, `tweens` and `operations` put their steps here, under the `code` of their tasks.
 local built_in: { [string]: Step } = {}
 
 local running = { built_in = built_in }

@@ -162,6 +162,10 @@ local function finish(task: Task, results: Packed?)
 end
 tasks.finish = finish
 
+-- A built-in task that has something to undo when it is cancelled puts that here, under its `code`.
+local on_cancel: { [string]: (Task) -> () } = {}
+tasks.on_cancel = on_cancel
+
 local function if_unawaited(task: Task?): Task?
     return if task and #(task.waiters :: { Task }) == 0 then task else nil
 end
@@ -170,7 +174,10 @@ end
 local function cancel(first: Task?)
     local task = first
     while task and task.frame do
-        local awaited = task.awaited
+        local awaited, undo = task.awaited, on_cancel[task.code]
+        if undo then
+            undo(task)
+        end
         task.handle.cancelled = true
         finish(task, nil)
         task = if_unawaited(awaited)

@@ -33,6 +33,7 @@ mod snapshot;
 mod solids;
 mod spin;
 mod static_bvh;
+mod statics;
 mod stepping;
 mod surface;
 mod terrain;
@@ -66,6 +67,7 @@ pub(crate) use query::{overlap, shape_cast};
 pub(crate) use settings::PhysicsSettings;
 pub(crate) use shape::{BodyShape, Part, PartShape};
 pub(crate) use solids::Solids;
+pub(crate) use statics::{ShapeId, StaticShape, static_shapes};
 pub(crate) use trigger::Trigger;
 
 use crate::core::asset::Assets;

@@ -8,7 +8,11 @@ use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ColliderSet, PhysicsWorl
 use super::link::{Owner, Role};
 
 #[derive(Default)]
-pub(super) struct StaticBvh(Bvh);
+pub(super) struct StaticBvh {
+    tree: Bvh,
+    /// Rises when a leaf may have come, gone or changed.
+    pub revision: u64,
+}
 
 impl StaticBvh {
     pub(crate) fn of(rapier: &PhysicsWorld) -> StaticBvh {
@@ -20,19 +24,25 @@ impl StaticBvh {
     /// Follows a change of a collider's place, shape or role.
     pub(crate) fn update(&mut self, rapier: &PhysicsWorld, handle: ColliderHandle) {
         let (collider, leaf) = (&rapier.colliders[handle], handle.into_raw_parts().0);
+        self.revision += u64::from(Owner::of(collider).role != Role::Character || self.tree.leaf_node(leaf).is_some());
         // A leaf that is moved in place leaves its ancestors as large as they ever were.
-        self.0.remove(leaf);
+        self.tree.remove(leaf);
         let Some(rigid) = collider.parent().map(|body| &rapier.bodies[body]) else { return };
         if !rigid.is_dynamic() && Owner::of(collider).role == Role::Solid {
             // A kinematic body travels to its collider during the next step.
             let start = rigid.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
-            self.0.insert(collider.shape().compute_swept_aabb(&start, collider.position()), leaf);
+            self.tree.insert(collider.shape().compute_swept_aabb(&start, collider.position()), leaf);
         }
+    }
+
+    /// The numbers of the colliders that may reach into a box, in no order.
+    pub(crate) fn leaves<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
+        self.tree.intersect_aabb(bounds)
     }
 
     /// Those that reach into a box and can touch `visitor`, oldest first.
     pub(crate) fn near<'a>(&self, all: &'a ColliderSet, bounds: &Aabb, visitor: &Collider) -> Vec<&'a Collider> {
-        let found = self.0.intersect_aabb(bounds).filter_map(|leaf| Some(all.get_unknown_gen(leaf)?.0));
+        let found = self.tree.intersect_aabb(bounds).filter_map(|leaf| Some(all.get_unknown_gen(leaf)?.0));
         let touches = |collider: &&Collider| {
             collider.collision_groups().test(visitor.collision_groups()) && collider.compute_aabb().intersects(bounds)
         };

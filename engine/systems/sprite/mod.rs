@@ -20,6 +20,7 @@ pub(crate) use batch::{Batch, DrawStyle, PAGE};
 pub(crate) use component::FrameSource;
 pub(crate) use component::Placement;
 pub use component::Sprite;
+pub(crate) use map::Floor;
 pub use map::TileMap;
 pub(crate) use map::{BlendMode, LiveMap, MapLayer, TileEdits, Tiles};
 pub(crate) use quad::Quad;

@@ -3,6 +3,7 @@
 #[cfg(not(target_os = "emscripten"))]
 mod editor;
 mod fx;
+mod navigation;
 mod physics;
 mod render;
 mod scripts;
@@ -44,6 +45,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
         render::BENCHMARKS,
         fx::BENCHMARKS,
         tiles::BENCHMARKS,
+        navigation::BENCHMARKS,
         worlds::BENCHMARKS,
         of_editor,
     ]

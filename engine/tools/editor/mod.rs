@@ -126,6 +126,7 @@ impl Editor {
             if self.workspace.shows_bodies {
                 physics::draw_debug(state, &mut overlay);
             }
+            crate::systems::navigation::draw_debug(state, &mut overlay, false);
             renderer.draw(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
         });
         self.painter.get_or_insert_with(Painter::new).paint(std::mem::take(&mut self.picture), size, dpi);

@@ -64,7 +64,7 @@ fn row(page: &mut Page, api: &Api, group: &Group, member: &Member) -> [String; 4
 
 fn gives(page: &mut Page, member: &Member, binding: Option<&Binding>) -> String {
     let noun = match binding {
-        Some(binding) if member.gives != "vector" => noun(page, &binding.result, Usage::Read),
+        Some(binding) if member.gives != "vector" && !binding.starts_task => noun(page, &binding.result, Usage::Read),
         _ => luau_noun(&member.gives),
     };
     if member.gives.ends_with('?') { format!("{noun} or nil") } else { noun }

@@ -9,7 +9,7 @@ use super::brush::Brush;
 use super::edits::{FARTHEST, MAX_CHUNKS, MOD_CHUNKS, TileEdits, chunk_of};
 use super::live::LiveMap;
 use super::palette::EMPTY;
-use super::{TileMap, Tiles, paths};
+use super::{TileMap, Tiles};
 use crate::core::data::{Data, DataError, Entity, Value};
 use crate::core::state::{Api, State};
 
@@ -80,8 +80,6 @@ pub(in crate::systems::sprite) fn bind(api: &mut Api) {
         let describe = |holder| state.world.get::<Tiles>(holder)?.object_of(entity, &map_of(state, holder).ok()?.0);
         Ok(state.world.parent(entity).and_then(describe).unwrap_or(Value::Nil))
     });
-    let doc = "The points to walk through to `to`, round the solid tiles of the map that both are on; nil if there is no way.";
-    api.function("navigation.path", doc, ["from", "to"], |state, (from, to)| paths::find(state, from, to));
 }
 
 impl TileMap {

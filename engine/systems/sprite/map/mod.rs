@@ -8,6 +8,7 @@ mod brush;
 mod component;
 mod draft;
 mod edits;
+mod floor;
 mod grid;
 mod ground;
 mod live;
@@ -30,6 +31,7 @@ pub(super) use api::bind;
 pub(crate) use component::Tiles;
 pub(super) use component::{Maps, adopt, sync};
 pub(crate) use edits::TileEdits;
+pub(crate) use floor::Floor;
 pub(crate) use live::LiveMap;
 
 use super::{Quad, Sheet};

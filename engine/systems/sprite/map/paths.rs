@@ -1,97 +1,46 @@
-//! Paths through the cells of a tile map that have nothing solid.
+//! Paths through the free cells of a tile map.
 
-use std::cell::RefCell;
-
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec3};
 use pathfinding::prelude::astar;
-use rustc_hash::FxHashMap;
 
-use super::Tiles;
-use super::api::with_map;
+use super::Floor;
+use super::floor::MAX_STRAIGHT;
 use super::grid::Orientation;
-use super::live::{LiveLayer, LiveMap};
-use super::palette::EMPTY;
-use crate::core::data::{DataError, Entity};
-use crate::core::state::State;
+use crate::core::data::DataError;
 
 /// The most cells that one search goes through.
 const MAX_CELLS: usize = 300_000;
 /// Costs are whole numbers, in this many parts of a cell's side.
 const PARTS: f32 = 1000.0;
 
-/// On the oldest map that has both points.
-pub(super) fn find(state: &State, from: Vec3, to: Vec3) -> Result<Option<Vec<Vec3>>, DataError> {
-    let mut holders = Vec::from_iter(state.world.query::<hecs::With<&Entity, &Tiles>>().iter().copied());
-    holders.retain(|holder| with_map(state, *holder, |_| Ok(())).is_ok());
-    if holders.is_empty() {
-        return Err(DataError::new("paths lead over a `tilemap`, and this scene has none"));
-    }
-    holders.sort_unstable();
-    for holder in holders {
-        let pose = state.world.pose(holder);
-        let search = |map: LiveMap| {
-            let (floor, ends) = (Floor::new(map), [from, to].map(|point| pose.to_local(point)));
-            let cells @ [start, goal] = ends.map(|point| map.map.grid.cell_at(floor.pixel(point)));
-            if !cells.into_iter().all(|cell| floor.has(cell)) {
-                return Ok(None);
-            }
-            let place = |cell: IVec2| pose.to_world(map.map.middle_of(cell).with_z(ends[0].z));
-            Ok(Some(floor.turns(start, goal)?.map(|turns| turns.into_iter().map(place).chain([to]).collect())))
-        };
-        if let Some(path) = with_map(state, holder, search)? {
-            return Ok(path);
+impl Floor<'_> {
+    /// By the middles of cells, and then to `to`. It adds the number of cells that it went through to `work`.
+    pub(crate) fn path(&self, from: Vec3, to: Vec3, work: &mut usize) -> Result<Option<Vec<Vec3>>, DataError> {
+        if !self.has(from) || !self.has(to) {
+            return Ok(None);
         }
-    }
-    Ok(None)
-}
-
-struct Floor<'a> {
-    map: LiveMap<'a>,
-    /// Those that do not slide past.
-    layers: Vec<LiveLayer<'a>>,
-    is_free: RefCell<FxHashMap<IVec2, bool>>,
-}
-
-impl<'a> Floor<'a> {
-    fn new(map: LiveMap<'a>) -> Floor<'a> {
-        let layers = map.layers().filter(|layer| layer.layer.parallax == Vec2::ONE).collect();
-        Floor { map, layers, is_free: RefCell::default() }
+        let turns = self.turns(self.cell_at(from), self.cell_at(to), work)?;
+        Ok(turns.map(|turns| turns.into_iter().map(|cell| self.place(cell, from)).chain([to]).collect()))
     }
 
-    fn pixel(&self, point: Vec3) -> Vec2 {
-        Vec2::new(point.x, -point.y) * self.map.map.pixels_per_metre
-    }
-
-    fn middle(&self, cell: IVec2) -> Vec2 {
-        self.pixel(self.map.map.middle_of(cell))
-    }
-
-    /// Whether a cell is within the file's size, or has a tile or had one set.
-    fn has(&self, cell: IVec2) -> bool {
-        let point = self.map.map.middle_of(cell);
-        let is_filled = |it: &LiveLayer| it.edit(it.cell_at(point)).is_some() || it.tile(it.cell_at(point)) != EMPTY;
-        let is_within = cell.min_element() >= 0 && cell.cmplt(self.map.map.cells).all();
-        cell.clamp(IVec2::splat(-1 << 27), IVec2::splat(1 << 27)) == cell
-            && (is_within || self.layers.iter().any(is_filled))
-    }
-
-    fn is_free(&self, cell: IVec2) -> bool {
-        let (map, point) = (self.map.map, self.map.map.middle_of(cell));
-        let is_solid = |layer: &LiveLayer| {
-            let solids = map.palette.get(&layer.tile(layer.cell_at(point))).map(|kind| kind.solids(layer.tiles));
-            solids.is_some_and(|(outlines, one_way)| !outlines.is_empty() && !one_way)
-        };
-        let has_object = || map.loose.reaches(self.middle(cell), 0.45 * map.grid.cell.min_element());
-        *self
-            .is_free
-            .borrow_mut()
-            .entry(cell)
-            .or_insert_with(|| self.has(cell) && !self.layers.iter().any(is_solid) && !has_object())
+    /// A path from `from` without the corners that a walker can cut, and all at that point's depth.
+    pub(crate) fn straighten(&self, mut from: Vec3, path: &[Vec3], radius: f32) -> Vec<Vec3> {
+        let depth = self.pose.to_local(from).z;
+        let end = path.last().map(|end| self.pose.to_world(self.pose.to_local(*end).with_z(depth)));
+        let mut corners = Vec::new();
+        for pair in path.windows(2) {
+            let cells = (self.cell_at(pair[1]) - self.cell_at(from)).as_vec2().length();
+            if cells > MAX_STRAIGHT / 4.0 || !self.is_clear(from, pair[1], radius) {
+                from = *corners.push_mut(pair[0]);
+            }
+        }
+        corners.extend(end.map(|end| self.standing_point(end, radius)));
+        corners
     }
 
     /// Across a side, or across a corner between two free cells.
     fn can_step(&self, from: IVec2, step: IVec2) -> bool {
-        let (grid, to) = (self.map.map.grid, from + step);
+        let (grid, to) = (self.map.grid, from + step);
         let is_clear = match grid.orientation {
             Orientation::Staggered { .. } => {
                 let (between, aside) =
@@ -107,11 +56,11 @@ impl<'a> Floor<'a> {
     }
 
     /// The cells at which the shortest way begins, turns and ends.
-    fn turns(&self, start: IVec2, goal: IVec2) -> Result<Option<Vec<IVec2>>, DataError> {
+    fn turns(&self, start: IVec2, goal: IVec2, work: &mut usize) -> Result<Option<Vec<IVec2>>, DataError> {
         if start != goal && !self.is_free(goal) {
             return Ok(None);
         }
-        let grid = self.map.map.grid;
+        let grid = self.map.grid;
         let length =
             |from: IVec2, to: IVec2| self.middle(from).distance(self.middle(to)) / grid.cell.min_element() * PARTS;
         // On square cells, the shortest way with nothing in it is known, and far fewer cells are tried.
@@ -134,6 +83,7 @@ impl<'a> Floor<'a> {
             Vec::from_iter(steps.map(|step| (*cell + step, length(origin, origin + step).round() as u64)))
         };
         let found = astar(&start, onward, least, |cell| *cell == goal);
+        *work += tried;
         if tried > MAX_CELLS {
             return Err(DataError::new(format!(
                 "the search went through {MAX_CELLS} cells, and gave up; ask for a nearer goal"
