@@ -31,7 +31,8 @@ pub mod light {
 }
 
 pub mod model {
-    pub use crate::systems::model::{Animation, Material, Mesh, Model, Shape};
+    pub use crate::systems::animation::Animation;
+    pub use crate::systems::model::{Material, Mesh, Model, Shape};
 }
 
 pub mod navigation {

@@ -1,5 +1,5 @@
 --!strict
--- Walks, runs, turns and jumps a `character`, with its animation and footsteps. See prefabs/player.toml.
+-- Walks, runs, turns, crouches and jumps a `character`, with its animation and footsteps. See prefabs/player.toml.
 local Player: Behaviour = {
     fields = {
         speed = 4, -- m/s
@@ -11,19 +11,26 @@ local Player: Behaviour = {
         look_scale = 1, -- multiplies all turning and tilting: less than 1 steadies the aim through a scope
         jump_height = 1.1, -- metres; 0 for no jumping
         jump_grace = 0.1, -- seconds that a jump may come after a ledge, or before a landing
+        crouch_height = 1.3, -- metres; 0 for no crouching
+        crouch_factor = 0.4, -- what crouching multiplies `speed` by
         figure = field.entity, -- a child that has the mesh and animation, and turns to face the way that it walks
         figure_response = 14, -- how fast it does so, per second
+        figure_yaw = 0, -- degrees added to its turn: 180 for a model that faces +Z
         walk_clip = "walk", -- the model's clip for walking and running
         walk_rate = 1.6, -- times its authored speed
         run_rate_factor = 1.5, -- what running multiplies `walk_rate` by
         stand_clip = "stand", -- its clip for standing
         stand_rate = 0.32, -- times its authored speed
+        crouch_clip = "crouch", -- its clip for crouching, at `stand_rate`; a model without it stands
+        crouch_walk_clip = "crouch_walk", -- its clip for walking crouched; a model without it walks
+        crouch_walk_rate = 1.5, -- times its authored speed
         step_sound = "sounds/footstep.wav", -- "" for none
         step_volume = 0.5, -- 1 is as recorded
         step_length = 1.25, -- metres really travelled on the ground between footsteps
 
         -- Kept up by this script.
         walking = vector.zero, -- the velocity that the legs are trying for
+        standing_height = field.any, -- metres, while it crouches; otherwise nil
         steady_turn = 0, -- this tick's degrees of turn that were not the mouse's
         heading = field.any, -- the yaw that the figure is turning to, in the world
         last_yaw = field.any, -- where its own turning left it
@@ -37,13 +44,29 @@ local Player: Behaviour = {
 -- Degrees in a tick. A player that has turned further was set that way by a script.
 local FASTEST_GROUND_TURN = 15
 
+local function has_clip(figure: Entity, clip: string): boolean
+    if figure.animation.clip == clip then
+        return true
+    end
+    -- This fails for a figure that has no model.
+    local loaded, clips = pcall(figure.model_clips, figure)
+    for name in (if loaded then clips else {}) :: { [string]: number } do
+        if string.lower(name) == string.lower(clip) then
+            return true
+        end
+    end
+    return false
+end
+
 function Player:update(dt: number)
     local yaw_before = self.rotation.y
     self:turn(dt)
     self:follow_ground(yaw_before)
     local steer = input.vector("strafe_left", "strafe_right", "move_back", "move_forward")
-    local running = input.held("run")
-    local speed = self.speed * (if running then self.run_factor else 1)
+    self:stoop(input.held("crouch"))
+    local running = input.held("run") and not self.standing_height
+    local factor: number = if self.standing_height then self.crouch_factor elseif running then self.run_factor else 1
+    local speed = self.speed * factor
     self:accelerate((self.right * steer.x + self.forward * steer.y) * speed, dt)
 
     local went = self:move_and_slide(self.walking + vector.create(0, self:rise(dt), 0))
@@ -53,6 +76,18 @@ function Player:update(dt: number)
     end
     if self.character.grounded then
         self:count_steps(vector.magnitude(went) * dt)
+    end
+end
+
+-- It stays down for as long as there is no room to stand.
+function Player:stoop(wanted: boolean)
+    local standing: number? = self.standing_height
+    if wanted and not standing and self.crouch_height > 0 then
+        local character = self.character
+        self.standing_height = character.height
+        character.height = math.min(math.max(self.crouch_height, 2 * character.radius), character.height)
+    elseif not wanted and standing and self:has_headroom(standing) then
+        self.character.height, self.standing_height = standing, nil
     end
 end
 
@@ -82,13 +117,13 @@ end
 
 -- At rest the figure keeps its heading, so the camera can go round it.
 function Player:turn_figure(steer: vector, yaw_before: number, dt: number)
-    local yaw = yaw_before + self.figure.rotation.y
+    local yaw = yaw_before + self.figure.rotation.y - self.figure_yaw
     if steer ~= vector.zero then
         self.heading = self.rotation.y + math.deg(math.atan2(-steer.x, steer.y))
     end
     local to_go = ((self.heading or yaw) - yaw + 180) % 360 - 180
     yaw += to_go * (1 - math.exp(-self.figure_response * dt))
-    self.figure.rotation = vector.create(0, (yaw - self.rotation.y + 180) % 360 - 180, 0)
+    self.figure.rotation = vector.create(0, (yaw + self.figure_yaw - self.rotation.y + 180) % 360 - 180, 0)
 end
 
 function Player:accelerate(wanted: vector, dt: number)
@@ -112,8 +147,13 @@ end
 
 -- `pace` is the share of full speed, below 0 when backing up.
 function Player:animate(pace: number, running: boolean)
-    local animation = (self.figure or self).animation
-    if animation and pace ~= 0 then
+    local figure: Entity = self.figure or self
+    local animation = figure.animation
+    local crouched = self.standing_height and (if pace ~= 0 then self.crouch_walk_clip else self.crouch_clip)
+    if animation and crouched and has_clip(figure, crouched) then
+        animation.clip = crouched
+        animation.speed = if pace ~= 0 then pace * self.crouch_walk_rate else self.stand_rate
+    elseif animation and pace ~= 0 then
         animation.clip = self.walk_clip
         animation.speed = pace * self.walk_rate * (if running then self.run_rate_factor else 1)
     elseif animation then

@@ -9,6 +9,7 @@ local PlayerCamera: Behaviour = {
         highest_pitch = 80, -- degrees
         tilt_speed = 120, -- degrees a second, by keys or a stick
         eye_height = 1.6, -- metres
+        crouch_response = 14, -- how fast the eye follows the player down and up, per second
         shoulder = 0, -- metres to the right that the view is in third person, where there is room
         bob_height = 0.02, -- metres up, and as many down, once a walk cycle in first person
         bob_settling = 10, -- how fast the bob dies away once the player stops, per second
@@ -17,6 +18,7 @@ local PlayerCamera: Behaviour = {
 
         -- Kept up by this script.
         bob = 0,
+        drop = 0, -- metres below `eye_height`, in a crouch
         stride = 0, -- walk cycles
     },
 }
@@ -37,9 +39,11 @@ function PlayerCamera:update(dt: number)
     self.pitch = math.clamp(self.pitch + tilt, self.lowest_pitch, self.highest_pitch)
     self.rotation = vector.create(self.pitch, 0, 0)
     self:follow_stride(player, dt)
+    local lowered: number = if player.standing_height then player.standing_height - player.character.height else 0
+    self.drop = lowered + (self.drop - lowered) * math.exp(-self.crouch_response * dt)
     self.position = if self.first_person
-        then vector.create(0, self.eye_height + self.bob, 0)
-        else vector.create(self:lean(player), self.eye_height, 0)
+        then vector.create(0, self.eye_height - self.drop + self.bob, 0)
+        else vector.create(self:lean(player), self.eye_height - self.drop, 0)
 
     eye.camera.pitch_range = { self.lowest_pitch, self.highest_pitch }
     eye.camera.steady_turn = player.steady_turn or 0
@@ -59,14 +63,15 @@ function PlayerCamera:lean(player: Entity): number
     if self.shoulder == 0 then
         return 0
     end
-    local neck = player.world_position + vector.create(0, self.eye_height, 0)
+    local neck = player.world_position + vector.create(0, self.eye_height - self.drop, 0)
     local hit = physics.sphere_cast(neck, neck + player.right * self.shoulder, HEAD_ROOM, { ignore = player })
     return if hit then hit.distance * math.sign(self.shoulder) else self.shoulder
 end
 
 function PlayerCamera:follow_stride(player: Entity, dt: number)
     local animation, character = (player.figure or player).animation, player.character
-    if animation and animation.clip == player.walk_clip and character and character.grounded then
+    local is_walking = animation and animation.clip == player.walk_clip and animation.clip ~= ""
+    if is_walking and character and character.grounded then
         self.stride = (self.stride + math.abs(animation.speed) * dt) % 1
         self.bob = self.bob_height * math.sin(self.stride * 2 * math.pi)
     else

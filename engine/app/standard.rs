@@ -4,8 +4,8 @@ use super::settings;
 use crate::core::state::Registry;
 use crate::present::{particle, render};
 use crate::systems::{
-    camera, environment, image, input, language, light, model, navigation, physics, sound, sprite, terrain, text,
-    trail, ui,
+    animation, camera, environment, image, input, language, light, model, navigation, physics, sound, sprite, terrain,
+    text, trail, ui,
 };
 
 impl Registry {
@@ -27,6 +27,8 @@ impl Registry {
             environment::register,
             light::register,
             model::register,
+            // Before physics, which then finds bodies where root motion has taken them.
+            animation::register,
             terrain::register,
             // Before physics, which needs the shapes of tile maps back before it is restored.
             sprite::register,

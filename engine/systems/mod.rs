@@ -1,6 +1,7 @@
 //! The systems of a tick, a folder each, with its components, assets, Lua bindings and checks. Each has one `register`
 //! function. They may use `core` and one another, but never in a circle, and none touches Lua or the GPU.
 
+pub(crate) mod animation;
 pub(crate) mod camera;
 pub(crate) mod environment;
 pub(crate) mod image;

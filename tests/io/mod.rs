@@ -8,6 +8,6 @@ mod input;
 mod player;
 mod sound_files;
 mod sound_output;
-mod stage;
+pub mod stage;
 mod typing;
 mod window;

@@ -6,7 +6,7 @@ mod effects;
 mod environment;
 pub mod fixture;
 mod gallery;
-mod gltf;
+pub mod gltf;
 mod gltf_materials;
 mod gltf_scenes;
 mod keys;

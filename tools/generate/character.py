@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes scripts/models/character.glb: a lamplighter, 1.8 m tall and facing -Z, with the clips `walk` and `stand`."""
+"""Makes scripts/models/character.glb: a lamplighter, 1.8 m tall and facing -Z, that stands, walks and crouches."""
 
 import json
 import struct
@@ -162,9 +162,22 @@ def stand(t):
     return pose
 
 
+def crouched(t, pace):
+    """Bent low, with the legs swinging by `pace`, from 0 to 1."""
+    breath, sway = sin(tau * t) * (1 - pace), sin(tau * t) * pace
+    pose = {"hips": (-18, 5 * sway, 0), "chest": (-24 + 1.5 * breath, -9 * sway, 0), "head": (32 - breath, 4 * sway, 0)}
+    for side, x in SIDES.items():
+        swing, lift = x * sway, max(x * cos(tau * t + 0.3), 0) ** 2 * pace
+        thigh, knee = 66 + 20 * swing + 14 * lift, -116 + 14 * swing - 22 * lift
+        pose |= {f"{side}_thigh": (thigh + 18, -x * 7, 0), f"{side}_shin": (knee, 0, 0)}
+        pose[f"{side}_foot"] = (-(thigh + knee) * (1 - 0.3 * lift), 0, 0)
+        pose |= {f"{side}_arm": (34 - 14 * swing, 0, x * 10), f"{side}_forearm": (58 + 2 * breath, 0, 0)}
+    return pose
+
+
 def hips_height(pose):
     """The height that keeps the lower foot on the ground."""
-    legs = [(pose[f"{side}_thigh"][0], pose[f"{side}_shin"][0]) for side in SIDES]
+    legs = [(pose[f"{side}_thigh"][0] + pose.get("hips", [0])[0], pose[f"{side}_shin"][0]) for side in SIDES]
     return 0.1 + 0.41 * max(cos(radians(thigh)) + cos(radians(thigh + knee)) for thigh, knee in legs)
 
 
@@ -256,7 +269,12 @@ def main():
         ],
         "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.75}}],
         "skins": [{"joints": list(range(len(nodes))), "inverseBindMatrices": glb.add(binds)}],
-        "animations": [glb.clip("walk", walk, 24), glb.clip("stand", stand, 12)],
+        "animations": [
+            glb.clip("walk", walk, 24),
+            glb.clip("stand", stand, 12),
+            glb.clip("crouch", lambda t: crouched(t, 0), 6),
+            glb.clip("crouch_walk", lambda t: crouched(t, 1), 16),
+        ],
     }
     OUTPUT.parent.mkdir(parents=True, exist_ok=True)
     OUTPUT.write_bytes(glb.file(document))

@@ -20,11 +20,12 @@ use super::terrain::{TerrainCache, TerrainSurface};
 use super::{Frame, uniforms};
 use crate::core::data::{Color, Diagnostic, Entity};
 use crate::core::world::Component;
+use crate::systems::animation::pose_of;
 use crate::systems::camera::{Camera, ViewSpace};
 use crate::systems::image::Sampling;
 use crate::systems::light::{Channel, Light, LightState, Lights};
 use crate::systems::model::geometry::{Deformation, Geometry};
-use crate::systems::model::{Alpha, Material, Mesh, Model, ModelMaterial, Shape, pose_of};
+use crate::systems::model::{Alpha, Material, Mesh, Model, ModelMaterial, PartLooks, Shape};
 
 /// Metres by which a shader may move a vertex without the mesh being culled too soon.
 const DISPLACEMENT: f32 = 1.0;
@@ -234,8 +235,11 @@ impl Gatherer<'_> {
     }
 
     fn add_model(&mut self, source: &Source, model: &Model) {
-        let pose = pose_of(self.frame.state, source.entity, model, self.frame.alpha);
+        let pose = pose_of(self.frame.state, source.entity, source.mesh, model, self.frame.alpha);
+        let looks = PartLooks::new(source.mesh, model, &self.frame.state.assets);
         for part in &model.parts {
+            let Some(look) = looks.of(part) else { continue };
+            let source = &Source { mesh: &look, ..*source };
             let mesh =
                 self.scene_cache.meshes.get(&part.geometry, (), || GpuMesh::new(Geometry::clone(&part.geometry), None));
             let gpu_material = self.gpu_material(source.mesh, Some(&part.material));
@@ -245,7 +249,7 @@ impl Gatherer<'_> {
                 self.add_item(source, mesh.clone(), gpu_material, transform, deformed.clone());
             }
         }
-        for ((node, light), number) in model.lights.iter().zip(1..) {
+        for ((node, light), number) in model.lights.iter().zip(1..).filter(|((node, _), _)| looks.shows(*node)) {
             let place = source.place * pose.nodes[*node];
             self.scene.lights.push(FrameLight::new(
                 (source.entity, number),

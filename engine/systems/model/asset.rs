@@ -24,6 +24,8 @@ pub struct Model {
     pub(crate) parts: Vec<Part>,
     pub(crate) skins: Vec<Skin>,
     pub(crate) clips: Vec<Clip>,
+    /// One for each of a pose's weights. Meshes may have targets of the same name.
+    pub(crate) morph_names: Vec<String>,
     /// Each with its node.
     pub(crate) lights: Vec<(usize, Light)>,
     pub(crate) cameras: Vec<(usize, Camera)>,
@@ -49,6 +51,8 @@ pub(crate) struct Part {
     pub node: usize,
     pub geometry: Arc<Geometry>,
     pub material: Arc<ModelMaterial>,
+    /// What tells it from the other parts on its node, if there are any: its material's name.
+    pub label: Option<String>,
     pub skin: Option<usize>,
     /// Where its copies are, relative to the node, if it has any.
     pub instances: Option<Arc<[Affine3A]>>,
@@ -132,8 +136,25 @@ impl Model {
         find("bone", name, self.node_names())
     }
 
-    pub(crate) fn clip(&self, name: &str) -> Result<&Clip, DataError> {
-        find("clip", name, self.clip_lengths().map(|(name, _)| name)).map(|index| &self.clips[index])
+    /// An index into `clips`.
+    pub(crate) fn clip(&self, name: &str) -> Result<usize, DataError> {
+        find("clip", name, self.clip_lengths().map(|(name, _)| name))
+    }
+
+    /// A node, and those above it.
+    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// Where one node is relative to the model.
+    pub(crate) fn node_matrix(&self, pose: &LocalPose, node: usize) -> Affine3A {
+        let local = |node: usize| self.nodes[node].matrix.unwrap_or_else(|| pose.placements[node].matrix());
+        self.lineage(node).fold(Affine3A::IDENTITY, |below, node| local(node) * below)
+    }
+
+    /// The space in which a node's placement is given.
+    pub(crate) fn parent_matrix(&self, pose: &LocalPose, node: usize) -> Affine3A {
+        self.nodes[node].parent.map_or(Affine3A::IDENTITY, |parent| self.node_matrix(pose, parent))
     }
 
     /// Turns placements relative to parents into matrices relative to the model.

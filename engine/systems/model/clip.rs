@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec4};
 
-use super::pose::LocalPose;
+use super::pose::{LocalPose, Placement};
 
 /// What a curve changes in a pose: a part of a node's placement, or up to four morph weights.
 #[derive(Clone, Copy)]
@@ -32,6 +32,13 @@ pub(super) struct Curve {
 }
 
 impl Curve {
+    fn node(&self) -> Option<usize> {
+        match self.target {
+            Target::Position(node) | Target::Rotation(node) | Target::Scale(node) => Some(node),
+            Target::Weights { .. } => None,
+        }
+    }
+
     fn at(&self, time: f32) -> Vec4 {
         let next = self.times.partition_point(|&key| key <= time);
         let (from, to) = (next.saturating_sub(1), next.min(self.times.len() - 1));
@@ -53,7 +60,7 @@ impl Curve {
     }
 }
 
-pub(super) fn rotation(value: Vec4) -> Quat {
+pub(crate) fn rotation(value: Vec4) -> Quat {
     Quat::from_vec4(value.normalize_or(Vec4::W))
 }
 
@@ -65,9 +72,9 @@ pub(crate) struct Clip {
 }
 
 impl Clip {
-    /// Sets what the clip animates to what it is after `time` seconds.
-    pub(crate) fn apply(&self, time: f32, pose: &mut LocalPose) {
-        for curve in &self.curves {
+    /// Sets what the clip animates to what it is after `time` seconds. Nodes that are not `wanted` are left alone.
+    pub(crate) fn apply(&self, time: f32, pose: &mut LocalPose, wanted: &[bool]) {
+        for curve in self.curves.iter().filter(|curve| curve.node().is_none_or(|node| wanted[node])) {
             let value = curve.at(time);
             match curve.target {
                 Target::Position(node) => pose.placements[node].position = value.truncate(),
@@ -78,5 +85,14 @@ impl Clip {
                 }
             }
         }
+    }
+
+    /// Where the clip has moved and turned one node, which is otherwise at `rest`.
+    pub(crate) fn placement(&self, node: usize, time: f32, rest: Placement) -> Placement {
+        self.curves.iter().fold(rest, |placement, curve| match curve.target {
+            Target::Position(own) if own == node => Placement { position: curve.at(time).truncate(), ..placement },
+            Target::Rotation(own) if own == node => Placement { rotation: rotation(curve.at(time)), ..placement },
+            _ => placement,
+        })
     }
 }

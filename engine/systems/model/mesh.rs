@@ -1,14 +1,23 @@
 //! The `mesh` component.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
 
 use super::built::BuiltMesh;
 use super::geometry::{Deformation, Geometry};
+use super::names::at_most;
+use super::parts::PartLook;
 use super::{Material, Model, Shape, Uniforms};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, DataError, Entity, Rule};
+use crate::core::state::State;
 use crate::core::world::Component;
 use crate::record;
+
+/// Of `parts`, and of `morphs`.
+const MAX_NAMES: usize = 1024;
 
 record! {
     /// Draws a shape or a model.
@@ -17,7 +26,7 @@ record! {
         shape: Shape = Shape::Box,
         /// The shape's width, height and depth in metres.
         size: Vec3 = Vec3::ONE => 0.0..,
-        /// A glTF or GLB file, drawn whole. Size it with the entity's `scale`.
+        /// A glTF or GLB file. Size it with the entity's `scale`.
         model: Option<Ref<Model>> = None,
         /// On a model, it replaces all of the model's own.
         material: Option<Ref<Material>> = None,
@@ -38,6 +47,10 @@ record! {
         receive_shadows: bool = true,
         /// A camera with a `texture_size`, whose picture takes the place of the material's texture.
         view: Option<Entity> = None,
+        /// How parts of the model look, by name. What is set for a node holds for all that is below it too.
+        parts: BTreeMap<String, PartLook> = BTreeMap::new(),
+        /// The weights of the model's morph targets, by name. Each takes the place of what the file or a clip gives.
+        morphs: BTreeMap<String, f32> = BTreeMap::new(),
         /// Triangles of its own, in place of `shape` and `model`.
         geometry: BuiltMesh = BuiltMesh::default(),
         /// What is drawn in its place from further away, nearest first.
@@ -48,7 +61,7 @@ record! {
         detail: f32 = 1.0 => 0.01..=100.0,
     }
     verify = |mesh| match mesh.lods.is_sorted_by(|near, far| near.distance < far.distance) {
-        true => Ok(()),
+        true => at_most(MAX_NAMES, "parts", &mesh.parts).and(at_most(MAX_NAMES, "morphs", &mesh.morphs)),
         false => Err(DataError::new("each must have a greater `distance` than the one before it").at("lods")),
     };
 }
@@ -91,6 +104,14 @@ impl Mesh {
     pub(crate) fn level_at(&self, distance: f32) -> usize {
         self.lods.iter().filter(|level| distance >= level.distance).count()
     }
+}
+
+/// The model of an entity's mesh.
+pub(crate) fn model_of(state: &State, entity: Entity) -> Result<Arc<Model>, DataError> {
+    let name = state.world.get::<Mesh>(entity).and_then(|mesh| mesh.model.clone());
+    let name =
+        name.ok_or_else(|| DataError::new(format!("{} has no `mesh` with a `model`", state.world.describe(entity))))?;
+    state.assets.get(&name).ok_or_else(|| DataError::new(format!("the model \"{}\" did not load", name.name())))
 }
 
 /// A bare surface, for collision.

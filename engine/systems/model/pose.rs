@@ -13,7 +13,7 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    fn blend(self, other: Self, share: f32) -> Self {
+    pub(crate) fn blend(self, other: Self, share: f32) -> Self {
         Self {
             position: self.position.lerp(other.position, share),
             rotation: self.rotation.slerp(other.rotation, share),
@@ -36,9 +36,9 @@ pub(crate) struct LocalPose {
 }
 
 impl LocalPose {
-    /// Moves `share` of the way to `other`.
-    pub(crate) fn blend(&mut self, other: &Self, share: f32) {
-        for (own, other) in self.placements.iter_mut().zip(&other.placements) {
+    /// Moves `share` of the way to `other`. Nodes that are not `wanted` are left alone.
+    pub(crate) fn blend(&mut self, other: &Self, share: f32, wanted: &[bool]) {
+        for ((own, other), _) in self.placements.iter_mut().zip(&other.placements).zip(wanted).filter(|(_, is)| **is) {
             *own = own.blend(*other, share);
         }
         for (own, other) in self.weights.iter_mut().zip(&other.weights) {

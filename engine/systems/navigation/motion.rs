@@ -7,7 +7,7 @@ use super::planning::Walker;
 use crate::core::data::{Data, Diagnostic, Entity};
 use crate::core::state::{Event, Signal, State};
 use crate::core::world::{Component, Rotation, Transform};
-use crate::systems::model::Animation;
+use crate::systems::animation::Animation;
 use crate::systems::physics::{Character, Physics, move_and_slide};
 
 /// Metres a second. Slower than this, it is standing.

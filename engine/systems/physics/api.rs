@@ -53,6 +53,12 @@ fn bind_motion(api: &mut Api) {
         |state, entity, (velocity,): (Vec3,)| physics::move_and_slide(state, entity, velocity),
     );
     api.method(
+        "has_headroom",
+        "Whether the character could grow to this height where it is, as to stand up from a crouch.",
+        ["height"],
+        |state, entity, (height,): (f32,)| super::character::has_headroom(state, entity, height),
+    );
+    api.method(
         "joint_position",
         "The degrees or metres that the joint has turned or slid, or a spring's length. Nil while it holds nothing.",
         [],

@@ -13,7 +13,7 @@ use super::link::{self, Owner, Role};
 use super::recovery::contain;
 use super::walker::{Touch, Walker};
 use super::winding::unwrap;
-use super::{Body, BodyKind, BodyShape, MAX_SPEED, Physics, Solver, surface, sync, within};
+use super::{Body, BodyKind, BodyShape, MAX_SPEED, Physics, Solver, pushing, surface, sync, within};
 use crate::core::data::{Data, DataError, Entity, Rule};
 use crate::core::state::State;
 use crate::core::world::{Component, Rotation, Tracking, Transform};
@@ -36,6 +36,12 @@ record! {
         max_slope: f32 = 45.0 => 0..=85,
         /// The most newtons with which it pushes a dynamic body.
         push_force: f32 = 500.0 => 0.0..=1e9,
+        /// Kilograms. With it, a dynamic body that runs into it pushes it along. Without, it stands firm.
+        mass: Option<f32> = None => 0.001..=1e9,
+        /// Metres a second at which it slides from a push, on top of its own moves. Set it to knock it back.
+        push_velocity: Vec3 = Vec3::ZERO => -MAX_SPEED..=MAX_SPEED,
+        /// Metres a second that `push_velocity` loses in each second on the ground.
+        push_braking: f32 = 10.0 => 0.0..=1e6,
         /// What it is made of, to the bodies that strike it.
         material: String = surface::DEFAULT.to_owned(),
         /// Any name. Two things touch only if each allows the other's layer.
@@ -72,7 +78,7 @@ impl Component for Character {
 
 impl Character {
     /// One that climbs nothing may be seen from above, where what it "stands on" is only a wall to its south.
-    fn may_be_top_down(&self) -> bool {
+    pub(super) fn may_be_top_down(&self) -> bool {
         self.step_height == 0.0 && self.max_slope == 0.0
     }
 
@@ -99,7 +105,25 @@ pub(crate) fn move_and_slide(state: &mut State, entity: Entity, velocity: Vec3) 
         return Err(DataError::new(format!("{} has no `character` to move", state.world.describe(entity))));
     }
     sync(state);
-    Ok(contain(state, |state| advance(state, entity, Some(velocity))).unwrap_or(Vec3::ZERO))
+    Ok(contain(state, |state| advance(state, entity, Some(velocity), Vec3::ZERO)).unwrap_or(Vec3::ZERO))
+}
+
+/// Moves a character on the level by so many metres, as far as the world allows, and leaves its `velocity` as it is.
+pub(crate) fn slide(state: &mut State, entity: Entity, way: Vec3) {
+    sync(state);
+    contain(state, |state| advance(state, entity, None, way));
+}
+
+/// Whether nothing solid is in the way of a character's growing to `height` where it stands.
+pub(super) fn has_headroom(state: &mut State, entity: Entity, height: f32) -> Result<bool, DataError> {
+    Rule::from(0.04..=1000.0).check(&height.to_value()).map_err(|error| error.at("height"))?;
+    sync(state);
+    let character = state.world.get::<Character>(entity);
+    let character =
+        character.ok_or_else(|| DataError::new(format!("{} has no `character`", state.world.describe(entity))))?;
+    let taller = Character { height: height.max(character.height), ..Character::clone(&character) };
+    let feet = state.world.pose(entity).position;
+    Ok(height <= character.height || with_walker(state, entity, &taller, feet, |it| it.has_headroom()).unwrap_or(true))
 }
 
 /// After a step: lifts carry their riders, and doors push whoever is in the way.
@@ -108,7 +132,11 @@ pub(super) fn settle_all(state: &mut State) {
     characters.sort_unstable();
     for entity in characters {
         sync(state);
-        advance(state, entity, None);
+        let pushed = state.world.get::<Character>(entity).map_or(Vec3::ZERO, |it| it.push_velocity);
+        advance(state, entity, None, pushed * state.dt as f32);
+        if pushed != Vec3::ZERO {
+            pushing::brake(state, entity);
+        }
     }
 }
 
@@ -126,11 +154,11 @@ struct Outcome {
     touches: Vec<Touch>,
 }
 
-/// `None` for a character that is not being simulated.
-fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<Vec3> {
+/// `shift` is a move that is no part of its `velocity`. `None` for a character that is not being simulated.
+fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>, shift: Vec3) -> Option<Vec3> {
     let mut character = Character::clone(&*state.world.get::<Character>(entity)?);
     let start = state.world.pose(entity).position;
-    let outcome = travel(state, entity, &character, start, velocity)?;
+    let outcome = travel(state, entity, &character, start, velocity, shift)?;
     if outcome.turn != 0.0 {
         turn(state, entity, outcome.turn);
     }
@@ -141,6 +169,9 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     let wanted = velocity.unwrap_or(character.velocity);
     if velocity.is_some() {
         push_obstacles(state, &character, wanted, &outcome.obstacles);
+    }
+    if shift != Vec3::ZERO {
+        character.push_velocity = pushing::deflect(character.push_velocity, &outcome.obstacles);
     }
     character.touching = send_new_contacts(state, entity, &character, wanted, &outcome.touches);
 
@@ -158,8 +189,8 @@ fn advance(state: &mut State, entity: Entity, velocity: Option<Vec3>) -> Option<
     Some(velocity)
 }
 
-/// Keeps the form of the entity's rotation, since scripts add to its angles.
-fn turn(state: &mut State, entity: Entity, radians: f32) {
+/// Turns an entity about Y. Keeps the form of its rotation, since scripts add to its angles.
+pub(crate) fn turn(state: &mut State, entity: Entity, radians: f32) {
     let own = state.world.transform(entity);
     let rotation = match own.rotation {
         Rotation::Angles(angles) => Rotation::Angles(angles.with_y(unwrap(angles.y + radians.to_degrees(), 0.0))),
@@ -168,54 +199,70 @@ fn turn(state: &mut State, entity: Entity, radians: f32) {
     state.world.set_transform(entity, Transform { rotation, ..own });
 }
 
+/// Lets `work` move a character's capsule among all that blocks it. `None` for one that is not being simulated.
+pub(super) fn with_walker<R>(
+    state: &State,
+    entity: Entity,
+    character: &Character,
+    feet: Vec3,
+    work: impl FnOnce(Walker) -> R,
+) -> Option<R> {
+    let solver = &state.systems.get::<Physics>().solver;
+    let groups = solver.rapier.colliders[solver.links.get(&entity)?.collider].collision_groups();
+    let blocks = |_: ColliderHandle, collider: &Collider| {
+        let other = Owner::of(collider);
+        other.role != Role::Gone && !state.world.lineage(other.entity).any(|above| above == entity)
+    };
+    let queries = solver.rapier.query_pipeline_with_filter(QueryFilter::new().groups(groups).predicate(&blocks));
+    Some(work(Walker::new(queries, character, feet)))
+}
+
 fn travel(
     state: &State,
     entity: Entity,
     character: &Character,
     start: Vec3,
     velocity: Option<Vec3>,
+    shift: Vec3,
 ) -> Option<Outcome> {
     let (solver, dt) = (&state.systems.get::<Physics>().solver, state.dt as f32);
     let link = solver.links.get(&entity)?;
-    let groups = solver.rapier.colliders[link.collider].collision_groups();
-    let blocks = |_: ColliderHandle, collider: &Collider| {
-        let other = Owner::of(collider);
-        other.role != Role::Gone && !state.world.lineage(other.entity).any(|above| above == entity)
-    };
-    let queries = solver.rapier.query_pipeline_with_filter(QueryFilter::new().groups(groups).predicate(&blocks));
-
     // Seen from above, nothing presses a character against its ground but its own move.
     let is_pressed = !character.may_be_top_down() || velocity.map_or(link.ground_pose.is_some(), |it| it.y < 0.0);
     let (carried, turn) = ground_motion(state, entity, character, start).unwrap_or_default();
     let mut went = velocity.unwrap_or(character.velocity);
-    let mut walker = Walker::new(queries, character, start + carried);
-    walker.clings = is_pressed;
-    walker.top_down_gravity = character.may_be_top_down().then_some(state.systems.get::<Physics>().gravity().y);
-    walker.settle(character.grounded, went.y > 0.0);
-    // Caught between two steep slopes, it has no one ground and yet cannot fall.
-    let mut wedged = character.grounded && character.ground.is_none();
-    if let Some(velocity) = velocity {
-        let way = velocity.with_y(0.0) * dt;
-        let walked = walker.walk(way);
-        if walked != way {
-            went = (walked / dt).with_y(velocity.y);
+    with_walker(state, entity, character, start + carried, |mut walker| {
+        walker.clings = is_pressed;
+        walker.top_down_gravity = character.may_be_top_down().then_some(state.systems.get::<Physics>().gravity().y);
+        walker.settle(character.grounded, went.y > 0.0);
+        if shift != Vec3::ZERO {
+            walker.walk(shift.with_y(0.0));
         }
-        let stopped = walker.ground.is_some() || walker.rise(velocity.y * dt);
-        wedged = stopped && velocity.y < 0.0;
-        if stopped {
-            went.y = 0.0;
+        // Caught between two steep slopes, it has no one ground and yet cannot fall.
+        let mut wedged = character.grounded && character.ground.is_none();
+        if let Some(velocity) = velocity {
+            let way = velocity.with_y(0.0) * dt;
+            let walked = walker.walk(way);
+            if walked != way {
+                went = (walked / dt).with_y(velocity.y);
+            }
+            let stopped = walker.ground.is_some() || walker.rise(velocity.y * dt);
+            wedged = stopped && velocity.y < 0.0;
+            if stopped {
+                went.y = 0.0;
+            }
         }
-    }
-    let is_on_body = |touch: Touch| Owner::of(&solver.rapier.colliders[touch.collider]).role != Role::Character;
-    Some(Outcome {
-        feet: walker.feet,
-        turn,
-        is_riding: is_pressed && walker.ground.is_some_and(|support| is_on_body(support.touch)),
-        velocity: went,
-        grounded: walker.ground.is_some() || wedged,
-        ground: walker.ground.map(|support| support.touch),
-        touches: walker.touches(walker.feet, TOUCH),
-        obstacles: walker.obstacles,
+        let is_on_body = |touch: Touch| Owner::of(&solver.rapier.colliders[touch.collider]).role != Role::Character;
+        Outcome {
+            feet: walker.feet,
+            turn,
+            is_riding: is_pressed && walker.ground.is_some_and(|support| is_on_body(support.touch)),
+            velocity: went,
+            grounded: walker.ground.is_some() || wedged,
+            ground: walker.ground.map(|support| support.touch),
+            touches: walker.touches(walker.feet, TOUCH),
+            obstacles: walker.obstacles,
+        }
     })
 }
 

@@ -12,7 +12,7 @@ use super::link::{self, Owner, parent_pose_of};
 use super::recovery::contain;
 use super::spin::Spins;
 use super::surface::{self, SLIP_SPEED};
-use super::{Body, Physics, Solver, character, contact, force, joint, lift, report, sync, trigger, winding};
+use super::{Body, Physics, Solver, character, contact, force, joint, lift, pushing, report, sync, trigger, winding};
 use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::{Event, Signal, State};
 
@@ -33,7 +33,9 @@ fn advance(state: &mut State) {
     joint::bind(state);
     if removed || !state.systems.get::<Physics>().solver.links.is_empty() {
         trigger::note_kinematic_moves(state);
+        let approaches = pushing::approaches(state);
         let (moved, at_seams) = solve(state);
+        pushing::share_momentum(state, &approaches);
         trigger::note_sweeps(state, &moved);
         write_back(state, &moved, &at_seams);
         super::terrain::list_as_modified(state);

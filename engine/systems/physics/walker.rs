@@ -30,7 +30,7 @@ pub(super) struct Touch {
     /// Towards the capsule.
     pub normal: Vec3,
     /// Below 0 where they overlap.
-    gap: f32,
+    pub gap: f32,
     pub dynamic: bool,
     /// A dynamic body seen from above: it is pushed north and south as well, and never stood on.
     pub is_beside: bool,
@@ -122,6 +122,16 @@ impl<'a> Walker<'a> {
             }
         }
         false
+    }
+
+    /// Whether nothing reaches into the capsule from above.
+    pub(crate) fn has_headroom(&self) -> bool {
+        let is_in_the_way = |touch: &Touch| {
+            let depth = -touch.gap - if touch.dynamic { CLEARANCE } else { 0.0 };
+            depth > GROUND_TOLERANCE && touch.point.y > self.feet.y + self.radius
+        };
+        let is_solid = |touch: &&Touch| !Owner::of(&self.queries.colliders[touch.collider]).one_way;
+        !self.touches(self.feet, 0.0).iter().filter(is_solid).any(is_in_the_way)
     }
 
     fn split(&self, way: Vec3) -> (u32, Vec3) {
@@ -241,10 +251,20 @@ impl<'a> Walker<'a> {
 
     /// Everything within `reach` of the capsule.
     pub(crate) fn touches(&self, feet: Vec3, reach: f32) -> Vec<Touch> {
+        self.touches_among(feet, reach, |_| true)
+    }
+
+    /// The dynamic bodies within `reach` of the capsule that are awake.
+    pub(crate) fn moving_bodies(&self, reach: f32) -> Vec<Touch> {
+        let is_awake = |collider: &Collider| collider.parent().is_some_and(|it| !self.queries.bodies[it].is_sleeping());
+        self.touches_among(self.feet, reach, |collider| self.is_dynamic(collider) && is_awake(collider))
+    }
+
+    fn touches_among(&self, feet: Vec3, reach: f32, counts: impl Fn(&Collider) -> bool) -> Vec<Touch> {
         let at = Pose::from_translation(feet);
         let mut touches = Vec::new();
         let bounds = self.spine.aabb(&at).loosened(self.radius + reach + CLEARANCE);
-        for (handle, collider) in self.queries.intersect_aabb_conservative(bounds) {
+        for (handle, collider) in self.queries.intersect_aabb_conservative(bounds).filter(|(_, it)| counts(it)) {
             let dynamic = self.is_dynamic(collider);
             let clearance = self.radius + if dynamic { CLEARANCE } else { 0.0 };
             let is_weightless =

@@ -1,5 +1,6 @@
 //! `tallow bench`. Each benchmark prints one or more lines of `<name> <median ms per tick>`.
 
+mod animation;
 #[cfg(not(target_os = "emscripten"))]
 mod editor;
 mod fx;
@@ -47,6 +48,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
         tiles::BENCHMARKS,
         navigation::BENCHMARKS,
         worlds::BENCHMARKS,
+        animation::BENCHMARKS,
         of_editor,
     ]
     .into_iter()

@@ -22,6 +22,8 @@ use crate::systems::model::names::make_unique;
 const MAX_PARTS: usize = 65_536;
 const MAX_JOINTS: usize = 1024;
 const MAX_WEIGHTS: usize = 65_536;
+/// Bytes in the name of a morph target or a material, which is copied for each node that has it.
+const MAX_NAME: usize = 256;
 const MAX_INSTANCES: usize = 262_144;
 /// Coordinates and indices, with each copy of a mesh counted anew, as it is when the model becomes a collider.
 const MAX_PLACED_NUMBERS: usize = 128 << 20;
@@ -87,12 +89,18 @@ fn add_node(model: &mut Model, document: &Document, index: usize, parent: Option
         within(first + count, MAX_WEIGHTS, "morph targets")?;
         weights.extend(source.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten().take(count));
         weights.resize(first + count, 0.0);
+        let names = &document.json["meshes"][source.mesh.map_or(0, |mesh| mesh.value())]["extras"]["targetNames"];
+        model.morph_names.extend((0..count).map(|target| short_name(&names[target], "morph", target)));
         if !weights[first..].iter().all(|weight| weight.is_finite()) {
             return Err(format!("a morph weight of \"{name}\" is not finite"));
         }
     }
     model.nodes.push(ModelNode { name, parent, matrix, weights: first..weights.len() });
     Ok(())
+}
+
+fn short_name(name: &serde_json::Value, kind: &str, index: usize) -> String {
+    name_or(&name.as_str().filter(|name| name.len() <= MAX_NAME).map(str::to_owned), kind, index)
 }
 
 /// Turns meshes into parts. Nodes that share a mesh share its geometry.
@@ -138,7 +146,10 @@ impl Meshes<'_> {
             within(self.instances, MAX_INSTANCES, "instances")?;
             within(self.numbers, MAX_PLACED_NUMBERS, "coordinates and indices in all copies of its meshes")?;
             let skin = skin.map(|skin| skin.value());
-            parts.push(Part { node, geometry, material, skin, instances: instances.clone() });
+            let name = primitive.material.map(|it| &document.json["materials"][it.value()]["name"]);
+            let label = (source.primitives.len() > 1)
+                .then(|| short_name(name.unwrap_or(&serde_json::Value::Null), "part", place));
+            parts.push(Part { node, geometry, material, label, skin, instances: instances.clone() });
         }
         Ok(())
     }

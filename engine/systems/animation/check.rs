@@ -1,21 +1,22 @@
 //! What can be found wrong with models, and with the use that is made of them, before they are played.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::{Animation, Attach, Mesh, Model};
+use super::Animation;
+use super::attach::Attach;
+use super::ik::limb;
+use super::rig::{Rig, rig_of};
 use crate::core::asset::{AssetType, Assets};
 use crate::core::content::Parts;
-use crate::core::data::{DataError, Diagnostic, Entity, Severity, Table};
+use crate::core::data::{Data, DataError, Diagnostic, Entity, Severity, Table, Value};
 use crate::core::state::State;
 use crate::core::world::Component;
+use crate::systems::model::names::error_in_model;
+use crate::systems::model::{Mesh, Model};
 
 fn text<'a>(entity: &'a Table, component: &str, key: &str) -> Option<&'a str> {
     entity.get(component)?.get(key).as_text()
-}
-
-/// Says which model lacks a clip or a bone.
-pub(super) fn error_in_model(model: &str, error: DataError) -> DataError {
-    DataError::new(format!("in \"{model}\", {error}"))
 }
 
 /// Finds the clips and bones that the entities of a scene or prefab name, and their models or their parents' lack.
@@ -27,17 +28,64 @@ pub(super) fn check_names(parts: &mut Parts) -> Vec<(usize, DataError)> {
 }
 
 fn unknown_names(parts: &Parts, index: usize) -> Vec<DataError> {
-    let entity = &parts.entities[index].1;
-    let named = [(Animation::NAME, "clip"), (Animation::NAME, "mix"), (Attach::NAME, "bone")];
-    let error = |(component, key): (&str, &str)| {
-        let is_bone = component == Attach::NAME;
-        let name = text(entity, component, key).filter(|name| !name.is_empty())?;
-        let file = text(if is_bone { parts.parent(index)? } else { entity }, Mesh::NAME, "model")?;
-        let model = parts.asset::<Model>(file)?;
-        let error = if is_bone { model.node(name).err() } else { model.clip(name).err() }?;
-        Some(error_in_model(file, error).at(key).at(component))
+    fn model_in<'a>(parts: &Parts, entity: &'a Table) -> Option<(&'a str, Arc<Model>)> {
+        let file = text(entity, Mesh::NAME, "model")?;
+        Some((file, parts.asset(file)?))
+    }
+    let (entity, mut errors) = (&parts.entities[index].1, Vec::new());
+    if let Some(bone) = text(entity, Attach::NAME, "bone").filter(|bone| !bone.is_empty())
+        && let Some((file, model)) = parts.parent(index).and_then(|parent| model_in(parts, parent))
+    {
+        errors.extend(model.node(bone).err().map(|error| error_in_model(file, error).at("bone").at(Attach::NAME)));
+    }
+    if let Some(animation) = entity.get(Animation::NAME)
+        && let Some((file, model)) = model_in(parts, entity)
+    {
+        let unknown = unknown_clips(parts, animation, &model).into_iter().chain(unknown_bones(animation, &model));
+        errors.extend(unknown.map(|error| error_in_model(file, error).at(Animation::NAME)));
+    }
+    errors
+}
+
+fn unknown_clips(parts: &Parts, animation: &Value, model: &Arc<Model>) -> Vec<DataError> {
+    let unknown = |key: &str| {
+        let name = animation.get(key).as_text().filter(|name| !name.is_empty() && model.clip(name).is_err())?;
+        // A file that does not load has its own error, and may have the clip.
+        let animator = match animation.get("animator").as_text() {
+            Some(name) => Some(parts.asset(name)?),
+            None => None,
+        };
+        let libraries = Vec::<String>::from_value(animation.get("clips_from")).unwrap_or_default();
+        let libraries = libraries.iter().map(|name| Some((name.as_str(), parts.asset(name)?)));
+        let rig = Rig::new("", model.clone(), libraries.collect::<Option<_>>()?, animator);
+        rig.find_clip(name).err().map(|error| error.at(key))
     };
-    named.into_iter().filter_map(error).collect()
+    ["clip", "mix"].into_iter().filter_map(unknown).collect()
+}
+
+fn unknown_bones(animation: &Value, model: &Model) -> Vec<DataError> {
+    let mut errors = Vec::new();
+    for key in ["look_at", "ik"] {
+        for (name, entry) in animation.get(key).as_table().into_iter().flatten() {
+            let bones = [entry.get("bone").as_text().or(Some(name)), entry.get("target_bone").as_text()];
+            let unknown = bones.into_iter().flatten().find_map(|bone| model.node(bone).err());
+            let too_short = || bones[0].filter(|_| key == "ik").and_then(|bone| limb(model, bone).err());
+            errors.extend(unknown.or_else(too_short).map(|error| error.at(name).at(key)));
+        }
+    }
+    errors
+}
+
+/// Matches each animator with the models that use it, which reports what they lack, and finds unknown parameters.
+pub(super) fn check_rigs(state: &State) -> Vec<(Entity, Severity, DataError)> {
+    let mut found = Vec::new();
+    for (&entity, mesh, animation) in state.world.query::<(&Entity, &Mesh, &Animation)>().iter() {
+        let animator = rig_of(state, mesh, animation).and_then(|rig| rig.animator.clone());
+        let error = animator.and_then(|animator| animator.check_parameters(animation).err());
+        found.extend(error.map(|error| (entity, Severity::Error, error.at(Animation::NAME))));
+    }
+    found.sort_by_key(|(entity, ..)| *entity);
+    found
 }
 
 /// Finds the clips and bones that are named where there is no model to have them.
@@ -50,7 +98,11 @@ pub(super) fn check_missing_models(state: &State) -> Vec<(Entity, Severity, Data
     };
     let mut found = Vec::new();
     for (&entity, animation) in world.query::<(&Entity, &Animation)>().iter() {
-        let named = [("clip", animation.clip.as_str()), ("mix", animation.mix.as_deref().unwrap_or_default())];
+        let named = [
+            ("clip", animation.clip.as_str()),
+            ("mix", animation.mix.as_deref().unwrap_or_default()),
+            ("animator", animation.animator.as_ref().map_or("", |animator| animator.name())),
+        ];
         if let Some((key, clip)) = named.into_iter().find(|(_, clip)| !clip.is_empty()).filter(|_| lacks_model(entity))
         {
             let message = format!("\"{clip}\" cannot play, since this entity has no `mesh` with a `model`");
