@@ -179,3 +179,27 @@ fn a_built_mesh_collides_as_it_now_is_and_is_saved_and_rewound() {
         assert_says(&play.error_of(&format!("world.find('floor').mesh.geometry = {{ {three}, {keys} }}")), parts);
     }
 }
+
+#[test]
+fn a_path_leads_over_the_hills_and_round_a_cliff_and_an_agent_walks_it() {
+    // A ridge with sheer sides reaches from the north edge to 8 m south of the middle.
+    let ground = |x: f32, z: f32| if (x - 0.5).abs() < 0.02 && z < 0.75 { 1.0 } else { hills(x, z) * 0.5 };
+    let pack = land("walker.nav_agent.speed = 8", height_map(129, 65, ground));
+    let mut play = pack.play();
+    play.eval(
+        "local land = world.find('land')
+        function at(x, z) return vector.create(x, land:terrain_height(vector.create(x, 0, z)), z) end
+        path = navigation.path(at(-10, -5), at(10, -5))",
+    );
+    let survey = "local south, off = -99, 0
+        for _, point in path do
+            south, off = math.max(south, point.z), math.max(off, math.abs(point.y - at(point.x, point.z).y))
+        end
+        return vector.create(south, off, path[#path].x)";
+    let Vec3 { x: south, y: off, z: end } = play.vector(survey);
+    assert!((7.5..10.0).contains(&south) && off < 0.3 && end == 10.0, "{south}, {off}, {end}");
+
+    play.eval("walker = world.find('walker') walker.position = at(-10, -5) walker:walk_to(at(10, -5))");
+    let goal = play.vector("at(10, -5)");
+    near_point(play.ticks(330).clean().vector("walker.position"), goal.into(), 0.5);
+}

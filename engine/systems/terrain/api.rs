@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Ground, Terrain, cells_near, scatter_cell};
+use super::{Ground, Terrain, cell_size, cells_near, scatter_cell};
 use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::{Api, State};
 use crate::record;
@@ -56,7 +56,8 @@ fn scattered_near(
             DataError::expected(format_args!("a number from 1 to {}", all.len()), &Value::Number(number as f64))
                 .at("scatter")
         })?;
-        let count = scatter.density * (2.0 * radius).min(size.x) * (2.0 * radius).min(size.z);
+        let side = |length: f32| (2.0 * radius).min(length).max(cell_size(scatter));
+        let count = scatter.density * side(size.x) * side(size.z);
         if radius < 0.0 || count > MAX_ASKED {
             let allowed = format_args!("a radius from 0 up to one that holds {MAX_ASKED} copies");
             return Err(DataError::expected(allowed, &Value::Number(radius.into())).at("radius"));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::HeightMap;
+use super::{HeightMap, cell_size};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Color, DataError, Rule};
 use crate::core::pack::path_key;
@@ -127,7 +127,9 @@ impl Terrain {
             }
         }
         let in_range = |it: &Scatter| {
-            it.density * (std::f32::consts::PI * it.distance * it.distance).min(self.size.x * self.size.z)
+            it.density
+                * (std::f32::consts::PI * it.distance * it.distance)
+                    .min(self.size.x.max(cell_size(it)) * self.size.z.max(cell_size(it)))
         };
         match self.scatter.iter().map(in_range).sum::<f32>() {
             count if count > MAX_IN_RANGE => Err(DataError::new(format!(
