@@ -1,6 +1,7 @@
 //! Lights, models and pictures, through the real engine. Pictures are small, and each test asserts what one means.
 
 mod animation;
+mod decals;
 mod detail;
 mod effects;
 mod environment;
@@ -15,6 +16,7 @@ mod materials;
 mod meshes;
 mod morphs;
 mod quality;
+mod reflections;
 mod samples;
 mod shaders;
 mod shadows;

@@ -1,4 +1,4 @@
-//! Bounds what a frame spends on cameras, haze and coronas, however many a script makes. The game's entities
+//! Bounds what a frame spends on cameras, haze, coronas and decals, however many a script makes. The game's entities
 //! are served before those that mods spawned, and the oldest first, so the newest are the ones that are dropped or
 //! reduced.
 
@@ -50,7 +50,7 @@ pub(super) fn cameras(mut cameras: Vec<(Entity, Camera)>, state: &State) -> Vec<
     cameras
 }
 
-/// The overdraw that haze or coronas may still cause in a view.
+/// The overdraw that haze, coronas or decals may still cause in a view.
 pub(super) struct Overdraw<'a> {
     view: &'a View,
     left: f32,
@@ -69,7 +69,11 @@ impl<'a> Overdraw<'a> {
         Overdraw { view, left: 128.0, least: 128.0 / 16384.0, first_refused: None }
     }
 
-    /// Charges for a glow the size of this sphere, and returns whether there was room for it.
+    pub(crate) fn of_decals(view: &'a View) -> Overdraw<'a> {
+        Overdraw { view, left: 64.0, least: 64.0 / 8192.0, first_refused: None }
+    }
+
+    /// Charges for something the size of this sphere, and returns whether there was room for it.
     pub(crate) fn admits(&mut self, light: Entity, centre: Vec3, radius: f32) -> bool {
         let depth = self.view.depth_of(centre);
         let (low, high) = self.view.cover(centre, radius, [depth - radius, depth + radius]);

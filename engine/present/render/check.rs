@@ -10,7 +10,20 @@ use crate::core::data::Diagnostic;
 use crate::systems::model::MaterialShader;
 
 /// The variant with the most of the engine's code, and so of its names, and the one for shadow maps with the least.
-const LIT: &[&str] = &["LIT", "SUNS 1", "SHADOWED_SUNS 1", "LOCAL_LIGHTS", "SHADOWED_LOCAL_LIGHTS", "SHIMMER"];
+const LIT: &[&str] = &[
+    "LIT",
+    "SUNS 1",
+    "SHADOWED_SUNS 1",
+    "LOCAL_LIGHTS",
+    "SHADOWED_LOCAL_LIGHTS",
+    "SHIMMER",
+    "GLOSSY",
+    "ENVIRONMENT",
+    "SKY_MAP",
+    "SKY_AMBIENT",
+    "PROBES",
+    "SCREEN_OCCLUSION",
+];
 const SHADOW: &[&str] = &["DEPTH_ONLY"];
 
 /// Reports each shader that does not compile. It leaves no GL context current on this thread.

@@ -29,7 +29,15 @@ pub(super) struct Gpu {
 impl Gpu {
     /// The image's texture, or with `None` (it is missing or broken) the placeholder.
     pub(crate) fn texture(&mut self, image: Option<&Arc<Image>>, format: Format, sampling: Sampling) -> Rc<Texture> {
-        let upload = |image: &Image, format, sampling| Texture::new(image.size(), format, sampling, &image.pixels);
+        let upload = |image: &Image, format, sampling| {
+            let radiance = image.radiance.as_deref().filter(|_| format == Format::Radiance);
+            Texture::new(
+                image.size(),
+                format,
+                sampling,
+                radiance.map_or(&image.pixels.as_raw()[..], bytemuck::cast_slice),
+            )
+        };
         let checks = Sampling { filter: Filter::Nearest, ..Sampling::TILED };
         match image {
             Some(image) => self.textures.get(image, (format, sampling), || upload(image, format, sampling)),
@@ -72,6 +80,8 @@ pub(super) struct DrawContext<'a> {
     pub lighting: Option<&'a Lighting>,
     /// The depth of the solid scene, in the blended pass.
     pub depth: Option<&'a Texture>,
+    /// The ambient occlusion of the solid scene, while that is drawn.
+    pub occlusion: Option<&'a Texture>,
     /// A [`Pass::Depth`] has gone before.
     pub after_depth: bool,
     /// That of the pixels being drawn over. Meshes, haze and coronas can draw only in linear light.
@@ -87,7 +97,18 @@ impl<'a> DrawContext<'a> {
         pass: Pass,
     ) -> DrawContext<'a> {
         let space = if pass == Pass::Screen { ColorSpace::Srgb } else { ColorSpace::Linear };
-        DrawContext { frame, settings, gpu, view, pass, lighting: None, depth: None, after_depth: false, space }
+        DrawContext {
+            frame,
+            settings,
+            gpu,
+            view,
+            pass,
+            lighting: None,
+            depth: None,
+            occlusion: None,
+            after_depth: false,
+            space,
+        }
     }
 
     /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes
@@ -100,10 +121,14 @@ impl<'a> DrawContext<'a> {
 
     /// Adds the defines that fit the view's lights. `NO_SHADOWS` among the given ones leaves shadows out.
     pub(crate) fn all_defines(&self, defines: &[&str]) -> Vec<String> {
-        let of_lights = self.lighting.filter(|_| defines.contains(&"LIT")).map(|lighting| {
+        let lit = self.lighting.filter(|_| defines.contains(&"LIT"));
+        let of_lights = lit.map(|lighting| {
             lighting.defines(!defines.contains(&"NO_SHADOWS") && (self.pass == Pass::Opaque || !lighting.stencil))
         });
-        defines.iter().map(|define| define.to_string()).chain(of_lights.into_iter().flatten().cloned()).collect()
+        let of_images = lit.map(|it| it.image_light.defines(defines.contains(&"GLOSSY"), &self.settings.ambient));
+        let more = of_images.into_iter().flatten().chain(lit.and(self.occlusion).map(|_| "SCREEN_OCCLUSION"));
+        let own = defines.iter().map(|define| define.to_string()).chain(more.map(str::to_owned));
+        own.chain(of_lights.into_iter().flatten().cloned()).collect()
     }
 
     pub(crate) fn bind(&self, program: &Program, lit: bool) {
@@ -124,6 +149,11 @@ impl<'a> DrawContext<'a> {
         program.set("u_fog_color", fog.as_ref().map_or(Vec4::ZERO, |fog| fog.color.linear()).truncate());
         if let Some(depth) = self.depth {
             program.texture("u_scene_depth", depth);
+            program.set("u_half_view", view.half * Vec2::new(if view.mirrored { -1.0 } else { 1.0 }, 1.0));
+        }
+        if let Some((occlusion, settings)) = self.occlusion.zip(self.settings.occlusion.as_ref()) {
+            program.texture("u_screen_occlusion", occlusion);
+            program.set("u_direct_occlusion", settings.direct);
         }
         if let Some(lighting) = self.lighting.filter(|_| lit) {
             lighting.bind(program, self.settings);

@@ -68,7 +68,7 @@ impl<'a> ViewEffects<'a> {
         let applies = |effect: &&FrameEffect| effect.camera.map_or(on_screen, |it| Some(it) == camera_view.entity);
         let effects = Vec::from_iter(frame_data.effects.iter().filter(applies));
         let reads_depth = (effects.iter())
-            .any(|effect| ["screen_depth", "screen_position"].iter().any(|name| effect.shader.source.contains(name)));
+            .any(|effect| ["_depth", "screen_position"].iter().any(|name| effect.shader.source.contains(name)));
         if reads_depth {
             target.framebuffer.copy_depth(&world_depth(target).framebuffer, camera_view.view.area);
         }

@@ -16,6 +16,9 @@ use crate::systems::camera::Rect;
 use crate::systems::image::{Filter, Sampling};
 use crate::systems::model::{Alpha, Material, MaterialShader, ModelMaterial, Pattern, ShaderUse, Slot, Uniforms};
 
+/// From this roughness on, what is not metal shows too little of its surroundings to be worth looking them up.
+const MATTE_ROUGHNESS: f32 = 0.6;
+
 pub(super) struct GpuMaterial {
     pub material: Arc<Material>,
     pub shader: Option<Arc<MaterialShader>>,
@@ -155,6 +158,14 @@ impl GpuMaterial {
 
     pub(crate) fn is_blended(&self) -> bool {
         matches!(self.material.alpha, Alpha::Blend | Alpha::Add)
+    }
+
+    /// Whether any part of it may reflect the sky or a probe.
+    pub(crate) fn is_glossy(&self) -> bool {
+        let Material { unlit, metal, roughness, .. } = *self.material;
+        let varies = self.maps.iter().any(|(slot, _)| *slot == Slot::MetalRoughness)
+            || self.shader.as_ref().is_some_and(|shader| shader.sets_gloss);
+        !unlit && (metal > 0.0 || roughness < MATTE_ROUGHNESS || varies)
     }
 
     /// Whether the shadow of a mesh depends on this material, and not only on its triangles.

@@ -26,6 +26,14 @@ pub(super) enum Purpose {
     Shadow,
     /// The depth of one layer of what is transparent.
     Peel,
+    /// The colour of what lies within the box, in the depth buffer.
+    Decal,
+}
+
+impl Purpose {
+    fn is_color(self) -> bool {
+        matches!(self, Purpose::Color | Purpose::Decal)
+    }
 }
 
 /// Keeps only what lies behind the depths in `near`, and not behind those in `far`.
@@ -93,7 +101,7 @@ fn draw_batch(
     let peeled = slice.near.or(slice.far);
     defines.extend(peeled.map(|_| "PEELED"));
     let all = context.all_defines(&defines);
-    let code = gpu_material.shader.as_ref().filter(|_| purpose == Purpose::Color || gpu_material.shapes_shadows());
+    let code = gpu_material.shader.as_ref().filter(|_| purpose.is_color() || gpu_material.shapes_shadows());
     let assets = &context.frame.state.assets;
     let custom =
         code.and_then(|code| context.gpu.programs.custom(&MESH, all.clone(), &gpu_material.uniforms, code, assets));
@@ -122,6 +130,7 @@ fn draw_batch(
     let state = match purpose {
         Purpose::Color if item.faded || gpu_material.is_blended() => DrawState::blended(Blend::Over),
         Purpose::Color => context.solid(),
+        Purpose::Decal => DrawState::flat(Blend::Over),
         Purpose::Shadow if context.view.orthographic => {
             DrawState { depth: Depth::WriteClamped, ..DrawState::DEPTH_ONLY }
         }
@@ -130,8 +139,10 @@ fn draw_batch(
     if !super::gl::has_depth_clamp() {
         program.set("u_flattens", state.depth == Depth::WriteClamped);
     }
-    let cull = if two_sided { Cull::Nothing } else { Cull::Back };
-    DrawState { cull, mirrored: item.mirrored != context.view.mirrored, ..state }.apply();
+    // A decal's box is drawn inside out, since the camera may be in it.
+    let is_decal = purpose == Purpose::Decal;
+    let cull = if two_sided && !is_decal { Cull::Nothing } else { Cull::Back };
+    DrawState { cull, mirrored: item.mirrored ^ context.view.mirrored ^ is_decal, ..state }.apply();
     let primitive = match geometry.topology {
         Topology::Points => Primitive::Points,
         Topology::Lines => Primitive::Lines,
@@ -142,12 +153,13 @@ fn draw_batch(
 }
 
 fn defines(context: &DrawContext, item: &Item, gpu_material: &GpuMaterial, purpose: Purpose) -> Vec<&'static str> {
-    let (color, geometry) = (purpose == Purpose::Color, &item.mesh.geometry);
+    let (color, geometry) = (purpose.is_color(), &item.mesh.geometry);
     let lit =
         color && !gpu_material.material.unlit && (geometry.has_normals || geometry.topology == Topology::Triangles);
     // Without the pack's shader, which may set it, the alpha is not known.
     let needs_alpha = gpu_material.shapes_shadows() || purpose == Purpose::Peel && gpu_material.shader.is_none();
     let mut defines = if color || needs_alpha { gpu_material.defines() } else { Vec::new() };
+    defines.retain(|define| purpose != Purpose::Decal || *define != "CUTOUT");
     let wanted = [
         ("SKINNED", item.is_skinned()),
         ("MORE_JOINTS", item.is_skinned() && geometry.influences.len() > 1),
@@ -157,7 +169,9 @@ fn defines(context: &DrawContext, item: &Item, gpu_material: &GpuMaterial, purpo
         ("SKIP_CLEAR", purpose == Purpose::Peel && gpu_material.is_blended() && gpu_material.shader.is_none()),
         ("DEPTH_ONLY", !color),
         ("FADED", color && item.faded),
+        ("DECAL", purpose == Purpose::Decal),
         ("LIT", lit),
+        ("GLOSSY", lit && gpu_material.is_glossy()),
         ("NO_SHADOWS", lit && !item.receives),
         ("NO_SELF_SHADOW", lit && !context.settings.shadows.self_shadow),
     ];

@@ -1,14 +1,17 @@
 //! Drawing. It reads the world and never writes to it; all that it keeps between frames is caches and fades.
 //!
-//! A frame gathers the world's meshes and lights once (`scene`), draws each camera's view of them in linear light
-//! (`view_renderer`), then blooms and tone maps the result (`post`) and puts text and the overlay on top. Anything
+//! A frame gathers the world's meshes and lights once (`scene`), brings the light of the sky and of probes up to date
+//! (`reflections`), and draws each camera's view in linear light (`view_renderer`) with its `effects`.
+//! It then blooms and tone maps the result (`post`) and puts text and the overlay on top. Anything
 //! further is a [`RenderPass`], which is one type and one line in [`register`].
 
+mod ambient_occlusion;
 mod budget;
 mod cache;
 mod camera_pose;
 mod check;
 mod context;
+mod decals;
 mod detail;
 mod dynamic_resolution;
 mod effects;
@@ -24,6 +27,7 @@ mod pass;
 mod post;
 mod programs;
 mod quads;
+mod reflections;
 mod renderer;
 mod scene;
 mod shadow;

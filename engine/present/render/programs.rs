@@ -34,8 +34,11 @@ pub(super) use shader;
 
 const COMMON: Shader = shader!("common.glsl");
 const INCLUDES: &[Shader] = &[
+    shader!("decal.glsl"),
     shader!("deform.glsl"),
     shader!("depth.glsl"),
+    shader!("depth_surface.glsl"),
+    shader!("environment.glsl"),
     shader!("fog.glsl"),
     shader!("grading.glsl"),
     shader!("local_lights.glsl"),

@@ -13,8 +13,9 @@ use super::detail::Viewpoints;
 use super::dynamic_resolution::DynamicResolution;
 use super::effects::{self, ViewEffects};
 use super::gl::{self, Format, Framebuffer, Headless, Texture};
-use super::lighting::{self, Lighting, ViewLights};
+use super::lighting::{self, ImageLight, Lighting, ViewLights};
 use super::post::Post;
+use super::reflections::Reflections;
 use super::scene::{DrawTransforms, Scene, SceneCache, ViewSpaceLayer};
 use super::target::{Canvas, ColorSpace, Target};
 use super::view_renderer::{CameraView, FrameData, ViewRenderer};
@@ -29,6 +30,7 @@ use crate::systems::environment::Environment;
 pub struct Renderer {
     view_renderer: ViewRenderer,
     scene_cache: SceneCache,
+    reflections: Reflections,
     post: Post,
     /// By the camera that draws into it; `None` is the screen.
     targets: FxHashMap<Option<Entity>, Target>,
@@ -61,6 +63,7 @@ impl Renderer {
         Renderer {
             view_renderer: ViewRenderer::default(),
             scene_cache: SceneCache::default(),
+            reflections: Reflections::default(),
             post: Post::default(),
             targets,
             viewers,
@@ -152,7 +155,10 @@ impl Renderer {
 
         let (world_texts, skies) = (text::world_texts(frame, &transforms), sky::skies(&frame.state.world, settings));
         let effects = effects::gather(frame.state);
-        let frame_data = FrameData { frame, settings, scene: &scene, world_texts, skies, effects };
+        let image_light = ImageLight::default();
+        let mut frame_data = FrameData { frame, settings, scene: &scene, world_texts, skies, effects, image_light };
+        frame_data.image_light =
+            self.reflections.update(&frame_data, &transforms, &camera_views, &mut self.view_renderer);
         let view_layers: BTreeSet<ViewSpaceLayer> = transforms.view_layers().collect();
         for target in camera_views.iter().filter_map(CameraView::target).map(Some).chain([None]) {
             self.draw_target(&frame_data, &camera_views, &view_layers, target);
@@ -308,14 +314,24 @@ fn camera_views(frame: &Frame, cameras: Vec<(Entity, Camera)>, size: UVec2, dpi:
     let camera_view = |(entity, camera): (Entity, Camera)| {
         let place = Some(camera_pose::drawn_place(frame, entity)).filter(Affine3A::is_finite)?;
         let (size, dpi) = camera.texture_size.map_or((size, dpi), |size| (size.into(), 1.0));
-        Some(CameraView { entity: Some(entity), view: View::of_camera(&camera, place, size, dpi)?, camera })
+        Some(CameraView {
+            entity: Some(entity),
+            view: View::of_camera(&camera, place, size, dpi)?,
+            camera,
+            only_still: false,
+        })
     };
     let mut camera_views: Vec<CameraView> =
         budget::cameras(cameras, frame.state).into_iter().filter_map(camera_view).collect();
     if let Some((camera, pose)) = &frame.overlay.viewpoint {
         camera_views.retain(|camera_view| camera_view.target().is_some());
         let view = View::of_camera(camera, camera::rigid(*pose), size, frame.dpi);
-        camera_views.extend(view.map(|view| CameraView { entity: None, view, camera: camera.clone() }));
+        camera_views.extend(view.map(|view| CameraView {
+            entity: None,
+            view,
+            camera: camera.clone(),
+            only_still: false,
+        }));
     }
     camera_views
 }
@@ -331,5 +347,6 @@ fn overview(scene: &Scene, size: UVec2) -> Option<CameraView> {
         entity: None,
         view: View::of_camera(&camera, Affine3A::from_rotation_translation(turn, eye), size, 1.0)?,
         camera,
+        only_still: false,
     })
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::context::Gpu;
+use super::decals::Decals;
 use super::detail::Viewpoints;
 use super::gl::{Format, Texture};
 use super::gpu_material::{GpuMaterial, Patterns};
@@ -78,6 +79,8 @@ impl<'a> DrawTransforms<'a> {
 pub(super) struct Scene {
     /// Those that can be drawn together are next to each other.
     pub items: Vec<Item>,
+    /// Their boxes, in the order that they are painted.
+    pub decals: Vec<Item>,
     pub gpu_materials: Vec<GpuMaterial>,
     /// By the index of their material.
     pub terrains: FxHashMap<usize, TerrainSurface>,
@@ -94,6 +97,7 @@ pub(super) struct SceneCache {
     built: Cache<Geometry, (), GpuMesh>,
     pub patterns: Patterns,
     pub terrain: TerrainCache,
+    decals: Decals,
     poses: Rc<Texture>,
     /// For meshes that name no material: lit, and unlit for a camera's picture.
     plain: [Arc<Material>; 2],
@@ -107,6 +111,7 @@ impl Default for SceneCache {
             built: Cache::default(),
             patterns: Cache::default(),
             terrain: TerrainCache::default(),
+            decals: Decals::default(),
             poses: Rc::new(Texture::table(Format::Floats)),
             plain: [false, true].map(|unlit| Arc::new(Material { unlit, ..Material::default() })),
         }
@@ -130,6 +135,7 @@ impl SceneCache {
             items: Vec::new(),
             gpu_materials: Vec::new(),
             terrains: FxHashMap::default(),
+            decals: Vec::new(),
             lights: Vec::new(),
             poses: self.poses.clone(),
         };
@@ -165,6 +171,7 @@ impl SceneCache {
             scene.poses.fill_table(&pose_rows);
         }
         scene.items.sort_by_cached_key(|item| (item.batch(), item.entity));
+        self.decals.gather(frame, transforms, gpu, &mut self.patterns, &mut scene);
         scene.lights.sort_by_key(|light| light.id);
         scene
     }

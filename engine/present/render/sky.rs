@@ -1,6 +1,8 @@
 //! Draws the sky.
 
-use glam::{Quat, Vec3, Vec4};
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec2, Vec3, Vec4};
 
 use super::context::DrawContext;
 use super::gl::{Blend, DrawState, Format};
@@ -15,7 +17,7 @@ use crate::core::data::{Color, Diagnostic};
 use crate::core::world::World;
 use crate::systems::camera::{Camera, View};
 use crate::systems::environment::{Environment, Sky, SkyKind};
-use crate::systems::image::{Image, Sampling};
+use crate::systems::image::{Image, Sampling, Wrap};
 use crate::systems::light::LightKind;
 
 /// The scene's skies in the order of drawing. One that says nothing of its background has an evening sky.
@@ -72,7 +74,7 @@ impl RenderPass for SkiesOver {
 }
 
 /// Draws where nothing solid has been, or with `over_all` everywhere.
-fn draw(context: &mut DrawContext, sky: &Sky, lights: &[FrameLight], over_all: bool) {
+pub(super) fn draw(context: &mut DrawContext, sky: &Sky, lights: &[FrameLight], over_all: bool) {
     let kind = format!("{:?}", sky.kind).to_uppercase();
     let encode = (context.space == ColorSpace::Srgb).then_some("ENCODE");
     let defines: Vec<&str> =
@@ -112,6 +114,17 @@ fn draw(context: &mut DrawContext, sky: &Sky, lights: &[FrameLight], over_all: b
                 assets.report(Diagnostic::warning(format!("the sky \"{name}\" is stretched: {shape}")));
             }
         }
+        (SkyKind::Panorama, name) => {
+            let image = name.as_ref().and_then(|name| assets.get(name));
+            let format =
+                if image.as_ref().is_some_and(|it| it.radiance.is_some()) { Format::Radiance } else { Format::Color };
+            let sampling = Sampling { wrap: [Wrap::Repeat, Wrap::Clamp], ..Sampling::LINEAR };
+            let (texture, view) = (context.gpu.texture(image.as_ref(), format, sampling), context.view);
+            let radians = if view.orthographic { 0.0 } else { 2.0 * view.half.y / view.area.size.y as f32 };
+            let texels = (texture.size().x as f32 * radians / TAU).min(16.0);
+            program.texture("u_image", &texture);
+            program.set("u_footprint", Vec2::new(texels, (texels / 2.0).ceil().max(1.0)));
+        }
         (_, image) => {
             image.iter().for_each(|name| program.texture("u_image", &texture(name, Sampling::TILED)));
             program.set("u_tiling", sky.tiling);
@@ -120,5 +133,5 @@ fn draw(context: &mut DrawContext, sky: &Sky, lights: &[FrameLight], over_all: b
         }
     }
     if over_all { DrawState::flat(Blend::Over) } else { DrawState::blended(Blend::Over) }.apply();
-    context.gpu.fill(Pass::Sky);
+    context.gpu.fill(if context.pass == Pass::Reflections { Pass::Reflections } else { Pass::Sky });
 }

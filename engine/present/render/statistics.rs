@@ -8,9 +8,12 @@ use crate::systems::overlay::Overlay;
 /// The part of a frame that a draw call counts towards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
+    /// The sky's light and the blurring of reflections, when they have changed.
+    Reflections,
     /// Shadow maps, or the depth and volumes of stencil shadows.
     Shadow,
     /// Where the CPU draws: the depth of large, solid things, ahead of their colour, so that nothing hidden is lit.
+    /// With ambient occlusion, that of all that is solid.
     Depth,
     /// All that is solid.
     Opaque,
@@ -18,7 +21,7 @@ pub enum Pass {
     Sky,
     /// All that is transparent, with lights' volumes and coronas.
     Blended,
-    /// Bloom, tone mapping and the drawing of procedural textures.
+    /// Ambient occlusion, screen effects, bloom, tone mapping and the drawing of procedural textures.
     Post,
     /// Text, sprites and the overlay, on the finished picture.
     Screen,
@@ -26,8 +29,16 @@ pub enum Pass {
 
 impl Pass {
     /// In the order of drawing.
-    pub const ALL: [Pass; 7] =
-        [Pass::Shadow, Pass::Depth, Pass::Opaque, Pass::Sky, Pass::Blended, Pass::Post, Pass::Screen];
+    pub const ALL: [Pass; 8] = [
+        Pass::Reflections,
+        Pass::Shadow,
+        Pass::Depth,
+        Pass::Opaque,
+        Pass::Sky,
+        Pass::Blended,
+        Pass::Post,
+        Pass::Screen,
+    ];
 }
 
 /// Sums over every view of one frame.
@@ -51,6 +62,8 @@ pub struct Statistics {
     pub shadow_maps_drawn: usize,
     /// Those that were kept from the last frame.
     pub shadow_maps_reused: usize,
+    /// Reflection probes that were drawn anew. Each adds twelve views.
+    pub probes_captured: usize,
     /// Textures, buffers, programs and the like that are alive on this thread.
     pub gpu_objects: usize,
 }
@@ -78,6 +91,7 @@ impl Statistics {
             ("lights", self.lights),
             ("shadow maps drawn", self.shadow_maps_drawn),
             ("  reused", self.shadow_maps_reused),
+            ("probes captured", self.probes_captured),
             ("GPU objects", self.gpu_objects),
             ("draw calls", self.draw_calls.iter().sum()),
         ];

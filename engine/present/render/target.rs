@@ -9,6 +9,7 @@ use std::rc::Rc;
 use glam::UVec2;
 
 use super::Pass;
+use super::ambient_occlusion::OcclusionCanvases;
 use super::context::Gpu;
 use super::gl::{Blend, DrawState, Format, Framebuffer, Texture};
 use super::programs::shader;
@@ -50,6 +51,7 @@ pub(super) struct Target {
     pub stencil: Option<StencilShadows>,
     /// A copy that outlasts the drawing of what a camera holds, for screen effects.
     pub world_depth: OnceCell<Canvas>,
+    pub occlusion: OnceCell<OcclusionCanvases>,
     antialias: bool,
     depth: OnceCell<Canvas>,
     color: OnceCell<Canvas>,
@@ -63,12 +65,13 @@ impl Target {
             let picture = Canvas::new(size, Format::Hdr);
             picture.framebuffer.clear_color(picture.area(), glam::Vec4::W);
             let framebuffer = Framebuffer::with_storage(size, antialias);
-            let (world_depth, depth, color) = Default::default();
+            let (world_depth, occlusion, depth, color) = Default::default();
             Target {
                 framebuffer,
                 picture,
                 stencil: None,
                 world_depth,
+                occlusion,
                 antialias,
                 depth,
                 color,

@@ -3,7 +3,7 @@
 use super::context::{DrawContext, Gpu};
 use super::effects::FrameEffect;
 use super::gl::{self, Texture};
-use super::lighting::{FrameLight, Lighting, ViewLights, VisibleLight};
+use super::lighting::{FrameLight, ImageLight, Lighting, ViewLights, VisibleLight};
 use super::meshes::{Meshes, Purpose, fading};
 use super::occlusion::{OcclusionBuffer, split_occluders};
 use super::pass::Passes;
@@ -13,7 +13,7 @@ use super::shadow::{self, ShadowPass};
 use super::target::{ColorSpace, Target};
 use super::text::{TextRenderer, WorldText};
 use super::transparency::{self, Transparency};
-use super::{Frame, Pass, PassContext, PassPoint, glow, sky};
+use super::{Frame, Pass, PassContext, PassPoint, ambient_occlusion, decals, glow, reflections, sky};
 use crate::core::data::{Color, Entity};
 use crate::systems::camera::{Camera, Rect, View};
 use crate::systems::environment::{Environment, ShadowMethod, Sky};
@@ -32,6 +32,7 @@ pub(super) struct FrameData<'a> {
     pub world_texts: Vec<WorldText>,
     pub skies: Vec<Sky>,
     pub effects: Vec<FrameEffect>,
+    pub image_light: ImageLight,
 }
 
 /// A camera in one frame.
@@ -40,6 +41,8 @@ pub(super) struct CameraView {
     pub entity: Option<Entity>,
     pub camera: Camera,
     pub view: View,
+    /// It is a probe's, and leaves out what moves.
+    pub only_still: bool,
 }
 
 #[derive(Default)]
@@ -134,18 +137,47 @@ impl ViewRenderer {
         lighting
     }
 
+    /// Draws all that is solid, with its ambient occlusion and its decals.
     fn draw_solid(
         &mut self,
         frame_data: &FrameData,
         view: &View,
         lighting: &Lighting,
+        mut solid: Vec<&Item>,
+        target: &Target,
+    ) {
+        let (scene, state, has_meshes) = (frame_data.scene, frame_data.frame.state, !solid.is_empty());
+        let occlusion = frame_data.settings.occlusion.as_ref().filter(|_| has_meshes).map(|settings| {
+            let mut context = frame_data.context(&mut self.gpu, view, Pass::Depth);
+            self.meshes.draw(&mut context, scene, &solid, Purpose::Depth);
+            self.quads.draw_solid(&mut context);
+            ambient_occlusion::draw(context, settings, target)
+        });
+        let decals = if has_meshes { decals::visible(scene, view, state) } else { Vec::new() };
+        if decals.is_empty() {
+            return self.shade_solid(frame_data, (view, lighting, occlusion), solid, target);
+        }
+        let unpainted = Vec::from_iter(solid.extract_if(.., |item| !decals::receives(item, &state.world)));
+        self.shade_solid(frame_data, (view, lighting, occlusion), solid, target);
+        let (lighting, depth) = (Some(lighting), Some(target.copy_depth(view.area)));
+        let mut context =
+            DrawContext { lighting, depth, occlusion, ..frame_data.context(&mut self.gpu, view, Pass::Opaque) };
+        self.meshes.draw(&mut context, scene, &decals, Purpose::Decal);
+        self.meshes.draw(&mut context, scene, &unpainted, Purpose::Color);
+    }
+
+    /// With `occlusion`, the target already has the depth of these.
+    fn shade_solid(
+        &mut self,
+        frame_data: &FrameData,
+        (view, lighting, occlusion): (&View, &Lighting, Option<&Texture>),
         solid: Vec<&Item>,
         target: &Target,
     ) {
         // WebGL cannot read depth back.
         let after_depth = lighting.is_expensive() && gl::is_software() && !crate::core::IS_WEB;
         let (walls, mut details) = if after_depth { split_occluders(&solid, view) } else { (Vec::new(), solid) };
-        if after_depth {
+        if after_depth && occlusion.is_none() {
             let mut context = frame_data.context(&mut self.gpu, view, Pass::Depth);
             self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Depth);
             self.quads.draw_solid(&mut context);
@@ -157,8 +189,11 @@ impl ViewRenderer {
             self.gpu.statistics.meshes -= count - details.len();
             self.gpu.statistics.culled += count - details.len();
         }
-        let mut context =
-            DrawContext { lighting: Some(lighting), ..frame_data.context(&mut self.gpu, view, Pass::Opaque) };
+        let mut context = DrawContext {
+            lighting: Some(lighting),
+            occlusion,
+            ..frame_data.context(&mut self.gpu, view, Pass::Opaque)
+        };
         self.meshes.draw(&mut context, frame_data.scene, &details, Purpose::Color);
         (context.after_depth, context.space) = (after_depth, target.space());
         self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Color);
@@ -201,7 +236,10 @@ impl ViewRenderer {
         view_layer: Option<ViewSpaceLayer>,
     ) -> (Vec<&'a Item>, Vec<&'a Item>) {
         let (scene, world) = (frame_data.scene, &frame_data.frame.state.world);
-        let hidden = |item: &Item| camera_view.camera.hides.iter().any(|tag| world.has_tag(item.entity, tag));
+        let hidden = |item: &Item| {
+            camera_view.camera.hides.iter().any(|tag| world.has_tag(item.entity, tag))
+                || (camera_view.only_still && reflections::moves(item, world))
+        };
         let mut items: Vec<&Item> =
             scene.items.iter().filter(|item| item.view_layer == view_layer && !hidden(item)).collect();
         let count = items.len();
@@ -229,7 +267,7 @@ impl ViewRenderer {
         let mut context = frame_data.context(&mut self.gpu, &camera_view.view, Pass::Shadow);
         let shadows =
             self.shadows.draw(&mut context, (frame_data.scene, &self.meshes), lit, camera_view.entity, stencil);
-        view_lights.light(lit, &camera_view.view, frame_data.settings, shadows)
+        view_lights.light(lit, &camera_view.view, frame_data.settings, shadows, frame_data.image_light.clone())
     }
 
     fn draw_transparent(

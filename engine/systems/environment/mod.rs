@@ -2,12 +2,14 @@
 
 mod effect;
 mod grading;
+mod probe;
 mod sky;
 
 use glam::Vec4;
 
 pub(crate) use effect::ScreenEffect;
 pub(crate) use grading::ColorGrading;
+pub(crate) use probe::ReflectionProbe;
 pub(crate) use sky::{Sky, SkyKind};
 
 use crate::core::data::{Color, DataError, Rule};
@@ -16,14 +18,28 @@ use crate::core::world::{Component, World};
 use crate::{choice, record};
 
 record! {
-    /// Light that comes from all round.
+    /// Light that comes from all round. A scene that has a `sky` and no `ambient` is lit by its sky.
     pub(crate) struct Ambient {
         /// The light from above.
         color: Color = Color::WHITE,
         /// The light from below, if not `color`.
         ground: Option<Color> = None,
-        /// Multiplies both.
+        /// The share of the light that comes from the sky and from reflection probes, in place of these colours.
+        sky: f32 = 0.0 => 0.0..=1.0,
+        /// Multiplies the light of the colours and of the sky.
         brightness: f32 = 1.0 => 0.0..=1000.0,
+    }
+}
+
+record! {
+    /// Darkens the ambient light in corners and creases, and under things. A scene without this table has none.
+    pub(crate) struct AmbientOcclusion {
+        /// Metres within which one surface darkens another.
+        radius: f32 = 0.7 => 0.01..=100.0,
+        /// How dark it gets. At 0, it costs nothing.
+        strength: f32 = 1.0 => 0.0..=10.0,
+        /// How much it darkens the light of lamps and suns too.
+        direct: f32 = 0.25 => 0.0..=1.0,
     }
 }
 
@@ -182,6 +198,7 @@ macro_rules! of_scene {
 
 of_scene!(
     Ambient = "ambient",
+    AmbientOcclusion = "ambient_occlusion",
     Background = "background",
     Fog = "fog",
     Shadows = "shadows",
@@ -190,8 +207,10 @@ of_scene!(
 );
 
 /// All of a scene's settings but its sky.
+#[derive(Clone)]
 pub(crate) struct Environment {
     pub ambient: Ambient,
+    pub occlusion: Option<AmbientOcclusion>,
     /// If the scene gives none, that of its fog.
     pub background: Option<Color>,
     pub fog: Option<Fog>,
@@ -206,10 +225,12 @@ impl Environment {
         fn given<T: Component>(world: &World) -> Option<T> {
             world.get::<T>(world.scene()?).map(|setting| T::clone(&setting))
         }
-        let dusk = Ambient { color: Color::hex(0x4c566e), ground: Some(Color::hex(0x2e2a28)), brightness: 1.0 };
+        let dusk = Ambient { color: Color::hex(0x4c566e), ground: Some(Color::hex(0x2e2a28)), ..Ambient::default() };
+        let has_sky = world.scene().is_some_and(|scene| world.has::<Sky>(scene));
         let fog = given::<Fog>(world);
         Environment {
-            ambient: given(world).unwrap_or(dusk),
+            ambient: given(world).unwrap_or(Ambient { sky: has_sky.into(), ..dusk }),
+            occlusion: given::<AmbientOcclusion>(world).filter(|it| it.strength > 0.0),
             background: given::<Background>(world).map(|it| it.color).or(fog.as_ref().map(|fog| fog.color)),
             fog,
             shadows: world.setting(),
@@ -222,6 +243,7 @@ impl Environment {
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Ambient>();
+    registry.add_component::<AmbientOcclusion>();
     registry.add_component::<Background>();
     registry.add_component::<Fog>();
     registry.add_component::<Sky>();
@@ -229,5 +251,6 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Hdr>();
     registry.add_component::<ColorGrading>();
     registry.add_component::<Quality>();
+    registry.add_component::<ReflectionProbe>();
     effect::register(registry);
 }

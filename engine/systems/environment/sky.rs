@@ -14,6 +14,8 @@ choice! {
         Gradient = "gradient",
         /// Six `images`, or one `image` that is a strip of six.
         Box = "box",
+        /// One `image` of all directions, twice as wide as it is high, with north in its middle. It may be an `.hdr` file.
+        Panorama = "panorama",
         /// An `image` overhead that curves down to the horizon.
         Dome = "dome",
         /// A flat `image` overhead that fades towards the horizon.
@@ -26,7 +28,7 @@ record! {
     pub(crate) struct Sky {
         /// What it is made of.
         kind: SkyKind = SkyKind::Gradient,
-        /// A dome's or plane's picture, or a box's strip of six.
+        /// The picture of a panorama, dome or plane, or a box's strip of six.
         image: Option<Ref<Image>> = None,
         /// West, north, east, south, down and up, which is also the order of a strip. North is -Z.
         images: Option<[Ref<Image>; 6]> = None,
@@ -60,10 +62,10 @@ record! {
     verify = |sky| match (sky.kind, sky.image.is_some(), sky.images.is_some()) {
         _ if sky.more.iter().any(|more| !more.more.is_empty()) => Err(DataError::new("list them all here").at("more")),
         (SkyKind::Gradient, false, false) | (SkyKind::Box, false, true) => Ok(()),
-        (SkyKind::Box | SkyKind::Dome | SkyKind::Plane, true, false) => Ok(()),
-        (SkyKind::Gradient, ..) => Err(DataError::new("a sky with an image is a \"box\", \"dome\" or \"plane\"").at("kind")),
+        (SkyKind::Box | SkyKind::Panorama | SkyKind::Dome | SkyKind::Plane, true, false) => Ok(()),
+        (SkyKind::Gradient, ..) => Err(DataError::new("a sky with an image is a \"panorama\", \"box\", \"dome\" or \"plane\"").at("kind")),
         (SkyKind::Box, ..) => Err(DataError::new("a box has either six `images` or one strip as its `image`").at("kind")),
-        _ => Err(DataError::new("a dome or plane has one `image`").at("kind")),
+        _ => Err(DataError::new("a panorama, dome or plane has one `image`").at("kind")),
     };
 }
 

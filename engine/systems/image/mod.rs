@@ -1,11 +1,12 @@
 //! The image asset.
 
+mod radiance;
 mod sampling;
 
 use std::io::Cursor;
 
 use glam::UVec2;
-use image::{ImageReader, Rgba, RgbaImage};
+use image::{DynamicImage, ImageReader, Rgba, RgbaImage};
 
 pub(crate) use sampling::{Filter, Sampling, Texels, Wrap};
 
@@ -13,10 +14,20 @@ use crate::core::asset::{Asset, Loader};
 use crate::core::data::Diagnostic;
 use crate::core::state::Registry;
 
-/// A picture from a PNG or JPEG file.
+const RADIANCE: &[u8] = b"#?RADIANCE";
+
+/// A picture from a PNG, JPEG or Radiance HDR file.
 pub struct Image {
     /// sRGB, top row first, with opacity not multiplied in.
     pub pixels: RgbaImage,
+    /// For an HDR file, the same pixels in linear light and not cut off at white, as GL's `RGB9_E5`.
+    pub(crate) radiance: Option<Vec<u32>>,
+}
+
+impl From<RgbaImage> for Image {
+    fn from(pixels: RgbaImage) -> Image {
+        Image { pixels, radiance: None }
+    }
 }
 
 impl Image {
@@ -25,20 +36,28 @@ impl Image {
 
     /// Tells the format from the bytes, since files get renamed, and checks the size before decoding.
     pub fn decode(bytes: &[u8]) -> Result<Image, String> {
-        let broken = |error: &dyn std::fmt::Display| format!("this is not a whole PNG or JPEG image: {error}");
+        let format = if bytes.starts_with(b"#?") { "Radiance HDR" } else { "PNG or JPEG" };
+        let broken = |error: &dyn std::fmt::Display| format!("this is not a whole {format} image: {error}");
+        // Some programs open a Radiance file with their own name, such as `#?RGBE`, which the decoder does not know.
+        let signature = bytes.iter().position(|byte| *byte == b'\n').filter(|_| bytes.starts_with(b"#?"));
+        let renamed = signature.filter(|end| &bytes[..*end] != RADIANCE).map(|end| [RADIANCE, &bytes[end..]].concat());
+        let bytes = renamed.as_deref().unwrap_or(bytes);
         let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| broken(&error));
         let (width, height) = reader()?.into_dimensions().map_err(|error| broken(&error))?;
         if width.max(height) > Self::MAX_SIDE || width.min(height) == 0 {
             return Err(format!("the image is {width} by {height}; a side may have 1 to {} pixels", Self::MAX_SIDE));
         }
-        Ok(Image { pixels: reader()?.decode().map_err(|error| broken(&error))?.into_rgba8() })
+        Ok(match reader()?.decode().map_err(|error| broken(&error))? {
+            DynamicImage::ImageRgb32F(light) => Image::of_light(&light),
+            other => other.into_rgba8().into(),
+        })
     }
 
     /// What shows in place of an image that is missing or broken: magenta and black checks.
     pub fn placeholder() -> Image {
         let check =
             |x: u32, y: u32| if (x / 16 + y / 16).is_multiple_of(2) { [255, 0, 255, 255] } else { [0, 0, 0, 255] };
-        Image { pixels: RgbaImage::from_fn(64, 64, |x, y| Rgba(check(x, y))) }
+        RgbaImage::from_fn(64, 64, |x, y| Rgba(check(x, y))).into()
     }
 
     /// In pixels.
@@ -49,7 +68,7 @@ impl Image {
 
 impl Asset for Image {
     const KIND: &'static str = "image";
-    const EXTENSIONS: &'static [&'static str] = &["png", "jpg", "jpeg"];
+    const EXTENSIONS: &'static [&'static str] = &["png", "jpg", "jpeg", "hdr"];
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         Image::decode(&loader.file().file.bytes).map_err(|message| loader.error(0, message))

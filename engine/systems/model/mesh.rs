@@ -45,6 +45,8 @@ record! {
         cast_shadows: bool = true,
         /// Whether shadows fall on it.
         receive_shadows: bool = true,
+        /// Whether decals are painted on it. A model with bones or morph targets takes none.
+        receive_decals: bool = true,
         /// A camera with a `texture_size`, whose picture takes the place of the material's texture.
         view: Option<Entity> = None,
         /// How parts of the model look, by name. What is set for a node holds for all that is below it too.

@@ -5,6 +5,7 @@ mod api;
 mod asset;
 mod built;
 pub(crate) mod clip;
+mod decal;
 pub(crate) mod geometry;
 mod gltf;
 mod material;
@@ -21,6 +22,7 @@ mod uniforms;
 
 pub use asset::Model;
 pub(crate) use asset::{Map, ModelMaterial, Slot};
+pub(crate) use decal::DecalProjector;
 pub use material::Material;
 pub(crate) use material::parameter;
 pub(crate) use material::{Alpha, Pattern};
@@ -41,6 +43,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<Model>();
     registry.add_asset::<Material>();
     registry.add_asset::<MaterialShader>();
+    decal::register(registry);
     uniforms::register(registry);
     registry.add_blueprint_check(parts::check_names);
     registry.add_inherited("mesh.morphs.", api::resting_morph);

@@ -19,6 +19,8 @@ pub struct MaterialShader {
     pub(crate) displaces: bool,
     /// Whether it cuts holes by itself.
     pub(crate) discards: bool,
+    /// Whether it may change how much a surface reflects.
+    pub(crate) sets_gloss: bool,
     /// Whether it defines `effect`, and nothing that a material calls.
     pub(crate) is_effect: bool,
     pub(crate) uniforms: BTreeMap<String, DeclaredUniform>,
@@ -60,8 +62,9 @@ impl Asset for MaterialShader {
         }
         let uniforms = code.split(';').flat_map(declared_uniforms).collect();
         let discards = all.contains(&"discard");
+        let sets_gloss = all.contains(&"metal") || all.contains(&"roughness");
         let location = loader.file().location(0);
-        Ok(MaterialShader { source, location, shades, displaces, discards, is_effect, uniforms })
+        Ok(MaterialShader { source, location, shades, displaces, discards, sets_gloss, is_effect, uniforms })
     }
 }
 
@@ -75,6 +78,7 @@ impl MaterialShader {
             shades: true,
             displaces: false,
             discards: false,
+            sets_gloss: false,
             is_effect: false,
             uniforms: BTreeMap::new(),
         }

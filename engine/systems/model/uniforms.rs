@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::shader::DeclaredUniform;
-use super::{MaterialShader, Mesh, parameter};
-use crate::core::asset::{AssetType, Assets};
+use super::{Material, MaterialShader, Mesh, parameter};
+use crate::core::asset::{AssetType, Assets, Ref};
 use crate::core::content::Parts;
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Kind, Table, Value};
 use crate::core::state::{Registry, State};
@@ -141,11 +141,16 @@ pub(crate) fn check_uniforms(
     }
 }
 
-fn check_meshes(parts: &mut Parts) -> Vec<(usize, DataError)> {
-    check_uniforms(parts, Mesh::NAME, |mesh| {
-        let material = parts.asset::<super::Material>(mesh.get("material").as_text()?)?;
+/// The same, for a component whose shader is that of its `material`.
+pub(super) fn check_with_material(parts: &Parts, component: &str) {
+    check_uniforms(parts, component, |keys| {
+        let material = parts.asset::<Material>(keys.get("material").as_text()?)?;
         parts.asset(material.shader.as_ref()?.name())
     });
+}
+
+fn check_meshes(parts: &mut Parts) -> Vec<(usize, DataError)> {
+    check_with_material(parts, Mesh::NAME);
     Vec::new()
 }
 
@@ -168,9 +173,13 @@ fn check_scenes(assets: &Assets, entities: &[&Table]) {
 
 fn inherited_by_mesh(state: &State, entity: Entity, name: &str) -> Option<Value> {
     let mesh = state.world.get::<Mesh>(entity)?;
-    let material = state.assets.get(mesh.material.as_ref()?)?;
+    read_with_material(mesh.material.as_ref()?, &mesh.uniforms, name, state)
+}
+
+pub(super) fn read_with_material(material: &Ref<Material>, own: &Uniforms, name: &str, state: &State) -> Option<Value> {
+    let material = state.assets.get(material)?;
     let shader = state.assets.get(material.shader.as_ref()?)?;
-    ShaderUse { shader: &shader, own: &mesh.uniforms, of_material: &material.uniforms }.read(name, state)
+    ShaderUse { shader: &shader, own, of_material: &material.uniforms }.read(name, state)
 }
 
 pub(super) fn register(registry: &mut Registry) {

@@ -108,6 +108,6 @@ impl TextBox<'_> {
                 }
             }
         }
-        Ok(Some(TextImage { image: Image { pixels }, corner: corner / scale, size: texels.as_vec2() / scale }))
+        Ok(Some(TextImage { image: Image::from(pixels), corner: corner / scale, size: texels.as_vec2() / scale }))
     }
 }

@@ -9,7 +9,8 @@ use crate::core::input::Input;
 use crate::present::render::{Frame, Pass, Renderer, Statistics};
 use crate::systems::overlay::Overlay;
 
-pub(crate) const BENCHMARKS: &[Benchmark] = &[("lights", lights), ("lit_frame", lit_frame), ("instances", instances)];
+pub(crate) const BENCHMARKS: &[Benchmark] =
+    &[("lights", lights), ("lit_frame", lit_frame), ("instances", instances), ("glossy_frame", glossy_frame)];
 
 /// One of each kind of scripted light.
 const SCRIPTS: [&str; 10] = [
@@ -90,5 +91,28 @@ fn instances() -> BenchResult {
         return Err(format!("{} meshes took {calls:?} draw calls, to the eye and to the sun", statistics.meshes).into());
     }
     print("instances", milliseconds);
+    Ok(())
+}
+
+/// Spheres on a floor, all of polished metal, under a sky: alone, and then with each thing that adds to a frame's cost.
+fn glossy_frame() -> BenchResult {
+    let turning = "rotation = [-50, 0, 0], light.kind = 'directional', scripted_light.effect = 'searchlight'";
+    let probe = "position = [0, 3, 0], reflection_probe = { size = [40, 8, 40], interval = 0 }";
+    let decal = |index| format!("{}, rotation = [-90, 0, 0], decal_projector = {{}}", spread(index, 400, 0.0));
+    for (name, settings, more) in [
+        ("glossy_frame", "", Vec::new()),
+        ("glossy_frame_occlusion", "ambient_occlusion = {}", Vec::new()),
+        ("glossy_frame_400_decals", "", Vec::from_iter((0..400).map(decal))),
+        ("glossy_frame_probe_captured", "", vec![probe.to_owned()]),
+    ] {
+        let base = [CAMERA, turning, "position = [0, -0.5, 0], mesh = { size = [90, 1, 90], material = 'brass' }"];
+        let ball = |index| format!("{}, mesh = {{ shape = 'sphere', material = 'brass' }}", spread(index, 49, 0.5));
+        let entities = base.map(str::to_owned).into_iter().chain((0..49).map(ball)).chain(more);
+        let (milliseconds, statistics) = frames(scene(&format!("sky = {{}}\n{settings}"), entities)?)?;
+        if statistics.probes_captured != usize::from(name.ends_with("captured")) {
+            return Err(format!("{} probes were captured in a frame of {name}", statistics.probes_captured).into());
+        }
+        print(name, milliseconds);
+    }
     Ok(())
 }

@@ -52,7 +52,7 @@ impl Framebuffer {
         Self { _storage: storage.into(), ..framebuffer }
     }
 
-    /// Draws into `texture` from now on: into one layer of it, if it is an array.
+    /// Draws into `texture` from now on: into one layer of it, if it is an array, or one face of a cube.
     pub(crate) fn attach(&self, texture: &Texture, layer: usize) {
         let point = attachment(texture.format);
         // SAFETY: these calls take no pointers.
@@ -61,7 +61,9 @@ impl Framebuffer {
             if texture.target == GL_TEXTURE_2D_ARRAY {
                 glFramebufferTextureLayer(GL_FRAMEBUFFER, point, texture.object.id, 0, layer as _);
             } else {
-                glFramebufferTexture2D(GL_FRAMEBUFFER, point, texture.target, texture.object.id, 0);
+                let is_cube = texture.target == GL_TEXTURE_CUBE_MAP;
+                let target = if is_cube { GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer as GLenum } else { texture.target };
+                glFramebufferTexture2D(GL_FRAMEBUFFER, point, target, texture.object.id, 0);
             }
             if point != GL_COLOR_ATTACHMENT0 {
                 // GL 3.3 calls a framebuffer incomplete while it names a colour buffer that it lacks.

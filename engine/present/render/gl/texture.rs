@@ -15,6 +15,9 @@ const DEPTH_STENCIL: GLenum = 0x84F9;
 const UNSIGNED_INT_24_8: GLenum = 0x84FA;
 const TEXTURE_COMPARE_MODE: GLenum = 0x884C;
 const TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
+const RGB9_E5: GLenum = 0x8C3D;
+const UNSIGNED_INT_5_9_9_9_REV: GLenum = 0x8C3E;
+const CUBE_MAP_SEAMLESS: GLenum = 0x884F;
 const COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +29,8 @@ pub(crate) enum Format {
     Byte,
     /// Four half floats.
     Hdr,
+    /// Three channels of linear light that share an exponent. It cannot be drawn into, and so has no mipmaps.
+    Radiance,
     /// Four floats.
     Floats,
     /// One `u32`.
@@ -43,6 +48,7 @@ impl Format {
             Self::Bytes => (GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4),
             Self::Byte => (GL_R8, GL_RED, GL_UNSIGNED_BYTE, 1),
             Self::Hdr => (GL_RGBA16F, GL_RGBA, GL_FLOAT, 16),
+            Self::Radiance => (RGB9_E5, GL_RGB, UNSIGNED_INT_5_9_9_9_REV, 4),
             Self::Floats => (GL_RGBA32F, GL_RGBA, GL_FLOAT, 16),
             Self::Integer => (GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, 4),
             Self::DepthStencil => (DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8, 4),
@@ -120,6 +126,24 @@ impl Texture {
                 std::ptr::null(),
             );
         }
+        texture
+    }
+
+    /// Six blank faces, which are sampled with mipmaps.
+    pub(crate) fn cube(size: UVec2, format: Format) -> Self {
+        let filter = Filter::Custom { magnify: Texels::Linear, minify: Texels::Linear, mipmaps: Some(Texels::Linear) };
+        let texture = Self::create(GL_TEXTURE_CUBE_MAP, size, format, Sampling { filter, ..Sampling::LINEAR });
+        let ((internal, layout, kind, _), size) = (format.describe(), size.as_ivec2());
+        for face in (0..6).map(|index| GL_TEXTURE_CUBE_MAP_POSITIVE_X + index) {
+            // SAFETY: with a null pointer, GL reads no texels.
+            unsafe { glTexImage2D(face, 0, internal as _, size.x, size.y, 0, layout, kind, std::ptr::null()) };
+        }
+        // WebGL always filters across a cube's edges.
+        if !crate::core::IS_WEB {
+            // SAFETY: this call takes no pointer.
+            unsafe { glEnable(CUBE_MAP_SEAMLESS) };
+        }
+        texture.update_mipmaps();
         texture
     }
 

@@ -1,6 +1,7 @@
 //! Chooses the lights of a view and hands them to `lighting.glsl`.
 
 mod clusters;
+mod image_light;
 mod light;
 mod shadow;
 mod slots;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec2, Vec3, Vec4};
 
+pub(super) use image_light::{ImageLight, ProbeRow};
 pub(super) use light::{FrameLight, LightId};
 pub(super) use shadow::{Shadow, ShadowTextures, map_count, shadow_cost};
 
@@ -115,6 +117,7 @@ impl ViewLights {
         view: &View,
         settings: &Environment,
         shadows: ShadowTextures,
+        image_light: ImageLight,
     ) -> Lighting {
         // A dark light stays on the list, since dropping it would swap shaders in the middle of a blink.
         let (suns, local): (Vec<&VisibleLight>, Vec<&VisibleLight>) =
@@ -164,6 +167,7 @@ impl ViewLights {
             grid: clusters.grid,
             slicing: clusters.slicing,
             shadows,
+            image_light,
         }
     }
 }
@@ -200,6 +204,7 @@ pub(super) struct Lighting {
     pub stencil: bool,
     /// The light in each row of the table.
     pub rows: Vec<LightId>,
+    pub image_light: ImageLight,
     suns: [(&'static str, Vec<Vec4>); 7],
     table: Rc<Texture>,
     clusters: Rc<Texture>,
@@ -226,6 +231,7 @@ impl Lighting {
         let light = |color: crate::core::data::Color| -> Vec3 { color.linear().truncate() * ambient.brightness };
         program.set("u_ambient_sky", light(ambient.color));
         program.set("u_ambient_ground", light(ambient.ground.unwrap_or(ambient.color)));
+        self.image_light.bind(program, ambient);
         for (name, values) in &self.suns {
             program.set(name, values.as_slice());
         }

@@ -168,9 +168,27 @@ void add_local_lights(inout Shading s) {
 }
 #endif
 
-vec3 ambient_from(vec3 direction) {
-    return mix(u_ambient_ground, u_ambient_sky, clamp(direction.y * 0.5 + 0.5, 0.0, 1.0));
+float ambient_height(vec3 direction) {
+    return clamp(direction.y * 0.5 + 0.5, 0.0, 1.0);
 }
+
+vec3 ambient_from(vec3 direction) {
+    return mix(u_ambient_ground, u_ambient_sky, ambient_height(direction));
+}
+
+// The smoother the surface, the sharper the horizon that it reflects.
+vec3 ambient_reflection(vec3 mirrored, float roughness) {
+    return ambient_from(mirrored / max(roughness, 0.08));
+}
+
+#ifdef ENVIRONMENT
+#include "environment.glsl"
+#endif
+
+#ifdef SCREEN_OCCLUSION
+uniform sampler2D u_screen_occlusion;
+uniform float u_direct_occlusion;
+#endif
 
 // The light that leaves a surface for the eye. `flat_normal` is its normal before any normal map.
 // With SCATTERING defined it takes light from all sides alike, as smoke does.
@@ -191,14 +209,25 @@ vec3 shade(Surface surface, vec3 flat_normal) {
 #ifdef SHIMMER
     s.shimmer = caustics(s.position);
 #endif
-    s.diffuse = ambient_from(s.normal) * surface.occlusion;
+    vec3 mirrored = reflect(-s.to_eye, s.normal);
+    s.diffuse = ambient_from(s.normal);
+    s.specular = ambient_reflection(mirrored, surface.roughness);
+#ifdef ENVIRONMENT
+    add_environment(surface, flat_normal, mirrored, s.diffuse, s.specular);
+#endif
+#ifdef SCREEN_OCCLUSION
+    // All light is darkened by `direct` at the end, and the ambient light by the rest here.
+    float open = texelFetch(u_screen_occlusion, ivec2(gl_FragCoord.xy), 0).r;
+    float direct = max(mix(1.0, open, u_direct_occlusion), 1e-3);
+    surface.occlusion *= open / direct;
+#endif
+    s.diffuse *= surface.occlusion;
+#ifdef SCATTERING
     s.specular = vec3(0.0);
-#ifndef SCATTERING
-    // The smoother the surface, the sharper the horizon that it reflects.
-    vec3 mirrored = reflect(-s.to_eye, s.normal) / max(surface.roughness, 0.08);
+#else
     float rim = pow(1.0 - min(s.facing, 1.0), 5.0);
     vec3 reflected = s.reflectance * max(surface.metal, 1.0 - s.roughness) + rim * pow(1.0 - min(s.roughness, 0.999), 4.0);
-    s.specular = ambient_from(mirrored) * min(reflected, 1.0) * surface.occlusion;
+    s.specular *= min(reflected, 1.0) * surface.occlusion;
 #endif
 
 #if SUNS > 0
@@ -216,6 +245,10 @@ vec3 shade(Surface surface, vec3 flat_normal) {
 #endif
 #ifdef LOCAL_LIGHTS
     add_local_lights(s);
+#endif
+#ifdef SCREEN_OCCLUSION
+    s.diffuse *= direct;
+    s.specular *= direct;
 #endif
     return s.diffuse * surface.color * (1.0 - surface.metal) + s.specular + surface.emission;
 }

@@ -25,6 +25,9 @@ varying vec4 v_uvs_3_4;
 flat varying vec3 v_box_min;
 flat varying vec3 v_box_max;
 #endif
+#ifdef DECAL
+#include "decal.glsl"
+#endif
 
 #ifdef VERTEX
 
@@ -105,6 +108,9 @@ void main() {
     v_opacity = i_tint.a;
 #endif
     v_glow = i_glow.rgb;
+#ifdef DECAL
+    place_decal(model);
+#endif
 #ifdef NO_SELF_SHADOW
     vec3 centre = model * vec4(u_box_centre, 1.0);
     vec3 reach = mat3(abs(model[0]), abs(model[1]), abs(model[2])) * u_box_half;
@@ -196,6 +202,9 @@ vec3 bumped(vec3 normal, vec2 uv) {
 }
 
 void main() {
+#ifdef DECAL
+    float coverage = project_decal();
+#endif
 #ifdef FACE_NORMALS
     vec3 normal = normalize(cross(normalize(dFdx(v_position)), normalize(dFdy(v_position))));
     normal *= dot(normal, towards_eye(v_position)) < 0.0 ? -1.0 : 1.0;
@@ -238,6 +247,12 @@ void main() {
         discard;
     }
 #endif
+#ifdef DECAL
+    s.alpha *= coverage;
+    if (!(s.alpha > 0.0)) {
+        discard;
+    }
+#endif
 #ifdef SKIP_CLEAR
     // What cannot be seen must not use up a layer.
     if (s.alpha * v_color.a < 0.002) {
@@ -259,7 +274,7 @@ void main() {
     light = clamp(light, 0.0, 1000.0);
 #if defined(ADDITIVE)
     o_color = vec4(light * (1.0 - fog_amount(v_position)) * s.alpha * v_color.a, 0.0);
-#elif defined(BLENDED)
+#elif defined(BLENDED) || defined(DECAL)
     o_color = vec4(fogged(light, v_position), 1.0) * clamp(s.alpha * v_color.a, 0.0, 1.0);
 #elif defined(FADED)
     o_color = vec4(fogged(light, v_position), 1.0) * v_opacity;

@@ -65,6 +65,24 @@ vec4 sky(vec3 ray) {
     return p.z < 0.0 ? face(u_north, 1.0, vec2(p.x, -p.y)) : face(u_south, 3.0, -p.xy);
 }
 
+#elif defined(PANORAMA)
+
+uniform sampler2D u_image;
+uniform vec2 u_footprint; // the texels along the side of a pixel, and the samples to take along it
+
+// A sun of a few texels holds much of the light, so each texel under the pixel must count.
+vec4 sky(vec3 ray) {
+    vec2 uv = vec2(atan(ray.x, 1e-12 - ray.z) / (2.0 * PI) + 0.5, atan(length(ray.xz), ray.y) / PI);
+    vec2 span = u_footprint.x / vec2(textureSize(u_image, 0)) * vec2(1.0 / max(length(ray.xz), 0.1), 1.0);
+    float side = u_footprint.y, taken = 0.5;
+    vec4 sum = vec4(0.0);
+    do {
+        vec2 cell = vec2(mod(taken, side), floor(taken / side) + 0.5);
+        sum += textureLod(u_image, uv + (cell / side - 0.5) * span, 0.0);
+    } while (++taken < side * side);
+    return sum / (side * side);
+}
+
 #else
 
 uniform sampler2D u_image;
@@ -94,6 +112,7 @@ void main() {
     vec4 color = sky(rotate(u_rotation, ray)) * u_tint;
     // Distant ground ends in the fog's colour, so the sky must begin in it.
     color.rgb = mix(color.rgb, u_fog_color, u_haze * exp(-max(ray.y, 0.0) * 9.0));
+    color.rgb = min(color.rgb, MOST_LIGHT);
 #ifdef ENCODE
     color.rgb = to_srgb(color.rgb);
 #endif

@@ -139,7 +139,7 @@ impl Draft {
 
     /// Fills the rectangle between two corners, behind all layers.
     pub(crate) fn set_background(&mut self, loader: &Loader, color: Color, [min, max]: [Vec2; 2]) {
-        let white = Sheet::whole(loader, Arc::new(Image { pixels: RgbaImage::from_pixel(1, 1, Rgba([255; 4])) }));
+        let white = Sheet::whole(loader, Arc::new(Image::from(RgbaImage::from_pixel(1, 1, Rgba([255; 4])))));
         let quad = Quad::of_tile(Affine2::from_scale_angle_translation(max - min, 0.0, min), 0, None, 1.0);
         self.map.background = Some(MapLayer { color, runs: vec![(Arc::new(white), vec![quad])], ..MapLayer::new("") });
     }

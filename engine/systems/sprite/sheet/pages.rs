@@ -152,7 +152,7 @@ impl<'a> Pages<'a> {
         let image = shared.filter(|it| it.files == files).map(|it| it.image.clone()).unwrap_or_else(|| {
             let mut pixels = RgbaImage::new(size.x, size.y);
             blocks.iter().zip(&places).for_each(|(block, place)| block.draw(&mut pixels, *place));
-            Arc::new(Image { pixels })
+            Arc::new(Image::from(pixels))
         });
         let moved =
             |(home, cell): (usize, Cell)| Cell { corner: cell.corner - blocks[home].corner + places[home], ..cell };

@@ -93,6 +93,6 @@ impl<'a> Source<'a> {
         let clear = [clear.r, clear.g, clear.b].map(|channel| (channel * 255.0).round() as u8);
         let mut pixels = image.pixels.clone();
         pixels.pixels_mut().filter(|pixel| pixel.0[..3] == clear).for_each(|pixel| pixel[3] = 0);
-        Ok(Arc::new(Image { pixels }))
+        Ok(Arc::new(Image::from(pixels)))
     }
 }

@@ -238,7 +238,7 @@ fn side_by_side(shown: &[(usize, usize)], sheets: &[Sheet], source: &Source) -> 
         replace(&mut pixels, &*picture, at.x.into(), at.y.into());
         cells.push(Cell::at(at, size));
     }
-    let mut sheet = Sheet::new(source.loader, Arc::new(Image { pixels }));
+    let mut sheet = Sheet::new(source.loader, Arc::new(Image::from(pixels)));
     sheet.frames = cells;
     Ok(sheet)
 }
