@@ -147,7 +147,11 @@ impl Host {
             self.state.borrow_mut().calling_mod = caller;
         }
         let newest = self.state.borrow().world.newest();
+        let start = binding.fills_cache.then(std::time::Instant::now);
         let result = self.act(lua, &mentioned, |state| (binding.call)(state, &given))?;
+        if let Some(start) = start {
+            self.meter.excuse(start.elapsed());
+        }
         if self.state.borrow().world.newest() > newest {
             accounts::charge_spawn(lua, self, newest)?;
         }

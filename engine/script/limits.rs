@@ -27,6 +27,10 @@ const SPARE_MOD_CATEGORIES: usize = 32;
 /// A mod may take one part in this many of the time limit in every tick. What it takes beyond that adds up.
 const STEADY_SHARE: f64 = 10.0;
 
+/// In a tick, the game's scripts are excused calls that take longer than this to fill a cache, up to so many time limits.
+const SLOW_CALL: Duration = Duration::from_millis(20);
+const MAX_EXCUSED: f64 = 10.0;
+
 /// The least growth in memory between two samples, in bytes, that is attributed to the running mod.
 const MIN_GROWTH: usize = 256 << 10;
 
@@ -76,6 +80,8 @@ pub(super) struct Meter {
     sender: Cell<Option<usize>>,
     /// The time that each mod has taken beyond its steady share.
     debts: RefCell<BTreeMap<Arc<str>, Duration>>,
+    /// The seconds that have been excused in this tick.
+    excused: Cell<f64>,
     last_sample: Cell<Option<ThreadTime>>,
     /// What was on the paying account at the last sample, or else as the call began.
     last_bytes: Cell<usize>,
@@ -196,7 +202,15 @@ impl Meter {
         self.accounts.borrow_mut().get_mut(account).into_iter().for_each(|account| account.sampled = Duration::ZERO);
     }
 
+    /// Takes the time of a call that may have filled a cache. A mod pays for what it builds.
+    pub(crate) fn excuse(&self, time: Duration) {
+        if time > SLOW_CALL && self.payer().is_none() {
+            self.excused.set((self.excused.get() + time.as_secs_f64()).min(MAX_EXCUSED * self.limits.get().0));
+        }
+    }
+
     pub(crate) fn begin_tick(&self) {
+        self.excused.set(0.0);
         for account in self.accounts.borrow_mut().iter_mut() {
             account.average += (account.spent.as_secs_f64() * 1e3 - account.average) / 30.0;
             (account.sampled, account.spent) = Default::default();
@@ -315,7 +329,7 @@ impl Meter {
         };
         *sampled +=
             if self.running.get().is_some() || errors::is_in_authors_code(lua) { since } else { Duration::ZERO };
-        if sampled.as_secs_f64() > seconds {
+        if sampled.as_secs_f64() > seconds + if pack.is_none() { self.excused.get() } else { 0.0 } {
             let steady = pack.map(|_| format!(", or of {:.3} s in every tick", seconds / STEADY_SHARE));
             let budget = format!("over the script budget of {seconds} s a tick{}", steady.unwrap_or_default());
             return Some(("time", format!("{budget}; is this an endless loop?")));

@@ -78,6 +78,15 @@ fn a_goal_that_is_shut_in_is_known_without_searching_a_large_level() {
 }
 
 #[test]
+fn a_search_that_would_cover_a_vast_level_gives_up() {
+    let pack = level(&[&block("wall", [0.0, 0.0, -2000.0], [1.0, 3.0, 2000.0])]);
+    pack.edit("scenes/main.toml", "[40, 1, 30]", "[4000, 1, 4000]");
+    let mut play = pack.play();
+    assert_eq!(path(&mut play, [400.0, 0.0, 0.0], [-400.0, 0.0, 0.0]), None);
+    assert!(tiles_built(play.clean()) < 2400, "{}", tiles_built(&play));
+}
+
+#[test]
 fn an_edit_a_script_and_a_mod_change_paths_and_rebuild_only_their_tiles() {
     let pack = level(&[&block("wall", [-0.1, 0.0, -1.0], [0.1, 3.0, 1.0])]);
     let mut play = pack.play();

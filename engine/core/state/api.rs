@@ -55,6 +55,8 @@ pub struct Binding {
     pub(crate) reports_press: bool,
     /// [`State::calling_mod`] is set before each call.
     pub(crate) needs_caller: bool,
+    /// One call may take long to fill a cache, and that is not taken for an endless loop in the game's script.
+    pub(crate) fills_cache: bool,
     /// It starts an [`Operation`].
     pub(crate) starts_task: bool,
 }
@@ -170,6 +172,7 @@ impl Api {
             changes_settings,
             reports_press,
             needs_caller,
+            fills_cache: false,
             starts_task: false,
         })
     }

@@ -68,7 +68,8 @@ pub(super) fn bind(api: &mut Api) {
             prepare(state);
             path(state, from, to, &options.unwrap_or_default())
         }
-    });
+    })
+    .fills_cache = true;
     let doc = "The nearest place to stand, up to `distance` metres to the side (5 unless given); nil if there is none.";
     api.function("navigation.nearest", doc, ["point", "distance", "options"], {
         |state, (point, distance, options): (Vec3, Option<f32>, Option<PathOptions>)| {

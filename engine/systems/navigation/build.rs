@@ -10,7 +10,7 @@ use rerecast::{
 };
 
 use super::profile::{Profile, TILE_CELLS};
-use super::regions::partition;
+use super::regions::{Region, partition};
 use super::tile::{Beyond, Border, MAX_CORNERS, Polygon, Tile};
 use crate::systems::physics::StaticShape;
 
@@ -35,8 +35,44 @@ pub(super) fn bounds(profile: &Profile, key: IVec2) -> [Vec3; 2] {
 pub(super) fn build(profile: &Profile, key: IVec2, shapes: &[StaticShape]) -> Result<Tile, Box<dyn Error>> {
     let bounds = bounds(profile, key);
     let parts = Vec::from_iter(shapes.iter().flat_map(|shape| shape.parts(bounds)));
+    let mut tile = match level_top(bounds, &parts) {
+        Some(height) => square(profile, key, height),
+        None => recast(profile, key, &parts)?,
+    };
+    for (polygon, index) in tile.polygons.iter().zip(0..) {
+        for (from, to, beyond) in polygon.edges() {
+            if let Beyond::Side(side) = beyond {
+                tile.borders[usize::from(side)].push(Border { polygon: index, min: from.min(to), max: from.max(to) });
+            }
+        }
+    }
+    Ok(tile)
+}
+
+/// The height of the ground, if that is the level top of one convex shape and nothing else is there. Most of a large
+/// floor is so.
+fn level_top([min, max]: [Vec3; 2], parts: &[StaticShape]) -> Option<f32> {
+    let [part] = parts else { return None };
+    let (top, corners) = (part.bounds()[1].y, [min, min.with_x(max.x), max, max.with_x(min.x)]);
+    (part.has_inside() && corners.iter().all(|corner| part.contains(corner.with_y(top - 0.002)))).then_some(top)
+}
+
+fn square(profile: &Profile, key: IVec2, height: f32) -> Tile {
+    let corners = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].map(|it| profile.corner(key + it, IVec2::ZERO));
+    let polygon = Polygon {
+        corners: corners.into_iter().zip((0..4).map(Beyond::Side)).collect(),
+        min: corners[0],
+        max: corners[2],
+        region: 0,
+        flood: Cell::new(0),
+    };
+    let (polygons, regions) = (vec![polygon], vec![Region::default()]);
+    Tile { key, polygons, regions, origin: Vec3::Y * height, cell: profile.cell(), ..Tile::default() }
+}
+
+fn recast(profile: &Profile, key: IVec2, parts: &[StaticShape]) -> Result<Tile, Box<dyn Error>> {
     let mut tile = Tile { key, cell: profile.cell(), ..Tile::default() };
-    let Some(mut field) = voxelise(profile, bounds, &parts, &mut tile)? else { return Ok(tile) };
+    let Some(mut field) = voxelise(profile, bounds(profile, key), parts, &mut tile)? else { return Ok(tile) };
     field.erode_walkable_area(profile.erosion());
     parts.iter().filter(|part| part.has_inside()).for_each(|part| fill(profile, &tile, part, &mut field));
     tile.regions = partition(&mut field, border(profile)).ok_or("it has too many separate surfaces")?;
@@ -46,13 +82,6 @@ pub(super) fn build(profile: &Profile, key: IVec2, shapes: &[StaticShape]) -> Re
     field.spans.iter_mut().for_each(|span| span.y /= quarter);
     let polygons = OUTLINE_ERRORS.into_iter().find_map(|error| polygons(profile, key, &field, error));
     tile.polygons = polygons.ok_or("its outlines cannot be cut into polygons")?;
-    for (polygon, index) in tile.polygons.iter().zip(0..) {
-        for (from, to, beyond) in polygon.edges() {
-            if let Beyond::Side(side) = beyond {
-                tile.borders[usize::from(side)].push(Border { polygon: index, min: from.min(to), max: from.max(to) });
-            }
-        }
-    }
     Ok(tile)
 }
 
