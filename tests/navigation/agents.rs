@@ -184,3 +184,16 @@ fn an_agent_keeps_to_a_terrain_and_goes_round_its_cliffs() {
     });
     assert!(answer == "true" && tiles_built(&play) < 100, "{answer}, {} tiles", tiles_built(&play));
 }
+
+#[test]
+fn a_mod_is_stopped_before_it_has_a_mesh_built_for_each_of_its_agents() {
+    let pack = level(&[GUARD]);
+    pack.write("mods/zoo/pack.toml", "name = 'zoo'");
+    let main =
+        "return { start = function() for size = 1, 200 do world.spawn({ nav_agent = { height = size } }) end end }";
+    pack.write("mods/zoo/scripts/main.lua", main);
+    let mut play = pack.play();
+    assert_says(&play.ticks(3).diagnostics().concat(), &["zoo", "sizes of agent"]);
+    walk(&mut play, "guard", "vector.create(-8, 0, 5)");
+    assert_eq!(finish(&mut play, |_| ()), "true");
+}

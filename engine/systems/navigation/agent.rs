@@ -3,11 +3,14 @@
 use glam::Vec3;
 
 use super::link::{Abilities, Crossing};
+use super::profile::Profile;
 use crate::core::data::{DataError, Entity, Rule, Severity};
 use crate::core::state::State;
 use crate::core::world::Component;
-use crate::systems::physics::{Body, BodyKind};
+use crate::systems::physics::{Body, BodyKind, Character};
 use crate::{choice, record};
+
+const MOD_SIZES: usize = 32;
 
 choice! {
     pub enum WalkStatus {
@@ -122,6 +125,15 @@ impl NavAgent {
         Abilities { can_jump: self.can_jump, can_climb: self.can_climb }
     }
 
+    /// Its radius and height, and the mesh that it walks on.
+    pub(super) fn size(&self, character: Option<&Character>) -> (f32, f32, Profile) {
+        let (radius, height, step_height, max_slope) = match character {
+            Some(it) => (it.radius, it.height, it.step_height, it.max_slope),
+            None => (self.radius, self.height, self.step_height, self.max_slope),
+        };
+        (radius, height, Profile::new(radius, height, step_height, max_slope))
+    }
+
     pub(super) fn is_walking(&self) -> bool {
         self.status == WalkStatus::Walking
     }
@@ -141,6 +153,20 @@ impl NavAgent {
     pub(super) fn end_walk(&mut self, status: WalkStatus) {
         (self.status, self.path, self.walk) = (status, Vec::new(), Walk::default());
     }
+}
+
+/// Each size has a mesh of its own, so a mod's agents may have only so many.
+pub(super) fn audit_sizes(state: &mut State, entities: &[Entity]) -> Option<String> {
+    let mut sizes = Vec::new();
+    for &entity in entities {
+        let character = state.world.get::<Character>(entity);
+        let size = state.world.get::<NavAgent>(entity).map(|agent| agent.size(character.as_deref()).2);
+        sizes.extend(size.filter(|size| !sizes.contains(size)));
+        if sizes.len() > MOD_SIZES {
+            return Some(format!("too many sizes of agent: a mod may have {MOD_SIZES}"));
+        }
+    }
+    None
 }
 
 pub(super) fn check_body(state: &State, entity: Entity) -> Result<(), DataError> {

@@ -78,6 +78,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_step(Phase::Physics, walking::step);
     registry.add_step(Phase::Sync, cache::sync);
     registry.add_world_check(agent::check_world);
-    registry.add_quota(Quota::new::<hecs::Or<&NavAgent, &link::NavLink>>("agents and links", MOD_AGENTS));
+    let quota = Quota::new::<hecs::Or<&NavAgent, &link::NavLink>>("agents and links", MOD_AGENTS);
+    registry.add_quota(quota.keeping(32).with_audit(agent::audit_sizes));
     api::bind(registry.api());
 }

@@ -97,7 +97,7 @@ impl Motion {
         if let Some((way, most)) = self.facing {
             let way = frame.map_or(way, |frame| frame.rotation.inverse() * way);
             let (angles, wrap) = (transform.rotation.angles(), |it: f32| it - 360.0 * (it / 360.0).round());
-            let turn = wrap((-way.x).atan2(-way.z).to_degrees() - angles.y).clamp(-most, most);
+            let turn = wrap((0.0 - way.x).atan2(-way.z).to_degrees() - angles.y).clamp(-most, most);
             transform.rotation = Rotation::Angles(angles.with_y(wrap(angles.y + turn)));
         }
         if transform.position.is_finite() && transform.rotation.angles().is_finite() {

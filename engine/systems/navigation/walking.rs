@@ -8,7 +8,6 @@ use super::cache::prepare;
 use super::ground::{Axes, Grounds};
 use super::motion::{Motion, Step};
 use super::planning::{Target, Walker, search_paths};
-use super::profile::Profile;
 use super::traffic::{Traffic, wanted_velocity};
 use crate::core::data::Entity;
 use crate::core::state::State;
@@ -32,13 +31,10 @@ impl Member {
         let world = &state.world;
         let own = world.transform(entity).position;
         let position = world.parent(entity).map_or(own, |parent| world.pose(parent).to_world(own));
-        let (radius, height, step_height, max_slope) = match body {
-            Some(it) => (it.radius, it.height, it.step_height, it.max_slope),
-            None => (agent.radius, agent.height, agent.step_height, agent.max_slope),
-        };
+        let (radius, height, profile) = agent.size(body);
         // Seen from above, a capsule lies on the map, and its middle is what keeps to the path.
         let middle = Vec3::Y * body.map_or(0.0, |_| height / 2.0);
-        let ground = grounds.at(position + middle, agent.goal, Profile::new(radius, height, step_height, max_slope));
+        let ground = grounds.at(position + middle, agent.goal, profile);
         let lift = if grounds.known[ground].axes().is_level() { Vec3::NEG_Y * agent.base_offset } else { middle };
         Member { entity, position, lift, radius, height, character: body.map(|it| (it.velocity, it.grounded)), ground }
     }
