@@ -51,6 +51,21 @@ fn a_path_follows_a_stair_and_a_ramp_to_the_floor_above() {
 }
 
 #[test]
+fn a_doorway_of_a_metre_is_open_at_every_angle_and_one_narrower_than_the_walker_at_none() {
+    let walls = "{ position = [-2, 0, 0], size = [0.1, 3, 4] }, { position = [2, 0, 0], size = [0.1, 3, 4] },
+        { position = [0, 0, -2], size = [4, 3, 0.1] }, { position = [-1.25, 0, 2], size = [1.5, 3, 0.1] },
+        { position = [1.25, 0, 2], size = [1.5, 3, 0.1] }";
+    let pack =
+        level(&[&format!("hut = {{ position = [3.7, 1.5, 3.7], body = {{ kind = 'fixed', parts = [{walls}] }} }}")]);
+    let mut play = pack.play();
+    for yaw in (0..90).step_by(4) {
+        play.eval(&format!("world.find('hut').rotation = vector.create(0, {yaw}, 0)"));
+        let mut is_open = |options| path_with(&mut play, [3.7, 0.0, 3.7], [7.0, 0.0, 7.0], options).is_some();
+        assert_eq!([is_open("nil"), is_open("{ radius = 0.51 }")], [true, false], "at {yaw} degrees");
+    }
+}
+
+#[test]
 fn a_goal_with_no_way_to_it_gives_nil() {
     let pack = level(&[&wall(15.0), &block("rock", [-18.0, 0.0, -13.0], [-12.0, 4.0, -7.0])]);
     let mut play = pack.play();

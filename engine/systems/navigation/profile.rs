@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 
 /// The cells along a tile's side.
-pub(super) const TILE_CELLS: u16 = 64;
+pub(super) const TILE_CELLS: u16 = 72;
 
 /// Rounded to the safe side, so that walkers of much the same size share a mesh.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,14 +26,15 @@ impl Profile {
         }
     }
 
-    /// Metres along a cell's side.
+    /// Metres along a cell's side. For the default size, a doorway of 1 m is then open at every angle.
     pub(super) fn cell(&self) -> f32 {
-        (self.radius / 3.0).clamp(0.05, (self.radius / 12.0).max(0.25))
+        (self.radius / 3.4).clamp(0.05, (self.radius / 12.0).max(0.25))
     }
 
-    /// The cells that are kept between the mesh and a wall or an edge.
+    /// The cells that are kept between the mesh and a wall or an edge. A wall fills each cell that it touches, which
+    /// makes up the rest of the radius.
     pub(super) fn erosion(&self) -> u16 {
-        (self.radius / self.cell() - 0.01).ceil() as u16
+        (self.radius / self.cell() - 0.5).ceil() as u16
     }
 
     /// The most metres between the heights of two cells that are joined. Under half the height, a cell has only one

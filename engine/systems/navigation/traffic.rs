@@ -12,6 +12,8 @@ const PATIENCE: f32 = 5.0;
 /// After so many, its walk is blocked. Among other walkers, it waits so many times as long.
 const BLOCKED: f32 = 10.0;
 const QUEUE_FACTOR: f32 = 20.0;
+/// Metres a second. One that is faster waits as long as one of this speed.
+const FAST: f32 = 5.0;
 
 pub(super) struct Traffic {
     crowd: Crowd,
@@ -105,7 +107,7 @@ impl Traffic {
         if has_path && !walker.agent.path.is_empty() && (self.has_joined(walker) || self.is_end_taken(walker, end)) {
             return walker.end(WalkStatus::Arrived);
         }
-        let (metres, walk) = (walker.agent.speed * self.dt, &mut walker.agent.walk);
+        let (metres, walk) = (walker.agent.speed.min(FAST) * self.dt, &mut walker.agent.walk);
         if walk.anchor.distance(walker.feet) > 2.0 * walker.radius.min(1.0) {
             (walk.anchor, walk.stalled, walk.blocked) = (walker.feet, 0.0, 0.0);
         } else if walk.waited.is_none() || walker.footing.is_none() {
