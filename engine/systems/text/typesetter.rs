@@ -75,8 +75,15 @@ pub(crate) struct Typesetter {
     wanted_language: String,
     keys: KeyLabels,
     shaper: RefCell<Option<Shaper>>,
-    /// The newer and the older blocks, and the bytes of the newer.
-    blocks: RefCell<([FxHashMap<Key, Arc<Block>>; 2], usize)>,
+    blocks: RefCell<Blocks>,
+}
+
+#[derive(Default)]
+struct Blocks {
+    newer: FxHashMap<Key, Arc<Block>>,
+    older: FxHashMap<Key, Arc<Block>>,
+    /// Of the newer.
+    bytes: usize,
 }
 
 #[derive(Default)]
@@ -142,7 +149,7 @@ impl Typesetter {
                 (2 + u8::from(matches!(fit, Fit::Cut(_))), width.to_bits())
             }
         };
-        let (key, ([newer, older], bytes)) =
+        let (key, Blocks { newer, older, bytes }) =
             ((label.clone(), typeface.clone(), fit_key), &mut *self.blocks.borrow_mut());
         if let Some(block) = newer.get(&key) {
             return block.clone();

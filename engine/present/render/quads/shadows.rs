@@ -25,11 +25,14 @@ const RADIUS: f32 = 0.1;
 /// How many cells deep the face of a wall is lit.
 const WALL_DEPTH: f32 = 1.5;
 
+/// A chunk, and a digest of what is set in it.
+type ChunkKey = ([i32; 2], u64);
+
 #[derive(Default)]
 pub(super) struct Shadows2d {
     polar: PolarMap,
-    /// Convex shapes by chunk and a digest of what is set in it; with no chunk, those that are no tiles.
-    chunks: Cache<TileMap, Option<([i32; 2], u64)>, Vec<Vec<Vec2>>>,
+    /// Convex shapes by chunk; with no chunk, those that are no tiles.
+    chunks: Cache<TileMap, Option<ChunkKey>, Vec<Vec<Vec2>>>,
     silhouettes: Cache<Sheet, usize, Vec<[Vec2; 4]>>,
     /// A texel for each point and spot light of the view, then the maps. `None` if the view has no such shadows.
     table: Option<Texture>,

@@ -83,8 +83,11 @@ struct Painter<'a> {
     exact: &'a FxHashSet<IVec2>,
     /// All that is painted is within the file's columns and rows, so nothing spills over their end.
     is_bounded: bool,
-    best: FxHashMap<(WangId, [bool; 8], Option<u8>), Vec<&'a WangTile>>,
+    best: FxHashMap<Wanted, Vec<&'a WangTile>>,
 }
+
+/// All that the choice of a cell's tile depends on.
+type Wanted = (WangId, [bool; 8], Option<u8>);
 
 impl<'a> Painter<'a> {
     fn tile(&self, cell: IVec2) -> u32 {
