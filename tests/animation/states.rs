@@ -98,3 +98,11 @@ fn a_state_of_a_single_pose_ends_at_once_and_changes_in_every_tick_stay_bounded(
     assert!(play.ticks(100).number("#world.find('it').animation.layers.top.fading") <= 8.0);
     play.assert_bone("hand", [0.0, 0.0, -1.0]).clean();
 }
+
+#[test]
+fn a_parent_with_the_scripts_sets_off_its_figure_and_gets_its_events() {
+    let pack = pack(MACHINE, "parent = 'foe'", "[entities.foe]\nbehaviours.foe = {}");
+    pack.edit("scenes/main.toml", "behaviours.listener = {}", "");
+    pack.write("scripts/foe.lua", "return { start = function(self) self:send('jump') wait('half') print('half') end }");
+    assert_eq!(pack.play().ticks(40).clean().printed(), ["half"]);
+}

@@ -50,6 +50,8 @@ fn it_takes_shadows_and_passes_over_a_mesh_that_refuses_it() {
     shot.assert_light(vec3(1.5, 0.0, -1.5), Vec3::ZERO);
     fixture.lua("world.find('step').mesh.receive_decals = false");
     fixture.shoot().assert_light(RED, Vec3::splat(0.5));
+    fixture.lua("world.find('step').mesh.receive_decals = true; world.find('step').animation = {}");
+    fixture.shoot().assert_light(RED, Vec3::splat(0.5));
 }
 
 #[test]

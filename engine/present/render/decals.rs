@@ -17,6 +17,7 @@ use crate::core::asset::Ref;
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::state::State;
 use crate::core::world::{Component, World};
+use crate::systems::animation::Animation;
 use crate::systems::camera::View;
 use crate::systems::image::Image;
 use crate::systems::model::{DecalProjector, Material, Mesh, Shape};
@@ -104,7 +105,9 @@ pub(super) fn visible<'a>(scene: &'a Scene, view: &View, state: &State) -> Vec<&
     decals.into_iter().map(|(_, decal)| decal).collect()
 }
 
-/// A decal would slide over a model that bends.
+/// A decal would slide over a model that bends, or whose parts move.
 pub(super) fn receives(item: &Item, world: &World) -> bool {
-    item.deformed.is_none() && world.get::<Mesh>(item.entity).is_none_or(|mesh| mesh.receive_decals)
+    item.deformed.is_none()
+        && !world.has::<Animation>(item.entity)
+        && world.get::<Mesh>(item.entity).is_none_or(|mesh| mesh.receive_decals)
 }

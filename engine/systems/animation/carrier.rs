@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Animation;
 use super::attach::Attach;
 use crate::core::data::Entity;
-use crate::core::world::World;
+use crate::core::world::{Scripted, World};
 use crate::systems::physics::Character;
 
 /// Metres a second. An entity that moves faster has been put somewhere else.
@@ -19,6 +19,15 @@ pub(super) fn carrier(world: &World, entity: Entity) -> Entity {
         world.has::<Character>(*parent) && !world.has::<Character>(entity) && !world.has::<Attach>(entity)
     };
     world.parent(entity).filter(is_figure).unwrap_or(entity)
+}
+
+/// Who gets an entity's events and sets off its transitions, besides itself: its carrier, or else a parent that has the
+/// scripts where it has none.
+pub(super) fn director(world: &World, entity: Entity) -> Option<Entity> {
+    world.parent(entity).filter(|parent| {
+        let lends_scripts = world.has::<Scripted>(*parent) && !world.has::<Scripted>(entity);
+        *parent == carrier(world, entity) || (lends_scripts && !world.has::<Attach>(entity))
+    })
 }
 
 /// Brings the built-in parameters up to date.

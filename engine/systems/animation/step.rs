@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
-use super::carrier::{carrier, measure};
+use super::carrier::{director, measure};
 use super::component::MAX_SPEED;
 use super::rig::{Rig, rig_of};
 use super::root_motion::Travel;
@@ -69,7 +69,7 @@ impl Player<'_> {
         if animator.uses_built_in {
             measure(world, entity, animation, animator.smoothing, dt);
         }
-        let hearers = || [None, Some(entity), Some(carrier(world, entity))];
+        let hearers = || [None, Some(entity), director(world, entity)];
         let heard = |name: &str| !delivered.is_empty() && hearers().iter().any(|to| delivered.contains(&(*to, name)));
         let (mut playbacks, mut uncovered) = (std::mem::take(&mut animation.layers), 1.0);
         for (layer, bound) in rig.layers().rev() {
@@ -126,10 +126,9 @@ impl Player<'_> {
         }
     }
 
-    /// To the entity, and to the character whose figure it is.
+    /// To the entity, and to the one whose figure it is.
     fn send(&mut self, name: &str, data: Value) {
-        let carrier = Some(carrier(&self.state.world, self.entity)).filter(|carrier| *carrier != self.entity);
-        for to in [self.entity].into_iter().chain(carrier) {
+        for to in [self.entity].into_iter().chain(director(&self.state.world, self.entity)) {
             self.sent.push((Signal { name: name.to_owned(), to: Some(to), from: Some(self.entity) }, data.clone()));
         }
     }

@@ -23,6 +23,13 @@ function Main:start()
             body = { kind = "dynamic", shape = ({ "box", "sphere", "capsule" })[index % 3 + 1] },
         })
     end
+    for index = 1, 8 do
+        local walker = world.spawn({ prefab = "nav_walker", position = vector.create(8 + index, 0, 12) })
+        walker.animation.look_at = { head = { target = world.find("door") } }
+        world.spawn({ parent = walker, attach = { bone = "head" }, trail = {} })
+        walker:walk_to(vector.create(17 - index, 0, -12))
+    end
+    print("sign", ui.area(world.find("sign")).size)
     local seen = {}
     for name, work in Maths do
         local sum = 0
