@@ -87,7 +87,7 @@ pub enum Record {
     State(Box<State>),
     End,
     /// The options, and each pack's store.
-    Preferences(Table, BTreeMap<String, Table>),
+    Preferences(Table, BTreeMap<String, Table>, String),
 }
 
 const FORMAT: [u8; 4] = 3u32.to_le_bytes();
