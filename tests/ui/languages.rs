@@ -177,3 +177,16 @@ fn no_file_or_value_panics_or_swells() {
         }
     }
 }
+
+#[test]
+fn tabs_indent_as_spaces_do_and_a_further_line_can_start_with_a_tag() {
+    let pack = game();
+    pack.write(
+        "languages/ru.ftl",
+        RUSSIAN.replace("    ", "\t").replace(" = ", "\t= ") + "\nonly-here = А\n\t{\"[\"}b]Б",
+    );
+    let mut play = pack.play();
+    speak(&mut play, "ru").eval("world.find('sign').text.markup = true");
+    assert_eq!(says(play.clean(), "apples"), "22 яблока");
+    assert_eq!(play.eval("ui.text(world.find('sign')) == 'А\\nБ'"), "true");
+}

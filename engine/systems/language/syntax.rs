@@ -32,7 +32,8 @@ pub(super) fn parse(
         let message = format!("a language's file may have {MAX_FILE} bytes; this has {}", found.file.bytes.len());
         return Err(Diagnostic::error(message).at(found.location(0)));
     }
-    let text = found.text()?.replace("\r\n", "\n");
+    // Fluent indents only with spaces, and a tab shows as four of them anyway.
+    let text = found.text()?.replace("\r\n", "\n").replace('\t', "    ");
     let (mut kept, mut entries, mut line, mut room) = (String::new(), BTreeMap::new(), 1, MAX_ERRORS);
     for part in parts(&text) {
         let at = |offset: usize| {
@@ -81,7 +82,8 @@ fn read(part: &str, at: impl Fn(usize) -> Location) -> (Vec<(String, Entry)>, Ve
         return refuse(format!("a message may have {MAX_ENTRY} bytes and {MAX_BRACKETS} opening brackets"));
     }
     let (resource, errors) = fluent_syntax::parser::parse_runtime(part).map_or_else(|it| it, |it| (it, Vec::new()));
-    let hint = "a message is `key = text`, its further lines are indented, and a value is `{ $name }`";
+    let hint = "a message is `key = text`, with letters, digits, - and _ in its key; its further lines are indented \
+                and start with none of [ * . and a value is `{ $name }`";
     let errors = errors.iter().take(MAX_ERRORS).map(|error| {
         let last = error.pos.start.min(part.trim_end().len());
         Diagnostic::error(format!("{error}; {hint}")).at(at(last))
