@@ -26,6 +26,7 @@ impl Sample {
 
 /// In the context that is current.
 fn gl_objects() -> usize {
+    // SAFETY: this is the system's EGL, which the renderer has loaded already.
     let library = unsafe { egl::DynamicInstance::<egl::EGL1_5>::load_required() }.unwrap();
     let kinds =
         ["Texture", "Buffer", "VertexArray", "Framebuffer", "Renderbuffer", "Program", "Shader", "Query", "Sampler"];

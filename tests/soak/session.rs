@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use glam::{UVec2, Vec2};
 use tallow::game::Options;
 use tallow::internal::overlay::Overlay;
-use tallow::internal::pack::Disk;
 use tallow::internal::render::Frame;
 use tallow::render::Renderer;
 
