@@ -53,10 +53,9 @@ impl Asset for Options {
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let document = loader.document()?;
-        let mut options = Vec::from_iter(loader.decode::<OptionsFile>(&document)?.options);
-        super::check_names("options", options.iter().map(|(name, _)| name)).map_err(|error| loader.error(0, error))?;
-        options.sort_by_key(|(name, _)| document.rank(&["options".to_owned(), name.clone()]));
-        Ok(Options(options))
+        let options = loader.decode::<OptionsFile>(&document)?.options;
+        super::check_names("options", options.keys()).map_err(|error| loader.error(0, error))?;
+        Ok(Options(document.in_order(&["options"], options)))
     }
 }
 

@@ -115,6 +115,19 @@ impl Document {
         self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, layer.offset(path)?)))
     }
 
+    /// The entries of the table at `path`, in the order of the file. Those that mods add come last.
+    pub(crate) fn in_order<K: AsRef<str>, T>(
+        &self,
+        path: &[&str],
+        entries: impl IntoIterator<Item = (K, T)>,
+    ) -> Vec<(K, T)> {
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_by_cached_key(|(name, _)| {
+            self.rank(&Vec::from_iter(path.iter().copied().chain([name.as_ref()]).map(str::to_owned)))
+        });
+        entries
+    }
+
     /// Gives an error in this document's value its file and line.
     pub fn blame(&self, error: &DataError) -> Diagnostic {
         Diagnostic::error(error).at(self.locate(&error.path))

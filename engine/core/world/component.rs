@@ -163,7 +163,7 @@ impl<T: Component> Access for T {
     }
 
     fn owners(&self, world: &World) -> Vec<Entity> {
-        super::sorted(world.query::<hecs::With<&Entity, &T>>().iter().copied().collect())
+        world.holders::<T>()
     }
 }
 

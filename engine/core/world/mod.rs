@@ -236,6 +236,11 @@ impl World {
         self.ecs.query_mut()
     }
 
+    /// The entities that have a `T`, sorted.
+    pub(crate) fn holders<T: Component>(&self) -> Vec<Entity> {
+        sorted(self.query::<hecs::With<&Entity, &T>>().iter().copied().collect())
+    }
+
     /// The entities whose `T` was added, set or removed, or that were despawned with one, since the last call.
     /// A restored world lists all that have one. For the one system that owns `T`.
     pub fn take_changed<T: Component>(&mut self) -> Vec<Entity> {

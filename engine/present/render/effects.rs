@@ -48,7 +48,7 @@ pub(super) fn gather(state: &State) -> Vec<FrameEffect> {
             }
             return None;
         }
-        let values = UniformValues::new(&effect.using(&shader), ScreenEffect::NAME, state);
+        let values = UniformValues::new(&effect.uniforms.for_shader(&shader), ScreenEffect::NAME, state);
         let camera = effect.camera.or(state.world.has::<Camera>(entity).then_some(entity));
         Some(FrameEffect { camera, shader, values })
     };

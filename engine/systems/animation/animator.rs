@@ -80,21 +80,12 @@ impl Asset for Animator {
         }
         let mut scope = Scope { declared: &parameters, uses_built_in: false };
         let mut layers = Vec::new();
-        for (name, keys) in as_written(&document, &["layers"], &layer_keys) {
+        for (name, keys) in document.in_order(&["layers"], &layer_keys) {
             let layer = Layer::new(name, keys, &mut scope, &document);
             layers.push(layer.map_err(|error| document.blame(&error.at(name).at("layers")))?);
         }
         Ok(Animator { uses_built_in: scope.uses_built_in, parameters, smoothing, clips, layers, document })
     }
-}
-
-/// The entries of the table at `path`, in the order of the file. Those that mods add come last.
-fn as_written<'a, T>(document: &Document, path: &[&str], table: &'a BTreeMap<String, T>) -> Vec<(&'a String, &'a T)> {
-    let mut entries = Vec::from_iter(table);
-    entries.sort_by_cached_key(|(name, _)| {
-        document.rank(&Vec::from_iter(path.iter().map(|key| (*key).to_owned()).chain([(*name).clone()])))
-    });
-    entries
 }
 
 impl Animator {
@@ -124,7 +115,7 @@ impl Layer {
             Some(start) => layer.find_state(start).map_err(|error| error.at("start"))?,
             None => usize::from(matches!(&layer.states[1..], [only] if only.looping) && keys.transitions.is_empty()),
         };
-        for (own, keys) in as_written(document, &["layers", name, "transitions"], &keys.transitions) {
+        for (own, keys) in document.in_order(&["layers", name, "transitions"], &keys.transitions) {
             let transition = layer.transition(own, keys, scope).map_err(|error| error.at(own).at("transitions"))?;
             layer.transitions.push(transition);
         }

@@ -2,11 +2,11 @@
 
 use crate::core::asset::Ref;
 use crate::core::content::Parts;
-use crate::core::data::{DataError, Entity, Table, Value};
+use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::{Registry, State};
 use crate::core::world::Component;
 use crate::record;
-use crate::systems::model::{MaterialShader, ShaderUse, Uniforms, check_uniforms};
+use crate::systems::model::{MaterialShader, Uniforms, check_uniforms};
 
 record! {
     /// Runs a shader over a camera's whole view, before bloom and tone mapping.
@@ -29,11 +29,6 @@ impl Component for ScreenEffect {
 }
 
 impl ScreenEffect {
-    pub(crate) fn using<'a>(&'a self, shader: &'a MaterialShader) -> ShaderUse<'a> {
-        static NO_MATERIAL: Table = Table::new();
-        ShaderUse { shader, own: &self.uniforms, of_material: &NO_MATERIAL }
-    }
-
     /// Why a shader cannot be an effect's.
     pub(crate) fn refusal(shader: &MaterialShader) -> Option<DataError> {
         let message = || format!("{} does not define `vec3 effect(vec2 uv)` alone", shader.location.file);
@@ -54,7 +49,7 @@ fn check(parts: &mut Parts) -> Vec<(usize, DataError)> {
 fn inherited(state: &State, entity: Entity, name: &str) -> Option<Value> {
     let effect = state.world.get::<ScreenEffect>(entity)?;
     let shader = state.assets.get(effect.shader.as_ref()?)?;
-    effect.using(&shader).read(name, state)
+    effect.uniforms.for_shader(&shader).read(name, state)
 }
 
 pub(super) fn register(registry: &mut Registry) {

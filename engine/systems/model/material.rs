@@ -90,10 +90,8 @@ impl Asset for Material {
         // A shader that does not load is reported by its own loader.
         if let Some(shader) = material.shader.as_ref().and_then(|name| loader.asset::<MaterialShader>(name.name()).ok())
         {
-            if shader.is_effect {
-                let message =
-                    format!("{} is for a `screen_effect`, since it defines only `effect`", shader.location.file);
-                return Err(document.blame(&DataError::new(message).at("shader")));
+            if let Some(error) = shader.refusal_as_surface() {
+                return Err(document.blame(&error));
             }
             material.uniforms.retain(|name, value| {
                 let Some((severity, error)) = parameter_error(&shader, name, value) else { return true };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec4;
 
 use crate::core::asset::{Asset, Loader};
-use crate::core::data::{Diagnostic, Location};
+use crate::core::data::{DataError, Diagnostic, Location};
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -82,6 +82,12 @@ impl MaterialShader {
             is_effect: false,
             uniforms: BTreeMap::new(),
         }
+    }
+
+    /// Why it cannot be the `shader` of a material or a sprite.
+    pub(crate) fn refusal_as_surface(&self) -> Option<DataError> {
+        let message = || format!("{} is for a `screen_effect`, since it defines only `effect`", self.location.file);
+        self.is_effect.then(|| DataError::new(message()).at("shader"))
     }
 }
 

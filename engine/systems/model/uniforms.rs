@@ -105,6 +105,12 @@ impl ShaderUse<'_> {
 }
 
 impl Uniforms {
+    /// On an entity that names its shader itself, with no material between.
+    pub(crate) fn for_shader<'a>(&'a self, shader: &'a MaterialShader) -> ShaderUse<'a> {
+        static NO_MATERIAL: Table = Table::new();
+        ShaderUse { shader, own: self, of_material: &NO_MATERIAL }
+    }
+
     /// Why some of these cannot go to a shader, each under its name. A driver would pass over them without a word.
     pub(crate) fn errors(&self, shader: &MaterialShader) -> impl Iterator<Item = DataError> {
         self.0.iter().filter_map(|(name, value)| Some(mismatch(shader, name, value)?.at(name)))

@@ -179,8 +179,7 @@ pub(super) fn check_body(state: &State, entity: Entity) -> Result<(), DataError>
 }
 
 pub(super) fn check_world(state: &State) -> Vec<(Entity, Severity, DataError)> {
-    let mut agents = Vec::from_iter(state.world.query::<hecs::With<&Entity, &NavAgent>>().iter().copied());
-    agents.sort_unstable();
+    let agents = state.world.holders::<NavAgent>();
     let error = |entity| Some((entity, Severity::Error, check_body(state, entity).err()?.at(NavAgent::NAME)));
     agents.into_iter().filter_map(error).collect()
 }

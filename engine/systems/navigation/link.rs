@@ -84,8 +84,7 @@ fn square_of(point: Vec2) -> IVec2 {
 }
 
 pub(super) fn all(world: &World) -> Vec<PlacedLink> {
-    let mut entities = Vec::from_iter(world.query::<hecs::With<&Entity, &NavLink>>().iter().copied());
-    entities.sort_unstable();
+    let entities = world.holders::<NavLink>();
     entities.into_iter().filter_map(|entity| PlacedLink::of(world, entity)).collect()
 }
 

@@ -128,8 +128,7 @@ pub(super) fn has_headroom(state: &mut State, entity: Entity, height: f32) -> Re
 
 /// After a step: lifts carry their riders, and doors push whoever is in the way.
 pub(super) fn settle_all(state: &mut State) {
-    let mut characters: Vec<Entity> = state.world.query::<hecs::With<&Entity, &Character>>().iter().copied().collect();
-    characters.sort_unstable();
+    let characters = state.world.holders::<Character>();
     for entity in characters {
         sync(state);
         let pushed = state.world.get::<Character>(entity).map_or(Vec3::ZERO, |it| it.push_velocity);

@@ -23,8 +23,7 @@ pub(super) fn catch_characters(state: &mut State) {
     if lifts.is_empty() {
         return;
     }
-    let mut characters: Vec<Entity> = state.world.query::<hecs::With<&Entity, &Character>>().iter().copied().collect();
-    characters.sort_unstable();
+    let characters = state.world.holders::<Character>();
     for entity in characters {
         for &lift in &lifts {
             let Some(feet) = catch(state, entity, lift) else { continue };

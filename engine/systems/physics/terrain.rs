@@ -49,8 +49,7 @@ pub(super) fn swap_shape(collider: &mut Collider, shape: SharedShape) {
 /// Runs after each step. Rapier lists a collider that is borrowed for writing, as a swap must borrow it. With every
 /// terrain on that list already, a solver that was restored does its work in the order of one that was not.
 pub(super) fn list_as_modified(state: &mut State) {
-    let mut terrains = Vec::from_iter(state.world.query::<hecs::With<&Entity, &Terrain>>().iter().copied());
-    terrains.sort_unstable();
+    let terrains = state.world.holders::<Terrain>();
     let solver = &mut state.systems.get_mut::<Physics>().solver;
     for link in terrains.iter().filter_map(|entity| solver.links.get(entity)) {
         solver.rapier.colliders.get_mut(link.collider);

@@ -82,8 +82,7 @@ fn sync(state: &mut State) {
     if reloaded {
         if sprites.is_stale(&state.assets) {
             sprites = Sprites { maps: sprites.maps, ..Sprites::default() };
-            changed = state.world.query::<hecs::With<&Entity, &Sprite>>().iter().copied().collect();
-            changed.sort_unstable();
+            changed = state.world.holders::<Sprite>();
         }
         sprites.assets = Rc::downgrade(&state.assets);
     }

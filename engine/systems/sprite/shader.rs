@@ -2,25 +2,17 @@
 
 use super::Sprite;
 use crate::core::content::Parts;
-use crate::core::data::{DataError, Entity, Table, Value};
+use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::State;
 use crate::core::world::Component;
-use crate::systems::model::{MaterialShader, ShaderUse, check_uniforms};
-
-impl Sprite {
-    pub(crate) fn using<'a>(&'a self, shader: &'a MaterialShader) -> ShaderUse<'a> {
-        static NO_MATERIAL: Table = Table::new();
-        ShaderUse { shader, own: &self.uniforms, of_material: &NO_MATERIAL }
-    }
-}
+use crate::systems::model::{MaterialShader, check_uniforms};
 
 pub(super) fn check(parts: &mut Parts) -> Vec<(usize, DataError)> {
     let shader_of = |sprite: &Value| parts.asset::<MaterialShader>(sprite.get("shader").as_text()?);
     check_uniforms(parts, Sprite::NAME, shader_of);
     for (index, (_, entity)) in parts.entities.iter().enumerate() {
-        if let Some(shader) = entity.get(Sprite::NAME).and_then(shader_of).filter(|shader| shader.is_effect) {
-            let message = format!("{} is for a `screen_effect`, since it defines only `effect`", shader.location.file);
-            parts.report(index, DataError::new(message).at("shader").at(Sprite::NAME));
+        if let Some(error) = entity.get(Sprite::NAME).and_then(shader_of).and_then(|it| it.refusal_as_surface()) {
+            parts.report(index, error.at(Sprite::NAME));
         }
     }
     Vec::new()
@@ -29,5 +21,5 @@ pub(super) fn check(parts: &mut Parts) -> Vec<(usize, DataError)> {
 pub(super) fn inherited(state: &State, entity: Entity, name: &str) -> Option<Value> {
     let sprite = state.world.get::<Sprite>(entity)?;
     let shader = state.assets.get(sprite.shader.as_ref()?)?;
-    sprite.using(&shader).read(name, state)
+    sprite.uniforms.for_shader(&shader).read(name, state)
 }

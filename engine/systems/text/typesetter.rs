@@ -1,6 +1,6 @@
 //! Says what a widget or a text shows to this player, and keeps the blocks that it has set.
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -188,7 +188,7 @@ impl Typesetter {
 
 /// The fonts in a folder that has the language's name come first, and within each family the regular one.
 pub(super) fn shaper_for(assets: &Assets, language: &str) -> Shaper {
-    let folders = LazyCell::new(|| [language, language.split('-').next().unwrap_or_default()].map(str::to_lowercase));
+    let folders = [language, language.split('-').next().unwrap_or_default()].map(str::to_lowercase);
     let names = assets.names(&AssetType::of::<Font>());
     let mut fonts = Vec::from_iter(names.iter().filter_map(|name| Some((name, assets.named::<Font>(name)?))));
     fonts.sort_by_key(|(name, font)| {

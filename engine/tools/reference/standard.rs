@@ -73,8 +73,7 @@ fn actions(page: &mut Page, loaded: &LoadedPacks) -> Result<(), Diagnostic> {
     page.heading(2, "Actions");
     for found in loaded.stack().versions(InputMap::FILE) {
         let document = Document::parse(found)?;
-        let mut actions = Vec::from_iter(document.value.get("actions").as_table().into_iter().flatten());
-        actions.sort_by_key(|(name, _)| document.rank(&["actions".to_owned(), (*name).clone()]));
+        let actions = document.in_order(&["actions"], document.value.get("actions").as_table().into_iter().flatten());
         let rows = actions.into_iter().map(|(name, keys)| [format!("`{name}`"), words::default(keys, &Kind::Any)]);
         page.table(["action", "keys and buttons"], rows);
     }

@@ -112,7 +112,8 @@ impl Sheets {
         let is_alike = |a: &Entity, b: &Entity| sprite(a).zip(sprite(b)).is_some_and(|(a, b)| a.uniforms == b.uniforms);
         let mut first = quads.start;
         for alike in sorted.owners[quads].chunk_by(is_alike) {
-            let values = sprite(&alike[0]).map(|it| UniformValues::new(&it.using(&code), Sprite::NAME, state));
+            let values =
+                sprite(&alike[0]).map(|it| UniformValues::new(&it.uniforms.for_shader(&code), Sprite::NAME, state));
             let run = Run::of_sprites(batch, &sorted.buffer, first..first + alike.len());
             self.draw(context, Run { shader: values.as_ref().map(|values| (&code, values)), ..run }, shadows);
             first += alike.len();

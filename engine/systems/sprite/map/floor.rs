@@ -46,8 +46,7 @@ pub(crate) struct Floor<'a> {
 impl<'a> Floor<'a> {
     /// The scene's maps, oldest first. Other bodies than a map's own are in the way if they pass the test.
     pub(crate) fn all(state: &'a State, is_obstacle: BodyTest) -> Vec<Floor<'a>> {
-        let mut holders = Vec::from_iter(state.world.query::<hecs::With<&Entity, &Tiles>>().iter().copied());
-        holders.sort_unstable();
+        let holders = state.world.holders::<Tiles>();
         let floor = |holder| {
             let (map, name) = map_of(state, holder).ok()?;
             let (edits, pose) = (state.systems.get::<TileEdits>().of(holder, &name), state.world.pose(holder));

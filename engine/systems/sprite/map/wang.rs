@@ -36,10 +36,14 @@ pub(super) struct WangSet {
     distances: OnceLock<Vec<Vec<u32>>>,
 }
 
+pub(super) const FLIP_X: u32 = 1 << 31;
+pub(super) const FLIP_Y: u32 = 1 << 30;
+pub(super) const DIAGONAL: u32 = 1 << 29;
+
 /// As it is on a tile with the flips in the top three bits of `number`.
 pub(super) fn flipped(mut id: WangId, number: u32) -> WangId {
-    for (bit, axis) in [(29, 6), (31, 8), (30, 4)] {
-        if number >> bit & 1 == 1 {
+    for (flip, axis) in [(DIAGONAL, 6), (FLIP_X, 8), (FLIP_Y, 4)] {
+        if number & flip != 0 {
             id = std::array::from_fn(|place| id[(8 + axis - place) % 8]);
         }
     }

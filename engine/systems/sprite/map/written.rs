@@ -11,7 +11,6 @@ use super::palette::{EMPTY, TileKind, TileLayer};
 use super::{Draft, Flips, LiveMap, MapLayer, Picture, TileMap, is_prefab};
 use crate::core::asset::{Loader, Ref};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Kind, Table, Value};
-use crate::systems::sprite::sheet::as_written;
 use crate::systems::sprite::{FrameName, Sheet};
 
 crate::record! {
@@ -108,7 +107,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
         draft.map.palette.insert(character.into(), kind);
         spawns.insert(character, spawn);
     }
-    for (name, layer) in as_written(&document, "layers", &file.layers) {
+    for (name, layer) in document.in_order(&["layers"], &file.layers) {
         layer.add(name, &spawns, &mut draft).map_err(|error| document.blame(&error.at(name).at("layers")))?;
     }
     draft.map.legend = file.legend;

@@ -19,7 +19,6 @@ pub(crate) use cell::Cell;
 pub(super) use cell::Grid;
 pub(crate) use clip::Clip;
 pub(super) use clip::{Direction, Step};
-pub(super) use written::as_written;
 
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::{Data, DataError, Diagnostic, Kind, Location, Value};

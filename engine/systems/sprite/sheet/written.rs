@@ -165,27 +165,16 @@ fn fill(sheet: &mut Sheet, file: &SheetFile, tags: &[exported::Tag], document: &
         room = Some(fitted);
     }
     sheet.frames.iter_mut().for_each(|cell| cell.pivot = file.pivot.unwrap_or(cell.pivot));
-    for (name, entry) in as_written(document, "frames", &file.frames) {
+    for (name, entry) in document.in_order(&["frames"], &file.frames) {
         let added = cell_of(entry, file.pivot).and_then(|cell| sheet.add_frame(Some(name), cell));
         added.map_err(|error| error.at(name).at("frames"))?;
     }
-    for (name, entry) in as_written(document, "clips", &file.clips) {
+    for (name, entry) in document.in_order(&["clips"], &file.clips) {
         let tag = tags.iter().find(|tag| tag.name == *name);
         let added = entry.clip(name, sheet, room, tag).and_then(|clip| sheet.add_clip(clip));
         added.map_err(|error| error.at(name).at("clips"))?;
     }
     Ok(())
-}
-
-/// The entries of the top-level table `key`, in the order of the file.
-pub(in crate::systems::sprite) fn as_written<'a, T>(
-    document: &Document,
-    key: &str,
-    entries: &'a BTreeMap<String, T>,
-) -> Vec<(&'a String, &'a T)> {
-    let mut entries = Vec::from_iter(entries);
-    entries.sort_by_cached_key(|(name, _)| document.rank(&[key.to_owned(), name.to_string()]));
-    entries
 }
 
 fn cell_of(value: &Value, pivot: Option<Vec2>) -> Result<Cell, DataError> {

@@ -7,15 +7,11 @@ use serde_json::Value as Json;
 
 use super::{NUMBER, Reader, format};
 use crate::core::data::DataError;
-use crate::systems::sprite::map::wang::{WangId, WangSet, WangTile, flipped};
+use crate::systems::sprite::map::wang::{DIAGONAL, FLIP_X, FLIP_Y, WangId, WangSet, WangTile, flipped};
 
 /// In all of a map's tilesets.
 const MAX_SETS: usize = 256;
 const MAX_TERRAINS: usize = 254;
-
-const FLIP_X: u32 = 1 << 31;
-const FLIP_Y: u32 = 1 << 30;
-const DIAGONAL: u32 = 1 << 29;
 
 pub(super) struct TerrainSet {
     name: String,
