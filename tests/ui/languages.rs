@@ -190,3 +190,15 @@ fn tabs_indent_as_spaces_do_and_a_further_line_can_start_with_a_tag() {
     assert_eq!(says(play.clean(), "apples"), "22 яблока");
     assert_eq!(play.eval("ui.text(world.find('sign')) == 'А\\nБ'"), "true");
 }
+
+#[test]
+fn a_game_whose_language_is_no_code_is_told_so_at_the_line() {
+    for given in ["German", "", "de DE"] {
+        let pack = Pack::new(&[("pack.toml", &format!("name = \"test\"\nlanguage = \"{given}\"\n"))]);
+        let said = match check(&pack.layout()) {
+            Ok(report) => report.diagnostics.iter().map(ToString::to_string).collect(),
+            Err(error) => error.to_string(),
+        };
+        assert_says(&said, &["pack.toml:2", "a language's code", given]);
+    }
+}

@@ -2,9 +2,9 @@
 
 use super::{Display, Settings};
 use crate::core::data::{Data, DataError};
+use crate::core::pack::parse_language;
 use crate::core::state::{Api, Question, Request};
 use crate::systems::input::{Controls, InputMap};
-use crate::systems::language;
 use crate::systems::text::Typesetter;
 
 pub(super) fn bind(api: &mut Api) {
@@ -18,7 +18,7 @@ pub(super) fn bind(api: &mut Api) {
         super::options::check_change(state, &change.options).map_err(|error| error.at("options").at("change"))?;
         if let Some(code) = &change.language {
             let offered = &Typesetter::of(state).translations.offered;
-            if !offered.contains(&language::parse(code)?) {
+            if !offered.contains(&parse_language(code)?) {
                 let codes = offered.iter().map(ToString::to_string);
                 return Err(DataError::unknown("language", code, codes).at("language").at("change"));
             }

@@ -9,10 +9,10 @@ use std::rc::Rc;
 
 use crate::core::data::{Data, DataError, Rule, Value};
 use crate::core::input::Bindings;
+use crate::core::pack::parse_language;
 use crate::core::state::{Registry, State, Tick};
 use crate::present::particle::{Command, Particles};
 use crate::systems::input::Controls;
-use crate::systems::language;
 use crate::systems::sound::Group;
 use crate::systems::text::Typesetter;
 
@@ -55,7 +55,7 @@ crate::record! {
             let fits = Group::from_value(&group.to_value()).and(Rule::from(0.0..=1.0).check(&volume.to_value()));
             fits.map_err(|error| error.at(group).at("volumes"))?;
         }
-        settings.language.iter().try_for_each(|code| language::parse(code).map(drop).map_err(|it| it.at("language")))?;
+        settings.language.iter().try_for_each(|code| parse_language(code).map(drop).map_err(|it| it.at("language")))?;
         check_names("bindings", settings.bindings.keys())?;
         check_names("reset_bindings", settings.reset_bindings.iter())?;
         settings.options.iter().try_for_each(|(name, value)| options::check_plain(value).map_err(|it| it.at(name).at("options")))?;

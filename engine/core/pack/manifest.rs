@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use semver::{Version, VersionReq};
+use unic_langid::LanguageIdentifier;
 
 use super::clean_path;
 use crate::core::data::{Data, DataError, Kind, Value};
@@ -48,6 +49,7 @@ crate::record! {
         if manifest.name.is_empty() || !manifest.name.chars().all(allowed) {
             return Err(DataError::expected("a name of letters, digits, _ and -", &manifest.name.to_value()).at("name"));
         }
+        parse_language(&manifest.language).map_err(|error| error.at("language"))?;
         manifest.resources.iter().try_for_each(|folder| clean_path("", folder).map(drop).map_err(|e| e.at("resources")))
     };
 }
@@ -63,6 +65,13 @@ impl Manifest {
             _ => Manifest::from_value(value),
         }
     }
+}
+
+pub(crate) fn parse_language(code: &str) -> Result<LanguageIdentifier, DataError> {
+    let language = code.parse().ok().filter(|it: &LanguageIdentifier| !it.language.is_empty());
+    language
+        .filter(|it| it.language.as_str().len() <= 3)
+        .ok_or_else(|| DataError::expected("a language's code, such as \"de\" or \"pt-BR\"", &code.into()))
 }
 
 impl Data for Version {

@@ -16,7 +16,7 @@ pub(crate) use document::REMOVE;
 pub use file::{File, Sources};
 pub(crate) use file::{Files, clean_path, path_key};
 pub(crate) use manifest::Manifest;
-pub(crate) use manifest::PACK_FORMAT;
+pub(crate) use manifest::{PACK_FORMAT, parse_language};
 pub(crate) use merge::{behaviours_as_table, merge_plain, merge_value};
 pub use stack::Stack;
 pub(crate) use stack::{Found, Pack};

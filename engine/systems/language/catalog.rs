@@ -9,7 +9,7 @@ use unic_langid::LanguageIdentifier;
 use super::syntax::{self, Entry};
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::{Diagnostic, Location};
-use crate::core::pack::Sources;
+use crate::core::pack::{Sources, parse_language};
 
 /// The most digits that `NUMBER` puts after the point.
 const MAX_DIGITS: usize = 6;
@@ -34,7 +34,7 @@ impl Asset for Catalog {
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let path = &loader.file().file.path;
         let code = path.split_once('/').and_then(|(_, name)| Some(name.rsplit_once('.')?.0)).unwrap_or_default();
-        let language = super::parse(code).map_err(|error| loader.error(0, format!("the file's name: {error}")))?;
+        let language = parse_language(code).map_err(|error| loader.error(0, format!("the file's name: {error}")))?;
         let mut bundle = FluentBundle::new_concurrent(vec![language.clone()]);
         _ = bundle.add_function("NUMBER", number);
         let mut entries = BTreeMap::new();

@@ -15,6 +15,7 @@ pub(crate) use catalog::Catalog;
 
 use crate::core::asset::{AssetType, Assets};
 use crate::core::data::{DataError, Table, Value};
+use crate::core::pack::parse_language;
 use crate::core::state::Registry;
 
 /// The most bytes in a text that a message is given, and in what the message then says.
@@ -38,12 +39,13 @@ impl Translations {
     pub(crate) fn new(assets: &Assets, wanted: &str) -> Translations {
         let names = assets.names(&AssetType::of::<Catalog>());
         let mut catalogs: Vec<Arc<Catalog>> = names.iter().filter_map(|name| assets.named(name)).collect();
-        let own = assets.stack().game().and_then(|game| parse(&game.manifest.language).ok()).unwrap_or_else(english);
+        let own =
+            assets.stack().game().and_then(|game| parse_language(&game.manifest.language).ok()).unwrap_or_else(english);
         let mut offered = vec![own.clone()];
         for catalog in catalogs.iter().filter(|catalog| !catalog.is_standard) {
             offered.extend((!offered.contains(&catalog.language)).then(|| catalog.language.clone()));
         }
-        let wanted = Vec::from_iter(parse(wanted));
+        let wanted = Vec::from_iter(parse_language(wanted));
         let current = negotiate_languages(&wanted, &offered, Some(&own), NegotiationStrategy::Lookup)[0].clone();
 
         let all = Vec::from_iter(catalogs.iter().map(|catalog| catalog.language.clone()));
@@ -100,13 +102,6 @@ impl Translations {
 
 fn english() -> LanguageIdentifier {
     "en".parse().unwrap_or_default()
-}
-
-pub(crate) fn parse(code: &str) -> Result<LanguageIdentifier, DataError> {
-    let language = code.parse().ok().filter(|it: &LanguageIdentifier| !it.language.is_empty());
-    language
-        .filter(|it| it.language.as_str().len() <= 3)
-        .ok_or_else(|| DataError::expected("a language's code, such as \"de\" or \"pt-BR\"", &code.into()))
 }
 
 /// So that a sum of tenths shows as one.
