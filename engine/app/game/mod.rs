@@ -203,6 +203,12 @@ impl Game {
         &self.simulation
     }
 
+    /// The history and a recording know nothing of what is done through this.
+    #[doc(hidden)]
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
     /// Whether a script has quit, a replay has ended, or the player has interrupted it.
     pub fn is_over(&self) -> bool {
         self.is_over || self.options.interrupted.load(Ordering::Relaxed)

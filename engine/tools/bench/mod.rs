@@ -8,6 +8,7 @@ mod navigation;
 mod physics;
 mod render;
 mod scripts;
+mod snapshots;
 mod tiles;
 mod worlds;
 
@@ -42,6 +43,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
     let of_editor = &[];
     [
         scripts::BENCHMARKS,
+        snapshots::BENCHMARKS,
         physics::BENCHMARKS,
         render::BENCHMARKS,
         fx::BENCHMARKS,

@@ -20,10 +20,10 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 ];
 
 const AGENTS: u32 = 10_000;
-const IDLE: u32 = 100_000;
+pub(super) const IDLE: u32 = 100_000;
 const TICKS: usize = 600;
 
-const BEHAVIOUR: &str = include_str!("swarm/agent.lua");
+pub(super) const BEHAVIOUR: &str = include_str!("swarm/agent.lua");
 const TASK: &str = include_str!("swarm/task.lua");
 const SYSTEM: &str = include_str!("swarm/system.lua");
 
@@ -34,7 +34,7 @@ fn agents(times: u32) -> impl Iterator<Item = (Vec3, Vec3)> {
 }
 
 /// `key` is where an agent's fields go: a behaviour's or a component's.
-fn scene(key: &str, times: u32, idle: u32) -> String {
+pub(super) fn scene(key: &str, times: u32, idle: u32) -> String {
     let agents = agents(times)
         .zip(0..)
         .map(|((at, goal), i)| format!("[entities.a{i}]\nposition = {at}\n{key}.goal = {goal}\n"));
@@ -43,7 +43,7 @@ fn scene(key: &str, times: u32, idle: u32) -> String {
         .collect()
 }
 
-fn behaviours(script: &str, times: u32, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
+pub(super) fn behaviours(script: &str, times: u32, idle: u32, options: Options) -> Result<Workload, Box<dyn Error>> {
     let idle_script = "return { fields = { uses = 0 }, on_enter = function(self) self.uses += 1 end }";
     let scene = scene("behaviours.agent", times, idle);
     Workload::with(
