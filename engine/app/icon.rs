@@ -21,7 +21,7 @@ impl Icon {
         let blame = |error: DataError| game.blame(&error.at("icon"));
         let path = clean_path("", game.manifest.icon.as_deref().unwrap_or("icon.png")).map_err(blame)?;
         match game.files.get(&path_key(&path)) {
-            Some(file) => Image::decode(&file.bytes)
+            Some(file) => (file.read().map_err(|error| error.to_string()).and_then(|bytes| Image::decode(&bytes)))
                 .map(|image| Icon(image.pixels))
                 .map_err(|why| blame(DataError::new(format!("{path}: {why}")))),
             None if game.manifest.icon.is_none() => Ok(Icon::default()),

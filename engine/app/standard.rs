@@ -15,6 +15,7 @@ impl Registry {
         let mut registry = Registry::new();
         let systems = [
             crate::core::placement::register,
+            crate::core::preload::register,
             crate::script::register,
             settings::register,
             // First, since it claims the input that is not for the game.

@@ -82,6 +82,8 @@ pub(super) struct Meter {
     debts: RefCell<BTreeMap<Arc<str>, Duration>>,
     /// The seconds that have been excused in this tick.
     excused: Cell<f64>,
+    /// The time waiting for assets that has been excused in this tick.
+    loading: Cell<Duration>,
     last_sample: Cell<Option<ThreadTime>>,
     /// What was on the paying account at the last sample, or else as the call began.
     last_bytes: Cell<usize>,
@@ -211,6 +213,7 @@ impl Meter {
 
     pub(crate) fn begin_tick(&self) {
         self.excused.set(0.0);
+        self.loading.take();
         for account in self.accounts.borrow_mut().iter_mut() {
             account.average += (account.spent.as_secs_f64() * 1e3 - account.average) / 30.0;
             (account.sampled, account.spent) = Default::default();
@@ -314,10 +317,15 @@ impl Meter {
         growth_by_mod.into_iter().find(|(_, bytes)| *bytes > total / 2)?.0
     }
 
-    /// Takes a sample. Returns the limit that the running code is over, with a message.
-    fn sample(&self, lua: &Lua) -> Option<(&'static str, String)> {
+    /// Takes a sample, without the time spent `loading` assets since the last, which depends on what was in memory.
+    /// Returns the limit that the running code is over, with a message.
+    fn sample(&self, lua: &Lua, loading: Duration) -> Option<(&'static str, String)> {
         let (now, (seconds, bytes)) = (ThreadTime::now(), self.limits.get());
         let since = self.last_sample.replace(Some(now)).map_or(Duration::ZERO, |last| now.duration_since(last));
+        let room = Duration::from_secs_f64(MAX_EXCUSED * seconds).saturating_sub(self.loading.get());
+        let loading = loading.min(since).min(room);
+        self.loading.set(self.loading.get() + loading);
+        let since = since - loading;
         // No author's code should run outside an account, but if a forged save has some do so, it is stopped too.
         let billed = self.running.get().map_or(0, |running| running.billed);
         let mut accounts = self.accounts.try_borrow_mut().ok()?;
@@ -359,7 +367,8 @@ pub(super) fn watch(lua: &Lua, host: &Rc<Host>) -> Watchdog {
     _ = lua.set_memory_limit(TOTAL_MEMORY);
     let (in_lua, host) = (host.meter.in_lua.clone(), host.clone());
     Watchdog::start(lua, in_lua, move |lua| {
-        let over = if host.meter.is_aborted() { None } else { host.meter.sample(lua) };
+        let loading = host.state.try_borrow().map(|state| state.assets.take_time_loading()).unwrap_or_default();
+        let over = if host.meter.is_aborted() { None } else { host.meter.sample(lua, loading) };
         if over.is_none() && !host.meter.is_aborted() {
             host.meter.sample_growth(lua, &host);
             return Ok(Again::Later);

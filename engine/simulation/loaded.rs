@@ -30,12 +30,13 @@ impl LoadedPacks {
         self.assets.stack()
     }
 
-    /// Differs if any file does that could change play, or the text that runs in place of one that does not load.
+    /// Differs if any file's [fingerprint](File::fingerprint) does that could change play, or the text that runs in
+    /// place of one that does not load.
     pub(super) fn fingerprint(&self) -> u64 {
         let files = self.stack().packs().iter().flat_map(|pack| pack.files.iter());
         let in_play = files.filter(|(path, _)| !path.starts_with("tests/") && !path.ends_with(".replay"));
-        let files =
-            in_play.fold(Digest::default(), |digest, (path, file)| digest.bytes(path.as_bytes()).word(file.hash));
+        let files = in_play
+            .fold(Digest::default(), |digest, (path, file)| digest.bytes(path.as_bytes()).word(file.fingerprint()));
         let running =
             self.code.modules().map(|module| &module.script).filter(|script| !script.name.starts_with("test@"));
         running.fold(files, |digest, script| digest.word(script.hash)).0
@@ -50,7 +51,7 @@ impl LoadedPacks {
             let path = crate::core::pack::path_key(&script.file);
             let stem = path.trim_end_matches('u');
             let file = pack.files.get(stem).or(pack.files.get(&format!("{stem}u")));
-            if let Some(file) = file.filter(|file| file.hash != script.hash) {
+            if let Some(file) = file.filter(|file| file.hash() != script.hash) {
                 sources.put(&pack.place, File::new(&file.path, script.text.as_bytes()));
             }
         }
@@ -70,9 +71,7 @@ impl Simulation {
         let library =
             Rc::new(Library::new(&assets, code.behaviours(), code.broken.clone(), code.tableless(), &previous.library));
         code.diagnostics(|name| library.attaches(name)).for_each(|diagnostic| assets.report(diagnostic));
-        for of in registry.assets.iter().filter(|of| of.is_preloaded()) {
-            assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
-        }
+        assets.check_folders(&previous.assets);
         Rc::new(LoadedPacks { registry, sources, assets, library, code, with_tests: previous.with_tests })
     }
 }

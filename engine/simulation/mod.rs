@@ -54,7 +54,27 @@ impl Simulation {
         diagnostics: Vec<Diagnostic>,
         with_tests: bool,
     ) -> Result<Simulation, Diagnostic> {
-        let state = Rc::new(RefCell::new(State::new(registry)));
+        Simulation::of(State::new(registry), sources, diagnostics, with_tests)
+    }
+
+    /// As [`Simulation::new`], with the tests, and with every scene and prefab checked against all of its assets.
+    pub(crate) fn for_checking(
+        registry: &Rc<Registry>,
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Result<Simulation, Diagnostic> {
+        let empty = State::new(registry);
+        empty.assets.check_everything();
+        Simulation::of(empty, sources, diagnostics, true)
+    }
+
+    fn of(
+        empty: State,
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+        with_tests: bool,
+    ) -> Result<Simulation, Diagnostic> {
+        let state = Rc::new(RefCell::new(empty));
         state.borrow_mut().world.has_shelf = true;
         let scripts = Scripts::new(state.clone())?;
         let nothing = Rc::new(LoadedPacks::nothing(&state.borrow(), with_tests));

@@ -8,6 +8,7 @@ pub mod wav;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 #[allow(unused_imports, reason = "as above")]
 pub use process::{Display, Ran, Running};
@@ -21,12 +22,12 @@ use tallow::internal::pack::{Disk, Sources, Stack};
 
 /// A game's folder. It starts with a `pack.toml` and an empty `scenes/main.toml`.
 pub struct Pack {
-    scratch: tempfile::TempDir,
+    scratch: Arc<tempfile::TempDir>,
 }
 
 impl Pack {
     pub fn new(files: &[(&str, &str)]) -> Pack {
-        let pack = Pack { scratch: tempfile::tempdir().unwrap() };
+        let pack = Pack { scratch: Arc::new(tempfile::tempdir().unwrap()) };
         pack.write("pack.toml", "name = \"game\"\nversion = \"1.0.0\"\nformat = 1\n");
         pack.write("scenes/main.toml", "# nothing\n");
         files.iter().for_each(|(path, text)| pack.write(path, text));
@@ -65,7 +66,7 @@ impl Pack {
 
     /// Starts the game in this process.
     pub fn play(&self) -> Play {
-        Play::open(self.options())
+        Play { scratch: Some(self.scratch.clone()), ..Play::open(self.options()) }
     }
 
     /// The real program with a command (`"run"`), this pack, and more arguments.
@@ -125,13 +126,15 @@ pub struct Play {
     layout: Layout,
     printed: Vec<String>,
     diagnostics: Vec<String>,
+    /// The game may yet read its files.
+    scratch: Option<Arc<tempfile::TempDir>>,
 }
 
 impl Play {
     pub fn open(options: Options) -> Play {
         let layout = options.layout.clone();
         let game = Game::open(options).unwrap_or_else(|diagnostic| panic!("{diagnostic}"));
-        Play { game, layout, printed: Vec::new(), diagnostics: Vec::new() }
+        Play { game, layout, printed: Vec::new(), diagnostics: Vec::new(), scratch: None }
     }
 
     pub fn ticks(&mut self, count: u64) -> &mut Play {

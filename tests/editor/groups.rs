@@ -82,7 +82,7 @@ fn a_zip_of_a_group_is_imported_as_its_folder_is() {
         let mut zip = ZipWriter::new(std::fs::File::create(&path).unwrap());
         for file in files.values() {
             zip.start_file(format!("{top}{}", file.path), SimpleFileOptions::default()).unwrap();
-            zip.write_all(&file.bytes).unwrap();
+            zip.write_all(&file.read().unwrap()).unwrap();
         }
         zip.finish().unwrap();
         EditorDriver::on(&into).click(&["File", "Import group…"]).enter(&format!("\"{}\"", path.display())).save();

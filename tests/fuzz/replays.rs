@@ -25,7 +25,7 @@ fn record(folder: &tempfile::TempDir) -> Vec<Record> {
     play.eval("settings.change({ effects = 50 }) game.list_saves()");
     let mut sources = play.game.simulation().loaded().sources.clone();
     for path in ["scripts/actor.lua", "scenes/main.toml"] {
-        let edited = [b"\n", &*sources.0[Sources::GAME][path].bytes].concat();
+        let edited = [b"\n", &*sources.0[Sources::GAME][path].read().unwrap()].concat();
         sources.put(Sources::GAME, File::new(path, edited));
     }
     play.game.reload(sources, Vec::new());
@@ -57,7 +57,7 @@ fn mutate_file(random: &mut Random, place: &mut String, file: &mut File) {
                 random.pick(&["pack.toml", "scripts/actor.luau", "components/İ.toml", "scenes/.toml", ""]).into()
         }
         _ => {
-            let text = random.mutate_text(&String::from_utf8_lossy(&file.bytes), &["[", "\"", "=", " end "]);
+            let text = random.mutate_text(&String::from_utf8_lossy(&file.read().unwrap()), &["[", "\"", "=", " end "]);
             *file = File::new(&file.path, text.into_bytes());
         }
     }
@@ -82,7 +82,7 @@ fn mutate(random: &mut Random, records: &mut Vec<Record>) -> String {
             let (place, before, after) = random.choose(edits).unwrap();
             let file = random.choose([before, after].into_iter().flatten()).unwrap();
             mutate_file(random, place, file);
-            return format!("{place} {}\n{}", file.path, String::from_utf8_lossy(&file.bytes));
+            return format!("{place} {}\n{}", file.path, String::from_utf8_lossy(&file.read().unwrap()));
         }
         Some(Record::State(state)) => return crate::saves::mutate(random, state),
         _ if random.one_in(4) => {

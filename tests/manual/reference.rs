@@ -11,7 +11,7 @@ fn pages() -> Vec<(String, String)> {
         .unwrap()
         .into_iter()
         .filter(|file| file.path.ends_with(".md"));
-    files.map(|file| (file.path, String::from_utf8_lossy(&file.bytes).into_owned())).collect()
+    files.map(|file| (file.path.clone(), String::from_utf8_lossy(&file.read().unwrap()).into_owned())).collect()
 }
 
 #[test]

@@ -35,12 +35,12 @@ pub(crate) fn check_with(
     more: impl FnOnce(&Assets),
 ) -> Result<CheckReport, Diagnostic> {
     let mut diagnostics = Vec::new();
-    let sources = registry.disk(layout.clone()).read(&mut diagnostics);
-    let simulation = Simulation::new(registry, sources, diagnostics, true)?;
+    let sources = registry.disk(layout.clone()).read_once().read(&mut diagnostics);
+    let simulation = Simulation::for_checking(registry, sources, diagnostics)?;
     let loaded = simulation.loaded();
     let assets = &loaded.assets;
-    for of in registry.assets.iter().filter(|of| !of.is_preloaded() && !of.is_generic) {
-        assets.names(of).iter().for_each(|name| _ = assets.load(of, name));
+    for of in registry.assets.iter().filter(|of| !of.has_own_place() && !of.is_generic) {
+        assets.names(of).iter().for_each(|name| _ = assets.version(of, name));
     }
     if let Some(game) = loaded.stack().game()
         && let Err(error) = assets.check_name(&Kind::Asset("scene"), &game.manifest.start.as_str().into())
@@ -114,7 +114,7 @@ fn check_data_files<'a>(assets: &Assets, strings: impl Iterator<Item = &'a str>)
     let mut paths = BTreeSet::from_iter(named.chain(in_folder));
     let others = || assets.types().iter().filter(|other| !other.is_generic);
     paths.retain(|path| others().all(|other| other.name_of(path).is_none()));
-    paths.iter().for_each(|path| _ = assets.load(&of, path));
+    paths.iter().for_each(|path| _ = assets.version(&of, path));
     paths
 }
 

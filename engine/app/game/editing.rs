@@ -14,7 +14,7 @@ impl Game {
 
     /// A new reader of the game's files.
     pub(crate) fn disk(&self) -> Disk {
-        self.options.registry.disk(self.options.layout.clone())
+        self.options.disk()
     }
 
     /// The files as they are now, whatever the simulation is running.

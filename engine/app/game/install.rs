@@ -15,7 +15,7 @@ impl Game {
         match self.copy_mod(zip) {
             Ok(title) => {
                 let mut diagnostics = Vec::new();
-                let sources = self.options.registry.disk(self.options.layout.clone()).read(&mut diagnostics);
+                let sources = self.options.disk().read(&mut diagnostics);
                 self.log.confirm(format!("Added the mod {title}."));
                 self.reload(sources, diagnostics);
             }

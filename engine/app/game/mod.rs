@@ -4,6 +4,7 @@
 mod check;
 mod editing;
 mod install;
+mod loading;
 mod log;
 mod mods;
 mod playback;
@@ -30,11 +31,12 @@ pub use testing::{TestOptions, run_tests};
 use crate::app::replay::{History, Playback, Recorder};
 use crate::core::data::Diagnostic;
 use crate::core::input::Input;
-use crate::core::pack::{Layout, Sources, Watch};
+use crate::core::pack::{Disk, Layout, Sources, Watch};
 use crate::core::state::{Preferences, Question, Registry, Request, State, Tick};
 use crate::present::audio::Audio;
 use crate::present::particle::{self, Particles};
 use crate::simulation::{LoadedPacks, Simulation, Start, Step};
+use loading::Loading;
 use profile::Profile;
 
 /// How to open a [`Game`].
@@ -58,6 +60,8 @@ pub struct Options {
     pub replay: Option<PathBuf>,
     /// Reload files as they change.
     pub watch: bool,
+    /// Ticks go on while other threads load. Otherwise what a script preloads is there in the next tick.
+    pub loads_in_background: bool,
     /// Keep the last minute for rewinding, and write a report of each script error.
     pub history: bool,
     /// The game came with the program, so its `developer_keys` counts.
@@ -80,10 +84,23 @@ impl Default for Options {
             record: None,
             replay: None,
             watch: false,
+            loads_in_background: false,
             history: false,
             is_exported: false,
             echo: false,
             interrupted: Arc::default(),
+        }
+    }
+}
+
+impl Options {
+    /// A reader of the packs, which keeps copies only of the files that may be edited in play.
+    fn disk(&self) -> Disk {
+        let disk = self.registry.disk(self.layout.clone());
+        match (self.watch, self.is_exported) {
+            (false, _) => disk.read_once(),
+            (true, true) => disk.with_fixed_game(),
+            (true, false) => disk,
         }
     }
 }
@@ -109,6 +126,7 @@ pub struct Game {
     /// The questions that the next tick brings the answers to.
     questions: Vec<Question>,
     profile: Profile,
+    loading: Loading,
     /// Those that the first scene started with, unless play began with a load.
     first_preferences: Option<Rc<Preferences>>,
     is_over: bool,
@@ -122,7 +140,7 @@ impl Game {
     /// Reads the packs and starts the game. Errors in content do not fail this: they are in the log.
     pub fn open(options: Options) -> Result<Game, Diagnostic> {
         let mut diagnostics = Vec::new();
-        let mut disk = options.registry.disk(options.layout.clone());
+        let mut disk = options.disk();
         let sources = disk.read(&mut diagnostics);
         let watch = (options.watch && options.replay.is_none())
             .then(|| Watch::new(disk).map_err(|it| diagnostics.push(it)).ok());
@@ -151,6 +169,9 @@ impl Game {
                 .next()
                 .unwrap_or_else(|| Diagnostic::error("there is no game; name its folder")));
         }
+        if options.loads_in_background {
+            latest.assets.enable_read_ahead();
+        }
         let recorder = options.record.as_deref().map(|path| {
             Recorder::create(path, &options.start, &latest.sources).map_err(|error| cannot("record to", path, error))
         });
@@ -167,6 +188,7 @@ impl Game {
             pending: Tick::default(),
             questions: Vec::new(),
             profile,
+            loading: Loading::default(),
             first_preferences: None,
             is_over: false,
             copied: None,
@@ -240,6 +262,7 @@ impl Game {
         }
         let input = self.input_for_tick(input);
         self.answer_questions();
+        self.pending.settings.extend(self.loading.advance(&self.simulation.state(), self.options.loads_in_background));
         self.log.pass_time(self.simulation.state().dt);
         let mut tick = std::mem::take(&mut self.pending);
         tick.input = tick.input.and(input);
@@ -277,6 +300,9 @@ impl Game {
 
     fn apply(&mut self, step: Step) -> Option<Result<String, String>> {
         let clock = self.simulation.state().world_tick();
+        if let Step::Tick(tick) = &step {
+            self.loading.before_tick(&self.simulation.state(), tick);
+        }
         let answer = self.simulation.apply(&step);
         let overrun = self.simulation.scripts.take_overrun();
         // A replay has no test running in it, so its states are not those of the test that it was recorded from.
@@ -294,6 +320,7 @@ impl Game {
             history.snapshot_if_due(&self.simulation, overrun);
         }
         self.present(time_passed);
+        self.loading.after_step(&self.simulation.state());
         self.serve_requests();
         answer
     }

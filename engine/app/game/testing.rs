@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Entry, Game, Options};
 use crate::core::data::Diagnostic;
 use crate::core::input::Input;
-use crate::core::pack::{Layout, Sources};
+use crate::core::pack::{File, Layout, Sources};
 use crate::core::state::Registry;
 use crate::core::state::State;
 use crate::simulation::{Simulation, Start};
@@ -38,7 +38,7 @@ pub fn run_tests(
     mut report: impl FnMut(Outcome),
 ) -> Result<(), Diagnostic> {
     let mut diagnostics = Vec::new();
-    let sources = registry.disk(layout.clone()).read(&mut diagnostics);
+    let sources = registry.disk(layout.clone()).read_once().read(&mut diagnostics);
     let simulation = Simulation::new(registry, sources.clone(), diagnostics, true)?;
     let loaded = simulation.loaded();
     let diagnostics = loaded.assets.diagnostics(0);
@@ -85,7 +85,7 @@ pub fn run_tests(
         for (_, file) in pack.files.iter().filter(|(path, _)| path.starts_with("tests/") && path.ends_with(".replay")) {
             let name = format!("[{}] {}", pack.manifest.name, file.path);
             if name.contains(&how.only) {
-                report(outcome(name, run_replay(&sources, options(None), &scratch.path().join("replay"), &file.bytes)));
+                report(outcome(name, run_replay(&sources, options(None), &scratch.path().join("replay"), file)));
             }
         }
     }
@@ -121,8 +121,8 @@ fn run_function(sources: &Sources, options: Options, script: &str, function: &st
     Ok(game)
 }
 
-fn run_replay(sources: &Sources, options: Options, path: &Path, bytes: &[u8]) -> Result<Game, Diagnostic> {
-    std::fs::write(path, bytes).map_err(Diagnostic::error)?;
+fn run_replay(sources: &Sources, options: Options, path: &Path, file: &File) -> Result<Game, Diagnostic> {
+    file.read().and_then(|bytes| std::fs::write(path, bytes)).map_err(Diagnostic::error)?;
     let mut game =
         Game::with_sources(sources.clone(), Vec::new(), Options { replay: Some(path.to_owned()), ..options }, false)?;
     while !game.is_over() {

@@ -186,6 +186,7 @@ impl Player {
             let rows = [
                 ("frame", format!("{:.1} ms", self.frame_seconds * 1e3)),
                 ("entities", state.world.count().to_string()),
+                ("assets", format!("{} MB", state.assets.bytes_in_memory() >> 20)),
             ];
             renderer.statistics().show(&mut overlay, screen.x, &rows);
         }

@@ -1,15 +1,25 @@
 //! Assets: pack files decoded on first use and shared as `Arc`s. A reload makes a new [`Assets`], which hands out
 //! the same `Arc` for whatever did not change and the last good one for whatever no longer loads, so a cache
 //! elsewhere (GPU objects, say) only has to compare pointers.
+//!
+//! Asking for an asset always gives it, and waits if it must. Loading on other threads and dropping what is unused
+//! only change how long that takes.
 
+mod batch;
+mod decoder;
+mod early;
+mod finder;
 mod loader;
+mod memory;
 mod reference;
 mod store;
 
 use std::any::Any;
 use std::sync::Arc;
 
+pub(crate) use batch::Batch;
 pub use loader::Loader;
+pub(crate) use memory::Version;
 pub use reference::Ref;
 pub use store::Assets;
 
@@ -19,7 +29,7 @@ use crate::core::data::{Diagnostic, Kind};
 pub trait Asset: Any + Send + Sync + Sized {
     /// What messages call it: "image", "particle type".
     const KIND: &'static str;
-    /// With a folder, `"fire"` names `folder/fire.toml`, and all of the folder loads at the start. Without one,
+    /// With a folder, `"fire"` names `folder/fire.toml`, and the folder is checked at the start. Without one,
     /// the name is a path from the pack's root or from one of its resource folders.
     const FOLDER: &'static str = "";
     /// For a type that has only one file, such as `input.toml`: its path. It loads at the start.
@@ -31,12 +41,17 @@ pub trait Asset: Any + Send + Sync + Sized {
     const IS_GENERIC: bool = false;
     /// The record that its TOML file is, for the reference and the schemas.
     const KEYS: Option<fn() -> Kind> = None;
+    /// It is dropped from memory when nothing uses it, and [`Asset::load`] makes it again when it is next asked for.
+    const IS_DROPPABLE: bool = false;
 
-    /// Decodes it. This runs again whenever a file that it read through the `loader` changes.
+    /// Decodes it, on any thread. This runs again whenever a file that it read through the `loader` changes.
     fn load(loader: &Loader) -> Result<Self, Diagnostic>;
 }
 
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
+
+/// An asset's kind, and its name as written.
+pub(crate) type Named = (&'static str, String);
 
 /// An [`Asset`] type, for code that knows it only by its kind.
 #[derive(Clone, Copy)]
@@ -47,6 +62,7 @@ pub struct AssetType {
     pub extensions: &'static [&'static str],
     pub is_generic: bool,
     pub keys: Option<fn() -> Kind>,
+    pub is_droppable: bool,
     load: fn(&Loader) -> Result<Shared, Diagnostic>,
 }
 
@@ -60,12 +76,13 @@ impl AssetType {
             extensions: T::EXTENSIONS,
             is_generic: T::IS_GENERIC,
             keys: T::KEYS,
+            is_droppable: T::IS_DROPPABLE,
             load,
         }
     }
 
-    /// Whether all of its assets load with the packs, and not on first use.
-    pub fn is_preloaded(&self) -> bool {
+    /// Whether its assets have a folder or a file of their own.
+    pub fn has_own_place(&self) -> bool {
         !self.folder.is_empty() || !self.file.is_empty()
     }
 

@@ -10,7 +10,7 @@ use crate::core::data::{Data, DataError, Kind, Value};
 
 /// The name of an asset, as a field or an argument. Wherever an author writes one, the engine checks that it exists.
 pub struct Ref<T> {
-    name: Arc<str>,
+    pub(super) name: Arc<str>,
     asset: PhantomData<fn() -> T>,
 }
 

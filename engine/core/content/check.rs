@@ -25,10 +25,10 @@ pub struct Parts<'a> {
 
 impl Parts<'_> {
     /// An asset to check against. The check runs again when that changes. One that is missing has been reported
-    /// at the line that names it.
+    /// at the line that names it. One that is costly to load may be left for `tallow check`.
     pub fn asset<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
-        self.inputs.assets.find(&AssetType::of::<T>(), name).ok()?;
-        self.inputs.named(name)
+        let of = AssetType::of::<T>();
+        (self.inputs.assets.has(&of, name) && self.inputs.may_check(&of, name)).then(|| self.inputs.named(name))?
     }
 
     /// The keys of an entity's parent, if that is among these.

@@ -7,6 +7,9 @@ use crate::core::asset::{Asset, AssetType, Assets, Loader};
 use crate::core::data::{DataError, Diagnostic, Digest, Value};
 use crate::core::pack::{Document, Found, merge_plain};
 
+/// About how much more a value takes than its text.
+const VALUE_BYTES_A_BYTE: u64 = 8;
+
 /// A file's contents, merged over all the packs that have it.
 pub(crate) struct DataFile {
     pub value: Value,
@@ -18,8 +21,10 @@ impl Asset for DataFile {
     const KIND: &'static str = "data file";
     const EXTENSIONS: &'static [&'static str] = &["json", "toml", "csv", "tsv", "txt"];
     const IS_GENERIC: bool = true;
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
+        loader.reserve(loader.bytes().len() as u64 * VALUE_BYTES_A_BYTE)?;
         let path = loader.file().file.path.to_lowercase();
         let value = match path.rsplit('.').next() {
             Some("json") => merged(loader, json)?,

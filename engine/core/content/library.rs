@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::blueprint::Builder;
 use super::draft::Draft;
 use super::{Behaviour, Blueprint, BlueprintCheck, Prefab, Scene};
-use crate::core::asset::{Asset, AssetType, Assets, Shared};
+use crate::core::asset::{Asset, AssetType, Assets, Version};
 use crate::core::data::{DataError, Diagnostic, Digest, Value};
 use crate::core::pack::{Document, Sources, path_key};
 use crate::core::world::{Access, ComponentTypes, Declaration};
@@ -38,11 +38,13 @@ pub struct Library {
 #[derive(Default)]
 struct Dependencies {
     /// Its own file, the prefabs in it, and the assets that it was checked against.
-    assets: BTreeMap<(&'static str, String), (AssetType, Option<Shared>)>,
+    assets: BTreeMap<(&'static str, String), (AssetType, Option<Arc<Version>>)>,
     behaviours: BTreeSet<String>,
     diagnostics: Vec<Diagnostic>,
     /// The messages of the errors that it was built in spite of.
     tolerated: BTreeSet<String>,
+    /// It was checked only against those assets that are cheap to load.
+    skips_costly: bool,
 }
 
 impl Dependencies {
@@ -65,9 +67,17 @@ impl<'a> Inputs<'a> {
 
     pub(crate) fn named<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
         let asset = self.assets.named::<T>(name);
-        let noted = (AssetType::of::<T>(), asset.clone().map(|asset| asset as Shared));
-        self.dependencies.borrow_mut().assets.insert((T::KIND, name.to_owned()), noted);
+        let (of, noted) = (AssetType::of::<T>(), &mut self.dependencies.borrow_mut().assets);
+        noted.entry((T::KIND, name.to_owned())).or_insert_with(|| (of, self.assets.version(&of, name)));
         asset
+    }
+
+    /// Whether to load this asset only to check the blueprint against it.
+    pub(super) fn may_check(&self, of: &AssetType, name: &str) -> bool {
+        let dependencies = self.dependencies.borrow();
+        !dependencies.skips_costly
+            || dependencies.assets.contains_key(&(of.kind, name.to_owned()))
+            || self.assets.is_affordable(of, name)
     }
 
     pub(crate) fn note_behaviour(&self, name: &str) {
@@ -127,7 +137,7 @@ impl Library {
 
     /// Whether all that a blueprint of `previous` was built from is as it was.
     fn still_has(&self, dependencies: &Dependencies, assets: &Assets, previous: &Library) -> bool {
-        let address = |asset: &Option<Shared>| asset.as_ref().map(|asset| Arc::as_ptr(asset).addr());
+        let address = |version: &Option<Arc<Version>>| version.as_ref().map(Arc::as_ptr);
         let same_scripts = match dependencies.diagnostics.is_empty() {
             true => {
                 dependencies.behaviours.iter().all(|name| self.behaviours.get(name) == previous.behaviours.get(name))
@@ -136,7 +146,25 @@ impl Library {
         };
         same_scripts
             && (self.fingerprint, &self.broken_scripts) == (previous.fingerprint, &previous.broken_scripts)
-            && dependencies.assets.iter().all(|((_, name), (of, was))| address(&assets.load(of, name)) == address(was))
+            && dependencies
+                .assets
+                .iter()
+                .all(|((_, name), (of, was))| address(&assets.version(of, name)) == address(was))
+    }
+
+    /// The first scene is checked against all of its assets, and so is any file from its first edit on. Doing that for
+    /// the others would load all that the game has. `self` is the library before `assets`.
+    fn may_skip_costly(&self, assets: &Assets, folder: &str, name: &str) -> bool {
+        let source = format!("{folder}/{name}");
+        let first = assets.stack().game().and_then(|game| source_of::<Scene>(assets, &game.manifest.start).ok());
+        let is_edited = |old: &Dependencies| {
+            let mut own = old.assets.iter().filter(|((_, other), (of, _))| of.folder == folder && other == name);
+            own.any(|(_, (of, was))| {
+                assets.version(of, name).map(|it| Arc::as_ptr(&it)) != was.as_ref().map(Arc::as_ptr)
+            })
+        };
+        first.as_ref() != Some(&source)
+            && self.dependencies.get(&source).is_none_or(|old| old.skips_costly && !is_edited(old))
     }
 
     fn build_with_fallbacks(
@@ -147,6 +175,7 @@ impl Library {
         previous: &Library,
     ) -> (Option<Arc<Blueprint>>, Rc<Dependencies>) {
         let (inputs, earlier) = (Inputs::new(assets), previous.blueprints.get(&format!("{folder}/{name}")));
+        inputs.dependencies.borrow_mut().skips_costly = previous.may_skip_costly(assets, folder, name);
         let mut without: Vec<String> = Vec::new();
         let blueprint = loop {
             let mut diagnostics = Vec::new();
@@ -283,7 +312,7 @@ fn fingerprint(assets: &Assets) -> u64 {
     let files = assets.stack().packs().iter().flat_map(|pack| pack.files.iter());
     let digest = files.fold(Digest(1), |digest, (path, file)| {
         let matters = path == "pack.toml" || path.starts_with("components/");
-        digest.bytes(path.as_bytes()).word(if matters { file.hash } else { 0 })
+        digest.bytes(path.as_bytes()).word(if matters { file.hash() } else { 0 })
     });
     digest.0
 }

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::file::{Contents, is_read_at_once};
+use super::spool::Spool;
 use super::standard::{BuiltInGame, as_standard, embedded_scripts, in_checkout};
-use super::{File, Files, Sources, clean_path, path_key};
+use super::stored::{Origin, Stored, check_file_size};
+use super::{File, Files, Sources, archive, path_key};
 use crate::core::data::{Diagnostic, Location};
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+/// Of the files that are read at once.
 const MAX_PACK_BYTES: u64 = 1 << 30;
+/// A pack's first files are read at once up to so many bytes, so that a small pack needs no backup and no second look.
+const FIRST_BYTES: u64 = 4 << 20;
 const MAX_PACK_FILES: usize = 50_000;
 /// What a pack may hold beside the files of the asset types. Anything else (art sources, notes) is not read.
 const OTHER_EXTENSIONS: [&str; 15] =
@@ -44,6 +49,9 @@ pub struct Disk {
     extensions: Vec<&'static str>,
     /// By path on disk; a zip gives many files.
     known: BTreeMap<PathBuf, (Stamp, Vec<File>)>,
+    /// Holds a copy of each file that is read later, unless no edit is expected.
+    spool: Option<Arc<Spool>>,
+    is_game_fixed: bool,
 }
 
 type Stamp = (u64, Option<SystemTime>);
@@ -51,7 +59,9 @@ type Stamp = (u64, Option<SystemTime>);
 /// One reading of one pack.
 struct Reading<'a> {
     place: &'a str,
+    /// Of the files that must be read at once, and of all.
     bytes: u64,
+    listed: u64,
     files: Vec<File>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
@@ -60,7 +70,18 @@ impl Disk {
     /// `extensions` are those of the asset types; files that nothing could use are not read.
     pub fn new(mut layout: Layout, extensions: Vec<&'static str>) -> Disk {
         layout.game = layout.game.or_else(|| in_checkout(layout.built_in?.folder));
-        Disk { layout, extensions, known: BTreeMap::new() }
+        let spool = (!crate::core::IS_WEB).then(Arc::default);
+        Disk { layout, extensions, known: BTreeMap::new(), spool, is_game_fixed: false }
+    }
+
+    /// Keeps no copy of the files that are read, since nothing will reload them.
+    pub(crate) fn read_once(self) -> Disk {
+        Disk { spool: None, ..self }
+    }
+
+    /// Keeps no copy of the game's own files, since only its mods are expected to change.
+    pub(crate) fn with_fixed_game(self) -> Disk {
+        Disk { is_game_fixed: true, ..self }
     }
 
     /// The folders and zips under which a change matters. A folder of mods may be yet to come.
@@ -115,7 +136,7 @@ impl Disk {
         let on_disk = [(Sources::STANDARD, in_checkout("scripts")), (Sources::GAME, self.layout.game.clone())];
         let on_disk = on_disk.into_iter().filter_map(|(place, path)| Some((place.to_owned(), path?)));
         for (place, path) in on_disk.chain(self.mods()) {
-            let mut reading = Reading { place: &place, bytes: 0, files: Vec::new(), diagnostics };
+            let mut reading = Reading { place: &place, bytes: 0, listed: 0, files: Vec::new(), diagnostics };
             match path.canonicalize().and_then(|root| self.walk(&root, &root, &mut known, &mut reading)) {
                 Ok(()) => _ = packs.insert(place.clone(), reading.files),
                 // A mod may be deleted between the listing and the look.
@@ -144,9 +165,10 @@ impl Disk {
         let relative = path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
         // A file may go between the listing and the look; the next reading sees what came of it.
         let Ok(mut about) = fs::symlink_metadata(path) else { return Ok(()) };
+        let mut real = path.to_owned();
         if about.is_symlink() {
             match path.canonicalize().ok().filter(|target| target.starts_with(root) && target.is_file()) {
-                Some(target) => about = fs::metadata(target)?,
+                Some(target) => (about, real) = (fs::metadata(&target)?, target),
                 None if is_wanted(&relative, &self.extensions) || path.is_dir() => {
                     reading.refuse(&relative, "a link is followed only to a file inside the pack");
                     return Ok(());
@@ -165,11 +187,12 @@ impl Disk {
             return Ok(());
         }
         let stamp = (about.len(), about.modified().ok());
+        let listed = reading.listed;
         let files = match known.remove(path).filter(|(before, _)| *before == stamp) {
             Some((_, files)) => files,
-            None if path == root => read_zip(path, &self.extensions)?,
-            None => match fs::File::open(path).and_then(|file| read_limited(file, about.len())) {
-                Ok(bytes) => vec![File::new(relative, bytes)],
+            None if path == root => self.read_zip(path, reading)?,
+            None => match self.file(reading, &relative, Origin::Loose { path: real, modified: stamp.1 }, stamp.0) {
+                Ok(file) => vec![file],
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
                 Err(error) => {
                     reading.refuse(&relative, error);
@@ -177,10 +200,33 @@ impl Disk {
                 }
             },
         };
-        reading.bytes += files.iter().map(|file| file.bytes.len() as u64).sum::<u64>();
+        reading.bytes += files.iter().filter(|file| file.is_read_at_once()).map(File::size).sum::<u64>();
+        reading.listed = listed + files.iter().map(File::size).sum::<u64>();
         reading.files.extend(files.iter().cloned());
         self.known.insert(path.to_owned(), (stamp, files));
         check_size(reading.bytes, reading.files.len())
+    }
+
+    fn file(&self, reading: &mut Reading, path: &str, origin: Origin, size: u64) -> io::Result<File> {
+        check_file_size(size)?;
+        reading.listed += size;
+        if is_read_at_once(path, size) || reading.listed <= FIRST_BYTES {
+            return Ok(File::new(path, origin.read(size)?));
+        }
+        let spool = self.spool.clone().filter(|_| !(self.is_game_fixed && reading.place == Sources::GAME));
+        Ok(File { path: path.to_owned(), contents: Contents::Stored(Arc::new(Stored::new(origin, size, spool))) })
+    }
+
+    fn read_zip(&self, path: &Path, reading: &mut Reading) -> io::Result<Vec<File>> {
+        let archive = archive::open(path)?;
+        check_size(0, archive.len())?;
+        let listed = archive::list(&archive, |path| is_wanted(path, &self.extensions))?;
+        let at_once = listed.iter().filter(|it| is_read_at_once(&it.path, it.size));
+        check_size(at_once.fold(0, |total, it| it.size.saturating_add(total)), listed.len())?;
+        let file = |archive::Listed { path, index, size, crc }| {
+            self.file(reading, &path, Origin::Zipped { archive: archive.clone(), index, crc }, size)
+        };
+        listed.into_iter().map(file).collect()
     }
 }
 
@@ -250,45 +296,10 @@ fn has_stray_extension(path: &str) -> bool {
 
 fn check_size(bytes: u64, files: usize) -> io::Result<()> {
     match bytes > MAX_PACK_BYTES || files > MAX_PACK_FILES {
-        true => Err(io::Error::other(format!("a pack may have {} MB in {MAX_PACK_FILES} files", MAX_PACK_BYTES >> 20))),
+        true => Err(io::Error::other(format!(
+            "a pack may have {} MB of scripts, scenes and small texts, and {MAX_PACK_FILES} files",
+            MAX_PACK_BYTES >> 20
+        ))),
         false => Ok(()),
     }
-}
-
-/// Reads no more than `stated` bytes, whatever the source turns out to hold.
-fn read_limited(source: impl Read, stated: u64) -> io::Result<Vec<u8>> {
-    if stated > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!(
-            "a file may have {} MB; this has {}",
-            MAX_FILE_BYTES >> 20,
-            stated >> 20
-        )));
-    }
-    let mut bytes = Vec::new();
-    source.take(stated).read_to_end(&mut bytes).map(|_| bytes)
-}
-
-/// People zip the folder as often as its contents, so the pack's root is wherever the topmost `pack.toml` is.
-fn read_zip(path: &Path, extensions: &[&str]) -> io::Result<Vec<File>> {
-    let unreadable =
-        |error| io::Error::other(format!("this is neither a pack's folder nor a zip that can be read: {error}"));
-    let mut zip = zip::ZipArchive::new(io::BufReader::new(fs::File::open(path)?)).map_err(unreadable)?;
-    let (mut wanted, mut total) = (Vec::new(), 0u64);
-    check_size(0, zip.len())?;
-    for index in 0..zip.len() {
-        let entry = zip.by_index_raw(index)?;
-        // The zips of macOS have UTF-8 names without the flag that says so.
-        let name = str::from_utf8(entry.name_raw()).map_or_else(|_| entry.name(), |name| Ok(name.into()))?;
-        let name = clean_path("", &name).map_err(io::Error::other)?;
-        if entry.is_file() && is_wanted(&name, extensions) {
-            total = total.saturating_add(entry.size());
-            wanted.push((index, name, entry.size()));
-        }
-    }
-    check_size(total, wanted.len())?;
-    let manifests = wanted.iter().filter(|(_, name, _)| format!("/{name}").to_lowercase().ends_with("/pack.toml"));
-    let root = manifests.map(|(_, name, _)| name[..name.len() - "pack.toml".len()].to_owned()).min_by_key(String::len);
-    let root = root.ok_or_else(|| io::Error::other("this zip has no pack.toml"))?;
-    let inside = wanted.iter().filter_map(|(index, name, size)| Some((*index, name.strip_prefix(&root)?, *size)));
-    inside.map(|(index, name, size)| Ok(File::new(name, read_limited(zip.by_index(index)?, size)?))).collect()
 }

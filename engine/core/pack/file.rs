@@ -1,35 +1,155 @@
-//! The packs' files in memory, and the normal form of their paths.
+//! The packs' files, and the normal form of their paths.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::{fmt, io};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::core::data::{DataError, Value};
+use super::stored::{Stored, crc_of};
+use crate::core::data::{DataError, Digest, Value};
 
-/// One file of a pack, held in memory. Cloning shares the bytes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Text files up to so many bytes are read with the pack.
+const SMALL_TEXT: u64 = 32 << 10;
+const TEXT_EXTENSIONS: [&str; 16] = [
+    "toml", "lua", "luau", "json", "csv", "tsv", "txt", "ftl", "glsl", "frag", "vert", "tmx", "tmj", "tsx", "tsj", "tx",
+];
+
+/// The contents of a file. Cloning shares them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bytes(pub(super) Arc<Vec<u8>>);
+
+impl Bytes {
+    /// Copies them only if they are shared.
+    pub fn into_vec(self) -> Vec<u8> {
+        Arc::unwrap_or_clone(self.0)
+    }
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+/// One version of one file of a pack. Cloning shares its contents.
+#[derive(Clone)]
 pub struct File {
     /// From the pack's root, with `/`, as the author spelled it.
     pub path: String,
-    /// Its contents.
-    pub bytes: Arc<[u8]>,
-    /// Of its contents.
-    pub hash: u64,
+    pub(super) contents: Contents,
+}
+
+#[derive(Clone)]
+pub(super) enum Contents {
+    /// With their hash.
+    InMemory(Bytes, u64),
+    Stored(Arc<Stored>),
 }
 
 impl File {
-    /// Works out the hash.
-    pub fn new(path: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> File {
-        let bytes = bytes.into();
-        File { path: path.into(), hash: xxhash_rust::xxh3::xxh3_64(&bytes), bytes }
+    /// A file that is held in memory.
+    pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> File {
+        File::of(path.into(), Bytes(Arc::new(bytes.into())))
     }
+
+    pub(crate) fn of(path: String, bytes: Bytes) -> File {
+        let hash = xxhash_rust::xxh3::xxh3_64(&bytes);
+        File { path, contents: Contents::InMemory(bytes, hash) }
+    }
+
+    /// Its contents, which may have to come from the disk.
+    pub fn read(&self) -> io::Result<Bytes> {
+        match &self.contents {
+            Contents::InMemory(bytes, _) => Ok(bytes.clone()),
+            Contents::Stored(stored) => stored.read(),
+        }
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> u64 {
+        match &self.contents {
+            Contents::InMemory(bytes, _) => bytes.len() as u64,
+            Contents::Stored(stored) => stored.size(),
+        }
+    }
+
+    /// Of its contents, which are read if they never were; 0 if they cannot be.
+    pub fn hash(&self) -> u64 {
+        match &self.contents {
+            Contents::InMemory(_, hash) => *hash,
+            Contents::Stored(stored) => stored.hash().unwrap_or(0),
+        }
+    }
+
+    /// Whether it is of those that are always read with their pack.
+    pub(crate) fn is_read_at_once(&self) -> bool {
+        is_read_at_once(&self.path, self.size())
+    }
+
+    /// The same in a folder, a zip or the program, whatever has been read. Of a file that is not text, only the size
+    /// counts, so that saving reads no picture or sound.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let sum = match &self.contents {
+            _ if self.is_read_at_once() => return self.hash(),
+            _ if !is_text(&self.path.to_lowercase()) => 0,
+            Contents::InMemory(bytes, _) => crc_of(bytes),
+            Contents::Stored(stored) => stored.crc(),
+        };
+        Digest(self.size()).word(sum.into()).0
+    }
+}
+
+fn is_text(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| TEXT_EXTENSIONS.contains(&extension))
+}
+
+/// Scripts, scenes and the like are needed to open a game. Small texts cost little, and so have a last good version
+/// even before they are used.
+pub(super) fn is_read_at_once(path: &str, size: u64) -> bool {
+    let path = path.to_lowercase();
+    let is_within = |folders: &[&str]| path.split('/').any(|part| folders.contains(&part));
+    let is_needed = path.ends_with(".lua")
+        || path.ends_with(".luau")
+        || path.ends_with(".toml") && is_within(&["scenes", "prefabs"]);
+    is_needed || is_text(&path) && size <= SMALL_TEXT
 }
 
 impl PartialEq for File {
     fn eq(&self, other: &File) -> bool {
-        self.hash == other.hash && self.path == other.path
+        self.path == other.path
+            && match (&self.contents, &other.contents) {
+                (Contents::Stored(own), Contents::Stored(theirs)) => own.is_same(theirs),
+                _ => self.size() == other.size() && self.hash() == other.hash(),
+            }
+    }
+}
+
+impl fmt::Debug for File {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:?} of {} bytes", self.path, self.size())
+    }
+}
+
+/// A replay holds a file's path, bytes and hash. One that went before it was ever read is empty there.
+impl Serialize for File {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.path, &*self.read().unwrap_or_default(), self.hash()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for File {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<File, D::Error> {
+        <(String, Vec<u8>, u64)>::deserialize(deserializer).map(|(path, bytes, _)| File::new(path, bytes))
     }
 }
 

@@ -1,20 +1,24 @@
-//! Packs: folders and zips read into memory, put in order, and seen as one set of files. Only `disk` and `watch`
-//! touch the file system; everything else in the engine reads a [`Stack`], so nothing can reach outside a pack.
+//! Packs: folders and zips that are listed, put in order, and seen as one set of files. Scripts, small texts and small
+//! packs are read at once, and the rest when asked for. Only this folder touches a pack's files; everything else in
+//! the engine reads a [`Stack`], so nothing can reach outside a pack.
 
+mod archive;
 mod disk;
 mod document;
 mod file;
 mod manifest;
 mod merge;
+mod spool;
 mod stack;
 mod standard;
+mod stored;
 mod watch;
 
 pub use disk::{Disk, Layout};
 pub(crate) use document::Document;
 pub(crate) use document::REMOVE;
+pub(crate) use file::{Bytes, Files, clean_path, path_key};
 pub use file::{File, Sources};
-pub(crate) use file::{Files, clean_path, path_key};
 pub(crate) use manifest::Manifest;
 pub(crate) use manifest::{PACK_FORMAT, parse_language};
 pub(crate) use merge::{behaviours_as_table, merge_plain, merge_value};

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Document, File, Files, Manifest, Sources, path_key};
+use super::{Bytes, Document, File, Files, Manifest, Sources, path_key};
 use crate::core::data::{DataError, Diagnostic, Location, Severity};
 
 /// The largest text file, in bytes.
-const MAX_TEXT: usize = 32 << 20;
+const MAX_TEXT: u64 = 32 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Pack {
@@ -25,14 +25,21 @@ pub struct Found<'a> {
 }
 
 impl Found<'_> {
+    /// Its contents, which may have to come from the disk.
+    pub fn bytes(&self) -> Result<Bytes, Diagnostic> {
+        self.file
+            .read()
+            .map_err(|error| Diagnostic::error(format!("this cannot be read: {error}")).at(self.location(0)))
+    }
+
     /// UTF-8, or UTF-16 with a byte order mark.
     pub fn text(&self) -> Result<String, Diagnostic> {
-        if self.file.bytes.len() > MAX_TEXT {
-            let message =
-                format!("a text file may have {} MB; this has {}", MAX_TEXT >> 20, self.file.bytes.len() >> 20);
+        if self.file.size() > MAX_TEXT {
+            let message = format!("a text file may have {} MB; this has {}", MAX_TEXT >> 20, self.file.size() >> 20);
             return Err(Diagnostic::error(message).at(self.location(0)));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.file.bytes);
+        let bytes = self.bytes()?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed {
             let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0);
             return Err(
@@ -45,7 +52,7 @@ impl Found<'_> {
     /// A line of this file, from 1, or with 0 the whole of it.
     pub fn location(&self, line: u32) -> Location {
         let source = line.checked_sub(1).and_then(|index| {
-            Some(encoding_rs::UTF_8.decode(&self.file.bytes).0.lines().nth(index as usize)?.trim().to_owned())
+            Some(encoding_rs::UTF_8.decode(&self.file.read().ok()?).0.lines().nth(index as usize)?.trim().to_owned())
         });
         Location { pack: self.pack.to_owned(), file: self.file.path.clone(), line, source: source.unwrap_or_default() }
     }
@@ -133,6 +140,18 @@ impl Stack {
     pub fn versions<'a>(&'a self, path: &str) -> impl DoubleEndedIterator<Item = Found<'a>> + use<'a> {
         let key = path_key(path);
         self.packs.iter().filter_map(move |pack| Some(pack.found(pack.files.get(&key)?)))
+    }
+
+    /// A stack in which these paths, and names for them, give what they give here. It has no other file.
+    pub(crate) fn only(&self, paths: &[String]) -> Stack {
+        let keys = Vec::from_iter(paths.iter().map(|path| path_key(path)));
+        let reduced = |pack: &Pack| {
+            let files =
+                Files::from_iter(keys.iter().filter_map(|key| Some((key.clone(), pack.files.get(key)?.clone()))));
+            let matters = !files.is_empty() || !pack.manifest.resources.is_empty();
+            matters.then(|| Pack { files: Arc::new(files), ..pack.clone() })
+        };
+        Stack { packs: self.packs.iter().filter_map(reduced).collect() }
     }
 
     /// The lower-case path of every file in any pack.

@@ -89,7 +89,7 @@ impl Watch {
             for path in files.keys().filter(|path| path.ends_with(".replay")) {
                 restore(sources, path);
             }
-            let emptied = files.iter().filter(|(path, file)| file.bytes.is_empty() && before.get(*path) != Some(file));
+            let emptied = files.iter().filter(|(path, file)| file.size() == 0 && before.get(*path) != Some(file));
             for path in emptied.map(|(path, _)| path).chain(before.keys().filter(|path| !files.contains_key(*path))) {
                 let key = (place.clone(), path.clone());
                 let since = earlier.remove(&key).unwrap_or_else(Instant::now);

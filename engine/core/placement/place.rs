@@ -68,6 +68,8 @@ impl State {
         let (source, blueprint) = self.library.blueprint::<Scene>(&self.assets, name)?;
         self.leave_scene(&source)?;
         self.run(Phase::SceneChange);
+        self.assets.begin_scene();
+        self.read_ahead(&blueprint);
         if !self.resume_scene(&source) {
             self.place_scene(source, blueprint);
         }

@@ -6,7 +6,7 @@ use super::persistent::is_persistent;
 use super::scenes::{AddedScene, Progress};
 use super::streaming::ENTITY_COST;
 use crate::core::content::{Blueprint, Link, outer};
-use crate::core::data::{Entity, Kind, Table, Value};
+use crate::core::data::{Entity, Table, Value};
 use crate::core::state::{ScriptCommand, State};
 use crate::core::world::Transform;
 
@@ -106,31 +106,13 @@ impl State {
 
     /// Loads the assets that a part names and `seen` does not, and returns how many they are.
     fn load_assets(&self, values: &Table, seen: &mut Vec<String>) -> usize {
-        let (before, mut named) = (seen.len(), Vec::new());
-        for (component, value) in values {
-            self.library.native.named(component).inspect(|of| named_assets(&of.kind, value, &mut named));
-        }
-        for (kind, name) in named {
+        let before = seen.len();
+        for (kind, name) in self.assets_of_part(values) {
             if !seen.iter().any(|known| known == name) {
                 seen.push(name.to_owned());
                 _ = self.assets.asset_type(kind).map(|of| self.assets.load(&of, name));
             }
         }
         seen.len() - before
-    }
-}
-
-/// Adds the kind and name of each asset in a value.
-fn named_assets<'a>(kind: &Kind, value: &'a Value, found: &mut Vec<(&'static str, &'a str)>) {
-    match (kind, value) {
-        (Kind::Asset(kind), Value::Text(name)) => found.push((kind, name)),
-        (Kind::Optional(inner), _) => named_assets(inner, value, found),
-        (Kind::List(inner, _), Value::List(items)) => items.iter().for_each(|item| named_assets(inner, item, found)),
-        (_, Value::Table(table)) => {
-            for (key, item) in table {
-                kind.entry(key).inspect(|inner| named_assets(inner, item, found));
-            }
-        }
-        _ => {}
     }
 }

@@ -35,6 +35,9 @@ impl State {
         if self.world.scene().is_some_and(|main| self.source_of(main) == source) {
             return Err(DataError::new(format!("\"{name}\" is the main scene, and cannot be added to itself")));
         }
+        if self.find_added(&source).is_none() {
+            self.read_ahead(&blueprint);
+        }
         let root = if let Some(index) = self.find_added(&source) {
             let AddedScene { root, progress, .. } = self.scenes().added[index];
             match progress {

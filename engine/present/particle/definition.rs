@@ -178,6 +178,7 @@ impl Asset for ParticleType {
     const FOLDER: &'static str = "particles";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
     const KEYS: Option<fn() -> Kind> = Some(ParticleSettings::kind);
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let mut document = loader.document()?;

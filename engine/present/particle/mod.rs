@@ -79,6 +79,8 @@ impl Particles {
         let time_passed = self.tick.replace(state.world_tick()) != Some(state.world_tick());
         if std::mem::replace(&mut self.scene, state.world.scene()) != self.scene {
             self.pools.values_mut().for_each(|pool| pool.retain(|owner| owner.is_some()));
+            // An empty pool would keep its type's image in memory.
+            self.pools.retain(|_, pool| pool.count() > 0 || !pool.events.is_empty());
         }
         let context = StepContext {
             dt: state.dt as f32,

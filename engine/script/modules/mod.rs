@@ -98,7 +98,7 @@ impl Load {
                         Some(("tests", name)) if with_tests => format!("test@{lower}/{name}"),
                         _ => continue,
                     };
-                digest = digest.bytes(file.path.as_bytes()).word(file.hash);
+                digest = digest.bytes(file.path.as_bytes()).word(file.hash());
                 let (found, versions) = (pack.found(file), load.plan.scripts.entry(name.clone()).or_default());
                 if let Some(duplicate) = versions.last().filter(|other| other.pack == *pack_name) {
                     let message = format!("{} has the same name; keep one", duplicate.file);
@@ -108,7 +108,7 @@ impl Load {
                 let text = found.text().map_err(|diagnostic| load.diagnostics.push(diagnostic));
                 let (is_text, text) = (text.is_ok(), text.unwrap_or_default());
                 let script =
-                    Rc::new(Script { name, text, pack: pack_name.clone(), file: file.path.clone(), hash: file.hash });
+                    Rc::new(Script { name, text, pack: pack_name.clone(), file: file.path.clone(), hash: file.hash() });
                 versions.push(script.clone());
                 if !is_text && !load.pin(&script.key()) {
                     load.plan.refused.insert(script.key());

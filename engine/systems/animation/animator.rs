@@ -68,6 +68,7 @@ impl Asset for Animator {
     const FOLDER: &'static str = "animators";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
     const KEYS: Option<fn() -> Kind> = Some(AnimatorFile::kind);
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let document = loader.document()?;

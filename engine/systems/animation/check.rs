@@ -148,7 +148,7 @@ fn mentions(state: &State, entity: Entity, word: &str) -> bool {
     let behaviours = keys.and_then(|keys| keys.get("behaviours")?.as_table());
     let names = behaviours.into_iter().flat_map(|table| table.keys());
     names.flat_map(|name| ["lua", "luau"].map(|extension| format!("scripts/{name}.{extension}"))).any(|path| {
-        state.assets.stack().versions(&path).any(|found| String::from_utf8_lossy(&found.file.bytes).contains(word))
+        state.assets.stack().versions(&path).any(|found| found.text().is_ok_and(|text| text.contains(word)))
     })
 }
 

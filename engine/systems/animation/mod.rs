@@ -33,6 +33,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_step(Phase::Physics, root_motion::apply);
     registry.add_step(Phase::Animation, step::step);
     registry.add_step(Phase::Sync, attach::sync);
+    registry.add_step(Phase::Sync, rig::prune);
     registry.add_blueprint_check(check::check_names);
     registry.add_world_check(check::check_missing_models);
     registry.add_world_check(check::check_rigs);

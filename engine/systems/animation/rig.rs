@@ -14,7 +14,7 @@ use super::blend_space;
 use super::file::ClipKeys;
 use super::root_motion::Root;
 use crate::core::asset::{Assets, Ref};
-use crate::core::data::{Data, DataError, Diagnostic};
+use crate::core::data::{Data, DataError, Diagnostic, Entity};
 use crate::core::state::State;
 use crate::systems::model::clip::Clip;
 use crate::systems::model::names::{error_in_model, find};
@@ -236,13 +236,27 @@ impl Rig {
     }
 }
 
+const TICKS_A_PRUNING: u64 = 300;
+
 type RigKey = (Ref<Model>, Option<Ref<Model>>, Option<Ref<Animator>>, Vec<Ref<Model>>);
 
 /// The rigs that have been made from the assets in play.
 #[derive(Default)]
 pub(super) struct Rigs {
     assets: RefCell<Weak<Assets>>,
-    made: RefCell<FxHashMap<RigKey, Option<Rc<Rig>>>>,
+    /// Each with whether it has been asked for since the last pruning.
+    made: RefCell<FxHashMap<RigKey, (Option<Rc<Rig>>, bool)>>,
+    /// The scene and the stretch of ticks of that pruning.
+    pruned: (Option<Entity>, u64),
+}
+
+/// Lets go of the rigs that have gone unused, so that their models can be dropped from memory.
+pub(super) fn prune(state: &mut State) {
+    let (now, rigs) = ((state.world.scene(), state.tick / TICKS_A_PRUNING), state.systems.get_mut::<Rigs>());
+    let before = std::mem::replace(&mut rigs.pruned, now);
+    if before != now {
+        rigs.made.get_mut().retain(|_, (_, is_used)| std::mem::take(is_used) && before.0 == now.0);
+    }
 }
 
 /// `None` without a model that loads.
@@ -271,7 +285,8 @@ pub(super) fn rig_for(
         rig.errors.iter().filter(|_| full.is_none()).for_each(|error| assets.report(error.clone()));
         Some(Rc::new(rig))
     };
-    made.entry((name.clone(), full.cloned(), animation.animator.clone(), animation.clips_from.clone()))
-        .or_insert_with(make)
-        .clone()
+    let key = (name.clone(), full.cloned(), animation.animator.clone(), animation.clips_from.clone());
+    let (rig, is_used) = made.entry(key).or_insert_with(|| (make(), true));
+    *is_used = true;
+    rig.clone()
 }

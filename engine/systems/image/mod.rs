@@ -36,6 +36,20 @@ impl Image {
 
     /// Tells the format from the bytes, since files get renamed, and checks the size before decoding.
     pub fn decode(bytes: &[u8]) -> Result<Image, String> {
+        Image::decode_if(bytes, |_| Ok(()))
+    }
+
+    /// The same, as a part of the asset that is loading.
+    pub(crate) fn decode_for(loader: &Loader, bytes: &[u8]) -> Result<Image, String> {
+        Image::decode_if(bytes, |size| Image::reserve(loader, size).map_err(|refusal| refusal.message))
+    }
+
+    /// Tells the loader of an image of this size that its asset is about to make.
+    pub(crate) fn reserve(loader: &Loader, size: UVec2) -> Result<(), Diagnostic> {
+        loader.reserve(4 * size.as_u64vec2().element_product())
+    }
+
+    fn decode_if(bytes: &[u8], allow: impl FnOnce(UVec2) -> Result<(), String>) -> Result<Image, String> {
         let format = if bytes.starts_with(b"#?") { "Radiance HDR" } else { "PNG or JPEG" };
         let broken = |error: &dyn std::fmt::Display| format!("this is not a whole {format} image: {error}");
         // Some programs open a Radiance file with their own name, such as `#?RGBE`, which the decoder does not know.
@@ -47,6 +61,7 @@ impl Image {
         if width.max(height) > Self::MAX_SIDE || width.min(height) == 0 {
             return Err(format!("the image is {width} by {height}; a side may have 1 to {} pixels", Self::MAX_SIDE));
         }
+        allow(UVec2::new(width, height))?;
         Ok(match reader()?.decode().map_err(|error| broken(&error))? {
             DynamicImage::ImageRgb32F(light) => Image::of_light(&light),
             other => other.into_rgba8().into(),
@@ -69,9 +84,10 @@ impl Image {
 impl Asset for Image {
     const KIND: &'static str = "image";
     const EXTENSIONS: &'static [&'static str] = &["png", "jpg", "jpeg", "hdr"];
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
-        Image::decode(&loader.file().file.bytes).map_err(|message| loader.error(0, message))
+        Image::decode_for(loader, loader.bytes()).map_err(|message| loader.error(0, message))
     }
 }
 

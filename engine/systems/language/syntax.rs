@@ -28,8 +28,8 @@ pub(super) fn parse(
     found: Found,
     report: impl Fn(Diagnostic),
 ) -> Result<(FluentResource, BTreeMap<String, Entry>), Diagnostic> {
-    if found.file.bytes.len() > MAX_FILE {
-        let message = format!("a language's file may have {MAX_FILE} bytes; this has {}", found.file.bytes.len());
+    if found.file.size() > MAX_FILE as u64 {
+        let message = format!("a language's file may have {MAX_FILE} bytes; this has {}", found.file.size());
         return Err(Diagnostic::error(message).at(found.location(0)));
     }
     // Fluent indents only with spaces, and a tab shows as four of them anyway.

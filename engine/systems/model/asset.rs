@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::clip::Clip;
 use super::geometry::{Deformation, Geometry};
@@ -105,9 +106,14 @@ pub(crate) enum Slot {
 impl Asset for Model {
     const KIND: &'static str = "model";
     const EXTENSIONS: &'static [&'static str] = &["glb", "gltf"];
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
-        super::gltf::read(loader).map_err(|cause| loader.error(0, format!("the model does not load: {cause}")))
+        let model = super::gltf::read(loader);
+        let model = model.map_err(|cause| loader.error(0, format!("the model does not load: {cause}")))?;
+        let geometries = model.parts.iter().map(|part| (Arc::as_ptr(&part.geometry), &part.geometry));
+        let size = |it: &Arc<Geometry>| (size_of_val(&*it.vertices) + size_of_val(&*it.indices)) as u64;
+        loader.reserve(FxHashMap::from_iter(geometries).into_values().map(size).sum()).map(|()| model)
     }
 }
 

@@ -83,6 +83,7 @@ impl Asset for Material {
     const FOLDER: &'static str = "materials";
     const EXTENSIONS: &'static [&'static str] = &["toml"];
     const KEYS: Option<fn() -> Kind> = Some(Material::kind);
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let document = loader.document()?;

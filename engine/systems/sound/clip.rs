@@ -56,12 +56,14 @@ impl Clip {
 
     /// Of a long file only the end is decoded, which shows that all of it is there.
     fn read(loader: &Loader) -> Result<Clip, String> {
-        let file = loader.file().file;
+        let bytes = loader.shared_bytes();
+        let file = &File::of(loader.file().file.path.clone(), bytes.clone());
         let stated = Decoder::length(file)?;
         let from = if stated > MAX_DECODED { stated - 2 * SHORTFALL } else { 0 };
         let mut decoder = Decoder::open(file, from..stated)?;
         let mut decoded = Vec::new();
         while decoder.read(&mut decoded)? {}
+        loader.reserve(size_of_val(&*decoded) as u64).map_err(|refusal| refusal.message)?;
         let frames = from + decoded.len() as u64;
         if frames == 0 {
             return Err(decoder.damage.unwrap_or_else(|| "this sound has no samples".to_owned()));
@@ -76,8 +78,7 @@ impl Clip {
             );
             loader.report(Diagnostic::warning(message).at(loader.file().location(0)));
         }
-        let bad_page =
-            || super::ogg::first_bad_page(&file.bytes).map(|at| format!("the page at byte {at} cannot be read"));
+        let bad_page = || super::ogg::first_bad_page(&bytes).map(|at| format!("the page at byte {at} cannot be read"));
         Ok(Clip {
             path: file.path.to_lowercase(),
             rate: decoder.rate,
@@ -116,6 +117,7 @@ pub(super) fn check_streamed(assets: &Assets) {
 impl Asset for Clip {
     const KIND: &'static str = "sound";
     const EXTENSIONS: &'static [&'static str] = &["wav", "ogg", "flac", "mp3"];
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let clip = Clip::read(loader).map_err(|message| loader.error(0, message))?;

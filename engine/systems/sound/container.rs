@@ -2,7 +2,6 @@
 
 use std::io::{Cursor, ErrorKind};
 use std::ops::Range;
-use std::sync::Arc;
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::AudioCodecParameters;
@@ -17,7 +16,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
 use super::{tags, wav};
-use crate::core::pack::File;
+use crate::core::pack::{Bytes, File};
 
 const UNKNOWN_FORMAT: &str = "this is not a WAV, Ogg, FLAC or MP3 file, whatever its name says";
 /// How many frames a file's timestamps and stated length may be out by. Encoders differ on how a block counts.
@@ -37,7 +36,7 @@ enum Reader {
     Other(Box<dyn FormatReader>, Track),
 }
 
-struct Part(Arc<[u8]>, Range<usize>);
+struct Part(Bytes, Range<usize>);
 
 impl AsRef<[u8]> for Part {
     fn as_ref(&self) -> &[u8] {
@@ -61,7 +60,7 @@ impl Container {
 
     /// Tells the format from the bytes, since files get renamed.
     fn read(file: &File, source: fn(Cursor<Part>) -> Box<dyn MediaSource>) -> Result<Container, String> {
-        let bytes = &file.bytes;
+        let bytes = &file.read().map_err(|error| error.to_string())?;
         let untagged = 0..tags::before_trailing(bytes).len();
         let part = match bytes[bytes.iter().take_while(|byte| **byte == 0).count()..] {
             _ if wav::is_wav(bytes) => match wav::read(bytes)? {

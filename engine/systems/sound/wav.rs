@@ -2,7 +2,6 @@
 //! real tools write (RF64, RIFX, the sizes of a piped file, odd lists, extensible µ-law), and seeks wrongly in ADPCM.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, well_known as codecs};
@@ -10,6 +9,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
 use super::speakers;
+use crate::core::pack::Bytes;
 
 const PCM: u64 = 1;
 const MS_ADPCM: u64 = 2;
@@ -34,7 +34,7 @@ pub(super) enum Contents {
 
 /// Samples in blocks of one size. A block of PCM is one frame.
 pub(super) struct Blocks {
-    bytes: Arc<[u8]>,
+    bytes: Bytes,
     data: Range<usize>,
     block_size: usize,
     block_frames: usize,
@@ -58,7 +58,7 @@ pub(super) fn is_wav(bytes: &[u8]) -> bool {
     matches!(bytes.first_chunk(), Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"))
 }
 
-pub(super) fn read(bytes: &Arc<[u8]>) -> Result<Contents, String> {
+pub(super) fn read(bytes: &Bytes) -> Result<Contents, String> {
     let Chunks { is_big_endian, format, fact, data } =
         Chunks::find(bytes).map_err(|why| format!("this is not a whole WAV file: {why}"))?;
     let field = |at: Range<usize>| format.get(at).map_or(0, |bytes| number(bytes, is_big_endian));

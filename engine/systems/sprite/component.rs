@@ -123,7 +123,9 @@ pub(super) fn check_names(parts: &mut Parts) -> Vec<(usize, DataError)> {
 }
 
 fn check_entity(parts: &mut Parts, index: usize) -> Result<(), DataError> {
-    let name = parts.entities[index].1.get(Sprite::NAME).and_then(|keys| keys.get("sheet").as_text());
+    let names_frames = |keys: &&Value| !(keys.get("clip").is_nil() && keys.get("frame").is_nil());
+    let name =
+        parts.entities[index].1.get(Sprite::NAME).filter(names_frames).and_then(|keys| keys.get("sheet").as_text());
     let Some(sheet) = name.and_then(|name| parts.asset::<Sheet>(name)) else { return Ok(()) };
     let Some(Value::Table(keys)) = parts.entities[index].1.get_mut(Sprite::NAME) else { return Ok(()) };
     let clip = keys.get("clip").and_then(Value::as_text).and_then(|name| sheet.clip(name).err());

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use batch::{Batch, DrawStyle, PAGE};
 pub(crate) use component::FrameSource;
@@ -31,6 +31,8 @@ pub use sheet::{FrameName, Sheet};
 use crate::core::asset::{Assets, Ref};
 use crate::core::data::{Diagnostic, Entity};
 use crate::core::state::{Phase, Registry, State};
+
+const TICKS_A_PRUNING: u64 = 300;
 
 /// The caches that this system derives from the world.
 #[derive(Default)]
@@ -50,6 +52,8 @@ pub(crate) struct Sprites {
     sheets: FxHashMap<Ref<Sheet>, Option<Arc<Sheet>>>,
     /// Some sprite names what its sheet lacks, and that has to be said again after a reload.
     has_errors: bool,
+    /// The scene and the tick in which unused sheets were last let go.
+    pruned: (Option<Entity>, u64),
 }
 
 pub(crate) fn register(registry: &mut Registry) {
@@ -91,6 +95,7 @@ fn sync(state: &mut State) {
     }
     sprites.batches.iter_mut().for_each(Batch::settle);
     sprites.follow_moves(state);
+    sprites.prune(state);
     *state.systems.get_mut::<Sprites>() = sprites;
 }
 
@@ -147,6 +152,29 @@ impl Sprites {
             self.batches.push(Batch::new(sheet.clone(), draw_style, sprite));
             self.batches.len() - 1
         })
+    }
+
+    /// Lets go of the sheets that no sprite shows, now and then, so that they can be dropped from memory.
+    fn prune(&mut self, state: &State) {
+        let now = (state.world.scene(), state.tick / TICKS_A_PRUNING);
+        if std::mem::replace(&mut self.pruned, now) == now {
+            return;
+        }
+        if self.batches.iter().any(|batch| batch.owners.is_empty()) {
+            let kept_before = self
+                .batches
+                .iter()
+                .scan(0, |kept, batch| Some(std::mem::replace(kept, *kept + usize::from(!batch.owners.is_empty()))));
+            let places = Vec::from_iter(kept_before);
+            self.moving.retain(|(_, home)| !self.batches[*home].owners.is_empty());
+            self.batches.retain(|batch| !batch.owners.is_empty());
+            let others =
+                self.moving.iter_mut().map(|it| &mut it.1).chain(self.casters.values_mut().map(|it| &mut it.0));
+            self.batch_of.values_mut().chain(others).for_each(|home| *home = places[*home]);
+        }
+        let shown = self.batches.iter().map(|batch| &batch.sheet);
+        let used = FxHashSet::from_iter(shown.chain(self.signalling.values().map(|it| &it.0)).map(Arc::as_ptr));
+        self.sheets.retain(|_, sheet| sheet.as_ref().is_none_or(|sheet| used.contains(&Arc::as_ptr(sheet))));
     }
 
     fn follow_moves(&mut self, state: &mut State) {

@@ -30,6 +30,7 @@ impl Asset for HeightMap {
     const KIND: &'static str = "height map";
     const EXTENSIONS: &'static [&'static str] = &["png"];
     const IS_GENERIC: bool = true;
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let broken = |error| loader.error(0, format!("this is not a whole PNG image: {error}"));
@@ -39,6 +40,7 @@ impl Asset for HeightMap {
             let message = format!("the height map is {width} by {height}; a side may have 2 to {MAX_SIDE} pixels");
             return Err(loader.error(0, message));
         }
+        loader.reserve(2 * u64::from(width * height))?;
         Ok(HeightMap::new(UVec2::new(width, height), reader().decode().map_err(broken)?.into_luma16().into_raw()))
     }
 }

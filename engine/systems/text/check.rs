@@ -6,7 +6,7 @@ use super::Text;
 use super::font::SANS;
 use super::markup::{Look, Styled};
 use super::shaper::{Setting, Shaper};
-use super::typesetter::{Fit, Label, Typeface, Typesetter, Wording, shaper_for};
+use super::typesetter::{Fit, Label, Typeface, Typesetter, Wording};
 use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Entity, Severity};
 use crate::core::state::State;
@@ -23,13 +23,15 @@ fn missing(letters: impl Iterator<Item = char>) -> DataError {
     DataError::new(format!("no font has {shown}{more}; put one that does in the pack's fonts folder"))
 }
 
-fn is_missing(shaper: &mut Shaper, letter: char) -> bool {
-    shaper.shape(&Styled::plain(&letter.to_string(), Look::PLAIN), &SANS, Setting::default()).lacks_glyph()
+fn is_missing(shaper: &mut Shaper, assets: &Assets, letter: char) -> bool {
+    shaper
+        .shape(&Styled::plain(&letter.to_string(), Look::PLAIN), &SANS, Setting::default(), Some(assets))
+        .lacks_glyph()
 }
 
 /// One warning for each file, at its first message with such a letter.
 pub(super) fn check_languages(assets: &Assets) {
-    let mut shaper = shaper_for(assets, "");
+    let mut shaper = Shaper::new("");
     for catalog in Translations::new(assets, "").catalogs.iter().filter(|catalog| !catalog.is_standard) {
         let mut letters = BTreeMap::new();
         for entry in catalog.entries.values() {
@@ -38,7 +40,7 @@ pub(super) fn check_languages(assets: &Assets) {
                 *first = std::cmp::min_by_key(*first, &entry.location, |location| location.line);
             }
         }
-        letters.retain(|letter, _| is_missing(&mut shaper, *letter));
+        letters.retain(|letter, _| is_missing(&mut shaper, assets, *letter));
         if let Some(first) = letters.values().min_by_key(|location| location.line) {
             assets.report(Diagnostic::warning(missing(letters.keys().copied())).at((*first).clone()));
         }

@@ -24,9 +24,10 @@ pub(crate) struct Font {
 impl Asset for Font {
     const KIND: &'static str = "font";
     const EXTENSIONS: &'static [&'static str] = &["ttf", "otf", "ttc"];
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
-        let font = Font::parse(Blob::new(Arc::new(loader.file().file.bytes.clone())))
+        let font = Font::parse(Blob::new(Arc::new(loader.shared_bytes())))
             .map_err(|cause| loader.error(0, format!("the font does not load: {cause}")))?;
         if !font.has_outlines {
             let message = "the font has pictures and no outlines, so it is not used";
@@ -37,7 +38,7 @@ impl Asset for Font {
 }
 
 impl Font {
-    fn parse(bytes: Blob<u8>) -> Result<Font, &'static str> {
+    pub(super) fn parse(bytes: Blob<u8>) -> Result<Font, &'static str> {
         let font = FontRef::from_index(bytes.data(), 0).map_err(|_| "it is not a TrueType or OpenType file")?;
         let size = font.metrics(skrifa::instance::Size::unscaled(), skrifa::instance::LocationRef::default());
         if !font.charmap().has_map() || size.units_per_em < 16 {

@@ -3,6 +3,7 @@
 mod api;
 mod block;
 mod check;
+mod fallback;
 mod font;
 mod glyph;
 mod lines;

@@ -54,10 +54,10 @@ impl TextBox<'_> {
         let font = self.font.as_ref().unwrap_or_else(|| if self.monospace { &MONOSPACE } else { &SANS });
         let &TextBox { bold, italic, underline, strikeout, .. } = self;
         let styled = Styled::plain(self.text, Look { bold, italic, underline, strikeout, ..Look::PLAIN });
-        let mut shaper = Shaper::new(Vec::new(), "");
+        let mut shaper = Shaper::new("");
         let mut set = |(size, breaks_words): (f32, bool)| {
             let setting = Setting { width: self.wrap.then_some(self.area.x / size), breaks_words, cell: None };
-            (size, shaper.shape(&styled, font, setting))
+            (size, shaper.shape(&styled, font, setting, None))
         };
         // The box was sized for another font, so type that only just overflows is made smaller and loses no word.
         let sizes = |breaks_words| [1.0, 0.95, 0.9, 0.85, 0.8].map(|share| (share * self.size, breaks_words));

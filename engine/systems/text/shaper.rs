@@ -10,13 +10,15 @@ use parley::{
 };
 
 use super::block::Block;
+use super::fallback::Fallbacks;
 use super::font::{EMOJI, Font, ICONS, MONOSPACE, SANS};
 use super::lines;
 use super::markup::{Span, Styled};
+use crate::core::asset::Assets;
 
 /// The size that all is shaped at. Dividing by a power of two loses no bits.
 pub(super) const EM: f32 = 64.0;
-const BOLD: f32 = 700.0;
+pub(super) const BOLD: f32 = 700.0;
 
 /// How text is broken into lines, and how its letters are spaced.
 #[derive(Clone, Copy, Default)]
@@ -29,8 +31,7 @@ pub(super) struct Setting {
 }
 
 pub(super) struct Shaper {
-    /// The packs' fonts, in the order that they are tried.
-    fallbacks: Vec<Arc<Font>>,
+    fallbacks: Fallbacks,
     language: Option<Language>,
     /// Each is a family of its own, named by its index, so that files of one name never hide each other.
     registered: Vec<Arc<Font>>,
@@ -39,18 +40,27 @@ pub(super) struct Shaper {
 }
 
 impl Shaper {
-    pub(super) fn new(fallbacks: Vec<Arc<Font>>, language: &str) -> Shaper {
+    pub(super) fn new(language: &str) -> Shaper {
         let collection = Collection::new(CollectionOptions { shared: false, system_fonts: false });
         let fonts = FontContext { collection, source_cache: Default::default() };
-        let language = Language::parse(language).ok();
+        let (fallbacks, language) = (Fallbacks::new(language), Language::parse(language).ok());
         Shaper { fallbacks, language, registered: Vec::new(), fonts, scratch: LayoutContext::new() }
     }
 
-    pub(super) fn shape(&mut self, styled: &Styled, font: &Arc<Font>, setting: Setting) -> Block {
+    /// Letters that `font` lacks come from the fonts among the `assets`.
+    pub(super) fn shape(
+        &mut self,
+        styled: &Styled,
+        font: &Arc<Font>,
+        setting: Setting,
+        assets: Option<&Assets>,
+    ) -> Block {
         if styled.text.is_empty() {
             return Block::default();
         }
-        let families = Vec::from_iter(styled.spans.iter().map(|span| self.families(font, span)));
+        let families = Vec::from_iter(
+            styled.spans.iter().map(|span| self.families(font, &styled.text[span.bytes.clone()], span, assets)),
+        );
         let mut builder = self.scratch.style_run_builder(&mut self.fonts, &styled.text, 1.0, false);
         for ((index, span), families) in styled.spans.iter().enumerate().zip(families) {
             let look = &span.look;
@@ -85,21 +95,21 @@ impl Shaper {
     }
 
     /// The text's own font, the built-in one, the packs', and then the built-in symbols.
-    fn families(&mut self, own: &Arc<Font>, span: &Span) -> Vec<FontFamilyName<'static>> {
-        let all = [own, &SANS].into_iter().chain(&self.fallbacks).chain([&*MONOSPACE, &EMOJI, &ICONS]);
-        let styled = Vec::from_iter(all.filter(|font| font.has_outlines).map(|font| self.in_style(font, span).clone()));
-        styled.iter().map(|font| FontFamilyName::Named(self.name_of(font).into())).collect()
-    }
-
-    /// The file of a font's family that is nearest to a span's look.
-    fn in_style<'a>(&'a self, font: &'a Arc<Font>, span: &Span) -> &'a Arc<Font> {
-        if !(span.look.bold || span.look.italic) || font.family.is_empty() {
-            return font;
-        }
-        let weight = if span.look.bold { BOLD.max(font.weight) } else { font.weight };
-        let is_italic = span.look.italic || font.is_italic;
-        let family = [font].into_iter().chain(self.fallbacks.iter().filter(|other| other.family == font.family));
-        family.min_by_key(|it| (it.is_italic != is_italic, (it.weight - weight).abs() as u32)).unwrap_or(font)
+    fn families(
+        &mut self,
+        own: &Arc<Font>,
+        text: &str,
+        span: &Span,
+        assets: Option<&Assets>,
+    ) -> Vec<FontFamilyName<'static>> {
+        let in_style = |font: &Arc<Font>| {
+            assets.and_then(|it| self.fallbacks.in_style(it, font, &span.look)).unwrap_or(font.clone())
+        };
+        let mut fonts = Vec::from_iter([own, &SANS].into_iter().filter(|font| font.has_outlines).map(in_style));
+        fonts
+            .extend(assets.map(|assets| self.fallbacks.for_text(assets, text, &span.look, &fonts)).unwrap_or_default());
+        fonts.extend([&*MONOSPACE, &EMOJI, &ICONS].map(in_style));
+        fonts.iter().map(|font| FontFamilyName::Named(self.name_of(font).into())).collect()
     }
 
     fn name_of(&mut self, font: &Arc<Font>) -> String {

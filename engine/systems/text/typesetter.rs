@@ -171,8 +171,8 @@ impl Typesetter {
             Typeface::File(name) => self.assets.get(name).unwrap_or_else(|| SANS.clone()),
         };
         let mut shaper = self.shaper.borrow_mut();
-        let shaper = shaper.get_or_insert_with(|| shaper_for(&self.assets, &self.translations.current.to_string()));
-        let mut shape = |styled: &Styled, setting| shaper.shape(styled, &font, setting);
+        let shaper = shaper.get_or_insert_with(|| Shaper::new(&self.translations.current.to_string()));
+        let mut shape = |styled: &Styled, setting| shaper.shape(styled, &font, setting, Some(&self.assets));
         match fit {
             Fit::Overflow => shape(&styled, Setting::default()),
             Fit::Wrap(width) => shape(&styled, Setting { width: Some(width), ..Setting::default() }),
@@ -184,18 +184,6 @@ impl Typesetter {
             }
         }
     }
-}
-
-/// The fonts in a folder that has the language's name come first, and within each family the regular one.
-pub(super) fn shaper_for(assets: &Assets, language: &str) -> Shaper {
-    let folders = [language, language.split('-').next().unwrap_or_default()].map(str::to_lowercase);
-    let names = assets.names(&AssetType::of::<Font>());
-    let mut fonts = Vec::from_iter(names.iter().filter_map(|name| Some((name, assets.named::<Font>(name)?))));
-    fonts.sort_by_key(|(name, font)| {
-        let folder = name.rsplit('/').nth(1).unwrap_or_default().replace('_', "-");
-        (folders.iter().position(|it| *it == folder).unwrap_or(2), font.is_italic, (font.weight - 400.0).abs() as u32)
-    });
-    Shaper::new(fonts.into_iter().map(|(_, font)| font).collect(), language)
 }
 
 /// Puts each value in place of its `{name}`, which may also be written as in a message.

@@ -4,6 +4,7 @@ mod animation;
 #[cfg(not(target_os = "emscripten"))]
 mod editor;
 mod fx;
+mod loading;
 mod navigation;
 mod physics;
 mod render;
@@ -50,6 +51,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
         tiles::BENCHMARKS,
         navigation::BENCHMARKS,
         worlds::BENCHMARKS,
+        loading::BENCHMARKS,
         animation::BENCHMARKS,
         of_editor,
     ]

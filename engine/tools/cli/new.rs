@@ -40,7 +40,7 @@ pub(crate) fn create(registry: &Rc<Registry>, folder: &Path, template: Template)
         .map(files_under)
         .unwrap_or_default();
     for manifest in files.iter_mut().filter(|file| file.path == "pack.toml") {
-        let text = String::from_utf8_lossy(&manifest.bytes).replace("\"template\"", &format!("\"{name}\""));
+        let text = String::from_utf8_lossy(&manifest.read()?).replace("\"template\"", &format!("\"{name}\""));
         *manifest = File::new("pack.toml", text.as_bytes());
     }
     setup::write(folder, &files)?;

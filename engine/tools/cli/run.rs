@@ -78,6 +78,7 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
         record,
         replay,
         watch: in_real_time && !IS_WEB,
+        loads_in_background: in_real_time,
         history: true,
         is_exported: packs.pack.is_none() && crate::tools::export::own_game().is_some(),
         echo: true,

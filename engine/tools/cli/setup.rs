@@ -65,7 +65,7 @@ fn luau_settings() -> String {
 pub(crate) fn write(folder: &Path, files: &[File]) -> Result<(), String> {
     files.iter().try_for_each(|file| {
         let path = folder.join(&file.path);
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, &file.bytes));
+        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, file.read()?));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))
     })
 }

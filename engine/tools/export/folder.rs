@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::{Content, GAME_ZIP, LICENCE};
@@ -53,7 +53,7 @@ pub(super) fn check_ownership(out: &Path, game: &Pack, files: &[(String, Content
     }
     for (path, content) in files.iter().map(|(path, content)| (out.join(path), content)) {
         let is_own = || match content {
-            Content::Zip(pack, _) => exported_name(&path).is_some_and(|name| is_named(pack, &name)),
+            Content::Zip(zip) => exported_name(&path).is_some_and(|name| is_named(zip.pack, &name)),
             _ => path.is_file(),
         };
         if path.exists() && !is_own() {
@@ -88,7 +88,10 @@ pub(super) fn write_all(out: &Path, files: &[(String, Content)], mods: Option<&s
     for (index, (path, content)) in files.iter().enumerate() {
         let written = match content {
             Content::Copy(source) => fs::copy(source, draft(index)).map(drop),
-            Content::Bytes(bytes) | Content::Zip(_, bytes) => fs::write(draft(index), bytes),
+            Content::Bytes(bytes) => fs::write(draft(index), bytes),
+            Content::Zip(zip) => {
+                fs::File::create(draft(index)).and_then(|file| zip.write(io::BufWriter::new(file))?.flush())
+            }
         };
         written.map_err(|error| cannot(&out.join(path), error))?;
     }

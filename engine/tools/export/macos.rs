@@ -1,13 +1,12 @@
 //! For macOS: an application bundle.
 
-use std::io;
 use std::path::PathBuf;
 
 use quick_xml::escape::escape;
 
 use super::{Content, Files, Game};
 
-pub(super) fn files<'a>(game: &Game<'a>, program: PathBuf) -> io::Result<Files<'a>> {
+pub(super) fn files<'a>(game: &Game<'a>, program: PathBuf) -> Files<'a> {
     let name = game.program_name();
     let contents = format!("{name}.app/Contents");
     let own = [
@@ -18,7 +17,7 @@ pub(super) fn files<'a>(game: &Game<'a>, program: PathBuf) -> io::Result<Files<'
             Content::Bytes(chunk(b"icns", &chunk(b"ic09", &game.icon.png(512)))),
         ),
     ];
-    Ok(own.into_iter().chain(game.zips(&format!("{contents}/Resources/"))?).collect())
+    own.into_iter().chain(game.zips(&format!("{contents}/Resources/"))).collect()
 }
 
 /// An ICNS file is one such chunk, of others. `ic09` is a PNG of 512 pixels a side.

@@ -7,7 +7,7 @@ mod web;
 mod windows;
 
 use std::error::Error;
-use std::io::{self, Cursor, Write};
+use std::io::{self, Cursor, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, fs};
@@ -45,7 +45,34 @@ enum Content<'a> {
     Copy(PathBuf),
     Bytes(Vec<u8>),
     /// A file that is, or ends in, the zip of a pack.
-    Zip(&'a Pack, Vec<u8>),
+    Zip(Zip<'a>),
+}
+
+struct Zip<'a> {
+    pack: &'a Pack,
+    /// What comes before it in the file.
+    start: Vec<u8>,
+    comment: &'static str,
+}
+
+impl Zip<'_> {
+    /// Holds one of the pack's files at a time. The same files give the same bytes: the entries are in order, and have
+    /// no dates.
+    fn write<W: Write + Seek>(&self, mut out: W) -> io::Result<W> {
+        out.write_all(&self.start)?;
+        let mut zip = ZipWriter::new(out);
+        let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
+        for (_, file) in self.pack.files.iter().filter(|(path, _)| !path.starts_with("tests/")) {
+            zip.start_file(&file.path, options)?;
+            zip.write_all(&file.read().map_err(|error| io::Error::other(format!("{}: {error}", file.path)))?)?;
+        }
+        zip.set_comment(self.comment)?;
+        Ok(zip.finish()?)
+    }
+
+    fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        self.write(Cursor::default()).map(Cursor::into_inner)
+    }
 }
 
 /// By their paths in the export.
@@ -72,14 +99,14 @@ impl<'a> Game<'a> {
     }
 
     /// The zips of its mods, in the folder that `prefix` names.
-    fn mod_zips(&self, prefix: &str) -> io::Result<Files<'a>> {
-        let zipped = |pack: &&'a Pack| Ok((format!("{prefix}{MODS}/{}.zip", pack.manifest.name), zip_of(pack)?));
+    fn mod_zips(&self, prefix: &str) -> Files<'a> {
+        let zipped = |pack: &&'a Pack| (format!("{prefix}{MODS}/{}.zip", pack.manifest.name), zip_of(pack));
         self.mods.iter().map(zipped).collect()
     }
 
     /// Those, after its own.
-    fn zips(&self, prefix: &str) -> io::Result<Files<'a>> {
-        Ok([(format!("{prefix}{GAME_ZIP}"), zip_of(self.pack)?)].into_iter().chain(self.mod_zips(prefix)?).collect())
+    fn zips(&self, prefix: &str) -> Files<'a> {
+        [(format!("{prefix}{GAME_ZIP}"), zip_of(self.pack))].into_iter().chain(self.mod_zips(prefix)).collect()
     }
 }
 
@@ -115,17 +142,17 @@ pub(crate) fn run(
     if diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
         return Err("nothing is exported while the game or its mods have errors".into());
     }
-    let stack = Stack::new(&registry.disk(layout.clone()).read(&mut Vec::new()), None, &mut Vec::new());
+    let stack = Stack::new(&registry.disk(layout.clone()).read_once().read(&mut Vec::new()), None, &mut Vec::new());
     let pack = stack.game().ok_or("there is no game")?;
     let is_mod = |pack: &&Pack| ![Sources::STANDARD, Sources::GAME].contains(&pack.place.as_str());
     let game = Game { pack, mods: stack.packs().iter().filter(is_mod).collect(), icon: Icon::of(pack)? };
 
     // The program goes first: on Windows it cannot be replaced while it runs, and then nothing else is either.
     let mut files = match system {
-        Target::Linux => plain_files(&game, program)?,
+        Target::Linux => plain_files(&game, program),
         Target::Windows => windows::files(&game, &program)?,
         Target::Web => web::files(&game, &program)?,
-        Target::Macos => macos::files(&game, program)?,
+        Target::Macos => macos::files(&game, program),
     };
     let notices =
         [(LICENCE, include_str!("../../../LICENSE")), ("THIRD-PARTY.txt", include_str!("../../../THIRD-PARTY.txt"))];
@@ -141,28 +168,14 @@ pub(crate) fn run(
 }
 
 /// The program, with the zips beside it.
-fn plain_files<'a>(game: &Game<'a>, program: PathBuf) -> io::Result<Files<'a>> {
+fn plain_files<'a>(game: &Game<'a>, program: PathBuf) -> Files<'a> {
     let is_for_windows = program.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe"));
     let name = game.program_name() + if is_for_windows { ".exe" } else { "" };
-    Ok([(name, Content::Copy(program))].into_iter().chain(game.zips("")?).collect())
+    [(name, Content::Copy(program))].into_iter().chain(game.zips("")).collect()
 }
 
-fn zip_of(pack: &Pack) -> io::Result<Content<'_>> {
-    zip_after(Vec::new(), pack, "")
-}
-
-/// The same files give the same bytes: the entries are in order, and have no dates.
-fn zip_after<'a>(start: Vec<u8>, pack: &'a Pack, comment: &str) -> io::Result<Content<'a>> {
-    let mut bytes = Cursor::new(start);
-    bytes.set_position(bytes.get_ref().len() as u64);
-    let mut zip = ZipWriter::new(bytes);
-    let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
-    for (_, file) in pack.files.iter().filter(|(path, _)| !path.starts_with("tests/")) {
-        zip.start_file(&file.path, options)?;
-        zip.write_all(&file.bytes)?;
-    }
-    zip.set_comment(comment)?;
-    Ok(Content::Zip(pack, zip.finish()?.into_inner()))
+fn zip_of(pack: &Pack) -> Content<'_> {
+    Content::Zip(Zip { pack, start: Vec::new(), comment: "" })
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {

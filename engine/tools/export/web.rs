@@ -1,6 +1,7 @@
 //! For the web: a folder for any static host.
 
 use std::error::Error;
+use std::io;
 use std::path::Path;
 
 use quick_xml::escape::escape;
@@ -22,18 +23,20 @@ pub(super) fn files<'a>(game: &Game<'a>, program: &Path) -> Result<Files<'a>, Bo
     for name in ["unpack.wasm", "tallow.wasm.lzma", "tallow.js.lzma"] {
         files.push((name.to_owned(), Content::Bytes(super::read(&program.with_file_name(name))?)));
     }
-    files.extend(game.zips("")?);
-    let page = page(game, &files);
+    files.extend(game.zips(""));
+    let page = page(game, &files)?;
     let rest = [("icon.png", game.icon.png(256)), ("index.html", page.into())];
     files.extend(rest.map(|(path, bytes)| (path.to_owned(), Content::Bytes(bytes))));
     Ok(files)
 }
 
-fn page(game: &Game, downloads: &Files) -> String {
-    let downloads = Vec::from_iter(downloads.iter().filter_map(|(path, content)| match content {
-        Content::Bytes(bytes) | Content::Zip(_, bytes) => Some((path, bytes)),
+fn page(game: &Game, downloads: &Files) -> io::Result<String> {
+    let downloads = downloads.iter().filter_map(|(path, content)| match content {
+        Content::Bytes(bytes) => Some(Ok((path, bytes.clone()))),
+        Content::Zip(zip) => Some(zip.to_bytes().map(|bytes| (path, bytes))),
         Content::Copy(_) => None,
-    }));
+    });
+    let downloads = downloads.collect::<io::Result<Vec<_>>>()?;
     let about = serde_json::json!({
         "name": game.pack.manifest.name.to_lowercase(),
         "files": Vec::from_iter(downloads.iter().map(|(path, bytes)| (path, bytes.len()))),
@@ -48,5 +51,5 @@ fn page(game: &Game, downloads: &Files) -> String {
         Some(("script", rest)) => SCRIPT.to_owned() + rest,
         _ => piece.to_owned(),
     });
-    filled.collect()
+    Ok(filled.collect())
 }

@@ -9,11 +9,13 @@ use editpe::constants::{CODE_PAGE_ID_EN_US, IMAGE_SUBSYSTEM_WINDOWS_GUI, LANGUAG
 use editpe::types::{VersionU16, VersionU32};
 use editpe::{Image, ResourceError, ToIcon, VersionInfo, VersionStringTable};
 
-use super::{Files, Game};
+use super::{Content, Files, Game, Zip};
 use crate::app::icon::Icon;
 
 /// The zip's comment, and so the exe's last bytes.
 const MARK: &str = "a Tallow game";
+/// A pack of more bytes goes beside the exe, since Windows starts no exe of 4 GB.
+const MAX_INSIDE: u64 = 3 << 30;
 
 pub(super) fn holds_game(program: &Path) -> bool {
     let mut end = [0; MARK.len()];
@@ -31,8 +33,12 @@ pub(super) fn files<'a>(game: &Game<'a>, program: &Path) -> Result<Files<'a>, Bo
     exe.set_resource_directory(resources)?;
     // Windows opens no console for such a program.
     exe.set_subsystem(IMAGE_SUBSYSTEM_WINDOWS_GUI);
-    let exe = super::zip_after(exe.data().to_vec(), game.pack, MARK)?;
-    Ok([(name, exe)].into_iter().chain(game.mod_zips("")?).collect())
+    let start = exe.data().to_vec();
+    let (exe, beside) = match game.pack.files.values().map(|file| file.size()).sum::<u64>() <= MAX_INSIDE {
+        true => (Content::Zip(Zip { pack: game.pack, start, comment: MARK }), game.mod_zips("")),
+        false => (Content::Bytes(start), game.zips("")),
+    };
+    Ok([(name, exe)].into_iter().chain(beside).collect())
 }
 
 /// What Explorer and the Task Manager show.

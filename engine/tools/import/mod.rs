@@ -170,9 +170,10 @@ fn write(files: &[File], into: &Path) -> Result<(), String> {
     let mut new = Vec::new();
     for file in files {
         let path = into.join(&file.path);
+        let bytes = file.read().map_err(|error| format!("cannot read {}: {error}", file.path))?;
         match sibling(&path) {
-            None => new.push((path, &file.bytes)),
-            Some(present) if fs::read(&present).is_ok_and(|bytes| bytes == *file.bytes) => {}
+            None => new.push((path, bytes)),
+            Some(present) if fs::read(&present).is_ok_and(|present| present == *bytes) => {}
             Some(present) => {
                 return Err(format!("{} exists and differs; delete it to import this again", present.display()));
             }

@@ -32,7 +32,7 @@ impl FileKind {
 
     fn of(of: &AssetType) -> Option<FileKind> {
         let keys = match (of.folder, of.keys.map(|keys| keys())) {
-            _ if !of.is_preloaded() => return None,
+            _ if !of.has_own_place() => return None,
             (Scene::FOLDER, _) => Keys::Scene,
             (Prefab::FOLDER, _) => Keys::Entity,
             (_, Some(Kind::Record(record))) => Keys::Record(record()),

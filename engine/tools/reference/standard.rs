@@ -62,7 +62,8 @@ fn opening_comments(loaded: &LoadedPacks, folder: &str) -> Vec<[String; 2]> {
     let files = loaded.stack().packs().iter().flat_map(|pack| pack.files.iter());
     let rows = files.filter_map(|(path, file)| {
         let name = path.strip_prefix(folder)?.strip_prefix('/')?.strip_suffix(".toml")?;
-        let text = String::from_utf8_lossy(&file.bytes);
+        let bytes = file.read().unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
         let comments = Vec::from_iter(text.lines().map_while(|line| line.strip_prefix("# ")));
         Some([format!("`{name}`"), comments.join(" ")])
     });

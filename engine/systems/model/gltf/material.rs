@@ -171,8 +171,8 @@ impl<'a> Materials<'a> {
             _ => return Err("it has no data".to_owned()),
         };
         let file = image.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
-        let image =
-            Image::decode(&bytes).map_err(|cause| file.map_or(cause.clone(), |file| format!("{file}: {cause}")))?;
+        let image = Image::decode_for(self.loader, &bytes)
+            .map_err(|cause| file.map_or(cause.clone(), |file| format!("{file}: {cause}")))?;
         self.pixels += image.size().as_u64vec2().element_product();
         Ok(image)
     }

@@ -35,7 +35,7 @@ const EXTENSIONS: [&str; 8] = [
 ];
 
 pub(crate) fn read(loader: &Loader) -> Result<Model, String> {
-    let bytes = &*loader.file().file.bytes;
+    let bytes = loader.bytes();
     let (json, mut binary) = if bytes.starts_with(b"glTF") {
         let glb = gltf::Glb::from_slice(bytes).map_err(|error| format!("it is not a whole GLB file: {error}"))?;
         (glb.json, glb.bin)
@@ -130,5 +130,5 @@ fn fetch<'a>(loader: &Loader<'a>, uri: &str) -> Result<Cow<'a, [u8]>, String> {
     }
     let path = loader.beside(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
     let found = path.and_then(|path| loader.read(&path)).map_err(|error| error.to_string())?;
-    Ok(Cow::Borrowed(&found.file.bytes))
+    Ok(found.file.read().map_err(|error| format!("{} cannot be read: {error}", found.file.path))?.into_vec().into())
 }

@@ -142,6 +142,13 @@ pub struct MapLayer {
     pub(crate) runs: Vec<(Arc<Sheet>, Vec<Quad>)>,
 }
 
+impl MapLayer {
+    fn size_in_bytes(&self) -> u64 {
+        let quads: usize = self.runs.iter().map(|(_, quads)| size_of_val(&**quads)).sum();
+        (quads + self.cells.capacity() * size_of::<(IVec2, u32)>()) as u64
+    }
+}
+
 /// An entity that a map spawns.
 #[derive(Debug)]
 pub struct MapObject {
@@ -161,12 +168,14 @@ impl Asset for TileMap {
     const FOLDER: &'static str = "maps";
     const EXTENSIONS: &'static [&'static str] = &["toml", "tmx", "tmj", "json"];
     const KEYS: Option<fn() -> Kind> = Some(written::MapFile::kind);
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let is_toml = loader.file().file.path.to_lowercase().ends_with(".toml");
         let mut draft = if is_toml { written::load(loader) } else { tiled::load(loader) }?;
         draft.end_layer();
         let Draft { mut map, ground, ledges, loose_ledges, .. } = draft;
+        loader.reserve(map.layers.iter().map(MapLayer::size_in_bytes).sum())?;
         let pixels_per_metre = map.pixels_per_metre;
         let parts = |ground: Ground, one_way| {
             ground.joined(one_way).into_parts(pixels_per_metre).map_err(|error| loader.error(0, error))

@@ -105,6 +105,7 @@ impl Asset for Sheet {
     const FOLDER: &'static str = "sprites";
     const EXTENSIONS: &'static [&'static str] = &["toml", "json", "png", "jpg", "jpeg"];
     const KEYS: Option<fn() -> Kind> = Some(written::SheetFile::kind);
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let path = &loader.file().file.path;

@@ -52,10 +52,12 @@ struct Shared {
 impl Asset for Shared {
     const KIND: &'static str = "multipack";
     const EXTENSIONS: &'static [&'static str] = &["json"];
+    const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let pages = Pages::read(loader, loader.file(), None)?;
-        Ok(Shared { files: pages.files(), image: pages.join(None, false)?.0 })
+        let image = pages.join(None, false)?.0;
+        Image::reserve(loader, image.size()).map(|()| Shared { files: pages.files(), image })
     }
 }
 
@@ -146,6 +148,7 @@ impl<'a> Pages<'a> {
         {
             return Err(too_large(format!("the triangles of a sheet may span {MAX_CUT} pixels in all")));
         }
+        loader.map_or(Ok(()), |loader| Image::reserve(loader, size))?;
         let files = self.files();
         let shared =
             loader.filter(|_| files.len() > 1 && !keeps_first).and_then(|it| it.asset::<Shared>(&files[0]).ok());

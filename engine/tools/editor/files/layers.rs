@@ -71,11 +71,11 @@ impl Files {
     fn parsed(&self, place: &str, path: &str) -> Result<Rc<Value>, EditError> {
         let Some(file) = self.file(place, path) else { return Ok(Rc::default()) };
         let key = (place.to_owned(), path_key(path));
-        if let Some((_, value)) = self.values.borrow().get(&key).filter(|(hash, _)| *hash == file.hash) {
+        if let Some((_, value)) = self.values.borrow().get(&key).filter(|(hash, _)| *hash == file.hash()) {
             return Ok(value.clone());
         }
         let value = Rc::new(Document::parse(Found { pack: place, file }).map_err(|it| fix_first(&it))?.value);
-        self.values.borrow_mut().insert(key, (file.hash, value.clone()));
+        self.values.borrow_mut().insert(key, (file.hash(), value.clone()));
         Ok(value)
     }
 
@@ -219,8 +219,8 @@ impl Files {
         let new = if new.is_nil() { Value::Table(Table::new()) } else { new };
         let old = self.file(&place, path).cloned().unwrap_or_else(|| File::new(path, []));
         let written = rewritten(&old, &*self.parsed(&place, path)?, &new, shortcut)?;
-        let is_needless = written.bytes.is_empty() && !self.below(path).is_nil() && !self.is_on_disk(path);
-        self.values.borrow_mut().insert((place, path_key(path)), (written.hash, Rc::new(new)));
+        let is_needless = written.size() == 0 && !self.below(path).is_nil() && !self.is_on_disk(path);
+        self.values.borrow_mut().insert((place, path_key(path)), (written.hash(), Rc::new(new)));
         self.put(path, Some(written).filter(|_| !is_needless));
         Ok(())
     }
@@ -259,7 +259,7 @@ fn rewritten(
 /// With the encoding and byte order mark that `file` has.
 fn encoded_as(file: &File, text: &str) -> File {
     let units = || [0xfeff].into_iter().chain(text.encode_utf16());
-    let bytes: Vec<u8> = match file.bytes[..] {
+    let bytes: Vec<u8> = match file.read().unwrap_or_default()[..] {
         [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),
         [0xfe, 0xff, ..] => units().flat_map(u16::to_be_bytes).collect(),
         [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into_bytes(),

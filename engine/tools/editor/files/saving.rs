@@ -90,7 +90,9 @@ impl Files {
             }
             let done = match &new {
                 // Through a link, so that it stays one.
-                Some(file) => write_atomically(&path.canonicalize().unwrap_or(path), &file.bytes),
+                Some(file) => {
+                    file.read().and_then(|bytes| write_atomically(&path.canonicalize().unwrap_or(path), &bytes))
+                }
                 None => std::fs::remove_file(path),
             };
             done.map_err(|error| format!("cannot save {name}: {error}"))?;

@@ -91,6 +91,6 @@ fn write(folder: &Path, files: &[File]) -> std::io::Result<()> {
     std::fs::create_dir_all(above)?;
     let scratch = tempfile::tempdir_in(above)?;
     let draft = scratch.path().join("pack");
-    files.iter().try_for_each(|file| crate::app::save::write_atomically(&draft.join(&file.path), &file.bytes))?;
+    files.iter().try_for_each(|file| crate::app::save::write_atomically(&draft.join(&file.path), &file.read()?))?;
     std::fs::rename(draft, &folder)
 }

@@ -141,7 +141,7 @@ pub(crate) fn import(scene: &mut Scene, pack: &Path) -> Result<Imported, EditErr
     let theirs = assets.stack().game().ok_or_else(|| format!("{} is not a pack", pack.display()))?;
     let is_content = |path: &String| !["pack.toml", "input.toml", "scripts/main.lua"].contains(&path.as_str());
     let incoming: Vec<_> = theirs.files.iter().filter(|(path, _)| is_content(path)).collect();
-    let ours_at = |path: &str| ours.versions(path).next_back().map(|found| found.file.hash);
+    let ours_at = |path: &str| ours.versions(path).next_back().map(|found| found.file.hash());
     let mut renamer =
         Renamer { assets: &assets, library: &scene.state.library, stems: BTreeMap::new(), doubts: Vec::new() };
     // A new name changes the files that use it, which may then clash in their turn.
@@ -151,7 +151,7 @@ pub(crate) fn import(scene: &mut Scene, pack: &Path) -> Result<Imported, EditErr
             incoming.iter().map(|(path, file)| renamer.follow(path, file)).collect::<Result<_, _>>()?;
         let known = renamer.stems.len();
         for ((path, _), _) in
-            incoming.iter().zip(&files).filter(|(_, it)| ours_at(&it.path).is_some_and(|hash| hash != it.hash))
+            incoming.iter().zip(&files).filter(|(_, it)| ours_at(&it.path).is_some_and(|hash| hash != it.hash()))
         {
             if path.starts_with("components/") {
                 return Err(format!(

@@ -63,7 +63,7 @@ impl Output {
         for number in 2.. {
             let path = format!("{folder}/{name}.{extension}");
             match self.made.get(&path.to_lowercase()) {
-                Some(made) if *made.file.bytes == bytes => break,
+                Some(made) if made.file.read().is_ok_and(|made| *made == bytes) => break,
                 Some(_) => {}
                 None if self.standard.contains_key(&path.to_lowercase()) => {}
                 None if self.differs_on_disk(&path, &bytes) => {

@@ -91,6 +91,7 @@ impl<'a> Source<'a> {
         let image: Arc<Image> = self.loader.asset(&self.find(named)?.file.path).map_err(blame)?;
         let Some(clear) = clear.map(|text| format::color(text)).transpose().map_err(blame)? else { return Ok(image) };
         let clear = [clear.r, clear.g, clear.b].map(|channel| (channel * 255.0).round() as u8);
+        Image::reserve(self.loader, image.size())?;
         let mut pixels = image.pixels.clone();
         pixels.pixels_mut().filter(|pixel| pixel.0[..3] == clear).for_each(|pixel| pixel[3] = 0);
         Ok(Arc::new(Image::from(pixels)))
