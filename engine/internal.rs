@@ -87,6 +87,10 @@ pub mod settings {
     pub use crate::app::settings::Settings;
 }
 
+pub mod simulation {
+    pub use crate::simulation::{Snapshot, Step};
+}
+
 pub mod sound {
     pub use crate::systems::sound::{Clip, Command};
 }

@@ -260,7 +260,7 @@ impl View {
 
 /// Returns the view for [`close`], the number of entities, and the lists. While it is open the view is out of the
 /// host's keeping, so a body that fails, or opens the same columns again, leaves nothing half-written behind.
-pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(mlua::AnyUserData, usize, Vec<Table>)> {
+pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(Table, usize, Vec<Table>)> {
     host.require_play("world.columns")?;
     if !paths.iter().any(|path| path.contains('.')) || paths.len() > 32 {
         return Err(lua_error(
@@ -291,11 +291,11 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
     }
     view.mark = host.with(|state| state.world.journal.start());
     let (count, lists) = (view.slots.len(), view.columns.iter().map(|column| column.list.clone()).collect());
-    Ok((lua.create_any_userdata(view)?, count, lists))
+    Ok((host.open_views.lend(lua, view)?, count, lists))
 }
 
-pub(super) fn close(lua: &Lua, host: &Host, view: mlua::AnyUserData) -> mlua::Result<()> {
-    let mut view: View = view.take()?;
+pub(super) fn close(lua: &Lua, host: &Host, view: Table) -> mlua::Result<()> {
+    let mut view: View = host.open_views.take_back(&view)?;
     position_cache::sync(host)?;
     if view.members_at != Some(view.membership(&host.state.borrow())) {
         view.find_rows(&host.state.borrow());

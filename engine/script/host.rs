@@ -9,6 +9,7 @@ use mlua::{Function, Lua, MultiValue, Table};
 use super::accounts::{self, Accounts};
 use super::builtins::Builtins;
 use super::columns::View;
+use super::lent::Lent;
 use super::limits::Meter;
 use super::modules::{Attempt, Code};
 use super::position_cache::{self, PositionCache};
@@ -28,7 +29,7 @@ pub(super) struct Host {
     /// The numbers that tables and functions go by as keys: see `order`.
     pub numbers: Table,
     /// Definitions that the running code lacks, and a list of what stands in for them.
-    pub shelf: RefCell<graph::Shelf>,
+    pub shelf: RefCell<Rc<graph::Shelf>>,
     pub shelved: Table,
     /// The calls of the coroutines that the error now on its way has ended.
     pub trace: RefCell<Vec<errors::Frame>>,
@@ -38,6 +39,7 @@ pub(super) struct Host {
     pub accounts: Accounts,
     pub positions: RefCell<PositionCache>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
+    pub open_views: Lent<View>,
     pub output: RefCell<String>,
     /// The places already reported since the last reload.
     pub reported: RefCell<BTreeSet<String>>,
@@ -91,6 +93,7 @@ impl Host {
             accounts: Accounts::default(),
             positions: RefCell::new(PositionCache::new(lua)?),
             views: RefCell::default(),
+            open_views: Lent::new(lua)?,
             output: RefCell::default(),
             reported: RefCell::default(),
             keys: lua.create_table()?,
@@ -245,7 +248,7 @@ impl Host {
 
     pub(crate) fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
         position_cache::sync(self)?;
-        let in_lua = self.capture(lua)?.hash(&self.code.borrow().definitions);
+        let in_lua = self.hash_of_state(lua)?;
         Ok(self.state.borrow().digest().word(in_lua).0)
     }
 }

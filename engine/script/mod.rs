@@ -10,7 +10,9 @@ mod columns;
 mod data_files;
 mod errors;
 mod graph;
+mod history;
 mod host;
+mod lent;
 mod limits;
 mod modules;
 mod natives;
@@ -30,7 +32,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
+use mlua::{FromLuaMulti, IntoLuaMulti, Table};
 
 pub(crate) use api::register;
 pub(crate) use limits::Cost;
@@ -50,7 +52,7 @@ pub(crate) struct Scripts {
     // The watchdog points into the VM, so it must stop first.
     _watchdog: watchdog::Watchdog,
     host: Rc<Host>,
-    lua: Lua,
+    lua: Rc<vm::Machine>,
 }
 
 /// The tasks that a load had to cancel, by pack.
@@ -59,9 +61,10 @@ pub(crate) struct CancelledTasks(Option<Table>);
 impl Scripts {
     pub(crate) fn new(state: Rc<RefCell<State>>) -> Result<Scripts, Diagnostic> {
         let broken = |error| Diagnostic::error(format!("Lua did not start: {error}"));
-        let lua = vm::new_lua();
+        let lua = Rc::new(vm::Machine::new().map_err(broken)?);
         let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
         sandbox::build(&lua, &host).map_err(broken)?;
+        lua.seal();
         Ok(Scripts { _watchdog: limits::watch(&lua, &host), host, lua })
     }
 
@@ -200,6 +203,7 @@ impl Scripts {
 
     pub(crate) fn end_tick(&self) {
         self.host.accounts.end_step();
+        self.host.open_views.end_step();
         let (is_asked, tick) = (self.phase("end_tick", ()).unwrap_or(false), self.host.state.borrow().tick);
         let of_weak = (is_asked || tick % SWEEP_TICKS == 0) && self.host.code.borrow().definitions.mentions_weak_mode();
         if of_weak || self.host.sources.borrow().has_grown() {
@@ -234,16 +238,24 @@ impl Scripts {
         self.phase("is_waiting", task).unwrap_or(false)
     }
 
-    pub(crate) fn snapshot(&self) -> Snapshot {
-        self.host.snapshot(&self.lua).unwrap_or_else(|error| Snapshot::Failed(errors::message_of(&error)))
+    /// A snapshot that owes nothing to the heap as it is. It costs all of the state.
+    pub(crate) fn capture(&self) -> Snapshot {
+        let graph = self.host.capture(&self.lua);
+        graph.map_or_else(|error| Snapshot::Failed(errors::message_of(&error)), |graph| Snapshot::Graph(graph.into()))
+    }
+
+    /// Drops what Rust remembers of the steps that a restore undoes.
+    fn forget_step(&self) {
+        self.host.views.borrow_mut().clear();
+        self.host.reported.borrow_mut().clear();
+        self.host.open_views.end_step();
+        self.host.accounts.note_restore();
     }
 
     /// Replaces all that lives in Lua. The world must be the snapshot's already. If the snapshot was taken under
     /// `earlier` code, it follows the installed code. Returns whether tasks need [`Scripts::follow_code`].
     pub(crate) fn restore(&self, snapshot: &Snapshot, earlier: Option<&Code>) -> Result<bool, DataError> {
-        self.host.views.borrow_mut().clear();
-        self.host.reported.borrow_mut().clear();
-        self.host.accounts.note_restore();
+        self.forget_step();
         let forgotten = self.host.positions.borrow_mut().forget();
         let restored = forgotten.and_then(|()| self.host.restore(&self.lua, snapshot, earlier));
         self.set_clock();
@@ -253,7 +265,7 @@ impl Scripts {
     /// A snapshot to restore in the world as it is.
     pub(crate) fn snapshot_for_reload(&self) -> Snapshot {
         self.or_report(position_cache::end_all(&self.host));
-        self.snapshot()
+        self.capture()
     }
 
     pub(crate) fn hash(&self) -> u64 {

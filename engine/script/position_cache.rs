@@ -2,6 +2,8 @@
 //! field, which is many times quicker to read and write than one behind a metatable. The fields are copied back in bulk
 //! once a tick, and singly before Rust looks at one; so whether a position is cached never changes an outcome.
 
+use std::rc::Rc;
+
 use glam::Vec3A;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
@@ -10,7 +12,7 @@ use super::host::Host;
 use super::values;
 use super::vm::cells;
 use crate::core::data::{Diagnostic, Entity};
-use crate::core::world::Slot;
+use crate::core::world::{Slot, World};
 
 pub(super) struct PositionCache {
     slots: Vec<Slot>,
@@ -18,6 +20,8 @@ pub(super) struct PositionCache {
     /// The entities' tables, in the order of `slots`.
     tables: Table,
     key: cells::Key,
+    /// What [`PositionCache::entities`] last gave, for snapshots to share.
+    listed: Rc<[Entity]>,
 }
 
 impl PositionCache {
@@ -27,6 +31,7 @@ impl PositionCache {
             index: FxHashMap::default(),
             tables: lua.create_table()?,
             key: cells::Key::new(lua, "position")?,
+            listed: Rc::default(),
         })
     }
 
@@ -35,6 +40,26 @@ impl PositionCache {
         self.slots.clear();
         self.index.clear();
         self.tables.clear()
+    }
+
+    fn lists(&self, entities: &[Entity]) -> bool {
+        self.slots.iter().map(|slot| &slot.entity).eq(entities)
+    }
+
+    /// In the order of their tables.
+    pub(crate) fn entities(&mut self) -> Rc<[Entity]> {
+        if !self.lists(&self.listed) {
+            self.listed = self.slots.iter().map(|slot| slot.entity).collect();
+        }
+        self.listed.clone()
+    }
+
+    /// For when the world and the heap have gone back to a moment at which it had these.
+    pub(crate) fn rewind(&mut self, entities: &[Entity], world: &World) {
+        if !self.lists(entities) {
+            self.slots = entities.iter().filter_map(|entity| world.slot(*entity)).collect();
+            self.index = entities.iter().copied().zip(0..).collect();
+        }
     }
 
     /// Takes an entity off the list, and returns its table.

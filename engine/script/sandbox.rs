@@ -101,6 +101,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let weak = format!("__mode{:016x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0));
     vm::hide_weak_mode(lua, &weak)?;
     host.numbers.set_metatable(Some(lua.create_table_from([(&*weak, "k")])?))?;
+    host.open_views.tokens.set_metatable(host.numbers.metatable())?;
     native.set("WEAK_MODE_KEY", weak)?;
     let modules = Modules::new(lua, &originals, &native)?;
 

@@ -1,5 +1,6 @@
 //! Texts once they are compiled. A text is kept for as long as any code or state has a function of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mlua::chunk::{ChunkMode, Compiler};
@@ -11,6 +12,7 @@ use super::errors::{self, RUNTIME_CHUNK};
 use super::host::Host;
 use super::rewrite::{self, Chunk, LineDiagnostic, Outline};
 use super::vm::{self, Bytecode, Function, LayoutError, Value};
+use crate::core::data::Shared;
 
 /// All that a [`Source`] is compiled from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -63,6 +65,10 @@ pub(crate) struct Sources {
     pub known: SourceMap,
     /// The compiled chunks. They never run, so no closure is shared between two evaluations of one `function`.
     pub chunks: Table,
+    /// Those of which the state may have a function, by `id`. An image of the heap holds them, so that they stay known.
+    pub in_play: Shared<BTreeMap<usize, Arc<Source>>>,
+    /// Rises when one comes or goes, and when scripts load. An older image of the heap cannot be put back.
+    pub revision: u64,
     by_hash: FxHashMap<u64, usize>,
     last_id: usize,
     /// How many were known after the last [`Sources::prune`].
@@ -71,13 +77,15 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub(crate) fn new(lua: &Lua) -> mlua::Result<Sources> {
-        let (known, by_hash) = Default::default();
-        Ok(Sources { known, chunks: lua.create_table()?, by_hash, last_id: 0, kept: 0 })
+        let (known, in_play, by_hash) = Default::default();
+        Ok(Sources { known, chunks: lua.create_table()?, in_play, revision: 0, by_hash, last_id: 0, kept: 0 })
     }
 
-    /// Lets go of those that nothing else holds. The caller must hold a graph of all the state.
-    pub(crate) fn prune(&mut self) -> mlua::Result<()> {
+    /// Lets go of those that nothing else holds. `in_play` are the sources of a graph of all the state.
+    pub(crate) fn prune(&mut self, in_play: &[Arc<Source>]) -> mlua::Result<()> {
+        self.in_play = BTreeMap::from_iter(in_play.iter().map(|source| (source.id, source.clone()))).into();
         for (id, _) in self.known.extract_if(|_, source| Arc::strong_count(source) == 1) {
+            self.revision += 1;
             self.chunks.raw_set(id, mlua::Value::Nil)?;
         }
         self.by_hash.retain(|_, id| self.known.contains_key(id));
@@ -112,6 +120,15 @@ fn syntax_diagnostic(error: mlua::Error) -> LineDiagnostic {
 
 /// Compiles a text, and only ever as text: Luau does not check bytecode.
 pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<Source>, LineDiagnostic> {
+    let source = find_or_compile(lua, host, text)?;
+    let in_play = &mut host.sources.borrow_mut().in_play;
+    if !in_play.contains_key(&source.id) {
+        in_play.insert(source.id, source.clone());
+    }
+    Ok(source)
+}
+
+fn find_or_compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<Source>, LineDiagnostic> {
     let hash = crate::core::data::Digest::default().bytes(text.chunk.as_bytes()).bytes(text.text.as_bytes()).0;
     let known = |sources: &Sources| sources.known.get(sources.by_hash.get(&hash)?).cloned();
     if let Some(source) = known(&host.sources.borrow()).filter(|source| source.text == *text) {
@@ -123,8 +140,11 @@ pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<S
     // Luau's own parser goes first, for its messages.
     compiler(host).compile(&text.text).map_err(syntax_diagnostic)?;
     let (rewritten, outline) = rewrite::rewrite(&text.text, text.kind, &text.key)?;
-    let chunk = lua.load(rewritten).set_name(format!("={}", text.chunk)).set_mode(ChunkMode::Text);
-    let chunk = chunk.set_compiler(compiler(host)).into_function().map_err(syntax_diagnostic)?;
+    host.sources.borrow_mut().revision += 1;
+    // mlua would try a text that does not compile once more, and leave a userdata in the heap: see `Machine::seal`.
+    let compiled = compiler(host).compile(rewritten).map_err(syntax_diagnostic)?;
+    let chunk = lua.load(compiled).set_name(format!("={}", text.chunk)).set_mode(ChunkMode::Binary);
+    let chunk = chunk.into_function().map_err(syntax_diagnostic)?;
     #[cfg(not(target_os = "emscripten"))]
     if text.kind == Chunk::File {
         vm::jit::compile(lua, &chunk).map_err(syntax_diagnostic)?;

@@ -1,13 +1,12 @@
-//! All that lives in Lua, taken out and put back: for the history, a save, a reload and the hash.
-
-use std::sync::Arc;
+//! All that lives in Lua, taken out and put back as a graph: for a save, a reload, and history under other code.
 
 use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Value as LuaValue};
 
 use super::graph::{self, Context, Copies, Graph, Portable, Roots, Stale};
+use super::history::Image;
 use super::host::Host;
 use super::modules::Code;
-use super::source::{self, Source};
+use super::source;
 use super::vm::{self, LayoutError, Value};
 use crate::core::data::{Diagnostic, Entity};
 
@@ -16,8 +15,9 @@ pub(crate) const EXTRA: usize = Roots::COUNT;
 
 /// Lua's state at one moment.
 pub(crate) enum Snapshot {
-    /// A [`Graph`] in postcard, which is a quarter of its size. It means something only under the code of its time.
-    Own(Vec<u8>, Vec<Arc<Source>>),
+    Image(Image),
+    /// It means something only under the code of its time.
+    Graph(Box<Graph>),
     /// A [`Portable`] from a file, which may hold anything.
     File(Vec<u8>),
     /// Why it could not be taken.
@@ -25,15 +25,19 @@ pub(crate) enum Snapshot {
 }
 
 impl Snapshot {
-    pub(crate) fn size_in_bytes(&self) -> usize {
-        if let Snapshot::Own(bytes, _) | Snapshot::File(bytes) = self { bytes.len() } else { 0 }
+    /// The memory that an image holds and `other` does not. No history keeps any other kind.
+    pub(crate) fn bytes_beyond(&self, other: Option<&Snapshot>) -> usize {
+        self.image().map_or(0, |image| image.bytes_beyond(other.and_then(Snapshot::image)))
+    }
+
+    pub(super) fn image(&self) -> Option<&Image> {
+        if let Snapshot::Image(image) = self { Some(image) } else { None }
     }
 
     fn graph(&self) -> mlua::Result<Graph> {
         match self {
-            Snapshot::Own(bytes, sources) => {
-                Ok(Graph { sources: sources.clone(), ..postcard::from_bytes(bytes).map_err(mlua::Error::runtime)? })
-            }
+            Snapshot::Image(image) => image.graph(),
+            Snapshot::Graph(graph) => Ok(Graph::clone(graph)),
             Snapshot::File(_) => Err(mlua::Error::runtime("it has not been restored")),
             Snapshot::Failed(why) => Err(mlua::Error::runtime(why)),
         }
@@ -94,20 +98,17 @@ impl Host {
         })
     }
 
-    pub(crate) fn snapshot(&self, lua: &Lua) -> mlua::Result<Snapshot> {
-        let graph = self.capture(lua)?;
-        let mut bytes = postcard::to_stdvec(&graph).map_err(mlua::Error::runtime)?;
-        bytes.shrink_to_fit();
-        Ok(Snapshot::Own(bytes, graph.sources))
+    pub(crate) fn hash_of_state(&self, lua: &Lua) -> mlua::Result<u64> {
+        self.with_state(lua, self.exported()?, |context, roots, call| graph::hash(context, roots, call.argument(EXTRA)))
     }
 
     /// Lets go of the texts that no state needs and, if asked, of the weak entries. No script may be running.
     pub(crate) fn sweep(&self, lua: &Lua, of_weak: bool) -> mlua::Result<()> {
-        let _held = self.with_state(lua, self.exported()?, |context, roots, call| {
+        let graph = self.with_state(lua, self.exported()?, |context, roots, call| {
             let capture = graph::capture(context, roots, &[call.argument(EXTRA), call.argument(EXTRA + 1)])?;
             if of_weak { graph::sweep(&capture, roots) } else { Ok(()) }.map(|()| capture.graph)
         })?;
-        self.sources.borrow_mut().prune()
+        self.sources.borrow_mut().prune(&graph.sources)
     }
 
     /// Replaces all that lives in Lua. `earlier` is the code that the snapshot was taken under, for a reload. Returns
@@ -135,8 +136,8 @@ impl Host {
                     .try_for_each(|(place, value): (_, Value)| made.set_item(call.heap, place, value))
             })?;
         }
-        self.shelf.replace(graph.shelf);
-        self.sources.borrow_mut().prune()?;
+        self.shelf.replace(graph.shelf.into());
+        self.sources.borrow_mut().prune(&graph.sources)?;
         let (state, basis): (LuaValue, LuaValue) = (made.raw_get(1)?, made.raw_get(2)?);
         let stale = self.stale_threads(lua, &stale, &made)?;
         self.runtime().persist.get::<Function>("import")?.call((state, basis, alive, gone, from, stale))

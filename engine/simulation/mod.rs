@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use loaded::LoadedPacks;
 pub(crate) use saved::{SavedState, SavedStateV2};
-pub(crate) use snapshot::Snapshot;
+pub use snapshot::Snapshot;
 
 use crate::core::data::{Diagnostic, Value};
 use crate::core::pack::Sources;
@@ -31,9 +31,12 @@ pub struct Start {
     pub seed: u64,
 }
 
+/// What takes the simulation from one moment to the next.
 #[derive(Clone)]
 pub enum Step {
+    /// With all that it brings from outside.
     Tick(Tick),
+    /// To this version of the packs.
     Reload(Rc<LoadedPacks>),
     /// A line of Lua.
     Console(String),

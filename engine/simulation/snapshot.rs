@@ -11,20 +11,19 @@ use super::{LoadedPacks, SavedState, Simulation};
 use crate::core::content::Blueprint;
 use crate::core::data::{DataError, Entity};
 use crate::core::random::Random;
-use crate::core::state::{Pause, Phase, Preferences, State, SystemSnapshots, Versions};
-use crate::core::world::WorldSnapshot;
+use crate::core::state::{KeptSystems, Pause, Phase, Preferences, State, Versions};
+use crate::core::world::{World, WorldSnapshot};
 use crate::script;
 
+/// It means something only to the simulation that it was taken of.
 pub struct Snapshot {
     world: WorldSnapshot,
     core: Core,
-    systems: SystemSnapshots,
+    systems: KeptSystems,
     loaded: Rc<LoadedPacks>,
     /// No save has them.
     pub(crate) preferences: Rc<Preferences>,
     lua: script::Snapshot,
-    /// What comes from a file may hold anything.
-    is_from_file: bool,
 }
 
 /// What the core keeps beside the world.
@@ -40,10 +39,22 @@ pub(super) struct Core {
     pub versions: Versions,
 }
 
+impl Core {
+    /// Also drops what the state had under way.
+    fn put_in(&self, state: &mut State, preferences: &Rc<Preferences>) {
+        let Core { tick, pause, random, baselines, persistent_members, next_scene, versions } = self.clone();
+        (state.tick, state.pause, state.random, state.baselines) = (tick, pause, random, baselines);
+        (state.persistent_members, state.next_scene, state.versions) = (persistent_members, next_scene, versions);
+        (state.delivered, state.events, state.script_commands) = Default::default();
+        state.preferences = preferences.clone();
+    }
+}
+
 /// Lua counts ticks too, and its numbers must stay whole. This is two thousand years.
 const MAX_TICK: u64 = 1 << 42;
 
 impl Snapshot {
+    /// The last that had finished.
     pub fn tick(&self) -> u64 {
         self.core.tick
     }
@@ -52,10 +63,11 @@ impl Snapshot {
         &self.loaded
     }
 
-    /// Roughly the memory that it holds, in bytes.
-    pub fn size_in_bytes(&self) -> usize {
-        let systems: usize = self.systems.values().map(|system| system.exact.len()).sum();
-        self.world.size_in_bytes() + self.lua.size_in_bytes() + systems
+    /// Roughly the memory that it holds and `other`, of the same simulation, does not.
+    pub fn bytes_beyond(&self, other: Option<&Snapshot>) -> usize {
+        self.world.bytes_beyond(other.map(|other| &other.world))
+            + self.lua.bytes_beyond(other.map(|other| &other.lua))
+            + self.systems.bytes_beyond(other.map(|other| &other.systems), &self.loaded.registry)
     }
 
     pub(crate) fn to_saved(&self) -> std::io::Result<SavedState> {
@@ -64,7 +76,7 @@ impl Snapshot {
             world: self.world.to_saved(),
             core: self.core.clone(),
             lua: self.lua.to_bytes(&self.loaded.code).map_err(std::io::Error::other)?,
-            systems: self.systems.clone(),
+            systems: self.systems.to_saved(&self.loaded.registry),
             seal: String::new(),
         };
         saved.seal = saved.expected_seal();
@@ -73,8 +85,17 @@ impl Snapshot {
 }
 
 impl Simulation {
+    /// It shares with the last that was taken or restored all that has not changed, and costs only the rest.
     pub fn snapshot(&self) -> Snapshot {
-        let lua = self.scripts.snapshot();
+        self.snapshot_with(self.scripts.snapshot(), World::snapshot)
+    }
+
+    /// One that is to be saved. The simulation keeps no copy of it to compare the next with.
+    pub(crate) fn snapshot_once(&self) -> Snapshot {
+        self.snapshot_with(self.scripts.capture(), World::snapshot_once)
+    }
+
+    fn snapshot_with(&self, lua: script::Snapshot, of_world: fn(&World) -> WorldSnapshot) -> Snapshot {
         let state = self.state();
         let mut versions = state.versions.clone();
         versions.extend(self.loaded.versions());
@@ -88,47 +109,55 @@ impl Simulation {
             versions,
         };
         Snapshot {
-            world: state.world.snapshot(),
+            world: of_world(&state.world),
             core,
-            systems: state.snapshot_systems(),
+            systems: state.keep_systems(),
             loaded: self.loaded.clone(),
             lua,
             preferences: state.preferences.clone(),
-            is_from_file: false,
         }
     }
 
     /// Goes to a moment of this simulation, and to the code of that moment. After an error the state is unusable.
+    ///
+    /// Under the same files, and with no Lua compiled since, it writes only what differs. Otherwise all is made anew.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), DataError> {
-        self.restore_snapshot(snapshot).map(drop)
+        let Snapshot { world, core, systems, loaded, preferences, lua } = snapshot;
+        if !Rc::ptr_eq(&self.loaded, loaded) {
+            self.install(loaded);
+        } else if let Some(image) = self.scripts.prepare_rewind(lua) {
+            self.with(|state| {
+                state.world.rewind(world);
+                core.put_in(state, preferences);
+                state.rewind_systems(systems)
+            })?;
+            self.scripts.rewind(image);
+            self.run(Phase::Sync);
+            return Ok(());
+        }
+        self.rebuild((world, core, preferences), |state| state.rewind_systems(systems), lua).map(drop)
     }
 
-    /// Returns whether some task has yet to be brought in line with the code.
-    fn restore_snapshot(&mut self, snapshot: &Snapshot) -> Result<bool, DataError> {
-        if !Rc::ptr_eq(&self.loaded, &snapshot.loaded) {
-            self.install(&snapshot.loaded);
-        }
-        let core = &snapshot.core;
+    /// Makes a new state under the running content. Returns whether some task has yet to be brought in line with that.
+    fn rebuild(
+        &mut self,
+        (world, core, preferences): (&WorldSnapshot, &Core, &Rc<Preferences>),
+        restore_systems: impl FnOnce(&mut State) -> Result<(), DataError>,
+        lua: &script::Snapshot,
+    ) -> Result<bool, DataError> {
         let mut state = State {
-            tick: core.tick,
-            pause: core.pause,
             dt: self.state().dt,
-            random: core.random.clone(),
-            world: snapshot.world.restore()?,
-            baselines: core.baselines.clone(),
-            persistent_members: core.persistent_members.clone(),
-            next_scene: core.next_scene.clone(),
-            versions: core.versions.clone(),
-            preferences: snapshot.preferences.clone(),
+            world: world.restore()?,
             assets: self.loaded.assets.clone(),
             library: self.loaded.library.clone(),
             ..State::new(&self.loaded.registry)
         };
+        core.put_in(&mut state, preferences);
         self.loaded.library.components.values().for_each(|declaration| state.world.declare(declaration));
-        state.restore_systems(&snapshot.systems, snapshot.is_from_file)?;
+        restore_systems(&mut state)?;
         state.run(Phase::Sync);
         self.state.replace(state);
-        self.scripts.restore(&snapshot.lua, None)
+        self.scripts.restore(lua, None)
     }
 
     /// Goes to a saved moment under the running content. If that fails, the game stays as it was. Unless `as_is`,
@@ -147,19 +176,10 @@ impl Simulation {
         if !is_sealed {
             systems.values_mut().for_each(|system| system.exact = Vec::new());
         }
-        let loaded = self.loaded.clone();
-        let world = WorldSnapshot::from_saved(world, &loaded.registry.components)?;
-        let snapshot = Snapshot {
-            world,
-            core,
-            systems,
-            loaded,
-            preferences,
-            lua: script::Snapshot::File(lua),
-            is_from_file: true,
-        };
-        let before = self.snapshot();
-        let has_stale_tasks = match self.restore_snapshot(&snapshot) {
+        let world = WorldSnapshot::from_saved(world, &self.loaded.registry.components)?;
+        let (lua, before) = (script::Snapshot::File(lua), self.snapshot_once());
+        let restore_systems = |state: &mut State| state.restore_systems(&systems);
+        let has_stale_tasks = match self.rebuild((&world, &core, &preferences), restore_systems, &lua) {
             Ok(has_stale_tasks) => has_stale_tasks,
             Err(error) => return self.restore(&before).and(Err(error)),
         };
@@ -169,10 +189,9 @@ impl Simulation {
             self.with(|state| state.follow_library(true));
             self.scripts.settle();
             let packs = self.loaded.versions().into_iter().map(|(pack, _)| pack);
-            self.scripts
-                .reloaded(Some(&Vec::from_iter(packs.filter(|pack| !snapshot.core.versions.contains_key(pack)))));
+            self.scripts.reloaded(Some(&Vec::from_iter(packs.filter(|pack| !core.versions.contains_key(pack)))));
             for (pack, version) in self.loaded.versions() {
-                if let Some(saved) = snapshot.core.versions.get(&pack) {
+                if let Some(saved) = core.versions.get(&pack) {
                     self.scripts.migrate(&pack, saved, *saved != version, &lost);
                 }
             }

@@ -1,4 +1,4 @@
-//! Counts this test program's heap, of which Lua's is a part. It becomes the allocator of whichever includes it.
+//! Counts this test program's heap, which on Linux is without Lua's. It becomes the allocator of whichever includes it.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

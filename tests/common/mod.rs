@@ -64,6 +64,12 @@ impl Pack {
         Options { layout: self.layout(), saves: Some(self.beside("saves")), history: true, ..Options::default() }
     }
 
+    /// Saves a game of this pack, and returns the size of the file.
+    pub fn size_of_save(&self, play: &mut Play) -> u64 {
+        play.game.save("measured").unwrap();
+        fs::metadata(self.beside("saves/measured.save")).unwrap().len()
+    }
+
     /// Starts the game in this process.
     pub fn play(&self) -> Play {
         Play { scratch: Some(self.scratch.clone()), ..Play::open(self.options()) }

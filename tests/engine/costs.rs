@@ -212,7 +212,7 @@ fn endless_timers_on_the_games_entity_are_cancelled() {
             with_mod(&updating(&format!("local it = world.find('first') while true do it:after(9, {callee}) end")));
         let mut play = pack.play();
         assert_stopped_alone(play.ticks(2), "too many tasks");
-        assert!(play.game.simulation().snapshot().size_in_bytes() < 200_000);
+        assert!(pack.size_of_save(&mut play) < 30_000);
     }
 }
 
@@ -280,7 +280,7 @@ fn cancelled_timers_take_no_memory() {
         "for i = 1, 50 do world.spawn({ behaviours = { 'npc' } }) end world.find('first'):after(6, print, 'on time')",
     );
     assert_eq!(play.ticks(400).clean().printed(), ["on time"]);
-    assert!(play.game.simulation().snapshot().size_in_bytes() < 200_000);
+    assert!(pack.size_of_save(&mut play) < 30_000);
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod recording;
 mod reload;
 mod replay;
 mod rewind;
+mod rollback;
 mod rust;
 mod save_results;
 mod saves;

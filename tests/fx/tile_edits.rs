@@ -113,17 +113,14 @@ fn checks(side: u32) -> String {
 }
 
 #[test]
-fn a_save_and_a_snapshot_hold_no_shapes_and_play_goes_on_bit_for_bit() {
+fn a_save_holds_no_shapes_and_play_goes_on_bit_for_bit() {
     let pack = level("[layers.main]");
     let mut play = pack.play();
     play.eval(&checks(64));
     play.eval("world.spawn({ name = 'ball', position = { 30.6, 0.5, 0 }, body = { size = { 1.5, 0.5, 0.5 }, velocity = { 6, 0, 0 } } })");
     play.ticks(20).game.save("s").unwrap();
-    let sizes = [
-        fs::metadata(pack.beside("saves/s.save")).unwrap().len() as usize,
-        play.game.simulation().snapshot().size_in_bytes(),
-    ];
-    assert!(sizes[0] < 8000 && sizes[1] < 40_000, "{sizes:?} for 2,048 shapes");
+    let size = fs::metadata(pack.beside("saves/s.save")).unwrap().len();
+    assert!(size < 8000, "{size} for 2,048 shapes");
     let (before, hash) = (play.tick(), play.ticks(60).hash());
     assert_near(height(&mut play), 0.0, 0.3);
     let load = || Play::open(Options { load: Some("s".to_owned()), ..pack.options() });

@@ -90,13 +90,13 @@ fn a_puck_slides_over_the_seams_of_level_ground() {
 }
 
 #[test]
-fn saves_and_snapshots_leave_the_heights_out_and_go_on_bit_for_bit() {
+fn saves_leave_the_heights_out_and_like_rewinds_go_on_bit_for_bit() {
     let entities = "box = { position = [4, 6, 0], body = {} }
         ball = { position = [-9, 6, 3], body.shape = 'sphere' }
         table = { position = [20, 6.5, 0], body.parts = [{}, { position = [1, 0, 0] }] }";
     let pack = land(entities, height_map(257, 257, hills));
     let mut play = pack.play();
-    assert!(play.game.simulation().snapshot().size_in_bytes() < 50_000);
+    assert!(pack.size_of_save(&mut play) < 20_000);
     assert_saves_and_rewinds(&pack, &mut play, 100, 33);
 }
 

@@ -1,4 +1,4 @@
-//! What the game holds: the heap, Lua's part of it, and the objects that the GL itself says are alive.
+//! What the game holds: Rust's heap, Lua's, and the objects that the GL itself says are alive.
 
 use khronos_egl as egl;
 
@@ -20,7 +20,7 @@ pub struct Sample {
 impl Sample {
     pub fn take(session: &Session, edit: usize) -> Sample {
         let lua = session.play.game.simulation().script_bytes();
-        Sample { rust: heap::bytes() - lua, lua, gl_objects: edit.is_multiple_of(6).then(gl_objects) }
+        Sample { rust: heap::bytes(), lua, gl_objects: edit.is_multiple_of(6).then(gl_objects) }
     }
 }
 

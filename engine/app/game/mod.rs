@@ -314,7 +314,7 @@ impl Game {
         }
         self.flush_log();
         if overrun {
-            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
         }
         if let Some(history) = &mut self.history {
             history.snapshot_if_due(&self.simulation, overrun);
@@ -328,7 +328,7 @@ impl Game {
     /// For a change that was not a step: the start, or a load.
     fn after_jump(&mut self) {
         if self.simulation.scripts.take_overrun() {
-            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
         }
         self.flush_log();
         self.present(true);

@@ -127,7 +127,7 @@ impl Game {
         self.timeline.held_may_differ = true;
         self.timeline.failed_saves.retain(|tick, _| *tick <= now);
         history.branch(now);
-        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
         if !Rc::ptr_eq(self.simulation.loaded(), &self.latest) {
             self.apply(Step::Reload(self.latest.clone()));
         }

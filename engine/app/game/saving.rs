@@ -15,7 +15,7 @@ impl Game {
 
     /// Writes the whole simulation to a slot. If that fails, the slot holds what it held.
     pub fn save(&mut self, slot: &str) -> Result<(), Diagnostic> {
-        let (path, snapshot) = (self.slot_path(slot)?, self.simulation.snapshot());
+        let (path, snapshot) = (self.slot_path(slot)?, self.simulation.snapshot_once());
         let written = snapshot.to_saved().and_then(|saved| save::write(&path, self.name(), &saved));
         written.map_err(|error| cannot("save", &path, error))
     }
@@ -48,7 +48,7 @@ impl Game {
 
     /// Called when play goes on from a state that no step led to.
     pub(super) fn jumped(&mut self) {
-        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot()));
+        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
         self.history = self.options.history.then(|| History::new(&self.simulation));
         self.pending = Default::default();
         self.resend_settings();

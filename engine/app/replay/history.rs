@@ -13,12 +13,14 @@ use crate::simulation::{Simulation, Snapshot, Start, Step};
 
 const SECONDS_KEPT: f64 = 60.0;
 /// A seek costs a restore and up to this many ticks; a snapshot's cost is spread over as many.
-const TICKS_A_KEYFRAME: u64 = 75;
-/// Past this, the oldest snapshots are thinned out, and seeking there gets slower.
+pub(crate) const TICKS_A_KEYFRAME: u64 = 60;
+/// For all snapshots but the oldest, which is as large as the game. Past it, they are thinned out, and seeks get slower.
 const MAX_BYTES: usize = 200 << 20;
 
 struct Keyframe {
     snapshot: Snapshot,
+    /// What it holds and the snapshot before it does not; 0 for the oldest.
+    bytes: usize,
     steps: Vec<Step>,
     /// The steps before it do not lead here exactly, so this snapshot cannot be spared.
     follows_jump: bool,
@@ -38,7 +40,7 @@ impl History {
         let snapshot = simulation.snapshot();
         History {
             end: snapshot.tick(),
-            keyframes: [Keyframe { snapshot, steps: Vec::new(), follows_jump: true }].into(),
+            keyframes: [Keyframe { snapshot, bytes: 0, steps: Vec::new(), follows_jump: true }].into(),
             cursor: None,
         }
     }
@@ -50,7 +52,21 @@ impl History {
 
     /// Roughly the memory that it holds, in bytes.
     pub fn size_in_bytes(&self) -> usize {
-        self.keyframes.iter().map(|keyframe| keyframe.snapshot.size_in_bytes() + size_of_val(&*keyframe.steps)).sum()
+        self.keyframes[0].snapshot.bytes_beyond(None) + self.bytes_of_changes()
+    }
+
+    fn bytes_of_changes(&self) -> usize {
+        self.keyframes.iter().map(|keyframe| keyframe.bytes + size_of_val(&*keyframe.steps)).sum()
+    }
+
+    /// Its steps go to the keyframe before it, if there is one. It must not be the newest.
+    fn remove(&mut self, index: usize) {
+        let Some(removed) = self.keyframes.remove(index) else { return };
+        let before = index.checked_sub(1).map(|before| &self.keyframes[before].snapshot);
+        self.keyframes[index].bytes = before.map_or(0, |it| self.keyframes[index].snapshot.bytes_beyond(Some(it)));
+        if index > 0 {
+            self.keyframes[index - 1].steps.extend(removed.steps);
+        }
     }
 
     /// Whether the simulation stands at an earlier moment.
@@ -97,18 +113,18 @@ impl History {
         if !follows_jump && self.end < self.newest().tick() + TICKS_A_KEYFRAME {
             return;
         }
-        self.keyframes.push_back(Keyframe { snapshot: simulation.snapshot(), steps: Vec::new(), follows_jump });
+        let snapshot = simulation.snapshot();
+        let bytes = snapshot.bytes_beyond(Some(self.newest()));
+        self.keyframes.push_back(Keyframe { snapshot, bytes, steps: Vec::new(), follows_jump });
         let oldest = self.end.saturating_sub((SECONDS_KEPT / simulation.state().dt).round() as u64);
         while self.keyframes.get(1).is_some_and(|second| second.snapshot.tick() <= oldest) {
-            self.keyframes.pop_front();
+            self.remove(0);
         }
-        while self.size_in_bytes() > MAX_BYTES && self.keyframes.len() > 1 {
+        while self.bytes_of_changes() > MAX_BYTES && self.keyframes.len() > 1 {
             let spare = (1..self.keyframes.len() - 1).filter(|index| !self.keyframes[*index].follows_jump);
             let index =
                 spare.min_by_key(|index| self.keyframes[index - 1].steps.len() + self.keyframes[*index].steps.len());
-            if let (Some(removed), Some(index)) = (self.keyframes.remove(index.unwrap_or(0)), index) {
-                self.keyframes[index - 1].steps.extend(removed.steps);
-            }
+            self.remove(index.unwrap_or(0));
         }
     }
 

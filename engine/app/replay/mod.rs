@@ -6,4 +6,4 @@ mod history;
 mod output;
 
 pub(crate) use file::{Playback, Record, Recorder};
-pub(crate) use history::History;
+pub(crate) use history::{History, TICKS_A_KEYFRAME};

@@ -11,6 +11,7 @@ mod error;
 mod example;
 mod kind;
 mod record;
+mod shared;
 mod value;
 
 pub(crate) use binary::Reader;
@@ -23,4 +24,5 @@ pub use error::{DataError, one_of};
 pub(crate) use kind::Visit;
 pub use kind::{Field, Kind, RecordKind, Rule, Word};
 pub use record::Record;
+pub(crate) use shared::{PageMap, Shared};
 pub use value::{Entity, Table, Value};

@@ -88,6 +88,10 @@ impl AddedScene {
 impl SystemState for SceneLists {
     const NAME: &'static str = "scenes";
 
+    fn copy(&self) -> Option<SceneLists> {
+        Some(self.clone())
+    }
+
     fn save(&self) -> Value {
         self.to_value()
     }

@@ -20,8 +20,8 @@ pub(crate) use preferences::{Preferences, Store};
 pub use queue::QueueLimit;
 pub use quota::{Audit, Quota};
 pub use registry::{AssetCheck, Phase, Registry, WorldCheck};
+pub(crate) use systems::{KeptSystems, SystemSnapshot, SystemSnapshots};
 pub use systems::{SavedSystem, SystemState, Systems};
-pub(crate) use systems::{SystemSnapshot, SystemSnapshots};
 pub use tick::Tick;
 pub(crate) use tick::{Question, Request};
 

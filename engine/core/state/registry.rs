@@ -118,7 +118,13 @@ impl Registry {
     /// Gives [`State::systems`] a value that is derived from the world and never saved. After a load or a rewind it is
     /// its default, and a [`Phase::Sync`] step fills it again.
     pub fn add_cache<T: Default + 'static>(&mut self) {
-        self.add_state_type(StateType::of_cache::<T>());
+        self.add_state_type(StateType::of_cache::<T>(None));
+    }
+
+    /// As [`Registry::add_cache`], for one that a rewind under the same files leaves as it is. Then `after_rewind` runs,
+    /// and it follows the world's changes as it does in play: see [`Component::FOLLOWS_REWINDS`].
+    pub fn add_lasting_cache<T: Default + 'static>(&mut self, after_rewind: fn(&mut State)) {
+        self.add_state_type(StateType::of_cache::<T>(Some(after_rewind)));
     }
 
     fn add_state_type(&mut self, new: StateType) {

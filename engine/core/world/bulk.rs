@@ -11,7 +11,7 @@ use super::{Component, Entity, Node, Tracking, World};
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
     pub entity: Entity,
-    place: hecs::Entity,
+    pub(super) place: hecs::Entity,
 }
 
 /// After this many ticks without a move, a cached position is worth taking back.
@@ -58,6 +58,7 @@ impl World {
     ) -> [Vec<Entity>; 2] {
         let (mut refused, mut idle) = (Vec::new(), Vec::new());
         let (stamp, mut view) = (self.stamp, self.ecs.view_mut::<&mut Position>());
+        let written = self.changes.positions();
         for (slot, value) in slots.iter().zip(values) {
             let Some(position) = view.get_mut(slot.place) else { continue };
             if Vec3A::from(position.now) == value {
@@ -66,6 +67,7 @@ impl World {
                 }
             } else if value.length_squared() < MAX_DISTANCE * MAX_DISTANCE {
                 self.journal.note_position(slot.entity);
+                written.note(slot.entity);
                 if position.set(value.into(), stamp) {
                     self.moves.push((slot.entity, None));
                 }
@@ -92,6 +94,7 @@ impl World {
         for (entity, place, rotation, cause) in places {
             let found = self.slots.get(&entity).and_then(|slot| view.get_mut(*slot));
             let Some((component, node, position, rotation_scale)) = found else { continue };
+            self.changes.note::<T>(entity);
             follow(entity, component, cause);
             if node.parent.is_some() {
                 children.push(entity);
@@ -100,6 +103,8 @@ impl World {
             if position.is_cached && position.now != place {
                 self.overwritten.push(entity);
             }
+            self.changes.note::<Position>(entity);
+            self.changes.note::<RotationScale>(entity);
             let turned = rotation_scale.set((Rotation::Quat(rotation), rotation_scale.now.1), self.stamp);
             if (position.set(place, self.stamp) || turned) && position.has_several_watchers() {
                 self.moves.push((entity, Some(TypeId::of::<T>())));

@@ -3,8 +3,9 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
+use super::column::{AnyColumn, Column};
 use super::{Entity, World};
-use crate::core::data::{DataError, Digest, Kind, Record, RecordKind, Value, Visit};
+use crate::core::data::{DataError, Kind, Record, RecordKind, Value, Visit};
 
 /// A [`record!`](crate::record) that entities can have. Once it is in the [`Registry`](crate::Registry), it has TOML
 /// keys, Lua access, hot reload and a place in saves.
@@ -15,6 +16,9 @@ pub trait Component: Record {
     const OF_SCENE: bool = false;
     /// What its system is told of.
     const TRACKING: Tracking = Tracking::None;
+    /// Whether its system keeps what it knows through a rewind, by [`Registry::add_lasting_cache`](crate::Registry) or
+    /// in its state. It is then told only of those that the rewind may have changed or moved, and not of all.
+    const FOLLOWS_REWINDS: bool = false;
     /// A field that its system starts afresh when any of the listed keys changes, as an animation's clock. If a file's
     /// edit of those keys is undone, the field gets back the value that it had.
     const RESTARTED: Option<(&'static str, &'static [&'static str])> = None;
@@ -96,13 +100,6 @@ impl std::ops::Deref for ComponentType {
     }
 }
 
-/// One component's values on every entity that has it.
-pub(super) trait Column {
-    fn restore(&self, world: &mut World);
-    fn values(&self) -> Vec<(Entity, Value)>;
-    fn size_in_bytes(&self) -> usize;
-}
-
 /// Reaches a component, the engine's or a game's, through plain values.
 pub trait Access: Send + Sync {
     /// As [`Kind::inspect`].
@@ -122,9 +119,8 @@ pub trait Access: Send + Sync {
 /// What snapshots need of one of the engine's components. Implemented, like [`Access`], on its default.
 pub(super) trait Stored: Access {
     fn moves(&self, world: &World, entity: Entity) -> bool;
-    fn hash_column(&self, world: &World) -> u64;
-    fn copy_column(&self, world: &World) -> Box<dyn Column>;
-    fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Box<dyn Column>, DataError>;
+    fn empty_column(&self) -> Arc<dyn AnyColumn>;
+    fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Arc<dyn AnyColumn>, DataError>;
 }
 
 impl<T: Component> Access for T {
@@ -172,35 +168,12 @@ impl<T: Component> Stored for T {
         T::MOVES.is_some_and(|moves| world.get::<T>(entity).is_some_and(|component| moves(&component)))
     }
 
-    fn hash_column(&self, world: &World) -> u64 {
-        let name = Digest::default().bytes(T::NAME.as_bytes());
-        let mut owners = world.query::<(&Entity, &T)>();
-        owners.iter().fold(0, |sum, (entity, component)| sum.wrapping_add(component.digest(name.word(entity.0)).0))
+    fn empty_column(&self) -> Arc<dyn AnyColumn> {
+        Arc::new(Column::<T>::default())
     }
 
-    fn copy_column(&self, world: &World) -> Box<dyn Column> {
-        let mut column: Vec<(Entity, T)> =
-            world.query::<(&Entity, &T)>().iter().map(|(e, c)| (*e, c.clone())).collect();
-        column.sort_unstable_by_key(|(entity, _)| *entity);
-        Box::new(column)
-    }
-
-    fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Box<dyn Column>, DataError> {
+    fn decode_column(&self, values: &[(Entity, Value)]) -> Result<Arc<dyn AnyColumn>, DataError> {
         let decode = |(entity, value): &(Entity, Value)| Ok((*entity, T::from_value(value).map_err(|e| e.at(entity))?));
-        Ok(Box::new(values.iter().map(decode).collect::<Result<Vec<_>, DataError>>()?))
-    }
-}
-
-impl<T: Component> Column for Vec<(Entity, T)> {
-    fn restore(&self, world: &mut World) {
-        self.iter().for_each(|(entity, component)| world.insert(*entity, component.clone()));
-    }
-
-    fn size_in_bytes(&self) -> usize {
-        size_of_val(self.as_slice()) + self.iter().map(|(_, component)| component.heap_bytes()).sum::<usize>()
-    }
-
-    fn values(&self) -> Vec<(Entity, Value)> {
-        self.iter().map(|(entity, component)| (*entity, component.to_value())).collect()
+        Ok(Arc::new(Column::of(values.iter().map(decode).collect::<Result<Vec<_>, DataError>>()?)))
     }
 }

@@ -197,6 +197,12 @@ impl Rows {
         self.membership += 1;
     }
 
+    /// `copy` must have been cloned from these rows, or they from it.
+    pub(super) fn is_unwritten_since(&self, copy: &Rows) -> bool {
+        Arc::ptr_eq(&self.declaration, &copy.declaration)
+            && (self.membership, self.revision) == (copy.membership, copy.revision)
+    }
+
     pub(super) fn hash(&self) -> u64 {
         let name = Digest::default().bytes(self.declaration.name.as_bytes());
         self.entities.iter().enumerate().fold(0, |sum: u64, (row, entity)| {

@@ -2,11 +2,15 @@
 //! whatever yields entities in a list yields them in spawn order.
 
 mod bulk;
+mod changes;
+mod column;
 mod component;
 mod declared;
 mod journal;
 mod owners;
 mod redeclare;
+mod rewind;
+mod saved;
 mod shelf;
 mod snapshot;
 mod transform;
@@ -25,15 +29,16 @@ pub(crate) use component::{Access, ComponentType, ComponentTypes};
 pub use component::{Component, Tracking};
 pub(crate) use declared::{Cells, DeclarationFile, Rows};
 pub(crate) use declared::{Declaration, DeclaredField};
+pub(crate) use saved::SavedWorld;
 pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
-pub(crate) use snapshot::{SavedWorld, WorldSnapshot};
+pub(crate) use snapshot::WorldSnapshot;
 pub use transform::{Pose, Rotation, Transform};
 pub(crate) use transform::{read_position, read_scale};
 pub(crate) use tree::MAX_DEPTH;
 pub use tree::Node;
 
 pub(crate) use crate::core::data::Entity;
-use crate::core::data::{DataError, Value};
+use crate::core::data::{DataError, Shared, Value};
 use transform::{Position, RotationScale};
 
 /// The most entities that may be alive at once.
@@ -65,13 +70,13 @@ pub struct World {
     pub(crate) replaced: BTreeMap<String, Arc<Declaration>>,
     /// Whether what leaves the files is kept. A world that must be just as its files say, as in the editor, keeps none.
     pub(crate) has_shelf: bool,
-    shelves: BTreeMap<Entity, Arc<Shelf>>,
+    shelves: Shared<BTreeMap<Entity, Arc<Shelf>>>,
     /// The entities that are out of play.
-    shelved: BTreeSet<Entity>,
+    shelved: Shared<BTreeSet<Entity>>,
     /// Each of those that has a parent, after that parent, whose node does not list it.
-    shelved_children: BTreeSet<(Entity, Entity)>,
+    shelved_children: Shared<BTreeSet<(Entity, Entity)>>,
     /// What each placed scene and prefab copy was made from, by its root.
-    pub(crate) copies: BTreeMap<Entity, Arc<Origin>>,
+    pub(crate) copies: Shared<BTreeMap<Entity, Arc<Origin>>>,
     owned: owners::Counts,
     /// Rises when an entity or one of the engine's components comes or goes.
     pub(crate) structure_revision: u64,
@@ -80,9 +85,11 @@ pub struct World {
     /// Rises when any position is set.
     pub(crate) position_revision: u64,
     pub(crate) journal: journal::Journal,
+    changes: changes::Changes,
 }
 
 /// Marks an entity that a script is attached to.
+#[derive(Clone)]
 pub(crate) struct Scripted;
 
 /// Ties a placed scene or prefab copy to its file, so that an edit can find it.
@@ -124,6 +131,7 @@ impl World {
     fn create(&mut self, entity: Entity, transform: Transform) {
         let slot = self.ecs.spawn((entity, Node::default(), Position::new(transform), RotationScale::new(transform)));
         self.slots.insert(entity, slot);
+        self.changes.note_whole(entity, &self.ecs, slot);
         self.structure_revision += 1;
     }
 
@@ -134,9 +142,15 @@ impl World {
         let types = self.types.clone();
         for entity in self.subtree(entity) {
             self.declared.values_mut().for_each(|rows| rows.remove(entity));
-            self.copies.remove(&entity);
-            self.shelves.remove(&entity);
-            if self.shelved.remove(&entity) {
+            // Writing to one of these copies it if a snapshot has it.
+            if self.copies.contains_key(&entity) {
+                self.copies.remove(&entity);
+            }
+            if self.shelves.contains_key(&entity) {
+                self.shelves.remove(&entity);
+            }
+            if self.is_shelved(entity) {
+                self.shelved.remove(&entity);
                 _ = self.parent(entity).map(|parent| self.shelved_children.remove(&(parent, entity)));
             }
             for tracked in types.iter().filter(|it| it.tracking != Tracking::None) {
@@ -145,12 +159,14 @@ impl World {
             self.forget_names(entity);
             self.forget_owner(entity);
             if let Some(slot) = self.slots.remove(&entity) {
+                self.changes.note_whole(entity, &self.ecs, slot);
                 _ = self.ecs.despawn(slot);
             }
         }
     }
 
     pub(crate) fn set_scripted(&mut self, entity: Entity, scripted: bool) {
+        self.changes.note::<Scripted>(entity);
         match self.slots.get(&entity) {
             Some(&slot) if scripted => _ = self.ecs.insert_one(slot, Scripted),
             Some(&slot) => _ = self.ecs.remove_one::<Scripted>(slot),
@@ -185,7 +201,9 @@ impl World {
 
     /// For a system's own bookkeeping: the write is neither checked nor listed by [`World::take_changed`].
     pub fn get_mut<T: hecs::Component>(&mut self, entity: Entity) -> Option<&mut T> {
-        self.ecs.query_one_mut::<&mut T>(*self.slots.get(&entity)?).ok()
+        let component = self.ecs.query_one_mut::<&mut T>(*self.slots.get(&entity)?).ok()?;
+        self.changes.note::<T>(entity);
+        Some(component)
     }
 
     /// Whether an entity has a component.
@@ -204,6 +222,7 @@ impl World {
             *present = component;
         } else if let Some(&slot) = self.slots.get(&entity) {
             _ = self.ecs.insert_one(slot, component);
+            self.changes.note::<T>(entity);
             self.structure_revision += 1;
             self.watch(entity, T::TRACKING);
         }
@@ -214,6 +233,7 @@ impl World {
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         if self.has::<T>(entity) {
             _ = self.ecs.remove_one::<T>(self.slots[&entity]);
+            self.changes.note::<T>(entity);
             self.structure_revision += 1;
             self.note_change::<T>(entity);
         }
@@ -228,11 +248,13 @@ impl World {
     /// A hecs query; ask for `&Entity` to learn whose components these are. The order is arbitrary, and differs
     /// after a load: sort by entity before it can decide anything.
     pub fn query<Q: Query>(&self) -> QueryBorrow<'_, Q> {
+        self.changes.note_query::<Q>();
         self.ecs.query()
     }
 
     /// As [`World::query`]. Writes are not listed by [`World::take_changed`].
     pub fn query_mut<Q: Query>(&mut self) -> hecs::QueryMut<'_, Q> {
+        self.changes.note_query::<Q>();
         self.ecs.query_mut()
     }
 
@@ -242,7 +264,7 @@ impl World {
     }
 
     /// The entities whose `T` was added, set or removed, or that were despawned with one, since the last call.
-    /// A restored world lists all that have one. For the one system that owns `T`.
+    /// A restored world lists all that have one, but see [`Component::FOLLOWS_REWINDS`]. For the one system that owns `T`.
     pub fn take_changed<T: Component>(&mut self) -> Vec<Entity> {
         sorted(self.logs.get_mut(&TypeId::of::<T>()).map(|log| std::mem::take(&mut log.changed)).unwrap_or_default())
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Entity, World, sorted};
-use crate::core::data::Digest;
 
 /// The mod's name, in lower case.
 #[derive(Clone)]
@@ -22,6 +21,7 @@ impl World {
         self.forget_owner(entity);
         if let Some(&slot) = self.slots.get(&entity) {
             _ = self.ecs.insert_one(slot, Owner(pack.clone()));
+            self.changes.note::<Owner>(entity);
             *self.owned.entry(pack.clone()).or_default() += 1;
         }
     }
@@ -48,17 +48,5 @@ impl World {
     pub(crate) fn owned_by<Q: hecs::Query>(&self, pack: &str) -> Vec<Entity> {
         let mut query = self.query::<hecs::With<(&Entity, &Owner), Q>>();
         sorted(query.iter().filter(|(_, owner)| &*owner.0 == pack).map(|(entity, _)| *entity).collect())
-    }
-
-    pub(super) fn owners(&self) -> Vec<(Entity, Arc<str>)> {
-        let mut query = self.query::<(&Entity, &Owner)>();
-        let mut owners = Vec::from_iter(query.iter().map(|(entity, owner)| (*entity, owner.0.clone())));
-        owners.sort_unstable_by_key(|(entity, _)| *entity);
-        owners
-    }
-
-    pub(super) fn hash_owners(&self) -> u64 {
-        let mut query = self.query::<(&Entity, &Owner)>();
-        query.iter().map(|(entity, owner)| Digest(entity.0).bytes(owner.0.as_bytes()).0).fold(0, u64::wrapping_add)
     }
 }

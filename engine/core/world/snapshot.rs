@@ -1,264 +1,151 @@
-//! The whole world as one value: to keep for rewinding, to write into a save, and to hash.
+//! The whole world as one value: to keep for rewinding, to write into a save, and to hash. It shares with the one
+//! before it all that has not been written since.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::Vec3;
-use serde::{Deserialize, Serialize};
-
-use super::component::Column;
+use super::changes::Tracker;
+use super::column::{AnyColumn, Column};
+use super::owners::{Counts, Owner};
 use super::transform::{Position, RotationScale};
-use super::{
-    ComponentTypes, Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Shelf, Transform, World,
-};
-use crate::core::data::{Data, DataError, Digest, Value};
+use super::{ComponentTypes, Entity, Node, Origin, Rows, Scripted, Shelf, Transform, World};
+use crate::core::data::{DataError, Shared};
 
-/// A save holds the shelves as a component of this name, which no real one can have.
-const SHELVES: &str = "(shelf)";
-/// A save has the entities' owners among its components, under a name that no component can have.
-const OWNERS: &str = "(owner)";
-
+#[derive(Clone, Default)]
 pub(crate) struct WorldSnapshot {
-    types: ComponentTypes,
-    spawned: u64,
-    scene: Option<Entity>,
-    /// In no order.
-    entities: Vec<Row>,
+    pub(super) types: ComponentTypes,
+    pub(super) spawned: u64,
+    pub(super) scene: Option<Entity>,
+    /// These three have a row for each entity.
+    pub(super) positions: Column<Position>,
+    pub(super) turns: Column<RotationScale>,
+    /// Without their children.
+    pub(super) nodes: Column<Node>,
+    pub(super) scripted: Column<Scripted>,
+    pub(super) owners: Column<Owner>,
     /// One for each of the registry's components.
-    columns: Vec<Box<dyn Column>>,
-    declared: BTreeMap<String, Rows>,
-    copies: BTreeMap<Entity, Arc<Origin>>,
-    shelves: BTreeMap<Entity, Arc<Shelf>>,
-    owners: Vec<(Entity, Arc<str>)>,
-}
+    pub(super) columns: Vec<Arc<dyn AnyColumn>>,
+    pub(super) declared: BTreeMap<String, Shared<Rows>>,
+    pub(super) copies: Shared<BTreeMap<Entity, Arc<Origin>>>,
+    pub(super) shelves: Shared<BTreeMap<Entity, Arc<Shelf>>>,
 
-#[derive(Clone)]
-struct Row {
-    entity: Entity,
-    transform: Transform,
-    scripted: bool,
-    /// `None` for the default node. Its children are left out.
-    node: Option<Box<Node>>,
-}
-
-/// A [`WorldSnapshot`] with every component by name, which a later engine can read.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct SavedWorld {
-    spawned: u64,
-    scene: Option<Entity>,
-    entities: Vec<SavedEntity>,
-    components: BTreeMap<String, Vec<(Entity, Value)>>,
-    /// Each with its declaration.
-    declared: BTreeMap<String, (Value, Vec<(Entity, Value)>)>,
-    copies: BTreeMap<Entity, Arc<Origin>>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedEntity {
-    entity: Entity,
-    name: String,
-    tags: Vec<String>,
-    parent: Option<Entity>,
-    persistent: bool,
-    scripted: bool,
-    position: Value,
-    rotation: Value,
-    scale: Value,
+    // Only a rewind in place needs the rest, and no save has it.
+    pub(super) stamp: u32,
+    pub(super) shelved: Shared<BTreeSet<Entity>>,
+    pub(super) shelved_children: Shared<BTreeSet<(Entity, Entity)>>,
+    pub(super) owned: Counts,
 }
 
 impl World {
+    /// From the first on, the world lists what is written, and holds the last.
     pub(crate) fn snapshot(&self) -> WorldSnapshot {
-        let mut query = self.query::<(&Entity, &Position, &RotationScale, &Node, hecs::Satisfies<&Scripted>)>();
-        let entities =
-            query.iter().map(|(entity, position, &RotationScale { now: (rotation, scale), .. }, node, scripted)| {
-                let plain = node.name.is_empty() && node.tags.is_empty() && node.parent.is_none() && !node.persistent;
-                let node = (!plain).then(|| Box::new(node.without_children()));
-                Row {
-                    entity: *entity,
-                    transform: Transform { position: position.now, rotation, scale },
-                    scripted,
-                    node,
-                }
-            });
+        let tracker = &mut *self.changes.lock();
+        let snapshot = self.read(tracker, true);
+        tracker.base.insert(snapshot).clone()
+    }
+
+    /// A snapshot of which the world keeps nothing.
+    pub(crate) fn snapshot_once(&self) -> WorldSnapshot {
+        self.read(&mut Tracker::default(), true)
+    }
+
+    /// Without `with_declared`, it has the declared components of the tracker's base.
+    fn read(&self, tracker: &mut Tracker, with_declared: bool) -> WorldSnapshot {
+        let base = tracker.base.clone().unwrap_or_else(|| WorldSnapshot::empty(&self.types));
+        let declared = self.declared.iter().map(|(name, rows)| {
+            let kept = base.declared.get(name).filter(|kept| rows.is_unwritten_since(kept));
+            (name.clone(), kept.cloned().unwrap_or_else(|| rows.clone().into()))
+        });
         WorldSnapshot {
-            types: self.types.clone(),
             spawned: self.spawned,
             scene: self.scene,
-            entities: entities.collect(),
-            columns: self.types.iter().map(|component| component.access.copy_column(self)).collect(),
-            declared: self.declared.clone(),
-            shelves: self.shelves.clone(),
+            positions: base.positions.updated(self, tracker),
+            turns: base.turns.updated(self, tracker),
+            nodes: base.nodes.updated(self, tracker),
+            scripted: base.scripted.updated(self, tracker),
+            owners: base.owners.updated(self, tracker),
+            columns: base.columns.into_iter().map(|column| column.updated(self, tracker)).collect(),
+            declared: if with_declared { declared.collect() } else { base.declared },
             copies: self.copies.clone(),
-            owners: self.owners(),
+            shelves: self.shelves.clone(),
+            stamp: self.stamp,
+            shelved: self.shelved.clone(),
+            shelved_children: self.shelved_children.clone(),
+            owned: self.owned.clone(),
+            types: base.types,
         }
     }
 
-    /// The same for the same contents, whatever order the ECS holds them in.
+    /// The same for the same contents, whatever order the ECS holds them in. It reads the pages that have been written.
     pub(crate) fn hash(&self) -> u64 {
-        let mut query = self.query::<(&Entity, &Position, &RotationScale, &Node)>();
-        let entities = query.iter().map(|(entity, position, rotation_scale, node)| {
-            let placed = Digest(entity.0).vector(position.now).vector(rotation_scale.now.1);
-            let turned = match rotation_scale.now.0 {
-                Rotation::Angles(angles) => placed.vector(angles),
-                Rotation::Quat(quat) => placed.vector(quat.xyz()).number(quat.w.into()),
-            };
-            let labelled = node.tags.iter().chain([&node.name]).fold(turned, |it, label| it.bytes(label.as_bytes()));
-            labelled.word(node.parent.map_or(0, |parent| parent.0)).word(node.persistent.into()).0
-        });
-        let components = self.types.iter().map(|component| component.access.hash_column(self));
-        let declared = self.declared.values().map(Rows::hash);
-        entities.chain(components).chain(declared).chain([self.hash_owners()]).fold(self.spawned, u64::wrapping_add)
+        let tracker = &mut *self.changes.lock();
+        // The base must not hold these, or each step that writes one would copy it.
+        let (copies, shelves, shelved, shelved_children) = Default::default();
+        let now = WorldSnapshot { copies, shelves, shelved, shelved_children, ..self.read(tracker, false) };
+        let now = tracker.base.insert(now);
+        let own = [now.positions.hash(), now.turns.hash(), now.nodes.hash(), now.owners.hash()];
+        let components = now.columns.iter().map(|column| column.hash());
+        components.chain(own).chain(self.declared.values().map(Rows::hash)).fold(self.spawned, u64::wrapping_add)
     }
 }
 
 impl WorldSnapshot {
+    pub(super) fn empty(types: &ComponentTypes) -> WorldSnapshot {
+        let columns = types.iter().map(|component| component.access.empty_column()).collect();
+        WorldSnapshot { types: types.clone(), columns, ..WorldSnapshot::default() }
+    }
+
+    /// Oldest first.
+    pub(super) fn entities(&self) -> impl Iterator<Item = (Entity, Transform, &Node)> {
+        let rows = self.positions.rows().zip(self.turns.rows()).zip(self.nodes.rows());
+        rows.map(|(((entity, position), (_, RotationScale { now: (rotation, scale), .. })), (_, node))| {
+            (*entity, Transform { position: position.now, rotation: *rotation, scale: *scale }, node)
+        })
+    }
+
+    /// Makes a new world, and checks all that goes into it.
     pub(crate) fn restore(&self) -> Result<World, DataError> {
-        let (declared, copies) = (self.declared.clone(), self.copies.clone());
-        let mut world =
-            World { spawned: self.spawned, scene: self.scene, declared, copies, ..World::new(self.types.clone()) };
-        world.has_shelf = true;
-        for row in &self.entities {
-            if row.entity.0 > self.spawned || world.contains(row.entity) {
-                return Err(DataError::new(format!("{} is listed twice, or was never spawned", row.entity)));
+        let declared = self.declared.iter().map(|(name, rows)| (name.clone(), Rows::clone(rows))).collect();
+        let (copies, empty) = (self.copies.clone(), World::new(self.types.clone()));
+        let mut world = World { spawned: self.spawned, scene: self.scene, declared, copies, has_shelf: true, ..empty };
+        for (entity, transform, _) in self.entities() {
+            if entity.0 > self.spawned || world.contains(entity) {
+                return Err(DataError::new(format!("{entity} is listed twice, or was never spawned")));
             }
-            world.create(row.entity, row.transform);
-            if row.scripted {
-                world.set_scripted(row.entity, true);
-            }
+            world.create(entity, transform);
         }
-        for (&entity, shelf) in &self.shelves {
+        self.scripted.rows().for_each(|(entity, _)| world.set_scripted(*entity, true));
+        for (&entity, shelf) in self.shelves.iter() {
             if !world.contains(entity) {
                 return Err(DataError::new(format!("{entity} has a shelf, but is not in the world")));
             }
             world.shelved.extend(shelf.taken.as_ref().map(|_| entity));
-            world.shelves.insert(entity, shelf.clone());
         }
-        for (entity, node) in self.entities.iter().filter_map(|row| Some((row.entity, row.node.as_deref()?))) {
-            world.relabel(entity, |new| {
+        world.shelves = self.shelves.clone();
+        for (entity, node) in self.nodes.rows().filter(|(_, node)| *node != Node::default()) {
+            world.relabel(*entity, |new| {
                 (new.name, new.tags, new.persistent) = (node.name.clone(), node.tags.clone(), node.persistent);
             });
-            world.set_parent(entity, node.parent)?;
+            world.set_parent(*entity, node.parent)?;
         }
-        self.owners.iter().for_each(|(entity, pack)| world.set_owner(*entity, pack));
+        self.owners.rows().for_each(|(entity, owner)| world.set_owner(*entity, &owner.0));
         self.columns.iter().for_each(|column| column.restore(&mut world));
         Ok(world)
     }
 
-    /// Roughly the memory that it holds, in bytes.
-    pub(crate) fn size_in_bytes(&self) -> usize {
-        let nodes = self.entities.iter().filter(|row| row.node.is_some()).count() * (size_of::<Node>() + 48);
-        let cells: usize =
-            self.declared.values().map(|rows| rows.entities.len() * (32 + 16 * rows.columns.len())).sum();
-        let columns: usize = self.columns.iter().map(|column| column.size_in_bytes()).sum();
-        let notes = self.copies.len() + self.shelves.len() + self.owners.len();
-        size_of_val(&*self.entities) + nodes + cells + columns + notes * 24
+    /// Roughly the memory that it holds and `other` does not.
+    pub(crate) fn bytes_beyond(&self, other: Option<&WorldSnapshot>) -> usize {
+        let other = other.cloned().unwrap_or_else(|| WorldSnapshot::empty(&self.types));
+        let own = self.positions.bytes_beyond(&other.positions)
+            + self.turns.bytes_beyond(&other.turns)
+            + self.nodes.bytes_beyond(&other.nodes)
+            + self.scripted.bytes_beyond(&other.scripted)
+            + self.owners.bytes_beyond(&other.owners);
+        let columns = self.columns.iter().zip(&other.columns).map(|(own, other)| own.bytes_beyond(&**other));
+        let declared = self.declared.iter().filter(|(name, it)| !other.declared.get(*name).is_some_and(|o| o.is(it)));
+        let cells = declared.map(|(_, rows)| rows.entities.len() * (32 + 16 * rows.columns.len()));
+        let copies = if self.copies.is(&other.copies) { 0 } else { self.copies.len() };
+        let shelves = if self.shelves.is(&other.shelves) { 0 } else { self.shelves.len() };
+        own + columns.chain(cells).sum::<usize>() + (copies + shelves) * 24
     }
-
-    pub(crate) fn to_saved(&self) -> SavedWorld {
-        let entities = self.entities.iter().map(|row| {
-            let Node { name, tags, parent, persistent, .. } = row.node.as_deref().cloned().unwrap_or_default();
-            let Transform { position, rotation, scale } = row.transform;
-            let (position, rotation, scale) = (position.to_value(), rotation.to_value(), scale.to_value());
-            SavedEntity {
-                entity: row.entity,
-                name,
-                tags,
-                parent,
-                persistent,
-                scripted: row.scripted,
-                position,
-                rotation,
-                scale,
-            }
-        });
-        let components = self.types.iter().zip(&self.columns);
-        let components = components.map(|(component, column)| (component.name.to_owned(), column.values()));
-        let shelves = self.shelves.iter().map(|(entity, shelf)| (*entity, without_defaults(shelf)));
-        let components = components.chain([(SHELVES.to_owned(), shelves.collect())]);
-        let owners = self.owners.iter().map(|(entity, pack)| (*entity, Value::from(&**pack)));
-        let components = components.chain([(OWNERS.to_owned(), owners.collect())]);
-        let declared = self.declared.iter().map(|(name, rows)| {
-            let values = rows.entities.iter().filter_map(|entity| Some((*entity, rows.read(*entity)?)));
-            (name.clone(), (rows.declaration.written.clone(), values.collect()))
-        });
-        SavedWorld {
-            spawned: self.spawned,
-            scene: self.scene,
-            entities: entities.collect(),
-            components: components.filter(|(_, values)| !values.is_empty()).collect(),
-            declared: declared.collect(),
-            copies: self.copies.clone(),
-        }
-    }
-
-    pub(crate) fn from_saved(mut saved: SavedWorld, types: &ComponentTypes) -> Result<WorldSnapshot, DataError> {
-        if saved.entities.len() > MAX_ENTITIES || saved.spawned >= 1 << 52 {
-            return Err(DataError::new(format!("it has over {MAX_ENTITIES} entities")));
-        }
-        let shelves = saved.take_shelves()?;
-        let entities = saved.entities.into_iter().map(|it| {
-            let (position, scale) = (Vec3::from_value(&it.position)?, Vec3::from_value(&it.scale)?);
-            let transform = Transform { position, rotation: Rotation::from_value(&it.rotation)?, scale };
-            let node =
-                Node { name: it.name, tags: it.tags, parent: it.parent, persistent: it.persistent, ..Node::default() };
-            Ok(Row { entity: it.entity, transform, scripted: it.scripted, node: Some(Box::new(node)) })
-        });
-        let columns = types.iter().map(|component| {
-            let values = saved.components.remove(component.name).unwrap_or_default();
-            component.access.decode_column(&values).map_err(|error| error.at(component.name))
-        });
-        let columns = columns.collect::<Result<_, _>>()?;
-        let owners = saved.components.remove(OWNERS).unwrap_or_default();
-        let owners = owners.iter().filter_map(|(entity, pack)| Some((*entity, pack.as_text()?.into()))).collect();
-        if let Some(name) = saved.components.keys().next() {
-            return Err(DataError::new(format!(
-                "it uses the component \"{name}\", which this program lacks; it may need a newer Tallow"
-            )));
-        }
-        let declared = saved.declared.into_iter().map(|(name, (written, values))| {
-            let mut rows = Rows::new(Arc::new(Declaration::read(&name, &written)?));
-            for (entity, value) in values {
-                rows.write(entity, &super::Access::complete(&*rows.declaration, &value)?);
-            }
-            Ok((name, rows))
-        });
-        Ok(WorldSnapshot {
-            types: types.clone(),
-            spawned: saved.spawned,
-            scene: saved.scene,
-            entities: entities.collect::<Result<_, DataError>>()?,
-            columns,
-            declared: declared.collect::<Result<_, DataError>>()?,
-            copies: saved.copies,
-            shelves,
-            owners,
-        })
-    }
-}
-
-impl SavedWorld {
-    fn take_shelves(&mut self) -> Result<BTreeMap<Entity, Arc<Shelf>>, DataError> {
-        let mut shelves = BTreeMap::new();
-        for copy in self.copies.values_mut().filter(|copy| !copy.shelved.is_empty()).map(Arc::make_mut) {
-            let living = BTreeSet::from_iter(self.entities.iter().map(|it| it.entity));
-            for (key, (written, taken)) in std::mem::take(&mut copy.shelved) {
-                let shelf = Shelf::of_format_1(written, &taken, |name| self.declared.contains_key(name));
-                shelves
-                    .extend(copy.members.get(&key).filter(|it| living.contains(it)).map(|it| (*it, Arc::new(shelf))));
-            }
-        }
-        for (entity, value) in self.components.remove(SHELVES).unwrap_or_default() {
-            shelves.insert(entity, Arc::new(Shelf::from_value(&value).map_err(|error| error.at(entity).at(SHELVES))?));
-        }
-        Ok(shelves)
-    }
-}
-
-/// Most shelves hold one thing, and a save may have one for every entity.
-fn without_defaults(shelf: &Shelf) -> Value {
-    let (mut value, defaults) = (shelf.to_value(), Shelf::default().to_value());
-    if let Value::Table(table) = &mut value {
-        table.retain(|key, value| value != defaults.get(key));
-    }
-    value
 }

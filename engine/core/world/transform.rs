@@ -243,7 +243,11 @@ impl World {
             self.journal.note_position(entity);
         }
         self.position_revision += 1;
+        self.changes.note::<Position>(entity);
         let turned = rotation_scale.set((transform.rotation, transform.scale), self.stamp);
+        if turned {
+            self.changes.note::<RotationScale>(entity);
+        }
         let tell = position.set(transform.position, self.stamp) || (turned && position.watched >= Tracking::Moves);
         if tell && (by.is_none() || position.has_several_watchers()) {
             self.moves.push((entity, by));

@@ -90,7 +90,9 @@ impl World {
 
     pub(super) fn detach(&mut self, entity: Entity) {
         let Some(parent) = self.parent(entity) else { return };
-        self.shelved_children.remove(&(parent, entity));
+        if self.shelved_children.contains(&(parent, entity)) {
+            self.shelved_children.remove(&(parent, entity));
+        }
         if let Some(node) = self.get_mut::<Node>(parent) {
             node.children.remove(&entity);
         }
@@ -141,6 +143,7 @@ impl World {
         else {
             return;
         };
+        self.changes.note::<Node>(entity);
         change(node);
         if !node.name.is_empty() {
             self.names.entry(node.name.clone()).or_default().insert(entity);

@@ -41,6 +41,7 @@ pub(super) use definitions::{Definitions, Owners, ScopeOf};
 pub(super) use export::{Copies, Portable};
 pub(super) use follow::Stale;
 pub(super) use format1::revive_task;
+pub(super) use hash::hash;
 pub(super) use holders::holders_of_code;
 pub(super) use import::import;
 pub(super) use prune::prune;

@@ -54,6 +54,7 @@ pub(super) fn load(lua: &Lua, host: &Host, assets: &Rc<Assets>, previous: Rc<Cod
     if files == previous.files && previous.reads.borrow().are_current(assets) {
         return previous;
     }
+    host.sources.borrow_mut().revision += 1;
     host.data_files.replace(Some(Loading { assets: assets.clone(), reads: Reads::default(), hashes: Vec::new() }));
     let code = load.run(lua, host);
     let reads = host.data_files.take().map(|loading| loading.reads).unwrap_or_default().into();

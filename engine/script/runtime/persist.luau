@@ -39,6 +39,15 @@ local function is_of_format_1(task: Task): boolean
     return type(task.frame) == "table" and string.find(task.code, ":", 1, true) ~= nil
 end
 
+function persist.report_faults(is_rewind: boolean)
+    for _, err in core.basis.faults do
+        -- An error that cost only its call is past, for a player who has loaded.
+        if is_rewind or err.limit or err.holds_task then
+            native.report_error(err)
+        end
+    end
+end
+
 -- The result says whether some task needs `follow_code`.
 function persist.import(
     state: types.State,
@@ -58,12 +67,7 @@ function persist.import(
     tasks.import()
     extensions.follow_state()
     if from ~= "reload" then
-        for _, err in basis.faults do
-            -- An error that cost only its call is past, for a player who has loaded.
-            if from == "history" or err.limit or err.holds_task then
-                native.report_error(err)
-            end
-        end
+        persist.report_faults(from == "history")
     end
     return next(stale) ~= nil or next(basis.waits) ~= nil
 end

@@ -26,7 +26,7 @@ static MATCHER: OnceLock<lua_CFunction> = OnceLock::new();
 /// The code of what `string.gmatch` gives.
 pub(super) fn matcher() -> lua_CFunction {
     *MATCHER.get_or_init(|| {
-        let (lua, mut code) = (super::new_lua(), None);
+        let (lua, mut code) = (super::new_lua(mlua::StdLib::STRING), None);
         let sample: Function = lua.load("return string.gmatch('', '')").eval().expect("a new Lua has it");
         // SAFETY: the sample is on the stack.
         _ = unsafe { lua.exec_raw::<()>(sample, |state| code = ffi::lua_tocfunction(state, 1)) };

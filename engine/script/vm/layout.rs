@@ -58,6 +58,8 @@ pub(crate) struct Header {
 impl Header {
     pub(crate) const WHITE: u8 = 3;
     pub(crate) const BLACK: u8 = 4;
+    /// Never to be collected.
+    pub(crate) const FIXED: u8 = 8;
 }
 
 /// `TString`.
@@ -76,6 +78,16 @@ pub(crate) struct RawText {
 pub(crate) struct RawBuffer {
     header: Header,
     pub length: u32,
+    pub bytes: [u64; 0],
+}
+
+/// `Udata`.
+#[repr(C)]
+pub(crate) struct RawUserdata {
+    pub header: Header,
+    pub tag: u8,
+    pub length: i32,
+    pub metatable: *mut RawTable,
     pub bytes: [u64; 0],
 }
 
@@ -262,7 +274,93 @@ pub(crate) struct RawThread {
     pub is_task: usize,
 }
 
+/// The start of `global_State`.
+#[repr(C)]
+pub(crate) struct RawGlobal {
+    pub texts: usize,
+    text_count: u32,
+    pub text_capacity: c_int,
+    pub allocate: ffi::lua_Alloc,
+    pub allocator_data: *mut c_void,
+    colour_and_phase: [u8; 2],
+    lists_and_totals: [usize; 5],
+    pacing: [c_int; 3],
+    /// By size: those for the parts of objects, and those for objects.
+    pub pages_with_room: [[*mut RawPage; 40]; 2],
+    other_pages: usize,
+    /// The first of the pages that hold what the collector owns.
+    pages: *mut RawPage,
+    swept_page: usize,
+    pub main: *mut RawThread,
+}
+
+/// `lua_Page`, which has blocks of one size.
+#[repr(C)]
+pub(crate) struct RawPage {
+    previous_with_room: usize,
+    pub next_with_room: *mut RawPage,
+    previous: usize,
+    next: *mut RawPage,
+    /// With this header.
+    pub size: c_int,
+    pub block_size: c_int,
+    free_list: usize,
+    /// The blocks up to the one at this offset have never been used.
+    last_unused: c_int,
+    busy: c_int,
+    padding: [u8; if size_of::<usize>() == 8 { 8 } else { 12 }],
+    blocks: [u8; 0],
+}
+
+impl RawPage {
+    /// # Safety
+    /// `first` must be null or a page, and Luau must not run while the result is held.
+    pub(crate) unsafe fn list(
+        first: *mut RawPage,
+        next: fn(&RawPage) -> *mut RawPage,
+    ) -> impl Iterator<Item = *mut RawPage> {
+        let present = |page: *mut RawPage| Some(page).filter(|page| !page.is_null());
+        // SAFETY: the caller's.
+        std::iter::successors(present(first), move |page| present(next(unsafe { &**page })))
+    }
+
+    /// One that has been freed has the tag of nil.
+    ///
+    /// # Safety
+    /// It must be one of [`pages`].
+    pub(crate) unsafe fn objects(page: *mut RawPage) -> impl Iterator<Item = *mut Header> {
+        // SAFETY: the caller's.
+        let RawPage { size, block_size, last_unused, .. } = *unsafe { &*page };
+        let (start, block) = (std::mem::offset_of!(RawPage, blocks), block_size as usize);
+        let offsets = start + (last_unused + block_size) as usize..=size as usize - block;
+        offsets.step_by(block).map(move |offset| page.wrapping_byte_add(offset).cast())
+    }
+}
+
+/// The pages of all that the collector owns.
+///
+/// # Safety
+/// Luau must not run while the result is held.
+pub(crate) unsafe fn pages(global: *mut RawGlobal) -> impl Iterator<Item = *mut RawPage> {
+    // SAFETY: the caller's.
+    unsafe { RawPage::list((*global).pages, |page| page.next) }
+}
+
+pub(crate) type FreeCode = unsafe extern "C" fn(*mut ffi::lua_State, *mut RawPrototype);
+
+/// `lua_Callbacks`, and the start of the `lua_ExecutionCallbacks` that follow them.
+#[repr(C)]
+pub(crate) struct RawCodeHooks {
+    callbacks: [usize; 14],
+    context_and_close: [usize; 2],
+    /// Called as a function that has machine code is collected.
+    pub free_code: Option<FreeCode>,
+}
+
+const _: () = assert!(size_of::<ffi::lua_Callbacks>() == std::mem::offset_of!(RawCodeHooks, context_and_close));
+
 unsafe extern "C-unwind" {
+    pub(crate) fn tallow_new_userdata(state: *mut RawThread, length: usize, tag: c_int) -> *mut RawUserdata;
     pub(crate) fn tallow_new_table(state: *mut RawThread, array: c_int, hash: c_int) -> *mut RawTable;
     pub(crate) fn tallow_table_get(table: *mut RawTable, key: *const RawValue) -> *const RawValue;
     pub(crate) fn tallow_table_slot(state: *mut RawThread, table: *mut RawTable, key: *const RawValue)

@@ -15,10 +15,13 @@ mod bytecode;
 pub(crate) mod calls;
 pub(crate) mod cells;
 mod closure;
+mod failures;
 mod heap;
 #[cfg(not(target_os = "emscripten"))]
 pub(crate) mod jit;
 mod layout;
+mod machine;
+mod memory;
 mod session;
 mod site;
 mod table;
@@ -30,6 +33,7 @@ mod thread;
 pub(crate) use bytecode::Bytecode;
 pub(crate) use closure::{Cell, Function, Native, Prototype};
 pub(crate) use heap::{Heap, LayoutError, Value};
+pub(crate) use machine::{Image, Machine};
 pub(crate) use session::{Call, function, hide_weak_mode, with_heap};
 pub(crate) use site::Site;
 pub(crate) use table::Table;
@@ -37,10 +41,10 @@ pub(crate) use thread::{Frame, LuaFrame, Status, Thread};
 
 /// mlua turns these flags on only in a build with the JIT. They change the compiled code, whose positions are in saves
 /// and in the hash, so a build without it needs them too.
-pub(crate) fn new_lua() -> mlua::Lua {
+fn new_lua(libraries: mlua::StdLib) -> mlua::Lua {
     const FLAGS: [&str; 5] =
         ["LuauCallFeedback", "LuauEmitCallFeedback", "LuauCIProto", "LuauPromoteProto", "LuauVirtualBcBuilder"];
     static SET: std::sync::Once = std::sync::Once::new();
     SET.call_once(|| FLAGS.iter().for_each(|flag| _ = mlua::Lua::set_fflag(flag, true)));
-    mlua::Lua::new()
+    mlua::Lua::new_with(libraries, mlua::LuaOptions::default()).expect("these libraries are safe")
 }

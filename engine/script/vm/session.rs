@@ -8,6 +8,8 @@ use mlua::{IntoLuaMulti, Lua, ffi};
 use super::layout::{RawThread, RawValue};
 use super::{Function, Heap, LayoutError, Table, Value};
 
+pub(super) const NOT_LAID_OUT: &str = "this Luau is not laid out as the engine expects";
+
 /// The arguments of a session.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'h> {
@@ -126,5 +128,5 @@ pub(crate) fn hide_weak_mode(lua: &Lua, secret: &str) -> mlua::Result<()> {
             }
         })?;
     }
-    is_found.then_some(()).ok_or_else(|| mlua::Error::runtime("this Luau is not laid out as the engine expects"))
+    is_found.then_some(()).ok_or_else(|| mlua::Error::runtime(NOT_LAID_OUT))
 }

@@ -9,6 +9,7 @@ struct LuauBuffer;
 struct Closure;
 struct Proto;
 struct UpVal;
+struct Udata;
 union GCObject;
 
 LuaTable* luaH_new(lua_State*, int, int);
@@ -26,6 +27,7 @@ void luaD_reallocCI(lua_State*, int);
 void luaD_growstack(lua_State*, int);
 void luaC_barrierf(lua_State*, GCObject*, GCObject*);
 void luaC_barrierback(lua_State*, GCObject*, GCObject**);
+Udata* luaU_newudata(lua_State*, size_t, int);
 
 extern "C" {
 LuaTable* tallow_new_table(lua_State* L, int array, int hash) { return luaH_new(L, array, hash); }
@@ -43,4 +45,5 @@ void tallow_resize_calls(lua_State* L, int size) { luaD_reallocCI(L, size); }
 void tallow_grow_stack(lua_State* L, int more) { luaD_growstack(L, more); }
 void tallow_barrier(lua_State* L, GCObject* holder, GCObject* held) { luaC_barrierf(L, holder, held); }
 void tallow_barrier_back(lua_State* L, GCObject* holder, GCObject** list) { luaC_barrierback(L, holder, list); }
+Udata* tallow_new_userdata(lua_State* L, size_t size, int tag) { return luaU_newudata(L, size, tag); }
 }

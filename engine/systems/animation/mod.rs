@@ -29,7 +29,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Animation>();
     registry.add_component::<attach::Attach>();
     registry.add_asset::<animator::Animator>();
-    registry.add_cache::<rig::Rigs>();
+    registry.add_lasting_cache::<rig::Rigs>(|_| {});
     registry.add_step(Phase::Physics, root_motion::apply);
     registry.add_step(Phase::Animation, step::step);
     registry.add_step(Phase::Sync, attach::sync);

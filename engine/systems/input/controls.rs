@@ -107,6 +107,10 @@ impl Edges {
 impl SystemState for Controls {
     const NAME: &'static str = "input";
 
+    fn copy(&self) -> Option<Controls> {
+        Some(self.clone())
+    }
+
     fn save(&self) -> Value {
         self.to_value()
     }

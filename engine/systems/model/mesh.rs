@@ -82,6 +82,7 @@ impl Component for Mesh {
     const NAME: &'static str = "mesh";
     /// Physics takes the list, for the bodies that are made from a mesh.
     const TRACKING: crate::core::world::Tracking = crate::core::world::Tracking::Changes;
+    const FOLLOWS_REWINDS: bool = true;
 
     fn heap_bytes(&self) -> usize {
         self.geometry.heap_bytes()

@@ -59,7 +59,7 @@ impl Revision {
 }
 
 impl Navigation {
-    /// How many tiles have been built since the game was started, loaded or rewound.
+    /// How many tiles have been built since the game was started or loaded.
     pub fn tiles_built(&self) -> usize {
         self.built.get()
     }

@@ -40,6 +40,7 @@ record! {
 impl Component for NavLink {
     const NAME: &'static str = "nav_link";
     const TRACKING: Tracking = Tracking::MovesAtOnce;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 /// The kinds of link that a walker takes.

@@ -58,6 +58,7 @@ record! {
 impl Component for NavObstacle {
     const NAME: &'static str = "nav_obstacle";
     const TRACKING: Tracking = Tracking::Changes;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 /// Whether paths lead over and round a body. An agent's own bodies never count.
@@ -74,7 +75,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<NavAgent>();
     registry.add_component::<link::NavLink>();
     registry.add_component::<NavObstacle>();
-    registry.add_cache::<Navigation>();
+    registry.add_lasting_cache::<Navigation>(|_| {});
     registry.add_step(Phase::Physics, walking::step);
     registry.add_step(Phase::Sync, cache::sync);
     registry.add_world_check(agent::check_world);

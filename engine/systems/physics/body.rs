@@ -96,6 +96,7 @@ record! {
 impl Component for Body {
     const NAME: &'static str = "body";
     const TRACKING: Tracking = Tracking::MovesAtOnce;
+    const FOLLOWS_REWINDS: bool = true;
     const MOVES: Option<fn(&Body) -> bool> = Some(|body| body.kind != BodyKind::Fixed);
 }
 

@@ -74,6 +74,7 @@ impl Component for Character {
     const NAME: &'static str = "character";
     const MOVES: Option<fn(&Character) -> bool> = Some(|_| true);
     const TRACKING: Tracking = Tracking::MovesAtOnce;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 impl Character {

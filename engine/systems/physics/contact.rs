@@ -44,7 +44,7 @@ record! {
 /// The older entity first.
 pub(super) type Pair = [Entity; 2];
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Contacts {
     near: BTreeSet<Pair>,
     /// Those that scripts were told of.

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use glam::Vec3;
 use rapier3d::data::HasModifiedFlag;
@@ -14,24 +15,24 @@ use super::{Body, Part, Physics, Solver, terrain};
 use crate::core::data::Entity;
 use crate::core::state::State;
 
-#[derive(Default)]
-pub(super) struct DerivedParts(BTreeMap<Entity, Vec<Part>>);
+#[derive(Clone, Default)]
+pub(super) struct DerivedParts(BTreeMap<Entity, Rc<[Part]>>);
 
 /// Gives the parts that an entity's `body` has while it lists none of its own. With no parts, it is not solid. The
 /// solver follows when that component is next inserted.
 pub(crate) fn derive_parts(state: &mut State, entity: Entity, parts: Vec<Part>) {
-    state.systems.get_mut::<Physics>().derived.0.insert(entity, parts);
+    state.systems.get_mut::<Physics>().derived.0.insert(entity, parts.into());
 }
 
 pub(crate) fn derived_parts(state: &State, entity: Entity) -> &[Part] {
-    state.systems.get::<Physics>().derived.0.get(&entity).map_or(&[], Vec::as_slice)
+    state.systems.get::<Physics>().derived.0.get(&entity).map_or(&[], |parts| parts)
 }
 
 /// An entity's `body`, with any derived parts in it.
 pub(super) fn whole_body(state: &State, entity: Entity) -> Option<Body> {
     let body = Body::clone(&*state.world.get::<Body>(entity)?);
     match state.systems.get::<Physics>().derived.0.get(&entity).filter(|_| body.parts.is_empty()) {
-        Some(parts) => (!parts.is_empty()).then(|| Body { parts: parts.clone(), ..body }),
+        Some(parts) => (!parts.is_empty()).then(|| Body { parts: parts.to_vec(), ..body }),
         None => Some(body),
     }
 }

@@ -66,6 +66,7 @@ impl Component for Joint {
     const NAME: &'static str = "joint";
     const MOVES: Option<fn(&Joint) -> bool> = Some(|_| true);
     const TRACKING: Tracking = Tracking::Changes;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 record! {
@@ -82,7 +83,7 @@ record! {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Joints {
     pub handles: BTreeMap<Entity, ImpulseJointHandle>,
     pub rests: BTreeMap<Entity, Rest>,

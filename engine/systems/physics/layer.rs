@@ -8,7 +8,7 @@ use crate::core::data::DataError;
 pub(super) const DEFAULT: &str = "default";
 pub(super) const MAX_LAYERS: usize = 32;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Layers(Vec<String>);
 
 impl Layers {

@@ -87,7 +87,7 @@ pub struct Physics {
     solver: Solver,
     derived: derived::DerivedParts,
 
-    // Derived from components and assets, and made again after a restore.
+    // Derived from components and assets, and made again after a load.
     settings: PhysicsSettings,
     surfaces: surface::Surfaces,
     triggers: trigger::Triggers,

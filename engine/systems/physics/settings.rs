@@ -59,6 +59,7 @@ impl Component for PhysicsSettings {
     const NAME: &'static str = "physics";
     const OF_SCENE: bool = true;
     const TRACKING: Tracking = Tracking::Changes;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 impl PhysicsSettings {

@@ -1,15 +1,21 @@
 //! Saving. [`SavedPhysics`] is small, hashed and lasting; the exact state is the whole solver, for this build alone.
+//! The history keeps copies instead, which share their shapes.
 
 use std::rc::Rc;
+
+use rapier3d::prelude::{Collider, ContactManifold, ContactPair, PhysicsWorld, RigidBody};
 
 use super::contact::Pair;
 use super::force::Load;
 use super::joint::Rest;
 use super::recovery::contain;
 use super::static_bvh::StaticBvh;
-use super::{Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, link, sync, trigger, verify};
+use super::{
+    Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, Trigger, link, sync, trigger, verify,
+};
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{SavedSystem, State, SystemState};
+use crate::core::world::World;
 use crate::record;
 use crate::systems::model::Mesh;
 use crate::systems::terrain::Terrain;
@@ -58,19 +64,90 @@ impl SystemState for Physics {
     fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
         restore(state, saved)
     }
+
+    fn copy(&self) -> Option<Physics> {
+        Some(Physics {
+            solver: self.solver.copy(),
+            derived: self.derived.clone(),
+            settings: self.settings.clone(),
+            surfaces: self.surfaces.clone(),
+            triggers: self.triggers.clone(),
+            static_bvh: self.static_bvh.clone(),
+            hulls: Default::default(),
+            assets: self.assets.clone(),
+            is_contained: false,
+        })
+    }
+
+    fn rewound(state: &mut State, replaced: Physics) {
+        let physics = state.systems.get_mut::<Physics>();
+        (physics.hulls, physics.static_bvh.revision) = (replaced.hulls, replaced.static_bvh.revision + 1);
+        drop_changes(&mut state.world);
+        state.world.take_changed::<Trigger>();
+        state.world.take_moved::<Trigger>();
+    }
+
+    fn heap_bytes(&self, _: Option<&Physics>) -> usize {
+        /// Of its link, and its leaves in the trees.
+        const BESIDE_A_BODY: usize = 400;
+        let rapier = &self.solver.rapier;
+        let pairs = rapier.narrow_phase.contact_pairs().count();
+        rapier.bodies.len() * (size_of::<RigidBody>() + size_of::<Collider>() + BESIDE_A_BODY)
+            + pairs * (size_of::<ContactPair>() + 2 * size_of::<ContactManifold>())
+    }
 }
 
-/// Every component of the world is listed as changed. With `exact`, the simulation goes on bit for bit, unless that is
-/// from a file and fails its checks.
+impl Solver {
+    /// Without rapier's pipelines, which hold only room to work in.
+    fn copy(&self) -> Solver {
+        let from = &self.rapier;
+        let rapier = PhysicsWorld {
+            gravity: from.gravity,
+            integration_parameters: from.integration_parameters,
+            islands: from.islands.clone(),
+            broad_phase: from.broad_phase.clone(),
+            narrow_phase: from.narrow_phase.clone(),
+            bodies: from.bodies.clone(),
+            colliders: from.colliders.clone(),
+            impulse_joints: from.impulse_joints.clone(),
+            multibody_joints: from.multibody_joints.clone(),
+            soft_bodies: from.soft_bodies.clone(),
+            ..PhysicsWorld::default()
+        };
+        Solver {
+            rapier,
+            links: self.links.clone(),
+            to_remove: self.to_remove.clone(),
+            ahead: self.ahead.clone(),
+            self_moving: self.self_moving.clone(),
+            outside: self.outside.clone(),
+            just_left: self.just_left.clone(),
+            forces: self.forces.clone(),
+            layers: self.layers.clone(),
+            contacts: self.contacts.clone(),
+            joints: self.joints.clone(),
+        }
+    }
+}
+
+/// For a solver that already agrees with the world: even a write that changes nothing would reorder its work. Returns
+/// the bodies that were listed.
+fn drop_changes(world: &mut World) -> Vec<Entity> {
+    world.take_changed::<PhysicsSettings>();
+    world.take_changed::<Character>();
+    world.take_changed::<Joint>();
+    world.take_changed::<Mesh>();
+    world.take_changed::<Terrain>();
+    link::take_moved(world);
+    world.take_changed::<Body>()
+}
+
+/// From a save. Every component of the world is listed as changed. With `exact`, the simulation goes on bit for bit,
+/// unless that fails its checks.
 fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
-    let SavedSystem { data: described, exact, is_from_file } = *saved;
+    let SavedSystem { data: described, exact, .. } = *saved;
     let exact = exact.and_then(|bytes| super::derived::restore_shapes(state, bytes));
     let exact = exact.as_deref();
-    if let Some(bytes) = exact.filter(|_| !is_from_file) {
-        let solver = postcard::from_bytes(bytes);
-        resume(state, solver.map_err(|cause| DataError::new(format!("the saved physics is damaged: {cause}")))?);
-        return Ok(());
-    }
     let checked = Option::<SavedPhysics>::from_value(described)?.unwrap_or_default();
     // The description has been held to its ranges, so a solver that agrees with it is within them too.
     let agrees =
@@ -96,15 +173,7 @@ fn resume(state: &mut State, solver: Solver) {
     physics.solver = solver;
     physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
-
-    // The solver already agrees with these, and even a write that changes nothing would reorder its work.
-    world.take_changed::<PhysicsSettings>();
-    world.take_changed::<Character>();
-    world.take_changed::<Joint>();
-    world.take_changed::<Mesh>();
-    world.take_changed::<Terrain>();
-    link::take_moved(world);
-    let bodies = world.take_changed::<Body>();
+    let bodies = drop_changes(world);
     super::terrain::put_back(state);
     for entity in bodies {
         let modelled =

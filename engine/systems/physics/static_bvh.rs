@@ -1,5 +1,5 @@
 //! A tree of the solid fixed and kinematic bodies, which can be searched while rapier's own is busy in a step.
-//! It is made again after a restore, so no result may depend on its order or on how tight its bounds are.
+//! It is made again after a load, so no result may depend on its order or on how tight its bounds are.
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::partitioning::Bvh;
@@ -7,7 +7,7 @@ use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ColliderSet, PhysicsWorl
 
 use super::link::{Owner, Role};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct StaticBvh {
     tree: Bvh,
     /// Rises when a leaf may have come, gone or changed.

@@ -88,6 +88,7 @@ impl SurfaceProperties {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Material {
     pub name: String,
     pub properties: SurfaceProperties,
@@ -98,6 +99,7 @@ pub(super) struct Material {
 }
 
 /// A scene's materials, by number.
+#[derive(Clone)]
 pub(super) struct Surfaces {
     materials: Vec<Material>,
     /// The lower number first.

@@ -56,8 +56,10 @@ record! {
 impl Component for Trigger {
     const NAME: &'static str = "trigger";
     const TRACKING: Tracking = Tracking::MovesAtOnce;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
+#[derive(Clone)]
 pub(super) struct Volume {
     pub pose: Pose,
     pub shape: SharedShape,
@@ -77,7 +79,7 @@ pub(super) struct Volume {
     watchful: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Triggers {
     pub volumes: BTreeMap<Entity, Volume>,
     /// The colliders that moved since the last update.

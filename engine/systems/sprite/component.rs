@@ -115,6 +115,7 @@ impl Component for Sprite {
     const NAME: &'static str = "sprite";
     const RESTARTED: Option<(&'static str, &'static [&'static str])> = Some(("clock", &["clip", "frame", "speed"]));
     const TRACKING: Tracking = Tracking::Moves;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 /// Finds a clip or frame that an entity of a scene or prefab names and its sheet lacks, and takes that key away.

@@ -61,7 +61,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<TileMap>();
     registry.add_component::<Sprite>();
     registry.add_component::<Tiles>();
-    registry.add_cache::<Sprites>();
+    registry.add_lasting_cache::<Sprites>(after_rewind);
     registry.add_custom_state::<TileEdits>();
     registry.add_step(Phase::Animation, signals::send);
     registry.add_step(Phase::Spawn, map::sync);
@@ -71,6 +71,12 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.add_inherited("sprite.uniforms.", shader::inherited);
     api::bind(registry.api());
     map::bind(registry.api());
+}
+
+/// The batches follow the sprites that changed. The maps are taken from the world again, as after a load.
+fn after_rewind(state: &mut State) {
+    let sprites = state.systems.get_mut::<Sprites>();
+    (sprites.maps, sprites.assets, sprites.moving) = Default::default();
 }
 
 /// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene

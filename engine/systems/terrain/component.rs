@@ -107,6 +107,7 @@ impl Component for Terrain {
     const NAME: &'static str = "terrain_mesh";
     /// Physics takes the list.
     const TRACKING: Tracking = Tracking::Changes;
+    const FOLLOWS_REWINDS: bool = true;
 }
 
 impl Terrain {

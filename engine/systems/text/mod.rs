@@ -122,7 +122,7 @@ impl Component for Text {
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Text>();
     registry.add_asset::<Font>();
-    registry.add_cache::<typesetter::Cache>();
+    registry.add_lasting_cache::<typesetter::Cache>(|_| {});
     registry.add_step(Phase::Sync, typesetter::sync);
     registry.add_asset_check(|assets, _| check::check_languages(assets));
     registry.add_world_check(check::check_world);

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::{BenchResult, Benchmark, Workload, median, median_of, print, time};
 use crate::app::game::Options;
+use crate::app::replay::TICKS_A_KEYFRAME;
 use crate::core::input::Input;
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
@@ -140,7 +141,8 @@ fn rewind() -> BenchResult {
     print("rewind_mean_tick_without", totals[0] / MINUTE as f64);
     print("rewind_mean_tick_with", totals[1] / MINUTE as f64);
     // Backwards, so that none goes on from the one before, and each just short of a snapshot, which is the worst.
-    let seeks: Vec<f64> = (1..=MINUTE / 75).rev().map(|keyframe| time(|| kept.game.seek(keyframe * 75 - 1))).collect();
+    let keyframes = (1..=MINUTE / TICKS_A_KEYFRAME).rev();
+    let seeks = Vec::from_iter(keyframes.map(|keyframe| time(|| kept.game.seek(keyframe * TICKS_A_KEYFRAME - 1))));
     print_median_and_worst(["rewind_seek_median", "rewind_seek_worst"], seeks);
     print(
         "rewind_megabytes",

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -37,18 +38,20 @@ fn index_of(cell: IVec2) -> usize {
     (cell.y.rem_euclid(SIDE) * SIDE + cell.x.rem_euclid(SIDE)) as usize
 }
 
+#[derive(Clone)]
 pub(super) struct Chunk {
-    tiles: Box<[u32; CELLS]>,
+    /// Shared with the history until one is set.
+    tiles: Rc<[u32; CELLS]>,
     /// The mod that set its first tile, if the game did not.
     owner: Option<Arc<str>>,
     /// As a save has it, and its hash. Kept until a tile changes.
-    packed: OnceCell<String>,
+    packed: OnceCell<Rc<str>>,
     hash: OnceCell<u64>,
 }
 
 impl Chunk {
     fn of(tiles: [u32; CELLS]) -> Chunk {
-        Chunk { tiles: Box::new(tiles), owner: None, packed: OnceCell::new(), hash: OnceCell::new() }
+        Chunk { tiles: Rc::new(tiles), owner: None, packed: OnceCell::new(), hash: OnceCell::new() }
     }
 
     pub(super) fn get(&self, cell: IVec2) -> Option<u32> {
@@ -64,7 +67,8 @@ impl Chunk {
     }
 
     fn packed(&self) -> String {
-        self.packed.get_or_init(|| BASE64_STANDARD.encode(lz4_flex::compress(self.bytes().as_flattened()))).clone()
+        let pack = || BASE64_STANDARD.encode(lz4_flex::compress(self.bytes().as_flattened())).into();
+        self.packed.get_or_init(pack).to_string()
     }
 
     fn unpack(text: &str) -> Option<Chunk> {
@@ -77,7 +81,7 @@ impl Chunk {
 pub(super) type Chunks = BTreeMap<ChunkKey, Chunk>;
 
 /// What scripts have done to one entity's map.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct MapEdits {
     /// By the layer's path.
     pub(super) layers: BTreeMap<String, Chunks>,
@@ -109,7 +113,7 @@ impl MapEdits {
             return;
         }
         let chunk = chunks.entry(key).or_insert_with(|| Chunk { owner: by.clone(), ..Chunk::of([UNSET; CELLS]) });
-        chunk.tiles[index_of(cell)] = tile.unwrap_or(UNSET);
+        Rc::make_mut(&mut chunk.tiles)[index_of(cell)] = tile.unwrap_or(UNSET);
         (chunk.packed, chunk.hash) = Default::default();
         self.stale.insert(key);
         self.extent = self.extent.max(cell + 1);
@@ -117,7 +121,7 @@ impl MapEdits {
 }
 
 /// By entity and the name of its map. An entity keeps those of a map that an edit of a file took away.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct TileEdits(pub(super) BTreeMap<Entity, BTreeMap<String, MapEdits>>);
 
 impl TileEdits {
@@ -171,6 +175,25 @@ crate::record! {
 
 impl SystemState for TileEdits {
     const NAME: &'static str = "tiles";
+
+    fn copy(&self) -> Option<TileEdits> {
+        Some(self.clone())
+    }
+
+    fn heap_bytes(&self, earlier: Option<&TileEdits>) -> usize {
+        let layers = self.all().flat_map(|(holder, map, edits)| {
+            let earlier = earlier.and_then(|earlier| earlier.0.get(&holder)?.get(map));
+            edits.layers.iter().map(move |(layer, chunks)| (chunks, earlier.and_then(|it| it.layers.get(layer))))
+        });
+        let sizes = layers.flat_map(|(chunks, earlier)| {
+            chunks.iter().map(move |(key, chunk)| {
+                let is_shared =
+                    earlier.and_then(|it| it.get(key)).is_some_and(|it| Rc::ptr_eq(&it.tiles, &chunk.tiles));
+                size_of::<Chunk>() + if is_shared { 0 } else { size_of_val(&*chunk.tiles) }
+            })
+        });
+        sizes.sum()
+    }
 
     fn save(&self) -> Value {
         let save = |(holder, map, edits): (Entity, &String, &MapEdits)| {
