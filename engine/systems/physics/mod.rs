@@ -33,6 +33,7 @@ mod shape;
 mod snapshot;
 mod solids;
 mod spin;
+mod stand_in;
 mod static_bvh;
 mod statics;
 mod stepping;
@@ -102,7 +103,6 @@ pub struct Physics {
 /// Everything that a bit-for-bit restore needs.
 #[derive(Default, Serialize, Deserialize)]
 struct Solver {
-    #[serde(serialize_with = "terrain::serialize_without_heights")]
     rapier: PhysicsWorld,
     links: BTreeMap<Entity, link::Link>,
     /// Bodies that go when the next step begins. Rapier does not serialise all that a removal leaves pending.

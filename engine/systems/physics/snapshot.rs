@@ -11,7 +11,7 @@ use super::joint::Rest;
 use super::recovery::contain;
 use super::static_bvh::StaticBvh;
 use super::{
-    Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, Trigger, link, sync, trigger, verify,
+    Body, BodyShape, Character, Joint, Physics, PhysicsSettings, Solver, Trigger, link, stand_in, sync, trigger, verify,
 };
 use crate::core::data::{Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{SavedSystem, State, SystemState};
@@ -58,7 +58,7 @@ impl SystemState for Physics {
     }
 
     fn save_exact(&self) -> Vec<u8> {
-        self.derived.solver_bytes(&self.solver).expect("the solver holds only plain data and built-in shapes")
+        stand_in::solver_bytes(self).expect("the solver holds only plain data and built-in shapes")
     }
 
     fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
@@ -99,7 +99,7 @@ impl SystemState for Physics {
 
 impl Solver {
     /// Without rapier's pipelines, which hold only room to work in.
-    fn copy(&self) -> Solver {
+    pub(super) fn copy(&self) -> Solver {
         let from = &self.rapier;
         let rapier = PhysicsWorld {
             gravity: from.gravity,
@@ -146,8 +146,6 @@ fn drop_changes(world: &mut World) -> Vec<Entity> {
 /// unless that fails its checks.
 fn restore(state: &mut State, saved: &SavedSystem) -> Result<(), DataError> {
     let SavedSystem { data: described, exact, .. } = *saved;
-    let exact = exact.and_then(|bytes| super::derived::restore_shapes(state, bytes));
-    let exact = exact.as_deref();
     let checked = Option::<SavedPhysics>::from_value(described)?.unwrap_or_default();
     // The description has been held to its ranges, so a solver that agrees with it is within them too.
     let agrees =
@@ -174,7 +172,7 @@ fn resume(state: &mut State, solver: Solver) {
     physics.adopt(world);
     physics.assets = Rc::downgrade(assets);
     let bodies = drop_changes(world);
-    super::terrain::put_back(state);
+    stand_in::put_back(state);
     for entity in bodies {
         let modelled =
             |body: hecs::Ref<Body>| matches!(body.shape, BodyShape::Hull | BodyShape::Mesh) && body.model.is_some();

@@ -38,7 +38,6 @@ fn advance(state: &mut State) {
         pushing::share_momentum(state, &approaches);
         trigger::note_sweeps(state, &moved);
         write_back(state, &moved, &at_seams);
-        super::terrain::list_as_modified(state);
     }
     character::settle_all(state);
     sync(state);

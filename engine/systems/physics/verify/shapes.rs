@@ -8,7 +8,7 @@ use super::containers::Never;
 use super::numbers::{Length, Normal, Point, Pose};
 use super::require;
 use crate::systems::physics::shape::MESH_FLAGS;
-use crate::systems::physics::terrain::stand_in;
+use crate::systems::physics::stand_in::stand_in;
 
 /// The parameters let a compound's parts be convex shapes alone, which also bounds the depth of deserialising.
 #[derive(Deserialize)]
