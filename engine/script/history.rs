@@ -15,12 +15,12 @@ use super::host::{Host, lua_error};
 use super::modules::Code;
 use super::source::Source;
 use super::state::Snapshot;
-use super::vm::{self, Machine};
+use super::vm;
 use crate::core::data::{Entity, Shared};
 
 pub(crate) struct Image {
     heap: vm::Image,
-    of: (Weak<Machine>, Weak<Host>),
+    of: Weak<Host>,
     code: Rc<Code>,
     /// See `Sources`.
     revision: u64,
@@ -38,7 +38,7 @@ impl Image {
 
     pub(super) fn graph(&self) -> mlua::Result<Graph> {
         let gone = || lua_error("its game has ended");
-        let (lua, host) = self.of.0.upgrade().zip(self.of.1.upgrade()).ok_or_else(gone)?;
+        let (lua, host) = self.of.upgrade().and_then(|host| Some((host.machine.upgrade()?, host))).ok_or_else(gone)?;
         let present = (host.code.replace(self.code.clone()), host.shelf.replace(self.shelf.clone()));
         let graph = lua.visit(&self.heap, || host.capture(&lua));
         host.code.replace(present.0);
@@ -53,7 +53,7 @@ impl Scripts {
         let sources = self.host.sources.borrow();
         Snapshot::Image(Image {
             heap: self.lua.image(),
-            of: (Rc::downgrade(&self.lua), Rc::downgrade(&self.host)),
+            of: Rc::downgrade(&self.host),
             code: self.host.code.borrow().clone(),
             revision: sources.revision,
             in_play: sources.in_play.clone(),

@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use mlua::{Function, Lua, MultiValue, Table};
 
@@ -14,6 +14,7 @@ use super::limits::Meter;
 use super::modules::{Attempt, Code};
 use super::position_cache::{self, PositionCache};
 use super::source::Sources;
+use super::vm::Machine;
 use super::{data_files, errors, graph, values};
 use crate::core::data::{DataError, Diagnostic, Entity, Value};
 use crate::core::state::{Binding, ScriptCommand, State};
@@ -21,6 +22,7 @@ use crate::core::state::{Binding, ScriptCommand, State};
 pub(super) struct Host {
     /// Never borrowed across a call into Lua.
     pub state: Rc<RefCell<State>>,
+    pub machine: Weak<Machine>,
     pub runtime: OnceCell<Runtime>,
     pub code: RefCell<Rc<Code>>,
     /// Present while files load.
@@ -34,6 +36,7 @@ pub(super) struct Host {
     /// The calls of the coroutines that the error now on its way has ended.
     pub trace: RefCell<Vec<errors::Frame>>,
     pub meter: Meter,
+    pub sums: RefCell<graph::Sums>,
     /// Present while files load.
     pub data_files: RefCell<Option<data_files::Loading>>,
     pub accounts: Accounts,
@@ -77,9 +80,10 @@ impl From<DataError> for mlua::Error {
 }
 
 impl Host {
-    pub(crate) fn new(lua: &Lua, state: Rc<RefCell<State>>) -> mlua::Result<Host> {
+    pub(crate) fn new(lua: &Rc<Machine>, state: Rc<RefCell<State>>) -> mlua::Result<Host> {
         Ok(Host {
             state,
+            machine: Rc::downgrade(lua),
             runtime: OnceCell::new(),
             code: RefCell::default(),
             attempt: RefCell::default(),
@@ -89,6 +93,7 @@ impl Host {
             shelved: lua.create_table()?,
             trace: RefCell::default(),
             meter: Meter::default(),
+            sums: RefCell::default(),
             data_files: RefCell::default(),
             accounts: Accounts::default(),
             positions: RefCell::new(PositionCache::new(lua)?),
@@ -247,7 +252,9 @@ impl Host {
     }
 
     pub(crate) fn hash(&self, lua: &Lua) -> mlua::Result<u64> {
-        position_cache::sync(self)?;
+        if !self.meter.is_idle() || self.meter.take_ran() {
+            position_cache::sync(self)?;
+        }
         let in_lua = self.hash_of_state(lua)?;
         Ok(self.state.borrow().digest().word(in_lua).0)
     }

@@ -99,7 +99,9 @@ impl Host {
     }
 
     pub(crate) fn hash_of_state(&self, lua: &Lua) -> mlua::Result<u64> {
-        self.with_state(lua, self.exported()?, |context, roots, call| graph::hash(context, roots, call.argument(EXTRA)))
+        let (exported, sums) = (self.exported()?, &mut *self.sums.borrow_mut());
+        sums.begin(self.machine.upgrade().map(|machine| machine.take_writes()).unwrap_or_default());
+        self.with_state(lua, exported, |context, roots, call| graph::hash(context, roots, call.argument(EXTRA), sums))
     }
 
     /// Lets go of the texts that no state needs and, if asked, of the weak entries. No script may be running.

@@ -38,6 +38,14 @@ impl Digest {
         self.number(vector.x.into()).number(vector.y.into()).number(vector.z.into())
     }
 
+    /// As [`Digest::vector`] but for its result, and quicker.
+    #[inline]
+    #[must_use]
+    pub(crate) fn floats(self, floats: [f32; 3]) -> Digest {
+        let [x, y, z] = floats.map(|it| u64::from(if it.is_nan() { u32::MAX } else { (it + 0.0).to_bits() }));
+        self.word(x | y << 32).word(z)
+    }
+
     /// Mixes in a value, with all that it holds.
     #[must_use]
     pub fn value(self, value: &Value) -> Digest {

@@ -45,7 +45,7 @@ impl Cell for Position {
 
     #[inline]
     fn hashed(&self, digest: Digest) -> Option<Digest> {
-        Some(digest.vector(self.now))
+        Some(digest.floats(self.now.into()))
     }
 }
 

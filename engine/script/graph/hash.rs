@@ -1,9 +1,11 @@
 //! The hash of Lua's state, read straight from the heap. It covers what a capture would hold, but for the shelf, and
 //! depends neither on addresses, nor on where a table keeps its entries.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use super::{Context, Graph, Item, Roots};
+use super::{Context, Graph, Item, Roots, Sums};
 use crate::core::data::Digest;
 use crate::script::order::PLAY_COUNT;
 use crate::script::source;
@@ -28,6 +30,8 @@ type Entry<'h> = (Value<'h>, Value<'h>);
 
 /// How many texts' hashes are remembered. Most that are met are the names of a few fields.
 const TEXTS: usize = 256;
+/// The slots of a large table whose sum is remembered as one.
+const RUN: usize = 512;
 
 /// Meets the objects in an order that depends on the state's shape alone, and knows each by its turn.
 struct Walk<'c, 'h> {
@@ -42,14 +46,32 @@ struct Walk<'c, 'h> {
     changed: FxHashMap<u32, Vec<Entry<'h>>>,
     /// Each is an identity and a hash.
     texts: [(usize, u64); TEXTS],
+    /// The number of the last entity that was met. A list often has the next one next.
+    last_entity: usize,
+    sums: &'c mut Sums,
 }
 
 /// Of the scheduler's `state`, the entities' fields, what play has changed in the definitions, and all that these reach.
-pub(crate) fn hash<'h>(context: Context, roots: Roots<'h>, state: Value<'h>) -> Result<u64, LayoutError> {
+pub(crate) fn hash<'h>(
+    context: Context,
+    roots: Roots<'h>,
+    state: Value<'h>,
+    sums: &mut Sums,
+) -> Result<u64, LayoutError> {
     let definitions = context.definitions;
     let changed = (0..definitions.len()).filter_map(|index| Some((index as u32, definitions.changes(roots, index)?)));
     let (turns, queue, edges) = Default::default();
-    let mut walk = Walk { context, roots, turns, queue, edges, changed: changed.collect(), texts: [(0, 0); TEXTS] };
+    let mut walk = Walk {
+        context,
+        roots,
+        turns,
+        queue,
+        edges,
+        changed: changed.collect(),
+        texts: [(0, 0); TEXTS],
+        last_entity: 0,
+        sums,
+    };
     let mut digest = walk.value(Digest(roots.numbers.item(PLAY_COUNT).number().unwrap_or_default() as u64), state);
     digest = walk.entities(digest);
     let mut changed = Vec::from_iter(walk.changed.keys().map(|index| definitions.object(roots, *index as usize)));
@@ -64,32 +86,48 @@ pub(crate) fn hash<'h>(context: Context, roots: Roots<'h>, state: Value<'h>) -> 
 }
 
 impl<'h> Walk<'_, 'h> {
-    /// One word for a value, unless it is an object. Each kind starts from a number of its own.
+    /// `None` for an object.
     #[inline(always)]
-    fn plain(&mut self, value: Value<'h>) -> Option<u64> {
+    fn plain(&mut self, digest: Digest, value: Value<'h>) -> Option<Digest> {
+        let of_kind = |kind: u64| Digest(digest.0.wrapping_add(kind.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
         Some(match value {
-            Value::Nil | Value::Foreign => 0,
-            Value::Bool(flag) => 1 + u64::from(flag),
-            Value::Number(number) => Digest(3).number(number).0,
-            Value::Vector(vector) => Digest(4).vector(vector.into()).0,
-            Value::Cursor(place) => Digest(5).word(place.into()).0,
-            Value::Text(text) => {
-                let known = &mut self.texts[text.identity() / 8 % TEXTS];
-                if known.0 != text.identity() {
-                    *known = (text.identity(), Digest(6).bytes(text.bytes()).0);
-                }
-                known.1
-            }
-            Value::Table(table) if table.metatable() == Some(self.roots.entity_meta) => {
-                Digest(7).word(self.roots.ids.get(value).number().unwrap_or_default() as u64).0
-            }
+            Value::Vector(vector) => of_kind(1).floats(vector),
+            Value::Number(number) => of_kind(2).number(number),
+            Value::Text(text) => of_kind(3).word(self.text(text)),
+            Value::Bool(flag) => of_kind(4).word(flag.into()),
+            Value::Nil | Value::Foreign => of_kind(5).word(0),
+            Value::Cursor(place) => of_kind(6).word(place.into()),
+            Value::Table(table) => of_kind(7).word(self.entity(table)?),
             _ => return None,
         })
     }
 
+    #[inline(always)]
+    fn text(&mut self, text: vm::Text<'h>) -> u64 {
+        let known = &mut self.texts[text.identity() / 8 % TEXTS];
+        if known.0 != text.identity() {
+            *known = (text.identity(), Digest::default().bytes(text.bytes()).0);
+        }
+        known.1
+    }
+
+    /// Its number, if it is an entity's.
+    #[inline]
+    fn entity(&mut self, table: vm::Table<'h>) -> Option<u64> {
+        let Roots { living, ids, entity_meta, .. } = self.roots;
+        if self.last_entity < living.capacity() && living.item(self.last_entity).table() == Some(table) {
+            self.last_entity += 1;
+            return Some(self.last_entity as u64);
+        }
+        let is_entity = table.metatable() == Some(entity_meta);
+        let id = is_entity.then(|| ids.get(Value::Table(table)).number().unwrap_or_default() as u64)?;
+        self.last_entity = id as usize;
+        Some(id)
+    }
+
     fn value(&mut self, digest: Digest, value: Value<'h>) -> Digest {
-        if let Some(word) = self.plain(value) {
-            return digest.word(word);
+        if let Some(digest) = self.plain(digest, value) {
+            return digest;
         }
         let turn = self.turns.entry(value.identity().unwrap_or_default()).or_insert_with(|| {
             self.queue.push(value);
@@ -115,47 +153,114 @@ impl<'h> Walk<'_, 'h> {
         }
     }
 
-    /// The sum over the entries that hold no object, whose order does not matter. The rest are left in `edges`.
+    /// What an entry adds to its table's sum, in which order does not matter. One that holds an object goes in `edges`.
     #[inline(always)]
-    fn sum(&mut self, entries: impl Iterator<Item = Entry<'h>>) -> u64 {
-        entries.fold(0, |sum, (key, value)| match (self.plain(key), self.plain(value)) {
-            (Some(key), Some(value)) => sum.wrapping_add(Digest(key).word(value).0),
-            (named, _) => {
-                self.edges.push((named.unwrap_or_else(|| self.name(key).0), (key, value)));
-                sum
-            }
-        })
+    fn entry(&mut self, key: Value<'h>, value: Value<'h>) -> u64 {
+        let named = match key {
+            Value::Text(name) => Some(Digest(self.text(name))),
+            _ => self.plain(Digest::default(), key),
+        };
+        match named.and_then(|named| self.plain(named, value)) {
+            Some(digest) => digest.0,
+            None => self.add_edge(named, key, value),
+        }
     }
 
-    fn entries(&mut self, digest: Digest, entries: impl Iterator<Item = Entry<'h>>) -> Digest {
-        let digest = digest.word(self.sum(entries));
+    #[inline(never)]
+    fn add_edge(&mut self, named: Option<Digest>, key: Value<'h>, value: Value<'h>) -> u64 {
+        self.edges.push((named.unwrap_or_else(|| self.name(key)).0, (key, value)));
+        0
+    }
+
+    fn sum(&mut self, table: vm::Table<'h>, slots: Range<usize>) -> u64 {
+        let mut sum = 0u64;
+        table.visit(
+            slots,
+            #[inline(always)]
+            |key, value| sum = sum.wrapping_add(self.entry(key, value)),
+        );
+        sum
+    }
+
+    fn table_sum(&mut self, table: vm::Table<'h>) -> u64 {
+        if table.slots().len() < RUN {
+            return self.sum(table, table.slots());
+        }
+        let sums = table.runs(RUN).map(|(slots, addresses)| {
+            let run = (addresses.start, slots.start);
+            self.sums.get(run).unwrap_or_else(|| {
+                let (edges, reading) = (self.edges.len(), self.sums.reading(addresses));
+                let sum = self.sum(table, slots);
+                if self.edges.len() == edges {
+                    self.sums.put(run, sum, reading);
+                }
+                sum
+            })
+        });
+        sums.fold(0, u64::wrapping_add)
+    }
+
+    /// Ends a table: mixes in its sum, and then its `edges`.
+    fn with_edges(&mut self, digest: Digest, sum: u64) -> Digest {
         let mut edges = std::mem::take(&mut self.edges);
         edges.sort_unstable_by_key(|(named, _)| *named);
-        let digest = edges.drain(..).fold(digest, |digest, (_, (key, value))| self.values(digest, [key, value]));
+        let digest = edges.drain(..).fold(digest.word(sum), |digest, (_, (key, it))| self.values(digest, [key, it]));
         self.edges = edges;
         digest
     }
 
-    /// An entity with no fields counts as one with no table, and its position is the world's to hash.
+    /// An entity's position is the world's to hash.
+    #[inline(always)]
+    fn fields(&mut self, entity: vm::Table<'h>, position: vm::Text<'h>) -> u64 {
+        let mut sum = 0u64;
+        entity.visit(
+            entity.slots(),
+            #[inline(always)]
+            |key, value| {
+                if !matches!(key, Value::Text(name) if name == position) {
+                    sum = sum.wrapping_add(self.entry(key, value));
+                }
+            },
+        );
+        sum
+    }
+
+    /// An entity with no fields counts as one with no table.
     fn entities(&mut self, digest: Digest) -> Digest {
+        let (living, mut total, mut holders) = (self.roots.living, 0u64, Vec::new());
         let Value::Text(position) = self.roots.heap.text(b"position") else { return digest };
-        let is_field = |(key, _): &Entry<'h>| !matches!(key, Value::Text(name) if *name == position);
-        let (mut total, mut holders) = (0u64, Vec::new());
-        self.roots.living.entries().for_each(|(id, table)| {
-            let (Some(id), Some(table)) = (id.number(), table.table()) else { return };
-            let sum = self.sum(table.entries().filter(is_field));
-            if !self.edges.is_empty() {
-                self.edges.clear();
-                holders.push((id as u64, table));
-            } else if sum != 0 {
-                total = total.wrapping_add(Digest(id as u64).word(sum).0);
-            }
-        });
+        for (slots, addresses) in living.runs(RUN) {
+            let run = (addresses.start, slots.start);
+            total = total.wrapping_add(self.sums.get(run).unwrap_or_else(|| {
+                let (mut sum, count, mut reading) = (0u64, holders.len(), self.sums.reading(addresses));
+                living.visit(
+                    slots,
+                    #[inline(always)]
+                    |id, table| {
+                        let (Value::Number(id), Value::Table(table)) = (id, table) else { return };
+                        if reading.is_worth_it() {
+                            self.sums.note(&mut reading, table.addresses());
+                        }
+                        let fields = self.fields(table, position);
+                        if !self.edges.is_empty() {
+                            self.edges.clear();
+                            holders.push((id as u64, table));
+                        } else if fields != 0 {
+                            sum = sum.wrapping_add(Digest(id.to_bits()).word(fields).0);
+                        }
+                    },
+                );
+                if holders.len() == count {
+                    self.sums.put(run, sum, reading);
+                }
+                sum
+            }));
+        }
         holders.sort_unstable_by_key(|(id, _)| *id);
-        let add = |digest: Digest, (id, table): (u64, vm::Table<'h>)| {
-            self.entries(digest.word(id), table.entries().filter(is_field))
-        };
-        holders.into_iter().fold(digest.word(total), add)
+        holders.into_iter().fold(digest.word(total), |digest, (id, table)| {
+            let sum = self.fields(table, position);
+            self.with_edges(digest.word(id), sum)
+        })
     }
 
     fn object(&mut self, object: Value<'h>) -> Result<Digest, LayoutError> {
@@ -169,10 +274,13 @@ impl<'h> Walk<'_, 'h> {
             Value::Table(table) => {
                 let metatable = table.metatable().map_or(Value::Nil, Value::Table);
                 let digest = self.value(digest.word(table.is_frozen().into()), metatable);
-                match changes {
-                    Some(changes) => self.entries(digest, changes.into_iter()),
-                    None => self.entries(digest, table.entries()),
-                }
+                let sum = match changes {
+                    Some(changes) => {
+                        changes.into_iter().map(|(key, it)| self.entry(key, it)).fold(0, u64::wrapping_add)
+                    }
+                    None => self.table_sum(table),
+                };
+                self.with_edges(digest, sum)
             }
             Value::Buffer(buffer) => digest.word(2).bytes(&buffer.to_vec()),
             Value::Cell(cell) => self.value(digest.word(3), cell.get()),

@@ -28,6 +28,7 @@ mod merge;
 mod names;
 mod prune;
 mod slots;
+mod sums;
 mod weak;
 
 use std::hash::{Hash, Hasher};
@@ -45,6 +46,7 @@ pub(super) use hash::hash;
 pub(super) use holders::holders_of_code;
 pub(super) use import::import;
 pub(super) use prune::prune;
+pub(super) use sums::Sums;
 pub(super) use weak::sweep;
 
 use super::source::Source;

@@ -20,9 +20,13 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use mlua::{Lua, StdLib, ffi};
 
+use super::Writes;
 use super::failures::Failures;
 use super::layout::{self, FreeCode, RawCodeHooks, RawGlobal, RawPrototype, RawThread, RawUserdata, RawValue};
 use super::memory::{self, Memory, Usage};
+
+/// Only an image has pages watched. So one is taken if [`Machine::take_writes`] is called this often without any.
+const ASKS_AN_IMAGE: u32 = 32;
 
 /// The data of the VM's allocator.
 #[repr(C)]
@@ -43,6 +47,8 @@ pub(crate) struct Machine {
     known_failures: RefCell<Rc<[*mut RawUserdata]>>,
     /// How many other userdata there are.
     sealed: Cell<usize>,
+    writes: RefCell<Writes>,
+    asks_since_image: Cell<u32>,
     shared: Rc<Shared>,
     /// The data of mlua's own allocator, which it frees with the VM.
     first_usage: *mut c_void,
@@ -51,6 +57,8 @@ pub(crate) struct Machine {
 /// The heap at one moment.
 pub(crate) struct Image {
     memory: memory::Image,
+    /// From 1, in the order taken.
+    number: u64,
     of: std::rc::Weak<Shared>,
     code_freed: u64,
     /// In order.
@@ -115,7 +123,7 @@ impl Machine {
             let free_code = (*ffi::lua_callbacks(state).cast::<RawCodeHooks>()).free_code.replace(count_freed_code);
             let shared = Rc::new(Shared { memory, free_code, code_freed: Cell::new(0) });
             ((*global).allocate, (*global).allocator_data) = (Memory::allocate, Rc::as_ptr(&shared).cast_mut().cast());
-            let (failures, known_failures, sealed) = Default::default();
+            let (failures, known_failures, sealed, writes, asks_since_image) = Default::default();
             Machine {
                 lua: ManuallyDrop::new(lua),
                 main,
@@ -123,6 +131,8 @@ impl Machine {
                 failures,
                 known_failures,
                 sealed,
+                writes,
+                asks_since_image,
                 shared,
                 first_usage,
             }
@@ -191,8 +201,9 @@ impl Machine {
         unsafe {
             debug_assert_eq!(self.failures.other_userdata(self.global()).len(), self.sealed.get(), "see `seal`");
             let written = self.memory().written();
-            let failures =
-                self.failures.all(self.global(), &self.known_failures.borrow(), &self.memory().addresses(&written));
+            let addresses = self.memory().addresses(&written);
+            let failures = self.failures.all(self.global(), &self.known_failures.borrow(), &addresses);
+            self.writes.borrow_mut().add(addresses);
             (written, failures.into())
         }
     }
@@ -203,7 +214,21 @@ impl Machine {
         // SAFETY: nothing has run since the survey.
         let memory = unsafe { self.memory().image(written) };
         let (of, code_freed) = (Rc::downgrade(&self.shared), self.shared.code_freed.get());
-        Image { memory, of, code_freed, handles: self.handles(), failures }
+        self.asks_since_image.set(0);
+        self.writes.borrow_mut().images += 1;
+        Image { memory, number: self.writes.borrow().images, of, code_freed, handles: self.handles(), failures }
+    }
+
+    /// Where the heap may have been written since the last call.
+    pub(crate) fn take_writes(&self) -> Writes {
+        self.asks_since_image.set(self.asks_since_image.get().saturating_add(1));
+        // SAFETY: nothing runs meanwhile.
+        if self.asks_since_image.get() >= ASKS_AN_IMAGE && self.is_at_rest() && unsafe { self.memory() }.can_watch() {
+            self.image();
+        }
+        // SAFETY: likewise.
+        let memory = unsafe { self.memory() };
+        self.writes.borrow_mut().take(memory.addresses(&memory.written()))
     }
 
     fn is_own(&self, image: &Image) -> bool {
@@ -267,7 +292,8 @@ impl Machine {
             let (count, room) = (ffi::lua_gettop(state), (*(*thread).call).top.offset_from((*thread).base) as i32);
             let interrupt = AtomicPtr::<c_void>::from_ptr((&raw mut (*ffi::lua_callbacks(state)).interrupt).cast());
             let current = interrupt.load(Relaxed);
-            self.memory().put_back(&image.memory, written);
+            self.writes.borrow_mut().add(self.memory().put_back(&image.memory, written));
+            self.writes.borrow_mut().note_put_back(image.number);
             interrupt.store(current, Relaxed);
             self.known_failures.replace(image.failures.clone());
 

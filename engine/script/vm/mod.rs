@@ -29,15 +29,17 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod writes;
 
 pub(crate) use bytecode::Bytecode;
 pub(crate) use closure::{Cell, Function, Native, Prototype};
-pub(crate) use heap::{Heap, LayoutError, Value};
+pub(crate) use heap::{Heap, LayoutError, Text, Value};
 pub(crate) use machine::{Image, Machine};
 pub(crate) use session::{Call, function, hide_weak_mode, with_heap};
 pub(crate) use site::Site;
 pub(crate) use table::Table;
 pub(crate) use thread::{Frame, LuaFrame, Status, Thread};
+pub(crate) use writes::Writes;
 
 /// mlua turns these flags on only in a build with the JIT. They change the compiled code, whose positions are in saves
 /// and in the hash, so a build without it needs them too.

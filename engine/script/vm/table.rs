@@ -1,11 +1,12 @@
 //! Tables, without their metamethods.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use mlua::ffi;
 
 use super::heap::{Session, require};
-use super::layout::{self, RawTable, RawValue};
+use super::layout::{self, RawNode, RawTable, RawValue};
 use super::{Heap, LayoutError, Value};
 
 /// Luau's limit on either part of a table.
@@ -63,15 +64,63 @@ impl<'h> Table<'h> {
     /// The entries outside its array, in an order that depends on addresses.
     #[inline]
     pub(crate) fn others(self) -> impl Iterator<Item = (Value<'h>, Value<'h>)> {
-        (0..1 << self.header().node_bits).filter_map(move |index: usize| {
-            let header = self.header();
-            // SAFETY: the index is within the nodes as they are now, and the key of a value that is not nil is alive.
-            unsafe {
-                let node = (index < 1 << header.node_bits).then(|| &*header.nodes.add(index))?;
-                let key = RawValue { tag: node.key.tag & 15, ..node.key };
-                (node.value.tag != ffi::LUA_TNIL).then(|| (Value::read(key), Value::read(node.value)))
-            }
+        (0..1 << self.header().node_bits).filter_map(move |index| self.node(index))
+    }
+
+    #[inline]
+    fn node(self, index: usize) -> Option<(Value<'h>, Value<'h>)> {
+        let header = self.header();
+        // SAFETY: the index is within the nodes as they are now, and the key of a value that is not nil is alive.
+        unsafe {
+            let node = (index < 1 << header.node_bits).then(|| &*header.nodes.add(index))?;
+            let key = RawValue { tag: node.key.tag & 15, ..node.key };
+            (node.value.tag != ffi::LUA_TNIL).then(|| (Value::read(key), Value::read(node.value)))
+        }
+    }
+
+    /// Its slots, which are those of its array and then its nodes.
+    #[inline]
+    pub(crate) fn slots(self) -> Range<usize> {
+        0..self.capacity() + (1 << self.header().node_bits)
+    }
+
+    /// Its slots in runs of up to `length`, each with the addresses that it lies at.
+    pub(crate) fn runs(self, length: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let ([_, array, nodes], capacity) = (self.addresses(), self.capacity());
+        let parts = [
+            (0..capacity, array.start, size_of::<RawValue>()),
+            (capacity..self.slots().end, nodes.start, size_of::<RawNode>()),
+        ];
+        parts.into_iter().flat_map(move |(Range { start, end }, address, size)| {
+            let runs = (start..end).step_by(length).map(move |first| first..end.min(first + length));
+            runs.map(move |run| (run.clone(), address + (run.start - start) * size..address + (run.end - start) * size))
         })
+    }
+
+    /// Of its header, its array and its nodes.
+    #[inline]
+    pub(crate) fn addresses(self) -> [Range<usize>; 3] {
+        let RawTable { array, nodes, node_bits, .. } = self.header();
+        let sizes = [size_of::<RawTable>(), self.capacity() * size_of::<RawValue>(), size_of::<RawNode>() << node_bits];
+        let starts = [self.0.addr(), array.addr(), nodes.addr()];
+        std::array::from_fn(|part| starts[part]..starts[part] + sizes[part])
+    }
+
+    /// Visits the entries in some of its slots.
+    #[inline(always)]
+    pub(crate) fn visit(self, slots: Range<usize>, mut visit: impl FnMut(Value<'h>, Value<'h>)) {
+        let capacity = self.capacity();
+        for index in slots.start..slots.end.min(capacity) {
+            let item = self.item(index);
+            if !item.is_nil() {
+                visit(Value::Number((index as u32 + 1).into()), item);
+            }
+        }
+        for slot in slots.start.max(capacity)..slots.end {
+            if let Some((key, value)) = self.node(slot - capacity) {
+                visit(key, value);
+            }
+        }
     }
 
     #[inline]

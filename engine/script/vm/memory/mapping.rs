@@ -87,6 +87,10 @@ mod system {
             self.is_registered.get_or_init(register).then_some(watcher)
         }
 
+        pub(in super::super) fn can_watch(&self) -> bool {
+            self.watcher().is_some()
+        }
+
         /// The runs of chunks that may have been written since they were last watched, in order.
         pub(in super::super) fn written(&self, chunk: usize) -> Vec<Range<usize>> {
             self.scan(chunk).unwrap_or_else(|| Vec::from_iter(Some(0..self.length / chunk)))
@@ -153,6 +157,10 @@ mod system {
 
         pub(in super::super) fn written(&self, chunk: usize) -> Vec<Range<usize>> {
             Vec::from_iter(Some(0..self.1.size() / chunk))
+        }
+
+        pub(in super::super) fn can_watch(&self) -> bool {
+            false
         }
 
         pub(in super::super) fn watch(&self, _: Range<usize>) {}

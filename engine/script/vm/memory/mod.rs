@@ -138,6 +138,11 @@ impl Memory {
         new
     }
 
+    /// Whether the system lists the pages that are written.
+    pub(super) fn can_watch(&self) -> bool {
+        self.blocks.segments.first().is_some_and(|segment| segment.mapping.can_watch())
+    }
+
     pub(super) fn written(&self) -> Written {
         Written(self.blocks.segments.iter().map(|segment| (segment.clone(), segment.mapping.written(CHUNK))).collect())
     }
@@ -185,10 +190,12 @@ impl Memory {
         self.base.clone()
     }
 
+    /// Returns the addresses that it wrote.
+    ///
     /// # Safety
     /// The image must be of this memory, and Luau must not have run since [`Memory::written`]. All that points into the
     /// heap or out of it is the caller's to put right.
-    pub(super) unsafe fn put_back(&mut self, image: &Image, written: Written) {
+    pub(super) unsafe fn put_back(&mut self, image: &Image, written: Written) -> Vec<Range<usize>> {
         let mut stale = Vec::from_iter(image.chunks.beyond(&self.base.chunks).map(|(number, _)| number));
         for segment in &image.blocks.segments {
             let known = written.0.iter().find(|(other, _)| Rc::ptr_eq(segment, other));
@@ -197,13 +204,19 @@ impl Memory {
         }
         stale.sort_unstable();
         stale.dedup();
+        let mut copied: Vec<Range<usize>> = Vec::new();
         let in_segments = stale.into_iter().filter_map(|number| Some((number, image.blocks.find(number)?)));
         for (number, address) in (0..).zip(self.first.iter().map(|block| block.start)).chain(in_segments) {
             let Some(bytes) = image.chunks.get(number) else { continue };
             let place = std::ptr::with_exposed_provenance_mut::<u8>(address);
             // SAFETY: that is where the chunk was copied from, and the image keeps its segment.
             unsafe { place.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+            match copied.last_mut().filter(|last| last.end == address) {
+                Some(last) => last.end += bytes.len(),
+                None => copied.push(address..address + bytes.len()),
+            }
         }
         (self.blocks, self.usage.used, self.base) = (image.blocks.clone(), image.used, image.clone());
+        copied
     }
 }
