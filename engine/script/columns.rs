@@ -1,17 +1,18 @@
-//! `world.columns`: a script gets one plain list for each field of a crowd, and loops over them itself. The lists
-//! stay in Lua from tick to tick, and are filled again only when something else has written to their source.
-//! A value that is changed another way while the lists are out keeps that change.
+//! `world.columns`: a script gets one plain list for each field of a crowd, and loops over them itself. Each call has
+//! new lists, since a script may keep one. A value that is changed another way while the lists are out keeps that
+//! change. A body that `kernel` can compile needs no lists.
 
 use glam::Vec3A;
-use mlua::{Lua, Table};
+use mlua::{Function, Lua, Table};
 
 use super::host::{Host, lua_error};
+use super::kernel::columns::{self as compiled, Domain, Input};
 use super::properties::{self, Reading};
 use super::vm::cells;
 use super::{position_cache, values};
 use crate::core::data::{Data, DataError, Entity, Value};
 use crate::core::state::State;
-use crate::core::world::{Cells, Slot};
+use crate::core::world::{Cells, Slot, World};
 
 /// How many different sets of columns are remembered.
 const MAX_VIEWS: usize = 256;
@@ -24,16 +25,18 @@ pub(super) struct View {
     members_at: Option<u64>,
     /// Where the world's journal stood when the view was opened.
     mark: Option<usize>,
+    /// Room for the results of a compiled body.
+    results: Vec<Cells>,
 }
 
 struct Column {
     path: String,
     source: Source,
     list: Table,
-    /// The source's revision while the list is known to match it.
-    matches: Option<u64>,
     /// For a declared component, each entity's row.
     rows: Vec<usize>,
+    /// Whether those are all its rows, in their order.
+    is_whole: bool,
     /// For other sources, what the script was given, so that only its changes are written.
     given: Vec<Value>,
 }
@@ -71,23 +74,14 @@ impl Column {
             path: path.to_owned(),
             source,
             list: lua.create_table()?,
-            matches: None,
             rows: Vec::new(),
+            is_whole: false,
             given: Vec::new(),
         })
     }
 
     fn component(&self) -> Option<&str> {
         self.path.split_once('.').map(|(name, _)| name)
-    }
-
-    fn revision(&self, state: &State) -> Option<u64> {
-        match &self.source {
-            Source::Position => Some(state.world.position_revision),
-            Source::Dense(name, _) => Some(state.world.declared[name].revision),
-            Source::Entity => Some(0),
-            Source::Other => None,
-        }
     }
 
     fn read(&self, state: &State, entity: Entity) -> Result<Value, DataError> {
@@ -106,11 +100,52 @@ impl Column {
         }
     }
 
+    /// For the columns that a compiled body can use.
+    fn domain(&self, state: &State) -> Option<Domain> {
+        let Source::Dense(name, column) = &self.source else {
+            return matches!(self.source, Source::Position).then_some(Domain::Position);
+        };
+        let rows = &state.world.declared[name];
+        let (low, high) = rows.declaration.fields[*column].bounds();
+        let [least, most] = [low, high].map(single_bound);
+        Some(if let Cells::Numbers(_) = rows.columns[*column] {
+            Domain::Numbers(low, high)
+        } else {
+            Domain::Vectors(least, most)
+        })
+    }
+
+    /// Writes a compiled body's results, which are in range. What is left in `results` is only room for the next.
+    fn write_results(&self, world: &mut World, slots: &[Slot], results: &mut Cells) {
+        fn scatter<T: Copy>(all: &mut [T], rows: &[usize], results: &[T]) {
+            rows.iter().zip(results).for_each(|(row, value)| all[*row] = *value);
+        }
+        match (&self.source, results) {
+            (Source::Position, Cells::Vectors(results)) => {
+                world.write_positions(slots, results.iter().copied().map(Vec3A::from), false);
+            }
+            (Source::Dense(name, column), results) if let Some(rows) = world.declared.get_mut(name) => {
+                rows.revision += 1;
+                match (&mut rows.columns[*column], results) {
+                    (all, results) if self.is_whole => std::mem::swap(all, results),
+                    (Cells::Numbers(all), Cells::Numbers(results)) => scatter(all, &self.rows, results),
+                    (Cells::Vectors(all), Cells::Vectors(results)) => scatter(all, &self.rows, results),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Makes the list anew.
     fn fill(&mut self, lua: &Lua, host: &Host, slots: &[Slot]) -> mlua::Result<()> {
         self.list = lua.create_table_with_capacity(slots.len(), 0)?;
         match &self.source {
-            Source::Position => host.with(|state| cells::write(&self.list, state.world.read_positions(slots))),
+            Source::Position => {
+                let state = host.state.borrow();
+                let positions = &state.world.positions();
+                cells::write(&self.list, slots.iter().map(|slot| Vec3A::from(positions.get(*slot))));
+            }
             Source::Dense(name, column) => match &host.state.borrow().world.declared[name].columns[*column] {
                 Cells::Numbers(all) => cells::write(&self.list, self.rows.iter().map(|row| all[*row])),
                 Cells::Vectors(all) => cells::write(&self.list, self.rows.iter().map(|row| Vec3A::from(all[*row]))),
@@ -151,7 +186,7 @@ impl Column {
                         scatter(&self.list, all, &self.rows, |number: f64| (low..=high).contains(&number))
                     }
                     Cells::Vectors(all) => {
-                        let [low, high] = [low, high].map(|end| Vec3A::splat((end as f32).clamp(f32::MIN, f32::MAX)));
+                        let [low, high] = [low, high].map(|end| Vec3A::splat(single_bound(end)));
                         scatter(&self.list, all, &self.rows, |vector: Vec3A| {
                             (vector.cmpge(low) & vector.cmple(high)).all()
                         })
@@ -190,6 +225,10 @@ impl Column {
         }
         Ok(first)
     }
+}
+
+fn single_bound(bound: f64) -> f32 {
+    (bound as f32).clamp(f32::MIN, f32::MAX)
 }
 
 /// Copies a list's items to their rows. Returns the place of the first that is not `allowed`.
@@ -253,14 +292,52 @@ impl View {
                 let row_of = &state.world.declared[name].row_of;
                 column.rows =
                     self.slots.iter().map(|slot| row_of.get(&slot.entity).copied().unwrap_or(usize::MAX)).collect();
+                column.is_whole = column.rows.iter().copied().eq(0..row_of.len());
             }
+        }
+    }
+
+    /// Returns whether the body has been run.
+    fn run_compiled(&mut self, lua: &Lua, host: &Host, body: &Function) -> mlua::Result<bool> {
+        let is_named_once = |column: &&Column| self.columns.iter().filter(|it| it.path == column.path).count() == 1;
+        // Of two lists for one column, the later is written back even if it is not used.
+        let domain = |column: &Column| Some(column).filter(is_named_once)?.domain(&host.state.borrow());
+        let (rows, domains) = (self.slots.len(), Vec::from_iter(self.columns.iter().map(domain)));
+        let Some(body) = compiled::compile(lua, host, body, (rows, &domains))? else { return Ok(false) };
+        let world = &mut host.state.borrow_mut().world;
+        let positions = world.positions();
+        let inputs = Vec::from_iter(self.columns.iter().map(|column| match &column.source {
+            Source::Position => Some(Input::Position(&positions, &self.slots)),
+            Source::Dense(name, field) => {
+                Some(Input::Cells(&world.declared[name].columns[*field], (!column.is_whole).then_some(&column.rows)))
+            }
+            Source::Entity | Source::Other => None,
+        }));
+        let has_run = body.run(&host.kernels, (rows, &inputs), &mut self.results);
+        drop(positions);
+        for (column, results) in body.writes.iter().zip(&mut self.results).filter(|_| has_run) {
+            self.columns[*column].write_results(world, &self.slots, results);
+        }
+        Ok(has_run)
+    }
+
+    /// Leaves it for the next call with these columns.
+    fn put_away(self, host: &Host) {
+        let mut views = host.views.borrow_mut();
+        if views.len() < MAX_VIEWS {
+            views.insert(self.columns.iter().map(|column| column.path.clone()).collect(), self);
         }
     }
 }
 
-/// Returns the view for [`close`], the number of entities, and the lists. While it is open the view is out of the
-/// host's keeping, so a body that fails, or opens the same columns again, leaves nothing half-written behind.
-pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(Table, usize, Vec<Table>)> {
+/// Returns the view for [`close`], the number of entities, and the lists, unless it has run the body compiled. While it
+/// is open the view is out of the host's keeping, so a body that fails, or opens the same columns again, leaves nothing
+/// half-written behind.
+pub(super) fn open(
+    lua: &Lua,
+    host: &Host,
+    (paths, body): (Vec<String>, Function),
+) -> mlua::Result<(Option<Table>, usize, Vec<Table>)> {
     host.require_play("world.columns")?;
     if !paths.iter().any(|path| path.contains('.')) || paths.len() > 32 {
         return Err(lua_error(
@@ -274,24 +351,27 @@ pub(super) fn open(lua: &Lua, host: &Host, paths: Vec<String>) -> mlua::Result<(
         None => {
             let columns =
                 paths.iter().map(|path| Column::new(lua, &host.state.borrow(), path)).collect::<Result<_, _>>()?;
-            View { columns, slots: Vec::new(), members_at: None, mark: None }
+            View { columns, slots: Vec::new(), members_at: None, mark: None, results: Vec::new() }
         }
     };
     let membership = Some(view.membership(&host.state.borrow()));
     if std::mem::replace(&mut view.members_at, membership) != membership {
         view.find_members(&host.state.borrow());
         view.find_rows(&host.state.borrow());
-        view.columns.iter_mut().for_each(|column| column.matches = None);
+    }
+    // A view that is opened inside another has its changes listed, which only the lists' way does.
+    let is_nested = host.state.borrow().world.journal.is_running();
+    if !is_nested && view.run_compiled(lua, host, &body)? {
+        view.put_away(host);
+        return host.catch_up(lua).map(|()| (None, 0, Vec::new()));
     }
     for column in &mut view.columns {
-        if column.matches.is_none() || column.matches != column.revision(&host.state.borrow()) {
-            column.fill(lua, host, &view.slots)?;
-        }
+        column.fill(lua, host, &view.slots)?;
         column.list.set_readonly(matches!(column.source, Source::Entity));
     }
     view.mark = host.with(|state| state.world.journal.start());
     let (count, lists) = (view.slots.len(), view.columns.iter().map(|column| column.list.clone()).collect());
-    Ok((host.open_views.lend(lua, view)?, count, lists))
+    Ok((Some(host.open_views.lend(lua, view)?), count, lists))
 }
 
 pub(super) fn close(lua: &Lua, host: &Host, view: Table) -> mlua::Result<()> {
@@ -311,10 +391,6 @@ pub(super) fn close(lua: &Lua, host: &Host, view: Table) -> mlua::Result<()> {
     if let Some((entity, error)) = refused {
         return Err(lua_error(format!("{}: {error}; the old value stays", host.describe(entity))));
     }
-    view.columns.iter_mut().for_each(|column| column.matches = column.revision(&host.state.borrow()));
-    let mut views = host.views.borrow_mut();
-    if views.len() < MAX_VIEWS {
-        views.insert(view.columns.iter().map(|column| column.path.clone()).collect(), view);
-    }
+    view.put_away(host);
     Ok(())
 }

@@ -9,6 +9,7 @@ use mlua::{Function, Lua, MultiValue, Table};
 use super::accounts::{self, Accounts};
 use super::builtins::Builtins;
 use super::columns::View;
+use super::kernel::Kernels;
 use super::lent::Lent;
 use super::limits::Meter;
 use super::modules::{Attempt, Code};
@@ -42,6 +43,7 @@ pub(super) struct Host {
     pub accounts: Accounts,
     pub positions: RefCell<PositionCache>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
+    pub kernels: Kernels,
     pub open_views: Lent<View>,
     pub output: RefCell<String>,
     /// The places already reported since the last reload.
@@ -98,6 +100,7 @@ impl Host {
             accounts: Accounts::default(),
             positions: RefCell::new(PositionCache::new(lua)?),
             views: RefCell::default(),
+            kernels: Kernels::default(),
             open_views: Lent::new(lua)?,
             output: RefCell::default(),
             reported: RefCell::default(),

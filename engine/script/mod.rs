@@ -12,6 +12,7 @@ mod errors;
 mod graph;
 mod history;
 mod host;
+mod kernel;
 mod lent;
 mod limits;
 mod modules;
@@ -35,6 +36,7 @@ use std::rc::Rc;
 use mlua::{FromLuaMulti, IntoLuaMulti, Table};
 
 pub(crate) use api::register;
+pub(crate) use kernel::LoopReport;
 pub(crate) use limits::Cost;
 pub(crate) use modules::{Code, Module};
 pub(crate) use state::Snapshot;
@@ -99,6 +101,7 @@ impl Scripts {
         self.host.accounts.follow_packs(self.host.state.borrow().assets.stack());
         self.host.reported.borrow_mut().clear();
         self.host.views.borrow_mut().clear();
+        self.host.kernels.forget();
         self.or_report(properties::list_keys(&self.host));
         let tables = self.or_report(code.tables(&self.lua));
         tables.and_then(|tables| self.phase::<()>("install", tables));
@@ -285,6 +288,10 @@ impl Scripts {
     /// The size of Lua's heap, with the garbage in it.
     pub(crate) fn bytes(&self) -> usize {
         self.lua.used_memory()
+    }
+
+    pub(crate) fn loops(&self) -> Vec<LoopReport> {
+        self.host.kernels.reports(&self.host)
     }
 
     /// What each behaviour has cost of late.

@@ -8,7 +8,7 @@ use super::host::{Host, lua_error};
 use super::properties::{self, Reading};
 use super::rewrite::{Chunk, LineDiagnostic};
 use super::state::EXTRA;
-use super::{accounts, columns, errors, graph, modules, position_cache, source, values, vm};
+use super::{accounts, columns, errors, graph, kernel, modules, position_cache, source, values, vm};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{Request, Signal, State};
 
@@ -134,6 +134,8 @@ fn add_world(natives: &Natives) -> mlua::Result<()> {
     natives.add("is_playing", |_, host, ()| Ok(host.is_playing()))?;
     natives.add("open_columns", columns::open)?;
     natives.add("close_columns", columns::close)?;
+    natives.add("update_compiled", kernel::crowd::update)?;
+    natives.add("resume_compiled", kernel::crowd::resume)?;
     natives.add("spawn_persistent", |_, host, ()| values::handle(host, host.with(State::spawn_persistent)?))?;
     // A name in a query is a component if there is one, else a behaviour; "#name" is a tag.
     natives.add("queried_behaviour", |_, host, name: String| {

@@ -20,7 +20,7 @@ use crate::core::data::{Diagnostic, Value};
 use crate::core::pack::Sources;
 use crate::core::random::Random;
 use crate::core::state::{Phase, Registry, State, Tick};
-use crate::script::{Cost, Scripts};
+use crate::script::{Cost, LoopReport, Scripts};
 
 /// How a game begins.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -240,5 +240,10 @@ impl Simulation {
     /// The time and memory that each behaviour has taken of late.
     pub fn costs(&self) -> Vec<Cost> {
         self.scripts.costs()
+    }
+
+    /// Which loops over crowds ran compiled, and what kept the others from it.
+    pub fn loops(&self) -> Vec<LoopReport> {
+        self.scripts.loops()
     }
 }

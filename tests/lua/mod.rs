@@ -3,6 +3,8 @@
 mod disturb;
 mod edits;
 mod generate;
+mod kernel_arithmetic;
+mod kernels;
 mod libraries;
 mod limits;
 mod loading;

@@ -12,7 +12,7 @@ fn crowd() -> Lab {
 #[test]
 fn a_value_that_is_set_meanwhile_stays_and_the_lists_count_for_the_rest() {
     let mut lab = crowd();
-    // The second time, the lists are those kept from the first, and Lua holds a copy of the position.
+    // The second time, Lua holds a copy of the position.
     for round in [1.0, 2.0] {
         lab.lua(&format!(
             "world.columns({{ 'position', 'agent.speed', 'agent.mood' }}, function(count, positions, speeds, moods)

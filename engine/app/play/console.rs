@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::style::{self, ACCENT, CODE, DIM, ERROR, Line, PADDING, PANEL, PLAIN};
 use crate::app::game::{Entry, Game};
-use crate::script::Cost;
+use crate::script::{Cost, LoopReport};
 use crate::systems::overlay::Overlay;
 
 /// The width of the table of costs, in characters.
@@ -89,7 +89,10 @@ impl Console {
         let mut columns = style::columns(screen.x);
         if columns >= 2 * COSTS_COLUMNS {
             columns -= COSTS_COLUMNS + 2;
-            let costs = cost_lines(game.simulation().costs());
+            let mut costs = cost_lines(game.simulation().costs());
+            let loops = loop_lines(game.simulation().loops());
+            costs.truncate(rows - loops.len().min(rows / 2));
+            costs.extend(loops);
             let left = screen.x - PADDING - COSTS_COLUMNS as f32 * cell.x;
             overlay.rect(
                 Vec2::new(left - cell.x, PADDING),
@@ -132,6 +135,21 @@ fn cost_lines(mut costs: Vec<Cost>) -> Vec<Line> {
             ACCENT,
         ));
         lines.extend(costs.iter().map(|it| (row(&format!("  {}", it.behaviour), it.milliseconds, it.bytes), PLAIN)));
+    }
+    lines
+}
+
+/// Each loop over a crowd, the largest first, with the line that keeps it in Luau.
+fn loop_lines(mut loops: Vec<LoopReport>) -> Vec<Line> {
+    loops.sort_by_key(|it| std::cmp::Reverse(it.rows));
+    let file = |place: &str| place.rsplit('/').next().unwrap_or(place).to_owned();
+    let mut lines = Vec::from_iter(loops.first().map(|_| (format!("{:<23}{:>8}{:>9}", "crowds", "rows", "runs"), DIM)));
+    for LoopReport { place, rows, fallback } in loops {
+        let way = if fallback.is_some() { "in Luau" } else { "compiled" };
+        lines.push((format!("{:<23.23}{rows:>8}{way:>9}", file(&place)), PLAIN));
+        if let Some((place, reason)) = fallback {
+            lines.extend(style::wrap(&format!("{} {reason}", file(&place)), ACCENT, COSTS_COLUMNS));
+        }
     }
     lines
 }

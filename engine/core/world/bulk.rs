@@ -14,6 +14,16 @@ pub(crate) struct Slot {
     pub(super) place: hecs::Entity,
 }
 
+/// Reads positions from any thread.
+pub(crate) struct Positions<'w>(hecs::ViewBorrow<'w, &'static Position>);
+
+impl Positions<'_> {
+    #[inline]
+    pub(crate) fn get(&self, slot: Slot) -> Vec3 {
+        self.0.get(slot.place).map_or(Vec3::ZERO, |position| position.now)
+    }
+}
+
 /// After this many ticks without a move, a cached position is worth taking back.
 const IDLE_TICKS: u32 = 8;
 
@@ -43,9 +53,8 @@ impl World {
         std::mem::take(&mut self.overwritten)
     }
 
-    pub(crate) fn read_positions<'a>(&'a mut self, slots: &'a [Slot]) -> impl Iterator<Item = Vec3A> {
-        let mut view = self.ecs.view_mut::<&Position>();
-        slots.iter().map(move |slot| view.get_mut(slot.place).map_or(Vec3A::ZERO, |position| position.now.into()))
+    pub(crate) fn positions(&self) -> Positions<'_> {
+        Positions(self.ecs.view())
     }
 
     /// Returns the entities whose new position was refused, then those whose cached one has gone idle. `from_cache`

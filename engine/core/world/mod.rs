@@ -24,7 +24,7 @@ use hecs::{Query, QueryBorrow};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use bulk::Slot;
+pub(crate) use bulk::{Positions, Slot};
 pub(crate) use component::{Access, ComponentType, ComponentTypes};
 pub use component::{Component, Tracking};
 pub(crate) use declared::{Cells, DeclarationFile, Rows};
@@ -32,8 +32,8 @@ pub(crate) use declared::{Declaration, DeclaredField};
 pub(crate) use saved::SavedWorld;
 pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
 pub(crate) use snapshot::WorldSnapshot;
+pub(crate) use transform::{MAX_DISTANCE, read_position, read_scale};
 pub use transform::{Pose, Rotation, Transform};
-pub(crate) use transform::{read_position, read_scale};
 pub(crate) use tree::MAX_DEPTH;
 pub use tree::Node;
 

@@ -5,6 +5,7 @@ local core = require("./core")
 local entities = require("./entities")
 local failures = require("./failures")
 local groups = require("./groups")
+local native = require("./native")
 local scripts = require("./scripts")
 local types = require("./types")
 
@@ -43,6 +44,14 @@ local function update_loop(group: Group, from: number, last: number, update: Fun
     end
 end
 
+local function crowd_loop(group: Group, from: number, last: number, update: Function, dt: number)
+    while from <= last do
+        local first, final = native.update_compiled(update, group.running, from, last, dt)
+        update_loop(group, first, final, update, dt)
+        from = final + 1
+    end
+end
+
 local function call_loop(
     group: Group,
     from: number,
@@ -67,7 +76,7 @@ function calls.update(in_pause: boolean)
         local update = callback_of(group.name, "update")
         if update and not group.limit and (not in_pause or scripts.runs_in_pause(group.name)) then
             now.update = update
-            each(group, update_loop, update, now.dt)
+            each(group, if #group.members < core.CROWD then update_loop else crowd_loop, update, now.dt)
             now.update = false
         end
     end

@@ -57,6 +57,9 @@ local tags: { [string]: unknown } = {}
 -- A load replaces `state` and `basis`, so no module may keep either in a local of its top level.
 local core = { state = state, basis = basis, now = now, tags = tags }
 
+-- So many entities or tasks of one behaviour are worth compiling for.
+core.CROWD = 512
+
 local MAX_KEPT_ERRORS = 100
 
 -- `getmetatable` gives the name for a table with this metatable, and a save refers to the metatable by it.

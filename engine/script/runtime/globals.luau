@@ -124,9 +124,11 @@ end
 
 function globals.world.columns(names: { string }, body: (number, ...{ unknown }) -> ())
     errors.expect(type(body) == "function", "world.columns", "a function second", body)
-    local view, count, columns = native.open_columns(names)
-    native.call_unyielding(body, count, table.unpack(columns))
-    native.close_columns(view)
+    local view, count, columns = native.open_columns(names, body)
+    if view then
+        native.call_unyielding(body, count, table.unpack(columns))
+        native.close_columns(view)
+    end
 end
 
 -- A loaded game must not repeat the quit that followed its save, unless the player has pressed a key since.

@@ -43,8 +43,12 @@ export type Native = {
     -- The result is false while files load.
     read is_playing: () -> boolean,
     -- The results are the view to close, the number of entities, and a list for each column.
-    read open_columns: (names: { string }) -> (unknown, number, { { unknown } }),
+    -- There is no view if the body has been run compiled.
+    read open_columns: (names: { string }, body: unknown) -> (unknown, number, { { unknown } }),
     read close_columns: (view: unknown) -> (),
+    -- These two run what they can from a place of a list on. The results are the first and last place to run in Luau next.
+    read update_compiled: (update: unknown, running: unknown, from: number, last: number, dt: number) -> (number, number),
+    read resume_compiled: (bucket: unknown, from: number, last: number, tick: number) -> (number, number),
     read spawn_persistent: () -> Entity,
     -- The result is nil if the name is a component's or a tag.
     read queried_behaviour: (name: string) -> string?,

@@ -98,16 +98,17 @@ end
 -- This is the hot path, over a run of tasks that belong to one behaviour. A task that waits a tick again stays where it
 -- is in the list, which becomes the next tick's, and any other leaves a hole behind the loop. Reading a key that a
 -- table lacks is slow, so none is read.
-local function due_loop(bucket: { Task | false }, from: number, behaviour: string | false)
+-- The result says whether the run has ended.
+local function due_loop(bucket: { Task | false }, from: number, last: number, behaviour: string | false): boolean
     local context, tick: number = now, now.tick
     -- These are the threads of the tasks further on, which the engine prefetches.
     local soon: unknown, later: unknown, far: unknown
-    for index = from, #bucket do
+    for index = from, last do
         local task, ahead = bucket[index] :: Task, bucket[index + 3]
         soon, later, far = later, far, ahead and ahead.frame
         if task.behaviour ~= behaviour then
             context.slot = index - 1
-            return
+            return true
         elseif task.due == tick then
             context.task = task
             local frame, status, result: unknown, options: unknown = task.frame, 0, nil, nil
@@ -127,7 +128,22 @@ local function due_loop(bucket: { Task | false }, from: number, behaviour: strin
         end
         bucket[index], context.has_holes = false, true
     end
-    context.slot = #bucket
+    return false
+end
+
+local function run_of_tasks(bucket: { Task | false }, from: number, behaviour: string | false)
+    local length = #bucket
+    while from <= length do
+        local first, last, further = from, length, bucket[from + core.CROWD - 1]
+        if further and further.behaviour == behaviour and (bucket[from] :: Task).behaviour == behaviour then
+            first, last = native.resume_compiled(bucket, from, length, now.tick)
+        end
+        if due_loop(bucket, first, last, behaviour) then
+            return
+        end
+        from = last + 1
+    end
+    now.slot = length
 end
 
 function waking.run_due()
@@ -141,7 +157,7 @@ function waking.run_due()
     while from <= #bucket do
         local behaviour = (bucket[from] :: Task).behaviour
         now.slot, now.task = false, false
-        local err = core.guard(groups.named(behaviour), due_loop, bucket, from, behaviour)
+        local err = core.guard(groups.named(behaviour), run_of_tasks, bucket, from, behaviour)
         local reached = now.slot :: number | false
         local failed = if reached then nil else table.find(bucket, now.task :: Task | false, from)
         from = (reached or failed or from) + 1

@@ -16,7 +16,7 @@ use super::{Prototype, Site, Value};
 #[allow(dead_code, reason = "the list is whole, so that the numbers come out right")]
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 #[repr(u8)]
-pub(super) enum Op {
+pub(crate) enum Op {
     Nop, Break, LoadNil, LoadB, LoadN, LoadK, Move, GetGlobal, SetGlobal, GetUpval, SetUpval, CloseUpvals, GetImport,
     GetTable, SetTable, GetTableKs, SetTableKs, GetTableN, SetTableN, NewClosure, NameCall, Call, Return, Jump,
     JumpBack, JumpIf, JumpIfNot, JumpIfEq, JumpIfLe, JumpIfLt, JumpIfNotEq, JumpIfNotLe, JumpIfNotLt, Add, Sub, Mul,
@@ -32,7 +32,7 @@ pub(super) const BY_REFERENCE: u8 = 1;
 const FROM_UPVALUE: u8 = 2;
 
 #[derive(Clone, Copy)]
-pub(super) struct Instruction {
+pub(crate) struct Instruction {
     /// In words from the function's start.
     pub at: u32,
     pub op: Op,
@@ -79,6 +79,10 @@ impl Instruction {
     pub(crate) fn falls_through(self) -> bool {
         use Op::*;
         !matches!(self.op, Return | Jump | JumpBack | JumpX | LoadB | ForGPrep | ForGPrepNext | ForGPrepINext)
+    }
+
+    pub(crate) fn writes(self, register: usize) -> bool {
+        self.effect().1.has(register as u8)
     }
 
     /// The registers that it reads, and those that it then writes.
@@ -236,13 +240,8 @@ impl Bytecode {
 
 pub(super) fn decode(words: &[u32]) -> Vec<Instruction> {
     let (mut instructions, mut at, mut open_end) = (Vec::new(), 0, 0);
-    while let Some(word) = words.get(at as usize) {
-        let [op, a, b, c] = word.to_le_bytes();
-        assert!(op <= Op::CallFb as u8, "Luau's compiler wrote the unknown opcode {op}");
-        // SAFETY: the variants are numbered from 0, without gaps, up to that one.
-        let op = unsafe { std::mem::transmute::<u8, Op>(op) };
-        let aux = words.get(at as usize + 1).copied().unwrap_or(0);
-        let instruction = Instruction { at, op, a, b, c, aux, open_end };
+    while (at as usize) < words.len() {
+        let instruction @ Instruction { op, a, b, c, .. } = Instruction { open_end, ..decode_one(words, at) };
         if (instruction.is_call() && c == 0) || (op == Op::GetVarargs && b == 0) {
             open_end = a;
         }
@@ -250,4 +249,12 @@ pub(super) fn decode(words: &[u32]) -> Vec<Instruction> {
         instructions.push(instruction);
     }
     instructions
+}
+
+pub(super) fn decode_one(words: &[u32], at: u32) -> Instruction {
+    let [op, a, b, c] = words[at as usize].to_le_bytes();
+    assert!(op <= Op::CallFb as u8, "Luau's compiler wrote the unknown opcode {op}");
+    // SAFETY: the variants are numbered from 0, without gaps, up to that one.
+    let op = unsafe { std::mem::transmute::<u8, Op>(op) };
+    Instruction { at, op, a, b, c, aux: words.get(at as usize + 1).copied().unwrap_or(0), open_end: 0 }
 }

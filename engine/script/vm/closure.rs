@@ -6,7 +6,7 @@ use mlua::ffi;
 
 use super::heap::{Session, Text, require};
 use super::layout::{self, CellLinks, Header, RawCell, RawClosure, RawPrototype, RawThread, RawValue};
-use super::{Bytecode, Heap, LayoutError, Table, Thread, Value, calls};
+use super::{Bytecode, Heap, Instruction, LayoutError, Table, Thread, Value, bytecode, calls};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Function<'h>(pub(super) *mut RawClosure, pub(super) Session<'h>);
@@ -136,6 +136,43 @@ impl<'h> Prototype<'h> {
     pub(crate) fn set_label(self, label: usize) {
         // SAFETY: Luau leaves this word to its host.
         unsafe { (*self.0).user_data = label }
+    }
+
+    pub(crate) fn parameter_count(self) -> usize {
+        // SAFETY: it is alive for the session.
+        unsafe { (*self.0).parameter_count.into() }
+    }
+
+    pub(crate) fn register_count(self) -> usize {
+        // SAFETY: as above.
+        unsafe { (*self.0).register_count.into() }
+    }
+
+    pub(crate) fn first_line(self) -> u32 {
+        // SAFETY: as above.
+        unsafe { (*self.0).line as u32 }
+    }
+
+    /// The one that starts so many words into its code.
+    pub(crate) fn instruction(self, at: u32) -> Instruction {
+        // SAFETY: it has that much code, which only running it changes.
+        bytecode::decode_one(unsafe { layout::slice((*self.0).code, (*self.0).code_length) }, at)
+    }
+
+    /// The line of that instruction.
+    pub(crate) fn line(self, at: u32) -> u32 {
+        // SAFETY: the place is within its code.
+        unsafe { layout::tallow_line(self.0, (at as i32).clamp(0, (*self.0).code_length - 1)) as u32 }
+    }
+
+    /// Nil past the last.
+    pub(crate) fn constant(self, index: usize) -> Value<'h> {
+        // SAFETY: it has that many, and keeps them alive.
+        unsafe {
+            layout::slice((*self.0).constants, (*self.0).constant_count)
+                .get(index)
+                .map_or(Value::Nil, |it| Value::read(*it))
+        }
     }
 
     pub(super) fn children(self) -> impl Iterator<Item = Prototype<'h>> {

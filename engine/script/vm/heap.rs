@@ -141,6 +141,25 @@ impl<'h> Value<'h> {
         if let Value::Table(table) = self { Some(table) } else { None }
     }
 
+    #[inline]
+    pub(crate) fn bool(self) -> Option<bool> {
+        if let Value::Bool(holds) = self { Some(holds) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn vector(self) -> Option<[f32; 3]> {
+        if let Value::Vector(parts) = self { Some(parts) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn thread(self) -> Option<Thread<'h>> {
+        if let Value::Thread(thread) = self { Some(thread) } else { None }
+    }
+
+    pub(crate) fn text(self) -> Option<Text<'h>> {
+        if let Value::Text(text) = self { Some(text) } else { None }
+    }
+
     pub(crate) fn function(self) -> Option<Function<'h>> {
         if let Value::Function(function) = self { Some(function) } else { None }
     }

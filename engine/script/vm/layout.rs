@@ -126,14 +126,16 @@ pub(crate) struct RawPrototype {
     pub parameter_count: u8,
     pub is_variadic: u8,
     pub register_count: u8,
-    flags: u8,
+    pub flags: u8,
     pub constants: *mut RawValue,
     pub code: *const u32,
     pub children: *mut *mut RawPrototype,
     entry_and_line_data: [usize; 5],
     pub locals: *mut RawLocal,
     pub upvalue_names: *mut *mut RawText,
-    names_and_type_data: [usize; 4],
+    names_and_opcodes: [usize; 3],
+    /// What its annotations say, for the JIT.
+    pub types: *const u8,
     pub user_data: usize,
     gray_link: *mut Header,
     pub code_length: i32,
@@ -142,10 +144,10 @@ pub(crate) struct RawPrototype {
     pub upvalue_name_count: i32,
     pub constant_count: i32,
     line_data_sizes: [i32; 2],
-    line: i32,
+    pub line: i32,
     /// Its place among the functions of its chunk, in the order in which they end.
     pub index: i32,
-    type_data_size: i32,
+    pub types_size: i32,
     feedback: usize,
     feedback_size: u32,
     /// No other function of the VM has had this.
@@ -384,6 +386,7 @@ unsafe extern "C-unwind" {
     pub(crate) fn tallow_close_upvalues(state: *mut RawThread, from: *mut RawValue);
     pub(crate) fn tallow_resize_calls(state: *mut RawThread, capacity: c_int);
     pub(crate) fn tallow_grow_stack(state: *mut RawThread, more: c_int);
+    pub(crate) fn tallow_line(prototype: *mut RawPrototype, instruction: c_int) -> c_int;
     pub(crate) fn tallow_barrier(state: *mut RawThread, holder: *mut Header, held: *mut Header);
     pub(crate) fn tallow_barrier_back(state: *mut RawThread, holder: *mut Header, gray_link: *mut *mut Header);
 }

@@ -25,6 +25,7 @@ UpVal* luaF_findupval(lua_State*, lua_TValue*);
 void luaF_close(lua_State*, lua_TValue*);
 void luaD_reallocCI(lua_State*, int);
 void luaD_growstack(lua_State*, int);
+int luaG_getline(Proto*, int);
 void luaC_barrierf(lua_State*, GCObject*, GCObject*);
 void luaC_barrierback(lua_State*, GCObject*, GCObject**);
 Udata* luaU_newudata(lua_State*, size_t, int);
@@ -43,6 +44,7 @@ UpVal* tallow_open_upvalue(lua_State* L, lua_TValue* slot) { return luaF_findupv
 void tallow_close_upvalues(lua_State* L, lua_TValue* from) { luaF_close(L, from); }
 void tallow_resize_calls(lua_State* L, int size) { luaD_reallocCI(L, size); }
 void tallow_grow_stack(lua_State* L, int more) { luaD_growstack(L, more); }
+int tallow_line(Proto* p, int pc) { return luaG_getline(p, pc); }
 void tallow_barrier(lua_State* L, GCObject* holder, GCObject* held) { luaC_barrierf(L, holder, held); }
 void tallow_barrier_back(lua_State* L, GCObject* holder, GCObject** list) { luaC_barrierback(L, holder, list); }
 Udata* tallow_new_userdata(lua_State* L, size_t size, int tag) { return luaU_newudata(L, size, tag); }

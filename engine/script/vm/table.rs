@@ -205,6 +205,10 @@ impl<'h> Table<'h> {
         unsafe { (*self.0).safe_environment = 1 }
     }
 
+    pub(crate) fn is_trusted_as_globals(self) -> bool {
+        self.header().safe_environment != 0
+    }
+
     /// Sets a mark that the next store to the table takes away, unless that goes to its array or to a field that is
     /// written by name and is there already.
     pub(crate) fn watch(self) {
