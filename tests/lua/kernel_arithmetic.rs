@@ -213,9 +213,10 @@ fn kernels_and_machine_code_give_the_bits_of_the_interpreter() {
 fn machine_code_that_knows_its_vectors_rounds_as_the_interpreter_does() {
     let text = "local function typed(v: vector, w: vector) return `{v // 0.1}; {v // w}; {2 // w}; {vector.dot(v * 0, -w)}` end
         local function made(x) return vector.create(x, x, x) // 0.1 end
-        return { shown = function() return `{typed(vector.one * 2, vector.one / 10)}; {made(2)}` end }";
+        local function held(list) local v: vector = list[1] return v // 0.1 end
+        return { shown = function() return `{typed(vector.one * 2, vector.one / 10)}; {made(2)}; {held({ vector.one * 2 })}` end }";
     let mut play = Pack::new(&[("scripts/maths.lua", text)]).play();
-    let expected = "19, 19, 19; 19, 19, 19; 19, 19, 19; -0; 19, 19, 19";
+    let expected = "\"19, 19, 19; 19, 19, 19; 19, 19, 19; -0; 19, 19, 19; 19, 19, 19\"";
     assert_eq!(play.eval(&format!("load([==[{text}]==])().shown()")), expected);
     assert_eq!(play.eval("require('maths').shown()"), expected);
 }

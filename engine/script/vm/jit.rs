@@ -82,5 +82,21 @@ fn may_floor_divide_vectors(prototype: Prototype, code: &[Instruction], types: &
         Op::LoadKx => prototype.constant(it.aux as usize).vector().is_some(),
         _ => is_fast_call(*it) && matches!(it.a, 54 | 78..=90),
     };
-    code.iter().enumerate().any(may_be_of_vector) && (types.contains(&VECTOR_TYPE) || code.iter().any(shows_vector))
+    code.iter().enumerate().any(may_be_of_vector)
+        && (annotates_vector(types) == Some(true) || code.iter().any(shows_vector))
+}
+
+/// Reads what `loadBytecodeTypeInfo` does: three counts, the types of the parameters and upvalues, and then each local's
+/// type, register and scope.
+fn annotates_vector(types: &[u8]) -> Option<bool> {
+    let is_vector = |of: &u8| of & 0x7f == VECTOR_TYPE;
+    let ([signature, upvalues, locals], rest): ([usize; 3], _) = postcard::take_from_bytes(types).ok()?;
+    let (outer, mut rest) = rest.split_at_checked(signature + upvalues)?;
+    let mut has_one = outer.iter().skip(signature.min(2)).any(is_vector);
+    for _ in 0..locals {
+        let local: (u8, u8, u32, u32);
+        (local, rest) = postcard::take_from_bytes(rest).ok()?;
+        has_one |= is_vector(&local.0);
+    }
+    Some(has_one)
 }

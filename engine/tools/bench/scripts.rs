@@ -12,6 +12,7 @@ use crate::core::input::Input;
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
     ("swarm_rust", swarm_rust),
+    ("swarm_luau", swarm_luau),
     ("swarm_idle", swarm_idle),
     ("swarm_widgets", swarm_widgets),
     ("swarm_tasks", swarm_tasks),
@@ -55,6 +56,13 @@ pub(super) fn behaviours(script: &str, times: u32, idle: u32, options: Options) 
 
 pub(crate) fn swarm(times: u32) -> BenchResult {
     behaviours(BEHAVIOUR, times, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm", tick))
+}
+
+/// The same with an `update` that counts its calls, and so cannot be compiled.
+fn swarm_luau() -> BenchResult {
+    let header = "function Agent:update(dt: number)";
+    let script = BEHAVIOUR.replace(header, &format!("local calls = 0\n{header} calls += 1"));
+    behaviours(&script, 1, 0, Options::default())?.median_tick(TICKS).map(|tick| print("swarm_luau", tick))
 }
 
 /// The same, among 100,000 entities that have a behaviour with no `update`.

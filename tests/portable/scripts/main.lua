@@ -29,6 +29,9 @@ function Main:start()
         world.spawn({ parent = walker, attach = { bone = "head" }, trail = {} })
         walker:walk_to(vector.create(17 - index, 0, -12))
     end
+    for index = 1, 520 do
+        world.spawn({ position = vector.create(index, 50, 0), mote = {}, behaviours = { drift = { phase = index } } })
+    end
     print("sign", ui.area(world.find("sign")).size)
     local seen = {}
     for name, work in Maths do
@@ -50,7 +53,16 @@ function Main:start()
     end
 end
 
-function Main:update()
+function Main:update(dt)
+    world.columns({ "position", "mote.velocity", "mote.age" }, function(count, positions, velocities, ages)
+        for index = 1, count do
+            ages[index] += math.exp(-ages[index]) * dt
+            velocities[index] = vector.lerp(velocities[index], vector.normalize(-positions[index]), ages[index])
+            if vector.dot(velocities[index], positions[index]) < -1 then
+                positions[index] += velocities[index] * math.round(index / 7) * dt
+            end
+        end
+    end)
     if game.tick == SAVED_AT then
         game.save("midway")
     elseif game.tick % 50 == 0 then
