@@ -14,16 +14,6 @@ pub(crate) struct Slot {
     pub(super) place: hecs::Entity,
 }
 
-/// Reads positions from any thread.
-pub(crate) struct Positions<'w>(hecs::ViewBorrow<'w, &'static Position>);
-
-impl Positions<'_> {
-    #[inline]
-    pub(crate) fn get(&self, slot: Slot) -> Vec3 {
-        self.0.get(slot.place).map_or(Vec3::ZERO, |position| position.now)
-    }
-}
-
 /// After this many ticks without a move, a cached position is worth taking back.
 const IDLE_TICKS: u32 = 8;
 
@@ -53,10 +43,6 @@ impl World {
         std::mem::take(&mut self.overwritten)
     }
 
-    pub(crate) fn positions(&self) -> Positions<'_> {
-        Positions(self.ecs.view())
-    }
-
     /// Returns the entities whose new position was refused, then those whose cached one has gone idle. `from_cache`
     /// says that these values are the scripts' own copies.
     pub(crate) fn write_positions(
@@ -65,20 +51,23 @@ impl World {
         values: impl IntoIterator<Item = Vec3A>,
         from_cache: bool,
     ) -> [Vec<Entity>; 2] {
-        let (mut refused, mut idle) = (Vec::new(), Vec::new());
         let (stamp, mut view) = (self.stamp, self.ecs.view_mut::<&mut Position>());
-        let written = self.changes.positions();
+        let (written, is_journaled) = (self.changes.positions(), self.journal.is_running());
+        let (mut refused, mut idle) = (Vec::new(), Vec::new());
         for (slot, value) in slots.iter().zip(values) {
             let Some(position) = view.get_mut(slot.place) else { continue };
-            if Vec3A::from(position.now) == value {
+            let (is_near, value) = (value.length_squared() < MAX_DISTANCE * MAX_DISTANCE, Vec3::from(value));
+            if position.now == value {
                 if from_cache && stamp.wrapping_sub(position.moved_at) > IDLE_TICKS {
                     idle.push(slot.entity);
                 }
-            } else if value.length_squared() < MAX_DISTANCE * MAX_DISTANCE {
-                self.journal.note_position(slot.entity);
-                written.note(slot.entity);
-                if position.set(value.into(), stamp) {
+            } else if is_near {
+                if position.set(value, stamp) {
                     self.moves.push((slot.entity, None));
+                }
+                written.note(slot.entity);
+                if is_journaled {
+                    self.journal.note_position(slot.entity);
                 }
                 if position.is_cached && !from_cache {
                     self.overwritten.push(slot.entity);
@@ -87,7 +76,6 @@ impl World {
                 refused.push(slot.entity);
             }
         }
-        self.position_revision += 1;
         [refused, idle]
     }
 
@@ -119,7 +107,6 @@ impl World {
                 self.moves.push((entity, Some(TypeId::of::<T>())));
             }
         }
-        self.position_revision += 1;
         children
     }
 }

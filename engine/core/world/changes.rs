@@ -41,6 +41,7 @@ impl Written {
         }
     }
 
+    #[cold]
     fn note_page(&mut self, page: u64) {
         self.last = Some(page);
         self.pages.take_if(|pages| pages.insert(page) && pages.len() > MAX_PAGES);

@@ -10,6 +10,7 @@ mod journal;
 mod owners;
 mod redeclare;
 mod rewind;
+mod runs;
 mod saved;
 mod shelf;
 mod snapshot;
@@ -24,11 +25,12 @@ use hecs::{Query, QueryBorrow};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use bulk::{Positions, Slot};
+pub(crate) use bulk::Slot;
 pub(crate) use component::{Access, ComponentType, ComponentTypes};
 pub use component::{Component, Tracking};
 pub(crate) use declared::{Cells, DeclarationFile, Rows};
 pub(crate) use declared::{Declaration, DeclaredField};
+pub(crate) use runs::{Positions, Runs};
 pub(crate) use saved::SavedWorld;
 pub(crate) use shelf::{Divergence, Shelf, ShelvedComponent};
 pub(crate) use snapshot::WorldSnapshot;
@@ -82,8 +84,6 @@ pub struct World {
     pub(crate) structure_revision: u64,
     /// Rises when an entity with a component of [`Tracking::Changes`] gets another parent.
     pub(crate) tree_revision: u64,
-    /// Rises when any position is set.
-    pub(crate) position_revision: u64,
     pub(crate) journal: journal::Journal,
     changes: changes::Changes,
 }

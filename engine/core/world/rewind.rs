@@ -45,7 +45,6 @@ impl World {
         (self.spawned, self.scene, self.stamp, self.owned) = (to.spawned, to.scene, to.stamp, to.owned.clone());
         (self.overwritten, self.replaced, self.journal) = Default::default();
         self.structure_revision += 1;
-        self.position_revision += 1;
         tracker.base = Some(to.clone());
         *self.changes.tracker() = tracker;
     }

@@ -242,7 +242,6 @@ impl World {
         if position.now != transform.position {
             self.journal.note_position(entity);
         }
-        self.position_revision += 1;
         self.changes.note::<Position>(entity);
         let turned = rotation_scale.set((transform.rotation, transform.scale), self.stamp);
         if turned {

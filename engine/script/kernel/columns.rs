@@ -12,7 +12,7 @@ use super::operation::Binary;
 use super::program::{LANES, Machine, with_widest_vectors};
 use super::questions::{Entities, with_answers};
 use super::trace::{self, Kernel, Place, Refusal, Subject, Tracer};
-use crate::core::world::{Cells, MAX_DISTANCE, Positions, Slot};
+use crate::core::world::{Cells, MAX_DISTANCE, Positions};
 use crate::script::host::Host;
 use crate::script::vm::{self, Function as VmFunction};
 
@@ -34,7 +34,7 @@ pub(in crate::script) enum Domain {
 /// Where a column's values are.
 #[derive(Clone, Copy)]
 pub(in crate::script) enum Input<'a> {
-    Position(&'a Positions<'a>, &'a [Slot]),
+    Position(&'a Positions<'a>),
     /// With each row's place in them, unless that is its own number.
     Cells(&'a Cells, Option<&'a [usize]>),
 }
@@ -209,8 +209,12 @@ fn load(machine: &mut Machine, term: Term, input: Option<Input>, rows: std::ops:
             None => split(machine.singles_mut(ids), &all[rows], |vector| *vector),
             Some(places) => split(machine.singles_mut(ids), &places[rows], |place| all[*place]),
         },
-        (Term::Vector(ids), Some(Input::Position(positions, slots))) => {
-            split(machine.singles_mut(ids), &slots[rows], |slot| positions.get(*slot));
+        (Term::Vector(ids), Some(Input::Position(positions))) => {
+            let [x, y, z] = machine.singles_mut(ids);
+            positions
+                .get(rows)
+                .enumerate()
+                .for_each(|(lane, at)| [x[lane % LANES], y[lane % LANES], z[lane % LANES]] = at.into());
         }
         _ => {}
     }

@@ -10,7 +10,7 @@ use super::program::{LANES, Machine};
 use super::questions::{Entities, with_answers};
 use super::trace::{Place, Refusal, Subject, Symbol, Tracer};
 use crate::script::host::Host;
-use crate::script::vm::{self, Call, Field, Table, Thread, Value, Wait};
+use crate::script::vm::{self, Call, Field, Table, Text, Thread, Value, Wait};
 
 const UNLIKE: &str = "starts a function whose entities differ in their fields' types, texts or tables";
 
@@ -49,6 +49,8 @@ impl<'h> Batch<'h> {
     }
 
     fn cut_unlike(&mut self, own: Table<'h>) {
+        self.entities.iter().for_each(|entity| entity.prefetch());
+        self.entities.iter().for_each(|entity| entity.prefetch_entries());
         self.cut(self.entities.iter().position(|it| it.metatable() != own.metatable() || it.is_frozen()));
     }
 
@@ -230,7 +232,7 @@ struct Bucket<'h> {
     tasks: Table<'h>,
     tick: f64,
     /// What the first has, and each must have.
-    behaviour: Value<'h>,
+    behaviour: Option<Text<'h>>,
     wait: Wait<'h>,
     own: Option<Table<'h>>,
     /// The fields `behaviour`, `due` and `frame` of a task.
@@ -245,17 +247,19 @@ impl<'h> Bucket<'h> {
         let task = tasks.item(first).table()?;
         let [behaviour, _, Value::Thread(thread)] = fields.each_mut().map(|field| field.get(task)) else { return None };
         let own = thread.register(0).table().filter(|table| table.metatable() == call.argument(1).table());
-        Some((Bucket { tasks, tick, behaviour, wait: thread.wait()?, own, fields }, thread))
+        Some((Bucket { tasks, tick, behaviour: behaviour.text(), wait: thread.wait()?, own, fields }, thread))
     }
 
     /// Each step goes over the whole batch before the next, so that the processor waits for many rows' memory at once.
     fn gather(&self, batch: &mut Batch<'h>, places: std::ops::Range<usize>) -> usize {
         let places = places.start..places.end.min(places.start + LANES);
         batch.places.extend(places.clone());
+        let tasks = || places.clone().map_while(|place| self.tasks.item(place).table());
+        tasks().for_each(Table::prefetch);
+        tasks().for_each(|task| self.fields.iter().for_each(|field| field.prefetch(task)));
         let [mut behaviour, mut due, mut frame] = self.fields;
-        batch.threads.extend(places.clone().map_while(|place| {
-            let task = self.tasks.item(place).table()?;
-            let is_due = behaviour.get(task).is(self.behaviour) && due.get(task).number() == Some(self.tick);
+        batch.threads.extend(tasks().map_while(|task| {
+            let is_due = behaviour.get(task).text() == self.behaviour && due.get(task).number() == Some(self.tick);
             frame.get(task).thread().filter(|_| is_due).inspect(|thread| thread.prefetch())
         }));
         batch.cut(Some(batch.threads.len()));
@@ -306,7 +310,7 @@ pub(in crate::script) fn resume(
     stretch.attempt(host, last, || {
         with_answers(lua, host, (&subject, Entities::Change), |call, surroundings| {
             let (bucket, thread) = Bucket::open(call, first, tick).ok_or(function.refusal(UNLIKE))?;
-            let Wait { function, next, registers } = bucket.wait;
+            let (Wait { function, next }, registers) = (bucket.wait, thread.kept_registers());
             let subject = Subject::Task { own: bucket.own, thread, next, registers };
             let tracer = Tracer::trace(surroundings, Value::Function(function), subject)?;
             Ok(stretch.run(

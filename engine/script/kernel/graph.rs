@@ -26,6 +26,8 @@ pub(super) enum Node {
     Convert(Id),
     Unary(Unary, Id),
     Binary(Binary, Id, Id),
+    /// The product of the first two, rounded, and then added to or less the third. It saves a pass over the rows.
+    ProductThen(Binary, Id, Id, Id),
     /// The second where the first is not 0, else the third.
     Select(Id, Id, Id),
 }
@@ -37,6 +39,7 @@ impl Node {
             Node::Convert(a) => Node::Convert(change(a)),
             Node::Unary(operation, a) => Node::Unary(operation, change(a)),
             Node::Binary(operation, a, b) => Node::Binary(operation, change(a), change(b)),
+            Node::ProductThen(operation, a, b, c) => Node::ProductThen(operation, change(a), change(b), change(c)),
             Node::Select(mask, a, b) => Node::Select(change(mask), change(a), change(b)),
         }
     }
@@ -145,7 +148,15 @@ impl Graph {
         let (_, width) = self.get(a);
         match self.known(a).zip(self.known(b)) {
             Some((a, b)) => self.constant(operation.apply(a, b), width),
-            None => self.add(Node::Binary(operation, a, b), width),
+            None => match (operation, self.get(a).0, self.get(b).0) {
+                (Binary::Add | Binary::Subtract, Node::Binary(Binary::Multiply, x, y), _) => {
+                    self.add(Node::ProductThen(operation, x, y, b), width)
+                }
+                (Binary::Add, _, Node::Binary(Binary::Multiply, x, y)) => {
+                    self.add(Node::ProductThen(operation, x, y, a), width)
+                }
+                _ => self.add(Node::Binary(operation, a, b), width),
+            },
         }
     }
 

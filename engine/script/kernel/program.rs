@@ -1,5 +1,7 @@
 //! A graph laid out in registers, each of which has a number for many rows, and the machine that runs it.
 
+use std::hint::select_unpredictable;
+
 use num_traits::Float;
 
 use super::graph::{Graph, Id, Node, Term, Width};
@@ -209,7 +211,11 @@ impl Step {
                 operation: Binary[Add Subtract Multiply Divide Less LessOrEqual Equal Min Max],
                 zip(to, read(a), read(b), operation)
             ),
-            Node::Select(mask, a, b) => select(to, read(mask), read(a), read(b)),
+            Node::ProductThen(Binary::Add, a, b, c) => zip3(to, read(a), read(b), read(c), |a, b, c| a * b + c),
+            Node::ProductThen(_, a, b, c) => zip3(to, read(a), read(b), read(c), |a, b, c| a * b - c),
+            Node::Select(mask, a, b) => {
+                zip3(to, read(mask), read(a), read(b), |mask, a, b| select_unpredictable(mask != T::zero(), a, b));
+            }
             Node::Constant(_) | Node::Input(_) | Node::Convert(_) => {}
         }
     }
@@ -230,9 +236,14 @@ fn zip<T: Float>(to: &mut Register<T>, a: &Register<T>, b: &Register<T>, operati
 }
 
 #[inline(always)]
-fn select<T: Float>(to: &mut Register<T>, mask: &Register<T>, a: &Register<T>, b: &Register<T>) {
+fn zip3<T: Copy>(
+    to: &mut Register<T>,
+    a: &Register<T>,
+    b: &Register<T>,
+    c: &Register<T>,
+    operation: impl Fn(T, T, T) -> T,
+) {
     for lane in 0..LANES {
-        let (a, b) = (a.0[lane], b.0[lane]);
-        to.0[lane] = std::hint::select_unpredictable(mask.0[lane] != T::zero(), a, b);
+        to.0[lane] = operation(a.0[lane], b.0[lane], c.0[lane]);
     }
 }

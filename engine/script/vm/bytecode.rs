@@ -81,8 +81,10 @@ impl Instruction {
         !matches!(self.op, Return | Jump | JumpBack | JumpX | LoadB | ForGPrep | ForGPrepNext | ForGPrepINext)
     }
 
-    pub(crate) fn writes(self, register: usize) -> bool {
-        self.effect().1.has(register as u8)
+    /// The registers that it writes, if they start at its operand A, as all but a loop's own do.
+    pub(crate) fn written(self) -> impl Iterator<Item = u8> {
+        let (_, written) = self.effect();
+        (self.a..=u8::MAX).take_while(move |register| written.has(*register))
     }
 
     /// The registers that it reads, and those that it then writes.

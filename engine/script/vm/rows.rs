@@ -34,6 +34,13 @@ impl<'h> Field<'h> {
         }
     }
 
+    /// Asks for the node in which the table is likely to have it.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, table: Table<'h>) {
+        // SAFETY: the table is alive for the session.
+        fetch(unsafe { (*table.0).nodes }.wrapping_add(self.last_found));
+    }
+
     #[inline(always)]
     pub(crate) fn get(&mut self, table: Table<'h>) -> Value<'h> {
         // SAFETY: it is a value that the table holds.
@@ -68,8 +75,6 @@ pub(crate) struct Wait<'h> {
     pub function: Function<'h>,
     /// The instruction that it goes on from.
     pub next: u32,
-    /// How many it keeps meanwhile.
-    pub registers: u8,
 }
 
 impl<'h> Wait<'h> {
@@ -78,38 +83,57 @@ impl<'h> Wait<'h> {
     }
 }
 
-impl<'h> Thread<'h> {
-    /// Its outermost call and the call of C in which that is suspended, if it has no others.
+impl Table<'_> {
     #[inline(always)]
-    fn only_calls(self) -> Option<[RawCall; 2]> {
-        // SAFETY: it is alive for the session, and its calls run from the first to the current one.
-        unsafe {
-            let thread = &*self.0;
-            let is_so = i32::from(thread.status) == ffi::LUA_YIELD && thread.call == thread.first_call.wrapping_add(2);
-            is_so.then(|| [*thread.call.sub(1), *thread.call])
-        }
+    pub(crate) fn prefetch(self) {
+        fetch(self.0);
+    }
+
+    /// Asks for the entries of a small table.
+    #[inline(always)]
+    pub(crate) fn prefetch_entries(self) {
+        // SAFETY: it is alive for the session.
+        let nodes = unsafe { (*self.0).nodes };
+        [0, 2, 3].into_iter().for_each(|node| fetch(nodes.wrapping_add(node)));
+    }
+}
+
+impl<'h> Thread<'h> {
+    /// Its outermost call, if it is suspended in a call of C right within that.
+    #[inline(always)]
+    fn only_call(self) -> Option<*const RawCall> {
+        // SAFETY: it is alive for the session.
+        let thread = unsafe { &*self.0 };
+        let is_so = i32::from(thread.status) == ffi::LUA_YIELD && thread.call == thread.first_call.wrapping_add(2);
+        is_so.then(|| thread.call.wrapping_sub(1).cast_const())
     }
 
     /// None if it waits within another call, or if closures share its variables.
     #[inline(always)]
     pub(crate) fn wait(self) -> Option<Wait<'h>> {
-        let [call, inner] = self.only_calls()?;
+        let call = self.only_call()?;
         // SAFETY: a call has its function on the stack, and one in Lua a place in that function's code.
         unsafe {
-            let function = Function((*call.function).pointer(), PhantomData);
-            let next = call.place.next.offset_from((*function.prototype()?.0).code) as u32;
-            let registers = inner.function.offset_from(call.base) as u8;
-            (*self.0).open_cells.is_null().then_some(Wait { function, next, registers })
+            let function = Function((*(*call).function).pointer(), PhantomData);
+            let next = (*call).place.next.offset_from((*function.prototype()?.0).code) as u32;
+            (*self.0).open_cells.is_null().then_some(Wait { function, next })
         }
+    }
+
+    /// How many registers it keeps at its [`Wait`].
+    pub(crate) fn kept_registers(self) -> u8 {
+        // SAFETY: the call of C follows that one, and has its function right above them.
+        self.only_call().map_or(0, |call| unsafe { (*call.add(1)).function.offset_from((*call).base) as u8 })
     }
 
     #[inline(always)]
     fn slot(self, register: u8) -> Option<*mut RawValue> {
-        let [call, inner] = self.only_calls()?;
-        Some(call.base.wrapping_add(register.into())).filter(|slot| *slot < inner.function)
+        let call = self.only_call()?;
+        // SAFETY: both are alive for the session.
+        unsafe { Some((*call).base.wrapping_add(register.into())).filter(|slot| *slot < (*self.0).top) }
     }
 
-    /// One of those that its [`Wait`] keeps, or else nil.
+    /// One of those that it keeps at its [`Wait`].
     #[inline(always)]
     pub(crate) fn register(self, register: u8) -> Value<'h> {
         // SAFETY: the collector keeps all that is below a stack's top.
@@ -132,7 +156,8 @@ impl<'h> Thread<'h> {
     pub(crate) fn prefetch_stack(self) {
         // SAFETY: it is alive for the session.
         let (call, stack) = unsafe { ((*self.0).call, (*self.0).stack) };
-        [call.wrapping_sub(1), call].into_iter().for_each(|call| fetch(call));
-        [1, 4].into_iter().for_each(|slot| fetch(stack.wrapping_add(slot)));
+        fetch(call.wrapping_sub(1));
+        fetch(call.wrapping_byte_sub(16));
+        [1, 3].into_iter().for_each(|slot| fetch(stack.wrapping_add(slot)));
     }
 }

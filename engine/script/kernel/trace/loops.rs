@@ -30,7 +30,7 @@ impl<'h> Tracer<'_, 'h> {
         }
         let (mut inner, mut assigned) = (frame.prototype.instruction(it.end()), Vec::new());
         while !(matches!(inner.op, Op::ForNLoop | Op::ForGLoop) && inner.a == it.a) {
-            assigned.extend((0..it.a.into()).filter(|register| inner.writes(*register)));
+            assigned.extend(inner.written().take_while(|register| *register < it.a).map(usize::from));
             inner = frame.prototype.instruction(inner.end());
         }
         self.is_in_row_loop = true;

@@ -2,17 +2,18 @@
 //! new lists, since a script may keep one. A value that is changed another way while the lists are out keeps that
 //! change. A body that `kernel` can compile needs no lists.
 
+mod compiled;
+
 use glam::Vec3A;
 use mlua::{Function, Lua, Table};
 
 use super::host::{Host, lua_error};
-use super::kernel::columns::{self as compiled, Domain, Input};
 use super::properties::{self, Reading};
 use super::vm::cells;
 use super::{position_cache, values};
 use crate::core::data::{Data, DataError, Entity, Value};
 use crate::core::state::State;
-use crate::core::world::{Cells, Slot, World};
+use crate::core::world::{Cells, Runs, Slot};
 
 /// How many different sets of columns are remembered.
 const MAX_VIEWS: usize = 256;
@@ -25,6 +26,9 @@ pub(super) struct View {
     members_at: Option<u64>,
     /// Where the world's journal stood when the view was opened.
     mark: Option<usize>,
+    /// One for each column, while the view is open.
+    lists: Vec<Table>,
+    runs: Runs,
     /// Room for the results of a compiled body.
     results: Vec<Cells>,
 }
@@ -32,7 +36,6 @@ pub(super) struct View {
 struct Column {
     path: String,
     source: Source,
-    list: Table,
     /// For a declared component, each entity's row.
     rows: Vec<usize>,
     /// Whether those are all its rows, in their order.
@@ -50,7 +53,7 @@ enum Source {
 }
 
 impl Column {
-    fn new(lua: &Lua, state: &State, path: &str) -> mlua::Result<Column> {
+    fn new(state: &State, path: &str) -> mlua::Result<Column> {
         let source = match path.split_once('.') {
             None if path == "position" => Source::Position,
             None if path == "entity" => Source::Entity,
@@ -70,14 +73,7 @@ impl Column {
                 return Err(lua_error(format!("world.columns: {}", DataError::expected(allowed, &path.into()))));
             }
         };
-        Ok(Column {
-            path: path.to_owned(),
-            source,
-            list: lua.create_table()?,
-            rows: Vec::new(),
-            is_whole: false,
-            given: Vec::new(),
-        })
+        Ok(Column { path: path.to_owned(), source, rows: Vec::new(), is_whole: false, given: Vec::new() })
     }
 
     fn component(&self) -> Option<&str> {
@@ -100,55 +96,15 @@ impl Column {
         }
     }
 
-    /// For the columns that a compiled body can use.
-    fn domain(&self, state: &State) -> Option<Domain> {
-        let Source::Dense(name, column) = &self.source else {
-            return matches!(self.source, Source::Position).then_some(Domain::Position);
-        };
-        let rows = &state.world.declared[name];
-        let (low, high) = rows.declaration.fields[*column].bounds();
-        let [least, most] = [low, high].map(single_bound);
-        Some(if let Cells::Numbers(_) = rows.columns[*column] {
-            Domain::Numbers(low, high)
-        } else {
-            Domain::Vectors(least, most)
-        })
-    }
-
-    /// Writes a compiled body's results, which are in range. What is left in `results` is only room for the next.
-    fn write_results(&self, world: &mut World, slots: &[Slot], results: &mut Cells) {
-        fn scatter<T: Copy>(all: &mut [T], rows: &[usize], results: &[T]) {
-            rows.iter().zip(results).for_each(|(row, value)| all[*row] = *value);
-        }
-        match (&self.source, results) {
-            (Source::Position, Cells::Vectors(results)) => {
-                world.write_positions(slots, results.iter().copied().map(Vec3A::from), false);
-            }
-            (Source::Dense(name, column), results) if let Some(rows) = world.declared.get_mut(name) => {
-                rows.revision += 1;
-                match (&mut rows.columns[*column], results) {
-                    (all, results) if self.is_whole => std::mem::swap(all, results),
-                    (Cells::Numbers(all), Cells::Numbers(results)) => scatter(all, &self.rows, results),
-                    (Cells::Vectors(all), Cells::Vectors(results)) => scatter(all, &self.rows, results),
-                    _ => {}
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Makes the list anew.
-    fn fill(&mut self, lua: &Lua, host: &Host, slots: &[Slot]) -> mlua::Result<()> {
-        self.list = lua.create_table_with_capacity(slots.len(), 0)?;
+    fn make_list(&mut self, lua: &Lua, host: &Host, slots: &[Slot], runs: &mut Runs) -> mlua::Result<Table> {
+        let list = lua.create_table_with_capacity(slots.len(), 0)?;
         match &self.source {
-            Source::Position => {
-                let state = host.state.borrow();
-                let positions = &state.world.positions();
-                cells::write(&self.list, slots.iter().map(|slot| Vec3A::from(positions.get(*slot))));
-            }
+            Source::Position => host.state.borrow().world.read_positions(slots, runs, |positions| {
+                cells::write(&list, positions.get(0..slots.len()).map(Vec3A::from));
+            }),
             Source::Dense(name, column) => match &host.state.borrow().world.declared[name].columns[*column] {
-                Cells::Numbers(all) => cells::write(&self.list, self.rows.iter().map(|row| all[*row])),
-                Cells::Vectors(all) => cells::write(&self.list, self.rows.iter().map(|row| Vec3A::from(all[*row]))),
+                Cells::Numbers(all) => cells::write(&list, self.rows.iter().map(|row| all[*row])),
+                Cells::Vectors(all) => cells::write(&list, self.rows.iter().map(|row| Vec3A::from(all[*row]))),
                 Cells::Values(_) => {}
             },
             Source::Entity => self.given = slots.iter().map(|slot| slot.entity.to_value()).collect(),
@@ -160,18 +116,20 @@ impl Column {
         self.given
             .iter()
             .zip(1..)
-            .try_for_each(|(value, place)| self.list.raw_seti(place, values::to_lua(lua, host, value)?))
+            .try_for_each(|(value, place)| list.raw_seti(place, values::to_lua(lua, host, value)?))?;
+        list.set_readonly(matches!(self.source, Source::Entity));
+        Ok(list)
     }
 
     /// Writes the list to its source. Returns the first entity whose value was refused, and why.
-    fn write_back(&mut self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, DataError)>> {
+    fn write_back(&self, host: &Host, list: &Table, slots: &[Slot]) -> mlua::Result<Option<(Entity, DataError)>> {
         let count = slots.len();
         let refused = match &self.source {
             Source::Entity => None,
             Source::Position => {
                 let world = &mut host.state.borrow_mut().world;
                 let write = |positions: cells::Items<Vec3A>| world.write_positions(slots, positions, false);
-                let [refused, _] = cells::read(&self.list, count, write);
+                let [refused, _] = cells::read(list, count, write);
                 refused.first().copied()
             }
             Source::Dense(name, column) => {
@@ -182,14 +140,10 @@ impl Column {
                 let (low, high) = rows.declaration.fields[*column].bounds();
                 rows.revision += 1;
                 let place = match &mut rows.columns[*column] {
-                    Cells::Numbers(all) => {
-                        scatter(&self.list, all, &self.rows, |number: f64| (low..=high).contains(&number))
-                    }
+                    Cells::Numbers(all) => scatter(list, all, &self.rows, |number: f64| (low..=high).contains(&number)),
                     Cells::Vectors(all) => {
                         let [low, high] = [low, high].map(|end| Vec3A::splat(single_bound(end)));
-                        scatter(&self.list, all, &self.rows, |vector: Vec3A| {
-                            (vector.cmpge(low) & vector.cmple(high)).all()
-                        })
+                        scatter(list, all, &self.rows, |vector: Vec3A| (vector.cmpge(low) & vector.cmple(high)).all())
                     }
                     Cells::Values(_) => None,
                 };
@@ -200,17 +154,17 @@ impl Column {
                 }
                 place.map(|place| slots[place].entity)
             }
-            Source::Other => return self.write_singly(host, slots),
+            Source::Other => return self.write_singly(host, list, slots),
         };
         Ok(refused.map(|entity| {
             (entity, DataError::new("expected a finite value of the field's type and range").at(&self.path))
         }))
     }
 
-    fn write_singly(&self, host: &Host, slots: &[Slot]) -> mlua::Result<Option<(Entity, DataError)>> {
+    fn write_singly(&self, host: &Host, list: &Table, slots: &[Slot]) -> mlua::Result<Option<(Entity, DataError)>> {
         let mut first = None;
         for (place, &Slot { entity, .. }) in slots.iter().enumerate() {
-            let value = values::from_lua(host, &self.list.raw_get(place + 1)?, &mut Vec::new());
+            let value = values::from_lua(host, &list.raw_get(place + 1)?, &mut Vec::new());
             let mut state = host.state.borrow_mut();
             let present = self
                 .component()
@@ -267,18 +221,21 @@ impl View {
         let owners = components[0].owners(&state.world).into_iter();
         let members = owners.filter(|entity| components[1..].iter().all(|it| it.has(&state.world, *entity)));
         self.slots = members.filter_map(|entity| state.world.slot(entity)).collect();
+        self.runs = Runs::default();
     }
 
     /// Brings into the quick lists what has changed in the world since they were handed out.
     fn take_changes(&self, lua: &Lua, host: &Host) -> mlua::Result<()> {
         for (entity, field) in host.with(|state| state.world.journal.since(self.mark)) {
             let Ok(place) = self.slots.binary_search_by_key(&entity, |slot| slot.entity) else { continue };
-            for column in self.columns.iter().filter(|column| column.holds(field.as_ref())) {
+            for (column, list) in
+                self.columns.iter().zip(&self.lists).filter(|(column, _)| column.holds(field.as_ref()))
+            {
                 // The entity, or its component, may have gone since.
                 let value = column.read(&host.state.borrow(), entity);
                 if let Ok(value) = value {
-                    column.list.set_readonly(false);
-                    column.list.raw_seti(place + 1, values::to_lua(lua, host, &value)?)?;
+                    list.set_readonly(false);
+                    list.raw_seti(place + 1, values::to_lua(lua, host, &value)?)?;
                 }
             }
         }
@@ -295,30 +252,6 @@ impl View {
                 column.is_whole = column.rows.iter().copied().eq(0..row_of.len());
             }
         }
-    }
-
-    /// Returns whether the body has been run.
-    fn run_compiled(&mut self, lua: &Lua, host: &Host, body: &Function) -> mlua::Result<bool> {
-        let is_named_once = |column: &&Column| self.columns.iter().filter(|it| it.path == column.path).count() == 1;
-        // Of two lists for one column, the later is written back even if it is not used.
-        let domain = |column: &Column| Some(column).filter(is_named_once)?.domain(&host.state.borrow());
-        let (rows, domains) = (self.slots.len(), Vec::from_iter(self.columns.iter().map(domain)));
-        let Some(body) = compiled::compile(lua, host, body, (rows, &domains))? else { return Ok(false) };
-        let world = &mut host.state.borrow_mut().world;
-        let positions = world.positions();
-        let inputs = Vec::from_iter(self.columns.iter().map(|column| match &column.source {
-            Source::Position => Some(Input::Position(&positions, &self.slots)),
-            Source::Dense(name, field) => {
-                Some(Input::Cells(&world.declared[name].columns[*field], (!column.is_whole).then_some(&column.rows)))
-            }
-            Source::Entity | Source::Other => None,
-        }));
-        let has_run = body.run(&host.kernels, (rows, &inputs), &mut self.results);
-        drop(positions);
-        for (column, results) in body.writes.iter().zip(&mut self.results).filter(|_| has_run) {
-            self.columns[*column].write_results(world, &self.slots, results);
-        }
-        Ok(has_run)
     }
 
     /// Leaves it for the next call with these columns.
@@ -349,9 +282,16 @@ pub(super) fn open(
     let mut view = match known {
         Some(view) => view,
         None => {
-            let columns =
-                paths.iter().map(|path| Column::new(lua, &host.state.borrow(), path)).collect::<Result<_, _>>()?;
-            View { columns, slots: Vec::new(), members_at: None, mark: None, results: Vec::new() }
+            let columns = paths.iter().map(|path| Column::new(&host.state.borrow(), path)).collect::<Result<_, _>>()?;
+            View {
+                columns,
+                slots: Vec::new(),
+                members_at: None,
+                mark: None,
+                lists: Vec::new(),
+                runs: Runs::default(),
+                results: Vec::new(),
+            }
         }
     };
     let membership = Some(view.membership(&host.state.borrow()));
@@ -366,11 +306,10 @@ pub(super) fn open(
         return host.catch_up(lua).map(|()| (None, 0, Vec::new()));
     }
     for column in &mut view.columns {
-        column.fill(lua, host, &view.slots)?;
-        column.list.set_readonly(matches!(column.source, Source::Entity));
+        view.lists.push(column.make_list(lua, host, &view.slots, &mut view.runs)?);
     }
     view.mark = host.with(|state| state.world.journal.start());
-    let (count, lists) = (view.slots.len(), view.columns.iter().map(|column| column.list.clone()).collect());
+    let (count, lists) = (view.slots.len(), view.lists.clone());
     Ok((Some(host.open_views.lend(lua, view)?), count, lists))
 }
 
@@ -382,10 +321,10 @@ pub(super) fn close(lua: &Lua, host: &Host, view: Table) -> mlua::Result<()> {
     }
     view.take_changes(lua, host)?;
     let mut refused = None;
-    for column in &mut view.columns {
-        // A script that kept the list must not change it behind the world's back.
-        column.list.set_readonly(true);
-        refused = refused.or(column.write_back(host, &view.slots)?);
+    for (column, list) in view.columns.iter().zip(view.lists.drain(..)) {
+        // A script that kept the list must hear that changing it changes nothing.
+        list.set_readonly(true);
+        refused = refused.or(column.write_back(host, &list, &view.slots)?);
     }
     host.catch_up(lua)?;
     if let Some((entity, error)) = refused {
