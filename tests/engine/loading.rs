@@ -10,9 +10,11 @@ use image::{ImageFormat, RgbaImage};
 use tallow::Registry;
 use tallow::asset::{Asset, Image, Loader};
 use tallow::data::Diagnostic;
-use tallow::game::{Layout, Options};
+use tallow::game::{Layout, Options, capture};
+use tallow::render::Renderer;
 
 use crate::common::{Pack, Play, assert_says, check, in_repository, wav};
+use crate::ui::driver::UiDriver;
 
 const MB: u64 = 1 << 20;
 
@@ -140,6 +142,34 @@ fn the_sheets_of_scenes_that_are_left_are_dropped_and_a_rewind_brings_them_back(
         play.game.seek(80 * (level as u64 + 1));
         assert_eq!(play.clean().hash(), hashes[level]);
     }
+}
+
+#[test]
+fn the_textures_of_dropped_sheets_leave_the_gpu() {
+    let pack = levels(7);
+    let (mut play, mut renderer) = (pack.play(), Renderer::headless().unwrap());
+    let objects = Vec::from_iter((0..7).map(|level| {
+        play.eval(&format!("world.load_scene('level{level}')"));
+        play.eval("world.spawn({ camera = {}, position = vector.create(0, 0, 9) })");
+        (0..2).for_each(|_| _ = capture(&play.ticks(1).game, &mut renderer, glam::UVec2::splat(16)));
+        renderer.statistics().gpu_objects
+    }));
+    assert!(objects[0] < objects[1] && objects[3] == objects[6], "{objects:?}");
+}
+
+#[test]
+fn only_the_fonts_that_a_text_needs_are_held() {
+    let pack = large(&[("scenes/main.toml", "entities.words.widget.text = 'Hello'")]);
+    let font = fs::read("/usr/share/fonts/truetype/noto/NotoSansArabic-Regular.ttf").expect("tools/test installs Noto");
+    (0..20).for_each(|n| pack.write(&format!("fonts/{n}.ttf"), &font));
+    let mut play = pack.play();
+    let bytes = |play: &mut Play| {
+        play.area("words");
+        play.clean().game.state().assets.bytes_in_memory()
+    };
+    let before = bytes(&mut play);
+    play.eval("world.find('words').widget.text = 'سلام'");
+    assert_eq!(bytes(&mut play) - before, font.len() as u64);
 }
 
 #[test]

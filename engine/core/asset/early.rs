@@ -25,18 +25,15 @@ impl Assets {
             return true;
         }
         let Ok(Some(path)) = self.decoder.finder.first_file(of, name) else { return true };
-        let is_at_hand = self.decoder.finder.files(&path).all(File::is_read_at_once);
-        let limit = ALLOWANCE.saturating_sub(self.checked.get()).max(if is_at_hand { ALWAYS_ALLOWED } else { 0 });
-        match self.decoder.entry(of, &path, limit) {
-            Ok(entry) => self.checked.set(self.checked.get() + entry.cost),
-            Err(Failure::Error(_)) => {}
-            Err(Failure::TooCostly) => {
-                // Finding that out may have taken all that was left.
-                self.checked.set(ALLOWANCE);
-                return false;
-            }
-        }
-        true
+        let (spent, answers) = &mut *self.checked.borrow_mut();
+        *answers.entry((of.kind, path)).or_insert_with_key(|(_, path)| {
+            let is_at_hand = self.decoder.finder.files(path).all(File::is_read_at_once);
+            let limit = ALLOWANCE.saturating_sub(*spent).max(if is_at_hand { ALWAYS_ALLOWED } else { 0 });
+            let entry = self.decoder.entry(of, path, limit);
+            // Finding that it costs too much may have taken all that was left.
+            *spent += entry.as_ref().map_or(limit, |entry| entry.cost);
+            !matches!(entry, Err(Failure::TooCostly))
+        })
     }
 
     /// Checks the assets that have a folder or a file of their own: all that have loaded before or were just edited,
@@ -45,13 +42,9 @@ impl Assets {
         for of in self.types().iter().filter(|of| of.has_own_place()) {
             for name in self.names(of) {
                 let Ok(Some(path)) = self.decoder.finder.first_file(of, &name) else { continue };
-                let (old, new) = (|| previous.decoder.finder.files(&path), self.decoder.finder.files(&path));
-                let is_due = match old().next() {
-                    _ if self.decoder.inherited.contains_key(&(of.kind, path.clone())) => true,
-                    None => self.is_affordable(of, &name),
-                    Some(_) if old().count() == self.decoder.finder.files(&path).count() => !old().eq(new),
-                    Some(_) => self.is_affordable(of, &name),
-                };
+                let [old, new] = [previous, self].map(|assets| Vec::from_iter(assets.decoder.finder.files(&path)));
+                let is_due = self.decoder.inherited.contains_key(&(of.kind, path.clone()))
+                    || if old.len() == new.len() { old != new } else { self.is_affordable(of, &name) };
                 if is_due {
                     self.version(of, &name);
                 }

@@ -91,9 +91,8 @@ impl Version {
         let now = memory.period.load(Relaxed);
         if self.asked.load(Relaxed) != now {
             self.asked.store(now, Relaxed);
-            if let Some(holder) = holder {
-                *lock(&self.holder) = Some(Arc::downgrade(holder));
-            }
+            let mut known = lock(&self.holder);
+            *known = known.take().filter(|it| it.strong_count() > 0).or(holder.map(Arc::downgrade));
         }
     }
 

@@ -31,8 +31,8 @@ pub struct Assets {
     pub(super) adopted: RefCell<FxHashMap<Key, Arc<Entry>>>,
     /// By kind, then by the name as written, so that asking again allocates nothing.
     named: RefCell<FxHashMap<&'static str, FxHashMap<String, Option<Arc<Version>>>>>,
-    /// The bytes that have gone into checking assets before their use.
-    pub(super) checked: Cell<u64>,
+    /// The bytes that have gone into checking assets before their use, and whether there was room for each.
+    pub(super) checked: RefCell<(u64, FxHashMap<Key, bool>)>,
     /// Each with the sweeps that it has left.
     ahead: RefCell<Vec<(Batch, u32)>>,
     time_loading: Cell<Duration>,
