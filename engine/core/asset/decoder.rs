@@ -165,7 +165,8 @@ impl Decoder {
             without: loader.without.clone(),
             parts: parts.clone(),
         };
-        let version = asset.map(|asset| self.memory.add(asset, cost, of.is_droppable.then(recipe))).or(last_good);
+        let version =
+            asset.map(|asset| self.memory.add(asset, loader.size.get(), of.is_droppable.then(recipe))).or(last_good);
         let inputs = paths.into_iter().map(|path| (path.clone(), self.finder.files(&path).cloned().collect()));
         Ok(Entry {
             key: (of.kind, path.to_owned()),

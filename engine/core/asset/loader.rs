@@ -21,7 +21,10 @@ pub struct Loader<'a> {
     path: &'a str,
     bytes: Bytes,
     limit: u64,
+    /// The bytes read and filled, with those of its parts.
     pub(super) cost: Cell<u64>,
+    /// The bytes that the asset itself keeps.
+    pub(super) size: Cell<u64>,
     /// Packs whose version of this file is passed over, because it did not load.
     pub(super) without: Vec<String>,
     pub(super) looked_at: RefCell<Vec<String>>,
@@ -40,9 +43,23 @@ pub(super) struct Parts {
 
 impl<'a> Loader<'a> {
     fn new(finder: &'a Finder, memory: &'a Memory, path: &'a str) -> Loader<'a> {
-        let (decoder, bytes, cost, without, parts, named, diagnostics) = Default::default();
+        let (decoder, bytes, cost, size, without, parts, named, diagnostics) = Default::default();
         let (looked_at, limit) = (RefCell::new(vec![path.to_owned()]), u64::MAX);
-        Loader { finder, memory, decoder, path, bytes, limit, cost, without, looked_at, parts, named, diagnostics }
+        Loader {
+            finder,
+            memory,
+            decoder,
+            path,
+            bytes,
+            limit,
+            cost,
+            size,
+            without,
+            looked_at,
+            parts,
+            named,
+            diagnostics,
+        }
     }
 
     /// It gives up once the asset has cost more than `limit`.
@@ -56,14 +73,19 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn run(&mut self, of: &AssetType) -> Result<Shared, Diagnostic> {
-        self.reserve(self.file().file.size())?;
+        self.spend(self.file().file.size())?;
         self.bytes = self.file().bytes()?;
         (of.load)(self)
     }
 
-    /// Tells of memory that the asset takes beyond the size of its files, if possible before taking it. That decides
-    /// how soon it is dropped. An error must end the load: the asset was only being checked, and is too large for that.
+    /// Tells of memory that the asset keeps, if possible before it is taken. That decides how soon the asset is
+    /// dropped. An error must end the load: the asset was only being checked, and is too large for that.
     pub fn reserve(&self, bytes: u64) -> Result<(), Diagnostic> {
+        self.size.set(self.size.get().saturating_add(bytes));
+        self.spend(bytes)
+    }
+
+    fn spend(&self, bytes: u64) -> Result<(), Diagnostic> {
         self.cost.set(self.cost.get().saturating_add(bytes));
         if self.is_over_limit() { Err(Diagnostic::error("it is too large to check before its use")) } else { Ok(()) }
     }
@@ -153,7 +175,7 @@ impl<'a> Loader<'a> {
         let found = self.finder.stack.versions(&path).next_back();
         let found = found.ok_or_else(|| DataError::new(format!("no pack has \"{path}\"")))?;
         if is_new {
-            self.reserve(found.file.size()).map_err(|refusal| DataError::new(refusal.message))?;
+            self.spend(found.file.size()).map_err(|refusal| DataError::new(refusal.message))?;
         }
         Ok(found)
     }
@@ -179,7 +201,7 @@ impl<'a> Loader<'a> {
         let left = if self.limit == u64::MAX { u64::MAX } else { self.limit.saturating_sub(self.cost.get()) };
         match decoder.entry(of, &key.1, left) {
             Ok(entry) => {
-                _ = self.reserve(entry.cost);
+                _ = self.spend(entry.cost);
                 self.looked_at.borrow_mut().extend(entry.inputs.iter().map(|(path, _)| path.clone()));
                 self.parts.borrow_mut().entries.insert(key, entry.clone());
                 Ok(Some(entry))

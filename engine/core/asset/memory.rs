@@ -37,7 +37,8 @@ pub(crate) struct Version {
     asset: Mutex<Option<Result<Shared, Diagnostic>>>,
     /// `None` if it is never dropped.
     recipe: Option<Recipe>,
-    /// Bytes, with those of its parts.
+    /// Bytes, without those of its parts and with them.
+    own_size: u64,
     size: u64,
     /// The last period in which it was asked for, and in which it was found to be in use.
     asked: AtomicU64,
@@ -130,10 +131,12 @@ impl Version {
 }
 
 impl Memory {
-    pub(super) fn add(&self, asset: Shared, size: u64, recipe: Option<Recipe>) -> Arc<Version> {
+    pub(super) fn add(&self, asset: Shared, own_size: u64, recipe: Option<Recipe>) -> Arc<Version> {
+        let parts = recipe.iter().flat_map(|recipe| recipe.parts.entries.values().flat_map(|part| &part.version));
+        let size = parts.fold(own_size, |size, part| size.saturating_add(part.size));
         let (asked, holder, pins) = Default::default();
         let (asset, used) = (Mutex::new(Some(Ok(asset))), self.period.load(Relaxed).into());
-        let version = Arc::new(Version { asset, recipe, size, asked, used, holder, pins });
+        let version = Arc::new(Version { asset, recipe, own_size, size, asked, used, holder, pins });
         if version.recipe.is_some() {
             self.decoded.fetch_add(size, Relaxed);
             lock(&self.droppable).push(Arc::downgrade(&version));
@@ -144,8 +147,7 @@ impl Memory {
     /// About the bytes of the droppable assets that are in memory.
     pub(super) fn bytes(&self) -> u64 {
         let versions = Vec::from_iter(lock(&self.droppable).iter().filter_map(Weak::upgrade));
-        let own = |version: &Arc<Version>| version.parts().fold(version.size, |size, it| size.saturating_sub(it.cost));
-        versions.iter().filter(|version| version.asset_at_hand().is_some()).map(own).sum()
+        versions.iter().filter(|version| version.asset_at_hand().is_some()).map(|version| version.own_size).sum()
     }
 
     pub(super) fn begin_scene(&self) {

@@ -1,6 +1,6 @@
 //! Reads packs from folders and zips.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -48,7 +48,7 @@ pub struct Disk {
     /// Those of the asset types.
     extensions: Vec<&'static str>,
     /// By path on disk; a zip gives many files.
-    known: BTreeMap<PathBuf, (Stamp, Vec<File>)>,
+    known: HashMap<PathBuf, (Stamp, Vec<File>)>,
     /// Holds a copy of each file that is read later, unless no edit is expected.
     spool: Option<Arc<Spool>>,
     is_game_fixed: bool,
@@ -71,7 +71,7 @@ impl Disk {
     pub fn new(mut layout: Layout, extensions: Vec<&'static str>) -> Disk {
         layout.game = layout.game.or_else(|| in_checkout(layout.built_in?.folder));
         let spool = (!crate::core::IS_WEB).then(Arc::default);
-        Disk { layout, extensions, known: BTreeMap::new(), spool, is_game_fixed: false }
+        Disk { layout, extensions, known: HashMap::new(), spool, is_game_fixed: false }
     }
 
     /// Keeps no copy of the files that are read, since nothing will reload them.
@@ -159,7 +159,7 @@ impl Disk {
         &mut self,
         root: &Path,
         path: &Path,
-        known: &mut BTreeMap<PathBuf, (Stamp, Vec<File>)>,
+        known: &mut HashMap<PathBuf, (Stamp, Vec<File>)>,
         reading: &mut Reading,
     ) -> io::Result<()> {
         let relative = path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
@@ -278,7 +278,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| !name_of(path).starts_with('.'));
-    paths.sort();
+    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }
 

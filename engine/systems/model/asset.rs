@@ -113,7 +113,9 @@ impl Asset for Model {
         let model = model.map_err(|cause| loader.error(0, format!("the model does not load: {cause}")))?;
         let geometries = model.parts.iter().map(|part| (Arc::as_ptr(&part.geometry), &part.geometry));
         let size = |it: &Arc<Geometry>| (size_of_val(&*it.vertices) + size_of_val(&*it.indices)) as u64;
-        loader.reserve(FxHashMap::from_iter(geometries).into_values().map(size).sum()).map(|()| model)
+        let meshes: u64 = FxHashMap::from_iter(geometries).into_values().map(size).sum();
+        let curves = model.clips.iter().flat_map(|clip| &clip.curves);
+        loader.reserve(meshes + curves.map(|curve| size_of_val(&*curve.values) as u64).sum::<u64>()).map(|()| model)
     }
 }
 

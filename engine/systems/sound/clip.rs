@@ -63,7 +63,8 @@ impl Clip {
         let mut decoder = Decoder::open(file, from..stated)?;
         let mut decoded = Vec::new();
         while decoder.read(&mut decoded)? {}
-        loader.reserve(size_of_val(&*decoded) as u64).map_err(|refusal| refusal.message)?;
+        let kept = if from == 0 { size_of_val(&*decoded) } else { bytes.len() };
+        loader.reserve(kept as u64).map_err(|refusal| refusal.message)?;
         let frames = from + decoded.len() as u64;
         if frames == 0 {
             return Err(decoder.damage.unwrap_or_else(|| "this sound has no samples".to_owned()));

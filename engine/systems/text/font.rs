@@ -27,6 +27,7 @@ impl Asset for Font {
     const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
+        loader.reserve(loader.bytes().len() as u64)?;
         let font = Font::parse(Blob::new(Arc::new(loader.shared_bytes())))
             .map_err(|cause| loader.error(0, format!("the font does not load: {cause}")))?;
         if !font.has_outlines {

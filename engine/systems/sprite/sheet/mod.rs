@@ -109,11 +109,12 @@ impl Asset for Sheet {
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let path = &loader.file().file.path;
-        match path.to_lowercase().rsplit('.').next() {
+        let sheet = match path.to_lowercase().rsplit('.').next() {
             Some("toml") => written::load(loader),
             Some("json") => exported::read(loader, loader.file(), Default::default()).map(|(sheet, _)| sheet),
             _ => Ok(Sheet::whole(loader, loader.asset(path).map_err(|error| loader.error(0, error))?)),
-        }
+        }?;
+        loader.reserve(size_of_val(&*sheet.frames) as u64).map(|()| sheet)
     }
 }
 
