@@ -181,8 +181,10 @@ fn every_kind_of_asset_is_dropped_once_nothing_uses_it() {
         ("data/list.json", "[1, 2]"),
         (
             "prefabs/all.toml",
-            "entities.a.sprite.sheet = 'hero'\nentities.b.tilemap.map = 'cave'\nentities.c = { mesh.model = 'it.glb', animation = {} }\n\
-             entities.d = { terrain_mesh.height_map = 'hills.png', body = { kind = 'fixed', shape = 'terrain' } }\nentities.e.sound.clip = 'hum.wav'",
+            "entities.a.sprite.sheet = 'hero'\nentities.b.tilemap.map = 'cave'\n\
+             entities.c = { mesh.model = 'it.glb', animation = {} }\n\
+             entities.d = { terrain_mesh.height_map = 'hills.png', body = { kind = 'fixed', shape = 'terrain' } }\n\
+             entities.e.sound.clip = 'hum.wav'",
         ),
     ]);
     ["sprites/hero.png", "sprites/tiles.png", "hills.png", "particles/mote.png"]

@@ -22,6 +22,8 @@ const MAX_MESSAGE: usize = 16 << 10;
 /// For how many sweeps the assets of a scene stay in memory before anything has asked for them.
 const READ_AHEAD_SWEEPS: u32 = 30;
 
+type ByName = FxHashMap<String, Option<Arc<Version>>>;
+
 /// The assets of one [`Stack`], and the diagnostics from loading them.
 #[derive(Default)]
 pub struct Assets {
@@ -30,7 +32,7 @@ pub struct Assets {
     /// on how far those threads have got.
     pub(super) adopted: RefCell<FxHashMap<Key, Arc<Entry>>>,
     /// By kind, then by the name as written, so that asking again allocates nothing.
-    named: RefCell<FxHashMap<&'static str, FxHashMap<String, Option<Arc<Version>>>>>,
+    named: RefCell<FxHashMap<&'static str, ByName>>,
     /// The bytes that have gone into checking assets before their use, and whether there was room for each.
     pub(super) checked: RefCell<(u64, FxHashMap<Key, bool>)>,
     /// Each with the sweeps that it has left.

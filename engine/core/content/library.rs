@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::blueprint::Builder;
 use super::draft::Draft;
 use super::{Behaviour, Blueprint, BlueprintCheck, Prefab, Scene};
-use crate::core::asset::{Asset, AssetType, Assets, Version};
+use crate::core::asset::{Asset, AssetType, Assets, Named, Version};
 use crate::core::data::{DataError, Diagnostic, Digest, Value};
 use crate::core::pack::{Document, Sources, path_key};
 use crate::core::world::{Access, ComponentTypes, Declaration};
@@ -38,7 +38,7 @@ pub struct Library {
 #[derive(Default)]
 struct Dependencies {
     /// Its own file, the prefabs in it, and the assets that it was checked against.
-    assets: BTreeMap<(&'static str, String), (AssetType, Option<Arc<Version>>)>,
+    assets: BTreeMap<Named, (AssetType, Option<Arc<Version>>)>,
     behaviours: BTreeSet<String>,
     diagnostics: Vec<Diagnostic>,
     /// The messages of the errors that it was built in spite of.

@@ -240,13 +240,15 @@ const TICKS_A_PRUNING: u64 = 300;
 
 type RigKey = (Ref<Model>, Option<Ref<Model>>, Option<Ref<Animator>>, Vec<Ref<Model>>);
 
+/// With whether it has been asked for since the last pruning.
+type CachedRig = (Option<Rc<Rig>>, bool);
+
 /// The rigs that have been made from the assets in play.
 #[derive(Default)]
 pub(super) struct Rigs {
     assets: RefCell<Weak<Assets>>,
-    /// Each with whether it has been asked for since the last pruning.
-    made: RefCell<FxHashMap<RigKey, (Option<Rc<Rig>>, bool)>>,
-    /// The scene and the stretch of ticks of that pruning.
+    made: RefCell<FxHashMap<RigKey, CachedRig>>,
+    /// The scene and the stretch of ticks of the last pruning.
     pruned: (Option<Entity>, u64),
 }
 

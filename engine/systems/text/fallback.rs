@@ -134,6 +134,6 @@ impl Fallbacks {
 
 /// Without the controls, joiners, direction marks and variation selectors, which need no glyph.
 fn visible(letters: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
-    let is_format = |letter: char| matches!(letter, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}');
-    letters.filter(move |letter| !letter.is_control() && !is_format(*letter))
+    let formats = [0x200b..=0x200f, 0x2028..=0x202e, 0x2060..=0x2069, 0xfe00..=0xfe0f];
+    letters.filter(move |letter| !letter.is_control() && !formats.iter().any(|it| it.contains(&u32::from(*letter))))
 }
