@@ -284,6 +284,36 @@ fn a_crowd_that_is_seldom_touched_rolls_back_and_hashes_as_a_loaded_one() {
 }
 
 #[test]
+fn crowds_of_updates_tasks_and_columns_roll_back() {
+    let main = "return { start = function()
+        for index = 1, 520 do
+            world.spawn({ behaviours = { 'mover' } })
+            world.spawn({ behaviours = { 'waiter' }, drift = { speed = index } })
+        end
+    end, update = function()
+        local push = if input.held('Space') then 2 else 1
+        world.columns({ 'position', 'drift.speed' }, function(count, positions, speeds)
+            for index = 1, count do
+                speeds[index] += push
+                positions[index] += vector.create(0, speeds[index] / 100, 0)
+            end
+        end)
+        if push == 2 then world.query('mover')[1]:despawn() end
+    end }";
+    let mover = "return { fields = { way = 0 }, update = function(self, dt)
+        self.way += dt self.position += vector.create(self.way, 0, 0) end }";
+    let waiter = "return { fields = { sum = 0 }, start = function(self)
+        local turn = 0 while true do wait() turn += 1 self.sum += turn end end }";
+    let pack = Pack::new(&[
+        ("scripts/main.lua", main),
+        ("scripts/mover.lua", mover),
+        ("scripts/waiter.lua", waiter),
+        ("components/drift.toml", "fields.speed = 1"),
+    ]);
+    assert_rolls_back(&options_of(&pack, 4), 4, 20, &["Space"], |_| false);
+}
+
+#[test]
 fn a_rollback_builds_no_navigation_tile_again() {
     let floor = "entities.floor = { position = [0, -0.5, 0], body = { kind = 'fixed', size = [40, 1, 40] } }";
     let main = "return { update = function() assert(navigation.path(vector.zero, vector.create(15, 0, 15))) end }";

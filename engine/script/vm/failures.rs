@@ -1,12 +1,17 @@
 //! The userdata in which mlua passes a Rust error through Lua. Each owns its error, which the collector drops. So a
 //! heap that is put back must neither drop one a second time nor lose one. No script is given any.
 
+use std::cell::RefCell;
 use std::ffi::{c_int, c_void};
 use std::ops::Range;
 
 use mlua::ffi;
 
 use super::layout::{self, RawGlobal, RawPage, RawTable, RawThread, RawUserdata, pages};
+use super::memory::Arrangement;
+
+/// Of those that have small blocks.
+const LARGEST_PAGE: usize = 16 << 10;
 
 #[derive(Default)]
 pub(super) struct Failures {
@@ -16,6 +21,8 @@ pub(super) struct Failures {
     empty: Vec<u8>,
     /// Luau gives each page blocks of one size.
     block_size: c_int,
+    /// Those that have that size. Finding them reads the header of every page.
+    pages: RefCell<(Arrangement, Vec<*mut RawPage>)>,
 }
 
 /// # Safety
@@ -40,7 +47,13 @@ impl Failures {
         unsafe {
             let block_size = (*pages(global).find(|page| span(*page).contains(&ready.addr()))?).block_size;
             let empty = layout::slice((&raw const (*ready).bytes).cast::<u8>(), (*ready).length).to_vec();
-            Some(Failures { metatable: (*ready).metatable, tag: (*ready).tag, empty, block_size })
+            Some(Failures {
+                metatable: (*ready).metatable,
+                tag: (*ready).tag,
+                empty,
+                block_size,
+                pages: RefCell::default(),
+            })
         }
     }
 
@@ -57,7 +70,7 @@ impl Failures {
     /// Luau must not be running.
     pub(super) unsafe fn all(
         &self,
-        global: *mut RawGlobal,
+        (global, arrangement): (*mut RawGlobal, Arrangement),
         known: &[*mut RawUserdata],
         written: &[Range<usize>],
     ) -> Vec<*mut RawUserdata> {
@@ -67,7 +80,12 @@ impl Failures {
         let is_new = |it: &*mut RawUserdata| is_written(it.addr()..it.addr() + 1);
         // SAFETY: the caller's.
         unsafe {
-            let pages = pages(global).filter(|page| (**page).block_size == self.block_size && is_written(span(*page)));
+            let (listed, own) = &mut *self.pages.borrow_mut();
+            if *listed != arrangement {
+                *own = pages(global).filter(|page| (**page).block_size == self.block_size).collect();
+                *listed = arrangement;
+            }
+            let pages = own.iter().copied().filter(|page| is_written(page.addr()..page.addr() + LARGEST_PAGE));
             let new = pages.flat_map(|page| userdata_in(page)).filter(|it| is_new(it) && self.is_one(*it));
             new.chain(known.iter().copied().filter(|it| !is_new(it))).collect()
         }

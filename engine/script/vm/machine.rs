@@ -202,7 +202,11 @@ impl Machine {
             debug_assert_eq!(self.failures.other_userdata(self.global()).len(), self.sealed.get(), "see `seal`");
             let written = self.memory().written();
             let addresses = self.memory().addresses(&written);
-            let failures = self.failures.all(self.global(), &self.known_failures.borrow(), &addresses);
+            let failures = self.failures.all(
+                (self.global(), self.memory().arrangement()),
+                &self.known_failures.borrow(),
+                &addresses,
+            );
             self.writes.borrow_mut().add(addresses);
             (written, failures.into())
         }

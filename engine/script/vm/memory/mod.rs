@@ -10,7 +10,7 @@ mod mapping;
 
 use std::ffi::c_void;
 use std::ops::Range;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use blocks::{Blocks, Segment};
@@ -55,6 +55,16 @@ pub(super) struct Image {
 impl Image {
     pub(super) fn bytes_beyond(&self, other: Option<&Image>) -> usize {
         self.chunks.beyond(other.map_or(&PageMap::default(), |other| &other.chunks)).map(|(_, chunk)| chunk.len()).sum()
+    }
+}
+
+/// Stands for the blocks that are in use, until one is taken or given back.
+#[derive(Default)]
+pub(super) struct Arrangement(Weak<Blocks>);
+
+impl PartialEq for Arrangement {
+    fn eq(&self, other: &Arrangement) -> bool {
+        self.0.ptr_eq(&other.0)
     }
 }
 
@@ -136,6 +146,10 @@ impl Memory {
         }
         usage.used = used;
         new
+    }
+
+    pub(super) fn arrangement(&self) -> Arrangement {
+        Arrangement(Rc::downgrade(&self.blocks))
     }
 
     /// Whether the system lists the pages that are written.
