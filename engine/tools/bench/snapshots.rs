@@ -84,7 +84,7 @@ fn in_turns<const N: usize>(mut games: [(&str, Rollback); N]) -> BenchResult {
 
 /// `swarm` alone, among 100,000 idle entities, and over a solid mesh of half a million triangles.
 fn rollback() -> BenchResult {
-    let ground = "[entities.ground]\nmesh.model = 'ground'\nbody = { kind = 'fixed', shape = 'mesh' }\n";
+    let ground = "[entities.ground]\nmesh.model = 'models/ground.gltf'\nbody = { kind = 'fixed', shape = 'mesh' }\n";
     let (model, buffer) = hills(500);
     let files = [
         ("scenes/main.toml", (scene("behaviours.agent", 1, 0) + ground).into_bytes()),
