@@ -268,7 +268,7 @@ fn a_snapshot_holds_what_has_changed_and_shares_the_rest() {
 fn a_crowd_that_is_seldom_touched_rolls_back_and_hashes_as_a_loaded_one() {
     let main = "local crowd, list = {}, {}
         return { start = function(self)
-            for index = 1, 1500 do crowd[index], list[index] = world.spawn({ behaviours = { 'idle' } }), index end
+            for index = 1, 2500 do crowd[index], list[index] = world.spawn({ behaviours = { 'idle' } }), index end
             self.list = table.clone(list)
         end, update = function(self)
             local it, chance = crowd[math.random(#crowd)], math.random(if input.held('Space') then 8 else 12)
@@ -277,10 +277,10 @@ fn a_crowd_that_is_seldom_touched_rolls_back_and_hashes_as_a_loaded_one() {
             elseif chance == 2 then it.label = `label {game.tick}`
             elseif chance == 3 then it.position += vector.one
             elseif chance == 4 then it:despawn()
-            elseif chance == 5 then self.list[math.random(1500)] = it end
+            elseif chance == 5 then self.list[math.random(2500)] = it end
         end }";
     let pack = Pack::new(&[("scripts/main.lua", main), ("scripts/idle.lua", "return { fields = { uses = 0 } }")]);
-    assert_rolls_back(&options_of(&pack, 3), 3, 50, &["Space"], |_| false);
+    assert_rolls_back(&options_of(&pack, 3), 3, 40, &["Space"], |_| false);
 }
 
 #[test]

@@ -20,7 +20,9 @@ pub struct Sample {
 impl Sample {
     pub fn take(session: &Session, edit: usize) -> Sample {
         let lua = session.play.game.simulation().script_bytes();
-        Sample { rust: heap::bytes(), lua, gl_objects: edit.is_multiple_of(6).then(gl_objects) }
+        // How much its snapshots share goes by where the collector stands, and it has a limit of its own.
+        let history = session.play.game.history().map_or(0, |history| history.size_in_bytes());
+        Sample { rust: heap::bytes() - history, lua, gl_objects: edit.is_multiple_of(6).then(gl_objects) }
     }
 }
 

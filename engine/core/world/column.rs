@@ -147,7 +147,12 @@ impl<T: Cell> Column<T> {
         for number in pages {
             let roster = rosters.of(number, &world.slots);
             let mut rows = Vec::with_capacity(roster.len().min(self.rows_of(number).len()));
-            rows.extend(roster.iter().filter_map(|slot| Some((slot.entity, view.get(slot.place)?.kept()))));
+            // A row that passes through an `Option` is copied in pieces, which stalls the processor.
+            for slot in roster {
+                if let Some(cell) = view.get(slot.place) {
+                    rows.push((slot.entity, cell.kept()));
+                }
+            }
             column.0.set(number, page(rows));
             rosters.forget_if_empty(number);
         }

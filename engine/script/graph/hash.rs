@@ -31,7 +31,7 @@ type Entry<'h> = (Value<'h>, Value<'h>);
 /// How many texts' hashes are remembered. Most that are met are the names of a few fields.
 const TEXTS: usize = 256;
 /// The slots of a large table whose sum is remembered as one.
-const RUN: usize = 512;
+const RUN: usize = 1024;
 
 /// Meets the objects in an order that depends on the state's shape alone, and knows each by its turn.
 struct Walk<'c, 'h> {
@@ -112,10 +112,10 @@ impl<'h> Walk<'_, 'h> {
     }
 
     /// Its number, if it is an entity's.
-    #[inline]
+    #[inline(always)]
     fn entity(&mut self, table: vm::Table<'h>) -> Option<u64> {
         let Roots { living, ids, entity_meta, .. } = self.roots;
-        if self.last_entity < living.capacity() && living.item(self.last_entity).table() == Some(table) {
+        if matches!(living.in_array(self.last_entity), Value::Table(next) if next == table) {
             self.last_entity += 1;
             return Some(self.last_entity as u64);
         }
@@ -160,10 +160,12 @@ impl<'h> Walk<'_, 'h> {
             Value::Text(name) => Some(Digest(self.text(name))),
             _ => self.plain(Digest::default(), key),
         };
-        match named.and_then(|named| self.plain(named, value)) {
-            Some(digest) => digest.0,
-            None => self.add_edge(named, key, value),
+        if let Some(named) = named
+            && let Some(digest) = self.plain(named, value)
+        {
+            return digest.0;
         }
+        self.add_edge(named, key, value)
     }
 
     #[inline(never)]

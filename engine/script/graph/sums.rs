@@ -15,13 +15,13 @@ struct Sum {
     read: Vec<Range<usize>>,
     /// How many images of the heap there had been.
     images: u64,
+    /// Whether the running hash has asked for it.
+    is_used: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Sums {
     known: FxHashMap<RunId, Sum>,
-    /// Those of the hash before, of which each that is asked for is kept.
-    earlier: FxHashMap<RunId, Sum>,
     writes: Writes,
 }
 
@@ -36,18 +36,19 @@ const NEAR: usize = 2048;
 impl Sums {
     /// Begins a hash. `writes` are those since the last.
     pub(crate) fn begin(&mut self, writes: Writes) {
-        std::mem::swap(&mut self.known, &mut self.earlier);
-        self.known.clear();
+        self.known.retain(|_, sum| std::mem::take(&mut sum.is_used) && writes.spare(sum.images, &sum.read));
         self.writes = writes;
     }
 
     pub(super) fn get(&mut self, run: RunId) -> Option<u64> {
-        let sum = self.earlier.remove(&run).filter(|sum| self.writes.spare(sum.images, &sum.read))?;
-        Some(self.known.entry(run).insert_entry(sum).get().value)
+        let sum = self.known.get_mut(&run)?;
+        sum.is_used = true;
+        Some(sum.value)
     }
 
     pub(super) fn put(&mut self, run: RunId, value: u64, reading: Reading) {
-        self.known.extend(reading.read.map(|read| (run, Sum { value, read, images: self.writes.images })));
+        self.known
+            .extend(reading.read.map(|read| (run, Sum { value, read, images: self.writes.images, is_used: true })));
     }
 
     pub(super) fn reading(&self, first: Range<usize>) -> Reading {

@@ -53,7 +53,7 @@ pub(crate) enum Value<'h> {
 impl<'h> Value<'h> {
     /// # Safety
     /// `raw` must be a value that the VM holds in this session.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn read(raw: RawValue) -> Value<'h> {
         match raw.tag {
             ffi::LUA_TNIL => Value::Nil,

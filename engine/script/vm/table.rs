@@ -47,12 +47,15 @@ impl<'h> Table<'h> {
     /// The value at the key `index + 1`.
     #[inline]
     pub(crate) fn item(self, index: usize) -> Value<'h> {
+        if index < self.capacity() { self.in_array(index) } else { self.get(Value::Number(index as f64 + 1.0)) }
+    }
+
+    /// Nil past the end of its array.
+    #[inline(always)]
+    pub(crate) fn in_array(self, index: usize) -> Value<'h> {
         let header = self.header();
-        match index < header.capacity as usize {
-            // SAFETY: the index is within the array.
-            true => unsafe { Value::read(*header.array.add(index)) },
-            false => self.get(Value::Number(index as f64 + 1.0)),
-        }
+        // SAFETY: the index is within the array.
+        if index < header.capacity as usize { unsafe { Value::read(*header.array.add(index)) } } else { Value::Nil }
     }
 
     /// All of its array, nils too.
@@ -67,7 +70,7 @@ impl<'h> Table<'h> {
         (0..1 << self.header().node_bits).filter_map(move |index| self.node(index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn node(self, index: usize) -> Option<(Value<'h>, Value<'h>)> {
         let header = self.header();
         // SAFETY: the index is within the nodes as they are now, and the key of a value that is not nil is alive.
@@ -111,7 +114,7 @@ impl<'h> Table<'h> {
     pub(crate) fn visit(self, slots: Range<usize>, mut visit: impl FnMut(Value<'h>, Value<'h>)) {
         let capacity = self.capacity();
         for index in slots.start..slots.end.min(capacity) {
-            let item = self.item(index);
+            let item = self.in_array(index);
             if !item.is_nil() {
                 visit(Value::Number((index as u32 + 1).into()), item);
             }
