@@ -66,6 +66,18 @@ impl RenderFixture {
         RenderFixture::new("", &format!("lamp.light = {light}\n[entities.lamp.scripted_light]\n{script}"))
     }
 
+    /// Draws from now on as a window does, starting with the frame that is returned.
+    pub fn compile_in_background(&mut self) -> Picture {
+        self.renderer.insert(Renderer::headless().unwrap()).compile_in_background();
+        self.shoot()
+    }
+
+    /// Draws with a new renderer, which waits for its shaders.
+    pub fn shoot_afresh(&mut self) -> Picture {
+        self.renderer = None;
+        self.shoot_anyway()
+    }
+
     pub fn state(&self) -> Ref<'_, State> {
         self.play.game.simulation().state()
     }

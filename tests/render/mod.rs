@@ -1,6 +1,7 @@
 //! Lights, models and pictures, through the real engine. Pictures are small, and each test asserts what one means.
 
 mod animation;
+mod background;
 mod decals;
 mod detail;
 mod effects;
@@ -15,6 +16,7 @@ mod lighting;
 mod materials;
 mod meshes;
 mod morphs;
+mod points;
 mod quality;
 mod reflections;
 mod samples;

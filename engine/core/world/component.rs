@@ -56,6 +56,7 @@ pub struct ComponentType {
     pub restarted: Option<(&'static str, &'static [&'static str])>,
     pub(super) tracking: Tracking,
     pub(super) type_id: TypeId,
+    pub(super) log_moves: fn(&hecs::World, &[super::transform::Move], &mut Vec<Entity>),
     pub(super) access: Arc<dyn Stored>,
 }
 
@@ -69,6 +70,7 @@ impl ComponentType {
             tracking: T::TRACKING,
             type_id: TypeId::of::<T>(),
             restarted: T::RESTARTED,
+            log_moves: super::transform::log_moves::<T>,
             access: Arc::new(T::default()),
         }
     }

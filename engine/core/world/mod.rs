@@ -8,6 +8,7 @@ mod component;
 mod declared;
 mod journal;
 mod owners;
+mod placements;
 mod redeclare;
 mod rewind;
 mod runs;

@@ -5,7 +5,7 @@ use std::any::TypeId;
 
 use glam::{Affine3A, EulerRot, Mat3, Quat, Vec3};
 
-use super::{Component, Entity, Tracking, World};
+use super::{Component, Entity, Node, Tracking, World};
 use crate::core::data::{Data, DataError, Kind, Value};
 
 /// How far from its parent an entity may be, in metres.
@@ -32,6 +32,7 @@ impl Rotation {
     }
 
     /// As a quaternion, whichever form it has.
+    #[inline]
     pub fn quat(self) -> Quat {
         match self {
             Rotation::Angles(Vec3::ZERO) => Quat::IDENTITY,
@@ -135,6 +136,7 @@ impl Pose {
     }
 
     /// From this pose's own space to the world's.
+    #[inline]
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
@@ -159,7 +161,7 @@ pub(super) struct Position {
 pub(super) struct RotationScale {
     pub now: (Rotation, Vec3),
     before: (Rotation, Vec3),
-    moved_at: u32,
+    pub moved_at: u32,
 }
 
 impl Position {
@@ -185,6 +187,12 @@ impl Position {
         tell
     }
 
+    /// Where it was when the tick `stamp`, which is the last one, began.
+    #[inline]
+    pub(super) fn at_start_of(&self, stamp: u32) -> Vec3 {
+        if self.moved_at == stamp { self.before } else { self.now }
+    }
+
     /// A system that is the only one to watch an entity need not be told of its own move.
     pub(super) fn has_several_watchers(&self) -> bool {
         self.watchers > 1
@@ -208,6 +216,20 @@ impl RotationScale {
         }
         changes
     }
+}
+
+/// An entity's own pose, `alpha` of the way through the tick `stamp`.
+#[inline]
+pub(super) fn pose_between(position: &Position, rotation_scale: &RotationScale, stamp: u32, alpha: f32) -> Pose {
+    let mut pose = Pose { position: position.now, rotation: rotation_scale.now.0.quat(), scale: rotation_scale.now.1 };
+    if alpha < 1.0 && position.moved_at == stamp {
+        pose.position = position.before.lerp(pose.position, alpha);
+    }
+    if alpha < 1.0 && rotation_scale.moved_at == stamp {
+        pose.rotation = rotation_scale.before.0.quat().slerp(pose.rotation, alpha);
+        pose.scale = rotation_scale.before.1.lerp(pose.scale, alpha);
+    }
+    pose
 }
 
 impl World {
@@ -271,18 +293,7 @@ impl World {
     }
 
     fn own_pose(&self, entity: Entity, alpha: f32) -> Pose {
-        let read = |position: &Position, rotation_scale: &RotationScale| {
-            let mut pose =
-                Pose { position: position.now, rotation: rotation_scale.now.0.quat(), scale: rotation_scale.now.1 };
-            if alpha < 1.0 && position.moved_at == self.stamp {
-                pose.position = position.before.lerp(pose.position, alpha);
-            }
-            if alpha < 1.0 && rotation_scale.moved_at == self.stamp {
-                pose.rotation = rotation_scale.before.0.quat().slerp(pose.rotation, alpha);
-                pose.scale = rotation_scale.before.1.lerp(pose.scale, alpha);
-            }
-            pose
-        };
+        let read = |position: &Position, rest: &RotationScale| pose_between(position, rest, self.stamp, alpha);
         self.placement(entity, read).unwrap_or(Pose::IDENTITY)
     }
 
@@ -337,16 +348,42 @@ impl World {
 
     /// Enters each move in the log of every component that it carries along.
     pub(super) fn spread_moves(&mut self) {
-        for (top, by) in std::mem::take(&mut self.moves) {
-            for entity in self.subtree(top) {
-                for component in self.types.iter().filter(|it| it.tracking >= Tracking::Moves) {
-                    if (entity, Some(component.type_id)) != (top, by) && component.has(self, entity) {
-                        self.logs.entry(component.type_id).or_default().moved.push(entity);
-                    }
-                }
+        if self.moves.is_empty() {
+            return;
+        }
+        let (nodes, mut tops) = (self.ecs.view::<&Node>(), Vec::new());
+        let locate = |(entity, by)| Some(Move { entity, slot: *self.slots.get(&entity)?, by });
+        let mut moves = Vec::with_capacity(self.moves.len());
+        for moved in self.moves.drain(..).filter_map(locate) {
+            if !self.shelved_children.is_empty() || nodes.get(moved.slot).is_some_and(|it| !it.children.is_empty()) {
+                tops.push(moved.entity);
+            }
+            moves.push(moved);
+        }
+        let below = tops.into_iter().flat_map(|top| self.subtree(top).into_iter().skip(1));
+        moves.extend(below.filter_map(|entity| locate((entity, None))));
+        for component in self.types.iter().filter(|it| it.tracking >= Tracking::Moves) {
+            if self.ecs.archetypes().any(|it| !it.is_empty() && it.has_dynamic(component.type_id)) {
+                (component.log_moves)(&self.ecs, &moves, &mut self.logs.entry(component.type_id).or_default().moved);
             }
         }
     }
+}
+
+/// An entity that moved, and the component whose system moved it.
+pub(super) struct Move {
+    entity: Entity,
+    slot: hecs::Entity,
+    by: Option<TypeId>,
+}
+
+/// Adds to `log` those that the system of `T` has to hear of.
+pub(super) fn log_moves<T: Component>(ecs: &hecs::World, moves: &[Move], log: &mut Vec<Entity>) {
+    let holders = ecs.view::<hecs::With<(), &T>>();
+    log.reserve(moves.len());
+    log.extend(
+        moves.iter().filter(|it| it.by != Some(TypeId::of::<T>()) && holders.contains(it.slot)).map(|it| it.entity),
+    );
 }
 
 /// Refuses a point that is too far away.

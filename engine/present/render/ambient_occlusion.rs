@@ -1,6 +1,6 @@
 //! Screen-space ambient occlusion, worked out from a view's depth before its colours are drawn.
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::Pass;
 use super::context::DrawContext;
@@ -19,9 +19,12 @@ pub(super) struct OcclusionCanvases {
 /// How open each pixel of the view is, from 0 to 1, given the depth that the target has so far.
 pub(super) fn draw<'a>(context: DrawContext, settings: &AmbientOcclusion, target: &'a Target) -> &'a Texture {
     let halved = |size: UVec2| (size + 1) / 2;
-    let OcclusionCanvases { rough, smooth } = target.occlusion.get_or_init(|| OcclusionCanvases {
-        rough: Canvas::new(halved(target.size()), Format::Hdr),
-        smooth: Canvas::new(target.size(), Format::Byte),
+    let OcclusionCanvases { rough, smooth } = target.occlusion.get_or_init(|| {
+        let (rough, smooth) =
+            (Canvas::new(halved(target.size()), Format::Hdr), Canvas::new(target.size(), Format::Byte));
+        // All is open until the shaders are ready.
+        [&rough, &smooth].iter().for_each(|it| it.framebuffer.clear_color(it.area(), Vec4::ONE));
+        OcclusionCanvases { rough, smooth }
     });
     let area = context.view.area;
     let mut context = DrawContext { depth: Some(target.copy_depth(area)), ..context };

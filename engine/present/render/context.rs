@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
-use super::gl::{DrawState, Format, Primitive, Program, Texture, VertexArray};
+use super::gl::{DrawState, Format, Primitive, Program, Texture, Urgency, VertexArray};
 use super::lighting::Lighting;
 use super::programs::{Programs, Shader};
 use super::target::ColorSpace;
@@ -64,6 +64,16 @@ impl Gpu {
         self.statistics.count(pass, 2 * count);
     }
 
+    /// Has the programs of some draws compiled in the background, and draws nothing. Returns whether all are ready.
+    pub(crate) fn prepare(&mut self, draws: impl FnOnce(&mut Gpu)) -> bool {
+        let (urgency, waiting) = (self.programs.set_urgency(Urgency::Prepare), self.programs.draws_waiting());
+        let statistics = self.statistics.clone();
+        draws(self);
+        self.statistics = statistics;
+        self.programs.set_urgency(urgency);
+        self.programs.draws_waiting() == waiting
+    }
+
     pub(crate) fn sweep(&mut self) {
         self.textures.sweep();
     }
@@ -82,8 +92,6 @@ pub(super) struct DrawContext<'a> {
     pub depth: Option<&'a Texture>,
     /// The ambient occlusion of the solid scene, while that is drawn.
     pub occlusion: Option<&'a Texture>,
-    /// A [`Pass::Depth`] has gone before.
-    pub after_depth: bool,
     /// That of the pixels being drawn over. Meshes, haze and coronas can draw only in linear light.
     pub space: ColorSpace,
 }
@@ -97,18 +105,7 @@ impl<'a> DrawContext<'a> {
         pass: Pass,
     ) -> DrawContext<'a> {
         let space = if pass == Pass::Screen { ColorSpace::Srgb } else { ColorSpace::Linear };
-        DrawContext {
-            frame,
-            settings,
-            gpu,
-            view,
-            pass,
-            lighting: None,
-            depth: None,
-            occlusion: None,
-            after_depth: false,
-            space,
-        }
+        DrawContext { frame, settings, gpu, view, pass, lighting: None, depth: None, occlusion: None, space }
     }
 
     /// Binds a shader with the uniforms of `common.glsl`, `fog.glsl` and `depth.glsl`. A shader that includes
@@ -131,7 +128,7 @@ impl<'a> DrawContext<'a> {
         own.chain(of_lights.into_iter().flatten().cloned()).collect()
     }
 
-    pub(crate) fn bind(&self, program: &Program, lit: bool) {
+    pub(crate) fn bind(&self, program: &Rc<Program>, lit: bool) {
         let (view, fog) = (self.view, &self.settings.fog);
         program.bind();
         program.set("u_view", view.view);
@@ -160,13 +157,9 @@ impl<'a> DrawContext<'a> {
         }
     }
 
-    /// For what is solid and was, or is being, drawn in a [`Pass::Depth`] if the view has one.
+    /// For what is solid.
     pub(crate) fn solid(&self) -> DrawState {
-        match self.pass {
-            Pass::Depth => DrawState::DEPTH_ONLY,
-            _ if self.after_depth => DrawState::NEAREST_ONLY,
-            _ => DrawState::OPAQUE,
-        }
+        if self.pass == Pass::Depth { DrawState::DEPTH_ONLY } else { DrawState::OPAQUE }
     }
 
     /// Enters one draw call in the statistics.

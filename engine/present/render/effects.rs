@@ -67,8 +67,7 @@ impl<'a> ViewEffects<'a> {
         let on_screen = camera_view.camera.texture_size.is_none();
         let applies = |effect: &&FrameEffect| effect.camera.map_or(on_screen, |it| Some(it) == camera_view.entity);
         let effects = Vec::from_iter(frame_data.effects.iter().filter(applies));
-        let reads_depth = (effects.iter())
-            .any(|effect| ["_depth", "screen_position"].iter().any(|name| effect.shader.source.contains(name)));
+        let reads_depth = effects.iter().any(|effect| effect.shader.reads_depth);
         if reads_depth {
             target.framebuffer.copy_depth(&world_depth(target).framebuffer, camera_view.view.area);
         }

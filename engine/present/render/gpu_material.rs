@@ -3,18 +3,16 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Affine2, Mat3, UVec2, Vec2, Vec3};
+use glam::{Affine2, Mat3, Vec2, Vec3};
 
 use super::cache::Cache;
 use super::context::Gpu;
-use super::gl::{Blend, DrawState, Format, Framebuffer, Program, Texture};
-use super::programs::shader;
+use super::gl::{Format, Program, Texture};
 use super::uniforms::UniformValues;
-use super::{Frame, Pass};
+use super::{Frame, pattern};
 use crate::core::state::State;
-use crate::systems::camera::Rect;
 use crate::systems::image::{Filter, Sampling};
-use crate::systems::model::{Alpha, Material, MaterialShader, ModelMaterial, Pattern, ShaderUse, Slot, Uniforms};
+use crate::systems::model::{Alpha, Material, MaterialShader, ModelMaterial, ShaderUse, Slot, Uniforms};
 
 /// From this roughness on, what is not metal shows too little of its surroundings to be worth looking them up.
 const MATTE_ROUGHNESS: f32 = 0.6;
@@ -40,8 +38,8 @@ struct ModelFactors {
     reflectance: Option<Vec3>,
 }
 
-/// Procedural textures, by material and by whether it is the normal map.
-pub(super) type Patterns = Cache<Material, bool, Texture>;
+/// Procedural textures, by material: the colours, then the normal map.
+pub(super) type Patterns = Cache<Material, (), [Option<Rc<Texture>>; 2]>;
 
 /// The define, the uniform and the format of a slot.
 fn describe(slot: Slot) -> (&'static str, &'static str, Format) {
@@ -72,14 +70,12 @@ impl GpuMaterial {
         let mut maps: Vec<_> = named.into_iter().filter_map(texture).collect();
         if let Some(pattern) = &material.pattern {
             let flat = material.bump == 0.0 || material.unlit || material.normal_map.is_some();
-            for slot in [Slot::Color].into_iter().chain((!flat).then_some(Slot::Normal)) {
-                maps.push((slot, patterns.get(&material, slot == Slot::Normal, || draw(pattern, slot, sampling, gpu))));
-            }
+            let textures = patterns.get(&material, (), || pattern::textures(pattern, !flat, sampling));
+            let slots = [Slot::Color, Slot::Normal].into_iter().zip(&*textures);
+            maps.extend(slots.filter_map(|(slot, texture)| Some((slot, texture.clone()?))));
         }
         let shader = material.shader.as_ref().and_then(|name| assets.get(name));
-        if shader.as_ref().is_some_and(|it| it.source.contains("u_texture"))
-            && maps.iter().all(|it| it.0 != Slot::Color)
-        {
+        if shader.as_ref().is_some_and(|it| it.reads_texture) && maps.iter().all(|it| it.0 != Slot::Color) {
             // A sampler that is given nothing reads whichever texture was made last.
             maps.push((Slot::Color, gpu.flat([255; 4])));
         }
@@ -176,8 +172,7 @@ impl GpuMaterial {
 
     /// Changes whenever the shadows that it shapes may have.
     pub(crate) fn fingerprint(&self, frame: &Frame) -> u64 {
-        let moving =
-            self.shader.as_ref().is_some_and(|it| it.source.contains("u_time")) || self.material.scroll != Vec2::ZERO;
+        let moving = self.shader.as_ref().is_some_and(|it| it.reads_time) || self.material.scroll != Vec2::ZERO;
         let own = Arc::as_ptr(&self.material) as u64 ^ if moving { frame.time().to_bits() } else { 0 };
         self.maps.iter().fold(own ^ self.uniforms.fingerprint(), |print, (_, texture)| {
             print.rotate_left(13) ^ Rc::as_ptr(texture) as u64
@@ -194,7 +189,6 @@ impl GpuMaterial {
         let maps = self.maps.iter().map(|(slot, _)| describe(*slot).0);
         let others = [
             alpha,
-            self.material.tile.map(|_| "WORLD_UV"),
             self.slot_uvs.map(|_| "SLOT_UVS"),
             self.of_model.and_then(|it| it.reflectance).map(|_| "OWN_REFLECTANCE"),
         ];
@@ -206,6 +200,7 @@ impl GpuMaterial {
         program.set("u_color", material.color.linear());
         program.set("u_emission", material.emission.linear().truncate() * material.emission_strength);
         program.set("u_metal_roughness", Vec2::new(material.metal, material.roughness));
+        program.set("u_world_uv", material.tile.is_some());
         program.set("u_cutoff", material.cutoff);
         program.set("u_normal_strength", material.bump);
         program.set("u_uv_transform", Mat3::from(self.uv_transform));
@@ -229,26 +224,4 @@ impl GpuMaterial {
         }
         self.uniforms.bind(program);
     }
-}
-
-fn draw(pattern: &Pattern, slot: Slot, sampling: Sampling, gpu: &mut Gpu) -> Texture {
-    let size = UVec2::splat(pattern.resolution);
-    let texture = Texture::blank(size, describe(slot).2, sampling);
-    let framebuffer = Framebuffer::new(&[&texture]);
-    framebuffer.bind(Rect::whole(size));
-    let kind = format!("{:?}", pattern.kind).to_uppercase();
-    let defines: Vec<&str> = [kind.as_str()].into_iter().chain((slot == Slot::Normal).then_some("NORMALS")).collect();
-    let program = gpu.programs.get(&shader!("pattern.glsl"), &defines);
-    program.bind();
-    program.set("u_first", pattern.colors[0].linear().truncate());
-    program.set("u_second", pattern.colors[1].linear().truncate());
-    program.set("u_count", UVec2::from(pattern.count).as_vec2());
-    program.set("u_gap", pattern.gap);
-    program.set("u_grain", pattern.grain);
-    program.set("u_seed", f32::from(pattern.seed));
-    program.set("u_texel", 1.0 / pattern.resolution as f32);
-    DrawState::flat(Blend::Replace).apply();
-    gpu.fill(Pass::Post);
-    texture.update_mipmaps();
-    texture
 }

@@ -33,11 +33,15 @@ impl Post {
         if blooms {
             self.bloom(gpu, scene, decode, hdr.bloom_threshold / hdr.exposure);
         }
-        let curve = if hdr.enabled { format!("{:?}", hdr.tone_map).to_uppercase() } else { "NONE".to_owned() };
+        let curve = match (hdr.enabled, decode) {
+            (true, _) => format!("{:?}", hdr.tone_map).to_uppercase(),
+            (false, None) => "NONE".to_owned(),
+            (false, Some(_)) => "AS_IT_IS".to_owned(),
+        };
         let lut = grading.as_ref().and_then(|grading| lut(grading, gpu, &frame_data.frame.state.assets));
         let more = [blooms.then_some("BLOOM"), decode, grading.as_ref().map(|_| "GRADED"), lut.as_ref().map(|_| "LUT")];
         let defines: Vec<&str> = [curve.as_str()].into_iter().chain(more.into_iter().flatten()).collect();
-        let program = gpu.programs.get(&shader!("tone_map.glsl"), &defines);
+        let program = gpu.programs.vital(&shader!("tone_map.glsl"), &defines);
         program.bind();
         program.texture("u_scene", scene);
         program.set("u_exposure", if hdr.enabled { hdr.exposure } else { 1.0 });
@@ -54,7 +58,7 @@ impl Post {
 
     /// Fills `area` of `output` with a smaller picture that is finished.
     pub(crate) fn stretch(gpu: &mut Gpu, picture: &Texture, output: &Framebuffer, area: Rect) {
-        let program = gpu.programs.get(&shader!("stretch.glsl"), &[""; 0]);
+        let program = gpu.programs.vital(&shader!("stretch.glsl"), &[""; 0]);
         program.bind();
         program.texture("u_picture", picture);
         output.bind(area);
@@ -69,6 +73,7 @@ impl Post {
             let sizes =
                 std::iter::successors(Some(first), |size| Some(size / 2).filter(|it| it.min_element() >= SMALLEST));
             self.chain = sizes.map(|size| Canvas::new(size, Format::Hdr)).collect();
+            self.chain.iter().for_each(|canvas| canvas.framebuffer.clear_color(canvas.area(), Vec4::W));
         }
         let mut pass = |defines: &[&str], source: &Texture, into: &Canvas, reach: f32, blend| {
             let program = gpu.programs.get(&shader!("bloom.glsl"), defines);

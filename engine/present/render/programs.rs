@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::gl::{self, Dialect, Program};
+use super::gl::{self, Compiler, Dialect, Program, Urgency};
+use super::stand_ins::StandIns;
 use super::uniforms::UniformValues;
 use super::web_glsl;
 use crate::core::asset::Assets;
@@ -55,20 +56,30 @@ const PACK_LINES: u32 = 100_000;
 #[derive(Default)]
 pub(super) struct Programs {
     pub dialect: Dialect,
+    /// Without one, every draw waits for its program.
+    pub compiler: Option<Rc<Compiler>>,
+    stand_ins: StandIns,
     built_in: FxHashMap<(&'static str, Vec<String>), Rc<Program>>,
-    /// Those of render passes, by the address of their text, since a game may pick any name. An error is the driver's
-    /// log.
-    of_passes: FxHashMap<(usize, Vec<String>), Result<Rc<Program>, String>>,
+    /// Those of render passes, by the address of their text, since a game may pick any name.
+    of_passes: FxHashMap<(usize, Vec<String>), Rc<Program>>,
     /// By the lower-case path of the pack's file.
     custom: FxHashMap<String, Custom>,
 }
 
 #[derive(Default)]
 struct Custom {
-    /// The newest version that compiled, and its variants.
-    good: Option<Arc<MaterialShader>>,
-    variants: FxHashMap<Variant, Option<Rc<Program>>>,
-    bad: Option<(Arc<MaterialShader>, Diagnostic)>,
+    /// The newest version that compiled.
+    good: Option<Version>,
+    /// A later one, which is being compiled or has failed.
+    edited: Option<Version>,
+}
+
+/// One text of a pack's file.
+struct Version {
+    code: Arc<MaterialShader>,
+    /// For WebGL, each has the text that is being tried.
+    variants: FxHashMap<Variant, (Rc<Program>, Option<web_glsl::Source>)>,
+    error: Option<Diagnostic>,
 }
 
 /// The defines, and the names of the uniforms that are set. A program keeps its uniforms between draws, so
@@ -76,12 +87,13 @@ struct Custom {
 type Variant = (Vec<String>, Vec<String>);
 
 impl Programs {
+    /// The error is the driver's log.
     pub(crate) fn try_get(&mut self, shader: &Shader, defines: &[&str]) -> Result<Rc<Program>, String> {
         let key = (shader.source.as_ptr().addr(), defines.iter().map(ToString::to_string).collect());
-        self.of_passes
-            .entry(key)
-            .or_insert_with_key(|(_, defines)| build(self.dialect, shader, defines, None).map(Rc::new))
-            .clone()
+        let program = self.of_passes.entry(key).or_insert_with_key(|(_, defines)| {
+            Program::unlinked(sources(self.dialect, shader, defines, None), self.compiler.clone())
+        });
+        program.outcome().cloned().unwrap_or(Ok(())).map(|()| program.clone())
     }
 
     pub(crate) fn get(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
@@ -89,14 +101,24 @@ impl Programs {
         let program = self.built_in.entry(key).or_insert_with_key(|(name, defines)| {
             // Mesa compiles WebGL's dialect too, so the tests try it on every variant that they draw.
             if cfg!(debug_assertions) && gl::is_software() {
-                build(Dialect::Web, shader, defines, None).unwrap_or_else(|log| panic!("WebGL refuses {name}: {log}"));
+                let [vertex, fragment] = &*sources(Dialect::Web, shader, defines, None);
+                Program::new(vertex, fragment).unwrap_or_else(|log| panic!("WebGL refuses {name}: {log}"));
             }
-            Rc::new(
-                build(self.dialect, shader, defines, None)
-                    .unwrap_or_else(|log| panic!("the driver refuses {name}: {log}")),
-            )
+            let program = Program::unlinked(sources(self.dialect, shader, defines, None), self.compiler.clone());
+            self.stand_ins.add(name, defines, None, &program);
+            program
         });
+        if let Some(Err(log)) = program.outcome() {
+            panic!("the driver refuses {}: {log}", shader.name);
+        }
         program.clone()
+    }
+
+    /// As [`Programs::get`], for a draw that may not be left out.
+    pub(crate) fn vital(&mut self, shader: &Shader, defines: &[impl ToString]) -> Rc<Program> {
+        let program = self.get(shader, defines);
+        program.make_vital();
+        program
     }
 
     /// `shader` with a pack's code, or with the last version of that code that compiled.
@@ -108,58 +130,79 @@ impl Programs {
         code: &Arc<MaterialShader>,
         assets: &Assets,
     ) -> Option<Rc<Program>> {
-        let custom = self.custom.entry(code.location.file.to_lowercase()).or_default();
-        let variant: Variant = (defines, values.names());
-        let is_code = |other: &Arc<MaterialShader>| Arc::ptr_eq(other, code);
-        if !custom.good.iter().chain(custom.bad.iter().map(|(bad, _)| bad)).any(is_code) {
-            match build_custom(self.dialect, shader, &variant, code) {
-                Ok(program) => {
-                    let variants = [(variant.clone(), Some(Rc::new(program)))].into_iter().collect();
-                    *custom = Custom { good: Some(code.clone()), variants, bad: None };
-                }
-                Err(log) => custom.bad = Some((code.clone(), blame(code, &log))),
+        let (file, variant) = (code.location.file.to_lowercase(), (defines, values.names()));
+        let Custom { good, edited } = self.custom.entry(file.clone()).or_default();
+        let mut start = |code: &MaterialShader, text: &str| {
+            let sources = sources(self.dialect, shader, &variant.0, Some((code, text)));
+            let program = Program::unlinked(sources, self.compiler.clone());
+            self.stand_ins.add(shader.name, &variant.0, Some((file.clone(), variant.1.clone())), &program);
+            program
+        };
+        let is_code = |version: &Version| Arc::ptr_eq(&version.code, code);
+        if !good.as_ref().is_some_and(is_code) {
+            let new = || Version { code: code.clone(), variants: FxHashMap::default(), error: None };
+            let version = edited.take().filter(is_code).unwrap_or_else(new);
+            let version = edited.insert(version);
+            match version.error.is_none().then(|| version.program(&variant, self.dialect, &mut start)).flatten() {
+                Some(program) if program.outcome() == Some(&Ok(())) => *good = edited.take(),
+                Some(program) => return Some(program),
+                None => {}
             }
         }
-        let program = custom.good.as_ref().and_then(|good| {
-            let make = |variant: &Variant| {
-                let built = build_custom(self.dialect, shader, variant, good);
-                built.map_err(|log| custom.bad = Some((good.clone(), blame(good, &log)))).ok().map(Rc::new)
-            };
-            custom.variants.entry(variant).or_insert_with_key(make).clone()
-        });
-        if let Some((_, diagnostic)) = custom.bad.as_ref().filter(|(bad, _)| is_code(bad)) {
-            assets.report(diagnostic.clone());
-        }
+        let program = good.as_mut().and_then(|good| good.program(&variant, self.dialect, &mut start));
+        let errors = good.iter().chain(&*edited).filter(|it| is_code(it)).filter_map(|it| it.error.clone());
+        errors.for_each(|error| assets.report(error));
         program
     }
+
+    /// How many of this frame's draws were left out or made with a stand-in, since their programs were not ready.
+    pub(crate) fn draws_waiting(&self) -> usize {
+        self.compiler.as_ref().map_or(0, |compiler| compiler.draws_waiting())
+    }
+
+    /// Whether a draw may be left out in this frame.
+    pub(crate) fn may_skip(&self) -> bool {
+        self.compiler.as_ref().is_some_and(|compiler| compiler.urgency.get() == Urgency::Request)
+    }
+
+    /// Sets what becomes of a draw whose program is not ready, and returns what did before.
+    pub(crate) fn set_urgency(&self, urgency: Urgency) -> Urgency {
+        self.compiler.as_ref().map_or(Urgency::Wait, |compiler| compiler.urgency.replace(urgency))
+    }
 }
 
-fn build_custom(
-    dialect: Dialect,
-    shader: &Shader,
-    variant: &Variant,
-    code: &MaterialShader,
-) -> Result<Program, String> {
-    let attempt = |source: &str| build(dialect, shader, &variant.0, Some((code, source)));
-    if dialect == Dialect::Desktop {
-        return attempt(&code.source);
-    }
-    let mut source = web_glsl::Source::new(&code.source, &variant.1);
-    loop {
-        match attempt(&source.text()) {
-            Err(log) if source.convert_integers(log.lines().map(|line| first_error(line).0)) => {}
-            result => return result,
+impl Version {
+    /// `None` if this variant does not compile. `start` makes a program of the code's text in this dialect.
+    fn program(
+        &mut self,
+        variant: &Variant,
+        dialect: Dialect,
+        mut start: impl FnMut(&MaterialShader, &str) -> Rc<Program>,
+    ) -> Option<Rc<Program>> {
+        let code = &*self.code;
+        let (program, for_web) = self.variants.entry(variant.clone()).or_insert_with(|| {
+            let for_web = (dialect == Dialect::Web).then(|| web_glsl::Source::new(&code.source, &variant.1));
+            (start(code, &for_web.as_ref().map_or_else(|| code.source.clone(), web_glsl::Source::text)), for_web)
+        });
+        while let Some(Err(log)) = program.outcome().cloned() {
+            let lines = log.lines().map(|line| first_error(line).0);
+            let Some(converted) = for_web.as_mut().and_then(|it| it.convert_integers(lines).then(|| it.text())) else {
+                self.error.get_or_insert_with(|| blame(code, &log));
+                return None;
+            };
+            *program = start(code, &converted);
         }
+        Some(program.clone())
     }
 }
 
-/// A pack's `code` comes with its text in this dialect.
-fn build(
+/// Those of the vertex and the fragment shader. A pack's `code` comes with its text in this dialect.
+fn sources(
     dialect: Dialect,
     shader: &Shader,
     defines: &[String],
     code: Option<(&MaterialShader, &str)>,
-) -> Result<Program, String> {
+) -> Arc<[String; 2]> {
     let half = |stage: &str, varying: &str, hook: &str, code: Option<(&MaterialShader, &str)>| {
         let mut text = format!("{}#define {stage}\n#define varying {varying}\n", dialect.header());
         let more = code.map(|_| hook).into_iter().chain((!gl::has_depth_clamp()).then_some("NO_DEPTH_CLAMP"));
@@ -170,10 +213,10 @@ fn build(
         // Some drivers refuse any other character, even in a comment.
         text.replace(|c: char| !c.is_ascii(), "?")
     };
-    Program::new(
-        &half("VERTEX", "out", "DISPLACE", code.filter(|(code, _)| code.displaces)),
-        &half("FRAGMENT", "in", "SURFACE", code.filter(|(code, _)| code.shades || code.is_effect)),
-    )
+    Arc::new([
+        half("VERTEX", "out", "DISPLACE", code.filter(|(code, _)| code.displaces)),
+        half("FRAGMENT", "in", "SURFACE", code.filter(|(code, _)| code.shades || code.is_effect)),
+    ])
 }
 
 fn expand(source: &str, text: &mut String) {

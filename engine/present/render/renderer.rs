@@ -12,7 +12,7 @@ use super::context::DrawContext;
 use super::detail::Viewpoints;
 use super::dynamic_resolution::DynamicResolution;
 use super::effects::{self, ViewEffects};
-use super::gl::{self, Format, Framebuffer, Headless, Texture};
+use super::gl::{self, Compiler, Format, Framebuffer, Headless, Texture, Urgency};
 use super::lighting::{self, ImageLight, Lighting, ViewLights};
 use super::post::Post;
 use super::reflections::Reflections;
@@ -38,6 +38,8 @@ pub struct Renderer {
     /// The finished picture, while it is smaller than the frame.
     reduced: Option<Canvas>,
     dynamic_resolution: DynamicResolution,
+    /// The scene of the last frame, if there was a frame.
+    scene: Option<Option<Entity>>,
     /// The player's share of the resolution that a scene asks for, in the window.
     pub(crate) scale: f32,
     /// Last, so that it outlives the objects made in it.
@@ -50,7 +52,17 @@ impl Renderer {
 
     /// Draws with the GL context that is current, which must stay so until the renderer is dropped.
     pub(crate) fn in_window() -> Result<Renderer, String> {
-        gl::check_version().map(|()| Self::in_context(None))
+        gl::check_version()?;
+        let mut renderer = Self::in_context(None);
+        renderer.compile_in_background();
+        Ok(renderer)
+    }
+
+    /// Makes it draw as a window does: only the first frame of a scene waits for shaders. Later frames show a plainer
+    /// stand-in, or nothing, until a new one is ready. Call it before the first frame.
+    pub fn compile_in_background(&mut self) {
+        self.context.iter().for_each(Headless::make_current);
+        self.view_renderer.gpu.programs.compiler = Compiler::new().map(Rc::new);
     }
 
     /// Draws with no window and no display. The error says what to install.
@@ -69,6 +81,7 @@ impl Renderer {
             viewers,
             reduced,
             dynamic_resolution,
+            scene: None,
             scale: 1.0,
             context,
         }
@@ -130,6 +143,9 @@ impl Renderer {
         let size = resolution.unwrap_or_else(|| scene_size(frame, &cameras, settings.quality.resolution));
         self.view_renderer.gpu.statistics = Statistics::default();
         self.view_renderer.gpu.sweep();
+        let is_new_scene = self.scene.replace(frame.state.world.scene()) != Some(frame.state.world.scene());
+        let compiler = self.view_renderer.gpu.programs.compiler.clone();
+        compiler.iter().for_each(|it| it.begin_frame(if is_new_scene { Urgency::Wait } else { Urgency::Request }));
         self.view_renderer.quads.prepare(frame);
 
         let mut camera_views = camera_views(frame, cameras, size, if resolution.is_some() { 1.0 } else { frame.dpi });
@@ -165,6 +181,13 @@ impl Renderer {
         }
 
         self.present(&frame_data, &camera_views, &transforms, (pictures, resolution), output);
+        let gpu = &mut self.view_renderer.gpu;
+        gpu.statistics.draws_waiting = gpu.programs.draws_waiting();
+        if is_new_scene && compiler.is_some() {
+            let (target, finished) = (&self.targets[&None], self.reduced.as_ref().map_or(output, |it| &it.framebuffer));
+            target.prepare_other_space(gpu, |gpu| self.post.draw(gpu, target, &frame_data, finished));
+            output.bind(Rect::whole(drawn_size(frame)));
+        }
     }
 
     /// Turns the screen's target into the finished picture, and puts over it what is drawn at the frame's full size.

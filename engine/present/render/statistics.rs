@@ -64,6 +64,8 @@ pub struct Statistics {
     pub shadow_maps_reused: usize,
     /// Reflection probes that were drawn anew. Each adds twelve views.
     pub probes_captured: usize,
+    /// Draw calls that were left out, or made with a plainer shader, since their own is still being compiled.
+    pub draws_waiting: usize,
     /// Textures, buffers, programs and the like that are alive on this thread.
     pub gpu_objects: usize,
 }
@@ -92,6 +94,7 @@ impl Statistics {
             ("shadow maps drawn", self.shadow_maps_drawn),
             ("  reused", self.shadow_maps_reused),
             ("probes captured", self.probes_captured),
+            ("waiting for shaders", self.draws_waiting),
             ("GPU objects", self.gpu_objects),
             ("draw calls", self.draw_calls.iter().sum()),
         ];

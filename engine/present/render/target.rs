@@ -24,6 +24,12 @@ pub(super) enum ColorSpace {
     Srgb,
 }
 
+impl ColorSpace {
+    pub(crate) fn other(self) -> ColorSpace {
+        if self == ColorSpace::Linear { ColorSpace::Srgb } else { ColorSpace::Linear }
+    }
+}
+
 /// A texture with a framebuffer to draw into it.
 pub(super) struct Canvas {
     pub texture: Rc<Texture>,
@@ -52,6 +58,8 @@ pub(super) struct Target {
     /// A copy that outlasts the drawing of what a camera holds, for screen effects.
     pub world_depth: OnceCell<Canvas>,
     pub occlusion: OnceCell<OcclusionCanvases>,
+    /// The space that its last view started in.
+    pub first_space: Option<ColorSpace>,
     antialias: bool,
     depth: OnceCell<Canvas>,
     color: OnceCell<Canvas>,
@@ -70,6 +78,7 @@ impl Target {
                 framebuffer,
                 picture,
                 stencil: None,
+                first_space: None,
                 world_depth,
                 occlusion,
                 antialias,
@@ -113,13 +122,19 @@ impl Target {
     }
 
     fn convert_area(&self, gpu: &mut Gpu, to: ColorSpace, area: Rect) {
-        let copy = self.copy_color(area);
-        let program =
-            gpu.programs.get(&shader!("convert.glsl"), (to == ColorSpace::Srgb).then_some("TO_SRGB").as_slice());
-        program.bind();
-        program.texture("u_scene", copy);
-        DrawState::flat(Blend::Replace).apply();
-        gpu.fill(Pass::Post);
+        draw_converted(gpu, self.copy_color(area), to);
+    }
+
+    /// Has the shaders compiled that a change of space needs, since a frame could only wait for those. `finish` draws the
+    /// finished picture.
+    pub(crate) fn prepare_other_space(&self, gpu: &mut Gpu, finish: impl FnOnce(&mut Gpu)) {
+        let space = self.space.replace(self.space().other());
+        gpu.prepare(|gpu| {
+            self.framebuffer.bind(self.picture.area());
+            [space, space.other()].into_iter().for_each(|to| draw_converted(gpu, &self.picture.texture, to));
+            finish(gpu);
+        });
+        self.space.set(space);
     }
 
     /// A copy of the colours so far, which shaders can read while they draw. Binds `area`.
@@ -152,4 +167,13 @@ impl Target {
     pub(crate) fn resolve(&self) {
         self.framebuffer.copy_color(&self.picture.framebuffer, self.picture.area());
     }
+}
+
+fn draw_converted(gpu: &mut Gpu, picture: &Texture, to: ColorSpace) {
+    let program =
+        gpu.programs.vital(&shader!("convert.glsl"), (to == ColorSpace::Srgb).then_some("TO_SRGB").as_slice());
+    program.bind();
+    program.texture("u_scene", picture);
+    DrawState::flat(Blend::Replace).apply();
+    gpu.fill(Pass::Post);
 }

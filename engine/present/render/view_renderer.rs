@@ -94,7 +94,11 @@ impl ViewRenderer {
 
         let mut transparent = transparent(frame_data, view, &blended, None);
         let depths = Vec::from_iter(transparent.iter().map(|(depth, _)| *depth));
-        let quads = self.quads.sort_blended(&frame_data.context(&mut self.gpu, view, Pass::Blended), &depths);
+        let quads = self.quads.sort_blended(
+            &frame_data.context(&mut self.gpu, view, Pass::Blended),
+            &depths,
+            !scene.items.is_empty(),
+        );
         transparent.extend(quads.into_iter().enumerate().map(|(batch, depth)| (depth, Transparent::Quads(batch))));
         let with_haze = glow::with_haze(&scene.lights, view, frame_data.frame.state).into_iter();
         transparent.extend(with_haze.map(|light| (view.depth_of(light.origin), Transparent::Haze(light))));
@@ -104,7 +108,19 @@ impl ViewRenderer {
         // A view of 2D art with no solid meshes is drawn in sRGB from the start, which saves converting it.
         let has_art = transparent.iter().any(|(_, it)| self.space_of(it, frame_data, view) == ColorSpace::Srgb);
         let needs_linear = !solid.is_empty() || !behind.iter().all(|sky| sky.is_opaque());
-        let space = if has_art && !needs_linear { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let mut space = if has_art && !needs_linear { ColorSpace::Srgb } else { ColorSpace::Linear };
+        if !needs_linear && target.first_space == Some(space.other()) && self.gpu.programs.may_skip() {
+            // Either space will do, so it changes only once the shaders for the other are ready.
+            target.framebuffer.bind(view.area);
+            let is_ready = self.gpu.prepare(|gpu| {
+                let lighting = Some(&lighting);
+                let context = &mut DrawContext { lighting, space, ..frame_data.context(gpu, view, Pass::Opaque) };
+                self.quads.draw_solid(context);
+                behind.iter().for_each(|it| sky::draw(context, it, &scene.lights, false));
+            });
+            space = if is_ready { space } else { space.other() };
+        }
+        target.first_space = Some(space);
         match view.area == target.picture.area() {
             true => target.begin(space),
             false => target.convert(&mut self.gpu, space),
@@ -195,7 +211,7 @@ impl ViewRenderer {
             ..frame_data.context(&mut self.gpu, view, Pass::Opaque)
         };
         self.meshes.draw(&mut context, frame_data.scene, &details, Purpose::Color);
-        (context.after_depth, context.space) = (after_depth, target.space());
+        context.space = target.space();
         self.meshes.draw(&mut context, frame_data.scene, &walls, Purpose::Color);
         self.quads.draw_solid(&mut context);
     }

@@ -25,7 +25,7 @@ pub(crate) use asset::{Map, ModelMaterial, Slot};
 pub(crate) use decal::DecalProjector;
 pub use material::Material;
 pub(crate) use material::parameter;
-pub(crate) use material::{Alpha, Pattern};
+pub(crate) use material::{Alpha, Pattern, PatternKind};
 pub use mesh::Mesh;
 pub(crate) use mesh::{Triangles, model_of};
 pub(crate) use parts::PartLooks;

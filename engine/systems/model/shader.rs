@@ -23,6 +23,10 @@ pub struct MaterialShader {
     pub(crate) sets_gloss: bool,
     /// Whether it defines `effect`, and nothing that a material calls.
     pub(crate) is_effect: bool,
+    /// Whether it names the scene's depth, the material's texture, and the time.
+    pub(crate) reads_depth: bool,
+    pub(crate) reads_texture: bool,
+    pub(crate) reads_time: bool,
     pub(crate) uniforms: BTreeMap<String, DeclaredUniform>,
 }
 
@@ -64,7 +68,21 @@ impl Asset for MaterialShader {
         let discards = all.contains(&"discard");
         let sets_gloss = all.contains(&"metal") || all.contains(&"roughness");
         let location = loader.file().location(0);
-        Ok(MaterialShader { source, location, shades, displaces, discards, sets_gloss, is_effect, uniforms })
+        let reads_depth = code.contains("_depth") || code.contains("screen_position");
+        let (reads_texture, reads_time) = (all.contains(&"u_texture"), all.contains(&"u_time"));
+        Ok(MaterialShader {
+            source,
+            location,
+            shades,
+            displaces,
+            discards,
+            sets_gloss,
+            is_effect,
+            reads_depth,
+            reads_texture,
+            reads_time,
+            uniforms,
+        })
     }
 }
 
@@ -72,6 +90,7 @@ impl MaterialShader {
     /// A `surface` of the engine's own, whose uniforms the renderer sets.
     pub(crate) fn built_in(name: &str, source: &str) -> MaterialShader {
         let (source, location) = (source.to_owned(), Location { file: name.to_owned(), ..Location::default() });
+        let (reads_texture, reads_time) = (source.contains("u_texture"), source.contains("u_time"));
         MaterialShader {
             source,
             location,
@@ -80,6 +99,9 @@ impl MaterialShader {
             discards: false,
             sets_gloss: false,
             is_effect: false,
+            reads_depth: false,
+            reads_texture,
+            reads_time,
             uniforms: BTreeMap::new(),
         }
     }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::Vec3;
+
 use super::{Alpha, Placement, Quad, Sheet, Sprite};
 use crate::core::asset::Ref;
 use crate::core::data::Entity;
@@ -43,6 +45,8 @@ pub(crate) struct Batch {
     pub owners: Vec<Entity>,
     /// For each page, a number that no other contents of any batch ever had. It decides nothing in the game.
     pub revisions: Vec<u64>,
+    /// Those that moved in the last tick, which are drawn interpolated. One that only slid has where it started.
+    pub moving: Vec<(Entity, Option<Vec3>)>,
     /// Some sprite in it is, or lately was, lit.
     pub lit: bool,
     /// Some sprite in it has, or lately had, a colour other than white.
@@ -68,6 +72,7 @@ impl Batch {
             quads,
             owners,
             revisions,
+            moving: Vec::new(),
             lit: false,
             tinted: false,
             blanks: 0,
@@ -94,15 +99,17 @@ impl Batch {
         }
     }
 
-    pub(super) fn change(&mut self, entity: Entity, change: impl FnOnce(&mut Quad, &Sheet)) {
-        if let Ok(slot) = self.owners.binary_search(&entity) {
-            change(&mut self.quads[slot], &self.sheet);
-            self.touch(slot);
-        }
+    /// Where a sprite is among the quads. It is found at once if that is `guess`.
+    #[inline]
+    pub(crate) fn slot_of(&self, entity: Entity, guess: usize) -> Option<usize> {
+        if self.owners.get(guess) == Some(&entity) { Some(guess) } else { self.owners.binary_search(&entity).ok() }
     }
 
     pub(super) fn remove(&mut self, entity: Entity) {
-        self.change(entity, |quad, _| *quad = Quad::default());
+        if let Ok(slot) = self.owners.binary_search(&entity) {
+            self.quads[slot] = Quad::default();
+            self.touch(slot);
+        }
         self.blanks += 1;
     }
 
@@ -121,7 +128,7 @@ impl Batch {
         self.blanks = 0;
     }
 
-    fn touch(&mut self, slot: usize) {
+    pub(super) fn touch(&mut self, slot: usize) {
         self.revisions.resize(self.quads.len().div_ceil(PAGE), 0);
         self.revisions[slot / PAGE] = next_revision();
     }

@@ -40,8 +40,7 @@ pub(crate) struct Sprites {
     pub(crate) batches: Vec<Batch>,
     /// The batch of each sprite that is shown.
     batch_of: FxHashMap<Entity, usize>,
-    /// Those that moved in the tick `moved_at`, which are drawn interpolated.
-    pub(crate) moving: Vec<(Entity, usize)>,
+    /// The tick in which the batches' `moving` sprites moved.
     moved_at: u64,
     /// The batch and the frame of each sprite that casts shadows.
     pub(crate) casters: BTreeMap<Entity, (usize, FrameSource)>,
@@ -76,7 +75,8 @@ pub(crate) fn register(registry: &mut Registry) {
 /// The batches follow the sprites that changed. The maps are taken from the world again, as after a load.
 fn after_rewind(state: &mut State) {
     let sprites = state.systems.get_mut::<Sprites>();
-    (sprites.maps, sprites.assets, sprites.moving) = Default::default();
+    (sprites.maps, sprites.assets) = Default::default();
+    sprites.batches.iter_mut().for_each(|batch| batch.moving.clear());
 }
 
 /// Brings what is derived up to date without passing time: at the end of a tick, and after the first scene
@@ -140,7 +140,7 @@ impl Sprites {
         if sprite.visible {
             let home = self.batch_for(&sheet, &sprite);
             let mut quad = Quad::of_sprite(&sprite, &sheet, showing);
-            quad.place(&sprite, &sheet, &state.world, entity, 1.0);
+            quad.place(&sprite, &sheet, &state.world.drawn_matrix(entity, 1.0), (&state.world, entity, 1.0));
             self.batches[home].put(entity, quad);
             self.batch_of.insert(entity, home);
             self.casters.extend(sprite.casts_shadows().then_some((entity, (home, showing))));
@@ -172,10 +172,8 @@ impl Sprites {
                 .iter()
                 .scan(0, |kept, batch| Some(std::mem::replace(kept, *kept + usize::from(!batch.owners.is_empty()))));
             let places = Vec::from_iter(kept_before);
-            self.moving.retain(|(_, home)| !self.batches[*home].owners.is_empty());
             self.batches.retain(|batch| !batch.owners.is_empty());
-            let others =
-                self.moving.iter_mut().map(|it| &mut it.1).chain(self.casters.values_mut().map(|it| &mut it.0));
+            let others = self.casters.values_mut().map(|it| &mut it.0);
             self.batch_of.values_mut().chain(others).for_each(|home| *home = places[*home]);
         }
         let shown = self.batches.iter().map(|batch| &batch.sheet);
@@ -185,14 +183,27 @@ impl Sprites {
 
     fn follow_moves(&mut self, state: &mut State) {
         if std::mem::replace(&mut self.moved_at, state.tick) != state.tick {
-            self.moving.clear();
+            self.batches.iter_mut().for_each(|batch| batch.moving.clear());
         }
-        for entity in state.world.take_moved::<Sprite>() {
-            let Some((&home, sprite)) = self.batch_of.get(&entity).zip(state.world.get::<Sprite>(entity)) else {
-                continue;
+        let moved = state.world.take_moved::<Sprite>();
+        let (world, placements) = (&state.world, state.world.placements::<Sprite>());
+        // They come in order, so in a crowd each is most often in the slot after the last.
+        let mut last: Option<(usize, usize)> = None;
+        for entity in moved {
+            let is_there = |&(home, slot): &(usize, usize)| {
+                let batch = &self.batches[home];
+                batch.owners.get(slot) == Some(&entity) && !batch.quads[slot].is_blank()
             };
-            self.batches[home].change(entity, |quad, sheet| quad.place(&sprite, sheet, &state.world, entity, 1.0));
-            self.moving.push((entity, home));
+            let find =
+                || self.batch_of.get(&entity).and_then(|&home| Some((home, self.batches[home].slot_of(entity, 0)?)));
+            let found = last.map(|(home, slot)| (home, slot + 1)).filter(is_there).or_else(find);
+            let Some(((home, slot), placed)) = found.zip(placements.get(entity)) else { continue };
+            let batch = &mut self.batches[home];
+            batch.quads[slot].place(placed.component, &batch.sheet, &placed.drawn_matrix(1.0), (world, entity, 1.0));
+            batch.moving.push((entity, placed.slid_from()));
+            if last.replace((home, slot)).is_none_or(|last| (last.0, last.1 / PAGE) != (home, slot / PAGE)) {
+                batch.touch(slot);
+            }
         }
     }
 }

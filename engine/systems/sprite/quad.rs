@@ -1,7 +1,7 @@
 //! What the GPU is told of a sprite or a tile.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine2, Mat2, Vec2, Vec3};
+use glam::{Affine2, Affine3A, Mat2, Vec2, Vec3};
 
 use super::{FrameSource, Placement, Sheet, Sprite};
 use crate::core::data::Entity;
@@ -74,9 +74,15 @@ impl Quad {
         }
     }
 
-    /// Puts a sprite where its entity is, `alpha` of the way through the last tick.
-    pub(crate) fn place(&mut self, sprite: &Sprite, sheet: &Sheet, world: &World, entity: Entity, alpha: f32) {
-        let matrix = world.drawn_matrix(entity, alpha);
+    /// Puts a sprite where its entity is, `alpha` of the way through the last tick. `matrix` is the entity's then.
+    #[inline]
+    pub(crate) fn place(
+        &mut self,
+        sprite: &Sprite,
+        sheet: &Sheet,
+        matrix: &Affine3A,
+        (world, entity, alpha): (&World, Entity, f32),
+    ) {
         let pixel = 1.0 / sheet.pixels_per_metre;
         let (across, down) = match sprite.placement {
             Placement::World => (Vec3::from(matrix.x_axis) * pixel, Vec3::from(matrix.y_axis) * -pixel),
@@ -96,6 +102,11 @@ impl Quad {
     /// From a sprite's pixels, counted from its pivot, to the world's XY plane.
     pub(crate) fn in_plane(&self) -> Affine2 {
         Affine2::from_cols(self.across.truncate(), self.down.truncate(), self.origin.truncate())
+    }
+
+    /// Whether it is parallel to that plane.
+    pub(crate) fn is_in_plane(&self) -> bool {
+        self.across.z == 0.0 && self.down.z == 0.0
     }
 
     pub(crate) fn is_lit(&self) -> bool {

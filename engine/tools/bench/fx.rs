@@ -1,15 +1,14 @@
 //! Particles and sprites.
 
 use std::error::Error;
-use std::process::Command;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::Vec3;
 
+use super::render::{NO_DRAWING, with_frame};
 use super::{BenchResult, Benchmark, Workload, median, median_of, print, time};
 use crate::core::input::Input;
 use crate::present::particle::Instances;
-use crate::present::render::{Frame, Pass, Renderer};
-use crate::systems::overlay::Overlay;
+use crate::present::render::{Pass, Renderer};
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[("particles_million", particles_million), ("grass", grass)];
 
@@ -104,23 +103,17 @@ const MEADOW: &str = "
 background = {}
 entities.eye = { position = [0, 6, 10], camera = {} }";
 
-/// Makes Mesa's drivers take every call and draw nothing. Other drivers ignore it, and leave the work to their GPU.
-const NO_DRAWING: &str = "GALLIUM_NOOP";
-
 /// A whole tick and a whole frame of 100,000 animated sprites, without the driver's own work.
 fn grass() -> BenchResult {
-    // A software driver does the GPU's work inside the draw call. It reads its settings once, so this starts afresh.
+    // A software driver does the GPU's work inside the draw call.
     if std::env::var_os(NO_DRAWING).is_none() {
-        let status = Command::new(std::env::current_exe()?).args(["bench", "grass"]).env(NO_DRAWING, "1").status()?;
-        return if status.success() { Ok(()) } else { Err("the grass benchmark failed".into()) };
+        return super::run_apart("grass", NO_DRAWING, "1");
     }
     let mut workload = Workload::new(&[("scripts/main.lua", FIELD), ("scenes/main.toml", MEADOW)])?;
-    let (mut renderer, overlay) = (Renderer::headless()?, Overlay::default());
+    let mut renderer = Renderer::headless()?;
     let milliseconds = median(300, || {
         workload.game.tick(Input::default());
-        let (state, particles) = (&workload.game.simulation().state(), &workload.game.particles);
-        let size = UVec2::new(1280, 720);
-        renderer.draw(&Frame { state, particles, alpha: 0.5, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 });
+        with_frame(&workload.game, 0.5, |frame| renderer.draw(frame));
     });
     workload.check()?;
     let statistics = renderer.statistics();

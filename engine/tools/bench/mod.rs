@@ -5,10 +5,13 @@ mod animation;
 mod editor;
 mod fx;
 mod loading;
+mod moving;
 mod navigation;
 mod physics;
 mod render;
 mod scripts;
+#[cfg(not(target_os = "emscripten"))]
+mod shaders;
 mod snapshots;
 mod tiles;
 mod worlds;
@@ -39,14 +42,15 @@ const SCALABLE: [Scalable; 4] = [
 
 fn others() -> impl Iterator<Item = &'static Benchmark> {
     #[cfg(not(target_os = "emscripten"))]
-    let of_editor = editor::BENCHMARKS;
+    let (of_editor, of_shaders) = (editor::BENCHMARKS, shaders::BENCHMARKS);
     #[cfg(target_os = "emscripten")]
-    let of_editor = &[];
+    let (of_editor, of_shaders) = (&[], &[]);
     [
         scripts::BENCHMARKS,
         snapshots::BENCHMARKS,
         physics::BENCHMARKS,
         render::BENCHMARKS,
+        moving::BENCHMARKS,
         fx::BENCHMARKS,
         tiles::BENCHMARKS,
         navigation::BENCHMARKS,
@@ -54,6 +58,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
         loading::BENCHMARKS,
         animation::BENCHMARKS,
         of_editor,
+        of_shaders,
     ]
     .into_iter()
     .flatten()
@@ -73,6 +78,14 @@ pub(crate) fn run(Arguments { name, times }: Arguments) -> Result<bool, Box<dyn 
     SCALABLE.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run(times as u32))?;
     others().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, run)| run())?;
     Ok(true)
+}
+
+/// Runs a benchmark in a process of its own with one more variable, since a driver reads its settings only once.
+/// The driver gets no thread of its own there, which would hide some of the work.
+fn run_apart(name: &str, variable: &str, value: impl AsRef<std::ffi::OsStr>) -> BenchResult {
+    let mut command = std::process::Command::new(std::env::current_exe()?);
+    let status = command.args(["bench", name]).env(variable, value).env("GALLIUM_THREAD", "0").status()?;
+    if status.success() { Ok(()) } else { Err(format!("the {name} benchmark failed").into()) }
 }
 
 fn print(name: &str, milliseconds: f64) {

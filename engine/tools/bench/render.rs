@@ -5,6 +5,7 @@ use std::error::Error;
 use glam::{UVec2, Vec2};
 
 use super::{BenchResult, Benchmark, Workload, median, print};
+use crate::app::game::Game;
 use crate::core::input::Input;
 use crate::present::render::{Frame, Pass, Renderer, Statistics};
 use crate::systems::overlay::Overlay;
@@ -53,14 +54,21 @@ fn spread(index: usize, count: usize, height: f32) -> String {
 
 const CAMERA: &str = "position = [0, 22, 22], look_at = [0, 0, 2], camera = {}";
 
+/// Makes Mesa's drivers take every call and draw nothing. Other drivers ignore it, and leave the work to their GPU.
+pub(super) const NO_DRAWING: &str = "GALLIUM_NOOP";
+
+/// Calls `draw` with a game's present moment, at 1280 by 720.
+pub(super) fn with_frame<T>(game: &Game, alpha: f32, draw: impl FnOnce(&Frame) -> T) -> T {
+    let (state, particles, overlay) = (&*game.simulation().state(), &game.particles, &Overlay::default());
+    draw(&Frame { state, particles, alpha, look: Vec2::ZERO, overlay, size: UVec2::new(1280, 720), dpi: 1.0 })
+}
+
 /// The median time to run a tick, draw it and read it back, and what the last one cost.
 pub(super) fn frames(mut workload: Workload) -> Result<(f64, Statistics), Box<dyn Error>> {
     let mut renderer = Renderer::headless()?;
-    let (overlay, size) = (&Overlay::default(), UVec2::new(1280, 720));
     let milliseconds = median(15, || {
         workload.game.tick(Input::default());
-        let (state, particles) = (&*workload.game.simulation().state(), &workload.game.particles);
-        renderer.capture(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay, size, dpi: 1.0 });
+        with_frame(&workload.game, 1.0, |frame| renderer.capture(frame));
     });
     workload.check().map(|()| (milliseconds, renderer.statistics()))
 }

@@ -46,7 +46,7 @@ impl Picture {
 
 /// Must be dropped while the window's GL context lives.
 pub(crate) struct Painter {
-    program: Program,
+    program: std::rc::Rc<Program>,
     textures: HashMap<TextureId, Texture>,
     vertices: Buffer,
     indices: Buffer,

@@ -1,9 +1,13 @@
 //! Vertex buffers and the draw calls that read them.
 
+use std::cell::{Cell, RefCell};
+
 use bytemuck::Pod;
 use miniquad::gl::*;
 
-use super::Object;
+use smallvec::SmallVec;
+
+use super::{Object, pipeline};
 
 pub(crate) struct Buffer(Object);
 
@@ -86,18 +90,55 @@ impl Primitive {
 }
 
 /// Says where a shader's attributes come from. An empty one serves shaders that work from `gl_VertexID`.
-pub(crate) struct VertexArray(Object);
+pub(crate) struct VertexArray {
+    object: RefCell<Object>,
+    /// In the order of their locations, and for each the buffer's name and the first record.
+    layout: RefCell<(Vec<Attributes>, Vec<(GLuint, usize)>)>,
+    indices: Cell<Option<GLuint>>,
+    /// Mesa lays out an array that keeps changing in another way, for which its software renderer compiles the vertex
+    /// shader again. So there the object is replaced in time, and this counts the draws since.
+    draws: Option<Cell<u32>>,
+}
+
+/// The attributes that come from one buffer.
+#[derive(Clone, PartialEq)]
+pub(super) struct Attributes {
+    location: u32,
+    words: SmallVec<[usize; 6]>,
+    divisor: u32,
+    kind: GLenum,
+}
 
 impl Default for VertexArray {
     fn default() -> Self {
-        Self(super::generate!(glGenVertexArrays, glDeleteVertexArrays))
+        let (layout, indices) = Default::default();
+        let draws = (!crate::core::IS_WEB && super::is_software()).then(Cell::default);
+        Self { object: RefCell::new(super::generate!(glGenVertexArrays, glDeleteVertexArrays)), layout, indices, draws }
     }
 }
 
 impl VertexArray {
+    /// One with so many vertices of zeros, and the buffers that hold them.
+    #[cfg(target_os = "linux")]
+    pub(super) fn with_layout(layout: &[Attributes], vertices: usize) -> (VertexArray, Vec<Buffer>) {
+        let array = VertexArray::default();
+        let attach = |Attributes { location, words, divisor, kind }: &Attributes| {
+            let buffer = Buffer::constant(&vec![0u32; words.iter().sum::<usize>() * vertices]);
+            array.attach(&buffer, *location, words, 0, *divisor, *kind);
+            buffer
+        };
+        let buffers = layout.iter().map(attach).collect();
+        (array, buffers)
+    }
+
     /// Reads one record a vertex. `floats` gives the width of each attribute, from `location` on.
     pub(crate) fn per_vertex(&self, buffer: &Buffer, location: u32, floats: &[usize]) {
         self.attach(buffer, location, floats, 0, 0, GL_FLOAT);
+    }
+
+    /// As `per_vertex`, starting at record `first`.
+    pub(crate) fn per_vertex_from(&self, buffer: &Buffer, location: u32, floats: &[usize], first: usize) {
+        self.attach(buffer, location, floats, first, 0, GL_FLOAT);
     }
 
     /// Reads one record an instance, starting at record `first`: GL 3.3 has no base instance.
@@ -111,12 +152,35 @@ impl VertexArray {
     }
 
     fn attach(&self, buffer: &Buffer, location: u32, words: &[usize], first: usize, divisor: u32, kind: GLenum) {
+        let (layout, sources) = &mut *self.layout.borrow_mut();
+        let (attributes, source) = (Attributes { location, words: words.into(), divisor, kind }, (buffer.0.id, first));
+        let index = layout.binary_search_by_key(&location, |it| it.location).unwrap_or_else(|index| {
+            layout.insert(index, attributes.clone());
+            sources.insert(index, source);
+            index
+        });
+        (layout[index], sources[index]) = (attributes, source);
+        if self.draws.as_ref().is_some_and(|draws| draws.get() > 1) {
+            self.draws.iter().for_each(|draws| draws.set(0));
+            self.object.replace(super::generate!(glGenVertexArrays, glDeleteVertexArrays));
+            self.indices.get().into_iter().for_each(|indices| self.point_to_indices(indices));
+            layout.iter().zip(&*sources).for_each(|(attributes, source)| self.point_to(attributes, *source));
+        } else {
+            self.point_to(&layout[index], source);
+        }
+    }
+
+    fn point_to(
+        &self,
+        &Attributes { location, ref words, divisor, kind }: &Attributes,
+        (buffer, first): (GLuint, usize),
+    ) {
         let stride = words.iter().sum::<usize>() * size_of::<f32>();
         let mut offset = first * stride;
         // SAFETY: a buffer is bound, so each "pointer" is an offset into that and no address.
         unsafe {
-            glBindVertexArray(self.0.id);
-            glBindBuffer(GL_ARRAY_BUFFER, buffer.0.id);
+            glBindVertexArray(self.object.borrow().id);
+            glBindBuffer(GL_ARRAY_BUFFER, buffer);
             for (location, &width) in (location..).zip(words) {
                 glEnableVertexAttribArray(location);
                 match kind {
@@ -131,26 +195,34 @@ impl VertexArray {
 
     /// Sets the buffer of `u32` indices for [`Self::draw_indexed`].
     pub(crate) fn indices(&self, buffer: &Buffer) {
+        self.indices.set(Some(buffer.0.id));
+        self.point_to_indices(buffer.0.id);
+    }
+
+    fn point_to_indices(&self, buffer: GLuint) {
         // SAFETY: these calls take no pointers.
         unsafe {
-            glBindVertexArray(self.0.id);
-            glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer.0.id);
+            glBindVertexArray(self.object.borrow().id);
+            glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer);
         }
     }
 
-    pub(crate) fn draw(&self, primitive: Primitive, vertices: usize, instances: usize) {
+    /// Returns false if nothing was drawn, since the program is still being compiled.
+    pub(crate) fn draw(&self, primitive: Primitive, vertices: usize, instances: usize) -> bool {
+        self.draws.iter().for_each(|draws| draws.set(draws.get().saturating_add(1)));
         // SAFETY: every enabled attribute reads from a buffer of GL's, and none from this program's memory.
-        unsafe {
-            glBindVertexArray(self.0.id);
+        pipeline::draw(&self.layout.borrow().0, primitive, || unsafe {
+            glBindVertexArray(self.object.borrow().id);
             glDrawArraysInstanced(primitive.mode(), 0, vertices as _, instances as _);
-        }
+        })
     }
 
     pub(crate) fn draw_indexed(&self, primitive: Primitive, indices: usize, instances: usize) {
+        self.draws.iter().for_each(|draws| draws.set(draws.get().saturating_add(1)));
         // SAFETY: the null is an offset into the index buffer; with none bound, a core context refuses the call.
-        unsafe {
-            glBindVertexArray(self.0.id);
+        pipeline::draw(&self.layout.borrow().0, primitive, || unsafe {
+            glBindVertexArray(self.object.borrow().id);
             glDrawElementsInstanced(primitive.mode(), indices as _, GL_UNSIGNED_INT, std::ptr::null(), instances as _);
-        }
+        });
     }
 }

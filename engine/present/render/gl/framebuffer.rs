@@ -1,9 +1,11 @@
 //! Places to draw into.
 
+use std::cell::Cell;
+
 use glam::{UVec2, Vec4};
 use miniquad::gl::*;
 
-use super::{DrawState, Format, Object, Texture};
+use super::{DrawState, Format, Object, Texture, pipeline};
 use crate::systems::camera::Rect;
 
 const DEPTH_STENCIL_ATTACHMENT: GLenum = 0x821A;
@@ -13,11 +15,37 @@ pub(crate) struct Framebuffer {
     object: Option<Object>,
     /// Held only to keep it alive.
     _storage: Vec<Object>,
+    attachments: Cell<Attachments>,
+}
+
+/// The formats that a framebuffer holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Attachments {
+    Window,
+    Storage {
+        multisampled: bool,
+    },
+    /// Depth, then colour.
+    Textures([Option<Format>; 2]),
 }
 
 impl Framebuffer {
     pub(crate) fn window() -> Self {
-        Self { object: None, _storage: Vec::new() }
+        Self { object: None, _storage: Vec::new(), attachments: Cell::new(Attachments::Window) }
+    }
+
+    /// A new one, and the textures that it draws into.
+    #[cfg(target_os = "linux")]
+    pub(super) fn with_attachments(attachments: Attachments, size: UVec2) -> (Self, Vec<Texture>) {
+        match attachments {
+            Attachments::Window => (Self::window(), Vec::new()),
+            Attachments::Storage { multisampled } => (Self::with_storage(size, multisampled), Vec::new()),
+            Attachments::Textures(formats) => {
+                let blank = |format| Texture::blank(size, format, crate::systems::image::Sampling::NEAREST);
+                let textures = Vec::from_iter(formats.into_iter().flatten().map(blank));
+                (Self::new(&Vec::from_iter(&textures)), textures)
+            }
+        }
     }
 
     /// Draws into `textures`: at most one of depth, then at most one of colour.
@@ -49,12 +77,17 @@ impl Framebuffer {
             }
             storage
         });
-        Self { _storage: storage.into(), ..framebuffer }
+        Self { _storage: storage.into(), attachments: Cell::new(Attachments::Storage { multisampled }), ..framebuffer }
     }
 
     /// Draws into `texture` from now on: into one layer of it, if it is an array, or one face of a cube.
     pub(crate) fn attach(&self, texture: &Texture, layer: usize) {
         let point = attachment(texture.format);
+        if let Attachments::Textures(mut formats) = self.attachments.get() {
+            formats[usize::from(point == GL_COLOR_ATTACHMENT0)] = Some(texture.format);
+            self.attachments.set(Attachments::Textures(formats));
+        }
+        pipeline::set_target(self.attachments.get());
         // SAFETY: these calls take no pointers.
         unsafe {
             glBindFramebuffer(GL_FRAMEBUFFER, self.id());
@@ -77,6 +110,7 @@ impl Framebuffer {
 
     /// Sends draws and clears to `area`.
     pub(crate) fn bind(&self, area: Rect) {
+        pipeline::set_target(self.attachments.get());
         let (min, size) = (area.min.as_ivec2(), area.size.as_ivec2());
         // SAFETY: these calls take no pointers.
         unsafe {
@@ -143,7 +177,7 @@ impl Framebuffer {
         let object = super::generate!(glGenFramebuffers, glDeleteFramebuffers);
         // SAFETY: this call takes no pointer.
         unsafe { glBindFramebuffer(GL_FRAMEBUFFER, object.id) };
-        Self { object: Some(object), _storage: Vec::new() }
+        Self { object: Some(object), _storage: Vec::new(), attachments: Cell::new(Attachments::Textures([None; 2])) }
     }
 
     fn id(&self) -> GLuint {

@@ -7,25 +7,31 @@
 //! through the pointers that it takes, and each `SAFETY` comment accounts for those.
 
 mod buffer;
+mod compiler;
 mod framebuffer;
 mod headless;
+mod mipmaps;
+mod pipeline;
 mod program;
 mod state;
 mod texture;
+mod uniform;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
 
 pub(crate) use buffer::{Buffer, Primitive, VertexArray};
+pub(crate) use compiler::{Compiler, Urgency};
 pub(crate) use framebuffer::Framebuffer;
 pub(crate) use headless::Headless;
-pub use program::Uniform;
+pub(crate) use mipmaps::encode;
 pub(crate) use program::{Dialect, Program};
 pub use state::Blend;
 pub(crate) use state::{Cull, Depth, DrawState, Stencil};
 pub(crate) use texture::{Format, Texture};
+pub use uniform::Uniform;
 
-use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetString};
+use miniquad::gl::{GL_NO_ERROR, GLsizei, GLuint, glFinish, glGetError, glGetIntegerv, glGetString, glGetStringi};
 
 use crate::core::IS_WEB;
 
@@ -73,19 +79,38 @@ fn device() -> String {
 
 /// Whether what lies outside the near and far planes can be flattened onto them. WebGL needs an extension for that.
 pub(crate) fn has_depth_clamp() -> bool {
-    const EXTENSIONS: u32 = 0x1F03;
     static HAS_EXTENSION: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
-    !IS_WEB || *HAS_EXTENSION.get_or_init(|| string(EXTENSIONS).contains("EXT_depth_clamp"))
+    !IS_WEB || *HAS_EXTENSION.get_or_init(|| has_extension("EXT_depth_clamp"))
+}
+
+/// `name` is without its "GL_".
+fn has_extension(name: &str) -> bool {
+    const EXTENSIONS: u32 = 0x1F03;
+    const NUM_EXTENSIONS: u32 = 0x821D;
+    if IS_WEB {
+        return string(EXTENSIONS).contains(name);
+    }
+    let mut count = 0;
+    // SAFETY: GL writes one number to `count`.
+    unsafe { glGetIntegerv(NUM_EXTENSIONS, &mut count) };
+    // SAFETY: `glGetStringi` takes no pointer, and gives null or one of the driver's strings.
+    (0..count as u32).any(|index| unsafe { owned(glGetStringi(EXTENSIONS, index).cast()) }.ends_with(name))
 }
 
 fn string(which: u32) -> String {
-    // SAFETY: this call takes no pointer.
-    let name = unsafe { glGetString(which) };
-    if name.is_null() {
-        return String::new();
+    // SAFETY: `glGetString` takes no pointer, and gives null or one of the driver's strings.
+    unsafe { owned(glGetString(which).cast()) }
+}
+
+/// # Safety
+/// `text` must be null, or end in a zero.
+unsafe fn owned(text: *const std::ffi::c_char) -> String {
+    // SAFETY: the caller's.
+    if text.is_null() {
+        String::new()
+    } else {
+        unsafe { std::ffi::CStr::from_ptr(text) }.to_string_lossy().into_owned()
     }
-    // SAFETY: the driver keeps this string, which ends in a zero, for as long as the context.
-    unsafe { std::ffi::CStr::from_ptr(name.cast()) }.to_string_lossy().into_owned()
 }
 
 /// Whether the CPU is drawing.

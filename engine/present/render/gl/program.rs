@@ -1,13 +1,21 @@
-//! Compiled shaders and their uniforms.
+//! Compiled shaders. A program keeps what it is told of its uniforms, and hands that to GL at the next draw, so it can
+//! be set up before the driver has finished with it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::CString;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use indexmap::IndexMap;
 use miniquad::gl::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
-use super::{Object, Texture};
+use super::compiler::{Compiler, Readiness};
+use super::texture::TextureKind;
+use super::uniform::{Numbers, Uniform, Value};
+use super::{Object, Texture, pipeline};
+
+const COMPLETION_STATUS: GLenum = 0x91B1;
 
 /// Which GLSL a shader is compiled as.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,87 +47,196 @@ impl Default for Dialect {
 
 pub(crate) struct Program {
     object: Object,
-    locations: RefCell<FxHashMap<String, GLint>>,
-    /// The location of the sampler on each texture unit, from unit 1 on.
-    samplers: RefCell<Vec<GLint>>,
+    /// The vertex shader's, then the fragment shader's.
+    pub(super) sources: Arc<[String; 2]>,
+    /// Present once the driver has been given the sources.
+    stages: OnceCell<[Object; 2]>,
+    /// The error is the driver's log.
+    linked: OnceCell<Result<(), String>>,
+    slots: RefCell<IndexMap<String, Slot, FxBuildHasher>>,
+    /// How many texture units its samplers have taken, from unit 1 on.
+    units: Cell<u32>,
+    pub(super) readiness: Readiness,
+}
+
+/// One uniform.
+struct Slot {
+    value: Value,
+    /// GL has yet to be told.
+    is_new: bool,
+    /// Negative for a name that the shader lacks or never reads.
+    location: Option<GLint>,
+    unit: Option<u32>,
 }
 
 impl Program {
     /// Compiles and links. The error is the driver's log.
-    pub(crate) fn new(vertex: &str, fragment: &str) -> Result<Self, String> {
-        let stages = [compile(GL_VERTEX_SHADER, vertex)?, compile(GL_FRAGMENT_SHADER, fragment)?];
-        // SAFETY: creating takes no pointer, and `adopt` calls its deleter with a pointer to one name.
-        let object = Object::adopt(unsafe { glCreateProgram() }, |_, id| unsafe { glDeleteProgram(*id) });
-        let mut linked = 0;
-        // SAFETY: GL writes one number to `linked`.
-        unsafe {
-            for stage in &stages {
-                glAttachShader(object.id, stage.id);
-            }
-            glLinkProgram(object.id);
-            glGetProgramiv(object.id, GL_LINK_STATUS, &mut linked);
-        }
-        if linked == 0 {
-            // SAFETY: see `log`.
-            return Err(log(|room, length, text| unsafe { glGetProgramInfoLog(object.id, room, length, text) }));
-        }
-        Ok(Self { object, locations: RefCell::default(), samplers: RefCell::default() })
+    pub(crate) fn new(vertex: &str, fragment: &str) -> Result<Rc<Self>, String> {
+        let program = Program::unlinked(Arc::new([vertex, fragment].map(str::to_owned)), None);
+        program.link().clone().map(|()| program)
     }
 
-    /// Makes this the program that draws, and that `set` and `texture` act on.
-    pub(crate) fn bind(&self) {
-        // SAFETY: this call takes no pointer.
-        unsafe { glUseProgram(self.object.id) };
+    /// With a `compiler`, it may take some frames to be ready, and until then draws nothing but through a stand-in.
+    pub(crate) fn unlinked(sources: Arc<[String; 2]>, compiler: Option<Rc<Compiler>>) -> Rc<Self> {
+        // SAFETY: creating takes no pointer, and `adopt` calls its deleter with a pointer to one name.
+        let object = Object::adopt(unsafe { glCreateProgram() }, |_, id| unsafe { glDeleteProgram(*id) });
+        let (stages, linked, slots, units) = Default::default();
+        Rc::new(Program { object, sources, stages, linked, slots, units, readiness: Readiness::new(compiler) })
+    }
+
+    /// Whether it compiles, or `None` if that is not known yet. The error is the driver's log.
+    pub(crate) fn outcome(&self) -> Option<&Result<(), String>> {
+        self.linked.get().or_else(|| self.readiness.may_link(self).then(|| self.link()))
+    }
+
+    pub(super) fn is_linked(&self) -> bool {
+        matches!(self.linked.get(), Some(Ok(())))
+    }
+
+    /// Hands the sources to the driver, and returns whether this call did.
+    pub(super) fn start(&self) -> bool {
+        let is_first = self.stages.get().is_none();
+        self.stages.get_or_init(|| {
+            let stages = [compile(GL_VERTEX_SHADER, &self.sources[0]), compile(GL_FRAGMENT_SHADER, &self.sources[1])];
+            // SAFETY: these calls take no pointers.
+            unsafe {
+                stages.iter().for_each(|stage| glAttachShader(self.object.id, stage.id));
+                glLinkProgram(self.object.id);
+            }
+            stages
+        });
+        is_first
+    }
+
+    /// Whether linking would no longer wait. Only for a driver with `KHR_parallel_shader_compile`.
+    pub(super) fn is_complete(&self) -> bool {
+        self.status(COMPLETION_STATUS)
+    }
+
+    /// Waits for the driver.
+    pub(super) fn link(&self) -> &Result<(), String> {
+        self.start();
+        self.linked.get_or_init(|| {
+            if self.status(GL_LINK_STATUS) {
+                return Ok(());
+            }
+            // SAFETY: see `log`.
+            let own = || log(|room, length, text| unsafe { glGetProgramInfoLog(self.object.id, room, length, text) });
+            Err(self.stages.get().into_iter().flatten().find_map(refusal).unwrap_or_else(own))
+        })
+    }
+
+    fn status(&self, which: GLenum) -> bool {
+        let mut status = 0;
+        // SAFETY: GL writes one number to `status`.
+        unsafe { glGetProgramiv(self.object.id, which, &mut status) };
+        status != 0
+    }
+
+    /// Makes this the program that draws.
+    pub(crate) fn bind(self: &Rc<Self>) {
+        pipeline::set_program(self);
     }
 
     /// A name that the shader lacks or never reads is ignored.
     pub(crate) fn set(&self, name: &str, value: impl Uniform) {
-        if let Some(location) = self.location(name) {
-            value.upload(location);
+        self.store(name, Value::Numbers(value.numbers()));
+    }
+
+    /// The texture must live until the draw.
+    pub(crate) fn texture(&self, name: &str, texture: &Texture) {
+        self.store(name, Value::Texture(Rc::downgrade(&texture.object), texture.kind()));
+    }
+
+    /// Takes every value that `other` has been given.
+    pub(super) fn imitate(&self, other: &Program) {
+        other.slots.borrow().iter().for_each(|(name, slot)| self.store(name, slot.value.clone()));
+    }
+
+    fn store(&self, name: &str, value: Value) {
+        let mut slots = self.slots.borrow_mut();
+        match slots.get_mut(name) {
+            Some(slot) => {
+                slot.is_new |= match (&slot.value, &value) {
+                    (Value::Numbers(old), Value::Numbers(new)) => old != new,
+                    (Value::Texture(old, _), Value::Texture(new, _)) => !old.ptr_eq(new),
+                    _ => true,
+                };
+                slot.value = value;
+            }
+            None => _ = slots.insert(name.to_owned(), Slot { value, is_new: true, location: None, unit: None }),
         }
     }
 
-    /// Texture units are shared between programs, so bind a program's textures again each time it is bound.
-    pub(crate) fn texture(&self, name: &str, texture: &Texture) {
-        let Some(location) = self.location(name) else { return };
-        let mut samplers = self.samplers.borrow_mut();
-        let index = samplers.iter().position(|&known| known == location).unwrap_or_else(|| {
-            samplers.push(location);
-            (samplers.len() as i32).upload(location);
-            samplers.len() - 1
-        });
-        texture.bind(index as u32 + 1);
+    /// Whether the shader reads a uniform that it has been given. Until it is linked, it may read any.
+    pub(super) fn reads(&self, name: &str) -> bool {
+        !self.is_linked() || self.slots.borrow_mut().get_mut(name).is_some_and(|slot| self.locate(name, slot) >= 0)
     }
 
-    fn location(&self, name: &str) -> Option<GLint> {
-        let mut locations = self.locations.borrow_mut();
-        let location = match locations.get(name) {
-            Some(&location) => location,
-            None => {
-                // SAFETY: the name ends in a zero, and outlives the call.
-                let location = unsafe { glGetUniformLocation(self.object.id, CString::new(name).ok()?.as_ptr()) };
-                *locations.entry(name.to_owned()).or_insert(location)
+    /// The textures that it reads, in the order of their names. `None` if one of them is gone.
+    pub(super) fn textures(&self) -> Option<Vec<(String, TextureKind)>> {
+        let mut textures = Vec::new();
+        for (name, slot) in self.slots.borrow_mut().iter_mut() {
+            if let Value::Texture(texture, kind) = slot.value.clone()
+                && (!self.is_linked() || self.locate(name, slot) >= 0)
+            {
+                texture.upgrade()?;
+                textures.push((name.clone(), kind));
             }
-        };
-        (location >= 0).then_some(location)
+        }
+        textures.sort_by(|a, b| a.0.cmp(&b.0));
+        Some(textures)
+    }
+
+    /// Tells GL of the program, which must be linked, and of its uniforms. With `is_in_use`, it drew last.
+    pub(super) fn apply(&self, is_in_use: bool) {
+        if !is_in_use {
+            // SAFETY: this call takes no pointer.
+            unsafe { glUseProgram(self.object.id) };
+        }
+        for (name, slot) in self.slots.borrow_mut().iter_mut() {
+            // Texture units are shared between programs.
+            let is_due = std::mem::take(&mut slot.is_new) || !is_in_use && matches!(slot.value, Value::Texture(..));
+            let Some(location) = is_due.then(|| self.locate(name, slot)).filter(|it| *it >= 0) else { continue };
+            match &slot.value {
+                Value::Numbers(numbers) => numbers.upload(location),
+                Value::Texture(texture, kind) => {
+                    let unit = *slot.unit.get_or_insert_with(|| {
+                        self.units.set(self.units.get() + 1);
+                        Numbers::Integer(self.units.get() as i32).upload(location);
+                        self.units.get()
+                    });
+                    kind.bind(texture.upgrade().map_or(0, |object| object.id), unit);
+                }
+            }
+        }
+    }
+
+    fn locate(&self, name: &str, slot: &mut Slot) -> GLint {
+        // SAFETY: the name ends in a zero, and outlives the call.
+        let find = |name: CString| unsafe { glGetUniformLocation(self.object.id, name.as_ptr()) };
+        *slot.location.get_or_insert_with(|| CString::new(name).map_or(-1, find))
     }
 }
 
-fn compile(stage: GLenum, source: &str) -> Result<Object, String> {
+fn compile(stage: GLenum, source: &str) -> Object {
     // SAFETY: creating takes no pointer, and `adopt` calls its deleter with a pointer to one name.
     let shader = Object::adopt(unsafe { glCreateShader(stage) }, |_, id| unsafe { glDeleteShader(*id) });
-    let mut compiled = 0;
-    // SAFETY: GL reads `source` by the length given, and writes one number to `compiled`.
+    // SAFETY: GL reads `source` by the length given.
     unsafe {
         glShaderSource(shader.id, 1, &source.as_ptr().cast(), &(source.len() as GLint));
         glCompileShader(shader.id);
-        glGetShaderiv(shader.id, GL_COMPILE_STATUS, &mut compiled);
     }
-    if compiled == 0 {
-        // SAFETY: see `log`.
-        return Err(log(|room, length, text| unsafe { glGetShaderInfoLog(shader.id, room, length, text) }));
-    }
-    Ok(shader)
+    shader
+}
+
+/// The log of a shader that did not compile.
+fn refusal(shader: &Object) -> Option<String> {
+    let mut compiled = 0;
+    // SAFETY: GL writes one number to `compiled`.
+    unsafe { glGetShaderiv(shader.id, GL_COMPILE_STATUS, &mut compiled) };
+    // SAFETY: see `log`.
+    (compiled == 0).then(|| log(|room, length, text| unsafe { glGetShaderInfoLog(shader.id, room, length, text) }))
 }
 
 /// `read` gets the length of a text to fill, and a place for how much it wrote.
@@ -128,35 +245,4 @@ fn log(read: impl FnOnce(GLsizei, *mut GLsizei, *mut GLchar)) -> String {
     let mut length = 0;
     read(text.len() as _, &mut length, text.as_mut_ptr().cast());
     String::from_utf8_lossy(&text[..length as usize]).into_owned()
-}
-
-/// A value that a shader's uniform can hold.
-pub trait Uniform {
-    #[doc(hidden)]
-    fn upload(self, location: GLint);
-}
-
-macro_rules! uniforms {
-    ($($type:ty => |$location:ident, $value:ident| $call:expr;)*) => {$(
-        impl Uniform for $type {
-            fn upload(self, $location: GLint) {
-                let $value = self;
-                // SAFETY: each call below passes numbers, or a pointer to as many floats as its count says.
-                unsafe { $call }
-            }
-        }
-    )*};
-}
-
-uniforms! {
-    bool => |at, value| glUniform1i(at, value.into());
-    i32 => |at, value| glUniform1i(at, value);
-    f32 => |at, value| glUniform1f(at, value);
-    Vec2 => |at, value| glUniform2f(at, value.x, value.y);
-    Vec3 => |at, value| glUniform3f(at, value.x, value.y, value.z);
-    Vec4 => |at, value| glUniform4f(at, value.x, value.y, value.z, value.w);
-    Mat3 => |at, value| glUniformMatrix3fv(at, 1, 0, value.to_cols_array().as_ptr());
-    Mat4 => |at, value| glUniformMatrix4fv(at, 1, 0, value.to_cols_array().as_ptr());
-    &[Vec4] => |at, values| glUniform4fv(at, values.len() as _, values.as_ptr().cast());
-    &[Mat4] => |at, values| glUniformMatrix4fv(at, values.len() as _, 0, values.as_ptr().cast());
 }

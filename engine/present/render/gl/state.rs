@@ -2,6 +2,7 @@
 
 use miniquad::gl::*;
 
+const CUBE_MAP_SEAMLESS: GLenum = 0x884F;
 const DEPTH_CLAMP: GLenum = 0x864F;
 
 /// How a shader's output joins what is there. Blended colours are premultiplied by their alpha.
@@ -30,8 +31,6 @@ pub enum Blend {
 pub(crate) enum Depth {
     Ignore,
     Test,
-    /// Draws only what an earlier pass found to be nearest.
-    Match,
     Write,
     /// Writes depth, and flattens what lies outside the near and far planes onto them.
     WriteClamped,
@@ -52,7 +51,7 @@ pub(crate) enum Stencil {
     InsideVolumes,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct DrawState {
     pub blend: Blend,
     pub depth: Depth,
@@ -74,8 +73,6 @@ impl DrawState {
 
     /// Only the depth of what is solid.
     pub(crate) const DEPTH_ONLY: Self = Self { blend: Blend::Keep, ..Self::OPAQUE };
-    /// Solid, where that pass left its depth.
-    pub(crate) const NEAREST_ONLY: Self = Self { depth: Depth::Match, ..Self::OPAQUE };
 
     /// Hidden by solid things, and hiding nothing.
     pub(crate) const fn blended(blend: Blend) -> Self {
@@ -88,6 +85,7 @@ impl DrawState {
     }
 
     pub(crate) fn apply(self) {
+        super::pipeline::set_state(self);
         let factors = match self.blend {
             Blend::Replace | Blend::Keep => None,
             Blend::Over => Some([GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA]),
@@ -103,7 +101,9 @@ impl DrawState {
         }
         switch(GL_CULL_FACE, self.cull == Cull::Back);
         switch(GL_STENCIL_TEST, self.stencil != Stencil::Ignore);
+        // WebGL always has these. Turning the first on only when needed would have Mesa compile every shader again.
         if !crate::core::IS_WEB {
+            switch(CUBE_MAP_SEAMLESS, true);
             switch(GL_PROGRAM_POINT_SIZE, true);
         }
         let color = u8::from(self.blend != Blend::Keep);
@@ -114,11 +114,7 @@ impl DrawState {
             }
             glColorMask(color, color, color, color);
             glDepthMask(u8::from(matches!(self.depth, Depth::Write | Depth::WriteClamped)));
-            glDepthFunc(match self.depth {
-                Depth::Match => GL_EQUAL,
-                _ if self.stencil == Stencil::CountVolumes => GL_LESS,
-                _ => GL_LEQUAL,
-            });
+            glDepthFunc(if self.stencil == Stencil::CountVolumes { GL_LESS } else { GL_LEQUAL });
             glFrontFace(if self.mirrored { GL_CW } else { GL_CCW });
             match self.stencil {
                 Stencil::Ignore => {}

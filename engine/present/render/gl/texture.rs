@@ -1,12 +1,13 @@
 //! Textures: pictures, render targets and tables of data for shaders.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use bytemuck::Pod;
 use glam::UVec2;
 use miniquad::gl::*;
 
-use super::{Object, is_software};
+use super::{Object, is_software, mipmaps};
 use crate::systems::image::{Filter, Sampling, Texels, Wrap};
 
 const SRGB8_ALPHA8: GLenum = 0x8C43;
@@ -17,7 +18,6 @@ const TEXTURE_COMPARE_MODE: GLenum = 0x884C;
 const TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
 const RGB9_E5: GLenum = 0x8C3D;
 const UNSIGNED_INT_5_9_9_9_REV: GLenum = 0x8C3E;
-const CUBE_MAP_SEAMLESS: GLenum = 0x884F;
 const COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,11 +80,31 @@ impl Filter {
 }
 
 pub(crate) struct Texture {
-    pub(super) object: Object,
+    pub(super) object: Rc<Object>,
     pub(super) target: GLenum,
     pub(super) format: Format,
-    sampling: Sampling,
+    sampling: Cell<Sampling>,
     size: Cell<UVec2>,
+}
+
+/// What a driver may compile into a shader of a texture that it reads.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct TextureKind {
+    target: GLenum,
+    format: Format,
+    sampling: Sampling,
+    /// The smallest that is alike in having mipmaps, and in which of its sides are powers of two.
+    size: UVec2,
+}
+
+impl TextureKind {
+    pub(super) fn bind(self, texture: GLuint, unit: u32) {
+        // SAFETY: these calls take no pointers.
+        unsafe {
+            glActiveTexture(GL_TEXTURE0 + unit);
+            glBindTexture(self.target, texture);
+        }
+    }
 }
 
 impl Texture {
@@ -102,8 +122,34 @@ impl Texture {
     pub(crate) fn new(size: UVec2, format: Format, sampling: Sampling, texels: &[u8]) -> Self {
         let texture = Self::blank(size, format, sampling);
         texture.write(UVec2::ZERO, size, texels);
+        if texture.has_mipmaps() && matches!(format, Format::Color | Format::Bytes) && is_software() {
+            texture.write_mipmaps(bytemuck::cast_slice(texels));
+        } else {
+            texture.update_mipmaps();
+        }
+        texture
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(super) fn of_kind(TextureKind { target, format, sampling, size }: TextureKind) -> Self {
+        let texture = match target {
+            GL_TEXTURE_CUBE_MAP => Self::cube(size, format),
+            GL_TEXTURE_2D_ARRAY => Self::array(size, 2, format, sampling),
+            _ if matches!(format, Format::Color | Format::Bytes) => {
+                return Self::new(size, format, sampling, &vec![0; size.element_product() as usize * 4]);
+            }
+            _ => Self::blank(size, format, sampling),
+        };
         texture.update_mipmaps();
         texture
+    }
+
+    pub(super) fn kind(&self) -> TextureKind {
+        let size = match self.size() {
+            UVec2::ONE if self.has_mipmaps() => UVec2::ONE,
+            size => size.map(|side| if side.is_power_of_two() { 4 } else { 3 }),
+        };
+        TextureKind { target: self.target, format: self.format, sampling: self.sampling.get(), size }
     }
 
     /// A stack of `layers` blank textures.
@@ -133,17 +179,14 @@ impl Texture {
     pub(crate) fn cube(size: UVec2, format: Format) -> Self {
         let filter = Filter::Custom { magnify: Texels::Linear, minify: Texels::Linear, mipmaps: Some(Texels::Linear) };
         let texture = Self::create(GL_TEXTURE_CUBE_MAP, size, format, Sampling { filter, ..Sampling::LINEAR });
-        let ((internal, layout, kind, _), size) = (format.describe(), size.as_ivec2());
-        for face in (0..6).map(|index| GL_TEXTURE_CUBE_MAP_POSITIVE_X + index) {
-            // SAFETY: with a null pointer, GL reads no texels.
-            unsafe { glTexImage2D(face, 0, internal as _, size.x, size.y, 0, layout, kind, std::ptr::null()) };
+        let (internal, layout, kind, _) = format.describe();
+        for level in 0..=size.x.ilog2() as i32 {
+            let side = size.x as i32 >> level;
+            for face in (0..6).map(|index| GL_TEXTURE_CUBE_MAP_POSITIVE_X + index) {
+                // SAFETY: with a null pointer, GL reads no texels.
+                unsafe { glTexImage2D(face, level, internal as _, side, side, 0, layout, kind, std::ptr::null()) };
+            }
         }
-        // WebGL always filters across a cube's edges.
-        if !crate::core::IS_WEB {
-            // SAFETY: this call takes no pointer.
-            unsafe { glEnable(CUBE_MAP_SEAMLESS) };
-        }
-        texture.update_mipmaps();
         texture
     }
 
@@ -156,7 +199,8 @@ impl Texture {
     pub(crate) fn fill_table<T: Pod>(&self, items: &[T]) {
         let row = Self::TABLE_WIDTH * self.format.describe().3;
         let mut bytes = bytemuck::cast_slice(items).to_vec();
-        let rows = bytes.len().div_ceil(row).max(1);
+        // A software driver would compile every shader that reads it again once this was no power of two.
+        let rows = bytes.len().div_ceil(row).next_power_of_two();
         bytes.extend_from_slice(&vec![0; rows * row - bytes.len()]);
         self.size.set(UVec2::new(Self::TABLE_WIDTH as u32, rows as u32));
         self.allocate(Some(&bytes));
@@ -180,6 +224,8 @@ impl Texture {
 
     /// For one without mipmaps that several things show, each in its own way.
     pub(crate) fn set_pixelated(&self, pixelated: bool) {
+        let filter = if pixelated { Filter::Nearest } else { Filter::Linear };
+        self.sampling.set(Sampling { filter, ..self.sampling.get() });
         self.bind_to_edit();
         for name in [GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER] {
             // SAFETY: this call takes no pointer.
@@ -189,16 +235,35 @@ impl Texture {
 
     /// Brings the smaller levels up to date, if the texture is sampled with any.
     pub(crate) fn update_mipmaps(&self) {
-        if matches!(self.sampling.filter, Filter::Mipmap | Filter::Custom { mipmaps: Some(_), .. }) {
+        if self.has_mipmaps() {
             self.bind_to_edit();
             // SAFETY: this call takes no pointer.
             unsafe { glGenerateMipmap(self.target) };
         }
     }
 
+    fn has_mipmaps(&self) -> bool {
+        matches!(self.sampling.get().filter, Filter::Mipmap | Filter::Custom { mipmaps: Some(_), .. })
+    }
+
+    /// `texels` are those of the largest level.
+    fn write_mipmaps(&self, texels: &[[u8; 4]]) {
+        let (internal, layout, kind, _) = self.format.describe();
+        let (mut texels, mut size) = (std::borrow::Cow::Borrowed(texels), self.size());
+        for level in 1..=size.max_element().ilog2() {
+            texels = mipmaps::halved(&texels, size, self.format == Format::Color).into();
+            size = (size / 2).max(UVec2::ONE);
+            assert_eq!(texels.len(), size.element_product() as usize);
+            let ([width, height], first) = (size.as_ivec2().to_array(), texels.as_ptr().cast());
+            // SAFETY: the number of texels was checked above, and each has the format's four bytes.
+            unsafe { glTexImage2D(self.target, level as _, internal as _, width, height, 0, layout, kind, first) };
+        }
+    }
+
     fn create(target: GLenum, size: UVec2, format: Format, sampling: Sampling) -> Self {
         let object = super::generate!(glGenTextures, glDeleteTextures);
-        let texture = Self { object, target, format, sampling, size: Cell::new(size) };
+        let texture =
+            Self { object: Rc::new(object), target, format, sampling: Cell::new(sampling), size: Cell::new(size) };
         let (shrink, grow) = sampling.filter.describe();
         let [across, down] = sampling.wrap.map(|wrap| match wrap {
             Wrap::Clamp => GL_CLAMP_TO_EDGE,
@@ -234,14 +299,6 @@ impl Texture {
 
     /// Unit 0 is kept for editing, so that making a texture never disturbs what a program has bound.
     fn bind_to_edit(&self) {
-        self.bind(0);
-    }
-
-    pub(super) fn bind(&self, unit: u32) {
-        // SAFETY: these calls take no pointers.
-        unsafe {
-            glActiveTexture(GL_TEXTURE0 + unit);
-            glBindTexture(self.target, self.object.id);
-        }
+        self.kind().bind(self.object.id, 0);
     }
 }

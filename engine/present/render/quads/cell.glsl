@@ -15,11 +15,20 @@ struct Cell {
 };
 
 vec4 cell_texel(sampler2D image, Cell cell, ivec2 pixel) {
+#ifdef POINTS
+    // Their frames are whole, and what lies outside one is made clear afterwards.
+#ifndef NEAREST
+    pixel = clamp(pixel, ivec2(0), cell.size - 1);
+#endif
+    vec4 color = texelFetch(image, cell.corner + pixel, 0);
+    return vec4(color.rgb * color.a, color.a);
+#else
     ivec2 at = clamp(pixel, ivec2(0), cell.size - 1) - cell.offset;
     bool kept = all(greaterThanEqual(at, ivec2(0))) && all(lessThan(at, cell.stored));
     at = cell.rotated ? ivec2(cell.stored.y - 1 - at.y, at.x) : at;
     vec4 color = texelFetch(image, kept ? cell.corner + at : ivec2(0), 0);
     return kept ? vec4(color.rgb * color.a, color.a) : vec4(0.0);
+#endif
 }
 
 // The colour, with opacity multiplied in, at so many pixels from the frame's top left.

@@ -42,6 +42,7 @@ impl Strip {
             layer: Some(layer),
             backdrop: None,
             shader: None,
+            squares: None,
         }
     }
 }

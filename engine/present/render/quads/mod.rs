@@ -3,6 +3,7 @@
 mod maps;
 mod mipmaps;
 mod particles;
+mod points;
 mod polar;
 mod shadows;
 mod sheets;
@@ -44,6 +45,8 @@ pub(super) struct Quads {
     shadows: Shadows2d,
     /// What the current view has yet to draw.
     waiting: Vec<Transparent>,
+    /// Something in the current view may have written its depth.
+    has_depth: bool,
 }
 
 enum Transparent {
@@ -108,10 +111,13 @@ impl Quads {
 
     /// Then finds the blended batches, and returns how far in front of the camera each is. `others` holds the depths
     /// of the blended meshes, in no order.
-    pub(crate) fn sort_blended(&mut self, context: &DrawContext, others: &[f32]) -> Vec<f32> {
+    pub(crate) fn sort_blended(&mut self, context: &DrawContext, others: &[f32], has_meshes: bool) -> Vec<f32> {
         let (frame, view) = (context.frame, context.view);
         let batches = &frame.state.systems.get::<Sprites>().batches;
         let mut tiles = self.maps.strips(frame, view);
+        self.has_depth = has_meshes
+            || tiles.iter().any(|strip| strip.draw_style == DrawStyle::Solid)
+            || batches.iter().any(|batch| batch.draw_style == DrawStyle::Solid && !batch.quads.is_empty());
         tiles.retain(|strip| strip.draw_style != DrawStyle::Solid);
         let pool_buffers = self.pool_buffers.iter_mut().zip(frame.particles.pools());
         let pool_buffers: Vec<f32> = pool_buffers.map(|(buffers, pool)| buffers.fill(context, pool)).collect();
@@ -174,8 +180,11 @@ impl Quads {
                 self.sheets.draw(context, Run { backdrop, ..strip.run() }, &self.shadows);
             }
             Transparent::Sprites(batch, quads) => {
-                let batch = &frame.state.systems.get::<Sprites>().batches[*batch];
-                self.sheets.draw_sorted(context, batch, (&self.blended, quads.clone()), &self.shadows);
+                // A point's edges are never antialiased.
+                let squares = self.gpu_batches[*batch].squares.filter(|_| !context.settings.quality.antialias);
+                let (batch, squares) =
+                    (&frame.state.systems.get::<Sprites>().batches[*batch], squares.zip(Some(self.has_depth)));
+                self.sheets.draw_sorted(context, batch, (&self.blended, quads.clone()), squares, &self.shadows);
             }
             Transparent::Particles(index) => {
                 if let Some(pool) = frame.particles.pools().nth(*index) {
@@ -190,7 +199,7 @@ impl Quads {
         let batches = &context.frame.state.systems.get::<Sprites>().batches;
         self.on_screen.sort(batches, &self.gpu_batches, DrawStyle::Screen, context.view);
         for (_, batch, quads) in self.on_screen.runs(context.view, &[]) {
-            self.sheets.draw_sorted(context, &batches[batch], (&self.on_screen, quads), &self.shadows);
+            self.sheets.draw_sorted(context, &batches[batch], (&self.on_screen, quads), None, &self.shadows);
         }
     }
 }

@@ -21,7 +21,6 @@ uniform vec4 u_shape;   // aspect, stretch, fade, brightness
 uniform vec2 u_follow;
 uniform vec4 u_color_keys[KEYS];
 uniform vec4 u_curve_keys[KEYS]; // the moment of the colour key, then that of the size key and its value
-uniform int u_keys;
 
 // From 0 up to 1, and always the same for this particle and question.
 float pick(uint question) {
@@ -67,7 +66,7 @@ void main() {
 
     vec4 tint = u_color_keys[0];
     float swell = u_curve_keys[0].z;
-    for (int key = 1; key < u_keys; key++) {
+    for (int key = 1; key < KEYS; key++) {
         vec4 from = u_curve_keys[key - 1], to = u_curve_keys[key];
         tint = mix(tint, u_color_keys[key], between(moment, from.x, to.x));
         swell = mix(swell, to.z, between(moment, from.y, to.y));

@@ -85,7 +85,7 @@ impl PoolBuffers {
         });
         // Fog is mixed in linear light.
         let in_srgb = context.space == ColorSpace::Srgb && context.settings.fog.is_none();
-        let keys = format!("KEYS {MAX_KEYS}");
+        let keys = format!("KEYS {}", key_count(kind));
         let switches = [
             (keys.as_str(), true),
             ("DOT", kind.image.is_none()),
@@ -132,6 +132,13 @@ fn blend_of(kind: &ParticleType) -> Blend {
     }
 }
 
+/// How many keys the shader goes through. With a fixed number it has no loop, which is slow to compile.
+fn key_count(kind: &ParticleType) -> usize {
+    const FEW: usize = 5;
+    let most = kind.settings.color_over_life.keys().len().max(kind.settings.size_over_life.keys().len());
+    if most <= FEW { FEW } else { MAX_KEYS }
+}
+
 fn describe(program: &Program, kind: &ParticleType, dt: f32) {
     let (settings, strip, life) = (&kind.settings, &kind.strip, Life::of(kind, dt));
     let number = |flag: bool| f32::from(u8::from(flag));
@@ -151,9 +158,9 @@ fn describe(program: &Program, kind: &ParticleType, dt: f32) {
     program.set("u_ceiling", settings.ceiling.unwrap_or(f32::MAX));
     program.set("u_softness", settings.soft);
 
-    // The shorter curve repeats its last key.
+    // Each curve repeats its last key.
     let (colors, sizes) = (settings.color_over_life.keys(), settings.size_over_life.keys());
-    let keys = (0..colors.len().max(sizes.len())).map(|key| {
+    let keys = (0..key_count(kind)).map(|key| {
         let ((color_time, color), (size_time, size)) =
             (colors[key.min(colors.len() - 1)], sizes[key.min(sizes.len() - 1)]);
         (channels(color), Vec4::new(color_time, size_time, size, 0.0))
@@ -161,5 +168,4 @@ fn describe(program: &Program, kind: &ParticleType, dt: f32) {
     let (color_keys, curve_keys): (Vec<_>, Vec<_>) = keys.unzip();
     program.set("u_color_keys", color_keys.as_slice());
     program.set("u_curve_keys", curve_keys.as_slice());
-    program.set("u_keys", color_keys.len() as i32);
 }

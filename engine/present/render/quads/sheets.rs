@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec4};
 
 use super::mipmaps;
+use super::points::Squares;
 use super::shadows::Shadows2d;
 use super::sprites::Sorted;
 use crate::core::data::Entity;
@@ -13,7 +14,7 @@ use crate::core::world::Component;
 use crate::present::render::Pass;
 use crate::present::render::cache::Cache;
 use crate::present::render::context::DrawContext;
-use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Texture, VertexArray};
+use crate::present::render::gl::{Blend, Buffer, DrawState, Format, Primitive, Texture, Urgency, VertexArray};
 use crate::present::render::programs::Shader;
 use crate::present::render::target::ColorSpace;
 use crate::present::render::uniforms::UniformValues;
@@ -32,6 +33,7 @@ pub(crate) const SHADER: Shader = Shader {
 };
 
 /// One draw call.
+#[derive(Clone)]
 pub(super) struct Run<'a> {
     pub sheet: &'a Arc<Sheet>,
     pub buffer: &'a Buffer,
@@ -46,6 +48,8 @@ pub(super) struct Run<'a> {
     pub backdrop: Option<&'a Texture>,
     /// A pack's own code, and the values of its uniforms.
     pub shader: Option<(&'a Arc<MaterialShader>, &'a UniformValues)>,
+    /// For sprites that may be drawn as points, and whether anything solid may hide them.
+    pub squares: Option<(Squares, bool)>,
 }
 
 /// How the tiles of one layer are drawn.
@@ -78,7 +82,7 @@ impl LayerStyle {
 impl<'a> Run<'a> {
     pub(crate) fn of_sprites(batch: &'a Batch, buffer: &'a Buffer, quads: Range<usize>) -> Run<'a> {
         let &Batch { ref sheet, draw_style, lit, tinted, .. } = batch;
-        Run { sheet, buffer, quads, draw_style, lit, tinted, layer: None, backdrop: None, shader: None }
+        Run { sheet, buffer, quads, draw_style, lit, tinted, layer: None, backdrop: None, shader: None, squares: None }
     }
 }
 
@@ -102,11 +106,12 @@ impl Sheets {
         context: &mut DrawContext,
         batch: &Batch,
         (sorted, quads): (&Sorted, Range<usize>),
+        squares: Option<(Squares, bool)>,
         shadows: &Shadows2d,
     ) {
         let state = context.frame.state;
         let Some(code) = batch.shader.as_ref().and_then(|name| state.assets.get(name)) else {
-            return self.draw(context, Run::of_sprites(batch, &sorted.buffer, quads), shadows);
+            return self.draw(context, Run { squares, ..Run::of_sprites(batch, &sorted.buffer, quads) }, shadows);
         };
         let sprite = |owner: &Entity| state.world.get::<Sprite>(*owner);
         let is_alike = |a: &Entity, b: &Entity| sprite(a).zip(sprite(b)).is_some_and(|(a, b)| a.uniforms == b.uniforms);
@@ -121,6 +126,28 @@ impl Sheets {
     }
 
     pub(super) fn draw(&mut self, context: &mut DrawContext, run: Run, shadows: &Shadows2d) {
+        let has_mipmaps = has_mipmaps(&run, context);
+        let as_points = run.squares.is_some_and(|(it, _)| it.suit(context.view, run.sheet.filter, has_mipmaps));
+        if self.try_draw(context, &run, as_points, shadows) || !context.gpu.programs.may_skip() {
+            return;
+        }
+        // Sprites that were just tinted, faded, turned or given a shader show much as they did until theirs is compiled.
+        let (urgency, space) = (context.gpu.programs.set_urgency(Urgency::MakeDo), context.space);
+        let was_solid = run.draw_style == DrawStyle::Blended && run.sheet.alpha == Alpha::Cutout;
+        let styles = [run.draw_style].into_iter().chain(was_solid.then_some(DrawStyle::Solid));
+        let looks = styles.flat_map(|style| [(style, run.tinted), (style, !run.tinted)]);
+        let mut plainer = [space, space.other()].into_iter().flat_map(|space| looks.clone().map(move |it| (space, it)));
+        plainer.any(|(space, (draw_style, tinted))| {
+            let run = Run { shader: None, draw_style, tinted, ..run.clone() };
+            context.space = space;
+            [false, context.view.orthographic].into_iter().any(|points| self.try_draw(context, &run, points, shadows))
+        });
+        context.space = space;
+        context.gpu.programs.set_urgency(urgency);
+    }
+
+    /// Returns false if no program for it is ready. Only plain art is ever drawn `as_points`.
+    fn try_draw(&mut self, context: &mut DrawContext, run: &Run, as_points: bool, shadows: &Shadows2d) -> bool {
         let (sheet, frame, on_screen) = (run.sheet, context.frame, run.draw_style == DrawStyle::Screen);
         let layer = run.layer.unwrap_or(&LayerStyle::PLAIN);
         // Texels are filtered and tinted in sRGB, as in the tools that art is made in; light and fog need linear
@@ -134,8 +161,11 @@ impl Sheets {
         let lit = run.lit && !on_screen && context.pass != Pass::Depth;
         let normal_map = sheet.normal_map.as_ref().filter(|_| lit || run.shader.is_some());
         let is_exact = context.view.pixel_exact || on_screen && sheet.filter == Filter::Nearest;
-        let has_mipmaps = sheet.mipmaps && mipmaps::are_wanted(sheet.filter, context.view) && !(on_screen && is_exact);
+        let as_points = as_points && !needs_linear && run.draw_style == DrawStyle::Blended && run.layer.is_none();
+        let has_mipmaps = has_mipmaps(run, context) && !as_points;
         let switches = [
+            ("POINTS", as_points),
+            ("NO_FOG", on_screen || context.settings.fog.is_none()),
             ("MIPMAPS", has_mipmaps),
             ("LINEAR_IMAGE", has_mipmaps && sampler_decodes),
             ("NORMAL_MAP", normal_map.is_some()),
@@ -203,13 +233,26 @@ impl Sheets {
         match run.draw_style {
             DrawStyle::Solid if run.lit => context.solid().apply(),
             DrawStyle::Solid => DrawState::OPAQUE.apply(),
+            DrawStyle::Blended if as_points && matches!(run.squares, Some((_, false))) => {
+                DrawState::flat(blend).apply()
+            }
             DrawStyle::Blended => DrawState::blended(blend).apply(),
             DrawStyle::Screen => DrawState::flat(blend).apply(),
         }
-        self.vertices.per_instance(run.buffer, 0, &Quad::LAYOUT, run.quads.start);
-        self.vertices.draw(Primitive::TriangleStrip, 4, run.quads.len());
-        context.count(2 * run.quads.len());
+        let is_drawn = if as_points {
+            self.vertices.per_vertex_from(run.buffer, 0, &Quad::LAYOUT, run.quads.start);
+            self.vertices.draw(Primitive::Points, run.quads.len(), 1)
+        } else {
+            self.vertices.per_instance(run.buffer, 0, &Quad::LAYOUT, run.quads.start);
+            self.vertices.draw(Primitive::TriangleStrip, 4, run.quads.len())
+        };
+        is_drawn.then(|| context.count(2 * run.quads.len())).is_some()
     }
+}
+
+fn has_mipmaps(Run { sheet, draw_style, .. }: &Run, context: &DrawContext) -> bool {
+    let is_exact = context.view.pixel_exact || sheet.filter == Filter::Nearest;
+    sheet.mipmaps && mipmaps::are_wanted(sheet.filter, context.view) && !(*draw_style == DrawStyle::Screen && is_exact)
 }
 
 /// The variant of [`SHADER`] to check a pack's code in, if it calls what only sprites have.

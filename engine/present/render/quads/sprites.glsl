@@ -6,8 +6,17 @@
 void surface(inout Surface s);
 vec3 displace(vec3 position, vec3 normal, vec2 uv);
 
+#ifdef POINTS
+// Each sprite is one point: the square of the screen that holds it. See points.rs.
+flat varying vec2 v_window_corner; // the frame's top left, in the target's pixels
+flat varying vec4 v_from_window;   // from those pixels to the frame's
+flat varying vec2 v_size;
+vec2 v_pixel;
+vec3 v_position;
+#else
 varying vec2 v_pixel;
 varying vec3 v_position;
+#endif
 flat varying vec4 v_color;
 flat varying ivec4 v_stored;
 flat varying ivec4 v_whole;
@@ -80,11 +89,34 @@ vec2 pixel_snap(vec3 point) {
     return (floor(pixel + 0.51) - pixel) / u_viewport.zw * 2.0;
 }
 
+#ifdef POINTS
+// Takes `gl_Position` from the frame's top left to the middle of the pixels that it covers.
+void cover_with_point(vec3 across, vec3 down, vec2 size) {
+    vec2 scale = u_viewport.zw * 0.5, corner = (gl_Position.xy + 1.0) * scale;
+    mat2 axes = mat2((mat3(u_view_projection) * across).xy * scale, (mat3(u_view_projection) * down).xy * scale);
+    mat2 from_window = inverse(axes);
+    v_size = size;
+    v_window_corner = u_viewport.xy + corner;
+    v_from_window = vec4(from_window[0], from_window[1]);
+    vec2 middle = corner + axes * size * 0.5, reach = mat2(abs(axes[0]), abs(axes[1])) * size * 0.5 + 0.01;
+    // A point whose middle is out of view is not drawn at all.
+    vec2 first = max(ceil(middle - reach - 0.5), 0.0), end = min(floor(middle + reach + 0.5), u_viewport.zw);
+    gl_PointSize = max(end.x - first.x, end.y - first.y);
+    middle = floor((first + end - gl_PointSize) * 0.5) + gl_PointSize * 0.5;
+    bool shows = all(lessThan(first, end)) && determinant(axes) != 0.0;
+    gl_Position.xy = shows ? clamp(middle / scale - 1.0, -0.99999, 0.99999) : vec2(9.0);
+}
+#endif
+
 void main() {
     int frame = u_first_frame + 3 * frame_shown();
     vec4 whole = sheet_entry(frame + 1);
     vec4 pivot = sheet_entry(frame + 2); // z: rotated
+#ifdef POINTS
+    vec2 corner = vec2(0.0);
+#else
     vec2 corner = strip_corner(gl_VertexID) * 0.5 + 0.5;
+#endif
 #ifdef REPEAT
     corner *= u_repeats.zw;
 #endif
@@ -139,6 +171,9 @@ void main() {
     if (u_pixel_exact) {
         gl_Position.xy += pixel_snap(origin);
     }
+#ifdef POINTS
+    cover_with_point(across, down, whole.zw);
+#endif
 #ifdef BACKGROUND
     gl_Position.z = gl_Position.w;
 #endif
@@ -195,6 +230,9 @@ vec3 mapped_normal(vec2 pixel, vec3 facing) {
 #endif
 
 void main() {
+#ifdef POINTS
+    v_pixel = mat2(v_from_window) * (gl_FragCoord.xy - v_window_corner);
+#endif
     shown_cell = Cell(v_stored.xy, v_stored.zw, v_whole.xy, v_whole.zw, v_flags.x > 0);
     shown_level = cell_level(shown_cell, v_pixel);
     vec2 pixel = v_pixel;
@@ -203,7 +241,12 @@ void main() {
     pixel = mod(floor(pixel + 0.002) + 0.5, vec2(v_whole.zw));
 #endif
     vec4 texel = sheet_texel(pixel);
-#ifndef SURFACE
+#ifdef POINTS
+    // Blending nothing is quicker than discarding.
+    vec2 inset = min(pixel + 0.002, v_size - 0.002 - pixel);
+    texel *= step(0.0, min(inset.x, inset.y));
+#endif
+#if !defined(SURFACE) && !defined(POINTS)
     if (texel.a == 0.0) {
         discard;
     }
@@ -236,7 +279,9 @@ void main() {
         tone_mapped = 1.0;
     }
 #endif
-#if defined(ON_SCREEN)
+#if defined(NO_FOG) && !(defined(SURFACE) || defined(LIT) || defined(DECODE) || defined(ENCODE) || defined(SOLID) || defined(BLEND_MODE))
+    o_color = texel * vec4(v_color.rgb, 1.0) * v_color.a;
+#elif defined(ON_SCREEN)
     o_color = vec4(for_target(color), 1.0) * opacity;
 #elif defined(SOLID)
     o_color = vec4(for_target(fogged(color, v_position)), tone_mapped);

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
+use super::points::Squares;
 use crate::core::bounds::Bounds;
 use crate::core::data::Entity;
 use crate::present::render::Frame;
-use crate::present::render::gl::Buffer;
+use crate::present::render::gl::{self, Buffer};
 use crate::systems::camera::View;
 use crate::systems::sprite::{Batch, Cell, DrawStyle, PAGE, Quad, Sheet, Sprite, Sprites};
 
@@ -22,12 +23,14 @@ pub(super) struct GpuBatch {
     /// Holds a solid batch, and has room for `room` quads.
     pub buffer: Buffer,
     room: usize,
+    /// Present if its sprites may be drawn as points.
+    pub squares: Option<Squares>,
 }
 
 impl GpuBatch {
     pub(crate) fn new(draw_style: DrawStyle) -> GpuBatch {
         let (quads, revisions, changed, buffer) = Default::default();
-        GpuBatch { draw_style, quads, revisions, changed, buffer, room: 0 }
+        GpuBatch { draw_style, quads, revisions, changed, buffer, room: 0, squares: None }
     }
 
     /// Returns whether anything changed.
@@ -44,11 +47,20 @@ impl GpuBatch {
                 self.changed.push(page);
             }
         }
-        for (entity, _) in sprites.moving.iter().filter(|(_, home)| *home == index && frame.alpha < 1.0) {
-            let (Ok(slot), Some(sprite)) = (batch.owners.binary_search(entity), world.get::<Sprite>(*entity)) else {
-                continue;
-            };
-            self.quads[slot].place(&sprite, &batch.sheet, world, *entity, frame.alpha);
+        let (placements, alpha, mut next) = (world.placements::<Sprite>(), frame.alpha, 0);
+        for &(entity, slid_from) in if alpha < 1.0 { &batch.moving[..] } else { &[] } {
+            let Some(slot) = batch.slot_of(entity, next) else { continue };
+            next = slot + 1;
+            if let Some(from) = slid_from {
+                self.quads[slot].origin = from.lerp(batch.quads[slot].origin, alpha);
+            } else if let Some(placed) = placements.get(entity) {
+                self.quads[slot].place(
+                    placed.component,
+                    &batch.sheet,
+                    &placed.drawn_matrix(alpha),
+                    (world, entity, alpha),
+                );
+            }
             if std::mem::take(&mut self.revisions[slot / PAGE]) != 0 {
                 self.changed.push(slot / PAGE);
             }
@@ -58,7 +70,11 @@ impl GpuBatch {
         if self.draw_style == DrawStyle::Solid {
             self.upload(batch);
         }
-        resized || !self.changed.is_empty()
+        let has_changed = resized || !self.changed.is_empty();
+        if has_changed && self.draw_style == DrawStyle::Blended && !crate::core::IS_WEB && gl::is_software() {
+            self.squares = Squares::of(&self.quads, &batch.sheet);
+        }
+        has_changed
     }
 
     fn upload(&mut self, batch: &Batch) {
@@ -94,7 +110,7 @@ impl Sorted {
         if self.sorted_for.replace(view.forward) == Some(view.forward) {
             return;
         }
-        let mut order = Vec::new();
+        let mut order = Vec::with_capacity(self.owners.len());
         for (index, batch) in batches.iter().enumerate().filter(|(_, batch)| batch.draw_style == draw_style) {
             let shown = gpu_batches[index].quads.iter().zip(&batch.owners).filter(|(quad, _)| !quad.is_blank());
             let along = |quad: &Quad| {

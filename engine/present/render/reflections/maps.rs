@@ -68,7 +68,7 @@ impl EnvironmentMaps {
         let texture = Rc::new(Texture::array(LAYER_SIZE, layers, Format::Hdr, Sampling::LINEAR));
         let framebuffer = Framebuffer::new(&[]);
         // A probe's first capture reads its own layer at no brightness, which would not cancel a stray infinity.
-        for layer in 1..layers {
+        for layer in 0..layers {
             framebuffer.attach(&texture, layer);
             framebuffer.clear_color(Rect::whole(LAYER_SIZE), Vec4::W);
         }
@@ -94,13 +94,17 @@ impl EnvironmentMaps {
     pub(super) fn prefilter(&self, quality: Quality, layer: usize, gpu: &mut Gpu) {
         let Some(cube) = &self.cubes[quality as usize] else { return };
         self.framebuffer.attach(&self.texture, layer);
-        cube.update_mipmaps();
         let program = gpu.programs.get(&shader!("prefilter.glsl"), &[""; 0]);
         program.bind();
         program.texture("u_cube", cube);
         program.set("u_face_side", cube.size().x as f32);
         program.set("u_grid", [4.0, 8.0][quality as usize]);
         DrawState::flat(Blend::Replace).apply();
+        // The driver's own shader for the mipmaps is compiled in the background along with this one.
+        if gpu.programs.may_skip() && !gpu.prepare(|gpu| gpu.fill(Pass::Reflections)) {
+            return;
+        }
+        cube.update_mipmaps();
         for (corner, side, roughness, samples) in LEVELS {
             self.framebuffer.bind(Rect { min: corner.into(), size: UVec2::splat(side) });
             program.set("u_side", side as f32);

@@ -94,12 +94,14 @@ impl Reflections {
         let is_smooth = inputs.skies.iter().all(|sky| sky.kind == SkyKind::Gradient);
         let quality = if is_smooth { Quality::Low } else { Quality::High };
         let background = inputs.background.map_or(Vec4::W, |color| color.with_alpha(1.0).linear());
+        let waiting = gpu.programs.draws_waiting();
         for (face, view) in quality.views(Vec3::ZERO, 0.1, 1000.0).iter().enumerate() {
             maps.face(quality, face).clear_color(view.area, background);
             let context = &mut frame_data.context(gpu, view, Pass::Reflections);
             inputs.skies.iter().for_each(|it| sky::draw(context, it, &[], true));
         }
         maps.prefilter(quality, SKY_LAYER, gpu);
-        (self.sky, self.sky_version) = (Some(inputs), self.sky_version + 1);
+        let is_whole = gpu.programs.draws_waiting() == waiting;
+        (self.sky, self.sky_version) = (is_whole.then_some(inputs), self.sky_version + 1);
     }
 }

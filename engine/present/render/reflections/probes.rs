@@ -19,6 +19,9 @@ use crate::systems::physics::{Body, BodyKind, Character};
 /// As in `environment.glsl`.
 pub(super) const MAX_PROBES: usize = 8;
 
+/// Seconds after which a capture is made again if some of its shaders were not ready.
+const RETRY_INTERVAL: f32 = 0.5;
+
 /// The clipping planes of a capture, in metres.
 const DEPTHS: (f32, f32) = (0.05, 1000.0);
 
@@ -111,7 +114,8 @@ fn layer_of(slot: usize) -> usize {
 
 struct Captured {
     entity: Entity,
-    fingerprint: u64,
+    /// `None` if some shader was not ready.
+    fingerprint: Option<u64>,
     /// Seconds of game time.
     at: f64,
 }
@@ -143,16 +147,22 @@ impl Probes {
         let age = |probe: &FrameProbe| Some((now - self.slots[self.slot_of(probe)?].as_ref()?.at).abs());
         let is_stale = |probe: &&FrameProbe| {
             let captured = self.slot_of(probe).and_then(|slot| self.slots[slot].as_ref());
-            age(probe).is_some_and(|age| is_paused || age >= f64::from(probe.probe.interval))
-                && captured.is_some_and(|it| it.fingerprint != probe.fingerprint(frame_data, sky_version))
+            let interval = match captured.and_then(|it| it.fingerprint) {
+                Some(_) => probe.probe.interval,
+                None => RETRY_INTERVAL,
+            };
+            age(probe).is_some_and(|age| is_paused || age >= f64::from(interval))
+                && captured.is_some_and(|it| it.fingerprint != Some(probe.fingerprint(frame_data, sky_version)))
         };
         let stale = in_view.iter().copied().filter(is_stale).max_by_key(|probe| age(probe).map(f64::to_bits));
         let due = Vec::from_iter(in_view.iter().copied().filter(|probe| self.slot_of(probe).is_none()).chain(stale));
         for probe in due {
             let free = || self.slots.iter().position(Option::is_none);
             let slot = self.slot_of(probe).or_else(free).expect("there is a slot for each probe");
+            let waiting = capture.renderer.gpu.programs.draws_waiting();
             capture.draw(probe, slot);
-            let fingerprint = probe.fingerprint(frame_data, sky_version);
+            let is_whole = capture.renderer.gpu.programs.draws_waiting() == waiting;
+            let fingerprint = is_whole.then(|| probe.fingerprint(frame_data, sky_version));
             self.slots[slot] = Some(Captured { entity: probe.entity, fingerprint, at: now });
         }
         in_view.iter().filter_map(|it| Some(it.row(self.slot_of(it)?, it.probe.brightness))).collect()

@@ -138,6 +138,7 @@ uniform float u_cutoff;
 uniform float u_normal_strength;
 uniform float u_back_relief;
 uniform float u_occlusion_strength;
+uniform bool u_world_uv;
 uniform mat3 u_uv_transform;
 uniform sampler2D u_texture;
 uniform sampler2D u_normal_map;
@@ -211,11 +212,7 @@ void main() {
 #else
     vec3 normal = normalize(v_normal) * (gl_FrontFacing ? 1.0 : -1.0);
 #endif
-#ifdef WORLD_UV
-    vec2 mesh_uv = world_uv(v_position, normal);
-#else
-    vec2 mesh_uv = v_uv;
-#endif
+    vec2 mesh_uv = u_world_uv ? world_uv(v_position, normal) : v_uv;
     vec2 uv = (u_uv_transform * vec3(mesh_uv, 1.0)).xy;
     vec4 color = u_color;
 #ifdef TEXTURE

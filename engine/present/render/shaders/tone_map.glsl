@@ -31,7 +31,7 @@ vec3 tone_map(vec3 color) {
 
 void main() {
     vec4 scene = texelFetch(u_scene, ivec2(gl_FragCoord.xy), 0);
-#ifdef SRGB
+#if defined(SRGB) && !defined(AS_IT_IS)
     scene.rgb = from_srgb(scene.rgb);
 #endif
     vec3 light = clamp(scene.rgb, 0.0, MOST_LIGHT);
@@ -39,7 +39,11 @@ void main() {
     light += texture(u_bloom, v_uv).rgb * u_bloom_strength;
 #endif
     float mapped = clamp(scene.a, 0.0, 1.0);
+#ifdef AS_IT_IS
+    vec3 color = min(light, 1.0);
+#else
     vec3 color = to_srgb(clamp(mix(light, tone_map(light * u_exposure), mapped), 0.0, 1.0));
+#endif
 #ifdef GRADED
     color = graded(color, v_uv);
 #endif

@@ -106,7 +106,12 @@ impl ShadowMaps {
             lit[face.light].shadow.layers[face.owner.1] = layer as f32;
             self.framebuffer.attach(&texture, layer);
             let context = &mut DrawContext { view: &face.view, gpu: context.gpu, ..*context };
-            self.layers[layer].update(context, scene, meshes, &face.casters, &self.framebuffer);
+            let (layer, waiting) = (&mut self.layers[layer], context.gpu.programs.draws_waiting());
+            layer.update(context, scene, meshes, &face.casters, &self.framebuffer);
+            if context.gpu.programs.draws_waiting() > waiting {
+                layer.drawn.clear();
+                layer.backdrop.iter_mut().for_each(|(_, kept)| kept.clear());
+            }
         }
         texture
     }

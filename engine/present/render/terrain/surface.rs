@@ -68,7 +68,7 @@ fn stack(pictures: &[Option<Rc<Texture>>], is_color: bool, gpu: &mut Gpu) -> Tex
     let side = pictures.iter().flatten().map(|picture| picture.size().max_element()).max().unwrap_or(1);
     let (size, format) = (UVec2::splat(side.min(MAX_SIDE)), if is_color { Format::Color } else { Format::Bytes });
     let (array, framebuffer) = (Texture::array(size, pictures.len(), format, Sampling::TILED), Framebuffer::new(&[]));
-    let program = gpu.programs.get(&shader!("terrain_layer.glsl"), if is_color { &["SRGB"][..] } else { &[] });
+    let program = gpu.programs.vital(&shader!("terrain_layer.glsl"), if is_color { &["SRGB"][..] } else { &[] });
     for (layer, picture) in pictures.iter().enumerate().filter_map(|(layer, it)| Some((layer, it.as_ref()?))) {
         framebuffer.attach(&array, layer);
         framebuffer.bind(Rect::whole(size));
