@@ -1,5 +1,5 @@
-//! The engine's tests, as one program so that there is one to link. The fuzzer and the soak are apart, since they
-//! count the heap with an allocator of their own.
+//! The engine's tests, as one program so that there is one to link. The fuzzer, the soak and `memory` are apart,
+//! since they count the heap with an allocator of their own.
 
 mod animation;
 mod common;

@@ -135,10 +135,12 @@ impl State {
     }
 
     fn assets_of(&self, blueprint: &Blueprint) -> impl Iterator<Item = Named> + use<> {
-        let named =
-            IndexSet::<_>::from_iter(blueprint.parts.iter().flat_map(|(_, values)| self.assets_of_part(values)));
-        let named = named.into_iter().filter(|(kind, _)| *kind != Scene::KIND);
-        Vec::from_iter(named.map(|(kind, name)| (kind, name.to_owned()))).into_iter()
+        let mut named = IndexSet::new();
+        for values in blueprint.parts().map(|part| part.values()) {
+            let of_part = self.assets_of_part(&values).into_iter().filter(|(kind, _)| *kind != Scene::KIND);
+            named.extend(of_part.map(|(kind, name)| (kind, name.to_owned())));
+        }
+        named.into_iter()
     }
 
     /// The kind and name of each asset in an entity's components.

@@ -1,6 +1,6 @@
 //! What the functions that Lua calls have in common.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::{Rc, Weak};
 
@@ -48,6 +48,8 @@ pub(super) struct Host {
     pub output: RefCell<String>,
     /// The places already reported since the last reload.
     pub reported: RefCell<BTreeSet<String>>,
+    /// Whether behaviours of one entity have been found to share a name since the code was installed.
+    pub has_clashes: Cell<bool>,
     /// The set of names that every entity answers to in Rust: its properties and the components.
     pub keys: Table,
 }
@@ -104,6 +106,7 @@ impl Host {
             open_views: Lent::new(lua)?,
             output: RefCell::default(),
             reported: RefCell::default(),
+            has_clashes: Cell::default(),
             keys: lua.create_table()?,
         })
     }
@@ -214,9 +217,8 @@ impl Host {
     /// of attaching they would lie scattered, and a tick over a crowd would wait on memory for each.
     fn make_tables(&self, lua: &Lua, script_commands: &[ScriptCommand]) -> mlua::Result<()> {
         for command in script_commands {
-            let ScriptCommand::Behaviours { entity, old: Value::Nil, new: Value::Table(behaviours) } = command else {
-                continue;
-            };
+            let ScriptCommand::Behaviours { entity, old, new } = command else { continue };
+            let (Value::Nil, Value::Table(behaviours)) = (old.unpack(), new.unpack()) else { continue };
             let fields = self.with(|state| {
                 let declared = behaviours.keys().filter_map(|name| state.library.behaviours.get(name));
                 state.world.contains(*entity).then(|| declared.map(|it| it.fields.len()).sum::<usize>())
@@ -247,8 +249,8 @@ impl Host {
                 };
                 self.runtime().phases.get::<Function>("edit")?.call((
                     to_lua(&Value::Entity(entity))?,
-                    table(&old)?,
-                    table(&new)?,
+                    table(&old.unpack())?,
+                    table(&new.unpack())?,
                 ))
             }
         }

@@ -103,19 +103,24 @@ impl Scripts {
         self.host.views.borrow_mut().clear();
         self.host.kernels.forget();
         self.or_report(properties::list_keys(&self.host));
+        // Clashes are reported anew after each reload, for the entities that there are then.
+        if !self.host.has_clashes.take() && Rc::ptr_eq(code, &self.host.code.borrow()) {
+            return;
+        }
         let tables = self.or_report(code.tables(&self.lua));
         tables.and_then(|tables| self.phase::<()>("install", tables));
         self.host.code.replace(code.clone());
     }
 
-    /// Brings fields and waiting tasks in line with the installed code, of which `changed` is new.
-    pub(crate) fn follow_code(&self, changed: &[String], loading: bool) -> CancelledTasks {
+    /// Brings fields and waiting tasks in line with the installed code, of which `changed` is new. With `None`,
+    /// it is the very code that they were in line with.
+    pub(crate) fn follow_code(&self, changed: Option<&[String]>, loading: bool) -> CancelledTasks {
         let assets = self.host.state.borrow().assets.clone();
         let names = || assets.stack().packs().iter().map(|pack| pack.manifest.name.to_lowercase());
         let arguments = self.lua.create_sequence_from(names()).and_then(|packs| {
             names().try_for_each(|name| packs.set(name, true))?;
             let broken = Vec::from_iter(self.host.code.borrow().broken.iter().cloned());
-            Ok((self.set_of(changed)?, packs, loading, self.set_of(&broken)?))
+            Ok((changed.map(|changed| self.set_of(changed)).transpose()?, packs, loading, self.set_of(&broken)?))
         });
         CancelledTasks(self.or_report(arguments).and_then(|arguments| self.phase("follow_code", arguments)))
     }

@@ -120,6 +120,7 @@ fn add_entities(natives: &Natives) -> mlua::Result<()> {
         .add("behaviour_name", |_, host, name: String| Ok(host.state.borrow().library.behaviour(&name)?.0.clone()))?;
     natives.add("check_name_clashes", |_, host, (names, only_report): (Vec<String>, bool)| {
         let fits = host.state.borrow().library.check_together(&names);
+        host.has_clashes.update(|has| has || !fits.as_ref().is_ok_and(Vec::is_empty));
         let fits = fits.map(|doubts| doubts.into_iter().for_each(|doubt| host.report(doubt)));
         fits.or_else(|clash| {
             only_report.then(|| host.report(Diagnostic::error(&clash))).ok_or_else(|| lua_error(clash))

@@ -62,7 +62,13 @@ impl LoadedPacks {
 impl Simulation {
     /// Loads another version of the packs for a [`Step::Reload`](super::Step::Reload), and changes nothing yet.
     /// Whatever does not load is taken from `previous`. `diagnostics` are those of reading the files.
-    pub fn load(&self, sources: Sources, mut diagnostics: Vec<Diagnostic>, previous: &LoadedPacks) -> Rc<LoadedPacks> {
+    pub fn load(
+        &self,
+        mut sources: Sources,
+        mut diagnostics: Vec<Diagnostic>,
+        previous: &LoadedPacks,
+    ) -> Rc<LoadedPacks> {
+        sources.share_with(&previous.sources);
         let stack = Stack::new(&sources, Some(previous.stack()), &mut diagnostics);
         let registry = previous.registry.clone();
         let assets = Rc::new(Assets::new(stack, &registry.assets, Some(&previous.assets)));

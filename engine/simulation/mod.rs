@@ -91,7 +91,7 @@ impl Simulation {
     pub fn start(&mut self, start: &Start) {
         self.with(|state| state.random = Random::new(start.seed));
         self.with(|state| state.follow_library(false));
-        self.scripts.follow_code(&[], false);
+        self.scripts.follow_code(Some(&[]), false);
         let first = self.loaded.stack().game().map(|game| (game, start.scene.as_ref().unwrap_or(&game.manifest.start)));
         if let Some((game, scene)) = first
             && let Err(error) = self.with(|state| state.change_scene(scene))
@@ -164,7 +164,7 @@ impl Simulation {
             _ = self.scripts.restore(state, None);
             return;
         }
-        self.scripts.follow_code(&changed, false);
+        self.scripts.follow_code(state.is_some().then_some(&changed), false);
         self.with(|state| state.follow_library(mod_is_away));
         self.scripts.reloaded(Some(&[]));
     }

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::snapshot::Core;
 use crate::core::content::Blueprint;
-use crate::core::data::{Digest, Entity, Value};
+use crate::core::data::{Digest, Value};
 use crate::core::random::Random;
 use crate::core::state::{Pause, SystemSnapshot, SystemSnapshots, Versions};
-use crate::core::world::SavedWorld;
+use crate::core::world::{Members, SavedWorld};
 
 const BUILD: &str = env!("TALLOW_BUILD");
 
@@ -50,7 +50,7 @@ pub(crate) struct SavedStateV2 {
     random: Random,
     input: Value,
     baselines: BTreeMap<String, Arc<Blueprint>>,
-    persistent_members: BTreeMap<String, BTreeMap<String, Entity>>,
+    persistent_members: BTreeMap<String, Members>,
     next_scene: Option<String>,
     versions: Versions,
     lua: Vec<u8>,

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{LoadedPacks, SavedState, Simulation};
 use crate::core::content::Blueprint;
-use crate::core::data::{DataError, Entity};
+use crate::core::data::DataError;
 use crate::core::random::Random;
 use crate::core::state::{KeptSystems, Pause, Phase, Preferences, State, Versions};
-use crate::core::world::{World, WorldSnapshot};
+use crate::core::world::{Members, World, WorldSnapshot};
 use crate::script;
 
 /// It means something only to the simulation that it was taken of.
@@ -33,7 +33,7 @@ pub(super) struct Core {
     pub pause: Pause,
     pub random: Random,
     pub baselines: BTreeMap<String, Arc<Blueprint>>,
-    pub persistent_members: BTreeMap<String, BTreeMap<String, Entity>>,
+    pub persistent_members: BTreeMap<String, Members>,
     pub next_scene: Option<String>,
     /// The version that each pack's data is from, those that are away included.
     pub versions: Versions,
@@ -185,7 +185,7 @@ impl Simulation {
         };
         if has_stale_tasks || (!as_is && fingerprint != self.loaded.fingerprint()) {
             let scripts: Vec<String> = self.loaded.library.behaviours.keys().cloned().collect();
-            let lost = self.scripts.follow_code(&scripts, true);
+            let lost = self.scripts.follow_code(Some(&scripts), true);
             self.with(|state| state.follow_library(true));
             self.scripts.settle();
             let packs = self.loaded.versions().into_iter().map(|(pack, _)| pack);

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 const MOST_BYTES: usize = 3 << 30;
 
 static BYTES: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
 
 #[global_allocator]
 static HEAP: Counted = Counted;
@@ -18,10 +19,24 @@ pub fn bytes() -> usize {
     BYTES.load(Relaxed)
 }
 
+/// The most bytes since [`reset_peak`].
+#[allow(dead_code, reason = "as above")]
+pub fn peak() -> usize {
+    PEAK.load(Relaxed)
+}
+
+/// Returns the bytes that there are now.
+#[allow(dead_code, reason = "as above")]
+pub fn reset_peak() -> usize {
+    PEAK.store(bytes(), Relaxed);
+    bytes()
+}
+
 fn count(freed: usize, taken: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     let block = if BYTES.load(Relaxed) - freed + taken > MOST_BYTES { std::ptr::null_mut() } else { allocate() };
     if !block.is_null() {
         BYTES.fetch_add(taken.wrapping_sub(freed), Relaxed);
+        PEAK.fetch_max(bytes(), Relaxed);
     }
     block
 }

@@ -206,3 +206,31 @@ fn every_component_can_be_added_shown_and_removed() {
         assert!(!driver.click(&["✖"]).editor.has_unsaved_edits(), "{}", component.name);
     }
 }
+
+#[test]
+fn an_edit_in_a_large_scene_finds_what_names_an_entity_from_afar_and_leaves_the_rest_alone() {
+    let far = String::from_iter((0..300).map(|index| format!("# {index}\n[entities.e{index}]\n\n")));
+    let scene = format!("{YARD}\n{far}[entities.last]\nparent = \"sh\\u0065d/door\"\n\n{far}# The end.\n");
+    let scene = scene.replacen("[entities.e", "[entities.f", 301).replace("[entities.fye]", "[entities.eye]");
+    let changed = changes(&scene, |driver| _ = driver.select("shed").press("f2").enter("hut"));
+    assert_eq!(changed.len(), 6, "{changed:?}");
+    assert_eq!(changed[5], "+parent = \"hut/door\"");
+    let changed = changes(&scene, |driver| {
+        assert!(driver.select("crate").press("ctrl+d").shows("lamp_2"));
+        assert!(!driver.press("delete").shows("lamp_2"));
+        driver.press("ctrl+z").press("ctrl+z");
+    });
+    assert!(changed.is_empty(), "{changed:?}");
+}
+
+#[test]
+fn entities_that_have_no_headers_are_edited_where_they_stand() {
+    for scene in [
+        "[entities]\na = {}\nb = { scale = 2 }\nc.parent = 'b'\nd = {}\n",
+        "entities.a = {}\r\nentities.b = { scale = 2 }\r\nentities.c.parent = 'b'\r\nentities.d = {}",
+    ] {
+        let pack = Pack::new(&[(MAIN, scene)]);
+        EditorDriver::on(&pack).select("b").press("f2").enter("box").save();
+        assert_eq!(read(&pack, MAIN), scene.replace("b = {", "box = {").replace("'b'", "'box'"));
+    }
+}

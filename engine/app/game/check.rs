@@ -49,9 +49,9 @@ pub(crate) fn check_with(
     }
     loaded.stack().game().and_then(|game| Icon::of(game).err()).into_iter().for_each(|error| assets.report(error));
     check_scripts(loaded);
-    let parts = loaded.library.blueprints.values().flat_map(|blueprint| &blueprint.parts);
-    let entities = Vec::from_iter(parts.map(|(_, entity)| entity));
-    registry.asset_checks.iter().for_each(|check| check(assets, &entities));
+    for check in &registry.asset_checks {
+        check(assets, &mut loaded.library.blueprints.values().flat_map(|it| it.parts()).map(|part| part.values()));
+    }
     more(assets);
     // The standard scripts' strings fit a game's files only by chance.
     let modules: Vec<_> = loaded.code.modules().filter(|module| module.script.pack != Sources::STANDARD).collect();

@@ -16,6 +16,8 @@ const SECONDS_KEPT: f64 = 60.0;
 pub(crate) const TICKS_A_KEYFRAME: u64 = 60;
 /// For all snapshots but the oldest, which is as large as the game. Past it, they are thinned out, and seeks get slower.
 const MAX_BYTES: usize = 200 << 20;
+/// So many steps with no tick between them, as from a drag in the editor, give way to a snapshot of their result.
+const MAX_STEPS_IN_A_TICK: usize = 32;
 
 struct Keyframe {
     snapshot: Snapshot,
@@ -110,12 +112,22 @@ impl History {
 
     /// Takes a snapshot if one is due, or if the last step cannot be repeated exactly.
     pub(crate) fn snapshot_if_due(&mut self, simulation: &Simulation, follows_jump: bool) {
-        if !follows_jump && self.end < self.newest().tick() + TICKS_A_KEYFRAME {
+        let newest = self.keyframes.len() - 1;
+        let steps = &mut self.keyframes[newest].steps;
+        let in_tick = steps.iter().rev().take_while(|step| !matches!(step, Step::Tick(_))).count();
+        let (is_crowded, has_no_tick) = (in_tick >= MAX_STEPS_IN_A_TICK, in_tick == steps.len());
+        if is_crowded {
+            // The first stays to mark the timeline. No seek runs it, since the new snapshot is of the same tick.
+            steps.truncate(steps.len() - in_tick + usize::from(!has_no_tick || newest == 0));
+        } else if !follows_jump && self.end < self.newest().tick() + TICKS_A_KEYFRAME {
             return;
         }
-        let snapshot = simulation.snapshot();
+        let (snapshot, follows_jump) = (simulation.snapshot(), follows_jump || is_crowded);
         let bytes = snapshot.bytes_beyond(Some(self.newest()));
         self.keyframes.push_back(Keyframe { snapshot, bytes, steps: Vec::new(), follows_jump });
+        if is_crowded && has_no_tick && newest > 0 {
+            self.remove(newest);
+        }
         let oldest = self.end.saturating_sub((SECONDS_KEPT / simulation.state().dt).round() as u64);
         while self.keyframes.get(1).is_some_and(|second| second.snapshot.tick() <= oldest) {
             self.remove(0);

@@ -139,6 +139,7 @@ impl Decoder {
         limit: u64,
     ) -> Result<Entry, Failure> {
         let mut loader = Loader::first(self, path, limit);
+        loader.last_good = last_good.as_ref().and_then(|version| version.asset_at_hand());
         let asset = loop {
             let loaded = loader.run(of);
             if loader.is_over_limit() {

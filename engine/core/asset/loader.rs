@@ -27,6 +27,7 @@ pub struct Loader<'a> {
     pub(super) size: Cell<u64>,
     /// Packs whose version of this file is passed over, because it did not load.
     pub(super) without: Vec<String>,
+    pub(super) last_good: Option<Shared>,
     pub(super) looked_at: RefCell<Vec<String>>,
     pub(super) parts: RefCell<Parts>,
     pub(super) named: RefCell<Vec<Named>>,
@@ -43,7 +44,7 @@ pub(super) struct Parts {
 
 impl<'a> Loader<'a> {
     fn new(finder: &'a Finder, memory: &'a Memory, path: &'a str) -> Loader<'a> {
-        let (decoder, bytes, cost, size, without, parts, named, diagnostics) = Default::default();
+        let (decoder, bytes, cost, size, without, last_good, parts, named, diagnostics) = Default::default();
         let (looked_at, limit) = (RefCell::new(vec![path.to_owned()]), u64::MAX);
         Loader {
             finder,
@@ -55,6 +56,7 @@ impl<'a> Loader<'a> {
             cost,
             size,
             without,
+            last_good,
             looked_at,
             parts,
             named,
@@ -113,6 +115,11 @@ impl<'a> Loader<'a> {
     /// The same, for an asset that keeps them.
     pub(crate) fn shared_bytes(&self) -> Bytes {
         self.bytes.clone()
+    }
+
+    /// What this asset was before its files changed, for one that can share with that what is still the same.
+    pub(crate) fn last_good<T: Asset>(&self) -> Option<Arc<T>> {
+        self.last_good.clone()?.downcast().ok()
     }
 
     /// An error about this asset's file, at a line or with 0 about the whole of it.

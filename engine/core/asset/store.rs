@@ -1,6 +1,7 @@
 //! The assets that a game has asked for, and the diagnostics from loading them.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -28,6 +29,8 @@ type ByName = FxHashMap<String, Option<Arc<Version>>>;
 #[derive(Default)]
 pub struct Assets {
     pub(super) decoder: Arc<Decoder>,
+    /// Is shared with the assets before a reload that changed nothing but scenes and prefabs.
+    pub(crate) edition: Rc<()>,
     /// Other threads may have decoded more. Only these are passed on as last good versions, so that no game depends
     /// on how far those threads have got.
     pub(super) adopted: RefCell<FxHashMap<Key, Arc<Entry>>>,
@@ -45,11 +48,13 @@ impl Assets {
     #[doc(hidden)]
     pub fn new(stack: Stack, types: &[AssetType], previous: Option<&Assets>) -> Assets {
         previous.inspect(|previous| previous.keep_versions_edited_in(&stack));
+        let alike = previous.filter(|previous| previous.stack().differs_only_in(&stack, &["scenes/", "prefabs/"]));
+        let edition = alike.map(|previous| previous.edition.clone()).unwrap_or_default();
         let memory = previous.map(|previous| previous.decoder.memory.clone()).unwrap_or_default();
         let inherited = previous.map(Assets::reusable_entries).unwrap_or_default();
         let decoder = Decoder::new(Finder::new(stack, types.into()), memory, inherited);
         let ahead = previous.map(|previous| previous.ahead.take()).unwrap_or_default();
-        Assets { decoder: Arc::new(decoder), ahead: ahead.into(), ..Assets::default() }
+        Assets { decoder: Arc::new(decoder), edition, ahead: ahead.into(), ..Assets::default() }
     }
 
     /// An asset whose file is gone is passed on only for as long as something asks for it.

@@ -1,43 +1,44 @@
-//! Checks and flattens a draft into a blueprint, which is ready to spawn.
+//! A scene or prefab that is ready to spawn. Its parts are packed into chunks, which its versions share.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::Vec3;
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::draft::Draft;
-use super::library::Inputs;
-use super::{Behaviour, Library, Parts};
-use crate::core::data::{Data, DataError, Diagnostic, Entity, Kind, Table, Value, Visit};
-use crate::core::pack::{Sources, path_key};
-use crate::core::world::{Rotation, read_position, read_scale};
+use crate::core::data::{Data, Entity, Packed, Table, Value};
 
-/// An entity's keys, beside its components.
-pub(crate) const KEYS: [&str; 11] = [
-    "name",
-    "position",
-    "rotation",
-    "look_at",
-    "scale",
-    "parent",
-    "tags",
-    "persistent",
-    "prefab",
-    "behaviours",
-    "entities",
-];
-
-/// Marks an entity number as an index into [`Blueprint::links`].
+/// Marks an entity number as an index into [`Chunk::links`].
 pub(super) const LINK: u64 = 1 << 63;
 
 /// A scene or prefab, flattened and checked, with every default filled in. Saves hold the ones in use, which is how
 /// a load tells an edit of the file from a change made by play.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Blueprint {
-    /// Each entity's path of names and its values, in the order written. The root comes first, with no path.
-    pub parts: Vec<(String, Table)>,
+    /// Each with the number of parts before it.
+    chunks: Vec<(Arc<Chunk>, usize)>,
+}
+
+/// Some parts that follow one another.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Chunk {
+    entries: Vec<Entry>,
     links: Vec<Link>,
+    looks_outside: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    key: Box<str>,
+    values: Packed,
+    is_persistent: bool,
+}
+
+/// One entity of a blueprint.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    chunk: &'a Chunk,
+    entry: &'a Entry,
 }
 
 /// What the name of an entity stands for.
@@ -49,52 +50,85 @@ pub(crate) enum Link {
     Outside(String),
 }
 
-impl Blueprint {
-    /// Whether a part of this blueprint is sure to come to the same as one of another, in any copy.
-    pub(crate) fn is_part_equal(&self, own: &Table, other: &Blueprint, theirs: &Table) -> bool {
-        own.len() == theirs.len()
-            && own
-                .iter()
-                .zip(theirs)
-                .all(|((key, own), (their_key, theirs))| key == their_key && self.means_the_same(own, other, theirs))
-    }
-
-    fn means_the_same(&self, own: &Value, other: &Blueprint, theirs: &Value) -> bool {
-        match (own, theirs) {
-            (Value::Table(own), Value::Table(theirs)) => self.is_part_equal(own, other, theirs),
-            (Value::List(own), Value::List(theirs)) => {
-                own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| self.means_the_same(a, other, b))
-            }
-            _ => match (self.link(own), other.link(theirs)) {
-                (None, None) => own == theirs,
-                (own, theirs) => own == theirs && matches!(own, Some(Link::Inside(_))),
-            },
-        }
-    }
-
-    pub(crate) fn part(&self, key: &str) -> Option<&Table> {
-        self.parts.iter().find(|part| part.0 == key).map(|part| &part.1)
-    }
-
-    pub(crate) fn looks_outside(&self) -> bool {
-        self.links.iter().any(|link| matches!(link, Link::Outside(_)))
-    }
-
-    fn link(&self, value: &Value) -> Option<&Link> {
+impl Link {
+    /// The one of `links` that a value stands for.
+    pub(super) fn of<'a>(value: &Value, links: &'a [Link]) -> Option<&'a Link> {
         let Value::Entity(Entity(number)) = value else { return None };
-        self.links.get(number.checked_sub(LINK)? as usize)
+        links.get(usize::try_from(number.checked_sub(LINK)?).ok()?)
     }
 
-    /// The same, with only some of its parts.
-    pub(crate) fn only(&self, keep: impl Fn(&str) -> bool) -> Blueprint {
-        let parts: Vec<_> = self.parts.iter().filter(|(key, _)| keep(key)).cloned().collect();
-        Blueprint { links: if parts.is_empty() { Vec::new() } else { self.links.clone() }, parts }
+    /// The value that stands for this among `links`, to which it is added.
+    pub(super) fn add_to(self, links: &mut IndexSet<Link>) -> Value {
+        Value::Entity(Entity(LINK + links.insert_full(self).0 as u64))
+    }
+}
+
+impl Entry {
+    fn new(key: String, values: &Table) -> Entry {
+        let is_persistent = values.get("persistent") == Some(&Value::Bool(true));
+        Entry { key: key.into(), values: Packed::of_table(values), is_persistent }
+    }
+}
+
+impl Chunk {
+    pub(super) fn new(parts: Vec<(String, Table)>, links: Vec<Link>) -> Chunk {
+        let mut entries = Vec::with_capacity(parts.len());
+        entries.extend(parts.into_iter().map(|(key, values)| Entry::new(key, &values)));
+        Chunk::of_entries(entries, links)
     }
 
-    /// Turns the links in a part's values into the entities that `find` gives.
-    pub(crate) fn bind(&self, value: &mut Value, find: &dyn Fn(&Link) -> Option<Entity>) {
+    fn of_entries(entries: Vec<Entry>, links: Vec<Link>) -> Chunk {
+        Chunk { entries, looks_outside: links.iter().any(|link| matches!(link, Link::Outside(_))), links }
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = Part<'_>> + Clone {
+        self.entries.iter().map(|entry| Part { chunk: self, entry })
+    }
+
+    fn named_keys(&self) -> impl Iterator<Item = &str> {
+        self.links.iter().filter_map(|link| if let Link::Inside(key) = link { Some(&**key) } else { None })
+    }
+
+    /// The same, with no parent for one of its parts.
+    pub(super) fn without_parent(&self, index: usize) -> Chunk {
+        let (mut chunk, entry) = (self.clone(), &self.entries[index]);
+        let mut values = Part { chunk: self, entry }.values();
+        values.insert("parent".to_owned(), Value::Nil);
+        chunk.entries[index].values = Packed::of_table(&values);
+        chunk
+    }
+}
+
+impl<'a> Part<'a> {
+    /// Its path of names, which is empty for the root.
+    pub(crate) fn key(self) -> &'a str {
+        &self.entry.key
+    }
+
+    pub(crate) fn is_persistent(self) -> bool {
+        self.entry.is_persistent
+    }
+
+    /// Its keys, in which other entities are yet to be [bound](Part::bind).
+    pub(crate) fn values(self) -> Table {
+        if let Value::Table(values) = self.entry.values.unpack() { values } else { Table::new() }
+    }
+
+    pub(crate) fn name(self) -> String {
+        if let Some(Value::Text(name)) = self.values().remove("name") { name } else { String::new() }
+    }
+
+    /// Whether it may name an entity that is no part of its blueprint.
+    pub(crate) fn may_look_outside(self) -> bool {
+        self.chunk.looks_outside
+    }
+
+    /// Turns the links in its values into what `find` gives.
+    pub(crate) fn bind(self, value: &mut Value, find: &mut dyn FnMut(&Link) -> Value) {
         match value {
-            Value::Entity(Entity(number)) if *number >= LINK => *value = self.link(value).and_then(find).to_value(),
+            Value::Entity(Entity(number)) if *number >= LINK => {
+                *value = Link::of(value, &self.chunk.links).map_or(None::<Entity>.to_value(), find);
+            }
             Value::List(items) => {
                 items.iter_mut().for_each(|item| self.bind(item, find));
                 items.retain(|item| !item.is_nil());
@@ -103,202 +137,155 @@ impl Blueprint {
             _ => {}
         }
     }
-}
 
-/// Checks an expanded draft. Whatever is at fault is left out of the result, and listed in `diagnostics`.
-pub(super) struct Builder<'a> {
-    pub library: &'a Library,
-    pub inputs: &'a Inputs<'a>,
-    pub is_scene: bool,
-    pub diagnostics: &'a mut Vec<Diagnostic>,
-}
-
-pub(super) type Drafts<'a> = indexmap::IndexMap<String, &'a Draft>;
-
-impl Builder<'_> {
-    pub(crate) fn build(&mut self, root: &Draft, name: &str) -> Blueprint {
-        let mut drafts = Drafts::new();
-        flatten(String::new(), root, &mut drafts);
-        let mut links = IndexSet::new();
-        let parts = drafts.keys().map(|key| (key.clone(), self.part(key, name, &drafts, &mut links))).collect();
-        let mut blueprint = Blueprint { parts, links: links.into_iter().collect() };
-        self.break_parent_loops(&mut blueprint, &drafts);
-        let mut parts = Parts {
-            entities: &mut blueprint.parts,
-            is_scene: self.is_scene,
-            inputs: self.inputs,
-            links: &blueprint.links,
-            drafts: &drafts,
-        };
-        let errors = self.library.checks.iter().flat_map(|check| check(&mut parts));
-        self.diagnostics.extend(errors.map(|(index, error)| drafts[index].blame(error)));
-        blueprint
-    }
-
-    fn part(&mut self, key: &str, root_name: &str, drafts: &Drafts, links: &mut IndexSet<Link>) -> Table {
-        let draft = drafts[key];
-        let mut link = |link: Link| Value::Entity(Entity(LINK + links.insert_full(link).0 as u64));
-        let parent = match outer(key) {
-            Some("") if self.is_scene => Value::Nil,
-            outer => outer.map_or(Value::Nil, |outer| link(Link::Inside(outer.to_owned()))),
-        };
-        let name = if key.is_empty() { root_name } else { key.rsplit('/').next().unwrap_or(key) };
-        let defaults = [
-            ("name", name.into()),
-            ("position", Vec3::ZERO.to_value()),
-            ("rotation", Vec3::ZERO.to_value()),
-            ("scale", Vec3::ONE.to_value()),
-            ("parent", parent),
-            ("tags", Value::List(Vec::new())),
-            ("persistent", Value::Bool(false)),
-        ];
-        let mut values: Table = defaults.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        let (assets, is_scene) = (self.inputs.assets, self.is_scene);
-        for (name, value) in draft.values.as_table().into_iter().flatten() {
-            // A component that names a missing asset is reported and kept, so that it can show a placeholder.
-            let entry = [true, false].into_iter().find_map(|strictly| {
-                let mut visit = |kind: &Kind, value: &mut Value| match (kind, value.as_text()) {
-                    (Kind::Entity, Some(name)) => resolve(name, key, drafts, is_scene).map(|it| *value = link(it)),
-                    _ if strictly => assets.check_name(kind, value),
-                    _ => Ok(()),
-                };
-                let entry = self.entry(name, value.clone(), key.is_empty() && is_scene, draft, &mut visit);
-                entry.map_err(|error| self.diagnostics.extend(strictly.then(|| draft.blame(error.at(name))))).ok()
-            });
-            values.extend(entry.map(|value| (name.clone(), value)));
-        }
-        if let (Some(Value::Vector(target)), Value::Vector(from)) = (values.remove("look_at"), &values["position"]) {
-            values.insert("rotation".to_owned(), Rotation::facing(target - *from).unwrap_or(Rotation::NONE).to_value());
-        }
+    /// Its values, with its links numbered as in `links`.
+    fn relinked(self, links: &mut IndexSet<Link>) -> Value {
+        let mut values = self.entry.values.unpack();
+        self.bind(&mut values, &mut |link| link.clone().add_to(links));
         values
     }
 
-    fn entry(
-        &mut self,
-        key: &str,
-        mut value: Value,
-        on_scene: bool,
-        draft: &Draft,
-        visit: &mut Visit,
-    ) -> Result<Value, DataError> {
-        Ok(match key {
-            "behaviours" => self.behaviours(value, draft, visit)?,
-            _ if on_scene || !KEYS.contains(&key) => {
-                let component = self.library.component_for(key, on_scene).ok_or_else(|| {
-                    let own: &[&str] = if on_scene { &["entities", "behaviours"] } else { &KEYS };
-                    DataError::unknown("key", key, own.iter().copied().chain(self.library.component_names(on_scene)))
-                })?;
-                component.inspect(&mut value, visit)?;
-                component.complete(&value)?
+    /// Whether both say the same, wherever their chunks keep their links.
+    pub(super) fn says_the_same(self, other: Part) -> bool {
+        if self.entry.values == other.entry.values && self.chunk.links.is_empty() && other.chunk.links.is_empty() {
+            return true;
+        }
+        let mut links = IndexSet::new();
+        self.relinked(&mut links) == other.relinked(&mut links)
+    }
+}
+
+impl Blueprint {
+    pub(super) fn new(chunks: impl IntoIterator<Item = Arc<Chunk>>) -> Blueprint {
+        let mut count = 0;
+        let mut number = |chunk: Arc<Chunk>| {
+            count += chunk.entries.len();
+            (count - chunk.entries.len(), chunk)
+        };
+        Blueprint { chunks: chunks.into_iter().map(&mut number).map(|(before, chunk)| (chunk, before)).collect() }
+    }
+
+    /// In the order written. The root comes first.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.chunks.iter().flat_map(|(chunk, _)| chunk.parts())
+    }
+
+    pub(crate) fn part(&self, key: &str) -> Option<Part<'_>> {
+        self.parts().find(|part| part.key() == key)
+    }
+
+    /// The part at a place among [`Blueprint::parts`].
+    pub(crate) fn part_at(&self, index: usize) -> Option<Part<'_>> {
+        let (chunk, before) = self.chunks[..self.chunks.partition_point(|(_, before)| *before <= index)].last()?;
+        Some(Part { chunk, entry: chunk.entries.get(index - before)? })
+    }
+
+    /// Its parts in batches, none of which names an entity of a later one.
+    pub(crate) fn batches(&self) -> impl Iterator<Item = Vec<Part<'_>>> {
+        let mut awaited = FxHashSet::from_iter(self.chunks.iter().flat_map(|(chunk, _)| chunk.named_keys()));
+        let mut chunks = self.chunks.iter().map(|(chunk, _)| &**chunk);
+        std::iter::from_fn(move || {
+            let (mut batch, mut named, mut looks_outside) = (Vec::new(), Vec::new(), false);
+            for chunk in chunks.by_ref() {
+                batch.extend(chunk.parts().inspect(|part| _ = awaited.remove(part.key())));
+                named.extend(chunk.named_keys());
+                looks_outside |= chunk.looks_outside;
+                while named.pop_if(|key| !awaited.contains(*key)).is_some() {}
+                if named.is_empty() && !looks_outside && !batch.is_empty() {
+                    break;
+                }
             }
-            "name" => String::from_value(&value)?.to_value(),
-            "position" | "look_at" => read_position(&value)?.to_value(),
-            "rotation" => Rotation::from_value(&value)?.to_value(),
-            "scale" => read_scale(&value)?.to_value(),
-            "persistent" => bool::from_value(&value)?.to_value(),
-            "tags" => {
-                Vec::from_iter(std::collections::BTreeSet::from_iter(Vec::<String>::from_value(&value)?)).to_value()
-            }
-            _ => {
-                visit(&Kind::Entity, &mut value)?;
-                Entity::from_value(&value)?.to_value()
-            }
+            (!batch.is_empty()).then_some(batch)
         })
     }
 
-    fn behaviours(&mut self, value: Value, draft: &Draft, visit: &mut Visit) -> Result<Value, DataError> {
-        let given: Table = match Vec::<String>::from_value(&value) {
-            Ok(names) => names.into_iter().map(|name| (name, Value::Table(Table::new()))).collect(),
-            Err(_) => BTreeMap::from_value(&value)?,
-        };
-        let mut attached = Table::new();
-        for (written, mut fields) in given {
-            // A script that is there but did not load has been reported; it attaches, and wakes once fixed.
-            if let Some(name) = self.library.broken_scripts.get(&path_key(&written)) {
-                self.inputs.note_behaviour(name);
-                attached.insert(name.clone(), Value::Table(Table::new()));
-                continue;
-            }
-            let found = self.library.behaviour(&written);
-            if let Ok((_, behaviour)) = found {
-                drop_standard_fields(behaviour, &written, &mut fields, draft, visit);
-            }
-            match found.and_then(|(name, behaviour)| behaviour.conform(&mut fields, visit).map(|()| name)) {
-                Ok(name) => {
-                    self.inputs.note_behaviour(name);
-                    attached.insert(name.clone(), fields);
-                }
-                Err(error) => self.diagnostics.push(draft.blame(error.at(written).at("behaviours"))),
-            }
-        }
-        self.library.check_together(attached.keys())?.into_iter().for_each(|doubt| self.inputs.assets.report(doubt));
-        for behaviour in attached.keys().filter_map(|name| self.library.behaviours.get(name)) {
-            let is_component = |name: &&String| !KEYS.contains(&name.as_str()) && !draft.values.get(name).is_nil();
-            if let Some(name) = behaviour.fields.keys().chain(&behaviour.members).find(is_component) {
-                let message = format!("{} declares `{name}`, which would hide this entity's {name}", behaviour.file);
-                return Err(DataError::new(message));
-            }
-        }
-        Ok(Value::Table(attached))
-    }
-
-    fn break_parent_loops(&mut self, blueprint: &mut Blueprint, drafts: &Drafts) {
-        for index in 0..blueprint.parts.len() {
-            let parent_of = |part: &usize| match blueprint.link(&blueprint.parts[*part].1["parent"])? {
-                Link::Inside(key) => drafts.get_index_of(key),
-                Link::Outside(_) => None,
+    /// The parts of each version that the other lacks, or that may come to something else in a copy of the other.
+    pub(crate) fn differences<'a>(&'a self, new: &'a Blueprint) -> (Vec<Part<'a>>, Vec<Part<'a>>) {
+        let addresses = |of: &Blueprint| FxHashSet::from_iter(of.chunks.iter().map(|(chunk, _)| Arc::as_ptr(chunk)));
+        let (in_old, in_new) = (addresses(self), addresses(new));
+        let compare = |with_outside: bool| {
+            let unshared = |of: &'a Blueprint, other: &FxHashSet<*const Chunk>| {
+                let is_shared =
+                    |it: &Arc<Chunk>| other.contains(&Arc::as_ptr(it)) && !(with_outside && it.looks_outside);
+                Vec::from_iter(of.chunks.iter().filter(|(it, _)| !is_shared(it)).flat_map(|(it, _)| it.parts()))
             };
-            if std::iter::successors(parent_of(&index), parent_of).nth(crate::core::world::MAX_DEPTH).is_some() {
-                let error = DataError::new(format!(
-                    "parents form a loop, or a chain of over {}",
-                    crate::core::world::MAX_DEPTH
-                ));
-                self.diagnostics.push(drafts[index].blame(error.at("parent")));
-                blueprint.parts[index].1.insert("parent".to_owned(), Value::Nil);
-            }
+            let (mut before, mut after) = (unshared(self, &in_new), unshared(new, &in_old));
+            let mut left = FxHashMap::from_iter(before.iter().map(|part| (part.key(), *part)));
+            after.retain(|part| {
+                let is_same = !(with_outside && part.may_look_outside())
+                    && left.get(part.key()).is_some_and(|was| was.says_the_same(*part));
+                !is_same || left.remove(part.key()).is_none()
+            });
+            before.retain(|part| left.contains_key(part.key()));
+            (before, after, left)
+        };
+        let (before, after, left) = compare(false);
+        // An entity that gets a name may be the one that another part has been looking for.
+        let gets_name = |part: &Part| left.get(part.key()).is_none_or(|was| was.name() != part.name());
+        if new.chunks.iter().any(|(chunk, _)| chunk.looks_outside) && after.iter().any(gets_name) {
+            let (before, after, _) = compare(true);
+            return (before, after);
         }
+        (before, after)
     }
 }
 
-/// A standard prefab sets fields of the standard script. A game's own script of that name takes those that fit it.
-fn drop_standard_fields(behaviour: &Behaviour, name: &str, fields: &mut Value, draft: &Draft, visit: &mut Visit) {
-    let Value::Table(fields) = fields else { return };
-    fields.retain(|key, value| {
-        draft.pack_of(&["behaviours", name, key]) != Some(Sources::STANDARD)
-            || behaviour.conform(&mut Value::table([(key.as_str(), value.clone())]), visit).is_ok()
-    });
-}
-
-fn flatten<'a>(key: String, draft: &'a Draft, drafts: &mut Drafts<'a>) {
-    drafts.insert(key.clone(), draft);
-    for (name, child) in draft.children.iter().filter_map(|(name, child)| Some((name, child.as_ref()?))) {
-        flatten(inner(&key, name), child, drafts);
+impl PartialEq for Blueprint {
+    fn eq(&self, other: &Blueprint) -> bool {
+        let (mut own, mut theirs) = (&self.chunks[..], &other.chunks[..]);
+        loop {
+            (own, theirs) = match (own, theirs) {
+                ([a, own @ ..], [b, theirs @ ..]) if Arc::ptr_eq(&a.0, &b.0) => (own, theirs),
+                ([own @ .., a], [theirs @ .., b]) if Arc::ptr_eq(&a.0, &b.0) => (own, theirs),
+                _ => break,
+            };
+        }
+        let [own, theirs] = [own, theirs].map(|chunks| chunks.iter().flat_map(|(chunk, _)| chunk.parts()));
+        own.clone().count() == theirs.clone().count()
+            && own.zip(theirs).all(|(own, theirs)| own.key() == theirs.key() && own.says_the_same(theirs))
     }
 }
 
-/// The path of the part that this one is written inside.
-pub(crate) fn outer(key: &str) -> Option<&str> {
-    (!key.is_empty()).then(|| key.rsplit_once('/').map_or("", |(outer, _)| outer))
+/// A blueprint in a save, where all the parts have one list of links.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    parts: Vec<(String, SavedPart)>,
+    links: Vec<Link>,
 }
 
-fn inner(key: &str, name: &str) -> String {
-    if key.is_empty() { name.to_owned() } else { format!("{key}/{name}") }
+/// It is written as a [`Table`], and is one only for that moment.
+struct SavedPart(Entry);
+
+impl Serialize for SavedPart {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Part { chunk: &Chunk::default(), entry: &self.0 }.values().serialize(serializer)
+    }
 }
 
-/// Looks for a name among a part's children, then its siblings, and so on outwards.
-fn resolve(name: &str, from: &str, drafts: &Drafts, is_scene: bool) -> Result<Link, DataError> {
-    let scopes = || std::iter::successors(Some(from), |key| outer(key));
-    let inside = match name {
-        "." => Some(from.to_owned()),
-        ".." => outer(from).map(str::to_owned),
-        _ => scopes().map(|scope| inner(scope, name)).find(|key| drafts.contains_key(key)),
-    };
-    match (inside, name.strip_prefix('/')) {
-        (Some(key), _) => Ok(Link::Inside(key)),
-        (None, Some(name)) => Ok(Link::Outside(name.to_owned())),
-        (None, None) if !is_scene => Ok(Link::Outside(name.to_owned())),
-        (None, None) => {
-            Err(DataError::unknown("entity", name, scopes().flat_map(|scope| drafts[scope].children.keys())))
-        }
+impl<'de> Deserialize<'de> for SavedPart {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<SavedPart, D::Error> {
+        Table::deserialize(deserializer).map(|values| SavedPart(Entry::new(String::new(), &values)))
+    }
+}
+
+impl Serialize for Blueprint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut links = IndexSet::new();
+        let parts = self.parts().map(|part| {
+            let values = match part.chunk.links.is_empty() {
+                true => part.entry.values.clone(),
+                false => Packed::of(&part.relinked(&mut links)),
+            };
+            (part.key().to_owned(), SavedPart(Entry { key: Box::default(), values, ..*part.entry }))
+        });
+        Saved { parts: parts.collect(), links: links.into_iter().collect() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Blueprint {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Blueprint, D::Error> {
+        let Saved { parts, links } = Saved::deserialize(deserializer)?;
+        let entries = parts.into_iter().map(|(key, SavedPart(entry))| Entry { key: key.into(), ..entry });
+        Ok(Blueprint::new([Arc::new(Chunk::of_entries(entries.collect(), links))]))
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::core::data::{DataError, Diagnostic, Value};
-use crate::core::pack::{Document, REMOVE, merge_value};
+use crate::core::pack::{Document, Owner, REMOVE, Sources, merge_value};
 
 /// How deep entities and prefabs may nest.
 const MAX_NESTING: usize = 32;
 /// How many entities one scene or prefab may have.
-const MAX_PARTS: usize = 200_000;
+pub(super) const MAX_PARTS: usize = 200_000;
 
 /// Finds a prefab's file, and gives its lower-case name with it.
 pub(super) type Prefabs<'a> = dyn Fn(&str) -> Result<(String, Arc<Document>), DataError> + 'a;
@@ -29,40 +29,53 @@ pub(super) struct Draft {
 
 impl Draft {
     pub(crate) fn of_file(document: &Arc<Document>) -> Result<Draft, Diagnostic> {
-        Draft::read(&document.value, Some(document), Vec::new())
+        Draft::read(document.value.clone(), Some(document), Vec::new(), &[])
+    }
+
+    /// Of some entities of a scene, which `order` lists as they are written.
+    pub(crate) fn of_excerpt(mut document: Document, order: &[Owner]) -> Result<Draft, Diagnostic> {
+        Draft::read(std::mem::take(&mut document.value), Some(&Arc::new(document)), Vec::new(), order)
     }
 
     pub(crate) fn of_table(table: &Value) -> Result<Draft, Diagnostic> {
-        Draft::read(table, None, Vec::new())
+        Draft::read(table.clone(), None, Vec::new(), &[])
     }
 
-    fn read(value: &Value, document: Option<&Arc<Document>>, path: Vec<String>) -> Result<Draft, Diagnostic> {
+    fn read(
+        value: Value,
+        document: Option<&Arc<Document>>,
+        path: Vec<String>,
+        order: &[Owner],
+    ) -> Result<Draft, Diagnostic> {
         let written = Vec::from_iter(document.map(|document| (document.clone(), path.clone())));
-        let mut draft = Draft { written, path: path.clone(), ..Draft::default() };
-        let table =
-            value.as_table().ok_or_else(|| draft.blame(DataError::expected("a table of an entity's keys", value)))?;
-        let own = table.iter().filter(|(key, _)| *key != "entities");
-        draft.values = Value::Table(own.map(|(key, value)| (key.clone(), value.clone())).collect());
-        let children = match value.get("entities") {
+        let mut draft = Draft { written, path, ..Draft::default() };
+        let Value::Table(mut table) = value else {
+            return Err(draft.blame(DataError::expected("a table of an entity's keys", &value)));
+        };
+        let children = table.remove("entities").unwrap_or_default();
+        draft.values = Value::Table(table);
+        let mut children = match children {
             Value::Nil => return Ok(draft),
-            Value::Table(children) => children,
+            Value::Table(children) => Vec::from_iter(children),
             other => {
                 return Err(
-                    draft.blame(DataError::expected("entities by name, as [entities.NAME]", other).at("entities"))
+                    draft.blame(DataError::expected("entities by name, as [entities.NAME]", &other).at("entities"))
                 );
             }
         };
+        let path = draft.path.clone();
         let path_of = |name: &String| [&path[..], &["entities".to_owned(), name.clone()]].concat();
-        let mut children: Vec<_> = children.iter().collect();
-        children.sort_by_cached_key(|(name, _)| document.and_then(|document| document.rank(&path_of(name))));
+        children.sort_by_cached_key(|(name, _)| match (order, Owner::named(name)) {
+            ([], _) => document.and_then(|document| document.rank(&path_of(name))),
+            (_, owner) => order.iter().position(|it| *it == owner).map(|place| (0, place)),
+        });
         for (name, child) in children {
             if name.is_empty() || name.contains('/') {
-                return Err(
-                    draft.blame(DataError::expected("a name without /", &name.as_str().into()).at(name).at("entities"))
-                );
+                return Err(draft
+                    .blame(DataError::expected("a name without /", &name.as_str().into()).at(&name).at("entities")));
             }
-            let child = (child.as_text() != Some(REMOVE)).then(|| Draft::read(child, document, path_of(name)));
-            draft.children.insert(name.clone(), child.transpose()?);
+            let child = (child.as_text() != Some(REMOVE)).then(|| Draft::read(child, document, path_of(&name), &[]));
+            draft.children.insert(name, child.transpose()?);
         }
         Ok(draft)
     }
@@ -80,9 +93,14 @@ impl Draft {
     }
 
     /// Merges in every prefab that this entity and those below it name. A child that cannot be had is left out.
-    pub(crate) fn expand(&mut self, prefabs: &Prefabs, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
-        let mut count = 0;
-        self.expand_within(prefabs, &mut Vec::new(), 0, &mut count, diagnostics)
+    /// `count` is how many entities the scene or prefab has so far.
+    pub(crate) fn expand(
+        &mut self,
+        prefabs: &Prefabs,
+        count: &mut usize,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        self.expand_within(prefabs, &mut Vec::new(), 0, count, diagnostics)
     }
 
     fn expand_within(
@@ -130,11 +148,13 @@ impl Draft {
         table.remove("prefab").filter(|name| name.as_text() != Some(REMOVE))
     }
 
-    /// The pack that last wrote one of this entity's keys.
-    pub(crate) fn pack_of(&self, key: &[&str]) -> Option<&str> {
+    /// Whether the standard pack was the last to write one of this entity's keys.
+    pub(crate) fn is_standard(&self, key: &[&str]) -> bool {
         let key = || key.iter().map(|part| (*part).to_owned());
         let mut writers = self.written.iter().rev();
-        writers.find_map(|(document, path)| document.pack_of(&Vec::from_iter(path.iter().cloned().chain(key()))))
+        writers.clone().any(|(document, _)| document.is_partly_of(Sources::STANDARD))
+            && writers.find_map(|(document, path)| document.pack_of(&Vec::from_iter(path.iter().cloned().chain(key()))))
+                == Some(Sources::STANDARD)
     }
 
     /// Gives an error under one of this entity's keys the file and line that last wrote that key.

@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::blueprint::Builder;
+use super::builder::{Builder, flatten};
 use super::draft::Draft;
+use super::inputs::{Inputs, Uses};
+use super::scene_builder::{BuiltScene, SceneBuilder};
 use super::{Behaviour, Blueprint, BlueprintCheck, Prefab, Scene};
-use crate::core::asset::{Asset, AssetType, Assets, Named, Version};
+use crate::core::asset::{Asset, AssetType, Assets, Version};
 use crate::core::data::{DataError, Diagnostic, Digest, Value};
-use crate::core::pack::{Document, Sources, path_key};
+use crate::core::pack::{Owner, Sources};
 use crate::core::world::{Access, ComponentTypes, Declaration};
 
 /// All that entities can be made of: components, behaviours, prefabs and scenes.
@@ -37,9 +39,9 @@ pub struct Library {
 /// What one blueprint was built from, and what was wrong with that.
 #[derive(Default)]
 struct Dependencies {
-    /// Its own file, the prefabs in it, and the assets that it was checked against.
-    assets: BTreeMap<Named, (AssetType, Option<Arc<Version>>)>,
-    behaviours: BTreeSet<String>,
+    uses: Uses,
+    /// For a scene, the parts as they were last built, even if errors kept them out of play.
+    built: Rc<BuiltScene>,
     diagnostics: Vec<Diagnostic>,
     /// The messages of the errors that it was built in spite of.
     tolerated: BTreeSet<String>,
@@ -51,37 +53,6 @@ impl Dependencies {
     fn is_unusable_standard(&self, assets: &Assets, source: &str) -> bool {
         !self.diagnostics.is_empty()
             && assets.stack().versions(&format!("{source}.toml")).all(|found| found.pack == Sources::STANDARD)
-    }
-}
-
-/// Gives out assets to the building of one blueprint, and notes which.
-pub(super) struct Inputs<'a> {
-    pub assets: &'a Assets,
-    dependencies: RefCell<Dependencies>,
-}
-
-impl<'a> Inputs<'a> {
-    fn new(assets: &'a Assets) -> Inputs<'a> {
-        Inputs { assets, dependencies: RefCell::default() }
-    }
-
-    pub(crate) fn named<T: Asset>(&self, name: &str) -> Option<Arc<T>> {
-        let asset = self.assets.named::<T>(name);
-        let (of, noted) = (AssetType::of::<T>(), &mut self.dependencies.borrow_mut().assets);
-        noted.entry((T::KIND, name.to_owned())).or_insert_with(|| (of, self.assets.version(&of, name)));
-        asset
-    }
-
-    /// Whether to load this asset only to check the blueprint against it.
-    pub(super) fn may_check(&self, of: &AssetType, name: &str) -> bool {
-        let dependencies = self.dependencies.borrow();
-        !dependencies.skips_costly
-            || dependencies.assets.contains_key(&(of.kind, name.to_owned()))
-            || self.assets.is_affordable(of, name)
-    }
-
-    pub(crate) fn note_behaviour(&self, name: &str) {
-        self.dependencies.borrow_mut().behaviours.insert(name.to_owned());
     }
 }
 
@@ -132,24 +103,29 @@ impl Library {
 
     /// Whether some scene or prefab has this behaviour.
     pub(crate) fn attaches(&self, name: &str) -> bool {
-        self.dependencies.values().any(|dependencies| dependencies.behaviours.contains(name))
+        self.dependencies.values().any(|dependencies| dependencies.uses.behaviours.contains(name))
     }
 
     /// Whether all that a blueprint of `previous` was built from is as it was.
     fn still_has(&self, dependencies: &Dependencies, assets: &Assets, previous: &Library) -> bool {
+        let same_scripts = dependencies.diagnostics.is_empty()
+            || (&self.behaviours, &self.tableless_scripts) == (&previous.behaviours, &previous.tableless_scripts);
+        same_scripts && self.test_of_uses(assets, previous)(&dependencies.uses)
+    }
+
+    /// Tells whether some assets and scripts are as they were for `previous`. It looks at each only once.
+    fn test_of_uses(&self, assets: &Assets, previous: &Library) -> impl Fn(&Uses) -> bool {
         let address = |version: &Option<Arc<Version>>| version.as_ref().map(Arc::as_ptr);
-        let same_scripts = match dependencies.diagnostics.is_empty() {
-            true => {
-                dependencies.behaviours.iter().all(|name| self.behaviours.get(name) == previous.behaviours.get(name))
-            }
-            false => (&self.behaviours, &self.tableless_scripts) == (&previous.behaviours, &previous.tableless_scripts),
-        };
-        same_scripts
-            && (self.fingerprint, &self.broken_scripts) == (previous.fingerprint, &previous.broken_scripts)
-            && dependencies
-                .assets
-                .iter()
-                .all(|((_, name), (of, was))| address(&assets.version(of, name)) == address(was))
+        let same_files = (self.fingerprint, &self.broken_scripts) == (previous.fingerprint, &previous.broken_scripts);
+        let (scripts, addresses) = (RefCell::new(BTreeMap::new()), RefCell::new(BTreeMap::new()));
+        move |uses| {
+            let is_same = |name: &String| self.behaviours.get(name) == previous.behaviours.get(name);
+            same_files
+                && uses.behaviours.iter().all(|name| remembered(&scripts, name, || is_same(name)))
+                && uses.assets.iter().all(|(key, (of, was))| {
+                    remembered(&addresses, key, || address(&assets.version(of, &key.1))) == address(was)
+                })
+        }
     }
 
     /// The first scene is checked against all of its assets, and so is any file from its first edit on. Doing that for
@@ -158,7 +134,7 @@ impl Library {
         let source = format!("{folder}/{name}");
         let first = assets.stack().game().and_then(|game| source_of::<Scene>(assets, &game.manifest.start).ok());
         let is_edited = |old: &Dependencies| {
-            let mut own = old.assets.iter().filter(|((_, other), (of, _))| of.folder == folder && other == name);
+            let mut own = old.uses.assets.iter().filter(|((_, other), (of, _))| of.folder == folder && other == name);
             own.any(|(_, (of, was))| {
                 assets.version(of, name).map(|it| Arc::as_ptr(&it)) != was.as_ref().map(Arc::as_ptr)
             })
@@ -174,12 +150,21 @@ impl Library {
         name: &str,
         previous: &Library,
     ) -> (Option<Arc<Blueprint>>, Rc<Dependencies>) {
-        let (inputs, earlier) = (Inputs::new(assets), previous.blueprints.get(&format!("{folder}/{name}")));
-        inputs.dependencies.borrow_mut().skips_costly = previous.may_skip_costly(assets, folder, name);
-        let mut without: Vec<String> = Vec::new();
+        let inputs = Inputs::new(assets).skipping(previous.may_skip_costly(assets, folder, name));
+        let earlier = previous.blueprints.get(&format!("{folder}/{name}"));
+        let (mut without, mut dependencies) = (Vec::<String>::new(), Dependencies::default());
         let blueprint = loop {
             let mut diagnostics = Vec::new();
-            let built = self.build_file(&inputs, folder, name, &without, &mut diagnostics).map(Arc::new);
+            let built = match folder == Scene::FOLDER {
+                true => {
+                    self.build_scene(&inputs, name, &without, previous, &mut diagnostics).map(|(blueprint, built)| {
+                        dependencies.built = Rc::new(built);
+                        blueprint
+                    })
+                }
+                false => self.build_prefab(&inputs, name, &without, &mut diagnostics),
+            };
+            let built = built.map(Arc::new);
             let is_mod = |pack: &String| {
                 assets.stack().pack(pack).is_some_and(|it| ![Sources::GAME, Sources::STANDARD].contains(&&*it.place))
             };
@@ -190,7 +175,6 @@ impl Library {
                 |message: &String| previous.dependencies.values().any(|it| it.tolerated.contains(message));
             let (old, new): (Vec<_>, Vec<_>) = diagnostics.iter().map(|it| it.message.clone()).partition(was_tolerated);
             let last_good = earlier.filter(|_| !new.is_empty());
-            let dependencies = &mut *inputs.dependencies.borrow_mut();
             dependencies.tolerated.extend(old.into_iter().chain(new.into_iter().filter(|_| last_good.is_none())));
             dependencies.diagnostics.extend(diagnostics);
             match (last_good, culprit) {
@@ -199,26 +183,45 @@ impl Library {
                 (None, None) => break built.or_else(|| earlier.cloned()),
             }
         };
-        (blueprint, Rc::new(inputs.dependencies.into_inner()))
+        (blueprint, Rc::new(Dependencies { uses: inputs.uses(), skips_costly: inputs.skips_costly, ..dependencies }))
     }
 
-    fn build_file(
+    fn build_scene(
         &self,
         inputs: &Inputs,
-        folder: &str,
+        name: &str,
+        without: &[String],
+        previous: &Library,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<(Blueprint, BuiltScene)> {
+        let scene = inputs.named::<Scene>(name)?;
+        let layers = scene.layers(without);
+        // A prefab of the scene itself brings entities that its text does not show.
+        let has_prefab = || layers.document(&[Owner::SCENE]).is_ok_and(|own| !own.value.get("prefab").is_nil());
+        if !layers.are_split() || has_prefab() {
+            let draft = layers.whole().and_then(|document| Draft::of_excerpt(document, &[]));
+            let draft = draft.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()?;
+            return Some((self.build(inputs, draft, "", true, without, diagnostics)?, BuiltScene::default()));
+        }
+        // What was built with a mod, or without one, says nothing of a build that leaves out another.
+        let earlier = previous.dependencies.get(&format!("{}/{name}", Scene::FOLDER)).filter(|_| without.is_empty());
+        let earlier = earlier.map(|dependencies| dependencies.built.clone()).unwrap_or_default();
+        let builder = SceneBuilder::new(self, inputs, &layers, without);
+        let built = builder.build(&earlier, &self.test_of_uses(inputs.assets, previous), diagnostics);
+        let (blueprint, built) = built.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()?;
+        Some((blueprint, if without.is_empty() { built } else { BuiltScene::default() }))
+    }
+
+    fn build_prefab(
+        &self,
+        inputs: &Inputs,
         name: &str,
         without: &[String],
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Blueprint> {
-        let is_scene = folder == Scene::FOLDER;
-        let document = match is_scene {
-            true => inputs.named::<Scene>(name)?.0.clone(),
-            false => inputs.named::<Prefab>(name)?.0.clone(),
-        };
-        let draft =
-            Draft::of_file(&leaving_out(without, document)).map_err(|diagnostic| diagnostics.push(diagnostic)).ok()?;
-        let root_name = if is_scene { "" } else { name.rsplit('/').next().unwrap_or(name) };
-        self.build(inputs, draft, root_name, is_scene, without, diagnostics)
+        let document = inputs.named::<Prefab>(name)?.without(without);
+        let draft = Draft::of_file(&document).map_err(|diagnostic| diagnostics.push(diagnostic)).ok()?;
+        self.build(inputs, draft, name.rsplit('/').next().unwrap_or(name), false, without, diagnostics)
     }
 
     fn build(
@@ -230,17 +233,10 @@ impl Library {
         without: &[String],
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Blueprint> {
-        let documents = RefCell::new(BTreeMap::new());
-        let prefabs = |name: &str| {
-            let source = source_of::<Prefab>(inputs.assets, name)?;
-            let prefab =
-                inputs.named::<Prefab>(name).ok_or_else(|| DataError::new(format!("\"{name}\" did not load")))?;
-            let document =
-                documents.borrow_mut().entry(source).or_insert_with(|| leaving_out(without, prefab.0.clone())).clone();
-            Ok::<(String, Arc<Document>), DataError>((path_key(name), document))
-        };
-        draft.expand(&prefabs, diagnostics).map_err(|diagnostic| diagnostics.push(diagnostic)).ok()?;
-        Some(Builder { library: self, inputs, is_scene, diagnostics }.build(&draft, name))
+        let expanded = draft.expand(&inputs.prefabs(without), &mut 0, diagnostics);
+        expanded.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()?;
+        let mut builder = Builder { library: self, inputs, is_scene, rest: None, diagnostics };
+        Some(Blueprint::new([Arc::new(builder.build(&flatten(&draft, true), name).0)]))
     }
 
     /// The blueprint of a table that a script gave, in which nothing may be at fault.
@@ -303,8 +299,9 @@ fn source_of<T: Asset>(assets: &Assets, name: &str) -> Result<String, DataError>
     assets.find(&AssetType::of::<T>(), name).map(|path| path.trim_end_matches(".toml").to_owned())
 }
 
-fn leaving_out(mods: &[String], document: Arc<Document>) -> Arc<Document> {
-    if mods.is_empty() { document } else { Arc::new(document.without(mods)) }
+fn remembered<K: Ord + Clone, V: Copy>(known: &RefCell<BTreeMap<K, V>>, key: &K, work_out: impl FnOnce() -> V) -> V {
+    let found = known.borrow().get(key).copied();
+    found.unwrap_or_else(|| *known.borrow_mut().entry(key.clone()).or_insert(work_out()))
 }
 
 /// Every blueprint depends on which files exist, on the folders that manifests name, and on the games' components.

@@ -3,17 +3,24 @@
 
 mod behaviour;
 mod blueprint;
+mod builder;
 mod check;
 mod data_file;
 mod draft;
+mod inputs;
 mod library;
+mod parents;
+mod scene;
+mod scene_builder;
 mod spreadsheet;
 
 pub(crate) use behaviour::Behaviour;
-pub(crate) use blueprint::{Blueprint, KEYS as ENTITY_KEYS, Link, outer};
+pub(crate) use blueprint::{Blueprint, Link, Part};
+pub(crate) use builder::{KEYS as ENTITY_KEYS, outer};
 pub use check::{BlueprintCheck, Parts};
 pub(crate) use data_file::DataFile;
 pub(crate) use library::Library;
+pub(crate) use scene::Scene;
 
 use std::sync::Arc;
 
@@ -22,19 +29,13 @@ use crate::core::data::{Data, DataError, Diagnostic, Kind};
 use crate::core::pack::{Document, path_key};
 use crate::core::world::{Declaration, DeclarationFile};
 
-/// `scenes/NAME.toml`, as written.
-pub(crate) struct Scene(pub(crate) Arc<Document>);
-
 /// `prefabs/NAME.toml`, as written.
 pub(crate) struct Prefab(pub(crate) Arc<Document>);
 
-impl Asset for Scene {
-    const KIND: &'static str = "scene";
-    const FOLDER: &'static str = "scenes";
-    const EXTENSIONS: &'static [&'static str] = &["toml"];
-
-    fn load(loader: &Loader) -> Result<Self, Diagnostic> {
-        loader.merged().map(Arc::new).map(Scene)
+impl Prefab {
+    /// Its file without what some mods say in it.
+    fn without(&self, mods: &[String]) -> Arc<Document> {
+        if mods.is_empty() { self.0.clone() } else { Arc::new(self.0.without(mods)) }
     }
 }
 
@@ -59,7 +60,7 @@ impl Asset for Declaration {
         let name = &path["components/".len()..path.len() - ".toml".len()];
         let document = loader.document()?;
         let declaration = match name {
-            _ if blueprint::KEYS.contains(&name) || behaviour::RESERVED.contains(&name) => {
+            _ if builder::KEYS.contains(&name) || behaviour::RESERVED.contains(&name) => {
                 Err(DataError::new(format!("every entity has \"{name}\"; give the file another name")))
             }
             _ if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{DataError, Entity, Value};
+use super::{DataError, Entity, Table, Value};
 
 #[derive(Default)]
 struct Writer(Vec<u8>);
@@ -53,14 +53,40 @@ impl Writer {
                 self.byte(7).whole(items.len() as u64);
                 items.iter().for_each(|item| self.value(item));
             }
-            Value::Table(table) => {
-                self.byte(8).whole(table.len() as u64);
-                for (key, item) in table {
-                    self.bytes(key.as_bytes());
-                    self.value(item);
-                }
-            }
+            Value::Table(table) => self.table(table),
         }
+    }
+
+    fn table(&mut self, table: &Table) {
+        self.byte(8).whole(table.len() as u64);
+        for (key, item) in table {
+            self.bytes(key.as_bytes());
+            self.value(item);
+        }
+    }
+}
+
+/// A value in its binary form, for keeping many: a table takes a tenth of the memory that way.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Packed(Box<[u8]>);
+
+impl Packed {
+    pub(crate) fn of(value: &Value) -> Packed {
+        Packed::written(|writer| writer.value(value))
+    }
+
+    pub(crate) fn of_table(table: &Table) -> Packed {
+        Packed::written(|writer| writer.table(table))
+    }
+
+    fn written(write: impl FnOnce(&mut Writer)) -> Packed {
+        let mut writer = Writer(Vec::with_capacity(512));
+        write(&mut writer);
+        Packed(writer.0[..].into())
+    }
+
+    pub(crate) fn unpack(&self) -> Value {
+        Reader(&self.0).value(0).unwrap_or_default()
     }
 }
 
@@ -128,11 +154,11 @@ impl<'a> Reader<'a> {
             6 => Value::Entity(Entity(self.whole()?)),
             7 => Value::List((0..self.whole()?).map(|_| self.value(depth + 1)).collect::<Result<_, _>>()?),
             8 => {
-                Value::Table((0..self.whole()?).map(|_| Ok((self.text()?, self.value(depth + 1)?))).collect::<Result<
-                    _,
-                    DataError,
-                >>(
-                )?)
+                let mut table = Table::new();
+                for _ in 0..self.whole()? {
+                    table.insert(self.text()?, self.value(depth + 1)?);
+                }
+                Value::Table(table)
             }
             _ => return Err(Reader::malformed()),
         })

@@ -14,7 +14,7 @@ mod record;
 mod shared;
 mod value;
 
-pub(crate) use binary::Reader;
+pub(crate) use binary::{Packed, Reader};
 pub use color::Color;
 pub use convert::Data;
 pub(crate) use diagnostic::shorten;

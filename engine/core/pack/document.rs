@@ -1,14 +1,14 @@
 //! Parsed TOML that keeps each key's file and line, for error messages.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Found;
 use super::merge::{Level, behaviours_as_table, merge_value};
-use crate::core::data::{DataError, Diagnostic, Location, Value};
+use crate::core::data::{DataError, Diagnostic, Location, Table, Value};
 
 /// The value that takes a key away from the file below, or from a prefab.
 pub(crate) const REMOVE: &str = "!remove";
@@ -25,8 +25,10 @@ pub struct Document {
 struct Layer {
     file: Location,
     text: String,
-    value: Value,
-    places: Places,
+    /// If `text` is pieces of the file: where each begins, and how many of the file's lines come before it.
+    pieces: Vec<(usize, u32)>,
+    /// Most files have no error, and never need these.
+    places: OnceLock<Places>,
 }
 
 /// The byte offset of each key of a table or item of a list, and the places within it.
@@ -43,17 +45,13 @@ pub(crate) struct Change {
 
 impl Document {
     pub fn parse(found: Found) -> Result<Document, Diagnostic> {
-        let text = found.text()?;
-        let mut layer =
-            Layer { file: found.location(0), text: text.clone(), value: Value::Nil, places: Places::default() };
-        let table = DeTable::parse(&text).map_err(|error| {
-            let location = layer.location(error.span().map(|span| span.start));
-            let hint = if location.source.contains('\\') { "; write a path with /, or in 'single quotes'" } else { "" };
-            Diagnostic::error(format!("{}{hint}", error.message().trim())).at(location)
-        })?;
-        let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        (layer.value, layer.places) = layer.read(&root, 0)?;
-        Ok(Document { value: layer.value.clone(), layers: vec![Arc::new(layer)] })
+        Document::of_excerpt(found.location(0), found.text()?, Vec::new())
+    }
+
+    /// Parses pieces of a file. Each is given by where it begins in `text`, and by how many lines come before it.
+    pub(super) fn of_excerpt(file: Location, text: String, pieces: Vec<(usize, u32)>) -> Result<Document, Diagnostic> {
+        let layer = Layer { file, text, pieces, places: OnceLock::new() };
+        Ok(Document { value: layer.value()?, layers: vec![Arc::new(layer)] })
     }
 
     /// Merges a later pack's file into this one, key by key.
@@ -64,9 +62,11 @@ impl Document {
 
     /// This document without what some packs merged into it. The bottom file always stays.
     pub(crate) fn without(&self, packs: &[String]) -> Document {
-        let mut document = Document { value: self.layers[0].value.clone(), layers: vec![self.layers[0].clone()] };
+        let alone =
+            |layer: &Arc<Layer>| Document { value: layer.value().unwrap_or_default(), layers: vec![layer.clone()] };
+        let mut document = alone(&self.layers[0]);
         for layer in self.layers[1..].iter().filter(|layer| !packs.contains(&layer.file.pack)) {
-            document.merge(Document { value: layer.value.clone(), layers: vec![layer.clone()] });
+            document.merge(alone(layer));
         }
         document
     }
@@ -110,6 +110,11 @@ impl Document {
         self.layers.iter().rev().find(|layer| layer.offset(path).is_some()).map(|layer| layer.file.pack.as_str())
     }
 
+    /// Whether this pack wrote any of it.
+    pub(crate) fn is_partly_of(&self, pack: &str) -> bool {
+        self.layers.iter().any(|layer| layer.file.pack == pack)
+    }
+
     /// Sorts keys into the order in which they were first written.
     pub(crate) fn rank(&self, path: &[String]) -> Option<(usize, usize)> {
         self.layers.iter().enumerate().find_map(|(index, layer)| Some((index, layer.offset(path)?)))
@@ -147,25 +152,65 @@ impl Value {
 impl Layer {
     fn location(&self, offset: Option<usize>) -> Location {
         let Some(offset) = offset else { return self.file.clone() };
-        let line = self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-        let source = self.text.lines().nth(line).unwrap_or_default().trim().to_owned();
-        Location { line: line as u32 + 1, source, ..self.file.clone() }
+        let piece = self.pieces[..self.pieces.partition_point(|(start, _)| *start <= offset)].last();
+        let (start, before) = piece.copied().unwrap_or_default();
+        let line = self.text.bytes().take(offset).skip(start).filter(|byte| *byte == b'\n').count();
+        let source = self.text[start..].lines().nth(line).unwrap_or_default().trim().to_owned();
+        Location { line: before + line as u32 + 1, source, ..self.file.clone() }
     }
 
     fn offset(&self, path: &[String]) -> Option<usize> {
         let (last, outer) = path.split_last()?;
-        let places = outer.iter().try_fold(&self.places, |places, key| Some(&places.0.get(key)?.1))?;
+        let all = self.places.get_or_init(|| self.parse().map(|root| Places::of(&root)).unwrap_or_default());
+        let places = outer.iter().try_fold(all, |places, key| Some(&places.0.get(key)?.1))?;
         Some(places.0.get(last)?.0)
     }
 
-    fn read(&self, item: &Spanned<DeValue>, depth: usize) -> Result<(Value, Places), Diagnostic> {
+    fn parse(&self) -> Result<Spanned<DeValue<'_>>, Diagnostic> {
+        let table = DeTable::parse(&self.text).map_err(|error| {
+            let location = self.location(error.span().map(|span| span.start));
+            let hint = if location.source.contains('\\') { "; write a path with /, or in 'single quotes'" } else { "" };
+            Diagnostic::error(format!("{}{hint}", error.message().trim())).at(location)
+        })?;
+        Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+    }
+
+    fn value(&self) -> Result<Value, Diagnostic> {
+        self.read(&self.parse()?, 0)
+    }
+
+    fn read(&self, item: &Spanned<DeValue>, depth: usize) -> Result<Value, Diagnostic> {
         let refuse = |why: &str| Diagnostic::error(why).at(self.location(Some(item.span().start)));
         if depth > Value::MAX_DEPTH {
             return Err(refuse(&format!("tables and lists nest at most {} deep", Value::MAX_DEPTH)));
         }
-        let mut places = Places::default();
-        let mut entry = |key: String, offset: usize, item: &Spanned<DeValue>| {
-            let (value, mut within) = self.read(item, depth + 1)?;
+        let number = |number: Option<f64>| number.ok_or_else(|| refuse("this number does not fit in 64 bits"));
+        Ok(match item.get_ref() {
+            DeValue::String(text) => Value::Text(text.replace("\r\n", "\n")),
+            DeValue::Boolean(flag) => Value::Bool(*flag),
+            DeValue::Datetime(date) => Value::Text(date.to_string()),
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| self.read(item, depth + 1)).collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(entries) => {
+                let mut table = Table::new();
+                for (key, item) in entries {
+                    table.insert(str::to_owned(key.get_ref()), self.read(item, depth + 1)?);
+                }
+                Value::Table(table)
+            }
+            DeValue::Integer(whole) => {
+                Value::Number(number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64))?)
+            }
+            DeValue::Float(float) => Value::Number(number(float.as_str().parse().ok())?),
+        })
+    }
+}
+
+impl Places {
+    fn of(item: &Spanned<DeValue>) -> Places {
+        let entry = |key: String, offset: usize, item: &Spanned<DeValue>| {
+            let mut within = Places::of(item);
             // An error in a listed behaviour goes by its name, as one in a table does.
             if let (DeValue::Array(items), "behaviours") = (item.get_ref(), key.as_str()) {
                 let named = |item: &Spanned<DeValue>| {
@@ -173,29 +218,16 @@ impl Layer {
                 };
                 within.0.extend(items.iter().filter_map(named));
             }
-            places.0.insert(key, (offset, within));
-            Ok(value)
+            (key, (offset, within))
         };
-        let number = |number: Option<f64>| number.ok_or_else(|| refuse("this number does not fit in 64 bits"));
-        let value = match item.get_ref() {
-            DeValue::String(text) => Value::Text(text.replace("\r\n", "\n")),
-            DeValue::Boolean(flag) => Value::Bool(*flag),
-            DeValue::Datetime(date) => Value::Text(date.to_string()),
+        Places(match item.get_ref() {
             DeValue::Array(items) => {
-                let items = items.iter().zip(1..).map(|(item, n)| entry(n.to_string(), item.span().start, item));
-                Value::List(items.collect::<Result<_, Diagnostic>>()?)
+                items.iter().zip(1..).map(|(item, n)| entry(n.to_string(), item.span().start, item)).collect()
             }
             DeValue::Table(table) => {
-                let entries = table.iter().map(|(key, item)| {
-                    Ok((key.get_ref().to_string(), entry(key.get_ref().to_string(), key.span().start, item)?))
-                });
-                Value::Table(entries.collect::<Result<_, Diagnostic>>()?)
+                table.iter().map(|(key, item)| entry(key.get_ref().to_string(), key.span().start, item)).collect()
             }
-            DeValue::Integer(whole) => {
-                Value::Number(number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64))?)
-            }
-            DeValue::Float(float) => Value::Number(number(float.as_str().parse().ok())?),
-        };
-        Ok((value, places))
+            _ => BTreeMap::new(),
+        })
     }
 }

@@ -7,6 +7,7 @@ use std::{fmt, io};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 
+use super::spliced::Spliced;
 use super::stored::{Stored, crc_of};
 use crate::core::data::{DataError, Digest, Value};
 
@@ -53,6 +54,7 @@ pub struct File {
 pub(super) enum Contents {
     /// With their hash.
     InMemory(Bytes, u64),
+    Spliced(Arc<Spliced>),
     Stored(Arc<Stored>),
 }
 
@@ -71,6 +73,7 @@ impl File {
     pub fn read(&self) -> io::Result<Bytes> {
         match &self.contents {
             Contents::InMemory(bytes, _) => Ok(bytes.clone()),
+            Contents::Spliced(spliced) => Ok(spliced.read()),
             Contents::Stored(stored) => stored.read(),
         }
     }
@@ -79,6 +82,7 @@ impl File {
     pub fn size(&self) -> u64 {
         match &self.contents {
             Contents::InMemory(bytes, _) => bytes.len() as u64,
+            Contents::Spliced(spliced) => spliced.size,
             Contents::Stored(stored) => stored.size(),
         }
     }
@@ -87,6 +91,7 @@ impl File {
     pub fn hash(&self) -> u64 {
         match &self.contents {
             Contents::InMemory(_, hash) => *hash,
+            Contents::Spliced(spliced) => spliced.hash,
             Contents::Stored(stored) => stored.hash().unwrap_or(0),
         }
     }
@@ -103,6 +108,7 @@ impl File {
             _ if self.is_read_at_once() => return self.hash(),
             _ if !is_text(&self.path.to_lowercase()) => 0,
             Contents::InMemory(bytes, _) => crc_of(bytes),
+            Contents::Spliced(spliced) => crc_of(&spliced.read()),
             Contents::Stored(stored) => stored.crc(),
         };
         Digest(self.size()).word(sum.into()).0

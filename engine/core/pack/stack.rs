@@ -34,6 +34,11 @@ impl Found<'_> {
 
     /// UTF-8, or UTF-16 with a byte order mark.
     pub fn text(&self) -> Result<String, Diagnostic> {
+        self.with_text(|text| Ok(text.to_owned()))
+    }
+
+    /// As [`Found::text`], with no copy made of UTF-8.
+    pub(crate) fn with_text<R>(&self, read: impl FnOnce(&str) -> Result<R, Diagnostic>) -> Result<R, Diagnostic> {
         if self.file.size() > MAX_TEXT {
             let message = format!("a text file may have {} MB; this has {}", MAX_TEXT >> 20, self.file.size() >> 20);
             return Err(Diagnostic::error(message).at(self.location(0)));
@@ -46,7 +51,7 @@ impl Found<'_> {
                 Diagnostic::error("this is not UTF-8; save the file as UTF-8").at(self.location(line as u32 + 1))
             );
         }
-        Ok(text.into_owned())
+        read(&text)
     }
 
     /// A line of this file, from 1, or with 0 the whole of it.
@@ -152,6 +157,18 @@ impl Stack {
             matters.then(|| Pack { files: Arc::new(files), ..pack.clone() })
         };
         Stack { packs: self.packs.iter().filter_map(reduced).collect() }
+    }
+
+    /// Whether both have the same packs and files, but for what the TOML files in some folders say.
+    pub(crate) fn differs_only_in(&self, other: &Stack, folders: &[&str]) -> bool {
+        let may_differ = |path: &str| path.ends_with(".toml") && folders.iter().any(|folder| path.starts_with(folder));
+        let is_alike = |(own, other): (&Pack, &Pack)| {
+            let mut files = own.files.iter().zip(other.files.iter());
+            Arc::ptr_eq(&own.files, &other.files)
+                || own.files.len() == other.files.len()
+                    && files.all(|(own, other)| own.0 == other.0 && (may_differ(own.0) || own.1 == other.1))
+        };
+        self.packs.len() == other.packs.len() && self.packs.iter().zip(&other.packs).all(is_alike)
     }
 
     /// The lower-case path of every file in any pack.

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::core::content::ENTITY_KEYS;
-use crate::core::data::{DataError, Entity, Table, Value};
+use crate::core::data::{DataError, Entity, Packed, Table, Value};
 use crate::core::state::{ScriptCommand, State};
 use crate::core::world::{Access, Declaration, Divergence, Shelf, ShelvedComponent};
 
@@ -21,10 +21,14 @@ impl State {
             let (before, after) = (old.get(key), new.get(key));
             let done = match key.as_str() {
                 "behaviours" => {
+                    // Marking a whole scene later would move it all in memory, and leave its room empty.
+                    if old.is_nil() && after.as_table().is_some_and(|all| !all.is_empty()) {
+                        self.world.set_scripted(entity, true);
+                    }
                     self.script_commands.push(ScriptCommand::Behaviours {
                         entity,
-                        old: before.clone(),
-                        new: after.clone(),
+                        old: Packed::of(before),
+                        new: Packed::of(after),
                     });
                     Ok(())
                 }

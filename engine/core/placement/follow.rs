@@ -1,54 +1,46 @@
 //! Takes a placed scene or prefab copy from one blueprint to another: from an empty one, that makes it, and from an
 //! older version, that is hot reload. A member that leaves the file is shelved, and comes back with its key.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::core::content::{Blueprint, Link, outer};
-use crate::core::data::{DataError, Diagnostic, Entity, Table, Value};
+use super::shelving::MAX_REMOVALS;
+use crate::core::content::{Blueprint, Link, Part, outer};
+use crate::core::data::{Data, DataError, Diagnostic, Entity, Table, Value};
 use crate::core::state::{FileChange, Phase, State};
-use crate::core::world::{Origin, Transform};
+use crate::core::world::{Members, Origin, Transform};
 
 /// The way from one blueprint to another, and the parts of each that it concerns.
 #[derive(Clone)]
 pub(super) struct Edit<'a> {
-    old: &'a Blueprint,
     new: &'a Blueprint,
-    before: Vec<&'a (String, Table)>,
-    after: Vec<&'a (String, Table)>,
+    before: Vec<Part<'a>>,
+    after: Vec<Part<'a>>,
 }
 
 impl<'a> Edit<'a> {
-    /// Of every part.
-    pub(crate) fn whole(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
-        Edit { old, new, before: old.parts.iter().collect(), after: new.parts.iter().collect() }
+    /// Of every part, of which a copy has had those in `before`.
+    pub(crate) fn whole(before: impl IntoIterator<Item = Part<'a>>, new: &'a Blueprint) -> Edit<'a> {
+        Edit { new, before: before.into_iter().collect(), after: new.parts().collect() }
+    }
+
+    /// Of a batch of parts, of which a copy has had those that pass a test.
+    pub(crate) fn of_batch(after: Vec<Part<'a>>, new: &'a Blueprint, has_had: impl Fn(&str) -> bool) -> Edit<'a> {
+        Edit { new, before: after.iter().copied().filter(|part| has_had(part.key())).collect(), after }
     }
 
     /// Of the parts that differ.
     pub(crate) fn between(old: &'a Blueprint, new: &'a Blueprint) -> Edit<'a> {
-        let mut before: FxHashMap<&str, _> = old.parts.iter().map(|part| (part.0.as_str(), part)).collect();
-        let differs = |(key, values): &&(String, Table)| {
-            let is_same = before.get(key.as_str()).is_some_and(|(_, was)| old.is_part_equal(was, new, values));
-            if is_same {
-                before.remove(key.as_str());
-            }
-            !is_same
-        };
-        let after = new.parts.iter().filter(differs).collect();
-        Edit {
-            old,
-            new,
-            before: old.parts.iter().filter(|(key, _)| before.contains_key(key.as_str())).collect(),
-            after,
-        }
+        let (before, after) = old.differences(new);
+        Edit { new, before, after }
     }
 
     /// Of those of its parts whose keys pass a test.
     pub(crate) fn only(mut self, keep: impl Fn(&str) -> bool) -> Edit<'a> {
-        self.before.retain(|(key, _)| keep(key));
-        self.after.retain(|(key, _)| keep(key));
+        self.before.retain(|part| keep(part.key()));
+        self.after.retain(|part| keep(part.key()));
         self
     }
 }
@@ -109,23 +101,24 @@ impl State {
 
     /// `root` is that of the copy, unless it is being placed. Returns what could not be done.
     pub(super) fn follow(&mut self, edit: &Edit, copy: &mut Origin, root: Option<Entity>) -> Vec<DataError> {
-        let (&Edit { old, new, .. }, mut errors) = (edit, Vec::new());
+        let mut errors = Vec::new();
         let mut before: BTreeMap<&str, Value> = BTreeMap::new();
-        for (key, values) in &edit.before {
-            before.insert(key, self.bound_part(old, key, values, copy, root));
+        for &part in &edit.before {
+            before.insert(part.key(), self.bound_part(part, copy, root));
         }
         // These are the members that may have to go out of play, or come back.
         let mut marked = Vec::new();
-        for (key, values) in &edit.after {
+        for &part in &edit.after {
+            let key = part.key();
             if let Some(&entity) = copy.members.get(key) {
                 let written = self.mark_present(entity).inspect(|_| marked.push(entity)).filter(|it| !it.is_nil());
                 before.entry(key).or_insert_with(|| {
-                    written.unwrap_or_else(|| self.bound_part(new, key, values, copy, root.or(Some(Entity(0)))))
+                    written.unwrap_or_else(|| self.bound_part(part, copy, root.or(Some(Entity(0)))))
                 });
-            } else if !before.contains_key(key.as_str()) {
+            } else if !before.contains_key(key) {
                 root.into_iter().for_each(|root| self.note_addition(root));
                 match self.world.spawn(Transform::default()) {
-                    Ok(entity) => _ = copy.members.insert(key.clone(), entity),
+                    Ok(entity) => _ = copy.members.insert(key.to_owned(), entity),
                     Err(error) => return vec![error],
                 }
                 if let Some(scene) = root.and_then(|root| self.kept_by(root)) {
@@ -136,17 +129,17 @@ impl State {
         }
         self.update_shelved(&marked);
         // Names come first, so that "/name" finds what is written further down.
-        let looks_outside = new.looks_outside();
-        for (key, values) in edit.after.iter().filter(|(key, _)| looks_outside && !before.contains_key(&**key)) {
-            let name = values.get("name").and_then(Value::as_text).unwrap_or_default();
-            if !self.world.is_shelved(copy.members[key]) {
-                self.world.set_name(copy.members[key], name.to_owned());
+        let looks_outside = edit.after.iter().any(|part| part.may_look_outside());
+        for part in edit.after.iter().filter(|part| looks_outside && !before.contains_key(part.key())) {
+            if !self.world.is_shelved(copy.members[part.key()]) {
+                self.world.set_name(copy.members[part.key()], part.name());
             }
         }
         let mut to_despawn = Vec::new();
-        for (key, values) in &edit.after {
-            let earlier = before.remove(key.as_str()).unwrap_or_default();
-            let after = self.bound_part(new, key, values, copy, root);
+        for &part in &edit.after {
+            let key = part.key();
+            let earlier = before.remove(key).unwrap_or_default();
+            let after = self.bound_part(part, copy, root);
             let Some(&entity) = copy.members.get(key).filter(|entity| self.world.contains(**entity)) else { continue };
             let is_orphan = matches!(after.get("parent"), Value::Entity(parent) if !self.world.contains(*parent));
             if earlier.is_nil() && !key.is_empty() && is_orphan {
@@ -165,45 +158,44 @@ impl State {
             marked.extend(member);
         }
         self.update_shelved(&marked);
-        if let Some(root) = root.filter(|_| has_removals) {
-            let keys = BTreeSet::from_iter(new.parts.iter().map(|(key, _)| key));
-            let gone = copy.members.iter().filter(|(key, _)| !keys.contains(key));
-            let forgotten = self.forget_old(root, gone.map(|(_, entity)| *entity));
-            copy.members.retain(|_, entity| !forgotten.contains(entity));
+        if let Some(root) = root.filter(|_| has_removals && self.world.has_shelf) {
+            self.forget_old_members(root, copy, edit.new);
         }
         errors
     }
 
-    fn bound_part(
-        &self,
-        blueprint: &Blueprint,
-        key: &str,
-        values: &Table,
-        copy: &Origin,
-        root: Option<Entity>,
-    ) -> Value {
-        let mut bound = self.bound(blueprint, values, &copy.members, root.is_some());
-        root.into_iter().for_each(|root| self.parent_to_root(&mut bound, key, root));
+    fn forget_old_members(&mut self, root: Entity, copy: &mut Origin, blueprint: &Blueprint) {
+        let Some(placed) = self.world.shelf(root).and_then(|shelf| shelf.placed_up_to) else { return };
+        if self.world.newest().saturating_sub(placed) <= MAX_REMOVALS as u64 {
+            return;
+        }
+        let added = copy.members.iter().filter(|(_, entity)| entity.0 > placed);
+        let mut gone = FxHashMap::from_iter(added.map(|(key, entity)| (key.as_str(), *entity)));
+        if gone.len() > MAX_REMOVALS {
+            blueprint.parts().for_each(|part| _ = gone.remove(part.key()));
+            let forgotten = self.forget_old(root, gone.values().copied());
+            let keys = gone.into_iter().filter(|(_, entity)| forgotten.contains(entity)).map(|(key, _)| key.to_owned());
+            Vec::from_iter(keys).iter().for_each(|key| _ = copy.members.remove(key));
+        }
+    }
+
+    fn bound_part(&self, part: Part, copy: &Origin, root: Option<Entity>) -> Value {
+        let mut bound = self.bound(part, part.values(), &copy.members, root.is_some());
+        root.into_iter().for_each(|root| self.parent_to_root(&mut bound, part.key(), root));
         bound
     }
 
-    /// A part's values with its links bound. In an edit, a name still stands for an entity that is out of play, or a
-    /// reference to it would be lost.
-    pub(super) fn bound(
-        &self,
-        blueprint: &Blueprint,
-        values: &Table,
-        members: &BTreeMap<String, Entity>,
-        is_edit: bool,
-    ) -> Value {
+    /// Some of a part's values with their links bound. In an edit, a name still stands for an entity that is out of
+    /// play, or a reference to it would be lost.
+    pub(super) fn bound(&self, part: Part, values: Table, members: &Members, is_edit: bool) -> Value {
         let shelved = |path: &str| {
             let is_named = |name: &str| name == path || Some(name) == path.rsplit('/').next();
             self.world.shelved_entities().find(|(_, name)| is_named(name)).map(|(entity, _)| entity)
         };
-        let mut values = Value::Table(values.clone());
-        blueprint.bind(&mut values, &|link| match link {
-            Link::Inside(key) => members.get(key).copied(),
-            Link::Outside(name) => self.world.find(name).or_else(|| is_edit.then(|| shelved(name))?),
+        let mut values = Value::Table(values);
+        part.bind(&mut values, &mut |link| match link {
+            Link::Inside(key) => members.get(key).copied().to_value(),
+            Link::Outside(name) => self.world.find(name).or_else(|| is_edit.then(|| shelved(name))?).to_value(),
         });
         values
     }

@@ -4,20 +4,27 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::follow::Edit;
-use crate::core::content::{Blueprint, ENTITY_KEYS, outer};
+use crate::core::content::{Blueprint, ENTITY_KEYS, Part, outer};
 use crate::core::data::{Entity, Table, Value};
 use crate::core::state::State;
-use crate::core::world::Origin;
+use crate::core::world::{Members, Origin};
 
 impl State {
     /// An entity that several scenes have follows the one in play, or else the first. Each of the others has a say only
     /// in the components and behaviours that those before it do not mention, so that no edit arrives twice.
     pub(super) fn follow_persistent_members(&mut self, baselines: &BTreeMap<String, Arc<Blueprint>>) {
-        let Some(scene) = self.world.scene().filter(|_| !self.persistent_members.values().all(BTreeMap::is_empty))
+        let Some(scene) = self.world.scene().filter(|_| !self.persistent_members.values().all(Members::is_empty))
         else {
             return;
         };
         let (library, current) = (self.library.clone(), self.world.copies.get(&scene).cloned().unwrap_or_default());
+        let is_edited = |source: &String| {
+            let versions = baselines.get(source).zip(library.blueprints.get(source));
+            *source != current.source && versions.is_some_and(|(old, new)| !Arc::ptr_eq(old, new))
+        };
+        if !self.persistent_members.keys().any(is_edited) {
+            return;
+        }
         let mut earlier = BTreeMap::<Entity, Vec<(&str, &str)>>::new();
         earlier.extend(current.members.iter().map(|(key, entity)| (*entity, vec![(&*current.source, &**key)])));
         let persistent_members = self.persistent_members.clone();
@@ -39,9 +46,9 @@ impl State {
                     let said = others.iter().flat_map(|(source, key)| {
                         [baselines, &library.blueprints].into_iter().filter_map(|all| all.get(*source)?.part(key))
                     });
-                    let said = Vec::from_iter(said);
-                    let before = self.bound(old, &keys_only_in(before, &said), members, true);
-                    let after = self.bound(new, &keys_only_in(after, &said), members, true);
+                    let said = Vec::from_iter(said.map(Part::values));
+                    let before = self.bound(before, keys_only_in(before.values(), &said), members, true);
+                    let after = self.bound(after, keys_only_in(after.values(), &said), members, true);
                     self.edit(*entity, &before, &after, &mut errors);
                 }
                 self.report_errors(source, errors);
@@ -53,12 +60,11 @@ impl State {
 }
 
 /// The components and behaviours of a part that none of the `others` has.
-fn keys_only_in(part: &Table, others: &[&Table]) -> Table {
+fn keys_only_in(mut own: Table, others: &[Table]) -> Table {
     let is_said =
         |name: &str| others.iter().any(|other| other.get("behaviours").is_some_and(|it| !it.get(name).is_nil()));
-    let mut behaviours = part.get("behaviours").and_then(Value::as_table).cloned().unwrap_or_default();
+    let mut behaviours = own.get("behaviours").and_then(Value::as_table).cloned().unwrap_or_default();
     behaviours.retain(|name, _| !is_said(name));
-    let mut own = part.clone();
     own.retain(|key, _| !ENTITY_KEYS.contains(&key.as_str()) && !others.iter().any(|other| other.contains_key(key)));
     own.insert("behaviours".to_owned(), Value::Table(behaviours));
     own

@@ -27,7 +27,7 @@ impl State {
             _ => return Err(DataError::expected("a prefab's name, or a table of an entity's keys", description)),
         };
         let mut copy = Origin::default();
-        let mut errors = self.follow(&Edit::whole(&Blueprint::default(), &blueprint), &mut copy, None);
+        let mut errors = self.follow(&Edit::whole([], &blueprint), &mut copy, None);
         if let (Some(table), Some(&root)) = (placing, copy.members.get("")) {
             for (key, value) in table.iter().filter(|(key, _)| *key != "prefab") {
                 errors.extend(self.set_property(root, key, value).err().map(|error| error.at(key)));
@@ -79,10 +79,13 @@ impl State {
 
     fn place_scene(&mut self, source: String, blueprint: Arc<Blueprint>) {
         let mut copy = Origin { members: self.members_in_play(&source, &blueprint), ..Origin::default() };
-        let kept = blueprint.only(|key| copy.members.contains_key(key));
+        let kept = copy.members.clone();
         copy.members.extend(self.absent_members(&source, &blueprint));
-        let errors = self.follow(&Edit::whole(&kept, &blueprint), &mut copy, None);
-        self.report_errors(&source, errors);
+        // The world keeps room for as many bare entities as it has ever had, so they get their components soon.
+        for batch in blueprint.batches() {
+            let errors = self.follow(&Edit::of_batch(batch, &blueprint, |key| kept.contains_key(key)), &mut copy, None);
+            self.report_errors(&source, errors);
+        }
         self.world.scene = copy.members.get("").copied();
         self.remember(self.world.scene.unwrap_or(Entity(0)), source, blueprint, copy);
     }

@@ -7,7 +7,7 @@ use crate::core::data::{Entity, Value};
 use crate::core::state::{FileChange, ScriptCommand, State};
 
 /// Of the entities that live edits added to one copy or map and removed again, those of this many removals are kept.
-const MAX_REMOVALS: usize = 64;
+pub(super) const MAX_REMOVALS: usize = 64;
 /// Of those that play had destroyed too, this many are remembered as destroyed.
 const MAX_DESTROYED: usize = 1024;
 

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::persistent::is_persistent;
 use super::scenes::{AddedScene, Progress};
 use super::streaming::ENTITY_COST;
-use crate::core::content::{Blueprint, Link, outer};
-use crate::core::data::{Entity, Table, Value};
+use crate::core::content::{Link, Part, outer};
+use crate::core::data::{Data, Entity, Table, Value};
 use crate::core::state::{ScriptCommand, State};
 use crate::core::world::Transform;
 
@@ -17,7 +16,7 @@ impl State {
     /// Spawns or places the next part. Returns the cost.
     pub(super) fn place_next(&mut self, scene: &mut AddedScene) -> usize {
         let blueprint = self.baselines.get(self.source_of(scene.root)).cloned().unwrap_or_default();
-        let Some((key, values)) = blueprint.parts.get(scene.cursor) else {
+        let Some(part) = blueprint.part_at(scene.cursor) else {
             scene.progress = if scene.progress == Progress::Spawning { Progress::Placing } else { Progress::Entering };
             (scene.cursor, scene.assets) = (0, Vec::new());
             scene.actors.reverse();
@@ -25,11 +24,12 @@ impl State {
         };
         scene.cursor += 1;
         if scene.progress == Progress::Spawning {
-            self.spawn_member(scene.root, key, values);
+            self.spawn_member(scene.root, part);
             return 1;
         }
-        self.place_member(scene, &blueprint, key, values);
-        ENTITY_COST + ASSET_COST * self.load_assets(values, &mut scene.assets)
+        let values = part.values();
+        self.place_member(scene, part, &values);
+        ENTITY_COST + ASSET_COST * self.load_assets(&values, &mut scene.assets)
     }
 
     fn member(&self, root: Entity, key: &str) -> Option<Entity> {
@@ -37,13 +37,13 @@ impl State {
     }
 
     /// A persistent entity that is already in play stands for the part of its name. It is older than the root.
-    fn spawn_member(&mut self, root: Entity, key: &str, values: &Table) {
+    fn spawn_member(&mut self, root: Entity, part: Part) {
+        let key = part.key();
         let Some(above) = outer(key).and_then(|outer| self.member(root, outer)) else { return };
-        let name = values.get("name").and_then(Value::as_text).unwrap_or_default();
         let in_play = match above < root {
-            true => Some(self.world.find_below(above, name).filter(|it| *it < root).unwrap_or(Entity(0))),
-            false if is_persistent(values) => {
-                self.world.find(name).filter(|it| *it < root && self.node(*it).persistent)
+            true => Some(self.world.find_below(above, &part.name()).filter(|it| *it < root).unwrap_or(Entity(0))),
+            false if part.is_persistent() => {
+                self.world.find(&part.name()).filter(|it| *it < root && self.node(*it).persistent)
             }
             false => None,
         };
@@ -60,13 +60,13 @@ impl State {
         });
     }
 
-    fn place_member(&mut self, scene: &mut AddedScene, blueprint: &Blueprint, key: &str, values: &Table) {
-        let root = scene.root;
+    fn place_member(&mut self, scene: &mut AddedScene, part: Part, values: &Table) {
+        let (root, key) = (scene.root, part.key());
         let Some(entity) = self.member(root, key).filter(|it| *it >= root && self.world.contains(*it)) else { return };
         let mut bound = Value::Table(values.clone());
-        blueprint.bind(&mut bound, &|link| match link {
-            Link::Inside(key) => self.member(root, key),
-            Link::Outside(name) => self.world.find(name).or_else(|| self.member(root, name)),
+        part.bind(&mut bound, &mut |link| match link {
+            Link::Inside(key) => self.member(root, key).to_value(),
+            Link::Outside(name) => self.world.find(name).or_else(|| self.member(root, name)).to_value(),
         });
         self.parent_to_root(&mut bound, key, root);
         if let Value::Table(keys) = &mut bound

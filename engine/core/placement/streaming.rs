@@ -11,7 +11,7 @@ use super::scenes::{AddedScene, KeptScene, Progress};
 use crate::core::content::Scene;
 use crate::core::data::{Data, DataError, Entity};
 use crate::core::state::{ScriptCommand, State};
-use crate::core::world::{Origin, Scripted, Transform};
+use crate::core::world::{Members, Origin, Scripted, Transform};
 
 /// The work of one tick, in which giving an entity its number counts as 1.
 const TICK_BUDGET: usize = 2000;
@@ -56,7 +56,7 @@ impl State {
             root
         } else {
             let root = self.world.spawn(Transform::default())?;
-            let members = [(String::new(), root)].into();
+            let members = Members::unit(String::new(), root);
             self.remember(root, source, blueprint, Origin { members, ..Origin::default() });
             self.scenes_mut().added.push(AddedScene { root, progress: Progress::Spawning, ..AddedScene::default() });
             root

@@ -24,11 +24,11 @@ impl State {
 
         let mut copy = self.world.copies.get(&entity).map(|copy| Origin::clone(copy)).unwrap_or_default();
         // Only a prefab's copy has a record of its members, so those of any other are found by name.
-        for (key, _) in &before.parts {
+        for key in before.parts().map(|part| part.key()) {
             let member = if key.is_empty() { Some(entity) } else { self.world.find_below(entity, key) };
-            copy.members.extend(member.filter(|_| !copy.members.contains_key(key)).map(|it| (key.clone(), it)));
+            copy.members.extend(member.filter(|_| !copy.members.contains_key(key)).map(|it| (key.to_owned(), it)));
         }
-        let errors = self.follow(&Edit::whole(&before, &after), &mut copy, Some(entity));
+        let errors = self.follow(&Edit::whole(before.parts(), &after), &mut copy, Some(entity));
         match new_prefab {
             Some((source, blueprint)) => self.remember(entity, source, blueprint, copy),
             // A member on the shelf has no name to be found by.

@@ -27,10 +27,10 @@ pub(crate) use tick::{Question, Request};
 
 use crate::core::asset::Assets;
 use crate::core::content::{Blueprint, Library};
-use crate::core::data::{DataError, Digest, Entity, Value};
+use crate::core::data::{DataError, Digest, Entity, Packed, Value};
 use crate::core::pack::Stack;
 use crate::core::random::Random;
-use crate::core::world::World;
+use crate::core::world::{Members, World};
 
 const MAX_REQUESTS: usize = 1000;
 
@@ -53,7 +53,7 @@ pub struct State {
     /// The blueprint that the copies of each scene and prefab in play last followed.
     pub(crate) baselines: BTreeMap<String, Arc<Blueprint>>,
     /// By scene and key, the persistent entities that each scene has made.
-    pub(crate) persistent_members: BTreeMap<String, BTreeMap<String, Entity>>,
+    pub(crate) persistent_members: BTreeMap<String, Members>,
     pub(crate) next_scene: Option<String>,
     /// The version of each pack as of the last load or rewind; kept for those that are away.
     pub(crate) versions: Versions,
@@ -101,8 +101,8 @@ pub(crate) enum ScriptCommand {
     /// What a file says of an entity's behaviours went from `old` to `new`. For a new entity `old` is `Nil`.
     Behaviours {
         entity: Entity,
-        old: Value,
-        new: Value,
+        old: Packed,
+        new: Packed,
     },
     Despawned {
         entity: Entity,

@@ -36,7 +36,7 @@ pub type WorldCheck = fn(&State) -> Vec<(Entity, Severity, DataError)>;
 
 /// Passes what is wrong with assets to [`Assets::report`]. It also gets the keys of every entity of every scene and
 /// prefab.
-pub type AssetCheck = fn(&Assets, &[&Table]);
+pub type AssetCheck = fn(&Assets, &mut dyn Iterator<Item = Table>);
 
 type Step = fn(&mut State);
 

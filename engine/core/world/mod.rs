@@ -1,6 +1,7 @@
 //! The world: entities in a tree, with transforms and components, on hecs. Everything here is plain data, and
 //! whatever yields entities in a list yields them in spawn order.
 
+mod ancestors;
 mod bulk;
 mod changes;
 mod column;
@@ -26,6 +27,7 @@ use hecs::{Query, QueryBorrow};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use ancestors::Ancestors;
 pub(crate) use bulk::Slot;
 pub(crate) use component::{Access, ComponentType, ComponentTypes};
 pub use component::{Component, Tracking};
@@ -56,7 +58,8 @@ pub struct World {
     slots: FxHashMap<Entity, hecs::Entity>,
     /// The number of the newest entity.
     spawned: u64,
-    names: BTreeMap<String, BTreeSet<Entity>>,
+    /// Each named entity, after a hash of its name.
+    names: BTreeSet<(u64, Entity)>,
     tags: BTreeMap<String, BTreeSet<Entity>>,
     /// Carries the scene's own components: sky, gravity and the like.
     pub(crate) scene: Option<Entity>,
@@ -93,6 +96,9 @@ pub struct World {
 #[derive(Clone)]
 pub(crate) struct Scripted;
 
+/// Entities by their keys in a file. Copies share their memory, so an edit of a large scene makes no second list.
+pub(crate) type Members = imbl::OrdMap<String, Entity>;
+
 /// Ties a placed scene or prefab copy to its file, so that an edit can find it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origin {
@@ -100,7 +106,7 @@ pub(crate) struct Origin {
     pub source: String,
     /// The entity made for each key that the file has or had. One that play destroyed stays listed, so it is not made
     /// again.
-    pub members: BTreeMap<String, Entity>,
+    pub members: Members,
     /// Only saves of format 1 fill this: the members whose mod was away, each with what its file last said of it, and
     /// with its name, tags and components.
     pub shelved: BTreeMap<String, (Value, Value)>,

@@ -292,7 +292,7 @@ impl World {
         self.parent(entity).map_or(own, |parent| self.drawn_matrix(parent, alpha) * own)
     }
 
-    fn own_pose(&self, entity: Entity, alpha: f32) -> Pose {
+    pub(super) fn own_pose(&self, entity: Entity, alpha: f32) -> Pose {
         let read = |position: &Position, rest: &RotationScale| pose_between(position, rest, self.stamp, alpha);
         self.placement(entity, read).unwrap_or(Pose::IDENTITY)
     }
@@ -305,7 +305,18 @@ impl World {
     /// Puts an entity at a place in the world on behalf of the system that owns `T`, which [`World::take_moved`]
     /// then does not tell of its own move. With no rotation, the entity keeps the one it has.
     pub fn drive<T: Component>(&mut self, entity: Entity, position: Vec3, rotation: Option<Quat>) {
-        let (position, rotation) = match self.parent(entity).map(|parent| self.pose(parent)) {
+        self.drive_in::<T>(self.parent(entity).map(|parent| self.pose(parent)), entity, position, rotation);
+    }
+
+    /// As [`World::drive`], for a caller that knows the pose of the entity's parent, if it has one.
+    pub(crate) fn drive_in<T: Component>(
+        &mut self,
+        frame: Option<Pose>,
+        entity: Entity,
+        position: Vec3,
+        rotation: Option<Quat>,
+    ) {
+        let (position, rotation) = match frame {
             Some(frame) => (frame.to_local(position), rotation.map(|it| (frame.rotation.inverse() * it).normalize())),
             None => (position, rotation),
         };
@@ -360,7 +371,7 @@ impl World {
             }
             moves.push(moved);
         }
-        let below = tops.into_iter().flat_map(|top| self.subtree(top).into_iter().skip(1));
+        let below = self.all_below(&tops).into_iter();
         moves.extend(below.filter_map(|entity| locate((entity, None))));
         for component in self.types.iter().filter(|it| it.tracking >= Tracking::Moves) {
             if self.ecs.archetypes().any(|it| !it.is_empty() && it.has_dynamic(component.type_id)) {

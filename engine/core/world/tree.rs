@@ -1,6 +1,9 @@
 //! The entity hierarchy, names and tags.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Tracking;
 use super::{Entity, World};
@@ -55,6 +58,20 @@ impl World {
         found
     }
 
+    /// All that is below any of these entities, each once, in no order that means anything.
+    pub(crate) fn all_below(&self, tops: &[Entity]) -> Vec<Entity> {
+        let (mut found, mut opened, mut next) = (Vec::new(), FxHashSet::default(), 0);
+        while let Some(&parent) = tops.get(next).or_else(|| found.get(next - tops.len())) {
+            next += 1;
+            let Some(node) = self.get::<Node>(parent) else { continue };
+            let mut shelved = self.shelved_children.range((parent, Entity(0))..=(parent, Entity(u64::MAX))).peekable();
+            if (!node.children.is_empty() || shelved.peek().is_some()) && opened.insert(parent) {
+                found.extend(node.children.iter().copied().chain(shelved.map(|it| it.1)));
+            }
+        }
+        found
+    }
+
     /// Moves an entity in the tree. Its own transform stays as it is, and is now relative to the new parent.
     pub fn set_parent(&mut self, entity: Entity, parent: Option<Entity>) -> Result<(), DataError> {
         if let Some(parent) = parent {
@@ -100,18 +117,32 @@ impl World {
 
     /// The oldest entity of that name. `"lamp/bulb"` is the nearest `bulb` below `lamp`.
     pub fn find(&self, path: &str) -> Option<Entity> {
-        if let Some(named) = self.names.get(path) {
-            return named.first().copied();
-        }
-        let (first, rest) = path.split_once('/')?;
-        self.names.get(first)?.iter().find_map(|top| self.find_below(*top, rest))
+        self.named(path).next().or_else(|| {
+            let (first, rest) = path.split_once('/')?;
+            self.named(first).find_map(|top| self.find_below(top, rest))
+        })
+    }
+
+    /// Oldest first.
+    fn named(&self, name: &str) -> impl Iterator<Item = Entity> {
+        let hash = xxh3_64(name.as_bytes());
+        let alike = self.names.range((hash, Entity(0))..=(hash, Entity(u64::MAX))).map(|(_, entity)| *entity);
+        alike.filter(move |entity| self.has_name(*entity, name))
+    }
+
+    fn has_name(&self, entity: Entity, name: &str) -> bool {
+        self.get::<Node>(entity).is_some_and(|node| node.name == name)
     }
 
     /// The nearest entity of that name, or path of names, below `top`.
     pub fn find_below(&self, top: Entity, path: &str) -> Option<Entity> {
         path.split('/').try_fold(top, |top, name| {
-            let named = self.names.get(name)?;
-            self.subtree(top).into_iter().skip(1).find(|entity| named.contains(entity))
+            let mut named = self.named(name);
+            match (named.next()?, named.next()) {
+                // Going up from the only one of a name spares a look at all that is below `top`.
+                (only, None) => self.lineage(only).skip(1).any(|above| above == top).then_some(only),
+                _ => self.subtree(top).into_iter().skip(1).find(|entity| self.has_name(*entity, name)),
+            }
         })
     }
 
@@ -146,7 +177,7 @@ impl World {
         self.changes.note::<Node>(entity);
         change(node);
         if !node.name.is_empty() {
-            self.names.entry(node.name.clone()).or_default().insert(entity);
+            self.names.insert((xxh3_64(node.name.as_bytes()), entity));
         }
         for tag in &node.tags {
             self.tags.entry(tag.clone()).or_default().insert(entity);
@@ -155,13 +186,12 @@ impl World {
 
     pub(super) fn forget_names(&mut self, entity: Entity) {
         let Some(node) = self.slots.get(&entity).and_then(|slot| self.ecs.get::<&Node>(*slot).ok()) else { return };
-        let forget = |index: &mut BTreeMap<String, BTreeSet<Entity>>, label: &str| {
-            if index.get_mut(label).is_some_and(|entities| entities.remove(&entity) && entities.is_empty()) {
-                index.remove(label);
+        self.names.remove(&(xxh3_64(node.name.as_bytes()), entity));
+        for tag in &node.tags {
+            if self.tags.get_mut(tag).is_some_and(|entities| entities.remove(&entity) && entities.is_empty()) {
+                self.tags.remove(tag);
             }
-        };
-        forget(&mut self.names, &node.name);
-        node.tags.iter().for_each(|tag| forget(&mut self.tags, tag));
+        }
     }
 
     /// How messages refer to an entity.

@@ -197,9 +197,9 @@ function edits.follow_code(changed: types.Set<string>)
         if group.limit and (changed[group.name] or changed[group.limit]) then
             group.limit, group.account = nil, native.account(group.name)
         end
-        for _, entity in group.members do
+        for _, entity in groups.flagged(group) do
             -- A behaviour that was attached while its script did not load has yet to start.
-            if entity and not group.limit and group.flags[entity] == groups.NEW then
+            if not group.limit and group.flags[entity] == groups.NEW then
                 groups.queue_start(entity, group.name)
             end
         end

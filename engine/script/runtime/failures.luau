@@ -120,10 +120,8 @@ function failures.retry()
         if group.limit then
             continue
         end
-        for _, entity in group.members do
-            if entity and group.flags[entity] then
-                behaviours.set_flag(group, entity, groups.STOPPED, false)
-            end
+        for _, entity in groups.flagged(group) do
+            behaviours.set_flag(group, entity, groups.STOPPED, false)
         end
     end
     prune_starts(function(group: Group, start: FailedStart): boolean

@@ -70,6 +70,19 @@ local function members_of(group: Group): { Entity }
 end
 groups.members_of = members_of
 
+-- The result has the members that have a flag, in the order attached.
+function groups.flagged(group: Group): { Entity }
+    local slots: { number }, list: { Entity } = {}, {}
+    for entity in group.flags do
+        table.insert(slots, group.slots[entity])
+    end
+    table.sort(slots)
+    for index, slot in slots do
+        list[index] = group.members[slot] :: Entity
+    end
+    return list
+end
+
 local function compact(group: Group)
     local kept = members_of(group)
     local running = table.create(#group.members) :: { Entity | false }

@@ -150,16 +150,16 @@ function phases.install(
 end
 
 -- The state is brought in line with the code just installed. `packs` lists the packs in order, and has each name as a
--- key too. The result has the tasks that could not be kept.
+-- key too. The result has the tasks that could not be kept. `changed` is nil if the code is the same as before.
 function phases.follow_code(
-    changed: Set<string>,
+    changed: Set<string>?,
     packs: Table,
     is_load: boolean,
     broken: Set<string>
 ): { [string]: { persist.LostTask } }
-    extensions.follow_code(changed, packs :: Set<string>)
-    local lost = persist.follow_code(packs :: Set<string>, is_load, broken)
-    edits.follow_code(changed)
+    extensions.follow_code(changed or {}, packs :: Set<string>)
+    local lost = if changed then persist.follow_code(packs :: Set<string>, is_load, broken) else {}
+    edits.follow_code(changed or {})
     failures.retry()
     for _, pack in ipairs(packs :: { string }) do
         local entity = core.state.packs[pack]

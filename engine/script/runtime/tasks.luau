@@ -18,9 +18,16 @@ local now = core.now
 -- Running a task gives one of these statuses first, as in `vm/tasks.rs`.
 local tasks = { FAILED = -1, FINISHED = 0, WAITS_A_TICK = 1, WAITS = 2 }
 
--- The tasks of each entity, those that wait for each signal, and the count of all are worked out from the state.
-local owned: { [unknown]: TaskSet } = {}
-local listeners: { [unknown]: TaskSet } = {}
+type Index = { [unknown]: TaskSet }
+
+-- These indexes, and the count of all tasks, are worked out from the state.
+local owned: Index = {}
+-- The tasks that wait for a signal are here by its name and then its sender, which is `false` for any.
+local listeners: { [unknown]: Index } = {}
+-- Those of an entity are here too, by the entity and then the name.
+local own_listeners: { [unknown]: Index } = {}
+-- The tweens are here by their entity and then their path.
+local tweening: { [unknown]: Index } = {}
 local count = 0
 
 local HandleMeta = { __metatable = "task", __index = {} }
@@ -74,18 +81,44 @@ function tasks.filter(test: (Task) -> unknown): { Task }
     return list
 end
 
-local function add_to_index(index: { [unknown]: TaskSet }, key: unknown, task: Task)
+local function add_to_index(index: Index, key: unknown, task: Task)
     index[key] = index[key] or {}
     index[key][task] = true
 end
 
-local function remove_from_index(index: { [unknown]: TaskSet }, key: unknown, task: Task)
+local function remove_from_index(index: Index, key: unknown, task: Task)
     if index[key] then
         index[key][task] = nil
         if next(index[key]) == nil then
             index[key] = nil
         end
     end
+end
+
+local function add_to_nested(indexes: { [unknown]: Index }, outer: unknown, key: unknown, task: Task)
+    indexes[outer] = indexes[outer] or {}
+    add_to_index(indexes[outer], key, task)
+end
+
+local function remove_from_nested(indexes: { [unknown]: Index }, outer: unknown, key: unknown, task: Task)
+    local index = indexes[outer]
+    if index then
+        remove_from_index(index, key, task)
+        if index[key] == nil and next(index) == nil then
+            indexes[outer] = nil
+        end
+    end
+end
+
+local function add_listener(task: Task)
+    add_to_nested(listeners, task.signal, task.from or false, task)
+    if task.entity then
+        add_to_nested(own_listeners, task.entity, task.signal, task)
+    end
+end
+
+local function path_of(task: Task): string?
+    return if task.code == "tween" and task.frame then ((task.frame :: unknown) :: types.Tween).path else nil
 end
 
 -- A task is registered once it has first waited, so one that ends at once costs no entries.
@@ -96,14 +129,18 @@ local function register(task: Task)
         add_to_index(owned, task.entity, task)
     end
     if task.signal then
-        add_to_index(listeners, task.signal, task)
+        add_listener(task)
+    end
+    local path = path_of(task)
+    if path then
+        add_to_nested(tweening, task.entity, path, task)
     end
 end
 tasks.register = register
 
 function tasks.listen(task: Task, signal: string, from: Entity?)
     task.signal, task.from = signal, from
-    add_to_index(listeners, signal, task)
+    add_listener(task)
 end
 
 local function stop_waiting(task: Task)
@@ -112,7 +149,8 @@ local function stop_waiting(task: Task)
         core.state.stale_due = (core.state.stale_due or 0) + 1
     end
     if task.signal then
-        remove_from_index(listeners, task.signal, task)
+        remove_from_nested(listeners, task.signal, task.from or false, task)
+        remove_from_nested(own_listeners, task.entity, task.signal, task)
     end
     local waiters = awaited and awaited.waiters
     if waiters then
@@ -143,7 +181,10 @@ end
 tasks.outcome = outcome
 
 local function finish(task: Task, results: Packed?)
-    local handle = task.handle
+    local handle, path = task.handle, path_of(task)
+    if path then
+        remove_from_nested(tweening, task.entity, path, task)
+    end
     stop_waiting(task)
     handle.done, handle.results, task.frame, task.values, task.arguments = true, results, false, nil, false
     task.body = nil
@@ -156,8 +197,13 @@ local function finish(task: Task, results: Packed?)
         groups.write_flag(groups.get(task.behaviour :: string), task.entity :: Entity, groups.BUSY, false)
     end
     local waiters = task.waiters
-    while waiters and waiters[1] do
-        wake(waiters[1], outcome(handle, waiters[1].catching))
+    if waiters then
+        for _, waiter in waiters do
+            -- Taking each out of the list by itself would move all the rest.
+            waiter.awaited = nil
+            wake(waiter, outcome(handle, waiter.catching))
+        end
+        table.clear(waiters)
     end
 end
 tasks.finish = finish
@@ -242,15 +288,33 @@ function tasks.add_pending(id: number, code: string): Task
     return task
 end
 
+local function add_waiting(list: { Task }, set: TaskSet?, from: Entity?)
+    if set then
+        for task in set do
+            if not task.from or task.from == from then
+                table.insert(list, task)
+            end
+        end
+    end
+end
+
 -- A signal that is sent to an entity wakes only that entity's tasks.
 function tasks.wake_listeners(signal: types.Signal)
     local name, data, to, from = signal.name, signal.data, signal.to, signal.from
-    if listeners[name] then
-        for _, task in in_order(if to then owned[to] else listeners[name]) do
-            if task.signal == name and (not task.from or task.from == from) then
-                wake(task, table.pack(if data == nil then true else data, from) :: Packed)
-            end
-        end
+    local by_sender = listeners[name]
+    if not by_sender then
+        return
+    end
+    local woken: { Task } = {}
+    if to then
+        add_waiting(woken, own_listeners[to] and own_listeners[to][name], from)
+    else
+        add_waiting(woken, by_sender[false], from)
+        add_waiting(woken, from and by_sender[from], from)
+    end
+    table.sort(woken, by_id)
+    for _, task in woken do
+        wake(task, table.pack(if data == nil then true else data, from) :: Packed)
     end
 end
 
@@ -260,6 +324,10 @@ end
 
 function tasks.of(entity: Entity): { Task }
     return in_order(owned[entity])
+end
+
+function tasks.tweens_of(entity: Entity, path: string): { Task }
+    return in_order(tweening[entity] and tweening[entity][path])
 end
 
 local function set_held(task: Task, held: boolean)
@@ -293,7 +361,7 @@ function tasks.cancel_owned(entity: Entity, name: string?)
 end
 
 function tasks.import()
-    owned, listeners, count = {}, {}, 0
+    owned, listeners, own_listeners, tweening, count = {}, {}, {}, {}, 0
     for _, task in core.state.tasks do
         register(task)
     end

@@ -141,10 +141,8 @@ function tweens.tween(entity: Entity, path: string, to: unknown, seconds: unknow
         errors.expect(false, "tween", `one of {table.concat(tables.sorted_keys(EASINGS), ", ")}`, easing)
     end
     -- Two tweens of one value would overwrite each other, so the newer replaces the older.
-    for _, task in tasks.of(entity) do
-        if task.code == "tween" and task.frame and ((task.frame :: unknown) :: Tween).path == path then
-            tasks.cancel(task)
-        end
+    for _, task in tasks.tweens_of(entity, path) do
+        tasks.cancel(task)
     end
     return starting.begin("tween", nil, entity, entity, path, from, goal, length, easing or "linear")
 end

@@ -181,12 +181,26 @@ end
 
 -- The clock stands still in a pause, so the tasks that go on are moved a tick nearer to it instead.
 function waking.pass_paused_tick()
-    local due = core.state.due
-    for _, task in tasks.filter(is_due_in_pause) do
+    local due, moving = core.state.due, tasks.filter(is_due_in_pause)
+    local leaving: { [number]: types.Set<Task> } = {}
+    for _, task in moving do
+        local tick = tasks.wakes_at(task)
+        leaving[tick] = leaving[tick] or {}
+        leaving[tick][task] = true
+    end
+    for tick, set in leaving do
+        local kept: { Task } = {}
+        for _, task in due[tick] do
+            if set[task] then
+                set[task] = nil
+            else
+                table.insert(kept, task)
+            end
+        end
+        due[tick] = if #kept > 0 then kept else nil
+    end
+    for _, task in moving do
         local tick, timer = tasks.wakes_at(task), timers.of(task)
-        local bucket = due[tick]
-        table.remove(bucket, table.find(bucket, task))
-        due[tick] = if #bucket > 0 then bucket else nil
         if timer then
             timer.next -= 1
         end

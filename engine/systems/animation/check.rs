@@ -34,7 +34,8 @@ fn unknown_names(parts: &Parts, index: usize) -> Vec<DataError> {
     }
     let (entity, mut errors) = (&parts.entities[index].1, Vec::new());
     if let Some(bone) = text(entity, Attach::NAME, "bone").filter(|bone| !bone.is_empty())
-        && let Some((file, model)) = parts.parent(index).and_then(|parent| model_in(parts, parent))
+        && let Some(parent) = parts.parent(index)
+        && let Some((file, model)) = model_in(parts, &parent)
     {
         errors.extend(model.node(bone).err().map(|error| error_in_model(file, error).at("bone").at(Attach::NAME)));
     }
@@ -145,7 +146,8 @@ fn is_prefab_root(state: &State, entity: Entity) -> bool {
 /// Whether a script of the entity has this word in it, and so may set the key of that name.
 fn mentions(state: &State, entity: Entity, word: &str) -> bool {
     let keys = origin(state, entity).and_then(|(source, key)| state.library.blueprints.get(source)?.part(key));
-    let behaviours = keys.and_then(|keys| keys.get("behaviours")?.as_table());
+    let keys = keys.map(|part| part.values());
+    let behaviours = keys.as_ref().and_then(|keys| keys.get("behaviours")?.as_table());
     let names = behaviours.into_iter().flat_map(|table| table.keys());
     names.flat_map(|name| ["lua", "luau"].map(|extension| format!("scripts/{name}.{extension}"))).any(|path| {
         state.assets.stack().versions(&path).any(|found| found.text().is_ok_and(|text| text.contains(word)))
@@ -153,8 +155,8 @@ fn mentions(state: &State, entity: Entity, word: &str) -> bool {
 }
 
 /// Warns of all that models' files hold to no effect. `entities` are those of every scene and prefab.
-pub(super) fn check_models(assets: &Assets, entities: &[&Table]) {
-    let bones: BTreeSet<&str> = entities.iter().filter_map(|entity| text(entity, Attach::NAME, "bone")).collect();
+pub(super) fn check_models(assets: &Assets, entities: &mut dyn Iterator<Item = Table>) {
+    let bones = BTreeSet::from_iter(entities.filter_map(|it| text(&it, Attach::NAME, "bone").map(str::to_owned)));
     for path in assets.names(&AssetType::of::<Model>()) {
         let Some((model, file)) = assets.named::<Model>(&path).zip(assets.stack().versions(&path).next_back()) else {
             continue;

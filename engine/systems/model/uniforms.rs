@@ -161,8 +161,8 @@ fn check_meshes(parts: &mut Parts) -> Vec<(usize, DataError)> {
 }
 
 /// Finds the scenes' uniforms that no shader takes.
-fn check_scenes(assets: &Assets, entities: &[&Table]) {
-    let of_scenes = entities.iter().filter_map(|it| AllShaders::from_value(it.get(AllShaders::NAME)?).ok());
+fn check_scenes(assets: &Assets, entities: &mut dyn Iterator<Item = Table>) {
+    let of_scenes = entities.filter_map(|it| AllShaders::from_value(it.get(AllShaders::NAME)?).ok());
     for (name, value) in of_scenes.flat_map(|it| it.uniforms.0) {
         let files = assets.names(&AssetType::of::<MaterialShader>());
         let shaders = Vec::from_iter(files.iter().filter_map(|file| assets.named::<MaterialShader>(file)));

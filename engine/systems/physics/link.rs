@@ -17,7 +17,7 @@ use super::surface::{self, Surfaces};
 use super::{Body, Character, Joint, MAX_REACH, Physics, PhysicsSettings, Solver, report, trigger, within};
 use crate::core::data::{DataError, Entity};
 use crate::core::state::State;
-use crate::core::world::{Rotation, Transform, World};
+use crate::core::world::{Ancestors, Rotation, Transform, World};
 use crate::systems::model::Mesh;
 use crate::systems::terrain::Terrain;
 
@@ -83,11 +83,14 @@ pub(crate) fn sync(state: &mut State) {
 }
 
 fn take_changes(state: &mut State) {
-    let reloaded = state.systems.get::<Physics>().assets.as_ptr() != Rc::as_ptr(&state.assets);
-    let recheck_all = adopt_settings(state) || reloaded;
-    if reloaded {
-        state.systems.get_mut::<Physics>().assets = Rc::downgrade(&state.assets);
+    let (physics, mut reloaded) = (state.systems.get_mut::<Physics>(), false);
+    let is_edit = physics.assets.as_ptr() != Rc::as_ptr(&state.assets);
+    if is_edit {
+        physics.assets = Rc::downgrade(&state.assets);
+        let edition = physics.edition.replace(Rc::downgrade(&state.assets.edition));
+        reloaded = edition.as_ptr() != Rc::as_ptr(&state.assets.edition);
     }
+    let recheck_all = adopt_settings(state) || reloaded;
     let mut changed = [state.world.take_changed::<Body>(), state.world.take_changed::<Character>()].concat();
     let meshes = [state.world.take_changed::<Mesh>(), state.world.take_changed::<Terrain>()].concat();
     changed.extend(meshes.into_iter().filter(|entity| mesh_changed(state, *entity)));
@@ -104,7 +107,7 @@ fn take_changes(state: &mut State) {
 
     let joints = state.world.take_changed::<Joint>();
     state.systems.get_mut::<Physics>().solver.joints.note_changes(joints);
-    trigger::sync(state, reloaded);
+    trigger::sync(state, is_edit, reloaded);
 }
 
 /// Whether an entity's body is made from its mesh or terrain, and that no longer has the shape that it had.
@@ -151,13 +154,14 @@ fn follow_moves(state: &mut State) {
         if moved.is_empty() {
             return;
         }
-        moved.sort_by_cached_key(|entity| state.world.lineage(*entity).count());
+        let mut ancestors = Ancestors::default();
+        ancestors.parents_first(&state.world, &mut moved);
         for entity in moved {
             if holds_still(state, entity) {
-                super::stepping::drive(state, entity);
+                super::stepping::drive(state, entity, &mut ancestors);
                 held.insert(entity);
             } else {
-                place(state, entity, false);
+                place_below(state, entity, &mut ancestors);
             }
         }
     }
@@ -198,7 +202,11 @@ pub(crate) fn teleport(
 
 /// The entity's place in the world as the solver takes it, and its scale. A character stays upright and unscaled.
 pub(super) fn pose_of(world: &World, entity: Entity) -> (Pose, Vec3) {
-    let pose = world.pose(entity);
+    for_solver(world, entity, world.pose(entity))
+}
+
+/// The same, from the pose that the world gives it.
+fn for_solver(world: &World, entity: Entity, pose: crate::core::world::Pose) -> (Pose, Vec3) {
     match world.has::<Character>(entity) {
         true => (Pose::from_translation(pose.position), Vec3::ONE),
         false => (Pose::from_parts(pose.position, pose.rotation.normalize()), pose.scale),
@@ -212,17 +220,21 @@ fn same_scale(first: Vec3, second: Vec3) -> bool {
 
 /// Moves an entity's body to where the entity now is.
 pub(super) fn place(state: &mut State, entity: Entity, jump: bool) {
-    move_body(state, entity, jump.then_some(true));
+    move_body(state, entity, pose_of(&state.world, entity), jump.then_some(true));
+}
+
+/// The same for one of many entities, which come parents first. The distance decides whether it has jumped.
+pub(super) fn place_below(state: &mut State, entity: Entity, ancestors: &mut Ancestors) {
+    move_body(state, entity, for_solver(&state.world, entity, ancestors.pose(&state.world, entity)), None);
 }
 
 /// The same for an entity that is known to have gone the whole way, however far that is.
 pub(super) fn travel(state: &mut State, entity: Entity) {
-    move_body(state, entity, Some(false));
+    move_body(state, entity, pose_of(&state.world, entity), Some(false));
 }
 
 /// Without `jump`, the distance decides.
-fn move_body(state: &mut State, entity: Entity, jump: Option<bool>) {
-    let (pose, scale) = pose_of(&state.world, entity);
+fn move_body(state: &mut State, entity: Entity, (pose, scale): (Pose, Vec3), jump: Option<bool>) {
     let fits =
         |link: &Link| same_scale(link.scale, scale) && state.systems.get::<Physics>().settings.holds(pose.translation);
     if !state.systems.get::<Physics>().solver.links.get(&entity).is_some_and(fits) {

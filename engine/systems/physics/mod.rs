@@ -44,6 +44,7 @@ mod verify;
 mod walker;
 mod winding;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Weak;
 
@@ -96,6 +97,8 @@ pub struct Physics {
     hulls: shape::Hulls,
     /// Tells a reload from the assets that the shapes were made from.
     assets: Weak<Assets>,
+    /// Their [`Assets::edition`], unless an error has been reported, which every reload must report again.
+    edition: Cell<Weak<()>>,
     /// A call of [`recovery::contain`] is under way.
     is_contained: bool,
 }
@@ -163,6 +166,7 @@ pub(crate) fn register(registry: &mut Registry) {
 
 /// Tells of an error that only shows once a component meets the rest of the world.
 fn report(state: &State, entity: Entity, error: &DataError) {
+    state.systems.get::<Physics>().edition.take();
     state.assets.report(Diagnostic::error(format!("{}: {error}", state.world.describe(entity))));
 }
 

@@ -75,6 +75,7 @@ impl SystemState for Physics {
             static_bvh: self.static_bvh.clone(),
             hulls: Default::default(),
             assets: self.assets.clone(),
+            edition: Default::default(),
             is_contained: false,
         })
     }
@@ -180,7 +181,7 @@ fn resume(state: &mut State, solver: Solver) {
             link::refresh(state, entity, true);
         }
     }
-    trigger::sync(state, true);
+    trigger::sync(state, true, true);
 }
 
 /// Fills a default [`Physics`] from the components. It knows of no assets, so the sync visits every one.

@@ -15,6 +15,7 @@ use super::surface::{self, SLIP_SPEED};
 use super::{Body, Physics, Solver, character, contact, force, joint, lift, pushing, report, sync, trigger, winding};
 use crate::core::data::{DataError, Entity, Value};
 use crate::core::state::{Event, Signal, State};
+use crate::core::world::Ancestors;
 
 /// Metres a second at which a body that waits for contact has plainly been pushed, as by a joint.
 const RELEASE_SPEED: f32 = 0.1;
@@ -203,15 +204,16 @@ fn may_slide(velocity: Vec3, radians_a_second: Vec3) -> bool {
 /// Under a parent that the solver moved, a dynamic body keeps its own place in the world and any other goes along.
 fn carry_children(state: &mut State, mut bodies: Vec<Entity>) {
     bodies.extend(link::take_moved(&mut state.world));
-    let all_below = bodies.iter().flat_map(|entity| state.world.subtree(*entity));
-    let mut bodies: Vec<_> = all_below.map(|entity| (state.world.lineage(entity).count(), entity)).collect();
+    bodies.extend(state.world.all_below(&bodies));
     bodies.sort_unstable();
     bodies.dedup();
-    for (_, entity) in bodies {
+    let mut ancestors = Ancestors::default();
+    ancestors.parents_first(&state.world, &mut bodies);
+    for entity in bodies {
         let solver = &state.systems.get::<Physics>().solver;
         match solver.links.get(&entity).map(|link| solver.rapier.bodies[link.body].is_dynamic()) {
-            Some(true) => drive(state, entity),
-            Some(false) => link::place(state, entity, false),
+            Some(true) => drive(state, entity, &mut ancestors),
+            Some(false) => link::place_below(state, entity, &mut ancestors),
             None => {}
         }
     }
@@ -219,11 +221,12 @@ fn carry_children(state: &mut State, mut bodies: Vec<Entity>) {
 }
 
 /// Puts an entity where its body is.
-pub(super) fn drive(state: &mut State, entity: Entity) {
+pub(super) fn drive(state: &mut State, entity: Entity, ancestors: &mut Ancestors) {
     let solver = &mut state.systems.get_mut::<Physics>().solver;
     let Some(link) = solver.links.get_mut(&entity) else { return };
     let rigid = &solver.rapier.bodies[link.body];
-    state.world.drive::<Body>(entity, rigid.translation(), Some(*rigid.rotation()));
+    let frame = ancestors.frame_of(&state.world, entity);
+    state.world.drive_in::<Body>(frame, entity, rigid.translation(), Some(*rigid.rotation()));
     link.parent_pose = parent_pose_of(&state.world, entity);
 }
 

@@ -10,7 +10,7 @@ use rapier3d::prelude::{ActiveHooks, Collider};
 use super::link::Owner;
 use super::{Body, Character, PhysicsSettings};
 use crate::core::content::Parts;
-use crate::core::data::{Data, DataError, Value};
+use crate::core::data::{Data, DataError, Table, Value};
 use crate::core::world::Component;
 use crate::record;
 
@@ -198,15 +198,17 @@ pub(super) fn hook(collider: &mut Collider, on: bool) {
     collider.set_active_hooks(if on { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() });
 }
 
-/// Finds the unknown materials among a scene's entities, the scene's own table first, and puts the default in their
+/// Finds the unknown materials among a scene's entities, and puts the default in their
 /// place. Returns each with the index of its entity.
 pub(super) fn check_materials(parts: &mut Parts) -> Vec<(usize, DataError)> {
-    let Parts { entities, is_scene: true, .. } = parts else { return Vec::new() };
-    let settings =
-        entities.first().and_then(|(_, scene)| PhysicsSettings::from_value(scene.get(PhysicsSettings::NAME)?).ok());
-    let surfaces = Surfaces::new(&settings.unwrap_or_default());
+    let is_solid = |(_, keys): &(String, Table)| keys.contains_key(Body::NAME) || keys.contains_key(Character::NAME);
+    if !parts.is_scene || !parts.entities.iter().any(is_solid) {
+        return Vec::new();
+    }
+    let materials = Value::table([("materials", parts.of_root(PhysicsSettings::NAME, "materials").clone())]);
+    let surfaces = Surfaces::new(&PhysicsSettings::from_value(&materials).unwrap_or_default());
     let mut errors = Vec::new();
-    for (index, (_, values)) in entities.iter_mut().enumerate() {
+    for (index, (_, values)) in parts.entities.iter_mut().enumerate() {
         for key in [Body::NAME, Character::NAME] {
             if let Some(Value::Table(component)) = values.get_mut(key)
                 && let Some(Value::Text(name)) = component.get_mut("material")

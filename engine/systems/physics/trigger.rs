@@ -15,7 +15,7 @@ use super::shape::SIZES;
 use super::{Body, BodyKind, MAX_REACH, MAX_SPEED, Part, PartShape, Physics, report, within};
 use crate::core::data::{DataError, Entity, Rule, Value};
 use crate::core::state::{Event, Signal, State};
-use crate::core::world::{Component, Tracking, World};
+use crate::core::world::{Ancestors, Component, Tracking, World};
 use crate::record;
 
 /// With more moved colliders than this, asking each volume is quicker than asking each body.
@@ -133,20 +133,22 @@ pub(super) fn note_sweeps(state: &mut State, awake: &[RigidBodyHandle]) {
     }
 }
 
-pub(super) fn sync(state: &mut State, reloaded: bool) {
+/// `is_edit` says that files have changed, and `reloaded` that more than scenes and prefabs have.
+pub(super) fn sync(state: &mut State, is_edit: bool, reloaded: bool) {
     let mut changed = [state.world.take_changed::<Trigger>(), state.world.take_moved::<Trigger>()].concat();
     if reloaded {
         changed = state.world.query::<hecs::With<&Entity, &Trigger>>().iter().copied().chain(changed).collect();
         changed.sort_unstable();
     }
+    let mut ancestors = Ancestors::default();
     for entity in changed {
         let old = state.systems.get_mut::<Physics>().triggers.volumes.remove(&entity);
         let made_at = old.as_ref().map_or(state.tick, |old| old.made_at);
-        let (was_at, pose) = (old.as_ref().map(|old| old.frame), state.world.pose(entity));
+        let (was_at, pose) = (old.as_ref().map(|old| old.frame), ancestors.pose(&state.world, entity));
         match state.world.get::<Trigger>(entity).map(|trigger| Volume::new(&trigger, pose, old)) {
             Some(Ok(volume)) => {
                 let volume = Volume { made_at, ..volume };
-                let was_edited = reloaded && was_at.is_some_and(|frame| frame != volume.frame);
+                let was_edited = is_edit && was_at.is_some_and(|frame| frame != volume.frame);
                 state.systems.get_mut::<Physics>().triggers.volumes.insert(entity, volume);
                 if was_edited {
                     note_jump(state, entity);
@@ -179,9 +181,14 @@ pub(super) fn note_jump(state: &mut State, entity: Entity) {
 /// in this tick, from where scripts have put it.
 pub(super) fn note_starts(state: &mut State) {
     for (&entity, volume) in state.systems.get::<Physics>().triggers.volumes.iter().filter(|(_, volume)| volume.stale) {
-        let pose = state.world.drawn_pose(entity, if volume.made_at == state.tick { 1.0 } else { 0.0 });
-        let new = state.world.get_mut::<Trigger>(entity).filter(|trigger| trigger.last_position.is_none());
-        new.into_iter().for_each(|trigger| trigger.set_start(pose.position, pose.rotation));
+        if state.world.get::<Trigger>(entity).is_some_and(|trigger| trigger.last_position.is_none()) {
+            let pose = state.world.drawn_pose(entity, if volume.made_at == state.tick { 1.0 } else { 0.0 });
+            state
+                .world
+                .get_mut::<Trigger>(entity)
+                .into_iter()
+                .for_each(|it| it.set_start(pose.position, pose.rotation));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A frame of the editor's panels, laid out and made into triangles, in a small scene and a large one.
+//! A frame of the editor's panels, laid out and made into triangles, and edits through them, in a small scene and a large one.
 
 use std::error::Error;
 
@@ -42,12 +42,17 @@ impl EditorRun {
         let mut workload = Workload::new(&[("scenes/main.toml", &scene(entities))])?;
         let mut run = EditorRun { editor: Editor::new(&mut workload.game), workload };
         (0..3).for_each(|_| run.frame());
-        let (row, button) = (run.find("lamp_1")?, Control::named("mouse_left").ok_or("there is no left button")?);
+        run.select_light().map(|()| run)
+    }
+
+    fn select_light(&mut self) -> BenchResult {
+        self.editor.advance(&mut self.workload.game, 1.0);
+        let (row, button) = (self.find("lamp_1")?, Control::named("mouse_left").ok_or("there is no left button")?);
         for change in [Change::Pointer(row), Change::Press(button), Change::Release(button)] {
-            run.editor.event(Event::Input(change));
+            self.editor.event(Event::Input(change));
         }
-        run.frame();
-        run.find("brightness").map(|_| run)
+        self.frame();
+        self.find("brightness").map(drop)
     }
 
     fn find(&self, text: &str) -> Result<Vec2, Box<dyn Error>> {
@@ -60,9 +65,32 @@ impl EditorRun {
     }
 
     /// From the key to the frame that shows its result: the file is rewritten and loaded again.
-    fn duplicate(&mut self) {
-        self.editor.event(Event::Key { name: "d", shift: false, ctrl: true });
+    fn press_ctrl(&mut self, name: &'static str) {
+        self.editor.event(Event::Key { name, shift: false, ctrl: true });
         self.frame();
+    }
+
+    /// Takes hold of the first number of the selection's position.
+    fn grab(&mut self) -> Result<Vec2, Box<dyn Error>> {
+        let label = self.find("position")?;
+        let is_beside = |(text, at): &(String, Vec2)| {
+            (at.y - label.y).abs() < 4.0 && at.x > label.x && text.contains(|c: char| c.is_ascii_digit())
+        };
+        let number = self.editor.texts().into_iter().find(is_beside).ok_or("the panels show no position")?.1;
+        let button = Control::named("mouse_left").ok_or("there is no left button")?;
+        for change in [Change::Pointer(number), Change::Press(button)] {
+            self.editor.event(Event::Input(change));
+        }
+        self.frame();
+        Ok(number)
+    }
+
+    /// From a move of the pointer to the frame that shows its result.
+    fn drag(&mut self, to: Vec2) -> Result<f64, Box<dyn Error>> {
+        let before = self.workload.game.installed().clone();
+        self.editor.event(Event::Input(Change::Pointer(to)));
+        let time = processor_time(|| self.frame());
+        (*self.workload.game.installed() != before).then_some(time).ok_or("the drag changed no file".into())
     }
 }
 
@@ -79,9 +107,28 @@ fn panels() -> BenchResult {
     for _ in 0..301 {
         sittings.iter_mut().for_each(|(_, run, times)| times.push(processor_time(|| run.frame())));
     }
-    for (entities, mut run, times) in sittings {
-        print(&format!("editor_panels_{entities}"), median_of(times));
-        print(&format!("editor_duplicate_{entities}"), processor_time(|| run.duplicate()));
+    for (entities, _, times) in &mut sittings {
+        print(&format!("editor_panels_{entities}"), median_of(std::mem::take(times)));
+    }
+    for _ in 0..21 {
+        for (_, run, times) in &mut sittings {
+            times.push(processor_time(|| run.press_ctrl("d")));
+            run.press_ctrl("z");
+            run.select_light()?;
+        }
+    }
+    let mut grabbed = Vec::new();
+    for (entities, run, times) in &mut sittings {
+        print(&format!("editor_duplicate_{entities}"), median_of(std::mem::take(times)));
+        grabbed.push(run.grab()?);
+    }
+    for step in 1..=61_u8 {
+        for ((_, run, times), from) in sittings.iter_mut().zip(&grabbed) {
+            times.push(run.drag(*from - Vec2::X * 10.0 * f32::from(step))?);
+        }
+    }
+    for (entities, run, times) in sittings {
+        print(&format!("editor_drag_{entities}"), median_of(times));
         run.workload.check()?;
     }
     Ok(())

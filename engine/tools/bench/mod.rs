@@ -4,11 +4,13 @@ mod animation;
 #[cfg(not(target_os = "emscripten"))]
 mod editor;
 mod fx;
+mod growth;
 mod loading;
 mod moving;
 mod navigation;
 mod physics;
 mod render;
+mod scenes;
 mod scripts;
 #[cfg(not(target_os = "emscripten"))]
 mod shaders;
@@ -56,6 +58,8 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
         navigation::BENCHMARKS,
         worlds::BENCHMARKS,
         loading::BENCHMARKS,
+        scenes::BENCHMARKS,
+        growth::BENCHMARKS,
         animation::BENCHMARKS,
         of_editor,
         of_shaders,

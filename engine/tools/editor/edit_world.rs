@@ -1,7 +1,10 @@
 //! A scene or prefab exactly as its file has it. Lights, particles and animations run; scripts and physics do not.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use imbl::OrdMap;
 
 use crate::app::play::Clock;
 use crate::core::data::{Entity, Value};
@@ -12,13 +15,25 @@ use crate::simulation::LoadedPacks;
 
 /// The entities that one file made, by their keys.
 #[derive(Clone, Default)]
-pub(crate) struct Members(Option<Arc<Origin>>);
+pub(crate) struct Members(Option<Arc<Origin>>, OnceCell<OrdMap<Entity, String>>);
 
 impl Members {
     /// Of the first copy of `source`, which is "scenes/NAME" or "prefabs/NAME".
     pub(crate) fn of(world: &World, source: &str) -> Members {
         let scene = world.scene().and_then(|scene| world.copies.get(&scene));
-        Members(scene.into_iter().chain(world.copies.values()).find(|origin| origin.source == source).cloned())
+        let origin = scene.into_iter().chain(world.copies.values()).find(|origin| origin.source == source);
+        Members(origin.cloned(), OnceCell::new())
+    }
+
+    /// Becomes `new`, which differs in no keys but these.
+    pub(crate) fn follow(&mut self, new: Members, edited: &[String]) {
+        let old = std::mem::replace(&mut self.0, new.0);
+        let Some(mut keys) = self.1.take() else { return };
+        for key in edited {
+            old.as_ref().and_then(|old| old.members.get(key)).inspect(|entity| _ = keys.remove(*entity));
+            keys.extend(self.entity(key).map(|entity| (entity, key.clone())));
+        }
+        self.1 = keys.into();
     }
 
     pub(crate) fn entity(&self, key: &str) -> Option<Entity> {
@@ -33,8 +48,8 @@ impl Members {
         self.0.iter().flat_map(|origin| &origin.members).map(|(key, entity)| (key.as_str(), *entity))
     }
 
-    pub(crate) fn keys(&self) -> BTreeMap<Entity, &str> {
-        self.iter().map(|(key, entity)| (entity, key)).collect()
+    pub(crate) fn keys(&self) -> &OrdMap<Entity, String> {
+        self.1.get_or_init(|| self.iter().map(|(key, entity)| (entity, key.to_owned())).collect())
     }
 }
 
@@ -67,6 +82,13 @@ impl EditWorld {
         _ = edit_world.state.spawn(entity);
         edit_world.settle();
         edit_world
+    }
+
+    /// The keys of the parts of `source` that [`EditWorld::follow`] would change.
+    pub(crate) fn edited_keys(&self, loaded: &LoadedPacks, source: &str) -> Vec<String> {
+        let versions = self.state.baselines.get(source).zip(loaded.library.blueprints.get(source));
+        let (before, after) = versions.map(|(old, new)| old.differences(new)).unwrap_or_default();
+        BTreeSet::from_iter(before.iter().chain(&after).map(|part| part.key())).into_iter().map(str::to_owned).collect()
     }
 
     /// Takes in changed files, as a running game does.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 
 use super::edit_world::Members;
-use super::files::{EditError, Files, Path, put, spelling};
+use super::files::{EditError, Files, Focus, Path, put, spelling};
 use super::names::{self, inner, last, outer};
 use crate::core::data::{Kind, Value};
 use crate::core::state::State;
@@ -81,8 +81,8 @@ impl Scene<'_> {
 
     /// Returns its key.
     pub(crate) fn create(&mut self, name: &str, entity: Value) -> Result<String, EditError> {
-        let written = self.files.layered(&self.file, &[])?.shown;
-        let key = names::unique(name, |name| self.members.has(name) || !written.get("entities").get(name).is_nil());
+        let is_written = |name: &str| self.files.layered(&self.file, &path_of(name)).is_ok_and(|it| !it.shown.is_nil());
+        let key = names::unique(name, |name| self.members.has(name) || is_written(name));
         self.edit(&key, |place| *place = entity).map(|()| key)
     }
 
@@ -90,7 +90,7 @@ impl Scene<'_> {
     pub(crate) fn group(&self, key: &str) -> BTreeSet<String> {
         let keys = self.members.keys();
         let below = self.members.entity(key).map(|top| self.state.world.subtree(top)).unwrap_or_default();
-        below.iter().filter_map(|entity| keys.get(entity)).map(|key| (*key).to_owned()).collect()
+        below.iter().filter_map(|entity| keys.get(entity)).cloned().collect()
     }
 
     /// Those of a group that are not written inside another of it.
@@ -103,8 +103,8 @@ impl Scene<'_> {
     pub(crate) fn delete(&mut self, key: &str) -> Result<(), EditError> {
         self.check_below_root(key)?;
         let gone: Moves = self.topmost(key).into_iter().map(|top| (top.clone(), top)).collect();
-        let mut named = None;
-        let mut root = self.files.merged(&self.file)?;
+        let (mut named, paths) = (None, Vec::from_iter(gone.keys().map(|top| path_of(top))));
+        let mut root = self.files.merged(&self.file, &self.files.with_mentions(&self.file, &paths))?;
         names::of_tree(&self.state.library, "", &mut root, &mut |from, kind, name| {
             let target = self.target(kind, name, from).filter(|target| destination(&gone, target).is_some());
             if let Some(target) = target.filter(|_| destination(&gone, from).is_none()) {
@@ -179,13 +179,16 @@ impl Scene<'_> {
 
     /// Moves or copies entities, and keeps each name standing for the entity that it did, or for its copy.
     fn carry(&mut self, moves: &Moves, keep: bool) -> Result<(), EditError> {
-        let old_keys = self.members.iter().map(|(key, _)| key.to_owned());
-        let staying = old_keys.filter(|key| keep || destination(moves, key).is_none());
-        let after: BTreeSet<String> =
-            self.members.iter().filter_map(|(key, _)| destination(moves, key)).chain(staying).collect();
-        let exists = |key: &str| after.contains(key);
+        let back = Moves::from_iter(moves.iter().map(|(from, to)| (to.clone(), from.clone())));
+        let exists = |key: &str| {
+            self.members.has(key) && (keep || destination(moves, key).is_none())
+                || destination(&back, key).is_some_and(|old| self.members.has(&old))
+        };
         let mut renames: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
-        let mut root = self.files.merged(&self.file)?;
+        // A copy hides nothing from an entity that it is not written in.
+        let ends = Vec::from_iter(moves.keys().chain(moves.values()).map(|key| path_of(key)));
+        let focus = if keep { Focus::on_all(&ends) } else { self.files.with_mentions(&self.file, &ends) };
+        let mut root = self.files.merged(&self.file, &focus)?;
         names::of_tree(&self.state.library, "", &mut root, &mut |from, kind, name| {
             let Some(old) = self.target(kind, name, from) else { return };
             let new = destination(moves, &old).unwrap_or(old.clone());

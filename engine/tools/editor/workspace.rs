@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::changes::{Change, Changes};
 use super::edit_world::{EditWorld, Members};
 use super::files::{EditError, Files};
 use super::scene::Scene;
@@ -37,8 +38,7 @@ pub(crate) struct Workspace {
     pub source: String,
     pub edit_world: EditWorld,
     pub members: Members,
-    /// Counts the changes to the editor's world, for whatever is worked out from it and kept.
-    pub generation: u64,
+    pub changes: Changes,
     /// An entity's key; "" is the scene, or a prefab's root.
     pub selection: String,
     pub opened: Option<Opened>,
@@ -67,7 +67,7 @@ impl Workspace {
             source: String::new(),
             edit_world: EditWorld::of(game.simulation().loaded(), ""),
             members: Members::default(),
-            generation: 0,
+            changes: Changes::default(),
             selection: String::new(),
             opened: None,
             preview: None,
@@ -94,7 +94,7 @@ impl Workspace {
         self.edit_world = EditWorld::of(game.latest(), &source);
         self.members = Members::of(&self.edit_world.state.world, &source);
         self.source = source;
-        self.generation += 1;
+        self.changes.note_all();
         self.select("");
     }
 
@@ -127,15 +127,33 @@ impl Workspace {
             return;
         }
         self.files.follow_order(game);
-        self.preview.iter_mut().chain([&mut self.edit_world]).for_each(|edit_world| edit_world.follow(game.latest()));
-        if !self.members.has("") {
+        self.preview.iter_mut().for_each(|preview| preview.follow(game.latest()));
+        if self.members.has("") {
+            self.follow_edit(game);
+        } else {
             self.edit_world = EditWorld::of(game.latest(), &self.source);
+            self.members = Members::of(&self.edit_world.state.world, &self.source);
+            self.changes.note_all();
         }
-        self.members = Members::of(&self.edit_world.state.world, &self.source);
-        self.generation += 1;
         if !self.members.has(&self.selection) {
             self.selection.clear();
         }
+    }
+
+    fn follow_edit(&mut self, game: &Game) {
+        let edited = self.edit_world.edited_keys(game.latest(), &self.source);
+        let places = |workspace: &Workspace| {
+            let place = |entity| (entity, workspace.edit_world.state.world.parent(entity));
+            Vec::from_iter(edited.iter().map(|key| workspace.members.entity(key).map(place)))
+        };
+        let before = places(self);
+        self.edit_world.follow(game.latest());
+        self.members.follow(Members::of(&self.edit_world.state.world, &self.source), &edited);
+        let changes = before.into_iter().zip(places(self)).filter_map(|(before, after)| {
+            let parents = [before, after].map(|place| place?.1);
+            Some(Change { entity: after.or(before)?.0, parents, is_of_tree: before != after })
+        });
+        self.changes.note(changes.collect());
     }
 
     /// Makes all of a change to the files, or tells why not and makes none of it.

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::excerpt::{Excerpt, Focus};
 use super::outline::{Path, join};
 use super::text::Text;
 use super::{EditError, Files};
 use crate::core::data::{Table, Value};
-use crate::core::pack::{Document, File, Found, REMOVE, behaviours_as_table, merge_value, path_key};
+use crate::core::pack::{Document, File, Found, REMOVE, SceneText, behaviours_as_table, merge_value, path_key};
 
 /// Prefabs that name prefabs are followed so far; the engine reports a loop.
 const MAX_CHAIN: usize = 32;
@@ -68,30 +69,71 @@ fn record(own: &mut Value, inherited: &Value, old: &Value, new: &Value) {
 }
 
 impl Files {
-    fn parsed(&self, place: &str, path: &str) -> Result<Rc<Value>, EditError> {
-        let Some(file) = self.file(place, path) else { return Ok(Rc::default()) };
+    /// `None` for a file that is no scene, or whose entities cannot be read apart.
+    fn scene(&self, place: &str, path: &str) -> Result<Option<Rc<SceneText>>, EditError> {
         let key = (place.to_owned(), path_key(path));
-        if let Some((_, value)) = self.values.borrow().get(&key).filter(|(hash, _)| *hash == file.hash()) {
+        let Some(file) = self.file(place, path).filter(|_| key.1.starts_with("scenes/")) else { return Ok(None) };
+        let known = self.scenes.borrow().get(&key).cloned();
+        let scene = match known {
+            Some((hash, scene)) if hash == file.hash() => scene,
+            _ => {
+                let scene = SceneText::read(Found { pack: place, file }, known.as_ref().map(|(_, scene)| &**scene));
+                Rc::new(scene.map_err(|it| fix_first(&it))?)
+            }
+        };
+        self.scenes.borrow_mut().insert(key, (file.hash(), scene.clone()));
+        Ok(Some(scene).filter(|scene| scene.is_split))
+    }
+
+    /// The edited pack's scene has stand-ins for the entities that are out of focus, and any other lacks them.
+    fn parsed(&self, place: &str, path: &str, focus: &Focus) -> Result<Rc<Value>, EditError> {
+        let Some(file) = self.file(place, path) else { return Ok(Rc::default()) };
+        let (key, scene, is_own) = ((place.to_owned(), path_key(path)), self.scene(place, path)?, place == self.place);
+        let hash = scene.as_ref().map_or(file.hash(), |_| file.hash() ^ focus.hash() ^ u64::from(is_own));
+        if let Some((_, value)) = self.values.borrow().get(&key).filter(|(known, _)| *known == hash) {
             return Ok(value.clone());
         }
-        let value = Rc::new(Document::parse(Found { pack: place, file }).map_err(|it| fix_first(&it))?.value);
-        self.values.borrow_mut().insert(key, (file.hash(), value.clone()));
+        let found = Found { pack: place, file };
+        let document = match scene {
+            Some(scene) if is_own => found.with_text(|whole| {
+                let file = File::new(path, Excerpt::of(whole, Some(&scene), focus).text.into_bytes());
+                Document::parse(Found { file: &file, ..found })
+            }),
+            Some(scene) => scene.document_of(&focus.owners()),
+            None => Document::parse(found),
+        };
+        let value = Rc::new(document.map_err(|it| fix_first(&it))?.value);
+        self.values.borrow_mut().insert(key, (hash, value.clone()));
         Ok(value)
     }
 
-    fn below(&self, file: &str) -> Value {
-        // Each pack's manifest is its own, as is a particle type that says so.
-        let says_so = |own: Rc<Value>| *own.get("standalone") == Value::Bool(true);
-        if file == "pack.toml" || file.starts_with("particles/") && self.parsed(&self.place, file).is_ok_and(says_so) {
-            return Value::Nil;
-        }
-        let lower = self.order.iter().take_while(|place| **place != self.place);
-        lower.filter_map(|place| self.parsed(place, file).ok()).fold(Value::Nil, |below, above| over(below, &above))
+    fn places_below(&self) -> impl Iterator<Item = &String> {
+        self.order.iter().take_while(|place| **place != self.place)
     }
 
-    /// A whole file, merged as far as the edited pack, with no prefab filled in.
-    pub(crate) fn merged(&self, file: &str) -> Result<Value, EditError> {
-        Ok(over(self.below(file), &*self.parsed(&self.place, file)?))
+    fn below(&self, file: &str, focus: &Focus) -> Value {
+        // Each pack's manifest is its own, as is a particle type that says so.
+        let says_so = |own: Rc<Value>| *own.get("standalone") == Value::Bool(true);
+        let is_standalone = || self.parsed(&self.place, file, focus).is_ok_and(says_so);
+        if file == "pack.toml" || file.starts_with("particles/") && is_standalone() {
+            return Value::Nil;
+        }
+        let lower = self.places_below().filter_map(|place| self.parsed(place, file, focus).ok());
+        lower.fold(Value::Nil, |below, above| over(below, &above))
+    }
+
+    /// A file, merged as far as the edited pack, with no prefab filled in.
+    pub(crate) fn merged(&self, file: &str, focus: &Focus) -> Result<Value, EditError> {
+        Ok(over(self.below(file, focus), &*self.parsed(&self.place, file, focus)?))
+    }
+
+    /// A focus on the entities at these paths, and on all that may name them.
+    pub(crate) fn with_mentions(&self, file: &str, paths: &[Path]) -> Focus {
+        let (mut focus, names) =
+            (Focus::on_all(paths), Vec::from_iter(paths.iter().filter_map(|it| Some(&**it.get(1)?))));
+        let scenes = self.places_below().chain([&self.place]).filter_map(|place| self.scene(place, file).ok()?);
+        scenes.for_each(|scene| focus.add_mentions(&scene, &names));
+        focus
     }
 
     /// `lower` over the prefab that it or `own` names.
@@ -100,7 +142,8 @@ impl Files {
         let named = lower.get("prefab").clone();
         for _ in 0..MAX_CHAIN {
             let Some(stem) = name.map(|name| name.to_lowercase().replace('\\', "/")) else { break };
-            let prefab = self.merged(&format!("prefabs/{}.toml", stem.trim_end_matches(".toml"))).unwrap_or_default();
+            let file = format!("prefabs/{}.toml", stem.trim_end_matches(".toml"));
+            let prefab = self.merged(&file, &Focus::on([])).unwrap_or_default();
             name = prefab.get("prefab").as_text().map(str::to_owned);
             lower = over(prefab, &lower);
         }
@@ -109,9 +152,9 @@ impl Files {
     }
 
     /// What is inherited at each entity on the way to `path`, from the root on.
-    fn inheritance(&self, file: &str, path: &[String]) -> Result<Vec<Value>, EditError> {
-        let own = self.parsed(&self.place, file)?;
-        let mut chain = vec![self.with_prefab(self.below(file), &own)];
+    fn inheritance(&self, file: &str, path: &[String], focus: &Focus) -> Result<Vec<Value>, EditError> {
+        let own = self.parsed(&self.place, file, focus)?;
+        let mut chain = vec![self.with_prefab(self.below(file, focus), &own)];
         for end in (2..=path.len()).step_by(2) {
             let lower = at(&chain[chain.len() - 1], &path[end - 2..end]).clone();
             chain.push(self.with_prefab(lower, at(&own, &path[..end])));
@@ -121,8 +164,12 @@ impl Files {
 
     /// `path` is empty, or leads to an entity.
     pub(crate) fn layered(&self, file: &str, path: &[String]) -> Result<Layered, EditError> {
-        let mut inherited = self.inheritance(file, path)?.pop().unwrap_or_default();
-        let mut shown = over(inherited.clone(), at(&*self.parsed(&self.place, file)?, path));
+        self.layered_in(file, path, &Focus::on([path]))
+    }
+
+    fn layered_in(&self, file: &str, path: &[String], focus: &Focus) -> Result<Layered, EditError> {
+        let mut inherited = self.inheritance(file, path, focus)?.pop().unwrap_or_default();
+        let mut shown = over(inherited.clone(), at(&*self.parsed(&self.place, file, focus)?, path));
         for value in [&mut inherited, &mut shown] {
             value.drop_removed();
             if let Some(table) = behaviours_as_table(value.get("behaviours")) {
@@ -151,25 +198,27 @@ impl Files {
         file: &str,
         changes: impl IntoIterator<Item = (Path, impl FnOnce(&mut Value))>,
     ) -> Result<(), EditError> {
-        let before = self.parsed(&self.place, file)?;
+        let changes = Vec::from_iter(changes);
+        let focus = &Focus::on_all(changes.iter().map(|(path, _)| path));
+        let before = self.parsed(&self.place, file, focus)?;
         let mut root = Value::clone(&before);
         for (path, change) in changes {
-            let Layered { inherited, shown } = self.layered(file, &path)?;
+            let Layered { inherited, shown } = self.layered_in(file, &path, focus)?;
             let mut wanted = shown.clone();
             change(&mut wanted);
             if wanted != shown {
                 let mut own = at(&root, &path).clone();
                 record(&mut own, &inherited, &shown, &wanted);
                 put(&mut root, &path, own);
-                self.drop_empty(file, &mut root, &path)?;
+                self.drop_empty(file, &mut root, &path, focus)?;
             }
         }
-        if root == *before { Ok(()) } else { self.rewrite(file, root, |_| None) }
+        if root == *before { Ok(()) } else { self.rewrite(file, focus, root, |_| None) }
     }
 
     /// Drops the tables on the way to `path` that no longer say anything.
-    fn drop_empty(&self, file: &str, root: &mut Value, path: &[String]) -> Result<(), EditError> {
-        let chain = self.inheritance(file, path)?;
+    fn drop_empty(&self, file: &str, root: &mut Value, path: &[String], focus: &Focus) -> Result<(), EditError> {
+        let chain = self.inheritance(file, path, focus)?;
         for end in (1..path.len()).rev() {
             let is_implied = end % 2 == 1 || chain[end / 2].as_table().is_some();
             if is_implied && at(root, &path[..end]).as_table().is_some_and(Table::is_empty) {
@@ -180,28 +229,37 @@ impl Files {
     }
 
     /// What lower packs, and the prefabs of the entities round it, say of an entity.
-    fn lower(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
+    fn lower(&self, file: &str, path: &[String], focus: &Focus) -> Result<Value, EditError> {
         let (outer, last) = path.split_at(path.len().saturating_sub(2));
-        Ok(self.inheritance(file, outer)?.last().map(|inherited| at(inherited, last).clone()).unwrap_or_default())
+        Ok(self
+            .inheritance(file, outer, focus)?
+            .last()
+            .map(|inherited| at(inherited, last).clone())
+            .unwrap_or_default())
     }
 
     /// An entity as it would be written to stand by itself: with what it inherits, but for its own prefab.
     pub(crate) fn as_written(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
-        Ok(over(self.lower(file, path)?, at(&*self.parsed(&self.place, file)?, path)))
+        self.as_written_in(file, path, &Focus::on([path]))
+    }
+
+    fn as_written_in(&self, file: &str, path: &[String], focus: &Focus) -> Result<Value, EditError> {
+        Ok(over(self.lower(file, path, focus)?, at(&*self.parsed(&self.place, file, focus)?, path)))
     }
 
     /// Writes the entity at each first path again at the second, as its author wrote it, and with `keep` false takes
     /// it from there. None may be written inside another.
     pub(crate) fn repeat(&mut self, file: &str, moves: &[(Path, Path)], keep: bool) -> Result<(), EditError> {
-        let mut root = Value::clone(&*self.parsed(&self.place, file)?);
+        let focus = &Focus::on_all(moves.iter().flat_map(|(from, to)| [from, to]));
+        let mut root = Value::clone(&*self.parsed(&self.place, file, focus)?);
         for (from, to) in moves {
-            put(&mut root, to, self.as_written(file, from)?);
+            put(&mut root, to, self.as_written_in(file, from, focus)?);
             if !keep {
-                put(&mut root, from, if self.lower(file, from)?.is_nil() { Value::Nil } else { REMOVE.into() });
-                self.drop_empty(file, &mut root, from)?;
+                put(&mut root, from, if self.lower(file, from, focus)?.is_nil() { Value::Nil } else { REMOVE.into() });
+                self.drop_empty(file, &mut root, from, focus)?;
             }
         }
-        self.rewrite(file, root, |text| match keep {
+        self.rewrite(file, focus, root, |text| match keep {
             true => text.copy(moves),
             false => moves.iter().try_for_each(|(from, to)| text.relocate(from, to)),
         })
@@ -209,18 +267,26 @@ impl Files {
 
     /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, and keep more of
     /// the text.
-    pub(crate) fn rewrite(
+    fn rewrite(
         &mut self,
         path: &str,
+        focus: &Focus,
         new: Value,
         shortcut: impl FnOnce(&mut Text) -> Option<()>,
     ) -> Result<(), EditError> {
         let place = self.place.clone();
         let new = if new.is_nil() { Value::Table(Table::new()) } else { new };
         let old = self.file(&place, path).cloned().unwrap_or_else(|| File::new(path, []));
-        let written = rewritten(&old, &*self.parsed(&place, path)?, &new, shortcut)?;
-        let is_needless = written.size() == 0 && !self.below(path).is_nil() && !self.is_on_disk(path);
-        self.values.borrow_mut().insert((place, path_key(path)), (written.hash(), Rc::new(new)));
+        let (scene, before) = (self.scene(&place, path)?, self.parsed(&place, path, focus)?);
+        let rewrite = |whole: &str| {
+            let excerpt = Excerpt::of(whole, scene.as_deref(), focus);
+            let part = rewritten(&File::new(&old.path, excerpt.text.as_bytes()), &before, &new, shortcut)?;
+            let part = Found { pack: &place, file: &part }.text().map_err(|it| fix_first(&it))?;
+            excerpt.put_back(whole, &part).ok_or_else(|| does_not_fit(&old))
+        };
+        let text = Found { pack: &place, file: &old }.with_text(|whole| Ok(rewrite(whole)));
+        let written = encoded_as(&old, text.map_err(|it| fix_first(&it))??);
+        let is_needless = written.size() == 0 && !self.below(path, focus).is_nil() && !self.is_on_disk(path);
         self.put(path, Some(written).filter(|_| !is_needless));
         Ok(())
     }
@@ -243,21 +309,26 @@ fn rewritten(
     shortcut: impl FnOnce(&mut Text) -> Option<()>,
 ) -> Result<File, EditError> {
     let text = Found { pack: "", file }.text().map_err(|it| fix_first(&it))?;
-    let holds_new = |text: &Text| Some(encoded_as(file, &text.0)).filter(|it| value_of(it).is_ok_and(|it| it == *new));
+    let holds_new =
+        |text: &Text| Some(encoded_as(file, text.0.clone())).filter(|it| value_of(it).is_ok_and(|it| it == *new));
     let splice = |mut text: Text, old: &Value| text.change(&[], old, new).and_then(|()| holds_new(&text));
     let by_shortcut = |mut text: Text| {
-        let written = shortcut(&mut text).map(|()| encoded_as(file, &text.0))?;
+        let written = shortcut(&mut text).map(|()| encoded_as(file, text.0.clone()))?;
         let value = value_of(&written).ok()?;
         if value == *new { Some(written) } else { splice(text, &value) }
     };
     let empty = Value::Table(Table::new());
     by_shortcut(Text(text.clone()))
         .or_else(|| splice(Text(text), if old.is_nil() { &empty } else { old }))
-        .ok_or_else(|| format!("this change does not fit the way {} is written; make it in a text editor", file.path))
+        .ok_or_else(|| does_not_fit(file))
+}
+
+fn does_not_fit(file: &File) -> EditError {
+    format!("this change does not fit the way {} is written; make it in a text editor", file.path)
 }
 
 /// With the encoding and byte order mark that `file` has.
-fn encoded_as(file: &File, text: &str) -> File {
+fn encoded_as(file: &File, text: String) -> File {
     let units = || [0xfeff].into_iter().chain(text.encode_utf16());
     let bytes: Vec<u8> = match file.read().unwrap_or_default()[..] {
         [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),

@@ -1,24 +1,28 @@
 //! The packs' files with the unsaved edits laid over them. An edit is a file's new text and undo is its earlier text,
 //! so there is no second model of a scene that could come to differ from what is saved.
 
+mod excerpt;
 mod layers;
 mod outline;
 mod saving;
 pub(crate) mod spelling;
 mod text;
+mod undo;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub(crate) use excerpt::Focus;
 pub(crate) use layers::{Layered, changed_file, new_file, put};
 pub(crate) use outline::Path;
 pub(crate) use saving::ConflictChoice;
 
 use crate::app::game::Game;
 use crate::core::data::{Diagnostic, Value};
-use crate::core::pack::{Disk, File, Sources, Watch};
+use crate::core::pack::{Disk, File, SceneText, Sources, Watch};
+use undo::Step;
 
 const MAX_UNDO: usize = 200;
 
@@ -29,7 +33,7 @@ pub(crate) type EditError = String;
 type Key = (String, String);
 
 /// Files as they were before a step. `None` where there was none.
-type Step = BTreeMap<Key, Option<File>>;
+type Versions = BTreeMap<Key, Option<File>>;
 
 pub(crate) struct Files {
     /// The pack that edits go to.
@@ -46,13 +50,15 @@ pub(crate) struct Files {
     /// With the edits.
     current: Sources,
     /// Each file that has unsaved edits, as it was before the first of them.
-    bases: Step,
+    bases: Versions,
     /// The step that is still being made, as while a slider is held.
-    open: Step,
+    open: Versions,
     undo: VecDeque<Step>,
     redo: Vec<Step>,
-    /// Each parsed file, with the hash of its text.
+    /// Each parsed file, with a hash of its text and of what was in focus.
     values: RefCell<BTreeMap<Key, (u64, Rc<Value>)>>,
+    /// Each scene as it was last read, with the hash of its text.
+    scenes: RefCell<BTreeMap<Key, (u64, Rc<SceneText>)>>,
 }
 
 fn find<'a>(sources: &'a Sources, (place, path): &Key) -> Option<&'a File> {
@@ -73,7 +79,7 @@ impl Files {
         let named = game.layout().mods.last().and_then(|path| path.canonicalize().ok());
         let place = disk.folders().into_iter().find(|(_, folder)| Some(folder) == named.as_ref());
         let sources = game.installed().clone();
-        let (order, diagnostics, bases, open, undo, redo, values) = Default::default();
+        let (order, diagnostics, bases, open, undo, redo, values, scenes) = Default::default();
         let mut files = Files {
             place: place.map_or(Sources::GAME.to_owned(), |(place, _)| place),
             revision: 0,
@@ -88,6 +94,7 @@ impl Files {
             undo,
             redo,
             values,
+            scenes,
         };
         files.follow_order(game);
         files
@@ -161,7 +168,7 @@ impl Files {
         let mut step = std::mem::take(&mut self.open);
         step.retain(|key, before| find(&self.current, key) != before.as_ref());
         if !step.is_empty() {
-            self.undo.push_back(step);
+            self.undo.push_back(Step::new(step, &self.current));
             self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
             self.redo.clear();
         }
@@ -169,7 +176,9 @@ impl Files {
 
     /// Goes back to a step's files, and returns the step that leads here again.
     fn restore(&mut self, step: Step) -> Step {
-        step.into_iter().map(|(key, file)| (key.clone(), self.swap(&key, file))).collect()
+        let files = step.before(&self.current).into_iter();
+        let replaced = files.map(|(key, file)| (key.clone(), self.swap(&key, file))).collect();
+        Step::new(replaced, &self.current)
     }
 
     pub(crate) fn undo(&mut self) {

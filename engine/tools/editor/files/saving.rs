@@ -37,7 +37,7 @@ impl Files {
     /// Undo must not reach back past another program's change, or it would take that away too.
     fn reset_undo_to(&mut self, current: Sources) {
         let differs = |key: &Key| find(&current, key) != find(&self.current, key);
-        if self.undo.iter().chain(&self.redo).chain([&self.open]).any(|step| step.keys().any(differs)) {
+        if self.undo.iter().chain(&self.redo).flat_map(|step| step.keys()).chain(self.open.keys()).any(differs) {
             (self.undo, self.redo, self.open) = Default::default();
         }
         self.revision += u64::from(current != self.current);

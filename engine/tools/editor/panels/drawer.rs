@@ -34,10 +34,10 @@ impl Drawer {
     }
 
     fn resources(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &Game, commands: &mut Vec<Command>) {
-        if self.resources.1 != workspace.generation {
+        if self.resources.1 != workspace.changes.generation {
             let kinds = workspace.edit_world.state.assets.types().iter().filter(|of| of.file.is_empty());
             let named = kinds.map(|of| (of.kind, widgets::asset_names(&workspace.edit_world.state.assets, of)));
-            self.resources = (named.filter(|(_, names)| !names.is_empty()).collect(), workspace.generation);
+            self.resources = (named.filter(|(_, names)| !names.is_empty()).collect(), workspace.changes.generation);
         }
         ui.horizontal_wrapped(|ui| {
             for (index, (kind, _)) in self.resources.0.iter().enumerate() {

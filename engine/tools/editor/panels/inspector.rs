@@ -40,7 +40,7 @@ pub(crate) fn name_field(key: &str) -> Id {
 impl Inspector {
     pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
         let key = workspace.selection.clone();
-        let subject = Some((workspace.generation, key.clone(), workspace.files.place.clone()));
+        let subject = Some((workspace.changes.generation, key.clone(), workspace.files.place.clone()));
         if self.read_for != subject {
             *self = Inspector { read_for: subject, layered: Some(read(workspace, &key)), contents: None };
         }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use egui::{Align2, FontId, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, vec2};
+use rustc_hash::FxHashSet;
 
 use super::Command;
+use crate::core::data::Entity;
 use crate::core::world::Node;
 use crate::tools::editor::names;
 use crate::tools::editor::theme::{self, ACCENT, DIM, RAISED, ROW_HEIGHT, TEXT};
@@ -15,7 +17,8 @@ const INDENT: f32 = 14.0;
 const MAX_UNFOLDED: usize = 40;
 
 struct Row {
-    key: String,
+    /// `None` for the scene, or the root of the prefab.
+    entity: Option<Entity>,
     depth: usize,
     has_children: bool,
 }
@@ -36,28 +39,63 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    fn list(&mut self, workspace: &Workspace) {
-        let (world, keys, filter) =
-            (&workspace.edit_world.state.world, workspace.members.keys(), self.filter.to_lowercase());
-        let is_top =
-            |entity| world.parent(entity).and_then(|parent| keys.get(&parent)).is_none_or(|key| key.is_empty());
-        let topmost = keys.iter().filter(|(entity, key)| !key.is_empty() && is_top(**entity));
-        let mut waiting: Vec<_> = topmost.rev().map(|(entity, _)| (*entity, 1)).collect();
-        self.rows = vec![Row { key: String::new(), depth: 0, has_children: false }];
+    /// Adds the rows of an entity and of what shows below it, if it is one at the top.
+    fn add_rows(&self, workspace: &Workspace, top: Entity, rows: &mut Vec<Row>) {
+        let (world, keys) = (&workspace.edit_world.state.world, workspace.members.keys());
+        let is_listed = |entity: Entity| keys.get(&entity).is_some_and(|key| !key.is_empty());
+        let mut waiting =
+            Vec::from_iter((is_listed(top) && !world.parent(top).is_some_and(is_listed)).then_some((top, 1)));
+        let filter = self.filter.to_lowercase();
         while let Some((entity, depth)) = waiting.pop() {
-            let (key, node) = (keys[&entity], world.get::<Node>(entity));
+            let (key, node) = (&keys[&entity], world.get::<Node>(entity));
             let children: Vec<_> =
-                node.iter().flat_map(|node| &node.children).filter(|it| keys.contains_key(it)).collect();
+                node.iter().flat_map(|node| &node.children).filter(|it| keys.contains_key(*it)).collect();
             if filter.is_empty() {
-                self.rows.push(Row { key: key.to_owned(), depth, has_children: !children.is_empty() });
+                rows.push(Row { entity: Some(entity), depth, has_children: !children.is_empty() });
             } else if names::last(key).to_lowercase().contains(&filter) {
-                self.rows.push(Row { key: key.to_owned(), depth: 1, has_children: false });
+                rows.push(Row { entity: Some(entity), depth: 1, has_children: false });
             }
             if !filter.is_empty() || !self.folded.contains(key) {
                 waiting.extend(children.into_iter().rev().map(|child| (*child, depth + 1)));
             }
         }
-        self.listed = Some(workspace.generation);
+    }
+
+    fn list(&mut self, workspace: &Workspace) {
+        let changes = self.listed.and_then(|listed| workspace.changes.since(listed));
+        let moved = changes.map(|changes| {
+            let of_tree = changes.filter(|change| change.is_of_tree);
+            FxHashSet::from_iter(of_tree.flat_map(|it| it.parents.into_iter().flatten().chain([it.entity])))
+        });
+        match moved {
+            Some(moved) if moved.is_empty() => {}
+            Some(moved) if self.filter.is_empty() => self.list_again(workspace, &moved),
+            _ => {
+                let mut rows = vec![Row { entity: None, depth: 0, has_children: false }];
+                workspace.members.keys().keys().for_each(|entity| self.add_rows(workspace, *entity, &mut rows));
+                self.rows = rows;
+            }
+        }
+        self.listed = Some(workspace.changes.generation);
+    }
+
+    /// Makes new rows for each entity at the top that had one of these below it, or has now.
+    fn list_again(&mut self, workspace: &Workspace, moved: &FxHashSet<Entity>) {
+        let world = &workspace.edit_world.state.world;
+        let (mut tops, mut top) = (BTreeSet::from_iter(moved.iter().flat_map(|it| world.lineage(*it))), None);
+        for row in &self.rows {
+            top = if row.depth == 1 { row.entity } else { top };
+            if row.entity.is_some_and(|entity| moved.contains(&entity)) {
+                tops.extend(top);
+            }
+        }
+        for top in tops {
+            let start = self.rows.iter().position(|row| row.depth == 1 && row.entity >= Some(top));
+            let (start, mut rows) = (start.unwrap_or(self.rows.len()), Vec::new());
+            let old = self.rows[start..].iter().take_while(|row| row.depth > 1 || row.entity == Some(top)).count();
+            self.add_rows(workspace, top, &mut rows);
+            self.rows.splice(start..start + old, rows);
+        }
     }
 
     /// Unfolds what hides the selection, and returns how far to scroll to it.
@@ -65,9 +103,12 @@ impl Tree {
         self.revealed.clone_from(&workspace.selection);
         let (world, entity) = (&workspace.edit_world.state.world, workspace.members.entity(&workspace.selection)?);
         let above: Vec<_> = world.lineage(entity).skip(1).collect();
-        self.folded.retain(|key| workspace.members.entity(key).is_none_or(|folded| !above.contains(&folded)));
+        for key in above.iter().filter_map(|above| workspace.members.keys().get(above)) {
+            self.listed.take_if(|_| self.folded.remove(key));
+        }
         self.list(workspace);
-        let top = self.rows.iter().position(|row| row.key == workspace.selection)? as f32 * pitch;
+        let wanted = Some(entity).filter(|_| !workspace.selection.is_empty());
+        let top = self.rows.iter().position(|row| row.entity == wanted)? as f32 * pitch;
         let (offset, height) = self.window;
         (top < offset || top + pitch > offset + height).then(|| (top - height / 2.0).max(0.0))
     }
@@ -83,7 +124,8 @@ impl Tree {
             };
         }
         let filter = ui.add(TextEdit::singleline(&mut self.filter).hint_text("Find").desired_width(f32::INFINITY));
-        if filter.changed() || self.listed != Some(workspace.generation) {
+        self.listed.take_if(|_| filter.changed());
+        if self.listed != Some(workspace.changes.generation) {
             self.list(workspace);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -100,7 +142,8 @@ impl Tree {
     }
 
     fn row(&mut self, ui: &mut Ui, index: usize, workspace: &Workspace, commands: &mut Vec<Command>) {
-        let Row { key, depth, has_children } = &self.rows[index];
+        let Row { entity, depth, has_children } = &self.rows[index];
+        let key = &entity.and_then(|entity| workspace.members.keys().get(&entity).cloned()).unwrap_or_default();
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
         let response = ui.interact(rect, ui.id().with(key), Sense::CLICK | Sense::DRAG);
         let (painter, is_selected) = (ui.painter(), *key == workspace.selection && workspace.opened.is_none());

@@ -12,11 +12,10 @@ use crate::systems::light::{Light, LightKind};
 use crate::systems::model::Mesh;
 use crate::systems::sprite::Sprite;
 use crate::systems::text::Text;
-use crate::tools::editor::edit_world::Members;
 use crate::tools::editor::theme::{self, ACCENT};
 
 /// Only the nearest are marked, so that a large scene costs no more than a small one and stays legible.
-const MAX_MARKS: usize = 48;
+pub(crate) const MAX_MARKS: usize = 48;
 pub(crate) const RADIUS: f32 = 11.0;
 
 /// Not if it can be seen, or is only a group of other things.
@@ -27,14 +26,14 @@ fn needs_mark(world: &World, entity: Entity) -> bool {
     Some(entity) != world.scene() && !is_seen && (acts || !is_group)
 }
 
-/// The keys of the entities in view that need a mark, the farthest first.
-pub(crate) fn choose(
+/// The keys of those of these entities that are in view and need a mark, the farthest first.
+pub(crate) fn choose<'a>(
     world: &World,
-    members: &Members,
+    entities: impl Iterator<Item = (&'a str, Entity)>,
     view_projection: &ViewProjection,
     area: egui::Rect,
 ) -> Vec<String> {
-    let unseen = members.iter().filter(|(_, entity)| needs_mark(world, *entity));
+    let unseen = entities.filter(|(_, entity)| needs_mark(world, *entity));
     let placed = unseen.map(|(key, entity)| (key, world.pose(entity).position));
     let in_view = placed.filter(|(_, position)| view_projection.place(*position).is_some_and(|at| area.contains(at)));
     let mut marks: Vec<_> =

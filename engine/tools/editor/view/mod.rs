@@ -5,6 +5,8 @@ mod marks;
 mod orbit_camera;
 mod pick;
 
+use std::collections::BTreeSet;
+
 use egui::{Key, Pos2, Rect, Response, Sense, Ui};
 use glam::Vec3;
 
@@ -134,7 +136,7 @@ impl View {
         let clicked = response.interact_pointer_pos().filter(|_| response.clicked() && !was_dragging);
         let picked = workspace.on_view(game, |state, _| {
             let members = Members::of(&state.world, &workspace.source);
-            let marks = self.draw_marks(ui, &view_projection, state, &members, workspace.generation);
+            let marks = self.draw_marks(ui, &view_projection, state, &members, workspace);
             let marked = clicked.and_then(|at| marks.into_iter().rfind(|(_, mark)| mark.distance(at) < marks::RADIUS));
             self.offer_gizmo(ui, &response, &view_projection, state, &members, &workspace.selection);
             marked.map(|(key, _)| key).or_else(|| {
@@ -148,7 +150,19 @@ impl View {
     fn pick(&mut self, state: &State, members: &Members, ray: (Vec3, Vec3)) -> String {
         let (keys, hit) = (members.keys(), self.extents.hit(state, ray));
         let key = hit.and_then(|(entity, _)| state.world.lineage(entity).find_map(|above| keys.get(&above)));
-        key.map_or(String::new(), |key| (*key).to_owned())
+        key.map_or(String::new(), String::clone)
+    }
+
+    /// If only edits have come since the marks were chosen: the keys of those, and of all that the edits concern.
+    fn marks_near_edits(&self, workspace: &Workspace) -> Option<BTreeSet<String>> {
+        let (.., generation) =
+            self.marks.1.filter(|(camera, area, _)| (*camera, *area) == (self.orbit_camera, self.area))?;
+        let (world, keys) = (&workspace.edit_world.state.world, workspace.members.keys());
+        let changes = Vec::from_iter(workspace.changes.since(generation)?);
+        let edited = Vec::from_iter(changes.iter().map(|change| change.entity));
+        let parents = changes.iter().flat_map(|change| change.parents).flatten();
+        let near = world.all_below(&edited).into_iter().chain(edited.iter().copied()).chain(parents);
+        Some(near.filter_map(|entity| keys.get(&entity)).chain(&self.marks.0).cloned().collect())
     }
 
     fn draw_marks(
@@ -157,15 +171,23 @@ impl View {
         view_projection: &ViewProjection,
         state: &State,
         members: &Members,
-        generation: u64,
+        workspace: &Workspace,
     ) -> Vec<(String, Pos2)> {
+        let generation = workspace.changes.generation;
         let (world, seen) = (&state.world, (self.orbit_camera, self.area, generation));
         if self.marks.1.is_none_or(|(.., earlier)| earlier != generation) {
             self.extents = Extents::default();
         }
         // Choosing looks at every entity, so it waits until the camera is let go.
         if self.marks.1 != Some(seen) && !ui.input(|input| input.pointer.any_down()) {
-            self.marks = (marks::choose(world, members, view_projection, self.area), Some(seen));
+            let near = self.marks_near_edits(workspace).map(|keys| {
+                let entities = keys.iter().filter_map(|key| Some((key.as_str(), members.entity(key)?)));
+                marks::choose(world, entities, view_projection, self.area)
+            });
+            // Where many have gone, those that were too far to be marked may take their place.
+            let near = near.filter(|near| near.len() > marks::MAX_MARKS / 2 || near.len() >= self.marks.0.len());
+            let all = || marks::choose(world, members.iter(), view_projection, self.area);
+            self.marks = (near.unwrap_or_else(all), Some(seen));
         }
         let mark = |key: &String| {
             let entity = members.entity(key).filter(|entity| world.contains(*entity))?;
