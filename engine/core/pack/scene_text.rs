@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::runs::{self, Header, Owner, Run};
@@ -15,6 +16,7 @@ use crate::core::lock;
 /// One in so many names begins a block. Since that goes by the name, an edit moves no block's ends but its own.
 const RUNS_A_BLOCK: u64 = 32;
 const MAX_RUNS: usize = 96;
+const MIN_BLOCKS_FOR_THREADS: usize = 64;
 
 struct Block {
     text: Box<str>,
@@ -151,10 +153,13 @@ impl SceneText {
             return self.whole().map(drop);
         }
         let mut errors = Vec::from_iter(own.err());
-        for &block in fresh {
+        let error_in = |block: &usize| {
             let is_alone = |(_, owner): &(RunIndex, Owner)| *owner != Owner::SCENE && index.runs_of(*owner).len() == 1;
-            let runs = Vec::from_iter(self.owners_in(block).filter(is_alone).map(|(run, _)| run));
-            errors.extend(self.document(&runs).err());
+            self.document(&Vec::from_iter(self.owners_in(*block).filter(is_alone).map(|(run, _)| run))).err()
+        };
+        match fresh.len() < MIN_BLOCKS_FOR_THREADS {
+            true => errors.extend(fresh.iter().filter_map(error_in)),
+            false => errors.par_extend(fresh.par_iter().filter_map(error_in)),
         }
         let before = earlier.map(|earlier| (earlier, earlier.index()));
         let were_scattered = before.iter().flat_map(|(_, index)| index.scattered.keys());

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use glam::Vec3;
+
 use crate::core::content::ENTITY_KEYS;
 use crate::core::data::{DataError, Entity, Packed, Table, Value};
 use crate::core::state::{ScriptCommand, State};
@@ -33,6 +35,7 @@ impl State {
                     Ok(())
                 }
                 _ if !ENTITY_KEYS.contains(&key.as_str()) => self.edit_component(entity, key, before, after),
+                _ if old.is_nil() && is_as_spawned(key, after) => Ok(()),
                 _ if old.is_nil() => {
                     self.set_property(entity, key, after).map(|()| self.world.skip_interpolation(entity))
                 }
@@ -116,6 +119,17 @@ impl State {
             None => component.remove(&mut self.world, entity),
         }
         Ok(())
+    }
+}
+
+/// Whether an entity that was just spawned has this value already.
+fn is_as_spawned(key: &str, value: &Value) -> bool {
+    match (key, value) {
+        ("rotation", Value::Vector(angles)) => angles.to_array().map(f32::to_bits) == [0; 3],
+        ("scale", Value::Vector(scale)) => *scale == Vec3::ONE,
+        ("tags", Value::List(tags)) => tags.is_empty(),
+        ("persistent", Value::Bool(is_persistent)) => !is_persistent,
+        _ => false,
     }
 }
 

@@ -85,9 +85,11 @@ end
 -- The defaults of the fields that a file sets do not concern the entity, so their names are recorded.
 local function record_given(entity: Entity, name: string, given: Table)
     local all = core.basis.given
-    if next(given) ~= nil then
+    local first = next(given)
+    if first ~= nil then
+        local names = if next(given, first) == nil then first else table.concat(tables.sorted_keys(given), "\n")
         all[name] = all[name] or {}
-        all[name][entity] = `\n{table.concat(tables.sorted_keys(given), "\n")}\n`
+        all[name][entity] = "\n" .. names :: string .. "\n"
     elseif all[name] then
         all[name][entity] = nil
     end
@@ -145,6 +147,12 @@ end
 
 -- A scene or prefab said `old` of the entity's behaviours, and says `new` now. For a new entity, `old` is empty.
 function edits.apply(entity: Entity, old: { [string]: Table }, new: { [string]: Table })
+    -- Most entities of a scene that is being placed have one behaviour, and need no lists.
+    local only = next(new)
+    if only and next(new, only) == nil and next(old) == nil then
+        add(entity, only, new[only])
+        return
+    end
     for _, name in tables.sorted_keys(old) do
         if not new[name] then
             remove(entity, name, old[name])
