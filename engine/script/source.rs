@@ -122,6 +122,7 @@ fn syntax_diagnostic(error: mlua::Error) -> LineDiagnostic {
 pub(super) fn compile(lua: &Lua, host: &Host, text: &SourceText) -> Result<Arc<Source>, LineDiagnostic> {
     let source = find_or_compile(lua, host, text)?;
     let in_play = &mut host.sources.borrow_mut().in_play;
+    #[expect(clippy::map_entry, reason = "an entry would copy a map that snapshots share")]
     if !in_play.contains_key(&source.id) {
         in_play.insert(source.id, source.clone());
     }

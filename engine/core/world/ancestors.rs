@@ -8,11 +8,25 @@ use super::{Entity, Pose, World};
 /// it has been asked about, which holds if they are dealt with [parents first](Ancestors::parents_first).
 #[derive(Default)]
 pub(crate) struct Ancestors {
+    /// The poses are those at which the last tick began.
+    are_earlier: bool,
     poses: FxHashMap<Entity, Pose>,
     depths: FxHashMap<Entity, usize>,
 }
 
 impl Ancestors {
+    /// For the poses at which the last tick began.
+    pub(crate) fn earlier() -> Ancestors {
+        Ancestors { are_earlier: true, ..Ancestors::default() }
+    }
+
+    /// Lets an entity move out of turn.
+    pub(crate) fn note_move(&mut self, entity: Entity) {
+        if self.poses.contains_key(&entity) {
+            self.poses = FxHashMap::default();
+        }
+    }
+
     /// The pose of the entity's parent.
     pub(crate) fn frame_of(&mut self, world: &World, entity: Entity) -> Option<Pose> {
         let parent = world.parent(entity)?;
@@ -24,7 +38,7 @@ impl Ancestors {
 
     /// As [`World::pose`].
     pub(crate) fn pose(&mut self, world: &World, entity: Entity) -> Pose {
-        let own = world.own_pose(entity, 1.0);
+        let own = world.own_pose(entity, if self.are_earlier { 0.0 } else { 1.0 });
         self.frame_of(world, entity).map_or(own, |frame| frame.join(&own))
     }
 

@@ -4,6 +4,7 @@
 //! Rapier's own pass is off: it stops a sliding body at every seam, knows of no one-way bodies, and lets two
 //! `continuous` bodies pass through each other.
 
+use std::cell::RefCell;
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{Quat, Vec3};
@@ -13,13 +14,13 @@ use rustc_hash::FxHashMap;
 
 use super::Physics;
 use super::impact::{Motion, first_impact};
-use super::link::pose_of;
+use super::link::{for_solver, pose_of};
 use super::piece::Piece;
 use super::seam::NeighbourSearch;
 use super::shape::MIN_SIDE;
 use super::spin::{self, Spins};
 use crate::core::data::Entity;
-use crate::core::world::World;
+use crate::core::world::{Ancestors, World};
 
 /// Where bodies stood when a step began. One that is left out stood where its entity still is.
 pub(super) type Starts = FxHashMap<RigidBodyHandle, Pose>;
@@ -28,6 +29,7 @@ struct Pass<'a> {
     physics: &'a mut Physics,
     world: &'a World,
     starts: &'a Starts,
+    ancestors: RefCell<Ancestors>,
 }
 
 pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Starts, spins: &Spins) {
@@ -44,7 +46,7 @@ pub(super) fn stop_at_impacts(physics: &mut Physics, world: &World, starts: &Sta
         }
     }
     held.into_iter().for_each(|body| physics.solver.rapier.bodies[body].set_allow_fast_rotation(true));
-    let mut pass = Pass { physics, world, starts };
+    let mut pass = Pass { physics, world, starts, ancestors: RefCell::default() };
     fast.iter().for_each(|body| pass.complete_spin(*body));
     for body in spinning {
         let entity = Entity(pass.physics.solver.rapier.bodies[body].user_data as u64);
@@ -93,10 +95,14 @@ impl Pass<'_> {
         &rapier.colliders[rapier.bodies[body].colliders()[0]]
     }
 
+    fn pose_in_world(&self, entity: Entity) -> Pose {
+        for_solver(self.world, entity, self.ancestors.borrow_mut().pose(self.world, entity)).0
+    }
+
     fn motion(&self, body: RigidBodyHandle) -> Motion {
         let rigid = &self.physics.solver.rapier.bodies[body];
         let from = self.starts.get(&body).copied().unwrap_or_else(|| match rigid.is_dynamic() {
-            true => pose_of(self.world, Entity(rigid.user_data as u64)).0,
+            true => self.pose_in_world(Entity(rigid.user_data as u64)),
             false => *rigid.position(),
         });
         Motion { from, to: *rigid.position(), centre: rigid.local_center_of_mass() }

@@ -206,7 +206,7 @@ pub(super) fn pose_of(world: &World, entity: Entity) -> (Pose, Vec3) {
 }
 
 /// The same, from the pose that the world gives it.
-fn for_solver(world: &World, entity: Entity, pose: crate::core::world::Pose) -> (Pose, Vec3) {
+pub(super) fn for_solver(world: &World, entity: Entity, pose: crate::core::world::Pose) -> (Pose, Vec3) {
     match world.has::<Character>(entity) {
         true => (Pose::from_translation(pose.position), Vec3::ONE),
         false => (Pose::from_parts(pose.position, pose.rotation.normalize()), pose.scale),

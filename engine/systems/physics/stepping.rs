@@ -55,17 +55,18 @@ fn move_kinematic(state: &mut State) {
     {
         return;
     }
-    let dt = state.dt as f32;
+    let (dt, mut ancestors) = (state.dt as f32, Ancestors::default());
     for entity in state.systems.get::<Physics>().solver.self_moving.clone() {
         let Some((velocity, spin)) = state.world.get::<Body>(entity).map(|it| (it.velocity, it.angular_velocity))
         else {
             continue;
         };
-        let pose = state.world.pose(entity);
+        let (pose, frame) = (ancestors.pose(&state.world, entity), ancestors.frame_of(&state.world, entity));
         let turn = Quat::from_scaled_axis(spin.map(f32::to_radians) * dt);
         let rotation = (spin != Vec3::ZERO).then(|| (turn * pose.rotation).normalize());
-        state.world.drive::<Body>(entity, pose.position + velocity * dt, rotation);
-        link::place(state, entity, false);
+        state.world.drive_in::<Body>(frame, entity, pose.position + velocity * dt, rotation);
+        ancestors.note_move(entity);
+        link::place_below(state, entity, &mut ancestors);
     }
     sync(state);
 }

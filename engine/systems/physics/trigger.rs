@@ -127,8 +127,10 @@ pub(super) fn note_sweeps(state: &mut State, awake: &[RigidBodyHandle]) {
     if triggers.volumes.is_empty() {
         return;
     }
+    let mut ancestors = Ancestors::default();
     for rigid in awake.iter().map(|body| &solver.rapier.bodies[*body]).filter(|rigid| rigid.is_dynamic()) {
-        let (handle, from) = (rigid.colliders()[0], state.world.pose(Entity(rigid.user_data as u64)).position);
+        let (handle, from) =
+            (rigid.colliders()[0], ancestors.pose(&state.world, Entity(rigid.user_data as u64)).position);
         triggers.note_sweep(handle, &solver.rapier.colliders[handle], rigid.translation() - from);
     }
 }
@@ -180,9 +182,10 @@ pub(super) fn note_jump(state: &mut State, entity: Entity) {
 /// Before bodies are moved: a trigger that has yet to look sets out from where it began the tick or, if it was spawned
 /// in this tick, from where scripts have put it.
 pub(super) fn note_starts(state: &mut State) {
+    let (mut now, mut earlier) = (Ancestors::default(), Ancestors::earlier());
     for (&entity, volume) in state.systems.get::<Physics>().triggers.volumes.iter().filter(|(_, volume)| volume.stale) {
         if state.world.get::<Trigger>(entity).is_some_and(|trigger| trigger.last_position.is_none()) {
-            let pose = state.world.drawn_pose(entity, if volume.made_at == state.tick { 1.0 } else { 0.0 });
+            let pose = if volume.made_at == state.tick { &mut now } else { &mut earlier }.pose(&state.world, entity);
             state
                 .world
                 .get_mut::<Trigger>(entity)
