@@ -37,6 +37,14 @@ fn lines(play: &mut Play, text: &str, width: f32) -> f32 {
 }
 
 #[test]
+fn a_font_with_no_table_of_names_is_used() {
+    let pack = stage("words.widget = { text_size = 100, font = 'fonts/wick.ttf' }");
+    pack.write("fonts/wick.ttf", fs::read(crate::common::in_repository("content/platformer/fonts/wick.ttf")).unwrap());
+    let (own, usual) = (width(&mut pack.play(), "Wick"), width(&mut stage(WORDS).play(), "Wick"));
+    assert!((own - usual).abs() > 10.0, "{own} {usual}");
+}
+
+#[test]
 fn japanese_breaks_between_letters_but_not_before_a_full_stop() {
     let mut play = with_fonts(WORDS, &[JAPANESE]).play();
     assert_eq!(width(&mut play, "日本語の文"), 500.0);

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use parley::fontique::Blob;
 use skrifa::attribute::Style;
 use skrifa::string::StringId;
-use skrifa::{FontRef, MetadataProvider};
+use skrifa::{FontRef, MetadataProvider, Tag};
 
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::Diagnostic;
@@ -50,8 +50,29 @@ impl Font {
         let (family, attributes) = (family.map(|name| name.to_string()).unwrap_or_default(), font.attributes());
         let (weight, is_italic) = (attributes.weight.value(), attributes.style != Style::Normal);
         let has_outlines = font.outline_glyphs().format().is_some();
+        let bytes = if font.table_data(NAME).is_some() { bytes.clone() } else { with_name_table(&font, bytes.data()) };
         Ok(Font { bytes, family, weight, is_italic, has_outlines })
     }
+}
+
+const NAME: Tag = Tag::new(b"name");
+
+/// Parley passes over a font that has no names, as a generated or subsetted one may not. This puts a new directory and an
+/// empty table of names in front of the file.
+fn with_name_table(font: &FontRef, file: &[u8]) -> Blob<u8> {
+    const EMPTY: [u8; 8] = [0, 0, 0, 0, 0, 6, 0, 0];
+    let records = font.table_directory().table_records();
+    let records = &records[..records.len().min(255)];
+    let start = 12 + 16 * (records.len() as u32 + 1);
+    let moved =
+        records.iter().map(|it| (it.tag(), it.offset().saturating_add(start + EMPTY.len() as u32), it.length()));
+    let mut tables = Vec::from_iter(moved.chain([(NAME, start, 6)]));
+    tables.sort_unstable();
+    let header = [font.table_directory().sfnt_version(), (tables.len() as u32) << 16, 0];
+    let words =
+        tables.into_iter().flat_map(|(tag, offset, length)| [u32::from_be_bytes(tag.to_be_bytes()), 0, offset, length]);
+    let directory = header.into_iter().chain(words).flat_map(u32::to_be_bytes);
+    Blob::new(Arc::new(Vec::from_iter(directory.chain(EMPTY).chain(file.iter().copied()))))
 }
 
 fn built_in(bytes: &'static [u8]) -> Arc<Font> {

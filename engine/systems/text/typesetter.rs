@@ -12,6 +12,7 @@ use super::markup::{self, Look, Names, Styled};
 use super::shaper::{Setting, Shaper};
 use crate::core::asset::{AssetType, Assets, Ref};
 use crate::core::data::{DataError, Diagnostic, Table};
+use crate::core::input::Player;
 use crate::core::state::State;
 use crate::systems::image::Image;
 use crate::systems::input::{Controls, KeyLabels};
@@ -87,17 +88,21 @@ struct Blocks {
 }
 
 #[derive(Default)]
-pub(super) struct Cache(RefCell<Option<Rc<Typesetter>>>);
+pub(super) struct Cache(RefCell<[Option<Rc<Typesetter>>; Player::MAX as usize]>);
 
 /// Lets go of the files from before a reload.
 pub(super) fn sync(state: &mut State) {
-    state.systems.get::<Cache>().0.borrow_mut().take_if(|it| !Rc::ptr_eq(&it.assets, &state.assets));
+    for cached in state.systems.get::<Cache>().0.borrow_mut().iter_mut() {
+        cached.take_if(|it| !Rc::ptr_eq(&it.assets, &state.assets));
+    }
 }
 
 impl Typesetter {
+    /// The acting player's.
     pub(crate) fn of(state: &State) -> Rc<Typesetter> {
-        let (mut cached, controls) = (state.systems.get::<Cache>().0.borrow_mut(), state.systems.get::<Controls>());
-        let language = &state.preferences.language;
+        let (mut all, controls) = (state.systems.get::<Cache>().0.borrow_mut(), state.own::<Controls>());
+        let cached = &mut all[usize::from(state.acting_player().number() - 1)];
+        let language = Some(&controls.language).filter(|it| !it.is_empty()).unwrap_or(&state.preferences.language);
         cached.take_if(|it| {
             !Rc::ptr_eq(&it.assets, &state.assets) || it.wanted_language != *language || !it.keys.are_of(controls)
         });
