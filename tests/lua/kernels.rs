@@ -113,7 +113,7 @@ fn a_row_that_meets_a_guard_or_a_bound_has_luau_run_the_tick_with_its_errors() {
 
 #[test]
 fn a_loop_that_is_shared_out_among_threads_gives_the_same() {
-    let body = "for i = 1, count do for k = 1, 4 do speeds[i] = math.sin(speeds[i] + i) + math.cos(k * positions[i].x) end end";
+    let body = "for i = 1, count do for k = 1, 16 do speeds[i] = math.sin(speeds[i] + i) + math.cos(k * positions[i].x) end end";
     assert_eq!(fallback(&assert_as_in_luau(3000, body, "0")), None);
 }
 

@@ -21,7 +21,7 @@ const SHARE: usize = 8 * LANES;
 /// What reading or writing one value of a row costs, in the units of `Program::cost`.
 const COLUMN_COST: usize = 12;
 /// Below so much work, waking other threads costs more than it saves.
-const MIN_PARALLEL_WORK: usize = 1 << 20;
+const MIN_PARALLEL_WORK: usize = 1 << 22;
 
 /// What a column may hold.
 #[derive(Clone, Copy)]
