@@ -21,7 +21,11 @@ end
 function Boxes:start()
     for index = 0, 1999 do
         world.spawn({
-            position = vector.create(index * 7919 % 397 / 10 - 19.8, 0.25 + index % 5 * 0.4, index * 104729 % 389 / 10 - 19.4),
+            position = vector.create(
+                index * 7919 % 397 / 10 - 19.8,
+                0.25 + index % 5 * 0.4,
+                index * 104729 % 389 / 10 - 19.4
+            ),
             rotation = vector.create(0, index, 0),
             mover = { velocity = vector.create(math.cos(index), 0, math.sin(index)) * 2 },
             mesh = { size = vector.create(0.5, 0.5, 0.5) },
