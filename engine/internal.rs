@@ -39,6 +39,15 @@ pub mod navigation {
     pub use crate::systems::navigation::{NavAgent, Navigation};
 }
 
+pub mod net {
+    pub use crate::app::net::datagram::{Body, Datagram, LinkId, Room, Verdict};
+    pub use crate::app::net::handshake::{Challenge, Greeting};
+    pub use crate::app::net::link::{End, Link};
+    pub use crate::app::net::message::{BUILD, ToHost};
+    #[cfg(not(target_os = "emscripten"))]
+    pub use crate::app::net::relay::{Endpoint, Relay, Rooms};
+}
+
 pub mod overlay {
     pub use crate::systems::overlay::Overlay;
 }

@@ -109,7 +109,7 @@ pub mod system {
 
 /// What the player does in a tick.
 pub mod input {
-    pub use crate::core::input::{Change, Control, Input};
+    pub use crate::core::input::{Change, Control, Input, Player, Seat};
 }
 
 /// Bodies, and the questions that can be asked of them.
@@ -125,7 +125,8 @@ pub mod render {
 
 /// Playing a game from Rust, as a test does.
 pub mod game {
-    pub use crate::app::game::{Entry, Game, Log, Options};
+    pub use crate::app::game::{Entry, Game, GuestStatistics, Log, Network, Options, Role};
+    pub use crate::app::net::{Code, Line};
     pub use crate::app::play::capture;
     pub use crate::core::pack::Layout;
     pub use crate::simulation::Start;

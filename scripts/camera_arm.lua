@@ -2,6 +2,7 @@
 -- Holds a camera behind its parent, the pivot, and brings it in ahead of whatever is in the way. The script that turns
 -- the pivot calls `swing` once a tick, afterwards.
 local CameraExtent = require("camera_extent")
+local PlayerNumber = require("player_number")
 
 local CameraArm: Behaviour = {
     fields = {
@@ -93,8 +94,9 @@ end
 
 -- Returns the metres that the wanted distance grew by.
 function CameraArm:zoom(): number
+    local controls = input.player(PlayerNumber.of(self))
     local before = self.distance
-    local notches = (if input.pressed("zoom_out") then 1 else 0) - (if input.pressed("zoom_in") then 1 else 0)
+    local notches = (if controls.pressed("zoom_out") then 1 else 0) - (if controls.pressed("zoom_in") then 1 else 0)
     self.distance = math.clamp(before * self.zoom_factor ^ notches, self.min_distance, self.max_distance)
     return self.distance - before
 end

@@ -12,7 +12,8 @@ function CameraExtent.pixels(camera: any): vector
     local low = vector.create(viewport[1], viewport[2], 0)
     local high = vector.min(low + vector.create(viewport[3], viewport[4], 0), vector.one)
     local resolution: { number }? = camera.resolution
-    local whole = if resolution then vector.create(resolution[1], resolution[2], 0) else input.window_size
+    local window: vector = input.player(camera.player or 1).window_size
+    local whole = if resolution then vector.create(resolution[1], resolution[2], 0) else window
     return vector.max((high - low) * whole, vector.create(1, 1, 0))
 end
 

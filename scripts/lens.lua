@@ -1,5 +1,6 @@
 --!strict
 -- A round glass in front of the main camera that shows a second, narrower view. Its parts are in prefabs/lens.toml.
+local PlayerNumber = require("player_number")
 
 local Lens: Behaviour = {
     fields = {
@@ -35,9 +36,10 @@ function Lens:start()
 end
 
 function Lens:update(dt: number)
-    if self.hold and (input.pressed(self.action) or input.released(self.action)) then
-        self.raised = input.held(self.action)
-    elseif input.pressed(self.action) then
+    local controls = input.player(PlayerNumber.of(self))
+    if self.hold and (controls.pressed(self.action) or controls.released(self.action)) then
+        self.raised = controls.held(self.action)
+    elseif controls.pressed(self.action) then
         self.raised = not self.raised
     end
     local step = dt / math.max(self.raise_time, dt)
@@ -48,15 +50,19 @@ end
 -- The button may have been let go while the game was paused.
 function Lens:on_signal(name: string)
     if name == "menu_closed" and self.hold then
-        self.raised = input.held(self.action)
+        self.raised = input.player(PlayerNumber.of(self)).held(self.action)
     end
 end
 
 function Lens:hold_up()
-    local eye = self.view_space.camera or render.main_camera()
+    local eye = self.view_space.camera or render.main_camera(PlayerNumber.of(self))
     local sight, body = self:find("sight"), self:find("body")
     if not (eye and sight and body) then
         return
+    end
+    if #game.players > 1 and eye.camera.player then
+        -- Or every player would hold it.
+        self.view_space.camera, sight.camera.player = eye, eye.camera.player
     end
     -- The glass shows only its own share of the narrow field, so things grow by the ratio of the fields at any size.
     sight.camera.fov = math.deg(2 * math.atan(math.tan(math.rad(self.field) / 2) * self.diameter))

@@ -93,9 +93,9 @@ function Menu.words(name: string): string
 end
 
 -- The message with a prefix and a name for its key, such as `action-jump`, or else the name in words.
-function Menu.name(prefix: string, name: string): string
+function Menu.name(prefix: string, name: string, player: number?): string
     local key = `{prefix}-{name}`
-    return if ui.has_message(key) then ui.translate(key) else Menu.words(name)
+    return if ui.has_message(key) then ui.player(player or 1).translate(key) else Menu.words(name)
 end
 
 -- A slot's name as it reads within a sentence.

@@ -24,7 +24,7 @@ pages.display = { title = "menu-display", back = "settings", on = {} }
 -- The rows come with the answer, which says whether there is a window at all.
 function pages.display.build(menu: Entity)
     menu.memo.window_size = nil
-    settings.read_display()
+    settings.player(menu.opener).read_display()
 end
 
 function pages.display.on.display_read(menu: Entity, display: Display)
@@ -66,17 +66,17 @@ function pages.display.on.changed(menu: Entity, data: any, widget: Entity)
         widget.widget.detail = describe(SIZES[data.value])
     elseif data.name == "render_scale" then
         widget.widget.detail = `{math.round(data.value)}%`
-        settings.change({ render_scale = data.value / 100 })
+        settings.player(menu.opener).change({ render_scale = data.value / 100 })
     else
         local change: any = { [data.name] = data.value }
-        settings.change(change)
+        settings.player(menu.opener).change(change)
     end
 end
 
 -- A window that changed size during a drag would move the slider from under the pointer.
 function pages.display.update(menu: Entity)
     if menu.memo.window_size and not menu.screen:find("window_size").widget.pressed then
-        settings.change({ window_size = menu.memo.window_size })
+        settings.player(menu.opener).change({ window_size = menu.memo.window_size })
         menu.memo.window_size = nil
     end
 end

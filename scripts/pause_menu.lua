@@ -15,8 +15,14 @@ local PauseMenu: Behaviour = {
         actions = {},
         -- Whether the settings have the speed and direction of looking by mouse.
         mouse_look = true,
+        -- Whether it has a lobby, for hosting a game and joining one.
+        lobby = false,
+        -- The only player who can open it; with 0, any can.
+        player = 0,
 
         -- Kept up by this script.
+        -- The player who opened it, and alone sees it.
+        opener = 1,
         -- The name of the page that shows, or "" while the menu is closed.
         page = "",
         screen = field.entity,
@@ -32,35 +38,68 @@ local NOTICE_SECONDS = 3
 
 function PauseMenu:start()
     -- The menu outlives its scene, so a later scene's own would be a second one.
-    if world.query("pause_menu")[1] ~= self then
-        self:detach()
+    for _, menu in world.query("pause_menu") do
+        if menu == self then
+            return
+        elseif menu.player == self.player then
+            self:detach()
+            return
+        end
     end
+end
+
+-- Which of `keys` the player has just pressed.
+function PauseMenu:key_of(player: number): string?
+    for _, key in self.keys do
+        if input.player(player).pressed(key) then
+            return key
+        end
+    end
+    return nil
 end
 
 function PauseMenu:update()
     local page: any = pages[self.page]
-    for _, key in self.keys do
-        if not input.pressed(key) then
-            continue
-        elseif not page then
-            self:open()
-        elseif key ~= "escape" then
+    if page then
+        local key = self:key_of(self.opener)
+        if key and key ~= "escape" then
             self:close()
+        elseif not key and page.update then
+            pages[self.page].update(self)
         end
         return
     end
-    if page and page.update then
-        pages[self.page].update(self)
+    for _, player in game.players do
+        if (self.player == 0 or self.player == player) and self:key_of(player) then
+            self:open(player)
+        end
     end
 end
 
-function PauseMenu:open()
+-- For a player, or else player 1, and at a page such as "online", or else the first.
+function PauseMenu:open(player: number?, page: string?)
     if self.page == "" then
-        self.was_captured, self.was_paused = input.captured, game.paused
-        input.capture(false)
+        self.opener = player or math.max(self.player, 1)
+        self.was_captured, self.was_paused = input.player(self.opener).captured, game.paused
+        input.player(self.opener).capture(false)
         game.pause()
-        self:show("main")
+        self:show(page or "main")
         signal.send("menu_opened")
+    end
+end
+
+-- The other players are told why the game stands still.
+function PauseMenu:tell_others()
+    for _, widget in self.children do
+        if widget.name == "paused_by" then
+            widget:despawn()
+        end
+    end
+    for _, player in game.players do
+        if self.page ~= "" and player ~= self.opener then
+            local notice = Menu.notice(self, "menu-paused-by")
+            notice.name, notice.widget.player, notice.widget.values = "paused_by", player, { player = self.opener }
+        end
     end
 end
 
@@ -68,7 +107,8 @@ function PauseMenu:close()
     if self.page ~= "" then
         self.screen:despawn()
         self.page, self.screen, self.memo = "", nil, {}
-        input.capture(self.was_captured)
+        input.player(self.opener).capture(self.was_captured)
+        self:tell_others()
         if not self.was_paused then
             game.resume()
         end
@@ -83,7 +123,8 @@ function PauseMenu:show(name: string)
         self.screen:despawn()
     end
     local screen, card = Menu.screen(self, page.title, page.width or 640)
-    self.page, self.screen = name, screen
+    self.page, self.screen, screen.widget.player = name, screen, self.opener
+    self:tell_others()
     page.build(self, card)
     local way_in = before ~= "" and card:find(before)
     if way_in then
@@ -131,6 +172,13 @@ local function is_on_screen(menu: Entity, widget: any): boolean
 end
 
 function PauseMenu:on_signal(name: string, data: any, from: Entity?)
+    if name == "player_left" and data == self.opener then
+        self:close()
+    elseif name == "player_joined" or name == "player_left" then
+        self:tell_others()
+    elseif (name == "settings_read" or name == "display_read") and (data.player or 1) ~= self.opener then
+        return
+    end
     local page: any = pages[self.page]
     if name == "save_failed" or name == "load_failed" then
         local key = if name == "save_failed" then "menu-save-failed" else "menu-load-failed"

@@ -8,9 +8,14 @@ local pages: any = {}
 -- About what two lines have room for.
 local DESCRIPTION_LETTERS = 125
 
-for _, script in
-    { require("pause_saves"), require("pause_settings"), require("pause_display"), require("pause_options") }
-do
+local scripts = {
+    require("pause_saves"),
+    require("pause_settings"),
+    require("pause_display"),
+    require("pause_options"),
+    require("pause_online"),
+}
+for _, script in scripts do
     for name, page in script do
         pages[name] = page
     end
@@ -18,14 +23,32 @@ end
 
 pages.main = { title = "menu-paused", width = 400 }
 
-function pages.main.build(_menu: Entity, card: Entity)
+-- Saves, mods and the game's options are player 1's.
+function pages.main.build(menu: Entity, card: Entity)
+    local is_first = menu.opener == 1
     Menu.button(card, "back", "menu-resume")
-    Menu.button(card, "save", "menu-save")
-    Menu.button(card, "load", "menu-load")
+    if is_first then
+        Menu.button(card, "save", "menu-save")
+        Menu.button(card, "load", "menu-load")
+    end
+    if is_first and menu.lobby then
+        Menu.button(card, "online", "menu-online")
+    end
     Menu.button(card, "settings", "menu-settings")
     Menu.button(card, "controls", "menu-controls")
-    Menu.button(card, "mods", "menu-mods")
-    Menu.button(card, "quit", "menu-quit")
+    if is_first then
+        Menu.button(card, "mods", "menu-mods")
+    end
+    Menu.button(card, if is_first then "quit" else "leave", if is_first then "menu-quit" else "menu-leave")
+end
+
+pages.main.on = {}
+
+function pages.main.on.clicked(menu: Entity, button: any)
+    if button.name == "leave" then
+        menu:close()
+        input.player(menu.opener).leave()
+    end
 end
 
 pages.quit = { title = "menu-quit-title", width = 480, back = "main", on = {} }

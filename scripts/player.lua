@@ -2,6 +2,7 @@
 -- Walks, runs, turns, crouches and jumps a `character`, with its animation and footsteps. See prefabs/player.toml.
 local Player: Behaviour = {
     fields = {
+        player = 1, -- who steers it, and sees through the camera below it
         speed = 4, -- m/s
         run_factor = 2, -- what running multiplies `speed` by
         acceleration = 50, -- m/s², on the ground
@@ -59,12 +60,13 @@ local function has_clip(figure: Entity, clip: string): boolean
 end
 
 function Player:update(dt: number)
+    local controls = input.player(self.player)
     local yaw_before = self.rotation.y
     self:turn(dt)
     self:follow_ground(yaw_before)
-    local steer = input.vector("strafe_left", "strafe_right", "move_back", "move_forward")
-    self:stoop(input.held("crouch"))
-    local running = input.held("run") and not self.standing_height
+    local steer = controls.vector("strafe_left", "strafe_right", "move_back", "move_forward")
+    self:stoop(controls.held("crouch"))
+    local running = controls.held("run") and not self.standing_height
     local factor: number = if self.standing_height then self.crouch_factor elseif running then self.run_factor else 1
     local speed = self.speed * factor
     self:accelerate((self.right * steer.x + self.forward * steer.y) * speed, dt)
@@ -92,9 +94,10 @@ function Player:stoop(wanted: boolean)
 end
 
 function Player:turn(dt: number)
-    local by_keys = input.axis("turn_right", "turn_left") * self.turn_speed
-    self.steady_turn = (by_keys + input.axis("look_right", "look_left") * self.stick_speed) * self.look_scale * dt
-    local by_mouse = if input.captured then input.look.x * self.look_scale else 0
+    local controls = input.player(self.player)
+    local by_keys = controls.axis("turn_right", "turn_left") * self.turn_speed
+    self.steady_turn = (by_keys + controls.axis("look_right", "look_left") * self.stick_speed) * self.look_scale * dt
+    local by_mouse = if controls.captured then controls.look.x * self.look_scale else 0
     self.rotation = vector.create(0, (self.rotation.y + self.steady_turn + by_mouse + 180) % 360 - 180, 0)
 end
 
@@ -136,7 +139,9 @@ end
 function Player:rise(dt: number): number
     local gravity = physics.gravity.y
     self.may_jump_for = if self.character.grounded then self.jump_grace else math.max(self.may_jump_for - dt, -1)
-    self.wants_jump_for = if input.pressed("jump") then self.jump_grace else math.max(self.wants_jump_for - dt, -1)
+    self.wants_jump_for = if input.player(self.player).pressed("jump")
+        then self.jump_grace
+        else math.max(self.wants_jump_for - dt, -1)
     if self.may_jump_for >= 0 and self.wants_jump_for >= 0 and self.jump_height * gravity < 0 then
         self.may_jump_for, self.wants_jump_for = -1, -1
         -- With half a tick of gravity, the height is the same at any tick rate.

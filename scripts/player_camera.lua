@@ -1,5 +1,7 @@
 --!strict
 -- The player's head: a child of the player, which tilts, and holds a camera on a `camera_arm` in first or third person.
+local PlayerNumber = require("player_number")
+
 local PlayerCamera: Behaviour = {
     order = 100, -- after the player has moved
     fields = {
@@ -20,22 +22,26 @@ local PlayerCamera: Behaviour = {
         bob = 0,
         drop = 0, -- metres below `eye_height`, in a crouch
         stride = 0, -- walk cycles
+        hides_figure = false,
     },
 }
 
 -- Metres kept between a leaning head and a wall.
 local HEAD_ROOM = 0.3
+-- With several players, a camera that is nearer than so many metres does not show its own figure.
+local NEAR_FIGURE = 1
 
 function PlayerCamera:update(dt: number)
+    local controls = input.player(PlayerNumber.of(self))
     local player, eye = self.parent, self.eye
     assert(player and eye, "player_camera goes on a child of the player, and its `eye` names a camera below it")
-    if input.pressed("first_person") or input.pressed("third_person") then
-        self.first_person = input.pressed("first_person")
+    if controls.pressed("first_person") or controls.pressed("third_person") then
+        self.first_person = controls.pressed("first_person")
     end
 
-    local by_mouse = if input.captured then input.look.y else 0
+    local by_mouse = if controls.captured then controls.look.y else 0
     local look_scale: number = player.look_scale or 1
-    local tilt = (by_mouse + input.axis("look_down", "look_up") * self.tilt_speed * dt) * look_scale
+    local tilt = (by_mouse + controls.axis("look_down", "look_up") * self.tilt_speed * dt) * look_scale
     self.pitch = math.clamp(self.pitch + tilt, self.lowest_pitch, self.highest_pitch)
     self.rotation = vector.create(self.pitch, 0, 0)
     self:follow_stride(player, dt)
@@ -45,17 +51,41 @@ function PlayerCamera:update(dt: number)
         then vector.create(0, self.eye_height - self.drop + self.bob, 0)
         else vector.create(self:lean(player), self.eye_height - self.drop, 0)
 
+    PlayerNumber.claim(eye, PlayerNumber.of(self))
     eye.camera.pitch_range = { self.lowest_pitch, self.highest_pitch }
     eye.camera.steady_turn = player.steady_turn or 0
     -- The renderer turns the view ahead of the tick at full scale, which would overshoot a scaled turn.
-    local ahead = input.captured and look_scale == 1
+    local ahead = controls.captured and look_scale == 1
     local clear = eye:swing(dt, { ignore = player, folded = self.first_person, by_mouse = ahead })
 
     local mesh = (player.figure or player).mesh
     if mesh then
-        mesh.visible = not self.first_person
-        mesh.opacity = math.min(clear, mesh.opacity + self.fade_recovery * dt)
+        local is_alone = #game.players == 1
+        mesh.visible = not (self.first_person and is_alone)
+        mesh.opacity = math.min(if is_alone then clear else 1, mesh.opacity + self.fade_recovery * dt)
+        self:hide_figure(
+            player.figure or player,
+            not is_alone and (self.first_person or clear * eye.distance < NEAR_FIGURE)
+        )
     end
+end
+
+-- Other players must go on seeing it, so it is left out of this camera's view alone.
+function PlayerCamera:hide_figure(figure: Entity, is_hidden: boolean)
+    if is_hidden == self.hides_figure then
+        return
+    end
+    local tag, tags = `figure of player {PlayerNumber.of(self)}`, {}
+    for _, other in self.eye.camera.hides do
+        if other ~= tag then
+            table.insert(tags, other)
+        end
+    end
+    if is_hidden then
+        figure:add_tag(tag)
+        table.insert(tags, tag)
+    end
+    self.eye.camera.hides, self.hides_figure = tags, is_hidden
 end
 
 -- How much of `shoulder` is clear.

@@ -1,5 +1,7 @@
 --!strict
 -- Frees the mouse, as a pointer with its own image, while Space is held. Space then stops jumping.
+local PlayerNumber = require("player_number")
+
 local Pointer: Behaviour = {
     fields = {
         pointer_image = "images/pointer.png", -- what the pointer looks like
@@ -12,21 +14,23 @@ local Pointer: Behaviour = {
 }
 
 function Pointer:start()
-    input.unbind("jump", input.bindings("show_pointer"))
+    local controls = input.player(PlayerNumber.of(self))
+    controls.unbind("jump", controls.bindings("show_pointer"))
 end
 
 function Pointer:update()
-    if input.held("show_pointer") == self.pointing then
+    local controls = input.player(PlayerNumber.of(self))
+    if controls.held("show_pointer") == self.pointing then
         return
     end
     self.pointing = not self.pointing
     if self.pointing then
-        self.was_captured = input.captured
-        input.capture(false)
-        input.set_pointer({ image = self.pointer_image, hotspot = self.hotspot })
+        self.was_captured = controls.captured
+        controls.capture(false)
+        controls.set_pointer({ image = self.pointer_image, hotspot = self.hotspot })
     else
-        input.capture(self.was_captured)
-        input.set_pointer(nil)
+        controls.capture(self.was_captured)
+        controls.set_pointer(nil)
     end
 end
 

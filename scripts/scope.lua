@@ -1,5 +1,6 @@
 --!strict
 -- Steps a raised lens through its magnifications. With the rifle of prefabs/scope.toml, that is a sniper scope.
+local PlayerNumber = require("player_number")
 
 local Scope: Behaviour = {
     fields = {
@@ -12,8 +13,9 @@ local Scope: Behaviour = {
 }
 
 function Scope:update(dt: number)
+    local controls = input.player(PlayerNumber.of(self))
     if self.raised then
-        local step = (if input.pressed("zoom_in") then 1 else 0) - (if input.pressed("zoom_out") then 1 else 0)
+        local step = (if controls.pressed("zoom_in") then 1 else 0) - (if controls.pressed("zoom_out") then 1 else 0)
         self.zoom_step = math.clamp(self.zoom_step + step, 1, #self.zoom_fields)
     end
     local wanted = self.zoom_fields[self.zoom_step]

@@ -1,10 +1,12 @@
 --!strict
 -- Follows an entity from the side, looking along -Z. See prefabs/side_camera.toml.
 local CameraExtent = require("camera_extent")
+local PlayerNumber = require("player_number")
 
 local SideCamera: Behaviour = {
     fields = {
-        target = field.entity, -- with none, the first entity that is tagged "player"
+        player = 0, -- who sees through it; with 0, all do
+        target = field.entity, -- with none, the first entity that is tagged "player" and is that player's
         offset = vector.create(0, 1.5, 12), -- metres from the target
         slack = vector.create(0.75, 1.5, 0), -- metres each way that the target moves before the camera does
         look_ahead = 1.5, -- metres shown in the direction that it last scrolled
@@ -27,9 +29,19 @@ function SideCamera:start()
     self:late_update(0)
 end
 
+function SideCamera:find_target(): Entity?
+    for _, figure in world.query("#player") do
+        if self.player == 0 or PlayerNumber.of(figure) == self.player then
+            return figure
+        end
+    end
+    return nil
+end
+
 function SideCamera:late_update(dt: number)
+    PlayerNumber.claim(self, self.player)
     self:fit_window()
-    local target = self.target or world.query("#player")[1]
+    local target = self.target or self:find_target()
     if not target or not target.alive then
         return
     end

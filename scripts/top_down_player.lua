@@ -2,6 +2,7 @@
 -- Moves a character that is seen from above: by the move actions, or along a path. See prefabs/top_down_player.toml.
 local TopDownPlayer: Behaviour = {
     fields = {
+        player = 1, -- who steers it
         speed = 4, -- m/s
         steered = true, -- whether the move actions steer it
         -- With clips, its sprite plays "stand_" or "walk_" and then "up", "down" or "side", which faces right.
@@ -26,9 +27,10 @@ function TopDownPlayer:walk_to(goal: vector): boolean
 end
 
 function TopDownPlayer:update(dt: number)
+    local controls = input.player(self.player)
     local wish = vector.zero
     if self.steered then
-        wish = vector.create(input.axis("move_left", "move_right"), input.axis("move_back", "move_forward"), 0)
+        wish = vector.create(controls.axis("move_left", "move_right"), controls.axis("move_back", "move_forward"), 0)
         wish /= math.max(vector.magnitude(wish), 1)
     end
     if wish ~= vector.zero and self.path[1] then

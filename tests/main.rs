@@ -11,6 +11,7 @@ mod lua;
 mod manual;
 mod navigation;
 mod ogre;
+mod online;
 mod physics;
 mod render;
 mod ui;

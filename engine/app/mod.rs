@@ -3,6 +3,7 @@
 
 pub(crate) mod game;
 pub(crate) mod icon;
+pub(crate) mod net;
 pub(crate) mod play;
 pub(crate) mod replay;
 pub(crate) mod save;

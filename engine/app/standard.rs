@@ -1,6 +1,6 @@
 //! The one list of the built-in systems.
 
-use super::settings;
+use super::{net, settings};
 use crate::core::state::Registry;
 use crate::present::{particle, render};
 use crate::systems::{
@@ -14,10 +14,12 @@ impl Registry {
     pub fn standard() -> Registry {
         let mut registry = Registry::new();
         let systems = [
+            crate::core::state::register_players,
             crate::core::placement::register,
             crate::core::preload::register,
             crate::script::register,
             settings::register,
+            net::register,
             // First, since it claims the input that is not for the game.
             ui::register,
             input::register,

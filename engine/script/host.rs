@@ -18,6 +18,7 @@ use super::source::Sources;
 use super::vm::Machine;
 use super::{data_files, errors, graph, values};
 use crate::core::data::{DataError, Diagnostic, Entity, Value};
+use crate::core::input::Player;
 use crate::core::state::{Binding, ScriptCommand, State};
 
 pub(super) struct Host {
@@ -137,7 +138,7 @@ impl Host {
     pub(crate) fn call_binding(
         &self,
         lua: &Lua,
-        binding: &Binding,
+        (binding, player): (&Binding, Player),
         arguments: MultiValue,
     ) -> mlua::Result<mlua::Value> {
         if binding.name == data_files::READ {
@@ -162,7 +163,8 @@ impl Host {
         }
         let newest = self.state.borrow().world.newest();
         let start = binding.fills_cache.then(std::time::Instant::now);
-        let result = self.act(lua, &mentioned, |state| (binding.call)(state, &given))?;
+        let result =
+            self.act(lua, &mentioned, |state| state.as_player_mut(player, |state| (binding.call)(state, &given)))?;
         if let Some(start) = start {
             self.meter.excuse(start.elapsed());
         }

@@ -1,18 +1,17 @@
 //! Builds the runtime, and the globals that scripts get. Those are a list of what is allowed: nothing in it reaches
 //! a file, a process, the network or the clock.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use mlua::chunk::Compiler;
-use mlua::{Function, Lua, MultiValue, Table, Value as LuaValue};
+use mlua::{Function, Lua, Table, Value as LuaValue};
 
 use super::builtins::Builtins;
 use super::errors::{self, RUNTIME_CHUNK};
 use super::host::{Host, Runtime, lua_error};
 use super::natives::{self, Natives};
-use super::{modules, order, vm};
-use crate::core::state::Form;
+use super::{libraries, modules, order, vm};
 
 const STANDARD: [&str; 21] = [
     "assert",
@@ -120,10 +119,12 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;
     let as_task = modules.get(lua, "operations")?.get("as_task")?;
-    let live_globals = add_api(lua, host, &globals, &entities.get("methods")?, &as_task)?;
+    let unnamed: Table = written.get("builtins")?;
+    let live_globals = libraries::add(lua, host, &globals, &entities.get("methods")?, &as_task)?;
+    libraries::add_player_views(lua, host, &globals, &unnamed)?;
     let globals = publish(lua, &globals)?;
     loading.get::<Function>("publish")?.call::<()>(&globals)?;
-    let builtins = Builtins::new(lua, [&globals, &written.get("builtins")?], &host.numbers)?;
+    let builtins = Builtins::new(lua, [&globals, &unnamed], &host.numbers)?;
 
     let runtime = Runtime {
         xpcall: originals.get("xpcall")?,
@@ -201,41 +202,4 @@ fn add_standard(lua: &Lua, host: &Rc<Host>, globals: &Table) -> mlua::Result<()>
     game.add("hash", |lua, host, ()| {
         host.require_play("game.hash").and_then(|()| Ok(format!("{:016x}", host.hash(lua)?)))
     })
-}
-
-/// Returns the names of the libraries that have properties.
-fn add_api(
-    lua: &Lua,
-    host: &Rc<Host>,
-    globals: &Table,
-    methods: &Table,
-    as_task: &Function,
-) -> mlua::Result<Vec<String>> {
-    let mut properties: BTreeMap<&str, BTreeMap<&str, Function>> = BTreeMap::new();
-    let registry = host.state.borrow().registry.clone();
-    for binding in registry.api.bindings.iter().cloned() {
-        let (form, name, starts_task, host) = (binding.form, binding.name, binding.starts_task, host.clone());
-        let function =
-            lua.create_function(move |lua, arguments: MultiValue| host.call_binding(lua, &binding, arguments))?;
-        let Some((library, key)) = name.split_once('.') else {
-            methods.set(name, if starts_task { as_task.call((name, function))? } else { function })?;
-            continue;
-        };
-        if !globals.contains_key(library)? {
-            globals.set(library, lua.create_table()?)?;
-        }
-        match form {
-            Form::Property => _ = properties.entry(library).or_default().insert(key, function),
-            _ => globals.get::<Table>(library)?.set(key, function)?,
-        }
-    }
-    let names = properties.keys().map(|name| name.to_string()).collect();
-    for (library, readers) in properties {
-        let meta: Table = lua
-            .load("local readers = ... return { __metatable = false, __index = function(_, key) local read = readers[key] return read and read() end }")
-            .set_name(format!("={RUNTIME_CHUNK}properties"))
-            .call(readers)?;
-        globals.get::<Table>(library)?.set_metatable(Some(meta))?;
-    }
-    Ok(names)
 }

@@ -3,6 +3,7 @@
 //!
 //! It joins `core` and `script`, and reaches the systems only through the registry.
 
+mod dump;
 mod loaded;
 mod saved;
 mod snapshot;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use dump::Dump;
 pub(crate) use loaded::LoadedPacks;
 pub(crate) use saved::{SavedState, SavedStateV2};
 pub use snapshot::Snapshot;
@@ -194,7 +196,7 @@ impl Simulation {
     }
 
     /// Makes this the running content, and leaves the state as it is.
-    fn install(&mut self, loaded: &Rc<LoadedPacks>) {
+    pub(crate) fn install(&mut self, loaded: &Rc<LoadedPacks>) {
         self.loaded = loaded.clone();
         let rate = loaded.stack().game().map_or(60, |game| game.manifest.tick_rate);
         self.with(|state| {

@@ -28,6 +28,10 @@ pub(crate) struct SavedState {
 }
 
 impl SavedState {
+    pub(crate) fn tick(&self) -> u64 {
+        self.core.tick
+    }
+
     pub(crate) fn versions(&self) -> &Versions {
         &self.core.versions
     }

@@ -147,6 +147,7 @@ impl Simulation {
     ) -> Result<bool, DataError> {
         let mut state = State {
             dt: self.state().dt,
+            viewer: self.state().viewer,
             world: world.restore()?,
             assets: self.loaded.assets.clone(),
             library: self.loaded.library.clone(),

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
+mod pack;
 mod process;
 pub mod wav;
 
@@ -11,6 +12,8 @@ use std::process::Command;
 use std::sync::Arc;
 
 #[allow(unused_imports, reason = "as above")]
+pub use pack::{Pack, disk};
+#[allow(unused_imports, reason = "as above")]
 pub use process::{Display, Ran, Running};
 use tallow::Registry;
 use tallow::asset::Assets;
@@ -18,52 +21,9 @@ use tallow::data::Diagnostic;
 use tallow::game::{Entry, Game, Layout, Options};
 use tallow::input::Input;
 use tallow::internal::game::CheckReport;
-use tallow::internal::pack::{Disk, Sources, Stack};
-
-/// A game's folder. It starts with a `pack.toml` and an empty `scenes/main.toml`.
-pub struct Pack {
-    scratch: Arc<tempfile::TempDir>,
-}
+use tallow::internal::pack::{Sources, Stack};
 
 impl Pack {
-    pub fn new(files: &[(&str, &str)]) -> Pack {
-        let pack = Pack { scratch: Arc::new(tempfile::tempdir().unwrap()) };
-        pack.write("pack.toml", "name = \"game\"\nversion = \"1.0.0\"\nformat = 1\n");
-        pack.write("scenes/main.toml", "# nothing\n");
-        files.iter().for_each(|(path, text)| pack.write(path, text));
-        pack
-    }
-
-    pub fn root(&self) -> PathBuf {
-        self.scratch.path().join("game")
-    }
-
-    /// A path outside the pack, which goes when the pack does.
-    pub fn beside(&self, name: &str) -> PathBuf {
-        self.scratch.path().join(name)
-    }
-
-    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
-        let path = self.root().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-
-    /// Replaces text in a file, where it must be.
-    pub fn edit(&self, path: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.root().join(path)).unwrap();
-        assert!(text.contains(old), "{path} has no {old:?}");
-        self.write(path, text.replace(old, new));
-    }
-
-    pub fn layout(&self) -> Layout {
-        Layout::of(self.root())
-    }
-
-    pub fn options(&self) -> Options {
-        Options { layout: self.layout(), saves: Some(self.beside("saves")), history: true, ..Options::default() }
-    }
-
     /// Saves a game of this pack, and returns the size of the file.
     pub fn size_of_save(&self, play: &mut Play) -> u64 {
         play.game.save("measured").unwrap();
@@ -96,11 +56,6 @@ pub fn tallow() -> Command {
     let mut program = Command::new(env!("CARGO_BIN_EXE_tallow"));
     program.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
     program
-}
-
-/// A reader of packs for the standard systems.
-pub fn disk(layout: Layout) -> Disk {
-    Registry::standard().disk(layout)
 }
 
 /// The assets of these packs, with no game.

@@ -18,6 +18,12 @@ mod heap;
 #[allow(dead_code, reason = "only the writing of files is used here")]
 mod ogre;
 
+#[path = "../online/meddler.rs"]
+mod meddler;
+#[path = "../online/party.rs"]
+#[allow(dead_code, reason = "only a host, a guest and the meddler are used here")]
+mod party;
+
 mod api;
 mod arguments;
 mod cases;
@@ -26,6 +32,8 @@ mod graph;
 mod importers;
 mod layout;
 mod mutate;
+mod network;
+mod peers;
 mod replays;
 mod rewriter;
 mod saves;

@@ -43,9 +43,17 @@ impl Game {
         let start = Start { scene, ..self.options.start.clone() };
         let options = Options { start, load: None, record: None, replay: None, ..self.options.clone() };
         let fresh = Game::with_sources(self.installed().clone(), Vec::new(), options, false)?;
+        let hosting = self.hosting.take();
         self.close();
-        self.audio = std::mem::replace(self, fresh).audio;
+        let mut old = std::mem::replace(self, fresh);
+        (self.audio, self.watch) = (std::mem::take(&mut old.audio), old.watch.take());
         self.audio.reset();
+        // The window and the players are the same.
+        self.timeline.hold(old.timeline.held().clone());
+        (self.hosting, self.seats, self.local_seats) =
+            (hosting, std::mem::take(&mut old.seats), old.local_seats.clone());
+        self.hosting.iter_mut().for_each(|hosting| hosting.note_version(&self.latest));
+        self.share_jump();
         Ok(())
     }
 }

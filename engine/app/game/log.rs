@@ -111,6 +111,18 @@ impl Log {
         self.note(text);
     }
 
+    /// Tells the player of something that they did not ask for, such as a guest's coming.
+    pub(super) fn inform(&mut self, text: String) {
+        self.notice = Some(Notice { text: text.clone(), is_failure: false, seconds_left: NOTICE_SECONDS });
+        self.note(text);
+    }
+
+    /// Tells the player of a failure that is no fault of the game's, such as a lost connection.
+    pub(super) fn warn(&mut self, text: String) {
+        self.notice = Some(Notice { text: text.clone(), is_failure: true, seconds_left: 3.0 * NOTICE_SECONDS });
+        self.report(Diagnostic::warning(text));
+    }
+
     /// The message to show now, if any.
     pub fn notice(&self) -> Option<&Notice> {
         self.notice.as_ref()

@@ -7,15 +7,20 @@ mod install;
 mod loading;
 mod log;
 mod mods;
+mod online;
 mod playback;
 mod profile;
+mod rehearsal;
+mod requests;
 mod rewind;
 mod saving;
+mod seats;
 mod settings_file;
 mod store_file;
 mod testing;
 
 use std::cell::Ref;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -25,19 +30,22 @@ pub(crate) use check::check_with;
 pub use check::{CheckReport, check};
 pub(crate) use log::Notice;
 pub use log::{Entry, Log};
+pub use online::{GuestStatistics, Network, Role};
 pub(crate) use rewind::Timeline;
 pub use testing::{TestOptions, run_tests};
 
 use crate::app::replay::{History, Playback, Recorder};
 use crate::core::data::Diagnostic;
-use crate::core::input::Input;
-use crate::core::pack::{Disk, Layout, Sources, Watch};
-use crate::core::state::{Preferences, Question, Registry, Request, State, Tick};
+use crate::core::input::{Input, Seat};
+use crate::core::pack::{Disk, Layout, Manifest, Sources, Watch};
+use crate::core::state::{Preferences, Question, Registry, State, Tick};
 use crate::present::audio::Audio;
 use crate::present::particle::{self, Particles};
 use crate::simulation::{LoadedPacks, Simulation, Start, Step};
 use loading::Loading;
+use online::{Hosting, Joining};
 use profile::Profile;
+use seats::Seats;
 
 /// How to open a [`Game`].
 #[derive(Clone, Debug)]
@@ -68,6 +76,10 @@ pub struct Options {
     pub is_exported: bool,
     /// Write printed lines to stdout and the log to stderr.
     pub echo: bool,
+    /// Whether to host or to join.
+    pub network: Network,
+    /// Run each tick, roll it back, and run it again. An error names what came out differently.
+    pub rolls_back: bool,
     /// Set from anywhere, such as a signal handler, to end the game in good order.
     pub interrupted: Arc<AtomicBool>,
 }
@@ -88,6 +100,8 @@ impl Default for Options {
             history: false,
             is_exported: false,
             echo: false,
+            network: Network::default(),
+            rolls_back: false,
             interrupted: Arc::default(),
         }
     }
@@ -123,8 +137,21 @@ pub struct Game {
     playback: Option<Playback>,
     /// What the next tick gets from outside.
     pending: Tick,
-    /// The questions that the next tick brings the answers to.
-    questions: Vec<Question>,
+    /// What the other players at this machine have done since the last tick, by seat.
+    local_seats: BTreeMap<u8, Input>,
+    seats: Seats,
+    hosting: Option<Hosting>,
+    joining: Option<Joining>,
+    /// Why going online last failed, until scripts have been told.
+    online_problem: Option<String>,
+    /// Player 1 pressed something in the last step.
+    was_pressed: bool,
+    /// A guest's player has asked to leave.
+    is_leaving: bool,
+    /// A game that opens as a guest has no state until the host's comes.
+    has_started: bool,
+    /// The questions that the next tick brings the answers to, each after the seat that it is about.
+    questions: Vec<(u8, Question)>,
     profile: Profile,
     loading: Loading,
     /// Those that the first scene started with, unless play began with a load.
@@ -186,6 +213,14 @@ impl Game {
             recorder: recorder.transpose()?,
             playback,
             pending: Tick::default(),
+            local_seats: BTreeMap::new(),
+            seats: Seats::default(),
+            hosting: None,
+            joining: None,
+            online_problem: None,
+            was_pressed: false,
+            is_leaving: false,
+            has_started: !matches!(options.network.role, Some(Role::Guest(_))),
             questions: Vec::new(),
             profile,
             loading: Loading::default(),
@@ -207,7 +242,7 @@ impl Game {
         game.resend_settings();
         match game.options.load.clone() {
             Some(slot) => game.load(&slot)?,
-            None if game.jump_to_first_state() => {}
+            None if !game.has_started || game.jump_to_first_state() => {}
             None => {
                 let preferences = game.simulation.state().preferences.clone();
                 game.record(|recorder, _| recorder.preferences(&preferences));
@@ -216,6 +251,9 @@ impl Game {
                 game.history = game.options.history.then(|| History::new(&game.simulation));
                 game.after_jump();
             }
+        }
+        if let Some(role) = game.options.network.role.take() {
+            game.go_online(role, game.options.network.code.clone()).map_err(Diagnostic::error)?;
         }
         Ok(game)
     }
@@ -251,6 +289,11 @@ impl Game {
         self.latest.stack().game().map_or("tallow", |game| &game.manifest.name)
     }
 
+    pub(crate) fn manifest(&self) -> &Manifest {
+        static NONE: std::sync::LazyLock<Manifest> = std::sync::LazyLock::new(Manifest::default);
+        self.latest.stack().game().map_or(&NONE, |game| &game.manifest)
+    }
+
     pub(crate) fn has_developer_keys(&self) -> bool {
         !self.options.is_exported || self.latest.stack().game().is_some_and(|game| game.manifest.developer_keys)
     }
@@ -260,27 +303,43 @@ impl Game {
         if self.playback.is_some() && !self.history.as_ref().is_some_and(History::is_rewound) {
             return self.play_recorded_tick();
         }
-        let input = self.input_for_tick(input);
-        self.answer_questions();
+        let dt = self.state().dt;
+        self.log.pass_time(dt);
+        if self.is_guest() {
+            return self.tick_as_guest(input);
+        } else if !self.has_started {
+            return self.timeline.note_held(&input);
+        }
+        self.answer_questions(|seat| seat != 0);
+        for (index, input) in self.take_local_inputs(&input) {
+            self.seats.give(Seat::local(index), input);
+        }
+        let (input, others) = self.input_for_tick(input);
+        self.answer_questions(|seat| seat == 0);
         self.pending.settings.extend(self.loading.advance(&self.simulation.state(), self.options.loads_in_background));
-        self.log.pass_time(self.simulation.state().dt);
-        let mut tick = std::mem::take(&mut self.pending);
-        tick.input = tick.input.and(input);
+        let mut tick = Tick { others, ..std::mem::take(&mut self.pending) };
+        tick.input.append(input);
         self.apply(Step::Tick(tick));
     }
 
     /// Takes in the files that changed since the last call. Returns whether any had.
     pub fn reload_changes(&mut self) -> bool {
-        let change = self.watch.as_mut().and_then(|watch| watch.poll(&self.profile.installed));
+        let is_own = !self.is_guest() && self.has_started;
+        let change = self.watch.as_mut().filter(|_| is_own).and_then(|watch| watch.poll(&self.profile.installed));
         change.map(|(sources, diagnostics)| self.reload(sources, diagnostics)).is_some()
     }
 
     /// Plays on with other files. While the game is rewound, they wait until it resumes.
     #[doc(hidden)]
     pub fn reload(&mut self, sources: Sources, diagnostics: Vec<Diagnostic>) {
+        if self.is_guest() {
+            // They are for the player's own next game.
+            return drop(self.profile.choose(sources));
+        }
         let loaded = self.simulation.load(self.profile.choose(sources), diagnostics, &self.latest);
         self.log.log_reload(&self.latest, &loaded);
         self.latest = loaded.clone();
+        self.hosting.iter_mut().for_each(|hosting| hosting.note_version(&loaded));
         if self.history.as_ref().is_some_and(History::is_rewound) {
             self.log.follow(&loaded.assets);
         } else {
@@ -291,7 +350,9 @@ impl Game {
     /// Runs a line of Lua against the live world. Returns its values, or its error. In a rewound game, a line that
     /// changes something makes that moment the newest.
     pub fn evaluate(&mut self, line: &str) -> Result<String, String> {
-        if let Some(answer) = self.evaluate_read_only(line) {
+        if self.is_guest() {
+            return self.evaluate_as_guest(line);
+        } else if let Some(answer) = self.evaluate_read_only(line) {
             return answer;
         }
         self.branch_history();
@@ -303,19 +364,22 @@ impl Game {
         if let Step::Tick(tick) = &step {
             self.loading.before_tick(&self.simulation.state(), tick);
         }
-        let answer = self.simulation.apply(&step);
+        self.was_pressed = matches!(&step, Step::Tick(tick) if tick.input.has_presses());
+        let answer = match step {
+            Step::Tick(_) if self.options.rolls_back => self.apply_with_rollback(&step),
+            _ => self.simulation.apply(&step),
+        };
         let overrun = self.simulation.scripts.take_overrun();
         // A replay has no test running in it, so its states are not those of the test that it was recorded from.
         let repeats = !overrun && !self.latest.with_tests;
         self.record(|recorder, simulation| recorder.step(&step, || repeats.then(|| simulation.hash())));
+        self.hosting.iter_mut().for_each(|hosting| hosting.share(&step, || repeats.then(|| self.simulation.hash())));
         let time_passed = self.simulation.state().world_tick() != clock;
         if let Some(history) = &mut self.history {
             history.note(step);
         }
         self.flush_log();
-        if overrun {
-            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
-        }
+        overrun.then(|| self.tell_of_jump());
         if let Some(history) = &mut self.history {
             history.snapshot_if_due(&self.simulation, overrun);
         }
@@ -327,9 +391,7 @@ impl Game {
 
     /// For a change that was not a step: the start, or a load.
     fn after_jump(&mut self) {
-        if self.simulation.scripts.take_overrun() {
-            self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
-        }
+        self.simulation.scripts.take_overrun().then(|| self.tell_of_jump());
         self.flush_log();
         self.present(true);
         self.serve_requests();
@@ -356,35 +418,14 @@ impl Game {
     }
 
     fn serve_requests(&mut self) {
-        let requests = self.simulation.with(|state| std::mem::take(state.queue_mut::<Request>()));
-        // A replay has what came of saves and loads, and must not write over the player's own. Recorded input after
-        // a rewind does write its saves, since scripts are told that they are on disk.
-        let is_repeat = self.playback.is_some() || self.timeline.is_repeating();
-        let (loads, others): (Vec<_>, Vec<_>) =
-            requests.into_iter().partition(|request| matches!(request, Request::Load(_)));
-        for request in others.into_iter().chain(loads.into_iter().next_back()) {
-            match request {
-                Request::Input(input) => self.pending.input = std::mem::take(&mut self.pending.input).and(input),
-                Request::Ask(question) => self.ask(question),
-                Request::Save(slot) if self.playback.is_none() => self.save_for_script(slot),
-                Request::Remember(pack, key, value) if self.playback.is_none() => {
-                    self.profile.store.set(pack, key, value)
-                }
-                _ if is_repeat => {}
-                Request::Settings(change) => self.change_settings(&change),
-                Request::Copy(text) => self.copied = Some(text),
-                Request::Quit => self.is_over = true,
-                Request::Save(_) | Request::Remember(..) => {}
-                Request::Load(slot) => {
-                    if let Err(diagnostic) = self.load(&slot) {
-                        self.pending.failed_load = Some((slot, diagnostic.message.clone()));
-                        self.log.report(diagnostic);
-                    }
-                }
-            }
-        }
-        self.write_settings_if_changed();
-        self.write_store(false);
+        let requests = self.take_requests();
+        self.serve(requests);
+    }
+
+    /// Gives the recording and the guests a state that no step of theirs leads to.
+    fn tell_of_jump(&mut self) {
+        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
+        self.share_jump();
     }
 
     /// A recording that cannot be written ends; the game does not.
@@ -404,11 +445,16 @@ impl Game {
 
     /// Ends the recording, and logs what is left to log.
     pub fn close(&mut self) {
+        self.close_network();
         self.write_store(true);
         self.flush_log();
         if self.simulation.state().world.scene().is_none() {
             self.discard_failed_recording();
         }
+        self.finish_recording();
+    }
+
+    fn finish_recording(&mut self) {
         if let Some(Err(error)) = self.recorder.take().map(Recorder::finish) {
             self.log.report(Diagnostic::error(format!("the recording is cut short: {error}")));
         }

@@ -64,8 +64,8 @@ impl Game {
                 }
                 Record::Console(line) => _ = self.apply(Step::Console(line)),
                 Record::State(state) => self.jump_to(*state),
-                Record::Start(_) | Record::Pinned(_) | Record::Preferences(_) => self.take_preferences(record),
                 Record::End => return self.end_playback(None),
+                _ => self.take_preferences(record),
             }
         }
         if self.playback.as_ref().is_some_and(|playback| playback.records.is_empty()) {

@@ -1,21 +1,20 @@
 //! The player's side of a game: the settings file, and the answers to what scripts ask about saves and mods. All of
 //! it reaches the simulation as part of a [`Tick`](crate::core::state::Tick), so a replay has it.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fs, io};
 
+use super::settings_file::SettingsFile;
 use super::store_file::StoreFile;
-use super::{Game, Options, cannot, mods, settings_file};
+use super::{Game, Options, cannot, mods};
 use crate::app::save;
 use crate::app::settings::{Display, Settings, store};
-use crate::core::data::{Data, Diagnostic, Record, Value};
+use crate::core::data::{Data, Diagnostic, Value};
+use crate::core::input::Change;
 use crate::core::pack::Sources;
 use crate::core::state::{Preferences, Question, Request};
-
-const FILE: &str = "settings.toml";
-/// A file of nonsense has an error on every line.
-const MAX_WARNINGS: usize = 20;
 
 pub(super) struct Profile {
     /// Every pack that was found, the mods that are off among them.
@@ -23,70 +22,54 @@ pub(super) struct Profile {
     /// Of the saves, the reports and the settings.
     pub folder: PathBuf,
     pub store: StoreFile,
-    settings: Settings,
+    /// By seat. The first has all that holds for the machine.
+    files: BTreeMap<u8, SettingsFile>,
     system_language: Option<String>,
-    /// Some of the file could not be read, so it is set aside before a new one is written.
-    is_damaged: bool,
     /// A replay runs with the mods that it was recorded with.
     switches_mods: bool,
     /// A mod was switched, and the reload is yet to come.
     needs_reload: bool,
-    /// The settings changed, and the file is yet to be written.
-    needs_write: bool,
 }
 
 impl Profile {
     pub(crate) fn read(options: &Options, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> Profile {
         let game = mods::manifest(sources, Sources::GAME).unwrap_or_default().name;
         let folder = options.saves.clone().unwrap_or_else(|| save::default_folder(&game));
-        let path = folder.join(FILE);
-        let (settings, errors) = settings_file::read(&path);
-        let is_damaged = !errors.is_empty();
-        let warn = |error| Diagnostic::warning(format!("{}: {error}; this is ignored", path.display()));
-        diagnostics.extend(errors.iter().take(MAX_WARNINGS).map(warn));
+        let files = [(0, SettingsFile::open(folder.join("settings.toml"), diagnostics))].into();
         Profile {
             installed: Sources::default(),
             store: StoreFile::open(&folder, diagnostics),
             folder,
-            settings: Settings::default().and(&settings),
+            files,
             system_language: options.system_language.clone(),
-            is_damaged,
             switches_mods: options.replay.is_none(),
             needs_reload: false,
-            needs_write: false,
         }
     }
 
+    fn settings(&self) -> &Settings {
+        &self.files[&0].settings
+    }
+
     pub(super) fn preferences(&self) -> Rc<Preferences> {
-        let language = self.settings.language.clone().or_else(|| self.system_language.clone()).unwrap_or_default();
-        Rc::new(Preferences { options: self.settings.options.clone(), store: self.store.store.clone(), language })
+        let language = self.settings().language.clone().or_else(|| self.system_language.clone()).unwrap_or_default();
+        Rc::new(Preferences { options: self.settings().options.clone(), store: self.store.store.clone(), language })
     }
 
     /// Takes note of all the packs that there are, and returns those to play with.
     pub(crate) fn choose(&mut self, installed: Sources) -> Sources {
         (self.installed, self.needs_reload) = (installed, false);
         match self.switches_mods {
-            true => mods::in_play(&self.installed, &self.settings.mods),
+            true => mods::in_play(&self.installed, &self.settings().mods),
             false => self.installed.clone(),
         }
-    }
-
-    fn write(&mut self) -> io::Result<()> {
-        let path = self.folder.join(FILE);
-        // A copy leaves the good keys in place, should the new file fail. One that cannot be read can only be moved.
-        if self.is_damaged && path.exists() {
-            let aside = path.with_added_extension("damaged");
-            fs::copy(&path, &aside).map(drop).or_else(|_| fs::rename(&path, &aside))?;
-        }
-        self.is_damaged = false;
-        save::write_atomically(&path, settings_file::text_of(&self.settings).as_bytes())
     }
 }
 
 impl Game {
     /// The player's settings outlast a load or a rewind, so the next tick hears them all again.
     pub(super) fn resend_settings(&mut self) {
-        let settings = &self.profile.settings;
+        let settings = self.profile.settings();
         self.pending.settings.extend((*settings != Settings::default()).then(|| settings.to_value()));
         let now = &self.profile.store.store;
         self.pending.settings.extend((self.simulation.state().preferences.store != *now).then(|| store::message(now)));
@@ -99,57 +82,89 @@ impl Game {
     }
 
     pub(crate) fn display(&self) -> Display {
-        self.profile.settings.display()
+        self.profile.settings().display()
     }
 
     /// For the player's own key or button, which no script is asked about.
     pub(crate) fn set_fullscreen(&mut self, is_on: bool) {
-        self.change_settings(&Settings { fullscreen: Some(is_on), ..Settings::default() }.to_value());
+        self.change_settings(0, &Settings { fullscreen: Some(is_on), ..Settings::default() }.to_value());
         self.write_settings_if_changed();
-        self.ask(Question::Display);
+        self.ask(0, Question::Display);
     }
 
-    pub(super) fn change_settings(&mut self, change: &Value) {
-        let Ok(change) = &Settings::from_value(change) else { return };
-        let settings = self.profile.settings.clone().and(change);
-        if let Err(error) = settings.verify() {
-            return self.log.report(Diagnostic::error(format!("the settings are not changed: {error}")));
+    /// Reads the file of a seat that is taken for the first time.
+    pub(super) fn open_settings(&mut self, seat: u8) {
+        let (path, mut diagnostics) = (self.profile.folder.join(format!("settings-{}.toml", seat + 1)), Vec::new());
+        self.profile.files.entry(seat).or_insert_with(|| SettingsFile::open(path, &mut diagnostics));
+        diagnostics.into_iter().for_each(|diagnostic| self.log.report(diagnostic));
+    }
+
+    /// Those of a player after the first, at this machine.
+    pub(super) fn settings_of(&self, seat: u8) -> Settings {
+        let (first, own) = (self.profile.settings(), self.profile.files.get(&seat));
+        let language = first.language.clone().or_else(|| self.profile.system_language.clone());
+        Settings { language, ..first.shared() }.and(&own.map(|it| it.settings.personal()).unwrap_or_default())
+    }
+
+    pub(super) fn change_settings(&mut self, seat: u8, change: &Value) {
+        let Ok(mut change) = Settings::from_value(change) else { return };
+        let mut parts = vec![(0, change.clone())];
+        if seat != 0 || self.is_guest() {
+            parts = vec![(0, change.shared()), (seat, change.personal())];
+            change = change.shared().and(&change.personal());
         }
-        self.pending.settings.push(Settings::default().and(change).to_value());
-        let before = std::mem::replace(&mut self.profile.settings, settings);
-        self.profile.needs_reload |= before.mods != self.profile.settings.mods;
-        self.profile.needs_write |= before != self.profile.settings;
+        let mods = self.profile.settings().mods.clone();
+        for (seat, part) in parts {
+            if let Some(Err(error)) = self.profile.files.get_mut(&seat).map(|file| file.change(&part)) {
+                return self.log.report(Diagnostic::error(format!("the settings are not changed: {error}")));
+            }
+        }
+        self.profile.needs_reload |= mods != self.profile.settings().mods;
+        for other in Vec::from_iter(self.local_seats.keys().copied().chain([0])) {
+            let told = if other == seat { Settings::default().and(&change) } else { change.shared() };
+            match other {
+                _ if other != seat && told == Settings::default() => {}
+                0 => self.pending.settings.push(told.to_value()),
+                _ => self.local_seats.entry(other).or_default().push(Change::Settings(told.to_value())),
+            }
+        }
     }
 
     /// Once a tick at most, however many changes it had: each write waits for the disk.
     pub(super) fn write_settings_if_changed(&mut self) {
-        if std::mem::take(&mut self.profile.needs_write)
-            && let Err(error) = self.profile.write()
-        {
-            self.log.alert(cannot("keep the settings in", &self.profile.folder.join(FILE), error));
+        for file in self.profile.files.values_mut() {
+            if let Err(error) = file.write_if_changed() {
+                self.log.alert(cannot("keep the settings in", &file.path, error));
+            }
         }
     }
 
-    pub(super) fn ask(&mut self, question: Question) {
-        if self.playback.is_none() && !self.questions.contains(&question) {
-            self.questions.push(question);
+    pub(super) fn ask(&mut self, seat: u8, question: Question) {
+        if self.playback.is_none() && !self.questions.contains(&(seat, question)) {
+            self.questions.push((seat, question));
         }
     }
 
-    /// Just before a tick: switches mods, then answers, so that an answer tells of all that was asked for with it.
-    pub(super) fn answer_questions(&mut self) {
-        if self.profile.needs_reload {
+    /// Just before a tick: switches mods, then answers for some seats, so that an answer tells of all that was asked for
+    /// with it.
+    pub(super) fn answer_questions(&mut self, is_due: impl Fn(u8) -> bool) {
+        if self.profile.needs_reload && is_due(0) {
             self.reload(self.profile.installed.clone(), Vec::new());
         }
-        let Profile { installed, settings, folder, .. } = &self.profile;
-        for question in self.questions.drain(..) {
+        for (seat, question) in Vec::from_iter(self.questions.extract_if(.., |(seat, _)| is_due(*seat))) {
+            let (Profile { installed, folder, .. }, settings) = (&self.profile, self.profile.settings());
             let (signal, data) = match question {
                 Question::Saves => ("saves_listed", list_saves(folder)),
                 Question::Mods => ("mods_listed", mods::list(installed, &settings.mods, self.latest.stack())),
-                Question::Settings => ("settings_read", settings.to_value()),
+                Question::Settings if seat == 0 && !self.is_guest() => ("settings_read", settings.to_value()),
+                Question::Settings => ("settings_read", self.settings_of(seat).to_value()),
                 Question::Display => ("display_read", settings.display().to_value()),
+                Question::Online => ("online_changed", self.online_status()),
             };
-            self.pending.answers.push((signal.to_owned(), data));
+            match self.local_seats.get_mut(&seat) {
+                Some(input) => input.push(Change::Answer(signal.to_owned(), data)),
+                None => self.pending.answers.extend((seat == 0).then(|| (signal.to_owned(), data))),
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::Game;
-use crate::app::replay::History;
+use crate::app::replay::{History, Inputs};
 use crate::core::data::Diagnostic;
 use crate::core::input::{Change, Input};
 use crate::core::state::{Request, State};
@@ -15,9 +15,9 @@ use crate::systems::input::{self, Controls};
 #[derive(Default)]
 pub struct Timeline {
     /// The tick that a loop goes back to, and the input of the ticks after it.
-    loop_inputs: Option<(u64, VecDeque<Input>)>,
+    loop_inputs: Option<(u64, VecDeque<Inputs>)>,
     /// Recorded input that is yet to be played again.
-    queued_inputs: VecDeque<Input>,
+    queued_inputs: VecDeque<Inputs>,
     /// What the player really holds, whatever the simulation was fed.
     held: Controls,
     /// Whether the controls held in the simulation may differ from `held`.
@@ -35,6 +35,19 @@ impl Timeline {
     /// Whether ticks get recorded input in place of the player's.
     pub fn is_repeating(&self) -> bool {
         self.loop_inputs.is_some() || !self.queued_inputs.is_empty()
+    }
+
+    pub(super) fn held(&self) -> &Controls {
+        &self.held
+    }
+
+    /// For a new game in a window that was open already.
+    pub(super) fn hold(&mut self, held: Controls) {
+        (self.held, self.held_may_differ) = (held, true);
+    }
+
+    pub(super) fn note_held(&mut self, input: &Input) {
+        self.held.apply(input);
     }
 
     pub(super) fn reset(&mut self) {
@@ -127,33 +140,34 @@ impl Game {
         self.timeline.held_may_differ = true;
         self.timeline.failed_saves.retain(|tick, _| *tick <= now);
         history.branch(now);
-        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
+        self.tell_of_jump();
         if !Rc::ptr_eq(self.simulation.loaded(), &self.latest) {
             self.apply(Step::Reload(self.latest.clone()));
         }
     }
 
     /// Recorded input goes on until it runs out or, outside a loop, until the player presses something.
-    pub(super) fn input_for_tick(&mut self, player: Input) -> Input {
+    pub(super) fn input_for_tick(&mut self, player: Input) -> Inputs {
         if let Some((from, _)) = self.timeline.looping().filter(|(_, to)| self.simulation.state().tick >= *to) {
             self.go_to(from);
         }
         self.branch_history();
-        let timeline = &mut self.timeline;
+        self.take_guests_input();
+        let (room, timeline) = (self.room(), &mut self.timeline);
         let before = timeline.held_may_differ.then(|| timeline.held.clone());
         timeline.held.apply(&player);
-        if timeline.loop_inputs.is_none()
-            && player.changes().iter().any(|change| matches!(change, Change::Press(_) | Change::Action(..)))
-        {
+        let is_pressed = player.changes().iter().any(|change| matches!(change, Change::Press(_) | Change::Action(..)));
+        // Guests would lose their say.
+        if timeline.loop_inputs.is_none() && (is_pressed || self.hosting.is_some()) {
             timeline.queued_inputs.clear();
         }
-        match (timeline.queued_inputs.pop_front(), before) {
-            (Some(recorded), _) => recorded,
-            (None, Some(held)) => {
-                timeline.held_may_differ = false;
-                input::reconcile(self.simulation.state().systems.get::<Controls>(), &held).and(player)
-            }
-            (None, None) => player,
+        if let Some(recorded) = timeline.queued_inputs.pop_front() {
+            return recorded;
         }
+        let state = self.simulation.state();
+        timeline.held_may_differ = false;
+        before.is_some().then(|| self.seats.forget_what_is_known());
+        let news = before.map(|held| input::reconcile(state.systems.get::<Controls>(), &held)).unwrap_or_default();
+        (if news.is_empty() { player } else { news.and(player) }, self.seats.take(&state, room))
     }
 }

@@ -29,6 +29,9 @@ impl Game {
 
     /// Goes on from a slot, with today's packs. If that fails, the running game is untouched.
     pub fn load(&mut self, slot: &str) -> Result<(), Diagnostic> {
+        if self.is_guest() {
+            return Err(Diagnostic::error("only the host can load a save"));
+        }
         let path = self.slot_path(slot)?;
         let saved = save::read(&path, self.name()).map_err(|error| cannot("load", &path, error))?;
         let away = saved.versions().keys().filter(|pack| self.latest.stack().pack(pack).is_none());
@@ -48,9 +51,10 @@ impl Game {
 
     /// Called when play goes on from a state that no step led to.
     pub(super) fn jumped(&mut self) {
-        self.record(|recorder, simulation| recorder.jump(&simulation.snapshot_once()));
+        self.tell_of_jump();
         self.history = self.options.history.then(|| History::new(&self.simulation));
         self.pending = Default::default();
+        self.seats.forget_what_is_known();
         self.resend_settings();
         self.particles.reset();
         self.audio.reset();

@@ -1,10 +1,11 @@
 //! Reads and writes `settings.toml`. Players edit it by hand, so an error in it costs the key at fault and no other.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use crate::app::save;
 use crate::app::settings::{MAX_ENTRIES, Settings};
-use crate::core::data::{Data, Table, Value};
+use crate::core::data::{Data, DataError, Diagnostic, Record, Table, Value};
 use crate::core::pack::{Document, File, Found, merge_value};
 
 /// In a file that is not TOML as a whole, a key's value is looked for over this many lines.
@@ -12,8 +13,53 @@ const LINES_A_KEY: usize = 40;
 /// Such a file is given up after this many lines, which is more than the most settings take.
 const MAX_LINES: usize = 5000;
 
+/// A file of nonsense has an error on every line.
+const MAX_WARNINGS: usize = 20;
+
+pub(super) struct SettingsFile {
+    pub path: PathBuf,
+    pub settings: Settings,
+    /// Some of it could not be read, so it is set aside before a new one is written.
+    is_damaged: bool,
+    needs_write: bool,
+}
+
+impl SettingsFile {
+    pub(super) fn open(path: PathBuf, diagnostics: &mut Vec<Diagnostic>) -> SettingsFile {
+        let (settings, errors) = read(&path);
+        let warn = |error| Diagnostic::warning(format!("{}: {error}; this is ignored", path.display()));
+        diagnostics.extend(errors.iter().take(MAX_WARNINGS).map(warn));
+        SettingsFile {
+            path,
+            settings: Settings::default().and(&settings),
+            is_damaged: !errors.is_empty(),
+            needs_write: false,
+        }
+    }
+
+    pub(super) fn change(&mut self, change: &Settings) -> Result<(), DataError> {
+        let settings = self.settings.clone().and(change);
+        settings.verify()?;
+        self.needs_write |= std::mem::replace(&mut self.settings, settings) != self.settings;
+        Ok(())
+    }
+
+    pub(super) fn write_if_changed(&mut self) -> io::Result<()> {
+        if !std::mem::take(&mut self.needs_write) {
+            return Ok(());
+        }
+        // A copy leaves the good keys in place, should the new file fail. One that cannot be read can only be moved.
+        if self.is_damaged && self.path.exists() {
+            let aside = self.path.with_added_extension("damaged");
+            fs::copy(&self.path, &aside).map(drop).or_else(|_| fs::rename(&self.path, &aside))?;
+        }
+        self.is_damaged = false;
+        save::write_atomically(&self.path, text_of(&self.settings).as_bytes())
+    }
+}
+
 /// The settings that can be read, and what is wrong with the rest.
-pub(super) fn read(path: &Path) -> (Settings, Vec<String>) {
+fn read(path: &Path) -> (Settings, Vec<String>) {
     let bytes = match path.is_file().then(|| fs::read(path)) {
         Some(Ok(bytes)) => bytes,
         Some(Err(error)) => return (Settings::default(), vec![error.to_string()]),
@@ -31,7 +77,7 @@ pub(super) fn read(path: &Path) -> (Settings, Vec<String>) {
     }
 }
 
-pub(super) fn text_of(settings: &Settings) -> String {
+fn text_of(settings: &Settings) -> String {
     to_toml(&settings.to_value()).and_then(|value| Some(value.as_table()?.to_string())).unwrap_or_default()
 }
 

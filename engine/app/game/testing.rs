@@ -28,6 +28,8 @@ pub struct TestOptions {
     pub only: String,
     /// Writes the input of the one Lua test that is chosen here, as a replay.
     pub record: Option<PathBuf>,
+    /// As [`Options::rolls_back`].
+    pub rolls_back: bool,
 }
 
 /// Runs each test in a new game, and hands over each outcome as it is known.
@@ -57,6 +59,7 @@ pub fn run_tests(
         Options {
             registry: registry.clone(),
             start: Start { scene, seed: 0 },
+            rolls_back: how.rolls_back,
             saves: Some(scratch.path().join(count.to_string())),
             ..Options::default()
         }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::style::{self, CODE, DIM, ERROR, PADDING, PANEL, PLAIN};
-use crate::app::game::{Log, Notice};
+use crate::app::game::{Game, Log, Notice};
 use crate::core::data::Diagnostic;
 use crate::systems::overlay::Overlay;
 
@@ -17,6 +17,28 @@ pub(crate) fn draw(log: &Log, overlay: &mut Overlay, screen: Vec2) {
     if let Some(notice) = log.notice() {
         draw_notice(notice, overlay, screen);
     }
+}
+
+/// What the engine asks before it fetches a host's files, in the middle.
+pub(crate) fn draw_question(game: &Game, overlay: &mut Overlay, screen: Vec2) {
+    let Some(question) = game.question_of_packs() else { return };
+    let width = screen.x.min(720.0);
+    let paragraphs = [
+        (&*format!("{question:.1000}"), PLAIN),
+        ("", DIM),
+        ("They are used for this game only, and reach nothing else on this machine.", DIM),
+        ("", DIM),
+        ("Y: fetch them and join      N: stay out", PLAIN),
+    ];
+    let lines = paragraphs.map(|(text, color)| match text {
+        "" => vec![(String::new(), color)],
+        _ => style::wrap(text, color, style::columns(width - 4.0 * PADDING)),
+    });
+    let lines = lines.concat();
+    let size = Vec2::new(width, lines.len() as f32 * style::cell().y + 6.0 * PADDING);
+    overlay.rect(Vec2::ZERO, screen, crate::core::data::Color::BLACK.with_alpha(0.6));
+    overlay.rect((screen - size) / 2.0, size, PANEL.with_alpha(1.0));
+    style::write_lines(overlay, (screen - size) / 2.0 + 3.0 * PADDING, &lines);
 }
 
 fn draw_notice(notice: &Notice, overlay: &mut Overlay, screen: Vec2) {

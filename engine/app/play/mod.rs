@@ -6,6 +6,7 @@ mod console;
 mod editor;
 mod errors;
 mod player;
+mod seating;
 mod style;
 mod timeline;
 

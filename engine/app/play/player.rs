@@ -6,6 +6,7 @@ use std::rc::Rc;
 use glam::{UVec2, Vec2};
 
 use super::console::Console;
+use super::seating::Seating;
 use super::timeline::Scrubber;
 use super::{Clock, NewEditor, WindowEditor, errors, style};
 use crate::app::game::Game;
@@ -13,7 +14,6 @@ use crate::app::icon::Icon;
 use crate::app::window::{self, Event, Host, Opening, WindowRequests};
 use crate::core::input::{Change, Control, Input};
 use crate::present::render::{Frame, Renderer};
-use crate::systems::input::Controls;
 use crate::systems::overlay::Overlay;
 use crate::systems::physics;
 use crate::systems::physics::Physics;
@@ -31,6 +31,7 @@ struct Player {
     clock: Clock,
     /// What the player has done since the last tick.
     input: Input,
+    seating: Seating,
     /// The last key was the console's own, and what it types is for nobody.
     drops_text: bool,
     console: Console,
@@ -80,6 +81,7 @@ fn run(
         new_editor,
         clock: Clock::default(),
         input: Input::default(),
+        seating: Seating::default(),
         drops_text: false,
         console: Console::default(),
         scrubber: Scrubber::default(),
@@ -99,7 +101,10 @@ impl Player {
         match key {
             "backquote" => {
                 self.console.is_open = !self.console.is_open;
-                self.input.push(Change::FocusLost);
+                self.take(None, Change::FocusLost);
+            }
+            "f6" | "f7" | "f8" | "f9" | "f12" if self.game.is_guest() => {
+                self.game.log.confirm("only the host can rewind or edit the game".to_owned());
             }
             "f5" => {
                 self.scrubber.catch_up(&mut self.game);
@@ -131,13 +136,20 @@ impl Player {
         let Some(new_editor) = self.new_editor else { return };
         self.scrubber.catch_up(&mut self.game);
         self.scrubber.is_paused = false;
-        self.input.push(Change::FocusLost);
+        self.take(None, Change::FocusLost);
         self.editor.get_or_insert_with(|| new_editor(&mut self.game)).open(&mut self.game);
     }
 
     /// While the console or the timeline has the devices, the game hears only of what is let go.
-    fn take(&mut self, change: Change) {
+    fn take(&mut self, pad: Option<u32>, change: Change) {
         match change {
+            Change::Press(control) if self.game.question_of_packs().is_some() => {
+                return match control.name() {
+                    "y" | "pad_y" => self.game.answer_of_packs(true),
+                    "n" | "escape" | "pad_b" => self.game.answer_of_packs(false),
+                    _ => {}
+                };
+            }
             Change::Paste(text) if self.console.is_open => {
                 return text.chars().filter(|it| !it.is_control()).for_each(|it| self.console.type_in(it));
             }
@@ -150,28 +162,31 @@ impl Player {
         let is_action = matches!(change, Change::Press(_) | Change::Movement(_) | Change::Wheel(_) | Change::Touch(..))
             || matches!(change, Change::Text(_) | Change::Paste(_) | Change::Composition(_));
         if !(is_action && (self.console.is_open || self.scrubber.is_paused)) {
-            self.input.push(change);
+            self.seating.route(&mut self.game, pad, change).into_iter().for_each(|change| self.input.push(change));
         }
     }
 
     fn advance(&mut self, seconds: f64) {
         match &mut self.editor {
+            Some(_) if self.game.is_guest() => {}
             Some(editor) => editor.follow_files(&mut self.game),
             None => _ = self.game.reload_changes(),
         }
         self.scrubber.catch_up(&mut self.game);
         let dt = self.game.simulation().state().dt;
-        self.clock.advance(if self.scrubber.is_paused { 0.0 } else { seconds }, dt);
+        self.clock.advance(if self.scrubber.is_paused { 0.0 } else { seconds * self.game.speed() }, dt);
         while !self.scrubber.is_paused && self.ticks_left > 0 && !self.game.is_over() && self.clock.take_tick(dt) {
             self.game.tick(std::mem::take(&mut self.input));
             self.ticks_left -= 1;
         }
     }
 
-    fn draw_title(&self, title: &str, renderer: &mut Renderer, size: UVec2, dpi: f32) {
-        let (mut overlay, text) = (Overlay::default(), format!("Loading {title}…"));
+    /// In place of a game that has yet to start.
+    fn draw_title(&self, text: &str, renderer: &mut Renderer, size: UVec2, dpi: f32) {
+        let (mut overlay, screen) = (Overlay::default(), size.as_vec2() / dpi);
         let extent = style::cell() * Vec2::new(text.chars().count() as f32, 1.0);
-        overlay.text((size.as_vec2() / dpi - extent) / 2.0, &text, style::TEXT_SIZE, style::DIM);
+        overlay.text((screen - extent) / 2.0, text, style::TEXT_SIZE, style::DIM);
+        errors::draw_question(&self.game, &mut overlay, screen);
         let (state, particles) = (&*self.game.simulation().state(), &self.game.particles);
         renderer.draw_overlay(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
     }
@@ -188,6 +203,15 @@ impl Player {
                 ("entities", state.world.count().to_string()),
                 ("assets", format!("{} MB", state.assets.bytes_in_memory() >> 20)),
             ];
+            let online = self.game.guest_statistics().into_iter().flat_map(|it| {
+                let delay = format!("{} ticks", it.input_delay);
+                [
+                    ("round trip", format!("{:.0} ms", it.round_trip * 1e3)),
+                    ("input delay", delay),
+                    ("rollbacks", it.rollbacks.to_string()),
+                ]
+            });
+            let rows = Vec::from_iter(rows.into_iter().chain(online));
             renderer.statistics().show(&mut overlay, screen.x, &rows);
         }
         self.scrubber.draw(&self.game, &mut overlay, screen);
@@ -195,16 +219,22 @@ impl Player {
             true => self.console.draw(&self.game, &mut overlay, screen),
             false => errors::draw(&self.game.log, &mut overlay, screen),
         }
+        errors::draw_question(&self.game, &mut overlay, screen);
         window::draw_pointer(&state, &self.input, &mut overlay);
         overlay
     }
 
     fn draw(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests {
         if let Some(title) = self.title.take() {
-            self.draw_title(&title, renderer, size, dpi);
+            self.draw_title(&format!("Loading {title}…"), renderer, size, dpi);
             return WindowRequests::default();
         }
         self.frame_seconds += (seconds_since_last - self.frame_seconds) / 10.0;
+        self.game.exchange(seconds_since_last);
+        if let Some(notice) = self.game.joining_notice() {
+            self.draw_title(&notice, renderer, size, dpi);
+            return WindowRequests { quit: self.game.is_over(), frame_cap: 60.0, ..WindowRequests::default() };
+        }
         if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_open()) {
             let requests = editor.frame(&mut self.game, seconds_since_last, renderer, size, dpi);
             if !editor.is_open() {
@@ -221,24 +251,19 @@ impl Player {
         let back_to_editor = self.game.is_over() && (self.is_for_editing || has_edits);
         back_to_editor.then(|| self.open_editor());
         let overlay = self.overlay(renderer, size.as_vec2() / dpi);
-        let state = self.game.simulation().state();
         let is_live = !self.scrubber.is_paused && !self.game.timeline().is_repeating();
-        let alpha = if self.scrubber.is_paused || state.pause.is_on { 1.0 } else { self.clock.alpha(state.dt) };
-        let look = if is_live { window::pending_look(&state, &self.input) } else { Vec2::ZERO };
-        renderer.draw(&Frame {
-            state: &state,
-            particles: &self.game.particles,
-            alpha,
-            look,
-            overlay: &overlay,
-            size,
-            dpi,
+        let requests = self.game.smoothed(|state| {
+            let stands_still = self.scrubber.is_paused || state.pause.is_on || self.game.is_held_up();
+            let alpha = if stands_still { 1.0 } else { self.clock.alpha(state.dt) };
+            let look = if is_live { window::pending_look(state, &self.input) } else { Vec2::ZERO };
+            renderer.draw(&Frame { state, particles: &self.game.particles, alpha, look, overlay: &overlay, size, dpi });
+            WindowRequests::of(state.of_player(state.viewer))
         });
-        let requests = WindowRequests::of(state.systems.get::<Controls>());
         let capture_mouse = requests.capture_mouse && is_live && !self.console.is_open;
         WindowRequests {
             quit: self.game.is_over() && !back_to_editor || self.ticks_left == 0,
             capture_mouse,
+            rumble: if is_live { self.seating.rumble(&self.game) } else { Vec::new() },
             caret: if self.console.is_open { Some(Vec2::new(0.0, size.y as f32 / dpi / 2.0)) } else { requests.caret },
             ..requests
         }
@@ -251,11 +276,14 @@ impl Host for Player {
             (Event::Fullscreen(is_on), _) => self.game.set_fullscreen(is_on),
             (Event::Dropped(zip), _) => self.game.install_mod(&zip),
             (Event::Input(change @ (Change::Labels(_) | Change::Dpi(_))), _) => self.input.push(change),
+            (Event::Unplugged(pad), _) => self.seating.unplug(&mut self.game, pad),
+            (Event::Pad(pad, change), None) => self.take(Some(pad), change),
+            (Event::Pad(..), Some(_)) => {}
             (event, Some(editor)) => editor.event(event),
-            (Event::Input(change), None) => self.take(change),
+            (Event::Input(change), None) => self.take(None, change),
             (Event::Text(_), None) if std::mem::take(&mut self.drops_text) => {}
             (Event::Text(character), None) if self.console.is_open => self.console.type_in(character),
-            (Event::Text(character), None) => self.take(Change::Text(character.into())),
+            (Event::Text(character), None) => self.take(None, Change::Text(character.into())),
             (Event::Key { name, shift, .. }, None) if self.game.has_developer_keys() => {
                 self.drops_text = name == "backquote";
                 self.press(name, shift);

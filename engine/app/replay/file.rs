@@ -1,7 +1,7 @@
 //! Replay files: `TALLOWRP`, the format in 4 bytes, then blocks. A block is its length in 4 bytes, its checksum in
 //! 8, and a list of [`Record`]s packed as a save is. Blocks are written as play goes on, so a crash loses little.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::output::Output;
 use crate::app::save;
 use crate::core::data::DataError;
+use crate::core::input::{Input, Player};
 use crate::core::pack::{File, Sources};
 use crate::core::state::{Preferences, Tick};
 use crate::simulation::{LoadedPacks, SavedState, SavedStateV2, Snapshot, Start, Step};
@@ -34,6 +35,8 @@ pub(crate) enum Record<State = SavedState> {
     End,
     /// What scripts know of the player, for the start or the state that follows.
     Preferences(Preferences),
+    /// How a tick is written if it has [`Tick::others`]. Reading makes it a [`Record::Tick`].
+    TickOfSeveral(Tick, BTreeMap<Player, Input>, Option<u64>),
 }
 
 impl Record<SavedStateV2> {
@@ -47,6 +50,7 @@ impl Record<SavedStateV2> {
             Record::State(state) => Record::State(Box::new((*state).into())),
             Record::End => Record::End,
             Record::Preferences(preferences) => Record::Preferences(preferences),
+            Record::TickOfSeveral(tick, others, hash) => Record::TickOfSeveral(tick, others, hash),
         }
     }
 }
@@ -118,7 +122,8 @@ impl Recorder {
 
     pub(crate) fn step(&mut self, step: &Step, hash: impl FnOnce() -> Option<u64>) -> io::Result<()> {
         match step {
-            Step::Tick(tick) => self.push(Record::Tick(tick.clone(), hash())),
+            Step::Tick(tick) if tick.others.is_empty() => self.push(Record::Tick(tick.clone(), hash())),
+            Step::Tick(tick) => self.push(Record::TickOfSeveral(tick.clone(), tick.others.clone(), hash())),
             Step::Console(line) => self.push(Record::Console(line.clone())),
             Step::Reload(loaded) => self.reload(&loaded.sources),
         }
@@ -152,7 +157,7 @@ impl Recorder {
     }
 
     fn push(&mut self, record: Record) -> io::Result<()> {
-        let is_tick = matches!(record, Record::Tick(..));
+        let is_tick = matches!(record, Record::Tick(..) | Record::TickOfSeveral(..));
         self.file.has_ticks |= is_tick;
         self.block.push(record);
         if is_tick && self.block.len() < BLOCK_RECORDS {
@@ -184,7 +189,11 @@ impl Playback {
                 _ => save::unpack::<Vec<Record>>(body, &mut room),
             })?
         });
-        let mut records: VecDeque<Record> = blocks.flatten().collect();
+        let records = blocks.flatten().map(|record| match record {
+            Record::TickOfSeveral(tick, others, hash) => Record::Tick(Tick { others, ..tick }, hash),
+            record => record,
+        });
+        let mut records = VecDeque::from_iter(records);
         match records.pop_front() {
             Some(Record::Start(start)) => Ok(Playback { start, records }),
             _ => Err(DataError::new("it is damaged: cut short or changed before its first tick")),

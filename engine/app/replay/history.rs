@@ -1,13 +1,13 @@
 //! The last minute of play, as a snapshot every so often and the steps between.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Recorder;
 use crate::core::data::DataError;
-use crate::core::input::Input;
+use crate::core::input::{Input, Player};
 use crate::core::state::Preferences;
 use crate::simulation::{Simulation, Snapshot, Start, Step};
 
@@ -18,6 +18,9 @@ pub(crate) const TICKS_A_KEYFRAME: u64 = 60;
 const MAX_BYTES: usize = 200 << 20;
 /// So many steps with no tick between them, as from a drag in the editor, give way to a snapshot of their result.
 const MAX_STEPS_IN_A_TICK: usize = 32;
+
+/// What player 1 and the others did in one tick.
+pub(crate) type Inputs = (Input, BTreeMap<Player, Input>);
 
 struct Keyframe {
     snapshot: Snapshot,
@@ -96,10 +99,12 @@ impl History {
     }
 
     /// The input of the ticks after `from`, up to and including `to`.
-    pub(crate) fn inputs(&self, from: u64, to: u64) -> VecDeque<Input> {
+    pub(crate) fn inputs(&self, from: u64, to: u64) -> VecDeque<Inputs> {
         let steps = self.steps_with_ticks().filter(|(tick, _)| (from + 1..=to).contains(tick));
         steps
-            .filter_map(|(_, step)| if let Step::Tick(tick) = step { Some(tick.input.clone()) } else { None })
+            .filter_map(|(_, step)| {
+                if let Step::Tick(tick) = step { Some((tick.input.clone(), tick.others.clone())) } else { None }
+            })
             .collect()
     }
 

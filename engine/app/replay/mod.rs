@@ -6,4 +6,4 @@ mod history;
 mod output;
 
 pub(crate) use file::{Playback, Record, Recorder};
-pub(crate) use history::{History, TICKS_A_KEYFRAME};
+pub(crate) use history::{History, Inputs, TICKS_A_KEYFRAME};

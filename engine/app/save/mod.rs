@@ -65,10 +65,14 @@ pub(crate) fn pack(value: &impl Serialize) -> io::Result<Vec<u8>> {
 
 /// `room` is how many more bytes the file may unpack to.
 pub(crate) fn unpack<T: DeserializeOwned>(packed: &[u8], room: &mut usize) -> Option<T> {
+    postcard::from_bytes(&decompress(packed, room)?).ok()
+}
+
+pub(crate) fn decompress(packed: &[u8], room: &mut usize) -> Option<Vec<u8>> {
     let (size, block) = lz4_flex::block::uncompressed_size(packed).ok()?;
     // LZ4 packs at most 255 to 1, so a larger claim is refused before any memory is taken.
     *room = room.checked_sub(size).filter(|_| size <= block.len() * 256)?;
-    postcard::from_bytes(&lz4_flex::decompress(block, size).ok()?).ok()
+    lz4_flex::decompress(block, size).ok()
 }
 
 pub(crate) fn checksum(format: u32, body: &[u8]) -> u64 {

@@ -8,6 +8,9 @@ use crate::systems::input::{Controls, InputMap};
 use crate::systems::text::Typesetter;
 
 pub(super) fn bind(api: &mut Api) {
+    let doc = "All of `settings`, for one player. The answers to their questions have their number as `player`. Only \
+        player 1 chooses options and mods.";
+    api.player_view("settings.player", doc);
     let doc = "Asks for what the player has chosen, which the signal \"settings_read\" brings.";
     api.function("settings.read", doc, [], |state, ()| state.request(Request::Ask(Question::Settings)));
     let doc = "Asks how the game is shown, which the signal \"display_read\" brings.";
@@ -30,8 +33,8 @@ pub(super) fn bind(api: &mut Api) {
         |state| {
             let map = InputMap::of(&state.assets);
             Look {
-                sensitivity: state.systems.get::<Controls>().sensitivity.unwrap_or(map.sensitivity),
-                invert_y: state.systems.get::<Controls>().invert_y.unwrap_or(map.invert_y),
+                sensitivity: state.own::<Controls>().sensitivity.unwrap_or(map.sensitivity),
+                invert_y: state.own::<Controls>().invert_y.unwrap_or(map.invert_y),
             }
         }
     });

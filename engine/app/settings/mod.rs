@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::core::data::{Data, DataError, Rule, Value};
-use crate::core::input::Bindings;
+use crate::core::input::{Bindings, Change, Player};
 use crate::core::pack::parse_language;
 use crate::core::state::{Registry, State, Tick};
 use crate::present::particle::{Command, Particles};
@@ -122,17 +122,37 @@ impl Settings {
         }
     }
 
-    /// Mods are not for the simulation to switch: they come and go by a reload.
+    /// What each player at a machine chooses for themselves. The rest holds for the whole machine.
+    pub(crate) fn personal(&self) -> Settings {
+        let Settings { language, sensitivity, invert_y, bindings, reset_bindings, .. } = self.clone();
+        Settings { language, sensitivity, invert_y, bindings, reset_bindings, ..Settings::default() }
+    }
+
+    /// What holds for the whole machine, without the mods and options, which only player 1 chooses.
+    pub(crate) fn shared(&self) -> Settings {
+        let Settings { effects, fullscreen, window_size, vsync, render_scale, volumes, .. } = self.clone();
+        Settings { effects, fullscreen, window_size, vsync, render_scale, volumes, ..Settings::default() }
+    }
+
+    /// For the acting player. Mods are not for the simulation to switch: they come and go by a reload.
     fn apply(&self, state: &mut State) {
-        options::choose(state, &self.options);
-        self.language.iter().for_each(|code| choose_language(state, code));
-        state.queue_mut().extend(self.effects.map(Command::Level));
-        let controls = state.systems.get_mut::<Controls>();
+        if state.acting_player() == Player::FIRST {
+            options::choose(state, &self.options);
+            self.language.iter().for_each(|code| choose_language(state, code));
+        } else if let Some(code) = &self.language {
+            code.clone_into(&mut state.own_mut::<Controls>().language);
+        }
+        let effects = self.effects.filter(|_| state.acting_player() == state.viewer);
+        state.queue_mut().extend(effects.map(Command::Level));
+        let controls = state.own_mut::<Controls>();
         controls.volumes.extend(self.volumes.clone());
         controls.sensitivity = self.sensitivity.or(controls.sensitivity);
         controls.invert_y = self.invert_y.or(controls.invert_y);
         controls.rebound.retain(|action, _| !self.reset_bindings.contains(action));
         controls.rebound.extend(self.bindings.clone());
+        while controls.rebound.len() > 2 * MAX_ENTRIES {
+            controls.rebound.pop_last();
+        }
     }
 }
 
@@ -154,4 +174,26 @@ pub(crate) fn register(registry: &mut Registry) {
 
 fn apply_changes(state: &mut State, tick: &Tick) {
     tick.settings.iter().flat_map(Settings::from_value).for_each(|settings| settings.apply(state));
+    for (&player, input) in &tick.others {
+        state.as_player_mut(player, |state| input.changes().iter().for_each(|change| take_from_other(state, change)));
+    }
+}
+
+/// This may come from a guest, so it can change only what is that player's, and send only the two signals.
+fn take_from_other(state: &mut State, change: &Change) {
+    match change {
+        Change::Settings(settings) => Settings::from_value(settings).iter().for_each(|it| it.apply(state)),
+        Change::Answer(signal, data) => {
+            let checked = match signal.as_str() {
+                "settings_read" => Settings::from_value(data).map(|it| it.to_value()).ok(),
+                "display_read" => Display::from_value(data).map(|it| it.to_value()).ok(),
+                _ => None,
+            };
+            if let Some(Value::Table(mut data)) = checked {
+                data.insert("player".to_owned(), state.acting_player().to_value());
+                state.broadcast(signal, Value::Table(data));
+            }
+        }
+        _ => {}
+    }
 }

@@ -41,6 +41,10 @@ pub(crate) trait Host {
 pub enum Event {
     /// For the game: [`Input::push`] it. The keys that the engine keeps for itself never come this way.
     Input(Change),
+    /// The same from a gamepad, after its number.
+    Pad(u32, Change),
+    /// That gamepad is gone.
+    Unplugged(u32),
     /// A typed character. Never a control character.
     Text(char),
     /// The player has asked for full screen, or has left it.
@@ -76,6 +80,8 @@ pub struct WindowRequests {
     pub cursor: Cursor,
     /// Put this on the clipboard.
     pub copy: Option<String>,
+    /// How hard each gamepad shakes, from 0 to 1. `None` stands for those that are not listed.
+    pub rumble: Vec<(Option<u32>, f32)>,
     /// The player's settings.
     pub display: Display,
 }
@@ -111,19 +117,16 @@ impl WindowRequests {
 
 /// Draws the game's own pointer, if it has one that shows. `pending` is the input that no tick has taken yet.
 pub(crate) fn draw_pointer(state: &State, pending: &Input, overlay: &mut Overlay) {
-    let Some(pointer) =
-        state.systems.get::<Controls>().pointer_look.as_ref().filter(|_| !state.systems.get::<Controls>().captured)
-    else {
-        return;
-    };
+    let controls = state.of_player::<Controls>(state.viewer);
+    let Some(pointer) = controls.pointer_look.as_ref().filter(|_| !controls.captured) else { return };
     let Some(image) = pointer.image.as_ref().and_then(|image| state.assets.get(image)) else { return };
     let size = image.size().as_vec2() * pointer.scale;
-    let at = pending.pointer().unwrap_or(state.systems.get::<Controls>().pointer);
+    let at = pending.pointer().unwrap_or(controls.pointer);
     overlay.image(at - pointer.hotspot * pointer.scale, size, image);
 }
 
 /// The degrees of mouse look in the input that no tick has taken yet:
 /// [`Frame::look`](crate::present::render::Frame::look).
 pub fn pending_look(state: &State, pending: &Input) -> Vec2 {
-    crate::systems::input::look(state, pending.movement())
+    state.as_player(state.viewer, || crate::systems::input::look(state, pending.movement()))
 }

@@ -274,6 +274,18 @@ impl Assets {
             .any(|reported| reported.location.is_some() && reported.message.ends_with(cause))
     }
 
+    pub(crate) fn count_diagnostics(&self) -> usize {
+        self.diagnostics.borrow().len()
+    }
+
+    /// Takes back the errors of scripts that came after the first `kept` diagnostics, from ticks that may not stand.
+    pub(crate) fn withdraw_script_errors(&self, kept: usize) -> Vec<Diagnostic> {
+        let mut all = self.diagnostics.borrow_mut();
+        let (errors, others): (Vec<_>, Vec<_>) = all.drain(kept..).partition(|it| !it.stack.is_empty());
+        all.extend(others);
+        errors
+    }
+
     /// The diagnostics reported so far, after the first `seen` of them.
     pub fn diagnostics(&self, seen: usize) -> Vec<Diagnostic> {
         self.diagnostics.borrow().iter().skip(seen).cloned().collect()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Bindings, Control};
+use super::{Bindings, Control, Seat};
 use crate::core::data::{DataError, Rule, Value};
 
 /// One thing that the player did. Replays number the variants, so new ones go at the end.
@@ -43,6 +43,16 @@ pub enum Change {
     Labels(BTreeMap<String, String>),
     /// The window's pixels to a logical pixel.
     Dpi(f32),
+    /// The player has come, and sits there.
+    Join(Seat),
+    /// The player has gone.
+    Leave,
+    /// Whether the player has only the right half of the keyboard.
+    RightHalf(bool),
+    /// The settings of a player after the first, or a change to them.
+    Settings(Value),
+    /// What that player's machine says to a script's question: the signal's name, and its data.
+    Answer(String, Value),
 }
 
 impl Change {
@@ -68,6 +78,8 @@ impl Change {
 pub struct Input(Vec<Change>);
 
 impl Input {
+    pub(crate) const NONE: Input = Input(Vec::new());
+
     /// Presses the key or button of that name or, if there is none, the action. It stays held until released.
     pub fn press(name: &str) -> Input {
         Input::named(name, 1.0)
@@ -98,7 +110,7 @@ impl Input {
     /// This, and then `later`.
     #[must_use]
     pub fn and(mut self, later: Input) -> Input {
-        later.0.into_iter().for_each(|change| self.push(change));
+        self.append(later);
         self
     }
 
@@ -126,6 +138,16 @@ impl Input {
         &self.0
     }
 
+    /// Whether a key or button went down or came up.
+    pub(crate) fn has_presses(&self) -> bool {
+        self.0.iter().any(|change| matches!(change, Change::Press(_) | Change::Release(_) | Change::Action(..)))
+    }
+
+    /// Adds the changes of `later`.
+    pub(crate) fn append(&mut self, later: Input) {
+        later.0.into_iter().for_each(|change| self.push(change));
+    }
+
     pub(crate) fn movement(&self) -> Vec2 {
         self.0.iter().filter_map(|change| if let Change::Movement(by) = change { Some(*by) } else { None }).sum()
     }
@@ -138,5 +160,11 @@ impl Input {
 impl From<Change> for Input {
     fn from(change: Change) -> Input {
         Input(vec![change])
+    }
+}
+
+impl FromIterator<Change> for Input {
+    fn from_iter<I: IntoIterator<Item = Change>>(changes: I) -> Input {
+        Input::default().and(Input(Vec::from_iter(changes)))
     }
 }

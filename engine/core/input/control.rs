@@ -70,6 +70,18 @@ impl Control {
         self.0 < MOUSE
     }
 
+    /// Whether it is a key to the right of 6, Y, H and N.
+    pub(crate) fn is_of_right_half(self) -> bool {
+        const LEFT: [&str; 4] = ["escape", "tab", "space", "caps_lock"];
+        match self.name() {
+            _ if !self.is_of_keyboard() => false,
+            name if name.len() == 1 => "7890uiopjklm".contains(name),
+            name if name.starts_with('f') => false,
+            "left_bracket" => true,
+            name => !name.starts_with("left_") && !LEFT.contains(&name),
+        }
+    }
+
     /// Whether it is one of the mouse's buttons.
     pub(crate) fn is_of_mouse(self) -> bool {
         (MOUSE..WHEEL).contains(&self.0)

@@ -2,7 +2,9 @@
 
 mod change;
 mod control;
+mod player;
 
 pub use change::{Change, Input};
 pub(crate) use control::Bindings;
 pub use control::Control;
+pub use player::{Player, Seat};

@@ -69,6 +69,11 @@ impl File {
         File { path, contents: Contents::InMemory(bytes, hash) }
     }
 
+    /// The same contents under another path.
+    pub(crate) fn at(&self, path: &str) -> File {
+        File { path: path.to_owned(), contents: self.contents.clone() }
+    }
+
     /// Its contents, which may have to come from the disk.
     pub fn read(&self) -> io::Result<Bytes> {
         match &self.contents {

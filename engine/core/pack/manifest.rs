@@ -32,6 +32,13 @@ crate::record! {
         start: String = "main".to_owned(),
         /// A game's ticks a second.
         tick_rate: u32 = 60 => 10..=480,
+        /// The most players that a game has room for. Left out, a machine's devices all belong to one player, and 8 can
+        /// play online.
+        players: Option<u32> = None => 1..=8,
+        /// The `tallow relay` through which a game's lobby hosts and joins, as "host:port".
+        relay: Option<String> = None,
+        /// Where browsers reach that relay, if a proxy puts it elsewhere: "wss://host/path".
+        web_relay: Option<String> = None,
         /// A game's limit on one behaviour's processor time in one tick, in seconds.
         script_seconds: f64 = 1.0 => 0.05..=60.0,
         /// A game's limit on one behaviour's memory, in megabytes.

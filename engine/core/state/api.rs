@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::State;
 use crate::core::data::{Data, DataError, Entity, Kind, Value};
+use crate::core::input::Player;
 
 /// The functions that scripts can call.
 #[derive(Default)]
@@ -15,6 +16,8 @@ pub struct Api {
     pub(crate) tables: Vec<Kind>,
     /// By the name of the method that starts each.
     operations: Vec<(&'static str, Operation)>,
+    /// The names of the functions such as `input.player`.
+    pub(crate) player_views: Vec<&'static str>,
 }
 
 /// Something that a system does for an entity over many ticks, and that a script waits for as it does for a task.
@@ -141,6 +144,12 @@ impl Api {
     ) -> &mut Binding {
         let call: Call = Rc::new(move |state, _| Ok(read(state).to_value()));
         self.add(Form::Property, name, doc, Vec::new(), R::kind(), call)
+    }
+
+    /// Adds `library.player(n)`, which gives the library as it is for that player.
+    pub(crate) fn player_view(&mut self, name: &'static str, doc: &'static str) {
+        self.player_views.push(name);
+        self.function(name, doc, ["player"], |_, (player,): (Player,)| Ok(player.to_value()));
     }
 
     /// Puts a table that a system passes to callbacks into the type definitions and the reference.

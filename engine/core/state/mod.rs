@@ -1,6 +1,7 @@
 //! The simulation's state outside Lua, and the registry through which systems add to it and work on it.
 
 mod api;
+mod players;
 mod preferences;
 mod queue;
 mod quota;
@@ -8,6 +9,7 @@ mod registry;
 mod systems;
 mod tick;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use api::Operation;
 pub use api::{Api, Arguments, Binding, Form};
+pub(crate) use players::{Others, PerPlayer, register as register_players};
 pub(crate) use preferences::{Preferences, Store};
 pub use queue::QueueLimit;
 pub use quota::{Audit, Quota};
@@ -23,11 +26,12 @@ pub use registry::{AssetCheck, Phase, Registry, WorldCheck};
 pub(crate) use systems::{KeptSystems, SystemSnapshot, SystemSnapshots};
 pub use systems::{SavedSystem, SystemState, Systems};
 pub use tick::Tick;
-pub(crate) use tick::{Question, Request};
+pub(crate) use tick::{Lobby, Question, Request};
 
 use crate::core::asset::Assets;
 use crate::core::content::{Blueprint, Library};
 use crate::core::data::{DataError, Digest, Entity, Packed, Value};
+use crate::core::input::Player;
 use crate::core::pack::Stack;
 use crate::core::random::Random;
 use crate::core::world::{Members, World};
@@ -62,6 +66,10 @@ pub struct State {
     pub(crate) preferences: Rc<Preferences>,
     /// For a binding that needs to know: the mod that is calling it, or `None` for the game.
     pub(crate) calling_mod: Option<Arc<str>>,
+    pub(crate) acting: Cell<Player>,
+    /// The first player at this machine, whose view is drawn and heard. It differs between machines, so it must decide
+    /// nothing in a tick.
+    pub(crate) viewer: Player,
 
     pub(crate) registry: Rc<Registry>,
     /// The assets of the packs in play. A reload replaces them.
@@ -156,6 +164,8 @@ impl State {
             file_change: None,
             preferences: Rc::default(),
             calling_mod: None,
+            acting: Cell::default(),
+            viewer: Player::FIRST,
             registry: registry.clone(),
             assets: Rc::new(Assets::new(Stack::default(), &registry.assets, None)),
             library: registry.empty_library(),
@@ -197,6 +207,10 @@ impl State {
     }
 
     pub(crate) fn request(&mut self, request: Request) -> Result<(), DataError> {
+        let request = match self.acting_player() {
+            Player::FIRST => request,
+            player => Request::For(player, Box::new(request)),
+        };
         let requests = self.queue_mut();
         let room = requests.len() < MAX_REQUESTS;
         room.then(|| requests.push(request)).ok_or_else(|| DataError::new("called too often in one tick"))

@@ -225,8 +225,8 @@ impl State {
     }
 
     /// What every system would save, which is more than it hashes.
-    pub(crate) fn saved_values(&self) -> Vec<Value> {
-        self.saved_systems().map(|(of, value)| (of.save)(value)).collect()
+    pub(crate) fn saved_values(&self) -> Vec<(&'static str, Value)> {
+        self.saved_systems().map(|(of, value)| (of.name, (of.save)(value))).collect()
     }
 
     /// In a world that has been taken to their moment. Every cache but the lasting ones becomes its default.

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::core::data::{DataError, Value};
-use crate::core::input::Input;
+use crate::core::input::{Input, Player};
 
 /// What one tick brings from outside.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tick {
-    /// What the player did.
+    /// What player 1 did.
     pub input: Input,
+    /// What the other players did. A replay has this beside the rest, and only where there is any.
+    #[serde(skip)]
+    pub others: BTreeMap<Player, Input>,
     /// The saves asked for in the tick before that could not be written, and why.
     pub failed_saves: BTreeMap<String, String>,
     /// Likewise a load.
@@ -26,6 +29,12 @@ impl Tick {
     /// Among the `failed_saves` of the first tick after a load, since this game did not write the saves that scripts
     /// are waiting for. No slot has this name.
     pub(crate) const LOADED: &str = "";
+
+    /// What one player did.
+    pub fn input_of(&self, player: Player) -> &Input {
+        const NOTHING: &Input = &Input::NONE;
+        if player == Player::FIRST { &self.input } else { self.others.get(&player).unwrap_or(NOTHING) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +51,19 @@ pub(crate) enum Request {
     Remember(String, String, Value),
     /// To the clipboard.
     Copy(String),
+    /// The player gives up their seat.
+    Leave,
+    Online(Lobby),
+    /// One that was made on behalf of a player after the first.
+    For(Player, Box<Request>),
+}
+
+/// What a lobby menu can ask for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Lobby {
+    Host,
+    Join { code: String, address: Option<String> },
+    Close,
 }
 
 /// What a script wants to know of the player's files. A signal brings the answer in the next tick.
@@ -51,9 +73,14 @@ pub(crate) enum Question {
     Mods,
     Settings,
     Display,
+    Online,
 }
 
 impl Request {
+    pub(crate) fn with_player(&self) -> (Player, &Request) {
+        if let Request::For(player, request) = self { (*player, request) } else { (Player::FIRST, self) }
+    }
+
     /// A slot's name is a file's name, so it is kept to what every system allows.
     pub(crate) fn slot(given: &Value) -> Result<String, DataError> {
         let name = match given {

@@ -7,6 +7,7 @@ mod changes;
 mod column;
 mod component;
 mod declared;
+mod displacement;
 mod journal;
 mod owners;
 mod placements;
@@ -90,6 +91,7 @@ pub struct World {
     pub(crate) tree_revision: u64,
     pub(crate) journal: journal::Journal,
     changes: changes::Changes,
+    pub(crate) displacement: displacement::Displacement,
 }
 
 /// Marks an entity that a script is attached to.

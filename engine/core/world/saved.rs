@@ -13,7 +13,7 @@ use super::{
     ComponentTypes, Declaration, Entity, MAX_ENTITIES, Node, Origin, Rotation, Rows, Scripted, Shelf, Transform,
     WorldSnapshot,
 };
-use crate::core::data::{Data, DataError, Value};
+use crate::core::data::{Data, DataError, Table, Value};
 
 /// A save holds the shelves as a component of this name, which no real one can have.
 const SHELVES: &str = "(shelf)";
@@ -127,6 +127,25 @@ impl WorldSnapshot {
 }
 
 impl SavedWorld {
+    /// All that each entity has, by key.
+    pub(crate) fn into_values(self) -> BTreeMap<Entity, Table> {
+        let own = self.entities.into_iter().map(
+            |SavedEntity { entity, name, tags, parent, position, rotation, scale, .. }| {
+                let node = [("name", name.to_value()), ("tags", tags.to_value()), ("parent", parent.to_value())];
+                let all = node.into_iter().chain([("position", position), ("rotation", rotation), ("scale", scale)]);
+                (entity, Table::from_iter(all.map(|(key, value)| (key.to_owned(), value))))
+            },
+        );
+        let mut all = BTreeMap::from_iter(own);
+        let declared = self.declared.into_iter().map(|(name, (_, values))| (name, values));
+        for (name, values) in self.components.into_iter().chain(declared) {
+            values
+                .into_iter()
+                .for_each(|(entity, value)| _ = all.entry(entity).or_default().insert(name.clone(), value));
+        }
+        all
+    }
+
     fn take_shelves(&mut self) -> Result<BTreeMap<Entity, Arc<Shelf>>, DataError> {
         let mut shelves = BTreeMap::new();
         for copy in self.copies.values_mut().filter(|copy| !copy.shelved.is_empty()).map(Arc::make_mut) {

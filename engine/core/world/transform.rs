@@ -187,6 +187,10 @@ impl Position {
         tell
     }
 
+    pub(super) fn shift(&mut self, by: Vec3) {
+        (self.now, self.before) = (self.now + by, self.before + by);
+    }
+
     /// Where it was when the tick `stamp`, which is the last one, began.
     #[inline]
     pub(super) fn at_start_of(&self, stamp: u32) -> Vec3 {
@@ -202,6 +206,12 @@ impl Position {
 impl RotationScale {
     pub(super) fn new(Transform { rotation, scale, .. }: Transform) -> RotationScale {
         RotationScale { now: (rotation, scale), before: (rotation, scale), moved_at: 0 }
+    }
+
+    pub(super) fn turn(&mut self, by: Quat) {
+        for (rotation, _) in [&mut self.now, &mut self.before].into_iter().filter(|_| by != Quat::IDENTITY) {
+            *rotation = Rotation::Quat(by * rotation.quat());
+        }
     }
 
     /// Returns whether that is a change.

@@ -22,6 +22,7 @@ pub use output::{Devices, Feed};
 use crate::core::data::Entity;
 use crate::core::state::State;
 use crate::core::world::Pose;
+use crate::systems::camera::main_camera;
 use crate::systems::input::Controls;
 use crate::systems::sound::{Bus, Clip, Command, Group, Music, PlayOptions, Sound};
 
@@ -61,10 +62,14 @@ impl Audio {
 
     /// Runs after each tick that is shown, and once after the first scene starts. Commands are in `state`.
     pub fn step(&mut self, state: &State) {
+        state.as_player(state.viewer, || self.step_for_player(state));
+    }
+
+    fn step_for_player(&mut self, state: &State) {
         if self.output.as_mut().is_some_and(|output| !output.follow(&self.mixer, state.dt)) {
             // Sounds must not pile up for a device that comes later. Their files still load, for their errors.
             state.queue::<Command>().iter().for_each(|command| self.execute(state, command));
-            loops(state, &Pose::IDENTITY);
+            loops(state, &[]);
             self.one_shots.clear();
             *lock(&self.mixer) = Mixer::default();
             return;
@@ -77,14 +82,16 @@ impl Audio {
         state.queue::<Command>().iter().for_each(|command| self.execute(state, command));
 
         // Clips load before the mixer is locked: the device's thread must never wait for a file to decode.
-        let listener =
-            crate::systems::camera::main_camera(state).map_or(Pose::IDENTITY, |camera| state.world.pose(camera));
-        let mut voices = loops(state, &listener);
+        let listener = |player| {
+            state.as_player(player, || main_camera(state)).map_or(Pose::IDENTITY, |camera| state.world.pose(camera))
+        };
+        let listeners = &Vec::from_iter(state.players_at_machine().into_iter().map(listener));
+        let mut voices = loops(state, listeners);
         for (number, one_shot) in &mut self.one_shots {
             if let Some(source) = one_shot.source.filter(|source| state.world.contains(*source)) {
                 one_shot.options.position = Some(state.world.pose(source).position);
             }
-            voices.push(voice(VoiceId::OneShot(*number), one_shot.clip.clone(), &one_shot.options, state, &listener));
+            voices.push(voice(VoiceId::OneShot(*number), one_shot.clip.clone(), &one_shot.options, state, listeners));
         }
         let left_out = Mixer::drop_quietest(&mut voices);
         self.one_shots.retain(|number, _| !left_out.contains(&VoiceId::OneShot(*number)));
@@ -136,18 +143,18 @@ fn lock(mixer: &Mutex<Mixer>) -> MutexGuard<'_, Mixer> {
     mixer.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn loops(state: &State, listener: &Pose) -> Vec<Voice> {
+fn loops(state: &State, listeners: &[Pose]) -> Vec<Voice> {
     let mut sounds = state.world.query::<(&Entity, &Sound)>();
     let playing = sounds.iter().filter(|(_, sound)| sound.playing).filter_map(|(entity, sound)| {
         let clip = state.assets.get(sound.clip.as_ref()?)?;
         let options = sound.options_at(state.world.pose(*entity).position);
         let start = sound.played(state.tick, state.dt);
-        Some(Voice { start, ..voice(VoiceId::Loop(*entity), clip, &options, state, listener) })
+        Some(Voice { start, ..voice(VoiceId::Loop(*entity), clip, &options, state, listeners) })
     });
     let music = state.systems.get::<Music>().heard(state.tick, state.dt).filter_map(|(clip, options, began)| {
         let start = state.tick.saturating_sub(began) as f64 * state.dt;
         let id = VoiceId::Music(began, xxhash_rust::xxh3::xxh3_64(clip.name().as_bytes()));
-        Some(Voice { start, ..voice(id, state.assets.get(clip)?, &options, state, listener) })
+        Some(Voice { start, ..voice(id, state.assets.get(clip)?, &options, state, listeners) })
     });
     playing.chain(music).collect()
 }
@@ -165,13 +172,15 @@ fn flushed(sample: Vec2) -> Vec2 {
     Vec2::select(sample.abs().cmpgt(Vec2::splat(1e-15)), sample, Vec2::ZERO)
 }
 
-fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, listener: &Pose) -> Voice {
-    let volume = options.volume * options.group.gain(state.systems.get::<Controls>());
+fn voice(id: VoiceId, clip: Arc<Clip>, options: &PlayOptions, state: &State, listeners: &[Pose]) -> Voice {
+    let volume = options.volume * options.group.gain(state.own::<Controls>());
+    // On a split screen, a sound is heard by whoever is nearest.
+    let gains = listeners.iter().map(|listener| options.stereo_gains(listener));
     Voice {
         id,
         clip,
         group: options.group,
-        gains: options.stereo_gains(listener) * volume,
+        gains: gains.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default() * volume,
         pitch: options.pitch,
         mono: options.position.is_some(),
         start: 0.0,

@@ -33,6 +33,7 @@ mod renderer;
 mod scene;
 mod shadow;
 mod sky;
+mod split_screen;
 mod stand_ins;
 mod statistics;
 mod target;

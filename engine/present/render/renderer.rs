@@ -22,19 +22,23 @@ use super::view_renderer::{CameraView, FrameData, ViewRenderer};
 use super::{Frame, Pass, PassContext, PassPoint, Statistics, budget, camera_pose, sky, text};
 use crate::core::bounds::Bounds;
 use crate::core::data::{Diagnostic, Entity};
+use crate::core::input::Player;
 use crate::core::world::Rotation;
-use crate::systems::camera::{self, Camera, Projection, Rect, View};
+use crate::systems::camera::{self, Camera, Projection, Rect, Split, View};
 use crate::systems::environment::Environment;
+use crate::systems::overlay::Overlay;
 
 /// Draws frames with OpenGL 3.3 or WebGL 2.
 pub struct Renderer {
-    view_renderer: ViewRenderer,
+    pub(super) view_renderer: ViewRenderer,
     scene_cache: SceneCache,
     reflections: Reflections,
     post: Post,
     /// By the camera that draws into it; `None` is the screen.
     targets: FxHashMap<Option<Entity>, Target>,
-    viewers: FxHashMap<Option<Entity>, ViewLights>,
+    viewers: FxHashMap<(Player, Option<Entity>), ViewLights>,
+    /// One player's part of a split window.
+    pub(super) split_part: Option<Canvas>,
     /// The finished picture, while it is smaller than the frame.
     reduced: Option<Canvas>,
     dynamic_resolution: DynamicResolution,
@@ -79,6 +83,7 @@ impl Renderer {
             post: Post::default(),
             targets,
             viewers,
+            split_part: None,
             reduced,
             dynamic_resolution,
             scene: None,
@@ -109,10 +114,15 @@ impl Renderer {
 
     /// Draws only the overlay to the window, on black. It needs next to no shaders, so it shows at once.
     pub(crate) fn draw_overlay(&mut self, frame: &Frame) {
+        Framebuffer::window().clear_color(Rect::whole(drawn_size(frame)), Vec4::W);
+        self.draw_shapes(frame, frame.overlay, &Framebuffer::window());
+    }
+
+    pub(super) fn draw_shapes(&mut self, frame: &Frame, overlay: &Overlay, output: &Framebuffer) {
         let (view, settings) = (&View::of_screen(drawn_size(frame), frame.dpi), &Environment::of(&frame.state.world));
         let ViewRenderer { gpu, text_renderer, .. } = &mut self.view_renderer;
-        Framebuffer::window().clear_color(view.area, Vec4::W);
-        text_renderer.draw_shapes(&mut DrawContext::new(frame, settings, gpu, view, Pass::Screen), frame.overlay);
+        output.bind(view.area);
+        text_renderer.draw_shapes(&mut DrawContext::new(frame, settings, gpu, view, Pass::Screen), overlay);
     }
 
     /// Draws to an image.
@@ -138,7 +148,22 @@ impl Renderer {
     }
 
     fn draw_into(&mut self, frame: &Frame, settings: &Environment, output: &Framebuffer) {
-        let cameras = camera::shown(&frame.state.world);
+        let state = frame.state;
+        let split = state.as_player(state.viewer, || Split::of(state)).filter(|_| frame.overlay.viewpoint.is_none());
+        let players = split.as_ref().map_or(std::slice::from_ref(&state.viewer), |split| &split.players);
+        self.viewers.retain(|(player, _), _| players.contains(player));
+        match &split {
+            Some(split) => self.draw_split(frame, settings, split, output),
+            None => {
+                self.split_part = None;
+                state.as_player(state.viewer, || self.draw_part(frame, settings, output));
+            }
+        }
+    }
+
+    /// Draws all that the acting player sees.
+    pub(super) fn draw_part(&mut self, frame: &Frame, settings: &Environment, output: &Framebuffer) {
+        let cameras = camera::shown(frame.state);
         let resolution = low_resolution(frame, &cameras);
         let size = resolution.unwrap_or_else(|| scene_size(frame, &cameras, settings.quality.resolution));
         self.view_renderer.gpu.statistics = Statistics::default();
@@ -167,7 +192,10 @@ impl Renderer {
         if main.is_none() {
             camera_views.extend(overview(&scene, size));
         }
-        self.viewers.retain(|camera, _| camera_views.iter().any(|camera_view| camera_view.entity == *camera));
+        self.viewers.retain(|(player, camera), _| {
+            *player != frame.state.acting_player()
+                || camera_views.iter().any(|camera_view| camera_view.entity == *camera)
+        });
 
         let (world_texts, skies) = (text::world_texts(frame, &transforms), sky::skies(&frame.state.world, settings));
         let effects = effects::gather(frame.state);
@@ -280,7 +308,7 @@ impl Renderer {
                     let mut lighting = self.view_renderer.draw_view(
                         frame_data,
                         camera_view,
-                        self.viewers.entry(camera_view.entity).or_default(),
+                        self.viewers.entry((frame_data.frame.state.acting_player(), camera_view.entity)).or_default(),
                         target,
                     );
                     if lighting.stencil {
@@ -316,7 +344,7 @@ impl CameraView {
     }
 }
 
-fn drawn_size(frame: &Frame) -> UVec2 {
+pub(super) fn drawn_size(frame: &Frame) -> UVec2 {
     frame.size.clamp(UVec2::ONE, UVec2::splat(Renderer::MAX_SIDE))
 }
 

@@ -47,7 +47,13 @@ export type Native = {
     read open_columns: (names: { string }, body: unknown) -> (unknown, number, { { unknown } }),
     read close_columns: (view: unknown) -> (),
     -- These two run what they can from a place of a list on. The results are the first and last place to run in Luau next.
-    read update_compiled: (update: unknown, running: unknown, from: number, last: number, dt: number) -> (number, number),
+    read update_compiled: (
+        update: unknown,
+        running: unknown,
+        from: number,
+        last: number,
+        dt: number
+    ) -> (number, number),
     read resume_compiled: (bucket: unknown, from: number, last: number, tick: number) -> (number, number),
     read spawn_persistent: () -> Entity,
     -- The result is nil if the name is a component's or a tag.

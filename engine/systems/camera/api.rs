@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::core::data::{DataError, Entity};
+use crate::core::input::Player;
 use crate::core::state::{Api, State};
 use crate::record;
 use crate::systems::camera::{Camera, Projection};
@@ -18,9 +19,18 @@ record! {
 }
 
 pub(super) fn bind(api: &mut Api) {
-    api.function("render.main_camera", "The first camera that shows on the screen.", [], |state, ()| {
-        Ok(super::main_camera(state))
-    });
+    api.function(
+        "render.main_camera",
+        "The first camera that shows on the screen of a player, or of player 1.",
+        ["player"],
+        {
+            |state, (player,): (Option<Player>,)| {
+                Ok(state.as_player(player.unwrap_or_default(), || super::main_camera(state)))
+            }
+        },
+    );
+    let doc = "The width and height of the window, or of the player's part of a split one, in logical pixels.";
+    api.property("input.window_size", doc, |state| super::view_size(state).extend(0.0));
     api.method(
         "to_screen",
         "Where a camera shows a point: x and y in logical pixels, z in metres ahead. Nil for a point behind it.",

@@ -2,6 +2,7 @@
 
 mod api;
 mod projection;
+mod split;
 mod view;
 
 use crate::systems::input::Controls;
@@ -9,11 +10,13 @@ use glam::Affine3A;
 use glam::UVec2;
 
 pub use projection::Projection;
+pub(crate) use split::{Split, view_size};
 pub(crate) use view::{Lens, Rect, View};
 
 use crate::core::data::{DataError, Entity, Rule};
+use crate::core::input::Player;
 use crate::core::state::{Quota, Registry, State};
-use crate::core::world::{Component, Pose, World};
+use crate::core::world::{Component, Pose};
 use crate::record;
 
 /// The most pixels along either side of a frame.
@@ -41,6 +44,8 @@ record! {
         pixels_per_metre: Option<f32> = None => 1e-3..=1e5,
         /// Whether its view is drawn.
         active: bool = true,
+        /// The only player who sees it. Players at one machine whose main cameras differ split its window.
+        player: Option<Player> = None,
         /// Views are drawn from the lowest layer up, and within a layer from the oldest entity on.
         layer: i32 = 0,
         /// [left, top, width, height] as shares of the window.
@@ -106,11 +111,18 @@ impl Camera {
     }
 }
 
-/// The cameras that have anything to show, in the order of drawing.
-pub(crate) fn shown(world: &World) -> Vec<(Entity, Camera)> {
-    let mut query = world.query::<(&Entity, &Camera)>();
-    let mut cameras: Vec<_> =
-        query.iter().filter(|(_, it)| it.active).map(|(entity, it)| (*entity, it.clone())).collect();
+/// The cameras that have anything to show to the acting player, in the order of drawing. One who has no camera watches
+/// through player 1's.
+pub(crate) fn shown(state: &State) -> Vec<(Entity, Camera)> {
+    let seen_by = |player| {
+        let mut query = state.world.query::<(&Entity, &Camera)>();
+        let seen = query.iter().filter(|(_, it)| it.active && it.player.is_none_or(|only| only == player));
+        Vec::from_iter(seen.map(|(entity, it)| (*entity, it.clone())))
+    };
+    let mut cameras = seen_by(state.acting_player());
+    if cameras.iter().all(|(_, camera)| camera.texture_size.is_some()) {
+        cameras = seen_by(Player::FIRST);
+    }
     cameras.sort_by_key(|(entity, camera)| (camera.layer, *entity));
     let covered = cameras.iter().rposition(|(_, camera)| camera.fills_window()).unwrap_or(0);
     let kept =
@@ -131,10 +143,13 @@ pub(crate) fn letterbox(resolution: UVec2, window: UVec2) -> Rect {
     Rect { min: window.saturating_sub(size) / 2, size }
 }
 
-/// What a camera sees in the window as the simulation knows it, in logical pixels. `None` for an empty viewport.
+/// What a camera sees in its player's part of the window as the simulation knows it, in logical pixels. `None` for an empty viewport.
 pub(crate) fn projection(state: &State, camera: &Camera, entity: Entity) -> Option<Projection> {
-    let (&Controls { window_size, dpi, .. }, pose) = (state.systems.get::<Controls>(), state.world.pose(entity));
-    let Some(resolution) = resolution(state).filter(|_| camera.texture_size.is_none()) else {
+    let (window_size, dpi, resolution) = state.as_player(camera.player.unwrap_or(state.acting_player()), || {
+        (view_size(state), state.own::<Controls>().dpi, resolution(state))
+    });
+    let pose = state.world.pose(entity);
+    let Some(resolution) = resolution.filter(|_| camera.texture_size.is_none()) else {
         return Projection::new(camera, pose, window_size.as_uvec2());
     };
     let window = (window_size * dpi).round().as_uvec2();
@@ -143,7 +158,7 @@ pub(crate) fn projection(state: &State, camera: &Camera, entity: Entity) -> Opti
 
 /// The first camera that shows on the screen.
 pub fn main_camera(state: &State) -> Option<Entity> {
-    shown(&state.world).into_iter().find(|(_, camera)| camera.texture_size.is_none()).map(|(entity, _)| entity)
+    shown(state).into_iter().find(|(_, camera)| camera.texture_size.is_none()).map(|(entity, _)| entity)
 }
 
 /// A pose as a matrix that neither scales nor skews.

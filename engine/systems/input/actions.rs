@@ -9,7 +9,8 @@ use super::controls::HELD;
 use super::{Controls, Edges};
 use crate::core::asset::{Asset, Assets, Loader};
 use crate::core::data::{Data, DataError, Diagnostic, Kind};
-use crate::core::input::{Bindings, Control};
+use crate::core::input::{Bindings, Control, Player};
+use crate::core::state::State;
 
 /// The most actions in `input.toml`, and the most that scripts may bind.
 const MAX_ACTIONS: usize = 1000;
@@ -19,6 +20,8 @@ crate::record! {
     pub(crate) struct InputMap {
         /// The keys and buttons of each action.
         actions: BTreeMap<String, Bindings> = BTreeMap::new(),
+        /// Those that differ for a player who has only the right half of the keyboard.
+        right_half: BTreeMap<String, Bindings> = BTreeMap::new(),
         /// Degrees of look for each pixel that the mouse moves.
         sensitivity: f32 = 0.12 => 0.0..=100.0,
         /// Whether pushing the mouse away looks down.
@@ -26,7 +29,7 @@ crate::record! {
         /// The part of a stick's travel that counts as rest.
         dead_zone: f32 = 0.2 => 0.0..=0.9,
     }
-    verify = |map| match map.actions.len() {
+    verify = |map| match map.actions.len().max(map.right_half.len()) {
         ..=MAX_ACTIONS => Ok(()),
         count => Err(DataError::new(format!("there may be {MAX_ACTIONS} actions; these are {count}")).at("actions")),
     };
@@ -48,6 +51,19 @@ impl InputMap {
     pub(crate) fn of(assets: &Assets) -> Arc<InputMap> {
         assets.stack().versions(InputMap::FILE).next().and_then(|_| assets.named(InputMap::FILE)).unwrap_or_default()
     }
+
+    /// The acting player's. An action that a script has made up for player 1 is everyone's.
+    pub(crate) fn in_play(state: &State) -> Arc<InputMap> {
+        let mut map = InputMap::of(&state.assets);
+        if state.acting_player() != Player::FIRST {
+            for (name, keys) in &state.of_player::<Controls>(Player::FIRST).rebound {
+                if !map.actions.contains_key(name) {
+                    Arc::make_mut(&mut map).actions.insert(name.clone(), keys.clone());
+                }
+            }
+        }
+        map
+    }
 }
 
 /// Answers scripts' questions. A name is an action's or, where no action has it, a key's or button's.
@@ -62,7 +78,8 @@ impl<'a> Actions<'a> {
     }
 
     fn action(&self, name: &str) -> Option<&'a Bindings> {
-        self.controls.rebound.get(name).or_else(|| self.map.actions.get(name))
+        let of_half = || self.map.right_half.get(name).filter(|_| self.controls.on_right_half);
+        self.controls.rebound.get(name).or_else(|| self.map.actions.get(name).map(|usual| of_half().unwrap_or(usual)))
     }
 
     pub(crate) fn names(&self) -> BTreeSet<&'a String> {

@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use super::Controls;
-use crate::core::data::{Data, DataError, Record, Value};
-use crate::core::input::{Bindings, Change, Input};
+use crate::core::data::{Data, DataError, Record, Rule, Value};
+use crate::core::input::{Bindings, Change, Input, Player};
 use crate::core::state::{Api, Request, State};
 use crate::systems::input::{self, Actions, InputMap, Pointer};
 
@@ -13,11 +13,12 @@ pub(super) fn bind(api: &mut Api) {
     bind_rebinding(api);
     bind_mouse(api);
     bind_window(api);
+    bind_players(api);
     bind_tests(api);
 }
 
 fn ask<R>(state: &State, question: impl FnOnce(&Actions) -> R) -> R {
-    question(&Actions::new(&InputMap::of(&state.assets), state.systems.get::<Controls>()))
+    question(&Actions::new(&InputMap::in_play(state), state.own::<Controls>()))
 }
 
 fn bind_actions(api: &mut Api) {
@@ -70,7 +71,7 @@ fn bind_rebinding(api: &mut Api) {
         },
     );
     api.function("input.reset_bindings", "Undoes every `bind` and `unbind`.", [], |state, ()| {
-        state.systems.get_mut::<Controls>().rebound.clear();
+        state.own_mut::<Controls>().rebound.clear();
         Ok(())
     })
     .changes_settings();
@@ -81,41 +82,41 @@ fn bind_rebinding(api: &mut Api) {
         Ok(ask(state, |actions| actions.names().into_iter().cloned().collect::<Vec<_>>()))
     });
     api.property("input.pressed_key", "The name of the first key or button that went down in this tick.", |state| {
-        state.systems.get::<Controls>().control_edges.pressed.first().cloned()
+        state.own::<Controls>().control_edges.pressed.first().cloned()
     })
     .reports_press();
     api.property("input.pressed_keys", "The names of all that went down in this tick, in order.", |state| {
-        state.systems.get::<Controls>().control_edges.pressed.clone()
+        state.own::<Controls>().control_edges.pressed.clone()
     })
     .reports_press();
 }
 
 fn rebind(state: &mut State, action: String, keys: Bindings) -> Result<(), DataError> {
     ask(state, |actions| actions.check_room(&action))?;
-    state.systems.get_mut::<Controls>().rebound.insert(action, keys);
+    state.own_mut::<Controls>().rebound.insert(action, keys);
     Ok(())
 }
 
 fn bind_mouse(api: &mut Api) {
     api.property("input.look", "Degrees that the mouse turned the view in this tick: x left, y up.", |state| {
-        input::look(state, state.systems.get::<Controls>().movement).extend(0.0)
+        input::look(state, state.own::<Controls>().movement).extend(0.0)
     });
     api.property("input.movement", "Pixels that the mouse moved in this tick: x right, y down.", |state| {
-        state.systems.get::<Controls>().movement.extend(0.0)
+        state.own::<Controls>().movement.extend(0.0)
     });
     api.property("input.wheel", "Notches that the wheel turned up in this tick.", |state| {
-        state.systems.get::<Controls>().wheel.y
+        state.own::<Controls>().wheel.y
     });
     api.property("input.pointer", "Where the pointer is, in logical pixels from the top left corner.", |state| {
-        state.systems.get::<Controls>().pointer.extend(0.0)
+        state.own::<Controls>().pointer.extend(0.0)
     });
     api.function(
         "input.set_look",
         "Sets the degrees of look for each pixel, and whether up is down. What is left out is as in input.toml.",
         ["sensitivity", "invert_y"],
         |state, (sensitivity, invert_y): (Option<f32>, Option<bool>)| {
-            state.systems.get_mut::<Controls>().set_field("sensitivity", &sensitivity.to_value())?;
-            state.systems.get_mut::<Controls>().invert_y = invert_y;
+            state.own_mut::<Controls>().set_field("sensitivity", &sensitivity.to_value())?;
+            state.own_mut::<Controls>().invert_y = invert_y;
             Ok(())
         },
     )
@@ -123,37 +124,55 @@ fn bind_mouse(api: &mut Api) {
 }
 
 fn bind_window(api: &mut Api) {
-    api.property("input.window_size", "The window's width and height, in logical pixels.", |state| {
-        state.systems.get::<Controls>().window_size.extend(0.0)
-    });
-    api.property("input.captured", "Whether the mouse is captured.", |state| state.systems.get::<Controls>().captured);
+    api.property("input.captured", "Whether the mouse is captured.", |state| state.own::<Controls>().captured);
     api.function("input.capture", "Hides the pointer and keeps it in the window, or lets it go.", ["captured"], {
         |state, (captured,): (bool,)| {
-            state.systems.get_mut::<Controls>().captured = captured;
+            state.own_mut::<Controls>().captured = captured;
             Ok(())
         }
     });
     api.function("input.set_pointer", "Draws the pointer with an image or, with nil, as the system does.", ["look"], {
         |state, (look,): (Option<Pointer>,)| {
-            state.systems.get_mut::<Controls>().pointer_look = look;
+            state.own_mut::<Controls>().pointer_look = look;
             Ok(())
         }
     });
     api.property("input.frame_cap", "The most frames drawn in a second; 0 for no cap.", |state| {
-        state.systems.get::<Controls>().frame_cap
+        state.own::<Controls>().frame_cap
     });
     api.function("input.set_frame_cap", "Draws at most this many frames a second; 0 for no cap.", ["frames"], {
         |state, (frames,): (f32,)| {
             if frames != 0.0 && !(1.0..=1000.0).contains(&frames) {
                 return Err(DataError::expected("0, or a number from 1 to 1000", &Value::Number(frames.into())));
             }
-            state.systems.get_mut::<Controls>().frame_cap = frames;
+            state.own_mut::<Controls>().frame_cap = frames;
             Ok(())
         }
     });
 }
 
+fn bind_players(api: &mut Api) {
+    api.player_view("input.player", "All of `input`, for one player. Plain `input` is player 1's.");
+    let doc = "Shakes the player's gamepad, with a strength from 0 to 1, in place of any earlier shaking.";
+    api.function("input.rumble", doc, ["strength", "seconds"], |state, (strength, seconds): (f32, f64)| {
+        Rule::from(0.0..=1.0).check(&strength.to_value()).map_err(|error| error.at("strength"))?;
+        Rule::from(0.0..=60.0).check(&seconds.to_value()).map_err(|error| error.at("seconds"))?;
+        let (ticks, controls) = ((seconds / state.dt).ceil() as u32, state.own_mut::<Controls>());
+        (controls.rumble, controls.rumble_ticks) = (strength, ticks);
+        Ok(())
+    });
+    let doc = "Takes the player out of the game. Player 1 cannot leave, and calls `game.quit`.";
+    api.function("input.leave", doc, [], |state, ()| match state.acting_player() {
+        Player::FIRST => Err(DataError::new("player 1 cannot leave; `game.quit` ends the game")),
+        _ => state.request(Request::Leave),
+    })
+    .changes_settings();
+}
+
 fn bind_tests(api: &mut Api) {
+    api.player_view("test.player", "All of `test`, for one player, who joins with their first input.");
+    let doc = "In a test, lets the player join in the next tick.";
+    api.function("test.join", doc, [], |state, ()| state.request(Request::Input(Input::default())));
     let doc = "In a test, sets a key or action to a level from 0 to 1 for the next tick and on.";
     api.function("test.set", doc, ["name", "level"], |state, (name, level): (String, f32)| drive(state, &name, level));
     api.function("test.press", "In a test, holds a key or action down.", ["name"], |state, (name,): (String,)| {
@@ -168,11 +187,13 @@ fn bind_tests(api: &mut Api) {
         ["movement"],
         |state, (by,)| {
             // Earlier calls of this tick have not moved it yet.
-            let (controls, mut input) = (state.systems.get::<Controls>(), Input::mouse(by));
+            let (controls, mut input) = (state.own::<Controls>(), Input::mouse(by));
             let asked = state
                 .queue::<Request>()
                 .iter()
-                .filter_map(|it| if let Request::Input(it) = it { Some(it) } else { None });
+                .map(Request::with_player)
+                .filter(|(player, _)| *player == state.acting_player())
+                .filter_map(|(_, it)| if let Request::Input(it) = it { Some(it) } else { None });
             let places = asked
                 .flat_map(Input::changes)
                 .filter_map(|it| if let Change::Pointer(at) = it { Some(*at) } else { None });

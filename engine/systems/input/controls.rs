@@ -9,7 +9,7 @@ use super::{Actions, InputMap, labels, typing};
 use crate::core::asset::Ref;
 use crate::core::data::{Data, DataError, Digest, Value};
 use crate::core::input::{Bindings, Change, Control, Input};
-use crate::core::state::{SavedSystem, State, SystemState};
+use crate::core::state::{PerPlayer, SavedSystem, State, SystemState};
 use crate::systems::image::Image;
 
 /// From this level up, a control or an action counts as held.
@@ -72,6 +72,14 @@ crate::record! {
         frame_cap: f32 = 60.0 => 0.0..=1000.0,
         /// The volume of each group of sounds that a script has set.
         volumes: BTreeMap<String, f32> = BTreeMap::new(),
+        /// Whether the player has only the right half of the keyboard.
+        on_right_half: bool = false,
+        /// The language of a player after the first, or "" for player 1's.
+        language: String = String::new(),
+        /// How hard the gamepad shakes.
+        rumble: f32 = 0.0 => 0.0..=1.0,
+        /// For how many more ticks it does.
+        rumble_ticks: u32 = 0,
     }
 }
 
@@ -119,9 +127,17 @@ impl SystemState for Controls {
         Controls::from_value(saved.data).map(|controls| *state.systems.get_mut() = controls)
     }
 
+    fn hash(&self, digest: Digest) -> Digest {
+        self.hash_of_one(digest)
+    }
+}
+
+impl PerPlayer for Controls {
+    const OTHERS: &'static str = "input of others";
+
     /// Leaves out the player's preferences, and the keys and text behind each action, which depend on the keyboard. Two players
     /// who do the same thing then have the same hash.
-    fn hash(&self, digest: Digest) -> Digest {
+    fn hash_of_one(&self, digest: Digest) -> Digest {
         let digest = self.action_edges.digest(self.held_actions.digest(digest));
         let digest = [self.movement, self.wheel, self.pointer, self.window_size].digest(digest);
         let digest = self.touches.iter().fold(digest, |digest, touch| touch.digest(digest));
@@ -227,7 +243,9 @@ impl Controls {
                     self.set_level(notch, 0.0);
                 }
             }
-            Change::FocusLost => {
+            Change::RightHalf(is_on) => self.on_right_half = is_on,
+            Change::Join(_) | Change::Settings(_) | Change::Answer(..) => return,
+            Change::FocusLost | Change::Leave => {
                 Control::all().for_each(|control| self.set_level(control, 0.0));
                 self.driven.clear();
                 self.composition.clear();
@@ -253,6 +271,11 @@ impl Controls {
         if level >= HELD {
             self.on_gamepad = control.is_of_gamepad();
         }
+    }
+
+    /// How hard the gamepad shakes now.
+    pub(crate) fn shaking(&self) -> f32 {
+        if self.rumble_ticks > 0 { self.rumble } else { 0.0 }
     }
 
     /// Works out which actions are held, and notes those for which that is news.

@@ -16,12 +16,15 @@ pub(crate) struct KeyLabels(Controls);
 impl KeyLabels {
     pub(crate) fn of(controls: &Controls) -> KeyLabels {
         let (rebound, labels) = (controls.rebound.clone(), controls.labels.clone());
-        KeyLabels(Controls { rebound, labels, on_gamepad: controls.on_gamepad, ..Controls::default() })
+        let &Controls { on_gamepad, on_right_half, .. } = controls;
+        KeyLabels(Controls { rebound, labels, on_gamepad, on_right_half, ..Controls::default() })
     }
 
     pub(crate) fn are_of(&self, controls: &Controls) -> bool {
-        let Controls { rebound, labels, on_gamepad, .. } = &self.0;
-        *on_gamepad == controls.on_gamepad && *rebound == controls.rebound && *labels == controls.labels
+        let Controls { rebound, labels, on_gamepad, on_right_half, .. } = &self.0;
+        (*on_gamepad, *on_right_half) == (controls.on_gamepad, controls.on_right_half)
+            && *rebound == controls.rebound
+            && *labels == controls.labels
     }
 
     /// An action's first control on the device that the player last used, or else its first. `name` may be a key's.
@@ -29,7 +32,11 @@ impl KeyLabels {
         let map = InputMap::of(assets);
         let bound = Actions::new(&map, &self.0).check(name).cloned();
         let Bindings(controls) = bound.or_else(|error| Bindings::typed(name).ok_or(error))?;
-        Ok(controls.iter().find(|it| it.is_of_gamepad() == self.0.on_gamepad).or(controls.first()).copied())
+        let is_in_reach = |it: &&Control| match self.0.on_right_half {
+            true => it.is_of_right_half(),
+            false => it.is_of_gamepad() == self.0.on_gamepad,
+        };
+        Ok(controls.iter().find(is_in_reach).or(controls.first()).copied())
     }
 
     pub(crate) fn label(&self, control: Control) -> String {
@@ -57,6 +64,6 @@ pub(super) fn bind(api: &mut Api) {
     api.function("input.label", doc, ["key"], |state, (key,): (String,)| {
         let unknown = || DataError::unknown("key or button", &key, Control::all().map(Control::name));
         let control = Bindings::typed(&key).map(|it| it.0[0]).ok_or_else(unknown)?;
-        Ok(label(state.systems.get(), control.name()))
+        Ok(label(state.own(), control.name()))
     });
 }

@@ -8,6 +8,8 @@ mod labels;
 mod touch;
 mod typing;
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 
 pub(crate) use actions::Actions;
@@ -18,8 +20,8 @@ pub(crate) use controls::{Edges, Pointer};
 pub(crate) use labels::KeyLabels;
 
 use crate::core::data::Diagnostic;
-use crate::core::input::{Change, Control, Input};
-use crate::core::state::{Phase, Registry, State, Tick};
+use crate::core::input::{Change, Control, Input, Player};
+use crate::core::state::{Others, Phase, Registry, State};
 
 /// What the interface keeps from the game in this tick.
 #[derive(Default)]
@@ -33,21 +35,37 @@ pub(crate) struct Claims {
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_asset::<InputMap>();
     registry.add_custom_state::<Controls>();
-    registry.add_cache::<Claims>();
-    registry.add_input_step(step);
+    registry.add_custom_state::<Others<Controls>>();
+    registry.add_cache::<BTreeMap<Player, Claims>>();
+    registry.add_input_step(|state, tick| {
+        state.for_each_player::<Controls>(|state| step(state, tick.input_of(state.acting_player())));
+    });
     // The press that ended the last scene is not news to the next.
-    registry.add_step(Phase::SceneChange, |state| state.systems.get_mut::<Controls>().begin_tick());
+    registry.add_step(Phase::SceneChange, |state| {
+        state.for_each_player::<Controls>(|state| state.own_mut::<Controls>().begin_tick());
+    });
     api::bind(registry.api());
     labels::bind(registry.api());
     typing::bind(registry.api());
     touch::bind(registry.api());
 }
 
-fn step(state: &mut State, Tick { input, .. }: &Tick) {
-    let map = InputMap::of(&state.assets);
-    let claims = std::mem::take(state.systems.get_mut::<Claims>());
-    let controls = state.systems.get_mut::<Controls>();
+impl Claims {
+    /// For the acting player.
+    pub(crate) fn make(self, state: &mut State) {
+        let player = state.acting_player();
+        state.systems.get_mut::<BTreeMap<Player, Claims>>().insert(player, self);
+    }
+}
+
+fn step(state: &mut State, input: &Input) {
+    let (map, player, assets) = (InputMap::in_play(state), state.acting_player(), state.assets.clone());
+    let claims = state.systems.get_mut::<BTreeMap<Player, Claims>>().remove(&player).unwrap_or_default();
+    // A guest must not be able to fill the host's log.
+    let is_local = state.roster().seat_of(player).is_some_and(|seat| seat.machine == 0);
+    let controls = state.own_mut::<Controls>();
     controls.begin_tick();
+    controls.rumble_ticks = controls.rumble_ticks.saturating_sub(1);
     if claims.all {
         controls.claim_all();
     }
@@ -57,7 +75,7 @@ fn step(state: &mut State, Tick { input, .. }: &Tick) {
         if let Change::Action(name, _) = change
             && let Err(error) = Actions::new(&map, controls).check(name)
         {
-            state.assets.report(Diagnostic::error(error));
+            is_local.then(|| assets.report(Diagnostic::error(error)));
             continue;
         }
         match claims.changes.get(index) == Some(&true) && controls.claim(change) {
@@ -89,6 +107,9 @@ pub(crate) fn reconcile(controls: &Controls, live: &Controls) -> Input {
     if controls.labels != live.labels {
         input.push(Change::Labels(live.labels.clone()));
     }
+    if controls.on_right_half != live.on_right_half {
+        input.push(Change::RightHalf(live.on_right_half));
+    }
     if !controls.composition.is_empty() {
         input.push(Change::Composition(String::new()));
     }
@@ -99,8 +120,7 @@ pub(crate) fn reconcile(controls: &Controls, live: &Controls) -> Input {
 /// The degrees that a mouse movement turns a view by: x to the left, y up.
 pub(crate) fn look(state: &State, movement: Vec2) -> Vec2 {
     let map = InputMap::of(&state.assets);
-    let sensitivity = state.systems.get::<Controls>().sensitivity.unwrap_or(map.sensitivity);
-    let upward =
-        if state.systems.get::<Controls>().invert_y.unwrap_or(map.invert_y) { movement.y } else { 0.0 - movement.y };
+    let sensitivity = state.own::<Controls>().sensitivity.unwrap_or(map.sensitivity);
+    let upward = if state.own::<Controls>().invert_y.unwrap_or(map.invert_y) { movement.y } else { 0.0 - movement.y };
     Vec2::new(0.0 - movement.x, upward) * sensitivity
 }

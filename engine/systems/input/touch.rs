@@ -46,7 +46,7 @@ pub(super) fn changes(from: &[Touch], to: &[Touch]) -> Vec<Change> {
 
 pub(super) fn bind(api: &mut Api) {
     api.property("input.touches", "The fingers on the screen, in the order that they came down.", |state| {
-        state.systems.get::<Controls>().touches.clone()
+        state.own::<Controls>().touches.clone()
     });
     let doc = "In a test, puts a finger on the screen or moves it or, with no position, lifts it.";
     api.function("test.touch", doc, ["id", "position"], |state, (id, position): (u32, Option<Vec2>)| {

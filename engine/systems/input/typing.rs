@@ -17,20 +17,20 @@ pub(super) fn append(text: &mut String, more: &str) {
 }
 
 pub(super) fn bind(api: &mut Api) {
-    api.property("input.text", "What was typed in this tick.", |state| state.systems.get::<Controls>().text.clone());
+    api.property("input.text", "What was typed in this tick.", |state| state.own::<Controls>().text.clone());
     api.property("input.composition", "What an input method has so far, while typing is on.", |state| {
-        state.systems.get::<Controls>().composition.clone()
+        state.own::<Controls>().composition.clone()
     });
     api.property("input.pasted", "What the player pasted in this tick, while typing is on.", |state| {
-        state.systems.get::<Controls>().pasted.clone()
+        state.own::<Controls>().pasted.clone()
     });
-    api.property("input.typing", "Whether typing is on.", |state| state.systems.get::<Controls>().caret.is_some());
+    api.property("input.typing", "Whether typing is on.", |state| state.own::<Controls>().caret.is_some());
     api.function(
         "input.set_typing",
         "Turns input methods and pasting on or off. An input method's list opens at `caret`, in logical pixels.",
         ["on", "caret"],
         |state, (on, caret): (bool, Option<Vec2>)| {
-            let controls = state.systems.get_mut::<Controls>();
+            let controls = state.own_mut::<Controls>();
             controls.caret = on.then(|| caret.unwrap_or(controls.window_size / 2.0));
             controls.composition.retain(|_| on);
             Ok(())

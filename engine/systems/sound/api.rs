@@ -4,6 +4,7 @@ use super::music::MusicOptions;
 use super::{Clip, Command, Group, Music, PlayOptions};
 use crate::core::asset::{AssetType, Ref};
 use crate::core::data::{Data, DataError, Diagnostic, Rule};
+use crate::core::input::Player;
 use crate::core::state::{Api, State};
 use crate::systems::input::Controls;
 
@@ -43,13 +44,15 @@ pub(super) fn bind(api: &mut Api) {
             Ok(())
         }
     });
-    api.function("audio.volume", "A group's volume, from 0 to 1.", ["group"], |state, (group,): (Group,)| {
-        Ok(group.volume(state.systems.get::<Controls>()))
+    api.function("audio.volume", "A group's volume for a player, or player 1, from 0 to 1.", ["group", "player"], {
+        |state, (group, player): (Group, Option<Player>)| Ok(group.volume(state.of_player(player.unwrap_or_default())))
     });
-    api.function("audio.set_volume", "Sets a group's volume, from 0 to 1.", ["group", "volume"], {
+    api.function("audio.set_volume", "Sets a group's volume for all players, from 0 to 1.", ["group", "volume"], {
         |state, (group, volume): (Group, f32)| {
             Rule::from(0.0..=1.0).check(&volume.to_value()).map_err(|error| error.at("volume"))?;
-            state.systems.get_mut::<Controls>().volumes.insert(group.name(), volume);
+            state.for_each_player::<Controls>(|state| {
+                _ = state.own_mut::<Controls>().volumes.insert(group.name(), volume)
+            });
             Ok(())
         }
     })

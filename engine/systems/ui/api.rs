@@ -10,15 +10,16 @@ use crate::systems::input::Controls;
 use crate::systems::text::{Text, Typesetter};
 
 pub(super) fn bind(api: &mut Api) {
+    api.player_view("ui.player", "All of `ui`, as one player sees it and in their language. Plain `ui` is player 1's.");
     let doc = "Gives a widget the keyboard and gamepad, and scrolls to it.";
     api.function("ui.focus", doc, ["widget"], |state, (widget,)| focus(state, widget));
     let doc = "The widget of the front menu that has the keyboard and gamepad, or the field that does.";
     api.property("ui.focused", doc, |state| cache::layout(state).focused(&state.world).map(|placed| placed.entity));
     api.property("ui.dragged", "The widget that the player is carrying.", |state| {
-        state.systems.get::<operate::Interaction>().dragged.filter(|entity| state.world.contains(*entity))
+        state.own::<operate::Interaction>().dragged.filter(|entity| state.world.contains(*entity))
     });
     api.property("ui.has_pointer", "Whether the pointer is on a widget that stops clicks, or a menu shows.", |state| {
-        let (layout, controls) = (cache::layout(state), state.systems.get::<Controls>());
+        let (layout, controls) = (cache::layout(state), state.own::<Controls>());
         layout.menu.is_some() || (!controls.captured && layout.hit(controls.pointer / layout.scale).is_some())
     });
     api.function("ui.area", "Where a widget is in the window, in logical pixels; nil if it is hidden.", ["widget"], {
@@ -45,7 +46,8 @@ fn focus(state: &mut State, entity: Entity) -> Result<(), DataError> {
         );
     }
     operate::set_focus(state, entity);
-    let layout = cache::layout(state);
+    let player = operate::player_of(&state.world, entity).unwrap_or(state.acting_player());
+    let layout = state.as_player(player, || cache::layout(state));
     layout.find(entity).inspect(|placed| operate::reveal(state, &layout, placed));
     Ok(())
 }

@@ -130,7 +130,7 @@ impl Operator<'_> {
 
     /// Returns whether the key means something there.
     pub(super) fn press_in_field(&mut self, layout: &Layout, placed: &Placed, key: &str) -> bool {
-        let controls = self.state.systems.get::<Controls>();
+        let controls = self.state.own::<Controls>();
         // The keys are an input method's while it has text.
         if !controls.composition.is_empty() {
             return true;
@@ -185,7 +185,7 @@ impl Operator<'_> {
             Some(Vec2::new(line.x(line.block.caret(field.caret())), line.room.end().y) * layout.scale)
         });
         if std::mem::replace(&mut self.now.is_typing, caret.is_some()) || caret.is_some() {
-            let controls = state.systems.get_mut::<Controls>();
+            let controls = state.own_mut::<Controls>();
             controls.caret = caret;
             controls.composition.retain(|_| caret.is_some());
         }

@@ -10,6 +10,7 @@ use super::rows::Rows;
 use super::{Widget, WidgetKind};
 use crate::core::data::Value;
 use crate::core::input::Control;
+use crate::systems::input::Controls;
 
 const DIRECTIONS: [(Vec2, [&str; 3]); 4] = [
     (Vec2::NEG_Y, ["up", "pad_up", "left_stick_up"]),
@@ -83,6 +84,12 @@ impl Operator<'_> {
         let layout = self.layout();
         let owner = layout.menu.or(layout.focused(&self.state.world).map(|field| field.entity)).or(self.now.open);
         let (key, dt) = (self.held.iter().copied().find(|key| repeats(key)), self.state.dt);
+        // The count is the menu's, and another player may be holding a key in it.
+        let others_hold = |player| self.state.of_player::<Controls>(player).really_held().into_iter().any(repeats);
+        let mut others = self.state.players().into_iter().filter(|player| *player != self.state.acting_player());
+        if key.is_none() && others.any(others_hold) {
+            return;
+        }
         let Some(Widget { held_ticks, .. }) = owner.and_then(|owner| self.state.world.get_mut::<Widget>(owner)) else {
             return;
         };

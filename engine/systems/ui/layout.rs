@@ -38,6 +38,8 @@ pub(super) struct Placed {
     pub scrolled: Vec2,
     pub takes_input: bool,
     pub blocks_pointer: bool,
+    /// It is this player's alone.
+    pub is_private: bool,
     /// The nearest menu at or above it.
     pub menu: Option<Entity>,
 }
@@ -124,8 +126,9 @@ impl Layout {
         let world = &state.world;
         let mut shown = Vec::from_iter(siblings.into_iter().filter_map(|it| Some((it, world.get::<Widget>(it)?))));
         shown.sort_by_key(|(entity, widget)| (widget.order, *entity));
+        let shows = |widget: &Widget| widget.visible && widget.player.is_none_or(|only| only == state.acting_player());
         let shown =
-            shown.into_iter().enumerate().filter(|(at, (_, it))| it.visible && page.is_none_or(|page| page == *at));
+            shown.into_iter().enumerate().filter(|(at, (_, it))| shows(it) && page.is_none_or(|page| page == *at));
         let add = |(_, (entity, widget)): (usize, (Entity, hecs::Ref<Widget>))| {
             let (index, style) = (self.placed.len(), above.under(&state.assets, &widget));
             let (own_menu, outer) = (widget.is_menu().then_some(entity), parent.map(|parent| &self.placed[parent]));
@@ -154,6 +157,7 @@ impl Layout {
                 scrolled: Vec2::ZERO,
                 takes_input: widget.takes_input(),
                 blocks_pointer: widget.blocks_pointer.unwrap_or_else(usually_blocks),
+                is_private: widget.player.is_some() || outer.is_some_and(|it| it.is_private),
                 menu: own_menu.or(outer.and_then(|it| it.menu)),
                 labels,
             };

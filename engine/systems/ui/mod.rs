@@ -25,7 +25,8 @@ use glam::Vec2;
 pub(crate) use paint::paint;
 pub(crate) use widget::{Widget, WidgetKind};
 
-use crate::core::state::{Phase, Registry};
+use crate::core::input::Player;
+use crate::core::state::{Others, Phase, Registry, State};
 
 crate::record! {
     /// A rectangle on the screen.
@@ -76,12 +77,21 @@ impl Area {
     }
 }
 
+/// Whether a player sees a menu.
+pub(crate) fn shows_menu(state: &State, player: Player) -> bool {
+    state.as_player(player, || cache::layout(state).menu.is_some())
+}
+
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Widget>();
     registry.add_asset::<theme::Theme>();
     registry.add_state::<operate::Interaction>("interface");
+    registry.add_custom_state::<Others<operate::Interaction>>();
     registry.add_cache::<cache::Cache>();
-    registry.add_input_step(|state, tick| operate::step(state, &tick.input));
+    registry.add_input_step(|state, tick| {
+        let step = |state: &mut State| operate::step(state, tick.input_of(state.acting_player()));
+        state.for_each_player::<operate::Interaction>(step);
+    });
     registry.add_input_step(|state, _| typewriter::step(state));
     registry.add_world_check(labels::check_world);
     registry.add_step(Phase::Sync, cache::sync);

@@ -10,9 +10,9 @@ use super::layout::{Layout, Placed};
 use super::{Widget, WidgetKind, cache};
 use crate::core::asset::Ref;
 use crate::core::data::{Data, Entity, Value};
-use crate::core::input::{Change, Control, Input};
-use crate::core::state::{Event, Signal, State};
-use crate::core::world::{Node, Scripted};
+use crate::core::input::{Change, Control, Input, Player};
+use crate::core::state::{Event, PerPlayer, Signal, State};
+use crate::core::world::{Node, Scripted, World};
 use crate::systems::input::{Claims, Controls, HELD};
 use crate::systems::sound::{self, Clip, Group, PlayOptions};
 
@@ -24,7 +24,9 @@ crate::record! {
     pub(super) struct Interaction {
         /// The widget that a click began on, while it is held.
         gripped: Option<Entity> = None,
-        /// Where that was, in units.
+        /// The widget that the pointer is on, while there are several players.
+        hovered: Option<Entity> = None,
+        /// Where the click began, in units.
         grip: Vec2 = Vec2::ZERO,
         /// The widget that is being carried.
         dragged: Option<Entity> = None,
@@ -42,6 +44,10 @@ crate::record! {
         /// Whether a field has turned typing on.
         is_typing: bool = false,
     }
+}
+
+impl PerPlayer for Interaction {
+    const OTHERS: &'static str = "interface of others";
 }
 
 /// A signal's name, and the `value` of its data.
@@ -65,11 +71,14 @@ pub(super) fn step(state: &mut State, input: &Input) {
         Change::Press(control) => control.is_of_mouse(),
         other => matches!(other, Change::Wheel(_)),
     };
-    let now = std::mem::take(state.systems.get_mut::<Interaction>());
+    let now = std::mem::take(state.own_mut::<Interaction>());
+    if state.roster().seat_of(state.acting_player()).is_none() {
+        return;
+    }
     if cache::is_passive(state) && !now.is_typing && !input.changes().iter().any(is_click) {
         return;
     }
-    let controls = state.systems.get_mut::<Controls>();
+    let controls = state.own_mut::<Controls>();
     controls.take_window_size(input);
     let (held, pointer) = (controls.really_held(), controls.pointer);
     let mut operator = Operator { state, now, held, pointer, began_repeat: false, is_finished: false };
@@ -81,20 +90,22 @@ pub(super) fn step(state: &mut State, input: &Input) {
     operator.rest();
     operator.follow_caret();
     let Operator { state, now, .. } = operator;
-    if cache::is_passive(state) {
-        *state.systems.get_mut() = Interaction::default();
-    } else {
-        *state.systems.get_mut() = now;
-    }
-    *state.systems.get_mut() = Claims { changes, all: is_modal };
+    *state.own_mut() = if cache::is_passive(state) { Interaction::default() } else { now };
+    Claims { changes, all: is_modal }.make(state);
 }
 
 /// To the nearest entity at or above the widget that has a behaviour or, if there is none, to everyone.
 pub(super) fn send(state: &mut State, entity: Entity, (signal, value): WidgetSignal) {
     let to = state.world.lineage(entity).find(|it| state.world.has::<Scripted>(*it));
     let name = state.world.get::<Node>(entity).map(|node| node.name.clone()).unwrap_or_default();
-    let data = Value::table([("name", name.to_value()), ("value", value)]);
+    let data =
+        Value::table([("name", name.to_value()), ("value", value), ("player", state.acting_player().to_value())]);
     state.events.push(Event::Signal(Signal { name: signal.to_owned(), to, from: Some(entity) }, data));
+}
+
+/// The only player who sees a widget, if it is not for all.
+pub(super) fn player_of(world: &World, entity: Entity) -> Option<Player> {
+    world.lineage(entity).find_map(|it| world.get::<Widget>(it)?.player)
 }
 
 /// Takes the mark from the others of its menu alone, so that a menu behind finds its focus again.
@@ -104,9 +115,10 @@ pub(super) fn set_focus(state: &mut State, entity: Entity) -> bool {
         return false;
     }
     let menu_of = |entity| world.lineage(entity).find(|it| world.get::<Widget>(*it).is_some_and(|it| it.is_menu()));
+    let group_of = |entity| (menu_of(entity), player_of(world, entity));
     let mut changed = vec![entity];
     for (other, widget) in world.query::<(&Entity, &Widget)>().iter() {
-        changed.extend((widget.focused && menu_of(*other) == menu_of(entity)).then_some(*other));
+        changed.extend((widget.focused && group_of(*other) == group_of(entity)).then_some(*other));
     }
     for other in changed {
         if let Some(widget) = world.get_mut::<Widget>(other) {

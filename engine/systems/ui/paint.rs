@@ -15,6 +15,7 @@ use super::widget::{KNOB, RADIUS};
 use super::{Area, Widget, WidgetKind, cache, paint_front};
 use crate::core::data::{Color, Entity};
 use crate::core::state::State;
+use crate::systems::camera::Split;
 use crate::systems::input::Controls;
 use crate::systems::overlay::{Overlay, Shape};
 use crate::systems::text::{Anchor, Label, Typesetter};
@@ -26,15 +27,26 @@ const THUMB: Color = Color::WHITE.with_alpha(0.3);
 /// Seconds from one blink of the caret to the next.
 const BLINK: f64 = 1.0;
 
-/// The widgets as they look in a window of this many logical pixels. `place` gives where an entity shows in it.
+/// The widgets as they look to the acting player in a view of this many logical pixels, with those of the others who
+/// share that view. `place` gives where an entity shows in it.
 pub(crate) fn paint(state: &State, window: Vec2, dpi: f32, place: impl Fn(Entity) -> Option<Vec2>) -> Overlay {
-    let (mut overlay, layout) = (Overlay::default(), cache::layout_in(state, window, place));
-    let Some(style) = layout.placed.first().map(|placed| placed.style.clone()) else { return overlay };
+    let mut overlay = Overlay::default();
+    let sharing = if Split::of(state).is_some() { vec![state.acting_player()] } else { state.players_at_machine() };
+    for (index, player) in sharing.into_iter().enumerate() {
+        state.as_player(player, || {
+            paint_layout(&mut overlay, state, &cache::layout_in(state, window, &place), dpi, index == 0);
+        });
+    }
+    overlay
+}
+
+fn paint_layout(overlay: &mut Overlay, state: &State, layout: &Layout, dpi: f32, with_shared: bool) {
+    let Some(style) = layout.placed.first().map(|placed| placed.style.clone()) else { return };
     let typesetter = &Typesetter::of(state);
-    let mut pen = Pen { overlay: &mut overlay, typesetter, style, scale: layout.scale, dpi };
-    let dragged = state.systems.get::<Interaction>().dragged.and_then(|entity| layout.find(entity));
+    let mut pen = Pen { overlay, typesetter, style, scale: layout.scale, dpi };
+    let dragged = state.own::<Interaction>().dragged.and_then(|entity| layout.find(entity));
     let mut clipped_by = None;
-    for placed in &layout.placed {
+    for placed in layout.placed.iter().filter(|placed| with_shared || placed.is_private) {
         let clip = layout.clip(placed);
         let margin =
             state.world.get::<Widget>(placed.entity).map_or(0.0, |widget| widget.shadow) + placed.style.text_size;
@@ -45,16 +57,15 @@ pub(crate) fn paint(state: &State, window: Vec2, dpi: f32, place: impl Fn(Entity
             pen.clip(clip);
         }
         let is_carried = dragged.is_some_and(|it| layout.lineage(placed).any(|above| above.entity == it.entity));
-        widget(&mut pen, state, &layout, placed, if is_carried { 0.35 } else { 1.0 });
+        widget(&mut pen, state, layout, placed, if is_carried { 0.35 } else { 1.0 });
     }
     clipped_by.inspect(|_| pen.clip(None));
-    paint_front::paint(&mut pen, state, &layout);
-    overlay
+    paint_front::paint(&mut pen, state, layout);
 }
 
 pub(super) fn widget(pen: &mut Pen, state: &State, layout: &Layout, placed: &Placed, opacity: f32) {
     let Some(widget) = state.world.get::<Widget>(placed.entity) else { return };
-    let (focused, now) = (layout.focused(&state.world), state.systems.get::<Interaction>());
+    let (focused, now) = (layout.focused(&state.world), state.own::<Interaction>());
     let has_focus = focused.is_some_and(|focused| focused.entity == placed.entity);
     let follows_pointer = layout.menu.is_none() || (now.dragged.is_some() && now.by_pointer);
     let is_lit = if follows_pointer { widget.hovered || (has_focus && layout.menu.is_none()) } else { has_focus };
@@ -225,7 +236,7 @@ fn tabs(pen: &mut Pen, widget: &Widget, placed: &Placed, is_lit: bool) {
 
 /// What an input method has so far stands underlined in place of the selection.
 fn field(pen: &mut Pen, state: &State, widget: &Widget, placed: &Placed, has_focus: bool, outer: Option<Area>) {
-    let composition = Some(&state.systems.get::<Controls>().composition).filter(|it| has_focus && !it.is_empty());
+    let composition = Some(&state.own::<Controls>().composition).filter(|it| has_focus && !it.is_empty());
     let (mut text, mut marked, mut caret) = (widget.text.clone(), widget.selected_bytes(), widget.caret());
     if let Some(composition) = composition {
         text.replace_range(marked.clone(), composition);

@@ -23,7 +23,7 @@ const TOOLTIP_PADDING: Vec2 = Vec2::new(12.0, 8.0);
 const LIFT: Vec2 = Vec2::new(12.0, -12.0);
 
 pub(super) fn paint(pen: &mut Pen, state: &State, layout: &Layout) {
-    let now = state.systems.get::<Interaction>();
+    let now = state.own::<Interaction>();
     let find = |entity: Option<Entity>| Some((layout.find(entity?)?, state.world.get::<Widget>(entity?)?));
     match find(now.open) {
         Some((placed, field)) if field.kind == WidgetKind::Field => keyboard(pen, layout, placed, &field, now),
@@ -37,7 +37,7 @@ pub(super) fn paint(pen: &mut Pen, state: &State, layout: &Layout) {
     if let Some((placed, _)) = find(now.dragged) {
         let position = match layout.focused(&state.world).filter(|_| !now.by_pointer) {
             Some(over) => over.area.position + LIFT,
-            None => state.systems.get::<Controls>().pointer / layout.scale - placed.area.size / 2.0,
+            None => state.own::<Controls>().pointer / layout.scale - placed.area.size / 2.0,
         };
         let first = layout.placed.iter().position(|it| it.entity == placed.entity).unwrap_or(placed.end);
         for part in &layout.placed[first..placed.end] {

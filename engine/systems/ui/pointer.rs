@@ -3,11 +3,12 @@
 use glam::Vec2;
 
 use super::layout::{Layout, Placed};
-use super::operate::{self, Operator, scroll_to, select, slide};
+use super::operate::{self, Interaction, Operator, scroll_to, select, slide};
 use super::rows::Rows;
 use super::widget::GUTTER;
 use super::{Area, Widget, WidgetKind, cache};
 use crate::core::data::Entity;
+use crate::core::input::Player;
 use crate::systems::input::Controls;
 
 /// Units that the pointer moves before a click becomes a drag.
@@ -25,9 +26,10 @@ pub(super) fn scroll_bar(placed: &Placed, axis: usize) -> Option<(Area, Area)> {
 }
 
 impl Operator<'_> {
-    /// In units. A captured mouse points at nothing.
+    /// In units. A captured mouse points at nothing, and a player who never moved one has none.
     pub(super) fn pointed(&self, layout: &Layout) -> Option<Vec2> {
-        (!self.state.systems.get::<Controls>().captured).then(|| self.pointer / layout.scale)
+        let has_mouse = self.pointer != Vec2::ZERO || self.state.acting_player() == Player::FIRST;
+        (has_mouse && !self.state.own::<Controls>().captured).then(|| self.pointer / layout.scale)
     }
 
     /// The pointer has moved.
@@ -179,10 +181,17 @@ impl Operator<'_> {
     pub(super) fn mark_pointer(&mut self) {
         let layout = self.layout();
         let under = self.pointed(&layout).filter(|_| self.now.open.is_none()).and_then(|at| layout.under(at));
-        let marks @ [hovered, pressed] = [under.map(|placed| placed.entity), self.now.gripped];
-        if cache::note_marks(self.state, marks) {
+        let (hovered, players) = (under.map(|placed| placed.entity), self.state.players());
+        self.now.hovered = hovered.filter(|_| players.len() > 1);
+        let others = players.iter().filter(|it| **it != self.state.acting_player());
+        let others =
+            others.map(|player| self.state.of_player::<Interaction>(*player)).map(|it| [it.hovered, it.gripped]);
+        let mut marks = Vec::from_iter(others.chain([[hovered, self.now.gripped]]));
+        marks.sort_unstable();
+        if cache::note_marks(self.state, &marks) {
             for (entity, widget) in self.state.world.query_mut::<(&Entity, &mut Widget)>() {
-                (widget.hovered, widget.pressed) = (hovered == Some(*entity), pressed == Some(*entity));
+                [widget.hovered, widget.pressed] =
+                    [0, 1].map(|which| marks.iter().any(|it| it[which] == Some(*entity)));
             }
         }
     }

@@ -7,6 +7,7 @@ use super::layout::Placed;
 use super::theme::Theme;
 use crate::core::asset::Ref;
 use crate::core::data::{Color, DataError, Entity, Rule, Table};
+use crate::core::input::Player;
 use crate::core::world::{Component, Tracking};
 use crate::systems::image::Image;
 use crate::systems::language::check_values;
@@ -93,6 +94,8 @@ record! {
         order: i32 = 0,
         /// A hidden widget takes no room.
         visible: bool = true,
+        /// The only player who sees and works it, and all in it.
+        player: Option<Player> = None,
         /// When off, it and all in it are faint and take no input.
         enabled: bool = true,
         /// The front menu takes the keyboard and gamepad, and nothing outside it takes the pointer.

@@ -8,6 +8,8 @@ mod growth;
 mod loading;
 mod moving;
 mod navigation;
+#[cfg(not(target_os = "emscripten"))]
+mod online;
 mod physics;
 mod render;
 mod scenes;
@@ -44,9 +46,9 @@ const SCALABLE: [Scalable; 4] = [
 
 fn others() -> impl Iterator<Item = &'static Benchmark> {
     #[cfg(not(target_os = "emscripten"))]
-    let (of_editor, of_shaders) = (editor::BENCHMARKS, shaders::BENCHMARKS);
+    let (of_editor, of_shaders, of_online) = (editor::BENCHMARKS, shaders::BENCHMARKS, online::BENCHMARKS);
     #[cfg(target_os = "emscripten")]
-    let (of_editor, of_shaders) = (&[], &[]);
+    let (of_editor, of_shaders, of_online) = (&[], &[], &[]);
     [
         scripts::BENCHMARKS,
         snapshots::BENCHMARKS,
@@ -63,6 +65,7 @@ fn others() -> impl Iterator<Item = &'static Benchmark> {
         animation::BENCHMARKS,
         of_editor,
         of_shaders,
+        of_online,
     ]
     .into_iter()
     .flatten()

@@ -10,7 +10,7 @@ use crate::app::game::Options;
 use crate::core::state::Tick;
 use crate::simulation::{Snapshot, Step};
 
-pub(crate) const BENCHMARKS: &[Benchmark] = &[("rollback", rollback), ("rollback_bodies", rollback_bodies)];
+pub(crate) const BENCHMARKS: &[Benchmark] = &[("rollback", rollback)];
 
 /// How many ticks each rollback undoes.
 const DEPTH: usize = 8;
@@ -27,14 +27,13 @@ struct Rollback {
     snapshots: Vec<f64>,
     restores: Vec<f64>,
     hashes: Vec<f64>,
-    frames: Vec<f64>,
 }
 
 impl Rollback {
     fn new(mut workload: Workload) -> Result<Rollback, Box<dyn Error>> {
         workload.median_tick(60)?;
-        let (kept, [ticks, snapshots, restores, hashes, frames]) = Default::default();
-        Ok(Rollback { workload, kept, ticks, snapshots, restores, hashes, frames })
+        let (kept, [ticks, snapshots, restores, hashes]) = Default::default();
+        Ok(Rollback { workload, kept, ticks, snapshots, restores, hashes })
     }
 
     fn take_turn(&mut self) -> BenchResult {
@@ -48,27 +47,24 @@ impl Rollback {
         self.kept = [simulation.snapshot()].into();
         for _ in 0..FRAMES_A_TURN {
             let mut restored = Ok(());
-            self.frames.push(time(|| {
-                self.restores.push(time(|| restored = simulation.restore(&self.kept[0])));
-                for place in 1..=DEPTH {
-                    simulation.apply(&step);
-                    // With the freeing of the one that it replaces.
-                    self.snapshots.push(time(|| match self.kept.get_mut(place) {
-                        Some(kept) => *kept = simulation.snapshot(),
-                        None => self.kept.push_back(simulation.snapshot()),
-                    }));
-                }
-                self.kept.pop_front();
-            }));
+            self.restores.push(time(|| restored = simulation.restore(&self.kept[0])));
+            for place in 1..=DEPTH {
+                simulation.apply(&step);
+                // With the freeing of the one that it replaces.
+                self.snapshots.push(time(|| match self.kept.get_mut(place) {
+                    Some(kept) => *kept = simulation.snapshot(),
+                    None => self.kept.push_back(simulation.snapshot()),
+                }));
+            }
+            self.kept.pop_front();
             restored?;
         }
         self.workload.check()
     }
 
     fn print(self, name: &str) {
-        let [tick, snapshot, restore, hash, frame] =
-            [self.ticks, self.snapshots, self.restores, self.hashes, self.frames].map(median_of);
-        let parts = [("tick", tick), ("snapshot", snapshot), ("restore", restore), ("hash", hash), ("frame", frame)];
+        let [tick, snapshot, restore, hash] = [self.ticks, self.snapshots, self.restores, self.hashes].map(median_of);
+        let parts = [("tick", tick), ("snapshot", snapshot), ("restore", restore), ("hash", hash)];
         parts.into_iter().for_each(|(part, milliseconds)| print(&format!("{name}_{part}"), milliseconds));
         print(name, snapshot + restore);
     }
@@ -97,20 +93,6 @@ fn rollback() -> BenchResult {
         ("rollback_idle", Rollback::new(behaviours(BEHAVIOUR, 1, IDLE, Options::default())?)?),
         ("rollback_mesh", Rollback::new(Workload::of_bytes(&files, Options::default())?)?),
     ])
-}
-
-/// A thousand of `swarm`'s agents, and a hundred balls that scripts keep rolling.
-fn rollback_bodies() -> BenchResult {
-    let agents = (0..1000).map(|i| format!("a{i} = {{ behaviours.agent.goal = [{}, 0, {}] }}\n", i % 50 + 2, i % 37));
-    let balls = (0..100).map(|i| {
-        let position = [i % 10 * 2, 1, i / 10 * 2];
-        format!("b{i} = {{ position = {position:?}, body.shape = 'sphere', behaviours = ['roll'] }}\n")
-    });
-    let floor = "floor = { position = [0, -0.5, 0], body = { kind = 'fixed', size = [200, 1, 200] } }\n";
-    let scene = String::from_iter(["[entities]\n".to_owned(), floor.to_owned()].into_iter().chain(agents).chain(balls));
-    let roll = "return { update = function(self) self.body.velocity = vector.create(math.sin(game.time), 0, 0) end }";
-    let files = [("scenes/main.toml", &*scene), ("scripts/agent.lua", BEHAVIOUR), ("scripts/roll.lua", roll)];
-    in_turns([("rollback_bodies", Rollback::new(Workload::new(&files)?)?)])
 }
 
 /// The glTF file and the buffer of a grid of so many squares each way.

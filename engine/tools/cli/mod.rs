@@ -2,6 +2,7 @@
 
 mod edit;
 mod new;
+mod online;
 mod report;
 mod run;
 mod setup;
@@ -35,7 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Play a game, reloading its files as they are saved
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     /// Start a game or a mod in a new folder
     New {
         dir: PathBuf,
@@ -63,7 +64,12 @@ enum Command {
         /// Write the input of one Lua test as a replay, which plays with any mods
         #[arg(long, value_name = "FILE")]
         record: Option<PathBuf>,
+        /// Roll back on every tick, as a guest may, and fail if anything then comes out differently
+        #[arg(long)]
+        rollback: bool,
     },
+    /// Pass traffic between hosts and guests who cannot reach each other, and browsers
+    Relay(online::RelayArguments),
     /// Open a game in the editor; with --mod, edits go to the last mod named
     Edit(edit::Arguments),
     /// Convert files of other engines into a pack
@@ -130,11 +136,11 @@ pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> Exit
     system::prepare();
     let program = &Program { registry: Rc::new(registry), built_in };
     let registry = &program.registry;
-    let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
-        Command::Run(arguments) => run::run(program, arguments),
+    let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(Box::default())) {
+        Command::Run(arguments) => run::run(program, *arguments),
         Command::Bench(arguments) => bench::run(arguments),
-        Command::Test { packs, only, record } => {
-            report::test(registry, &program.layout(&packs), &TestOptions { only, record })
+        Command::Test { packs, only, record, rollback } => {
+            report::test(registry, &program.layout(&packs), &TestOptions { only, record, rolls_back: rollback })
         }
         // This keeps the rest out of what players download.
         _ if crate::core::IS_WEB => Err("a browser has only `run`, `test` and `bench`".into()),
@@ -149,6 +155,10 @@ pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> Exit
         Command::Export { packs, arguments } => {
             export::run(registry, &program.layout(&packs), arguments, built_in.is_some())
         }
+        #[cfg(not(target_os = "emscripten"))]
+        Command::Relay(arguments) => online::relay(arguments),
+        #[cfg(target_os = "emscripten")]
+        Command::Relay(_) => Ok(false),
         Command::Types => report::types(registry),
         Command::Reference { dir } => setup::write_reference(registry, &dir),
     };

@@ -41,7 +41,7 @@ pub(crate) struct Arguments {
     /// Play a replay, checking its hashes
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
-    /// Open no window; run in real time unless --ticks or --replay is given
+    /// Open no window; run in real time if online, or unless --ticks or --replay is given
     #[arg(long)]
     headless: bool,
     /// Stop after this many ticks; with no window, run them as fast as possible
@@ -53,6 +53,8 @@ pub(crate) struct Arguments {
     /// The size of the window or screenshot [default: the player's setting, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<UVec2>,
+    #[command(flatten)]
+    online: super::online::Arguments,
 }
 
 pub(crate) fn size(text: &str) -> Result<UVec2, String> {
@@ -62,10 +64,12 @@ pub(crate) fn size(text: &str) -> Result<UVec2, String> {
 }
 
 pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
-    let Arguments { packs, scene, seed, load, saves, record, replay, headless, ticks, screenshot, size } = arguments;
+    let Arguments { packs, scene, seed, load, saves, record, replay, headless, ticks, screenshot, size, online } =
+        arguments;
     let in_window = !headless && screenshot.is_none();
     let ticks = ticks.or((screenshot.is_some() && replay.is_none()).then_some(SCREENSHOT_TICKS));
-    let in_real_time = in_window || (ticks.is_none() && replay.is_none());
+    let network = online.network(in_window);
+    let in_real_time = in_window || network.role.is_some() || (ticks.is_none() && replay.is_none());
     let tells_size = size.is_some() && replay.is_none();
     let (layout, start) = (program.layout(&packs), Start { scene, seed: seed.unwrap_or(0) });
     let options = Options {
@@ -82,6 +86,8 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
         history: true,
         is_exported: packs.pack.is_none() && crate::tools::export::own_game().is_some(),
         echo: true,
+        network,
+        rolls_back: false,
         interrupted: super::system::interruption()?,
     };
     let mut game = Game::open(options)?;
@@ -99,12 +105,16 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
         let dt = game.simulation().state().dt;
         if in_real_time && !clock.take_tick(dt) {
             std::thread::sleep(clock.until_tick(dt));
-            clock.advance(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64(), dt);
+            let now = Instant::now();
+            let seconds = (now - std::mem::replace(&mut last, now)).as_secs_f64();
+            game.exchange(seconds);
+            clock.advance(seconds * game.speed(), dt);
             continue;
         }
         game.reload_changes();
         game.tick(window.take().map(Input::from).unwrap_or_default());
-        left.next();
+        // A guest's ticks count from when it has joined.
+        game.joining_notice().is_none().then(|| left.next());
     }
     let pictured = screenshot.map_or(Ok(()), |path| write_screenshot(&game, &path, size));
     game.close();

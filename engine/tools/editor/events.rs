@@ -43,7 +43,7 @@ impl Events {
             Event::Input(Change::Release(control)) => self.switch(control.name(), false),
             Event::Input(Change::FocusLost) => self.held.clone().into_iter().for_each(|name| self.switch(name, false)),
             Event::Input(Change::Paste(text)) => self.push(egui::Event::Paste(text)),
-            Event::Input(_) | Event::Fullscreen(_) | Event::Dropped(_) => {}
+            Event::Input(_) | Event::Pad(..) | Event::Unplugged(_) | Event::Fullscreen(_) | Event::Dropped(_) => {}
         }
     }
 

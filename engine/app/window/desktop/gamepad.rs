@@ -1,8 +1,12 @@
-//! Reads gamepads, through gilrs.
+//! Reads and shakes gamepads, through gilrs.
+
+use std::collections::HashMap;
 
 use gilrs::ev::filter::{Filter, axis_dpad_to_button};
-use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
+use gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder};
+use gilrs::{Axis, Button, EventType, GamepadId, Gilrs, GilrsBuilder};
 
+use crate::app::window::Event;
 use crate::core::input::{Change, Control};
 
 #[rustfmt::skip]
@@ -24,21 +28,49 @@ const AXES: [(Axis, &str, &str); 4] = [
     (Axis::RightStickY, "right_stick_down", "right_stick_up"),
 ];
 
-/// Every gamepad that is plugged in, acting as one.
-pub(super) struct Gamepads(Option<Gilrs>);
+/// Every gamepad that is plugged in.
+pub(super) struct Gamepads {
+    gilrs: Option<Gilrs>,
+    /// Each one that shakes, and how hard. An effect stops when it is dropped.
+    shaking: HashMap<GamepadId, (f32, Option<Effect>)>,
+}
+
+fn number_of(pad: GamepadId) -> u32 {
+    usize::from(pad) as u32
+}
 
 impl Gamepads {
     pub(crate) fn open() -> Gamepads {
         // Its filters have a dead zone, and the game has its own.
-        Gamepads(GilrsBuilder::new().with_default_filters(false).build().ok())
+        Gamepads { gilrs: GilrsBuilder::new().with_default_filters(false).build().ok(), shaking: HashMap::new() }
     }
 
     /// What happened since the last call.
-    pub(crate) fn poll(&mut self) -> Vec<Change> {
-        let Some(gilrs) = &mut self.0 else { return Vec::new() };
-        let events = std::iter::from_fn(|| gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs));
-        let levels = events.flat_map(|event| levels(event.event));
-        levels.filter_map(|(name, level)| Some(Change::level(Control::named(name)?, level))).collect()
+    pub(crate) fn poll(&mut self) -> Vec<Event> {
+        let (mut events, Some(gilrs)) = (Vec::new(), &mut self.gilrs) else { return Vec::new() };
+        while let Some(gilrs::Event { id, event, .. }) = gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs) {
+            let changes =
+                levels(event).into_iter().filter_map(|(name, it)| Some(Change::level(Control::named(name)?, it)));
+            events.extend(changes.map(|change| Event::Pad(number_of(id), change)));
+            events.extend((event == EventType::Disconnected).then_some(Event::Unplugged(number_of(id))));
+        }
+        events
+    }
+
+    pub(crate) fn shake(&mut self, wanted: &[(Option<u32>, f32)]) {
+        let Some(gilrs) = &mut self.gilrs else { return };
+        for pad in Vec::from_iter(gilrs.gamepads().filter(|(_, it)| it.is_ff_supported()).map(|(pad, _)| pad)) {
+            let strength =
+                wanted.iter().find(|(of, _)| of.is_none_or(|it| it == number_of(pad))).map_or(0.0, |it| it.1);
+            if self.shaking.get(&pad).map_or(0.0, |it| it.0) != strength {
+                let kind = BaseEffectType::Strong { magnitude: (strength * f32::from(u16::MAX)) as u16 };
+                let effect = EffectBuilder::new()
+                    .add_effect(BaseEffect { kind, ..BaseEffect::default() })
+                    .gamepads(&[pad])
+                    .finish(gilrs);
+                self.shaking.insert(pad, (strength, effect.ok().filter(|it| strength > 0.0 && it.play().is_ok())));
+            }
+        }
     }
 }
 

@@ -103,7 +103,11 @@ impl<H: Host> Program<H> {
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) {
         #[cfg(any(feature = "gamepad", not(target_os = "linux")))]
-        self.gamepads.poll().into_iter().filter(|_| self.is_focused).for_each(|change| self.devices.send(change));
+        {
+            let is_heard = |event: &super::Event| self.is_focused || matches!(event, super::Event::Unplugged(_));
+            self.gamepads.poll().into_iter().filter(is_heard).for_each(|event| self.devices.host.event(event));
+            self.gamepads.shake(if self.is_focused { &self.devices.requests.rumble } else { &[] });
+        }
         let Some(surface) = &mut self.surface else { return };
         let (size, dpi) = surface.fit();
         self.devices.resize(size.as_vec2(), dpi);

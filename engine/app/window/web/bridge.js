@@ -14,6 +14,39 @@ addToLibrary({
         });
     },
 
+    // Each WebSocket by its number, with the messages that the game has yet to read.
+    $relays: {},
+    page_socket_open__deps: ["$relays", "$UTF8ToString"],
+    page_socket_open: (text, length) => {
+        const address = UTF8ToString(text, length), number = (relays.newest = (relays.newest ?? 0) + 1);
+        const scheme = globalThis.location?.protocol === "https:" ? "wss://" : "ws://";
+        try {
+            const socket = new WebSocket(address.includes("://") ? address : scheme + address), inbox = [];
+            socket.binaryType = "arraybuffer";
+            socket.onmessage = ({ data }) => inbox.length < 4096 && inbox.push(new Uint8Array(data));
+            relays[number] = { socket, inbox };
+            return number;
+        } catch {
+            return 0;
+        }
+    },
+    page_socket_send__deps: ["$relays"],
+    page_socket_send: (number, bytes, length) => {
+        const { socket } = relays[number];
+        if (socket.readyState === 1 && socket.bufferedAmount < 1 << 18) socket.send(HEAPU8.slice(bytes, bytes + length));
+    },
+    page_socket_receive__deps: ["$relays"],
+    page_socket_receive: (number, buffer, length) => {
+        const message = relays[number].inbox.shift()?.subarray(0, length);
+        if (message) HEAPU8.set(message, buffer);
+        return message?.length ?? -1;
+    },
+    page_socket_close__deps: ["$relays"],
+    page_socket_close: (number) => {
+        relays[number].socket.close();
+        delete relays[number];
+    },
+
     page_open_sound__deps: ["$getWasmTableEntry"],
     page_open_sound: (render) => {
         Module.page.openSound((rate, count) => {

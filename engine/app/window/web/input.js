@@ -115,24 +115,37 @@ function createInput(canvas, FS) {
         });
     }
 
-    // Gamepads, in the order of the standard mapping. All act as one.
+    // Gamepads, in the order of the standard mapping.
     const BUTTONS = ["pad_a", "pad_b", "pad_x", "pad_y", "left_bumper", "right_bumper", "left_trigger", "right_trigger",
         "pad_select", "pad_start", "left_stick_click", "right_stick_click", "pad_up", "pad_down", "pad_left", "pad_right"];
     const AXES = ["left_stick", "right_stick"].flatMap((stick) => [["left", "right"], ["up", "down"]].map((ways) => ways.map((way) => `${stick}_${way}`)));
-    const levels = {};
+    // The levels of each gamepad, by its index.
+    const levels = new Map();
+    let pads = [];
     function pollPads() {
-        let pads = [];
         try {
             pads = [...navigator.getGamepads()].filter(Boolean);
         } catch {
             // A page that is framed, or not secure, may be refused them.
         }
-        const note = (name, read) => {
-            const level = Math.max(0, ...pads.map((pad) => read(pad) || 0));
-            if (level !== (levels[name] ?? 0)) send({ Pad: [name, (levels[name] = level)] });
-        };
-        BUTTONS.forEach((name, index) => note(name, (pad) => pad.buttons[index]?.value));
-        AXES.forEach((names, index) => names.forEach((name, side) => note(name, (pad) => pad.axes[index] * (2 * side - 1))));
+        pads.forEach((pad) => levels.has(pad.index) || levels.set(pad.index, {}));
+        for (const [number, known] of levels) {
+            const pad = pads.find((it) => it.index === number);
+            const note = (name, value) => {
+                const level = Math.max(0, value || 0);
+                if (level !== (known[name] ?? 0)) send({ Pad: [number, name, (known[name] = level)] });
+            };
+            BUTTONS.forEach((name, index) => note(name, pad?.buttons[index]?.value));
+            AXES.forEach((names, index) => names.forEach((name, side) => note(name, pad?.axes[index] * (2 * side - 1))));
+            if (!pad && levels.delete(number)) send({ Unplugged: number });
+        }
+    }
+    // Each frame renews a short effect, so that it ends by itself.
+    function shake(wanted) {
+        for (const pad of pads) {
+            const strength = wanted.find(([number]) => number === null || number === pad.index)?.[1];
+            if (strength) pad.vibrationActuator?.playEffect("dual-rumble", { duration: 100, strongMagnitude: strength })?.catch(() => {});
+        }
     }
 
     on(document, "fullscreenchange", () => send({ Fullscreen: Boolean(document.fullscreenElement) }));
@@ -165,6 +178,7 @@ function createInput(canvas, FS) {
         apply(latest) {
             const before = requests;
             requests = latest;
+            shake(latest.rumble);
             if (["captureMouse", "fullscreen", "caret"].some((key) => latest[key] && !before[key])) askForGrants();
             if (!latest.captureMouse && isLocked()) document.exitPointerLock();
             if (!latest.fullscreen && before.fullscreen && document.fullscreenElement) document.exitFullscreen();

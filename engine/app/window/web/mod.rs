@@ -45,7 +45,8 @@ enum PageEvent {
     Movement(Vec2),
     Scroll(Vec2),
     Touch(u32, Option<Vec2>, bool),
-    Pad(String, f32),
+    Pad(u32, String, f32),
+    Unplugged(u32),
     Fullscreen(bool),
     Dropped(PathBuf),
     Blur,
@@ -68,6 +69,7 @@ pub(crate) fn open(_: Opening, host: impl Host + 'static) -> Result<(), String> 
             "frameCap": requests.frame_cap,
             "caret": requests.caret,
             "copy": requests.copy,
+            "rumble": requests.rumble,
             "fullscreen": requests.display.fullscreen,
         })
     };
@@ -103,9 +105,10 @@ fn take(devices: &mut Devices<impl Host>, event: PageEvent) {
         PageEvent::Movement(by) => devices.send(Change::Movement(by)),
         PageEvent::Scroll(by) => devices.send(Change::Wheel(Vec2::new(by.x, 0.0 - by.y) / PIXELS_A_NOTCH)),
         PageEvent::Touch(id, at, is_new) => devices.touch(id, at, is_new),
-        PageEvent::Pad(name, level) => {
-            Control::named(&name).into_iter().for_each(|it| devices.send(Change::level(it, level)))
-        }
+        PageEvent::Pad(pad, name, level) => Control::named(&name)
+            .into_iter()
+            .for_each(|it| devices.host.event(Event::Pad(pad, Change::level(it, level)))),
+        PageEvent::Unplugged(pad) => devices.host.event(Event::Unplugged(pad)),
         PageEvent::Fullscreen(is_on) => devices.host.event(Event::Fullscreen(is_on)),
         PageEvent::Dropped(path) => devices.host.event(Event::Dropped(path)),
         PageEvent::Blur => devices.lose_focus(),

@@ -147,6 +147,11 @@ async function start() {
         FS.writeFile(place, packs[index], { canOwn: true });
         if (index) options.push("--mod", place);
     });
+    // An invitation is a link. What follows its # is never sent to the web server.
+    const invitation = new URLSearchParams(location.hash.slice(1));
+    if (invitation.get("code")) {
+        options.push(invitation.get("join") ? `--join=${invitation.get("join")}` : "--join", `--code=${invitation.get("code")}`);
+    }
     // Lets the full bar be drawn before the one thread is taken.
     await new Promise((resolve) => setTimeout(resolve));
     if (guarded(program.callMain)(options)) fail(`The game could not start.\n${errors.join("\n")}`);

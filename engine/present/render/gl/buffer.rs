@@ -89,11 +89,13 @@ impl Primitive {
     }
 }
 
+/// In the order of their locations, and for each the buffer's name and the first record.
+type ArrayLayout = (Vec<Attributes>, Vec<(GLuint, usize)>);
+
 /// Says where a shader's attributes come from. An empty one serves shaders that work from `gl_VertexID`.
 pub(crate) struct VertexArray {
     object: RefCell<Object>,
-    /// In the order of their locations, and for each the buffer's name and the first record.
-    layout: RefCell<(Vec<Attributes>, Vec<(GLuint, usize)>)>,
+    layout: RefCell<ArrayLayout>,
     indices: Cell<Option<GLuint>>,
     /// Mesa lays out an array that keeps changing in another way, for which its software renderer compiles the vertex
     /// shader again. So there the object is replaced in time, and this counts the draws since.

@@ -105,12 +105,11 @@ fn string(which: u32) -> String {
 /// # Safety
 /// `text` must be null, or end in a zero.
 unsafe fn owned(text: *const std::ffi::c_char) -> String {
-    // SAFETY: the caller's.
     if text.is_null() {
-        String::new()
-    } else {
-        unsafe { std::ffi::CStr::from_ptr(text) }.to_string_lossy().into_owned()
+        return String::new();
     }
+    // SAFETY: the caller's.
+    unsafe { std::ffi::CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
 
 /// Whether the CPU is drawing.

@@ -48,7 +48,9 @@ impl GpuBatch {
             }
         }
         let (placements, alpha, mut next) = (world.placements::<Sprite>(), frame.alpha, 0);
-        for &(entity, slid_from) in if alpha < 1.0 { &batch.moving[..] } else { &[] } {
+        let moving = if alpha < 1.0 { &batch.moving[..] } else { &[] };
+        let displaced = world.displacement.entities.iter().map(|entity| (*entity, None));
+        for (entity, slid_from) in moving.iter().copied().chain(displaced) {
             let Some(slot) = batch.slot_of(entity, next) else { continue };
             next = slot + 1;
             if let Some(from) = slid_from {

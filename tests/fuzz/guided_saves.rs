@@ -1,4 +1,4 @@
-//! The target of `tools/fuzz-saves`, for libFuzzer. Whatever a save holds, it is refused or the game plays on.
+//! The target of `tools/fuzz saves`, for libFuzzer. Whatever a save holds, it is refused or the game plays on.
 //!
 //! An input is one byte that names a part of a save of `stage/`, and then the bytes to put there. The checksum and the
 //! solver's seal are made right, as a forger would make them.
