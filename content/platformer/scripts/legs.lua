@@ -2,6 +2,7 @@
 -- Running and jumping, and all that makes them feel right. Tune these numbers while you play.
 local Legs: Behaviour = {
     fields = {
+        player = 1, -- who steers
         speed = 6.5, -- m/s; a tile is a metre
         grip = 60, -- m/s² towards the speed that is wanted, on the ground
         air_grip = 40,
@@ -33,7 +34,9 @@ end
 
 function Legs:consider_jumping(dt: number)
     self.may_jump_for = if self.character.grounded then self.coyote_time else math.max(self.may_jump_for - dt, 0)
-    self.wants_jump_for = if input.pressed("jump") then self.jump_buffer else math.max(self.wants_jump_for - dt, 0)
+    self.wants_jump_for = if input.player(self.player).pressed("jump")
+        then self.jump_buffer
+        else math.max(self.wants_jump_for - dt, 0)
     if self.may_jump_for > 0 and self.wants_jump_for > 0 then
         self:launch(self.jump_height)
         self.can_cut = true
@@ -50,7 +53,7 @@ end
 
 -- This tick's speed to the right.
 function Legs:run(dt: number): number
-    local wanted = input.axis("move_left", "move_right") * self.speed
+    local wanted = input.player(self.player).axis("move_left", "move_right") * self.speed
     local most = (if self.character.grounded then self.grip else self.air_grip) * dt
     return self.velocity.x + math.clamp(wanted - self.velocity.x, -most, most)
 end
@@ -60,7 +63,7 @@ function Legs:fall(dt: number): number
     local gravity: number = self.gravity
     if self.velocity.y <= 0 then
         gravity *= self.fall_factor
-    elseif self.can_cut and not input.held("jump") then
+    elseif self.can_cut and not input.player(self.player).held("jump") then
         gravity *= self.cut_factor
     end
     return math.max(self.velocity.y - gravity * dt, -self.top_fall_speed)

@@ -13,7 +13,7 @@ local Main: Behaviour = {
 }
 
 function Main:start()
-    local menu = { actions = { "move_left", "move_right", "jump" }, slots = 3, mouse_look = false }
+    local menu = { actions = { "move_left", "move_right", "jump" }, slots = 3, mouse_look = false, lobby = true }
     world.spawn({ prefab = "pause_menu", behaviours = { pause_menu = menu } })
     self.hud = world.spawn("hud")
     self.hud:fade(0)
