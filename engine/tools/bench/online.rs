@@ -59,33 +59,38 @@ fn online() -> BenchResult {
 }
 
 /// A guest's whole frame in which it goes back and runs [`DEPTH`] ticks, beside a tick of the same game alone. The host
-/// moves its mouse all the time, so every guess is wrong.
+/// moves its mouse all the time, so every guess is wrong. The line sets the depth, so several are tried.
 fn rollback() -> BenchResult {
-    let (mut alone, mut host) = (host(1000)?, host(1000)?);
-    let mut guest = guest(&host, Line { delay: 0.03, jitter: 0.03, loss: 0.0 }, f64::MAX)?;
-    let (mut ticks, mut frames, mut owed) = (Vec::new(), Vec::new(), 0.0);
-    for _ in 0..3000 {
-        ticks.push(time(|| alone.game.tick(Input::default())));
-        host.game.exchange(DT);
-        host.game.tick(Change::Movement(Vec2::X).into());
-        let before = guest.guest_statistics().unwrap_or_default();
-        guest.exchange(DT);
-        owed += guest.speed();
-        while owed >= 1.0 {
-            let milliseconds = time(|| guest.tick(Input::default()));
-            let (after, tick) = (guest.guest_statistics().unwrap_or_default(), guest.state().tick);
-            frames.extend(
-                (after.rollbacks > before.rollbacks && tick == before.confirmed + DEPTH).then_some(milliseconds),
-            );
-            owed -= 1.0;
+    let (mut ticks, mut frames) = (Vec::new(), Vec::new());
+    for delay in [0.0, 0.015, 0.03] {
+        let (mut alone, mut host) = (host(1000)?, host(1000)?);
+        let (mut guest, mut owed) = (guest(&host, Line { delay, jitter: 0.01, loss: 0.0 }, f64::MAX)?, 0.0);
+        for _ in 0..600 {
+            ticks.push(time(|| alone.game.tick(Input::default())));
+            host.game.exchange(DT);
+            host.game.tick(Change::Movement(Vec2::X).into());
+            guest.exchange(DT);
+            owed += guest.speed();
+            while owed >= 1.0 {
+                let before = guest.guest_statistics().unwrap_or_default();
+                let milliseconds = time(|| guest.tick(Input::default()));
+                let has_rolled_back = guest.guest_statistics().is_some_and(|it| it.rollbacks > before.rollbacks);
+                let is_as_deep = guest.state().tick == before.confirmed + DEPTH;
+                frames.extend((has_rolled_back && is_as_deep).then_some(milliseconds));
+                owed -= 1.0;
+            }
         }
+        if guest.guest_statistics().is_none_or(|it| it.divergences > 0) {
+            return Err(format!("the guest did not keep in step: {:?}", guest.guest_statistics()).into());
+        }
+        host.check()?;
     }
-    if frames.len() < 50 || guest.guest_statistics().is_none_or(|it| it.divergences > 0) {
-        return Err(format!("the guest did not roll back as meant: {:?}", guest.guest_statistics()).into());
+    if frames.len() < 50 {
+        return Err(format!("only {} rollbacks were of {DEPTH} ticks", frames.len()).into());
     }
     print("online_tick", median_of(ticks));
     print("online_rollback", median_of(frames));
-    host.check()
+    Ok(())
 }
 
 /// The bytes a second that one of three guests sends and receives, with their headers, on a bad line.
