@@ -33,6 +33,7 @@ mod importers;
 mod layout;
 mod mutate;
 mod network;
+mod packets;
 mod peers;
 mod replays;
 mod rewriter;
