@@ -320,7 +320,8 @@ fn a_rollback_builds_no_navigation_tile_again() {
     let pack = Pack::new(&[("scenes/main.toml", floor), ("scripts/main.lua", main)]);
     let mut play = Play::open(options_of(&pack, 0));
     let built = |play: &Play| play.game.state().systems.get::<Navigation>().tiles_built();
-    let (snapshot, before) = (play.ticks(1).game.simulation().snapshot(), built(&play));
+    // A restore makes everything anew if the collector has freed machine code since, as it does soon after loading.
+    let (snapshot, before) = (play.ticks(600).game.simulation().snapshot(), built(&play));
     play.ticks(2).game.simulation_mut().restore(&snapshot).unwrap();
     assert!(before > 0 && built(&play) == before);
     assert_eq!(built(play.ticks(2).clean()), before);

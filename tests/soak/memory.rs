@@ -7,6 +7,8 @@ use crate::session::Session;
 
 /// Far above any name that an hour of frames could have been given.
 const GL_NAMES: u32 = 1 << 14;
+/// On a software renderer, vertex arrays are replaced as they are used, and each new one has a new name.
+const ARRAY_NAMES: u32 = 1 << 17;
 /// A heap swings by several times this within a stretch. Over the 624 edits between the two, it is 210 bytes an edit.
 const SLACK_BYTES: usize = 128 << 10;
 
@@ -32,12 +34,13 @@ fn gl_objects() -> usize {
     let library = unsafe { egl::DynamicInstance::<egl::EGL1_5>::load_required() }.unwrap();
     let kinds =
         ["Texture", "Buffer", "VertexArray", "Framebuffer", "Renderbuffer", "Program", "Shader", "Query", "Sampler"];
-    let count = |kind| {
+    let count = |kind: &str| {
         let address = library.get_proc_address(&format!("glIs{kind}")).unwrap();
         // SAFETY: each of these takes a name and returns a GLboolean.
         let is_alive = unsafe { std::mem::transmute::<extern "system" fn(), extern "system" fn(u32) -> u8>(address) };
-        let alive = Vec::from_iter((1..GL_NAMES).filter(|name| is_alive(*name) != 0));
-        assert!(alive.last().is_none_or(|name| *name < GL_NAMES / 2), "the names of {kind}s outgrow the count");
+        let names = if kind == "VertexArray" { ARRAY_NAMES } else { GL_NAMES };
+        let alive = Vec::from_iter((1..names).filter(|name| is_alive(*name) != 0));
+        assert!(alive.last().is_none_or(|name| *name < names / 2), "the names of {kind}s outgrow the count");
         alive.len()
     };
     kinds.into_iter().map(count).sum()
