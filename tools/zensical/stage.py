@@ -78,6 +78,7 @@ def main(folder):
     for path in linked - pages:
         write(place_of(path), path.read_bytes() if path.is_relative_to(DOCS) else listing(path).encode())
     write("icon.png", (ROOT / "engine/app/icon.png").read_bytes())
+    write("wide.css", (HERE / "wide.css").read_bytes())
 
     settings = (HERE / "zensical.toml").read_text("utf-8").replace("[project]\n", f"[project]\nnav = {contents()}\n")
     (folder / "zensical.toml").write_text(settings, "utf-8")
