@@ -1,7 +1,10 @@
 --!strict
--- A behaviour. `self` is the entity, and its state goes in fields, which survive edits, saves and rewinding.
+local TINTS = { "#ffffff", "#8fd0ff", "#ff9fc0", "#a8f090" } -- one for each player
+
+-- A behaviour. `self` is the entity, which has its own copy of each field. Scenes and prefabs can set those.
 local Hero: Behaviour = {
     fields = {
+        player = 1, -- who steers it
         speed = 6, -- m/s; try changing these while the game runs
         jump_speed = 16,
         gravity = 38, -- m/s²
@@ -13,17 +16,19 @@ local Hero: Behaviour = {
 
 function Hero:start()
     self.home = self.world_position
+    self.sprite.color = TINTS[self.player] or TINTS[1]
 end
 
 function Hero:update(dt: number)
-    local run = input.axis("move_left", "move_right") * self.speed
+    local controls = input.player(self.player)
+    local run = controls.axis("move_left", "move_right") * self.speed
     local rise: number = self.character.velocity.y - self.gravity * dt
     self.air_time = if self.character.grounded then 0 else self.air_time + dt
 
     -- A jump just after the edge still counts, and letting go early makes it lower.
-    if input.pressed("jump") and self.air_time < 0.1 then
+    if controls.pressed("jump") and self.air_time < 0.1 then
         rise, self.air_time = self.jump_speed, 1
-    elseif input.released("jump") and rise > 0 then
+    elseif controls.released("jump") and rise > 0 then
         rise /= 2
     end
     self:move_and_slide(vector.create(run, rise, 0))
@@ -37,11 +42,11 @@ function Hero:update(dt: number)
     end
 end
 
-function Hero:on_signal(name: string)
-    if name == "picked_up" then
+function Hero:on_signal(name: string, data: any)
+    if name == "picked_up" and data.by == self then
         self.stars += 1
-        local score = world.find("score") :: Entity
-        score.text.text = if #world.query("pickup") == 0 then "You found them all!" else `Stars: {self.stars}`
+        local score, left = world.find("score") :: Entity, #world.query("pickup")
+        score.text.text = if left == 0 then "You found them all!" else `Stars left: {left}`
     end
 end
 

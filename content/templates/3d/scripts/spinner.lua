@@ -1,5 +1,5 @@
 --!strict
--- A behaviour. `self` is the entity, and its state goes in fields, which survive edits, saves and rewinding.
+-- A behaviour. `self` is the entity, which has its own copy of each field. Scenes and prefabs can set those.
 local Spinner: Behaviour = { fields = { speed = 45 } } -- degrees a second
 
 function Spinner:update(dt: number)

@@ -1,5 +1,5 @@
 --!strict
--- Runs on this mod's own entity, in every scene of any game. Its fields are the mod's part of a save.
+-- Runs on this mod's own entity, in every scene of any game.
 -- To change one of the game's scripts, make a file of the same name that starts:
 --     local Door: Behaviour, base = extend("door")
 local Main: Behaviour = { fields = { jumps = 0, badge = field.entity } }

@@ -18,4 +18,17 @@ function Tests.a_cut_hedge_opens_a_way_into_the_garden()
     expect.equal(vector.magnitude((hero:middle() - garden) * vector.create(1, 1, 0)) < 0.05, true)
 end
 
+function Tests.a_second_player_has_a_hero_and_a_camera()
+    test.player(2).join()
+    wait(0.5)
+    local first, second = table.unpack(world.query("hero"))
+    local first_from, second_from = first.position.x, second.position.x
+    test.player(2).press("move_right")
+    wait(0.5)
+    expect.equal(first.position.x, first_from)
+    assert(second.position.x > second_from + 1, "player 2 has not moved")
+    expect.equal(render.main_camera(1).following, first)
+    expect.equal(render.main_camera(2).following, second)
+end
+
 return Tests
