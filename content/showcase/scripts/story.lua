@@ -22,9 +22,13 @@ local Story: Behaviour = {
 
 local FIREWORKS = { "#ff5070", "#ffc850", "#50d0ff", "#90ff80", "#d080ff" }
 
-function Story:start()
+local function set_ended(has_ended: boolean)
     local main = assert(game.pack("showcase"))
-    main.ended = false
+    main.ended = has_ended
+end
+
+function Story:start()
+    set_ended(false)
     wait(self:show_title())
 
     self.stage = "opening"
@@ -102,8 +106,7 @@ function Story:finale()
 end
 
 function Story:show_ending(seconds: number)
-    local main = assert(game.pack("showcase"))
-    main.ended = true
+    set_ended(true)
     self.ship:teleport(self.berth + vector.create(9, 0, -7))
     self.ship:look_at(self.berth)
     self.ship:tween("position", self.berth, 14, "sine_out")
