@@ -5,10 +5,6 @@ local Meadow: Behaviour = {
         clumps = 620,
         centre = vector.zero,
         radii = vector.create(24, 0, 21),
-        seen_from = 58, -- metres from the centre
-
-        -- Kept up by this script.
-        is_shown = true,
     },
 }
 
@@ -22,6 +18,10 @@ local function off_path(place: vector): number
 end
 
 function Meadow:start()
+    self:sow()
+end
+
+function Meadow:sow()
     for index = 1, self.clumps do
         local angle = index * GOLDEN_ANGLE
         local outwards = vector.create(math.cos(angle), 0, math.sin(angle)) * math.sqrt(index / self.clumps)
@@ -38,18 +38,6 @@ function Meadow:start()
             })
         end
     end
-end
-
--- The grass is most of the level's triangles, so it is drawn only from near by.
-function Meadow:update()
-    local is_near = vector.magnitude(assert(render.main_camera()).world_position - self.centre) < self.seen_from
-    if is_near ~= self.is_shown then
-        self.is_shown = is_near
-        for _, clump in world.query("#grass") do
-            clump.mesh.visible = is_near
-        end
-    end
-    wait(0.1)
 end
 
 return Meadow

@@ -1,5 +1,5 @@
 --!strict
--- Goes with the stock `lens`. At the eye it steadies its owner's aim, and fires flares at lamps however far off.
+-- Goes with the standard `lens`. At the eye it steadies its owner's aim, and fires flares at lamps however far off.
 local Spyglass: Behaviour = {
     fields = {
         owner = field.entity,

@@ -9,8 +9,8 @@ local function tap(action)
 end
 
 local function click(button)
-    ui.focus(world.find(button))
-    wait(tap("enter"))
+    test.click(world.find(button))
+    wait(0.1)
 end
 
 local function begin()
@@ -19,16 +19,6 @@ local function begin()
     wait(tap("skip"))
     expect.equal(world.find("story").stage, "playing")
     return world.find("hero")
-end
-
--- A load takes the test itself back to where it was waiting. The player's settings outlive a load, so one of them
--- tells the second pass from the first.
-local function mark_first_pass()
-    settings.change({ invert_y = true })
-end
-
-local function is_second_pass()
-    return settings.look.invert_y
 end
 
 function Tests.the_opening_puts_the_lights_out_and_hands_over_by_itself()
@@ -48,8 +38,9 @@ function Tests.continue_goes_on_from_the_last_checkpoint()
     world.find("quay_lamp"):kindle()
     hero:teleport(world.find("alley/start").world_position)
     wait(0.2)
-    if not is_second_pass() then
-        mark_first_pass()
+    -- The load takes this test back to the wait above. What `game.remember` keeps is not part of a save.
+    if not game.recall("has_loaded") then
+        game.remember("has_loaded", true)
         world.load_scene("main")
         wait(0.2)
         expect.equal(ui.focused.name, "continue")
