@@ -69,6 +69,17 @@ function Tests.the_view_has_whole_pixels_and_stays_inside_the_map()
     expect.near(eye.world_position * vector.create(1, 1, 0), vector.create(10, 5.625, 0))
 end
 
+function Tests.a_second_player_is_in_the_next_level_from_its_start()
+    test.player(2).join()
+    wait(0.1)
+    world.load_scene("cave")
+    wait("scene_loaded")
+    local heroes = world.query("hero")
+    expect.equal({ #heroes, heroes[2].player }, { 2, 2 })
+    expect.near(heroes[2].checkpoint, heroes[1].checkpoint)
+    expect.equal(render.main_camera(2).following, heroes[2])
+end
+
 function Tests.the_ending_leads_back_to_a_fresh_title()
     local main = game.pack("platformer")
     world.load_scene("ending")
