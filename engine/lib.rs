@@ -125,7 +125,7 @@ pub mod render {
 
 /// Playing a game from Rust, as a test does.
 pub mod game {
-    pub use crate::app::game::{Entry, Game, GuestStatistics, Log, Network, Options, Role};
+    pub use crate::app::game::{Cause, Entry, Game, GuestStatistics, LastWrite, Log, Network, Options, Role};
     pub use crate::app::net::{Code, Line};
     pub use crate::app::play::capture;
     pub use crate::core::pack::Layout;

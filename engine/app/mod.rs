@@ -1,6 +1,7 @@
-//! A running game: its files, saves, history, window and console. This layer also has the one list of the built-in
-//! systems.
+//! A running game: its files, saves, history, window, console and debugger. This layer also has the one list of the
+//! built-in systems.
 
+pub(crate) mod debug;
 pub(crate) mod game;
 pub(crate) mod icon;
 pub(crate) mod net;

@@ -4,8 +4,8 @@ use super::{net, settings};
 use crate::core::state::Registry;
 use crate::present::{particle, render};
 use crate::systems::{
-    animation, camera, environment, image, input, language, light, model, navigation, physics, sound, sprite, terrain,
-    text, trail, ui,
+    animation, camera, debug_draw, environment, image, input, language, light, model, navigation, physics, sound,
+    sprite, terrain, text, trail, ui,
 };
 
 impl Registry {
@@ -39,6 +39,7 @@ impl Registry {
             navigation::register,
             physics::register,
             trail::register,
+            debug_draw::register,
             particle::register,
             sound::register,
             render::register,

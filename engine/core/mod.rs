@@ -11,6 +11,7 @@ pub(crate) mod pack;
 pub(crate) mod placement;
 pub(crate) mod prefetch;
 pub(crate) mod preload;
+pub(crate) mod profiler;
 pub(crate) mod random;
 pub(crate) mod state;
 pub(crate) mod world;

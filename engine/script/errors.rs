@@ -61,6 +61,11 @@ fn frames_of(lua: &Lua, thread: &LuaValue) -> mlua::Result<Vec<Frame>> {
 /// Every error passes this before a script sees it: as it ends a thread, and with nil as it is caught. The engine's own
 /// reach a script as text, like any other, and one for going over a limit cannot be caught.
 pub(super) fn hook(lua: &Lua, host: &Host, (error, thread): (LuaValue, LuaValue)) -> mlua::Result<LuaValue> {
+    match thread.is_nil() {
+        true if !host.meter.is_aborted() => host.observation.note_caught(),
+        true => {}
+        false => super::debug::note_error(lua, host, &error, Some(&thread)),
+    }
     if !thread.is_nil() && host.trace.borrow().len() < SEARCHED_FRAMES {
         let frames = frames_of(lua, &thread)?;
         host.trace.borrow_mut().extend(frames);

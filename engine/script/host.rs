@@ -9,6 +9,7 @@ use mlua::{Function, Lua, MultiValue, Table};
 use super::accounts::{self, Accounts};
 use super::builtins::Builtins;
 use super::columns::View;
+use super::debug::Observation;
 use super::kernel::Kernels;
 use super::lent::Lent;
 use super::limits::Meter;
@@ -19,6 +20,7 @@ use super::vm::Machine;
 use super::{data_files, errors, graph, values};
 use crate::core::data::{DataError, Diagnostic, Entity, Value};
 use crate::core::input::Player;
+use crate::core::profiler::Profiler;
 use crate::core::state::{Binding, ScriptCommand, State};
 
 pub(super) struct Host {
@@ -38,6 +40,8 @@ pub(super) struct Host {
     /// The calls of the coroutines that the error now on its way has ended.
     pub trace: RefCell<Vec<errors::Frame>>,
     pub meter: Meter,
+    pub observation: Observation,
+    pub profiler: Rc<Profiler>,
     pub sums: RefCell<graph::Sums>,
     /// Present while files load.
     pub data_files: RefCell<Option<data_files::Loading>>,
@@ -62,6 +66,7 @@ pub(super) struct Runtime {
     pub now: Table,
     pub persist: Table,
     pub loading: Table,
+    pub debugging: Table,
     pub builtins: Builtins,
     pub ids: Table,
     pub living: Table,
@@ -98,6 +103,8 @@ impl Host {
             shelved: lua.create_table()?,
             trace: RefCell::default(),
             meter: Meter::default(),
+            observation: Observation::default(),
+            profiler: Rc::default(),
             sums: RefCell::default(),
             data_files: RefCell::default(),
             accounts: Accounts::default(),

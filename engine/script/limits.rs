@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::replace;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -17,6 +18,7 @@ use super::errors;
 use super::host::{Host, lua_error};
 use super::watchdog::{Again, ThreadTime, Watchdog};
 use crate::core::pack::Manifest;
+use crate::core::profiler::Scope;
 
 /// For all scripts together. It stops one huge allocation, which no sample would see in time.
 const TOTAL_MEMORY: usize = 1536 << 20;
@@ -30,6 +32,9 @@ const STEADY_SHARE: f64 = 10.0;
 /// In a tick, the game's scripts are excused calls that take longer than this to fill a cache, up to so many time limits.
 const SLOW_CALL: Duration = Duration::from_millis(20);
 const MAX_EXCUSED: f64 = 10.0;
+
+/// While a debugger follows every instruction, only one part in this many of the time counts.
+const OBSERVED_SLOWDOWN: u32 = 10;
 
 /// The least growth in memory between two samples, in bytes, that is attributed to the running mod.
 const MIN_GROWTH: usize = 256 << 10;
@@ -93,6 +98,7 @@ pub(super) struct Meter {
     verdict: RefCell<Option<Table>>,
     overrun: Cell<bool>,
     ran: Cell<bool>,
+    is_observed: Cell<bool>,
     in_lua: Arc<AtomicBool>,
 }
 
@@ -228,6 +234,37 @@ impl Meter {
         self.in_lua.store(true, Relaxed);
     }
 
+    pub(crate) fn mark_overrun(&self) {
+        self.overrun.set(true);
+    }
+
+    pub(crate) fn set_observed(&self, is_observed: bool) {
+        self.is_observed.set(is_observed);
+    }
+
+    /// Runs `work` in the middle of a script's call, with a time limit of its own, and at no cost to that call.
+    pub(crate) fn apart<R>(&self, work: impl FnOnce() -> R) -> R {
+        let swap_sampled = |time| self.accounts.borrow_mut().first_mut().map(|it| replace(&mut it.sampled, time));
+        let (running, verdict, sampled) = (self.running.take(), self.verdict.take(), swap_sampled(Duration::ZERO));
+        let (was_in_lua, was_observed, start) = (self.in_lua.load(Relaxed), self.is_observed.take(), Instant::now());
+        self.wake();
+        self.ran.set(true);
+        let result = work();
+        self.ran.set(true);
+        self.last_sample.set(None);
+        self.in_lua.store(was_in_lua, Relaxed);
+        self.is_observed.set(was_observed);
+        swap_sampled(sampled.unwrap_or_default());
+        self.verdict.replace(verdict);
+        self.running.set(running.map(|it| Running { since: it.since + start.elapsed(), ..it }));
+        result
+    }
+
+    /// Why the running code is being stopped, if it is over a limit.
+    pub(crate) fn verdict(&self) -> Option<String> {
+        self.verdict.borrow().as_ref()?.get("message").ok()
+    }
+
     pub(crate) fn is_idle(&self) -> bool {
         self.running.get().is_none()
     }
@@ -252,6 +289,7 @@ impl Meter {
         let Some(Running { billed, since, bytes, .. }) = self.running.take() else { return Ok(error) };
         bill_memory_to(lua, 0);
         self.accounts.borrow_mut().get_mut(billed).into_iter().for_each(|account| account.spent += since.elapsed());
+        host.profiler.add_span(Scope::Behaviour, since, || self.name_of(billed));
         let (mut error, category) = (self.verdict.take().or(error), self.category(billed));
         // Of the behaviours that share a category, one that has added nothing to it is not at fault.
         if error.is_none() && category > 0 && bytes_in(lua, category) > self.memory_limit().max(bytes) {
@@ -325,7 +363,7 @@ impl Meter {
         let room = Duration::from_secs_f64(MAX_EXCUSED * seconds).saturating_sub(self.loading.get());
         let loading = loading.min(since).min(room);
         self.loading.set(self.loading.get() + loading);
-        let since = since - loading;
+        let since = (since - loading) / if self.is_observed.get() { OBSERVED_SLOWDOWN } else { 1 };
         // No author's code should run outside an account, but if a forged save has some do so, it is stopped too.
         let billed = self.running.get().map_or(0, |running| running.billed);
         let mut accounts = self.accounts.try_borrow_mut().ok()?;
@@ -366,7 +404,8 @@ impl Meter {
 pub(super) fn watch(lua: &Lua, host: &Rc<Host>) -> Watchdog {
     _ = lua.set_memory_limit(TOTAL_MEMORY);
     let (in_lua, host) = (host.meter.in_lua.clone(), host.clone());
-    Watchdog::start(lua, in_lua, move |lua| {
+    Watchdog::start(lua, in_lua, host.profiler.switch(), move |lua| {
+        host.profiler.add_sample(|| super::debug::function_names(lua, &host));
         let loading = host.state.try_borrow().map(|state| state.assets.take_time_loading()).unwrap_or_default();
         let over = if host.meter.is_aborted() { None } else { host.meter.sample(lua, loading) };
         if over.is_none() && !host.meter.is_aborted() {

@@ -8,6 +8,7 @@ mod api;
 mod builtins;
 mod columns;
 mod data_files;
+pub(crate) mod debug;
 mod dump;
 mod errors;
 mod graph;
@@ -41,11 +42,13 @@ pub(crate) use api::register;
 pub(crate) use kernel::LoopReport;
 pub(crate) use limits::Cost;
 pub(crate) use modules::{Code, Module};
+pub(crate) use source::Source;
 pub(crate) use state::Snapshot;
 pub use types::type_definitions;
 
 use crate::core::asset::Assets;
 use crate::core::data::{DataError, Diagnostic, Entity, Value};
+use crate::core::profiler::Profiler;
 use crate::core::state::{Event, State};
 use host::Host;
 
@@ -69,18 +72,30 @@ impl Scripts {
         let host = Rc::new(Host::new(&lua, state).map_err(broken)?);
         sandbox::build(&lua, &host).map_err(broken)?;
         lua.seal();
+        debug::connect(&lua, &host);
         Ok(Scripts { _watchdog: limits::watch(&lua, &host), host, lua })
     }
 
     /// Authors' errors are dealt with inside the runtime. What gets out is reported, and the game goes on.
     fn phase<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> Option<R> {
-        self.host.meter.wake();
-        let result = self
-            .host
-            .catch_up(&self.lua)
-            .and_then(|()| self.host.runtime().phases.get::<mlua::Function>(name)?.call(arguments));
-        self.host.meter.rest();
+        let result = self.in_lua(|| {
+            self.host.catch_up(&self.lua)?;
+            self.host.runtime().phases.get::<mlua::Function>(name)?.call(arguments)
+        });
         self.or_report(result)
+    }
+
+    /// All that may run a script's code goes through this.
+    fn in_lua<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.lua.set_stepping(self.host.observation.is_on());
+        self.host.meter.wake();
+        let result = self.host.profiler.scripts(work);
+        self.host.meter.rest();
+        result
+    }
+
+    pub(crate) fn profiler(&self) -> &Rc<Profiler> {
+        &self.host.profiler
     }
 
     fn or_report<R>(&self, result: mlua::Result<R>) -> Option<R> {
@@ -90,11 +105,9 @@ impl Scripts {
     /// Loads the scripts of these assets, beside the code that is running, which it leaves alone.
     pub(crate) fn load(&self, assets: &Rc<Assets>, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
         self.host.meter.configure(assets.stack().game().map(|game| &game.manifest));
-        self.host.meter.wake();
         self.host.accounts.follow_packs(assets.stack());
-        let code = modules::load(&self.lua, &self.host, assets, previous, with_tests);
+        let code = self.in_lua(|| modules::load(&self.lua, &self.host, assets, previous, with_tests));
         self.host.accounts.follow_packs(self.host.state.borrow().assets.stack());
-        self.host.meter.rest();
         code
     }
 

@@ -8,7 +8,7 @@ use super::host::{Host, lua_error};
 use super::properties::{self, Reading};
 use super::rewrite::{Chunk, LineDiagnostic};
 use super::state::EXTRA;
-use super::{accounts, columns, errors, graph, kernel, modules, position_cache, source, values, vm};
+use super::{accounts, columns, debug, errors, graph, kernel, modules, position_cache, source, values, vm};
 use crate::core::data::{Color, Data, DataError, Diagnostic, Entity, Value};
 use crate::core::state::{Request, Signal, State};
 
@@ -218,7 +218,10 @@ fn add_errors(natives: &Natives) -> mlua::Result<()> {
         host.meter.leave(lua, host, error)
     })?;
     natives.add("collect_garbage", |lua, _, ()| lua.gc_collect())?;
-    natives.add("capture_error", |lua, host, thrown: LuaValue| errors::capture(lua, host, &thrown))?;
+    natives.add("capture_error", |lua, host, thrown: LuaValue| {
+        debug::note_error(lua, host, &thrown, None);
+        errors::capture(lua, host, &thrown)
+    })?;
     natives.add("error_message", |_, _, error: Table| {
         let Diagnostic { location, message, .. } = errors::to_diagnostic(&error)?;
         Ok(location.map_or(message.clone(), |at| format!("{}:{}:{}: {message}", at.pack, at.file, at.line)))

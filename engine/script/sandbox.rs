@@ -43,9 +43,9 @@ macro_rules! sources {
 
 /// Each file of `runtime/` is here by name. The order does not matter.
 const SOURCES: &[(&str, &str)] = &sources![
-    attaching behaviours calls chunks console core declarations edits entities environments errors extensions
-    failures globals groups loading memory native operations order output patches persist phases queues running saving scripts
-    signals starting stopping system tables tasks timers tweens types verify waking
+    attaching behaviours calls chunks console core debugging declarations display edits entities environments errors
+    extensions failures globals groups loading memory native operations order output patches persist phases queues
+    running saving scripts signals starting stopping system tables tasks timers tweens types verify waking
 ];
 
 /// This loads each module of `runtime/` when it is first required. Scripts have a `require` of their own.
@@ -115,6 +115,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     debug_assert_eq!(misdeclared(&native), [""; 0], "Rust and `native.luau` must have the same natives");
     let (written, loading) = (modules.get(lua, "globals")?, modules.get(lua, "loading")?);
     let (phases, persist) = (modules.get(lua, "phases")?, modules.get(lua, "persist")?);
+    let debugging = modules.get(lua, "debugging")?;
 
     let globals: Table = written.get("values")?;
     add_standard(lua, host, &globals)?;
@@ -135,6 +136,7 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         tags: core.get("tags")?,
         capture: native.get("capture_error")?,
         now: core.get("now")?,
+        debugging,
         phases,
         persist,
         loading,

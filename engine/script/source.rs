@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::errors::{self, RUNTIME_CHUNK};
 use super::host::Host;
 use super::rewrite::{self, Chunk, LineDiagnostic, Outline};
-use super::vm::{self, Bytecode, Function, LayoutError, Value};
+use super::vm::{self, Bytecode, Function, LayoutError, Prototype, Value};
 use crate::core::data::Shared;
 
 /// All that a [`Source`] is compiled from.
@@ -56,7 +56,10 @@ pub(crate) type SourceMap = FxHashMap<usize, Arc<Source>>;
 
 /// The source of a function that a script wrote, and its place in the outline.
 pub(crate) fn locate<'s>(sources: &'s SourceMap, function: Function) -> Option<(&'s Arc<Source>, usize)> {
-    let prototype = function.prototype()?;
+    locate_code(sources, function.prototype()?)
+}
+
+pub(crate) fn locate_code<'s>(sources: &'s SourceMap, prototype: Prototype) -> Option<(&'s Arc<Source>, usize)> {
     let source = sources.get(&prototype.label())?;
     Some((source, *source.outlined.get(&prototype.index())?))
 }
@@ -99,10 +102,12 @@ impl Sources {
 }
 
 /// Level 2 would inline small functions, and lose them from stacks. The names of locals are what state goes by.
+pub(super) fn plain_compiler() -> Compiler {
+    Compiler::new().set_optimization_level(1).set_debug_level(2)
+}
+
 fn compiler(host: &Host) -> Compiler {
-    Compiler::new()
-        .set_optimization_level(1)
-        .set_debug_level(2)
+    plain_compiler()
         .set_type_info_level(1)
         .set_mutable_globals(host.runtime().live_globals.clone())
         .set_disabled_builtins(["tostring", "rawset"])

@@ -11,7 +11,10 @@ use std::time::Duration;
 use mlua::{Lua, VmState, ffi};
 pub(super) use timer::{ThreadTime, Watchdog};
 
-const PERIOD: Duration = Duration::from_millis(4);
+/// Between two interrupts. A profile needs many more.
+fn period(is_profiling: &AtomicBool) -> Duration {
+    Duration::from_micros(if is_profiling.load(Relaxed) { 200 } else { 4000 })
+}
 
 /// When the next interrupt is to come.
 pub(super) enum Again {
@@ -24,6 +27,7 @@ impl Watchdog {
     pub(super) fn start(
         lua: &Lua,
         in_lua: Arc<AtomicBool>,
+        is_profiling: Arc<AtomicBool>,
         look: impl Fn(&Lua) -> mlua::Result<Again> + 'static,
     ) -> Watchdog {
         // SAFETY: Luau documents its `interrupt` callback as safe to set from any thread. The field is an aligned,
@@ -37,7 +41,7 @@ impl Watchdog {
             }
             Ok(VmState::Continue)
         });
-        Watchdog::repeat(interrupt, interrupt.swap(timer::AT_REST, Relaxed), in_lua)
+        Watchdog::repeat(interrupt, interrupt.swap(timer::AT_REST, Relaxed), in_lua, is_profiling)
     }
 }
 
@@ -47,7 +51,7 @@ mod timer {
 
     pub(crate) use cpu_time::ThreadTime;
 
-    use super::{Arc, AtomicBool, AtomicPtr, PERIOD, Relaxed, c_void};
+    use super::{Arc, AtomicBool, AtomicPtr, Relaxed, c_void, period};
 
     pub(super) const AT_REST: *mut c_void = std::ptr::null_mut();
 
@@ -61,12 +65,13 @@ mod timer {
             interrupt: &'static AtomicPtr<c_void>,
             armed: *mut c_void,
             in_lua: Arc<AtomicBool>,
+            is_profiling: Arc<AtomicBool>,
         ) -> Self {
             let (armed, stop) = (AtomicPtr::new(armed), Arc::new(AtomicBool::new(false)));
             let stopped = stop.clone();
             let thread = thread::spawn(move || {
                 while !stopped.load(Relaxed) {
-                    thread::park_timeout(PERIOD);
+                    thread::park_timeout(period(&is_profiling));
                     if in_lua.load(Relaxed) {
                         interrupt.store(armed.load(Relaxed), Relaxed);
                     }
@@ -89,10 +94,10 @@ mod timer {
 
 #[cfg(target_os = "emscripten")]
 mod timer {
-    use std::cell::Cell;
+    use std::cell::{Cell, RefCell};
     pub(crate) use std::time::Instant as ThreadTime;
 
-    use super::{Arc, AtomicBool, AtomicPtr, PERIOD, Relaxed, c_void, ffi};
+    use super::{Arc, AtomicBool, AtomicPtr, Relaxed, c_void, ffi, period};
 
     pub(super) const AT_REST: *mut c_void = count as *mut c_void;
     /// The clock is JavaScript's, and costs as much as some dozens of calls.
@@ -103,12 +108,19 @@ mod timer {
         static ARMED: Cell<*mut c_void> = const { Cell::new(std::ptr::null_mut()) };
         static LAST: Cell<Option<ThreadTime>> = const { Cell::new(None) };
         static CALLS: Cell<u32> = const { Cell::new(0) };
+        static IS_PROFILING: RefCell<Arc<AtomicBool>> = RefCell::default();
     }
 
     pub(crate) struct Watchdog;
 
     impl Watchdog {
-        pub(super) fn repeat(_: &'static AtomicPtr<c_void>, armed: *mut c_void, _: Arc<AtomicBool>) -> Self {
+        pub(super) fn repeat(
+            _: &'static AtomicPtr<c_void>,
+            armed: *mut c_void,
+            _: Arc<AtomicBool>,
+            is_profiling: Arc<AtomicBool>,
+        ) -> Self {
+            IS_PROFILING.set(is_profiling);
             ARMED.set(armed);
             Watchdog
         }
@@ -116,7 +128,8 @@ mod timer {
 
     extern "C-unwind" fn count(state: *mut ffi::lua_State, _collector_step: i32) {
         CALLS.set(CALLS.get().wrapping_add(1));
-        if CALLS.get().is_multiple_of(CALLS_A_LOOK) && LAST.get().is_none_or(|last| last.elapsed() >= PERIOD) {
+        let is_due = |last: ThreadTime| last.elapsed() >= IS_PROFILING.with_borrow(|it| period(it));
+        if CALLS.get().is_multiple_of(CALLS_A_LOOK) && LAST.get().is_none_or(is_due) {
             LAST.set(Some(ThreadTime::now()));
             // SAFETY: Luau passes a live thread, and the field is as `Watchdog::start` describes.
             let interrupt = unsafe { AtomicPtr::from_ptr((&raw mut (*ffi::lua_callbacks(state)).interrupt).cast()) };

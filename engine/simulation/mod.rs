@@ -10,6 +10,7 @@ mod snapshot;
 
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,8 +21,10 @@ pub use snapshot::Snapshot;
 
 use crate::core::data::{Diagnostic, Value};
 use crate::core::pack::Sources;
+use crate::core::profiler::{Profiler, Scope};
 use crate::core::random::Random;
 use crate::core::state::{Phase, Registry, State, Tick};
+use crate::script::debug::Observer;
 use crate::script::{Cost, LoopReport, Scripts};
 
 /// How a game begins.
@@ -44,6 +47,16 @@ pub enum Step {
     Console(String),
 }
 
+impl Step {
+    fn name(&self) -> &'static str {
+        match self {
+            Step::Tick(_) => "tick",
+            Step::Reload(_) => "reload",
+            Step::Console(_) => "console",
+        }
+    }
+}
+
 pub struct Simulation {
     state: Rc<RefCell<State>>,
     /// Holds Lua values, so it goes before `scripts` does.
@@ -59,7 +72,18 @@ impl Simulation {
         diagnostics: Vec<Diagnostic>,
         with_tests: bool,
     ) -> Result<Simulation, Diagnostic> {
-        Simulation::of(State::new(registry), sources, diagnostics, with_tests)
+        Simulation::observed(registry, sources, diagnostics, with_tests, None)
+    }
+
+    /// As [`Simulation::new`], with one who hears of all Lua from the first top level on.
+    pub(crate) fn observed(
+        registry: &Rc<Registry>,
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+        with_tests: bool,
+        observer: Option<Rc<dyn Observer>>,
+    ) -> Result<Simulation, Diagnostic> {
+        Simulation::of(State::new(registry), sources, diagnostics, with_tests, observer)
     }
 
     /// As [`Simulation::new`], with the tests, and with every scene and prefab checked against all of its assets.
@@ -70,7 +94,7 @@ impl Simulation {
     ) -> Result<Simulation, Diagnostic> {
         let empty = State::new(registry);
         empty.assets.check_everything();
-        Simulation::of(empty, sources, diagnostics, true)
+        Simulation::of(empty, sources, diagnostics, true, None)
     }
 
     fn of(
@@ -78,10 +102,12 @@ impl Simulation {
         sources: Sources,
         diagnostics: Vec<Diagnostic>,
         with_tests: bool,
+        observer: Option<Rc<dyn Observer>>,
     ) -> Result<Simulation, Diagnostic> {
         let state = Rc::new(RefCell::new(empty));
         state.borrow_mut().world.has_shelf = true;
         let scripts = Scripts::new(state.clone())?;
+        scripts.set_observer(observer);
         let nothing = Rc::new(LoadedPacks::nothing(&state.borrow(), with_tests));
         let mut simulation = Simulation { state, loaded: nothing.clone(), scripts };
         let loaded = simulation.load(sources, diagnostics, &nothing);
@@ -91,6 +117,7 @@ impl Simulation {
 
     /// Makes the packs' own entities and the first scene, and starts their scripts. This is tick 0.
     pub fn start(&mut self, start: &Start) {
+        self.scripts.begin_step();
         self.with(|state| state.random = Random::new(start.seed));
         self.with(|state| state.follow_library(false));
         self.scripts.follow_code(Some(&[]), false);
@@ -101,8 +128,10 @@ impl Simulation {
             let diagnostic = if start.scene.is_some() { Diagnostic::error(error) } else { game.blame_start(error) };
             self.loaded.assets.report(diagnostic);
         }
+        self.scripts.note_system("the scene's file");
         self.scripts.reloaded(None);
         self.finish();
+        self.scripts.end_step();
     }
 
     /// Returns what a console line gave.
@@ -111,20 +140,23 @@ impl Simulation {
             state.delivered.clear();
             state.clear_queues();
         });
-        let mut answer = None;
+        let (mut answer, start) = (None, self.profiler().is_on().then(Instant::now));
+        self.scripts.begin_step();
         match step {
             Step::Tick(tick) => self.tick(tick),
             Step::Reload(loaded) => self.reload(loaded),
             Step::Console(line) => answer = Some(self.scripts.evaluate(line)),
         }
         self.finish();
+        self.scripts.end_step();
+        start.inspect(|start| self.profiler().add_span(Scope::Step, *start, || step.name()));
         answer
     }
 
     /// The order of a tick.
     fn tick(&mut self, tick: &Tick) {
         let is_paused = self.state().pause.is_on;
-        self.with(|state| {
+        self.system("input", |state| {
             state.tick += 1;
             state.pause.ticks += u64::from(is_paused);
             state.world.begin_tick();
@@ -149,7 +181,7 @@ impl Simulation {
         if !is_paused {
             self.run(Phase::Animation);
         }
-        self.with(State::stream_scenes);
+        self.system("streaming", State::stream_scenes);
     }
 
     fn reload(&mut self, loaded: &Rc<LoadedPacks>) {
@@ -168,6 +200,7 @@ impl Simulation {
         }
         self.scripts.follow_code(state.is_some().then_some(&changed), false);
         self.with(|state| state.follow_library(mod_is_away));
+        self.scripts.note_system("an edit");
         self.scripts.reloaded(Some(&[]));
     }
 
@@ -180,6 +213,7 @@ impl Simulation {
                     Ok(()) => state.broadcast("scene_loaded", state.scene_name().into()),
                     Err(error) => state.assets.report(Diagnostic::error(error)),
                 });
+                self.scripts.note_system("the scene's file");
             }
             self.scripts.take_events();
             self.scripts.sync_positions();
@@ -208,7 +242,29 @@ impl Simulation {
     }
 
     fn run(&self, phase: Phase) {
-        self.with(|state| state.run(phase));
+        let registry = self.state().registry.clone();
+        registry.steps(phase).for_each(|(name, step)| self.system(name, step));
+    }
+
+    fn system(&self, name: &'static str, step: impl FnOnce(&mut State)) {
+        self.profiler().system(name, || self.with(step));
+        self.scripts.note_system(name);
+    }
+
+    /// Runs `work` with this observer, or with none, in place of the one that it has.
+    pub(crate) fn with_observer<R>(
+        &mut self,
+        observer: Option<Rc<dyn Observer>>,
+        work: impl FnOnce(&mut Simulation) -> R,
+    ) -> R {
+        let usual = self.scripts.set_observer(observer);
+        let result = work(self);
+        self.scripts.set_observer(usual);
+        result
+    }
+
+    pub(crate) fn profiler(&self) -> &Rc<Profiler> {
+        self.scripts.profiler()
     }
 
     pub(crate) fn with<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {

@@ -3,6 +3,7 @@
 
 pub(crate) mod animation;
 pub(crate) mod camera;
+pub(crate) mod debug_draw;
 pub(crate) mod environment;
 pub(crate) mod image;
 pub(crate) mod input;

@@ -1,9 +1,11 @@
 //! Packs, reloading, script errors, saves, replays and rewinding, through the public API and the real program.
 
 mod added_scenes;
+mod blame;
 mod check_warnings;
 mod command;
 mod consent;
+mod console;
 mod content;
 mod costs;
 mod crowds_of_tasks;
@@ -27,6 +29,7 @@ mod packs;
 mod portability;
 mod preferences;
 mod preloading;
+mod profiler;
 mod recording;
 mod reload;
 mod replay;

@@ -32,6 +32,20 @@ fn keys_steer_and_a_saved_file_changes_the_game_in_its_window() {
 }
 
 #[test]
+fn tab_completes_in_the_console_and_shift_f11_writes_a_trace() {
+    let (pack, display) = (with_script(WALKER), Display::start());
+    let mut game = display.open(pack.command("run", &["--size", "160x120"]));
+    display.xdotool(&["key", "F11"]);
+    game.wait_for("under way");
+    display.xdotool(&["key", "shift+F11", "grave"]);
+    game.wait_for("profile.json");
+    let trace = std::fs::read_to_string(pack.beside("saves/profile.json")).unwrap();
+    assert!(trace.contains("\"drawing\"") && trace.contains("\"thing\""));
+    display.xdotool(&["type", "gam\t.qui\t()\n"]);
+    assert_eq!((game.finish(), game.count("> game.quit()")), (Some(0), 1));
+}
+
+#[test]
 fn the_console_quick_saves_and_the_timeline_work_from_the_keyboard() {
     let (pack, display) = (with_script(WALKER), Display::start());
     let mut game = display.open(pack.command("run", &["--size", "160x120"]));

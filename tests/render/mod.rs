@@ -2,6 +2,7 @@
 
 mod animation;
 mod background;
+mod debug_draw;
 mod decals;
 mod detail;
 mod effects;

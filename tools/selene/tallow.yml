@@ -20,6 +20,7 @@ globals:
   tide: { any: true } # Only content/tide has it.
   tilemaps: { any: true }
   navigation: { any: true }
+  debug_draw: { any: true }
   online: { any: true }
   ui: { any: true }
   wait: { any: true }

@@ -42,7 +42,7 @@ impl Game {
     pub(crate) fn restart(&mut self, scene: Option<String>) -> Result<(), Diagnostic> {
         let start = Start { scene, ..self.options.start.clone() };
         let options = Options { start, load: None, record: None, replay: None, ..self.options.clone() };
-        let fresh = Game::with_sources(self.installed().clone(), Vec::new(), options, false)?;
+        let fresh = Game::with_sources(self.installed().clone(), Vec::new(), options, false, self.hooks.clone())?;
         let hosting = self.hosting.take();
         self.close();
         let mut old = std::mem::replace(self, fresh);

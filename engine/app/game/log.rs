@@ -34,6 +34,9 @@ impl Entry {
     }
 }
 
+/// Hears each entry as it is added.
+pub(crate) type Listener = Rc<dyn Fn(&Entry)>;
+
 /// A message that shows over the picture for a few seconds of play.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
@@ -52,6 +55,7 @@ pub struct Log {
     /// The game is exported for players, so no source text is shown.
     pub(crate) is_for_players: bool,
     echo: bool,
+    listener: Option<Listener>,
     errors: usize,
     /// The assets whose diagnostics are being logged, those seen so far, and those of the assets before.
     assets: Weak<Assets>,
@@ -60,8 +64,8 @@ pub struct Log {
 }
 
 impl Log {
-    pub(super) fn new(echo: bool) -> Log {
-        Log { echo, ..Log::default() }
+    pub(super) fn new(echo: bool, listener: Option<Listener>) -> Log {
+        Log { echo, listener, ..Log::default() }
     }
 
     /// Oldest first.
@@ -145,6 +149,7 @@ impl Log {
     }
 
     fn push(&mut self, mut entry: Entry) {
+        self.listener.iter().for_each(|listener| listener(&entry));
         // A closed pipe must not end the game, as it would with `println!`.
         _ = match &entry {
             _ if !self.echo => Ok(()),

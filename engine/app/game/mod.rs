@@ -1,7 +1,9 @@
 //! A game being played: the simulation, and all around it that touches files, time or devices. Every step of the
 //! simulation goes through [`Game::apply`], which is where recording and the history sit.
 
+mod blame;
 mod check;
+mod debugging;
 mod editing;
 mod install;
 mod loading;
@@ -10,6 +12,7 @@ mod mods;
 mod online;
 mod playback;
 mod profile;
+mod profiling;
 mod rehearsal;
 mod requests;
 mod rewind;
@@ -26,8 +29,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use blame::{Cause, LastWrite};
 pub(crate) use check::check_with;
 pub use check::{CheckReport, check};
+pub(crate) use debugging::Hooks;
 pub(crate) use log::Notice;
 pub use log::{Entry, Log};
 pub use online::{GuestStatistics, Network, Role};
@@ -132,6 +137,9 @@ pub struct Game {
     latest: Rc<LoadedPacks>,
     history: Option<History>,
     options: Options,
+    hooks: Hooks,
+    /// Where the profile goes when the game closes.
+    trace_file: Option<PathBuf>,
     watch: Option<Watch>,
     recorder: Option<Recorder>,
     playback: Option<Playback>,
@@ -166,12 +174,17 @@ pub struct Game {
 impl Game {
     /// Reads the packs and starts the game. Errors in content do not fail this: they are in the log.
     pub fn open(options: Options) -> Result<Game, Diagnostic> {
+        Game::open_with(options, Hooks::default())
+    }
+
+    pub(crate) fn open_with(options: Options, hooks: Hooks) -> Result<Game, Diagnostic> {
         let mut diagnostics = Vec::new();
         let mut disk = options.disk();
         let sources = disk.read(&mut diagnostics);
         let watch = (options.watch && options.replay.is_none())
             .then(|| Watch::new(disk).map_err(|it| diagnostics.push(it)).ok());
-        Game::with_sources(sources, diagnostics, options, false).map(|game| Game { watch: watch.flatten(), ..game })
+        Game::with_sources(sources, diagnostics, options, false, hooks)
+            .map(|game| Game { watch: watch.flatten(), ..game })
     }
 
     fn with_sources(
@@ -179,6 +192,7 @@ impl Game {
         mut diagnostics: Vec<Diagnostic>,
         mut options: Options,
         with_tests: bool,
+        hooks: Hooks,
     ) -> Result<Game, Diagnostic> {
         let playback = options.replay.as_deref().map(playback::read).transpose()?;
         if let Some(playback) = &playback {
@@ -186,7 +200,8 @@ impl Game {
             options.start = playback.start.clone();
         }
         let mut profile = Profile::read(&options, &sources, &mut diagnostics);
-        let simulation = Simulation::new(&options.registry, profile.choose(sources), diagnostics, with_tests)?;
+        let (sources, observer) = (profile.choose(sources), hooks.observer.clone());
+        let simulation = Simulation::observed(&options.registry, sources, diagnostics, with_tests, observer)?;
         let latest = simulation.loaded().clone();
         if latest.stack().game().is_none() {
             return Err(latest
@@ -205,10 +220,12 @@ impl Game {
         let mut game = Game {
             particles: Particles::default(),
             audio: Audio::default(),
-            log: Log::new(options.echo),
+            log: Log::new(options.echo, hooks.listener.clone()),
             timeline: Timeline::default(),
             latest,
             history: None,
+            hooks,
+            trace_file: None,
             watch: None,
             recorder: recorder.transpose()?,
             playback,
@@ -247,8 +264,10 @@ impl Game {
                 let preferences = game.simulation.state().preferences.clone();
                 game.record(|recorder, _| recorder.preferences(&preferences));
                 game.first_preferences = Some(preferences);
-                game.simulation.start(&game.options.start);
-                game.history = game.options.history.then(|| History::new(&game.simulation));
+                match game.options.history {
+                    true => game.history = Some(History::start(&mut game.simulation, &game.options.start)),
+                    false => game.simulation.start(&game.options.start),
+                }
                 game.after_jump();
             }
         }
@@ -381,7 +400,7 @@ impl Game {
         self.flush_log();
         overrun.then(|| self.tell_of_jump());
         if let Some(history) = &mut self.history {
-            history.snapshot_if_due(&self.simulation, overrun);
+            self.simulation.profiler().system("history", || history.snapshot_if_due(&self.simulation, overrun));
         }
         self.present(time_passed);
         self.loading.after_step(&self.simulation.state());
@@ -398,11 +417,11 @@ impl Game {
     }
 
     fn present(&mut self, time_passed: bool) {
-        let state = self.simulation.state();
+        let (state, profiler) = (self.simulation.state(), self.simulation.profiler());
         if time_passed || !state.queue::<particle::Command>().is_empty() {
-            self.particles.step(&state);
+            profiler.system("particles", || self.particles.step(&state));
         }
-        self.audio.step(&state);
+        profiler.system("audio", || self.audio.step(&state));
         self.audio.take_note().into_iter().for_each(|note| self.log.note(note));
     }
 
@@ -447,6 +466,7 @@ impl Game {
     pub fn close(&mut self) {
         self.close_network();
         self.write_store(true);
+        self.finish_profile();
         self.flush_log();
         if self.simulation.state().world.scene().is_none() {
             self.discard_failed_recording();

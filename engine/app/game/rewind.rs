@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Game;
 use crate::app::replay::{History, Inputs};
-use crate::core::data::Diagnostic;
+use crate::core::data::{DataError, Diagnostic};
 use crate::core::input::{Change, Input};
 use crate::core::state::{Request, State};
 use crate::simulation::{Simulation, Step};
@@ -50,6 +50,10 @@ impl Timeline {
         self.held.apply(input);
     }
 
+    pub(super) fn stop_looping(&mut self) {
+        self.loop_inputs = None;
+    }
+
     pub(super) fn reset(&mut self) {
         (self.loop_inputs, self.queued_inputs, self.held_may_differ) = (None, VecDeque::new(), true);
     }
@@ -69,20 +73,30 @@ impl Game {
     /// Shows the end of an earlier tick, or the nearest that the history has, under the code of that tick. Nothing
     /// is lost until the next [`Game::tick`], which goes on from there.
     pub fn seek(&mut self, tick: u64) {
-        self.timeline.loop_inputs = None;
+        self.timeline.stop_looping();
         self.go_to(tick);
     }
 
     fn go_to(&mut self, tick: u64) {
         let Some(history) = &mut self.history else { return };
         let tick = tick.clamp(*history.range().start(), *history.range().end());
-        if let Err(error) = history.seek(&mut self.simulation, tick) {
+        self.travel(|history, simulation| history.seek(simulation, tick));
+        self.leave_future();
+    }
+
+    /// Moves the simulation within the history, and drops what that printed and asked for, which has been heard before.
+    pub(super) fn travel(&mut self, go: impl FnOnce(&mut History, &mut Simulation) -> Result<(), DataError>) {
+        if let Some(Err(error)) = self.history.as_mut().map(|history| go(history, &mut self.simulation)) {
             self.log.report(Diagnostic::error(format!("cannot rewind: {error}")));
         }
-        // All this has been printed, asked for and heard once already.
         self.simulation.take_output();
         self.simulation.scripts.take_overrun();
         self.simulation.with(State::clear_queues);
+    }
+
+    /// Drops what was under way at the newest moment, for play to go on from an earlier one.
+    pub(super) fn leave_future(&mut self) {
+        let tick = self.simulation.state().tick;
         (self.pending, self.playback) = Default::default();
         self.pending.failed_saves = self.timeline.failed_saves.get(&tick).cloned().unwrap_or_default();
         self.resend_settings();

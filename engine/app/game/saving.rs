@@ -52,7 +52,7 @@ impl Game {
     /// Called when play goes on from a state that no step led to.
     pub(super) fn jumped(&mut self) {
         self.tell_of_jump();
-        self.history = self.options.history.then(|| History::new(&self.simulation));
+        self.history = self.options.history.then(|| History::new(&self.simulation, self.history.take()));
         self.pending = Default::default();
         self.seats.forget_what_is_known();
         self.resend_settings();

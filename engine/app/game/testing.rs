@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Entry, Game, Options};
+use super::{Entry, Game, Hooks, Options};
 use crate::core::data::Diagnostic;
 use crate::core::input::Input;
 use crate::core::pack::{File, Layout, Sources};
@@ -103,7 +103,7 @@ fn outcome(name: String, played: Result<Game, Diagnostic>) -> Outcome {
 }
 
 fn run_function(sources: &Sources, options: Options, script: &str, function: &str) -> Result<Game, Diagnostic> {
-    let mut game = Game::with_sources(sources.clone(), Vec::new(), options, true)?;
+    let mut game = Game::with_sources(sources.clone(), Vec::new(), options, true, Hooks::default())?;
     let entity = game.simulation.with(State::spawn_persistent).map_err(Diagnostic::error)?;
     let task = game.simulation.scripts.begin(script, function, entity);
     game.after_jump();
@@ -126,8 +126,13 @@ fn run_function(sources: &Sources, options: Options, script: &str, function: &st
 
 fn run_replay(sources: &Sources, options: Options, path: &Path, file: &File) -> Result<Game, Diagnostic> {
     file.read().and_then(|bytes| std::fs::write(path, bytes)).map_err(Diagnostic::error)?;
-    let mut game =
-        Game::with_sources(sources.clone(), Vec::new(), Options { replay: Some(path.to_owned()), ..options }, false)?;
+    let mut game = Game::with_sources(
+        sources.clone(),
+        Vec::new(),
+        Options { replay: Some(path.to_owned()), ..options },
+        false,
+        Hooks::default(),
+    )?;
     while !game.is_over() {
         game.tick(Input::default());
     }

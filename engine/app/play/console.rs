@@ -12,6 +12,8 @@ use crate::systems::overlay::Overlay;
 /// The width of the table of costs, in characters.
 const COSTS_COLUMNS: usize = 40;
 const PAGE: usize = 8;
+/// Of the names that could complete a line.
+const MAX_LISTED: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct Console {
@@ -35,6 +37,7 @@ impl Console {
         match key {
             "escape" => self.is_open = false,
             "enter" => self.enter(game),
+            "tab" => self.complete(game),
             "backspace" if self.cursor > 0 => {
                 self.cursor -= 1;
                 self.line.remove(self.cursor);
@@ -49,6 +52,19 @@ impl Console {
             "page_up" => self.scrolled += PAGE,
             "page_down" => self.scrolled = self.scrolled.saturating_sub(PAGE),
             _ => {}
+        }
+    }
+
+    /// Types as much as all the names that fit have in common. If that is nothing, it lists them.
+    fn complete(&mut self, game: &mut Game) {
+        let (typed, names) = game.complete(&String::from_iter(&self.line[..self.cursor]));
+        let (Some(first), Some(last)) = (names.first(), names.last()) else { return };
+        let shared = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a);
+        let rest = String::from_iter(shared.skip(typed));
+        rest.chars().for_each(|character| self.type_in(character));
+        if rest.is_empty() && names.len() > 1 {
+            game.log.note(names[..names.len().min(MAX_LISTED)].join("  "));
+            self.scrolled = 0;
         }
     }
 

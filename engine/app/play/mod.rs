@@ -3,9 +3,11 @@
 
 mod clock;
 mod console;
+mod driver;
 mod editor;
 mod errors;
 mod player;
+mod profile;
 mod seating;
 mod style;
 mod timeline;
@@ -13,6 +15,7 @@ mod timeline;
 use glam::{UVec2, Vec2};
 
 pub(crate) use clock::Clock;
+pub(crate) use driver::Driver;
 pub(crate) use editor::NewEditor;
 pub use editor::WindowEditor;
 pub(crate) use player::{in_editor, in_window};
@@ -31,5 +34,6 @@ pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::Rgba
         crate::systems::physics::draw_debug(state, &mut overlay);
     }
     crate::systems::navigation::draw_debug(state, &mut overlay, false);
+    game.has_developer_keys().then(|| crate::systems::debug_draw::draw(state, &mut overlay));
     renderer.capture(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 })
 }

@@ -8,21 +8,24 @@ use glam::{UVec2, Vec2};
 use super::console::Console;
 use super::seating::Seating;
 use super::timeline::Scrubber;
-use super::{Clock, NewEditor, WindowEditor, errors, style};
+use super::{Clock, Driver, NewEditor, WindowEditor, errors, profile, style};
 use crate::app::game::Game;
 use crate::app::icon::Icon;
-use crate::app::window::{self, Event, Host, Opening, WindowRequests};
+use crate::app::window::{self, Event, Host, Opening, PointerRelease, WindowRequests};
 use crate::core::input::{Change, Control, Input};
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
-use crate::systems::physics;
 use crate::systems::physics::Physics;
+use crate::systems::{debug_draw, physics};
 
 /// The slot of F5 and Shift+F5.
 const QUICK_SLOT: &str = "quick";
 
 struct Player {
     game: Game,
+    driver: Option<Rc<dyn Driver>>,
+    /// The driver held the last frame up.
+    was_stalled: bool,
     /// Made when it is first opened.
     editor: Option<Box<dyn WindowEditor>>,
     new_editor: Option<NewEditor>,
@@ -49,21 +52,23 @@ struct Player {
 /// browser it returns at once, and the page plays on.
 pub(crate) fn in_window(
     game: Game,
+    driver: Option<Rc<dyn Driver>>,
     new_editor: Option<NewEditor>,
     size: Option<UVec2>,
     ticks: Option<u64>,
 ) -> Result<bool, String> {
-    run(game, None, new_editor, size, ticks)
+    run(game, driver, None, new_editor, size, ticks)
 }
 
 /// Opens the editor on a game, until the window closes.
 pub(crate) fn in_editor(mut game: Game, new_editor: NewEditor, size: UVec2) -> Result<(), String> {
     let editor = new_editor(&mut game);
-    run(game, Some(editor), Some(new_editor), Some(size), None).map(drop)
+    run(game, None, Some(editor), Some(new_editor), Some(size), None).map(drop)
 }
 
 fn run(
     game: Game,
+    driver: Option<Rc<dyn Driver>>,
     editor: Option<Box<dyn WindowEditor>>,
     new_editor: Option<NewEditor>,
     size: Option<UVec2>,
@@ -76,6 +81,8 @@ fn run(
     let opening = Opening { title: title.clone(), icon, display: game.display(), size };
     let player = Player {
         game,
+        driver,
+        was_stalled: false,
         is_for_editing: editor.is_some(),
         editor,
         new_editor,
@@ -121,6 +128,7 @@ impl Player {
             "f8" => self.scrubber.step(&mut self.game, stride),
             "f9" => self.scrubber.mark(&mut self.game),
             "f10" => self.shows_physics = !self.shows_physics,
+            "f11" if shift && self.shows_statistics => self.game.save_trace(),
             "f11" => self.shows_statistics = !self.shows_statistics,
             "f12" => self.open_editor(),
             _ if self.console.is_open => {
@@ -174,10 +182,18 @@ impl Player {
         }
         self.scrubber.catch_up(&mut self.game);
         let dt = self.game.simulation().state().dt;
-        self.clock.advance(if self.scrubber.is_paused { 0.0 } else { seconds * self.game.speed() }, dt);
+        let stands_still = std::mem::take(&mut self.was_stalled) || self.scrubber.is_paused;
+        self.clock.advance(if stands_still { 0.0 } else { seconds * self.game.speed() }, dt);
         while !self.scrubber.is_paused && self.ticks_left > 0 && !self.game.is_over() && self.clock.take_tick(dt) {
-            self.game.tick(std::mem::take(&mut self.input));
+            let input = std::mem::take(&mut self.input);
+            match &self.driver {
+                Some(driver) => driver.tick(&mut self.game, input),
+                None => self.game.tick(input),
+            }
             self.ticks_left -= 1;
+            if self.driver.as_ref().is_some_and(|driver| driver.take_stalled()) {
+                (self.was_stalled, self.clock) = (true, Clock::default());
+            }
         }
     }
 
@@ -197,7 +213,9 @@ impl Player {
             physics::draw_debug(&state, &mut overlay);
         }
         crate::systems::navigation::draw_debug(&state, &mut overlay, self.shows_physics);
+        self.game.has_developer_keys().then(|| debug_draw::draw(&state, &mut overlay));
         if self.shows_statistics {
+            self.game.simulation().profiler().recording().inspect(|it| profile::draw(it, &mut overlay, screen));
             let rows = [
                 ("frame", format!("{:.1} ms", self.frame_seconds * 1e3)),
                 ("entities", state.world.count().to_string()),
@@ -252,14 +270,16 @@ impl Player {
         back_to_editor.then(|| self.open_editor());
         let overlay = self.overlay(renderer, size.as_vec2() / dpi);
         let is_live = !self.scrubber.is_paused && !self.game.timeline().is_repeating();
+        let profiler = self.game.simulation().profiler().clone();
         let requests = self.game.smoothed(|state| {
             let stands_still = self.scrubber.is_paused || state.pause.is_on || self.game.is_held_up();
             let alpha = if stands_still { 1.0 } else { self.clock.alpha(state.dt) };
             let look = if is_live { window::pending_look(state, &self.input) } else { Vec2::ZERO };
-            renderer.draw(&Frame { state, particles: &self.game.particles, alpha, look, overlay: &overlay, size, dpi });
+            let frame = Frame { state, particles: &self.game.particles, alpha, look, overlay: &overlay, size, dpi };
+            profiler.system("drawing", || renderer.draw(&frame));
             WindowRequests::of(state.of_player(state.viewer))
         });
-        let capture_mouse = requests.capture_mouse && is_live && !self.console.is_open;
+        let capture_mouse = requests.capture_mouse && is_live && !self.console.is_open && !self.was_stalled;
         WindowRequests {
             quit: self.game.is_over() && !back_to_editor || self.ticks_left == 0,
             capture_mouse,
@@ -294,8 +314,14 @@ impl Host for Player {
 
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests {
         renderer.scale = self.game.display().render_scale;
+        self.game.simulation().profiler().end_frame();
+        self.game.set_profiling(self.shows_statistics);
         let requests = self.draw(seconds_since_last, renderer, size, dpi);
         WindowRequests { display: self.game.display(), copy: self.game.copied.take().or(requests.copy), ..requests }
+    }
+
+    fn opened(&mut self, release: PointerRelease) {
+        self.driver.iter().for_each(|driver| driver.set_pointer_release(release.clone()));
     }
 
     fn may_close(&mut self) -> bool {

@@ -1,14 +1,18 @@
 //! The last minute of play, as a snapshot every so often and the steps between.
+//!
+//! A moment is named by its tick, or exactly by its *position*: how many steps, the start among them, came before it.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
+use std::rc::Rc;
 
 use super::Recorder;
 use crate::core::data::DataError;
 use crate::core::input::{Input, Player};
 use crate::core::state::Preferences;
+use crate::script::debug::Observer;
 use crate::simulation::{Simulation, Snapshot, Start, Step};
 
 const SECONDS_KEPT: f64 = 60.0;
@@ -24,6 +28,7 @@ pub(crate) type Inputs = (Input, BTreeMap<Player, Input>);
 
 struct Keyframe {
     snapshot: Snapshot,
+    position: u64,
     /// What it holds and the snapshot before it does not; 0 for the oldest.
     bytes: usize,
     steps: Vec<Step>,
@@ -34,6 +39,8 @@ struct Keyframe {
 pub struct History {
     /// Never empty.
     keyframes: VecDeque<Keyframe>,
+    /// What the oldest keyframe came of, for as long as that is tick 0.
+    opening: Option<(Snapshot, Start)>,
     /// The newest tick.
     end: u64,
     /// After a seek: the keyframe, and how many of its steps the simulation is past.
@@ -41,13 +48,24 @@ pub struct History {
 }
 
 impl History {
-    pub(crate) fn new(simulation: &Simulation) -> History {
-        let snapshot = simulation.snapshot();
+    /// Its positions go on from those of the one `before`.
+    pub(crate) fn new(simulation: &Simulation, before: Option<History>) -> History {
+        let (position, snapshot) = (before.map_or(0, |before| before.position()), simulation.snapshot());
         History {
             end: snapshot.tick(),
-            keyframes: [Keyframe { snapshot, bytes: 0, steps: Vec::new(), follows_jump: true }].into(),
+            keyframes: [Keyframe { snapshot, position, bytes: 0, steps: Vec::new(), follows_jump: true }].into(),
+            opening: None,
             cursor: None,
         }
+    }
+
+    /// Starts the simulation, as the first step of a history.
+    pub(crate) fn start(simulation: &mut Simulation, start: &Start) -> History {
+        let opening = Some((simulation.snapshot_once(), start.clone()));
+        simulation.start(start);
+        let mut history = History { opening, ..History::new(simulation, None) };
+        history.keyframes[0].position = 1;
+        history
     }
 
     /// The ticks that can be sought.
@@ -67,6 +85,7 @@ impl History {
     /// Its steps go to the keyframe before it, if there is one. It must not be the newest.
     fn remove(&mut self, index: usize) {
         let Some(removed) = self.keyframes.remove(index) else { return };
+        self.opening.take_if(|_| index == 0);
         let before = index.checked_sub(1).map(|before| &self.keyframes[before].snapshot);
         self.keyframes[index].bytes = before.map_or(0, |it| self.keyframes[index].snapshot.bytes_beyond(Some(it)));
         if index > 0 {
@@ -117,7 +136,7 @@ impl History {
 
     /// Takes a snapshot if one is due, or if the last step cannot be repeated exactly.
     pub(crate) fn snapshot_if_due(&mut self, simulation: &Simulation, follows_jump: bool) {
-        let newest = self.keyframes.len() - 1;
+        let (newest, position) = (self.keyframes.len() - 1, self.position());
         let steps = &mut self.keyframes[newest].steps;
         let in_tick = steps.iter().rev().take_while(|step| !matches!(step, Step::Tick(_))).count();
         let (is_crowded, has_no_tick) = (in_tick >= MAX_STEPS_IN_A_TICK, in_tick == steps.len());
@@ -129,7 +148,7 @@ impl History {
         }
         let (snapshot, follows_jump) = (simulation.snapshot(), follows_jump || is_crowded);
         let bytes = snapshot.bytes_beyond(Some(self.newest()));
-        self.keyframes.push_back(Keyframe { snapshot, bytes, steps: Vec::new(), follows_jump });
+        self.keyframes.push_back(Keyframe { snapshot, position, bytes, steps: Vec::new(), follows_jump });
         if is_crowded && has_no_tick && newest > 0 {
             self.remove(newest);
         }
@@ -149,16 +168,84 @@ impl History {
     pub(crate) fn seek(&mut self, simulation: &mut Simulation, tick: u64) -> Result<(), DataError> {
         let index = self.keyframes.iter().rposition(|keyframe| keyframe.snapshot.tick() <= tick).unwrap_or(0);
         let keyframe = &self.keyframes[index];
-        let mut done = match self.cursor {
-            Some((at, done)) if at == index && simulation.state().tick <= tick => done,
-            _ => simulation.restore(&keyframe.snapshot).map(|()| 0)?,
+        let ticks = (0..).zip(&keyframe.steps).filter(|(_, step)| matches!(step, Step::Tick(_)));
+        let done = match tick.checked_sub(keyframe.snapshot.tick() + 1) {
+            // What came between the newest tick and now belongs to it, so that going back there loses nothing.
+            _ if tick >= self.end => keyframe.steps.len(),
+            Some(before) => ticks.map(|(at, _)| at + 1).nth(before as usize).unwrap_or(keyframe.steps.len()),
+            None => 0,
         };
-        // What came between the newest tick and now belongs to it, so that going back there loses nothing.
-        while let Some(step) = keyframe.steps.get(done).filter(|_| simulation.state().tick < tick || tick >= self.end) {
-            simulation.apply(step);
-            done += 1;
-        }
+        self.go_within(simulation, index, done)
+    }
+
+    /// No debugger hears of the steps on the way.
+    fn go_within(&mut self, simulation: &mut Simulation, index: usize, done: usize) -> Result<(), DataError> {
+        let keyframe = &self.keyframes[index];
+        simulation.with_observer(None, |simulation| {
+            let from = match self.cursor {
+                Some((at, from)) if at == index && from <= done => from,
+                _ => simulation.restore(&keyframe.snapshot).map(|()| 0)?,
+            };
+            keyframe.steps[from..done].iter().for_each(|step| _ = simulation.apply(step));
+            Ok::<(), DataError>(())
+        })?;
         self.cursor = Some((index, done));
+        Ok(())
+    }
+
+    /// Where the simulation stands.
+    pub(crate) fn position(&self) -> u64 {
+        self.cursor.map_or(self.positions().end, |(index, done)| self.keyframes[index].position + done as u64)
+    }
+
+    /// Those before each step that can be run again. Its end is the newest moment.
+    pub(crate) fn positions(&self) -> Range<u64> {
+        let newest = &self.keyframes[self.keyframes.len() - 1];
+        self.keyframes[0].position - u64::from(self.opening.is_some())..newest.position + newest.steps.len() as u64
+    }
+
+    /// The positions before `end`, the newest first, in stretches that each take one restore to run.
+    pub(crate) fn stretches_before(&self, end: u64) -> Vec<Range<u64>> {
+        let all = self.keyframes.iter().rev().map(|it| it.position..it.position + it.steps.len() as u64);
+        let all = all.chain(self.opening.as_ref().map(|_| 0..1)).map(|stretch| stretch.start..stretch.end.min(end));
+        all.filter(|stretch| !stretch.is_empty()).collect()
+    }
+
+    /// Takes the simulation to a position, or to the nearest that has a state.
+    pub(crate) fn go(&mut self, simulation: &mut Simulation, position: u64) -> Result<(), DataError> {
+        let index = self.keyframes.iter().rposition(|keyframe| keyframe.position <= position).unwrap_or(0);
+        let keyframe = &self.keyframes[index];
+        self.go_within(simulation, index, keyframe.steps.len().min(position.saturating_sub(keyframe.position) as usize))
+    }
+
+    /// The step after a position, unless that is the start.
+    pub(crate) fn step_after(&self, position: u64) -> Option<&Step> {
+        let keyframe = self.keyframes.iter().rfind(|keyframe| keyframe.position <= position)?;
+        keyframe.steps.get((position - keyframe.position) as usize)
+    }
+
+    /// Runs the step after a position again, for an observer. Where steps gave way to a snapshot, it goes to that.
+    pub(crate) fn replay(
+        &mut self,
+        simulation: &mut Simulation,
+        position: u64,
+        observer: Option<Rc<dyn Observer>>,
+    ) -> Result<(), DataError> {
+        if let Some((snapshot, start)) = self.opening.as_ref().filter(|_| position == 0) {
+            simulation.with_observer(None, |simulation| simulation.restore(snapshot))?;
+            simulation.take_output();
+            simulation.with_observer(observer, |simulation| simulation.start(start));
+            self.cursor = Some((0, 0));
+            return Ok(());
+        }
+        self.go(simulation, position)?;
+        simulation.take_output();
+        let Some(step) = self.step_after(position) else {
+            let next = self.keyframes.iter().map(|keyframe| keyframe.position).find(|next| *next > position);
+            return self.go(simulation, next.unwrap_or(position));
+        };
+        simulation.with_observer(observer, |simulation| simulation.apply(step));
+        self.cursor = self.cursor.map(|(index, done)| (index, done + 1));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! What the window and the program that runs in it exchange.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use glam::{UVec2, Vec2};
 
@@ -22,8 +23,14 @@ pub(crate) struct Opening {
     pub size: Option<UVec2>,
 }
 
+/// Frees a captured pointer in the middle of a frame, which must then not ask for it to be captured.
+pub(crate) type PointerRelease = Rc<dyn Fn()>;
+
 /// What runs in the window.
 pub(crate) trait Host {
+    /// Called on a desktop, before the first frame.
+    #[cfg_attr(target_os = "emscripten", expect(dead_code))]
+    fn opened(&mut self, _release: PointerRelease) {}
     fn event(&mut self, event: Event);
     /// Draws one frame of `size` real pixels, of which `dpi` make a logical one.
     fn frame(&mut self, seconds_since_last: f64, renderer: &mut Renderer, size: UVec2, dpi: f32) -> WindowRequests;

@@ -12,6 +12,6 @@ mod web;
 #[cfg(not(target_os = "emscripten"))]
 pub(crate) use desktop::open;
 pub use host::{Cursor, Event, WindowRequests, pending_look};
-pub(crate) use host::{Host, Opening, draw_pointer};
+pub(crate) use host::{Host, Opening, PointerRelease, draw_pointer};
 #[cfg(target_os = "emscripten")]
 pub(crate) use web::open;

@@ -56,6 +56,11 @@ impl Watch {
         Ok(())
     }
 
+    /// Makes the next poll look at the files, though word of a change may not have come yet.
+    pub(crate) fn look_again(&mut self) {
+        self.stale = true;
+    }
+
     /// The packs as they now are, with the diagnostics from reading them, if either differs from before.
     pub(crate) fn poll(&mut self, current: &Sources) -> Option<(Sources, Vec<Diagnostic>)> {
         for event in self.events.try_iter().flatten() {

@@ -177,8 +177,7 @@ impl State {
 
     /// Runs every system's step of one phase.
     pub(crate) fn run(&mut self, phase: Phase) {
-        let registry = self.registry.clone();
-        registry.steps.iter().filter(|(when, _)| *when == phase).for_each(|(_, step)| step(self));
+        self.registry.clone().steps(phase).for_each(|(_, step)| step(self));
     }
 
     pub(crate) fn run_input_steps(&mut self, tick: &Tick) {

@@ -60,7 +60,8 @@ pub struct Registry {
     pub(crate) queues: Vec<QueueType>,
     pub(crate) quotas: Vec<Quota>,
     pub(super) input_steps: Vec<fn(&mut State, &Tick)>,
-    pub(super) steps: Vec<(Phase, Step)>,
+    /// Each with the name of its system.
+    steps: Vec<(Phase, &'static str, Step)>,
     blueprint_checks: Vec<BlueprintCheck>,
     pub(crate) world_checks: Vec<WorldCheck>,
     pub(crate) asset_checks: Vec<AssetCheck>,
@@ -138,9 +139,18 @@ impl Registry {
         self.queues.push(QueueType::of::<T>(limit));
     }
 
-    /// Runs `step` in a phase, after those that were added before it.
+    /// Runs `step` in a phase, after those that were added before it. A profile names it after the file that calls
+    /// this, or for a `mod.rs`, `main.rs` or `lib.rs` after its folder.
+    #[track_caller]
     pub fn add_step(&mut self, phase: Phase, step: fn(&mut State)) {
-        self.steps.push((phase, step));
+        let mut parts = std::panic::Location::caller().file().trim_end_matches(".rs").rsplit(['/', '\\']);
+        let name = parts.find(|part| !["mod", "main", "lib", "src"].contains(part));
+        self.steps.push((phase, name.unwrap_or("the game's Rust"), step));
+    }
+
+    /// In order, each after the name of its system.
+    pub(crate) fn steps(&self, phase: Phase) -> impl Iterator<Item = (&'static str, Step)> {
+        self.steps.iter().filter(move |(when, ..)| *when == phase).map(|(_, name, step)| (*name, *step))
     }
 
     /// Runs `step` first in each tick, before any script, with what the tick brings from outside.

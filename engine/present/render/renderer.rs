@@ -256,6 +256,8 @@ impl Renderer {
         let projection = projection.map(|it| it.shown_in(picture.size(), shown, size, frame_data.frame.dpi));
         let place =
             |entity| Some(projection.as_ref()?.to_screen(transforms.of(entity)?.0.translation.into())?.truncate());
+        let labels = frame_data.frame.overlay.placed_labels(|at| Some(projection.as_ref()?.to_screen(at)?.truncate()));
+        text_renderer.draw_shapes(&mut frame_data.context(gpu, &screen, Pass::Screen), &labels);
         text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen), pictures, place);
         (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
     }

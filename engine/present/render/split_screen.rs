@@ -22,7 +22,7 @@ impl Renderer {
         let size = (window / split.grid).max(UVec2::ONE);
         let kept = self.split_part.take().filter(|canvas| canvas.texture.size() == size);
         let canvas = kept.unwrap_or_else(|| Canvas::new(size, Format::Bytes));
-        let in_world = Overlay { lines: frame.overlay.lines.clone(), ..Overlay::default() };
+        let in_world = frame.overlay.in_world();
         output.clear_color(Rect::whole(window), Vec4::W);
         for (place, player) in (0..).zip(&split.players) {
             let look = if place == 0 { frame.look } else { Vec2::ZERO };

@@ -57,6 +57,7 @@ pub(in crate::script) fn compile(
 ) -> mlua::Result<Option<Compiled>> {
     let identify = |call: vm::Call| Ok(call.argument(0).function().and_then(VmFunction::prototype).map(FunctionId::of));
     let function = vm::with_heap(lua, body, identify)?;
+    let function = function.filter(|_| !host.observation.is_on());
     let Some(function) = function.filter(|it| rows > 0 && host.kernels.take_owed(*it, rows) < rows) else {
         return Ok(None);
     };

@@ -170,7 +170,8 @@ impl Stretch {
         rows: usize,
         attempt: impl FnOnce() -> mlua::Result<Result<(usize, Refusal), Refusal>>,
     ) -> mlua::Result<ForLuau> {
-        let owed = host.kernels.take_owed(self.function, self.last + 1 - self.first);
+        let left = self.last + 1 - self.first;
+        let owed = if host.observation.is_on() { left } else { host.kernels.take_owed(self.function, left) };
         if owed > 0 {
             return Ok((self.first + 1, self.first + owed));
         }

@@ -9,7 +9,7 @@ use super::code::{Declared, Module, Script};
 use crate::core::content::Behaviour;
 use crate::core::data::{Data, Diagnostic, Digest, Entity, Value};
 use crate::script::host::Host;
-use crate::script::rewrite::{Chunk, LineDiagnostic};
+use crate::script::rewrite::{self, Chunk, LineDiagnostic};
 use crate::script::source::{self, SourceText};
 use crate::script::{data_files, errors, values};
 
@@ -115,9 +115,16 @@ pub(crate) fn text_chunk(
         .map_err(|error| LineDiagnostic { line: 0, message: errors::message_of(&error) })
 }
 
-/// A line of the console, as an expression if it is one.
-pub(crate) fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<Function, String> {
-    let globals: Table = host.new_globals().map_err(|error| errors::message_of(&error))?;
-    let compile = |text: String| text_chunk(lua, host, "console:line".to_owned(), text, Chunk::Text, &globals);
-    compile(format!("return {line}")).or_else(|_| compile(line.to_owned())).map_err(|diagnostic| diagnostic.message)
+/// A line of the console, as an expression if it is one. If it declares locals, it returns those, whose names come too.
+pub(crate) fn console_chunk(lua: &Lua, host: &Host, line: &str) -> Result<(Function, Vec<String>), String> {
+    let compile = |text: String, kept: Vec<String>| {
+        let globals = host.runtime().debugging.get::<Function>("console_globals");
+        let globals = globals.and_then(|it| it.call(!kept.is_empty())).map_err(|error| errors::message_of(&error))?;
+        let chunk = text_chunk(lua, host, "console:line".to_owned(), text, Chunk::Text, &globals);
+        chunk.map(|chunk| (chunk, kept)).map_err(|diagnostic| diagnostic.message)
+    };
+    compile(format!("return {line}"), Vec::new()).or_else(|_| match rewrite::outermost_locals(line) {
+        kept if kept.is_empty() => compile(line.to_owned(), kept),
+        kept => compile(format!("{line}\nreturn {}", kept.join(", ")), kept),
+    })
 }

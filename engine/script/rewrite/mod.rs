@@ -100,6 +100,23 @@ pub fn lint(files: &[&str]) -> Vec<(usize, LineDiagnostic)> {
     warnings.unwrap_or_else(|failure| vec![(0, failure)])
 }
 
+/// The names of the locals that are in scope at the end of a text. One that ends in `return` or does not parse has none.
+pub(crate) fn outermost_locals(source: &str) -> Vec<String> {
+    let names = on_deep_stack(|| {
+        let (source, mut names) = (with_line_feeds(source), Vec::new());
+        let tree = parse::parse(&source)?;
+        for statement in &tree.body.statements {
+            match &statement.kind {
+                tree::Kind::Local { locals, .. } => names.extend(locals.iter().map(|it| tree.locals[*it].name.into())),
+                tree::Kind::Return(_) => names.clear(),
+                _ => {}
+            }
+        }
+        Ok(names)
+    });
+    names.unwrap_or_default()
+}
+
 /// A carriage return on its own ends a comment for Luau but not for the parser here, which would miss the code after.
 fn with_line_feeds(source: &str) -> Cow<'_, str> {
     if source.contains('\r') { source.replace("\r\n", "\n").replace('\r', "\n").into() } else { source.into() }

@@ -1,6 +1,7 @@
 --!strict
 -- This prints scripts' text to the log, and holds each mod to its allowance of it.
 local core = require("./core")
+local display = require("./display")
 local errors = require("./errors")
 local native = require("./native")
 
@@ -30,7 +31,8 @@ end
 function output.print(...: unknown)
     local words = table.pack(...)
     for index = 1, words.n do
-        words[index] = errors.tostring(words[index])
+        local value = words[index]
+        words[index] = if display.shows_contents(value) then display.printed(value) else errors.tostring(value)
     end
     output.write(table.concat(words, "\t", 1, words.n) .. "\n")
 end

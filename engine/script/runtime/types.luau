@@ -208,6 +208,8 @@ export type State = {
     printed: { [string]: number }?,
     -- Each mod whose extensions are disabled has the script whose editing enables them again.
     withdrawn: { [string]: string }?,
+    -- The console's lines have these globals of their own, which are the locals that they have declared.
+    console: Table?,
 }
 
 -- The state was built from this, which is compared with the files after an edit. It is saved, but not hashed.

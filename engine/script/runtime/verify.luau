@@ -4,6 +4,7 @@
 --
 -- The types here are what each value claims to be, and none can be relied on before it has been checked.
 local entities = require("./entities")
+local environments = require("./environments")
 local errors = require("./errors")
 local groups = require("./groups")
 local native = require("./native")
@@ -232,6 +233,8 @@ local function verify_accounts(seen: Seen, state: State, basis: Basis)
     for pack, script in claim_optional(seen, state.withdrawn, "accounts") do
         check(is_name(pack) and is_name(script), "accounts")
     end
+    local console = state.console
+    check(console == nil or (type(console) == "table" and getmetatable(console) == environments.OwnMeta), "console")
     local function is_replaced(it: types.ReplacedFunction): boolean
         local has_functions = claim(seen, it) and type(it.value) == "function" and type(it.stand_in) == "function"
         return has_functions and type(it.holder) == "table"

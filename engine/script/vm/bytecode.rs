@@ -151,6 +151,7 @@ pub(crate) struct Bytecode {
     pub(super) markers: Vec<u32>,
     /// What each instruction, or one after it, can read.
     pub(super) live: OnceLock<Vec<Registers>>,
+    pub(super) stops: OnceLock<Vec<u32>>,
     pub(super) sites: Mutex<FxHashMap<u32, Arc<Site>>>,
 }
 
@@ -216,6 +217,7 @@ impl Bytecode {
             locals,
             markers: (0..).zip(constants).filter(|(_, value)| is_marker(value)).map(|(index, _)| index).collect(),
             live: OnceLock::new(),
+            stops: OnceLock::new(),
             sites: Mutex::default(),
         }
     }

@@ -215,7 +215,7 @@ c_functions! {
             raise(state, "too many arguments to resume");
         }
         ffi::lua_xmove(state, thread, count.abs());
-        (*thread.cast::<RawThread>()).category = (*state.cast::<RawThread>()).category;
+        (*thread.cast::<RawThread>()).inherit(&*state.cast());
         let status = if count < 0 { ffi::lua_resumeerror(thread, state) } else { ffi::lua_resume_(thread, state, count) };
         take_results(state, status)
     }

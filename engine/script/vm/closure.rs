@@ -13,7 +13,7 @@ pub(crate) struct Function<'h>(pub(super) *mut RawClosure, pub(super) Session<'h
 
 /// The compiled code that all closures of one function have in common.
 #[derive(Clone, Copy)]
-pub(crate) struct Prototype<'h>(pub(super) *mut RawPrototype, Session<'h>);
+pub(crate) struct Prototype<'h>(pub(super) *mut RawPrototype, pub(super) Session<'h>);
 
 /// A variable that some closure can assign.
 #[derive(Clone, Copy, PartialEq)]

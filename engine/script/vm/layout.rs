@@ -14,6 +14,8 @@ pub(crate) const CURSOR_TAG: u32 = 128;
 pub(crate) const CALL_RETURNS: u32 = 1;
 /// This call catches errors.
 pub(crate) const CALL_HANDLES: u32 = 2;
+/// This call runs machine code.
+pub(crate) const CALL_IS_NATIVE: u32 = 4;
 /// This call yielded inside the iterator of a `for`.
 pub(crate) const CALL_IN_ITERATOR: u32 = 8;
 
@@ -253,7 +255,8 @@ pub(crate) struct RawThread {
     /// Of the memory that it takes from now on.
     pub category: u8,
     pub is_active: bool,
-    single_step: bool,
+    /// It calls `debugstep` before each instruction.
+    pub single_step: bool,
     pub top: *mut RawValue,
     pub base: *mut RawValue,
     pub global: *mut c_void,
@@ -274,6 +277,14 @@ pub(crate) struct RawThread {
     finalizers: *mut RawTable,
     /// Luau leaves this word to its host.
     pub is_task: usize,
+}
+
+impl RawThread {
+    /// Takes over from the thread that is about to resume it.
+    #[inline]
+    pub(crate) fn inherit(&mut self, resumer: &RawThread) {
+        (self.category, self.single_step) = (resumer.category, resumer.single_step);
+    }
 }
 
 /// The start of `global_State`.

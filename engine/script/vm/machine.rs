@@ -12,7 +12,7 @@
 //!
 //! In a visit the collector is stopped and no script runs, so nothing that the image no longer owns is freed or called.
 
-use std::cell::{Cell, RefCell, UnsafeCell};
+use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
@@ -24,6 +24,7 @@ use super::Writes;
 use super::failures::Failures;
 use super::layout::{self, FreeCode, RawCodeHooks, RawGlobal, RawPrototype, RawThread, RawUserdata, RawValue};
 use super::memory::{self, Memory, Usage};
+use super::stepping::{NextInstruction, Stepper, before_instruction};
 
 /// Only an image has pages watched. So one is taken if [`Machine::take_writes`] is called this often without any.
 const ASKS_AN_IMAGE: u32 = 32;
@@ -35,6 +36,7 @@ struct Shared {
     free_code: Option<FreeCode>,
     /// How many functions have had their machine code freed.
     code_freed: Cell<u64>,
+    stepper: OnceCell<Stepper>,
 }
 
 pub(crate) struct Machine {
@@ -104,6 +106,13 @@ unsafe extern "C" fn count_freed_code(state: *mut ffi::lua_State, prototype: *mu
     }
 }
 
+/// # Safety
+/// The thread must be a [`Machine`]'s, which must outlive the result.
+pub(super) unsafe fn stepper_of<'m>(thread: *mut RawThread) -> Option<&'m Stepper> {
+    // SAFETY: the caller's.
+    unsafe { (*(*(*thread).global.cast::<RawGlobal>()).allocator_data.cast::<Shared>()).stepper.get() }
+}
+
 impl Machine {
     pub(crate) fn new() -> mlua::Result<Machine> {
         let not_laid_out = || mlua::Error::runtime(super::session::NOT_LAID_OUT);
@@ -121,7 +130,7 @@ impl Machine {
             let memory = Memory::taking_over(memory::first_blocks(global), (*first_usage.cast::<Usage>()).clone());
             let memory = memory.ok_or_else(not_laid_out)?.into();
             let free_code = (*ffi::lua_callbacks(state).cast::<RawCodeHooks>()).free_code.replace(count_freed_code);
-            let shared = Rc::new(Shared { memory, free_code, code_freed: Cell::new(0) });
+            let shared = Rc::new(Shared { memory, free_code, code_freed: Cell::new(0), stepper: OnceCell::new() });
             ((*global).allocate, (*global).allocator_data) = (Memory::allocate, Rc::as_ptr(&shared).cast_mut().cast());
             let (failures, known_failures, sealed, writes, asks_since_image) = Default::default();
             Machine {
@@ -156,6 +165,22 @@ impl Machine {
             let others = self.failures.other_userdata(self.global());
             others.iter().for_each(|userdata| (**userdata).header.marks |= layout::Header::FIXED);
             self.sealed.set(others.len());
+        }
+    }
+
+    /// Only the first call counts.
+    pub(crate) fn set_stepper(&self, stepper: impl Fn(NextInstruction) + 'static) {
+        _ = self.shared.stepper.set(Box::new(stepper));
+    }
+
+    /// Whether the next call of Lua passes every instruction to the stepper. Putting an image back may undo this.
+    pub(crate) fn set_stepping(&self, is_on: bool) {
+        // SAFETY: these are fields of a live VM. Reading first leaves their pages unwritten, for the next image to share.
+        unsafe {
+            if (*self.main).single_step != is_on {
+                (*self.main).single_step = is_on;
+                (*ffi::lua_callbacks(self.main.cast())).debugstep = Some(before_instruction);
+            }
         }
     }
 

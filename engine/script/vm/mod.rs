@@ -25,6 +25,7 @@ mod memory;
 mod rows;
 mod session;
 mod site;
+mod stepping;
 mod table;
 mod tasks;
 #[cfg(test)]
@@ -39,6 +40,7 @@ pub(crate) use machine::{Image, Machine};
 pub(crate) use rows::{Field, Wait};
 pub(crate) use session::{Call, function, hide_weak_mode, with_heap};
 pub(crate) use site::Site;
+pub(crate) use stepping::{NextInstruction, OpenCall, stop_lines};
 pub(crate) use table::Table;
 pub(crate) use thread::{Frame, LuaFrame, Status, Thread};
 pub(crate) use writes::Writes;

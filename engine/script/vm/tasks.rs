@@ -111,7 +111,7 @@ c_functions! {
         let checkpoint = Checkpoint::take(state, thread.cast());
         let depth = Nested::enter(caller);
         let results = if count == 0 && is_waiting {
-            (*task).category = (*caller).category;
+            (*task).inherit(&*caller);
             let status = ffi::lua_resume_(thread, state, 0);
             // This is the way of a task that runs on every tick. The checkpoint has left room for the result.
             if status == ffi::LUA_YIELD && (*task).top == (*task).base {
@@ -218,7 +218,6 @@ impl Checkpoint {
     /// # Safety
     /// It must be given the threads that it was taken with, within the same call.
     unsafe fn restore(self, caller: *mut RawThread, thread: *mut RawThread) {
-        const NATIVE_CODE: u32 = 4;
         let heap = Heap(caller, PhantomData);
         if Thread(thread, PhantomData).finish(heap).is_err() {
             return;
@@ -234,7 +233,7 @@ impl Checkpoint {
             for (index, call) in self.calls.iter().enumerate() {
                 let [base, function, top] = [call.base, call.function, call.top].map(|slot| stack.add(offset(slot)));
                 (*thread).call = (*thread).first_call.add(index);
-                *(*thread).call = RawCall { base, function, top, flags: call.flags & !NATIVE_CODE, ..*call };
+                *(*thread).call = RawCall { base, function, top, flags: call.flags & !layout::CALL_IS_NATIVE, ..*call };
             }
             for (index, slot) in self.open.iter().enumerate().rev() {
                 super::Cell((*copy.add(self.top + index)).pointer(), PhantomData).open(heap, thread, stack.add(*slot));

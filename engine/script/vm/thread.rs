@@ -72,7 +72,7 @@ impl<'h> Thread<'h> {
         unsafe { (*self.0).is_task = is_task.into() }
     }
 
-    fn is_active(self) -> bool {
+    pub(super) fn is_active(self) -> bool {
         // SAFETY: as above.
         unsafe { (*self.0).is_active || ((*self.0).status == 0 && (*self.0).call != (*self.0).first_call) }
     }

@@ -15,6 +15,7 @@ use crate::systems::text::Block;
 pub struct Overlay {
     pub(crate) shapes: Vec<Shape>,
     pub(crate) lines: Vec<(Vec3, Vec3, Color)>,
+    pub(crate) labels: Vec<(Vec3, String, Color)>,
     /// The editor's camera. It takes the place of those that show on the screen, and of what they hold.
     pub(crate) viewpoint: Option<(Camera, Pose)>,
 }
@@ -100,5 +101,31 @@ impl Overlay {
     /// A line in the world, seen through everything.
     pub fn line(&mut self, a: Vec3, b: Vec3, color: Color) {
         self.lines.push((a, b, color));
+    }
+
+    /// A text over a point in the world, seen through everything.
+    pub fn label(&mut self, at: Vec3, text: &str, color: Color) {
+        self.labels.push((at, text.to_owned(), color));
+    }
+
+    /// Its lines and labels alone, which each part of a split screen draws.
+    pub(crate) fn in_world(&self) -> Overlay {
+        Overlay { lines: self.lines.clone(), labels: self.labels.clone(), ..Overlay::default() }
+    }
+
+    /// Its labels as shapes, each above where `place` puts its point.
+    pub(crate) fn placed_labels(&self, place: impl Fn(Vec3) -> Option<Vec2>) -> Overlay {
+        const SIZE: f32 = 13.0;
+        const MARGIN: Vec2 = Vec2::new(4.0, 2.0);
+        let (mut backs, mut texts) = (Overlay::default(), Overlay::default());
+        for (at, text, color) in self.labels.iter().filter_map(|(at, text, color)| Some((place(*at)?, text, color))) {
+            let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+            let size = Overlay::cell(SIZE) * Vec2::new(columns as f32, text.lines().count() as f32);
+            let corner = (at - size * Vec2::new(0.5, 1.0) - MARGIN.with_x(0.0)).round();
+            backs.rect(corner - MARGIN, size + 2.0 * MARGIN, Color::BLACK.with_alpha(0.65));
+            texts.text(corner, text, SIZE, *color);
+        }
+        backs.shapes.append(&mut texts.shapes);
+        backs
     }
 }

@@ -1,5 +1,6 @@
 //! The `tallow` command.
 
+mod debug;
 mod edit;
 mod new;
 mod online;
@@ -37,6 +38,8 @@ struct Cli {
 enum Command {
     /// Play a game, reloading its files as they are saved
     Run(Box<run::Arguments>),
+    /// Serve the Debug Adapter Protocol on stdin and stdout, for a text editor that starts this
+    Debug,
     /// Start a game or a mod in a new folder
     New {
         dir: PathBuf,
@@ -119,6 +122,11 @@ impl Program {
     }
 }
 
+fn has_manifest(folder: &std::path::Path) -> bool {
+    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().eq_ignore_ascii_case("pack.toml"))
+}
+
 /// A pack may be named by its `pack.toml` too.
 fn existing(text: &str) -> Result<PathBuf, String> {
     let path = std::fs::canonicalize(text).map_err(|error| error.to_string())?;
@@ -137,13 +145,14 @@ pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> Exit
     let program = &Program { registry: Rc::new(registry), built_in };
     let registry = &program.registry;
     let done = match Cli::parse().command.unwrap_or_else(|| Command::Run(Box::default())) {
-        Command::Run(arguments) => run::run(program, *arguments),
+        Command::Run(arguments) => run::run(program, *arguments, None),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Test { packs, only, record, rollback } => {
             report::test(registry, &program.layout(&packs), &TestOptions { only, record, rolls_back: rollback })
         }
         // This keeps the rest out of what players download.
         _ if crate::core::IS_WEB => Err("a browser has only `run`, `test` and `bench`".into()),
+        Command::Debug => debug::run(program),
         Command::New { dir, is_mod: true, .. } => new::create(registry, &dir, new::Template::Mod),
         Command::New { dir, is_top_down: true, .. } => new::create(registry, &dir, new::Template::TopDown),
         Command::New { dir, is_2d: true, .. } => new::create(registry, &dir, new::Template::Game2d),

@@ -44,7 +44,7 @@ pub(crate) fn create(registry: &Rc<Registry>, folder: &Path, template: Template)
         *manifest = File::new("pack.toml", text.as_bytes());
     }
     setup::write(folder, &files)?;
-    setup::for_editors(registry, folder, &Layout::of(folder))?;
+    setup::for_editors(registry, folder, &Layout::of(folder), matches!(template, Template::Mod))?;
     let folder = folder.display();
     match template {
         Template::Mod => {

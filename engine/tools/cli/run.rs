@@ -1,14 +1,16 @@
 //! `tallow run`.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Instant;
 
 use clap::Args;
 use glam::UVec2;
 
 use super::{CommandResult, Packs, Program};
+use crate::app::debug::{DebugDriver, Debugger};
 use crate::app::game::{Game, Options};
-use crate::app::play::{self, Clock};
+use crate::app::play::{self, Clock, Driver};
 use crate::core::IS_WEB;
 use crate::core::input::{Change, Input};
 use crate::present::audio::Audio;
@@ -22,39 +24,42 @@ const SCREENSHOT_TICKS: u64 = 60;
 #[derive(Args, Default)]
 pub(crate) struct Arguments {
     #[command(flatten)]
-    packs: Packs,
+    pub(super) packs: Packs,
     /// Start in this scene
     #[arg(long, value_name = "NAME")]
-    scene: Option<String>,
+    pub(super) scene: Option<String>,
     /// Seed the random generator [default: 0]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub(super) seed: Option<u64>,
     /// Go on from a save
     #[arg(long, value_name = "SLOT", conflicts_with_all = ["scene", "replay"])]
-    load: Option<String>,
+    pub(super) load: Option<String>,
     /// Keep saves and error reports here [default: tallow/GAME in the user's data folder]
     #[arg(long, value_name = "DIR")]
-    saves: Option<PathBuf>,
+    pub(super) saves: Option<PathBuf>,
     /// Write a replay of this session
     #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    pub(super) record: Option<PathBuf>,
     /// Play a replay, checking its hashes
     #[arg(long, value_name = "FILE")]
-    replay: Option<PathBuf>,
+    pub(super) replay: Option<PathBuf>,
     /// Open no window; run in real time if online, or unless --ticks or --replay is given
     #[arg(long)]
-    headless: bool,
+    pub(super) headless: bool,
     /// Stop after this many ticks; with no window, run them as fast as possible
     #[arg(long, value_name = "N")]
-    ticks: Option<u64>,
+    pub(super) ticks: Option<u64>,
     /// Write the last frame as a PNG, with no window or display [default --ticks: 60]
     #[arg(long, value_name = "FILE.png")]
-    screenshot: Option<PathBuf>,
+    pub(super) screenshot: Option<PathBuf>,
     /// The size of the window or screenshot [default: the player's setting, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<UVec2>,
+    pub(super) size: Option<UVec2>,
+    /// Write where the time of the last frames went, as a trace that Perfetto opens, and end with a table of it
+    #[arg(long, value_name = "FILE.json")]
+    pub(super) profile: Option<PathBuf>,
     #[command(flatten)]
-    online: super::online::Arguments,
+    pub(super) online: super::online::Arguments,
 }
 
 pub(crate) fn size(text: &str) -> Result<UVec2, String> {
@@ -63,16 +68,32 @@ pub(crate) fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Renderer::MAX_SIDE))
 }
 
-pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
-    let Arguments { packs, scene, seed, load, saves, record, replay, headless, ticks, screenshot, size, online } =
-        arguments;
+pub(super) fn run(program: &Program, arguments: Arguments, debugger: Option<&Rc<Debugger>>) -> CommandResult {
+    // This keeps the debugger out of what players download.
+    let debugger = debugger.filter(|_| !IS_WEB);
+    let Arguments {
+        packs,
+        scene,
+        seed,
+        load,
+        saves,
+        record,
+        replay,
+        headless,
+        ticks,
+        screenshot,
+        size,
+        profile,
+        online,
+    } = arguments;
     let in_window = !headless && screenshot.is_none();
     let ticks = ticks.or((screenshot.is_some() && replay.is_none()).then_some(SCREENSHOT_TICKS));
     let network = online.network(in_window);
-    let in_real_time = in_window || network.role.is_some() || (ticks.is_none() && replay.is_none());
+    let in_real_time =
+        in_window || debugger.is_some() || network.role.is_some() || (ticks.is_none() && replay.is_none());
     let tells_size = size.is_some() && replay.is_none();
     let (layout, start) = (program.layout(&packs), Start { scene, seed: seed.unwrap_or(0) });
-    let options = Options {
+    let mut options = Options {
         registry: program.registry.clone(),
         layout,
         start,
@@ -90,11 +111,14 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
         rolls_back: false,
         interrupted: super::system::interruption()?,
     };
-    let mut game = Game::open(options)?;
+    let hooks = debugger.map(|debugger| debugger.attach(&mut options)).unwrap_or_default();
+    let mut game = Game::open_with(options, hooks)?;
+    let driver = debugger.map(|debugger| Rc::new(DebugDriver::new(debugger.clone(), &game)) as Rc<dyn Driver>);
+    profile.into_iter().for_each(|path| game.profile_into(path));
     if in_window {
         game.audio = Audio::open();
         let editor = if IS_WEB { None } else { Some(Editor::boxed as play::NewEditor) };
-        return Ok(play::in_window(game, editor, size, ticks)
+        return Ok(play::in_window(game, driver, editor, size, ticks)
             .map_err(|why| format!("{why}; --headless and --screenshot need none"))?);
     }
     let size = size.unwrap_or(UVec2::new(1280, 720));
@@ -103,7 +127,7 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
     let mut window = Some(Change::WindowSize(size.as_vec2())).filter(|_| tells_size);
     while !game.is_over() && !left.is_empty() {
         let dt = game.simulation().state().dt;
-        if in_real_time && !clock.take_tick(dt) {
+        if in_real_time && !driver.as_ref().is_some_and(|driver| driver.is_in_a_hurry()) && !clock.take_tick(dt) {
             std::thread::sleep(clock.until_tick(dt));
             let now = Instant::now();
             let seconds = (now - std::mem::replace(&mut last, now)).as_secs_f64();
@@ -112,7 +136,12 @@ pub(super) fn run(program: &Program, arguments: Arguments) -> CommandResult {
             continue;
         }
         game.reload_changes();
-        game.tick(window.take().map(Input::from).unwrap_or_default());
+        let input = window.take().map(Input::from).unwrap_or_default();
+        match &driver {
+            Some(driver) => driver.tick(&mut game, input),
+            None => game.tick(input),
+        }
+        game.simulation().profiler().end_frame();
         // A guest's ticks count from when it has joined.
         game.joining_notice().is_none().then(|| left.next());
     }

@@ -12,12 +12,13 @@ use crate::tools::reference;
 
 /// Hidden, so that the engine neither reads nor exports it.
 const FOLDER: &str = ".tallow";
+const LAUNCH_FILE: &str = ".vscode/launch.json";
 const TAPLO_OPENING: &str = "# Written by `tallow setup`, which leaves this file alone once this line is gone.\n";
 
 pub(crate) fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| folder.join("pack.toml").is_file());
     let folder = folder.ok_or("name the folder of a game or a mod: one that has a pack.toml")?;
-    for_editors(registry, folder, layout)?;
+    for_editors(registry, folder, layout, !layout.mods.is_empty())?;
     println!("wrote the type definitions and schemas into {}", folder.join(FOLDER).display());
     Ok(true)
 }
@@ -29,7 +30,12 @@ pub(crate) fn write_reference(registry: &Rc<Registry>, folder: &Path) -> Command
 
 /// Writes the definitions and schemas of `layout`, and the settings by which Taplo and luau-lsp find them. Settings
 /// that are the author's stay as they are.
-pub(crate) fn for_editors(registry: &Rc<Registry>, folder: &Path, layout: &Layout) -> Result<(), Box<dyn Error>> {
+pub(crate) fn for_editors(
+    registry: &Rc<Registry>,
+    folder: &Path,
+    layout: &Layout,
+    is_mod: bool,
+) -> Result<(), Box<dyn Error>> {
     write(&folder.join(FOLDER), &reference::editor_files(registry, layout)?)?;
     write(&folder.join(FOLDER), &[File::new(".gitignore", "*\n".as_bytes())])?;
     for (path, text) in [(".taplo.toml", taplo_settings(registry)), (".vscode/settings.json", luau_settings())] {
@@ -41,6 +47,9 @@ pub(crate) fn for_editors(registry: &Rc<Registry>, folder: &Path, layout: &Layou
             }
             _ => write(folder, &[File::new(path, text.as_bytes())])?,
         }
+    }
+    if !folder.join(LAUNCH_FILE).exists() {
+        write(folder, &[File::new(LAUNCH_FILE, launch_settings(is_mod).as_bytes())])?;
     }
     Ok(())
 }
@@ -58,6 +67,21 @@ fn luau_settings() -> String {
         "luau-lsp.platform.type": "standard",
         "luau-lsp.sourcemap.enabled": false,
         "luau-lsp.types.definitionFiles": { "@tallow": format!("{FOLDER}/{}", reference::DEFINITIONS) },
+    });
+    format!("{settings:#}\n")
+}
+
+/// How VS Code starts the debugger. A mod is taken to be in its game's `mods` folder.
+fn launch_settings(is_mod: bool) -> String {
+    let pack = if is_mod { "${workspaceFolder}/../.." } else { "${workspaceFolder}" };
+    let mods = Vec::from_iter(is_mod.then_some("${workspaceFolder}"));
+    let play = serde_json::json!({ "type": "tallow", "request": "launch", "name": "Play", "pack": pack, "mods": mods });
+    let mut report = play.clone();
+    (report["name"], report["report"]) = ("Open an error report".into(), "${input:report}".into());
+    let settings = serde_json::json!({
+        "version": "0.2.0",
+        "configurations": [play, report],
+        "inputs": [{ "id": "report", "type": "promptString", "description": "The report's path, as the log gives it" }],
     });
     format!("{settings:#}\n")
 }

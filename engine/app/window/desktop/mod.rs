@@ -131,7 +131,7 @@ impl<H: Host> Program<H> {
 impl<H: Host> ApplicationHandler for Program<H> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.surface.take().map_or_else(|| Surface::open(event_loop, &self.opening), Ok) {
-            Ok(surface) => self.surface = Some(surface),
+            Ok(surface) => self.devices.host.opened(self.surface.insert(surface).pointer_release()),
             Err(why) => {
                 self.failure = Some(why);
                 event_loop.exit();

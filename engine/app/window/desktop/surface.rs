@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::num::NonZeroU32;
+use std::rc::Rc;
 
 use glam::{UVec2, Vec2};
 use glutin::config::{ColorBufferType, Config, ConfigTemplateBuilder};
@@ -17,7 +18,7 @@ use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, CursorIcon, Fullscreen, Icon, Window};
 
 use super::motion::Places;
-use crate::app::window::{Cursor, Opening, WindowRequests};
+use crate::app::window::{Cursor, Opening, PointerRelease, WindowRequests};
 use crate::present::render::{Renderer, gl};
 
 const ICON_SIDE: u32 = 128;
@@ -27,7 +28,7 @@ pub(super) struct Surface {
     pub renderer: Renderer,
     surface: glutin::surface::Surface<WindowSurface>,
     context: PossiblyCurrentContext,
-    pub window: Window,
+    pub window: Rc<Window>,
     pub is_captured: bool,
     applied: WindowRequests,
     /// The last that it had while it showed.
@@ -56,7 +57,7 @@ impl Surface {
         let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(16).with_stencil_size(0);
         let (window, config) =
             DisplayBuilder::new().with_window_attributes(Some(attributes)).build(event_loop, template, plainest)?;
-        let window = window.ok_or("no window was made")?;
+        let window = Rc::new(window.ok_or("no window was made")?);
         let wanted = ContextAttributesBuilder::new().with_profile(GlProfile::Core);
         let wanted = wanted.with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))));
         let (wanted, shape) =
@@ -105,6 +106,16 @@ impl Surface {
     pub(super) fn present(&self) {
         // It fails while the window is being taken away, and there is no more to do about it.
         _ = self.surface.swap_buffers(&self.context);
+    }
+
+    pub(super) fn pointer_release(&self) -> PointerRelease {
+        let window = Rc::downgrade(&self.window);
+        Rc::new(move || {
+            if let Some(window) = window.upgrade() {
+                _ = window.set_cursor_grab(CursorGrabMode::None);
+                window.set_cursor_visible(true);
+            }
+        })
     }
 
     pub(super) fn apply(&mut self, requests: &WindowRequests, is_focused: bool) {

@@ -1,4 +1,0 @@
---!strict
-return function(talk: Entity)
-    wait(talk:say("king-feast"))
-end
