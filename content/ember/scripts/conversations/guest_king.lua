@@ -1,0 +1,4 @@
+--!strict
+return function(talk: Entity)
+    wait(talk:say("king-feast"))
+end
