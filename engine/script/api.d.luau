@@ -72,6 +72,8 @@ export type Callbacks = {
     on_exit: (self: Entity, other: Entity) -> (),
     --- Its entity's body or character has begun to touch another.
     on_contact: (self: Entity, other: Entity, contact: Contact) -> (),
+    --- Once for each entity that arrives from a scene or a script, after its `start`; not again on a reload or load.
+    on_entity_spawned: (self: Entity, entity: Entity) -> (),
     --- This script, or one that it requires, was edited, or differs from that of the save just loaded.
     on_reload: (self: Entity) -> (),
     --- In `main.lua`, after loading a save of another version of the pack, or one in which tasks were lost.
@@ -99,6 +101,24 @@ declare game: {
 declare signal: {
     --- Sends a signal to everyone.
     send: (name: string, data: any?) -> (),
+}
+
+--- What a pack's rule, its `data.lua`, reads and changes. Other scripts do not have it.
+declare data: {
+    --- Each prefab by name, with the keys of its file, all that it inherits, and every default.
+    prefabs: { [string]: any },
+    --- Each particle type by name.
+    particles: { [string]: any },
+    --- Each material by name.
+    materials: { [string]: any },
+    --- Each data file by path, as `game.read` will give it.
+    files: { [string]: any },
+    --- The version of each pack in play, by its name in lower case.
+    packs: { [string]: string },
+    --- Every entity of every prefab, those inside others too, by names such as "camp" and "camp:guard/torch".
+    entities: () -> { [string]: any },
+    --- A deep copy, to add under a new name.
+    copy: (value: any) -> any,
 }
 
 --- Defaults for fields that start with no value, or empty.

@@ -8,7 +8,7 @@ use mlua::Lua;
 
 use super::host::{Host, lua_error};
 use super::values;
-use crate::core::asset::{Assets, Ref};
+use crate::core::asset::{AssetType, Assets, Ref};
 use crate::core::content::DataFile;
 use crate::core::data::{Data, Digest, Value};
 use crate::core::state::Api;
@@ -22,6 +22,11 @@ pub(super) struct Reads(BTreeMap<String, Option<u64>>);
 impl Reads {
     pub(super) fn are_current(&self, assets: &Assets) -> bool {
         self.0.iter().all(|(name, hash)| DataFile::read(assets, name).ok().map(|file| file.hash) == *hash)
+    }
+
+    /// Of those that are there.
+    pub(super) fn paths(&self, assets: &Assets) -> Vec<String> {
+        self.0.keys().filter_map(|name| assets.find(&AssetType::of::<DataFile>(), name).ok()).collect()
     }
 }
 

@@ -45,6 +45,8 @@ pub(super) struct Host {
     pub sums: RefCell<graph::Sums>,
     /// Present while files load.
     pub data_files: RefCell<Option<data_files::Loading>>,
+    /// Present while a rule runs: the options that it has asked for.
+    pub rule_options: RefCell<Option<BTreeSet<String>>>,
     pub accounts: Accounts,
     pub positions: RefCell<PositionCache>,
     pub views: RefCell<BTreeMap<Vec<String>, View>>,
@@ -107,6 +109,7 @@ impl Host {
             profiler: Rc::default(),
             sums: RefCell::default(),
             data_files: RefCell::default(),
+            rule_options: RefCell::default(),
             accounts: Accounts::default(),
             positions: RefCell::new(PositionCache::new(lua)?),
             views: RefCell::default(),
@@ -152,7 +155,15 @@ impl Host {
             let path = values::from_lua(self, arguments.front().unwrap_or(&mlua::Nil), &mut Vec::new())?;
             return data_files::read(lua, self, &path);
         }
-        self.require_play(binding.name)?;
+        match &mut *self.rule_options.borrow_mut() {
+            Some(asked) if binding.name == super::rules::OPTION => {
+                asked.extend(arguments.front().and_then(|name| Some(name.as_string()?.to_string_lossy())));
+            }
+            Some(_) => {
+                return Err(lua_error(format!("{} is not available in a rule, which has no world", binding.name)));
+            }
+            None => self.require_play(binding.name)?,
+        }
         let mut mentioned = Vec::new();
         let mut given = Vec::with_capacity(arguments.len());
         for ((name, kind), argument) in binding.parameters.iter().zip(&arguments) {
@@ -251,6 +262,11 @@ impl Host {
                 self.runtime().phases.get::<Function>("set_out_of_play")?.call((values::handle(self, entity)?, on))
             }
             ScriptCommand::Shelve(..) => Ok(()),
+            ScriptCommand::Arrived(entity) => {
+                let is_gone = self.with(|state| !state.world.contains(entity) || state.world.scene() == Some(entity));
+                let arrived = || self.runtime().phases.get::<Function>("arrived")?.call(values::handle(self, entity)?);
+                if is_gone { Ok(()) } else { arrived() }
+            }
             ScriptCommand::Behaviours { entity, .. } if !self.state.borrow().world.contains(entity) => Ok(()),
             ScriptCommand::Behaviours { entity, old, new } => {
                 let table = |value: &Value| {

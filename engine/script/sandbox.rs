@@ -43,9 +43,9 @@ macro_rules! sources {
 
 /// Each file of `runtime/` is here by name. The order does not matter.
 const SOURCES: &[(&str, &str)] = &sources![
-    attaching behaviours calls chunks console core debugging declarations display edits entities environments errors
-    extensions failures globals groups loading memory native operations order output patches persist phases queues
-    running saving scripts signals starting stopping system tables tasks timers tweens types verify waking
+    arrivals attaching behaviours calls chunks console core debugging declarations display edits entities environments
+    errors extensions failures globals groups loading memory native operations order output patches persist phases
+    queues running saving scripts signals starting stopping system tables tasks timers tweens types verify waking
 ];
 
 /// This loads each module of `runtime/` when it is first required. Scripts have a `require` of their own.

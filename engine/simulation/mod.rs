@@ -5,6 +5,7 @@
 
 mod dump;
 mod loaded;
+mod rules;
 mod saved;
 mod snapshot;
 
@@ -25,7 +26,7 @@ use crate::core::profiler::{Profiler, Scope};
 use crate::core::random::Random;
 use crate::core::state::{Phase, Registry, State, Tick};
 use crate::script::debug::Observer;
-use crate::script::{Cost, LoopReport, Scripts};
+use crate::script::{Cost, LoopReport, RuleRunner, Scripts};
 
 /// How a game begins.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,6 +63,7 @@ pub struct Simulation {
     /// Holds Lua values, so it goes before `scripts` does.
     loaded: Rc<LoadedPacks>,
     pub(crate) scripts: Scripts,
+    rules: RuleRunner,
 }
 
 impl Simulation {
@@ -109,7 +111,7 @@ impl Simulation {
         let scripts = Scripts::new(state.clone())?;
         scripts.set_observer(observer);
         let nothing = Rc::new(LoadedPacks::nothing(&state.borrow(), with_tests));
-        let mut simulation = Simulation { state, loaded: nothing.clone(), scripts };
+        let mut simulation = Simulation { state, loaded: nothing.clone(), scripts, rules: RuleRunner::default() };
         let loaded = simulation.load(sources, diagnostics, &nothing);
         simulation.install(&loaded);
         Ok(simulation)

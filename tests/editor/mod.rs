@@ -8,4 +8,5 @@ mod files;
 mod groups;
 mod play;
 mod previews;
+mod rules;
 mod window;

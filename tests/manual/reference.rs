@@ -35,13 +35,15 @@ fn the_lua_page_lists_just_what_scripts_have() {
     let (_, page) = pages().into_iter().find(|(name, _)| name == "lua.md").unwrap();
     let (api, _) = page.split_once("\n## Tables").unwrap();
     let listed = BTreeSet::from_iter(api.lines().filter_map(|row| row.strip_prefix("| `")?.split(['(', '`']).next()));
-    let pack = Pack::new(&[]);
+    let pack = Pack::new(&[("data.lua", "for key in data do print(`data.{key}`) end")]);
     let mut play = pack.play();
+    let of_rules = Vec::from_iter(listed.iter().copied().filter(|name| name.starts_with("data.")));
+    assert_eq!(Vec::from_iter(BTreeSet::from_iter(play.printed())), of_rules);
     for method in listed.iter().filter_map(|name| name.strip_prefix("entity:")) {
         assert_eq!(play.eval(&format!("type(world.scene.{method}) == 'function'")), "true", "{method}");
     }
     let tables = BTreeSet::from_iter(listed.iter().filter_map(|name| Some(name.split_once('.')?.0)));
-    for table in tables.into_iter().filter(|table| !["behaviour", "entity", "task"].contains(table)) {
+    for table in tables.into_iter().filter(|table| !["behaviour", "data", "entity", "task"].contains(table)) {
         let lua = format!("local all = '' for key in {table} do all ..= ' {table}.' .. key end return all");
         let members = play.eval(&lua);
         let members = Vec::from_iter(members.trim_matches('"').split_whitespace());

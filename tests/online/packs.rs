@@ -81,3 +81,25 @@ fn another_game_and_a_full_one_are_refused_with_the_reason() {
     party.admit(party.options("bob", GOOD));
     party.guests[2].says(&["no room in a game for 2"]);
 }
+
+#[test]
+fn a_guest_plays_by_the_hosts_rules_and_options_even_while_a_rule_is_broken() {
+    let pack = with_mod("1.1", 9);
+    pack.write("data/ball.json", r#"{ "speed": 3 }"#);
+    pack.write("mods/haste/options.toml", "options.haste = { default = 2, min = 1, max = 9 }");
+    pack.write("mods/haste/data.lua", "data.files['data/ball.json'].speed *= settings.option('haste')");
+    pack.edit("mods/haste/scripts/ball.lua", "= 9", "= game.read('data/ball.json').speed");
+    let mut party = Party::of(pack);
+    party.host.eval("settings.change({ options = { haste = 3 } })");
+    party.frames(2);
+    party.join("ann", SLOW);
+    assert_eq!(party.guests[0].eval("world.find('ball2').speed"), "9");
+    party.host.eval("settings.change({ options = { haste = 4 } })");
+    party.frames(40);
+    party.pack.edit("mods/haste/data.lua", "*=", "*= error('no') or");
+    party.reload();
+    party.join("bob", GOOD);
+    party.frames(40);
+    party.guests.iter_mut().for_each(|guest| assert_eq!(guest.eval("world.find('ball2').speed"), "12"));
+    party.agrees();
+}

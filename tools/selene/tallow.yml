@@ -2,6 +2,7 @@
 base: luau
 globals:
   audio: { any: true }
+  data: { any: true } # Only a rule has it.
   extend: { any: true }
   field: { any: true }
   game: { any: true }

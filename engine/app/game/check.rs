@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::mod_changes;
 use crate::app::icon::Icon;
 use crate::core::asset::{AssetType, Assets};
 use crate::core::content::DataFile;
 use crate::core::data::{DataError, Diagnostic, Kind, Value};
-use crate::core::pack::{Document, Found, Layout, Sources, Stack, clean_path, path_key};
+use crate::core::pack::{Layout, RULE_FILES, Sources, clean_path, path_key};
 use crate::core::state::Registry;
 use crate::script::rewrite;
 use crate::simulation::{LoadedPacks, Simulation};
@@ -49,19 +50,21 @@ pub(crate) fn check_with(
     }
     loaded.stack().game().and_then(|game| Icon::of(game).err()).into_iter().for_each(|error| assets.report(error));
     check_scripts(loaded);
+    mod_changes::check_wrappers(loaded);
     for check in &registry.asset_checks {
         check(assets, &mut loaded.library.blueprints.values().flat_map(|it| it.parts()).map(|part| part.values()));
     }
     more(assets);
     // The standard scripts' strings fit a game's files only by chance.
     let modules: Vec<_> = loaded.code.modules().filter(|module| module.script.pack != Sources::STANDARD).collect();
-    let strings = || modules.iter().flat_map(|module| rewrite::strings(&module.script.text));
+    let rules = Vec::from_iter(loaded.stack().packs().iter().filter_map(|pack| pack.rule()?.text().ok()));
+    let strings = || modules.iter().map(|module| &module.script.text).chain(&rules).flat_map(|it| rewrite::strings(it));
     check_stray_files(loaded, &check_data_files(assets, strings()));
     crate::core::placement::try_placing(registry, assets, &loaded.library);
     assets.check_ambiguous_names(strings());
     let packs =
         loaded.stack().packs().iter().map(|pack| (pack.manifest.name.clone(), pack.manifest.version.to_string()));
-    Ok(CheckReport { packs: packs.collect(), changes: changes(loaded), diagnostics: assets.diagnostics(0) })
+    Ok(CheckReport { packs: packs.collect(), changes: mod_changes::list(loaded), diagnostics: assets.diagnostics(0) })
 }
 
 fn check_scripts(loaded: &LoadedPacks) {
@@ -129,7 +132,11 @@ fn check_stray_files(loaded: &LoadedPacks, data_files: &BTreeSet<String>) {
             let folder = path.split_once('/').map_or("", |(folder, _)| folder);
             let is_used = match path.ends_with(".toml") {
                 true => folder.is_empty() || types.iter().any(|of| of.name_of(path).is_some()),
-                false => ["scripts", "tests"].contains(&folder) || path.ends_with(".d.luau"),
+                false => {
+                    ["scripts", "tests"].contains(&folder)
+                        || path.ends_with(".d.luau")
+                        || RULE_FILES.contains(&path.as_str())
+                }
             };
             if !is_used && !data_files.contains(path) {
                 let message = format!(
@@ -140,57 +147,4 @@ fn check_stray_files(loaded: &LoadedPacks, data_files: &BTreeSet<String>) {
             }
         }
     }
-}
-
-fn changes(loaded: &LoadedPacks) -> Vec<String> {
-    let stack: &Stack = loaded.stack();
-    let mut lines = Vec::new();
-    for pack in stack.packs().iter().filter(|pack| ![Sources::STANDARD, Sources::GAME].contains(&pack.place.as_str())) {
-        let name = &pack.manifest.name;
-        for (path, file) in pack.files.iter().filter(|(path, _)| *path != "pack.toml") {
-            let own = path.starts_with("scripts/main.lua") || path.starts_with("tests/");
-            let below: Vec<Found> =
-                stack.versions(path).take_while(|found| found.pack != name).filter(|_| !own).collect();
-            let extends = |module: &&crate::script::Module| {
-                (&module.script.pack, &module.script.file) == (name, &file.path) && module.extends_own_name()
-            };
-            match below.last() {
-                None if loaded.code.modules().any(|module| extends(&module)) => {
-                    lines.push(format!("{name} wraps {} of the game", file.path))
-                }
-                None => lines.push(format!("{name} adds {}", file.path)),
-                Some(_) if path.ends_with(".toml") => {
-                    let mut documents = below.iter().filter_map(|found| Document::parse(*found).ok());
-                    let (Some(mut merged), Ok(above)) = (documents.next(), Document::parse(pack.found(file))) else {
-                        continue;
-                    };
-                    documents.for_each(|document| merged.merge(document));
-                    for change in merged.changes(&above) {
-                        let key: Vec<String> = change.key.split('.').map(str::to_owned).collect();
-                        lines.push(match (change.old, change.new) {
-                            (Value::Nil, Value::Nil) => format!("{name} removes {} in {}", change.key, file.path),
-                            (Value::Nil, new) => format!("{name} adds {} = {new} to {}", change.key, file.path),
-                            (_, Value::Nil) => format!(
-                                "{name} removes {} from {} of {}",
-                                change.key,
-                                file.path,
-                                merged.locate(&key).pack
-                            ),
-                            (old, new) => format!(
-                                "{name} changes {} in {}: {old} (from {}) -> {new}",
-                                change.key,
-                                file.path,
-                                merged.locate(&key).pack
-                            ),
-                        });
-                    }
-                }
-                Some(found) if loaded.code.modules().any(|module| extends(&module)) => {
-                    lines.push(format!("{name} wraps {} of {}", file.path, found.pack))
-                }
-                Some(found) => lines.push(format!("{name} replaces {} of {}", file.path, found.pack)),
-            }
-        }
-    }
-    lines
 }

@@ -17,9 +17,9 @@ impl Game {
         self.options.disk()
     }
 
-    /// The files as they are now, whatever the simulation is running.
+    /// The files as they are now, whatever the simulation is running, and without what rules change in them.
     pub(crate) fn latest(&self) -> &Rc<LoadedPacks> {
-        &self.latest
+        self.latest.as_written()
     }
 
     /// As [`Game::latest`] has them, with the mods that the player has switched off.

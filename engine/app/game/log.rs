@@ -199,6 +199,7 @@ impl Log {
                 match to.stack().pack(name) {
                     Some(other) => {
                         let changed = pack.files.iter().filter(|(path, file)| other.files.get(*path) != Some(file));
+                        let changed = changed.filter(|(path, _)| *path != crate::core::pack::CHOSEN_OPTIONS);
                         files.extend(changed.map(|(_, file)| format!("[{name}] {}", file.path)));
                     }
                     None => notes.push(format!("{verb} mod {name} {}", pack.manifest.version)),

@@ -8,6 +8,7 @@ mod editing;
 mod install;
 mod loading;
 mod log;
+mod mod_changes;
 mod mods;
 mod online;
 mod playback;
@@ -249,8 +250,9 @@ impl Game {
         };
         game.log.is_for_players = !game.has_developer_keys();
         game.log.follow(&game.latest.assets);
-        if game.profile.installed != game.latest.sources {
-            game.log.note("some mods are turned off in the player's settings");
+        let has_mods_off = game.profile.installed.0.len() != game.latest.sources.0.len();
+        has_mods_off.then(|| game.log.note("some mods are turned off in the player's settings"));
+        if has_mods_off || game.latest.sources.has_options() {
             game.record(|recorder, simulation| recorder.pin_packs(&simulation.loaded().sources));
         }
         if game.playback.is_none() {

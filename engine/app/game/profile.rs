@@ -27,7 +27,7 @@ pub(super) struct Profile {
     system_language: Option<String>,
     /// A replay runs with the mods that it was recorded with.
     switches_mods: bool,
-    /// A mod was switched, and the reload is yet to come.
+    /// A mod was switched, or an option that a rule reads, and the reload is yet to come.
     needs_reload: bool,
 }
 
@@ -60,7 +60,11 @@ impl Profile {
     pub(crate) fn choose(&mut self, installed: Sources) -> Sources {
         (self.installed, self.needs_reload) = (installed, false);
         match self.switches_mods {
-            true => mods::in_play(&self.installed, &self.settings().mods),
+            true => {
+                let mut sources = mods::in_play(&self.installed, &self.settings().mods);
+                sources.choose_options(&self.settings().options);
+                sources
+            }
             false => self.installed.clone(),
         }
     }
@@ -114,12 +118,15 @@ impl Game {
             change = change.shared().and(&change.personal());
         }
         let mods = self.profile.settings().mods.clone();
+        let is_new = |name: &String, value: &Value| self.profile.settings().options.get(name) != Some(value);
+        let reaches_rule =
+            change.options.iter().any(|(name, it)| self.latest.rules.read_option(name) && is_new(name, it));
         for (seat, part) in parts {
             if let Some(Err(error)) = self.profile.files.get_mut(&seat).map(|file| file.change(&part)) {
                 return self.log.report(Diagnostic::error(format!("the settings are not changed: {error}")));
             }
         }
-        self.profile.needs_reload |= mods != self.profile.settings().mods;
+        self.profile.needs_reload |= reaches_rule || mods != self.profile.settings().mods;
         for other in Vec::from_iter(self.local_seats.keys().copied().chain([0])) {
             let told = if other == seat { Settings::default().and(&change) } else { change.shared() };
             match other {
@@ -155,7 +162,7 @@ impl Game {
             let (Profile { installed, folder, .. }, settings) = (&self.profile, self.profile.settings());
             let (signal, data) = match question {
                 Question::Saves => ("saves_listed", list_saves(folder)),
-                Question::Mods => ("mods_listed", mods::list(installed, &settings.mods, self.latest.stack())),
+                Question::Mods => ("mods_listed", mods::list(installed, &settings.mods, &self.latest.assets)),
                 Question::Settings if seat == 0 && !self.is_guest() => ("settings_read", settings.to_value()),
                 Question::Settings => ("settings_read", self.settings_of(seat).to_value()),
                 Question::Display => ("display_read", settings.display().to_value()),

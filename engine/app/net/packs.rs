@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::core::data::Digest;
-use crate::core::pack::{File, Files, Pack, Sources, Stack, clean_path, path_key};
+use crate::core::pack::{CHOSEN_OPTIONS, File, Files, Pack, Sources, Stack, clean_path, path_key};
 
 /// The most bytes that a guest fetches on joining.
 pub(crate) const MAX_FETCHED: u64 = 256 << 20;
@@ -41,7 +41,8 @@ fn sum(file: &File) -> u64 {
     if file.size() <= MAX_HASHED { file.hash() } else { file.fingerprint() }
 }
 
-/// The same for packs that differ only in their line endings, byte order marks and the case of their paths.
+/// The same for packs that differ only in their line endings, byte order marks, the case of their paths, and
+/// the options that the player chose.
 pub(crate) fn likeness(pack: &Pack) -> u64 {
     let add = |digest: Digest, (key, file): (&String, &File)| match file.is_read_at_once().then(|| file.read()) {
         Some(Ok(bytes)) => {
@@ -50,7 +51,7 @@ pub(crate) fn likeness(pack: &Pack) -> u64 {
         }
         _ => digest.bytes(key.as_bytes()).word(sum(file)),
     };
-    played(&pack.files).fold(Digest::default(), add).0
+    played(&pack.files).filter(|(key, _)| *key != CHOSEN_OPTIONS).fold(Digest::default(), add).0
 }
 
 /// The packs of a stack as sources, without those that it left out.

@@ -11,7 +11,7 @@ use super::output::Output;
 use crate::app::save;
 use crate::core::data::DataError;
 use crate::core::input::{Input, Player};
-use crate::core::pack::{File, Sources};
+use crate::core::pack::{CHOSEN_OPTIONS, File, Sources};
 use crate::core::state::{Preferences, Tick};
 use crate::simulation::{LoadedPacks, SavedState, SavedStateV2, Snapshot, Start, Step};
 
@@ -107,7 +107,8 @@ impl Recorder {
     /// Makes the file play with these packs' scripts and TOML, whatever is on disk by then.
     pub(crate) fn pin(&mut self, loaded: &LoadedPacks) -> io::Result<()> {
         let is_text = |file: &&File| {
-            [".toml", ".lua", ".luau", ".csv", ".tsv"].iter().any(|end| file.path.to_lowercase().ends_with(end))
+            let ends = [".toml", ".lua", ".luau", ".csv", ".tsv", CHOSEN_OPTIONS];
+            ends.iter().any(|end| file.path.to_lowercase().ends_with(end))
         };
         let packs = loaded.running_sources().0.into_iter();
         self.push(Record::Pinned(
@@ -115,9 +116,11 @@ impl Recorder {
         ))
     }
 
-    /// Makes the file play with these packs and no others.
+    /// Makes the file play with these packs and no others, and with the options that their rules read.
     pub(crate) fn pin_packs(&mut self, sources: &Sources) -> io::Result<()> {
-        self.push(Record::Pinned(sources.0.keys().map(|place| (place.clone(), Vec::new())).collect()))
+        let packs =
+            sources.0.iter().map(|(place, it)| (place.clone(), Vec::from_iter(it.get(CHOSEN_OPTIONS).cloned())));
+        self.push(Record::Pinned(packs.collect()))
     }
 
     pub(crate) fn step(&mut self, step: &Step, hash: impl FnOnce() -> Option<u64>) -> io::Result<()> {

@@ -33,9 +33,13 @@ crate::record! {
     };
 }
 
-/// In the order that they were first written.
 #[derive(Default)]
-struct Options(Vec<(String, Declared)>);
+struct Options {
+    /// In the order that they were first written.
+    all: Vec<(String, Declared)>,
+    /// The pack that first declared each.
+    packs: BTreeMap<String, String>,
+}
 
 crate::record! {
     /// The settings that a game or a mod adds to the standard ones.
@@ -55,7 +59,9 @@ impl Asset for Options {
         let document = loader.document()?;
         let options = loader.decode::<OptionsFile>(&document)?.options;
         super::check_names("options", options.keys()).map_err(|error| loader.error(0, error))?;
-        Ok(Options(document.in_order(&["options"], options)))
+        let pack_of = |name: &String| Some(document.first_pack_of(&["options".to_owned(), name.clone()])?.to_owned());
+        let packs = options.keys().filter_map(|name| Some((name.clone(), pack_of(name)?))).collect();
+        Ok(Options { all: document.in_order(&["options"], options), packs })
     }
 }
 
@@ -66,8 +72,8 @@ impl Options {
     }
 
     fn named(&self, name: &str) -> Result<&Declared, DataError> {
-        let found = self.0.iter().find(|(other, _)| other == name).map(|(_, option)| option);
-        found.ok_or_else(|| DataError::unknown("option", name, self.0.iter().map(|(name, _)| name)))
+        let found = self.all.iter().find(|(other, _)| other == name).map(|(_, option)| option);
+        found.ok_or_else(|| DataError::unknown("option", name, self.all.iter().map(|(name, _)| name)))
     }
 }
 
@@ -125,17 +131,19 @@ pub(super) fn choose(state: &mut State, chosen: &Table) {
 pub(super) fn register(registry: &mut Registry) {
     registry.add_asset::<Options>();
     let api = registry.api();
-    let doc = "What the player has chosen for an option of `options.toml`, or else its default.";
+    let doc = "What the player has chosen for an option of `options.toml`, or else its default. A rule may call it.";
     api.function("settings.option", doc, ["name"], |state, (name,): (String,)| {
         Ok(Options::of(state).named(&name)?.value(&name, state))
     });
-    let doc = "Every option in order: its keys from `options.toml`, with its `name` and `value`.";
+    let doc = "Every option in order: its keys from `options.toml`, with its `name`, its `value` and the `pack` that declares it.";
     api.function("settings.options", doc, [], |state, ()| {
+        let options = Options::of(state);
         let describe = |(name, option): &(String, Declared)| {
             let mut keys = option.to_value().as_table().cloned().unwrap_or_default();
             keys.extend([("name".to_owned(), name.to_value()), ("value".to_owned(), option.value(name, state))]);
+            keys.insert("pack".to_owned(), options.packs.get(name).cloned().to_value());
             Value::Table(keys)
         };
-        Ok(Vec::from_iter(Options::of(state).0.iter().map(describe)))
+        Ok(Vec::from_iter(options.all.iter().map(describe)))
     });
 }

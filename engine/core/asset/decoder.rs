@@ -172,7 +172,7 @@ impl Decoder {
         Ok(Entry {
             key: (of.kind, path.to_owned()),
             version,
-            pack: self.finder.stack.versions(path).next_back().map(|found| found.pack.to_owned()).unwrap_or_default(),
+            pack: self.finder.stack.layers(path).next_back().map(|found| found.pack.to_owned()).unwrap_or_default(),
             inputs: inputs.collect(),
             parts,
             named: loader.named.take(),

@@ -31,7 +31,7 @@ impl Finder {
     }
 
     pub(super) fn names(&self, of: &AssetType) -> Vec<String> {
-        let paths = self.stack.packs().iter().flat_map(|pack| pack.files.keys());
+        let paths = self.stack.packs().iter().flat_map(|pack| pack.files.keys()).chain(self.stack.added_paths());
         let mut named = Vec::from_iter(paths.filter_map(|path| Some((path, of.name_of(path)?))));
         named.sort();
         let names: IndexSet<&str> = named.into_iter().map(|(_, name)| name).collect();
@@ -43,8 +43,7 @@ impl Finder {
     }
 
     pub(super) fn first_file(&self, of: &AssetType, name: &str) -> Result<Option<String>, DataError> {
-        let mut files =
-            self.candidates(of, name)?.into_iter().filter(|path| self.stack.versions(path).next().is_some());
+        let mut files = self.candidates(of, name)?.into_iter().filter(|path| self.stack.layers(path).next().is_some());
         let Some(first) = files.next() else { return Ok(None) };
         if files.any(|other| other != first && stem(&other) == stem(&first)) {
             let mut ambiguous = lock(&self.ambiguous);
@@ -71,9 +70,9 @@ impl Finder {
         Ok(paths.map(|path| path_key(&path)).filter(|path| of.name_of(path).is_some()).collect())
     }
 
-    /// Every pack's file at `path`, bottom first.
+    /// Every pack's file at `path` and every rule's patch of it, bottom first.
     pub(super) fn files(&self, path: &str) -> impl DoubleEndedIterator<Item = &File> + use<'_> {
-        self.stack.versions(path).map(|found| found.file)
+        self.stack.layers(path).map(|found| found.file)
     }
 }
 

@@ -98,7 +98,7 @@ impl<'a> Loader<'a> {
 
     /// This asset's file in each pack that has it, bottom first. Never empty.
     pub(crate) fn versions(&self) -> impl DoubleEndedIterator<Item = Found<'a>> {
-        self.finder.stack.versions(self.path).filter(|found| !self.without.iter().any(|pack| pack == found.pack))
+        self.finder.stack.layers(self.path).filter(|found| !self.without.iter().any(|pack| pack == found.pack))
     }
 
     /// This asset's file, from the topmost pack that has it.
@@ -134,12 +134,7 @@ impl<'a> Loader<'a> {
 
     /// This asset's TOML, merged over all packs, with removed keys still marked.
     pub(crate) fn merged(&self) -> Result<Document, Diagnostic> {
-        let mut versions = self.versions().map(Document::parse);
-        let bottom = versions.next().unwrap_or_else(|| Document::parse(self.file()))?;
-        versions.try_fold(bottom, |mut merged, above| {
-            merged.merge(above?);
-            Ok(merged)
-        })
+        Document::of_versions(self.versions()).unwrap_or_else(|| Document::parse(self.file()))
     }
 
     /// This asset's TOML, merged over all packs.
@@ -228,7 +223,8 @@ impl<'a> Loader<'a> {
 
     /// The mod that caused a diagnostic, if a pack further down has the file too.
     pub(super) fn culprit(&self, diagnostic: &Diagnostic) -> Option<String> {
-        let at_fault = |location: &Location| self.versions().skip(1).find(|found| found.pack == location.pack);
+        let bottom = self.versions().next()?.pack;
+        let at_fault = |at: &Location| self.versions().find(|found| found.pack == at.pack && found.pack != bottom);
         diagnostic.location.as_deref().and_then(at_fault).map(|found| found.pack.to_owned())
     }
 }

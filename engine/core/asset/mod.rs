@@ -23,7 +23,8 @@ pub(crate) use memory::Version;
 pub use reference::Ref;
 pub use store::Assets;
 
-use crate::core::data::{Diagnostic, Kind};
+use crate::core::data::{DataError, Diagnostic, Kind, Value};
+use crate::core::pack::Document;
 
 /// Something made from a pack's files.
 pub trait Asset: Any + Send + Sync + Sized {
@@ -43,10 +44,15 @@ pub trait Asset: Any + Send + Sync + Sized {
     const KEYS: Option<fn() -> Kind> = None;
     /// It is dropped from memory when nothing uses it, and [`Asset::load`] makes it again when it is next asked for.
     const IS_DROPPABLE: bool = false;
+    /// For a type with a folder that rules may change: the keys that its file amounts to, with every default.
+    #[doc(hidden)]
+    const FOR_RULES: Option<Completion> = None;
 
     /// Decodes it, on any thread. This runs again whenever a file that it read through the `loader` changes.
     fn load(loader: &Loader) -> Result<Self, Diagnostic>;
 }
+
+type Completion = fn(&Document) -> Result<Value, DataError>;
 
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
@@ -63,6 +69,7 @@ pub struct AssetType {
     pub is_generic: bool,
     pub keys: Option<fn() -> Kind>,
     pub is_droppable: bool,
+    pub(crate) for_rules: Option<Completion>,
     load: fn(&Loader) -> Result<Shared, Diagnostic>,
 }
 
@@ -77,6 +84,7 @@ impl AssetType {
             is_generic: T::IS_GENERIC,
             keys: T::KEYS,
             is_droppable: T::IS_DROPPABLE,
+            for_rules: T::FOR_RULES,
             load,
         }
     }

@@ -60,7 +60,7 @@ impl Assets {
     /// An asset whose file is gone is passed on only for as long as something asks for it.
     fn reusable_entries(&self) -> FxHashMap<Key, Arc<Entry>> {
         let mut entries = self.decoder.inherited.clone();
-        entries.retain(|(_, path), _| self.stack().versions(path).next().is_some());
+        entries.retain(|(_, path), _| self.stack().layers(path).next().is_some());
         entries.extend(self.adopted.borrow().clone());
         entries
     }
@@ -242,6 +242,12 @@ impl Assets {
     pub(crate) fn inputs(&self, of: &AssetType, path: &str) -> Vec<String> {
         let entry = self.entry(of, path);
         entry.iter().flat_map(|entry| &entry.inputs).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The errors of loading the asset at `path`.
+    pub(crate) fn errors_of(&self, of: &AssetType, path: &str) -> Vec<Diagnostic> {
+        let entry = self.entry(of, path);
+        entry.iter().flat_map(|entry| &entry.diagnostics).filter(|it| it.is_error()).cloned().collect()
     }
 
     /// Checks a value that an author wrote: the assets it names must exist.

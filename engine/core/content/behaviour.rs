@@ -22,6 +22,8 @@ pub struct Behaviour {
     pub members: BTreeSet<String>,
     /// Names that it is content to have in common with another behaviour.
     pub shared: BTreeSet<String>,
+    /// Whether it has `on_entity_spawned`.
+    pub hears_spawns: bool,
 }
 
 impl Behaviour {

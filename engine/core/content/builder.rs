@@ -201,7 +201,7 @@ pub(crate) fn outer(key: &str) -> Option<&str> {
     (!key.is_empty()).then(|| key.rsplit_once('/').map_or("", |(outer, _)| outer))
 }
 
-fn inner(key: &str, name: &str) -> String {
+pub(super) fn inner(key: &str, name: &str) -> String {
     if key.is_empty() { name.to_owned() } else { format!("{key}/{name}") }
 }
 

@@ -24,18 +24,23 @@ impl Asset for DataFile {
     const IS_DROPPABLE: bool = true;
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
-        loader.reserve(loader.bytes().len() as u64 * VALUE_BYTES_A_BYTE)?;
-        let path = loader.file().file.path.to_lowercase();
-        let value = match path.rsplit('.').next() {
-            Some("json") => merged(loader, json)?,
-            Some("toml") => merged(loader, |found| Document::parse(found).map(|document| document.value))?,
-            Some("txt") => Value::Text(loader.file().text()?.replace("\r\n", "\n")),
-            _ => {
-                let mut sheet = Spreadsheet::default();
-                loader.versions().try_for_each(|found| sheet.add(found, &|warning| loader.report(warning)))?;
-                sheet.into_value()
+        let files = Vec::from_iter(loader.versions().filter(|found| found.file.patch().is_none()));
+        // A rule's patch has the whole value. The files are read all the same, for their errors.
+        let written = files.last().map(|top| {
+            loader.reserve(top.file.size() * VALUE_BYTES_A_BYTE)?;
+            match top.file.path.to_lowercase().rsplit('.').next() {
+                Some("json") => merged(&files, json),
+                Some("toml") => merged(&files, |found| Document::parse(found).map(|document| document.value)),
+                Some("txt") => Ok(Value::Text(top.text()?.replace("\r\n", "\n"))),
+                _ => {
+                    let mut sheet = Spreadsheet::default();
+                    files.iter().try_for_each(|found| sheet.add(*found, &|warning| loader.report(warning)))?;
+                    Ok(sheet.into_value())
+                }
             }
-        };
+        });
+        let written = written.transpose()?.unwrap_or_default();
+        let value = loader.file().file.patch().map_or(written, |patch| patch.value.clone());
         Ok(DataFile { hash: Digest::default().value(&value).0, value })
     }
 }
@@ -48,9 +53,9 @@ impl DataFile {
     }
 }
 
-fn merged(loader: &Loader, parse: fn(Found) -> Result<Value, Diagnostic>) -> Result<Value, Diagnostic> {
+fn merged(files: &[Found], parse: fn(Found) -> Result<Value, Diagnostic>) -> Result<Value, Diagnostic> {
     let mut value = Value::Nil;
-    for found in loader.versions() {
+    for &found in files {
         merge_plain(&mut value, parse(found)?);
     }
     value.drop_removed();

@@ -28,6 +28,8 @@ pub struct Library {
     pub(super) broken_scripts: BTreeSet<String>,
     /// Scripts that load, and return no table.
     pub(super) tableless_scripts: BTreeSet<String>,
+    /// Whether any behaviour is to be told of each entity that arrives.
+    pub(crate) has_spawn_hook: bool,
     /// By "scenes/NAME" or "prefabs/NAME".
     pub(crate) blueprints: BTreeMap<String, Arc<Blueprint>>,
     /// Of the files that every blueprint depends on.
@@ -47,12 +49,14 @@ struct Dependencies {
     tolerated: BTreeSet<String>,
     /// It was checked only against those assets that are cheap to load.
     skips_costly: bool,
+    /// Of its own file in each pack.
+    files: u64,
 }
 
 impl Dependencies {
     fn is_unusable_standard(&self, assets: &Assets, source: &str) -> bool {
-        !self.diagnostics.is_empty()
-            && assets.stack().versions(&format!("{source}.toml")).all(|found| found.pack == Sources::STANDARD)
+        let top = || assets.stack().versions(&format!("{source}.toml")).next_back();
+        !self.diagnostics.is_empty() && top().is_some_and(|found| found.pack == Sources::STANDARD)
     }
 }
 
@@ -62,8 +66,7 @@ impl Library {
         Library { native, checks, ..Library::default() }
     }
 
-    /// Only what an edit concerns is built again. A scene or prefab with an error keeps its blueprint from `previous`.
-    /// With none there, it does without the mod at fault, or failing that without the keys at fault.
+    /// It has components and behaviours, and no blueprints yet.
     pub(crate) fn new(
         assets: &Assets,
         behaviours: BTreeMap<String, Behaviour>,
@@ -73,14 +76,21 @@ impl Library {
     ) -> Library {
         let declared = assets.names(&AssetType::of::<Declaration>()).into_iter();
         let components = declared.filter_map(|name| Some((name.clone(), assets.named(&name)?))).collect();
-        let mut library = Library {
+        Library {
             components,
+            has_spawn_hook: behaviours.values().any(|behaviour| behaviour.hears_spawns),
             behaviours,
             broken_scripts,
             tableless_scripts,
             fingerprint: fingerprint(assets),
             ..Library::empty(previous.native.clone(), previous.checks.clone())
-        };
+        }
+    }
+
+    /// Only what an edit concerns is built again. A scene or prefab with an error keeps its blueprint from `previous`.
+    /// With none there, it does without the mod at fault, or failing that without the keys at fault.
+    pub(crate) fn with_blueprints(self, assets: &Assets, previous: &Library) -> Library {
+        let mut library = self;
         for of in [AssetType::of::<Prefab>(), AssetType::of::<Scene>()] {
             for name in assets.names(&of) {
                 let source = format!("{}/{name}", of.folder);
@@ -114,7 +124,7 @@ impl Library {
     }
 
     /// Tells whether some assets and scripts are as they were for `previous`. It looks at each only once.
-    fn test_of_uses(&self, assets: &Assets, previous: &Library) -> impl Fn(&Uses) -> bool {
+    pub(super) fn test_of_uses(&self, assets: &Assets, previous: &Library) -> impl Fn(&Uses) -> bool {
         let address = |version: &Option<Arc<Version>>| version.as_ref().map(Arc::as_ptr);
         let same_files = (self.fingerprint, &self.broken_scripts) == (previous.fingerprint, &previous.broken_scripts);
         let (scripts, addresses) = (RefCell::new(BTreeMap::new()), RefCell::new(BTreeMap::new()));
@@ -139,6 +149,8 @@ impl Library {
                 assets.version(of, name).map(|it| Arc::as_ptr(&it)) != was.as_ref().map(Arc::as_ptr)
             })
         };
+        // One rule may change every prefab, and that is no edit of their files.
+        let is_edited = |old: &Dependencies| is_edited(old) && old.files != digest_of_files(assets, &source);
         first.as_ref() != Some(&source)
             && self.dependencies.get(&source).is_none_or(|old| old.skips_costly && !is_edited(old))
     }
@@ -183,7 +195,8 @@ impl Library {
                 (None, None) => break built.or_else(|| earlier.cloned()),
             }
         };
-        (blueprint, Rc::new(Dependencies { uses: inputs.uses(), skips_costly: inputs.skips_costly, ..dependencies }))
+        let (uses, files) = (inputs.uses(), digest_of_files(assets, &format!("{folder}/{name}")));
+        (blueprint, Rc::new(Dependencies { uses, files, skips_costly: inputs.skips_costly, ..dependencies }))
     }
 
     fn build_scene(
@@ -212,7 +225,7 @@ impl Library {
         Some((blueprint, if without.is_empty() { built } else { BuiltScene::default() }))
     }
 
-    fn build_prefab(
+    pub(super) fn build_prefab(
         &self,
         inputs: &Inputs,
         name: &str,
@@ -299,6 +312,11 @@ fn source_of<T: Asset>(assets: &Assets, name: &str) -> Result<String, DataError>
     assets.find(&AssetType::of::<T>(), name).map(|path| path.trim_end_matches(".toml").to_owned())
 }
 
+fn digest_of_files(assets: &Assets, source: &str) -> u64 {
+    let files = assets.stack().versions(&format!("{source}.toml"));
+    files.fold(Digest::default(), |digest, found| digest.word(found.file.hash())).0
+}
+
 fn remembered<K: Ord + Clone, V: Copy>(known: &RefCell<BTreeMap<K, V>>, key: &K, work_out: impl FnOnce() -> V) -> V {
     let found = known.borrow().get(key).copied();
     found.unwrap_or_else(|| *known.borrow_mut().entry(key.clone()).or_insert(work_out()))
@@ -311,5 +329,5 @@ fn fingerprint(assets: &Assets) -> u64 {
         let matters = path == "pack.toml" || path.starts_with("components/");
         digest.bytes(path.as_bytes()).word(if matters { file.hash() } else { 0 })
     });
-    digest.0
+    assets.stack().added_paths().fold(digest, |digest, path| digest.bytes(path.as_bytes())).0
 }

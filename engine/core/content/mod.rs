@@ -10,6 +10,7 @@ mod draft;
 mod inputs;
 mod library;
 mod parents;
+mod rules;
 mod scene;
 mod scene_builder;
 mod spreadsheet;
@@ -20,6 +21,7 @@ pub(crate) use builder::{KEYS as ENTITY_KEYS, outer};
 pub use check::{BlueprintCheck, Parts};
 pub(crate) use data_file::DataFile;
 pub(crate) use library::Library;
+pub(crate) use rules::{Catalog, Edit as RuleEdit, View};
 pub(crate) use scene::Scene;
 
 use std::sync::Arc;

@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::Found;
 use super::merge::{Level, behaviours_as_table, merge_value};
+use super::patch::Patch;
 use crate::core::data::{DataError, Diagnostic, Location, Table, Value};
 
 /// The value that takes a key away from the file below, or from a prefab.
@@ -29,6 +30,8 @@ struct Layer {
     pieces: Vec<(usize, u32)>,
     /// Most files have no error, and never need these.
     places: OnceLock<Places>,
+    /// It has this in place of a text, and so no lines.
+    patch: Option<Arc<Patch>>,
 }
 
 /// The byte offset of each key of a table or item of a list, and the places within it.
@@ -45,12 +48,26 @@ pub(crate) struct Change {
 
 impl Document {
     pub fn parse(found: Found) -> Result<Document, Diagnostic> {
-        Document::of_excerpt(found.location(0), found.text()?, Vec::new())
+        let Some(patch) = found.file.patch() else {
+            return Document::of_excerpt(found.location(0), found.text()?, Vec::new());
+        };
+        let (text, pieces, places) = Default::default();
+        let layer = Layer { file: found.location(0), text, pieces, places, patch: Some(patch.clone()) };
+        Ok(Document { value: patch.value.clone(), layers: vec![Arc::new(layer)] })
+    }
+
+    /// Merges the versions of a file, bottom first. `None` if there are none.
+    pub(crate) fn of_versions<'a>(versions: impl Iterator<Item = Found<'a>>) -> Option<Result<Document, Diagnostic>> {
+        versions.map(Document::parse).reduce(|below, above| {
+            let mut merged = below?;
+            merged.merge(above?);
+            Ok(merged)
+        })
     }
 
     /// Parses pieces of a file. Each is given by where it begins in `text`, and by how many lines come before it.
     pub(super) fn of_excerpt(file: Location, text: String, pieces: Vec<(usize, u32)>) -> Result<Document, Diagnostic> {
-        let layer = Layer { file, text, pieces, places: OnceLock::new() };
+        let layer = Layer { file, text, pieces, places: OnceLock::new(), patch: None };
         Ok(Document { value: layer.value()?, layers: vec![Arc::new(layer)] })
     }
 
@@ -110,6 +127,11 @@ impl Document {
         self.layers.iter().rev().find(|layer| layer.offset(path).is_some()).map(|layer| layer.file.pack.as_str())
     }
 
+    /// The pack that first wrote the key at `path`.
+    pub(crate) fn first_pack_of(&self, path: &[String]) -> Option<&str> {
+        self.rank(path).map(|(layer, _)| self.layers[layer].file.pack.as_str())
+    }
+
     /// Whether this pack wrote any of it.
     pub(crate) fn is_partly_of(&self, pack: &str) -> bool {
         self.layers.iter().any(|layer| layer.file.pack == pack)
@@ -140,6 +162,14 @@ impl Document {
 }
 
 impl Value {
+    /// What one key of an error's path leads to: a table's entry, or a list's item by its place from 1.
+    pub(crate) fn entry(&self, key: &str) -> Option<&Value> {
+        match self {
+            Value::List(items) => items.get(key.parse::<usize>().ok()?.checked_sub(1)?),
+            other => other.as_table()?.get(key),
+        }
+    }
+
     /// Drops the keys that are marked for removal, once all merging is done.
     pub(crate) fn drop_removed(&mut self) {
         if let Value::Table(table) = self {
@@ -151,7 +181,7 @@ impl Value {
 
 impl Layer {
     fn location(&self, offset: Option<usize>) -> Location {
-        let Some(offset) = offset else { return self.file.clone() };
+        let Some(offset) = offset.filter(|_| self.patch.is_none()) else { return self.file.clone() };
         let piece = self.pieces[..self.pieces.partition_point(|(start, _)| *start <= offset)].last();
         let (start, before) = piece.copied().unwrap_or_default();
         let line = self.text.bytes().take(offset).skip(start).filter(|byte| *byte == b'\n').count();
@@ -161,6 +191,9 @@ impl Layer {
 
     fn offset(&self, path: &[String]) -> Option<usize> {
         let (last, outer) = path.split_last()?;
+        if let Some(patch) = &self.patch {
+            return path.iter().try_fold(&patch.value, |value, key| value.entry(key)).map(|_| 0);
+        }
         let all = self.places.get_or_init(|| self.parse().map(|root| Places::of(&root)).unwrap_or_default());
         let places = outer.iter().try_fold(all, |places, key| Some(&places.0.get(key)?.1))?;
         Some(places.0.get(last)?.0)
@@ -176,7 +209,7 @@ impl Layer {
     }
 
     fn value(&self) -> Result<Value, Diagnostic> {
-        self.read(&self.parse()?, 0)
+        self.patch.as_ref().map_or_else(|| self.read(&self.parse()?, 0), |patch| Ok(patch.value.clone()))
     }
 
     fn read(&self, item: &Spanned<DeValue>, depth: usize) -> Result<Value, Diagnostic> {

@@ -7,6 +7,7 @@ use std::{fmt, io};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 
+use super::patch::Patch;
 use super::spliced::Spliced;
 use super::stored::{Stored, crc_of};
 use crate::core::data::{DataError, Digest, Value};
@@ -56,6 +57,7 @@ pub(super) enum Contents {
     InMemory(Bytes, u64),
     Spliced(Arc<Spliced>),
     Stored(Arc<Stored>),
+    Patch(Arc<Patch>),
 }
 
 impl File {
@@ -80,6 +82,7 @@ impl File {
             Contents::InMemory(bytes, _) => Ok(bytes.clone()),
             Contents::Spliced(spliced) => Ok(spliced.read()),
             Contents::Stored(stored) => stored.read(),
+            Contents::Patch(_) => Ok(Bytes::default()),
         }
     }
 
@@ -89,6 +92,7 @@ impl File {
             Contents::InMemory(bytes, _) => bytes.len() as u64,
             Contents::Spliced(spliced) => spliced.size,
             Contents::Stored(stored) => stored.size(),
+            Contents::Patch(_) => 0,
         }
     }
 
@@ -98,6 +102,7 @@ impl File {
             Contents::InMemory(_, hash) => *hash,
             Contents::Spliced(spliced) => spliced.hash,
             Contents::Stored(stored) => stored.hash().unwrap_or(0),
+            Contents::Patch(patch) => patch.hash,
         }
     }
 
@@ -115,6 +120,7 @@ impl File {
             Contents::InMemory(bytes, _) => crc_of(bytes),
             Contents::Spliced(spliced) => crc_of(&spliced.read()),
             Contents::Stored(stored) => stored.crc(),
+            Contents::Patch(patch) => return patch.hash,
         };
         Digest(self.size()).word(sum.into()).0
     }

@@ -26,6 +26,8 @@ crate::record! {
         icon: Option<String> = None,
         /// What the pack is, in a sentence.
         description: String = String::new(),
+        /// Who made it, as the mods page shows.
+        author: String = String::new(),
         /// The code of the language that a game is written in, which it falls back on.
         language: String = "en".to_owned(),
         /// A game's first scene.
@@ -48,6 +50,12 @@ crate::record! {
         developer_keys: bool = false,
         /// The packs that this one needs below it, each with the versions that will do: `{ harbour = ">=1.2" }`.
         depends: BTreeMap<String, VersionReq> = BTreeMap::new(),
+        /// The mods that this one can do without. Each that is in play loads before it, and must have such a version.
+        optional: Requirements = Requirements::default(),
+        /// The packs that this one cannot be played with, in these versions. While one is in play, this mod is left out.
+        conflicts: Requirements = Requirements::default(),
+        /// The mods that load before this one, if they are in play.
+        after: Vec<String> = Vec::new(),
         /// Folders in which to look for images, models and sounds that are named without one.
         resources: Vec<String> = Vec::new(),
     }
@@ -55,6 +63,10 @@ crate::record! {
         let allowed = |c: char| c.is_alphanumeric() || "_-".contains(c);
         if manifest.name.is_empty() || !manifest.name.chars().all(allowed) {
             return Err(DataError::expected("a name of letters, digits, _ and -", &manifest.name.to_value()).at("name"));
+        }
+        let is_needed = |name: &&String| manifest.depends.keys().any(|needed| needed.to_lowercase() == name.to_lowercase());
+        if let Some((name, _)) = manifest.conflicts.0.iter().find(|(name, versions)| is_needed(name) && versions.comparators.is_empty()) {
+            return Err(DataError::new("this is in `depends` too; take it out of one").at(name).at("conflicts"));
         }
         parse_language(&manifest.language).map_err(|error| error.at("language"))?;
         manifest.resources.iter().try_for_each(|folder| clean_path("", folder).map(drop).map_err(|e| e.at("resources")))
@@ -79,6 +91,30 @@ pub(crate) fn parse_language(code: &str) -> Result<LanguageIdentifier, DataError
     language
         .filter(|it| it.language.as_str().len() <= 3)
         .ok_or_else(|| DataError::expected("a language's code, such as \"de\" or \"pt-BR\"", &code.into()))
+}
+
+/// Packs by name, each with some of its versions. A list of names stands for any version of each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Requirements(pub BTreeMap<String, VersionReq>);
+
+impl Data for Requirements {
+    fn kind() -> Kind {
+        Kind::Either(vec![Vec::<String>::kind(), BTreeMap::<String, VersionReq>::kind()])
+    }
+
+    fn to_value(&self) -> Value {
+        self.0.to_value()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, DataError> {
+        Ok(Requirements(match value {
+            Value::List(_) => Vec::from_value(value)?.into_iter().map(|name| (name, VersionReq::STAR)).collect(),
+            Value::Table(_) => BTreeMap::from_value(value)?,
+            _ => {
+                return Err(DataError::expected("a list of names, or versions by name: { winter = \">=1.2\" }", value));
+            }
+        }))
+    }
 }
 
 impl Data for Version {

@@ -69,7 +69,7 @@ impl File {
         let (Contents::InMemory(new, hash), true) = (&self.contents, self.size() >= MIN_SIZE) else { return None };
         let pieces = match &earlier.contents {
             Contents::InMemory(old, _) if Arc::ptr_eq(&old.0, &new.0) => return None,
-            Contents::Stored(_) => return None,
+            Contents::Stored(_) | Contents::Patch(_) => return None,
             _ if self == earlier => return Some(earlier.clone()),
             Contents::InMemory(old, _) => splice(&[(old.clone(), 0..old.len())], new)?,
             Contents::Spliced(old) => splice(&old.pieces, new)?,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Bytes, Document, File, Files, Manifest, Sources, path_key};
+use super::{Bytes, Document, File, Files, LeftOut, Manifest, Sources, path_key};
 use crate::core::data::{DataError, Diagnostic, Location, Severity};
 
 /// The largest text file, in bytes.
@@ -56,6 +56,9 @@ impl Found<'_> {
 
     /// A line of this file, from 1, or with 0 the whole of it.
     pub fn location(&self, line: u32) -> Location {
+        if let Some(patch) = self.file.patch() {
+            return Location { pack: patch.pack.clone(), file: patch.rule.clone(), ..Location::default() };
+        }
         let source = line.checked_sub(1).and_then(|index| {
             Some(encoding_rs::UTF_8.decode(&self.file.read().ok()?).0.lines().nth(index as usize)?.trim().to_owned())
         });
@@ -66,7 +69,11 @@ impl Found<'_> {
 /// The packs in load order: the standard library, the game, then mods by dependency and by name.
 #[derive(Clone, Debug, Default)]
 pub struct Stack {
-    packs: Vec<Pack>,
+    pub(super) packs: Vec<Pack>,
+    /// By path, in the order of the rules that made them.
+    patches: Arc<BTreeMap<String, Vec<File>>>,
+    /// The mods that other packs keep out of play, by place.
+    pub(crate) left_out: BTreeMap<String, LeftOut>,
 }
 
 impl Stack {
@@ -98,32 +105,8 @@ impl Stack {
                 mods.insert(name, pack);
             }
         }
-        while let Some(ready) =
-            mods.iter().find(|(_, pack)| stack.unmet_dependency(pack).is_none()).map(|(name, _)| name.clone())
-        {
-            stack.packs.extend(mods.remove(&ready));
-        }
-        for pack in stack.game().into_iter().chain(mods.values()) {
-            let Some(name) = stack.unmet_dependency(pack) else { continue };
-            let wanted = &pack.manifest.depends[name];
-            let why = match (stack.pack(name), mods.get(&name.to_lowercase())) {
-                (Some(other), _) => format!("version {} is installed", other.manifest.version),
-                (None, Some(_)) => "it is left out itself, or the two depend on each other".to_owned(),
-                (None, None) => "it is not installed".to_owned(),
-            };
-            let consequence = if pack.place == Sources::GAME { "" } else { "; this mod is left out" };
-            diagnostics.push(pack.blame(
-                &DataError::new(format!("needs {name} {wanted}, but {why}{consequence}")).at(name).at("depends"),
-            ));
-        }
+        stack.add_mods(mods, diagnostics);
         stack
-    }
-
-    fn unmet_dependency<'a>(&self, pack: &'a Pack) -> Option<&'a String> {
-        let mut depends = pack.manifest.depends.iter();
-        let unmet_dependency =
-            depends.find(|(name, wanted)| !self.pack(name).is_some_and(|it| wanted.matches(&it.manifest.version)));
-        unmet_dependency.map(|(name, _)| name)
     }
 
     /// Bottom first.
@@ -147,6 +130,38 @@ impl Stack {
         self.packs.iter().filter_map(move |pack| Some(pack.found(pack.files.get(&key)?)))
     }
 
+    /// As [`Stack::versions`], and above those what rules have made of the file.
+    pub(crate) fn layers<'a>(&'a self, path: &str) -> impl DoubleEndedIterator<Item = Found<'a>> + use<'a> {
+        let patches = (!self.patches.is_empty()).then(|| self.patches.get(&path_key(path))).flatten();
+        let found = |file: &'a File| Some(Found { pack: &file.patch()?.pack, file });
+        self.versions(path).chain(patches.into_iter().flatten().filter_map(found))
+    }
+
+    /// The same packs, with one more rule's patches over their files.
+    #[must_use]
+    pub(crate) fn patched(&self, patches: &[File]) -> Stack {
+        let mut stack = self.clone();
+        for patch in patches {
+            Arc::make_mut(&mut stack.patches).entry(patch.path.clone()).or_default().push(patch.clone());
+        }
+        stack
+    }
+
+    #[must_use]
+    pub(crate) fn unpatched(&self) -> Stack {
+        Stack { patches: Arc::default(), ..self.clone() }
+    }
+
+    /// Every rule's patches, by path.
+    pub(crate) fn patches(&self) -> impl Iterator<Item = &File> {
+        self.patches.values().flatten()
+    }
+
+    /// The paths that no pack has, and a rule has added.
+    pub(crate) fn added_paths(&self) -> impl Iterator<Item = &String> {
+        self.patches.keys().filter(|path| self.packs.iter().all(|pack| !pack.files.contains_key(*path)))
+    }
+
     /// A stack in which these paths, and names for them, give what they give here. It has no other file.
     pub(crate) fn only(&self, paths: &[String]) -> Stack {
         let keys = Vec::from_iter(paths.iter().map(|path| path_key(path)));
@@ -156,7 +171,9 @@ impl Stack {
             let matters = !files.is_empty() || !pack.manifest.resources.is_empty();
             matters.then(|| Pack { files: Arc::new(files), ..pack.clone() })
         };
-        Stack { packs: self.packs.iter().filter_map(reduced).collect() }
+        let patches = keys.iter().filter_map(|key| Some((key.clone(), self.patches.get(key)?.clone())));
+        let (packs, patches) = (self.packs.iter().filter_map(reduced).collect(), Arc::new(patches.collect()));
+        Stack { packs, patches, ..Stack::default() }
     }
 
     /// Whether both have the same packs and files, but for what the TOML files in some folders say.
@@ -168,7 +185,11 @@ impl Stack {
                 || own.files.len() == other.files.len()
                     && files.all(|(own, other)| own.0 == other.0 && (may_differ(own.0) || own.1 == other.1))
         };
-        self.packs.len() == other.packs.len() && self.packs.iter().zip(&other.packs).all(is_alike)
+        let [own_patches, other_patches] = [self, other].map(|it| it.patches().filter(|file| !may_differ(&file.path)));
+        self.packs.len() == other.packs.len()
+            && self.packs.iter().zip(&other.packs).all(is_alike)
+            && own_patches.eq(other_patches)
+            && self.added_paths().eq(other.added_paths())
     }
 
     /// The lower-case path of every file in any pack.
@@ -178,6 +199,11 @@ impl Stack {
 }
 
 impl Pack {
+    /// Whether it is neither the standard pack nor the game.
+    pub(crate) fn is_mod(&self) -> bool {
+        ![Sources::STANDARD, Sources::GAME].contains(&self.place.as_str())
+    }
+
     pub fn found<'a>(&'a self, file: &'a File) -> Found<'a> {
         Found { pack: &self.manifest.name, file }
     }

@@ -121,6 +121,7 @@ impl State {
                     Ok(entity) => _ = copy.members.insert(key.to_owned(), entity),
                     Err(error) => return vec![error],
                 }
+                self.note_arrival(copy.members[key]);
                 if let Some(scene) = root.and_then(|root| self.kept_by(root)) {
                     self.world.with_shelf(copy.members[key], |shelf| shelf.kept_by = Some(scene));
                 }

@@ -46,6 +46,10 @@ impl State {
         Ok(root)
     }
 
+    pub(super) fn note_arrival(&mut self, entity: Entity) {
+        self.script_commands.extend(self.library.has_spawn_hook.then_some(ScriptCommand::Arrived(entity)));
+    }
+
     /// An empty entity that outlives scenes.
     pub(crate) fn spawn_persistent(&mut self) -> Result<Entity, DataError> {
         let entity = self.world.spawn(Transform::default())?;

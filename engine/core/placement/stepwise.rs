@@ -81,6 +81,9 @@ impl State {
         let mut errors = Vec::new();
         self.edit(entity, &Value::Nil, &bound, &mut errors);
         self.report_errors(self.source_of(root), errors);
+        if entity != root {
+            self.note_arrival(entity);
+        }
 
         let has_scripts = bound.get("behaviours").as_table().is_some_and(|all| !all.is_empty());
         let is_below_actor = self.world.parent(entity).is_some_and(|parent| self.kept_by(parent) == Some(root));

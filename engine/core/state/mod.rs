@@ -106,6 +106,8 @@ pub(crate) struct Pause {
 pub(crate) enum ScriptCommand {
     /// An entity has gone out of play, or has come back.
     Shelve(Entity, bool),
+    /// An entity has been made from a file or a table. It is sent only if some behaviour has a hook for that.
+    Arrived(Entity),
     /// What a file says of an entity's behaviours went from `old` to `new`. For a new entity `old` is `Nil`.
     Behaviours {
         entity: Entity,

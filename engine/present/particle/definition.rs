@@ -179,6 +179,11 @@ impl Asset for ParticleType {
     const EXTENSIONS: &'static [&'static str] = &["toml"];
     const KEYS: Option<fn() -> Kind> = Some(ParticleSettings::kind);
     const IS_DROPPABLE: bool = true;
+    const FOR_RULES: Option<fn(&Document) -> Result<Value, DataError>> = Some(|document| {
+        let is_standalone = *document.value.get("standalone") == Value::Bool(true);
+        let own = is_standalone.then(|| without_standard_keys(document, &document.value, &mut Vec::new()));
+        ParticleSettings::from_value(own.as_ref().unwrap_or(&document.value)).map(|settings| settings.to_value())
+    });
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let mut document = loader.document()?;

@@ -28,6 +28,8 @@ pub(super) struct Plan {
     pub refused: BTreeSet<Key>,
     /// Those that run only if another requires them.
     pub dormant: BTreeSet<Key>,
+    /// Nothing that a rule builds is kept, so none of it needs an owner.
+    pub is_for_rule: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +107,7 @@ pub(super) fn is_in_folder(name: &str) -> bool {
 }
 
 impl Attempt {
-    pub(super) fn run(lua: &Lua, host: &Host, plan: &Plan, previous: &Rc<Code>) -> mlua::Result<Attempt> {
+    pub(super) fn begin(lua: &Lua, host: &Host, plan: &Plan, previous: &Rc<Code>) -> mlua::Result<()> {
         host.numbers.raw_set(order::LOAD_COUNT + 1, builtins::LAST_NUMBER)?;
         let (shared, owned) = (host.runtime().loading.get::<Function>("begin")?.call(())?, lua.create_table()?);
         let (running, done, ran, failures, side_effecting, owners) = Default::default();
@@ -122,7 +124,11 @@ impl Attempt {
             owners,
             owned,
         }));
-        claim(lua, host, None)?;
+        claim(lua, host, None)
+    }
+
+    pub(super) fn run(lua: &Lua, host: &Host, plan: &Plan, previous: &Rc<Code>) -> mlua::Result<Attempt> {
+        Attempt::begin(lua, host, plan, previous)?;
         // A pack's main.lua goes first, so that what it requires runs in the order written.
         let (others, in_folders): (Vec<_>, Vec<_>) = plan.scripts.keys().partition(|name| !is_in_folder(name));
         let versions =
@@ -215,6 +221,9 @@ fn may_be_attached(host: &Host, module: &Module) -> bool {
 
 /// Notes what a file that has just run has made, and what `_G` has gained.
 fn claim(lua: &Lua, host: &Host, ran: Option<&Evaluated>) -> mlua::Result<()> {
+    if host.loading(|attempt| attempt.plan.is_for_rule) {
+        return Ok(());
+    }
     let (mut owners, owned, shared, place) =
         host.loading(|it| (std::mem::take(&mut it.owners), it.owned.clone(), it.shared.clone(), it.ran.len() as u32));
     let (values, place) = (mlua::Variadic::from_iter(ran.into_iter().flat_map(Evaluated::values)), ran.map(|_| place));
@@ -234,7 +243,7 @@ fn claim(lua: &Lua, host: &Host, ran: Option<&Evaluated>) -> mlua::Result<()> {
 }
 
 /// Runs one pack's version of a script, unless it has run.
-fn version(lua: &Lua, host: &Host, script: &Rc<Script>) -> Option<Rc<Module>> {
+pub(super) fn version(lua: &Lua, host: &Host, script: &Rc<Script>) -> Option<Rc<Module>> {
     let key = script.key();
     if let Some(done) = host.loading(|it| it.done.get(&key).cloned().or(it.plan.refused.contains(&key).then_some(None)))
     {

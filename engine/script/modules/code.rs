@@ -122,6 +122,16 @@ impl Code {
         self.declared().map(|(name, _, (behaviour, _))| (name.clone(), behaviour.clone())).collect()
     }
 
+    /// Each behaviour's table of defaults.
+    pub(in crate::script) fn defaults(&self) -> impl Iterator<Item = (&String, Table)> {
+        self.declared().filter_map(|(name, _, (_, declared))| Some((name, declared.raw_get("defaults").ok()?)))
+    }
+
+    /// Whether the data files that it has read say the same in these assets.
+    pub(crate) fn has_read_as(&self, assets: &crate::core::asset::Assets) -> bool {
+        self.reads.borrow().are_current(assets)
+    }
+
     /// The scripts that load and return no table, and so are no behaviours.
     pub(crate) fn tableless(&self) -> BTreeSet<String> {
         self.top.iter().filter(|(_, module)| !module.value.is_table()).map(|(name, _)| name.clone()).collect()

@@ -6,6 +6,7 @@
 mod attempt;
 mod code;
 mod names;
+pub(super) mod rule;
 mod run;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,7 +52,7 @@ impl Host {
 
 pub(super) fn load(lua: &Lua, host: &Host, assets: &Rc<Assets>, previous: Rc<Code>, with_tests: bool) -> Rc<Code> {
     let (mut load, files) = Load::new(assets, previous.clone(), with_tests);
-    if files == previous.files && previous.reads.borrow().are_current(assets) {
+    if files == previous.files && previous.has_read_as(assets) {
         return previous;
     }
     host.sources.borrow_mut().revision += 1;

@@ -97,6 +97,7 @@ pub(super) fn declarations(lua: &Lua, host: &Host, module: &Module) -> Result<Op
         fields: fields.collect(),
         members: members.iter().map(|name| name.to_string_lossy()).collect(),
         shared: shared.map_err(|error| broken(error.at("shared").to_string()))?.into_iter().collect(),
+        hears_spawns: declared.raw_get("hears_spawns").unwrap_or(false),
     };
     Ok(Some((behaviour, declared)))
 }

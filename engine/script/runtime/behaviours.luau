@@ -1,5 +1,6 @@
 --!strict
 -- This attaches behaviours to entities and takes them off, and keeps groups, classes and tasks in agreement.
+local arrivals = require("./arrivals")
 local core = require("./core")
 local entities = require("./entities")
 local groups = require("./groups")
@@ -183,12 +184,16 @@ function behaviours.despawned(entity: Entity, properties: Table)
         groups.remove_member(groups.get(name), entity)
     end
     tasks.cancel_owned(entity, nil)
+    arrivals.release(entity, true)
     entities.mark_despawned(entity, properties)
 end
 
 -- All that an entity does is held while it is out of play.
 function behaviours.set_out_of_play(entity: Entity, on: boolean)
     rawset(entity, "alive", if on then false else nil)
+    if not on then
+        arrivals.release(entity, false)
+    end
     -- Some of its tasks, such as tweens, belong to no behaviour.
     tasks.update_held(entity, false)
     for _, name in classes[entity].names do

@@ -1,6 +1,7 @@
 --!strict
 -- These loops call the behaviours. Each goes over a whole group under one guard, and goes on after an entity that
 -- fails, so Lua is entered once for each behaviour and phase, however many entities there are.
+local arrivals = require("./arrivals")
 local core = require("./core")
 local entities = require("./entities")
 local failures = require("./failures")
@@ -142,6 +143,34 @@ function calls.start_new(): boolean
             end
             if err and not err.limit then
                 failures.record_start(group, entity, err)
+            end
+        end
+    end
+    return true
+end
+
+-- The behaviours with a hook hear of the entities that arrived since the last call. The result says whether any did.
+function calls.announce_arrivals(): boolean
+    local arrived = core.state.arrived
+    if not arrived then
+        return false
+    end
+    core.state.arrived = nil
+    local listening: { Group } = {}
+    for _, group in groups.ordered() do
+        if callback_of(group.name, "on_entity_spawned") then
+            table.insert(listening, group)
+        end
+    end
+    for _, entity in arrived do
+        if classes[entity] and groups.is_out_of_play(entity) then
+            arrivals.put_off(entity)
+            continue
+        end
+        for _, group in listening do
+            local callback = callback_of(group.name, "on_entity_spawned")
+            if callback and classes[entity] then
+                each(group, call_loop, callback, entity, nil, nil)
             end
         end
     end

@@ -33,6 +33,7 @@ function declarations.read(module: Table, an_entity: types.Entity): (types.Decla
     errors.expect(type(order) == "number", "order", "a number", order)
     errors.expect(type(runs_in_pause) == "boolean", "runs_in_pause", "true or false", runs_in_pause)
     local declared: types.Declaration = { fields = {}, defaults = {}, order = order, runs_in_pause = runs_in_pause }
+    declared.hears_spawns = tables.member(module, "on_entity_spawned") ~= nil
     for name, default in next, fields do
         errors.expect(type(name) == "string", "fields", "names with their defaults, as { speed = 1 }", default)
         local is_any = rawequal(default, field.any)

@@ -26,9 +26,11 @@ local function step(state: Table): (unknown, unknown)
 end
 order.step = step
 
--- A component view holds no values, so a loop goes over a copy of what it shows.
+-- A component view holds no values, so a loop goes over a copy of what it shows. A rule's `data.prefabs` and its like
+-- hold none either, and give all of theirs for the key `true`.
 local function contents(map: Table): Table
-    return if getmetatable(map) == "part" then native.copy(map) else map
+    local tag = getmetatable(map)
+    return if tag == "part" then native.copy(map) elseif tag == "files of a rule" then map[true] :: Table else map
 end
 
 function order.pairs(map: Table): (typeof(ordered_next), Table, nil)

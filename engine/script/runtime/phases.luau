@@ -1,5 +1,6 @@
 --!strict
 -- Rust calls these functions for the phases of a tick, and to take in new code.
+local arrivals = require("./arrivals")
 local behaviours = require("./behaviours")
 local calls = require("./calls")
 local console = require("./console")
@@ -30,6 +31,7 @@ type Table = types.Table
 local now = core.now
 
 local phases = {
+    arrived = arrivals.add,
     call = calls.call,
     edit = edits.apply,
     send_signal = signals.send_for_engine,
@@ -44,7 +46,7 @@ local MAX_ROUNDS = 64
 
 local function settle()
     for _ = 1, MAX_ROUNDS do
-        local started = calls.start_new()
+        local started = calls.start_new() or calls.announce_arrivals()
         if not waking.run_ready() and not started then
             break
         end
@@ -129,6 +131,7 @@ end
 -- The result says whether a script has asked for its weak tables to be swept.
 function phases.end_tick(): boolean
     groups.end_tick()
+    arrivals.end_tick()
     entities.forget_despawned()
     queues.clear_stale()
     failures.end_tick()

@@ -32,6 +32,7 @@ local CALLBACKS: Set<unknown> = {
     on_enter = true,
     on_exit = true,
     on_contact = true,
+    on_entity_spawned = true,
     on_reload = true,
     migrate = true,
 }

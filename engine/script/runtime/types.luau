@@ -18,7 +18,13 @@ export type Packed = { n: number, [number]: unknown }
 export type Entity = { id: number, [unknown]: unknown }
 
 -- A behaviour's script declares this as its file loads.
-export type Declaration = { fields: Set<unknown>, defaults: Table, order: number, runs_in_pause: boolean }
+export type Declaration = {
+    fields: Set<unknown>,
+    defaults: Table,
+    order: number,
+    runs_in_pause: boolean,
+    hears_spawns: boolean?,
+}
 
 -- A class is one set of behaviours, which all entities with that set share.
 export type Class = {
@@ -185,6 +191,9 @@ export type State = {
     -- The groups are only here for a snapshot; in play, `groups` has them.
     groups: { [string]: SavedGroup },
     starting: { PendingStart },
+    -- `on_entity_spawned` is yet to be called for these entities, and for those in `unseen` once they come into play.
+    arrived: { Entity }?,
+    unseen: Set<Entity>?,
     -- The signals are in the order sent.
     signals: { Signal },
     -- The key is the `id` of the task's handle.

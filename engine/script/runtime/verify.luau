@@ -103,6 +103,8 @@ local function verify_groups(seen: Seen, state: State, basis: Basis)
         return claim(seen, start) and is_entity(start[1]) and state.groups[start[2] :: string] ~= nil
     end
     check(is_list(seen, state.starting, is_start), "behaviours")
+    check(state.arrived == nil or is_list(seen, state.arrived, is_entity), "new entities")
+    claim_optional(seen, state.unseen, "new entities")
 end
 
 -- A save of an earlier release has neither of these tables.

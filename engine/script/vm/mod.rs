@@ -20,6 +20,7 @@ mod heap;
 #[cfg(not(target_os = "emscripten"))]
 pub(crate) mod jit;
 mod layout;
+mod lines;
 mod machine;
 mod memory;
 mod rows;
@@ -36,6 +37,7 @@ mod writes;
 pub(crate) use bytecode::{Bytecode, Instruction, Op};
 pub(crate) use closure::{Cell, Function, Native, Prototype};
 pub(crate) use heap::{Heap, LayoutError, Text, Value};
+pub(crate) use lines::by_line;
 pub(crate) use machine::{Image, Machine};
 pub(crate) use rows::{Field, Wait};
 pub(crate) use session::{Call, function, hide_weak_mode, with_heap};

@@ -84,6 +84,8 @@ impl Asset for Material {
     const EXTENSIONS: &'static [&'static str] = &["toml"];
     const KEYS: Option<fn() -> Kind> = Some(Material::kind);
     const IS_DROPPABLE: bool = true;
+    const FOR_RULES: Option<fn(&crate::core::pack::Document) -> Result<Value, DataError>> =
+        Some(|document| Material::from_value(&document.value).map(|material| material.to_value()));
 
     fn load(loader: &Loader) -> Result<Self, Diagnostic> {
         let document = loader.document()?;
