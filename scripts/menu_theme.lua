@@ -6,4 +6,5 @@ return {
     edge = "#ffffff1c",
     accent = "#ffc46b",
     faint = "#a4aab8",
+    failure = "#ff9a8c",
 }

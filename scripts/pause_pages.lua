@@ -5,14 +5,12 @@ local Menu = require("menu_parts")
 
 local pages: any = {}
 
--- About what two lines have room for.
-local DESCRIPTION_LETTERS = 125
-
 local scripts = {
     require("pause_saves"),
     require("pause_settings"),
     require("pause_display"),
     require("pause_options"),
+    require("pause_mods"),
     require("pause_online"),
 }
 for _, script in scripts do
@@ -60,42 +58,6 @@ end
 
 function pages.quit.on.clicked()
     game.quit()
-end
-
-pages.mods = { title = "menu-mods", back = "main", on = {} }
-
-function pages.mods.build(_menu: Entity, card: Entity)
-    Menu.add(card, "list", { kind = "list", rows = 7 })
-    Menu.note(card, "", 2)
-    Menu.buttons(card, { "back", "menu-back" })
-    game.list_mods()
-end
-
-function pages.mods.on.changed(menu: Entity)
-    local screen = menu.screen
-    local mod = menu.memo.mods[screen:find("list").widget.selected]
-    local text: string = if mod then (string.gsub(mod.description, "%s+", " ")) else ""
-    local cut = utf8.offset(text, DESCRIPTION_LETTERS)
-    screen:find("note").widget.text = if cut and cut < #text then `{string.sub(text, 1, cut - 1)}…` else text
-end
-
-function pages.mods.on.mods_listed(menu: Entity, mods: any)
-    local items = {}
-    for index, mod in mods do
-        items[index] = { text = mod.title, detail = mod.problem or mod.version, on = mod.on }
-    end
-    local list = menu.screen:find("list").widget
-    menu.memo.mods, list.items, list.message = mods, items, "menu-no-mods"
-    pages.mods.on.changed(menu)
-    if #mods == 0 then
-        ui.focus(menu.screen:find("back"))
-    end
-end
-
-function pages.mods.on.chosen(menu: Entity, row: any)
-    local mod = menu.memo.mods[row.value]
-    settings.change({ mods = { [mod.name] = not mod.on } })
-    game.list_mods()
 end
 
 return pages

@@ -13,6 +13,17 @@ menu-quit-title = Quit the game?
 menu-quit-note = What is not saved will be lost.
 menu-keep-playing = Keep playing
 menu-no-mods = Put mods in the game's mods folder, or drop a zip on its web page.
+menu-mod-version = Version { $version }
+menu-mod-version-by = Version { $version }, by { $author }
+menu-mod-reason-needs = needs { $other }
+menu-mod-reason-version = needs another version of { $other }
+menu-mod-reason-conflict = conflicts with { $other }
+menu-mod-reason-broken = did not load
+menu-mod-left-out = Not in play: { $reason }
+menu-mod-errors = { $count ->
+    [one] { $count } error
+   *[other] { $count } errors
+    }
 menu-slot-title = Slot { $number }
 menu-slot = slot { $number }
 menu-empty = Empty

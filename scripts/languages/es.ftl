@@ -13,6 +13,17 @@ menu-quit-title = ¿Salir del juego?
 menu-quit-note = Lo que no se haya guardado se perderá.
 menu-keep-playing = Seguir jugando
 menu-no-mods = Pon los mods en la carpeta «mods» del juego o suelta un zip en su página web.
+menu-mod-version = Versión { $version }
+menu-mod-version-by = Versión { $version }, de { $author }
+menu-mod-reason-needs = necesita { $other }
+menu-mod-reason-version = necesita otra versión de { $other }
+menu-mod-reason-conflict = incompatible con { $other }
+menu-mod-reason-broken = no se ha cargado
+menu-mod-left-out = Inactivo: { $reason }
+menu-mod-errors = { $count ->
+    [one] { $count } error
+   *[other] { $count } errores
+    }
 menu-slot-title = Ranura { $number }
 menu-slot = ranura { $number }
 menu-empty = Vacía

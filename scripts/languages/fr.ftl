@@ -13,6 +13,17 @@ menu-quit-title = Quitter le jeu ?
 menu-quit-note = Ce qui n’est pas sauvegardé sera perdu.
 menu-keep-playing = Continuer
 menu-no-mods = Placez les mods dans le dossier « mods » du jeu, ou déposez un zip sur sa page web.
+menu-mod-version = Version { $version }
+menu-mod-version-by = Version { $version }, par { $author }
+menu-mod-reason-needs = nécessite { $other }
+menu-mod-reason-version = nécessite une autre version de { $other }
+menu-mod-reason-conflict = incompatible avec { $other }
+menu-mod-reason-broken = n’a pas été chargé
+menu-mod-left-out = Inactif : { $reason }
+menu-mod-errors = { $count ->
+    [one] { $count } erreur
+   *[other] { $count } erreurs
+    }
 menu-slot-title = Emplacement { $number }
 menu-slot = emplacement { $number }
 menu-empty = Vide

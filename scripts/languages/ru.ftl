@@ -13,6 +13,18 @@ menu-quit-title = Выйти из игры?
 menu-quit-note = Всё несохранённое будет потеряно.
 menu-keep-playing = Остаться
 menu-no-mods = Положите моды в папку «mods» игры или перетащите zip на её веб-страницу.
+menu-mod-version = Версия { $version }
+menu-mod-version-by = Версия { $version }, автор: { $author }
+menu-mod-reason-needs = нужен { $other }
+menu-mod-reason-version = нужна другая версия { $other }
+menu-mod-reason-conflict = несовместим с { $other }
+menu-mod-reason-broken = не загрузился
+menu-mod-left-out = Не действует: { $reason }
+menu-mod-errors = { $count ->
+    [one] { $count } ошибка
+    [few] { $count } ошибки
+   *[other] { $count } ошибок
+    }
 menu-slot-title = Ячейка { $number }
 menu-slot = ячейка { $number }
 menu-empty = Пусто

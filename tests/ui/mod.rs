@@ -8,6 +8,7 @@ mod languages;
 mod layout;
 mod markup;
 mod menu;
+mod mods_page;
 mod pause;
 mod pictures;
 mod routing;

@@ -105,6 +105,10 @@ impl Layout {
         let widgets: Vec<_> = layout.placed.iter().filter_map(|it| world.get::<Widget>(it.entity)).collect();
         let widgets: Vec<&Widget> = widgets.iter().map(|widget| &**widget).collect();
         arrange::place(typesetter, &mut layout.placed, &widgets, &roots, layout.screen);
+        // A container that has room for all of its text has no use for the focus.
+        for (placed, widget) in layout.placed.iter_mut().zip(&widgets) {
+            placed.takes_input &= widget.takes_input() || placed.overflow != Vec2::ZERO;
+        }
         for root in roots.into_iter().filter(|root| widgets[*root].follow) {
             let origin = layout.screen.at(widgets[root].anchor.share());
             let all = &layout.placed[root..layout.placed[root].end];
