@@ -47,7 +47,7 @@ test("a reverse continue finds the last breakpoint that holds, and then the hist
     assert.equal(await game.value("self.ticks"), ticks);
   }
   assert.match(await game.go("reverseContinue"), /^entry /);
-  assert.equal(await game.value("game.tick"), "0");
+  assert.equal(await game.value("game.tick, world.find('walker').ticks"), "0, 0");
   assert.equal(await game.go("continue"), "breakpoint walker.lua:9");
   assert.equal(await game.value("self.ticks"), "50");
 });

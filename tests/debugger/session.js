@@ -7,7 +7,7 @@ const path = require("node:path");
 const { DebugClient } = require("@vscode/debugadapter-testsupport");
 
 // Only there so that a broken test ends.
-const PATIENCE = Number(process.env.PATIENCE ?? 120_000);
+const PATIENCE = 120_000;
 
 class Session {
   /** Each script of `scripts` is a behaviour of an entity of its own name, unless `files` has a scene. */

@@ -195,6 +195,7 @@ impl Debugger {
         self.events.set(event.map(|count| count + 1));
         self.client.take_urgent().then(|| self.serve_pending(lua));
         match *self.mode.borrow() {
+            Mode::Returning(_, Reason::Entry) => {}
             Mode::Returning(to, reason) if event == Some(to.event) => return Some(reason),
             Mode::Reversing { .. } | Mode::Ending => lua.hurry(),
             _ => {}
@@ -235,6 +236,7 @@ impl Observer for Debugger {
                 Mode::Stepping(stepping) => {
                     stepping.ends_at(lua, source, is_first, self.running_step()).then_some(Reason::Step)
                 }
+                Mode::Returning(_, Reason::Entry) if !stepping::is_standard(source) => return Some(Reason::Entry),
                 _ => return None,
             };
             let hit = self.breakpoint_hit(lua, source, line, true).map(Reason::Breakpoint);

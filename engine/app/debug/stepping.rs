@@ -20,6 +20,8 @@ pub(super) struct Stepping {
     waiter: Option<u64>,
     is_in_standard_pack: bool,
     is_in_top_level: bool,
+    /// A line has come that the first did not call.
+    has_returned: bool,
 }
 
 /// A step enters the standard pack's code only on purpose.
@@ -43,6 +45,7 @@ impl Stepping {
             waiter: lua.waiting_task(),
             is_in_standard_pack,
             is_in_top_level,
+            has_returned: false,
         }
     }
 
@@ -64,13 +67,15 @@ impl Stepping {
                 return false;
             }
             // The task is over, so on to the one that waited for it, or else to its caller.
+            self.has_returned = true;
             let task = self.waiter.take().map(|waiter| (waiter, usize::MAX));
             let calls = self.from.calls.saturating_sub(depth).max(1);
             (self.from, self.step, self.direction) =
                 (Depth { calls, task, threads: Vec::new() }, Some(u64::MAX), Direction::Over);
         }
         let is_next_callback = now.calls == 1 && self.from.calls == 1 && is_first;
-        let is_called = now.calls > self.from.calls;
+        self.has_returned |= now.calls <= self.from.calls;
+        let is_called = !self.has_returned;
         (self.is_shallow_enough(now.calls, self.from.calls) || is_next_callback)
             && (is_called || self.is_in_standard_pack || !is_standard(source))
     }

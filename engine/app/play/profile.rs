@@ -9,7 +9,7 @@ use crate::core::data::Color;
 use crate::core::profiler::{Recording, Totals};
 use crate::systems::overlay::Overlay;
 
-const COLUMNS: usize = 52;
+const COLUMNS: usize = 62;
 const GRAPH_HEIGHT: f32 = 72.0;
 const BAR_WIDTH: f32 = 3.0;
 /// The table has the means of so many frames.

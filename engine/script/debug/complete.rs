@@ -47,7 +47,7 @@ impl Stopped<'_> {
         let before = owner.trim_end_matches(is_in_name);
         let name = &owner[before.len()..];
         let value = self.members_after(before, frame).into_iter().find(|member| member.name == name);
-        let mut members = value.map_or(Vec::new(), |owner| self.all_members(&owner.value));
+        let Some(mut members) = value.map(|owner| self.all_members(&owner.value)) else { return Vec::new() };
         let registry = self.host.state.borrow().registry.clone();
         let properties = registry.api.bindings.iter().filter(|binding| binding.form == Form::Property);
         let properties = properties.filter_map(|binding| binding.name.strip_prefix(name)?.strip_prefix('.'));
