@@ -29,6 +29,16 @@ fn a_trail_is_as_long_as_its_lifetime_and_outlasts_its_entity() {
 }
 
 #[test]
+fn a_trail_on_a_bone_follows_the_clip_of_a_figure_that_stands_still() {
+    let entities = "entities.man = { rotation = [0, 90, 0], mesh = { model = 'models/character.glb', visible = false }, animation.clip = 'walk' }
+        entities.hand = { parent = 'man', attach.bone = 'right_hand' }
+        entities.blade = { parent = 'hand', trail = { edge = [[0, 0, 0], [0, -0.8, 0]], lifetime = 1, color = '#f00' } }";
+    let mut play = flat(entities, &[]).play();
+    let [_, _, width, height] = RenderFixture::new(256, 128).shoot(play.ticks(60).clean()).bounds();
+    assert!(width > 16 && height > 16, "{width} by {height}");
+}
+
+#[test]
 fn a_trail_saves_rewinds_and_follows_an_edit() {
     let pack = shot();
     let (mut play, fixture) = (pack.play(), &mut RenderFixture::new(256, 64));

@@ -41,6 +41,14 @@ pub(super) fn sync(state: &mut State) {
     }
 }
 
+/// Moves an entity, and all that it hangs from, to their bones before [`sync`] does. That reports any error.
+pub(crate) fn follow_bones(state: &mut State, entity: Entity) {
+    let attached = |entity| Some((entity, Attach::clone(&*state.world.get::<Attach>(entity)?)));
+    for (entity, attach) in Vec::from_iter(state.world.lineage(entity).filter_map(attached)).into_iter().rev() {
+        _ = follow_bone(state, entity, &attach);
+    }
+}
+
 fn follow_bone(state: &mut State, entity: Entity, attach: &Attach) -> Result<(), DataError> {
     let parent =
         state.world.parent(entity).ok_or_else(|| DataError::new("the entity needs a `parent` with a model"))?;

@@ -1,5 +1,5 @@
-//! Trails: ribbons behind what moves. It reads transforms and writes only its own state, where a ribbon stays until it
-//! has faded, even if its entity is gone.
+//! Trails: ribbons behind what moves. It has attached entities moved to their bones, reads transforms, and keeps each
+//! ribbon in its own state until that has faded, even if its entity is gone.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -9,6 +9,7 @@ use crate::core::data::{Color, Entity, Rule};
 use crate::core::state::{Phase, Quota, Registry, State};
 use crate::core::world::{Component, World};
 use crate::record;
+use crate::systems::animation::follow_bones;
 use crate::systems::image::Image;
 
 /// No ribbon begins while there are this many.
@@ -98,6 +99,10 @@ impl Trail {
 }
 
 fn step(state: &mut State) {
+    let mut emitting = Vec::new();
+    emitting.extend(state.world.query::<(&Entity, &Trail)>().iter().filter(|(_, it)| it.emitting).map(|it| *it.0));
+    emitting.sort_unstable();
+    emitting.iter().for_each(|entity| follow_bones(state, *entity));
     let (tick, dt, world) = (state.world_tick(), state.dt, &state.world);
     let ribbons = &mut state.systems.get_mut::<Trails>().ribbons;
     ribbons.retain_mut(|Ribbon { trail, points, .. }| {
@@ -109,10 +114,9 @@ fn step(state: &mut State) {
     });
     let open = ribbons.iter_mut().enumerate().filter_map(|(index, ribbon)| Some((ribbon.source.take()?, index)));
     let open = FxHashMap::from_iter(open);
-    let mut query = world.query::<(&Entity, &Trail)>();
-    let mut sources = Vec::from_iter(query.iter().filter(|(_, trail)| trail.emitting));
-    sources.sort_unstable_by_key(|(entity, _)| **entity);
-    for (&entity, trail) in sources {
+    for entity in emitting {
+        let Some(trail) = world.get::<Trail>(entity) else { continue };
+        let trail = &*trail;
         let [Some(before), Some(ends)] = [0.0, 1.0].map(|alpha| trail.ends(world, entity, alpha)) else { continue };
         let is_near = |point: &TrailPoint| (0..2).all(|end| point.ends[end].distance(before[end]) < JUMP);
         let point = (ends != before).then_some(TrailPoint { tick, ends });
