@@ -1,5 +1,6 @@
 //! Widgets, the pause, the standard menu and `tallow export`.
 
+mod actions;
 mod containers;
 pub mod driver;
 mod export;

@@ -182,6 +182,12 @@ fn bind_tests(api: &mut Api) {
         drive(state, &name, 0.0)
     });
     api.function(
+        "test.tap",
+        "In a test, presses a key or action and lets it go.",
+        ["name"],
+        |state, (name,): (String,)| drive(state, &name, 1.0).and_then(|()| drive(state, &name, 0.0)),
+    );
+    api.function(
         "test.mouse",
         "In a test, moves the mouse by this many pixels, and a free pointer with it.",
         ["movement"],

@@ -1,5 +1,5 @@
 //! What the keyboard and gamepad do in a menu. These are controls and not actions, so that no rebinding can lock a
-//! player out of the menu that would undo it.
+//! player out of the menu that would undo it. A menu may add actions of its own.
 
 use glam::Vec2;
 
@@ -7,10 +7,11 @@ use super::layout::{Layout, Placed};
 use super::operate::{Operator, reveal, scroll_to, select, slide};
 use super::pointer::SCROLL_STEP;
 use super::rows::Rows;
+use super::widget::MenuActions;
 use super::{Widget, WidgetKind};
-use crate::core::data::Value;
+use crate::core::data::{Diagnostic, Value};
 use crate::core::input::Control;
-use crate::systems::input::Controls;
+use crate::systems::input::{Actions, Controls, InputMap};
 
 const DIRECTIONS: [(Vec2, [&str; 3]); 4] = [
     (Vec2::NEG_Y, ["up", "pad_up", "left_stick_up"]),
@@ -48,19 +49,63 @@ impl Intent {
     }
 }
 
-fn repeats(key: &str) -> bool {
-    matches!(Intent::of(key), Some(Intent::Move(_))) || ["backspace", "delete"].contains(&key)
+impl MenuActions {
+    pub(super) fn all(&self) -> impl Iterator<Item = (&str, Intent)> {
+        let moves =
+            [&self.up, &self.down, &self.left, &self.right].into_iter().zip(DIRECTIONS.map(|it| Intent::Move(it.0)));
+        let all = [(&self.accept, Intent::Accept), (&self.cancel, Intent::Cancel)].into_iter().chain(moves);
+        all.filter(|(name, _)| !name.is_empty()).map(|(name, intent)| (&**name, intent))
+    }
 }
 
 impl Operator<'_> {
+    /// The intent of the first of the front menu's own actions that passes a test of its name and its keys.
+    fn own_intent(&self, fits: impl Fn(&str, &[String]) -> bool) -> Option<Intent> {
+        let own = self.state.world.get::<Widget>(self.layout().menu?)?.actions.clone()?;
+        let map = InputMap::in_play(self.state);
+        let actions = Actions::new(&map, self.state.own::<Controls>());
+        let report = |error| self.state.assets.report(Diagnostic::warning(format!("widget.actions: {error}")));
+        let found =
+            own.all().find(|(name, _)| actions.check(name).map_err(report).is_ok_and(|it| fits(name, &it.names())));
+        found.map(|(_, intent)| intent)
+    }
+
+    fn own_intent_of(&self, key: &str) -> Option<Intent> {
+        self.own_intent(|_, keys| keys.iter().any(|it| it == key))
+    }
+
+    /// Only the keys that no player needs give way to the menu's own actions.
+    fn intent_of(&self, key: &str) -> Option<Intent> {
+        match Intent::of(key) {
+            fixed @ (None | Some(Intent::Next | Intent::Turn(_))) => self.own_intent_of(key).or(fixed),
+            fixed => fixed,
+        }
+    }
+
+    fn repeats(&self, key: &str) -> bool {
+        matches!(self.intent_of(key), Some(Intent::Move(_))) || ["backspace", "delete"].contains(&key)
+    }
+
+    /// For an action that a test presses by its name. Returns whether the game is not to hear of it.
+    pub(super) fn press_action(&mut self, action: &str) -> bool {
+        let (layout, intent) = (self.layout(), self.own_intent(|name, _| name == action));
+        if let Some(intent) = intent.filter(|_| !self.is_finished && self.now.open.is_none()) {
+            self.now.by_pointer = false;
+            self.steer(&layout, layout.focused(&self.state.world), intent);
+        }
+        intent.is_some()
+    }
+
     /// Returns whether the game is not to hear of it.
     pub(super) fn press_key(&mut self, key: Control) -> bool {
         let (layout, name) = (self.layout(), key.name());
         let focused = layout.focused(&self.state.world);
         let field = focused.filter(|placed| placed.kind == WidgetKind::Field);
-        let puts_back = self.now.dragged.is_some() && Intent::of(name) == Some(Intent::Cancel);
-        let is_claimed = self.now.open.is_some() || puts_back || (field.is_some() && key.is_of_keyboard());
-        self.began_repeat |= repeats(name);
+        let is_typed = field.is_some() && key.is_of_keyboard();
+        let intent = if is_typed { Intent::of(name) } else { self.intent_of(name) };
+        let puts_back = self.now.dragged.is_some() && intent == Some(Intent::Cancel);
+        let is_claimed = self.now.open.is_some() || puts_back || is_typed || self.own_intent_of(name).is_some();
+        self.began_repeat |= self.repeats(name);
         if self.is_finished {
             return is_claimed;
         }
@@ -71,7 +116,7 @@ impl Operator<'_> {
         } else if field.is_some_and(|field| self.press_in_field(&layout, field, name)) {
             return true;
         } else if let Some(intent) =
-            Intent::of(name).filter(|it| layout.menu.is_some() || (field.is_some() && *it == Intent::Next))
+            intent.filter(|it| layout.menu.is_some() || (field.is_some() && *it == Intent::Next))
         {
             self.now.by_pointer = false;
             self.steer(&layout, focused, intent);
@@ -83,9 +128,10 @@ impl Operator<'_> {
     pub(super) fn repeat(&mut self) {
         let layout = self.layout();
         let owner = layout.menu.or(layout.focused(&self.state.world).map(|field| field.entity)).or(self.now.open);
-        let (key, dt) = (self.held.iter().copied().find(|key| repeats(key)), self.state.dt);
+        let (key, dt) = (self.held.iter().copied().find(|key| self.repeats(key)), self.state.dt);
         // The count is the menu's, and another player may be holding a key in it.
-        let others_hold = |player| self.state.of_player::<Controls>(player).really_held().into_iter().any(repeats);
+        let others_hold =
+            |player| self.state.of_player::<Controls>(player).really_held().into_iter().any(|key| self.repeats(key));
         let mut others = self.state.players().into_iter().filter(|player| *player != self.state.acting_player());
         if key.is_none() && others.any(others_hold) {
             return;

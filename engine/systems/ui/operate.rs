@@ -191,6 +191,7 @@ impl Operator<'_> {
                 self.point();
                 return false;
             }
+            Change::Action(ref name, level) => return level >= HELD && self.press_action(name),
             Change::Wheel(notches) => return notches.is_finite() && self.turn_wheel(notches),
             Change::Text(ref text) | Change::Paste(ref text) => return self.type_in(text),
             Change::FocusLost => {

@@ -70,6 +70,24 @@ record! {
 }
 
 record! {
+    /// The names of actions of `input.toml`, by what they do in a menu.
+    pub(crate) struct MenuActions {
+        /// As Enter does.
+        accept: String = String::new() => Rule::AtMost(200),
+        /// As Escape does.
+        cancel: String = String::new() => Rule::AtMost(200),
+        /// As that arrow does.
+        up: String = String::new() => Rule::AtMost(200),
+        /// As that arrow does.
+        down: String = String::new() => Rule::AtMost(200),
+        /// As that arrow does.
+        left: String = String::new() => Rule::AtMost(200),
+        /// As that arrow does.
+        right: String = String::new() => Rule::AtMost(200),
+    }
+}
+
+record! {
     /// A piece of the interface. Its lengths are in units of which the window has at least 960 by 720.
     pub(crate) struct Widget {
         /// What it shows, and how it is worked.
@@ -102,6 +120,8 @@ record! {
         menu: bool = false,
         /// A menu that keeps all input from the game.
         modal: bool = false,
+        /// Actions that work a menu, beside the fixed keys. The game does not hear of their presses.
+        actions: Option<MenuActions> = None,
         /// Whether it keeps clicks and the wheel from all that is behind it. Left out, it does if it takes input or is
         /// a panel with a background.
         blocks_pointer: Option<bool> = None,
