@@ -74,6 +74,8 @@ pub(crate) struct Typesetter {
     pub assets: Rc<Assets>,
     pub translations: Translations,
     wanted_language: String,
+    /// The state has data of a mod that is away, so it may name messages that are away too.
+    lacks_a_mod: bool,
     keys: KeyLabels,
     shaper: RefCell<Option<Shaper>>,
     blocks: RefCell<Blocks>,
@@ -103,16 +105,20 @@ impl Typesetter {
         let (mut all, controls) = (state.systems.get::<Cache>().0.borrow_mut(), state.own::<Controls>());
         let cached = &mut all[usize::from(state.acting_player().number() - 1)];
         let language = Some(&controls.language).filter(|it| !it.is_empty()).unwrap_or(&state.preferences.language);
+        let lacks_a_mod = state.versions.keys().any(|pack| state.assets.stack().pack(pack).is_none());
+        cached.take_if(|it| it.lacks_a_mod != lacks_a_mod);
         cached.take_if(|it| {
             !Rc::ptr_eq(&it.assets, &state.assets) || it.wanted_language != *language || !it.keys.are_of(controls)
         });
-        cached.get_or_insert_with(|| Rc::new(Typesetter::new(state.assets.clone(), language, controls))).clone()
+        cached
+            .get_or_insert_with(|| Rc::new(Typesetter::new(state.assets.clone(), language, lacks_a_mod, controls)))
+            .clone()
     }
 
-    fn new(assets: Rc<Assets>, language: &str, controls: &Controls) -> Typesetter {
+    fn new(assets: Rc<Assets>, language: &str, lacks_a_mod: bool, controls: &Controls) -> Typesetter {
         let (translations, keys) = (Translations::new(&assets, language), KeyLabels::of(controls));
         let (shaper, blocks) = Default::default();
-        Typesetter { assets, translations, wanted_language: language.to_owned(), keys, shaper, blocks }
+        Typesetter { assets, translations, wanted_language: language.to_owned(), lacks_a_mod, keys, shaper, blocks }
     }
 
     /// `own` if it has anything, and otherwise the message or one of its attributes.
@@ -125,7 +131,7 @@ impl Typesetter {
         let key = attribute.map_or(message.to_owned(), |attribute| format!("{message}.{attribute}"));
         let (text, error) = self.translations.format(&key, values, quote).unwrap_or_else(|| {
             let error = self.translations.check_key(message).err().filter(|_| attribute.is_none());
-            (error.as_ref().map_or(String::new(), |_| quote(message)), error)
+            (error.as_ref().map_or(String::new(), |_| quote(message)), error.filter(|_| !self.lacks_a_mod))
         });
         error.into_iter().for_each(|error| self.assets.report(Diagnostic::warning(error)));
         Label { text, is_markup }
