@@ -21,6 +21,28 @@ fn replayed(pack: &Pack) -> Play {
 }
 
 #[test]
+fn a_replay_plays_in_pieces_from_saves_with_the_recorded_hashes() {
+    let pack = with_script("return { fields = { n = 0 }, update = function(self) self.n += math.random(9) end }");
+    let mut play = recording(&pack);
+    pack.edit("scripts/thing.lua", "(9)", "(99)");
+    play.ticks(15).reload().ticks(35).eval("print(`ends as {game.hash()}`)");
+    play.ticks(1).game.close();
+    play.ticks(9).game.save("late").unwrap();
+    let piece = |more: &[&str]| {
+        pack.tallow(
+            "run",
+            &[&["--headless", "--replay", "run.replay", "--ticks", "20", "--save", "piece"], more].concat(),
+        )
+    };
+    piece(&[]).exits(0);
+    piece(&["--load", "piece"]).exits(0);
+    let last = piece(&["--load", "piece"]).exits(0);
+    assert_eq!(last.stdout.trim(), play.printed()[0]);
+    assert_says(&last.stderr, &["the replay ends at tick 51"]);
+    assert_says(&piece(&["--load", "late"]).exits(1).stderr, &["tick 60, which the replay does not have"]);
+}
+
+#[test]
 fn the_same_seed_and_input_give_the_same_hash_in_two_processes() {
     let pack = busy();
     pack.write(

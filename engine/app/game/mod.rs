@@ -70,7 +70,7 @@ pub struct Options {
     pub system_language: Option<String>,
     /// Write a replay to this file.
     pub record: Option<PathBuf>,
-    /// Play this replay in place of the player's input.
+    /// Play this replay in place of the player's input; after a load, from that tick on.
     pub replay: Option<PathBuf>,
     /// Reload files as they change.
     pub watch: bool,
@@ -260,7 +260,7 @@ impl Game {
         }
         game.resend_settings();
         match game.options.load.clone() {
-            Some(slot) => game.load(&slot)?,
+            Some(slot) => game.load(&slot).map(|()| game.skip_to_loaded_tick())?,
             None if !game.has_started || game.jump_to_first_state() => {}
             None => {
                 let preferences = game.simulation.state().preferences.clone();

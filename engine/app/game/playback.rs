@@ -28,6 +28,28 @@ impl Game {
         true
     }
 
+    /// Passes over all that was recorded up to the end of the tick that the game has been loaded at.
+    pub(super) fn skip_to_loaded_tick(&mut self) {
+        let (loaded, mut tick, mut sources) = (self.state().tick, 0, self.latest.sources.clone());
+        let is_behind = |record: &Record, tick| match record {
+            Record::Tick(..) => tick < loaded,
+            other => !matches!(other, Record::End),
+        };
+        while let Some(record) = self.next_record_if(|record| is_behind(record, tick)) {
+            match record {
+                Record::Tick(..) => tick += 1,
+                Record::State(state) => tick = state.tick(),
+                Record::Reload(edits) => edits.iter().for_each(|edit| edit.apply(&mut sources)),
+                _ => self.take_preferences(record),
+            }
+        }
+        if self.playback.is_some() && tick != loaded {
+            self.end_playback(Some(format!("the save is of tick {loaded}, which the replay does not have")));
+        } else if sources != self.latest.sources {
+            self.reload(sources, Vec::new());
+        }
+    }
+
     fn take_preferences(&mut self, record: Record) {
         if let Record::Preferences(preferences) = record {
             self.simulation.with(|state| state.preferences = preferences.into());

@@ -31,9 +31,12 @@ pub(crate) struct Arguments {
     /// Seed the random generator [default: 0]
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
-    /// Go on from a save
-    #[arg(long, value_name = "SLOT", conflicts_with_all = ["scene", "replay"])]
+    /// Go on from a save; with --replay, from that tick of it
+    #[arg(long, value_name = "SLOT", conflicts_with = "scene")]
     pub(super) load: Option<String>,
+    /// Write a save after the last tick
+    #[arg(long, value_name = "SLOT", requires = "headless")]
+    pub(super) save: Option<String>,
     /// Keep saves and error reports here [default: tallow/GAME in the user's data folder]
     #[arg(long, value_name = "DIR")]
     pub(super) saves: Option<PathBuf>,
@@ -76,6 +79,7 @@ pub(super) fn run(program: &Program, arguments: Arguments, debugger: Option<&Rc<
         scene,
         seed,
         load,
+        save,
         saves,
         record,
         replay,
@@ -145,6 +149,7 @@ pub(super) fn run(program: &Program, arguments: Arguments, debugger: Option<&Rc<
         // A guest's ticks count from when it has joined.
         game.joining_notice().is_none().then(|| left.next());
     }
+    save.and_then(|slot| game.save(&slot).err()).into_iter().for_each(|diagnostic| game.log.report(diagnostic));
     let pictured = screenshot.map_or(Ok(()), |path| write_screenshot(&game, &path, size));
     game.close();
     Ok(pictured.map(|()| game.log.errors() == 0)?)
