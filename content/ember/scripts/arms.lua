@@ -1,6 +1,7 @@
 --!strict
 -- A hero's sword and lantern, and the things that they use. The animator says when a swing lands.
 local Story = require("story")
+local child = require("child")
 local effects = require("effects")
 local space = require("space")
 
@@ -34,7 +35,7 @@ function Arms:start()
     self:every(0.1, "look_around")
     wait(Story.reached("forged"))
     self:set_part("blade", { material = "star_iron" })
-    self:find("blade").trail.color = "#b090ff"
+    child(self, "blade").trail.color = "#b090ff"
 end
 
 function Arms:look_around()
@@ -69,7 +70,7 @@ end
 
 function Arms:swing()
     self.combo = if game.time < self.swing_ends + COMBO_SECONDS then self.combo % #SWINGS + 1 else 1
-    local swing, trail = SWINGS[self.combo], self:find("blade").trail
+    local swing, trail = SWINGS[self.combo], child(self, "blade").trail
     self.swing_ends = game.time + swing.seconds
     self:aim("#breakable", self.sword_reach + 1)
     self:play_state("arms", swing.state, 0.04)
@@ -81,7 +82,7 @@ end
 
 function Arms:strike()
     local damage = self.sword_damage * SWINGS[self.combo].power * (if Story.has("forged") then FORGED_POWER else 1)
-    local reach = { shape = "sphere", size = vector.one * self.sword_reach * 1.1 }
+    local reach: PartOptions = { shape = "sphere", size = vector.one * self.sword_reach * 1.1 }
     for _, thing in physics.overlap(reach, self.position + CHEST * 0.7 + self.forward * self.sword_reach * 0.45) do
         if thing.alive and thing:has_tag("breakable") then
             thing:take_hit(damage, self.position)
@@ -108,8 +109,9 @@ function Arms:update()
         return
     end
     local controls = input.player(self.player)
-    if controls.pressed("use") and self.at_hand and self.at_hand.alive then
-        self.at_hand:send("used", self)
+    local at_hand: Entity? = self.at_hand
+    if controls.pressed("use") and at_hand and at_hand.alive then
+        at_hand:send("used", self)
         self.at_hand = nil
     elseif controls.pressed("bag") then
         self:open("bag")

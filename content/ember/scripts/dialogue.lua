@@ -1,18 +1,20 @@
 --!strict
 -- One hero's talk with a speaker. A conversation is a task that gets this entity, and waits for its `say` and `ask`.
+local child = require("child")
+
 local Dialogue: Behaviour = { fields = { hero = field.entity, speaker = field.entity, answered_at = 0 } }
 
 function Dialogue:start()
     local conversation = self.speaker.conversation
     self.answered_at = game.tick
-    self:find("who").widget.message = `name-{conversation}`
+    child(self, "who").widget.message = `name-{conversation}`
     wait(require(`conversations/{conversation}`)(self))
     self.hero:close()
 end
 
 -- Shows a message with answers, which are messages too, and gives the one that is chosen. All can use `$name`.
 function Dialogue:ask(message: string, answers: { string }, values: any?): string
-    local line, list = self:find("line").widget, self:find("answers")
+    local line, list = child(self, "line").widget, child(self, "answers")
     local all = table.clone(values or {})
     all.name = self.hero.hero_name
     line.message, line.values, line.reveal = message, all, 0
@@ -32,7 +34,7 @@ end
 
 -- The first press shows the rest of the line. One button can both accept and be bound to `use`, and counts once.
 function Dialogue:press(button: Entity?)
-    local line = self:find("line").widget
+    local line = child(self, "line").widget
     if game.tick == self.answered_at or not button then
         return
     elseif line.reveal < 1 then

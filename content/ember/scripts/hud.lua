@@ -2,6 +2,7 @@
 -- One player's health, purse, goals, keys and notices, and the labels that follow their hero.
 local Party = require("party")
 local Quests = require("quests")
+local child = require("child")
 
 local items = game.read("data/items.toml")
 
@@ -11,17 +12,18 @@ local NOTICE_SECONDS = 4
 local MOST_NOTICES = 3
 
 function Hud:start()
-    self.hero:find("prompt").widget.player = self.hero.player
+    child(self.hero, "prompt").widget.player = self.hero.player
     self:every(0.1, "refresh")
     self:refresh()
 end
 
--- Sets a key of a widget below the hero, if that is a change, since any write lays out the interface again.
+-- Sets a key of a widget below the hero, unless it is as this last set it.
 function Hud:set(name: string, key: string, value: any)
     local path = `{name}.{key}`
     if self.shown[path] ~= value then
         self.shown[path] = value
-        self.hero:find(name).widget[key] = value
+        local widget: any = child(self.hero, name).widget
+        widget[key] = value
     end
 end
 
@@ -51,7 +53,7 @@ function Hud:show_goals()
         return
     end
     self.shown.goals = summary
-    local list = self:find("goals")
+    local list = child(self, "goals")
     list.widget.visible = #goals > 0
     for _, line in list.children do
         line:despawn()
@@ -64,9 +66,9 @@ function Hud:show_goals()
 end
 
 function Hud:notify(message: string, values: any?, icon: string?)
-    local list = self:find("notices")
+    local list = child(self, "notices")
     local notice = world.spawn({ prefab = "ui/notice", parent = list })
-    local words, picture = notice:find("words").widget, notice:find("icon").widget
+    local words, picture = child(notice, "words").widget, child(notice, "icon").widget
     words.message, words.values, picture.image, picture.visible = message, values or {}, icon, icon ~= nil
     notice:after(NOTICE_SECONDS, notice.despawn)
     if #list.children > MOST_NOTICES then

@@ -39,8 +39,11 @@ end
 function Main:on_signal(name: string, data: any)
     if name == "player_joined" and self.has_begun then
         self:welcome(data)
-    elseif name == "player_left" and Party.hero(data) then
-        Party.hero(data):set_present(false)
+    elseif name == "player_left" then
+        local hero = Party.hero(data)
+        if hero then
+            hero:set_present(false)
+        end
     end
 end
 

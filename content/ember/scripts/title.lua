@@ -1,18 +1,20 @@
 --!strict
 -- The title screen, with its own camera. It sends "begun" for a new game, and offers Continue if there is a save.
+local child = require("child")
+
 local Title: Behaviour = { fields = { latest = "" } }
 
 function Title:start()
     game.list_saves()
     local saves = wait("saves_listed")
     if saves[1] then
-        self.latest, self:find("continue").widget.visible = saves[1].slot, true
-        ui.focus(self:find("continue") :: Entity)
+        self.latest, child(self, "continue").widget.visible = saves[1].slot, true
+        ui.focus(child(self, "continue"))
     end
 end
 
 function Title:update()
-    local camera = self:find("camera") :: Entity
+    local camera = child(self, "camera")
     camera.position = vector.create(3 + 3 * math.sin(game.time * 0.1), 4.2, 21)
     camera:look_at(vector.create(0, 4.4, -6))
 end
@@ -36,7 +38,7 @@ function Title:on_signal(name: string, button: any)
     elseif button.name == "continue" then
         game.load(self.latest)
     elseif button.name == "online" then
-        world.find("menu"):open(1, "online")
+        world.query("pause_menu")[1]:open(1, "online")
     elseif button.name == "language" then
         settings.change({ language = next_language() })
     elseif button.name == "quit" then

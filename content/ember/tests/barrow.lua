@@ -68,7 +68,7 @@ function Tests.a_friend_helps_a_fallen_hero_up_and_a_fallen_party_wakes_at_the_c
     second:take_hit(1000, vector.zero)
     wait(3.5)
     expect.equal({ first:health_left(), second:health_left() }, { 100, 100 })
-    assert(space.distance(first.position, world.find("start").position) < 1)
+    assert(space.distance(first.position, world.find("start").position) < 1, `woke at {first.position}`)
 end
 
 function Tests.the_bag_wears_charms_and_drinks_draughts()

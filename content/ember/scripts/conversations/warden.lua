@@ -2,7 +2,7 @@
 local Story = require("story")
 
 return function(talk: Entity)
-    if Story.has("king_beaten") then
+    if Story.has("king_judged") then
         wait(talk:say("warden-after"))
         return
     end

@@ -2,6 +2,7 @@
 -- The Rime King. He takes his moves in turn, learns more as he weakens, and kneels when he is beaten.
 local Party = require("party")
 local Story = require("story")
+local child = require("child")
 local effects = require("effects")
 local space = require("space")
 
@@ -30,7 +31,7 @@ end
 
 function King:roar(guards: number)
     self:stop_walking()
-    self:find("bar").widget.visible = true
+    child(self, "bar").widget.visible = true
     self:play_state("arms", "raise")
     audio.play("sounds/roar")
     Party.tell(`king-roar-{self.phase}`)
@@ -107,7 +108,7 @@ function King:on_signal(name: string)
         self:stop()
         self:dismiss_guards()
         self:teleport(self.home)
-        local bar = self:find("bar").widget
+        local bar = child(self, "bar").widget
         self.health.lost, self.phase, bar.value, bar.visible = 0, 0, 1, false
     end
 end
@@ -118,7 +119,7 @@ function King:fall()
     self:dismiss_guards()
     self:remove_tag("breakable")
     self:remove_tag("flammable")
-    self.quarry, self.usable.enabled, self:find("bar").widget.visible = nil, true, false
+    self.quarry, self.usable.enabled, child(self, "bar").widget.visible = nil, true, false
     self.rotation = vector.create(0, 180, 0)
     self:play_state("arms", "none")
     self:play_state("body", "kneel")

@@ -6,11 +6,10 @@ local Loot: Behaviour = { fields = { item = "coin", reach = 3.2 } }
 
 function Loot:start()
     wait(0.5)
-    local hero = Party.nearest(self.position, self.reach)
-    while not hero do
+    while not Party.nearest(self.position, self.reach) do
         wait(0.2)
-        hero = Party.nearest(self.position, self.reach)
     end
+    local hero = Party.nearest(self.position, self.reach) :: Entity
     for step = 1, 10 do
         self.position = vector.lerp(self.position, hero.position + vector.create(0, 0.9, 0), step / 14)
         wait()

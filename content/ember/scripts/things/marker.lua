@@ -1,5 +1,6 @@
 --!strict
 -- Hovers over where one of the goals leads. Each goal has a marker, by its `number`.
+local Party = require("party")
 local Quests = require("quests")
 
 local Marker: Behaviour = { fields = { number = 1, target = field.entity } }
@@ -14,7 +15,7 @@ function Marker:choose()
     for _, name in goal and goal.marks or {} do
         self.target = self.target or world.find(name)
     end
-    self.mesh.visible = self.target ~= nil and game.pack("ember").has_begun
+    self.mesh.visible = self.target ~= nil and #Party.heroes() > 0
 end
 
 function Marker:update()

@@ -13,7 +13,8 @@ end
 
 function Portal:on_signal(name: string)
     if name == "used" then
-        game.pack("ember"):travel(self.scene, self.arrival)
+        local main = game.pack("ember") :: Entity
+        main:travel(self.scene, self.arrival)
     end
 end
 
