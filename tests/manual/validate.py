@@ -19,5 +19,5 @@ for rule in tomllib.loads(settings.read_text())["rule"]:
         for error in Draft7Validator(schema).iter_errors(tomllib.loads(path.read_text())):
             key = ".".join(map(str, error.absolute_path))
             print(f"{path.relative_to(pack)}: {key}: {error.message}")
-for path in sorted(unchecked - set(pack.glob("data/**/*"))):
+for path in sorted(unchecked - {*pack.glob("data/**/*"), *pack.glob("mods/*/data/**/*")}):
     print(f"{path.relative_to(pack)}: no schema is for this file")
