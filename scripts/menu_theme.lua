@@ -7,4 +7,5 @@ return {
     accent = "#ffc46b",
     faint = "#a4aab8",
     failure = "#ff9a8c",
+    font = nil :: string?,
 }

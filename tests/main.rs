@@ -14,4 +14,5 @@ mod ogre;
 mod online;
 mod physics;
 mod render;
+mod types;
 mod ui;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::properties::PROPERTIES;
 use crate::core::data::{Kind, RecordKind};
-use crate::core::state::{Binding, Form, Registry};
+use crate::core::state::{Api, Binding, Form, Registry};
 
 /// The part of the API that is written in Lua. `--entity` and `--NAME` mark where generated members go.
 const WRITTEN: &str = include_str!("api.d.luau");
@@ -61,15 +61,36 @@ impl Types {
         name
     }
 
-    fn member(&mut self, name: &str, binding: &Binding) -> String {
-        let result = if binding.starts_task { "Task".to_owned() } else { self.of(&binding.result, Direction::Output) };
+    /// `key` is the member's name, bare or in brackets.
+    fn member(&mut self, key: &str, binding: &Binding, api: &Api) -> String {
+        let result = match binding.name.split_once('.') {
+            Some((library, _)) if api.player_views.contains(&binding.name) => self.player_view(library, api),
+            _ if binding.starts_task => "Task".to_owned(),
+            _ => self.of(&binding.result, Direction::Output),
+        };
         let parameters =
             binding.parameters.iter().map(|(name, kind)| format!("{name}: {}", self.of(kind, Direction::Input)));
         let of = match binding.form {
             Form::Property => result,
             _ => format!("({}) -> {result}", parameters.collect::<Vec<_>>().join(", ")),
         };
-        format!("    --- {}\n    {name}: {of},\n", binding.doc)
+        format!("    --- {}\n    {key}: {of},\n", binding.doc)
+    }
+
+    /// The type of what `input.player(n)` and its like give, which is the library again.
+    fn player_view(&mut self, library: &str, api: &Api) -> String {
+        let name = format!("{}{}OfPlayer", library[..1].to_uppercase(), &library[1..]);
+        if !self.records.contains_key(&name) {
+            self.records.insert(name.clone(), String::new());
+            let mut text = format!("--- All of `{library}`, for one player.\nexport type {name} = {{\n");
+            for binding in &api.bindings {
+                if let Some((_, key)) = binding.name.split_once('.').filter(|(of, _)| *of == library) {
+                    text += &self.member(&format!("[\"{key}\"]"), binding, api);
+                }
+            }
+            self.records.insert(name.clone(), text + "}\n");
+        }
+        name
     }
 }
 
@@ -86,7 +107,7 @@ pub fn type_definitions(registry: &Registry) -> String {
     }
     for binding in &registry.api.bindings {
         let (table, name) = binding.name.split_once('.').unwrap_or(("entity", binding.name));
-        tables.entry(table).or_default().push_str(&types.member(name, binding));
+        tables.entry(table).or_default().push_str(&types.member(name, binding, &registry.api));
     }
     registry.api.tables.iter().for_each(|table| _ = types.of(table, Direction::Output));
     let mut text = WRITTEN.to_owned();

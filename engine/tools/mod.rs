@@ -5,4 +5,6 @@ pub(crate) mod cli;
 pub(crate) mod editor;
 pub(crate) mod export;
 pub(crate) mod import;
+#[cfg(not(target_os = "emscripten"))]
+pub(crate) mod lsp;
 pub(crate) mod reference;

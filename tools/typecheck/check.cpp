@@ -1,5 +1,5 @@
-// Runs Luau's type checker over files, and follows each `require("./name")`. The crate `luau-analyze` builds Luau, but
-// its own interface checks one file at a time.
+// Runs Luau's type checker over files, and follows each `require` of a relative path. The crate `luau-analyze` builds
+// Luau, but its own interface checks one file at a time.
 
 #include <cstdio>
 #include <filesystem>
@@ -33,8 +33,9 @@ struct Files : Luau::FileResolver {
         const auto* literal = argument->as<Luau::AstExprConstantString>();
         if (!from || !literal) return std::nullopt;
         std::string name(literal->value.data, literal->value.size);
-        if (name.rfind("./", 0) != 0) return std::nullopt;
-        return Luau::ModuleInfo{std::filesystem::path(from->name).replace_filename(name.substr(2) + ".luau").string()};
+        if (name.rfind("./", 0) != 0 && name.rfind("../", 0) != 0) return std::nullopt;
+        auto path = std::filesystem::path(from->name).replace_filename(name + ".luau");
+        return Luau::ModuleInfo{path.lexically_normal().string()};
     }
 };
 

@@ -11,6 +11,7 @@ use crate::core::data::{DataError, Diagnostic, Kind, Value};
 use crate::core::pack::{Layout, RULE_FILES, Sources, clean_path, path_key};
 use crate::core::state::Registry;
 use crate::script::rewrite;
+use crate::script::typing::Analysis;
 use crate::simulation::{LoadedPacks, Simulation};
 use crate::systems::language::Translations;
 
@@ -67,7 +68,8 @@ pub(crate) fn check_with(
     Ok(CheckReport { packs: packs.collect(), changes: mod_changes::list(loaded), diagnostics: assets.diagnostics(0) })
 }
 
-fn check_scripts(loaded: &LoadedPacks) {
+/// Reports to the assets, and gives the types that it inferred.
+pub(crate) fn check_scripts(loaded: &LoadedPacks) -> Analysis {
     let (assets, api) = (&loaded.assets, &loaded.registry.api);
     let modules: Vec<_> = loaded.code.modules().collect();
     let translations = Translations::new(assets, "");
@@ -106,6 +108,9 @@ fn check_scripts(loaded: &LoadedPacks) {
     {
         assets.report(Diagnostic::warning(note.message).at(modules[index].script.location(note.line)));
     }
+    let analysis = Analysis::new(&loaded.registry, loaded.stack(), &loaded.library, &loaded.code);
+    analysis.diagnostics().into_iter().for_each(|diagnostic| assets.report(diagnostic));
+    analysis
 }
 
 /// Loads the files that scripts name, and those of `data/` that they could. Returns their paths.

@@ -31,6 +31,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use blame::{Cause, LastWrite};
+#[cfg(not(target_os = "emscripten"))]
+pub(crate) use check::check_scripts;
 pub(crate) use check::check_with;
 pub use check::{CheckReport, check};
 pub(crate) use debugging::Hooks;

@@ -64,6 +64,11 @@ pub(crate) struct Module {
 }
 
 impl Module {
+    /// What it returned, if that is a table.
+    pub(in crate::script) fn table(&self) -> Option<&Table> {
+        self.value.as_table()
+    }
+
     /// Whether it wraps the script of its own name in a pack below.
     pub(crate) fn extends_own_name(&self) -> bool {
         self.needs.iter().any(|(_, is_below)| *is_below)
@@ -169,6 +174,30 @@ impl Code {
     pub(crate) fn has(&self, typed: &str, from: &Script) -> bool {
         let is_special = |name: &str| LIBRARIES.contains(&name) || (name == "main" && from.name.starts_with("main@"));
         normal_name(&from.name, typed, |name| self.knows(name)).is_ok_and(|name| self.knows(&name) || is_special(&name))
+    }
+
+    /// The script that `require(typed)` finds in this one, or else `extend(typed)`.
+    pub(in crate::script) fn found_by<'c>(
+        &'c self,
+        from: &'c Module,
+        typed: &str,
+        extends: bool,
+    ) -> Option<&'c Module> {
+        let own = &from.script.name;
+        let name = normal_name(own, typed, |name| self.knows(name)).ok()?;
+        let found = match extends && (name == *own || (name == "main" && own.starts_with("main@"))) {
+            true => from.needs.iter().find(|(_, is_below)| *is_below).map(|(below, _)| below),
+            false => self.top.get(&name),
+        };
+        found.map(|module| &**module)
+    }
+
+    pub(in crate::script) fn globals(&self) -> Option<&Table> {
+        self.shared.as_ref()
+    }
+
+    pub(in crate::script) fn declaration(&self, module: &Module) -> Option<&Behaviour> {
+        self.declared.get(&module.script.key()).map(|(behaviour, _)| behaviour)
     }
 
     /// The functions of a script's table, in the order written, and its `scene` if it names one.

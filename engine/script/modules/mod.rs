@@ -19,6 +19,7 @@ pub(super) use attempt::Attempt;
 use attempt::{Cause, Failure, Plan};
 pub(crate) use code::{Code, Module};
 use code::{Declared, Key, Script, UnusedScriptError};
+pub(super) use names::LIBRARIES;
 pub(super) use run::{console_chunk, text_chunk};
 
 use super::data_files::{Loading, Reads};

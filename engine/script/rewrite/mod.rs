@@ -123,7 +123,9 @@ fn with_line_feeds(source: &str) -> Cow<'_, str> {
 }
 
 /// Parsing recurses, and the caller's stack may be small. Only the pages that get used cost memory.
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, LineDiagnostic> + Send) -> Result<T, LineDiagnostic> {
+pub(super) fn on_deep_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, LineDiagnostic> + Send,
+) -> Result<T, LineDiagnostic> {
     let failure = |cause: &str| LineDiagnostic { line: 1, message: format!("the script could not be read: {cause}") };
     // A browser's one thread is linked with a stack that is deep enough.
     if crate::core::IS_WEB {

@@ -92,7 +92,21 @@ enum Command {
     /// Time the benchmarks, or one of them, in median milliseconds a tick
     Bench(bench::Arguments),
     /// Print the Lua API as Luau type definitions
-    Types,
+    Types {
+        #[command(flatten)]
+        packs: Packs,
+        /// Write the pack's scripts into this folder instead, with their types, for Luau's own analyser
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Check, complete and explain scripts in a text editor, by the Language Server Protocol on stdin and stdout
+    Lsp {
+        #[command(flatten)]
+        packs: Packs,
+        /// Changes nothing; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Write the reference pages, the JSON Schemas and the type definitions into a folder
     Reference { dir: PathBuf },
 }
@@ -168,7 +182,15 @@ pub fn main_with_game(registry: Registry, built_in: Option<BuiltInGame>) -> Exit
         Command::Relay(arguments) => online::relay(arguments),
         #[cfg(target_os = "emscripten")]
         Command::Relay(_) => Ok(false),
-        Command::Types => report::types(registry),
+        #[cfg(not(target_os = "emscripten"))]
+        Command::Lsp { packs, .. } => super::lsp::serve(
+            registry,
+            Layout { game: packs.pack.or_else(export::own_game), mods: packs.mods, built_in },
+        ),
+        #[cfg(target_os = "emscripten")]
+        Command::Lsp { .. } => Ok(false),
+        Command::Types { packs, out: Some(out) } => setup::write_annotated(registry, &program.layout(&packs), &out),
+        Command::Types { .. } => report::types(registry),
         Command::Reference { dir } => setup::write_reference(registry, &dir),
     };
     match done {

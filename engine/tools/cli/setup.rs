@@ -1,4 +1,4 @@
-//! `tallow setup` and `tallow reference`: the files that are written from the engine's declarations.
+//! `tallow setup`, `tallow types --out` and `tallow reference`: the files that are written from the engine's declarations.
 
 use std::error::Error;
 use std::fs;
@@ -14,6 +14,8 @@ use crate::tools::reference;
 const FOLDER: &str = ".tallow";
 const LAUNCH_FILE: &str = ".vscode/launch.json";
 const TAPLO_OPENING: &str = "# Written by `tallow setup`, which leaves this file alone once this line is gone.\n";
+/// With this, luau-lsp judges only the types of scripts that start with `--!strict`, and so leaves libraries alone.
+const LUAU_CONFIGURATION: &str = "{\n  \"languageMode\": \"nocheck\",\n  \"lint\": { \"*\": false }\n}\n";
 
 pub(crate) fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
     let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| folder.join("pack.toml").is_file());
@@ -28,6 +30,17 @@ pub(crate) fn write_reference(registry: &Rc<Registry>, folder: &Path) -> Command
     Ok(true)
 }
 
+pub(crate) fn write_annotated(registry: &Rc<Registry>, layout: &Layout, folder: &Path) -> CommandResult {
+    // A copy of `game/scripts/door.luau` must never land on that file.
+    let files = reference::annotated_scripts(registry, layout)?;
+    let packs = files.iter().filter_map(|file| Some(folder.join(file.path.split_once('/')?.0)));
+    if let Some(pack) = packs.chain([folder.to_owned()]).find(|pack| pack.join("pack.toml").exists()) {
+        return Err(format!("{} is a pack; name a folder for the copies alone", pack.display()).into());
+    }
+    write(folder, &files)?;
+    Ok(true)
+}
+
 /// Writes the definitions and schemas of `layout`, and the settings by which Taplo and luau-lsp find them. Settings
 /// that are the author's stay as they are.
 pub(crate) fn for_editors(
@@ -38,6 +51,13 @@ pub(crate) fn for_editors(
 ) -> Result<(), Box<dyn Error>> {
     write(&folder.join(FOLDER), &reference::editor_files(registry, layout)?)?;
     write(&folder.join(FOLDER), &[File::new(".gitignore", "*\n".as_bytes())])?;
+    if layout.mods.last().is_some_and(|last| last == folder) {
+        let game = layout.game.as_deref().map(Path::canonicalize).transpose()?.unwrap_or_default();
+        write(folder, &[File::new(reference::GAME_OF_MOD, format!("{}\n", game.display()))])?;
+    }
+    if !folder.join(".luaurc").exists() {
+        write(folder, &[File::new(".luaurc", LUAU_CONFIGURATION)])?;
+    }
     for (path, text) in [(".taplo.toml", taplo_settings(registry)), (".vscode/settings.json", luau_settings())] {
         match fs::read(folder.join(path)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) {
             Ok(own) if !own.contains(TAPLO_OPENING.trim_end()) => {

@@ -1,11 +1,11 @@
 //! The page on the Lua API. The type definitions list all of it; what is bound in Rust has more exact kinds there.
 
-use super::definitions::{self, Group, Member};
 use super::page::{Page, RecordIndex, Usage};
 use super::words;
 use crate::core::data::{Kind, RecordKind};
 use crate::core::pack::File;
 use crate::core::state::{Api, Binding, Registry};
+use crate::script::definitions::{self, Group, Member};
 use crate::script::type_definitions;
 
 pub(crate) fn page(records: &mut RecordIndex, registry: &Registry) -> File {
@@ -64,6 +64,7 @@ fn row(page: &mut Page, api: &Api, group: &Group, member: &Member) -> [String; 4
 
 fn gives(page: &mut Page, member: &Member, binding: Option<&Binding>) -> String {
     let noun = match binding {
+        Some(_) if member.gives.ends_with("OfPlayer") => "table".to_owned(),
         Some(binding) if member.gives != "vector" && !binding.starts_task => noun(page, &binding.result, Usage::Read),
         _ => luau_noun(&member.gives),
     };

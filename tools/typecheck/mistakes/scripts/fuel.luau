@@ -1,0 +1,7 @@
+local fuel = {}
+
+function fuel.left()
+    return 100 - game.time
+end
+
+return fuel
