@@ -1,7 +1,10 @@
-// Tells VS Code how to start Tallow's debugger. All the work is the program's.
+// Tells VS Code how to start Tallow's debugger and language server. All the work is the program's.
 const vscode = require("vscode");
+const { LanguageClient } = require("vscode-languageclient/node");
 
 const program = () => vscode.workspace.getConfiguration("tallow").get("path");
+
+let client;
 
 exports.activate = (context) => {
   context.subscriptions.push(
@@ -15,4 +18,15 @@ exports.activate = (context) => {
         given.request ? given : { type: "tallow", request: "launch", name: "Play", pack: "${workspaceFolder}" },
     }),
   );
+
+  // The server loads a game again when one of its other files changes, such as a scene.
+  const fileEvents = vscode.workspace.createFileSystemWatcher("**/*.{lua,luau,toml,json,csv,tsv}");
+  const documentSelector = [{ scheme: "file", pattern: "**/*.{lua,luau}" }];
+  const server = { command: program(), args: ["lsp"] };
+  client = new LanguageClient("tallow", "Tallow", server, { documentSelector, synchronize: { fileEvents } });
+  context.subscriptions.push(fileEvents);
+  // The client shows a failure to start by itself, and the debugger works without it.
+  client.start().catch(() => {});
 };
+
+exports.deactivate = () => (client?.isRunning() ? client.stop() : undefined);
