@@ -126,6 +126,14 @@ fn extend_gives_the_script_below() {
 }
 
 #[test]
+fn data_is_known_in_a_rule_and_is_any_global_elsewhere() {
+    let rule = "local function never() return data.entites() end -- ! warning: did you mean \"entities\"?";
+    let main = "return { start = function() data = { pack = 1 } end }";
+    let script = lamp("print(data.pack + 1)");
+    assert_finds(&[SCENE, ("data.lua", rule), ("scripts/main.lua", main), ("scripts/lamp.lua", &script)]);
+}
+
+#[test]
 fn a_file_is_judged_alike_however_it_was_saved() {
     let script = lamp("print('größe 🕯') self.sped = 2 -- ! warning: `self.sped` is set");
     for text in [format!("\u{feff}{script}"), script.replace('\n', "\r\n"), script] {

@@ -118,7 +118,7 @@ pub(crate) fn outermost_locals(source: &str) -> Vec<String> {
 }
 
 /// A carriage return on its own ends a comment for Luau but not for the parser here, which would miss the code after.
-fn with_line_feeds(source: &str) -> Cow<'_, str> {
+pub(super) fn with_line_feeds(source: &str) -> Cow<'_, str> {
     if source.contains('\r') { source.replace("\r\n", "\n").replace('\r', "\n").into() } else { source.into() }
 }
 

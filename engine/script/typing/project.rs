@@ -10,8 +10,9 @@ use super::api::Api;
 use super::types::{Record, RecordField, ScriptId, TableId, Type};
 use crate::core::content::{Behaviour, Library};
 use crate::core::data::{Kind, Location, Value};
-use crate::core::pack::Stack;
+use crate::core::pack::{Found, Stack};
 use crate::core::state::Registry;
+use crate::script::rewrite::with_line_feeds;
 use crate::script::{Code, Module};
 
 /// Of the tables inside scripts' tables.
@@ -33,6 +34,7 @@ pub(super) struct Project {
     pub unloaded_words: BTreeSet<String>,
 }
 
+#[derive(Default)]
 pub(super) struct Script {
     /// As `require` and scenes name it.
     pub name: String,
@@ -69,6 +71,16 @@ pub(super) enum Loaded {
 }
 
 impl Script {
+    /// A rule leaves no table behind, so only its text is known.
+    fn of_rule(rule: Found) -> Option<Script> {
+        let (name, text) = (format!("data@{}", rule.pack), with_line_feeds(&rule.text().ok()?).into_owned());
+        Some(Script { name, pack: rule.pack.to_owned(), file: rule.file.path.clone(), text, ..Script::default() })
+    }
+
+    pub(super) fn is_rule(&self) -> bool {
+        self.name.starts_with("data@")
+    }
+
     pub(super) fn is_test(&self) -> bool {
         self.name.starts_with("test@")
     }
@@ -98,7 +110,7 @@ impl Project {
         };
         let id_of = |module: &Module| modules.iter().position(|other| std::ptr::eq(*other, module));
         let together = attached_together(library);
-        let scripts = Vec::from_iter(modules.iter().map(|module| {
+        let mut scripts = Vec::from_iter(modules.iter().map(|module| {
             let script = &module.script;
             let resolve = |is_extending: bool| {
                 let names = module.source.outline.requires.iter().map(|(typed, _)| typed);
@@ -109,7 +121,7 @@ impl Project {
                 name: script.name.clone(),
                 pack: script.pack.clone(),
                 file: script.file.clone(),
-                text: script.text.replace("\r\n", "\n").replace('\r', "\n"),
+                text: with_line_feeds(&script.text).into_owned(),
                 table: module.table().and_then(|table| reader.add(table, 0)),
                 declared: code.declaration(module).cloned().unwrap_or_default(),
                 requires: resolve(false),
@@ -117,6 +129,7 @@ impl Project {
                 attached_with: own_entity.or_else(|| together.get(&script.name).cloned()).unwrap_or_default(),
             }
         }));
+        scripts.extend(stack.packs().iter().filter_map(|pack| Script::of_rule(pack.rule()?)));
         let unloaded_words = unloaded_words(stack, &scripts);
         let (api, components) = (Api::new(registry), components(library));
         let globals = code.globals().and_then(|table| reader.add(table, 0));

@@ -53,7 +53,10 @@ impl Walker<'_> {
         if !self.is_builtin(name) {
             return self.own_table_in(&self.variable(name)).unwrap_or_default();
         }
-        if let Some(global) = project.api.global(name) {
+        // Outside a rule, `data` is a name like any other.
+        if let Some(global) =
+            project.api.global(name).filter(|_| name != "data" || project.scripts[self.script].is_rule())
+        {
             self.found.uses_engine |= !COMMON.contains(&name);
             self.found.uses.push((span(token), Type::Library("".into())));
             return global;
