@@ -242,6 +242,7 @@ fn a_failing_rule_is_reported_at_its_line_and_its_last_good_result_stays() {
         ("while true do end", "endless loop"),
         ("world.spawn('rat')", "not available in a rule"),
         ("local _ = math.random()", "not available"),
+        ("data.prefab.rat.scale = 2", "did you mean \"prefabs\""),
         ("data.prefabs.rat = nil", "cannot remove"),
         ("data.files['../out.json'] = {}", "a path inside the pack"),
         ("data.files['scenes/main.toml'] = {}", "a data file's path"),
@@ -294,4 +295,11 @@ fn a_rule_saved_by_a_windows_editor_and_one_that_hoards_memory() {
     pack.write("mods/greed/data.lua", "local all = {}\nwhile true do table.insert(all, table.create(1000, 0)) end");
     let mut play = pack.play();
     assert_eq!(play.one_diagnostic(&["[greed] data.lua:2", "memory"]).ticks(2).eval(HEALTHS), "20, 60, 60, 60");
+}
+
+#[test]
+fn a_loop_over_no_files_or_an_empty_table_of_a_component_has_no_rounds() {
+    let mut play = game("for path in data.files do print(path) end print('done')").play();
+    play.eval("for key in world.spawn({ widget = {} }).widget.values do print(key) end");
+    assert_eq!(play.clean().printed(), ["done"]);
 }

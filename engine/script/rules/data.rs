@@ -83,6 +83,11 @@ impl Session {
             values::to_lua(lua, &session.host, &Reader::new().read(&value, &Value::Nil)?)
         };
         data.set("copy", self.function(lua, copy)?)?;
+        let keys = Vec::from_iter(data.pairs::<String, LuaValue>().flatten().map(|(key, _)| key));
+        let unknown = lua.create_function(move |_, (_, key): (Table, String)| {
+            Err::<(), _>(DataError::unknown("key", &key, BTreeSet::from_iter(&keys)).at("data").into())
+        })?;
+        data.set_metatable(Some(lua.create_table_from([("__index", unknown)])?))?;
         data.set_readonly(true);
         Ok(data)
     }

@@ -40,15 +40,16 @@ end
 
 -- The rewriter puts a call of this around the list of every `for ... in`.
 function order.iter(source: unknown, state: unknown, first: unknown): (unknown, unknown, unknown)
-    local keys: Table?
+    local keys: Table?, map: unknown = nil, state
     if type(source) == "table" then
-        keys = sorted(contents(source :: Table))
+        map = contents(source :: Table)
+        keys = sorted(map :: Table)
     elseif source == ordered_next and first == nil and type(state) == "table" then
         keys = sorted(state :: Table, true)
     end
     if not keys then
         return source, state, first
-    elseif rawequal(keys, source) or rawequal(keys, state) then
+    elseif rawequal(keys, map) then
         return keys, nil, nil
     end
     return step, keys, nil
