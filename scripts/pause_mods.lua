@@ -9,6 +9,8 @@ local pages: any = {}
 local LIST_ROWS, LIST_WIDTH = 11, 360
 -- More options than this scroll.
 local OPTION_ROWS, OPTION_HEIGHT, OPTION_GAP = 5, 44, 6
+-- A longer label may be cut short, and so is also its row's tooltip.
+local LABEL_LETTERS = 16
 -- The pointer rests on a mod for this many ticks before it shows, so that it can cross others on its way to an option.
 local REST_TICKS = 12
 
@@ -16,7 +18,10 @@ local function reason_of(mod: any): string?
     return if mod.reason then ui.translate(`menu-mod-reason-{mod.reason}`, { other = mod.other }) else nil
 end
 
-local function errors_of(mod: any): string?
+local function status_of(mod: any): string?
+    if mod.reason then
+        return ui.translate("menu-mod-inactive")
+    end
     return if #mod.errors > 0 then ui.translate("menu-mod-errors", { count = #mod.errors }) else nil
 end
 
@@ -62,7 +67,11 @@ local function show_options(menu: Entity, rows: Entity, mod: any)
         local height = math.min(#options, OPTION_ROWS) * (OPTION_HEIGHT + OPTION_GAP)
         rows.widget.visible, rows.widget.size, rows.widget.scrolled = #options > 0, { 0, height }, { 0, 0 }
         for _, option in options do
-            Rows.add(rows, option).widget.size = { 0, OPTION_HEIGHT }
+            local row = Rows.add(rows, option).widget
+            row.size = { 0, OPTION_HEIGHT }
+            if row.tooltip == "" and row.message == "" and (utf8.len(option.label) or 0) > LABEL_LETTERS then
+                row.tooltip = option.label
+            end
         end
     end
 end
@@ -94,7 +103,7 @@ end
 function pages.mods.on.mods_listed(menu: Entity, mods: any)
     local items, list = {}, menu.screen:find("list").widget
     for index, mod in mods do
-        items[index] = { text = mod.title, detail = reason_of(mod) or errors_of(mod), on = mod.on }
+        items[index] = { text = mod.title, detail = status_of(mod), on = mod.on }
     end
     menu.memo.mods, list.items, list.message = mods, items, "menu-no-mods"
     menu.screen:find("mod").widget.visible, list.fill = #mods > 0, if #mods > 0 then "none" else "width"
@@ -103,6 +112,10 @@ function pages.mods.on.mods_listed(menu: Entity, mods: any)
     else
         ui.focus(menu.screen:find("back"))
     end
+end
+
+function pages.mods.on.packs_changed()
+    game.list_mods()
 end
 
 function pages.mods.on.changed(menu: Entity, data: any, widget: Entity)

@@ -202,8 +202,16 @@ impl Simulation {
         }
         self.scripts.follow_code(state.is_some().then_some(&changed), false);
         self.with(|state| state.follow_library(mod_is_away));
+        if mod_is_away || loaded.stack().packs().len() != previous.stack().packs().len() {
+            self.announce_packs();
+        }
         self.scripts.note_system("an edit");
         self.scripts.reloaded(Some(&[]));
+    }
+
+    /// Tells scripts that a mod has come or gone.
+    fn announce_packs(&self) {
+        self.with(|state| state.broadcast("packs_changed", Value::Nil));
     }
 
     /// Leaves nothing half done, so that a snapshot has no queues of the engine's to keep.

@@ -1,7 +1,7 @@
 //! A moment of the simulation as a value. Rewinding keeps [`Snapshot`]s; a save is one with its components written
 //! out by name, and loading it is a restore followed by a reload.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -188,6 +188,10 @@ impl Simulation {
             let scripts: Vec<String> = self.loaded.library.behaviours.keys().cloned().collect();
             let lost = self.scripts.follow_code(Some(&scripts), true);
             self.with(|state| state.follow_library(true));
+            let in_play = BTreeSet::from_iter(self.loaded.versions().into_iter().map(|(pack, _)| pack));
+            if in_play != core.versions.keys().cloned().collect() {
+                self.announce_packs();
+            }
             self.scripts.settle();
             let packs = self.loaded.versions().into_iter().map(|(pack, _)| pack);
             self.scripts.reloaded(Some(&Vec::from_iter(packs.filter(|pack| !core.versions.contains_key(pack)))));

@@ -19,6 +19,7 @@ menu-mod-reason-needs = braucht { $other }
 menu-mod-reason-version = braucht eine andere Version von { $other }
 menu-mod-reason-conflict = verträgt sich nicht mit { $other }
 menu-mod-reason-broken = wurde nicht geladen
+menu-mod-inactive = nicht aktiv
 menu-mod-left-out = Nicht aktiv: { $reason }
 menu-mod-errors = { $count } Fehler
 menu-slot-title = Platz { $number }

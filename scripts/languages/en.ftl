@@ -19,6 +19,7 @@ menu-mod-reason-needs = needs { $other }
 menu-mod-reason-version = needs another version of { $other }
 menu-mod-reason-conflict = conflicts with { $other }
 menu-mod-reason-broken = did not load
+menu-mod-inactive = not in play
 menu-mod-left-out = Not in play: { $reason }
 menu-mod-errors = { $count ->
     [one] { $count } error

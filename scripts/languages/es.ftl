@@ -19,6 +19,7 @@ menu-mod-reason-needs = necesita { $other }
 menu-mod-reason-version = necesita otra versión de { $other }
 menu-mod-reason-conflict = incompatible con { $other }
 menu-mod-reason-broken = no se ha cargado
+menu-mod-inactive = inactivo
 menu-mod-left-out = Inactivo: { $reason }
 menu-mod-errors = { $count ->
     [one] { $count } error

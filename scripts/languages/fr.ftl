@@ -19,6 +19,7 @@ menu-mod-reason-needs = nécessite { $other }
 menu-mod-reason-version = nécessite une autre version de { $other }
 menu-mod-reason-conflict = incompatible avec { $other }
 menu-mod-reason-broken = n’a pas été chargé
+menu-mod-inactive = inactif
 menu-mod-left-out = Inactif : { $reason }
 menu-mod-errors = { $count ->
     [one] { $count } erreur

@@ -19,6 +19,7 @@ menu-mod-reason-needs = нужен { $other }
 menu-mod-reason-version = нужна другая версия { $other }
 menu-mod-reason-conflict = несовместим с { $other }
 menu-mod-reason-broken = не загрузился
+menu-mod-inactive = не действует
 menu-mod-left-out = Не действует: { $reason }
 menu-mod-errors = { $count ->
     [one] { $count } ошибка

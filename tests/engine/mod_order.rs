@@ -87,3 +87,41 @@ fn check_warns_when_a_replacement_discards_a_wrapper() {
     pack.edit("mods/a/pack.toml", "version", "after = ['b']\nversion");
     assert_eq!(outcome(&pack), ("b a".to_owned(), String::new()));
 }
+
+#[test]
+fn check_says_that_languages_and_data_files_merge() {
+    let pack = game(&[("a", "")]);
+    for (path, own, modded) in [
+        ("languages/en.ftl", "hello = Hello\nbye = Bye", "hello = Hi\nmenu-quit = Go\nnew = New\n    .tooltip = Fresh"),
+        ("data/items.json", "{ \"a\": 1 }", "{ \"b\": 2 }"),
+        ("data/note.txt", "one", "two"),
+    ] {
+        pack.write(path, own);
+        pack.write(&format!("mods/a/{path}"), modded);
+    }
+    let expected = [
+        "a merges into data/items.json of game",
+        "a replaces data/note.txt of game",
+        "a changes hello in languages/en.ftl (from game)",
+        "a changes menu-quit in languages/en.ftl (from standard)",
+        "a adds 1 message to languages/en.ftl",
+    ];
+    assert_eq!(check(&pack.layout()).unwrap().changes, expected);
+}
+
+#[test]
+fn scripts_hear_that_a_mod_came_or_went() {
+    let pack = game(&[("a", "")]);
+    pack.write("scripts/main.lua", "return { on_signal = function(_, name) print(name, game.pack('a') ~= nil) end }");
+    let mut play = pack.play();
+    play.ticks(2).game.save("with").unwrap();
+    pack.write("scenes/main.toml", "entities.rock = {}");
+    play.reload().ticks(2).game.load("with").unwrap();
+    assert_eq!(play.ticks(2).printed(), [""; 0]);
+    play.eval("settings.change({ mods = { a = false } })");
+    assert_eq!(play.ticks(2).printed(), ["packs_changed\tfalse"]);
+    play.game.load("with").unwrap();
+    assert_eq!(play.ticks(2).printed(), ["packs_changed\tfalse"]);
+    play.eval("settings.change({ mods = { a = true } })");
+    assert_eq!(play.ticks(2).clean().printed(), ["packs_changed\ttrue"]);
+}

@@ -137,7 +137,8 @@ fn a_mod_goes_off_with_those_that_need_it_and_comes_back() {
     let mut play = pack.play();
     assert_eq!(present(play.tap(&["escape"]).click("mods")), "true, true");
     assert_eq!(present(play.tap(&["enter"])), "false, false");
-    assert_says(&items(&mut play), &["needs Lamp", "on = false"]);
+    assert_says(&items(&mut play), &["not in play", "on = false"]);
+    assert_says(&play.eval("world.find('menu').memo.mods[2].problem"), &["needs Lamp"]);
 
     let mut play = pack.play();
     assert_eq!(present(play.reload()), "false, false");

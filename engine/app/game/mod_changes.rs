@@ -1,9 +1,12 @@
 //! Says what each mod and each rule changes, and where one mod undoes another's work.
 
+use crate::core::asset::AssetType;
+use crate::core::content::DataFile;
 use crate::core::data::{Diagnostic, Value};
 use crate::core::pack::{Change, Document, Found, RULE_FILES, Stack};
 use crate::script::Module;
 use crate::simulation::LoadedPacks;
+use crate::systems::language::Catalog;
 
 /// A line for each change, in the order in which they apply.
 pub(super) fn list(loaded: &LoadedPacks) -> Vec<String> {
@@ -63,6 +66,12 @@ fn of_files(loaded: &LoadedPacks) -> Vec<String> {
                     lines.push(format!("{name} wraps {} of the game", file.path))
                 }
                 None => lines.push(format!("{name} adds {}", file.path)),
+                Some(_) if AssetType::of::<Catalog>().name_of(path).is_some() => {
+                    lines.extend(of_messages(&below, pack.found(file)));
+                }
+                Some(found) if !path.ends_with(".toml") && is_merged(path) => {
+                    lines.push(format!("{name} merges into {} of {}", file.path, found.pack));
+                }
                 Some(_) if path.ends_with(".toml") => {
                     let mut documents = below.iter().filter_map(|found| Document::parse(*found).ok());
                     let (Some(mut merged), Ok(above)) = (documents.next(), Document::parse(pack.found(file))) else {
@@ -96,5 +105,23 @@ fn of_files(loaded: &LoadedPacks) -> Vec<String> {
             }
         }
     }
+    lines
+}
+
+/// Of the data files, only a text replaces the one below.
+fn is_merged(path: &str) -> bool {
+    AssetType::of::<DataFile>().name_of(path).is_some() && !path.ends_with(".txt")
+}
+
+/// A language's file merges message by message.
+fn of_messages(below: &[Found], own: Found) -> Vec<String> {
+    let (name, path, mut added) = (own.pack, &own.file.path, Catalog::messages_in(own));
+    let mut lines = Vec::new();
+    for found in below.iter().rev() {
+        let changed = Catalog::messages_in(*found).into_iter().filter(|key| added.remove(key));
+        lines.extend(changed.map(|key| format!("{name} changes {key} in {path} (from {})", found.pack)));
+    }
+    let plural = if added.len() == 1 { "" } else { "s" };
+    lines.extend((!added.is_empty()).then(|| format!("{name} adds {} message{plural} to {path}", added.len())));
     lines
 }

@@ -1,6 +1,6 @@
 //! One language's file, merged over all packs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
@@ -9,7 +9,7 @@ use unic_langid::LanguageIdentifier;
 use super::syntax::{self, Entry};
 use crate::core::asset::{Asset, Loader};
 use crate::core::data::{Diagnostic, Location};
-use crate::core::pack::{Sources, parse_language};
+use crate::core::pack::{Found, Sources, parse_language};
 
 /// The most digits that `NUMBER` puts after the point.
 const MAX_DIGITS: usize = 6;
@@ -68,6 +68,12 @@ fn number<'a>(positional: &[FluentValue<'a>], named: &FluentArgs) -> FluentValue
 }
 
 impl Catalog {
+    /// The keys of the messages and terms in one pack's file.
+    pub(crate) fn messages_in(found: Found) -> BTreeSet<String> {
+        let entries = syntax::parse(found, drop).map(|(_, entries)| entries).unwrap_or_default();
+        entries.keys().filter_map(|key| key.split('.').next()).map(str::to_owned).collect()
+    }
+
     pub(super) fn keys(&self) -> impl Iterator<Item = &String> {
         self.entries.keys().filter(|key| !key.starts_with('-'))
     }
