@@ -5,12 +5,11 @@ local child = require("child")
 
 local items = game.read("data/items.toml")
 
-local Bag: Behaviour = { fields = { hero = field.entity, opened_at = 0, shown = "" } }
+local Bag: Behaviour = { fields = { hero = field.entity, shown = "" } }
 
 local SLOTS = 10
 
 function Bag:start()
-    self.opened_at = game.tick
     self:fill("")
 end
 
@@ -45,9 +44,6 @@ function Bag:update()
         self.shown = item
         child(self, "item").widget.message = if item == "" then "" else `item-{item}`
         child(self, "about").widget.message = if item == "" then "" else `about-{item}`
-    end
-    if game.tick > self.opened_at and input.player(self.hero.player).pressed("bag") then
-        self:send("cancelled")
     end
 end
 

@@ -2,11 +2,10 @@
 -- One hero's talk with a speaker. A conversation is a task that gets this entity, and waits for its `say` and `ask`.
 local child = require("child")
 
-local Dialogue: Behaviour = { fields = { hero = field.entity, speaker = field.entity, answered_at = 0 } }
+local Dialogue: Behaviour = { fields = { hero = field.entity, speaker = field.entity } }
 
 function Dialogue:start()
     local conversation = self.speaker.conversation
-    self.answered_at = game.tick
     child(self, "who").widget.message = `name-{conversation}`
     wait(require(`conversations/{conversation}`)(self))
     self.hero:close()
@@ -32,31 +31,23 @@ function Dialogue:say(message: string, values: any?)
     wait(self:ask(message, { "answer-go-on" }, values))
 end
 
--- The first press shows the rest of the line. One button can both accept and be bound to `use`, and counts once.
-function Dialogue:press(button: Entity?)
-    local line = child(self, "line").widget
-    if game.tick == self.answered_at or not button then
+-- The speaker may be gone by another player's choice, or with the mod that they belong to.
+function Dialogue:update()
+    if not self.speaker.alive then
+        self.hero:close()
+    end
+end
+
+-- The first press shows the rest of the line.
+function Dialogue:on_signal(name: string, button: any)
+    if name ~= "clicked" then
         return
-    elseif line.reveal < 1 then
+    end
+    local line = child(self, "line").widget
+    if line.reveal < 1 then
         line.reveal = 1
     else
         self:send("answered", button.name)
-    end
-    self.answered_at = game.tick
-end
-
-function Dialogue:update()
-    -- The speaker may be gone by another player's choice, or with the mod that they belong to.
-    if not self.speaker.alive then
-        self.hero:close()
-    elseif input.player(self.hero.player).pressed("use") then
-        self:press(ui.player(self.hero.player).focused)
-    end
-end
-
-function Dialogue:on_signal(name: string, _data: any, button: Entity?)
-    if name == "clicked" then
-        self:press(button)
     end
 end
 

@@ -5,9 +5,7 @@ local space = require("space")
 local Tests = { scene = "barrow" }
 
 local function tap(player, key)
-    test.player(player).press(key)
-    wait()
-    test.player(player).release(key)
+    test.player(player).tap(key)
     wait(0.15)
 end
 
@@ -84,6 +82,10 @@ function Tests.the_bag_wears_charms_and_drinks_draughts()
     expect.equal({ hero.worn, hero:health_left(), hero.inventory:count("draught") }, { "oak_charm", 130, 1 })
     wait(tap(1, "escape"))
     expect.equal({ hero:can_act(), game.paused }, { true, false })
+    wait(tap(1, "tab"))
+    expect.equal(hero:is_in("bag"), true)
+    wait(tap(1, "tab"))
+    expect.equal(hero:can_act(), true)
 end
 
 function Tests.braziers_go_out_unless_all_burn_together()

@@ -11,10 +11,8 @@ local BEAT = ticks(5)
 local RADIUS = { radius = 0.35 }
 
 local function tap(player, key)
-    test.player(player).press(key)
-    wait()
-    test.player(player).release(key)
-    wait(ticks(2))
+    test.player(player).tap(key)
+    wait(ticks(3))
 end
 
 local function steer(player, way)

@@ -4,9 +4,7 @@ local expect = require("expect")
 local Tests = {}
 
 local function tap(key)
-    test.press(key)
-    wait()
-    test.release(key)
+    test.tap(key)
     wait(0.1)
 end
 
