@@ -41,6 +41,11 @@ fn components_have_their_keys_and_types() {
 }
 
 #[test]
+fn a_script_that_catches_errors_may_throw_on_purpose() {
+    assert_finds_in_update("self.light.flicker = pcall(self.update, self) -- ! warning: unknown key");
+}
+
+#[test]
 fn a_games_own_components_are_typed_too() {
     let script = lamp("self.fuel.liters = 2 -- ! error: did you mean \"litres\"?\nself.fuel.litres = 2");
     assert_finds(&[SCENE, ("components/fuel.toml", "fields.litres = 1"), ("scripts/lamp.lua", &script)]);

@@ -32,6 +32,20 @@ fn an_entity_may_be_given_any_name_and_a_field_any_value() {
 }
 
 #[test]
+fn a_default_may_only_hold_a_place() {
+    let script = r#"
+        local Lamp = { fields = { timer = 0, owner = "", is_on = true } }
+        function Lamp:start()
+            self.timer, self.owner = self:after(1, print), world.find("lamp")
+            self.is_on = game.tick > 0 and self.owner
+            self.timer:cancel()
+            print(self.owner.position)
+        end
+        return Lamp"#;
+    assert_quiet(&[SCENE, ("scripts/lamp.lua", script)]);
+}
+
+#[test]
 fn names_may_come_from_other_behaviours_and_from_data() {
     let lamp = r#"
         local Lamp = { fields = { speed = 1 } }

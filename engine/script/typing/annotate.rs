@@ -20,11 +20,14 @@ const ENTITY_OPENING: &str = "export type Entity = {\n";
 
 impl Context<'_> {
     /// Whether a member takes values that are not of the type that it gives.
-    pub(super) fn takes_other_forms(self, of: &Type, name: &str) -> bool {
+    pub(super) fn takes_other_forms(self, of: &Type, name: &str, given: &Type) -> bool {
         match (of, self.member(of, name)) {
             (Type::Entity(_), Some(Type::Record(..) | Type::Entity(_))) => true,
             (Type::Entity(_), Some(Type::Vector)) => name == "scale",
             (Type::Record(_, Access::Certain | Access::View), Some(Type::Record(..) | Type::List(_))) => true,
+            (Type::Record(_, Access::Certain | Access::View), Some(Type::Vector)) => {
+                matches!(given, Type::Constructor(_))
+            }
             _ => false,
         }
     }

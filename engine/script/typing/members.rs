@@ -66,7 +66,9 @@ impl<'a> Context<'a> {
             return Some(self.own_member(own, name));
         }
         let is_declared = self.companions(script).into_iter().any(|other| self.declares(other, name));
-        let is_certain = self.relations(script).is_some_and(|relations| relations.is_certain);
+        // A map, too, may put two behaviours together.
+        let can_be_hidden = || self.knowledge.all_behaviours().any(|other| self.declares(other, name));
+        let is_certain = || self.relations(script).is_some_and(|relations| relations.is_certain) && !can_be_hidden();
         match (self.project.components.get(name), self.project.api.member("Entity", name)) {
             (Some(component), _) if is_declared => Some(Type::Record(component.clone(), Access::Hidden)),
             _ if is_declared => Some(Type::Unknown),
@@ -74,7 +76,7 @@ impl<'a> Context<'a> {
             (_, Some(member)) if matches!(member.of, Type::Function(_)) => {
                 Some(if self.is_set_on_entities(script, name) { Type::Unknown } else { member.of.clone() })
             }
-            (Some(it), _) => Some(Type::Record(it.clone(), if is_certain { Access::Certain } else { Access::View })),
+            (Some(it), _) => Some(Type::Record(it.clone(), if is_certain() { Access::Certain } else { Access::View })),
             (_, member) => member.map(|member| member.of.clone()),
         }
     }

@@ -76,6 +76,8 @@ pub(super) struct Survey {
     pub strings: BTreeSet<String>,
     /// It gives `self` to a function that is not the engine's.
     pub lends_self: bool,
+    /// It calls `pcall` or `xpcall`, and so may throw on purpose.
+    pub catches_errors: bool,
     /// It names one of the engine's globals, and so is no library for any Lua.
     pub uses_engine: bool,
 

@@ -192,6 +192,10 @@ impl Type {
             && !matches!(self, Type::Record(_, Access::Hidden | Access::Copy))
     }
 
+    pub(super) fn is_scalar(&self) -> bool {
+        matches!(self, Type::Bool(_) | Type::Number | Type::Text(_) | Type::Word(_) | Type::Vector)
+    }
+
     /// Whether arithmetic with it throws. Lua reads a string as a number if it can.
     pub(super) fn is_no_operand(&self) -> bool {
         match self {

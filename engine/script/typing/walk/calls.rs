@@ -50,6 +50,7 @@ impl Walker<'_> {
         let builtin = if self.is_builtin(&site.name) { site.name.as_str() } else { "" };
         let is_protected = usize::from(["pcall", "xpcall"].contains(&builtin));
         let is_test = ["type", "typeof", "assert"].contains(&builtin);
+        self.found.catches_errors |= is_protected > 0;
         self.protected += is_protected;
         let arguments = self.arguments(written, if is_test { Usage::Tested } else { Usage::Other }, None);
         self.protected -= is_protected;
@@ -187,14 +188,16 @@ impl Walker<'_> {
         let (name, first) = (&site.name, passed.given.first().map(|first| &first.of));
         let is_member = site.start != site.span.start;
         let is_of_behaviour = of.place.is_some_and(|(script, _)| self.context.relations(Some(script)).is_some());
-        let is_scalar = |of: &Type| matches!(of, Type::Number | Type::Text(_) | Type::Bool(_) | Type::Vector);
         match receiver {
             Some(Type::Table(_, Role::Base)) if of.is_method() && is_of_behaviour => {
                 Some(format!("passes the script's table as `self`; write `.{name}(self, ...)`"))
             }
             Some(Type::Library(_)) if !of.is_method() => Some("is no method; write a dot for the colon".to_owned()),
             // A library's method may well do without its `self`, but not if that shifts its arguments.
-            None if of.is_method() && is_member && first.map_or(is_of_behaviour || of.place.is_none(), is_scalar) => {
+            None if of.is_method()
+                && is_member
+                && first.map_or(is_of_behaviour || of.place.is_none(), Type::is_scalar) =>
+            {
                 Some("is a method, and gets no `self` here; call it with a colon, or pass `self` first".to_owned())
             }
             _ => None,

@@ -5,7 +5,7 @@ use super::super::spelling::nearest;
 use super::super::survey::{Annotation, Names};
 use super::super::types::{Access, Given, Record, Role, Type};
 use super::{Site, Usage, Walker};
-use crate::core::data::{DataError, Kind, Severity};
+use crate::core::data::{DataError, Kind, Severity, Value};
 
 impl Walker<'_> {
     /// Where the names that are used on a value of this type are noted.
@@ -148,7 +148,14 @@ impl Walker<'_> {
         let (name, at, quoted) = (site.name.as_str(), site.span.start, self.quote(site));
         let own = if let Type::Entity(script) = of { *script } else { None };
         if let Some(own) = own.filter(|own| self.context.declares(*own, name)) {
-            let declared = self.context.field(own, name).filter(|_| !self.is_tested_field(of, name));
+            // Such a default may only hold the place of an entity, a task or a table, and a flag may be anything true.
+            let is_meant = match self.context.project.scripts[own].declared.fields.get(name) {
+                Some(Value::Number(0.0)) => !value.of.is_scalar(),
+                Some(Value::Text(text)) => text.is_empty() && !value.of.is_scalar(),
+                Some(Value::Bool(_)) => !value.is_literal,
+                _ => false,
+            };
+            let declared = self.context.field(own, name).filter(|_| !is_meant && !self.is_tested_field(of, name));
             if let Some(declared) = declared.filter(|declared| declared.conflicts_with(&value.of)) {
                 let (expected, given) = (declared.noun(), value.of.noun());
                 let advice = "for values of several types, make its default `field.any`";
@@ -248,8 +255,8 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn note_setter(&mut self, of: &Type, site: &Site) {
-        if self.context.takes_other_forms(of, &site.name) && self.text[site.span.clone()] == site.name {
+    pub(super) fn note_setter(&mut self, of: &Type, site: &Site, value: &Given) {
+        if self.context.takes_other_forms(of, &site.name, &value.of) && self.text[site.span.clone()] == site.name {
             self.found.annotations.push(Annotation::Setter(site.span.clone()));
         }
     }

@@ -207,11 +207,11 @@ impl Walker<'_> {
                     if self.needed.contains(&site.name) && !self.earlier.tested.contains(&site.name) =>
                 {
                     self.check_write(owner, site, &value);
-                    self.note_setter(owner, site);
+                    self.note_setter(owner, site, &value);
                 }
                 Target::Member(owner, site) => {
                     self.write(owner, site, &value);
-                    self.note_setter(owner, site);
+                    self.note_setter(owner, site, &value);
                 }
             }
         }

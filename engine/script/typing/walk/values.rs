@@ -31,7 +31,11 @@ impl Walker<'_> {
     }
 
     pub(super) fn refuse(&mut self, at: usize, is_certain: bool, message: String) {
-        if is_certain { self.report(at, Severity::Error, message) } else { self.warn(at, message) }
+        if is_certain && !self.earlier.catches_errors {
+            self.report(at, Severity::Error, message)
+        } else {
+            self.warn(at, message)
+        }
     }
 
     pub(super) fn expect_record(&mut self, label: &str, record: &Record, entries: &[Entry], is_certain: bool) {
