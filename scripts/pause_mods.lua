@@ -65,10 +65,11 @@ local function show_options(menu: Entity, rows: Entity, mod: any)
         menu.memo.mod_options = shown
         clear(rows)
         local height = math.min(#options, OPTION_ROWS) * (OPTION_HEIGHT + OPTION_GAP)
-        rows.widget.visible, rows.widget.size, rows.widget.scrolled = #options > 0, { 0, height }, { 0, 0 }
+        rows.widget.visible, rows.widget.scrolled = #options > 0, vector.zero
+        rows.widget.size = vector.create(0, height, 0)
         for _, option in options do
             local row = Rows.add(rows, option).widget
-            row.size = { 0, OPTION_HEIGHT }
+            row.size = vector.create(0, OPTION_HEIGHT, 0)
             if row.tooltip == "" and row.message == "" and (utf8.len(option.label) or 0) > LABEL_LETTERS then
                 row.tooltip = option.label
             end
@@ -79,7 +80,7 @@ end
 local function show(menu: Entity, row: number)
     local mod, about = menu.memo.mods[row], menu.screen:find("mod_about")
     if row ~= menu.memo.mod_row then
-        about.widget.scrolled = { 0, 0 }
+        about.widget.scrolled = vector.zero
     end
     menu.memo.mod_row, menu.memo.mod_rest = row, nil
     show_about(about, mod)
