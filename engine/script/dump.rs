@@ -24,6 +24,14 @@ impl Scripts {
         });
         fields.collect()
     }
+
+    /// As [`Scripts::fields`], for one entity.
+    pub(crate) fn fields_of(&self, entity: Entity) -> data::Table {
+        let table = self.host.runtime().living.raw_get::<Option<Table>>(entity.0).ok().flatten();
+        let mut fields = table.map(|it| entries(&self.host, &it, MAX_DEPTH, &mut { MAX_VALUES })).unwrap_or_default();
+        fields.retain(|key, _| key != "id" && key != "position");
+        fields
+    }
 }
 
 fn entries(host: &Host, table: &Table, depth: usize, left: &mut usize) -> data::Table {

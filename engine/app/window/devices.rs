@@ -55,7 +55,8 @@ impl<H: Host> Devices<H> {
             }
             let printed = self.labels.get(key.name()).filter(|label| label.bytes().all(|it| it.is_ascii_alphabetic()));
             let name = printed.and_then(|label| Control::named(&label.to_lowercase())).unwrap_or(key).name();
-            pastes = self.requests.caret.is_some() && (is_shortcut && name == "v" || held.shift && name == "insert");
+            let takes_paste = self.requests.takes_paste || self.requests.caret.is_some();
+            pastes = takes_paste && (is_shortcut && name == "v" || held.shift && name == "insert");
             self.host.event(Event::Key { name, shift: held.shift, ctrl: held.ctrl });
             (!key.is_reserved()).then(|| self.switch(key, true));
         }

@@ -83,6 +83,8 @@ pub struct WindowRequests {
     pub frame_cap: f32,
     /// Where text is being typed, if it is. Only then do input methods and pasting work.
     pub caret: Option<Vec2>,
+    /// Pasting works even with no caret.
+    pub takes_paste: bool,
     /// The shape of the system's pointer.
     pub cursor: Cursor,
     /// Put this on the clipboard.

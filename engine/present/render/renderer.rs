@@ -74,6 +74,11 @@ impl Renderer {
         Ok(Self::in_context(Some(Headless::new()?)))
     }
 
+    /// A second renderer, in the GL context that is current. What it captures leaves the first one's caches alone.
+    pub(crate) fn in_current_context() -> Renderer {
+        Self::in_context(None)
+    }
+
     fn in_context(context: Option<Headless>) -> Renderer {
         let (targets, viewers, reduced, dynamic_resolution) = Default::default();
         Renderer {
@@ -96,6 +101,7 @@ impl Renderer {
     pub fn draw(&mut self, frame: &Frame) {
         self.context.iter().for_each(Headless::make_current);
         let mut settings = Environment::of(&frame.state.world);
+        settings.fog.take_if(|_| frame.overlay.hides_fog);
         settings.quality.resolution *= self.scale;
         if !(settings.quality.adapt && gl::is_software()) {
             return self.draw_into(frame, &settings, &Framebuffer::window());
@@ -249,6 +255,10 @@ impl Renderer {
         }
         let screen = View::of_screen(size, frame_data.frame.dpi);
         output.bind(screen.area);
+        (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
+        if frame_data.frame.overlay.hides_widgets {
+            return;
+        }
         passes.draw(PassPoint::Screen, &mut PassContext::of_screen(frame_data, gpu, &screen));
         quads.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen));
         let main = camera_views.iter().find(|camera_view| camera_view.target().is_none());
@@ -259,7 +269,7 @@ impl Renderer {
         let labels = frame_data.frame.overlay.placed_labels(|at| Some(projection.as_ref()?.to_screen(at)?.truncate()));
         text_renderer.draw_shapes(&mut frame_data.context(gpu, &screen, Pass::Screen), &labels);
         text_renderer.draw_screen(&mut frame_data.context(gpu, &screen, Pass::Screen), pictures, place);
-        (gpu.statistics.pixels, gpu.statistics.gpu_objects) = (picture.size(), gl::live_objects());
+        gpu.statistics.gpu_objects = gl::live_objects();
     }
 
     /// Keeps a target for the screen and for each camera with a texture, and no others.

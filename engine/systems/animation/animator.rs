@@ -90,6 +90,15 @@ impl Asset for Animator {
 }
 
 impl Animator {
+    pub(crate) fn parameter_names(&self) -> impl Iterator<Item = &String> {
+        self.parameters.keys()
+    }
+
+    /// Those that it defines, which a model need not have.
+    pub(crate) fn clip_names(&self) -> impl Iterator<Item = &String> {
+        self.clips.iter().map(|(name, ..)| name)
+    }
+
     /// Refuses a parameter that the file does not declare.
     pub(super) fn check_parameters(&self, animation: &Animation) -> Result<(), DataError> {
         match animation.parameters.keys().find(|name| !self.parameters.contains_key(*name)) {

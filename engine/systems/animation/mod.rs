@@ -20,6 +20,7 @@ mod root_motion;
 mod step;
 mod stride;
 
+pub(crate) use animator::Animator;
 pub(crate) use attach::follow_bones;
 pub use component::Animation;
 pub(crate) use pose::pose_of;

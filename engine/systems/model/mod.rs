@@ -28,7 +28,7 @@ pub(crate) use material::parameter;
 pub(crate) use material::{Alpha, Pattern, PatternKind};
 pub use mesh::Mesh;
 pub(crate) use mesh::{Triangles, model_of};
-pub(crate) use parts::PartLooks;
+pub(crate) use parts::{PartLooks, part_names};
 pub(crate) use retarget::Retarget;
 pub(crate) use shader::MaterialShader;
 pub(crate) use shader::without_comments;

@@ -37,7 +37,7 @@ impl PartLook {
 }
 
 /// Each node that has a mesh, followed by `node/material` for each of its materials if it has several.
-pub(super) fn part_names(model: &Model) -> Vec<String> {
+pub(crate) fn part_names(model: &Model) -> Vec<String> {
     let mut names = IndexSet::new();
     for parts in model.parts.chunk_by(|a, b| a.node == b.node) {
         let node = &model.nodes[parts[0].node].name;

@@ -18,6 +18,10 @@ pub struct Overlay {
     pub(crate) labels: Vec<(Vec3, String, Color)>,
     /// The editor's camera. It takes the place of those that show on the screen, and of what they hold.
     pub(crate) viewpoint: Option<(Camera, Pose)>,
+    /// For the editor, whose camera may be much further off than the game's.
+    pub(crate) hides_fog: bool,
+    /// For the editor: leaves out the game's widgets, and its text and sprites on the screen.
+    pub(crate) hides_widgets: bool,
 }
 
 pub(crate) enum Shape {

@@ -71,6 +71,7 @@ pub(crate) use settings::PhysicsSettings;
 pub(crate) use shape::{BodyShape, Part, PartShape};
 pub(crate) use solids::Solids;
 pub(crate) use statics::{ShapeId, StaticShape, static_shapes};
+pub(crate) use surface::material_names;
 pub(crate) use trigger::Trigger;
 
 use crate::core::asset::Assets;

@@ -112,6 +112,11 @@ impl Default for Surfaces {
     }
 }
 
+/// The built-in materials, and a scene's own.
+pub(crate) fn material_names(settings: &PhysicsSettings) -> Vec<String> {
+    Surfaces::new(settings).materials.into_iter().map(|material| material.name).collect()
+}
+
 impl Surfaces {
     pub(crate) fn new(settings: &PhysicsSettings) -> Surfaces {
         let material = |name: &str, properties: SurfaceProperties| Material {

@@ -22,7 +22,7 @@ pub(crate) use component::Placement;
 pub use component::Sprite;
 pub(crate) use map::Floor;
 pub use map::TileMap;
-pub(crate) use map::{BlendMode, LiveMap, MapLayer, TileEdits, Tiles};
+pub(crate) use map::{BlendMode, LiveMap, MapLayer, Swatch, TileEdits, Tiles};
 pub(crate) use quad::Quad;
 pub(crate) use sheet::image_beside;
 pub(crate) use sheet::{Alpha, Cell, Clip, Filter};

@@ -35,6 +35,32 @@ impl<'a> Ground<'a> {
         is_inside.then(|| self.map.surface(share * self.map.cells().as_vec2(), 1) * self.terrain.size.y)
     }
 
+    /// How many times `way` it is from `origin` to where a ray first goes into the ground from above.
+    pub(crate) fn hit(&self, origin: Vec3, way: Vec3) -> Option<f32> {
+        let size = self.terrain.size;
+        let (low, high) = ((-size / 2.0).with_y(-0.01), (size / 2.0).with_y(size.y + 0.01));
+        let (a, b) = ((low - origin) / way, (high - origin) / way);
+        let (enters, leaves) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
+        if enters > leaves || !leaves.is_finite() {
+            return None;
+        }
+        let is_below = |far: f32| {
+            let point = (origin + way * far).clamp(low, high);
+            self.height(point.xz()).is_some_and(|height| point.y <= height)
+        };
+        // Steps of half a cell pass over no ridge.
+        let cells = (way.xz() * (leaves - enters) / size.xz() * self.map.cells().as_vec2()).length();
+        let steps = (cells * 2.0) as u32 + 1;
+        let far = |step: u32| enters + (leaves - enters) * step as f32 / steps as f32;
+        let step = (0..steps).find(|step| is_below(far(step + 1)) && !is_below(far(*step)))?;
+        let (mut above, mut below) = (far(step), far(step + 1));
+        for _ in 0..24 {
+            let middle = above.midpoint(below);
+            *if is_below(middle) { &mut below } else { &mut above } = middle;
+        }
+        Some(below)
+    }
+
     /// The slope, in metres a metre, at which the map goes from black to white between two samples.
     pub(crate) fn steepness(&self) -> Vec2 {
         self.terrain.size.y * self.map.cells().as_vec2() / self.terrain.size.xz()

@@ -7,11 +7,15 @@ use std::sync::Arc;
 use imbl::OrdMap;
 
 use crate::app::play::Clock;
-use crate::core::data::{Entity, Value};
+use crate::core::data::{Color, Entity, Value};
 use crate::core::state::{Event, Phase, Signal, State};
-use crate::core::world::{Origin, World};
-use crate::present::particle::Particles;
+use crate::core::world::{Origin, Transform, World};
+use crate::present::particle::{Emitter, ParticleType, Particles};
 use crate::simulation::LoadedPacks;
+use crate::systems::environment::{Ambient, Background};
+
+/// In the preview of a particle type.
+const SECONDS_A_BURST: f32 = 1.5;
 
 /// The entities that one file made, by their keys.
 #[derive(Clone, Default)]
@@ -25,6 +29,14 @@ impl Members {
         Members(origin.cloned(), OnceCell::new())
     }
 
+    /// Of the prefab's copy that an entity is a part of, with the prefab's file and the entity's key there.
+    pub(crate) fn of_copy_with(world: &World, entity: Entity) -> Option<(Members, String, String)> {
+        let origin = world.lineage(entity).find_map(|above| world.copies.get(&above))?;
+        let key = origin.members.iter().find(|(_, member)| **member == entity)?.0.clone();
+        let file = origin.source.starts_with("prefabs/").then(|| format!("{}.toml", origin.source))?;
+        Some((Members(Some(origin.clone()), OnceCell::new()), file, key))
+    }
+
     /// Becomes `new`, which differs in no keys but these.
     pub(crate) fn follow(&mut self, new: Members, edited: &[String]) {
         let old = std::mem::replace(&mut self.0, new.0);
@@ -34,6 +46,13 @@ impl Members {
             keys.extend(self.entity(key).map(|entity| (entity, key.clone())));
         }
         self.1 = keys.into();
+    }
+
+    /// Becomes `new`, and keeps what it has worked out if that is the same.
+    pub(crate) fn replace(&mut self, new: Members) {
+        if self.0.as_ref().map(Arc::as_ptr) != new.0.as_ref().map(Arc::as_ptr) {
+            *self = new;
+        }
     }
 
     pub(crate) fn entity(&self, key: &str) -> Option<Entity> {
@@ -76,12 +95,38 @@ impl EditWorld {
         edit_world
     }
 
-    /// A world with one entity in it, for a look at an asset.
+    /// A world with one entity in it, lit and before a plain backdrop, for a look at an asset.
     pub(crate) fn with(loaded: &LoadedPacks, entity: &Value) -> EditWorld {
         let mut edit_world = EditWorld::of(loaded, "");
-        _ = edit_world.state.spawn(entity);
+        let state = &mut edit_world.state;
+        if let Ok(scene) = state.world.spawn(Transform::default()) {
+            let ambient = Ambient { ground: Some(Color::hex(0x707078)), brightness: 0.55, ..Ambient::default() };
+            state.world.scene = Some(scene);
+            state.world.insert(scene, ambient);
+            state.world.insert(scene, Background { color: Color::hex(0x343945) });
+        }
+        let sun = "{ rotation = [-45, 50, 0], light = { kind = 'directional' } }";
+        _ = state.spawn(&super::files::spelling::parse(sun).unwrap_or_default());
+        _ = state.spawn(entity);
         edit_world.settle();
+        let kind = entity.get("emitter").get("type").as_text().and_then(|it| loaded.assets.named::<ParticleType>(it));
+        if let Some(kind) = kind.filter(|kind| kind.settings.rate < 1.0) {
+            edit_world.set_bursts(kind.settings.count.max(1));
+        }
         edit_world
+    }
+
+    /// Makes its emitters set off so many particles over and over or, with 0, stream them.
+    pub(crate) fn set_bursts(&mut self, burst: u32) {
+        let (world, every) = (&mut self.state.world, if burst > 0 { SECONDS_A_BURST } else { 0.0 });
+        for entity in world.holders::<Emitter>() {
+            let emitter = world.get::<Emitter>(entity).map(|it| Emitter { burst, every, ..Emitter::clone(&it) });
+            emitter.into_iter().for_each(|emitter| world.insert(entity, emitter));
+        }
+    }
+
+    pub(crate) fn has_bursts(&self) -> bool {
+        self.state.world.query::<&Emitter>().iter().any(|emitter| emitter.burst > 0)
     }
 
     /// The keys of the parts of `source` that [`EditWorld::follow`] would change.

@@ -7,6 +7,9 @@ use egui::{Key, Modifiers, MouseWheelUnit, PointerButton, Pos2};
 use crate::app::window::Event;
 use crate::core::input::Change;
 
+/// Stands for a paste of what an earlier event of the same frame copies, which the system's clipboard cannot have yet.
+pub(crate) const PASTE_OWN: egui::Event = egui::Event::Paste(String::new());
+
 /// Events wait here, and each gets a pass over the panels to itself. However slow the frames are, a click then
 /// lands on what the events before it put there.
 #[derive(Default)]
@@ -26,6 +29,7 @@ impl Events {
                 match key(name) {
                     Some(Key::C) if modifiers.command => self.push(egui::Event::Copy),
                     Some(Key::X) if modifiers.command => self.push(egui::Event::Cut),
+                    Some(Key::V) if modifiers.command && self.has_waiting_copy() => self.push(PASTE_OWN),
                     Some(key) => self.push(key_event(key, true, modifiers)),
                     None => {}
                 }
@@ -42,9 +46,14 @@ impl Events {
             Event::Input(Change::Press(control)) => self.switch(control.name(), true),
             Event::Input(Change::Release(control)) => self.switch(control.name(), false),
             Event::Input(Change::FocusLost) => self.held.clone().into_iter().for_each(|name| self.switch(name, false)),
+            Event::Input(Change::Paste(_)) if self.waiting.back().is_some_and(|(last, _)| *last == PASTE_OWN) => {}
             Event::Input(Change::Paste(text)) => self.push(egui::Event::Paste(text)),
             Event::Input(_) | Event::Pad(..) | Event::Unplugged(_) | Event::Fullscreen(_) | Event::Dropped(_) => {}
         }
+    }
+
+    fn has_waiting_copy(&self) -> bool {
+        self.waiting.iter().any(|(event, _)| matches!(event, egui::Event::Copy | egui::Event::Cut))
     }
 
     fn switch(&mut self, name: &'static str, pressed: bool) {

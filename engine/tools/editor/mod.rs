@@ -1,16 +1,22 @@
 //! The editor: panels over the game's window. It changes nothing but the text of files (`files`), which a running
 //! game takes in as it would a saved file. While no game runs, it shows an [`EditWorld`](edit_world::EditWorld).
 
+mod brush;
 mod changes;
+mod choices;
+mod clipboard;
 mod edit_world;
 mod events;
 mod files;
 mod group;
+mod live;
 mod names;
 mod paint;
 mod panels;
 mod scene;
+mod selection;
 mod theme;
+mod thumbnails;
 mod view;
 mod workspace;
 
@@ -22,7 +28,7 @@ use crate::app::play::WindowEditor;
 use crate::app::window::{Event, WindowRequests};
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
-use crate::systems::physics;
+use crate::systems::{debug_draw, physics};
 use events::Events;
 use paint::{Painter, Picture};
 use panels::Panels;
@@ -30,6 +36,14 @@ use workspace::{Mode, Workspace};
 
 /// egui lays a new menu out unseen in one pass, and learns where its items are in the next.
 const SETTLING_PASSES: usize = 2;
+
+/// On a dense screen, the panels are drawn smaller where the window would otherwise have fewer points than this.
+const LEAST_POINTS: Vec2 = Vec2::new(1024.0, 576.0);
+
+/// The pixels to one of the panels' points.
+fn scale_for(size: UVec2, dpi: f32) -> f32 {
+    dpi.min((size.as_vec2() / LEAST_POINTS).min_element().max(1.0))
+}
 
 /// The editor of one game.
 pub struct Editor {
@@ -66,11 +80,19 @@ impl Editor {
 
     /// Answers the events so far and lays the panels out, for a window of `size` pixels. This needs no GPU.
     pub fn lay_out(&mut self, game: &mut Game, size: UVec2, dpi: f32) {
+        let (to_points, dpi) = (dpi / scale_for(size, dpi), scale_for(size, dpi));
         if self.shapes.is_empty() {
             self.settle(game, size, dpi);
         }
-        while let Some(event) = self.events.pop() {
-            let acts = matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
+        while let Some(mut event) = self.events.pop() {
+            if let egui::Event::PointerMoved(pos) | egui::Event::PointerButton { pos, .. } = &mut event.0 {
+                *pos = *pos * to_points;
+            }
+            if event.0 == events::PASTE_OWN {
+                event.0 = egui::Event::Paste(self.copied().to_owned());
+            }
+            let acts =
+                matches!(event.0, egui::Event::PointerButton { .. } | egui::Event::Key { .. } | egui::Event::Paste(_));
             self.pass(game, Some(event), size, dpi);
             if acts {
                 self.settle(game, size, dpi);
@@ -109,7 +131,7 @@ impl Editor {
         self.picture.copied().unwrap_or_default()
     }
 
-    /// Each text that the panels show, with its middle in logical pixels, from the back to the front.
+    /// Each text that the panels show, with its middle in points, from the back to the front.
     pub fn texts(&self) -> Vec<(String, Vec2)> {
         let text = |clipped: &ClippedShape| {
             let Shape::Text(text) = &clipped.shape else { return None };
@@ -123,14 +145,18 @@ impl Editor {
     pub fn draw(&mut self, game: &Game, renderer: &mut Renderer, size: UVec2, dpi: f32) {
         self.workspace.on_view(game, |state, particles| {
             let viewpoint = Some(self.panels.viewpoint(&self.workspace));
-            let mut overlay = Overlay { viewpoint, ..Overlay::default() };
+            let (hides_fog, hides_widgets) = (!self.workspace.shows_fog, !self.workspace.shows_widgets);
+            let mut overlay = Overlay { viewpoint, hides_fog, hides_widgets, ..Overlay::default() };
             if self.workspace.shows_bodies {
                 physics::draw_debug(state, &mut overlay);
             }
             crate::systems::navigation::draw_debug(state, &mut overlay, false);
+            debug_draw::draw(state, &mut overlay);
             renderer.draw(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi });
         });
-        self.painter.get_or_insert_with(Painter::new).paint(std::mem::take(&mut self.picture), size, dpi);
+        self.panels.thumbnails.draw_next(&self.context, game);
+        let picture = std::mem::take(&mut self.picture);
+        self.painter.get_or_insert_with(Painter::new).paint(picture, size, scale_for(size, dpi));
     }
 }
 
@@ -181,7 +207,8 @@ impl WindowEditor for Editor {
     ) -> WindowRequests {
         self.advance(game, seconds);
         self.lay_out(game, size, dpi);
-        let requests = WindowRequests { quit: self.wants_to_quit(), ..self.picture.requests() };
+        let mut requests = WindowRequests { quit: self.wants_to_quit(), takes_paste: true, ..self.picture.requests() };
+        requests.caret = requests.caret.map(|at| at * scale_for(size, dpi) / dpi);
         self.draw(game, renderer, size, dpi);
         requests
     }

@@ -7,9 +7,9 @@ use glam::Vec3;
 use super::edit_world::Members;
 use super::files::{EditError, Files, Focus, Path, put, spelling};
 use super::names::{self, inner, last, outer};
-use crate::core::data::{Kind, Value};
+use crate::core::data::{Entity, Kind, Value};
 use crate::core::state::State;
-use crate::core::world::{Rotation, Transform};
+use crate::core::world::{Pose, Rotation, Transform, World};
 
 /// The keys that lead to an entity's table.
 pub(crate) fn path_of(key: &str) -> Path {
@@ -38,6 +38,22 @@ pub(crate) fn write_transform(entity: &mut Value, old: Transform, new: Transform
         }
         Some(scale) => set(entity, "scale", scale),
         None => {}
+    }
+}
+
+/// Writes the transform that leaves an entity where it is in the world, once its parent has the pose `frame`.
+pub(crate) fn write_transform_in(table: &mut Value, world: &World, entity: Entity, frame: Pose) {
+    let pose = world.pose(entity);
+    let scale = (pose.scale / frame.scale).map(|n| if n.is_finite() { n } else { 1.0 });
+    let (own, before) = (world.transform(entity), world.frame_of(entity));
+    let rotation = match before.rotation == frame.rotation {
+        true => own.rotation,
+        false => Rotation::Quat((frame.rotation.inverse() * pose.rotation).normalize()),
+    };
+    write_transform(table, own, Transform { position: frame.to_local(pose.position), rotation, scale });
+    if let Ok(target) = crate::core::world::read_position(table.get("look_at")) {
+        let [old, new] = [target, frame.to_local(before.to_world(target))].map(spelling::vector);
+        (old != new).then(|| set(table, "look_at", new));
     }
 }
 
@@ -70,19 +86,45 @@ impl Scene<'_> {
         }
     }
 
-    fn check_below_root(&self, key: &str) -> Result<(), EditError> {
-        if key.is_empty() { Err("select an entity first".to_owned()) } else { self.check(key) }
+    /// There must be some, and each the edited pack's to change.
+    pub(crate) fn check_all(&self, keys: &[String]) -> Result<(), EditError> {
+        if keys.is_empty() || keys.iter().any(String::is_empty) {
+            return Err("select an entity of the file first".to_owned());
+        }
+        let layered = self.files.layered_each(&self.file, &Vec::from_iter(keys.iter().map(|key| path_of(key))))?;
+        keys.iter().zip(layered).filter(|(_, it)| it.shown.is_nil()).try_for_each(|(key, _)| self.check(key))
     }
 
-    fn free_key(&self, scope: &str, wanted: &str, taken: &Moves) -> String {
-        let is_taken = |key: String| self.members.has(&key) || taken.values().any(|it| *it == key);
+    fn check_below_root(&self, key: &str) -> Result<(), EditError> {
+        self.check_all(&[key.to_owned()])
+    }
+
+    /// Gives each entity its second transform, in place of the first.
+    pub(crate) fn transform(&mut self, changes: &[(String, Transform, Transform)]) -> Result<(), EditError> {
+        let keys = Vec::from_iter(changes.iter().map(|(key, ..)| key.clone()).filter(|key| !key.is_empty()));
+        if !keys.is_empty() {
+            self.check_all(&keys)?;
+        }
+        let edits =
+            changes.iter().map(|(key, old, new)| (path_of(key), |it: &mut Value| write_transform(it, *old, *new)));
+        self.files.edit_each(&self.file, edits)
+    }
+
+    /// The first key at the top of the file that is like `name` and that nothing has.
+    pub(crate) fn new_key(&self, name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+        let is_written = |name: &str| self.files.layered(&self.file, &path_of(name)).is_ok_and(|it| !it.shown.is_nil());
+        names::unique(name, |name| self.members.has(name) || is_taken(name) || is_written(name))
+    }
+
+    pub(crate) fn free_key(&self, scope: &str, wanted: &str, taken: &Moves) -> String {
+        let taken = rustc_hash::FxHashSet::from_iter(taken.values());
+        let is_taken = |key: String| self.members.has(&key) || taken.contains(&key);
         inner(scope, &names::unique(wanted, |name| is_taken(inner(scope, name))))
     }
 
     /// Returns its key.
     pub(crate) fn create(&mut self, name: &str, entity: Value) -> Result<String, EditError> {
-        let is_written = |name: &str| self.files.layered(&self.file, &path_of(name)).is_ok_and(|it| !it.shown.is_nil());
-        let key = names::unique(name, |name| self.members.has(name) || is_written(name));
+        let key = self.new_key(name, |_| false);
         self.edit(&key, |place| *place = entity).map(|()| key)
     }
 
@@ -93,16 +135,16 @@ impl Scene<'_> {
         below.iter().filter_map(|entity| keys.get(entity)).cloned().collect()
     }
 
-    /// Those of a group that are not written inside another of it.
-    pub(crate) fn topmost(&self, key: &str) -> Vec<String> {
-        let group = self.group(key);
+    /// Those of some groups that are not written inside another of them.
+    pub(crate) fn topmost(&self, keys: &[String]) -> Vec<String> {
+        let group = BTreeSet::from_iter(keys.iter().flat_map(|key| self.group(key)));
         let is_top = |key: &&String| !std::iter::successors(outer(key), |key| outer(key)).any(|it| group.contains(it));
         group.iter().filter(is_top).cloned().collect()
     }
 
-    pub(crate) fn delete(&mut self, key: &str) -> Result<(), EditError> {
-        self.check_below_root(key)?;
-        let gone: Moves = self.topmost(key).into_iter().map(|top| (top.clone(), top)).collect();
+    pub(crate) fn delete(&mut self, keys: &[String]) -> Result<(), EditError> {
+        self.check_all(keys)?;
+        let gone: Moves = self.topmost(keys).into_iter().map(|top| (top.clone(), top)).collect();
         let (mut named, paths) = (None, Vec::from_iter(gone.keys().map(|top| path_of(top))));
         let mut root = self.files.merged(&self.file, &self.files.with_mentions(&self.file, &paths))?;
         names::of_tree(&self.state.library, "", &mut root, &mut |from, kind, name| {
@@ -116,16 +158,16 @@ impl Scene<'_> {
             .edit_each(&self.file, gone.keys().map(|top| (path_of(top), |entity: &mut Value| *entity = Value::Nil)))
     }
 
-    /// Returns the copy's key.
-    pub(crate) fn duplicate(&mut self, key: &str) -> Result<String, EditError> {
-        self.check_below_root(key)?;
+    /// Returns the copies' keys.
+    pub(crate) fn duplicate(&mut self, keys: &[String]) -> Result<Vec<String>, EditError> {
+        self.check_all(keys)?;
         let mut moves = Moves::new();
-        for top in self.topmost(key) {
+        for top in self.topmost(keys) {
             let copy = self.free_key(outer(&top).unwrap_or_default(), last(&top), &moves);
             moves.insert(top, copy);
         }
         self.carry(&moves, true)?;
-        Ok(destination(&moves, key).unwrap_or_default())
+        Ok(keys.iter().filter_map(|key| destination(&moves, key)).collect())
     }
 
     /// Returns its new key.
@@ -156,18 +198,10 @@ impl Scene<'_> {
             new_key = self.free_key("", last(key), &Moves::new());
             self.carry(&[(key.to_owned(), new_key.clone())].into(), false)?;
         }
-        let (pose, frame) = (world.pose(entity), world.pose(above));
-        let scale = (pose.scale / frame.scale).map(|n| if n.is_finite() { n } else { 1.0 });
-        let rotation = Rotation::Quat((frame.rotation.inverse() * pose.rotation).normalize());
-        let local = Transform { position: frame.to_local(pose.position), rotation, scale };
-        let before = world.frame_of(entity);
         let name = (outer(&new_key) != Some(parent)).then(|| names::name_for(parent, key, &|key| members.has(key)));
         self.edit(&new_key, |table| {
             set(table, "parent", name.map_or(Value::Nil, Value::Text));
-            write_transform(table, world.transform(entity), local);
-            if let Ok(target) = crate::core::world::read_position(table.get("look_at")) {
-                set(table, "look_at", spelling::vector(frame.to_local(before.to_world(target))));
-            }
+            write_transform_in(table, world, entity, world.pose(above));
         })?;
         Ok(new_key)
     }
@@ -178,7 +212,7 @@ impl Scene<'_> {
     }
 
     /// Moves or copies entities, and keeps each name standing for the entity that it did, or for its copy.
-    fn carry(&mut self, moves: &Moves, keep: bool) -> Result<(), EditError> {
+    pub(crate) fn carry(&mut self, moves: &Moves, keep: bool) -> Result<(), EditError> {
         let back = Moves::from_iter(moves.iter().map(|(from, to)| (to.clone(), from.clone())));
         let exists = |key: &str| {
             self.members.has(key) && (keep || destination(moves, key).is_none())
@@ -204,6 +238,14 @@ impl Scene<'_> {
         });
         let paths: Vec<_> = moves.iter().map(|(from, to)| (path_of(from), path_of(to))).collect();
         self.files.repeat(&self.file, &paths, keep)?;
+        self.rename_names(&renames)
+    }
+
+    /// In each of these entities, changes the names of other entities from the first to the second.
+    pub(crate) fn rename_names(
+        &mut self,
+        renames: &BTreeMap<String, BTreeMap<String, String>>,
+    ) -> Result<(), EditError> {
         let library = &self.state.library;
         let changes = renames.iter().map(|(key, renames)| {
             let change = move |entity: &mut Value| {

@@ -11,12 +11,15 @@ use crate::systems::model::Mesh;
 use crate::systems::physics::{Body, Character, Joint, Trigger};
 use crate::systems::sound::Sound;
 use crate::systems::sprite::{Sprite, Tiles};
+use crate::systems::terrain::Terrain;
 use crate::systems::text::Text;
 
 pub(crate) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xc4, 0x6b);
 pub(crate) const TEXT: Color32 = Color32::from_rgb(0xe8, 0xe6, 0xe1);
 pub(crate) const DIM: Color32 = Color32::from_rgb(0x90, 0x96, 0xa3);
 pub(crate) const ERROR: Color32 = Color32::from_rgb(0xff, 0x6b, 0x5e);
+/// For what play has changed.
+pub(crate) const LIVE: Color32 = Color32::from_rgb(0x7f, 0xc8, 0xff);
 pub(crate) const PANEL: Color32 = Color32::from_rgb(0x1b, 0x1e, 0x26);
 pub(crate) const WELL: Color32 = Color32::from_rgb(0x11, 0x13, 0x1a);
 pub(crate) const RAISED: Color32 = Color32::from_rgb(0x2a, 0x2e, 0x3a);
@@ -72,7 +75,7 @@ pub(crate) fn dim(text: impl Into<String>) -> egui::RichText {
 /// Stands for what an entity mainly is.
 pub(crate) fn icon(world: &World, entity: Entity) -> &'static str {
     type Has = fn(&World, Entity) -> bool;
-    let kinds: [(Has, &str); 12] = [
+    let kinds: [(Has, &str); 13] = [
         (World::has::<Light>, "💡"),
         (World::has::<Camera>, "🎥"),
         (World::has::<Emitter>, "🔥"),
@@ -80,6 +83,7 @@ pub(crate) fn icon(world: &World, entity: Entity) -> &'static str {
         (World::has::<Character>, "🏃"),
         (World::has::<Sprite>, "🖼"),
         (World::has::<Tiles>, "🖼"),
+        (World::has::<Terrain>, "🗻"),
         (World::has::<Mesh>, "📦"),
         (World::has::<Text>, "💬"),
         (World::has::<Trigger>, "⚡"),

@@ -6,10 +6,11 @@ use super::changes::{Change, Changes};
 use super::edit_world::{EditWorld, Members};
 use super::files::{EditError, Files};
 use super::scene::Scene;
+use super::selection::Selection;
 use crate::app::game::Game;
 use crate::app::play::Clock;
 use crate::core::asset::AssetType;
-use crate::core::data::Value;
+use crate::core::data::{Entity, Value};
 use crate::core::input::Input;
 use crate::core::state::State;
 use crate::present::particle::Particles;
@@ -38,14 +39,18 @@ pub(crate) struct Workspace {
     pub source: String,
     pub edit_world: EditWorld,
     pub members: Members,
+    /// The entities that the same file made in the game, while that is in play.
+    pub played: Members,
     pub changes: Changes,
-    /// An entity's key; "" is the scene, or a prefab's root.
-    pub selection: String,
+    pub selection: Selection,
     pub opened: Option<Opened>,
     /// The opened asset by itself.
     pub preview: Option<EditWorld>,
     pub mode: Mode,
     pub shows_bodies: bool,
+    pub shows_fog: bool,
+    /// The game's widgets, and its text and sprites on the screen.
+    pub shows_widgets: bool,
     pub is_quitting: bool,
     /// Why the last edit was not made.
     pub edit_error: Option<EditError>,
@@ -67,12 +72,15 @@ impl Workspace {
             source: String::new(),
             edit_world: EditWorld::of(game.simulation().loaded(), ""),
             members: Members::default(),
+            played: Members::default(),
             changes: Changes::default(),
-            selection: String::new(),
+            selection: Selection::default(),
             opened: None,
             preview: None,
             mode: Mode::Stopped,
             shows_bodies: false,
+            shows_fog: false,
+            shows_widgets: false,
             is_quitting: false,
             edit_error: None,
             loaded: 0,
@@ -105,7 +113,40 @@ impl Workspace {
     }
 
     pub(crate) fn select(&mut self, key: &str) {
-        (self.selection, self.opened, self.preview, self.edit_error) = (key.to_owned(), None, None, None);
+        self.select_all([key.to_owned()]);
+    }
+
+    pub(crate) fn select_all(&mut self, keys: impl IntoIterator<Item = String>) {
+        self.selection.set(keys);
+        self.close_asset();
+    }
+
+    pub(crate) fn select_spawned(&mut self, entity: Entity) {
+        self.select("");
+        self.selection.spawned = Some(entity);
+    }
+
+    /// The inspector and the view go back to the selection.
+    pub(crate) fn close_asset(&mut self) {
+        (self.opened, self.preview, self.edit_error) = (None, None, None);
+    }
+
+    /// The keys of the selected entities that are not below another of them.
+    pub(crate) fn selected_tops(&self) -> Vec<String> {
+        self.selection.tops(&self.edit_world.state.world, &self.members).into_iter().map(|(key, _)| key).collect()
+    }
+
+    /// The open file's entities in the world that the view shows, unless that is an asset's.
+    pub(crate) fn members_on_view(&self) -> &Members {
+        if self.mode == Mode::Stopped { &self.members } else { &self.played }
+    }
+
+    /// Call it when the game may have changed.
+    pub(crate) fn follow_play(&mut self, game: &Game) {
+        match self.mode {
+            Mode::Stopped => self.played = Members::default(),
+            _ => self.played.replace(Members::of(&game.state().world, &self.source)),
+        }
     }
 
     /// `preview` describes an entity that shows it.
@@ -135,9 +176,8 @@ impl Workspace {
             self.members = Members::of(&self.edit_world.state.world, &self.source);
             self.changes.note_all();
         }
-        if !self.members.has(&self.selection) {
-            self.selection.clear();
-        }
+        self.selection.prune(&self.members);
+        self.follow_play(game);
     }
 
     fn follow_edit(&mut self, game: &Game) {
@@ -168,14 +208,30 @@ impl Workspace {
         self.report(game, outcome)
     }
 
-    /// As [`Workspace::apply`], for a change that gives the key of an entity to select.
+    /// Makes all of several calls of [`Workspace::apply`], or with `None` from `parts`, none of them.
+    pub(crate) fn apply_in_parts<R>(
+        &mut self,
+        game: &mut Game,
+        parts: impl FnOnce(&mut Workspace, &mut Game) -> Option<R>,
+    ) -> Option<R> {
+        let (before, selected) = (self.files.checkpoint(), Vec::from_iter(self.selection.keys().cloned()));
+        let outcome = parts(self, game);
+        if outcome.is_none() {
+            self.files.roll_back(before);
+            self.load(game);
+            self.selection.set(selected);
+        }
+        outcome
+    }
+
+    /// As [`Workspace::apply`], for a change that gives the keys of entities to select.
     pub(crate) fn apply_and_select(
         &mut self,
         game: &mut Game,
-        change: impl FnOnce(&mut Scene) -> Result<String, EditError>,
+        change: impl FnOnce(&mut Scene) -> Result<Vec<String>, EditError>,
     ) {
-        if let Some(key) = self.apply(game, change).filter(|key| self.members.has(key)) {
-            self.select(&key);
+        if let Some(keys) = self.apply(game, change).filter(|keys| keys.iter().all(|key| self.members.has(key))) {
+            self.select_all(keys);
         }
     }
 
@@ -205,7 +261,7 @@ impl Workspace {
     }
 
     pub(crate) fn stop(&mut self, game: &mut Game) {
-        self.mode = Mode::Stopped;
+        (self.mode, self.selection.spawned) = (Mode::Stopped, None);
         game.audio.reset();
     }
 
@@ -222,6 +278,7 @@ impl Workspace {
         } else if source_in_play(game) != self.source {
             self.show(game, source_in_play(game));
         }
+        self.follow_play(game);
     }
 
     pub(crate) fn advance(&mut self, game: &mut Game, seconds: f64) {

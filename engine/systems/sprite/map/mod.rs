@@ -13,6 +13,7 @@ mod grid;
 mod ground;
 mod live;
 mod objects;
+mod painting;
 mod palette;
 mod paths;
 mod runs;
@@ -33,6 +34,7 @@ pub(super) use component::{Maps, adopt, sync};
 pub(crate) use edits::TileEdits;
 pub(crate) use floor::Floor;
 pub(crate) use live::LiveMap;
+pub(crate) use painting::Swatch;
 
 use super::{Quad, Sheet};
 use crate::core::asset::{Asset, Loader};
@@ -72,6 +74,8 @@ pub struct TileMap {
     pub pixels_per_metre: f32,
     /// The camera's place, in pixels, from which layers with parallax line up with the rest.
     pub(crate) parallax_origin: Vec2,
+    /// Only a TOML map has one.
+    pub(crate) sheet: Option<Arc<Sheet>>,
     /// For other maps to borrow.
     legend: BTreeMap<String, written::Symbol>,
     parts: Vec<Part>,

@@ -110,7 +110,7 @@ pub(super) fn load(loader: &Loader) -> Result<Draft, Diagnostic> {
     for (name, layer) in document.in_order(&["layers"], &file.layers) {
         layer.add(name, &spawns, &mut draft).map_err(|error| document.blame(&error.at(name).at("layers")))?;
     }
-    draft.map.legend = file.legend;
+    (draft.map.legend, draft.map.sheet) = (file.legend, Some(sheet));
     Ok(draft)
 }
 

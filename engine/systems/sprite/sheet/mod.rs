@@ -143,6 +143,10 @@ impl Sheet {
         Sheet { frames: vec![Cell::at(glam::UVec2::ZERO, image.size())], ..Sheet::new(loader, image) }
     }
 
+    pub(crate) fn frame_names(&self) -> impl Iterator<Item = &String> {
+        self.names.keys()
+    }
+
     pub(super) fn set_normal_map(&mut self, normal_map: Arc<Image>) -> Result<(), DataError> {
         let (given, own) = (normal_map.size(), self.image.size());
         if given != own {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::excerpt::{Excerpt, Focus};
 use super::outline::{Path, join};
 use super::text::Text;
-use super::{EditError, Files};
+use super::{EditError, Files, rows};
 use crate::core::data::{Table, Value};
 use crate::core::pack::{Document, File, Found, REMOVE, SceneText, behaviours_as_table, merge_value, path_key};
 
@@ -167,6 +167,12 @@ impl Files {
         self.layered_in(file, path, &Focus::on([path]))
     }
 
+    /// As [`Files::layered`] for several tables, with one reading of the file.
+    pub(crate) fn layered_each(&self, file: &str, paths: &[Path]) -> Result<Vec<Layered>, EditError> {
+        let focus = Focus::on_all(paths);
+        paths.iter().map(|path| self.layered_in(file, path, &focus)).collect()
+    }
+
     fn layered_in(&self, file: &str, path: &[String], focus: &Focus) -> Result<Layered, EditError> {
         let mut inherited = self.inheritance(file, path, focus)?.pop().unwrap_or_default();
         let mut shown = over(inherited.clone(), at(&*self.parsed(&self.place, file, focus)?, path));
@@ -238,9 +244,20 @@ impl Files {
             .unwrap_or_default())
     }
 
+    /// Whether only the edited pack's own file speaks of an entity.
+    pub(crate) fn is_own(&self, file: &str, path: &[String]) -> Result<bool, EditError> {
+        Ok(self.lower(file, path, &Focus::on([path]))?.is_nil())
+    }
+
     /// An entity as it would be written to stand by itself: with what it inherits, but for its own prefab.
     pub(crate) fn as_written(&self, file: &str, path: &[String]) -> Result<Value, EditError> {
         self.as_written_in(file, path, &Focus::on([path]))
+    }
+
+    /// As [`Files::as_written`] for several entities, with one reading of the file.
+    pub(crate) fn as_written_each(&self, file: &str, paths: &[Path]) -> Result<Vec<Value>, EditError> {
+        let focus = Focus::on_all(paths);
+        paths.iter().map(|path| self.as_written_in(file, path, &focus)).collect()
     }
 
     fn as_written_in(&self, file: &str, path: &[String], focus: &Focus) -> Result<Value, EditError> {
@@ -263,6 +280,36 @@ impl Files {
             true => text.copy(moves),
             false => moves.iter().try_for_each(|(from, to)| text.relocate(from, to)),
         })
+    }
+
+    /// The text of a new file that holds `new`, with the comments and layout of the sections at each first path, which
+    /// `new` has at the second.
+    pub(crate) fn extract(&self, file: &str, moves: &[(Path, Path)], new: &Value) -> Result<File, EditError> {
+        let (place, focus) = (&self.place, Focus::on_all(moves.iter().map(|(from, _)| from)));
+        let scene = self.scene(place, file)?;
+        let excerpt = self.file(place, file).and_then(|file| {
+            Found { pack: place, file }.with_text(|whole| Ok(Excerpt::of(whole, scene.as_deref(), &focus).text)).ok()
+        });
+        let sections = excerpt.and_then(|text| Text(text).sections(moves));
+        let whole =
+            rewritten(&File::new(file, []), &Value::Nil, new, |text| sections.map(|sections| *text = sections))?;
+        Ok(File::new(file, whole.read().unwrap_or_default().trim_ascii_start()))
+    }
+
+    /// Writes each table at its path, in place of all that the edited pack has there. `source` is a text that has
+    /// them, or nearly, at the first path of each pair; its sections go at the end of the file.
+    pub(crate) fn write(
+        &mut self,
+        file: &str,
+        tables: Vec<((Path, Path), Value)>,
+        source: Option<&str>,
+    ) -> Result<(), EditError> {
+        let moves = Vec::from_iter(tables.iter().map(|(paths, _)| paths.clone()));
+        let focus = &Focus::on_all(moves.iter().map(|(_, to)| to));
+        let mut root = Value::clone(&*self.parsed(&self.place, file, focus)?);
+        tables.into_iter().for_each(|((_, to), table)| put(&mut root, &to, table));
+        let sections = source.and_then(|source| Text(source.to_owned()).sections(&moves));
+        self.rewrite(file, focus, root, |text| sections.map(|sections| text.append(&sections.0)))
     }
 
     /// Makes the edited pack's file hold `new`. `shortcut` may get there, or part of the way, and keep more of
@@ -297,7 +344,7 @@ fn fix_first(diagnostic: &crate::core::data::Diagnostic) -> EditError {
     format!("{place}: {}; fix that in a text editor first", diagnostic.message)
 }
 
-fn value_of(file: &File) -> Result<Value, EditError> {
+pub(crate) fn value_of(file: &File) -> Result<Value, EditError> {
     Document::parse(Found { pack: "", file }).map(|document| document.value).map_err(|it| fix_first(&it))
 }
 
@@ -348,6 +395,10 @@ pub(crate) fn merge_edits(base: Option<&File>, mine: &File, theirs: &File) -> Re
                 for key in after.keys().chain(base.as_table().into_iter().flat_map(Table::keys)) {
                     carry(join(&path, key), base.get(key), mine.get(key), merged);
                 }
+            }
+            _ if path.len() == 3 && path[0] == "layers" && path[2] == "rows" => {
+                let both = rows::merge(base, mine, at(merged, &path));
+                put(merged, &path, both);
             }
             _ => put(merged, &path, mine.clone()),
         }

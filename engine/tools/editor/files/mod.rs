@@ -4,6 +4,8 @@
 mod excerpt;
 mod layers;
 mod outline;
+pub(crate) mod picture;
+pub(crate) mod rows;
 mod saving;
 pub(crate) mod spelling;
 mod text;
@@ -15,8 +17,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub(crate) use excerpt::Focus;
-pub(crate) use layers::{Layered, changed_file, new_file, put};
-pub(crate) use outline::Path;
+pub(crate) use layers::{Layered, at, changed_file, new_file, put, value_of};
+pub(crate) use outline::{Path, join};
 pub(crate) use saving::ConflictChoice;
 
 use crate::app::game::Game;
@@ -25,6 +27,8 @@ use crate::core::pack::{Disk, File, SceneText, Sources, Watch};
 use undo::Step;
 
 const MAX_UNDO: usize = 200;
+/// A stroke on a picture keeps nearly all of its file, so fewer of those may fit.
+const MAX_UNDO_BYTES: usize = 512 << 20;
 
 /// Why an edit was not made, for the person who tried it.
 pub(crate) type EditError = String;
@@ -60,6 +64,9 @@ pub(crate) struct Files {
     /// Each scene as it was last read, with the hash of its text.
     scenes: RefCell<BTreeMap<Key, (u64, Rc<SceneText>)>>,
 }
+
+/// The edits as they were at some moment of the open step.
+pub(crate) struct Checkpoint(Sources, Versions, Versions);
 
 fn find<'a>(sources: &'a Sources, (place, path): &Key) -> Option<&'a File> {
     sources.0.get(place)?.get(path)
@@ -135,6 +142,11 @@ impl Files {
         later.filter(|place| self.file(place, path).is_some()).map(String::as_str).collect()
     }
 
+    /// The file that the edited pack has at a path, or else the one that it would replace.
+    pub(crate) fn topmost(&self, path: &str) -> Option<&File> {
+        self.order.iter().rev().skip_while(|place| **place != self.place).find_map(|place| self.file(place, path))
+    }
+
     /// Adds, replaces or removes a file of the edited pack.
     pub(crate) fn put(&mut self, path: &str, file: Option<File>) {
         let key = self.key(path);
@@ -159,8 +171,23 @@ impl Files {
         &mut self,
         change: impl FnOnce(&mut Files) -> Result<R, EditError>,
     ) -> Result<R, EditError> {
-        let before = (self.current.clone(), self.bases.clone(), self.open.clone());
-        change(self).inspect_err(|_| (self.current, self.bases, self.open) = before)
+        let before = self.checkpoint();
+        change(self).inspect_err(|_| self.roll_back(before))
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.current.clone(), self.bases.clone(), self.open.clone())
+    }
+
+    /// The disk must not have been read since, nor a step ended.
+    pub(crate) fn roll_back(&mut self, Checkpoint(current, bases, open): Checkpoint) {
+        self.revision += u64::from(current != self.current);
+        (self.current, self.bases, self.open) = (current, bases, open);
+    }
+
+    /// Takes back the step that is still being made.
+    pub(crate) fn cancel_step(&mut self) {
+        std::mem::take(&mut self.open).into_iter().for_each(|(key, file)| _ = self.swap(&key, file));
     }
 
     /// What changed since the last call is one step to undo.
@@ -170,6 +197,9 @@ impl Files {
         if !step.is_empty() {
             self.undo.push_back(Step::new(step, &self.current));
             self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
+            while self.undo.len() > 1 && self.undo.iter().map(Step::bytes).sum::<usize>() > MAX_UNDO_BYTES {
+                self.undo.pop_front();
+            }
             self.redo.clear();
         }
     }

@@ -1,7 +1,7 @@
 //! Between the edits and the disk: saving, and what other programs change meanwhile.
 
 use super::layers::merge_edits;
-use super::{EditError, Files, Key, find, set};
+use super::{EditError, Files, Key, find, picture, set};
 use crate::app::save::write_atomically;
 use crate::core::data::Diagnostic;
 use crate::core::pack::{Disk, Sources};
@@ -9,7 +9,7 @@ use crate::core::pack::{Disk, Sources};
 /// What becomes of a file that has changed both here and on disk.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ConflictChoice {
-    /// The file on disk, with the keys that were edited here.
+    /// The file on disk, with the keys, cells or pixels that were edited here.
     Merge,
     KeepMine,
     TakeTheirs,
@@ -57,6 +57,9 @@ impl Files {
         let Some(key) = self.conflicting().cloned() else { return Ok(()) };
         let (mine, theirs) = (find(&self.current, &key).cloned(), find(&self.saved, &key).cloned());
         let outcome = match (choice, &mine, &theirs) {
+            (ConflictChoice::Merge, Some(mine), Some(theirs)) if key.1.ends_with(".png") => {
+                Some(picture::merge(self.bases[&key].as_ref(), mine, theirs)?)
+            }
             (ConflictChoice::Merge, Some(mine), Some(theirs)) => {
                 Some(merge_edits(self.bases[&key].as_ref(), mine, theirs)?)
             }

@@ -67,10 +67,32 @@ pub(crate) fn inline(value: &Value) -> String {
     }
 }
 
+/// As the value of a key that has its line to itself.
+pub(crate) fn on_own_line(value: &Value) -> String {
+    value.as_text().filter(|text| text.contains('\n')).map_or_else(|| inline(value), |text| in_lines(text, false, true))
+}
+
+/// Between three quotes. `opens_line` puts the line break after them that TOML drops.
+fn in_lines(text: &str, is_basic: bool, opens_line: bool) -> String {
+    let opening = if opens_line { "\n" } else { "" };
+    if text.replace("\r\n", "").contains(|c: char| c.is_control() && !"\n\t".contains(c)) {
+        inline(&text.into())
+    } else if is_basic || text.contains("'''") {
+        format!("\"\"\"{opening}{}\"\"\"", text.replace('\\', "\\\\").replace("\"\"\"", "\"\"\\\""))
+    } else {
+        format!("'''{opening}{text}'''")
+    }
+}
+
 /// In the manner of the text that it replaces: `2.0` becomes `3.0`, and `'a'` becomes `'b'`.
 pub(crate) fn like(old: &str, value: &Value) -> String {
     match value {
         Value::Number(number) if old.ends_with(".0") && number.is_finite() => format!("{number:?}"),
+        Value::Text(text) if old.starts_with("'''") || old.starts_with("\"\"\"") => {
+            let opens_line = old[3..].starts_with(['\r', '\n']) || text.starts_with(['\r', '\n']);
+            let lines = in_lines(text, old.starts_with('"'), opens_line).replace("\r\n", "\n");
+            if old.contains("\r\n") { lines.replace('\n', "\r\n") } else { lines }
+        }
         Value::Text(text) if old.starts_with('\'') && !text.contains(|c: char| c == '\'' || c.is_control()) => {
             format!("'{text}'")
         }

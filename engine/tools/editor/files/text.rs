@@ -48,6 +48,14 @@ impl Text {
             (Value::List(before), Value::List(after)) if before.len() == after.len() => (before.iter().zip(after))
                 .enumerate()
                 .try_for_each(|(index, (old, new))| self.reshape(&join(path, &item(index)), old, new, values)),
+            // A map's rows keep their lines and comments as the map grows.
+            (Value::List(before), Value::List(after))
+                if before.len() < after.len() && path.last()? == "rows" && self.pair(path)?.is_some() =>
+            {
+                after.iter().enumerate().try_for_each(|(index, new)| {
+                    self.reshape(&join(path, &item(index)), before.get(index).unwrap_or(&Value::Nil), new, values)
+                })
+            }
             (Value::List(before), Value::List(after)) if self.pair(path)?.is_some() => {
                 let same = before.iter().zip(after).take_while(|(old, new)| old == new).count();
                 match after.len().checked_sub(before.len()) {
@@ -89,16 +97,44 @@ impl Text {
         blocks.sort_by_key(|block| block.span.start);
         let copy = |(from, to): &(Path, Path)| {
             let mut own = blocks.iter().filter(|block| block.path.starts_with(from));
-            let section = |block: &Block| {
-                let body = self.0[block.span.end..line_end(&self.0, block.end())].replace("\r\n", "\n");
-                format!("\n{}{}\n", header_under(block, from, to), body.trim_end())
-            };
-            let lines: String = own.clone().map(section).collect();
+            let lines: String = own.clone().map(|block| self.section(block, from, to)).collect();
             Some((line_end(&self.0, own.next_back()?.end()), lines))
         };
         let additions: BTreeMap<usize, String> = copies.iter().filter_map(copy).collect();
         additions.iter().rev().for_each(|(at, lines)| self.add_lines(*at, lines));
         Some(())
+    }
+
+    /// After an empty line, and with plain line endings.
+    fn section(&self, block: &Block, from: &[String], to: &[String]) -> String {
+        let body = self.0[block.span.end..line_end(&self.0, block.end())].replace("\r\n", "\n");
+        match block.path.len() + to.len() == from.len() {
+            true => format!("\n{}\n", body.trim()),
+            false => format!("\n{}{}\n", header_under(block, from, to), body.trim_end()),
+        }
+    }
+
+    /// The sections at and below each first path as a text of their own, under the second. What has no header is
+    /// left out.
+    pub(crate) fn sections(&self, moves: &[(Path, Path)]) -> Option<Text> {
+        let blocks = outline(&self.0)?;
+        let mut found = Vec::from_iter(blocks.iter().filter(|block| !block.inline).filter_map(|block| {
+            let (from, to) = moves.iter().find(|(from, _)| block.path.starts_with(from))?;
+            // What becomes the top of the file has no header to end the section before it.
+            Some((block.path.len() + to.len() != from.len(), block.span.start, self.section(block, from, to)))
+        }));
+        found.sort();
+        Some(Text(String::from_iter(found.into_iter().map(|(.., lines)| lines)).trim_start().to_owned()))
+    }
+
+    /// Adds sections at the end.
+    pub(crate) fn append(&mut self, sections: &str) {
+        if self.0.trim().is_empty() {
+            self.0.clear();
+        }
+        let is_set_off = self.0.is_empty() || self.0.ends_with("\n\n") || self.0.ends_with("\n\r\n");
+        let gap = if is_set_off || sections.is_empty() { "" } else { "\n" };
+        self.add_lines(self.0.len(), &format!("{gap}{sections}"));
     }
 
     fn pair(&self, path: &[String]) -> Option<Option<Pair>> {
@@ -154,10 +190,14 @@ impl Text {
         let implied = blocks.iter().filter(|it| !it.inline).map(|it| common(&it.path, path)).max().unwrap_or(0);
         let home =
             if value.as_table().is_some() { entity } else { entity.min(path.len() - 1) }.max(setting).max(implied);
+        // So has a map's layer, whose rows are not legible between braces.
+        let home = if is_layer(value) { path.len() } else { home };
+        let items = spelling::entries(value);
+        let is_of_sections = path.last()? == "entities" || items.iter().all(|(_, item)| is_layer(item));
         if block.inline {
             self.insert_inline(block, path, value);
-        } else if path.last()? == "entities" && dotted <= depth && !spelling::entries(value).is_empty() {
-            for (name, entity) in spelling::entries(value) {
+        } else if is_of_sections && dotted <= depth && !items.is_empty() {
+            for (name, entity) in items {
                 self.insert(&join(path, name), entity)?;
             }
         } else if home > depth.max(dotted) {
@@ -174,7 +214,7 @@ impl Text {
         } else {
             let last = block.pairs.iter().rfind(|pair| common(&pair.path, path) == dotted);
             let indent = last.map_or("", |pair| &self.0[line_start(&self.0, pair.start)..pair.start]);
-            let line = format!("{indent}{} = {}\n", keys(&path[depth..]), inline(value));
+            let line = format!("{indent}{} = {}\n", keys(&path[depth..]), spelling::on_own_line(value));
             let at = match last {
                 Some(pair) => line_end(&self.0, pair.value.end),
                 None if depth == 0 => self.after_title(),
@@ -216,6 +256,11 @@ impl Text {
         splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
         splices.into_iter().for_each(|(range, text)| self.0.replace_range(range, &text));
     }
+}
+
+/// Whether it is a map's layer, with its `rows` as one text.
+fn is_layer(table: &Value) -> bool {
+    table.get("rows").as_text().is_some_and(|rows| rows.contains('\n'))
 }
 
 fn header_keys(path: &[String]) -> String {

@@ -35,6 +35,10 @@ impl Step {
         Step(before.into_iter().map(entry).collect())
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.0.values().flatten().map(|difference| difference.middle.len()).sum()
+    }
+
     pub(super) fn keys(&self) -> impl Iterator<Item = &Key> {
         self.0.keys()
     }

@@ -15,7 +15,7 @@ pub(crate) fn prefab_of(scene: &Scene, key: &str) -> Result<Value, EditError> {
     let written = |key: &str| scene.files.as_written(&scene.file, &path_of(key));
     let mut prefab = written(key)?;
     let mut moves = Moves::from([(key.to_owned(), String::new())]);
-    for top in scene.topmost(key).into_iter().filter(|top| top != key) {
+    for top in scene.topmost(&[key.to_owned()]).into_iter().filter(|top| top != key) {
         let is_taken = |name: &str| scene.members.has(&names::inner(key, name)) || moves.values().any(|it| it == name);
         let name = names::unique(last(&top), is_taken);
         put(&mut prefab, &path_of(&name), written(&top)?);

@@ -3,12 +3,14 @@
 
 mod export;
 mod import;
+mod prefab;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub(crate) use export::{export, prefab_of};
 pub(crate) use import::import;
+pub(crate) use prefab::make_prefab;
 
 use super::files::changed_file;
 use super::names::{self, COMPONENT, SCRIPT};
@@ -22,7 +24,7 @@ fn is_script(path: &str) -> bool {
 }
 
 /// The lower-case path of the file that a name of some kind stands for.
-fn locate(assets: &Assets, kind: &str, name: &str) -> Option<String> {
+pub(crate) fn locate(assets: &Assets, kind: &str, name: &str) -> Option<String> {
     if kind == SCRIPT {
         let name = name.to_lowercase().replace('\\', "/");
         let paths = ["lua", "luau"].map(|extension| format!("scripts/{name}.{extension}"));

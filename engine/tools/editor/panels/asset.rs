@@ -2,26 +2,37 @@
 
 use egui::Ui;
 
-use super::curves;
 use super::form::{Entry, Form};
+use super::{Command, curves, widgets};
 use crate::app::game::Game;
-use crate::core::asset::Asset;
+use crate::core::asset::{Asset, AssetType};
 use crate::core::data::{Data, Record, Value};
 use crate::core::pack::Manifest;
 use crate::present::particle::{ParticleSettings, ParticleType};
+use crate::systems::image::Image;
 use crate::systems::model::Material;
+use crate::tools::editor::edit_world::EditWorld;
 use crate::tools::editor::files::Layered;
 use crate::tools::editor::theme::{self, ERROR};
 use crate::tools::editor::workspace::{Opened, Workspace};
 
-pub(crate) fn show(ui: &mut Ui, opened: &Opened, workspace: &mut Workspace, game: &mut Game) {
+/// Of a particle type. They are above its curves, where they show without scrolling.
+const MAIN_KEYS: [&str; 7] = ["lifetime", "count", "rate", "gravity", "speed", "spread", "size"];
+
+pub(crate) fn show(
+    ui: &mut Ui,
+    opened: &Opened,
+    workspace: &mut Workspace,
+    game: &mut Game,
+    commands: &mut Vec<Command>,
+) {
     let assets = workspace.edit_world.state.assets.clone();
     let (kind, path) = match opened {
         Opened::Manifest => ("", "pack.toml".to_owned()),
         Opened::Asset(of, name) => (of.kind, assets.find(of, name).unwrap_or_default()),
     };
     if path.is_empty() {
-        return workspace.select(&workspace.selection.clone());
+        return workspace.close_asset();
     }
     ui.add(egui::Label::new(egui::RichText::new(&path).heading()).truncate());
     let packs: Vec<&str> = assets.stack().versions(&path).map(|found| found.pack).collect();
@@ -38,19 +49,40 @@ pub(crate) fn show(ui: &mut Ui, opened: &Opened, workspace: &mut Workspace, game
             return;
         }
     };
-    let (form, mut edited) = (Form { assets: &assets, entities: &Vec::new }, shown.clone());
+    let images = |path: &[String]| {
+        (kind == ParticleType::KIND && path == ["image"]).then(|| assets.names(&AssetType::of::<Image>()))
+    };
+    let (form, mut edited) = (Form::new(&assets, &Vec::new, &images), shown.clone());
     ui.push_id(&path, |ui| match kind {
         ParticleType::KIND => {
-            ParticleSettings::from_value(&shown).iter().for_each(|settings| curves::show(ui, settings, &mut edited));
+            let settings = ParticleSettings::from_value(&shown).ok();
+            workspace.preview.iter_mut().zip(&settings).for_each(|(preview, it)| emission(ui, preview, it.count));
+            let keys = ParticleSettings::describe().fields.iter().map(|field| field.name);
+            let others = Vec::from_iter(keys.filter(|key| !MAIN_KEYS.contains(key)));
+            record::<ParticleSettings>(ui, &form, &inherited, &mut edited, &others);
+            settings.iter().for_each(|settings| curves::show(ui, settings, &mut edited));
             ui.separator();
-            record::<ParticleSettings>(ui, &form, &inherited, &mut edited, &curves::KEYS);
+            record::<ParticleSettings>(ui, &form, &inherited, &mut edited, &[&MAIN_KEYS[..], &curves::KEYS].concat());
         }
         Material::KIND => record::<Material>(ui, &form, &inherited, &mut edited, &[]),
         _ => record::<Manifest>(ui, &form, &inherited, &mut edited, &[]),
     });
+    commands.extend(form.opened.take().map(Command::Inspect));
     if edited != shown {
         workspace.apply(game, |scene| scene.files.edit(&path, &[], |value| *value = edited));
     }
+}
+
+/// How the preview sets the particles off, which is no part of their type.
+fn emission(ui: &mut Ui, preview: &mut EditWorld, count: u32) {
+    let mut bursts = preview.has_bursts();
+    let alive: usize = preview.particles.pools().map(|pool| pool.count()).sum();
+    widgets::row(ui, "preview", |ui| {
+        ui.selectable_value(&mut bursts, false, "Stream").on_hover_text("`rate` a second");
+        ui.selectable_value(&mut bursts, true, "Bursts").on_hover_text("`count` at a time");
+        ui.label(theme::dim(format!("{alive} alive")));
+    });
+    preview.set_bursts(if bursts { count.max(1) } else { 0 });
 }
 
 fn record<T: Record>(ui: &mut Ui, form: &Form, inherited: &Value, value: &mut Value, skip: &[&str]) {

@@ -2,37 +2,58 @@
 
 use std::path::PathBuf;
 
+use egui::Pos2;
 use glam::Vec3;
 
-use super::dialog::Dialog;
+use super::browser::stem;
+use super::dialog::{self, Dialog};
 use super::sprites::Wizard;
-use super::{Panels, inspector};
+use super::{Panels, inspector, widgets};
 use crate::app::game::Game;
 use crate::core::asset::AssetType;
-use crate::core::data::Value;
+use crate::core::data::{Entity, Value};
 use crate::core::pack::File;
+use crate::systems::model::Mesh;
 use crate::tools::editor::files::{put, spelling};
-use crate::tools::editor::scene::{Scene, path_of, set};
-use crate::tools::editor::view::Tool;
+use crate::tools::editor::scene::{Scene, set};
+use crate::tools::editor::thumbnails::{AssetName, camera_for, entity_showing};
+use crate::tools::editor::view::{Alignment, Tool, lift_of};
 use crate::tools::editor::workspace::{Mode, Opened, Workspace};
-use crate::tools::editor::{group, names};
+use crate::tools::editor::{brush, clipboard, group, names};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Command {
-    Select(String),
+    /// With no keys, the scene.
+    Select(Vec<String>),
+    SelectAll,
+    SelectSpawned(Entity),
     /// `lift` is in metres above what it is put on.
     Create {
         name: String,
         lift: f32,
         entity: Value,
     },
+    /// At a place in the view, or else in its middle.
+    Place(AssetName, Option<Pos2>),
+    AddTerrain,
+    /// With the name of a sheet.
+    AddMap(String),
     Rename,
     Duplicate,
     Delete,
+    Cut,
+    Copy,
+    /// With no text, what was last copied here.
+    Paste(Option<String>),
     Reparent {
-        key: String,
+        keys: Vec<String>,
         parent: String,
     },
+    /// Along this axis.
+    Align(usize, Alignment),
+    DropToGround,
+    AskForPrefab,
+    MakePrefab(String),
     Frame,
     Use(Tool),
     Undo,
@@ -44,10 +65,8 @@ pub(crate) enum Command {
     Stop,
     /// A scene or prefab, as "scenes/NAME".
     Open(String),
-    Inspect {
-        kind: &'static str,
-        name: String,
-    },
+    Inspect(AssetName),
+    CloseAsset,
     NewFile {
         folder: &'static str,
         name: String,
@@ -60,32 +79,6 @@ pub(crate) enum Command {
     ImportFrom(PathBuf),
 }
 
-/// An entity that shows an asset.
-fn entity_showing(kind: &str, name: &str) -> Option<Value> {
-    let keys = match kind {
-        "prefab" => "{ prefab = NAME }",
-        "model" => "{ mesh = { model = NAME } }",
-        "material" => "{ mesh = { shape = 'sphere', material = NAME } }",
-        "particle type" => "{ emitter = { type = NAME } }",
-        "sprite sheet" => "{ sprite = { sheet = NAME } }",
-        "tile map" => "{ tilemap = { map = NAME } }",
-        _ => return None,
-    };
-    spelling::parse(&keys.replace("NAME", &spelling::inline(&name.into()))).ok()
-}
-
-impl Command {
-    /// Puts an asset into the scene, if it is of a kind that can stand there.
-    pub(crate) fn place(kind: &str, name: &str) -> Option<Command> {
-        let stem = names::last(name).split('.').next().unwrap_or(name).to_owned();
-        Some(Command::Create {
-            name: stem,
-            lift: if kind == "material" { 0.5 } else { 0.0 },
-            entity: entity_showing(kind, name)?,
-        })
-    }
-}
-
 impl Panels {
     pub(super) fn execute(
         &mut self,
@@ -94,28 +87,75 @@ impl Panels {
         workspace: &mut Workspace,
         game: &mut Game,
     ) {
-        let key = workspace.selection.clone();
+        let (key, keys) = (workspace.selection.active().to_owned(), workspace.selected_tops());
         let beside_game =
             || game.layout().game.as_ref().and_then(|game| std::path::absolute(game).ok()?.parent().map(PathBuf::from));
         match command {
-            Command::Select(key) => workspace.select(&key),
-            Command::Create { name, lift, mut entity } => {
-                set(&mut entity, "position", spelling::vector(self.view.spot(workspace) + Vec3::Y * lift));
-                workspace.apply_and_select(game, |scene| scene.create(&name, entity));
+            Command::Select(keys) => workspace.select_all(keys),
+            Command::SelectAll => {
+                let tops = workspace.members.iter().map(|(key, _)| key).filter(|key| !key.contains('/'));
+                workspace.select_all(Vec::from_iter(tops.map(str::to_owned)));
+            }
+            Command::SelectSpawned(entity) => workspace.select_spawned(entity),
+            Command::Create { name, lift, entity } => self.create((&name, entity), lift, None, workspace, game),
+            Command::Place(asset, at) => self.place(asset, at, workspace, game),
+            Command::AddTerrain => {
+                workspace.apply_and_select(game, |scene| brush::add_terrain(scene).map(|key| vec![key]));
+                self.view.shows_grid = false;
+                self.view.orbit_camera.distance = self.view.orbit_camera.distance.max(30.0);
+            }
+            Command::AddMap(sheet) => {
+                let middle = self.view.orbit_camera.focus;
+                workspace.apply_and_select(game, |scene| brush::add_map(scene, &sheet, middle).map(|key| vec![key]));
+                self.view.orbit_camera.face_the_front();
+                self.view.frame_selection(workspace, game);
             }
             Command::Rename => {
                 workspace.select(&key);
-                (!key.is_empty())
-                    .then(|| super::widgets::select_all(context, inspector::name_field(&key), names::last(&key)));
+                (!key.is_empty()).then(|| widgets::select_all(context, inspector::name_field(&key), names::last(&key)));
             }
-            Command::Duplicate => workspace.apply_and_select(game, |scene| scene.duplicate(&key)),
-            Command::Delete if workspace.opened.is_some() => {}
-            Command::Delete => _ = workspace.apply(game, |scene| scene.delete(&key)),
-            Command::Reparent { key, parent } => {
-                workspace.apply_and_select(game, |scene| scene.reparent(&key, &parent))
+            // The selection is out of sight.
+            Command::Delete | Command::Cut | Command::DropToGround if workspace.opened.is_some() => {}
+            Command::Duplicate => workspace.apply_and_select(game, |scene| scene.duplicate(&keys)),
+            Command::Delete => _ = workspace.apply(game, |scene| scene.delete(&keys)),
+            Command::Cut | Command::Copy => {
+                let text = workspace.apply(game, |scene| {
+                    let text = clipboard::copy(scene, &keys)?;
+                    if command == Command::Cut { scene.delete(&keys).map(|()| text) } else { Ok(text) }
+                });
+                if let Some(text) = text {
+                    context.copy_text(text.clone());
+                    self.copied = text;
+                }
+            }
+            Command::Paste(text) => {
+                workspace
+                    .apply_and_select(game, |scene| clipboard::paste(scene, text.as_ref().unwrap_or(&self.copied)));
+            }
+            Command::Reparent { keys, parent } => {
+                let moved = workspace.apply_in_parts(game, |workspace, game| {
+                    keys.iter().map(|key| workspace.apply(game, |scene| scene.reparent(key, &parent))).collect()
+                });
+                moved.into_iter().for_each(|keys: Vec<String>| workspace.select_all(keys));
+            }
+            Command::Align(axis, alignment) => self.view.align(axis, alignment, workspace, game),
+            Command::DropToGround => self.view.drop_to_ground(workspace, game),
+            Command::AskForPrefab => {
+                let name = if keys.len() == 1 { names::last(&keys[0]) } else { "group" };
+                widgets::select_all(context, dialog::field(), name);
+                (self.dialog, workspace.edit_error) = (Some(Dialog::Prefab(name.to_owned())), None);
+            }
+            Command::MakePrefab(name) => {
+                let foot = self.view.foot_of_selection(workspace);
+                let Some(copy) = group::make_prefab(workspace, game, &name, foot) else { return };
+                workspace.select(&copy);
+                self.dialog = None;
             }
             Command::Frame => self.view.frame_selection(workspace, game),
-            Command::Use(tool) => self.view.settings.tool = tool,
+            Command::Use(tool) => {
+                self.view.settings.tool = tool;
+                self.view.brushes.put_down();
+            }
             Command::Undo => workspace.files.undo(),
             Command::Redo => workspace.files.redo(),
             Command::Save => _ = workspace.save(game),
@@ -127,10 +167,11 @@ impl Panels {
             }
             Command::Stop => workspace.stop(game),
             Command::Open(source) => workspace.open_source(game, source),
-            Command::Inspect { kind, name } => {
+            Command::Inspect((kind, name)) => {
                 let of = workspace.edit_world.state.assets.asset_type(kind).ok();
                 of.into_iter().for_each(|of| self.inspect(of, &name, workspace, game));
             }
+            Command::CloseAsset => workspace.close_asset(),
             Command::NewFile { folder, name } => self.new_file(folder, &name, workspace, game),
             Command::Wizard(start) => self.wizard = Some(Wizard::new(start, &workspace.edit_world.state.assets)),
             Command::Export => {
@@ -150,23 +191,50 @@ impl Panels {
                 imported.notes.into_iter().for_each(|note| game.log.note(note));
                 game.log.note(format!("imported {}", pack.display()));
                 self.dialog = None;
-                let placing = imported.prefab.and_then(|prefab| Command::place("prefab", &prefab));
-                placing.into_iter().for_each(|command| self.execute(command, context, workspace, game));
+                imported.prefab.into_iter().for_each(|prefab| self.place(("prefab", prefab), None, workspace, game));
             }
         }
         workspace.load(game);
     }
 
+    fn create(
+        &mut self,
+        (name, mut entity): (&str, Value),
+        lift: f32,
+        at: Option<Pos2>,
+        workspace: &mut Workspace,
+        game: &mut Game,
+    ) {
+        set(&mut entity, "position", spelling::vector(self.view.spot(workspace, at) + Vec3::Y * lift));
+        workspace.apply_and_select(game, |scene| scene.create(name, entity).map(|key| vec![key]));
+    }
+
+    /// A material that is let go over a mesh is given to it. Anything else becomes an entity that stands there.
+    fn place(&mut self, (kind, name): AssetName, at: Option<Pos2>, workspace: &mut Workspace, game: &mut Game) {
+        let world = &workspace.edit_world.state.world;
+        let is_mesh = |key: &String| workspace.members.entity(key).is_some_and(|entity| world.has::<Mesh>(entity));
+        let under = at.filter(|_| kind == "material").and_then(|at| self.view.key_at(workspace, at)).filter(is_mesh);
+        if let Some(key) = under {
+            let change = |entity: &mut Value| put(entity, &["mesh", "material"].map(str::to_owned), Value::Text(name));
+            return workspace.apply_and_select(game, |scene| {
+                scene.check(&key)?;
+                scene.edit(&key, change).map(|()| vec![key.clone()])
+            });
+        }
+        let Some(mut entity) = entity_showing(kind, &name) else { return };
+        if kind == "prefab" && workspace.source.strip_prefix("prefabs/") == Some(&name) {
+            workspace.report::<()>(game, Err("a prefab cannot have a copy of itself".to_owned()));
+            return;
+        }
+        set(&mut entity, "position", spelling::vector(Vec3::ZERO));
+        let lift = if self.view.is_flat() { 0.0 } else { lift_of(game, &entity) };
+        self.create((&stem(&name), entity), lift, at, workspace, game);
+    }
+
     fn inspect(&mut self, of: AssetType, name: &str, workspace: &mut Workspace, game: &Game) {
-        let mut entity = entity_showing(of.kind, name);
-        if let Some(entity) = &mut entity {
-            let sun = "{ rotation = [-45, 50, 0], light = { kind = 'directional' } }";
-            put(entity, &path_of("editor's sun"), spelling::parse(sun).unwrap_or_default());
-        }
-        workspace.open(game, Opened::Asset(of, name.to_owned()), entity);
-        if workspace.preview.is_some() {
-            self.view.frame_selection(workspace, game);
-        }
+        workspace.open(game, Opened::Asset(of, name.to_owned()), entity_showing(of.kind, name));
+        self.view.preview_camera = workspace.preview.as_mut().and_then(camera_for).unwrap_or_default();
+        self.view.preview_camera.distance *= 1.4;
     }
 
     fn new_file(&mut self, folder: &'static str, name: &str, workspace: &mut Workspace, game: &mut Game) {

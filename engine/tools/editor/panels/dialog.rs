@@ -13,6 +13,13 @@ pub(crate) enum Dialog {
     /// Each with the path typed so far.
     Export(String),
     Import(String),
+    /// With the name typed so far.
+    Prefab(String),
+}
+
+/// Of the one field that a dialog may have.
+pub(crate) fn field() -> Id {
+    Id::new("dialog's field")
 }
 
 /// Returns the place of the button that was pressed.
@@ -42,7 +49,7 @@ pub(crate) fn conflict(context: &Context, workspace: &mut Workspace, game: &mut 
     let answer = ask(context, "Changed on disk", workspace, &buttons, |ui| {
         ui.label(format!("Another program has changed {path}, which has unsaved edits here."));
         ui.label(theme::dim(
-            "With both, a key that each has changed gets the value from here. Nothing is written until you save.",
+            "With both, a key, tile or pixel that each has changed gets the value from here. Nothing is written until you save.",
         ));
     });
     if let Some(index) = answer {
@@ -65,7 +72,7 @@ impl Dialog {
         commands: &mut Vec<Command>,
     ) -> bool {
         let is_pressed = |key| context.input(|input| input.key_pressed(key));
-        let (title, help, verb, path, command): (_, _, _, _, fn(_) -> _) = match self {
+        let (title, help, verb, path, command): (_, _, _, _, fn(&str) -> Command) = match self {
             Dialog::Quit => {
                 let buttons = ["Save and quit", "Quit without saving", "Cancel"];
                 let answer =
@@ -75,19 +82,23 @@ impl Dialog {
             }
             Dialog::Export(path) => {
                 let help = "A new folder, for a pack of this entity, all below it, and the files that they use.";
-                ("Export a group", help, "Export", path, Command::ExportTo)
+                ("Export a group", help, "Export", path, |path| Command::ExportTo(path.into()))
             }
             Dialog::Import(path) => {
                 let help = "A pack's folder or zip. A file whose name is taken here gets another; the log lists them.";
-                ("Import a group", help, "Import", path, Command::ImportFrom)
+                ("Import a group", help, "Import", path, |path| Command::ImportFrom(path.into()))
+            }
+            Dialog::Prefab(name) => {
+                let help = "The selection moves to prefabs/NAME.toml, and a copy of that takes its place.";
+                ("Make a prefab", help, "Make", name, |name| Command::MakePrefab(name.to_owned()))
             }
         };
         let answer = ask(context, title, workspace, &[verb, "Cancel"], |ui| {
             ui.label(theme::dim(help));
-            ui.add(TextEdit::singleline(path).desired_width(f32::INFINITY)).request_focus();
+            ui.add(TextEdit::singleline(path).id(field()).desired_width(f32::INFINITY)).request_focus();
         });
         let typed = path.trim().trim_matches(['"', '\'']);
-        commands.extend((answer == Some(0) || is_pressed(Key::Enter)).then(|| command(typed.into())));
+        commands.extend((answer == Some(0) || is_pressed(Key::Enter)).then(|| command(typed)));
         answer != Some(1) && !is_pressed(Key::Escape)
     }
 }

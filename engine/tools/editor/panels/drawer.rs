@@ -1,25 +1,25 @@
-//! Along the bottom: the log, the packs' resources, and the timeline.
+//! Along the bottom: the log or the browser, and the timeline.
 
-use egui::{Button, Label, Rect, RichText, ScrollArea, Sense, Stroke, Ui, lerp, vec2};
+use egui::{Label, Rect, RichText, ScrollArea, Sense, Stroke, Ui, lerp, vec2};
 
-use super::{Command, widgets};
+use super::Command;
+use super::browser::Browser;
 use crate::app::game::{Entry, Game};
 use crate::tools::editor::theme::{self, ACCENT, AXES, DIM, ERROR, RAISED, ROW_HEIGHT, TEXT, WELL};
-use crate::tools::editor::workspace::{Mode, Opened, Workspace};
+use crate::tools::editor::thumbnails::Thumbnails;
+use crate::tools::editor::workspace::{Mode, Workspace};
 
 #[derive(Default)]
 pub(crate) struct Drawer {
     shows_resources: bool,
-    /// The place in `resources` of the kind that is listed.
-    kind: usize,
-    /// Each kind of asset that there is any of, with their names, and the generation that they are of.
-    resources: (Vec<(&'static str, Vec<String>)>, u64),
+    browser: Browser,
 }
 
 impl Drawer {
     pub(crate) fn show(
         &mut self,
         ui: &mut Ui,
+        thumbnails: &mut Thumbnails,
         workspace: &mut Workspace,
         game: &mut Game,
         commands: &mut Vec<Command>,
@@ -30,43 +30,7 @@ impl Drawer {
             ui.separator();
             timeline(ui, workspace, game);
         });
-        if self.shows_resources { self.resources(ui, workspace, game, commands) } else { log(ui, game) }
-    }
-
-    fn resources(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &Game, commands: &mut Vec<Command>) {
-        if self.resources.1 != workspace.changes.generation {
-            let kinds = workspace.edit_world.state.assets.types().iter().filter(|of| of.file.is_empty());
-            let named = kinds.map(|of| (of.kind, widgets::asset_names(&workspace.edit_world.state.assets, of)));
-            self.resources = (named.filter(|(_, names)| !names.is_empty()).collect(), workspace.changes.generation);
-        }
-        ui.horizontal_wrapped(|ui| {
-            for (index, (kind, _)) in self.resources.0.iter().enumerate() {
-                ui.selectable_value(&mut self.kind, index, format!("{kind}s"));
-            }
-            let folders = ui.button("Resource folders").on_hover_text("The `resources` of pack.toml");
-            if folders.clicked() {
-                workspace.open(game, Opened::Manifest, None);
-            }
-        });
-        let Some((kind, names)) = self.resources.0.get(self.kind) else { return };
-        let columns = ((ui.available_width() / 175.0) as usize).max(1);
-        let rows: Vec<&[String]> = names.chunks(columns).collect();
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
-            for row in &rows[shown] {
-                ui.horizontal(|ui| row.iter().for_each(|name| resource(ui, kind, name, workspace, commands)));
-            }
-        });
-    }
-}
-
-fn resource(ui: &mut Ui, kind: &'static str, name: &str, workspace: &Workspace, commands: &mut Vec<Command>) {
-    let is_open = matches!(&workspace.opened, Some(Opened::Asset(of, open)) if of.kind == kind && open == name);
-    let response = ui.add_sized([168.0, ROW_HEIGHT], Button::new(name).truncate().selected(is_open));
-    if response.clicked() {
-        commands.push(match kind {
-            "scene" => Command::Open(format!("scenes/{name}")),
-            _ => Command::Inspect { kind, name: name.to_owned() },
-        });
+        if self.shows_resources { self.browser.show(ui, thumbnails, workspace, game, commands) } else { log(ui, game) }
     }
 }
 

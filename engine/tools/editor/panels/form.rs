@@ -1,15 +1,19 @@
 //! Rows of widgets for any value, made from its [`Kind`]. They change a copy of what the file says, in which a key
 //! that is not written is `Nil`.
 
+use std::cell::{Cell, RefCell};
+
 use egui::{Align, DragValue, Layout, RichText, Ui};
 use glam::Vec3;
 
+use super::live_rows::LiveRows;
 use super::widgets;
 use crate::core::asset::Assets;
 use crate::core::data::{Color, Data, Kind, RecordKind, Rule, Table, Value};
-use crate::tools::editor::files::spelling;
+use crate::tools::editor::files::{Path, spelling};
 use crate::tools::editor::scene::set;
 use crate::tools::editor::theme::{self, ACCENT, AXES, ERROR, ROW_HEIGHT};
+use crate::tools::editor::thumbnails::AssetName;
 
 /// A longer list is shown as text.
 const MAX_ITEMS: usize = 64;
@@ -41,10 +45,20 @@ impl<'a> Entry<'a> {
 }
 
 pub(crate) struct Form<'a> {
-    pub assets: &'a Assets,
+    assets: &'a Assets,
     /// The names by which the edited entity knows the others.
-    pub entities: &'a dyn Fn() -> Vec<String>,
+    entities: &'a dyn Fn() -> Vec<String>,
+    choices: &'a ListAt<'a>,
+    /// While the game is in play.
+    pub live: Option<&'a LiveRows>,
+    /// The keys that lead to the row that is being made.
+    path: RefCell<Path>,
+    /// The asset whose pencil was clicked.
+    pub opened: Cell<Option<AssetName>>,
 }
+
+/// What the text at a path may be or, for a map, its keys.
+pub(crate) type ListAt<'a> = dyn Fn(&[String]) -> Option<Vec<String>> + 'a;
 
 /// The kind that a value is of, among those that `kind` allows.
 fn form_of<'a>(kind: &'a Kind, value: &Value) -> &'a Kind {
@@ -79,7 +93,28 @@ fn blank(entry: Entry) -> Value {
     }
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    pub(crate) fn new(assets: &'a Assets, entities: &'a dyn Fn() -> Vec<String>, choices: &'a ListAt<'a>) -> Form<'a> {
+        Form { assets, entities, choices, live: None, path: RefCell::default(), opened: Cell::default() }
+    }
+
+    /// Makes the rows of what is under a key.
+    pub(crate) fn within(&self, ui: &mut Ui, key: &str, rows: impl FnOnce(&mut Ui)) {
+        self.path.borrow_mut().push(key.to_owned());
+        ui.push_id(key, rows);
+        self.path.borrow_mut().pop();
+    }
+
+    /// The names of all the entities or assets that a value of this kind may stand for.
+    fn names(&self, kind: &Kind) -> Vec<String> {
+        match kind {
+            Kind::Asset(kind) => {
+                self.assets.asset_type(kind).map(|of| widgets::asset_names(self.assets, &of)).unwrap_or_default()
+            }
+            _ => (self.entities)(),
+        }
+    }
+
     /// A row for each field of a record, but for those in `skip`.
     pub(crate) fn record(&self, ui: &mut Ui, record: &RecordKind, of: Entry, table: &mut Value, skip: &[&str]) {
         for field in record.fields.iter().filter(|field| !field.is_state() && !skip.contains(&field.name)) {
@@ -98,7 +133,7 @@ impl Form<'_> {
     /// The row of one of a table's keys.
     pub(crate) fn key(&self, ui: &mut Ui, entry: Entry, table: &mut Value) {
         let mut value = table.get(entry.name).clone();
-        ui.push_id(entry.name, |ui| self.row(ui, entry, &mut value));
+        self.within(ui, entry.name, |ui| self.row(ui, entry, &mut value));
         if value != *table.get(entry.name) {
             set(table, entry.name, value);
         }
@@ -113,6 +148,7 @@ impl Form<'_> {
             let label = widgets::label(ui, if is_own { RichText::new(name) } else { theme::dim(name) });
             let label = if entry.doc.is_empty() { label } else { label.on_hover_text(entry.doc) };
             label.context_menu(|ui| {
+                self.live.iter().for_each(|live| live.menu(ui, &self.path.borrow()));
                 ui.label(theme::dim("As TOML"));
                 ui.set_min_width(240.0);
                 as_text(ui, &mut shown, "");
@@ -125,6 +161,7 @@ impl Form<'_> {
             let reset = egui::Button::new(RichText::new("↺").color(ACCENT)).frame(false);
             resets = is_own && ui.add(reset).on_hover_text("Take this out of the file").clicked();
         });
+        self.live.iter().for_each(|live| live.below(ui, &self.path.borrow()));
         self.contents(ui, Entry { kind, ..entry }, &mut shown);
         if resets {
             value.clone_from(entry.inherited);
@@ -135,16 +172,31 @@ impl Form<'_> {
 
     /// What stands beside the label.
     fn control(&self, ui: &mut Ui, entry: Entry, value: &mut Value) {
-        let text = value.as_text().unwrap_or("none").to_owned();
+        let text = value.as_text().filter(|text| !text.is_empty()).unwrap_or("none").to_owned();
+        let choices = (self.choices)(&self.path.borrow());
         let new = match (entry.kind, &mut *value) {
             (Kind::Choice(words), _) => {
                 widgets::picker(ui, &text, || words.iter().map(|word| word.text.to_owned()).collect()).map(Value::Text)
             }
-            (Kind::Entity, _) => widgets::picker(ui, &text, self.entities).map(Value::Text),
-            (Kind::Asset(kind), _) => {
-                let of = self.assets.types().iter().find(|of| of.kind == *kind);
-                widgets::picker(ui, &text, || of.map(|of| widgets::asset_names(self.assets, of)).unwrap_or_default())
-                    .map(Value::Text)
+            (Kind::Asset(kind @ ("prefab" | "material" | "particle type")), Value::Text(name)) => {
+                let pencil = ui.add(egui::Button::new(theme::dim("✏")).frame(false));
+                if pencil.on_hover_text(format!("Open this {kind}")).clicked() {
+                    self.opened.set(Some((*kind, name.clone())));
+                }
+                widgets::picker(ui, &text, || self.names(entry.kind)).map(Value::Text)
+            }
+            (Kind::Entity | Kind::Asset(_), _) => {
+                widgets::picker(ui, &text, || self.names(entry.kind)).map(Value::Text)
+            }
+            (Kind::Text | Kind::Integer, Value::Text(_) | Value::Nil) if choices.is_some() => {
+                widgets::picker(ui, &text, || choices.unwrap_or_default()).map(Value::Text)
+            }
+            (Kind::List(inner, _), Value::List(items))
+                if matches!(**inner, Kind::Entity | Kind::Asset(_)) && is_listed(inner, items) =>
+            {
+                let name = ui.menu_button("Add", |ui| widgets::choose(ui, &self.names(inner))).inner.flatten();
+                items.extend(name.map(Value::Text));
+                None
             }
             (Kind::Text, Value::Text(_) | Value::Nil) => {
                 widgets::text_field(ui, ui.id().with("text"), value.as_text().unwrap_or_default(), "none")
@@ -174,7 +226,10 @@ impl Form<'_> {
                 picked.map(spelling::hex)
             }
             (Kind::Map(inner), Value::Table(table)) => {
-                let name = ui.menu_button("Add", widgets::ask_name).inner.flatten();
+                let name = match choices {
+                    Some(names) => ui.menu_button("Add", |ui| widgets::choose(ui, &names)).inner.flatten(),
+                    None => ui.menu_button("Add", widgets::ask_name).inner.flatten(),
+                };
                 name.into_iter()
                     .for_each(|name| _ = table.entry(name).or_insert(blank(Entry { kind: inner, ..entry })));
                 None
@@ -205,7 +260,7 @@ impl Form<'_> {
                     for (index, item) in items.iter_mut().enumerate() {
                         let complete = if let Value::List(all) = entry.default { all.get(index) } else { None };
                         let (name, default) = ((index + 1).to_string(), complete.unwrap_or(&Value::Nil));
-                        ui.push_id(index, |ui| self.row(ui, Entry { default, ..Entry::new(&name, kind) }, item));
+                        self.within(ui, &name, |ui| self.row(ui, Entry { default, ..Entry::new(&name, kind) }, item));
                     }
                 });
                 items.retain(|item| !item.is_nil());
@@ -217,8 +272,7 @@ impl Form<'_> {
 
 /// Whether a list has a row for each item. Numbers share one, and what has no kind is text.
 fn is_listed(kind: &Kind, items: &[Value]) -> bool {
-    let is_plain =
-        matches!(kind, Kind::Number | Kind::Integer | Kind::Any | Kind::Entity | Kind::Asset(_) | Kind::List(..));
+    let is_plain = matches!(kind, Kind::Number | Kind::Integer | Kind::Any | Kind::List(..));
     let is_curve = matches!(kind, Kind::Either(forms) if matches!(forms[..], [_, Kind::List(..)]));
     items.len() <= MAX_ITEMS && !is_plain && !is_curve
 }

@@ -16,7 +16,7 @@ const OTHERS: [Channel; 5] =
     [Channel::Range, Channel::VolumeBrightness, Channel::VolumeFog, Channel::VolumeRadius, Channel::CoronaSize];
 
 pub(crate) fn preview(ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
-    let (state, entity) = (&mut workspace.edit_world.state, workspace.members.entity(&workspace.selection));
+    let (state, entity) = (&mut workspace.edit_world.state, workspace.members.entity(workspace.selection.active()));
     let script = entity.and_then(|entity| state.world.get::<ScriptedLight>(entity)).map(|it| ScriptedLight::clone(&it));
     let Some((entity, script)) = entity.zip(script).filter(|(entity, _)| light::light_state(state, *entity).is_some())
     else {

@@ -1,22 +1,31 @@
 //! The panels. Each reads the [`Workspace`], and either changes it directly or leaves a [`Command`] for the end of the
 //! pass. None does work for every entity on every frame.
 
+mod arrange;
 mod asset;
+mod browser;
 mod command;
 mod curves;
 mod dialog;
 mod drawer;
+mod entity_rows;
 mod form;
 mod inspector;
 mod light;
+mod live_rows;
+mod spawned;
 mod sprites;
+mod terrain_tools;
+mod tile_tools;
 mod toolbar;
 mod tree;
+mod tree_row;
 mod widgets;
 
 use egui::{CentralPanel, Context, Frame, ScrollArea, SidePanel, TopBottomPanel, Ui};
 
 use super::theme;
+use super::thumbnails::{Thumbnails, entity_showing};
 use super::view::View;
 use super::workspace::{Opened, Workspace};
 use crate::app::game::Game;
@@ -33,6 +42,11 @@ pub(crate) struct Panels {
     drawer: drawer::Drawer,
     wizard: Option<sprites::Wizard>,
     dialog: Option<Dialog>,
+    pub thumbnails: Thumbnails,
+    /// The entities that were last copied here. A menu cannot read the system's clipboard.
+    copied: String,
+    /// A menu was open or a field had the keyboard, so that Escape is theirs.
+    was_busy: bool,
 }
 
 impl Panels {
@@ -52,6 +66,10 @@ impl Panels {
                 None => toolbar::shortcuts(context, &mut commands),
             }
         }
+        if !self.was_busy && context.input(|input| input.key_pressed(egui::Key::Escape)) {
+            commands.push(Command::CloseAsset);
+        }
+        self.view.brushes.follow_selection(workspace);
         // What is being typed is part of what is saved.
         if commands.contains(&Command::Save) {
             context.memory_mut(|memory| memory.stop_text_input());
@@ -66,32 +84,45 @@ impl Panels {
                 match workspace.opened.clone() {
                     Some(opened) => {
                         asset_actions(ui, &opened, &mut commands);
-                        asset::show(ui, &opened, workspace, game);
+                        asset::show(ui, &opened, workspace, game, &mut commands);
                     }
-                    None => self.inspector.show(ui, workspace, game),
+                    None => self.inspector.show(ui, &mut self.view.brushes, workspace, game, &mut commands),
                 }
             });
         });
         let drawer =
             TopBottomPanel::bottom("drawer").frame(frame).resizable(true).default_height(160.0).min_height(110.0);
-        drawer.show(context, |ui| self.drawer.show(ui, workspace, game, &mut commands));
+        drawer.show(context, |ui| self.drawer.show(ui, &mut self.thumbnails, workspace, game, &mut commands));
         let tree = SidePanel::left("tree").frame(frame).default_width(200.0).width_range(120.0..=480.0);
-        tree.show(context, |ui| self.tree.show(ui, workspace, &mut commands));
+        tree.show(context, |ui| self.tree.show(ui, workspace, game, &mut commands));
         CentralPanel::default().frame(Frame::NONE).show(context, |ui| {
-            self.view.show(ui, workspace, game);
+            let response = self.view.show(ui, workspace, game);
+            browser::follow_drag(&response, &mut self.view, &mut self.thumbnails, workspace, &mut commands);
+            hint(ui, self.view.hint(workspace));
             error_banner(ui, workspace, game);
         });
         self.wizard.take_if(|wizard| !wizard.show(context, workspace, game));
         commands.into_iter().for_each(|command| self.execute(command, context, workspace, game));
+        let layers = context.memory(|memory| memory.areas().visible_layer_ids());
+        self.was_busy = context.wants_keyboard_input() || layers.iter().any(|it| it.order == egui::Order::Foreground);
     }
+}
+
+/// Along the bottom of the view.
+fn hint(ui: &Ui, text: &str) {
+    let (painter, area) = (ui.painter(), ui.max_rect().shrink(10.0));
+    let galley = painter.layout(text.to_owned(), egui::FontId::proportional(11.0), theme::TEXT, area.width());
+    let place = egui::Align2::LEFT_BOTTOM.anchor_size(area.left_bottom(), galley.size());
+    painter.rect_filled(place.expand2(egui::vec2(5.0, 3.0)), 4.0, theme::WELL.gamma_multiply(0.7));
+    painter.galley(place.min, galley, theme::TEXT);
 }
 
 fn asset_actions(ui: &mut Ui, opened: &Opened, commands: &mut Vec<Command>) {
     ui.horizontal_wrapped(|ui| {
         let mut offer = |name, command: Option<Command>| commands.extend(command.filter(|_| ui.button(name).clicked()));
-        offer("⏴ Back", Some(Command::Select(String::new())));
+        offer("⏴ Back", Some(Command::CloseAsset));
         let Opened::Asset(of, name) = opened else { return };
-        offer("Put in the scene", Command::place(of.kind, name));
+        offer("Put in the scene", entity_showing(of.kind, name).map(|_| Command::Place((of.kind, name.clone()), None)));
         offer("Edit prefab", (of.kind == "prefab").then(|| Command::Open(format!("prefabs/{name}"))));
         offer(
             "Make a clip…",

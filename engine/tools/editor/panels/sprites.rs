@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use egui::{
-    Color32, ColorImage, Context, DragValue, Rect, Sense, Stroke, StrokeKind, TextureHandle, TextureOptions, Ui, pos2,
-    vec2,
-};
+use egui::{Color32, Context, DragValue, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 use glam::UVec2;
 
-use super::widgets;
+use super::browser::stem;
+use super::widgets::{self, ImageTexture};
 use crate::app::game::Game;
 use crate::core::asset::{AssetType, Assets};
 use crate::core::data::{Data, Value};
@@ -33,7 +31,7 @@ pub(crate) struct Wizard {
     count: u32,
     fps: f32,
     looping: bool,
-    texture: Option<(Arc<Image>, TextureHandle)>,
+    texture: ImageTexture,
 }
 
 /// An image and how it is cut up: by a sheet, or else by a cell's size.
@@ -60,10 +58,6 @@ impl CellLayout {
     }
 }
 
-fn stem(image: &str) -> String {
-    names::last(image).split('.').next().unwrap_or_default().to_owned()
-}
-
 impl Wizard {
     /// `start` names a sheet or an image.
     pub(crate) fn new(start: Option<String>, assets: &Assets) -> Wizard {
@@ -79,7 +73,7 @@ impl Wizard {
             count: 4,
             fps: 12.0,
             looping: true,
-            texture: None,
+            texture: ImageTexture::default(),
         }
     }
 
@@ -160,16 +154,6 @@ impl Wizard {
         widgets::row(ui, "loop", |ui| ui.checkbox(&mut self.looping, ""));
     }
 
-    fn texture(&mut self, ui: &Ui, image: &Arc<Image>) -> egui::TextureId {
-        self.texture.take_if(|(loaded, _)| !Arc::ptr_eq(loaded, image));
-        let (_, texture) = self.texture.get_or_insert_with(|| {
-            let pixels =
-                ColorImage::from_rgba_unmultiplied(image.size().to_array().map(|side| side as usize), &image.pixels);
-            (image.clone(), ui.ctx().load_texture("sheet", pixels, TextureOptions::NEAREST))
-        });
-        texture.id()
-    }
-
     fn playback(&mut self, ui: &mut Ui, cell_layout: &CellLayout) {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 130.0), Sense::hover());
         let step = (ui.input(|input| input.time) * f64::from(self.fps)) as u32 % self.count;
@@ -177,7 +161,7 @@ impl Wizard {
         let size = cell.size() * vec2(cell_layout.image.size().x as f32, cell_layout.image.size().y as f32);
         painter.rect_filled(response.rect, 4.0, WELL);
         let place = Rect::from_center_size(response.rect.center(), size * 120.0 / size.max_elem());
-        painter.image(self.texture(ui, &cell_layout.image), place, cell, Color32::WHITE);
+        painter.image(self.texture.of(ui, &cell_layout.image), place, cell, Color32::WHITE);
     }
 
     fn cells(&mut self, ui: &mut Ui, cell_layout: &CellLayout) {
@@ -187,7 +171,7 @@ impl Wizard {
         let (area, whole) = (response.rect, Rect::from_min_size(pos2(0.0, 0.0), vec2(1.0, 1.0)));
         let place = |frame| egui::emath::RectTransform::from_to(whole, area).transform_rect(cell_layout.rect(frame));
         painter.rect_filled(area, 0.0, WELL);
-        painter.image(self.texture(ui, &cell_layout.image), area, whole, Color32::WHITE);
+        painter.image(self.texture.of(ui, &cell_layout.image), area, whole, Color32::WHITE);
         let all = (0..cell_layout.count())
             .filter(|_| cell_layout.count() <= MAX_OUTLINES)
             .map(|it| (it, Stroke::new(1.0, Color32::from_white_alpha(24))));

@@ -1,10 +1,11 @@
 //! The menus and buttons along the top, and the keys that stand for them.
 
-use egui::{Align, Button, DragValue, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
+use egui::{Align, Button, DragValue, Event, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
 
-use super::{Command, widgets};
+use super::{Command, arrange, widgets};
 use crate::core::asset::AssetType;
 use crate::core::content::{Prefab, Scene};
+use crate::systems::sprite::Sheet;
 use crate::tools::editor::files::spelling;
 use crate::tools::editor::theme::{self, ACCENT};
 use crate::tools::editor::view::{Tool, View};
@@ -26,13 +27,16 @@ const NEW: [(&str, &str, f32, &str); 11] = [
 ];
 
 /// Those with Shift come first, since a shortcut also answers with it held.
-const SHORTCUTS: [(Modifiers, Key, Command); 15] = [
+const SHORTCUTS: [(Modifiers, Key, Command); 18] = [
     (Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z, Command::Redo),
     (Modifiers::COMMAND, Key::Y, Command::Redo),
     (Modifiers::COMMAND, Key::Z, Command::Undo),
     (Modifiers::COMMAND, Key::S, Command::Save),
     (Modifiers::COMMAND, Key::Q, Command::Quit),
     (Modifiers::COMMAND, Key::D, Command::Duplicate),
+    (Modifiers::COMMAND, Key::A, Command::SelectAll),
+    (Modifiers::NONE, Key::End, Command::DropToGround),
+    (Modifiers::NONE, Key::Q, Command::Use(Tool::Select)),
     (Modifiers::NONE, Key::Delete, Command::Delete),
     (Modifiers::NONE, Key::F2, Command::Rename),
     (Modifiers::NONE, Key::F, Command::Frame),
@@ -44,6 +48,13 @@ const SHORTCUTS: [(Modifiers, Key, Command); 15] = [
     (Modifiers::NONE, Key::F12, Command::Play),
 ];
 
+/// These reach the panels as events of their own, and not as keys.
+const CLIPBOARD: [(Modifiers, Key, Command); 3] = [
+    (Modifiers::COMMAND, Key::X, Command::Cut),
+    (Modifiers::COMMAND, Key::C, Command::Copy),
+    (Modifiers::COMMAND, Key::V, Command::Paste(None)),
+];
+
 /// A field that is being typed in has all the keys but that for saving, and flying has the letters.
 pub(crate) fn shortcuts(context: &egui::Context, commands: &mut Vec<Command>) {
     let is_typing = context.wants_keyboard_input();
@@ -51,10 +62,19 @@ pub(crate) fn shortcuts(context: &egui::Context, commands: &mut Vec<Command>) {
         let is_free = !context.input(|input| input.pointer.any_down()) && (!is_typing || command == Command::Save);
         commands.extend((is_free && context.input_mut(|input| input.consume_key(modifiers, key))).then_some(command));
     }
+    context.input(|input| {
+        let events = input.events.iter().filter(|_| !is_typing && !input.pointer.any_down());
+        commands.extend(events.filter_map(|event| match event {
+            Event::Cut => Some(Command::Cut),
+            Event::Copy => Some(Command::Copy),
+            Event::Paste(text) => Some(Command::Paste(Some(text.clone()))),
+            _ => None,
+        }));
+    });
 }
 
 fn item(ui: &mut Ui, name: &str, command: Command, commands: &mut Vec<Command>) {
-    let shortcut = SHORTCUTS.into_iter().rfind(|(.., other)| *other == command);
+    let shortcut = SHORTCUTS.into_iter().chain(CLIPBOARD).rfind(|(.., other)| *other == command);
     let keys = shortcut.map(|(modifiers, key, _)| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)));
     ui.set_min_width(190.0);
     if ui.add(Button::new(name).shortcut_text(keys.unwrap_or_default())).clicked() {
@@ -63,11 +83,20 @@ fn item(ui: &mut Ui, name: &str, command: Command, commands: &mut Vec<Command>) 
     }
 }
 
-pub(crate) fn entity_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
+pub(crate) fn entity_menu(ui: &mut Ui, workspace: &Workspace, commands: &mut Vec<Command>) {
+    item(ui, "Cut", Command::Cut, commands);
+    item(ui, "Copy", Command::Copy, commands);
     item(ui, "Rename", Command::Rename, commands);
     item(ui, "Duplicate", Command::Duplicate, commands);
     item(ui, "Delete", Command::Delete, commands);
+    ui.separator();
     item(ui, "Bring into view", Command::Frame, commands);
+    item(ui, "Drop to the ground", Command::DropToGround, commands);
+    ui.add_enabled_ui(workspace.selection.count() > 1, |ui| {
+        ui.menu_button("Align", |ui| arrange::alignments(ui, commands));
+    });
+    ui.separator();
+    item(ui, "Make prefab…", Command::AskForPrefab, commands);
     item(ui, "Export group…", Command::Export, commands);
 }
 
@@ -96,10 +125,16 @@ fn add_menu(ui: &mut Ui, workspace: &Workspace, commands: &mut Vec<Command>) {
         item(ui, label, Command::Create { name: name.to_owned(), lift, entity }, commands);
     }
     ui.separator();
+    item(ui, "Terrain", Command::AddTerrain, commands);
+    let sheet = ui.menu_button("Tile map", |ui| {
+        ui.label(theme::dim("Of the tiles in the sheet:"));
+        widgets::choose(ui, &widgets::asset_names(&workspace.edit_world.state.assets, &AssetType::of::<Sheet>()))
+    });
+    commands.extend(sheet.inner.flatten().map(Command::AddMap));
     let prefab = ui.menu_button("Prefab", |ui| {
         widgets::choose(ui, &workspace.edit_world.state.assets.names(&AssetType::of::<Prefab>()))
     });
-    commands.extend(prefab.inner.flatten().map(|name| Command::place("prefab", &name)).into_iter().flatten());
+    commands.extend(prefab.inner.flatten().map(|name| Command::Place(("prefab", name), None)));
 }
 
 pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, view: &mut View, commands: &mut Vec<Command>) {
@@ -110,10 +145,14 @@ pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, view: &mut View, comm
             ui.add_enabled_ui(workspace.files.can_undo(), |ui| item(ui, "Undo", Command::Undo, commands));
             ui.add_enabled_ui(workspace.files.can_redo(), |ui| item(ui, "Redo", Command::Redo, commands));
             ui.separator();
-            ui.add_enabled_ui(!workspace.selection.is_empty(), |ui| entity_menu(ui, commands));
+            item(ui, "Select all", Command::SelectAll, commands);
+            item(ui, "Paste", Command::Paste(None), commands);
+            ui.add_enabled_ui(workspace.selection.count() > 0, |ui| entity_menu(ui, workspace, commands));
         });
         ui.menu_button("Add", |ui| add_menu(ui, workspace, commands));
         ui.menu_button("View", |ui| {
+            ui.checkbox(&mut workspace.shows_fog, "Fog");
+            ui.checkbox(&mut workspace.shows_widgets, "The game's widgets");
             ui.checkbox(&mut workspace.shows_bodies, "Bodies and triggers");
             ui.checkbox(&mut view.shows_grid, "Grid");
             ui.checkbox(&mut view.orbit_camera.orthographic, "Orthographic");
@@ -126,22 +165,30 @@ pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, view: &mut View, comm
             }
         });
         ui.separator();
-        tools(ui, view);
+        tools(ui, view, commands);
         ui.separator();
         transport(ui, workspace.mode, commands);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, workspace, commands));
     });
 }
 
-fn tools(ui: &mut Ui, view: &mut View) {
+fn tools(ui: &mut Ui, view: &mut View, commands: &mut Vec<Command>) {
     let settings = &mut view.settings;
-    for (tool, name, key) in [(Tool::Move, "Move", "W"), (Tool::Turn, "Turn", "E"), (Tool::Scale, "Scale", "R")] {
-        ui.selectable_value(&mut settings.tool, tool, name).on_hover_text(key);
+    let tools = [
+        (Tool::Select, "Select", "Q"),
+        (Tool::Move, "Move", "W"),
+        (Tool::Turn, "Turn", "E"),
+        (Tool::Scale, "Scale", "R"),
+    ];
+    for (tool, name, key) in tools {
+        let button = ui.selectable_label(settings.tool == tool && !view.brushes.is_in_hand(), name);
+        commands.extend(button.on_hover_text(key).clicked().then_some(Command::Use(tool)));
     }
     ui.separator();
     ui.toggle_value(&mut settings.local, "Local").on_hover_text("Along the entity's own axes");
     ui.toggle_value(&mut settings.snaps, "Snap").on_hover_text("Hold Ctrl while dragging for the opposite");
-    let (step, unit) = (&mut settings.steps[settings.tool as usize], [" m", "°", " ×"][settings.tool as usize]);
+    let tool = if settings.tool == Tool::Select { Tool::Move } else { settings.tool } as usize;
+    let (step, unit) = (&mut settings.steps[tool], [" m", "°", " ×"][tool]);
     ui.add_sized([60.0, theme::ROW_HEIGHT], DragValue::new(step).range(0.001..=180.0).speed(0.01).suffix(unit));
 }
 

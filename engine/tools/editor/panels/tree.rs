@@ -1,18 +1,20 @@
-//! The scene's entities, each below its parent. Only the rows in view are laid out.
+//! The scene's entities, each below its parent, and in play those that were spawned. Only the rows in view are laid out.
 
 use std::collections::BTreeSet;
 
-use egui::{Align2, FontId, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, vec2};
+use egui::{Frame, Stroke, StrokeKind, TextEdit, TopBottomPanel, Ui};
 use rustc_hash::FxHashSet;
 
 use super::Command;
+use super::spawned::Spawned;
+use super::tree_row::{RowLook, RowWindow};
+use crate::app::game::Game;
 use crate::core::data::Entity;
-use crate::core::world::Node;
+use crate::core::world::{Node, World};
 use crate::tools::editor::names;
-use crate::tools::editor::theme::{self, ACCENT, DIM, RAISED, ROW_HEIGHT, TEXT};
-use crate::tools::editor::workspace::Workspace;
+use crate::tools::editor::theme::{self, ACCENT, DIM, ROW_HEIGHT, TEXT};
+use crate::tools::editor::workspace::{Mode, Workspace};
 
-const INDENT: f32 = 14.0;
 /// In a scene of more entities, those that have others written inside them begin folded.
 const MAX_UNFOLDED: usize = 40;
 
@@ -32,10 +34,10 @@ pub(crate) struct Tree {
     rows: Vec<Row>,
     /// The generation that `rows` are of.
     listed: Option<u64>,
+    spawned: Spawned,
     /// The selection that has been scrolled to.
     revealed: String,
-    /// How far the list is scrolled, and how much of it shows.
-    window: (f32, f32),
+    window: RowWindow,
 }
 
 impl Tree {
@@ -98,22 +100,18 @@ impl Tree {
         }
     }
 
-    /// Unfolds what hides the selection, and returns how far to scroll to it.
-    fn reveal(&mut self, workspace: &Workspace, pitch: f32) -> Option<f32> {
-        self.revealed.clone_from(&workspace.selection);
-        let (world, entity) = (&workspace.edit_world.state.world, workspace.members.entity(&workspace.selection)?);
-        let above: Vec<_> = world.lineage(entity).skip(1).collect();
-        for key in above.iter().filter_map(|above| workspace.members.keys().get(above)) {
+    /// Unfolds what hides the selection, and returns its row.
+    fn reveal(&mut self, workspace: &Workspace) -> Option<usize> {
+        let key = workspace.selection.active();
+        let (world, entity) = (&workspace.edit_world.state.world, workspace.members.entity(key)?);
+        for key in world.lineage(entity).skip(1).filter_map(|above| workspace.members.keys().get(&above)) {
             self.listed.take_if(|_| self.folded.remove(key));
         }
         self.list(workspace);
-        let wanted = Some(entity).filter(|_| !workspace.selection.is_empty());
-        let top = self.rows.iter().position(|row| row.entity == wanted)? as f32 * pitch;
-        let (offset, height) = self.window;
-        (top < offset || top + pitch > offset + height).then(|| (top - height / 2.0).max(0.0))
+        self.rows.iter().position(|row| row.entity == Some(entity).filter(|_| !key.is_empty()))
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &Workspace, commands: &mut Vec<Command>) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &Workspace, game: &Game, commands: &mut Vec<Command>) {
         if self.source != workspace.source {
             let outers = workspace.members.iter().filter_map(|(key, _)| names::outer(key)).map(str::to_owned);
             let is_large = workspace.members.iter().count() > MAX_UNFOLDED;
@@ -123,75 +121,83 @@ impl Tree {
                 ..Tree::default()
             };
         }
-        let filter = ui.add(TextEdit::singleline(&mut self.filter).hint_text("Find").desired_width(f32::INFINITY));
-        self.listed.take_if(|_| filter.changed());
+        if ui.add(TextEdit::singleline(&mut self.filter).hint_text("Find").desired_width(f32::INFINITY)).changed() {
+            (self.listed, self.spawned) = (None, Spawned::default());
+        }
         if self.listed != Some(workspace.changes.generation) {
             self.list(workspace);
         }
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut area = ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false);
-        if let Some(offset) =
-            (self.revealed != workspace.selection).then(|| self.reveal(workspace, ROW_HEIGHT)).flatten()
-        {
-            area = area.vertical_scroll_offset(offset);
+        if workspace.mode == Mode::Stopped {
+            self.spawned = Spawned::default();
+        } else {
+            let panel = TopBottomPanel::bottom("spawned").frame(Frame::NONE).resizable(true);
+            panel.default_height(ui.available_height() * 0.3).min_height(3.0 * ROW_HEIGHT).show_inside(ui, |ui| {
+                self.spawned.show(ui, &self.filter.to_lowercase(), workspace, game, commands);
+            });
         }
-        let output = area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
-            rows.for_each(|index| self.row(ui, index, workspace, commands));
-        });
-        self.window = (output.state.offset.y, output.inner_rect.height());
+        let is_new = std::mem::replace(&mut self.revealed, workspace.selection.active().to_owned()) != self.revealed;
+        let revealed = (is_new && workspace.selection.spawned.is_none()).then(|| self.reveal(workspace)).flatten();
+        let played = &game.state().world;
+        self.window = self
+            .window
+            .show(ui, self.rows.len(), revealed, |ui, index| self.row(ui, index, workspace, played, commands));
     }
 
-    fn row(&mut self, ui: &mut Ui, index: usize, workspace: &Workspace, commands: &mut Vec<Command>) {
-        let Row { entity, depth, has_children } = &self.rows[index];
-        let key = &entity.and_then(|entity| workspace.members.keys().get(&entity).cloned()).unwrap_or_default();
-        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
-        let response = ui.interact(rect, ui.id().with(key), Sense::CLICK | Sense::DRAG);
-        let (painter, is_selected) = (ui.painter(), *key == workspace.selection && workspace.opened.is_none());
-        if is_selected || response.hovered() {
-            painter.rect_filled(rect, 4.0, if is_selected { ui.visuals().selection.bg_fill } else { RAISED });
-        }
-        let start = rect.left_center() + vec2(*depth as f32 * INDENT + 4.0, 0.0);
-        let (icon, name) = match workspace.members.entity(key).filter(|_| !key.is_empty()) {
-            Some(entity) => (theme::icon(&workspace.edit_world.state.world, entity), names::last(key)),
-            None => ("🌐", names::last(&workspace.source)),
-        };
-        let font = FontId::proportional(13.0);
-        painter.text(
-            start + vec2(8.0, 0.0),
-            Align2::CENTER_CENTER,
-            icon,
-            font.clone(),
-            if is_selected { ACCENT } else { DIM },
-        );
-        painter.text(start + vec2(21.0, 0.0), Align2::LEFT_CENTER, name, font.clone(), TEXT);
-        if *has_children {
-            let arrow = Rect::from_center_size(start - vec2(7.0, 0.0), vec2(INDENT, ROW_HEIGHT));
-            painter.text(
-                arrow.center(),
-                Align2::CENTER_CENTER,
-                if self.folded.contains(key) { "⏵" } else { "⏷" },
-                font,
-                DIM,
-            );
-            if ui.interact(arrow, response.id.with("fold"), Sense::CLICK).clicked() {
-                _ = self.folded.remove(key) || self.folded.insert(key.clone());
-                self.listed = None;
+    fn key_of(&self, index: usize, workspace: &Workspace) -> String {
+        self.rows[index].entity.and_then(|entity| workspace.members.keys().get(&entity).cloned()).unwrap_or_default()
+    }
+
+    /// What a click on a row selects: with Shift, all the rows from the active one on; with Ctrl, one more or one less.
+    fn selection_after(&self, index: usize, modifiers: egui::Modifiers, workspace: &Workspace) -> Vec<String> {
+        let (key, selection) = (self.key_of(index, workspace), &workspace.selection);
+        let active = workspace.members.entity(selection.active());
+        match self.rows.iter().position(|row| row.entity == active).filter(|_| modifiers.shift) {
+            Some(anchor) => {
+                let between = (anchor.min(index)..=anchor.max(index)).map(|index| self.key_of(index, workspace));
+                let mut keys = Vec::from_iter(selection.keys().cloned().chain(between));
+                keys.retain(|other| *other != key);
+                [keys, vec![key]].concat()
             }
+            None if modifiers.command => selection.toggled(&key),
+            None => vec![key],
+        }
+    }
+
+    fn row(&mut self, ui: &mut Ui, index: usize, workspace: &Workspace, played: &World, commands: &mut Vec<Command>) {
+        let (Row { entity, depth, has_children }, key) = (&self.rows[index], self.key_of(index, workspace));
+        let is_selected = workspace.selection.has(&key) && workspace.opened.is_none();
+        let is_gone = workspace.mode != Mode::Stopped
+            && workspace.is_scene()
+            && !workspace.played.entity(&key).is_some_and(|entity| played.contains(entity));
+        let look = RowLook {
+            icon: entity.map_or("🌐", |entity| theme::icon(&workspace.edit_world.state.world, entity)),
+            name: names::last(if key.is_empty() { &workspace.source } else { &key }),
+            color: if is_gone { DIM } else { TEXT },
+            depth: *depth,
+            is_folded: has_children.then(|| self.folded.contains(&key)),
+            is_selected,
+        };
+        let (response, folds) = look.show(ui, ui.id().with(&key));
+        if folds {
+            _ = self.folded.remove(&key) || self.folded.insert(key.clone());
+            self.listed = None;
+        }
+        if !key.is_empty() && response.drag_started() {
+            response.dnd_set_drag_payload(if is_selected { workspace.selected_tops() } else { vec![key.clone()] });
+        }
+        if response.dnd_hover_payload::<Vec<String>>().is_some_and(|dragged| !dragged.contains(&key)) {
+            ui.painter().rect_stroke(response.rect, 4.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
+            let dropped = response.dnd_release_payload::<Vec<String>>();
+            commands.extend(dropped.map(|keys| Command::Reparent { keys: keys.to_vec(), parent: key.clone() }));
+        } else if response.clicked() || response.secondary_clicked() && !is_selected {
+            let modifiers = ui.input(|input| input.modifiers);
+            commands.push(Command::Select(self.selection_after(index, modifiers, workspace)));
+            // egui counts any two quick clicks as a double one, wherever the first was.
+            commands
+                .extend((response.double_clicked() && is_selected && modifiers.is_none()).then_some(Command::Frame));
         }
         if !key.is_empty() {
-            response.dnd_set_drag_payload(key.clone());
-        }
-        if response.dnd_hover_payload::<String>().is_some_and(|dragged| *dragged != *key) {
-            painter.rect_stroke(rect, 4.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
-        }
-        if let Some(dragged) = response.dnd_release_payload::<String>().filter(|dragged| **dragged != *key) {
-            commands.push(Command::Reparent { key: String::clone(&dragged), parent: key.clone() });
-        } else if response.clicked() || response.secondary_clicked() {
-            commands.push(Command::Select(key.clone()));
-            commands.extend(response.double_clicked().then_some(Command::Frame));
-        }
-        if !key.is_empty() {
-            response.context_menu(|ui| super::toolbar::entity_menu(ui, commands));
+            response.context_menu(|ui| super::toolbar::entity_menu(ui, workspace, commands));
         }
     }
 }

@@ -1,13 +1,19 @@
 //! Small things that several panels use.
 
-use egui::{Align, Label, Layout, Response, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
+use std::sync::Arc;
+
+use egui::{
+    Align, ColorImage, Label, Layout, Response, RichText, ScrollArea, Sense, TextEdit, TextureHandle, TextureOptions,
+    Ui, vec2,
+};
 
 use crate::core::asset::{AssetType, Assets};
 use crate::core::data::{Color, Data, Value};
+use crate::systems::image::Image;
 use crate::tools::editor::files::spelling;
 use crate::tools::editor::theme::{self, ROW_HEIGHT};
 
-const LABEL_WIDTH: f32 = 108.0;
+pub(crate) const LABEL_WIDTH: f32 = 108.0;
 
 /// A label in the left column. Returns its response.
 pub(crate) fn label(ui: &mut Ui, text: RichText) -> Response {
@@ -25,6 +31,33 @@ pub(crate) fn row<R>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> R
         content(ui)
     });
     row.inner
+}
+
+/// A button for each tool, with its name and what it does. A click on the one in hand puts it down.
+pub(crate) fn tools<T: Copy + PartialEq>(ui: &mut Ui, in_hand: &mut Option<T>, tools: &[(T, &str, &str)]) {
+    ui.horizontal_wrapped(|ui| {
+        for &(tool, name, hint) in tools {
+            if ui.add(egui::Button::new(name).selected(*in_hand == Some(tool))).on_hover_text(hint).clicked() {
+                *in_hand = Some(tool).filter(|tool| *in_hand != Some(*tool));
+            }
+        }
+    });
+}
+
+/// The image that was last asked for, as a texture with sharp pixels.
+#[derive(Default)]
+pub(crate) struct ImageTexture(Option<(Arc<Image>, TextureHandle)>);
+
+impl ImageTexture {
+    pub(crate) fn of(&mut self, ui: &Ui, image: &Arc<Image>) -> egui::TextureId {
+        self.0.take_if(|(loaded, _)| !Arc::ptr_eq(loaded, image));
+        let (_, texture) = self.0.get_or_insert_with(|| {
+            let pixels =
+                ColorImage::from_rgba_unmultiplied(image.size().to_array().map(|side| side as usize), &image.pixels);
+            (image.clone(), ui.ctx().load_texture("sheet", pixels, TextureOptions::NEAREST))
+        });
+        texture.id()
+    }
 }
 
 /// A line of text that gives what was typed once it is left, unless by Escape.

@@ -17,6 +17,8 @@ pub(crate) enum Tool {
     Move,
     Turn,
     Scale,
+    /// It has no handles, and a drag draws a box.
+    Select,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +67,7 @@ impl Gizmo {
     /// Each handle's line on the screen. One that is seen end on cannot be dragged, and is left out.
     fn outlines(&self, view_projection: &ViewProjection) -> Vec<(Handle, Vec<Pos2>)> {
         let (centre, tool) = (self.centre(), self.settings.tool);
-        let Some(middle) = view_projection.place(centre) else { return Vec::new() };
+        let Some(middle) = view_projection.place(centre).filter(|_| tool != Tool::Select) else { return Vec::new() };
         let (length, (_, looking)) = (view_projection.metres_a_pixel(centre) * LENGTH, view_projection.ray(middle));
         let mut outlines = Vec::from_iter((tool != Tool::Turn).then(|| (Handle::Centre, vec![centre; 2])));
         for index in 0..3 {
@@ -135,7 +137,7 @@ impl Gizmo {
         to: Pos2,
     ) -> Option<Transform> {
         let GizmoSettings { tool, snaps, steps, local } = self.settings;
-        let step = steps[tool as usize];
+        let step = *steps.get(tool as usize)?;
         let snap = |amount: f32| if snaps { (amount / step).round() * step } else { amount };
         let (centre, own) = (self.centre(), self.own);
         let middle = view_projection.place(centre)?;
@@ -146,12 +148,7 @@ impl Gizmo {
                     Handle::Plane(index) => (self.axis(index), vec![index + 1, index + 2]),
                     Handle::Centre => (view_projection.forward(), vec![0, 1, 2]),
                 };
-                let on_plane = |at: Pos2| {
-                    let (origin, way) = view_projection.ray(at);
-                    Some((centre - origin).dot(normal) / way.dot(normal))
-                        .filter(|far| *far > 0.0)
-                        .map(|far| origin + way * far)
-                };
+                let on_plane = |at: Pos2| view_projection.on_plane(at, centre, normal);
                 let shift = on_plane(to)? - on_plane(from)?;
                 // On the world's axes it is the place that snaps, so that things line up with one another.
                 let along = |axis: Vec3| {

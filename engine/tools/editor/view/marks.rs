@@ -11,6 +11,7 @@ use crate::systems::camera::Camera;
 use crate::systems::light::{Light, LightKind};
 use crate::systems::model::Mesh;
 use crate::systems::sprite::Sprite;
+use crate::systems::terrain::Terrain;
 use crate::systems::text::Text;
 use crate::tools::editor::theme::{self, ACCENT};
 
@@ -21,6 +22,7 @@ pub(crate) const RADIUS: f32 = 11.0;
 /// Not if it can be seen, or is only a group of other things.
 fn needs_mark(world: &World, entity: Entity) -> bool {
     let is_seen = world.has::<Mesh>(entity) || world.has::<Sprite>(entity) || world.has::<Text>(entity);
+    let is_seen = is_seen || world.has::<Terrain>(entity);
     let is_group = world.get::<Node>(entity).is_some_and(|node| !node.children.is_empty());
     let acts = world.has::<Light>(entity) || world.has::<Camera>(entity);
     Some(entity) != world.scene() && !is_seen && (acts || !is_group)
@@ -45,7 +47,7 @@ pub(crate) fn choose<'a>(
 /// Lines a metre apart about a point, on the ground or, for a view from the front, on the XY plane.
 pub(crate) fn draw_grid(painter: &Painter, view_projection: &ViewProjection, about: Vec3) {
     const REACH: i8 = 10;
-    let [u, v] = if view_projection.forward().z.abs() > 0.999 { [Vec3::X, Vec3::Y] } else { [Vec3::X, Vec3::Z] };
+    let [u, v] = if view_projection.is_from_the_front() { [Vec3::X, Vec3::Y] } else { [Vec3::X, Vec3::Z] };
     let (middle, reach) = (about.round() * (u + v), f32::from(REACH));
     for step in (-REACH..=REACH).map(f32::from) {
         for (across, along) in [(u, v), (v, u)] {
@@ -63,6 +65,13 @@ pub(crate) fn draw_mark(painter: &Painter, world: &World, entity: Entity, at: Po
     painter.text(at, Align2::CENTER_CENTER, theme::icon(world, entity), FontId::proportional(13.0), color);
 }
 
+pub(crate) fn draw_box(painter: &Painter, view_projection: &ViewProjection, pose: Pose, extent: Extent, opacity: f32) {
+    let (points, stroke) =
+        (corners(extent).map(|it| pose.to_world(it)), Stroke::new(1.0, ACCENT.gamma_multiply(opacity)));
+    let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
+    edges.for_each(|(from, to)| view_projection.line(painter, points[from], points[to], stroke));
+}
+
 /// An entity's box, a light's reach and a camera's field, as they would be at `pose`.
 pub(crate) fn draw_selected(
     painter: &Painter,
@@ -76,10 +85,7 @@ pub(crate) fn draw_selected(
         view_projection.line(painter, a, b, Stroke::new(1.0, ACCENT.gamma_multiply(opacity)))
     };
     let ring = |points: &[Vec3]| points.windows(2).for_each(|ends| line(ends[0], ends[1], 0.35));
-    if let Some(points) = extent.map(|extent| corners(extent).map(|corner| pose.to_world(corner))) {
-        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
-        edges.for_each(|(from, to)| line(points[from], points[to], 0.9));
-    }
+    extent.into_iter().for_each(|extent| draw_box(painter, view_projection, pose, extent, 0.9));
     let (apex, ahead) = (pose.position, pose.rotation * Vec3::NEG_Z);
     if let Some(light) = world.get::<Light>(entity) {
         match light.kind {

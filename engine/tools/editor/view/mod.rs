@@ -1,49 +1,46 @@
-//! The view between the panels: the editor's camera, picking, and the gizmo.
+//! The view between the panels: the editor's camera, picking, the gizmo and the brushes.
 
+mod arrange;
+mod drag;
 mod gizmo;
 mod marks;
 mod orbit_camera;
 mod pick;
+mod select;
 
 use std::collections::BTreeSet;
 
-use egui::{Key, Pos2, Rect, Response, Sense, Ui};
+use egui::{Pos2, Rect, Response, Sense, Ui};
 use glam::Vec3;
 
+pub(crate) use arrange::{Alignment, lift_of};
 pub(crate) use gizmo::Tool;
+pub(crate) use orbit_camera::{OrbitCamera, ViewProjection};
+pub(crate) use pick::{Extents, map_of};
 
+use super::brush::Brushes;
 use super::edit_world::Members;
-use super::scene::write_transform;
-use super::workspace::{Mode, Workspace};
+use super::workspace::Workspace;
 use crate::app::game::Game;
 use crate::core::state::State;
-use crate::core::world::{Pose, Transform};
+use crate::core::world::Pose;
 use crate::systems::camera::Camera;
-use gizmo::{Gizmo, Handle};
-use orbit_camera::{OrbitCamera, ViewProjection};
-use pick::Extents;
-
-/// A handle that is held. The file changes once, when it is let go.
-struct Drag {
-    key: String,
-    gizmo: Gizmo,
-    handle: Handle,
-    from: Pos2,
-    now: Transform,
-}
 
 pub(crate) struct View {
     pub settings: gizmo::GizmoSettings,
     pub orbit_camera: OrbitCamera,
+    pub brushes: Brushes,
     /// On at first in a scene with next to nothing in it.
     pub shows_grid: bool,
     /// For an asset that is shown by itself.
-    preview_camera: OrbitCamera,
+    pub preview_camera: OrbitCamera,
     /// The scene or prefab that `orbit_camera` was set up for.
     source: String,
     area: Rect,
     window: Rect,
-    drag: Option<Drag>,
+    drag: Option<drag::Drag>,
+    /// Where the box that is being dragged began.
+    box_corner: Option<Pos2>,
     /// The entities that have a mark, and the camera, area and generation that they were chosen for.
     marks: (Vec<String>, Option<(OrbitCamera, Rect, u64)>),
     extents: Extents,
@@ -52,28 +49,24 @@ pub(crate) struct View {
 
 impl Default for View {
     fn default() -> View {
-        let (settings, orbit_camera, preview_camera, source, drag, marks, extents) = Default::default();
+        let (settings, orbit_camera, brushes, preview_camera, source, drag, marks, extents) = Default::default();
         let area = Rect::from_min_size(Pos2::ZERO, [1.0; 2].into());
         View {
             settings,
             orbit_camera,
+            brushes,
             shows_grid: false,
             preview_camera,
             source,
             area,
             window: area,
             drag,
+            box_corner: None,
             marks,
             extents,
             time: 0.0,
         }
     }
-}
-
-/// A click selects a prefab's copy as a whole, and each further click goes one level into it.
-fn next_level(picked: &str, selection: &str) -> String {
-    let shared = picked.split('/').zip(selection.split('/')).take_while(|(a, b)| a == b).count();
-    picked.split('/').take(shared + 1).collect::<Vec<_>>().join("/")
 }
 
 impl View {
@@ -82,34 +75,74 @@ impl View {
             .viewpoint(self.area, self.window)
     }
 
-    /// Where a new entity goes: on what is in the middle of the view, or else at the camera's focus.
-    pub(crate) fn spot(&mut self, workspace: &Workspace) -> Vec3 {
-        let ray = self
-            .orbit_camera
-            .view_projection(self.area, self.window)
-            .map(|view_projection| view_projection.ray(self.area.center()));
-        let hit = ray.and_then(|ray| Some(ray.0 + ray.1 * self.extents.hit(&workspace.edit_world.state, ray)?.1));
-        let spot = hit.unwrap_or(if self.orbit_camera.orthographic {
-            self.orbit_camera.focus.with_z(0.0)
-        } else {
-            self.orbit_camera.focus
-        });
+    pub(crate) fn snapped(&self, point: Vec3) -> Vec3 {
         let step = if self.settings.snaps { self.settings.steps[0] } else { 0.01 };
-        (spot / step).round() * step
+        (point / step).round() * step
+    }
+
+    /// Where a new entity goes: on what is at a place in the view, or else on the grid. With no place, it goes on what
+    /// is in the middle, or else at the camera's focus.
+    pub(crate) fn spot(&mut self, workspace: &Workspace, at: Option<Pos2>) -> Vec3 {
+        let OrbitCamera { focus, orthographic, distance, .. } = self.orbit_camera;
+        let Some(view) = self.orbit_camera.view_projection(self.area, self.window) else { return focus };
+        let (state, is_flat) = (&workspace.edit_world.state, self.is_flat());
+        let ray = view.ray(at.unwrap_or(self.area.center()));
+        if let Some((_, far)) = self.extents.hit(state, ray).filter(|_| !is_flat) {
+            // Snapping moves it along the ground, which may slope.
+            let (point, step) = (ray.0 + ray.1 * far, self.settings.steps[0]);
+            let above = self.snapped(point).with_y(point.y + step);
+            let ground = self.extents.hit(state, (above, Vec3::NEG_Y)).filter(|(_, far)| *far < 2.0 * step);
+            return ground.map_or(self.snapped(point), |(_, far)| above - Vec3::Y * far);
+        }
+        let on_grid = at.and_then(|at| view.on_plane(at, Vec3::ZERO, if is_flat { Vec3::Z } else { Vec3::Y }));
+        let on_grid = on_grid.filter(|point| point.distance(focus) < distance * 10.0);
+        let in_the_air = at.and_then(|at| view.on_plane(at, focus, view.forward()));
+        self.snapped(on_grid.or(in_the_air).unwrap_or(if orthographic { focus.with_z(0.0) } else { focus }))
+    }
+
+    /// Whether it looks straight at a 2D game, where things have no ground to stand on.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.orbit_camera.orthographic && self.orbit_camera.angles.abs().max_element() < 2.0
+    }
+
+    /// Marks where something that is let go at a place would land.
+    pub(crate) fn draw_spot(&mut self, painter: &egui::Painter, workspace: &Workspace, at: Pos2) {
+        let Some(view) = self.orbit_camera.view_projection(self.area, self.window) else { return };
+        let spot = self.spot(workspace, Some(at));
+        let axis = if self.is_flat() { Vec3::Z } else { Vec3::Y };
+        let ring = orbit_camera::circle(spot, axis, view.metres_a_pixel(spot) * 22.0);
+        ring.windows(2).for_each(|ends| view.line(painter, ends[0], ends[1], (2.0, super::theme::ACCENT).into()));
+    }
+
+    /// The key of the entity that is drawn at a place.
+    pub(crate) fn key_at(&mut self, workspace: &Workspace, at: Pos2) -> Option<String> {
+        let ray = self.orbit_camera.view_projection(self.area, self.window)?.ray(at);
+        workspace.members.keys().get(&self.extents.hit(&workspace.edit_world.state, ray)?.0).cloned()
     }
 
     /// Brings the selection, or with none the whole scene, into view.
     pub(crate) fn frame_selection(&mut self, workspace: &Workspace, game: &Game) {
         let sphere = workspace.on_view(game, |state, _| {
-            let selected = Members::of(&state.world, &workspace.source).entity(&workspace.selection);
-            let top = selected.filter(|_| !workspace.selection.is_empty());
-            self.extents.sphere(state, &top.map_or_else(|| state.world.entities(), |top| state.world.subtree(top)))
+            let selected = workspace.selection.tops(&state.world, workspace.members_on_view());
+            let tops = selected.into_iter().map(|(_, entity)| entity).chain(workspace.selection.spawned);
+            let below = Vec::from_iter(tops.flat_map(|top| state.world.subtree(top)));
+            self.extents.sphere(state, &if below.is_empty() { state.world.entities() } else { below })
         });
-        let orbit_camera = if workspace.preview.is_some() { &mut self.preview_camera } else { &mut self.orbit_camera };
-        sphere.into_iter().for_each(|(centre, radius)| orbit_camera.frame(centre, radius));
+        sphere.into_iter().for_each(|(centre, radius)| self.orbit_camera.frame(centre, radius));
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) {
+    /// What the mouse does at present.
+    pub(crate) fn hint(&self, workspace: &Workspace) -> &'static str {
+        match self.settings.tool {
+            _ if workspace.preview.is_some() => "Drag: orbit  ·  Wheel: zoom  ·  Esc: back to the scene",
+            _ if self.brushes.is_in_hand() => self.brushes.hint(),
+            Tool::Select => "Drag: select a box  ·  Shift: add  ·  Alt+drag: orbit  ·  Middle drag: pan",
+            _ if self.orbit_camera.orthographic => "Drag: pan  ·  Ctrl+drag: select a box  ·  Shift+click: add",
+            _ => "Drag: orbit  ·  Shift+drag: pan  ·  Ctrl+drag: select a box  ·  Shift+click: add",
+        }
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, game: &mut Game) -> Response {
         let response = ui.allocate_rect(ui.max_rect(), Sense::CLICK | Sense::DRAG);
         (self.area, self.window) = (response.rect, ui.ctx().screen_rect());
         let now = ui.input(|input| input.time);
@@ -124,33 +157,48 @@ impl View {
             }
         }
         if workspace.preview.is_some() {
-            return self.preview_camera.steer(&response, true, seconds);
+            self.preview_camera.steer(&response, true, seconds);
+        } else {
+            let is_left_free = self.drag.is_none() && self.box_corner.is_none() && !self.brushes.is_in_hand();
+            self.orbit_camera.steer(&response, is_left_free && self.settings.tool != Tool::Select, seconds);
+            if let Some(view_projection) = self.orbit_camera.view_projection(self.area, self.window) {
+                self.work(ui, &response, &view_projection, workspace, game);
+            }
         }
-        self.orbit_camera.steer(&response, self.drag.is_none(), seconds);
-        let Some(view_projection) = self.orbit_camera.view_projection(self.area, self.window) else { return };
-        if self.shows_grid {
-            marks::draw_grid(ui.painter(), &view_projection, self.orbit_camera.focus);
-        }
-        let was_dragging = self.drag.is_some();
-        self.follow_drag(ui, &view_projection, workspace, game);
-        let clicked = response.interact_pointer_pos().filter(|_| response.clicked() && !was_dragging);
-        let picked = workspace.on_view(game, |state, _| {
-            let members = Members::of(&state.world, &workspace.source);
-            let marks = self.draw_marks(ui, &view_projection, state, &members, workspace);
-            let marked = clicked.and_then(|at| marks.into_iter().rfind(|(_, mark)| mark.distance(at) < marks::RADIUS));
-            self.offer_gizmo(ui, &response, &view_projection, state, &members, &workspace.selection);
-            marked.map(|(key, _)| key).or_else(|| {
-                Some(next_level(&self.pick(state, &members, view_projection.ray(clicked?)), &workspace.selection))
-            })
-        });
-        picked.into_iter().for_each(|key| workspace.select(&key));
+        response
     }
 
-    /// Something that a script or a map made stands for the nearest entity above it that the file has.
-    fn pick(&mut self, state: &State, members: &Members, ray: (Vec3, Vec3)) -> String {
-        let (keys, hit) = (members.keys(), self.extents.hit(state, ray));
-        let key = hit.and_then(|(entity, _)| state.world.lineage(entity).find_map(|above| keys.get(&above)));
-        key.map_or(String::new(), String::clone)
+    fn work(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        view: &ViewProjection,
+        workspace: &mut Workspace,
+        game: &mut Game,
+    ) {
+        if self.shows_grid {
+            marks::draw_grid(ui.painter(), view, self.orbit_camera.focus);
+        }
+        if self.brushes.is_in_hand() {
+            return self.brushes.work(ui, response, view, workspace, game);
+        }
+        let was_dragging = self.drag.is_some();
+        self.follow_drag(ui, view, workspace, game);
+        let marks = workspace.on_view(game, |state, _| {
+            let marks = self.draw_marks(ui, view, state, workspace.members_on_view(), workspace);
+            self.offer_gizmo(ui, response, view, state, workspace);
+            marks
+        });
+        let (modifiers, is_pressed) = ui.input(|input| (input.modifiers, input.pointer.primary_pressed()));
+        let draws_box = !modifiers.alt && (modifiers.command || self.settings.tool == Tool::Select);
+        if is_pressed && draws_box && response.is_pointer_button_down_on() && self.drag.is_none() {
+            self.box_corner = response.interact_pointer_pos();
+        }
+        self.follow_box(ui, response, view, workspace, game);
+        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked() && !was_dragging) {
+            let marked = marks.into_iter().rfind(|(_, mark)| mark.distance(at) < marks::RADIUS).map(|(key, _)| key);
+            self.click(view.ray(at), marked, modifiers.shift || modifiers.command, workspace, game);
+        }
     }
 
     /// If only edits have come since the marks were chosen: the keys of those, and of all that the edits concern.
@@ -196,60 +244,5 @@ impl View {
             Some((key.clone(), at))
         };
         self.marks.0.iter().filter_map(mark).collect()
-    }
-
-    fn offer_gizmo(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        view_projection: &ViewProjection,
-        state: &State,
-        members: &Members,
-        key: &str,
-    ) {
-        let world = &state.world;
-        let Some(entity) = members.entity(key).filter(|it| world.contains(*it) && Some(*it) != world.scene()) else {
-            return;
-        };
-        let own = self.drag.as_ref().map_or(world.transform(entity), |drag| drag.now);
-        let gizmo = Gizmo { settings: self.settings, frame: world.frame_of(entity), own };
-        let pose = gizmo.frame.join(&Pose { position: own.position, rotation: own.rotation.quat(), scale: own.scale });
-        marks::draw_selected(ui.painter(), view_projection, world, entity, pose, self.extents.of(state, entity));
-        let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.contains_pointer());
-        let hovered = pointer.and_then(|at| gizmo.handle_at(view_projection, at));
-        gizmo.draw(ui.painter(), view_projection, self.drag.as_ref().map(|drag| drag.handle).or(hovered));
-        if let Some((handle, from)) = hovered.zip(pointer).filter(|_| ui.input(|input| input.pointer.primary_pressed()))
-        {
-            self.drag = Some(Drag { key: key.to_owned(), gizmo, handle, from, now: own });
-        }
-    }
-
-    fn follow_drag(&mut self, ui: &Ui, view_projection: &ViewProjection, workspace: &mut Workspace, game: &mut Game) {
-        let Some(mut drag) = self.drag.take() else { return };
-        let (pointer, is_held, inverts, cancels) = ui.input(|input| {
-            (
-                input.pointer.latest_pos(),
-                input.pointer.primary_down(),
-                input.modifiers.command,
-                input.key_pressed(Key::Escape),
-            )
-        });
-        drag.gizmo.settings.snaps = self.settings.snaps != inverts;
-        let to = pointer.filter(|to| *to != drag.from);
-        drag.now =
-            to.and_then(|to| drag.gizmo.dragged(view_projection, drag.handle, drag.from, to)).unwrap_or(drag.now);
-        let goes_on = is_held && !cancels;
-        // The editor's world takes an edit only to a value that is still the file's, so it is put back first.
-        if let Some(entity) = workspace.members.entity(&drag.key).filter(|_| workspace.mode == Mode::Stopped) {
-            workspace.edit_world.state.world.set_transform(entity, if goes_on { drag.now } else { drag.gizmo.own });
-        }
-        if goes_on {
-            self.drag = Some(drag);
-        } else if !cancels {
-            workspace.apply(game, |scene| {
-                scene.check(&drag.key)?;
-                scene.edit(&drag.key, |entity| write_transform(entity, drag.gizmo.own, drag.now))
-            });
-        }
     }
 }

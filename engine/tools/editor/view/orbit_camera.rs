@@ -53,6 +53,11 @@ impl OrbitCamera {
         self.focus + self.rotation() * Vec3::Z * self.distance
     }
 
+    /// Looks along -Z with no perspective, as at a 2D game.
+    pub(crate) fn face_the_front(&mut self) {
+        (self.angles, self.orthographic) = (Vec2::ZERO, true);
+    }
+
     pub(crate) fn frame(&mut self, centre: Vec3, radius: f32) {
         (self.focus, self.distance) = (centre, if radius > 0.0 { (radius * 2.4).clamp(1.0, 1e5) } else { 5.0 });
     }
@@ -86,7 +91,7 @@ impl OrbitCamera {
         let turned = self.angles - Vec2::new(drag.y, drag.x) * DEGREES_A_PIXEL;
         let turned = Vec2::new(turned.x.clamp(-90.0, 90.0), turned.y);
         let input = response.ctx.input(Clone::clone);
-        let drags_left = may_orbit && response.dragged_by(PointerButton::Primary);
+        let drags_left = (may_orbit || input.modifiers.alt) && response.dragged_by(PointerButton::Primary);
         if response.dragged_by(PointerButton::Middle) || drags_left && (input.modifiers.shift || self.orthographic) {
             let metres = self.distance * 2.0 * half_field() / response.rect.height();
             self.focus += rotation * Vec3::new(-drag.x, drag.y, 0.0) * metres;
@@ -135,6 +140,18 @@ impl ViewProjection {
     pub(crate) fn metres_a_pixel(&self, point: Vec3) -> f32 {
         let depth = if self.orbit_camera.orthographic { self.orbit_camera.distance } else { self.depth(point) };
         depth * 2.0 * half_field() / self.height
+    }
+
+    /// Where a ray through a place meets a plane.
+    pub(crate) fn on_plane(&self, at: Pos2, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        let (origin, way) = self.ray(at);
+        let far = (point - origin).dot(normal) / way.dot(normal);
+        (far > 0.0 && far.is_finite()).then(|| origin + way * far)
+    }
+
+    /// Whether it looks along Z, as at a 2D game.
+    pub(crate) fn is_from_the_front(&self) -> bool {
+        self.forward().z.abs() > 0.999
     }
 
     /// Draws the part of a line that is in front of the camera.
