@@ -114,6 +114,23 @@ impl Display {
         running
     }
 
+    /// What the screen shows now.
+    pub fn screenshot(&self) -> image::RgbImage {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("screen.png");
+        self.xdotool(&["exec", "--sync", "import", "-window", "root", path.to_str().unwrap()]);
+        image::open(path).unwrap().into_rgb8()
+    }
+
+    /// Takes screenshots until one is as wanted.
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, is_so: impl Fn(&image::RgbImage) -> bool) {
+        let deadline = Instant::now() + PATIENCE;
+        while !is_so(&self.screenshot()) {
+            assert!(Instant::now() < deadline, "the screen never showed {what}");
+        }
+    }
+
     /// Sends real key and mouse events, such as `["keydown", "w"]`.
     pub fn xdotool(&self, arguments: &[&str]) {
         let mut command = Command::new("timeout");

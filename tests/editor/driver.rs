@@ -13,6 +13,16 @@ const WINDOW: UVec2 = UVec2::new(1280, 720);
 /// The tree is to the left of the one, and the inspector to the right of the other.
 const TREE_EDGE: f32 = 200.0;
 const INSPECTOR_EDGE: f32 = 970.0;
+const DRAWER_EDGE: f32 = 560.0;
+/// The middle of the view.
+pub const MIDDLE: Vec2 = Vec2::new(585.0, 297.0);
+/// A camera for a scene, which puts the origin there.
+pub const EYE: &str = "[entities.eye]\nposition = [0, 0, 10]\ncamera = {}\n";
+
+/// Where the view shows a point of the XY plane, in a scene with [`EYE`] that is seen from the front.
+pub fn on_screen(x: f32, y: f32) -> Vec2 {
+    MIDDLE + Vec2::new(x, -y) * 36.1
+}
 
 pub struct EditorDriver<'a> {
     pub editor: Editor,
@@ -65,6 +75,14 @@ impl EditorDriver<'_> {
         self.wait(0.0)
     }
 
+    /// Does something with "shift" or "ctrl" held.
+    pub fn holding(&mut self, key: &str, work: impl FnOnce(&mut Self)) -> &mut Self {
+        let control = Control::named(&format!("left_{key}")).unwrap();
+        self.send([Event::Input(Change::Press(control))], &["keydown", key]);
+        work(self);
+        self.send([Event::Input(Change::Release(control))], &["keyup", key])
+    }
+
     /// Long enough after the last not to make a double click.
     pub fn click_at(&mut self, at: Vec2) -> &mut Self {
         self.wait(0.7).point(at).button(true).button(false)
@@ -78,16 +96,22 @@ impl EditorDriver<'_> {
     pub fn press(&mut self, keys: &str) -> &mut Self {
         let key = Control::named(keys.rsplit('+').next().unwrap()).unwrap();
         let down = Event::Key { name: key.name(), shift: keys.contains("shift+"), ctrl: keys.contains("ctrl+") };
+        let names = [("enter", "Return"), ("escape", "Escape"), ("end", "End"), ("delete", "Delete")];
+        let for_xdotool = match names.iter().find(|(name, _)| *name == keys) {
+            Some((_, name)) => (*name).to_owned(),
+            None => keys.replace("f1", "F1").replace("f2", "F2").replace("f6", "F6"),
+        };
         let pasted = (keys == "ctrl+v").then(|| Event::Input(Change::Paste(self.editor.copied().to_owned())));
-        self.send(
-            [down, Event::Input(Change::Release(key))].into_iter().chain(pasted),
-            &["key", &keys.replace("enter", "Return").replace("f1", "F1")],
-        )
+        self.send([down, Event::Input(Change::Release(key))].into_iter().chain(pasted), &["key", &for_xdotool])
     }
 
     /// Replaces what the field with the keyboard has.
     pub fn enter(&mut self, text: &str) -> &mut Self {
-        self.press("ctrl+a").send(text.chars().map(Event::Text), &["type", text]).press("enter")
+        self.press("ctrl+a").type_in(text).press("enter")
+    }
+
+    pub fn type_in(&mut self, text: &str) -> &mut Self {
+        self.send(text.chars().map(Event::Text), &["type", "--", text])
     }
 
     pub fn shows(&self, part: &str) -> bool {
@@ -127,6 +151,38 @@ impl EditorDriver<'_> {
         self.click_at(self.row(name))
     }
 
+    /// The first by a click on its row, and the rest with Ctrl.
+    #[track_caller]
+    pub fn select_all(&mut self, names: &[&str]) -> &mut Self {
+        self.select(names[0]).holding("ctrl", |driver| names[1..].iter().for_each(|name| _ = driver.select(name)))
+    }
+
+    /// The caption of a tile in the browser.
+    #[track_caller]
+    pub fn tile(&self, name: &str) -> Vec2 {
+        self.find_where(name, |at| at.y > DRAWER_EDGE && at.x < INSPECTOR_EDGE)
+    }
+
+    /// Drags an asset from the browser.
+    #[track_caller]
+    pub fn drag_in(&mut self, name: &str, to: Vec2) -> &mut Self {
+        self.drag(self.tile(name) - Vec2::Y * 40.0, to)
+    }
+
+    #[track_caller]
+    pub fn label(&self, label: &str) -> Vec2 {
+        self.find_where(label, |at| at.x > INSPECTOR_EDGE)
+    }
+
+    /// Types the three numbers of a vector's row.
+    #[track_caller]
+    pub fn set_vector(&mut self, label: &str, numbers: [&str; 3]) -> &mut Self {
+        for (number, x) in numbers.into_iter().zip([1115.0, 1170.0, 1225.0]) {
+            self.click_at(self.label(label).with_x(x)).enter(number);
+        }
+        self
+    }
+
     /// Turns the wheel over the inspector until it shows a text.
     pub fn scroll_to(&mut self, wanted: &str) -> &mut Self {
         self.point(Vec2::new(INSPECTOR_EDGE + 20.0, 400.0));
@@ -160,6 +216,10 @@ impl EditorDriver<'_> {
         assert!(!self.editor.has_unsaved_edits(), "{}", self.log());
         assert!(self.game.log.standing().is_empty(), "{:?}", self.game.log.standing());
         self
+    }
+
+    pub fn face_the_front(&mut self) -> &mut Self {
+        self.click(&["View", "From the front"]).press("escape")
     }
 
     pub fn log(&self) -> String {

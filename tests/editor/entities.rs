@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use tallow::internal::play::WindowEditor;
 
 use crate::common::{Pack, assert_says};
-use crate::editor::driver::{EditorDriver, MAIN, changes, diff, read};
+use crate::editor::driver::{EditorDriver, MAIN, MIDDLE, changes, diff, read};
 
 const YARD: &str = "[entities.eye]
 position = [0, 0, 10]
@@ -94,9 +94,6 @@ fn dragging_a_row_reparents_and_leaves_the_entity_where_it_was() {
         assert!(world.pose(entity).position.distance(position) < 1e-3, "{name}: {}", world.pose(entity).position);
     }
 }
-
-/// The view looks at the crate, so that is in its middle.
-const MIDDLE: Vec2 = Vec2::new(585.0, 297.0);
 
 #[test]
 fn a_click_in_the_view_picks_a_mesh_or_a_mark() {

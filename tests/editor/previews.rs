@@ -31,6 +31,27 @@ fn a_point_of_a_particle_curve_is_dragged() {
 }
 
 #[test]
+fn a_particle_type_opens_from_its_emitter_and_its_preview_follows_each_edit() {
+    let (scene, kind) = ("[entities.torch]\nemitter.type = 'aura'\n", "lifetime = 1\nrate = 10 # gentle\ncount = 7\n");
+    let pack = Pack::new(&[(MAIN, scene), ("particles/aura.toml", kind)]);
+    let mut driver = EditorDriver::on(&pack);
+    let alive = |driver: &mut EditorDriver, seconds: u32| {
+        (0..seconds * 10).for_each(|_| _ = driver.wait(0.1));
+        let texts = driver.editor.texts();
+        texts.iter().find_map(|(text, _)| text.strip_suffix(" alive")?.parse::<u32>().ok()).unwrap()
+    };
+    driver.select("torch").click(&["✏"]);
+    assert!((9..=11).contains(&alive(&mut driver, 2)));
+    driver.set("rate", "100");
+    assert!((95..=105).contains(&alive(&mut driver, 2)));
+    driver.click(&["Bursts"]);
+    assert!([0, 7].contains(&alive(&mut driver, 2)));
+    assert!(driver.press("escape").shows("emitting"), "the emitter is still selected");
+    driver.save();
+    assert_eq!(read(&pack, "particles/aura.toml"), kind.replace("10", "100"));
+}
+
+#[test]
 fn the_wizard_makes_clips_from_a_first_cell_a_count_and_a_speed() {
     let pack = Pack::new(&[]);
     image::RgbaImage::new(128, 64).save(pack.root().join("hero.png")).unwrap();
@@ -55,6 +76,6 @@ fn the_wizard_makes_clips_from_a_first_cell_a_count_and_a_speed() {
 #[test]
 fn resource_folders_are_listed_and_edited() {
     let pack = Pack::new(&[("pack.toml", "name = 'game'\nresources = ['art'] # pictures\n")]);
-    EditorDriver::on(&pack).click(&["Resources", "Resource folders", "art"]).enter("drawings").save();
+    EditorDriver::on(&pack).click(&["Resources", "more ⏷", "Resource folders", "art"]).enter("drawings").save();
     assert_eq!(read(&pack, "pack.toml"), "name = 'game'\nresources = ['drawings'] # pictures\n");
 }

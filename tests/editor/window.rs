@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::common::{Display, Pack};
-use crate::editor::driver::{EditorDriver, MAIN, diff, read};
+use crate::editor::driver::{EYE, EditorDriver, MAIN, diff, read};
 
 const SCENE: &str = "# The yard. Mind the step.
 
@@ -66,4 +66,28 @@ fn f12_opens_the_editor_in_a_running_game_which_takes_an_edit_and_goes_on() {
     program.wait_for("lit");
     assert_eq!(program.finish(), Some(0));
     assert_eq!(program.count("started"), 1);
+}
+
+#[test]
+fn a_foggy_scene_with_a_curtain_of_a_widget_opens_in_plain_view_and_both_can_be_shown() {
+    let scene = format!(
+        "fog = {{ color = '#0000ff', density = 5 }}\n{EYE}\n[entities.wall]\n\
+         mesh = {{ size = [9, 9, 1], color = '#ff0000', glow = 1 }}\n\n\
+         [entities.curtain]\nwidget = {{ size = [4000, 4000], color = '#00ff00' }}\n"
+    );
+    let (pack, twin, display) = (Pack::new(&[(MAIN, &scene)]), Pack::new(&[(MAIN, &scene)]), Display::start());
+    let _program = display.open(pack.command("edit", &[]));
+    let mut driver = EditorDriver { display: Some(&display), ..EditorDriver::on(&twin) };
+    assert!(driver.game.log.standing().is_empty(), "{}", driver.log());
+    let wait_for = |what: &str, channel: usize| {
+        display.wait_until(what, |screen| {
+            let pixel = screen[(640, 250)].0.map(u32::from);
+            pixel[channel] > 150 && pixel[channel] * 2 > pixel.iter().sum::<u32>()
+        });
+    };
+    wait_for("the wall", 0);
+    driver.click(&["View", "Fog"]);
+    wait_for("fog", 2);
+    driver.click(&["The game's widgets"]);
+    wait_for("the widget", 1);
 }

@@ -1,11 +1,12 @@
 //! The editor's own camera.
 
 use egui::{Key, Painter, PointerButton, Pos2, Rect, Response, Stroke};
-use glam::{Quat, UVec2, Vec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::core::state::State;
 use crate::core::world::{Pose, Rotation};
 use crate::systems::camera::{Camera, Projection, main_camera};
+use crate::systems::terrain::{Ground, Terrain};
 
 const FOV: f32 = 55.0;
 const DEGREES_A_PIXEL: f32 = 0.3;
@@ -30,6 +31,17 @@ fn half_field() -> f32 {
     (FOV.to_radians() / 2.0).tan()
 }
 
+/// Metres that a point is below the ground, or 0.
+fn depth_in_terrain(state: &State, point: Vec3) -> f32 {
+    let depths = state.world.holders::<Terrain>().into_iter().filter_map(|entity| {
+        let (terrain, pose) = (state.world.get::<Terrain>(entity)?, state.world.pose(entity));
+        let local = pose.to_local(point);
+        let height = Ground::new(&terrain, &state.assets)?.height(local.xz())?;
+        Some(pose.to_world(local.with_y(height)).y - point.y)
+    });
+    depths.fold(0.0, f32::max)
+}
+
 impl OrbitCamera {
     /// From a step behind the scene's camera, so that the camera is itself in view.
     pub(crate) fn of_camera(state: &State) -> Option<OrbitCamera> {
@@ -42,7 +54,12 @@ impl OrbitCamera {
             true => (height / 2.0 / half_field(), angles),
             false => (reach * 1.4, Vec2::new(angles.x.min(-18.0), angles.y)),
         };
-        Some(OrbitCamera { focus: pose.position + ahead * reach, distance, angles, orthographic: camera.orthographic })
+        let focus = pose.position + ahead * reach;
+        let mut orbit_camera = OrbitCamera { focus, distance, angles, orthographic: camera.orthographic };
+        // A script may be what puts the camera on the ground, and from below a terrain nothing is seen.
+        let depths = [focus, orbit_camera.position() - Vec3::Y].map(|point| depth_in_terrain(state, point));
+        orbit_camera.focus.y += depths[0].max(depths[1]);
+        Some(orbit_camera)
     }
 
     fn rotation(&self) -> Quat {
