@@ -15,4 +15,5 @@ fn it_shows_the_files_own_values_and_plays_with_the_rules() {
     assert!(driver.shows("37") && !driver.shows("74"));
     driver.press("f6");
     assert_eq!(driver.game.evaluate("world.find('ball').body.mass").unwrap(), "74");
+    assert!(driver.shows("74") && driver.shows("Play has changed none"), "keeping it would apply the rule twice");
 }

@@ -55,6 +55,11 @@ impl Members {
         }
     }
 
+    /// "scenes/NAME" or "prefabs/NAME".
+    pub(crate) fn source(&self) -> Option<&str> {
+        Some(&self.0.as_ref()?.source)
+    }
+
     pub(crate) fn entity(&self, key: &str) -> Option<Entity> {
         self.0.as_ref()?.members.get(key).copied()
     }

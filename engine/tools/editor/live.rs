@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::edit_world::Members;
-use super::files::{Path, join, spelling};
+use super::files::{Path, at, join, spelling};
 use super::names;
 use crate::app::game::Game;
 use crate::core::data::{Color, Data, DataError, Entity, Kind, Table, Value};
@@ -20,7 +20,7 @@ const MAX_PARTS: usize = 500;
 pub(crate) struct LiveValue {
     /// As it would be written.
     pub value: Value,
-    /// Not if only the engine sets it, or if it holds what a file cannot say.
+    /// Not if only the engine sets it, if it is a rule's doing, or if it holds what a file cannot say.
     pub can_be_kept: bool,
 }
 
@@ -40,6 +40,8 @@ pub(crate) struct Played<'a> {
 struct Reader<'a> {
     played: &'a Played<'a>,
     state: &'a State,
+    /// What the game made the entity from. It differs from the file where a rule has changed that.
+    built: Value,
     found: LiveValues,
 }
 
@@ -50,7 +52,9 @@ pub(crate) fn name_of(path: &[String]) -> String {
 
 pub(crate) fn read(game: &Game, played: &Played) -> LiveValues {
     let state = game.state();
-    let mut reader = Reader { played, state: &state, found: LiveValues::new() };
+    let part = played.members.source().and_then(|source| state.baselines.get(source)?.part(played.key));
+    let built = part.map_or(Value::Nil, |part| Value::Table(part.values()));
+    let mut reader = Reader { played, state: &state, built, found: LiveValues::new() };
     let on_scene = state.world.scene() == Some(played.entity);
     if !on_scene {
         reader.placement();
@@ -135,6 +139,7 @@ impl Reader<'_> {
         }
         let value = self.spell(kind, live, &mut can_be_kept);
         if value != self.spell(kind, given, &mut true) {
+            can_be_kept &= value.is_nil() || value != self.spell(kind, at(&self.built, &path), &mut true);
             self.found.insert(path, LiveValue { value, can_be_kept });
         }
     }
@@ -181,14 +186,17 @@ impl Reader<'_> {
         let Some(component) = library.component(name) else { return };
         let mut given = self.played.written.get(name).clone();
         let Some(live) = component.read(&self.state.world, self.played.entity) else {
-            let removed = LiveValue { value: Value::Nil, can_be_kept: true };
+            let removed = LiveValue { value: Value::Nil, can_be_kept: !self.built.get(name).is_nil() };
             return self.found.extend((!given.is_nil()).then_some((path, removed)));
         };
         if given.is_nil() {
             given = Value::Table(Table::new());
             let is_settable =
                 library.native.named(name).is_none_or(|it| it.record.fields.iter().any(|it| !it.is_state()));
-            self.found.insert(path.clone(), LiveValue { value: given.clone(), can_be_kept: is_settable });
+            self.found.insert(
+                path.clone(),
+                LiveValue { value: given.clone(), can_be_kept: is_settable && self.built.get(name).is_nil() },
+            );
         }
         _ = component.inspect(&mut given, &mut |kind, name| self.resolve(kind, name));
         given = component.complete(&given).unwrap_or(given);
