@@ -13,7 +13,7 @@ function Main:update()
     self.ticks += 1
     if self.ticks == 20 then
         self.from = player.position
-        print('standing on ground', player.character.grounded)
+        print('standing on ground', player.character.grounded, player.position)
     elseif self.from and vector.magnitude(player.position - self.from) > 2 then
         self.from = nil
         print('walked')
@@ -80,7 +80,7 @@ fn a_village_is_built_from_an_empty_scene_played_and_saved() {
     lay_it_out(&mut driver);
 
     display.xdotool(&["key", "F12"]);
-    assert_says(&program.wait_for("standing on ground"), &["true"]);
+    let standing = program.wait_for("standing on ground");
     display.xdotool(&["keydown", "w"]);
     program.wait_for("walked");
     display.xdotool(&["keyup", "w", "key", "F12"]);
@@ -91,6 +91,7 @@ fn a_village_is_built_from_an_empty_scene_played_and_saved() {
 
     assert_eq!(read(&pack, MAIN), expected("main"));
     assert_eq!(read(&pack, "prefabs/house.toml"), expected("house"));
+    assert_says(&standing, &["true"]);
     let heights = image::open(pack.root().join("terrain/main_heights.png")).unwrap().into_luma16();
     assert!(heights.pixels().any(|pixel| pixel[0] > 0x4800), "there is a hill");
     let splat = image::open(pack.root().join("terrain/main_splat.png")).unwrap().into_rgb8();

@@ -1,7 +1,6 @@
 //! The editor: panels over the game's window. It changes nothing but the text of files (`files`), which a running
 //! game takes in as it would a saved file. While no game runs, it shows an [`EditWorld`](edit_world::EditWorld).
 
-mod brush;
 mod changes;
 mod choices;
 mod clipboard;

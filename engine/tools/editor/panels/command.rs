@@ -17,9 +17,9 @@ use crate::systems::model::Mesh;
 use crate::tools::editor::files::{put, spelling};
 use crate::tools::editor::scene::{Scene, set};
 use crate::tools::editor::thumbnails::{AssetName, camera_for, entity_showing};
-use crate::tools::editor::view::{Alignment, Tool, lift_of};
+use crate::tools::editor::view::{Alignment, Tool, brush, lift_of};
 use crate::tools::editor::workspace::{Mode, Opened, Workspace};
-use crate::tools::editor::{brush, clipboard, group, names};
+use crate::tools::editor::{clipboard, group, names};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Command {

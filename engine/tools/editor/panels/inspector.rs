@@ -12,13 +12,13 @@ use crate::app::game::{Cause, Game, LastWrite};
 use crate::core::data::{Entity, Table, Value};
 use crate::core::world::{Rotation, Transform};
 use crate::systems::model::Mesh;
-use crate::tools::editor::brush::Brushes;
 use crate::tools::editor::choices::Choices;
 use crate::tools::editor::edit_world::Members;
 use crate::tools::editor::files::{EditError, Layered};
 use crate::tools::editor::live::{self, Played};
 use crate::tools::editor::scene::{Scene, path_of, set, write_transform};
 use crate::tools::editor::theme::{self, ACCENT, ERROR, LIVE};
+use crate::tools::editor::view::brush::Brushes;
 use crate::tools::editor::workspace::{Mode, Workspace};
 use crate::tools::editor::{group, names};
 

@@ -6,8 +6,8 @@ use super::widgets;
 use crate::app::game::Game;
 use crate::core::data::Entity;
 use crate::systems::terrain::Terrain;
-use crate::tools::editor::brush::{TerrainBrush, TerrainTool, add_layer};
 use crate::tools::editor::theme::{self, ACCENT};
+use crate::tools::editor::view::brush::{TerrainBrush, TerrainTool, add_layer};
 use crate::tools::editor::workspace::Workspace;
 
 const TOOLS: [(TerrainTool, &str, &str); 5] = [

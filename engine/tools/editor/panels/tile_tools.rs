@@ -8,8 +8,8 @@ use super::widgets::{self, ImageTexture};
 use crate::app::game::Game;
 use crate::core::data::Entity;
 use crate::systems::sprite::{Sheet, Swatch};
-use crate::tools::editor::brush::{Ink, TileBrush, TileTool, add_map_layer, map_file, set_solid};
 use crate::tools::editor::theme::{self, ACCENT, DIM, TEXT, WELL};
+use crate::tools::editor::view::brush::{Ink, TileBrush, TileTool, add_map_layer, map_file, set_solid};
 use crate::tools::editor::view::map_of;
 use crate::tools::editor::workspace::Workspace;
 

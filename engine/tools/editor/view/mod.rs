@@ -1,6 +1,7 @@
 //! The view between the panels: the editor's camera, picking, the gizmo and the brushes.
 
 mod arrange;
+pub(crate) mod brush;
 mod drag;
 mod gizmo;
 mod marks;
@@ -14,11 +15,11 @@ use egui::{Pos2, Rect, Response, Sense, Ui};
 use glam::Vec3;
 
 pub(crate) use arrange::{Alignment, lift_of};
+use brush::Brushes;
 pub(crate) use gizmo::Tool;
 pub(crate) use orbit_camera::{OrbitCamera, ViewProjection};
 pub(crate) use pick::{Extents, map_of};
 
-use super::brush::Brushes;
 use super::edit_world::Members;
 use super::workspace::Workspace;
 use crate::app::game::Game;

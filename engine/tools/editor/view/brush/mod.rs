@@ -8,11 +8,11 @@ use egui::{Key, Pos2, Response, Ui};
 pub(crate) use terrain::{TerrainBrush, TerrainTool, add_layer, add_terrain};
 pub(crate) use tiles::{Ink, TileBrush, TileTool, add_map, add_map_layer, map_file, set_solid};
 
-use super::names;
-use super::view::ViewProjection;
-use super::workspace::Workspace;
+use super::ViewProjection;
 use crate::app::game::Game;
 use crate::core::asset::Assets;
+use crate::tools::editor::names;
+use crate::tools::editor::workspace::Workspace;
 
 /// At most one of them has a tool, and that one has the left button in the view.
 #[derive(Default)]
