@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use crate::editor::driver::{EYE, EditorDriver, changes, on_screen};
+use crate::common::Pack;
+use crate::editor::driver::{EYE, EditorDriver, MAIN, changes, on_screen};
 
 fn row_of_boxes() -> String {
     let entity =
@@ -81,4 +82,15 @@ fn they_are_duplicated_and_dragged_to_a_parent_together() {
     let added = |line: &str| changed.iter().filter(|it| it.strip_prefix('+') == Some(line)).count();
     assert_eq!(["parent = \"d\"", "position = [-12, 0, 0]", "position = [-9, 0, 0]"].map(added), [2, 1, 1]);
     assert!(changed.iter().all(|line| line.starts_with('+')), "{changed:?}");
+}
+
+#[test]
+fn a_double_click_on_a_row_frames_it_and_two_quick_clicks_on_different_rows_do_not() {
+    let pack = Pack::new(&[(MAIN, &row_of_boxes())]);
+    let mut driver = EditorDriver::on(&pack);
+    let (handle, row) = (driver.select("d").find("X"), driver.row("d"));
+    driver.select("a").point(row).button(true).button(false);
+    assert_eq!(driver.find("X"), handle);
+    driver.select("d").button(true).button(false);
+    assert!(driver.wait(0.0).find("X").x < handle.x - 100.0);
 }

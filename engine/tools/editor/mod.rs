@@ -36,6 +36,9 @@ use workspace::{Mode, Workspace};
 /// egui lays a new menu out unseen in one pass, and learns where its items are in the next.
 const SETTLING_PASSES: usize = 2;
 
+/// The two clicks of a double click are no further apart.
+const DOUBLE_CLICK_POINTS: f32 = 6.0;
+
 /// On a dense screen, the panels are drawn smaller where the window would otherwise have fewer points than this.
 const LEAST_POINTS: Vec2 = Vec2::new(1024.0, 576.0);
 
@@ -52,6 +55,7 @@ pub struct Editor {
     events: Events,
     /// Seconds for which the panels have been open.
     time: f64,
+    last_press: egui::Pos2,
     shapes: Vec<ClippedShape>,
     picture: Picture,
     painter: Option<Painter>,
@@ -62,8 +66,18 @@ impl Editor {
     pub fn new(game: &mut Game) -> Editor {
         let context = egui::Context::default();
         theme::set_up(&context);
-        let (panels, events, shapes, picture) = Default::default();
-        Editor { workspace: Workspace::new(game), panels, context, events, time: 0.0, shapes, picture, painter: None }
+        let (panels, events, last_press, shapes, picture) = Default::default();
+        Editor {
+            workspace: Workspace::new(game),
+            panels,
+            context,
+            events,
+            time: 0.0,
+            last_press,
+            shapes,
+            picture,
+            painter: None,
+        }
     }
 
     pub(crate) fn boxed(game: &mut Game) -> Box<dyn WindowEditor> {
@@ -86,6 +100,12 @@ impl Editor {
         while let Some(mut event) = self.events.pop() {
             if let egui::Event::PointerMoved(pos) | egui::Event::PointerButton { pos, .. } = &mut event.0 {
                 *pos = *pos * to_points;
+            }
+            if let egui::Event::PointerButton { pos, pressed: true, .. } = event.0 {
+                // egui takes any two quick clicks for a double one, however far apart they are.
+                let is_near = std::mem::replace(&mut self.last_press, pos).distance(pos) <= DOUBLE_CLICK_POINTS;
+                let delay = if is_near { egui::Options::default().input_options.max_double_click_delay } else { 0.0 };
+                self.context.options_mut(|options| options.input_options.max_double_click_delay = delay);
             }
             if event.0 == events::PASTE_OWN {
                 event.0 = egui::Event::Paste(self.copied().to_owned());

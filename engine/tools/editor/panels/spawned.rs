@@ -123,7 +123,7 @@ impl Spawned {
         }
         if response.clicked() {
             commands.push(Command::SelectSpawned(entity));
-            commands.extend((response.double_clicked() && look.is_selected).then_some(Command::Frame));
+            commands.extend(response.double_clicked().then_some(Command::Frame));
         }
     }
 }

@@ -192,9 +192,7 @@ impl Tree {
         } else if response.clicked() || response.secondary_clicked() && !is_selected {
             let modifiers = ui.input(|input| input.modifiers);
             commands.push(Command::Select(self.selection_after(index, modifiers, workspace)));
-            // egui counts any two quick clicks as a double one, wherever the first was.
-            commands
-                .extend((response.double_clicked() && is_selected && modifiers.is_none()).then_some(Command::Frame));
+            commands.extend((response.double_clicked() && modifiers.is_none()).then_some(Command::Frame));
         }
         if !key.is_empty() {
             response.context_menu(|ui| super::toolbar::entity_menu(ui, workspace, commands));
