@@ -83,7 +83,6 @@ fn taplo_settings(registry: &Registry) -> String {
 
 fn luau_settings() -> String {
     let settings = serde_json::json!({
-        "files.associations": { "*.lua": "luau" },
         "luau-lsp.platform.type": "standard",
         "luau-lsp.sourcemap.enabled": false,
         "luau-lsp.types.definitionFiles": { "@tallow": format!("{FOLDER}/{}", reference::DEFINITIONS) },
