@@ -4,6 +4,8 @@ use std::io::Cursor;
 
 use base64::Engine;
 
+use crate::outskirts;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     /// A module that a behaviour requires.
@@ -22,13 +24,26 @@ pub enum Subject {
     Sprites,
     Sound,
     Mod,
+    /// A script with a class, a closure, a coroutine and state of its own.
+    Objects,
+    Data,
+    Language,
+    Map,
+    Animator,
+    Heights,
+    /// The data stage.
+    Rule,
+    /// A scene that is added and removed, and keeps its state.
+    Annex,
 }
 
 use Subject::*;
 
 impl Subject {
-    pub const ALL: [Subject; 13] =
-        [Constant, Tasks, Material, Scene, Shader, Flaky, Image, Mod, Model, Prefab, Particles, Sprites, Sound];
+    pub const ALL: [Subject; 21] = [
+        Constant, Tasks, Material, Scene, Shader, Flaky, Image, Mod, Model, Prefab, Particles, Sprites, Sound, Objects,
+        Data, Language, Map, Animator, Heights, Rule, Annex,
+    ];
     /// From left to right in the picture.
     pub const SHOWN: [Subject; 7] = [Material, Shader, Image, Model, Particles, Sprites, Mod];
 
@@ -47,6 +62,14 @@ impl Subject {
             Sprites => "sprites/flag.toml",
             Sound => "sounds/hum.wav",
             Mod => "scripts/main.lua",
+            Objects => "scripts/ledger.lua",
+            Data => "data/rates.toml",
+            Language => "languages/en.ftl",
+            Map => "maps/yard.toml",
+            Animator => "animators/pacer.toml",
+            Heights => "art/heights.png",
+            Rule => "data.lua",
+            Annex => "scenes/annex.toml",
         }
     }
 
@@ -72,6 +95,18 @@ impl Subject {
             Sprites => format!("image = 'flag.png'\npixels_per_metre = 1\nframes.only = [{}, 0, 1, 1]", version % 6),
             Sound => return crate::common::wav::float(8000, [level(version); 800]),
             Mod => "return { fields = { stay = 0 }, update = function(self) self.stay += 1 end }".to_owned(),
+            Objects => outskirts::ledger(version),
+            Data => format!("wage = {version}"),
+            Language => format!("greeting = Hail {version}"),
+            Map => outskirts::yard(version),
+            Animator => format!(
+                "clips.walk.events.step{version} = 0.5\nlayers.body = {{ start = 'on', states.on.clip = 'walk' }}"
+            ),
+            Heights => return png(9, |_| [version % 2 == 1; 3]),
+            Rule => format!("data.prefabs.moth.light.brightness = {version}"),
+            Annex => format!(
+                "scene_state.keep = true\nentities.post = {{ position = [0, -60, 0], light.range = {version} }}"
+            ),
         };
         text.into()
     }
@@ -83,7 +118,7 @@ impl Subject {
         let in_update =
             |body: &str| format!("return {{ fields = {{ runs = 0 }}, update = function(self) {body} end }}").into();
         let mut ways = match self {
-            Constant | Tasks | Mod => {
+            Constant | Tasks | Mod | Objects | Rule => {
                 vec![with("error('as it loads')"), with("require('missing')"), with("local x = = 1"), b"local x".into()]
             }
             Flaky => {
@@ -98,7 +133,10 @@ impl Subject {
             Shader => vec![with("float unknown = missing;"), b"// nothing".into(), good[..good.len() - 1].into()],
             Particles => vec![with("gravity = 'down'"), with("image = 'missing.png'"), with("size = 1")],
             Sprites => vec![with("grid.size = [0, 0]"), with("clips.a.frames = ['missing']"), with("'")],
-            Image | Model | Sound => vec![good[..good.len() / 2].into(), b"not that kind of file".into()],
+            Data | Map | Animator | Annex => vec![with("[unclosed"), with("= 1")],
+            // A message that does not parse costs only itself, so the rest of the new version would show.
+            Language => Vec::new(),
+            Image | Model | Sound | Heights => vec![good[..good.len() / 2].into(), b"not that kind of file".into()],
         };
         ways.push(b"\xc3\x28 is not text".into());
         ways.swap_remove(way % ways.len())
@@ -137,7 +175,12 @@ pub fn fixed() -> Vec<(&'static str, Vec<u8>)> {
         ("materials/tinted.toml", "unlit = true\nshader = 'shaders/tint.glsl'"),
         ("materials/painted.toml", "unlit = true\ntexture = 'art/paint.png'"),
     ];
-    texts.map(|(path, text)| (path, text.into())).into_iter().chain([("sprites/flag.png", png(6, color))]).collect()
+    texts
+        .into_iter()
+        .chain(outskirts::FIXED)
+        .map(|(path, text)| (path, text.into()))
+        .chain([("sprites/flag.png", png(6, color))])
+        .collect()
 }
 
 /// Each time that it comes, its picture has another name, so the old ones must not be kept.
@@ -202,8 +245,10 @@ fn scene(version: u32) -> String {
         sentry = {{ position = [0, {version}, 0], behaviours = ['sentry'] }}
         flaky.behaviours = ['flaky']
         placed = {{ prefab = 'moth', name = 'placed' }}
+        {}
         {visitor}",
-        100 + version
+        100 + version,
+        outskirts::ENTITIES
     )
 }
 

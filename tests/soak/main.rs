@@ -9,6 +9,7 @@ mod heap;
 
 mod files;
 mod memory;
+mod outskirts;
 mod session;
 
 use files::Subject;
@@ -18,8 +19,8 @@ use session::Session;
 const EDITS: usize = 1000;
 const TICKS_AN_EDIT: u64 = 216;
 /// The history is full long before this, and every kind of edit has been seen.
-const EARLY: std::ops::Range<usize> = 160..316;
-const LATE: std::ops::Range<usize> = 784..940;
+const EARLY: std::ops::Range<usize> = 160..349;
+const LATE: std::ops::Range<usize> = 790..979;
 
 /// What edit number `edit` changes, and whether it breaks it. Most files stay broken while others are edited. The
 /// round repeats, so that [`EARLY`] and [`LATE`] are alike.
@@ -43,10 +44,11 @@ fn an_hour_of_edits_loses_no_state_and_holds_no_more_memory() {
         session.edit(subject, breaks);
         session.ticks(2);
         session.assert_edits_show(&format!("edit {edit}, of {subject:?}"));
-        if edit % 39 == 20 {
+        if edit % 63 == 20 {
             session.rewind_and_return();
         }
-        session.ticks(TICKS_AN_EDIT - 2);
+        session.visit(10);
+        session.ticks(TICKS_AN_EDIT - 12);
         session.assert_state(&format!("edit {edit}, of {subject:?}"));
         samples.push(Sample::take(&session, edit));
     }

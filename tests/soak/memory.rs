@@ -9,7 +9,7 @@ use crate::session::Session;
 const GL_NAMES: u32 = 1 << 14;
 /// On a software renderer, vertex arrays are replaced as they are used, and each new one has a new name.
 const ARRAY_NAMES: u32 = 1 << 17;
-/// A heap swings by several times this within a stretch. Over the 624 edits between the two, it is 210 bytes an edit.
+/// A heap swings by several times this within a stretch. Over the 630 edits between the two, it is 210 bytes an edit.
 const SLACK_BYTES: usize = 128 << 10;
 
 pub struct Sample {

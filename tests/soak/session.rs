@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 use tallow::game::Options;
+use tallow::input::Input;
 use tallow::internal::overlay::Overlay;
 use tallow::internal::render::Frame;
 use tallow::render::Renderer;
 
 use crate::common::{Pack, Play};
 use crate::files::{self, Subject};
+use crate::outskirts::{self, ENTRY_TICKS};
 
 /// Only there so that a broken test ends.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -33,6 +35,7 @@ struct Totals {
     pay: u64,
     runs: u64,
     stay: u64,
+    coins: u64,
 }
 
 pub struct Session {
@@ -116,7 +119,16 @@ impl Session {
         self.totals.pay += ((from + count) / 25 - from / 25) * version(Subject::Tasks);
         self.totals.runs += if self.broken.contains(&Subject::Flaky) { 0 } else { count * version(Subject::Flaky) };
         self.totals.stay += if self.guest == Guest::Playing { count } else { 0 };
+        let entries = (from + count) / ENTRY_TICKS - from / ENTRY_TICKS;
+        self.totals.coins += entries * version(Subject::Objects) * version(Subject::Data);
         self.play.ticks(count);
+    }
+
+    /// A second player joins, plays for so many ticks, and leaves.
+    pub fn visit(&mut self, ticks: u64) {
+        self.play.game.give(1, Input::press("pad_a"));
+        self.ticks(ticks);
+        self.play.game.unseat(1);
     }
 
     /// Goes back past a few edits, and comes forward through them again.
@@ -167,7 +179,7 @@ impl Session {
     }
 
     pub fn assert_state(&mut self, when: &str) {
-        let (tick, Totals { steps, pay, runs, stay }) = (self.play.tick(), &self.totals);
+        let (tick, Totals { steps, pay, runs, stay, coins }) = (self.play.tick(), &self.totals);
         let (strides, version) = (tick / 25, |subject| self.versions[&subject]);
         let walked = strides / 4 * 10 + (1..=strides % 4).sum::<u64>();
         let has_visitor = version(Subject::Scene) % 2 == 1;
@@ -185,8 +197,10 @@ impl Session {
             ),
             ("game.pack('guest') and game.pack('guest').stay", stay),
         ];
-        let (asked, expected): (Vec<_>, Vec<_>) = facts.into_iter().unzip();
-        let names = "local main, sentry, moths = game.pack('game'), world.find('sentry'), world.query('#moth')";
+        let (asked, expected): (Vec<_>, Vec<_>) =
+            facts.into_iter().chain(outskirts::facts(tick, *coins, version)).unzip();
+        let names = "local main, sentry, moths = game.pack('game'), world.find('sentry'), world.query('#moth')
+            local ledger, steward, yard = world.find('ledger'), world.find('steward'), world.find('yard')";
         let line = format!("{names} return {}", asked.join(", "));
         assert_eq!(self.play.eval(&line), expected.join(", "), "after {when}");
     }
