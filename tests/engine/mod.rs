@@ -10,6 +10,7 @@ mod content;
 mod costs;
 mod crowds_of_tasks;
 mod data_files;
+mod ember;
 mod errors;
 mod export_targets;
 mod exporting;

@@ -31,8 +31,10 @@ fn every_toml_file_of_the_standard_pack_the_games_and_the_mods_is_valid() {
     // A pack with Rust of its own has components that only its own program knows.
     for root in roots.into_iter().filter(|root| !root.join("main.rs").exists()) {
         let pack = Pack::new(&[]);
-        let is_mod = root.starts_with(in_repository("content/mods"));
-        let game = is_mod.then(|| (in_repository("content/showcase"), ""));
+        let game = [("content/mods", "content/showcase"), ("content/ember_mods", "content/ember")]
+            .into_iter()
+            .find_map(|(mods, game)| root.starts_with(in_repository(mods)).then(|| (in_repository(game), "")));
+        let is_mod = game.is_some();
         for (from, to) in game.into_iter().chain([(root.to_owned(), if is_mod { "mods/it/" } else { "" })]) {
             for file in files.iter().filter(|file| file.starts_with(&from)) {
                 pack.write(&format!("{to}{}", file.strip_prefix(&from).unwrap().display()), fs::read(file).unwrap());
