@@ -201,6 +201,7 @@ impl Simulation {
             return;
         }
         self.scripts.follow_code(state.is_some().then_some(&changed), false);
+        self.with(|state| state.versions.extend(previous.versions()));
         self.with(|state| state.follow_library(mod_is_away));
         if mod_is_away || loaded.stack().packs().len() != previous.stack().packs().len() {
             self.announce_packs();

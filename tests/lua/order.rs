@@ -19,12 +19,12 @@ fn tables_and_functions_as_keys_go_in_the_order_in_which_they_became_keys() {
             local bare, by_next, key = {}, {}, next(self.set)
             for _, value in self.set do table.insert(bare, value) end
             while key do table.insert(by_next, self.set[key]) key = next(self.set, key) end
-            print(table.concat(bare, ' '), table.concat(by_next, ' '), {}, `{function() end}`)
+            print(table.concat(bare, ' '), table.concat(by_next, ' '), tostring({}), `{function() end}`)
         end",
     );
     let order = "text entity flag 1 2 3 4 5";
     let lines =
-        [(14, 12), (18, 16)].map(|(table, function)| format!("{order}\t{order}\ttable: {table}\tfunction: {function}"));
+        [(12, 14), (16, 18)].map(|(table, function)| format!("{order}\t{order}\ttable: {table}\tfunction: {function}"));
     assert_survives(&pack, 2, &[&lines[0], &lines[1]]);
 }
 

@@ -59,7 +59,7 @@ pub struct State {
     /// By scene and key, the persistent entities that each scene has made.
     pub(crate) persistent_members: BTreeMap<String, Members>,
     pub(crate) next_scene: Option<String>,
-    /// The version of each pack as of the last load or rewind; kept for those that are away.
+    /// The version of each pack as of the last load, reload or rewind; kept for those that are away.
     pub(crate) versions: Versions,
     /// Present while the world follows other files.
     pub(crate) file_change: Option<FileChange>,
