@@ -30,6 +30,7 @@ mod sandbox;
 mod source;
 mod state;
 mod types;
+#[cfg_attr(target_os = "emscripten", allow(dead_code, unused_imports, reason = "a browser has no language server"))]
 pub(crate) mod typing;
 mod values;
 mod vm;

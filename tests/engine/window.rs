@@ -41,7 +41,8 @@ fn tab_completes_in_the_console_and_shift_f11_writes_a_trace() {
     game.wait_for("profile.json");
     let trace = std::fs::read_to_string(pack.beside("saves/profile.json")).unwrap();
     assert!(trace.contains("\"drawing\"") && trace.contains("\"thing\""));
-    display.xdotool(&["type", "gam\t.qui\t()\n"]);
+    display.xdotool(&["type", "gam\t.qui\t()"]);
+    display.xdotool(&["key", "Return"]);
     assert_eq!((game.finish(), game.count("> game.quit()")), (Some(0), 1));
 }
 

@@ -118,7 +118,9 @@ impl Subject {
         let in_update =
             |body: &str| format!("return {{ fields = {{ runs = 0 }}, update = function(self) {body} end }}").into();
         let mut ways = match self {
-            Rule => vec![with("error('as it runs')"), with("while true do end"), with("data.prefabs.player.scale = 'big'")],
+            Rule => {
+                vec![with("error('as it runs')"), with("while true do end"), with("data.prefabs.player.scale = 'big'")]
+            }
             Constant | Tasks | Mod | Objects => {
                 vec![with("error('as it loads')"), with("require('missing')"), with("local x = = 1"), b"local x".into()]
             }
