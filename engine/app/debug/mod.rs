@@ -247,11 +247,12 @@ impl Observer for Debugger {
 
     fn error(&self, lua: &Stopped, message: &str) {
         let is_target = self.count_event(lua).is_some();
-        let is_new = || {
-            let place = lua.frames().first().map_or((0, 0), |frame| (frame.source.id, frame.line));
-            self.known_errors.borrow_mut().insert(place)
-        };
-        if (is_target || (self.stops_on_errors.get() && !self.is_unseen())) && (is_new() || is_target) {
+        if !is_target && (!self.stops_on_errors.get() || self.is_unseen()) {
+            return;
+        }
+        let place = lua.frames().first().map_or((0, 0), |frame| (frame.source.id, frame.line));
+        let is_new = self.known_errors.borrow_mut().insert(place);
+        if is_new || is_target {
             self.stop(lua, Reason::Error, Some(message));
         }
     }
