@@ -88,6 +88,26 @@ return Door
   assert.equal(await game.value("moved"), "6");
 });
 
+test("a step over a task's last wait goes to the first line of those that wait for it", async (t) => {
+  const talk = lua`
+local Talk = {}
+function Talk:ask()
+    return wait(0.05)
+end
+function Talk:say()
+    return wait(self:ask())
+end
+function Talk:start()
+    wait(self:say())
+    print("said")
+end
+return Talk
+`;
+  const game = new Session(t, { talk, busy: BUSY });
+  await game.start([3]);
+  assert.equal(await game.go("next"), "step talk.lua:10");
+});
+
 test("conditions choose a stop, a logpoint only prints, and a line with no code moves on", async (t) => {
   const game = new Session(t, { counter: COUNTER });
   const wanted = [{ line: 14, condition: "round == 3" }, { line: 12, logMessage: "gain is {gain}" }, { line: 3, condition: "false" }, 99];

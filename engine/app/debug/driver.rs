@@ -115,6 +115,9 @@ impl Driver for DebugDriver {
     fn tick(&self, game: &mut Game, input: Input) {
         let debugger = &self.debugger;
         game.inspect(|lua| debugger.serve_pending(lua));
+        if let Mode::Stepping(stepping) = &mut *debugger.mode.borrow_mut() {
+            game.inspect(|lua| stepping.note_waiters(lua));
+        }
         // A window shows where the game has gone back to before it stops there.
         if self.settle(game) {
             return game.pass_over(&input);

@@ -1,5 +1,7 @@
 //! Where a step forward ends. Within a task it follows that task, across its waits.
 
+use std::collections::VecDeque;
+
 use crate::core::pack::Sources;
 use crate::script::Source;
 use crate::script::debug::{Depth, Stopped};
@@ -16,8 +18,8 @@ pub(super) struct Stepping {
     from: Depth,
     /// The step of the simulation that the threads of `from` are of.
     step: Option<u64>,
-    /// The task that goes on when that of `from` is over.
-    waiter: Option<u64>,
+    /// The tasks that go on in turn when that of `from` is over.
+    waiters: VecDeque<u64>,
     is_in_standard_pack: bool,
     is_in_top_level: bool,
     /// A line has come that the first did not call.
@@ -38,14 +40,23 @@ impl Stepping {
     pub(super) fn new(direction: Direction, lua: &Stopped, step: Option<u64>) -> Stepping {
         let is_in_standard_pack = lua.frames().first().is_some_and(|frame| is_standard(&frame.source));
         let is_in_top_level = step.is_none() && lua.depth().calls > 0;
-        Stepping {
+        let mut stepping = Stepping {
             direction,
             from: depth_of_stop(lua),
             step,
-            waiter: lua.waiting_task(),
+            waiters: VecDeque::new(),
             is_in_standard_pack,
             is_in_top_level,
             has_returned: false,
+        };
+        stepping.note_waiters(lua);
+        stepping
+    }
+
+    /// A task's caller begins to wait for it only after its first wait, and once it is over nothing says who did.
+    pub(super) fn note_waiters(&mut self, lua: &Stopped) {
+        if let Some((task, _)) = self.from.task.filter(|(task, _)| lua.is_under_way(*task)) {
+            self.waiters = lua.waiters_of(task).into();
         }
     }
 
@@ -59,7 +70,6 @@ impl Stepping {
         while let Some((task, depth)) = self.from.task {
             let threads = &self.from.threads;
             if let Some((_, inner)) = now.task.filter(|(running, _)| *running == task) {
-                self.waiter = lua.waiting_task();
                 return self.is_shallow_enough(inner, depth);
             } else if step == self.step && now.threads.len() > threads.len() && now.threads.starts_with(threads) {
                 return self.direction == Direction::Into;
@@ -68,7 +78,7 @@ impl Stepping {
             }
             // The task is over, so on to the one that waited for it, or else to its caller.
             self.has_returned = true;
-            let task = self.waiter.take().map(|waiter| (waiter, usize::MAX));
+            let task = self.waiters.pop_front().map(|waiter| (waiter, usize::MAX));
             let calls = self.from.calls.saturating_sub(depth).max(1);
             (self.from, self.step, self.direction) =
                 (Depth { calls, task, threads: Vec::new() }, Some(u64::MAX), Direction::Over);

@@ -200,9 +200,9 @@ impl Stopped<'_> {
         self.task()?.raw_get::<String>("code").ok().filter(|code| !code.contains(':'))
     }
 
-    /// The number of a task that waits for the running one.
-    pub(crate) fn waiting_task(&self) -> Option<u64> {
-        self.ask("waiting_task", ()).ok().flatten()
+    /// The numbers of a task that waits for this one, of one that waits for that, and so on.
+    pub(crate) fn waiters_of(&self, task: u64) -> Vec<u64> {
+        self.ask("waiters_of", task).unwrap_or_default()
     }
 
     /// Whether a task has waited at least once, and is not over.

@@ -21,10 +21,10 @@ function debugging.is_under_way(id: number): boolean
     return core.state.tasks[id] ~= nil
 end
 
--- The result has the first task that waits for the running one, the first that waits for that, and so on.
-local function waiters(): { Task }
+-- The result has the first task that waits for this one, the first that waits for that, and so on.
+local function waiters_of(first: Task?): { Task }
     local list: { Task } = {}
-    local task: Task? = core.now.task or nil
+    local task = first
     while task do
         task = task.waiters and task.waiters[1]
         list[#list + 1] = task :: Task
@@ -32,9 +32,16 @@ local function waiters(): { Task }
     return list
 end
 
-function debugging.waiting_task(): number?
-    local first: Task? = waiters()[1]
-    return first and first.handle.id
+local function waiters(): { Task }
+    return waiters_of(core.now.task or nil)
+end
+
+function debugging.waiters_of(id: number): { number }
+    local ids: { number } = {}
+    for _, task in waiters_of(core.state.tasks[id]) do
+        table.insert(ids, task.handle.id)
+    end
+    return ids
 end
 
 function debugging.waiting_threads(): { unknown }
