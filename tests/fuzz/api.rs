@@ -54,7 +54,8 @@ fn parameters(of: &str) -> Vec<Kind> {
 fn targets() -> Vec<Target> {
     let registry = Registry::standard();
     let (api, definitions, mut targets) = (&registry.api, type_definitions(&registry), Vec::new());
-    for (table, name, of) in declared(&definitions) {
+    // Only a rule has `data`.
+    for (table, name, of) in declared(&definitions).into_iter().filter(|(table, ..)| *table != "data") {
         let is_call = of.starts_with('(');
         let path = match table {
             "" => name.to_owned(),

@@ -27,12 +27,19 @@ fn an_entity_takes_under_two_kilobytes_and_an_edit_keeps_no_copy_of_the_scene() 
     let each = (peak_of_start() - empty) / ENTITIES;
     assert!(each < 2048, "{each} bytes an entity");
 
-    let mut play = pack.play();
-    let mut edit = |index: usize| {
-        pack.edit(MAIN, &format!("[{}, 0, 0]", index * 300), &format!("[{}, 1, 0]", index * 300));
-        assert_eq!(play.reload().clean().number(&format!("world.find('a{}').position.y", index * 300)), 1.0);
-        heap::bytes()
+    let bytes_an_edit = |count: usize| {
+        pack.write(MAIN, String::from_iter((0..count).map(entity)));
+        let mut play = pack.play();
+        let mut edit = |number: usize| {
+            let index = number * (count / 21);
+            pack.edit(MAIN, &format!("[{index}, 0, 0]"), &format!("[{index}, 1, 0]"));
+            assert_eq!(play.reload().clean().number(&format!("world.find('a{index}').position.y")), 1.0);
+            heap::bytes()
+        };
+        let first = edit(0);
+        ((1..=20).map(edit).max().unwrap() - first) / 20
     };
-    let (first, last) = (edit(0), (1..=20).map(edit).max().unwrap());
-    assert!((last - first) / 20 < scene.len() / 4, "{} bytes an edit", (last - first) / 20);
+    // The history keeps each version of the packs, at a cost that grows with the standard pack.
+    let [small, large] = [100, ENTITIES].map(bytes_an_edit);
+    assert!(small < 160 << 10 && large < small + scene.len() / 10, "{small} and {large} bytes an edit");
 }
