@@ -11,7 +11,6 @@ mod snapshot;
 
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -142,17 +141,18 @@ impl Simulation {
             state.delivered.clear();
             state.clear_queues();
         });
-        let (mut answer, start) = (None, self.profiler().is_on().then(Instant::now));
-        self.scripts.begin_step();
-        match step {
-            Step::Tick(tick) => self.tick(tick),
-            Step::Reload(loaded) => self.reload(loaded),
-            Step::Console(line) => answer = Some(self.scripts.evaluate(line)),
-        }
-        self.finish();
-        self.scripts.end_step();
-        start.inspect(|start| self.profiler().add_span(Scope::Step, *start, || step.name()));
-        answer
+        self.profiler().clone().span(Scope::Step, step.name(), || {
+            let mut answer = None;
+            self.scripts.begin_step();
+            match step {
+                Step::Tick(tick) => self.tick(tick),
+                Step::Reload(loaded) => self.reload(loaded),
+                Step::Console(line) => answer = Some(self.scripts.evaluate(line)),
+            }
+            self.finish();
+            self.scripts.end_step();
+            answer
+        })
     }
 
     /// The order of a tick.

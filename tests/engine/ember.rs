@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use tallow::game::{Layout, Options};
 
 use crate::common::{Pack, Play, Ran, assert_says, in_repository, tallow};
+use crate::engine::games::assert_sound;
 
-const MODS: [&str; 2] = ["long_winter", "lost_bells"];
+const MODS: [&str; 2] = ["content/ember_mods/long_winter", "content/ember_mods/lost_bells"];
 /// Five seconds.
 const TICKS_A_PIECE: u64 = 300;
 /// What content/ember/tests/playthrough.lua prints at its end.
@@ -15,26 +16,8 @@ const ENDING: &str = "local Party = require('party') \
     print(ui.text(world.find('story/tally')), Party.stash:count('coin'), \
     Party.hero(1).inventory:count('draught'), Party.hero(2).position)";
 
-fn mod_path(name: &str) -> PathBuf {
-    in_repository("content/ember_mods").join(name)
-}
-
 fn layout(game: PathBuf, mods: &[&str]) -> Layout {
-    Layout { mods: mods.iter().map(|it| mod_path(it)).collect(), ..Layout::of(game) }
-}
-
-/// Gives what `tallow test` printed.
-fn assert_sound(mods: &[&str]) -> String {
-    let [_, tested] = [("check", "errors: 0, warnings: 0"), ("test", " passed, 0 failed")].map(|(verb, says)| {
-        let mut command = tallow();
-        command.arg(verb).arg(in_repository("content/ember"));
-        mods.iter().for_each(|it| _ = command.arg("--mod").arg(mod_path(it)));
-        let ran = Ran::of(command).exits(0);
-        assert_says(&ran.stdout, &[says]);
-        assert_eq!(ran.stderr, "");
-        ran.stdout
-    });
-    tested
+    Layout { mods: mods.iter().map(|it| in_repository(it)).collect(), ..Layout::of(game) }
 }
 
 /// Copies a folder, and gives the paths of the copies.
@@ -59,8 +42,8 @@ fn interrupted_ending(recording: &str, mods: &[&str]) -> String {
     let scratch = tempfile::tempdir().unwrap();
     let game = scratch.path().join("ember");
     let mut scripts = copy(&in_repository("content/ember"), &game);
-    for name in mods {
-        scripts.extend(copy(&mod_path(name), &game.join("mods").join(name)));
+    for folder in mods.iter().map(|it| in_repository(it)) {
+        scripts.extend(copy(&folder, &game.join("mods").join(folder.file_name().unwrap())));
     }
     scripts.retain(|path| path.extension().is_some_and(|it| it == "lua"));
     let replay = in_repository(&format!("tests/playthroughs/{recording}.replay"));
@@ -110,12 +93,12 @@ fn interrupted_ending(recording: &str, mods: &[&str]) -> String {
 
 #[test]
 fn ember_passes_its_tests_and_ends_the_same_when_saved_loaded_and_edited_on_the_way() {
-    assert_says(&assert_sound(&[]), &[&interrupted_ending("ember", &[])]);
+    assert_says(&assert_sound("ember", &[]), &[&interrupted_ending("ember", &[])]);
 }
 
 #[test]
 fn ember_and_its_mods_do_so_together() {
-    assert_says(&assert_sound(&MODS), &[&interrupted_ending("ember_mods", &MODS)]);
+    assert_says(&assert_sound("ember", &MODS), &[&interrupted_ending("ember_mods", &MODS)]);
 }
 
 #[test]

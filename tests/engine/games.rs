@@ -6,15 +6,18 @@ use crate::common::{Play, Ran, assert_says, in_repository, tallow};
 
 const MODS: [&str; 3] = ["content/mods/winter", "content/mods/carnival", "content/mods/rockets"];
 
-fn assert_sound(game: &str, mods: &[&str]) {
-    for (verb, says) in [("check", "errors: 0, warnings: 0"), ("test", " passed, 0 failed")] {
+/// Gives what `tallow test` printed.
+pub fn assert_sound(game: &str, mods: &[&str]) -> String {
+    let [_, tested] = [("check", "errors: 0, warnings: 0"), ("test", " passed, 0 failed")].map(|(verb, says)| {
         let mut command = tallow();
         command.arg(verb).arg(in_repository("content").join(game));
         mods.iter().for_each(|it| _ = command.arg("--mod").arg(in_repository(it)));
         let ran = Ran::of(command).exits(0);
         assert_says(&ran.stdout, &[says]);
         assert_eq!(ran.stderr, "");
-    }
+        ran.stdout
+    });
+    tested
 }
 
 fn assert_recording_reaches_the_ending(game: &str, mods: &[&str]) {

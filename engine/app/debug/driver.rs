@@ -56,7 +56,7 @@ impl DebugDriver {
         }
         let Mode::Reversing { goal, steps, event } = *debugger.mode.borrow() else { return false };
         let was_over = game.set_over(false);
-        progress.past.get_or_insert_with(|| Past { files: Rc::downgrade(game.latest()), was_over });
+        progress.past.get_or_insert_with(|| Past { files: game.version_of_files(), was_over });
         let now = game.history().map_or(0, |history| history.position());
         self.go_back(game, goal, Moment { position: now.saturating_sub(debugger.steps.get() - steps), event });
         true
@@ -89,7 +89,7 @@ impl DebugDriver {
             }
         }
         let Some(past) = &progress.past else { return };
-        if !past.files.ptr_eq(&Rc::downgrade(game.latest())) {
+        if !past.files.ptr_eq(&game.version_of_files()) {
             game.branch_here();
         } else if game.history().is_some_and(|history| history.position() == history.positions().end) {
             game.rejoin_present();

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::stepping::{depth_of_stop, is_standard};
+use super::stepping::{depth_of_stop, is_standard, is_stopped_in_standard};
 use super::{Debugger, Reason};
 use crate::app::game::Game;
 use crate::script::Source;
@@ -36,10 +36,7 @@ impl Goal {
         // Until a task has waited, it is a call like any other.
         match depth.task.filter(|(task, _)| lua.is_under_way(*task)) {
             Some((task, calls)) => Goal::InTask(task, calls),
-            None => {
-                let in_standard_pack = lua.frames().first().is_some_and(|frame| is_standard(&frame.source));
-                Goal::Line { calls: depth.calls, in_standard_pack }
-            }
+            None => Goal::Line { calls: depth.calls, in_standard_pack: is_stopped_in_standard(lua) },
         }
     }
 }

@@ -31,6 +31,10 @@ pub(super) fn is_standard(source: &Source) -> bool {
     source.text.chunk.split_once(':').is_some_and(|(pack, _)| pack == Sources::STANDARD)
 }
 
+pub(super) fn is_stopped_in_standard(lua: &Stopped) -> bool {
+    lua.frames().first().is_some_and(|frame| is_standard(&frame.source))
+}
+
 /// Between two ticks, any line is at most as deep as this.
 pub(super) fn depth_of_stop(lua: &Stopped) -> Depth {
     Some(lua.depth()).filter(|depth| depth.calls > 0).unwrap_or(Depth { calls: usize::MAX, ..Depth::default() })
@@ -38,7 +42,7 @@ pub(super) fn depth_of_stop(lua: &Stopped) -> Depth {
 
 impl Stepping {
     pub(super) fn new(direction: Direction, lua: &Stopped, step: Option<u64>) -> Stepping {
-        let is_in_standard_pack = lua.frames().first().is_some_and(|frame| is_standard(&frame.source));
+        let is_in_standard_pack = is_stopped_in_standard(lua);
         let is_in_top_level = step.is_none() && lua.depth().calls > 0;
         let mut stepping = Stepping {
             direction,

@@ -1,13 +1,13 @@
 //! What a debugger needs of a game: to look at Lua, and to move through the history a step at a time.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::Game;
 use super::log::Listener;
 use crate::core::input::Input;
 use crate::core::pack::Watch;
 use crate::script::debug::{Observer, Stopped};
-use crate::simulation::Step;
+use crate::simulation::{LoadedPacks, Step};
 
 /// Those who hear of a game from its first line on.
 #[derive(Clone, Default)]
@@ -82,6 +82,11 @@ impl Game {
     pub(crate) fn reload_now(&mut self) {
         self.watch.iter_mut().for_each(Watch::look_again);
         self.reload_changes();
+    }
+
+    /// It points elsewhere after each reload.
+    pub(crate) fn version_of_files(&self) -> Weak<LoadedPacks> {
+        Rc::downgrade(&self.latest)
     }
 
     pub(crate) fn is_playing_replay(&self) -> bool {

@@ -24,16 +24,23 @@ use crate::app::game::Game;
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
 use crate::systems::physics::Physics;
+use crate::systems::{debug_draw, navigation, physics};
 
 /// The game's last tick as a picture, with the unfixed errors, as a window would show it.
 pub fn capture(game: &Game, renderer: &mut Renderer, size: UVec2) -> image::RgbaImage {
     let mut overlay = Overlay::default();
     errors::draw(&game.log, &mut overlay, size.as_vec2());
     let (state, particles) = (&game.simulation().state(), &game.particles);
-    if state.systems.get::<Physics>().shows_debug() {
-        crate::systems::physics::draw_debug(state, &mut overlay);
-    }
-    crate::systems::navigation::draw_debug(state, &mut overlay, false);
-    game.has_developer_keys().then(|| crate::systems::debug_draw::draw(state, &mut overlay));
+    draw_debug_views(game, &mut overlay, false);
     renderer.capture(&Frame { state, particles, alpha: 1.0, look: Vec2::ZERO, overlay: &overlay, size, dpi: 1.0 })
+}
+
+/// Those that the scene asks for and scripts have drawn, and with `shows_physics` those of F10.
+fn draw_debug_views(game: &Game, overlay: &mut Overlay, shows_physics: bool) {
+    let state = &game.state();
+    if shows_physics || state.systems.get::<Physics>().shows_debug() {
+        physics::draw_debug(state, overlay);
+    }
+    navigation::draw_debug(state, overlay, shows_physics);
+    game.has_developer_keys().then(|| debug_draw::draw(state, overlay));
 }

@@ -8,15 +8,13 @@ use glam::{UVec2, Vec2};
 use super::console::Console;
 use super::seating::Seating;
 use super::timeline::Scrubber;
-use super::{Clock, Driver, NewEditor, WindowEditor, errors, profile, style};
+use super::{Clock, Driver, NewEditor, WindowEditor, draw_debug_views, errors, profile, style};
 use crate::app::game::Game;
 use crate::app::icon::Icon;
 use crate::app::window::{self, Event, Host, Opening, PointerRelease, WindowRequests};
 use crate::core::input::{Change, Control, Input};
 use crate::present::render::{Frame, Renderer};
 use crate::systems::overlay::Overlay;
-use crate::systems::physics::Physics;
-use crate::systems::{debug_draw, physics};
 
 /// The slot of F5 and Shift+F5.
 const QUICK_SLOT: &str = "quick";
@@ -209,11 +207,7 @@ impl Player {
 
     fn overlay(&mut self, renderer: &Renderer, screen: Vec2) -> Overlay {
         let (mut overlay, state) = (Overlay::default(), self.game.simulation().state());
-        if self.shows_physics || state.systems.get::<Physics>().shows_debug() {
-            physics::draw_debug(&state, &mut overlay);
-        }
-        crate::systems::navigation::draw_debug(&state, &mut overlay, self.shows_physics);
-        self.game.has_developer_keys().then(|| debug_draw::draw(&state, &mut overlay));
+        draw_debug_views(&self.game, &mut overlay, self.shows_physics);
         if self.shows_statistics {
             self.game.simulation().profiler().recording().inspect(|it| profile::draw(it, &mut overlay, screen));
             let rows = [

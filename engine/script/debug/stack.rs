@@ -44,10 +44,10 @@ fn locate<'s>(sources: &'s SourceMap, call: OpenCall) -> Option<(&'s Arc<Source>
 }
 
 fn name_of(source: &Source, function: usize) -> &str {
-    match &*source.outline.functions[function].label {
+    match &source.outline.functions[function] {
         _ if function == 0 => "(top level)",
-        label if label.is_empty() || label.ends_with('(') => "(anonymous)",
-        label => label,
+        named if named.is_named() => &named.label,
+        _ => "(anonymous)",
     }
 }
 

@@ -75,7 +75,7 @@ pub enum Literal {
 }
 
 impl Function {
-    fn is_named(&self) -> bool {
+    pub(crate) fn is_named(&self) -> bool {
         !self.label.is_empty() && !self.label.ends_with('(')
     }
 }

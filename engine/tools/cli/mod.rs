@@ -136,11 +136,6 @@ impl Program {
     }
 }
 
-fn has_manifest(folder: &std::path::Path) -> bool {
-    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| entry.file_name().eq_ignore_ascii_case("pack.toml"))
-}
-
 /// A pack may be named by its `pack.toml` too.
 fn existing(text: &str) -> Result<PathBuf, String> {
     let path = std::fs::canonicalize(text).map_err(|error| error.to_string())?;

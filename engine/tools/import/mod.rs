@@ -187,7 +187,7 @@ fn write(files: &[File], into: &Path) -> Result<(), String> {
 }
 
 /// The file that has this path but for the letter case of its name.
-fn sibling(path: &Path) -> Option<PathBuf> {
+pub(super) fn sibling(path: &Path) -> Option<PathBuf> {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let lower = |path: &Path| path.file_name().map(|name| name.to_string_lossy().to_lowercase());
     fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(|other| lower(other) == lower(path)).min()
