@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use tallow::physics::Body;
 
-use crate::physics::lab::{DT, Lab, near};
+use crate::physics::lab::{DT, FLOOR, Lab, near};
 
 fn bullet(name: &str, shape: &str, position: [f32; 3], velocity: [f32; 3], more: &str) -> String {
     format!(
@@ -100,6 +100,32 @@ fn a_body_that_a_script_drives_into_a_wall_in_every_tick_stays_out_of_it() {
             let mut lab = Lab::with_scripts("gravity = [0, 0, 0]", &scene, &[("scripts/driven.lua", &driven)]);
             lab.run(120);
             near(lab.position("it").x + size / 2.0, 1.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_body_that_a_script_drives_straight_at_a_wall_does_not_creep_along_it() {
+    for drive in [
+        "self.body.velocity = vector.create(SPEED, self.body.velocity.y, 0)",
+        "self:apply_impulse(vector.create(SPEED, 0, 0))",
+    ] {
+        for (shape, size, speed) in [("box", 1.0, 5), ("box", 1.0, 20), ("box", 0.1, 5), ("cylinder", 1.0, 5)] {
+            let driven =
+                format!("return {{ update = function(self) {drive} end }}").replace("SPEED", &speed.to_string());
+            let scene = format!(
+                "{FLOOR}
+                wall = {{ position = [1.5, 2, 0], body = {{ kind = 'fixed', size = [1, 4, 100] }} }}
+                it = {{ position = [0, {}, 0], behaviours = ['driven'], body = {{ shape = '{shape}', size = {} }} }}",
+                size / 2.0,
+                Vec3::splat(size)
+            );
+            let mut lab = Lab::with_scripts("", &scene, &[("scripts/driven.lua", &driven)]);
+            lab.run(60);
+            let arrived = lab.position("it");
+            lab.run(600);
+            let crept = lab.position("it").distance(arrived);
+            assert!(crept < 0.02, "{crept} m: {driven}\n{scene}");
         }
     }
 }

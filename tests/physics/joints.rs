@@ -86,6 +86,67 @@ fn limits_stop_a_hinge_a_slider_and_a_ball() {
 }
 
 #[test]
+fn a_fast_joint_of_any_kind_stops_at_its_limit() {
+    let slider = "joint = { kind = 'slider', axis = [1, 0, 0], limits = [0, 2] }";
+    let mut lab = Lab::with(
+        "gravity = [0, 0, 0]",
+        &format!(
+            "drawer = {{ body.velocity = [23, 0, 0], {slider} }}
+             lid = {{ position = [0, 0, 3], body = {{}}, joint = {{ kind = 'hinge', to = 'tin', limits = [-10, 10] }} }}
+             tin = {{ position = [0, 0, 3], body = {{}} }}
+             neck = {{ position = [0, 0, 6], body.angular_velocity = [0, 0, 2000], joint = {{ kind = 'ball', swing = 70 }} }}"
+        ),
+    );
+    let mut furthest = [0f32; 3];
+    for tick in 0..120 {
+        if tick == 100 {
+            assert_eq!(lab.lua("return lid.body.sleeping"), "true");
+            lab.lua("lid.body.angular_velocity = v(0, 2900, 0)");
+        }
+        lab.run(1);
+        let lean = lab.state().world.pose(lab.entity("neck")).rotation.to_axis_angle().1.to_degrees();
+        let now = [travel(&mut lab, "drawer"), travel(&mut lab, "lid"), lean];
+        furthest = std::array::from_fn(|at| furthest[at].max(now[at]));
+    }
+    near(furthest[0], 2.0, 0.006);
+    near(furthest[1], 10.0, 0.6);
+    near(furthest[2], 70.0, 0.6);
+}
+
+#[test]
+fn joints_move_in_a_flat_game_as_they_do_without_its_locks() {
+    for joint in [
+        "kind = 'hinge', axis = [0, 0, 1]",
+        "kind = 'hinge', axis = [0, 0, -1], limits = [-20, 20]",
+        "kind = 'hinge', axis = [0, 0, 1], motor_speed = 100",
+        "kind = 'ball'",
+        "kind = 'ball', axis = [1, 2, 3]",
+        "kind = 'slider', axis = [1, -2, 0]",
+        "kind = 'spring', to_anchor = [0, 0, 0]",
+        "kind = 'fixed'",
+    ] {
+        let [free, flat] = ["", "lock_position = ['z'], lock_rotation = ['x', 'y']"].map(|locks| {
+            let mut lab = Lab::new(&format!(
+                "arm = {{ body = {{ {locks} }}, joint = {{ kind = 'hinge', axis = [0, 0, 1], anchor = [-1, 0, 0] }} }}
+                 hand = {{ position = [2, 0, 0], rotation = [0, 0, 25], body = {{ {locks} }}, joint = {{ {joint}, to = 'arm', anchor = [-1, 0, 0] }} }}"
+            ));
+            lab.run(60);
+            lab.position("hand")
+        });
+        assert!(flat.distance(free) < 0.05, "{joint}: {flat}, not {free}");
+    }
+}
+
+#[test]
+fn a_joint_holds_along_an_axis_once_its_body_is_no_longer_locked_to_it() {
+    let mut lab = Lab::new("bob = { body.lock_position = ['y'], joint = { kind = 'hinge' } }");
+    lab.run(10);
+    lab.lua("bob.body.lock_position = {}");
+    lab.run(30);
+    near_point(lab.position("bob"), [0.0; 3], 0.001);
+}
+
+#[test]
 fn motors_reach_their_speed_or_target_within_their_force() {
     let mut lab = Lab::new(
         "wheel = { body = { mass = 50 }, joint = { kind = 'hinge', motor_speed = 90 } }

@@ -19,6 +19,7 @@ fn yard() -> Lab {
         ring = { position = [6, 0.2, 0], body = { kind = 'fixed', shape = 'mesh' }, mesh = { shape = 'torus', size = [4, 0.4, 4] } }
         ball = { position = [6, 6, 1], body = { shape = 'sphere', material = 'rubber', continuous = true } }
         arm = { position = [0, 3, 6], body = {}, joint = { kind = 'hinge', anchor = [-1, 0, 0], axis = [0, 0, 1] } }
+        flat = { position = [0, 3, 12], body = { lock_position = ['z'], lock_rotation = ['x', 'y'] }, joint = { kind = 'ball', anchor = [-1, 0, 0] } }
         hand = { parent = 'arm', position = [1.5, 0, 0], body = {}, joint = { kind = 'spring', to = 'arm' } }
         deck = { position = [0, 1, -6], body = { kind = 'kinematic', parts = [{ size = [4, 0.2, 4] }, { position = [2, 0, 0] }] } }
         cargo = { position = [0, 2, -6], body = {} }

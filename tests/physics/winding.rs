@@ -28,8 +28,7 @@ fn a_hinge_stops_at_limits_of_any_size() {
             let mut lab = door(&format!("angular_velocity = [0, {spin}, 0]"), &format!("limits = [{least}, {most}]"));
             let most_turned = (0..170).scan(0.0, |sum, _| Some((*sum += turned(&mut lab, 1), *sum).1));
             let furthest = most_turned.fold(0.0, |far: f32, now| if (now - far) * spin > 0.0 { now } else { far });
-            // Limits are checked four times a step.
-            near(furthest, end, 1.0 + f32::abs(spin) / 240.0);
+            near(furthest, end, 0.6);
             assert!((least - 0.5..=most + 0.5).contains(&angle(&mut lab)));
         }
     }

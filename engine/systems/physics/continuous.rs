@@ -16,6 +16,7 @@ use super::Physics;
 use super::impact::{Motion, first_impact};
 use super::link::{for_solver, pose_of};
 use super::piece::Piece;
+use super::refinement::passes;
 use super::seam::NeighbourSearch;
 use super::shape::MIN_SIDE;
 use super::spin::{self, Spins};
@@ -140,7 +141,7 @@ impl Pass<'_> {
         if angle <= FRAC_PI_4 || !rapier.impulse_joints.attached_joints(body).all(is_free) {
             return;
         }
-        let passes = parameters.num_solver_iterations as f32;
+        let passes = passes(rapier, rigid);
         let missing = angle - 2.0 * passes * (angle / passes / 2.0).atan();
         let rotation = (Quat::from_axis_angle(axis, missing) * *rigid.rotation()).normalize();
         self.put(body, Pose::from_parts(rigid.center_of_mass() - rotation * rigid.local_center_of_mass(), rotation));

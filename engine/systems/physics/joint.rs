@@ -105,6 +105,18 @@ impl Joints {
     }
 }
 
+impl JointKind {
+    pub(super) fn locked_axes(self) -> JointAxesMask {
+        match self {
+            JointKind::Fixed => JointAxesMask::LOCKED_FIXED_AXES,
+            JointKind::Hinge => JointAxesMask::LOCKED_REVOLUTE_AXES,
+            JointKind::Slider => JointAxesMask::LOCKED_PRISMATIC_AXES,
+            JointKind::Ball => JointAxesMask::LOCKED_SPHERICAL_AXES,
+            JointKind::Spring => JointAxesMask::empty(),
+        }
+    }
+}
+
 impl Joint {
     fn check(&self) -> Result<(), DataError> {
         let (key, allowed, given) = match self.limits {
@@ -140,13 +152,7 @@ impl Joint {
 
     /// `span` is the distance between the two anchors at rest.
     fn build(&self, span: f32) -> GenericJoint {
-        let mut joint = GenericJoint::new(match self.kind {
-            JointKind::Fixed => JointAxesMask::LOCKED_FIXED_AXES,
-            JointKind::Hinge => JointAxesMask::LOCKED_REVOLUTE_AXES,
-            JointKind::Slider => JointAxesMask::LOCKED_PRISMATIC_AXES,
-            JointKind::Ball => JointAxesMask::LOCKED_SPHERICAL_AXES,
-            JointKind::Spring => JointAxesMask::empty(),
-        });
+        let mut joint = GenericJoint::new(self.kind.locked_axes());
         joint.contacts_enabled = self.collide.unwrap_or(self.kind == JointKind::Spring);
         let (axis, unit) = self.free_axis();
         if let Some(limits) = self.limits {

@@ -1,11 +1,12 @@
 //! Keeps the momentum and energy of bodies that spin freely. Rapier's gyroscopic term is an explicit step, under which
-//! a wobble grows until the body tumbles, and its hinges lose speed in each pass.
+//! a wobble grows until the body tumbles.
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{ImpulseJoint, JointAxesMask, LockedAxes, PhysicsWorld, Pose, RigidBody, RigidBodyHandle};
+use rapier3d::prelude::{LockedAxes, PhysicsWorld, Pose, RigidBody, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 
 use super::Body;
+use super::island::touched_by;
 use crate::core::data::Entity;
 use crate::core::world::World;
 
@@ -14,8 +15,6 @@ const MIN_SPIN: f32 = 1.0;
 /// Radians that a body turns about one of its own axes in one part of a step.
 const MAX_TURN: f32 = 0.05;
 const MAX_PARTS: f32 = 64.0;
-/// A hinge's loss is an estimate, so it is overstated, and the body's energy sets the bound.
-const MARGIN: f32 = 1.1;
 
 /// How fast bodies turned when a step began. One that is left out turned as its component still says.
 pub(super) type Spins = FxHashMap<RigidBodyHandle, Vec3>;
@@ -36,23 +35,14 @@ pub(super) fn correct(
         let own = || Some(world.get::<Body>(Entity(rigid.user_data as u64))?.angular_velocity.map(f32::to_radians));
         spins.get(&body).copied().or_else(own)
     };
-    let mut joints = rapier.impulse_joints.attached_joints(body).map(|(.., joint)| joint);
-    let (first, second) = (joints.next(), joints.next());
-    drop(joints);
-    if let Some(joint) = first {
-        let gain = hinge_gain(rapier, body, Some(joint).filter(|_| second.is_none())?, from(), spin()?)?;
-        let rigid = &mut rapier.bodies[body];
-        rigid.set_angvel(rigid.angvel() * gain, false);
-        rigid.set_linvel(rigid.linvel() * gain, false);
-        return None;
-    }
     let mass = &rigid.mass_properties().local_mprops;
     let inverse = mass.inv_principal_inertia;
     // A cube or a ball has no gyroscopic term.
     if inverse.max_element() <= inverse.min_element() * 1.001
         || inverse.min_element() <= 0.0
         || rigid.locked_axes().intersects(LockedAxes::ROTATION_LOCKED)
-        || rapier.narrow_phase.contact_pairs_with(rigid.colliders()[0]).any(|pair| pair.has_any_active_contact())
+        || rapier.impulse_joints.attached_joints(body).next().is_some()
+        || touched_by(rapier, body).next().is_some()
     {
         return None;
     }
@@ -85,43 +75,4 @@ fn turn_freely(mut axes: Quat, inverse_inertia: Vec3, momentum: Vec3, dt: f32) -
         }
     }
     (Quat::from_scaled_axis(momentum * inverse_inertia[middle] * dt) * axes).normalize()
-}
-
-/// The factor that gives a body on a free hinge to a fixed one the speed that the solver took. Each pass moves its
-/// centre along a tangent, and then drops the part of its velocity that no longer lies along the circle.
-fn hinge_gain(
-    rapier: &PhysicsWorld,
-    body: RigidBodyHandle,
-    joint: &ImpulseJoint,
-    from: Pose,
-    spin: Vec3,
-) -> Option<f32> {
-    let (other, frame) = match joint.body1() == body {
-        true => (joint.body2(), joint.data.local_frame1),
-        false => (joint.body1(), joint.data.local_frame2),
-    };
-    let is_free = joint.data.locked_axes == JointAxesMask::LOCKED_REVOLUTE_AXES && joint.data.motor_axes.is_empty();
-    let (rigid, parameters) = (&rapier.bodies[body], &rapier.integration_parameters);
-    if !is_free || rapier.bodies[other].is_dynamic() || rapier.bodies[other].is_moving() {
-        return None;
-    }
-    let (mass, axis) = (&rigid.mass_properties().local_mprops, frame.rotation * Vec3::X);
-    let orbit = rigid.mass() * (mass.local_com - frame.translation).cross(axis).length_squared();
-    let own_axis = mass.principal_inertia_local_frame.inverse() * axis;
-    let inertia = orbit + own_axis.dot(mass.principal_inertia() * own_axis);
-    let (speed, passes) = (rigid.angvel().length(), parameters.num_solver_iterations as f32);
-    // Going back through the passes, each began faster than it ended.
-    let gain = (0..parameters.num_solver_iterations).fold(1.0, |gain, _| {
-        let angle = (speed * gain * parameters.dt / passes).min(1.0);
-        gain * (1.0 + orbit / inertia * angle * angle / 2.0 * MARGIN)
-    });
-
-    // It never ends with more energy than it had and was given.
-    let force = rapier.gravity * rigid.gravity_scale() * rigid.mass() + rigid.user_force();
-    let work = force.dot(rigid.center_of_mass() - from * mass.local_com)
-        + rigid.user_torque().dot(rigid.angvel()) * parameters.dt;
-    let most = (spin.length_squared() + 2.0 * work / inertia).max(0.0).sqrt() / speed;
-    let damping = (rigid.linear_damping() * orbit + rigid.angular_damping() * (inertia - orbit)) / inertia;
-    let most = most / (1.0 + damping * parameters.dt);
-    Some(f32::min(gain, most)).filter(|gain| *gain > 1.0 && gain.is_finite())
 }

@@ -10,6 +10,8 @@ use super::continuous::{self, Starts};
 use super::hook::Hook;
 use super::link::{self, Owner, parent_pose_of};
 use super::recovery::contain;
+use super::redundancy::free_redundant_axes;
+use super::refinement::Refinement;
 use super::spin::Spins;
 use super::surface::{self, SLIP_SPEED};
 use super::{Body, Physics, Solver, character, contact, force, joint, lift, pushing, report, sync, trigger, winding};
@@ -95,11 +97,15 @@ fn solve(state: &mut State) -> (Vec<RigidBodyHandle>, FxHashSet<ColliderHandle>)
             solver.rapier.bodies[*body].set_next_kinematic_position(pose);
         }
         winding::aim(solver, &state.world);
+        free_redundant_axes(solver, &state.world);
+        let refinement = Refinement::begin(&mut solver.rapier);
         let (hook, changes) = (Hook::new(surfaces, static_bvh, step_length), contact::Changes::default());
         solver.rapier.step_with_events(&hook, &changes);
+        refinement.restore_momentum(&mut solver.rapier);
         at_seams.extend(hook.finish(&mut solver.rapier.bodies));
         continuous::stop_at_impacts(state.systems.get_mut::<Physics>(), &state.world, &starts, &spins);
         let solver = &mut state.systems.get_mut::<Physics>().solver;
+        refinement.end(&mut solver.rapier);
         winding::count(solver);
         if !solver.rapier.islands.active_bodies().eq(awake.iter().copied()) {
             awake.extend(solver.rapier.islands.active_bodies());

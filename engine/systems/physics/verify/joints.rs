@@ -54,16 +54,20 @@ pub(super) fn check(Layout { joints, bodies, .. }: &Layout) -> Option<()> {
 }
 
 impl Joint {
-    /// The axes decide how many rows the solver's threads write, so they must be those of one of the engine's kinds.
+    /// The axes decide how many rows the solver's threads write, so they must be those of one of the engine's kinds,
+    /// less any that its bodies' locks make redundant.
     fn check_axes(&self) -> Option<()> {
         type Axes = JointAxesMask;
-        let (limited, driven) = match self.locked {
-            Axes::LOCKED_REVOLUTE_AXES => (Axes::ANG_X, Axes::ANG_X),
-            Axes::LOCKED_SPHERICAL_AXES => (Axes::ANG_AXES, Axes::ANG_X),
-            Axes::LOCKED_FIXED_AXES | Axes::LOCKED_PRISMATIC_AXES | Axes::FREE_FIXED_AXES => (Axes::LIN_X, Axes::LIN_X),
-            _ => return None,
-        };
-        let coupled = if self.locked.is_empty() { Axes::LIN_AXES } else { Axes::empty() };
-        require(limited.contains(self.limited) && driven.contains(self.driven) && self.coupled == coupled)
+        // What each kind may lock, limit and drive, and what it couples.
+        let kinds = [
+            (Axes::LOCKED_REVOLUTE_AXES, Axes::ANG_X, Axes::ANG_X, Axes::empty()),
+            (Axes::LOCKED_SPHERICAL_AXES, Axes::ANG_AXES, Axes::ANG_X, Axes::empty()),
+            (Axes::LOCKED_FIXED_AXES, Axes::LIN_X, Axes::LIN_X, Axes::empty()),
+            (Axes::empty(), Axes::LIN_X, Axes::LIN_X, Axes::LIN_AXES),
+        ];
+        require(kinds.into_iter().any(|(locked, limited, driven, coupled)| {
+            let is_within = locked.contains(self.locked) && limited.contains(self.limited);
+            is_within && driven.contains(self.driven) && self.coupled == coupled
+        }))
     }
 }
