@@ -129,7 +129,7 @@ async function play(browser, address, game) {
 }
 
 // The rest of the renderer draws as on Linux, also in a browser that cannot clamp depth.
-async function compare(browser, address) {
+async function compare(browser, address, driver) {
     for (const clamps of [true, false]) {
         const page = await browser.newPage({ viewport: { width: 640, height: 360 } }), said = [];
         page.on("console", (message) => said.push(message.text()));
@@ -146,7 +146,7 @@ async function compare(browser, address) {
         await page.evaluate(async () => {
             for (let left = 3; left--; ) await new Promise(requestAnimationFrame);
         });
-        const path = `${work}/pictures/renderer-web${clamps ? "" : "-unclamped"}.png`;
+        const path = `${work}/pictures/renderer-${driver}${clamps ? "" : "-unclamped"}.png`;
         await page.screenshot({ path, timeout: 180000 });
         await page.close();
         const difference = [path, `${work}/pictures/renderer-linux.png`, "-compose", "difference", "-composite"];
@@ -157,7 +157,11 @@ async function compare(browser, address) {
 }
 
 (async () => {
-    await withBrowser(work, compare);
+    // Only Mesa draws stencil shadows.
+    for (const driver of ["swiftshader", "gl-egl"]) {
+        const flags = [`--use-angle=${driver}`, "--ignore-gpu-blocklist"];
+        await withBrowser(work, (browser, address) => compare(browser, address, driver), flags);
+    }
     for (const game of ["platformer", "showcase"]) {
         await withBrowser(work, (browser, address) => play(browser, address, game));
     }

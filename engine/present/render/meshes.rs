@@ -166,6 +166,7 @@ fn defines(context: &DrawContext, item: &Item, gpu_material: &GpuMaterial, purpo
         ("MORPHED", item.is_morphed()),
         ("VERTEX_TANGENTS", lit && gpu_material.is_of_model() && !geometry.tangents.is_empty()),
         ("FACE_NORMALS", color && !geometry.has_normals && geometry.topology == Topology::Triangles),
+        ("PEELING", purpose == Purpose::Peel),
         ("SKIP_CLEAR", purpose == Purpose::Peel && gpu_material.is_blended() && gpu_material.shader.is_none()),
         ("DEPTH_ONLY", !color),
         ("FADED", color && item.faded),

@@ -25,7 +25,7 @@ use crate::core::data::{Diagnostic, Entity};
 use crate::core::input::Player;
 use crate::core::world::Rotation;
 use crate::systems::camera::{self, Camera, Projection, Rect, Split, View};
-use crate::systems::environment::Environment;
+use crate::systems::environment::{Environment, ShadowMethod};
 use crate::systems::overlay::Overlay;
 
 /// Draws frames with OpenGL 3.3 or WebGL 2.
@@ -103,6 +103,9 @@ impl Renderer {
         let mut settings = Environment::of(&frame.state.world);
         settings.fog.take_if(|_| frame.overlay.hides_fog);
         settings.quality.resolution *= self.scale;
+        if settings.shadows.method == ShadowMethod::Stencil && !gl::is_watertight() {
+            settings.shadows.method = ShadowMethod::Texture;
+        }
         if !(settings.quality.adapt && gl::is_software()) {
             return self.draw_into(frame, &settings, &Framebuffer::window());
         }

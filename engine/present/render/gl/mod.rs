@@ -118,6 +118,11 @@ pub(crate) fn is_software() -> bool {
     device.contains("llvmpipe") || device.contains("SwiftShader")
 }
 
+/// Whether triangles that share an edge always meet, which shadow volumes count on. SwiftShader drops pixels of slivers.
+pub(crate) fn is_watertight() -> bool {
+    !IS_WEB || !device().contains("SwiftShader")
+}
+
 /// Tries a shader, since drivers may give the version that the window asked for and not the one that they have.
 pub(crate) fn check_version() -> Result<(), String> {
     let half = |body: &str| format!("{}void main() {{ {body} }}", Dialect::OWN.header());

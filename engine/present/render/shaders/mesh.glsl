@@ -17,6 +17,9 @@ flat varying float v_opacity;
 #ifdef VERTEX_TANGENTS
 varying vec4 v_tangent;
 #endif
+#if defined(PEELED) || defined(PEELING)
+varying vec2 v_clip_depth;
+#endif
 #ifdef SLOT_UVS
 varying vec4 v_uvs_1_2;
 varying vec4 v_uvs_3_4;
@@ -121,6 +124,9 @@ void main() {
 #ifdef NO_DEPTH_CLAMP
     if (u_flattens) gl_Position.z = max(gl_Position.z, -gl_Position.w);
 #endif
+#if defined(PEELED) || defined(PEELING)
+    v_clip_depth = gl_Position.zw;
+#endif
     gl_PointSize = 3.0;
 }
 
@@ -171,6 +177,13 @@ vec2 uv_of_slot(int slot, vec2 first) {
 #define UV_OF_SLOT(slot) uv
 #endif
 
+#if defined(PEELED) || defined(PEELING)
+// With antialiasing, some drivers give gl_FragCoord.z for one sample, and not for the pixel's centre.
+float centre_depth() {
+    return v_clip_depth.x / v_clip_depth.y * 0.5 + 0.5;
+}
+#endif
+
 #ifdef PEELED
 uniform sampler2D u_peel_near;
 uniform sampler2D u_peel_far;
@@ -179,7 +192,7 @@ uniform vec2 u_peel_ends; // whether the slice has a near end, and a far one
 // Each end is moved back by a few steps of the depth buffer, so that a surface is in the slice that its own depth ends.
 bool outside_peeled_slice() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    float depth = gl_FragCoord.z - 2.5e-7;
+    float depth = centre_depth() - 2.5e-7;
     return u_peel_ends.x > 0.0 && depth <= texelFetch(u_peel_near, pixel, 0).r
         || u_peel_ends.y > 0.0 && depth > texelFetch(u_peel_far, pixel, 0).r;
 }
@@ -260,6 +273,9 @@ void main() {
     if (outside_peeled_slice()) {
         discard;
     }
+#endif
+#ifdef PEELING
+    gl_FragDepth = centre_depth();
 #endif
 #ifndef DEPTH_ONLY
 #ifdef LIT
