@@ -35,6 +35,18 @@ fn a_mismatch_names_the_mod() {
 }
 
 #[test]
+fn a_large_file_that_differs_in_one_byte_is_a_mismatch() {
+    let with_sound = |last: u8| {
+        let pack = with_mod("1.1", 9);
+        pack.write("mods/haste/sounds/long.wav", [vec![0; 9 << 20], vec![last]].concat());
+        pack
+    };
+    let (mut party, other) = (Party::of(with_sound(1)), with_sound(2));
+    let guest = party.admit(guest_with(&party, &other));
+    party.guests[guest].says(&["cannot join", "the mod haste 1.1.0, with other files than yours"]);
+}
+
+#[test]
 fn a_player_who_agrees_gets_the_hosts_files_and_none_is_written() {
     let pack = with_mod("1.1", 9);
     let mut random = tallow::Random::new(1);

@@ -9,8 +9,6 @@ use crate::core::pack::{CHOSEN_OPTIONS, File, Files, Pack, Sources, Stack, clean
 
 /// The most bytes that a guest fetches on joining.
 pub(crate) const MAX_FETCHED: u64 = 256 << 20;
-/// A larger file is compared as a save compares it, so that joining does not read the whole of a large game.
-const MAX_HASHED: u64 = 4 << 20;
 
 /// One of the host's packs.
 #[derive(Serialize, Deserialize)]
@@ -20,7 +18,7 @@ pub(crate) struct Offer {
     version: String,
     /// The [`likeness`] of this, and of what the host had before and after its live edits.
     known_as: BTreeSet<u64>,
-    /// Each one's path, size and [`sum`].
+    /// Each one's path, size and [`File::checksum`].
     files: Vec<(String, u64, u64)>,
 }
 
@@ -37,10 +35,6 @@ fn played(files: &Files) -> impl Iterator<Item = (&String, &File)> {
     files.iter().filter(|(key, _)| !key.starts_with("tests/") && !key.ends_with(".replay"))
 }
 
-fn sum(file: &File) -> u64 {
-    if file.size() <= MAX_HASHED { file.hash() } else { file.fingerprint() }
-}
-
 /// The same for packs that differ only in their line endings, byte order marks, the case of their paths, and
 /// the options that the player chose.
 pub(crate) fn likeness(pack: &Pack) -> u64 {
@@ -49,7 +43,7 @@ pub(crate) fn likeness(pack: &Pack) -> u64 {
             let text = encoding_rs::UTF_8.decode(&bytes).0;
             text.lines().fold(digest.bytes(key.as_bytes()), |digest, line| digest.bytes(line.as_bytes()))
         }
-        _ => digest.bytes(key.as_bytes()).word(sum(file)),
+        _ => digest.bytes(key.as_bytes()).word(file.checksum()),
     };
     played(&pack.files).filter(|(key, _)| *key != CHOSEN_OPTIONS).fold(Digest::default(), add).0
 }
@@ -65,7 +59,7 @@ pub(crate) fn offers(stack: &Stack, known_as: &BTreeSet<u64>) -> Vec<Offer> {
         name: pack.manifest.name.clone(),
         version: pack.manifest.version.to_string(),
         known_as: known_as.iter().copied().chain([likeness(pack)]).collect(),
-        files: played(&pack.files).map(|(_, file)| (file.path.clone(), file.size(), sum(file))).collect(),
+        files: played(&pack.files).map(|(_, file)| (file.path.clone(), file.size(), file.checksum())).collect(),
     };
     stack.packs().iter().map(offer).collect()
 }
@@ -100,7 +94,7 @@ impl Comparison {
             let (pack, mut is_whole) = (own.pack(name), true);
             for (path, size, theirs) in files {
                 comparison.wanted.resize(index / 8 + 1, 0);
-                match pack.and_then(|pack| pack.files.get(&path_key(path))).filter(|file| sum(file) == *theirs) {
+                match pack.and_then(|pack| pack.files.get(&path_key(path))).filter(|file| file.checksum() == *theirs) {
                     Some(file) if is_inside(place, path) => comparison.sources.put(place, file.at(path)),
                     _ => {
                         comparison.wanted[index / 8] |= 1 << (index % 8);

@@ -111,18 +111,23 @@ impl File {
         is_read_at_once(&self.path, self.size())
     }
 
-    /// The same in a folder, a zip or the program, whatever has been read. Of a file that is not text, only the size
-    /// counts, so that saving reads no picture or sound.
-    pub(crate) fn fingerprint(&self) -> u64 {
+    /// Of its contents, and the same in a folder, a zip or the program. A large file in a zip is not read for it.
+    pub(crate) fn checksum(&self) -> u64 {
         let sum = match &self.contents {
             _ if self.is_read_at_once() => return self.hash(),
-            _ if !is_text(&self.path.to_lowercase()) => 0,
             Contents::InMemory(bytes, _) => crc_of(bytes),
             Contents::Spliced(spliced) => crc_of(&spliced.read()),
             Contents::Stored(stored) => stored.crc(),
             Contents::Patch(patch) => return patch.hash,
         };
         Digest(self.size()).word(sum.into()).0
+    }
+
+    /// As [`File::checksum`], but of a file that is not text only the size counts, so that saving reads no picture or
+    /// sound.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let counts = self.is_read_at_once() || is_text(&self.path.to_lowercase());
+        if counts { self.checksum() } else { Digest(self.size()).word(0).0 }
     }
 }
 
