@@ -50,6 +50,15 @@ fn new_makes_a_game_and_a_mod_that_work_and_overwrites_nothing() {
 }
 
 #[test]
+fn a_manifest_in_capitals_marks_a_pack_for_every_command() {
+    let pack = with_script("return { update = function() print('own game') end }");
+    fs::rename(pack.root().join("pack.toml"), pack.root().join("Pack.TOML")).unwrap();
+    assert_says(&run_in(&pack.root(), &["run", "--headless", "--ticks", "1"]).exits(0).stdout, &["own game"]);
+    run_in(&pack.root(), &["setup", "."]).exits(0);
+    assert_says(&run_in(&pack.root(), &["types", ".", "--out", "."]).exits(1).stderr, &["is a pack"]);
+}
+
+#[test]
 fn the_exit_status_tells_errors_from_wrong_usage() {
     let pack = with_script("return { update = function() print(game.tick) end }");
     let ran = pack.tallow("run", &["--headless", "--ticks", "2"]).exits(0);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{CommandResult, Packs, Program, run};
 use crate::app::debug::{Debugger, Launch};
-use crate::tools::import::sibling;
+use crate::tools::import::is_pack;
 
 pub(super) fn run(program: &Program) -> CommandResult {
     let debugger = Rc::new(Debugger::new(super::system::interruption()?));
@@ -20,7 +20,7 @@ fn arguments(launch: &Launch) -> Result<run::Arguments, String> {
         super::existing(&path.to_string_lossy()).map_err(|why| format!("launch: \"{key}\": {}: {why}", path.display()))
     };
     let pack = launch.pack.as_ref().map(|pack| existing("pack", pack)).transpose()?;
-    if let Some(folder) = pack.as_ref().filter(|pack| pack.is_dir() && sibling(&pack.join("pack.toml")).is_none()) {
+    if let Some(folder) = pack.as_ref().filter(|pack| pack.is_dir() && !is_pack(pack)) {
         return Err(format!("launch: \"pack\": {} has no pack.toml; name the game's folder", folder.display()));
     }
     let mods = launch.mods.iter().map(|it| existing("mods", it)).collect::<Result<_, _>>()?;

@@ -130,7 +130,7 @@ struct Program {
 
 impl Program {
     fn layout(&self, packs: &Packs) -> Layout {
-        let here = || PathBuf::from("pack.toml").is_file().then(|| PathBuf::from("."));
+        let here = || Some(PathBuf::from(".")).filter(|here| super::import::is_pack(here));
         let game = packs.pack.clone().or_else(export::own_game).or_else(here);
         Layout { game, mods: packs.mods.clone(), built_in: self.built_in }
     }

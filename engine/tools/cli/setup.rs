@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::CommandResult;
 use crate::core::pack::{File, Layout};
 use crate::core::state::Registry;
+use crate::tools::import::is_pack;
 use crate::tools::reference;
 
 /// Hidden, so that the engine neither reads nor exports it.
@@ -18,7 +19,7 @@ const TAPLO_OPENING: &str = "# Written by `tallow setup`, which leaves this file
 const LUAU_CONFIGURATION: &str = "{\n  \"languageMode\": \"nocheck\",\n  \"lint\": { \"*\": false }\n}\n";
 
 pub(crate) fn run(registry: &Rc<Registry>, layout: &Layout) -> CommandResult {
-    let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| folder.join("pack.toml").is_file());
+    let folder = layout.mods.last().or(layout.game.as_ref()).filter(|folder| is_pack(folder));
     let folder = folder.ok_or("name the folder of a game or a mod: one that has a pack.toml")?;
     for_editors(registry, folder, layout, !layout.mods.is_empty())?;
     println!("wrote the type definitions and schemas into {}", folder.join(FOLDER).display());
@@ -34,7 +35,7 @@ pub(crate) fn write_annotated(registry: &Rc<Registry>, layout: &Layout, folder: 
     // A copy of `game/scripts/door.luau` must never land on that file.
     let files = reference::annotated_scripts(registry, layout)?;
     let packs = files.iter().filter_map(|file| Some(folder.join(file.path.split_once('/')?.0)));
-    if let Some(pack) = packs.chain([folder.to_owned()]).find(|pack| pack.join("pack.toml").exists()) {
+    if let Some(pack) = packs.chain([folder.to_owned()]).find(|pack| is_pack(pack)) {
         return Err(format!("{} is a pack; name a folder for the copies alone", pack.display()).into());
     }
     write(folder, &files)?;

@@ -1,7 +1,7 @@
 //! What the command has to do differently on each system.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 pub(super) fn prepare() {
     std::hint::black_box(crate::tools::export::STAMP);
@@ -18,7 +18,11 @@ pub(super) fn prepare() {
 
 /// A flag that Ctrl+C sets, so that the game ends in good order and a recording is whole. A second one ends it at once.
 pub(super) fn interruption() -> std::io::Result<Arc<AtomicBool>> {
-    let interrupted = Arc::default();
+    static INTERRUPTED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+    if let Some(interrupted) = INTERRUPTED.get() {
+        return Ok(Arc::clone(interrupted));
+    }
+    let interrupted = Arc::clone(INTERRUPTED.get_or_init(Arc::default));
     #[cfg(not(target_os = "emscripten"))]
     for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
         signal_hook::flag::register_conditional_default(signal, Arc::clone(&interrupted))?;

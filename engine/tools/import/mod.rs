@@ -157,7 +157,7 @@ fn check(asset: &Converted, name: &str, files: &[File]) -> Result<(), String> {
 
 fn found_pack(into: &Path) -> std::io::Result<()> {
     fs::create_dir_all(into)?;
-    if sibling(&into.join("pack.toml")).is_some() {
+    if is_pack(into) {
         return Ok(());
     }
     let folder = fs::canonicalize(into)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -184,6 +184,11 @@ fn write(files: &[File], into: &Path) -> Result<(), String> {
         let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))
     })
+}
+
+/// Whether a folder has a `pack.toml`, in any letter case.
+pub(super) fn is_pack(folder: &Path) -> bool {
+    sibling(&folder.join("pack.toml")).is_some()
 }
 
 /// The file that has this path but for the letter case of its name.

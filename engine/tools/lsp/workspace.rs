@@ -90,7 +90,7 @@ impl Workspace {
         if self.given.game.iter().chain(&self.given.mods).any(|folder| file.starts_with(folder)) {
             return Some((self.given.game.clone(), self.given.mods.clone()));
         }
-        let is_pack = |folder: &&Path| folder.join("pack.toml").is_file();
+        let is_pack = |folder: &&Path| crate::tools::import::is_pack(folder);
         let pack = file.ancestors().find(is_pack)?;
         let mods = pack.parent().filter(|it| it.file_name().is_some_and(|name| name.eq_ignore_ascii_case("mods")));
         let named = fs::read_to_string(pack.join(GAME_OF_MOD)).ok();

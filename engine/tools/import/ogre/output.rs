@@ -14,7 +14,7 @@ use crate::core::pack::{File, Files, Layout, Sources};
 use crate::core::state::Registry;
 use crate::simulation::Simulation;
 use crate::systems::model::Model;
-use crate::tools::import::{found_pack, sibling, write};
+use crate::tools::import::{found_pack, is_pack, sibling, write};
 
 /// The names that Windows gives to devices, whatever their extension.
 const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
@@ -87,7 +87,7 @@ impl Output {
     /// A new pack starts in the first scene imported, or for want of one in `preview`.
     pub(crate) fn finish(mut self, preview: &str, notes: &mut Notes) {
         let pack = self.pack.clone();
-        let is_new = sibling(&pack.join("pack.toml")).is_none();
+        let is_new = !is_pack(&pack);
         if is_new && !self.made.is_empty() && self.first_scene().is_none() {
             let output_path = OutputPath { folder: "scenes", name: "main", extension: "toml" };
             self.add(output_path, preview.into(), &pack, "shows any models".to_owned(), notes);
