@@ -115,3 +115,7 @@ pub mod state {
 pub mod window {
     pub use crate::app::window::{Cursor, Event, WindowRequests, pending_look};
 }
+
+pub mod ui {
+    pub use crate::systems::ui::kept_layout;
+}

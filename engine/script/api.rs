@@ -1,5 +1,7 @@
 //! The Lua API of what the core has: entities, scenes, the clock and the player's saves.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::Vec3;
 
 use crate::core::asset::Ref;
@@ -21,8 +23,17 @@ pub(crate) fn register(registry: &mut Registry) {
 fn bind_world(api: &mut Api) {
     let doc = "The oldest entity of that name. \"lamp/bulb\" is the nearest `bulb` below `lamp`.";
     api.function("world.find", doc, ["name"], |state, (name,): (String,)| Ok(state.world.find(&name)));
-    let doc = "Spawns a prefab by name, or a table with the keys of a scene's entity.";
-    api.function("world.spawn", doc, ["what"], |state, (what,): (Value,)| state.spawn(&what));
+    let doc = "Spawns a prefab by name, or a table with the keys of a scene's entity. A prefab's name may be \
+        followed by such a table.";
+    api.function(
+        "world.spawn",
+        doc,
+        ["what", "keys"],
+        |state, (what, keys): (Value, Option<BTreeMap<String, Value>>)| match keys {
+            Some(keys) => state.spawn(&Value::Table(keys.into_iter().chain([("prefab".to_owned(), what)]).collect())),
+            None => state.spawn(&what),
+        },
+    );
     let doc = "Changes the scene at the end of this tick. The signal \"scene_loaded\" follows, with its name.";
     api.function("world.load_scene", doc, ["name"], |state, (scene,): (Ref<Scene>,)| {
         let (source, _) = state.library.blueprint::<Scene>(&state.assets, scene.name())?;
@@ -57,6 +68,14 @@ fn bind_entity(api: &mut Api) {
         ["name"],
         |state, entity, (name,): (String,)| Ok(state.world.find_below(entity, &name)),
     );
+    api.method(
+        "get_child",
+        "As `find`, for one that must be there, such as a part of a prefab: if it is not, that is an error.",
+        ["name"],
+        |state, entity, (name,): (String,)| {
+            state.world.find_below(entity, &name).ok_or_else(|| no_child(state, entity, &name))
+        },
+    );
     api.method("add_tag", "Adds a tag.", ["tag"], |state, entity, (tag,): (String,)| {
         retag(state, entity, |tags| tags.push(tag))
     });
@@ -83,6 +102,13 @@ fn bind_entity(api: &mut Api) {
     api.method("to_local", "A point of the world, in its own space.", ["point"], |state, entity, (point,): (Vec3,)| {
         Ok(state.world.pose(entity).to_local(point))
     });
+}
+
+fn no_child(state: &State, entity: Entity, name: &str) -> DataError {
+    let below = state.world.subtree(entity).into_iter().skip(1);
+    let names = below.filter_map(|child| Some(state.world.get::<Node>(child)?.name.clone()));
+    let known = BTreeSet::from_iter(names.filter(|name| !name.is_empty()));
+    DataError::unknown(&format!("child of {}:", state.world.describe(entity)), name, known)
 }
 
 fn retag(state: &mut State, entity: Entity, change: impl FnOnce(&mut Vec<String>)) -> Result<(), DataError> {

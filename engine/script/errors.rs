@@ -206,6 +206,13 @@ pub(super) fn report(host: &Host, error: &Table, stopped: Option<String>) -> mlu
         return Ok(false);
     }
     stopped.map_or(Ok(()), |stopped| error.get::<Table>("stack")?.push(stopped))?;
-    host.report(to_diagnostic(error)?);
+    let mut diagnostic = to_diagnostic(error)?;
+    if let LuaValue::String(missed) = host.runtime().now.raw_get("missed")?
+        && diagnostic.message.contains("nil")
+    {
+        let missed = missed.to_string_lossy();
+        diagnostic.message += &format!("; {missed} was nil, since that entity is despawned: test `alive` first");
+    }
+    host.report(diagnostic);
     Ok(true)
 }

@@ -37,6 +37,9 @@ const STANDARD: [&str; 21] = [
     "vector",
 ];
 
+/// The standard functions that `runtime/nans.luau` replaces.
+pub(super) const NAN_WRITERS: [&str; 3] = ["buffer.writef32", "buffer.writef64", "string.pack"];
+
 macro_rules! sources {
     ($($name:ident)*) => { [$((stringify!($name), include_str!(concat!("runtime/", stringify!($name), ".luau")))),*] };
 }
@@ -44,8 +47,9 @@ macro_rules! sources {
 /// Each file of `runtime/` is here by name. The order does not matter.
 const SOURCES: &[(&str, &str)] = &sources![
     arrivals attaching behaviours calls chunks console core debugging declarations display edits entities environments
-    errors extensions failures globals groups loading memory native operations order output patches persist phases
-    queues running saving scripts signals starting stopping system tables tasks timers tweens types verify waking
+    errors extensions failures globals groups loading memory nans native operations order output patches persist
+    phases queues running saving scripts signals starting stopping system tables tasks timers tweens types verify
+    waking
 ];
 
 /// This loads each module of `runtime/` when it is first required. Scripts have a `require` of their own.
@@ -112,6 +116,10 @@ pub(super) fn build(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     vm::calls::create(lua, hook.table.get("hook")?, modules.get(lua, "errors")?.get("tostring")?)?
         .for_each(|name: String, it: Function| native.set(name, it))?;
     originals.get::<Table>("string")?.set("format", native.get::<Function>("format")?)?;
+    let nans = modules.get(lua, "nans")?;
+    for (library, name) in NAN_WRITERS.iter().filter_map(|path| path.split_once('.')) {
+        originals.get::<Table>(library)?.set(name, nans.get::<Function>(name)?)?;
+    }
     debug_assert_eq!(misdeclared(&native), [""; 0], "Rust and `native.luau` must have the same natives");
     let (written, loading) = (modules.get(lua, "globals")?, modules.get(lua, "loading")?);
     let (phases, persist) = (modules.get(lua, "phases")?, modules.get(lua, "persist")?);

@@ -110,7 +110,7 @@ fn compiler(host: &Host) -> Compiler {
     plain_compiler()
         .set_type_info_level(1)
         .set_mutable_globals(host.runtime().live_globals.clone())
-        .set_disabled_builtins(["tostring", "rawset"])
+        .set_disabled_builtins(["tostring", "rawset"].into_iter().chain(super::sandbox::NAN_WRITERS))
 }
 
 fn syntax_diagnostic(error: mlua::Error) -> LineDiagnostic {

@@ -191,3 +191,39 @@ fn an_error_leaves_a_report_that_reproduces_it_with_one_command() {
         assert_eq!(Ran::of(again).exits(1).stderr.lines().next(), first.lines().next());
     }
 }
+
+#[test]
+fn an_error_on_what_a_despawned_entity_no_longer_has_names_that_entity() {
+    let pack = with_script(
+        "return { update = function()
+            if game.tick == 1 then
+                local lamp = world.spawn({ name = 'lamp', light = {} })
+                lamp:despawn()
+                print(lamp.light.range)
+            end
+            if game.tick == 2 then print(world.find('nothing').name) end
+        end }",
+    );
+    let mut play = pack.play();
+    assert_says(&play.ticks(1).diagnostics().concat(), &["index nil with 'range'", "`light` of \"lamp\"", "despawned"]);
+    let unrelated = play.ticks(1).diagnostics().concat();
+    assert!(unrelated.contains("index nil with 'name'") && !unrelated.contains("despawned"), "{unrelated}");
+}
+
+#[test]
+fn a_child_that_must_be_there_is_found_or_named_with_those_that_are() {
+    let scene = "entities.chest.entities.lid.entities.clasp = {}\nentities.clasp = {}";
+    let mut play = Pack::new(&[("scenes/main.toml", scene)]).play();
+    assert_eq!(play.eval("world.find('chest'):get_child('clasp').parent.name"), "\"lid\"");
+    let said = play.eval("select(2, pcall(function() return world.find('chest'):get_child('lids') end))");
+    assert_says(&said, &["chest", "lids", "did you mean"]);
+}
+
+#[test]
+fn what_follows_a_prefabs_name_is_used_or_refused() {
+    let pack = Pack::new(&[("scenes/main.toml", ""), ("prefabs/foe.toml", "position = [1, 0, 0]\ntags = ['foe']")]);
+    let mut play = pack.play();
+    play.eval("world.spawn('foe', { name = 'first', position = vector.create(0, 0, 7) })");
+    assert_eq!(play.eval("world.find('first').position.z == 7 and world.find('first'):has_tag('foe')"), "true");
+    assert_says(&play.eval("select(2, pcall(world.spawn, 'foe', vector.one))"), &["keys", "a table"]);
+}

@@ -33,3 +33,17 @@ fn lua_its_compiler_and_rust_all_use_the_one_maths_library() {
     }
     assert_eq!(play.eval("string.format('%f %g', 0 / 0, -(tonumber('0') / 0))"), "\"nan nan\"");
 }
+
+#[test]
+fn every_nan_is_written_with_the_same_bits() {
+    let script = "return { update = function()
+        local bytes, zero = buffer.create(12), game.tick * 0
+        for _, nan in { zero / zero, -(zero / zero), math.sqrt(zero - 1), (string.unpack('>d', '\\255\\249\\1\\2\\3\\4\\5\\6')) } do
+            buffer.writef32(bytes, 0, nan)
+            buffer.writef64(bytes, 4, nan)
+            local expected = '\\0\\0\\192\\127\\0\\0\\0\\0\\0\\0\\248\\127'
+            print(buffer.tostring(bytes) == expected and ('<fd'):pack(nan, nan) == expected)
+        end
+    end }";
+    assert_eq!(super::fixtures::with_script(script).play().ticks(1).clean().printed(), ["true"; 4]);
+}

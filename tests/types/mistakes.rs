@@ -80,6 +80,8 @@ fn the_engines_functions_and_the_globals_are_known() {
         world:find("lamp") -- ! warning: write a dot for the colon
         input.player(2).hedl("jump") -- ! warning: did you mean "held"?
         input.player(2).held() -- ! warning: needs `action`
+        world.find("lamp", self) -- ! warning: takes 1 argument, and ignores any more
+        self:add_tag("lit", "warm") -- ! warning: takes 1 argument, and ignores any more
         wrold.find("lamp") -- ! warning: did you mean "world"?
         print(math.flor(dt)) -- ! warning: did you mean "floor"?
         later() -- ! warning: the local of that name is not in scope here

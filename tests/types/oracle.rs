@@ -62,7 +62,8 @@ fn no_value_that_a_property_or_a_whole_component_takes_is_flagged() {
 #[test]
 fn no_first_argument_that_a_function_takes_is_flagged() {
     let registry = Registry::standard();
-    let functions = registry.api.bindings.iter().filter(|binding| binding.form != Form::Property);
+    // An argument for a function that takes none is flagged though it does not throw.
+    let functions = registry.api.bindings.iter().filter(|it| it.form != Form::Property && !it.parameters.is_empty());
     let statements = functions.flat_map(|binding| {
         let owner = if binding.form == Form::Method { "self:" } else { "" };
         VALUES.iter().chain(&[""]).map(move |value| format!("{owner}{}({value})", binding.name))

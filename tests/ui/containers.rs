@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use tallow::input::{Change, Input};
+use tallow::internal::ui::kept_layout;
 
 use crate::common::{Pack, assert_says};
 use crate::ui::driver::{UiDriver, stage};
@@ -132,4 +133,15 @@ fn a_widget_follows_its_entity() {
     }
     play.eval("world.find('orc').position = vector.create(0, 0, 20)");
     assert!(play.ticks(1).clean().area("tag").0.x < -1000.0, "it is behind the camera");
+}
+
+#[test]
+fn setting_a_key_to_the_value_that_it_has_lays_nothing_out() {
+    let pack = stage("label.widget = { text = 'Gold', opacity = 0.35 }");
+    let mut play = pack.play();
+    for (change, is_kept) in [("text = 'Gold'", true), ("opacity = 0.35", true), ("text = 'Iron'", false)] {
+        let before = kept_layout(&play.ticks(1).game.state());
+        play.eval(&format!("world.find('label').widget.{change}"));
+        assert_eq!(std::rc::Rc::ptr_eq(&before, &kept_layout(&play.ticks(1).game.state())), is_kept, "{change}");
+    }
 }

@@ -1,7 +1,6 @@
 --!strict
 -- A hero's sword and lantern, and the things that they use. The animator says when a swing lands.
 local Story = require("story")
-local child = require("child")
 local effects = require("effects")
 local space = require("space")
 
@@ -35,7 +34,7 @@ function Arms:start()
     self:every(0.1, "look_around")
     wait(Story.reached("forged"))
     self:set_part("blade", { material = "star_iron" })
-    child(self, "blade").trail.color = "#b090ff"
+    self:get_child("blade").trail.color = "#b090ff"
 end
 
 function Arms:look_around()
@@ -70,7 +69,7 @@ end
 
 function Arms:swing()
     self.combo = if game.time < self.swing_ends + COMBO_SECONDS then self.combo % #SWINGS + 1 else 1
-    local swing, trail = SWINGS[self.combo], child(self, "blade").trail
+    local swing, trail = SWINGS[self.combo], self:get_child("blade").trail
     self.swing_ends = game.time + swing.seconds
     self:aim("#breakable", self.sword_reach + 1)
     self:play_state("arms", swing.state, 0.04)

@@ -1,7 +1,6 @@
 --!strict
 -- What a hero carries, and what the party shares. Choosing a draught drinks it, and choosing a charm wears it.
 local Party = require("party")
-local child = require("child")
 
 local items = game.read("data/items.toml")
 
@@ -15,15 +14,15 @@ end
 
 -- Each slot is named for its item.
 function Bag:fill(focus: string)
-    local grid, count = child(self, "grid"), 0
+    local grid, count = self:get_child("grid"), 0
     for _, slot in grid.children do
         slot:despawn()
     end
     for _, inventory in { self.hero.inventory, Party.stash } do
         for _, item in inventory:list() do
             local slot = world.spawn({ prefab = "ui/slot", name = item, parent = grid })
-            local label, amount = child(slot, "label").widget, inventory:count(item)
-            child(slot, "icon").widget.image = items[item].icon
+            local label, amount = slot:get_child("label").widget, inventory:count(item)
+            slot:get_child("icon").widget.image = items[item].icon
             label.message = if item == self.hero.worn then "bag-worn" else ""
             label.text = if amount > 1 then tostring(amount) else ""
             count += 1
@@ -42,8 +41,8 @@ function Bag:update()
     local item = if focused and items[focused.name] then focused.name else ""
     if item ~= self.shown then
         self.shown = item
-        child(self, "item").widget.message = if item == "" then "" else `item-{item}`
-        child(self, "about").widget.message = if item == "" then "" else `about-{item}`
+        self:get_child("item").widget.message = if item == "" then "" else `item-{item}`
+        self:get_child("about").widget.message = if item == "" then "" else `about-{item}`
     end
 end
 

@@ -1,19 +1,18 @@
 --!strict
 -- One hero's talk with a speaker. A conversation is a task that gets this entity, and waits for its `say` and `ask`.
-local child = require("child")
 
 local Dialogue: Behaviour = { fields = { hero = field.entity, speaker = field.entity } }
 
 function Dialogue:start()
     local conversation = self.speaker.conversation
-    child(self, "who").widget.message = `name-{conversation}`
+    self:get_child("who").widget.message = `name-{conversation}`
     wait(require(`conversations/{conversation}`)(self))
     self.hero:close()
 end
 
 -- Shows a message with answers, which are messages too, and gives the one that is chosen. All can use `$name`.
 function Dialogue:ask(message: string, answers: { string }, values: any?): string
-    local line, list = child(self, "line").widget, child(self, "answers")
+    local line, list = self:get_child("line").widget, self:get_child("answers")
     local all = table.clone(values or {})
     all.name = self.hero.hero_name
     line.message, line.values, line.reveal = message, all, 0
@@ -43,7 +42,7 @@ function Dialogue:on_signal(name: string, button: any)
     if name ~= "clicked" then
         return
     end
-    local line = child(self, "line").widget
+    local line = self:get_child("line").widget
     if line.reveal < 1 then
         line.reveal = 1
     else

@@ -2,21 +2,20 @@
 -- The feast's camera, and the last words over it.
 local Party = require("party")
 local Story = require("story")
-local child = require("child")
 
 local Ending: Behaviour = {}
 
 function Ending:start()
-    child(self, "camera"):tween("position", vector.create(0, 6.2, 14.5), 9, "sine_out")
+    self:get_child("camera"):tween("position", vector.create(0, 6.2, 14.5), 9, "sine_out")
 end
 
 function Ending:show(seconds: number)
-    local names, card = {}, child(self, "card")
+    local names, card = {}, self:get_child("card")
     for index, hero in Party.heroes() do
         names[index] = hero.hero_name
     end
-    child(self, "words").widget.message = if Story.has("king_spared") then "ending-spared" else "ending-shattered"
-    child(self, "tally").widget.values = {
+    self:get_child("words").widget.message = if Story.has("king_spared") then "ending-spared" else "ending-shattered"
+    self:get_child("tally").widget.values = {
         names = table.concat(names, " · "),
         time = string.format("%d:%02d", seconds // 60, seconds % 60),
         count = Party.victories,

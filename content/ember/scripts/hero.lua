@@ -2,7 +2,6 @@
 -- A player's hero: their name, health and belongings. legs.lua moves them, and arms.lua fights and uses things.
 local Inventory = require("inventory")
 local Party = require("party")
-local child = require("child")
 local effects = require("effects")
 local space = require("space")
 
@@ -73,7 +72,7 @@ end
 
 function Hero:set_present(is_present: boolean)
     self.mesh.visible, self.character.layer = is_present, if is_present then "hero" else "absent"
-    child(self, "lantern").light.power = if is_present then 1 else 0
+    self:get_child("lantern").light.power = if is_present then 1 else 0
     self.usable.enabled = is_present and not self:has_tag("standing")
     if is_present then
         self:add_tag("present")

@@ -1,6 +1,5 @@
 --!strict
 -- The title screen, with its own camera. It sends "begun" for a new game, and offers Continue if there is a save.
-local child = require("child")
 
 local Title: Behaviour = { fields = { latest = "" } }
 
@@ -8,13 +7,13 @@ function Title:start()
     game.list_saves()
     local saves = wait("saves_listed")
     if saves[1] then
-        self.latest, child(self, "continue").widget.visible = saves[1].slot, true
-        ui.focus(child(self, "continue"))
+        self.latest, self:get_child("continue").widget.visible = saves[1].slot, true
+        ui.focus(self:get_child("continue"))
     end
 end
 
 function Title:update()
-    local camera = child(self, "camera")
+    local camera = self:get_child("camera")
     camera.position = vector.create(3 + 3 * math.sin(game.time * 0.1), 4.2, 21)
     camera:look_at(vector.create(0, 4.4, -6))
 end

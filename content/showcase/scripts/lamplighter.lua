@@ -75,7 +75,7 @@ end
 
 -- The story holds the hero still for the title screen and the cutscenes.
 function Lamplighter:set_free(is_free: boolean)
-    local head = assert(self:find("head"))
+    local head = self:get_child("head")
     self.is_free, head.eye.camera.active = is_free, is_free
     if is_free then
         self:resume("player")

@@ -9,7 +9,7 @@ pages.main.on = {}
 function pages.main.build(menu: Entity, card: Entity)
     base.main.build(menu, card)
     Menu.button(card, "gallery", if world.scene_name == "gallery" then "Back to the harbour" else "Light gallery")
-    local quit = assert(card:find("quit"))
+    local quit = card:get_child("quit")
     quit.widget.order = 1
 end
 

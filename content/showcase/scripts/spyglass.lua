@@ -24,7 +24,7 @@ function Spyglass:update()
     end
 
     self.sighted = self:lamp_along(head.world_position, head.forward)
-    local sights = assert(self:find("sights")).mesh
+    local sights = self:get_child("sights").mesh
     sights.color, sights.glow = if self.sighted then "#ffb040" else "#a0b0d0", if self.sighted then 3 else 0
     if input.pressed("fire") then
         self:shoot(head.world_position, head.forward)

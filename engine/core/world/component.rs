@@ -25,6 +25,8 @@ pub trait Component: Record {
     /// Whether it moves its entity with no script, as a dynamic body does. Such an entity of an added scene comes into
     /// play after the scenery, and leaves before it.
     const MOVES: Option<fn(&Self) -> bool> = None;
+    /// Compares two, where a change is costly, so that a script which sets a key to the value that it has changes nothing.
+    const IS_SAME: Option<fn(&Self, &Self) -> bool> = None;
 
     /// The bytes of heap that this copy stands for, where they can be many, so that the history stays within its limit.
     fn heap_bytes(&self) -> usize {
@@ -153,6 +155,9 @@ impl<T: Component> Access for T {
     fn write_field(&self, world: &mut World, entity: Entity, key: &str, value: &Value) -> Result<(), DataError> {
         let mut component = world.get::<T>(entity).map_or_else(T::default, |component| T::clone(&component));
         component.set_field(key, value)?;
+        if T::IS_SAME.is_some_and(|is_same| world.get::<T>(entity).is_some_and(|old| is_same(&old, &component))) {
+            return Ok(());
+        }
         component.verify().map(|()| world.insert(entity, component))
     }
 

@@ -25,6 +25,8 @@ export type Context = {
     entering: boolean,
     -- The last wait of a task that has just failed gave these.
     values: types.Packed | false,
+    -- The last key that a despawned entity gave nil for in this tick. Rust reads it, to explain an error.
+    missed: string | false,
 }
 
 local state: types.State = {
@@ -50,6 +52,7 @@ local now: Context = {
     update = false,
     entering = false,
     values = false,
+    missed = false,
 }
 -- The engine's own metatables are here under the names that saves know them by.
 local tags: { [string]: unknown } = {}

@@ -77,7 +77,12 @@ local function index_despawned(entity: Entity, key: unknown): unknown
     elseif despawned and despawned.values[key] ~= nil then
         return despawned.values[key]
     end
-    return despawned and member_of(scripts.class_of(despawned.behaviours), key) or methods[key]
+    local value = despawned and member_of(scripts.class_of(despawned.behaviours), key) or methods[key]
+    if value == nil and type(key) == "string" then
+        local name = despawned and despawned.values.name
+        core.now.missed = `\`{key}\` of {if name and name ~= "" then `"{name}"` else `entity {ids[entity]}`}`
+    end
+    return value
 end
 
 function EntityMeta.__index(entity: Entity, key: unknown): unknown
@@ -142,6 +147,7 @@ end
 
 function entities.forget_despawned()
     local all, tick = core.state.remains, core.now.tick
+    core.now.missed = false
     for entity, despawned in all do
         if despawned.tick < tick then
             all[entity] = nil

@@ -82,6 +82,11 @@ pub(crate) fn shows_menu(state: &State, player: Player) -> bool {
     state.as_player(player, || cache::layout(state).menu.is_some())
 }
 
+/// The same object for as long as the widgets have not been laid out again.
+pub fn kept_layout(state: &State) -> std::rc::Rc<dyn std::any::Any> {
+    cache::layout(state)
+}
+
 pub(crate) fn register(registry: &mut Registry) {
     registry.add_component::<Widget>();
     registry.add_asset::<theme::Theme>();

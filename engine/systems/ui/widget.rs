@@ -234,6 +234,7 @@ record! {
 impl Component for Widget {
     const NAME: &'static str = "widget";
     const TRACKING: Tracking = Tracking::Changes;
+    const IS_SAME: Option<fn(&Widget, &Widget) -> bool> = Some(Widget::eq);
 }
 
 impl Widget {

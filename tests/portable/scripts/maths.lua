@@ -112,6 +112,13 @@ function Maths.texts()
         tonumber("1e999")
 end
 
+function Maths.bits()
+    local x, y, bytes = edge(), edge(), buffer.create(12)
+    buffer.writef32(bytes, 0, x / y)
+    buffer.writef64(bytes, 4, -(x * y))
+    return buffer.readu32(bytes, 0), buffer.readu32(bytes, 8), string.byte(string.pack(">d", x - y), 1, 2)
+end
+
 function Maths.engine()
     local probe = world.find("probe") or world.spawn({ name = "probe" })
     probe.rotation = arrow() * 18

@@ -1,7 +1,6 @@
 --!strict
 -- What all enemies do. Each kind extends this with an `attack`, and has its numbers in `enemy` and `health`.
 local Party = require("party")
-local child = require("child")
 local effects = require("effects")
 local space = require("space")
 
@@ -83,7 +82,7 @@ function Fighter:take_hit(damage: number, from: vector)
     self.health.lost += damage / (1 + TOUGHNESS_A_HERO * (#Party.heroes() - 1))
     self.quarry = self.quarry or Party.nearest(self.position, math.huge)
     effects.flash(self)
-    local bar = child(self, "bar").widget
+    local bar = self:get_child("bar").widget
     bar.visible, bar.value = true, self:health_share()
     effects.sound("hit", self.position)
     effects.number(damage, self:bone_position("head") + vector.create(0, 1.2, 0), "#fff0c0")

@@ -2,7 +2,6 @@
 -- The Rime King. He takes his moves in turn, learns more as he weakens, and kneels when he is beaten.
 local Party = require("party")
 local Story = require("story")
-local child = require("child")
 local effects = require("effects")
 local space = require("space")
 
@@ -31,7 +30,7 @@ end
 
 function King:roar(guards: number)
     self:stop_walking()
-    child(self, "bar").widget.visible = true
+    self:get_child("bar").widget.visible = true
     self:play_state("arms", "raise")
     audio.play("sounds/roar")
     Party.tell(`king-roar-{self.phase}`)
@@ -108,7 +107,7 @@ function King:on_signal(name: string)
         self:stop()
         self:dismiss_guards()
         self:teleport(self.home)
-        local bar = child(self, "bar").widget
+        local bar = self:get_child("bar").widget
         self.health.lost, self.phase, bar.value, bar.visible = 0, 0, 1, false
     end
 end
@@ -119,7 +118,7 @@ function King:fall()
     self:dismiss_guards()
     self:remove_tag("breakable")
     self:remove_tag("flammable")
-    self.quarry, self.usable.enabled, child(self, "bar").widget.visible = nil, true, false
+    self.quarry, self.usable.enabled, self:get_child("bar").widget.visible = nil, true, false
     self.rotation = vector.create(0, 180, 0)
     self:play_state("arms", "none")
     self:play_state("body", "kneel")

@@ -2,13 +2,12 @@
 -- Burns for a while when a flame strikes it. Once all that have its `flag` burn together, they set it and stay lit.
 local Party = require("party")
 local Story = require("story")
-local child = require("child")
 local effects = require("effects")
 
 local Brazier: Behaviour = { fields = { flag = "", seconds = 15, is_lit = false } }
 
 function Brazier:set_lit(is_lit: boolean)
-    local fire = child(self, "fire")
+    local fire = self:get_child("fire")
     self.is_lit, self.usable.enabled, fire.emitter.emitting, fire.scripted_light.on = is_lit, not is_lit, is_lit, is_lit
     if is_lit then
         self:remove_tag("flammable")

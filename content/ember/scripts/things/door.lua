@@ -6,14 +6,13 @@ local Story = require("story")
 local Door: Behaviour = {}
 
 function Door:on_signal(name: string)
-    local usable: any = self.usable
-    if name ~= "used" or not usable.enabled then
+    if name ~= "used" or not self.usable.enabled then
         return
     elseif not (Party.stash:has("sun_seal") and Party.stash:has("moon_seal")) then
         Party.tell("notice-sealed")
         return
     end
-    usable.enabled = false
+    self.usable.enabled = false
     for _, part in { "sun", "moon" } do
         Party.stash:take(`{part}_seal`)
         self:set_part(part, { visible = true })

@@ -2,7 +2,6 @@
 -- The village's hearth. Lighting it with the ember ends the game.
 local Party = require("party")
 local Story = require("story")
-local child = require("child")
 local space = require("space")
 
 local Hearth: Behaviour = { fields = { sun = field.entity, snow = field.entity } }
@@ -20,7 +19,7 @@ function Hearth:on_signal(name: string)
 end
 
 function Hearth:kindle()
-    local fire = child(self, "fire")
+    local fire = self:get_child("fire")
     self:set_part("frost", { visible = false })
     fire.emitter.emitting, fire.sound.playing, fire.light.color = true, true, "#ff9840"
     fire:tween("light.brightness", 4, 1)

@@ -14,7 +14,7 @@ function Launcher:update()
     local hero = self.hero
     self.hint.sprite.visible = hero.is_free and self.launched == 0
     if hero.is_free and input.pressed("launch_rocket") then
-        local head = assert(hero:find("head"))
+        local head = hero:get_child("head")
         local velocity: vector = (head.forward + vector.create(0, 0.15, 0)) * self.speed
         local rocket = { owner = hero, velocity = velocity }
         world.spawn({ prefab = "rocket", position = head.world_position, behaviours = { rocket = rocket } })

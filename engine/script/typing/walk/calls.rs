@@ -220,5 +220,11 @@ impl Walker<'_> {
                 None => {}
             }
         }
+        // Scripts' own functions are often given more than they need, but the engine's would silently drop it.
+        if let Some(extra) = passed.given.get(of.parameters.len()).filter(|_| of.place.is_none() && !of.takes_more) {
+            let count = of.parameters.len().saturating_sub(implied);
+            let plural = if count == 1 { "" } else { "s" };
+            self.warn(extra.at, format!("{callee} takes {count} argument{plural}, and ignores any more"));
+        }
     }
 }
