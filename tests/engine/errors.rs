@@ -227,3 +227,26 @@ fn what_follows_a_prefabs_name_is_used_or_refused() {
     assert_eq!(play.eval("world.find('first').position.z == 7 and world.find('first'):has_tag('foe')"), "true");
     assert_says(&play.eval("select(2, pcall(world.spawn, 'foe', vector.one))"), &["keys", "a table"]);
 }
+
+#[test]
+fn a_mod_that_writes_to_a_tasks_handle_disturbs_no_other_task() {
+    for id in ["nil", "'x'", "{}", "1", "2"] {
+        let pack = with_script(
+            "local Thing = { fields = { heard = 0 } }
+            function Thing:start() while true do wait('beat') self.heard += 1 end end
+            function Thing:update() signal.send('beat') end
+            return Thing",
+        );
+        pack.write("mods/bad/pack.toml", "name = 'bad'");
+        pack.write(
+            "mods/bad/scripts/main.lua",
+            format!(
+                "local function listen() while true do wait('beat') end end
+                return {{ update = function() local task = listen() task.id = {id} task:cancel() end }}"
+            ),
+        );
+        let mut play = pack.play();
+        let before = play.ticks(2).number("world.find('thing').heard");
+        assert_eq!(play.ticks(10).clean().number("world.find('thing').heard") - before, 10.0, "{id}");
+    }
+}

@@ -147,6 +147,59 @@ fn a_joint_holds_along_an_axis_once_its_body_is_no_longer_locked_to_it() {
 }
 
 #[test]
+fn a_spring_with_no_stiffness_or_damping_is_a_slack_rope() {
+    let mut lab = Lab::new(
+        "bob = { position = [0, -1, 0], body = {}, joint = { kind = 'spring', to_anchor = [0, 0, 0], stiffness = 0, damping = 0, limits = [0, 3] } }",
+    );
+    lab.run(90);
+    near_point(lab.position("bob"), [0.0, -3.0, 0.0], 0.01);
+}
+
+#[test]
+fn a_thin_flipper_stops_at_its_limit() {
+    let mut lab = Lab::new(
+        "[entities.flipper]
+         body = { size = [1, 0.05, 0.1], angular_velocity = [0, 2500, 0], velocity = [0, 0, -21.8] }
+         joint = { kind = 'hinge', anchor = [-0.5, 0, 0], limits = [0, 55] }",
+    );
+    let angles = (0..10).map(|_| (lab.run(1), travel(&mut lab, "flipper")).1);
+    near(angles.fold(0.0, f32::max), 55.0, 0.6);
+}
+
+#[test]
+fn chains_that_are_flung_about_do_not_speed_up() {
+    let mut random = tallow::Random::new(7);
+    let mut pick = |count: usize| random.bits() as usize % count;
+    let kinds =
+        ["'ball'", "'ball', swing = 40", "'hinge'", "'hinge', limits = [-40, 60]", "'slider', limits = [-0.2, 0.2]"];
+    let sizes = ["[0.5, 0.5, 0.5]", "[0.7, 0.1, 0.1]", "[0.6, 0.4, 0.1]"];
+    let (chains, links) = (24, 4);
+    let mut scene = String::new();
+    for (chain, link) in (0..chains).flat_map(|chain| (0..links).map(move |link| (chain, link))) {
+        let locks = if chain % 3 == 0 { "lock_position = ['z'], lock_rotation = ['x', 'y']," } else { "" };
+        let to = if link == 0 { String::new() } else { format!("to = 'c{chain}_{}',", link - 1) };
+        let (kind, size, velocity) = (kinds[pick(5)], sizes[pick(3)], [0; 3].map(|_| pick(41) as i32 - 20));
+        scene += &format!(
+            "[entities.c{chain}_{link}]
+             position = [{}, 0, {}]
+             body = {{ {locks} size = {size}, velocity = {velocity:?} }}
+             joint = {{ {to} kind = {kind}, axis = [0, 0, 1], anchor = [-0.4, 0, 0] }}\n",
+            link as f32 * 0.8,
+            chain * 10
+        );
+    }
+    let mut lab = Lab::with("gravity = [0, 0, 0]", &scene);
+    let energy = |lab: &Lab, chain| -> f32 {
+        (0..links).map(|link| lab.velocity(&format!("c{chain}_{link}")).length_squared()).sum()
+    };
+    let given = Vec::from_iter((0..chains).map(|chain| energy(&lab, chain)));
+    for _ in 0..60 {
+        lab.run(5);
+        (0..chains).for_each(|chain| assert!(energy(&lab, chain) < given[chain], "chain {chain}:\n{scene}"));
+    }
+}
+
+#[test]
 fn motors_reach_their_speed_or_target_within_their_force() {
     let mut lab = Lab::new(
         "wheel = { body = { mass = 50 }, joint = { kind = 'hinge', motor_speed = 90 } }

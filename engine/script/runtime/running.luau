@@ -44,7 +44,7 @@ local function suspend(task: Task, target: unknown, options: WaitOptions?): Pack
         tasks.listen(task, target, options and options.from)
     elseif type(target) == "table" and getmetatable(target) == "task" then
         local handle = target :: types.TaskHandle
-        local awaited, catching = core.state.tasks[handle.id], options and options.catch
+        local awaited, catching = tasks.of_handle(handle), options and options.catch
         if not awaited then
             if handle.error and not catching then
                 error(handle.error, 0)

@@ -116,7 +116,7 @@ local function begin(code: string, body: unknown, self: unknown, ...: unknown): 
     if has_failed then
         error(thrown, 0)
     elseif task.frame then
-        tasks.register(task)
+        tasks.register(task, handle.id)
         local group = groups.named(behaviour)
         if entity and not (classes[entity] and (not group or group.slots[entity])) then
             tasks.cancel(task)

@@ -28,6 +28,8 @@ local listeners: { [unknown]: Index } = {}
 local own_listeners: { [unknown]: Index } = {}
 -- The tweens are here by their entity and then their path.
 local tweening: { [unknown]: Index } = {}
+-- A script can write to a handle, so the `id` there is not relied on.
+local ids: { [Task]: number } = {}
 local count = 0
 
 local HandleMeta = { __metatable = "task", __index = {} }
@@ -53,8 +55,15 @@ function tasks.only_handle(value: unknown): ...unknown
     return
 end
 
+-- The result is the handle's task, while that is waiting.
+local function of_handle(handle: TaskHandle): Task?
+    local task = core.state.tasks[handle.id]
+    return if task and rawequal(task.handle, handle) then task else nil
+end
+tasks.of_handle = of_handle
+
 local function by_id(a: Task, b: Task): boolean
-    return a.handle.id < b.handle.id
+    return ids[a] < ids[b]
 end
 
 local function in_order(set: TaskSet?): { Task }
@@ -122,9 +131,9 @@ local function path_of(task: Task): string?
 end
 
 -- A task is registered once it has first waited, so one that ends at once costs no entries.
-local function register(task: Task)
+local function register(task: Task, id: number)
     count += 1
-    core.state.tasks[task.handle.id] = task
+    core.state.tasks[id], ids[task] = task, id
     if task.entity then
         add_to_index(owned, task.entity, task)
     end
@@ -188,9 +197,10 @@ local function finish(task: Task, results: Packed?)
     stop_waiting(task)
     handle.done, handle.results, task.frame, task.values, task.arguments = true, results, false, nil, false
     task.body = nil
-    if core.state.tasks[handle.id] then
+    local id = ids[task]
+    if id then
         count -= 1
-        core.state.tasks[handle.id] = nil
+        core.state.tasks[id], ids[task] = nil, nil
         remove_from_index(owned, task.entity, task)
     end
     if task.is_update then
@@ -239,7 +249,7 @@ end
 
 function HandleMeta.__index.cancel(handle: types.Table)
     errors.expect(getmetatable(handle) == "task", "cancel", "a colon, as in handle:cancel()", handle)
-    cancel(core.state.tasks[rawget(handle, "id") :: number])
+    cancel(of_handle((handle :: unknown) :: TaskHandle))
 end
 
 core.register_metatable(HandleMeta)
@@ -284,7 +294,7 @@ function tasks.add_pending(id: number, code: string): Task
     local handle = tasks.new_handle(id)
     local task: Task =
         { code = code, at = 0, frame = {}, due = false, entity = false, behaviour = false, handle = handle }
-    register(task)
+    register(task, id)
     return task
 end
 
@@ -361,9 +371,9 @@ function tasks.cancel_owned(entity: Entity, name: string?)
 end
 
 function tasks.import()
-    owned, listeners, own_listeners, tweening, count = {}, {}, {}, {}, 0
-    for _, task in core.state.tasks do
-        register(task)
+    owned, listeners, own_listeners, tweening, ids, count = {}, {}, {}, {}, {}, 0
+    for id, task in core.state.tasks do
+        register(task, id)
     end
 end
 

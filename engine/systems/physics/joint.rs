@@ -163,8 +163,11 @@ impl Joint {
         }
         if self.kind == JointKind::Spring {
             joint.coupled_axes = JointAxesMask::LIN_AXES;
-            joint.set_motor_position(axis, self.length.unwrap_or(span), self.stiffness, self.damping);
-            joint.set_motor_model(axis, MotorModel::ForceBased);
+            // To rapier, a motor with neither is rigid.
+            if self.stiffness + self.damping > 0.0 {
+                joint.set_motor_position(axis, self.length.unwrap_or(span), self.stiffness, self.damping);
+                joint.set_motor_model(axis, MotorModel::ForceBased);
+            }
             return joint;
         }
         match (self.target(), self.motor_speed) {

@@ -26,6 +26,7 @@ pub(super) struct Orbit {
 }
 
 /// Sums over an island's bodies, about a point.
+#[derive(Default)]
 struct Totals {
     point: Vec3,
     /// Of mass times offset.
@@ -50,7 +51,7 @@ pub(super) fn swing_speed(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> f32 {
 }
 
 /// Where a joint holds its body that is not dynamic, if it has one.
-fn fixed_end(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> Option<Pose> {
+pub(super) fn fixed_end(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> Option<Pose> {
     let ends = [(joint.body1(), joint.data.local_frame1), (joint.body2(), joint.data.local_frame2)];
     let (body, frame) = ends.into_iter().find(|(body, _)| !rapier.bodies[*body].is_dynamic())?;
     Some(rapier.bodies[body].position() * frame)
@@ -62,7 +63,7 @@ fn plane_normal(locks: LockedAxes) -> Option<Vec3> {
     (0..3).find(|axis| locks.bits() & !of_plane(*axis) == 0).map(|axis| Vec3::AXES[axis])
 }
 
-fn is_hinge(joint: &ImpulseJoint) -> bool {
+pub(super) fn is_hinge(joint: &ImpulseJoint) -> bool {
     joint.data.locked_axes & JointAxesMask::ANG_AXES == JointAxesMask::ANG_Y | JointAxesMask::ANG_Z
 }
 
@@ -142,16 +143,7 @@ impl Totals {
             let moment: Vec3 = all().map(|rigid| (rigid.center_of_mass() - near) * rigid.mass()).sum();
             near + moment / all().map(RigidBody::mass).sum::<f32>()
         });
-        let zero = Vec3::ZERO;
-        let mut sums = Totals {
-            point,
-            moment: zero,
-            momentum: zero,
-            gross_momentum: 0.0,
-            torque: zero,
-            inertia: Mat3::ZERO,
-            fastest_spin: 0.0,
-        };
+        let mut sums = Totals { point, inertia: Mat3::ZERO, ..Totals::default() };
         for rigid in all() {
             let (offset, mass, own) = (rigid.center_of_mass() - point, rigid.mass(), inertia_of(rigid));
             let velocity = rigid.linvel() * (1.0 + rigid.linear_damping() * damped);

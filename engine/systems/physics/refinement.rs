@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
-use rapier3d::prelude::{ImpulseJoint, JointAxesMask, PhysicsWorld, RigidBody, RigidBodyHandle};
+use rapier3d::prelude::{ImpulseJoint, JointAxesMask, PhysicsWorld, RigidBody, RigidBodyHandle, SpringCoefficients};
 
 use super::island::Islands;
 use super::orbit::{self, Orbit};
@@ -43,10 +43,12 @@ impl Refinement {
     pub(super) fn begin(rapier: &mut PhysicsWorld) -> Refinement {
         let mut islands = Islands::default();
         let (mut refinement, mut budget) = (Refinement::default(), BUDGET);
+        let pass_length = rapier.integration_parameters.dt / rapier.integration_parameters.num_solver_iterations as f32;
         for (island, need) in needs(rapier, &mut islands) {
             let bodies = islands.bodies(island);
             // Each number of passes is solved apart from the others, so there should be few.
             let factor = (need.factor.ceil() as usize).clamp(1, MAX_FACTOR).next_power_of_two();
+            let factor = if bodies.iter().any(|body| tumbles(rapier, *body)) { 1 } else { factor };
             let sweeps = if need.is_driven { EXTRA_SWEEPS } else { 0 };
             // A pass has about as much other work as three sweeps.
             let cost = bodies.len() * (factor * (1 + sweeps / 3) - 1);
@@ -57,6 +59,7 @@ impl Refinement {
                     rapier.bodies[*body].set_additional_solver_iterations(passes);
                     rapier.bodies[*body].set_additional_pgs_iterations(sweeps);
                 }
+                set_recovery(rapier, bodies, (1.0 - 1.0 / factor as f32) * pass_length);
                 refinement.refined.extend(bodies);
             }
             refinement.orbits.extend(need.is_swinging.then(|| Orbit::of(rapier, bodies)).flatten());
@@ -70,10 +73,22 @@ impl Refinement {
     }
 
     pub(super) fn end(self, rapier: &mut PhysicsWorld) {
+        set_recovery(rapier, &self.refined, 0.0);
         for body in self.refined {
             rapier.bodies[body].set_additional_solver_iterations(0);
             rapier.bodies[body].set_additional_pgs_iterations(0);
         }
+    }
+}
+
+/// A joint that has come apart closes in one pass and these seconds. In a short pass alone, it would do so at a speed
+/// that a chain does not wholly lose again.
+fn set_recovery(rapier: &mut PhysicsWorld, bodies: &[RigidBodyHandle], seconds: f32) {
+    let mut softness = SpringCoefficients::joint_defaults();
+    softness.damping_ratio += seconds * softness.angular_frequency() / 2.0;
+    let joints = bodies.iter().flat_map(|body| rapier.impulse_joints.attached_joints(*body));
+    for joint in Vec::from_iter(joints.filter(|(.., it)| it.data.softness != softness).map(|(.., handle, _)| handle)) {
+        rapier.impulse_joints.get_mut(joint, false).into_iter().for_each(|joint| joint.data.softness = softness);
     }
 }
 
@@ -99,6 +114,18 @@ fn needs(rapier: &PhysicsWorld, islands: &mut Islands) -> BTreeMap<usize, Need> 
         }
     }
     needs
+}
+
+/// Whether a body's inertia about the world's axes changes much in this step. Rapier keeps the one that it began with,
+/// and only the losses of long passes then keep it from gaining energy.
+fn tumbles(rapier: &PhysicsWorld, body: RigidBodyHandle) -> bool {
+    let rigid = &rapier.bodies[body];
+    let inverse = rigid.mass_properties().local_mprops.inv_principal_inertia;
+    let unevenness = (inverse.max_element() / inverse.min_element() - 1.0).sqrt();
+    let is_fixed_hinge = |joint| orbit::is_hinge(joint) && orbit::fixed_end(rapier, joint).is_some();
+    rigid.angvel().length() * rapier.integration_parameters.dt * unevenness > 1.0
+        && rigid.is_rotation_locked().into_iter().filter(|is_locked| *is_locked).count() < 2
+        && !rapier.impulse_joints.attached_joints(body).any(|(.., joint)| is_fixed_hinge(joint))
 }
 
 /// Whether a body that can turn is moving into something that it touches at several points.

@@ -6,8 +6,9 @@ local effects = require("effects")
 local Chest: Behaviour = { fields = { items = { "draught" }, coins = 5 } }
 
 function Chest:on_signal(name: string, hero: any)
-    if name == "used" and self.usable.enabled then
-        self.usable.enabled = false
+    local usable = self.usable
+    if name == "used" and usable.enabled then
+        usable.enabled = false
         self:get_child("lid"):tween("rotation", vector.create(-110, 0, 0), 0.5, "back_out")
         particles.create("mending", { position = self.position + vector.create(0, 0.6, 0), color = "#ffd070" })
         effects.scatter("coin", self.coins, self.position)

@@ -6,13 +6,14 @@ local Story = require("story")
 local Door: Behaviour = {}
 
 function Door:on_signal(name: string)
-    if name ~= "used" or not self.usable.enabled then
+    local usable = self.usable
+    if name ~= "used" or not usable.enabled then
         return
     elseif not (Party.stash:has("sun_seal") and Party.stash:has("moon_seal")) then
         Party.tell("notice-sealed")
         return
     end
-    self.usable.enabled = false
+    usable.enabled = false
     for _, part in { "sun", "moon" } do
         Party.stash:take(`{part}_seal`)
         self:set_part(part, { visible = true })
