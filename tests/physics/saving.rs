@@ -20,6 +20,9 @@ fn yard() -> Lab {
         ball = { position = [6, 6, 1], body = { shape = 'sphere', material = 'rubber', continuous = true } }
         arm = { position = [0, 3, 6], body = {}, joint = { kind = 'hinge', anchor = [-1, 0, 0], axis = [0, 0, 1] } }
         flat = { position = [0, 3, 12], body = { lock_position = ['z'], lock_rotation = ['x', 'y'] }, joint = { kind = 'ball', anchor = [-1, 0, 0] } }
+        whip = { position = [0, 3, 16], body.velocity = [0, 0, 30], joint = { kind = 'ball', anchor = [-1, 0, 0] } }
+        tip = { position = [2, 3, 16], body.velocity = [0, 0, 60], joint = { kind = 'hinge', to = 'whip', anchor = [-1, 0, 0], limits = [-9, 9] } }
+        press = { position = [0, 0.5, 22], body = {} }
         hand = { parent = 'arm', position = [1.5, 0, 0], body = {}, joint = { kind = 'spring', to = 'arm' } }
         deck = { position = [0, 1, -6], body = { kind = 'kinematic', parts = [{ size = [4, 0.2, 4] }, { position = [2, 0, 0] }] } }
         cargo = { position = [0, 2, -6], body = {} }
@@ -46,6 +49,7 @@ function Meddler:on_signal(name)
     if game.tick == 90 then find('crate7').body.size *= 0.5 end
     if game.tick == 105 then world.scene.physics.rate = 120 end
     if game.tick == 120 then world.spawn({ position = v(0, 3, 8), body = {}, joint = { to = find('arm') } }) end
+    if game.tick < 140 then find('press').body.velocity = v(0, -5, 0) end
     find('cargo'):apply_impulse(v(0, 0, 0.001))
 end
 return Meddler";
