@@ -11,9 +11,7 @@ function CameraExtent.pixels(camera: any): vector
     local viewport: { number } = camera.viewport
     local low = vector.create(viewport[1], viewport[2], 0)
     local high = vector.min(low + vector.create(viewport[3], viewport[4], 0), vector.one)
-    local resolution: { number }? = camera.resolution
-    local window: vector = input.player(camera.player or 1).window_size
-    local whole = if resolution then vector.create(resolution[1], resolution[2], 0) else window
+    local whole: vector = render.resolution(camera.player) or input.player(camera.player or 1).window_size
     return vector.max((high - low) * whole, vector.create(1, 1, 0))
 end
 

@@ -46,6 +46,25 @@ fn a_low_resolution_is_shown_in_whole_squares_between_bars_and_the_pointer_agree
 }
 
 #[test]
+fn a_low_resolution_fills_each_part_of_a_split_window() {
+    let eye = |player| {
+        let camera = format!("orthographic = true, pixels_per_metre = 16, resolution = [80, 25], player = {player}");
+        format!("eye{player} = {{ position = [0, 0, 9], camera = {{ {camera} }} }}\n")
+    };
+    let pack = turned_sprite(&(eye(1) + &eye(2)));
+    let mut play = pack.play();
+    play.input(Change::WindowSize(glam::vec2(640.0, 200.0)).into());
+    assert_eq!(play.eval("render.resolution()"), "(80, 25, 0)");
+    play.game.give(1, Input::default());
+    let picture = capture(&play.ticks(1).clean().game, &mut Renderer::headless().unwrap(), UVec2::new(640, 200));
+    assert_eq!([(0, 0), (310, 199), (330, 0), (639, 199)].map(|(x, y)| picture.get_pixel(x, y).0[0]), [0x30; 4]);
+    let seen = "render.resolution(2), world.find('eye2'):to_screen(vector.create(1, 0, 0))";
+    assert_eq!(play.eval(seen), "(40, 25, 0), (288, 100, 9)");
+    (2..4).for_each(|place| play.game.give(place, Input::default()));
+    assert_eq!(play.ticks(1).eval("render.resolution(2)"), "(80, 25, 0)");
+}
+
+#[test]
 fn a_pixelated_material_shows_a_camera_in_squares() {
     let pack = turned_sprite(
         "small = { position = [0, 0, 9], camera = { orthographic = true, pixels_per_metre = 16, texture_size = [40, 25] } }

@@ -173,7 +173,8 @@ impl Renderer {
     /// Draws all that the acting player sees.
     pub(super) fn draw_part(&mut self, frame: &Frame, settings: &Environment, output: &Framebuffer) {
         let cameras = camera::shown(frame.state);
-        let resolution = low_resolution(frame, &cameras);
+        // The editor's view is not held to it.
+        let resolution = camera::resolution(frame.state).filter(|_| frame.overlay.viewpoint.is_none());
         let size = resolution.unwrap_or_else(|| scene_size(frame, &cameras, settings.quality.resolution));
         self.view_renderer.gpu.statistics = Statistics::default();
         self.view_renderer.gpu.sweep();
@@ -361,12 +362,6 @@ impl CameraView {
 
 pub(super) fn drawn_size(frame: &Frame) -> UVec2 {
     frame.size.clamp(UVec2::ONE, UVec2::splat(Renderer::MAX_SIDE))
-}
-
-/// The main camera's `resolution`. The editor's view is not held to it.
-fn low_resolution(frame: &Frame, cameras: &[(Entity, Camera)]) -> Option<UVec2> {
-    let (_, main) = cameras.iter().find(|(_, camera)| camera.texture_size.is_none())?;
-    main.resolution.map(UVec2::from).filter(|_| frame.overlay.viewpoint.is_none())
 }
 
 /// The pixels that the scene is drawn in. Pixel art keeps them all, since its camera counts on each.

@@ -29,6 +29,15 @@ pub(super) fn bind(api: &mut Api) {
             }
         },
     );
+    api.function(
+        "render.resolution",
+        "The pixels that the scene is drawn in for a player, or player 1, whose main camera has a `resolution`. Else nil.",
+        ["player"],
+        |state, (player,): (Option<Player>,)| {
+            let pixels = state.as_player(player.unwrap_or_default(), || super::resolution(state));
+            Ok(pixels.map(|it| it.as_vec2().extend(0.0)))
+        },
+    );
     let doc = "The width and height of the window, or of the player's part of a split one, in logical pixels.";
     api.property("input.window_size", doc, |state| super::view_size(state).extend(0.0));
     api.method(

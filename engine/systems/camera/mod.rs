@@ -130,9 +130,11 @@ pub(crate) fn shown(state: &State) -> Vec<(Entity, Camera)> {
     kept.map(|(_, camera)| camera).collect()
 }
 
-/// The main camera's `resolution`.
+/// The main camera's `resolution`, narrowed as much as the acting player's part of a split window is.
 pub(crate) fn resolution(state: &State) -> Option<UVec2> {
-    state.world.get::<Camera>(main_camera(state)?)?.resolution.map(UVec2::from)
+    let [width, height] = state.world.get::<Camera>(main_camera(state)?)?.resolution?;
+    let grid = Split::of(state).map_or(UVec2::ONE, |split| split.grid);
+    Some(UVec2::new(width * grid.y / grid.x, height))
 }
 
 /// Where a picture of a low resolution lies in a window. Only a window that is too small for it gets parts of pixels.
