@@ -12,7 +12,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 #[allow(unused_imports, reason = "as above")]
-pub use pack::{Pack, disk};
+pub use pack::{Pack, UNHURRIED, disk};
 #[allow(unused_imports, reason = "as above")]
 pub use process::{Display, Ran, Running};
 use tallow::Registry;

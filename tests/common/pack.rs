@@ -8,6 +8,9 @@ use tallow::Registry;
 use tallow::game::{Layout, Options};
 use tallow::internal::pack::Disk;
 
+/// For a game that does much in one tick, which an unoptimised engine on a slow machine would stop as an endless loop.
+pub const UNHURRIED: (&str, &str) = ("pack.toml", "name = 'game'\nscript_seconds = 60");
+
 /// A game's folder. It starts with a `pack.toml` and an empty `scenes/main.toml`.
 pub struct Pack {
     pub(super) scratch: Arc<tempfile::TempDir>,

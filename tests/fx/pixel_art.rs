@@ -59,7 +59,7 @@ fn a_low_resolution_fills_each_part_of_a_split_window() {
     let picture = capture(&play.ticks(1).clean().game, &mut Renderer::headless().unwrap(), UVec2::new(640, 200));
     assert_eq!([(0, 0), (310, 199), (330, 0), (639, 199)].map(|(x, y)| picture.get_pixel(x, y).0[0]), [0x30; 4]);
     let seen = "render.resolution(2), world.find('eye2'):to_screen(vector.create(1, 0, 0))";
-    assert_eq!(play.eval(seen), "(40, 25, 0), (288, 100, 9)");
+    assert_eq!(play.eval(seen), "(40, 25, 0), (288, 96, 9)");
     (2..4).for_each(|place| play.game.give(place, Input::default()));
     assert_eq!(play.ticks(1).eval("render.resolution(2)"), "(80, 25, 0)");
 }

@@ -1,7 +1,7 @@
 //! Random arithmetic gives the same bits in Luau's interpreter, in its machine code, and in each kind of kernel.
 
 use super::generate::Random;
-use crate::common::Pack;
+use crate::common::{Pack, UNHURRIED};
 
 /// Each program takes and gives a row: two numbers and two vectors. `same` is a number that all rows share.
 const PRELUDE: &str =
@@ -185,7 +185,7 @@ end }";
 fn kernels_and_machine_code_give_the_bits_of_the_interpreter() {
     let seeds = std::env::var("TALLOW_LUA_SEEDS").map_or(60, |count| count.parse().unwrap());
     let pack = Pack::new(&[
-        ("pack.toml", "name = 'game'\nscript_seconds = 60"),
+        UNHURRIED,
         ("components/row.toml", "fields = { n = 0, m = 0, v = [0, 0, 0], p = [0, 0, 0] }"),
         ("scripts/main.lua", MAIN),
         ("scripts/updated.lua", UPDATED),

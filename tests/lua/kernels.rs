@@ -1,7 +1,7 @@
 //! Loops over crowds that run compiled: which do, what the profiler says of the others, and that no game can tell.
 
 use super::disturb;
-use crate::common::{Pack, Play, assert_says};
+use crate::common::{Pack, Play, UNHURRIED, assert_says};
 
 const COMPONENT: &str =
     "fields = { speed = 1, heat = { default = 0, min = 0, max = 100 }, way = [1, 0, 0], mood = 'calm' }";
@@ -24,7 +24,7 @@ fn columns(count: usize, body: &str) -> Pack {
         end
         return Main"
     );
-    Pack::new(&[("components/agent.toml", COMPONENT), ("scripts/main.lua", &main)])
+    Pack::new(&[("components/agent.toml", COMPONENT), ("scripts/main.lua", &main), UNHURRIED])
 }
 
 /// Why the game's one loop last ran in Luau.
