@@ -7,7 +7,7 @@ use tallow::internal::navigation::Navigation;
 use tallow::internal::simulation::{Snapshot, Step};
 use tallow::system::Tick;
 
-use crate::common::{Pack, Play, in_repository};
+use crate::common::{Pack, Play, UNHURRIED, in_repository};
 
 /// The most ticks that a rollback undoes.
 const DEPTH: usize = 6;
@@ -279,7 +279,8 @@ fn a_crowd_that_is_seldom_touched_rolls_back_and_hashes_as_a_loaded_one() {
             elseif chance == 4 then it:despawn()
             elseif chance == 5 then self.list[math.random(2500)] = it end
         end }";
-    let pack = Pack::new(&[("scripts/main.lua", main), ("scripts/idle.lua", "return { fields = { uses = 0 } }")]);
+    let pack =
+        Pack::new(&[UNHURRIED, ("scripts/main.lua", main), ("scripts/idle.lua", "return { fields = { uses = 0 } }")]);
     assert_rolls_back(&options_of(&pack, 3), 3, 40, &["Space"], |_| false);
 }
 
@@ -305,6 +306,7 @@ fn crowds_of_updates_tasks_and_columns_roll_back() {
     let waiter = "return { fields = { sum = 0 }, start = function(self)
         local turn = 0 while true do wait() turn += 1 self.sum += turn end end }";
     let pack = Pack::new(&[
+        UNHURRIED,
         ("scripts/main.lua", main),
         ("scripts/mover.lua", mover),
         ("scripts/waiter.lua", waiter),
