@@ -17,7 +17,7 @@ function instruments() {
         window.loudest = Math.max(window.loudest, ...this.buffer.getChannelData(0));
         start.call(this, when);
     };
-    window.pad = { buttons: Array.from({ length: 16 }, () => ({ value: 0 })), axes: [0, 0, 0, 0] };
+    window.pad = { index: 1, buttons: Array.from({ length: 16 }, () => ({ value: 0 })), axes: [0, 0, 0, 0] };
     navigator.getGamepads = () => [null, window.pad];
 }
 
