@@ -63,7 +63,8 @@ fn no_value_that_a_property_or_a_whole_component_takes_is_flagged() {
 fn no_first_argument_that_a_function_takes_is_flagged() {
     let registry = Registry::standard();
     // An argument for a function that takes none is flagged though it does not throw.
-    let functions = registry.api.bindings.iter().filter(|it| it.form != Form::Property && !it.parameters.is_empty());
+    let functions = registry.api.bindings.iter().filter(|it| it.form != Form::Property);
+    let functions = functions.filter(|it| it.parameters.iter().any(|(name, _)| *name != "self"));
     let statements = functions.flat_map(|binding| {
         let owner = if binding.form == Form::Method { "self:" } else { "" };
         VALUES.iter().chain(&[""]).map(move |value| format!("{owner}{}({value})", binding.name))
