@@ -107,7 +107,7 @@ entities.eye = { position = [0, 6, 10], camera = {} }";
 fn grass() -> BenchResult {
     // A software driver does the GPU's work inside the draw call.
     if std::env::var_os(NO_DRAWING).is_none() {
-        return super::run_apart("grass", NO_DRAWING, "1");
+        return super::run_apart("grass", &[NO_DRAWING], "1");
     }
     let mut workload = Workload::new(&[("scripts/main.lua", FIELD), ("scenes/main.toml", MEADOW)])?;
     let mut renderer = Renderer::headless()?;

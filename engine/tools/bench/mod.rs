@@ -87,11 +87,12 @@ pub(crate) fn run(Arguments { name, times }: Arguments) -> Result<bool, Box<dyn 
     Ok(true)
 }
 
-/// Runs a benchmark in a process of its own with one more variable, since a driver reads its settings only once.
+/// Runs a benchmark in a process of its own with more variables, since a driver reads its settings only once.
 /// The driver gets no thread of its own there, which would hide some of the work.
-fn run_apart(name: &str, variable: &str, value: impl AsRef<std::ffi::OsStr>) -> BenchResult {
+fn run_apart(name: &str, variables: &[&str], value: impl AsRef<std::ffi::OsStr>) -> BenchResult {
     let mut command = std::process::Command::new(std::env::current_exe()?);
-    let status = command.args(["bench", name]).env(variable, value).env("GALLIUM_THREAD", "0").status()?;
+    command.envs(variables.iter().map(|variable| (variable, &value)));
+    let status = command.args(["bench", name]).env("GALLIUM_THREAD", "0").status()?;
     if status.success() { Ok(()) } else { Err(format!("the {name} benchmark failed").into()) }
 }
 

@@ -72,5 +72,5 @@ fn race(name: &str, files: &[(&str, &[u8])], is_whole: fn(&Statistics) -> bool) 
         return Err(format!("not all of {name} was drawn: {:?}", renderer.statistics()).into());
     }
     print(&format!("{name}{}", if is_own { "_own" } else { "" }), milliseconds);
-    if is_own { Ok(()) } else { super::run_apart(name, NO_DRAWING, "1") }
+    if is_own { Ok(()) } else { super::run_apart(name, &[NO_DRAWING], "1") }
 }

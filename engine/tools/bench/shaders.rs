@@ -14,15 +14,16 @@ use crate::present::render::Renderer;
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[("first_picture", first_picture), ("new_materials", new_materials)];
 
-const CACHE: &str = "MESA_SHADER_CACHE_DIR";
+/// Mesa's and NVIDIA's.
+const CACHES: [&str; 2] = ["MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"];
 const PREFIX: &str = "tallow-cold-cache";
 
 /// Runs `work` in a process whose driver starts with an empty cache.
 fn with_cold_cache(name: &str, work: fn() -> BenchResult) -> BenchResult {
-    if std::env::var(CACHE).is_ok_and(|folder| folder.contains(PREFIX)) {
+    if std::env::var(CACHES[0]).is_ok_and(|folder| folder.contains(PREFIX)) {
         return work();
     }
-    super::run_apart(name, CACHE, tempfile::Builder::new().prefix(PREFIX).tempdir()?.path())
+    super::run_apart(name, &CACHES, tempfile::Builder::new().prefix(PREFIX).tempdir()?.path())
 }
 
 /// The processor time, of all threads, from the program's start to the showcase's first picture.

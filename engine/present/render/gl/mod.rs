@@ -19,6 +19,7 @@ mod uniform;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 pub(crate) use buffer::{Buffer, Primitive, VertexArray};
 pub(crate) use compiler::{Compiler, Urgency};
@@ -39,6 +40,9 @@ thread_local! {
     static LIVE: Cell<usize> = const { Cell::new(0) };
 }
 
+/// `glMaxShaderCompilerThreadsKHR` and `glMaxShaderCompilerThreadsARB`, which miniquad does not load.
+static SET_COMPILER_THREADS: OnceLock<[Option<unsafe extern "system" fn(GLuint)>; 2]> = OnceLock::new();
+
 /// Finds GL's functions. `address` gives null for one that the driver lacks.
 #[cfg(not(target_os = "emscripten"))]
 pub(crate) fn load(address: impl Fn(&std::ffi::CStr) -> *const std::ffi::c_void) {
@@ -47,6 +51,26 @@ pub(crate) fn load(address: impl Fn(&std::ffi::CStr) -> *const std::ffi::c_void)
         // SAFETY: this is null or a function, which miniquad casts to its real type to call it.
         unsafe { std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "C" fn()>>(function) }
     });
+    SET_COMPILER_THREADS.get_or_init(|| {
+        [c"glMaxShaderCompilerThreadsKHR", c"glMaxShaderCompilerThreadsARB"].map(|name| {
+            // SAFETY: this is null or a function that takes one number.
+            unsafe {
+                std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "system" fn(GLuint)>>(address(name))
+            }
+        })
+    });
+}
+
+/// Has the driver compile on threads of its own, and returns whether it can.
+fn compile_in_parallel() -> bool {
+    let has = |vendor| has_extension(&format!("{vendor}_parallel_shader_compile"));
+    let Some(index) = ["KHR", "ARB"].into_iter().position(has) else { return false };
+    // The count is already the largest, but NVIDIA's driver starts no thread until it is set.
+    if let Some(set_threads) = SET_COMPILER_THREADS.get().and_then(|functions| functions[index]) {
+        // SAFETY: this call takes no pointer, and the driver has its extension.
+        unsafe { set_threads(GLuint::MAX) };
+    }
+    true
 }
 
 /// How many GL objects this thread holds.
@@ -79,7 +103,7 @@ fn device() -> String {
 
 /// Whether what lies outside the near and far planes can be flattened onto them. WebGL needs an extension for that.
 pub(crate) fn has_depth_clamp() -> bool {
-    static HAS_EXTENSION: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+    static HAS_EXTENSION: OnceLock<bool> = OnceLock::new();
     !IS_WEB || *HAS_EXTENSION.get_or_init(|| has_extension("EXT_depth_clamp"))
 }
 

@@ -5,6 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::CString;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
 use indexmap::IndexMap;
 use miniquad::gl::*;
@@ -117,7 +118,10 @@ impl Program {
     pub(super) fn link(&self) -> &Result<(), String> {
         self.start();
         self.linked.get_or_init(|| {
-            if self.status(GL_LINK_STATUS) {
+            let start = Instant::now();
+            let is_linked = self.status(GL_LINK_STATUS);
+            self.readiness.note_linking(start.elapsed());
+            if is_linked {
                 return Ok(());
             }
             // SAFETY: see `log`.

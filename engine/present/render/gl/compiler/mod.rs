@@ -36,6 +36,8 @@ pub(crate) struct Compiler {
     worker: Option<Worker>,
     pub urgency: Cell<Urgency>,
     patience: Cell<Duration>,
+    /// What this frame has spent on programs that were complete. NVIDIA's driver leaves a third of the work until then.
+    linking: Cell<Duration>,
     waiting: Cell<usize>,
 }
 
@@ -43,16 +45,21 @@ impl Compiler {
     /// `None` if the driver gives no way to compile in the background.
     pub(crate) fn new() -> Option<Compiler> {
         let worker = Worker::start();
-        let is_parallel =
-            || ["KHR", "ARB"].iter().any(|it| super::has_extension(&format!("{it}_parallel_shader_compile")));
-        let (urgency, patience, waiting) = (Cell::new(Urgency::Wait), Cell::default(), Cell::default());
-        (worker.is_some() || is_parallel()).then_some(Compiler { worker, urgency, patience, waiting })
+        let (urgency, (patience, linking, waiting)) = (Cell::new(Urgency::Wait), Default::default());
+        (worker.is_some() || super::compile_in_parallel()).then_some(Compiler {
+            worker,
+            urgency,
+            patience,
+            linking,
+            waiting,
+        })
     }
 
     pub(crate) fn begin_frame(&self, urgency: Urgency) {
         self.urgency.set(urgency);
         // A browser reports nothing new until the frame is over.
         self.patience.set(if crate::core::IS_WEB { Duration::ZERO } else { PATIENCE });
+        self.linking.take();
         self.waiting.set(0);
     }
 
@@ -112,9 +119,13 @@ impl Readiness {
             Urgency::MakeDo => false,
             Urgency::Request | Urgency::Prepare => {
                 program.start().then(|| compiler.wait_for(|| program.is_complete()));
-                program.is_complete()
+                compiler.linking.get() < PATIENCE && program.is_complete()
             }
         }
+    }
+
+    pub(super) fn note_linking(&self, took: Duration) {
+        self.compiler.iter().for_each(|compiler| compiler.linking.update(|spent| spent + took));
     }
 
     /// The program to draw with in place of `wanted`, and the state to draw in if that must be another too.
