@@ -80,8 +80,6 @@ async function play(browser, address, game) {
     await picture("play");
     assert(await page.evaluate(() => window.loudest) > 0.01, "there is no sound");
 
-    await page.evaluate(() => (window.pad.buttons[3].value = 1));
-    await expect("pad=true");
     await keys("Escape");
     await expect("page=main");
     await keys("F3");
@@ -111,6 +109,9 @@ async function play(browser, address, game) {
     await keys("F2");
     await expect("walked=true");
     await picture("loaded");
+    // In the platformer, a gamepad joins as a second player, and splits the window.
+    await page.evaluate(() => (window.pad.buttons[3].value = 1));
+    await expect(game === "showcase" ? "pad=true" : "size=640x720");
     assert.deepEqual(said.filter((line) => /error|warning|GL_INVALID|WebGL:/i.test(line)), []);
 
     // A failure inside the runtime is shown, with a way round the dropped mod.
